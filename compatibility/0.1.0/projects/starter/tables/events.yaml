@@ -1,0 +1,21 @@
+# yaml-language-server: $schema=../.schemas/descriptor.schema.json
+table: raw.events
+description: Events sent by the apps.
+
+columns:
+  - {name: id, type: STRING, description: The same on every retry.}
+  - {name: event, type: STRING, mode: REQUIRED}
+  - {name: original_timestamp, type: TIMESTAMP, description: "When it happened, by the device."}
+  - {name: sent_at, type: TIMESTAMP, description: "When it was sent, by the device."}
+  - {name: received_at, type: TIMESTAMP, mode: REQUIRED}
+
+ingestion_time: ingested_at
+partition: {by: _PARTITIONTIME, granularity: day}
+
+event_time: {}
+late_data: {buffer: 7d, early: 1d}
+dedupe: {key: [id]}
+
+appends:
+  consumers:
+    - {name: hourly, into: mart.events}

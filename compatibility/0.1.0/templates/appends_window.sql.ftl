@@ -1,0 +1,3 @@
+<#include "_parts.ftl">
+<@comment/>
+${query};

@@ -1,0 +1,2 @@
+<#include "_parts.ftl">
+<@lookback_script/>
