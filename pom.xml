@@ -20,6 +20,7 @@
   <modules>
     <module>templates</module>
     <module>generator</module>
+    <module>application</module>
     <module>sandbox</module>
     <module>test-server</module>
     <module>warehouse</module>
@@ -47,6 +48,11 @@
       <dependency>
         <groupId>dev.tidemark</groupId>
         <artifactId>tidemark-generator</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tidemark</groupId>
+        <artifactId>tidemark-application</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -25,7 +25,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.tidemark</groupId>
-      <artifactId>tidemark-generator</artifactId>
+      <artifactId>tidemark-application</artifactId>
     </dependency>
     <dependency>
       <groupId>org.sonatype.plexus</groupId>

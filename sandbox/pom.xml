@@ -20,7 +20,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.tidemark</groupId>
-      <artifactId>tidemark-generator</artifactId>
+      <artifactId>tidemark-application</artifactId>
       <scope>provided</scope>
     </dependency>
     <!-- ZetaSQL carries its own shaded gRPC, and its POM asks for too old a protobuf. -->

@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.tidemark</groupId>
-      <artifactId>tidemark-generator</artifactId>
+      <artifactId>tidemark-application</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.tidemark</groupId>

@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.tidemark</groupId>
-      <artifactId>tidemark-generator</artifactId>
+      <artifactId>tidemark-application</artifactId>
       <scope>provided</scope>
     </dependency>
     <!-- Only the REST API is used, so the Storage API with its gRPC and Arrow is left out. -->

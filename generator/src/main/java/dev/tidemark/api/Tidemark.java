@@ -1,11 +1,11 @@
 package dev.tidemark.api;
 
-import dev.tidemark.internal.problem.Console;
+import dev.tidemark.internal.output.Check;
+import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.output.Generate;
+import dev.tidemark.internal.output.Transcript;
+import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Failure;
-import dev.tidemark.internal.problem.Transcript;
-import dev.tidemark.internal.task.Check;
-import dev.tidemark.internal.task.Generate;
-import dev.tidemark.internal.task.Workspace;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.BiConsumer;

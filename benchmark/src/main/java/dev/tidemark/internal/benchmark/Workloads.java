@@ -1,9 +1,9 @@
 package dev.tidemark.internal.benchmark;
 
+import dev.tidemark.internal.document.Json;
 import dev.tidemark.internal.files.StagedFiles;
 import dev.tidemark.internal.files.TextFiles;
 import dev.tidemark.internal.importer.YamlWriter;
-import dev.tidemark.internal.yaml.Json;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package dev.tidemark.internal.cli;
 
-import dev.tidemark.internal.problem.Console;
-import dev.tidemark.internal.task.Check;
+import dev.tidemark.internal.output.Check;
+import dev.tidemark.internal.output.Console;
 import picocli.CommandLine.Command;
 
 @Command(description = "Fail if the committed SQL is stale, missing or left over.")

@@ -1,6 +1,6 @@
 package dev.tidemark.internal.cli;
 
-import dev.tidemark.internal.problem.Console;
+import dev.tidemark.internal.output.Console;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;

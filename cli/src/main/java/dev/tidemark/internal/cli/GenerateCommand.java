@@ -1,7 +1,7 @@
 package dev.tidemark.internal.cli;
 
-import dev.tidemark.internal.problem.Console;
-import dev.tidemark.internal.task.Generate;
+import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.output.Generate;
 import picocli.CommandLine.Command;
 
 @Command(description = "Write the project's SQL.")

@@ -1,8 +1,8 @@
 package dev.tidemark.internal.cli;
 
-import dev.tidemark.internal.problem.Console;
+import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.task.Init;
-import dev.tidemark.internal.task.Workspace;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

@@ -1,7 +1,7 @@
 package dev.tidemark.internal.cli;
 
 import dev.tidemark.internal.engine.ReportFormat;
-import dev.tidemark.internal.problem.Console;
+import dev.tidemark.internal.output.Console;
 import dev.tidemark.internal.task.Deploy;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;

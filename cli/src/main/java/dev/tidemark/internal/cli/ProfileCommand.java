@@ -3,7 +3,7 @@ package dev.tidemark.internal.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.engine.ReportFormat;
-import dev.tidemark.internal.problem.Console;
+import dev.tidemark.internal.output.Console;
 import dev.tidemark.internal.task.ProfileRequest;
 import dev.tidemark.internal.task.RunProfile;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package dev.tidemark.internal.cli;
 
-import dev.tidemark.internal.problem.Console;
+import dev.tidemark.internal.output.Console;
 import picocli.CommandLine.Mixin;
 
 /** A command that works on a project folder. */

@@ -1,6 +1,6 @@
 package dev.tidemark.internal.cli;
 
-import dev.tidemark.internal.task.Workspace;
+import dev.tidemark.internal.output.Workspace;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

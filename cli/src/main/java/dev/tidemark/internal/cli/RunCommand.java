@@ -1,6 +1,6 @@
 package dev.tidemark.internal.cli;
 
-import dev.tidemark.internal.problem.Console;
+import dev.tidemark.internal.output.Console;
 import dev.tidemark.internal.task.Deploy;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

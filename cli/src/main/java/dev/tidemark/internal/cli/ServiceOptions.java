@@ -3,7 +3,7 @@ package dev.tidemark.internal.cli;
 import dev.tidemark.internal.engine.Connection;
 import dev.tidemark.internal.task.Inputs;
 import dev.tidemark.internal.task.Service;
-import dev.tidemark.internal.yaml.Durations;
+import dev.tidemark.internal.value.Durations;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

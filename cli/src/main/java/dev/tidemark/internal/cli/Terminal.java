@@ -3,7 +3,7 @@ package dev.tidemark.internal.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.internal.problem.Console;
+import dev.tidemark.internal.output.Console;
 import java.io.PrintWriter;
 
 /** Results go to standard output, and everything else to standard error. Both are UTF-8. */

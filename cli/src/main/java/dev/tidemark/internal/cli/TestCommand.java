@@ -2,7 +2,7 @@ package dev.tidemark.internal.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.internal.problem.Console;
+import dev.tidemark.internal.output.Console;
 import dev.tidemark.internal.task.RunTests;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;

@@ -3,7 +3,7 @@ package dev.tidemark.internal.artifact;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Source;
-import dev.tidemark.internal.problem.Text;
+import dev.tidemark.internal.text.Text;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -2,14 +2,14 @@ package dev.tidemark.internal.artifact;
 
 import dev.tidemark.internal.files.FileNames;
 import dev.tidemark.internal.load.ProjectLoader;
-import dev.tidemark.internal.model.Delivery;
+import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
-import dev.tidemark.internal.problem.Text;
 import dev.tidemark.internal.rules.NameRules;
+import dev.tidemark.internal.text.Text;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -32,12 +32,12 @@ public record Build(Project project, List<Artifact> artifacts) {
     Project project = ProjectLoader.load(folder, environment, problems);
     boolean sound = !problems.hasErrors();
     Renderer renderer = new Renderer(TemplateFiles.read(folder.resolve("templates"), problems));
-    IdentityHashMap<Descriptor, List<Delivery>> deliveries = new IdentityHashMap<>();
+    IdentityHashMap<Descriptor, List<BoundConsumer>> consumers = new IdentityHashMap<>();
     project
-        .deliveries()
+        .consumers()
         .forEach(
             each ->
-                deliveries.computeIfAbsent(each.source(), unused -> new ArrayList<>()).add(each));
+                consumers.computeIfAbsent(each.source(), unused -> new ArrayList<>()).add(each));
 
     Function<Draft, Stream<Artifact>> render =
         draft -> Stream.ofNullable(renderer.render(draft, problems));
@@ -51,7 +51,7 @@ public record Build(Project project, List<Artifact> artifacts) {
                 each ->
                     drafts(
                             each,
-                            sound ? deliveries.getOrDefault(each, List.of()) : List.of(),
+                            sound ? consumers.getOrDefault(each, List.of()) : List.of(),
                             project)
                         .stream()
                         .flatMap(render))
@@ -62,7 +62,7 @@ public record Build(Project project, List<Artifact> artifacts) {
   }
 
   private static List<Draft> drafts(
-      Descriptor descriptor, List<Delivery> deliveries, Project project) {
+      Descriptor descriptor, List<BoundConsumer> consumers, Project project) {
     List<Draft> drafts = new ArrayList<>();
     if (descriptor.table().managed()) {
       drafts.add(Storage.table(descriptor.table()));
@@ -70,8 +70,8 @@ public record Build(Project project, List<Artifact> artifacts) {
     drafts.addAll(CorrectedView.of(descriptor, project));
     drafts.addAll(LateDataObjects.of(descriptor, project));
     drafts.addAll(HistoryScripts.of(descriptor));
-    drafts.addAll(HealthScript.of(descriptor, deliveries, project));
-    deliveries.forEach(delivery -> drafts.addAll(ConsumerObjects.of(delivery, project)));
+    drafts.addAll(HealthScript.of(descriptor, consumers, project));
+    consumers.forEach(consumer -> drafts.addAll(ConsumerObjects.of(consumer, project)));
     return drafts;
   }
 

@@ -2,15 +2,15 @@ package dev.tidemark.internal.artifact;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.internal.model.Consumer;
-import dev.tidemark.internal.model.Delivery;
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.query.BatchQueries;
 import dev.tidemark.internal.query.WriteQueries;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.syntax.Literals;
-import dev.tidemark.internal.yaml.Durations;
+import dev.tidemark.internal.value.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,27 +19,27 @@ import java.util.stream.Stream;
 
 /** A consumer's procedure, watermark table, target and catch-up script. */
 final class ConsumerObjects {
-  private final Delivery delivery;
+  private final BoundConsumer consumer;
   private final Descriptor source;
-  private final Consumer consumer;
+  private final ConsumerSpec spec;
   private final Project project;
   private final BatchQueries batch;
 
-  private ConsumerObjects(Delivery delivery, Project project) {
-    this.delivery = delivery;
-    this.source = delivery.source();
-    this.consumer = delivery.consumer();
+  private ConsumerObjects(BoundConsumer consumer, Project project) {
+    this.consumer = consumer;
+    this.source = consumer.source();
+    this.spec = consumer.spec();
     this.project = project;
-    this.batch = new BatchQueries(delivery);
+    this.batch = new BatchQueries(consumer);
   }
 
-  static List<Draft> of(Delivery delivery, Project project) {
-    ConsumerObjects objects = new ConsumerObjects(delivery, project);
+  static List<Draft> of(BoundConsumer consumer, Project project) {
+    ConsumerObjects objects = new ConsumerObjects(consumer, project);
     List<Draft> drafts = new ArrayList<>(List.of(objects.watermark(), objects.procedure()));
-    if (delivery.targetIsGenerated()) {
-      drafts.add(Storage.table(delivery.target()));
+    if (consumer.targetIsGenerated()) {
+      drafts.add(Storage.table(consumer.target()));
     }
-    if (delivery.source().dedupe() != null) {
+    if (consumer.source().dedupe() != null) {
       drafts.add(objects.catchUp());
     }
     return drafts;
@@ -48,12 +48,11 @@ final class ConsumerObjects {
   private Draft watermark() {
     String description =
         "Rows committed before the watermark have been delivered by "
-            + delivery.address()
-            + Ownership.targetOfWatermark(delivery);
-    return new Draft(
-            Artifact.Kind.WATERMARK, delivery.watermark(), Template.WATERMARK, consumer.at())
+            + consumer.address()
+            + Ownership.targetOfWatermark(consumer);
+    return new Draft(Artifact.Kind.WATERMARK, consumer.watermark(), Template.WATERMARK, spec.at())
         .after(source.name())
-        .after(delivery.target().name())
+        .after(consumer.target().name())
         .note("Created with its one row, since two racing INSERTs would not conflict.")
         .with("options", List.of("description = " + Literals.string(description)));
   }
@@ -63,18 +62,16 @@ final class ConsumerObjects {
         "Delivers each row committed to "
             + source.table().id().written().brief()
             + " into "
-            + consumer.into().written().brief()
+            + spec.into().written().brief()
             + ", once.";
-    WriteQueries write = new WriteQueries(delivery, false);
+    WriteQueries write = new WriteQueries(consumer, false);
     Duration timeTravel = project.timeTravel(source.name());
-    return writing(Artifact.Kind.PROCEDURE, consumer.name(), Template.CONSUMER, write)
+    return writing(Artifact.Kind.PROCEDURE, spec.name(), Template.CONSUMER, write)
         .owned(project, summary)
         .note(summary)
         .note("Call it on any schedule. A call that fails, or that races another, can be repeated.")
-        .with("backfill", consumer.start() == Consumer.Start.BACKFILL)
-        .with(
-            "max_window",
-            consumer.maxWindow() == null ? null : Literals.interval(consumer.maxWindow()))
+        .with("backfill", spec.start() == ConsumerSpec.Start.BACKFILL)
+        .with("max_window", spec.maxWindow() == null ? null : Literals.interval(spec.maxWindow()))
         .with("time_travel", Literals.interval(timeTravel))
         .with("appended", batch.appended())
         .with("search_range", write.searchRange())
@@ -93,16 +90,16 @@ final class ConsumerObjects {
             "occupied_message",
             message(
                 "this is its first call, but its target already has rows.",
-                "If it was renamed, copy the old watermark into " + delivery.watermark() + ".",
-                "Otherwise empty " + delivery.target().name() + " first."));
+                "If it was renamed, copy the old watermark into " + consumer.watermark() + ".",
+                "Otherwise empty " + consumer.target().name() + " first."));
   }
 
   private Draft catchUp() {
-    WriteQueries write = new WriteQueries(delivery, true);
-    return writing(Artifact.Kind.SCRIPT, consumer.name() + "_catch_up", Template.CATCH_UP, write)
+    WriteQueries write = new WriteQueries(consumer, true);
+    return writing(Artifact.Kind.SCRIPT, spec.name() + "_catch_up", Template.CATCH_UP, write)
         .note(
             "Run this once when the consumer "
-                + consumer.name()
+                + spec.name()
                 + " says that it can't go on from its watermark.")
         .note(
             "It reads the whole source, delivers the keys that the target lacks, and moves the"
@@ -115,10 +112,10 @@ final class ConsumerObjects {
     String tables =
         Identifiers.backticks(source.name().datasetName() + ".INFORMATION_SCHEMA.TABLES");
     return Draft.derived(kind, source, suffix, template)
-        .after(delivery.watermark())
-        .after(delivery.target().name())
-        .with("watermark", Identifiers.quote(delivery.watermark()))
-        .with("lag", Literals.interval(consumer.lag()))
+        .after(consumer.watermark())
+        .after(consumer.target().name())
+        .with("watermark", Identifiers.quote(consumer.watermark()))
+        .with("lag", Literals.interval(spec.lag()))
         .with(
             "source_created",
             "SELECT creation_time\nFROM "
@@ -137,21 +134,21 @@ final class ConsumerObjects {
     List<String> steps = new ArrayList<>();
     if (source.dedupe() != null) {
       steps.add(
-          (consumer.start() == Consumer.Start.NOW
+          (spec.start() == ConsumerSpec.Start.NOW
                   ? "To deliver every key of the source, those from before its start too, run "
                   : "To catch up by key, run ")
               + source.stem().name()
               + "_"
-              + consumer.name()
+              + spec.name()
               + "_catch_up.sql.");
     }
     steps.add(
-        consumer.start() == Consumer.Start.BACKFILL
-            ? "To rebuild, empty " + delivery.target().name() + " and run:"
+        spec.start() == ConsumerSpec.Start.BACKFILL
+            ? "To rebuild, empty " + consumer.target().name() + " and run:"
             : "To give up the missed rows and start again from now, run:");
     steps.add(
         "UPDATE "
-            + Identifiers.quote(delivery.watermark())
+            + Identifiers.quote(consumer.watermark())
             + " SET watermark = NULL, created_at = CURRENT_TIMESTAMP() WHERE TRUE");
     return steps.toArray(String[]::new);
   }
@@ -159,7 +156,7 @@ final class ConsumerObjects {
   /** An error message as a SQL expression, with a line for each sentence. */
   private String message(String cause, String... advice) {
     return Stream.concat(
-            Stream.of(delivery.address() + " stopped: " + cause),
+            Stream.of(consumer.address() + " stopped: " + cause),
             Arrays.stream(advice).map(sentence -> " " + sentence))
         .map(Literals::string)
         .collect(joining("\n|| "));

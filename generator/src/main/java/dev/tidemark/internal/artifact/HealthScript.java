@@ -1,13 +1,13 @@
 package dev.tidemark.internal.artifact;
 
-import dev.tidemark.internal.model.Delivery;
+import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Health;
 import dev.tidemark.internal.model.Project;
-import dev.tidemark.internal.problem.Text;
 import dev.tidemark.internal.query.HealthQueries;
 import dev.tidemark.internal.syntax.Literals;
-import dev.tidemark.internal.yaml.Durations;
+import dev.tidemark.internal.text.Text;
+import dev.tidemark.internal.value.Durations;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,7 +18,7 @@ import java.util.Map;
 final class HealthScript {
   private HealthScript() {}
 
-  static List<Draft> of(Descriptor descriptor, List<Delivery> deliveries, Project project) {
+  static List<Draft> of(Descriptor descriptor, List<BoundConsumer> consumers, Project project) {
     Health health = descriptor.health();
     if (health == null) {
       return List.of();
@@ -52,17 +52,17 @@ final class HealthScript {
     Duration margin = health.watermarkMargin();
     if (margin != null) {
       Duration oldest = project.timeTravel(descriptor.name()).minus(margin);
-      for (Delivery delivery : deliveries) {
-        script.after(delivery.watermark());
+      for (BoundConsumer consumer : consumers) {
+        script.after(consumer.watermark());
         checks.add(
             check(
                 "("
-                    + HealthQueries.position(delivery)
+                    + HealthQueries.position(consumer)
                     + ")\n  < TIMESTAMP_SUB(tidemark_now, "
                     + Literals.interval(oldest)
                     + ")",
                 "The consumer "
-                    + delivery.consumer().name()
+                    + consumer.spec().name()
                     + " has less than "
                     + Durations.words(margin)
                     + " of time travel left. Run it now."));

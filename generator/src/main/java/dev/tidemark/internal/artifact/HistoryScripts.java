@@ -6,7 +6,7 @@ import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Lookback;
 import dev.tidemark.internal.query.HistoryQueries;
 import dev.tidemark.internal.syntax.Literals;
-import dev.tidemark.internal.yaml.Durations;
+import dev.tidemark.internal.value.Durations;
 import java.util.ArrayList;
 import java.util.List;
 

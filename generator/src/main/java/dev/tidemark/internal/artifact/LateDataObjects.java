@@ -10,7 +10,7 @@ import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.query.EventQueries;
 import dev.tidemark.internal.query.LatenessQuery;
-import dev.tidemark.internal.yaml.Durations;
+import dev.tidemark.internal.value.Durations;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -2,7 +2,7 @@ package dev.tidemark.internal.artifact;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.internal.model.Delivery;
+import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.syntax.Literals;
 import java.util.List;
 import java.util.Map;
@@ -30,8 +30,8 @@ public final class Ownership {
   }
 
   /** How a watermark table's description ends, so that a plan can tell which target it is for. */
-  public static String targetOfWatermark(Delivery delivery) {
-    return " into " + delivery.consumer().into().written().brief() + ".";
+  public static String targetOfWatermark(BoundConsumer consumer) {
+    return " into " + consumer.spec().into().written().brief() + ".";
   }
 
   /** The project that a routine with this description belongs to, if any. */

@@ -1,6 +1,6 @@
 package dev.tidemark.internal.artifact;
 
-import dev.tidemark.internal.problem.Text;
+import dev.tidemark.internal.text.Text;
 
 /** The built-in templates, which a project can override by file name. */
 enum Template {

@@ -5,7 +5,7 @@ import dev.tidemark.internal.files.TextFiles;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.problem.Source;
-import dev.tidemark.internal.problem.Suggestions;
+import dev.tidemark.internal.text.Suggestions;
 import freemarker.cache.TemplateLoader;
 import java.io.Reader;
 import java.io.StringReader;

@@ -3,7 +3,7 @@ package dev.tidemark.internal.files;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tidemark.internal.problem.Failure;
-import dev.tidemark.internal.problem.Text;
+import dev.tidemark.internal.text.Text;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;

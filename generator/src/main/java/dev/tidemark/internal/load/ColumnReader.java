@@ -1,5 +1,8 @@
 package dev.tidemark.internal.load;
 
+import dev.tidemark.internal.document.Node;
+import dev.tidemark.internal.keys.Fields;
+import dev.tidemark.internal.keys.Section;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnType;
 import dev.tidemark.internal.model.RoundingRule;
@@ -10,10 +13,7 @@ import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.rules.NameRules;
 import dev.tidemark.internal.syntax.Expressions;
-import dev.tidemark.internal.yaml.Fields;
-import dev.tidemark.internal.yaml.Node;
-import dev.tidemark.internal.yaml.Section;
-import dev.tidemark.internal.yaml.Values;
+import dev.tidemark.internal.value.Values;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -85,7 +85,7 @@ public final class ColumnReader {
         typed.type(),
         typed.isRepeated() ? typed.mode() : mode,
         children.isEmpty() ? typed.fields() : children,
-        Settings.text(fields, "description", MAX_DESCRIPTION),
+        SettingReader.text(fields, "description", MAX_DESCRIPTION),
         defaultValue(fields),
         collation == null || collation.isEmpty() ? null : collation,
         fields.parse(rounding, text -> Values.keyword(text, RoundingRule.class, rounding)),
@@ -135,7 +135,7 @@ public final class ColumnReader {
   private static Setting<UserSql> defaultValue(Fields fields) {
     String key = spelling(fields, "default", "defaultValueExpression");
     Setting<UserSql> value =
-        Settings.of(
+        SettingReader.of(
             fields,
             key,
             text ->

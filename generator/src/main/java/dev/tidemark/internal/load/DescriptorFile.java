@@ -2,14 +2,14 @@ package dev.tidemark.internal.load;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.internal.document.Documents;
+import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.files.FileNames;
+import dev.tidemark.internal.keys.Fields;
+import dev.tidemark.internal.keys.Section;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.problem.Problems;
-import dev.tidemark.internal.yaml.Documents;
-import dev.tidemark.internal.yaml.Fields;
-import dev.tidemark.internal.yaml.Node;
-import dev.tidemark.internal.yaml.Section;
-import dev.tidemark.internal.yaml.Values;
+import dev.tidemark.internal.value.Values;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -2,6 +2,9 @@ package dev.tidemark.internal.load;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tidemark.internal.document.Node;
+import dev.tidemark.internal.keys.Fields;
+import dev.tidemark.internal.keys.Section;
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.DatasetName;
@@ -23,9 +26,6 @@ import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.rules.ColumnRules;
 import dev.tidemark.internal.rules.NameRules;
-import dev.tidemark.internal.yaml.Fields;
-import dev.tidemark.internal.yaml.Node;
-import dev.tidemark.internal.yaml.Section;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

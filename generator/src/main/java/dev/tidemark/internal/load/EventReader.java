@@ -2,6 +2,9 @@ package dev.tidemark.internal.load;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tidemark.internal.document.Node;
+import dev.tidemark.internal.keys.Fields;
+import dev.tidemark.internal.keys.Section;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.EventTime;
@@ -10,12 +13,9 @@ import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.problem.Problems;
-import dev.tidemark.internal.problem.Suggestions;
 import dev.tidemark.internal.rules.NameRules;
-import dev.tidemark.internal.yaml.Durations;
-import dev.tidemark.internal.yaml.Fields;
-import dev.tidemark.internal.yaml.Node;
-import dev.tidemark.internal.yaml.Section;
+import dev.tidemark.internal.text.Suggestions;
+import dev.tidemark.internal.value.Durations;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;

@@ -2,8 +2,11 @@ package dev.tidemark.internal.load;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tidemark.internal.document.Node;
+import dev.tidemark.internal.keys.Fields;
+import dev.tidemark.internal.keys.Section;
 import dev.tidemark.internal.model.Appends;
-import dev.tidemark.internal.model.Consumer;
+import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Health;
 import dev.tidemark.internal.model.Lookback;
 import dev.tidemark.internal.model.ObjectName;
@@ -14,11 +17,8 @@ import dev.tidemark.internal.rules.NameRules;
 import dev.tidemark.internal.syntax.Expressions;
 import dev.tidemark.internal.syntax.Lexer;
 import dev.tidemark.internal.syntax.Token;
-import dev.tidemark.internal.yaml.Durations;
-import dev.tidemark.internal.yaml.Fields;
-import dev.tidemark.internal.yaml.Node;
-import dev.tidemark.internal.yaml.Section;
-import dev.tidemark.internal.yaml.Values;
+import dev.tidemark.internal.value.Durations;
+import dev.tidemark.internal.value.Values;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -41,18 +41,18 @@ final class HistoryReader {
     if (section == null) {
       return null;
     }
-    List<Consumer> consumers = new ArrayList<>();
+    List<ConsumerSpec> consumers = new ArrayList<>();
     for (Node node : section.list("consumers")) {
       Fields fields = Fields.of(node, Section.CONSUMER, section.problems());
-      Consumer consumer = fields == null ? null : consumer(fields, written, naming);
-      if (consumer != null) {
-        consumers.add(consumer);
+      ConsumerSpec spec = fields == null ? null : spec(fields, written, naming);
+      if (spec != null) {
+        consumers.add(spec);
       }
     }
     return new Appends(lookback(section), List.copyOf(consumers), section.at());
   }
 
-  private static @Nullable Consumer consumer(Fields fields, ObjectName source, Naming naming) {
+  private static @Nullable ConsumerSpec spec(Fields fields, ObjectName source, Naming naming) {
     String hint = "write {name: hourly, into: mart.events}";
     String name = fields.parse(fields.required("name", hint), NameRules::routine);
     ObjectName into =
@@ -63,9 +63,9 @@ final class HistoryReader {
         requireNonNullElse(
             fields.unlessOff("lag", Durations::parse, Duration.ofMinutes(1)), Duration.ZERO);
     Duration maxWindow = fields.unlessOff("max_window", Durations::parsePositive, DAY);
-    Consumer.Start start = fields.keyword("start", Consumer.Start.BACKFILL);
+    ConsumerSpec.Start start = fields.keyword("start", ConsumerSpec.Start.BACKFILL);
     UserSql where = sql(fields, fields.scalar("where"));
-    Map<String, Consumer.Selection> select = new LinkedHashMap<>();
+    Map<String, ConsumerSpec.Selection> select = new LinkedHashMap<>();
     fields
         .entries("select")
         .forEach(
@@ -73,7 +73,7 @@ final class HistoryReader {
               if (entry.value() instanceof Node.Scalar expression) {
                 select.put(
                     column,
-                    new Consumer.Selection(
+                    new ConsumerSpec.Selection(
                         expression.isNone() ? null : sql(fields, expression), entry.keyAt()));
               } else {
                 fields
@@ -87,7 +87,7 @@ final class HistoryReader {
     if (name == null || into == null) {
       return null;
     }
-    return new Consumer(
+    return new ConsumerSpec(
         name,
         new TableName(into, naming.owned(into), fields.at("into")),
         lag,

@@ -2,9 +2,9 @@ package dev.tidemark.internal.load;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.model.TypeKind;
-import dev.tidemark.internal.problem.Text;
-import dev.tidemark.internal.yaml.Node;
+import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -2,13 +2,13 @@ package dev.tidemark.internal.load;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.problem.Problems;
-import dev.tidemark.internal.problem.Suggestions;
 import dev.tidemark.internal.rules.NameRules;
-import dev.tidemark.internal.yaml.Node;
+import dev.tidemark.internal.text.Suggestions;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;

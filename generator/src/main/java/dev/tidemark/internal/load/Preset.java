@@ -1,11 +1,11 @@
 package dev.tidemark.internal.load;
 
+import dev.tidemark.internal.document.Documents;
+import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.files.TextFiles;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.problem.Source;
-import dev.tidemark.internal.problem.Text;
-import dev.tidemark.internal.yaml.Documents;
-import dev.tidemark.internal.yaml.Node;
+import dev.tidemark.internal.text.Text;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 

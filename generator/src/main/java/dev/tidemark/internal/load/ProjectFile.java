@@ -2,18 +2,18 @@ package dev.tidemark.internal.load;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tidemark.internal.document.Documents;
+import dev.tidemark.internal.document.Node;
+import dev.tidemark.internal.keys.Fields;
+import dev.tidemark.internal.keys.Section;
 import dev.tidemark.internal.model.Dataset;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
-import dev.tidemark.internal.problem.Suggestions;
 import dev.tidemark.internal.rules.NameRules;
-import dev.tidemark.internal.yaml.Documents;
-import dev.tidemark.internal.yaml.Durations;
-import dev.tidemark.internal.yaml.Fields;
-import dev.tidemark.internal.yaml.Node;
-import dev.tidemark.internal.yaml.Section;
+import dev.tidemark.internal.text.Suggestions;
+import dev.tidemark.internal.value.Durations;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -107,9 +107,9 @@ record ProjectFile(
                     new Dataset(
                         name,
                         place,
-                        Settings.text(fields, "description", Settings.MAX_DESCRIPTION),
-                        Settings.labels(fields),
-                        Settings.of(fields, "time_travel", ProjectFile::timeTravel),
+                        SettingReader.text(fields, "description", SettingReader.MAX_DESCRIPTION),
+                        SettingReader.labels(fields),
+                        SettingReader.of(fields, "time_travel", ProjectFile::timeTravel),
                         fields.at());
                 if (datasets.putIfAbsent(name, dataset) != null) {
                   fields

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.load;
 
+import dev.tidemark.internal.document.Documents;
+import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.files.FileNames;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Descriptor;
@@ -11,8 +13,6 @@ import dev.tidemark.internal.problem.Problem;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.problem.Source;
 import dev.tidemark.internal.rules.ProjectRules;
-import dev.tidemark.internal.yaml.Documents;
-import dev.tidemark.internal.yaml.Node;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -70,7 +70,7 @@ public final class ProjectLoader {
             environment,
             file.datasets(),
             List.copyOf(descriptors),
-            Deliveries.of(descriptors, file.naming(), problems));
+            ConsumerBinder.of(descriptors, file.naming(), problems));
     if (chosen != null && !problems.hasErrors()) {
       chosen.checkKeys(problems);
     }
@@ -103,7 +103,7 @@ public final class ProjectLoader {
             null,
             Map.of(),
             read.descriptors(),
-            Deliveries.of(read.descriptors(), naming, problems)),
+            ConsumerBinder.of(read.descriptors(), naming, problems)),
         problems);
     return problems.all();
   }

@@ -2,12 +2,12 @@ package dev.tidemark.internal.load;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.problem.Problems;
-import dev.tidemark.internal.problem.Suggestions;
-import dev.tidemark.internal.problem.Text;
-import dev.tidemark.internal.yaml.Node;
+import dev.tidemark.internal.text.Suggestions;
+import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

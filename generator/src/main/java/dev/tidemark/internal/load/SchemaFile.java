@@ -2,12 +2,12 @@ package dev.tidemark.internal.load;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tidemark.internal.document.Documents;
+import dev.tidemark.internal.document.Node;
+import dev.tidemark.internal.keys.Section;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
-import dev.tidemark.internal.problem.Suggestions;
-import dev.tidemark.internal.yaml.Documents;
-import dev.tidemark.internal.yaml.Node;
-import dev.tidemark.internal.yaml.Section;
+import dev.tidemark.internal.text.Suggestions;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -2,6 +2,9 @@ package dev.tidemark.internal.load;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tidemark.internal.document.Node;
+import dev.tidemark.internal.keys.Fields;
+import dev.tidemark.internal.keys.Section;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.IngestionTime;
@@ -12,13 +15,10 @@ import dev.tidemark.internal.model.TableOptions;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.Problems;
-import dev.tidemark.internal.problem.Text;
 import dev.tidemark.internal.rules.NameRules;
-import dev.tidemark.internal.yaml.Durations;
-import dev.tidemark.internal.yaml.Fields;
-import dev.tidemark.internal.yaml.Node;
-import dev.tidemark.internal.yaml.Section;
-import dev.tidemark.internal.yaml.Values;
+import dev.tidemark.internal.text.Text;
+import dev.tidemark.internal.value.Durations;
+import dev.tidemark.internal.value.Values;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -98,11 +98,11 @@ final class StorageReader {
       return null;
     }
     Partition.Granularity granularity = section.keyword("granularity", Partition.Granularity.DAY);
-    Setting<Duration> expiry = Settings.of(section, "expire_after", Durations::parsePositive);
+    Setting<Duration> expiry = SettingReader.of(section, "expire_after", Durations::parsePositive);
     Setting<Boolean> filter =
         section.isOff("require_filter")
             ? Setting.of(false)
-            : Settings.of(section, "require_filter", Values::flag);
+            : SettingReader.of(section, "require_filter", Values::flag);
     Partition.Range range = range(section);
     Node.Scalar by = section.scalar("by");
     ColumnRef column = null;
@@ -214,15 +214,15 @@ final class StorageReader {
             : Fields.of(
                 Node.Mapping.empty(descriptor.at()), descriptor.at(), Section.OPTIONS, problems);
     return new TableOptions(
-        Settings.text(descriptor, "description", Settings.MAX_DESCRIPTION),
-        Settings.labels(descriptor),
-        Settings.text(section, "friendly_name", 1024),
-        Settings.of(
+        SettingReader.text(descriptor, "description", SettingReader.MAX_DESCRIPTION),
+        SettingReader.labels(descriptor),
+        SettingReader.text(section, "friendly_name", 1024),
+        SettingReader.of(
             section,
             "expiration_timestamp",
             text -> Values.instant(text).truncatedTo(ChronoUnit.MILLIS)),
-        Settings.of(section, "kms_key_name", NameRules::kmsKey),
-        Settings.of(
+        SettingReader.of(section, "kms_key_name", NameRules::kmsKey),
+        SettingReader.of(
             section,
             "default_rounding_mode",
             text -> Values.keyword(text, RoundingRule.class, "default_rounding_mode")),

@@ -5,6 +5,6 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What is generated on a table's APPENDS history. */
-public record Appends(@Nullable Lookback lookback, List<Consumer> consumers, Location at) {
+public record Appends(@Nullable Lookback lookback, List<ConsumerSpec> consumers, Location at) {
   public static final String COMMITTED_AT = "committed_at";
 }

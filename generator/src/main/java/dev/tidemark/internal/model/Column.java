@@ -1,7 +1,7 @@
 package dev.tidemark.internal.model;
 
 import dev.tidemark.internal.problem.Location;
-import dev.tidemark.internal.problem.Text;
+import dev.tidemark.internal.text.Text;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

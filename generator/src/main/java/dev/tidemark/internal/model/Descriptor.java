@@ -51,7 +51,7 @@ public record Descriptor(
     return Stream.of(ingestion, received).filter(Objects::nonNull).toList();
   }
 
-  public List<Consumer> consumers() {
+  public List<ConsumerSpec> consumers() {
     return appends == null ? List.of() : appends.consumers();
   }
 

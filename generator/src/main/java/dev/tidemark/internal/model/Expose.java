@@ -1,6 +1,6 @@
 package dev.tidemark.internal.model;
 
-import dev.tidemark.internal.problem.Text;
+import dev.tidemark.internal.text.Text;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.problem.BadValue;
-import dev.tidemark.internal.problem.Suggestions;
+import dev.tidemark.internal.text.Suggestions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +19,7 @@ public record Project(
     @Nullable String environment,
     Map<DatasetName, Dataset> datasets,
     List<Descriptor> descriptors,
-    List<Delivery> deliveries) {
+    List<BoundConsumer> consumers) {
 
   /** The name in the ownership mark of the project's views and routines. */
   public String name() {
@@ -38,24 +38,23 @@ public record Project(
   public List<Table> tables() {
     return Stream.concat(
             descriptors.stream().map(Descriptor::table),
-            deliveries.stream().filter(Delivery::targetIsGenerated).map(Delivery::target))
+            consumers.stream().filter(BoundConsumer::targetIsGenerated).map(BoundConsumer::target))
         .toList();
   }
 
   /** The consumer at {@code dataset.table:name}, or with a bare name that is unique. */
-  public Delivery delivery(String address) {
-    List<Delivery> matches =
-        deliveries.stream()
-            .filter(
-                each -> each.address().equals(address) || each.consumer().name().equals(address))
+  public BoundConsumer consumer(String address) {
+    List<BoundConsumer> matches =
+        consumers.stream()
+            .filter(each -> each.address().equals(address) || each.spec().name().equals(address))
             .toList();
     if (matches.size() == 1) {
       return matches.get(0);
     }
     if (matches.isEmpty()) {
       List<String> known =
-          deliveries.stream()
-              .map(each -> address.contains(":") ? each.address() : each.consumer().name())
+          consumers.stream()
+              .map(each -> address.contains(":") ? each.address() : each.spec().name())
               .distinct()
               .toList();
       throw new BadValue(
@@ -63,6 +62,6 @@ public record Project(
     }
     throw new BadValue(
         "several consumers are called '" + address + "'",
-        "name one in full: " + matches.stream().map(Delivery::address).collect(joining(", ")));
+        "name one in full: " + matches.stream().map(BoundConsumer::address).collect(joining(", ")));
   }
 }

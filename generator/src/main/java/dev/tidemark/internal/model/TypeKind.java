@@ -1,6 +1,6 @@
 package dev.tidemark.internal.model;
 
-import dev.tidemark.internal.problem.Text;
+import dev.tidemark.internal.text.Text;
 import org.jspecify.annotations.Nullable;
 
 /** BigQuery's types under their canonical names. An array is a column's mode, not a type. */

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.problem;
 
+import dev.tidemark.internal.text.Text;
+
 /** Something the user should know about a place in a file. The hint may be empty. */
 public record Problem(Severity severity, Location at, String message, String hint) {
   private static final int EXCERPT_WIDTH = 120;

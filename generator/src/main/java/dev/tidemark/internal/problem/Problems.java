@@ -42,20 +42,4 @@ public final class Problems {
   public synchronized List<Problem> all() {
     return List.copyOf(found);
   }
-
-  /** Prints every problem, and fails if any is an error. */
-  public void report(Console console) {
-    int errors = 0;
-    for (Problem problem : all()) {
-      if (problem.severity() == Problem.Severity.ERROR) {
-        console.error(problem.render());
-        errors++;
-      } else {
-        console.warn(problem.render());
-      }
-    }
-    if (errors > 0) {
-      throw Failure.toFix(Text.count(errors, "error") + " to fix. Nothing was changed.");
-    }
-  }
 }

@@ -1,16 +1,16 @@
 package dev.tidemark.internal.query;
 
 import dev.tidemark.internal.model.Appends;
+import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Dedupe;
-import dev.tidemark.internal.model.Delivery;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.model.UserSql;
-import dev.tidemark.internal.problem.Text;
 import dev.tidemark.internal.syntax.Expressions;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.syntax.Lexer;
+import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -24,12 +24,12 @@ import org.jooq.impl.DSL;
 
 /** The queries that stage a consumer's batch, in the shape of its target. */
 public final class BatchQueries {
-  private final Delivery delivery;
+  private final BoundConsumer consumer;
   private final Descriptor source;
 
-  public BatchQueries(Delivery delivery) {
-    this.delivery = delivery;
-    this.source = delivery.source();
+  public BatchQueries(BoundConsumer consumer) {
+    this.consumer = consumer;
+    this.source = consumer.source();
   }
 
   /** The rows committed in {@code [tidemark_start, tidemark_end)}. */
@@ -54,15 +54,15 @@ public final class BatchQueries {
     String rows =
         " FROM (" + Sql.render(tableRows(Sql.rows(Identifiers.quote(source.name())))) + ") AS t";
     Map<UserSql, String> probes = new LinkedHashMap<>();
-    UserSql where = delivery.consumer().where();
+    UserSql where = consumer.spec().where();
     if (where != null) {
       probes.put(where, "SELECT 1" + rows + " WHERE " + Expressions.bracketed(where.text()));
     }
-    for (Delivery.Assignment assignment : delivery.assignments()) {
-      if (assignment instanceof Delivery.Computed computed) {
+    for (BoundConsumer.Assignment assignment : consumer.assignments()) {
+      if (assignment instanceof BoundConsumer.Computed computed) {
         String insert =
             "INSERT INTO "
-                + Identifiers.quote(delivery.target().name())
+                + Identifiers.quote(consumer.target().name())
                 + " ("
                 + Identifiers.quote(computed.target().name())
                 + ")";
@@ -86,9 +86,9 @@ public final class BatchQueries {
   }
 
   private String batch(Select<?> rows) {
-    UserSql where = delivery.consumer().where();
+    UserSql where = consumer.spec().where();
     Dedupe dedupe = source.dedupe();
-    boolean asRead = delivery.targetIsGenerated() && mentionedDiagnostics().isEmpty();
+    boolean asRead = consumer.targetIsGenerated() && mentionedDiagnostics().isEmpty();
     if (asRead && where == null && dedupe == null) {
       return Sql.render(rows);
     }
@@ -102,7 +102,7 @@ public final class BatchQueries {
             .select(
                 asRead
                     ? List.of(Sql.text("*"))
-                    : delivery.assignments().stream().map(BatchQueries::targetColumn).toList())
+                    : consumer.assignments().stream().map(BatchQueries::targetColumn).toList())
             .from(Sql.rows("source_rows"))
             .where(
                 where == null
@@ -110,7 +110,7 @@ public final class BatchQueries {
                     : Sql.condition(Expressions.bracketed(where.text())))
             .qualify(
                 dedupe == null ? DSL.noCondition() : DedupeSql.winner(source, dedupe, tieBreaks)),
-        delivery.target().columns());
+        consumer.target().columns());
   }
 
   /** Declared columns and fields only, so that whatever the table gains changes nothing. */
@@ -137,11 +137,11 @@ public final class BatchQueries {
     }
     Set<String> mentioned = new HashSet<>();
     List<UserSql> expressions =
-        new ArrayList<>(Stream.ofNullable(delivery.consumer().where()).toList());
-    for (Delivery.Assignment assignment : delivery.assignments()) {
-      if (assignment instanceof Delivery.Computed computed) {
+        new ArrayList<>(Stream.ofNullable(consumer.spec().where()).toList());
+    for (BoundConsumer.Assignment assignment : consumer.assignments()) {
+      if (assignment instanceof BoundConsumer.Computed computed) {
         expressions.add(computed.sql());
-      } else if (assignment instanceof Delivery.Copied copied) {
+      } else if (assignment instanceof BoundConsumer.Copied copied) {
         mentioned.add(Text.lower(copied.from().name()));
       }
     }
@@ -152,16 +152,16 @@ public final class BatchQueries {
         .toList();
   }
 
-  private static Field<Object> targetColumn(Delivery.Assignment assignment) {
-    if (assignment instanceof Delivery.Copied copied) {
+  private static Field<Object> targetColumn(BoundConsumer.Assignment assignment) {
+    if (assignment instanceof BoundConsumer.Copied copied) {
       boolean sameShape = copied.from().fields().equals(copied.target().fields());
       return copy(
           copied.from(), sameShape ? copied.target().withFields(List.of()) : copied.target());
     }
-    return Sql.as(value((Delivery.Computed) assignment), assignment.target().name());
+    return Sql.as(value((BoundConsumer.Computed) assignment), assignment.target().name());
   }
 
-  private static Field<Object> value(Delivery.Computed computed) {
+  private static Field<Object> value(BoundConsumer.Computed computed) {
     String sql = computed.sql().text();
     if (sql.equalsIgnoreCase("NULL")) {
       // Staged on its own, NULL would become an INT64.

@@ -6,9 +6,9 @@ import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
-import dev.tidemark.internal.problem.Text;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.syntax.Literals;
+import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -2,8 +2,8 @@ package dev.tidemark.internal.query;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.internal.model.Consumer;
-import dev.tidemark.internal.model.Delivery;
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.IngestionTime;
 import dev.tidemark.internal.model.Partition;
@@ -75,11 +75,11 @@ public final class HealthQueries {
   }
 
   /** Where the consumer's next window starts; NULL if that is a backfill, which can't expire. */
-  public static String position(Delivery delivery) {
+  public static String position(BoundConsumer consumer) {
     String start =
-        delivery.consumer().start() == Consumer.Start.NOW
+        consumer.spec().start() == ConsumerSpec.Start.NOW
             ? "IFNULL(t.watermark, t.created_at)"
             : "t.watermark";
-    return "SELECT " + start + " FROM " + Identifiers.quote(delivery.watermark()) + " AS t";
+    return "SELECT " + start + " FROM " + Identifiers.quote(consumer.watermark()) + " AS t";
   }
 }

@@ -3,11 +3,11 @@ package dev.tidemark.internal.query;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.model.Appends;
+import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
-import dev.tidemark.internal.model.Consumer;
+import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Dedupe;
-import dev.tidemark.internal.model.Delivery;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.model.Partition;
@@ -32,24 +32,24 @@ public final class WriteQueries {
   private static final String TARGET = "tidemark_target";
   private static final String BATCH = "tidemark_batch";
 
-  private final Delivery delivery;
+  private final BoundConsumer consumer;
   private final Table target;
   private final @Nullable Dedupe dedupe;
   private final boolean catchingUp;
 
   /** A catch-up searches the whole target, and writes only rows that have a key. */
-  public WriteQueries(Delivery delivery, boolean catchingUp) {
-    this.delivery = delivery;
-    this.target = delivery.target();
-    this.dedupe = delivery.source().dedupe();
+  public WriteQueries(BoundConsumer consumer, boolean catchingUp) {
+    this.consumer = consumer;
+    this.target = consumer.target();
+    this.dedupe = consumer.source().dedupe();
     this.catchingUp = catchingUp;
   }
 
   /** The target's rows that a first call would double; null if there is no telling. */
   public @Nullable String earlierRows() {
     Condition overlap = DSL.noCondition();
-    if (delivery.consumer().start() == Consumer.Start.NOW) {
-      Column committedAt = delivery.carrierOf(Appends.COMMITTED_AT);
+    if (consumer.spec().start() == ConsumerSpec.Start.NOW) {
+      Column committedAt = consumer.carrierOf(Appends.COMMITTED_AT);
       if (committedAt == null) {
         return null;
       }
@@ -113,7 +113,7 @@ public final class WriteQueries {
               DSL.select(Sql.text("1")).from(targetRows()).where(searched()).and(sameKey(dedupe))));
     }
     List<Field<Object>> columns =
-        delivery.assignments().stream()
+        consumer.assignments().stream()
             .map(each -> Sql.text(Identifiers.quote(each.target().name())))
             .toList();
     Field<Object> head =
@@ -147,16 +147,16 @@ public final class WriteQueries {
     if (within() == null || column == null || !column.kind().isCalendar()) {
       return null;
     }
-    EventTime rule = delivery.source().eventTime();
+    EventTime rule = consumer.source().eventTime();
     Stream<String> added =
         rule == null
             ? Stream.of(Appends.COMMITTED_AT)
             : Stream.of(Appends.COMMITTED_AT, rule.names().time(), rule.names().date());
     boolean isClock =
         Stream.concat(
-                delivery.source().arrivalColumns().stream().map(ColumnRef::root),
+                consumer.source().arrivalColumns().stream().map(ColumnRef::root),
                 added.filter(Objects::nonNull))
-            .map(delivery::carrierOf)
+            .map(consumer::carrierOf)
             .anyMatch(carrier -> carrier != null && carrier.isNamed(column.root()));
     return isClock ? column : null;
   }
@@ -186,14 +186,14 @@ public final class WriteQueries {
 
   /** The order of the batch's own de-duplication, as far as the target carries its columns. */
   private Condition batchIsLater(Dedupe rule) {
-    Descriptor source = delivery.source();
+    Descriptor source = consumer.source();
     List<ColumnRef> order = DedupeSql.order(source, rule);
     if (source.eventTime() != null) {
       order.add(ColumnRef.to(Column.timestamp(source.eventTime().names().time(), rule.at())));
     }
     CaseConditionStep<Object> decision = null;
     for (ColumnRef column : order) {
-      ColumnRef carried = delivery.inTarget(column);
+      ColumnRef carried = consumer.inTarget(column);
       if (carried != null) {
         Field<Object> fresh = DedupeSql.sortValue(source, column, of(BATCH, carried));
         Field<Object> old = DedupeSql.sortValue(source, column, of(TARGET, carried));
@@ -210,7 +210,7 @@ public final class WriteQueries {
   }
 
   private List<ColumnRef> key(Dedupe rule) {
-    return rule.key().stream().map(column -> requireNonNull(delivery.inTarget(column))).toList();
+    return rule.key().stream().map(column -> requireNonNull(consumer.inTarget(column))).toList();
   }
 
   private org.jooq.Table<?> targetRows() {

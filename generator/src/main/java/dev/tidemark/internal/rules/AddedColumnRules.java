@@ -6,7 +6,7 @@ import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
-import dev.tidemark.internal.problem.Text;
+import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

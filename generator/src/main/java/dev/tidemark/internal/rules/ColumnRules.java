@@ -7,7 +7,7 @@ import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
-import dev.tidemark.internal.problem.Text;
+import dev.tidemark.internal.text.Text;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -132,7 +132,7 @@ public final class ColumnRules {
       return;
     }
     try {
-      DefaultRules.check(value.text(), column);
+      ColumnDefaultRules.check(value.text(), column);
     } catch (BadValue bad) {
       bad.report(value.at(), problems);
     }

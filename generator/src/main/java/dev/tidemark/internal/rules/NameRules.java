@@ -3,8 +3,8 @@ package dev.tidemark.internal.rules;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tidemark.internal.problem.BadValue;
-import dev.tidemark.internal.problem.Text;
 import dev.tidemark.internal.syntax.Identifiers;
+import dev.tidemark.internal.text.Text;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -1,7 +1,7 @@
 package dev.tidemark.internal.rules;
 
+import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Dataset;
-import dev.tidemark.internal.model.Delivery;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
@@ -18,15 +18,15 @@ public final class ProjectRules {
       new TimeRules(descriptor, project.timeTravel(descriptor.name()), problems).check();
       checkLocation(project, descriptor.name(), descriptor.stem(), descriptor.at(), problems);
     }
-    for (Delivery delivery : project.deliveries()) {
+    for (BoundConsumer consumer : project.consumers()) {
       checkLocation(
           project,
-          delivery.source().name(),
-          delivery.target().name(),
-          delivery.consumer().into().at(),
+          consumer.source().name(),
+          consumer.target().name(),
+          consumer.spec().into().at(),
           problems);
     }
-    DeliveryRules.check(project.deliveries(), problems);
+    ConsumerRules.check(project.consumers(), problems);
   }
 
   private static void checkLocation(

@@ -1,7 +1,7 @@
 package dev.tidemark.internal.rules;
 
 import dev.tidemark.internal.model.Appends;
-import dev.tidemark.internal.model.Consumer;
+import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Health;
 import dev.tidemark.internal.model.LateData;
@@ -9,7 +9,7 @@ import dev.tidemark.internal.model.Lookback;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
-import dev.tidemark.internal.yaml.Durations;
+import dev.tidemark.internal.value.Durations;
 import java.time.Duration;
 
 /** Checks that a table's partitioning and history can keep the promises of its derived objects. */
@@ -82,11 +82,11 @@ final class TimeRules {
     if (appends.lookback() != null) {
       checkWithinTimeTravel("lookback", appends.lookback().length(), appends.lookback().at());
     }
-    for (Consumer consumer : appends.consumers()) {
-      checkWithinTimeTravel("lag", consumer.lag(), consumer.at());
-      if (consumer.lag().isZero()) {
+    for (ConsumerSpec spec : appends.consumers()) {
+      checkWithinTimeTravel("lag", spec.lag(), spec.at());
+      if (spec.lag().isZero()) {
         problems.warning(
-            consumer.at(),
+            spec.at(),
             "without a lag, a commit that is not yet visible could be missed",
             "keep a lag of at least 15s");
       }

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.ObjectName;
-import dev.tidemark.internal.problem.Text;
+import dev.tidemark.internal.text.Text;
 import java.util.Collection;
 import java.util.Set;
 

@@ -1,7 +1,7 @@
 package dev.tidemark.internal.syntax;
 
 import dev.tidemark.internal.problem.BadValue;
-import dev.tidemark.internal.problem.Text;
+import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

@@ -3,8 +3,8 @@ package dev.tidemark.internal.syntax;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.problem.BadValue;
-import dev.tidemark.internal.problem.Text;
-import dev.tidemark.internal.yaml.Durations;
+import dev.tidemark.internal.text.Text;
+import dev.tidemark.internal.value.Durations;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Duration;

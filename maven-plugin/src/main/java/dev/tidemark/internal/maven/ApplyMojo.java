@@ -1,8 +1,8 @@
 package dev.tidemark.internal.maven;
 
-import dev.tidemark.internal.problem.Console;
+import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.task.Deploy;
-import dev.tidemark.internal.task.Workspace;
 import javax.inject.Inject;
 import org.apache.maven.plugins.annotations.Mojo;
 import org.apache.maven.plugins.annotations.Parameter;

@@ -1,8 +1,8 @@
 package dev.tidemark.internal.maven;
 
-import dev.tidemark.internal.problem.Console;
-import dev.tidemark.internal.task.Check;
-import dev.tidemark.internal.task.Workspace;
+import dev.tidemark.internal.output.Check;
+import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.output.Workspace;
 import org.apache.maven.plugins.annotations.LifecyclePhase;
 import org.apache.maven.plugins.annotations.Mojo;
 import org.apache.maven.plugins.annotations.Parameter;

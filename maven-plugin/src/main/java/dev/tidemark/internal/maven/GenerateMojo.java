@@ -1,8 +1,8 @@
 package dev.tidemark.internal.maven;
 
-import dev.tidemark.internal.problem.Console;
-import dev.tidemark.internal.task.Generate;
-import dev.tidemark.internal.task.Workspace;
+import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.output.Generate;
+import dev.tidemark.internal.output.Workspace;
 import javax.inject.Inject;
 import org.apache.maven.plugins.annotations.LifecyclePhase;
 import org.apache.maven.plugins.annotations.Mojo;

@@ -1,9 +1,9 @@
 package dev.tidemark.internal.maven;
 
-import dev.tidemark.internal.problem.Console;
+import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.task.Import;
 import dev.tidemark.internal.task.ImportRequest;
-import dev.tidemark.internal.task.Workspace;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.tidemark.internal.maven;
 
-import dev.tidemark.internal.problem.Console;
+import dev.tidemark.internal.output.Console;
 import org.apache.maven.plugin.logging.Log;
 
 /** Writes to Maven's log. A message is one entry, so parallel modules can't split it. */

@@ -1,6 +1,6 @@
 package dev.tidemark.internal.maven;
 
-import dev.tidemark.internal.task.Workspace;
+import dev.tidemark.internal.output.Workspace;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;

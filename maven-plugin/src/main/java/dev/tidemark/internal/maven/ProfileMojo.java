@@ -1,9 +1,9 @@
 package dev.tidemark.internal.maven;
 
-import dev.tidemark.internal.problem.Console;
+import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.task.ProfileRequest;
 import dev.tidemark.internal.task.RunProfile;
-import dev.tidemark.internal.task.Workspace;
 import java.io.File;
 import javax.inject.Inject;
 import org.apache.maven.plugins.annotations.Mojo;

@@ -2,10 +2,10 @@ package dev.tidemark.internal.maven;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.internal.problem.Console;
+import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Failure;
-import dev.tidemark.internal.problem.Text;
-import dev.tidemark.internal.task.Workspace;
+import dev.tidemark.internal.text.Text;
 import java.io.File;
 import java.util.Properties;
 import java.util.stream.Stream;

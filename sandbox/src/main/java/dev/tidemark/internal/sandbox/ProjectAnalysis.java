@@ -2,7 +2,7 @@ package dev.tidemark.internal.sandbox;
 
 import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
-import dev.tidemark.internal.model.Delivery;
+import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.Location;
@@ -10,6 +10,10 @@ import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.problem.Source;
 import dev.tidemark.internal.query.BatchQueries;
 import dev.tidemark.internal.query.ColumnSql;
+import dev.tidemark.internal.sandbox.script.Blueprint;
+import dev.tidemark.internal.sandbox.script.Database;
+import dev.tidemark.internal.sandbox.zeta.NotModelled;
+import dev.tidemark.internal.sandbox.zeta.SqlError;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -84,11 +88,11 @@ final class ProjectAnalysis {
 
   private Map<UserSql, String> probes(Artifact artifact) {
     Map<UserSql, String> probes = new LinkedHashMap<>();
-    for (Delivery delivery : build.project().deliveries()) {
+    for (BoundConsumer consumer : build.project().consumers()) {
       if (artifact
           .dependsOn()
-          .containsAll(List.of(delivery.watermark(), delivery.target().name()))) {
-        probes.putAll(new BatchQueries(delivery).probes());
+          .containsAll(List.of(consumer.watermark(), consumer.target().name()))) {
+        probes.putAll(new BatchQueries(consumer).probes());
       }
     }
     build.project().tables().stream()

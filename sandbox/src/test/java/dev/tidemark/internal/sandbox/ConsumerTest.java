@@ -4,7 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.internal.artifact.Artifact;
-import dev.tidemark.internal.yaml.Durations;
+import dev.tidemark.internal.sandbox.script.Database;
+import dev.tidemark.internal.value.Durations;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -3,6 +3,7 @@ package dev.tidemark.internal.sandbox;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tidemark.internal.sandbox.script.Database;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.internal.model.Partition;
+import dev.tidemark.internal.sandbox.script.Database;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;

@@ -7,6 +7,8 @@ import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.files.StagedFiles;
 import dev.tidemark.internal.problem.Problem;
 import dev.tidemark.internal.problem.Problems;
+import dev.tidemark.internal.sandbox.script.Blueprint;
+import dev.tidemark.internal.sandbox.script.Database;
 import dev.tidemark.internal.syntax.Literals;
 import java.nio.file.Files;
 import java.nio.file.Path;

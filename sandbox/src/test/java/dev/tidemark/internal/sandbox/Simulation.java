@@ -3,6 +3,9 @@ package dev.tidemark.internal.sandbox;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.internal.artifact.Build;
+import dev.tidemark.internal.sandbox.script.Blueprint;
+import dev.tidemark.internal.sandbox.script.Database;
+import dev.tidemark.internal.sandbox.zeta.SqlError;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -3,6 +3,9 @@ package dev.tidemark.internal.sandbox;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tidemark.internal.sandbox.script.Database;
+import dev.tidemark.internal.sandbox.zeta.NotModelled;
+import dev.tidemark.internal.sandbox.zeta.SqlError;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -2,7 +2,7 @@ package dev.tidemark.internal.sandbox;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.internal.yaml.Json;
+import dev.tidemark.internal.document.Json;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;

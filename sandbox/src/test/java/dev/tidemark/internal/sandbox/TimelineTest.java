@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.internal.files.StagedFiles;
+import dev.tidemark.internal.output.Transcript;
+import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Failure;
-import dev.tidemark.internal.problem.Transcript;
 import dev.tidemark.internal.task.RunTests;
-import dev.tidemark.internal.task.Workspace;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;

@@ -1,8 +1,8 @@
 package dev.tidemark.internal.testserver;
 
-import dev.tidemark.internal.yaml.Documents;
-import dev.tidemark.internal.yaml.Json;
-import dev.tidemark.internal.yaml.Node;
+import dev.tidemark.internal.document.Documents;
+import dev.tidemark.internal.document.Json;
+import dev.tidemark.internal.document.Node;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

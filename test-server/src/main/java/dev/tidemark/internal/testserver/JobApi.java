@@ -1,6 +1,6 @@
 package dev.tidemark.internal.testserver;
 
-import dev.tidemark.internal.sandbox.SqlError;
+import dev.tidemark.internal.sandbox.zeta.SqlError;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

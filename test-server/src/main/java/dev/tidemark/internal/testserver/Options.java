@@ -1,6 +1,6 @@
 package dev.tidemark.internal.testserver;
 
-import dev.tidemark.internal.sandbox.Tree;
+import dev.tidemark.internal.sandbox.zeta.Tree;
 import java.time.OffsetDateTime;
 import java.util.LinkedHashMap;
 import java.util.List;

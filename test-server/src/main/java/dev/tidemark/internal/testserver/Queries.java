@@ -3,9 +3,9 @@ package dev.tidemark.internal.testserver;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.internal.sandbox.SqlError;
-import dev.tidemark.internal.sandbox.Tree;
-import dev.tidemark.internal.sandbox.Zeta;
+import dev.tidemark.internal.sandbox.zeta.SqlError;
+import dev.tidemark.internal.sandbox.zeta.Tree;
+import dev.tidemark.internal.sandbox.zeta.Zeta;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.sun.net.httpserver.HttpExchange;
-import dev.tidemark.internal.problem.Text;
+import dev.tidemark.internal.text.Text;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.HashMap;

@@ -3,9 +3,9 @@ package dev.tidemark.internal.testserver;
 import static java.util.stream.Collectors.joining;
 
 import com.google.zetasql.ZetaSQLType.TypeProto;
-import dev.tidemark.internal.problem.Text;
-import dev.tidemark.internal.sandbox.Rows;
-import dev.tidemark.internal.sandbox.Tree;
+import dev.tidemark.internal.sandbox.zeta.Rows;
+import dev.tidemark.internal.sandbox.zeta.Tree;
+import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

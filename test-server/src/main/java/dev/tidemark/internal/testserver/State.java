@@ -2,8 +2,8 @@ package dev.tidemark.internal.testserver;
 
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.model.Project;
-import dev.tidemark.internal.sandbox.Blueprint;
-import dev.tidemark.internal.sandbox.Database;
+import dev.tidemark.internal.sandbox.script.Blueprint;
+import dev.tidemark.internal.sandbox.script.Database;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

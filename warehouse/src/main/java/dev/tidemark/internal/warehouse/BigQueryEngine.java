@@ -3,7 +3,7 @@ package dev.tidemark.internal.warehouse;
 import dev.tidemark.internal.engine.Connection;
 import dev.tidemark.internal.engine.Warehouse;
 import dev.tidemark.internal.engine.WarehouseEngine;
-import dev.tidemark.internal.problem.Console;
+import dev.tidemark.internal.output.Console;
 import dev.tidemark.internal.warehouse.client.Client;
 import dev.tidemark.internal.warehouse.client.CredentialSource;
 import dev.tidemark.internal.warehouse.client.Ticker;

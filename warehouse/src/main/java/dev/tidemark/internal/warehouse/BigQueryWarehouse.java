@@ -1,23 +1,23 @@
 package dev.tidemark.internal.warehouse;
 
 import dev.tidemark.internal.artifact.Build;
+import dev.tidemark.internal.document.Json;
 import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.engine.ReportFormat;
 import dev.tidemark.internal.engine.Warehouse;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.ObjectName;
-import dev.tidemark.internal.problem.Console;
+import dev.tidemark.internal.output.Console;
 import dev.tidemark.internal.problem.Failure;
+import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.warehouse.client.Client;
 import dev.tidemark.internal.warehouse.client.ServiceError;
 import dev.tidemark.internal.warehouse.live.Live;
-import dev.tidemark.internal.warehouse.live.Resource;
 import dev.tidemark.internal.warehouse.plan.Plan;
 import dev.tidemark.internal.warehouse.plan.Planner;
 import dev.tidemark.internal.warehouse.report.JsonPlan;
 import dev.tidemark.internal.warehouse.report.MarkdownPlan;
 import dev.tidemark.internal.warehouse.report.TextPlan;
-import dev.tidemark.internal.yaml.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;

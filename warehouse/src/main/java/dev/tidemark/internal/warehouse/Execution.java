@@ -3,9 +3,9 @@ package dev.tidemark.internal.warehouse;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.model.ObjectName;
-import dev.tidemark.internal.problem.Console;
+import dev.tidemark.internal.output.Console;
 import dev.tidemark.internal.problem.Failure;
-import dev.tidemark.internal.problem.Text;
+import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.warehouse.client.Client;
 import dev.tidemark.internal.warehouse.client.ServiceError;
 import dev.tidemark.internal.warehouse.plan.Operation;

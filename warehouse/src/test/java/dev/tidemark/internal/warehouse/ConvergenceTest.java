@@ -3,12 +3,12 @@ package dev.tidemark.internal.warehouse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.internal.artifact.Storage;
+import dev.tidemark.internal.document.Json;
 import dev.tidemark.internal.model.Table;
-import dev.tidemark.internal.problem.Transcript;
-import dev.tidemark.internal.task.Generate;
-import dev.tidemark.internal.task.Workspace;
+import dev.tidemark.internal.output.Generate;
+import dev.tidemark.internal.output.Transcript;
+import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.testserver.Doc;
-import dev.tidemark.internal.yaml.Json;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,7 +53,7 @@ class ConvergenceTest extends DeploymentTest {
   @ParameterizedTest
   @ValueSource(strings = {"types", "partitions"})
   void everyTypeAndPartitioning(String name) {
-    Path project = Deployment.ROOT.resolve("generator/src/test/cases/" + name);
+    Path project = Deployment.ROOT.resolve("application/src/test/cases/" + name);
     deployment.workspace = Workspace.of(project, folder.resolve("sql"), null);
     Generate.run(deployment.workspace, new Transcript());
     Stream.of("acme-prod", "example.com:acme", "other-project")

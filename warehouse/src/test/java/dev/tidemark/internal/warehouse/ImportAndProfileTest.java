@@ -5,14 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.engine.ReportFormat;
+import dev.tidemark.internal.output.Transcript;
+import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.problem.Problems;
-import dev.tidemark.internal.problem.Transcript;
 import dev.tidemark.internal.task.Import;
 import dev.tidemark.internal.task.ImportRequest;
 import dev.tidemark.internal.task.ProfileRequest;
 import dev.tidemark.internal.task.RunProfile;
-import dev.tidemark.internal.task.Workspace;
 import dev.tidemark.internal.testserver.Doc;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,7 +24,7 @@ class ImportAndProfileTest extends DeploymentTest {
   void anImportedDatasetNeedsNoTableChange() {
     server.sql("CREATE SCHEMA `acme-prod.raw` OPTIONS (location = 'EU')");
     for (String name : List.of("types", "partitions")) {
-      Build.of(Deployment.ROOT.resolve("generator/src/test/cases/" + name), null, new Problems())
+      Build.of(Deployment.ROOT.resolve("application/src/test/cases/" + name), null, new Problems())
           .artifacts()
           .stream()
           .filter(each -> each.kind() == Artifact.Kind.TABLE)

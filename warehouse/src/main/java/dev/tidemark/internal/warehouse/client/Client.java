@@ -9,7 +9,7 @@ import com.google.cloud.ServiceOptions;
 import com.google.cloud.bigquery.BigQueryOptions;
 import com.google.cloud.http.HttpTransportOptions;
 import dev.tidemark.internal.engine.Connection;
-import dev.tidemark.internal.problem.Console;
+import dev.tidemark.internal.output.Console;
 import dev.tidemark.internal.problem.Failure;
 import java.io.IOException;
 

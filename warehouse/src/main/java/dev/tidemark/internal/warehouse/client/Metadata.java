@@ -3,15 +3,18 @@ package dev.tidemark.internal.warehouse.client;
 import static java.util.Objects.requireNonNull;
 
 import com.google.api.client.json.GenericJson;
+import com.google.api.client.util.Data;
 import com.google.api.services.bigquery.Bigquery;
 import com.google.api.services.bigquery.BigqueryRequest;
+import dev.tidemark.internal.document.Json;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.ObjectName;
-import dev.tidemark.internal.warehouse.live.Resource;
-import dev.tidemark.internal.yaml.Json;
+import dev.tidemark.internal.rest.Resource;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and patches resources as plain JSON, so that nothing in them is lost on the way. */
@@ -133,6 +136,23 @@ public final class Metadata {
 
   private Resource read(Retries.Request<BigqueryRequest<?>> request) {
     return retries.send(
-        () -> Resource.of(request.send().executeUnparsed().parseAs(GenericJson.class)));
+        () -> resource(request.send().executeUnparsed().parseAs(GenericJson.class)));
+  }
+
+  /** Google's parser stands for a JSON null with an object of its own. */
+  static Resource resource(Map<?, ?> parsed) {
+    return Resource.of((Map<?, ?>) requireNonNull(withPlainNulls(parsed)));
+  }
+
+  private static @Nullable Object withPlainNulls(@Nullable Object value) {
+    if (value instanceof Map<?, ?> map) {
+      Map<Object, @Nullable Object> copy = new LinkedHashMap<>();
+      map.forEach((key, item) -> copy.put(key, withPlainNulls(item)));
+      return copy;
+    }
+    if (value instanceof List<?> list) {
+      return list.stream().map(Metadata::withPlainNulls).toList();
+    }
+    return Data.isNull(value) ? null : value;
   }
 }

@@ -2,6 +2,7 @@ package dev.tidemark.internal.warehouse.live;
 
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.rest.Resource;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

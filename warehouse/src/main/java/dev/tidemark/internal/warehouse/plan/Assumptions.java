@@ -1,17 +1,17 @@
 package dev.tidemark.internal.warehouse.plan;
 
+import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
-import dev.tidemark.internal.model.Delivery;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.model.LateData;
 import dev.tidemark.internal.model.Partition;
-import dev.tidemark.internal.problem.Text;
 import dev.tidemark.internal.query.ColumnSql;
+import dev.tidemark.internal.rest.Resource;
+import dev.tidemark.internal.rest.RestFields;
 import dev.tidemark.internal.rules.AddedColumnRules;
-import dev.tidemark.internal.warehouse.live.Resource;
-import dev.tidemark.internal.warehouse.live.RestFields;
+import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -191,10 +191,10 @@ final class Assumptions {
   }
 
   /** Checks that a consumer's INSERT fits its target. BigQuery fills a STRUCT by position. */
-  static void checkTarget(Delivery delivery, List<Column> columns, Findings findings) {
+  static void checkTarget(BoundConsumer consumer, List<Column> columns, Findings findings) {
     Map<String, Column> live = Column.index(columns);
     Set<String> faults = new LinkedHashSet<>();
-    for (Delivery.Assignment assignment : delivery.assignments()) {
+    for (BoundConsumer.Assignment assignment : consumer.assignments()) {
       Column declared = assignment.target();
       Column found = live.get(Text.lower(declared.name()));
       compare(declared, found, declared.name(), faults);
@@ -214,7 +214,7 @@ final class Assumptions {
             findings.refuse(
                 Refusal.Reason.UNLIKE_DESCRIPTOR,
                 fault,
-                delivery.address()
+                consumer.address()
                     + " writes to it. Declare its columns as the table has them, with new fields"
                     + " last."));
   }

@@ -1,6 +1,6 @@
 package dev.tidemark.internal.warehouse.plan;
 
-import dev.tidemark.internal.problem.Text;
+import dev.tidemark.internal.text.Text;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -3,25 +3,25 @@ package dev.tidemark.internal.warehouse.plan;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.artifact.Ownership;
+import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
-import dev.tidemark.internal.model.Delivery;
 import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.rest.Resource;
+import dev.tidemark.internal.rest.RestFields;
 import dev.tidemark.internal.warehouse.live.Live;
-import dev.tidemark.internal.warehouse.live.Resource;
-import dev.tidemark.internal.warehouse.live.RestFields;
 import java.util.List;
 
 /** Checks that a consumer's watermark, target and procedure stay in step with each other. */
-record ConsumerChecks(Delivery delivery, Live live) {
+record ConsumerChecks(BoundConsumer consumer, Live live) {
 
   /** For a consumer whose procedure or target is in the plan. */
   void checkWatermark(Findings watermark) {
-    ObjectName target = delivery.target().name();
-    Resource procedure = live.routines().get(delivery.procedure());
+    ObjectName target = consumer.target().name();
+    Resource procedure = live.routines().get(consumer.procedure());
     boolean wroteElsewhere =
         procedure != null
             && !Orphans.writesTo(requireNonNullElse(procedure.text("definitionBody"), ""), target);
-    if (live.tables().containsKey(delivery.watermark())) {
+    if (live.tables().containsKey(consumer.watermark())) {
       if (!live.tables().containsKey(target)) {
         watermark.refuse(
             Refusal.Reason.UNLIKE_DESCRIPTOR,
@@ -46,7 +46,7 @@ record ConsumerChecks(Delivery delivery, Live live) {
                 table ->
                     table.getKey().datasetName().equals(target.datasetName())
                         && String.valueOf(table.getValue().text("description"))
-                            .endsWith(Ownership.targetOfWatermark(delivery)))
+                            .endsWith(Ownership.targetOfWatermark(consumer)))
             .map(table -> table.getKey().brief())
             .sorted()
             .toList();
@@ -65,9 +65,9 @@ record ConsumerChecks(Delivery delivery, Live live) {
 
   /** For a consumer whose procedure is left out of the plan. */
   void checkLeftOut(List<Column> targetColumns, Findings procedure) {
-    Resource target = live.tables().get(delivery.target().name());
+    Resource target = live.tables().get(consumer.target().name());
     if (target != null
-        && live.routines().containsKey(delivery.procedure())
+        && live.routines().containsKey(consumer.procedure())
         && !DefinitionDiff.shapes(targetColumns)
             .equals(DefinitionDiff.shapes(RestFields.columns(target)))) {
       procedure.warn(

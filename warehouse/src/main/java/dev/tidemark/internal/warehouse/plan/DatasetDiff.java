@@ -3,7 +3,7 @@ package dev.tidemark.internal.warehouse.plan;
 import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.model.Dataset;
 import dev.tidemark.internal.model.Setting;
-import dev.tidemark.internal.warehouse.live.Resource;
+import dev.tidemark.internal.rest.Resource;
 import java.time.Duration;
 
 /** Compares a declared dataset with the live one. */

@@ -2,7 +2,7 @@ package dev.tidemark.internal.warehouse.plan;
 
 import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.model.ObjectName;
-import dev.tidemark.internal.yaml.Durations;
+import dev.tidemark.internal.value.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

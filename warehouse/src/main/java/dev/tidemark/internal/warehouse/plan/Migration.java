@@ -3,24 +3,24 @@ package dev.tidemark.internal.warehouse.plan;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.artifact.Artifact;
+import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
-import dev.tidemark.internal.model.Delivery;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Table;
-import dev.tidemark.internal.problem.Text;
 import dev.tidemark.internal.query.ColumnSql;
+import dev.tidemark.internal.rest.Resource;
+import dev.tidemark.internal.rest.RestFields;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.syntax.Lexer;
-import dev.tidemark.internal.warehouse.live.Resource;
-import dev.tidemark.internal.warehouse.live.RestFields;
+import dev.tidemark.internal.text.Text;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The steps to take by hand when a table can't change in place. They keep the old table. */
-record Migration(Artifact ddl, Table table, List<Delivery> consumers) {
+record Migration(Artifact ddl, Table table, List<BoundConsumer> consumers) {
 
   Refusal refusal(Refusal.Reason reason, String message, Resource live) {
     String remedy =
@@ -29,7 +29,7 @@ record Migration(Artifact ddl, Table table, List<Delivery> consumers) {
     if (!consumers.isEmpty()) {
       remedy +=
           " This affects "
-              + consumers.stream().map(Delivery::address).collect(joining(", "))
+              + consumers.stream().map(BoundConsumer::address).collect(joining(", "))
               + ": pause it first. A consumer stops at a recreated source until it is rebuilt or"
               + " has caught up.";
     }

@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.artifact.Artifact;
+import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
-import dev.tidemark.internal.model.Delivery;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.rest.Resource;
+import dev.tidemark.internal.rest.RestFields;
 import dev.tidemark.internal.warehouse.live.Live;
-import dev.tidemark.internal.warehouse.live.Resource;
-import dev.tidemark.internal.warehouse.live.RestFields;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -23,15 +23,15 @@ final class ObjectDiff {
   private final Project project;
   private final Live live;
   private final Expected expected;
-  private final Map<ObjectName, List<Delivery>> deliveriesByTable = new HashMap<>();
+  private final Map<ObjectName, List<BoundConsumer>> consumersByTable = new HashMap<>();
 
   ObjectDiff(Project project, Live live, Expected expected) {
     this.project = project;
     this.live = live;
     this.expected = expected;
-    for (Delivery delivery : project.deliveries()) {
-      for (ObjectName table : List.of(delivery.source().name(), delivery.target().name())) {
-        deliveriesByTable.computeIfAbsent(table, unused -> new ArrayList<>()).add(delivery);
+    for (BoundConsumer consumer : project.consumers()) {
+      for (ObjectName table : List.of(consumer.source().name(), consumer.target().name())) {
+        consumersByTable.computeIfAbsent(table, unused -> new ArrayList<>()).add(consumer);
       }
     }
   }
@@ -84,7 +84,7 @@ final class ObjectDiff {
           "Rename or drop that object by hand, or write managed: false.");
     } else if (table != null) {
       Migration migration =
-          new Migration(artifact, table, deliveriesByTable.getOrDefault(table.name(), List.of()));
+          new Migration(artifact, table, consumersByTable.getOrDefault(table.name(), List.of()));
       return new TableDiff(table, current, findings)
           .compare(live.changeHistory().contains(table.name()), migration);
     } else if (Column.find(columns, "watermark") == null

@@ -1,6 +1,6 @@
 package dev.tidemark.internal.warehouse.plan;
 
-import dev.tidemark.internal.warehouse.live.Resource;
+import dev.tidemark.internal.rest.Resource;
 
 /** One call to BigQuery. */
 public sealed interface Operation {

@@ -1,7 +1,7 @@
 package dev.tidemark.internal.warehouse.plan;
 
 import dev.tidemark.internal.model.Setting;
-import dev.tidemark.internal.warehouse.live.Resource;
+import dev.tidemark.internal.rest.Resource;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

@@ -3,9 +3,9 @@ package dev.tidemark.internal.warehouse.plan;
 import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.engine.PlanOptions;
+import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.DatasetName;
-import dev.tidemark.internal.model.Delivery;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.problem.Failure;
@@ -60,14 +60,14 @@ public final class Planner {
     List<Orphans.Orphan> orphans = Orphans.find(build, live);
     Selection selection = new Selection(options.only(), build, orphans);
     List<Artifact> chosen = choose(selection);
-    List<Delivery> consumers =
-        project.deliveries().stream()
+    List<BoundConsumer> consumers =
+        project.consumers().stream()
             .filter(each -> selection.includes(Artifact.Kind.PROCEDURE, each.procedure()))
             .toList();
     List<ObjectName> kept = planOrphans(orphans, selection, consumers);
     chosen.forEach(this::compare);
     checkPreconditions(chosen, consumers);
-    project.deliveries().forEach(delivery -> checkConsumer(delivery, selection));
+    project.consumers().forEach(consumer -> checkConsumer(consumer, selection));
     return new Plan(
         project,
         List.copyOf(steps),
@@ -99,14 +99,14 @@ public final class Planner {
    * Drops come first, so that a renamed consumer's old procedure is gone before the new one starts.
    */
   private List<ObjectName> planOrphans(
-      List<Orphans.Orphan> orphans, Selection selection, List<Delivery> consumers) {
+      List<Orphans.Orphan> orphans, Selection selection, List<BoundConsumer> consumers) {
     List<ObjectName> kept = new ArrayList<>();
     for (Orphans.Orphan orphan : orphans) {
       boolean selected = selection.includes(orphan.kind(), orphan.name());
       boolean dropped = selected && options.allows(PlanOptions.Permit.PRUNE);
-      for (Delivery delivery : consumers) {
-        if (orphan.writesTo(delivery.target().name())) {
-          Stream.of(delivery.watermark(), delivery.procedure())
+      for (BoundConsumer consumer : consumers) {
+        if (orphan.writesTo(consumer.target().name())) {
+          Stream.of(consumer.watermark(), consumer.procedure())
               .forEach(
                   name ->
                       dropsFirst
@@ -117,9 +117,9 @@ public final class Planner {
                 .refuse(
                     Refusal.Reason.NEEDS_PRUNE,
                     "It still delivers into "
-                        + delivery.target().name().brief()
+                        + consumer.target().name().brief()
                         + ", so together with "
-                        + delivery.address()
+                        + consumer.address()
                         + " it would double rows.",
                     "Drop it with " + PlanOptions.Permit.PRUNE.flag() + ".");
           }
@@ -166,7 +166,7 @@ public final class Planner {
     }
   }
 
-  private void checkPreconditions(List<Artifact> chosen, List<Delivery> consumers) {
+  private void checkPreconditions(List<Artifact> chosen, List<BoundConsumer> consumers) {
     Set<ObjectName> sources = new LinkedHashSet<>();
     for (Artifact artifact : chosen) {
       preconditions.checkDataset(about(artifact.name().datasetName().object("")));
@@ -186,23 +186,23 @@ public final class Planner {
             .filter(each -> !each.refusals.isEmpty())
             .map(each -> each.object)
             .collect(Collectors.toSet());
-    for (Delivery delivery : consumers) {
-      List<Column> columns = expected.columns(delivery.target().name());
-      if (columns != null && !refused.contains(delivery.target().name())) {
-        Assumptions.checkTarget(delivery, columns, about(delivery.target().name()));
+    for (BoundConsumer consumer : consumers) {
+      List<Column> columns = expected.columns(consumer.target().name());
+      if (columns != null && !refused.contains(consumer.target().name())) {
+        Assumptions.checkTarget(consumer, columns, about(consumer.target().name()));
       }
     }
   }
 
-  private void checkConsumer(Delivery delivery, Selection selection) {
-    ConsumerChecks checks = new ConsumerChecks(delivery, live);
-    List<Column> target = expected.reconciled(delivery.target().name());
-    boolean selected = selection.includes(Artifact.Kind.PROCEDURE, delivery.procedure());
+  private void checkConsumer(BoundConsumer consumer, Selection selection) {
+    ConsumerChecks checks = new ConsumerChecks(consumer, live);
+    List<Column> target = expected.reconciled(consumer.target().name());
+    boolean selected = selection.includes(Artifact.Kind.PROCEDURE, consumer.procedure());
     if (selected || target != null) {
-      checks.checkWatermark(about(delivery.watermark()));
+      checks.checkWatermark(about(consumer.watermark()));
     }
     if (!selected && target != null) {
-      checks.checkLeftOut(target, about(delivery.procedure()));
+      checks.checkLeftOut(target, about(consumer.procedure()));
     }
   }
 

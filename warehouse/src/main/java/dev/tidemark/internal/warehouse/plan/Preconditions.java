@@ -8,9 +8,9 @@ import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.rest.Resource;
+import dev.tidemark.internal.value.Durations;
 import dev.tidemark.internal.warehouse.live.Live;
-import dev.tidemark.internal.warehouse.live.Resource;
-import dev.tidemark.internal.yaml.Durations;
 
 /** What must hold, beside the objects' own differences, for the planned objects to work. */
 final class Preconditions {

@@ -2,7 +2,7 @@ package dev.tidemark.internal.warehouse.plan;
 
 import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.model.ObjectName;
-import dev.tidemark.internal.problem.Text;
+import dev.tidemark.internal.text.Text;
 import java.util.List;
 
 /** Everything that is done to one object, and why. */

@@ -1,11 +1,11 @@
 package dev.tidemark.internal.warehouse.report;
 
-import dev.tidemark.internal.problem.Text;
+import dev.tidemark.internal.document.Json;
+import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.warehouse.plan.Operation;
 import dev.tidemark.internal.warehouse.plan.Plan;
 import dev.tidemark.internal.warehouse.plan.Refusal;
 import dev.tidemark.internal.warehouse.plan.Step;
-import dev.tidemark.internal.yaml.Json;
 
 /** A plan for other programs. Its shape is documented in docs/deploying.md. */
 public final class JsonPlan {

@@ -2,7 +2,7 @@ package dev.tidemark.internal.warehouse.report;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.internal.problem.Text;
+import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.warehouse.plan.Operation;
 import dev.tidemark.internal.warehouse.plan.Plan;
 import dev.tidemark.internal.warehouse.plan.Refusal;

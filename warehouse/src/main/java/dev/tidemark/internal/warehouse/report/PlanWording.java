@@ -3,14 +3,14 @@ package dev.tidemark.internal.warehouse.report;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.internal.document.Json;
 import dev.tidemark.internal.engine.PlanOptions;
-import dev.tidemark.internal.problem.Text;
-import dev.tidemark.internal.sync.DriftReport;
+import dev.tidemark.internal.output.DriftReport;
+import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.warehouse.plan.Change;
 import dev.tidemark.internal.warehouse.plan.Operation;
 import dev.tidemark.internal.warehouse.plan.Plan;
 import dev.tidemark.internal.warehouse.plan.Step;
-import dev.tidemark.internal.yaml.Json;
 import java.util.Arrays;
 import java.util.List;
 

@@ -1,0 +1,126 @@
+package dev.tidemark.internal.profile;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.text.Text;
+import dev.tidemark.internal.value.Durations;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** A profile's conclusions, in words. */
+final class Advice {
+  private Advice() {}
+
+  /** The finding first, then what to do about it. */
+  static List<String> of(Profile profile) {
+    Descriptor descriptor = profile.descriptor();
+    Recommendation advised = profile.recommendation();
+    if (advised == null) {
+      return List.of(
+          profile.total().findable() == 0
+              ? "No row with an event time arrived in this range, so there is nothing to recommend."
+              : "This table is partitioned by event time, so the range function finds every row and"
+                  + " needs no buffer.");
+    }
+    String wanted = Text.percent(profile.completeness());
+    if (!advised.isPossible()) {
+      return List.of(
+          "No buffer finds " + wanted + " of these rows: some event times are over 100 years off.",
+          "Ask for less, cap them with event_time.max_future, or write late_data: {buffer: none}.");
+    }
+    List<String> sentences = new ArrayList<>(List.of(finding(profile, advised)));
+    String setting =
+        "late_data: {buffer: "
+            + Durations.brief(advised.buffer())
+            + ", early: "
+            + Durations.brief(advised.early())
+            + "}";
+    sentences.add(
+        descriptor.layout() == Descriptor.Layout.BY_ARRIVAL
+            ? "For " + wanted + ", write " + setting + "."
+            : "Partitioned by arrival, this table could use " + setting + ".");
+    if (BigDecimal.ONE
+            .subtract(profile.completeness())
+            .multiply(BigDecimal.valueOf(profile.total().findable()))
+            .compareTo(BigDecimal.TEN)
+        < 0) {
+      sentences.add(
+          "That rests on fewer than ten late rows. More rows would give a steadier figure.");
+    }
+    return sentences;
+  }
+
+  private static String finding(Profile profile, Recommendation advised) {
+    String within =
+        advised.needed().isZero()
+            ? "no later than their event's own partition"
+            : "within " + Durations.brief(advised.needed());
+    String arrival = Text.percent(profile.completeness()) + " of rows arrive " + within;
+    Duration current = profile.descriptor().effectiveBuffer();
+    if (current == null) {
+      return arrival + "; without a buffer none is missed, but every query reads the whole table.";
+    }
+    BigDecimal missed = profile.missedNow();
+    String now =
+        arrival
+            + "; the "
+            + Durations.brief(current)
+            + " buffer misses "
+            + (missed.signum() == 0 ? "none" : Text.percent(missed));
+    long saved = partitionsSaved(profile.descriptor(), advised);
+    return saved == 0
+        ? now + "."
+        : now
+            + "; "
+            + Durations.brief(advised.buffer())
+            + " would scan "
+            + Text.count(Math.abs(saved), (saved > 0 ? "fewer" : "more") + " partition")
+            + " a query.";
+  }
+
+  /** Negative if the advice reads more partitions than the descriptor does now. */
+  static long partitionsSaved(Descriptor descriptor, Recommendation advised) {
+    Duration current = descriptor.effectiveBuffer();
+    if (current == null) {
+      return 0;
+    }
+    long length = requireNonNull(descriptor.table().partition()).granularity().length().toSeconds();
+    ToLongFunction<Duration> partitions = margin -> (margin.toSeconds() + length - 1) / length;
+    return partitions.applyAsLong(current)
+        + partitions.applyAsLong(requireNonNull(descriptor.lateData()).early())
+        - partitions.applyAsLong(advised.buffer())
+        - partitions.applyAsLong(advised.early());
+  }
+
+  static String legLabel(String leg) {
+    return switch (leg) {
+      case "device" -> "waiting on the device";
+      case "skew" -> "network and clock skew";
+      case "receipt" -> "event to receipt";
+      case "ingestion" -> "receipt to ingestion";
+      default -> "event to arrival";
+    };
+  }
+
+  /** A delay in its two largest units, such as "2d 4h" or "1.5s". */
+  static String delay(@Nullable Double seconds) {
+    if (seconds == null) {
+      return "-";
+    }
+    String sign = seconds < 0 ? "-" : "";
+    double size = Math.abs(seconds);
+    if (size < 60) {
+      return sign
+          + BigDecimal.valueOf(size).round(new MathContext(2)).stripTrailingZeros().toPlainString()
+          + "s";
+    }
+    long unit = size >= 86_400 ? 3600 : size >= 3600 ? 60 : 1;
+    return sign + Durations.brief(Duration.ofSeconds(Math.round(size / (double) unit) * unit));
+  }
+}

@@ -1,0 +1,84 @@
+package dev.tidemark.internal.task;
+
+import dev.tidemark.internal.artifact.Build;
+import dev.tidemark.internal.engine.PlanOptions;
+import dev.tidemark.internal.engine.ReportFormat;
+import dev.tidemark.internal.engine.Warehouse;
+import dev.tidemark.internal.files.StagedFiles;
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Project;
+import dev.tidemark.internal.output.Check;
+import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.output.Workspace;
+import dev.tidemark.internal.problem.Failure;
+import dev.tidemark.internal.syntax.Identifiers;
+import dev.tidemark.internal.text.Text;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** The commands that compare a project with BigQuery, change it, or call a consumer there. */
+public final class Deploy {
+  private Deploy() {}
+
+  /** Where a plan goes, and whether drift fails the command. */
+  public record PlanOutput(ReportFormat format, @Nullable Path file, boolean failOnDrift) {}
+
+  public static void plan(
+      Workspace workspace,
+      Service service,
+      PlanOptions options,
+      PlanOutput output,
+      Console console) {
+    Build build = workspace.build(console);
+    try (Warehouse warehouse = service.open(build.project(), console)) {
+      Warehouse.Planned plan = warehouse.plan(build, options);
+      if (output.file() != null) {
+        StagedFiles.write(output.file(), plan.render(output.format()) + "\n");
+      }
+      ReportFormat shown = output.file() == null ? output.format() : ReportFormat.TEXT;
+      review(plan, shown, output.failOnDrift(), console);
+    }
+  }
+
+  /** What runs is what was reviewed, so stale SQL stops it before any request. */
+  public static void apply(
+      Workspace workspace, Service service, PlanOptions options, Console console) {
+    Build build =
+        Check.reviewed(
+            workspace,
+            workspace.build(
+                project -> console.info("Applying to " + Service.target(project) + "."), console),
+            console);
+    try (Warehouse warehouse = service.open(build.project(), console)) {
+      Warehouse.Planned plan = warehouse.plan(build, options);
+      review(plan, ReportFormat.TEXT, false, console);
+      plan.execute();
+    }
+  }
+
+  public static void run(Workspace workspace, Service service, String address, Console console) {
+    Project project = workspace.build(console).project();
+    BoundConsumer consumer = Inputs.parse("consumer", address, project::consumer);
+    console.info("Calling " + consumer.address() + " in " + Service.target(project) + ".");
+    try (Warehouse warehouse = service.open(project, console)) {
+      warehouse.execute(
+          "CALL " + Identifiers.quote(consumer.procedure()) + "();",
+          consumer.procedure().datasetName());
+    }
+    console.info("Called " + consumer.procedure() + ".");
+  }
+
+  /** Prints the plan, and fails on a refusal or on drift that the user asked about. */
+  private static void review(
+      Warehouse.Planned plan, ReportFormat format, boolean failOnDrift, Console console) {
+    String text = plan.render(format);
+    if (plan.refusals() > 0 || (failOnDrift && plan.hasDrift())) {
+      console.failingResult(text);
+      throw Failure.toFix(
+          plan.refusals() > 0
+              ? Text.count(plan.refusals(), "change") + " refused. Nothing was changed."
+              : "BigQuery differs from the descriptors.");
+    }
+    console.info(text);
+  }
+}

@@ -1,0 +1,207 @@
+package dev.tidemark.internal.task;
+
+import dev.tidemark.internal.document.Documents;
+import dev.tidemark.internal.document.Node;
+import dev.tidemark.internal.files.FileNames;
+import dev.tidemark.internal.files.StagedFiles;
+import dev.tidemark.internal.importer.Candidate;
+import dev.tidemark.internal.importer.DescriptorText;
+import dev.tidemark.internal.importer.ProjectText;
+import dev.tidemark.internal.load.ProjectLoader;
+import dev.tidemark.internal.model.Dataset;
+import dev.tidemark.internal.model.DatasetName;
+import dev.tidemark.internal.model.Project;
+import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.output.Workspace;
+import dev.tidemark.internal.problem.Location;
+import dev.tidemark.internal.problem.Problems;
+import dev.tidemark.internal.rules.NameRules;
+import dev.tidemark.internal.text.Text;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Writes descriptors for existing tables: for all of them, or after an error for none. */
+public final class Import {
+  private final ImportRequest request;
+  private final Console console;
+  private final Path folder;
+  private final @Nullable Project existing;
+  private final Problems problems = new Problems();
+  private final ImportSource source;
+  private final Map<Path, String> files = new LinkedHashMap<>();
+  private final Map<String, Candidate> byPath = new HashMap<>();
+  private final Map<String, Location> described = new HashMap<>();
+
+  /** The datasets of the managed tables, each with its location if that is known. */
+  private final Map<String, @Nullable String> datasets = new TreeMap<>();
+
+  private final List<String> notes = new ArrayList<>();
+
+  private Import(ImportRequest request, Console console) {
+    this.request = request;
+    this.console = console;
+    this.source = new ImportSource(request, problems);
+    this.folder = Workspace.projectFolder(request.into());
+    // The project's own problems are for generate to report.
+    this.existing =
+        Files.exists(ProjectLoader.projectFile(folder))
+            ? ProjectLoader.load(folder, null, new Problems())
+            : null;
+    if (existing != null) {
+      existing.tables().forEach(table -> described.put(table.name().brief(), table.at()));
+      existing
+          .consumers()
+          .forEach(consumer -> described.put(consumer.watermark().brief(), consumer.spec().at()));
+    }
+  }
+
+  /** The service is asked for only to import a dataset. */
+  public static void run(ImportRequest request, Supplier<Service> service, Console console) {
+    Import task = new Import(request, console);
+    task.write(
+        request.dataset() == null
+            ? task.source.readFiles()
+            : task.source.readDataset(
+                request.dataset(), task.knownProject(), service.get(), console));
+  }
+
+  private @Nullable String knownProject() {
+    if (existing != null && existing.defaultProject() != null) {
+      return existing.defaultProject();
+    }
+    return request.project() == null
+        ? null
+        : Inputs.parse("project", request.project(), NameRules::project);
+  }
+
+  private void write(List<Candidate> candidates) {
+    String project =
+        Stream.concat(Stream.of(knownProject()), candidates.stream().map(Candidate::project))
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(Init.PLACEHOLDER_PROJECT);
+    candidates.forEach(candidate -> add(candidate, project));
+    warnOfDefaults();
+    console.report(problems);
+    int count = files.size();
+    if (existing == null && count > 0) {
+      files.put(ProjectLoader.projectFile(folder), ProjectText.of(project, candidates, datasets));
+      notes.add(
+          "Wrote tidemark.yaml"
+              + (project.equals(Init.PLACEHOLDER_PROJECT)
+                  ? ". Put your own project id in it."
+                  : "."));
+    }
+    StagedFiles.write(files, List.of());
+    notes.forEach(note -> console.info(Text.oneLine(note)));
+    console.info(
+        "Imported "
+            + Text.count(count, "table")
+            + " into "
+            + folder.toAbsolutePath().normalize()
+            + "."
+            + (count == 0 ? "" : " Now generate the SQL."));
+  }
+
+  private void warnOfDefaults() {
+    if (existing != null && !files.isEmpty()) {
+      Path file = ProjectLoader.projectFile(folder);
+      for (Node project :
+          Documents.read(file, String.valueOf(file.getFileName()), new Problems())) {
+        if (project.get("defaults") instanceof Node.Mapping defaults
+            && !defaults.entries().isEmpty()) {
+          problems.warning(
+              defaults.at(),
+              "the imported tables inherit "
+                  + String.join(", ", defaults.entries().keySet())
+                  + " from 'defaults', so a plan may change them",
+              "to keep a table as it is, set those keys to none in its descriptor");
+        }
+      }
+    }
+  }
+
+  private void warnOfOtherLocation(Candidate candidate, String project) {
+    Dataset declared =
+        existing == null
+            ? null
+            : existing.datasets().get(new DatasetName(project, candidate.dataset()));
+    if (declared != null
+        && declared.location() != null
+        && candidate.location() != null
+        && !declared.location().equalsIgnoreCase(candidate.location())) {
+      problems.warning(
+          declared.at(),
+          candidate.brief()
+              + " is in "
+              + candidate.location()
+              + ", but its dataset is declared in "
+              + declared.location(),
+          "give the dataset its own location");
+    }
+  }
+
+  private void add(Candidate candidate, String project) {
+    if (!candidate.hasValidName(problems)) {
+      return;
+    }
+    Location elsewhere = described.get(candidate.brief());
+    if (!candidate.type().equals("TABLE")) {
+      notes.add(
+          "Left " + candidate.brief() + " alone: it is of the type " + candidate.type() + ".");
+      return;
+    }
+    if (elsewhere != null && !elsewhere.source().name().equals(candidate.path())) {
+      notes.add(
+          "Left " + candidate.brief() + " alone: it is already described at " + elsewhere + ".");
+      return;
+    }
+    boolean ownProject = candidate.project() == null || candidate.project().equals(project);
+    Problems found = new Problems();
+    DescriptorText text =
+        DescriptorText.of(
+            (ownProject ? "" : candidate.project() + ".") + candidate.brief(),
+            candidate.schema(),
+            found);
+    Candidate twin = byPath.putIfAbsent(FileNames.folded(candidate.path()), candidate);
+    if (twin != null) {
+      found.error(
+          candidate.at(),
+          candidate.brief()
+              + " would have the same file as the table in "
+              + twin.at().source().name(),
+          "import one of them with another table name");
+    }
+    source.passOver(candidate.brief(), found);
+    if (text == null || twin != null) {
+      return;
+    }
+    Path file = FileNames.resolve(folder, candidate.path());
+    if (Files.exists(file) && !request.force()) {
+      problems.error(
+          Location.of(candidate.path()),
+          "this file exists already",
+          "overwrite it with --force or -Dtidemark.force");
+    }
+    files.put(file, text.yaml());
+    if (ownProject && text.preset() == null) {
+      datasets.putIfAbsent(candidate.dataset(), candidate.location());
+      warnOfOtherLocation(candidate, project);
+    }
+    notes.add(
+        "Wrote "
+            + candidate.path()
+            + (text.preset() == null ? "" : " with the preset " + text.preset().keyword())
+            + (candidate.guessed() ? ", as " + candidate.brief() + " after its file." : "."));
+  }
+}

@@ -1,0 +1,157 @@
+package dev.tidemark.internal.task;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tidemark.internal.engine.ReportFormat;
+import dev.tidemark.internal.engine.SandboxEngine;
+import dev.tidemark.internal.engine.Warehouse;
+import dev.tidemark.internal.files.StagedFiles;
+import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.Project;
+import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.output.Workspace;
+import dev.tidemark.internal.problem.Failure;
+import dev.tidemark.internal.problem.Problems;
+import dev.tidemark.internal.profile.ExportReader;
+import dev.tidemark.internal.profile.ExportedRows;
+import dev.tidemark.internal.profile.HtmlReport;
+import dev.tidemark.internal.profile.Profile;
+import dev.tidemark.internal.profile.ProfileText;
+import dev.tidemark.internal.query.LatenessQuery;
+import dev.tidemark.internal.syntax.Identifiers;
+import dev.tidemark.internal.text.Suggestions;
+import dev.tidemark.internal.text.Text;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Measures how late a table's rows are, on BigQuery or on an export, and recommends a buffer. */
+public final class RunProfile {
+  private RunProfile() {}
+
+  /** Only one of the two engines is asked for. */
+  public static void run(
+      Workspace workspace,
+      ProfileRequest request,
+      Supplier<Service> service,
+      Supplier<SandboxEngine> sandbox,
+      Console console) {
+    if (request.format() == ReportFormat.MARKDOWN) {
+      throw Failure.cannotRun("Wrong format: a profile is printed as text or json.");
+    }
+    BigDecimal completeness = request.wantedShare();
+    Project project = workspace.build(console).project();
+    Descriptor descriptor = choose(project, request.table());
+    Path export = request.rows();
+    Profile profile =
+        export == null
+            ? Profile.of(
+                descriptor,
+                "BigQuery",
+                onBigQuery(project, descriptor, request, service.get(), console),
+                completeness)
+            : offline(export, descriptor, request, sandbox, console);
+    StagedFiles.write(request.report(), HtmlReport.of(profile));
+    console.info(
+        request.format() == ReportFormat.JSON
+            ? ProfileText.json(profile)
+            : ProfileText.table(profile));
+    console.progress("Report: " + request.report());
+  }
+
+  private static Descriptor choose(Project project, @Nullable String table) {
+    List<Descriptor> candidates =
+        project.descriptors().stream().filter(each -> each.lateData() != null).toList();
+    if (candidates.isEmpty()) {
+      throw Failure.toFix(
+          "No table has 'late_data', so there is nothing to profile. Add late_data: {} to one.");
+    }
+    List<Descriptor> matches =
+        candidates.stream()
+            .filter(
+                each ->
+                    table == null
+                        || each.table().id().written().isCalled(table)
+                        || each.name().isCalled(table))
+            .toList();
+    if (matches.size() != 1) {
+      List<String> names =
+          candidates.stream().map(each -> each.table().id().written().brief()).toList();
+      throw Failure.cannotRun(
+          "Name one table that has 'late_data', with --table or -Dtidemark.table: "
+              + Suggestions.hint(requireNonNullElse(table, ""), names));
+    }
+    return matches.get(0);
+  }
+
+  /**
+   * Sends the function's query itself, so that a table can be profiled before anything is applied.
+   */
+  private static List<String> onBigQuery(
+      Project project,
+      Descriptor descriptor,
+      ProfileRequest request,
+      Service service,
+      Console console) {
+    String sql =
+        LatenessQuery.asJson(
+            descriptor, Identifiers.quote(descriptor.name()), request.start(), request.end());
+    long cap = request.byteCap();
+    try (Warehouse warehouse = service.open(project, console)) {
+      long bytes = warehouse.dryRun(sql, descriptor.name().datasetName());
+      console.progress(
+          "Profiling "
+              + descriptor.name()
+              + " reads "
+              + size(bytes)
+              + "; the cap is "
+              + size(cap)
+              + ".");
+      if (bytes > cap) {
+        throw Failure.toFix(
+            "That is over the cap, so nothing was run. Profile fewer days, or raise --max-bytes or"
+                + " -Dtidemark.maxBytes.");
+      }
+      return warehouse.query(sql, descriptor.name().datasetName(), cap);
+    }
+  }
+
+  private static Profile offline(
+      Path file,
+      Descriptor descriptor,
+      ProfileRequest request,
+      Supplier<SandboxEngine> sandbox,
+      Console console) {
+    Problems problems = new Problems();
+    ExportedRows export = ExportReader.read(file, descriptor, problems);
+    console.report(problems);
+    String sql = LatenessQuery.asJson(descriptor, export.asTable(), request.start(), request.end());
+    SandboxEngine engine = sandbox.get();
+    List<String> days =
+        List.copyOf(export.parts()).parallelStream()
+            .flatMap(part -> engine.query(sql, export.width(), part).stream())
+            .toList();
+    Profile profile =
+        Profile.of(descriptor, String.valueOf(file.getFileName()), days, request.wantedShare());
+    long leftOut = export.size() - profile.total().count("row_count");
+    if (leftOut > 0) {
+      console.warn(
+          Text.count(leftOut, "row") + " left out: outside the range, or with no time at all.");
+    }
+    return profile;
+  }
+
+  private static String size(long bytes) {
+    int power = Math.min(4, Math.max(0, 63 - Long.numberOfLeadingZeros(bytes)) / 10);
+    return power == 0
+        ? bytes + " B"
+        : String.format(
+            Locale.ROOT,
+            "%.1f %siB",
+            (double) bytes / Math.pow(1024, power),
+            "KMGT".charAt(power - 1));
+  }
+}

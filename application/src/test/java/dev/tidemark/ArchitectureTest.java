@@ -1,0 +1,104 @@
+package dev.tidemark;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import dev.tidemark.api.Tidemark;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Data flows one way. Between modules, Maven's dependencies hold the same direction. */
+class ArchitectureTest {
+  private static final JavaClasses CLASSES =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("dev.tidemark");
+
+  /** A package may use only those before it. */
+  private static final List<String> ORDER =
+      List.of(
+          "text",
+          "problem",
+          "value",
+          "files",
+          "document",
+          "model",
+          "keys",
+          "syntax",
+          "rules",
+          "load",
+          "query",
+          "artifact",
+          "output",
+          "rest",
+          "timeline",
+          "importer",
+          "profile",
+          "engine",
+          "task");
+
+  @Test
+  void packagesDependOnlyDownwards() {
+    for (int i = 0; i < ORDER.size(); i++) {
+      String[] above =
+          Stream.concat(ORDER.stream().skip(i + 1L), Stream.of("api"))
+              .map(name -> "dev.tidemark.." + name)
+              .toArray(String[]::new);
+      noClasses()
+          .that()
+          .resideInAPackage("..internal." + ORDER.get(i))
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(above)
+          .check(CLASSES);
+    }
+    slices().matching("dev.tidemark.(**)").should().beFreeOfCycles().check(CLASSES);
+    assertThat(CLASSES.getPackage("dev.tidemark.internal").getSubpackages())
+        .map(each -> each.getRelativeName())
+        .containsExactlyInAnyOrderElementsOf(ORDER);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "org.jooq.., query",
+    "freemarker.., artifact",
+    "org.snakeyaml.., document",
+    "com.fasterxml.., document",
+    "com.github.difflib.., output"
+  })
+  void eachLibraryStaysInOnePackage(String library, String owner) {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("..internal." + owner)
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(library)
+        .check(CLASSES);
+  }
+
+  @Test
+  void theGeneratorOpensNoConnection() {
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching("java\\.net\\.(?!URI$|URLEncoder$).*")
+        .check(CLASSES);
+  }
+
+  @Test
+  void thePublicApiShowsNoInternalType() {
+    assertThat(
+            Stream.of(Tidemark.class, Tidemark.Result.class)
+                .flatMap(type -> Arrays.stream(type.getMethods()))
+                .map(method -> method.toGenericString()))
+        .noneMatch(signature -> signature.contains(".internal."));
+  }
+}

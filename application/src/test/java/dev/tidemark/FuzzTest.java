@@ -1,0 +1,186 @@
+package dev.tidemark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tidemark.internal.files.FileNames;
+import dev.tidemark.internal.output.Transcript;
+import dev.tidemark.internal.problem.Failure;
+import dev.tidemark.internal.task.Import;
+import dev.tidemark.internal.task.ImportRequest;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Mutated files give diagnostics, never an exception. Set tidemark.mutations for a longer run. */
+@Timeout(value = 30, unit = TimeUnit.MINUTES)
+class FuzzTest {
+  private static final int MUTATIONS = Integer.getInteger("tidemark.mutations", 1200);
+  private static final Pattern WORD = Pattern.compile("[\\w.%]+");
+  private static final List<String> PIECES =
+      List.of(
+          "none",
+          "null",
+          "~",
+          "{}",
+          "[]",
+          "[[a]]",
+          "{a: b}",
+          "''",
+          "\"\\ud800\"",
+          "\"\\U99999999\"",
+          "-1",
+          "0",
+          "0s",
+          "99999999999999999999",
+          "1e999999999",
+          "36500d",
+          "&a",
+          "*a",
+          "<<",
+          "!x",
+          "? ",
+          "|",
+          "\t",
+          "\0",
+          "`",
+          "'",
+          "\\",
+          "t",
+          "a.b",
+          "..",
+          "{table}",
+          "😀",
+          "\n---\n",
+          ": ",
+          ",",
+          "STRUCT",
+          "RANGE",
+          "ARRAY<",
+          "JSON",
+          "REPEATED",
+          "REQUIRED",
+          "committed_at",
+          "timestamp",
+          "9999-12-31",
+          "0000-01-01",
+          "%YAML 9.9\n");
+
+  @TempDir Path folder;
+
+  private static String mutate(String text, Random random) {
+    String result = text;
+    for (int edits = 1 + random.nextInt(3); edits > 0; edits--) {
+      List<MatchResult> words = WORD.matcher(result).results().toList();
+      if (words.isEmpty()) {
+        break;
+      }
+      MatchResult word = words.get(random.nextInt(words.size()));
+      String piece =
+          random.nextBoolean()
+              ? PIECES.get(random.nextInt(PIECES.size()))
+              : words.get(random.nextInt(words.size())).group();
+      int lineEnd = result.indexOf('\n', word.end());
+      int end =
+          switch (random.nextInt(8)) {
+            case 0 -> word.start();
+            case 1, 2 -> Math.max(lineEnd, word.end());
+            case 3 -> Math.min(result.length(), word.end() + random.nextInt(80));
+            default -> word.end();
+          };
+      result = result.substring(0, word.start()) + piece + result.substring(end);
+    }
+    return result;
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "samples/mobile/src/main/bigquery",
+        "application/src/test/cases/types",
+        "application/src/test/cases/environment-dev",
+        "application/src/test/cases/presets"
+      })
+  void theLoader(String project) throws IOException {
+    Map<String, String> originals = new TreeMap<>();
+    for (Map.Entry<String, Path> file :
+        FileNames.list(Projects.ROOT.resolve(project), Set.of(), ".yaml", ".json").entrySet()) {
+      originals.put(file.getKey(), Files.readString(file.getValue()));
+    }
+    originals.forEach((name, text) -> Projects.write(folder, name, text));
+    Random random = new Random(project.hashCode());
+    int refused = 0;
+    for (int i = 0; i < MUTATIONS; i++) {
+      String name = List.copyOf(originals.keySet()).get(random.nextInt(originals.size()));
+      String mutant = mutate(originals.get(name), random);
+      Projects.write(folder, name, mutant);
+      try {
+        refused +=
+            Projects.outcome(folder, project.endsWith("dev") ? "dev" : null).contains(": error: ")
+                ? 1
+                : 0;
+      } catch (RuntimeException e) {
+        throw new AssertionError(mutant, e);
+      }
+      Projects.write(folder, name, originals.get(name));
+    }
+    assertThat(refused).isStrictlyBetween(0, MUTATIONS);
+  }
+
+  @Test
+  void theImporter() throws IOException {
+    String fields =
+        Files.readString(
+            Projects.ROOT.resolve("samples/mobile/src/main/bigquery/schemas/events.json"));
+    String resource =
+        """
+        {"tableReference": {"projectId": "acme-prod", "datasetId": "d", "tableId": "t"}, "location": "EU",
+         "labels": {"a": "b"}, "expirationTime": "4000000000000", "clustering": {"fields": ["id"]},
+         "timePartitioning": {"type": "DAY", "field": "received_at", "expirationMs": "86400000"},
+         "schema": {"fields": FIELDS}}
+        """;
+    Random random = new Random(1);
+    int imported = 0;
+    for (int i = 0; i < MUTATIONS; i++) {
+      String mutant =
+          mutate(
+              resource.replace(
+                  "FIELDS", i % 3 == 0 ? fields.replace("user_id", "uuid_ts") : fields),
+              random);
+      Path into = folder.resolve("project" + i);
+      try {
+        Import.run(
+            new ImportRequest(
+                List.of(Projects.write(folder, i % 2 == 0 ? "t.json" : "t.yaml", mutant)),
+                null,
+                null,
+                null,
+                into,
+                false),
+            null,
+            new Transcript());
+        imported++;
+        assertThat(Files.exists(into) ? Projects.outcome(into, null) : "")
+            .as(mutant)
+            .doesNotContain(": error: ");
+      } catch (Failure refusal) {
+        assertThat(into).doesNotExist();
+      } catch (RuntimeException e) {
+        throw new AssertionError(mutant, e);
+      }
+    }
+    assertThat(imported).isStrictlyBetween(0, MUTATIONS);
+  }
+}

@@ -1,0 +1,235 @@
+package dev.tidemark.internal.load;
+
+import dev.tidemark.internal.model.Appends;
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.ColumnType;
+import dev.tidemark.internal.model.ConsumerSpec;
+import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.EventTime;
+import dev.tidemark.internal.model.IngestionTime;
+import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Partition;
+import dev.tidemark.internal.model.Setting;
+import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.model.TableOptions;
+import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.problem.Problems;
+import dev.tidemark.internal.syntax.Lexer;
+import dev.tidemark.internal.syntax.Token;
+import dev.tidemark.internal.text.Suggestions;
+import dev.tidemark.internal.text.Text;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Joins each consumer to its target, declared or generated. */
+final class ConsumerBinder {
+  private final Descriptor source;
+  private final ConsumerSpec spec;
+  private final Problems problems;
+
+  private ConsumerBinder(Descriptor source, ConsumerSpec spec, Problems problems) {
+    this.source = source;
+    this.spec = spec;
+    this.problems = problems;
+  }
+
+  static List<BoundConsumer> of(List<Descriptor> descriptors, Naming naming, Problems problems) {
+    Map<ObjectName, Descriptor> declared = new HashMap<>();
+    descriptors.forEach(
+        descriptor -> declared.putIfAbsent(descriptor.table().id().written(), descriptor));
+    List<BoundConsumer> consumers = new ArrayList<>();
+    for (Descriptor source : descriptors) {
+      for (ConsumerSpec spec : source.consumers()) {
+        ConsumerBinder join = new ConsumerBinder(source, spec, problems);
+        Descriptor target = declared.get(spec.into().written());
+        if (target != null
+            && naming.environment() != null
+            && !target.name().equals(spec.into().actual())) {
+          problems.error(
+              spec.into().at(),
+              "in the environment "
+                  + naming.environment().name()
+                  + ", this consumer would still write to "
+                  + target.name(),
+              "that table is not managed here, so name its dataset in the environment's 'datasets'"
+                  + " map");
+        }
+        consumers.add(target == null ? join.generated() : join.declared(target));
+      }
+    }
+    return List.copyOf(consumers);
+  }
+
+  /** The declared columns, then the event time and the commit time. */
+  private List<Column> copyable() {
+    EventTime rule = source.eventTime();
+    List<Column> columns = new ArrayList<>();
+    for (Column column : source.table().columns()) {
+      if (rule == null || !column.isNamed(rule.names().time())) {
+        columns.add(column.withDefault(Setting.unstated()));
+      }
+    }
+    if (rule != null) {
+      columns.add(
+          Column.timestamp(rule.names().time(), rule.at())
+              .withDescription("When the event happened."));
+    }
+    columns.add(
+        Column.timestamp(Appends.COMMITTED_AT, spec.at())
+            .withDescription(
+                "When the row was committed to the source; NULL if it was backfilled."));
+    return columns;
+  }
+
+  private BoundConsumer generated() {
+    if (!spec.select().isEmpty()) {
+      problems.error(
+          spec.into().at(),
+          "'select' needs a declared target, and no descriptor has "
+              + spec.into().written().brief(),
+          "describe that table, so that its columns have types");
+    }
+    List<Column> columns = copyable();
+    List<ColumnRef> times = new ArrayList<>(source.arrivalColumns());
+    Collections.reverse(times);
+    Column day =
+        times.stream()
+            .filter(time -> !time.isNested() && time.kind().isCalendar())
+            .map(time -> Column.find(columns, time.root()))
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(columns.get(columns.size() - 1));
+    Partition partition =
+        new Partition(
+            ColumnRef.to(day),
+            Partition.Granularity.DAY,
+            null,
+            Setting.unstated(),
+            Setting.unstated(),
+            spec.at());
+    String description =
+        "Rows of "
+            + source.table().id().written().brief()
+            + ", each delivered once by the consumer "
+            + spec.name()
+            + ".";
+    Table target =
+        new Table(
+            spec.into(),
+            true,
+            columns,
+            partition,
+            Setting.unstated(),
+            TableOptions.described(description));
+    return new BoundConsumer(
+        source,
+        spec,
+        target,
+        true,
+        columns.stream()
+            .<BoundConsumer.Assignment>map(column -> new BoundConsumer.Copied(column, column))
+            .toList());
+  }
+
+  private BoundConsumer declared(Descriptor target) {
+    Map<String, Column> available = Column.index(copyable());
+    diagnostics().forEach(column -> available.putIfAbsent(Text.lower(column.name()), column));
+    Map<String, Column> columns = Column.index(target.table().columns());
+    Map<String, ConsumerSpec.Selection> selected = new HashMap<>();
+    spec.select()
+        .forEach(
+            (name, selection) -> {
+              if (!columns.containsKey(Text.lower(name))) {
+                problems.error(
+                    selection.at(),
+                    target.name().brief() + " has no column '" + name + "'",
+                    Suggestions.hint(name, columns.keySet()));
+              } else if (selected.put(Text.lower(name), selection) != null) {
+                problems.error(selection.at(), "'" + name + "' is selected twice", "keep one");
+              }
+            });
+    IngestionTime stamp = target.ingestionTime();
+    List<BoundConsumer.Assignment> assignments = new ArrayList<>();
+    columns.forEach(
+        (name, column) -> {
+          ConsumerSpec.Selection selection = selected.get(name);
+          UserSql sql = selection == null ? null : selection.sql();
+          boolean stampsItself =
+              stamp != null
+                  && stamp.setBy() == IngestionTime.SetBy.DEFAULT
+                  && column.isNamed(stamp.column().root());
+          Column from = available.get(sql == null ? name : bareColumn(sql));
+          if (sql != null && (from == null || !fits(from, column))) {
+            assignments.add(new BoundConsumer.Computed(column, sql));
+          } else if (from != null && (sql != null || (selection == null && !stampsItself))) {
+            if (!fits(from, column)) {
+              problems.error(
+                  column.at(),
+                  "'"
+                      + column.name()
+                      + "' can't take the "
+                      + from.typeName()
+                      + " of that name from "
+                      + source.name().brief(),
+                  "give it the same type and fields, or convert it in the 'select' of "
+                      + spec.name());
+            }
+            assignments.add(new BoundConsumer.Copied(column, from));
+          }
+        });
+    return new BoundConsumer(source, spec, target.table(), false, List.copyOf(assignments));
+  }
+
+  /** The columns that the views add, which a declared target may take as well. */
+  private List<Column> diagnostics() {
+    EventTime rule = source.eventTime();
+    List<Column> columns = new ArrayList<>();
+    if (rule != null) {
+      BiConsumer<@Nullable String, TypeKind> add =
+          (name, kind) -> {
+            if (name != null) {
+              columns.add(
+                  Column.of(name, ColumnType.of(kind), Column.Mode.NULLABLE, List.of(), rule.at()));
+            }
+          };
+      add.accept(rule.names().source(), TypeKind.STRING);
+      add.accept(rule.names().skew(), TypeKind.INT64);
+      add.accept(rule.names().date(), TypeKind.DATE);
+    }
+    return columns;
+  }
+
+  /** The lower-case name, if the expression is only a column. */
+  private static String bareColumn(UserSql sql) {
+    List<Token> tokens = Lexer.tokens(sql.text());
+    Token last = tokens.get(tokens.size() - 1);
+    boolean bare =
+        tokens.size() == 1
+            || (tokens.size() == 3 && tokens.get(0).is("t") && tokens.get(1).is("."));
+    return bare && last.isName() ? Text.lower(last.value()) : "";
+  }
+
+  private static boolean fits(Column from, Column to) {
+    boolean sameType = from.type().withoutParameters().equals(to.type().withoutParameters());
+    if (from.isRepeated() != to.isRepeated()
+        || !(sameType || (!to.isRepeated() && from.kind().widensTo(to.kind())))) {
+      return false;
+    }
+    Map<String, Column> fields = Column.index(from.fields());
+    return to.fields().stream()
+        .allMatch(
+            field -> {
+              Column same = fields.get(Text.lower(field.name()));
+              return same != null && same.kind() == field.kind() && fits(same, field);
+            });
+  }
+}

@@ -1,0 +1,27 @@
+package dev.tidemark.internal.model;
+
+import dev.tidemark.internal.problem.Location;
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A procedure that copies each committed row into a target once, as the descriptor states it. */
+public record ConsumerSpec(
+    String name,
+    TableName into,
+    Duration lag,
+    @Nullable Duration maxWindow,
+    Start start,
+    @Nullable UserSql where,
+    Map<String, Selection> select,
+    Location at) {
+
+  /** Whether the first call copies the rows that are already there. */
+  public enum Start {
+    BACKFILL,
+    NOW
+  }
+
+  /** What {@code select} says of a target column; without SQL, the column is not written. */
+  public record Selection(@Nullable UserSql sql, Location at) {}
+}

@@ -1,0 +1,66 @@
+package dev.tidemark.internal.text;
+
+import java.math.BigDecimal;
+import java.util.Locale;
+
+/** Small wording helpers that don't depend on the default locale. */
+public final class Text {
+  private Text() {}
+
+  public static String lower(String text) {
+    return text.toLowerCase(Locale.ROOT);
+  }
+
+  public static String upper(String text) {
+    return text.toUpperCase(Locale.ROOT);
+  }
+
+  /** A count with its noun: "1 file", "1,200 files". */
+  public static String count(long count, String noun) {
+    return number(count) + " " + noun + (count == 1 ? "" : "s");
+  }
+
+  public static String number(long value) {
+    return value < 1000 ? Long.toString(value) : String.format(Locale.ROOT, "%,d", value);
+  }
+
+  /** A share such as 0.001 as "0.1%". */
+  public static String percent(BigDecimal share) {
+    return share.movePointRight(2).stripTrailingZeros().toPlainString() + "%";
+  }
+
+  /** Replaces whatever could end a line or steer a terminal with a space. */
+  public static String oneLine(String text) {
+    StringBuilder out = new StringBuilder(text.length());
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      out.append(isLayoutControl(c) ? ' ' : c);
+    }
+    return out.toString();
+  }
+
+  /** True for control characters, line separators and marks that reorder text on screen. */
+  public static boolean isLayoutControl(int c) {
+    return Character.isISOControl(c)
+        || (c >= 0x2028 && c <= 0x202E)
+        || (c >= 0x2066 && c <= 0x2069);
+  }
+
+  public static String abbreviate(String text, int width) {
+    return text.length() <= width ? text : text.substring(0, width - 3) + "...";
+  }
+
+  /** The length as BigQuery counts it, in code points. */
+  public static int length(String text) {
+    return text.codePointCount(0, text.length());
+  }
+
+  /** The text as one word of a shell command. */
+  public static String shellWord(String text) {
+    return text.matches("[\\w./:=-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
+  }
+
+  public static String indent(String text, int spaces) {
+    return text.replace("\n", "\n" + " ".repeat(spaces));
+  }
+}

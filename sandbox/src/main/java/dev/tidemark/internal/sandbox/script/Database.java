@@ -1,0 +1,138 @@
+package dev.tidemark.internal.sandbox.script;
+
+import dev.tidemark.internal.sandbox.storage.StoredTable;
+import dev.tidemark.internal.sandbox.zeta.Rows;
+import dev.tidemark.internal.sandbox.zeta.SqlError;
+import dev.tidemark.internal.sandbox.zeta.Tree;
+import dev.tidemark.internal.sandbox.zeta.Zeta;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A clock and the objects that exist. A project's own are created when they are first named. */
+public final class Database {
+  /** A view, table function or procedure, as its parsed CREATE statement. */
+  private final Map<String, Tree> definitions = new HashMap<>();
+
+  private final Map<String, StoredTable> tables = new HashMap<>();
+  private final Set<String> looked = new HashSet<>();
+  private final Blueprint blueprint;
+  private final Instant createdAt;
+  private Instant now;
+  private long counter;
+
+  public Database(Blueprint blueprint, Instant createdAt) {
+    this.blueprint = blueprint;
+    this.createdAt = createdAt;
+    this.now = createdAt;
+  }
+
+  public Instant now() {
+    return now;
+  }
+
+  public void advanceTo(Instant time) {
+    if (time.isBefore(now)) {
+      throw new IllegalArgumentException("The clock can't go back from " + now + " to " + time);
+    }
+    now = time;
+  }
+
+  /** Runs a script in a session of its own, and returns its last query's rows. */
+  public Rows run(String script) {
+    return run(script, Map.of(), statement -> {});
+  }
+
+  /** The observer is told after each statement and condition, and may throw to make it fail. */
+  public Rows run(String script, Map<String, Instant> parameters, Observer observer) {
+    return new Interpreter(new Session(this, Session.Mode.RUN, parameters), observer).run(script);
+  }
+
+  /** Analyses every statement of a script, on every branch, and evaluates none. */
+  public void analyse(String script) {
+    new Analyser(new Session(this, Session.Mode.ANALYSE, Map.of())).analyse(script);
+  }
+
+  /** The columns that a CREATE VIEW statement gives, without reading its tables. */
+  public Rows columnsOfView(Tree statement) {
+    Binder binder = new Binder(new Session(this, Session.Mode.ANALYSE, Map.of()));
+    String sql = binder.bind(statement.child("query"));
+    return Rows.emptyResultOf(Zeta.analyse(sql, binder.scope).get());
+  }
+
+  /** Sees a script's progress. */
+  public interface Observer {
+    void after(Tree statement);
+  }
+
+  /** A number above all earlier ones, for commits and row ids. */
+  long next() {
+    return ++counter;
+  }
+
+  String qualify(String name) {
+    return blueprint.qualify(name);
+  }
+
+  Duration timeTravel(StoredTable table) {
+    return blueprint.timeTravel(table.name);
+  }
+
+  public @Nullable StoredTable table(String name) {
+    return tables.get(resolve(name));
+  }
+
+  @Nullable Tree definition(String name) {
+    return definitions.get(resolve(name));
+  }
+
+  /** When each table of a dataset was created, those that have not been named yet included. */
+  Map<String, Instant> creationTimes(String dataset) {
+    Map<String, Instant> times = new TreeMap<>();
+    blueprint.tablesIn(dataset).stream()
+        .filter(name -> !looked.contains(name.toString()))
+        .forEach(name -> times.put(name.name(), createdAt));
+    tables.values().stream()
+        .filter(table -> table.name.startsWith(dataset + "."))
+        .forEach(table -> times.put(table.name.substring(dataset.length() + 1), table.createdAt));
+    return times;
+  }
+
+  void put(StoredTable table) {
+    looked.add(table.name);
+    tables.put(table.name, table);
+  }
+
+  void put(String name, Tree definition) {
+    looked.add(qualify(name));
+    definitions.put(qualify(name), definition);
+  }
+
+  boolean drop(String name) {
+    return tables.remove(resolve(name)) != null || definitions.remove(resolve(name)) != null;
+  }
+
+  private String resolve(String name) {
+    String full = qualify(name);
+    String sql = looked.add(full) ? blueprint.sqlOf(full) : null;
+    if (sql != null) {
+      Instant present = now;
+      now = createdAt;
+      try {
+        new Interpreter(new Session(this, Session.Mode.INSTALL, Map.of()), statement -> {})
+            .run(sql);
+      } catch (SqlError e) {
+        looked.remove(full);
+        throw new SqlError("Creating " + full + " failed: " + e.getMessage());
+      } finally {
+        now = present;
+      }
+    }
+    return full;
+  }
+}

@@ -1,0 +1,131 @@
+package dev.tidemark.internal.sandbox.script;
+
+import dev.tidemark.internal.sandbox.storage.StoredTable;
+import dev.tidemark.internal.sandbox.zeta.NotModelled;
+import dev.tidemark.internal.sandbox.zeta.Rows;
+import dev.tidemark.internal.sandbox.zeta.Scope;
+import dev.tidemark.internal.sandbox.zeta.SqlError;
+import dev.tidemark.internal.sandbox.zeta.TableSchema;
+import dev.tidemark.internal.sandbox.zeta.Tree;
+import dev.tidemark.internal.sandbox.zeta.Zeta;
+import java.util.stream.Stream;
+
+/** Creates, alters and drops objects. */
+final class Ddl {
+  private final Session session;
+  private final Database database;
+
+  Ddl(Session session) {
+    this.session = session;
+    this.database = session.database;
+  }
+
+  void createTable(Tree statement) {
+    String name = statement.child("name").name();
+    boolean temporary = statement.string("scope").equals("TEMPORARY");
+    if (!temporary) {
+      session.refuseInTransaction("DDL on a permanent table");
+    }
+    Tree query = statement.find("query");
+    Binder binder = new Binder(session);
+    // Only the query is bound: a column's default must keep its CURRENT_TIMESTAMP().
+    String select = query == null ? "" : binder.bind(query);
+    String sql =
+        query == null
+            ? statement.text()
+            : statement.slice(statement.start(), query.start()) + select;
+    TableSchema schema = TableSchema.of(statement, session.analyse(sql, binder.scope).get());
+    if (query != null && schema.isByIngestionTime()) {
+      throw new SqlError("Ingestion-time partitioning can't be combined with AS SELECT");
+    }
+    boolean exists =
+        session.mode == Session.Mode.RUN
+            && (temporary ? session.temporaries.containsKey(name) : database.table(name) != null);
+    if (exists && statement.flag("is_if_not_exists")) {
+      return;
+    }
+    if (exists && !statement.flag("is_or_replace")) {
+      throw new SqlError("Already Exists: Table " + name);
+    }
+    StoredTable table =
+        new StoredTable(temporary ? name : database.qualify(name), schema, database.now());
+    if (query != null && session.mode != Session.Mode.ANALYSE) {
+      new Dml(session)
+          .append(
+              table,
+              new Rows(schema.headings(), Zeta.query(select, binder.scope).values()),
+              column -> true);
+    }
+    if (temporary) {
+      session.temporaries.put(name, table);
+    } else {
+      database.put(table);
+    }
+  }
+
+  /** A view or table function can be created without a partition filter: its readers supply one. */
+  void createViewOrFunction(Tree statement) {
+    session.refuseInTransaction("DDL on a permanent object");
+    if (session.mode != Session.Mode.INSTALL) {
+      Binder binder = new Binder(session);
+      String sql = binder.bind(statement);
+      Zeta.analyse(sql, binder.scope);
+    }
+    Tree named =
+        statement.is("CreateViewStatement") ? statement : statement.child("function_declaration");
+    database.put(named.child("name").name(), statement);
+  }
+
+  void createProcedure(Tree statement) {
+    session.refuseInTransaction("DDL on a permanent object");
+    if (!statement.children("parameters", "parameter_entries").isEmpty()) {
+      throw new NotModelled("a procedure with parameters");
+    }
+    database.put(statement.child("name").name(), statement);
+  }
+
+  /** Only ADD COLUMN, which is how a vendor's table changes. */
+  void alterTable(Tree statement) {
+    session.refuseInTransaction("DDL on a permanent table");
+    StoredTable table = session.existingTable(statement.child("path").name());
+    for (Tree action : statement.children("action_list", "actions")) {
+      if (!action.is("AddColumnAction")) {
+        throw new NotModelled("ALTER TABLE with a " + action.label());
+      }
+      Tree resolved =
+          Zeta.analyse(
+                  "CREATE TABLE added (" + action.child("column_definition").text() + ")",
+                  new Scope())
+              .get();
+      TableSchema.Definition column =
+          TableSchema.Definition.of(resolved.children("column_definition_list").get(0));
+      boolean exists =
+          table.schema.columns().stream()
+              .anyMatch(each -> each.name().equalsIgnoreCase(column.name()));
+      if ((exists && !action.flag("is_if_not_exists"))
+          || column.defaultSql() != null
+          || (column.annotations() != null && column.annotations().flag("not_null"))) {
+        throw new SqlError(
+            "Cannot add "
+                + column.name()
+                + ": a new column needs a new name, no default and no NOT NULL");
+      }
+      if (!exists) {
+        table.schema =
+            new TableSchema(
+                Stream.concat(table.schema.columns().stream(), Stream.of(column)).toList(),
+                table.schema.partitioning());
+      }
+    }
+  }
+
+  void drop(Tree statement) {
+    String name = statement.child("name").name();
+    if (session.temporaries.remove(name) == null) {
+      session.refuseInTransaction("DDL on a permanent object");
+      if (!database.drop(name) && !statement.flag("is_if_exists")) {
+        throw new SqlError("Not found: " + name);
+      }
+    }
+  }
+}

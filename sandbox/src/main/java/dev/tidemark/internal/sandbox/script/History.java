@@ -1,0 +1,166 @@
+package dev.tidemark.internal.sandbox.script;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.zetasql.ZetaSQLValue.ValueProto;
+import dev.tidemark.internal.sandbox.storage.StoredTable;
+import dev.tidemark.internal.sandbox.zeta.NotModelled;
+import dev.tidemark.internal.sandbox.zeta.Rows;
+import dev.tidemark.internal.sandbox.zeta.SqlError;
+import dev.tidemark.internal.sandbox.zeta.Tree;
+import dev.tidemark.internal.sandbox.zeta.Types;
+import dev.tidemark.internal.syntax.Identifiers;
+import dev.tidemark.internal.syntax.Literals;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A table's past, from its commit log: APPENDS, time travel, and its creation time. */
+final class History {
+  private static final String COMMIT_TIME = "_CHANGE_TIMESTAMP";
+
+  private final Session session;
+  private final StoredTable table;
+
+  History(Session session, StoredTable table) {
+    this.session = session;
+    this.table = table;
+  }
+
+  /** A subquery for APPENDS or CHANGES. ZetaSQL applies the window, which is [start, end). */
+  String window(String function, List<Tree> bounds, Binder binder) {
+    session.refuseInTransaction(function);
+    if (session.mode != Session.Mode.ANALYSE) {
+      if (function.equals("CHANGES")) {
+        throw new NotModelled("CHANGES");
+      }
+      checkWindow(times(bounds));
+    }
+    List<Rows.Heading> own = table.schema.headings();
+    List<Rows.Heading> headings = new ArrayList<>(own);
+    headings.add(new Rows.Heading("_CHANGE_TYPE", Types.STRING));
+    headings.add(new Rows.Heading(COMMIT_TIME, Types.TIMESTAMP));
+    if (function.equals("CHANGES")) {
+      headings.add(new Rows.Heading("_CHANGE_IS_FOR_UPDATE", Types.BOOL));
+    }
+    List<List<ValueProto>> rows = new ArrayList<>();
+    for (StoredTable.Commit commit : table.commits()) {
+      for (StoredTable.Row row : commit.write().appended()) {
+        rows.add(
+            Stream.concat(
+                    row.cells(own).stream(), Stream.of(Types.of("INSERT"), Types.of(commit.time())))
+                .toList());
+      }
+    }
+    List<String> limits =
+        new ArrayList<>(
+            List.of(Literals.timestamp(table.createdAt), Literals.timestamp(session.now())));
+    for (int i = 0; i < bounds.size(); i++) {
+      limits.set(i, "IFNULL(" + binder.bind(constant(bounds.get(i))) + ", " + limits.get(i) + ")");
+    }
+    return "(SELECT * FROM "
+        + binder.add(new Rows(headings, rows))
+        + " WHERE "
+        + COMMIT_TIME
+        + " >= "
+        + limits.get(0)
+        + " AND "
+        + COMMIT_TIME
+        + " < "
+        + limits.get(1)
+        + ")";
+  }
+
+  private void checkWindow(List<Optional<Instant>> bounds) {
+    Instant start = bounds.stream().findFirst().flatMap(bound -> bound).orElse(table.createdAt);
+    Instant end = bounds.stream().skip(1).findFirst().flatMap(bound -> bound).orElse(session.now());
+    if (end.isAfter(session.now())) {
+      throw new SqlError("The end of APPENDS, " + end + ", is in the future");
+    }
+    if (start.isAfter(end)) {
+      throw new SqlError("The start of APPENDS, " + start + ", is after its end");
+    }
+    checkTimeTravel(start.isBefore(table.createdAt) ? table.createdAt : start);
+  }
+
+  /** A table for FOR SYSTEM_TIME AS OF, which includes a commit at that very instant. */
+  String snapshot(Tree expression, Binder binder) {
+    Optional<Instant> asOf =
+        times(List.of(constant(expression))).stream().findFirst().flatMap(time -> time);
+    Instant time = asOf.orElse(session.now());
+    if (time.isAfter(session.now()) || time.isBefore(table.createdAt)) {
+      throw new SqlError(
+          "Invalid snapshot time "
+              + time
+              + " for table "
+              + table.name
+              + ", which was created at "
+              + table.createdAt);
+    }
+    checkTimeTravel(time);
+    String name = table.name + "@" + binder.scope.freshName();
+    binder.scope.add(
+        name, table.schema, table.content(table.rowsAfter(commit -> !commit.time().isAfter(time))));
+    return Identifiers.backticks(name);
+  }
+
+  private void checkTimeTravel(Instant time) {
+    Instant oldest = session.now().minus(session.database.timeTravel(table));
+    if (time.isBefore(oldest)) {
+      throw new SqlError(
+          "Cannot read "
+              + table.name
+              + " at "
+              + time
+              + ": its time travel reaches back to "
+              + oldest);
+    }
+  }
+
+  private static Tree constant(Tree bound) {
+    if (bound.descendants().anyMatch(node -> node.is("Query"))) {
+      throw new SqlError(
+          "A bound on a table's history must be a constant expression, not a subquery");
+    }
+    return bound;
+  }
+
+  /** The bounds' values; none when only analysing. */
+  private List<Optional<Instant>> times(List<Tree> bounds) {
+    if (bounds.isEmpty()) {
+      return List.of();
+    }
+    Binder binder = new Binder(session);
+    String sql =
+        bounds.stream()
+            .map(bound -> Assignments.coerced(binder.bind(constant(bound)), "TIMESTAMP"))
+            .collect(joining(", ", "SELECT ", ""));
+    return session.query(sql, binder.scope).values().stream()
+        .flatMap(List::stream)
+        .map(value -> Optional.ofNullable(Types.instant(value)))
+        .toList();
+  }
+
+  /** The two columns of INFORMATION_SCHEMA.TABLES that consumers read. */
+  static Rows informationSchema(Session session, String path) {
+    String suffix = ".INFORMATION_SCHEMA.TABLES";
+    if (!path.endsWith(suffix)) {
+      throw new NotModelled(path);
+    }
+    String table =
+        session.database.qualify(path.substring(0, path.length() - suffix.length()) + ".TABLES");
+    String dataset = table.substring(0, table.lastIndexOf('.'));
+    List<List<ValueProto>> rows = new ArrayList<>();
+    session
+        .database
+        .creationTimes(dataset)
+        .forEach((name, time) -> rows.add(List.of(Types.of(name), Types.of(time))));
+    return new Rows(
+        List.of(
+            new Rows.Heading("table_name", Types.STRING),
+            new Rows.Heading("creation_time", Types.TIMESTAMP)),
+        rows);
+  }
+}

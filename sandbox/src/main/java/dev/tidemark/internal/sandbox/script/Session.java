@@ -1,0 +1,143 @@
+package dev.tidemark.internal.sandbox.script;
+
+import dev.tidemark.internal.sandbox.storage.StoredTable;
+import dev.tidemark.internal.sandbox.storage.Transaction;
+import dev.tidemark.internal.sandbox.zeta.NotModelled;
+import dev.tidemark.internal.sandbox.zeta.Rows;
+import dev.tidemark.internal.sandbox.zeta.Scope;
+import dev.tidemark.internal.sandbox.zeta.SqlError;
+import dev.tidemark.internal.sandbox.zeta.TableSchema;
+import dev.tidemark.internal.sandbox.zeta.Tree;
+import dev.tidemark.internal.sandbox.zeta.Zeta;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The state of one running script: variables, temporary tables and the open transaction. */
+final class Session {
+  /** What is done with a statement. */
+  enum Mode {
+    RUN,
+    /** Names and types are checked, and every query has no rows. */
+    ANALYSE,
+    /** Creates one of the project's objects, whose SQL has been analysed already. */
+    INSTALL
+  }
+
+  final Database database;
+  final Mode mode;
+  final Map<String, Instant> parameters;
+  final Map<String, StoredTable> temporaries = new HashMap<>();
+  Variables variables = new Variables();
+  @Nullable Long rowCount;
+  @Nullable SqlError handledError;
+  private @Nullable Transaction transaction;
+
+  Session(Database database, Mode mode, Map<String, Instant> parameters) {
+    this.database = database;
+    this.mode = mode;
+    this.parameters = parameters;
+  }
+
+  /** CURRENT_TIMESTAMP(), which stands still during a transaction. */
+  Instant now() {
+    return transaction == null ? database.now() : transaction.began;
+  }
+
+  @Nullable StoredTable table(String name) {
+    StoredTable temporary = temporaries.get(name.replaceFirst("^_SESSION\\.", ""));
+    return temporary != null ? temporary : database.table(name);
+  }
+
+  StoredTable existingTable(String name) {
+    StoredTable table = table(name);
+    if (table == null) {
+      throw new SqlError("Not found: Table " + name);
+    }
+    return table;
+  }
+
+  List<StoredTable.Row> rows(StoredTable table) {
+    List<StoredTable.Row> rows =
+        transaction == null ? table.rowsAfter(commit -> true) : transaction.rows(table);
+    TableSchema.Partitioning partitioning = table.schema.partitioning();
+    return partitioning == null
+        ? rows
+        : rows.stream()
+            .filter(row -> !partitioning.isExpired(row.cell(partitioning.column()), now()))
+            .toList();
+  }
+
+  /** Evaluates a bound query; when analysing, finds only its columns. */
+  Rows query(String sql, Scope scope) {
+    if (mode != Mode.ANALYSE) {
+      if (scope.requiresAFilter()) {
+        analyse(sql, scope);
+      }
+      return Zeta.query(sql, scope);
+    }
+    return Rows.emptyResultOf(analyse(sql, scope).get());
+  }
+
+  /** Analyses a bound statement that reads its tables, and so needs their partition filters. */
+  Supplier<Tree> analyse(String sql, Scope scope) {
+    Supplier<Tree> resolved = Zeta.analyse(sql, scope);
+    if (scope.requiresAFilter()) {
+      new PartitionFilters(scope).check(resolved.get());
+    }
+    return resolved;
+  }
+
+  /** Must come before an update or delete. */
+  void claim(StoredTable table) {
+    if (transaction == null && table.holder != null) {
+      throw new NotModelled("DML that waits for another session's transaction");
+    }
+    if (transaction != null && !transaction.claim(table)) {
+      abandon();
+      throw new SqlError(
+          "Transaction is aborted due to concurrent update against table " + table.name);
+    }
+  }
+
+  void write(StoredTable table, StoredTable.Write write) {
+    if (transaction == null) {
+      table.commit(write, database.now(), mode == Mode.INSTALL ? 0 : database.next());
+    } else {
+      transaction.add(table, write);
+    }
+  }
+
+  void refuseInTransaction(String what) {
+    if (transaction != null) {
+      throw new SqlError(what + " is not supported in a multi-statement transaction");
+    }
+  }
+
+  void begin() {
+    refuseInTransaction("BEGIN TRANSACTION");
+    transaction = new Transaction(database.now(), database.next());
+  }
+
+  /** Ends the transaction by COMMIT or ROLLBACK. */
+  void end(boolean commit) {
+    if (transaction == null) {
+      throw new SqlError("There is no active transaction to " + (commit ? "commit" : "roll back"));
+    }
+    if (commit) {
+      transaction.commit(database.now(), database.next());
+    }
+    abandon();
+  }
+
+  /** Drops the open transaction, if there is one. */
+  void abandon() {
+    if (transaction != null) {
+      transaction.release();
+    }
+    transaction = null;
+  }
+}

@@ -1,0 +1,101 @@
+package dev.tidemark.internal.sandbox.storage;
+
+import com.google.zetasql.ZetaSQLValue.ValueProto;
+import dev.tidemark.internal.model.Partition;
+import dev.tidemark.internal.sandbox.zeta.Rows;
+import dev.tidemark.internal.sandbox.zeta.TableSchema;
+import dev.tidemark.internal.sandbox.zeta.Types;
+import dev.tidemark.internal.text.Text;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A table with every version that it has had, and the log of its appended rows. */
+public final class StoredTable {
+  /** A row by lower-case column name, so that a column added later reads as NULL. */
+  public record Row(long id, Map<String, ValueProto> values) {
+    public ValueProto cell(String column) {
+      if (column.equals(TableSchema.ROW_ID)) {
+        return Types.of(id);
+      }
+      if (column.equals(TableSchema.PARTITION_DATE)) {
+        Instant time = Types.instant(cell(Partition.PSEUDO_COLUMN));
+        return time == null
+            ? Types.NULL
+            : ValueProto.newBuilder()
+                .setDateValue((int) LocalDate.ofInstant(time, ZoneOffset.UTC).toEpochDay())
+                .build();
+      }
+      return values.getOrDefault(Text.lower(column), Types.NULL);
+    }
+
+    public List<ValueProto> cells(List<Rows.Heading> headings) {
+      return headings.stream().map(heading -> cell(heading.name())).toList();
+    }
+  }
+
+  /** What one statement does. An updated row is removed and put back; only appends are logged. */
+  public record Write(Set<Long> removed, List<Row> updated, List<Row> appended) {
+    public static Write append(List<Row> rows) {
+      return new Write(Set.of(), List.of(), rows);
+    }
+
+    List<Row> applyTo(List<Row> rows) {
+      return Stream.of(
+              rows.stream().filter(row -> !removed.contains(row.id())),
+              updated.stream(),
+              appended.stream())
+          .flatMap(each -> each)
+          .toList();
+    }
+  }
+
+  /** The sequence number orders commits that share an instant. */
+  public record Commit(Instant time, long sequence, Write write, List<Row> rowsAfter) {}
+
+  public final String name;
+  public final Instant createdAt;
+  private final List<Commit> commits = new ArrayList<>();
+  public TableSchema schema;
+
+  /** The open transaction that has updated or deleted here, if any. */
+  public @Nullable Transaction holder;
+
+  public StoredTable(String name, TableSchema schema, Instant createdAt) {
+    this.name = name;
+    this.schema = schema;
+    this.createdAt = createdAt;
+  }
+
+  public void commit(Write write, Instant time, long sequence) {
+    commits.add(new Commit(time, sequence, write, write.applyTo(rowsAfter(commit -> true))));
+  }
+
+  /** The rows after the last commit that passes the test. */
+  public List<Row> rowsAfter(Predicate<Commit> visible) {
+    for (int i = commits.size() - 1; i >= 0; i--) {
+      if (visible.test(commits.get(i))) {
+        return commits.get(i).rowsAfter();
+      }
+    }
+    return List.of();
+  }
+
+  public List<Commit> commits() {
+    return Collections.unmodifiableList(commits);
+  }
+
+  /** These rows as the engine takes them, with the pseudo-columns. */
+  public Rows content(List<Row> rows) {
+    List<Rows.Heading> headings = schema.headingsWithPseudoColumns();
+    return new Rows(headings, rows.stream().map(row -> row.cells(headings)).toList());
+  }
+}
