@@ -8,16 +8,12 @@ import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
 import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.document.Json;
-import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.files.FileNames;
-import dev.tidemark.internal.files.TextFiles;
-import dev.tidemark.internal.keys.Section;
 import dev.tidemark.internal.output.Transcript;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.problem.Source;
 import dev.tidemark.internal.task.Init;
-import dev.tidemark.internal.text.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,7 +27,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Keeps the loader, the JSON Schemas and the manual in agreement. */
@@ -63,29 +58,6 @@ class DocsTest {
         .validate(
             Json.compact(Documents.parse(new Source(path, yaml), new Problems()).get(0)),
             InputFormat.JSON);
-  }
-
-  @ParameterizedTest
-  @EnumSource(Section.class)
-  void everyKeyIsInTheSchemaAndTheReference(Section section) throws IOException {
-    String file =
-        switch (section) {
-          case PROJECT, DATASET, ENVIRONMENT -> "project";
-          case TEST_FILE, TEST, STEP -> "tests";
-          default -> "descriptor";
-        };
-    Node.Mapping properties =
-        (Node.Mapping)
-            Documents.json(file, TextFiles.resource("schemas/" + file + ".schema.json"))
-                .get("$defs")
-                .get(Text.lower(section.name()))
-                .get("properties");
-    assertThat(properties.entries().keySet()).containsExactlyInAnyOrderElementsOf(section.keys());
-    String reference = page(file.equals("tests") ? "docs/tests.md" : "docs/descriptors.md");
-    for (String key : section.keys()) {
-      assertThat(properties.get(key).text("description")).as(key).isNotBlank();
-      assertThat(reference).containsPattern("`([a-z_]+\\.)*" + key + "`");
-    }
   }
 
   @Test

@@ -1,6 +1,8 @@
 package dev.tidemark;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tidemark.internal.artifact.Build;
@@ -8,6 +10,7 @@ import dev.tidemark.internal.files.FileNames;
 import dev.tidemark.internal.files.StagedFiles;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.timeline.TimelineReader;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -51,5 +54,16 @@ final class Projects {
     Path folder = Path.of(System.getProperty("tidemark.corpus"), name);
     assumeTrue(Files.isDirectory(folder), "no third-party files at " + folder);
     return folder;
+  }
+
+  /** Compares a derived file with what it should hold, after writing that if the user approves. */
+  static void requireCurrent(String path, String wanted) throws IOException {
+    if (Boolean.getBoolean("tidemark.approve")) {
+      StagedFiles.write(ROOT.resolve(path), wanted);
+    }
+    assertThat(ROOT.resolve(path))
+        .as("to accept a change, run with -Dtidemark.approve")
+        .content(UTF_8)
+        .isEqualTo(wanted);
   }
 }

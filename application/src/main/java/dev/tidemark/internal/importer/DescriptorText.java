@@ -2,10 +2,10 @@ package dev.tidemark.internal.importer;
 
 import dev.tidemark.internal.document.Json;
 import dev.tidemark.internal.load.ColumnReader;
-import dev.tidemark.internal.load.Preset;
 import dev.tidemark.internal.load.ProjectLoader;
 import dev.tidemark.internal.load.SchemaFile;
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.Preset;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.problem.Problem;

@@ -5,8 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.internal.document.Json;
 import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.load.ColumnReader;
-import dev.tidemark.internal.load.Preset;
+import dev.tidemark.internal.load.Presets;
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.Preset;
 import dev.tidemark.internal.problem.Problems;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -48,7 +49,7 @@ final class Vendors {
   /** The keys that, laid over the preset, describe this table. */
   static Map<String, @Nullable Object> adjustments(
       Preset preset, List<Column> columns, ResourceKeys resource) {
-    Node defaults = preset.descriptor();
+    Node defaults = Presets.descriptor(preset);
     Map<String, Column> actual = Column.index(columns);
     Predicate<@Nullable Node> lacks =
         name ->

@@ -8,7 +8,7 @@ import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.files.FileNames;
 import dev.tidemark.internal.keys.Fields;
-import dev.tidemark.internal.keys.Section;
+import dev.tidemark.internal.keys.TestKeys;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Table;
@@ -51,7 +51,7 @@ public final class TimelineReader {
         .forEach(
             (name, file) -> {
               for (Node document : Documents.read(file, "tests/" + name, problems)) {
-                Fields fields = Fields.of(document, Section.TEST_FILE, problems);
+                Fields fields = Fields.of(document, TestKeys.FILE, problems);
                 if (fields != null) {
                   timelines.addAll(reader.file(fields));
                 }
@@ -66,7 +66,7 @@ public final class TimelineReader {
     }
     List<Timeline> timelines = new ArrayList<>();
     for (Node node : file.list("tests")) {
-      Fields test = Fields.of(node, Section.TEST, problems);
+      Fields test = Fields.of(node, TestKeys.TEST, problems);
       if (test != null) {
         timelines.add(test(test, test.has("table") ? test.scalar("table") : file.scalar("table")));
       }
@@ -85,7 +85,7 @@ public final class TimelineReader {
     List<Timeline.Step> steps = new ArrayList<>();
     Instant clock = Instant.MIN;
     for (Node node : test.list("steps")) {
-      Fields fields = Fields.of(node, Section.STEP, problems);
+      Fields fields = Fields.of(node, TestKeys.STEP, problems);
       if (fields == null) {
         continue;
       }
@@ -114,7 +114,7 @@ public final class TimelineReader {
     if (step.has("insert") && table != null) {
       actions.add(
           new Timeline.Insert(
-              table, rows(step, "insert"), step.flag("streaming", false), step.at("insert")));
+              table, rows(step, "insert"), step.flag("streaming"), step.at("insert")));
     }
     for (Node.Scalar name : step.scalars("run")) {
       BoundConsumer consumer = step.parse(name, address -> consumer(address, table));
@@ -173,8 +173,7 @@ public final class TimelineReader {
     } else if (step.has("expect_error")) {
       step.error("expect", "a step can't expect both rows and an error", "keep one");
     }
-    return new Timeline.Expected(
-        rows(step, "expect"), step.flag("ordered", false), step.at("expect"));
+    return new Timeline.Expected(rows(step, "expect"), step.flag("ordered"), step.at("expect"));
   }
 
   private List<Node.Mapping> rows(Fields step, String key) {

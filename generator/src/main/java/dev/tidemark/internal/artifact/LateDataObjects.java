@@ -44,6 +44,9 @@ final class LateDataObjects {
       drafts.forEach(
           draft -> draft.note("The NULL partition is read too: freshly streamed rows wait there."));
     }
+    if (!late.lateness()) {
+      return drafts;
+    }
     String lateness =
         "How late the rows of [tidemark_start, tidemark_end) were, by UTC day of "
             + (descriptor.layout() == Descriptor.Layout.BY_EVENT_TIME ? "the event." : "arrival.");

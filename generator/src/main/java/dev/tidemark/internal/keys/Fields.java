@@ -1,5 +1,6 @@
 package dev.tidemark.internal.keys;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.document.Node;
@@ -7,7 +8,9 @@ import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.text.Suggestions;
+import dev.tidemark.internal.value.Durations;
 import dev.tidemark.internal.value.Values;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +42,7 @@ public final class Fields {
       problems.error(
           node.at(),
           section.label() + " must be a mapping of keys to values",
-          "its keys are " + String.join(", ", section.keys()));
+          "its keys are " + String.join(", ", section.names()));
       return null;
     }
     if (section.has("version") && !isReadableVersion(mapping, problems)) {
@@ -69,12 +72,12 @@ public final class Fields {
     if (key.indexOf('\u00A0') >= 0) {
       return "it holds a non-breaking space; retype it with ordinary spaces";
     }
-    if (entry.value().isNull() && Suggestions.closest(key, section.keys()) == null) {
+    if (entry.value().isNull() && Suggestions.closest(key, section.names()) == null) {
       return key.contains(":")
           ? "put a space after the colon"
           : "inside { }, quote a value that holds a comma";
     }
-    return Suggestions.hint(key, section.keys());
+    return Suggestions.hint(key, section.names());
   }
 
   private static boolean isReadableVersion(Node.Mapping mapping, Problems problems) {
@@ -112,7 +115,7 @@ public final class Fields {
 
   /** The value as written, even if it is empty or {@code none}. */
   public @Nullable Node raw(String key) {
-    return mapping.get(key);
+    return mapping.get(section.key(key).name());
   }
 
   /** True if the key is switched off with {@code none}. */
@@ -195,7 +198,8 @@ public final class Fields {
   }
 
   /** A nested section; null if it is left out or switched off. */
-  public @Nullable Fields section(String key, Section nested) {
+  public @Nullable Fields section(String key) {
+    Section nested = requireNonNull(section.key(key).nested());
     Node node = raw(key);
     if (node == null || node.isNone()) {
       return null;
@@ -230,17 +234,48 @@ public final class Fields {
     }
   }
 
-  /** A value with a default; null if it is switched off. */
-  public <T> @Nullable T unlessOff(String key, Function<String, T> parser, T fallback) {
-    return isOff(key) ? null : requireNonNullElse(parse(key, parser), fallback);
+  /** A nested section, in which every key has its default if the section is left out. */
+  public Fields sectionOrDefaults(String key) {
+    Fields given = section(key);
+    return given != null
+        ? given
+        : of(Node.Mapping.empty(start), start, requireNonNull(section.key(key).nested()), problems);
   }
 
-  public boolean flag(String key, boolean fallback) {
-    return !isOff(key) && requireNonNullElse(parse(key, Values::flag), fallback);
+  /** The value as written, or else the declared default, placed at the start of the mapping. */
+  public Node.@Nullable Scalar scalarOrDefault(String key) {
+    Node.Scalar given = scalar(key);
+    String fallback = section.key(key).fallback();
+    return given != null || isOff(key) || fallback == null
+        ? given
+        : new Node.Scalar(fallback, true, start);
   }
 
-  public <E extends Enum<E>> E keyword(String key, E fallback) {
-    return requireNonNullElse(
-        parse(key, text -> Values.keyword(text, fallback.getDeclaringClass(), key)), fallback);
+  /** The parsed value or its declared default; null if it is switched off, or has neither. */
+  public <T> @Nullable T value(String key, Function<String, T> parser) {
+    return isOff(key) ? null : valueOrDefault(key, parser);
+  }
+
+  /** The same for a key that can't be switched off, where {@code none} means the default. */
+  public <T> @Nullable T valueOrDefault(String key, Function<String, T> parser) {
+    T given = parse(key, parser);
+    String fallback = section.key(key).fallback();
+    return given != null || fallback == null ? given : parser.apply(fallback);
+  }
+
+  public @Nullable Duration duration(String key) {
+    return value(
+        key,
+        section.key(key).type() == Key.Plain.POSITIVE_DURATION
+            ? Durations::parsePositive
+            : Durations::parse);
+  }
+
+  public boolean flag(String key) {
+    return requireNonNullElse(value(key, Values::flag), false);
+  }
+
+  public <E extends Enum<E>> E keyword(String key, Class<E> type) {
+    return requireNonNull(valueOrDefault(key, text -> Values.keyword(text, type, key)));
   }
 }

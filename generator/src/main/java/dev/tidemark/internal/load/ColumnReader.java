@@ -1,8 +1,10 @@
 package dev.tidemark.internal.load;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.keys.Fields;
-import dev.tidemark.internal.keys.Section;
+import dev.tidemark.internal.keys.TableKeys;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnType;
 import dev.tidemark.internal.model.RoundingRule;
@@ -28,7 +30,7 @@ public final class ColumnReader {
   public static List<Column> read(List<Node> nodes, Problems problems) {
     List<Column> columns = new ArrayList<>();
     for (Node node : nodes) {
-      Fields fields = Fields.of(node, Section.COLUMN, problems);
+      Fields fields = Fields.of(node, TableKeys.COLUMN, problems);
       Column column = fields == null ? null : column(fields);
       if (column != null) {
         columns.add(column);
@@ -69,7 +71,10 @@ public final class ColumnReader {
               "the policy tag on '" + name.text() + "' is not carried over: DDL can't set one",
               "attach it in BigQuery; apply keeps the tags that it finds");
     }
-    Column.Mode mode = fields.keyword("mode", typed.mode());
+    Column.Mode mode =
+        requireNonNullElse(
+            fields.parse("mode", text -> Values.keyword(text, Column.Mode.class, "mode")),
+            typed.mode());
     if (typed.mode() != Column.Mode.NULLABLE
         && mode != typed.mode()
         && !(typed.isRepeated() && mode == Column.Mode.NULLABLE)) {

@@ -5,9 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.files.FileNames;
+import dev.tidemark.internal.keys.DescriptorKeys;
 import dev.tidemark.internal.keys.Fields;
-import dev.tidemark.internal.keys.Section;
 import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.Preset;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.value.Values;
 import java.nio.file.Files;
@@ -37,7 +38,7 @@ record DescriptorFile(
             document.at(),
             "this looks like a schema or a list, not a descriptor",
             "name a schema file in a descriptor's columns_from, and separate descriptors with ---");
-      } else if (Fields.of(document, Section.DESCRIPTOR, file.problems) != null) {
+      } else if (Fields.of(document, DescriptorKeys.DESCRIPTOR, file.problems) != null) {
         file.add(folder, (Node.Mapping) document, project);
       }
     }
@@ -47,11 +48,12 @@ record DescriptorFile(
   /** The layers, lowest first: defaults, preset, schema file, the descriptor itself. */
   private void add(Path folder, Node.Mapping own, ProjectFile project) {
     Node.Mapping merged = project.defaults();
-    Fields choices = Fields.of(Layers.merge(merged, own), own.at(), Section.DESCRIPTOR, problems);
+    Fields choices =
+        Fields.of(Layers.merge(merged, own), own.at(), DescriptorKeys.DESCRIPTOR, problems);
     Preset preset = choices.parse("preset", text -> Values.keyword(text, Preset.class, "preset"));
     if (preset != null) {
       // A problem with an inherited key is shown where the user can act on it.
-      merged = Layers.merge(merged, preset.descriptor().movedTo(choices.at("preset")));
+      merged = Layers.merge(merged, Presets.descriptor(preset).movedTo(choices.at("preset")));
     }
     Node.Scalar from = choices.scalar("columns_from");
     SchemaFile schema = from == null ? null : schemaFile(folder, from);
@@ -65,7 +67,8 @@ record DescriptorFile(
     if (preset == null && choices.has("preset")) {
       return;
     }
-    Fields fields = Fields.of(Layers.merge(merged, own), own.at(), Section.DESCRIPTOR, problems);
+    Fields fields =
+        Fields.of(Layers.merge(merged, own), own.at(), DescriptorKeys.DESCRIPTOR, problems);
     descriptors.addAll(
         new DescriptorReader(fields, project.naming())
             .read(schema != null || !choices.has("columns_from")));

@@ -3,8 +3,9 @@ package dev.tidemark.internal.load;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.document.Node;
+import dev.tidemark.internal.keys.DescriptorKeys;
 import dev.tidemark.internal.keys.Fields;
-import dev.tidemark.internal.keys.Section;
+import dev.tidemark.internal.keys.RecordBinding;
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.DatasetName;
@@ -12,7 +13,6 @@ import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.model.Expose;
-import dev.tidemark.internal.model.Health;
 import dev.tidemark.internal.model.IngestionTime;
 import dev.tidemark.internal.model.LateData;
 import dev.tidemark.internal.model.Lookback;
@@ -28,6 +28,7 @@ import dev.tidemark.internal.rules.ColumnRules;
 import dev.tidemark.internal.rules.NameRules;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /** Reads one descriptor, with everything that it inherits already merged in. */
@@ -87,9 +88,9 @@ final class DescriptorReader {
         eventTime == null || (partition == null && fields.has("partition")) ? null : late;
     Dedupe dedupe = events.dedupe(eventTime);
     Expose expose = expose(schema);
-    Lookback changes = HistoryReader.changes(fields);
-    Health health = HistoryReader.health(fields);
-    boolean managed = fields.flag("managed", true);
+    Lookback changes = AppendsReader.changes(fields);
+    Map<Class<?>, Record> sections = RecordBinding.nestedIn(fields, DescriptorKeys.DESCRIPTOR);
+    boolean managed = fields.flag("managed");
 
     if (fields.list("table").isEmpty()) {
       fields.error("table", "a descriptor needs 'table'", "write table: dataset.name");
@@ -98,7 +99,7 @@ final class DescriptorReader {
     for (Node.Scalar name : fields.scalars("table")) {
       ObjectName parsed = fields.parse(name, naming::table);
       ObjectName written = parsed != null ? parsed : new ObjectName("project", "dataset", "table");
-      Appends appends = HistoryReader.appends(fields, written, naming);
+      Appends appends = AppendsReader.appends(fields, written, naming);
       TableName id =
           new TableName(
               written, managed ? naming.owned(written) : naming.foreign(written), name.at());
@@ -114,7 +115,7 @@ final class DescriptorReader {
               dedupe,
               appends,
               changes,
-              health);
+              sections);
       warnOfUnusedDedupe(descriptor);
       if (parsed != null) {
         descriptors.add(descriptor);
@@ -133,14 +134,14 @@ final class DescriptorReader {
     String project = requireNonNullElse(naming.defaultProject(), written.project());
     DatasetName dataset =
         fields.parse("views_in", text -> Naming.dataset(expand(text, written), project));
-    String name = fields.parse("name_as", text -> NameRules.table(expand(text, written)));
+    String name = fields.value("name_as", text -> NameRules.table(expand(text, written)));
     return naming
         .owned(requireNonNullElse(dataset, written.datasetName()))
         .object(requireNonNullElse(name, written.name()));
   }
 
   private Expose expose(Schema schema) {
-    Fields section = fields.section("expose", Section.EXPOSE);
+    Fields section = fields.section("expose");
     if (section == null) {
       return Expose.ALL;
     }

@@ -1,10 +1,10 @@
 package dev.tidemark.internal.load;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.keys.Fields;
-import dev.tidemark.internal.keys.Section;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.EventTime;
@@ -15,7 +15,6 @@ import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.rules.NameRules;
 import dev.tidemark.internal.text.Suggestions;
-import dev.tidemark.internal.value.Durations;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -23,12 +22,12 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the keys about a table's events: their time, their lateness and their duplicates. */
 final class EventReader {
-  private static final Duration WEEK = Duration.ofDays(7);
 
   private final Fields descriptor;
   private final Schema schema;
@@ -41,7 +40,7 @@ final class EventReader {
   }
 
   @Nullable EventTime eventTime(@Nullable Partition partition) {
-    Fields section = descriptor.section("event_time", Section.EVENT_TIME);
+    Fields section = descriptor.section("event_time");
     if (section == null) {
       return null;
     }
@@ -55,31 +54,31 @@ final class EventReader {
                 : "name the column that says when the server got the row");
       }
     }
-    ColumnRef original = clock(section, "original", "original_timestamp");
-    ColumnRef sent = clock(section, "sent", "sent_at");
-    ColumnRef received = clock(section, "received", "received_at");
+    ColumnRef original = clock(section, "original");
+    ColumnRef sent = clock(section, "sent");
+    ColumnRef received = clock(section, "received");
     List<ColumnRef> prefer =
         section.scalars("prefer").stream()
-            .map(name -> time(name, "event_time.prefer", ""))
+            .map(column -> time(column, "event_time.prefer", ""))
             .filter(Objects::nonNull)
             .toList();
     EventTime.WithoutSent withoutSent =
-        section.keyword("without_sent", EventTime.WithoutSent.ORIGINAL);
+        section.keyword("without_sent", EventTime.WithoutSent.class);
     Duration ignoreSkewUnder =
-        requireNonNullElse(section.parse("ignore_skew_under", Durations::parse), Duration.ZERO);
-    Duration maxFuture = section.parse("max_future", Durations::parse);
+        requireNonNullElse(section.duration("ignore_skew_under"), Duration.ZERO);
+    Duration maxFuture = section.duration("max_future");
     String zone = section.parse("time_zone", EventReader::zone);
-    Fields names = section.section("names", Section.NAMES);
-
+    Fields names = section.sectionOrDefaults("names");
+    BiFunction<String, Boolean, @Nullable String> name =
+        (key, applies) ->
+            applies && !section.isOff("names") ? names.value(key, NameRules::column) : null;
     EventTime.Names added =
         new EventTime.Names(
-            requireNonNullElse(section.parse("as", NameRules::column), "timestamp"),
-            addedName(section, names, "source", "timestamp_source"),
-            section.isOff("sent") ? null : addedName(section, names, "skew", "clock_skew_ms"),
-            zone == null ? null : addedName(section, names, "date", "event_date"),
-            partition != null && partition.isByIngestionTime()
-                ? addedName(section, names, "partition", "partition_time")
-                : null);
+            requireNonNull(section.valueOrDefault("as", NameRules::column)),
+            name.apply("source", true),
+            name.apply("skew", !section.isOff("sent")),
+            name.apply("date", zone != null),
+            name.apply("partition", partition != null && partition.isByIngestionTime()));
     return received == null
         ? null
         : new EventTime(
@@ -95,20 +94,11 @@ final class EventReader {
             section.at());
   }
 
-  private static @Nullable String addedName(
-      Fields section, @Nullable Fields names, String key, String fallback) {
-    if (section.isOff("names")) {
+  private @Nullable ColumnRef clock(Fields section, String key) {
+    Node.Scalar name = section.scalarOrDefault(key);
+    if (name == null) {
       return null;
     }
-    return names == null ? fallback : names.unlessOff(key, NameRules::column, fallback);
-  }
-
-  private @Nullable ColumnRef clock(Fields section, String key, String fallback) {
-    if (section.isOff(key)) {
-      return null;
-    }
-    Node.Scalar name =
-        requireNonNullElse(section.scalar(key), new Node.Scalar(fallback, true, section.at()));
     String advice =
         "declare it, or name another with "
             + key
@@ -145,7 +135,7 @@ final class EventReader {
   }
 
   @Nullable LateData lateData() {
-    Fields section = descriptor.section("late_data", Section.LATE_DATA);
+    Fields section = descriptor.section("late_data");
     if (section == null) {
       return null;
     }
@@ -155,18 +145,19 @@ final class EventReader {
           "'late_data' needs to know when events happened",
           "add event_time: {}, or write late_data: none");
     }
-    Duration buffer = section.unlessOff("buffer", Durations::parse, WEEK);
+    Duration buffer = section.duration("buffer");
     Duration early =
-        section.unlessOff("early", Durations::parse, requireNonNullElse(buffer, Duration.ZERO));
+        section.has("early") || section.isOff("early") ? section.duration("early") : buffer;
     return new LateData(
         buffer,
         requireNonNullElse(early, Duration.ZERO),
-        section.unlessOff("recent", Durations::parsePositive, Duration.ofDays(30)),
+        section.duration("recent"),
+        section.flag("lateness"),
         section.at());
   }
 
   @Nullable Dedupe dedupe(@Nullable EventTime eventTime) {
-    Fields section = descriptor.section("dedupe", Section.DEDUPE);
+    Fields section = descriptor.section("dedupe");
     if (section == null) {
       return null;
     }
@@ -181,10 +172,10 @@ final class EventReader {
             : columns(section, "order_by", TypeKind::canOrder, "ordered");
     return new Dedupe(
         key,
-        section.keyword("keep", Dedupe.Keep.FIRST),
+        section.keyword("keep", Dedupe.Keep.class),
         order,
-        section.unlessOff("within", Durations::parse, WEEK),
-        section.keyword("tie_break", Dedupe.TieBreak.TIME),
+        section.duration("within"),
+        section.keyword("tie_break", Dedupe.TieBreak.class),
         section.at());
   }
 

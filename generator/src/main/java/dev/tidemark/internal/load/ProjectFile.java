@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.keys.Fields;
+import dev.tidemark.internal.keys.ProjectKeys;
 import dev.tidemark.internal.keys.Section;
 import dev.tidemark.internal.model.Dataset;
 import dev.tidemark.internal.model.DatasetName;
@@ -48,12 +49,12 @@ record ProjectFile(
           "remove the --- line");
     }
     Fields read =
-        documents.isEmpty() ? null : Fields.of(documents.get(0), Section.PROJECT, problems);
+        documents.isEmpty() ? null : Fields.of(documents.get(0), ProjectKeys.PROJECT, problems);
     Location start = Location.of(fileName);
     Fields fields =
         read != null
             ? read
-            : Fields.of(Node.Mapping.empty(start), start, Section.PROJECT, problems);
+            : Fields.of(Node.Mapping.empty(start), start, ProjectKeys.PROJECT, problems);
 
     Naming.Environment chosen = environment(fields, environment);
     String project = fields.parse("project", NameRules::project);
@@ -73,7 +74,7 @@ record ProjectFile(
 
   private static Node.Mapping defaults(Fields project) {
     if (!project.has("defaults")
-        || project.section("defaults", Section.DESCRIPTOR) == null
+        || project.section("defaults") == null
         || !(project.node("defaults") instanceof Node.Mapping defaults)) {
       return Node.Mapping.empty(project.at());
     }
@@ -89,7 +90,7 @@ record ProjectFile(
   private static Map<DatasetName, Dataset> datasets(
       Fields project, Naming naming, @Nullable String location, @Nullable String override) {
     Map<DatasetName, Dataset> datasets = new LinkedHashMap<>();
-    namedSections(project, "datasets", Section.DATASET)
+    namedSections(project, "datasets", ProjectKeys.DATASET)
         .forEach(
             (key, fields) -> {
               DatasetName name =
@@ -135,7 +136,7 @@ record ProjectFile(
 
   private static Naming.@Nullable Environment environment(Fields project, @Nullable String wanted) {
     Map<String, Naming.Environment> environments = new LinkedHashMap<>();
-    namedSections(project, "environments", Section.ENVIRONMENT)
+    namedSections(project, "environments", ProjectKeys.ENVIRONMENT)
         .forEach((name, fields) -> environments.put(name, readEnvironment(name, fields)));
     if (wanted != null && !environments.containsKey(wanted)) {
       project.error(

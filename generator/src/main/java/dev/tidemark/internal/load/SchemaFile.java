@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.document.Node;
-import dev.tidemark.internal.keys.Section;
+import dev.tidemark.internal.keys.TableKeys;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.text.Suggestions;
@@ -81,8 +81,8 @@ public record SchemaFile(Node root, List<Node> columns) {
               if (isEmpty(value) && !key.equals("name")) {
                 return;
               }
-              if (!Section.COLUMN.has(key)) {
-                String meant = Suggestions.closest(key, Section.COLUMN.keys());
+              if (!TableKeys.COLUMN.has(key)) {
+                String meant = Suggestions.closest(key, TableKeys.COLUMN.names());
                 problems.warning(
                     entry.keyAt(),
                     "the key '" + key + "' is not carried over",

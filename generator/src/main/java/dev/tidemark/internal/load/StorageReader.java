@@ -1,10 +1,10 @@
 package dev.tidemark.internal.load;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.keys.Fields;
-import dev.tidemark.internal.keys.Section;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.IngestionTime;
@@ -48,7 +48,7 @@ final class StorageReader {
   @Nullable IngestionTime ingestionTime() {
     Fields section =
         descriptor.raw("ingestion_time") instanceof Node.Mapping
-            ? descriptor.section("ingestion_time", Section.INGESTION_TIME)
+            ? descriptor.section("ingestion_time")
             : null;
     Node.Scalar name =
         section == null
@@ -68,7 +68,7 @@ final class StorageReader {
     IngestionTime.SetBy setBy =
         section == null
             ? IngestionTime.SetBy.DEFAULT
-            : section.keyword("set_by", IngestionTime.SetBy.DEFAULT);
+            : section.keyword("set_by", IngestionTime.SetBy.class);
     Column column =
         requireNonNullElse(schema.find(name.text()), Column.timestamp(name.text(), name.at()));
     if (column.kind() != TypeKind.TIMESTAMP || column.isRepeated()) {
@@ -93,18 +93,18 @@ final class StorageReader {
   }
 
   @Nullable Partition partition() {
-    Fields section = descriptor.section("partition", Section.PARTITION);
+    Fields section = descriptor.section("partition");
     if (section == null) {
       return null;
     }
-    Partition.Granularity granularity = section.keyword("granularity", Partition.Granularity.DAY);
+    Partition.Granularity granularity = section.keyword("granularity", Partition.Granularity.class);
     Setting<Duration> expiry = SettingReader.of(section, "expire_after", Durations::parsePositive);
     Setting<Boolean> filter =
         section.isOff("require_filter")
             ? Setting.of(false)
             : SettingReader.of(section, "require_filter", Values::flag);
     Partition.Range range = range(section);
-    Node.Scalar by = section.scalar("by");
+    Node.Scalar by = section.scalarOrDefault("by");
     ColumnRef column = null;
     if (by != null && !by.text().matches("(?i)_PARTITION(TIME|DATE)")) {
       Column found = schema.topLevel(by, "partition.by");
@@ -147,14 +147,14 @@ final class StorageReader {
   }
 
   private static Partition.@Nullable Range range(Fields partition) {
-    Fields section = partition.section("range", Section.RANGE);
+    Fields section = partition.section("range");
     if (section == null) {
       return null;
     }
     String hint = "write range: {start: 0, end: 1000, interval: 10}";
     Long start = section.parse(section.required("start", hint), Values::integer);
     Long end = section.parse(section.required("end", hint), Values::integer);
-    long interval = requireNonNullElse(section.parse("interval", Values::integer), 1L);
+    long interval = requireNonNull(section.valueOrDefault("interval", Values::integer));
     if (start == null || end == null) {
       return null;
     }
@@ -207,12 +207,7 @@ final class StorageReader {
   }
 
   TableOptions options() {
-    Fields given = descriptor.section("options", Section.OPTIONS);
-    Fields section =
-        given != null
-            ? given
-            : Fields.of(
-                Node.Mapping.empty(descriptor.at()), descriptor.at(), Section.OPTIONS, problems);
+    Fields section = descriptor.sectionOrDefaults("options");
     return new TableOptions(
         SettingReader.text(descriptor, "description", SettingReader.MAX_DESCRIPTION),
         SettingReader.labels(descriptor),

@@ -4,6 +4,7 @@ import dev.tidemark.internal.problem.Location;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,16 @@ public record Descriptor(
     @Nullable Dedupe dedupe,
     @Nullable Appends appends,
     @Nullable Lookback changes,
-    @Nullable Health health) {
+    Map<Class<?>, Record> sections) {
+
+  /** The record of a section that needs no reader of its own; null if the section is left out. */
+  public <T extends Record> @Nullable T section(Class<T> type) {
+    return type.cast(sections.get(type));
+  }
+
+  public @Nullable Health health() {
+    return section(Health.class);
+  }
 
   /** What the values of the partition column say about a row's event time. */
   public enum Layout {

@@ -6,4 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /** How far from its event time a row may arrive. Without a buffer, every partition is read. */
 public record LateData(
-    @Nullable Duration buffer, Duration early, @Nullable Duration recent, Location at) {}
+    @Nullable Duration buffer,
+    Duration early,
+    @Nullable Duration recent,
+    boolean lateness,
+    Location at) {}

@@ -3,11 +3,10 @@ package dev.tidemark.internal.load;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.document.Node;
+import dev.tidemark.internal.keys.ConsumerKeys;
 import dev.tidemark.internal.keys.Fields;
-import dev.tidemark.internal.keys.Section;
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.ConsumerSpec;
-import dev.tidemark.internal.model.Health;
 import dev.tidemark.internal.model.Lookback;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.TableName;
@@ -17,9 +16,6 @@ import dev.tidemark.internal.rules.NameRules;
 import dev.tidemark.internal.syntax.Expressions;
 import dev.tidemark.internal.syntax.Lexer;
 import dev.tidemark.internal.syntax.Token;
-import dev.tidemark.internal.value.Durations;
-import dev.tidemark.internal.value.Values;
-import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -29,21 +25,19 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the keys about a table's commit history: appends, consumers, changes and health. */
-final class HistoryReader {
-  private static final Duration HOUR = Duration.ofHours(1);
-  private static final Duration DAY = Duration.ofDays(1);
+/** Reads the keys about a table's commit history: appends, consumers and changes. */
+final class AppendsReader {
 
-  private HistoryReader() {}
+  private AppendsReader() {}
 
   static @Nullable Appends appends(Fields descriptor, ObjectName written, Naming naming) {
-    Fields section = descriptor.section("appends", Section.APPENDS);
+    Fields section = descriptor.section("appends");
     if (section == null) {
       return null;
     }
     List<ConsumerSpec> consumers = new ArrayList<>();
     for (Node node : section.list("consumers")) {
-      Fields fields = Fields.of(node, Section.CONSUMER, section.problems());
+      Fields fields = Fields.of(node, ConsumerKeys.CONSUMER, section.problems());
       ConsumerSpec spec = fields == null ? null : spec(fields, written, naming);
       if (spec != null) {
         consumers.add(spec);
@@ -59,11 +53,9 @@ final class HistoryReader {
         fields.parse(
             fields.required("into", hint),
             text -> naming.table(DescriptorReader.expand(text, source)));
-    Duration lag =
-        requireNonNullElse(
-            fields.unlessOff("lag", Durations::parse, Duration.ofMinutes(1)), Duration.ZERO);
-    Duration maxWindow = fields.unlessOff("max_window", Durations::parsePositive, DAY);
-    ConsumerSpec.Start start = fields.keyword("start", ConsumerSpec.Start.BACKFILL);
+    Duration lag = requireNonNullElse(fields.duration("lag"), Duration.ZERO);
+    Duration maxWindow = fields.duration("max_window");
+    ConsumerSpec.Start start = fields.keyword("start", ConsumerSpec.Start.class);
     UserSql where = sql(fields, fields.scalar("where"));
     Map<String, ConsumerSpec.Selection> select = new LinkedHashMap<>();
     fields
@@ -120,24 +112,12 @@ final class HistoryReader {
   }
 
   static @Nullable Lookback changes(Fields descriptor) {
-    Fields section = descriptor.section("changes", Section.CHANGES);
+    Fields section = descriptor.section("changes");
     return section == null ? null : lookback(section);
   }
 
   private static @Nullable Lookback lookback(Fields section) {
-    Duration length = section.unlessOff("lookback", Durations::parsePositive, HOUR);
+    Duration length = section.duration("lookback");
     return length == null ? null : new Lookback(length, section.at("lookback"));
-  }
-
-  static @Nullable Health health(Fields descriptor) {
-    Fields section = descriptor.section("health", Section.HEALTH);
-    if (section == null) {
-      return null;
-    }
-    return new Health(
-        section.unlessOff("quiet_for", Durations::parsePositive, DAY),
-        section.unlessOff("max_beyond_buffer", Values::share, new BigDecimal("0.001")),
-        section.unlessOff("watermark_margin", Durations::parse, DAY),
-        section.at());
   }
 }

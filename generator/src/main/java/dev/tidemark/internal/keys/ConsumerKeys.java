@@ -1,0 +1,61 @@
+package dev.tidemark.internal.keys;
+
+import dev.tidemark.internal.model.ConsumerSpec;
+
+/** The sections of a descriptor about reading its table by commit time. */
+public final class ConsumerKeys {
+  public static final Section CONSUMER =
+      Section.of(
+              "consumer",
+              Key.text(
+                  "name",
+                  "The consumer's name, which ends the name of its procedure. It is required."),
+              Key.text(
+                  "into",
+                  "The target table, which is required. Its name may use `{dataset}` and"
+                      + " `{table}`."),
+              Key.duration(
+                      "lag",
+                      "How far the consumer stays behind the clock, so that every commit is visible"
+                          + " to it.")
+                  .byDefault("1m"),
+              Key.positiveDuration(
+                      "max_window", "The most commit history that one transaction delivers.")
+                  .byDefault("1d"),
+              Key.keyword(
+                  "start",
+                  ConsumerSpec.Start.BACKFILL,
+                  "`backfill` first copies the rows that the source already has. `now` delivers"
+                      + " only rows that are committed after the consumer is deployed."),
+              Key.text(
+                  "where",
+                  "A SQL condition on one row. Rows for which it is not true are not delivered."),
+              Key.of(
+                  "select",
+                  Key.Plain.TEXT_BY_NAME,
+                  "Gives target columns a SQL expression on one row. `none` leaves a column"
+                      + " unwritten."))
+          .called("a consumer");
+
+  static final Section APPENDS =
+      Section.of(
+          "appends",
+          Key.positiveDuration(
+                  "lookback",
+                  "How far back `t_appends` and `t_commit_delay` read, which must be less than time"
+                      + " travel. `none` leaves both out.")
+              .byDefault("1h"),
+          Key.sections(
+              "consumers",
+              () -> CONSUMER,
+              "The procedures that deliver each committed row to another table once."));
+
+  static final Section CHANGES =
+      Section.of(
+          "changes",
+          Key.positiveDuration(
+                  "lookback", "How far back `t_changes` reads, which can be at most `1d`.")
+              .byDefault("1h"));
+
+  private ConsumerKeys() {}
+}

@@ -1,0 +1,103 @@
+package dev.tidemark.internal.keys;
+
+import dev.tidemark.internal.model.Health;
+import dev.tidemark.internal.model.Preset;
+
+/** The keys at the top of a descriptor. */
+public final class DescriptorKeys {
+  public static final Section DESCRIPTOR =
+      Section.of(
+              "descriptor",
+              Key.version(),
+              Key.texts(
+                  "table",
+                  "The table, as `dataset.table` or `project.dataset.table`. A list of tables"
+                      + " shares the descriptor. It is required."),
+              Key.text("description", "The table's description."),
+              Key.of(
+                  "labels",
+                  Key.Plain.TEXT_BY_NAME,
+                  "The table's labels, as lower-case keys and values."),
+              Key.section(TableKeys.OPTIONS, "Sets other options of the table."),
+              Key.flag(
+                      "managed",
+                      "`false` says that someone else owns the table, so Tidemark never creates or"
+                          + " changes it.")
+                  .byDefault("true"),
+              Key.of(
+                  "preset",
+                  new Key.Keyword(Preset.class),
+                  "Starts from a vendor's columns, partitioning, time rule and key."),
+              Key.sections(
+                  "columns",
+                  () -> TableKeys.COLUMN,
+                  "The table's columns. You must give some, here or through a preset or a schema"
+                      + " file."),
+              Key.text(
+                  "columns_from",
+                  "A schema file to take columns from, by its path from the descriptor or from the"
+                      + " project."),
+              Key.of(
+                  "ingestion_time",
+                  new Key.Nested(() -> TableKeys.INGESTION_TIME, Key.Form.MAPPING_OR_TEXT),
+                  "Names the column that says when a row was written."),
+              Key.section(TableKeys.PARTITION, "Partitions the table."),
+              Key.texts("cluster_by", "Up to four columns to cluster the table by."),
+              Key.text(
+                  "views_in",
+                  "The dataset for the views, functions and procedures. Unless you name one, they"
+                      + " go beside the table."),
+              Key.text(
+                      "name_as",
+                      "How the names of those objects start. It may use `{dataset}` and `{table}`."
+                          + " In a routine's name, dashes and spaces become `_`.")
+                  .byDefault("{table}"),
+              Key.section(
+                  Section.of(
+                      "expose",
+                      Key.texts("only", "Shows these columns and no others."),
+                      Key.texts("except", "Shows every column but these.")),
+                  "Narrows the columns of the views, `t_between` and the scripts. It does not"
+                      + " narrow a consumer."),
+              Key.section(
+                  EventKeys.EVENT_TIME,
+                  "Says when each event happened, and generates the view `t_corrected`."),
+              Key.section(
+                  EventKeys.LATE_DATA,
+                  "Generates the view `t_recent` and the table functions `t_between` and"
+                      + " `t_lateness`."),
+              Key.section(
+                  EventKeys.DEDUPE,
+                  "Keeps one row for each key in `t_recent`, `t_between` and the consumers'"
+                      + " targets."),
+              Key.section(
+                  ConsumerKeys.APPENDS,
+                  "Generates the scripts `t_appends`, `t_appends_window` and `t_commit_delay`, and"
+                      + " the consumers."),
+              Key.section(
+                  ConsumerKeys.CHANGES,
+                  "Switches change history on, and generates the script `t_changes`."),
+              Key.section(
+                  Section.of(
+                          "health",
+                          Key.positiveDuration(
+                                  "quiet_for",
+                                  "The check fails when no row has arrived for this long.")
+                              .byDefault("1d"),
+                          Key.share(
+                                  "max_beyond_buffer",
+                                  "The check fails when more than this share of the last day's rows"
+                                      + " arrived beyond the buffer.")
+                              .byDefault("0.1%"),
+                          Key.duration(
+                                  "watermark_margin",
+                                  "The check fails when a consumer's watermark is this near to the"
+                                      + " end of time travel.")
+                              .byDefault("1d"))
+                      .readAs(Health.class),
+                  "Generates the script `t_health`, which raises an error when something is"
+                      + " wrong."))
+          .called("a descriptor");
+
+  private DescriptorKeys() {}
+}

@@ -1,0 +1,106 @@
+package dev.tidemark.internal.keys;
+
+import dev.tidemark.internal.model.Dedupe;
+import dev.tidemark.internal.model.EventTime;
+
+/** The sections of a descriptor about its events: their time, their lateness and their copies. */
+public final class EventKeys {
+  static final Section EVENT_TIME =
+      Section.of(
+          "event_time",
+          Key.text(
+                  "original",
+                  "The column that says when the event happened, by the device's clock.")
+              .byDefault("original_timestamp"),
+          Key.text("sent", "The column that says when the event was sent, by the device's clock.")
+              .byDefault("sent_at"),
+          Key.text(
+                  "received",
+                  "The column that says when the event was received, by the server's clock.")
+              .byDefault("received_at"),
+          Key.text(
+                  "as",
+                  "The name of the event time. It takes the place of a declared column of that"
+                      + " name.")
+              .byDefault("timestamp"),
+          Key.texts(
+              "prefer",
+              "Columns that are taken as the event time, in this order, whenever they are not"
+                  + " NULL."),
+          Key.keyword(
+              "without_sent",
+              EventTime.WithoutSent.ORIGINAL,
+              "Says whether a row without a sent time takes its `original` or its `received`"
+                  + " time."),
+          Key.duration(
+                  "ignore_skew_under",
+                  "A device whose clock is off by less than this is trusted, and not corrected.")
+              .byDefault("0s"),
+          Key.duration(
+              "max_future",
+              "An event time that lies further than this after receipt becomes the time received."),
+          Key.text(
+              "time_zone", "Adds the event's date in this zone, such as `Asia/Tokyo` or `+09:00`."),
+          Key.section(
+              Section.of(
+                  "names",
+                  Key.text(
+                          "source",
+                          "Names the column that says which step of the rule gave the event time.")
+                      .byDefault("timestamp_source"),
+                  Key.text(
+                          "skew",
+                          "Names the column with the received time minus the sent time, in"
+                              + " milliseconds.")
+                      .byDefault("clock_skew_ms"),
+                  Key.text("date", "Names the column with the event's date in `time_zone`.")
+                      .byDefault("event_date"),
+                  Key.text("partition", "Names the column that shows `_PARTITIONTIME`.")
+                      .byDefault("partition_time")),
+              "Renames the other columns that the views add, or leaves them out with `none`."));
+
+  static final Section LATE_DATA =
+      Section.of(
+          "late_data",
+          Key.duration(
+                  "buffer",
+                  "How long after its event a row may arrive and still be found. `none` reads every"
+                      + " partition.")
+              .byDefault("7d"),
+          Key.duration(
+              "early",
+              "How long before its event time a row may arrive and still be found. It is the same"
+                  + " as `buffer` unless you set it."),
+          Key.positiveDuration(
+                  "recent", "How far back `t_recent` reaches. `none` leaves that view out.")
+              .byDefault("30d"),
+          Key.flag(
+                  "lateness",
+                  "`none` leaves out the function `t_lateness`. The `profile` command works without"
+                      + " it.")
+              .byDefault("true"));
+
+  static final Section DEDUPE =
+      Section.of(
+          "dedupe",
+          Key.texts(
+              "key", "The columns that together identify an event. You must give at least one."),
+          Key.keyword(
+              "keep", Dedupe.Keep.FIRST, "Says whether the `first` or the `last` copy is kept."),
+          Key.texts(
+              "order_by",
+              "The columns that put the copies in order. Unless you name some, it is the time"
+                  + " received."),
+          Key.duration(
+                  "within",
+                  "How far around its batch a consumer searches its target for copies. `none`"
+                      + " searches all of it.")
+              .byDefault("7d"),
+          Key.keyword(
+              "tie_break",
+              Dedupe.TieBreak.TIME,
+              "`row` decides between copies whose times are all equal by a hash of the row, which"
+                  + " reads every column."));
+
+  private EventKeys() {}
+}

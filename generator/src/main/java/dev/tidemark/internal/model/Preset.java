@@ -1,0 +1,16 @@
+package dev.tidemark.internal.model;
+
+import dev.tidemark.internal.text.Text;
+
+/** A vendor whose tables Tidemark knows. */
+public enum Preset {
+  SEGMENT,
+  RUDDERSTACK,
+  SNOWPLOW,
+  AMPLITUDE,
+  PUBSUB;
+
+  public String keyword() {
+    return Text.lower(name());
+  }
+}
