@@ -10,6 +10,7 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import dev.tidemark.api.Tidemark;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -35,6 +36,7 @@ class ArchitectureTest {
           "syntax",
           "rules",
           "load",
+          "sql",
           "query",
           "artifact",
           "output",
@@ -68,7 +70,6 @@ class ArchitectureTest {
 
   @ParameterizedTest
   @CsvSource({
-    "org.jooq.., query",
     "freemarker.., artifact",
     "org.snakeyaml.., document",
     "com.fasterxml.., document",
@@ -89,7 +90,7 @@ class ArchitectureTest {
     noClasses()
         .should()
         .dependOnClassesThat()
-        .haveNameMatching("java\\.net\\.(?!URI$|URLEncoder$).*")
+        .haveNameMatching("java\\.net\\.(?!URI$|URL$|URLEncoder$).*")
         .check(CLASSES);
   }
 
@@ -100,5 +101,50 @@ class ArchitectureTest {
                 .flatMap(type -> Arrays.stream(type.getMethods()))
                 .map(method -> method.toGenericString()))
         .noneMatch(signature -> signature.contains(".internal."));
+  }
+
+  @Test
+  void jooqStaysInTheQueryLayer() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("..internal.sql", "..internal.query")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.jooq..")
+        .check(CLASSES);
+  }
+
+  /**
+   * All that is left to a query are the vocabulary's functions, which take a zone where one
+   * matters.
+   */
+  @Test
+  void aQueryCanNeitherWriteRawSqlNorCast() {
+    Set<String> structure =
+        Set.of(
+            "select",
+            "selectDistinct",
+            "insertInto",
+            "deleteFrom",
+            "update",
+            "asterisk",
+            "noCondition",
+            "when",
+            "exists",
+            "notExists",
+            "partitionBy");
+    assertThat(
+            CLASSES.getPackage("dev.tidemark.internal.query").getClasses().stream()
+                .flatMap(type -> type.getMethodCallsFromSelf().stream())
+                .map(call -> call.getTarget())
+                .filter(target -> target.getOwner().getPackageName().startsWith("org.jooq")))
+        .isNotEmpty()
+        .filteredOn(
+            target ->
+                target.getOwner().getSimpleName().equals("DSL")
+                    ? !structure.contains(target.getName())
+                    : target.getName().equals("cast")
+                        || target.isAnnotatedWith("org.jooq.PlainSQL"))
+        .isEmpty();
   }
 }

@@ -9,7 +9,6 @@ import com.networknt.schema.SpecificationVersion;
 import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.document.Json;
 import dev.tidemark.internal.files.FileNames;
-import dev.tidemark.internal.output.Transcript;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.problem.Source;
@@ -76,7 +75,7 @@ class DocsTest {
   @ParameterizedTest
   @MethodSource("pages")
   void everyFileShownLoadsAndEveryGeneratedStatementShownIsCurrent(String name) throws IOException {
-    Init.run(Workspace.of(folder, null, null), null, new Transcript());
+    Init.run(Workspace.of(folder, null, null), null, new Recorder());
     for (MatchResult block : BLOCK.matcher(page(name)).results().toList()) {
       Matcher file = FILE_NAME.matcher(block.group(2));
       if (block.group(1).equals("yaml") && !block.group(2).startsWith("# .github/")) {

@@ -3,7 +3,6 @@ package dev.tidemark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.internal.files.FileNames;
-import dev.tidemark.internal.output.Transcript;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.task.Import;
 import dev.tidemark.internal.task.ImportRequest;
@@ -170,7 +169,7 @@ class FuzzTest {
                 into,
                 false),
             null,
-            new Transcript());
+            new Recorder());
         imported++;
         assertThat(Files.exists(into) ? Projects.outcome(into, null) : "")
             .as(mutant)

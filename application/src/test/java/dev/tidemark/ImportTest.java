@@ -10,11 +10,10 @@ import dev.tidemark.internal.files.FileNames;
 import dev.tidemark.internal.files.StagedFiles;
 import dev.tidemark.internal.load.ProjectLoader;
 import dev.tidemark.internal.model.Project;
-import dev.tidemark.internal.output.Transcript;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.problem.Problems;
-import dev.tidemark.internal.query.ColumnSql;
+import dev.tidemark.internal.syntax.ColumnSql;
 import dev.tidemark.internal.task.Import;
 import dev.tidemark.internal.task.ImportRequest;
 import dev.tidemark.internal.task.Init;
@@ -38,7 +37,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ImportTest {
   @TempDir Path folder;
-  private final Transcript console = new Transcript();
+  private final Recorder console = new Recorder();
 
   private Path project() {
     return folder.resolve("project");

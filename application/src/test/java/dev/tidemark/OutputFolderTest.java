@@ -157,4 +157,18 @@ class OutputFolderTest {
     assertThat(FileNames.list(folder, Set.of(), ".sql").keySet())
         .containsExactly("sql/other/b.sql", "sql/raw/a.sql");
   }
+
+  @Test
+  void theApiReturnsProblemsAsData() {
+    Projects.of(folder, "table: raw.t\ncolumns: [{name: id, type: STRNG}]");
+    assertThat(Tidemark.project(folder).generate().diagnostics())
+        .containsExactly(
+            new Tidemark.Diagnostic(
+                true,
+                "tables/t.yaml",
+                2,
+                28,
+                "BigQuery has no type 'STRNG'",
+                "did you mean 'STRING'?"));
+  }
 }

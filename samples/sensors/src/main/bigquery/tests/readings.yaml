@@ -24,7 +24,7 @@ tests:
           - {sensor_id: fast clock, measured_at: 2031-01-01 00:00:00}
       - query: >
           SELECT sensor_id
-          FROM telemetry.readings_between(TIMESTAMP '2025-05-04 10:00:00', TIMESTAMP '2025-05-04 11:00:00')
+          FROM telemetry.readings_between(TIMESTAMP '2025-05-04 10:00:00Z', TIMESTAMP '2025-05-04 11:00:00Z')
         expect: {sensor_id: late}
       - at: 2025-05-04 15:11:00
         script: readings_appends

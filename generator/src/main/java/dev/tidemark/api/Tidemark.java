@@ -6,6 +6,7 @@ import dev.tidemark.internal.output.Generate;
 import dev.tidemark.internal.output.Transcript;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Failure;
+import dev.tidemark.internal.problem.Problem;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -32,8 +33,28 @@ public final class Tidemark {
    *
    * @param successful false if the project has something to fix, or a file could not be used
    * @param messages problems, diffs and a closing summary, worded as the command line prints them
+   * @param diagnostics the problems in the project's files, as data; stale SQL is not among them
    */
-  public record Result(boolean successful, List<String> messages) {}
+  public record Result(boolean successful, List<String> messages, List<Diagnostic> diagnostics) {
+    /** A result without diagnostics. */
+    public Result(boolean successful, List<String> messages) {
+      this(successful, messages, List.of());
+    }
+  }
+
+  /**
+   * A problem at one place in a file.
+   *
+   * @param error false for a warning, which stops nothing
+   * @param file the path from the project's folder, with forward slashes
+   * @param line the line, counted from 1
+   * @param column the column, counted from 1
+   * @param message what is wrong
+   * @param hint what to do about it
+   * @since 0.2.0
+   */
+  public record Diagnostic(
+      boolean error, String file, int line, int column, String message, String hint) {}
 
   /** Returns the project whose {@code tidemark.yaml} and {@code tables/} are in this folder. */
   public static Tidemark project(Path directory) {
@@ -64,10 +85,27 @@ public final class Tidemark {
     Transcript transcript = new Transcript();
     try {
       task.accept(workspace, transcript);
-      return new Result(true, transcript.messages());
+      return result(true, transcript);
     } catch (Failure failure) {
       transcript.error(failure.getMessage());
-      return new Result(false, transcript.messages());
+      return result(false, transcript);
     }
+  }
+
+  private static Result result(boolean successful, Transcript transcript) {
+    return new Result(
+        successful,
+        transcript.messages(),
+        transcript.problems().stream()
+            .map(
+                each ->
+                    new Diagnostic(
+                        each.severity() == Problem.Severity.ERROR,
+                        each.at().source().name(),
+                        each.at().line(),
+                        each.at().column(),
+                        each.message(),
+                        each.hint()))
+            .toList());
   }
 }

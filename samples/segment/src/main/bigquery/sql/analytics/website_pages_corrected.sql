@@ -8,27 +8,27 @@ OPTIONS (
   description = 'Every row of website.pages, with its event time.',
   labels = [('tidemark', 'segment')]
 ) AS
+WITH
+  timed AS (
+    SELECT
+      t.*,
+      t._PARTITIONTIME AS tidemark_partition_time,
+      -- The time received, less the wait on the device.
+      SAFE.TIMESTAMP_SUB(t.received_at,
+        INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND) AS tidemark_corrected,
+      -- The time by the device's own clock, where that is to be trusted.
+      IF(t.sent_at IS NULL, t.original_timestamp, NULL) AS tidemark_uncorrected
+    FROM `acme-prod.website.pages` AS t
+  )
 SELECT
-  t.* EXCEPT (timestamp),
-  COALESCE(
-    t.timestamp,
-    SAFE.TIMESTAMP_SUB(
-      t.received_at,
-      INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND
-    ),
-    IF(t.sent_at IS NULL, t.original_timestamp, NULL),
-    t.received_at
-  ) AS timestamp,
+  t.* EXCEPT (timestamp, tidemark_partition_time, tidemark_corrected, tidemark_uncorrected),
+  COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
   CASE
     WHEN t.timestamp IS NOT NULL THEN 'preferred'
-    WHEN SAFE.TIMESTAMP_SUB(
-      t.received_at,
-      INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND
-    ) IS NOT NULL THEN 'corrected'
-    WHEN t.sent_at IS NULL
-      AND t.original_timestamp IS NOT NULL THEN 'original'
+    WHEN t.tidemark_corrected IS NOT NULL THEN 'corrected'
+    WHEN t.tidemark_uncorrected IS NOT NULL THEN 'original'
     WHEN t.received_at IS NOT NULL THEN 'received'
   END AS timestamp_source,
   TIMESTAMP_DIFF(t.received_at, t.sent_at, MILLISECOND) AS clock_skew_ms,
-  t._PARTITIONTIME AS partition_time
-FROM `acme-prod.website.pages` AS t;
+  t.tidemark_partition_time AS partition_time
+FROM timed AS t;

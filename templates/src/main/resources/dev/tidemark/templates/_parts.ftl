@@ -27,10 +27,7 @@ ${query};
 
 <#macro range_function>
 <@comment/>
-CREATE OR REPLACE TABLE FUNCTION ${name}(
-  tidemark_start TIMESTAMP,
-  tidemark_end TIMESTAMP
-)
+CREATE OR REPLACE TABLE FUNCTION ${name}(tidemark_start TIMESTAMP, tidemark_end TIMESTAMP)
 <@option_list/> AS
 ${query};
 </#macro>
@@ -43,36 +40,47 @@ DECLARE tidemark_start TIMESTAMP DEFAULT TIMESTAMP_SUB(tidemark_end, ${lookback}
 ${query};
 </#macro>
 
+<#macro options_clause>
+OPTIONS (
+  ${options?join(",\n  ")}
+)
+</#macro>
+
 <#-- Moves the watermark to tidemark_end and writes tidemark_batch: both, or neither. -->
 <#macro deliver>
-BEGIN TRANSACTION;
-BEGIN
-  -- Of two racing calls, only one finds the watermark that it read.
-  UPDATE ${watermark}
-  SET watermark = tidemark_end
-  WHERE watermark IS NOT DISTINCT FROM tidemark_watermark;
-  IF @@row_count != 1 THEN
-    RAISE USING MESSAGE =
-      ${indent(raced_message, 6)};
-  END IF;
+<@transaction>
+-- Of two racing calls, only one finds the watermark that it read.
+UPDATE ${watermark} SET watermark = tidemark_end
+WHERE watermark IS NOT DISTINCT FROM tidemark_watermark;
+IF @@row_count != 1 THEN
+  RAISE USING MESSAGE =
+    ${indent(raced_message, 4)};
+END IF;
 <#if earlier_rows?has_content>
-
-  IF tidemark_watermark IS NULL THEN
-    IF EXISTS (
-      ${indent(earlier_rows, 6)}
-    ) THEN
-      RAISE USING MESSAGE =
-        ${indent(occupied_message, 8)};
-    END IF;
+IF tidemark_watermark IS NULL THEN
+  IF EXISTS (
+    ${indent(earlier_rows, 4)}
+  ) THEN
+    RAISE USING MESSAGE =
+      ${indent(occupied_message, 6)};
   END IF;
+END IF;
 </#if>
 <#if delete?has_content>
 
-  ${indent(delete, 2)};
+${delete};
 </#if>
 
-  ${indent(insert, 2)};
+${insert};
+</@transaction>
+</#macro>
 
+<#macro transaction>
+BEGIN TRANSACTION;
+BEGIN
+<@indented by=2>
+<#nested>
+</@indented>
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   BEGIN
@@ -81,4 +89,5 @@ EXCEPTION WHEN ERROR THEN
     -- The transaction has ended already, and the first error is the one to raise.
   END;
   RAISE;
-END;</#macro>
+END;
+</#macro>

@@ -1,3 +1,3 @@
-<#include "_parts.ftl">
+<#include "/builtin/_parts.ftl">
 <@comment/>
 ${query};

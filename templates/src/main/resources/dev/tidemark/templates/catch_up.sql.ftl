@@ -1,17 +1,19 @@
-<#include "_parts.ftl">
+<#include "/builtin/_parts.ftl">
 <@comment/>
-DECLARE tidemark_end TIMESTAMP DEFAULT TIMESTAMP_SUB(CURRENT_TIMESTAMP(), ${lag});
+DECLARE tidemark_end TIMESTAMP DEFAULT ${lagging_now};
 DECLARE tidemark_watermark TIMESTAMP DEFAULT (SELECT watermark FROM ${watermark});
+DECLARE tidemark_keyless INT64;
 
 ASSERT IFNULL(tidemark_watermark < tidemark_end, TRUE) AS 'There is nothing to catch up with.';
-ASSERT tidemark_end > (
-  ${indent(source_created, 2)}
-) AS 'The source is younger than the lag. Try again later.';
+ASSERT tidemark_end > (${source_created})
+  AS 'The source is younger than the lag. Try again later.';
 
 CREATE OR REPLACE TEMP TABLE tidemark_batch AS
 ${snapshot};
+SET tidemark_keyless = (
+  ${indent(keyless_rows, 2)});
 
 <@deliver/>
 
-
-${keyless_rows};
+DROP TABLE tidemark_batch;
+SELECT tidemark_keyless AS rows_without_key;

@@ -1,2 +1,2 @@
-<#include "_parts.ftl">
+<#include "/builtin/_parts.ftl">
 <@lookback_script/>

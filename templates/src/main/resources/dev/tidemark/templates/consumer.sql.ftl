@@ -1,71 +1,79 @@
-<#include "_parts.ftl">
-<#assign delivery><@deliver/></#assign>
-<#assign window>
-IF tidemark_start < TIMESTAMP_SUB(CURRENT_TIMESTAMP(), ${time_travel}) THEN
-  RAISE USING MESSAGE =
-    ${indent(expired_message, 4)};
-END IF;
+<#include "/builtin/_parts.ftl">
+<#assign staged = batch?has_content?then("tidemark_source", "tidemark_batch")>
+<#macro stage_window>
 <#if max_window?has_content>
-SET tidemark_end = LEAST(tidemark_stop, TIMESTAMP_ADD(tidemark_start, ${max_window}));
+SET tidemark_end = LEAST(tidemark_stop,
+  TIMESTAMP_TRUNC(TIMESTAMP_ADD(tidemark_start, ${max_window}), MILLISECOND, 'UTC'));
 <#else>
 SET tidemark_end = tidemark_stop;
 </#if>
--- APPENDS can't run in a transaction, so the window is staged first.
-CREATE OR REPLACE TEMP TABLE tidemark_batch AS
-${appended};</#assign>
+IF tidemark_start < TIMESTAMP_SUB(CURRENT_TIMESTAMP(), ${time_travel}) THEN
+  RAISE USING MESSAGE =
+    ${stopped(expired_cause)} || tidemark_recovery;
+END IF;
+CREATE OR REPLACE TEMP TABLE ${staged} AS
+${source_appended};
+</#macro>
 <@comment/>
 CREATE OR REPLACE PROCEDURE ${name}()
-<@option_list/>${""}
+<@options_clause/>
 BEGIN
-  DECLARE tidemark_stop TIMESTAMP DEFAULT TIMESTAMP_SUB(CURRENT_TIMESTAMP(), ${lag});
-  DECLARE tidemark_watermark, tidemark_start, tidemark_end TIMESTAMP;
-<#if search_range?has_content>
-  DECLARE tidemark_from, tidemark_to TIMESTAMP;
-</#if>
+  -- Windows end on a whole millisecond, in case time travel is no more exact than that.
+  DECLARE tidemark_stop TIMESTAMP
+    DEFAULT ${lagging_now};
+  DECLARE tidemark_watermark, tidemark_start, tidemark_end<#if search_range?has_content>, tidemark_from, tidemark_to</#if> TIMESTAMP;
+  DECLARE tidemark_recovery STRING DEFAULT ${recovery?map(step -> literal(" " + step))?join("\n    || ")};
 
   SET (tidemark_watermark, tidemark_start) = (
-    SELECT AS STRUCT watermark, IFNULL(watermark, created_at)
-    FROM ${watermark}
-  );
+    SELECT AS STRUCT watermark, IFNULL(watermark, created_at) FROM ${watermark});
   ASSERT tidemark_start IS NOT NULL AS 'The watermark table has lost its row. Restore it.';
   IF tidemark_watermark IS NULL THEN
     -- A first call waits until both tables are older than the lag.
-    SET tidemark_start = GREATEST(tidemark_start, IFNULL((
-      ${indent(source_created, 6)}
-    ), tidemark_start));
+    SET tidemark_start = GREATEST(tidemark_start, IFNULL(
+      (${source_created}), tidemark_start));
   END IF;
 
   WHILE tidemark_start < tidemark_stop DO
+    -- Stage the next rows. APPENDS can't run in a transaction.
 <#if backfill>
     IF tidemark_watermark IS NULL THEN
-      -- Backfill: the table as it was just before the first window starts.
+      -- The first call backfills: it takes the table as it was just before the first window starts.
       SET tidemark_end = tidemark_stop;
-      CREATE OR REPLACE TEMP TABLE tidemark_batch AS
-      ${indent(snapshot, 6)};
+      CREATE OR REPLACE TEMP TABLE ${staged} AS
+      ${indent(source_snapshot, 6)};
     ELSE
-      ${indent(window, 6)}
+<@indented by=6><@stage_window/></@indented>
     END IF;
 <#else>
-    ${indent(window, 4)}
+<@indented by=4><@stage_window/></@indented>
+</#if>
+<#if batch?has_content>
+
+    -- What happens to each row.
+    CREATE OR REPLACE TEMP TABLE tidemark_batch AS
+    ${indent(batch, 4)};
 </#if>
 
-    -- A recreated table replays its rows. Asked after staging, this can't miss a recreation.
+    -- The rest delivers the batch exactly once.
+    -- A recreated source would replay its rows. Asking after the staging can't miss a recreation.
     IF tidemark_watermark <= (
-      ${indent(source_created, 6)}
+      ${source_created}
     ) THEN
       RAISE USING MESSAGE =
-        ${indent(recreated_message, 8)};
+        ${stopped(recreated_cause)} || tidemark_recovery;
     END IF;
 <#if search_range?has_content>
-
-    -- The target's partitions that are searched for copies of the batch's keys.
+    -- These of the target's partitions are searched for copies. A row without that time counts as new.
     SET (tidemark_from, tidemark_to) = (
-      ${indent(search_range, 6)}
-    );
+      ${indent(search_range, 6)});
 </#if>
 
-    ${indent(delivery, 4)?replace("\n    \n", "\n\n")}
+<@indented by=4><@deliver/></@indented>
 
+<#if batch?has_content>
+    DROP TABLE tidemark_source;
+</#if>
+    DROP TABLE tidemark_batch;
     SET (tidemark_watermark, tidemark_start) = (tidemark_end, tidemark_end);
   END WHILE;
 END;

@@ -1,4 +1,4 @@
-<#include "_parts.ftl">
+<#include "/builtin/_parts.ftl">
 <@comment/>
 DECLARE tidemark_now TIMESTAMP DEFAULT CURRENT_TIMESTAMP();
 DECLARE tidemark_measure FLOAT64;

@@ -1,4 +1,4 @@
-<#include "_parts.ftl">
+<#include "/builtin/_parts.ftl">
 <@comment/>
 CREATE TABLE IF NOT EXISTS ${name}
 <@option_list/> AS

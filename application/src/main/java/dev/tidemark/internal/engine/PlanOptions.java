@@ -1,44 +1,51 @@
 package dev.tidemark.internal.engine;
 
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Which objects a plan covers, and which risky changes the user has allowed. */
-public record PlanOptions(List<String> only, Set<Permit> permits) {
+/**
+ * Which objects a plan covers, and which risky changes the user has allowed.
+ *
+ * @param spelling how this user would type a flag that is missing
+ */
+public record PlanOptions(List<String> only, Set<Permit> permits, Function<Flag, String> spelling) {
   /** A change that is refused unless the user asks for it. */
   public enum Permit {
-    ADOPT("--adopt or -Dtidemark.adopt"),
-    WIDEN("--allow-widen or -Dtidemark.allowWiden"),
-    EXPIRY("--allow-expiry or -Dtidemark.allowExpiry"),
-    PRUNE("--prune or -Dtidemark.prune");
+    ADOPT(Flag.ADOPT),
+    WIDEN(Flag.ALLOW_WIDEN),
+    EXPIRY(Flag.ALLOW_EXPIRY),
+    PRUNE(Flag.PRUNE);
 
-    private final String flag;
+    private final Flag flag;
 
-    Permit(String flag) {
+    Permit(Flag flag) {
       this.flag = flag;
-    }
-
-    public String flag() {
-      return flag;
     }
   }
 
-  public static PlanOptions of(
-      List<String> only, boolean adopt, boolean widen, boolean expiry, boolean prune) {
-    Map<Permit, Boolean> asked =
-        Map.of(
-            Permit.ADOPT, adopt, Permit.WIDEN, widen, Permit.EXPIRY, expiry, Permit.PRUNE, prune);
-    return new PlanOptions(
-        List.copyOf(only),
-        asked.entrySet().stream()
-            .filter(Map.Entry::getValue)
-            .map(Map.Entry::getKey)
-            .collect(Collectors.toUnmodifiableSet()));
+  /** Allows nothing yet. */
+  public static PlanOptions covering(List<String> only, FrontEnd frontEnd) {
+    return new PlanOptions(List.copyOf(only), Set.of(), frontEnd::spell);
+  }
+
+  public PlanOptions with(Permit permit, boolean given) {
+    return given
+        ? new PlanOptions(
+            only,
+            Stream.concat(permits.stream(), Stream.of(permit))
+                .collect(Collectors.toUnmodifiableSet()),
+            spelling)
+        : this;
   }
 
   public boolean allows(Permit permit) {
     return permits.contains(permit);
+  }
+
+  public String flagFor(Permit permit) {
+    return spelling.apply(permit.flag);
   }
 }

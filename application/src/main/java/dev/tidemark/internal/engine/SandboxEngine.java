@@ -1,6 +1,7 @@
 package dev.tidemark.internal.engine;
 
 import dev.tidemark.internal.artifact.Build;
+import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.timeline.TestResult;
 import dev.tidemark.internal.timeline.Timeline;
@@ -13,7 +14,7 @@ public interface SandboxEngine {
   void analyse(Build build, Problems problems);
 
   /** Runs one timeline on a fresh copy of the project's objects. */
-  TestResult run(Build build, Timeline timeline);
+  TestResult run(Build build, Timeline timeline, Zone defaultZone);
 
   /**
    * The values of a query with one STRING column. It reads the table {@code tidemark_input}, whose

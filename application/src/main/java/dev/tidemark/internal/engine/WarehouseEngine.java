@@ -1,9 +1,7 @@
 package dev.tidemark.internal.engine;
 
-import dev.tidemark.internal.output.Console;
-
 /** Opens connections to BigQuery. */
 public interface WarehouseEngine {
   /** Jobs run in, and are billed to, the given project. */
-  Warehouse open(Connection connection, String project, Console console);
+  Warehouse open(Connection connection, String project, FrontEnd console);
 }

@@ -5,20 +5,19 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tidemark.internal.document.Json;
 import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.model.Partition;
+import dev.tidemark.internal.model.Partitioning;
 import dev.tidemark.internal.problem.Problems;
+import dev.tidemark.internal.rest.Resource;
+import dev.tidemark.internal.rest.TableResource;
 import dev.tidemark.internal.text.Suggestions;
 import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.value.Durations;
-import dev.tidemark.internal.value.Values;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The descriptor keys for what a table resource says. A bare schema says nothing here. */
@@ -95,28 +94,29 @@ record ResourceKeys(Node resource) {
             });
   }
 
-  @Nullable Map<String, @Nullable Object> labels() {
-    Map<String, @Nullable Object> labels = new TreeMap<>();
-    if (resource.get("labels") instanceof Node.Mapping given) {
-      given
-          .entries()
-          .keySet()
-          .forEach(key -> labels.put(key, requireNonNullElse(given.text(key), "")));
-    }
-    return labels.isEmpty() ? null : labels;
+  private TableResource table() {
+    return new TableResource(
+        Resource.of(
+            resource instanceof Node.Mapping keys
+                ? keys.without(List.of("schema", "fields"))
+                : resource));
+  }
+
+  @Nullable Map<String, String> labels() {
+    return table().labels().isEmpty() ? null : table().labels();
   }
 
   @Nullable Map<String, @Nullable Object> options() {
-    String expiry = resource.text("expirationTime");
+    Instant expiry = table().expiresAt();
     String rounding = resource.text("defaultRoundingMode");
     Map<String, @Nullable Object> options =
         Json.object(
             "friendly_name",
             resource.text("friendlyName"),
             "expiration_timestamp",
-            expiry == null ? null : Instant.ofEpochMilli(Values.integer(expiry)).toString(),
+            expiry == null ? null : expiry.toString(),
             "kms_key_name",
-            text("encryptionConfiguration", "kmsKeyName"),
+            table().kmsKey(),
             "default_rounding_mode",
             "ROUNDING_MODE_UNSPECIFIED".equals(rounding) ? null : rounding);
     return options.values().stream().allMatch(Objects::isNull) ? null : options;
@@ -124,48 +124,36 @@ record ResourceKeys(Node resource) {
 
   /** Null for a table without partitions. */
   @Nullable Map<String, @Nullable Object> partition() {
-    String required =
-        requireNonNullElse(
-            resource.text("requirePartitionFilter"),
-            String.valueOf(text("timePartitioning", "requirePartitionFilter")));
-    Boolean filter = Boolean.parseBoolean(required) ? true : null;
-    Node ranges = resource.get("rangePartitioning");
-    if (ranges != null && ranges.get("range") instanceof Node.Mapping range) {
-      Map<String, @Nullable Object> bounds = new LinkedHashMap<>();
-      Stream.of("start", "end", "interval")
-          .forEach(key -> bounds.put(key, Values.integer(String.valueOf(range.text(key)))));
-      return Json.object("by", ranges.text("field"), "range", bounds, "require_filter", filter);
+    TableResource table = table();
+    Boolean filter = table.requiresFilter() ? true : null;
+    if (table.partitioning() instanceof Partitioning.ByRange ranges) {
+      Partition.Range range = ranges.range();
+      return Json.object(
+          "by",
+          ranges.column(),
+          "range",
+          Json.object("start", range.start(), "end", range.end(), "interval", range.interval()),
+          "require_filter",
+          filter);
     }
-    if (!(resource.get("timePartitioning") instanceof Node.Mapping time)) {
+    if (!(table.partitioning() instanceof Partitioning.ByTime time)) {
       return null;
     }
-    String granularity = Text.lower(requireNonNullElse(time.text("type"), "day"));
-    String millis = time.text("expirationMs");
-    YamlWriter.Keyword forever = granularity.equals("hour") ? YamlWriter.Keyword.NONE : null;
-    YamlWriter.Keyword expiry =
-        millis == null
-            ? forever
-            : new YamlWriter.Keyword(
-                Durations.brief(
-                    Duration.ofSeconds(Math.round((double) Values.integer(millis) / 1000))));
+    Duration expiry = table.partitionExpiry();
+    YamlWriter.Keyword forever =
+        time.granularity() == Partition.Granularity.HOUR ? YamlWriter.Keyword.NONE : null;
     return Json.object(
         "by",
-        requireNonNullElse(time.text("field"), Partition.PSEUDO_COLUMN),
+        time.column(),
         "granularity",
-        granularity,
+        Text.lower(time.granularity().name()),
         "expire_after",
-        expiry,
+        expiry == null ? forever : new YamlWriter.Keyword(Durations.brief(expiry)),
         "require_filter",
         filter);
   }
 
   @Nullable List<String> clusterBy() {
-    Node clustering = resource.get("clustering");
-    Node fields = clustering == null ? null : clustering.get("fields");
-    return fields == null
-        ? null
-        : fields.asList().stream()
-            .map(field -> field instanceof Node.Scalar name ? name.text() : "")
-            .toList();
+    return table().clustering().isEmpty() ? null : table().clustering();
   }
 }

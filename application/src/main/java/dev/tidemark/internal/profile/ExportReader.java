@@ -158,7 +158,7 @@ public final class ExportReader {
   }
 
   private void checkIsOfThisTable() {
-    ColumnRef received = requireNonNull(descriptor.eventTime()).received();
+    ColumnRef received = requireNonNull(descriptor.eventTime()).received().column();
     int index =
         IntStream.range(0, columns.size())
             .filter(i -> received.isSameAs(columns.get(i)))

@@ -75,7 +75,7 @@ public record ExportedRows(
             + columns.size()
             + "), "
             + (partition == null ? Partition.Granularity.DAY : partition.granularity())
-            + ")";
+            + ", 'UTC')";
     return "(SELECT "
         + fields(List.of())
         + ", "
@@ -93,7 +93,9 @@ public record ExportedRows(
         TypeKind kind = columns.get(i).kind();
         String leaf =
             kind.isCalendar()
-                ? "CAST(TIMESTAMP(c" + i + ") AS " + kind + ")"
+                ? (kind == TypeKind.TIMESTAMP
+                    ? "TIMESTAMP(c" + i + ")"
+                    : kind + "(TIMESTAMP(c" + i + "), 'UTC')")
                 : kind == TypeKind.INT64 ? "SAFE_CAST(c" + i + " AS INT64)" : "c" + i;
         fields.put(
             path.get(parent.size()),

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.rest;
 
+import dev.tidemark.internal.document.Node;
+import dev.tidemark.internal.value.Values;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,9 +20,23 @@ public record Resource(Map<String, @Nullable Object> json) {
     return new Resource(Collections.unmodifiableMap(copy));
   }
 
+  /** A file's content, with every single value as text. A list at the top says nothing here. */
+  public static Resource of(Node document) {
+    return plain(document) instanceof Map<?, ?> map ? nested(map) : EMPTY;
+  }
+
   private static @Nullable Object plain(@Nullable Object value) {
     if (value == null) {
       return null;
+    }
+    if (value instanceof Node.Scalar scalar) {
+      return scalar.isNull() ? null : scalar.text();
+    }
+    if (value instanceof Node.Entry entry) {
+      return plain(entry.value());
+    }
+    if (value instanceof Node node) {
+      return plain(node instanceof Node.Mapping mapping ? mapping.entries() : node.asList());
     }
     if (value instanceof Resource resource) {
       return resource.json;
@@ -65,12 +81,12 @@ public record Resource(Map<String, @Nullable Object> json) {
 
   public @Nullable Long number(String key) {
     String text = text(key);
-    return text == null ? null : Long.valueOf(text);
+    return text == null ? null : Values.integer(text);
   }
 
   public List<Resource> list(String key) {
     return json.get(key) instanceof List<?> items
-        ? items.stream().map(item -> nested((Map<?, ?>) item)).toList()
+        ? items.stream().map(item -> item instanceof Map<?, ?> map ? nested(map) : EMPTY).toList()
         : List.of();
   }
 

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tidemark.internal.document.Json;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnType;
-import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.RoundingRule;
 import dev.tidemark.internal.model.Setting;
 import dev.tidemark.internal.model.TypeKind;
@@ -24,10 +23,6 @@ public final class RestFields {
   private static final Location LIVE = Location.of("BigQuery");
 
   private RestFields() {}
-
-  public static List<Column> columns(Resource table) {
-    return table.child("schema").list("fields").stream().map(RestFields::column).toList();
-  }
 
   /** Aliases and a missing mode come out as the one canonical form. */
   public static Column column(Resource field) {
@@ -94,50 +89,5 @@ public final class RestFields {
             : column.fields().stream().map(RestFields::field).toList());
     json.values().removeIf(Objects::isNull);
     return Resource.of(json);
-  }
-
-  /** A live table's partitioning, worded as {@link #partitioning(Partition)} words the same one. */
-  public static String partitioning(Resource table) {
-    Resource time = table.child("timePartitioning");
-    Resource ranges = table.child("rangePartitioning");
-    if (!ranges.isEmpty()) {
-      Resource range = ranges.child("range");
-      return byRange(
-          String.valueOf(ranges.text("field")),
-          range.text("start"),
-          range.text("end"),
-          range.text("interval"));
-    }
-    return time.isEmpty()
-        ? "not partitioned"
-        : byTime(
-            requireNonNullElse(time.text("field"), Partition.PSEUDO_COLUMN),
-            requireNonNullElse(time.text("type"), "DAY"));
-  }
-
-  public static String partitioning(@Nullable Partition partition) {
-    if (partition == null) {
-      return "not partitioned";
-    }
-    Partition.Range range = partition.range();
-    return range == null
-        ? byTime(partition.columnName(), partition.granularity().name())
-        : byRange(partition.columnName(), range.start(), range.end(), range.interval());
-  }
-
-  public static boolean requiresFilter(Resource table) {
-    return Boolean.parseBoolean(
-        requireNonNullElse(
-            table.text("requirePartitionFilter"),
-            String.valueOf(table.child("timePartitioning").text("requirePartitionFilter"))));
-  }
-
-  private static String byTime(String column, String granularity) {
-    return "partitioned by " + Text.lower(granularity) + " on " + column;
-  }
-
-  private static String byRange(
-      String column, @Nullable Object start, @Nullable Object end, @Nullable Object interval) {
-    return "partitioned on " + column + " from " + start + " to " + end + " by " + interval;
   }
 }

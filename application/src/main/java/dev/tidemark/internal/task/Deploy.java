@@ -1,22 +1,19 @@
 package dev.tidemark.internal.task;
 
 import dev.tidemark.internal.artifact.Build;
+import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.engine.ReportFormat;
 import dev.tidemark.internal.engine.Warehouse;
 import dev.tidemark.internal.files.StagedFiles;
-import dev.tidemark.internal.model.BoundConsumer;
-import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.output.Check;
-import dev.tidemark.internal.output.Console;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Failure;
-import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.text.Text;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** The commands that compare a project with BigQuery, change it, or call a consumer there. */
+/** The commands that compare a project with BigQuery, and change it. */
 public final class Deploy {
   private Deploy() {}
 
@@ -28,7 +25,7 @@ public final class Deploy {
       Service service,
       PlanOptions options,
       PlanOutput output,
-      Console console) {
+      FrontEnd console) {
     Build build = workspace.build(console);
     try (Warehouse warehouse = service.open(build.project(), console)) {
       Warehouse.Planned plan = warehouse.plan(build, options);
@@ -42,7 +39,7 @@ public final class Deploy {
 
   /** What runs is what was reviewed, so stale SQL stops it before any request. */
   public static void apply(
-      Workspace workspace, Service service, PlanOptions options, Console console) {
+      Workspace workspace, Service service, PlanOptions options, FrontEnd console) {
     Build build =
         Check.reviewed(
             workspace,
@@ -56,21 +53,9 @@ public final class Deploy {
     }
   }
 
-  public static void run(Workspace workspace, Service service, String address, Console console) {
-    Project project = workspace.build(console).project();
-    BoundConsumer consumer = Inputs.parse("consumer", address, project::consumer);
-    console.info("Calling " + consumer.address() + " in " + Service.target(project) + ".");
-    try (Warehouse warehouse = service.open(project, console)) {
-      warehouse.execute(
-          "CALL " + Identifiers.quote(consumer.procedure()) + "();",
-          consumer.procedure().datasetName());
-    }
-    console.info("Called " + consumer.procedure() + ".");
-  }
-
   /** Prints the plan, and fails on a refusal or on drift that the user asked about. */
   private static void review(
-      Warehouse.Planned plan, ReportFormat format, boolean failOnDrift, Console console) {
+      Warehouse.Planned plan, ReportFormat format, boolean failOnDrift, FrontEnd console) {
     String text = plan.render(format);
     if (plan.refusals() > 0 || (failOnDrift && plan.hasDrift())) {
       console.failingResult(text);

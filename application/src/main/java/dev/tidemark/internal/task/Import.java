@@ -2,6 +2,8 @@ package dev.tidemark.internal.task;
 
 import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.document.Node;
+import dev.tidemark.internal.engine.Flag;
+import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.files.FileNames;
 import dev.tidemark.internal.files.StagedFiles;
 import dev.tidemark.internal.importer.Candidate;
@@ -11,7 +13,6 @@ import dev.tidemark.internal.load.ProjectLoader;
 import dev.tidemark.internal.model.Dataset;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Project;
-import dev.tidemark.internal.output.Console;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
@@ -33,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 /** Writes descriptors for existing tables: for all of them, or after an error for none. */
 public final class Import {
   private final ImportRequest request;
-  private final Console console;
+  private final FrontEnd console;
   private final Path folder;
   private final @Nullable Project existing;
   private final Problems problems = new Problems();
@@ -47,7 +48,7 @@ public final class Import {
 
   private final List<String> notes = new ArrayList<>();
 
-  private Import(ImportRequest request, Console console) {
+  private Import(ImportRequest request, FrontEnd console) {
     this.request = request;
     this.console = console;
     this.source = new ImportSource(request, problems);
@@ -66,7 +67,7 @@ public final class Import {
   }
 
   /** The service is asked for only to import a dataset. */
-  public static void run(ImportRequest request, Supplier<Service> service, Console console) {
+  public static void run(ImportRequest request, Supplier<Service> service, FrontEnd console) {
     Import task = new Import(request, console);
     task.write(
         request.dataset() == null
@@ -191,7 +192,7 @@ public final class Import {
       problems.error(
           Location.of(candidate.path()),
           "this file exists already",
-          "overwrite it with --force or -Dtidemark.force");
+          "overwrite it with " + console.spell(Flag.FORCE));
     }
     files.put(file, text.yaml());
     if (ownProject && text.preset() == null) {

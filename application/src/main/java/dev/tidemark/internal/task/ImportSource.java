@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.document.Node;
+import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.engine.Warehouse;
 import dev.tidemark.internal.importer.Candidate;
 import dev.tidemark.internal.load.ProjectLoader;
 import dev.tidemark.internal.load.SchemaFile;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.ObjectName;
-import dev.tidemark.internal.output.Console;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.problem.Problem;
 import dev.tidemark.internal.problem.Problems;
@@ -46,7 +46,7 @@ final class ImportSource {
   }
 
   List<Candidate> readDataset(
-      String name, @Nullable String knownProject, Service service, Console console) {
+      String name, @Nullable String knownProject, Service service, FrontEnd console) {
     DatasetName given = Inputs.parse("dataset", name, ProjectLoader::datasetName);
     String project = given.project().isEmpty() ? knownProject : given.project();
     if (project == null) {

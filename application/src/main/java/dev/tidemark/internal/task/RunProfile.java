@@ -2,13 +2,14 @@ package dev.tidemark.internal.task;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tidemark.internal.engine.Flag;
+import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.engine.ReportFormat;
 import dev.tidemark.internal.engine.SandboxEngine;
 import dev.tidemark.internal.engine.Warehouse;
 import dev.tidemark.internal.files.StagedFiles;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Project;
-import dev.tidemark.internal.output.Console;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.problem.Problems;
@@ -18,7 +19,6 @@ import dev.tidemark.internal.profile.HtmlReport;
 import dev.tidemark.internal.profile.Profile;
 import dev.tidemark.internal.profile.ProfileText;
 import dev.tidemark.internal.query.LatenessQuery;
-import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.text.Suggestions;
 import dev.tidemark.internal.text.Text;
 import java.math.BigDecimal;
@@ -38,13 +38,13 @@ public final class RunProfile {
       ProfileRequest request,
       Supplier<Service> service,
       Supplier<SandboxEngine> sandbox,
-      Console console) {
+      FrontEnd console) {
     if (request.format() == ReportFormat.MARKDOWN) {
       throw Failure.cannotRun("Wrong format: a profile is printed as text or json.");
     }
     BigDecimal completeness = request.wantedShare();
     Project project = workspace.build(console).project();
-    Descriptor descriptor = choose(project, request.table());
+    Descriptor descriptor = choose(project, request.table(), console);
     Path export = request.rows();
     Profile profile =
         export == null
@@ -62,7 +62,7 @@ public final class RunProfile {
     console.progress("Report: " + request.report());
   }
 
-  private static Descriptor choose(Project project, @Nullable String table) {
+  private static Descriptor choose(Project project, @Nullable String table, FrontEnd console) {
     List<Descriptor> candidates =
         project.descriptors().stream().filter(each -> each.lateData() != null).toList();
     if (candidates.isEmpty()) {
@@ -81,7 +81,9 @@ public final class RunProfile {
       List<String> names =
           candidates.stream().map(each -> each.table().id().written().brief()).toList();
       throw Failure.cannotRun(
-          "Name one table that has 'late_data', with --table or -Dtidemark.table: "
+          "Name one table that has 'late_data', with "
+              + console.spell(Flag.TABLE)
+              + ": "
               + Suggestions.hint(requireNonNullElse(table, ""), names));
     }
     return matches.get(0);
@@ -95,10 +97,8 @@ public final class RunProfile {
       Descriptor descriptor,
       ProfileRequest request,
       Service service,
-      Console console) {
-    String sql =
-        LatenessQuery.asJson(
-            descriptor, Identifiers.quote(descriptor.name()), request.start(), request.end());
+      FrontEnd console) {
+    String sql = LatenessQuery.asJson(descriptor, null, request.start(), request.end());
     long cap = request.byteCap();
     try (Warehouse warehouse = service.open(project, console)) {
       long bytes = warehouse.dryRun(sql, descriptor.name().datasetName());
@@ -112,8 +112,9 @@ public final class RunProfile {
               + ".");
       if (bytes > cap) {
         throw Failure.toFix(
-            "That is over the cap, so nothing was run. Profile fewer days, or raise --max-bytes or"
-                + " -Dtidemark.maxBytes.");
+            "That is over the cap, so nothing was run. Profile fewer days, or raise "
+                + console.spell(Flag.MAX_BYTES)
+                + ".");
       }
       return warehouse.query(sql, descriptor.name().datasetName(), cap);
     }
@@ -124,11 +125,15 @@ public final class RunProfile {
       Descriptor descriptor,
       ProfileRequest request,
       Supplier<SandboxEngine> sandbox,
-      Console console) {
+      FrontEnd console) {
     Problems problems = new Problems();
     ExportedRows export = ExportReader.read(file, descriptor, problems);
     console.report(problems);
-    String sql = LatenessQuery.asJson(descriptor, export.asTable(), request.start(), request.end());
+    String sql =
+        "WITH exported AS "
+            + export.asTable()
+            + "\n"
+            + LatenessQuery.asJson(descriptor, "exported", request.start(), request.end());
     SandboxEngine engine = sandbox.get();
     List<String> days =
         List.copyOf(export.parts()).parallelStream()

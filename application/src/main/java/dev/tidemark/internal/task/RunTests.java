@@ -4,6 +4,7 @@ import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.engine.Platform;
 import dev.tidemark.internal.engine.SandboxEngine;
 import dev.tidemark.internal.files.StagedFiles;
+import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.output.Console;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Failure;
@@ -35,7 +36,12 @@ public final class RunTests {
 
   /** The engine is asked for only once the project is known to be sound. */
   public static void run(
-      Workspace workspace, Supplier<SandboxEngine> engines, Path report, Console console) {
+      Workspace workspace,
+      Supplier<SandboxEngine> engines,
+      String timeZone,
+      Path report,
+      Console console) {
+    Zone zone = Inputs.parse("time zone", timeZone, Zone::parse);
     // A test's own SQL names tables as the descriptors do, so no environment applies.
     Build build = workspace.withEnvironment(null).build(console);
     Problems problems = new Problems();
@@ -50,7 +56,7 @@ public final class RunTests {
 
     List<TestResult> results = new ArrayList<>();
     for (Timeline timeline : timelines) {
-      TestResult result = engine.run(build, timeline);
+      TestResult result = engine.run(build, timeline, zone);
       results.add(result);
       String title = Text.oneLine(timeline.at().source().name() + ": " + timeline.name());
       if (result.failure() == null) {

@@ -1,11 +1,11 @@
 package dev.tidemark.internal.task;
 
 import dev.tidemark.internal.engine.Connection;
+import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.engine.Warehouse;
 import dev.tidemark.internal.engine.WarehouseEngine;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.model.Table;
-import dev.tidemark.internal.output.Console;
 import dev.tidemark.internal.problem.Failure;
 import java.util.Set;
 import java.util.TreeSet;
@@ -13,7 +13,7 @@ import java.util.function.Supplier;
 
 /** BigQuery, not yet connected to. The engine is asked for only once the project is sound. */
 public record Service(Supplier<WarehouseEngine> engine, Connection connection) {
-  Warehouse open(Project project, Console console) {
+  Warehouse open(Project project, FrontEnd console) {
     return engine.get().open(connection, billedProject(project), console);
   }
 

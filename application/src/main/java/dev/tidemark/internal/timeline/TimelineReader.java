@@ -213,9 +213,12 @@ public final class TimelineReader {
   }
 
   private String script(String name) {
-    List<Artifact> scripts =
-        build.artifacts().stream().filter(each -> each.kind() == Artifact.Kind.SCRIPT).toList();
-    List<Artifact> matches =
+    List<Artifact.Script> scripts =
+        build.artifacts().stream()
+            .filter(Artifact.Script.class::isInstance)
+            .map(Artifact.Script.class::cast)
+            .toList();
+    List<Artifact.Script> matches =
         scripts.stream()
             .filter(each -> each.name().isCalled(name) || each.name().name().equals(name))
             .toList();

@@ -87,8 +87,7 @@ public final class Benchmark {
     Path project = project(1000, COLUMNS);
     // The server's clock runs fast, so that its rate limits don't slow the setting up.
     try (TestServer server = new TestServer(() -> Duration.ofMillis(System.nanoTime()))) {
-      Build.of(project, null, new Problems()).artifacts().stream()
-          .filter(artifact -> artifact.kind() != Artifact.Kind.SCRIPT)
+      Build.of(project, null, new Problems()).deployed().stream()
           .sorted(Comparator.comparing(Artifact::kind))
           .forEach(artifact -> server.sql(artifact.sql()));
       server.latency(Duration.ofMillis(100));

@@ -1,6 +1,6 @@
 package dev.tidemark.internal.cli;
 
-import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.task.Deploy;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -10,12 +10,12 @@ final class ApplyCommand extends ProjectCommand {
   @Mixin ServiceOptions service = new ServiceOptions();
   @Mixin ChangeOptions changes = new ChangeOptions();
 
-  ApplyCommand(Console console) {
+  ApplyCommand(FrontEnd console) {
     super(console);
   }
 
   @Override
   public void run() {
-    Deploy.apply(project.workspace(), service.service(), changes.options(), console);
+    Deploy.apply(project.workspace(), service.service(), changes.options(console), console);
   }
 }

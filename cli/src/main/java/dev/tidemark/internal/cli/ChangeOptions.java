@@ -1,5 +1,6 @@
 package dev.tidemark.internal.cli;
 
+import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.engine.PlanOptions;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,7 +33,11 @@ final class ChangeOptions {
       description = "Drop this project's views and routines that are no longer described.")
   boolean prune;
 
-  PlanOptions options() {
-    return PlanOptions.of(only, adopt, allowWiden, allowExpiry, prune);
+  PlanOptions options(FrontEnd console) {
+    return PlanOptions.covering(only, console)
+        .with(PlanOptions.Permit.ADOPT, adopt)
+        .with(PlanOptions.Permit.WIDEN, allowWiden)
+        .with(PlanOptions.Permit.EXPIRY, allowExpiry)
+        .with(PlanOptions.Permit.PRUNE, prune);
   }
 }

@@ -1,12 +1,12 @@
 package dev.tidemark.internal.cli;
 
+import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.output.Check;
-import dev.tidemark.internal.output.Console;
 import picocli.CommandLine.Command;
 
 @Command(description = "Fail if the committed SQL is stale, missing or left over.")
 final class CheckCommand extends ProjectCommand {
-  CheckCommand(Console console) {
+  CheckCommand(FrontEnd console) {
     super(console);
   }
 

@@ -1,6 +1,6 @@
 package dev.tidemark.internal.cli;
 
-import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.engine.FrontEnd;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -12,9 +12,9 @@ import picocli.CommandLine.Command;
     })
 final class CompletionCommand implements Runnable {
   private final CommandLine root;
-  private final Console console;
+  private final FrontEnd console;
 
-  CompletionCommand(CommandLine root, Console console) {
+  CompletionCommand(CommandLine root, FrontEnd console) {
     this.root = root;
     this.console = console;
   }

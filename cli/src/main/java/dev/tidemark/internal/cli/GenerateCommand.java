@@ -1,12 +1,12 @@
 package dev.tidemark.internal.cli;
 
-import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.output.Generate;
 import picocli.CommandLine.Command;
 
 @Command(description = "Write the project's SQL.")
 final class GenerateCommand extends ProjectCommand {
-  GenerateCommand(Console console) {
+  GenerateCommand(FrontEnd console) {
     super(console);
   }
 

@@ -1,6 +1,6 @@
 package dev.tidemark.internal.cli;
 
-import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.task.Import;
 import dev.tidemark.internal.task.ImportRequest;
 import java.nio.file.Path;
@@ -14,7 +14,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(description = "Write descriptors from schema files or a live dataset.")
 final class ImportCommand implements Runnable {
-  private final Console console;
+  private final FrontEnd console;
 
   @Parameters(paramLabel = "FILE", description = "Schemas or table resources, as JSON or YAML.")
   List<Path> files = new ArrayList<>();
@@ -42,7 +42,7 @@ final class ImportCommand implements Runnable {
 
   @Mixin ServiceOptions service = new ServiceOptions();
 
-  ImportCommand(Console console) {
+  ImportCommand(FrontEnd console) {
     this.console = console;
   }
 

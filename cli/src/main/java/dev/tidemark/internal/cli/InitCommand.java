@@ -1,6 +1,6 @@
 package dev.tidemark.internal.cli;
 
-import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.task.Init;
 import java.nio.file.Path;
@@ -11,7 +11,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(description = "Write a small working project, with a test.")
 final class InitCommand implements Runnable {
-  private final Console console;
+  private final FrontEnd console;
 
   @Parameters(arity = "0..1", paramLabel = "DIR", description = "Where to put it (default: here).")
   Path directory = Path.of(".");
@@ -19,7 +19,7 @@ final class InitCommand implements Runnable {
   @Option(names = "--project", paramLabel = "ID", description = "Your Google Cloud project.")
   @Nullable String project;
 
-  InitCommand(Console console) {
+  InitCommand(FrontEnd console) {
     this.console = console;
   }
 

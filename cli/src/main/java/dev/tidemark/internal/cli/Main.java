@@ -3,7 +3,7 @@ package dev.tidemark.internal.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.problem.Failure;
-import dev.tidemark.internal.query.Sql;
+import dev.tidemark.internal.sql.Sql;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;

@@ -1,7 +1,7 @@
 package dev.tidemark.internal.cli;
 
+import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.engine.ReportFormat;
-import dev.tidemark.internal.output.Console;
 import dev.tidemark.internal.task.Deploy;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +30,7 @@ final class PlanCommand extends ProjectCommand {
   @Option(names = "--fail-on-drift", description = "Exit with 1 if anything differs.")
   boolean failOnDrift;
 
-  PlanCommand(Console console) {
+  PlanCommand(FrontEnd console) {
     super(console);
   }
 
@@ -39,7 +39,7 @@ final class PlanCommand extends ProjectCommand {
     Deploy.plan(
         project.workspace(),
         service.service(),
-        changes.options(),
+        changes.options(console),
         new Deploy.PlanOutput(format, file, failOnDrift),
         console);
   }

@@ -2,8 +2,8 @@ package dev.tidemark.internal.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.engine.ReportFormat;
-import dev.tidemark.internal.output.Console;
 import dev.tidemark.internal.task.ProfileRequest;
 import dev.tidemark.internal.task.RunProfile;
 import java.nio.file.Path;
@@ -65,7 +65,7 @@ final class ProfileCommand extends ProjectCommand {
       description = "The HTML report (default: target/tidemark/lateness.html).")
   @Nullable Path report;
 
-  ProfileCommand(Console console) {
+  ProfileCommand(FrontEnd console) {
     super(console);
   }
 

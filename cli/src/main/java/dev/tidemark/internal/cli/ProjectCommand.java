@@ -1,15 +1,15 @@
 package dev.tidemark.internal.cli;
 
-import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.engine.FrontEnd;
 import picocli.CommandLine.Mixin;
 
 /** A command that works on a project folder. */
 abstract class ProjectCommand implements Runnable {
-  final Console console;
+  final FrontEnd console;
 
   @Mixin ProjectOptions project = new ProjectOptions();
 
-  ProjectCommand(Console console) {
+  ProjectCommand(FrontEnd console) {
     this.console = console;
   }
 }

@@ -1,14 +1,14 @@
 package dev.tidemark.internal.cli;
 
-import dev.tidemark.internal.output.Console;
-import dev.tidemark.internal.task.Deploy;
+import dev.tidemark.internal.engine.FrontEnd;
+import dev.tidemark.internal.task.RunConsumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(description = "Call a consumer in BigQuery.")
 final class RunCommand implements Runnable {
-  private final Console console;
+  private final FrontEnd console;
 
   @Parameters(
       index = "0",
@@ -19,12 +19,12 @@ final class RunCommand implements Runnable {
   @Mixin ProjectOptions project = new ProjectOptions();
   @Mixin ServiceOptions service = new ServiceOptions();
 
-  RunCommand(Console console) {
+  RunCommand(FrontEnd console) {
     this.console = console;
   }
 
   @Override
   public void run() {
-    Deploy.run(project.workspace(), service.service(), consumer, console);
+    RunConsumer.run(project.workspace(), service.service(), consumer, console);
   }
 }

@@ -3,11 +3,13 @@ package dev.tidemark.internal.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.engine.Flag;
+import dev.tidemark.internal.engine.FrontEnd;
+import dev.tidemark.internal.text.Text;
 import java.io.PrintWriter;
 
 /** Results go to standard output, and everything else to standard error. Both are UTF-8. */
-record Terminal(PrintWriter out, PrintWriter err, boolean coloured) implements Console {
+record Terminal(PrintWriter out, PrintWriter err, boolean coloured) implements FrontEnd {
   private static final String RED = "\033[31m";
   private static final String YELLOW = "\033[33m";
   private static final String PLAIN = "\033[0m";
@@ -47,5 +49,10 @@ record Terminal(PrintWriter out, PrintWriter err, boolean coloured) implements C
   private String headline(String colour, String text) {
     int end = text.contains("\n") ? text.indexOf('\n') : text.length();
     return coloured ? colour + text.substring(0, end) + PLAIN + text.substring(end) : text;
+  }
+
+  @Override
+  public String spell(Flag flag) {
+    return "--" + Text.lower(flag.name()).replace('_', '-');
   }
 }

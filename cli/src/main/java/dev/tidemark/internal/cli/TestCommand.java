@@ -2,7 +2,7 @@ package dev.tidemark.internal.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.task.RunTests;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +23,13 @@ final class TestCommand extends ProjectCommand {
       description = "Succeed without testing on a platform that the SQL engine doesn't run on.")
   boolean skipUnsupported;
 
-  TestCommand(Console console) {
+  @Option(
+      names = "--time-zone",
+      paramLabel = "ZONE",
+      description = "Your project's default_time_zone, for your own SQL (default: UTC).")
+  String timeZone = "UTC";
+
+  TestCommand(FrontEnd console) {
     super(console);
   }
 
@@ -35,6 +41,7 @@ final class TestCommand extends ProjectCommand {
     RunTests.run(
         project.workspace(),
         () -> Engines.sandbox("Skip the tests with --skip-unsupported."),
+        timeZone,
         requireNonNullElse(report, project.report("TEST-tidemark.xml")),
         console);
   }

@@ -259,4 +259,23 @@ class ReleaseTest {
       StagedFiles.write(to.resolve(file.getKey()), Files.readString(file.getValue()));
     }
   }
+
+  @Test
+  void itsMobileSampleIsShorterNowAndHasTheSkewFormulaOnceInAFile() throws IOException {
+    copy(RELEASE.resolve("projects/mobile"), folder);
+    shell.succeeds("generate", folder.toString());
+    long lines = 0;
+    for (String file : releasedFiles("mobile").keySet()) {
+      String sql = Files.readString(folder.resolve("sql/" + file));
+      lines += sql.lines().count();
+      for (String once :
+          List.of(
+              "SAFE.TIMESTAMP_SUB(t.received_at",
+              "event = 'purchased'",
+              "item.price * item.quantity")) {
+        assertThat(sql.indexOf(once)).as("%s in %s", once, file).isEqualTo(sql.lastIndexOf(once));
+      }
+    }
+    assertThat(lines).isLessThanOrEqualTo(1250);
+  }
 }

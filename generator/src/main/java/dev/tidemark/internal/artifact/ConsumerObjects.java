@@ -1,105 +1,95 @@
 package dev.tidemark.internal.artifact;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Project;
-import dev.tidemark.internal.query.BatchQueries;
+import dev.tidemark.internal.query.BatchQuery;
+import dev.tidemark.internal.query.SourceRows;
 import dev.tidemark.internal.query.WriteQueries;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.syntax.Literals;
 import dev.tidemark.internal.value.Durations;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Map;
 
 /** A consumer's procedure, watermark table, target and catch-up script. */
-final class ConsumerObjects {
-  private final BoundConsumer consumer;
-  private final Descriptor source;
-  private final ConsumerSpec spec;
-  private final Project project;
-  private final BatchQueries batch;
-
-  private ConsumerObjects(BoundConsumer consumer, Project project) {
-    this.consumer = consumer;
-    this.source = consumer.source();
-    this.spec = consumer.spec();
-    this.project = project;
-    this.batch = new BatchQueries(consumer);
-  }
-
-  static List<Draft> of(BoundConsumer consumer, Project project) {
-    ConsumerObjects objects = new ConsumerObjects(consumer, project);
-    List<Draft> drafts = new ArrayList<>(List.of(objects.watermark(), objects.procedure()));
-    if (consumer.targetIsGenerated()) {
-      drafts.add(Storage.table(consumer.target()));
-    }
-    if (consumer.source().dedupe() != null) {
-      drafts.add(objects.catchUp());
+final class ConsumerObjects implements Feature {
+  @Override
+  public List<Draft> drafts(Subject subject) {
+    List<Draft> drafts = new ArrayList<>();
+    for (BoundConsumer consumer : subject.consumers()) {
+      drafts.add(watermark(consumer));
+      drafts.add(procedure(consumer, subject.project()));
+      if (consumer.targetIsGenerated()) {
+        drafts.add(Storage.table(consumer.target()));
+      }
+      if (consumer.source().dedupe() != null) {
+        drafts.add(catchUp(consumer, subject.project()));
+      }
     }
     return drafts;
   }
 
-  private Draft watermark() {
+  private static Draft watermark(BoundConsumer consumer) {
     String description =
         "Rows committed before the watermark have been delivered by "
             + consumer.address()
             + Ownership.targetOfWatermark(consumer);
-    return new Draft(Artifact.Kind.WATERMARK, consumer.watermark(), Template.WATERMARK, spec.at())
-        .after(source.name())
-        .after(consumer.target().name())
-        .note("Created with its one row, since two racing INSERTs would not conflict.")
+    return new Draft(
+            consumer.watermark(),
+            "watermark",
+            consumer.spec().at(),
+            file -> new Artifact.Watermark(consumer, file))
+        .note("The table is created with its one row, since two racing INSERTs would not conflict.")
         .with("options", List.of("description = " + Literals.string(description)));
   }
 
-  private Draft procedure() {
+  private static Draft procedure(BoundConsumer consumer, Project project) {
+    Descriptor source = consumer.source();
+    ConsumerSpec spec = consumer.spec();
     String summary =
         "Delivers each row committed to "
             + source.table().id().written().brief()
             + " into "
             + spec.into().written().brief()
             + ", once.";
-    WriteQueries write = new WriteQueries(consumer, false);
-    Duration timeTravel = project.timeTravel(source.name());
-    return writing(Artifact.Kind.PROCEDURE, spec.name(), Template.CONSUMER, write)
-        .owned(project, summary)
-        .note(summary)
+    Draft draft =
+        new Draft(
+                consumer.procedure(),
+                "consumer",
+                source.at(),
+                file -> new Artifact.Procedure(consumer, file))
+            .on(source);
+    List<String> story = RowStory.of(consumer);
+    draft.note(summary + (story.isEmpty() ? " The row is copied as it is." : " On its way:"));
+    story.forEach(draft::note);
+    WriteQueries write = new WriteQueries(consumer, WriteQueries.Origin.WINDOW);
+    SourceRows rows = new SourceRows(consumer);
+    return writing(draft, consumer, project, write)
         .note("Call it on any schedule. A call that fails, or that races another, can be repeated.")
+        .with("options", Ownership.ofRoutine(project, summary))
         .with("backfill", spec.start() == ConsumerSpec.Start.BACKFILL)
         .with("max_window", spec.maxWindow() == null ? null : Literals.interval(spec.maxWindow()))
-        .with("time_travel", Literals.interval(timeTravel))
-        .with("appended", batch.appended())
+        .with("time_travel", Literals.interval(project.timeTravel(source.name())))
+        .onDemand("source_snapshot", rows::snapshot)
+        .with("source_appended", rows.appended())
+        .with(
+            "batch", BatchQuery.changesNothing(consumer) ? null : BatchQuery.ofStagedRows(consumer))
+        .onDemand("appended", () -> BatchQuery.ofWindow(consumer))
         .with("search_range", write.searchRange())
-        .with("earlier_rows", write.earlierRows())
-        .with(
-            "expired_message",
-            message(
-                "its watermark is older than the "
-                    + Durations.words(timeTravel)
-                    + " of time travel.",
-                recovery()))
-        .with(
-            "recreated_message",
-            message("its source was recreated after the watermark.", recovery()))
-        .with(
-            "occupied_message",
-            message(
-                "this is its first call, but its target already has rows.",
-                "If it was renamed, copy the old watermark into " + consumer.watermark() + ".",
-                "Otherwise empty " + consumer.target().name() + " first."));
+        .with("earlier_rows", write.earlierRows());
   }
 
-  private Draft catchUp() {
-    WriteQueries write = new WriteQueries(consumer, true);
-    return writing(Artifact.Kind.SCRIPT, spec.name() + "_catch_up", Template.CATCH_UP, write)
+  private static Draft catchUp(BoundConsumer consumer, Project project) {
+    WriteQueries write = new WriteQueries(consumer, WriteQueries.Origin.CATCH_UP);
+    Draft draft = Draft.script(consumer.source(), consumer.spec().name() + "_catch_up", "catch_up");
+    return writing(draft, consumer, project, write)
         .note(
-            "Run this once when the consumer "
-                + spec.name()
+            "Run it once when the consumer "
+                + consumer.spec().name()
                 + " says that it can't go on from its watermark.")
         .note(
             "It reads the whole source, delivers the keys that the target lacks, and moves the"
@@ -108,57 +98,31 @@ final class ConsumerObjects {
         .with("keyless_rows", write.keylessRows());
   }
 
-  private Draft writing(Artifact.Kind kind, String suffix, Template template, WriteQueries write) {
-    String tables =
-        Identifiers.backticks(source.name().datasetName() + ".INFORMATION_SCHEMA.TABLES");
-    return Draft.derived(kind, source, suffix, template)
-        .after(consumer.watermark())
-        .after(consumer.target().name())
+  /** Adds the variables of every script that writes to the consumer's target. */
+  static Draft writing(Draft draft, BoundConsumer consumer, Project project, WriteQueries write) {
+    Descriptor source = consumer.source();
+    Map<String, Object> facts = new HashMap<>();
+    facts.put("address", consumer.address());
+    facts.put("target", consumer.target().name().toString());
+    facts.put("watermark", consumer.watermark().toString());
+    facts.put("backfill", consumer.spec().start() == ConsumerSpec.Start.BACKFILL);
+    facts.put(
+        "catch_up",
+        source.dedupe() == null
+            ? ""
+            : source.stem().name() + "_" + consumer.spec().name() + "_catch_up.sql");
+    facts.put("time_travel", Durations.words(project.timeTravel(source.name())));
+    facts.put("source_name", source.name().name());
+    facts.put(
+        "source_tables",
+        Identifiers.backticks(source.name().datasetName() + ".INFORMATION_SCHEMA.TABLES"));
+    return draft
+        .after("_consumer.ftl")
+        .with("facts", facts)
         .with("watermark", Identifiers.quote(consumer.watermark()))
-        .with("lag", Literals.interval(spec.lag()))
-        .with(
-            "source_created",
-            "SELECT creation_time\nFROM "
-                + tables
-                + "\nWHERE table_name = "
-                + Literals.string(source.name().name()))
-        .with("snapshot", batch.snapshot())
+        .with("lag", Literals.interval(consumer.spec().lag()))
+        .onDemand("snapshot", () -> BatchQuery.ofSnapshot(consumer))
         .with("delete", write.delete())
-        .with("insert", write.insert())
-        .with(
-            "raced_message",
-            message("another call moved the watermark first.", "No row was written twice."));
-  }
-
-  private String[] recovery() {
-    List<String> steps = new ArrayList<>();
-    if (source.dedupe() != null) {
-      steps.add(
-          (spec.start() == ConsumerSpec.Start.NOW
-                  ? "To deliver every key of the source, those from before its start too, run "
-                  : "To catch up by key, run ")
-              + source.stem().name()
-              + "_"
-              + spec.name()
-              + "_catch_up.sql.");
-    }
-    steps.add(
-        spec.start() == ConsumerSpec.Start.BACKFILL
-            ? "To rebuild, empty " + consumer.target().name() + " and run:"
-            : "To give up the missed rows and start again from now, run:");
-    steps.add(
-        "UPDATE "
-            + Identifiers.quote(consumer.watermark())
-            + " SET watermark = NULL, created_at = CURRENT_TIMESTAMP() WHERE TRUE");
-    return steps.toArray(String[]::new);
-  }
-
-  /** An error message as a SQL expression, with a line for each sentence. */
-  private String message(String cause, String... advice) {
-    return Stream.concat(
-            Stream.of(consumer.address() + " stopped: " + cause),
-            Arrays.stream(advice).map(sentence -> " " + sentence))
-        .map(Literals::string)
-        .collect(joining("\n|| "));
+        .with("insert", write.insert());
   }
 }

@@ -3,24 +3,23 @@ package dev.tidemark.internal.artifact;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.model.Partition;
-import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.query.EventQueries;
 import java.util.ArrayList;
 import java.util.List;
 
 /** A view of every row with its event time. It has no window, so callers' filters still prune. */
-final class CorrectedView {
-  private CorrectedView() {}
-
-  static List<Draft> of(Descriptor descriptor, Project project) {
+final class CorrectedView implements Feature {
+  @Override
+  public List<Draft> drafts(Subject subject) {
+    Descriptor descriptor = subject.descriptor();
     EventTime rule = descriptor.eventTime();
     if (rule == null) {
       return List.of();
     }
     Draft view =
-        Draft.derived(Artifact.Kind.VIEW, descriptor, "corrected", Template.CORRECTED)
-            .owned(
-                project,
+        Draft.view(
+                subject,
+                "corrected",
                 "Every row of "
                     + descriptor.table().id().written().brief()
                     + ", with its event time.")

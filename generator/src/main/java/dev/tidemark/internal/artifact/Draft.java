@@ -2,9 +2,10 @@ package dev.tidemark.internal.artifact;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tidemark.internal.files.FileNames;
+import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.ObjectName;
-import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.text.Text;
@@ -12,44 +13,91 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** An artifact before its template has laid it out. */
 final class Draft {
-  final Artifact.Kind kind;
-  final ObjectName name;
-  final Template template;
+  final String path;
+  final String template;
   final Location at;
-  final List<ObjectName> dependsOn = new ArrayList<>();
-  final List<String> notes = new ArrayList<>();
+  final Function<SqlFile, Artifact> finish;
   final Map<String, Object> variables = new HashMap<>();
 
-  Draft(Artifact.Kind kind, ObjectName name, Template template, Location at) {
-    this.kind = kind;
-    this.name = name;
-    this.template = template;
+  /** A built-in file that runs before the template, to give it variables that are script text. */
+  @Nullable String prelude;
+
+  private final List<String> notes = new ArrayList<>();
+
+  /** The template is named without its ending. */
+  Draft(ObjectName name, String template, Location at, Function<SqlFile, Artifact> finish) {
+    this(
+        name.dataset(),
+        FileNames.segment(name.name()),
+        Identifiers.quote(name),
+        template,
+        at,
+        finish);
+  }
+
+  Draft(DatasetName name, String template, Location at, Function<SqlFile, Artifact> finish) {
+    this(name.dataset(), "_dataset", Identifiers.quote(name), template, at, finish);
+  }
+
+  private Draft(
+      String dataset,
+      String file,
+      String quotedName,
+      String template,
+      Location at,
+      Function<SqlFile, Artifact> finish) {
+    this.path = FileNames.segment(dataset) + "/" + file + ".sql";
+    this.template = template + ".sql.ftl";
     this.at = at;
-    variables.put(
-        "name",
-        kind == Artifact.Kind.DATASET
-            ? Identifiers.quote(name.datasetName())
-            : Identifiers.quote(name));
+    this.finish = finish;
+    variables.put("name", quotedName);
     variables.put("notes", notes);
   }
 
-  /** An object that is derived from the descriptor's table. */
-  static Draft derived(
-      Artifact.Kind kind, Descriptor descriptor, String suffix, Template template) {
-    ObjectName name =
-        kind.isRoutine() ? descriptor.stem().routine(suffix) : descriptor.stem().withSuffix(suffix);
-    return new Draft(kind, name, template, descriptor.at())
-        .after(descriptor.name())
-        .with("table", Identifiers.quote(descriptor.name()));
+  /** A view of the table's rows, whose template has the name of its suffix. */
+  static Draft view(Feature.Subject subject, String suffix, String description) {
+    Descriptor source = subject.descriptor();
+    ObjectName name = source.stem().withSuffix(suffix);
+    return new Draft(
+            name,
+            suffix,
+            source.at(),
+            file -> new Artifact.View(name, List.of(source), List.of(source.name()), true, file))
+        .on(source)
+        .with("options", Ownership.ofView(subject.project(), description));
   }
 
-  Draft after(ObjectName dependency) {
-    dependsOn.add(dependency);
-    return this;
+  static Draft function(Feature.Subject subject, String suffix, String description) {
+    Descriptor source = subject.descriptor();
+    ObjectName name = source.stem().routine(suffix);
+    return new Draft(
+            name,
+            suffix,
+            source.at(),
+            file -> new Artifact.TableFunction(name, List.of(source), List.of(source.name()), file))
+        .on(source)
+        .with("options", Ownership.ofRoutine(subject.project(), description));
+  }
+
+  static Draft script(Descriptor source, String suffix) {
+    return script(source, suffix, suffix);
+  }
+
+  static Draft script(Descriptor source, String suffix, String template) {
+    ObjectName name = source.stem().withSuffix(suffix);
+    return new Draft(name, template, source.at(), file -> new Artifact.Script(name, source, file))
+        .on(source)
+        .note("This is a script to run. Applying the project does not deploy it.");
+  }
+
+  Draft on(Descriptor source) {
+    return with("table", Identifiers.quote(source.name()));
   }
 
   /** Adds a line to the comment at the top of the file. */
@@ -64,8 +112,13 @@ final class Draft {
     return this;
   }
 
-  /** Sets the options of a view or routine: what it is, and whose. */
-  Draft owned(Project project, String description) {
-    return with("options", Ownership.options(kind, project.name(), description));
+  /** Sets a variable that is worked out only if the template reads it. */
+  Draft onDemand(String variable, Supplier<String> value) {
+    return with(variable, value);
+  }
+
+  Draft after(String builtIn) {
+    prelude = builtIn;
+    return this;
   }
 }

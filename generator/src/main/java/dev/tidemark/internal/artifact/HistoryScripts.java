@@ -11,34 +11,34 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The scripts that read a table by commit time. */
-final class HistoryScripts {
-  private HistoryScripts() {}
-
-  static List<Draft> of(Descriptor descriptor) {
+final class HistoryScripts implements Feature {
+  @Override
+  public List<Draft> drafts(Subject subject) {
+    Descriptor descriptor = subject.descriptor();
     List<Draft> drafts = new ArrayList<>();
     Appends appends = descriptor.appends();
     if (appends != null) {
       drafts.add(
-          Draft.derived(Artifact.Kind.SCRIPT, descriptor, "appends_window", Template.APPENDS_WINDOW)
+          Draft.script(descriptor, "appends_window")
               .note(
                   "Rows committed in [@window_start, @window_end). Use each end as the next start.")
               .note("The end must not lie in the future, nor the start before time travel.")
-              .with("query", HistoryQueries.appends(descriptor, "@window_start", "@window_end")));
+              .with("query", HistoryQueries.appendsInWindow(descriptor)));
     }
     Lookback lookback = appends == null ? null : appends.lookback();
     if (lookback != null) {
       drafts.add(
-          lookingBack(descriptor, "appends", Template.APPENDS, lookback)
+          lookingBack(descriptor, "appends", lookback)
               .note(
                   "Rows committed in the last "
                       + Durations.words(lookback.length())
                       + ", whatever their own timestamps say.")
-              .with("query", HistoryQueries.appends(descriptor, "tidemark_start", "tidemark_end")));
+              .with("query", HistoryQueries.appends(descriptor)));
     }
     ColumnRef ingestion = descriptor.ingestionColumn();
     if (lookback != null && ingestion != null) {
       drafts.add(
-          lookingBack(descriptor, "commit_delay", Template.COMMIT_DELAY, lookback)
+          lookingBack(descriptor, "commit_delay", lookback)
               .note(
                   "How long after "
                       + ingestion
@@ -51,7 +51,7 @@ final class HistoryScripts {
     Lookback changes = descriptor.changes();
     if (changes != null) {
       drafts.add(
-          lookingBack(descriptor, "changes", Template.CHANGES, changes)
+          lookingBack(descriptor, "changes", changes)
               .note(
                   "Rows inserted, updated or deleted in the last "
                       + Durations.words(changes.length())
@@ -64,9 +64,7 @@ final class HistoryScripts {
     return drafts;
   }
 
-  private static Draft lookingBack(
-      Descriptor descriptor, String suffix, Template template, Lookback lookback) {
-    return Draft.derived(Artifact.Kind.SCRIPT, descriptor, suffix, template)
-        .with("lookback", Literals.interval(lookback.length()));
+  private static Draft lookingBack(Descriptor descriptor, String suffix, Lookback lookback) {
+    return Draft.script(descriptor, suffix).with("lookback", Literals.interval(lookback.length()));
   }
 }

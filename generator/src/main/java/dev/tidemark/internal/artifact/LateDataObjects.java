@@ -7,7 +7,6 @@ import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.LateData;
 import dev.tidemark.internal.model.Partition;
-import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.query.EventQueries;
 import dev.tidemark.internal.query.LatenessQuery;
 import dev.tidemark.internal.value.Durations;
@@ -15,10 +14,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The objects that read events by when they happened, and the one that measures their lateness. */
-final class LateDataObjects {
-  private LateDataObjects() {}
-
-  static List<Draft> of(Descriptor descriptor, Project project) {
+final class LateDataObjects implements Feature {
+  @Override
+  public List<Draft> drafts(Subject subject) {
+    Descriptor descriptor = subject.descriptor();
     LateData late = descriptor.lateData();
     if (late == null) {
       return List.of();
@@ -27,15 +26,13 @@ final class LateDataObjects {
     if (late.recent() != null) {
       String summary = events(descriptor, "the last " + Durations.words(late.recent()));
       drafts.add(
-          Draft.derived(Artifact.Kind.VIEW, descriptor, "recent", Template.RECENT)
-              .owned(project, summary)
+          Draft.view(subject, "recent", summary)
               .note(summary)
               .with("query", EventQueries.recent(descriptor, late.recent())));
     }
     String summary = events(descriptor, "[tidemark_start, tidemark_end)");
     drafts.add(
-        Draft.derived(Artifact.Kind.TABLE_FUNCTION, descriptor, "between", Template.BETWEEN)
-            .owned(project, summary)
+        Draft.function(subject, "between", summary)
             .note(summary)
             .note(reach(descriptor, late))
             .with("query", EventQueries.between(descriptor)));
@@ -51,8 +48,7 @@ final class LateDataObjects {
         "How late the rows of [tidemark_start, tidemark_end) were, by UTC day of "
             + (descriptor.layout() == Descriptor.Layout.BY_EVENT_TIME ? "the event." : "arrival.");
     drafts.add(
-        Draft.derived(Artifact.Kind.TABLE_FUNCTION, descriptor, "lateness", Template.LATENESS)
-            .owned(project, lateness)
+        Draft.function(subject, "lateness", lateness)
             .note(lateness)
             .note("Delays are in seconds. A percentile is at most 2% or 1 ms above the exact one.")
             .with("query", LatenessQuery.of(descriptor)));

@@ -3,6 +3,7 @@ package dev.tidemark.internal.artifact;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.syntax.Literals;
 import java.util.List;
 import java.util.Map;
@@ -18,15 +19,17 @@ public final class Ownership {
 
   private Ownership() {}
 
-  /** Routines can't have labels, so theirs ends the description. */
-  static List<String> options(Artifact.Kind kind, String project, String description) {
-    if (kind.isRoutine()) {
-      return List.of(
-          "description = " + Literals.string(description + " [" + LABEL + ":" + project + "]"));
-    }
+  static List<String> ofView(Project project, String description) {
     return List.of(
         "description = " + Literals.string(description),
-        "labels = " + Literals.labels(Map.of(LABEL, project)));
+        "labels = " + Literals.labels(Map.of(LABEL, project.name())));
+  }
+
+  /** Routines can't have labels, so their mark ends the description. */
+  static List<String> ofRoutine(Project project, String description) {
+    return List.of(
+        "description = "
+            + Literals.string(description + " [" + LABEL + ":" + project.name() + "]"));
   }
 
   /** How a watermark table's description ends, so that a plan can tell which target it is for. */
@@ -35,7 +38,7 @@ public final class Ownership {
   }
 
   /** The project that a routine with this description belongs to, if any. */
-  public static @Nullable String ofRoutine(@Nullable String description) {
+  public static @Nullable String ownerOfRoutine(@Nullable String description) {
     Matcher mark = MARK.matcher(requireNonNullElse(description, ""));
     return mark.find() ? mark.group(1) : null;
   }

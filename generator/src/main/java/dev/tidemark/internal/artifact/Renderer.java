@@ -2,12 +2,12 @@ package dev.tidemark.internal.artifact;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.internal.files.FileNames;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.problem.Source;
 import dev.tidemark.internal.text.Suggestions;
 import dev.tidemark.internal.text.Text;
+import freemarker.core.Environment;
 import freemarker.core.InvalidReferenceException;
 import freemarker.core.ParseException;
 import freemarker.core.TemplateClassResolver;
@@ -16,15 +16,12 @@ import freemarker.template.TemplateException;
 import freemarker.template.TemplateExceptionHandler;
 import java.io.IOException;
 import java.io.StringWriter;
-import java.util.List;
 import java.util.Locale;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Lays drafts out with FreeMarker. */
 final class Renderer {
-  private static final int MAX_STATEMENT = 1024 * 1024;
-  private static final int MAX_VIEW = 256 * 1024;
 
   private final TemplateFiles files;
   private final Configuration freemarker = new Configuration(Configuration.VERSION_2_3_34);
@@ -47,13 +44,18 @@ final class Renderer {
 
   /** Null after reporting what is wrong with the template. */
   @Nullable Artifact render(Draft draft, Problems problems) {
-    String template = draft.template.fileName();
+    String template = draft.template;
     StringWriter out = new StringWriter();
     // The header is not the template's to drop: leftovers are found by it.
     out.write(
-        Artifact.HEADER + " from " + Text.oneLine(draft.at.source().name()) + ". Do not edit.\n");
+        SqlFile.HEADER + " from " + Text.oneLine(draft.at.source().name()) + ". Do not edit.\n");
     try {
-      freemarker.getTemplate(template).process(draft.variables, out);
+      Environment run =
+          freemarker.getTemplate(template).createProcessingEnvironment(draft.variables, out);
+      if (draft.prelude != null) {
+        run.addAutoInclude(TemplateFiles.BUILT_IN + draft.prelude);
+      }
+      run.process();
     } catch (ParseException e) {
       problems.error(
           locate(e.getTemplateName(), e.getLineNumber(), e.getColumnNumber(), template),
@@ -73,35 +75,11 @@ final class Renderer {
       return null;
     }
     String sql = out.toString().stripTrailing() + "\n";
-    int limit = draft.kind == Artifact.Kind.VIEW ? MAX_VIEW : MAX_STATEMENT;
-    if (Text.length(sql) > limit) {
-      problems.error(
-          draft.at,
-          "the "
-              + draft.kind.label()
-              + " "
-              + draft.name.brief()
-              + " takes "
-              + Text.number(Text.length(sql))
-              + " characters, and BigQuery allows "
-              + Text.number(limit),
-          "shorten the descriptions, or use fewer columns");
-    }
-    String file =
-        draft.kind == Artifact.Kind.DATASET ? "_dataset" : FileNames.segment(draft.name.name());
-    Source override = files.override(template);
-    return new Artifact(
-        draft.kind,
-        draft.name,
-        FileNames.segment(draft.name.dataset()) + "/" + file + ".sql",
-        sql,
-        List.copyOf(draft.dependsOn),
-        draft.at,
-        override);
+    return draft.finish.apply(new SqlFile(draft.path, sql, draft.at, files.override(template)));
   }
 
   private void report(TemplateException error, Draft draft, Problems problems) {
-    String template = draft.template.fileName();
+    String template = draft.template;
     if (error.getCause() instanceof ParseException included) {
       problems.error(
           locate(

@@ -8,7 +8,7 @@ import dev.tidemark.internal.model.Setting;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TableOptions;
 import dev.tidemark.internal.problem.Problems;
-import dev.tidemark.internal.query.ColumnSql;
+import dev.tidemark.internal.syntax.ColumnSql;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.syntax.Literals;
 import java.util.LinkedHashMap;
@@ -18,8 +18,14 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The DDL of datasets and tables. */
-public final class Storage {
-  private Storage() {}
+public final class Storage implements Feature {
+  Storage() {}
+
+  @Override
+  public List<Draft> drafts(Subject subject) {
+    Table table = subject.descriptor().table();
+    return table.managed() ? List.of(table(table)) : List.of();
+  }
 
   static Draft dataset(Dataset dataset) {
     Map<String, String> options = new LinkedHashMap<>();
@@ -32,7 +38,7 @@ public final class Storage {
         dataset.timeTravel().value(),
         length -> Long.toString(length.toHours()));
     return new Draft(
-            Artifact.Kind.DATASET, dataset.name().object(""), Template.DATASET, dataset.at())
+            dataset.name(), "dataset", dataset.at(), file -> new Artifact.DatasetDdl(dataset, file))
         .with("options", assignments(options));
   }
 
@@ -59,7 +65,7 @@ public final class Storage {
         given.rounding().value(),
         rule -> Literals.string(rule.name()));
     put(options, "enable_change_history", given.changeHistory().value(), on -> "TRUE");
-    return new Draft(Artifact.Kind.TABLE, table.name(), Template.TABLE, table.at())
+    return new Draft(table.name(), "table", table.at(), file -> new Artifact.TableDdl(table, file))
         .with("columns", table.columns().stream().map(ColumnSql::definition).toList())
         .with("partition_by", partition == null ? null : ColumnSql.partitioning(partition))
         .with("cluster_by", Identifiers.list(table.clusterBy().orElse(List.of())))

@@ -11,9 +11,7 @@ import java.io.Reader;
 import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -23,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  * built-in ones. Nothing is opened on a template's behalf, so none can reach outside its folder.
  */
 final class TemplateFiles implements TemplateLoader {
-  private static final String BUILT_IN = "builtin/";
-  private static final List<String> PARTS = List.of("_parts.ftl");
+  static final String BUILT_IN = "builtin/";
+  private static final String FOLDER = "templates/";
 
   private final Map<String, Source> overrides;
 
@@ -34,7 +32,7 @@ final class TemplateFiles implements TemplateLoader {
 
   static TemplateFiles read(Path folder, Problems problems) {
     Map<String, Source> overrides = new HashMap<>();
-    List<String> known = Arrays.stream(Template.values()).map(Template::fileName).toList();
+
     FileNames.list(folder, Set.of(), ".ftl", ".sql")
         .forEach(
             (name, file) -> {
@@ -42,11 +40,18 @@ final class TemplateFiles implements TemplateLoader {
               if (Files.isSymbolicLink(file)) {
                 problems.error(
                     Location.of(shown), "a template can't be a link", "put the file itself here");
-              } else if (!known.contains(name) && !name.startsWith("_") && !name.contains("/")) {
+              } else if (!TextFiles.hasResource(FOLDER + name)
+                  && !name.startsWith("_")
+                  && !name.contains("/")) {
                 problems.error(
                     Location.of(shown),
                     "no built-in template has this name",
-                    Suggestions.hint(name, known) + " (a file for #include starts with _)");
+                    Suggestions.hint(
+                            name,
+                            TextFiles.resourcesBeside(FOLDER + "_parts.ftl").stream()
+                                .filter(each -> !each.startsWith("_"))
+                                .toList())
+                        + " (a file for #include starts with _)");
               } else {
                 Source source = TextFiles.read(file, shown, problems);
                 if (source != null) {
@@ -69,10 +74,9 @@ final class TemplateFiles implements TemplateLoader {
       return own;
     }
     String file = name.startsWith(BUILT_IN) ? name.substring(BUILT_IN.length()) : name;
-    boolean exists =
-        PARTS.contains(file)
-            || Arrays.stream(Template.values()).anyMatch(each -> each.fileName().equals(file));
-    return exists ? new Source(name, TextFiles.resource("templates/" + file)) : null;
+    return file.matches("\\w+(\\.sql)?\\.ftl") && TextFiles.hasResource(FOLDER + file)
+        ? new Source(name, TextFiles.resource(FOLDER + file))
+        : null;
   }
 
   @Override

@@ -12,12 +12,18 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -112,5 +118,21 @@ public final class TextFiles {
       return StandardCharsets.UTF_16BE;
     }
     return first == 0xFFFE || (first & 0xFF) == 0 ? StandardCharsets.UTF_16LE : UTF_8;
+  }
+
+  public static boolean hasResource(String path) {
+    return TextFiles.class.getResource("/dev/tidemark/" + path) != null;
+  }
+
+  /** The names of the files that ship in the same folder as this one. */
+  public static synchronized List<String> resourcesBeside(String path) {
+    URI file = URI.create(String.valueOf(TextFiles.class.getResource("/dev/tidemark/" + path)));
+    try (FileSystem unused =
+            file.getScheme().equals("jar") ? FileSystems.newFileSystem(file, Map.of()) : null;
+        Stream<Path> files = Files.list(requireNonNull(Path.of(file).getParent()))) {
+      return files.map(each -> String.valueOf(each.getFileName())).sorted().toList();
+    } catch (IOException e) {
+      throw Failure.io("list the built-in files", e);
+    }
   }
 }

@@ -94,7 +94,8 @@ final class AppendsReader {
     return scalar == null
         ? null
         : fields.parse(
-            scalar, text -> new UserSql(onOneRow(Expressions.contained(text)), scalar.at()));
+            scalar,
+            text -> Expressions.userSql(onOneRow(Expressions.contained(text)), scalar.at()));
   }
 
   /** Inside a subquery, over an array for example, a window is fine. */

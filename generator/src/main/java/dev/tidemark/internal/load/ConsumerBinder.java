@@ -2,6 +2,7 @@ package dev.tidemark.internal.load;
 
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.ColumnType;
@@ -99,7 +100,8 @@ final class ConsumerBinder {
           "describe that table, so that its columns have types");
     }
     List<Column> columns = copyable();
-    List<ColumnRef> times = new ArrayList<>(source.arrivalColumns());
+    List<ColumnRef> times =
+        new ArrayList<>(source.arrivalClocks().stream().map(Clock::column).toList());
     Collections.reverse(times);
     Column day =
         times.stream()

@@ -109,6 +109,7 @@ final class DescriptorReader {
               table,
               stem(written),
               expose,
+              List.of(),
               ingestionTime,
               eventTime,
               lateData,

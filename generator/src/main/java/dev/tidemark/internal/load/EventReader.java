@@ -5,23 +5,20 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.keys.Fields;
+import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.model.LateData;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.TypeKind;
-import dev.tidemark.internal.problem.BadValue;
+import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.rules.NameRules;
-import dev.tidemark.internal.text.Suggestions;
 import java.time.Duration;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -54,10 +51,10 @@ final class EventReader {
                 : "name the column that says when the server got the row");
       }
     }
-    ColumnRef original = clock(section, "original");
-    ColumnRef sent = clock(section, "sent");
-    ColumnRef received = clock(section, "received");
-    List<ColumnRef> prefer =
+    Clock original = clock(section, "original");
+    Clock sent = clock(section, "sent");
+    Clock received = clock(section, "received");
+    List<Clock> prefer =
         section.scalars("prefer").stream()
             .map(column -> time(column, "event_time.prefer", ""))
             .filter(Objects::nonNull)
@@ -67,7 +64,7 @@ final class EventReader {
     Duration ignoreSkewUnder =
         requireNonNullElse(section.duration("ignore_skew_under"), Duration.ZERO);
     Duration maxFuture = section.duration("max_future");
-    String zone = section.parse("time_zone", EventReader::zone);
+    Zone zone = section.parse("time_zone", Zone::parse);
     Fields names = section.sectionOrDefaults("names");
     BiFunction<String, Boolean, @Nullable String> name =
         (key, applies) ->
@@ -89,12 +86,13 @@ final class EventReader {
             withoutSent,
             ignoreSkewUnder,
             maxFuture,
+            false,
             zone,
             added,
             section.at());
   }
 
-  private @Nullable ColumnRef clock(Fields section, String key) {
+  private @Nullable Clock clock(Fields section, String key) {
     Node.Scalar name = section.scalarOrDefault(key);
     if (name == null) {
       return null;
@@ -107,7 +105,7 @@ final class EventReader {
     return time(name, "event_time." + key, advice);
   }
 
-  private @Nullable ColumnRef time(Node.Scalar name, String key, String advice) {
+  private @Nullable Clock time(Node.Scalar name, String key, String advice) {
     ColumnRef column = schema.single(name, key, advice);
     if (column != null && !column.kind().isCalendar() && column.kind() != TypeKind.STRING) {
       problems.error(
@@ -115,23 +113,7 @@ final class EventReader {
           "'" + column + "' is " + column.column().typeName() + ", which is not a time",
           "use a TIMESTAMP, DATETIME, DATE or STRING column");
     }
-    return column;
-  }
-
-  private static String zone(String name) {
-    if (name.matches("UTC|[-+](0\\d|1[0-4])(:[0-5]\\d)?")) {
-      return name;
-    }
-    Set<String> zones = new TreeSet<>(ZoneId.getAvailableZoneIds());
-    String closest = Suggestions.closest(name, zones);
-    if (closest == null || !closest.equalsIgnoreCase(name)) {
-      throw new BadValue(
-          "'" + name + "' is not a time zone",
-          closest == null || !name.contains("/")
-              ? "write one such as Asia/Tokyo or +09:00"
-              : "did you mean '" + closest + "'?");
-    }
-    return closest;
+    return column == null ? null : Clock.of(column);
   }
 
   @Nullable LateData lateData() {
@@ -166,12 +148,15 @@ final class EventReader {
     }
     List<ColumnRef> key =
         columns(section, "key", kind -> kind.canOrder() && kind != TypeKind.FLOAT64, "grouped");
-    List<ColumnRef> order =
+    List<Dedupe.SortKey> order =
         section.raw("order_by") == null && eventTime != null
-            ? List.of(eventTime.received())
-            : columns(section, "order_by", TypeKind::canOrder, "ordered");
+            ? List.of(new Dedupe.SortKey(eventTime.received().column(), eventTime.received()))
+            : columns(section, "order_by", TypeKind::canOrder, "ordered").stream()
+                .map(column -> sortKey(column, eventTime))
+                .toList();
     return new Dedupe(
         key,
+        Dedupe.Nulls.DISTINCT,
         section.keyword("keep", Dedupe.Keep.class),
         order,
         section.duration("within"),
@@ -196,5 +181,14 @@ final class EventReader {
       }
     }
     return List.copyOf(columns);
+  }
+
+  /** A column that the rule reads as a time is ordered as one, since text would sort wrongly. */
+  private static Dedupe.SortKey sortKey(ColumnRef column, @Nullable EventTime rule) {
+    return new Dedupe.SortKey(
+        column,
+        rule == null
+            ? null
+            : rule.inputs().stream().filter(clock -> clock.reads(column)).findFirst().orElse(null));
   }
 }

@@ -2,6 +2,8 @@ package dev.tidemark.internal.model;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A consumer joined to its target: which value goes into which column. */
@@ -51,7 +53,7 @@ public record BoundConsumer(
 
   /** The same value's place in the target, if the target carries it. */
   public @Nullable ColumnRef inTarget(ColumnRef column) {
-    Column found = carrierOf(column.root());
+    Column found = storedCarrierOf(column);
     List<String> path = new ArrayList<>();
     for (int i = 1; found != null; i++) {
       path.add(found.name());
@@ -65,5 +67,65 @@ public record BoundConsumer(
 
   public boolean writes(String targetColumn) {
     return assignments.stream().anyMatch(assignment -> assignment.target().isNamed(targetColumn));
+  }
+
+  /**
+   * The event time can stand in for the column that it replaces only if it is that column's value.
+   */
+  private @Nullable Column storedCarrierOf(ColumnRef column) {
+    EventTime rule = source.eventTime();
+    if (rule == null || !source.isReplaced(column.root())) {
+      return carrierOf(column.root());
+    }
+    Column stored = carrierOf(rule.names().stored());
+    return stored == null && column.kind() == TypeKind.TIMESTAMP && rule.isTakenFrom(column)
+        ? carrierOf(column.root())
+        : stored;
+  }
+
+  /** The target column that holds the event time, if any does. */
+  public @Nullable Column eventTimeInTarget() {
+    return source.eventTime() == null ? null : carrierOf(source.eventTime().names().time());
+  }
+
+  /** The consumer's {@code where}, and then the expressions of its {@code select}. */
+  public List<UserSql> expressions() {
+    List<UserSql> expressions = new ArrayList<>(Stream.ofNullable(spec.where()).toList());
+    assignments.stream()
+        .filter(Computed.class::isInstance)
+        .forEach(each -> expressions.add(((Computed) each).sql()));
+    return expressions;
+  }
+
+  /** The target's partition column, if it is a time that the copies of an event are close in. */
+  public @Nullable ColumnRef clockPartition() {
+    ColumnRef column = target.partition() == null ? null : target.partition().column();
+    if (column == null || !column.kind().isCalendar()) {
+      return null;
+    }
+    EventTime rule = source.eventTime();
+    Stream<String> added =
+        rule == null
+            ? Stream.of(Appends.COMMITTED_AT)
+            : Stream.of(Appends.COMMITTED_AT, rule.names().time(), rule.names().date());
+    boolean isClock =
+        Stream.concat(
+                source.arrivalClocks().stream().map(clock -> clock.column().root()),
+                added.filter(Objects::nonNull))
+            .map(this::carrierOf)
+            .anyMatch(carrier -> carrier != null && carrier.isNamed(column.root()));
+    return isClock ? column : null;
+  }
+
+  /** True if the target holds every declared column of the source, in its own type. */
+  public boolean carriesWholeRow() {
+    return source.table().columns().stream()
+        .allMatch(
+            column -> {
+              ColumnRef carried = inTarget(ColumnRef.to(column));
+              return carried != null
+                  && carried.column().type().equals(column.type())
+                  && carried.column().fields().equals(column.fields());
+            });
   }
 }

@@ -2,6 +2,7 @@ package dev.tidemark.internal.model;
 
 import dev.tidemark.internal.problem.Location;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A descriptor's mention of a column or nested field, with the path spelt as it is declared. */
@@ -34,5 +35,11 @@ public record ColumnRef(List<String> path, Column column, Location at) {
   @Override
   public String toString() {
     return String.join(".", path);
+  }
+
+  /** The same path from a top-level column of another name. */
+  public ColumnRef under(String root) {
+    return new ColumnRef(
+        Stream.concat(Stream.of(root), path.stream().skip(1)).toList(), column, at);
   }
 }

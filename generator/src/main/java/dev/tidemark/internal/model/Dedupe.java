@@ -3,16 +3,26 @@ package dev.tidemark.internal.model;
 import dev.tidemark.internal.problem.Location;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Which one of the rows that share a key is kept. */
+/**
+ * Which one of the rows that share a key is kept. Keys and orders always mean the stored columns.
+ */
 public record Dedupe(
     List<ColumnRef> key,
+    Nulls nulls,
     Keep keep,
-    List<ColumnRef> orderBy,
+    List<SortKey> orderBy,
     @Nullable Duration within,
     TieBreak tieBreak,
     Location at) {
+  /** Whether a NULL in part of a key makes the row unlike every other. */
+  public enum Nulls {
+    DISTINCT,
+    EQUAL
+  }
+
   /** The end of the order that wins. */
   public enum Keep {
     FIRST,
@@ -23,5 +33,20 @@ public record Dedupe(
   public enum TieBreak {
     TIME,
     ROW
+  }
+
+  /** A column that orders copies: as a time if it has a clock, and else by its own values. */
+  public record SortKey(ColumnRef column, @Nullable Clock clock) {
+    @Override
+    public String toString() {
+      return String.valueOf(clock == null ? column : clock);
+    }
+  }
+
+  /** The columns that a target must carry for a later batch to be compared with its rows. */
+  public List<ColumnRef> comparedColumns() {
+    return Stream.concat(
+            key.stream(), orderBy.stream().filter(each -> keep == Keep.LAST).map(SortKey::column))
+        .toList();
   }
 }

@@ -1,11 +1,15 @@
 package dev.tidemark.internal.model;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.internal.problem.Location;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +18,7 @@ public record Descriptor(
     Table table,
     ObjectName stem,
     Expose expose,
+    List<ComputedColumn> computed,
     @Nullable IngestionTime ingestionTime,
     @Nullable EventTime eventTime,
     @Nullable LateData lateData,
@@ -53,12 +58,49 @@ public record Descriptor(
     return ingestionTime == null ? null : ingestionTime.column();
   }
 
-  /** The columns that say when a row arrived, the one closest to BigQuery first. */
-  public List<ColumnRef> arrivalColumns() {
+  /** The times that say when a row arrived, the one closest to BigQuery first. */
+  public List<Clock> arrivalClocks() {
     ColumnRef ingestion = ingestionColumn();
-    ColumnRef received =
-        eventTime == null || eventTime.received().isSameAs(ingestion) ? null : eventTime.received();
-    return Stream.of(ingestion, received).filter(Objects::nonNull).toList();
+    Clock received =
+        eventTime == null || eventTime.received().reads(ingestion) ? null : eventTime.received();
+    return Stream.of(ingestion == null ? null : Clock.of(ingestion), received)
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  /** Every time that the derived objects read. */
+  public List<Clock> clocks() {
+    return Stream.concat(
+            arrivalClocks().stream(),
+            eventTime == null ? Stream.empty() : eventTime.inputs().stream())
+        .toList();
+  }
+
+  /** The stored columns, and then the computed ones. */
+  public List<Column> columns() {
+    return computed.isEmpty()
+        ? table.columns()
+        : Stream.concat(table.columns().stream(), computed.stream().map(ComputedColumn::column))
+            .toList();
+  }
+
+  /** The column whose name the event time takes in the views and targets, if there is one. */
+  public @Nullable Column replacedColumn() {
+    return eventTime == null ? null : Column.find(columns(), eventTime.names().time());
+  }
+
+  public boolean isReplaced(String column) {
+    return eventTime != null && eventTime.names().time().equalsIgnoreCase(column);
+  }
+
+  /** The order of copies: the user's, and then the ingestion time. The event time breaks a tie. */
+  public List<Dedupe.SortKey> copyOrder() {
+    List<Dedupe.SortKey> order = new ArrayList<>(requireNonNull(dedupe).orderBy());
+    ColumnRef ingestion = ingestionColumn();
+    if (ingestion != null && order.stream().noneMatch(each -> each.column().isSameAs(ingestion))) {
+      order.add(new Dedupe.SortKey(ingestion, null));
+    }
+    return order;
   }
 
   public List<ConsumerSpec> consumers() {
@@ -71,7 +113,7 @@ public record Descriptor(
       return Layout.UNRELATED;
     }
     ColumnRef column = partition.column();
-    if (column == null || arrivalColumns().stream().anyMatch(column::isSameAs)) {
+    if (column == null || arrivalClocks().stream().anyMatch(clock -> clock.reads(column))) {
       return Layout.BY_ARRIVAL;
     }
     return eventTime != null && eventTime.isTakenFrom(column)
@@ -86,17 +128,74 @@ public record Descriptor(
 
   /** The columns that the generated views, functions and scripts read by name. */
   public List<ColumnRef> referencedColumns() {
-    List<ColumnRef> columns = new ArrayList<>(arrivalColumns());
-    if (eventTime != null) {
-      columns.addAll(eventTime.inputs());
-    }
+    List<ColumnRef> columns = new ArrayList<>();
+    clocks().forEach(clock -> columns.add(clock.column()));
     if (dedupe != null) {
       columns.addAll(dedupe.key());
-      columns.addAll(dedupe.orderBy());
+      dedupe.orderBy().forEach(each -> columns.add(each.column()));
     }
     if (table.partition() != null && table.partition().column() != null) {
       columns.add(table.partition().column());
     }
     return columns;
+  }
+
+  /** The stored columns that the time rule, the key and the computed columns depend on. */
+  public List<Column> columnsInUse() {
+    Set<String> roots =
+        referencedColumns().stream().map(ColumnRef::root).collect(Collectors.toSet());
+    return table.columns().stream()
+        .filter(
+            column ->
+                roots.contains(column.name())
+                    || computed.stream().anyMatch(each -> each.sql().mayRead(column.name())))
+        .toList();
+  }
+
+  /** How the partition column is read as a time; null if it is none that the rule knows. */
+  public @Nullable Clock partitionClock() {
+    ColumnRef column = table.partition() == null ? null : table.partition().column();
+    return clocks().stream().filter(clock -> clock.reads(column)).findFirst().orElse(null);
+  }
+
+  /** The same table with a rule that takes the time received, for queries about arrival alone. */
+  public Descriptor withArrivalOnly() {
+    EventTime rule =
+        eventTime == null
+            ? null
+            : new EventTime(
+                null,
+                null,
+                eventTime.received(),
+                List.of(),
+                eventTime.withoutSent(),
+                Duration.ZERO,
+                null,
+                false,
+                null,
+                eventTime.names(),
+                eventTime.at());
+    boolean computedStamp = rule != null && table.column(rule.received().column().root()) == null;
+    return new Descriptor(
+        table,
+        stem,
+        expose,
+        computedStamp ? computed : List.of(),
+        ingestionTime,
+        rule,
+        lateData,
+        null,
+        appends,
+        changes,
+        sections);
+  }
+
+  /** True if telling copies apart, or ordering them, takes this stored column. */
+  public boolean dedupeReads(String column) {
+    return dedupe != null
+        && (dedupe.tieBreak() == Dedupe.TieBreak.ROW
+            || Stream.concat(
+                    dedupe.key().stream(), copyOrder().stream().map(Dedupe.SortKey::column))
+                .anyMatch(each -> each.root().equalsIgnoreCase(column)));
   }
 }

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.model;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tidemark.internal.problem.Location;
 import java.time.Duration;
 import java.util.List;
@@ -9,14 +11,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The rule that works out when an event happened from the clocks that it passed. */
 public record EventTime(
-    @Nullable ColumnRef original,
-    @Nullable ColumnRef sent,
-    ColumnRef received,
-    List<ColumnRef> prefer,
+    @Nullable Clock original,
+    @Nullable Clock sent,
+    Clock received,
+    List<Clock> prefer,
     WithoutSent withoutSent,
     Duration ignoreSkewUnder,
     @Nullable Duration maxFuture,
-    @Nullable String timeZone,
+    boolean capPreferred,
+    @Nullable Zone timeZone,
     Names names,
     Location at) {
 
@@ -33,6 +36,11 @@ public record EventTime(
       @Nullable String skew,
       @Nullable String date,
       @Nullable String partition) {
+    /** What a target calls the stored column whose name the event time has taken. */
+    public String stored() {
+      return time + "_stored";
+    }
+
     /** The added columns other than the time itself. */
     public List<String> diagnostics() {
       return Stream.of(source, skew, date, partition).filter(Objects::nonNull).toList();
@@ -42,16 +50,22 @@ public record EventTime(
   /** True if the event time is this column's value whenever that is not NULL. */
   public boolean isTakenFrom(ColumnRef column) {
     if (!prefer.isEmpty()) {
-      return column.isSameAs(prefer.get(0));
+      return prefer.get(0).reads(column) && !capPreferred;
     }
-    return column.isSameAs(original)
+    return original != null
+        && original.reads(column)
         && sent == null
         && withoutSent == WithoutSent.ORIGINAL
         && maxFuture == null;
   }
 
-  /** Every column that the rule reads. */
-  public List<ColumnRef> inputs() {
+  /** The zone whose days the table's figures are in. */
+  public Zone zone() {
+    return requireNonNullElse(timeZone, Zone.UTC);
+  }
+
+  /** Every time that the rule reads. */
+  public List<Clock> inputs() {
     return Stream.concat(
             prefer.stream(), Stream.of(original, sent, received).filter(Objects::nonNull))
         .toList();

@@ -9,11 +9,17 @@ import java.util.stream.Collectors;
 public record Expose(boolean only, List<String> columns) {
   public static final Expose ALL = new Expose(false, List.of());
 
+  public boolean shows(String name) {
+    return columns.stream().anyMatch(name::equalsIgnoreCase) == only;
+  }
+
   /** The shown columns among these. */
   public List<Column> filter(List<Column> all) {
     Set<String> listed = columns.stream().map(Text::lower).collect(Collectors.toSet());
-    return all.stream()
-        .filter(column -> listed.contains(Text.lower(column.name())) == only)
-        .toList();
+    return listed.isEmpty() && !only
+        ? all
+        : all.stream()
+            .filter(column -> listed.contains(Text.lower(column.name())) == only)
+            .toList();
   }
 }

@@ -1,7 +1,8 @@
 package dev.tidemark.internal.model;
 
 /** The full name of a table, view or routine. A project id may hold dots, so it is never split. */
-public record ObjectName(String project, String dataset, String name) {
+public record ObjectName(String project, String dataset, String name) implements Name {
+  @Override
   public DatasetName datasetName() {
     return new DatasetName(project, dataset);
   }

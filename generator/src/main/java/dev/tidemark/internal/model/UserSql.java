@@ -1,6 +1,26 @@
 package dev.tidemark.internal.model;
 
 import dev.tidemark.internal.problem.Location;
+import dev.tidemark.internal.text.Text;
+import java.util.Set;
 
-/** A SQL expression that the user wrote, with its place in the YAML. */
-public record UserSql(String text, Location at) {}
+/**
+ * A SQL expression that the user wrote, with its place in the YAML.
+ *
+ * @param names every name in it, in lower case: a superset of the columns that it reads
+ * @param readsWholeRow true if it uses the alias {@code t} as a value, or {@code t.*}
+ */
+public record UserSql(String text, Set<String> names, boolean readsWholeRow, Location at) {
+  /** An expression that reads no column, such as a default. */
+  public UserSql(String text, Location at) {
+    this(text, Set.of(), false, at);
+  }
+
+  public boolean mayRead(String column) {
+    return readsWholeRow || mentions(column);
+  }
+
+  public boolean mentions(String name) {
+    return names.contains(Text.lower(name));
+  }
+}

@@ -26,15 +26,19 @@ public interface Console {
   default void report(Problems problems) {
     int errors = 0;
     for (Problem problem : problems.all()) {
-      if (problem.severity() == Problem.Severity.ERROR) {
-        error(problem.render());
-        errors++;
-      } else {
-        warn(problem.render());
-      }
+      problem(problem);
+      errors += problem.severity() == Problem.Severity.ERROR ? 1 : 0;
     }
     if (errors > 0) {
       throw Failure.toFix(Text.count(errors, "error") + " to fix. Nothing was changed.");
+    }
+  }
+
+  default void problem(Problem problem) {
+    if (problem.severity() == Problem.Severity.ERROR) {
+      error(problem.render());
+    } else {
+      warn(problem.render());
     }
   }
 }

@@ -3,6 +3,7 @@ package dev.tidemark.internal.output;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tidemark.internal.artifact.Artifact;
+import dev.tidemark.internal.artifact.SqlFile;
 import dev.tidemark.internal.files.FileNames;
 import dev.tidemark.internal.files.StagedFiles;
 import dev.tidemark.internal.files.TextFiles;
@@ -44,7 +45,7 @@ public record OutputFolder(Path path) {
           boolean ourDepth = name.indexOf('/') == name.lastIndexOf('/');
           if (ourDepth
               && Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)
-              && read(file).startsWith(Artifact.HEADER)) {
+              && read(file).startsWith(SqlFile.HEADER)) {
             drifts.add(new Drift.Leftover(name));
           }
         });
@@ -60,7 +61,7 @@ public record OutputFolder(Path path) {
       boolean misspelt =
           file.toFile().isFile()
               && present.keySet().stream().anyMatch(artifact.path()::equalsIgnoreCase)
-              && read(file).startsWith(Artifact.HEADER);
+              && read(file).startsWith(SqlFile.HEADER);
       if (misspelt || !file.toFile().isFile()) {
         return new Drift.Missing(artifact.path(), artifact.sql());
       }
@@ -69,7 +70,7 @@ public record OutputFolder(Path path) {
     if (found.equals(artifact.sql())) {
       return null;
     }
-    return found.contains(Artifact.HEADER) || found.isBlank()
+    return found.contains(SqlFile.HEADER) || found.isBlank()
         ? new Drift.Stale(artifact.path(), found, artifact.sql())
         : new Drift.Occupied(artifact.path());
   }

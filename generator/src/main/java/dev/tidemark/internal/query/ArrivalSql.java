@@ -2,107 +2,121 @@ package dev.tidemark.internal.query;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.Clock;
+import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Partition;
-import dev.tidemark.internal.syntax.Literals;
+import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.sql.Times;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
+import org.jooq.Table;
 import org.jspecify.annotations.Nullable;
 
-/** When a row arrived, and whether the range function is sure to find it. */
+/** A table's rows with only the columns that say when each happened and when it arrived. */
 final class ArrivalSql {
+  final Steps steps;
+  final EventRows rows;
   private final Descriptor descriptor;
-  private final @Nullable Partition partition;
+  private final @Nullable Supplier<Field<Instant>> partitionTime;
 
-  ArrivalSql(Descriptor descriptor) {
+  ArrivalSql(Descriptor descriptor, Table<?> source, Function<Row, Condition> partitions) {
+    Row row = Row.beside(descriptor.columns());
+    Partition partition = descriptor.table().partition();
     this.descriptor = descriptor;
-    this.partition = descriptor.table().partition();
+    this.steps =
+        new Steps(
+            row,
+            row.of(source),
+            row.columns(descriptor.columnsInUse().stream().map(Column::name).toList()),
+            partitions.apply(row));
+    this.partitionTime =
+        partition != null && partition.column() == null
+            ? steps.carry("tidemark_partition", row.timestamp(Partition.PSEUDO_COLUMN))
+            : null;
+    this.rows = new EventRows(descriptor, steps);
   }
 
-  /** The best that the row's own columns say. */
-  Field<Object> stamp() {
-    return firstOf(descriptor.arrivalColumns().stream().map(Sql::timestamp).toList());
+  /** The partitions that can hold rows profiled in a range; without an end, from its start on. */
+  static Function<Row, Condition> partitions(
+      Descriptor descriptor, Field<Instant> start, @Nullable Field<Instant> end) {
+    return row ->
+        descriptor.layout() == Descriptor.Layout.UNRELATED
+            ? PartitionSql.everything(descriptor.table(), row)
+            : PartitionSql.of(descriptor, row).covering(start, end);
   }
 
-  /** The value that the range function filters on; the stamp where it filters on none. */
-  Field<Object> arrival() {
-    if (partition == null || descriptor.layout() != Descriptor.Layout.BY_ARRIVAL) {
+  /** When the row arrived according to its own columns: its ingestion time, or else its receipt. */
+  Field<Instant> stamp() {
+    return Functions.firstOf(descriptor.arrivalClocks().stream().map(rows::clock).toList());
+  }
+
+  /** The value that the range function filters on, or the stamp where it filters on none. */
+  Field<Instant> arrival() {
+    if (descriptor.layout() != Descriptor.Layout.BY_ARRIVAL) {
       return stamp();
     }
-    ColumnRef column = partition.column();
-    if (column != null) {
-      return Sql.timestamp(column);
+    if (partitionTime == null) {
+      return rows.clock(requireNonNull(descriptor.partitionClock()));
     }
     // From the start of a month, a delay would depend on which days were profiled.
-    boolean coarse = partition.granularity().compareTo(Partition.Granularity.DAY) > 0;
+    boolean coarse =
+        requireNonNull(descriptor.table().partition())
+                .granularity()
+                .compareTo(Partition.Granularity.DAY)
+            > 0;
     // A streamed row has no partition yet, but is about to get the one of its stamp.
     return coarse
-        ? Sql.call("IFNULL", stamp(), filter().column())
-        : Sql.call("IFNULL", filter().column(), filter().truncated(stamp()));
+        ? Functions.ifNull(stamp(), partitionTime.get())
+        : Functions.ifNull(partitionTime.get(), partitions().truncated(stamp()));
   }
 
   /** The time that puts a row in a profile's range, and on its day. */
-  Field<Object> profiledAt() {
+  Field<Instant> profiledAt() {
     return switch (descriptor.layout()) {
-      case BY_EVENT_TIME -> eventTime();
-      case UNRELATED -> firstOrEventTime(descriptor.arrivalColumns());
+      case BY_EVENT_TIME -> rows.time();
+      case UNRELATED -> firstOrEventTime(descriptor.arrivalClocks());
       case BY_ARRIVAL -> {
-        ColumnRef column = requireNonNull(partition).column();
-        if (column == null) {
-          yield arrival();
-        }
-        Stream<ColumnRef> others =
-            descriptor.arrivalColumns().stream().filter(other -> !other.isSameAs(column));
-        yield firstOrEventTime(Stream.concat(Stream.of(column), others).toList());
+        Clock own = descriptor.partitionClock();
+        yield own == null
+            ? arrival()
+            : firstOrEventTime(
+                Stream.concat(
+                        Stream.of(own),
+                        descriptor.arrivalClocks().stream().filter(other -> !other.isSameAs(own)))
+                    .toList());
       }
     };
   }
 
-  /** Where one column is all that says when a row arrived, a row that lacks it must still count. */
-  private Field<Object> firstOrEventTime(List<ColumnRef> stamps) {
-    Field<Object> stamp = firstOf(stamps.stream().map(Sql::timestamp).toList());
+  /**
+   * Where only one column says when a row arrived, a row that lacks it counts by its event time.
+   */
+  private Field<Instant> firstOrEventTime(List<Clock> stamps) {
+    Field<Instant> stamp = Functions.firstOf(stamps.stream().map(rows::clock).toList());
     boolean hasOtherTime = requireNonNull(descriptor.eventTime()).inputs().size() > 1;
-    return stamps.size() == 1 && hasOtherTime
-        ? Sql.tall("IFNULL", List.of(stamp, eventTime()))
-        : stamp;
-  }
-
-  private Field<Object> eventTime() {
-    return new EventTimeSql(requireNonNull(descriptor.eventTime())).time();
-  }
-
-  /** The partitions that can hold rows profiled in a range; without an end, from its start on. */
-  Condition partitions(Field<Object> start, @Nullable Field<Object> end) {
-    if (descriptor.layout() == Descriptor.Layout.UNRELATED) {
-      return PartitionSql.everything(descriptor.table(), Sql.ROW);
-    }
-    Condition from = filter().from(filter().truncated(start));
-    return filter().orNull(end == null ? from : from.and(filter().before(end)));
+    return stamps.size() == 1 && hasOtherTime ? Functions.ifNull(stamp, rows.time()) : stamp;
   }
 
   /** True for a row that arrived more than the buffer after its event. */
-  static Condition tooLate(Field<Object> arrival, Field<Object> event, Duration buffer) {
-    return Sql.microsBetween(arrival, event).gt(Sql.micros(buffer));
+  static Condition tooLate(Field<Instant> arrival, Field<Instant> event, Duration buffer) {
+    return Times.microsBetween(arrival, event).gt(Times.micros(buffer));
   }
 
   /** True for a row in a partition before the first that a range starting at its event reads. */
-  Condition tooEarly(Field<Object> arrival, Field<Object> event, Duration early) {
-    Field<Object> earliest =
-        early.isZero()
-            ? event
-            : Sql.call("SAFE.TIMESTAMP_SUB", event, Sql.text(Literals.interval(early)));
-    return arrival.lt(filter().truncated(earliest));
+  Condition tooEarly(Field<Instant> arrival, Field<Instant> event, Duration early) {
+    return arrival.lt(partitions().truncated(Times.safeMinus(event, early)));
   }
 
-  private PartitionSql filter() {
-    return new PartitionSql(requireNonNull(partition), Sql.ROW);
-  }
-
-  private static Field<Object> firstOf(List<Field<Object>> values) {
-    return values.size() == 1 ? values.get(0) : Sql.call("IFNULL", values.get(0), values.get(1));
+  private PartitionSql partitions() {
+    return PartitionSql.of(descriptor, steps.row());
   }
 }

@@ -1,9 +1,14 @@
 package dev.tidemark.internal.query;
 
+import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Sql;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
+import org.jooq.Table;
 import org.jooq.impl.DSL;
 
 /**
@@ -12,57 +17,49 @@ import org.jooq.impl.DSL;
  * some row had, never below the exact one and at most 2% or one millisecond above it.
  */
 final class Buckets {
+  static final Field<Long> BUCKET = Sql.count("bucket");
+  static final Field<Long> ROWS = Sql.count("bucket_rows");
+  static final Field<Double> SECONDS = Sql.name("seconds", Double.class);
   private static final List<Integer> PERCENTILES = List.of(50, 95, 99);
+  private static final BigDecimal GROWTH = new BigDecimal("1.02");
 
   private Buckets() {}
 
-  /** The columns of a query that is grouped by {@code bucket}. A NULL delay has a NULL bucket. */
-  static List<Field<Object>> measures(String micros) {
+  /** The columns of a query that is grouped by the bucket. A NULL delay has a NULL bucket. */
+  static List<Field<?>> measures(Field<Long> micros) {
     return List.of(
         Sql.as(
-            Sql.text(
-                "SIGN("
-                    + micros
-                    + ") * CAST(CEIL(LOG(GREATEST(ABS("
-                    + micros
-                    + "), 1000), 1.02)) AS INT64)"),
+            Sql.noted(
+                "Each bucket is 2% wider than the one before, which spares sorting the rows.",
+                Functions.signedLog(micros, 1000, GROWTH)),
             "bucket"),
-        Sql.as(Sql.text("MAX(" + micros + ") / 1000000"), "seconds"),
-        Sql.as(Sql.text("COUNT(*)"), "bucket_rows"));
+        Sql.as(Functions.dividedBy(Functions.max(micros), 1_000_000), "seconds"),
+        Sql.as(Functions.countRows(), "bucket_rows"));
   }
 
-  /** Adds running totals to the CTE {@code buckets}, within each of the given partitions. */
-  static Select<?> ranked(String partitionBy) {
-    String measured = "SUM(IF(bucket IS NULL, 0, bucket_rows)) OVER (";
+  /** Adds running totals to the buckets, within each of the given partitions. */
+  static Select<?> ranked(Table<?> buckets, List<Field<?>> partition) {
+    Field<Long> measured = Functions.sum(Functions.choose(BUCKET.isNull(), Sql.number(0), ROWS));
     return DSL.select(
-            Sql.text("*"),
-            Sql.as(
-                Sql.text(measured + (partitionBy + " ORDER BY bucket").strip() + ")"),
-                "rows_so_far"),
-            Sql.as(Sql.text(measured + partitionBy + ")"), "rows_measured"))
-        .from(Sql.from("buckets"));
+            DSL.asterisk(),
+            Sql.as(Functions.over(measured, partition, List.of(BUCKET)), "rows_so_far"),
+            Sql.as(Functions.over(measured, partition, List.of()), "rows_measured"))
+        .from(buckets);
   }
 
-  /** Aggregates over the ranked buckets; {@code only} is a condition on them, or empty. */
-  static List<Field<Object>> percentiles(String name, String only) {
-    List<Field<Object>> columns = new ArrayList<>();
+  /** Aggregates over those of the ranked buckets that meet the condition. */
+  static List<Field<?>> percentiles(String name, Condition among) {
+    List<Field<?>> columns = new ArrayList<>();
     for (int percentile : PERCENTILES) {
-      String reached =
-          (only.isEmpty() ? "" : only + " AND ")
-              + "100 * rows_so_far >= "
-              + percentile
-              + " * rows_measured";
+      Condition reached =
+          Functions.times(100, Sql.count("rows_so_far"))
+              .ge(Functions.times(percentile, Sql.count("rows_measured")));
       columns.add(
-          Sql.text(
-              "MIN(IF(" + reached + ", seconds, NULL)) AS " + name + "_p" + percentile + "_s"));
+          Sql.as(
+              Functions.min(Functions.only(Sql.both(among, reached), SECONDS)),
+              name + "_p" + percentile + "_s"));
     }
-    columns.add(
-        Sql.text(
-            "MAX("
-                + (only.isEmpty() ? "seconds" : "IF(" + only + ", seconds, NULL)")
-                + ") AS "
-                + name
-                + "_max_s"));
+    columns.add(Sql.as(Functions.max(Functions.only(among, SECONDS)), name + "_max_s"));
     return columns;
   }
 }

@@ -1,69 +1,87 @@
 package dev.tidemark.internal.query;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
-import dev.tidemark.internal.model.EventTime;
-import dev.tidemark.internal.model.TypeKind;
-import dev.tidemark.internal.syntax.Identifiers;
+import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Sql;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import org.jooq.Condition;
 import org.jooq.Field;
+import org.jooq.SortField;
 import org.jooq.impl.DSL;
 
-/** The QUALIFY condition that keeps one row for each key, and every row without a key. */
+/** What a key and an order mean. The views and the consumers both take it from here. */
 final class DedupeSql {
   private DedupeSql() {}
 
-  /** The stored columns that order copies, before the event time breaks a tie. */
-  static List<ColumnRef> order(Descriptor descriptor, Dedupe dedupe) {
-    List<ColumnRef> order = new ArrayList<>(dedupe.orderBy());
-    ColumnRef ingestion = descriptor.ingestionColumn();
-    if (ingestion != null && order.stream().noneMatch(ingestion::isSameAs)) {
-      order.add(ingestion);
-    }
-    return order;
+  /** True for a row that is a copy of no other, whatever its other columns hold. */
+  static Condition keyless(Dedupe dedupe, Function<ColumnRef, Field<Object>> column) {
+    Condition[] missing =
+        dedupe.key().stream().map(part -> column.apply(part).isNull()).toArray(Condition[]::new);
+    return dedupe.nulls() == Dedupe.Nulls.EQUAL ? Sql.both(missing) : Sql.either(missing);
   }
 
-  /** A time column that is stored as text is ordered as a time. */
-  static Field<Object> sortValue(Descriptor descriptor, ColumnRef column, Field<Object> value) {
-    EventTime rule = descriptor.eventTime();
-    boolean textTime =
-        column.kind() == TypeKind.STRING
-            && rule != null
-            && rule.inputs().stream().anyMatch(column::isSameAs);
-    return textTime ? Sql.timestamp(value, TypeKind.STRING) : value;
+  static Condition hasKey(Dedupe dedupe, Function<ColumnRef, Field<Object>> column) {
+    Condition[] present =
+        dedupe.key().stream().map(part -> column.apply(part).isNotNull()).toArray(Condition[]::new);
+    return dedupe.nulls() == Dedupe.Nulls.EQUAL ? Sql.either(present) : Sql.both(present);
   }
 
-  static Condition winner(Descriptor descriptor, Dedupe dedupe, List<Field<Object>> tieBreaks) {
-    List<Field<Object>> order = new ArrayList<>();
-    order(descriptor, dedupe)
-        .forEach(column -> order.add(sortValue(descriptor, column, Sql.column(column))));
-    order.addAll(tieBreaks);
-    if (dedupe.tieBreak() == Dedupe.TieBreak.ROW) {
-      order.add(Sql.text("FARM_FINGERPRINT(TO_JSON_STRING(" + Sql.ROW + "))"));
+  /** Written with equalities alone, since BigQuery needs those to join on. */
+  static Condition sameKey(
+      Dedupe dedupe,
+      Function<ColumnRef, Field<Object>> one,
+      Function<ColumnRef, Field<Object>> other) {
+    if (dedupe.nulls() == Dedupe.Nulls.DISTINCT || dedupe.key().size() == 1) {
+      return Sql.all(
+          dedupe.key().stream().map(part -> one.apply(part).eq(other.apply(part))).toList());
     }
-    String direction = dedupe.keep() == Dedupe.Keep.LAST ? " DESC NULLS LAST" : " NULLS LAST";
-    String key =
-        dedupe.key().stream()
-            .map(column -> Identifiers.column(Sql.ROW, column))
-            .collect(joining(", "));
-    Field<Object> rank =
-        Sql.tall(
-            "ROW_NUMBER() OVER ",
+    List<Condition> conditions =
+        new ArrayList<>(
             List.of(
-                Sql.join(
-                    "PARTITION BY " + key + "\n",
-                    Sql.lines(
-                        "ORDER BY",
-                        order.stream().map(value -> Sql.join(value, direction)).toList(),
-                        ""))));
-    List<Condition> kept = new ArrayList<>();
-    dedupe.key().forEach(column -> kept.add(Sql.column(column).isNull()));
-    kept.add(rank.eq(Sql.text("1")));
-    return DSL.or(kept);
+                Sql.noted(
+                    "NULL equals NULL here, but a key that is wholly NULL matches nothing.",
+                    hasKey(dedupe, other))));
+    for (ColumnRef part : dedupe.key()) {
+      Field<Object> standIn = Functions.standIn(part.column());
+      conditions.add(
+          Functions.ifNull(one.apply(part), standIn)
+              .eq(Functions.ifNull(other.apply(part), standIn)));
+      conditions.add(
+          Functions.outcome(one.apply(part).isNull())
+              .eq(Functions.outcome(other.apply(part).isNull())));
+    }
+    return Sql.all(conditions);
+  }
+
+  /** A hash of the declared columns, which a view and a consumer work out alike. */
+  static Field<Long> hash(Descriptor descriptor, Function<ColumnRef, Field<Object>> column) {
+    Map<String, Field<?>> fields = new LinkedHashMap<>();
+    descriptor
+        .table()
+        .columns()
+        .forEach(each -> fields.put(each.name(), column.apply(ColumnRef.to(each))));
+    return Functions.fingerprint(Functions.struct(fields));
+  }
+
+  /** The QUALIFY condition that keeps one row for each key, and every row without a key. */
+  static Condition winner(
+      Dedupe dedupe, Function<ColumnRef, Field<Object>> column, List<Field<?>> order) {
+    List<SortField<?>> sorted =
+        order.stream()
+            .<SortField<?>>map(
+                value ->
+                    (dedupe.keep() == Dedupe.Keep.LAST ? value.desc() : value.sortDefault())
+                        .nullsLast())
+            .toList();
+    Field<Long> rank =
+        Functions.rowNumber(
+            DSL.partitionBy(dedupe.key().stream().map(column).toList()).orderBy(sorted));
+    return Sql.clause(Sql.either(keyless(dedupe, column), rank.eq(Sql.number(1))));
   }
 }

@@ -4,87 +4,119 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
-import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.model.LateData;
 import dev.tidemark.internal.model.Partition;
-import dev.tidemark.internal.syntax.Identifiers;
+import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.sql.Times;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.jooq.Condition;
 import org.jooq.Field;
-import org.jooq.Select;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** The queries of the corrected view, the recent view and the range function. */
 public final class EventQueries {
+  static final Field<Instant> START = Sql.timestamp("tidemark_start");
+  static final Field<Instant> END = Sql.timestamp("tidemark_end");
+
   private EventQueries() {}
 
   public static String corrected(Descriptor descriptor) {
-    return Sql.render(
-        DSL.select(Projection.selectFromTable(descriptor))
-            .from(Sql.rows(Identifiers.quote(descriptor.name()))));
+    return Sql.render(fromTable(descriptor, row -> DSL.noCondition()).select());
   }
 
   public static String recent(Descriptor descriptor, Duration recent) {
-    Field<Object> now = Sql.text("CURRENT_TIMESTAMP()");
-    return events(descriptor, margin -> Sql.minus(now, recent.plus(margin)), null);
+    return events(descriptor, margin -> Times.minus(Times.now(), recent.plus(margin)), null);
   }
 
   public static String between(Descriptor descriptor) {
-    return events(
+    return events(descriptor, margin -> Times.minus(START, margin), END);
+  }
+
+  private static Projection fromTable(Descriptor descriptor, Function<Row, Condition> filter) {
+    String partition = requireNonNull(descriptor.eventTime()).names().partition();
+    return new Projection(
         descriptor,
-        margin -> Sql.minus(Sql.text("tidemark_start"), margin),
-        Sql.text("tidemark_end"));
+        Sql.table(descriptor.name()),
+        filter,
+        partition == null
+            ? Map.of()
+            : Map.of(partition, row -> row.column(Partition.PSEUDO_COLUMN)),
+        List.of());
   }
 
   /** Filters partitions, then de-duplicates, and only then filters on the event time. */
   private static String events(
       Descriptor descriptor,
-      Function<Duration, Field<Object>> startLess,
-      @Nullable Field<Object> end) {
-    EventTime rule = requireNonNull(descriptor.eventTime());
-    Dedupe dedupe = descriptor.dedupe();
-    // Where the event time replaces a stored column, its alias would be ambiguous.
-    Field<Object> tieBreak =
-        descriptor.table().column(rule.names().time()) == null
-            ? Sql.text(Identifiers.quote(rule.names().time()))
-            : new EventTimeSql(rule).time();
-    Select<?> arrived =
-        DSL.select(Projection.selectFromTable(descriptor))
-            .from(Sql.rows(Identifiers.quote(descriptor.name())))
-            .where(partitions(descriptor, startLess, end))
-            .qualify(
-                dedupe == null
-                    ? DSL.noCondition()
-                    : DedupeSql.winner(descriptor, dedupe, List.of(tieBreak)));
-    Field<Object> time = Sql.column(rule.names().time());
+      Function<Duration, Field<Instant>> startLess,
+      @Nullable Field<Instant> end) {
+    Projection projection =
+        fromTable(descriptor, row -> partitions(descriptor, row, startLess, end));
+    Steps steps = projection.steps;
+    steps.add(
+        "arrived",
+        DSL.select(projection.columns())
+            .from(steps.input())
+            .where(steps.filter())
+            .qualify(winner(descriptor, projection.rows, steps.row())));
+    Field<Instant> time =
+        steps.row().timestamp(requireNonNull(descriptor.eventTime()).names().time());
     return Sql.render(
-        DSL.with(Sql.cte("arrived", arrived))
-            .select(DSL.asterisk())
-            .from(Sql.rows("arrived"))
-            .where(time.ge(startLess.apply(Duration.ZERO)))
-            .and(end == null ? DSL.noCondition() : time.lt(end)),
-        descriptor.table().columns());
+        steps
+            .select(List.of(DSL.asterisk()))
+            .from(steps.input())
+            .where(
+                Sql.clause(
+                    Sql.both(
+                        time.ge(startLess.apply(Duration.ZERO)),
+                        end == null ? DSL.noCondition() : time.lt(end)))));
   }
 
-  private static Condition partitions(
+  static Condition winner(Descriptor descriptor, EventRows rows, Row row) {
+    Dedupe dedupe = descriptor.dedupe();
+    if (dedupe == null) {
+      return DSL.noCondition();
+    }
+    List<Field<?>> order = new ArrayList<>();
+    descriptor
+        .copyOrder()
+        .forEach(
+            key ->
+                order.add(
+                    key.clock() == null ? row.column(key.column()) : rows.clock(key.clock())));
+    order.add(rows.time());
+    if (dedupe.tieBreak() == Dedupe.TieBreak.ROW) {
+      // A consumer sees only the declared columns, so those decide first.
+      if (!descriptor.consumers().isEmpty()) {
+        order.add(DedupeSql.hash(descriptor, row::column));
+      }
+      order.add(Functions.fingerprint(row.whole()));
+    }
+    return DedupeSql.winner(dedupe, row::column, order);
+  }
+
+  /** The partitions that can hold the events of a range. */
+  static Condition partitions(
       Descriptor descriptor,
-      Function<Duration, Field<Object>> startLess,
-      @Nullable Field<Object> end) {
+      Row row,
+      Function<Duration, Field<Instant>> startLess,
+      @Nullable Field<Instant> end) {
     LateData late = requireNonNull(descriptor.lateData());
-    Partition partition = descriptor.table().partition();
-    if (late.buffer() == null || partition == null) {
+    if (late.buffer() == null || descriptor.table().partition() == null) {
       return DSL.noCondition();
     }
     boolean margins = descriptor.layout() == Descriptor.Layout.BY_ARRIVAL;
-    PartitionSql filter = new PartitionSql(partition, Sql.ROW);
-    Condition range =
-        filter.from(filter.truncated(startLess.apply(margins ? late.early() : Duration.ZERO)));
-    return filter.orNull(
-        end == null
-            ? range
-            : range.and(filter.before(Sql.plus(end, margins ? late.buffer() : Duration.ZERO))));
+    return PartitionSql.of(descriptor, row)
+        .covering(
+            startLess.apply(margins ? late.early() : Duration.ZERO),
+            end == null ? null : Times.plus(end, margins ? late.buffer() : Duration.ZERO));
   }
 }

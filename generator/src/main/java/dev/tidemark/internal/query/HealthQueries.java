@@ -1,85 +1,88 @@
 package dev.tidemark.internal.query;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.tidemark.internal.model.BoundConsumer;
-import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.IngestionTime;
 import dev.tidemark.internal.model.Partition;
-import dev.tidemark.internal.syntax.Identifiers;
+import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.sql.Times;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Function;
 import org.jooq.Condition;
 import org.jooq.Field;
-import org.jooq.Select;
+import org.jooq.Table;
 import org.jooq.impl.DSL;
 
 /** The measurements behind the health script. */
 public final class HealthQueries {
-  private static final Field<Object> NOW = Sql.text("tidemark_now");
+  private static final Field<Instant> NOW = Sql.timestamp("tidemark_now");
 
   private HealthQueries() {}
 
   /** The rows that arrived in the last while: by their stamps, or else by commit time. */
   public static String freshRows(Descriptor descriptor, Duration quietFor) {
-    Field<Object> since = Sql.minus(NOW, quietFor);
-    if (descriptor.arrivalColumns().isEmpty()) {
-      return Sql.render(
-          DSL.select(Sql.text("1"))
-              .from(
-                  Sql.rows(
-                      HistoryQueries.call(
-                          "APPENDS", descriptor, Sql.render(since), "tidemark_now"))));
+    Field<Instant> since = Times.minus(NOW, quietFor);
+    if (descriptor.arrivalClocks().isEmpty()) {
+      return Sql.render(Sql.anyRow(Sql.appends(descriptor.name(), since, NOW)));
     }
-    ArrivalSql arrival = new ArrivalSql(descriptor);
-    // A loader may write fresh rows into older partitions, but some will be within the buffer.
-    Duration buffer = descriptor.lateData() == null ? null : descriptor.lateData().buffer();
+    // Only the stamps are needed here, so the rest of the time rule is left out.
+    ArrivalSql arrival =
+        new ArrivalSql(
+            descriptor.withArrivalOnly(),
+            Sql.table(descriptor.name()),
+            recentArrivals(descriptor, quietFor));
+    return Sql.render(
+        arrival
+            .steps
+            .select(List.of(Sql.number(1)))
+            .from(arrival.steps.input())
+            .where(arrival.steps.filter(arrival.stamp().ge(since))));
+  }
+
+  /** A loader may write fresh rows into older partitions, but some will be within the buffer. */
+  private static Function<Row, Condition> recentArrivals(Descriptor descriptor, Duration length) {
     Partition partition = descriptor.table().partition();
     IngestionTime ingestion = descriptor.ingestionTime();
     boolean followsStamp =
         partition != null
-            && (descriptor.arrivalColumns().get(0).isSameAs(partition.column())
+            && (descriptor.arrivalClocks().get(0).reads(partition.column())
                 || (partition.isByIngestionTime()
                     && ingestion != null
                     && ingestion.setBy() == IngestionTime.SetBy.DEFAULT));
-    Duration slack = followsStamp ? Duration.ZERO : buffer;
-    Condition partitions =
-        slack == null
-            ? PartitionSql.everything(descriptor.table(), Sql.ROW)
-            : arrival.partitions(Sql.minus(NOW, quietFor.plus(slack)), null);
-    return Sql.render(
-        DSL.select(Sql.text("1"))
-            .from(Sql.rows(Identifiers.quote(descriptor.name())))
-            .where(partitions)
-            .and(arrival.stamp().ge(since)));
+    Duration slack =
+        followsStamp
+            ? Duration.ZERO
+            : descriptor.lateData() == null ? null : descriptor.lateData().buffer();
+    return slack == null
+        ? row -> PartitionSql.everything(descriptor.table(), row)
+        : ArrivalSql.partitions(descriptor, Times.minus(NOW, length.plus(slack)), null);
   }
 
   /** The share of the last day's rows that arrived beyond the buffer; NULL without rows. */
   public static String shareBeyondBuffer(Descriptor descriptor, Duration buffer) {
-    ArrivalSql arrival = new ArrivalSql(descriptor);
-    Field<Object> since = Sql.minus(NOW, Duration.ofDays(1));
-    Select<?> arrived =
-        DSL.select(
-                Sql.as(arrival.arrival(), "arrived_at"),
-                Sql.as(new EventTimeSql(requireNonNull(descriptor.eventTime())).time(), "event_at"))
-            .from(Sql.rows(Identifiers.quote(descriptor.name())))
-            .where(arrival.partitions(since, null))
-            .and(arrival.stamp().ge(since));
-    Field<Object> late =
-        Sql.call(
-            "COUNTIF", ArrivalSql.tooLate(Sql.text("arrived_at"), Sql.text("event_at"), buffer));
+    Field<Instant> since = Times.minus(NOW, Duration.ofDays(1));
+    ArrivalSql arrival =
+        new ArrivalSql(
+            descriptor,
+            Sql.table(descriptor.name()),
+            ArrivalSql.partitions(descriptor, since, null));
+    Steps steps = arrival.steps;
+    Table<?> arrived =
+        steps.add(
+            "arrived",
+            DSL.select(
+                    Sql.as(arrival.arrival(), "arrived_at"),
+                    Sql.as(arrival.rows.time(), "event_at"))
+                .from(steps.input())
+                .where(steps.filter(arrival.stamp().ge(since))));
+    Field<Long> late =
+        Functions.countIf(
+            ArrivalSql.tooLate(Sql.timestamp("arrived_at"), Sql.timestamp("event_at"), buffer));
     return Sql.render(
-        DSL.with(Sql.cte("arrived", arrived))
-            .select(Sql.call("SAFE_DIVIDE", late, Sql.text("COUNT(*)")))
-            .from(Sql.from("arrived")));
-  }
-
-  /** Where the consumer's next window starts; NULL if that is a backfill, which can't expire. */
-  public static String position(BoundConsumer consumer) {
-    String start =
-        consumer.spec().start() == ConsumerSpec.Start.NOW
-            ? "IFNULL(t.watermark, t.created_at)"
-            : "t.watermark";
-    return "SELECT " + start + " FROM " + Identifiers.quote(consumer.watermark()) + " AS t";
+        steps.select(List.of(Functions.share(late, Functions.countRows()))).from(arrived));
   }
 }

@@ -3,11 +3,19 @@ package dev.tidemark.internal.query;
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Descriptor;
-import dev.tidemark.internal.syntax.Identifiers;
+import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.sql.Times;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import org.jooq.Field;
-import org.jooq.Select;
+import org.jooq.Table;
 import org.jooq.impl.DSL;
 
 /** The queries that read a table's commit history through APPENDS and CHANGES. */
@@ -18,56 +26,69 @@ public final class HistoryQueries {
 
   private HistoryQueries() {}
 
-  /** The rows appended between two bounds, which are variables or parameters. */
-  public static String appends(Descriptor descriptor, String start, String end) {
-    List<Field<Object>> columns = Projection.select(descriptor, List.of(CHANGE_TYPE, COMMIT_TIME));
-    columns.add(Sql.as(Sql.column(COMMIT_TIME), Appends.COMMITTED_AT));
-    return Sql.render(DSL.select(columns).from(Sql.rows(call("APPENDS", descriptor, start, end))));
+  /** The rows appended between the script's two variables. */
+  public static String appends(Descriptor descriptor) {
+    return appends(descriptor, EventQueries.START, EventQueries.END);
+  }
+
+  /** The rows appended between two query parameters. */
+  public static String appendsInWindow(Descriptor descriptor) {
+    return appends(descriptor, Sql.parameter("window_start"), Sql.parameter("window_end"));
+  }
+
+  private static String appends(Descriptor descriptor, Field<Instant> start, Field<Instant> end) {
+    return Sql.render(
+        new Projection(
+                descriptor,
+                Sql.appends(descriptor.name(), start, end),
+                row -> DSL.noCondition(),
+                Map.of(Appends.COMMITTED_AT, row -> row.column(COMMIT_TIME)),
+                List.of(CHANGE_TYPE, COMMIT_TIME))
+            .select());
   }
 
   public static String changes(Descriptor descriptor) {
-    List<Field<Object>> columns =
-        Projection.select(descriptor, List.of(CHANGE_TYPE, COMMIT_TIME, FOR_UPDATE));
-    columns.add(Sql.as(Sql.column(CHANGE_TYPE), "change_type"));
-    columns.add(Sql.as(Sql.column(FOR_UPDATE), "change_is_for_update"));
-    columns.add(Sql.as(Sql.column(COMMIT_TIME), Appends.COMMITTED_AT));
+    Map<String, Function<Row, Field<Object>>> extras = new LinkedHashMap<>();
+    extras.put("change_type", row -> row.column(CHANGE_TYPE));
+    extras.put("change_is_for_update", row -> row.column(FOR_UPDATE));
+    extras.put(Appends.COMMITTED_AT, row -> row.column(COMMIT_TIME));
     return Sql.render(
-        DSL.select(columns)
-            .from(Sql.rows(call("CHANGES", descriptor, "tidemark_start", "tidemark_end"))));
+        new Projection(
+                descriptor,
+                Sql.changes(descriptor.name(), EventQueries.START, EventQueries.END),
+                row -> DSL.noCondition(),
+                extras,
+                List.of(CHANGE_TYPE, COMMIT_TIME, FOR_UPDATE))
+            .select());
   }
 
   /** How long after its ingestion time each appended row was committed. */
   public static String commitDelay(Descriptor descriptor, ColumnRef ingestion) {
-    Field<Object> delay = Sql.microsBetween(Sql.column(COMMIT_TIME), Sql.column(ingestion));
-    Select<?> delays =
-        DSL.select(Sql.as(delay, "micros"))
-            .from(Sql.rows(call("APPENDS", descriptor, "tidemark_start", "tidemark_end")));
-    Select<?> buckets =
-        DSL.select(Buckets.measures("micros")).from(Sql.from("delays")).groupBy(Sql.text("bucket"));
-    List<Field<Object>> summary = new ArrayList<>();
-    summary.add(Sql.as(Sql.text("IFNULL(SUM(bucket_rows), 0)"), "row_count"));
-    summary.add(
-        Sql.as(
-            Sql.text("IFNULL(SUM(IF(bucket IS NULL, bucket_rows, 0)), 0)"),
-            "rows_without_ingestion_time"));
-    summary.addAll(Buckets.percentiles("commit_delay", ""));
-    return Sql.render(
-        DSL.with(
-                Sql.cte("delays", delays),
-                Sql.cte("buckets", buckets),
-                Sql.cte("ranked", Buckets.ranked("")))
-            .select(summary)
-            .from(Sql.from("ranked")));
-  }
-
-  static String call(String function, Descriptor descriptor, String start, String end) {
-    return function
-        + "(TABLE "
-        + Identifiers.quote(descriptor.name())
-        + ", "
-        + start
-        + ", "
-        + end
-        + ")";
+    Row row = Row.T;
+    Steps steps =
+        new Steps(
+            row,
+            row.of(Sql.appends(descriptor.name(), EventQueries.START, EventQueries.END)),
+            List.of(),
+            DSL.noCondition());
+    Field<Long> delay =
+        Times.microsBetween(row.timestamp(COMMIT_TIME), row.timestamp(ingestion.root()));
+    Table<?> delays = steps.add("delays", DSL.select(Sql.as(delay, "micros")).from(steps.input()));
+    Table<?> buckets =
+        steps.add(
+            "buckets",
+            DSL.select(Buckets.measures(Sql.count("micros"))).from(delays).groupBy(Buckets.BUCKET));
+    Table<?> ranked = steps.add("ranked", Buckets.ranked(buckets, List.of()));
+    Field<Long> zero = Sql.number(0);
+    List<Field<?>> summary =
+        new ArrayList<>(
+            List.of(
+                Sql.as(Functions.ifNull(Functions.sum(Buckets.ROWS), zero), "row_count"),
+                Sql.as(
+                    Functions.ifNull(
+                        Functions.sum(Functions.only(Buckets.BUCKET.isNull(), Buckets.ROWS)), zero),
+                    "rows_without_ingestion_time")));
+    summary.addAll(Buckets.percentiles("commit_delay", DSL.noCondition()));
+    return Sql.render(steps.select(summary).from(ranked));
   }
 }

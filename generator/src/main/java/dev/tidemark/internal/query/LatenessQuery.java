@@ -2,25 +2,29 @@ package dev.tidemark.internal.query;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.EventTime;
-import dev.tidemark.internal.syntax.Identifiers;
-import dev.tidemark.internal.syntax.Literals;
+import dev.tidemark.internal.model.Zone;
+import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.sql.Times;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.stream.IntStream;
-import org.jooq.CommonTableExpression;
-import org.jooq.Condition;
+import java.util.function.Function;
 import org.jooq.Field;
 import org.jooq.Select;
+import org.jooq.Table;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
@@ -33,192 +37,210 @@ public final class LatenessQuery {
   /** A leg of the histogram alone: how far before its event a row's partition begins. */
   public static final String AHEAD = "ahead";
 
-  private static final Field<Object> DAY = Sql.text("day");
-  private static final Field<Object> ARRIVAL = Sql.text("arrived_at");
-  private static final Field<Object> EVENT = Sql.text("event_at");
+  private static final Field<LocalDate> DAY = Sql.name("day", LocalDate.class);
+  private static final Field<String> LEG = Sql.name("leg", String.class);
+  private static final Field<Instant> ARRIVAL = Sql.timestamp("arrived_at");
+  private static final Field<Instant> EVENT = Sql.timestamp("event_at");
+  private static final Field<Instant> INGESTED = Sql.timestamp("ingested_at");
 
   private final Descriptor descriptor;
   private final EventTime rule;
   private final ArrivalSql arrival;
+  private final Steps steps;
+  private final Field<Instant> start;
+  private final Field<Instant> end;
 
-  private final String source;
-  private final Field<Object> start;
-  private final Field<Object> end;
-
-  private LatenessQuery(Descriptor descriptor, String source, String start, String end) {
-    this.source = source;
-    this.start = Sql.text(start);
-    this.end = Sql.text(end);
+  private LatenessQuery(
+      Descriptor descriptor, Table<?> source, Field<Instant> start, Field<Instant> end) {
     this.descriptor = descriptor;
     this.rule = requireNonNull(descriptor.eventTime());
-    this.arrival = new ArrivalSql(descriptor);
+    this.arrival =
+        new ArrivalSql(descriptor, source, ArrivalSql.partitions(descriptor, start, end));
+    this.steps = arrival.steps;
+    this.start = start;
+    this.end = end;
   }
 
   /** The body of the table function. */
   public static String of(Descriptor descriptor) {
-    return new LatenessQuery(
-            descriptor, Identifiers.quote(descriptor.name()), "tidemark_start", "tidemark_end")
-        .render();
+    return Sql.render(
+        new LatenessQuery(
+                descriptor, Sql.table(descriptor.name()), EventQueries.START, EventQueries.END)
+            .query());
   }
 
-  /** The same for one range, on the table or a stand-in for it, with each row as JSON. */
-  public static String asJson(Descriptor descriptor, String source, Instant start, Instant end) {
-    String query =
-        new LatenessQuery(descriptor, source, Literals.timestamp(start), Literals.timestamp(end))
-            .render();
-    return "SELECT TO_JSON_STRING(t) FROM (\n" + query + "\n) AS t ORDER BY t.day";
+  /** The same for one range, with each row as JSON. A stand-in names a step to read instead. */
+  public static String asJson(
+      Descriptor descriptor, @Nullable String standIn, Instant start, Instant end) {
+    Table<?> source = standIn == null ? Sql.table(descriptor.name()) : Sql.named(standIn);
+    return Sql.render(
+        Sql.asJson(
+            new LatenessQuery(descriptor, source, Times.literal(start), Times.literal(end))
+                .query()));
   }
 
-  private String render() {
-    Map<String, Field<Object>> legs = legs();
-    List<CommonTableExpression<?>> steps =
-        new ArrayList<>(
-            List.of(
-                Sql.cte("arrived", arrived()),
-                Sql.cte("buckets", buckets(legs)),
-                Sql.cte("ranked", Buckets.ranked("PARTITION BY day, leg"))));
+  private Select<?> query() {
+    Map<String, Field<Long>> legs = legs();
+    Table<?> arrived = steps.add("arrived", arrived());
+    Table<?> buckets = steps.add("buckets", buckets(arrived, legs));
+    Table<?> ranked = steps.add("ranked", Buckets.ranked(buckets, List.of(DAY, LEG)));
     Dedupe dedupe = descriptor.dedupe();
     if (dedupe != null) {
-      steps.add(Sql.cte("copies", copies(dedupe)));
-      steps.add(
-          Sql.cte(
-              "duplicates",
-              DSL.select(DAY, Sql.text("SUM(extra) AS extra"))
-                  .from(Sql.from("copies"))
-                  .groupBy(DAY)));
+      Table<?> copies = steps.add("copies", copies(arrived, dedupe));
+      ranked =
+          ranked
+              .leftJoin(
+                  steps.add(
+                      "duplicates",
+                      DSL.select(DAY, Sql.as(Functions.sum(Sql.count("extra")), "extra"))
+                          .from(copies)
+                          .groupBy(DAY)))
+              .using(DAY);
     }
-    return Sql.render(
-        DSL.with(steps)
-            .select(summary(legs.keySet()))
-            .from(Sql.from(dedupe == null ? "ranked" : "ranked\nLEFT JOIN duplicates USING (day)"))
-            .groupBy(DAY));
+    return steps.select(summary(legs.keySet())).from(ranked).groupBy(DAY);
   }
 
   /**
-   * Only the times and the key are read, and under names that no column of the table can shadow.
+   * Only the times and the key are passed on, under names that no column of the table can shadow.
    */
   private Select<?> arrived() {
-    Field<Object> profiledAt = arrival.profiledAt();
-    List<Field<Object>> columns = new ArrayList<>();
-    columns.add(Sql.as(Sql.call("DATE", profiledAt), "day"));
-    columns.add(Sql.as(arrival.arrival(), "arrived_at"));
-    columns.add(Sql.as(new EventTimeSql(rule).time(), "event_at"));
-    BiConsumer<@Nullable ColumnRef, String> clock =
-        (column, name) -> {
-          if (column != null) {
-            columns.add(Sql.as(Sql.timestamp(column), name));
+    Field<Instant> profiledAt = arrival.profiledAt();
+    List<Field<?>> columns =
+        new ArrayList<>(
+            List.of(
+                Sql.as(Times.date(profiledAt, Zone.UTC), "day"),
+                Sql.as(arrival.arrival(), "arrived_at"),
+                Sql.as(arrival.rows.time(), "event_at")));
+    BiConsumer<@Nullable Clock, String> add =
+        (clock, name) -> {
+          if (clock != null) {
+            columns.add(Sql.as(arrival.rows.clock(clock), name));
           }
         };
-    clock.accept(rule.original(), "original_at");
-    clock.accept(rule.sent(), "sent_at");
-    clock.accept(rule.received(), "received_at");
-    clock.accept(descriptor.ingestionColumn(), "ingested_at");
+    add.accept(rule.sent() == null ? null : rule.original(), "original_at");
+    add.accept(rule.sent(), "sent_at");
+    add.accept(rule.received(), "received_at");
+    ColumnRef ingestion = descriptor.ingestionColumn();
+    add.accept(ingestion == null ? null : Clock.of(ingestion), "ingested_at");
     List<ColumnRef> key = descriptor.dedupe() == null ? List.of() : descriptor.dedupe().key();
-    for (int i = 0; i < key.size(); i++) {
-      columns.add(Sql.as(Sql.column(key.get(i)), "key_" + (i + 1)));
-    }
+    key.forEach(part -> columns.add(Sql.as(steps.row().column(part), keyName(key, part))));
     return DSL.select(columns)
-        .from(Sql.rows(source))
-        .where(arrival.partitions(start, end))
-        .and(profiledAt.ge(start))
-        .and(profiledAt.lt(end));
+        .from(steps.input())
+        .where(steps.filter(profiledAt.ge(start), profiledAt.lt(end)));
+  }
+
+  private static String keyName(List<ColumnRef> key, ColumnRef part) {
+    return "key_" + (key.indexOf(part) + 1);
   }
 
   /** Each leg's delay in microseconds. */
-  private Map<String, Field<Object>> legs() {
-    Field<Object> sent = Sql.text("sent_at");
-    Field<Object> received = Sql.text("received_at");
-    Map<String, Field<Object>> legs = new LinkedHashMap<>();
-    legs.put("arrival", Sql.microsBetween(ARRIVAL, EVENT));
+  private Map<String, Field<Long>> legs() {
+    Field<Instant> sent = Sql.timestamp("sent_at");
+    Field<Instant> received = Sql.timestamp("received_at");
+    Map<String, Field<Long>> legs = new LinkedHashMap<>();
+    legs.put("arrival", Times.microsBetween(ARRIVAL, EVENT));
     if (rule.sent() != null && rule.original() != null) {
-      legs.put("device", Sql.microsBetween(sent, Sql.text("original_at")));
+      legs.put("device", Times.microsBetween(sent, Sql.timestamp("original_at")));
     }
-    legs.put("receipt", Sql.microsBetween(received, EVENT));
+    legs.put("receipt", Times.microsBetween(received, EVENT));
     if (descriptor.ingestionColumn() != null) {
-      legs.put("ingestion", Sql.microsBetween(Sql.text("ingested_at"), received));
+      legs.put("ingestion", Times.microsBetween(INGESTED, received));
     }
     if (rule.sent() != null) {
-      legs.put("skew", Sql.call("ABS", Sql.microsBetween(received, sent)));
+      legs.put("skew", Functions.abs(Times.microsBetween(received, sent)));
     }
     if (descriptor.layout() == Descriptor.Layout.BY_ARRIVAL) {
       legs.put(
           AHEAD,
-          Sql.call(
-              "IF",
+          Functions.only(
               arrival.tooEarly(ARRIVAL, EVENT, Duration.ZERO),
-              Sql.microsBetween(EVENT, ARRIVAL),
-              Sql.text("NULL")));
+              Times.microsBetween(EVENT, ARRIVAL)));
     }
     return legs;
   }
 
-  private Select<?> buckets(Map<String, Field<Object>> legs) {
-    List<Field<Object>> columns = new ArrayList<>(List.of(DAY, Sql.text("leg")));
-    columns.addAll(Buckets.measures("micros"));
-    counters()
-        .forEach((name, condition) -> columns.add(Sql.as(Sql.call("COUNTIF", condition), name)));
-    List<Field<Object>> pairs =
-        legs.entrySet().stream()
-            .map(
-                leg ->
-                    Sql.join(
-                        "STRUCT(" + Literals.string(leg.getKey()) + " AS leg, ",
-                        leg.getValue(),
-                        " AS micros)"))
-            .toList();
+  private Select<?> buckets(Table<?> arrived, Map<String, Field<Long>> legs) {
+    List<Field<?>> columns = new ArrayList<>(Sql.names(List.of("day", "leg")));
+    columns.addAll(Buckets.measures(Sql.count("micros")));
+    counters().forEach((name, count) -> columns.add(Sql.as(count, name)));
+    List<Field<Object>> pairs = new ArrayList<>();
+    legs.forEach(
+        (name, micros) -> {
+          Map<String, Field<?>> fields = new LinkedHashMap<>(Map.of("leg", Sql.string(name)));
+          fields.put("micros", micros);
+          pairs.add(Functions.struct(fields));
+        });
     return DSL.select(columns)
-        .from(DSL.table("{0}", Sql.lines("arrived, UNNEST([", pairs, "])")))
-        .groupBy(DAY, Sql.text("leg"), Sql.text("bucket"));
+        .from(arrived.crossJoin(Sql.unnest(Functions.array(pairs))))
+        .groupBy(DAY, LEG, Buckets.BUCKET);
   }
 
-  private Map<String, Condition> counters() {
+  private Map<String, Field<Long>> counters() {
     Duration buffer = descriptor.effectiveBuffer();
-    Condition never = Sql.condition("FALSE");
-    Map<String, Condition> counters = new LinkedHashMap<>();
+    Map<String, Field<Long>> counters = new LinkedHashMap<>();
     counters.put(
-        "rows_beyond_buffer", buffer == null ? never : ArrivalSql.tooLate(ARRIVAL, EVENT, buffer));
+        "rows_beyond_buffer",
+        buffer == null
+            ? Sql.noted(
+                "The range function misses no row of this table, so these two are zero.",
+                Sql.number(0))
+            : Functions.countIf(ArrivalSql.tooLate(ARRIVAL, EVENT, buffer)));
     counters.put(
         "rows_too_early",
         buffer == null
-            ? never
-            : arrival.tooEarly(ARRIVAL, EVENT, requireNonNull(descriptor.lateData()).early()));
-    counters.put("rows_without_event_time", EVENT.isNull());
+            ? Sql.number(0)
+            : Functions.countIf(
+                arrival.tooEarly(ARRIVAL, EVENT, requireNonNull(descriptor.lateData()).early())));
+    counters.put("rows_without_event_time", Functions.countIf(EVENT.isNull()));
     if (descriptor.ingestionColumn() != null) {
-      counters.put("rows_without_ingestion_time", Sql.text("ingested_at").isNull());
+      counters.put("rows_without_ingestion_time", Functions.countIf(INGESTED.isNull()));
     }
     return counters;
   }
 
   /** A key's extra copies count on the day that the key first arrived. */
-  private static Select<?> copies(Dedupe dedupe) {
-    List<Field<Object>> key =
-        IntStream.rangeClosed(1, dedupe.key().size()).mapToObj(i -> Sql.text("key_" + i)).toList();
-    return DSL.select(Sql.text("MIN(day) AS day"), Sql.text("COUNT(*) - 1 AS extra"))
-        .from(Sql.from("arrived"))
-        .where(key.stream().map(Field::isNotNull).toList())
-        .groupBy(key);
+  private static Select<?> copies(Table<?> arrived, Dedupe dedupe) {
+    Function<ColumnRef, Field<Object>> part = column -> Sql.name(keyName(dedupe.key(), column));
+    return DSL.select(
+            Sql.as(Functions.min(DAY), "day"),
+            Sql.as(Functions.minusOne(Functions.countRows()), "extra"))
+        .from(arrived)
+        .where(Sql.clause(DedupeSql.hasKey(dedupe, part)))
+        .groupBy(dedupe.key().stream().map(part).toList());
   }
 
-  private List<Field<Object>> summary(Set<String> legs) {
-    List<Field<Object>> columns = new ArrayList<>(List.of(DAY, total("bucket_rows", "row_count")));
-    counters().keySet().forEach(name -> columns.add(total(name, name)));
+  private List<Field<?>> summary(Set<String> legs) {
+    List<Field<?>> columns =
+        new ArrayList<>(
+            List.of(
+                DAY,
+                Sql.as(
+                    Sql.noted(
+                        "Every row is in each leg once, so one leg's sum is the day's.",
+                        total("bucket_rows")),
+                    "row_count")));
+    counters().keySet().forEach(name -> columns.add(Sql.as(total(name), name)));
     if (descriptor.dedupe() != null) {
-      columns.add(Sql.text("IFNULL(MAX(extra), 0) AS duplicates"));
+      columns.add(
+          Sql.as(Functions.ifNull(Functions.max(Sql.count("extra")), Sql.number(0)), "duplicates"));
     }
     LEGS.stream()
         .filter(legs::contains)
-        .forEach(leg -> columns.addAll(Buckets.percentiles(leg, "leg = " + Literals.string(leg))));
-    Field<Object> entry =
-        Sql.text("IF(bucket IS NULL, NULL, STRUCT(leg, seconds, bucket_rows AS row_count))");
+        .forEach(leg -> columns.addAll(Buckets.percentiles(leg, LEG.eq(Sql.string(leg)))));
+    Map<String, Field<?>> entry = new LinkedHashMap<>(Map.of("leg", LEG));
+    entry.put("seconds", Buckets.SECONDS);
+    entry.put("row_count", Buckets.ROWS);
     columns.add(
         Sql.as(
-            Sql.tall("ARRAY_AGG", List.of(Sql.join(entry, "\nIGNORE NULLS ORDER BY leg, bucket"))),
+            Functions.arrayOf(
+                Functions.only(Buckets.BUCKET.isNotNull(), Functions.struct(entry)),
+                List.of(LEG, Buckets.BUCKET)),
             "histogram"));
     return columns;
   }
 
-  /** Every row is in each leg once, so one leg's sum is the day's. */
-  private static Field<Object> total(String column, String name) {
-    return Sql.text("SUM(IF(leg = 'arrival', " + column + ", 0)) AS " + name);
+  private static Field<Long> total(String column) {
+    return Functions.sum(
+        Functions.choose(LEG.eq(Sql.string("arrival")), Sql.count(column), Sql.number(0)));
   }
 }

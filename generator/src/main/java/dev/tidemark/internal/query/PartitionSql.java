@@ -1,67 +1,108 @@
 package dev.tidemark.internal.query;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.internal.model.Clock;
+import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TypeKind;
-import dev.tidemark.internal.syntax.Identifiers;
+import dev.tidemark.internal.model.Zone;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Times;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 
 /** Filters on a partition column. The bare column meets constants, so that BigQuery can prune. */
 final class PartitionSql {
   private final Partition partition;
   private final Field<Object> column;
+  private final @Nullable Clock clock;
 
-  PartitionSql(Partition partition, String alias) {
-    this.partition = partition;
-    this.column = Sql.text(alias + "." + Identifiers.quote(partition.columnName()));
+  /** For a column that holds its times as they are, in UTC. */
+  PartitionSql(Partition partition, Row row) {
+    this(partition, row, null);
   }
 
-  Field<Object> column() {
-    return column;
+  private PartitionSql(Partition partition, Row row, @Nullable Clock clock) {
+    this.partition = partition;
+    this.column = row.column(partition.columnName());
+    this.clock = clock;
+  }
+
+  /** For the descriptor's table, whose partition column is read as its time rule says. */
+  static PartitionSql of(Descriptor descriptor, Row row) {
+    Partition partition = requireNonNull(descriptor.table().partition());
+    return new PartitionSql(partition, row, descriptor.partitionClock());
   }
 
   /** The start of the partition that holds a time. */
-  Field<Object> truncated(Field<Object> time) {
-    return Sql.call("TIMESTAMP_TRUNC", time, Sql.text(partition.granularity().name()));
+  Field<Instant> truncated(Field<Instant> time) {
+    return Times.startOf(partition.granularity(), time, Zone.UTC);
   }
 
-  Condition from(Field<Object> time) {
-    return column.ge(inOwnType(time));
+  /** The partitions from the one that holds the start, and the NULL partition. */
+  Condition covering(Field<Instant> start, @Nullable Field<Instant> end) {
+    // Around a clock change, local times are out of order, so their bounds need slack.
+    Duration slack =
+        zone().equals(Zone.UTC) || zone().isOffset() || partition.kind() == TypeKind.DATE
+            ? Duration.ZERO
+            : Duration.ofDays(1);
+    Condition from = column.ge(stored(Times.minus(truncated(start), slack)));
+    if (end == null) {
+      return Sql.any(from, withoutTime());
+    }
+    Field<Object> bound = stored(Times.plus(end, slack));
+    // A DATE or a whole number is rounded down, so the bound's own value may hold earlier rows.
+    boolean rounded = partition.kind() == TypeKind.DATE || partition.kind() == TypeKind.INT64;
+    return Sql.any(Sql.all(from, rounded ? column.le(bound) : column.lt(bound)), withoutTime());
   }
 
-  Condition before(Field<Object> time) {
-    // A DATE stands for its midnight, so a bound later that day must still take it in.
-    return partition.kind() == TypeKind.DATE ? through(time) : column.lt(inOwnType(time));
+  /** The values from one time through another, and the NULL partition. */
+  Condition through(Field<Instant> first, Field<Instant> last) {
+    return Sql.either(column.between(stored(first), stored(last)), column.isNull());
   }
 
-  Condition through(Field<Object> time) {
-    return column.le(inOwnType(time));
+  /** A number that is no time can't be placed either, so it is read like NULL. */
+  private Condition withoutTime() {
+    Clock.Unit unit = clock == null ? null : clock.unit();
+    return unit == null || unit == Clock.Unit.NANOS
+        ? column.isNull()
+        : Sql.any(
+            column.isNull(),
+            column.lt(Times.epoch(Times.literal(Times.FIRST), unit)),
+            column.gt(Times.epoch(Times.literal(Times.LAST), unit)));
   }
 
-  /** Also reads the NULL partition, where freshly streamed rows wait. */
-  Condition orNull(Condition range) {
-    return range.or(column.isNull());
-  }
-
-  /** True for every row, yet a filter as far as a table that requires one is concerned. */
-  Condition everything() {
-    String lowest =
+  /** Selects every row of a table that may have no partitions. */
+  static Condition everything(Table table, Row row) {
+    Partition partition = table.partition();
+    if (partition == null) {
+      return DSL.noCondition();
+    }
+    Field<Object> column = row.column(partition.columnName());
+    Field<Object> lowest =
         partition.kind() == TypeKind.INT64
-            ? Long.toString(Long.MIN_VALUE)
-            : partition.kind() + " '0001-01-01'";
-    return orNull(column.ge(Sql.text(lowest)));
+            ? Sql.number(Long.MIN_VALUE).coerce(Object.class)
+            : Times.literal(LocalDate.of(1, 1, 1), partition.kind());
+    return Sql.noted(
+        "True for every row, in case the table requires a partition filter.",
+        Sql.either(column.ge(lowest), column.isNull()));
   }
 
-  /** The same for a table that may have no partitions. */
-  static Condition everything(Table table, String alias) {
-    return table.partition() == null
-        ? DSL.noCondition()
-        : new PartitionSql(table.partition(), alias).everything();
+  private Zone zone() {
+    return clock == null ? Zone.UTC : clock.zone();
   }
 
-  private Field<Object> inOwnType(Field<Object> time) {
-    return partition.kind() == TypeKind.TIMESTAMP ? time : Sql.call(partition.kind().name(), time);
+  private Field<Object> stored(Field<Instant> time) {
+    return clock != null && clock.unit() != null
+        ? Times.epoch(time, clock.unit())
+        : Times.stored(time, partition.kind(), zone());
   }
 }

@@ -1,67 +1,121 @@
 package dev.tidemark.internal.query;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
-import dev.tidemark.internal.model.EventTime;
-import dev.tidemark.internal.model.Partition;
-import dev.tidemark.internal.syntax.Identifiers;
+import dev.tidemark.internal.model.Expose;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Steps;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jooq.Condition;
 import org.jooq.Field;
+import org.jooq.Select;
+import org.jooq.Table;
 
-/** The columns that a table's derived objects return. */
+/** The rows that a table's views and scripts return: its exposed columns, then the added ones. */
 public final class Projection {
-  private Projection() {}
+  final Steps steps;
+  final EventRows rows;
+  private final Descriptor descriptor;
+  private final Row row;
+  private final Set<String> readButHidden = new LinkedHashSet<>();
+  private final List<String> sourceOnly;
+  private final Map<String, Supplier<Field<Object>>> trailing = new LinkedHashMap<>();
 
-  /** The names and shapes that the views have when the table has these columns. */
+  /**
+   * @param extras columns of the source that end the row, by the name that they get there
+   * @param sourceOnly columns that the source has besides the table's, which a star must leave out
+   */
+  Projection(
+      Descriptor descriptor,
+      Table<?> source,
+      Function<Row, Condition> filter,
+      Map<String, Function<Row, Field<Object>>> extras,
+      List<String> sourceOnly) {
+    this.descriptor = descriptor;
+    this.row = Row.beside(descriptor.columns());
+    this.sourceOnly = sourceOnly;
+    boolean hashed =
+        descriptor.dedupe() != null && descriptor.dedupe().tieBreak() == Dedupe.TieBreak.ROW;
+    (hashed ? descriptor.table().columns() : descriptor.columnsInUse())
+        .stream()
+            .map(Column::name)
+            .filter(name -> !descriptor.expose().shows(name))
+            .forEach(readButHidden::add);
+    this.steps = new Steps(row, row.of(source), firstColumns(), filter.apply(row));
+    extras.forEach(
+        (name, value) -> trailing.put(name, steps.carry("tidemark_" + name, value.apply(row))));
+    this.rows = new EventRows(descriptor, steps);
+  }
+
+  /** The table's own columns that the views show, when it has these. */
   public static List<Column> ofViews(Descriptor descriptor, List<Column> tableColumns) {
-    EventTime rule = requireNonNull(descriptor.eventTime());
-    List<Column> columns = new ArrayList<>(descriptor.expose().filter(tableColumns));
-    columns.removeIf(column -> column.isNamed(rule.names().time()));
+    return descriptor.expose().filter(tableColumns).stream()
+        .filter(column -> !descriptor.isReplaced(column.name()))
+        .toList();
+  }
+
+  /**
+   * A hidden column is not even named unless it is needed, since it may be one that readers can't
+   * see.
+   */
+  private List<Field<?>> firstColumns() {
+    List<String> listed =
+        descriptor.expose().columns().stream()
+            .filter(name -> descriptor.table().column(name) != null)
+            .toList();
+    if (descriptor.expose().only()) {
+      return row.columns(Stream.concat(listed.stream(), readButHidden.stream()).toList());
+    }
+    return List.of(
+        row.allExcept(
+            Stream.concat(
+                    listed.stream().filter(name -> !readButHidden.contains(name)),
+                    sourceOnly.stream())
+                .toList()));
+  }
+
+  List<Field<?>> columns() {
+    List<Field<?>> columns = new ArrayList<>(shown());
+    rows.added().forEach((name, value) -> columns.add(Sql.as(value, name)));
+    trailing.forEach((name, value) -> columns.add(Sql.as(value.get(), name)));
     return columns;
   }
 
-  /** The exposed columns, without the hidden ones that the source adds, then the event time's. */
-  static List<Field<Object>> select(Descriptor descriptor, List<String> hidden) {
-    EventTime rule = descriptor.eventTime();
-    Column replaced = rule == null ? null : descriptor.table().column(rule.names().time());
-    List<Field<Object>> fields = new ArrayList<>();
-    if (descriptor.expose().only()) {
-      descriptor.expose().columns().stream()
-          .filter(name -> replaced == null || !replaced.isNamed(name))
-          .forEach(name -> fields.add(Sql.column(name)));
-    } else {
-      Set<String> except = new LinkedHashSet<>(descriptor.expose().columns());
-      if (replaced != null) {
-        except.add(replaced.name());
-      }
-      // BigQuery refuses a star that stands for no column.
-      if (except.size() < descriptor.table().columns().size()) {
-        except.addAll(hidden);
-        fields.add(
-            Sql.text(
-                Sql.ROW
-                    + ".*"
-                    + (except.isEmpty() ? "" : " EXCEPT (" + Identifiers.list(except) + ")")));
-      }
+  private List<Field<?>> shown() {
+    Expose expose = descriptor.expose();
+    if (expose.only()) {
+      return row.columns(
+          expose.columns().stream().filter(name -> !descriptor.isReplaced(name)).toList());
     }
-    if (rule != null) {
-      fields.addAll(new EventTimeSql(rule).columns(name -> true));
+    // BigQuery refuses a star that stands for no column.
+    if (ofViews(descriptor, descriptor.columns()).isEmpty()) {
+      return List.of();
     }
-    return fields;
+    Set<String> except = new LinkedHashSet<>(expose.columns());
+    except.removeIf(
+        name ->
+            !steps.isEmpty()
+                && descriptor.table().column(name) != null
+                && !readButHidden.contains(name));
+    Column replaced = descriptor.replacedColumn();
+    if (replaced != null && expose.shows(replaced.name())) {
+      except.add(replaced.name());
+    }
+    except.addAll(steps.isEmpty() ? sourceOnly : steps.helpers());
+    return List.of(row.allExcept(except));
   }
 
-  /** The same for a query on the table itself, which also has its partition time. */
-  static List<Field<Object>> selectFromTable(Descriptor descriptor) {
-    List<Field<Object>> fields = select(descriptor, List.of());
-    String partitionTime = requireNonNull(descriptor.eventTime()).names().partition();
-    if (partitionTime != null) {
-      fields.add(Sql.as(Sql.column(Partition.PSEUDO_COLUMN), partitionTime));
-    }
-    return fields;
+  Select<?> select() {
+    return steps.select(columns()).from(steps.input()).where(steps.filter());
   }
 }

@@ -2,72 +2,97 @@ package dev.tidemark.internal.rules;
 
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.problem.Location;
-import dev.tidemark.internal.problem.Problems;
+import dev.tidemark.internal.problem.Problem;
 import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
-/** Checks the columns that Tidemark adds against the table's own, and against BigQuery's limits. */
+/** Checks the columns that Tidemark adds against a table's own, and against BigQuery's limits. */
 public final class AddedColumnRules {
   private static final String RESERVED_PREFIX = "tidemark_";
-  public static final int MAX_FUNCTION_COLUMNS = 1024;
-  public static final int MAX_FUNCTION_COLUMN_NAME = 128;
+  static final int MAX_FUNCTION_COLUMNS = 1024;
+  private static final int MAX_FUNCTION_COLUMN_NAME = 128;
 
-  private AddedColumnRules() {}
+  private final Descriptor descriptor;
+  private final List<Problem> found = new ArrayList<>();
 
-  static void check(Descriptor descriptor, Problems problems) {
-    Map<String, Location> added = added(descriptor, problems);
-    EventTime rule = descriptor.eventTime();
-    // A consumer copies every declared column, whatever the views expose.
-    List<Column> shown = descriptor.expose().filter(descriptor.table().columns());
-    List<Column> read = descriptor.consumers().isEmpty() ? shown : descriptor.table().columns();
-    for (Column column : read) {
-      boolean replaced = rule != null && column.isNamed(rule.names().time());
-      boolean clashes = added.containsKey(Text.lower(column.name())) && !replaced;
-      if (clashes && column.isNamed(Appends.COMMITTED_AT)) {
-        problems.error(
-            column.at(),
-            "the column '"
-                + column.name()
-                + "' clashes with the commit time that 'appends' and 'changes' add",
-            descriptor.consumers().isEmpty()
-                ? "rename it, or hide it with expose: {except: [committed_at]}"
-                : "rename it, or, if the table is not managed here, leave it undeclared and set"
-                    + " lookback: none");
-      } else if (clashes && shown.contains(column)) {
-        problems.error(
-            column.at(),
-            "the column '" + column.name() + "' clashes with one that the views add",
-            "give the added one another name under event_time.names, or switch it off there with"
-                + " none");
-      }
-    }
+  private AddedColumnRules(Descriptor descriptor) {
+    this.descriptor = descriptor;
+  }
+
+  /**
+   * What would go wrong if the descriptor's table had these columns: the declared or the live ones.
+   */
+  public static List<Problem> conflicts(Descriptor descriptor, List<Column> stored) {
+    AddedColumnRules rules = new AddedColumnRules(descriptor);
+    List<Column> columns =
+        Stream.concat(stored.stream(), descriptor.computed().stream().map(ComputedColumn::column))
+            .toList();
+    List<Column> shown = descriptor.expose().filter(columns);
+    Map<String, Location> added = rules.added();
+    rules.checkClashes(columns, added);
     if (descriptor.lateData() != null
         || descriptor.appends() != null
         || descriptor.changes() != null
         || descriptor.health() != null) {
-      descriptor
-          .table()
-          .columns()
-          .forEach(column -> checkShadowing(column.name(), column.at(), problems));
-      added.forEach((name, at) -> checkShadowing(name, at, problems));
+      columns.forEach(column -> rules.checkShadowing(column.name(), column.at()));
+      added.forEach(rules::checkShadowing);
     }
-    if (descriptor.lateData() != null && rule != null) {
-      checkFunctionLimits(shown, rule, descriptor.lateData().at(), problems);
+    if (descriptor.lateData() != null && descriptor.eventTime() != null) {
+      rules.checkFunctionLimits(shown, descriptor.eventTime(), descriptor.lateData().at());
     }
-    if (shown.isEmpty() && !descriptor.table().columns().isEmpty()) {
-      problems.error(
+    if (shown.isEmpty() && !columns.isEmpty()) {
+      rules.error(
           descriptor.at(), "'expose' leaves none of this table's columns", "keep at least one");
+    }
+    return rules.found;
+  }
+
+  private void checkClashes(List<Column> columns, Map<String, Location> added) {
+    for (Column column : columns) {
+      if (!added.containsKey(Text.lower(column.name()))) {
+        continue;
+      }
+      boolean declared = Column.find(descriptor.columns(), column.name()) != null;
+      boolean shown = descriptor.expose().shows(column.name());
+      // A consumer copies every declared column, whatever the views expose.
+      boolean consumed = declared && !descriptor.consumers().isEmpty();
+      if (column.isNamed(Appends.COMMITTED_AT) && declared && (shown || consumed)) {
+        error(
+            column.at(),
+            "the column '"
+                + column.name()
+                + "' clashes with the commit time that 'appends' and 'changes' add",
+            consumed
+                ? "rename it, or, if the table is not managed here, leave it undeclared and set"
+                    + " lookback: none"
+                : "rename it, or hide it with expose: {except: [committed_at]}");
+      } else if (shown
+          && (declared ? !descriptor.isReplaced(column.name()) : isAddedByViews(column))) {
+        error(
+            column.at(),
+            "the column '" + column.name() + "' clashes with one that the views add",
+            "give the added one another name under event_time, or hide this one with 'expose'");
+      }
     }
   }
 
+  private boolean isAddedByViews(Column column) {
+    EventTime rule = descriptor.eventTime();
+    return rule != null
+        && (descriptor.isReplaced(column.name())
+            || rule.names().diagnostics().stream().anyMatch(column::isNamed));
+  }
+
   /** The added columns by lower-case name. */
-  private static Map<String, Location> added(Descriptor descriptor, Problems problems) {
+  private Map<String, Location> added() {
     Map<String, Location> added = new HashMap<>();
     if (descriptor.appends() != null || descriptor.changes() != null) {
       added.put(Appends.COMMITTED_AT, descriptor.at());
@@ -82,7 +107,7 @@ public final class AddedColumnRules {
       names.add(rule.names().time());
       for (String name : names) {
         if (added.put(Text.lower(name), rule.at()) != null || name.equalsIgnoreCase("t")) {
-          problems.error(
+          error(
               rule.at(),
               "the name '" + name + "' is already in use in the generated SQL",
               "choose another under 'as' or 'names'");
@@ -92,23 +117,22 @@ public final class AddedColumnRules {
     return added;
   }
 
-  private static void checkShadowing(String name, Location at, Problems problems) {
-    if (Text.lower(name).startsWith(RESERVED_PREFIX)) {
-      problems.error(
+  private void checkShadowing(String name, Location at) {
+    if (name.regionMatches(true, 0, RESERVED_PREFIX, 0, RESERVED_PREFIX.length())) {
+      error(
           at,
           "the column '" + name + "' could shadow a parameter of the generated SQL",
           "rename it; names that start with " + RESERVED_PREFIX + " are reserved");
     }
   }
 
-  private static void checkFunctionLimits(
-      List<Column> shown, EventTime rule, Location at, Problems problems) {
+  private void checkFunctionLimits(List<Column> shown, EventTime rule, Location at) {
     int count =
         shown.size()
             + rule.names().diagnostics().size()
             + (Column.find(shown, rule.names().time()) == null ? 1 : 0);
     if (count > MAX_FUNCTION_COLUMNS) {
-      problems.error(
+      error(
           at,
           "the range function would return "
               + Text.number(count)
@@ -117,11 +141,15 @@ public final class AddedColumnRules {
     }
     for (Column column : shown) {
       if (Text.length(column.name()) > MAX_FUNCTION_COLUMN_NAME) {
-        problems.error(
+        error(
             column.at(),
             "a table function can't return a column whose name is longer than 128 characters",
             "shorten it, or hide it with expose: {except: [...]}");
       }
     }
+  }
+
+  private void error(Location at, String message, String hint) {
+    found.add(new Problem(Problem.Severity.ERROR, at, message, hint));
   }
 }

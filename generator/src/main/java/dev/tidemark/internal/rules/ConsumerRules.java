@@ -11,7 +11,6 @@ import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.text.Text;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -58,11 +57,7 @@ final class ConsumerRules {
     if (dedupe == null) {
       return;
     }
-    List<ColumnRef> needed = new ArrayList<>(dedupe.key());
-    if (dedupe.keep() == Dedupe.Keep.LAST) {
-      needed.addAll(dedupe.orderBy());
-    }
-    for (ColumnRef column : needed) {
+    for (ColumnRef column : dedupe.comparedColumns()) {
       if (consumer.inTarget(column) == null) {
         problems.error(
             consumer.spec().at(),

@@ -14,7 +14,7 @@ public final class ProjectRules {
 
   public static void check(Project project, Problems problems) {
     for (Descriptor descriptor : project.descriptors()) {
-      AddedColumnRules.check(descriptor, problems);
+      AddedColumnRules.conflicts(descriptor, descriptor.table().columns()).forEach(problems::add);
       new TimeRules(descriptor, project.timeTravel(descriptor.name()), problems).check();
       checkLocation(project, descriptor.name(), descriptor.stem(), descriptor.at(), problems);
     }

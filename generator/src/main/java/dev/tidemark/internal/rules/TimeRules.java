@@ -105,7 +105,7 @@ final class TimeRules {
   }
 
   private void checkHealth(Health health) {
-    if (health.quietFor() != null && descriptor.arrivalColumns().isEmpty()) {
+    if (health.quietFor() != null && descriptor.arrivalClocks().isEmpty()) {
       checkWithinTimeTravel("quiet_for", health.quietFor(), health.at());
       warnOfRequiredFilter("APPENDS", health.at());
     }

@@ -1,9 +1,14 @@
 package dev.tidemark.internal.syntax;
 
+import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.BadValue;
+import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.text.Text;
 import java.util.List;
+import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Checks and compares SQL text that Tidemark did not write. */
 public final class Expressions {
@@ -103,5 +108,25 @@ public final class Expressions {
       }
     }
     return tokens.size();
+  }
+
+  /** The expression with the names that it uses. */
+  public static UserSql userSql(String sql, Location at) {
+    List<Token> tokens = Lexer.tokens(sql);
+    Set<String> names =
+        tokens.stream()
+            .filter(Token::isName)
+            .map(token -> Text.lower(token.value()))
+            .collect(Collectors.toUnmodifiableSet());
+    boolean wholeRow =
+        IntStream.range(0, tokens.size())
+            .anyMatch(
+                i ->
+                    tokens.get(i).isName()
+                        && tokens.get(i).value().equalsIgnoreCase("t")
+                        && !(i + 2 < tokens.size()
+                            && tokens.get(i + 1).is(".")
+                            && tokens.get(i + 2).isName()));
+    return new UserSql(sql, names, wholeRow, at);
   }
 }

@@ -63,4 +63,9 @@ public final class Text {
   public static String indent(String text, int spaces) {
     return text.replace("\n", "\n" + " ".repeat(spaces));
   }
+
+  /** A diagnostic's words as a sentence of their own. */
+  public static String sentence(String words) {
+    return upper(words.substring(0, 1)) + words.substring(1) + ".";
+  }
 }

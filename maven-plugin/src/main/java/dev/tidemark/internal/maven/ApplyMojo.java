@@ -1,6 +1,6 @@
 package dev.tidemark.internal.maven;
 
-import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.task.Deploy;
 import javax.inject.Inject;
@@ -35,7 +35,7 @@ public final class ApplyMojo extends ChangeMojo {
   }
 
   @Override
-  void run(Workspace workspace, Console console) {
-    Deploy.apply(workspace, service(), options(), console);
+  void run(Workspace workspace, FrontEnd console) {
+    Deploy.apply(workspace, service(), options(console), console);
   }
 }

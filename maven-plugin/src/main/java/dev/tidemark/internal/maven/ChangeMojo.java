@@ -1,5 +1,6 @@
 package dev.tidemark.internal.maven;
 
+import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.engine.PlanOptions;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,7 +54,11 @@ abstract class ChangeMojo extends ServiceMojo {
     super(repositories, decrypter);
   }
 
-  PlanOptions options() {
-    return PlanOptions.of(only, adopt, allowWiden, allowExpiry, prune);
+  PlanOptions options(FrontEnd console) {
+    return PlanOptions.covering(only, console)
+        .with(PlanOptions.Permit.ADOPT, adopt)
+        .with(PlanOptions.Permit.WIDEN, allowWiden)
+        .with(PlanOptions.Permit.EXPIRY, allowExpiry)
+        .with(PlanOptions.Permit.PRUNE, prune);
   }
 }

@@ -1,7 +1,7 @@
 package dev.tidemark.internal.maven;
 
+import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.output.Check;
-import dev.tidemark.internal.output.Console;
 import dev.tidemark.internal.output.Workspace;
 import org.apache.maven.plugins.annotations.LifecyclePhase;
 import org.apache.maven.plugins.annotations.Mojo;
@@ -28,7 +28,7 @@ public final class CheckMojo extends TidemarkMojo {
   }
 
   @Override
-  void run(Workspace workspace, Console console) {
+  void run(Workspace workspace, FrontEnd console) {
     Check.run(workspace, console);
   }
 }

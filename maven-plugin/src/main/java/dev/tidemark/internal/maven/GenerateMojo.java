@@ -1,6 +1,6 @@
 package dev.tidemark.internal.maven;
 
-import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.output.Generate;
 import dev.tidemark.internal.output.Workspace;
 import javax.inject.Inject;
@@ -37,7 +37,7 @@ public final class GenerateMojo extends TidemarkMojo {
   }
 
   @Override
-  void run(Workspace workspace, Console console) {
+  void run(Workspace workspace, FrontEnd console) {
     if (ide.isIncremental() && !ide.hasDelta(directory)) {
       return;
     }

@@ -1,6 +1,6 @@
 package dev.tidemark.internal.maven;
 
-import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.task.Import;
 import dev.tidemark.internal.task.ImportRequest;
@@ -77,7 +77,7 @@ public final class ImportMojo extends ServiceMojo {
   }
 
   @Override
-  void run(Workspace workspace, Console console) {
+  void run(Workspace workspace, FrontEnd console) {
     Import.run(
         new ImportRequest(
             files.stream().map(File::toPath).toList(),

@@ -1,6 +1,6 @@
 package dev.tidemark.internal.maven;
 
-import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.task.Init;
 import org.apache.maven.plugins.annotations.Mojo;
@@ -33,7 +33,7 @@ public final class InitMojo extends TidemarkMojo {
   }
 
   @Override
-  void run(Workspace workspace, Console console) {
+  void run(Workspace workspace, FrontEnd console) {
     Init.run(workspace, projectId, console);
     if (project.getPlugin(execution.getPlugin().getKey()) == null) {
       Init.showPluginSnippet(execution.getVersion(), console);

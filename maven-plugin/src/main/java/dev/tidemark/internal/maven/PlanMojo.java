@@ -1,6 +1,6 @@
 package dev.tidemark.internal.maven;
 
-import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.task.Deploy;
 import java.io.File;
@@ -62,11 +62,11 @@ public final class PlanMojo extends ChangeMojo {
   }
 
   @Override
-  void run(Workspace workspace, Console console) {
+  void run(Workspace workspace, FrontEnd console) {
     Deploy.plan(
         workspace,
         service(),
-        options(),
+        options(console),
         new Deploy.PlanOutput(
             format(format), planFile == null ? null : planFile.toPath(), failOnDrift),
         console);

@@ -1,9 +1,9 @@
 package dev.tidemark.internal.maven;
 
-import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Failure;
-import dev.tidemark.internal.task.Deploy;
+import dev.tidemark.internal.task.RunConsumer;
 import javax.inject.Inject;
 import org.apache.maven.plugins.annotations.Mojo;
 import org.apache.maven.plugins.annotations.Parameter;
@@ -45,10 +45,10 @@ public final class RunMojo extends ServiceMojo {
   }
 
   @Override
-  void run(Workspace workspace, Console console) {
+  void run(Workspace workspace, FrontEnd console) {
     if (consumer == null) {
       throw Failure.cannotRun("Name the consumer to call, with -Dtidemark.consumer=NAME.");
     }
-    Deploy.run(workspace, service(), consumer, console);
+    RunConsumer.run(workspace, service(), consumer, console);
   }
 }

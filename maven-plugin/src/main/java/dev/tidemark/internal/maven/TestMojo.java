@@ -1,6 +1,6 @@
 package dev.tidemark.internal.maven;
 
-import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.task.RunTests;
 import java.io.File;
@@ -58,6 +58,14 @@ public final class TestMojo extends TidemarkMojo {
       defaultValue = "${project.build.directory}/surefire-reports/TEST-tidemark.xml")
   File report;
 
+  /**
+   * Your project's default_time_zone, which applies to your own SQL wherever that names no zone.
+   *
+   * @since 0.2.0
+   */
+  @Parameter(property = "tidemark.timeZone", defaultValue = "UTC")
+  String timeZone;
+
   @Inject
   public TestMojo(RepositorySystem repositories) {
     this.repositories = repositories;
@@ -69,12 +77,13 @@ public final class TestMojo extends TidemarkMojo {
   }
 
   @Override
-  void run(Workspace workspace, Console console) {
+  void run(Workspace workspace, FrontEnd console) {
     if (!RunTests.isSkippedHere(skipUnsupported, console)) {
       RunTests.run(
           workspace,
           () ->
               new Engines(repositories, this).sandbox("Skip the tests with -Dtidemark.test.skip."),
+          timeZone,
           report.toPath(),
           console);
     }

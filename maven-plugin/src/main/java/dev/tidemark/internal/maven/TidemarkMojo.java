@@ -2,7 +2,7 @@ package dev.tidemark.internal.maven;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.text.Text;
@@ -65,7 +65,7 @@ abstract class TidemarkMojo extends AbstractMojo {
   /** True if this goal's own flag skips it. */
   abstract boolean isSkipped();
 
-  abstract void run(Workspace workspace, Console console);
+  abstract void run(Workspace workspace, FrontEnd console);
 
   /** False for a goal that creates the project folder. */
   boolean needsProject() {

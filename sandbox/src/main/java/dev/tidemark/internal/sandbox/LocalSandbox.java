@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.engine.SandboxEngine;
+import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.sandbox.playback.TimelineRun;
@@ -29,9 +30,9 @@ public final class LocalSandbox implements SandboxEngine {
   }
 
   @Override
-  public TestResult run(Build build, Timeline timeline) {
+  public TestResult run(Build build, Timeline timeline, Zone defaultZone) {
     start();
-    return new TimelineRun(new Blueprint(build), timeline).play();
+    return new TimelineRun(new Blueprint(build, defaultZone), timeline).play();
   }
 
   @Override

@@ -2,18 +2,19 @@ package dev.tidemark.internal.sandbox;
 
 import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
+import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.model.BoundConsumer;
-import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.problem.Source;
-import dev.tidemark.internal.query.BatchQueries;
-import dev.tidemark.internal.query.ColumnSql;
+import dev.tidemark.internal.query.BatchQuery;
 import dev.tidemark.internal.sandbox.script.Blueprint;
 import dev.tidemark.internal.sandbox.script.Database;
 import dev.tidemark.internal.sandbox.zeta.NotModelled;
 import dev.tidemark.internal.sandbox.zeta.SqlError;
+import dev.tidemark.internal.syntax.ColumnSql;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -35,11 +36,12 @@ final class ProjectAnalysis {
   }
 
   void run() {
-    Map<ObjectName, List<Artifact>> byTable =
+    Map<Name, List<Artifact>> byTable =
         build.artifacts().stream()
             .collect(
                 Collectors.groupingBy(
-                    each -> each.dependsOn().isEmpty() ? each.name() : each.dependsOn().get(0)));
+                    each ->
+                        each.sources().size() == 1 ? each.sources().get(0).name() : each.name()));
     List.copyOf(byTable.values()).parallelStream().forEach(this::analyse);
   }
 
@@ -58,7 +60,7 @@ final class ProjectAnalysis {
         if (!blameUserSql(artifact, database)) {
           report(artifact, error);
         }
-        if (artifact.kind() == Artifact.Kind.TABLE) {
+        if (artifact.kind() == Kind.TABLE) {
           // Everything else on this table would only say that it is missing.
           return;
         }
@@ -76,7 +78,7 @@ final class ProjectAnalysis {
         problems.error(
             probe.getKey().at(),
             "this SQL is not valid: " + error.getMessage(),
-            artifact.kind() == Artifact.Kind.TABLE
+            artifact.kind() == Kind.TABLE
                 ? "a default must fit its column's type"
                 : "it sees the source's declared columns, the event time's and committed_at;"
                     + " describe any other table that it reads, with managed: false");
@@ -89,10 +91,9 @@ final class ProjectAnalysis {
   private Map<UserSql, String> probes(Artifact artifact) {
     Map<UserSql, String> probes = new LinkedHashMap<>();
     for (BoundConsumer consumer : build.project().consumers()) {
-      if (artifact
-          .dependsOn()
-          .containsAll(List.of(consumer.watermark(), consumer.target().name()))) {
-        probes.putAll(new BatchQueries(consumer).probes());
+      if (artifact.sources().stream()
+          .anyMatch(source -> source.name().equals(consumer.source().name()))) {
+        probes.putAll(BatchQuery.probes(consumer));
       }
     }
     build.project().tables().stream()
@@ -112,7 +113,7 @@ final class ProjectAnalysis {
   private void report(Artifact artifact, SqlError error) {
     String line = new Source(artifact.path(), artifact.sql()).line(error.line()).toString().strip();
     Location at = origin(artifact);
-    Source override = artifact.override();
+    Source override = artifact.file().override();
     if (override != null && !line.isEmpty() && override.text().contains(line)) {
       at = override.locate(override.text().indexOf(line));
     }
@@ -123,6 +124,8 @@ final class ProjectAnalysis {
   }
 
   private static Location origin(Artifact artifact) {
-    return artifact.override() == null ? artifact.at() : artifact.override().start();
+    return artifact.file().override() == null
+        ? artifact.file().at()
+        : artifact.file().override().start();
   }
 }

@@ -3,20 +3,18 @@ package dev.tidemark.internal.sandbox;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tidemark.internal.artifact.Artifact;
+import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.sandbox.script.Database;
 import dev.tidemark.internal.value.Durations;
-import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A consumer through the changes that a project and its tables go through. */
 @NeedsEngine
-class ConsumerTest {
+class ConsumerTest extends InBothZones {
   private static final String SOURCE =
       """
       table: raw.t
@@ -29,19 +27,16 @@ class ConsumerTest {
       """;
   private static final String COPY = SOURCE + "appends: {consumers: {name: copy, into: mart.t}}\n";
 
-  @TempDir Path folder;
   private Database database;
 
   private void start(String descriptors) {
-    database = Sandboxes.database(folder, descriptors);
+    database = newDatabase(descriptors);
   }
 
   /** Applies changed descriptors to the running database, as a deployment would. */
   private void redeploy(String descriptors) {
     Sandboxes.build(folder, descriptors).artifacts().stream()
-        .filter(
-            each ->
-                each.kind() == Artifact.Kind.WATERMARK || each.kind() == Artifact.Kind.PROCEDURE)
+        .filter(each -> each.kind() == Kind.WATERMARK || each.kind() == Kind.PROCEDURE)
         .forEach(each -> database.run(each.sql()));
   }
 
@@ -203,7 +198,7 @@ class ConsumerTest {
     String everything =
         column
             + " >= "
-            + (column.equals("n") ? "0" : "'0001-01-01'")
+            + (column.equals("n") ? "0" : "'1900-01-01'")
             + " OR "
             + column
             + " IS NULL";

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.internal.sandbox.script.Database;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -13,14 +12,13 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs the corrected view against vendors' published rules, and against plain arithmetic. */
 @NeedsEngine
-class EventTimeTest {
+class EventTimeTest extends InBothZones {
   private static final String PLAIN =
       """
       table: raw.t
@@ -33,8 +31,6 @@ class EventTimeTest {
       """;
   private static final Instant FIRST = Instant.parse("0001-01-01T00:00:00Z");
   private static final Instant LAST = Instant.parse("9999-12-31T23:59:59.999999Z");
-
-  @TempDir Path folder;
 
   @ParameterizedTest
   @CsvSource({
@@ -75,7 +71,7 @@ class EventTimeTest {
 
   private String timeOf(
       String descriptor, String columns, String result, String original, String sent) {
-    Database database = Sandboxes.database(folder, descriptor);
+    Database database = newDatabase(descriptor);
     String values =
         Stream.of(original, sent, "12:00:00")
             .map(time -> time == null ? "NULL" : "'2025-03-01 " + time + "'")
@@ -89,8 +85,7 @@ class EventTimeTest {
   @Test
   void textTimesAreCastSafelyAndNestedOnesAreFound() {
     Database database =
-        Sandboxes.database(
-            folder,
+        newDatabase(
             """
             table: raw.t
             columns:
@@ -126,7 +121,7 @@ class EventTimeTest {
             (seed & 2) == 0,
             (seed & 4) == 0 ? 0 : 60,
             seed / 8 == 0 ? null : (seed / 8 - 1) * 60L);
-    Database database = Sandboxes.database(folder, PLAIN + rule.yaml());
+    Database database = newDatabase(PLAIN + rule.yaml());
     Random random = new Random(seed);
     List<String> rows = new ArrayList<>();
     List<String> expected = new ArrayList<>();

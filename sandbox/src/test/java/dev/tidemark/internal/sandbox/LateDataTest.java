@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.sandbox.script.Database;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -21,15 +20,13 @@ import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs the range function and the recent view on seeded rows, for every kind of partition. */
 @NeedsEngine
-class LateDataTest {
-  @TempDir Path folder;
+class LateDataTest extends InBothZones {
 
   private record Row(String id, String key, Instant event, Instant arrival, boolean streaming) {}
 
@@ -86,8 +83,7 @@ class LateDataTest {
 
   private Database load(Setup setup, String dedupe, List<Row> rows) {
     Database database =
-        Sandboxes.database(
-            folder,
+        newDatabase(
             "table: raw.t\n"
                 + "ingestion_time: ingested_at\n"
                 + "event_time: {sent: none}\n"
@@ -121,11 +117,11 @@ class LateDataTest {
                       + (row.key() == null ? "NULL" : "'" + row.key() + "'")
                       + ", "
                       + Sandboxes.literal(row.event())
-                      + ", CAST("
-                      + arrival
-                      + " AS "
-                      + setup.type()
-                      + "), "
+                      + ", "
+                      + (setup.type().equals("TIMESTAMP")
+                          ? arrival
+                          : setup.type() + "(" + arrival + ", 'UTC')")
+                      + ", "
                       + stamp
                       + (pseudo ? ", " + stamp : "")
                       + ")";

@@ -11,7 +11,7 @@ import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.engine.ReportFormat;
 import dev.tidemark.internal.files.StagedFiles;
 import dev.tidemark.internal.model.Descriptor;
-import dev.tidemark.internal.output.Transcript;
+import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.profile.HtmlReport;
@@ -32,13 +32,12 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The lateness SQL and the profile, on seeded rows whose delays are known. */
 @NeedsEngine
-class LatenessTest {
+class LatenessTest extends InBothZones {
   private static final String TABLE =
       """
       table: raw.t
@@ -55,13 +54,12 @@ class LatenessTest {
           + "partition: {by: received_at, require_filter: true}\n"
           + "late_data: {buffer: 1h, early: 0s}\n"
           + "dedupe: {key: id}\n";
-  private static final String EVERYTHING = "('2025-01-01', '2026-01-01')";
+  private static final String EVERYTHING = "('2025-01-01 00:00:00Z', '2026-01-01 00:00:00Z')";
 
-  @TempDir Path folder;
   private final List<SyntheticEvent> events = SyntheticEvent.generate(7, 1500);
 
   private Database load(String descriptor, List<SyntheticEvent> rows) {
-    Database database = Sandboxes.database(folder, descriptor);
+    Database database = newDatabase(descriptor);
     boolean pseudo = descriptor.contains("_PARTITIONTIME");
     String values =
         rows.stream()
@@ -87,7 +85,7 @@ class LatenessTest {
 
   private String profile(String rows, String completeness, ReportFormat format) {
     StagedFiles.write(folder.resolve("rows.jsonl"), rows);
-    Transcript console = new Transcript();
+    Recorder console = new Recorder();
     ProfileRequest request =
         new ProfileRequest(
             null,
@@ -152,7 +150,9 @@ class LatenessTest {
   void theFunctionAndTheProfileMatchPlainArithmetic() {
     Database database = load(BY_RECEIPT, events);
     List<String> days =
-        database.run("SELECT * FROM raw.t_lateness('2025-05-03', '2025-05-10')").json();
+        database
+            .run("SELECT * FROM raw.t_lateness('2025-05-03 00:00:00Z', '2025-05-10 00:00:00Z')")
+            .json();
     assertThat(days).hasSize(7);
     for (String json : days) {
       Node day = Documents.json("day", json);
@@ -250,8 +250,7 @@ class LatenessTest {
   })
   void everyPresetIsProfiled(String preset, String received) {
     Database database =
-        Sandboxes.database(
-            folder, "{table: raw.t, preset: " + preset + ", partition: {require_filter: true}}");
+        newDatabase("{table: raw.t, preset: " + preset + ", partition: {require_filter: true}}");
     database.run("INSERT raw.t (" + received + ") VALUES (CURRENT_TIMESTAMP())");
     assertThat(
             database
@@ -271,7 +270,10 @@ class LatenessTest {
             new SyntheticEvent("ahead", null, noon.plus(Duration.ofDays(2)), null, noon, null),
             new SyntheticEvent("blank", null, null, null, null, noon));
     Database database = load(BY_RECEIPT, odd);
-    assertThat(database.run("SELECT * FROM raw.t_lateness('2024-01-01', '2024-02-01')").values())
+    assertThat(
+            database
+                .run("SELECT * FROM raw.t_lateness('2024-01-01 00:00:00Z', '2024-02-01 00:00:00Z')")
+                .values())
         .isEmpty();
     assertThat(
             database
@@ -367,8 +369,7 @@ class LatenessTest {
   @Test
   void aRowWithoutItsOnlyArrivalTimeIsStillCounted() {
     Database database =
-        Sandboxes.database(
-            folder,
+        newDatabase(
             TABLE.replace(
                 "event_time: {}",
                 """
@@ -376,7 +377,8 @@ class LatenessTest {
                 partition: {by: ingested_at}
                 late_data: {}\
                 """));
-    database.run("INSERT raw.t (original_timestamp, ingested_at) VALUES ('2025-03-01', NULL)");
+    database.run(
+        "INSERT raw.t (original_timestamp, ingested_at) VALUES ('2025-03-01 00:00:00Z', NULL)");
     assertThat(
             database
                 .run("SELECT rows_without_ingestion_time AS n FROM raw.t_lateness" + EVERYTHING)
@@ -389,10 +391,11 @@ class LatenessTest {
     Build build =
         Sandboxes.build(folder, "{table: raw.t, preset: segment, health: {quiet_for: 6h}}");
     Database database =
-        new Database(new Blueprint(build), Sandboxes.START.plus(Duration.ofHours(7)));
+        new Database(
+            new Blueprint(build, new Zone(defaultZone)), Sandboxes.START.plus(Duration.ofHours(7)));
     database.run(
-        "INSERT raw.t (_PARTITIONTIME, received_at, loaded_at) VALUES ('2025-02-28', '2025-02-28"
-            + " 23:00:00', CURRENT_TIMESTAMP())");
+        "INSERT raw.t (_PARTITIONTIME, received_at, loaded_at) VALUES ('2025-02-28 00:00:00Z',"
+            + " '2025-02-28 23:00:00Z', CURRENT_TIMESTAMP())");
     String health =
         build.artifacts().stream()
             .filter(each -> each.path().endsWith("health.sql"))

@@ -1,54 +1,82 @@
 package dev.tidemark.internal.sandbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.internal.artifact.Build;
+import dev.tidemark.internal.model.Dedupe;
+import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.sandbox.script.Blueprint;
 import dev.tidemark.internal.sandbox.script.Database;
 import dev.tidemark.internal.sandbox.zeta.SqlError;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.concurrent.CompletableFuture;
+import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 
 /**
- * One seeded history of a consumer: slow commits, commits on a window's edge, repeated runs, long
- * pauses, failures and races. It ends by comparing the target with what was committed.
+ * One seeded history of a consumer: slow commits, copies, commits on a window's edge, repeated
+ * runs, long pauses, failures, races and catching up. It ends by comparing the target with plain
+ * Java.
  */
 final class Simulation {
-  static final String DESCRIPTOR =
-      """
-      table: raw.t
-      columns: [{name: id, type: STRING}]
-      ingestion_time: ingested_at
-      partition: {}
-      appends: {consumers: {name: copy, into: mart.t, lag: 1m, max_window: 2d, start: %s}}
-      """;
   private static final Duration LAG = Duration.ofMinutes(1);
   private static final String CALL = "CALL raw.t_copy()";
 
+  private final Build build;
+  private final Dedupe dedupe;
   private final Database database;
   private final Random random;
-  private final List<String> committed = new ArrayList<>();
+  private final List<Event> committed = new ArrayList<>();
+  private final Set<Integer> givenUp = new HashSet<>();
+
+  /** A row. Its number is unique and grows; its id may repeat, or be missing. */
+  private record Event(int number, String id, Instant committedAt) {}
 
   /** A script that dies, so that no handler runs. */
   private static final class Crash extends RuntimeException {
     private static final long serialVersionUID = 1L;
   }
 
+  /** {@code keep} is first, last, or none for a table without {@code dedupe}. */
+  static String descriptor(String start, String keep) {
+    return """
+    table: raw.t
+    columns: [{name: n, type: INT64}, {name: id, type: STRING}]
+    ingestion_time: ingested_at
+    partition: {}
+    dedupe: %s
+    appends: {consumers: {name: copy, into: mart.t, lag: 1m, max_window: 2d, start: %s}}
+    """
+        .formatted(
+            keep.equals("none") ? keep : "{key: id, order_by: n, within: 400d, keep: " + keep + "}",
+            start);
+  }
+
   Simulation(Build build, long seed) {
-    this.database = new Database(new Blueprint(build), Sandboxes.START);
-    this.random = new Random(seed);
+    this.build = build;
+    this.dedupe = build.project().descriptors().get(0).dedupe();
+    this.random = new Random(new SplittableRandom(seed).nextLong());
+    this.database =
+        new Database(
+            new Blueprint(
+                build, new Zone(random.nextBoolean() ? "Asia/Kolkata" : "America/Los_Angeles")),
+            Sandboxes.START);
   }
 
   /** What went wrong in a random history; empty if nothing did. */
   List<String> playRandomHistory() {
     for (int step = 0; step < 8; step++) {
-      switch (random.nextInt(8)) {
+      switch (random.nextInt(9)) {
         case 0 -> pass(Duration.ofHours(random.nextInt(20)));
         case 1 -> {
           call();
@@ -60,6 +88,7 @@ final class Simulation {
         case 4 -> failAfter(random.nextInt(24), random.nextBoolean());
         case 5 -> race(random.nextInt(20), random.nextInt(24));
         case 6 -> callWhileRowsArrive();
+        case 7 -> stopAndCatchUp();
         default -> call();
       }
       commit();
@@ -82,14 +111,20 @@ final class Simulation {
 
   /** A slow insert: its ingestion time is when it began, up to ten minutes before it commits. */
   private void commit() {
-    String id = "r" + committed.size();
+    Event event =
+        new Event(
+            committed.size(),
+            random.nextInt(4) == 0 ? null : "k" + random.nextInt(committed.size() + 1),
+            database.now());
     database.run(
-        "INSERT raw.t (id, ingested_at) VALUES ('"
-            + id
-            + "', "
+        "INSERT raw.t (n, id, ingested_at) VALUES ("
+            + event.number()
+            + ", "
+            + (event.id() == null ? "NULL" : "'" + event.id() + "'")
+            + ", "
             + Sandboxes.literal(database.now().minusSeconds(random.nextInt(600)))
             + ")");
-    committed.add(id);
+    committed.add(event);
   }
 
   private void pass(Duration duration) {
@@ -97,38 +132,78 @@ final class Simulation {
   }
 
   private void call() {
-    database.run(CALL);
+    run(CALL, statement -> {});
   }
 
+  private void run(String script, Database.Observer observer) {
+    database.run(script, Map.of(), observer);
+  }
+
+  /** Windows end on a whole millisecond. Rows commit just before, on and just after that end. */
   private void commitAroundTheEdge() {
     Duration tick = Duration.ofNanos(1000);
+    Instant edge = database.now().truncatedTo(ChronoUnit.MILLIS).plusMillis(2);
+    database.advanceTo(edge.minus(tick));
     for (int i = 0; i < 3; i++) {
       commit();
       pass(tick);
     }
-    pass(LAG.minus(tick.multipliedBy(2)));
+    database.advanceTo(edge.plus(LAG).plus(tick.multipliedBy(random.nextInt(1000))));
     call();
   }
 
   private void callWhileRowsArrive() {
-    database.run(
+    run(
         CALL,
-        Map.of(),
         statement -> {
           pass(Duration.ofSeconds(10));
-          if (random.nextInt(4) == 0) {
+          if (random.nextInt(8) == 0) {
             commit();
           }
         });
   }
 
+  /** The consumer rests for longer than time travel. Only a key lets it catch up. */
+  private void stopAndCatchUp() {
+    if (dedupe == null) {
+      return;
+    }
+    pass(LAG.multipliedBy(2));
+    call();
+    int delivered = committed.size();
+    IntStream.range(0, 3).forEach(unused -> commit());
+    pass(Duration.ofDays(8));
+    assertThatThrownBy(this::call).hasMessageContaining("run t_copy_catch_up.sql");
+    committed.stream()
+        .skip(delivered)
+        .filter(event -> event.id() == null)
+        .forEach(event -> givenUp.add(event.number()));
+    commit();
+    if (fail(script("catch_up"), random.nextInt(16), random.nextBoolean())) {
+      // A failure after the commit leaves nothing to catch up with, until time has passed.
+      pass(Duration.ofSeconds(1));
+      run(script("catch_up"), statement -> {});
+    }
+  }
+
+  private String script(String suffix) {
+    return build.artifacts().stream()
+        .filter(each -> each.path().equals("raw/t_copy_" + suffix + ".sql"))
+        .findFirst()
+        .orElseThrow()
+        .sql();
+  }
+
   /** True if the call got as far as that statement. */
   boolean failAfter(int statements, boolean crash) {
+    return fail(CALL, statements, crash);
+  }
+
+  private boolean fail(String script, int statements, boolean crash) {
     AtomicInteger left = new AtomicInteger(statements);
     try {
-      database.run(
-          CALL,
-          Map.of(),
+      run(
+          script,
           statement -> {
             if (left.getAndDecrement() == 0) {
               throw crash ? new Crash() : new SqlError("injected");
@@ -146,59 +221,36 @@ final class Simulation {
 
   /** Pauses one call, then another that starts later, then lets them end in that order. */
   boolean race(int firstPause, int secondPause) {
-    PausedCall first = new PausedCall(firstPause);
+    PausedScript first = new PausedScript(firstPause, pause -> run(CALL, pause));
     pass(Duration.ofSeconds(90));
     commit();
-    PausedCall second = new PausedCall(secondPause);
-    first.finish();
+    PausedScript second = new PausedScript(secondPause, pause -> run(CALL, pause));
+    boolean reached = first.finish();
     second.finish();
-    return first.paused;
+    return reached;
   }
 
   List<String> finish() {
     pass(LAG.multipliedBy(2));
     call();
-    List<String> delivered = Sandboxes.strings(database, "SELECT id FROM mart.t");
-    return committed.stream()
-        .filter(id -> Collections.frequency(delivered, id) != 1)
-        .map(id -> id + (delivered.contains(id) ? " doubled" : " lost"))
-        .toList();
+    List<String> delivered = Sandboxes.strings(database, "SELECT CAST(n AS STRING) FROM mart.t");
+    List<String> faults = new ArrayList<>();
+    for (Event event : committed) {
+      int surplus =
+          Collections.frequency(delivered, String.valueOf(event.number()))
+              - (isKept(event) ? 1 : 0);
+      if (surplus != 0) {
+        faults.add(event + (surplus > 0 ? " doubled" : " lost"));
+      }
+    }
+    return faults;
   }
 
-  /** A call on a thread of its own, which runs only while its creator waits. */
-  private final class PausedCall {
-    private final CompletableFuture<Void> reached = new CompletableFuture<>();
-    private final CompletableFuture<Void> resumed = new CompletableFuture<>();
-    private final CompletableFuture<Void> ended;
-    private boolean paused;
-
-    PausedCall(int statements) {
-      AtomicInteger left = new AtomicInteger(statements);
-      Database.Observer pause =
-          statement -> {
-            if (left.getAndDecrement() == 0) {
-              paused = true;
-              reached.complete(null);
-              resumed.join();
-            }
-          };
-      ended =
-          CompletableFuture.runAsync(
-              () -> {
-                try {
-                  database.run(CALL, Map.of(), pause);
-                } catch (SqlError e) {
-                  assertThat(e.getMessage())
-                      .containsAnyOf("concurrent update", "moved the watermark first");
-                }
-              },
-              task -> new Thread(task).start());
-      CompletableFuture.anyOf(reached, ended).join();
+  private boolean isKept(Event event) {
+    if (dedupe == null || event.id() == null) {
+      return !givenUp.contains(event.number());
     }
-
-    void finish() {
-      resumed.complete(null);
-      ended.join();
-    }
+    List<Event> copies = committed.stream().filter(each -> event.id().equals(each.id())).toList();
+    return event.equals(copies.get(dedupe.keep() == Dedupe.Keep.FIRST ? 0 : copies.size() - 1));
   }
 }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
+import dev.tidemark.internal.artifact.Kind;
+import dev.tidemark.internal.artifact.SqlFile;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -19,18 +21,22 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SimulationTest {
   @TempDir Path folder;
 
-  private Build build(String start) {
-    return Sandboxes.build(folder, Simulation.DESCRIPTOR.replace("%s", start));
+  private Build build(String start, String keep) {
+    return Sandboxes.build(folder, Simulation.descriptor(start, keep));
   }
 
   @Test
   void noHistoryLosesOrDoublesARow() {
-    List<Build> builds = List.of(build("backfill"), build("now"));
+    List<Build> builds =
+        Stream.of("backfill", "now")
+            .flatMap(start -> Stream.of("none", "first", "last").map(keep -> build(start, keep)))
+            .toList();
     IntStream.range(0, Integer.getInteger("tidemark.histories", 30))
         .parallel()
         .forEach(
             seed ->
-                assertThat(new Simulation(builds.get(seed % 2), seed).playRandomHistory())
+                assertThat(
+                        new Simulation(builds.get(seed % builds.size()), seed).playRandomHistory())
                     .as("seed %d", seed)
                     .isEmpty());
   }
@@ -38,7 +44,7 @@ class SimulationTest {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aFailureAfterAnyStatementIsRepairedByTheNextCall(boolean first) {
-    Build build = build("backfill");
+    Build build = build("backfill", first ? "none" : "last");
     int statement = 0;
     for (boolean reached = true; reached; statement++) {
       Simulation simulation = new Simulation(build, statement).prepared(first);
@@ -51,7 +57,7 @@ class SimulationTest {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aSecondCallAtAnyStatementDoublesNothing(boolean first) {
-    Build build = build("backfill");
+    Build build = build("backfill", first ? "none" : "last");
     int statement = 0;
     for (boolean reached = true; reached; statement++) {
       Simulation simulation = new Simulation(build, statement).prepared(first);
@@ -68,34 +74,40 @@ class SimulationTest {
       delimiter = '|',
       textBlock =
           """
-          tidemark_start, tidemark_end) AS t | tidemark_start, TIMESTAMP_ADD(tidemark_end, INTERVAL 1 MICROSECOND)) AS t | doubled
-          WHERE watermark IS NOT DISTINCT FROM tidemark_watermark | WHERE TRUE | doubled
-          APPENDS(TABLE `acme-prod.raw.t`, tidemark_start, tidemark_end) | (SELECT *, ingested_at AS _CHANGE_TIMESTAMP FROM raw.t WHERE ingested_at >= tidemark_start AND ingested_at < tidemark_end) | lost
+          none | tidemark_start, tidemark_end) AS t | tidemark_start, TIMESTAMP_ADD(tidemark_end, INTERVAL 1 MICROSECOND)) AS t | doubled
+          none | WHERE watermark IS NOT DISTINCT FROM tidemark_watermark | WHERE TRUE | doubled
+          none | APPENDS(TABLE `acme-prod.raw.t`, tidemark_start, tidemark_end) | (SELECT *, ingested_at AS _CHANGE_TIMESTAMP FROM raw.t WHERE ingested_at >= tidemark_start AND ingested_at < tidemark_end) | lost
+          last | tidemark_batch.n > tidemark_target.n | tidemark_batch.n < tidemark_target.n | lost
+          first | tidemark_target.id = tidemark_batch.id | tidemark_target.n = tidemark_batch.n | doubled
           """)
-  void theSimulationCatchesABrokenProcedure(String right, String wrong, String symptom) {
-    Build build = build("now");
+  void theSimulationCatchesABrokenProcedure(
+      String keep, String right, String wrong, String symptom) {
+    Build build = build("now", keep);
     assertThat(build.artifacts())
-        .anyMatch(each -> each.kind() == Artifact.Kind.PROCEDURE && each.sql().contains(right));
-    List<Artifact> broken =
-        build.artifacts().stream()
-            .map(
-                each ->
-                    new Artifact(
-                        each.kind(),
-                        each.name(),
-                        each.path(),
-                        each.sql().replace(right, wrong),
-                        each.dependsOn(),
-                        each.at(),
-                        null))
-            .toList();
-    Stream<String> faults =
-        IntStream.range(0, 30)
-            .boxed()
-            .flatMap(
-                seed ->
-                    new Simulation(new Build(build.project(), broken), seed)
-                        .playRandomHistory().stream());
-    assertThat(faults.anyMatch(fault -> fault.endsWith(symptom))).isTrue();
+        .anyMatch(each -> each.kind() == Kind.PROCEDURE && each.sql().contains(right));
+    Build broken =
+        new Build(
+            build.project(),
+            build.artifacts().stream()
+                .map(
+                    each ->
+                        each instanceof Artifact.Procedure procedure
+                            ? new Artifact.Procedure(
+                                procedure.consumer(),
+                                new SqlFile(
+                                    each.path(),
+                                    each.sql().replace(right, wrong),
+                                    each.file().at(),
+                                    null))
+                            : each)
+                .toList());
+    assertThat(
+            IntStream.range(0, 30)
+                .anyMatch(
+                    seed ->
+                        new Simulation(broken, seed)
+                            .playRandomHistory().stream()
+                                .anyMatch(fault -> fault.endsWith(symptom))))
+        .isTrue();
   }
 }

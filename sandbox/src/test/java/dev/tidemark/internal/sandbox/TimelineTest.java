@@ -1,6 +1,7 @@
 package dev.tidemark.internal.sandbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.internal.files.StagedFiles;
@@ -8,15 +9,20 @@ import dev.tidemark.internal.output.Transcript;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.task.RunTests;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @NeedsEngine
 class TimelineTest {
   @TempDir Path folder;
+  private String zone = "UTC";
   private final Transcript console = new Transcript();
 
   private void run(String steps) {
@@ -36,6 +42,7 @@ class TimelineTest {
     RunTests.run(
         Workspace.of(project, null, null),
         LocalSandbox::new,
+        zone,
         folder.resolve("report.xml"),
         console);
   }
@@ -99,6 +106,33 @@ class TimelineTest {
         - script: t_appends_window
           parameters: {window_start: 2025-05-04 10:00:00, window_end: 2025-05-04 11:00:00}
           expect: {id: a, committed_at: 2025-05-04T19:00:00+09:00}
+        """);
+    assertThat(console.messages()).last().isEqualTo("1 passed, 0 failed");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Pacific/Kiritimati", "America/Los_Angeles"})
+  void theSamplesPassWhateverTheDefaultZoneIs(String defaultZone) throws IOException {
+    zone = defaultZone;
+    try (Stream<Path> samples =
+        Files.list(Path.of(System.getProperty("tidemark.root"), "samples"))) {
+      assertThat(samples.toList())
+          .isNotEmpty()
+          .allSatisfy(
+              sample ->
+                  assertThatCode(() -> run(Workspace.projectFolder(sample)))
+                      .as(console::toString)
+                      .doesNotThrowAnyException());
+    }
+  }
+
+  @Test
+  void theDefaultZoneAppliesToQueriesButNotToATestsOwnTimes() {
+    zone = "Asia/Tokyo";
+    run(
+        """
+        - query: SELECT TIMESTAMP '2025-05-01 09:00:00' AS time
+          expect: {time: 2025-05-01 00:00:00}
         """);
     assertThat(console.messages()).last().isEqualTo("1 passed, 0 failed");
   }

@@ -1,9 +1,9 @@
 package dev.tidemark.internal.warehouse;
 
 import dev.tidemark.internal.engine.Connection;
+import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.engine.Warehouse;
 import dev.tidemark.internal.engine.WarehouseEngine;
-import dev.tidemark.internal.output.Console;
 import dev.tidemark.internal.warehouse.client.Client;
 import dev.tidemark.internal.warehouse.client.CredentialSource;
 import dev.tidemark.internal.warehouse.client.Ticker;
@@ -23,7 +23,7 @@ public final class BigQueryEngine implements WarehouseEngine {
   }
 
   @Override
-  public Warehouse open(Connection connection, String project, Console console) {
+  public Warehouse open(Connection connection, String project, FrontEnd console) {
     return new BigQueryWarehouse(
         Client.open(connection, project, credentials, ticker, console),
         new Workers(connection.concurrency()),

@@ -2,12 +2,12 @@ package dev.tidemark.internal.warehouse;
 
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.document.Json;
+import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.engine.ReportFormat;
 import dev.tidemark.internal.engine.Warehouse;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.ObjectName;
-import dev.tidemark.internal.output.Console;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.warehouse.client.Client;
@@ -23,7 +23,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 
 /** Joins inspection, planning and execution, and turns the service's errors into messages. */
-record BigQueryWarehouse(Client client, Workers workers, Pacer pacer, Console console)
+record BigQueryWarehouse(Client client, Workers workers, Pacer pacer, FrontEnd console)
     implements Warehouse {
 
   @Override

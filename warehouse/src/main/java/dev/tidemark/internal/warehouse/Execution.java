@@ -2,7 +2,7 @@ package dev.tidemark.internal.warehouse;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.output.Console;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.text.Text;
@@ -45,7 +45,7 @@ final class Execution {
 
   void run(Plan plan) {
     Map<Step, CompletableFuture<Outcome>> outcomes = new LinkedHashMap<>();
-    Map<ObjectName, CompletableFuture<Outcome>> byName = new HashMap<>();
+    Map<Name, CompletableFuture<Outcome>> byName = new HashMap<>();
     // A plan's steps come after those that they depend on.
     for (Step step : plan.steps()) {
       List<CompletableFuture<Outcome>> before =
@@ -95,11 +95,7 @@ final class Execution {
   }
 
   private void send(Step step, Operation operation) {
-    if (operation instanceof Operation.Patch patch) {
-      client.metadata().patch(step.name(), patch.inspected(), patch.changes());
-    } else if (operation instanceof Operation.Statement statement) {
-      client.jobs().execute(statement.sql(), step.location());
-    }
+    operation.match(new Sender(client, step));
   }
 
   private void summarise(int done, List<String> failed, List<String> skipped) {

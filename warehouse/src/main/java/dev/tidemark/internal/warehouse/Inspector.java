@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
+import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.artifact.Ownership;
 import dev.tidemark.internal.model.DatasetName;
+import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.model.Table;
@@ -43,8 +45,7 @@ final class Inspector {
 
   Live inspect(Build build) {
     Project project = build.project();
-    List<Artifact> objects =
-        build.artifacts().stream().filter(each -> each.kind() != Artifact.Kind.SCRIPT).toList();
+    List<Artifact> objects = build.deployed();
     Set<DatasetName> ours =
         objects.stream()
             .map(each -> each.name().datasetName())
@@ -57,9 +58,9 @@ final class Inspector {
             name -> ours.contains(name) ? client.metadata().dataset(name) : foreignDataset(name));
 
     List<DatasetName> listable = ours.stream().filter(datasets::containsKey).toList();
-    Set<ObjectName> described =
+    Set<Name> described =
         objects.stream()
-            .filter(each -> !each.kind().isRoutine())
+            .filter(each -> each.kind().home() == Kind.Home.TABLES)
             .map(Artifact::name)
             .collect(Collectors.toSet());
     Set<ObjectName> tables = new LinkedHashSet<>();
@@ -82,7 +83,7 @@ final class Inspector {
               }
             });
     // A list does not show a routine's mark, so each one of a kind that could be ours is read.
-    Set<ObjectName> wanted = objects.stream().map(Artifact::name).collect(Collectors.toSet());
+    Set<Name> wanted = objects.stream().map(Artifact::name).collect(Collectors.toSet());
     Set<ObjectName> routines = new LinkedHashSet<>();
     workers
         .fetch(listable, client.metadata()::routines)

@@ -1,6 +1,6 @@
 package dev.tidemark.internal.warehouse;
 
-import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.warehouse.client.Ticker;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -14,14 +14,14 @@ final class Pacer {
   private static final Duration WINDOW = Duration.ofSeconds(10);
 
   private final Ticker ticker;
-  private final Map<ObjectName, Deque<Duration>> recent = new ConcurrentHashMap<>();
+  private final Map<Name, Deque<Duration>> recent = new ConcurrentHashMap<>();
 
   Pacer(Ticker ticker) {
     this.ticker = ticker;
   }
 
   /** Makes a change once the object has room for one. A change counts from when it ended. */
-  void pace(ObjectName object, Runnable change) {
+  void pace(Name object, Runnable change) {
     Deque<Duration> ends = recent.computeIfAbsent(object, unused -> new ArrayDeque<>());
     synchronized (ends) {
       if (ends.size() == LIMIT) {

@@ -6,9 +6,9 @@ import dev.tidemark.internal.artifact.Storage;
 import dev.tidemark.internal.document.Json;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.output.Generate;
-import dev.tidemark.internal.output.Transcript;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.testserver.Doc;
+import dev.tidemark.internal.testserver.Recorder;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,7 +36,7 @@ class ConvergenceTest extends DeploymentTest {
     Path project = Deployment.ROOT.resolve("samples/" + sample + "/src/main/bigquery");
     deployment.workspace = Workspace.of(project, null, environment);
     Function<Table, String> ddl = Storage.assumedDdl();
-    for (Table table : deployment.workspace.build(new Transcript()).project().tables()) {
+    for (Table table : deployment.workspace.build(new Recorder()).project().tables()) {
       if (!table.managed()) {
         server.sql(
             "CREATE SCHEMA IF NOT EXISTS `" + table.name().datasetName() + "`;" + ddl.apply(table));
@@ -55,7 +55,7 @@ class ConvergenceTest extends DeploymentTest {
   void everyTypeAndPartitioning(String name) {
     Path project = Deployment.ROOT.resolve("application/src/test/cases/" + name);
     deployment.workspace = Workspace.of(project, folder.resolve("sql"), null);
-    Generate.run(deployment.workspace, new Transcript());
+    Generate.run(deployment.workspace, new Recorder());
     Stream.of("acme-prod", "example.com:acme", "other-project")
         .forEach(id -> server.sql("CREATE SCHEMA `" + id + ".raw`"));
     assertThat(deployment.converge().plan()).contains("No changes").doesNotContain("warning");

@@ -7,12 +7,12 @@ import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.engine.ReportFormat;
 import dev.tidemark.internal.files.StagedFiles;
 import dev.tidemark.internal.output.Generate;
-import dev.tidemark.internal.output.Transcript;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.task.Deploy;
 import dev.tidemark.internal.task.Service;
 import dev.tidemark.internal.testserver.Doc;
+import dev.tidemark.internal.testserver.Recorder;
 import dev.tidemark.internal.testserver.Request;
 import dev.tidemark.internal.testserver.TestServer;
 import dev.tidemark.internal.warehouse.client.CredentialSource;
@@ -55,7 +55,7 @@ final class Deployment implements AutoCloseable {
   final TestServer server = new TestServer(ticker::elapsed);
   final Path folder;
   Workspace workspace;
-  Transcript console = new Transcript();
+  Recorder console = new Recorder();
   int concurrency = 4;
   Connection.Proxy proxy;
 
@@ -84,19 +84,20 @@ final class Deployment implements AutoCloseable {
   }
 
   /** Flags are permits' names, or else patterns for --only. */
-  private static PlanOptions options(String... flags) {
+  PlanOptions options(String... flags) {
     List<String> given = List.of(flags);
-    return PlanOptions.of(
-        given.stream().filter(flag -> !flag.matches("[A-Z]+")).toList(),
-        given.contains("ADOPT"),
-        given.contains("WIDEN"),
-        given.contains("EXPIRY"),
-        given.contains("PRUNE"));
+    PlanOptions options =
+        PlanOptions.covering(
+            given.stream().filter(flag -> !flag.matches("[A-Z]+")).toList(), console);
+    for (PlanOptions.Permit permit : PlanOptions.Permit.values()) {
+      options = options.with(permit, given.contains(permit.name()));
+    }
+    return options;
   }
 
   /** Returns the exit status. */
   int apply(String... flags) {
-    console = new Transcript();
+    console = new Recorder();
     nanos.addAndGet(Duration.ofMinutes(1).toNanos());
     try {
       Deploy.apply(workspace, service(), options(flags), console);
@@ -129,7 +130,7 @@ final class Deployment implements AutoCloseable {
   }
 
   String plan(ReportFormat format, String... flags) {
-    console = new Transcript();
+    console = new Recorder();
     try {
       Deploy.plan(
           workspace,

@@ -2,10 +2,9 @@ package dev.tidemark.internal.warehouse;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
+import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.engine.ReportFormat;
-import dev.tidemark.internal.output.Transcript;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.problem.Problems;
@@ -14,6 +13,7 @@ import dev.tidemark.internal.task.ImportRequest;
 import dev.tidemark.internal.task.ProfileRequest;
 import dev.tidemark.internal.task.RunProfile;
 import dev.tidemark.internal.testserver.Doc;
+import dev.tidemark.internal.testserver.Recorder;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -27,9 +27,11 @@ class ImportAndProfileTest extends DeploymentTest {
       Build.of(Deployment.ROOT.resolve("application/src/test/cases/" + name), null, new Problems())
           .artifacts()
           .stream()
-          .filter(each -> each.kind() == Artifact.Kind.TABLE)
+          .filter(each -> each.kind() == Kind.TABLE)
           .forEach(
-              each -> server.sql(each.sql().replace("`" + each.name().project(), "`acme-prod")));
+              each ->
+                  server.sql(
+                      each.sql().replace("`" + each.name().datasetName().project(), "`acme-prod")));
     }
     server.sql(
         """
@@ -39,7 +41,7 @@ class ImportAndProfileTest extends DeploymentTest {
         """);
     server.pageSize(4);
     Path project = folder.resolve("imported");
-    Transcript console = new Transcript();
+    Recorder console = new Recorder();
     Import.run(
         new ImportRequest(List.of(), "acme-prod.raw", null, null, project, false),
         deployment::service,
@@ -58,7 +60,7 @@ class ImportAndProfileTest extends DeploymentTest {
   }
 
   private String profile(String cap) {
-    Transcript console = new Transcript();
+    Recorder console = new Recorder();
     ProfileRequest request =
         new ProfileRequest(
             "raw.t",

@@ -11,18 +11,20 @@ import com.google.cloud.bigquery.JobInfo;
 import com.google.cloud.bigquery.QueryJobConfiguration;
 import com.google.cloud.bigquery.TableId;
 import dev.tidemark.internal.artifact.Artifact;
+import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.engine.Connection;
 import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.engine.ReportFormat;
 import dev.tidemark.internal.files.FileNames;
 import dev.tidemark.internal.files.StagedFiles;
 import dev.tidemark.internal.model.DatasetName;
+import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.output.Generate;
-import dev.tidemark.internal.output.Transcript;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.task.Deploy;
 import dev.tidemark.internal.task.Service;
+import dev.tidemark.internal.testserver.Recorder;
 import dev.tidemark.internal.warehouse.client.Client;
 import dev.tidemark.internal.warehouse.client.CredentialSource;
 import dev.tidemark.internal.warehouse.client.ServiceError;
@@ -56,7 +58,7 @@ class LiveBigQueryCheck {
   private static final Logger LOG = System.getLogger(LiveBigQueryCheck.class.getName());
 
   @TempDir Path folder;
-  private final Transcript console = new Transcript();
+  private final Recorder console = new Recorder();
   private final Connection connection =
       new Connection(null, null, null, false, Duration.ofMinutes(10), 4, null);
   private DatasetName dataset;
@@ -106,10 +108,11 @@ class LiveBigQueryCheck {
 
   private void applyAndExpectNoDrift(Workspace workspace) {
     Service service = new Service(BigQueryEngine::new, connection);
-    PlanOptions options = PlanOptions.of(List.of(), false, true, false, false);
+    PlanOptions options =
+        PlanOptions.covering(List.of(), console).with(PlanOptions.Permit.WIDEN, true);
     Generate.run(workspace.withEnvironment(null), console);
     Deploy.apply(workspace, service, options, console);
-    Transcript plan = new Transcript();
+    Recorder plan = new Recorder();
     Deploy.plan(
         workspace, service, options, new Deploy.PlanOutput(ReportFormat.TEXT, null, false), plan);
     assertThat(plan.toString()).contains("No changes");
@@ -149,14 +152,14 @@ class LiveBigQueryCheck {
     Workspace workspace = Workspace.of(folder, null, "live");
     applyAndExpectNoDrift(workspace);
     for (Artifact artifact : workspace.build(console).artifacts()) {
-      if (artifact.kind() == Artifact.Kind.TABLE_FUNCTION) {
+      if (artifact.kind() == Kind.TABLE_FUNCTION) {
         assertThat(
                 query(
                     "SELECT 'row' FROM "
-                        + Identifiers.quote(artifact.name())
+                        + Identifiers.quote((ObjectName) artifact.name())
                         + "('2025-01-01', '2025-01-02')"))
             .isEmpty();
-      } else if (artifact.kind() == Artifact.Kind.SCRIPT) {
+      } else if (artifact.kind() == Kind.SCRIPT) {
         note(artifact.path(), artifact.sql());
       }
     }

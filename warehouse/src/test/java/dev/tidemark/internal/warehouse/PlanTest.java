@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.engine.ReportFormat;
 import dev.tidemark.internal.files.StagedFiles;
-import dev.tidemark.internal.output.Transcript;
 import dev.tidemark.internal.sandbox.zeta.Zeta;
-import dev.tidemark.internal.task.Deploy;
+import dev.tidemark.internal.task.RunConsumer;
 import dev.tidemark.internal.testserver.Doc;
+import dev.tidemark.internal.testserver.Recorder;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -102,7 +102,8 @@ class PlanTest extends DeploymentTest {
         .describe(TABLE)
         .converge()
         .describe(TABLE.replace(before, after.replace("\\n", "\n")));
-    assertThat(deployment.refused()).contains(risk, PlanOptions.Permit.valueOf(flag).flag());
+    assertThat(deployment.refused())
+        .contains(risk, deployment.options().flagFor(PlanOptions.Permit.valueOf(flag)));
     deployment.converge(flag);
   }
 
@@ -365,7 +366,7 @@ class PlanTest extends DeploymentTest {
         "original_timestamp TIMESTAMP | original_timestamp STRING | original_timestamp is STRING,"
             + " not TIMESTAMP",
         "sent_at TIMESTAMP, | other BOOL, | It has no column sent_at",
-        "id STRING, | id STRING, clock_skew_ms INT64, | clock_skew_ms clashes",
+        "id STRING, | id STRING, clock_skew_ms INT64, | column 'clock_skew_ms' clashes",
         "_PARTITIONDATE | DATE(received_at) | It is partitioned by day on received_at",
         "vendor.t` | vendor.other` | It is not managed here",
         "'EU' | 'US' | It is in US, but raw, which uses it, is in EU"
@@ -434,7 +435,7 @@ class PlanTest extends DeploymentTest {
     deployment.describe(CONSUMER).converge();
     server.sql("INSERT `acme-prod.raw.t` (id) VALUES ('a')");
     server.state.rows.advanceTo(server.state.rows.now().plusSeconds(3600));
-    Deploy.run(deployment.workspace, deployment.service(), "copy", new Transcript());
+    RunConsumer.run(deployment.workspace, deployment.service(), "copy", new Recorder());
     assertThat(server.sql("SELECT id FROM `acme-prod.mart.t`")).containsExactly("a");
   }
 }

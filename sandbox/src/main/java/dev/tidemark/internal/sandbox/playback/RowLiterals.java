@@ -55,7 +55,12 @@ final class RowLiterals {
     if (!(value instanceof Node.Scalar scalar) || type.hasStructType()) {
       throw new Mismatch(value.at(), "this value can't be a " + name, List.of());
     }
-    return "CAST(" + Literals.string(scalar.text()) + " AS " + name + ")";
+    String text = Literals.string(scalar.text());
+    String cast = "CAST(" + text + " AS " + name + ")";
+    // A test's times are in UTC unless they say otherwise, whatever the default zone is.
+    return type.getTypeKind() == TypeKind.TYPE_TIMESTAMP
+        ? "IFNULL(SAFE.TIMESTAMP(" + text + ", 'UTC'), " + cast + ")"
+        : cast;
   }
 
   /** A row's values under the columns' own spelling. */

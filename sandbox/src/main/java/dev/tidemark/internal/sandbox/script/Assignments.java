@@ -26,7 +26,7 @@ final class Assignments {
   /** NULL when only analysing. */
   Scope.Variable evaluate(Tree expression, @Nullable String type) {
     Binder binder = new Binder(session);
-    String sql = binder.bind(expression);
+    String sql = binder.bindExpression(expression);
     return first(
         session.query("SELECT " + (type == null ? sql : coerced(sql, type)), binder.scope));
   }

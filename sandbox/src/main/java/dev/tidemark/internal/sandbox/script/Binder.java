@@ -34,9 +34,10 @@ final class Binder {
   private final Session session;
   private final Map<String, String> arguments;
   private final int depth;
+  private boolean readsNoTable;
 
   Binder(Session session) {
-    this(session, new Scope(), Map.of(), 0);
+    this(session, new Scope(session.database.zone()), Map.of(), 0);
   }
 
   private Binder(Session session, Scope scope, Map<String, String> arguments, int depth) {
@@ -59,6 +60,17 @@ final class Binder {
       done = replaced.end();
     }
     return out.append(node.slice(done, node.end())).toString();
+  }
+
+  /**
+   * The same for an expression of the script. Outside a subquery, no column can shadow a variable.
+   */
+  String bindExpression(Tree expression) {
+    readsNoTable =
+        expression
+            .descendants()
+            .noneMatch(node -> node.is("Query") || node.is("Lambda") || node.is("WithExpression"));
+    return bind(expression);
   }
 
   private void collect(Tree node, Map<Tree, String> edits) {
@@ -230,6 +242,12 @@ final class Binder {
   private @Nullable String name(Tree path) {
     String first = path.children("names").get(0).name();
     Scope.Variable variable = depth == 0 ? session.variables.find(first) : null;
+    if (variable != null && readsNoTable && Identifiers.isWord(first)) {
+      scope.addParameter(Text.lower(first), variable);
+      return "@"
+          + Identifiers.backticks(Text.lower(first))
+          + path.slice(path.children("names").get(0).end(), path.end());
+    }
     if (variable != null) {
       scope.add(Text.lower(first), variable);
     }

@@ -7,6 +7,7 @@ import dev.tidemark.internal.model.Dataset;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.model.Zone;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,7 +25,15 @@ public final class Blueprint {
   private final Map<String, ObjectName> names = new HashMap<>();
   private final Map<String, List<ObjectName>> tablesByDataset = new HashMap<>();
 
+  private final Zone zone;
+
   public Blueprint(Build build) {
+    this(build, Zone.UTC);
+  }
+
+  /** The zone is the project's default time zone. */
+  public Blueprint(Build build, Zone zone) {
+    this.zone = zone;
     this.project = build.project();
     Function<Table, String> assumed = Storage.assumedDdl();
     for (Table table : project.tables()) {
@@ -33,9 +42,9 @@ public final class Blueprint {
           .computeIfAbsent(table.name().datasetName().toString(), unused -> new ArrayList<>())
           .add(table.name());
     }
-    for (Artifact artifact : build.artifacts()) {
-      if (artifact.kind() != Artifact.Kind.SCRIPT && artifact.kind() != Artifact.Kind.DATASET) {
-        add(artifact.name(), artifact::sql);
+    for (Artifact artifact : build.deployed()) {
+      if (artifact.name() instanceof ObjectName name) {
+        add(name, artifact::sql);
       }
     }
   }
@@ -64,5 +73,9 @@ public final class Blueprint {
   Duration timeTravel(String table) {
     ObjectName name = names.get(table);
     return name == null ? Dataset.DEFAULT_TIME_TRAVEL : project.timeTravel(name);
+  }
+
+  Zone zone() {
+    return zone;
   }
 }

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.sandbox.script;
 
+import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.sandbox.storage.StoredTable;
 import dev.tidemark.internal.sandbox.zeta.Rows;
 import dev.tidemark.internal.sandbox.zeta.SqlError;
@@ -134,5 +135,9 @@ public final class Database {
       }
     }
     return full;
+  }
+
+  Zone zone() {
+    return blueprint.zone();
   }
 }

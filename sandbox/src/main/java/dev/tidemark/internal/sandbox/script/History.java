@@ -135,7 +135,7 @@ final class History {
     Binder binder = new Binder(session);
     String sql =
         bounds.stream()
-            .map(bound -> Assignments.coerced(binder.bind(constant(bound)), "TIMESTAMP"))
+            .map(bound -> Assignments.coerced(binder.bindExpression(constant(bound)), "TIMESTAMP"))
             .collect(joining(", ", "SELECT ", ""));
     return session.query(sql, binder.scope).values().stream()
         .flatMap(List::stream)

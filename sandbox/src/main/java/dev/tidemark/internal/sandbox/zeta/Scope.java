@@ -7,6 +7,7 @@ import com.google.zetasql.SimpleTableProtos.SimpleColumnProto;
 import com.google.zetasql.SimpleTableProtos.SimpleTableProto;
 import com.google.zetasql.ZetaSQLType.TypeProto;
 import com.google.zetasql.ZetaSQLValue.ValueProto;
+import dev.tidemark.internal.model.Zone;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -17,6 +18,21 @@ public final class Scope {
   private final Map<String, Rows> tables = new LinkedHashMap<>();
   private final Map<String, TableSchema> stored = new HashMap<>();
   private final Map<String, Variable> variables = new HashMap<>();
+  private final Map<String, Variable> parameters = new HashMap<>();
+  private final Zone zone;
+
+  public Scope() {
+    this(Zone.UTC);
+  }
+
+  /** The zone applies to every function, cast and literal that names none. */
+  public Scope(Zone zone) {
+    this.zone = zone;
+  }
+
+  Zone zone() {
+    return zone;
+  }
 
   /** A script variable. To ZetaSQL it is a constant, which a column shadows just as on BigQuery. */
   public record Variable(TypeProto type, ValueProto value) {}
@@ -96,5 +112,16 @@ public final class Scope {
           contents.put(name, content.build());
         });
     return contents;
+  }
+
+  /**
+   * Adds a variable as {@code @name}. That needs no catalog of its own, which makes a call quicker.
+   */
+  public void addParameter(String name, Variable variable) {
+    parameters.put(name, variable);
+  }
+
+  Map<String, Variable> parameters() {
+    return parameters;
   }
 }

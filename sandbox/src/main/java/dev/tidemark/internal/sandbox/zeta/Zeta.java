@@ -52,10 +52,9 @@ public final class Zeta {
   private static final AnalyzerOptionsProto OPTIONS =
       AnalyzerOptionsProto.newBuilder()
           .setLanguageOptions(LANGUAGE)
-          .setDefaultTimezone("UTC")
           .setErrorMessageMode(ZetaSQLOptions.ErrorMessageMode.ERROR_MESSAGE_ONE_LINE)
-          .addDdlPseudoColumns(pseudoColumn("_PARTITIONTIME", Types.TIMESTAMP))
-          .addDdlPseudoColumns(pseudoColumn("_PARTITIONDATE", Types.DATE))
+          .addDdlPseudoColumns(named("_PARTITIONTIME", Types.TIMESTAMP))
+          .addDdlPseudoColumns(named("_PARTITIONDATE", Types.DATE))
           .build();
 
   /**
@@ -107,8 +106,7 @@ public final class Zeta {
         .build();
   }
 
-  private static AnalyzerOptionsProto.QueryParameterProto pseudoColumn(
-      String name, TypeProto type) {
+  private static AnalyzerOptionsProto.QueryParameterProto named(String name, TypeProto type) {
     return AnalyzerOptionsProto.QueryParameterProto.newBuilder()
         .setName(name)
         .setType(type)
@@ -133,7 +131,7 @@ public final class Zeta {
     LocalService.AnalyzeRequest.Builder request =
         LocalService.AnalyzeRequest.newBuilder()
             .setSqlStatement(sql)
-            .setOptions(OPTIONS)
+            .setOptions(options(scope))
             .setDescriptorPoolList(POOLS);
     if (scope.isEmpty()) {
       request.setRegisteredCatalogId(FUNCTIONS_ONLY);
@@ -157,13 +155,18 @@ public final class Zeta {
     LocalService.EvaluateQueryRequest.Builder request =
         LocalService.EvaluateQueryRequest.newBuilder()
             .setSql(sql)
-            .setOptions(OPTIONS)
+            .setOptions(options(scope))
             .setDescriptorPoolList(POOLS);
     if (scope.isEmpty()) {
       request.setRegisteredCatalogId(FUNCTIONS_ONLY);
     } else {
       request.setSimpleCatalog(catalog(scope, false)).putAllTableContent(scope.contents());
     }
+    scope
+        .parameters()
+        .forEach(
+            (name, variable) ->
+                request.addParamsBuilder().setName(name).setValue(variable.value()));
     LocalService.EvaluateQueryResponse response =
         call(() -> SERVICE.evaluateQuery(request.build()));
     return new Rows(
@@ -181,7 +184,7 @@ public final class Zeta {
     LocalService.EvaluateModifyRequest request =
         LocalService.EvaluateModifyRequest.newBuilder()
             .setSql(sql)
-            .setOptions(OPTIONS)
+            .setOptions(options(scope))
             .setDescriptorPoolList(POOLS)
             .setSimpleCatalog(catalog(scope, keyed))
             .putAllTableContent(scope.contents())
@@ -238,5 +241,14 @@ public final class Zeta {
       int line = position.find() ? Integer.parseInt(position.group(1)) : 0;
       throw new SqlError(position.replaceAll(""), line);
     }
+  }
+
+  private static AnalyzerOptionsProto options(Scope scope) {
+    AnalyzerOptionsProto.Builder options =
+        OPTIONS.toBuilder().setDefaultTimezone(scope.zone().name());
+    scope
+        .parameters()
+        .forEach((name, variable) -> options.addQueryParameters(named(name, variable.type())));
+    return options.build();
   }
 }

@@ -9,7 +9,7 @@ import com.google.cloud.ServiceOptions;
 import com.google.cloud.bigquery.BigQueryOptions;
 import com.google.cloud.http.HttpTransportOptions;
 import dev.tidemark.internal.engine.Connection;
-import dev.tidemark.internal.output.Console;
+import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.problem.Failure;
 import java.io.IOException;
 
@@ -26,9 +26,10 @@ public record Client(Metadata metadata, Jobs jobs, HttpTransport transport) {
       String project,
       CredentialSource source,
       Ticker ticker,
-      Console console) {
+      FrontEnd console) {
     HttpTransport transport = Transports.of(connection);
-    Credentials credentials = CredentialChoice.choose(connection, source, () -> transport);
+    Credentials credentials =
+        CredentialChoice.choose(connection, source, () -> transport, console::spell);
     int readMillis = (int) Math.min(READ_MILLIS, connection.timeout().toMillis());
     HttpTransportOptions http =
         HttpTransportOptions.newBuilder()

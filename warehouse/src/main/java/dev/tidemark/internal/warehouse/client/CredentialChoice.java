@@ -5,6 +5,7 @@ import com.google.auth.http.HttpTransportFactory;
 import com.google.auth.oauth2.GoogleCredentials;
 import com.google.cloud.NoCredentials;
 import dev.tidemark.internal.engine.Connection;
+import dev.tidemark.internal.engine.Flag;
 import dev.tidemark.internal.problem.Failure;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,6 +13,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.function.Function;
 
 /**
  * Picks the credentials that the user asked for. The client would swallow a failure to find any.
@@ -20,7 +22,10 @@ final class CredentialChoice {
   private CredentialChoice() {}
 
   static Credentials choose(
-      Connection connection, CredentialSource source, HttpTransportFactory transport) {
+      Connection connection,
+      CredentialSource source,
+      HttpTransportFactory transport,
+      Function<Flag, String> spelling) {
     String endpoint = connection.endpoint();
     if (endpoint != null && !endpoint.matches("https?://[^/@\\s]+/?")) {
       throw Failure.cannotRun(
@@ -39,12 +44,15 @@ final class CredentialChoice {
     }
     if (endpoint != null && !endpoint.startsWith("https://")) {
       throw Failure.cannotRun(
-          "Credentials are never sent over plain HTTP. Use an https endpoint or, for an emulator,"
-              + " --no-credentials or -Dtidemark.noCredentials.");
+          "Credentials are never sent over plain HTTP. Use an https endpoint or, for an emulator, "
+              + spelling.apply(Flag.NO_CREDENTIALS)
+              + ".");
     }
     Path key = connection.credentials();
     GoogleCredentials own =
-        (key == null ? applicationDefault(source, transport) : fromFile(key, source, transport))
+        (key == null
+                ? applicationDefault(source, transport, spelling.apply(Flag.CREDENTIALS))
+                : fromFile(key, source, transport))
             .createScoped(CredentialSource.SCOPES);
     GoogleCredentials chosen =
         connection.impersonate() == null
@@ -72,14 +80,15 @@ final class CredentialChoice {
   // Neither failure keeps its cause: a parser's message can quote the secret that it was reading.
 
   private static GoogleCredentials applicationDefault(
-      CredentialSource source, HttpTransportFactory transport) {
+      CredentialSource source, HttpTransportFactory transport, String keyOption) {
     try {
       return source.applicationDefault(transport);
     } catch (IOException | IllegalArgumentException e) {
       throw Failure.cannotRun(
           "Found no usable Google credentials. Run 'gcloud auth application-default login', set"
-              + " GOOGLE_APPLICATION_CREDENTIALS, or give a key file with --credentials or"
-              + " -Dtidemark.credentials.");
+              + " GOOGLE_APPLICATION_CREDENTIALS, or give a key file with "
+              + keyOption
+              + ".");
     }
   }
 

@@ -8,6 +8,7 @@ import com.google.api.services.bigquery.Bigquery;
 import com.google.api.services.bigquery.BigqueryRequest;
 import dev.tidemark.internal.document.Json;
 import dev.tidemark.internal.model.DatasetName;
+import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.rest.Resource;
 import java.io.IOException;
@@ -58,7 +59,7 @@ public final class Metadata {
    * Patches a table or dataset only if what the patch replaces is still as it was inspected. A new
    * etag alone says little, since every load into a table changes it.
    */
-  public void patch(ObjectName name, Resource inspected, Resource changes) {
+  public void patch(Name name, Resource inspected, Resource changes) {
     Resource current = inspected;
     for (int attempt = 1; ; attempt++) {
       String etag = requireNonNull(current.text("etag"), "etag");
@@ -69,7 +70,7 @@ public final class Metadata {
         if (!error.isStaleEtag()) {
           throw error;
         }
-        current = name.name().isEmpty() ? dataset(name.datasetName()) : table(name);
+        current = name instanceof ObjectName table ? table(table) : dataset(name.datasetName());
         if (current != null && current.includes(changes)) {
           // An earlier attempt went through, and its reply was lost.
           return;
@@ -88,23 +89,23 @@ public final class Metadata {
     }
   }
 
-  private BigqueryRequest<?> patchRequest(ObjectName name, String json, String etag)
-      throws IOException {
+  private BigqueryRequest<?> patchRequest(Name name, String json, String etag) throws IOException {
+    DatasetName dataset = name.datasetName();
     BigqueryRequest<?> request =
-        name.name().isEmpty()
-            ? rest.datasets()
+        name instanceof ObjectName table
+            ? rest.tables()
                 .patch(
-                    name.project(),
-                    name.dataset(),
+                    dataset.project(),
+                    dataset.dataset(),
+                    table.name(),
                     rest.getJsonFactory()
-                        .fromString(json, com.google.api.services.bigquery.model.Dataset.class))
-            : rest.tables()
+                        .fromString(json, com.google.api.services.bigquery.model.Table.class))
+            : rest.datasets()
                 .patch(
-                    name.project(),
-                    name.dataset(),
-                    name.name(),
+                    dataset.project(),
+                    dataset.dataset(),
                     rest.getJsonFactory()
-                        .fromString(json, com.google.api.services.bigquery.model.Table.class));
+                        .fromString(json, com.google.api.services.bigquery.model.Dataset.class));
     request.getRequestHeaders().setIfMatch(etag);
     return request;
   }

@@ -1,6 +1,7 @@
 package dev.tidemark.internal.warehouse.live;
 
 import dev.tidemark.internal.model.DatasetName;
+import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.rest.Resource;
 import java.util.Map;
@@ -20,9 +21,11 @@ public record Live(
     Set<ObjectName> changeHistory) {
 
   /** Where the object's dataset is; null if neither exists. */
-  public @Nullable String location(ObjectName name) {
+  public @Nullable String location(Name name) {
     String location = datasets.getOrDefault(name.datasetName(), Resource.EMPTY).text("location");
-    return location != null ? location : tables.getOrDefault(name, Resource.EMPTY).text("location");
+    return location != null || !(name instanceof ObjectName table)
+        ? location
+        : tables.getOrDefault(table, Resource.EMPTY).text("location");
   }
 
   /** True if an inspected dataset has authorised this routine. */

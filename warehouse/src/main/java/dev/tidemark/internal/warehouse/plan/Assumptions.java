@@ -4,15 +4,14 @@ import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Descriptor;
-import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.model.LateData;
 import dev.tidemark.internal.model.Partition;
-import dev.tidemark.internal.query.ColumnSql;
+import dev.tidemark.internal.model.Partitioning;
 import dev.tidemark.internal.rest.Resource;
-import dev.tidemark.internal.rest.RestFields;
+import dev.tidemark.internal.rest.TableResource;
 import dev.tidemark.internal.rules.AddedColumnRules;
+import dev.tidemark.internal.syntax.ColumnSql;
 import dev.tidemark.internal.text.Text;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -43,7 +42,7 @@ final class Assumptions {
       checkColumns(consumed);
     }
     boolean filterStays =
-        RestFields.requiresFilter(live)
+        new TableResource(live).requiresFilter()
             && !(asDeclared
                 && descriptor.table().partition() != null
                 && descriptor.table().partition().requireFilter().stated());
@@ -71,16 +70,16 @@ final class Assumptions {
   }
 
   private void checkStorage(Resource live) {
-    String current = RestFields.partitioning(live);
+    Partitioning current = new TableResource(live).partitioning();
     Partition partition = descriptor.table().partition();
-    if ((partition != null || RestFields.requiresFilter(live))
-        && !current.equalsIgnoreCase(RestFields.partitioning(partition))) {
+    if ((partition != null || new TableResource(live).requiresFilter())
+        && !current.equals(Partitioning.of(partition))) {
       findings.refuse(
           Refusal.Reason.OTHER_PARTITIONING,
           "It is "
-              + current
+              + current.describe()
               + ", but the descriptor has it "
-              + RestFields.partitioning(partition)
+              + Partitioning.of(partition).describe()
               + ".",
           "Make 'partition' say what the table has.");
     }
@@ -144,45 +143,21 @@ final class Assumptions {
     }
   }
 
+  /**
+   * The generator has checked the declared columns, so what the same rules find is the table's own.
+   */
   private void checkAddedColumns() {
-    EventTime rule = descriptor.eventTime();
-    if (rule == null) {
-      return;
-    }
-    List<Column> shown = descriptor.expose().filter(columns);
-    List<String> added = new ArrayList<>(rule.names().diagnostics());
-    if (descriptor.table().column(rule.names().time()) == null) {
-      added.add(rule.names().time());
-    }
-    added.stream()
-        .filter(name -> Column.find(shown, name) != null)
+    AddedColumnRules.conflicts(descriptor, columns)
         .forEach(
-            name ->
-                unlike(
-                    "Its column " + name + " clashes with one that the views add.",
-                    "Rename the added one under event_time, or declare this one and hide it with"
-                        + " 'expose'."));
-    if (descriptor.lateData() != null || descriptor.appends() != null) {
-      columns.stream()
-          .filter(column -> Text.lower(column.name()).startsWith("tidemark_"))
-          .forEach(
-              column ->
-                  unlike(
-                      "Its column " + column.name() + " could shadow a parameter.",
-                      "Rename the column."));
-    }
-    if (descriptor.dedupe() != null
-        && Column.find(shown, "t") != null
-        && descriptor.table().column("t") == null) {
+            conflict -> unlike(Text.sentence(conflict.message()), Text.sentence(conflict.hint())));
+    boolean hidesAlias =
+        descriptor.lateData() != null
+            && descriptor.dedupe() != null
+            && descriptor.expose().shows("t");
+    if (hidesAlias && byName.containsKey("t") && descriptor.table().column("t") == null) {
       unlike(
           "Its column t would hide the table's alias in the views.",
           "Declare that column, and the views will use another alias.");
-    }
-    if (descriptor.lateData() != null
-        && shown.size() + added.size() > AddedColumnRules.MAX_FUNCTION_COLUMNS) {
-      unlike(
-          "Its range function would return more than 1,024 columns.",
-          "Narrow it with expose: {only: [...]}.");
     }
   }
 

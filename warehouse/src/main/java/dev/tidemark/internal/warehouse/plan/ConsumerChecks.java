@@ -7,7 +7,7 @@ import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.rest.Resource;
-import dev.tidemark.internal.rest.RestFields;
+import dev.tidemark.internal.rest.TableResource;
 import dev.tidemark.internal.warehouse.live.Live;
 import java.util.List;
 
@@ -69,7 +69,7 @@ record ConsumerChecks(BoundConsumer consumer, Live live) {
     if (target != null
         && live.routines().containsKey(consumer.procedure())
         && !DefinitionDiff.shapes(targetColumns)
-            .equals(DefinitionDiff.shapes(RestFields.columns(target)))) {
+            .equals(DefinitionDiff.shapes(new TableResource(target).columns()))) {
       procedure.warn(
           "Its target gets other columns, but it is not in this plan. Until it is applied too, its"
               + " calls leave new columns empty, and fail on a changed STRUCT.");

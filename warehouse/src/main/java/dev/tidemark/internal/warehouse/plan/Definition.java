@@ -1,6 +1,7 @@
 package dev.tidemark.internal.warehouse.plan;
 
 import dev.tidemark.internal.artifact.Artifact;
+import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.syntax.Expressions;
 import dev.tidemark.internal.syntax.Lexer;
 import dev.tidemark.internal.syntax.Token;
@@ -22,7 +23,7 @@ record Definition(
   static Definition of(Artifact artifact) {
     String sql = artifact.sql();
     List<Token> tokens = Lexer.tokens(sql);
-    boolean procedure = artifact.kind() == Artifact.Kind.PROCEDURE;
+    boolean procedure = artifact.kind() == Kind.PROCEDURE;
     List<Token> options = List.of();
     int start = 0;
     while (start < tokens.size() && !tokens.get(start).is(procedure ? "BEGIN" : "AS")) {

@@ -4,15 +4,16 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.artifact.Artifact;
+import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.artifact.Ownership;
 import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.EventTime;
-import dev.tidemark.internal.query.ColumnSql;
 import dev.tidemark.internal.query.Projection;
 import dev.tidemark.internal.rest.Resource;
-import dev.tidemark.internal.rest.RestFields;
+import dev.tidemark.internal.rest.TableResource;
+import dev.tidemark.internal.syntax.ColumnSql;
 import dev.tidemark.internal.syntax.Expressions;
 import dev.tidemark.internal.syntax.Literals;
 import dev.tidemark.internal.text.Text;
@@ -30,19 +31,22 @@ import org.jspecify.annotations.Nullable;
 final class DefinitionDiff {
   private final Artifact artifact;
   private final Definition wanted;
+  private final String project;
   private final Findings findings;
 
-  DefinitionDiff(Artifact artifact, Findings findings) {
+  DefinitionDiff(Artifact artifact, String project, Findings findings) {
+    this.project = project;
     this.artifact = artifact;
     this.wanted = Definition.of(artifact);
     this.findings = findings;
+    checkMark();
   }
 
   /** Without its mark, the next plan would take the object for someone else's. */
-  void checkMark(String project) {
+  private void checkMark() {
     String mark =
-        artifact.kind().isRoutine()
-            ? Ownership.ofRoutine(wanted.description())
+        artifact.kind().home() == Kind.Home.ROUTINES
+            ? Ownership.ownerOfRoutine(wanted.description())
             : wanted.labels().get(Ownership.LABEL);
     if (!project.equals(mark)) {
       findings.refuse(
@@ -52,17 +56,14 @@ final class DefinitionDiff {
     }
   }
 
-  void compareView(Resource live, String project, boolean columnsChanged) {
+  void compareView(Resource live, boolean columnsChanged) {
     if (!"VIEW".equals(live.text("type"))) {
       refuseOtherKind(live.text("type"));
       return;
     }
     Resource labels = live.child("labels");
     compare(
-        labels.text(Ownership.LABEL),
-        project,
-        live.child("view").text("query"),
-        live.text("description"));
+        labels.text(Ownership.LABEL), live.child("view").text("query"), live.text("description"));
     wanted
         .labels()
         .forEach(
@@ -80,15 +81,13 @@ final class DefinitionDiff {
     }
   }
 
-  void compareRoutine(Resource live, String project, BooleanSupplier authorised) {
-    if (!(artifact.kind() == Artifact.Kind.PROCEDURE ? "PROCEDURE" : "TABLE_VALUED_FUNCTION")
-        .equals(live.text("routineType"))) {
+  void compareRoutine(Resource live, String type, BooleanSupplier authorised) {
+    if (!type.equals(live.text("routineType"))) {
       refuseOtherKind(live.text("routineType"));
       return;
     }
     compare(
-        Ownership.ofRoutine(live.text("description")),
-        project,
+        Ownership.ownerOfRoutine(live.text("description")),
         live.text("definitionBody"),
         live.text("description"));
     if (!findings.changes.isEmpty()) {
@@ -102,7 +101,7 @@ final class DefinitionDiff {
   }
 
   private void compare(
-      @Nullable String owner, String project, @Nullable String body, @Nullable String description) {
+      @Nullable String owner, @Nullable String body, @Nullable String description) {
     if (!project.equals(owner)) {
       findings.change(Change.Type.ADOPT, "", owner, project);
       findings.require(
@@ -134,7 +133,7 @@ final class DefinitionDiff {
         .anyMatch(field -> field.text("description") != null)) {
       lost.add("column descriptions");
     }
-    if (!lost.isEmpty() && artifact.override() == null) {
+    if (!lost.isEmpty() && artifact.file().override() == null) {
       findings.warn(
           "Replacing it drops what was set on it elsewhere: "
               + String.join(", ", lost)
@@ -170,10 +169,13 @@ final class DefinitionDiff {
   /** True if the view's frozen schema is not what its table's columns would give now. */
   static boolean hasOtherColumns(Descriptor descriptor, List<Column> tableColumns, Resource view) {
     EventTime.Names names = requireNonNull(descriptor.eventTime()).names();
-    List<Column> stored = new ArrayList<>(RestFields.columns(view));
+    List<Column> stored = new ArrayList<>(new TableResource(view).columns());
     stored.removeIf(
         column ->
-            column.isNamed(names.time()) || names.diagnostics().stream().anyMatch(column::isNamed));
+            column.isNamed(names.time())
+                || descriptor.computed().stream()
+                    .anyMatch(each -> each.column().isNamed(column.name()))
+                || names.diagnostics().stream().anyMatch(column::isNamed));
     return !shapes(stored).equals(shapes(Projection.ofViews(descriptor, tableColumns)));
   }
 

@@ -1,15 +1,13 @@
 package dev.tidemark.internal.warehouse.plan;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Dataset;
-import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.rest.Resource;
-import dev.tidemark.internal.rest.RestFields;
+import dev.tidemark.internal.rest.TableResource;
 import dev.tidemark.internal.warehouse.live.Live;
 import java.util.HashMap;
 import java.util.List;
@@ -25,23 +23,18 @@ final class Expected {
   private final Project project;
   private final Live live;
   private final Map<ObjectName, Table> tables = new HashMap<>();
-  private final Map<ObjectName, Descriptor> descriptors = new HashMap<>();
+
   private final Map<ObjectName, List<Column>> reconciled = new HashMap<>();
 
   Expected(Project project, Live live) {
     this.project = project;
     this.live = live;
     project.tables().forEach(table -> tables.put(table.name(), table));
-    project.descriptors().forEach(descriptor -> descriptors.put(descriptor.name(), descriptor));
   }
 
   /** Null for a watermark, which nobody declares. */
   @Nullable Table table(ObjectName name) {
     return tables.get(name);
-  }
-
-  Descriptor descriptor(ObjectName table) {
-    return requireNonNull(descriptors.get(table));
   }
 
   /** Records the future columns of a table that the plan covers. */
@@ -55,7 +48,7 @@ final class Expected {
   }
 
   /** Where the object is, or will be. */
-  String location(ObjectName name) {
+  String location(Name name) {
     Dataset declared = project.datasets().get(name.datasetName());
     return Stream.of(
             live.location(name), declared == null ? null : declared.location(), project.location())
@@ -69,6 +62,6 @@ final class Expected {
     Resource current = live.tables().get(table);
     return reconciled.containsKey(table) || current == null
         ? reconciled.get(table)
-        : RestFields.columns(current);
+        : new TableResource(current).columns();
   }
 }

@@ -1,7 +1,7 @@
 package dev.tidemark.internal.warehouse.plan;
 
 import dev.tidemark.internal.engine.PlanOptions;
-import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.value.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Collects what a comparison finds for one object. */
 final class Findings {
-  final ObjectName object;
+  final Name object;
   final List<Change> changes = new ArrayList<>();
   final List<Operation> operations = new ArrayList<>();
   final List<Refusal> refusals = new ArrayList<>();
   final List<Plan.Warning> warnings = new ArrayList<>();
   private final PlanOptions options;
 
-  Findings(ObjectName object, PlanOptions options) {
+  Findings(Name object, PlanOptions options) {
     this.object = object;
     this.options = options;
   }
@@ -50,7 +50,8 @@ final class Findings {
             case EXPIRY -> Refusal.Reason.NEEDS_ALLOW_EXPIRY;
             case PRUNE -> Refusal.Reason.NEEDS_PRUNE;
           };
-      refuse(reason, risk, "If that is what you want, allow it with " + permit.flag() + ".");
+      refuse(
+          reason, risk, "If that is what you want, allow it with " + options.flagFor(permit) + ".");
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.warehouse.plan;
 
+import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Setting;
 import dev.tidemark.internal.model.Table;
@@ -16,12 +17,13 @@ final class InheritedExpiry {
   /**
    * For a table that is about to be created. A watermark, which has no model, must never expire.
    */
-  static void check(@Nullable Table table, Resource dataset, Findings findings) {
+  static void check(ObjectName name, @Nullable Table table, Resource dataset, Findings findings) {
     Partition partition = table == null ? null : table.partition();
     Long partitionMillis = dataset.number("defaultPartitionExpirationMs");
     Long tableMillis = dataset.number("defaultTableExpirationMs");
     if (partition != null && partition.range() == null && partitionMillis != null) {
       resolve(
+          name,
           partition.expireAfter(),
           "partition_expiration_days",
           "Its partitions",
@@ -30,6 +32,7 @@ final class InheritedExpiry {
           findings);
     } else if (tableMillis != null) {
       resolve(
+          name,
           table == null ? Setting.cleared() : table.options().expiresAt(),
           "expiration_timestamp",
           "It",
@@ -40,6 +43,7 @@ final class InheritedExpiry {
   }
 
   private static void resolve(
+      ObjectName name,
       Setting<?> own,
       String option,
       String subject,
@@ -55,17 +59,17 @@ final class InheritedExpiry {
               + remedy
               + ".");
     } else if (own.value() == null) {
-      findings.statement(AlterTable.setOption(findings.object, option, "NULL"));
+      findings.statement(AlterTable.setOption(name, option, "NULL"));
     }
   }
 
   /** For a watermark that exists. */
-  static void clearFromWatermark(Resource watermark, Findings findings) {
+  static void clearFromWatermark(ObjectName name, Resource watermark, Findings findings) {
     Long millis = watermark.number("expirationTime");
     if (millis != null) {
       findings.change(
           Change.Type.OPTION, "expiration_timestamp", Instant.ofEpochMilli(millis), null);
-      findings.statement(AlterTable.setOption(findings.object, "expiration_timestamp", "NULL"));
+      findings.statement(AlterTable.setOption(name, "expiration_timestamp", "NULL"));
     }
   }
 }

@@ -5,12 +5,16 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ColumnType;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Partition;
+import dev.tidemark.internal.model.Partitioning;
+import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.model.Table;
-import dev.tidemark.internal.query.ColumnSql;
+import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.rest.Resource;
-import dev.tidemark.internal.rest.RestFields;
+import dev.tidemark.internal.rest.TableResource;
+import dev.tidemark.internal.syntax.ColumnSql;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.syntax.Lexer;
 import dev.tidemark.internal.text.Text;
@@ -20,12 +24,19 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The steps to take by hand when a table can't change in place. They keep the old table. */
-record Migration(Artifact ddl, Table table, List<BoundConsumer> consumers) {
+record Migration(Artifact ddl, Table table, Project project) {
 
   Refusal refusal(Refusal.Reason reason, String message, Resource live) {
     String remedy =
         "Change the descriptor back, or stop the writers and migrate by hand as below. Access"
             + " grants, policy tags and undeclared nested fields stay behind in the old table.";
+    List<BoundConsumer> consumers =
+        project.consumers().stream()
+            .filter(
+                each ->
+                    each.source().name().equals(table.name())
+                        || each.target().name().equals(table.name()))
+            .toList();
     if (!consumers.isEmpty()) {
       remedy +=
           " This affects "
@@ -43,12 +54,12 @@ record Migration(Artifact ddl, Table table, List<BoundConsumer> consumers) {
         new StringBuilder(
             AlterTable.withAction(table.name(), "RENAME TO " + Identifiers.backticks(old.name()))
                 + "\n");
-    if (RestFields.requiresFilter(live)) {
+    if (new TableResource(live).requiresFilter()) {
       sql.append(AlterTable.setOption(old, "require_partition_filter", "FALSE")).append('\n');
     }
     sql.append(ddl.sql().substring(Lexer.tokens(ddl.sql()).get(0).start()));
 
-    Map<String, Column> undeclared = Column.index(RestFields.columns(live));
+    Map<String, Column> undeclared = Column.index(new TableResource(live).columns());
     Map<String, String> values = new LinkedHashMap<>();
     // Every column is named, so that no default stamps an old row with the time of the migration.
     table
@@ -68,7 +79,11 @@ record Migration(Artifact ddl, Table table, List<BoundConsumer> consumers) {
     if (partition != null && partition.isByIngestionTime()) {
       values.put(
           Partition.PSEUDO_COLUMN,
-          "TIMESTAMP_TRUNC(" + oldPartitionTime(live) + ", " + partition.granularity() + ")");
+          "TIMESTAMP_TRUNC("
+              + oldPartitionTime(live)
+              + ", "
+              + partition.granularity()
+              + ", 'UTC')");
     }
     return sql
         + "INSERT INTO "
@@ -83,14 +98,30 @@ record Migration(Artifact ddl, Table table, List<BoundConsumer> consumers) {
   }
 
   private static String oldPartitionTime(Resource live) {
-    Resource partitioning = live.child("timePartitioning");
-    String column = partitioning.text("field");
-    if (partitioning.isEmpty()) {
+    TableResource old = new TableResource(live);
+    if (!(old.partitioning() instanceof Partitioning.ByTime time)) {
       return "CAST(ERROR('choose when the old rows arrived') AS TIMESTAMP)";
     }
-    return column == null
-        ? "t._PARTITIONTIME"
-        : "CAST(t." + Identifiers.quote(column) + " AS TIMESTAMP)";
+    Column column = Column.find(old.columns(), time.column());
+    String value = "t." + Identifiers.quote(time.column());
+    return column == null ? value : cast(value, column.kind(), ColumnType.TIMESTAMP);
+  }
+
+  /** A plain cast to or from a TIMESTAMP would go by the project's default time zone. */
+  private static String cast(String value, TypeKind from, ColumnType to) {
+    boolean civil =
+        to.kind().isCalendar() || to.kind() == TypeKind.TIME || to.kind() == TypeKind.STRING;
+    if (from == TypeKind.STRING && to.kind() == TypeKind.TIMESTAMP) {
+      return "IFNULL(SAFE.TIMESTAMP(" + value + ", 'UTC'), CAST(" + value + " AS TIMESTAMP))";
+    }
+    boolean zoned =
+        from != to.kind()
+            && (from == TypeKind.TIMESTAMP
+                ? civil
+                : from.isCalendar() && to.kind() == TypeKind.TIMESTAMP);
+    return zoned
+        ? to.kind() + "(" + value + ", 'UTC')"
+        : "CAST(" + value + " AS " + to.withoutParameters() + ")";
   }
 
   /**
@@ -119,7 +150,7 @@ record Migration(Artifact ddl, Table table, List<BoundConsumer> consumers) {
     String item = after.isRepeated() ? "item" + depth : value;
     String element =
         after.fields().isEmpty()
-            ? "CAST(" + item + " AS " + after.type().withoutParameters() + ")"
+            ? cast(item, before.kind(), after.type())
             : after.fields().stream()
                 .map(
                     field ->

@@ -1,124 +1,145 @@
 package dev.tidemark.internal.warehouse.plan;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.artifact.Artifact;
-import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.rest.Resource;
-import dev.tidemark.internal.rest.RestFields;
+import dev.tidemark.internal.rest.TableResource;
 import dev.tidemark.internal.warehouse.live.Live;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Compares one wanted object with the live one of its name, by the rules of its kind. */
-final class ObjectDiff {
-  private final Project project;
-  private final Live live;
-  private final Expected expected;
-  private final Map<ObjectName, List<BoundConsumer>> consumersByTable = new HashMap<>();
-
-  ObjectDiff(Project project, Live live, Expected expected) {
-    this.project = project;
-    this.live = live;
-    this.expected = expected;
-    for (BoundConsumer consumer : project.consumers()) {
-      for (ObjectName table : List.of(consumer.source().name(), consumer.target().name())) {
-        consumersByTable.computeIfAbsent(table, unused -> new ArrayList<>()).add(consumer);
-      }
+/**
+ * Compares one wanted object with the live one of its name, by the rules of its kind. Each method
+ * returns what its operations amount to, if it finds any. Tables must come before their views.
+ */
+record ObjectDiff(Project project, Live live, Expected expected, Findings findings)
+    implements Artifact.Cases<Step.Action> {
+  @Override
+  public Step.Action dataset(Artifact.DatasetDdl artifact) {
+    Resource current = live.datasets().get(artifact.name());
+    if (current == null) {
+      return create(artifact);
     }
+    DatasetDiff.compare(artifact.dataset(), current, findings);
+    return Step.Action.ALTER;
   }
 
-  /**
-   * Returns what the operations amount to, if it finds any. Tables must come before their views.
-   */
-  Step.Action compare(Artifact artifact, Findings findings) {
-    ObjectName name = artifact.name();
-    Resource current =
-        artifact.kind() == Artifact.Kind.DATASET
-            ? live.datasets().get(name.datasetName())
-            : (artifact.kind().isRoutine() ? live.routines() : live.tables()).get(name);
+  @Override
+  public Step.Action table(Artifact.TableDdl artifact) {
+    Table table = artifact.table();
+    Resource current = live.tables().get(table.name());
     if (current == null) {
-      findings.statement(artifact.sql());
+      expected.reconcile(table.name(), table.columns());
+      return createTable(artifact, table.name(), table);
     }
-    boolean replaceable = artifact.kind() == Artifact.Kind.VIEW || artifact.kind().isRoutine();
-    if (replaceable) {
-      compareDefinition(artifact, current, findings);
-    } else if (artifact.kind() != Artifact.Kind.DATASET) {
-      expected.reconcile(name, compareTable(artifact, current, findings));
-    } else if (current != null) {
-      DatasetDiff.compare(
-          requireNonNull(project.datasets().get(name.datasetName())), current, findings);
-    }
-    if (current == null) {
-      return Step.Action.CREATE;
-    }
-    return replaceable ? Step.Action.REPLACE : Step.Action.ALTER;
+    expected.reconcile(
+        table.name(),
+        !isTable(current)
+            ? new TableResource(current).columns()
+            : new TableDiff(table, current, findings)
+                .compare(
+                    live.changeHistory().contains(table.name()),
+                    new Migration(artifact, table, project)));
+    return Step.Action.ALTER;
   }
 
-  /** Returns the columns that the table will have. */
-  private List<Column> compareTable(
-      Artifact artifact, @Nullable Resource current, Findings findings) {
-    Table table = expected.table(artifact.name());
+  @Override
+  public Step.Action watermark(Artifact.Watermark artifact) {
+    Resource current = live.tables().get(artifact.name());
+    List<Column> columns = current == null ? List.of() : new TableResource(current).columns();
+    expected.reconcile(artifact.name(), columns);
     if (current == null) {
-      InheritedExpiry.check(
-          table,
-          live.datasets().getOrDefault(artifact.name().datasetName(), Resource.EMPTY),
-          findings);
-      return table == null ? List.of() : table.columns();
+      return createTable(artifact, artifact.name(), null);
     }
-    List<Column> columns = RestFields.columns(current);
-    if (!"TABLE".equals(current.text("type"))) {
-      findings.refuse(
-          Refusal.Reason.OTHER_KIND,
-          "A table should have this name, but an object of the type "
-              + current.text("type")
-              + " has it.",
-          "Rename or drop that object by hand, or write managed: false.");
-    } else if (table != null) {
-      Migration migration =
-          new Migration(artifact, table, consumersByTable.getOrDefault(table.name(), List.of()));
-      return new TableDiff(table, current, findings)
-          .compare(live.changeHistory().contains(table.name()), migration);
-    } else if (Column.find(columns, "watermark") == null
-        || Column.find(columns, "created_at") == null) {
+    if (isTable(current)
+        && (Column.find(columns, "watermark") == null
+            || Column.find(columns, "created_at") == null)) {
       findings.refuse(
           Refusal.Reason.OTHER_KIND,
           "A watermark table should have this name, but another table has it.",
           "Give the consumer another name.");
-    } else {
-      InheritedExpiry.clearFromWatermark(current, findings);
     }
-    return columns;
+    InheritedExpiry.clearFromWatermark(artifact.name(), current, findings);
+    return Step.Action.ALTER;
   }
 
-  private void compareDefinition(Artifact artifact, @Nullable Resource current, Findings findings) {
-    DefinitionDiff diff = new DefinitionDiff(artifact, findings);
-    diff.checkMark(project.name());
-    if (current != null && artifact.kind().isRoutine()) {
-      diff.compareRoutine(current, project.name(), () -> live.isAuthorised(artifact.name()));
-    } else if (current != null) {
-      diff.compareView(current, project.name(), hasOtherColumns(artifact, current));
+  @Override
+  public Step.Action view(Artifact.View artifact) {
+    DefinitionDiff diff = new DefinitionDiff(artifact, project.name(), findings);
+    Resource current = live.tables().get(artifact.name());
+    if (current == null) {
+      return create(artifact);
     }
+    diff.compareView(current, artifact.passesColumnsOn() && hasOtherColumns(artifact, current));
+    return Step.Action.REPLACE;
   }
 
-  private boolean hasOtherColumns(Artifact view, Resource current) {
-    ObjectName source = view.dependsOn().get(0);
-    List<Column> columns = requireNonNullElse(expected.columns(source), List.of());
-    if (view.override() == null) {
-      return DefinitionDiff.hasOtherColumns(expected.descriptor(source), columns, current);
+  @Override
+  public Step.Action function(Artifact.TableFunction artifact) {
+    return routine(artifact, artifact.name(), "TABLE_VALUED_FUNCTION");
+  }
+
+  @Override
+  public Step.Action procedure(Artifact.Procedure artifact) {
+    return routine(artifact, artifact.name(), "PROCEDURE");
+  }
+
+  @Override
+  public Step.Action script(Artifact.Script artifact) {
+    throw new IllegalArgumentException("A script is not deployed: " + artifact.name());
+  }
+
+  private Step.Action routine(Artifact artifact, ObjectName name, String type) {
+    DefinitionDiff diff = new DefinitionDiff(artifact, project.name(), findings);
+    Resource current = live.routines().get(name);
+    if (current == null) {
+      return create(artifact);
+    }
+    diff.compareRoutine(current, type, () -> live.isAuthorised(name));
+    return Step.Action.REPLACE;
+  }
+
+  private Step.Action create(Artifact artifact) {
+    findings.statement(artifact.sql());
+    return Step.Action.CREATE;
+  }
+
+  private Step.Action createTable(Artifact artifact, ObjectName name, @Nullable Table table) {
+    Step.Action action = create(artifact);
+    InheritedExpiry.check(
+        name, table, live.datasets().getOrDefault(name.datasetName(), Resource.EMPTY), findings);
+    return action;
+  }
+
+  /** False after refusing an object of another type. */
+  private boolean isTable(Resource current) {
+    String type = new TableResource(current).type();
+    if (!type.equals("TABLE")) {
+      findings.refuse(
+          Refusal.Reason.OTHER_KIND,
+          "A table should have this name, but an object of the type " + type + " has it.",
+          "Rename or drop that object by hand, or write managed: false.");
+    }
+    return type.equals("TABLE");
+  }
+
+  private boolean hasOtherColumns(Artifact.View view, Resource current) {
+    Descriptor source = view.sources().get(0);
+    List<Column> columns = requireNonNullElse(expected.columns(source.name()), List.of());
+    if (view.file().override() == null) {
+      return DefinitionDiff.hasOtherColumns(source, columns, current);
     }
     // An override may select anything, so all that is known is whether this plan changes the table.
     return !DefinitionDiff.shapes(columns)
         .equals(
             DefinitionDiff.shapes(
-                RestFields.columns(live.tables().getOrDefault(source, Resource.EMPTY))));
+                new TableResource(live.tables().getOrDefault(source.name(), Resource.EMPTY))
+                    .columns()));
   }
 }

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
+import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.artifact.Ownership;
+import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.text.Text;
@@ -19,10 +21,10 @@ import java.util.stream.Collectors;
 /** The project's views and routines that are no longer described. */
 final class Orphans {
   /** One of them, with a procedure's body. */
-  record Orphan(Artifact.Kind kind, ObjectName name, String body) {
+  record Orphan(Kind kind, ObjectName name, String body) {
     /** True for a consumer's procedure that still delivers into this table. */
     boolean writesTo(ObjectName target) {
-      return kind == Artifact.Kind.PROCEDURE && Orphans.writesTo(body, target);
+      return kind == Kind.PROCEDURE && Orphans.writesTo(body, target);
     }
 
     String dropStatement() {
@@ -38,9 +40,8 @@ final class Orphans {
 
   static List<Orphan> find(Build build, Live live) {
     String project = build.project().name();
-    Set<ObjectName> described =
-        build.artifacts().stream()
-            .filter(each -> each.kind() != Artifact.Kind.SCRIPT)
+    Set<Name> described =
+        build.deployed().stream()
             .map(Artifact::name)
             .collect(Collectors.toCollection(HashSet::new));
     build.project().tables().forEach(table -> described.add(table.name()));
@@ -50,17 +51,17 @@ final class Orphans {
             (name, view) -> {
               if ("VIEW".equals(view.text("type"))
                   && project.equals(view.child("labels").text(Ownership.LABEL))) {
-                orphans.add(new Orphan(Artifact.Kind.VIEW, name, ""));
+                orphans.add(new Orphan(Kind.VIEW, name, ""));
               }
             });
     live.routines()
         .forEach(
             (name, routine) -> {
-              if (project.equals(Ownership.ofRoutine(routine.text("description")))) {
-                Artifact.Kind kind =
+              if (project.equals(Ownership.ownerOfRoutine(routine.text("description")))) {
+                Kind kind =
                     "PROCEDURE".equals(routine.text("routineType"))
-                        ? Artifact.Kind.PROCEDURE
-                        : Artifact.Kind.TABLE_FUNCTION;
+                        ? Kind.PROCEDURE
+                        : Kind.TABLE_FUNCTION;
                 orphans.add(
                     new Orphan(kind, name, requireNonNullElse(routine.text("definitionBody"), "")));
               }

@@ -1,6 +1,7 @@
 package dev.tidemark.internal.warehouse.plan;
 
-import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.engine.PlanOptions;
+import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.Project;
 import java.util.List;
 
@@ -12,20 +13,16 @@ import java.util.List;
  */
 public record Plan(
     Project project,
+    PlanOptions options,
     List<Step> steps,
     List<Refusal> refusals,
     List<Warning> warnings,
-    List<ObjectName> orphans) {
+    List<Name> orphans) {
 
   /** Something to know that stops nothing. */
-  public record Warning(ObjectName object, String message) {}
+  public record Warning(Name object, String message) {}
 
   public boolean hasDrift() {
     return !steps.isEmpty() || !refusals.isEmpty() || !orphans.isEmpty();
-  }
-
-  /** An object's full name; a dataset's has no last part. */
-  public static String nameOf(ObjectName object) {
-    return object.name().isEmpty() ? object.datasetName().toString() : object.toString();
   }
 }

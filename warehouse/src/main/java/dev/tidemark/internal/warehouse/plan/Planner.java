@@ -2,10 +2,13 @@ package dev.tidemark.internal.warehouse.plan;
 
 import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
+import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.DatasetName;
+import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.problem.Failure;
@@ -14,7 +17,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -31,8 +34,7 @@ public final class Planner {
   private final Live live;
   private final PlanOptions options;
   private final Expected expected;
-  private final ObjectDiff diff;
-  private final Map<ObjectName, List<ObjectName>> dropsFirst = new HashMap<>();
+  private final Map<Name, List<Name>> dropsFirst = new HashMap<>();
   private final Preconditions preconditions;
   private final List<Findings> all = new ArrayList<>();
   private final List<Step> steps = new ArrayList<>();
@@ -43,7 +45,7 @@ public final class Planner {
     this.live = live;
     this.options = options;
     this.expected = new Expected(project, live);
-    this.diff = new ObjectDiff(project, live, expected);
+
     this.preconditions = new Preconditions(project, live, expected);
   }
 
@@ -62,14 +64,15 @@ public final class Planner {
     List<Artifact> chosen = choose(selection);
     List<BoundConsumer> consumers =
         project.consumers().stream()
-            .filter(each -> selection.includes(Artifact.Kind.PROCEDURE, each.procedure()))
+            .filter(each -> selection.includes(Kind.PROCEDURE, each.procedure()))
             .toList();
-    List<ObjectName> kept = planOrphans(orphans, selection, consumers);
+    List<Name> kept = planOrphans(orphans, selection, consumers);
     chosen.forEach(this::compare);
     checkPreconditions(chosen, consumers);
     project.consumers().forEach(consumer -> checkConsumer(consumer, selection));
     return new Plan(
         project,
+        options,
         List.copyOf(steps),
         all.stream().flatMap(each -> each.refusals.stream()).distinct().toList(),
         all.stream().flatMap(each -> each.warnings.stream()).distinct().toList(),
@@ -88,9 +91,7 @@ public final class Planner {
     return build.artifacts().stream()
         .filter(
             selected.or(
-                each ->
-                    each.kind() == Artifact.Kind.DATASET
-                        && needed.contains(each.name().datasetName())))
+                each -> each.kind() == Kind.DATASET && needed.contains(each.name().datasetName())))
         .sorted(Comparator.comparing(Artifact::kind))
         .toList();
   }
@@ -98,9 +99,9 @@ public final class Planner {
   /**
    * Drops come first, so that a renamed consumer's old procedure is gone before the new one starts.
    */
-  private List<ObjectName> planOrphans(
+  private List<Name> planOrphans(
       List<Orphans.Orphan> orphans, Selection selection, List<BoundConsumer> consumers) {
-    List<ObjectName> kept = new ArrayList<>();
+    List<Name> kept = new ArrayList<>();
     for (Orphans.Orphan orphan : orphans) {
       boolean selected = selection.includes(orphan.kind(), orphan.name());
       boolean dropped = selected && options.allows(PlanOptions.Permit.PRUNE);
@@ -121,7 +122,7 @@ public final class Planner {
                         + ", so together with "
                         + consumer.address()
                         + " it would double rows.",
-                    "Drop it with " + PlanOptions.Permit.PRUNE.flag() + ".");
+                    "Drop it with " + options.flagFor(PlanOptions.Permit.PRUNE) + ".");
           }
         }
       }
@@ -143,17 +144,13 @@ public final class Planner {
   }
 
   private void compare(Artifact artifact) {
-    ObjectName name = artifact.name();
+    Name name = artifact.name();
     Findings findings = about(name);
-    Step.Action action = diff.compare(artifact, findings);
+    Step.Action action = artifact.match(new ObjectDiff(project, live, expected, findings));
     if (!findings.operations.isEmpty()) {
-      List<ObjectName> after =
-          Stream.of(
-                  List.of(name.datasetName().object("")),
-                  artifact.dependsOn(),
-                  dropsFirst.getOrDefault(name, List.of()))
-              .flatMap(List::stream)
-              .toList();
+      List<Name> after = new ArrayList<>(artifact.needs());
+      after.add(name.datasetName());
+      after.addAll(dropsFirst.getOrDefault(name, List.of()));
       steps.add(
           new Step(
               action,
@@ -167,21 +164,19 @@ public final class Planner {
   }
 
   private void checkPreconditions(List<Artifact> chosen, List<BoundConsumer> consumers) {
-    Set<ObjectName> sources = new LinkedHashSet<>();
+    Map<ObjectName, Descriptor> sources = new LinkedHashMap<>();
     for (Artifact artifact : chosen) {
-      preconditions.checkDataset(about(artifact.name().datasetName().object("")));
-      for (ObjectName dependency : artifact.dependsOn()) {
-        preconditions.checkDependency(artifact, about(dependency));
+      preconditions.checkDataset(about(artifact.name().datasetName()));
+      for (ObjectName dependency : artifact.needs()) {
+        preconditions.checkDependency(artifact, dependency, about(dependency));
       }
-      artifact.dependsOn().stream().limit(1).forEach(sources::add);
+      artifact.sources().forEach(source -> sources.put(source.name(), source));
     }
     Set<ObjectName> consumed =
         consumers.stream().map(each -> each.source().name()).collect(Collectors.toSet());
     sources.forEach(
-        source ->
-            preconditions.checkSource(
-                expected.descriptor(source), consumed.contains(source), about(source)));
-    Set<ObjectName> refused =
+        (name, source) -> preconditions.checkSource(source, consumed.contains(name), about(name)));
+    Set<Name> refused =
         all.stream()
             .filter(each -> !each.refusals.isEmpty())
             .map(each -> each.object)
@@ -197,7 +192,7 @@ public final class Planner {
   private void checkConsumer(BoundConsumer consumer, Selection selection) {
     ConsumerChecks checks = new ConsumerChecks(consumer, live);
     List<Column> target = expected.reconciled(consumer.target().name());
-    boolean selected = selection.includes(Artifact.Kind.PROCEDURE, consumer.procedure());
+    boolean selected = selection.includes(Kind.PROCEDURE, consumer.procedure());
     if (selected || target != null) {
       checks.checkWatermark(about(consumer.watermark()));
     }
@@ -206,7 +201,7 @@ public final class Planner {
     }
   }
 
-  private Findings about(ObjectName object) {
+  private Findings about(Name object) {
     Findings findings = new Findings(object, options);
     all.add(findings);
     return findings;

@@ -6,6 +6,7 @@ import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.model.Dataset;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.rest.Resource;
@@ -36,29 +37,27 @@ final class Preconditions {
   }
 
   /** Checks a table, or a watermark, that this object reads or writes. */
-  void checkDependency(Artifact artifact, Findings table) {
-    if (expected.columns(table.object) == null) {
-      Table declared = expected.table(table.object);
+  void checkDependency(Artifact artifact, ObjectName needed, Findings table) {
+    if (expected.columns(needed) == null) {
+      Table declared = expected.table(needed);
       table.refuse(
           Refusal.Reason.MISSING,
           "This table does not exist, and other objects need it.",
           declared == null || declared.managed()
               ? "Include it in the selection, or apply without one."
               : "It is not managed here. Check its name, or wait for its owner to create it.");
-    } else if (!expected
-        .location(table.object)
-        .equalsIgnoreCase(expected.location(artifact.name()))) {
+    } else if (!expected.location(needed).equalsIgnoreCase(expected.location(artifact.name()))) {
       table.refuse(
           Refusal.Reason.OTHER_LOCATION,
           "It is in "
-              + expected.location(table.object)
+              + expected.location(needed)
               + ", but "
-              + artifact.name().dataset()
+              + artifact.name().datasetName().dataset()
               + ", which uses it, is in "
               + expected.location(artifact.name())
               + ".",
           "One statement can't span locations. Use a dataset in "
-              + expected.location(table.object)
+              + expected.location(needed)
               + ", and set 'location' in tidemark.yaml.");
     }
   }

@@ -1,14 +1,13 @@
 package dev.tidemark.internal.warehouse.plan;
 
-import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Name;
 
 /**
  * A difference that Tidemark won't remove.
  *
  * @param migration SQL for the user to review and run by hand; often empty
  */
-public record Refusal(
-    ObjectName object, Reason reason, String message, String remedy, String migration) {
+public record Refusal(Name object, Reason reason, String message, String remedy, String migration) {
 
   /** The kinds of refusal. */
   public enum Reason {

@@ -1,7 +1,8 @@
 package dev.tidemark.internal.warehouse.plan;
 
-import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
+import dev.tidemark.internal.artifact.Kind;
+import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.text.Glob;
@@ -13,12 +14,12 @@ import java.util.stream.Stream;
 
 /** The objects that {@code --only} leaves in a plan. */
 final class Selection {
-  private static final Map<String, Set<Artifact.Kind>> GROUPS =
+  private static final Map<String, Set<Kind>> GROUPS =
       Map.of(
-          "datasets", Set.of(Artifact.Kind.DATASET),
-          "tables", Set.of(Artifact.Kind.TABLE, Artifact.Kind.WATERMARK),
-          "views", Set.of(Artifact.Kind.VIEW, Artifact.Kind.TABLE_FUNCTION),
-          "procedures", Set.of(Artifact.Kind.PROCEDURE));
+          "datasets", Set.of(Kind.DATASET),
+          "tables", Set.of(Kind.TABLE, Kind.WATERMARK),
+          "views", Set.of(Kind.VIEW, Kind.TABLE_FUNCTION),
+          "procedures", Set.of(Kind.PROCEDURE));
 
   private final List<String> patterns;
 
@@ -27,11 +28,7 @@ final class Selection {
     this.patterns = patterns.stream().map(String::strip).toList();
     for (String pattern : this.patterns) {
       boolean described =
-          build.artifacts().stream()
-              .anyMatch(
-                  each ->
-                      each.kind() != Artifact.Kind.SCRIPT
-                          && matches(pattern, each.kind(), each.name()));
+          build.deployed().stream().anyMatch(each -> matches(pattern, each.kind(), each.name()));
       if (!GROUPS.containsKey(Text.lower(pattern))
           && !described
           && orphans.stream().noneMatch(each -> matches(pattern, each.kind(), each.name()))) {
@@ -44,17 +41,22 @@ final class Selection {
     }
   }
 
-  boolean includes(Artifact.Kind kind, ObjectName name) {
-    return kind != Artifact.Kind.SCRIPT
+  boolean includes(Kind kind, Name name) {
+    return kind.isDeployed()
         && (patterns.isEmpty()
             || patterns.stream().anyMatch(pattern -> matches(pattern, kind, name)));
   }
 
-  private static boolean matches(String pattern, Artifact.Kind kind, ObjectName name) {
-    Set<Artifact.Kind> group = GROUPS.get(Text.lower(pattern));
+  private static boolean matches(String pattern, Kind kind, Name name) {
+    Set<Kind> group = GROUPS.get(Text.lower(pattern));
     return group != null
         ? group.contains(kind)
-        : Stream.of(name.name(), name.brief(), name.toString())
-            .anyMatch(text -> Glob.matches(pattern, text));
+        : spellings(name).anyMatch(text -> Glob.matches(pattern, text));
+  }
+
+  private static Stream<String> spellings(Name name) {
+    return name instanceof ObjectName object
+        ? Stream.of(object.name(), object.brief(), object.toString())
+        : Stream.of(name.datasetName().dataset() + ".", name + ".");
   }
 }

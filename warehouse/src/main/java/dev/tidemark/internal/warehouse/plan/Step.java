@@ -1,18 +1,18 @@
 package dev.tidemark.internal.warehouse.plan;
 
-import dev.tidemark.internal.artifact.Artifact;
-import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.artifact.Kind;
+import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.text.Text;
 import java.util.List;
 
 /** Everything that is done to one object, and why. */
 public record Step(
     Action action,
-    Artifact.Kind kind,
-    ObjectName name,
+    Kind kind,
+    Name name,
     List<Change> changes,
     List<Operation> operations,
-    List<ObjectName> after,
+    List<Name> after,
     String location) {
 
   /** No action drops, replaces or truncates a table. */
@@ -24,14 +24,14 @@ public record Step(
   }
 
   public Step {
-    boolean holdsNoRows = kind == Artifact.Kind.VIEW || kind.isRoutine();
-    if ((action == Action.DROP || action == Action.REPLACE) && !holdsNoRows) {
+
+    if ((action == Action.DROP || action == Action.REPLACE) && !kind.isReplaceable()) {
       throw new IllegalArgumentException(action + " is not for a " + kind.label());
     }
   }
 
   /** Such as "create view acme-prod.raw.events_recent". */
   public String title() {
-    return Text.lower(action.name()) + " " + kind.label() + " " + Plan.nameOf(name);
+    return Text.lower(action.name()) + " " + kind.label() + " " + name;
   }
 }

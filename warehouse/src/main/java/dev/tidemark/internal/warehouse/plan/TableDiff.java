@@ -3,14 +3,16 @@ package dev.tidemark.internal.warehouse.plan;
 import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Partition;
+import dev.tidemark.internal.model.Partitioning;
 import dev.tidemark.internal.model.RoundingRule;
 import dev.tidemark.internal.model.Setting;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TableOptions;
 import dev.tidemark.internal.model.UserSql;
-import dev.tidemark.internal.query.ColumnSql;
 import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.rest.RestFields;
+import dev.tidemark.internal.rest.TableResource;
+import dev.tidemark.internal.syntax.ColumnSql;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.value.Durations;
@@ -29,11 +31,13 @@ import org.jspecify.annotations.Nullable;
 final class TableDiff {
   private final Table wanted;
   private final Resource live;
+  private final TableResource stored;
   private final Findings findings;
 
   TableDiff(Table wanted, Resource live, Findings findings) {
     this.wanted = wanted;
     this.live = live;
+    this.stored = new TableResource(live);
     this.findings = findings;
   }
 
@@ -50,13 +54,13 @@ final class TableDiff {
                   + ".",
               live));
     }
-    String current = RestFields.partitioning(live);
-    String declared = RestFields.partitioning(wanted.partition());
-    if (!current.equalsIgnoreCase(declared)) {
+    Partitioning current = stored.partitioning();
+    Partitioning declared = Partitioning.of(wanted.partition());
+    if (!current.equals(declared)) {
       findings.refusals.add(
           migration.refusal(
               Refusal.Reason.OTHER_PARTITIONING,
-              "It is " + current + ", and can't become " + declared + ".",
+              "It is " + current.describe() + ", and can't become " + declared.describe() + ".",
               live));
     }
 
@@ -143,11 +147,10 @@ final class TableDiff {
         "defaultRoundingMode",
         new Setting<>(options.rounding().stated(), rounding == null ? null : rounding.name()));
 
-    String key = live.child("encryptionConfiguration").text("kmsKeyName");
-    // The service may name the version of the key that it uses.
-    boolean sameKey =
-        key != null && key.startsWith(options.kmsKeyName().value() + "/cryptoKeyVersions/");
-    if (!sameKey && patch.differs("kms_key_name", options.kmsKeyName(), key)) {
+    String key = stored.kmsKey();
+    String version = live.child("encryptionConfiguration").text("kmsKeyName");
+    if (options.kmsKeyName().differsFrom(version)
+        && patch.differs("kms_key_name", options.kmsKeyName(), key)) {
       if (key == null || options.kmsKeyName().value() == null) {
         findings.refuse(
             Refusal.Reason.UNLIKE_DESCRIPTOR,
@@ -159,8 +162,7 @@ final class TableDiff {
           Resource.EMPTY.with("kmsKeyName", options.kmsKeyName().value()));
     }
 
-    Long millis = live.number("expirationTime");
-    Instant current = millis == null ? null : Instant.ofEpochMilli(millis);
+    Instant current = stored.expiresAt();
     Instant expiry = options.expiresAt().value();
     if (patch.differs("expiration_timestamp", options.expiresAt(), current)) {
       patch.set("expirationTime", expiry == null ? null : Long.toString(expiry.toEpochMilli()));
@@ -176,14 +178,11 @@ final class TableDiff {
     if (partition == null) {
       return;
     }
-    if (patch.differs(
-        "require_filter", partition.requireFilter(), RestFields.requiresFilter(live))) {
+    if (patch.differs("require_filter", partition.requireFilter(), stored.requiresFilter())) {
       patch.set("requirePartitionFilter", partition.requiresFilter());
     }
     Resource partitioning = live.child("timePartitioning");
-    Long millis = partitioning.number("expirationMs");
-    // DDL gives the expiry in days, which can come back a millisecond off.
-    Duration current = millis == null ? null : Duration.ofSeconds(Math.round(millis / 1000.0));
+    Duration current = stored.partitionExpiry();
     Duration expiry = partition.expireAfter().value();
     if (patch.differs("expire_after", partition.expireAfter(), current)) {
       patch.set(
@@ -202,7 +201,7 @@ final class TableDiff {
   }
 
   private void clustering(PatchBuilder patch) {
-    List<String> current = live.child("clustering").texts("fields");
+    List<String> current = stored.clustering();
     List<String> declared = wanted.clusterBy().orElse(List.of());
     if (wanted.clusterBy().stated() && !current.toString().equalsIgnoreCase(declared.toString())) {
       findings.change(

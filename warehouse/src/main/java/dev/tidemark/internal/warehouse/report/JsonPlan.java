@@ -25,7 +25,7 @@ public final class JsonPlan {
                     .map(
                         each ->
                             Json.object(
-                                "object", Plan.nameOf(each.object()), "message", each.message()))
+                                "object", each.object().toString(), "message", each.message()))
                     .toList(),
             "orphans", plan.orphans()));
   }
@@ -34,7 +34,7 @@ public final class JsonPlan {
     return Json.object(
         "action", keyword(step.action()),
         "kind", keyword(step.kind()),
-        "object", Plan.nameOf(step.name()),
+        "object", step.name().toString(),
         "location", step.location(),
         "changes",
             step.changes().stream()
@@ -50,21 +50,13 @@ public final class JsonPlan {
                             "to",
                             each.to()))
                 .toList(),
-        "operations", step.operations().stream().map(JsonPlan::operation).toList());
-  }
-
-  private static Object operation(Operation operation) {
-    if (operation instanceof Operation.Patch patch) {
-      return Json.object(
-          "type", "patch", "etag", patch.inspected().text("etag"), "body", patch.changes().json());
-    }
-    return Json.object("type", "statement", "sql", ((Operation.Statement) operation).sql());
+        "operations", step.operations().stream().map(Operation::json).toList());
   }
 
   private static Object refusal(Refusal refusal) {
     return Json.object(
         "object",
-        Plan.nameOf(refusal.object()),
+        refusal.object().toString(),
         "reason",
         keyword(refusal.reason()),
         "message",

@@ -3,7 +3,6 @@ package dev.tidemark.internal.warehouse.report;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.text.Text;
-import dev.tidemark.internal.warehouse.plan.Operation;
 import dev.tidemark.internal.warehouse.plan.Plan;
 import dev.tidemark.internal.warehouse.plan.Refusal;
 import dev.tidemark.internal.warehouse.plan.Step;
@@ -30,7 +29,7 @@ public final class MarkdownPlan {
     for (Refusal refusal : plan.refusals()) {
       blocks.add(
           "### Refused: "
-              + code(Plan.nameOf(refusal.object()))
+              + code(refusal.object().toString())
               + "\n\n"
               + prose(refusal.message() + " " + refusal.remedy()));
       if (!refusal.migration().isEmpty()) {
@@ -42,7 +41,7 @@ public final class MarkdownPlan {
             warning ->
                 blocks.add(
                     "> **Warning** for "
-                        + code(Plan.nameOf(warning.object()))
+                        + code(warning.object().toString())
                         + ": "
                         + prose(warning.message())));
     plan.orphans()
@@ -52,7 +51,7 @@ public final class MarkdownPlan {
                     "> **Left over:** "
                         + code(orphan.toString())
                         + ". "
-                        + prose(PlanWording.ORPHAN)));
+                        + prose(PlanWording.orphan(plan))));
     if (!plan.steps().isEmpty()) {
       blocks.add("| Action | Object | Changes |\n|---|---|---|");
       plan.steps().forEach(step -> blocks.add(row(step)));
@@ -66,7 +65,7 @@ public final class MarkdownPlan {
         step.changes().stream().map(change -> code(change.describe())).collect(joining("<br>"));
     return Stream.of(
             Text.lower(step.action().name()) + " " + step.kind().label(),
-            code(Plan.nameOf(step.name())),
+            code(step.name().toString()),
             changes)
         .map(cell -> cell.replace("|", "\\|"))
         .collect(joining(" | ", "| ", " |"));
@@ -79,12 +78,7 @@ public final class MarkdownPlan {
       parts.add(fenced("diff", String.join("\n", diff)));
     }
     step.operations()
-        .forEach(
-            operation ->
-                parts.add(
-                    fenced(
-                        operation instanceof Operation.Patch ? "json" : "sql",
-                        PlanWording.text(operation))));
+        .forEach(operation -> parts.add(fenced(operation.language(), operation.text())));
     // An object's name holds nothing that HTML gives a meaning to.
     return folded(step.title(), String.join("\n\n", parts));
   }

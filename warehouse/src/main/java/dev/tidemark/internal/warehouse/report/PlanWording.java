@@ -3,12 +3,10 @@ package dev.tidemark.internal.warehouse.report;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.internal.document.Json;
 import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.output.DriftReport;
 import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.warehouse.plan.Change;
-import dev.tidemark.internal.warehouse.plan.Operation;
 import dev.tidemark.internal.warehouse.plan.Plan;
 import dev.tidemark.internal.warehouse.plan.Step;
 import java.util.Arrays;
@@ -16,8 +14,7 @@ import java.util.List;
 
 /** The sentences that the text and Markdown plans share. */
 final class PlanWording {
-  static final String ORPHAN =
-      "It is no longer described. Drop it with " + PlanOptions.Permit.PRUNE.flag() + ".";
+
   private static final int MAX_DIFF_LINES = 40;
 
   private PlanWording() {}
@@ -60,14 +57,9 @@ final class PlanWording {
         .toList();
   }
 
-  /** The exact statement or patch. */
-  static String text(Operation operation) {
-    if (operation instanceof Operation.Patch patch) {
-      return "PATCH If-Match: "
-          + patch.inspected().text("etag")
-          + "\n"
-          + Json.pretty(patch.changes().json());
-    }
-    return ((Operation.Statement) operation).sql().strip();
+  static String orphan(Plan plan) {
+    return "It is no longer described. Remove it with "
+        + plan.options().flagFor(PlanOptions.Permit.PRUNE)
+        + ".";
   }
 }

@@ -19,24 +19,24 @@ public final class TextPlan {
       lines.addAll(List.of("", step.title()));
       step.changes().forEach(change -> lines.add("  * " + change.describe()));
       PlanWording.diff(step).forEach(line -> lines.add("    " + line));
-      step.operations().forEach(operation -> quote(PlanWording.text(operation), lines));
+      step.operations().forEach(operation -> quote(operation.text(), lines));
     }
     plan.warnings()
         .forEach(
             warning ->
                 lines.addAll(
                     List.of(
-                        "",
-                        "warning: " + Plan.nameOf(warning.object()) + ": " + warning.message())));
+                        "", "warning: " + warning.object().toString() + ": " + warning.message())));
     plan.orphans()
         .forEach(
             orphan ->
-                lines.addAll(List.of("", "left over: " + orphan + ": " + PlanWording.ORPHAN)));
+                lines.addAll(
+                    List.of("", "left over: " + orphan + ": " + PlanWording.orphan(plan))));
     for (Refusal refusal : plan.refusals()) {
       lines.addAll(
           List.of(
               "",
-              "refused: " + Plan.nameOf(refusal.object()) + ": " + refusal.message(),
+              "refused: " + refusal.object().toString() + ": " + refusal.message(),
               "  " + refusal.remedy()));
       quote(refusal.migration(), lines);
     }

@@ -63,7 +63,8 @@ class CredentialChoiceTest {
         CredentialChoice.choose(
             new Connection(key, account, endpoint, none, Duration.ofMinutes(1), 1, null),
             source,
-            null);
+            null,
+            Object::toString);
     return chosen instanceof GoogleCredentials google
         ? google.getAccessToken().getTokenValue()
         : chosen;

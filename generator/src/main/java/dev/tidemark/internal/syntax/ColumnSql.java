@@ -1,4 +1,4 @@
-package dev.tidemark.internal.query;
+package dev.tidemark.internal.syntax;
 
 import static java.util.stream.Collectors.joining;
 
@@ -6,8 +6,6 @@ import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
-import dev.tidemark.internal.syntax.Identifiers;
-import dev.tidemark.internal.syntax.Literals;
 import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,0 +1,14 @@
+package dev.tidemark.internal.engine;
+
+/** An option that a message may have to name. Each front end has its own way to spell it. */
+public enum Flag {
+  ADOPT,
+  ALLOW_WIDEN,
+  ALLOW_EXPIRY,
+  PRUNE,
+  FORCE,
+  TABLE,
+  MAX_BYTES,
+  CREDENTIALS,
+  NO_CREDENTIALS
+}

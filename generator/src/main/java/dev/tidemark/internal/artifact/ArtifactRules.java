@@ -1,0 +1,121 @@
+package dev.tidemark.internal.artifact;
+
+import dev.tidemark.internal.files.FileNames;
+import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Project;
+import dev.tidemark.internal.problem.BadValue;
+import dev.tidemark.internal.problem.Location;
+import dev.tidemark.internal.problem.Problems;
+import dev.tidemark.internal.rules.NameRules;
+import dev.tidemark.internal.text.Text;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Checks the rendered artifacts against each other, and against BigQuery's limits. */
+final class ArtifactRules {
+  private static final int MAX_STATEMENT = 1024 * 1024;
+  static final int MAX_VIEW = 256 * 1024;
+
+  private final Problems problems;
+  private final Map<String, Location> taken = new HashMap<>();
+  private final Map<String, String> folders = new HashMap<>();
+  private final Set<Location> reported = new HashSet<>();
+
+  private ArtifactRules(Problems problems) {
+    this.problems = problems;
+  }
+
+  static void check(List<Artifact> artifacts, Project project, Problems problems) {
+    ArtifactRules rules = new ArtifactRules(problems);
+    project.descriptors().stream()
+        .filter(each -> !each.table().managed())
+        .forEach(rules::checkDescribedOnce);
+    for (Artifact artifact : artifacts) {
+      rules.checkIsUnique(artifact);
+      rules.checkName(artifact);
+      rules.checkLength(artifact);
+    }
+  }
+
+  /**
+   * Returns who had the name first. All of a descriptor's clashes have one cause, so only one is.
+   */
+  private @Nullable Location claim(String name, Location at) {
+    Location first = taken.putIfAbsent(FileNames.folded(name), at);
+    return first != null && reported.add(at) ? first : null;
+  }
+
+  private void checkDescribedOnce(Descriptor descriptor) {
+    Location first = claim(descriptor.name().toString(), descriptor.at());
+    if (first != null) {
+      problems.error(
+          descriptor.at(),
+          descriptor.name().brief() + " is already described at " + first,
+          "describe each table once");
+    }
+  }
+
+  private void checkIsUnique(Artifact artifact) {
+    Location at = artifact.file().at();
+    String dataset = artifact.name().datasetName().dataset();
+    String spelling = folders.computeIfAbsent(Text.lower(dataset), unused -> dataset);
+    Location first = claim(artifact.path(), at);
+    first = first != null ? first : claim(artifact.name().toString(), at);
+    if (first != null) {
+      problems.error(
+          at,
+          "the "
+              + artifact.kind().label()
+              + " in "
+              + artifact.path()
+              + " has the same name as something from "
+              + first,
+          "names must differ by more than letter case or project; rename one, or set name_as or"
+              + " views_in");
+    } else if (!spelling.equals(dataset)) {
+      problems.error(
+          at,
+          "the datasets " + dataset + " and " + spelling + " differ only in letter case",
+          "their folders would be one on macOS and Windows; spell them alike, or rename one");
+    }
+  }
+
+  private void checkName(Artifact artifact) {
+    UnaryOperator<String> rule =
+        switch (artifact.kind().home()) {
+          case ROUTINES -> NameRules::routine;
+          case TABLES -> NameRules::table;
+          case DATASETS, NOWHERE -> UnaryOperator.identity();
+        };
+    try {
+      if (artifact.name() instanceof ObjectName name) {
+        var unused = rule.apply(name.name());
+      }
+    } catch (BadValue bad) {
+      bad.report(artifact.file().at(), problems);
+    }
+  }
+
+  private void checkLength(Artifact artifact) {
+    int limit = artifact.kind() == Kind.VIEW ? MAX_VIEW : MAX_STATEMENT;
+    if (artifact.sql().length() > limit && Text.length(artifact.sql()) > limit) {
+      problems.error(
+          artifact.file().at(),
+          "the "
+              + artifact.kind().label()
+              + " in "
+              + artifact.path()
+              + " takes "
+              + Text.number(Text.length(artifact.sql()))
+              + " characters, and BigQuery allows "
+              + Text.number(limit),
+          "shorten the descriptions, or use fewer columns");
+    }
+  }
+}

@@ -1,0 +1,95 @@
+package dev.tidemark.internal.query;
+
+import dev.tidemark.internal.model.Appends;
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.Dedupe;
+import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.SelectList;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Structs;
+import dev.tidemark.internal.sql.Times;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jooq.Field;
+import org.jooq.Select;
+import org.jooq.Table;
+import org.jooq.impl.DSL;
+
+/** The queries that read a consumer's source: the declared columns that it needs, and no others. */
+public final class SourceRows {
+  private final Descriptor source;
+  private final Row row;
+  private final List<Column> columns;
+
+  public SourceRows(BoundConsumer consumer) {
+    this.source = consumer.source();
+    this.row = Row.beside(source.columns());
+    Set<String> names = new HashSet<>();
+    source.columnsInUse().forEach(column -> names.add(column.name()));
+    consumer.assignments().stream()
+        .filter(BoundConsumer.Copied.class::isInstance)
+        .forEach(each -> names.add(((BoundConsumer.Copied) each).from().name()));
+    List<UserSql> expressions = consumer.expressions();
+    boolean hashed = source.dedupe() != null && source.dedupe().tieBreak() == Dedupe.TieBreak.ROW;
+    this.columns =
+        source.table().columns().stream()
+            .filter(
+                column ->
+                    hashed
+                        || names.contains(column.name())
+                        || expressions.stream().anyMatch(sql -> sql.mayRead(column.name())))
+            .toList();
+  }
+
+  List<Column> columns() {
+    return columns;
+  }
+
+  /** The rows committed in {@code [tidemark_start, tidemark_end)}. */
+  public String appended() {
+    return Sql.render(appendedRows());
+  }
+
+  /** The table as it was just before {@code tidemark_end}, where the next window starts. */
+  public String snapshot() {
+    return Sql.render(snapshotRows());
+  }
+
+  Select<?> appendedRows() {
+    return DSL.select(select(row.timestamp(HistoryQueries.COMMIT_TIME)))
+        .from(row.of(Sql.appends(source.name(), EventQueries.START, EventQueries.END)));
+  }
+
+  Select<?> snapshotRows() {
+    return rows(Sql.asOf(source.name(), row, Times.justBefore(EventQueries.END)));
+  }
+
+  Select<?> currentRows() {
+    return rows(row.of(Sql.table(source.name())));
+  }
+
+  private Select<?> rows(Table<?> table) {
+    return DSL.select(select(Times.unknown()))
+        .from(table)
+        .where(PartitionSql.everything(source.table(), row));
+  }
+
+  /**
+   * A STRUCT is rebuilt from its declared fields, so that fields the table gains change nothing.
+   */
+  private List<Field<?>> select(Field<Instant> committedAt) {
+    SelectList list = new SelectList(row);
+    columns.forEach(
+        column ->
+            list.add(
+                column.name(),
+                column.fields().isEmpty() ? null : Structs.reshaped(row, column, column)));
+    list.add(Appends.COMMITTED_AT, committedAt);
+    return list.fields();
+  }
+}

@@ -1,0 +1,91 @@
+package dev.tidemark.internal.sql;
+
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jooq.Condition;
+import org.jooq.Context;
+import org.jooq.DataType;
+import org.jooq.Field;
+import org.jooq.QueryPart;
+import org.jooq.impl.CustomCondition;
+import org.jooq.impl.CustomField;
+import org.jooq.impl.SQLDataType;
+
+/**
+ * The raw pieces that the vocabulary is made of. Text never passes through jOOQ's plain-SQL
+ * templates, where {@code ?} and <code>{0}</code> have a meaning.
+ */
+final class Parts {
+  static final DataType<Instant> TIMESTAMP = SQLDataType.INSTANT;
+  static final DataType<LocalDate> DATE = SQLDataType.LOCALDATE;
+  static final DataType<String> STRING = SQLDataType.VARCHAR;
+  static final DataType<Long> INT64 = SQLDataType.BIGINT;
+  static final DataType<Double> FLOAT64 = SQLDataType.DOUBLE;
+  static final DataType<Object> ANY = SQLDataType.OTHER;
+
+  private Parts() {}
+
+  /** Pieces side by side. A string among them is SQL as it stands, indented to its place. */
+  static <T> Field<T> of(DataType<T> type, Object... pieces) {
+    return custom(type, context -> write(context, pieces));
+  }
+
+  static Condition condition(Object... pieces) {
+    return CustomCondition.of(context -> write(context, pieces));
+  }
+
+  /** A call on one line. */
+  static <T> Field<T> call(DataType<T> type, String function, Object... arguments) {
+    return of(type, function + "(", list(Arrays.asList(arguments)), ")");
+  }
+
+  static Field<Object> list(List<?> items) {
+    return custom(
+        ANY,
+        context -> {
+          for (int i = 0; i < items.size(); i++) {
+            write(context, i == 0 ? "" : ", ", items.get(i));
+          }
+        });
+  }
+
+  /** Items on lines of their own, between an opening and a closing line. */
+  static <T> Field<T> lines(DataType<T> type, String open, List<?> items, String close) {
+    return of(type, open, indented(items), close.isEmpty() ? "" : "\n" + close);
+  }
+
+  static Field<Object> indented(List<?> items) {
+    return custom(
+        ANY,
+        context -> {
+          context.formatIndentStart();
+          for (int i = 0; i < items.size(); i++) {
+            write(context, i == 0 ? "\n" : ",\n", items.get(i));
+          }
+          context.formatIndentEnd();
+        });
+  }
+
+  static void write(Context<?> context, Object... pieces) {
+    for (Object piece : pieces) {
+      if (piece instanceof QueryPart part) {
+        context.visit(part);
+        continue;
+      }
+      String sql = piece.toString();
+      int start = 0;
+      for (int end = sql.indexOf('\n'); end >= 0; end = sql.indexOf('\n', start)) {
+        context.sql(sql.substring(start, end), true).formatNewLine();
+        start = end + 1;
+      }
+      context.sql(sql.substring(start), true);
+    }
+  }
+
+  private static <T> Field<T> custom(DataType<T> type, Consumer<Context<?>> writer) {
+    return CustomField.of("sql", type, writer);
+  }
+}

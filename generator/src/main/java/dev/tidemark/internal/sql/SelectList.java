@@ -1,0 +1,33 @@
+package dev.tidemark.internal.sql;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jooq.Field;
+import org.jspecify.annotations.Nullable;
+
+/** A select list in which each run of columns that are passed on unchanged shares its lines. */
+public final class SelectList {
+  private final Row row;
+  private final List<Field<?>> fields = new ArrayList<>();
+  private final List<String> run = new ArrayList<>();
+
+  public SelectList(Row row) {
+    this.row = row;
+  }
+
+  /** Without a value, the row's own column of that name is passed on. */
+  public void add(String name, @Nullable Field<?> value) {
+    if (value == null) {
+      run.add(name);
+    } else {
+      fields.addAll(row.columns(run));
+      run.clear();
+      fields.add(Sql.as(value, name));
+    }
+  }
+
+  public List<Field<?>> fields() {
+    return Stream.concat(fields.stream(), row.columns(run).stream()).toList();
+  }
+}

@@ -1,0 +1,137 @@
+package dev.tidemark.internal.sql;
+
+import dev.tidemark.internal.model.Clock;
+import dev.tidemark.internal.model.Partition;
+import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.model.Zone;
+import dev.tidemark.internal.syntax.Literals;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import org.jooq.Field;
+
+/**
+ * BigQuery's functions on times. A project can set a default time zone, so each one that depends on
+ * a zone takes it as an argument, and every literal carries its offset.
+ */
+public final class Times {
+  public static final Instant FIRST = Instant.parse("0001-01-01T00:00:00Z");
+  public static final Instant LAST = Instant.parse("9999-12-31T23:59:59.999999Z");
+
+  private Times() {}
+
+  public static Field<Instant> now() {
+    return Parts.of(Parts.TIMESTAMP, "CURRENT_TIMESTAMP()");
+  }
+
+  public static Field<Instant> unknown() {
+    return Parts.of(Parts.TIMESTAMP, "CAST(NULL AS TIMESTAMP)");
+  }
+
+  public static Field<Instant> literal(Instant time) {
+    return Parts.of(Parts.TIMESTAMP, Literals.timestamp(time));
+  }
+
+  /** Midnight UTC of a day, as a TIMESTAMP, DATETIME or DATE. */
+  public static Field<Object> literal(LocalDate day, TypeKind kind) {
+    return Parts.of(
+        Parts.ANY,
+        kind == TypeKind.TIMESTAMP
+            ? Literals.timestamp(day.atStartOfDay(ZoneOffset.UTC).toInstant())
+            : kind + " '" + day + "'");
+  }
+
+  public static Field<Instant> plus(Field<Instant> time, Duration length) {
+    return shifted("TIMESTAMP_ADD", time, length);
+  }
+
+  public static Field<Instant> minus(Field<Instant> time, Duration length) {
+    return shifted("TIMESTAMP_SUB", time, length);
+  }
+
+  /** NULL past the last year, where the plain form would fail the query. */
+  public static Field<Instant> safePlus(Field<Instant> time, Duration length) {
+    return shifted("SAFE.TIMESTAMP_ADD", time, length);
+  }
+
+  public static Field<Instant> safeMinus(Field<Instant> time, Duration length) {
+    return shifted("SAFE.TIMESTAMP_SUB", time, length);
+  }
+
+  public static Field<Instant> safeMinusMicros(Field<Instant> time, Field<Long> micros) {
+    return Parts.of(
+        Parts.TIMESTAMP, "SAFE.TIMESTAMP_SUB(", time, ",\n  INTERVAL ", micros, " MICROSECOND)");
+  }
+
+  public static Field<Instant> justBefore(Field<Instant> time) {
+    return Parts.call(Parts.TIMESTAMP, "TIMESTAMP_SUB", time, "INTERVAL 1 MICROSECOND");
+  }
+
+  private static Field<Instant> shifted(String function, Field<Instant> time, Duration length) {
+    return length.isZero()
+        ? time
+        : Parts.call(Parts.TIMESTAMP, function, time, Literals.interval(length));
+  }
+
+  public static Field<Long> microsBetween(Field<Instant> later, Field<Instant> earlier) {
+    return Parts.call(Parts.INT64, "TIMESTAMP_DIFF", later, earlier, "MICROSECOND");
+  }
+
+  public static Field<Long> millisBetween(Field<Instant> later, Field<Instant> earlier) {
+    return Parts.call(Parts.INT64, "TIMESTAMP_DIFF", later, earlier, "MILLISECOND");
+  }
+
+  /** A duration in microseconds, written so that its seconds can be read. */
+  public static Field<Long> micros(Duration length) {
+    return Parts.of(Parts.INT64, length.isZero() ? "0" : length.toSeconds() + " * 1000000");
+  }
+
+  public static Field<Instant> startOf(Partition.Granularity unit, Field<Instant> time, Zone zone) {
+    return Parts.call(Parts.TIMESTAMP, "TIMESTAMP_TRUNC", time, unit.name(), name(zone));
+  }
+
+  public static Field<LocalDate> date(Field<Instant> time, Zone zone) {
+    return Parts.call(Parts.DATE, "DATE", time, name(zone));
+  }
+
+  /** NULL where the date would lie outside the years 1 to 9999. */
+  public static Field<LocalDate> safeDate(Field<Instant> time, Zone zone) {
+    return Parts.call(Parts.DATE, "SAFE.DATE", time, name(zone));
+  }
+
+  /** The instant as a value of a TIMESTAMP, DATETIME or DATE column in that zone. */
+  public static Field<Object> stored(Field<Instant> time, TypeKind kind, Zone zone) {
+    return kind == TypeKind.TIMESTAMP
+        ? time.coerce(Parts.ANY)
+        : Parts.call(Parts.ANY, kind.name(), time, name(zone));
+  }
+
+  /** The instant that a TIMESTAMP, DATETIME or DATE stands for in that zone. */
+  public static Field<Instant> instant(Field<?> value, TypeKind kind, Zone zone) {
+    // Only a zone other than UTC can push the first or last day out of range.
+    return kind == TypeKind.TIMESTAMP
+        ? value.coerce(Parts.TIMESTAMP)
+        : Parts.call(
+            Parts.TIMESTAMP,
+            zone.equals(Zone.UTC) ? "TIMESTAMP" : "SAFE.TIMESTAMP",
+            value,
+            name(zone));
+  }
+
+  /** The instant as a number since 1970, rounded down. Nanoseconds stop at what an INT64 holds. */
+  public static Field<Object> epoch(Field<Instant> time, Clock.Unit unit) {
+    long most = Long.MAX_VALUE / 1000;
+    return unit == Clock.Unit.NANOS
+        ? Parts.of(
+            Parts.ANY,
+            "1000 * LEAST(GREATEST(UNIX_MICROS(",
+            time,
+            "), " + -most + "), " + most + ")")
+        : Parts.call(Parts.ANY, "UNIX_" + unit, time);
+  }
+
+  static String name(Zone zone) {
+    return Literals.string(zone.name());
+  }
+}

@@ -1,0 +1,27 @@
+<#-- The checks of the health script. This runs before any override. -->
+<#function subquery query>
+  <#return "(\n  " + query?split("\n")?join("\n  ") + "\n)">
+</#function>
+<#function check condition message>
+  <#return [{"measure": "", "condition": condition, "message": literal(message)}]>
+</#function>
+<#function share_check share what>
+  <#return [{
+    "measure": subquery(share.query),
+    "condition": "tidemark_measure > " + share.limit,
+    "message": "FORMAT('%.3f%%', 100 * tidemark_measure) || " + literal(" of the rows of the last day ${what}; ${share.percent} is allowed.")}]>
+</#function>
+<#assign heading = literal(facts.table + " is unhealthy.") checks = []>
+<#if facts.quiet??>
+  <#assign checks += check("NOT EXISTS " + subquery(facts.quiet.rows), "No row has arrived for ${facts.quiet.length}.")>
+</#if>
+<#if facts.late??>
+  <#assign checks += share_check(facts.late, "arrived beyond the buffer of " + facts.buffer)>
+</#if>
+<#list facts.consumers as consumer>
+  <#if facts.margin??>
+    <#assign checks += check(
+      "(SELECT ${consumer.backfill?then('watermark', 'IFNULL(watermark, created_at)')} FROM ${consumer.watermark})\n  < TIMESTAMP_SUB(tidemark_now, ${facts.oldest})",
+      "The consumer ${consumer.name} has less than ${facts.margin} of time travel left. Run it now.")>
+  </#if>
+</#list>
