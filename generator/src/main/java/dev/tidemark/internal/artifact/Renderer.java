@@ -2,6 +2,7 @@ package dev.tidemark.internal.artifact;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tidemark.internal.files.TextFiles;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.problem.Source;
@@ -74,7 +75,7 @@ final class Renderer {
           "to build on the original, include builtin/" + template);
       return null;
     }
-    String sql = out.toString().stripTrailing() + "\n";
+    String sql = TextFiles.normalise(out.toString()).stripTrailing() + "\n";
     return draft.finish.apply(new SqlFile(draft.path, sql, draft.at, files.override(template)));
   }
 

@@ -11,18 +11,15 @@ import dev.tidemark.internal.model.Lookback;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.TableName;
 import dev.tidemark.internal.model.UserSql;
-import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.rules.NameRules;
 import dev.tidemark.internal.syntax.Expressions;
-import dev.tidemark.internal.syntax.Lexer;
-import dev.tidemark.internal.syntax.Token;
+import dev.tidemark.internal.syntax.RowExpression;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the keys about a table's commit history: appends, consumers and changes. */
@@ -95,21 +92,9 @@ final class AppendsReader {
         ? null
         : fields.parse(
             scalar,
-            text -> Expressions.userSql(onOneRow(Expressions.contained(text)), scalar.at()));
-  }
-
-  /** Inside a subquery, over an array for example, a window is fine. */
-  private static String onOneRow(String sql) {
-    List<Token> tokens = Lexer.tokens(sql);
-    boolean window =
-        IntStream.range(1, tokens.size())
-            .anyMatch(i -> tokens.get(i).is("OVER") && tokens.get(i - 1).is(")"));
-    if (window && tokens.stream().noneMatch(token -> token.is("SELECT"))) {
-      throw new BadValue(
-          "a window function here would depend on where the batches fall",
-          "compute it in a view on the target");
-    }
-    return sql;
+            text ->
+                Expressions.userSql(
+                    RowExpression.require(Expressions.contained(text)), scalar.at()));
   }
 
   static @Nullable Lookback changes(Fields descriptor) {

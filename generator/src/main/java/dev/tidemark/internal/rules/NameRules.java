@@ -125,8 +125,7 @@ public final class NameRules {
 
   /** Free text of at most this many characters. */
   public static String text(String text, int maxLength) {
-    if (text.codePoints()
-        .anyMatch(c -> c >= Character.MIN_SURROGATE && c <= Character.MAX_SURROGATE)) {
+    if (Text.hasLoneSurrogate(text)) {
       throw new BadValue(
           "this text holds half of a surrogate pair",
           "write the character itself instead of its \\u escapes");

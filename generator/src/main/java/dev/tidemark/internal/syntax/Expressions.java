@@ -1,32 +1,58 @@
 package dev.tidemark.internal.syntax;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tidemark.internal.files.TextFiles;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.text.Text;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Checks and compares SQL text that Tidemark did not write. */
 public final class Expressions {
+  private static final int MAX_NESTING = 100;
+  private static final int MAX_CHAIN = 500;
+
   private Expressions() {}
 
   /**
    * Makes sure that the user's expression can't reach outside the place it is put in, and returns
-   * it without surrounding space. Whether it is right is for the sandbox to say.
+   * it without surrounding space and with LF line ends. Whether it is right is for the sandbox to
+   * say.
    */
-  public static String contained(String sql) {
+  public static String contained(String written) {
+    String sql = TextFiles.normalise(written);
+    if (Text.hasLoneSurrogate(sql)) {
+      throw new BadValue(
+          "this SQL holds half of a surrogate pair",
+          "write the character itself instead of its \\u escapes");
+    }
+    List<Token> tokens = Lexer.tokens(sql);
     int depth = 0;
-    for (Token token : Lexer.tokens(sql)) {
+    int typeDepth = 0;
+    int deepest = 0;
+    for (int i = 0; i < tokens.size(); i++) {
+      Token token = tokens.get(i);
       depth += token.nesting();
+      deepest = Math.max(deepest, depth);
+      boolean opensType =
+          token.is("<")
+              && i > 0
+              && Stream.of("STRUCT", "ARRAY", "RANGE").anyMatch(tokens.get(i - 1)::is);
+      typeDepth += opensType ? 1 : typeDepth > 0 && token.is(">") ? -1 : 0;
       if (token.is(";")) {
         throw new BadValue(
             "a SQL expression can't hold a semicolon", "write one expression, not a statement");
       }
-      if (depth < 0 || (depth == 0 && token.is(",") && !sql.contains("<"))) {
+      if (depth < 0 || (depth == 0 && typeDepth == 0 && token.is(","))) {
         throw new BadValue("this is more than one SQL expression", "check its brackets and commas");
       }
       if (sql.substring(token.start(), token.end()).contains("\n")) {
@@ -35,12 +61,40 @@ public final class Expressions {
             "write its line breaks as \\n");
       }
     }
-    if (depth != 0 || Lexer.tokens(sql).isEmpty()) {
+    if (depth != 0 || tokens.isEmpty()) {
       throw new BadValue(
           depth == 0 ? "this SQL expression is empty" : "a bracket in this SQL is not closed",
           "inside { }, quote an expression that holds a comma");
     }
+    if (deepest > MAX_NESTING || longestChain(tokens) > MAX_CHAIN) {
+      throw new BadValue(
+          "this SQL is too long for a SQL engine: it may have "
+              + MAX_NESTING
+              + " levels of brackets, and "
+              + MAX_CHAIN
+              + " operators in one value",
+          "use IN with a list, a CASE, or a table to look values up in");
+    }
     return sql.strip();
+  }
+
+  /** Each operator in a run makes the parse tree one level deeper. AND, OR and lists do not. */
+  private static int longestChain(List<Token> tokens) {
+    Deque<Integer> enclosing = new ArrayDeque<>();
+    int run = 0;
+    int longest = 0;
+    for (Token token : tokens) {
+      if (token.nesting() > 0) {
+        enclosing.push(run);
+      } else if (token.nesting() < 0) {
+        run = enclosing.pop();
+      } else if (Stream.of(",", "AND", "OR", "WHEN").anyMatch(token::is)) {
+        run = requireNonNullElse(enclosing.peek(), 0);
+      } else if (token.kind() == Token.Kind.SYMBOL || token.is("NOT")) {
+        longest = Math.max(longest, ++run);
+      }
+    }
+    return longest;
   }
 
   /** The expression with brackets round it, on lines of their own if it has lines or comments. */

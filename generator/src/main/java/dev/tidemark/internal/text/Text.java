@@ -68,4 +68,15 @@ public final class Text {
   public static String sentence(String words) {
     return upper(words.substring(0, 1)) + words.substring(1) + ".";
   }
+
+  /** True if the text holds half of a character, which UTF-8 has no way to write. */
+  public static boolean hasLoneSurrogate(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isSurrogate(text.charAt(i))) {
+        return text.codePoints()
+            .anyMatch(c -> c >= Character.MIN_SURROGATE && c <= Character.MAX_SURROGATE);
+      }
+    }
+    return false;
+  }
 }
