@@ -4,11 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.api.Tidemark;
 import dev.tidemark.internal.files.FileNames;
+import dev.tidemark.internal.files.StagedFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -170,5 +174,27 @@ class OutputFolderTest {
                 28,
                 "BigQuery has no type 'STRNG'",
                 "did you mean 'STRING'?"));
+  }
+
+  @Test
+  void whatAKilledRunLeftIsSweptUpButNotWhatARunningOneWrites() {
+    Projects.of(folder, "{table: raw.t, columns: {name: id, type: STRING}}");
+    Tidemark.project(folder).generate();
+    List<Path> dead =
+        List.of(
+            folder.resolve("sql/raw/.tidemark-999999999999-ab12-7"),
+            folder.resolve("sql/raw/.tidemark-ab12-7"));
+    List<Path> kept =
+        List.of(
+            folder.resolve("sql/raw/.tidemark-" + ProcessHandle.current().pid() + "-ab12-7"),
+            folder.resolve("sql/raw/.tidemark-notes"));
+    StagedFiles.write(
+        Stream.concat(dead.stream(), kept.stream())
+            .collect(Collectors.toMap(file -> file, file -> "")),
+        List.of());
+    assertThat(dead).allMatch(Files::exists);
+    assertThat(Tidemark.project(folder).generate().successful()).isTrue();
+    assertThat(dead).noneMatch(Files::exists);
+    assertThat(kept).allMatch(Files::exists);
   }
 }

@@ -14,7 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * Writes a set of files so that a full disk or a denied folder leaves the old ones as they were.
@@ -28,7 +27,7 @@ public final class StagedFiles {
 
   /** Writes every text to a temporary file, and only then deletes and renames. */
   public static void write(Map<Path, String> texts, Collection<Path> deletions) {
-    String run = ".tidemark-" + Long.toHexString(ThreadLocalRandom.current().nextLong()) + "-";
+    String run = Temporaries.newPrefix();
     Map<Path, Path> staged = new LinkedHashMap<>();
     Set<Path> folders = new HashSet<>();
     for (Path file : texts.keySet()) {
@@ -36,27 +35,36 @@ public final class StagedFiles {
       if (Files.isDirectory(file)) {
         throw Failure.toFix("Could not write " + file + ": a folder has that name. Move it away.");
       }
-      if (folders.add(folder) && !Files.isDirectory(folder)) {
-        attempt("create " + folder, () -> Files.createDirectories(folder));
+      if (folders.add(folder)) {
+        if (Files.isDirectory(folder)) {
+          Temporaries.sweep(folder);
+        } else {
+          attempt("create " + folder, () -> Files.createDirectories(folder));
+        }
       }
       staged.put(file, folder.resolve(run + staged.size()));
     }
-    try {
+    try (Temporaries temporaries = new Temporaries(staged.values())) {
       List.copyOf(staged.entrySet()).parallelStream()
           .forEach(
               entry -> {
                 byte[] bytes = requireNonNull(texts.get(entry.getKey())).getBytes(UTF_8);
-                attempt("write " + entry.getKey(), () -> Files.write(entry.getValue(), bytes));
+                temporaries.unlessStopping(
+                    () ->
+                        attempt(
+                            "write " + entry.getKey(), () -> Files.write(entry.getValue(), bytes)));
               });
-      deletions.forEach(file -> attempt("delete " + file, () -> Files.deleteIfExists(file)));
-      staged.forEach(
-          (file, temporary) ->
-              attempt(
-                  "write " + file,
-                  () -> Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE)));
-    } catch (Failure failure) {
-      staged.values().forEach(temporary -> temporary.toFile().delete());
-      throw failure;
+      // Once the first file is replaced, Ctrl-C waits for the rest.
+      temporaries.unlessStopping(
+          () -> {
+            deletions.forEach(file -> attempt("delete " + file, () -> Files.deleteIfExists(file)));
+            staged.forEach(
+                (file, temporary) ->
+                    attempt(
+                        "write " + file,
+                        () -> Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE)));
+          });
+      temporaries.allMoved();
     }
   }
 

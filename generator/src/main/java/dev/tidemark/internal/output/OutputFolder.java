@@ -6,6 +6,7 @@ import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.SqlFile;
 import dev.tidemark.internal.files.FileNames;
 import dev.tidemark.internal.files.StagedFiles;
+import dev.tidemark.internal.files.Temporaries;
 import dev.tidemark.internal.files.TextFiles;
 import dev.tidemark.internal.problem.Failure;
 import java.io.IOException;
@@ -79,6 +80,7 @@ public record OutputFolder(Path path) {
    * Writes and removes what the differences call for. An occupied path is the caller's to refuse.
    */
   public void repair(List<Drift> drifts) {
+    Temporaries.sweepTree(path);
     Map<Path, String> texts = new LinkedHashMap<>();
     List<Path> leftovers = new ArrayList<>();
     for (Drift drift : drifts) {
