@@ -173,4 +173,38 @@ class FilesAsSavedTest {
     assertThat(Projects.outcome(Projects.of(folder, "table: raw.t\ncolumns_from: s.json"), null))
         .contains("a STRING\n");
   }
+
+  @Test
+  void everyEscapeOfYamlIsRead() {
+    Projects.of(
+        folder,
+        "table: raw.t\n"
+            + "description: \"\uD83D\uDE00a\\Lb\\Pc\\\td\\\\L\"\n"
+            + "columns: [{name: id, type: STRING, description: 'x\\L'}]");
+    assertThat(Projects.outcome(folder, null)).contains("a\\u2028b\\u2029c\\td\\\\L'", "'x\\\\L'");
+  }
+
+  @Test
+  void aLabelMayHaveTheNameOfAKey() {
+    Projects.of(
+        folder,
+        "{table: raw.t, labels: {fields: b, columns: d}, columns: {name: id, type: STRING}}");
+    Projects.write(
+        folder,
+        "tidemark.yaml",
+        "{project: acme-prod, defaults: {labels: {fields: a, columns: c}}}");
+    assertThat(Projects.outcome(folder, null)).contains("[('columns', 'd'), ('fields', 'b')]");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "-9223372036854775808, false",
+    "-9223372036854775809, true",
+    "9223372036854775807, false",
+    "9223372036854775808, true"
+  })
+  void anIntegerDefaultMustFit(String value, boolean refused) {
+    Projects.of(folder, "{table: raw.t, columns: {name: n, type: INT64, default: " + value + "}}");
+    assertThat(Projects.outcome(folder, null).contains("does not fit INT64")).isEqualTo(refused);
+  }
 }

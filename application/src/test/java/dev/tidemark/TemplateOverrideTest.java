@@ -66,4 +66,19 @@ class TemplateOverrideTest {
         .contains("can't be a link")
         .doesNotContain("the secret");
   }
+
+  @Test
+  void aPartsFileOfTheUsersOwnDoesNotHideTheBuiltInOne() {
+    Projects.of(folder, "{table: raw.t, preset: pubsub}");
+    Projects.write(folder, "templates/_parts.ftl", "<#macro mine>-- mine</#macro>");
+    assertThat(Projects.outcome(folder, null))
+        .contains("warning: no template of yours includes this file", "CREATE OR REPLACE VIEW");
+    Projects.write(
+        folder,
+        "templates/recent.sql.ftl",
+        "<#include '_parts.ftl'><#include 'builtin/recent.sql.ftl'><@mine/>");
+    assertThat(Projects.outcome(folder, null))
+        .contains(";\n-- mine")
+        .doesNotContain("warning", "error");
+  }
 }

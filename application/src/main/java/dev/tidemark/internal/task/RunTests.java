@@ -24,6 +24,14 @@ public final class RunTests {
   private RunTests() {}
 
   /**
+   * How the tests are run.
+   *
+   * @param timeZone the project's default time zone
+   * @param ignoreFailures true if a failed test is reported without failing the command
+   */
+  public record Options(String timeZone, Path report, boolean ignoreFailures) {}
+
+  /**
    * True, after a warning, if the user allows a skip and the engine doesn't run on this platform.
    */
   public static boolean isSkippedHere(boolean skipUnsupported, Console console) {
@@ -36,12 +44,9 @@ public final class RunTests {
 
   /** The engine is asked for only once the project is known to be sound. */
   public static void run(
-      Workspace workspace,
-      Supplier<SandboxEngine> engines,
-      String timeZone,
-      Path report,
-      Console console) {
-    Zone zone = Inputs.parse("time zone", timeZone, Zone::parse);
+      Workspace workspace, Supplier<SandboxEngine> engines, Options options, Console console) {
+    Zone zone = Inputs.parse("time zone", options.timeZone(), Zone::parse);
+    Path report = options.report();
     // A test's own SQL names tables as the descriptors do, so no environment applies.
     Build build = workspace.withEnvironment(null).build(console);
     Problems problems = new Problems();
@@ -68,7 +73,7 @@ public final class RunTests {
     StagedFiles.write(report, JUnitReport.of(List.of(), results));
     long failed = results.stream().filter(result -> result.failure() != null).count();
     String summary = (results.size() - failed) + " passed, " + failed + " failed";
-    if (failed > 0) {
+    if (failed > 0 && !options.ignoreFailures()) {
       throw Failure.toFix(summary);
     }
     console.info(results.isEmpty() ? "There are no tests under tests/." : summary);

@@ -41,8 +41,8 @@ final class TestCommand extends ProjectCommand {
     RunTests.run(
         project.workspace(),
         () -> Engines.sandbox("Skip the tests with --skip-unsupported."),
-        timeZone,
-        requireNonNullElse(report, project.report("TEST-tidemark.xml")),
+        new RunTests.Options(
+            timeZone, requireNonNullElse(report, project.report("TEST-tidemark.xml")), false),
         console);
   }
 }

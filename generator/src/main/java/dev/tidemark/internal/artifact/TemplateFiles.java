@@ -59,6 +59,15 @@ final class TemplateFiles implements TemplateLoader {
                 }
               }
             });
+    Source parts = overrides.get("_parts.ftl");
+    if (parts != null
+        && overrides.values().stream()
+            .noneMatch(each -> each.text().matches("(?s).*[\"']/?_parts\\.ftl.*"))) {
+      problems.warning(
+          parts.start(),
+          "no template of yours includes this file, and the built-in ones use their own",
+          "copy in the templates that should use it, and include \"_parts.ftl\" there");
+    }
     return new TemplateFiles(overrides);
   }
 
@@ -69,7 +78,7 @@ final class TemplateFiles implements TemplateLoader {
 
   @Override
   public @Nullable Source findTemplateSource(String name) {
-    Source own = overrides.get(name);
+    Source own = name.startsWith(BUILT_IN) ? null : overrides.get(name);
     if (own != null) {
       return own;
     }

@@ -3,6 +3,10 @@ package dev.tidemark.internal.load;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.document.Node;
+import dev.tidemark.internal.keys.DescriptorKeys;
+import dev.tidemark.internal.keys.Key;
+import dev.tidemark.internal.keys.Section;
+import dev.tidemark.internal.keys.TableKeys;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
@@ -10,6 +14,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lays one descriptor over another: maps merge by key, columns by name, and other lists replace.
@@ -22,6 +27,12 @@ final class Layers {
   private Layers() {}
 
   static Node.Mapping merge(Node.Mapping base, Node.Mapping top) {
+    return merge(DescriptorKeys.DESCRIPTOR, base, top);
+  }
+
+  /** Without a section, the keys are names of the user's choosing, which mean nothing special. */
+  private static Node.Mapping merge(
+      @Nullable Section section, Node.Mapping base, Node.Mapping top) {
     if (base.entries().isEmpty()) {
       return top;
     }
@@ -32,24 +43,33 @@ final class Layers {
               Node below = base.get(key);
               merged.put(
                   key,
-                  below == null
+                  below == null || section == null || !section.has(key)
                       ? entry
-                      : new Node.Entry(entry.keyAt(), merge(key, below, entry.value())));
+                      : new Node.Entry(
+                          entry.keyAt(), merge(section.key(key), below, entry.value())));
             });
     return new Node.Mapping(merged, top.at());
   }
 
-  private static Node merge(String key, Node base, Node top) {
-    if ((key.equals("columns") || key.equals("fields")) && !top.isNone()) {
+  private static Node merge(Key key, Node base, Node top) {
+    Section nested = key.nested();
+    if (nested != null && nested.name().equals(TableKeys.COLUMN.name()) && !top.isNone()) {
       return new Node.Sequence(mergeColumns(base.asList(), top.asList()), top.at());
     }
-    if (!(top instanceof Node.Mapping above) || key.equals("expose")) {
+    if (!(top instanceof Node.Mapping above) || key.name().equals("expose")) {
       return top;
     }
-    if (key.equals("ingestion_time") && base instanceof Node.Scalar && !base.isNone()) {
-      return merge(Node.Mapping.empty(base.at()).with("column", base), above);
+    if (nested != null
+        && key.type() instanceof Key.Nested type
+        && type.form() == Key.Form.MAPPING_OR_TEXT
+        && base instanceof Node.Scalar
+        && !base.isNone()) {
+      return merge(
+          nested,
+          Node.Mapping.empty(base.at()).with(nested.names().iterator().next(), base),
+          above);
     }
-    return base instanceof Node.Mapping below ? merge(below, above) : top;
+    return base instanceof Node.Mapping below ? merge(nested, below, above) : top;
   }
 
   private static List<Node> mergeColumns(List<Node> base, List<Node> top) {
@@ -65,7 +85,11 @@ final class Layers {
           && merged.get(position) instanceof Node.Mapping below
           && column instanceof Node.Mapping above) {
         merged.set(
-            position, merge(isRetyped(below, above) ? below.without(TYPE_KEYS) : below, above));
+            position,
+            merge(
+                TableKeys.COLUMN,
+                isRetyped(below, above) ? below.without(TYPE_KEYS) : below,
+                above));
       } else {
         merged.add(column);
       }

@@ -131,10 +131,11 @@ final class ColumnDefaultRules {
 
   /** Reads a literal or a call, and returns the type that it has in this column. */
   private TypeKind scalar(Column column) {
-    boolean signed = tokens.take("-") || tokens.take("+");
+    boolean negative = tokens.take("-");
+    boolean signed = negative || tokens.take("+");
     Token token = tokens.next();
     if (token.kind() == Token.Kind.NUMBER) {
-      return number(token.value(), column);
+      return number(token.value(), negative, column);
     }
     if (signed) {
       throw notAllowed();
@@ -147,7 +148,7 @@ final class ColumnDefaultRules {
     };
   }
 
-  private TypeKind number(String digits, Column column) {
+  private TypeKind number(String digits, boolean negative, Column column) {
     boolean hex = Text.lower(digits).startsWith("0x");
     boolean whole = hex || digits.chars().allMatch(Character::isDigit);
     BigDecimal value;
@@ -161,7 +162,7 @@ final class ColumnDefaultRules {
     if ((decimal
             && value.signum() != 0
             && (long) value.precision() - value.scale() > column.type().wholeDigits())
-        || (whole && value.toBigInteger().bitLength() > (sql.contains("-") ? 64 : 63))) {
+        || (whole && (negative ? value.negate() : value).toBigInteger().bitLength() > 63)) {
       throw tooLarge(column);
     }
     if (decimal) {
@@ -214,7 +215,8 @@ final class ColumnDefaultRules {
     } else if (kind == column.kind() && kind.isCalendar()) {
       return string(literal.value(), column);
     } else if (kind == column.kind() && kind.isDecimal()) {
-      return number(literal.value() + (literal.value().matches("-?\\d+") ? "." : ""), column);
+      return number(
+          literal.value() + (literal.value().matches("-?\\d+") ? "." : ""), false, column);
     }
     return kind;
   }

@@ -66,6 +66,15 @@ public final class TestMojo extends TidemarkMojo {
   @Parameter(property = "tidemark.timeZone", defaultValue = "UTC")
   String timeZone;
 
+  /**
+   * Maven's flag that lets the build go on after failed tests, these included. An error in the
+   * project still stops it.
+   *
+   * @since 0.2.0
+   */
+  @Parameter(property = "maven.test.failure.ignore", defaultValue = "false")
+  boolean testFailureIgnore;
+
   @Inject
   public TestMojo(RepositorySystem repositories) {
     this.repositories = repositories;
@@ -83,8 +92,7 @@ public final class TestMojo extends TidemarkMojo {
           workspace,
           () ->
               new Engines(repositories, this).sandbox("Skip the tests with -Dtidemark.test.skip."),
-          timeZone,
-          report.toPath(),
+          new RunTests.Options(timeZone, report.toPath(), testFailureIgnore),
           console);
     }
   }

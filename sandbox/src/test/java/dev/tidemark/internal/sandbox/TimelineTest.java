@@ -23,6 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class TimelineTest {
   @TempDir Path folder;
   private String zone = "UTC";
+  private boolean ignoreFailures;
   private final Transcript console = new Transcript();
 
   private void run(String steps) {
@@ -42,8 +43,7 @@ class TimelineTest {
     RunTests.run(
         Workspace.of(project, null, null),
         LocalSandbox::new,
-        zone,
-        folder.resolve("report.xml"),
+        new RunTests.Options(zone, folder.resolve("report.xml"), ignoreFailures),
         console);
   }
 
@@ -135,5 +135,12 @@ class TimelineTest {
           expect: {time: 2025-05-01 00:00:00}
         """);
     assertThat(console.messages()).last().isEqualTo("1 passed, 0 failed");
+  }
+
+  @Test
+  void aFailureCanBeReportedWithoutFailingTheCommand() {
+    ignoreFailures = true;
+    run("- {query: SELECT 1 AS n, expect: {n: 2}}");
+    assertThat(console.messages()).last().isEqualTo("0 passed, 1 failed");
   }
 }
