@@ -178,9 +178,8 @@ class FilesAsSavedTest {
   void everyEscapeOfYamlIsRead() {
     Projects.of(
         folder,
-        "table: raw.t\n"
-            + "description: \"\uD83D\uDE00a\\Lb\\Pc\\\td\\\\L\"\n"
-            + "columns: [{name: id, type: STRING, description: 'x\\L'}]");
+        "{table: raw.t, description: \"\uD83D\uDE00a\\Lb\\Pc\\\td\\\\L\", columns: [{name: id,"
+            + " type: STRING, description: 'x\\L'}]}");
     assertThat(Projects.outcome(folder, null)).contains("a\\u2028b\\u2029c\\td\\\\L'", "'x\\\\L'");
   }
 

@@ -49,10 +49,22 @@ IF tidemark_measure > 0.01 THEN
     || FORMAT('%.3f%%', 100 * tidemark_measure) || ' of the rows of the last day arrived beyond the buffer of 7 days; 1% is allowed.';
 END IF;
 
+IF NOT EXISTS (SELECT 1 FROM `acme-prod.mart.events_hourly_watermark`
+  WHERE watermark IS NOT NULL OR created_at >= TIMESTAMP_SUB(tidemark_now, INTERVAL 2 DAY)) THEN
+  SET tidemark_faults = tidemark_faults || ' '
+    || 'The consumer hourly has not run since it was deployed, over 2 days ago. Schedule it.';
+END IF;
+
 IF (SELECT watermark FROM `acme-prod.mart.events_hourly_watermark`)
   < TIMESTAMP_SUB(tidemark_now, INTERVAL 3 DAY) THEN
   SET tidemark_faults = tidemark_faults || ' '
     || 'The consumer hourly has less than 2 days of time travel left. Run it now.';
+END IF;
+
+IF NOT EXISTS (SELECT 1 FROM `acme-prod.mart.events_purchases_watermark`
+  WHERE watermark IS NOT NULL OR created_at >= TIMESTAMP_SUB(tidemark_now, INTERVAL 2 DAY)) THEN
+  SET tidemark_faults = tidemark_faults || ' '
+    || 'The consumer purchases has not run since it was deployed, over 2 days ago. Schedule it.';
 END IF;
 
 IF (SELECT watermark FROM `acme-prod.mart.events_purchases_watermark`)

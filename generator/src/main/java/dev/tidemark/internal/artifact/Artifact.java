@@ -7,6 +7,7 @@ import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Table;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -178,7 +179,10 @@ public sealed interface Artifact {
 
     @Override
     public List<ObjectName> needs() {
-      return List.of(consumer.source().name(), consumer.watermark(), consumer.target().name());
+      List<ObjectName> needs = new ArrayList<>(consumer.source().tablesRead());
+      needs.addAll(List.of(consumer.watermark(), consumer.target().name()));
+      consumer.spec().userSql().forEach(sql -> needs.addAll(sql.lookups()));
+      return needs;
     }
   }
 

@@ -1,7 +1,9 @@
 package dev.tidemark.internal.artifact;
 
 import dev.tidemark.internal.files.FileNames;
+import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.problem.BadValue;
@@ -14,6 +16,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +28,7 @@ final class ArtifactRules {
   private final Problems problems;
   private final Map<String, Location> taken = new HashMap<>();
   private final Map<String, String> folders = new HashMap<>();
+  private final Set<DatasetName> leftBehind = new HashSet<>();
   private final Set<Location> reported = new HashSet<>();
 
   private ArtifactRules(Problems problems) {
@@ -40,6 +44,7 @@ final class ArtifactRules {
       rules.checkIsUnique(artifact);
       rules.checkName(artifact);
       rules.checkLength(artifact);
+      rules.checkStaysInEnvironment(artifact, project);
     }
   }
 
@@ -116,6 +121,34 @@ final class ArtifactRules {
               + " characters, and BigQuery allows "
               + Text.number(limit),
           "shorten the descriptions, or use fewer columns");
+    }
+  }
+
+  /** An object that an environment leaves in place must not come to depend on one that it moves. */
+  private void checkStaysInEnvironment(Artifact artifact, Project project) {
+    Predicate<Name> shared = name -> project.sharedDatasets().contains(name.datasetName());
+    if (!artifact.kind().isDeployed() || project.sharedDatasets().isEmpty()) {
+      return;
+    }
+    Name harmed = null;
+    if (shared.test(artifact.name()) && !artifact.needs().stream().allMatch(shared)) {
+      harmed = artifact.name();
+    } else if (artifact instanceof Artifact.Procedure procedure
+        && !shared.test(artifact.name())
+        && shared.test(procedure.consumer().target().name())) {
+      harmed = procedure.consumer().target().name();
+    }
+    if (harmed != null && leftBehind.add(harmed.datasetName())) {
+      problems.error(
+          artifact.file().at(),
+          "the environment "
+              + project.environment()
+              + " would change "
+              + harmed
+              + ", which it does not move",
+          "give the environment a dataset_suffix, or name "
+              + harmed.datasetName().dataset()
+              + " in its 'datasets' map too");
     }
   }
 }

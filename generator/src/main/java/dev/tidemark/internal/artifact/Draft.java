@@ -68,7 +68,7 @@ final class Draft {
             name,
             suffix,
             source.at(),
-            file -> new Artifact.View(name, List.of(source), List.of(source.name()), true, file))
+            file -> new Artifact.View(name, List.of(source), source.tablesRead(), true, file))
         .on(source)
         .with("options", Ownership.ofView(subject.project(), description));
   }
@@ -80,7 +80,7 @@ final class Draft {
             name,
             suffix,
             source.at(),
-            file -> new Artifact.TableFunction(name, List.of(source), List.of(source.name()), file))
+            file -> new Artifact.TableFunction(name, List.of(source), source.tablesRead(), file))
         .on(source)
         .with("options", Ownership.ofRoutine(subject.project(), description));
   }

@@ -17,6 +17,9 @@ import java.util.Map;
 
 /** A script for a scheduled query, which raises an error that lists what is wrong. */
 final class HealthScript implements Feature {
+  /** How long a new consumer may wait for its first call. */
+  private static final Duration FIRST_CALL = Duration.ofDays(2);
+
   @Override
   public List<Draft> drafts(Subject subject) {
     Descriptor descriptor = subject.descriptor();
@@ -48,6 +51,9 @@ final class HealthScript implements Feature {
           "oldest",
           Literals.interval(subject.project().timeTravel(descriptor.name()).minus(margin)));
     }
+    facts.put(
+        "first_call",
+        Map.of("interval", Literals.interval(FIRST_CALL), "words", Durations.words(FIRST_CALL)));
     facts.put("consumers", subject.consumers().stream().map(HealthScript::consumer).toList());
     return List.of(
         Draft.script(descriptor, "health")

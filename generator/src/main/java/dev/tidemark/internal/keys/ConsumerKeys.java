@@ -34,7 +34,8 @@ public final class ConsumerKeys {
                   "select",
                   Key.Plain.TEXT_BY_NAME,
                   "Gives target columns a SQL expression on one row. `none` leaves a column"
-                      + " unwritten."))
+                      + " unwritten."),
+              Accepted.KEY)
           .called("a consumer");
 
   static final Section APPENDS =

@@ -96,7 +96,8 @@ public final class DescriptorKeys {
                               .byDefault("1d"))
                       .readAs(Health.class),
                   "Generates the script `t_health`, which raises an error when something is"
-                      + " wrong."))
+                      + " wrong."),
+              Accepted.KEY)
           .called("a descriptor");
 
   private DescriptorKeys() {}

@@ -3,16 +3,17 @@ package dev.tidemark.internal.load;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.document.Node;
+import dev.tidemark.internal.keys.Accepted;
 import dev.tidemark.internal.keys.ConsumerKeys;
 import dev.tidemark.internal.keys.Fields;
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Lookback;
 import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Risk;
 import dev.tidemark.internal.model.TableName;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.rules.NameRules;
-import dev.tidemark.internal.syntax.Expressions;
 import dev.tidemark.internal.syntax.RowExpression;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,6 +21,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the keys about a table's commit history: appends, consumers and changes. */
@@ -27,7 +29,8 @@ final class AppendsReader {
 
   private AppendsReader() {}
 
-  static @Nullable Appends appends(Fields descriptor, ObjectName written, Naming naming) {
+  static @Nullable Appends appends(
+      Fields descriptor, ObjectName written, Naming naming, Set<Risk> accepted) {
     Fields section = descriptor.section("appends");
     if (section == null) {
       return null;
@@ -35,7 +38,8 @@ final class AppendsReader {
     List<ConsumerSpec> consumers = new ArrayList<>();
     for (Node node : section.list("consumers")) {
       Fields fields = Fields.of(node, ConsumerKeys.CONSUMER, section.problems());
-      ConsumerSpec spec = fields == null ? null : spec(fields, written, naming);
+      ConsumerSpec spec =
+          fields == null ? null : spec(fields, written, naming, Accepted.read(fields, accepted));
       if (spec != null) {
         consumers.add(spec);
       }
@@ -43,7 +47,8 @@ final class AppendsReader {
     return new Appends(lookback(section), List.copyOf(consumers), section.at());
   }
 
-  private static @Nullable ConsumerSpec spec(Fields fields, ObjectName source, Naming naming) {
+  private static @Nullable ConsumerSpec spec(
+      Fields fields, ObjectName source, Naming naming, Set<Risk> accepted) {
     String hint = "write {name: hourly, into: mart.events}";
     String name = fields.parse(fields.required("name", hint), NameRules::routine);
     ObjectName into =
@@ -53,7 +58,8 @@ final class AppendsReader {
     Duration lag = requireNonNullElse(fields.duration("lag"), Duration.ZERO);
     Duration maxWindow = fields.duration("max_window");
     ConsumerSpec.Start start = fields.keyword("start", ConsumerSpec.Start.class);
-    UserSql where = sql(fields, fields.scalar("where"));
+    UserSqlReader sql = new UserSqlReader(naming, accepted, fields.problems());
+    UserSql where = sql.read(fields.scalar("where"), RowExpression::require);
     Map<String, ConsumerSpec.Selection> select = new LinkedHashMap<>();
     fields
         .entries("select")
@@ -63,7 +69,8 @@ final class AppendsReader {
                 select.put(
                     column,
                     new ConsumerSpec.Selection(
-                        expression.isNone() ? null : sql(fields, expression), entry.keyAt()));
+                        expression.isNone() ? null : sql.read(expression, RowExpression::require),
+                        entry.keyAt()));
               } else {
                 fields
                     .problems()
@@ -84,17 +91,8 @@ final class AppendsReader {
         start,
         where,
         Collections.unmodifiableMap(select),
+        accepted,
         fields.at("name"));
-  }
-
-  private static @Nullable UserSql sql(Fields fields, Node.@Nullable Scalar scalar) {
-    return scalar == null
-        ? null
-        : fields.parse(
-            scalar,
-            text ->
-                Expressions.userSql(
-                    RowExpression.require(Expressions.contained(text)), scalar.at()));
   }
 
   static @Nullable Lookback changes(Fields descriptor) {

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.load;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Clock;
@@ -74,7 +76,7 @@ final class ConsumerBinder {
   private List<Column> copyable() {
     EventTime rule = source.eventTime();
     List<Column> columns = new ArrayList<>();
-    for (Column column : source.table().columns()) {
+    for (Column column : source.columns()) {
       if (rule == null || !column.isNamed(rule.names().time())) {
         columns.add(column.withDefault(Setting.unstated()));
       }
@@ -88,6 +90,13 @@ final class ConsumerBinder {
         Column.timestamp(Appends.COMMITTED_AT, spec.at())
             .withDescription(
                 "When the row was committed to the source; NULL if it was backfilled."));
+    Column replaced = source.replacedColumn();
+    if (rule != null
+        && replaced != null
+        && source.dedupeReads(replaced.name())
+        && Column.find(columns, rule.names().stored()) == null) {
+      columns.add(stored(replaced, rule));
+    }
     return columns;
   }
 
@@ -109,10 +118,10 @@ final class ConsumerBinder {
             .map(time -> Column.find(columns, time.root()))
             .filter(Objects::nonNull)
             .findFirst()
-            .orElse(columns.get(columns.size() - 1));
+            .orElse(Column.find(columns, Appends.COMMITTED_AT));
     Partition partition =
         new Partition(
-            ColumnRef.to(day),
+            ColumnRef.to(requireNonNull(day)),
             Partition.Granularity.DAY,
             null,
             Setting.unstated(),
@@ -131,7 +140,8 @@ final class ConsumerBinder {
             columns,
             partition,
             Setting.unstated(),
-            TableOptions.described(description));
+            TableOptions.described(description)
+                .withKmsKey(Setting.of(source.table().options().kmsKeyName().value())));
     return new BoundConsumer(
         source,
         spec,
@@ -233,5 +243,19 @@ final class ConsumerBinder {
               Column same = fields.get(Text.lower(field.name()));
               return same != null && same.kind() == field.kind() && fits(same, field);
             });
+  }
+
+  /** Copies are told apart by the stored column, so it must reach the target under another name. */
+  private static Column stored(Column replaced, EventTime rule) {
+    return new Column(
+        rule.names().stored(),
+        replaced.type(),
+        Column.Mode.NULLABLE,
+        replaced.fields(),
+        Setting.of("The source's own " + replaced.name() + ", by which copies are compared."),
+        Setting.unstated(),
+        replaced.collation(),
+        replaced.rounding(),
+        replaced.at());
   }
 }

@@ -21,16 +21,26 @@ import org.jspecify.annotations.Nullable;
 
 /** The descriptors of one file, with its problems and the schema files that it names. */
 record DescriptorFile(
-    Path path, List<Descriptor> descriptors, Set<Path> schemaFiles, Problems problems) {
+    String name,
+    Path path,
+    List<Descriptor> descriptors,
+    Set<Path> schemaFiles,
+    Problems problems) {
 
   static DescriptorFile read(Path folder, String name, Path path, ProjectFile project) {
     Problems problems = new Problems();
-    return of(folder, path, Documents.read(path, name, problems), project, problems);
+    return of(folder, name, path, Documents.read(path, name, problems), project, problems);
   }
 
   static DescriptorFile of(
-      Path folder, Path path, List<Node> documents, ProjectFile project, Problems problems) {
-    DescriptorFile file = new DescriptorFile(path, new ArrayList<>(), new HashSet<>(), problems);
+      Path folder,
+      String name,
+      Path path,
+      List<Node> documents,
+      ProjectFile project,
+      Problems problems) {
+    DescriptorFile file =
+        new DescriptorFile(name, path, new ArrayList<>(), new HashSet<>(), problems);
     for (Node document : documents) {
       if (document.get("table") == null
           && (document instanceof Node.Sequence || document.get("fields") != null)) {

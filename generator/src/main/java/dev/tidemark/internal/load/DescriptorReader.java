@@ -3,6 +3,7 @@ package dev.tidemark.internal.load;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.document.Node;
+import dev.tidemark.internal.keys.Accepted;
 import dev.tidemark.internal.keys.DescriptorKeys;
 import dev.tidemark.internal.keys.Fields;
 import dev.tidemark.internal.keys.RecordBinding;
@@ -18,6 +19,7 @@ import dev.tidemark.internal.model.LateData;
 import dev.tidemark.internal.model.Lookback;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Partition;
+import dev.tidemark.internal.model.Risk;
 import dev.tidemark.internal.model.Setting;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TableName;
@@ -30,6 +32,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 
 /** Reads one descriptor, with everything that it inherits already merged in. */
 final class DescriptorReader {
@@ -72,6 +75,7 @@ final class DescriptorReader {
           "list them under 'columns', or name a schema file with 'columns_from'");
     }
 
+    Set<Risk> accepted = Accepted.read(fields, Set.of());
     StorageReader storage = new StorageReader(fields, schema);
     IngestionTime ingestionTime = storage.ingestionTime();
     Partition partition = storage.partition();
@@ -82,6 +86,7 @@ final class DescriptorReader {
 
     EventReader events = new EventReader(fields, schema);
     EventTime eventTime = events.eventTime(partition);
+    events.warnOfHiddenColumn(eventTime, accepted);
     LateData late = events.lateData();
     // With its time rule or partition unreadable, late_data would only repeat their errors.
     LateData lateData =
@@ -99,7 +104,7 @@ final class DescriptorReader {
     for (Node.Scalar name : fields.scalars("table")) {
       ObjectName parsed = fields.parse(name, naming::table);
       ObjectName written = parsed != null ? parsed : new ObjectName("project", "dataset", "table");
-      Appends appends = AppendsReader.appends(fields, written, naming);
+      Appends appends = AppendsReader.appends(fields, written, naming, accepted);
       TableName id =
           new TableName(
               written, managed ? naming.owned(written) : naming.foreign(written), name.at());
@@ -116,7 +121,8 @@ final class DescriptorReader {
               dedupe,
               appends,
               changes,
-              sections);
+              sections,
+              accepted);
       warnOfUnusedDedupe(descriptor);
       if (parsed != null) {
         descriptors.add(descriptor);

@@ -6,11 +6,13 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.keys.Fields;
 import dev.tidemark.internal.model.Clock;
+import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.model.LateData;
 import dev.tidemark.internal.model.Partition;
+import dev.tidemark.internal.model.Risk;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.problem.Problems;
@@ -19,6 +21,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -190,5 +193,28 @@ final class EventReader {
         rule == null
             ? null
             : rule.inputs().stream().filter(clock -> clock.reads(column)).findFirst().orElse(null));
+  }
+
+  /**
+   * A column that the rule reads, or a TIMESTAMP that {@code as} names, is meant to be replaced.
+   */
+  void warnOfHiddenColumn(@Nullable EventTime rule, Set<Risk> accepted) {
+    Column hidden = rule == null ? null : schema.find(rule.names().time());
+    if (rule == null
+        || hidden == null
+        || rule.inputs().stream().anyMatch(clock -> clock.reads(ColumnRef.to(hidden)))) {
+      return;
+    }
+    if (hidden.kind() != TypeKind.TIMESTAMP
+        || !descriptor.sectionOrDefaults("event_time").has("as")) {
+      Risk.HIDDEN_COLUMN.warn(
+          accepted,
+          problems,
+          hidden.at(),
+          "the event time takes the name '"
+              + hidden.name()
+              + "', so this column is missing from the views and targets",
+          "give the event time another name with event_time: {as: happened_at}");
+    }
   }
 }

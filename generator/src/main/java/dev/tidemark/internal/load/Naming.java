@@ -17,7 +17,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the names in descriptors into those of one environment. */
-record Naming(@Nullable String defaultProject, @Nullable Environment environment) {
+record Naming(
+    @Nullable String defaultProject, @Nullable Environment environment, @Nullable Catalog catalog) {
+  /** For a first reading, when it is not yet known which tables are described. */
+  Naming(@Nullable String defaultProject, @Nullable Environment environment) {
+    this(defaultProject, environment, null);
+  }
 
   /**
    * What an environment renames. A mapped dataset may name a project of its own.
@@ -31,6 +36,14 @@ record Naming(@Nullable String defaultProject, @Nullable Environment environment
       String datasetSuffix,
       Map<String, Node.Scalar> datasets,
       Set<DatasetName> asked) {
+
+    boolean moves(DatasetName written, boolean owned) {
+      return datasets.containsKey(written.toString())
+          || datasets.containsKey(written.dataset())
+          || (owned
+              && (!datasetSuffix.isEmpty()
+                  || (project != null && !project.equals(written.project()))));
+    }
 
     /** A key that renames nothing would leave the dataset it meant pointing at production. */
     void checkKeys(Problems problems) {
@@ -105,5 +118,16 @@ record Naming(@Nullable String defaultProject, @Nullable Environment environment
             .datasets()
             .getOrDefault(written.toString(), environment.datasets().get(written.dataset()));
     return mapped == null ? null : mapped.text();
+  }
+
+  /**
+   * The datasets that this environment has in common with the descriptors' own names. An
+   * environment that moves nothing is only another name for those, and has none.
+   */
+  Set<DatasetName> shared(Set<DatasetName> used) {
+    Set<DatasetName> written = environment == null ? Set.of() : environment.asked();
+    return written.containsAll(used)
+        ? Set.of()
+        : used.stream().filter(written::contains).collect(Collectors.toUnmodifiableSet());
   }
 }

@@ -18,6 +18,7 @@ import dev.tidemark.internal.value.Durations;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -33,6 +34,7 @@ record ProjectFile(
     @Nullable String name,
     @Nullable String location,
     Naming naming,
+    Collection<Naming.Environment> environments,
     Map<DatasetName, Dataset> datasets,
     Node.Mapping defaults,
     Location at) {
@@ -56,7 +58,8 @@ record ProjectFile(
             ? read
             : Fields.of(Node.Mapping.empty(start), start, ProjectKeys.PROJECT, problems);
 
-    Naming.Environment chosen = environment(fields, environment);
+    Map<String, Naming.Environment> environments = environments(fields, environment);
+    Naming.Environment chosen = environment == null ? null : environments.get(environment);
     String project = fields.parse("project", NameRules::project);
     // A wrong id is reported already, and must not be reported again as a missing one.
     Naming naming =
@@ -67,6 +70,7 @@ record ProjectFile(
         fields.parse("name", NameRules::labelValue),
         override != null ? override : location,
         naming,
+        environments.values(),
         datasets(fields, naming, location, override),
         defaults(fields),
         fields.at());
@@ -134,7 +138,8 @@ record ProjectFile(
     return length;
   }
 
-  private static Naming.@Nullable Environment environment(Fields project, @Nullable String wanted) {
+  private static Map<String, Naming.Environment> environments(
+      Fields project, @Nullable String wanted) {
     Map<String, Naming.Environment> environments = new LinkedHashMap<>();
     namedSections(project, "environments", ProjectKeys.ENVIRONMENT)
         .forEach((name, fields) -> environments.put(name, readEnvironment(name, fields)));
@@ -146,7 +151,7 @@ record ProjectFile(
               ? "declare it under 'environments'"
               : Suggestions.hint(wanted, environments.keySet()));
     }
-    return wanted == null ? null : environments.get(wanted);
+    return environments;
   }
 
   private static Naming.Environment readEnvironment(String name, Fields fields) {
@@ -210,5 +215,16 @@ record ProjectFile(
           }
         });
     return sections;
+  }
+
+  ProjectFile with(Catalog catalog) {
+    return new ProjectFile(
+        name,
+        location,
+        new Naming(naming.defaultProject(), naming.environment(), catalog),
+        environments,
+        datasets,
+        defaults,
+        at);
   }
 }

@@ -17,9 +17,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -44,11 +46,15 @@ public final class ProjectLoader {
           Location.of("tidemark.yml"), "both tidemark.yaml and tidemark.yml exist", "keep one");
     }
     List<DescriptorFile> files =
-        List.copyOf(FileNames.listYaml(folder.resolve("tables")).entrySet()).parallelStream()
-            .map(
-                entry ->
-                    DescriptorFile.read(folder, "tables/" + entry.getKey(), entry.getValue(), file))
-            .toList();
+        withLookupsResolved(
+            folder,
+            file,
+            List.copyOf(FileNames.listYaml(folder.resolve("tables")).entrySet()).parallelStream()
+                .map(
+                    entry ->
+                        DescriptorFile.read(
+                            folder, "tables/" + entry.getKey(), entry.getValue(), file))
+                .toList());
     Set<Path> schemaFiles =
         files.stream().flatMap(each -> each.schemaFiles().stream()).collect(Collectors.toSet());
     List<Descriptor> descriptors = new ArrayList<>();
@@ -59,6 +65,12 @@ public final class ProjectLoader {
         problems.addAll(each.problems());
       }
     }
+    Set<DatasetName> used = new HashSet<>(file.datasets().keySet());
+    for (Descriptor each : descriptors) {
+      used.add(each.name().datasetName());
+      used.add(each.stem().datasetName());
+      each.consumers().forEach(consumer -> used.add(consumer.into().actual().datasetName()));
+    }
     Naming.Environment chosen = file.naming().environment();
     Project project =
         new Project(
@@ -68,6 +80,7 @@ public final class ProjectLoader {
                 : file.naming().defaultProject(),
             file.location(),
             environment,
+            file.naming().shared(used),
             file.datasets(),
             List.copyOf(descriptors),
             ConsumerBinder.of(descriptors, file.naming(), problems));
@@ -88,19 +101,26 @@ public final class ProjectLoader {
             null,
             null,
             naming,
+            List.of(),
             Map.of(),
             Node.Mapping.empty(descriptor.start()),
             descriptor.start());
     Path nowhere = Path.of("tables", descriptor.name());
     DescriptorFile read =
         DescriptorFile.of(
-            Path.of(""), nowhere, Documents.parse(descriptor, problems), file, problems);
+            Path.of(""),
+            descriptor.name(),
+            nowhere,
+            Documents.parse(descriptor, problems),
+            file,
+            problems);
     ProjectRules.check(
         new Project(
             null,
             naming.defaultProject(),
             null,
             null,
+            Set.of(),
             Map.of(),
             read.descriptors(),
             ConsumerBinder.of(read.descriptors(), naming, problems)),
@@ -147,5 +167,31 @@ public final class ProjectLoader {
     } catch (IOException e) {
       throw Failure.io("open " + directory, e);
     }
+  }
+
+  /**
+   * A ref() needs every descriptor, so the few files whose SQL names a table are read once more.
+   */
+  private static List<DescriptorFile> withLookupsResolved(
+      Path folder, ProjectFile project, List<DescriptorFile> files) {
+    Predicate<DescriptorFile> looksUp =
+        file ->
+            file.descriptors().stream()
+                .flatMap(Descriptor::userSql)
+                .anyMatch(sql -> !sql.lookups().isEmpty());
+    if (files.stream().noneMatch(looksUp)) {
+      return files;
+    }
+    ProjectFile informed =
+        project.with(
+            Catalog.of(
+                files.stream().flatMap(file -> file.descriptors().stream()).toList(), project));
+    return files.parallelStream()
+        .map(
+            file ->
+                looksUp.test(file)
+                    ? DescriptorFile.read(folder, file.name(), file.path(), informed)
+                    : file)
+        .toList();
   }
 }

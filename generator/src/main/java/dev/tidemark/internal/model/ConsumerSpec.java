@@ -3,6 +3,9 @@ package dev.tidemark.internal.model;
 import dev.tidemark.internal.problem.Location;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A procedure that copies each committed row into a target once, as the descriptor states it. */
@@ -14,6 +17,7 @@ public record ConsumerSpec(
     Start start,
     @Nullable UserSql where,
     Map<String, Selection> select,
+    Set<Risk> accepted,
     Location at) {
 
   /** Whether the first call copies the rows that are already there. */
@@ -24,4 +28,9 @@ public record ConsumerSpec(
 
   /** What {@code select} says of a target column; without SQL, the column is not written. */
   public record Selection(@Nullable UserSql sql, Location at) {}
+
+  public Stream<UserSql> userSql() {
+    return Stream.concat(Stream.of(where), select.values().stream().map(Selection::sql))
+        .filter(Objects::nonNull);
+  }
 }

@@ -25,7 +25,8 @@ public record Descriptor(
     @Nullable Dedupe dedupe,
     @Nullable Appends appends,
     @Nullable Lookback changes,
-    Map<Class<?>, Record> sections) {
+    Map<Class<?>, Record> sections,
+    Set<Risk> accepted) {
 
   /** The record of a section that needs no reader of its own; null if the section is left out. */
   public <T extends Record> @Nullable T section(Class<T> type) {
@@ -187,7 +188,8 @@ public record Descriptor(
         null,
         appends,
         changes,
-        sections);
+        sections,
+        accepted);
   }
 
   /** True if telling copies apart, or ordering them, takes this stored column. */
@@ -197,5 +199,20 @@ public record Descriptor(
             || Stream.concat(
                     dedupe.key().stream(), copyOrder().stream().map(Dedupe.SortKey::column))
                 .anyMatch(each -> each.root().equalsIgnoreCase(column)));
+  }
+
+  /** Every expression that the user wrote for the derived objects. */
+  public Stream<UserSql> userSql() {
+    return Stream.concat(
+        computed.stream().map(ComputedColumn::sql),
+        consumers().stream().flatMap(ConsumerSpec::userSql));
+  }
+
+  /** The table, and those that its computed columns look values up in. */
+  public List<ObjectName> tablesRead() {
+    return Stream.concat(
+            Stream.of(name()), computed.stream().flatMap(each -> each.sql().lookups().stream()))
+        .distinct()
+        .toList();
   }
 }

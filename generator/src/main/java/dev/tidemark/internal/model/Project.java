@@ -8,15 +8,22 @@ import dev.tidemark.internal.text.Suggestions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Everything that a project folder describes, with the names of one environment. */
+/**
+ * Everything that a project folder describes, with the names of one environment.
+ *
+ * @param sharedDatasets the datasets that the environment leaves where they are, while it moves
+ *     others
+ */
 public record Project(
     @Nullable String explicitName,
     @Nullable String defaultProject,
     @Nullable String location,
     @Nullable String environment,
+    Set<DatasetName> sharedDatasets,
     Map<DatasetName, Dataset> datasets,
     List<Descriptor> descriptors,
     List<BoundConsumer> consumers) {

@@ -24,4 +24,9 @@ public record TableOptions(
         Setting.unstated(),
         Setting.unstated());
   }
+
+  public TableOptions withKmsKey(Setting<String> key) {
+    return new TableOptions(
+        description, labels, friendlyName, expiresAt, key, rounding, changeHistory);
+  }
 }

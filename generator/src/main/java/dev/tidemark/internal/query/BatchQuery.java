@@ -175,6 +175,8 @@ public final class BatchQuery {
 
   private String storedName() {
     return source.replacedColumn() == null
+            || Column.find(source.columns(), requireNonNull(source.eventTime()).names().stored())
+                != null
         ? ""
         : requireNonNull(source.eventTime()).names().stored();
   }

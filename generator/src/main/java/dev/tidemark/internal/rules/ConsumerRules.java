@@ -1,15 +1,19 @@
 package dev.tidemark.internal.rules;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
-import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Risk;
 import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
+import dev.tidemark.internal.text.Suggestions;
 import dev.tidemark.internal.text.Text;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -31,10 +35,17 @@ final class ConsumerRules {
             consumer.target().name().brief() + " is already the target of " + first.address(),
             "a target has one consumer; for a list of tables, put {table} in 'into'");
       }
-      checkDedupe(consumer, problems);
+      new CopyRules(consumer, problems).check();
+      checkFilter(consumer, problems);
       checkTarget(consumer, problems);
     }
-    consumers.forEach(consumer -> checkNoLoop(consumer, writers, problems));
+    for (BoundConsumer consumer : consumers) {
+      checkNoLoop(consumer, writers, problems);
+      BoundConsumer upstream = writers.get(consumer.source().name());
+      if (upstream != null) {
+        checkChain(upstream, consumer, problems);
+      }
+    }
   }
 
   private static void checkNoLoop(
@@ -52,24 +63,6 @@ final class ConsumerRules {
     }
   }
 
-  private static void checkDedupe(BoundConsumer consumer, Problems problems) {
-    Dedupe dedupe = consumer.source().dedupe();
-    if (dedupe == null) {
-      return;
-    }
-    for (ColumnRef column : dedupe.comparedColumns()) {
-      if (consumer.inTarget(column) == null) {
-        problems.error(
-            consumer.spec().at(),
-            "de-duplication needs '"
-                + column
-                + "' unchanged in "
-                + consumer.target().name().brief(),
-            "declare that column in the target, and don't transform it in 'select'");
-      }
-    }
-  }
-
   private static void checkTarget(BoundConsumer consumer, Problems problems) {
     Location at = consumer.spec().into().at();
     Table target = consumer.target();
@@ -81,6 +74,28 @@ final class ConsumerRules {
             at,
             "nothing fills the REQUIRED column '" + column.name() + "' of " + target.name().brief(),
             "add it to 'select', or give it a default");
+      }
+      if (column.mode() != Column.Mode.REQUIRED
+          && column.defaultValue().value() == null
+          && !consumer.writes(column.name())
+          && consumer.spec().select().keySet().stream().noneMatch(column::isNamed)) {
+        String closest =
+            Suggestions.closest(
+                column.name(), consumer.source().columns().stream().map(Column::name).toList());
+        problems.warning(
+            column.at(),
+            "nothing fills the column '"
+                + column.name()
+                + "', so "
+                + consumer.address()
+                + " leaves it empty",
+            "write select: {"
+                + column.name()
+                + ": "
+                + requireNonNullElse(closest, "<expression>")
+                + "} in the consumer; or, if it is meant, select: {"
+                + column.name()
+                + ": none}");
       }
       if (!consumer.targetIsGenerated() && Text.lower(column.name()).startsWith("tidemark_")) {
         problems.error(
@@ -114,6 +129,48 @@ final class ConsumerRules {
           at,
           "the source and " + target.name().brief() + " have no column in common",
           "say what goes where with 'select'");
+    }
+  }
+
+  private static void checkFilter(BoundConsumer consumer, Problems problems) {
+    ConsumerSpec spec = consumer.spec();
+    UserSql where = spec.where();
+    boolean backfills = spec.start() == ConsumerSpec.Start.BACKFILL;
+    if (where != null
+        && where.mentions(Appends.COMMITTED_AT)
+        && (backfills || consumer.source().dedupe() != null)) {
+      Risk.WHERE_ON_COMMIT_TIME.warn(
+          spec.accepted(),
+          problems,
+          where.at(),
+          "committed_at is NULL in a "
+              + (backfills ? "backfill" : "catch-up")
+              + ", so this condition may drop every row of one",
+          backfills ? "filter on a stored time, or use start: now" : "filter on a stored time");
+    }
+  }
+
+  /** To APPENDS, a row that is written again upstream is a new row. */
+  private static void checkChain(
+      BoundConsumer upstream, BoundConsumer consumer, Problems problems) {
+    Dedupe above = upstream.source().dedupe();
+    Dedupe own = consumer.source().dedupe();
+    boolean replaces = above != null && above.keep() == Dedupe.Keep.LAST;
+    if (own == null || (replaces && own.keep() == Dedupe.Keep.FIRST)) {
+      Risk.REDELIVERY.warn(
+          consumer.spec().accepted(),
+          problems,
+          consumer.spec().at(),
+          upstream.address()
+              + (replaces
+                  ? " replaces rows of this table"
+                  : " writes this table's rows again when it is rebuilt or replayed")
+              + (own == null
+                  ? ", and this consumer would deliver them a second time"
+                  : ", and this consumer would keep the old ones"),
+          "give this table dedupe: {key: "
+              + (above == null ? "[...]" : above.key().toString())
+              + (replaces ? ", keep: last}" : "}"));
     }
   }
 }

@@ -1,12 +1,16 @@
 package dev.tidemark.internal.rules;
 
 import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Dataset;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
+import dev.tidemark.internal.model.Risk;
+import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
+import java.util.List;
 
 /** Runs the rules that need more than one key, or more than one file. */
 public final class ProjectRules {
@@ -16,6 +20,7 @@ public final class ProjectRules {
     for (Descriptor descriptor : project.descriptors()) {
       AddedColumnRules.conflicts(descriptor, descriptor.table().columns()).forEach(problems::add);
       new TimeRules(descriptor, project.timeTravel(descriptor.name()), problems).check();
+      warnOfPicoseconds(descriptor, descriptor.table().columns(), problems);
       checkLocation(project, descriptor.name(), descriptor.stem(), descriptor.at(), problems);
     }
     for (BoundConsumer consumer : project.consumers()) {
@@ -49,6 +54,23 @@ public final class ProjectRules {
               + " in "
               + other.location(),
           "use datasets in one location");
+    }
+  }
+
+  private static void warnOfPicoseconds(
+      Descriptor descriptor, List<Column> columns, Problems problems) {
+    for (Column column : columns) {
+      if (column.kind() == TypeKind.TIMESTAMP
+          && !column.type().parameters().isEmpty()
+          && descriptor.table().managed()) {
+        Risk.PICOSECONDS.warn(
+            descriptor.accepted(),
+            problems,
+            column.at(),
+            "BigQuery refuses TIMESTAMP(12) unless Google has switched it on for your project",
+            "use TIMESTAMP");
+      }
+      warnOfPicoseconds(descriptor, column.fields(), problems);
     }
   }
 }

@@ -10,6 +10,7 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.Field;
@@ -39,6 +40,7 @@ public final class Sql {
         SQLDialect.DEFAULT,
         new org.jooq.conf.Settings()
             .withRenderFormatted(true)
+            .withLocale(Locale.ROOT)
             .withRenderKeywordCase(RenderKeywordCase.UPPER)
             .withRenderQuotedNames(RenderQuotedNames.NEVER)
             .withRenderOptionalOuterKeyword(RenderOptionalKeyword.OFF)

@@ -3,6 +3,7 @@ package dev.tidemark.internal.syntax;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.files.TextFiles;
+import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.problem.Location;
@@ -165,7 +166,7 @@ public final class Expressions {
   }
 
   /** The expression with the names that it uses. */
-  public static UserSql userSql(String sql, Location at) {
+  public static UserSql userSql(String sql, List<ObjectName> lookups, Location at) {
     List<Token> tokens = Lexer.tokens(sql);
     Set<String> names =
         tokens.stream()
@@ -181,6 +182,6 @@ public final class Expressions {
                         && !(i + 2 < tokens.size()
                             && tokens.get(i + 1).is(".")
                             && tokens.get(i + 2).isName()));
-    return new UserSql(sql, names, wholeRow, at);
+    return new UserSql(sql, names, wholeRow, lookups, at);
   }
 }

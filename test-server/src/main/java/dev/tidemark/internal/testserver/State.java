@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -29,7 +30,8 @@ public final class State {
       new Database(
           new Blueprint(
               new Build(
-                  new Project(null, null, null, null, Map.of(), List.of(), List.of()), List.of())),
+                  new Project(null, null, null, null, Set.of(), Map.of(), List.of(), List.of()),
+                  List.of())),
           Instant.parse("2025-03-01T00:00:00Z"));
 
   private final Map<String, List<Duration>> changes = new HashMap<>();

@@ -10,9 +10,11 @@ import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.rest.TableResource;
 import dev.tidemark.internal.warehouse.live.Live;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,9 +28,12 @@ final class Expected {
 
   private final Map<ObjectName, List<Column>> reconciled = new HashMap<>();
 
+  private final Set<ObjectName> watermarks = new HashSet<>();
+
   Expected(Project project, Live live) {
     this.project = project;
     this.live = live;
+    project.consumers().forEach(consumer -> watermarks.add(consumer.watermark()));
     project.tables().forEach(table -> tables.put(table.name(), table));
   }
 
@@ -63,5 +68,9 @@ final class Expected {
     return reconciled.containsKey(table) || current == null
         ? reconciled.get(table)
         : new TableResource(current).columns();
+  }
+
+  boolean isDescribed(ObjectName name) {
+    return tables.containsKey(name) || watermarks.contains(name);
   }
 }

@@ -68,6 +68,7 @@ final class Orphans {
             });
     return orphans.stream()
         .filter(orphan -> !described.contains(orphan.name()))
+        .filter(orphan -> !build.project().sharedDatasets().contains(orphan.name().datasetName()))
         .sorted(Comparator.comparing(orphan -> orphan.name().toString()))
         .toList();
   }

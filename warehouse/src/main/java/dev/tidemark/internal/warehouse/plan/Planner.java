@@ -147,6 +147,18 @@ public final class Planner {
     Name name = artifact.name();
     Findings findings = about(name);
     Step.Action action = artifact.match(new ObjectDiff(project, live, expected, findings));
+    if (action != Step.Action.CREATE
+        && !findings.operations.isEmpty()
+        && project.sharedDatasets().contains(name.datasetName())) {
+      findings.refuse(
+          Refusal.Reason.NOT_MOVED,
+          "It would change, but the environment "
+              + project.environment()
+              + " does not move it, so the change would reach everyone.",
+          "Apply it without an environment first, or let the environment move "
+              + name.datasetName().dataset()
+              + " too.");
+    }
     if (!findings.operations.isEmpty()) {
       List<Name> after = new ArrayList<>(artifact.needs());
       after.add(name.datasetName());

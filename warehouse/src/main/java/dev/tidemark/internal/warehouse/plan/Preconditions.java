@@ -38,6 +38,10 @@ final class Preconditions {
 
   /** Checks a table, or a watermark, that this object reads or writes. */
   void checkDependency(Artifact artifact, ObjectName needed, Findings table) {
+    if (!expected.isDescribed(needed)) {
+      // The user's SQL names it directly. BigQuery itself will say if it is missing.
+      return;
+    }
     if (expected.columns(needed) == null) {
       Table declared = expected.table(needed);
       table.refuse(

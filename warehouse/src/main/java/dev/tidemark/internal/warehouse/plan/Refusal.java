@@ -20,6 +20,7 @@ public record Refusal(Name object, Reason reason, String message, String remedy,
     OTHER_KIND,
     OTHER_LOCATION,
     MISSING,
-    UNLIKE_DESCRIPTOR
+    UNLIKE_DESCRIPTOR,
+    NOT_MOVED
   }
 }

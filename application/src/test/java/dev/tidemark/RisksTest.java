@@ -1,0 +1,212 @@
+package dev.tidemark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tidemark.internal.artifact.Build;
+import dev.tidemark.internal.model.Risk;
+import dev.tidemark.internal.problem.Problem;
+import dev.tidemark.internal.problem.Problems;
+import dev.tidemark.internal.text.Text;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/**
+ * A descriptor that may lose or double rows is never passed in silence, and can say that it is
+ * meant.
+ */
+class RisksTest {
+  private static final String COLUMNS =
+      "columns: [{name: id, type: STRING}, {name: n, type: INT64}, {name: received_at, type:"
+          + " TIMESTAMP}]";
+  private static final String EVENTS =
+      "partition: {by: received_at}, event_time: {original: none, sent: none}";
+
+  @TempDir Path folder;
+
+  private List<Problem> problems(String environment, String descriptors) {
+    Projects.of(
+        folder,
+        descriptors
+            .replace("COLUMNS", COLUMNS)
+            .replace("EVENTS", EVENTS)
+            .replace(" --- ", "\n---\n"));
+    Projects.write(
+        folder,
+        "tidemark.yaml",
+        "{project: acme-prod, environments: {dev: {dataset_suffix: _dev}, half: {datasets: {mart:"
+            + " mart_dev}}, same: {}}}");
+    Problems problems = new Problems();
+    Build.of(folder, environment, problems);
+    return problems.all();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          hidden_column | as: happened_at | {table: raw.t, ACCEPT columns: [{name: timestamp, type: FLOAT64}, {name: received_at, type: TIMESTAMP}], EVENTS}
+          picoseconds | use TIMESTAMP | {table: raw.t, ACCEPT columns: {name: at, type: TIMESTAMP(12)}}
+          where_on_commit_time | start: now | {table: raw.t, COLUMNS, appends: {consumers: {ACCEPT name: c, into: mart.u, where: committed_at >= '2025-01-01'}}}
+          where_on_commit_time | stored time | {table: raw.t, COLUMNS, dedupe: {key: id}, appends: {consumers: {ACCEPT name: c, into: mart.u, start: now, where: t.committed_at > '2025-01-01'}}}
+          where_before_dedupe | in a view | {table: raw.t, ACCEPT COLUMNS, dedupe: {key: id, keep: last}, appends: {consumers: {name: c, into: mart.u, where: n > 0}}}
+          first_delivered_wins | keep: last | {table: raw.t, ACCEPT COLUMNS, EVENTS, late_data: {}, dedupe: {key: id, order_by: n}, appends: {consumers: {name: c, into: mart.u}}}
+          narrow_search | within: 30d | {table: raw.t, ACCEPT COLUMNS, EVENTS, late_data: {buffer: 30d}, dedupe: {key: id}, appends: {consumers: {name: c, into: mart.u}}}
+          narrow_search | dedupe.within | {table: raw.t, ACCEPT COLUMNS, dedupe: {key: id}, appends: {consumers: {name: c, into: mart.u}}} --- {table: mart.u, COLUMNS, partition: {expire_after: 2d}}
+          redelivery | dedupe: {key: [id], keep: last} | {table: raw.t, COLUMNS, dedupe: {key: id, keep: last}, appends: {consumers: {name: c, into: mart.u}}} --- {table: mart.u, ACCEPT COLUMNS, appends: {consumers: {name: d, into: mart.v}}}
+          redelivery | keep: last | {table: raw.t, COLUMNS, dedupe: {key: id, keep: last}, appends: {consumers: {name: c, into: mart.u}}} --- {table: mart.u, ACCEPT COLUMNS, dedupe: {key: id}, appends: {consumers: {name: d, into: mart.v}}}
+          redelivery | dedupe | {table: raw.t, COLUMNS, appends: {consumers: {name: c, into: mart.u}}} --- {table: mart.u, ACCEPT COLUMNS, appends: {consumers: {name: d, into: mart.v}}}
+          fixed_table_name | ref('mart.fx') | {table: raw.t, ACCEPT COLUMNS, appends: {consumers: {name: c, into: mart.u, where: n IN (SELECT n FROM mart.fx)}}} --- {table: mart.fx, COLUMNS}
+          fixed_table_name | ref('mart.fx') | {table: raw.t, ACCEPT COLUMNS, appends: {consumers: {name: c, into: mart.u, where: n IN (SELECT n FROM `acme-prod`.mart.fx)}}} --- {table: mart.fx, COLUMNS}
+          fixed_table_name | describe that table | {table: raw.t, ACCEPT COLUMNS, appends: {consumers: {name: c, into: mart.u, where: n IN (SELECT n FROM acme-prod.mart.other)}}}
+          """)
+  void aRiskGetsAWarningThatNamesItsFixUntilItIsAccepted(
+      String risk, String fix, String descriptors) {
+    assertThat(problems(null, descriptors.replace("ACCEPT", "")))
+        .singleElement()
+        .satisfies(
+            problem -> {
+              assertThat(problem.severity()).isEqualTo(Problem.Severity.WARNING);
+              assertThat(problem.hint()).contains(fix, "accept: [" + risk + "]");
+            });
+    assertThat(problems(null, descriptors.replace("ACCEPT", "accept: " + risk + ","))).isEmpty();
+  }
+
+  @ParameterizedTest
+  @EnumSource(Risk.class)
+  void everyRiskIsExplained(Risk risk) {
+    assertThat(Projects.ROOT.resolve("docs/warnings.md"))
+        .content()
+        .contains("| `" + Text.lower(risk.name()) + "` |");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          INT64 | FLOAT64 | true
+          NUMERIC | FLOAT64 | true
+          NUMERIC | 'NUMERIC(10, 2)' | true
+          BIGNUMERIC | BIGNUMERIC(38) | true
+          STRING | STRING", collation: "und:ci | true
+          STRING", collation: "und:ci | STRING | true
+          INT64 | NUMERIC(20) | false
+          NUMERIC | BIGNUMERIC | false
+          STRING | STRING(5) | false
+          """)
+  void aTargetTypeThatCanChangeAKeyIsAnError(String from, String to, boolean refused) {
+    List<Problem> found =
+        problems(
+            null,
+            "{table: raw.t, columns: {name: id, type: \""
+                + from
+                + "\"}, dedupe: {key: id}, appends: {consumers: {name: c, into: mart.u}}}"
+                + " --- {table: mart.u, columns: {name: id, type: \""
+                + to
+                + "\"}}");
+    assertThat(found)
+        .hasSize(refused ? 1 : 0)
+        .allMatch(
+            each ->
+                each.severity() == Problem.Severity.ERROR
+                    && each.message().contains("can change how copies compare"));
+  }
+
+  @Test
+  void aDeclaredTargetMustCarryTheStoredColumnThatTheEventTimeReplaces() {
+    String source =
+        "{table: raw.t, columns: [{name: timestamp, type: TIMESTAMP}, {name: sent_at, type:"
+            + " TIMESTAMP}, {name: received_at, type: TIMESTAMP}], event_time: {original:"
+            + " timestamp}, dedupe: {key: timestamp}, appends: {consumers: {name: c, into:"
+            + " mart.u}}} --- ";
+    assertThat(
+            problems(null, source + "{table: mart.u, columns: {name: timestamp, type: TIMESTAMP}}"))
+        .singleElement()
+        .extracting(Problem::hint)
+        .asString()
+        .contains("declare timestamp_stored");
+    assertThat(
+            problems(
+                null,
+                source + "{table: mart.u, columns: {name: timestamp_stored, type: TIMESTAMP}}"))
+        .isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "{} | STRING | 1",
+        "{country: none} | STRING | 0",
+        "{country: id} | STRING | 0",
+        "{} | INT64, default: 1 | 0"
+      })
+  void aTargetColumnThatNothingFillsGetsAWarning(String select, String type, int warnings) {
+    assertThat(
+            problems(
+                null,
+                "{table: raw.t, COLUMNS, appends: {consumers: {name: c, into: mart.u, select: "
+                    + select
+                    + "}}} --- {table: mart.u, columns: [{name: id, type: STRING}, {name: country,"
+                    + " type: "
+                    + type
+                    + "}]}"))
+        .hasSize(warnings)
+        .allMatch(each -> each.message().startsWith("nothing fills the column 'country'"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "{table: raw.t, COLUMNS, appends: {consumers: {name: c, into: mart.u}}} |"
+            + " acme-prod.raw.t_c",
+        "{table: mart.t, COLUMNS, appends: {consumers: {name: c, into: raw.u}}} |"
+            + " acme-prod.raw.t_c_watermark",
+        "{table: raw.t, COLUMNS, views_in: mart, appends: {consumers: {name: c, into: raw.u}}} |"
+            + " acme-prod.raw.u",
+        "{table: mart.t, COLUMNS, EVENTS, views_in: raw} | acme-prod.raw.t_corrected"
+      })
+  void anEnvironmentMayNotChangeWhatItDoesNotMove(String descriptors, String harmed) {
+    assertThat(problems("half", descriptors))
+        .singleElement()
+        .extracting(Problem::message)
+        .isEqualTo("the environment half would change " + harmed + ", which it does not move");
+    assertThat(problems("dev", descriptors)).isEmpty();
+    assertThat(problems("same", descriptors)).isEmpty();
+  }
+
+  @Test
+  void refIsTheTablesFullNameInTheEnvironment() {
+    String descriptors =
+        "{table: raw.t, COLUMNS, appends: {consumers: {name: c, into: mart.u, where: \"n IN (SELECT"
+            + " n FROM ref('mart.fx') JOIN REF('vendor.v') USING (n)) AND id != 'ref(1)'\"}}} ---"
+            + " {table: mart.fx, COLUMNS} --- {table: vendor.v, managed: false, COLUMNS}";
+    assertThat(problems("dev", descriptors)).isEmpty();
+    assertThat(Projects.outcome(folder, "dev"))
+        .contains(
+            "FROM `acme-prod.mart_dev.fx` JOIN `acme-prod.vendor.v` USING (n)) AND id != 'ref(1)'");
+    assertThat(problems(null, descriptors.replace("('mart.fx", "('mart.fz")))
+        .singleElement()
+        .extracting(Problem::hint)
+        .isEqualTo("did you mean 'mart.fx'?");
+  }
+
+  @Test
+  void aGeneratedTargetHasItsSourcesKey() {
+    problems(
+        null,
+        "{table: raw.t, COLUMNS, managed: false, options: {kms_key_name:"
+            + " projects/p/locations/l/keyRings/r/cryptoKeys/k}, appends: {consumers: {name: c,"
+            + " into: mart.u}}}");
+    assertThat(Projects.outcome(folder, null))
+        .contains("kms_key_name = 'projects/p/locations/l/keyRings/r/cryptoKeys/k'");
+  }
+}

@@ -1,0 +1,28 @@
+package dev.tidemark.internal.model;
+
+import dev.tidemark.internal.problem.Location;
+import dev.tidemark.internal.problem.Problems;
+import dev.tidemark.internal.text.Text;
+import java.util.Set;
+
+/**
+ * Something that can give wrong data, but may be meant. A descriptor says so with {@code accept}.
+ */
+public enum Risk {
+  HIDDEN_COLUMN,
+  PICOSECONDS,
+  WHERE_ON_COMMIT_TIME,
+  WHERE_BEFORE_DEDUPE,
+  FIRST_DELIVERED_WINS,
+  NARROW_SEARCH,
+  REDELIVERY,
+  FIXED_TABLE_NAME;
+
+  /** Warns, unless this is among the accepted risks. The fix starts the hint. */
+  public void warn(Set<Risk> accepted, Problems problems, Location at, String message, String fix) {
+    if (!accepted.contains(this)) {
+      problems.warning(
+          at, message, fix + "; or, if it is meant, write accept: [" + Text.lower(name()) + "]");
+    }
+  }
+}
