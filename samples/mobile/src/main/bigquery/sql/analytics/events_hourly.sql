@@ -8,7 +8,7 @@
 
 CREATE OR REPLACE PROCEDURE `acme-prod.analytics.events_hourly`()
 OPTIONS (
-  description = 'Delivers each row committed to raw.events into mart.events, once. [tidemark:mobile]'
+  description = 'Delivers each row committed to acme-prod.raw.events into acme-prod.mart.events, once. [rows=8955a6fc98e8] [tidemark:mobile]'
 )
 BEGIN
   -- Windows end on a whole millisecond, in case time travel is no more exact than that.

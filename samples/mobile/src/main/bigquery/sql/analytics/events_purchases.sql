@@ -9,7 +9,7 @@
 
 CREATE OR REPLACE PROCEDURE `acme-prod.analytics.events_purchases`()
 OPTIONS (
-  description = 'Delivers each row committed to raw.events into mart.purchases, once. [tidemark:mobile]'
+  description = 'Delivers each row committed to acme-prod.raw.events into acme-prod.mart.purchases, once. [rows=7073690ee7a3] [tidemark:mobile]'
 )
 BEGIN
   -- Windows end on a whole millisecond, in case time travel is no more exact than that.

@@ -4,7 +4,7 @@
 
 CREATE TABLE IF NOT EXISTS `acme-prod.mart.events_hourly_watermark`
 OPTIONS (
-  description = 'Rows committed before the watermark have been delivered by raw.events:hourly into mart.events.'
+  description = 'Rows committed before the watermark have been delivered by acme-prod.raw.events:hourly into acme-prod.mart.events.'
 ) AS
 SELECT
   CAST(NULL AS TIMESTAMP) AS watermark,

@@ -4,7 +4,7 @@
 
 CREATE TABLE IF NOT EXISTS `acme-prod.mart.events_purchases_watermark`
 OPTIONS (
-  description = 'Rows committed before the watermark have been delivered by raw.events:purchases into mart.purchases.'
+  description = 'Rows committed before the watermark have been delivered by acme-prod.raw.events:purchases into acme-prod.mart.purchases.'
 ) AS
 SELECT
   CAST(NULL AS TIMESTAMP) AS watermark,

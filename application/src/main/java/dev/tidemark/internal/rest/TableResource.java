@@ -86,4 +86,15 @@ public record TableResource(Resource json) {
         .forEach((key, value) -> labels.put(key, value == null ? "" : value.toString()));
     return labels;
   }
+
+  /** What the table is, if APPENDS can't read it. Clones and Iceberg tables have the type TABLE. */
+  public @Nullable String obstacleToAppends() {
+    if (json.json().get("cloneDefinition") != null) {
+      return "a clone";
+    }
+    if (json.json().get("biglakeConfiguration") != null) {
+      return "an Iceberg table";
+    }
+    return type().equals("TABLE") ? null : "of the type " + type();
+  }
 }

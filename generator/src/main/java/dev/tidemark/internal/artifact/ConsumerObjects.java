@@ -34,10 +34,7 @@ final class ConsumerObjects implements Feature {
   }
 
   private static Draft watermark(BoundConsumer consumer) {
-    String description =
-        "Rows committed before the watermark have been delivered by "
-            + consumer.address()
-            + Ownership.targetOfWatermark(consumer);
+    String description = ConsumerMark.ofWatermark(consumer);
     return new Draft(
             consumer.watermark(),
             "watermark",
@@ -70,7 +67,7 @@ final class ConsumerObjects implements Feature {
     SourceRows rows = new SourceRows(consumer);
     return writing(draft, consumer, project, write)
         .note("Call it on any schedule. A call that fails, or that races another, can be repeated.")
-        .with("options", Ownership.ofRoutine(project, summary))
+        .with("options", Ownership.ofRoutine(project, ConsumerMark.of(consumer).ofProcedure()))
         .with("backfill", spec.start() == ConsumerSpec.Start.BACKFILL)
         .with("max_window", spec.maxWindow() == null ? null : Literals.interval(spec.maxWindow()))
         .with("time_travel", Literals.interval(project.timeTravel(source.name())))

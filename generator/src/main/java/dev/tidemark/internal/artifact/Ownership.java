@@ -2,7 +2,6 @@ package dev.tidemark.internal.artifact;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.syntax.Literals;
 import java.util.List;
@@ -30,11 +29,6 @@ public final class Ownership {
     return List.of(
         "description = "
             + Literals.string(description + " [" + LABEL + ":" + project.name() + "]"));
-  }
-
-  /** How a watermark table's description ends, so that a plan can tell which target it is for. */
-  public static String targetOfWatermark(BoundConsumer consumer) {
-    return " into " + consumer.spec().into().written().brief() + ".";
   }
 
   /** The project that a routine with this description belongs to, if any. */

@@ -27,6 +27,12 @@ public final class ConsumerKeys {
                   ConsumerSpec.Start.BACKFILL,
                   "`backfill` first copies the rows that the source already has. `now` delivers"
                       + " only rows that are committed after the consumer is deployed."),
+              Key.keyword(
+                  "partition_by",
+                  ConsumerSpec.PartitionBy.RECEIVED,
+                  "A generated target has a partition for each day that rows were `received`, or"
+                      + " for each day of their `event_time`. The second finds copies however late"
+                      + " they come."),
               Key.text(
                   "where",
                   "A SQL condition on one row. Rows for which it is not true are not delivered."),

@@ -86,6 +86,12 @@ public final class EventKeys {
           Key.texts(
               "key", "The columns that together identify an event. You must give at least one."),
           Key.keyword(
+              "nulls",
+              Dedupe.Nulls.DISTINCT,
+              "With `distinct`, a row with NULL in any part of its key is a copy of no other. With"
+                  + " `equal`, NULL matches NULL, and only a key that is wholly NULL matches"
+                  + " nothing."),
+          Key.keyword(
               "keep", Dedupe.Keep.FIRST, "Says whether the `first` or the `last` copy is kept."),
           Key.texts(
               "order_by",

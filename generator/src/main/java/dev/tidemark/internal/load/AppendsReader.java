@@ -89,6 +89,7 @@ final class AppendsReader {
         lag,
         maxWindow,
         start,
+        fields.keyword("partition_by", ConsumerSpec.PartitionBy.class),
         where,
         Collections.unmodifiableMap(select),
         accepted,

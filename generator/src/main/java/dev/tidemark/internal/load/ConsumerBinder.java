@@ -119,6 +119,14 @@ final class ConsumerBinder {
             .filter(Objects::nonNull)
             .findFirst()
             .orElse(Column.find(columns, Appends.COMMITTED_AT));
+    if (spec.partitionBy() == ConsumerSpec.PartitionBy.EVENT_TIME && source.eventTime() != null) {
+      day = Column.find(columns, source.eventTime().names().time());
+    } else if (spec.partitionBy() == ConsumerSpec.PartitionBy.EVENT_TIME) {
+      problems.error(
+          spec.at(),
+          "'partition_by: event_time' needs to know when events happened",
+          "add event_time to this descriptor");
+    }
     Partition partition =
         new Partition(
             ColumnRef.to(requireNonNull(day)),
@@ -198,7 +206,18 @@ final class ConsumerBinder {
             assignments.add(new BoundConsumer.Copied(column, from));
           }
         });
-    return new BoundConsumer(source, spec, target.table(), false, List.copyOf(assignments));
+    BoundConsumer bound =
+        new BoundConsumer(source, spec, target.table(), false, List.copyOf(assignments));
+    if (spec.partitionBy() == ConsumerSpec.PartitionBy.EVENT_TIME
+        && !bound.isPartitionedByEventTime()) {
+      problems.error(
+          spec.at(),
+          "'partition_by' is for a generated target, and "
+              + target.name().brief()
+              + " has a descriptor",
+          "partition it by the event time there");
+    }
+    return bound;
   }
 
   /** The columns that the views add, which a declared target may take as well. */

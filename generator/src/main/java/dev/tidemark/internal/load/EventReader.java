@@ -159,7 +159,7 @@ final class EventReader {
                 .toList();
     return new Dedupe(
         key,
-        Dedupe.Nulls.DISTINCT,
+        section.keyword("nulls", Dedupe.Nulls.class),
         section.keyword("keep", Dedupe.Keep.class),
         order,
         section.duration("within"),

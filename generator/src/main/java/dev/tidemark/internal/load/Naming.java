@@ -9,6 +9,8 @@ import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.rules.NameRules;
 import dev.tidemark.internal.text.Suggestions;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -129,5 +131,13 @@ record Naming(
     return written.containsAll(used)
         ? Set.of()
         : used.stream().filter(written::contains).collect(Collectors.toUnmodifiableSet());
+  }
+
+  Map<DatasetName, DatasetName> writtenDatasets() {
+    Map<DatasetName, DatasetName> written = new HashMap<>();
+    if (environment != null) {
+      List.copyOf(environment.asked()).forEach(dataset -> written.put(owned(dataset), dataset));
+    }
+    return written;
   }
 }

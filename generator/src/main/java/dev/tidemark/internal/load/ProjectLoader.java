@@ -81,6 +81,7 @@ public final class ProjectLoader {
             file.location(),
             environment,
             file.naming().shared(used),
+            file.naming().writtenDatasets(),
             file.datasets(),
             List.copyOf(descriptors),
             ConsumerBinder.of(descriptors, file.naming(), problems));
@@ -121,6 +122,7 @@ public final class ProjectLoader {
             null,
             null,
             Set.of(),
+            Map.of(),
             Map.of(),
             read.descriptors(),
             ConsumerBinder.of(read.descriptors(), naming, problems)),

@@ -128,4 +128,16 @@ public record BoundConsumer(
                   && carried.column().fields().equals(column.fields());
             });
   }
+
+  /** True if the target is partitioned by the event time, or by its date. */
+  public boolean isPartitionedByEventTime() {
+    EventTime rule = source.eventTime();
+    Partition partition = target.partition();
+    return rule != null
+        && partition != null
+        && Stream.of(rule.names().time(), rule.names().date())
+            .filter(Objects::nonNull)
+            .map(this::carrierOf)
+            .anyMatch(carrier -> carrier != null && carrier.isNamed(partition.columnName()));
+  }
 }

@@ -15,6 +15,7 @@ public record ConsumerSpec(
     Duration lag,
     @Nullable Duration maxWindow,
     Start start,
+    PartitionBy partitionBy,
     @Nullable UserSql where,
     Map<String, Selection> select,
     Set<Risk> accepted,
@@ -32,5 +33,11 @@ public record ConsumerSpec(
   public Stream<UserSql> userSql() {
     return Stream.concat(Stream.of(where), select.values().stream().map(Selection::sql))
         .filter(Objects::nonNull);
+  }
+
+  /** The time that a generated target is partitioned by. */
+  public enum PartitionBy {
+    RECEIVED,
+    EVENT_TIME
   }
 }

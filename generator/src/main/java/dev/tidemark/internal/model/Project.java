@@ -24,6 +24,7 @@ public record Project(
     @Nullable String location,
     @Nullable String environment,
     Set<DatasetName> sharedDatasets,
+    Map<DatasetName, DatasetName> writtenDatasets,
     Map<DatasetName, Dataset> datasets,
     List<Descriptor> descriptors,
     List<BoundConsumer> consumers) {

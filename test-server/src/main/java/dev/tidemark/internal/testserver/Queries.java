@@ -90,6 +90,8 @@ final class Queries {
               statement, statement.child("function_declaration"), "TABLE_VALUED_FUNCTION", "query");
       case "CreateProcedureStatement" -> createRoutine(statement, statement, "PROCEDURE", "body");
       case "AlterTableStatement" -> alterTable(statement);
+      case "AlterViewStatement" -> alterTable(statement);
+      case "GrantStatement" -> {}
       case "DropStatement", "DropTableFunctionStatement" -> drop(statement);
       default -> throw ApiError.invalid("The test server has no " + statement.kind());
     }
@@ -103,7 +105,7 @@ final class Queries {
 
   private String named(Tree path) {
     locate(State.parent(path.name()));
-    return path.name();
+    return state.spelling(path.name());
   }
 
   /** False if the statement has nothing to do. */
@@ -188,6 +190,7 @@ final class Queries {
               Doc.of("query", statement.child("query").text(), "useLegacySql", false),
               "schema",
               Schemas.of(state.rows.columnsOfView(statement))));
+      view.set("expirationTime", state.dataset(State.parent(name)).get("defaultTableExpirationMs"));
       Options.apply(statement, view);
       state.rows.run(statement.text());
       state.store(state.tables, name, view);

@@ -30,7 +30,8 @@ public final class State {
       new Database(
           new Blueprint(
               new Build(
-                  new Project(null, null, null, null, Set.of(), Map.of(), List.of(), List.of()),
+                  new Project(
+                      null, null, null, null, Set.of(), Map.of(), Map.of(), List.of(), List.of()),
                   List.of())),
           Instant.parse("2025-03-01T00:00:00Z"));
 
@@ -48,7 +49,7 @@ public final class State {
   }
 
   public Doc table(String name) {
-    return existing(tables, "Table", name);
+    return existing(tables, "Table", spelling(name));
   }
 
   static Doc existing(Map<String, Doc> objects, String kind, String name) {
@@ -83,7 +84,7 @@ public final class State {
             kind + "Reference",
             reference,
             "creationTime",
-            "1",
+            Long.toString(++version),
             "lastModifiedTime",
             "1");
     if (kind.equals("table")) {
@@ -119,7 +120,7 @@ public final class State {
     }
     recent.add(now);
     touch(resource);
-    objects.put(name, resource);
+    objects.put(spelling(name), resource);
   }
 
   /** Stores a table whose schema may have changed. Its rows are not carried over a change. */
@@ -140,5 +141,14 @@ public final class State {
               + ")"
               + partitioning);
     }
+  }
+
+  /** The name under which a table is stored, in a dataset that ignores letter case. */
+  String spelling(String name) {
+    boolean ignoresCase =
+        datasets.getOrDefault(parent(name), new Doc()).text("isCaseInsensitive").equals("true");
+    return ignoresCase
+        ? tables.keySet().stream().filter(name::equalsIgnoreCase).findFirst().orElse(name)
+        : name;
   }
 }

@@ -34,7 +34,9 @@ public final class TestServer implements AutoCloseable {
     /** The request takes effect, and the connection is closed. */
     DROPPED_REPLY,
     FAILED_JOB,
-    DENIED
+    DENIED,
+    /** A proxy answers with its own page. */
+    HTML_NOT_FOUND
   }
 
   public final State state;
@@ -145,7 +147,11 @@ public final class TestServer implements AutoCloseable {
         throw new IOException("The reply is dropped");
       }
       byte[] body = reply.body().getBytes(UTF_8);
-      exchange.getResponseHeaders().set("Content-Type", "application/json; charset=UTF-8");
+      exchange
+          .getResponseHeaders()
+          .set(
+              "Content-Type",
+              reply.body().startsWith("<") ? "text/html" : "application/json; charset=UTF-8");
       exchange.sendResponseHeaders(reply.status(), body.length);
       exchange.getResponseBody().write(body);
     }
@@ -154,6 +160,9 @@ public final class TestServer implements AutoCloseable {
   private synchronized @Nullable Reply answer(Request request) {
     requests.add(request);
     Fault fault = faults.apply(request);
+    if (fault == Fault.HTML_NOT_FOUND) {
+      return new Reply(404, "<html><body>Not Found</body></html>");
+    }
     try {
       Doc body =
           switch (fault) {

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.warehouse;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.document.Json;
 import dev.tidemark.internal.engine.FrontEnd;
@@ -7,20 +9,26 @@ import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.engine.ReportFormat;
 import dev.tidemark.internal.engine.Warehouse;
 import dev.tidemark.internal.model.DatasetName;
+import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.rest.Resource;
+import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.warehouse.client.Client;
 import dev.tidemark.internal.warehouse.client.ServiceError;
 import dev.tidemark.internal.warehouse.live.Live;
+import dev.tidemark.internal.warehouse.plan.Change;
 import dev.tidemark.internal.warehouse.plan.Plan;
 import dev.tidemark.internal.warehouse.plan.Planner;
+import dev.tidemark.internal.warehouse.plan.Step;
 import dev.tidemark.internal.warehouse.report.JsonPlan;
 import dev.tidemark.internal.warehouse.report.MarkdownPlan;
 import dev.tidemark.internal.warehouse.report.TextPlan;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** Joins inspection, planning and execution, and turns the service's errors into messages. */
 record BigQueryWarehouse(Client client, Workers workers, Pacer pacer, FrontEnd console)
@@ -54,6 +62,9 @@ record BigQueryWarehouse(Client client, Workers workers, Pacer pacer, FrontEnd c
       @Override
       public void execute() {
         new Execution(client, workers, pacer, console).run(plan);
+        if (!plan.steps().isEmpty()) {
+          readBack(build, live, plan);
+        }
       }
     };
   }
@@ -116,5 +127,43 @@ record BigQueryWarehouse(Client client, Workers workers, Pacer pacer, FrontEnd c
   public void close() {
     workers.close();
     client.close();
+  }
+
+  /** A statement can succeed and change nothing, as CREATE IF NOT EXISTS does after a race. */
+  private void readBack(Build build, Live before, Plan applied) {
+    try {
+      Live after =
+          new Inspector(client, workers, console).refresh(build.project(), before, applied.steps());
+      Plan left = Planner.remaining(build, after, applied.options());
+      Set<Name> changed = applied.steps().stream().map(Step::name).collect(Collectors.toSet());
+      left.steps().stream()
+          .filter(step -> changed.contains(step.name()))
+          .forEach(
+              step ->
+                  console.warn(
+                      Text.oneLine(
+                          "warning: read back, "
+                              + step.name()
+                              + " still differs: "
+                              + (step.changes().isEmpty()
+                                  ? "a plan would " + Text.lower(step.action().name()) + " it"
+                                  : step.changes().stream()
+                                      .map(Change::describe)
+                                      .collect(joining("; ")))
+                              + ".")));
+      left.refusals().stream()
+          .filter(refusal -> changed.contains(refusal.object()))
+          .forEach(
+              refusal ->
+                  console.warn(
+                      Text.oneLine(
+                          "warning: read back, "
+                              + refusal.object()
+                              + " still differs. "
+                              + refusal.message())));
+    } catch (ServiceError error) {
+      console.warn(
+          "warning: the changes were made, but could not be read back: " + error.explain());
+    }
   }
 }

@@ -18,6 +18,8 @@ import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.warehouse.client.Client;
 import dev.tidemark.internal.warehouse.client.ServiceError;
 import dev.tidemark.internal.warehouse.live.Live;
+import dev.tidemark.internal.warehouse.plan.Step;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -25,6 +27,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -63,6 +67,7 @@ final class Inspector {
             .filter(each -> each.kind().home() == Kind.Home.TABLES)
             .map(Artifact::name)
             .collect(Collectors.toSet());
+    UnaryOperator<ObjectName> spelling = spelling(datasets, described);
     Set<ObjectName> tables = new LinkedHashSet<>();
     project.tables().stream()
         .filter(table -> !table.managed())
@@ -73,7 +78,9 @@ final class Inspector {
             (dataset, listed) -> {
               for (Resource entry : listed) {
                 ObjectName name =
-                    dataset.object(String.valueOf(entry.child("tableReference").text("tableId")));
+                    spelling.apply(
+                        dataset.object(
+                            String.valueOf(entry.child("tableReference").text("tableId"))));
                 // A watermark that is no longer described may be that of a renamed consumer.
                 if (described.contains(name)
                     || name.name().endsWith("_watermark")
@@ -142,6 +149,7 @@ final class Inspector {
         locations.put(table.name().datasetName(), location);
       }
     }
+    UnaryOperator<ObjectName> spelling = spelling(live.datasets(), live.tables().keySet());
     Set<ObjectName> enabled = new HashSet<>();
     workers
         .fetch(
@@ -151,7 +159,9 @@ final class Inspector {
                     .jobs()
                     .query(
                         changeHistoryQuery(dataset), requireNonNull(locations.get(dataset)), null))
-        .forEach((dataset, names) -> names.forEach(name -> enabled.add(dataset.object(name))));
+        .forEach(
+            (dataset, names) ->
+                names.forEach(name -> enabled.add(spelling.apply(dataset.object(name)))));
     return enabled;
   }
 
@@ -159,5 +169,55 @@ final class Inspector {
     return "SELECT table_name FROM "
         + Identifiers.backticks(dataset + ".INFORMATION_SCHEMA.TABLE_OPTIONS")
         + " WHERE option_name = 'enable_change_history' AND LOWER(option_value) = 'true'";
+  }
+
+  /**
+   * In a dataset that ignores letter case, gives a listed table the spelling that the project has.
+   */
+  private static UnaryOperator<ObjectName> spelling(
+      Map<DatasetName, Resource> datasets, Set<? extends Name> known) {
+    Map<String, ObjectName> folded = new HashMap<>();
+    for (Name name : known) {
+      if (name instanceof ObjectName table
+          && "true"
+              .equals(
+                  datasets
+                      .getOrDefault(name.datasetName(), Resource.EMPTY)
+                      .text("isCaseInsensitive"))) {
+        folded.put(Text.lower(table.toString()), table);
+      }
+    }
+    return name -> folded.getOrDefault(Text.lower(name.toString()), name);
+  }
+
+  /** The same view of the warehouse, with these objects read again. */
+  Live refresh(Project project, Live before, List<Step> steps) {
+    Function<Kind.Home, List<ObjectName>> changed =
+        home ->
+            steps.stream()
+                .filter(step -> step.kind().home() == home)
+                .map(step -> (ObjectName) step.name())
+                .toList();
+    List<DatasetName> datasets =
+        steps.stream()
+            .filter(step -> step.kind().home() == Kind.Home.DATASETS)
+            .map(step -> step.name().datasetName())
+            .distinct()
+            .toList();
+    Live live =
+        new Live(
+            again(before.datasets(), datasets, client.metadata()::dataset),
+            again(before.tables(), changed.apply(Kind.Home.TABLES), client.metadata()::table),
+            again(before.routines(), changed.apply(Kind.Home.ROUTINES), client.metadata()::routine),
+            Set.of());
+    return new Live(live.datasets(), live.tables(), live.routines(), changeHistory(project, live));
+  }
+
+  private <K> Map<K, Resource> again(
+      Map<K, Resource> before, List<K> changed, Function<K, @Nullable Resource> read) {
+    Map<K, Resource> after = new LinkedHashMap<>(before);
+    changed.forEach(after::remove);
+    after.putAll(workers.fetch(changed, read));
+    return after;
   }
 }

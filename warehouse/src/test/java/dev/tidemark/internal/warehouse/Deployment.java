@@ -111,6 +111,7 @@ final class Deployment implements AutoCloseable {
   /** Applies, and shows that a second apply has nothing to write. */
   Deployment converge(String... flags) {
     assertThat(apply(flags)).as(() -> console.toString()).isZero();
+    assertThat(console.toString()).doesNotContain("read back");
     server.takeRequests();
     assertThat(apply(flags)).as(() -> console.toString()).isZero();
     assertThat(server.takeRequests())

@@ -180,8 +180,10 @@ class PlanTest extends DeploymentTest {
   @Test
   void aWatermarkIsNeverPairedWithANewEmptyTarget() {
     deployment.describe(CONSUMER).converge().describe(CONSUMER.replace("mart.t", "mart.other"));
-    assertThat(deployment.refused()).contains("mart.other would be new and empty");
-    assertThat(deployment.refused("tables")).contains("mart.other would be new and empty");
+    assertThat(deployment.refused()).contains("would never get from raw.t into mart.other");
+    assertThat(deployment.refused("tables")).contains("would never get from raw.t into mart.other");
+    server.sql("DROP TABLE `acme-prod.mart.t`");
+    assertThat(deployment.describe(CONSUMER).refused()).contains("mart.t would be new and empty");
     assertThat(deployment.describe(CONSUMER.replace("mart.t", "raw.other")).plan())
         .contains("It is new, but its consumer is not");
   }

@@ -88,8 +88,9 @@ public final class ServiceError extends RuntimeException {
     return JOB_TRANSIENT.contains(reason);
   }
 
+  /** A 404 without BigQuery's own reason comes from something on the way, and says nothing. */
   boolean isNotFound() {
-    return reason.equals("notFound") || status == 404;
+    return reason.equals("notFound");
   }
 
   public boolean isDenied() {
@@ -97,7 +98,7 @@ public final class ServiceError extends RuntimeException {
   }
 
   boolean isDuplicate() {
-    return reason.equals("duplicate") || status == 409;
+    return reason.equals("duplicate");
   }
 
   boolean isStaleEtag() {
@@ -116,6 +117,9 @@ public final class ServiceError extends RuntimeException {
               + "  The credentials were refused. Run 'gcloud auth application-default login', or"
               + " give a valid key file."
           : "\n  The proxy refused its user name or password. Check them in Maven's settings.";
+    }
+    if (reason.isEmpty() && status >= 300 && status < 500 && status != 429) {
+      return "\n  That answer is not BigQuery's own. Check the endpoint and any proxy.";
     }
     if (isNotFound()) {
       return "\n"

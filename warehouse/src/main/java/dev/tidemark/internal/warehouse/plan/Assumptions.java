@@ -41,6 +41,7 @@ final class Assumptions {
       checkStorage(live);
       checkColumns(consumed);
     }
+    checkHistory(new TableResource(live), consumed);
     boolean filterStays =
         new TableResource(live).requiresFilter()
             && !(asDeclared
@@ -82,12 +83,6 @@ final class Assumptions {
               + Partitioning.of(partition).describe()
               + ".",
           "Make 'partition' say what the table has.");
-    }
-    if (descriptor.appends() != null && !"TABLE".equals(live.text("type"))) {
-      findings.refuse(
-          Refusal.Reason.OTHER_KIND,
-          "APPENDS reads ordinary tables only, and this is of the type " + live.text("type") + ".",
-          "Remove 'appends'.");
     }
   }
 
@@ -192,5 +187,23 @@ final class Assumptions {
                 consumer.address()
                     + " writes to it. Declare its columns as the table has them, with new fields"
                     + " last."));
+  }
+
+  private void checkHistory(TableResource table, boolean consumed) {
+    String obstacle = table.obstacleToAppends();
+    if (descriptor.appends() != null && obstacle != null) {
+      findings.refuse(
+          Refusal.Reason.OTHER_KIND,
+          "APPENDS reads ordinary tables only, and this is " + obstacle + ".",
+          "Remove 'appends'.");
+    }
+    String spelling = table.json().child("tableReference").text("tableId");
+    if (consumed && spelling != null && !spelling.equals(descriptor.name().name())) {
+      findings.warn(
+          "BigQuery spells it "
+              + spelling
+              + ". Its consumers can't notice that it was recreated until the descriptor spells it"
+              + " so too.");
+    }
   }
 }

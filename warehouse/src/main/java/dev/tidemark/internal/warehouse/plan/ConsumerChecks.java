@@ -1,52 +1,99 @@
 package dev.tidemark.internal.warehouse.plan;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.internal.artifact.Ownership;
+import dev.tidemark.internal.artifact.ConsumerMark;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
-import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.rest.TableResource;
+import dev.tidemark.internal.syntax.Literals;
 import dev.tidemark.internal.warehouse.live.Live;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Checks that a consumer's watermark, target and procedure stay in step with each other. */
 record ConsumerChecks(BoundConsumer consumer, Live live) {
 
   /** For a consumer whose procedure or target is in the plan. */
-  void checkWatermark(Findings watermark) {
-    ObjectName target = consumer.target().name();
-    Resource procedure = live.routines().get(consumer.procedure());
-    boolean wroteElsewhere =
-        procedure != null
-            && !Orphans.writesTo(requireNonNullElse(procedure.text("definitionBody"), ""), target);
-    if (live.tables().containsKey(consumer.watermark())) {
-      if (!live.tables().containsKey(target)) {
-        watermark.refuse(
-            Refusal.Reason.UNLIKE_DESCRIPTOR,
-            "Its target "
-                + target.brief()
-                + " would be new and empty, so the rows before this watermark would never get"
-                + " there.",
-            "Restore or rename the old target; or drop this watermark table by hand, so that the"
-                + " consumer starts afresh.");
-      } else if (wroteElsewhere) {
-        watermark.warn(
-            "Its consumer wrote to another table until now. Rows before this watermark will not be"
-                + " in "
-                + target.brief()
-                + ".");
-      }
+  void checkWatermark(Findings findings) {
+    Resource watermark = live.tables().get(consumer.watermark());
+    if (watermark == null) {
+      warnOfFreshStart(findings);
       return;
     }
+    Resource target = live.tables().get(consumer.target().name());
+    ConsumerMark mark = markOf(watermark);
+    if (mark != null && !mark.describes(consumer)) {
+      findings.refuse(
+          Refusal.Reason.UNLIKE_DESCRIPTOR,
+          "It records deliveries from "
+              + mark.source()
+              + " into "
+              + mark.target()
+              + ", so rows before it would never get from "
+              + consumer.source().name().brief()
+              + " into "
+              + consumer.target().name().brief()
+              + ".",
+          "To start afresh, give the consumer another name, or drop this table by hand. If a table"
+              + " was only renamed, and kept its rows, run: "
+              + AlterTable.setOption(
+                  consumer.watermark(),
+                  "description",
+                  Literals.string(ConsumerMark.ofWatermark(consumer))));
+    } else if (target == null) {
+      findings.refuse(
+          Refusal.Reason.UNLIKE_DESCRIPTOR,
+          "Its target "
+              + consumer.target().name().brief()
+              + " would be new and empty, so the rows before this watermark would never get there.",
+          "Restore or rename the old target; or drop this watermark table by hand, so that the"
+              + " consumer starts afresh.");
+    } else if (mark == null) {
+      findings.warn(
+          "Its description no longer says which source and target it is for. It is taken to be for "
+              + consumer.address()
+              + ".");
+    } else if ("0".equals(target.text("numRows"))
+        && requireNonNullElse(target.number("creationTime"), 0L)
+            > requireNonNullElse(watermark.number("creationTime"), 0L)) {
+      findings.warn(
+          "Its target "
+              + consumer.target().name().brief()
+              + " was made again later, and is empty. To deliver the earlier rows again, reset this"
+              + " watermark.");
+    }
+  }
+
+  /**
+   * Version 0.1 never updated a watermark's description, so its procedure's mark is the newer one.
+   */
+  private @Nullable ConsumerMark markOf(Resource watermark) {
+    ConsumerMark own = ConsumerMark.read(watermark.text("description"));
+    ConsumerMark procedure = deployedMark();
+    return procedure != null && (own == null || own.isFromFirstRelease()) ? procedure : own;
+  }
+
+  private @Nullable ConsumerMark deployedMark() {
+    return ConsumerMark.read(
+        live.routines().getOrDefault(consumer.procedure(), Resource.EMPTY).text("description"));
+  }
+
+  private void warnOfFreshStart(Findings watermark) {
     List<String> earlier =
         live.tables().entrySet().stream()
             .filter(
                 table ->
-                    table.getKey().datasetName().equals(target.datasetName())
-                        && String.valueOf(table.getValue().text("description"))
-                            .endsWith(Ownership.targetOfWatermark(consumer)))
+                    table.getKey().datasetName().equals(consumer.watermark().datasetName())
+                        && table.getKey().name().endsWith("_watermark"))
+            .filter(
+                table ->
+                    Stream.ofNullable(ConsumerMark.read(table.getValue().text("description")))
+                        .anyMatch(mark -> mark.describes(consumer)))
             .map(table -> table.getKey().brief())
             .sorted()
             .toList();
@@ -56,11 +103,75 @@ record ConsumerChecks(BoundConsumer consumer, Live live) {
               + String.join(", ", earlier)
               + ". Make sure that the old procedure is no longer called, and copy that watermark"
               + " into this one before the first call.");
-    } else if (procedure != null) {
+    } else if (live.routines().containsKey(consumer.procedure())) {
       watermark.warn(
           "It is new, but its consumer is not, and so starts afresh. To go on where it stopped,"
               + " copy its old watermark into this one before the next call.");
     }
+  }
+
+  /** A change to a consumer applies to later rows only. */
+  void warnOfOldRows(Findings findings) {
+    Resource target = live.tables().get(consumer.target().name());
+    if (target == null || !live.tables().containsKey(consumer.watermark())) {
+      return;
+    }
+    String remedy = " To change them too, rebuild the target.";
+    List<Column> stored = new TableResource(target).columns();
+    List<String> added =
+        consumer.assignments().stream()
+            .map(BoundConsumer.Assignment::target)
+            .flatMap(column -> missing(column, stored, ""))
+            .toList();
+    if (!added.isEmpty()) {
+      Dedupe dedupe = consumer.source().dedupe();
+      boolean compared =
+          dedupe != null
+              && dedupe.comparedColumns().stream()
+                  .map(consumer::inTarget)
+                  .anyMatch(column -> added.contains(String.valueOf(column)));
+      findings.warn(
+          "The rows that it already has get no value for "
+              + String.join(", ", added)
+              + (compared ? ", so copies of them would not be recognised." : ".")
+              + remedy);
+    } else if (deliversOtherRows()) {
+      findings.warn(
+          "What "
+              + consumer.address()
+              + " makes of a row changes, but the rows that it has already delivered or left out"
+              + " stay as they are."
+              + remedy);
+    }
+  }
+
+  private static Stream<String> missing(Column column, List<Column> stored, String parent) {
+    Column found = Column.find(stored, column.name());
+    return found == null
+        ? Stream.of(parent + column.name())
+        : column.fields().stream()
+            .flatMap(field -> missing(field, found.fields(), parent + column.name() + "."));
+  }
+
+  /**
+   * A procedure from version 0.1 has no fingerprint, but its text shows whether it had each
+   * expression.
+   */
+  private boolean deliversOtherRows() {
+    ConsumerMark deployed = deployedMark();
+    if (deployed == null) {
+      return false;
+    }
+    String rows = deployed.fingerprints().get(ConsumerMark.ROWS);
+    if (rows != null) {
+      return !rows.equals(ConsumerMark.of(consumer).fingerprints().get(ConsumerMark.ROWS));
+    }
+    String body =
+        String.valueOf(
+                requireNonNull(live.routines().get(consumer.procedure())).text("definitionBody"))
+            .replaceAll("\\s", "");
+    return consumer.expressions().stream()
+        .anyMatch(sql -> !body.contains(sql.text().replaceAll("\\s", "")));
   }
 
   /** For a consumer whose procedure is left out of the plan. */

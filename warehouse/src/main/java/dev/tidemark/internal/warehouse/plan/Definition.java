@@ -5,9 +5,12 @@ import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.syntax.Expressions;
 import dev.tidemark.internal.syntax.Lexer;
 import dev.tidemark.internal.syntax.Token;
+import dev.tidemark.internal.text.Text;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,9 +19,19 @@ import org.jspecify.annotations.Nullable;
  * read from the SQL itself, so that an overridden template is compared by what it says.
  *
  * @param labelsEnd where the list of labels closes in the SQL, or -1
+ * @param otherOptions the names of the options that are not compared
+ * @param moreStatements true if the file holds more than this one statement
  */
 record Definition(
-    String body, @Nullable String description, Map<String, String> labels, int labelsEnd) {
+    String body,
+    @Nullable String description,
+    Map<String, String> labels,
+    int labelsEnd,
+    Set<String> otherOptions,
+    boolean moreStatements) {
+  boolean hasMore() {
+    return moreStatements || !otherOptions.isEmpty();
+  }
 
   static Definition of(Artifact artifact) {
     String sql = artifact.sql();
@@ -40,10 +53,14 @@ record Definition(
     int end = procedure ? lastEnd(tokens) + 1 : firstSemicolon(tokens, start);
     String body =
         start < end ? sql.substring(tokens.get(start).start(), tokens.get(end - 1).end()) : "";
-    return withOptions(body, options);
+    return withOptions(
+        body,
+        options,
+        end + 1 < tokens.size() || (!tokens.isEmpty() && !tokens.get(0).is("CREATE")));
   }
 
-  private static Definition withOptions(String body, List<Token> options) {
+  private static Definition withOptions(String body, List<Token> options, boolean moreStatements) {
+    Set<String> others = new TreeSet<>();
     String description = null;
     Map<String, String> labels = new TreeMap<>();
     int labelsEnd = -1;
@@ -61,9 +78,11 @@ record Definition(
           labels.put(texts.get(key), texts.get(key + 1));
         }
         labelsEnd = options.get(close).start();
+      } else if (options.get(i + 1).is("=")) {
+        others.add(Text.lower(options.get(i).value()));
       }
     }
-    return new Definition(body, description, labels, labelsEnd);
+    return new Definition(body, description, labels, labelsEnd, others, moreStatements);
   }
 
   private static int lastEnd(List<Token> tokens) {

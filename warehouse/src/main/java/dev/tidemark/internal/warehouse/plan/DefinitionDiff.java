@@ -184,4 +184,8 @@ final class DefinitionDiff {
         .map(column -> Text.lower(column.name() + " " + ColumnSql.valueType(column)))
         .collect(Collectors.toSet());
   }
+
+  boolean setsExpiry() {
+    return wanted.otherOptions().contains("expiration_timestamp");
+  }
 }

@@ -5,6 +5,8 @@ import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Setting;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.rest.Resource;
+import dev.tidemark.internal.rest.TableResource;
+import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.value.Durations;
 import java.time.Duration;
 import java.time.Instant;
@@ -63,13 +65,19 @@ final class InheritedExpiry {
     }
   }
 
-  /** For a watermark that exists. */
-  static void clearFromWatermark(ObjectName name, Resource watermark, Findings findings) {
-    Long millis = watermark.number("expirationTime");
-    if (millis != null) {
-      findings.change(
-          Change.Type.OPTION, "expiration_timestamp", Instant.ofEpochMilli(millis), null);
-      findings.statement(AlterTable.setOption(name, "expiration_timestamp", "NULL"));
+  /** Removes the expiry of an object that must never have one; without a resource, of a new one. */
+  static void clear(ObjectName name, String type, @Nullable Resource current, Findings findings) {
+    Instant expiry = current == null ? null : new TableResource(current).expiresAt();
+    if (expiry != null) {
+      findings.change(Change.Type.OPTION, "expiration_timestamp", expiry, null);
+    }
+    if (current == null || expiry != null) {
+      findings.statement(
+          "ALTER "
+              + type
+              + " "
+              + Identifiers.quote(name)
+              + " SET OPTIONS (expiration_timestamp = NULL);");
     }
   }
 }

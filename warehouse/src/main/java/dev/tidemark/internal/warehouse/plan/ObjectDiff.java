@@ -3,10 +3,12 @@ package dev.tidemark.internal.warehouse.plan;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.artifact.Artifact;
+import dev.tidemark.internal.artifact.ConsumerMark;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
+import dev.tidemark.internal.model.Setting;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.rest.TableResource;
@@ -42,7 +44,7 @@ record ObjectDiff(Project project, Live live, Expected expected, Findings findin
         table.name(),
         !isTable(current)
             ? new TableResource(current).columns()
-            : new TableDiff(table, current, findings)
+            : new TableDiff(withKeyThatItCanHave(table, current), current, findings)
                 .compare(
                     live.changeHistory().contains(table.name()),
                     new Migration(artifact, table, project)));
@@ -65,7 +67,14 @@ record ObjectDiff(Project project, Live live, Expected expected, Findings findin
           "A watermark table should have this name, but another table has it.",
           "Give the consumer another name.");
     }
-    InheritedExpiry.clearFromWatermark(artifact.name(), current, findings);
+    PatchBuilder patch = new PatchBuilder(current, findings);
+    ConsumerMark mark = ConsumerMark.read(current.text("description"));
+    if (mark == null || mark.isFromFirstRelease()) {
+      patch.text(
+          "description", "description", Setting.of(ConsumerMark.ofWatermark(artifact.consumer())));
+    }
+    patch.finish();
+    InheritedExpiry.clear(artifact.name(), "TABLE", current, findings);
     return Step.Action.ALTER;
   }
 
@@ -74,10 +83,20 @@ record ObjectDiff(Project project, Live live, Expected expected, Findings findin
     DefinitionDiff diff = new DefinitionDiff(artifact, project.name(), findings);
     Resource current = live.tables().get(artifact.name());
     if (current == null) {
-      return create(artifact);
+      findings.statement(artifact.sql());
+    } else {
+      diff.compareView(current, artifact.passesColumnsOn() && hasOtherColumns(artifact, current));
     }
-    diff.compareView(current, artifact.passesColumnsOn() && hasOtherColumns(artifact, current));
-    return Step.Action.REPLACE;
+    boolean written = !findings.operations.isEmpty();
+    // A view takes its dataset's default expiry too, and would vanish.
+    if (live.datasets()
+                .getOrDefault(artifact.name().datasetName(), Resource.EMPTY)
+                .text("defaultTableExpirationMs")
+            != null
+        && !diff.setsExpiry()) {
+      InheritedExpiry.clear(artifact.name(), "VIEW", written ? null : current, findings);
+    }
+    return current == null ? Step.Action.CREATE : written ? Step.Action.REPLACE : Step.Action.ALTER;
   }
 
   @Override
@@ -141,5 +160,27 @@ record ObjectDiff(Project project, Live live, Expected expected, Findings findin
             DefinitionDiff.shapes(
                 new TableResource(live.tables().getOrDefault(source.name(), Resource.EMPTY))
                     .columns()));
+  }
+
+  /**
+   * A generated target that exists can't gain its source's key in place. {@link Protection} says
+   * so.
+   */
+  private Table withKeyThatItCanHave(Table table, Resource current) {
+    boolean inherited =
+        table.options().kmsKeyName().value() != null
+            && new TableResource(current).kmsKey() == null
+            && project.consumers().stream()
+                .anyMatch(
+                    each -> each.targetIsGenerated() && each.target().name().equals(table.name()));
+    return inherited
+        ? new Table(
+            table.id(),
+            true,
+            table.columns(),
+            table.partition(),
+            table.clusterBy(),
+            table.options().withKmsKey(Setting.unstated()))
+        : table;
   }
 }

@@ -1,13 +1,13 @@
 package dev.tidemark.internal.warehouse.plan;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
+import dev.tidemark.internal.artifact.ConsumerMark;
 import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.artifact.Ownership;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.TableName;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.warehouse.live.Live;
@@ -17,14 +17,15 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The project's views and routines that are no longer described. */
 final class Orphans {
-  /** One of them, with a procedure's body. */
-  record Orphan(Kind kind, ObjectName name, String body) {
+  /** One of them, with a procedure's mark. */
+  record Orphan(Kind kind, ObjectName name, @Nullable ConsumerMark mark) {
     /** True for a consumer's procedure that still delivers into this table. */
-    boolean writesTo(ObjectName target) {
-      return kind == Kind.PROCEDURE && Orphans.writesTo(body, target);
+    boolean writesTo(TableName target) {
+      return mark != null && mark.writes(target);
     }
 
     String dropStatement() {
@@ -33,10 +34,6 @@ final class Orphans {
   }
 
   private Orphans() {}
-
-  static boolean writesTo(String procedureBody, ObjectName target) {
-    return procedureBody.contains("INSERT INTO " + Identifiers.quote(target));
-  }
 
   static List<Orphan> find(Build build, Live live) {
     String project = build.project().name();
@@ -51,7 +48,7 @@ final class Orphans {
             (name, view) -> {
               if ("VIEW".equals(view.text("type"))
                   && project.equals(view.child("labels").text(Ownership.LABEL))) {
-                orphans.add(new Orphan(Kind.VIEW, name, ""));
+                orphans.add(new Orphan(Kind.VIEW, name, null));
               }
             });
     live.routines()
@@ -62,8 +59,7 @@ final class Orphans {
                     "PROCEDURE".equals(routine.text("routineType"))
                         ? Kind.PROCEDURE
                         : Kind.TABLE_FUNCTION;
-                orphans.add(
-                    new Orphan(kind, name, requireNonNullElse(routine.text("definitionBody"), "")));
+                orphans.add(new Orphan(kind, name, ConsumerMark.read(routine.text("description"))));
               }
             });
     return orphans.stream()

@@ -55,12 +55,18 @@ public final class Planner {
           "Pruning needs a 'name' in tidemark.yaml: unnamed projects all share the mark 'default',"
               + " and would drop each other's views.");
     }
+    new Selection(options.only(), build.project()).requireMatches(build, Orphans.find(build, live));
+    return remaining(build, live, options);
+  }
+
+  /** What is left of a plan that has been applied. Its patterns may no longer match anything. */
+  public static Plan remaining(Build build, Live live, PlanOptions options) {
     return new Planner(build, live, options).plan();
   }
 
   private Plan plan() {
     List<Orphans.Orphan> orphans = Orphans.find(build, live);
-    Selection selection = new Selection(options.only(), build, orphans);
+    Selection selection = new Selection(options.only(), project);
     List<Artifact> chosen = choose(selection);
     List<BoundConsumer> consumers =
         project.consumers().stream()
@@ -106,7 +112,7 @@ public final class Planner {
       boolean selected = selection.includes(orphan.kind(), orphan.name());
       boolean dropped = selected && options.allows(PlanOptions.Permit.PRUNE);
       for (BoundConsumer consumer : consumers) {
-        if (orphan.writesTo(consumer.target().name())) {
+        if (orphan.writesTo(consumer.target().id())) {
           Stream.of(consumer.watermark(), consumer.procedure())
               .forEach(
                   name ->
@@ -147,6 +153,9 @@ public final class Planner {
     Name name = artifact.name();
     Findings findings = about(name);
     Step.Action action = artifact.match(new ObjectDiff(project, live, expected, findings));
+    if (action != Step.Action.CREATE) {
+      Overrides.warnOfUnusedParts(artifact, findings);
+    }
     if (action != Step.Action.CREATE
         && !findings.operations.isEmpty()
         && project.sharedDatasets().contains(name.datasetName())) {
@@ -207,6 +216,10 @@ public final class Planner {
     boolean selected = selection.includes(Kind.PROCEDURE, consumer.procedure());
     if (selected || target != null) {
       checks.checkWatermark(about(consumer.watermark()));
+    }
+    if (selected) {
+      checks.warnOfOldRows(about(consumer.target().name()));
+      new Protection(consumer, live).check(about(consumer.target().name()));
     }
     if (!selected && target != null) {
       checks.checkLeftOut(target, about(consumer.procedure()));

@@ -4,6 +4,7 @@ import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.text.Glob;
 import dev.tidemark.internal.text.Text;
@@ -23,9 +24,15 @@ final class Selection {
 
   private final List<String> patterns;
 
-  /** Fails on a pattern that matches nothing, which would otherwise look like an empty plan. */
-  Selection(List<String> patterns, Build build, List<Orphans.Orphan> orphans) {
+  private final Project project;
+
+  Selection(List<String> patterns, Project project) {
     this.patterns = patterns.stream().map(String::strip).toList();
+    this.project = project;
+  }
+
+  /** Fails on a pattern that matches nothing, which would otherwise look like an empty plan. */
+  void requireMatches(Build build, List<Orphans.Orphan> orphans) {
     for (String pattern : this.patterns) {
       boolean described =
           build.deployed().stream().anyMatch(each -> matches(pattern, each.kind(), each.name()));
@@ -47,16 +54,20 @@ final class Selection {
             || patterns.stream().anyMatch(pattern -> matches(pattern, kind, name)));
   }
 
-  private static boolean matches(String pattern, Kind kind, Name name) {
+  private boolean matches(String pattern, Kind kind, Name name) {
     Set<Kind> group = GROUPS.get(Text.lower(pattern));
     return group != null
         ? group.contains(kind)
         : spellings(name).anyMatch(text -> Glob.matches(pattern, text));
   }
 
-  private static Stream<String> spellings(Name name) {
-    return name instanceof ObjectName object
-        ? Stream.of(object.name(), object.brief(), object.toString())
-        : Stream.of(name.datasetName().dataset() + ".", name + ".");
+  /** Under an environment, an object also goes by its name in the descriptors. */
+  private Stream<String> spellings(Name name) {
+    String last = name instanceof ObjectName object ? object.name() : "";
+    return Stream.concat(
+            Stream.of(name.datasetName()),
+            Stream.ofNullable(project.writtenDatasets().get(name.datasetName())))
+        .map(dataset -> dataset.object(last))
+        .flatMap(object -> Stream.of(last, object.brief(), object.toString()));
   }
 }
