@@ -31,6 +31,8 @@
     <module>samples/sensors</module>
     <module>samples/segment</module>
     <module>samples/mobile</module>
+    <module>samples/ga4</module>
+    <module>samples/pubsub</module>
   </modules>
 
   <properties>

@@ -43,6 +43,7 @@ class ArchitectureTest {
           "rest",
           "timeline",
           "importer",
+          "rows",
           "profile",
           "engine",
           "task");

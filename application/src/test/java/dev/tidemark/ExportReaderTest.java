@@ -5,13 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tidemark.internal.load.ProjectLoader;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.problem.Problems;
-import dev.tidemark.internal.profile.ExportReader;
+import dev.tidemark.internal.rows.ExportReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ExportReaderTest {
   @TempDir Path folder;
@@ -27,10 +30,86 @@ class ExportReaderTest {
             .findFirst()
             .orElseThrow();
     Path export = folder.resolve("rows.jsonl");
-    Files.writeString(export, "{\"received_at\": \"2025-05-01T00:00:00Z\"}\n".repeat(rows));
+    Files.writeString(
+        export,
+        "{\"original_timestamp\": \"2025-05-01\", \"received_at\": \"2025-05-01\"}\n".repeat(rows));
     ExportReader.read(export, events, problems);
     assertThat(problems.all())
         .hasSize(errors)
         .allSatisfy(problem -> assertThat(problem.message()).contains("more than the 50,000 rows"));
+  }
+
+  private List<List<String>> read(String descriptor, String content, Problems problems)
+      throws IOException {
+    Descriptor table =
+        ProjectLoader.load(Projects.of(folder, descriptor), null, new Problems())
+            .descriptors()
+            .get(0);
+    return ExportReader.read(Files.writeString(folder.resolve("export"), content), table, problems)
+        .rows();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "id,original_timestamp,received_at\na,2025-01-01 10:00:00 UTC,2025-01-03 10:00:00 UTC\n",
+"""
+\uFEFFExport of events
+
+ID;Original Timestamp;Received_At;\r
+;;;\r
+"a";2025-01-01T11:00+01:00;2025-01-03 10:00;\r
+\r
+""",
+"""
+sep=|
+note|id|original_timestamp|received_at
+"two
+lines, | too"|a|1735725600000|1735898400.0
+""",
+        "id\toriginal_timestamp\tsent_at\treceived_at\n"
+            + " a \t2025-01-01 10:00:00+00\tNULL\t1.7358984E9",
+        "{\"id\":\"a\",\"original_timestamp\":\"1735725600000000\",\"received_at\":1735898400000000000}",
+        "{\"messageId\":\"a\",\"originalTimestamp\":\"2025-01-01T10:00:00.000Z\",\"receivedAt\":{\"value\":\"2025-01-03T10:00:00.000Z\"}}"
+      })
+  void oneRowIsReadHoweverItWasSaved(String content) throws IOException {
+    Problems problems = new Problems();
+    List<List<String>> rows = read("{table: raw.t, preset: segment}", content, problems);
+    assertThat(problems.all()).isEmpty();
+    assertThat(rows)
+        .singleElement()
+        .satisfies(
+            row ->
+                assertThat(row)
+                    .filteredOn(Objects::nonNull)
+                    .containsExactlyInAnyOrder(
+                        "a", "2025-01-01T10:00:00Z", "2025-01-03T10:00:00Z"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          id,received_at/a,01-02-2025 10:00 | 2 | is not a time
+          id,received_at//a,b,2025-01-01 | 3 | this row has 3 fields
+          id,received_at/"a,2025-01-01/b,2025-01-01 | 2 | this row has 1 field
+          id,received_at/a,1.73573E+12 | 2 | a spreadsheet has rounded
+          id,received_at/a,45658.4166 | 2 | no plausible count
+          id,received_at,Received At/a,, | 1 | names a column twice
+          a,2025-01-01 | 1 | neither JSON nor CSV
+          id,received_at/a,2025-01-01 | 1 | every row counts as on time
+          """)
+  void whatCouldBeMisreadIsNamedWithItsLine(String content, int line, String message)
+      throws IOException {
+    Problems problems = new Problems();
+    read("{table: raw.t, preset: segment}", content.replace('/', '\n'), problems);
+    assertThat(problems.all())
+        .singleElement()
+        .satisfies(
+            problem -> {
+              assertThat(problem.at().line()).isEqualTo(line);
+              assertThat(problem.message()).contains(message);
+            });
   }
 }

@@ -1,9 +1,14 @@
 package dev.tidemark;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.tidemark.internal.files.FileNames;
+import dev.tidemark.internal.load.ProjectLoader;
+import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.problem.Failure;
+import dev.tidemark.internal.problem.Problems;
+import dev.tidemark.internal.rows.ExportReader;
 import dev.tidemark.internal.task.Import;
 import dev.tidemark.internal.task.ImportRequest;
 import java.io.IOException;
@@ -15,6 +20,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntFunction;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -75,7 +81,12 @@ class FuzzTest {
           "timestamp",
           "9999-12-31",
           "0000-01-01",
-          "%YAML 9.9\n");
+          "%YAML 9.9\n",
+          "(",
+          ")",
+          ";",
+          "/*",
+          "\"");
 
   @TempDir Path folder;
 
@@ -110,7 +121,8 @@ class FuzzTest {
         "samples/mobile/src/main/bigquery",
         "application/src/test/cases/types",
         "application/src/test/cases/environment-dev",
-        "application/src/test/cases/presets"
+        "application/src/test/cases/presets",
+        "application/src/test/cases/sources"
       })
   void theLoader(String project) throws IOException {
     Map<String, String> originals = new TreeMap<>();
@@ -139,7 +151,7 @@ class FuzzTest {
   }
 
   @Test
-  void theImporter() throws IOException {
+  void theImporterOfSchemas() throws IOException {
     String fields =
         Files.readString(
             Projects.ROOT.resolve("samples/mobile/src/main/bigquery/schemas/events.json"));
@@ -150,19 +162,50 @@ class FuzzTest {
          "timePartitioning": {"type": "DAY", "field": "received_at", "expirationMs": "86400000"},
          "schema": {"fields": FIELDS}}
         """;
+    importMutants(
+        i -> i % 2 == 0 ? "t.json" : "t.yaml",
+        i ->
+            resource.replace("FIELDS", i % 3 == 0 ? fields.replace("user_id", "uuid_ts") : fields));
+  }
+
+  @Test
+  void theImporterOfOtherFormats() {
+    List<String> files =
+        List.of(
+            """
+            CREATE TABLE IF NOT EXISTS `acme-prod`.d.t ( -- A comment.
+              id INT64 NOT NULL OPTIONS (description = "An id."), seen TIMESTAMP DEFAULT CURRENT_TIMESTAMP(),
+              lines ARRAY<STRUCT<sku STRING(9) COLLATE 'und:ci', stay RANGE<DATE>>>, PRIMARY KEY (id) NOT ENFORCED)
+            PARTITION BY DATE(seen) CLUSTER BY id
+            OPTIONS (labels = [('a', 'b')], partition_expiration_days = 1.5, expiration_timestamp = TIMESTAMP '2099-01-01 00:00:00Z');
+            CREATE TABLE d.u_20250101 (n INT64) PARTITION BY RANGE_BUCKET(n, GENERATE_ARRAY(0, 10, 1))
+            """,
+            "id:INTEGER:REQUIRED,price:NUMERIC(10,2),note\n",
+            """
+            sources:
+              - name: d
+                database: acme-prod
+                tables:
+                  - name: t
+                    loaded_at_field: seen
+                    columns:
+                      - {name: seen, data_type: timestamp, description: When.}
+                      - {name: lines, data_type: array}
+                      - {name: lines.sku, data_type: string}
+            """);
+    importMutants(i -> List.of("t.sql", "t.txt", "t.yml").get(i % 3), i -> files.get(i % 3));
+  }
+
+  private void importMutants(IntFunction<String> name, IntFunction<String> original) {
     Random random = new Random(1);
     int imported = 0;
     for (int i = 0; i < MUTATIONS; i++) {
-      String mutant =
-          mutate(
-              resource.replace(
-                  "FIELDS", i % 3 == 0 ? fields.replace("user_id", "uuid_ts") : fields),
-              random);
+      String mutant = mutate(original.apply(i), random);
       Path into = folder.resolve("project" + i);
       try {
         Import.run(
             new ImportRequest(
-                List.of(Projects.write(folder, i % 2 == 0 ? "t.json" : "t.yaml", mutant)),
+                List.of(Projects.write(folder, name.apply(i), mutant)),
                 null,
                 null,
                 null,
@@ -181,5 +224,30 @@ class FuzzTest {
       }
     }
     assertThat(imported).isStrictlyBetween(0, MUTATIONS);
+  }
+
+  @Test
+  void theReaderOfExports() {
+    Descriptor table =
+        ProjectLoader.load(
+                Projects.of(folder, "{table: raw.t, preset: segment}"), null, new Problems())
+            .descriptors()
+            .get(0);
+    List<String> files =
+        List.of(
+            "id;sent_at;received_at\n\"a\";1735725600000;2025-01-01 10:00:00 UTC\n",
+            "{\"id\": \"a\", \"receivedAt\": {\"value\": \"2025-01-01T10:00:00Z\"}, \"sent_at\":"
+                + " 1.7E9}\n");
+    Random random = new Random(1);
+    int refused = 0;
+    for (int i = 0; i < MUTATIONS; i++) {
+      Path export = Projects.write(folder, "export", mutate(files.get(i % 2), random));
+      Problems problems = new Problems();
+      assertThatCode(() -> ExportReader.read(export, table, problems))
+          .as("mutant %d", i)
+          .doesNotThrowAnyException();
+      refused += problems.hasErrors() ? 1 : 0;
+    }
+    assertThat(refused).isStrictlyBetween(0, MUTATIONS);
   }
 }

@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.api.Tidemark;
+import dev.tidemark.internal.artifact.Build;
+import dev.tidemark.internal.artifact.Kind;
+import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.document.Json;
 import dev.tidemark.internal.files.FileNames;
 import dev.tidemark.internal.files.StagedFiles;
@@ -80,7 +83,7 @@ class ImportTest {
 
   /** The sandbox's tests show that columns_from gives each file's own columns. */
   @TestFactory
-  Stream<DynamicTest> everyPublicSchemaGivesTheColumnsOfColumnsFromOrNamesItsFault() {
+  Stream<DynamicTest> everyPublicSchemaAndItsGeneratedDdlGiveItsColumnsOrItsFaultIsNamed() {
     Map<String, String> faulty =
         Map.of(
             "moz_attributable_clients_include_tags.yaml",
@@ -100,15 +103,45 @@ class ImportTest {
                             .isInstanceOf(Failure.class);
                         assertThat(console.toString()).contains(faulty.get(file.getKey()));
                       } else {
-                        run("raw.t", true, file.getValue());
-                        assertThat(ddl(project()))
-                            .isEqualTo(
-                                ddl(
-                                    Projects.of(
-                                        folder.resolve("direct"),
-                                        "table: raw.t\ncolumns_from: '" + file.getValue() + "'")));
+                        requireSameColumnsAndRoundTrip(file.getValue());
                       }
                     }));
+  }
+
+  private void requireSameColumnsAndRoundTrip(Path schema) {
+    Path direct =
+        Projects.of(folder.resolve("direct"), "table: raw.t\ncolumns_from: '" + schema + "'");
+    run("raw.t", true, schema);
+    requireSameColumns(direct);
+    String generated = Build.of(direct, null, new Problems()).artifacts().get(0).sql();
+    run(null, true, Projects.write(folder, "generated.sql", generated));
+    requireSameColumns(direct);
+    if (!hasPreset()) {
+      assertThat(
+              Build.of(project(), null, new Problems()).artifacts().stream()
+                  .filter(each -> each.kind() == Kind.TABLE)
+                  .map(each -> withoutComments(each.sql())))
+          .isSubsetOf(withoutComments(generated));
+    }
+  }
+
+  private static String withoutComments(String sql) {
+    return sql.replaceAll("(?m)^--.*\n|`[\\w-]+\\.(?=raw)", "");
+  }
+
+  /** A preset puts its own columns first. */
+  private void requireSameColumns(Path direct) {
+    assertThat(ddl(project())).containsExactlyInAnyOrderElementsOf(ddl(direct));
+    if (!hasPreset()) {
+      assertThat(ddl(project())).isEqualTo(ddl(direct));
+    }
+  }
+
+  private boolean hasPreset() {
+    return Documents.read(project().resolve("tables/raw/t.yaml"), "t.yaml", new Problems())
+            .get(0)
+            .get("preset")
+        != null;
   }
 
   @Test

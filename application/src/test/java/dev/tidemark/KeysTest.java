@@ -131,8 +131,8 @@ class KeysTest {
               + " |\n");
       Section nested = key.nested();
       boolean small =
-          nested != null && nested.name().equals(key.name()) && nested.keys().size() <= 4;
-      if (small && !Set.of("late_data", "appends").contains(nested.name())) {
+          nested != null && nested.name().equals(key.name()) && nested.keys().size() <= 5;
+      if (small && !Set.of("late_data", "appends", "computed").contains(nested.name())) {
         shown.add(nested.name());
         rows.append(rows(nested, prefix + key.name() + ".", shown));
       }

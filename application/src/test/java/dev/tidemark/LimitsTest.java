@@ -7,6 +7,8 @@ import java.nio.file.Path;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** This module's tests run in a heap of 256 MB, so these also show that a refusal fits in it. */
 class LimitsTest {
@@ -42,7 +44,7 @@ class LimitsTest {
     assertThat(outcome(columns(10_001, 0))).contains("10,001 columns");
     assertThat(outcome(columns(1, 1024) + "event_time: none")).doesNotContain("error");
     assertThat(outcome(columns(1, 1025))).contains("BigQuery allows 1,024");
-    assertThat(outcome(columns(10_000, 1024))).contains("BigQuery allows 1,048,576");
+    assertThat(outcome(columns(10_000, 1024))).contains("the length of a statement is 1,048,576");
     assertThat(outcome(nested(15))).contains("a BOOL");
     assertThat(outcome(nested(16))).contains("deeper than the 15 levels");
     assertThat(outcome(columns(1020, 0) + "preset: pubsub")).contains("BigQuery allows 1,024");
@@ -67,5 +69,29 @@ class LimitsTest {
     assertThat(outcome("a: &a " + "x".repeat(900_000) + "\nb:\n" + "- *a\n".repeat(100)))
         .contains("64 MiB of text");
     assertThat(outcome("columns: &self [*self]")).contains("no finished anchor");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "120, 2, === mart/all_between.sql",
+    "120, 5, the length of a view's query",
+    "120, 10, columns that a table function returns",
+    "500, 0, resources referenced in a query"
+  })
+  void aLargeUnionFitsOrNamesTheLimit(int members, int ownColumns, String outcome) {
+    String tables =
+        IntStream.range(0, members)
+            .mapToObj(
+                table ->
+                    "{table: raw.t"
+                        + table
+                        + ", preset: segment, union: mart.all, columns: ["
+                        + IntStream.range(0, ownColumns)
+                            .mapToObj(
+                                column -> "{name: c" + table + "_" + column + ", type: STRING}")
+                            .collect(joining(", "))
+                        + "]}")
+            .collect(joining("\n---\n"));
+    assertThat(Projects.outcome(Projects.of(folder, tables), null)).contains(outcome);
   }
 }

@@ -4,3 +4,5 @@ preset: segment
 managed: false
 views_in: analytics
 name_as: "{dataset}_{table}"
+# One view of every kind of call, with the column source_table.
+union: analytics.website_calls

@@ -26,3 +26,10 @@ tests:
       - insert: {id: g, plan: team, received_at: 2025-05-04 10:00:00}
       - query: SELECT plan FROM analytics.website_groups_corrected
         expect: {plan: team}
+
+  - name: the union shows every kind of call
+    steps:
+      - {at: 2025-05-04 10:00:00, table: website.pages, insert: {id: p, received_at: 2025-05-04 09:00:00}}
+      - {table: website.tracks, insert: {id: t, received_at: 2025-05-04 09:30:00}}
+      - query: SELECT source_table, id FROM analytics.website_calls_recent
+        expect: [{source_table: website.pages, id: p}, {source_table: website.tracks, id: t}]

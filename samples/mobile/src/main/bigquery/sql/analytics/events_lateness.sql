@@ -47,7 +47,8 @@ WITH
       COUNTIF(TIMESTAMP_DIFF(arrived_at, event_at, MICROSECOND) > 604800 * 1000000) AS rows_beyond_buffer,
       COUNTIF(arrived_at < TIMESTAMP_TRUNC(SAFE.TIMESTAMP_SUB(event_at, INTERVAL 1 DAY), DAY, 'UTC')) AS rows_too_early,
       COUNTIF(event_at IS NULL) AS rows_without_event_time,
-      COUNTIF(ingested_at IS NULL) AS rows_without_ingestion_time
+      COUNTIF(ingested_at IS NULL) AS rows_without_ingestion_time,
+      COUNTIF(event_at < TIMESTAMP '1971-01-01 00:00:00+00') AS rows_with_implausible_time
     FROM arrived
       CROSS JOIN UNNEST([
         STRUCT('arrival' AS leg, TIMESTAMP_DIFF(arrived_at, event_at, MICROSECOND) AS micros),
@@ -111,7 +112,9 @@ SELECT
   MIN(IF(leg = 'skew' AND 100 * rows_so_far >= 99 * rows_measured, seconds, NULL)) AS skew_p99_s,
   MAX(IF(leg = 'skew', seconds, NULL)) AS skew_max_s,
   ARRAY_AGG(IF(bucket IS NOT NULL, STRUCT(leg AS leg, seconds AS seconds, bucket_rows AS row_count), NULL)
-    IGNORE NULLS ORDER BY leg, bucket) AS histogram
+    IGNORE NULLS ORDER BY leg, bucket) AS histogram,
+  0 AS rows_with_unreadable_time,
+  SUM(IF(leg = 'arrival', rows_with_implausible_time, 0)) AS rows_with_implausible_time
 FROM ranked
   LEFT JOIN duplicates
     USING (day)

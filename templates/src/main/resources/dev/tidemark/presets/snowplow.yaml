@@ -18,5 +18,6 @@ event_time:
   prefer: [true_tstamp]
   without_sent: received
   max_future: 0s
+  cap_preferred: false
 late_data: {}
 dedupe: {key: [event_id], keep: first, order_by: [collector_tstamp]}

@@ -18,6 +18,9 @@
 <#if facts.late??>
   <#assign checks += share_check(facts.late, "arrived beyond the buffer of " + facts.buffer)>
 </#if>
+<#if facts.unreadable??>
+  <#assign checks += share_check(facts.unreadable, "have a time that is unreadable, or before 1971")>
+</#if>
 <#list facts.consumers as consumer>
   <#assign checks += check(
     "NOT EXISTS (SELECT 1 FROM ${consumer.watermark}\n  WHERE watermark IS NOT NULL OR created_at >= TIMESTAMP_SUB(tidemark_now, ${facts.first_call.interval}))",

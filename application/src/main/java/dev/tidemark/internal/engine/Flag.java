@@ -8,6 +8,7 @@ public enum Flag {
   PRUNE,
   FORCE,
   TABLE,
+  DATASET,
   MAX_BYTES,
   CREDENTIALS,
   NO_CREDENTIALS

@@ -3,6 +3,7 @@ package dev.tidemark.internal.engine;
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.model.DatasetName;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** An open connection to BigQuery. */
 public interface Warehouse extends AutoCloseable {
@@ -18,8 +19,10 @@ public interface Warehouse extends AutoCloseable {
   /** The values of a query with one STRING column. It fails rather than bill more than the cap. */
   List<String> query(String sql, DatasetName dataset, long maxBytesBilled);
 
-  /** Each table and view of the dataset, as the JSON of its resource. */
-  List<String> tableResources(DatasetName dataset);
+  /**
+   * The JSON resources of those of the dataset's tables and views that the function picks by name.
+   */
+  List<String> tableResources(DatasetName dataset, UnaryOperator<List<String>> pick);
 
   @Override
   void close();

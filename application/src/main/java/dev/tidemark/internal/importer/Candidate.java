@@ -20,17 +20,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param project null unless its resource, or the user, names a valid one
  * @param guessed true if the name came from the file's, for want of a better one
+ * @param loadedAt set if the table is known to be someone else's: its arrival column, or empty
  */
 public record Candidate(
-    SchemaFile schema, @Nullable String project, String dataset, String table, boolean guessed) {
-  private static final String DEFAULT_DATASET = "raw";
+    SchemaFile schema,
+    @Nullable String project,
+    String dataset,
+    String table,
+    boolean guessed,
+    @Nullable String loadedAt) {
 
-  /** The name is the given one, or else the resource's own, or else the file's. */
-  public static Candidate of(SchemaFile schema, @Nullable ObjectName given, Path file) {
-    if (given != null) {
-      return new Candidate(
-          schema, valid(given.project(), NameRules::project), given.dataset(), given.name(), false);
-    }
+  static final String DEFAULT_DATASET = "raw";
+
+  /** The name is the resource's own, or else the file's. */
+  public static Candidate of(SchemaFile schema, Path file) {
     ResourceKeys resource = new ResourceKeys(schema.root());
     String dataset = resource.text("tableReference", "datasetId");
     String table = resource.text("tableReference", "tableId");
@@ -40,7 +43,8 @@ public record Candidate(
           valid(resource.text("tableReference", "projectId"), NameRules::project),
           dataset,
           table,
-          false);
+          false,
+          null);
     }
     Path absolute = file.toAbsolutePath().normalize();
     String[] path = FileNames.relative(requireNonNull(absolute.getRoot()), absolute).split("/", -1);
@@ -54,9 +58,15 @@ public record Candidate(
             valid(qualified.group(1), NameRules::project),
             qualified.group(2),
             qualified.group(3),
-            true)
+            true,
+            null)
         : new Candidate(
-            schema, null, DEFAULT_DATASET, name.replaceAll("[^\\p{L}\\p{M}\\p{N}_-]+", "_"), true);
+            schema,
+            null,
+            DEFAULT_DATASET,
+            name.replaceAll("[^\\p{L}\\p{M}\\p{N}_-]+", "_"),
+            true,
+            null);
   }
 
   /** Test fixtures and scrubbed exports hold stand-ins here, which are as good as nothing. */
@@ -72,7 +82,7 @@ public record Candidate(
   public boolean hasValidName(Problems problems) {
     try {
       NameRules.dataset(dataset);
-      NameRules.table(table);
+      NameRules.table(table.replaceFirst("(?<=.)\\*$", ""));
       return true;
     } catch (BadValue bad) {
       bad.report(at(), problems);
@@ -86,7 +96,11 @@ public record Candidate(
 
   /** The descriptor's file, from the project folder. */
   public String path() {
-    return "tables/" + FileNames.segment(dataset) + "/" + FileNames.segment(table) + ".yaml";
+    return "tables/"
+        + FileNames.segment(dataset)
+        + "/"
+        + FileNames.segment(table.replaceFirst("_?\\*$", "_shards"))
+        + ".yaml";
   }
 
   /** TABLE, VIEW and so on. */
@@ -100,5 +114,29 @@ public record Candidate(
 
   public Location at() {
     return schema.root().at();
+  }
+
+  public static Candidate named(SchemaFile schema, ObjectName name, boolean guessed) {
+    return new Candidate(
+        schema,
+        valid(name.project(), NameRules::project),
+        name.dataset(),
+        name.name(),
+        guessed,
+        null);
+  }
+
+  public Candidate renamed(ObjectName name) {
+    return new Candidate(
+        schema,
+        name.project().isEmpty() ? project : name.project(),
+        name.dataset(),
+        name.name(),
+        false,
+        loadedAt);
+  }
+
+  Candidate ownedElsewhere(String arrivalColumn) {
+    return new Candidate(schema, project, dataset, table, guessed, arrivalColumn);
   }
 }

@@ -1,13 +1,19 @@
 package dev.tidemark.internal.importer;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tidemark.internal.document.Json;
 import dev.tidemark.internal.load.ColumnReader;
 import dev.tidemark.internal.load.ProjectLoader;
 import dev.tidemark.internal.load.SchemaFile;
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.Loader;
+import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Preset;
+import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.BadValue;
+import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problem;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.problem.Source;
@@ -18,12 +24,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The descriptor for one imported table. It is loaded again before it is offered. */
-public record DescriptorText(String yaml, @Nullable Preset preset) {
+public record DescriptorText(
+    String yaml, @Nullable Preset preset, boolean managed, @Nullable String viewsIn) {
 
   /**
    * Null after reporting why the table can't be described. The name is as the descriptor gives it.
    */
-  public static @Nullable DescriptorText of(String name, SchemaFile schema, Problems problems) {
+  public static @Nullable DescriptorText of(String name, Candidate candidate, Problems problems) {
+    SchemaFile schema = candidate.schema();
     Problems found = new Problems();
     List<Column> columns = ColumnReader.read(schema.columns(), found);
     ColumnRules.check(columns, schema.root().at(), found);
@@ -31,7 +39,7 @@ public record DescriptorText(String yaml, @Nullable Preset preset) {
     resource.warnOfWhatIsLeftOut(found);
     problems.addAll(found);
     try {
-      return found.hasErrors() ? null : describe(name, columns, resource, problems);
+      return found.hasErrors() ? null : describe(name, candidate, columns, resource, problems);
     } catch (BadValue bad) {
       bad.report(schema.root().at(), problems);
       return null;
@@ -39,49 +47,155 @@ public record DescriptorText(String yaml, @Nullable Preset preset) {
   }
 
   private static @Nullable DescriptorText describe(
-      String name, List<Column> columns, ResourceKeys resource, Problems problems) {
+      String name,
+      Candidate candidate,
+      List<Column> columns,
+      ResourceKeys resource,
+      Problems problems) {
+    Location at = resource.resource().at();
     Preset preset = Vendors.recognise(columns);
-    DescriptorText vendors = preset == null ? null : withPreset(name, preset, columns, resource);
+    DescriptorText vendors =
+        preset == null ? null : withPreset(name, candidate, preset, columns, resource, problems);
     if (vendors != null) {
       return vendors;
     }
     if (preset != null) {
       problems.warning(
-          resource.resource().at(),
-          "this looks like a table of "
+          at,
+          candidate.brief()
+              + " looks like a table of "
               + preset.keyword()
-              + ", but the preset does not fit its columns",
+              + ", but the preset does not fit it",
           "it is described without one; add event_time by hand");
     }
-    String yaml =
-        YamlWriter.document(
-            Json.object(
-                "table", name,
-                "managed", preset == null ? null : false,
-                "description", resource.description(),
-                "labels", resource.labels(),
-                "options", resource.options(),
-                "columns", columns.stream().map(DescriptorText::column).toList(),
-                "partition", resource.partition(),
-                "cluster_by", resource.clusterBy()));
+    Loader loader = Loader.of(columns);
+    boolean sharded = name.endsWith("*");
+    boolean managed = preset == null && loader == null && !sharded && candidate.loadedAt() == null;
+    Map<String, @Nullable Object> keys =
+        Json.object(
+            "table",
+            name,
+            "managed",
+            managed ? null : false,
+            "description",
+            resource.description(),
+            "labels",
+            resource.labels(),
+            "options",
+            resource.options(),
+            "columns",
+            columns.stream().map(DescriptorText::column).toList(),
+            "partition",
+            sharded ? Map.of("by", Partition.SUFFIX) : resource.partition(),
+            "cluster_by",
+            resource.clusterBy());
+    keys.putAll(
+        arrival(
+            loader != null ? loader.column : requireNonNullElse(candidate.loadedAt(), ""),
+            columns,
+            at,
+            problems));
+    String missed = loader == null ? null : loader.whyAppendsMisses(columns);
+    if (missed != null) {
+      problems.warning(
+          at,
+          "a consumer of " + candidate.brief() + " would miss changes: " + missed,
+          "read it through a view, or have the loader only append");
+    }
+    String yaml = YamlWriter.document(keys);
     List<Problem> errors = errorsIn(yaml);
-    errors.forEach(
-        error -> problems.error(resource.resource().at(), error.message(), error.hint()));
-    return errors.isEmpty() ? new DescriptorText(yaml, null) : null;
+    errors.forEach(error -> problems.error(at, error.message(), error.hint()));
+    return errors.isEmpty() ? new DescriptorText(yaml, null, managed, null) : null;
   }
 
-  /** Gives up as little of the preset as it must for the descriptor to load. */
+  /**
+   * The keys that name the column which someone else stamps. Datastream has only the time of the
+   * change.
+   */
+  private static Map<String, @Nullable Object> arrival(
+      String name, List<Column> columns, Location at, Problems problems) {
+    Column column = Column.find(columns, name);
+    if (column != null && column.kind() == TypeKind.TIMESTAMP && !column.isRepeated()) {
+      return Json.object(
+          "ingestion_time", Json.object("column", column.name(), "set_by", "writer"));
+    }
+    if (column != null && Column.find(column.fields(), "source_timestamp") != null) {
+      return Json.object(
+          "event_time",
+          Json.object(
+              "original",
+              YamlWriter.Keyword.NONE,
+              "sent",
+              YamlWriter.Keyword.NONE,
+              "received",
+              Json.object("column", column.name() + ".source_timestamp", "unit", "millis"),
+              "as",
+              "datastream_changed_at",
+              "names",
+              YamlWriter.Keyword.NONE));
+    }
+    if (!name.isEmpty()) {
+      problems.warning(
+          at,
+          "'" + name + "' is not a TIMESTAMP column, so it is not taken as the time of arrival",
+          "name it as event_time.received, with its unit, zone or format");
+    }
+    return Map.of();
+  }
+
+  /**
+   * Gives up as little of the preset as it must for the descriptor to load, and says what that is.
+   */
   private static @Nullable DescriptorText withPreset(
-      String name, Preset preset, List<Column> columns, ResourceKeys resource) {
+      String name,
+      Candidate candidate,
+      Preset preset,
+      List<Column> columns,
+      ResourceKeys resource,
+      Problems problems) {
+    boolean sharded = name.endsWith("*");
+    if (sharded ? !Vendors.shardsItsTables(columns) : preset == Preset.GA4) {
+      return null;
+    }
+    String viewsIn = sharded ? candidate.dataset() + "_views" : null;
+    PresetFit fit = new PresetFit(preset, sharded, columns, resource);
     Map<String, @Nullable Object> keys =
-        Json.object("table", name, "preset", preset.keyword(), "managed", false);
-    keys.putAll(Vendors.adjustments(preset, columns, resource));
+        Json.object(
+            "table",
+            name,
+            "preset",
+            preset.keyword(),
+            "managed",
+            false,
+            "views_in",
+            viewsIn,
+            "options",
+            resource.encryption());
+    keys.putAll(fit.keys);
     for (Object lateData :
         Arrays.asList(null, Map.of("buffer", YamlWriter.Keyword.NONE), YamlWriter.Keyword.NONE)) {
       keys.put("late_data", lateData);
       String yaml = YamlWriter.document(keys);
       if (errorsIn(yaml).isEmpty()) {
-        return new DescriptorText(yaml, preset);
+        if (lateData != null) {
+          fit.losses.add(
+              "it is not partitioned by a time of arrival or by its event time, so "
+                  + (lateData instanceof Map<?, ?>
+                      ? "every range reads the whole table"
+                      : "it gets no range function"));
+        }
+        if (preset == Preset.GA4) {
+          fit.losses.add(
+              "the property's time zone is not known, so a range reads a shard more on each side;"
+                  + " give it as event_time.time_zone");
+        }
+        fit.losses.forEach(
+            loss ->
+                problems.warning(
+                    resource.resource().at(),
+                    "for " + candidate.brief() + ", " + loss,
+                    "see " + candidate.path()));
+        return new DescriptorText(yaml, preset, false, viewsIn);
       }
     }
     return null;

@@ -156,4 +156,11 @@ record ResourceKeys(Node resource) {
   @Nullable List<String> clusterBy() {
     return table().clustering().isEmpty() ? null : table().clustering();
   }
+
+  /**
+   * The one option that matters for a vendor's table, since its consumers' targets take it over.
+   */
+  @Nullable Map<String, @Nullable Object> encryption() {
+    return table().kmsKey() == null ? null : Json.object("kms_key_name", table().kmsKey());
+  }
 }

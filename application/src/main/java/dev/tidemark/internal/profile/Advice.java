@@ -19,6 +19,38 @@ final class Advice {
 
   /** The finding first, then what to do about it. */
   static List<String> of(Profile profile) {
+    List<String> sentences = new ArrayList<>(doubts(profile));
+    sentences.addAll(
+        profile.isInDoubt()
+            ? List.of(
+                "Those rows could be as late as any, so there is no advice on the buffer until"
+                    + " their times are read.")
+            : onBuffer(profile));
+    return sentences;
+  }
+
+  private static List<String> doubts(Profile profile) {
+    List<String> sentences = new ArrayList<>();
+    long unreadable = profile.total().count(Tally.UNREADABLE);
+    long implausible = profile.total().count(Tally.IMPLAUSIBLE);
+    if (unreadable > 0) {
+      sentences.add(
+          Text.count(unreadable, "row")
+              + (unreadable == 1 ? " has" : " have")
+              + " a time that can't be read, so the delays leave "
+              + (unreadable == 1 ? "it" : "them")
+              + " out. Say how the time is stored under event_time, with unit, format or path.");
+    }
+    if (implausible > 0) {
+      sentences.add(
+          Text.count(implausible, "row")
+              + (implausible == 1 ? " has" : " have")
+              + " a time before 1971, which is what a count in too small a unit looks like.");
+    }
+    return sentences;
+  }
+
+  private static List<String> onBuffer(Profile profile) {
     Descriptor descriptor = profile.descriptor();
     Recommendation advised = profile.recommendation();
     if (advised == null) {
@@ -32,7 +64,8 @@ final class Advice {
     if (!advised.isPossible()) {
       return List.of(
           "No buffer finds " + wanted + " of these rows: some event times are over 100 years off.",
-          "Ask for less, cap them with event_time.max_future, or write late_data: {buffer: none}.");
+          "Ask for less, or write late_data: {buffer: none}. For times in the future,"
+              + " event_time.max_future helps too.");
     }
     List<String> sentences = new ArrayList<>(List.of(finding(profile, advised)));
     String setting =

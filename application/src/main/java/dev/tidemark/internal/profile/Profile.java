@@ -1,7 +1,5 @@
 package dev.tidemark.internal.profile;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.model.Descriptor;
@@ -10,6 +8,7 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -34,19 +33,25 @@ public record Profile(
   public static Profile of(
       Descriptor descriptor, String origin, List<String> rows, BigDecimal completeness) {
     SortedMap<LocalDate, Tally> days = new TreeMap<>();
+    List<Tally> all = new ArrayList<>();
     for (String json : rows) {
       Node row = Documents.json("the lateness query's result", json);
-      days.merge(
-          LocalDate.parse(requireNonNull(row.text("day"))),
-          Tally.of(row),
-          (one, other) -> Tally.sum(List.of(one, other)));
+      String day = row.text("day");
+      all.add(Tally.of(row));
+      // A row with no readable time has no day, and counts in the total alone.
+      if (day != null) {
+        days.merge(
+            LocalDate.parse(day), Tally.of(row), (one, other) -> Tally.sum(List.of(one, other)));
+      }
     }
-    return new Profile(descriptor, origin, days, Tally.sum(days.values()), completeness);
+    return new Profile(descriptor, origin, days, Tally.sum(all), completeness);
   }
 
-  /** Null without rows, and for a table that is partitioned by event time. */
+  /** Null without rows, when in doubt, and for a table that is partitioned by event time. */
   public @Nullable Recommendation recommendation() {
-    return total.findable() == 0 || descriptor.layout() == Descriptor.Layout.BY_EVENT_TIME
+    return total.findable() == 0
+            || isInDoubt()
+            || descriptor.layout() == Descriptor.Layout.BY_EVENT_TIME
         ? null
         : Recommendation.of(descriptor, total, completeness);
   }
@@ -82,5 +87,19 @@ public record Profile(
                     ? "the event"
                     : "arrival");
     return Text.count(total.count("row_count"), "row") + " from " + origin + span;
+  }
+
+  /** How many rows the wanted share lets the range function miss. */
+  static long allowance(Tally total, BigDecimal wanted) {
+    return BigDecimal.ONE
+        .subtract(wanted)
+        .multiply(BigDecimal.valueOf(total.findable()))
+        .longValue();
+  }
+
+  /** True if the rows whose times can't be trusted are enough to overturn any advice. */
+  boolean isInDoubt() {
+    return total.count(Tally.UNREADABLE) + total.count(Tally.IMPLAUSIBLE)
+        > allowance(total, completeness);
   }
 }

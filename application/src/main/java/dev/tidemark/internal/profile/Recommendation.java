@@ -21,8 +21,9 @@ public record Recommendation(
     Duration needed, Duration buffer, Duration early, BigDecimal completeness) {
 
   static Recommendation of(Descriptor descriptor, Tally total, BigDecimal wanted) {
-    long allowed =
-        BigDecimal.ONE.subtract(wanted).multiply(BigDecimal.valueOf(total.findable())).longValue();
+    // A row with an unreadable time may be as late as any, so each counts as missed.
+    long unknown = total.count(Tally.UNREADABLE);
+    long allowed = Profile.allowance(total, wanted) - unknown;
     Partition partition = descriptor.table().partition();
     Duration step =
         partition != null && partition.granularity() == Partition.Granularity.HOUR
@@ -40,7 +41,7 @@ public record Recommendation(
     Histogram arrival = total.leg("arrival");
     Double seconds = arrival.exceededByAtMost(Math.max(0, allowed - tooEarly));
     Duration buffer = roundUp(seconds, step);
-    long missed = tooEarly + arrival.longerThan((double) buffer.toSeconds());
+    long missed = unknown + tooEarly + arrival.longerThan((double) buffer.toSeconds());
     Duration precision =
         seconds != null && seconds > 86_400 ? Duration.ofHours(1) : Duration.ofMinutes(1);
     return new Recommendation(

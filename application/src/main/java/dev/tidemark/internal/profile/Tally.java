@@ -14,6 +14,8 @@ import java.util.stream.Stream;
 
 /** The counts and delays of one day, or of several together. */
 public record Tally(Map<String, Long> counts, Map<String, Histogram> legs) {
+  static final String UNREADABLE = "rows_with_unreadable_time";
+  static final String IMPLAUSIBLE = "rows_with_implausible_time";
   static final List<Integer> PERCENTILES = List.of(50, 95, 99, 100);
 
   /** The lateness function's counters, with the words that reports use for them. */
@@ -27,6 +29,8 @@ public record Tally(Map<String, Long> counts, Map<String, Histogram> legs) {
     labels.put("duplicates", "duplicates");
     labels.put("rows_without_ingestion_time", "no ingestion time");
     labels.put("rows_without_event_time", "no event time");
+    labels.put(UNREADABLE, "unreadable time");
+    labels.put(IMPLAUSIBLE, "before 1971");
     return Collections.unmodifiableMap(labels);
   }
 

@@ -9,6 +9,7 @@ import dev.tidemark.internal.files.StagedFiles;
 import dev.tidemark.internal.importer.Candidate;
 import dev.tidemark.internal.importer.DescriptorText;
 import dev.tidemark.internal.importer.ProjectText;
+import dev.tidemark.internal.importer.Shards;
 import dev.tidemark.internal.load.ProjectLoader;
 import dev.tidemark.internal.model.Dataset;
 import dev.tidemark.internal.model.DatasetName;
@@ -71,7 +72,7 @@ public final class Import {
     Import task = new Import(request, console);
     task.write(
         request.dataset() == null
-            ? task.source.readFiles()
+            ? task.source.readFiles(console)
             : task.source.readDataset(
                 request.dataset(), task.knownProject(), service.get(), console));
   }
@@ -156,13 +157,17 @@ public final class Import {
     if (!candidate.hasValidName(problems)) {
       return;
     }
-    Location elsewhere = described.get(candidate.brief());
+    Location elsewhere =
+        described.getOrDefault(
+            candidate.brief(),
+            described.get(candidate.dataset() + "." + Shards.family(candidate.table())));
     if (!candidate.type().equals("TABLE")) {
       notes.add(
           "Left " + candidate.brief() + " alone: it is of the type " + candidate.type() + ".");
       return;
     }
-    if (elsewhere != null && !elsewhere.source().name().equals(candidate.path())) {
+    if (elsewhere != null
+        && !(request.force() && elsewhere.source().name().equals(candidate.path()))) {
       notes.add(
           "Left " + candidate.brief() + " alone: it is already described at " + elsewhere + ".");
       return;
@@ -171,9 +176,7 @@ public final class Import {
     Problems found = new Problems();
     DescriptorText text =
         DescriptorText.of(
-            (ownProject ? "" : candidate.project() + ".") + candidate.brief(),
-            candidate.schema(),
-            found);
+            (ownProject ? "" : candidate.project() + ".") + candidate.brief(), candidate, found);
     Candidate twin = byPath.putIfAbsent(FileNames.folded(candidate.path()), candidate);
     if (twin != null) {
       found.error(
@@ -191,11 +194,23 @@ public final class Import {
     if (Files.exists(file) && !request.force()) {
       problems.error(
           Location.of(candidate.path()),
-          "this file exists already",
+          "this file exists already, but does not describe " + candidate.brief(),
           "overwrite it with " + console.spell(Flag.FORCE));
     }
     files.put(file, text.yaml());
-    if (ownProject && text.preset() == null) {
+    if (ownProject && text.viewsIn() != null) {
+      datasets.putIfAbsent(text.viewsIn(), candidate.location());
+      if (existing != null
+          && !existing.datasets().containsKey(new DatasetName(project, text.viewsIn()))) {
+        notes.add(
+            "The views of "
+                + candidate.brief()
+                + " go to "
+                + text.viewsIn()
+                + ". List that under 'datasets' in tidemark.yaml.");
+      }
+    }
+    if (ownProject && text.managed()) {
       datasets.putIfAbsent(candidate.dataset(), candidate.location());
       warnOfOtherLocation(candidate, project);
     }
@@ -203,6 +218,8 @@ public final class Import {
         "Wrote "
             + candidate.path()
             + (text.preset() == null ? "" : " with the preset " + text.preset().keyword())
-            + (candidate.guessed() ? ", as " + candidate.brief() + " after its file." : "."));
+            + (candidate.guessed()
+                ? ", as " + candidate.brief() + " for want of a full name."
+                : "."));
   }
 }

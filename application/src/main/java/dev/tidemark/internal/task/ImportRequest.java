@@ -17,8 +17,10 @@ public record ImportRequest(
     if (files.isEmpty() == (dataset == null)) {
       throw Failure.cannotRun("Give either schema files or a dataset to import.");
     }
-    if (table != null && files.size() != 1) {
-      throw Failure.cannotRun("A table name goes with exactly one file.");
+    if (table != null && files.size() > 1 && !table.contains("*")) {
+      throw Failure.cannotRun(
+          "A table name goes with exactly one file. To pick among several tables, give a pattern"
+              + " with *.");
     }
   }
 }

@@ -4,18 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.document.Node;
+import dev.tidemark.internal.engine.Flag;
 import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.engine.Warehouse;
 import dev.tidemark.internal.importer.Candidate;
+import dev.tidemark.internal.importer.ImportFile;
+import dev.tidemark.internal.importer.Shards;
 import dev.tidemark.internal.load.ProjectLoader;
 import dev.tidemark.internal.load.SchemaFile;
 import dev.tidemark.internal.model.DatasetName;
-import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.problem.Problem;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.problem.Source;
-import java.nio.file.Path;
+import dev.tidemark.internal.text.Glob;
+import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -30,19 +33,42 @@ final class ImportSource {
     this.problems = problems;
   }
 
-  List<Candidate> readFiles() {
-    ObjectName given =
-        request.table() == null
-            ? null
-            : Inputs.parse("table", request.table(), ProjectLoader::tableName);
-    List<Candidate> candidates = new ArrayList<>();
-    for (Path file : request.files()) {
-      SchemaFile schema = SchemaFile.read(file, file.toString(), problems);
-      if (schema != null) {
-        candidates.add(Candidate.of(schema, given, file));
-      }
+  /** {@code table} names the one table of a file, or picks among the tables of several. */
+  List<Candidate> readFiles(FrontEnd console) {
+    String table = request.table();
+    List<Candidate> candidates =
+        request.files().stream()
+            .flatMap(file -> ImportFile.read(file, console.spell(Flag.DATASET), problems).stream())
+            .toList();
+    if (table != null
+        && request.files().size() == 1
+        && candidates.size() == 1
+        && !table.matches(".*\\*.+|[^.]*\\*")) {
+      return List.of(
+          candidates.get(0).renamed(Inputs.parse("table", table, ProjectLoader::tableName)));
     }
-    return candidates;
+    List<Candidate> picked =
+        candidates.stream().filter(each -> isPicked(each.dataset(), each.table())).toList();
+    requireSome(picked.size(), candidates.size());
+    return Shards.merged(picked);
+  }
+
+  private boolean isPicked(String dataset, String table) {
+    String pattern = request.table();
+    return pattern == null
+        || Glob.matches(pattern, table)
+        || Glob.matches(pattern, dataset + "." + table);
+  }
+
+  private void requireSome(int picked, int all) {
+    if (picked == 0 && all > 0) {
+      throw Failure.cannotRun(
+          "None of the "
+              + Text.count(all, "table")
+              + " matches '"
+              + request.table()
+              + "'. Write a name, or a pattern such as 'orders_*'.");
+    }
   }
 
   List<Candidate> readDataset(
@@ -56,7 +82,15 @@ final class ImportSource {
     List<Candidate> candidates = new ArrayList<>();
     try (Warehouse warehouse =
         service.engine().get().open(service.connection(), project, console)) {
-      for (String json : warehouse.tableResources(dataset)) {
+      for (String json :
+          warehouse.tableResources(
+              dataset,
+              names -> {
+                List<String> picked =
+                    names.stream().filter(each -> isPicked(dataset.dataset(), each)).toList();
+                requireSome(picked.size(), names.size());
+                return Shards.withoutOlder(picked);
+              })) {
         Node reference = requireNonNull(Documents.json(name, json).get("tableReference"));
         String table = dataset.dataset() + "." + reference.text("tableId");
         Problems found = new Problems();
@@ -64,11 +98,11 @@ final class ImportSource {
             SchemaFile.of(Documents.parse(new Source(table + ".json", json), found).get(0), found);
         passOver(table, found);
         if (schema != null) {
-          candidates.add(Candidate.of(schema, null, request.into()));
+          candidates.add(Candidate.of(schema, request.into()));
         }
       }
     }
-    return candidates;
+    return Shards.merged(candidates);
   }
 
   /** A fault in a file is the user's to fix. One odd table of a live dataset only stays behind. */

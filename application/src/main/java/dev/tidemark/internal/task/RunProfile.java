@@ -13,12 +13,12 @@ import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.problem.Problems;
-import dev.tidemark.internal.profile.ExportReader;
-import dev.tidemark.internal.profile.ExportedRows;
 import dev.tidemark.internal.profile.HtmlReport;
 import dev.tidemark.internal.profile.Profile;
 import dev.tidemark.internal.profile.ProfileText;
 import dev.tidemark.internal.query.LatenessQuery;
+import dev.tidemark.internal.rows.ExportReader;
+import dev.tidemark.internal.rows.ExportedRows;
 import dev.tidemark.internal.text.Suggestions;
 import dev.tidemark.internal.text.Text;
 import java.math.BigDecimal;
@@ -141,6 +141,11 @@ public final class RunProfile {
             .toList();
     Profile profile =
         Profile.of(descriptor, String.valueOf(file.getFileName()), days, request.wantedShare());
+    if (export.missesCopies()) {
+      console.warn(
+          "The key is computed and the export is large, so some copies may not be counted as"
+              + " duplicates.");
+    }
     long leftOut = export.size() - profile.total().count("row_count");
     if (leftOut > 0) {
       console.warn(

@@ -14,6 +14,7 @@ import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.problem.Problems;
+import dev.tidemark.internal.rules.NameRules;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.text.Suggestions;
 import dev.tidemark.internal.text.Text;
@@ -111,7 +112,12 @@ public final class TimelineReader {
           "'insert' needs to know its table",
           "write table: dataset.name in the step, the test or the file");
     }
-    if (step.has("insert") && table != null) {
+    if (step.has("insert") && table != null && table.isWildcard()) {
+      step.error(
+          "insert",
+          "rows go into one shard, not into a wildcard",
+          "write table: " + table.brief().replace("*", "20250501"));
+    } else if (step.has("insert") && table != null) {
       actions.add(
           new Timeline.Insert(
               table, rows(step, "insert"), step.flag("streaming"), step.at("insert")));
@@ -190,6 +196,15 @@ public final class TimelineReader {
   }
 
   private ObjectName table(String name) {
+    for (Map.Entry<String, ObjectName> shards : tables.entrySet()) {
+      String prefix = shards.getKey().replaceFirst("\\*$", "");
+      if (shards.getValue().isWildcard() && name.startsWith(prefix) && !tables.containsKey(name)) {
+        return shards
+            .getValue()
+            .datasetName()
+            .object(NameRules.table(name.substring(name.indexOf('.') + 1)));
+      }
+    }
     ObjectName found = tables.get(name);
     if (found != null) {
       return found;

@@ -1,6 +1,5 @@
 package dev.tidemark.internal.benchmark;
 
-import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.files.StagedFiles;
 import dev.tidemark.internal.problem.Problems;
@@ -10,7 +9,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.DoubleSupplier;
@@ -88,7 +86,6 @@ public final class Benchmark {
     // The server's clock runs fast, so that its rate limits don't slow the setting up.
     try (TestServer server = new TestServer(() -> Duration.ofMillis(System.nanoTime()))) {
       Build.of(project, null, new Problems()).deployed().stream()
-          .sorted(Comparator.comparing(Artifact::kind))
           .forEach(artifact -> server.sql(artifact.sql()));
       server.latency(Duration.ofMillis(100));
       double seconds =

@@ -40,7 +40,14 @@ final class ArtifactRules {
     project.descriptors().stream()
         .filter(each -> !each.table().managed())
         .forEach(rules::checkDescribedOnce);
+    List<ObjectName> wildcards =
+        project.descriptors().stream()
+            .map(Descriptor::name)
+            .filter(ObjectName::isWildcard)
+            .toList();
+    rules.checkStems(artifacts);
     for (Artifact artifact : artifacts) {
+      rules.checkAvoids(wildcards, artifact);
       rules.checkIsUnique(artifact);
       rules.checkName(artifact);
       rules.checkLength(artifact);
@@ -118,9 +125,13 @@ final class ArtifactRules {
               + artifact.path()
               + " takes "
               + Text.number(Text.length(artifact.sql()))
-              + " characters, and BigQuery allows "
+              + " characters, and BigQuery's limit on the length of "
+              + (artifact.kind() == Kind.VIEW ? "a view's query" : "a statement")
+              + " is "
               + Text.number(limit),
-          "shorten the descriptions, or use fewer columns");
+          artifact.sources().size() > 1
+              ? "narrow the union's members with expose: {only: [...]}, or split it"
+              : "shorten the descriptions, or use fewer columns");
     }
   }
 
@@ -149,6 +160,64 @@ final class ArtifactRules {
           "give the environment a dataset_suffix, or name "
               + harmed.datasetName().dataset()
               + " in its 'datasets' map too");
+    }
+  }
+
+  /** Tables of one name in several datasets clash in every derived object, but for one cause. */
+  private void checkStems(List<Artifact> artifacts) {
+    Map<String, Descriptor> owners = new HashMap<>();
+    Set<DatasetName> told = new HashSet<>();
+    for (Artifact artifact : artifacts) {
+      Descriptor source = artifact.sources().size() == 1 ? artifact.sources().get(0) : null;
+      Descriptor first =
+          source == null
+              ? null
+              : owners.putIfAbsent(FileNames.folded(artifact.name().toString()), source);
+      if (source != null
+          && first != null
+          && !first.name().datasetName().equals(source.name().datasetName())
+          && first.stem().equals(source.stem())) {
+        reported.add(source.at());
+        source.consumers().forEach(consumer -> reported.add(consumer.at()));
+        if (told.add(source.stem().datasetName())) {
+          problems.error(
+              source.at(),
+              "the objects of "
+                  + source.name().brief()
+                  + " would have the same names in "
+                  + source.stem().dataset()
+                  + " as those of "
+                  + first.name().brief()
+                  + " at "
+                  + first.at(),
+              "write name_as: \"{dataset}_{table}\" for the tables whose objects go there");
+        }
+      }
+    }
+  }
+
+  /** One view that a wildcard matches fails every query on it, and a table lends it its schema. */
+  private void checkAvoids(List<ObjectName> wildcards, Artifact artifact) {
+    for (ObjectName wildcard : wildcards) {
+      boolean ownView =
+          artifact.sources().stream()
+              .anyMatch(
+                  source ->
+                      source.name().equals(wildcard)
+                          && source.stem().datasetName().equals(wildcard.datasetName()));
+      if (!ownView
+          && artifact.kind().home() == Kind.Home.TABLES
+          && artifact.name() instanceof ObjectName name
+          && wildcard.covers(name)
+          && reported.add(artifact.file().at())) {
+        problems.error(
+            artifact.file().at(),
+            name.brief()
+                + " would match the wildcard "
+                + wildcard.brief()
+                + ", and break the queries on it",
+            "put it in another dataset, or give it another name");
+      }
     }
   }
 }

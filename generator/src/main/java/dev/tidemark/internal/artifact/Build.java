@@ -3,13 +3,17 @@ package dev.tidemark.internal.artifact;
 import dev.tidemark.internal.load.ProjectLoader;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.Project;
+import dev.tidemark.internal.model.Union;
 import dev.tidemark.internal.problem.Problems;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +27,8 @@ public record Build(Project project, List<Artifact> artifacts) {
     Project project = ProjectLoader.load(folder, environment, problems);
     // Descriptors are rendered even beside errors, so that one run also finds clashing names.
     IdentityHashMap<Descriptor, List<BoundConsumer>> consumers = new IdentityHashMap<>();
-    if (!problems.hasErrors()) {
+    boolean sound = !problems.hasErrors();
+    if (sound) {
       project
           .consumers()
           .forEach(
@@ -46,13 +51,35 @@ public record Build(Project project, List<Artifact> artifacts) {
                         .flatMap(feature -> feature.drafts(subject).stream())
                         .flatMap(render))
             .toList());
+    if (sound) {
+      Union.of(project.descriptors()).stream()
+          .flatMap(union -> UnionObjects.drafts(union, project).stream())
+          .flatMap(render)
+          .forEach(artifacts::add);
+    }
     ArtifactRules.check(artifacts, project, problems);
     artifacts.sort(Comparator.comparing(Artifact::path));
     return new Build(project, List.copyOf(artifacts));
   }
 
-  /** The artifacts that create something in BigQuery. */
+  /** The artifacts that create something in BigQuery, each after those that it needs. */
   public List<Artifact> deployed() {
-    return artifacts.stream().filter(each -> each.kind().isDeployed()).toList();
+    Map<Name, Artifact> waiting = new LinkedHashMap<>();
+    artifacts.stream()
+        .filter(each -> each.kind().isDeployed())
+        .sorted(Comparator.comparing(Artifact::kind))
+        .forEach(each -> waiting.put(each.name(), each));
+    List<Artifact> ordered = new ArrayList<>();
+    List.copyOf(waiting.keySet()).forEach(name -> takeWithNeeds(name, waiting, ordered));
+    return ordered;
+  }
+
+  private static void takeWithNeeds(
+      Name name, Map<Name, Artifact> waiting, List<Artifact> ordered) {
+    Artifact artifact = waiting.remove(name);
+    if (artifact != null) {
+      artifact.needs().forEach(needed -> takeWithNeeds(needed, waiting, ordered));
+      ordered.add(artifact);
+    }
   }
 }

@@ -27,7 +27,7 @@ final class CorrectedView implements Feature {
             .note(rule.names().time() + " = " + formula(rule));
     Partition partition = descriptor.table().partition();
     String filter =
-        partition == null || partition.isByIngestionTime()
+        partition == null || partition.column() == null
             ? rule.names().partition()
             : partition.columnName();
     if (filter != null && !filter.equalsIgnoreCase(rule.names().time())) {

@@ -44,6 +44,10 @@ final class HealthScript implements Feature {
           share(HealthQueries.shareBeyondBuffer(descriptor, buffer), health.maxBeyondBuffer()));
       facts.put("buffer", Durations.words(buffer));
     }
+    String unreadable = HealthQueries.shareUnreadable(descriptor);
+    if (health.maxUnreadable() != null && unreadable != null) {
+      facts.put("unreadable", share(unreadable, health.maxUnreadable()));
+    }
     Duration margin = health.watermarkMargin();
     if (margin != null) {
       facts.put("margin", Durations.words(margin));

@@ -70,6 +70,14 @@ final class LateDataObjects implements Feature {
     if (late.buffer() == null) {
       return "Reads the whole table, so it finds rows however late they arrived.";
     }
+    if (descriptor.shards() != null && descriptor.layout() == Descriptor.Layout.BY_EVENT_TIME) {
+      return "A row joins the shard of its event's day however late it arrives."
+          + (late.early().isZero()
+              ? ""
+              : " Its own time can lie up to "
+                  + Durations.words(late.early())
+                  + " after that day, so those earlier shards are read too.");
+    }
     if (descriptor.layout() == Descriptor.Layout.BY_EVENT_TIME) {
       return "The table is partitioned by event time, so it finds rows however late they arrived.";
     }

@@ -75,7 +75,15 @@ public final class Storage implements Feature {
   /** Writes the DDL that tables would have, for those that are only described. */
   public static Function<Table, String> assumedDdl() {
     Renderer renderer = new Renderer(new TemplateFiles(Map.of()));
-    return table -> requireNonNull(renderer.render(table(table), new Problems())).sql();
+    return table -> {
+      boolean sharded = table.partition() != null && table.partition().shards() != null;
+      Table one =
+          sharded
+              ? new Table(
+                  table.id(), false, table.columns(), null, table.clusterBy(), table.options())
+              : table;
+      return requireNonNull(renderer.render(table(one), new Problems())).sql();
+    };
   }
 
   private static @Nullable Map<String, String> labels(Map<String, Setting<String>> labels) {

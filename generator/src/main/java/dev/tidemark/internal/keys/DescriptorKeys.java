@@ -37,6 +37,11 @@ public final class DescriptorKeys {
                   "columns_from",
                   "A schema file to take columns from, by its path from the descriptor or from the"
                       + " project."),
+              Key.sections(
+                  "computed",
+                  () -> TableKeys.COMPUTED,
+                  "Columns that are worked out from the stored ones. The views and targets have"
+                      + " them, but the table does not."),
               Key.of(
                   "ingestion_time",
                   new Key.Nested(() -> TableKeys.INGESTION_TIME, Key.Form.MAPPING_OR_TEXT),
@@ -70,6 +75,9 @@ public final class DescriptorKeys {
                   EventKeys.DEDUPE,
                   "Keeps one row for each key in `t_recent`, `t_between` and the consumers'"
                       + " targets."),
+              Key.text(
+                  "union",
+                  "Puts this table into the union of that name, such as `analytics.all_events`."),
               Key.section(
                   ConsumerKeys.APPENDS,
                   "Generates the scripts `t_appends`, `t_appends_window` and `t_commit_delay`, and"
@@ -88,6 +96,12 @@ public final class DescriptorKeys {
                                   "max_beyond_buffer",
                                   "The check fails when more than this share of the last day's rows"
                                       + " arrived beyond the buffer.")
+                              .byDefault("0.1%"),
+                          Key.share(
+                                  "max_unreadable",
+                                  "The check fails when more than this share of the last day's rows"
+                                      + " has a time that can't be read, or that looks like a wrong"
+                                      + " unit.")
                               .byDefault("0.1%"),
                           Key.duration(
                                   "watermark_margin",

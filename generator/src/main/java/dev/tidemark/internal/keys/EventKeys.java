@@ -1,21 +1,50 @@
 package dev.tidemark.internal.keys;
 
+import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.EventTime;
 
 /** The sections of a descriptor about its events: their time, their lateness and their copies. */
 public final class EventKeys {
-  static final Section EVENT_TIME =
+  public static final Section TIME =
+      Section.of(
+              "time",
+              Key.text("column", "The column or field that holds the time."),
+              Key.text(
+                  "path",
+                  "Where the time is inside a JSON column, or inside a STRING that holds JSON, such"
+                      + " as `$.meta.time`."),
+              Key.of(
+                  "unit",
+                  new Key.Keyword(Clock.Unit.class),
+                  "Says that the value counts `seconds`, `millis`, `micros` or `nanos` since 1970."
+                      + " It may be a number, or digits in text or JSON."),
+              Key.text("zone", "The time zone of a DATETIME, a DATE, or text that has no offset.")
+                  .byDefault("UTC"),
+              Key.text(
+                  "format",
+                  "The pattern of the text, as `PARSE_TIMESTAMP` takes it, such as `\"%d/%m/%Y"
+                      + " %H:%M\"`."))
+          .called("a time");
+
+  private static final Key.Type A_TIME = new Key.Nested(() -> TIME, Key.Form.MAPPING_OR_TEXT);
+
+  public static final Section EVENT_TIME =
       Section.of(
           "event_time",
-          Key.text(
+          Key.of(
                   "original",
+                  A_TIME,
                   "The column that says when the event happened, by the device's clock.")
               .byDefault("original_timestamp"),
-          Key.text("sent", "The column that says when the event was sent, by the device's clock.")
+          Key.of(
+                  "sent",
+                  A_TIME,
+                  "The column that says when the event was sent, by the device's clock.")
               .byDefault("sent_at"),
-          Key.text(
+          Key.of(
                   "received",
+                  A_TIME,
                   "The column that says when the event was received, by the server's clock.")
               .byDefault("received_at"),
           Key.text(
@@ -23,8 +52,9 @@ public final class EventKeys {
                   "The name of the event time. It takes the place of a declared column of that"
                       + " name.")
               .byDefault("timestamp"),
-          Key.texts(
+          Key.of(
               "prefer",
+              new Key.ListOf(A_TIME),
               "Columns that are taken as the event time, in this order, whenever they are not"
                   + " NULL."),
           Key.keyword(
@@ -39,6 +69,8 @@ public final class EventKeys {
           Key.duration(
               "max_future",
               "An event time that lies further than this after receipt becomes the time received."),
+          Key.flag("cap_preferred", "`true` applies `max_future` to the `prefer` columns too.")
+              .byDefault("false"),
           Key.text(
               "time_zone", "Adds the event's date in this zone, such as `Asia/Tokyo` or `+09:00`."),
           Key.section(
@@ -56,7 +88,9 @@ public final class EventKeys {
                   Key.text("date", "Names the column with the event's date in `time_zone`.")
                       .byDefault("event_date"),
                   Key.text("partition", "Names the column that shows `_PARTITIONTIME`.")
-                      .byDefault("partition_time")),
+                      .byDefault("partition_time"),
+                  Key.text("shard", "Names the column that shows the day of a shard.")
+                      .byDefault("shard_date")),
               "Renames the other columns that the views add, or leaves them out with `none`."));
 
   static final Section LATE_DATA =

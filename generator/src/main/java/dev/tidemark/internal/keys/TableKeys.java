@@ -53,6 +53,21 @@ public final class TableKeys {
                   "Gives a warning, because DDL can't set a policy tag."))
           .called("a column");
 
+  public static final Section COMPUTED =
+      Section.of(
+              "computed",
+              Key.text("name", "The column's name."),
+              Key.text(
+                  "type",
+                  "The type of its values. The value is cast to it, unless it is a date or a"
+                      + " time."),
+              Key.text(
+                  "sql",
+                  "A SQL expression on one row, which sees the stored columns and the computed ones"
+                      + " before it."),
+              Key.text("description", "The column's description."))
+          .called("a computed column");
+
   static final Section OPTIONS =
       Section.of(
           "options",
@@ -80,7 +95,8 @@ public final class TableKeys {
           Key.text(
                   "by",
                   "`_PARTITIONTIME` partitions by BigQuery's own ingestion time. You can also name"
-                      + " a TIMESTAMP, DATETIME, DATE or INT64 column.")
+                      + " a TIMESTAMP, DATETIME, DATE or INT64 column, or `_TABLE_SUFFIX` for daily"
+                      + " shards.")
               .byDefault(Partition.PSEUDO_COLUMN),
           Key.keyword(
               "granularity",
@@ -97,7 +113,20 @@ public final class TableKeys {
           Key.positiveDuration("expire_after", "BigQuery deletes a partition once it is this old."),
           Key.flag(
               "require_filter",
-              "Makes BigQuery refuse a query that has no filter on the partition column."));
+              "Makes BigQuery refuse a query that has no filter on the partition column."),
+          Key.keyword(
+              "day_of",
+              Partition.DayOf.ARRIVAL,
+              "For shards: says whether a row goes to the shard of the day of its `arrival` or of"
+                  + " its `event`."),
+          Key.text(
+              "time_zone",
+              "For shards: the zone that their days are in, or `event_time` for the zone given"
+                  + " there. Without it, a range reads the shards that any zone could need."),
+          Key.texts(
+              "fallback",
+              "For shards: the prefixes of other shards, such as `intraday_`, that stand in for a"
+                  + " day without its own. Of several, the first in the alphabet is read."));
 
   private TableKeys() {}
 }

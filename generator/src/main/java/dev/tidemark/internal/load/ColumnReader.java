@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads columns in BigQuery's schema vocabulary, from a descriptor or a schema file. */
 public final class ColumnReader {
-  private static final int MAX_DESCRIPTION = 1024;
+  static final int MAX_DESCRIPTION = 1024;
 
   private ColumnReader() {}
 

@@ -7,7 +7,6 @@ import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
-import dev.tidemark.internal.model.ColumnType;
 import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.EventTime;
@@ -17,7 +16,6 @@ import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Setting;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TableOptions;
-import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.syntax.Lexer;
@@ -30,8 +28,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.BiConsumer;
-import org.jspecify.annotations.Nullable;
 
 /** Joins each consumer to its target, declared or generated. */
 final class ConsumerBinder {
@@ -132,6 +128,7 @@ final class ConsumerBinder {
             ColumnRef.to(requireNonNull(day)),
             Partition.Granularity.DAY,
             null,
+            null,
             Setting.unstated(),
             Setting.unstated(),
             spec.at());
@@ -220,23 +217,15 @@ final class ConsumerBinder {
     return bound;
   }
 
-  /** The columns that the views add, which a declared target may take as well. */
+  /**
+   * The columns that the views add, which a declared target may take as well. APPENDS has no
+   * partition.
+   */
   private List<Column> diagnostics() {
-    EventTime rule = source.eventTime();
-    List<Column> columns = new ArrayList<>();
-    if (rule != null) {
-      BiConsumer<@Nullable String, TypeKind> add =
-          (name, kind) -> {
-            if (name != null) {
-              columns.add(
-                  Column.of(name, ColumnType.of(kind), Column.Mode.NULLABLE, List.of(), rule.at()));
-            }
-          };
-      add.accept(rule.names().source(), TypeKind.STRING);
-      add.accept(rule.names().skew(), TypeKind.INT64);
-      add.accept(rule.names().date(), TypeKind.DATE);
-    }
-    return columns;
+    return source.addedColumns().stream()
+        .filter(
+            column -> !column.name().equals(requireNonNull(source.eventTime()).names().partition()))
+        .toList();
   }
 
   /** The lower-case name, if the expression is only a column. */

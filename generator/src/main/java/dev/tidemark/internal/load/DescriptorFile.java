@@ -63,7 +63,14 @@ record DescriptorFile(
     Preset preset = choices.parse("preset", text -> Values.keyword(text, Preset.class, "preset"));
     if (preset != null) {
       // A problem with an inherited key is shown where the user can act on it.
-      merged = Layers.merge(merged, Presets.descriptor(preset).movedTo(choices.at("preset")));
+      merged =
+          Layers.merge(
+              merged,
+              Presets.descriptor(
+                      preset,
+                      choices.scalars("table").stream()
+                          .anyMatch(name -> name.text().replace("`", "").endsWith("*")))
+                  .movedTo(choices.at("preset")));
     }
     Node.Scalar from = choices.scalar("columns_from");
     SchemaFile schema = from == null ? null : schemaFile(folder, from);

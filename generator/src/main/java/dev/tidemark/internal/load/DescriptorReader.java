@@ -9,6 +9,7 @@ import dev.tidemark.internal.keys.Fields;
 import dev.tidemark.internal.keys.RecordBinding;
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
@@ -48,7 +49,8 @@ final class DescriptorReader {
 
   /** Fills in the {table} and {dataset} of a name pattern. */
   static String expand(String pattern, ObjectName table) {
-    String name = pattern.replace("{table}", table.name()).replace("{dataset}", table.dataset());
+    String name =
+        pattern.replace("{table}", table.baseName()).replace("{dataset}", table.dataset());
     if (name.contains("{")) {
       throw new BadValue(
           "'" + pattern + "' has an unknown placeholder", "use {table} and {dataset}");
@@ -84,6 +86,11 @@ final class DescriptorReader {
     List<Column> columns = schema.columns();
     ColumnRules.check(columns, fields.at("table"), problems);
 
+    List<ComputedColumn> computed =
+        ComputedReader.read(
+            fields.list("computed").stream().filter(column -> !isRemoved(column)).toList(),
+            schema,
+            new UserSqlReader(naming, accepted, problems));
     EventReader events = new EventReader(fields, schema);
     EventTime eventTime = events.eventTime(partition);
     events.warnOfHiddenColumn(eventTime, accepted);
@@ -100,9 +107,14 @@ final class DescriptorReader {
     if (fields.list("table").isEmpty()) {
       fields.error("table", "a descriptor needs 'table'", "write table: dataset.name");
     }
+    ObjectName unionName = fields.parse("union", naming::table);
+    TableName union =
+        unionName == null
+            ? null
+            : new TableName(unionName, naming.owned(unionName), fields.at("union"));
     List<Descriptor> descriptors = new ArrayList<>();
     for (Node.Scalar name : fields.scalars("table")) {
-      ObjectName parsed = fields.parse(name, naming::table);
+      ObjectName parsed = fields.parse(name, naming::tableOrShards);
       ObjectName written = parsed != null ? parsed : new ObjectName("project", "dataset", "table");
       Appends appends = AppendsReader.appends(fields, written, naming, accepted);
       TableName id =
@@ -114,13 +126,14 @@ final class DescriptorReader {
               table,
               stem(written),
               expose,
-              List.of(),
+              computed,
               ingestionTime,
               eventTime,
               lateData,
               dedupe,
               appends,
               changes,
+              union,
               sections,
               accepted);
       warnOfUnusedDedupe(descriptor);
@@ -144,7 +157,7 @@ final class DescriptorReader {
     String name = fields.value("name_as", text -> NameRules.table(expand(text, written)));
     return naming
         .owned(requireNonNullElse(dataset, written.datasetName()))
-        .object(requireNonNullElse(name, written.name()));
+        .object(requireNonNullElse(name, written.baseName()));
   }
 
   private Expose expose(Schema schema) {

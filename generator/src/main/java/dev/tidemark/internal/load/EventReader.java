@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.document.Node;
+import dev.tidemark.internal.keys.EventKeys;
 import dev.tidemark.internal.keys.Fields;
 import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.Column;
@@ -24,6 +25,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the keys about a table's events: their time, their lateness and their duplicates. */
@@ -58,8 +60,8 @@ final class EventReader {
     Clock sent = clock(section, "sent");
     Clock received = clock(section, "received");
     List<Clock> prefer =
-        section.scalars("prefer").stream()
-            .map(column -> time(column, "event_time.prefer", ""))
+        section.list("prefer").stream()
+            .map(node -> new ClockReader(schema, problems).read(node, "prefer", null, ""))
             .filter(Objects::nonNull)
             .toList();
     EventTime.WithoutSent withoutSent =
@@ -78,10 +80,14 @@ final class EventReader {
             name.apply("source", true),
             name.apply("skew", !section.isOff("sent")),
             name.apply("date", zone != null),
-            name.apply("partition", partition != null && partition.isByIngestionTime()));
-    return received == null
-        ? null
-        : new EventTime(
+            partition != null && partition.shards() != null
+                ? name.apply("shard", true)
+                : name.apply("partition", partition != null && partition.isByIngestionTime()));
+    if (received == null) {
+      return null;
+    }
+    EventTime rule =
+        new EventTime(
             original,
             sent,
             received,
@@ -89,34 +95,74 @@ final class EventReader {
             withoutSent,
             ignoreSkewUnder,
             maxFuture,
-            false,
+            section.flag("cap_preferred"),
             zone,
             added,
             section.at());
+    warnOfSurprises(section, rule);
+    return rule;
   }
 
   private @Nullable Clock clock(Fields section, String key) {
-    Node.Scalar name = section.scalarOrDefault(key);
-    if (name == null) {
+    if (section.isOff(key)) {
       return null;
     }
+    Node.Scalar usual =
+        new Node.Scalar(
+            requireNonNull(EventKeys.EVENT_TIME.key(key).fallback()), true, section.at());
+    // Switching a clock off makes the error go away, so the hint says when that is right.
     String advice =
         "declare it, or name another with "
             + key
             + ": <column>"
-            + (key.equals("received") ? "" : ", or write " + key + ": none");
-    return time(name, "event_time." + key, advice);
+            + switch (key) {
+              case "original" -> "; write original: none only if rows don't say when they happened";
+              case "sent" -> "; write sent: none if rows have no such time";
+              default -> "";
+            };
+    return new ClockReader(schema, problems)
+        .read(requireNonNullElse(section.node(key), usual), key, usual, advice);
   }
 
-  private @Nullable Clock time(Node.Scalar name, String key, String advice) {
-    ColumnRef column = schema.single(name, key, advice);
-    if (column != null && !column.kind().isCalendar() && column.kind() != TypeKind.STRING) {
-      problems.error(
-          name.at(),
-          "'" + column + "' is " + column.column().typeName() + ", which is not a time",
-          "use a TIMESTAMP, DATETIME, DATE or STRING column");
+  /** Each of these reads as valid, and then gives times that the user hardly expects. */
+  private void warnOfSurprises(Fields section, EventTime rule) {
+    if (rule.maxFuture() != null
+        && !rule.prefer().isEmpty()
+        && section.raw("cap_preferred") == null) {
+      problems.warning(
+          section.at("max_future"),
+          "max_future does not apply to "
+              + rule.prefer().get(0)
+              + ", which is preferred whenever it is not NULL",
+          "write cap_preferred: true; or, if it is meant, cap_preferred: false");
     }
-    return column == null ? null : Clock.of(column);
+    if (rule.capPreferred() && rule.maxFuture() == null) {
+      section.error(
+          "cap_preferred", "cap_preferred has no cap to apply", "give max_future, such as 1h");
+    }
+    Stream.of("original", "sent", "received", "prefer")
+        .flatMap(key -> section.list(key).stream())
+        .filter(Node.Scalar.class::isInstance)
+        .forEach(
+            node ->
+                rule.inputs().stream()
+                    .filter(
+                        clock ->
+                            clock.column().kind() == TypeKind.DATETIME
+                                && clock.column().at().equals(node.at())
+                                && !rule.zone().equals(Zone.UTC))
+                    .forEach(
+                        clock ->
+                            problems.warning(
+                                node.at(),
+                                "the DATETIME '"
+                                    + clock
+                                    + "' is read as UTC; time_zone only gives the event's date",
+                                "write {column: "
+                                    + clock
+                                    + ", zone: "
+                                    + rule.zone()
+                                    + "}; or, if it is meant, zone: UTC")));
   }
 
   @Nullable LateData lateData() {
@@ -178,7 +224,7 @@ final class EventReader {
             "'" + column + "' is " + column.kind() + ", which can't be " + use,
             column.kind() == TypeKind.STRUCT
                 ? "name its fields, such as " + column + ".id"
-                : "use another column");
+                : "work a STRING or a number out of it under 'computed', and name that");
       } else if (column != null) {
         columns.add(column);
       }

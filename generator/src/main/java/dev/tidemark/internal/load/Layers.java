@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,10 +54,20 @@ final class Layers {
 
   private static Node merge(Key key, Node base, Node top) {
     Section nested = key.nested();
-    if (nested != null && nested.name().equals(TableKeys.COLUMN.name()) && !top.isNone()) {
+    if (nested != null
+        && Set.of(TableKeys.COLUMN.name(), TableKeys.COMPUTED.name()).contains(nested.name())
+        && !top.isNone()) {
       return new Node.Sequence(mergeColumns(base.asList(), top.asList()), top.at());
     }
     if (!(top instanceof Node.Mapping above) || key.name().equals("expose")) {
+      return top;
+    }
+    String column = above.text("column");
+    if (nested != null
+        && nested.has("unit")
+        && column != null
+        && !column.equals(base.text("column"))) {
+      // The way to read one column says nothing about another.
       return top;
     }
     if (nested != null

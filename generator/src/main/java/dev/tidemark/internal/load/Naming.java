@@ -78,6 +78,16 @@ record Naming(
     return dataset(name.substring(0, dot)).object(NameRules.table(name.substring(dot + 1)));
   }
 
+  /** The same where the name may end in a wildcard. */
+  ObjectName tableOrShards(String text) {
+    String name = text.replace("`", "");
+    if (!name.endsWith("*")) {
+      return table(text);
+    }
+    ObjectName prefix = table(name.substring(0, name.length() - 1));
+    return prefix.datasetName().object(prefix.name() + "*");
+  }
+
   /** Reads {@code dataset} or {@code project.dataset}. */
   DatasetName dataset(String text) {
     return dataset(text, requireNonNullElse(defaultProject, NO_PROJECT));

@@ -19,6 +19,14 @@ public final class Presets {
     return read(preset.keyword());
   }
 
+  /** The same for shards, if the vendor has both forms. */
+  public static Node.Mapping descriptor(Preset preset, boolean sharded) {
+    String overlay = preset.keyword() + "_shards";
+    return sharded && TextFiles.hasResource("presets/" + overlay + ".yaml")
+        ? Layers.merge(descriptor(preset), read(overlay))
+        : descriptor(preset);
+  }
+
   private static Node.Mapping read(String name) {
     return PARSED.computeIfAbsent(
         "presets/" + name + ".yaml",

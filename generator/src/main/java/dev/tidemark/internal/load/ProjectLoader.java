@@ -69,6 +69,7 @@ public final class ProjectLoader {
     for (Descriptor each : descriptors) {
       used.add(each.name().datasetName());
       used.add(each.stem().datasetName());
+      Stream.ofNullable(each.union()).forEach(union -> used.add(union.actual().datasetName()));
       each.consumers().forEach(consumer -> used.add(consumer.into().actual().datasetName()));
     }
     Naming.Environment chosen = file.naming().environment();
@@ -132,7 +133,7 @@ public final class ProjectLoader {
 
   /** Reads {@code dataset.table}, with or without a project; without, that part is empty. */
   public static ObjectName tableName(String text) {
-    return new Naming(null, null).table(text);
+    return new Naming(null, null).tableOrShards(text);
   }
 
   /** The same for {@code dataset}. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.text.Suggestions;
 import dev.tidemark.internal.text.Text;
@@ -68,7 +69,12 @@ final class Schema {
       List<Column> among = found == null ? columns : found.fields();
       found = found == null ? find(part) : Column.find(among, part);
       if (found == null) {
-        reportMissing(name, key, part, among, advice);
+        reportMissing(
+            name,
+            key,
+            part,
+            among,
+            among.isEmpty() ? "work the value out under 'computed', and name that column" : advice);
         return null;
       }
       if (found.isRepeated()) {
@@ -96,5 +102,18 @@ final class Schema {
           "'" + key + "' needs the column '" + name.text() + "', which is not declared",
           part.contains(",") ? "write several names as a list: [a, b]" : hint);
     }
+  }
+
+  /**
+   * How many parts of a dotted name are a column and its fields. The rest lead into its text or
+   * JSON.
+   */
+  int lengthOfColumnIn(List<String> parts) {
+    Column column = find(parts.get(0));
+    int length = 1;
+    while (column != null && column.kind() == TypeKind.STRUCT && length < parts.size()) {
+      column = Column.find(column.fields(), parts.get(length++));
+    }
+    return column == null ? parts.size() : length;
   }
 }

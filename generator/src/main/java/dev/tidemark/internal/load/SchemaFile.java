@@ -33,6 +33,11 @@ public record SchemaFile(Node root, List<Node> columns) {
     if (found.hasErrors()) {
       return null;
     }
+    return of(documents, name, problems);
+  }
+
+  /** The same for a file's documents. */
+  public static @Nullable SchemaFile of(List<Node> documents, String name, Problems problems) {
     if (documents.size() != 1) {
       problems.error(
           documents.isEmpty() ? Location.of(name) : documents.get(1).at(),

@@ -14,6 +14,8 @@ import dev.tidemark.internal.model.Setting;
 import dev.tidemark.internal.model.TableOptions;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.model.Zone;
+import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.rules.NameRules;
 import dev.tidemark.internal.text.Text;
@@ -24,6 +26,8 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -105,8 +109,25 @@ final class StorageReader {
             : SettingReader.of(section, "require_filter", Values::flag);
     Partition.Range range = range(section);
     Node.Scalar by = section.scalarOrDefault("by");
+    if (by != null && by.text().equalsIgnoreCase(Partition.SUFFIX)) {
+      return shards(section);
+    }
+    Stream.of("day_of", "time_zone", "fallback")
+        .filter(section::has)
+        .forEach(
+            key ->
+                section.error(
+                    key, "'" + key + "' is for shards", "remove it, or write " + key + ": none"));
     ColumnRef column = null;
     if (by != null && !by.text().matches("(?i)_PARTITION(TIME|DATE)")) {
+      if (descriptor.list("computed").stream()
+          .anyMatch(each -> by.text().equalsIgnoreCase(each.text("name")))) {
+        problems.error(
+            by.at(),
+            "'" + by.text() + "' is computed, so the table does not have it",
+            "partition by a stored column, or by _PARTITIONTIME");
+        return null;
+      }
       Column found = schema.topLevel(by, "partition.by");
       if (found == null) {
         return null;
@@ -120,7 +141,8 @@ final class StorageReader {
         return null;
       }
     }
-    Partition partition = new Partition(column, granularity, range, expiry, filter, section.at());
+    Partition partition =
+        new Partition(column, granularity, range, null, expiry, filter, section.at());
     checkKind(partition, section);
     return partition;
   }
@@ -224,5 +246,59 @@ final class StorageReader {
         descriptor.isOff("changes")
             ? Setting.cleared()
             : Setting.of(descriptor.has("changes") ? true : null));
+  }
+
+  private Partition shards(Fields section) {
+    boolean daily =
+        section.keyword("granularity", Partition.Granularity.class) == Partition.Granularity.DAY;
+    if (!daily
+        || section.has("range")
+        || section.has("expire_after")
+        || section.flag("require_filter")) {
+      section.error(
+          "by",
+          "shards are tables of one day each, with names that end in YYYYMMDD",
+          "remove granularity, range, expire_after and require_filter, or set them to none");
+    }
+    Node rule = descriptor.node("event_time");
+    Node.Scalar given = section.scalar("time_zone");
+    Node zone =
+        given == null || !given.text().equals("event_time")
+            ? given
+            : rule == null ? null : rule.get("time_zone");
+    List<String> fallback =
+        section.scalars("fallback").stream()
+            .map(each -> section.parse(each, StorageReader::shardPrefix))
+            .filter(Objects::nonNull)
+            .distinct()
+            .sorted()
+            .toList();
+    Partition.Shards shards =
+        new Partition.Shards(
+            section.keyword("day_of", Partition.DayOf.class),
+            zone instanceof Node.Scalar name && !name.isNone() && !name.isNull()
+                ? section.parse(name, Zone::parse)
+                : null,
+            fallback);
+    return new Partition(
+        null,
+        Partition.Granularity.DAY,
+        null,
+        shards,
+        Setting.unstated(),
+        Setting.unstated(),
+        section.at());
+  }
+
+  /**
+   * A letter sorts after every digit, so a day's own shard comes before those that stand in for it.
+   */
+  private static String shardPrefix(String text) {
+    if (!text.matches("[A-Za-z_]\\w*")) {
+      throw new BadValue(
+          "'" + text + "' can't stand before the date of a shard",
+          "write a word such as intraday_");
+    }
+    return text;
   }
 }

@@ -79,7 +79,7 @@ record UserSqlReader(Naming naming, Set<Risk> accepted, Problems problems) {
   }
 
   private ObjectName referenced(String name) {
-    ObjectName written = naming.table(name);
+    ObjectName written = naming.tableOrShards(name);
     Catalog catalog = naming.catalog();
     if (catalog == null) {
       return written;
@@ -102,7 +102,7 @@ record UserSqlReader(Naming naming, Set<Risk> accepted, Problems problems) {
   private @Nullable ObjectName namedDirectly(String path, boolean afterFrom, Location at) {
     ObjectName written;
     try {
-      written = naming.table(path);
+      written = naming.tableOrShards(path);
     } catch (BadValue notATable) {
       return null;
     }

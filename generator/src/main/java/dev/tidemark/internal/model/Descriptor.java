@@ -25,6 +25,7 @@ public record Descriptor(
     @Nullable Dedupe dedupe,
     @Nullable Appends appends,
     @Nullable Lookback changes,
+    @Nullable TableName union,
     Map<Class<?>, Record> sections,
     Set<Risk> accepted) {
 
@@ -113,6 +114,11 @@ public record Descriptor(
     if (partition == null) {
       return Layout.UNRELATED;
     }
+    if (partition.shards() != null) {
+      return partition.shards().dayOf() == Partition.DayOf.EVENT
+          ? Layout.BY_EVENT_TIME
+          : Layout.BY_ARRIVAL;
+    }
     ColumnRef column = partition.column();
     if (column == null || arrivalClocks().stream().anyMatch(clock -> clock.reads(column))) {
       return Layout.BY_ARRIVAL;
@@ -188,6 +194,7 @@ public record Descriptor(
         null,
         appends,
         changes,
+        union,
         sections,
         accepted);
   }
@@ -214,5 +221,61 @@ public record Descriptor(
             Stream.of(name()), computed.stream().flatMap(each -> each.sql().lookups().stream()))
         .distinct()
         .toList();
+  }
+
+  public Partition.@Nullable Shards shards() {
+    return table.partition() == null ? null : table.partition().shards();
+  }
+
+  /**
+   * How far before a range its partitions start. A shard's day can come before its rows' own times.
+   */
+  public Duration effectiveEarly() {
+    return lateData != null && (layout() == Layout.BY_ARRIVAL || shards() != null)
+        ? lateData.early()
+        : Duration.ZERO;
+  }
+
+  /** The columns that the views add: the event time, and then what says more about it. */
+  public List<Column> addedColumns() {
+    EventTime rule = eventTime;
+    List<Column> columns = new ArrayList<>();
+    if (rule == null) {
+      return columns;
+    }
+    EventTime.Names names = rule.names();
+    add(columns, names.time(), TypeKind.TIMESTAMP, "When the event happened.");
+    add(
+        columns,
+        names.source(),
+        TypeKind.STRING,
+        "Which time gave " + names.time() + ": preferred, corrected, original or received.");
+    add(
+        columns,
+        rule.sent() == null ? null : names.skew(),
+        TypeKind.INT64,
+        "The time received minus the time sent, in milliseconds.");
+    add(columns, names.date(), TypeKind.DATE, "The day of the event in " + rule.zone() + ".");
+    add(
+        columns,
+        names.partition(),
+        shards() == null ? TypeKind.TIMESTAMP : TypeKind.DATE,
+        "The row's "
+            + (shards() == null ? "partition" : "shard")
+            + ". A filter on it limits the bytes scanned.");
+    return columns;
+  }
+
+  private void add(List<Column> columns, @Nullable String name, TypeKind kind, String description) {
+    if (name != null) {
+      columns.add(
+          Column.of(
+                  name,
+                  ColumnType.of(kind),
+                  Column.Mode.NULLABLE,
+                  List.of(),
+                  requireNonNull(eventTime).at())
+              .withDescription(description));
+    }
   }
 }

@@ -9,5 +9,6 @@ import org.jspecify.annotations.Nullable;
 public record Health(
     @Nullable Duration quietFor,
     @Nullable BigDecimal maxBeyondBuffer,
+    @Nullable BigDecimal maxUnreadable,
     @Nullable Duration watermarkMargin,
     Location at) {}

@@ -17,6 +17,23 @@ public record ObjectName(String project, String dataset, String name) implements
         project, dataset, name.replace('-', '_').replace(' ', '_') + "_" + suffix);
   }
 
+  /** True for a name such as {@code events_*}, which stands for every table that starts so. */
+  public boolean isWildcard() {
+    return name.endsWith("*");
+  }
+
+  /** True if this is a wildcard that the other name falls under. */
+  public boolean covers(ObjectName other) {
+    return isWildcard()
+        && datasetName().equals(other.datasetName())
+        && other.name.startsWith(name.substring(0, name.length() - 1));
+  }
+
+  /** The name without a wildcard's ending. */
+  public String baseName() {
+    return isWildcard() ? name.replaceFirst("(?<=.)_?\\*$", "") : name;
+  }
+
   /** The name without its project, as people write it. */
   public String brief() {
     return dataset + "." + name;

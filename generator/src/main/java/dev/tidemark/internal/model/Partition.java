@@ -6,18 +6,23 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** How a table is partitioned. Without a column, it is by BigQuery's own ingestion time. */
+/**
+ * How a table is partitioned. Without a column, it is sharded, or by BigQuery's own ingestion time.
+ */
 public record Partition(
     @Nullable ColumnRef column,
     Granularity granularity,
     @Nullable Range range,
+    @Nullable Shards shards,
     Setting<Duration> expireAfter,
     Setting<Boolean> requireFilter,
     Location at) {
 
   public static final String PSEUDO_COLUMN = "_PARTITIONTIME";
+  public static final String SUFFIX = "_TABLE_SUFFIX";
 
   /** The length of a time partition. Boundaries are in UTC. */
   public enum Granularity {
@@ -54,11 +59,11 @@ public record Partition(
   public record Range(long start, long end, long interval) {}
 
   public boolean isByIngestionTime() {
-    return column == null;
+    return column == null && shards == null;
   }
 
   public String columnName() {
-    return column == null ? PSEUDO_COLUMN : column.root();
+    return shards != null ? SUFFIX : column == null ? PSEUDO_COLUMN : column.root();
   }
 
   public TypeKind kind() {
@@ -68,4 +73,19 @@ public record Partition(
   public boolean requiresFilter() {
     return requireFilter.orElse(false);
   }
+
+  /** Which of a row's days decides its shard. */
+  public enum DayOf {
+    ARRIVAL,
+    EVENT
+  }
+
+  /**
+   * Tables whose names end in a date, and that are read as one.
+   *
+   * @param zone null if it is not known
+   * @param fallback what stands before the date in the names of shards that stand in for a missing
+   *     one
+   */
+  public record Shards(DayOf dayOf, @Nullable Zone zone, List<String> fallback) {}
 }

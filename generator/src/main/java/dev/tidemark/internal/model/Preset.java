@@ -8,7 +8,9 @@ public enum Preset {
   RUDDERSTACK,
   SNOWPLOW,
   AMPLITUDE,
-  PUBSUB;
+  PUBSUB,
+  GA4,
+  CLOUD_LOGGING;
 
   public String keyword() {
     return Text.lower(name());

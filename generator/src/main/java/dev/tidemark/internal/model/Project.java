@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sharedDatasets the datasets that the environment leaves where they are, while it moves
  *     others
+ * @param writtenDatasets each dataset as the files name it, with its name in this environment
  */
 public record Project(
     @Nullable String explicitName,

@@ -16,7 +16,8 @@ public enum Risk {
   FIRST_DELIVERED_WINS,
   NARROW_SEARCH,
   REDELIVERY,
-  FIXED_TABLE_NAME;
+  FIXED_TABLE_NAME,
+  MERGED_SOURCE;
 
   /** Warns, unless this is among the accepted risks. The fix starts the hint. */
   public void warn(Set<Risk> accepted, Problems problems, Location at, String message, String fix) {

@@ -5,9 +5,16 @@ public final class BadValue extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
   private final String hint;
+  private final int offset;
 
   public BadValue(String message, String hint) {
+    this(message, hint, -1);
+  }
+
+  /** The offset says where the fault is in a long text. */
+  public BadValue(String message, String hint, int offset) {
     super(message, null, false, false);
+    this.offset = offset;
     this.hint = hint;
   }
 
@@ -22,5 +29,10 @@ public final class BadValue extends RuntimeException {
   @Override
   public String getMessage() {
     return String.valueOf(super.getMessage());
+  }
+
+  /** Negative if the fault is with the value as a whole. */
+  public int offset() {
+    return offset;
   }
 }

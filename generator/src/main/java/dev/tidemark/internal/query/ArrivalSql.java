@@ -39,8 +39,15 @@ final class ArrivalSql {
             row.columns(descriptor.columnsInUse().stream().map(Column::name).toList()),
             partitions.apply(row));
     this.partitionTime =
-        partition != null && partition.column() == null
-            ? steps.carry("tidemark_partition", row.timestamp(Partition.PSEUDO_COLUMN))
+        partition != null
+                && partition.column() == null
+                && descriptor.layout() == Descriptor.Layout.BY_ARRIVAL
+                && descriptor.lateData() != null
+            ? steps.carry(
+                "tidemark_partition",
+                descriptor.shards() == null
+                    ? row.timestamp(Partition.PSEUDO_COLUMN)
+                    : new ShardSql(descriptor, row).start())
             : null;
     this.rows = new EventRows(descriptor, steps);
   }
@@ -51,7 +58,13 @@ final class ArrivalSql {
     return row ->
         descriptor.layout() == Descriptor.Layout.UNRELATED
             ? PartitionSql.everything(descriptor.table(), row)
-            : PartitionSql.of(descriptor, row).covering(start, end);
+            : PartitionSql.covering(
+                descriptor,
+                row,
+                descriptor.layout() == Descriptor.Layout.BY_EVENT_TIME
+                    ? Times.minus(start, descriptor.effectiveEarly())
+                    : start,
+                end);
   }
 
   /** When the row arrived according to its own columns: its ingestion time, or else its receipt. */
@@ -76,7 +89,7 @@ final class ArrivalSql {
     // A streamed row has no partition yet, but is about to get the one of its stamp.
     return coarse
         ? Functions.ifNull(stamp(), partitionTime.get())
-        : Functions.ifNull(partitionTime.get(), partitions().truncated(stamp()));
+        : Functions.ifNull(partitionTime.get(), PartitionSql.startOfPartition(descriptor, stamp()));
   }
 
   /** The time that puts a row in a profile's range, and on its day. */
@@ -113,10 +126,6 @@ final class ArrivalSql {
 
   /** True for a row in a partition before the first that a range starting at its event reads. */
   Condition tooEarly(Field<Instant> arrival, Field<Instant> event, Duration early) {
-    return arrival.lt(partitions().truncated(Times.safeMinus(event, early)));
-  }
-
-  private PartitionSql partitions() {
-    return PartitionSql.of(descriptor, steps.row());
+    return arrival.lt(PartitionSql.startOfPartition(descriptor, Times.safeMinus(event, early)));
   }
 }

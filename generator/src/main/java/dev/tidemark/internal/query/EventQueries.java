@@ -30,7 +30,7 @@ public final class EventQueries {
   private EventQueries() {}
 
   public static String corrected(Descriptor descriptor) {
-    return Sql.render(fromTable(descriptor, row -> DSL.noCondition()).select());
+    return Sql.render(fromTable(descriptor, row -> ShardSql.all(descriptor, row)).select());
   }
 
   public static String recent(Descriptor descriptor, Duration recent) {
@@ -49,7 +49,12 @@ public final class EventQueries {
         filter,
         partition == null
             ? Map.of()
-            : Map.of(partition, row -> row.column(Partition.PSEUDO_COLUMN)),
+            : Map.of(
+                partition,
+                row ->
+                    descriptor.shards() == null
+                        ? row.column(Partition.PSEUDO_COLUMN)
+                        : new ShardSql(descriptor, row).day().coerce(Object.class)),
         List.of());
   }
 
@@ -111,12 +116,13 @@ public final class EventQueries {
       @Nullable Field<Instant> end) {
     LateData late = requireNonNull(descriptor.lateData());
     if (late.buffer() == null || descriptor.table().partition() == null) {
-      return DSL.noCondition();
+      return ShardSql.all(descriptor, row);
     }
     boolean margins = descriptor.layout() == Descriptor.Layout.BY_ARRIVAL;
-    return PartitionSql.of(descriptor, row)
-        .covering(
-            startLess.apply(margins ? late.early() : Duration.ZERO),
-            end == null ? null : Times.plus(end, margins ? late.buffer() : Duration.ZERO));
+    return PartitionSql.covering(
+        descriptor,
+        row,
+        startLess.apply(descriptor.effectiveEarly()),
+        end == null ? null : Times.plus(end, margins ? late.buffer() : Duration.ZERO));
   }
 }

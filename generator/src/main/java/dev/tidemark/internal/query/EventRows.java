@@ -252,4 +252,20 @@ final class EventRows {
                             Clocks.isPresent(clock, row.column(clock.column()))))
                 .toList());
   }
+
+  /**
+   * True for a row whose count since 1970 comes out in 1970 or before, as one in a smaller unit
+   * would.
+   */
+  Condition hasWrongUnit() {
+    return Sql.any(
+        readings.values().stream()
+            .filter(clock -> clock.unit() != null)
+            .map(clock -> isImplausible(clock(clock)))
+            .toList());
+  }
+
+  static Condition isImplausible(Field<Instant> time) {
+    return time.lt(Times.literal(Instant.parse("1971-01-01T00:00:00Z")));
+  }
 }

@@ -1,5 +1,8 @@
 package dev.tidemark.internal.query;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.IngestionTime;
 import dev.tidemark.internal.model.Partition;
@@ -16,6 +19,7 @@ import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Table;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 
 /** The measurements behind the health script. */
 public final class HealthQueries {
@@ -58,7 +62,7 @@ public final class HealthQueries {
             ? Duration.ZERO
             : descriptor.lateData() == null ? null : descriptor.lateData().buffer();
     return slack == null
-        ? row -> PartitionSql.everything(descriptor.table(), row)
+        ? row -> PartitionSql.everything(descriptor, row)
         : ArrivalSql.partitions(descriptor, Times.minus(NOW, length.plus(slack)), null);
   }
 
@@ -84,5 +88,36 @@ public final class HealthQueries {
             ArrivalSql.tooLate(Sql.timestamp("arrived_at"), Sql.timestamp("event_at"), buffer));
     return Sql.render(
         steps.select(List.of(Functions.share(late, Functions.countRows()))).from(arrived));
+  }
+
+  /**
+   * The share of the last day's rows with a time that is unreadable or in a wrong unit; null if
+   * none can be.
+   */
+  public static @Nullable String shareUnreadable(Descriptor descriptor) {
+    if (descriptor.clocks().stream().noneMatch(Clock::canBeUnreadable)) {
+      return null;
+    }
+    Duration day = Duration.ofDays(1);
+    ArrivalSql arrival =
+        new ArrivalSql(descriptor, Sql.table(descriptor.name()), recentArrivals(descriptor, day));
+    Steps steps = arrival.steps;
+    Field<Instant> stamp = arrival.stamp();
+    Condition doubtful =
+        Sql.any(
+            requireNonNull(arrival.rows.unreadable()),
+            arrival.rows.hasWrongUnit(),
+            EventRows.isImplausible(arrival.rows.time()));
+    Condition undated =
+        descriptor.arrivalClocks().stream().anyMatch(Clock::canBeUnreadable)
+            ? Sql.noted(
+                "A row whose time of arrival is itself in doubt may be from today.",
+                Sql.either(stamp.isNull(), EventRows.isImplausible(stamp)))
+            : DSL.noCondition();
+    return Sql.render(
+        steps
+            .select(List.of(Functions.share(Functions.countIf(doubtful), Functions.countRows())))
+            .from(steps.input())
+            .where(steps.filter(Sql.any(stamp.ge(Times.minus(NOW, day)), undated))));
   }
 }

@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
 import org.jooq.Table;
@@ -43,6 +44,8 @@ public final class LatenessQuery {
   private static final Field<Instant> EVENT = Sql.timestamp("event_at");
   private static final Field<Instant> INGESTED = Sql.timestamp("ingested_at");
 
+  private static final Condition UNREADABLE = Sql.flag("unreadable");
+
   private final Descriptor descriptor;
   private final EventTime rule;
   private final ArrivalSql arrival;
@@ -51,11 +54,18 @@ public final class LatenessQuery {
   private final Field<Instant> end;
 
   private LatenessQuery(
-      Descriptor descriptor, Table<?> source, Field<Instant> start, Field<Instant> end) {
+      Descriptor descriptor,
+      Table<?> source,
+      boolean standIn,
+      Field<Instant> start,
+      Field<Instant> end) {
     this.descriptor = descriptor;
     this.rule = requireNonNull(descriptor.eventTime());
     this.arrival =
-        new ArrivalSql(descriptor, source, ArrivalSql.partitions(descriptor, start, end));
+        new ArrivalSql(
+            descriptor,
+            source,
+            standIn ? row -> DSL.noCondition() : ArrivalSql.partitions(descriptor, start, end));
     this.steps = arrival.steps;
     this.start = start;
     this.end = end;
@@ -65,7 +75,11 @@ public final class LatenessQuery {
   public static String of(Descriptor descriptor) {
     return Sql.render(
         new LatenessQuery(
-                descriptor, Sql.table(descriptor.name()), EventQueries.START, EventQueries.END)
+                descriptor,
+                Sql.table(descriptor.name()),
+                false,
+                EventQueries.START,
+                EventQueries.END)
             .query());
   }
 
@@ -75,7 +89,8 @@ public final class LatenessQuery {
     Table<?> source = standIn == null ? Sql.table(descriptor.name()) : Sql.named(standIn);
     return Sql.render(
         Sql.asJson(
-            new LatenessQuery(descriptor, source, Times.literal(start), Times.literal(end))
+            new LatenessQuery(
+                    descriptor, source, standIn != null, Times.literal(start), Times.literal(end))
                 .query()));
   }
 
@@ -124,9 +139,21 @@ public final class LatenessQuery {
     add.accept(ingestion == null ? null : Clock.of(ingestion), "ingested_at");
     List<ColumnRef> key = descriptor.dedupe() == null ? List.of() : descriptor.dedupe().key();
     key.forEach(part -> columns.add(Sql.as(steps.row().column(part), keyName(key, part))));
-    return DSL.select(columns)
-        .from(steps.input())
-        .where(steps.filter(profiledAt.ge(start), profiledAt.lt(end)));
+    Condition unreadable = arrival.rows.unreadable();
+    Condition inRange = Sql.all(profiledAt.ge(start), profiledAt.lt(end));
+    if (unreadable != null) {
+      columns.add(Sql.as(Functions.outcome(unreadable), "unreadable"));
+      inRange =
+          Sql.any(
+              inRange,
+              Sql.noted(
+                  "A row with no readable time at all has no day, but is counted.",
+                  Sql.all(profiledAt.isNull(), unreadable)));
+    }
+    if (descriptor.clocks().stream().anyMatch(clock -> clock.unit() != null)) {
+      columns.add(Sql.as(Functions.outcome(arrival.rows.hasWrongUnit()), "wrong_unit"));
+    }
+    return DSL.select(columns).from(steps.input()).where(steps.filter(inRange));
   }
 
   private static String keyName(List<ColumnRef> key, ColumnRef part) {
@@ -161,8 +188,9 @@ public final class LatenessQuery {
 
   private Select<?> buckets(Table<?> arrived, Map<String, Field<Long>> legs) {
     List<Field<?>> columns = new ArrayList<>(Sql.names(List.of("day", "leg")));
-    columns.addAll(Buckets.measures(Sql.count("micros")));
+    columns.addAll(Buckets.measures(Functions.only(readable(), Sql.count("micros"))));
     counters().forEach((name, count) -> columns.add(Sql.as(count, name)));
+    doubts().forEach((name, count) -> columns.add(Sql.as(count, name)));
     List<Field<Object>> pairs = new ArrayList<>();
     legs.forEach(
         (name, micros) -> {
@@ -184,14 +212,18 @@ public final class LatenessQuery {
             ? Sql.noted(
                 "The range function misses no row of this table, so these two are zero.",
                 Sql.number(0))
-            : Functions.countIf(ArrivalSql.tooLate(ARRIVAL, EVENT, buffer)));
+            : Functions.countIf(Sql.both(readable(), ArrivalSql.tooLate(ARRIVAL, EVENT, buffer))));
     counters.put(
         "rows_too_early",
         buffer == null
             ? Sql.number(0)
             : Functions.countIf(
-                arrival.tooEarly(ARRIVAL, EVENT, requireNonNull(descriptor.lateData()).early())));
-    counters.put("rows_without_event_time", Functions.countIf(EVENT.isNull()));
+                Sql.both(
+                    readable(),
+                    arrival.tooEarly(
+                        ARRIVAL, EVENT, requireNonNull(descriptor.lateData()).early()))));
+    counters.put(
+        "rows_without_event_time", Functions.countIf(Sql.both(readable(), EVENT.isNull())));
     if (descriptor.ingestionColumn() != null) {
       counters.put("rows_without_ingestion_time", Functions.countIf(INGESTED.isNull()));
     }
@@ -236,11 +268,38 @@ public final class LatenessQuery {
                 Functions.only(Buckets.BUCKET.isNotNull(), Functions.struct(entry)),
                 List.of(LEG, Buckets.BUCKET)),
             "histogram"));
+    if (arrival.rows.unreadable() == null) {
+      columns.add(Sql.as(Sql.number(0), "rows_with_unreadable_time"));
+    }
+    doubts().keySet().forEach(name -> columns.add(Sql.as(total(name), name)));
     return columns;
   }
 
   private static Field<Long> total(String column) {
     return Functions.sum(
         Functions.choose(LEG.eq(Sql.string("arrival")), Sql.count(column), Sql.number(0)));
+  }
+
+  /** A row with an unreadable time would count as on time, so it is left out of every delay. */
+  private Condition readable() {
+    return arrival.rows.unreadable() == null ? DSL.noCondition() : Sql.not(UNREADABLE);
+  }
+
+  /** The counts of rows whose times can't be trusted. */
+  private Map<String, Field<Long>> doubts() {
+    Map<String, Field<Long>> counters = new LinkedHashMap<>();
+    if (arrival.rows.unreadable() != null) {
+      counters.put("rows_with_unreadable_time", Functions.countIf(UNREADABLE));
+    }
+    boolean counted = descriptor.clocks().stream().anyMatch(clock -> clock.unit() != null);
+    counters.put(
+        "rows_with_implausible_time",
+        Functions.countIf(
+            Sql.both(
+                readable(),
+                Sql.either(
+                    EventRows.isImplausible(EVENT),
+                    counted ? Sql.flag("wrong_unit") : DSL.noCondition()))));
+    return counters;
   }
 }

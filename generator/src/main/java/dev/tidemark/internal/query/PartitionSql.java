@@ -1,6 +1,7 @@
 package dev.tidemark.internal.query;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.Descriptor;
@@ -37,13 +38,13 @@ final class PartitionSql {
   }
 
   /** For the descriptor's table, whose partition column is read as its time rule says. */
-  static PartitionSql of(Descriptor descriptor, Row row) {
+  private static PartitionSql of(Descriptor descriptor, Row row) {
     Partition partition = requireNonNull(descriptor.table().partition());
     return new PartitionSql(partition, row, descriptor.partitionClock());
   }
 
   /** The start of the partition that holds a time. */
-  Field<Instant> truncated(Field<Instant> time) {
+  private Field<Instant> truncated(Field<Instant> time) {
     return Times.startOf(partition.granularity(), time, Zone.UTC);
   }
 
@@ -104,5 +105,29 @@ final class PartitionSql {
     return clock != null && clock.unit() != null
         ? Times.epoch(time, clock.unit())
         : Times.stored(time, partition.kind(), zone());
+  }
+
+  /** The descriptor's partitions or shards from the one that holds the start. */
+  static Condition covering(
+      Descriptor descriptor, Row row, Field<Instant> start, @Nullable Field<Instant> end) {
+    return descriptor.shards() == null
+        ? of(descriptor, row).covering(start, end)
+        : new ShardSql(descriptor, row).covering(start, end);
+  }
+
+  /** Selects every row of the descriptor's table. */
+  static Condition everything(Descriptor descriptor, Row row) {
+    return descriptor.shards() == null
+        ? everything(descriptor.table(), row)
+        : ShardSql.all(descriptor, row);
+  }
+
+  /** The start of the descriptor's partition or shard that holds a time. */
+  static Field<Instant> startOfPartition(Descriptor descriptor, Field<Instant> time) {
+    Partition.Shards shards = descriptor.shards();
+    return shards == null
+        ? of(descriptor, Row.T).truncated(time)
+        : Times.safeStartOf(
+            Partition.Granularity.DAY, time, requireNonNullElse(shards.zone(), Zone.UTC));
   }
 }

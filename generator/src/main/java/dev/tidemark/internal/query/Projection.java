@@ -1,9 +1,12 @@
 package dev.tidemark.internal.query;
 
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Expose;
+import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.sql.Functions;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Steps;
@@ -117,5 +120,34 @@ public final class Projection {
 
   Select<?> select() {
     return steps.select(columns()).from(steps.input()).where(steps.filter());
+  }
+
+  /**
+   * A query for each computed column, in order. The first that is wrong names the faulty column.
+   */
+  public static Map<UserSql, String> probes(Descriptor descriptor) {
+    Row row = Row.beside(descriptor.columns());
+    Steps steps =
+        new Steps(
+            row,
+            row.of(Sql.table(descriptor.name())),
+            List.of(row.allExcept(List.of())),
+            PartitionSql.everything(descriptor, row));
+    Map<UserSql, String> probes = new LinkedHashMap<>();
+    for (ComputedColumn computed : descriptor.computed()) {
+      Column column = computed.column();
+      steps.add(
+          "step_" + probes.size(),
+          Map.of(column.name(), Functions.as(column, Sql.value(computed.sql()))));
+      probes.put(
+          computed.sql(),
+          Sql.render(
+              steps
+                  .select(
+                      List.of(
+                          Functions.ifNull(row.column(column.name()), Functions.nullOf(column))))
+                  .from(steps.input())));
+    }
+    return probes;
   }
 }

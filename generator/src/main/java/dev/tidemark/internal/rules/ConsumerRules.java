@@ -26,14 +26,18 @@ final class ConsumerRules {
   private ConsumerRules() {}
 
   static void check(List<BoundConsumer> consumers, Problems problems) {
+    // A consumer that many tables inherit clashes for each of them, but for one cause.
+    Set<String> crowded = new HashSet<>();
     Map<ObjectName, BoundConsumer> writers = new HashMap<>();
     for (BoundConsumer consumer : consumers) {
       BoundConsumer first = writers.putIfAbsent(consumer.target().name(), consumer);
-      if (first != null) {
+      if (first != null
+          && crowded.add(consumer.target().name().datasetName() + ":" + consumer.spec().name())) {
         problems.error(
             consumer.spec().into().at(),
             consumer.target().name().brief() + " is already the target of " + first.address(),
-            "a target has one consumer; for a list of tables, put {table} in 'into'");
+            "a target has one consumer; for a list of tables, put {table}, and {dataset} if needed,"
+                + " in 'into'");
       }
       new CopyRules(consumer, problems).check();
       checkFilter(consumer, problems);

@@ -8,6 +8,7 @@ import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.model.Risk;
 import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.model.Union;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
 import java.util.List;
@@ -18,6 +19,9 @@ public final class ProjectRules {
 
   public static void check(Project project, Problems problems) {
     for (Descriptor descriptor : project.descriptors()) {
+      if (!ShardRules.check(descriptor, problems)) {
+        continue;
+      }
       AddedColumnRules.conflicts(descriptor, descriptor.table().columns()).forEach(problems::add);
       new TimeRules(descriptor, project.timeTravel(descriptor.name()), problems).check();
       warnOfPicoseconds(descriptor, descriptor.table().columns(), problems);
@@ -31,6 +35,7 @@ public final class ProjectRules {
           consumer.spec().into().at(),
           problems);
     }
+    Union.of(project.descriptors()).forEach(union -> UnionRules.check(union, problems));
     ConsumerRules.check(project.consumers(), problems);
   }
 

@@ -5,8 +5,10 @@ import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Health;
 import dev.tidemark.internal.model.LateData;
+import dev.tidemark.internal.model.Loader;
 import dev.tidemark.internal.model.Lookback;
 import dev.tidemark.internal.model.Partition;
+import dev.tidemark.internal.model.Risk;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.value.Durations;
@@ -28,7 +30,10 @@ final class TimeRules {
 
   void check() {
     Partition partition = descriptor.table().partition();
-    if (partition != null && partition.range() == null && descriptor.table().managed()) {
+    if (partition != null
+        && partition.range() == null
+        && partition.shards() == null
+        && descriptor.table().managed()) {
       checkPartitionCount(partition);
     }
     if (descriptor.lateData() != null) {
@@ -73,8 +78,11 @@ final class TimeRules {
       problems.error(
           late.at(),
           "a buffer needs a table that is partitioned by when its rows arrive",
-          "partition by _PARTITIONTIME, the received column or the ingestion column; or write"
-              + " late_data: {buffer: none}");
+          (descriptor.table().managed()
+                  ? "partition by _PARTITIONTIME, the received column or the ingestion column"
+                  : "say under 'partition' how it is partitioned, and if that column is a time of"
+                      + " arrival, name it as ingestion_time or event_time.received")
+              + "; or write late_data: {buffer: none}, which reads the whole table every time");
     }
   }
 
@@ -90,6 +98,16 @@ final class TimeRules {
             "without a lag, a commit that is not yet visible could be missed",
             "keep a lag of at least 15s");
       }
+    }
+    Loader loader = descriptor.table().managed() ? null : Loader.of(descriptor.table().columns());
+    String missed = loader == null ? null : loader.whyAppendsMisses(descriptor.table().columns());
+    if (missed != null) {
+      Risk.MERGED_SOURCE.warn(
+          descriptor.accepted(),
+          problems,
+          appends.at(),
+          missed,
+          "read this table through a view, or have the loader only append");
     }
     warnOfRequiredFilter("APPENDS", appends.at());
   }

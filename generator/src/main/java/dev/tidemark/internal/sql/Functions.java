@@ -193,4 +193,12 @@ public final class Functions {
   public static Field<Long> rowNumber(WindowSpecification window) {
     return Parts.of(Parts.INT64, "ROW_NUMBER() OVER (", window, ")");
   }
+
+  public static Condition matches(Field<String> text, String pattern) {
+    return Parts.condition("REGEXP_CONTAINS(", text, ", " + Literals.string(pattern) + ")");
+  }
+
+  public static Field<String> lastCharacters(Field<String> text, int count) {
+    return Parts.call(Parts.STRING, "RIGHT", text, count);
+  }
 }

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.sql;
 
+import dev.tidemark.internal.syntax.Identifiers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -19,15 +20,20 @@ public final class SelectList {
   /** Without a value, the row's own column of that name is passed on. */
   public void add(String name, @Nullable Field<?> value) {
     if (value == null) {
-      run.add(name);
+      run.add(row.alias() + "." + Identifiers.quote(name));
     } else {
-      fields.addAll(row.columns(run));
+      fields.addAll(Sql.packed(run));
       run.clear();
       fields.add(Sql.as(value, name));
     }
   }
 
   public List<Field<?>> fields() {
-    return Stream.concat(fields.stream(), row.columns(run).stream()).toList();
+    return Stream.concat(fields.stream(), Sql.packed(run).stream()).toList();
+  }
+
+  /** Adds a NULL whose type another query of a UNION gives. */
+  public void addNull(@Nullable String name) {
+    run.add(name == null ? "NULL" : "NULL AS " + Identifiers.quote(name));
   }
 }

@@ -245,4 +245,9 @@ public final class Sql {
   public static Table<?> derived(Select<?> query) {
     return from(Parts.lines(Parts.ANY, "(", List.of(query), ")"));
   }
+
+  /** The rows of a table function for a range. */
+  public static Table<?> call(ObjectName function, Field<Instant> start, Field<Instant> end) {
+    return from(Parts.call(Parts.ANY, Identifiers.quote(function), start, end));
+  }
 }

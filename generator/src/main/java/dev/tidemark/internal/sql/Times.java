@@ -134,4 +134,19 @@ public final class Times {
   static String name(Zone zone) {
     return Literals.string(zone.name());
   }
+
+  /** NULL where that start would lie before the year 1. */
+  public static Field<Instant> safeStartOf(
+      Partition.Granularity unit, Field<Instant> time, Zone zone) {
+    return Parts.call(Parts.TIMESTAMP, "SAFE.TIMESTAMP_TRUNC", time, unit.name(), name(zone));
+  }
+
+  /** How the name of a day's shard ends, after a prefix of letters, digits and underscores. */
+  public static Field<String> suffix(String prefix, Field<LocalDate> day) {
+    return Parts.call(Parts.STRING, "FORMAT_DATE", Literals.string(prefix + "%E4Y%m%d"), day);
+  }
+
+  public static Field<LocalDate> dateOfSuffix(Field<String> suffix) {
+    return Parts.call(Parts.DATE, "SAFE.PARSE_DATE", "'%Y%m%d'", suffix);
+  }
 }

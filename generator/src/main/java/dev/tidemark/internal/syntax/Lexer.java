@@ -30,7 +30,7 @@ public final class Lexer {
       if (Character.isWhitespace(sql.charAt(at))) {
         at++;
       } else {
-        Token token = lexer.tokenAt(at);
+        Token token = lexer.locatedTokenAt(at);
         tokens.add(token);
         at = token.end();
       }
@@ -102,5 +102,13 @@ public final class Lexer {
 
   private Token slice(Token.Kind kind, int start, int end) {
     return new Token(kind, sql.substring(start, end), start, end);
+  }
+
+  private Token locatedTokenAt(int start) {
+    try {
+      return tokenAt(start);
+    } catch (BadValue bad) {
+      throw new BadValue(bad.getMessage(), bad.hint(), start);
+    }
   }
 }

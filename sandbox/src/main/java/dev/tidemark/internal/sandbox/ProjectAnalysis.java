@@ -10,6 +10,7 @@ import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.problem.Source;
 import dev.tidemark.internal.query.BatchQuery;
+import dev.tidemark.internal.query.Projection;
 import dev.tidemark.internal.sandbox.script.Blueprint;
 import dev.tidemark.internal.sandbox.script.Database;
 import dev.tidemark.internal.sandbox.zeta.NotModelled;
@@ -52,10 +53,12 @@ final class ProjectAnalysis {
       try {
         database.analyse(artifact.sql());
       } catch (NotModelled e) {
-        problems.error(
-            origin(artifact),
-            artifact.path() + " can't be analysed. " + e.getMessage(),
-            "leave that out of the template");
+        if (!blameUserSql(artifact, database)) {
+          problems.error(
+              origin(artifact),
+              artifact.path() + " can't be analysed. " + e.getMessage(),
+              "leave that out of the template");
+        }
       } catch (SqlError error) {
         if (!blameUserSql(artifact, database)) {
           report(artifact, error);
@@ -74,14 +77,27 @@ final class ProjectAnalysis {
     for (Map.Entry<UserSql, String> probe : probes(artifact).entrySet()) {
       try {
         database.analyse(probe.getValue());
+      } catch (NotModelled e) {
+        problems.warning(
+            probe.getKey().at(),
+            e.getMessage() + " The SQL that holds this expression is not checked",
+            "BigQuery may well take it, but a test that runs it fails");
+        return true;
       } catch (SqlError error) {
         problems.error(
             probe.getKey().at(),
             "this SQL is not valid: " + error.getMessage(),
             artifact.kind() == Kind.TABLE
                 ? "a default must fit its column's type"
-                : "it sees the source's declared columns, the event time's and committed_at;"
-                    + " describe any other table that it reads, with managed: false");
+                : isComputed(artifact, probe.getKey())
+                    ? "it sees the stored columns and the computed ones before it, and must give"
+                        + " its declared type"
+                    : "it sees the source's declared columns, the event time's and committed_at;"
+                        + " describe any other table that it reads, with managed: false");
+        if (isComputed(artifact, probe.getKey())) {
+          // Whatever is probed later builds on this column, and would fail for the same cause.
+          return true;
+        }
         blamed = true;
       }
     }
@@ -90,6 +106,7 @@ final class ProjectAnalysis {
 
   private Map<UserSql, String> probes(Artifact artifact) {
     Map<UserSql, String> probes = new LinkedHashMap<>();
+    artifact.sources().forEach(source -> probes.putAll(Projection.probes(source)));
     for (BoundConsumer consumer : build.project().consumers()) {
       if (artifact.sources().stream()
           .anyMatch(source -> source.name().equals(consumer.source().name()))) {
@@ -127,5 +144,11 @@ final class ProjectAnalysis {
     return artifact.file().override() == null
         ? artifact.file().at()
         : artifact.file().override().start();
+  }
+
+  private static boolean isComputed(Artifact artifact, UserSql sql) {
+    return artifact.sources().stream()
+        .flatMap(source -> source.computed().stream())
+        .anyMatch(each -> each.sql().equals(sql));
   }
 }

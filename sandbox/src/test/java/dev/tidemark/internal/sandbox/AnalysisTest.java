@@ -61,7 +61,7 @@ class AnalysisTest {
     "amount > 0, amount >, 7:14, Syntax error",
     "amount > 0, amount, 7:14, BOOL",
     "amount * 100, CURRENT_DATE(), 9:16, cannot be inserted into column cents",
-    "amount * 100, SUM(amount), 9:16, neither grouped nor aggregated"
+    "amount * 100, ABS(amount > 0), 9:16, No matching signature"
   })
   void aMistakeInTheUsersSqlPointsAtItsYamlLine(
       String right, String wrong, String position, String message) {

@@ -299,9 +299,9 @@ class LatenessTest extends InBothZones {
       value = {
         "{\"received_at\": \"04/05/2025\"} | rows.jsonl:2:1: error: in received_at, '04/05/2025' is"
             + " not a time",
-        "{\"received_at\": 1746352800000} | could be milliseconds",
+        "{\"received_at\": 1746352800000} | 2025-05-04",
         "{\"received_at\": | rows.jsonl:2:1: error: this is not valid JSON",
-        "id,received_at | not a JSON object",
+        "some text | neither JSON nor CSV",
         "{\"other\": 1} | is this an export of raw.t?",
         "{\"RECEIVED_AT\": \"1.7463528E9\"} | 2025-05-04",
         "[{\"received_at\": \"2025-05-04T19:00:00+09:00\"}] | 2025-05-04"

@@ -73,7 +73,7 @@ final class Queries {
       Pattern.compile("`([^`]+)\\.[^.`]+`")
           .matcher(sql)
           .results()
-          .forEach(name -> locate(name.group(1)));
+          .forEach(name -> locate(name.group(1).replace(".INFORMATION_SCHEMA", "")));
     }
     return state.rows.run(script).values().stream()
         .map(row -> row.get(0).getStringValue())

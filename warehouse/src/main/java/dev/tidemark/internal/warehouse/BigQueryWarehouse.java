@@ -10,7 +10,6 @@ import dev.tidemark.internal.engine.ReportFormat;
 import dev.tidemark.internal.engine.Warehouse;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Name;
-import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.text.Text;
@@ -25,9 +24,9 @@ import dev.tidemark.internal.warehouse.report.JsonPlan;
 import dev.tidemark.internal.warehouse.report.MarkdownPlan;
 import dev.tidemark.internal.warehouse.report.TextPlan;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /** Joins inspection, planning and execution, and turns the service's errors into messages. */
@@ -89,18 +88,20 @@ record BigQueryWarehouse(Client client, Workers workers, Pacer pacer, FrontEnd c
   }
 
   @Override
-  public List<String> tableResources(DatasetName dataset) {
+  public List<String> tableResources(DatasetName dataset, UnaryOperator<List<String>> pick) {
     return explained(
         () -> {
-          List<ObjectName> names =
-              client.metadata().tables(dataset).stream()
-                  .map(
-                      entry ->
-                          dataset.object(
-                              String.valueOf(entry.child("tableReference").text("tableId"))))
-                  .toList();
-          Map<ObjectName, Resource> tables = workers.fetch(names, client.metadata()::table);
-          return tables.values().stream().map(table -> Json.pretty(table.json())).toList();
+          List<String> names =
+              pick.apply(
+                  client.metadata().tables(dataset).stream()
+                      .map(entry -> String.valueOf(entry.child("tableReference").text("tableId")))
+                      .toList());
+          return workers
+              .fetch(names.stream().map(dataset::object).toList(), client.metadata()::table)
+              .values()
+              .stream()
+              .map(table -> Json.pretty(table.json()))
+              .toList();
         });
   }
 

@@ -16,7 +16,6 @@ import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.warehouse.client.Client;
-import dev.tidemark.internal.warehouse.client.ServiceError;
 import dev.tidemark.internal.warehouse.live.Live;
 import dev.tidemark.internal.warehouse.plan.Step;
 import java.util.HashMap;
@@ -59,7 +58,10 @@ final class Inspector {
     Map<DatasetName, Resource> datasets =
         workers.fetch(
             all,
-            name -> ours.contains(name) ? client.metadata().dataset(name) : foreignDataset(name));
+            name ->
+                ours.contains(name)
+                    ? client.metadata().dataset(name)
+                    : SourceSurvey.orNull(() -> client.metadata().dataset(name)));
 
     List<DatasetName> listable = ours.stream().filter(datasets::containsKey).toList();
     Set<Name> described =
@@ -70,25 +72,23 @@ final class Inspector {
     UnaryOperator<ObjectName> spelling = spelling(datasets, described);
     Set<ObjectName> tables = new LinkedHashSet<>();
     project.tables().stream()
-        .filter(table -> !table.managed())
+        .filter(table -> !table.managed() && !table.name().isWildcard())
         .forEach(table -> tables.add(table.name()));
-    workers
-        .fetch(listable, client.metadata()::tables)
-        .forEach(
-            (dataset, listed) -> {
-              for (Resource entry : listed) {
-                ObjectName name =
-                    spelling.apply(
-                        dataset.object(
-                            String.valueOf(entry.child("tableReference").text("tableId"))));
-                // A watermark that is no longer described may be that of a renamed consumer.
-                if (described.contains(name)
-                    || name.name().endsWith("_watermark")
-                    || project.name().equals(entry.child("labels").text(Ownership.LABEL))) {
-                  tables.add(name);
-                }
-              }
-            });
+    Map<DatasetName, List<Resource>> lists = workers.fetch(listable, client.metadata()::tables);
+    lists.forEach(
+        (dataset, listed) -> {
+          for (Resource entry : listed) {
+            ObjectName name =
+                spelling.apply(
+                    dataset.object(String.valueOf(entry.child("tableReference").text("tableId"))));
+            // A watermark that is no longer described may be that of a renamed consumer.
+            if (described.contains(name)
+                || name.name().endsWith("_watermark")
+                || project.name().equals(entry.child("labels").text(Ownership.LABEL))) {
+              tables.add(name);
+            }
+          }
+        });
     // A list does not show a routine's mark, so each one of a kind that could be ours is read.
     Set<Name> wanted = objects.stream().map(Artifact::name).collect(Collectors.toSet());
     Set<ObjectName> routines = new LinkedHashSet<>();
@@ -108,25 +108,17 @@ final class Inspector {
     int total = tables.size() + routines.size();
     Map<ObjectName, Resource> found =
         workers.fetch(tables, name -> counted(client.metadata().table(name), total));
+    SourceSurvey survey = new SourceSurvey(client, workers, project);
+    Map<DatasetName, List<Resource>> sources = survey.list(lists);
+    found.putAll(survey.shards(sources));
     Live live =
         new Live(
             datasets,
             found,
             workers.fetch(routines, name -> counted(client.metadata().routine(name), total)),
-            Set.of());
-    return new Live(datasets, found, live.routines(), changeHistory(project, live));
-  }
-
-  /** Access to a vendor's table need not come with access to its dataset. */
-  private @Nullable Resource foreignDataset(DatasetName name) {
-    try {
-      return client.metadata().dataset(name);
-    } catch (ServiceError error) {
-      if (error.isDenied()) {
-        return null;
-      }
-      throw error;
-    }
+            Set.of(),
+            survey.undescribed(sources, wanted));
+    return live.withChangeHistory(changeHistory(project, live));
   }
 
   private @Nullable Resource counted(@Nullable Resource resource, int total) {
@@ -209,8 +201,9 @@ final class Inspector {
             again(before.datasets(), datasets, client.metadata()::dataset),
             again(before.tables(), changed.apply(Kind.Home.TABLES), client.metadata()::table),
             again(before.routines(), changed.apply(Kind.Home.ROUTINES), client.metadata()::routine),
-            Set.of());
-    return new Live(live.datasets(), live.tables(), live.routines(), changeHistory(project, live));
+            Set.of(),
+            Map.of());
+    return live.withChangeHistory(changeHistory(project, live));
   }
 
   private <K> Map<K, Resource> again(

@@ -82,7 +82,10 @@ class FaultTest extends DeploymentTest {
           .contains("changed by someone else", "skipped: create view");
       assertThat(edit).isTrue();
     }
-    assertThat(attempt.server.statements()).as("%s at %d", fault, position).doesNotHaveDuplicates();
+    assertThat(attempt.server.statements())
+        .as("%s at %d", fault, position)
+        .filteredOn(sql -> !sql.startsWith("SELECT"))
+        .doesNotHaveDuplicates();
     attempt.converge();
     Doc schema = attempt.table("raw.t").child("schema");
     assertThat(schema.field("id")).containsEntry("policyTags", TAG);

@@ -14,6 +14,8 @@ import dev.tidemark.internal.task.ProfileRequest;
 import dev.tidemark.internal.task.RunProfile;
 import dev.tidemark.internal.testserver.Doc;
 import dev.tidemark.internal.testserver.Recorder;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -36,7 +38,7 @@ class ImportAndProfileTest extends DeploymentTest {
     server.sql(
         """
         CREATE TABLE `acme-prod.raw.tracks` (id STRING, received_at TIMESTAMP, uuid_ts TIMESTAMP,
-          original_timestamp STRING, event STRING) PARTITION BY _PARTITIONDATE;
+          original_timestamp STRING, sent_at TIMESTAMP, event STRING) PARTITION BY _PARTITIONDATE;
         CREATE VIEW `acme-prod.raw.tracks_view` AS SELECT id FROM `acme-prod.raw.tracks`
         """);
     server.pageSize(4);
@@ -108,5 +110,35 @@ class ImportAndProfileTest extends DeploymentTest {
         .last()
         .matches(job -> job.child("query").text("maximumBytesBilled").equals("6000000000"));
     assertThat(folder.resolve("report.html")).content().contains("current 7d", "recommended 3d");
+  }
+
+  @Test
+  void aVendorsNewTableIsMentionedWithoutDriftAndASecondImportPicksItUp() throws IOException {
+    server.sql(
+        """
+        CREATE SCHEMA `acme-prod.ga` OPTIONS (location = 'EU');
+        CREATE TABLE `acme-prod.ga.hits_20250101` (received_at TIMESTAMP);
+        CREATE TABLE `acme-prod.ga.hits_20250102` (received_at TIMESTAMP);
+        CREATE TABLE `acme-prod.ga.notes` (note STRING);
+        CREATE TABLE `acme-prod.ga.pages` (id STRING, received_at TIMESTAMP, uuid_ts TIMESTAMP)
+        """);
+    deployment
+        .describe(
+            "{table: ga.hits_*, managed: false, views_in: mart, columns: {name: received_at, type:"
+                + " TIMESTAMP}, partition: {by: _TABLE_SUFFIX}, event_time: {original: none, sent:"
+                + " none}, late_data: {}}")
+        .converge();
+    assertThat(deployment.plan())
+        .contains("No changes", "pages (segment)")
+        .doesNotContain("notes", "hits_2025");
+    Recorder console = new Recorder();
+    Import.run(
+        new ImportRequest(List.of(), "ga", "*s*", null, folder, false),
+        deployment::service,
+        console);
+    assertThat(console.toString()).contains("Left ga.hits_* alone", "Imported 2 tables");
+    server.sql("CREATE VIEW `acme-prod.ga.hits_all` AS SELECT 1 AS one");
+    assertThat(deployment.describe(Files.readString(folder.resolve("tables/t.yaml"))).plan())
+        .contains("hits_all");
   }
 }

@@ -94,7 +94,7 @@ public final class TimelineRun {
    * One INSERT, so one commit. A column that only some rows give takes its default in the others.
    */
   private Rows insert(Timeline.Insert insert) {
-    StoredTable table = database.table(insert.table().toString());
+    StoredTable table = database.tableOrNewShard(insert.table().toString());
     if (table == null) {
       throw new SqlError("Not found: Table " + insert.table());
     }

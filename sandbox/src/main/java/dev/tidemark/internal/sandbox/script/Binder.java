@@ -115,6 +115,10 @@ final class Binder {
               .snapshot(asOf.child("expression"), this)
           + alias;
     }
+    if (name.endsWith("*")) {
+      Wildcards.bind(name, session, scope);
+      return Identifiers.backticks(session.database.qualify(name)) + alias;
+    }
     StoredTable table = session.table(name);
     if (table != null) {
       return stored(table) + alias;

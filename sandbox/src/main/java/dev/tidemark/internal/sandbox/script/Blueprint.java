@@ -10,6 +10,7 @@ import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.Zone;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -77,5 +78,16 @@ public final class Blueprint {
 
   Zone zone() {
     return zone;
+  }
+
+  List<String> namesStartingWith(String prefix) {
+    return names.keySet().stream().filter(name -> name.startsWith(prefix)).toList();
+  }
+
+  @Nullable String wildcardOver(String name) {
+    return names.keySet().stream()
+        .filter(each -> each.endsWith("*") && name.startsWith(each.substring(0, each.length() - 1)))
+        .max(Comparator.comparing(String::length))
+        .orElse(null);
   }
 }

@@ -8,8 +8,10 @@ import dev.tidemark.internal.sandbox.zeta.Tree;
 import dev.tidemark.internal.sandbox.zeta.Zeta;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -139,5 +141,35 @@ public final class Database {
 
   Zone zone() {
     return blueprint.zone();
+  }
+
+  /** The tables that a wildcard with this prefix matches. One matching view fails it. */
+  List<StoredTable> tablesStartingWith(String prefix) {
+    blueprint.namesStartingWith(prefix).forEach(this::resolve);
+    definitions.forEach(
+        (name, definition) -> {
+          if (name.startsWith(prefix) && definition.is("CreateViewStatement")) {
+            throw new SqlError("Views cannot be queried through prefix. First view " + name);
+          }
+        });
+    return tables.values().stream()
+        .filter(table -> table.name.startsWith(prefix) && !table.name.endsWith("*"))
+        .sorted(Comparator.comparing(table -> table.name))
+        .toList();
+  }
+
+  /** The empty table with the declared columns of the shards that this name belongs to, if any. */
+  @Nullable StoredTable patternOf(String name) {
+    String wildcard = blueprint.wildcardOver(name);
+    return wildcard == null ? null : table(wildcard);
+  }
+
+  /** The table to insert into. A shard is created by its first rows. */
+  public @Nullable StoredTable tableOrNewShard(String name) {
+    StoredTable pattern = table(name) == null ? patternOf(name) : null;
+    if (pattern != null) {
+      put(new StoredTable(name, pattern.schema, now));
+    }
+    return table(name);
   }
 }

@@ -53,6 +53,9 @@ final class Session {
   }
 
   StoredTable existingTable(String name) {
+    if (name.endsWith("*")) {
+      throw new SqlError("A wildcard table can only be queried as it is now: " + name);
+    }
     StoredTable table = table(name);
     if (table == null) {
       throw new SqlError("Not found: Table " + name);

@@ -48,6 +48,10 @@ public final class Zeta {
   private static final ZetaSqlLocalServiceGrpc.ZetaSqlLocalServiceBlockingStub SERVICE =
       ZetaSqlLocalServiceGrpc.newBlockingStub(new JniChannelProvider().newChannel())
           .withMaxInboundMessageSize(Integer.MAX_VALUE);
+  private static final List<LanguageFeature> PICOSECONDS =
+      List.of(LanguageFeature.FEATURE_TIMESTAMP_PRECISION, LanguageFeature.FEATURE_TIMESTAMP_PICOS);
+  private static final Pattern PRECISE_TIMESTAMP =
+      Pattern.compile("(?i)TIMESTAMP\\s*\\(\\s*\\d+\\s*\\)");
   private static final LanguageOptionsProto LANGUAGE = language();
   private static final AnalyzerOptionsProto OPTIONS =
       AnalyzerOptionsProto.newBuilder()
@@ -89,13 +93,13 @@ public final class Zeta {
         SERVICE.getLanguageOptions(
             LocalService.LanguageOptionsRequest.newBuilder().setMaximumFeatures(true).build());
     Set<LanguageFeature> features = EnumSet.copyOf(most.getEnabledLanguageFeaturesList());
+    // BigQuery refuses a seventh fractional digit.
     features.remove(LanguageFeature.FEATURE_TIMESTAMP_NANOS);
+    features.removeAll(PICOSECONDS);
     features.addAll(
         List.of(
             LanguageFeature.FEATURE_CREATE_VIEWS_WITH_COLUMN_OPTIONS,
             LanguageFeature.FEATURE_COLLATION_SUPPORT,
-            LanguageFeature.FEATURE_TIMESTAMP_PRECISION,
-            LanguageFeature.FEATURE_TIMESTAMP_PICOS,
             LanguageFeature.FEATURE_ALTER_COLUMN_SET_DATA_TYPE));
     return most.toBuilder()
         .clearEnabledLanguageFeatures()
@@ -133,6 +137,12 @@ public final class Zeta {
             .setSqlStatement(sql)
             .setOptions(options(scope))
             .setDescriptorPoolList(POOLS);
+    if (PRECISE_TIMESTAMP.matcher(sql).find()) {
+      request
+          .getOptionsBuilder()
+          .getLanguageOptionsBuilder()
+          .addAllEnabledLanguageFeatures(PICOSECONDS);
+    }
     if (scope.isEmpty()) {
       request.setRegisteredCatalogId(FUNCTIONS_ONLY);
     } else {
@@ -237,6 +247,7 @@ public final class Zeta {
       if (code != Status.Code.INVALID_ARGUMENT && code != Status.Code.OUT_OF_RANGE) {
         throw new NotModelled("this, as its engine says: " + message);
       }
+      LackingFunctions.refuse(message);
       Matcher position = POSITION.matcher(message);
       int line = position.find() ? Integer.parseInt(position.group(1)) : 0;
       throw new SqlError(position.replaceAll(""), line);

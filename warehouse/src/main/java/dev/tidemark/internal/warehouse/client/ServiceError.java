@@ -89,7 +89,7 @@ public final class ServiceError extends RuntimeException {
   }
 
   /** A 404 without BigQuery's own reason comes from something on the way, and says nothing. */
-  boolean isNotFound() {
+  public boolean isNotFound() {
     return reason.equals("notFound");
   }
 

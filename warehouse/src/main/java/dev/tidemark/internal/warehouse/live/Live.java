@@ -3,6 +3,7 @@ package dev.tidemark.internal.warehouse.live;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Preset;
 import dev.tidemark.internal.rest.Resource;
 import java.util.Map;
 import java.util.Set;
@@ -13,12 +14,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param tables tables and views
  * @param changeHistory the tables that have it on, among those that were asked about
+ * @param undescribed tables beside the sources that look like a vendor's, and that no descriptor
+ *     has
  */
 public record Live(
     Map<DatasetName, Resource> datasets,
     Map<ObjectName, Resource> tables,
     Map<ObjectName, Resource> routines,
-    Set<ObjectName> changeHistory) {
+    Set<ObjectName> changeHistory,
+    Map<ObjectName, Preset> undescribed) {
+  public Live withChangeHistory(Set<ObjectName> enabled) {
+    return new Live(datasets, tables, routines, enabled, undescribed);
+  }
 
   /** Where the object's dataset is; null if neither exists. */
   public @Nullable String location(Name name) {

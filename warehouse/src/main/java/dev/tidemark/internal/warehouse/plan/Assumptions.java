@@ -37,6 +37,15 @@ final class Assumptions {
 
   /** {@code asDeclared} is true if this plan makes the table match its descriptor anyway. */
   void check(Resource live, boolean asDeclared, boolean consumed) {
+    if (descriptor.shards() != null && !new TableResource(live).type().equals("TABLE")) {
+      findings.refuse(
+          Refusal.Reason.OTHER_KIND,
+          "It matches "
+              + live.child("tableReference").text("tableId")
+              + ", which is not a table, so every query on it fails.",
+          "Move that object to another dataset, or rename it.");
+      return;
+    }
     if (!asDeclared) {
       checkStorage(live);
       checkColumns(consumed);
@@ -73,7 +82,8 @@ final class Assumptions {
   private void checkStorage(Resource live) {
     Partitioning current = new TableResource(live).partitioning();
     Partition partition = descriptor.table().partition();
-    if ((partition != null || new TableResource(live).requiresFilter())
+    if (descriptor.shards() == null
+        && (partition != null || new TableResource(live).requiresFilter())
         && !current.equals(Partitioning.of(partition))) {
       findings.refuse(
           Refusal.Reason.OTHER_PARTITIONING,
@@ -89,6 +99,9 @@ final class Assumptions {
   private void checkColumns(boolean consumed) {
     Set<String> faults = new LinkedHashSet<>();
     for (ColumnRef used : descriptor.referencedColumns()) {
+      if (descriptor.table().column(used.root()) == null) {
+        continue;
+      }
       Column found = byName.get(Text.lower(used.root()));
       for (int i = 1; found != null && i < used.path().size(); i++) {
         found = Column.find(found.fields(), used.path().get(i));
@@ -99,12 +112,15 @@ final class Assumptions {
         descriptor.expose().columns().stream()
             .map(Text::lower)
             .collect(Collectors.toCollection(HashSet::new));
+    descriptor.columnsInUse().forEach(column -> named.add(Text.lower(column.name())));
     if (descriptor.eventTime() != null) {
       named.add(Text.lower(descriptor.eventTime().names().time()));
     }
     for (Column column : descriptor.table().columns()) {
       Column found = byName.get(Text.lower(column.name()));
-      if (consumed || (found == null && named.contains(Text.lower(column.name())))) {
+      if (consumed
+          || (descriptor.union() != null && descriptor.expose().shows(column.name()))
+          || (found == null && named.contains(Text.lower(column.name())))) {
         compare(column, found, column.name(), faults);
       }
     }

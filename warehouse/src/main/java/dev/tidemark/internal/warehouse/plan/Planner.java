@@ -1,9 +1,14 @@
 package dev.tidemark.internal.warehouse.plan;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.Kind;
+import dev.tidemark.internal.engine.Flag;
 import dev.tidemark.internal.engine.PlanOptions;
+import dev.tidemark.internal.importer.Shards;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.DatasetName;
@@ -12,9 +17,9 @@ import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.problem.Failure;
+import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.warehouse.live.Live;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -76,6 +81,7 @@ public final class Planner {
     chosen.forEach(this::compare);
     checkPreconditions(chosen, consumers);
     project.consumers().forEach(consumer -> checkConsumer(consumer, selection));
+    mentionUndescribed();
     return new Plan(
         project,
         options,
@@ -94,11 +100,10 @@ public final class Planner {
             .map(each -> each.name().datasetName())
             .collect(Collectors.toCollection(HashSet::new));
     needed.removeAll(live.datasets().keySet());
-    return build.artifacts().stream()
+    return build.deployed().stream()
         .filter(
             selected.or(
                 each -> each.kind() == Kind.DATASET && needed.contains(each.name().datasetName())))
-        .sorted(Comparator.comparing(Artifact::kind))
         .toList();
   }
 
@@ -230,5 +235,37 @@ public final class Planner {
     Findings findings = new Findings(object, options);
     all.add(findings);
     return findings;
+  }
+
+  /**
+   * A vendor adds a table for each new kind of event. That is worth knowing, but it is not drift.
+   */
+  private void mentionUndescribed() {
+    live.undescribed().keySet().stream()
+        .collect(
+            Collectors.groupingBy(ObjectName::datasetName, LinkedHashMap::new, Collectors.toList()))
+        .forEach(
+            (dataset, tables) ->
+                about(dataset)
+                    .warn(
+                        "It has tables that no descriptor has, and that look like a preset's: "
+                            + Text.abbreviate(
+                                tables.stream()
+                                    .map(
+                                        table ->
+                                            Shards.family(table.name())
+                                                + " ("
+                                                + requireNonNull(live.undescribed().get(table))
+                                                    .keyword()
+                                                + ")")
+                                    .distinct()
+                                    .sorted()
+                                    .collect(joining(", ")),
+                                400)
+                            + ". To add them, run import with "
+                            + options.spelling().apply(Flag.DATASET)
+                            + "="
+                            + dataset
+                            + "."));
   }
 }

@@ -1,12 +1,14 @@
-package dev.tidemark.internal.profile;
+package dev.tidemark.internal.rows;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.syntax.Identifiers;
+import dev.tidemark.internal.syntax.Literals;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -59,7 +61,7 @@ public record ExportedRows(
       List<@Nullable String> row = rows.get(i);
       List<@Nullable String> cells = new ArrayList<>();
       Arrays.stream(keyCells).forEach(cell -> cells.add(row.get(cell)));
-      int hash = cells.isEmpty() || cells.contains(null) ? i : cells.hashCode();
+      int hash = cells.stream().allMatch(Objects::isNull) ? i : cells.hashCode();
       parts
           .computeIfAbsent(new SplittableRandom(hash).nextInt(count), unused -> new ArrayList<>())
           .add(row);
@@ -76,6 +78,15 @@ public record ExportedRows(
             + "), "
             + (partition == null ? Partition.Granularity.DAY : partition.granularity())
             + ", 'UTC')";
+    if (descriptor.shards() != null) {
+      return "(SELECT "
+          + fields(List.of())
+          + ", c"
+          + columns.size()
+          + " AS "
+          + Partition.SUFFIX
+          + " FROM tidemark_input)";
+    }
     return "(SELECT "
         + fields(List.of())
         + ", "
@@ -90,13 +101,7 @@ public record ExportedRows(
     for (int i = 0; i < columns.size(); i++) {
       List<String> path = columns.get(i).path();
       if (path.size() > parent.size() && path.subList(0, parent.size()).equals(parent)) {
-        TypeKind kind = columns.get(i).kind();
-        String leaf =
-            kind.isCalendar()
-                ? (kind == TypeKind.TIMESTAMP
-                    ? "TIMESTAMP(c" + i + ")"
-                    : kind + "(TIMESTAMP(c" + i + "), 'UTC')")
-                : kind == TypeKind.INT64 ? "SAFE_CAST(c" + i + " AS INT64)" : "c" + i;
+        String leaf = typed("c" + i, columns.get(i).column(), 1);
         fields.put(
             path.get(parent.size()),
             path.size() == parent.size() + 1
@@ -107,5 +112,71 @@ public record ExportedRows(
     return fields.entrySet().stream()
         .map(field -> field.getValue() + " AS " + Identifiers.quote(field.getKey()))
         .collect(joining(", "));
+  }
+
+  /** True if copies may be in different parts, since only the engine can work their key out. */
+  public boolean missesCopies() {
+    return descriptor.dedupe() != null
+        && parts().size() > 1
+        && descriptor.dedupe().key().stream()
+            .noneMatch(part -> columns.stream().anyMatch(part::isSameAs));
+  }
+
+  /** A value of the column's type from its text, which is JSON for an array or a STRUCT. */
+  private static String typed(String text, Column column, int depth) {
+    if (column.isRepeated()) {
+      String item = "item" + depth;
+      return "ARRAY(SELECT "
+          + element(item, "$", column, depth)
+          + " FROM UNNEST(JSON_QUERY_ARRAY("
+          + text
+          + ")) AS "
+          + item
+          + " WITH OFFSET AS place ORDER BY place)";
+    }
+    return switch (column.kind()) {
+      case STRING -> text;
+      case STRUCT -> element(text, "$", column, depth);
+      case JSON ->
+          "IFNULL(SAFE.PARSE_JSON("
+              + text
+              + ", wide_number_mode => 'round'), TO_JSON("
+              + text
+              + "))";
+      case BYTES -> "SAFE.FROM_BASE64(" + text + ")";
+      case TIMESTAMP -> "SAFE_CAST(" + text + " AS TIMESTAMP)";
+      case DATE, DATETIME -> column.kind() + "(SAFE_CAST(" + text + " AS TIMESTAMP), 'UTC')";
+      case GEOGRAPHY -> "CAST(NULL AS GEOGRAPHY)";
+      default -> "SAFE_CAST(" + text + " AS " + column.type().withoutParameters() + ")";
+    };
+  }
+
+  private static String element(String json, String path, Column column, int depth) {
+    if (column.kind() != TypeKind.STRUCT) {
+      Column one =
+          Column.of(column.name(), column.type(), Column.Mode.NULLABLE, List.of(), column.at());
+      return typed(
+          (column.kind() == TypeKind.JSON ? "JSON_QUERY(" : "JSON_VALUE(")
+              + json
+              + ", "
+              + Literals.string(path)
+              + ")",
+          one,
+          depth);
+    }
+    return column.fields().stream()
+        .map(
+            field -> {
+              String inner = path + ".\"" + field.name() + "\"";
+              return (field.isRepeated()
+                      ? typed(
+                          "JSON_QUERY(" + json + ", " + Literals.string(inner) + ")",
+                          field,
+                          depth + 1)
+                      : element(json, inner, field, depth))
+                  + " AS "
+                  + Identifiers.quote(field.name());
+            })
+        .collect(joining(", ", "STRUCT(", ")"));
   }
 }

@@ -5,7 +5,7 @@
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
 <link rel="icon" href="data:,">
-<title>{{title}}</title>
+<title>${title}</title>
 <style>
   :root { --ink: #1c2733; --soft: #5b6877; --line: #dfe5eb; --page: #fff; --panel: #eef6f7; --tide: #0b7285; --now: #c2410c; }
   @media (prefers-color-scheme: dark) {
@@ -44,13 +44,29 @@
 </head>
 <body>
 <header>
-<h1>{{title}}</h1>
-<p>{{subtitle}}</p>
+<h1>${title}</h1>
+<p>${subtitle}</p>
 </header>
 <div class="advice">
-{{advice}}
+<#list advice as sentence>
+<p>${sentence}</p>
+</#list>
 </div>
-{{sections}}
+<#list sections as section>
+<section>
+<h2>${section.heading}</h2>
+${section.chart?no_esc}
+<#list section.figures>
+<details><summary>Figures</summary>
+<table>
+<#items as row>
+<tr><#list row as cell><#if row?is_first><th>${cell}</th><#else><td>${cell}</td></#if></#list></tr>
+</#items>
+</table>
+</details>
+</#list>
+</section>
+</#list>
 <footer>Arrival is the value that the range function filters on. Under ingestion-time partitioning that is the start of a
 row's partition, so it can come before the event. Percentiles are at most 2% or 1 ms above the exact ones. Delays
 off the end of an axis are drawn on it.</footer>

@@ -1,0 +1,69 @@
+package dev.tidemark.internal.query;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.Union;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.SelectList;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Structs;
+import dev.tidemark.internal.text.Text;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jooq.Record;
+import org.jooq.Select;
+import org.jooq.Table;
+import org.jooq.impl.DSL;
+
+/** The queries that put the objects of a union's members end to end. */
+public final class UnionQueries {
+  private UnionQueries() {}
+
+  public static String ofViews(Union union, String suffix, int maxLength) {
+    return fitted(union, member -> Sql.table(member.stem().withSuffix(suffix)), maxLength);
+  }
+
+  public static String between(Union union, int maxLength) {
+    return fitted(
+        union,
+        member -> Sql.call(member.stem().routine("between"), EventQueries.START, EventQueries.END),
+        maxLength);
+  }
+
+  /** Naming each NULL helps a reviewer, but in a wide union that is most of the text. */
+  private static String fitted(Union union, Function<Descriptor, Table<?>> object, int maxLength) {
+    String readable = render(union, object, true);
+    return readable.length() <= maxLength ? readable : render(union, object, false);
+  }
+
+  private static String render(
+      Union union, Function<Descriptor, Table<?>> object, boolean namesNulls) {
+    List<Column> columns = union.columns();
+    Select<Record> all = null;
+    for (Descriptor member : union.members()) {
+      Row row = Row.beside(columns);
+      Map<String, Column> own = Column.index(Union.columnsOf(member));
+      SelectList list = new SelectList(row);
+      list.add(Union.SOURCE_TABLE, Sql.string(member.table().id().written().brief()));
+      for (Column column : columns) {
+        Column same = own.get(Text.lower(column.name()));
+        if (same == null) {
+          // The first query names the columns. Some later one gives each NULL its type.
+          list.addNull(all == null || namesNulls ? column.name() : null);
+        } else {
+          list.add(
+              column.name(),
+              column.fields().isEmpty()
+                  ? null
+                  : Structs.reshaped(row, /* column= */ same, /* shape= */ column));
+        }
+      }
+      Select<Record> rows = DSL.select(list.fields()).from(row.of(object.apply(member)));
+      all = all == null ? rows : all.unionAll(rows);
+    }
+    return Sql.render(requireNonNull(all));
+  }
+}

@@ -1,0 +1,2 @@
+<#include "/builtin/_parts.ftl">
+<@range_function/>
