@@ -33,6 +33,7 @@
     <module>samples/mobile</module>
     <module>samples/ga4</module>
     <module>samples/pubsub</module>
+    <module>samples/revenue</module>
   </modules>
 
   <properties>

@@ -1,2 +1,2 @@
 // The test server needs ZetaSQL.
-dev.tidemark.internal.engine.Platform.hasNativeEngine()
+dev.tidemark.internal.engine.Platform.hasEngine()

@@ -51,21 +51,23 @@ class RisksTest {
       quoteCharacter = '"',
       textBlock =
           """
-              hidden_column | as: happened_at | {table: raw.t, ACCEPT columns: [{name: timestamp, type: FLOAT64}, {name: received_at, type: TIMESTAMP}], EVENTS}
-              merged_source | only append | {table: raw.t, ACCEPT managed: false, columns: {name: _fivetran_synced, type: TIMESTAMP}, appends: {}}
+                hidden_column | as: happened_at | {table: raw.t, ACCEPT columns: [{name: timestamp, type: FLOAT64}, {name: received_at, type: TIMESTAMP}], EVENTS}
+                merged_source | only append | {table: raw.t, ACCEPT managed: false, columns: {name: _fivetran_synced, type: TIMESTAMP}, appends: {}}
+            rollup_full_scan | partition_by: event_time | {table: raw.t, ACCEPT COLUMNS, EVENTS, appends: {consumers: {name: c, into: mart.u, rollups: {into: mart.r, measures: {name: m, type: FLOAT64, sql: AVG(n)}}}}}
+          rollup_lookup | 'select' | {table: raw.t, ACCEPT COLUMNS, EVENTS, appends: {consumers: {name: c, into: mart.u, partition_by: event_time, rollups: {into: mart.r, where: id IN (SELECT id FROM ref('mart.vip')), measures: {name: m, type: INT64, sql: SUM(n)}}}}} --- {table: mart.vip, COLUMNS}
           picoseconds | use TIMESTAMP | {table: raw.t, ACCEPT columns: {name: at, type: TIMESTAMP(12)}}
-              where_on_commit_time | start: now | {table: raw.t, COLUMNS, appends: {consumers: {ACCEPT name: c, into: mart.u, where: committed_at >= '2025-01-01'}}}
-              where_on_commit_time | stored time | {table: raw.t, COLUMNS, dedupe: {key: id}, appends: {consumers: {ACCEPT name: c, into: mart.u, start: now, where: t.committed_at > '2025-01-01'}}}
-              where_before_dedupe | in a view | {table: raw.t, ACCEPT COLUMNS, dedupe: {key: id, keep: last}, appends: {consumers: {name: c, into: mart.u, where: n > 0}}}
-              first_delivered_wins | keep: last | {table: raw.t, ACCEPT COLUMNS, EVENTS, late_data: {}, dedupe: {key: id, order_by: n}, appends: {consumers: {name: c, into: mart.u}}}
-              narrow_search | within: 30d | {table: raw.t, ACCEPT COLUMNS, EVENTS, late_data: {buffer: 30d}, dedupe: {key: id}, appends: {consumers: {name: c, into: mart.u}}}
-              narrow_search | dedupe.within | {table: raw.t, ACCEPT COLUMNS, dedupe: {key: id}, appends: {consumers: {name: c, into: mart.u}}} --- {table: mart.u, COLUMNS, partition: {expire_after: 2d}}
-              redelivery | dedupe: {key: [id], keep: last} | {table: raw.t, COLUMNS, dedupe: {key: id, keep: last}, appends: {consumers: {name: c, into: mart.u}}} --- {table: mart.u, ACCEPT COLUMNS, appends: {consumers: {name: d, into: mart.v}}}
-              redelivery | keep: last | {table: raw.t, COLUMNS, dedupe: {key: id, keep: last}, appends: {consumers: {name: c, into: mart.u}}} --- {table: mart.u, ACCEPT COLUMNS, dedupe: {key: id}, appends: {consumers: {name: d, into: mart.v}}}
-              redelivery | dedupe | {table: raw.t, COLUMNS, appends: {consumers: {name: c, into: mart.u}}} --- {table: mart.u, ACCEPT COLUMNS, appends: {consumers: {name: d, into: mart.v}}}
-              fixed_table_name | ref('mart.fx') | {table: raw.t, ACCEPT COLUMNS, appends: {consumers: {name: c, into: mart.u, where: n IN (SELECT n FROM mart.fx)}}} --- {table: mart.fx, COLUMNS}
-              fixed_table_name | ref('mart.fx') | {table: raw.t, ACCEPT COLUMNS, appends: {consumers: {name: c, into: mart.u, where: n IN (SELECT n FROM `acme-prod`.mart.fx)}}} --- {table: mart.fx, COLUMNS}
-              fixed_table_name | describe that table | {table: raw.t, ACCEPT COLUMNS, appends: {consumers: {name: c, into: mart.u, where: n IN (SELECT n FROM acme-prod.mart.other)}}}
+                where_on_commit_time | start: now | {table: raw.t, COLUMNS, appends: {consumers: {ACCEPT name: c, into: mart.u, where: committed_at >= '2025-01-01'}}}
+                where_on_commit_time | stored time | {table: raw.t, COLUMNS, dedupe: {key: id}, appends: {consumers: {ACCEPT name: c, into: mart.u, start: now, where: t.committed_at > '2025-01-01'}}}
+                where_before_dedupe | in a view | {table: raw.t, ACCEPT COLUMNS, dedupe: {key: id, keep: last}, appends: {consumers: {name: c, into: mart.u, where: n > 0}}}
+                first_delivered_wins | keep: last | {table: raw.t, ACCEPT COLUMNS, EVENTS, late_data: {}, dedupe: {key: id, order_by: n}, appends: {consumers: {name: c, into: mart.u}}}
+                narrow_search | within: 30d | {table: raw.t, ACCEPT COLUMNS, EVENTS, late_data: {buffer: 30d}, dedupe: {key: id}, appends: {consumers: {name: c, into: mart.u}}}
+                narrow_search | dedupe.within | {table: raw.t, ACCEPT COLUMNS, dedupe: {key: id}, appends: {consumers: {name: c, into: mart.u}}} --- {table: mart.u, COLUMNS, partition: {expire_after: 2d}}
+                redelivery | dedupe: {key: [id], keep: last} | {table: raw.t, COLUMNS, dedupe: {key: id, keep: last}, appends: {consumers: {name: c, into: mart.u}}} --- {table: mart.u, ACCEPT COLUMNS, appends: {consumers: {name: d, into: mart.v}}}
+                redelivery | keep: last | {table: raw.t, COLUMNS, dedupe: {key: id, keep: last}, appends: {consumers: {name: c, into: mart.u}}} --- {table: mart.u, ACCEPT COLUMNS, dedupe: {key: id}, appends: {consumers: {name: d, into: mart.v}}}
+                redelivery | dedupe | {table: raw.t, COLUMNS, appends: {consumers: {name: c, into: mart.u}}} --- {table: mart.u, ACCEPT COLUMNS, appends: {consumers: {name: d, into: mart.v}}}
+                fixed_table_name | ref('mart.fx') | {table: raw.t, ACCEPT COLUMNS, appends: {consumers: {name: c, into: mart.u, where: n IN (SELECT n FROM mart.fx)}}} --- {table: mart.fx, COLUMNS}
+                fixed_table_name | ref('mart.fx') | {table: raw.t, ACCEPT COLUMNS, appends: {consumers: {name: c, into: mart.u, where: n IN (SELECT n FROM `acme-prod`.mart.fx)}}} --- {table: mart.fx, COLUMNS}
+                fixed_table_name | describe that table | {table: raw.t, ACCEPT COLUMNS, appends: {consumers: {name: c, into: mart.u, where: n IN (SELECT n FROM acme-prod.mart.other)}}}
           """)
   void aRiskGetsAWarningThatNamesItsFixUntilItIsAccepted(
       String risk, String fix, String descriptors) {

@@ -15,6 +15,7 @@ BEGIN
   DECLARE tidemark_stop TIMESTAMP
     DEFAULT TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
   DECLARE tidemark_watermark, tidemark_start, tidemark_end, tidemark_from, tidemark_to TIMESTAMP;
+  DECLARE tidemark_read, tidemark_written INT64;
   DECLARE tidemark_recovery STRING DEFAULT ' To catch up by key, run events_hourly_catch_up.sql.'
     || ' To rebuild, empty acme-prod.mart.events and run:'
     || ' UPDATE `acme-prod.mart.events_hourly_watermark` SET watermark = NULL, created_at = CURRENT_TIMESTAMP() WHERE TRUE';
@@ -62,36 +63,39 @@ BEGIN
         t._CHANGE_TIMESTAMP AS committed_at
       FROM APPENDS(TABLE `acme-prod.raw.events`, tidemark_start, tidemark_end) AS t;
     END IF;
+    SET (tidemark_read, tidemark_written) = ((SELECT COUNT(*) FROM tidemark_source), 0);
 
-    -- What happens to each row.
-    CREATE OR REPLACE TEMP TABLE tidemark_batch AS
-    WITH
-      timed AS (
-        SELECT
-          t.*,
-          -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
-          IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
-            SAFE.TIMESTAMP_SUB(t.received_at,
-              INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND), NULL) AS tidemark_corrected,
-          -- The time by the device's own clock, where that is to be trusted.
-          IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
-            t.original_timestamp, NULL) AS tidemark_uncorrected
-        FROM tidemark_source AS t
-      )
-    SELECT
-      t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties,
-      t.context, t.items, t.schema_version, t.ingested_at,
-      COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
-      t.committed_at
-    FROM timed AS t
-    QUALIFY t.id IS NULL OR ROW_NUMBER() OVER (
-        PARTITION BY t.id
-        ORDER BY
-          t.received_at NULLS LAST,
-          t.ingested_at NULLS LAST,
-          COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST,
-          t.committed_at NULLS LAST
-      ) = 1;
+    IF tidemark_read > 0 THEN
+      -- What happens to each row.
+      CREATE OR REPLACE TEMP TABLE tidemark_batch AS
+      WITH
+        timed AS (
+          SELECT
+            t.*,
+            -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
+            IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
+              SAFE.TIMESTAMP_SUB(t.received_at,
+                INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND), NULL) AS tidemark_corrected,
+            -- The time by the device's own clock, where that is to be trusted.
+            IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
+              t.original_timestamp, NULL) AS tidemark_uncorrected
+          FROM tidemark_source AS t
+        )
+      SELECT
+        t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties,
+        t.context, t.items, t.schema_version, t.ingested_at,
+        COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
+        t.committed_at
+      FROM timed AS t
+      QUALIFY t.id IS NULL OR ROW_NUMBER() OVER (
+          PARTITION BY t.id
+          ORDER BY
+            t.received_at NULLS LAST,
+            t.ingested_at NULLS LAST,
+            COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST,
+            t.committed_at NULLS LAST
+        ) = 1;
+    END IF;
 
     -- The rest delivers the batch exactly once.
     -- A recreated source would replay its rows. Asking after the staging can't miss a recreation.
@@ -101,17 +105,6 @@ BEGIN
       RAISE USING MESSAGE =
         'raw.events:hourly stopped: its source was recreated after the watermark.' || tidemark_recovery;
     END IF;
-    -- These of the target's partitions are searched for copies. A row without that time counts as new.
-    SET (tidemark_from, tidemark_to) = (
-      SELECT AS STRUCT
-        IFNULL(SAFE.TIMESTAMP_SUB(earliest, INTERVAL 7 DAY), TIMESTAMP '0001-01-01 00:00:00+00'),
-        IFNULL(SAFE.TIMESTAMP_ADD(latest, INTERVAL 7 DAY), TIMESTAMP '9999-12-31 23:59:59.999999+00')
-      FROM (
-        SELECT
-          IFNULL(MIN(IFNULL(tidemark_batch.received_at, tidemark_end)), tidemark_end) AS earliest,
-          IFNULL(MAX(IFNULL(tidemark_batch.received_at, tidemark_end)), tidemark_end) AS latest
-        FROM tidemark_batch
-      ));
 
     BEGIN TRANSACTION;
     BEGIN
@@ -136,18 +129,36 @@ BEGIN
         END IF;
       END IF;
 
-      INSERT INTO `acme-prod.mart.events` (
-        id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items,
-        schema_version, ingested_at, timestamp, committed_at
-      )
-      SELECT *
-      FROM tidemark_batch
-      WHERE NOT EXISTS (
-        SELECT 1
-        FROM `acme-prod.mart.events` AS tidemark_target
-        WHERE (tidemark_target.received_at BETWEEN tidemark_from AND tidemark_to OR tidemark_target.received_at IS NULL)
-          AND tidemark_target.id = tidemark_batch.id
-      );
+      IF tidemark_read > 0 THEN
+        -- These of the target's partitions are searched for copies. A row without that time counts as new.
+        SET (tidemark_from, tidemark_to) = (
+          SELECT AS STRUCT
+            IFNULL(SAFE.TIMESTAMP_SUB(earliest, INTERVAL 7 DAY), TIMESTAMP '0001-01-01 00:00:00+00'),
+            IFNULL(SAFE.TIMESTAMP_ADD(latest, INTERVAL 7 DAY), TIMESTAMP '9999-12-31 23:59:59.999999+00')
+          FROM (
+            SELECT
+              IFNULL(MIN(IFNULL(tidemark_batch.received_at, tidemark_end)), tidemark_end) AS earliest,
+              IFNULL(MAX(IFNULL(tidemark_batch.received_at, tidemark_end)), tidemark_end) AS latest
+            FROM tidemark_batch
+          ));
+        INSERT INTO `acme-prod.mart.events` (
+          id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items,
+          schema_version, ingested_at, timestamp, committed_at
+        )
+        SELECT *
+        FROM tidemark_batch
+        WHERE NOT EXISTS (
+          SELECT 1
+          FROM `acme-prod.mart.events` AS tidemark_target
+          WHERE (tidemark_target.received_at BETWEEN tidemark_from AND tidemark_to OR tidemark_target.received_at IS NULL)
+            AND tidemark_target.id = tidemark_batch.id
+        );
+        SET tidemark_written = @@row_count;
+      END IF;
+
+      INSERT INTO `acme-prod.mart.events_hourly_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind)
+      VALUES (tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
+        IF(tidemark_watermark IS NULL, 'backfill', 'append'));
       COMMIT TRANSACTION;
     EXCEPTION WHEN ERROR THEN
       BEGIN
@@ -158,8 +169,8 @@ BEGIN
       RAISE;
     END;
 
-    DROP TABLE tidemark_source;
-    DROP TABLE tidemark_batch;
     SET (tidemark_watermark, tidemark_start) = (tidemark_end, tidemark_end);
   END WHILE;
+  DROP TABLE IF EXISTS tidemark_source;
+  DROP TABLE IF EXISTS tidemark_batch;
 END;

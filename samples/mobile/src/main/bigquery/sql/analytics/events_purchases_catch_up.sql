@@ -7,7 +7,7 @@
 
 DECLARE tidemark_end TIMESTAMP DEFAULT TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
 DECLARE tidemark_watermark TIMESTAMP DEFAULT (SELECT watermark FROM `acme-prod.mart.events_purchases_watermark`);
-DECLARE tidemark_keyless INT64;
+DECLARE tidemark_keyless, tidemark_read, tidemark_written INT64;
 
 ASSERT IFNULL(tidemark_watermark < tidemark_end, TRUE) AS 'There is nothing to catch up with.';
 ASSERT tidemark_end > (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'events')
@@ -60,6 +60,7 @@ SET tidemark_keyless = (
   SELECT COUNT(*) AS rows_without_key
   FROM tidemark_batch
   WHERE tidemark_batch.id IS NULL);
+SET tidemark_read = (SELECT COUNT(*) FROM tidemark_batch);
 
 BEGIN TRANSACTION;
 BEGIN
@@ -82,6 +83,11 @@ BEGIN
           (tidemark_target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR tidemark_target.received_at IS NULL)
         AND tidemark_target.id = tidemark_batch.id
     );
+  SET tidemark_written = @@row_count;
+
+  INSERT INTO `acme-prod.mart.events_purchases_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind)
+  VALUES (tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
+    'catch_up');
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   BEGIN

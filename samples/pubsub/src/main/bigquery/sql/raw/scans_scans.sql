@@ -15,7 +15,9 @@ BEGIN
   -- Windows end on a whole millisecond, in case time travel is no more exact than that.
   DECLARE tidemark_stop TIMESTAMP
     DEFAULT TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
-  DECLARE tidemark_watermark, tidemark_start, tidemark_end, tidemark_from, tidemark_to TIMESTAMP;
+  DECLARE tidemark_watermark, tidemark_start, tidemark_end TIMESTAMP;
+  DECLARE tidemark_near ARRAY<DATE>;
+  DECLARE tidemark_read, tidemark_written INT64;
   DECLARE tidemark_recovery STRING DEFAULT ' To catch up by key, run scans_scans_catch_up.sql.'
     || ' To rebuild, empty acme-prod.mart.scans and run:'
     || ' UPDATE `acme-prod.mart.scans_scans_watermark` SET watermark = NULL, created_at = CURRENT_TIMESTAMP() WHERE TRUE';
@@ -55,36 +57,39 @@ BEGIN
         t._CHANGE_TIMESTAMP AS committed_at
       FROM APPENDS(TABLE `acme-prod.raw.scans`, tidemark_start, tidemark_end) AS t;
     END IF;
+    SET (tidemark_read, tidemark_written) = ((SELECT COUNT(*) FROM tidemark_source), 0);
 
-    -- What happens to each row.
-    CREATE OR REPLACE TEMP TABLE tidemark_batch AS
-    WITH
-      computed AS (
-        SELECT
-          t.*,
-          CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id,
-          CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
-        FROM tidemark_source AS t
-      ),
-      parsed AS (
-        SELECT
-          t.*,
-          SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC), 1000)) AS INT64)) AS tidemark_original_at
-        FROM computed AS t
-      )
-    SELECT
-      t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, t.scan_id,
-      t.parcel,
-      IFNULL(t.tidemark_original_at, t.publish_time) AS timestamp,
-      t.committed_at
-    FROM parsed AS t
-    QUALIFY t.scan_id IS NULL OR ROW_NUMBER() OVER (
-        PARTITION BY t.scan_id
-        ORDER BY
-          t.publish_time NULLS LAST,
-          IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST,
-          t.committed_at NULLS LAST
-      ) = 1;
+    IF tidemark_read > 0 THEN
+      -- What happens to each row.
+      CREATE OR REPLACE TEMP TABLE tidemark_batch AS
+      WITH
+        computed AS (
+          SELECT
+            t.*,
+            CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id,
+            CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
+          FROM tidemark_source AS t
+        ),
+        parsed AS (
+          SELECT
+            t.*,
+            SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC), 1000)) AS INT64)) AS tidemark_original_at
+          FROM computed AS t
+        )
+      SELECT
+        t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, t.scan_id,
+        t.parcel,
+        IFNULL(t.tidemark_original_at, t.publish_time) AS timestamp,
+        t.committed_at
+      FROM parsed AS t
+      QUALIFY t.scan_id IS NULL OR ROW_NUMBER() OVER (
+          PARTITION BY t.scan_id
+          ORDER BY
+            t.publish_time NULLS LAST,
+            IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST,
+            t.committed_at NULLS LAST
+        ) = 1;
+    END IF;
 
     -- The rest delivers the batch exactly once.
     -- A recreated source would replay its rows. Asking after the staging can't miss a recreation.
@@ -94,17 +99,6 @@ BEGIN
       RAISE USING MESSAGE =
         'raw.scans:scans stopped: its source was recreated after the watermark.' || tidemark_recovery;
     END IF;
-    -- These of the target's partitions are searched for copies. A row without that time counts as new.
-    SET (tidemark_from, tidemark_to) = (
-      SELECT AS STRUCT
-        IFNULL(SAFE.TIMESTAMP_SUB(earliest, INTERVAL 7 DAY), TIMESTAMP '0001-01-01 00:00:00+00'),
-        IFNULL(SAFE.TIMESTAMP_ADD(latest, INTERVAL 7 DAY), TIMESTAMP '9999-12-31 23:59:59.999999+00')
-      FROM (
-        SELECT
-          IFNULL(MIN(IFNULL(tidemark_batch.timestamp, tidemark_end)), tidemark_end) AS earliest,
-          IFNULL(MAX(IFNULL(tidemark_batch.timestamp, tidemark_end)), tidemark_end) AS latest
-        FROM tidemark_batch
-      ));
 
     BEGIN TRANSACTION;
     BEGIN
@@ -129,18 +123,44 @@ BEGIN
         END IF;
       END IF;
 
-      INSERT INTO `acme-prod.mart.scans` (
-        subscription_name, message_id, publish_time, data, attributes, scan_id, parcel, timestamp,
-        committed_at
-      )
-      SELECT *
-      FROM tidemark_batch
-      WHERE NOT EXISTS (
-        SELECT 1
-        FROM `acme-prod.mart.scans` AS tidemark_target
-        WHERE (tidemark_target.timestamp BETWEEN tidemark_from AND tidemark_to OR tidemark_target.timestamp IS NULL)
-          AND tidemark_target.scan_id = tidemark_batch.scan_id
-      );
+      IF tidemark_read > 0 THEN
+        -- These days of the target are searched for copies. A row without an event time counts as new.
+        SET tidemark_near = ARRAY(
+          SELECT DISTINCT day
+          FROM (
+            SELECT DISTINCT
+              DATE(TIMESTAMP_SUB(IFNULL(tidemark_batch.timestamp, tidemark_end), INTERVAL 7 DAY), 'UTC') AS first_day,
+              DATE(TIMESTAMP_ADD(IFNULL(tidemark_batch.timestamp, tidemark_end), INTERVAL 7 DAY), 'UTC') AS last_day
+            FROM tidemark_batch
+            WHERE IFNULL(tidemark_batch.timestamp, tidemark_end) BETWEEN TIMESTAMP '1959-01-01 00:00:00+00' AND TIMESTAMP '2161-01-01 00:00:00+00'
+          )
+            CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(
+              first_day,
+              last_day
+            )) AS day
+        );
+        INSERT INTO `acme-prod.mart.scans` (
+          subscription_name, message_id, publish_time, data, attributes, scan_id, parcel, timestamp,
+          committed_at
+        )
+        SELECT *
+        FROM tidemark_batch
+        WHERE NOT EXISTS (
+          SELECT 1
+          FROM `acme-prod.mart.scans` AS tidemark_target
+          WHERE -- The partitions of these days, and the two for rows with no time or an absurd one.
+              (DATE(tidemark_target.timestamp, 'UTC') IN UNNEST(tidemark_near)
+                OR tidemark_target.timestamp IS NULL
+                OR tidemark_target.timestamp < TIMESTAMP '1960-01-01 00:00:00+00'
+                OR tidemark_target.timestamp >= TIMESTAMP '2160-01-01 00:00:00+00')
+            AND tidemark_target.scan_id = tidemark_batch.scan_id
+        );
+        SET tidemark_written = @@row_count;
+      END IF;
+
+      INSERT INTO `acme-prod.mart.scans_scans_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind)
+      VALUES (tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
+        IF(tidemark_watermark IS NULL, 'backfill', 'append'));
       COMMIT TRANSACTION;
     EXCEPTION WHEN ERROR THEN
       BEGIN
@@ -151,8 +171,8 @@ BEGIN
       RAISE;
     END;
 
-    DROP TABLE tidemark_source;
-    DROP TABLE tidemark_batch;
     SET (tidemark_watermark, tidemark_start) = (tidemark_end, tidemark_end);
   END WHILE;
+  DROP TABLE IF EXISTS tidemark_source;
+  DROP TABLE IF EXISTS tidemark_batch;
 END;

@@ -1,4 +1,4 @@
-<#include "/builtin/_parts.ftl">
+<#include "/builtin/_delivery.ftl">
 <#assign staged = batch?has_content?then("tidemark_source", "tidemark_batch")>
 <#macro stage_window>
 <#if max_window?has_content>
@@ -22,6 +22,10 @@ BEGIN
   DECLARE tidemark_stop TIMESTAMP
     DEFAULT ${lagging_now};
   DECLARE tidemark_watermark, tidemark_start, tidemark_end<#if search_range?has_content>, tidemark_from, tidemark_to</#if> TIMESTAMP;
+<#if search_days?has_content>
+  DECLARE tidemark_near ARRAY<DATE>;
+</#if>
+  DECLARE tidemark_read, tidemark_written INT64;
   DECLARE tidemark_recovery STRING DEFAULT ${recovery?map(step -> literal(" " + step))?join("\n    || ")};
 
   SET (tidemark_watermark, tidemark_start) = (
@@ -47,11 +51,21 @@ BEGIN
 <#else>
 <@indented by=4><@stage_window/></@indented>
 </#if>
+    SET (tidemark_read, tidemark_written) = ((SELECT COUNT(*) FROM ${staged}), 0);
+<#if next_commit?has_content>
+    IF tidemark_read = 0 AND tidemark_end < tidemark_stop THEN
+      -- An empty window grows up to the next commit, so that a quiet stretch takes one turn.
+      SET tidemark_end = IFNULL(TIMESTAMP_TRUNC((
+        ${indent(next_commit, 8)}), MILLISECOND, 'UTC'), tidemark_stop);
+    END IF;
+</#if>
 <#if batch?has_content>
 
-    -- What happens to each row.
-    CREATE OR REPLACE TEMP TABLE tidemark_batch AS
-    ${indent(batch, 4)};
+    IF tidemark_read > 0 THEN
+      -- What happens to each row.
+      CREATE OR REPLACE TEMP TABLE tidemark_batch AS
+      ${indent(batch, 6)};
+    END IF;
 </#if>
 
     -- The rest delivers the batch exactly once.
@@ -62,18 +76,47 @@ BEGIN
       RAISE USING MESSAGE =
         ${stopped(recreated_cause)} || tidemark_recovery;
     END IF;
+
+<@indented by=4>
+<@deliver kind=backfill?then("IF(tidemark_watermark IS NULL, 'backfill', 'append')", "'append'")
+  window=backfill?then("tidemark_watermark", "tidemark_start") + ", tidemark_end" has_rows="tidemark_read > 0">
+<#if earlier_rows?has_content>
+IF tidemark_watermark IS NULL THEN
+  IF EXISTS (
+    ${indent(earlier_rows, 4)}
+  ) THEN
+    RAISE USING MESSAGE =
+      ${indent(occupied_message, 6)};
+  END IF;
+END IF;
+</#if>
+
+IF tidemark_read > 0 THEN
 <#if search_range?has_content>
-    -- These of the target's partitions are searched for copies. A row without that time counts as new.
-    SET (tidemark_from, tidemark_to) = (
-      ${indent(search_range, 6)});
+  -- These of the target's partitions are searched for copies. A row without that time counts as new.
+  SET (tidemark_from, tidemark_to) = (
+    ${indent(search_range, 4)});
 </#if>
-
-<@indented by=4><@deliver/></@indented>
-
-<#if batch?has_content>
-    DROP TABLE tidemark_source;
+<#if search_days?has_content>
+  -- These days of the target are searched for copies. A row without an event time counts as new.
+  SET tidemark_near = ${indent(search_days, 2)};
 </#if>
-    DROP TABLE tidemark_batch;
+<#if drop_copies?has_content>
+  -- Copies leave the batch first, so that the rollups add up only what is written.
+  ${indent(drop_copies, 2)};
+</#if>
+<@indented by=2><@write/></@indented>
+END IF;
+</@deliver>
+</@indented>
+
     SET (tidemark_watermark, tidemark_start) = (tidemark_end, tidemark_end);
   END WHILE;
+<#if batch?has_content>
+  DROP TABLE IF EXISTS tidemark_source;
+</#if>
+  DROP TABLE IF EXISTS tidemark_batch;
+<#if changed_times?has_content>
+  DROP TABLE IF EXISTS tidemark_changed;
+</#if>
 END;

@@ -7,6 +7,7 @@ public enum Flag {
   ALLOW_EXPIRY,
   PRUNE,
   FORCE,
+  YES,
   TABLE,
   DATASET,
   MAX_BYTES,

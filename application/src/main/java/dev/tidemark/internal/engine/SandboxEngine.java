@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Analyses and runs generated SQL offline. */
 public interface SandboxEngine {
+  /** Starts the engine there, unless it is running already. */
+  void start(EngineLaunch launch);
+
   /** Analyses every statement, and reports what is wrong with any. */
   void analyse(Build build, Problems problems);
 

@@ -2,8 +2,11 @@ package dev.tidemark.internal.engine;
 
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.model.DatasetName;
+import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.rest.Resource;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** An open connection to BigQuery. */
 public interface Warehouse extends AutoCloseable {
@@ -16,8 +19,16 @@ public interface Warehouse extends AutoCloseable {
   /** The bytes that a query would read. */
   long dryRun(String sql, DatasetName dataset);
 
-  /** The values of a query with one STRING column. It fails rather than bill more than the cap. */
-  List<String> query(String sql, DatasetName dataset, long maxBytesBilled);
+  /**
+   * The rows of a query, or of a script's last one. Its columns must be STRING or INT64, and not
+   * NULL.
+   */
+  List<List<String>> rows(Query query);
+
+  /** The resource of a table or view; null if there is none. */
+  @Nullable Resource table(ObjectName name);
+
+  @Nullable Resource routine(ObjectName name);
 
   /**
    * The JSON resources of those of the dataset's tables and views that the function picks by name.

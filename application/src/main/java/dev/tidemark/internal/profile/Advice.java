@@ -26,6 +26,16 @@ final class Advice {
                 "Those rows could be as late as any, so there is no advice on the buffer until"
                     + " their times are read.")
             : onBuffer(profile));
+    Double wait = profile.dayCompleteAfter();
+    if (wait != null) {
+      sentences.add(
+          "A day in "
+              + requireNonNull(profile.descriptor().eventTime()).zone()
+              + " has "
+              + Text.percent(profile.completeness())
+              + " of its rows "
+              + (wait == 0 ? "when it ends." : delay(wait) + " after it ends."));
+    }
     return sentences;
   }
 

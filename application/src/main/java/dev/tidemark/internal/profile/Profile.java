@@ -3,6 +3,7 @@ package dev.tidemark.internal.profile;
 import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.query.LatenessQuery;
 import dev.tidemark.internal.text.Text;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -54,6 +55,20 @@ public record Profile(
             || descriptor.layout() == Descriptor.Layout.BY_EVENT_TIME
         ? null
         : Recommendation.of(descriptor, total, completeness);
+  }
+
+  /**
+   * The seconds after a day's end by which the wanted share of its rows has arrived; null if that
+   * can't be told.
+   */
+  @Nullable Double dayCompleteAfter() {
+    Histogram afterDay = total.leg(LatenessQuery.AFTER_DAY);
+    Double seconds =
+        isInDoubt()
+            ? null
+            : afterDay.exceededByAtMost(
+                Math.min(afterDay.total() - 1, allowance(total, completeness)));
+    return seconds == null ? null : Math.max(0, seconds);
   }
 
   /** The share of rows that the descriptor's margins can miss. */

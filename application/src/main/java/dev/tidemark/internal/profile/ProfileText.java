@@ -52,20 +52,28 @@ public final class ProfileText {
     profile.days().forEach((day, tally) -> days.put(day.toString(), json(tally)));
     return Json.pretty(
         Json.object(
-            "version", 1,
-            "table", profile.descriptor().name(),
-            "completeness", profile.completeness(),
+            "version",
+            1,
+            "table",
+            profile.descriptor().name(),
+            "completeness",
+            profile.completeness(),
             "current",
-                Json.object(
-                    "buffer_s",
-                    buffer == null ? null : buffer.toSeconds(),
-                    "missed",
-                    profile.missedNow()),
+            Json.object(
+                "buffer_s",
+                buffer == null ? null : buffer.toSeconds(),
+                "missed",
+                profile.missedNow()),
             "recommendation",
-                advised == null || !advised.isPossible() ? null : json(profile, advised),
-            "advice", Advice.of(profile),
-            "total", json(profile.total()),
-            "days", days));
+            advised == null || !advised.isPossible() ? null : json(profile, advised),
+            "day_complete_after_s",
+            profile.dayCompleteAfter(),
+            "advice",
+            Advice.of(profile),
+            "total",
+            json(profile.total()),
+            "days",
+            days));
   }
 
   private static Object json(Profile profile, Recommendation advised) {

@@ -1,25 +1,88 @@
 package dev.tidemark.internal.task;
 
-import dev.tidemark.internal.engine.FrontEnd;
-import dev.tidemark.internal.engine.Warehouse;
-import dev.tidemark.internal.model.BoundConsumer;
-import dev.tidemark.internal.model.Project;
-import dev.tidemark.internal.output.Workspace;
-import dev.tidemark.internal.syntax.Identifiers;
+import static java.util.Objects.requireNonNullElse;
 
-/** Calls a consumer in BigQuery. */
+import dev.tidemark.internal.document.Documents;
+import dev.tidemark.internal.document.Node;
+import dev.tidemark.internal.engine.FrontEnd;
+import dev.tidemark.internal.engine.Query;
+import dev.tidemark.internal.engine.Warehouse;
+import dev.tidemark.internal.model.Bookkeeping;
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.DatasetName;
+import dev.tidemark.internal.model.Project;
+import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.output.Workspace;
+import dev.tidemark.internal.query.LogQueries;
+import dev.tidemark.internal.syntax.Identifiers;
+import dev.tidemark.internal.text.Text;
+import java.util.List;
+
+/** Calls a consumer in BigQuery, and says what it delivered. */
 public final class RunConsumer {
+  private static final int MAX_WINDOWS_SHOWN = 20;
+
   private RunConsumer() {}
 
   public static void run(Workspace workspace, Service service, String address, FrontEnd console) {
     Project project = workspace.build(console).project();
     BoundConsumer consumer = Inputs.parse("consumer", address, project::consumer);
     console.info("Calling " + consumer.address() + " in " + Service.target(project) + ".");
+    String call = "CALL " + Identifiers.quote(consumer.procedure()) + "();";
+    DatasetName dataset = consumer.procedure().datasetName();
+    Table log = Bookkeeping.runLog(consumer);
     try (Warehouse warehouse = service.open(project, console)) {
-      warehouse.execute(
-          "CALL " + Identifiers.quote(consumer.procedure()) + "();",
-          consumer.procedure().datasetName());
+      if (log == null || warehouse.table(log.name()) == null) {
+        warehouse.execute(call, dataset);
+      } else {
+        String script =
+            "DECLARE tidemark_called TIMESTAMP DEFAULT CURRENT_TIMESTAMP();\n"
+                + call
+                + "\n"
+                + LogQueries.since(log.name(), "tidemark_called");
+        show(
+            warehouse.rows(Query.of(script, dataset)).stream()
+                .map(row -> Documents.json("the run log", row.get(0)))
+                .toList(),
+            console);
+      }
     }
     console.info("Called " + consumer.procedure() + ".");
+  }
+
+  private static void show(List<Node> windows, FrontEnd console) {
+    windows.stream()
+        .skip(Math.max(0, windows.size() - MAX_WINDOWS_SHOWN))
+        .forEach(
+            window ->
+                console.info(
+                    "  "
+                        + window.text("kind")
+                        + " "
+                        + (window.text("window_start") == null
+                            ? ""
+                            : "from " + window.text("window_start") + " ")
+                        + "to "
+                        + window.text("window_end")
+                        + ": "
+                        + Text.count(count(window, "rows_read"), "row")
+                        + " read, "
+                        + Text.number(count(window, "rows_written"))
+                        + " written"));
+    console.info(
+        windows.isEmpty()
+            ? "The run log has no new window. A consumer waits until a commit is older than its"
+                + " lag."
+            : "Delivered "
+                + Text.count(
+                    windows.stream().mapToLong(window -> count(window, "rows_written")).sum(),
+                    "row")
+                + " in "
+                + Text.count(windows.size(), "window")
+                + ".");
+  }
+
+  private static long count(Node window, String column) {
+    return Long.parseLong(requireNonNullElse(window.text(column), "0"));
   }
 }

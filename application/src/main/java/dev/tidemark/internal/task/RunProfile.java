@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.engine.Flag;
 import dev.tidemark.internal.engine.FrontEnd;
+import dev.tidemark.internal.engine.Query;
 import dev.tidemark.internal.engine.ReportFormat;
 import dev.tidemark.internal.engine.SandboxEngine;
 import dev.tidemark.internal.engine.Warehouse;
@@ -116,7 +117,9 @@ public final class RunProfile {
                 + console.spell(Flag.MAX_BYTES)
                 + ".");
       }
-      return warehouse.query(sql, descriptor.name().datasetName(), cap);
+      return warehouse.rows(Query.of(sql, descriptor.name().datasetName()).cappedAt(cap)).stream()
+          .map(row -> row.get(0))
+          .toList();
     }
   }
 

@@ -34,8 +34,8 @@ public final class RunTests {
   /**
    * True, after a warning, if the user allows a skip and the engine doesn't run on this platform.
    */
-  public static boolean isSkippedHere(boolean skipUnsupported, Console console) {
-    boolean skipped = skipUnsupported && !Platform.hasNativeEngine();
+  public static boolean isSkippedHere(boolean skipUnsupported, Platform platform, Console console) {
+    boolean skipped = skipUnsupported && platform.find() == null;
     if (skipped) {
       console.warn("Tests are skipped: the SQL engine does not run on this platform.");
     }

@@ -33,7 +33,7 @@ public final class Benchmark {
     try {
       for (String part :
           arguments.length == 0
-              ? List.of("peer", "scale", "test", "plan", "maven")
+              ? List.of("peer", "scale", "test", "plan", "maven", "cost")
               : List.of(arguments)) {
         switch (part) {
           case "peer" -> benchmark.peer();
@@ -41,6 +41,7 @@ public final class Benchmark {
           case "test" -> benchmark.test();
           case "plan" -> benchmark.plan();
           case "maven" -> benchmark.maven();
+          case "cost" -> Cost.report(benchmark.work.resolve("cost")).forEach(System.out::println);
           default -> throw new IllegalArgumentException("No such part: " + part);
         }
       }

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.cli;
 
+import dev.tidemark.internal.engine.EngineLaunch;
 import dev.tidemark.internal.engine.Platform;
 import dev.tidemark.internal.engine.SandboxEngine;
 import dev.tidemark.internal.engine.WarehouseEngine;
@@ -19,8 +20,10 @@ final class Engines {
   private Engines() {}
 
   static SandboxEngine sandbox(String howToSkip) {
-    Platform.requireNativeEngine(howToSkip);
-    return load(SandboxEngine.class, "sandbox");
+    EngineLaunch launch = Platform.current().require(howToSkip);
+    SandboxEngine engine = load(SandboxEngine.class, "sandbox");
+    engine.start(launch);
+    return engine;
   }
 
   static WarehouseEngine warehouse() {

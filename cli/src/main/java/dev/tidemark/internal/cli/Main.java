@@ -78,6 +78,7 @@ public final class Main {
     commands.put("plan", () -> new PlanCommand(terminal));
     commands.put("apply", () -> new ApplyCommand(terminal));
     commands.put("run", () -> new RunCommand(terminal));
+    commands.put("replay", () -> new ReplayCommand(terminal));
     commands.put("profile", () -> new ProfileCommand(terminal));
     commands.put("completion", () -> new CompletionCommand(root, terminal));
     commands.put("help", CommandLine.HelpCommand::new);

@@ -3,6 +3,7 @@ package dev.tidemark.internal.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.engine.FrontEnd;
+import dev.tidemark.internal.engine.Platform;
 import dev.tidemark.internal.task.RunTests;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +36,7 @@ final class TestCommand extends ProjectCommand {
 
   @Override
   public void run() {
-    if (RunTests.isSkippedHere(skipUnsupported, console)) {
+    if (RunTests.isSkippedHere(skipUnsupported, Platform.current(), console)) {
       return;
     }
     RunTests.run(

@@ -103,7 +103,7 @@ class MainTest {
 
   @Test
   void aProjectGoesFromInitToARunningConsumer() throws IOException {
-    assumeTrue(Platform.hasNativeEngine(), "ZetaSQL runs on x86-64 Linux and macOS only");
+    assumeTrue(Platform.hasEngine(), "there is no Java here that can run the SQL engine");
     assertThat(run("init", "DIR", "--project", "acme-prod")).isZero();
     assertThat(run("test", "DIR")).isZero();
     assertThat(folder.resolve("target/tidemark/TEST-tidemark.xml")).exists();

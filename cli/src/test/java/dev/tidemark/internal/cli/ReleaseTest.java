@@ -171,7 +171,7 @@ class ReleaseTest {
 
   private void generateAndTest() {
     shell.succeeds("generate", folder.toString());
-    assumeTrue(Platform.hasNativeEngine(), "there is no SQL engine here");
+    assumeTrue(Platform.hasEngine(), "there is no SQL engine here");
     assertThat(shell.succeeds("test", folder.toString())).contains(" passed, 0 failed");
   }
 
@@ -190,7 +190,7 @@ class ReleaseTest {
 
   /** A server on which the release has applied the project, after the vendor made its tables. */
   private static TestServer deployed(String project) throws IOException {
-    assumeTrue(Platform.hasNativeEngine(), "there is no SQL engine here");
+    assumeTrue(Platform.hasEngine(), "there is no SQL engine here");
     TestServer server = new TestServer(() -> Duration.ofSeconds(System.nanoTime() / 1000));
     server.pollsUntilDone(0);
     if (project.equals("segment")) {

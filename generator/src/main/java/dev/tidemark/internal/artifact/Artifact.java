@@ -1,5 +1,6 @@
 package dev.tidemark.internal.artifact;
 
+import dev.tidemark.internal.model.Bookkeeping;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Dataset;
 import dev.tidemark.internal.model.DatasetName;
@@ -9,6 +10,7 @@ import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Table;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * One generated file, and what it stands for. Writing, checking, testing and applying all take the
@@ -180,7 +182,9 @@ public sealed interface Artifact {
     @Override
     public List<ObjectName> needs() {
       List<ObjectName> needs = new ArrayList<>(consumer.source().tablesRead());
-      needs.addAll(List.of(consumer.watermark(), consumer.target().name()));
+      needs.add(consumer.watermark());
+      Stream.concat(consumer.results().stream(), Bookkeeping.tables(consumer).stream())
+          .forEach(table -> needs.add(table.name()));
       consumer.spec().userSql().forEach(sql -> needs.addAll(sql.lookups()));
       return needs;
     }

@@ -1,15 +1,20 @@
 package dev.tidemark.internal.artifact;
 
 import dev.tidemark.internal.files.FileNames;
+import dev.tidemark.internal.model.Bookkeeping;
+import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
+import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
+import dev.tidemark.internal.problem.Source;
 import dev.tidemark.internal.rules.NameRules;
+import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.text.Text;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -51,6 +56,7 @@ final class ArtifactRules {
       rules.checkIsUnique(artifact);
       rules.checkName(artifact);
       rules.checkLength(artifact);
+      rules.checkOverride(artifact, project);
       rules.checkStaysInEnvironment(artifact, project);
     }
   }
@@ -144,10 +150,13 @@ final class ArtifactRules {
     Name harmed = null;
     if (shared.test(artifact.name()) && !artifact.needs().stream().allMatch(shared)) {
       harmed = artifact.name();
-    } else if (artifact instanceof Artifact.Procedure procedure
-        && !shared.test(artifact.name())
-        && shared.test(procedure.consumer().target().name())) {
-      harmed = procedure.consumer().target().name();
+    } else if (artifact instanceof Artifact.Procedure procedure && !shared.test(artifact.name())) {
+      harmed =
+          procedure.consumer().results().stream()
+              .map(Table::name)
+              .filter(shared)
+              .findFirst()
+              .orElse(null);
     }
     if (harmed != null && leftBehind.add(harmed.datasetName())) {
       problems.error(
@@ -217,6 +226,39 @@ final class ArtifactRules {
                 + wildcard.brief()
                 + ", and break the queries on it",
             "put it in another dataset, or give it another name");
+      }
+    }
+  }
+
+  /**
+   * A template that was written for an earlier version knows nothing of rollups or of the run log.
+   */
+  private void checkOverride(Artifact artifact, Project project) {
+    Source override = artifact.file().override();
+    if (override == null) {
+      return;
+    }
+    for (BoundConsumer consumer : project.consumers()) {
+      if (!(artifact.kind() == Kind.PROCEDURE
+              || override.name().matches(".*/(catch_up|replay)\\.sql\\.ftl"))
+          || !artifact.sql().contains(Identifiers.quote(consumer.watermark()))) {
+        continue;
+      }
+      Predicate<@Nullable Table> ignores =
+          table -> table != null && !artifact.sql().contains(Identifiers.quote(table.name()));
+      String hint = "include the built-in template, or remove this one";
+      if (ignores.test(Bookkeeping.rollupState(consumer))) {
+        problems.error(
+            override.start(),
+            "this template does not keep up the rollups of " + consumer.address(),
+            hint);
+      } else if (ignores.test(Bookkeeping.runLog(consumer)) && reported.add(override.start())) {
+        problems.warning(
+            override.start(),
+            "this template does not write the run log, so status can't show what "
+                + consumer.address()
+                + " delivered",
+            hint + "; or write log: none in the consumer");
       }
     }
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.model.TableName;
 import java.util.Map;
 import java.util.TreeMap;
@@ -30,10 +31,16 @@ public record ConsumerMark(String source, String target, Map<String, String> fin
   private static final Pattern FINGERPRINT = Pattern.compile("\\[([^\\[\\]=]+)=(\\p{XDigit}{12})]");
 
   public static ConsumerMark of(BoundConsumer consumer) {
+    Map<String, String> fingerprints = new TreeMap<>(Map.of(ROWS, Fingerprints.ofRows(consumer)));
+    consumer
+        .rollups()
+        .forEach(rollup -> fingerprints.put(topicOf(rollup), Fingerprints.of(consumer, rollup)));
     return new ConsumerMark(
-        consumer.source().name().toString(),
-        consumer.target().name().toString(),
-        new TreeMap<>(Map.of(ROWS, Fingerprints.ofRows(consumer))));
+        consumer.source().name().toString(), consumer.target().name().toString(), fingerprints);
+  }
+
+  public static String topicOf(Rollup rollup) {
+    return rollup.table().name().brief();
   }
 
   /** Null if the description is not one of ours. */

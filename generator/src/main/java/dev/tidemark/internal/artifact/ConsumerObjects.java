@@ -1,9 +1,12 @@
 package dev.tidemark.internal.artifact;
 
+import dev.tidemark.internal.model.Bookkeeping;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Project;
+import dev.tidemark.internal.model.Replay;
+import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.query.BatchQuery;
 import dev.tidemark.internal.query.SourceRows;
 import dev.tidemark.internal.query.WriteQueries;
@@ -14,8 +17,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
-/** A consumer's procedure, watermark table, target and catch-up script. */
+/** A consumer's procedure, the tables that it writes, and its catch-up and replay scripts. */
 final class ConsumerObjects implements Feature {
   @Override
   public List<Draft> drafts(Subject subject) {
@@ -23,9 +27,9 @@ final class ConsumerObjects implements Feature {
     for (BoundConsumer consumer : subject.consumers()) {
       drafts.add(watermark(consumer));
       drafts.add(procedure(consumer, subject.project()));
-      if (consumer.targetIsGenerated()) {
-        drafts.add(Storage.table(consumer.target()));
-      }
+      consumer.generatedTables().forEach(table -> drafts.add(Storage.table(table)));
+      Stream.ofNullable(Replay.of(consumer))
+          .forEach(replay -> drafts.add(replay(replay, subject.project())));
       if (consumer.source().dedupe() != null) {
         drafts.add(catchUp(consumer, subject.project()));
       }
@@ -63,6 +67,7 @@ final class ConsumerObjects implements Feature {
     List<String> story = RowStory.of(consumer);
     draft.note(summary + (story.isEmpty() ? " The row is copied as it is." : " On its way:"));
     story.forEach(draft::note);
+    consumer.rollups().forEach(rollup -> RollupValues.story(consumer, rollup).forEach(draft::note));
     WriteQueries write = new WriteQueries(consumer, WriteQueries.Origin.WINDOW);
     SourceRows rows = new SourceRows(consumer);
     return writing(draft, consumer, project, write)
@@ -76,6 +81,11 @@ final class ConsumerObjects implements Feature {
         .with(
             "batch", BatchQuery.changesNothing(consumer) ? null : BatchQuery.ofStagedRows(consumer))
         .onDemand("appended", () -> BatchQuery.ofWindow(consumer))
+        .with(
+            "next_commit",
+            spec.maxWindow() != null && spec.maxWindow().toDays() == 0 ? rows.nextCommit() : null)
+        .with("drop_copies", write.dropCopies())
+        .with("search_days", write.searchDays())
         .with("search_range", write.searchRange())
         .with("earlier_rows", write.earlierRows());
   }
@@ -93,6 +103,27 @@ final class ConsumerObjects implements Feature {
                 + " watermark.")
         .note("A row without a key can't be matched, so it is left out; the result counts those.")
         .with("keyless_rows", write.keylessRows());
+  }
+
+  private static Draft replay(Replay replay, Project project) {
+    BoundConsumer consumer = replay.consumer();
+    Descriptor source = consumer.source();
+    Draft draft = Draft.script(source, consumer.spec().name() + "_replay", "replay");
+    boolean expires =
+        source.table().partition() != null && source.table().partition().range() == null;
+    return writing(draft, consumer, project, new WriteQueries(consumer, WriteQueries.Origin.REPLAY))
+        .note(
+            "It replaces the rows of "
+                + consumer.target().name().brief()
+                + " whose "
+                + replay.time().target().name()
+                + " is in [@replay_start, @replay_end)")
+        .note(
+            "with what the descriptor makes of the source as it was at the watermark, which stays.")
+        .note("The rows that it writes have no commit time, as in a backfill.")
+        .with("time_travel", Literals.interval(project.timeTravel(source.name())))
+        .with("expiry_margin", expires ? Literals.interval(replay.margin()) : null)
+        .with("batch", BatchQuery.ofRange(replay));
   }
 
   /** Adds the variables of every script that writes to the consumer's target. */
@@ -113,8 +144,16 @@ final class ConsumerObjects implements Feature {
     facts.put(
         "source_tables",
         Identifiers.backticks(source.name().datasetName() + ".INFORMATION_SCHEMA.TABLES"));
+    facts.put(
+        "source_options",
+        Identifiers.backticks(source.name().datasetName() + ".INFORMATION_SCHEMA.TABLE_OPTIONS"));
+    Table log = Bookkeeping.runLog(consumer);
+    String changed = write.origin() == WriteQueries.Origin.CATCH_UP ? null : write.changedTimes();
     return draft
         .after("_consumer.ftl")
+        .with("log", log == null ? null : Identifiers.quote(log.name()))
+        .with("changed_times", changed)
+        .with("rollups", RollupValues.of(consumer, write.origin(), changed != null))
         .with("facts", facts)
         .with("watermark", Identifiers.quote(consumer.watermark()))
         .with("lag", Literals.interval(consumer.spec().lag()))

@@ -10,7 +10,13 @@ import java.util.List;
  * Something that a descriptor can ask for. Every class that this permits is asked for its drafts.
  */
 sealed interface Feature
-    permits Storage, CorrectedView, LateDataObjects, HistoryScripts, HealthScript, ConsumerObjects {
+    permits Storage,
+        CorrectedView,
+        LateDataObjects,
+        CompletenessView,
+        HistoryScripts,
+        HealthScript,
+        ConsumerObjects {
   /** A descriptor with its consumers, in its project. */
   record Subject(Descriptor descriptor, List<BoundConsumer> consumers, Project project) {}
 

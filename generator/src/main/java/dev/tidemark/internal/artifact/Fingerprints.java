@@ -6,6 +6,7 @@ import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.EventTime;
+import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.syntax.Expressions;
 import dev.tidemark.internal.text.Text;
@@ -69,5 +70,26 @@ final class Fingerprints {
 
   private static String hash(List<Object> facts) {
     return UUID.nameUUIDFromBytes(facts.toString().getBytes(UTF_8)).toString().substring(24);
+  }
+
+  /** Everything that decides a rollup's rows, given those of the target. */
+  static String of(BoundConsumer consumer, Rollup rollup) {
+    List<Object> facts =
+        new ArrayList<>(
+            List.of(
+                consumer.target().name(),
+                rollup.time().name(),
+                rollup.spec().every(),
+                rollup.zone(),
+                rollup.by(),
+                text(rollup.spec().where())));
+    rollup
+        .spec()
+        .measures()
+        .forEach(
+            each ->
+                facts.addAll(
+                    List.of(each.column().name(), each.column().typeName(), text(each.sql()))));
+    return hash(facts);
   }
 }

@@ -1,9 +1,43 @@
 package dev.tidemark.internal.keys;
 
 import dev.tidemark.internal.model.ConsumerSpec;
+import dev.tidemark.internal.model.RollupSpec;
 
 /** The sections of a descriptor about reading its table by commit time. */
 public final class ConsumerKeys {
+  public static final Section MEASURE =
+      Section.of(
+              "measure",
+              Key.text("name", "The name of the rollup's column."),
+              Key.text("type", "The column's type, which the SQL must give."),
+              Key.text("sql", "An aggregate of the target's columns, such as `SUM(total)`."),
+              Key.text("description", "The column's description."))
+          .called("a measure");
+
+  public static final Section ROLLUP =
+      Section.of(
+              "rollup",
+              Key.text(
+                  "into",
+                  "The rollup's table, which is required. Its name may use `{dataset}` and"
+                      + " `{table}`."),
+              Key.keyword(
+                  "every",
+                  RollupSpec.Every.DAY,
+                  "A period is an `hour`, a `day` or a `month` of the event time, in"
+                      + " `event_time.time_zone` or else in UTC."),
+              Key.texts(
+                  "by", "The target's columns or fields that the rows of a period are grouped by."),
+              Key.text(
+                  "where",
+                  "A SQL condition on one row of the target. Only rows for which it is true"
+                      + " count."),
+              Key.sections(
+                  "measures",
+                  () -> MEASURE,
+                  "The figures of each group. You must give at least one."))
+          .called("a rollup");
+
   public static final Section CONSUMER =
       Section.of(
               "consumer",
@@ -41,6 +75,11 @@ public final class ConsumerKeys {
                   Key.Plain.TEXT_BY_NAME,
                   "Gives target columns a SQL expression on one row. `none` leaves a column"
                       + " unwritten."),
+              Key.sections(
+                  "rollups",
+                  () -> ROLLUP,
+                  "Tables of totals, which are kept equal to a GROUP BY over the whole target."),
+              Key.flag("log", "`none` leaves out the run log `t_c_runs`.").byDefault("true"),
               Accepted.KEY)
           .called("a consumer");
 

@@ -112,7 +112,11 @@ public final class EventKeys {
                   "lateness",
                   "`none` leaves out the function `t_lateness`. The `profile` command works without"
                       + " it.")
-              .byDefault("true"));
+              .byDefault("true"),
+          Key.share(
+              "completeness",
+              "Adds the view `t_completeness`, which calls a day complete once this share of its"
+                  + " rows is expected to have arrived."));
 
   static final Section DEDUPE =
       Section.of(

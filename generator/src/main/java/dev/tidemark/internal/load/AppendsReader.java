@@ -92,6 +92,8 @@ final class AppendsReader {
         fields.keyword("partition_by", ConsumerSpec.PartitionBy.class),
         where,
         Collections.unmodifiableMap(select),
+        RollupReader.read(fields.list("rollups"), source, sql),
+        fields.flag("log"),
         accepted,
         fields.at("name"));
   }

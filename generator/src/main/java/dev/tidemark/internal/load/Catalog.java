@@ -1,5 +1,6 @@
 package dev.tidemark.internal.load;
 
+import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.ObjectName;
@@ -32,7 +33,10 @@ record Catalog(Map<ObjectName, ObjectName> tables, Set<DatasetName> movable) {
         };
     descriptors.forEach(each -> add.accept(each.table().id(), each.table().managed()));
     descriptors.forEach(
-        each -> each.consumers().forEach(consumer -> add.accept(consumer.into(), true)));
+        each ->
+            each.consumers().stream()
+                .flatMap(ConsumerSpec::tablesWritten)
+                .forEach(name -> add.accept(name, true)));
     return new Catalog(tables, movable);
   }
 

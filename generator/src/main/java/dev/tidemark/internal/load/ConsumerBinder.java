@@ -62,7 +62,8 @@ final class ConsumerBinder {
               "that table is not managed here, so name its dataset in the environment's 'datasets'"
                   + " map");
         }
-        consumers.add(target == null ? join.generated() : join.declared(target));
+        BoundConsumer bound = target == null ? join.generated() : join.declared(target);
+        consumers.add(bound.with(new RollupBinder(bound, declared, problems).bind()));
       }
     }
     return List.copyOf(consumers);
@@ -154,7 +155,8 @@ final class ConsumerBinder {
         true,
         columns.stream()
             .<BoundConsumer.Assignment>map(column -> new BoundConsumer.Copied(column, column))
-            .toList());
+            .toList(),
+        List.of());
   }
 
   private BoundConsumer declared(Descriptor target) {
@@ -204,7 +206,7 @@ final class ConsumerBinder {
           }
         });
     BoundConsumer bound =
-        new BoundConsumer(source, spec, target.table(), false, List.copyOf(assignments));
+        new BoundConsumer(source, spec, target.table(), false, List.copyOf(assignments), List.of());
     if (spec.partitionBy() == ConsumerSpec.PartitionBy.EVENT_TIME
         && !bound.isPartitionedByEventTime()) {
       problems.error(

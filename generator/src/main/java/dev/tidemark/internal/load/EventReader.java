@@ -18,6 +18,7 @@ import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.rules.NameRules;
+import dev.tidemark.internal.value.Values;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -184,6 +185,7 @@ final class EventReader {
         requireNonNullElse(early, Duration.ZERO),
         section.duration("recent"),
         section.flag("lateness"),
+        section.value("completeness", Values::share),
         section.at());
   }
 

@@ -3,6 +3,7 @@ package dev.tidemark.internal.load;
 import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.files.FileNames;
+import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.ObjectName;
@@ -70,7 +71,9 @@ public final class ProjectLoader {
       used.add(each.name().datasetName());
       used.add(each.stem().datasetName());
       Stream.ofNullable(each.union()).forEach(union -> used.add(union.actual().datasetName()));
-      each.consumers().forEach(consumer -> used.add(consumer.into().actual().datasetName()));
+      each.consumers().stream()
+          .flatMap(ConsumerSpec::tablesWritten)
+          .forEach(name -> used.add(name.actual().datasetName()));
     }
     Naming.Environment chosen = file.naming().environment();
     Project project =

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.model;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -12,7 +13,8 @@ public record BoundConsumer(
     ConsumerSpec spec,
     Table target,
     boolean targetIsGenerated,
-    List<Assignment> assignments) {
+    List<Assignment> assignments,
+    List<Rollup> rollups) {
 
   /** Where a target column's value comes from. */
   public sealed interface Assignment {
@@ -139,5 +141,27 @@ public record BoundConsumer(
             .filter(Objects::nonNull)
             .map(this::carrierOf)
             .anyMatch(carrier -> carrier != null && carrier.isNamed(partition.columnName()));
+  }
+
+  public BoundConsumer with(List<Rollup> bound) {
+    return new BoundConsumer(source, spec, target, targetIsGenerated, assignments, bound);
+  }
+
+  /** The tables that this consumer writes and that no descriptor has, other than its watermark. */
+  public List<Table> generatedTables() {
+    List<Table> tables = new ArrayList<>(targetIsGenerated ? List.of(target) : List.of());
+    rollups.stream().filter(Rollup::tableIsGenerated).forEach(rollup -> tables.add(rollup.table()));
+    tables.addAll(Bookkeeping.tables(this));
+    return tables;
+  }
+
+  /** The target, and then the rollups. */
+  public List<Table> results() {
+    return Stream.concat(Stream.of(target), rollups.stream().map(Rollup::table)).toList();
+  }
+
+  /** How long the target keeps a partition; null if for ever. */
+  public @Nullable Duration retention() {
+    return target.partition() == null ? null : target.partition().expireAfter().value();
   }
 }

@@ -2,6 +2,7 @@ package dev.tidemark.internal.model;
 
 import dev.tidemark.internal.problem.Location;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -18,6 +19,8 @@ public record ConsumerSpec(
     PartitionBy partitionBy,
     @Nullable UserSql where,
     Map<String, Selection> select,
+    List<RollupSpec> rollups,
+    boolean log,
     Set<Risk> accepted,
     Location at) {
 
@@ -31,7 +34,11 @@ public record ConsumerSpec(
   public record Selection(@Nullable UserSql sql, Location at) {}
 
   public Stream<UserSql> userSql() {
-    return Stream.concat(Stream.of(where), select.values().stream().map(Selection::sql))
+    return Stream.of(
+            Stream.of(where),
+            select.values().stream().map(Selection::sql),
+            rollups.stream().flatMap(RollupSpec::userSql))
+        .flatMap(each -> each)
         .filter(Objects::nonNull);
   }
 
@@ -39,5 +46,9 @@ public record ConsumerSpec(
   public enum PartitionBy {
     RECEIVED,
     EVENT_TIME
+  }
+
+  public Stream<TableName> tablesWritten() {
+    return Stream.concat(Stream.of(into), rollups.stream().map(RollupSpec::into));
   }
 }

@@ -1,6 +1,9 @@
 package dev.tidemark.internal.model;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tidemark.internal.problem.Location;
+import java.math.BigDecimal;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -10,4 +13,14 @@ public record LateData(
     Duration early,
     @Nullable Duration recent,
     boolean lateness,
-    Location at) {}
+    @Nullable BigDecimal completeness,
+    Location at) {
+  /** How long completeness waits for a day when it has nothing to learn from. */
+  public Duration bufferOrUsual() {
+    return requireNonNullElse(buffer, Duration.ofDays(7));
+  }
+
+  public Duration recentOrUsual() {
+    return requireNonNullElse(recent, Duration.ofDays(30));
+  }
+}

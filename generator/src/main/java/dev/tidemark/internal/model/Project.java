@@ -43,11 +43,11 @@ public record Project(
         : dataset.timeTravel().orElse(Dataset.DEFAULT_TIME_TRAVEL);
   }
 
-  /** The declared tables, and the targets that are generated for consumers. */
+  /** The declared tables, and those that are generated for consumers. */
   public List<Table> tables() {
     return Stream.concat(
             descriptors.stream().map(Descriptor::table),
-            consumers.stream().filter(BoundConsumer::targetIsGenerated).map(BoundConsumer::target))
+            consumers.stream().flatMap(consumer -> consumer.generatedTables().stream()))
         .toList();
   }
 
@@ -72,5 +72,13 @@ public record Project(
     throw new BadValue(
         "several consumers are called '" + address + "'",
         "name one in full: " + matches.stream().map(BoundConsumer::address).collect(joining(", ")));
+  }
+
+  /** The consumers that this one's rows go on to, each after the one that feeds it. */
+  public List<BoundConsumer> downstreamOf(BoundConsumer consumer) {
+    return consumers.stream()
+        .filter(next -> next.source().name().equals(consumer.target().name()))
+        .flatMap(next -> Stream.concat(Stream.of(next), downstreamOf(next).stream()))
+        .toList();
   }
 }

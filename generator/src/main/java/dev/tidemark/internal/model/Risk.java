@@ -17,7 +17,9 @@ public enum Risk {
   NARROW_SEARCH,
   REDELIVERY,
   FIXED_TABLE_NAME,
-  MERGED_SOURCE;
+  MERGED_SOURCE,
+  ROLLUP_LOOKUP,
+  ROLLUP_FULL_SCAN;
 
   /** Warns, unless this is among the accepted risks. The fix starts the hint. */
   public void warn(Set<Risk> accepted, Problems problems, Location at, String message, String fix) {

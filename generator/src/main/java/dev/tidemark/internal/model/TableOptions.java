@@ -29,4 +29,10 @@ public record TableOptions(
     return new TableOptions(
         description, labels, friendlyName, expiresAt, key, rounding, changeHistory);
   }
+
+  /** The table is kept even if its dataset gives new tables an expiry. */
+  public TableOptions withoutExpiry() {
+    return new TableOptions(
+        description, labels, friendlyName, Setting.cleared(), kmsKeyName, rounding, changeHistory);
+  }
 }

@@ -9,6 +9,7 @@ import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.Replay;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.sql.Functions;
 import dev.tidemark.internal.sql.Row;
@@ -78,17 +79,22 @@ public final class BatchQuery {
 
   /** The batch from the rows in the temporary table {@code tidemark_source}. */
   public static String ofStagedRows(BoundConsumer consumer) {
-    return Sql.render(new BatchQuery(consumer, null).select());
+    return Sql.render(new BatchQuery(consumer, null).select(null));
   }
 
   /** The batch straight from the table as it was just before {@code tidemark_end}. */
   public static String ofSnapshot(BoundConsumer consumer) {
-    return Sql.render(new BatchQuery(consumer, SourceRows::snapshotRows).select());
+    return Sql.render(new BatchQuery(consumer, SourceRows::snapshotRows).select(null));
   }
 
   /** The batch straight from the rows committed in {@code [tidemark_start, tidemark_end)}. */
   public static String ofWindow(BoundConsumer consumer) {
-    return Sql.render(new BatchQuery(consumer, SourceRows::appendedRows).select());
+    return Sql.render(new BatchQuery(consumer, SourceRows::appendedRows).select(null));
+  }
+
+  /** The part of that table's batch in a replay's range. Copies outside the range don't compete. */
+  public static String ofRange(Replay replay) {
+    return Sql.render(new BatchQuery(replay.consumer(), SourceRows::snapshotRows).select(replay));
   }
 
   /** True if the source's rows are the batch already, so that they need be staged only once. */
@@ -135,6 +141,9 @@ public final class BatchQuery {
                                         .from(input))))));
       }
     }
+    consumer
+        .rollups()
+        .forEach(rollup -> probes.putAll(new RollupQueries(consumer, rollup).probes()));
     return probes;
   }
 
@@ -181,21 +190,33 @@ public final class BatchQuery {
         : requireNonNull(source.eventTime()).names().stored();
   }
 
-  private Select<?> select() {
+  private Select<?> select(@Nullable Replay replay) {
     SelectList list = new SelectList(row);
-    for (BoundConsumer.Assignment assignment : consumer.assignments()) {
-      list.add(
-          assignment.target().name(),
-          assignment instanceof BoundConsumer.Copied copied
-              ? value(copied)
-              : value((BoundConsumer.Computed) assignment));
-    }
+    consumer
+        .assignments()
+        .forEach(assignment -> list.add(assignment.target().name(), valueOf(assignment)));
     UserSql where = consumer.spec().where();
-    return steps
-        .select(list.fields())
-        .from(steps.input(row))
-        .where(where == null ? DSL.noCondition() : Sql.condition(where))
-        .qualify(winner());
+    Condition filter = where == null ? DSL.noCondition() : Sql.condition(where);
+    if (replay != null) {
+      Field<?> time = valueOf(replay.time());
+      filter =
+          Sql.clause(
+              new ReplayQueries(replay)
+                  .isInRange(
+                      time == null
+                          ? row.column(replay.time().target().name())
+                          : replay.time() instanceof BoundConsumer.Computed computed
+                              ? Sql.operand(computed.sql())
+                              : time),
+              filter);
+    }
+    return steps.select(list.fields()).from(steps.input(row)).where(filter).qualify(winner());
+  }
+
+  private @Nullable Field<?> valueOf(BoundConsumer.Assignment assignment) {
+    return assignment instanceof BoundConsumer.Copied copied
+        ? value(copied)
+        : value((BoundConsumer.Computed) assignment);
   }
 
   /** Null if the row's own column of the target's name is the value. */

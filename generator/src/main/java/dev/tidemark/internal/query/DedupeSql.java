@@ -79,6 +79,16 @@ final class DedupeSql {
                     (dedupe.keep() == Dedupe.Keep.LAST ? value.desc() : value.sortDefault())
                         .nullsLast())
             .toList();
+    return topOfKey(dedupe, column, sorted);
+  }
+
+  /** The same for the copy that is earliest by one time, whichever copy the table keeps. */
+  static Condition first(Dedupe dedupe, Function<ColumnRef, Field<Object>> column, Field<?> time) {
+    return topOfKey(dedupe, column, List.of(time.sortDefault().nullsLast()));
+  }
+
+  private static Condition topOfKey(
+      Dedupe dedupe, Function<ColumnRef, Field<Object>> column, List<SortField<?>> sorted) {
     Field<Long> rank =
         Functions.rowNumber(
             DSL.partitionBy(dedupe.key().stream().map(column).toList()).orderBy(sorted));

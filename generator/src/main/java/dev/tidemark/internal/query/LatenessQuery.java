@@ -38,6 +38,9 @@ public final class LatenessQuery {
   /** A leg of the histogram alone: how far before its event a row's partition begins. */
   public static final String AHEAD = "ahead";
 
+  /** A leg that only a profile has: how long after the end of its event's day a row arrived. */
+  public static final String AFTER_DAY = "after_day";
+
   private static final Field<LocalDate> DAY = Sql.name("day", LocalDate.class);
   private static final Field<String> LEG = Sql.name("leg", String.class);
   private static final Field<Instant> ARRIVAL = Sql.timestamp("arrived_at");
@@ -80,7 +83,7 @@ public final class LatenessQuery {
                 false,
                 EventQueries.START,
                 EventQueries.END)
-            .query());
+            .query(false));
   }
 
   /** The same for one range, with each row as JSON. A stand-in names a step to read instead. */
@@ -91,11 +94,21 @@ public final class LatenessQuery {
         Sql.asJson(
             new LatenessQuery(
                     descriptor, source, standIn != null, Times.literal(start), Times.literal(end))
-                .query()));
+                .query(CompletenessQuery.seesDelays(descriptor))));
   }
 
-  private Select<?> query() {
+  private Select<?> query(boolean withDays) {
     Map<String, Field<Long>> legs = legs();
+    if (withDays) {
+      Field<Instant> stamp =
+          descriptor.ingestionColumn() == null
+              ? Sql.timestamp("received_at")
+              : Functions.ifNull(INGESTED, Sql.timestamp("received_at"));
+      legs.put(
+          AFTER_DAY,
+          Times.microsBetween(
+              stamp, Times.endOfDay(Times.safeDate(EVENT, rule.zone()), rule.zone())));
+    }
     Table<?> arrived = steps.add("arrived", arrived());
     Table<?> buckets = steps.add("buckets", buckets(arrived, legs));
     Table<?> ranked = steps.add("ranked", Buckets.ranked(buckets, List.of(DAY, LEG)));

@@ -6,6 +6,7 @@ import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.sql.Functions;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
@@ -91,5 +92,16 @@ public final class SourceRows {
                 column.fields().isEmpty() ? null : Structs.reshaped(row, column, column)));
     list.add(Appends.COMMITTED_AT, committedAt);
     return list.fields();
+  }
+
+  /**
+   * When the first row in {@code [tidemark_end, tidemark_stop)} was committed; NULL if none was.
+   */
+  public String nextCommit() {
+    return Sql.render(
+        DSL.select(Functions.min(row.timestamp(HistoryQueries.COMMIT_TIME)))
+            .from(
+                row.of(
+                    Sql.appends(source.name(), EventQueries.END, Sql.timestamp("tidemark_stop")))));
   }
 }

@@ -11,6 +11,8 @@ import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Partition;
+import dev.tidemark.internal.model.Replay;
+import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.sql.Clocks;
@@ -20,12 +22,14 @@ import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Times;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import org.jooq.CaseConditionStep;
 import org.jooq.Condition;
 import org.jooq.Field;
+import org.jooq.Select;
 import org.jooq.Table;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +40,8 @@ public final class WriteQueries {
   static final Row TARGET = new Row("tidemark_target");
   static final Row BATCH = new Row("tidemark_batch");
 
+  private static final int MAX_DAYS_LISTED = 31;
+
   /** Where a batch comes from. */
   public enum Origin {
     /** Rows that were never delivered. */
@@ -43,7 +49,12 @@ public final class WriteQueries {
     /**
      * The whole source. It is compared with the whole target, and only rows with a key are written.
      */
-    CATCH_UP
+    CATCH_UP,
+    /**
+     * A range of the source, which takes the place of that range of the target. It is compared with
+     * the rest of the target.
+     */
+    REPLAY
   }
 
   private final BoundConsumer consumer;
@@ -54,6 +65,10 @@ public final class WriteQueries {
     this.consumer = consumer;
     this.dedupe = consumer.source().dedupe();
     this.origin = origin;
+  }
+
+  public Origin origin() {
+    return origin;
   }
 
   /** The target's rows that a first call would double; null if there is no telling. */
@@ -76,7 +91,7 @@ public final class WriteQueries {
   public @Nullable String searchRange() {
     ColumnRef column = consumer.clockPartition();
     Duration within = within();
-    if (column == null || within == null) {
+    if (column == null || within == null || searchesByDay()) {
       return null;
     }
     // A date hides up to a day of each time, and a local time an hour or so at a clock change.
@@ -104,11 +119,85 @@ public final class WriteQueries {
             .from(extremes));
   }
 
-  /** Removes the rows that the batch has a later copy of; null unless the last copy wins. */
+  /**
+   * The days of the target's partitions that can hold the batch's keys; null if a range is searched
+   * instead.
+   */
+  public @Nullable String searchDays() {
+    if (!searchesByDay()) {
+      return null;
+    }
+    Duration within = requireNonNull(within());
+    Field<Instant> time =
+        Functions.ifNull(
+            BATCH.timestamp(requireNonNull(consumer.eventTimeInTarget()).name()), EventQueries.END);
+    Select<?> spans =
+        DSL.selectDistinct(
+                Sql.as(Times.date(Times.minus(time, within), Zone.UTC), "first_day"),
+                Sql.as(Times.date(Times.plus(time, within), Zone.UTC), "last_day"))
+            .from(batchRows())
+            .where(DaysSql.needsDays(time, TypeKind.TIMESTAMP));
+    return Sql.render(
+        DaysSql.spanning(
+            spans, Sql.name("first_day", LocalDate.class), Sql.name("last_day", LocalDate.class)));
+  }
+
+  /** By event time, one late row would stretch a range over every partition since its day. */
+  private boolean searchesByDay() {
+    Duration within = within();
+    return within != null
+        && within.toDays() <= MAX_DAYS_LISTED
+        && consumer.targetIsGenerated()
+        && consumer.spec().partitionBy() == ConsumerSpec.PartitionBy.EVENT_TIME;
+  }
+
+  /**
+   * Removes a replay's range, or else the rows that the batch has a later copy of; null if no row
+   * goes.
+   */
   public @Nullable String delete() {
-    return dedupe == null || dedupe.keep() != Dedupe.Keep.LAST
+    Condition removed = removed();
+    return removed == null ? null : Sql.render(DSL.deleteFrom(targetRows()).where(removed));
+  }
+
+  /**
+   * The event times of the rows that are removed or written; null if the batch itself has them all.
+   */
+  public @Nullable String changedTimes() {
+    Condition removed = removed();
+    if (removed == null || consumer.rollups().isEmpty()) {
+      return null;
+    }
+    String time = consumer.rollups().get(0).time().name();
+    return Sql.render(
+        DSL.select(TARGET.column(time))
+            .from(targetRows())
+            .where(removed)
+            .unionAll(DSL.select(BATCH.column(time)).from(batchRows())));
+  }
+
+  /**
+   * Leaves in the batch only the rows that will be written; null unless a rollup is to add them up.
+   */
+  public @Nullable String dropCopies() {
+    return dedupe == null || !addsUpBatch()
         ? null
-        : Sql.render(DSL.deleteFrom(targetRows()).where(replaced(dedupe)));
+        : Sql.render(DSL.deleteFrom(batchRows()).where(isDelivered(dedupe)));
+  }
+
+  private boolean addsUpBatch() {
+    return origin == Origin.WINDOW && consumer.rollups().stream().anyMatch(Rollup::isAdditive);
+  }
+
+  private Condition isDelivered(Dedupe rule) {
+    return DSL.exists(Sql.anyRow(targetRows(), searched(), sameKey(rule)));
+  }
+
+  private @Nullable Condition removed() {
+    if (origin == Origin.REPLAY) {
+      return Sql.clause(new ReplayQueries(requireNonNull(Replay.of(consumer))).isReplaced());
+    }
+    return dedupe == null || dedupe.keep() != Dedupe.Keep.LAST ? null : replaced(dedupe);
   }
 
   private Condition replaced(Dedupe rule) {
@@ -125,7 +214,7 @@ public final class WriteQueries {
   }
 
   private Condition isNew() {
-    return dedupe == null
+    return dedupe == null || addsUpBatch()
         ? DSL.noCondition()
         : Sql.clause(
             origin == Origin.CATCH_UP ? DedupeSql.hasKey(dedupe, in(BATCH)) : DSL.noCondition(),
@@ -141,7 +230,7 @@ public final class WriteQueries {
   }
 
   private @Nullable Duration within() {
-    return dedupe == null || origin == Origin.CATCH_UP ? null : dedupe.within();
+    return dedupe == null || origin != Origin.WINDOW ? null : dedupe.within();
   }
 
   private Condition searched() {
@@ -151,6 +240,9 @@ public final class WriteQueries {
         || within == null
         || (!partition.isByIngestionTime() && consumer.clockPartition() == null)) {
       return PartitionSql.everything(consumer.target(), TARGET);
+    }
+    if (searchesByDay()) {
+      return new DaysSql(partition, Sql.name("tidemark_near")).selects(TARGET);
     }
     PartitionSql filter = new PartitionSql(partition, TARGET);
     // A copy is written after it is committed to the source, never before.

@@ -9,6 +9,7 @@ import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Risk;
+import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.Location;
@@ -20,6 +21,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Checks that each consumer's target can keep every row once. */
 final class ConsumerRules {
@@ -40,9 +42,11 @@ final class ConsumerRules {
                 + " in 'into'");
       }
       new CopyRules(consumer, problems).check();
+      RollupRules.check(consumer, problems);
       checkFilter(consumer, problems);
       checkTarget(consumer, problems);
     }
+    checkRollupTables(consumers, writers, problems);
     for (BoundConsumer consumer : consumers) {
       checkNoLoop(consumer, writers, problems);
       BoundConsumer upstream = writers.get(consumer.source().name());
@@ -175,6 +179,37 @@ final class ConsumerRules {
           "give this table dedupe: {key: "
               + (above == null ? "[...]" : above.key().toString())
               + (replaces ? ", keep: last}" : "}"));
+    }
+  }
+
+  /**
+   * A rollup's rows are deleted and written again, so nothing else may write them or append from
+   * them.
+   */
+  private static void checkRollupTables(
+      List<BoundConsumer> consumers, Map<ObjectName, BoundConsumer> targets, Problems problems) {
+    Map<ObjectName, BoundConsumer> writers = new HashMap<>(targets);
+    Set<ObjectName> sources =
+        consumers.stream().map(each -> each.source().name()).collect(Collectors.toSet());
+    for (BoundConsumer consumer : consumers) {
+      for (Rollup rollup : consumer.rollups()) {
+        ObjectName table = rollup.table().name();
+        BoundConsumer first = writers.putIfAbsent(table, consumer);
+        if (first != null) {
+          problems.error(
+              rollup.spec().at(),
+              table.brief() + " is already written by " + first.address(),
+              "a rollup needs a table of its own; for a list of tables, put {table} in 'into'");
+        } else if (sources.contains(table)
+            || rollup.table().options().changeHistory().orElse(false)) {
+          problems.error(
+              rollup.spec().at(),
+              table.brief()
+                  + " has consumers or 'changes', but a rollup's rows are replaced in transactions,"
+                  + " which neither can follow",
+              "read the rollup itself, or add another rollup to this consumer");
+        }
+      }
     }
   }
 }

@@ -28,12 +28,13 @@ public final class ProjectRules {
       checkLocation(project, descriptor.name(), descriptor.stem(), descriptor.at(), problems);
     }
     for (BoundConsumer consumer : project.consumers()) {
-      checkLocation(
-          project,
-          consumer.source().name(),
-          consumer.target().name(),
-          consumer.spec().into().at(),
-          problems);
+      consumer
+          .spec()
+          .tablesWritten()
+          .forEach(
+              name ->
+                  checkLocation(
+                      project, consumer.source().name(), name.actual(), name.at(), problems));
     }
     Union.of(project.descriptors()).forEach(union -> UnionRules.check(union, problems));
     ConsumerRules.check(project.consumers(), problems);

@@ -1,6 +1,7 @@
 package dev.tidemark.internal.sql;
 
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.syntax.ColumnSql;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.syntax.Literals;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import org.jooq.Condition;
 import org.jooq.Field;
+import org.jooq.Select;
 import org.jooq.WindowSpecification;
 
 /** BigQuery's functions, other than those on times, as far as the queries need them. */
@@ -200,5 +202,37 @@ public final class Functions {
 
   public static Field<String> lastCharacters(Field<String> text, int count) {
     return Parts.call(Parts.STRING, "RIGHT", text, count);
+  }
+
+  public static Field<Object> arrayFrom(Select<?> query) {
+    return Parts.lines(Parts.ANY, "ARRAY(", List.of(query), ")");
+  }
+
+  public static Condition isIn(Field<?> value, Field<?> array) {
+    return Parts.condition(value, " IN UNNEST(", array, ")");
+  }
+
+  public static Field<Object> merged(Rollup.Merge merge, Field<?> value) {
+    return Parts.call(Parts.ANY, merge.name(), value);
+  }
+
+  /**
+   * The value as an INSERT into that column would convert it. No such conversion depends on a zone.
+   */
+  public static Field<Object> coerced(Field<?> value, Column column) {
+    return Parts.of(Parts.ANY, "CAST(", value, " AS " + ColumnSql.valueType(column) + ")");
+  }
+
+  public static Field<Long> countDistinct(Field<?> value) {
+    return Parts.of(Parts.INT64, "COUNT(DISTINCT ", value, ")");
+  }
+
+  /** A query of one row and one time, as a value. */
+  public static Field<Instant> timeFrom(Select<?> query) {
+    return Parts.lines(Parts.TIMESTAMP, "(", List.of(query), ")");
+  }
+
+  public static Field<String> json(Field<?> value) {
+    return Parts.call(Parts.STRING, "TO_JSON_STRING", value);
   }
 }

@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.IntStream;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.Field;
@@ -249,5 +250,24 @@ public final class Sql {
   /** The rows of a table function for a range. */
   public static Table<?> call(ObjectName function, Field<Instant> start, Field<Instant> end) {
     return from(Parts.call(Parts.ANY, Identifiers.quote(function), start, end));
+  }
+
+  /** A GROUP BY list of the first columns of a query, which no alias can be mistaken for. */
+  public static List<Field<?>> positions(int count) {
+    return packed(IntStream.rangeClosed(1, count).mapToObj(Integer::toString).toList());
+  }
+
+  /** The elements of an array, under a name. */
+  public static Table<?> unnest(Field<?> array, String name) {
+    return from(Parts.of(Parts.ANY, "UNNEST(", array, ") AS " + Identifiers.quote(name)));
+  }
+
+  /** The user's expression in brackets, so that an operator can stand beside it. */
+  public static Field<Object> operand(UserSql sql) {
+    return Parts.of(Parts.ANY, Expressions.bracketed(sql.text()));
+  }
+
+  public static Field<Object> bool(boolean value) {
+    return Parts.of(Parts.ANY, value ? "TRUE" : "FALSE");
   }
 }

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.List;
 import org.jooq.Field;
 
 /**
@@ -148,5 +149,32 @@ public final class Times {
 
   public static Field<LocalDate> dateOfSuffix(Field<String> suffix) {
     return Parts.call(Parts.DATE, "SAFE.PARSE_DATE", "'%Y%m%d'", suffix);
+  }
+
+  /** The first day of the month. */
+  public static Field<LocalDate> month(Field<LocalDate> day) {
+    return Parts.call(Parts.DATE, "DATE_TRUNC", day, "MONTH");
+  }
+
+  /** One DAY or MONTH later. */
+  public static Field<LocalDate> next(String unit, Field<LocalDate> day) {
+    return Parts.call(Parts.DATE, "DATE_ADD", day, "INTERVAL 1 " + unit);
+  }
+
+  /** Every day from the first through the last. */
+  public static Field<Object> days(Field<LocalDate> first, Field<LocalDate> last) {
+    return Parts.lines(Parts.ANY, "GENERATE_DATE_ARRAY(", List.of(first, last), ")");
+  }
+
+  /** The whole minutes from one time to another, rounded down even when they are negative. */
+  public static Field<Long> minutesBetween(Field<Instant> later, Field<Instant> earlier) {
+    return Parts.of(
+        Parts.INT64, "CAST(FLOOR(", millisBetween(later, earlier), " / 60000) AS INT64)");
+  }
+
+  /** NULL for the last day of the year 9999. */
+  public static Field<Instant> endOfDay(Field<LocalDate> day, Zone zone) {
+    return instant(
+        Parts.call(Parts.DATE, "SAFE.DATE_ADD", day, "INTERVAL 1 DAY"), TypeKind.DATE, zone);
   }
 }

@@ -5,6 +5,7 @@ import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,7 +59,8 @@ public final class RowExpression {
       throw new BadValue(
           aggregate
               + " would aggregate whatever rows fall in one batch, but this SQL works on one row",
-          "aggregate the target instead; over the row's own array, use a subquery on UNNEST");
+          "aggregate in one of the consumer's rollups; over the row's own array, use a subquery on"
+              + " UNNEST");
     }
     return sql;
   }
@@ -117,5 +119,17 @@ public final class RowExpression {
 
   private boolean is(int i, String text) {
     return i >= 0 && i < tokens.size() && tokens.get(i).is(text);
+  }
+
+  /**
+   * True if an aggregate is called, even inside a subquery, or a function that could be the user's
+   * own aggregate.
+   */
+  boolean aggregatesAnywhere() {
+    return IntStream.range(0, tokens.size())
+        .anyMatch(
+            i ->
+                isAggregate(i)
+                    || (is(i + 1, "(") && (is(i - 1, ".") || tokens.get(i).value().contains("."))));
   }
 }

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.maven;
 
+import dev.tidemark.internal.engine.EngineLaunch;
 import dev.tidemark.internal.engine.Platform;
 import dev.tidemark.internal.engine.SandboxEngine;
 import dev.tidemark.internal.engine.WarehouseEngine;
@@ -25,9 +26,11 @@ import org.eclipse.aether.resolution.DependencyResolutionException;
  * declaring them would make generate and check download them too.
  */
 record Engines(RepositorySystem repositories, TidemarkMojo mojo) {
-  SandboxEngine sandbox(String howToSkip) {
-    Platform.requireNativeEngine(howToSkip);
-    return load(SandboxEngine.class, "tidemark-sandbox");
+  SandboxEngine sandbox(Platform platform, String howToSkip) {
+    EngineLaunch launch = platform.require(howToSkip);
+    SandboxEngine engine = load(SandboxEngine.class, "tidemark-sandbox");
+    engine.start(launch);
+    return engine;
   }
 
   WarehouseEngine warehouse() {

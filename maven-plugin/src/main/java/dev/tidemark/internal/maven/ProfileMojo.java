@@ -1,6 +1,7 @@
 package dev.tidemark.internal.maven;
 
 import dev.tidemark.internal.engine.FrontEnd;
+import dev.tidemark.internal.engine.Platform;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.task.ProfileRequest;
 import dev.tidemark.internal.task.RunProfile;
@@ -94,6 +95,24 @@ public final class ProfileMojo extends ServiceMojo {
   @Parameter(property = "tidemark.profile.skip", defaultValue = "false")
   boolean skipProfile;
 
+  /**
+   * An x86-64 Java that runs the SQL engine in a child process. By default it is
+   * TIDEMARK_ENGINE_JAVA.
+   *
+   * @since 0.2.0
+   */
+  @Parameter(property = "tidemark.engineJava")
+  @Nullable String engineJava;
+
+  /**
+   * A command that ends in such a Java, for a container or WSL. By default it is
+   * TIDEMARK_ENGINE_COMMAND.
+   *
+   * @since 0.2.0
+   */
+  @Parameter(property = "tidemark.engineCommand")
+  @Nullable String engineCommand;
+
   @Inject
   public ProfileMojo(RepositorySystem repositories, SettingsDecrypter decrypter) {
     super(repositories, decrypter);
@@ -120,7 +139,11 @@ public final class ProfileMojo extends ServiceMojo {
         workspace,
         request,
         this::service,
-        () -> engines().sandbox("Leave out -Dtidemark.rows to profile on BigQuery."),
+        () ->
+            engines()
+                .sandbox(
+                    Platform.current().with(engineJava, engineCommand),
+                    "Leave out -Dtidemark.rows to profile on BigQuery."),
         console);
   }
 }

@@ -1,6 +1,7 @@
 package dev.tidemark.internal.maven;
 
 import dev.tidemark.internal.engine.FrontEnd;
+import dev.tidemark.internal.engine.Platform;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.task.RunTests;
 import java.io.File;
@@ -9,10 +10,11 @@ import org.apache.maven.plugins.annotations.LifecyclePhase;
 import org.apache.maven.plugins.annotations.Mojo;
 import org.apache.maven.plugins.annotations.Parameter;
 import org.eclipse.aether.RepositorySystem;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Analyses the generated SQL and runs the timelines in tests/, offline. The first run downloads the
- * SQL engine, which needs an x86-64 processor, under Linux or macOS.
+ * SQL engine, which needs a Java for x86-64 Linux or macOS.
  *
  * @since 0.1.0
  */
@@ -75,6 +77,24 @@ public final class TestMojo extends TidemarkMojo {
   @Parameter(property = "maven.test.failure.ignore", defaultValue = "false")
   boolean testFailureIgnore;
 
+  /**
+   * An x86-64 Java that runs the SQL engine in a child process. By default it is
+   * TIDEMARK_ENGINE_JAVA.
+   *
+   * @since 0.2.0
+   */
+  @Parameter(property = "tidemark.engineJava")
+  @Nullable String engineJava;
+
+  /**
+   * A command that ends in such a Java, for a container or WSL. By default it is
+   * TIDEMARK_ENGINE_COMMAND.
+   *
+   * @since 0.2.0
+   */
+  @Parameter(property = "tidemark.engineCommand")
+  @Nullable String engineCommand;
+
   @Inject
   public TestMojo(RepositorySystem repositories) {
     this.repositories = repositories;
@@ -87,11 +107,13 @@ public final class TestMojo extends TidemarkMojo {
 
   @Override
   void run(Workspace workspace, FrontEnd console) {
-    if (!RunTests.isSkippedHere(skipUnsupported, console)) {
+    Platform platform = Platform.current().with(engineJava, engineCommand);
+    if (!RunTests.isSkippedHere(skipUnsupported, platform, console)) {
       RunTests.run(
           workspace,
           () ->
-              new Engines(repositories, this).sandbox("Skip the tests with -Dtidemark.test.skip."),
+              new Engines(repositories, this)
+                  .sandbox(platform, "Skip the tests with -Dtidemark.test.skip."),
           new RunTests.Options(timeZone, report.toPath(), testFailureIgnore),
           console);
     }

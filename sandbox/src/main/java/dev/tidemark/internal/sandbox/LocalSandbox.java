@@ -1,8 +1,7 @@
 package dev.tidemark.internal.sandbox;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.tidemark.internal.artifact.Build;
+import dev.tidemark.internal.engine.EngineLaunch;
 import dev.tidemark.internal.engine.SandboxEngine;
 import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.problem.Failure;
@@ -24,20 +23,22 @@ import org.jspecify.annotations.Nullable;
 /** The sandbox as the front ends see it. */
 public final class LocalSandbox implements SandboxEngine {
   @Override
+  public void start(EngineLaunch launch) {
+    Zeta.start(launch);
+  }
+
+  @Override
   public void analyse(Build build, Problems problems) {
-    start();
     new ProjectAnalysis(build, new Blueprint(build), problems).run();
   }
 
   @Override
   public TestResult run(Build build, Timeline timeline, Zone defaultZone) {
-    start();
     return new TimelineRun(new Blueprint(build, defaultZone), timeline).play();
   }
 
   @Override
   public List<String> query(String sql, int columns, List<List<@Nullable String>> input) {
-    start();
     List<Rows.Heading> headings =
         IntStream.range(0, columns).mapToObj(i -> new Rows.Heading("c" + i, Types.STRING)).toList();
     Scope scope = new Scope();
@@ -59,18 +60,6 @@ public final class LocalSandbox implements SandboxEngine {
     } catch (SqlError | NotModelled e) {
       throw Failure.cannotRun(
           "The SQL engine could not work through these rows: " + e.getMessage(), e);
-    }
-  }
-
-  private static void start() {
-    try {
-      Zeta.parse("SELECT 1");
-    } catch (LinkageError e) {
-      throw Failure.cannotRun(
-          "The SQL engine could not start. It needs x86-64 macOS, or Linux with glibc 2.29 or"
-              + " later, and a temporary folder that allows execution: "
-              + requireNonNullElse(e.getCause(), e),
-          e);
     }
   }
 }

@@ -92,8 +92,12 @@ final class ProjectAnalysis {
                 : isComputed(artifact, probe.getKey())
                     ? "it sees the stored columns and the computed ones before it, and must give"
                         + " its declared type"
-                    : "it sees the source's declared columns, the event time's and committed_at;"
-                        + " describe any other table that it reads, with managed: false");
+                    : isRollups(probe.getKey())
+                        ? "it sees the target's columns, and a measure must give its declared type,"
+                            + " or be cast to it"
+                        : "it sees the source's declared columns, the event time's and"
+                            + " committed_at; describe any other table that it reads, with"
+                            + " managed: false");
         if (isComputed(artifact, probe.getKey())) {
           // Whatever is probed later builds on this column, and would fail for the same cause.
           return true;
@@ -150,5 +154,12 @@ final class ProjectAnalysis {
     return artifact.sources().stream()
         .flatMap(source -> source.computed().stream())
         .anyMatch(each -> each.sql().equals(sql));
+  }
+
+  private boolean isRollups(UserSql sql) {
+    return build.project().consumers().stream()
+        .flatMap(each -> each.rollups().stream())
+        .flatMap(each -> each.spec().userSql())
+        .anyMatch(sql::equals);
   }
 }

@@ -92,4 +92,29 @@ class AnalysisTest {
         .startsWith("templates/consumer.sql.ftl:5:7")
         .contains("Unrecognized name: nothing");
   }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          SUM(LENGTH(dta))     | Unrecognized name: dta
+          AVG(LENGTH(data))    | cannot be inserted into column n
+          COUNT(*) + LENGTH(data) | neither grouped nor aggregated
+          """)
+  void aMistakeInAMeasurePointsAtItsYamlLine(String sql, String message) {
+    assertThat(
+            Sandboxes.analyse(
+                Sandboxes.build(
+                    folder,
+                    "{table: raw.t, preset: pubsub, appends: {consumers: {name: c, into: mart.t,"
+                        + " rollups: {into: mart.r, measures: {name: n, type: INT64,\n"
+                        + " sql: "
+                        + sql
+                        + "}}}}}")))
+        .singleElement()
+        .asString()
+        .startsWith("tables/t.yaml:2:7")
+        .contains(message);
+  }
 }

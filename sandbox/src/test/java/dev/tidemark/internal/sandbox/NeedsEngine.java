@@ -7,6 +7,6 @@ import org.junit.jupiter.api.condition.EnabledIf;
 /** Skips a test, visibly, on a platform without the native engine. */
 @Retention(RetentionPolicy.RUNTIME)
 @EnabledIf(
-    value = "dev.tidemark.internal.engine.Platform#hasNativeEngine",
-    disabledReason = "ZetaSQL runs on x86-64 Linux and macOS only")
+    value = "dev.tidemark.internal.engine.Platform#hasEngine",
+    disabledReason = "there is no Java here that can run the SQL engine")
 @interface NeedsEngine {}

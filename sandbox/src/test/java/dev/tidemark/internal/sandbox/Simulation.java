@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -21,15 +22,20 @@ import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /**
  * One seeded history of a consumer: slow commits, copies, commits on a window's edge, repeated
- * runs, long pauses, failures, races and catching up. It ends by comparing the target with plain
- * Java.
+ * runs, long pauses, failures, races, catching up and replays. The rollups are compared with plain
+ * Java after every commit, and the target and the log at the end.
  */
 final class Simulation {
   private static final Duration LAG = Duration.ofMinutes(1);
+
+  /** About as many statements as one window takes. */
+  private static final int LONGEST_CALL = 45;
+
   private static final String CALL = "CALL raw.t_copy()";
 
   private final Build build;
@@ -38,6 +44,8 @@ final class Simulation {
   private final Random random;
   private final List<Event> committed = new ArrayList<>();
   private final Set<Integer> givenUp = new HashSet<>();
+  private final List<String> faults = new ArrayList<>();
+  private final Map<Integer, Instant> happened = new HashMap<>();
 
   /** A row. Its number is unique and grows; its id may repeat, or be missing. */
   private record Event(int number, String id, Instant committedAt) {}
@@ -51,11 +59,16 @@ final class Simulation {
   static String descriptor(String start, String keep) {
     return """
     table: raw.t
-    columns: [{name: n, type: INT64}, {name: id, type: STRING}]
+    columns: [{name: n, type: INT64}, {name: id, type: STRING}, {name: happened, type: TIMESTAMP}]
     ingestion_time: ingested_at
     partition: {}
+    event_time: {original: happened, sent: none, received: ingested_at, time_zone: Asia/Kolkata}
     dedupe: %s
-    appends: {consumers: {name: copy, into: mart.t, lag: 1m, max_window: 2d, start: %s}}
+    appends:
+      consumers:
+        - {name: copy, into: mart.t, lag: 1m, max_window: 2d, start: %s, partition_by: event_time, rollups: [
+            {into: mart.sums, measures: [{name: a, type: INT64, sql: SUM(n)}, {name: b, type: INT64, sql: MAX(n)}]},
+            {into: mart.keys, measures: [{name: a, type: INT64, sql: COUNT(DISTINCT id)}, {name: b, type: INT64, sql: COUNT(*)}]}]}
     """
         .formatted(
             keep.equals("none") ? keep : "{key: id, order_by: n, within: 400d, keep: " + keep + "}",
@@ -76,7 +89,7 @@ final class Simulation {
   /** What went wrong in a random history; empty if nothing did. */
   List<String> playRandomHistory() {
     for (int step = 0; step < 8; step++) {
-      switch (random.nextInt(9)) {
+      switch (random.nextInt(11)) {
         case 0 -> pass(Duration.ofHours(random.nextInt(20)));
         case 1 -> {
           call();
@@ -85,10 +98,11 @@ final class Simulation {
           call();
         }
         case 2, 3 -> commitAroundTheEdge();
-        case 4 -> failAfter(random.nextInt(24), random.nextBoolean());
-        case 5 -> race(random.nextInt(20), random.nextInt(24));
+        case 4 -> failAfter(random.nextInt(LONGEST_CALL), random.nextBoolean());
+        case 5 -> race(random.nextInt(LONGEST_CALL), random.nextInt(LONGEST_CALL));
         case 6 -> callWhileRowsArrive();
         case 7 -> stopAndCatchUp();
+        case 8, 9 -> replay();
         default -> call();
       }
       commit();
@@ -116,8 +130,11 @@ final class Simulation {
             committed.size(),
             random.nextInt(4) == 0 ? null : "k" + random.nextInt(committed.size() + 1),
             database.now());
+    happened.put(event.number(), database.now().minus(Duration.ofHours(random.nextInt(60))));
     database.run(
-        "INSERT raw.t (n, id, ingested_at) VALUES ("
+        "INSERT raw.t (happened, n, id, ingested_at) VALUES ("
+            + Sandboxes.literal(happened.get(event.number()))
+            + ", "
             + event.number()
             + ", "
             + (event.id() == null ? "NULL" : "'" + event.id() + "'")
@@ -136,7 +153,48 @@ final class Simulation {
   }
 
   private void run(String script, Database.Observer observer) {
-    database.run(script, Map.of(), observer);
+    run(script, Map.of(), observer);
+  }
+
+  private void run(String script, Map<String, Instant> parameters, Database.Observer observer) {
+    database.run(
+        script,
+        parameters,
+        statement -> {
+          if (statement.is("CommitStatement")) {
+            faults.addAll(Audit.rollups(database));
+          }
+          observer.after(statement);
+        });
+  }
+
+  /** A replay of a random range, which may die, or pause while a call runs. */
+  private void replay() {
+    pass(LAG.multipliedBy(2));
+    call();
+    commit();
+    Instant start = database.now().minus(Duration.ofHours(random.nextInt(100)));
+    Instant end = start.plus(Duration.ofHours(1 + random.nextInt(60)));
+    Map<String, Instant> range = Map.of("replay_start", start, "replay_end", end);
+    Consumer<Database.Observer> script = observer -> run(script("replay"), range, observer);
+    int replays = Audit.replays(database);
+    if (random.nextBoolean()) {
+      fail(script, random.nextInt(LONGEST_CALL + 20), random.nextBoolean());
+    } else {
+      pass(LAG.multipliedBy(2));
+      boolean replayFirst = random.nextBoolean();
+      PausedScript first =
+          new PausedScript(
+              random.nextInt(LONGEST_CALL), replayFirst ? script : pause -> run(CALL, pause));
+      new PausedScript(Integer.MAX_VALUE, replayFirst ? pause -> run(CALL, pause) : script)
+          .finish();
+      first.finish();
+    }
+    // A replay also delivers the rows without a key that a catch-up had to leave out.
+    if (Audit.replays(database) > replays) {
+      givenUp.removeIf(
+          number -> !happened.get(number).isBefore(start) && happened.get(number).isBefore(end));
+    }
   }
 
   /** Windows end on a whole millisecond. Rows commit just before, on and just after that end. */
@@ -179,7 +237,8 @@ final class Simulation {
         .filter(event -> event.id() == null)
         .forEach(event -> givenUp.add(event.number()));
     commit();
-    if (fail(script("catch_up"), random.nextInt(16), random.nextBoolean())) {
+    if (fail(
+        observer -> run(script("catch_up"), observer), random.nextInt(30), random.nextBoolean())) {
       // A failure after the commit leaves nothing to catch up with, until time has passed.
       pass(Duration.ofSeconds(1));
       run(script("catch_up"), statement -> {});
@@ -196,14 +255,13 @@ final class Simulation {
 
   /** True if the call got as far as that statement. */
   boolean failAfter(int statements, boolean crash) {
-    return fail(CALL, statements, crash);
+    return fail(observer -> run(CALL, observer), statements, crash);
   }
 
-  private boolean fail(String script, int statements, boolean crash) {
+  private boolean fail(Consumer<Database.Observer> script, int statements, boolean crash) {
     AtomicInteger left = new AtomicInteger(statements);
     try {
-      run(
-          script,
+      script.accept(
           statement -> {
             if (left.getAndDecrement() == 0) {
               throw crash ? new Crash() : new SqlError("injected");
@@ -234,7 +292,7 @@ final class Simulation {
     pass(LAG.multipliedBy(2));
     call();
     List<String> delivered = Sandboxes.strings(database, "SELECT CAST(n AS STRING) FROM mart.t");
-    List<String> faults = new ArrayList<>();
+    faults.addAll(Audit.log(database, committed.stream().map(Event::committedAt).toList()));
     for (Event event : committed) {
       int surplus =
           Collections.frequency(delivered, String.valueOf(event.number()))

@@ -47,7 +47,7 @@ class SimulationTest {
     Build build = build("backfill", first ? "none" : "last");
     int statement = 0;
     for (boolean reached = true; reached; statement++) {
-      Simulation simulation = new Simulation(build, statement).prepared(first);
+      Simulation simulation = new Simulation(build, 1).prepared(first);
       reached = simulation.failAfter(statement, false);
       assertThat(simulation.finish()).as("after statement %d", statement).isEmpty();
     }
@@ -60,10 +60,10 @@ class SimulationTest {
     Build build = build("backfill", first ? "none" : "last");
     int statement = 0;
     for (boolean reached = true; reached; statement++) {
-      Simulation simulation = new Simulation(build, statement).prepared(first);
+      Simulation simulation = new Simulation(build, 1).prepared(first);
       // The second call runs to its end, and then one stops inside its transaction.
       reached = simulation.race(statement, Integer.MAX_VALUE);
-      simulation.race(statement, 14);
+      simulation.race(statement, 25);
       assertThat(simulation.finish()).as("at statement %d", statement).isEmpty();
     }
     assertThat(statement).isGreaterThan(15);
@@ -74,10 +74,13 @@ class SimulationTest {
       delimiter = '|',
       textBlock =
           """
-          none | tidemark_start, tidemark_end) AS t | tidemark_start, TIMESTAMP_ADD(tidemark_end, INTERVAL 1 MICROSECOND)) AS t | doubled
-          none | WHERE watermark IS NOT DISTINCT FROM tidemark_watermark | WHERE TRUE | doubled
-          none | APPENDS(TABLE `acme-prod.raw.t`, tidemark_start, tidemark_end) | (SELECT *, ingested_at AS _CHANGE_TIMESTAMP FROM raw.t WHERE ingested_at >= tidemark_start AND ingested_at < tidemark_end) | lost
-          last | tidemark_batch.n > tidemark_target.n | tidemark_batch.n < tidemark_target.n | lost
+            none | tidemark_start, tidemark_end) AS t | tidemark_start, TIMESTAMP_ADD(tidemark_end, INTERVAL 1 MICROSECOND)) AS t | doubled
+            none | WHERE watermark IS NOT DISTINCT FROM tidemark_watermark | WHERE TRUE | doubled
+            none | APPENDS(TABLE `acme-prod.raw.t`, tidemark_start, tidemark_end) | (SELECT *, ingested_at AS _CHANGE_TIMESTAMP FROM raw.t WHERE ingested_at >= tidemark_start AND ingested_at < tidemark_end) | lost
+            last | tidemark_batch.n > tidemark_target.n | tidemark_batch.n < tidemark_target.n | lost
+            none | SUM(tidemark_totals.a) | MAX(tidemark_totals.a) | in sums
+          first | DATE(t.timestamp, 'UTC') IN UNNEST(tidemark_days) | DATE(t.timestamp, '-12') IN UNNEST(tidemark_days) | in keys
+          last | FROM tidemark_changed AS t | FROM tidemark_batch AS t | in keys
           first | tidemark_target.id = tidemark_batch.id | tidemark_target.n = tidemark_batch.n | doubled
           """)
   void theSimulationCatchesABrokenProcedure(

@@ -1,11 +1,14 @@
 package dev.tidemark.internal.testserver;
 
 import dev.tidemark.internal.sandbox.zeta.SqlError;
+import dev.tidemark.internal.value.Values;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The jobs and queries endpoints. A job's work is done when it is inserted, and shown later. */
@@ -13,7 +16,7 @@ final class JobApi {
   static final long BYTES_PER_QUERY = 5L << 30;
 
   private record Job(
-      Doc resource, List<String> rows, @Nullable ApiError error, AtomicInteger polls) {}
+      Doc resource, List<List<String>> rows, @Nullable ApiError error, AtomicInteger polls) {}
 
   private final State state;
   private final Map<String, Job> jobs = new HashMap<>();
@@ -99,7 +102,9 @@ final class JobApi {
         throw new ApiError(
             400, "bytesBilledLimitExceeded", "Query exceeded limit for bytes billed");
       }
-      List<String> rows = new Queries(state, reference.text("location")).run(query.text("query"));
+      List<List<String>> rows =
+          new Queries(state, reference.text("location"))
+              .run(query.text("query"), parameters(query));
       started.add(query.text("query"));
       jobs.put(id, new Job(request, rows, null, new AtomicInteger()));
     } catch (ApiError error) {
@@ -146,7 +151,9 @@ final class JobApi {
   Doc results(String id, @Nullable String location) {
     Job job = find(id, location);
     List<Doc> rows =
-        job.rows().stream().map(value -> Doc.of("f", List.of(Doc.of("v", value)))).toList();
+        job.rows().stream()
+            .map(row -> Doc.of("f", row.stream().map(value -> Doc.of("v", value)).toList()))
+            .toList();
     return Doc.of(
         "kind",
         "bigquery#getQueryResultsResponse",
@@ -174,5 +181,13 @@ final class JobApi {
       throw ApiError.notFound("Job " + id);
     }
     return job;
+  }
+
+  private static Map<String, Instant> parameters(Doc query) {
+    return query.list("queryParameters").stream()
+        .collect(
+            Collectors.toMap(
+                each -> each.text("name"),
+                each -> Values.instant(each.child("parameterValue").text("value"))));
   }
 }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.internal.sandbox.zeta.SqlError;
 import dev.tidemark.internal.sandbox.zeta.Tree;
 import dev.tidemark.internal.sandbox.zeta.Zeta;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,12 +28,12 @@ final class Queries {
     this.location = location;
   }
 
-  /** The first column of the result, which must be a STRING if there is one. */
-  List<String> run(String sql) {
+  /** The result, whose columns must be STRING or INT64. */
+  List<List<String>> run(String sql, Map<String, Instant> parameters) {
     try {
       List<Tree> statements = Zeta.parse(sql);
       if (!statements.get(0).kind().matches("(Create|Alter|Drop).*")) {
-        return query(sql);
+        return query(sql, parameters);
       }
       statements.forEach(this::define);
       return List.of();
@@ -41,10 +42,10 @@ final class Queries {
     }
   }
 
-  private List<String> query(String sql) {
+  private List<List<String>> query(String sql, Map<String, Instant> parameters) {
     Matcher options = TABLE_OPTIONS.matcher(sql);
     String script = sql;
-    if (options.find()) {
+    if (options.find() && sql.contains(Options.CHANGE_HISTORY)) {
       String dataset = options.group(1);
       locate(dataset);
       String rows =
@@ -75,8 +76,16 @@ final class Queries {
           .results()
           .forEach(name -> locate(name.group(1).replace(".INFORMATION_SCHEMA", "")));
     }
-    return state.rows.run(script).values().stream()
-        .map(row -> row.get(0).getStringValue())
+    return state.rows.run(script, parameters, statement -> {}).values().stream()
+        .map(
+            row ->
+                row.stream()
+                    .map(
+                        cell ->
+                            cell.hasInt64Value()
+                                ? Long.toString(cell.getInt64Value())
+                                : cell.getStringValue())
+                    .toList())
         .toList();
   }
 

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -123,13 +124,23 @@ public final class State {
     objects.put(spelling(name), resource);
   }
 
-  /** Stores a table whose schema may have changed. Its rows are not carried over a change. */
+  /** Stores a table whose schema may have changed. Its rows are kept only if it gains columns. */
   void alter(String name, Doc table) {
     Options.checkClustering(table);
+    List<Doc> old = table(name).child("schema").list("fields");
+    List<Doc> fields = table.child("schema").list("fields");
+    Function<List<Doc>, String> sql = some -> Schemas.sql(Doc.of("fields", some));
     boolean reshaped =
-        !Schemas.sql(table.child("schema")).equals(Schemas.sql(table(name).child("schema")));
+        fields.size() < old.size()
+            || !sql.apply(fields.subList(0, old.size())).equals(sql.apply(old));
     store(tables, name, table);
-    if (reshaped) {
+    if (!reshaped) {
+      fields.stream()
+          .skip(old.size())
+          .forEach(
+              field ->
+                  rows.run("ALTER TABLE `" + name + "` ADD COLUMN " + sql.apply(List.of(field))));
+    } else {
       Doc time = table.child("timePartitioning");
       String partitioning =
           time.isEmpty() || time.containsKey("field") ? "" : " PARTITION BY _PARTITIONDATE";

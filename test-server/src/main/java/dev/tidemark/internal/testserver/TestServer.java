@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -90,7 +91,7 @@ public final class TestServer implements AutoCloseable {
 
   /** Runs SQL as someone else would, outside any request. */
   public synchronized List<String> sql(String sql) {
-    return new Queries(state, null).run(sql);
+    return new Queries(state, null).run(sql, Map.of()).stream().map(row -> row.get(0)).toList();
   }
 
   /** The function sees each request before it is served, and may also change the state. */

@@ -6,10 +6,12 @@ import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.document.Json;
 import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.engine.PlanOptions;
+import dev.tidemark.internal.engine.Query;
 import dev.tidemark.internal.engine.ReportFormat;
 import dev.tidemark.internal.engine.Warehouse;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Name;
+import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.text.Text;
@@ -24,10 +26,12 @@ import dev.tidemark.internal.warehouse.report.JsonPlan;
 import dev.tidemark.internal.warehouse.report.MarkdownPlan;
 import dev.tidemark.internal.warehouse.report.TextPlan;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Joins inspection, planning and execution, and turns the service's errors into messages. */
 record BigQueryWarehouse(Client client, Workers workers, Pacer pacer, FrontEnd console)
@@ -83,8 +87,18 @@ record BigQueryWarehouse(Client client, Workers workers, Pacer pacer, FrontEnd c
   }
 
   @Override
-  public List<String> query(String sql, DatasetName dataset, long maxBytesBilled) {
-    return explained(() -> client.jobs().query(sql, location(dataset), maxBytesBilled));
+  public List<List<String>> rows(Query query) {
+    return explained(() -> client.jobs().rows(query, location(query.dataset())));
+  }
+
+  @Override
+  public @Nullable Resource table(ObjectName name) {
+    return explained(() -> Optional.ofNullable(client.metadata().table(name))).orElse(null);
+  }
+
+  @Override
+  public @Nullable Resource routine(ObjectName name) {
+    return explained(() -> Optional.ofNullable(client.metadata().routine(name))).orElse(null);
   }
 
   @Override

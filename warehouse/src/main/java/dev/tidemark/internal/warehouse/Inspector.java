@@ -6,6 +6,7 @@ import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.artifact.Ownership;
+import dev.tidemark.internal.engine.Query;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
@@ -149,11 +150,12 @@ final class Inspector {
             dataset ->
                 client
                     .jobs()
-                    .query(
-                        changeHistoryQuery(dataset), requireNonNull(locations.get(dataset)), null))
+                    .rows(
+                        Query.of(changeHistoryQuery(dataset), dataset),
+                        requireNonNull(locations.get(dataset))))
         .forEach(
             (dataset, names) ->
-                names.forEach(name -> enabled.add(spelling.apply(dataset.object(name)))));
+                names.forEach(row -> enabled.add(spelling.apply(dataset.object(row.get(0))))));
     return enabled;
   }
 

@@ -19,7 +19,7 @@ abstract class DeploymentTest {
   @BeforeEach
   void start() throws IOException {
     assumeTrue(
-        Platform.hasNativeEngine(),
+        Platform.hasEngine(),
         "the test server needs ZetaSQL, which runs on x86-64 Linux and macOS only");
     deployment = new Deployment(folder);
     server = deployment.server;

@@ -14,6 +14,7 @@ import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.engine.Connection;
 import dev.tidemark.internal.engine.PlanOptions;
+import dev.tidemark.internal.engine.Query;
 import dev.tidemark.internal.engine.ReportFormat;
 import dev.tidemark.internal.files.FileNames;
 import dev.tidemark.internal.files.StagedFiles;
@@ -94,7 +95,12 @@ class LiveBigQueryCheck {
   }
 
   private List<String> query(String sql) {
-    return client.jobs().query(qualified(sql), LOCATION, MAX_BYTES);
+    return client
+        .jobs()
+        .rows(Query.of(qualified(sql), dataset).cappedAt(MAX_BYTES), LOCATION)
+        .stream()
+        .map(row -> row.get(0))
+        .toList();
   }
 
   /** Logs an answer that Tidemark does not depend on. */

@@ -91,9 +91,11 @@ final class Binder {
     Tree target = node.find("target_path");
     if (target != null) {
       boolean implicitAlias = !node.is("InsertStatement") && node.find("alias") == null;
+      StoredTable table = session.existingTable(target.name());
+      // An INSERT needs its target's rows only if it reads them too, which is bound after this.
       edits.put(
           target,
-          stored(session.existingTable(target.name()))
+          stored(table, node.is("InsertStatement") ? List.of() : session.rows(table))
               + (implicitAlias ? alias(node, target.name()) : ""));
     }
     for (Tree child : node.allChildren()) {
@@ -121,15 +123,15 @@ final class Binder {
     }
     StoredTable table = session.table(name);
     if (table != null) {
-      return stored(table) + alias;
+      return stored(table, session.rows(table)) + alias;
     }
     Tree view = session.database.definition(name);
     // Anything else is a CTE, an array, or for ZetaSQL to refuse.
     return view == null || !view.is("CreateViewStatement") ? null : inline(view, Map.of()) + alias;
   }
 
-  private String stored(StoredTable table) {
-    scope.add(table.name, table.schema, table.content(session.rows(table)));
+  private String stored(StoredTable table, List<StoredTable.Row> rows) {
+    scope.add(table.name, table.schema, table.content(rows));
     return Identifiers.backticks(table.name);
   }
 

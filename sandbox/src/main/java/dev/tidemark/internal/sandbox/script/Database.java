@@ -3,6 +3,7 @@ package dev.tidemark.internal.sandbox.script;
 import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.sandbox.storage.StoredTable;
 import dev.tidemark.internal.sandbox.zeta.Rows;
+import dev.tidemark.internal.sandbox.zeta.Scope;
 import dev.tidemark.internal.sandbox.zeta.SqlError;
 import dev.tidemark.internal.sandbox.zeta.Tree;
 import dev.tidemark.internal.sandbox.zeta.Zeta;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A clock and the objects that exist. A project's own are created when they are first named. */
@@ -28,6 +30,7 @@ public final class Database {
   private final Instant createdAt;
   private Instant now;
   private long counter;
+  private BiConsumer<String, Scope> meter = (sql, scope) -> {};
 
   public Database(Blueprint blueprint, Instant createdAt) {
     this.blueprint = blueprint;
@@ -171,5 +174,17 @@ public final class Database {
       put(new StoredTable(name, pattern.schema, now));
     }
     return table(name);
+  }
+
+  /**
+   * The meter sees each statement just before it is evaluated, with the tables and variables that
+   * it names.
+   */
+  public void meterWith(BiConsumer<String, Scope> chosen) {
+    meter = chosen;
+  }
+
+  void meter(String sql, Scope scope) {
+    meter.accept(sql, scope);
   }
 }

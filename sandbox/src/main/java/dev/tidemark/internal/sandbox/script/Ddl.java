@@ -50,6 +50,7 @@ final class Ddl {
     StoredTable table =
         new StoredTable(temporary ? name : database.qualify(name), schema, database.now());
     if (query != null && session.mode != Session.Mode.ANALYSE) {
+      database.meter(select, binder.scope);
       new Dml(session)
           .append(
               table,

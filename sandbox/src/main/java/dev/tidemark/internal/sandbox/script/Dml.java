@@ -56,6 +56,7 @@ final class Dml {
     if (!insert) {
       session.claim(table);
     }
+    session.database.meter(sql, binder.scope);
     List<EvaluateModifyResponse.Row> changes = Zeta.modify(sql, binder.scope, !insert);
     List<List<ValueProto>> cells =
         changes.stream()

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.sandbox.script;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.google.zetasql.ZetaSQLValue.ValueProto;
@@ -7,6 +8,7 @@ import dev.tidemark.internal.sandbox.storage.StoredTable;
 import dev.tidemark.internal.sandbox.zeta.NotModelled;
 import dev.tidemark.internal.sandbox.zeta.Rows;
 import dev.tidemark.internal.sandbox.zeta.SqlError;
+import dev.tidemark.internal.sandbox.zeta.TableSchema;
 import dev.tidemark.internal.sandbox.zeta.Tree;
 import dev.tidemark.internal.sandbox.zeta.Types;
 import dev.tidemark.internal.syntax.Identifiers;
@@ -15,6 +17,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** A table's past, from its commit log: APPENDS, time travel, and its creation time. */
@@ -32,11 +35,12 @@ final class History {
   /** A subquery for APPENDS or CHANGES. ZetaSQL applies the window, which is [start, end). */
   String window(String function, List<Tree> bounds, Binder binder) {
     session.refuseInTransaction(function);
+    Instant start = Instant.MIN;
     if (session.mode != Session.Mode.ANALYSE) {
       if (function.equals("CHANGES")) {
         throw new NotModelled("CHANGES");
       }
-      checkWindow(times(bounds));
+      start = checkedStart(times(bounds));
     }
     List<Rows.Heading> own = table.schema.headings();
     List<Rows.Heading> headings = new ArrayList<>(own);
@@ -47,7 +51,8 @@ final class History {
     }
     List<List<ValueProto>> rows = new ArrayList<>();
     for (StoredTable.Commit commit : table.commits()) {
-      for (StoredTable.Row row : commit.write().appended()) {
+      for (StoredTable.Row row :
+          commit.time().isBefore(start) ? List.<StoredTable.Row>of() : commit.write().appended()) {
         rows.add(
             Stream.concat(
                     row.cells(own).stream(), Stream.of(Types.of("INSERT"), Types.of(commit.time())))
@@ -73,7 +78,7 @@ final class History {
         + ")";
   }
 
-  private void checkWindow(List<Optional<Instant>> bounds) {
+  private Instant checkedStart(List<Optional<Instant>> bounds) {
     Instant start = bounds.stream().findFirst().flatMap(bound -> bound).orElse(table.createdAt);
     Instant end = bounds.stream().skip(1).findFirst().flatMap(bound -> bound).orElse(session.now());
     if (end.isAfter(session.now())) {
@@ -83,6 +88,7 @@ final class History {
       throw new SqlError("The start of APPENDS, " + start + ", is after its end");
     }
     checkTimeTravel(start.isBefore(table.createdAt) ? table.createdAt : start);
+    return start;
   }
 
   /** A table for FOR SYSTEM_TIME AS OF, which includes a commit at that very instant. */
@@ -143,15 +149,19 @@ final class History {
         .toList();
   }
 
-  /** The two columns of INFORMATION_SCHEMA.TABLES that consumers read. */
+  /** As much of INFORMATION_SCHEMA as consumers read. */
   static Rows informationSchema(Session session, String path) {
-    String suffix = ".INFORMATION_SCHEMA.TABLES";
+    boolean options = path.endsWith(".TABLE_OPTIONS");
+    String suffix = ".INFORMATION_SCHEMA." + (options ? "TABLE_OPTIONS" : "TABLES");
     if (!path.endsWith(suffix)) {
       throw new NotModelled(path);
     }
     String table =
         session.database.qualify(path.substring(0, path.length() - suffix.length()) + ".TABLES");
     String dataset = table.substring(0, table.lastIndexOf('.'));
+    if (options) {
+      return expiries(session, dataset);
+    }
     List<List<ValueProto>> rows = new ArrayList<>();
     session
         .database
@@ -161,6 +171,29 @@ final class History {
         List.of(
             new Rows.Heading("table_name", Types.STRING),
             new Rows.Heading("creation_time", Types.TIMESTAMP)),
+        rows);
+  }
+
+  private static Rows expiries(Session session, String dataset) {
+    List<List<ValueProto>> rows = new ArrayList<>();
+    for (String name :
+        session.mode == Session.Mode.ANALYSE
+            ? Set.<String>of()
+            : session.database.creationTimes(dataset).keySet()) {
+      TableSchema.Partitioning partitioning =
+          requireNonNull(session.table(dataset + "." + name)).schema.partitioning();
+      if (partitioning != null && partitioning.expiry() != null) {
+        rows.add(
+            List.of(
+                Types.of(name),
+                Types.of("partition_expiration_days"),
+                Types.of(Double.toString(partitioning.expiry().toSeconds() / 86_400.0))));
+      }
+    }
+    return new Rows(
+        Stream.of("table_name", "option_name", "option_value")
+            .map(name -> new Rows.Heading(name, Types.STRING))
+            .toList(),
         rows);
   }
 }

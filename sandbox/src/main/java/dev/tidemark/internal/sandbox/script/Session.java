@@ -80,6 +80,7 @@ final class Session {
       if (scope.requiresAFilter()) {
         analyse(sql, scope);
       }
+      database.meter(sql, scope);
       return Zeta.query(sql, scope);
     }
     return Rows.emptyResultOf(analyse(sql, scope).get());

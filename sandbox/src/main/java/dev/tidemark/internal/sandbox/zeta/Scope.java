@@ -64,10 +64,6 @@ public final class Scope {
     return stored.values().stream().anyMatch(TableSchema::requiresFilter);
   }
 
-  boolean hasTables() {
-    return !tables.isEmpty();
-  }
-
   boolean isEmpty() {
     return tables.isEmpty() && variables.isEmpty();
   }
@@ -123,5 +119,16 @@ public final class Scope {
 
   Map<String, Variable> parameters() {
     return parameters;
+  }
+
+  public @Nullable Rows rows(String table) {
+    return tables.get(table);
+  }
+
+  /** The same variables and zone, without the tables. */
+  public Scope withVariablesOnly() {
+    Scope copy = new Scope(zone);
+    copy.variables.putAll(variables);
+    return copy;
   }
 }

@@ -40,10 +40,10 @@ public final class Tree {
   }
 
   /** A reply whose fields hold trees. ZetaSQL's positions are offsets into the script's bytes. */
-  static Tree ofReply(Descriptor type, byte[] reply, byte[] script) {
+  static Tree ofReply(Descriptor type, ByteString reply, byte[] script) {
     Tree root = new Tree(script);
     try {
-      root.read(type, CodedInputStream.newInstance(reply));
+      root.read(type, reply.newCodedInput());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -11,6 +11,8 @@ import com.google.cloud.bigquery.JobInfo;
 import com.google.cloud.bigquery.JobStatistics;
 import com.google.cloud.bigquery.JobStatus;
 import com.google.cloud.bigquery.QueryJobConfiguration;
+import com.google.cloud.bigquery.QueryParameterValue;
+import dev.tidemark.internal.engine.Query;
 import dev.tidemark.internal.output.Console;
 import dev.tidemark.internal.value.Durations;
 import java.time.Duration;
@@ -60,19 +62,24 @@ public final class Jobs {
     return statistics == null ? 0 : requireNonNullElse(statistics.getTotalBytesProcessed(), 0L);
   }
 
-  /** The first column of every row. */
-  public List<String> query(String sql, String location, @Nullable Long maxBytesBilled) {
-    JobId id =
-        complete(
-            QueryJobConfiguration.newBuilder(sql).setMaximumBytesBilled(maxBytesBilled).build(),
-            location);
+  public List<List<String>> rows(Query job, String location) {
+    QueryJobConfiguration.Builder query =
+        QueryJobConfiguration.newBuilder(job.sql()).setMaximumBytesBilled(job.maxBytesBilled());
+    job.parameters()
+        .forEach(
+            (name, time) ->
+                query.addNamedParameter(
+                    name,
+                    QueryParameterValue.timestamp(
+                        time.getEpochSecond() * 1_000_000 + time.getNano() / 1000)));
+    JobId id = complete(query.build(), location);
     return new Metadata(rest, retries)
             .list(
                 "rows",
                 () ->
                     rest.jobs().getQueryResults(id.getProject(), id.getJob()).setLocation(location))
             .stream()
-            .map(row -> String.valueOf(row.list("f").get(0).text("v")))
+            .map(row -> row.list("f").stream().map(cell -> String.valueOf(cell.text("v"))).toList())
             .toList();
   }
 

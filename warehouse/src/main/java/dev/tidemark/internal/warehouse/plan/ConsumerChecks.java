@@ -7,6 +7,8 @@ import dev.tidemark.internal.artifact.ConsumerMark;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Dedupe;
+import dev.tidemark.internal.model.Replay;
+import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.rest.TableResource;
 import dev.tidemark.internal.syntax.Literals;
@@ -116,7 +118,15 @@ record ConsumerChecks(BoundConsumer consumer, Live live) {
     if (target == null || !live.tables().containsKey(consumer.watermark())) {
       return;
     }
-    String remedy = " To change them too, rebuild the target.";
+    String remedy =
+        Replay.of(consumer) == null
+            ? " To change them too, rebuild the target."
+            : " To change them too, replay "
+                + consumer.address()
+                + " for their range once this is applied, or rebuild the target."
+                + (consumer.isPartitionedByEventTime()
+                    ? " If their event times change, take all of them in one range."
+                    : "");
     List<Column> stored = new TableResource(target).columns();
     List<String> added =
         consumer.assignments().stream()
@@ -184,6 +194,21 @@ record ConsumerChecks(BoundConsumer consumer, Live live) {
       procedure.warn(
           "Its target gets other columns, but it is not in this plan. Until it is applied too, its"
               + " calls leave new columns empty, and fail on a changed STRUCT.");
+    }
+  }
+
+  /** A table that only shares the name of a log must not be given its columns. */
+  void checkIsOwn(Table bookkeeping, Findings findings) {
+    Resource current = live.tables().get(bookkeeping.name());
+    if (current != null
+        && bookkeeping.columns().stream()
+            .anyMatch(
+                column ->
+                    Column.find(new TableResource(current).columns(), column.name()) == null)) {
+      findings.refuse(
+          Refusal.Reason.OTHER_KIND,
+          consumer.address() + " needs this name for a table of its own, but another table has it.",
+          "Rename that table. If this is the run log, log: none in the consumer does without it.");
     }
   }
 }

@@ -27,6 +27,20 @@ import org.jspecify.annotations.Nullable;
 record Migration(Artifact ddl, Table table, Project project) {
 
   Refusal refusal(Refusal.Reason reason, String message, Resource live) {
+    if (project.consumers().stream()
+        .flatMap(each -> each.rollups().stream())
+        .anyMatch(rollup -> rollup.table().name().equals(table.name()))) {
+      return new Refusal(
+          table.name(),
+          reason,
+          message,
+          "Give the rollup another table, or move this one aside as below and apply again. The next"
+              + " call then builds it from the target. Until you apply, calls fail and lose"
+              + " nothing.",
+          AlterTable.withAction(
+              table.name(),
+              "RENAME TO " + Identifiers.backticks(table.name().withSuffix("old").name())));
+    }
     String remedy =
         "Change the descriptor back, or stop the writers and migrate by hand as below. Access"
             + " grants, policy tags and undeclared nested fields stay behind in the old table.";

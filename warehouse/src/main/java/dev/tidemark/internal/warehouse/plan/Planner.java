@@ -9,9 +9,9 @@ import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.engine.Flag;
 import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.importer.Shards;
+import dev.tidemark.internal.model.Bookkeeping;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
-import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
@@ -91,19 +91,22 @@ public final class Planner {
         kept);
   }
 
-  /** The selected objects in an order that they can be created in, with the datasets they need. */
+  /**
+   * The selected objects in an order that they can be created in, with the datasets and logs that
+   * they need.
+   */
   private List<Artifact> choose(Selection selection) {
     Predicate<Artifact> selected = each -> selection.includes(each.kind(), each.name());
-    Set<DatasetName> needed =
-        build.artifacts().stream()
-            .filter(selected)
-            .map(each -> each.name().datasetName())
-            .collect(Collectors.toCollection(HashSet::new));
-    needed.removeAll(live.datasets().keySet());
+    Set<Name> needed = new HashSet<>();
+    for (Artifact artifact : build.artifacts().stream().filter(selected).toList()) {
+      needed.add(artifact.name().datasetName());
+      if (artifact instanceof Artifact.Procedure procedure) {
+        Bookkeeping.tables(procedure.consumer()).forEach(table -> needed.add(table.name()));
+      }
+    }
+    needed.removeIf(name -> live.datasets().containsKey(name) || live.tables().containsKey(name));
     return build.deployed().stream()
-        .filter(
-            selected.or(
-                each -> each.kind() == Kind.DATASET && needed.contains(each.name().datasetName())))
+        .filter(selected.or(each -> needed.contains(each.name())))
         .toList();
   }
 
@@ -221,10 +224,12 @@ public final class Planner {
     boolean selected = selection.includes(Kind.PROCEDURE, consumer.procedure());
     if (selected || target != null) {
       checks.checkWatermark(about(consumer.watermark()));
+      new RollupChecks(consumer, live, this::about).check(selected);
     }
     if (selected) {
       checks.warnOfOldRows(about(consumer.target().name()));
-      new Protection(consumer, live).check(about(consumer.target().name()));
+      new Protection(consumer, live).check(this::about);
+      Bookkeeping.tables(consumer).forEach(table -> checks.checkIsOwn(table, about(table.name())));
     }
     if (!selected && target != null) {
       checks.checkLeftOut(target, about(consumer.procedure()));

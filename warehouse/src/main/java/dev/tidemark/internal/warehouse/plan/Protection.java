@@ -2,6 +2,11 @@ package dev.tidemark.internal.warehouse.plan;
 
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.ComputedColumn;
+import dev.tidemark.internal.model.Name;
+import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.model.Setting;
 import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.rest.TableResource;
@@ -10,6 +15,7 @@ import dev.tidemark.internal.warehouse.live.Live;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +24,9 @@ import org.jspecify.annotations.Nullable;
  * A table that a query writes gets none of its source's protection, so a plan says what is lost.
  */
 record Protection(BoundConsumer consumer, Live live) {
-  void check(Findings findings) {
+  void check(Function<Name, Findings> about) {
+    consumer.rollups().forEach(rollup -> checkRollup(rollup, about.apply(rollup.table().name())));
+    Findings findings = about.apply(consumer.target().name());
     Resource source = live.tables().get(consumer.source().name());
     if (source == null) {
       return;
@@ -120,5 +128,36 @@ record Protection(BoundConsumer consumer, Live live) {
     return hasPolicy
         ? Stream.of(path)
         : field.list("fields").stream().flatMap(child -> tagged(child, path + "."));
+  }
+
+  private void checkRollup(Rollup rollup, Findings findings) {
+    List<String> own = taggedIn(rollup.table().name());
+    for (String path : taggedIn(consumer.target().name())) {
+      String leaf = path.substring(path.lastIndexOf('.') + 1);
+      Stream.concat(
+              rollup.by().stream()
+                  .filter(group -> group.toString().equalsIgnoreCase(path))
+                  .map(ColumnRef::column),
+              rollup.spec().measures().stream()
+                  .filter(measure -> measure.sql().mayRead(leaf))
+                  .map(ComputedColumn::column))
+          .filter(column -> own.stream().noneMatch(column::isNamed))
+          .forEach(
+              column ->
+                  findings.warn(
+                      "Its column "
+                          + column.name()
+                          + " is worked out from "
+                          + consumer.target().name().brief()
+                          + "."
+                          + path
+                          + ", which has a policy tag, but has none itself."));
+    }
+  }
+
+  private List<String> taggedIn(ObjectName table) {
+    return live.tables().getOrDefault(table, Resource.EMPTY).child("schema").list("fields").stream()
+        .flatMap(field -> tagged(field, ""))
+        .toList();
   }
 }

@@ -1,0 +1,158 @@
+package dev.tidemark.internal.benchmark;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.zetasql.ZetaSQLValue.ValueProto;
+import dev.tidemark.internal.sandbox.zeta.Rows;
+import dev.tidemark.internal.sandbox.zeta.Scope;
+import dev.tidemark.internal.sandbox.zeta.TableSchema;
+import dev.tidemark.internal.sandbox.zeta.Tree;
+import dev.tidemark.internal.sandbox.zeta.Types;
+import dev.tidemark.internal.sandbox.zeta.Zeta;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A model of what BigQuery would read: for each table of a statement, the columns that its query
+ * names, in the partitions that its filters select. A DELETE or UPDATE counts every column.
+ * Temporary tables count too.
+ */
+final class ByteMeter {
+  private static final String COMMIT_TIME = "_CHANGE_TIMESTAMP";
+
+  long bytes;
+
+  /** The statements that name a table, since each of them bills a minimum. */
+  int statements;
+
+  void measure(String sql, Scope scope) {
+    Tree statement = Zeta.parse(sql).get(0);
+    List<Long> reads = new ArrayList<>();
+    visit(statement, statement, scope, reads);
+    bytes += reads.stream().mapToLong(Long::longValue).sum();
+    statements += reads.isEmpty() && statement.find("target_path") == null ? 0 : 1;
+  }
+
+  /**
+   * {@code outer} is the query around this node, which names the columns where the node is APPENDS.
+   */
+  private static void visit(Tree node, Tree outer, Scope scope, List<Long> reads) {
+    boolean mutates = node.is("DeleteStatement") || node.is("UpdateStatement");
+    List<Tree> paths =
+        mutates
+            ? node.children("target_path")
+            : node.is("Select")
+                ? node.children("from_clause", "table_expression", "path_expr")
+                : List.of();
+    for (Tree path : paths) {
+      Rows table = scope.rows(path.name());
+      if (table != null) {
+        TableSchema schema = scope.schema(path.name());
+        boolean appends = position(table, COMMIT_TIME) >= 0;
+        List<Tree> where =
+            mutates ? node.children("where") : node.children("where_clause", "expression");
+        List<List<ValueProto>> rows =
+            appends ? table.values() : selected(table, schema, where, scope);
+        int width = schema == null ? table.headings().size() : schema.columns().size();
+        reads.add(
+            IntStream.range(0, width)
+                .filter(
+                    i -> mutates || names(appends ? outer : node, table.headings().get(i).name()))
+                .mapToLong(i -> rows.stream().mapToLong(row -> size(row.get(i))).sum())
+                .sum());
+      }
+    }
+    node.allChildren()
+        .forEach(child -> visit(child, node.is("Select") ? node : outer, scope, reads));
+  }
+
+  private static boolean names(Tree select, String column) {
+    return select.children("select_list", "columns", "expression").stream()
+            .anyMatch(item -> item.kind().matches("(Dot)?Star.*"))
+        || select
+            .descendants()
+            .anyMatch(each -> each.is("Identifier") && each.name().equalsIgnoreCase(column));
+  }
+
+  /**
+   * The rows of each partition in which some row passes the conditions that are on the partition
+   * column alone.
+   */
+  private static List<List<ValueProto>> selected(
+      Rows table, @Nullable TableSchema schema, List<Tree> where, Scope scope) {
+    TableSchema.Partitioning partitioning = schema == null ? null : schema.partitioning();
+    if (partitioning == null) {
+      return table.values();
+    }
+    int column = position(table, partitioning.column());
+    String filter =
+        where.stream()
+            .flatMap(ByteMeter::conjuncts)
+            .filter(each -> prunes(each, partitioning.column()))
+            .map(
+                each ->
+                    " AND ("
+                        + each.text().replaceAll("\\w+\\.(?=" + partitioning.column() + "\\b)", "")
+                        + ")")
+            .collect(joining());
+    Scope narrow = scope.withVariablesOnly();
+    narrow.add(
+        "partitions",
+        new Rows(
+            List.of(table.headings().get(column)),
+            table.values().stream().map(row -> List.of(row.get(column))).distinct().toList()));
+    Function<ValueProto, Optional<Instant>> partition =
+        value ->
+            Optional.ofNullable(Types.instant(value)).map(partitioning.granularity()::truncate);
+    Set<Optional<Instant>> chosen =
+        Zeta.query("SELECT * FROM partitions WHERE TRUE" + filter, narrow).values().stream()
+            .map(row -> partition.apply(row.get(0)))
+            .collect(Collectors.toSet());
+    return table.values().stream()
+        .filter(row -> chosen.contains(partition.apply(row.get(column))))
+        .toList();
+  }
+
+  private static Stream<Tree> conjuncts(Tree condition) {
+    return condition.is("AndExpr")
+        ? condition.children("conjuncts").stream().flatMap(ByteMeter::conjuncts)
+        : Stream.of(condition);
+  }
+
+  /**
+   * A date in another zone than UTC hides the column from BigQuery's pruning, and so does a
+   * subquery.
+   */
+  private static boolean prunes(Tree condition, String column) {
+    return !condition.text().contains("SAFE.DATE")
+        && condition.descendants().noneMatch(each -> each.is("Query"))
+        && condition
+            .descendants()
+            .filter(each -> each.is("PathExpression"))
+            .map(Tree::name)
+            .allMatch(name -> name.endsWith("." + column) || name.matches("tidemark_\\w+|[A-Z_]+"));
+  }
+
+  private static int position(Rows table, String column) {
+    return table.headings().stream().map(Rows.Heading::name).toList().indexOf(column);
+  }
+
+  /** BigQuery's logical sizes, for the types that the workload has. */
+  private static long size(ValueProto value) {
+    return switch (value.getValueCase()) {
+      case VALUE_NOT_SET -> 0;
+      case STRING_VALUE -> 2 + value.getStringValueBytes().size();
+      case NUMERIC_VALUE -> 16;
+      case INT64_VALUE, DATE_VALUE, TIMESTAMP_VALUE -> 8;
+      default -> throw new IllegalArgumentException("No size is known for " + value.getValueCase());
+    };
+  }
+}

@@ -1,0 +1,40 @@
+package dev.tidemark.internal.artifact;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.LateData;
+import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.query.CompletenessQuery;
+import dev.tidemark.internal.text.Text;
+import java.util.List;
+
+/** The view that says which recent days have all but a small share of their rows. */
+final class CompletenessView implements Feature {
+  @Override
+  public List<Draft> drafts(Subject subject) {
+    Descriptor source = subject.descriptor();
+    LateData late = source.lateData();
+    if (late == null || late.completeness() == null) {
+      return List.of();
+    }
+    ObjectName name = source.stem().withSuffix("completeness");
+    String summary =
+        "An estimate of whether "
+            + Text.percent(late.completeness())
+            + " of each day's events have arrived, by day in "
+            + requireNonNull(source.eventTime()).zone()
+            + ".";
+    return List.of(
+        new Draft(
+                name,
+                "completeness",
+                source.at(),
+                file -> new Artifact.View(name, List.of(source), source.tablesRead(), false, file))
+            .on(source)
+            .with("options", Ownership.ofView(subject.project(), summary))
+            .note(summary)
+            .note("The expected share of a day is the share that earlier days had at the same age.")
+            .with("query", CompletenessQuery.of(source)));
+  }
+}

@@ -1,0 +1,257 @@
+package dev.tidemark.internal.query;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.internal.model.Dedupe;
+import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.LateData;
+import dev.tidemark.internal.model.Zone;
+import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.sql.Times;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.Collections;
+import java.util.List;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Select;
+import org.jooq.Table;
+import org.jooq.impl.DSL;
+
+/** The query of the completeness view: how much of each recent day has probably arrived. */
+public final class CompletenessQuery {
+  /** How many days before those shown, and before the buffer, the estimate learns from. */
+  public static final Duration HISTORY = Duration.ofDays(14);
+
+  private static final int MIN_DAYS = 3;
+  private static final Row DAY = new Row("days");
+  private static final Row OTHER = new Row("counts");
+  private static final String DATE = "event_date";
+  private static final Field<Instant> ARRIVED = Sql.timestamp("arrived_at");
+  private static final Field<LocalDate> EVENT_DATE = Sql.name(DATE, LocalDate.class);
+
+  private final Descriptor descriptor;
+  private final BigDecimal wanted;
+  private final Zone zone;
+  private final Duration buffer;
+  private final Duration recent;
+  private final Field<LocalDate> firstDay;
+  private final ArrivalSql arrival;
+  private final Steps steps;
+
+  private CompletenessQuery(Descriptor descriptor) {
+    LateData late = requireNonNull(descriptor.lateData());
+    this.descriptor = descriptor;
+    this.wanted = requireNonNull(late.completeness());
+    this.zone = requireNonNull(descriptor.eventTime()).zone();
+    this.buffer = late.bufferOrUsual();
+    this.recent = late.recentOrUsual();
+    Field<Instant> start =
+        Times.minus(Times.now(), Collections.max(List.of(recent, buffer)).plus(HISTORY));
+    this.firstDay = Times.date(start, zone);
+    // The first day began up to a day before that.
+    this.arrival =
+        new ArrivalSql(
+            descriptor,
+            Sql.table(descriptor.name()),
+            late.buffer() == null
+                ? row -> PartitionSql.everything(descriptor, row)
+                : row ->
+                    PartitionSql.covering(
+                        descriptor,
+                        row,
+                        Times.minus(
+                            Times.now(),
+                            Collections.max(List.of(recent, buffer))
+                                .plus(HISTORY)
+                                .plusDays(2)
+                                .plus(descriptor.effectiveEarly())),
+                        null));
+    this.steps = arrival.steps;
+  }
+
+  public static String of(Descriptor descriptor) {
+    return Sql.render(new CompletenessQuery(descriptor).query());
+  }
+
+  /**
+   * False if a row's only time stands both for its event and for its arrival, so that no delay can
+   * be seen.
+   */
+  public static boolean seesDelays(Descriptor descriptor) {
+    return descriptor.arrivalClocks().size() > 1
+        || requireNonNull(descriptor.eventTime()).inputs().size() > 1;
+  }
+
+  private Select<?> query() {
+    Table<?> counts = steps.add("counts", counts(steps.add("arrived", arrived())));
+    Table<?> days =
+        steps.add(
+            "days",
+            DSL.select(
+                    EVENT_DATE,
+                    Sql.as(
+                        Sql.noted(
+                            "A day's age runs to the latest arrival, so it stands still during an"
+                                + " outage.",
+                            Times.minutesBetween(
+                                Functions.timeFrom(
+                                    DSL.select(Functions.max(Sql.timestamp("latest")))
+                                        .from(counts)),
+                                endOf(EVENT_DATE))),
+                        "age"))
+                .from(Sql.unnest(Times.days(firstDay, Times.date(Times.now(), zone)), DATE)));
+    Table<?> shares = steps.add("shares", shares(days, counts));
+    Field<Long> age = Sql.count("age");
+    Field<Double> share = Sql.name("expected_share", Double.class);
+    Field<Object> complete =
+        Functions.firstOf(
+            List.of(
+                Functions.outcome(
+                    Sql.both(
+                        age.ge(Sql.number(0)),
+                        Sql.holds(
+                            Functions.ifNull(
+                                Functions.outcome(share.ge(Sql.number(wanted))),
+                                Functions.outcome(age.ge(bufferMinutes())))))),
+                Sql.bool(false)));
+    return steps
+        .select(
+            List.of(
+                EVENT_DATE,
+                Sql.as(Functions.ifNull(Sql.count("row_count"), Sql.number(0)), "row_count"),
+                share,
+                Sql.as(
+                    Sql.noted(
+                        "Without a share, a day is complete once the buffer has passed.", complete),
+                    "is_complete")))
+        .from(days.leftJoin(shares).using(EVENT_DATE))
+        .where(EVENT_DATE.ge(Times.date(Times.minus(Times.now(), recent), zone)));
+  }
+
+  /** An event counts once, when its first copy arrived. */
+  private Select<?> arrived() {
+    Condition unreadable = arrival.rows.unreadable();
+    Field<Instant> stamp = arrival.stamp();
+    Dedupe dedupe = descriptor.dedupe();
+    return DSL.select(
+            Sql.as(Times.safeDate(arrival.rows.time(), zone), DATE),
+            Sql.as(
+                unreadable == null
+                    ? stamp
+                    : Sql.noted(
+                        "A row with an unreadable time says nothing about delays.",
+                        Functions.onlyOnLines(
+                            Sql.not(Sql.holds(Functions.outcome(unreadable))), stamp)),
+                "arrived_at"))
+        .from(steps.input())
+        .where(steps.filter())
+        .qualify(
+            dedupe == null
+                ? DSL.noCondition()
+                : DedupeSql.first(dedupe, steps.row()::column, stamp));
+  }
+
+  private Select<?> counts(Table<?> arrived) {
+    return DSL.select(
+            EVENT_DATE,
+            Sql.as(
+                Sql.noted(
+                    "The minute of arrival, counted from the end of the event's day.",
+                    Times.minutesBetween(ARRIVED, endOf(EVENT_DATE))),
+                "minute"),
+            Sql.as(Functions.countRows(), "events"),
+            Sql.as(Functions.max(Functions.only(ARRIVED.le(Times.now()), ARRIVED)), "latest"))
+        .from(arrived)
+        .where(EVENT_DATE.between(firstDay, Times.date(Times.now(), zone)))
+        .groupBy(Sql.positions(2));
+  }
+
+  /** Sets each day beside the counts of every day. */
+  private Select<?> shares(Table<?> days, Table<?> counts) {
+    Field<LocalDate> day = DAY.column(DATE, LocalDate.class);
+    Field<LocalDate> other = OTHER.column(DATE, LocalDate.class);
+    Field<Long> events = Sql.count("events");
+    Field<Long> own = Functions.sum(Functions.only(other.eq(day), events));
+    if (!seesDelays(descriptor)) {
+      return DSL.select(
+              day,
+              Sql.as(own, "row_count"),
+              Sql.as(
+                  Sql.noted(
+                      "This table has no time of arrival apart from its event time, so there is"
+                          + " nothing to learn from.",
+                      Functions.share(Sql.number(0), Sql.number(0))),
+                  "expected_share"))
+          .from(days.crossJoin(counts))
+          .groupBy(Sql.positions(1));
+    }
+    Row earlier = new Row("other_days");
+    Table<?> pairs =
+        steps.add(
+            "pairs",
+            DSL.select(
+                    day,
+                    Sql.as(other, "other_date"),
+                    events,
+                    Sql.as(
+                        Functions.outcome(Sql.count("minute").lt(DAY.column("age", Long.class))),
+                        "by_this_age"),
+                    Sql.as(
+                        Sql.noted(
+                            "An earlier day is learnt from once it is older than the buffer.",
+                            Functions.outcome(
+                                Sql.both(
+                                    other.lt(day),
+                                    Sql.count("minute").isNotNull(),
+                                    earlier.column("age", Long.class).ge(bufferMinutes())))),
+                        "is_history"))
+                .from(counts.join(earlier.of(days)).using(EVENT_DATE).crossJoin(days)));
+    Field<LocalDate> otherDate = Sql.name("other_date", LocalDate.class);
+    Condition history = Sql.flag("is_history");
+    Field<Long> all = Functions.sum(Functions.only(history, events));
+    // With fewer rows than this, the one late row that the wanted share allows may not have been
+    // seen.
+    long fewest =
+        wanted.compareTo(BigDecimal.ONE) == 0
+            ? 1000
+            : BigDecimal.ONE
+                .divide(BigDecimal.ONE.subtract(wanted), 0, RoundingMode.UP)
+                .longValue();
+    return DSL.select(
+            EVENT_DATE,
+            Sql.as(Functions.sum(Functions.only(otherDate.eq(EVENT_DATE), events)), "row_count"),
+            Sql.as(
+                Sql.noted(
+                    "Less history than this is too little to tell.",
+                    Functions.onlyOnLines(
+                        Sql.both(
+                            Functions.countDistinct(Functions.only(history, otherDate))
+                                .ge(Sql.number(MIN_DAYS)),
+                            all.ge(Sql.number(fewest))),
+                        Functions.share(
+                            Functions.sum(
+                                Functions.choose(
+                                    Sql.both(history, Sql.flag("by_this_age")),
+                                    events,
+                                    Sql.number(0))),
+                            all))),
+                "expected_share"))
+        .from(pairs)
+        .groupBy(EVENT_DATE);
+  }
+
+  private Field<Long> bufferMinutes() {
+    return Sql.number((buffer.toSeconds() + 59) / 60);
+  }
+
+  private Field<Instant> endOf(Field<LocalDate> day) {
+    return Times.endOfDay(day, zone);
+  }
+}

@@ -1,0 +1,107 @@
+package dev.tidemark.internal.warehouse.plan;
+
+import dev.tidemark.internal.artifact.ConsumerMark;
+import dev.tidemark.internal.engine.PlanOptions;
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Name;
+import dev.tidemark.internal.model.Partition;
+import dev.tidemark.internal.model.Rollup;
+import dev.tidemark.internal.rest.Resource;
+import dev.tidemark.internal.rest.TableResource;
+import dev.tidemark.internal.value.Durations;
+import dev.tidemark.internal.warehouse.live.Live;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+
+/**
+ * Says what a plan means for a consumer's rollups, and refuses what would make their totals wrong.
+ */
+record RollupChecks(BoundConsumer consumer, Live live, Function<Name, Findings> about) {
+  /** The procedure may be left out of the plan while its target is in it. */
+  void check(boolean withProcedure) {
+    ConsumerMark deployed =
+        ConsumerMark.read(
+            live.routines().getOrDefault(consumer.procedure(), Resource.EMPTY).text("description"));
+    if (deployed != null && withProcedure) {
+      compare(deployed.fingerprints(), ConsumerMark.of(consumer).fingerprints());
+    }
+    if (!consumer.rollups().isEmpty()) {
+      checkExpiry(about.apply(consumer.target().name()));
+    }
+  }
+
+  private void compare(Map<String, String> deployed, Map<String, String> wanted) {
+    for (Rollup rollup : consumer.rollups()) {
+      String topic = ConsumerMark.topicOf(rollup);
+      boolean exists =
+          deployed.containsKey(topic) && live.tables().containsKey(rollup.table().name());
+      if (!exists || !Objects.equals(deployed.get(topic), wanted.get(topic))) {
+        about
+            .apply(rollup.table().name())
+            .warn(
+                (exists ? "Its definition changes" : "It is new")
+                    + ", so the next call of "
+                    + consumer.address()
+                    + " "
+                    + (exists ? "rebuilds" : "builds")
+                    + " it from the whole of "
+                    + consumer.target().name().brief()
+                    + "."
+                    + (consumer.retention() == null
+                        ? ""
+                        : " Periods of which rows may have expired there "
+                            + (exists ? "keep their old figures." : "are left out.")));
+      }
+    }
+    deployed.keySet().stream()
+        .filter(topic -> !wanted.containsKey(topic))
+        .forEach(
+            topic ->
+                about
+                    .apply(consumer.procedure())
+                    .warn(
+                        "It no longer keeps up the rollup "
+                            + topic
+                            + ". That table stays, and its figures will fall behind."));
+  }
+
+  /** The procedure knows which periods are whole only from the descriptor's expire_after. */
+  private void checkExpiry(Findings target) {
+    Partition partition = consumer.target().partition();
+    Resource current = live.tables().get(consumer.target().name());
+    Long inherited =
+        live.datasets()
+            .getOrDefault(consumer.target().name().datasetName(), Resource.EMPTY)
+            .number("defaultPartitionExpirationMs");
+    Duration before =
+        current != null
+            ? new TableResource(current).partitionExpiry()
+            : inherited == null || partition == null || partition.range() != null
+                ? null
+                : Duration.ofMillis(inherited);
+    Duration declared = consumer.retention();
+    if (before == null || (declared != null && declared.compareTo(before) <= 0)) {
+      return;
+    }
+    if (partition == null || !consumer.target().managed() || !partition.expireAfter().stated()) {
+      target.refuse(
+          Refusal.Reason.UNLIKE_DESCRIPTOR,
+          "Its partitions expire after "
+              + Durations.brief(before)
+              + ", which its descriptor doesn't say, so its rollups could be worked out from what"
+              + " is left.",
+          "Describe the target, with that expire_after or with expire_after: none.");
+    } else if (current != null
+        && consumer.rollups().stream()
+            .anyMatch(rollup -> live.tables().containsKey(rollup.table().name()))) {
+      target.require(
+          PlanOptions.Permit.EXPIRY,
+          "Its rows older than "
+              + Durations.brief(before)
+              + " may be gone. With a longer expiry, its rollups take those periods for whole"
+              + " again, and a rebuild or a late row can make their totals smaller.");
+    }
+  }
+}

@@ -1,0 +1,153 @@
+package dev.tidemark.internal.warehouse;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tidemark.internal.task.RunConsumer;
+import dev.tidemark.internal.task.RunReplay;
+import dev.tidemark.internal.testserver.Recorder;
+import dev.tidemark.internal.testserver.Request;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Deploys a consumer with a rollup, calls it, changes it and replays it, through the real client.
+ */
+class PipelineTest extends DeploymentTest {
+  private static final String ORDERS =
+      """
+      table: raw.t
+      columns: [{name: id, type: STRING}, {name: country, type: STRING}, {name: total, type: INT64}, {name: paid_at, type: TIMESTAMP}]
+      event_time: {original: none, sent: none, received: paid_at}
+      appends:
+        consumers:
+          - name: c
+            into: mart.t
+            partition_by: event_time
+            rollups:
+              - {into: mart.daily, every: day, measures: [{name: revenue, type: INT64, sql: SUM(total)}]}
+      """;
+  private static final String TARGET =
+      """
+      ---
+      {table: mart.t, columns: [{name: total, type: INT64}, {name: timestamp, type: TIMESTAMP}], partition: {by: timestamp, expire_after: 30d}}
+      """;
+
+  private String call() {
+    server.state.rows.advanceTo(server.state.rows.now().plusSeconds(3600));
+    Recorder console = new Recorder();
+    RunConsumer.run(deployment.workspace, deployment.service(), "c", console);
+    return console.toString();
+  }
+
+  private String replay(boolean confirmed) {
+    Recorder console = new Recorder();
+    RunReplay.run(
+        deployment.workspace,
+        deployment.service(),
+        new RunReplay.Request("c", "2025-02-27", "2025-02-28", confirmed),
+        console);
+    return console.toString();
+  }
+
+  private List<String> rollup(String columns) {
+    return server.sql("SELECT FORMAT('%t', (period, " + columns + ")) FROM `acme-prod.mart.daily`");
+  }
+
+  private void deployAndDeliver(String descriptors) {
+    deployment.describe(descriptors).converge();
+    server.sql(
+        "INSERT `acme-prod.raw.t` (id, country, total, paid_at) VALUES ('a', 'US', 1, '2025-02-27"
+            + " 10:00:00Z'), ('b', 'DE', 2, '2025-02-27 11:00:00Z'), ('c', 'DE', 4, '2025-02-28"
+            + " 00:00:00Z')");
+    assertThat(call())
+        .contains(
+            "backfill to 2025-03-01T00:59:00Z: 3 rows read, 3 written",
+            "Delivered 3 rows in 1 window.");
+  }
+
+  @Test
+  void aNewMeasureAndGroupDeployInPlaceAndTheNextCallRebuilds() {
+    deployAndDeliver(ORDERS);
+    deployment.describe(
+        ORDERS.replace(
+            "measures: [", "by: country, measures: [{name: orders, type: INT64, sql: COUNT(*)}, "));
+    assertThat(deployment.plan())
+        .contains("add column orders", "add column country", "the next call of raw.t:c rebuilds it")
+        .doesNotContain("refused");
+    deployment.converge();
+    assertThat(call()).contains("Delivered 0 rows in 1 window.");
+    assertThat(rollup("country, orders, revenue"))
+        .containsExactlyInAnyOrder(
+            "(2025-02-27, US, 1, 1)", "(2025-02-27, DE, 1, 2)", "(2025-02-28, DE, 1, 4)");
+    assertThat(deployment.describe(ORDERS.replaceFirst("(?s) +rollups:.*", "")).plan())
+        .contains("no longer keeps up the rollup mart.daily");
+  }
+
+  @Test
+  void anotherKindOfPeriodIsRefusedWithItsMigrationAndADroppedRollupIsBuiltAgain() {
+    deployAndDeliver(ORDERS);
+    assertThat(deployment.describe(ORDERS.replace("every: day", "every: hour")).refused())
+        .contains("RENAME TO `daily_old`");
+    server.sql("DROP TABLE `acme-prod.mart.daily`");
+    deployment.describe(ORDERS).converge();
+    call();
+    assertThat(rollup("revenue")).containsExactlyInAnyOrder("(2025-02-27, 3)", "(2025-02-28, 4)");
+  }
+
+  @Test
+  void aReplayShowsItsRangeAndThenCorrectsTheTargetAndTheRollup() {
+    deployAndDeliver(ORDERS);
+    deployment.describe(
+        ORDERS.replace("into: mart.t", "into: mart.t\n      where: country = 'DE'"));
+    assertThat(deployment.plan()).contains("replay raw.t:c for their range");
+    assertThatThrownBy(() -> replay(true)).hasMessageContaining("Apply them first");
+    deployment.converge();
+    assertThat(replay(false))
+        .contains(
+            "has 2 rows with timestamp from 2025-02-27T00:00:00Z",
+            "corrects mart.daily",
+            "Nothing was changed");
+    assertThat(server.takeRequests()).noneMatch(Request::isWrite);
+    assertThat(replay(true)).contains("Replaced 2 rows with 1.");
+    assertThat(rollup("revenue")).containsExactlyInAnyOrder("(2025-02-27, 2)", "(2025-02-28, 4)");
+  }
+
+  @Test
+  void aReplayFillsANewColumnForItsRangeAndWarnsOfConsumersDownstream() {
+    deployAndDeliver(ORDERS + TARGET);
+    deployment
+        .describe(
+            ORDERS
+                + TARGET
+                    .replace("[{", "[{name: country, type: STRING}, {")
+                    .replace(
+                        "30d}",
+                        "30d}, appends: {consumers: {name: next, into: mart.u, accept:"
+                            + " redelivery}}"))
+        .converge();
+    assertThat(replay(true)).contains("mart.t:next is downstream");
+    assertThat(server.sql("SELECT IFNULL(country, 'empty') FROM `acme-prod.mart.t` ORDER BY total"))
+        .containsExactly("US", "DE", "empty");
+  }
+
+  @Test
+  void anExpiryThatTheProcedureDoesNotKnowOfIsRefused() {
+    deployAndDeliver(ORDERS + TARGET);
+    assertThat(deployment.describe(ORDERS + TARGET.replace("30d", "none")).refused())
+        .contains("can make their totals smaller");
+    assertThat(deployment.describe(ORDERS + TARGET.replace(", expire_after: 30d", "")).refused())
+        .contains("which its descriptor doesn't say");
+  }
+
+  @Test
+  void aConsumerWithoutALogGainsItEvenIfOnlyProceduresAreAppliedButNeverTakesAnotherTable() {
+    deployment.describe(ORDERS.replace("into: mart.t", "into: mart.t\n      log: none")).converge();
+    assertThat(call()).contains("Called ").doesNotContain("Delivered");
+    server.sql("CREATE TABLE `acme-prod.mart.t_c_runs` (theirs INT64)");
+    assertThat(deployment.describe(ORDERS).refused()).contains("another table has it");
+    server.sql("DROP TABLE `acme-prod.mart.t_c_runs`");
+    deployment.converge("procedures");
+    assertThat(call()).contains("append from 2025-03-01T00:59:00Z to 2025-03-01T01:59:00Z");
+  }
+}
