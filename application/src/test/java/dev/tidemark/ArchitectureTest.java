@@ -45,7 +45,9 @@ class ArchitectureTest {
           "importer",
           "rows",
           "profile",
+          "export",
           "engine",
+          "status",
           "task");
 
   @Test

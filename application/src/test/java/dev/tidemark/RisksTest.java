@@ -212,4 +212,15 @@ class RisksTest {
     assertThat(Projects.outcome(folder, null))
         .contains("kms_key_name = 'projects/p/locations/l/keyRings/r/cryptoKeys/k'");
   }
+
+  @Test
+  void aScheduleThatNothingWouldRunIsAnError() {
+    assertThat(
+            problems(
+                null,
+                "{table: raw.t, COLUMNS, appends: {consumers: {name: c, into: mart.u, schedule:"
+                    + " 1h}}}"))
+        .singleElement()
+        .matches(problem -> problem.hint().contains("service_account"));
+  }
 }

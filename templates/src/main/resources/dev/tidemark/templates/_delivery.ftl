@@ -2,15 +2,9 @@
 <#include "/builtin/_parts.ftl">
 <#include "/builtin/_rollups.ftl">
 <#-- Moves the watermark to tidemark_end, writes the rows, keeps the rollups up and logs it: all, or none. -->
-<#macro deliver kind window="tidemark_watermark, tidemark_end" has_rows="">
+<#macro commit kind window="tidemark_watermark, tidemark_end" has_rows="">
 <@transaction>
--- Of two racing calls, only one finds the watermark that it read.
-UPDATE ${watermark} SET watermark = tidemark_end
-WHERE watermark IS NOT DISTINCT FROM tidemark_watermark;
-IF @@row_count != 1 THEN
-  RAISE USING MESSAGE =
-    ${indent(raced_message, 4)};
-END IF;
+<@move_watermark/>
 <#nested>
 <#list rollups as rollup>
 
@@ -38,21 +32,4 @@ ${delete};
 </#if>
 ${insert};
 SET tidemark_written = @@row_count;
-</#macro>
-
-<#macro transaction>
-BEGIN TRANSACTION;
-BEGIN
-<@indented by=2>
-<#nested>
-</@indented>
-  COMMIT TRANSACTION;
-EXCEPTION WHEN ERROR THEN
-  BEGIN
-    ROLLBACK TRANSACTION;
-  EXCEPTION WHEN ERROR THEN
-    -- The transaction has ended already, and the first error is the one to raise.
-  END;
-  RAISE;
-END;
 </#macro>

@@ -25,6 +25,11 @@
   <#assign checks += check(
     "NOT EXISTS (SELECT 1 FROM ${consumer.watermark}\n  WHERE watermark IS NOT NULL OR created_at >= TIMESTAMP_SUB(tidemark_now, ${facts.first_call.interval}))",
     "The consumer ${consumer.name} has not run since it was deployed, over ${facts.first_call.words} ago. Schedule it.")>
+  <#if facts.lag??>
+    <#assign checks += check(
+      "(SELECT IFNULL(watermark, created_at) FROM ${consumer.watermark})\n  < TIMESTAMP_SUB(tidemark_now, ${facts.lag.interval})",
+      "The consumer ${consumer.name} is more than ${facts.lag.words} behind.")>
+  </#if>
   <#if facts.margin??>
     <#assign checks += check(
       "(SELECT ${consumer.backfill?then('watermark', 'IFNULL(watermark, created_at)')} FROM ${consumer.watermark})\n  < TIMESTAMP_SUB(tidemark_now, ${facts.oldest})",

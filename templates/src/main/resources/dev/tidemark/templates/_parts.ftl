@@ -45,3 +45,51 @@ OPTIONS (
   ${options?join(",\n  ")}
 )
 </#macro>
+
+<#macro move_watermark>
+-- Of two racing calls, only one finds the watermark that it read.
+UPDATE ${watermark} SET watermark = tidemark_end
+WHERE watermark IS NOT DISTINCT FROM tidemark_watermark;
+IF @@row_count != 1 THEN
+  RAISE USING MESSAGE =
+    ${indent(raced_message, 4)};
+END IF;
+<#if earlier_rows?has_content>
+IF tidemark_watermark IS NULL THEN
+  IF EXISTS (
+    ${indent(earlier_rows, 4)}
+  ) THEN
+    RAISE USING MESSAGE =
+      ${indent(occupied_message, 6)};
+  END IF;
+END IF;
+</#if>
+</#macro>
+
+<#macro transaction>
+BEGIN TRANSACTION;
+BEGIN
+<@indented by=2>
+<#nested>
+</@indented>
+  COMMIT TRANSACTION;
+EXCEPTION WHEN ERROR THEN
+  BEGIN
+    ROLLBACK TRANSACTION;
+  EXCEPTION WHEN ERROR THEN
+    -- The transaction has ended already, and the first error is the one to raise.
+  END;
+  RAISE;
+END;
+</#macro>
+
+<#-- For overrides that were copied from version 0.1, which has neither rollups nor a run log. -->
+<#macro deliver>
+<@transaction>
+<@move_watermark/>
+<#if delete?has_content>
+${delete};
+</#if>
+${insert};
+</@transaction>
+</#macro>

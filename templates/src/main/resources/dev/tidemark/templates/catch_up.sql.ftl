@@ -14,10 +14,10 @@ SET tidemark_keyless = (
   ${indent(keyless_rows, 2)});
 SET tidemark_read = (SELECT COUNT(*) FROM tidemark_batch);
 
-<@deliver kind="'catch_up'">
+<@commit kind="'catch_up'">
 
 <@write/>
-</@deliver>
+</@commit>
 
 DROP TABLE tidemark_batch;
 SELECT tidemark_keyless AS rows_without_key;

@@ -78,18 +78,8 @@ BEGIN
     END IF;
 
 <@indented by=4>
-<@deliver kind=backfill?then("IF(tidemark_watermark IS NULL, 'backfill', 'append')", "'append'")
+<@commit kind=backfill?then("IF(tidemark_watermark IS NULL, 'backfill', 'append')", "'append'")
   window=backfill?then("tidemark_watermark", "tidemark_start") + ", tidemark_end" has_rows="tidemark_read > 0">
-<#if earlier_rows?has_content>
-IF tidemark_watermark IS NULL THEN
-  IF EXISTS (
-    ${indent(earlier_rows, 4)}
-  ) THEN
-    RAISE USING MESSAGE =
-      ${indent(occupied_message, 6)};
-  END IF;
-END IF;
-</#if>
 
 IF tidemark_read > 0 THEN
 <#if search_range?has_content>
@@ -107,7 +97,7 @@ IF tidemark_read > 0 THEN
 </#if>
 <@indented by=2><@write/></@indented>
 END IF;
-</@deliver>
+</@commit>
 </@indented>
 
     SET (tidemark_watermark, tidemark_start) = (tidemark_end, tidemark_end);

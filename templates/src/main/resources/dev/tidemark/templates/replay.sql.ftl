@@ -23,14 +23,14 @@ CREATE OR REPLACE TEMP TABLE tidemark_batch AS
 ${batch};
 SET tidemark_read = (SELECT COUNT(*) FROM tidemark_batch);
 
-<@deliver kind="'replay'" window="@replay_start, @replay_end">
+<@commit kind="'replay'" window="@replay_start, @replay_end">
 
 <@write>
 SET tidemark_removed = @@row_count;
 ASSERT tidemark_read > 0 OR tidemark_removed = 0
   AS 'The source gives no row for this range, so the target keeps its rows. If they should go, delete them and empty the rollups.';
 </@write>
-</@deliver>
+</@commit>
 
 DROP TABLE tidemark_batch;
 <#if changed_times?has_content>

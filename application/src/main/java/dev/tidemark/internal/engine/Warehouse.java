@@ -4,7 +4,11 @@ import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.rest.Resource;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -35,12 +39,33 @@ public interface Warehouse extends AutoCloseable {
    */
   List<String> tableResources(DatasetName dataset, UnaryOperator<List<String>> pick);
 
+  /** The names of a dataset's tables and views; none if it does not exist. */
+  Set<String> tableNames(DatasetName dataset);
+
+  /**
+   * The project's scheduled queries by the name in their mark. One whose last run failed has that
+   * run as {@code lastFailure}.
+   */
+  Map<ObjectName, Resource> schedules(Build build);
+
+  /**
+   * Asks for each key at once, within the limit on concurrency. The request must not call this in
+   * its turn.
+   */
+  <K, V> Map<K, V> concurrently(Collection<K> keys, Function<K, V> request);
+
   @Override
   void close();
 
   /** A plan that can be shown and carried out. */
   interface Planned {
     String render(ReportFormat format);
+
+    /** The text plan without the SQL and the patches. */
+    String summary();
+
+    /** The same plan, after BigQuery has dry-run what it can of it. */
+    Planned validated();
 
     /** True if anything differs: a change, a refusal, or an object that is no longer described. */
     boolean hasDrift();

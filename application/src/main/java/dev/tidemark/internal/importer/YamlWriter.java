@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a descriptor as people do: one key, and one column, on each line. */
@@ -54,7 +55,7 @@ public final class YamlWriter {
   }
 
   private static void column(Map<?, ?> keys, String indent, StringBuilder out) {
-    if (keys.get("fields") == null) {
+    if (Stream.of("fields", "columns", "tables").allMatch(key -> keys.get(key) == null)) {
       out.append(indent).append("- ").append(flow(keys)).append('\n');
     } else {
       block(keys, indent + "- ", indent + "  ", out);

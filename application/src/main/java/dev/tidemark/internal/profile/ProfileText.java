@@ -1,7 +1,5 @@
 package dev.tidemark.internal.profile;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.internal.document.Json;
 import dev.tidemark.internal.text.Text;
 import java.time.Duration;
@@ -9,7 +7,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A profile for a terminal, or for another program. */
@@ -20,28 +17,10 @@ public final class ProfileText {
     List<String> parts =
         new ArrayList<>(List.of(Text.oneLine(profile.title() + ": " + profile.subtitle())));
     if (!profile.days().isEmpty()) {
-      parts.addAll(List.of(aligned(Grid.days(profile)), aligned(Grid.legs(profile))));
+      parts.addAll(List.of(Text.aligned(Grid.days(profile)), Text.aligned(Grid.legs(profile))));
     }
     parts.add(String.join("\n", Advice.of(profile)));
     return String.join("\n\n", parts);
-  }
-
-  private static String aligned(List<List<String>> rows) {
-    int[] widths =
-        IntStream.range(0, rows.get(0).size())
-            .map(i -> rows.stream().mapToInt(row -> row.get(i).length()).max().orElse(0))
-            .toArray();
-    return rows.stream()
-        .map(
-            row ->
-                IntStream.range(0, row.size())
-                    .mapToObj(
-                        i -> {
-                          String padding = " ".repeat(widths[i] - row.get(i).length());
-                          return i == 0 ? row.get(i) + padding : padding + row.get(i);
-                        })
-                    .collect(joining("  ")))
-        .collect(joining("\n"));
   }
 
   /** Its shape is documented in docs/lateness.md. */

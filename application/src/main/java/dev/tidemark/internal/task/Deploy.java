@@ -17,8 +17,12 @@ import org.jspecify.annotations.Nullable;
 public final class Deploy {
   private Deploy() {}
 
-  /** Where a plan goes, and whether drift fails the command. */
-  public record PlanOutput(ReportFormat format, @Nullable Path file, boolean failOnDrift) {}
+  /**
+   * Where a plan goes, whether drift fails the command, and whether BigQuery dry-runs its
+   * statements.
+   */
+  public record PlanOutput(
+      ReportFormat format, @Nullable Path file, boolean failOnDrift, boolean validate) {}
 
   public static void plan(
       Workspace workspace,
@@ -29,17 +33,25 @@ public final class Deploy {
     Build build = workspace.build(console);
     try (Warehouse warehouse = service.open(build.project(), console)) {
       Warehouse.Planned plan = warehouse.plan(build, options);
+      plan = output.validate() ? plan.validated() : plan;
       if (output.file() != null) {
         StagedFiles.write(output.file(), plan.render(output.format()) + "\n");
       }
-      ReportFormat shown = output.file() == null ? output.format() : ReportFormat.TEXT;
-      review(plan, shown, output.failOnDrift(), console);
+      review(
+          plan,
+          plan.render(output.file() == null ? output.format() : ReportFormat.TEXT),
+          output.failOnDrift(),
+          console);
     }
   }
 
   /** What runs is what was reviewed, so stale SQL stops it before any request. */
   public static void apply(
-      Workspace workspace, Service service, PlanOptions options, FrontEnd console) {
+      Workspace workspace,
+      Service service,
+      PlanOptions options,
+      boolean showSql,
+      FrontEnd console) {
     Build build =
         Check.reviewed(
             workspace,
@@ -48,15 +60,14 @@ public final class Deploy {
             console);
     try (Warehouse warehouse = service.open(build.project(), console)) {
       Warehouse.Planned plan = warehouse.plan(build, options);
-      review(plan, ReportFormat.TEXT, false, console);
+      review(plan, showSql ? plan.render(ReportFormat.TEXT) : plan.summary(), false, console);
       plan.execute();
     }
   }
 
   /** Prints the plan, and fails on a refusal or on drift that the user asked about. */
   private static void review(
-      Warehouse.Planned plan, ReportFormat format, boolean failOnDrift, FrontEnd console) {
-    String text = plan.render(format);
+      Warehouse.Planned plan, String text, boolean failOnDrift, FrontEnd console) {
     if (plan.refusals() > 0 || (failOnDrift && plan.hasDrift())) {
       console.failingResult(text);
       throw Failure.toFix(

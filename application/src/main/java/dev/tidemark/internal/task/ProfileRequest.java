@@ -2,15 +2,12 @@ package dev.tidemark.internal.task;
 
 import dev.tidemark.internal.engine.ReportFormat;
 import dev.tidemark.internal.problem.Failure;
-import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.value.Values;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,8 +29,6 @@ public record ProfileRequest(
   public static final String DEFAULT_MAX_BYTES = "100GiB";
 
   private static final int DEFAULT_DAYS = 14;
-  private static final Pattern BYTES =
-      Pattern.compile("(?i)(\\d{1,15}(?:\\.\\d{1,6})?) ?(?:([KMGT])(i?))?B?");
 
   /** By default the end of today, or no end for an export. */
   Instant end() {
@@ -71,13 +66,6 @@ public record ProfileRequest(
   }
 
   long byteCap() {
-    Matcher parts = BYTES.matcher(maxBytes);
-    if (!parts.matches()) {
-      throw Failure.cannotRun("Wrong cap on bytes: write it like 500MB, 100GiB or 2TiB.");
-    }
-    int power = parts.group(2) == null ? 0 : 1 + "KMGT".indexOf(Text.upper(parts.group(2)));
-    return (long)
-        (Double.parseDouble(parts.group(1))
-            * Math.pow(power > 0 && parts.group(3).isEmpty() ? 1000 : 1024, power));
+    return Inputs.bytes(maxBytes);
   }
 }

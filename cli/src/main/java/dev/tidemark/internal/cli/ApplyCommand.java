@@ -4,11 +4,15 @@ import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.task.Deploy;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(description = "Change BigQuery to match the committed SQL.")
 final class ApplyCommand extends ProjectCommand {
   @Mixin ServiceOptions service = new ServiceOptions();
   @Mixin ChangeOptions changes = new ChangeOptions();
+
+  @Option(names = "--show-sql", description = "Print every statement and patch, as plan does.")
+  boolean showSql;
 
   ApplyCommand(FrontEnd console) {
     super(console);
@@ -16,6 +20,7 @@ final class ApplyCommand extends ProjectCommand {
 
   @Override
   public void run() {
-    Deploy.apply(project.workspace(), service.service(), changes.options(console), console);
+    Deploy.apply(
+        project.workspace(), service.service(), changes.options(console), showSql, console);
   }
 }

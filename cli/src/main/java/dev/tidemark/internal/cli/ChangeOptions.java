@@ -12,7 +12,8 @@ final class ChangeOptions {
       names = "--only",
       split = ",",
       paramLabel = "WHAT",
-      description = "views, tables, procedures, datasets, or patterns such as raw.events_*.")
+      description =
+          "views, tables, procedures, schedules, datasets, or patterns such as raw.events_*.")
   List<String> only = new ArrayList<>();
 
   @Option(
@@ -30,7 +31,9 @@ final class ChangeOptions {
 
   @Option(
       names = "--prune",
-      description = "Drop this project's views and routines that are no longer described.")
+      description =
+          "Drop this project's views and routines that are no longer described, and disable such"
+              + " schedules.")
   boolean prune;
 
   PlanOptions options(FrontEnd console) {

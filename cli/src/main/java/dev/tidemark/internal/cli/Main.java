@@ -79,6 +79,8 @@ public final class Main {
     commands.put("apply", () -> new ApplyCommand(terminal));
     commands.put("run", () -> new RunCommand(terminal));
     commands.put("replay", () -> new ReplayCommand(terminal));
+    commands.put("status", () -> new StatusCommand(terminal));
+    commands.put("export", () -> new ExportCommand(terminal));
     commands.put("profile", () -> new ProfileCommand(terminal));
     commands.put("completion", () -> new CompletionCommand(root, terminal));
     commands.put("help", CommandLine.HelpCommand::new);

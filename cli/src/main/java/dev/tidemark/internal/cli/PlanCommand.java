@@ -30,6 +30,11 @@ final class PlanCommand extends ProjectCommand {
   @Option(names = "--fail-on-drift", description = "Exit with 1 if anything differs.")
   boolean failOnDrift;
 
+  @Option(
+      names = "--validate",
+      description = "Have BigQuery dry-run each statement that can be checked yet.")
+  boolean validate;
+
   PlanCommand(FrontEnd console) {
     super(console);
   }
@@ -40,7 +45,7 @@ final class PlanCommand extends ProjectCommand {
         project.workspace(),
         service.service(),
         changes.options(console),
-        new Deploy.PlanOutput(format, file, failOnDrift),
+        new Deploy.PlanOutput(format, file, failOnDrift, validate),
         console);
   }
 }

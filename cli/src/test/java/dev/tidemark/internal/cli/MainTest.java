@@ -115,13 +115,16 @@ class MainTest {
                   (words + " DIR --env dev --no-credentials --endpoint " + server.endpoint())
                       .split(" ", -1));
       assertThat(remote.apply("plan --format json --fail-on-drift")).isEqualTo(1);
-      assertThat(Doc.parse(out.toString()).list("steps")).hasSize(10);
+      assertThat(Doc.parse(out.toString()).list("steps")).hasSize(11);
       assertThat(remote.apply("apply")).isZero();
       assertThat(out.toString())
           .startsWith("Applying to BigQuery project acme-prod (environment dev).");
       assertThat(remote.apply("plan --fail-on-drift")).isZero();
       assertThat(remote.apply("run hourly")).isZero();
-      assertThat(server.statements()).last().isEqualTo("CALL `acme-prod.raw_dev.events_hourly`();");
+      assertThat(server.statements())
+          .last()
+          .asString()
+          .contains("CALL `acme-prod.raw_dev.events_hourly`();");
       assertThat(remote.apply("profile --format json")).isZero();
       assertThat(Doc.parse(out.toString())).containsEntry("table", "acme-prod.raw_dev.events");
     }

@@ -2,11 +2,14 @@ package dev.tidemark.internal.artifact;
 
 import dev.tidemark.internal.model.Bookkeeping;
 import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.Cron;
 import dev.tidemark.internal.model.Dataset;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Scheduling;
 import dev.tidemark.internal.model.Table;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,6 +33,8 @@ public sealed interface Artifact {
     R function(TableFunction artifact);
 
     R procedure(Procedure artifact);
+
+    R schedule(Schedule artifact);
 
     R script(Script artifact);
   }
@@ -122,12 +127,15 @@ public sealed interface Artifact {
   /**
    * Creates a view.
    *
+   * @param described its columns, as far as they are declared, for their descriptions
    * @param passesColumnsOn true if it shows whatever columns its one source has
    */
   record View(
       ObjectName name,
       List<Descriptor> sources,
       List<ObjectName> needs,
+      String description,
+      List<Column> described,
       boolean passesColumnsOn,
       SqlFile file)
       implements Artifact {
@@ -187,6 +195,30 @@ public sealed interface Artifact {
           .forEach(table -> needs.add(table.name()));
       consumer.spec().userSql().forEach(sql -> needs.addAll(sql.lookups()));
       return needs;
+    }
+  }
+
+  /**
+   * A scheduled query.
+   *
+   * @param query exactly what BigQuery runs, starting with the mark that it is known by
+   */
+  record Schedule(
+      ObjectName name,
+      Cron cron,
+      Scheduling settings,
+      String query,
+      List<ObjectName> needs,
+      SqlFile file)
+      implements Artifact {
+    @Override
+    public <R> R match(Cases<R> cases) {
+      return cases.schedule(this);
+    }
+
+    @Override
+    public Kind kind() {
+      return Kind.SCHEDULE;
     }
   }
 

@@ -109,7 +109,7 @@ final class ArtifactRules {
         switch (artifact.kind().home()) {
           case ROUTINES -> NameRules::routine;
           case TABLES -> NameRules::table;
-          case DATASETS, NOWHERE -> UnaryOperator.identity();
+          case DATASETS, TRANSFERS, NOWHERE -> UnaryOperator.identity();
         };
     try {
       if (artifact.name() instanceof ObjectName name) {

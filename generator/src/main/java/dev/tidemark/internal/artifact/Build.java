@@ -56,6 +56,7 @@ public record Build(Project project, List<Artifact> artifacts) {
           .flatMap(union -> UnionObjects.drafts(union, project).stream())
           .flatMap(render)
           .forEach(artifacts::add);
+      artifacts.addAll(Schedules.of(project, artifacts));
     }
     ArtifactRules.check(artifacts, project, problems);
     artifacts.sort(Comparator.comparing(Artifact::path));

@@ -2,9 +2,12 @@ package dev.tidemark.internal.artifact;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.LateData;
 import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.query.CompletenessQuery;
 import dev.tidemark.internal.text.Text;
 import java.util.List;
@@ -30,11 +33,38 @@ final class CompletenessView implements Feature {
                 name,
                 "completeness",
                 source.at(),
-                file -> new Artifact.View(name, List.of(source), source.tablesRead(), false, file))
+                file ->
+                    new Artifact.View(
+                        name,
+                        List.of(source),
+                        source.tablesRead(),
+                        summary,
+                        columns(late.at()),
+                        false,
+                        file))
             .on(source)
             .with("options", Ownership.ofView(subject.project(), summary))
             .note(summary)
             .note("The expected share of a day is the share that earlier days had at the same age.")
+            .noteAccess(source)
             .with("query", CompletenessQuery.of(source)));
+  }
+
+  private static List<Column> columns(Location at) {
+    return List.of(
+        Column.described("event_date", TypeKind.DATE, at, "The day of the events."),
+        Column.described(
+            "row_count", TypeKind.INT64, at, "The events of that day that have arrived."),
+        Column.described(
+            "expected_share",
+            TypeKind.FLOAT64,
+            at,
+            "The share of their events that earlier days had at the same age; NULL with too little"
+                + " history."),
+        Column.described(
+            "is_complete",
+            TypeKind.BOOL,
+            at,
+            "True if nearly all of the day's events are expected to have arrived."));
   }
 }

@@ -6,6 +6,7 @@ import dev.tidemark.internal.files.FileNames;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Union;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.text.Text;
@@ -68,9 +69,18 @@ final class Draft {
             name,
             suffix,
             source.at(),
-            file -> new Artifact.View(name, List.of(source), source.tablesRead(), true, file))
+            file ->
+                new Artifact.View(
+                    name,
+                    List.of(source),
+                    source.tablesRead(),
+                    description,
+                    Union.columnsOf(source),
+                    true,
+                    file))
         .on(source)
-        .with("options", Ownership.ofView(subject.project(), description));
+        .with("options", Ownership.ofView(subject.project(), description))
+        .noteAccess(source);
   }
 
   static Draft function(Feature.Subject subject, String suffix, String description) {
@@ -82,7 +92,8 @@ final class Draft {
             source.at(),
             file -> new Artifact.TableFunction(name, List.of(source), source.tablesRead(), file))
         .on(source)
-        .with("options", Ownership.ofRoutine(subject.project(), description));
+        .with("options", Ownership.ofRoutine(subject.project(), description))
+        .noteAccess(source);
   }
 
   static Draft script(Descriptor source, String suffix) {
@@ -98,6 +109,13 @@ final class Draft {
 
   Draft on(Descriptor source) {
     return with("table", Identifiers.quote(source.name()));
+  }
+
+  /** Tells a reviewer that the object opens its table to others. */
+  Draft noteAccess(Descriptor source) {
+    return source.authorize().orElse(false)
+        ? note("It is authorised: its readers need no access to " + source.name().brief() + ".")
+        : this;
   }
 
   /** Adds a line to the comment at the top of the file. */

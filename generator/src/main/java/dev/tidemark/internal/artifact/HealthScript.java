@@ -55,6 +55,11 @@ final class HealthScript implements Feature {
           "oldest",
           Literals.interval(subject.project().timeTravel(descriptor.name()).minus(margin)));
     }
+    Duration maxLag = health.maxLag();
+    if (maxLag != null) {
+      facts.put(
+          "lag", Map.of("interval", Literals.interval(maxLag), "words", Durations.words(maxLag)));
+    }
     facts.put(
         "first_call",
         Map.of("interval", Literals.interval(FIRST_CALL), "words", Durations.words(FIRST_CALL)));

@@ -10,6 +10,9 @@ public enum Kind {
   VIEW,
   TABLE_FUNCTION,
   PROCEDURE,
+  SCHEDULE,
+  /** The entries of a dataset that authorise views and functions. They have no file. */
+  ACCESS_LIST,
   SCRIPT;
 
   /** Where BigQuery keeps the objects of a kind. */
@@ -17,12 +20,14 @@ public enum Kind {
     DATASETS,
     TABLES,
     ROUTINES,
+    TRANSFERS,
     NOWHERE
   }
 
   public Home home() {
     return switch (this) {
-      case DATASET -> Home.DATASETS;
+      case DATASET, ACCESS_LIST -> Home.DATASETS;
+      case SCHEDULE -> Home.TRANSFERS;
       case TABLE, WATERMARK, VIEW -> Home.TABLES;
       case TABLE_FUNCTION, PROCEDURE -> Home.ROUTINES;
       case SCRIPT -> Home.NOWHERE;
@@ -37,7 +42,7 @@ public enum Kind {
   public boolean isReplaceable() {
     return switch (this) {
       case VIEW, TABLE_FUNCTION, PROCEDURE, SCRIPT -> true;
-      case DATASET, TABLE, WATERMARK -> false;
+      case DATASET, TABLE, WATERMARK, SCHEDULE, ACCESS_LIST -> false;
     };
   }
 

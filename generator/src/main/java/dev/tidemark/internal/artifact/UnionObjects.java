@@ -1,8 +1,10 @@
 package dev.tidemark.internal.artifact;
 
+import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.LateData;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
+import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Union;
 import dev.tidemark.internal.query.UnionQueries;
 import dev.tidemark.internal.text.Text;
@@ -43,6 +45,13 @@ final class UnionObjects {
 
   private static Draft view(Union union, String suffix, Project project) {
     ObjectName name = union.name().actual().withSuffix(suffix);
+    List<Column> columns = new ArrayList<>(union.columns());
+    columns.add(
+        Column.described(
+            Union.SOURCE_TABLE,
+            TypeKind.STRING,
+            union.name().at(),
+            "The table that the row comes from."));
     List<ObjectName> needs =
         union.members().stream().map(member -> member.stem().withSuffix(suffix)).toList();
     return described(
@@ -50,7 +59,15 @@ final class UnionObjects {
                 name,
                 "union",
                 union.name().at(),
-                file -> new Artifact.View(name, union.members(), needs, false, file)),
+                file ->
+                    new Artifact.View(
+                        name,
+                        union.members(),
+                        needs,
+                        summary(union, suffix),
+                        columns,
+                        false,
+                        file)),
             union,
             suffix)
         .with("options", Ownership.ofView(project, summary(union, suffix)))

@@ -79,6 +79,10 @@ public final class ConsumerKeys {
                   "rollups",
                   () -> ROLLUP,
                   "Tables of totals, which are kept equal to a GROUP BY over the whole target."),
+              Key.positiveDuration(
+                  "schedule",
+                  "BigQuery calls the consumer this often, as a scheduled query. It must be at"
+                      + " least `5m`."),
               Key.flag("log", "`none` leaves out the run log `t_c_runs`.").byDefault("true"),
               Accepted.KEY)
           .called("a consumer");

@@ -64,6 +64,10 @@ public final class DescriptorKeys {
                       Key.texts("except", "Shows every column but these.")),
                   "Narrows the columns of the views, `t_between` and the scripts. It does not"
                       + " narrow a consumer."),
+              Key.flag(
+                  "authorize",
+                  "`true` lets the views and table functions read this table for readers who can't."
+                      + " `false` takes that away again."),
               Key.section(
                   EventKeys.EVENT_TIME,
                   "Says when each event happened, and generates the view `t_corrected`."),
@@ -107,7 +111,15 @@ public final class DescriptorKeys {
                                   "watermark_margin",
                                   "The check fails when a consumer's watermark is this near to the"
                                       + " end of time travel.")
-                              .byDefault("1d"))
+                              .byDefault("1d"),
+                          Key.positiveDuration(
+                              "max_lag",
+                              "The check fails when a consumer's watermark is further than this"
+                                  + " behind the clock."),
+                          Key.positiveDuration(
+                              "schedule",
+                              "BigQuery runs the check this often, as a scheduled query. It must be"
+                                  + " at least `5m`."))
                       .readAs(Health.class),
                   "Generates the script `t_health`, which raises an error when something is"
                       + " wrong."),

@@ -19,6 +19,16 @@ public final class ProjectKeys {
                       + " you say otherwise."))
           .called("a dataset");
 
+  private static final Section SCHEDULES =
+      Section.of(
+          "schedules",
+          Key.text(
+              "service_account",
+              "The account that the scheduled queries run as, which is required."),
+          Key.text(
+              "notify",
+              "A Pub/Sub topic, as `projects/P/topics/T`, that gets a message when a run ends."));
+
   public static final Section ENVIRONMENT =
       Section.of(
               "environment",
@@ -32,7 +42,11 @@ public final class ProjectKeys {
               Key.of(
                   "datasets",
                   Key.Plain.TEXT_BY_NAME,
-                  "Maps a dataset's name in the descriptors to its name in this environment."))
+                  "Maps a dataset's name in the descriptors to its name in this environment."),
+              Key.section(
+                  SCHEDULES,
+                  "Overrides the project's `schedules`. With `none`, this environment has no"
+                      + " schedules."))
           .called("an environment");
 
   public static final Section PROJECT =
@@ -51,6 +65,10 @@ public final class ProjectKeys {
                   "datasets",
                   new Key.Nested(() -> DATASET, Key.Form.BY_NAME),
                   "The datasets that Tidemark creates, by name."),
+              Key.section(
+                  SCHEDULES,
+                  "Lets consumers and health checks have a `schedule`. Without it, the Data"
+                      + " Transfer API is never called."),
               Key.of(
                   "environments",
                   new Key.Nested(() -> ENVIRONMENT, Key.Form.BY_NAME),

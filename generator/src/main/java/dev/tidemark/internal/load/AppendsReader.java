@@ -94,6 +94,7 @@ final class AppendsReader {
         Collections.unmodifiableMap(select),
         RollupReader.read(fields.list("rollups"), source, sql),
         fields.flag("log"),
+        fields.duration("schedule"),
         accepted,
         fields.at("name"));
   }

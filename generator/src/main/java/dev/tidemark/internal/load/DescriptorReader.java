@@ -29,6 +29,7 @@ import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.rules.ColumnRules;
 import dev.tidemark.internal.rules.NameRules;
+import dev.tidemark.internal.value.Values;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -100,6 +101,7 @@ final class DescriptorReader {
         eventTime == null || (partition == null && fields.has("partition")) ? null : late;
     Dedupe dedupe = events.dedupe(eventTime);
     Expose expose = expose(schema);
+    Setting<Boolean> authorize = SettingReader.of(fields, "authorize", Values::flag);
     Lookback changes = AppendsReader.changes(fields);
     Map<Class<?>, Record> sections = RecordBinding.nestedIn(fields, DescriptorKeys.DESCRIPTOR);
     boolean managed = fields.flag("managed");
@@ -126,6 +128,7 @@ final class DescriptorReader {
               table,
               stem(written),
               expose,
+              authorize,
               computed,
               ingestionTime,
               eventTime,

@@ -9,6 +9,8 @@ import dev.tidemark.internal.keys.ProjectKeys;
 import dev.tidemark.internal.keys.Section;
 import dev.tidemark.internal.model.Dataset;
 import dev.tidemark.internal.model.DatasetName;
+import dev.tidemark.internal.model.Scheduling;
+import dev.tidemark.internal.model.Setting;
 import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
@@ -36,6 +38,7 @@ record ProjectFile(
     Naming naming,
     Collection<Naming.Environment> environments,
     Map<DatasetName, Dataset> datasets,
+    Setting<Scheduling> scheduling,
     Node.Mapping defaults,
     Location at) {
 
@@ -58,7 +61,10 @@ record ProjectFile(
             ? read
             : Fields.of(Node.Mapping.empty(start), start, ProjectKeys.PROJECT, problems);
 
-    Map<String, Naming.Environment> environments = environments(fields, environment);
+    Map<String, Fields> environmentSections =
+        namedSections(fields, "environments", ProjectKeys.ENVIRONMENT);
+    Map<String, Naming.Environment> environments =
+        environments(fields, environmentSections, environment);
     Naming.Environment chosen = environment == null ? null : environments.get(environment);
     String project = fields.parse("project", NameRules::project);
     // A wrong id is reported already, and must not be reported again as a missing one.
@@ -72,6 +78,7 @@ record ProjectFile(
         naming,
         environments.values(),
         datasets(fields, naming, location, override),
+        SchedulingReader.read(fields, environmentSections, environment),
         defaults(fields),
         fields.at());
   }
@@ -139,10 +146,9 @@ record ProjectFile(
   }
 
   private static Map<String, Naming.Environment> environments(
-      Fields project, @Nullable String wanted) {
+      Fields project, Map<String, Fields> sections, @Nullable String wanted) {
     Map<String, Naming.Environment> environments = new LinkedHashMap<>();
-    namedSections(project, "environments", ProjectKeys.ENVIRONMENT)
-        .forEach((name, fields) -> environments.put(name, readEnvironment(name, fields)));
+    sections.forEach((name, fields) -> environments.put(name, readEnvironment(name, fields)));
     if (wanted != null && !environments.containsKey(wanted)) {
       project.error(
           "environments",
@@ -224,6 +230,7 @@ record ProjectFile(
         new Naming(naming.defaultProject(), naming.environment(), catalog),
         environments,
         datasets,
+        scheduling,
         defaults,
         at);
   }

@@ -8,6 +8,7 @@ import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
+import dev.tidemark.internal.model.Setting;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problem;
@@ -87,6 +88,7 @@ public final class ProjectLoader {
             file.naming().shared(used),
             file.naming().writtenDatasets(),
             file.datasets(),
+            file.scheduling(),
             List.copyOf(descriptors),
             ConsumerBinder.of(descriptors, file.naming(), problems));
     if (chosen != null && !problems.hasErrors()) {
@@ -108,6 +110,7 @@ public final class ProjectLoader {
             naming,
             List.of(),
             Map.of(),
+            Setting.cleared(),
             Node.Mapping.empty(descriptor.start()),
             descriptor.start());
     Path nowhere = Path.of("tables", descriptor.name());
@@ -128,6 +131,7 @@ public final class ProjectLoader {
             Set.of(),
             Map.of(),
             Map.of(),
+            Setting.cleared(),
             read.descriptors(),
             ConsumerBinder.of(read.descriptors(), naming, problems)),
         problems);

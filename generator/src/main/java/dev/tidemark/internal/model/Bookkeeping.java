@@ -20,35 +20,35 @@ public final class Bookkeeping {
             "runs",
             "One row for each window that " + consumer.address() + " delivered.",
             List.of(
-                column(
+                Column.described(
                     "window_start",
                     TypeKind.TIMESTAMP,
                     at,
                     "The first commit time of the window; NULL for a backfill. For a replay, the"
                         + " start of its range."),
-                column(
+                Column.described(
                     "window_end",
                     TypeKind.TIMESTAMP,
                     at,
                     "The commit time that the window ends before. For a replay, the end of its"
                         + " range."),
-                column(
+                Column.described(
                     "delivered_at",
                     TypeKind.TIMESTAMP,
                     at,
                     "When the transaction that wrote the rows began."),
-                column(
+                Column.described(
                     "rows_read",
                     TypeKind.INT64,
                     at,
                     "The source's rows in the window. For a catch-up or replay, those that passed"
                         + " where and dedupe."),
-                column(
+                Column.described(
                     "rows_written",
                     TypeKind.INT64,
                     at,
                     "The rows that were inserted into the target."),
-                column(
+                Column.described(
                     "kind", TypeKind.STRING, at, "One of backfill, append, catch_up and replay.")));
   }
 
@@ -64,27 +64,23 @@ public final class Bookkeeping {
                 + consumer.address()
                 + " left each rollup. One that is found otherwise is rebuilt.",
             List.of(
-                column("rollup_table", TypeKind.STRING, at, "The rollup's full name."),
-                column(
+                Column.described("rollup_table", TypeKind.STRING, at, "The rollup's full name."),
+                Column.described(
                     "definition",
                     TypeKind.STRING,
                     at,
                     "A hash of its period, groups, filter and measures."),
-                column(
+                Column.described(
                     "watermark",
                     TypeKind.TIMESTAMP,
                     at,
                     "The consumer's watermark when the rollup was last kept up."),
-                column("row_count", TypeKind.INT64, at, "The rows that the rollup had then.")));
+                Column.described(
+                    "row_count", TypeKind.INT64, at, "The rows that the rollup had then.")));
   }
 
   public static List<Table> tables(BoundConsumer consumer) {
     return Stream.of(runLog(consumer), rollupState(consumer)).filter(Objects::nonNull).toList();
-  }
-
-  private static Column column(String name, TypeKind kind, Location at, String description) {
-    return Column.of(name, ColumnType.of(kind), Column.Mode.NULLABLE, List.of(), at)
-        .withDescription(description);
   }
 
   private static Table table(

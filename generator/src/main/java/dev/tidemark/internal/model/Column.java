@@ -86,4 +86,9 @@ public record Column(
   public Column withFields(List<Column> others) {
     return new Column(name, type, mode, others, description, defaultValue, collation, rounding, at);
   }
+
+  /** A plain column that Tidemark adds. */
+  public static Column described(String name, TypeKind kind, Location at, String description) {
+    return of(name, ColumnType.of(kind), Mode.NULLABLE, List.of(), at).withDescription(description);
+  }
 }

@@ -21,6 +21,7 @@ public record ConsumerSpec(
     Map<String, Selection> select,
     List<RollupSpec> rollups,
     boolean log,
+    @Nullable Duration schedule,
     Set<Risk> accepted,
     Location at) {
 

@@ -11,4 +11,6 @@ public record Health(
     @Nullable BigDecimal maxBeyondBuffer,
     @Nullable BigDecimal maxUnreadable,
     @Nullable Duration watermarkMargin,
+    @Nullable Duration maxLag,
+    @Nullable Duration schedule,
     Location at) {}

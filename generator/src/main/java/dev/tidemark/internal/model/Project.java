@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sharedDatasets the datasets that the environment leaves where they are, while it moves
  *     others
- * @param writtenDatasets each dataset as the files name it, with its name in this environment
+ * @param writtenDatasets the name that the files give each dataset, by its name in this environment
+ * @param scheduling cleared if this environment has no schedules, and unstated if none has
  */
 public record Project(
     @Nullable String explicitName,
@@ -27,6 +28,7 @@ public record Project(
     Set<DatasetName> sharedDatasets,
     Map<DatasetName, DatasetName> writtenDatasets,
     Map<DatasetName, Dataset> datasets,
+    Setting<Scheduling> scheduling,
     List<Descriptor> descriptors,
     List<BoundConsumer> consumers) {
 

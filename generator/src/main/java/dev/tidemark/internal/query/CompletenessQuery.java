@@ -101,9 +101,10 @@ public final class CompletenessQuery {
                             "A day's age runs to the latest arrival, so it stands still during an"
                                 + " outage.",
                             Times.minutesBetween(
-                                Functions.timeFrom(
-                                    DSL.select(Functions.max(Sql.timestamp("latest")))
-                                        .from(counts)),
+                                Functions.valueFrom(
+                                        DSL.select(Functions.max(Sql.timestamp("latest")))
+                                            .from(counts))
+                                    .coerce(Instant.class),
                                 endOf(EVENT_DATE))),
                         "age"))
                 .from(Sql.unnest(Times.days(firstDay, Times.date(Times.now(), zone)), DATE)));

@@ -25,6 +25,7 @@ public final class ProjectRules {
       AddedColumnRules.conflicts(descriptor, descriptor.table().columns()).forEach(problems::add);
       new TimeRules(descriptor, project.timeTravel(descriptor.name()), problems).check();
       warnOfPicoseconds(descriptor, descriptor.table().columns(), problems);
+      new OperationRules(descriptor, project, problems).check();
       checkLocation(project, descriptor.name(), descriptor.stem(), descriptor.at(), problems);
     }
     for (BoundConsumer consumer : project.consumers()) {

@@ -227,12 +227,12 @@ public final class Functions {
     return Parts.of(Parts.INT64, "COUNT(DISTINCT ", value, ")");
   }
 
-  /** A query of one row and one time, as a value. */
-  public static Field<Instant> timeFrom(Select<?> query) {
-    return Parts.lines(Parts.TIMESTAMP, "(", List.of(query), ")");
-  }
-
   public static Field<String> json(Field<?> value) {
     return Parts.call(Parts.STRING, "TO_JSON_STRING", value);
+  }
+
+  /** A query of one row and one column, as a value. */
+  public static Field<Object> valueFrom(Select<?> query) {
+    return Parts.lines(Parts.ANY, "(", List.of(query), ")");
   }
 }

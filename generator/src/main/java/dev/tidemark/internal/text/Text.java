@@ -1,7 +1,11 @@
 package dev.tidemark.internal.text;
 
+import static java.util.stream.Collectors.joining;
+
 import java.math.BigDecimal;
+import java.util.List;
 import java.util.Locale;
+import java.util.stream.IntStream;
 
 /** Small wording helpers that don't depend on the default locale. */
 public final class Text {
@@ -78,5 +82,24 @@ public final class Text {
       }
     }
     return false;
+  }
+
+  /** Rows as a table, with the first column to the left and the others to the right. */
+  public static String aligned(List<List<String>> rows) {
+    int[] widths =
+        IntStream.range(0, rows.get(0).size())
+            .map(i -> rows.stream().mapToInt(row -> row.get(i).length()).max().orElse(0))
+            .toArray();
+    return rows.stream()
+        .map(
+            row ->
+                IntStream.range(0, row.size())
+                    .mapToObj(
+                        i -> {
+                          String padding = " ".repeat(widths[i] - row.get(i).length());
+                          return i == 0 ? row.get(i) + padding : padding + row.get(i);
+                        })
+                    .collect(joining("  ")))
+        .collect(joining("\n"));
   }
 }

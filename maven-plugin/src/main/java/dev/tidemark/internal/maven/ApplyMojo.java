@@ -24,6 +24,14 @@ public final class ApplyMojo extends ChangeMojo {
   @Parameter(property = "tidemark.apply.skip", defaultValue = "false")
   boolean skipApply;
 
+  /**
+   * Logs every statement and patch, as plan does.
+   *
+   * @since 0.2.0
+   */
+  @Parameter(property = "tidemark.showSql", defaultValue = "false")
+  boolean showSql;
+
   @Inject
   public ApplyMojo(RepositorySystem repositories, SettingsDecrypter decrypter) {
     super(repositories, decrypter);
@@ -36,6 +44,6 @@ public final class ApplyMojo extends ChangeMojo {
 
   @Override
   void run(Workspace workspace, FrontEnd console) {
-    Deploy.apply(workspace, service(), options(console), console);
+    Deploy.apply(workspace, service(), options(console), showSql, console);
   }
 }

@@ -51,6 +51,14 @@ public final class PlanMojo extends ChangeMojo {
   @Parameter(property = "tidemark.plan.skip", defaultValue = "false")
   boolean skipPlan;
 
+  /**
+   * Has BigQuery dry-run each statement that can be checked yet.
+   *
+   * @since 0.2.0
+   */
+  @Parameter(property = "tidemark.validate", defaultValue = "false")
+  boolean validate;
+
   @Inject
   public PlanMojo(RepositorySystem repositories, SettingsDecrypter decrypter) {
     super(repositories, decrypter);
@@ -68,7 +76,7 @@ public final class PlanMojo extends ChangeMojo {
         service(),
         options(console),
         new Deploy.PlanOutput(
-            format(format), planFile == null ? null : planFile.toPath(), failOnDrift),
+            format(format), planFile == null ? null : planFile.toPath(), failOnDrift, validate),
         console);
   }
 }

@@ -36,7 +36,11 @@ class ConsumerTest extends InBothZones {
   /** Applies changed descriptors to the running database, as a deployment would. */
   private void redeploy(String descriptors) {
     Sandboxes.build(folder, descriptors).artifacts().stream()
-        .filter(each -> each.kind() == Kind.WATERMARK || each.kind() == Kind.PROCEDURE)
+        .filter(
+            each ->
+                each.kind() == Kind.WATERMARK
+                    || each.kind() == Kind.PROCEDURE
+                    || each.path().endsWith("_runs.sql"))
         .forEach(each -> database.run(each.sql()));
   }
 

@@ -9,18 +9,28 @@ import java.util.stream.Stream;
 final class Api {
   private final State state;
   private final JobApi jobs;
+  final TransferApi transfers;
   int pageSize = 1000;
 
   Api(State state, JobApi jobs) {
     this.state = state;
     this.jobs = jobs;
+    this.transfers = new TransferApi(state);
   }
 
   Doc answer(Request request, boolean failJob) {
     String name = request.name();
     String location = request.query().get("location");
     return switch (request.route()) {
-      case "GET datasets/?" -> state.dataset(name);
+      case "GET datasets/?" -> new AccessLists(state).shown(state.dataset(name), request);
+      case "GET locations/?/transferConfigs" ->
+          page(transfers.list(request), "transferConfigs", "nextPageToken", request);
+      case "GET locations/?/transferConfigs/?/runs" ->
+          page(transfers.runs(request), "transferRuns", "nextPageToken", request);
+      case "GET locations/?/transferConfigs/?" -> transfers.get(request);
+      case "POST locations/?/transferConfigs" -> transfers.create(request);
+      case "PATCH locations/?/transferConfigs/?" -> transfers.patch(request);
+      case "DELETE locations/?/transferConfigs/?" -> transfers.delete(request);
       case "GET datasets/?/tables/?" -> visible(state.table(name));
       case "GET datasets/?/routines/?" -> State.existing(state.routines, "Routine", name);
       case "GET datasets/?/tables" ->
@@ -28,7 +38,7 @@ final class Api {
       case "GET datasets/?/routines" ->
           page(list("routine", state.routines, name), "routines", "nextPageToken", request);
       case "PATCH datasets/?" -> {
-        state.store(state.datasets, name, patched(state.dataset(name), request));
+        new AccessLists(state).store(name, patched(state.dataset(name), request), request);
         yield state.dataset(name);
       }
       case "PATCH datasets/?/tables/?" -> patchTable(name, request);

@@ -50,4 +50,19 @@ public final class ApiError extends RuntimeException {
             "status",
             "FAILED"));
   }
+
+  /** As newer APIs, such as Data Transfer, put it. */
+  Doc statusBody() {
+    return Doc.of(
+        "error",
+        Doc.of(
+            "code",
+            reason.equals("rateLimitExceeded") ? 429 : status,
+            "message",
+            getMessage(),
+            "status",
+            "FAILED",
+            "details",
+            List.of(Doc.of("reason", reason))));
+  }
 }

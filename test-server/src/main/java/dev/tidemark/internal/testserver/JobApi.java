@@ -115,7 +115,7 @@ final class JobApi {
 
   private Doc dryRun(Doc request, String sql) {
     try {
-      state.rows.analyse(sql);
+      new Queries(state, request.child("jobReference").text("location")).check(sql);
     } catch (SqlError error) {
       throw new ApiError(400, "invalidQuery", error.getMessage());
     }

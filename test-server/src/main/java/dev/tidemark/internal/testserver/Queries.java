@@ -42,6 +42,26 @@ final class Queries {
     }
   }
 
+  /**
+   * A dry run, which changes nothing. Of an ALTER or a DROP, it checks only that the dataset is
+   * there.
+   */
+  void check(String sql) {
+    for (Tree statement : Zeta.parse(sql)) {
+      if (!statement.is("CreateSchemaStatement")) {
+        Pattern.compile("`([^`]+)\\.[^.`]+`")
+            .matcher(statement.text())
+            .results()
+            .limit(1)
+            .forEach(name -> locate(name.group(1).replace(".INFORMATION_SCHEMA", "")));
+      }
+      if (statement.kind().matches("(Alter|Drop).*")) {
+        return;
+      }
+    }
+    state.rows.fork().analyse(sql);
+  }
+
   private List<List<String>> query(String sql, Map<String, Instant> parameters) {
     Matcher options = TABLE_OPTIONS.matcher(sql);
     String script = sql;
@@ -139,7 +159,7 @@ final class Queries {
             "maxTimeTravelHours",
             "168",
             "access",
-            new ArrayList<>()));
+            new ArrayList<>(List.of(Doc.of("role", "OWNER", "specialGroup", "projectOwners")))));
     Options.apply(statement, dataset);
     if (location != null && !dataset.text("location").equalsIgnoreCase(location)) {
       throw ApiError.invalid(
@@ -274,5 +294,6 @@ final class Queries {
     (statement.text().matches("DROP (VIEW|TABLE(?! FUNCTION)) .*") ? state.tables : state.routines)
         .remove(name);
     state.rows.run("DROP TABLE IF EXISTS `" + name + "`");
+    state.authorisations.removeIf(each -> each.endsWith(" " + name));
   }
 }

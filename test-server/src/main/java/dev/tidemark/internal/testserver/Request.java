@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPInputStream;
 
-/** A request, with its path as the segments after {@code /bigquery/v2/projects}. */
+/** A request, with its path as the segments after {@code /projects}. */
 public record Request(
     String method,
     List<String> path,
@@ -40,7 +40,7 @@ public record Request(
             exchange
                 .getRequestURI()
                 .getPath()
-                .replaceFirst("^/bigquery/v2/projects/", "")
+                .replaceFirst("^/(bigquery/v2|v1)/projects/", "")
                 .split("/", -1));
     return new Request(
         headers.getOrDefault("x-http-method-override", exchange.getRequestMethod()),
@@ -69,12 +69,9 @@ public record Request(
 
   /** True unless the request, or the job that it starts, only reads. */
   public boolean isWrite() {
+    Doc job = route().equals("POST jobs") ? Doc.parse(body).child("configuration") : new Doc();
     return !method.equals("GET")
-        && !(route().equals("POST jobs")
-            && Doc.parse(body)
-                .child("configuration")
-                .child("query")
-                .text("query")
-                .startsWith("SELECT"));
+        && !job.text("dryRun").equals("true")
+        && !job.child("query").text("query").matches("(?s)(SELECT|WITH)\\b.*");
   }
 }

@@ -2,6 +2,7 @@ package dev.tidemark.internal.testserver;
 
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.model.Project;
+import dev.tidemark.internal.model.Setting;
 import dev.tidemark.internal.sandbox.script.Blueprint;
 import dev.tidemark.internal.sandbox.script.Database;
 import java.time.Duration;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -32,9 +34,27 @@ public final class State {
           new Blueprint(
               new Build(
                   new Project(
-                      null, null, null, null, Set.of(), Map.of(), Map.of(), List.of(), List.of()),
+                      null,
+                      null,
+                      null,
+                      null,
+                      Set.of(),
+                      Map.of(),
+                      Map.of(),
+                      Setting.cleared(),
+                      List.of(),
+                      List.of()),
                   List.of())),
           Instant.parse("2025-03-01T00:00:00Z"));
+
+  /** The scheduled queries, by the names that the server gave them. */
+  public final SortedMap<String, Doc> schedules = new TreeMap<>();
+
+  /**
+   * The entries that work, each as "dataset object". A change to the object ends that, though its
+   * entry still shows.
+   */
+  public final Set<String> authorisations = new TreeSet<>();
 
   private final Map<String, List<Duration>> changes = new HashMap<>();
   private final Supplier<Duration> clock;
@@ -121,6 +141,8 @@ public final class State {
     }
     recent.add(now);
     touch(resource);
+    resource.put("lastModifiedTime", Long.toString(version));
+    authorisations.removeIf(each -> each.endsWith(" " + name));
     objects.put(spelling(name), resource);
   }
 

@@ -103,6 +103,10 @@ public final class TestServer implements AutoCloseable {
     latency = delay;
   }
 
+  public synchronized void enableTransfers(boolean enabled) {
+    api.transfers.enabled = enabled;
+  }
+
   public synchronized void pageSize(int size) {
     api.pageSize = size;
   }
@@ -182,7 +186,8 @@ public final class TestServer implements AutoCloseable {
       }
       return fault == Fault.DROPPED_REPLY ? null : new Reply(200, Json.compact(body));
     } catch (ApiError error) {
-      return new Reply(error.status, Json.compact(error.body()));
+      Doc body = request.route().contains("transferConfigs") ? error.statusBody() : error.body();
+      return new Reply(Integer.parseInt(body.child("error").text("code")), Json.compact(body));
     } catch (RuntimeException bug) {
       return new Reply(
           400, Json.compact(ApiError.invalid("The test server failed: " + bug).body()));

@@ -1,8 +1,11 @@
 package dev.tidemark.internal.warehouse;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
+import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.document.Json;
 import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.engine.PlanOptions;
@@ -25,9 +28,14 @@ import dev.tidemark.internal.warehouse.plan.Step;
 import dev.tidemark.internal.warehouse.report.JsonPlan;
 import dev.tidemark.internal.warehouse.report.MarkdownPlan;
 import dev.tidemark.internal.warehouse.report.TextPlan;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -41,12 +49,25 @@ record BigQueryWarehouse(Client client, Workers workers, Pacer pacer, FrontEnd c
   public Planned plan(Build build, PlanOptions options) {
 
     Live live = explained(() -> new Inspector(client, workers, console).inspect(build));
-    Plan plan = Planner.plan(build, live, options);
+    return planned(build, live, Planner.plan(build, live, options));
+  }
+
+  private Planned planned(Build build, Live live, Plan plan) {
     return new Planned() {
+      @Override
+      public Planned validated() {
+        return planned(build, live, explained(() -> Validator.validate(plan, client, workers)));
+      }
+
+      @Override
+      public String summary() {
+        return TextPlan.render(plan, false);
+      }
+
       @Override
       public String render(ReportFormat format) {
         return switch (format) {
-          case TEXT -> TextPlan.render(plan);
+          case TEXT -> TextPlan.render(plan, true);
           case MARKDOWN -> MarkdownPlan.render(plan);
           case JSON -> JsonPlan.render(plan);
         };
@@ -117,6 +138,53 @@ record BigQueryWarehouse(Client client, Workers workers, Pacer pacer, FrontEnd c
               .map(table -> Json.pretty(table.json()))
               .toList();
         });
+  }
+
+  @Override
+  public Set<String> tableNames(DatasetName dataset) {
+    return explained(
+        () ->
+            client.metadata().dataset(dataset) == null
+                ? Set.of()
+                : client.metadata().tables(dataset).stream()
+                    .map(entry -> String.valueOf(entry.child("tableReference").text("tableId")))
+                    .collect(Collectors.toSet()));
+  }
+
+  @Override
+  public Map<ObjectName, Resource> schedules(Build build) {
+    List<Artifact> wanted =
+        build.artifacts().stream().filter(each -> each.kind() == Kind.SCHEDULE).toList();
+    return wanted.isEmpty()
+        ? Map.of()
+        : explained(
+            () -> {
+              Map<DatasetName, Resource> datasets =
+                  workers.fetch(
+                      wanted.stream().map(each -> each.name().datasetName()).distinct().toList(),
+                      client.metadata()::dataset);
+              Map<ObjectName, List<Resource>> found =
+                  new Inspector(client, workers, console)
+                      .schedules(
+                          build.project(),
+                          datasets.values().stream().map(dataset -> dataset.text("location")));
+              return workers.fetch(
+                  found.keySet(),
+                  name -> {
+                    Resource config =
+                        Collections.min(
+                            requireNonNull(found.get(name)),
+                            Comparator.comparing(each -> "true".equals(each.text("disabled"))));
+                    return "FAILED".equals(config.text("state"))
+                        ? config.with("lastFailure", client.transfers().lastFailure(config))
+                        : config;
+                  });
+            });
+  }
+
+  @Override
+  public <K, V> Map<K, V> concurrently(Collection<K> keys, Function<K, V> request) {
+    return workers.fetch(keys, request);
   }
 
   private String location(DatasetName name) {

@@ -7,6 +7,7 @@ import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.artifact.Ownership;
 import dev.tidemark.internal.engine.Query;
+import dev.tidemark.internal.model.Dataset;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
@@ -17,6 +18,7 @@ import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.warehouse.client.Client;
+import dev.tidemark.internal.warehouse.client.Transfers;
 import dev.tidemark.internal.warehouse.live.Live;
 import dev.tidemark.internal.warehouse.plan.Step;
 import java.util.HashMap;
@@ -25,11 +27,13 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the live objects that a plan needs, concurrently. */
@@ -118,7 +122,11 @@ final class Inspector {
             found,
             workers.fetch(routines, name -> counted(client.metadata().routine(name), total)),
             Set.of(),
-            survey.undescribed(sources, wanted));
+            survey.undescribed(sources, wanted),
+            schedules(
+                project,
+                ours.stream()
+                    .map(name -> datasets.getOrDefault(name, Resource.EMPTY).text("location"))));
     return live.withChangeHistory(changeHistory(project, live));
   }
 
@@ -204,7 +212,15 @@ final class Inspector {
             again(before.tables(), changed.apply(Kind.Home.TABLES), client.metadata()::table),
             again(before.routines(), changed.apply(Kind.Home.ROUTINES), client.metadata()::routine),
             Set.of(),
-            Map.of());
+            Map.of(),
+            steps.stream().noneMatch(step -> step.kind() == Kind.SCHEDULE)
+                ? before.schedules()
+                : schedules(
+                    project,
+                    Stream.concat(
+                        before.datasets().values().stream()
+                            .map(dataset -> dataset.text("location")),
+                        steps.stream().map(Step::location))));
     return live.withChangeHistory(changeHistory(project, live));
   }
 
@@ -214,5 +230,45 @@ final class Inspector {
     changed.forEach(after::remove);
     after.putAll(workers.fetch(changed, read));
     return after;
+  }
+
+  /**
+   * The project's own location is always asked, so that an API that is not enabled shows before
+   * anything is created.
+   */
+  Map<ObjectName, List<Resource>> schedules(Project project, Stream<@Nullable String> known) {
+    if (project.scheduling().value() == null) {
+      return Map.of();
+    }
+    List<String> locations =
+        Stream.concat(
+                known,
+                Stream.concat(
+                    Stream.of(project.location()),
+                    project.datasets().values().stream().map(Dataset::location)))
+            .filter(Objects::nonNull)
+            .map(Text::lower)
+            .distinct()
+            .toList();
+    List<Resource> marked =
+        workers.fetch(locations, client.transfers()::list).values().stream()
+            .flatMap(List::stream)
+            .filter(config -> Transfers.markOf(config) != null)
+            .toList();
+    // A list does not show whom a schedule runs as.
+    return workers
+        .fetch(
+            marked,
+            config ->
+                requireNonNull(Transfers.markOf(config)).project().equals(project.name())
+                    ? client.transfers().get(config)
+                    : config)
+        .values()
+        .stream()
+        .collect(
+            Collectors.groupingBy(
+                config -> requireNonNull(Transfers.markOf(config)).name(),
+                LinkedHashMap::new,
+                Collectors.toList()));
   }
 }

@@ -57,6 +57,7 @@ final class Deployment implements AutoCloseable {
   Workspace workspace;
   Recorder console = new Recorder();
   int concurrency = 4;
+  boolean validate;
   Connection.Proxy proxy;
 
   Deployment(Path folder) throws IOException {
@@ -100,7 +101,7 @@ final class Deployment implements AutoCloseable {
     console = new Recorder();
     nanos.addAndGet(Duration.ofMinutes(1).toNanos());
     try {
-      Deploy.apply(workspace, service(), options(flags), console);
+      Deploy.apply(workspace, service(), options(flags), false, console);
       return 0;
     } catch (Failure failure) {
       console.error(failure.getMessage());
@@ -137,7 +138,7 @@ final class Deployment implements AutoCloseable {
           workspace,
           service(),
           options(flags),
-          new Deploy.PlanOutput(format, null, false),
+          new Deploy.PlanOutput(format, null, false, validate),
           console);
     } catch (Failure failure) {
       assertThat(failure.getMessage()).contains("refused");

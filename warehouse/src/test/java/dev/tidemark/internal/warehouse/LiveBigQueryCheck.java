@@ -117,10 +117,14 @@ class LiveBigQueryCheck {
     PlanOptions options =
         PlanOptions.covering(List.of(), console).with(PlanOptions.Permit.WIDEN, true);
     Generate.run(workspace.withEnvironment(null), console);
-    Deploy.apply(workspace, service, options, console);
+    Deploy.apply(workspace, service, options, false, console);
     Recorder plan = new Recorder();
     Deploy.plan(
-        workspace, service, options, new Deploy.PlanOutput(ReportFormat.TEXT, null, false), plan);
+        workspace,
+        service,
+        options,
+        new Deploy.PlanOutput(ReportFormat.TEXT, null, false, true),
+        plan);
     assertThat(plan.toString()).contains("No changes");
   }
 

@@ -321,6 +321,7 @@ class PlanTest extends DeploymentTest {
             "acme-prod.raw.t",
             "acme-prod.raw.theirs",
             "acme-prod.mart.t",
+            "acme-prod.mart.t_copy_runs",
             "acme-prod.mart.t_copy_watermark");
     StagedFiles.write(
         folder.resolve("tidemark.yaml"), Deployment.PROJECT.replace("name: ours\n", ""));

@@ -2,6 +2,7 @@ package dev.tidemark.internal.sandbox.script;
 
 import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
+import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.artifact.Storage;
 import dev.tidemark.internal.model.Dataset;
 import dev.tidemark.internal.model.ObjectName;
@@ -44,7 +45,7 @@ public final class Blueprint {
           .add(table.name());
     }
     for (Artifact artifact : build.deployed()) {
-      if (artifact.name() instanceof ObjectName name) {
+      if (artifact.kind() != Kind.SCHEDULE && artifact.name() instanceof ObjectName name) {
         add(name, artifact::sql);
       }
     }

@@ -187,4 +187,14 @@ public final class Database {
   void meter(String sql, Scope scope) {
     meter.accept(sql, scope);
   }
+
+  /** A copy that holds the same objects now, so that a statement can be tried without effect. */
+  public Database fork() {
+    Database copy = new Database(blueprint, createdAt);
+    copy.now = now;
+    copy.definitions.putAll(definitions);
+    copy.tables.putAll(tables);
+    copy.looked.addAll(looked);
+    return copy;
+  }
 }

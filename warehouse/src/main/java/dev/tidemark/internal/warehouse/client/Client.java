@@ -17,7 +17,7 @@ import java.io.IOException;
  * Google's client, set up once. Jobs go through its high-level API. Metadata goes through the REST
  * layer beneath, because the high-level types drop fields they don't know and can't send an etag.
  */
-public record Client(Metadata metadata, Jobs jobs, HttpTransport transport) {
+public record Client(Metadata metadata, Jobs jobs, Transfers transfers, HttpTransport transport) {
   private static final int CONNECT_MILLIS = 20_000;
   private static final int READ_MILLIS = 60_000;
 
@@ -58,6 +58,8 @@ public record Client(Metadata metadata, Jobs jobs, HttpTransport transport) {
     return new Client(
         new Metadata(rest, retries),
         new Jobs(options.getService(), rest, retries, connection.timeout(), console),
+        new Transfers(
+            transport.createRequestFactory(initializer), connection.endpoint(), project, retries),
         transport);
   }
 

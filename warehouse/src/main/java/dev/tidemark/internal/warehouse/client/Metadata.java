@@ -16,12 +16,16 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and patches resources as plain JSON, so that nothing in them is lost on the way. */
 public final class Metadata {
   private static final long PAGE_SIZE = 1000;
   private static final int MAX_PATCH_ATTEMPTS = 5;
+
+  /** In an earlier version, a conditional access entry comes back with its role mangled. */
+  private static final int WITH_CONDITIONS = 3;
 
   private final Bigquery rest;
   private final Retries retries;
@@ -32,7 +36,11 @@ public final class Metadata {
   }
 
   public @Nullable Resource dataset(DatasetName name) {
-    return find(() -> rest.datasets().get(name.project(), name.dataset()));
+    return find(
+        () ->
+            rest.datasets()
+                .get(name.project(), name.dataset())
+                .setAccessPolicyVersion(WITH_CONDITIONS));
   }
 
   public @Nullable Resource table(ObjectName name) {
@@ -64,7 +72,7 @@ public final class Metadata {
     for (int attempt = 1; ; attempt++) {
       String etag = requireNonNull(current.text("etag"), "etag");
       try {
-        read(() -> patchRequest(name, Json.compact(changes.json()), etag));
+        read(() -> patchRequest(name, changes, etag));
         return;
       } catch (ServiceError error) {
         if (!error.isStaleEtag()) {
@@ -89,7 +97,34 @@ public final class Metadata {
     }
   }
 
-  private BigqueryRequest<?> patchRequest(Name name, String json, String etag) throws IOException {
+  /**
+   * Patches an object by what it is at that moment, and starts over if someone else changes it
+   * meanwhile. The function gives the changes for a resource, or nothing once it is as wanted.
+   */
+  public void update(Name name, UnaryOperator<Resource> changesFor) {
+    for (int attempt = 1; ; attempt++) {
+      Resource current =
+          name instanceof ObjectName table ? table(table) : dataset(name.datasetName());
+      if (current == null) {
+        throw new ServiceError("notFound", 404, "Not found: " + name, null);
+      }
+      Resource changes = changesFor.apply(current);
+      try {
+        if (!changes.isEmpty()) {
+          read(() -> patchRequest(name, changes, requireNonNull(current.text("etag"), "etag")));
+        }
+        return;
+      } catch (ServiceError error) {
+        if (!error.isStaleEtag() || attempt == MAX_PATCH_ATTEMPTS) {
+          throw error;
+        }
+      }
+    }
+  }
+
+  private BigqueryRequest<?> patchRequest(Name name, Resource changes, String etag)
+      throws IOException {
+    String json = Json.compact(changes.json());
     DatasetName dataset = name.datasetName();
     BigqueryRequest<?> request =
         name instanceof ObjectName table
@@ -105,7 +140,10 @@ public final class Metadata {
                     dataset.project(),
                     dataset.dataset(),
                     rest.getJsonFactory()
-                        .fromString(json, com.google.api.services.bigquery.model.Dataset.class));
+                        .fromString(json, com.google.api.services.bigquery.model.Dataset.class))
+                .setAccessPolicyVersion(WITH_CONDITIONS)
+                .setUpdateMode(
+                    changes.json().containsKey("access") ? "UPDATE_ACL" : "UPDATE_METADATA");
     request.getRequestHeaders().setIfMatch(etag);
     return request;
   }

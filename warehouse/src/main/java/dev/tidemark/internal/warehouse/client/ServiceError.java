@@ -17,6 +17,10 @@ import org.jspecify.annotations.Nullable;
 /** A request or job failed. What happens next goes by BigQuery's reason, never by its wording. */
 public final class ServiceError extends RuntimeException {
   private static final long serialVersionUID = 1L;
+
+  /** The reason of an error whose message has its advice already. */
+  static final String EXPLAINED = "explained";
+
   private static final String NO_REPLY = "noReply";
   private static final Set<String> TRANSIENT =
       Set.of("backendError", "internalError", "rateLimitExceeded", NO_REPLY);
@@ -72,6 +76,11 @@ public final class ServiceError extends RuntimeException {
         requireNonNullElse(error.getReason(), ""), 0, String.valueOf(error.getMessage()), null);
   }
 
+  /** An error of our own finding, with the advice in its message. */
+  public static ServiceError of(String message) {
+    return new ServiceError(EXPLAINED, 0, message, null);
+  }
+
   /** A reply that broke off, which the JSON parser reports as a wrong argument. */
   static ServiceError cutShort(RuntimeException error) {
     return new ServiceError(
@@ -97,6 +106,11 @@ public final class ServiceError extends RuntimeException {
     return reason.equals("accessDenied");
   }
 
+  /** True if BigQuery finds fault with a statement itself. */
+  public boolean isInvalid() {
+    return reason.equals("invalidQuery") || reason.equals("invalid") || isNotFound();
+  }
+
   boolean isDuplicate() {
     return reason.equals("duplicate");
   }
@@ -107,7 +121,9 @@ public final class ServiceError extends RuntimeException {
 
   /** The service's message, and what to do about it. */
   public String explain() {
-    return Text.oneLine(String.valueOf(getMessage())) + advice();
+    return reason.equals(EXPLAINED)
+        ? String.valueOf(getMessage())
+        : Text.oneLine(String.valueOf(getMessage())) + advice();
   }
 
   private String advice() {
@@ -131,9 +147,10 @@ public final class ServiceError extends RuntimeException {
       case "accessDenied" ->
           "\n"
               + "  Grant the account that permission: reading needs roles/bigquery.metadataViewer,"
-              + " and changing needs roles/bigquery.jobUser with roles/bigquery.dataEditor.";
+              + " and changing needs roles/bigquery.jobUser with roles/bigquery.dataEditor."
+              + " Authorising views needs bigquery.datasets.update on their source's dataset.";
       case "quotaExceeded" -> "\n  A quota is used up. Wait for it to refill, or have it raised.";
-      case "bytesBilledLimitExceeded" -> "\n  Profile fewer days, or raise the cap on bytes.";
+      case "bytesBilledLimitExceeded" -> "\n  Ask for less, or raise the cap on bytes.";
       case NO_REPLY, "untrusted" ->
           "\n  Check the network, the endpoint and any proxy, then run the command again.";
       default ->

@@ -5,6 +5,7 @@ import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Preset;
 import dev.tidemark.internal.rest.Resource;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -16,15 +17,17 @@ import org.jspecify.annotations.Nullable;
  * @param changeHistory the tables that have it on, among those that were asked about
  * @param undescribed tables beside the sources that look like a vendor's, and that no descriptor
  *     has
+ * @param schedules the scheduled queries that bear each name's mark; more than one are twins
  */
 public record Live(
     Map<DatasetName, Resource> datasets,
     Map<ObjectName, Resource> tables,
     Map<ObjectName, Resource> routines,
     Set<ObjectName> changeHistory,
-    Map<ObjectName, Preset> undescribed) {
+    Map<ObjectName, Preset> undescribed,
+    Map<ObjectName, List<Resource>> schedules) {
   public Live withChangeHistory(Set<ObjectName> enabled) {
-    return new Live(datasets, tables, routines, enabled, undescribed);
+    return new Live(datasets, tables, routines, enabled, undescribed, schedules);
   }
 
   /** Where the object's dataset is; null if neither exists. */

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.warehouse.plan;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tidemark.internal.text.Text;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +27,9 @@ public record Change(Type type, String subject, @Nullable String from, @Nullable
     CLUSTERING,
     DEFINITION,
     VIEW_COLUMNS,
-    ADOPT
+    ADOPT,
+    AUTHORIZE,
+    REVOKE
   }
 
   public String describe() {
@@ -43,6 +47,10 @@ public record Change(Type type, String subject, @Nullable String from, @Nullable
       case DEFINITION -> "its definition differs";
       case VIEW_COLUMNS -> "its table has other columns now";
       case ADOPT -> "it becomes this project's";
+      case AUTHORIZE -> "whoever can query " + subject + " can read through it: " + to;
+      case REVOKE ->
+          (subject + " is not authorised " + requireNonNullElse(to, "")).strip()
+              + ("".equals(to) ? " any more" : "");
     };
   }
 

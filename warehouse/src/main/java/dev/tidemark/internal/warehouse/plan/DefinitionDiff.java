@@ -95,7 +95,7 @@ final class DefinitionDiff {
       if (authorised.getAsBoolean()) {
         findings.warn(
             "It is an authorised routine, and replacing it ends that. Authorise it again"
-                + " afterwards.");
+                + " afterwards, or write authorize: true.");
       }
     }
   }
@@ -129,10 +129,7 @@ final class DefinitionDiff {
     if (view.child("view").json().containsKey("privacyPolicy")) {
       lost.add("privacyPolicy");
     }
-    if (view.child("schema").list("fields").stream()
-        .anyMatch(field -> field.text("description") != null)) {
-      lost.add("column descriptions");
-    }
+
     if (!lost.isEmpty() && artifact.file().override() == null) {
       findings.warn(
           "Replacing it drops what was set on it elsewhere: "

@@ -88,6 +88,8 @@ record ObjectDiff(Project project, Live live, Expected expected, Findings findin
       diff.compareView(current, artifact.passesColumnsOn() && hasOtherColumns(artifact, current));
     }
     boolean written = !findings.operations.isEmpty();
+    ViewDescriptions.compare(
+        artifact.described(), requireNonNullElse(current, Resource.EMPTY), written, findings);
     // A view takes its dataset's default expiry too, and would vanish.
     if (live.datasets()
                 .getOrDefault(artifact.name().datasetName(), Resource.EMPTY)
@@ -110,6 +112,15 @@ record ObjectDiff(Project project, Live live, Expected expected, Findings findin
   }
 
   @Override
+  public Step.Action schedule(Artifact.Schedule artifact) {
+    return ScheduleDiff.compare(
+        artifact,
+        project.name(),
+        live.schedules().getOrDefault(artifact.name(), List.of()),
+        findings);
+  }
+
+  @Override
   public Step.Action script(Artifact.Script artifact) {
     throw new IllegalArgumentException("A script is not deployed: " + artifact.name());
   }
@@ -120,7 +131,12 @@ record ObjectDiff(Project project, Live live, Expected expected, Findings findin
     if (current == null) {
       return create(artifact);
     }
-    diff.compareRoutine(current, type, () -> live.isAuthorised(name));
+    diff.compareRoutine(
+        current,
+        type,
+        () ->
+            live.isAuthorised(name)
+                && artifact.sources().stream().noneMatch(source -> source.authorize().stated()));
     return Step.Action.REPLACE;
   }
 

@@ -1,7 +1,10 @@
 package dev.tidemark.internal.warehouse.plan;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.tidemark.internal.document.Json;
 import dev.tidemark.internal.rest.Resource;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +15,12 @@ public sealed interface Operation {
     void statement(Statement operation);
 
     void patch(Patch operation);
+
+    void describe(Describe operation);
+
+    void access(Access operation);
+
+    void transfer(Transfer operation);
   }
 
   void match(Cases cases);
@@ -65,6 +74,102 @@ public sealed interface Operation {
     @Override
     public Map<String, @Nullable Object> json() {
       return Json.object("type", "patch", "etag", inspected.text("etag"), "body", changes.json());
+    }
+  }
+
+  /**
+   * Sets column descriptions on a view, whatever columns it turns out to have.
+   *
+   * @param descriptions by dotted path; empty text clears one
+   */
+  record Describe(Map<String, String> descriptions) implements Operation {
+    @Override
+    public void match(Cases cases) {
+      cases.describe(this);
+    }
+
+    @Override
+    public String text() {
+      return "PATCH the descriptions of its columns\n" + Json.pretty(descriptions);
+    }
+
+    @Override
+    public Map<String, @Nullable Object> json() {
+      return Json.object("type", "describe_columns", "descriptions", descriptions);
+    }
+  }
+
+  /** Adds entries to a dataset's access list, or removes them. Every other entry stays. */
+  record Access(boolean grants, List<Resource> entries) implements Operation {
+    @Override
+    public void match(Cases cases) {
+      cases.access(this);
+    }
+
+    @Override
+    public String text() {
+      return "PATCH the access list, "
+          + (grants ? "adding" : "removing")
+          + "\n"
+          + entries.stream().map(entry -> Json.compact(entry.json())).collect(joining("\n"));
+    }
+
+    @Override
+    public Map<String, @Nullable Object> json() {
+      return Json.object(
+          "type",
+          grants ? "grant" : "revoke",
+          "entries",
+          entries.stream().map(Resource::json).toList());
+    }
+  }
+
+  /**
+   * Creates a scheduled query, or changes some of its fields.
+   *
+   * @param name the API's own name for it; null for a new one
+   * @param serviceAccount null if that stays
+   */
+  record Transfer(
+      @Nullable String name, Resource config, List<String> fields, @Nullable String serviceAccount)
+      implements Operation {
+    @Override
+    public void match(Cases cases) {
+      cases.transfer(this);
+    }
+
+    @Override
+    public String text() {
+      Resource shown = config.without("params");
+      return (name == null
+              ? "POST a scheduled query"
+              : "PATCH " + name + " in " + String.join(", ", fields))
+          + (serviceAccount == null ? "" : ", to run as " + serviceAccount)
+          + "\n"
+          + Json.pretty(shown.json())
+          + (name == null || fields.contains("params")
+              ? "\n" + String.valueOf(config.child("params").text("query")).strip()
+              : "");
+    }
+
+    @Override
+    public String language() {
+      return "text";
+    }
+
+    @Override
+    public Map<String, @Nullable Object> json() {
+      return Json.object(
+          "type",
+          "schedule",
+          "name",
+          name,
+          "body",
+          config.json(),
+          "fields",
+          fields,
+          "service_account",
+          serviceAccount);
     }
   }
 }

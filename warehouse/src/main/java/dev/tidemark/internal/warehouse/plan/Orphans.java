@@ -1,13 +1,18 @@
 package dev.tidemark.internal.warehouse.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.ConsumerMark;
 import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.artifact.Ownership;
+import dev.tidemark.internal.artifact.Schedules;
+import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.TableName;
+import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.warehouse.live.Live;
@@ -19,7 +24,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The project's views and routines that are no longer described. */
+/** The project's schedules, and then its views and routines, that are no longer described. */
 final class Orphans {
   /** One of them, with a procedure's mark. */
   record Orphan(Kind kind, ObjectName name, @Nullable ConsumerMark mark) {
@@ -62,10 +67,36 @@ final class Orphans {
                 orphans.add(new Orphan(kind, name, ConsumerMark.read(routine.text("description"))));
               }
             });
+    // Environments share the project's name and its schedules' list, so only a schedule of this
+    // one's datasets is ours.
+    Set<DatasetName> datasets =
+        build.deployed().stream()
+            .map(each -> each.name().datasetName())
+            .collect(Collectors.toSet());
+    live.schedules()
+        .forEach(
+            (name, configs) -> {
+              if (datasets.contains(name.datasetName()) && !running(configs, project).isEmpty()) {
+                orphans.add(new Orphan(Kind.SCHEDULE, name, null));
+              }
+            });
     return orphans.stream()
         .filter(orphan -> !described.contains(orphan.name()))
         .filter(orphan -> !build.project().sharedDatasets().contains(orphan.name().datasetName()))
-        .sorted(Comparator.comparing(orphan -> orphan.name().toString()))
+        .sorted(
+            Comparator.<Orphan, Boolean>comparing(orphan -> orphan.kind() != Kind.SCHEDULE)
+                .thenComparing(orphan -> orphan.name().toString()))
+        .toList();
+  }
+
+  static List<Resource> running(List<Resource> configs, String project) {
+    return configs.stream()
+        .filter(
+            config ->
+                ScheduleDiff.isEnabled(config)
+                    && requireNonNull(Schedules.markOf(config.child("params").text("query")))
+                        .project()
+                        .equals(project))
         .toList();
   }
 }

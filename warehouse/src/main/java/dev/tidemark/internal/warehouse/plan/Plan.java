@@ -4,12 +4,16 @@ import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.Project;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What would make BigQuery match a project. With any refusal, none of its steps is carried out.
  *
  * @param steps each after those that it depends on
- * @param orphans the project's views and routines that are no longer described, and are kept
+ * @param validation null unless BigQuery was asked to check the statements
+ * @param orphans the project's views, routines and schedules that are no longer described, and are
+ *     kept
  */
 public record Plan(
     Project project,
@@ -17,12 +21,31 @@ public record Plan(
     List<Step> steps,
     List<Refusal> refusals,
     List<Warning> warnings,
-    List<Name> orphans) {
+    List<Name> orphans,
+    @Nullable Validation validation) {
 
   /** Something to know that stops nothing. */
   public record Warning(Name object, String message) {}
 
   public boolean hasDrift() {
     return !steps.isEmpty() || !refusals.isEmpty() || !orphans.isEmpty();
+  }
+
+  /**
+   * What BigQuery's dry runs covered. A statement that failed one is a refusal.
+   *
+   * @param unchecked for each object that has a statement which couldn't be checked, why
+   */
+  public record Validation(int checked, List<Warning> unchecked) {}
+
+  public Plan validated(Validation result, List<Refusal> invalid) {
+    return new Plan(
+        project,
+        options,
+        steps,
+        Stream.concat(refusals.stream(), invalid.stream()).toList(),
+        warnings,
+        orphans,
+        result);
   }
 }

@@ -82,13 +82,16 @@ public final class Planner {
     checkPreconditions(chosen, consumers);
     project.consumers().forEach(consumer -> checkConsumer(consumer, selection));
     mentionUndescribed();
+    List<Step> ordered =
+        new AccessPlanner(project, live, expected, this::about).around(steps, chosen);
     return new Plan(
         project,
         options,
-        List.copyOf(steps),
+        ordered,
         all.stream().flatMap(each -> each.refusals.stream()).distinct().toList(),
         all.stream().flatMap(each -> each.warnings.stream()).distinct().toList(),
-        kept);
+        kept,
+        null);
   }
 
   /**
@@ -140,7 +143,20 @@ public final class Planner {
           }
         }
       }
-      if (dropped) {
+      if (dropped && orphan.kind() == Kind.SCHEDULE) {
+        steps.add(
+            new Step(
+                Step.Action.ALTER,
+                Kind.SCHEDULE,
+                orphan.name(),
+                List.of(new Change(Change.Type.OPTION, "disabled", "false", "true")),
+                Orphans.running(requireNonNull(live.schedules().get(orphan.name())), project.name())
+                    .stream()
+                    .map(ScheduleDiff::disable)
+                    .toList(),
+                List.of(),
+                expected.location(orphan.name())));
+      } else if (dropped) {
         steps.add(
             new Step(
                 Step.Action.DROP,
@@ -148,7 +164,7 @@ public final class Planner {
                 orphan.name(),
                 List.of(),
                 List.of(new Operation.Statement(orphan.dropStatement())),
-                List.of(),
+                List.of(orphan.name().withSuffix("schedule")),
                 expected.location(orphan.name())));
       } else if (selected) {
         kept.add(orphan.name());
@@ -194,10 +210,23 @@ public final class Planner {
 
   private void checkPreconditions(List<Artifact> chosen, List<BoundConsumer> consumers) {
     Map<ObjectName, Descriptor> sources = new LinkedHashMap<>();
+    Set<ObjectName> missingProcedures =
+        project.consumers().stream()
+            .map(BoundConsumer::procedure)
+            .filter(name -> !live.routines().containsKey(name))
+            .collect(Collectors.toCollection(HashSet::new));
+    consumers.forEach(consumer -> missingProcedures.remove(consumer.procedure()));
     for (Artifact artifact : chosen) {
       preconditions.checkDataset(about(artifact.name().datasetName()));
       for (ObjectName dependency : artifact.needs()) {
         preconditions.checkDependency(artifact, dependency, about(dependency));
+        if (artifact.kind() == Kind.SCHEDULE && missingProcedures.contains(dependency)) {
+          about(dependency)
+              .refuse(
+                  Refusal.Reason.MISSING,
+                  "This procedure does not exist, and its schedule would call it.",
+                  "Include it in the selection, or apply without one.");
+        }
       }
       artifact.sources().forEach(source -> sources.put(source.name(), source));
     }

@@ -21,6 +21,7 @@ public record Refusal(Name object, Reason reason, String message, String remedy,
     OTHER_LOCATION,
     MISSING,
     UNLIKE_DESCRIPTOR,
-    NOT_MOVED
+    NOT_MOVED,
+    INVALID_SQL
   }
 }

@@ -17,10 +17,16 @@ import java.util.stream.Stream;
 final class Selection {
   private static final Map<String, Set<Kind>> GROUPS =
       Map.of(
-          "datasets", Set.of(Kind.DATASET),
-          "tables", Set.of(Kind.TABLE, Kind.WATERMARK),
-          "views", Set.of(Kind.VIEW, Kind.TABLE_FUNCTION),
-          "procedures", Set.of(Kind.PROCEDURE));
+          "datasets",
+          Set.of(Kind.DATASET),
+          "tables",
+          Set.of(Kind.TABLE, Kind.WATERMARK),
+          "views",
+          Set.of(Kind.VIEW, Kind.TABLE_FUNCTION),
+          "procedures",
+          Set.of(Kind.PROCEDURE),
+          "schedules",
+          Set.of(Kind.SCHEDULE));
 
   private final List<String> patterns;
 
@@ -42,7 +48,7 @@ final class Selection {
         throw Failure.cannotRun(
             "No object matches '"
                 + pattern
-                + "'. Choose views, tables, procedures, datasets, or a pattern such as"
+                + "'. Choose views, tables, procedures, schedules, datasets, or a pattern such as"
                 + " raw.events_*.");
       }
     }

@@ -4,6 +4,7 @@ import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.text.Text;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Everything that is done to one object, and why. */
 public record Step(
@@ -33,5 +34,16 @@ public record Step(
   /** Such as "create view acme-prod.raw.events_recent". */
   public String title() {
     return Text.lower(action.name()) + " " + kind.label() + " " + name;
+  }
+
+  Step alsoAfter(List<Name> others) {
+    return new Step(
+        action,
+        kind,
+        name,
+        changes,
+        operations,
+        Stream.concat(after.stream(), others.stream()).toList(),
+        location);
   }
 }

@@ -14,20 +14,30 @@ public final class JsonPlan {
   public static String render(Plan plan) {
     return Json.pretty(
         Json.object(
-            "version", 1,
-            "project", plan.project().defaultProject(),
-            "environment", plan.project().environment(),
-            "drift", plan.hasDrift(),
-            "steps", plan.steps().stream().map(JsonPlan::step).toList(),
-            "refusals", plan.refusals().stream().map(JsonPlan::refusal).toList(),
+            "version",
+            1,
+            "project",
+            plan.project().defaultProject(),
+            "environment",
+            plan.project().environment(),
+            "drift",
+            plan.hasDrift(),
+            "steps",
+            plan.steps().stream().map(JsonPlan::step).toList(),
+            "refusals",
+            plan.refusals().stream().map(JsonPlan::refusal).toList(),
             "warnings",
-                plan.warnings().stream()
-                    .map(
-                        each ->
-                            Json.object(
-                                "object", each.object().toString(), "message", each.message()))
-                    .toList(),
-            "orphans", plan.orphans()));
+            plan.warnings().stream().map(JsonPlan::warning).toList(),
+            "orphans",
+            plan.orphans(),
+            "validation",
+            plan.validation() == null
+                ? null
+                : Json.object(
+                    "checked",
+                    plan.validation().checked(),
+                    "unchecked",
+                    PlanWording.unchecked(plan).stream().map(JsonPlan::warning).toList())));
   }
 
   private static Object step(Step step) {
@@ -69,5 +79,9 @@ public final class JsonPlan {
 
   private static String keyword(Enum<?> constant) {
     return Text.lower(constant.name());
+  }
+
+  private static Object warning(Plan.Warning warning) {
+    return Json.object("object", warning.object().toString(), "message", warning.message());
   }
 }

@@ -52,6 +52,15 @@ public final class MarkdownPlan {
                         + code(orphan.toString())
                         + ". "
                         + prose(PlanWording.orphan(plan))));
+    Stream.ofNullable(PlanWording.validation(plan)).forEach(blocks::add);
+    if (!PlanWording.unchecked(plan).isEmpty()) {
+      blocks.add(
+          folded(
+              "Not checked",
+              PlanWording.unchecked(plan).stream()
+                  .map(each -> "- " + code(each.object().toString()) + ": " + prose(each.message()))
+                  .collect(joining("\n"))));
+    }
     if (!plan.steps().isEmpty()) {
       blocks.add("| Action | Object | Changes |\n|---|---|---|");
       plan.steps().forEach(step -> blocks.add(row(step)));

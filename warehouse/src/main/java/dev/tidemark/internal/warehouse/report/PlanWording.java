@@ -11,6 +11,7 @@ import dev.tidemark.internal.warehouse.plan.Plan;
 import dev.tidemark.internal.warehouse.plan.Step;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The sentences that the text and Markdown plans share. */
 final class PlanWording {
@@ -61,5 +62,23 @@ final class PlanWording {
     return "It is no longer described. Remove it with "
         + plan.options().flagFor(PlanOptions.Permit.PRUNE)
         + ".";
+  }
+
+  /** What the dry runs covered; null if there were none. */
+  static @Nullable String validation(Plan plan) {
+    Plan.Validation done = plan.validation();
+    return done == null
+        ? null
+        : "BigQuery checked "
+            + Text.count(done.checked(), "statement")
+            + (done.unchecked().isEmpty()
+                ? "."
+                : ". Those of "
+                    + Text.count(done.unchecked().size(), "object")
+                    + " could not be checked yet.");
+  }
+
+  static List<Plan.Warning> unchecked(Plan plan) {
+    return plan.validation() == null ? List.of() : plan.validation().unchecked();
   }
 }

@@ -8,19 +8,30 @@ import dev.tidemark.internal.warehouse.plan.Refusal;
 import dev.tidemark.internal.warehouse.plan.Step;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A plan for a terminal. What needs attention comes last, where it is still on the screen. */
 public final class TextPlan {
   private TextPlan() {}
 
-  public static String render(Plan plan) {
+  /** Without details, each step is listed with its changes but not with what is sent. */
+  public static String render(Plan plan, boolean details) {
     List<String> lines = new ArrayList<>(List.of("Plan for " + PlanWording.scope(plan)));
     for (Step step : plan.steps()) {
-      lines.addAll(List.of("", step.title()));
+      lines.addAll(
+          details || step.equals(plan.steps().get(0))
+              ? List.of("", step.title())
+              : List.of(step.title()));
       step.changes().forEach(change -> lines.add("  * " + change.describe()));
-      PlanWording.diff(step).forEach(line -> lines.add("    " + line));
-      step.operations().forEach(operation -> quote(operation.text(), lines));
+      if (details) {
+        PlanWording.diff(step).forEach(line -> lines.add("    " + line));
+        step.operations().forEach(operation -> quote(operation.text(), lines));
+      }
     }
+    Stream.ofNullable(PlanWording.validation(plan))
+        .forEach(line -> lines.addAll(List.of("", line)));
+    PlanWording.unchecked(plan)
+        .forEach(each -> lines.add("  not checked: " + each.object() + ": " + each.message()));
     plan.warnings()
         .forEach(
             warning ->

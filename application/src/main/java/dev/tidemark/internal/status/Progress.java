@@ -1,0 +1,85 @@
+package dev.tidemark.internal.status;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tidemark.internal.artifact.ConsumerMark;
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.ConsumerSpec;
+import dev.tidemark.internal.model.Project;
+import dev.tidemark.internal.rest.Resource;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far a deployed consumer has got, by BigQuery's clock.
+ *
+ * @param rowsLastDay null without a run log
+ * @param unbuilt the rollups that the next call is still to build
+ */
+public record Progress(
+    Instant now,
+    @Nullable Instant watermark,
+    Instant createdAt,
+    @Nullable Instant lastDelivery,
+    @Nullable Long rowsLastDay,
+    List<String> unbuilt) {
+  static Progress of(BoundConsumer consumer, Resource row) {
+    Map<String, String> definitions = ConsumerMark.of(consumer).fingerprints();
+    List<String> unbuilt =
+        consumer.rollups().stream()
+            .filter(
+                rollup ->
+                    row.list("rollups").stream()
+                        .noneMatch(
+                            state ->
+                                rollup.table().name().toString().equals(state.text("rollup_table"))
+                                    && Objects.equals(
+                                        definitions.get(ConsumerMark.topicOf(rollup)),
+                                        state.text("definition"))
+                                    && Objects.equals(
+                                        row.text("watermark"), state.text("watermark"))))
+            .map(ConsumerMark::topicOf)
+            .toList();
+    Instant now = requireNonNull(time(row, "now"));
+    return new Progress(
+        now,
+        time(row, "watermark"),
+        requireNonNullElse(time(row, "created_at"), now),
+        time(row.child("log"), "last_delivery"),
+        row.child("log").number("rows_last_day"),
+        unbuilt);
+  }
+
+  private static @Nullable Instant time(Resource row, String key) {
+    String text = row.text(key);
+    return text == null ? null : Instant.parse(text);
+  }
+
+  /** Null before the first call. */
+  @Nullable Duration lag() {
+    return watermark == null
+        ? null
+        : Duration.between(watermark, now).truncatedTo(ChronoUnit.SECONDS);
+  }
+
+  /**
+   * Until the rows that it has yet to deliver leave time travel; null while a backfill is still to
+   * come, which needs none.
+   */
+  @Nullable Duration timeLeft(BoundConsumer consumer, Project project) {
+    Instant next =
+        watermark == null && consumer.spec().start() == ConsumerSpec.Start.NOW
+            ? createdAt
+            : watermark;
+    return next == null
+        ? null
+        : Duration.between(now, next.plus(project.timeTravel(consumer.source().name())))
+            .truncatedTo(ChronoUnit.SECONDS);
+  }
+}

@@ -1,0 +1,126 @@
+package dev.tidemark.internal.status;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.internal.artifact.Artifact;
+import dev.tidemark.internal.artifact.Build;
+import dev.tidemark.internal.artifact.Schedules;
+import dev.tidemark.internal.document.Documents;
+import dev.tidemark.internal.engine.Query;
+import dev.tidemark.internal.engine.Warehouse;
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.DatasetName;
+import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Project;
+import dev.tidemark.internal.query.StatusQueries;
+import dev.tidemark.internal.rest.Resource;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The state of a project's pipeline at one moment.
+ *
+ * @param progress by watermark table; a consumer that is not deployed has none
+ */
+public record Status(
+    Project project,
+    List<BoundConsumer> consumers,
+    Map<ObjectName, Progress> progress,
+    Map<ObjectName, ScheduleState> schedules,
+    List<DayCheck.Verdict> days) {
+  /** Each consumer is up to three tables, and a query may refer to 1,000. */
+  private static final int CONSUMERS_PER_QUERY = 100;
+
+  /**
+   * Reads the state of the chosen tables' consumers, and of those downstream of them. It changes
+   * nothing.
+   */
+  public static Status read(
+      Build build,
+      List<Descriptor> tables,
+      @Nullable LocalDate day,
+      Warehouse warehouse,
+      long cap) {
+    Project project = build.project();
+    Set<ObjectName> chosen = tables.stream().map(Descriptor::name).collect(Collectors.toSet());
+    Map<ObjectName, BoundConsumer> consumers = new LinkedHashMap<>();
+    project.consumers().stream()
+        .filter(each -> chosen.contains(each.source().name()))
+        .flatMap(each -> Stream.concat(Stream.of(each), project.downstreamOf(each).stream()))
+        .forEach(each -> consumers.putIfAbsent(each.watermark(), each));
+    Map<ObjectName, Progress> progress = progress(consumers, warehouse, cap);
+    Set<ObjectName> shown =
+        Stream.concat(
+                consumers.values().stream().map(Schedules::nameOf),
+                tables.stream().map(table -> table.stem().withSuffix("health_schedule")))
+            .collect(Collectors.toSet());
+    Map<ObjectName, Resource> live = warehouse.schedules(build);
+    Map<ObjectName, ScheduleState> schedules = new LinkedHashMap<>();
+    for (Artifact artifact : build.artifacts()) {
+      if (artifact instanceof Artifact.Schedule schedule && shown.contains(schedule.name())) {
+        schedules.put(schedule.name(), ScheduleState.of(schedule, live.get(schedule.name())));
+      }
+    }
+    List<DayCheck.Verdict> days =
+        day == null
+            ? List.of()
+            : List.copyOf(
+                warehouse
+                    .concurrently(
+                        tables.stream().filter(DayCheck::applies).toList(),
+                        new DayCheck(project, progress, day, warehouse, cap)::of)
+                    .values());
+    return new Status(project, List.copyOf(consumers.values()), progress, schedules, days);
+  }
+
+  private static Map<ObjectName, Progress> progress(
+      Map<ObjectName, BoundConsumer> consumers, Warehouse warehouse, long cap) {
+    Map<DatasetName, Set<String>> tables =
+        warehouse.concurrently(
+            consumers.keySet().stream().map(ObjectName::datasetName).distinct().toList(),
+            warehouse::tableNames);
+    Predicate<ObjectName> exists =
+        name -> requireNonNull(tables.get(name.datasetName())).contains(name.name());
+    List<Query> queries = new ArrayList<>();
+    consumers.values().stream()
+        .filter(each -> exists.test(each.watermark()))
+        .collect(Collectors.groupingBy(each -> each.watermark().datasetName()))
+        .forEach(
+            (dataset, all) -> {
+              for (int from = 0; from < all.size(); from += CONSUMERS_PER_QUERY) {
+                queries.add(
+                    Query.of(
+                            StatusQueries.of(
+                                all.subList(from, Math.min(all.size(), from + CONSUMERS_PER_QUERY)),
+                                exists),
+                            dataset)
+                        .cappedAt(cap));
+              }
+            });
+    Map<String, Resource> rows = new HashMap<>();
+    warehouse.concurrently(queries, warehouse::rows).values().stream()
+        .flatMap(List::stream)
+        .map(row -> Resource.of(Documents.json("the status query's result", row.get(0))))
+        .forEach(row -> rows.put(String.valueOf(row.text("consumer")), row));
+    Map<ObjectName, Progress> progress = new HashMap<>();
+    consumers.forEach(
+        (watermark, consumer) ->
+            Stream.ofNullable(rows.get(watermark.toString()))
+                .forEach(row -> progress.put(watermark, Progress.of(consumer, row))));
+    return progress;
+  }
+
+  public boolean isComplete() {
+    return days.stream().allMatch(DayCheck.Verdict::isComplete);
+  }
+}

@@ -1,0 +1,185 @@
+package dev.tidemark.internal.status;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.internal.artifact.Schedules;
+import dev.tidemark.internal.document.Json;
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.text.Text;
+import dev.tidemark.internal.value.Durations;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A status for a terminal, or for a scheduler. */
+public final class StatusText {
+  private StatusText() {}
+
+  public static String table(Status status) {
+    List<List<String>> rows =
+        new ArrayList<>(
+            List.of(
+                List.of(
+                    "consumer",
+                    "lag",
+                    "last delivery",
+                    "rows in 24h",
+                    "time travel left",
+                    "schedule")));
+    List<String> notes = new ArrayList<>();
+    for (BoundConsumer consumer : status.consumers()) {
+      Progress progress = status.progress().get(consumer.watermark());
+      ScheduleState schedule = status.schedules().get(Schedules.nameOf(consumer));
+      String scheduled =
+          schedule == null
+              ? "-"
+              : "every "
+                  + Durations.brief(requireNonNull(consumer.spec().schedule()))
+                  + ", "
+                  + schedule.state();
+      if (progress == null) {
+        rows.add(List.of(consumer.address(), "not deployed", "-", "-", "-", scheduled));
+        continue;
+      }
+      Duration left = progress.timeLeft(consumer, status.project());
+      rows.add(
+          List.of(
+              consumer.address(),
+              progress.lag() == null ? "never run" : rough(progress.lag()),
+              progress.lastDelivery() == null
+                  ? "-"
+                  : rough(Duration.between(progress.lastDelivery(), progress.now())) + " ago",
+              progress.rowsLastDay() == null ? "-" : Text.number(progress.rowsLastDay()),
+              left == null ? "-" : left.isNegative() ? "none" : rough(left),
+              scheduled));
+      progress
+          .unbuilt()
+          .forEach(
+              rollup ->
+                  notes.add(
+                      "The next call of "
+                          + consumer.address()
+                          + " builds the rollup "
+                          + rollup
+                          + "."));
+    }
+    for (ScheduleState schedule : status.schedules().values()) {
+      if (schedule.error() != null || schedule.name().name().endsWith("_health_schedule")) {
+        notes.add(
+            schedule.name().brief()
+                + ": "
+                + schedule.state()
+                + (schedule.error() == null ? "." : ": " + schedule.error()));
+      }
+    }
+    status
+        .days()
+        .forEach(
+            verdict ->
+                notes.add(
+                    verdict.day()
+                        + " in "
+                        + verdict.table().name().brief()
+                        + (verdict.isComplete()
+                            ? " is complete and delivered, with "
+                                + Text.count(requireNonNull(verdict.rowCount()), "row")
+                                + "."
+                            : " is not ready. " + String.join(" ", verdict.obstacles()))));
+    return (status.consumers().isEmpty() ? "There are no consumers." : Text.aligned(rows))
+        + (notes.isEmpty()
+            ? ""
+            : notes.stream().map(Text::oneLine).collect(joining("\n", "\n\n", "")));
+  }
+
+  /** In its two largest units. */
+  private static String rough(Duration length) {
+    return Arrays.stream(Durations.brief(length).split(" ", -1)).limit(2).collect(joining(" "));
+  }
+
+  /** Its shape is documented in docs/operations.md. */
+  public static String json(Status status) {
+    return Json.pretty(
+        Json.object(
+            "version",
+            1,
+            "consumers",
+            status.consumers().stream().map(consumer -> json(consumer, status)).toList(),
+            "schedules",
+            status.schedules().values().stream()
+                .map(
+                    each ->
+                        Json.object(
+                            "name",
+                            each.name().toString(),
+                            "schedule",
+                            each.schedule(),
+                            "state",
+                            each.state(),
+                            "next_run",
+                            each.nextRun(),
+                            "error",
+                            each.error()))
+                .toList(),
+            "complete",
+            status.days().isEmpty() ? null : status.isComplete(),
+            "days",
+            status.days().stream()
+                .map(
+                    each ->
+                        Json.object(
+                            "table",
+                            each.table().name().toString(),
+                            "date",
+                            each.day().toString(),
+                            "complete",
+                            each.isComplete(),
+                            "row_count",
+                            each.rowCount(),
+                            "expected_share",
+                            each.expectedShare(),
+                            "obstacles",
+                            each.obstacles()))
+                .toList()));
+  }
+
+  private static Object json(BoundConsumer consumer, Status status) {
+    Progress progress = status.progress().get(consumer.watermark());
+    Map<String, @Nullable Object> fields =
+        Json.object(
+            "name",
+            consumer.address(),
+            "target",
+            consumer.target().name().toString(),
+            "deployed",
+            progress != null,
+            "schedule",
+            status.schedules().containsKey(Schedules.nameOf(consumer))
+                ? Schedules.nameOf(consumer).toString()
+                : null);
+    if (progress != null) {
+      fields.putAll(
+          Json.object(
+              "watermark",
+              progress.watermark(),
+              "lag_s",
+              seconds(progress.lag()),
+              "last_delivery",
+              progress.lastDelivery(),
+              "rows_last_day",
+              progress.rowsLastDay(),
+              "time_travel_left_s",
+              seconds(progress.timeLeft(consumer, status.project())),
+              "rollups_to_build",
+              progress.unbuilt()));
+    }
+    return fields;
+  }
+
+  private static @Nullable Long seconds(@Nullable Duration length) {
+    return length == null ? null : length.toSeconds();
+  }
+}

@@ -1,0 +1,32 @@
+package dev.tidemark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tidemark.internal.output.Workspace;
+import dev.tidemark.internal.task.Export;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ExportTest {
+  @TempDir Path folder;
+
+  @Test
+  void theSourcesFileIsAsApproved() throws IOException {
+    Recorder console = new Recorder();
+    Export.run(
+        Workspace.of(Projects.ROOT.resolve("application/src/test/cases/operations"), null, "dev"),
+        "dbt",
+        folder.resolve("sources.yml"),
+        console);
+    Projects.requireCurrent(
+        "application/src/test/cases/operations/sources.approved.yml",
+        Files.readString(folder.resolve("sources.yml")));
+    assertThat(folder.resolve("sources.yml"))
+        .content()
+        .contains("- name: raw\n    database: acme-prod\n    schema: raw_dev")
+        .doesNotContain("{{ secret");
+  }
+}

@@ -1,0 +1,41 @@
+package dev.tidemark.internal.warehouse.plan;
+
+import dev.tidemark.internal.artifact.Kind;
+import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.rest.Resource;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The entries of a dataset's access list that authorise a view or a routine. */
+public final class AccessEntries {
+  public static final String PERMISSIONS =
+      "Authorising needs bigquery.datasets.get and update on this dataset, and getIamPolicy and"
+          + " setIamPolicy where access is fine-grained.";
+
+  private AccessEntries() {}
+
+  static Resource of(Kind kind, ObjectName name) {
+    boolean view = kind == Kind.VIEW;
+    return Resource.EMPTY.with(
+        view ? "view" : "routine",
+        Resource.EMPTY
+            .with("projectId", name.project())
+            .with("datasetId", name.dataset())
+            .with(view ? "tableId" : "routineId", name.name()));
+  }
+
+  static boolean contains(List<Resource> list, Resource entry) {
+    return list.stream().anyMatch(each -> each.includes(entry));
+  }
+
+  /** The list after the operation. BigQuery refuses an entry that it has already. */
+  public static List<Resource> applied(Operation.Access operation, List<Resource> list) {
+    return operation.grants()
+        ? Stream.concat(
+                list.stream(), operation.entries().stream().filter(entry -> !contains(list, entry)))
+            .toList()
+        : list.stream()
+            .filter(each -> operation.entries().stream().noneMatch(each::includes))
+            .toList();
+  }
+}
