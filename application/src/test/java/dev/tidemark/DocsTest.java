@@ -13,6 +13,7 @@ import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.problem.Source;
 import dev.tidemark.internal.task.Init;
+import dev.tidemark.internal.text.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,7 +33,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class DocsTest {
   private static final Pattern BLOCK = Pattern.compile("(?s)```(\\w+)\n(.*?)```");
   private static final Pattern FILE_NAME =
-      Pattern.compile("# ((?:tables/|tests/|tidemark)[\\w./]+)\n");
+      Pattern.compile("# ((?:tables/|tests/|tidemark)[\\w./]+)(, added at the end)?\n");
   private static final SchemaRegistry SCHEMAS =
       SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_2020_12);
 
@@ -80,18 +81,35 @@ class DocsTest {
       Matcher file = FILE_NAME.matcher(block.group(2));
       if (block.group(1).equals("yaml") && !block.group(2).startsWith("# .github/")) {
         assertThat(file.lookingAt()).as(block.group(2)).isTrue();
-        assertThat(violations(file.group(1), block.group(2))).isEmpty();
-        Projects.write(folder, file.group(1), block.group(2));
+        String text =
+            (file.group(2) == null ? "" : Files.readString(folder.resolve(file.group(1))))
+                + block.group(2);
+        assertThat(violations(file.group(1), text)).isEmpty();
+        Projects.write(folder, file.group(1), text);
         assertThat(Projects.outcome(folder, null)).doesNotContain(": error: ");
       } else if (block.group(2).startsWith("CREATE")) {
         assertThat(Projects.outcome(folder, null)).contains(block.group(2));
       }
     }
-    Pattern.compile("]\\(([^)#:]+)")
-        .matcher(page(name))
-        .results()
-        .forEach(
-            link -> assertThat(Projects.ROOT.resolve(name).resolveSibling(link.group(1))).exists());
+  }
+
+  @ParameterizedTest
+  @MethodSource("pages")
+  void everyLinkLeadsToItsFileAndHeading(String name) throws IOException {
+    for (MatchResult link :
+        Pattern.compile("]\\(([^)#:]+)(?:#([^)]+))?\\)").matcher(page(name)).results().toList()) {
+      Path target = Projects.ROOT.resolve(name).resolveSibling(link.group(1));
+      assertThat(target).exists();
+      if (link.group(2) != null) {
+        assertThat(
+                Files.readAllLines(target).stream()
+                    .filter(line -> line.startsWith("#"))
+                    .map(
+                        line -> Text.lower(line).replaceAll("^#+ |[^\\w -]", "").replace(' ', '-')))
+            .as(link.group())
+            .contains(link.group(2));
+      }
+    }
   }
 
   @Test

@@ -23,7 +23,7 @@ public final class ProfileText {
     return String.join("\n\n", parts);
   }
 
-  /** Its shape is documented in docs/lateness.md. */
+  /** Its shape is documented in docs/json.md. */
   public static String json(Profile profile) {
     Duration buffer = profile.descriptor().effectiveBuffer();
     Recommendation advised = profile.recommendation();

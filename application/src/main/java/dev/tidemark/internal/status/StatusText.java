@@ -100,7 +100,7 @@ public final class StatusText {
     return Arrays.stream(Durations.brief(length).split(" ", -1)).limit(2).collect(joining(" "));
   }
 
-  /** Its shape is documented in docs/operations.md. */
+  /** Its shape is documented in docs/json.md. */
   public static String json(Status status) {
     return Json.pretty(
         Json.object(

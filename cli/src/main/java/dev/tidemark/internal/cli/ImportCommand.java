@@ -16,7 +16,9 @@ import picocli.CommandLine.Parameters;
 final class ImportCommand implements Runnable {
   private final FrontEnd console;
 
-  @Parameters(paramLabel = "FILE", description = "Schemas or table resources, as JSON or YAML.")
+  @Parameters(
+      paramLabel = "FILE",
+      description = "Schemas, table resources, CREATE TABLE statements or dbt sources.")
   List<Path> files = new ArrayList<>();
 
   @Option(names = "--into", paramLabel = "DIR", description = "The project folder (default: here).")
@@ -28,7 +30,10 @@ final class ImportCommand implements Runnable {
       description = "Import the tables of [project.]dataset from BigQuery.")
   @Nullable String dataset;
 
-  @Option(names = "--table", paramLabel = "NAME", description = "dataset.table, for a single file.")
+  @Option(
+      names = "--table",
+      paramLabel = "NAME",
+      description = "dataset.table for a single file, or a pattern that picks tables of a dataset.")
   @Nullable String table;
 
   @Option(

@@ -25,7 +25,7 @@ final class ProfileCommand extends ProjectCommand {
   @Option(
       names = "--rows",
       paramLabel = "FILE",
-      description = "Profile exported JSON Lines offline instead.")
+      description = "Profile exported rows offline instead, as CSV or JSON Lines.")
   @Nullable Path rows;
 
   @Option(

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 @Mojo(name = "import", requiresProject = false, aggregator = true, threadSafe = true)
 public final class ImportMojo extends ServiceMojo {
   /**
-   * Schemas or table resources, as JSON or YAML.
+   * Schemas, table resources, CREATE TABLE statements or dbt sources.
    *
    * @since 0.1.0
    */
@@ -38,7 +38,8 @@ public final class ImportMojo extends ServiceMojo {
   @Nullable String dataset;
 
   /**
-   * The name, as dataset.table, for a single file.
+   * The name of a single file's table, as dataset.table, or a pattern that picks tables of a
+   * dataset.
    *
    * @since 0.1.0
    */

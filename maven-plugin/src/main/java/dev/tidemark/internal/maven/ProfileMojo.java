@@ -30,7 +30,7 @@ public final class ProfileMojo extends ServiceMojo {
   @Nullable String table;
 
   /**
-   * Exported JSON Lines to profile offline instead.
+   * Exported rows to profile offline instead, as CSV or JSON Lines.
    *
    * @since 0.1.0
    */

@@ -7,7 +7,7 @@ import dev.tidemark.internal.warehouse.plan.Plan;
 import dev.tidemark.internal.warehouse.plan.Refusal;
 import dev.tidemark.internal.warehouse.plan.Step;
 
-/** A plan for other programs. Its shape is documented in docs/deploying.md. */
+/** A plan for other programs. Its shape is documented in docs/json.md. */
 public final class JsonPlan {
   private JsonPlan() {}
 
