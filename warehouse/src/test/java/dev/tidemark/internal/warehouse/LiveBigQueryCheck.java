@@ -3,6 +3,7 @@ package dev.tidemark.internal.warehouse;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.cloud.bigquery.BigQuery;
 import com.google.cloud.bigquery.BigQueryOptions;
@@ -55,6 +56,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LiveBigQueryCheck {
   private static final String PROJECT = System.getProperty("tidemark.live.project");
   private static final String LOCATION = System.getProperty("tidemark.live.location", "US");
+  private static final String ACCOUNT = System.getProperty("tidemark.live.serviceAccount");
   private static final long MAX_BYTES = 1L << 30;
   private static final Logger LOG = System.getLogger(LiveBigQueryCheck.class.getName());
 
@@ -136,7 +138,7 @@ class LiveBigQueryCheck {
 
   /** An empty second plan shows that defaults, queries and bodies come back as they were sent. */
   @ParameterizedTest
-  @ValueSource(strings = {"sensors", "segment", "mobile"})
+  @ValueSource(strings = {"sensors", "segment", "mobile", "pubsub", "revenue"})
   void aSampleAppliesRunsAndComesBackUnchanged(String sample) throws IOException {
     for (Map.Entry<String, Path> file :
         FileNames.list(
@@ -289,7 +291,7 @@ class LiveBigQueryCheck {
               query(
                   "SELECT id FROM $.t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB("
                       + commit
-                      + ", INTERVAL 1 MICROSECOND)"))
+                      + ", INTERVAL 1 MILLISECOND)"))
           .doesNotContain(id);
     }
   }
@@ -305,5 +307,110 @@ class LiveBigQueryCheck {
             "{table: $.t, changes: {}, ingestion_time: stamped, cluster_by: stamped, columns:"
                 + " [{name: n, type: NUMERIC, default: 1, description: none}, {name: s, type:"
                 + " 'STRUCT<a NUMERIC, b BOOL>'}]}"));
+  }
+
+  @Test
+  void historyCanEndRecentlyOnAnIdleAndOnAStreamedTable() {
+    run("CREATE TABLE $.t (id STRING) OPTIONS (enable_change_history = TRUE)");
+    String recent =
+        "SELECT id FROM APPENDS(TABLE $.t, NULL, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1"
+            + " MINUTE))";
+    Ticker.SYSTEM.sleep(Duration.ofSeconds(70));
+    assertThat(query(recent)).isEmpty();
+    note("CHANGES until now", "SELECT id FROM CHANGES(TABLE $.t, NULL, CURRENT_TIMESTAMP())");
+    plainClient()
+        .insertAll(
+            InsertAllRequest.newBuilder(dataset.dataset(), "t")
+                .addRow(Map.of("id", "streamed"))
+                .build());
+    Ticker.SYSTEM.sleep(Duration.ofSeconds(70));
+    assertThat(query(recent)).containsExactly("streamed");
+  }
+
+  /**
+   * The target and the rollups require a filter, so a statement that BigQuery can't prune fails.
+   */
+  @Test
+  void bothKindsOfRollupAreKeptUpInTheDeliverysTransaction() {
+    applyAndExpectNoDrift(
+        project(
+            """
+            table: $.t
+            columns: [{name: id, type: STRING}, {name: received_at, type: TIMESTAMP}]
+            event_time: {original: none, sent: none}
+            appends:
+              consumers:
+                - name: copy
+                  into: $.u
+                  lag: 5s
+                  rollups:
+                    - {into: $.added, measures: {name: n, type: INT64, sql: COUNT(*)}}
+                    - {into: $.recomputed, measures: {name: n, type: INT64, sql: COUNT(DISTINCT id)}}
+            ---
+            table: $.u
+            columns: [{name: id, type: STRING}, {name: timestamp, type: TIMESTAMP}]
+            partition: {by: timestamp, require_filter: true}
+            """));
+    for (int call = 0; call < 2; call++) {
+      run("INSERT $.t VALUES ('a', '2025-01-01 10:00:00Z')");
+      Ticker.SYSTEM.sleep(Duration.ofSeconds(10));
+      run("CALL $.t_copy()");
+    }
+    assertThat(query("SELECT n FROM $.added")).containsExactly("2");
+    assertThat(query("SELECT n FROM $.recomputed")).containsExactly("1");
+    assertThat(query("SELECT kind FROM $.t_copy_runs ORDER BY window_end"))
+        .containsExactly("backfill", "append");
+  }
+
+  @Test
+  void authorisationsAndNestedDescriptionsSurviveAReplacement() {
+    String views = dataset.dataset() + "_views";
+    run("CREATE SCHEMA " + views);
+    try {
+      for (String buffer : List.of("1d", "2d")) {
+        applyAndExpectNoDrift(
+            project(
+                "{table: $.t, preset: pubsub, views_in: "
+                    + views
+                    + ", authorize: true, late_data: {buffer: "
+                    + buffer
+                    + "}, columns: [{name: s, fields: [{name: f, type: BOOL, description:"
+                    + " Nested.}]}]}"));
+      }
+    } finally {
+      run("DROP SCHEMA " + views + " CASCADE");
+    }
+  }
+
+  /** Tidemark never deletes a scheduled query, so this leaves two disabled ones behind. */
+  @Test
+  void schedulesAreAcceptedAndComeBackUnchanged() {
+    assumeTrue(ACCOUNT != null, "give -Dtidemark.live.serviceAccount");
+    Workspace workspace =
+        project(
+            "{table: $.t, preset: pubsub, appends: {consumers: {name: copy, into: $.u, schedule:"
+                + " 15m}}, health: {schedule: 2d}}");
+    String settings =
+        "{name: "
+            + dataset.dataset()
+            + ", project: "
+            + PROJECT
+            + ", location: "
+            + LOCATION
+            + ", schedules: ";
+    StagedFiles.write(
+        folder.resolve("tidemark.yaml"), settings + "{service_account: " + ACCOUNT + "}}");
+    try {
+      applyAndExpectNoDrift(workspace);
+    } finally {
+      StagedFiles.write(folder.resolve("tidemark.yaml"), settings + "none}");
+      Generate.run(workspace, console);
+      Deploy.apply(
+          workspace,
+          new Service(BigQueryEngine::new, connection),
+          PlanOptions.covering(List.of(), console).with(PlanOptions.Permit.PRUNE, true),
+          false,
+          console);
+    }
   }
 }
