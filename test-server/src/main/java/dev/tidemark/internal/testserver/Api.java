@@ -1,9 +1,12 @@
 package dev.tidemark.internal.testserver;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Answers the REST calls that Tidemark makes. */
 final class Api {
@@ -11,6 +14,7 @@ final class Api {
   private final JobApi jobs;
   final TransferApi transfers;
   int pageSize = 1000;
+  boolean honoursMasks = true;
 
   Api(State state, JobApi jobs) {
     this.state = state;
@@ -34,9 +38,17 @@ final class Api {
       case "GET datasets/?/tables/?" -> visible(state.table(name));
       case "GET datasets/?/routines/?" -> State.existing(state.routines, "Routine", name);
       case "GET datasets/?/tables" ->
-          page(list("table", state.tables, name), "tables", "nextPageToken", request);
+          page(list("table", state.tables, name, null), "tables", "nextPageToken", request);
       case "GET datasets/?/routines" ->
-          page(list("routine", state.routines, name), "routines", "nextPageToken", request);
+          page(
+              list(
+                  "routine",
+                  state.routines,
+                  name,
+                  honoursMasks ? request.query().get("readMask") : null),
+              "routines",
+              "nextPageToken",
+              request);
       case "PATCH datasets/?" -> {
         new AccessLists(state).store(name, patched(state.dataset(name), request), request);
         yield state.dataset(name);
@@ -59,13 +71,18 @@ final class Api {
     return shown;
   }
 
-  /** A list shows no schema, description or body. */
-  private Doc list(String kind, SortedMap<String, Doc> objects, String dataset) {
+  /** A list shows no schema, description or body, unless a mask asks for other fields. */
+  private Doc list(
+      String kind, SortedMap<String, Doc> objects, String dataset, @Nullable String mask) {
     state.dataset(dataset);
     List<Doc> entries = new ArrayList<>();
     for (Doc object : objects.subMap(dataset + ".", dataset + "/").values()) {
       Doc entry = new Doc();
-      Stream.of("kind", "id", kind + "Reference", "type", "routineType", "creationTime", "labels")
+      Stream.concat(
+              Stream.of(kind + "Reference"),
+              Stream.of(
+                  requireNonNullElse(mask, "kind,id,type,routineType,creationTime,labels")
+                      .split(",", -1)))
           .forEach(key -> entry.set(key, object.get(key)));
       entries.add(entry);
     }

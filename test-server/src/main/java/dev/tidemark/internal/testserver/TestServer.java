@@ -111,6 +111,11 @@ public final class TestServer implements AutoCloseable {
     api.pageSize = size;
   }
 
+  /** Lists routines without their bodies whatever the request asks for, as an emulator may. */
+  public synchronized void ignoreMasks() {
+    api.honoursMasks = false;
+  }
+
   public synchronized void pollsUntilDone(int polls) {
     jobs.pollsUntilDone = polls;
   }

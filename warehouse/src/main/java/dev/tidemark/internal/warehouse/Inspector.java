@@ -18,6 +18,7 @@ import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.warehouse.client.Client;
+import dev.tidemark.internal.warehouse.client.ServiceError;
 import dev.tidemark.internal.warehouse.client.Transfers;
 import dev.tidemark.internal.warehouse.live.Live;
 import dev.tidemark.internal.warehouse.plan.Step;
@@ -94,23 +95,8 @@ final class Inspector {
             }
           }
         });
-    // A list does not show a routine's mark, so each one of a kind that could be ours is read.
     Set<Name> wanted = objects.stream().map(Artifact::name).collect(Collectors.toSet());
-    Set<ObjectName> routines = new LinkedHashSet<>();
-    workers
-        .fetch(listable, client.metadata()::routines)
-        .forEach(
-            (dataset, listed) -> {
-              for (Resource entry : listed) {
-                ObjectName name =
-                    dataset.object(
-                        String.valueOf(entry.child("routineReference").text("routineId")));
-                if (wanted.contains(name) || !"SCALAR_FUNCTION".equals(entry.text("routineType"))) {
-                  routines.add(name);
-                }
-              }
-            });
-    int total = tables.size() + routines.size();
+    int total = tables.size();
     Map<ObjectName, Resource> found =
         workers.fetch(tables, name -> counted(client.metadata().table(name), total));
     SourceSurvey survey = new SourceSurvey(client, workers, project);
@@ -120,7 +106,7 @@ final class Inspector {
         new Live(
             datasets,
             found,
-            workers.fetch(routines, name -> counted(client.metadata().routine(name), total)),
+            routines(listable, wanted),
             Set.of(),
             survey.undescribed(sources, wanted),
             schedules(
@@ -128,6 +114,31 @@ final class Inspector {
                 ours.stream()
                     .map(name -> datasets.getOrDefault(name, Resource.EMPTY).text("location"))));
     return live.withChangeHistory(changeHistory(project, live));
+  }
+
+  /** The described routines, and every other one of a kind that could be ours. */
+  private Map<ObjectName, Resource> routines(List<DatasetName> datasets, Set<Name> wanted) {
+    Map<ObjectName, Resource> routines = new LinkedHashMap<>();
+    workers
+        .fetch(datasets, client.metadata()::routines)
+        .forEach(
+            (dataset, listed) -> {
+              for (Resource entry : listed) {
+                ObjectName name =
+                    dataset.object(
+                        String.valueOf(entry.child("routineReference").text("routineId")));
+                if (wanted.contains(name) || !"SCALAR_FUNCTION".equals(entry.text("routineType"))) {
+                  routines.put(name, entry);
+                }
+              }
+            });
+    // An emulator may list a routine without its body.
+    List<ObjectName> partial =
+        routines.entrySet().stream()
+            .filter(each -> each.getValue().text("definitionBody") == null)
+            .map(Map.Entry::getKey)
+            .toList();
+    return again(routines, partial, client.metadata()::routine);
   }
 
   private @Nullable Resource counted(@Nullable Resource resource, int total) {
@@ -237,9 +248,22 @@ final class Inspector {
    * anything is created.
    */
   Map<ObjectName, List<Resource>> schedules(Project project, Stream<@Nullable String> known) {
-    if (project.scheduling().value() == null) {
+    if (!project.scheduling().stated()) {
       return Map.of();
     }
+    try {
+      return markedSchedules(project, known);
+    } catch (ServiceError error) {
+      // With 'schedules: none' we only look for leftovers, and the API may well be switched off.
+      if (project.scheduling().value() == null && error.isForbidden()) {
+        return Map.of();
+      }
+      throw error;
+    }
+  }
+
+  private Map<ObjectName, List<Resource>> markedSchedules(
+      Project project, Stream<@Nullable String> known) {
     List<String> locations =
         Stream.concat(
                 known,

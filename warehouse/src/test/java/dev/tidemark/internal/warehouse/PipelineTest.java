@@ -150,4 +150,14 @@ class PipelineTest extends DeploymentTest {
     deployment.converge("procedures");
     assertThat(call()).contains("append from 2025-03-01T00:59:00Z to 2025-03-01T01:59:00Z");
   }
+
+  @Test
+  void routinesAreReadFromTheirListUnlessItLacksTheirBodies() {
+    deployment.describe("{table: raw.t, preset: pubsub}").converge();
+    server.takeRequests();
+    assertThat(deployment.plan()).contains("No changes");
+    assertThat(server.takeRequests()).noneMatch(request -> request.route().endsWith("routines/?"));
+    server.ignoreMasks();
+    assertThat(deployment.plan()).contains("No changes");
+  }
 }

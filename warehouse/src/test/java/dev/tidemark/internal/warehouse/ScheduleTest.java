@@ -181,4 +181,15 @@ class ScheduleTest extends DeploymentTest {
     assertThat(deployment.apply()).isEqualTo(2);
     assertThat(deployment.console.toString()).contains("roles/iam.serviceAccountUser", "2 failed");
   }
+
+  @Test
+  void switchingSchedulesOffShowsThoseThatStillRun() {
+    deployment.describe(TABLE).converge();
+    StagedFiles.write(folder.resolve("tidemark.yaml"), Deployment.PROJECT + "schedules: none");
+    assertThat(deployment.describe(TABLE).plan()).contains("left over: acme-prod.raw.t_c_schedule");
+    deployment.converge("PRUNE");
+    assertThat(server.state.schedules.values())
+        .hasSize(2)
+        .allMatch(each -> each.containsKey("disabled"));
+  }
 }

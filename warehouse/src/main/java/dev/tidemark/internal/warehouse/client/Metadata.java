@@ -57,10 +57,18 @@ public final class Metadata {
         () -> rest.tables().list(name.project(), name.dataset()).setMaxResults(PAGE_SIZE));
   }
 
+  /**
+   * With this mask, the list holds all that a plan compares, so no routine needs a request of its
+   * own.
+   */
   public List<Resource> routines(DatasetName name) {
     return list(
         "routines",
-        () -> rest.routines().list(name.project(), name.dataset()).setMaxResults(PAGE_SIZE));
+        () ->
+            rest.routines()
+                .list(name.project(), name.dataset())
+                .setReadMask("routineType,definitionBody,description,lastModifiedTime")
+                .setMaxResults(PAGE_SIZE));
   }
 
   /**

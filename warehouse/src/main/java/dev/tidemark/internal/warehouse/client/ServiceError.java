@@ -159,4 +159,9 @@ public final class ServiceError extends RuntimeException {
               : "";
     };
   }
+
+  /** True for a missing permission, and for an API that is switched off. */
+  public boolean isForbidden() {
+    return status == 403;
+  }
 }
