@@ -123,7 +123,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>-XX:TieredStopAtLevel=1</argLine>
+            <forkCount>2</forkCount>
+            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
             <systemPropertyVariables>
               <tidemark.root>${maven.multiModuleProjectDirectory}</tidemark.root>
               <tidemark.corpus>${tidemark.corpus}</tidemark.corpus>

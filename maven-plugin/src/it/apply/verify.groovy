@@ -7,7 +7,9 @@ try {
   assert log.contains('Left raw.t alone: it is already described')
   assert log.contains('Maven is offline, and tidemark:apply needs BigQuery')
   assert server.state.routines.containsKey('acme-prod.raw.t_between')
-  assert server.statements().contains('CALL `acme-prod.raw.t_copy`();')
+  assert server.statements().any { it.contains('CALL `acme-prod.raw.t_copy`();') }
+  assert new File(basedir, 'target/status.json').text.contains('"name": "raw.t:copy"')
+  assert new File(basedir, 'target/tidemark/sources.yml').text.contains('t_corrected')
   assert new File(basedir, 'target/plan.md').text.contains('**No changes')
   assert new File(basedir, 'target/tidemark/lateness.html').exists()
 } finally {
