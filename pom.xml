@@ -117,6 +117,8 @@
           <version>3.14.1</version>
           <configuration>
             <proc>none</proc>
+            <!-- Linking each string concatenation at run time would slow every short command. -->
+            <compilerArgument>-XDstringConcat=inline</compilerArgument>
           </configuration>
         </plugin>
         <plugin>

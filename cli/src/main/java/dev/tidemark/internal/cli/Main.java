@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.sql.Sql;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -38,7 +39,23 @@ public final class Main {
 
   static int run(Terminal terminal, String... arguments) {
     Main main = new Main();
-    CommandLine line = new CommandLine(main);
+    try {
+      ProjectCommand plain = PlainCall.of(terminal, List.of(arguments));
+      if (plain == null) {
+        return main.parseAndRun(terminal, arguments);
+      }
+      plain.run();
+      return 0;
+    } catch (RuntimeException error) {
+      return main.explain(error, terminal);
+    } catch (OutOfMemoryError e) {
+      terminal.error("Out of memory. Give Java more, for example with TIDEMARK_OPTS=-Xmx2g.");
+      return CANNOT_RUN;
+    }
+  }
+
+  private int parseAndRun(Terminal terminal, String... arguments) {
+    CommandLine line = new CommandLine(this);
     // Reading a command's annotations takes time, so only the one that is called is added.
     Map<String, Supplier<Object>> commands = commands(line, terminal);
     boolean onlyOne =
@@ -59,13 +76,8 @@ public final class Main {
         CommandLine.Help.defaultColorScheme(
             terminal.coloured() ? CommandLine.Help.Ansi.ON : CommandLine.Help.Ansi.OFF));
     line.setExecutionExceptionHandler(
-        (error, unusedLine, unusedResult) -> main.explain(error, terminal));
-    try {
-      return line.execute(arguments);
-    } catch (OutOfMemoryError e) {
-      terminal.error("Out of memory. Give Java more, for example with TIDEMARK_OPTS=-Xmx2g.");
-      return CANNOT_RUN;
-    }
+        (error, unusedLine, unusedResult) -> explain(error, terminal));
+    return line.execute(arguments);
   }
 
   private static Map<String, Supplier<Object>> commands(CommandLine root, Terminal terminal) {

@@ -37,6 +37,13 @@ record Terminal(PrintWriter out, PrintWriter err, boolean coloured) implements F
   }
 
   @Override
+  public void activity(String text) {
+    if (Boolean.getBoolean("tidemark.terminal")) {
+      err.println(text);
+    }
+  }
+
+  @Override
   public void warn(String text) {
     err.println(headline(YELLOW, text));
   }

@@ -129,4 +129,16 @@ class MainTest {
       assertThat(Doc.parse(out.toString())).containsEntry("table", "acme-prod.raw_dev.events");
     }
   }
+
+  @Test
+  void thePlainFormsMeanWhatPicocliMakesOfThem() {
+    assertThat(run("init", "DIR")).isZero();
+    assertThat(run("generate", "--env", "dev", "DIR", "--output", "DIR/out")).isZero();
+    assertThat(run("check", "--output=DIR/out", "DIR")).isEqualTo(1);
+    assertThat(run("generate", "--env=dev", "--output=DIR/out", "DIR")).isZero();
+    assertThat(out.toString()).startsWith("out-dev: 0 files written");
+    assertThat(run("check", "DIR", "DIR")).isEqualTo(2);
+    assertThat(run("check", "DIR", "--env")).isEqualTo(2);
+    assertThat(run("check", "DIR", "--env", "dev", "--env", "dev")).isEqualTo(2);
+  }
 }
