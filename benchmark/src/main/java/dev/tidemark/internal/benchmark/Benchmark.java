@@ -1,8 +1,6 @@
 package dev.tidemark.internal.benchmark;
 
-import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.files.StagedFiles;
-import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.testserver.TestServer;
 import dev.tidemark.internal.text.Text;
 import java.io.IOException;
@@ -51,19 +49,22 @@ public final class Benchmark {
   }
 
   private void peer() {
-    Path dataform = Workloads.dataform(work.resolve("dataform"), 1, COLUMNS);
+    Path dataform =
+        Workloads.dataform(work.resolve("dataform"), 1, COLUMNS, Workloads.Variety.ALIKE);
     time(dataform, "npm", "install");
-    for (int tables : List.of(10, 1000)) {
-      Path project = project(tables, COLUMNS);
-      Workloads.dataform(dataform, tables, COLUMNS);
-      double theirs =
-          median(RUNS, () -> time(dataform, "node_modules/.bin/dataform", "compile", "--json"));
-      double ours = generate(project, RUNS);
-      time(project, TIDEMARK, "generate");
-      double check = median(RUNS, () -> time(project, TIDEMARK, "check"));
-      print(
-          "%,d tables: dataform compile %.2f s, generate %.2f s (%.1f times), check %.2f s",
-          tables, theirs, ours, theirs / ours, check);
+    for (Workloads.Variety variety : Workloads.Variety.values()) {
+      for (int tables : List.of(10, 1000)) {
+        Path project = project(tables, COLUMNS, variety);
+        Workloads.dataform(dataform, tables, COLUMNS, variety);
+        double theirs =
+            median(RUNS, () -> time(dataform, "node_modules/.bin/dataform", "compile", "--json"));
+        double ours = generate(project, RUNS);
+        time(project, TIDEMARK, "generate");
+        double check = median(RUNS, () -> time(project, TIDEMARK, "check"));
+        print(
+            "%,d tables, %s: dataform compile %.2f s, generate %.2f s (%.1f times), check %.2f s",
+            tables, Text.lower(variety.name()), theirs, ours, theirs / ours, check);
+      }
     }
   }
 
@@ -79,15 +80,20 @@ public final class Benchmark {
   }
 
   private void test() {
-    print("test, 1,000 tables: %.1f s", time(project(1000, COLUMNS), TIDEMARK, "test"));
+    for (Workloads.Variety variety : Workloads.Variety.values()) {
+      print(
+          "test, 1,000 tables, %s: %.1f s",
+          Text.lower(variety.name()), time(project(1000, COLUMNS, variety), TIDEMARK, "test"));
+    }
   }
 
   private void plan() throws IOException {
     Path project = project(1000, COLUMNS);
     // The server's clock runs fast, so that its rate limits don't slow the setting up.
     try (TestServer server = new TestServer(() -> Duration.ofMillis(System.nanoTime()))) {
-      Build.of(project, null, new Problems()).deployed().stream()
-          .forEach(artifact -> server.sql(artifact.sql()));
+      time(project, TIDEMARK, "generate");
+      time(project, TIDEMARK, "apply", "--no-credentials", "--endpoint", server.endpoint());
+      server.takeRequests();
       server.latency(Duration.ofMillis(100));
       double seconds =
           time(
@@ -121,7 +127,12 @@ public final class Benchmark {
   }
 
   private Path project(int tables, int columns) {
-    return Workloads.tidemark(work.resolve(tables + "x" + columns), tables, columns);
+    return project(tables, columns, Workloads.Variety.ALIKE);
+  }
+
+  private Path project(int tables, int columns, Workloads.Variety variety) {
+    return Workloads.tidemark(
+        work.resolve(tables + "x" + columns + variety), tables, columns, variety);
   }
 
   /** Each run writes into a folder that doesn't exist yet. */

@@ -21,7 +21,16 @@ final class Workloads {
 
   private Workloads() {}
 
-  private static List<Map<String, @Nullable Object>> columns(int table, int count) {
+  /** How much the tables of a project have in common. */
+  enum Variety {
+    /** Their types take six turns, and their rules are the same. */
+    ALIKE,
+    /** No two have the same column names, buffer or tolerance for skew. */
+    DIFFERENT
+  }
+
+  private static List<Map<String, @Nullable Object>> columns(
+      int table, int count, Variety variety) {
     List<Map<String, @Nullable Object>> columns =
         new ArrayList<>(
             List.of(Json.object("name", "id", "type", "STRING", "description", "The event")));
@@ -34,7 +43,7 @@ final class Workloads {
       columns.add(
           Json.object(
               "name",
-              "column_" + i,
+              "column_" + i + (variety == Variety.ALIKE ? "" : "_" + table),
               "type",
               TYPES.get((table + i) % TYPES.size()),
               "description",
@@ -44,7 +53,7 @@ final class Workloads {
   }
 
   /** A file for each table. Past a table function's 1,024 columns, the views show only the id. */
-  static Path tidemark(Path folder, int tables, int columns) {
+  static Path tidemark(Path folder, int tables, int columns, Variety variety) {
     Map<Path, String> files = new HashMap<>();
     List<String> datasets =
         IntStream.rangeClosed(0, (tables - 1) / TABLES_PER_DATASET)
@@ -59,16 +68,21 @@ final class Workloads {
                   "table",
                   datasets.get(i / TABLES_PER_DATASET) + ".t" + i,
                   "columns",
-                  columns(i, columns)));
+                  columns(i, columns, variety)));
       String rules =
           """
           ingestion_time: ingested_at
           partition: {}
-          event_time: {}
-          late_data: {}
           dedupe: {key: id}
           appends: {}
-          """;
+          """
+              + (variety == Variety.ALIKE
+                  ? "event_time: {}\nlate_data: {}\n"
+                  : "event_time: {ignore_skew_under: "
+                      + (i + 1)
+                      + "s}\nlate_data: {buffer: "
+                      + (24 + i)
+                      + "h}\n");
       files.put(
           folder.resolve("tables/t" + i + ".yaml"),
           table + rules + (columns >= 1000 ? "expose: {only: id}\n" : ""));
@@ -78,7 +92,7 @@ final class Workloads {
   }
 
   /** Dataform's faster form: one script that loops over one list of tables. */
-  static Path dataform(Path folder, int tables, int columns) {
+  static Path dataform(Path folder, int tables, int columns, Variety variety) {
     List<?> list =
         IntStream.range(0, tables)
             .mapToObj(
@@ -89,7 +103,7 @@ final class Workloads {
                         "name",
                         "t" + i,
                         "columns",
-                        columns(i, columns)))
+                        columns(i, columns, variety)))
             .toList();
     StagedFiles.write(
         folder.resolve("includes/tables.js"),
