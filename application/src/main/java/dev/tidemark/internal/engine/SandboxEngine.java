@@ -6,6 +6,7 @@ import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.timeline.TestResult;
 import dev.tidemark.internal.timeline.Timeline;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Analyses and runs generated SQL offline. */
@@ -14,7 +15,7 @@ public interface SandboxEngine {
   void start(EngineLaunch launch);
 
   /** Analyses every statement, and reports what is wrong with any. */
-  void analyse(Build build, Problems problems);
+  void analyse(Build build, Problems problems, Consumer<String> activity);
 
   /** Runs one timeline on a fresh copy of the project's objects. */
   TestResult run(Build build, Timeline timeline, Zone defaultZone);

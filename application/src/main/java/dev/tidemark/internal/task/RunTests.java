@@ -52,7 +52,7 @@ public final class RunTests {
     Problems problems = new Problems();
     List<Timeline> timelines = TimelineReader.read(workspace.directory(), build, problems);
     SandboxEngine engine = engines.get();
-    engine.analyse(build, problems);
+    engine.analyse(build, problems, console::activity);
     if (problems.hasErrors()) {
       StagedFiles.write(report, JUnitReport.of(problems.all(), List.of()));
     }

@@ -7,6 +7,7 @@ import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.model.Union;
 import dev.tidemark.internal.problem.Problems;
+import dev.tidemark.internal.text.ProgressCount;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -14,6 +15,7 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +26,12 @@ public record Build(Project project, List<Artifact> artifacts) {
 
   /** Loads, checks and renders a project. The result is sound only if no error was reported. */
   public static Build of(Path folder, @Nullable String environment, Problems problems) {
+    return of(folder, environment, problems, unused -> {});
+  }
+
+  /** The same, saying how far it has got if it takes long. */
+  public static Build of(
+      Path folder, @Nullable String environment, Problems problems, Consumer<String> activity) {
     Project project = ProjectLoader.load(folder, environment, problems);
     // Descriptors are rendered even beside errors, so that one run also finds clashing names.
     IdentityHashMap<Descriptor, List<BoundConsumer>> consumers = new IdentityHashMap<>();
@@ -36,6 +44,9 @@ public record Build(Project project, List<Artifact> artifacts) {
                   consumers.computeIfAbsent(each.source(), unused -> new ArrayList<>()).add(each));
     }
     Renderer renderer = new Renderer(TemplateFiles.read(folder.resolve("templates"), problems));
+    SharedQueries queries = new SharedQueries();
+    ProgressCount progress =
+        new ProgressCount("Generating the SQL of", project.descriptors().size(), "table", activity);
     Function<Draft, Stream<Artifact>> render =
         draft -> Stream.ofNullable(renderer.render(draft, problems));
     List<Artifact> artifacts =
@@ -44,7 +55,10 @@ public record Build(Project project, List<Artifact> artifacts) {
     artifacts.addAll(
         project.descriptors().parallelStream()
             .map(
-                each -> new Feature.Subject(each, consumers.getOrDefault(each, List.of()), project))
+                each ->
+                    new Feature.Subject(
+                        each, consumers.getOrDefault(each, List.of()), project, queries.of(each)))
+            .map(progress::count)
             .flatMap(
                 subject ->
                     FEATURES.stream()

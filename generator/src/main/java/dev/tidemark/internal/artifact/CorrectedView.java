@@ -23,7 +23,7 @@ final class CorrectedView implements Feature {
                 "Every row of "
                     + descriptor.table().id().written().brief()
                     + ", with its event time.")
-            .with("query", EventQueries.corrected(descriptor))
+            .with("query", subject.queries().get("corrected", EventQueries::corrected))
             .note(rule.names().time() + " = " + formula(rule));
     Partition partition = descriptor.table().partition();
     String filter =

@@ -18,7 +18,11 @@ sealed interface Feature
         HealthScript,
         ConsumerObjects {
   /** A descriptor with its consumers, in its project. */
-  record Subject(Descriptor descriptor, List<BoundConsumer> consumers, Project project) {}
+  record Subject(
+      Descriptor descriptor,
+      List<BoundConsumer> consumers,
+      Project project,
+      SharedQueries.OfTable queries) {}
 
   /** None if the descriptor does not ask for this feature. */
   List<Draft> drafts(Subject subject);

@@ -23,7 +23,9 @@ final class HistoryScripts implements Feature {
               .note(
                   "Rows committed in [@window_start, @window_end). Use each end as the next start.")
               .note("The end must not lie in the future, nor the start before time travel.")
-              .with("query", HistoryQueries.appendsInWindow(descriptor)));
+              .with(
+                  "query",
+                  subject.queries().get("appends_window", HistoryQueries::appendsInWindow)));
     }
     Lookback lookback = appends == null ? null : appends.lookback();
     if (lookback != null) {
@@ -33,7 +35,7 @@ final class HistoryScripts implements Feature {
                   "Rows committed in the last "
                       + Durations.words(lookback.length())
                       + ", whatever their own timestamps say.")
-              .with("query", HistoryQueries.appends(descriptor)));
+              .with("query", subject.queries().get("appends", HistoryQueries::appends)));
     }
     ColumnRef ingestion = descriptor.ingestionColumn();
     if (lookback != null && ingestion != null) {
@@ -46,7 +48,7 @@ final class HistoryScripts implements Feature {
                       + Durations.words(lookback.length())
                       + " became visible, in seconds.")
               .note("A filter on " + ingestion + " misses rows unless it waits at least this long.")
-              .with("query", HistoryQueries.commitDelay(descriptor, ingestion)));
+              .with("query", subject.queries().get("commit_delay", HistoryQueries::commitDelay)));
     }
     Lookback changes = descriptor.changes();
     if (changes != null) {

@@ -28,14 +28,14 @@ final class LateDataObjects implements Feature {
       drafts.add(
           Draft.view(subject, "recent", summary)
               .note(summary)
-              .with("query", EventQueries.recent(descriptor, late.recent())));
+              .with("query", subject.queries().get("recent", EventQueries::recent)));
     }
     String summary = events(descriptor, "[tidemark_start, tidemark_end)");
     drafts.add(
         Draft.function(subject, "between", summary)
             .note(summary)
             .note(reach(descriptor, late))
-            .with("query", EventQueries.between(descriptor)));
+            .with("query", subject.queries().get("between", EventQueries::between)));
     Partition partition = descriptor.table().partition();
     if (late.buffer() != null && partition != null && partition.isByIngestionTime()) {
       drafts.forEach(
@@ -51,7 +51,7 @@ final class LateDataObjects implements Feature {
         Draft.function(subject, "lateness", lateness)
             .note(lateness)
             .note("Delays are in seconds. A percentile is at most 2% or 1 ms above the exact one.")
-            .with("query", LatenessQuery.of(descriptor)));
+            .with("query", subject.queries().get("lateness", LatenessQuery::of)));
     return drafts;
   }
 

@@ -58,11 +58,16 @@ public final class StagedFiles {
       temporaries.unlessStopping(
           () -> {
             deletions.forEach(file -> attempt("delete " + file, () -> Files.deleteIfExists(file)));
-            staged.forEach(
-                (file, temporary) ->
-                    attempt(
-                        "write " + file,
-                        () -> Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE)));
+            List.copyOf(staged.entrySet()).parallelStream()
+                .forEach(
+                    entry ->
+                        attempt(
+                            "write " + entry.getKey(),
+                            () ->
+                                Files.move(
+                                    entry.getValue(),
+                                    entry.getKey(),
+                                    StandardCopyOption.ATOMIC_MOVE)));
           });
       temporaries.allMoved();
     }

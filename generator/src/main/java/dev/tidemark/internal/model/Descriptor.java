@@ -201,6 +201,31 @@ public record Descriptor(
         accepted);
   }
 
+  /** The same rules on a table with other columns. */
+  public Descriptor withColumns(List<Column> columns) {
+    return new Descriptor(
+        new Table(
+            table.id(),
+            table.managed(),
+            columns,
+            table.partition(),
+            table.clusterBy(),
+            table.options()),
+        stem,
+        expose,
+        authorize,
+        computed,
+        ingestionTime,
+        eventTime,
+        lateData,
+        dedupe,
+        appends,
+        changes,
+        union,
+        sections,
+        accepted);
+  }
+
   /** True if telling copies apart, or ordering them, takes this stored column. */
   public boolean dedupeReads(String column) {
     return dedupe != null

@@ -18,6 +18,9 @@ public interface Console {
   /** What a long run is doing. A terminal keeps it out of piped output. */
   void progress(String text);
 
+  /** How far slow work has got. Only someone who is watching wants this, so a log leaves it out. */
+  default void activity(String text) {}
+
   void warn(String text);
 
   void error(String text);

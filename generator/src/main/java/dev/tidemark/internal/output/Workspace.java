@@ -67,7 +67,7 @@ public record Workspace(
   /** The same, announcing a sound project before any warning is printed. */
   public Build build(java.util.function.Consumer<Project> announce, Console console) {
     Problems problems = new Problems();
-    Build build = Build.of(directory, environment, problems);
+    Build build = Build.of(directory, environment, problems, console::activity);
     if (!problems.hasErrors()) {
       announce.accept(build.project());
     }

@@ -33,7 +33,8 @@ public final class EventQueries {
     return Sql.render(fromTable(descriptor, row -> ShardSql.all(descriptor, row)).select());
   }
 
-  public static String recent(Descriptor descriptor, Duration recent) {
+  public static String recent(Descriptor descriptor) {
+    Duration recent = requireNonNull(requireNonNull(descriptor.lateData()).recent());
     return events(descriptor, margin -> Times.minus(Times.now(), recent.plus(margin)), null);
   }
 

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.query;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Descriptor;
@@ -63,7 +65,8 @@ public final class HistoryQueries {
   }
 
   /** How long after its ingestion time each appended row was committed. */
-  public static String commitDelay(Descriptor descriptor, ColumnRef ingestion) {
+  public static String commitDelay(Descriptor descriptor) {
+    ColumnRef ingestion = requireNonNull(descriptor.ingestionColumn());
     Row row = Row.T;
     Steps steps =
         new Steps(

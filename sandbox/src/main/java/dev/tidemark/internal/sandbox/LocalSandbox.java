@@ -17,6 +17,7 @@ import dev.tidemark.internal.sandbox.zeta.Zeta;
 import dev.tidemark.internal.timeline.TestResult;
 import dev.tidemark.internal.timeline.Timeline;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,8 +29,8 @@ public final class LocalSandbox implements SandboxEngine {
   }
 
   @Override
-  public void analyse(Build build, Problems problems) {
-    new ProjectAnalysis(build, new Blueprint(build), problems).run();
+  public void analyse(Build build, Problems problems, Consumer<String> activity) {
+    new ProjectAnalysis(build, new Blueprint(build), problems).run(activity);
   }
 
   @Override

@@ -4,7 +4,9 @@ import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Name;
+import dev.tidemark.internal.model.Shape;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
@@ -16,19 +18,25 @@ import dev.tidemark.internal.sandbox.script.Database;
 import dev.tidemark.internal.sandbox.zeta.NotModelled;
 import dev.tidemark.internal.sandbox.zeta.SqlError;
 import dev.tidemark.internal.syntax.ColumnSql;
+import dev.tidemark.internal.text.ProgressCount;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Analyses every artifact, and points each error at the line that the user can change. */
 final class ProjectAnalysis {
   private final Build build;
   private final Blueprint blueprint;
   private final Problems problems;
+  private final Set<String> soundShapes = ConcurrentHashMap.newKeySet();
 
   ProjectAnalysis(Build build, Blueprint blueprint, Problems problems) {
     this.build = build;
@@ -36,23 +44,60 @@ final class ProjectAnalysis {
     this.problems = problems;
   }
 
-  void run() {
+  void run(Consumer<String> activity) {
     Map<Name, List<Artifact>> byTable =
         build.artifacts().stream()
             .collect(
                 Collectors.groupingBy(
                     each ->
                         each.sources().size() == 1 ? each.sources().get(0).name() : each.name()));
-    List.copyOf(byTable.values()).parallelStream().forEach(this::analyse);
+    ProgressCount progress =
+        new ProgressCount("Analysing the SQL of", byTable.size(), "object", activity);
+    List.copyOf(byTable.values()).parallelStream()
+        .map(progress::count)
+        .forEach(this::analyseUnlessKnown);
   }
 
-  private void analyse(List<Artifact> ofOneTable) {
+  /**
+   * Once the views and scripts of one table have passed, another of its shape needs only its own
+   * DDL checked.
+   */
+  private void analyseUnlessKnown(List<Artifact> ofOneTable) {
+    String shape = shapeOf(ofOneTable);
+    if (shape != null && soundShapes.contains(shape)) {
+      analyse(ofOneTable.stream().filter(each -> each.kind() == Kind.TABLE).toList());
+    } else if (analyse(ofOneTable) && shape != null) {
+      soundShapes.add(shape);
+    }
+  }
+
+  /** Null if the SQL depends on more than the shape: on a user's template, or on other tables. */
+  private static @Nullable String shapeOf(List<Artifact> ofOneTable) {
+    Descriptor table =
+        ofOneTable.stream()
+            .filter(each -> each.sources().size() == 1)
+            .map(each -> each.sources().get(0))
+            .findFirst()
+            .orElse(null);
+    return table == null
+            || !table.consumers().isEmpty()
+            || table.shards() != null
+            || table.union() != null
+            || ofOneTable.stream().anyMatch(each -> each.file().override() != null)
+        ? null
+        : Shape.of(table);
+  }
+
+  /** True if there was nothing to report. */
+  private boolean analyse(List<Artifact> ofOneTable) {
+    boolean sound = true;
     Database database = new Database(blueprint, Instant.EPOCH);
     for (Artifact artifact :
         ofOneTable.stream().sorted(Comparator.comparing(Artifact::kind)).toList()) {
       try {
         database.analyse(artifact.sql());
       } catch (NotModelled e) {
+        sound = false;
         if (!blameUserSql(artifact, database)) {
           problems.error(
               origin(artifact),
@@ -60,15 +105,17 @@ final class ProjectAnalysis {
               "leave that out of the template");
         }
       } catch (SqlError error) {
+        sound = false;
         if (!blameUserSql(artifact, database)) {
           report(artifact, error);
         }
         if (artifact.kind() == Kind.TABLE) {
           // Everything else on this table would only say that it is missing.
-          return;
+          return false;
         }
       }
     }
+    return sound;
   }
 
   /** Analyses each of the user's expressions alone; true if one of them is wrong. */

@@ -117,4 +117,18 @@ class AnalysisTest {
         .startsWith("tables/t.yaml:2:7")
         .contains(message);
   }
+
+  @Test
+  void tablesOfOneShapeEachGetTheirOwnError() {
+    String table =
+        "{table: raw.%s, preset: pubsub, computed: {name: n, type: INT64, sql: LENGTH(%s)}}\n---\n";
+    String tables =
+        table.formatted("a", "data")
+            + table.formatted("b", "data")
+            + table.formatted("c", "oops")
+            + table.formatted("d", "oops");
+    assertThat(Sandboxes.analyse(Sandboxes.build(folder, tables)))
+        .hasSize(2)
+        .allMatch(problem -> problem.matches("(?s)tables/t.yaml:[57]:.*oops.*"));
+  }
 }

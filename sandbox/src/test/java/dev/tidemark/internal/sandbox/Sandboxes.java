@@ -39,7 +39,7 @@ final class Sandboxes {
 
   static List<String> analyse(Build build) {
     Problems problems = new Problems();
-    new LocalSandbox().analyse(build, problems);
+    new LocalSandbox().analyse(build, problems, unused -> {});
     return problems.all().stream().map(Problem::render).toList();
   }
 
