@@ -23,7 +23,7 @@ public final class ImportFile {
 
   private ImportFile() {}
 
-  /** A file that has no name for its table gives it its own. */
+  /** If a file does not name its table, the table is named after the file. */
   public static List<Candidate> read(Path file, String datasetOption, Problems problems) {
     Source source = TextFiles.read(file, file.toString(), problems);
     if (source == null) {

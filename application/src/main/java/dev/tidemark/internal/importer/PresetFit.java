@@ -30,7 +30,7 @@ final class PresetFit {
   /** The keys that, laid over the preset, describe this table. */
   final Map<String, @Nullable Object> keys = new LinkedHashMap<>();
 
-  /** What the table can't have, in words. */
+  /** Describes the parts of the preset that this table's columns don't allow. */
   final List<String> losses = new ArrayList<>();
 
   private final Node preset;

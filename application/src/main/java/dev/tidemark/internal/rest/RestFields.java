@@ -26,7 +26,8 @@ public final class RestFields {
 
   /** Aliases and a missing mode come out as the one canonical form. */
   public static Column column(Resource field) {
-    // A type newer than this code can't be declared, so any stand-in that equals nothing will do.
+    // No descriptor can declare a type that is newer than this code, so it gets a stand-in that
+    // matches no declared type.
     TypeKind kind =
         requireNonNullElse(
             TypeKind.named(requireNonNullElse(field.text("type"), "")), TypeKind.RANGE);

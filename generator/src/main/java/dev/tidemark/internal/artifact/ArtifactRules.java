@@ -62,7 +62,8 @@ final class ArtifactRules {
   }
 
   /**
-   * Returns who had the name first. All of a descriptor's clashes have one cause, so only one is.
+   * Returns the place that used the name first, or null. A descriptor's clashes all have one cause,
+   * so only its first is returned.
    */
   private @Nullable Location claim(String name, Location at) {
     Location first = taken.putIfAbsent(FileNames.folded(name), at);
@@ -172,7 +173,10 @@ final class ArtifactRules {
     }
   }
 
-  /** Tables of one name in several datasets clash in every derived object, but for one cause. */
+  /**
+   * Tables of one name in several datasets would clash in every derived object, so they get a
+   * single error that suggests name_as.
+   */
   private void checkStems(List<Artifact> artifacts) {
     Map<String, Descriptor> owners = new HashMap<>();
     Set<DatasetName> told = new HashSet<>();

@@ -58,7 +58,10 @@ public final class FileNames {
     return Text.oneLine(start) + "~" + UUID.nameUUIDFromBytes(name.getBytes(UTF_8));
   }
 
-  /** What a case-insensitive file system takes the path for. */
+  /**
+   * The path in a form that is equal for all spellings that a case-insensitive file system treats
+   * as one.
+   */
   public static String folded(String path) {
     return Text.lower(isPlain(path) ? path : Normalizer.normalize(path, Normalizer.Form.NFC));
   }

@@ -67,7 +67,7 @@ final class Layers {
         && nested.has("unit")
         && column != null
         && !column.equals(base.text("column"))) {
-      // The way to read one column says nothing about another.
+      // A time that names another column must not inherit the unit, path or zone of the old one.
       return top;
     }
     if (nested != null
@@ -90,7 +90,8 @@ final class Layers {
       positions.putIfAbsent(nameOf(base.get(i)), i);
     }
     for (Node column : top) {
-      // Removed once used, so that a name repeated in one list is still reported.
+      // An inherited column is merged only once, so a name that the user lists twice is still
+      // reported as a repeat.
       Integer position = positions.remove(nameOf(column));
       if (position != null
           && merged.get(position) instanceof Node.Mapping below

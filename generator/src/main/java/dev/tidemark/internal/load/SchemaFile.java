@@ -100,7 +100,8 @@ public record SchemaFile(Node root, List<Node> columns) {
                     new Node.Entry(
                         entry.keyAt(), new Node.Sequence(tidy(value, problems), value.at())));
               } else if (value instanceof Node.Scalar word && word.isNone()) {
-                // Only descriptors know this keyword.
+                // In a schema file, 'none' is ordinary text. Only in a descriptor does it switch a
+                // key off.
                 kept.put(
                     key,
                     new Node.Entry(entry.keyAt(), new Node.Scalar(word.text(), false, word.at())));

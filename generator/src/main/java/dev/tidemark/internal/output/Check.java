@@ -31,7 +31,7 @@ public final class Check {
     if (workspace.environment() == null) {
       requireFresh(workspace, build, console);
     } else {
-      // The warnings are the same for both, and were shown already.
+      // The environment has the same warnings as the committed SQL, and those were shown already.
       Problems problems = new Problems();
       Build committed = Build.of(workspace.directory(), null, problems);
       if (problems.hasErrors()) {

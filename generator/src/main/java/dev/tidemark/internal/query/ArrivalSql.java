@@ -80,7 +80,8 @@ final class ArrivalSql {
     if (partitionTime == null) {
       return rows.clock(requireNonNull(descriptor.partitionClock()));
     }
-    // From the start of a month, a delay would depend on which days were profiled.
+    // If a delay were measured to the start of a monthly partition, it would depend on the day of
+    // the month.
     boolean coarse =
         requireNonNull(descriptor.table().partition())
                 .granularity()

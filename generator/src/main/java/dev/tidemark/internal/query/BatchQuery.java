@@ -127,7 +127,8 @@ public final class BatchQuery {
                 DSL.insertInto(
                         Sql.table(consumer.target().name()),
                         List.of(Sql.name(computed.target().name())))
-                    // Beside a plain column, an aggregate is an error.
+                    // The probe also selects a plain column, which makes the engine refuse an
+                    // aggregate in the user's SQL.
                     .select(
                         DSL.select(List.of(Sql.name("x")))
                             .from(
@@ -235,7 +236,7 @@ public final class BatchQuery {
   }
 
   private static Field<?> value(BoundConsumer.Computed computed) {
-    // Staged on its own, NULL would become an INT64.
+    // A bare NULL would become an INT64 in the temporary table, so it is given the column's type.
     return computed.sql().text().equalsIgnoreCase("NULL")
         ? Functions.nullOf(computed.target())
         : Sql.value(computed.sql());

@@ -94,7 +94,8 @@ public final class WriteQueries {
     if (column == null || within == null || searchesByDay()) {
       return null;
     }
-    // A date hides up to a day of each time, and a local time an hour or so at a clock change.
+    // The search is widened because a DATE loses the time of day, and a local time can be off by an
+    // hour or so at a clock change.
     Duration margin = column.kind() == TypeKind.TIMESTAMP ? within : within.plusDays(1);
     // A row without that time counts as arriving now, and a mad clock must not overflow.
     Field<Instant> time =

@@ -28,7 +28,8 @@ final class ConsumerRules {
   private ConsumerRules() {}
 
   static void check(List<BoundConsumer> consumers, Problems problems) {
-    // A consumer that many tables inherit clashes for each of them, but for one cause.
+    // A consumer that many tables inherit would give one error for each of them, so it is reported
+    // only once.
     Set<String> crowded = new HashSet<>();
     Map<ObjectName, BoundConsumer> writers = new HashMap<>();
     for (BoundConsumer consumer : consumers) {

@@ -110,7 +110,7 @@ public final class Times {
 
   /** The instant that a TIMESTAMP, DATETIME or DATE stands for in that zone. */
   public static Field<Instant> instant(Field<?> value, TypeKind kind, Zone zone) {
-    // Only a zone other than UTC can push the first or last day out of range.
+    // In a zone other than UTC, a time in the year 1 or 9999 can have a date that is out of range.
     return kind == TypeKind.TIMESTAMP
         ? value.coerce(Parts.TIMESTAMP)
         : Parts.call(

@@ -45,8 +45,8 @@ record Sender(Client client, Step step) implements Operation.Cases {
         .update(
             step.name(),
             dataset -> {
-              // A patch replaces the whole list, so one that was withheld must not be taken for
-              // empty.
+              // A patch replaces the whole list, so a list that BigQuery withheld must not be
+              // treated as empty. That would remove everyone's access.
               if (!dataset.json().containsKey("access")) {
                 throw ServiceError.of(
                     "Its access list can't be read, so it was left alone.\n  "

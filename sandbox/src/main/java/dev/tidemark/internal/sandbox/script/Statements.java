@@ -45,7 +45,8 @@ final class Statements {
       case "BeginStatement" -> session.begin();
       case "CommitStatement" -> session.end(true);
       case "RollbackStatement" -> session.end(false);
-      // Neither holds rows or changes what a query returns.
+      // These statements can be skipped, because they store no rows and don't change what a query
+      // returns.
       case "CreateSchemaStatement" -> Zeta.analyse(statement.text(), new Scope());
       case "GrantStatement" -> {}
       default -> throw new NotModelled("a " + statement.label());

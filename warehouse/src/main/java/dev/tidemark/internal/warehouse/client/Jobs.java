@@ -111,7 +111,8 @@ public final class Jobs {
   private @Nullable ServiceError submit(JobInfo job) {
     AtomicBoolean sentBefore = new AtomicBoolean();
     try {
-      // Asking first avoids the client's own handling of a duplicate, which can't stand a failure.
+      // A retry first asks whether the job exists, because the client's own handling of a duplicate
+      // id breaks if a request fails.
       retries.send(
           () ->
               (sentBefore.getAndSet(true) && bigQuery.getJob(job.getJobId()) != null)

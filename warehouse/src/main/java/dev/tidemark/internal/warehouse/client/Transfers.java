@@ -114,7 +114,10 @@ public final class Transfers {
     return "projects/" + project + "/locations/" + Text.lower(location) + "/transferConfigs";
   }
 
-  /** It holds the project's number, and is used as it is given. */
+  /**
+   * The API's name for a schedule has the project's number in place of its id, so it is never built
+   * by hand.
+   */
   private static String nameOf(Resource config) {
     return String.valueOf(config.text("name"));
   }

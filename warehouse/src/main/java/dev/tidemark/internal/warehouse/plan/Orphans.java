@@ -26,7 +26,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The project's schedules, and then its views and routines, that are no longer described. */
 final class Orphans {
-  /** One of them, with a procedure's mark. */
+  /**
+   * An object that is no longer described. For a procedure, the mark says which consumer it was.
+   */
   record Orphan(Kind kind, ObjectName name, @Nullable ConsumerMark mark) {
     /** True for a consumer's procedure that still delivers into this table. */
     boolean writesTo(TableName target) {

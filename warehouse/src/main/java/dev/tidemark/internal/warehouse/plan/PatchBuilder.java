@@ -22,7 +22,7 @@ final class PatchBuilder {
     patch = patch.with(key, value);
   }
 
-  /** True, after noting the change, if the option differs. */
+  /** If the option differs, records the change and returns true. */
   <T> boolean differs(String option, Setting<T> wanted, @Nullable T current) {
     boolean differs = wanted.differsFrom(current);
     if (differs) {

@@ -64,7 +64,8 @@ final class TableDiff {
               live));
     }
 
-    // The patch goes first, while its etag holds. So to cluster by a new column, it must add it.
+    // The patch runs before any statement, which would change the etag. So if it clusters by a new
+    // column, the patch itself must add that column.
     boolean patchAddsColumns = clustersByOneOf(schema.added);
     PatchBuilder patch = new PatchBuilder(live, findings);
     if (!schema.patched.equals(fields) || patchAddsColumns) {
