@@ -222,4 +222,11 @@ class ImportFormatsTest {
                 .split("=== snow/events_between", -1)[1])
         .contains("t.derived_tstamp >= tidemark_start");
   }
+
+  @Test
+  void shardsThatDisagreeOnATypeAreBothNamed() {
+    run("a.sql", "CREATE TABLE d.s_20240101 (x INT64); CREATE TABLE d.s_20240102 (x STRING)", null);
+    assertThat(console.toString())
+        .contains("'x' is INT64 in d.s_20240101 but STRING in d.s_20240102");
+  }
 }

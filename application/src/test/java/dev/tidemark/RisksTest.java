@@ -60,6 +60,9 @@ class RisksTest {
                 where_on_commit_time | stored time | {table: raw.t, COLUMNS, dedupe: {key: id}, appends: {consumers: {ACCEPT name: c, into: mart.u, start: now, where: t.committed_at > '2025-01-01'}}}
                 where_before_dedupe | in a view | {table: raw.t, ACCEPT COLUMNS, dedupe: {key: id, keep: last}, appends: {consumers: {name: c, into: mart.u, where: n > 0}}}
                 first_delivered_wins | keep: last | {table: raw.t, ACCEPT COLUMNS, EVENTS, late_data: {}, dedupe: {key: id, order_by: n}, appends: {consumers: {name: c, into: mart.u}}}
+                narrow_search | within: none | {table: raw.t, ACCEPT COLUMNS, EVENTS, dedupe: {key: id, keep: last, order_by: n}, appends: {consumers: {name: c, into: mart.u}}}
+                fixed_table_name | keep the function | {table: raw.t, ACCEPT COLUMNS, appends: {consumers: {name: c, into: mart.u, where: mart.is_ok(n) AND SAFE.LENGTH(id) > 0}}}
+                where_on_commit_time | partition by a stored | {table: raw.t, ACCEPT COLUMNS, appends: {consumers: {name: c, into: mart.u, select: {day: DATE(committed_at)}}}} --- {table: mart.u, columns: {name: day, type: DATE}, partition: {by: day}}
                 narrow_search | within: 30d | {table: raw.t, ACCEPT COLUMNS, EVENTS, late_data: {buffer: 30d}, dedupe: {key: id}, appends: {consumers: {name: c, into: mart.u}}}
                 narrow_search | dedupe.within | {table: raw.t, ACCEPT COLUMNS, dedupe: {key: id}, appends: {consumers: {name: c, into: mart.u}}} --- {table: mart.u, COLUMNS, partition: {expire_after: 2d}}
                 redelivery | dedupe: {key: [id], keep: last} | {table: raw.t, COLUMNS, dedupe: {key: id, keep: last}, appends: {consumers: {name: c, into: mart.u}}} --- {table: mart.u, ACCEPT COLUMNS, appends: {consumers: {name: d, into: mart.v}}}

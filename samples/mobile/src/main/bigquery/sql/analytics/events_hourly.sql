@@ -3,6 +3,7 @@
 -- Delivers each row committed to raw.events into mart.events, once. On its way:
 --   1. It gains the event time timestamp, as in events_corrected.
 --   2. It is dropped if a row with its id was delivered before it.
+--      Such a row is found only if its received_at is within 7 days of this one's.
 --   3. It is written to mart.events.
 -- Call it on any schedule. A call that fails, or that races another, can be repeated.
 

@@ -4,6 +4,7 @@
 --   1. It gains the event time timestamp, as in events_corrected.
 --   2. It is dropped unless it passes the consumer's 'where'.
 --   3. It is dropped if a row with its id was delivered before it.
+--      Such a row is found only if its received_at is within 7 days of this one's.
 --   4. It is written to mart.purchases, with the columns total, country from 'select'.
 -- Call it on any schedule. A call that fails, or that races another, can be repeated.
 

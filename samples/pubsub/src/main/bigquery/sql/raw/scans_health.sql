@@ -81,6 +81,32 @@ IF tidemark_measure > 0.001 THEN
     || FORMAT('%.3f%%', 100 * tidemark_measure) || ' of the rows of the last day have a time that is unreadable, or before 1971; 0.1% is allowed.';
 END IF;
 
+IF (
+  WITH
+    computed AS (
+      SELECT
+        t.publish_time, t.data,
+        t._PARTITIONTIME AS tidemark_partition,
+        CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id,
+        CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
+      FROM `acme-prod.raw.scans` AS t
+      WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(tidemark_now, INTERVAL 8 DAY), DAY, 'UTC')
+        OR t._PARTITIONTIME IS NULL
+    ),
+    parsed AS (
+      SELECT
+        t.*,
+        SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC), 1000)) AS INT64)) AS tidemark_original_at
+      FROM computed AS t
+    )
+  SELECT SAFE_DIVIDE(COUNTIF(t.tidemark_original_at IS NULL), COUNT(*))
+  FROM parsed AS t
+  WHERE t.publish_time >= TIMESTAMP_SUB(tidemark_now, INTERVAL 1 DAY)
+) = 1 THEN
+  SET tidemark_faults = tidemark_faults || ' '
+    || 'No row of the last day has data.scanned_at, so all count as on time. Check that path.';
+END IF;
+
 IF NOT EXISTS (SELECT 1 FROM `acme-prod.mart.scans_scans_watermark`
   WHERE watermark IS NOT NULL OR created_at >= TIMESTAMP_SUB(tidemark_now, INTERVAL 2 DAY)) THEN
   SET tidemark_faults = tidemark_faults || ' '

@@ -4,6 +4,7 @@
 --   1. It gains the computed columns scan_id, parcel.
 --   2. It gains the event time timestamp, as in scans_corrected.
 --   3. It is dropped if a row with its scan_id was delivered before it.
+--      Such a row is found only if its timestamp is within 7 days of this one's.
 --   4. It is written to mart.scans.
 -- Call it on any schedule. A call that fails, or that races another, can be repeated.
 

@@ -67,14 +67,25 @@ WITH
         SAFE_DIVIDE(SUM(IF(is_history AND by_this_age, events, 0)), SUM(IF(is_history, events, NULL))), NULL) AS expected_share
     FROM pairs
     GROUP BY event_date
+  ),
+  judged AS (
+    SELECT
+      *,
+      -- After an outage, a day waits until it has rows and the backlog has reached a later day.
+      (age >= 10080
+        OR (row_count IS NOT NULL AND event_date < (
+            SELECT MAX(event_date)
+            FROM counts
+          ))) AS has_moved_on
+    FROM days
+      LEFT JOIN shares
+        USING (event_date)
   )
 SELECT
   event_date,
   IFNULL(row_count, 0) AS row_count,
   expected_share,
   -- Without a share, a day is complete once the buffer has passed.
-  IFNULL((age >= 0 AND IFNULL((expected_share >= 0.999), (age >= 10080))), FALSE) AS is_complete
-FROM days
-  LEFT JOIN shares
-    USING (event_date)
+  IFNULL((age >= 0 AND IFNULL((expected_share >= 0.999 AND has_moved_on), (age >= 10080))), FALSE) AS is_complete
+FROM judged
 WHERE event_date >= DATE(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 30 DAY), 'America/New_York');

@@ -3,6 +3,7 @@
 -- Delivers each row committed to raw.orders into mart.orders, once. On its way:
 --   1. It gains the event time timestamp, as in orders_corrected.
 --   2. It is dropped if a row with its id was delivered before it.
+--      Such a row is found only if its timestamp is within 7 days of this one's.
 --   3. It is written to mart.orders.
 -- The rollup mart.daily_revenue adds the new rows to its old totals without reading the target,
 --   because every measure adds up and no row is ever replaced.
@@ -10,7 +11,7 @@
 
 CREATE OR REPLACE PROCEDURE `acme-prod.raw.orders_facts`()
 OPTIONS (
-  description = 'Delivers each row committed to acme-prod.raw.orders into acme-prod.mart.orders, once. [mart.daily_revenue=71dc55f0c37a] [rows=6e7e2a72ba4d] [tidemark:default]'
+  description = 'Delivers each row committed to acme-prod.raw.orders into acme-prod.mart.orders, once. [mart.daily_revenue=71dc55f0c37a] [mart.daily_revenue periods=e021ee60838a] [rows=6e7e2a72ba4d] [tidemark:default]'
 )
 BEGIN
   -- Windows end on a whole millisecond, in case time travel is no more exact than that.

@@ -21,6 +21,9 @@
 <#if facts.unreadable??>
   <#assign checks += share_check(facts.unreadable, "have a time that is unreadable, or before 1971")>
 </#if>
+<#if facts.timeless??>
+  <#assign checks += check(subquery(facts.timeless.query) + " = 1", "No row of the last day has ${facts.timeless.times}, so all count as on time. Check that path.")>
+</#if>
 <#list facts.consumers as consumer>
   <#assign checks += check(
     "NOT EXISTS (SELECT 1 FROM ${consumer.watermark}\n  WHERE watermark IS NOT NULL OR created_at >= TIMESTAMP_SUB(tidemark_now, ${facts.first_call.interval}))",

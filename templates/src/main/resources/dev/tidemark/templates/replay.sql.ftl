@@ -29,6 +29,12 @@ SET tidemark_read = (SELECT COUNT(*) FROM tidemark_batch);
 SET tidemark_removed = @@row_count;
 ASSERT tidemark_read > 0 OR tidemark_removed = 0
   AS 'The source gives no row for this range, so the target keeps its rows. If they should go, delete them and empty the rollups.';
+<#if delete_superseded?has_content>
+
+-- An earlier copy outside the range gives way too, as it would in a call.
+${delete_superseded};
+SET tidemark_removed = tidemark_removed + @@row_count;
+</#if>
 </@write>
 </@commit>
 

@@ -1,8 +1,10 @@
 package dev.tidemark.internal.importer;
 
 import dev.tidemark.internal.load.ColumnReader;
+import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.problem.Problems;
+import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -52,7 +54,7 @@ public final class Shards {
   /**
    * One table with a date in its name may be a backup, so it is a shard only if it is a vendor's.
    */
-  public static List<Candidate> merged(List<Candidate> tables) {
+  public static List<Candidate> merged(List<Candidate> tables, Problems problems) {
     Map<String, List<Candidate>> families = new LinkedHashMap<>();
     for (Candidate each : tables) {
       boolean dated = each.type().equals("TABLE") && !family(each.table()).equals(each.table());
@@ -72,6 +74,7 @@ public final class Shards {
                       ? family.get(0)
                       : Collections.min(
                           family, Comparator.comparing(Candidate::table, NEWEST_FIRST));
+              family.forEach(other -> checkTypes(newest, other, problems));
               boolean sharded =
                   family.size() > 1
                       || (newest.type().equals("TABLE")
@@ -82,5 +85,37 @@ public final class Shards {
                   : newest;
             })
         .toList();
+  }
+
+  /**
+   * A wildcard takes the newest shard's types, and BigQuery fails a query that reads a column which
+   * has another type elsewhere.
+   */
+  private static void checkTypes(Candidate newest, Candidate other, Problems problems) {
+    if (other.equals(newest)) {
+      return;
+    }
+    Map<String, Column> wanted =
+        Column.index(ColumnReader.read(newest.schema().columns(), new Problems()));
+    for (Column column : ColumnReader.read(other.schema().columns(), new Problems())) {
+      Column same = wanted.get(Text.lower(column.name()));
+      if (same != null
+          && (same.kind() != column.kind() || same.isRepeated() != column.isRepeated())) {
+        problems.warning(
+            column.at(),
+            "'"
+                + column.name()
+                + "' is "
+                + column.typeName()
+                + " in "
+                + other.brief()
+                + " but "
+                + same.typeName()
+                + " in "
+                + newest.brief()
+                + ", so a query that reads it from both fails",
+            "convert the older shards, or hide the column with 'expose'");
+      }
+    }
   }
 }

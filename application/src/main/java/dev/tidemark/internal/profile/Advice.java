@@ -1,7 +1,9 @@
 package dev.tidemark.internal.profile;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.value.Durations;
@@ -50,6 +52,14 @@ final class Advice {
               + " a time that can't be read, so the delays leave "
               + (unreadable == 1 ? "it" : "them")
               + " out. Say how the time is stored under event_time, with unit, format or path.");
+    }
+    if (profile.lacksOwnTimes()) {
+      sentences.add(
+          "In every row, the event time is just the time received. Check that the rows have "
+              + requireNonNull(profile.descriptor().eventTime()).ownTimes().stream()
+                  .map(Clock::toString)
+                  .collect(joining(" or "))
+              + ". If they have no time of their own, write none for it under event_time.");
     }
     if (implausible > 0) {
       sentences.add(

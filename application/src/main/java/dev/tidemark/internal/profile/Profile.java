@@ -1,5 +1,7 @@
 package dev.tidemark.internal.profile;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.model.Descriptor;
@@ -11,6 +13,7 @@ import java.math.RoundingMode;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -114,7 +117,25 @@ public record Profile(
 
   /** True if the rows whose times can't be trusted are enough to overturn any advice. */
   boolean isInDoubt() {
-    return total.count(Tally.UNREADABLE) + total.count(Tally.IMPLAUSIBLE)
-        > allowance(total, completeness);
+    // Without their own times, rows still show a delay between receipt and arrival, which is worth
+    // advice.
+    boolean blind =
+        lacksOwnTimes()
+            && (total.leg("arrival").longerThan(0) == 0
+                || requireNonNull(descriptor.eventTime()).ownTimes().stream()
+                    .anyMatch(clock -> clock.jsonPath() != null));
+    return blind
+        || total.count(Tally.UNREADABLE) + total.count(Tally.IMPLAUSIBLE)
+            > allowance(total, completeness);
+  }
+
+  /**
+   * True if every row fell back on the time received, as happens when a path is misspelt. Such rows
+   * all look prompt.
+   */
+  boolean lacksOwnTimes() {
+    return !requireNonNull(descriptor.eventTime()).ownTimes().isEmpty()
+        && total.leg("receipt").counts().keySet().equals(Set.of(0.0))
+        && total.leg("device").total() == 0;
   }
 }

@@ -92,9 +92,12 @@ public record DayCheck(
       obstacles.add(
           share == null
               ? "Rows have not yet gone on arriving for the whole buffer after it."
-              : "It is too young: earlier days had "
-                  + Text.percent(share.round(new MathContext(4, RoundingMode.DOWN)))
-                  + " of their rows at its age.");
+              : share.compareTo(requireNonNull(requireNonNull(table.lateData()).completeness()))
+                      >= 0
+                  ? "It has no rows yet, or no later day has, so a backlog may still be arriving."
+                  : "It is too young: earlier days had "
+                      + Text.percent(share.round(new MathContext(4, RoundingMode.DOWN)))
+                      + " of their rows at its age.");
     }
     return new Verdict(table, day, count, share, obstacles);
   }

@@ -50,7 +50,7 @@ final class ImportSource {
     List<Candidate> picked =
         candidates.stream().filter(each -> isPicked(each.dataset(), each.table())).toList();
     requireSome(picked.size(), candidates.size());
-    return Shards.merged(picked);
+    return Shards.merged(picked, problems);
   }
 
   private boolean isPicked(String dataset, String table) {
@@ -102,7 +102,7 @@ final class ImportSource {
         }
       }
     }
-    return Shards.merged(candidates);
+    return Shards.merged(candidates, problems);
   }
 
   /** A fault in a file is the user's to fix. One odd table of a live dataset only stays behind. */

@@ -47,7 +47,12 @@ public final class RunReplay {
           consumer.address()
               + " can't be replayed: "
               + Replay.obstacle(consumer)
-              + ". Rebuild its target instead.");
+              + ". Rebuild its target instead."
+              + (consumer.targetIsGenerated()
+                      && consumer.source().eventTime() != null
+                      && !consumer.isPartitionedByEventTime()
+                  ? " A target with partition_by: event_time has a time to replay by."
+                  : ""));
     }
     Instant start = bound("start", request.from(), replay);
     Instant end = bound("end", request.to(), replay);

@@ -23,6 +23,9 @@ public record ConsumerMark(String source, String target, Map<String, String> fin
   /** The topic of a hash of everything that decides which rows are delivered, and their values. */
   public static final String ROWS = "rows";
 
+  /** Follows a rollup's topic for a hash of where its periods begin and end. */
+  public static final String PERIODS = " periods";
+
   private static final String NAME = "([\\w.:-]+\\.[^.]+)";
   private static final Pattern WATERMARK =
       Pattern.compile("have been delivered by " + NAME + ":\\w+ into " + NAME + "\\.");
@@ -34,7 +37,11 @@ public record ConsumerMark(String source, String target, Map<String, String> fin
     Map<String, String> fingerprints = new TreeMap<>(Map.of(ROWS, Fingerprints.ofRows(consumer)));
     consumer
         .rollups()
-        .forEach(rollup -> fingerprints.put(topicOf(rollup), Fingerprints.of(consumer, rollup)));
+        .forEach(
+            rollup -> {
+              fingerprints.put(topicOf(rollup), Fingerprints.of(consumer, rollup));
+              fingerprints.put(topicOf(rollup) + PERIODS, Fingerprints.ofPeriods(rollup));
+            });
     return new ConsumerMark(
         consumer.source().name().toString(), consumer.target().name().toString(), fingerprints);
   }

@@ -111,7 +111,9 @@ final class ConsumerObjects implements Feature {
     Draft draft = Draft.script(source, consumer.spec().name() + "_replay", "replay");
     boolean expires =
         source.table().partition() != null && source.table().partition().range() == null;
-    return writing(draft, consumer, project, new WriteQueries(consumer, WriteQueries.Origin.REPLAY))
+    WriteQueries write = new WriteQueries(consumer, WriteQueries.Origin.REPLAY);
+    return writing(draft, consumer, project, write)
+        .with("delete_superseded", write.deleteSuperseded())
         .note(
             "It replaces the rows of "
                 + consumer.target().name().brief()

@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An artifact before its template has laid it out. */
 final class Draft {
+  static final String NOT_DEPLOYED =
+      "This is a script to run. Applying the project does not deploy it.";
+
   final String path;
   final String template;
   final Location at;
@@ -104,7 +107,7 @@ final class Draft {
     ObjectName name = source.stem().withSuffix(suffix);
     return new Draft(name, template, source.at(), file -> new Artifact.Script(name, source, file))
         .on(source)
-        .note("This is a script to run. Applying the project does not deploy it.");
+        .note(NOT_DEPLOYED);
   }
 
   Draft on(Descriptor source) {

@@ -92,4 +92,8 @@ final class Fingerprints {
                     List.of(each.column().name(), each.column().typeName(), text(each.sql()))));
     return hash(facts);
   }
+
+  static String ofPeriods(Rollup rollup) {
+    return hash(List.of(rollup.spec().every(), rollup.zone()));
+  }
 }

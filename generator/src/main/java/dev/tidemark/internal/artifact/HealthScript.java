@@ -1,6 +1,10 @@
 package dev.tidemark.internal.artifact;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Health;
@@ -47,6 +51,18 @@ final class HealthScript implements Feature {
     String unreadable = HealthQueries.shareUnreadable(descriptor);
     if (health.maxUnreadable() != null && unreadable != null) {
       facts.put("unreadable", share(unreadable, health.maxUnreadable()));
+    }
+    String timeless = HealthQueries.shareWithoutOwnTime(descriptor);
+    if (health.maxUnreadable() != null && timeless != null) {
+      facts.put(
+          "timeless",
+          Map.of(
+              "query",
+              timeless,
+              "times",
+              requireNonNull(descriptor.eventTime()).ownTimes().stream()
+                  .map(Clock::toString)
+                  .collect(joining(" or "))));
     }
     Duration margin = health.watermarkMargin();
     if (margin != null) {

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.artifact;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.model.BoundConsumer;
@@ -8,6 +9,7 @@ import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.text.Text;
+import dev.tidemark.internal.value.Durations;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -46,6 +48,15 @@ final class RowStory {
               : "It replaces an earlier row with its "
                   + key
                   + ", and is dropped if there is a later one.");
+      if (consumer.searchesNearby()) {
+        steps.add(
+            steps.remove(steps.size() - 1)
+                + "\nSuch a row is found only if its "
+                + requireNonNull(consumer.target().partition()).columnName()
+                + " is within "
+                + Durations.words(requireNonNull(dedupe.within()))
+                + " of this one's.");
+      }
     }
     List<String> selected =
         consumer.assignments().stream()
@@ -59,7 +70,8 @@ final class RowStory {
     return steps.size() == 1
         ? List.of()
         : IntStream.range(0, steps.size())
-            .mapToObj(i -> "  " + (i + 1) + ". " + steps.get(i))
+            .mapToObj(i -> "  " + (i + 1) + ". " + steps.get(i).replace("\n", "\n     "))
+            .flatMap(String::lines)
             .toList();
   }
 

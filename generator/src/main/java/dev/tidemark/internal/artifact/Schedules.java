@@ -84,7 +84,7 @@ public final class Schedules {
                             artifact,
                             source.table().id().written().brief(),
                             length,
-                            script.sql(),
+                            script.sql().replace("-- " + Draft.NOT_DEPLOYED + "\n", ""),
                             "-- Its SQL is that of " + script.path() + ".\n",
                             needs)));
       }

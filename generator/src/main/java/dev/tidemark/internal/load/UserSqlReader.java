@@ -2,6 +2,7 @@ package dev.tidemark.internal.load;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.model.ObjectName;
@@ -19,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +55,12 @@ record UserSqlReader(Naming naming, Set<Risk> accepted, Problems problems) {
         out.append(sql, copied, token.start()).append(Identifiers.quote(table));
         copied = tokens.peek(3).end();
       } else if (token.isName()
+          && !previous.is(".")
+          && !previous.is("FROM")
+          && !previous.is("JOIN")
+          && isCall(tokens)) {
+        Stream.ofNullable(called(path(tokens), at)).forEach(lookups::add);
+      } else if (token.isName()
           && (previous.is("FROM") || previous.is("JOIN") || previous.is(","))) {
         Stream.ofNullable(namedDirectly(path(tokens), !previous.is(","), at)).forEach(lookups::add);
       }
@@ -64,18 +72,50 @@ record UserSqlReader(Naming naming, Set<Risk> accepted, Problems problems) {
 
   /** The dotted name that starts at the next token. A project id may hold dashes. */
   private static String path(Tokens tokens) {
-    StringBuilder path = new StringBuilder(tokens.peek().value());
-    for (int i = 1; tokens.peek(i).start() == tokens.peek(i - 1).end(); i++) {
-      Token token = tokens.peek(i);
-      if (!token.isName()
-          && !token.is(".")
-          && !token.is("-")
-          && token.kind() != Token.Kind.NUMBER) {
-        break;
-      }
-      path.append(token.value());
+    return IntStream.range(0, pathLength(tokens))
+        .mapToObj(i -> tokens.peek(i).value())
+        .collect(joining());
+  }
+
+  private static int pathLength(Tokens tokens) {
+    int length = 1;
+    while (tokens.peek(length).start() == tokens.peek(length - 1).end()
+        && (tokens.peek(length).isName()
+            || tokens.peek(length).is(".")
+            || tokens.peek(length).is("-")
+            || tokens.peek(length).kind() == Token.Kind.NUMBER)) {
+      length++;
     }
-    return path.toString();
+    return length;
+  }
+
+  private static boolean isCall(Tokens tokens) {
+    return tokens.peek(pathLength(tokens)).is("(");
+  }
+
+  /**
+   * Warns of a function in a dataset that moves. Until the datasets are known, its name is returned
+   * as a lookup, so that the file is read again.
+   */
+  private @Nullable ObjectName called(String path, Location at) {
+    ObjectName function;
+    try {
+      function = naming.tableOrShards(path);
+    } catch (BadValue builtIn) {
+      return null;
+    }
+    Catalog catalog = naming.catalog();
+    if (catalog != null && catalog.movable().contains(function.datasetName())) {
+      Risk.FIXED_TABLE_NAME.warn(
+          accepted,
+          problems,
+          at,
+          "this SQL calls "
+              + function.brief()
+              + " in every environment, although an environment moves that dataset",
+          "keep the function in a dataset that all environments share");
+    }
+    return catalog == null ? function : null;
   }
 
   private ObjectName referenced(String name) {

@@ -164,4 +164,16 @@ public record BoundConsumer(
   public @Nullable Duration retention() {
     return target.partition() == null ? null : target.partition().expireAfter().value();
   }
+
+  /**
+   * True if the search for copies covers only the target's partitions within {@code dedupe.within}
+   * of the batch.
+   */
+  public boolean searchesNearby() {
+    Partition partition = target.partition();
+    return source.dedupe() != null
+        && source.dedupe().within() != null
+        && partition != null
+        && (partition.isByIngestionTime() || clockPartition() != null);
+  }
 }

@@ -70,4 +70,11 @@ public record EventTime(
             prefer.stream(), Stream.of(original, sent, received).filter(Objects::nonNull))
         .toList();
   }
+
+  /** The times that can give the event time before it falls back on the time received. */
+  public List<Clock> ownTimes() {
+    return Stream.concat(prefer.stream(), Stream.ofNullable(original))
+        .filter(clock -> !clock.isSameAs(received))
+        .toList();
+  }
 }

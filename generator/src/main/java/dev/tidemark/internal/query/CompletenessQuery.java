@@ -111,6 +111,24 @@ public final class CompletenessQuery {
     Table<?> shares = steps.add("shares", shares(days, counts));
     Field<Long> age = Sql.count("age");
     Field<Double> share = Sql.name("expected_share", Double.class);
+    Condition movedOn =
+        Sql.both(
+            Sql.count("row_count").isNotNull(),
+            EVENT_DATE.lt(
+                Functions.valueFrom(DSL.select(Functions.max(EVENT_DATE)).from(counts))
+                    .coerce(LocalDate.class)));
+    Table<?> judged =
+        steps.add(
+            "judged",
+            DSL.select(
+                    DSL.asterisk(),
+                    Sql.as(
+                        Sql.noted(
+                            "After an outage, a day waits until it has rows and the backlog has"
+                                + " reached a later day.",
+                            Functions.outcome(Sql.any(age.ge(bufferMinutes()), movedOn))),
+                        "has_moved_on"))
+                .from(days.leftJoin(shares).using(EVENT_DATE)));
     Field<Object> complete =
         Functions.firstOf(
             List.of(
@@ -119,7 +137,9 @@ public final class CompletenessQuery {
                         age.ge(Sql.number(0)),
                         Sql.holds(
                             Functions.ifNull(
-                                Functions.outcome(share.ge(Sql.number(wanted))),
+                                Functions.outcome(
+                                    Sql.both(
+                                        share.ge(Sql.number(wanted)), Sql.flag("has_moved_on"))),
                                 Functions.outcome(age.ge(bufferMinutes())))))),
                 Sql.bool(false)));
     return steps
@@ -132,7 +152,7 @@ public final class CompletenessQuery {
                     Sql.noted(
                         "Without a share, a day is complete once the buffer has passed.", complete),
                     "is_complete")))
-        .from(days.leftJoin(shares).using(EVENT_DATE))
+        .from(judged)
         .where(EVENT_DATE.ge(Times.date(Times.minus(Times.now(), recent), zone)));
   }
 

@@ -120,4 +120,27 @@ public final class HealthQueries {
             .from(steps.input())
             .where(steps.filter(Sql.any(stamp.ge(Times.minus(NOW, day)), undated))));
   }
+
+  /**
+   * The share of the last day's rows that have no time of their own; null unless one is read from
+   * JSON, where BigQuery can't tell that a path is wrong.
+   */
+  public static @Nullable String shareWithoutOwnTime(Descriptor descriptor) {
+    List<Clock> own =
+        descriptor.eventTime() == null ? List.of() : descriptor.eventTime().ownTimes();
+    if (own.stream().allMatch(clock -> clock.jsonPath() == null)) {
+      return null;
+    }
+    Duration day = Duration.ofDays(1);
+    ArrivalSql arrival =
+        new ArrivalSql(descriptor, Sql.table(descriptor.name()), recentArrivals(descriptor, day));
+    Steps steps = arrival.steps;
+    Condition lacking =
+        Sql.all(own.stream().map(clock -> arrival.rows.clock(clock).isNull()).toList());
+    return Sql.render(
+        steps
+            .select(List.of(Functions.share(Functions.countIf(lacking), Functions.countRows())))
+            .from(steps.input())
+            .where(steps.filter(arrival.stamp().ge(Times.minus(NOW, day)))));
+  }
 }

@@ -29,6 +29,7 @@ import java.util.function.Function;
 import org.jooq.CaseConditionStep;
 import org.jooq.Condition;
 import org.jooq.Field;
+import org.jooq.Record1;
 import org.jooq.Select;
 import org.jooq.Table;
 import org.jooq.impl.DSL;
@@ -170,11 +171,28 @@ public final class WriteQueries {
       return null;
     }
     String time = consumer.rollups().get(0).time().name();
-    return Sql.render(
-        DSL.select(TARGET.column(time))
-            .from(targetRows())
-            .where(removed)
-            .unionAll(DSL.select(BATCH.column(time)).from(batchRows())));
+    Select<Record1<Object>> times =
+        DSL.select(TARGET.column(time)).from(targetRows()).where(removed);
+    Condition superseded = supersededByReplay();
+    if (superseded != null) {
+      times = times.unionAll(DSL.select(TARGET.column(time)).from(targetRows()).where(superseded));
+    }
+    return Sql.render(times.unionAll(DSL.select(BATCH.column(time)).from(batchRows())));
+  }
+
+  /**
+   * Removes the rows outside a replay's range that it brings a later copy of; null unless the last
+   * copy is kept.
+   */
+  public @Nullable String deleteSuperseded() {
+    Condition superseded = supersededByReplay();
+    return superseded == null ? null : Sql.render(DSL.deleteFrom(targetRows()).where(superseded));
+  }
+
+  private @Nullable Condition supersededByReplay() {
+    return origin == Origin.REPLAY && dedupe != null && dedupe.keep() == Dedupe.Keep.LAST
+        ? replaced(dedupe)
+        : null;
   }
 
   /**
@@ -237,9 +255,7 @@ public final class WriteQueries {
   private Condition searched() {
     Partition partition = consumer.target().partition();
     Duration within = within();
-    if (partition == null
-        || within == null
-        || (!partition.isByIngestionTime() && consumer.clockPartition() == null)) {
+    if (partition == null || within == null || !consumer.searchesNearby()) {
       return PartitionSql.everything(consumer.target(), TARGET);
     }
     if (searchesByDay()) {
@@ -268,8 +284,9 @@ public final class WriteQueries {
               ? DSL.when(fresh.isDistinctFrom(old), later)
               : decision.when(fresh.isDistinctFrom(old), later);
     }
-    // On a tie the later commit wins, but a catch-up meets the very rows that it has delivered.
-    Condition tie = Sql.truth(origin != Origin.CATCH_UP);
+    // On a tie the later commit wins, but a catch-up or replay meets rows that were delivered
+    // already.
+    Condition tie = Sql.truth(origin == Origin.WINDOW);
     return decision == null ? tie : Sql.holds(decision.otherwise(tie.coerce(Object.class)));
   }
 

@@ -8,6 +8,7 @@ import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Risk;
 import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.model.Table;
@@ -156,6 +157,23 @@ final class ConsumerRules {
               + (backfills ? "backfill" : "catch-up")
               + ", so this condition may drop every row of one",
           backfills ? "filter on a stored time, or use start: now" : "filter on a stored time");
+    }
+    Partition partition = consumer.target().partition();
+    for (BoundConsumer.Assignment assignment : consumer.assignments()) {
+      if (backfills
+          && partition != null
+          && assignment instanceof BoundConsumer.Computed computed
+          && computed.target().isNamed(partition.columnName())
+          && computed.sql().mentions(Appends.COMMITTED_AT)) {
+        Risk.WHERE_ON_COMMIT_TIME.warn(
+            spec.accepted(),
+            problems,
+            computed.sql().at(),
+            "committed_at is NULL in a backfill, so its rows may get no "
+                + partition.columnName()
+                + ", and a filter on that would miss them",
+            "partition by a stored time, or use start: now");
+      }
     }
   }
 

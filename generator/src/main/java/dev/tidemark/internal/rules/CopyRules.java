@@ -3,7 +3,6 @@ package dev.tidemark.internal.rules;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.model.BoundConsumer;
-import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Dedupe;
@@ -15,7 +14,6 @@ import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.value.Durations;
 import java.time.Duration;
-import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 
@@ -100,11 +98,8 @@ record CopyRules(BoundConsumer consumer, Problems problems) {
   }
 
   private void checkOrder(Dedupe dedupe) {
-    List<Clock> arrivals = consumer.source().arrivalClocks();
     if (dedupe.keep() == Dedupe.Keep.FIRST
-        && !dedupe.orderBy().isEmpty()
-        && arrivals.stream()
-            .noneMatch(clock -> clock.column().isSameAs(dedupe.orderBy().get(0).column()))
+        && isOrderedByVersion(dedupe)
         && consumer.source().lateData() != null) {
       Risk.FIRST_DELIVERED_WINS.warn(
           consumer.spec().accepted(),
@@ -157,7 +152,7 @@ record CopyRules(BoundConsumer consumer, Problems problems) {
       return;
     }
     Duration expiry = partition.expireAfter().value();
-    boolean bounded = partition.isByIngestionTime() || consumer.clockPartition() != null;
+    boolean bounded = consumer.searchesNearby();
     if (bounded && within != null && buffer != null && buffer.compareTo(within) > 0) {
       Risk.NARROW_SEARCH.warn(
           consumer.spec().accepted(),
@@ -171,6 +166,24 @@ record CopyRules(BoundConsumer consumer, Problems problems) {
               + Durations.brief(within)
               + " for them",
           "write within: " + Durations.brief(buffer));
+    } else if (bounded
+        && within != null
+        && dedupe.keep() == Dedupe.Keep.LAST
+        && isOrderedByVersion(dedupe)) {
+      Risk.NARROW_SEARCH.warn(
+          consumer.spec().accepted(),
+          problems,
+          dedupe.at(),
+          "keeping the last copy by "
+              + dedupe.orderBy().get(0)
+              + " suggests that rows are updated, but "
+              + consumer.address()
+              + " writes an update beside the old row if their "
+              + partition.columnName()
+              + " is over "
+              + Durations.brief(within)
+              + " apart",
+          "write within: none");
     }
     if (expiry != null && (within == null || expiry.compareTo(within) < 0)) {
       Risk.NARROW_SEARCH.warn(
@@ -184,5 +197,12 @@ record CopyRules(BoundConsumer consumer, Problems problems) {
               + " can't find a copy that is older",
           "keep them at least as long as dedupe.within");
     }
+  }
+
+  /** True if copies are ordered by something in the row, and not by when they arrived. */
+  private boolean isOrderedByVersion(Dedupe dedupe) {
+    return !dedupe.orderBy().isEmpty()
+        && consumer.source().arrivalClocks().stream()
+            .noneMatch(clock -> clock.column().isSameAs(dedupe.orderBy().get(0).column()));
   }
 }

@@ -217,4 +217,33 @@ class CompletenessTest extends InBothZones {
         .content()
         .contains("A day in America/New_York has 95% of its rows");
   }
+
+  @Test
+  void theFirstRowsOfABacklogDoNotCompleteTheDaysOfTheOutage() {
+    Database database =
+        newDatabase(descriptor("{by: received_at}", "4d").replace("recent: 5d", "recent: 4d"));
+    Instant outage = FIRST.plus(Duration.ofHours(10 * 24 + 12));
+    Instant back = outage.plus(Duration.ofHours(62));
+    database.advanceTo(back);
+    String insert = "INSERT raw.t (happened, received_at) VALUES ";
+    database.run(
+        insert
+            + EVENTS.stream()
+                .map(Event::happened)
+                .filter(outage::isAfter)
+                .map(time -> "(" + Sandboxes.literal(time) + ", " + Sandboxes.literal(time) + ")")
+                .collect(joining(", ")));
+    String complete = "SELECT FORMAT('%t', event_date) FROM raw.t_completeness WHERE is_complete";
+    database.run(insert + "(" + Sandboxes.literal(outage) + ", " + Sandboxes.literal(back) + ")");
+    assertThat(Sandboxes.strings(database, complete)).containsExactly("2025-03-10");
+    database.run(
+        insert
+            + "("
+            + Sandboxes.literal(outage.plus(Duration.ofHours(13)))
+            + ", "
+            + Sandboxes.literal(back)
+            + ")");
+    assertThat(Sandboxes.strings(database, complete))
+        .containsExactlyInAnyOrder("2025-03-10", "2025-03-11");
+  }
 }

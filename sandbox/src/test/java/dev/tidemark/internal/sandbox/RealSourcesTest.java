@@ -224,4 +224,24 @@ class RealSourcesTest extends InBothZones {
   void theSandboxRefusesWhatBigQueryDoesAndOwnsUpToWhatItLacks(String query, String message) {
     assertThatThrownBy(() -> newDatabase(TEXT_TIMES).run(query)).hasMessageContaining(message);
   }
+
+  @Test
+  void aPathThatNoRowHasRaisesAndStopsTheAdvice() {
+    play(
+        """
+        {table: raw.t, columns: [{name: data, type: JSON}, {name: received_at, type: TIMESTAMP}],
+         partition: {by: received_at}, event_time: {original: data.seen_at, sent: none}, late_data: {}, health: {}}
+        """,
+        """
+        - {at: 2025-06-21 12:00:00, insert: {data: {seenAt: "2025-06-01T12:00:00Z"}, received_at: 2025-06-21 12:00:00}}
+        - {at: 2025-06-21 12:01:00, script: t_health, expect_error: No row of the last day has data.seen_at}
+        - {insert: {data: {seen_at: "2025-06-21T11:00:00Z"}, received_at: 2025-06-21 12:00:00}, script: t_health}
+        """);
+    assertThat(
+            profile(
+                "{\"data\": {\"seenAt\": \"2025-06-01T12:00:00Z\"}, \"received_at\": \"2025-06-21"
+                    + " 12:00:00\"}"))
+        .contains("Check that the rows have data.seen_at", "no advice")
+        .doesNotContain("buffer: ");
+  }
 }

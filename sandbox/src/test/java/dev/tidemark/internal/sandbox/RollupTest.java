@@ -283,4 +283,21 @@ class RollupTest extends InBothZones {
         """
             .formatted(time));
   }
+
+  @Test
+  void aReplayedCopyReplacesAnEarlierOneOutsideItsRangeButNotALaterOne() {
+    play(
+        descriptor("UTC", "{into: mart.r, measures: " + ADDED + "}")
+            + "dedupe: {key: id, keep: last, order_by: happened}",
+        """
+        - {at: 2025-05-04 10:00:00, insert: [{id: a, n: 1, happened: 2025-05-01 10:00:00}, {id: a, n: 2, happened: 2025-05-03 10:00:00}]}
+        - {at: 2025-05-04 11:00:00, run: c}
+        - query: UPDATE mart.t SET n = 1, happened = '2025-05-01 10:00:00Z', timestamp = '2025-05-01 10:00:00Z' WHERE TRUE; DELETE mart.r WHERE TRUE
+        - {at: 2025-05-04 12:00:00, run: c, query: SELECT * FROM mart.r, expect: {period: 2025-05-01, total: 1}}
+        - {script: t_c_replay, parameters: {replay_start: 2025-05-03, replay_end: 2025-05-04}, expect: {rows_removed: 1, rows_written: 1}}
+        - {script: t_c_replay, parameters: {replay_start: 2025-05-01, replay_end: 2025-05-03}, expect: {rows_removed: 0, rows_written: 0}}
+        - {query: SELECT n FROM mart.t, expect: {n: 2}}
+        - {query: SELECT * FROM mart.r, expect: {period: 2025-05-03, total: 2}}
+        """);
+  }
 }

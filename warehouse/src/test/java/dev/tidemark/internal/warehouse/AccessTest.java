@@ -203,4 +203,57 @@ class AccessTest extends DeploymentTest {
         .containsEntry("checked", "3");
     assertThat(server.takeRequests()).noneMatch(Request::isWrite);
   }
+
+  @Test
+  void thePlanNamesWhatOpensBeyondTheDeclaredColumns() {
+    deployment.describe(TABLE).converge("datasets", "tables");
+    server.sql("ALTER TABLE `acme-prod.raw.t` ADD COLUMN ssn STRING");
+    String computed =
+        "computed: {name: pay, type: INT64, sql: \"(SELECT MAX(s.pay) FROM ref('raw.staff') AS s"
+            + " WHERE s.host = t.ip)\"}, views_in";
+    assertThat(
+            deployment
+                .describe(
+                    TABLE.replace("views_in", computed).replace(", lateness: none", "")
+                        + "---\n"
+                        + "{table: raw.staff, columns: [{name: pay, type: INT64}, {name: host,"
+                        + " type: STRING}]}")
+                .plan())
+        .contains(
+            "every column but ip, including the undeclared ssn, and whatever its computed columns"
+                + " show of ip, raw.staff",
+            "t_lateness can read through it: raw.t, only as figures");
+  }
+
+  @Test
+  void anEntryThatOutlivesItsKeyOrItsViewIsPointedOut() {
+    deployment.describe(TABLE).converge();
+    assertThat(
+            deployment.describe(TABLE.replace("authorize: true, expose: {except: ip},", "")).plan())
+        .contains(
+            "It is authorised on raw, so its readers may go on to read: raw.t, every column.");
+    String closed = TABLE.replace("authorize: true", "authorize: false");
+    assertThat(
+            deployment
+                .describe(closed.replace("lateness: none", "lateness: none, recent: none"))
+                .plan())
+        .contains("It still authorises mart.t_recent,");
+    StagedFiles.write(
+        folder.resolve("tidemark.yaml"), Deployment.PROJECT.replace("mart]", "shop]"));
+    assertThat(
+            deployment
+                .describe(closed.replace("views_in: mart", "views_in: shop"))
+                .converge("PRUNE")
+                .plan())
+        .contains("It still authorises mart.t_corrected, mart.t_recent, mart.t_between");
+    StagedFiles.write(
+        folder.resolve("tidemark.yaml"), Deployment.PROJECT.replace("mart]", "mart, shop]"));
+    assertThat(
+            deployment
+                .describe(closed.replace("views_in: mart", "views_in: shop"))
+                .converge("PRUNE")
+                .plan())
+        .doesNotContain("still authorises");
+    assertThat(server.state.authorisations).isEmpty();
+  }
 }

@@ -160,4 +160,21 @@ class PipelineTest extends DeploymentTest {
     server.ignoreMasks();
     assertThat(deployment.plan()).contains("No changes");
   }
+
+  @Test
+  void otherPeriodsAreRefusedOnceTheOldOnesCannotBeWorkedOutAgain() {
+    String expiring = ORDERS + TARGET.replace("30d", "90d");
+    deployAndDeliver(expiring);
+    String monthly = expiring.replace("every: day", "every: month");
+    assertThat(deployment.describe(monthly).refused())
+        .contains("Its periods change", "another table");
+    assertThat(
+            deployment
+                .describe(expiring.replace("event_time: {", "event_time: {time_zone: Asia/Tokyo, "))
+                .refused())
+        .contains("Its periods change");
+    deployment.describe(monthly.replace("mart.daily", "mart.monthly")).converge();
+    call();
+    assertThat(server.sql("SELECT revenue FROM `acme-prod.mart.monthly`")).containsExactly("7");
+  }
 }

@@ -77,7 +77,7 @@ class PlanTest extends DeploymentTest {
             "ADD COLUMN IF NOT EXISTS ingested_at TIMESTAMP;",
             "ALTER COLUMN ingested_at SET DEFAULT CURRENT_TIMESTAMP();",
             "replace view acme-prod.raw.t_corrected",
-            "its table has other columns now")
+            "it would show other columns now")
         .doesNotContain("raw.t_between");
     deployment.converge();
     assertThat(deployment.table("raw.t").child("schema").field("device").field("os"))

@@ -108,10 +108,9 @@ class RedeploymentTest extends DeploymentTest {
                 .plan())
         .contains("get no value for stamped");
     asFirstRelease();
-    assertThat(deployment.describe(table("raw.t", consumer("into: mart.u, where: n > 0"))).plan())
-        .doesNotContain("warning");
-    assertThat(deployment.describe(table("raw.t", consumer("into: mart.u, where: n > 1"))).plan())
-        .contains("stay as they are");
+    assertThat(deployment.describe(table("raw.t", consumer("into: mart.u"))).plan())
+        .contains("Version 0.1 did not record", "stay as they are");
+    assertThat(deployment.converge().plan()).doesNotContain("warning");
   }
 
   @Test

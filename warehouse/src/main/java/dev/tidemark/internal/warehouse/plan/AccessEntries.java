@@ -5,6 +5,7 @@ import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.rest.Resource;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The entries of a dataset's access list that authorise a view or a routine. */
 public final class AccessEntries {
@@ -37,5 +38,17 @@ public final class AccessEntries {
         : list.stream()
             .filter(each -> operation.entries().stream().noneMatch(each::includes))
             .toList();
+  }
+
+  /** The view or routine that an entry authorises; null for any other kind of entry. */
+  static @Nullable ObjectName objectOf(Resource entry) {
+    boolean view = !entry.child("view").isEmpty();
+    Resource reference = entry.child(view ? "view" : "routine");
+    return reference.isEmpty()
+        ? null
+        : new ObjectName(
+            String.valueOf(reference.text("projectId")),
+            String.valueOf(reference.text("datasetId")),
+            String.valueOf(reference.text(view ? "tableId" : "routineId")));
   }
 }

@@ -1,13 +1,11 @@
 package dev.tidemark.internal.warehouse.plan;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Descriptor;
-import dev.tidemark.internal.model.Expose;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
@@ -100,18 +98,28 @@ final class AccessPlanner {
                     Collectors.toList()));
     byDataset.forEach(
         (dataset, sources) -> {
-          if (dataset.equals(name.datasetName())
-              || sources.stream().noneMatch(source -> source.authorize().stated())) {
+          if (dataset.equals(name.datasetName())) {
+            return;
+          }
+          if (sources.stream().noneMatch(source -> source.authorize().stated())) {
+            if (changes
+                && artifact.kind() == Kind.VIEW
+                && AccessEntries.contains(accessOf(dataset), AccessEntries.of(Kind.VIEW, name))) {
+              about
+                  .apply(name)
+                  .warn(
+                      "It is authorised on "
+                          + dataset.dataset()
+                          + ", so its readers may go on to read: "
+                          + new Exposure(expected).of(name, sources)
+                          + ". Write authorize: true or false to settle that.");
+            }
             return;
           }
           // An entry opens the whole dataset to the object, so every table that it reads there must
           // agree.
           boolean wanted = sources.stream().allMatch(source -> source.authorize().orElse(false));
-          Entry entry =
-              new Entry(
-                  artifact.kind(),
-                  name,
-                  sources.stream().map(AccessPlanner::exposure).collect(joining("; ")));
+          Entry entry = new Entry(artifact.kind(), name, new Exposure(expected).of(name, sources));
           boolean listed = AccessEntries.contains(accessOf(dataset), entry.json());
           if ((wanted || listed) && mayChange(dataset, name, sources.get(0))) {
             boolean renews = changes || isDead(name, dataset);
@@ -185,17 +193,6 @@ final class AccessPlanner {
                                 && (each.name().datasetName().equals(dataset)
                                     || each.stem().datasetName().equals(dataset))))
         .forEach(dataset -> add(revoked, dataset, entry));
-  }
-
-  private static String exposure(Descriptor source) {
-    Expose expose = source.expose();
-    return source.name().brief()
-        + ", "
-        + (expose.only()
-            ? "only " + String.join(", ", expose.columns())
-            : expose.columns().isEmpty()
-                ? "every column"
-                : "every column but " + String.join(", ", expose.columns()));
   }
 
   private void checkRoom(DatasetName dataset, List<Entry> entries) {

@@ -45,7 +45,7 @@ public record Change(Type type, String subject, @Nullable String from, @Nullable
       case LABEL -> "label " + subject + ": " + move;
       case CLUSTERING -> "clustering: " + move + " (for new rows only)";
       case DEFINITION -> "its definition differs";
-      case VIEW_COLUMNS -> "its table has other columns now";
+      case VIEW_COLUMNS -> "it would show other columns now";
       case ADOPT -> "it becomes this project's";
       case AUTHORIZE -> "whoever can query " + subject + " can read through it: " + to;
       case REVOKE ->

@@ -1,6 +1,5 @@
 package dev.tidemark.internal.warehouse.plan;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.artifact.ConsumerMark;
@@ -133,6 +132,8 @@ record ConsumerChecks(BoundConsumer consumer, Live live) {
             .map(BoundConsumer.Assignment::target)
             .flatMap(column -> missing(column, stored, ""))
             .toList();
+    ConsumerMark deployed = deployedMark();
+    String deployedRows = deployed == null ? null : deployed.fingerprints().get(ConsumerMark.ROWS);
     if (!added.isEmpty()) {
       Dedupe dedupe = consumer.source().dedupe();
       boolean compared =
@@ -145,7 +146,15 @@ record ConsumerChecks(BoundConsumer consumer, Live live) {
               + String.join(", ", added)
               + (compared ? ", so copies of them would not be recognised." : ".")
               + remedy);
-    } else if (deliversOtherRows()) {
+    } else if (deployed != null && deployedRows == null) {
+      findings.warn(
+          "Version 0.1 did not record what "
+              + consumer.address()
+              + " makes of a row. If you have changed its where, select, time rule or key since"
+              + " then, the rows that it has already delivered or left out stay as they are."
+              + remedy);
+    } else if (deployedRows != null
+        && !deployedRows.equals(ConsumerMark.of(consumer).fingerprints().get(ConsumerMark.ROWS))) {
       findings.warn(
           "What "
               + consumer.address()
@@ -161,27 +170,6 @@ record ConsumerChecks(BoundConsumer consumer, Live live) {
         ? Stream.of(parent + column.name())
         : column.fields().stream()
             .flatMap(field -> missing(field, found.fields(), parent + column.name() + "."));
-  }
-
-  /**
-   * A procedure from version 0.1 has no fingerprint, but its text shows whether it had each
-   * expression.
-   */
-  private boolean deliversOtherRows() {
-    ConsumerMark deployed = deployedMark();
-    if (deployed == null) {
-      return false;
-    }
-    String rows = deployed.fingerprints().get(ConsumerMark.ROWS);
-    if (rows != null) {
-      return !rows.equals(ConsumerMark.of(consumer).fingerprints().get(ConsumerMark.ROWS));
-    }
-    String body =
-        String.valueOf(
-                requireNonNull(live.routines().get(consumer.procedure())).text("definitionBody"))
-            .replaceAll("\\s", "");
-    return consumer.expressions().stream()
-        .anyMatch(sql -> !body.contains(sql.text().replaceAll("\\s", "")));
   }
 
   /** For a consumer whose procedure is left out of the plan. */

@@ -82,6 +82,7 @@ public final class Planner {
     checkPreconditions(chosen, consumers);
     project.consumers().forEach(consumer -> checkConsumer(consumer, selection));
     mentionUndescribed();
+    StrayEntries.warn(build, live, steps, orphans, this::about);
     List<Step> ordered =
         new AccessPlanner(project, live, expected, this::about).around(steps, chosen);
     return new Plan(

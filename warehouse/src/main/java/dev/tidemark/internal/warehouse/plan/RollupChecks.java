@@ -37,7 +37,20 @@ record RollupChecks(BoundConsumer consumer, Live live, Function<Name, Findings> 
       String topic = ConsumerMark.topicOf(rollup);
       boolean exists =
           deployed.containsKey(topic) && live.tables().containsKey(rollup.table().name());
-      if (!exists || !Objects.equals(deployed.get(topic), wanted.get(topic))) {
+      String periods = topic + ConsumerMark.PERIODS;
+      if (consumer.retention() != null
+          && mayHoldFigures(rollup, deployed.containsKey(periods))
+          && !Objects.equals(deployed.get(periods), wanted.get(periods))) {
+        about
+            .apply(rollup.table().name())
+            .refuse(
+                Refusal.Reason.UNLIKE_DESCRIPTOR,
+                "Its periods change, but the old figures can't be worked out again once the"
+                    + " partitions of "
+                    + consumer.target().name().brief()
+                    + " have expired. They would be taken for figures of the new periods.",
+                "Give the rollup another table with 'into'. This one keeps its figures.");
+      } else if (!exists || !Objects.equals(deployed.get(topic), wanted.get(topic))) {
         about
             .apply(rollup.table().name())
             .warn(
@@ -56,7 +69,7 @@ record RollupChecks(BoundConsumer consumer, Live live, Function<Name, Findings> 
       }
     }
     deployed.keySet().stream()
-        .filter(topic -> !wanted.containsKey(topic))
+        .filter(topic -> !wanted.containsKey(topic) && !topic.endsWith(ConsumerMark.PERIODS))
         .forEach(
             topic ->
                 about
@@ -103,5 +116,10 @@ record RollupChecks(BoundConsumer consumer, Live live, Function<Name, Findings> 
               + " may be gone. With a longer expiry, its rollups take those periods for whole"
               + " again, and a rebuild or a late row can make their totals smaller.");
     }
+  }
+
+  private boolean mayHoldFigures(Rollup rollup, boolean keptUp) {
+    Resource table = live.tables().get(rollup.table().name());
+    return table != null && (keptUp || !"0".equals(table.text("numRows")));
   }
 }

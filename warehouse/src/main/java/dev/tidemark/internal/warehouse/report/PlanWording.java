@@ -59,7 +59,7 @@ final class PlanWording {
   }
 
   static String orphan(Plan plan) {
-    return "It is no longer described. Remove it with "
+    return "It is no longer described. Drop it, or disable it if it is a schedule, with "
         + plan.options().flagFor(PlanOptions.Permit.PRUNE)
         + ".";
   }
