@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.DoubleSupplier;
 import java.util.stream.DoubleStream;
+import org.jspecify.annotations.Nullable;
 
 /** Times whole processes, each started cold, and prints the medians. */
 public final class Benchmark {
@@ -18,6 +19,9 @@ public final class Benchmark {
   private static final int COLUMNS = 30;
   private static final String TIDEMARK =
       Path.of("target/launcher/bin/tidemark").toAbsolutePath().toString();
+
+  /** The start script of another version, which the parts peer, test and plan then time as well. */
+  private static final @Nullable String BASELINE = System.getenv("TIDEMARK_BASELINE");
 
   private final Path work;
   private int outputs;
@@ -64,6 +68,9 @@ public final class Benchmark {
         print(
             "%,d tables, %s: dataform compile %.2f s, generate %.2f s (%.1f times), check %.2f s",
             tables, Text.lower(variety.name()), theirs, ours, theirs / ours, check);
+        if (BASELINE != null) {
+          print("  baseline: generate %.2f s", generate(BASELINE, project, RUNS));
+        }
       }
     }
   }
@@ -81,24 +88,35 @@ public final class Benchmark {
 
   private void test() {
     for (Workloads.Variety variety : Workloads.Variety.values()) {
+      Path project = project(1000, COLUMNS, variety);
       print(
           "test, 1,000 tables, %s: %.1f s",
-          Text.lower(variety.name()), time(project(1000, COLUMNS, variety), TIDEMARK, "test"));
+          Text.lower(variety.name()), time(project, TIDEMARK, "test"));
+      if (BASELINE != null) {
+        print("  baseline: %.1f s", time(project, BASELINE, "test"));
+      }
     }
   }
 
   private void plan() throws IOException {
+    plan("empty plan, 1,000 tables", TIDEMARK);
+    if (BASELINE != null) {
+      plan("  baseline", BASELINE);
+    }
+  }
+
+  private void plan(String label, String tidemark) throws IOException {
     Path project = project(1000, COLUMNS);
     // The server's clock runs fast, so that its rate limits don't slow the setting up.
     try (TestServer server = new TestServer(() -> Duration.ofMillis(System.nanoTime()))) {
-      time(project, TIDEMARK, "generate");
-      time(project, TIDEMARK, "apply", "--no-credentials", "--endpoint", server.endpoint());
+      time(project, tidemark, "generate");
+      time(project, tidemark, "apply", "--no-credentials", "--endpoint", server.endpoint());
       server.takeRequests();
       server.latency(Duration.ofMillis(100));
       double seconds =
           time(
               project,
-              TIDEMARK,
+              tidemark,
               "plan",
               "--fail-on-drift",
               "--no-credentials",
@@ -106,9 +124,8 @@ public final class Benchmark {
               server.endpoint());
       int requests = server.takeRequests().size();
       print(
-          "empty plan, 1,000 tables: %.1f s for %,d requests, which take %.0f s in series (%.1f"
-              + " times)",
-          seconds, requests, requests * 0.1, requests * 0.1 / seconds);
+          "%s: %.1f s for %,d requests, which take %.0f s in series (%.1f" + " times)",
+          label, seconds, requests, requests * 0.1, requests * 0.1 / seconds);
     }
   }
 
@@ -137,12 +154,16 @@ public final class Benchmark {
 
   /** Each run writes into a folder that doesn't exist yet. */
   private double generate(Path project, int runs) {
+    return generate(TIDEMARK, project, runs);
+  }
+
+  private double generate(String tidemark, Path project, int runs) {
     return median(
         runs,
         () ->
             time(
                 project,
-                TIDEMARK,
+                tidemark,
                 "generate",
                 "--output",
                 work.resolve("out" + outputs++).toString()));
