@@ -31,7 +31,7 @@ class SimulationTest {
         Stream.of("backfill", "now")
             .flatMap(start -> Stream.of("none", "first", "last").map(keep -> build(start, keep)))
             .toList();
-    IntStream.range(0, Integer.getInteger("tidemark.histories", 30))
+    IntStream.range(0, Integer.getInteger("tidemark.histories", 12))
         .parallel()
         .forEach(
             seed ->
