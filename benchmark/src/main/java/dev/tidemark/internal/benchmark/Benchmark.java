@@ -7,6 +7,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.DoubleSupplier;
@@ -60,19 +62,43 @@ public final class Benchmark {
       for (int tables : List.of(10, 1000)) {
         Path project = project(tables, COLUMNS, variety);
         Workloads.dataform(dataform, tables, COLUMNS, variety);
-        double theirs =
-            median(RUNS, () -> time(dataform, "node_modules/.bin/dataform", "compile", "--json"));
-        double ours = generate(project, RUNS);
         time(project, TIDEMARK, "generate");
-        double check = median(RUNS, () -> time(project, TIDEMARK, "check"));
+        List<DoubleSupplier> commands =
+            new ArrayList<>(
+                List.of(
+                    () -> time(dataform, "node_modules/.bin/dataform", "compile", "--json"),
+                    () -> generate(TIDEMARK, project, 1),
+                    () -> time(project, TIDEMARK, "check")));
+        if (BASELINE != null) {
+          commands.add(() -> generate(BASELINE, project, 1));
+        }
+        double[] seconds = mediansInTurn(commands);
         print(
             "%,d tables, %s: dataform compile %.2f s, generate %.2f s (%.1f times), check %.2f s",
-            tables, Text.lower(variety.name()), theirs, ours, theirs / ours, check);
+            tables,
+            Text.lower(variety.name()),
+            seconds[0],
+            seconds[1],
+            seconds[0] / seconds[1],
+            seconds[2]);
         if (BASELINE != null) {
-          print("  baseline: generate %.2f s", generate(BASELINE, project, RUNS));
+          print("  baseline: generate %.2f s", seconds[3]);
         }
       }
     }
+  }
+
+  /** The commands take turns, so that a machine that slows down for a while slows them all. */
+  private static double[] mediansInTurn(List<DoubleSupplier> commands) {
+    double[][] seconds = new double[commands.size()][RUNS];
+    for (int run = 0; run < RUNS; run++) {
+      for (int i = 0; i < commands.size(); i++) {
+        seconds[i][run] = commands.get(i).getAsDouble();
+      }
+    }
+    return Arrays.stream(seconds)
+        .mapToDouble(runs -> Arrays.stream(runs).sorted().toArray()[RUNS / 2])
+        .toArray();
   }
 
   private void scale() {
@@ -126,6 +152,18 @@ public final class Benchmark {
       print(
           "%s: %.1f s for %,d requests, which take %.0f s in series (%.1f" + " times)",
           label, seconds, requests, requests * 0.1, requests * 0.1 / seconds);
+      print(
+          "  with --concurrency 32: %.1f s",
+          time(
+              project,
+              tidemark,
+              "plan",
+              "--fail-on-drift",
+              "--concurrency",
+              "32",
+              "--no-credentials",
+              "--endpoint",
+              server.endpoint()));
     }
   }
 

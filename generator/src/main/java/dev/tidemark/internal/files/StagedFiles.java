@@ -9,11 +9,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Collection;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /**
  * Writes a set of files so that a full disk or a denied folder leaves the old ones as they were.
@@ -29,18 +28,11 @@ public final class StagedFiles {
   public static void write(Map<Path, String> texts, Collection<Path> deletions) {
     String run = Temporaries.newPrefix();
     Map<Path, Path> staged = new LinkedHashMap<>();
-    Set<Path> folders = new HashSet<>();
+    Map<Path, Boolean> existed = new HashMap<>();
     for (Path file : texts.keySet()) {
       Path folder = requireNonNull(file.toAbsolutePath().getParent());
-      if (Files.isDirectory(file)) {
+      if (existed.computeIfAbsent(folder, StagedFiles::prepare) && Files.isDirectory(file)) {
         throw Failure.toFix("Could not write " + file + ": a folder has that name. Move it away.");
-      }
-      if (folders.add(folder)) {
-        if (Files.isDirectory(folder)) {
-          Temporaries.sweep(folder);
-        } else {
-          attempt("create " + folder, () -> Files.createDirectories(folder));
-        }
       }
       staged.put(file, folder.resolve(run + staged.size()));
     }
@@ -71,6 +63,17 @@ public final class StagedFiles {
           });
       temporaries.allMoved();
     }
+  }
+
+  /** Creates the folder, or sweeps it and returns true if it is there already. */
+  private static boolean prepare(Path folder) {
+    boolean exists = Files.isDirectory(folder);
+    if (exists) {
+      Temporaries.sweep(folder);
+    } else {
+      attempt("create " + folder, () -> Files.createDirectories(folder));
+    }
+    return exists;
   }
 
   private static void attempt(String action, Operation operation) {

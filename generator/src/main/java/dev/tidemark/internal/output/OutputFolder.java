@@ -33,6 +33,12 @@ public record OutputFolder(Path path) {
 
   /** The differences, by path. Line ends and a byte-order mark are not among them. */
   public List<Drift> compare(List<Artifact> artifacts) {
+    if (Files.notExists(path)) {
+      return artifacts.stream()
+          .<Drift>map(each -> new Drift.Missing(each.path(), each.sql()))
+          .sorted(Comparator.comparing(Drift::path))
+          .toList();
+    }
     SortedMap<String, Path> present = FileNames.list(path, Set.of(), ".sql");
     List<Drift> drifts =
         new ArrayList<>(

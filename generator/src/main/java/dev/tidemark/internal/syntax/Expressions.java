@@ -131,9 +131,9 @@ public final class Expressions {
 
   private static boolean equivalent(String one, String other, UnaryOperator<String> fold) {
     try {
-      return essence(one, fold).equals(essence(other, fold));
+      return one.equals(other) || essence(one, fold).equals(essence(other, fold));
     } catch (BadValue e) {
-      return one.equals(other);
+      return false;
     }
   }
 
