@@ -52,7 +52,7 @@ class LimitsTest {
 
   @Test
   void aFileThatIsTooLargeTooDeepOrTooFullIsRefused() {
-    assertThat(outcome("# x\n".repeat(8 << 20) + "#")).contains("larger than the limit of 32 MiB");
+    assertThat(outcome("# x\n".repeat((8 << 20) + 1))).contains("larger than the limit of 32 MiB");
     assertThat(outcome("a: " + "x".repeat(2_000_000))).contains("longer than the limit");
     assertThat(outcome("[".repeat(100_000))).contains("more than 100 levels");
     assertThat(outcome("- {a: b}\n".repeat(3_000_000))).contains("more than 500,000 values");
