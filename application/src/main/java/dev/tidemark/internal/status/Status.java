@@ -61,8 +61,8 @@ public record Status(
     Map<ObjectName, Progress> progress = progress(consumers, warehouse, cap);
     Set<ObjectName> shown =
         Stream.concat(
-                consumers.values().stream().map(Schedules::nameOf),
-                tables.stream().map(table -> table.stem().withSuffix("health_schedule")))
+                consumers.values().stream().map(Schedules::ofConsumer),
+                tables.stream().map(Schedules::ofHealth))
             .collect(Collectors.toSet());
     Map<ObjectName, Resource> live = warehouse.schedules(build);
     Map<ObjectName, ScheduleState> schedules = new LinkedHashMap<>();

@@ -33,7 +33,7 @@ public final class StatusText {
     List<String> notes = new ArrayList<>();
     for (BoundConsumer consumer : status.consumers()) {
       Progress progress = status.progress().get(consumer.watermark());
-      ScheduleState schedule = status.schedules().get(Schedules.nameOf(consumer));
+      ScheduleState schedule = status.schedules().get(Schedules.ofConsumer(consumer));
       String scheduled =
           schedule == null
               ? "-"
@@ -157,8 +157,8 @@ public final class StatusText {
             "deployed",
             progress != null,
             "schedule",
-            status.schedules().containsKey(Schedules.nameOf(consumer))
-                ? Schedules.nameOf(consumer).toString()
+            status.schedules().containsKey(Schedules.ofConsumer(consumer))
+                ? Schedules.ofConsumer(consumer).toString()
                 : null);
     if (progress != null) {
       fields.putAll(

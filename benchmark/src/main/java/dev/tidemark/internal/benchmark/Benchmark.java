@@ -12,7 +12,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.DoubleSupplier;
-import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
 /** Times whole processes, each started cold, and prints the medians. */
@@ -72,7 +71,7 @@ public final class Benchmark {
         if (BASELINE != null) {
           commands.add(() -> generate(BASELINE, project, 1));
         }
-        double[] seconds = mediansInTurn(commands);
+        double[] seconds = mediansInTurn(RUNS, commands);
         print(
             "%,d tables, %s: dataform compile %.2f s, generate %.2f s (%.1f times), check %.2f s",
             tables,
@@ -89,15 +88,15 @@ public final class Benchmark {
   }
 
   /** The commands take turns, so that a machine that slows down for a while slows them all. */
-  private static double[] mediansInTurn(List<DoubleSupplier> commands) {
-    double[][] seconds = new double[commands.size()][RUNS];
-    for (int run = 0; run < RUNS; run++) {
+  private static double[] mediansInTurn(int runs, List<DoubleSupplier> commands) {
+    double[][] seconds = new double[commands.size()][runs];
+    for (int run = 0; run < runs; run++) {
       for (int i = 0; i < commands.size(); i++) {
         seconds[i][run] = commands.get(i).getAsDouble();
       }
     }
     return Arrays.stream(seconds)
-        .mapToDouble(runs -> Arrays.stream(runs).sorted().toArray()[RUNS / 2])
+        .mapToDouble(each -> Arrays.stream(each).sorted().toArray()[runs / 2])
         .toArray();
   }
 
@@ -208,7 +207,7 @@ public final class Benchmark {
   }
 
   private static double median(int runs, DoubleSupplier run) {
-    return DoubleStream.generate(run).limit(runs).sorted().toArray()[runs / 2];
+    return mediansInTurn(runs, List.of(run))[0];
   }
 
   private double time(Path folder, String... command) {

@@ -2,7 +2,6 @@ package dev.tidemark.internal.artifact;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.internal.files.FileNames;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.ObjectName;
@@ -36,13 +35,7 @@ final class Draft {
 
   /** The template is named without its ending. */
   Draft(ObjectName name, String template, Location at, Function<SqlFile, Artifact> finish) {
-    this(
-        name.dataset(),
-        FileNames.segment(name.name()),
-        Identifiers.quote(name),
-        template,
-        at,
-        finish);
+    this(name.dataset(), name.name(), Identifiers.quote(name), template, at, finish);
   }
 
   Draft(DatasetName name, String template, Location at, Function<SqlFile, Artifact> finish) {
@@ -56,7 +49,7 @@ final class Draft {
       String template,
       Location at,
       Function<SqlFile, Artifact> finish) {
-    this.path = FileNames.segment(dataset) + "/" + file + ".sql";
+    this.path = SqlFile.pathOf(dataset, file);
     this.template = template + ".sql.ftl";
     this.at = at;
     this.finish = finish;

@@ -7,7 +7,6 @@ import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.problem.Source;
 import dev.tidemark.internal.text.Suggestions;
-import dev.tidemark.internal.text.Text;
 import freemarker.core.Environment;
 import freemarker.core.InvalidReferenceException;
 import freemarker.core.ParseException;
@@ -48,8 +47,7 @@ final class Renderer {
     String template = draft.template;
     StringWriter out = new StringWriter();
     // The header is not the template's to drop: leftovers are found by it.
-    out.write(
-        SqlFile.HEADER + " from " + Text.oneLine(draft.at.source().name()) + ". Do not edit.\n");
+    out.write(SqlFile.headerFor(draft.at));
     try {
       Environment run =
           freemarker.getTemplate(template).createProcessingEnvironment(draft.variables, out);

@@ -3,7 +3,6 @@ package dev.tidemark.internal.artifact;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.internal.files.FileNames;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Cron;
 import dev.tidemark.internal.model.Descriptor;
@@ -11,7 +10,6 @@ import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.model.Scheduling;
 import dev.tidemark.internal.syntax.Identifiers;
-import dev.tidemark.internal.text.Text;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,8 +42,21 @@ public final class Schedules {
         : null;
   }
 
-  public static ObjectName nameOf(BoundConsumer consumer) {
-    return consumer.procedure().withSuffix("schedule");
+  /** The name of the schedule that runs this procedure or script. */
+  public static ObjectName nameOf(ObjectName run) {
+    return run.withSuffix("schedule");
+  }
+
+  public static ObjectName ofConsumer(BoundConsumer consumer) {
+    return nameOf(consumer.procedure());
+  }
+
+  public static ObjectName ofHealth(Descriptor table) {
+    return nameOf(healthScript(table));
+  }
+
+  private static ObjectName healthScript(Descriptor table) {
+    return table.stem().withSuffix("health");
   }
 
   static List<Artifact> of(Project project, List<Artifact> rendered) {
@@ -65,7 +76,7 @@ public final class Schedules {
                 "\n" + call,
                 List.of(procedure.name())));
       } else if (artifact instanceof Artifact.Script script
-          && script.name().equals(script.source().stem().withSuffix("health"))) {
+          && script.name().equals(healthScript(script.source()))) {
         Descriptor source = script.source();
         Duration every = requireNonNull(source.health()).schedule();
         List<ObjectName> needs =
@@ -101,15 +112,12 @@ public final class Schedules {
       String shown,
       List<ObjectName> needs) {
     Scheduling settings = requireNonNull(project.scheduling().value());
-    ObjectName name = ((ObjectName) of.name()).withSuffix("schedule");
+    ObjectName name = nameOf((ObjectName) of.name());
     Cron cron = Cron.of(every, seed);
     // BigQuery may not say whom a schedule runs as, so its own text does.
     String account = "-- It runs as " + settings.serviceAccount() + ".\n";
     String file =
-        SqlFile.HEADER
-            + " from "
-            + Text.oneLine(of.file().at().source().name())
-            + ". Do not edit.\n"
+        SqlFile.headerFor(of.file().at())
             + "--\n"
             + "-- This is a scheduled query, which applying the project creates.\n"
             + "-- Its schedule is '"
@@ -126,10 +134,6 @@ public final class Schedules {
         settings,
         PREFIX + project.name() + " " + name + "\n" + account + sql,
         needs,
-        new SqlFile(
-            FileNames.segment(name.dataset()) + "/" + FileNames.segment(name.name()) + ".sql",
-            file,
-            of.file().at(),
-            null));
+        new SqlFile(SqlFile.pathOf(name.dataset(), name.name()), file, of.file().at(), null));
   }
 }

@@ -37,16 +37,4 @@ public record Live(
         ? location
         : tables.getOrDefault(table, Resource.EMPTY).text("location");
   }
-
-  /** True if an inspected dataset has authorised this routine. */
-  public boolean isAuthorised(ObjectName routine) {
-    return datasets.values().stream()
-        .flatMap(dataset -> dataset.list("access").stream())
-        .map(entry -> entry.child("routine"))
-        .anyMatch(
-            reference ->
-                routine.name().equals(reference.text("routineId"))
-                    && routine.dataset().equals(reference.text("datasetId"))
-                    && routine.project().equals(reference.text("projectId")));
-  }
 }

@@ -3,6 +3,7 @@ package dev.tidemark.internal.warehouse.plan;
 import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.rest.Resource;
+import dev.tidemark.internal.warehouse.live.Live;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -50,5 +51,11 @@ public final class AccessEntries {
             String.valueOf(reference.text("projectId")),
             String.valueOf(reference.text("datasetId")),
             String.valueOf(reference.text(view ? "tableId" : "routineId")));
+  }
+
+  /** True if an inspected dataset has authorised this routine. */
+  static boolean authorisesRoutine(Live live, ObjectName routine) {
+    return live.datasets().values().stream()
+        .anyMatch(dataset -> contains(dataset.list("access"), of(Kind.TABLE_FUNCTION, routine)));
   }
 }

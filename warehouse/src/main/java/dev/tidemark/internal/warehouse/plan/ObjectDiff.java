@@ -135,7 +135,7 @@ record ObjectDiff(Project project, Live live, Expected expected, Findings findin
         current,
         type,
         () ->
-            live.isAuthorised(name)
+            AccessEntries.authorisesRoutine(live, name)
                 && artifact.sources().stream().noneMatch(source -> source.authorize().stated()));
     return Step.Action.REPLACE;
   }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.Kind;
+import dev.tidemark.internal.artifact.Schedules;
 import dev.tidemark.internal.engine.Flag;
 import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.importer.Shards;
@@ -165,7 +166,7 @@ public final class Planner {
                 orphan.name(),
                 List.of(),
                 List.of(new Operation.Statement(orphan.dropStatement())),
-                List.of(orphan.name().withSuffix("schedule")),
+                List.of(Schedules.nameOf(orphan.name())),
                 expected.location(orphan.name())));
       } else if (selected) {
         kept.add(orphan.name());
