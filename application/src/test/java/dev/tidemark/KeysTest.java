@@ -199,6 +199,7 @@ class KeysTest {
           case FLAG -> Map.of("type", List.of("boolean", "string"));
           case DURATION, POSITIVE_DURATION ->
               Json.object("type", "string", "pattern", "^( *[0-9.]+ *[A-Za-z]+)+$");
+          case COUNT -> Json.object("type", "integer", "minimum", 1);
           case SHARE -> Json.object("type", "string", "pattern", "^[0-9.]+ ?%$");
           case TEXT_BY_NAME ->
               Json.object("type", "object", "additionalProperties", reference("text"));

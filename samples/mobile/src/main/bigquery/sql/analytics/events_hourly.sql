@@ -19,19 +19,18 @@ OPTIONS (
   description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.raw.events] [target=acme-prod.mart.events] [rows=8955a6fc98e8] [tidemark:mobile]'
 )
 BEGIN
-  DECLARE tidemark_stop, tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked,
-    tidemark_end, tidemark_first_place, tidemark_last_place TIMESTAMP;
+  DECLARE tidemark_stop, tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked, tidemark_end,
+    tidemark_first_place, tidemark_last_place TIMESTAMP;
   DECLARE tidemark_stale BOOL;
   DECLARE tidemark_recovery STRING;
-  DECLARE tidemark_read, tidemark_written, tidemark_had, tidemark_has, tidemark_beaten INT64;
+  DECLARE tidemark_read, tidemark_written, tidemark_removed, tidemark_had, tidemark_has, tidemark_beaten INT64;
   DECLARE tidemark_first_day, tidemark_last_day DATE;
   DECLARE tidemark_days, tidemark_places ARRAY<DATE>;
   -- Windows end on a whole millisecond, in case time travel is no more exact than that.
   SET tidemark_stop = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
   SET (tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked, tidemark_stale) = (
     SELECT AS STRUCT
-      watermark, IFNULL(watermark, created_at), source_created_at,
-      IFNULL(source_checked_at, watermark),
+      watermark, IFNULL(watermark, created_at), source_created_at, IFNULL(source_checked_at, watermark),
       (keys_definition = '02a8c9d715d1'
         AND keys_watermark = watermark
         AND keys_count = (SELECT COUNT(*) FROM `acme-prod.mart.events_hourly_keys`)) IS NOT TRUE
@@ -60,8 +59,7 @@ BEGIN
         IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
         ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
           FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-        t.schema_version, t.ingested_at,
-        CAST(NULL AS TIMESTAMP) AS committed_at
+        t.schema_version, t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
       FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
       WHERE -- True for every row, in case the table requires a partition filter.
         (t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL);
@@ -72,11 +70,10 @@ BEGIN
         IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
         ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
           FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-        t.schema_version, t.ingested_at,
-        t._CHANGE_TIMESTAMP AS committed_at
+        t.schema_version, t.ingested_at, t._CHANGE_TIMESTAMP AS committed_at
       FROM APPENDS(TABLE `acme-prod.raw.events`, tidemark_start, tidemark_end) AS t;
     END IF;
-    SET (tidemark_read, tidemark_written) = ((SELECT COUNT(*) FROM tidemark_source), 0);
+    SET (tidemark_read, tidemark_written, tidemark_removed) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0);
 
     -- 2. Apply the descriptor to each row.
     IF tidemark_read > 0 THEN
@@ -95,8 +92,8 @@ BEGIN
           FROM tidemark_source AS t
         )
       SELECT
-        t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties,
-        t.context, t.items, t.schema_version, t.ingested_at,
+        t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties, t.context,
+        t.items, t.schema_version, t.ingested_at,
         COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
         t.committed_at
       FROM timed AS t
@@ -171,8 +168,8 @@ BEGIN
                       `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
                       UNNEST([
                         SHA256(TO_JSON_STRING(STRUCT(
-                          t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties,
-                          t.context, t.items, t.schema_version
+                          t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties, t.context,
+                          t.items, t.schema_version
                         ))),
                         SHA256(TO_JSON_STRING(STRUCT(t.original_timestamp)))
                       ]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
@@ -183,8 +180,8 @@ BEGIN
                       tidemark_source AS t,
                       UNNEST([
                         SHA256(TO_JSON_STRING(STRUCT(
-                          t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties,
-                          t.context, t.items, t.schema_version
+                          t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties, t.context,
+                          t.items, t.schema_version
                         ))),
                         SHA256(TO_JSON_STRING(STRUCT(t.original_timestamp)))
                       ]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
@@ -192,9 +189,8 @@ BEGIN
                   )
                   GROUP BY 1, 2
                   HAVING MIN(is_old) < MAX(is_old);
-                EXCEPTION WHEN ERROR THEN
-                  RAISE USING MESSAGE = @@error.message
-                    || ' The source has lost rows, and can\'t be compared with what it was. Only if the rows are all new, run: UPDATE `acme-prod.mart.events_hourly_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
+                EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+                  || ' The source has lost rows, and can\'t be compared with what it was. Only if the rows are all new, run: UPDATE `acme-prod.mart.events_hourly_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
                 END;
                 -- A copy that the source lacks was overwritten. Loose ones must be half of the lost or of the new rows.
                 IF EXISTS (
@@ -208,8 +204,8 @@ BEGIN
                       `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND),
                       UNNEST([
                         SHA256(TO_JSON_STRING(STRUCT(
-                          t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties,
-                          t.context, t.items, t.schema_version
+                          t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties, t.context,
+                          t.items, t.schema_version
                         ))),
                         SHA256(TO_JSON_STRING(STRUCT(t.original_timestamp)))
                       ]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
@@ -241,8 +237,8 @@ BEGIN
     BEGIN
       -- 4. Claim the watermark. Of two scripts that race, only one finds it as it read it.
       UPDATE `acme-prod.mart.events_hourly_watermark` SET
-        watermark = tidemark_end, source_created_at = tidemark_created,
-        source_checked_at = tidemark_checked, keys_watermark = tidemark_end
+        watermark = tidemark_end, source_created_at = tidemark_created, source_checked_at = tidemark_checked,
+        keys_watermark = tidemark_end
       WHERE watermark IS NOT DISTINCT FROM tidemark_watermark;
       ASSERT @@row_count = 1 AS 'raw.events:hourly stopped: another call moved the watermark first. No row was written twice.';
       IF tidemark_watermark IS NULL THEN
@@ -260,13 +256,10 @@ BEGIN
       IF tidemark_stale THEN
         -- The table of keys is new or out of step, so it is filled from the target.
         DELETE FROM `acme-prod.mart.events_hourly_keys` AS known WHERE TRUE;
-        INSERT INTO `acme-prod.mart.events_hourly_keys` (
-          id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place,
-          _PARTITIONTIME
-        )
+        INSERT INTO `acme-prod.mart.events_hourly_keys` (id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
         SELECT
-          target.id, target.received_at, target.ingested_at, target.timestamp,
-          FARM_FINGERPRINT(target.id), target.received_at,
+          target.id, target.received_at, target.ingested_at, target.timestamp, FARM_FINGERPRINT(target.id),
+          target.received_at,
           -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
           TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(target.received_at, 'UTC'))), 4000), 0)), 'UTC')
         FROM `acme-prod.mart.events` AS target
@@ -298,8 +291,7 @@ BEGIN
           END) OVER (PARTITION BY known.id) IS TRUE AS tidemark_stands
         FROM `acme-prod.mart.events_hourly_keys` AS known JOIN tidemark_batch AS batch ON known.id = batch.id
         WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days);
-        CREATE TEMP TABLE tidemark_winners AS
-        SELECT *
+        CREATE TEMP TABLE tidemark_winners AS SELECT *
         FROM tidemark_batch AS batch
         WHERE NOT EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE tidemark_stands AND rival.id = batch.id);
       END IF;
@@ -321,6 +313,7 @@ BEGIN
           WHERE (target.received_at BETWEEN tidemark_first_place AND tidemark_last_place OR target.received_at IS NULL)
             AND (DATE(target.received_at, 'UTC') IN UNNEST(tidemark_places) OR target.received_at IS NULL)
             AND EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE NOT tidemark_stands AND rival.id = target.id);
+          SET tidemark_removed = tidemark_removed + @@row_count;
         END IF;
         INSERT INTO `acme-prod.mart.events` (
           id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items,
@@ -331,13 +324,10 @@ BEGIN
           schema_version, ingested_at, timestamp, committed_at
         FROM tidemark_winners;
         SET tidemark_written = tidemark_written + @@row_count;
-        INSERT INTO `acme-prod.mart.events_hourly_keys` (
-          id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place,
-          _PARTITIONTIME
-        )
+        INSERT INTO `acme-prod.mart.events_hourly_keys` (id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
         SELECT
-          winner.id, winner.received_at, winner.ingested_at, winner.timestamp,
-          FARM_FINGERPRINT(winner.id), winner.received_at,
+          winner.id, winner.received_at, winner.ingested_at, winner.timestamp, FARM_FINGERPRINT(winner.id),
+          winner.received_at,
           -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
           TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.received_at, 'UTC'))), 4000), 0)), 'UTC')
         FROM tidemark_winners AS winner
@@ -351,9 +341,10 @@ BEGIN
       END IF;
 
       -- 7. Record the delivery, and commit everything or nothing.
-      INSERT INTO `acme-prod.mart.events_hourly_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind) VALUES
+      INSERT INTO `acme-prod.mart.events_hourly_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed) VALUES
         (tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
-          IF(tidemark_watermark IS NULL, 'backfill', 'append'));
+          IF(tidemark_watermark IS NULL, 'backfill', 'append'), 0, tidemark_read - tidemark_written, 0,
+          tidemark_removed);
       DROP TABLE IF EXISTS _SESSION.tidemark_rivals;
       DROP TABLE IF EXISTS _SESSION.tidemark_winners;
       COMMIT TRANSACTION;

@@ -15,7 +15,7 @@
 
 DECLARE tidemark_end, tidemark_watermark, tidemark_created, tidemark_checked TIMESTAMP;
 DECLARE tidemark_stale BOOL;
-DECLARE tidemark_read, tidemark_written, tidemark_keyless INT64;
+DECLARE tidemark_read, tidemark_written, tidemark_removed, tidemark_keyless INT64;
 -- Windows end on a whole millisecond, in case time travel is no more exact than that.
 SET tidemark_end = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
 SET (tidemark_watermark, tidemark_stale) = (
@@ -39,16 +39,14 @@ BEGIN
     IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
     ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
       FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-    t.schema_version, t.ingested_at,
-    CAST(NULL AS TIMESTAMP) AS committed_at
+    t.schema_version, t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
   FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
   WHERE -- True for every row, in case the table requires a partition filter.
     (t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL);
-EXCEPTION WHEN ERROR THEN
-  RAISE USING MESSAGE = @@error.message
-    || ' If the source has just gained a column, try again once the consumer\'s lag has passed.';
+EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+  || ' If the source has just gained a column, try again once the consumer\'s lag has passed.';
 END;
-SET (tidemark_read, tidemark_written) = ((SELECT COUNT(*) FROM tidemark_source), 0);
+SET (tidemark_read, tidemark_written, tidemark_removed) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0);
 
 -- 2. Apply the descriptor to each row.
 CREATE OR REPLACE TEMP TABLE tidemark_batch AS
@@ -66,8 +64,8 @@ WITH
     FROM tidemark_source AS t
   )
 SELECT
-  t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties,
-  t.context, t.items, t.schema_version, t.ingested_at,
+  t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties, t.context,
+  t.items, t.schema_version, t.ingested_at,
   COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
   t.committed_at
 FROM timed AS t
@@ -86,8 +84,8 @@ BEGIN TRANSACTION;
 BEGIN
   -- 3. Claim the watermark. Of two scripts that race, only one finds it as it read it.
   UPDATE `acme-prod.mart.events_hourly_watermark` SET
-    watermark = tidemark_end, source_created_at = tidemark_created,
-    source_checked_at = tidemark_checked, keys_watermark = tidemark_end
+    watermark = tidemark_end, source_created_at = tidemark_created, source_checked_at = tidemark_checked,
+    keys_watermark = tidemark_end
   WHERE watermark IS NOT DISTINCT FROM tidemark_watermark;
   ASSERT @@row_count = 1 AS 'raw.events:hourly stopped: another call moved the watermark first. No row was written twice.';
 
@@ -95,13 +93,10 @@ BEGIN
   IF tidemark_stale THEN
     -- The table of keys is new or out of step, so it is filled from the target.
     DELETE FROM `acme-prod.mart.events_hourly_keys` AS known WHERE TRUE;
-    INSERT INTO `acme-prod.mart.events_hourly_keys` (
-      id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place,
-      _PARTITIONTIME
-    )
+    INSERT INTO `acme-prod.mart.events_hourly_keys` (id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
     SELECT
-      target.id, target.received_at, target.ingested_at, target.timestamp,
-      FARM_FINGERPRINT(target.id), target.received_at,
+      target.id, target.received_at, target.ingested_at, target.timestamp, FARM_FINGERPRINT(target.id),
+      target.received_at,
       -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
       TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(target.received_at, 'UTC'))), 4000), 0)), 'UTC')
     FROM `acme-prod.mart.events` AS target
@@ -133,8 +128,7 @@ BEGIN
       ELSE TRUE
     END) OVER (PARTITION BY known.id) IS TRUE AS tidemark_stands
   FROM `acme-prod.mart.events_hourly_keys` AS known JOIN tidemark_batch AS batch ON known.id = batch.id;
-  CREATE TEMP TABLE tidemark_winners AS
-  SELECT *
+  CREATE TEMP TABLE tidemark_winners AS SELECT *
   FROM tidemark_batch AS batch
   WHERE NOT EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE tidemark_stands AND rival.id = batch.id);
 
@@ -145,6 +139,7 @@ BEGIN
   WHERE -- True for every row, in case the table requires a partition filter.
       (target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL)
     AND EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE NOT tidemark_stands AND rival.id = target.id);
+  SET tidemark_removed = tidemark_removed + @@row_count;
   INSERT INTO `acme-prod.mart.events` (
     id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items,
     schema_version, ingested_at, timestamp, committed_at
@@ -154,13 +149,10 @@ BEGIN
     schema_version, ingested_at, timestamp, committed_at
   FROM tidemark_winners;
   SET tidemark_written = tidemark_written + @@row_count;
-  INSERT INTO `acme-prod.mart.events_hourly_keys` (
-    id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place,
-    _PARTITIONTIME
-  )
+  INSERT INTO `acme-prod.mart.events_hourly_keys` (id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
   SELECT
-    winner.id, winner.received_at, winner.ingested_at, winner.timestamp,
-    FARM_FINGERPRINT(winner.id), winner.received_at,
+    winner.id, winner.received_at, winner.ingested_at, winner.timestamp, FARM_FINGERPRINT(winner.id),
+    winner.received_at,
     -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
     TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.received_at, 'UTC'))), 4000), 0)), 'UTC')
   FROM tidemark_winners AS winner
@@ -171,8 +163,9 @@ BEGIN
   WHERE TRUE;
 
   -- 6. Record the delivery, and commit everything or nothing.
-  INSERT INTO `acme-prod.mart.events_hourly_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind) VALUES
-    (tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written, 'catch_up');
+  INSERT INTO `acme-prod.mart.events_hourly_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed) VALUES
+    (tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written, 'catch_up', 0,
+      tidemark_read - tidemark_written, 0, tidemark_removed);
   DROP TABLE tidemark_rivals;
   DROP TABLE tidemark_winners;
   COMMIT TRANSACTION;

@@ -16,9 +16,8 @@
 --   7. Record the delivery, and commit everything or nothing.
 
 DECLARE tidemark_allow_fewer, tidemark_all, tidemark_stopped, tidemark_stale BOOL;
-DECLARE tidemark_from, tidemark_through, tidemark_latest, tidemark_watermark, tidemark_end,
-  tidemark_created, tidemark_checked, tidemark_creation, tidemark_readable,
-  tidemark_first_place, tidemark_last_place TIMESTAMP;
+DECLARE tidemark_from, tidemark_through, tidemark_latest, tidemark_watermark, tidemark_end, tidemark_created,
+  tidemark_checked, tidemark_creation, tidemark_readable, tidemark_first_place, tidemark_last_place TIMESTAMP;
 DECLARE tidemark_read, tidemark_written, tidemark_removed, tidemark_changed, tidemark_rewritten,
   tidemark_lost, tidemark_unclear INT64;
 -- TRUE also removes the rows that the source has lost, as --allow-fewer does.
@@ -64,14 +63,12 @@ BEGIN
     IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
     ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
       FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-    t.schema_version, t.ingested_at,
-    CAST(NULL AS TIMESTAMP) AS committed_at
+    t.schema_version, t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
   FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
   WHERE -- True for every row, in case the table requires a partition filter.
     (t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL);
-EXCEPTION WHEN ERROR THEN
-  RAISE USING MESSAGE = @@error.message
-    || ' If the source gained a column after the watermark, wait for the consumer\'s lag, call it, and replay again.';
+EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+  || ' If the source gained a column after the watermark, wait for the consumer\'s lag, call it, and replay again.';
 END;
 SET (tidemark_read, tidemark_written, tidemark_removed) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0);
 
@@ -103,8 +100,8 @@ WITH
       ) = 1
   )
 SELECT
-  t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties,
-  t.context, t.items, t.schema_version, t.ingested_at,
+  t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties, t.context,
+  t.items, t.schema_version, t.ingested_at,
   COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
   t.committed_at
 FROM winners AS t
@@ -121,8 +118,7 @@ BEGIN TRANSACTION;
 BEGIN
   -- 3. Claim the watermark. Of two scripts that race, only one finds it as it read it.
   UPDATE `acme-prod.mart.events_hourly_watermark` SET
-    watermark = tidemark_end, source_created_at = tidemark_created,
-    source_checked_at = tidemark_checked,
+    watermark = tidemark_end, source_created_at = tidemark_created, source_checked_at = tidemark_checked,
     replayed_at = IF(replayed_at >= CURRENT_TIMESTAMP(), TIMESTAMP_ADD(replayed_at, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP()),
     keys_watermark = tidemark_end
   WHERE watermark IS NOT DISTINCT FROM tidemark_watermark;
@@ -132,13 +128,10 @@ BEGIN
   IF tidemark_stale THEN
     -- The table of keys is new or out of step, so it is filled from the target.
     DELETE FROM `acme-prod.mart.events_hourly_keys` AS known WHERE TRUE;
-    INSERT INTO `acme-prod.mart.events_hourly_keys` (
-      id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place,
-      _PARTITIONTIME
-    )
+    INSERT INTO `acme-prod.mart.events_hourly_keys` (id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
     SELECT
-      target.id, target.received_at, target.ingested_at, target.timestamp,
-      FARM_FINGERPRINT(target.id), target.received_at,
+      target.id, target.received_at, target.ingested_at, target.timestamp, FARM_FINGERPRINT(target.id),
+      target.received_at,
       -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
       TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(target.received_at, 'UTC'))), 4000), 0)), 'UTC')
     FROM `acme-prod.mart.events` AS target
@@ -162,8 +155,7 @@ BEGIN
       ELSE FALSE
     END) OVER (PARTITION BY known.id) IS TRUE AS tidemark_stands
   FROM `acme-prod.mart.events_hourly_keys` AS known JOIN tidemark_batch AS batch ON known.id = batch.id;
-  CREATE TEMP TABLE tidemark_winners AS
-  SELECT *
+  CREATE TEMP TABLE tidemark_winners AS SELECT *
   FROM tidemark_batch AS batch
   WHERE NOT EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE tidemark_stands AND rival.id = batch.id);
 
@@ -216,8 +208,7 @@ BEGIN
         side.*,
         SHA256(TO_JSON_STRING(STRUCT(
           side.id, side.event, side.user_id, side.original_timestamp, side.sent_at, side.received_at,
-          side.properties, side.context, side.items, side.schema_version, side.ingested_at,
-          side.timestamp
+          side.properties, side.context, side.items, side.schema_version, side.ingested_at, side.timestamp
         ))) AS tidemark_digest,
         SHA256(tidemark_copied) AS tidemark_origin,
         ((side.received_at BETWEEN tidemark_from AND tidemark_through OR (side.received_at IS NULL AND tidemark_all))
@@ -236,13 +227,13 @@ BEGIN
       SELECT
         side.*,
         -- True if the source still has these rows, whether or not they are to be delivered.
-        tidemark_stored <= IFNULL(tidemark_in_source, 0) AS tidemark_traced
+        tidemark_stored <= IFNULL(tidemark_in_source, 0) OR tidemark_in_source IS NOT NULL AS tidemark_traced
       FROM unequal AS side
         LEFT JOIN (
           SELECT
             SHA256(TO_JSON_STRING(STRUCT(
-              t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties,
-              t.context, t.items, t.schema_version, t.ingested_at
+              t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties, t.context,
+              t.items, t.schema_version, t.ingested_at
             ))) AS tidemark_origin,
             COUNT(*) AS tidemark_in_source
           FROM tidemark_source AS t
@@ -303,9 +294,8 @@ BEGIN
     SELECT AS STRUCT
       COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0),
       COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'change'),
-      COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'rewrite'),
-      COUNTIF(tidemark_outcome = 'lost'), COUNTIF(tidemark_outcome = 'unclear'),
-      MIN(IF(tidemark_sign < 0, received_at, NULL)),
+      COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'rewrite'), COUNTIF(tidemark_outcome = 'lost'),
+      COUNTIF(tidemark_outcome = 'unclear'), MIN(IF(tidemark_sign < 0, received_at, NULL)),
       MAX(IF(tidemark_sign < 0, received_at, NULL))
     FROM tidemark_change
   );
@@ -356,10 +346,9 @@ BEGIN
     -- An update keeps the row's commit time, and the columns that the consumer doesn't write.
     UPDATE `acme-prod.mart.events` AS target SET
       id = side.id, event = side.event, user_id = side.user_id,
-      original_timestamp = side.original_timestamp, sent_at = side.sent_at,
-      received_at = side.received_at, properties = side.properties, context = side.context,
-      items = side.items, schema_version = side.schema_version, ingested_at = side.ingested_at,
-      timestamp = side.timestamp
+      original_timestamp = side.original_timestamp, sent_at = side.sent_at, received_at = side.received_at,
+      properties = side.properties, context = side.context, items = side.items,
+      schema_version = side.schema_version, ingested_at = side.ingested_at, timestamp = side.timestamp
     FROM (
       SELECT *
       FROM tidemark_change
@@ -388,13 +377,10 @@ BEGIN
   WHERE known.tidemark_place BETWEEN tidemark_from AND tidemark_through OR (known.tidemark_place IS NULL AND tidemark_all);
   DELETE FROM `acme-prod.mart.events_hourly_keys` AS known
   WHERE EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE NOT tidemark_stands AND rival.id = known.id);
-  INSERT INTO `acme-prod.mart.events_hourly_keys` (
-    id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place,
-    _PARTITIONTIME
-  )
+  INSERT INTO `acme-prod.mart.events_hourly_keys` (id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
   SELECT
-    winner.id, winner.received_at, winner.ingested_at, winner.timestamp,
-    FARM_FINGERPRINT(winner.id), winner.received_at,
+    winner.id, winner.received_at, winner.ingested_at, winner.timestamp, FARM_FINGERPRINT(winner.id),
+    winner.received_at,
     -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
     TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.received_at, 'UTC'))), 4000), 0)), 'UTC')
   FROM tidemark_winners AS winner
@@ -405,10 +391,10 @@ BEGIN
   WHERE TRUE;
 
   -- 7. Record the delivery, and commit everything or nothing.
-  INSERT INTO `acme-prod.mart.events_hourly_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind) VALUES
+  INSERT INTO `acme-prod.mart.events_hourly_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed) VALUES
     (IF(tidemark_stopped, tidemark_watermark, @replay_start),
-      IF(tidemark_stopped, tidemark_end, @replay_end), CURRENT_TIMESTAMP(), tidemark_read,
-      tidemark_written, IF(tidemark_stopped, 'catch_up', 'replay'));
+      IF(tidemark_stopped, tidemark_end, @replay_end), CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
+      IF(tidemark_stopped, 'catch_up', 'replay'), 0, tidemark_read - tidemark_written, 0, tidemark_removed);
   DROP TABLE tidemark_rivals;
   DROP TABLE tidemark_winners;
   DROP TABLE tidemark_change;

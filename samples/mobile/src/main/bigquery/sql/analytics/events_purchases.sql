@@ -21,19 +21,19 @@ OPTIONS (
   description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.raw.events] [target=acme-prod.mart.purchases] [rows=7073690ee7a3] [tidemark:mobile]'
 )
 BEGIN
-  DECLARE tidemark_stop, tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked,
-    tidemark_end, tidemark_first_place, tidemark_last_place TIMESTAMP;
+  DECLARE tidemark_stop, tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked, tidemark_end,
+    tidemark_first_place, tidemark_last_place TIMESTAMP;
   DECLARE tidemark_stale BOOL;
   DECLARE tidemark_recovery STRING;
-  DECLARE tidemark_read, tidemark_written, tidemark_had, tidemark_has, tidemark_beaten INT64;
+  DECLARE tidemark_read, tidemark_written, tidemark_removed, tidemark_filtered, tidemark_had, tidemark_has,
+    tidemark_beaten INT64;
   DECLARE tidemark_first_day, tidemark_last_day DATE;
   DECLARE tidemark_days, tidemark_places ARRAY<DATE>;
   -- Windows end on a whole millisecond, in case time travel is no more exact than that.
   SET tidemark_stop = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
   SET (tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked, tidemark_stale) = (
     SELECT AS STRUCT
-      watermark, IFNULL(watermark, created_at), source_created_at,
-      IFNULL(source_checked_at, watermark),
+      watermark, IFNULL(watermark, created_at), source_created_at, IFNULL(source_checked_at, watermark),
       (keys_definition = '02a8c9d715d1'
         AND keys_watermark = watermark
         AND keys_count = (SELECT COUNT(*) FROM `acme-prod.mart.events_purchases_keys`)) IS NOT TRUE
@@ -63,8 +63,7 @@ BEGIN
         IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
         ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
           FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-        t.ingested_at,
-        CAST(NULL AS TIMESTAMP) AS committed_at
+        t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
       FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
       WHERE -- True for every row, in case the table requires a partition filter.
         (t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL);
@@ -75,11 +74,10 @@ BEGIN
         IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
         ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
           FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-        t.ingested_at,
-        t._CHANGE_TIMESTAMP AS committed_at
+        t.ingested_at, t._CHANGE_TIMESTAMP AS committed_at
       FROM APPENDS(TABLE `acme-prod.raw.events`, tidemark_start, tidemark_end) AS t;
     END IF;
-    SET (tidemark_read, tidemark_written) = ((SELECT COUNT(*) FROM tidemark_source), 0);
+    SET (tidemark_read, tidemark_written, tidemark_removed, tidemark_filtered) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0, 0);
     IF tidemark_stale AND tidemark_watermark IS NOT NULL THEN
       -- The table of keys is filled again, and only the source knows the keys that 'where' left out.
       BEGIN
@@ -89,58 +87,60 @@ BEGIN
           IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
           ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
             FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-          t.ingested_at,
-          CAST(NULL AS TIMESTAMP) AS committed_at
+          t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
         FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
         WHERE -- True for every row, in case the table requires a partition filter.
           (t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL);
-      EXCEPTION WHEN ERROR THEN
-        RAISE USING MESSAGE = @@error.message
-          || ' If the source has just gained a column, try again once the consumer\'s lag has passed.';
+      EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+        || ' If the source has just gained a column, try again once the consumer\'s lag has passed.';
       END;
     END IF;
 
     -- 2. Apply the descriptor to each row.
     IF tidemark_read > 0 OR tidemark_stale THEN
-      CREATE OR REPLACE TEMP TABLE tidemark_batch AS
-      WITH
-        timed AS (
-          SELECT
-            t.*,
-            -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
-            IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
-              SAFE.TIMESTAMP_SUB(t.received_at,
-                INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND), NULL) AS tidemark_corrected,
-            -- The time by the device's own clock, where that is to be trusted.
-            IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
-              t.original_timestamp, NULL) AS tidemark_uncorrected
-          FROM tidemark_source AS t
-        ),
-        winners AS (
-          SELECT
-            t.*,
-            -- A row to recall is not part of this commit. At most, its key is added to the table of keys.
-            IF(t.committed_at IS NOT NULL OR tidemark_watermark IS NULL,
-              IF((event = 'purchased'), 'deliver', 'leave out'), 'recall') AS tidemark_fate
-          FROM timed AS t
-          QUALIFY t.id IS NULL OR ROW_NUMBER() OVER (
-              PARTITION BY t.id
-              ORDER BY
-                t.received_at NULLS LAST,
-                t.ingested_at NULLS LAST,
-                COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST,
-                t.committed_at NULLS LAST
-            ) = 1
-        )
-      SELECT
-        t.id, t.user_id,
-        IF(tidemark_fate = 'deliver', (SELECT SUM(item.price * item.quantity) FROM UNNEST(items) AS item), NULL) AS total,
-        IF(tidemark_fate = 'deliver', context.country, NULL) AS country,
-        SAFE.DATE(COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at), 'Asia/Tokyo') AS event_date,
-        t.received_at, t.ingested_at,
-        COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS tidemark_event_time,
-        tidemark_fate
-      FROM winners AS t;
+      BEGIN
+        CREATE OR REPLACE TEMP TABLE tidemark_batch AS
+        WITH
+          timed AS (
+            SELECT
+              t.*,
+              -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
+              IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
+                SAFE.TIMESTAMP_SUB(t.received_at,
+                  INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND), NULL) AS tidemark_corrected,
+              -- The time by the device's own clock, where that is to be trusted.
+              IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
+                t.original_timestamp, NULL) AS tidemark_uncorrected
+            FROM tidemark_source AS t
+          ),
+          winners AS (
+            SELECT
+              t.*,
+              -- A row to recall is not part of this commit. At most, its key is added to the table of keys.
+              IF(t.committed_at IS NOT NULL OR tidemark_watermark IS NULL,
+                IF((event = 'purchased'), 'deliver', 'leave out'), 'recall') AS tidemark_fate
+            FROM timed AS t
+            QUALIFY t.id IS NULL OR ROW_NUMBER() OVER (
+                PARTITION BY t.id
+                ORDER BY
+                  t.received_at NULLS LAST,
+                  t.ingested_at NULLS LAST,
+                  COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST,
+                  t.committed_at NULLS LAST
+              ) = 1
+          )
+        SELECT
+          t.id, t.user_id,
+          IF(tidemark_fate = 'deliver', (SELECT SUM(item.price * item.quantity) FROM UNNEST(items) AS item), NULL) AS total,
+          IF(tidemark_fate = 'deliver', context.country, NULL) AS country,
+          SAFE.DATE(COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at), 'Asia/Tokyo') AS event_date,
+          t.received_at, t.ingested_at,
+          COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS tidemark_event_time,
+          tidemark_fate
+        FROM winners AS t;
+      EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+        || ' If a row caused this, add a check on its stored columns that it fails, and apply. The next call sets it aside and skips nothing.';
+      END;
     END IF;
 
     -- 3. Stop if another table has taken the source's name, or if its rows were loaded again.
@@ -200,10 +200,7 @@ BEGIN
                     FROM
                       `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
                       UNNEST([
-                        SHA256(TO_JSON_STRING(STRUCT(
-                          t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.context,
-                          t.items
-                        ))),
+                        SHA256(TO_JSON_STRING(STRUCT(t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.context, t.items))),
                         SHA256(TO_JSON_STRING(STRUCT(t.original_timestamp)))
                       ]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
                     WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL
@@ -212,10 +209,7 @@ BEGIN
                     FROM
                       tidemark_source AS t,
                       UNNEST([
-                        SHA256(TO_JSON_STRING(STRUCT(
-                          t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.context,
-                          t.items
-                        ))),
+                        SHA256(TO_JSON_STRING(STRUCT(t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.context, t.items))),
                         SHA256(TO_JSON_STRING(STRUCT(t.original_timestamp)))
                       ]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
                     WHERE t.committed_at IS NOT NULL
@@ -223,9 +217,8 @@ BEGIN
                   )
                   GROUP BY 1, 2
                   HAVING MIN(is_old) < MAX(is_old);
-                EXCEPTION WHEN ERROR THEN
-                  RAISE USING MESSAGE = @@error.message
-                    || ' The source has lost rows, and can\'t be compared with what it was. Only if the rows are all new, run: UPDATE `acme-prod.mart.events_purchases_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
+                EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+                  || ' The source has lost rows, and can\'t be compared with what it was. Only if the rows are all new, run: UPDATE `acme-prod.mart.events_purchases_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
                 END;
                 -- A copy that the source lacks was overwritten. Loose ones must be half of the lost or of the new rows.
                 IF EXISTS (
@@ -238,10 +231,7 @@ BEGIN
                     FROM
                       `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND),
                       UNNEST([
-                        SHA256(TO_JSON_STRING(STRUCT(
-                          t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.context,
-                          t.items
-                        ))),
+                        SHA256(TO_JSON_STRING(STRUCT(t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.context, t.items))),
                         SHA256(TO_JSON_STRING(STRUCT(t.original_timestamp)))
                       ]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
                     WHERE (t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC')
@@ -272,8 +262,8 @@ BEGIN
     BEGIN
       -- 4. Claim the watermark. Of two scripts that race, only one finds it as it read it.
       UPDATE `acme-prod.mart.events_purchases_watermark` SET
-        watermark = tidemark_end, source_created_at = tidemark_created,
-        source_checked_at = tidemark_checked, keys_watermark = tidemark_end
+        watermark = tidemark_end, source_created_at = tidemark_created, source_checked_at = tidemark_checked,
+        keys_watermark = tidemark_end
       WHERE watermark IS NOT DISTINCT FROM tidemark_watermark;
       ASSERT @@row_count = 1 AS 'raw.events:purchases stopped: another call moved the watermark first. No row was written twice.';
       IF tidemark_watermark IS NULL THEN
@@ -293,12 +283,12 @@ BEGIN
         -- The target lacks part of the order. Its stand-in lets the delivered copy win there.
         DELETE FROM `acme-prod.mart.events_purchases_keys` AS known WHERE TRUE;
         INSERT INTO `acme-prod.mart.events_purchases_keys` (
-          id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place,
-          tidemark_delivered, _PARTITIONTIME
+          id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, tidemark_delivered,
+          _PARTITIONTIME
         )
         SELECT
-          target.id, target.received_at, TIMESTAMP '0001-01-01 00:00:00+00',
-          TIMESTAMP '0001-01-01 00:00:00+00', FARM_FINGERPRINT(target.id), target.received_at, TRUE,
+          target.id, target.received_at, TIMESTAMP '0001-01-01 00:00:00+00', TIMESTAMP '0001-01-01 00:00:00+00',
+          FARM_FINGERPRINT(target.id), target.received_at, TRUE,
           -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
           TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(target.received_at, 'UTC'))), 4000), 0)), 'UTC')
         FROM `acme-prod.mart.purchases` AS target
@@ -331,8 +321,7 @@ BEGIN
           END) OVER (PARTITION BY known.id) IS TRUE AS tidemark_stands
         FROM `acme-prod.mart.events_purchases_keys` AS known JOIN tidemark_batch AS batch ON known.id = batch.id
         WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days);
-        CREATE TEMP TABLE tidemark_winners AS
-        SELECT *
+        CREATE TEMP TABLE tidemark_winners AS SELECT *
         FROM tidemark_batch AS batch
         WHERE NOT EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE tidemark_stands AND rival.id = batch.id);
       END IF;
@@ -354,15 +343,20 @@ BEGIN
           WHERE (target.received_at BETWEEN tidemark_first_place AND tidemark_last_place OR target.received_at IS NULL)
             AND (DATE(target.received_at, 'UTC') IN UNNEST(tidemark_places) OR target.received_at IS NULL)
             AND EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE NOT tidemark_stands AND rival.id = target.id);
+          SET tidemark_removed = tidemark_removed + @@row_count;
         END IF;
-        INSERT INTO `acme-prod.mart.purchases` (id, user_id, total, country, event_date, received_at)
-        SELECT id, user_id, total, country, event_date, received_at
-        FROM tidemark_winners
-        WHERE tidemark_fate = 'deliver';
-        SET tidemark_written = tidemark_written + @@row_count;
+        BEGIN
+          INSERT INTO `acme-prod.mart.purchases` (id, user_id, total, country, event_date, received_at)
+          SELECT id, user_id, total, country, event_date, received_at
+          FROM tidemark_winners
+          WHERE tidemark_fate = 'deliver';
+          SET tidemark_written = tidemark_written + @@row_count;
+        EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+          || ' If a row caused this, add a check on its stored columns that it fails, and apply. The next call sets it aside and skips nothing.';
+        END;
         INSERT INTO `acme-prod.mart.events_purchases_keys` (
-          id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place,
-          tidemark_delivered, _PARTITIONTIME
+          id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, tidemark_delivered,
+          _PARTITIONTIME
         )
         SELECT
           winner.id, winner.received_at, winner.ingested_at, winner.tidemark_event_time,
@@ -372,8 +366,7 @@ BEGIN
           TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.received_at, 'UTC'))), 4000), 0)), 'UTC')
         FROM tidemark_winners AS winner
         WHERE winner.id IS NOT NULL;
-      END IF;
-      IF tidemark_read > 0 OR tidemark_stale THEN
+        SET tidemark_filtered = tidemark_filtered + (SELECT COUNTIF(tidemark_fate = 'leave out') FROM tidemark_winners);
         UPDATE `acme-prod.mart.events_purchases_watermark` SET
           keys_definition = '02a8c9d715d1',
           keys_count = (SELECT NULLIF(COUNT(*), 0) FROM `acme-prod.mart.events_purchases_keys`)
@@ -381,9 +374,10 @@ BEGIN
       END IF;
 
       -- 7. Record the delivery, and commit everything or nothing.
-      INSERT INTO `acme-prod.mart.events_purchases_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind) VALUES
+      INSERT INTO `acme-prod.mart.events_purchases_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed) VALUES
         (tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
-          IF(tidemark_watermark IS NULL, 'backfill', 'append'));
+          IF(tidemark_watermark IS NULL, 'backfill', 'append'), 0,
+          tidemark_read - tidemark_filtered - tidemark_written, tidemark_filtered, tidemark_removed);
       DROP TABLE IF EXISTS _SESSION.tidemark_rivals;
       DROP TABLE IF EXISTS _SESSION.tidemark_winners;
       COMMIT TRANSACTION;

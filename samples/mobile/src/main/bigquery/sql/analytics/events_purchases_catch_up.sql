@@ -17,7 +17,7 @@
 
 DECLARE tidemark_end, tidemark_watermark, tidemark_created, tidemark_checked TIMESTAMP;
 DECLARE tidemark_stale BOOL;
-DECLARE tidemark_read, tidemark_written, tidemark_keyless INT64;
+DECLARE tidemark_read, tidemark_written, tidemark_removed, tidemark_filtered, tidemark_keyless INT64;
 -- Windows end on a whole millisecond, in case time travel is no more exact than that.
 SET tidemark_end = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
 SET (tidemark_watermark, tidemark_stale) = (
@@ -41,53 +41,55 @@ BEGIN
     IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
     ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
       FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-    t.ingested_at,
-    CAST(NULL AS TIMESTAMP) AS committed_at
+    t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
   FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
   WHERE -- True for every row, in case the table requires a partition filter.
     (t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL);
-EXCEPTION WHEN ERROR THEN
-  RAISE USING MESSAGE = @@error.message
-    || ' If the source has just gained a column, try again once the consumer\'s lag has passed.';
+EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+  || ' If the source has just gained a column, try again once the consumer\'s lag has passed.';
 END;
-SET (tidemark_read, tidemark_written) = ((SELECT COUNT(*) FROM tidemark_source), 0);
+SET (tidemark_read, tidemark_written, tidemark_removed, tidemark_filtered) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0, 0);
 
 -- 2. Apply the descriptor to each row.
-CREATE OR REPLACE TEMP TABLE tidemark_batch AS
-WITH
-  timed AS (
-    SELECT
-      t.*,
-      -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
-      IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
-        SAFE.TIMESTAMP_SUB(t.received_at,
-          INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND), NULL) AS tidemark_corrected,
-      -- The time by the device's own clock, where that is to be trusted.
-      IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
-        t.original_timestamp, NULL) AS tidemark_uncorrected
-    FROM tidemark_source AS t
-  ),
-  winners AS (
-    SELECT t.*, IF((event = 'purchased'), 'deliver', 'leave out') AS tidemark_fate
-    FROM timed AS t
-    QUALIFY t.id IS NULL OR ROW_NUMBER() OVER (
-        PARTITION BY t.id
-        ORDER BY
-          t.received_at NULLS LAST,
-          t.ingested_at NULLS LAST,
-          COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST,
-          t.committed_at NULLS LAST
-      ) = 1
-  )
-SELECT
-  t.id, t.user_id,
-  IF(tidemark_fate = 'deliver', (SELECT SUM(item.price * item.quantity) FROM UNNEST(items) AS item), NULL) AS total,
-  IF(tidemark_fate = 'deliver', context.country, NULL) AS country,
-  SAFE.DATE(COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at), 'Asia/Tokyo') AS event_date,
-  t.received_at, t.ingested_at,
-  COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS tidemark_event_time,
-  tidemark_fate
-FROM winners AS t;
+BEGIN
+  CREATE OR REPLACE TEMP TABLE tidemark_batch AS
+  WITH
+    timed AS (
+      SELECT
+        t.*,
+        -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
+        IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
+          SAFE.TIMESTAMP_SUB(t.received_at,
+            INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND), NULL) AS tidemark_corrected,
+        -- The time by the device's own clock, where that is to be trusted.
+        IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
+          t.original_timestamp, NULL) AS tidemark_uncorrected
+      FROM tidemark_source AS t
+    ),
+    winners AS (
+      SELECT t.*, IF((event = 'purchased'), 'deliver', 'leave out') AS tidemark_fate
+      FROM timed AS t
+      QUALIFY t.id IS NULL OR ROW_NUMBER() OVER (
+          PARTITION BY t.id
+          ORDER BY
+            t.received_at NULLS LAST,
+            t.ingested_at NULLS LAST,
+            COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST,
+            t.committed_at NULLS LAST
+        ) = 1
+    )
+  SELECT
+    t.id, t.user_id,
+    IF(tidemark_fate = 'deliver', (SELECT SUM(item.price * item.quantity) FROM UNNEST(items) AS item), NULL) AS total,
+    IF(tidemark_fate = 'deliver', context.country, NULL) AS country,
+    SAFE.DATE(COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at), 'Asia/Tokyo') AS event_date,
+    t.received_at, t.ingested_at,
+    COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS tidemark_event_time,
+    tidemark_fate
+  FROM winners AS t;
+EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+  || ' If a row caused this, add a check on its stored columns that it fails, and apply. The next call sets it aside and skips nothing.';
+END;
 SET tidemark_keyless = (SELECT COUNT(*) FROM tidemark_batch AS batch WHERE batch.id IS NULL AND tidemark_fate = 'deliver');
 ASSERT tidemark_keyless = 0 AS 'Rows without a key can\'t be matched. Run: tidemark replay raw.events:purchases --all';
 
@@ -95,8 +97,8 @@ BEGIN TRANSACTION;
 BEGIN
   -- 3. Claim the watermark. Of two scripts that race, only one finds it as it read it.
   UPDATE `acme-prod.mart.events_purchases_watermark` SET
-    watermark = tidemark_end, source_created_at = tidemark_created,
-    source_checked_at = tidemark_checked, keys_watermark = tidemark_end
+    watermark = tidemark_end, source_created_at = tidemark_created, source_checked_at = tidemark_checked,
+    keys_watermark = tidemark_end
   WHERE watermark IS NOT DISTINCT FROM tidemark_watermark;
   ASSERT @@row_count = 1 AS 'raw.events:purchases stopped: another call moved the watermark first. No row was written twice.';
 
@@ -106,12 +108,12 @@ BEGIN
     -- The target lacks part of the order. Its stand-in lets the delivered copy win there.
     DELETE FROM `acme-prod.mart.events_purchases_keys` AS known WHERE TRUE;
     INSERT INTO `acme-prod.mart.events_purchases_keys` (
-      id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place,
-      tidemark_delivered, _PARTITIONTIME
+      id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, tidemark_delivered,
+      _PARTITIONTIME
     )
     SELECT
-      target.id, target.received_at, TIMESTAMP '0001-01-01 00:00:00+00',
-      TIMESTAMP '0001-01-01 00:00:00+00', FARM_FINGERPRINT(target.id), target.received_at, TRUE,
+      target.id, target.received_at, TIMESTAMP '0001-01-01 00:00:00+00', TIMESTAMP '0001-01-01 00:00:00+00',
+      FARM_FINGERPRINT(target.id), target.received_at, TRUE,
       -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
       TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(target.received_at, 'UTC'))), 4000), 0)), 'UTC')
     FROM `acme-prod.mart.purchases` AS target
@@ -144,8 +146,7 @@ BEGIN
       ELSE TRUE
     END) OVER (PARTITION BY known.id) IS TRUE AS tidemark_stands
   FROM `acme-prod.mart.events_purchases_keys` AS known JOIN tidemark_batch AS batch ON known.id = batch.id;
-  CREATE TEMP TABLE tidemark_winners AS
-  SELECT *
+  CREATE TEMP TABLE tidemark_winners AS SELECT *
   FROM tidemark_batch AS batch
   WHERE NOT EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE tidemark_stands AND rival.id = batch.id);
 
@@ -156,14 +157,19 @@ BEGIN
   WHERE -- True for every row, in case the table requires a partition filter.
       (target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL)
     AND EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE NOT tidemark_stands AND rival.id = target.id);
-  INSERT INTO `acme-prod.mart.purchases` (id, user_id, total, country, event_date, received_at)
-  SELECT id, user_id, total, country, event_date, received_at
-  FROM tidemark_winners
-  WHERE tidemark_fate = 'deliver';
-  SET tidemark_written = tidemark_written + @@row_count;
+  SET tidemark_removed = tidemark_removed + @@row_count;
+  BEGIN
+    INSERT INTO `acme-prod.mart.purchases` (id, user_id, total, country, event_date, received_at)
+    SELECT id, user_id, total, country, event_date, received_at
+    FROM tidemark_winners
+    WHERE tidemark_fate = 'deliver';
+    SET tidemark_written = tidemark_written + @@row_count;
+  EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+    || ' If a row caused this, add a check on its stored columns that it fails, and apply. The next call sets it aside and skips nothing.';
+  END;
   INSERT INTO `acme-prod.mart.events_purchases_keys` (
-    id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place,
-    tidemark_delivered, _PARTITIONTIME
+    id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, tidemark_delivered,
+    _PARTITIONTIME
   )
   SELECT
     winner.id, winner.received_at, winner.ingested_at, winner.tidemark_event_time,
@@ -173,14 +179,16 @@ BEGIN
     TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.received_at, 'UTC'))), 4000), 0)), 'UTC')
   FROM tidemark_winners AS winner
   WHERE winner.id IS NOT NULL;
+  SET tidemark_filtered = tidemark_filtered + (SELECT COUNTIF(tidemark_fate = 'leave out') FROM tidemark_winners);
   UPDATE `acme-prod.mart.events_purchases_watermark` SET
     keys_definition = '02a8c9d715d1',
     keys_count = (SELECT NULLIF(COUNT(*), 0) FROM `acme-prod.mart.events_purchases_keys`)
   WHERE TRUE;
 
   -- 6. Record the delivery, and commit everything or nothing.
-  INSERT INTO `acme-prod.mart.events_purchases_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind) VALUES
-    (tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written, 'catch_up');
+  INSERT INTO `acme-prod.mart.events_purchases_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed) VALUES
+    (tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written, 'catch_up', 0,
+      tidemark_read - tidemark_filtered - tidemark_written, tidemark_filtered, tidemark_removed);
   DROP TABLE tidemark_rivals;
   DROP TABLE tidemark_winners;
   COMMIT TRANSACTION;

@@ -18,11 +18,10 @@
 --   7. Record the delivery, and commit everything or nothing.
 
 DECLARE tidemark_allow_fewer, tidemark_all, tidemark_stopped, tidemark_stale BOOL;
-DECLARE tidemark_from, tidemark_through, tidemark_latest, tidemark_watermark, tidemark_end,
-  tidemark_created, tidemark_checked, tidemark_creation, tidemark_readable,
-  tidemark_first_place, tidemark_last_place TIMESTAMP;
-DECLARE tidemark_read, tidemark_written, tidemark_removed, tidemark_changed, tidemark_rewritten,
-  tidemark_lost, tidemark_unclear INT64;
+DECLARE tidemark_from, tidemark_through, tidemark_latest, tidemark_watermark, tidemark_end, tidemark_created,
+  tidemark_checked, tidemark_creation, tidemark_readable, tidemark_first_place, tidemark_last_place TIMESTAMP;
+DECLARE tidemark_read, tidemark_written, tidemark_removed, tidemark_filtered, tidemark_changed,
+  tidemark_rewritten, tidemark_lost, tidemark_unclear INT64;
 -- TRUE also removes the rows that the source has lost, as --allow-fewer does.
 SET tidemark_allow_fewer = FALSE;
 ASSERT @replay_start < @replay_end AS 'The range of a replay must end after it starts.';
@@ -66,72 +65,73 @@ BEGIN
     IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
     ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
       FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-    t.ingested_at,
-    CAST(NULL AS TIMESTAMP) AS committed_at
+    t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
   FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
   WHERE -- True for every row, in case the table requires a partition filter.
     (t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL);
-EXCEPTION WHEN ERROR THEN
-  RAISE USING MESSAGE = @@error.message
-    || ' If the source gained a column after the watermark, wait for the consumer\'s lag, call it, and replay again.';
+EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+  || ' If the source gained a column after the watermark, wait for the consumer\'s lag, call it, and replay again.';
 END;
-SET (tidemark_read, tidemark_written, tidemark_removed) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0);
+SET (tidemark_read, tidemark_written, tidemark_removed, tidemark_filtered) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0, 0);
 
 -- 2. Apply the descriptor to each row.
-CREATE OR REPLACE TEMP TABLE tidemark_batch AS
-WITH
-  timed AS (
-    SELECT
-      t.*,
-      -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
-      IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
-        SAFE.TIMESTAMP_SUB(t.received_at,
-          INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND), NULL) AS tidemark_corrected,
-      -- The time by the device's own clock, where that is to be trusted.
-      IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
-        t.original_timestamp, NULL) AS tidemark_uncorrected
-    FROM tidemark_source AS t
-  ),
-  winners AS (
-    SELECT
-      t.*,
-      -- A row to recall is not part of this commit. At most, its key is added to the table of keys.
-      IF((t.received_at BETWEEN tidemark_from AND tidemark_through OR (t.received_at IS NULL AND tidemark_all))
-        OR t.id IS NULL
-        OR -- A row that leaves the range gives way to its key's winner, wherever that lies.
-          EXISTS (
-            SELECT 1 FROM `acme-prod.mart.purchases` AS target
-            WHERE (target.received_at BETWEEN tidemark_from AND tidemark_through OR (target.received_at IS NULL AND tidemark_all))
-              AND target.id = t.id
-          ),
-        IF((event = 'purchased'), 'deliver', 'leave out'), 'recall') AS tidemark_fate
-    FROM timed AS t
-    QUALIFY t.id IS NULL OR ROW_NUMBER() OVER (
-        PARTITION BY t.id
-        ORDER BY
-          t.received_at NULLS LAST,
-          t.ingested_at NULLS LAST,
-          COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST,
-          t.committed_at NULLS LAST
-      ) = 1
-  )
-SELECT
-  t.id, t.user_id,
-  IF(tidemark_fate = 'deliver', (SELECT SUM(item.price * item.quantity) FROM UNNEST(items) AS item), NULL) AS total,
-  IF(tidemark_fate = 'deliver', context.country, NULL) AS country,
-  SAFE.DATE(COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at), 'Asia/Tokyo') AS event_date,
-  t.received_at, t.ingested_at,
-  COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS tidemark_event_time,
-  tidemark_fate
-FROM winners AS t
-WHERE tidemark_fate <> 'recall' OR tidemark_stale;
+BEGIN
+  CREATE OR REPLACE TEMP TABLE tidemark_batch AS
+  WITH
+    timed AS (
+      SELECT
+        t.*,
+        -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
+        IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
+          SAFE.TIMESTAMP_SUB(t.received_at,
+            INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND), NULL) AS tidemark_corrected,
+        -- The time by the device's own clock, where that is to be trusted.
+        IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
+          t.original_timestamp, NULL) AS tidemark_uncorrected
+      FROM tidemark_source AS t
+    ),
+    winners AS (
+      SELECT
+        t.*,
+        -- A row to recall is not part of this commit. At most, its key is added to the table of keys.
+        IF((t.received_at BETWEEN tidemark_from AND tidemark_through OR (t.received_at IS NULL AND tidemark_all))
+          OR t.id IS NULL
+          OR -- A row that leaves the range gives way to its key's winner, wherever that lies.
+            EXISTS (
+              SELECT 1 FROM `acme-prod.mart.purchases` AS target
+              WHERE (target.received_at BETWEEN tidemark_from AND tidemark_through OR (target.received_at IS NULL AND tidemark_all))
+                AND target.id = t.id
+            ),
+          IF((event = 'purchased'), 'deliver', 'leave out'), 'recall') AS tidemark_fate
+      FROM timed AS t
+      QUALIFY t.id IS NULL OR ROW_NUMBER() OVER (
+          PARTITION BY t.id
+          ORDER BY
+            t.received_at NULLS LAST,
+            t.ingested_at NULLS LAST,
+            COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST,
+            t.committed_at NULLS LAST
+        ) = 1
+    )
+  SELECT
+    t.id, t.user_id,
+    IF(tidemark_fate = 'deliver', (SELECT SUM(item.price * item.quantity) FROM UNNEST(items) AS item), NULL) AS total,
+    IF(tidemark_fate = 'deliver', context.country, NULL) AS country,
+    SAFE.DATE(COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at), 'Asia/Tokyo') AS event_date,
+    t.received_at, t.ingested_at,
+    COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS tidemark_event_time,
+    tidemark_fate
+  FROM winners AS t
+  WHERE tidemark_fate <> 'recall' OR tidemark_stale;
+EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+  || ' If a row caused this, add a check on its stored columns that it fails, and apply. The next call sets it aside and skips nothing.';
+END;
 
 BEGIN TRANSACTION;
 BEGIN
   -- 3. Claim the watermark. Of two scripts that race, only one finds it as it read it.
   UPDATE `acme-prod.mart.events_purchases_watermark` SET
-    watermark = tidemark_end, source_created_at = tidemark_created,
-    source_checked_at = tidemark_checked,
+    watermark = tidemark_end, source_created_at = tidemark_created, source_checked_at = tidemark_checked,
     replayed_at = IF(replayed_at >= CURRENT_TIMESTAMP(), TIMESTAMP_ADD(replayed_at, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP()),
     keys_watermark = tidemark_end
   WHERE watermark IS NOT DISTINCT FROM tidemark_watermark;
@@ -143,12 +143,12 @@ BEGIN
     -- The target lacks part of the order. Its stand-in lets the delivered copy win there.
     DELETE FROM `acme-prod.mart.events_purchases_keys` AS known WHERE TRUE;
     INSERT INTO `acme-prod.mart.events_purchases_keys` (
-      id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place,
-      tidemark_delivered, _PARTITIONTIME
+      id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, tidemark_delivered,
+      _PARTITIONTIME
     )
     SELECT
-      target.id, target.received_at, TIMESTAMP '0001-01-01 00:00:00+00',
-      TIMESTAMP '0001-01-01 00:00:00+00', FARM_FINGERPRINT(target.id), target.received_at, TRUE,
+      target.id, target.received_at, TIMESTAMP '0001-01-01 00:00:00+00', TIMESTAMP '0001-01-01 00:00:00+00',
+      FARM_FINGERPRINT(target.id), target.received_at, TRUE,
       -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
       TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(target.received_at, 'UTC'))), 4000), 0)), 'UTC')
     FROM `acme-prod.mart.purchases` AS target
@@ -177,8 +177,7 @@ BEGIN
       ELSE FALSE
     END) OVER (PARTITION BY known.id) IS TRUE AS tidemark_stands
   FROM `acme-prod.mart.events_purchases_keys` AS known JOIN tidemark_batch AS batch ON known.id = batch.id;
-  CREATE TEMP TABLE tidemark_winners AS
-  SELECT *
+  CREATE TEMP TABLE tidemark_winners AS SELECT *
   FROM tidemark_batch AS batch
   WHERE NOT EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE tidemark_stands AND rival.id = batch.id);
 
@@ -238,7 +237,7 @@ BEGIN
       SELECT
         side.*,
         -- True if the source still has these rows, whether or not they are to be delivered.
-        tidemark_stored <= IFNULL(tidemark_in_source, 0) AS tidemark_traced
+        tidemark_stored <= IFNULL(tidemark_in_source, 0) OR (tidemark_in_source IS NOT NULL AND side.id IS NOT NULL) AS tidemark_traced
       FROM unequal AS side
         LEFT JOIN (
           SELECT SHA256(TO_JSON_STRING(STRUCT(t.id, t.user_id, t.received_at))) AS tidemark_origin, COUNT(*) AS tidemark_in_source
@@ -300,9 +299,8 @@ BEGIN
     SELECT AS STRUCT
       COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0),
       COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'change'),
-      COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'rewrite'),
-      COUNTIF(tidemark_outcome = 'lost'), COUNTIF(tidemark_outcome = 'unclear'),
-      MIN(IF(tidemark_sign < 0, received_at, NULL)),
+      COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'rewrite'), COUNTIF(tidemark_outcome = 'lost'),
+      COUNTIF(tidemark_outcome = 'unclear'), MIN(IF(tidemark_sign < 0, received_at, NULL)),
       MAX(IF(tidemark_sign < 0, received_at, NULL))
     FROM tidemark_change
   );
@@ -326,10 +324,9 @@ BEGIN
           SELECT target.*, NULL AS tidemark_nothing
           FROM `acme-prod.mart.purchases` AS target
           WHERE (target.received_at BETWEEN tidemark_first_place AND tidemark_last_place OR target.received_at IS NULL)
-            AND SHA256(TO_JSON_STRING(STRUCT(
-              target.id, target.user_id, target.total, target.country, target.event_date,
-              target.received_at
-            ))) IN (SELECT tidemark_digest FROM tidemark_change WHERE tidemark_sign < 0 AND tidemark_outcome = 'rewrite')
+            AND SHA256(TO_JSON_STRING(STRUCT(target.id, target.user_id, target.total, target.country, target.event_date, target.received_at))) IN (
+              SELECT tidemark_digest FROM tidemark_change WHERE tidemark_sign < 0 AND tidemark_outcome = 'rewrite'
+            )
         ) AS tidemark_rest
       ) AS tidemark_rest
       WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE)) != 'null'
@@ -342,10 +339,9 @@ BEGIN
   IF tidemark_removed > tidemark_changed THEN
     DELETE FROM `acme-prod.mart.purchases` AS target
     WHERE (target.received_at BETWEEN tidemark_first_place AND tidemark_last_place OR target.received_at IS NULL)
-      AND SHA256(TO_JSON_STRING(STRUCT(
-        target.id, target.user_id, target.total, target.country, target.event_date,
-        target.received_at
-      ))) IN (SELECT tidemark_digest FROM tidemark_change WHERE tidemark_sign < 0 AND NOT (tidemark_outcome = 'change'));
+      AND SHA256(TO_JSON_STRING(STRUCT(target.id, target.user_id, target.total, target.country, target.event_date, target.received_at))) IN (
+        SELECT tidemark_digest FROM tidemark_change WHERE tidemark_sign < 0 AND NOT (tidemark_outcome = 'change')
+      );
   END IF;
   IF tidemark_changed > 0 THEN
     -- An update keeps the row's commit time, and the columns that the consumer doesn't write.
@@ -359,16 +355,17 @@ BEGIN
       QUALIFY ROW_NUMBER() OVER (PARTITION BY tidemark_replaces) = 1
     ) AS side
     WHERE (target.received_at BETWEEN tidemark_first_place AND tidemark_last_place OR target.received_at IS NULL)
-      AND SHA256(TO_JSON_STRING(STRUCT(
-        target.id, target.user_id, target.total, target.country, target.event_date,
-        target.received_at
-      ))) = side.tidemark_replaces;
+      AND SHA256(TO_JSON_STRING(STRUCT(target.id, target.user_id, target.total, target.country, target.event_date, target.received_at))) = side.tidemark_replaces;
   END IF;
   IF tidemark_written > tidemark_changed THEN
-    INSERT INTO `acme-prod.mart.purchases` (id, user_id, total, country, event_date, received_at)
-    SELECT id, user_id, total, country, event_date, received_at
-    FROM tidemark_change
-    WHERE tidemark_sign > 0 AND NOT (tidemark_outcome = 'change');
+    BEGIN
+      INSERT INTO `acme-prod.mart.purchases` (id, user_id, total, country, event_date, received_at)
+      SELECT id, user_id, total, country, event_date, received_at
+      FROM tidemark_change
+      WHERE tidemark_sign > 0 AND NOT (tidemark_outcome = 'change');
+    EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+      || ' If a row caused this, add a check on its stored columns that it fails, and apply. The next call sets it aside and skips nothing.';
+    END;
   END IF;
   DELETE FROM `acme-prod.mart.events_purchases_keys` AS known
   WHERE known.tidemark_delivered IS NOT FALSE
@@ -376,8 +373,8 @@ BEGIN
   DELETE FROM `acme-prod.mart.events_purchases_keys` AS known
   WHERE EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE NOT tidemark_stands AND rival.id = known.id);
   INSERT INTO `acme-prod.mart.events_purchases_keys` (
-    id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place,
-    tidemark_delivered, _PARTITIONTIME
+    id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, tidemark_delivered,
+    _PARTITIONTIME
   )
   SELECT
     winner.id, winner.received_at, winner.ingested_at, winner.tidemark_event_time,
@@ -387,16 +384,18 @@ BEGIN
     TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.received_at, 'UTC'))), 4000), 0)), 'UTC')
   FROM tidemark_winners AS winner
   WHERE winner.id IS NOT NULL;
+  SET tidemark_filtered = tidemark_filtered + (SELECT COUNTIF(tidemark_fate = 'leave out') FROM tidemark_winners);
   UPDATE `acme-prod.mart.events_purchases_watermark` SET
     keys_definition = '02a8c9d715d1',
     keys_count = (SELECT NULLIF(COUNT(*), 0) FROM `acme-prod.mart.events_purchases_keys`)
   WHERE TRUE;
 
   -- 7. Record the delivery, and commit everything or nothing.
-  INSERT INTO `acme-prod.mart.events_purchases_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind) VALUES
+  INSERT INTO `acme-prod.mart.events_purchases_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed) VALUES
     (IF(tidemark_stopped, tidemark_watermark, @replay_start),
-      IF(tidemark_stopped, tidemark_end, @replay_end), CURRENT_TIMESTAMP(), tidemark_read,
-      tidemark_written, IF(tidemark_stopped, 'catch_up', 'replay'));
+      IF(tidemark_stopped, tidemark_end, @replay_end), CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
+      IF(tidemark_stopped, 'catch_up', 'replay'), 0, tidemark_read - tidemark_filtered - tidemark_written,
+      tidemark_filtered, tidemark_removed);
   DROP TABLE tidemark_rivals;
   DROP TABLE tidemark_winners;
   DROP TABLE tidemark_change;

@@ -6,7 +6,11 @@ CREATE TABLE IF NOT EXISTS `acme-prod.mart.events_hourly_runs` (
   delivered_at TIMESTAMP OPTIONS (description = 'When the transaction that wrote the rows began.'),
   rows_read INT64 OPTIONS (description = 'The rows that were read from the source, before dedupe and where.'),
   rows_written INT64 OPTIONS (description = 'The rows that were inserted into the target.'),
-  kind STRING OPTIONS (description = 'One of backfill, append, catch_up and replay.')
+  kind STRING OPTIONS (description = 'One of backfill, append, catch_up and replay.'),
+  rows_rejected INT64 OPTIONS (description = 'The rows that were read and set aside.'),
+  rows_duplicate INT64 OPTIONS (description = 'The rows that lost to a copy, or that had been delivered already.'),
+  rows_filtered INT64 OPTIONS (description = 'The rows that \'where\' or \'erase\' left out.'),
+  rows_removed INT64 OPTIONS (description = 'The rows that left the target.')
 )
 OPTIONS (
   description = 'One row for each window that raw.events:hourly delivered.'

@@ -20,11 +20,11 @@ OPTIONS (
   description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.raw.scans] [target=acme-prod.mart.scans] [rows=7150d49c4d88] [tidemark:pubsub]'
 )
 BEGIN
-  DECLARE tidemark_stop, tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked,
-    tidemark_end, tidemark_first_place, tidemark_last_place TIMESTAMP;
+  DECLARE tidemark_stop, tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked, tidemark_end,
+    tidemark_first_place, tidemark_last_place TIMESTAMP;
   DECLARE tidemark_stale BOOL;
   DECLARE tidemark_recovery STRING;
-  DECLARE tidemark_read, tidemark_written, tidemark_had, tidemark_has, tidemark_beaten,
+  DECLARE tidemark_read, tidemark_written, tidemark_removed, tidemark_had, tidemark_has, tidemark_beaten,
     tidemark_row_slice INT64;
   DECLARE tidemark_first_day, tidemark_last_day DATE;
   DECLARE tidemark_days, tidemark_places ARRAY<DATE>;
@@ -33,8 +33,7 @@ BEGIN
   SET tidemark_stop = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
   SET (tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked, tidemark_stale) = (
     SELECT AS STRUCT
-      watermark, IFNULL(watermark, created_at), source_created_at,
-      IFNULL(source_checked_at, watermark),
+      watermark, IFNULL(watermark, created_at), source_created_at, IFNULL(source_checked_at, watermark),
       (keys_definition = '3160566d4f5e'
         AND keys_watermark = watermark
         AND keys_count = (SELECT COUNT(*) FROM `acme-prod.mart.scans_scans_keys`)) IS NOT TRUE
@@ -67,32 +66,35 @@ BEGIN
       SELECT t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, t._CHANGE_TIMESTAMP AS committed_at
       FROM APPENDS(TABLE `acme-prod.raw.scans`, tidemark_start, tidemark_end) AS t;
     END IF;
-    SET (tidemark_read, tidemark_written) = ((SELECT COUNT(*) FROM tidemark_source), 0);
+    SET (tidemark_read, tidemark_written, tidemark_removed) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0);
 
     -- 2. Apply the descriptor to each row.
     IF tidemark_read > 0 THEN
-      CREATE OR REPLACE TEMP TABLE tidemark_batch AS
-      WITH
-        computed AS (
-          SELECT t.*, CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id, CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
-          FROM tidemark_source AS t
-        ),
-        parsed AS (
-          SELECT
-            t.*,
-            SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC), 1000)) AS INT64)) AS tidemark_original_at
-          FROM computed AS t
-        )
-      SELECT
-        t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, t.scan_id,
-        t.parcel,
-        IFNULL(t.tidemark_original_at, t.publish_time) AS timestamp,
-        t.committed_at
-      FROM parsed AS t
-      QUALIFY t.scan_id IS NULL OR ROW_NUMBER() OVER (
-          PARTITION BY t.scan_id
-          ORDER BY t.publish_time NULLS LAST, IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST, t.committed_at NULLS LAST
-        ) = 1;
+      BEGIN
+        CREATE OR REPLACE TEMP TABLE tidemark_batch AS
+        WITH
+          computed AS (
+            SELECT t.*, CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id, CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
+            FROM tidemark_source AS t
+          ),
+          parsed AS (
+            SELECT
+              t.*,
+              SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC), 1000)) AS INT64)) AS tidemark_original_at
+            FROM computed AS t
+          )
+        SELECT
+          t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, t.scan_id, t.parcel,
+          IFNULL(t.tidemark_original_at, t.publish_time) AS timestamp,
+          t.committed_at
+        FROM parsed AS t
+        QUALIFY t.scan_id IS NULL OR ROW_NUMBER() OVER (
+            PARTITION BY t.scan_id
+            ORDER BY t.publish_time NULLS LAST, IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST, t.committed_at NULLS LAST
+          ) = 1;
+      EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+        || ' If a row caused this, add a check on its stored columns that it fails, and apply. The next call sets it aside and skips nothing.';
+      END;
     END IF;
 
     -- 3. Stop if another table has taken the source's name, or if its rows were loaded again.
@@ -169,9 +171,8 @@ BEGIN
                   )
                   GROUP BY 1, 2
                   HAVING MIN(is_old) < MAX(is_old);
-                EXCEPTION WHEN ERROR THEN
-                  RAISE USING MESSAGE = @@error.message
-                    || ' The source has lost rows, and can\'t be compared with what it was. Only if the rows are all new, run: UPDATE `acme-prod.mart.scans_scans_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
+                EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+                  || ' The source has lost rows, and can\'t be compared with what it was. Only if the rows are all new, run: UPDATE `acme-prod.mart.scans_scans_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
                 END;
                 -- A copy that the source lacks was overwritten. Loose ones must be half of the lost or of the new rows.
                 IF EXISTS (
@@ -215,8 +216,8 @@ BEGIN
     BEGIN
       -- 4. Claim the watermark. Of two scripts that race, only one finds it as it read it.
       UPDATE `acme-prod.mart.scans_scans_watermark` SET
-        watermark = tidemark_end, source_created_at = tidemark_created,
-        source_checked_at = tidemark_checked, keys_watermark = tidemark_end
+        watermark = tidemark_end, source_created_at = tidemark_created, source_checked_at = tidemark_checked,
+        keys_watermark = tidemark_end
       WHERE watermark IS NOT DISTINCT FROM tidemark_watermark;
       ASSERT @@row_count = 1 AS 'raw.scans:scans stopped: another call moved the watermark first. No row was written twice.';
       IF tidemark_watermark IS NULL THEN
@@ -267,8 +268,7 @@ BEGIN
           END) OVER (PARTITION BY known.scan_id) IS TRUE AS tidemark_stands
         FROM `acme-prod.mart.scans_scans_keys` AS known JOIN tidemark_batch AS batch ON known.scan_id = batch.scan_id
         WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days);
-        CREATE TEMP TABLE tidemark_winners AS
-        SELECT *
+        CREATE TEMP TABLE tidemark_winners AS SELECT *
         FROM tidemark_batch AS batch
         WHERE NOT EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE tidemark_stands AND rival.scan_id = batch.scan_id);
       END IF;
@@ -309,6 +309,7 @@ BEGIN
               AND (DATE(target.timestamp, 'UTC') IN UNNEST(tidemark_places) OR target.timestamp IS NULL)
               AND EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE NOT tidemark_stands AND rival.scan_id = target.scan_id)
               AND IFNULL(RANGE_BUCKET(target.timestamp, tidemark_row_cuts), 0) = tidemark_row_slice;
+            SET tidemark_removed = tidemark_removed + @@row_count;
           END IF;
           INSERT INTO `acme-prod.mart.scans` (
             subscription_name, message_id, publish_time, data, attributes, scan_id, parcel, timestamp,
@@ -337,9 +338,10 @@ BEGIN
       END IF;
 
       -- 7. Record the delivery, and commit everything or nothing.
-      INSERT INTO `acme-prod.mart.scans_scans_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind) VALUES
+      INSERT INTO `acme-prod.mart.scans_scans_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed) VALUES
         (tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
-          IF(tidemark_watermark IS NULL, 'backfill', 'append'));
+          IF(tidemark_watermark IS NULL, 'backfill', 'append'), 0, tidemark_read - tidemark_written, 0,
+          tidemark_removed);
       DROP TABLE IF EXISTS _SESSION.tidemark_rivals;
       DROP TABLE IF EXISTS _SESSION.tidemark_winners;
       COMMIT TRANSACTION;

@@ -16,7 +16,7 @@
 
 DECLARE tidemark_end, tidemark_watermark, tidemark_created, tidemark_checked TIMESTAMP;
 DECLARE tidemark_stale BOOL;
-DECLARE tidemark_read, tidemark_written, tidemark_keyless, tidemark_row_slice INT64;
+DECLARE tidemark_read, tidemark_written, tidemark_removed, tidemark_keyless, tidemark_row_slice INT64;
 DECLARE tidemark_row_cuts ARRAY<TIMESTAMP>;
 -- Windows end on a whole millisecond, in case time travel is no more exact than that.
 SET tidemark_end = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
@@ -40,35 +40,37 @@ BEGIN
   FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
   WHERE -- True for every row, in case the table requires a partition filter.
     (t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL);
-EXCEPTION WHEN ERROR THEN
-  RAISE USING MESSAGE = @@error.message
-    || ' If the source has just gained a column, try again once the consumer\'s lag has passed.';
+EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+  || ' If the source has just gained a column, try again once the consumer\'s lag has passed.';
 END;
-SET (tidemark_read, tidemark_written) = ((SELECT COUNT(*) FROM tidemark_source), 0);
+SET (tidemark_read, tidemark_written, tidemark_removed) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0);
 
 -- 2. Apply the descriptor to each row.
-CREATE OR REPLACE TEMP TABLE tidemark_batch AS
-WITH
-  computed AS (
-    SELECT t.*, CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id, CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
-    FROM tidemark_source AS t
-  ),
-  parsed AS (
-    SELECT
-      t.*,
-      SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC), 1000)) AS INT64)) AS tidemark_original_at
-    FROM computed AS t
-  )
-SELECT
-  t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, t.scan_id,
-  t.parcel,
-  IFNULL(t.tidemark_original_at, t.publish_time) AS timestamp,
-  t.committed_at
-FROM parsed AS t
-QUALIFY t.scan_id IS NULL OR ROW_NUMBER() OVER (
-    PARTITION BY t.scan_id
-    ORDER BY t.publish_time NULLS LAST, IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST, t.committed_at NULLS LAST
-  ) = 1;
+BEGIN
+  CREATE OR REPLACE TEMP TABLE tidemark_batch AS
+  WITH
+    computed AS (
+      SELECT t.*, CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id, CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
+      FROM tidemark_source AS t
+    ),
+    parsed AS (
+      SELECT
+        t.*,
+        SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC), 1000)) AS INT64)) AS tidemark_original_at
+      FROM computed AS t
+    )
+  SELECT
+    t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, t.scan_id, t.parcel,
+    IFNULL(t.tidemark_original_at, t.publish_time) AS timestamp,
+    t.committed_at
+  FROM parsed AS t
+  QUALIFY t.scan_id IS NULL OR ROW_NUMBER() OVER (
+      PARTITION BY t.scan_id
+      ORDER BY t.publish_time NULLS LAST, IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST, t.committed_at NULLS LAST
+    ) = 1;
+EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+  || ' If a row caused this, add a check on its stored columns that it fails, and apply. The next call sets it aside and skips nothing.';
+END;
 SET tidemark_keyless = (SELECT COUNT(*) FROM tidemark_batch AS batch WHERE batch.scan_id IS NULL);
 ASSERT tidemark_keyless = 0 AS 'Rows without a key can\'t be matched. Run: tidemark replay raw.scans:scans --all';
 
@@ -76,8 +78,8 @@ BEGIN TRANSACTION;
 BEGIN
   -- 3. Claim the watermark. Of two scripts that race, only one finds it as it read it.
   UPDATE `acme-prod.mart.scans_scans_watermark` SET
-    watermark = tidemark_end, source_created_at = tidemark_created,
-    source_checked_at = tidemark_checked, keys_watermark = tidemark_end
+    watermark = tidemark_end, source_created_at = tidemark_created, source_checked_at = tidemark_checked,
+    keys_watermark = tidemark_end
   WHERE watermark IS NOT DISTINCT FROM tidemark_watermark;
   ASSERT @@row_count = 1 AS 'raw.scans:scans stopped: another call moved the watermark first. No row was written twice.';
 
@@ -118,8 +120,7 @@ BEGIN
       ELSE TRUE
     END) OVER (PARTITION BY known.scan_id) IS TRUE AS tidemark_stands
   FROM `acme-prod.mart.scans_scans_keys` AS known JOIN tidemark_batch AS batch ON known.scan_id = batch.scan_id;
-  CREATE TEMP TABLE tidemark_winners AS
-  SELECT *
+  CREATE TEMP TABLE tidemark_winners AS SELECT *
   FROM tidemark_batch AS batch
   WHERE NOT EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE tidemark_stands AND rival.scan_id = batch.scan_id);
 
@@ -149,6 +150,7 @@ BEGIN
         (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
       AND EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE NOT tidemark_stands AND rival.scan_id = target.scan_id)
       AND IFNULL(RANGE_BUCKET(target.timestamp, tidemark_row_cuts), 0) = tidemark_row_slice;
+    SET tidemark_removed = tidemark_removed + @@row_count;
     INSERT INTO `acme-prod.mart.scans` (
       subscription_name, message_id, publish_time, data, attributes, scan_id, parcel, timestamp,
       committed_at
@@ -173,8 +175,9 @@ BEGIN
   WHERE TRUE;
 
   -- 6. Record the delivery, and commit everything or nothing.
-  INSERT INTO `acme-prod.mart.scans_scans_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind) VALUES
-    (tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written, 'catch_up');
+  INSERT INTO `acme-prod.mart.scans_scans_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed) VALUES
+    (tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written, 'catch_up', 0,
+      tidemark_read - tidemark_written, 0, tidemark_removed);
   DROP TABLE tidemark_rivals;
   DROP TABLE tidemark_winners;
   COMMIT TRANSACTION;

@@ -17,9 +17,8 @@
 --   7. Record the delivery, and commit everything or nothing.
 
 DECLARE tidemark_allow_fewer, tidemark_all, tidemark_stopped, tidemark_stale BOOL;
-DECLARE tidemark_from, tidemark_through, tidemark_latest, tidemark_watermark, tidemark_end,
-  tidemark_created, tidemark_checked, tidemark_creation, tidemark_readable,
-  tidemark_first_place, tidemark_last_place TIMESTAMP;
+DECLARE tidemark_from, tidemark_through, tidemark_latest, tidemark_watermark, tidemark_end, tidemark_created,
+  tidemark_checked, tidemark_creation, tidemark_readable, tidemark_first_place, tidemark_last_place TIMESTAMP;
 DECLARE tidemark_read, tidemark_written, tidemark_removed, tidemark_changed, tidemark_rewritten,
   tidemark_lost, tidemark_unclear, tidemark_row_slice INT64;
 DECLARE tidemark_row_cuts ARRAY<TIMESTAMP>;
@@ -65,54 +64,55 @@ BEGIN
   FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
   WHERE -- True for every row, in case the table requires a partition filter.
     (t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL);
-EXCEPTION WHEN ERROR THEN
-  RAISE USING MESSAGE = @@error.message
-    || ' If the source gained a column after the watermark, wait for the consumer\'s lag, call it, and replay again.';
+EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+  || ' If the source gained a column after the watermark, wait for the consumer\'s lag, call it, and replay again.';
 END;
 SET (tidemark_read, tidemark_written, tidemark_removed) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0);
 
 -- 2. Apply the descriptor to each row.
-CREATE OR REPLACE TEMP TABLE tidemark_batch AS
-WITH
-  computed AS (
-    SELECT t.*, CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id, CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
-    FROM tidemark_source AS t
-  ),
-  parsed AS (
-    SELECT
-      t.*,
-      SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC), 1000)) AS INT64)) AS tidemark_original_at
-    FROM computed AS t
-  ),
-  winners AS (
-    SELECT t.*
-    FROM parsed AS t
-    QUALIFY t.scan_id IS NULL OR ROW_NUMBER() OVER (
-        PARTITION BY t.scan_id
-        ORDER BY t.publish_time NULLS LAST, IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST, t.committed_at NULLS LAST
-      ) = 1
-  )
-SELECT
-  t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, t.scan_id,
-  t.parcel,
-  IFNULL(t.tidemark_original_at, t.publish_time) AS timestamp,
-  t.committed_at
-FROM winners AS t
-WHERE (IFNULL(t.tidemark_original_at, t.publish_time) BETWEEN tidemark_from AND tidemark_through OR (IFNULL(t.tidemark_original_at, t.publish_time) IS NULL AND tidemark_all))
-  OR t.scan_id IS NULL
-  OR -- A row that leaves the range gives way to its key's winner, wherever that lies.
-    EXISTS (
-      SELECT 1 FROM `acme-prod.mart.scans` AS target
-      WHERE (target.timestamp BETWEEN tidemark_from AND tidemark_through OR (target.timestamp IS NULL AND tidemark_all))
-        AND target.scan_id = t.scan_id
-    );
+BEGIN
+  CREATE OR REPLACE TEMP TABLE tidemark_batch AS
+  WITH
+    computed AS (
+      SELECT t.*, CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id, CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
+      FROM tidemark_source AS t
+    ),
+    parsed AS (
+      SELECT
+        t.*,
+        SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC), 1000)) AS INT64)) AS tidemark_original_at
+      FROM computed AS t
+    ),
+    winners AS (
+      SELECT t.*
+      FROM parsed AS t
+      QUALIFY t.scan_id IS NULL OR ROW_NUMBER() OVER (
+          PARTITION BY t.scan_id
+          ORDER BY t.publish_time NULLS LAST, IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST, t.committed_at NULLS LAST
+        ) = 1
+    )
+  SELECT
+    t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, t.scan_id, t.parcel,
+    IFNULL(t.tidemark_original_at, t.publish_time) AS timestamp,
+    t.committed_at
+  FROM winners AS t
+  WHERE (IFNULL(t.tidemark_original_at, t.publish_time) BETWEEN tidemark_from AND tidemark_through OR (IFNULL(t.tidemark_original_at, t.publish_time) IS NULL AND tidemark_all))
+    OR t.scan_id IS NULL
+    OR -- A row that leaves the range gives way to its key's winner, wherever that lies.
+      EXISTS (
+        SELECT 1 FROM `acme-prod.mart.scans` AS target
+        WHERE (target.timestamp BETWEEN tidemark_from AND tidemark_through OR (target.timestamp IS NULL AND tidemark_all))
+          AND target.scan_id = t.scan_id
+      );
+EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+  || ' If a row caused this, add a check on its stored columns that it fails, and apply. The next call sets it aside and skips nothing.';
+END;
 
 BEGIN TRANSACTION;
 BEGIN
   -- 3. Claim the watermark. Of two scripts that race, only one finds it as it read it.
   UPDATE `acme-prod.mart.scans_scans_watermark` SET
-    watermark = tidemark_end, source_created_at = tidemark_created,
-    source_checked_at = tidemark_checked,
+    watermark = tidemark_end, source_created_at = tidemark_created, source_checked_at = tidemark_checked,
     replayed_at = IF(replayed_at >= CURRENT_TIMESTAMP(), TIMESTAMP_ADD(replayed_at, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP()),
     keys_watermark = tidemark_end
   WHERE watermark IS NOT DISTINCT FROM tidemark_watermark;
@@ -147,8 +147,7 @@ BEGIN
       ELSE FALSE
     END) OVER (PARTITION BY known.scan_id) IS TRUE AS tidemark_stands
   FROM `acme-prod.mart.scans_scans_keys` AS known JOIN tidemark_batch AS batch ON known.scan_id = batch.scan_id;
-  CREATE TEMP TABLE tidemark_winners AS
-  SELECT *
+  CREATE TEMP TABLE tidemark_winners AS SELECT *
   FROM tidemark_batch AS batch
   WHERE NOT EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE tidemark_stands AND rival.scan_id = batch.scan_id);
 
@@ -158,14 +157,14 @@ BEGIN
     sides AS (
       SELECT
         1 AS tidemark_sign,
-        winner.subscription_name, winner.message_id, winner.publish_time, winner.data,
-        winner.attributes, winner.scan_id, winner.parcel, winner.timestamp, winner.committed_at
+        winner.subscription_name, winner.message_id, winner.publish_time, winner.data, winner.attributes,
+        winner.scan_id, winner.parcel, winner.timestamp, winner.committed_at
       FROM tidemark_winners AS winner
       UNION ALL
       SELECT
         -1 AS tidemark_sign,
-        target.subscription_name, target.message_id, target.publish_time, target.data,
-        target.attributes, target.scan_id, target.parcel, target.timestamp, target.committed_at
+        target.subscription_name, target.message_id, target.publish_time, target.data, target.attributes,
+        target.scan_id, target.parcel, target.timestamp, target.committed_at
       FROM `acme-prod.mart.scans` AS target
       WHERE -- True for every row, in case the table requires a partition filter.
           (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
@@ -174,8 +173,8 @@ BEGIN
       UNION ALL
       SELECT
         -1 AS tidemark_sign,
-        target.subscription_name, target.message_id, target.publish_time, target.data,
-        target.attributes, target.scan_id, target.parcel, target.timestamp, target.committed_at
+        target.subscription_name, target.message_id, target.publish_time, target.data, target.attributes,
+        target.scan_id, target.parcel, target.timestamp, target.committed_at
       FROM `acme-prod.mart.scans` AS target
       WHERE -- True for every row, in case the table requires a partition filter.
           (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
@@ -194,8 +193,8 @@ BEGIN
       SELECT
         side.*,
         SHA256(TO_JSON_STRING(STRUCT(
-          side.subscription_name, side.message_id, side.publish_time, side.data, side.attributes,
-          side.scan_id, side.parcel, side.timestamp
+          side.subscription_name, side.message_id, side.publish_time, side.data, side.attributes, side.scan_id,
+          side.parcel, side.timestamp
         ))) AS tidemark_digest,
         SHA256(tidemark_copied) AS tidemark_origin,
         ((side.timestamp BETWEEN tidemark_from AND tidemark_through OR (side.timestamp IS NULL AND tidemark_all))
@@ -214,7 +213,7 @@ BEGIN
       SELECT
         side.*,
         -- True if the source still has these rows, whether or not they are to be delivered.
-        tidemark_stored <= IFNULL(tidemark_in_source, 0) AS tidemark_traced
+        tidemark_stored <= IFNULL(tidemark_in_source, 0) OR tidemark_in_source IS NOT NULL AS tidemark_traced
       FROM unequal AS side
         LEFT JOIN (
           SELECT
@@ -278,9 +277,9 @@ BEGIN
     SELECT AS STRUCT
       COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0),
       COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'change'),
-      COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'rewrite'),
-      COUNTIF(tidemark_outcome = 'lost'), COUNTIF(tidemark_outcome = 'unclear'),
-      MIN(IF(tidemark_sign < 0, timestamp, NULL)), MAX(IF(tidemark_sign < 0, timestamp, NULL))
+      COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'rewrite'), COUNTIF(tidemark_outcome = 'lost'),
+      COUNTIF(tidemark_outcome = 'unclear'), MIN(IF(tidemark_sign < 0, timestamp, NULL)),
+      MAX(IF(tidemark_sign < 0, timestamp, NULL))
     FROM tidemark_change
   );
   IF tidemark_unclear > 0 THEN
@@ -304,8 +303,8 @@ BEGIN
           FROM `acme-prod.mart.scans` AS target
           WHERE (target.timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR target.timestamp IS NULL)
             AND SHA256(TO_JSON_STRING(STRUCT(
-              target.subscription_name, target.message_id, target.publish_time, target.data,
-              target.attributes, target.scan_id, target.parcel, target.timestamp
+              target.subscription_name, target.message_id, target.publish_time, target.data, target.attributes,
+              target.scan_id, target.parcel, target.timestamp
             ))) IN (SELECT tidemark_digest FROM tidemark_change WHERE tidemark_sign < 0 AND tidemark_outcome = 'rewrite')
         ) AS tidemark_rest
       ) AS tidemark_rest
@@ -332,8 +331,8 @@ BEGIN
       DELETE FROM `acme-prod.mart.scans` AS target
       WHERE (target.timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR target.timestamp IS NULL)
         AND SHA256(TO_JSON_STRING(STRUCT(
-          target.subscription_name, target.message_id, target.publish_time, target.data,
-          target.attributes, target.scan_id, target.parcel, target.timestamp
+          target.subscription_name, target.message_id, target.publish_time, target.data, target.attributes,
+          target.scan_id, target.parcel, target.timestamp
         ))) IN (SELECT tidemark_digest FROM tidemark_change WHERE tidemark_sign < 0 AND NOT (tidemark_outcome = 'change'))
         AND IFNULL(RANGE_BUCKET(target.timestamp, tidemark_row_cuts), 0) = tidemark_row_slice;
     END IF;
@@ -352,8 +351,8 @@ BEGIN
       WHERE (target.timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR target.timestamp IS NULL)
         AND IFNULL(RANGE_BUCKET(target.timestamp, tidemark_row_cuts), 0) = tidemark_row_slice
         AND SHA256(TO_JSON_STRING(STRUCT(
-          target.subscription_name, target.message_id, target.publish_time, target.data,
-          target.attributes, target.scan_id, target.parcel, target.timestamp
+          target.subscription_name, target.message_id, target.publish_time, target.data, target.attributes,
+          target.scan_id, target.parcel, target.timestamp
         ))) = side.tidemark_replaces;
     END IF;
     IF tidemark_written > tidemark_changed THEN
@@ -386,10 +385,10 @@ BEGIN
   WHERE TRUE;
 
   -- 7. Record the delivery, and commit everything or nothing.
-  INSERT INTO `acme-prod.mart.scans_scans_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind) VALUES
+  INSERT INTO `acme-prod.mart.scans_scans_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed) VALUES
     (IF(tidemark_stopped, tidemark_watermark, @replay_start),
-      IF(tidemark_stopped, tidemark_end, @replay_end), CURRENT_TIMESTAMP(), tidemark_read,
-      tidemark_written, IF(tidemark_stopped, 'catch_up', 'replay'));
+      IF(tidemark_stopped, tidemark_end, @replay_end), CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
+      IF(tidemark_stopped, 'catch_up', 'replay'), 0, tidemark_read - tidemark_written, 0, tidemark_removed);
   DROP TABLE tidemark_rivals;
   DROP TABLE tidemark_winners;
   DROP TABLE tidemark_change;

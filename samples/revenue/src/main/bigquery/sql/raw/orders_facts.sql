@@ -25,8 +25,8 @@ BEGIN
     tidemark_replayed, tidemark_end, tidemark_first_place, tidemark_last_place TIMESTAMP;
   DECLARE tidemark_stale, tidemark_rebuild, tidemark_recount BOOL;
   DECLARE tidemark_recovery STRING;
-  DECLARE tidemark_read, tidemark_written, tidemark_removed, tidemark_had, tidemark_has,
-    tidemark_held, tidemark_beaten, tidemark_row_slice INT64;
+  DECLARE tidemark_read, tidemark_written, tidemark_removed, tidemark_had, tidemark_has, tidemark_held,
+    tidemark_beaten, tidemark_row_slice INT64;
   DECLARE tidemark_first_day, tidemark_last_day DATE;
   DECLARE tidemark_days, tidemark_places ARRAY<DATE>;
   DECLARE tidemark_row_cuts ARRAY<TIMESTAMP>;
@@ -35,8 +35,8 @@ BEGIN
   SET (tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked, tidemark_replayed,
     tidemark_stale) = (
     SELECT AS STRUCT
-      watermark, IFNULL(watermark, created_at), source_created_at,
-      IFNULL(source_checked_at, watermark), replayed_at,
+      watermark, IFNULL(watermark, created_at), source_created_at, IFNULL(source_checked_at, watermark),
+      replayed_at,
       (keys_definition = 'b0e65f3d3849'
         AND keys_watermark = watermark
         AND keys_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_keys`)) IS NOT TRUE
@@ -159,9 +159,8 @@ BEGIN
                   )
                   GROUP BY 1, 2
                   HAVING MIN(is_old) < MAX(is_old);
-                EXCEPTION WHEN ERROR THEN
-                  RAISE USING MESSAGE = @@error.message
-                    || ' The source has lost rows, and can\'t be compared with what it was. Only if the rows are all new, run: UPDATE `acme-prod.mart.orders_facts_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
+                EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+                  || ' The source has lost rows, and can\'t be compared with what it was. Only if the rows are all new, run: UPDATE `acme-prod.mart.orders_facts_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
                 END;
                 -- A copy that the source lacks was overwritten. Loose ones must be half of the lost or of the new rows.
                 IF EXISTS (
@@ -205,8 +204,8 @@ BEGIN
     BEGIN
       -- 4. Claim the watermark. Of two scripts that race, only one finds it as it read it.
       UPDATE `acme-prod.mart.orders_facts_watermark` SET
-        watermark = tidemark_end, source_created_at = tidemark_created,
-        source_checked_at = tidemark_checked, keys_watermark = tidemark_end
+        watermark = tidemark_end, source_created_at = tidemark_created, source_checked_at = tidemark_checked,
+        keys_watermark = tidemark_end
       WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
       ASSERT @@row_count = 1 AS 'raw.orders:facts stopped: another call moved the watermark first. No row was written twice.';
       -- If the target has gained or lost rows since the last commit, its rollups are rebuilt.
@@ -228,8 +227,7 @@ BEGIN
         DELETE FROM `acme-prod.mart.orders_facts_keys` AS known WHERE TRUE;
         INSERT INTO `acme-prod.mart.orders_facts_keys` (id, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
         SELECT
-          target.id, target.ingested_at, target.timestamp, FARM_FINGERPRINT(target.id),
-          target.timestamp,
+          target.id, target.ingested_at, target.timestamp, FARM_FINGERPRINT(target.id), target.timestamp,
           -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
           TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(target.timestamp, 'UTC'))), 4000), 0)), 'UTC')
         FROM `acme-prod.mart.orders` AS target
@@ -259,8 +257,7 @@ BEGIN
           END) OVER (PARTITION BY known.id) IS TRUE AS tidemark_stands
         FROM `acme-prod.mart.orders_facts_keys` AS known JOIN tidemark_batch AS batch ON known.id = batch.id
         WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days);
-        CREATE TEMP TABLE tidemark_winners AS
-        SELECT *
+        CREATE TEMP TABLE tidemark_winners AS SELECT *
         FROM tidemark_batch AS batch
         WHERE NOT EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE tidemark_stands AND rival.id = batch.id);
       END IF;
@@ -327,8 +324,7 @@ BEGIN
         END WHILE;
         INSERT INTO `acme-prod.mart.orders_facts_keys` (id, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
         SELECT
-          winner.id, winner.ingested_at, winner.timestamp, FARM_FINGERPRINT(winner.id),
-          winner.timestamp,
+          winner.id, winner.ingested_at, winner.timestamp, FARM_FINGERPRINT(winner.id), winner.timestamp,
           -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
           TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.timestamp, 'UTC'))), 4000), 0)), 'UTC')
         FROM tidemark_winners AS winner
@@ -470,9 +466,10 @@ BEGIN
         ('acme-prod.mart.orders_facts_daily_revenue_parts', 'f07c7b35f670', tidemark_end,
           (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`), tidemark_held,
           tidemark_replayed);
-      INSERT INTO `acme-prod.mart.orders_facts_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind) VALUES
+      INSERT INTO `acme-prod.mart.orders_facts_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed) VALUES
         (tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
-          IF(tidemark_watermark IS NULL, 'backfill', 'append'));
+          IF(tidemark_watermark IS NULL, 'backfill', 'append'), 0, tidemark_read - tidemark_written, 0,
+          tidemark_removed);
       DROP TABLE IF EXISTS _SESSION.tidemark_rivals;
       DROP TABLE IF EXISTS _SESSION.tidemark_winners;
       DROP TABLE IF EXISTS _SESSION.tidemark_change;

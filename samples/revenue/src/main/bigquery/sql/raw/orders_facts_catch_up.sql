@@ -42,9 +42,8 @@ BEGIN
   FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
   WHERE -- True for every row, in case the table requires a partition filter.
     (t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL);
-EXCEPTION WHEN ERROR THEN
-  RAISE USING MESSAGE = @@error.message
-    || ' If the source has just gained a column, try again once the consumer\'s lag has passed.';
+EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+  || ' If the source has just gained a column, try again once the consumer\'s lag has passed.';
 END;
 SET (tidemark_read, tidemark_written, tidemark_removed) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0);
 
@@ -63,8 +62,8 @@ BEGIN TRANSACTION;
 BEGIN
   -- 3. Claim the watermark. Of two scripts that race, only one finds it as it read it.
   UPDATE `acme-prod.mart.orders_facts_watermark` SET
-    watermark = tidemark_end, source_created_at = tidemark_created,
-    source_checked_at = tidemark_checked, keys_watermark = tidemark_end
+    watermark = tidemark_end, source_created_at = tidemark_created, source_checked_at = tidemark_checked,
+    keys_watermark = tidemark_end
   WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
   ASSERT @@row_count = 1 AS 'raw.orders:facts stopped: another call moved the watermark first. No row was written twice.';
   -- If the target has gained or lost rows since the last commit, its rollups are rebuilt.
@@ -76,8 +75,7 @@ BEGIN
     DELETE FROM `acme-prod.mart.orders_facts_keys` AS known WHERE TRUE;
     INSERT INTO `acme-prod.mart.orders_facts_keys` (id, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
     SELECT
-      target.id, target.ingested_at, target.timestamp, FARM_FINGERPRINT(target.id),
-      target.timestamp,
+      target.id, target.ingested_at, target.timestamp, FARM_FINGERPRINT(target.id), target.timestamp,
       -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
       TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(target.timestamp, 'UTC'))), 4000), 0)), 'UTC')
     FROM `acme-prod.mart.orders` AS target
@@ -107,8 +105,7 @@ BEGIN
       ELSE TRUE
     END) OVER (PARTITION BY known.id) IS TRUE AS tidemark_stands
   FROM `acme-prod.mart.orders_facts_keys` AS known JOIN tidemark_batch AS batch ON known.id = batch.id;
-  CREATE TEMP TABLE tidemark_winners AS
-  SELECT *
+  CREATE TEMP TABLE tidemark_winners AS SELECT *
   FROM tidemark_batch AS batch
   WHERE NOT EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE tidemark_stands AND rival.id = batch.id);
 
@@ -157,8 +154,7 @@ BEGIN
   END WHILE;
   INSERT INTO `acme-prod.mart.orders_facts_keys` (id, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
   SELECT
-    winner.id, winner.ingested_at, winner.timestamp, FARM_FINGERPRINT(winner.id),
-    winner.timestamp,
+    winner.id, winner.ingested_at, winner.timestamp, FARM_FINGERPRINT(winner.id), winner.timestamp,
     -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
     TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.timestamp, 'UTC'))), 4000), 0)), 'UTC')
   FROM tidemark_winners AS winner
@@ -297,8 +293,9 @@ BEGIN
     ('acme-prod.mart.orders_facts_daily_revenue_parts', 'f07c7b35f670', tidemark_end,
       (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`), tidemark_held,
       tidemark_replayed);
-  INSERT INTO `acme-prod.mart.orders_facts_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind) VALUES
-    (tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written, 'catch_up');
+  INSERT INTO `acme-prod.mart.orders_facts_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed) VALUES
+    (tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written, 'catch_up', 0,
+      tidemark_read - tidemark_written, 0, tidemark_removed);
   DROP TABLE tidemark_rivals;
   DROP TABLE tidemark_winners;
   DROP TABLE tidemark_change;

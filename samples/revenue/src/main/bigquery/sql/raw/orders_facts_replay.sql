@@ -19,9 +19,9 @@
 
 DECLARE tidemark_allow_fewer, tidemark_all, tidemark_stopped, tidemark_stale, tidemark_rebuild,
   tidemark_recount BOOL;
-DECLARE tidemark_from, tidemark_through, tidemark_latest, tidemark_watermark, tidemark_end,
-  tidemark_created, tidemark_checked, tidemark_replayed, tidemark_creation, tidemark_readable,
-  tidemark_first_place, tidemark_last_place TIMESTAMP;
+DECLARE tidemark_from, tidemark_through, tidemark_latest, tidemark_watermark, tidemark_end, tidemark_created,
+  tidemark_checked, tidemark_replayed, tidemark_creation, tidemark_readable, tidemark_first_place,
+  tidemark_last_place TIMESTAMP;
 DECLARE tidemark_read, tidemark_written, tidemark_removed, tidemark_held, tidemark_changed,
   tidemark_rewritten, tidemark_lost, tidemark_unclear, tidemark_row_slice INT64;
 DECLARE tidemark_row_cuts ARRAY<TIMESTAMP>;
@@ -67,9 +67,8 @@ BEGIN
   FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
   WHERE -- True for every row, in case the table requires a partition filter.
     (t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL);
-EXCEPTION WHEN ERROR THEN
-  RAISE USING MESSAGE = @@error.message
-    || ' If the source gained a column after the watermark, wait for the consumer\'s lag, call it, and replay again.';
+EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+  || ' If the source gained a column after the watermark, wait for the consumer\'s lag, call it, and replay again.';
 END;
 SET (tidemark_read, tidemark_written, tidemark_removed) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0);
 
@@ -99,8 +98,7 @@ BEGIN TRANSACTION;
 BEGIN
   -- 3. Claim the watermark. Of two scripts that race, only one finds it as it read it.
   UPDATE `acme-prod.mart.orders_facts_watermark` SET
-    watermark = tidemark_end, source_created_at = tidemark_created,
-    source_checked_at = tidemark_checked,
+    watermark = tidemark_end, source_created_at = tidemark_created, source_checked_at = tidemark_checked,
     replayed_at = IF(replayed_at >= CURRENT_TIMESTAMP(), TIMESTAMP_ADD(replayed_at, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP()),
     keys_watermark = tidemark_end
   WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
@@ -114,8 +112,7 @@ BEGIN
     DELETE FROM `acme-prod.mart.orders_facts_keys` AS known WHERE TRUE;
     INSERT INTO `acme-prod.mart.orders_facts_keys` (id, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
     SELECT
-      target.id, target.ingested_at, target.timestamp, FARM_FINGERPRINT(target.id),
-      target.timestamp,
+      target.id, target.ingested_at, target.timestamp, FARM_FINGERPRINT(target.id), target.timestamp,
       -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
       TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(target.timestamp, 'UTC'))), 4000), 0)), 'UTC')
     FROM `acme-prod.mart.orders` AS target
@@ -137,8 +134,7 @@ BEGIN
       ELSE FALSE
     END) OVER (PARTITION BY known.id) IS TRUE AS tidemark_stands
   FROM `acme-prod.mart.orders_facts_keys` AS known JOIN tidemark_batch AS batch ON known.id = batch.id;
-  CREATE TEMP TABLE tidemark_winners AS
-  SELECT *
+  CREATE TEMP TABLE tidemark_winners AS SELECT *
   FROM tidemark_batch AS batch
   WHERE NOT EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE tidemark_stands AND rival.id = batch.id);
 
@@ -148,14 +144,14 @@ BEGIN
     sides AS (
       SELECT
         1 AS tidemark_sign,
-        winner.id, winner.country, winner.total, winner.paid_at, winner.ingested_at,
-        winner.timestamp, winner.committed_at
+        winner.id, winner.country, winner.total, winner.paid_at, winner.ingested_at, winner.timestamp,
+        winner.committed_at
       FROM tidemark_winners AS winner
       UNION ALL
       SELECT
         -1 AS tidemark_sign,
-        target.id, target.country, target.total, target.paid_at, target.ingested_at,
-        target.timestamp, target.committed_at
+        target.id, target.country, target.total, target.paid_at, target.ingested_at, target.timestamp,
+        target.committed_at
       FROM `acme-prod.mart.orders` AS target
       WHERE -- True for every row, in case the table requires a partition filter.
           (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
@@ -164,8 +160,8 @@ BEGIN
       UNION ALL
       SELECT
         -1 AS tidemark_sign,
-        target.id, target.country, target.total, target.paid_at, target.ingested_at,
-        target.timestamp, target.committed_at
+        target.id, target.country, target.total, target.paid_at, target.ingested_at, target.timestamp,
+        target.committed_at
       FROM `acme-prod.mart.orders` AS target
       WHERE -- True for every row, in case the table requires a partition filter.
           (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
@@ -201,7 +197,7 @@ BEGIN
       SELECT
         side.*,
         -- True if the source still has these rows, whether or not they are to be delivered.
-        tidemark_stored <= IFNULL(tidemark_in_source, 0) AS tidemark_traced
+        tidemark_stored <= IFNULL(tidemark_in_source, 0) OR tidemark_in_source IS NOT NULL AS tidemark_traced
       FROM unequal AS side
         LEFT JOIN (
           SELECT
@@ -265,9 +261,9 @@ BEGIN
     SELECT AS STRUCT
       COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0),
       COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'change'),
-      COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'rewrite'),
-      COUNTIF(tidemark_outcome = 'lost'), COUNTIF(tidemark_outcome = 'unclear'),
-      MIN(IF(tidemark_sign < 0, timestamp, NULL)), MAX(IF(tidemark_sign < 0, timestamp, NULL))
+      COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'rewrite'), COUNTIF(tidemark_outcome = 'lost'),
+      COUNTIF(tidemark_outcome = 'unclear'), MIN(IF(tidemark_sign < 0, timestamp, NULL)),
+      MAX(IF(tidemark_sign < 0, timestamp, NULL))
     FROM tidemark_change
   );
   IF tidemark_unclear > 0 THEN
@@ -290,10 +286,9 @@ BEGIN
           SELECT target.*, NULL AS tidemark_nothing
           FROM `acme-prod.mart.orders` AS target
           WHERE (target.timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR target.timestamp IS NULL)
-            AND SHA256(TO_JSON_STRING(STRUCT(
-              target.id, target.country, target.total, target.paid_at, target.ingested_at,
-              target.timestamp
-            ))) IN (SELECT tidemark_digest FROM tidemark_change WHERE tidemark_sign < 0 AND tidemark_outcome = 'rewrite')
+            AND SHA256(TO_JSON_STRING(STRUCT(target.id, target.country, target.total, target.paid_at, target.ingested_at, target.timestamp))) IN (
+              SELECT tidemark_digest FROM tidemark_change WHERE tidemark_sign < 0 AND tidemark_outcome = 'rewrite'
+            )
         ) AS tidemark_rest
       ) AS tidemark_rest
       WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE)) != 'null'
@@ -318,10 +313,9 @@ BEGIN
     IF tidemark_removed > tidemark_changed THEN
       DELETE FROM `acme-prod.mart.orders` AS target
       WHERE (target.timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR target.timestamp IS NULL)
-        AND SHA256(TO_JSON_STRING(STRUCT(
-          target.id, target.country, target.total, target.paid_at, target.ingested_at,
-          target.timestamp
-        ))) IN (SELECT tidemark_digest FROM tidemark_change WHERE tidemark_sign < 0 AND NOT (tidemark_outcome = 'change'))
+        AND SHA256(TO_JSON_STRING(STRUCT(target.id, target.country, target.total, target.paid_at, target.ingested_at, target.timestamp))) IN (
+          SELECT tidemark_digest FROM tidemark_change WHERE tidemark_sign < 0 AND NOT (tidemark_outcome = 'change')
+        )
         AND IFNULL(RANGE_BUCKET(target.timestamp, tidemark_row_cuts), 0) = tidemark_row_slice;
     END IF;
     IF tidemark_changed > 0 THEN
@@ -337,10 +331,7 @@ BEGIN
       ) AS side
       WHERE (target.timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR target.timestamp IS NULL)
         AND IFNULL(RANGE_BUCKET(target.timestamp, tidemark_row_cuts), 0) = tidemark_row_slice
-        AND SHA256(TO_JSON_STRING(STRUCT(
-          target.id, target.country, target.total, target.paid_at, target.ingested_at,
-          target.timestamp
-        ))) = side.tidemark_replaces;
+        AND SHA256(TO_JSON_STRING(STRUCT(target.id, target.country, target.total, target.paid_at, target.ingested_at, target.timestamp))) = side.tidemark_replaces;
     END IF;
     IF tidemark_written > tidemark_changed THEN
       INSERT INTO `acme-prod.mart.orders` (id, country, total, paid_at, ingested_at, timestamp, committed_at)
@@ -357,8 +348,7 @@ BEGIN
   WHERE EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE NOT tidemark_stands AND rival.id = known.id);
   INSERT INTO `acme-prod.mart.orders_facts_keys` (id, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
   SELECT
-    winner.id, winner.ingested_at, winner.timestamp, FARM_FINGERPRINT(winner.id),
-    winner.timestamp,
+    winner.id, winner.ingested_at, winner.timestamp, FARM_FINGERPRINT(winner.id), winner.timestamp,
     -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
     TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.timestamp, 'UTC'))), 4000), 0)), 'UTC')
   FROM tidemark_winners AS winner
@@ -378,13 +368,13 @@ BEGIN
         AND row_count = (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`)
         AND (target_count = tidemark_held) IS NOT FALSE
     ),
-    NOT EXISTS (
-      SELECT 1 FROM `acme-prod.mart.orders_facts_rollups`
-      WHERE (rollup_table = 'acme-prod.mart.orders_facts_daily_revenue_parts' AND definition = 'f07c7b35f670')
-        AND (watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed)
-        AND row_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`)
-        AND (target_count = tidemark_held) IS NOT FALSE
-    )
+    tidemark_removed > 0 OR NOT EXISTS (
+        SELECT 1 FROM `acme-prod.mart.orders_facts_rollups`
+        WHERE (rollup_table = 'acme-prod.mart.orders_facts_daily_revenue_parts' AND definition = 'f07c7b35f670')
+          AND (watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed)
+          AND row_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`)
+          AND (target_count = tidemark_held) IS NOT FALSE
+      )
   );
   IF tidemark_rebuild OR tidemark_recount OR tidemark_written > 0 OR tidemark_removed > 0 THEN
     BEGIN
@@ -504,10 +494,10 @@ BEGIN
       SELECT replayed_at
       FROM `acme-prod.mart.orders_facts_watermark`
     ));
-  INSERT INTO `acme-prod.mart.orders_facts_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind) VALUES
+  INSERT INTO `acme-prod.mart.orders_facts_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed) VALUES
     (IF(tidemark_stopped, tidemark_watermark, @replay_start),
-      IF(tidemark_stopped, tidemark_end, @replay_end), CURRENT_TIMESTAMP(), tidemark_read,
-      tidemark_written, IF(tidemark_stopped, 'catch_up', 'replay'));
+      IF(tidemark_stopped, tidemark_end, @replay_end), CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
+      IF(tidemark_stopped, 'catch_up', 'replay'), 0, tidemark_read - tidemark_written, 0, tidemark_removed);
   DROP TABLE tidemark_rivals;
   DROP TABLE tidemark_winners;
   DROP TABLE tidemark_change;

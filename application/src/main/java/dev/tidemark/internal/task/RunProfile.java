@@ -54,7 +54,7 @@ public final class RunProfile {
                 "BigQuery",
                 onBigQuery(project, descriptor, request, service.get(), console),
                 completeness)
-            : offline(export, descriptor, request, sandbox, console);
+            : offline(export, descriptor.withoutErasure(), request, sandbox, console);
     StagedFiles.write(request.report(), HtmlReport.of(profile));
     console.info(
         request.format() == ReportFormat.JSON

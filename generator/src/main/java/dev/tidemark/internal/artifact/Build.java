@@ -2,6 +2,7 @@ package dev.tidemark.internal.artifact;
 
 import dev.tidemark.internal.delivery.ConsumerRules;
 import dev.tidemark.internal.delivery.LeakRules;
+import dev.tidemark.internal.delivery.WatchRules;
 import dev.tidemark.internal.load.ProjectLoader;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Descriptor;
@@ -38,6 +39,7 @@ public record Build(Project project, List<Artifact> artifacts) {
       Path folder, @Nullable String environment, Problems problems, Consumer<String> activity) {
     Project project = ProjectLoader.load(folder, environment, problems);
     ConsumerRules.check(project.consumers(), problems);
+    WatchRules.check(project, problems);
     LeakRules.check(project, problems);
     // Descriptors are rendered even beside errors, so that one run also finds clashing names.
     IdentityHashMap<Descriptor, List<BoundConsumer>> consumers = new IdentityHashMap<>();

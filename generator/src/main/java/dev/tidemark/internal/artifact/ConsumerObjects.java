@@ -2,9 +2,11 @@ package dev.tidemark.internal.artifact;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.internal.delivery.Audit;
 import dev.tidemark.internal.delivery.ConsumerMark;
 import dev.tidemark.internal.delivery.Delivery;
 import dev.tidemark.internal.delivery.Replay;
+import dev.tidemark.internal.delivery.RowTime;
 import dev.tidemark.internal.delivery.RunLog;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Descriptor;
@@ -36,6 +38,7 @@ final class ConsumerObjects implements Feature {
           .forEach(drafts::add);
       Stream.ofNullable(Replay.of(consumer))
           .forEach(replay -> drafts.add(replay(replay, delivery.replay(replay, timeTravel))));
+      drafts.add(audit(consumer));
       Stream.ofNullable(delivery.catchUp())
           .forEach(script -> drafts.add(catchUp(consumer, script)));
     }
@@ -109,6 +112,21 @@ final class ConsumerObjects implements Feature {
                   + " the rows without that time too.");
     }
     return laidOut(draft, consumer, script, 0);
+  }
+
+  private static Draft audit(BoundConsumer consumer) {
+    RowTime time = RowTime.of(consumer);
+    Draft draft =
+        Draft.script(consumer.source(), consumer.spec().name() + "_audit", "audit")
+            .note(
+                "It gives a row for each table and day that differs from its definition, and for whatever it can't judge. It only reads.")
+            .note(
+                time == null
+                    ? "The target has no time to choose rows by, so all are compared, whatever @audit_start and @audit_end are."
+                    : "It covers the rows whose "
+                        + time.column().name()
+                        + " is in [@audit_start, @audit_end), and those without that time.");
+    return laidOut(draft, consumer, new Audit(consumer).script(), 0);
   }
 
   private static Draft laidOut(Draft draft, BoundConsumer consumer, Script script, int indent) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.internal.delivery.Delivery;
 import dev.tidemark.internal.delivery.RunLog;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Clock;
@@ -123,6 +124,20 @@ final class HealthScript implements Feature {
               subject + " is more than " + Durations.words(maxLag) + " behind."));
     }
     Table log = RunLog.table(consumer);
+
+    Table rejected = new Delivery(consumer).rejected();
+    if (log != null && rejected != null && health.maxRejected() != null) {
+      checks.add(
+          share(
+              "SELECT SAFE_DIVIDE(SUM("
+                  + RunLog.REJECTED
+                  + "), SUM(rows_read))\nFROM "
+                  + Identifiers.quote(log.name())
+                  + "\nWHERE kind IN ('backfill', 'append') AND delivered_at >= "
+                  + ago(Duration.ofDays(1)),
+              health.maxRejected(),
+              "were set aside in " + rejected.name().brief()));
+    }
     if (log != null && consumer.outlivesTarget()) {
       // Twice the check's own interval, so that no row falls between two runs.
       Duration since =

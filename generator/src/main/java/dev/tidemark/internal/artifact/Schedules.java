@@ -3,7 +3,9 @@ package dev.tidemark.internal.artifact;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tidemark.internal.delivery.Audit;
 import dev.tidemark.internal.delivery.Delivery;
+import dev.tidemark.internal.model.AuditSchedule;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Cron;
 import dev.tidemark.internal.model.Descriptor;
@@ -12,6 +14,7 @@ import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.model.Scheduling;
 import dev.tidemark.internal.problem.Location;
+import dev.tidemark.internal.text.Text;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +25,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The scheduled queries of consumers and health checks. Each gets a file, so that it is reviewed.
+ * The scheduled queries of consumers, audits and health checks. Each gets a file, so that it is
+ * reviewed.
  */
 public final class Schedules {
   private static final String PREFIX = "-- tidemark: ";
@@ -54,6 +58,10 @@ public final class Schedules {
     return nameOf(consumer.procedure());
   }
 
+  public static ObjectName ofAudit(BoundConsumer consumer) {
+    return nameOf(new Audit(consumer).name());
+  }
+
   public static ObjectName ofHealth(Descriptor table) {
     return nameOf(HealthScript.nameFor(table));
   }
@@ -77,6 +85,25 @@ public final class Schedules {
                     call,
                     List.of(consumer.procedure()))
                 .with("statement", call));
+      }
+    }
+    for (BoundConsumer consumer : project.consumers()) {
+      AuditSchedule audit = consumer.spec().audit();
+      if (audit != null) {
+        String sql = new Audit(consumer).scheduled(audit.days()).sql() + "\n";
+        drafts.add(
+            draft(
+                    project,
+                    ofAudit(consumer),
+                    consumer.source().at(),
+                    Cron.of(audit.every(), consumer.address() + " audit"),
+                    sql,
+                    List.of(consumer.procedure()))
+                .note(
+                    "It is the audit, from "
+                        + Text.count(audit.days(), "day")
+                        + " before today on. It fails if a table differs from its definition.")
+                .with("statement", sql));
       }
     }
     for (Descriptor table : project.descriptors()) {

@@ -40,6 +40,24 @@ public final class Bookkeeping {
   }
 
   /** It holds values of the rows, so it has the target's KMS key. */
+  static Table withValues(
+      BoundConsumer consumer, String suffix, String description, List<Column> columns) {
+    return new Table(
+        name(consumer, suffix),
+        true,
+        columns,
+        null,
+        Setting.unstated(),
+        optionsForValues(consumer, description));
+  }
+
+  private static TableOptions optionsForValues(BoundConsumer consumer, String description) {
+    return TableOptions.described(description)
+        .withoutExpiry()
+        .withKmsKey(Setting.of(consumer.target().options().kmsKeyName().value()));
+  }
+
+  /** The same for a table that the consumer can fill again. */
   static Table working(
       BoundConsumer consumer,
       String suffix,
@@ -52,10 +70,7 @@ public final class Bookkeeping {
         columns,
         partition,
         Setting.unstated(),
-        TableOptions.described(description)
-            .withoutExpiry()
-            .withLabel(WORKING_LABEL, "true")
-            .withKmsKey(Setting.of(consumer.target().options().kmsKeyName().value())));
+        optionsForValues(consumer, description).withLabel(WORKING_LABEL, "true"));
   }
 
   /** The columns that every release has given a table that is no working table. */

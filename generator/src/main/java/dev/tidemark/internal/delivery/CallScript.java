@@ -1,7 +1,5 @@
 package dev.tidemark.internal.delivery;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
@@ -53,15 +51,14 @@ final class CallScript {
         new Commit(
             delivery,
             new Scope.Window(
-                Sql.either(Variables.READ.isPositive(), recalls()),
+                Sql.either(
+                    Variables.READ.isPositive(),
+                    kind.recalls(),
+                    new Watches(consumer).anyChanged()),
                 new RunLog.Entry(
                     backfills ? Functions.choose(FIRST, Sql.string("backfill"), append) : append,
                     (backfills ? Variables.WATERMARK : Variables.START).time(),
                     Variables.END.time())));
-  }
-
-  private Condition recalls() {
-    return requireNonNullElse(kind.recallsSource(), DSL.noCondition());
   }
 
   Script script() {
@@ -69,6 +66,7 @@ final class CallScript {
         new LinkedHashMap<>(Map.of(Variables.WATERMARK, Variables.END.value()));
     next.put(Variables.START, Variables.END.value());
     next.putAll(kind.stateAfter());
+    next.putAll(new Watches(consumer).stateAfter());
     return Script.of(
         Statement.of(
             findStart(),
@@ -79,7 +77,8 @@ final class CallScript {
                     commit.applyDescriptor(),
                     checkSource(),
                     commit.transaction(checkTargetIsNew()),
-                    Statement.setAll(List.copyOf(next.keySet()), List.copyOf(next.values()))))));
+                    Statement.setAll(List.copyOf(next.keySet()), List.copyOf(next.values())))),
+            Screening.of(consumer).reportMisfits()));
   }
 
   private Statement findStart() {
@@ -147,8 +146,7 @@ final class CallScript {
         Statement.of(
             Statement.comment(
                 "The first call takes the table as it was just before the first window starts."),
-            new Statement.Stage(commit.stagedTable(), source.snapshot()),
-            kind.checkSnapshot(commit.scope()));
+            new Statement.Stage(commit.stagedTable(), source.snapshot()));
     return Statement.section(
         "Read the rows that were committed since the watermark. APPENDS can't run in a"
             + " transaction.",
@@ -156,17 +154,7 @@ final class CallScript {
         backfills ? new Statement.Choice(FIRST, backfill, window) : window,
         commit.count(),
         skipQuietStretch(),
-        kind.recallsSource() == null
-            ? Statement.NOTHING
-            : Statement.when(
-                Sql.both(recalls(), Variables.WATERMARK.value().isNotNull()),
-                Statement.comment(
-                    "The table of keys is filled again, and only the source knows the keys that"
-                        + " 'where' left out."),
-                new Statement.Explained(
-                    Statement.run(
-                        DSL.insertInto(Sql.named(commit.stagedTable())).select(source.snapshot())),
-                    SourceRows.NEW_COLUMN_HINT)));
+        kind.recall(commit.stagedTable()));
   }
 
   /** A snapshot is taken as late as it can be, when the source has today's columns. */
@@ -179,7 +167,7 @@ final class CallScript {
         Functions.least(
             STOP.time(), Times.wholeMillis(Times.plus(Variables.START.time(), longest)));
     return backfills
-        ? Functions.chooseOnLines(Sql.either(FIRST, recalls()), STOP.time(), limited)
+        ? Functions.chooseOnLines(Sql.either(FIRST, kind.recalls()), STOP.time(), limited)
         : limited;
   }
 

@@ -39,7 +39,6 @@ record CatchUpScript(Delivery delivery) {
                 new Statement.Explained(
                     new Statement.Stage(commit.stagedTable(), new SourceRows(consumer).snapshot()),
                     SourceRows.NEW_COLUMN_HINT),
-                delivery.kind.checkSnapshot(commit.scope()),
                 commit.count()),
             commit.applyDescriptor(),
             KEYLESS.set(

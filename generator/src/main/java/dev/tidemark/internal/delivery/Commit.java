@@ -1,6 +1,8 @@
 package dev.tidemark.internal.delivery;
 
+import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.sql.Aggregates;
@@ -11,6 +13,8 @@ import dev.tidemark.internal.sql.Variable;
 import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
 
@@ -21,23 +25,21 @@ import org.jooq.impl.DSL;
 record Commit(Delivery delivery, Scope scope) {
   /** Counts the staged rows. */
   Statement count() {
-    List<Variable> counters = new ArrayList<>(List.of(Variables.READ, Variables.WRITTEN));
+    List<Variable> counters = new ArrayList<>(List.of(Variables.READ));
     List<Field<?>> values =
         new ArrayList<>(
             List.of(
                 Functions.valueFrom(
-                    DSL.select(Aggregates.countRows()).from(Sql.named(stagedTable()))),
-                Sql.number(0)));
-    if ((delivery.kind.removesRows() && !delivery.rollups.isEmpty())
-        || scope instanceof Scope.Range) {
-      counters.add(Variables.REMOVED);
+                    DSL.select(Aggregates.countRows()).from(Sql.named(stagedTable())))));
+    for (Variable counter : new Tally(delivery.consumer).counters()) {
+      counters.add(counter);
       values.add(Sql.number(0));
     }
-    if (delivery.consumer.outlivesTarget()) {
-      counters.add(Variables.UNCOUNTED);
-      values.add(Sql.number(0));
-    }
-    return Statement.setAll(counters, values);
+    return Statement.setAll(
+        counters,
+        Stream.concat(
+                values.stream().limit(1), Sql.sideBySide(values.subList(1, values.size())).stream())
+            .toList());
   }
 
   /** Where the source's rows are staged. If nothing changes them, they are the batch already. */
@@ -51,16 +53,47 @@ record Commit(Delivery delivery, Scope scope) {
 
   /** The user's logic. */
   Statement applyDescriptor() {
-    return stagedTable().equals(TargetKind.BATCH)
-        ? Statement.NOTHING
-        : new Statement.Section(
-            "Apply the descriptor to each row.",
-            story(),
-            Statement.when(
-                scope.hasRows(),
-                new Statement.Stage(
-                    TargetKind.BATCH,
-                    delivery.kind.batch(new RowSteps(delivery.consumer, null), scope))));
+    BoundConsumer consumer = delivery.consumer;
+    if (stagedTable().equals(TargetKind.BATCH)) {
+      return Statement.NOTHING;
+    }
+    Screening screening = Screening.of(consumer);
+    Statement snapshot = delivery.kind.checkSnapshot(scope);
+    Statement batch =
+        new Statement.Stage(
+            TargetKind.BATCH, delivery.kind.batch(new RowSteps(consumer, null), scope));
+    boolean canFail = !consumer.expressions().isEmpty() || !consumer.source().computed().isEmpty();
+    return new Statement.Section(
+        "Apply the descriptor to each row.",
+        story(),
+        Statement.when(
+            scope.hasRows(),
+            screening.isNeeded()
+                ? Statement.of(
+                    explained(
+                        canFail,
+                        new Statement.Stage(
+                            Screening.TABLE, RowSteps.unscreened(consumer, null).screened())),
+                    screening.tally(isNew(), scope instanceof Scope.Window))
+                : Statement.NOTHING,
+            snapshot.equals(Statement.NOTHING)
+                    || (scope instanceof Scope.Window
+                        && consumer.spec().start() == ConsumerSpec.Start.NOW)
+                ? Statement.NOTHING
+                : Statement.when(
+                    scope instanceof Scope.Window ? Variables.FIRST : DSL.noCondition(), snapshot),
+            explained(canFail, batch)));
+  }
+
+  private static Statement explained(boolean canFail, Statement body) {
+    return canFail ? Screening.explained(body) : body;
+  }
+
+  /** False for a staged row that a call has recalled from an earlier commit. */
+  private Condition isNew() {
+    return scope instanceof Scope.Window && !Sql.isAbsent(delivery.kind.recalls())
+        ? Sql.either(Sql.name(Appends.COMMITTED_AT).isNotNull(), Variables.FIRST)
+        : DSL.noCondition();
   }
 
   private List<String> story() {
@@ -82,6 +115,7 @@ record Commit(Delivery delivery, Scope scope) {
               + source.stem().withSuffix("corrected").name()
               + ".");
     }
+    steps.addAll(Screening.of(consumer).story());
     steps.addAll(delivery.kind.story());
     if (consumer.spec().where() != null) {
       steps.add("It is left out unless it passes the consumer's 'where'.");
@@ -106,10 +140,8 @@ record Commit(Delivery delivery, Scope scope) {
   Statement transaction(Statement checkClaimed) {
     BoundConsumer consumer = delivery.consumer;
     TargetKind.Writing writing = delivery.kind.write(scope, delivery.wanted());
-    Statement record =
-        Statement.of(
-            new RollupState(consumer).record(delivery.rollups, scope, writing.delta()),
-            RunLog.add(consumer, scope.logEntry()));
+    Erasing erasing = Erasing.of(consumer);
+    Following following = Following.of(consumer);
     return new Statement.Transaction(
         Statement.of(
             Statement.section(
@@ -117,14 +149,48 @@ record Commit(Delivery delivery, Scope scope) {
                 new Watermark(consumer).claim(delivery.kind, scope),
                 new RollupState(consumer).countTarget(),
                 checkClaimed),
+            Screening.of(consumer).setsAside()
+                ? new Rejected(consumer).section(scope, isNew())
+                : Statement.NOTHING,
             writing.statements(),
+            erasing == null ? Statement.NOTHING : erasing.section(delivery.wanted()),
+            following == null ? Statement.NOTHING : following.section(delivery.wanted()),
+            finish(
+                writing.delta(),
+                erasing == null ? Statement.NOTHING : erasing.fromOlderPeriods(delivery.rollups))));
+  }
+
+  /** The same commit without a change of the target, for a repair that only the rollups need. */
+  Statement ofRollups() {
+    BoundConsumer consumer = delivery.consumer;
+    List<Variable> counters =
+        Stream.concat(Stream.of(Variables.READ), new Tally(consumer).counters().stream()).toList();
+    return Statement.of(
+        new Watermark(consumer).readPosition(),
+        Statement.setAll(counters, counters.stream().map(unused -> Sql.number(0)).toList()),
+        new Statement.Transaction(
             Statement.of(
-                delivery.rollups.stream()
-                    .map(plan -> new RollupUpkeep(plan, scope, writing.delta()).section())
-                    .toList()),
-            record.equals(Statement.NOTHING)
-                ? record
-                : Statement.section(
-                    "Record the delivery, and commit everything or nothing.", record)));
+                new Watermark(consumer).hold(),
+                new RollupState(consumer).countTarget(),
+                finish(
+                    new Delta(alias -> new Target(consumer, alias).rows(), false),
+                    Statement.NOTHING))));
+  }
+
+  private Statement finish(Delta delta, Statement afterRollups) {
+    BoundConsumer consumer = delivery.consumer;
+    Statement record =
+        Statement.of(
+            new RollupState(consumer).record(delivery.rollups, scope, delta),
+            RunLog.add(consumer, scope));
+    return Statement.of(
+        Statement.of(
+            delivery.rollups.stream()
+                .map(plan -> new RollupUpkeep(plan, scope, delta).section())
+                .toList()),
+        afterRollups,
+        record.equals(Statement.NOTHING)
+            ? record
+            : Statement.section("Record the delivery, and commit everything or nothing.", record));
   }
 }

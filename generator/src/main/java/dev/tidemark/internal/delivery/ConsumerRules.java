@@ -12,6 +12,7 @@ import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Risk;
 import dev.tidemark.internal.model.Rollup;
+import dev.tidemark.internal.model.RowCheck;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.Location;
@@ -54,6 +55,7 @@ public final class ConsumerRules {
       RollupRules.check(delivery, problems);
       boolean catchesUp = delivery.kind.catchesUp();
       checkFilter(consumer, catchesUp, problems);
+      checkChecks(consumer, catchesUp, problems);
       checkTarget(consumer, catchesUp, problems);
     }
     checkRollupTables(consumers, writers, problems);
@@ -178,6 +180,28 @@ public final class ConsumerRules {
                 + partition.columnName()
                 + ", and a filter on that would miss them",
             "partition by a stored time, or use start: now");
+      }
+    }
+  }
+
+  private static void checkChecks(BoundConsumer consumer, boolean catchesUp, Problems problems) {
+    ConsumerSpec spec = consumer.spec();
+    for (RowCheck check : spec.checks()) {
+      if (check.sql().mentions(Appends.COMMITTED_AT)
+          && !check.keepsRow()
+          && (spec.start() == ConsumerSpec.Start.BACKFILL || catchesUp)) {
+        reportNullCommitTime(
+            check.sql(),
+            spec,
+            problems,
+            "committed_at is NULL in a backfill or a catch-up, so every row of one may fail this check",
+            "check a stored time");
+      }
+      if (!spec.log() && check.otherwise() != RowCheck.Otherwise.STOP) {
+        problems.error(
+            check.at(),
+            "only the run log could tell how many rows fail this check",
+            "remove log: none");
       }
     }
   }

@@ -52,11 +52,13 @@ final class CopyContest {
     this.scope = scope;
     this.target = new Target(consumer);
     this.recalls = recalls && !(scope instanceof Scope.CatchUp);
-    this.delivered = consumer.spec().where() == null ? DSL.noCondition() : Fate.DELIVERED;
+    this.delivered = consumer.spec().where() == null ? DSL.noCondition() : Fate.delivered(consumer);
   }
 
   Statement statements(List<Column> wanted) {
     boolean call = scope instanceof Scope.Window;
+    // Only then does each commit that fills the table of keys again have a batch.
+    boolean covered = !call || recalls;
     Replay replay = scope instanceof Scope.Range range ? range.replay() : null;
     return Statement.of(
         new Statement.Section(
@@ -64,6 +66,7 @@ final class CopyContest {
             call ? List.of(keys.search.story()) : List.of(),
             Statement.of(
                 Statement.when(KeyTable.STALE.isTrue(), keys.refill()),
+                forgetErasedKeys(),
                 scope instanceof Scope.CatchUp ? forgetMissingRows() : Statement.NOTHING,
                 Statement.when(
                     scope.hasRows(),
@@ -79,17 +82,43 @@ final class CopyContest {
                     replay != null
                         ? revise(replay)
                         : call ? replaceInKnownPlaces(wanted) : replaceAnywhere(wanted),
-                    keys.add(WINNERS, as.winner(), delivered)),
-                Statement.when(
-                    call
-                        ? Sql.either(Variables.READ.isPositive(), KeyTable.STALE.isTrue())
-                        : DSL.noCondition(),
-                    keys.record()))));
+                    keys.add(WINNERS, as.winner(), delivered),
+                    countLeftOut(),
+                    covered ? keys.record() : Statement.NOTHING),
+                covered
+                    ? Statement.NOTHING
+                    : Statement.when(
+                        Sql.either(scope.hasRows(), KeyTable.STALE.isTrue()), keys.record()))));
   }
 
   /** It can't fill a stale table of keys, so it reads what that would hold. */
   Statement preview(Replay replay) {
-    return Statement.of(settle(keys.asRefilled()), differences(replay));
+    Erasing erasing = Erasing.of(consumer);
+    org.jooq.Table<?> known =
+        erasing == null
+            ? keys.asRefilled()
+            : as.known()
+                .of(
+                    DSL.select(List.of(DSL.asterisk()))
+                        .from(keys.asRefilled())
+                        .where(Sql.holds(Functions.isNotTrue(keys.isErased(erasing))))
+                        .asTable());
+    return Statement.of(settle(known), differences(replay));
+  }
+
+  private Statement forgetErasedKeys() {
+    Erasing erasing = Erasing.of(consumer);
+    return erasing == null
+        ? Statement.NOTHING
+        : Statement.when(Erasing.IS_DUE, keys.delete(keys.isErased(erasing)));
+  }
+
+  private Statement countLeftOut() {
+    return consumer.spec().where() == null || !consumer.spec().log()
+        ? Statement.NOTHING
+        : Variables.FILTERED.add(
+            Functions.valueFrom(
+                DSL.select(Aggregates.countIf(Fate.LEFT_OUT)).from(Sql.named(WINNERS))));
   }
 
   private Statement settle(org.jooq.Table<?> known) {
@@ -237,7 +266,7 @@ final class CopyContest {
   private Field<?> knownWins() {
     Map<Condition, Condition> outcomes = new LinkedHashMap<>();
     if (recalls) {
-      outcomes.put(Fate.RECALLED, Sql.truth(true));
+      outcomes.put(Fate.recalled(consumer), Sql.truth(true));
     }
     if (scope instanceof Scope.Range range) {
       outcomes.put(Sql.clause(isDeliveredIn(range.replay())), Sql.truth(false));
@@ -339,11 +368,8 @@ final class CopyContest {
                     anyBeaten,
                     keys.delete(searched(), isBeaten(values.keyInKeys(as.known()))),
                     target.delete(beaten, slice),
-                    consumer.rollups().isEmpty()
-                        ? Statement.NOTHING
-                        : Variables.REMOVED.add(Functions.rowCount())),
-                target.insert(added(), slice),
-                Variables.WRITTEN.add(Functions.rowCount())));
+                    Variables.REMOVED.add(Functions.rowCount())),
+                target.insert(added(), slice)));
   }
 
   /** A catch-up can't trust that each row is where a call put it. */

@@ -18,6 +18,7 @@ import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -60,6 +61,10 @@ final class CopyValues {
 
   final Dedupe dedupe;
   final List<Value> order = new ArrayList<>();
+
+  /** The key to erase by, if the source has one. */
+  final List<Value> erased = new ArrayList<>();
+
   private final Map<ColumnRef, Value> key = new LinkedHashMap<>();
   private final BoundConsumer consumer;
 
@@ -81,6 +86,15 @@ final class CopyValues {
                 : stored(each.column(), role));
       }
     }
+    Stream.ofNullable(source.erasure())
+        .forEach(
+            each ->
+                erased.add(
+                    key.entrySet().stream()
+                        .filter(part -> part.getKey().isSameAs(each.key()))
+                        .map(Map.Entry::getValue)
+                        .findFirst()
+                        .orElseGet(() -> stored(each.key(), "erase"))));
     if (source.eventTime() != null) {
       Column carrier = consumer.eventTimeInTarget();
       origins.put(EVENT_TIME, source.clocks().stream().map(Clock::column).toList());
@@ -105,10 +119,11 @@ final class CopyValues {
     }
   }
 
-  /** The key and then the order. A column that is named twice stands once. */
+  /** The key, the order and then the key to erase by. A column that is named twice stands once. */
   List<Value> all() {
     Set<String> names = new HashSet<>();
-    return Stream.concat(key.values().stream(), order.stream())
+    return Stream.of(key.values(), order, erased)
+        .flatMap(Collection::stream)
         .filter(each -> names.add(each.column().name()))
         .toList();
   }
@@ -135,6 +150,14 @@ final class CopyValues {
    */
   Condition winner(RowSteps rows) {
     return DedupeSql.winner(dedupe, rows::stored, orderInSource(rows));
+  }
+
+  /** The same, but it keeps each of the copies that tie for the first place. */
+  Condition isAmongBest(RowSteps rows) {
+    return Sql.clause(
+        Sql.either(
+            DedupeSql.keyless(dedupe, rows::stored),
+            DedupeSql.rank(dedupe, rows::stored, orderInSource(rows)).eq(Sql.number(1))));
   }
 
   /** The QUALIFY condition for a copy that ties with its key's winner, and differs from it. */

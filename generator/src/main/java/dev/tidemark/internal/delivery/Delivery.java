@@ -2,11 +2,11 @@ package dev.tidemark.internal.delivery;
 
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.sql.Script;
-import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.syntax.Identifiers;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -55,14 +55,6 @@ public final class Delivery {
         .toList();
   }
 
-  /**
-   * What the target must hold: one plain query over the source as it was just before {@code
-   * tidemark_end}.
-   */
-  public String definition() {
-    return Sql.render(kind.definition(new RowSteps(consumer, new SourceRows(consumer).snapshot())));
-  }
-
   /** The statement that runs a consumer's procedure. */
   public static String callOf(BoundConsumer consumer) {
     return "CALL " + Identifiers.quote(consumer.procedure()) + "();";
@@ -82,6 +74,11 @@ public final class Delivery {
     return new ReplayScript(this, replay, timeTravel).script();
   }
 
+  /** Writes every rollup again from the target. */
+  public Script rebuild() {
+    return Script.of(new Commit(this, new Scope.Rebuild()).ofRollups());
+  }
+
   /** Only reads, and gives the rows that {@link ReplayPreview} describes. */
   public String preview(Replay replay, Duration timeTravel) {
     return new ReplayScript(this, replay, timeTravel).preview().sql();
@@ -96,8 +93,11 @@ public final class Delivery {
 
   /** The columns that the watermark table has after {@code watermark} and {@code created_at}. */
   public List<Column> watermarkColumns() {
-    return Stream.concat(
-            new Watermark(consumer).laterColumns().stream(), kind.watermarkColumns().stream())
+    return Stream.of(
+            new Watermark(consumer).laterColumns(),
+            kind.watermarkColumns(),
+            new Watches(consumer).watermarkColumns())
+        .flatMap(List::stream)
         .toList();
   }
 
@@ -115,19 +115,33 @@ public final class Delivery {
   }
 
   /**
-   * The columns of those tables that reveal values, and so need the protection of their origins.
+   * The columns beside the watermark that reveal values, and so need the protection of their
+   * origins.
    */
   public List<DerivedColumn> derivedColumns() {
-    return Stream.concat(
+    return Stream.of(
             kind.derivedColumns().stream(),
-            rollups.stream().flatMap(plan -> plan.derivedColumns().stream()))
+            rollups.stream().flatMap(plan -> plan.derivedColumns().stream()),
+            rejected() == null
+                ? Stream.<DerivedColumn>empty()
+                : new Rejected(consumer).derivedColumns().stream())
+        .flatMap(each -> each)
         .toList();
+  }
+
+  public static ObjectName rejectedName(BoundConsumer consumer) {
+    return new Rejected(consumer).name();
+  }
+
+  /** The table of the rows that are set aside; null if none can be. */
+  public @Nullable Table rejected() {
+    return Screening.of(consumer).setsAside() ? new Rejected(consumer).table() : null;
   }
 
   /** Every table beside the watermark. */
   public List<Table> bookkeeping() {
     return Stream.concat(
-            Stream.of(RunLog.table(consumer), new RollupState(consumer).table())
+            Stream.of(RunLog.table(consumer), new RollupState(consumer).table(), rejected())
                 .filter(Objects::nonNull),
             workingTables().stream())
         .toList();

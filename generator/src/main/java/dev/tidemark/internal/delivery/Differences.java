@@ -1,9 +1,13 @@
 package dev.tidemark.internal.delivery;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Zone;
+import dev.tidemark.internal.query.DedupeSql;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Functions;
 import dev.tidemark.internal.sql.Row;
@@ -89,10 +93,7 @@ final class Differences {
 
   /** The columns that a replay can work out, and so compares. */
   List<String> compared() {
-    return consumer.assignments().stream()
-        .filter(each -> !Replay.readsCommitTime(each))
-        .map(each -> each.target().name())
-        .toList();
+    return replay.compared().stream().map(each -> each.target().name()).toList();
   }
 
   Field<Object> digest(Row row) {
@@ -191,9 +192,17 @@ final class Differences {
                       Target.signed(
                           -1, target.row().columns(columns.stream().map(Column::name).toList())))
                   .from(target.rows())
-                  .where(Sql.clause(chosen, isKept(target.row()))));
+                  .where(Sql.clause(chosen, isKept(target.row()), isUnerased())));
     }
     return sides;
+  }
+
+  /** Erased rows go in a step of their own, whether or not the source still has them. */
+  private Condition isUnerased() {
+    Erasing erasing = Erasing.of(consumer);
+    return erasing == null
+        ? DSL.noCondition()
+        : erasing.isUnlisted(erasing.keyInTarget(target.row()));
   }
 
   /** A row that has expired is still in the rollups, so it must not come a second time. */
@@ -249,9 +258,28 @@ final class Differences {
                     "True if the source still has these rows, whether or not they are to be"
                         + " delivered.",
                     Sql.truthOf(
-                        Sql.count("tidemark_stored").le(Functions.ifNull(had, Sql.number(0))))),
+                        Sql.either(
+                            Sql.count("tidemark_stored").le(Functions.ifNull(had, Sql.number(0))),
+                            isOneEvent(had)))),
                 "tidemark_traced"))
         .from(steps.input().leftJoin(Sql.derived(source)).using(ORIGIN));
+  }
+
+  /**
+   * Equal rows with a key are one event. No DELETE takes only some of the rows that are equal in
+   * every column and arrived together.
+   */
+  private Condition isOneEvent(Field<Long> had) {
+    Descriptor source = consumer.source();
+    Dedupe dedupe = source.dedupe();
+    if (origin().size() == source.table().columns().size() && !source.arrivalClocks().isEmpty()) {
+      return had.isNotNull();
+    }
+    return dedupe == null
+        ? DSL.noCondition()
+        : Sql.both(
+            had.isNotNull(),
+            DedupeSql.hasKey(dedupe, part -> side.column(requireNonNull(consumer.inTarget(part)))));
   }
 
   private Field<Object> outcome() {

@@ -2,6 +2,7 @@ package dev.tidemark.internal.delivery;
 
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Functions;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Sql;
@@ -11,7 +12,10 @@ import org.jooq.Condition;
 import org.jooq.Select;
 import org.jooq.impl.DSL;
 
-/** A target with every row that passes {@code where}. Only a replay takes rows out. */
+/**
+ * A target with every row that passes {@code where}. Only a replay, an erasure or a changed lookup
+ * takes rows out.
+ */
 record EveryRow(BoundConsumer consumer) implements TargetKind {
   @Override
   public Select<?> definition(RowSteps rows) {
@@ -31,11 +35,20 @@ record EveryRow(BoundConsumer consumer) implements TargetKind {
   @Override
   public Writing write(Scope scope, List<Column> wanted) {
     Target target = new Target(consumer);
+    Statement countLeftOut =
+        consumer.spec().where() == null || !consumer.spec().log()
+            ? Statement.NOTHING
+            : Variables.FILTERED.set(
+                Functions.minus(
+                    new Tally(consumer).unrejected(),
+                    Functions.valueFrom(
+                        DSL.select(Aggregates.countRows()).from(Sql.named(BATCH)))));
     if (scope instanceof Scope.Range range) {
       return new Writing(
           Statement.of(
               compare(range.replay()),
-              Statement.section(target.title(), new Revision(range.replay()).statements())),
+              Statement.section(
+                  target.title(), new Revision(range.replay()).statements(), countLeftOut)),
           Target.stagedChange());
     }
     return new Writing(
@@ -43,13 +56,12 @@ record EveryRow(BoundConsumer consumer) implements TargetKind {
             target.title(),
             Statement.when(
                 scope.hasRows(),
+                removesRows() ? target.stageChange(added(), null, wanted) : Statement.NOTHING,
                 target.inSlices(
                     place -> target.placesOf(added(), place),
-                    slice ->
-                        Statement.of(
-                            target.insert(added(), slice),
-                            Variables.WRITTEN.add(Functions.rowCount()))))),
-        target.onlyAdding(BATCH, wanted));
+                    slice -> target.insert(added(), slice)),
+                countLeftOut)),
+        removesRows() ? Target.stagedChange() : target.onlyAdding(BATCH, wanted));
   }
 
   private Target.Addition added() {
@@ -73,7 +85,7 @@ record EveryRow(BoundConsumer consumer) implements TargetKind {
 
   @Override
   public boolean removesRows() {
-    return false;
+    return !new Watches(consumer).isEmpty();
   }
 
   @Override

@@ -1,19 +1,18 @@
 package dev.tidemark.internal.delivery;
 
+import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.sql.Functions;
 import dev.tidemark.internal.sql.Sql;
 import org.jooq.Condition;
 import org.jooq.Field;
+import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** What becomes of a winning copy in a consumer with {@code where}, as a column of its batch. */
 final class Fate {
   static final String COLUMN = "tidemark_fate";
-  static final Condition DELIVERED = is("deliver");
-
-  /** The row only tells the table of keys that its key has been seen. */
-  static final Condition RECALLED = is("recall");
-
+  static final Condition PASSES = is("deliver");
+  static final Condition LEFT_OUT = is("leave out");
   static final Condition DUE = Sql.name(COLUMN, String.class).ne(Sql.string("recall"));
 
   private Fate() {}
@@ -22,14 +21,38 @@ final class Fate {
     return Sql.name(COLUMN, String.class).eq(Sql.string(fate));
   }
 
-  /** Without a first condition, every row is due. */
-  static Field<?> of(@Nullable Condition due, Condition where) {
+  static Condition delivered(BoundConsumer consumer) {
+    return orRevived(consumer, "deliver");
+  }
+
+  /** True for a row of an earlier commit, which beats no known copy. */
+  static Condition recalled(BoundConsumer consumer) {
+    return orRevived(consumer, "recall");
+  }
+
+  private static Condition orRevived(BoundConsumer consumer, String fate) {
+    return Sql.either(is(fate), Erasing.revives(consumer) ? is("revive") : DSL.noCondition());
+  }
+
+  /**
+   * @param due null if every row is
+   * @param revives true for a row that is not due, but may have lost to an erased one
+   */
+  static Field<?> of(@Nullable Condition due, Condition revives, Condition where) {
     Field<String> judged = Functions.choose(where, Sql.string("deliver"), Sql.string("leave out"));
+    Field<String> recall = Sql.string("recall");
     return due == null
         ? judged
         : Sql.noted(
-            "A row to recall is not part of this commit. At most, its key is added to the table of"
-                + " keys.",
-            Functions.chooseOnLines(due, judged, Sql.string("recall")));
+            "A row to recall is not part of this commit. At most, its key is added to the table of keys."
+                + (Sql.isAbsent(revives)
+                    ? ""
+                    : " One to revive is delivered if no known copy stands."),
+            Functions.chooseOnLines(
+                due,
+                judged,
+                Sql.isAbsent(revives)
+                    ? recall
+                    : Functions.choose(Sql.both(revives, where), Sql.string("revive"), recall)));
   }
 }

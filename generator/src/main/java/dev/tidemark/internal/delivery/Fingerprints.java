@@ -11,9 +11,11 @@ import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Rollup;
+import dev.tidemark.internal.model.RowCheck;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.syntax.ColumnSql;
@@ -55,6 +57,7 @@ final class Fingerprints {
                         + (each instanceof BoundConsumer.Computed computed
                             ? text(computed.sql())
                             : ((BoundConsumer.Copied) each).from().name())));
+    facts.addAll(checks(consumer));
     facts.addAll(timeRule(source, true));
     facts.addAll(copyRule(source));
     return hash(facts);
@@ -85,6 +88,10 @@ final class Fingerprints {
           .table()
           .columns()
           .forEach(column -> facts.add(column.name() + " " + ColumnSql.valueType(column)));
+    }
+    // A winner that 'where' left out is known only here, and a new check may set it aside.
+    if (consumer.spec().where() != null) {
+      facts.addAll(checks(consumer));
     }
     facts.addAll(timeRule(source, false));
     facts.addAll(copyRule(source));
@@ -118,6 +125,21 @@ final class Fingerprints {
         List.of(
             of(plan.consumer(), plan.rollup()),
             list(parts.columns().stream().map(Column::name).toList())));
+  }
+
+  static String ofErasure(Erasure erasure) {
+    ObjectName list = erasure.list();
+    return hash(
+        List.of(
+            path(erasure.key()), String.join(".", list.project(), list.dataset(), list.name())));
+  }
+
+  /** Only a check that sets rows aside decides which rows there are. */
+  private static List<String> checks(BoundConsumer consumer) {
+    return consumer.spec().checks().stream()
+        .filter(check -> check.otherwise() == RowCheck.Otherwise.SET_ASIDE)
+        .map(check -> "check " + check.name() + " " + text(check.sql()))
+        .toList();
   }
 
   static String ofPeriods(Rollup rollup) {

@@ -179,6 +179,10 @@ final class KeyTable {
     return Statement.update(consumer.watermark(), state, Sql.truth(true));
   }
 
+  Condition isErased(Erasing erasing) {
+    return erasing.isListed(values.erased.get(0).inKeys(aliases.known()));
+  }
+
   Statement delete(Condition... chosen) {
     return Statement.run(DSL.deleteFrom(rows()).where(Sql.clause(chosen)));
   }

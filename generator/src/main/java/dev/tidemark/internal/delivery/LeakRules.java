@@ -135,7 +135,7 @@ public final class LeakRules {
     }
   }
 
-  private static boolean onlyCounts(UserSql measure) {
+  static boolean onlyCounts(UserSql measure) {
     return measure.text().strip().matches("(?is)COUNT\\s*\\([\\w\\s.`*]*\\)");
   }
 

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.delivery;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -46,8 +47,22 @@ final class OneRowPerKey implements TargetKind {
 
   @Override
   public Select<?> definition(RowSteps rows) {
-    rows.narrow("winners", values.winner(rows));
-    return rows.targetRows(DSL.noCondition());
+    Map<String, Field<?>> helpers =
+        helpers(rows, dedupe.key().stream().map(values::partOfKey).toList());
+    if (consumer.spec().where() == null) {
+      return rows.withHelpers(helpers, DSL.noCondition(), values.isAmongBest(rows));
+    }
+    rows.judge(Fate.of(null, DSL.noCondition(), rows.where()), values.isAmongBest(rows));
+    return rows.withHelpers(helpers, DSL.noCondition(), DSL.noCondition());
+  }
+
+  /** Those of the values that the target's columns don't hold. */
+  private static Map<String, Field<?>> helpers(RowSteps rows, List<CopyValues.Value> needed) {
+    Map<String, Field<?>> helpers = new LinkedHashMap<>();
+    needed.stream()
+        .filter(each -> each.carrier() == null)
+        .forEach(each -> helpers.put(each.ownName(), each.inSource().apply(rows)));
+    return helpers;
   }
 
   @Override
@@ -66,10 +81,7 @@ final class OneRowPerKey implements TargetKind {
    */
   @Override
   public Select<?> batch(RowSteps rows, Scope scope) {
-    Map<String, Field<?>> helpers = new LinkedHashMap<>();
-    values.all().stream()
-        .filter(each -> each.carrier() == null)
-        .forEach(each -> helpers.put(each.ownName(), each.inSource().apply(rows)));
+    Map<String, Field<?>> helpers = helpers(rows, values.all());
     Condition due = isDue(rows, scope);
     if (consumer.spec().where() == null) {
       if (due == null) {
@@ -78,7 +90,14 @@ final class OneRowPerKey implements TargetKind {
       rows.narrow("winners", values.winner(rows));
       return rows.withHelpers(helpers, due, DSL.noCondition());
     }
-    rows.judge(Fate.of(due, rows.where()), values.winner(rows));
+    rows.judge(
+        Fate.of(
+            due,
+            Erasing.revives(consumer)
+                ? Sql.both(Erasing.IS_DUE, DedupeSql.hasKey(dedupe, rows::stored))
+                : DSL.noCondition(),
+            rows.where()),
+        values.winner(rows));
     return rows.withHelpers(
         helpers,
         scope instanceof Scope.Range
@@ -97,7 +116,10 @@ final class OneRowPerKey implements TargetKind {
               DedupeSql.keyless(dedupe, rows::stored),
               Sql.noted(
                   "A row that leaves the range gives way to its key's winner, wherever that lies.",
-                  hasCopyInRange(rows, range.replay())));
+                  hasCopyInRange(rows, range.replay())),
+              Erasing.revives(consumer) && consumer.spec().where() == null
+                  ? Sql.noted("So does an erased row.", revival().hasErasedWinner(rows::stored))
+                  : DSL.noCondition());
     }
     return scope instanceof Scope.Window && recallsSource() != null
         ? Sql.either(rows.row.column(Appends.COMMITTED_AT).isNotNull(), Variables.FIRST)
@@ -135,7 +157,7 @@ final class OneRowPerKey implements TargetKind {
   public Condition unrecognisable() {
     return Sql.both(
         DedupeSql.keyless(dedupe, values.keyInBatch(keys.aliases.batch())),
-        consumer.spec().where() == null ? DSL.noCondition() : Fate.DELIVERED);
+        consumer.spec().where() == null ? DSL.noCondition() : Fate.delivered(consumer));
   }
 
   @Override
@@ -243,10 +265,43 @@ final class OneRowPerKey implements TargetKind {
    * Only the source knows the winners that {@code where} left out. With {@code start: now}, it
    * can't say which of them count.
    */
-  @Override
-  public @Nullable Condition recallsSource() {
+  private @Nullable Condition recallsSource() {
     return consumer.spec().where() != null && consumer.spec().start() == ConsumerSpec.Start.BACKFILL
         ? KeyTable.STALE.isTrue()
         : null;
+  }
+
+  private Revival revival() {
+    return new Revival(consumer, keys, requireNonNull(Erasing.of(consumer)));
+  }
+
+  @Override
+  public Statement recall(String staged) {
+    Statement revive = Erasing.revives(consumer) ? revival().recall(staged) : Statement.NOTHING;
+    Condition stale = recallsSource();
+    return stale == null
+        ? revive
+        : new Statement.Choice(
+            Sql.both(stale, Variables.WATERMARK.value().isNotNull()),
+            Statement.of(
+                Statement.comment(
+                    "The table of keys is filled again, and only the source knows the keys that 'where' left out."),
+                new Statement.Explained(
+                    Statement.of(
+                        Statement.run(
+                            DSL.insertInto(Sql.named(staged))
+                                .select(new SourceRows(consumer).snapshot())),
+                        consumer.source().erasure() == null
+                            ? Statement.NOTHING
+                            : Variables.REREAD.add(Functions.rowCount())),
+                    SourceRows.NEW_COLUMN_HINT)),
+            revive);
+  }
+
+  @Override
+  public Condition recalls() {
+    return Sql.either(
+        requireNonNullElse(recallsSource(), DSL.noCondition()),
+        Erasing.revives(consumer) ? Erasing.IS_DUE : DSL.noCondition());
   }
 }

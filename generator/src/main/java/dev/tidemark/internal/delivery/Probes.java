@@ -5,6 +5,7 @@ import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Rollup;
+import dev.tidemark.internal.model.RowCheck;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.query.PartitionSql;
@@ -26,20 +27,24 @@ public final class Probes {
   private Probes() {}
 
   public static Map<UserSql, String> of(BoundConsumer consumer) {
-    RowSteps rows = new RowSteps(consumer, new SourceRows(consumer).current());
+    // A check is probed on its own, so that its fault is blamed on nothing else.
+    RowSteps rows = RowSteps.unchecked(consumer, new SourceRows(consumer).current());
     Map<UserSql, String> probes = new LinkedHashMap<>();
-    Stream.ofNullable(consumer.spec().where())
+    Stream.concat(
+            consumer.spec().checks().stream().map(RowCheck::sql),
+            Stream.ofNullable(consumer.spec().where()))
         .forEach(
-            where ->
+            condition ->
                 probes.put(
-                    where, Sql.render(rows.select(List.of(Sql.number(1))).where(rows.where()))));
+                    condition,
+                    Sql.render(
+                        rows.select(List.of(Sql.number(1))).where(Sql.condition(condition)))));
     for (BoundConsumer.Assignment assignment : consumer.assignments()) {
       if (assignment instanceof BoundConsumer.Computed computed) {
         // A plain column beside the value makes the engine refuse an aggregate in the user's SQL.
         Select<?> values =
             rows.select(
-                List.of(
-                    rows.row.column(Appends.COMMITTED_AT), Sql.as(RowSteps.value(computed), "x")));
+                List.of(rows.row.column(Appends.COMMITTED_AT), Sql.as(rows.value(computed), "x")));
         probes.put(
             computed.sql(),
             insert(

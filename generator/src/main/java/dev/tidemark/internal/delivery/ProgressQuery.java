@@ -49,14 +49,18 @@ public final class ProgressQuery {
       Field<Instant> delivered = RUN.timestamp("delivered_at");
       Map<String, Field<?>> figures =
           new LinkedHashMap<>(Map.of("last_delivery", Aggregates.max(delivered)));
-      figures.put(
-          "rows_last_day",
-          Functions.ifNull(
-              Aggregates.sum(
-                  Functions.only(
-                      delivered.ge(Times.minus(Times.now(), Duration.ofDays(1))),
-                      RUN.column("rows_written", Long.class))),
-              Sql.number(0)));
+      // A log that an earlier release wrote lacks some columns until the next apply, so they are
+      // read by name.
+      for (String column :
+          Stream.concat(Stream.of("rows_read", "rows_written"), RunLog.OUTCOMES.stream())
+              .toList()) {
+        figures.put(
+            column,
+            Aggregates.sum(
+                Functions.only(
+                    delivered.ge(Times.minus(Times.now(), Duration.ofDays(1))),
+                    Functions.countIn(RUN.whole(), column))));
+      }
       fields.put(
           "log",
           Functions.valueFrom(

@@ -4,11 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.BoundConsumer;
-import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.Column;
-import dev.tidemark.internal.model.ColumnRef;
-import dev.tidemark.internal.model.Descriptor;
-import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.TypeKind;
@@ -26,6 +22,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.jooq.Condition;
 import org.jooq.Field;
+import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,7 +33,8 @@ import org.jspecify.annotations.Nullable;
  *     ranges
  * @param zone the zone in which a DATE or DATETIME there meets the range
  */
-public record Replay(BoundConsumer consumer, BoundConsumer.@Nullable Assignment time, Zone zone) {
+public record Replay(
+    BoundConsumer consumer, BoundConsumer.@Nullable Assignment time, Zone zone, boolean repairs) {
   /**
    * Time travel gives the columns of its own moment, so the watermark must be younger than every
    * column.
@@ -64,25 +62,24 @@ public record Replay(BoundConsumer consumer, BoundConsumer.@Nullable Assignment 
     if (obstacle(consumer) != null) {
       return null;
     }
-    BoundConsumer.Assignment time = partitionTime(consumer);
-    EventTime rule = consumer.source().eventTime();
+    RowTime time = RowTime.of(consumer);
     return new Replay(
-        consumer,
-        time,
-        rule != null && consumer.isPartitionedByEventTime()
-            ? rule.zone()
-            : zoneOf(time, consumer.source()));
+        consumer, RowTime.ofPartition(consumer), time == null ? Zone.UTC : time.zone(), false);
   }
 
-  private static Zone zoneOf(BoundConsumer.@Nullable Assignment time, Descriptor source) {
-    return source.clocks().stream()
-        .filter(
-            clock ->
-                time instanceof BoundConsumer.Copied copied
-                    && clock.reads(ColumnRef.to(copied.from())))
-        .map(Clock::zone)
-        .findFirst()
-        .orElse(Zone.UTC);
+  /**
+   * The replay that mends what an audit finds: it covers the rows without a time as the audit does,
+   * and leaves alone the columns that the audit can't judge.
+   */
+  public Replay asRepair() {
+    return new Replay(consumer, time, zone, true);
+  }
+
+  /** The columns that it works out again, and so compares. */
+  List<BoundConsumer.Assignment> compared() {
+    return repairs
+        ? new AuditScope(consumer).compared()
+        : consumer.assignments().stream().filter(each -> !readsCommitTime(each)).toList();
   }
 
   /**
@@ -94,7 +91,11 @@ public record Replay(BoundConsumer consumer, BoundConsumer.@Nullable Assignment 
     if (where != null && where.mentions(Appends.COMMITTED_AT)) {
       return "its 'where' reads committed_at, which a replay doesn't know";
     }
-    if (consumer.retention() != null && partitionTime(consumer) == null) {
+    if (consumer.spec().checks().stream()
+        .anyMatch(check -> !check.keepsRow() && check.sql().mentions(Appends.COMMITTED_AT))) {
+      return "a check of its reads committed_at, which a replay doesn't know";
+    }
+    if (consumer.retention() != null && RowTime.ofPartition(consumer) == null) {
       return "its target expires by a time that the source's rows don't hold";
     }
     if (consumer.assignments().stream().allMatch(Replay::readsCommitTime)) {
@@ -110,19 +111,6 @@ public record Replay(BoundConsumer consumer, BoundConsumer.@Nullable Assignment 
     return assignment instanceof BoundConsumer.Computed computed
         ? computed.sql().mentions(Appends.COMMITTED_AT)
         : ((BoundConsumer.Copied) assignment).from().isNamed(Appends.COMMITTED_AT);
-  }
-
-  private static BoundConsumer.@Nullable Assignment partitionTime(BoundConsumer consumer) {
-    Partition partition = consumer.target().partition();
-    return consumer.assignments().stream()
-        .filter(
-            each ->
-                partition != null
-                    && partition.kind().isCalendar()
-                    && each.target().isNamed(partition.columnName())
-                    && !readsCommitTime(each))
-        .findFirst()
-        .orElse(null);
   }
 
   /** The command that replays all of history, for a message. */
@@ -176,7 +164,11 @@ public record Replay(BoundConsumer consumer, BoundConsumer.@Nullable Assignment 
     Field<Object> column = value.apply(time).coerce(Object.class);
     return Sql.either(
         column.between(bound("from").value(), bound("through").value()),
-        Sql.both(column.isNull(), ALL.isTrue()));
+        Sql.both(
+            column.isNull(),
+            repairs && new AuditScope(consumer).judgesTimeless()
+                ? DSL.noCondition()
+                : ALL.isTrue()));
   }
 
   /** For a row with the target's columns. */

@@ -33,6 +33,9 @@ record ReplayPreview(Delivery delivery, Replay replay) {
 
   Select<?> query() {
     Select<Record1<String>> all = ofTarget();
+    if (delivery.rejected() != null) {
+      all = all.unionAll(ofRejected());
+    }
     for (RollupPlan plan : delivery.rollups) {
       all = all.unionAll(DSL.select(Functions.valueFrom(ofRollup(plan)).coerce(String.class)));
     }
@@ -58,6 +61,19 @@ record ReplayPreview(Delivery delivery, Replay replay) {
     fields.put("restarts", Replay.STOPPED.value());
     fields.put("unclear", Aggregates.countIf(Differences.Outcome.UNCLEAR.holds()));
     return DSL.select(Functions.json(Functions.struct(fields))).from(Sql.named(Target.CHANGE));
+  }
+
+  private Select<Record1<String>> ofRejected() {
+    Rejected rejected = new Rejected(delivery.consumer);
+    Function<Condition, Field<?>> total =
+        side -> Aggregates.sum(Functions.only(side, Functions.abs(Differences.SIGN)));
+    Map<String, Field<?>> fields =
+        new LinkedHashMap<>(Map.of("table", Sql.string(rejected.name().brief())));
+    fields.put("come", total.apply(Differences.COMES));
+    fields.put("go", total.apply(Differences.GOES));
+    fields.put("lost", total.apply(Sql.both(Differences.GOES, Sql.not(Differences.TRACED))));
+    return DSL.select(Functions.json(Functions.struct(fields)))
+        .from(Sql.derived(rejected.excess(new Scope.Range(replay))));
   }
 
   /** The touched periods as they are, beside their GROUP BY over the target as it would be. */

@@ -44,6 +44,9 @@ record ReplayScript(Delivery delivery, Replay replay, Duration timeTravel) {
         Statement.of(
             read(new Commit(delivery, new Scope.Range(replay))),
             delivery.kind.compare(replay),
+            delivery.rejected() == null
+                ? Statement.NOTHING
+                : new Rejected(delivery.consumer).stage(),
             result.set(Functions.arrayFrom(new ReplayPreview(delivery, replay).query()))),
         DSL.select(Sql.name("line")).from(Sql.unnest(result.value(), "line")));
   }
@@ -60,7 +63,6 @@ record ReplayScript(Delivery delivery, Replay replay, Duration timeTravel) {
                     commit.stagedTable(),
                     source.snapshot(row -> delivery.kind.replayReads(replay, row))),
                 Replay.NEW_COLUMN_HINT),
-            delivery.kind.checkSnapshot(commit.scope()),
             commit.count()),
         commit.applyDescriptor());
   }

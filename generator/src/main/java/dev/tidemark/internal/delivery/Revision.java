@@ -48,11 +48,7 @@ record Revision(Replay replay) {
       figures.put(places(time).first(), Aggregates.min(going));
       figures.put(places(time).last(), Aggregates.max(going));
     }
-    return new Statement.Assign(
-        List.copyOf(figures.keySet()),
-        Functions.valueFrom(
-            DSL.select(Functions.asStruct(List.copyOf(figures.values())))
-                .from(Sql.named(Target.CHANGE))));
+    return Statement.setFrom(figures, Sql.named(Target.CHANGE));
   }
 
   /** The rows that changed, in place or not. */
@@ -169,7 +165,8 @@ record Revision(Replay replay) {
                                 .digest(target.row())
                                 .eq(fresh.column(Differences.REPLACES))))),
                 Statement.when(
-                    Variables.WRITTEN.number().gt(CHANGED.number()), target.insert(added, slice))));
+                    Variables.WRITTEN.number().gt(CHANGED.number()),
+                    target.insert(added, slice, Statement.NOTHING))));
   }
 
   /** The target's rows that go, and whose difference meets the condition. */

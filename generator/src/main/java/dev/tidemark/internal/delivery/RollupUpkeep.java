@@ -63,7 +63,11 @@ final class RollupUpkeep {
 
   private Statement checkState() {
     Table parts = plan.parts();
-    Field<?> stale = Sql.truthOf(state.isStale(plan, rollup.table()));
+    Field<?> stale =
+        scope.repairs() ? Sql.bool(true) : Sql.truthOf(state.isStale(plan, rollup.table()));
+    // A row that was edited by hand is in the sums with its earlier values, so it can't be
+    // subtracted.
+    Condition doubtful = scope instanceof Scope.Range ? delta.hasRemoved() : DSL.noCondition();
     return Statement.of(
         Statement.comment(
             "A table that is new or changed, or is not as the last commit left it, is filled from"
@@ -72,7 +76,7 @@ final class RollupUpkeep {
             ? REBUILD.set(stale)
             : Statement.setAll(
                 List.of(REBUILD, RECOUNT),
-                List.of(stale, Sql.truthOf(state.isStale(plan, parts)))));
+                List.of(stale, Sql.truthOf(Sql.either(doubtful, state.isStale(plan, parts))))));
   }
 
   private Condition startsAfresh() {
@@ -91,7 +95,7 @@ final class RollupUpkeep {
     return new Statement.Choice(
         REBUILD.isTrue(),
         Statement.of(
-            state.requireOwnRows(rollup.table()),
+            scope.repairs() ? Statement.NOTHING : state.requireOwnRows(rollup.table()),
             writer.empty(rollup.table()),
             prunes ? periods.reachEverywhere() : Statement.NOTHING),
         Statement.when(

@@ -52,7 +52,9 @@ record RollupWrite(RollupPlan plan, Periods periods, Function<Field<Object>, Con
     Slices slices = Slices.of(rollup, "period");
     Field<Object> list = periods.touched().list().value();
     return Statement.of(
-        new Statement.Stage(TOTALS, rows),
+        canFail()
+            ? Screening.explained(new Statement.Stage(TOTALS, rows))
+            : new Statement.Stage(TOTALS, rows),
         slices == null || !isByPeriod(rollup)
             ? Slices.whole(body)
             : slices.each(
@@ -62,6 +64,14 @@ record RollupWrite(RollupPlan plan, Periods periods, Function<Field<Object>, Con
                     .unionAll(
                         DSL.select(Sql.name(Rollup.PERIOD)).from(Sql.unnest(list, Rollup.PERIOD))),
                 body));
+  }
+
+  /** False if each expression only aggregates a column. */
+  private boolean canFail() {
+    return plan.rollup()
+        .spec()
+        .userSql()
+        .anyMatch(sql -> !sql.text().matches("(?i)\\w+\\((DISTINCT )?[\\w.*]+\\)"));
   }
 
   private static List<String> names(Table table) {

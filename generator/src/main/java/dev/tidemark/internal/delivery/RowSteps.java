@@ -24,6 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
@@ -45,6 +46,8 @@ final class RowSteps {
   private final Descriptor source;
   private final Steps steps;
   private final EventRows rows;
+  private final Screening screening;
+  private final UnaryOperator<UserSql> pinned;
 
   /** The alias that the user's SQL sees. */
   final Row row;
@@ -58,36 +61,96 @@ final class RowSteps {
   /** What the last query reads, once each row has a {@link Fate}. */
   private @Nullable Table<?> judged;
 
-  /** Without a query for the source's rows, they are those of the temporary table. */
+  /**
+   * Starts from the staged rows that have passed the {@link Screening}. If the consumer has none,
+   * it starts from the query, or else from the staged source.
+   */
   RowSteps(BoundConsumer consumer, @Nullable Select<?> read) {
+    this(consumer, read, true, Screening.of(consumer), new Watches(consumer)::pinned);
+    if (!screening.flags().isEmpty()) {
+      Condition heldBack = screening.isHeldBack();
+      steps.add(
+          "passed",
+          DSL.select(List.of(row.allExcept(screening.flags().keySet())))
+              .from(steps.input(row))
+              .where(Sql.isAbsent(heldBack) ? heldBack : Sql.not(heldBack)));
+    }
+  }
+
+  /** Every row that is not erased, up to its checks. */
+  static RowSteps unscreened(BoundConsumer consumer, @Nullable Select<?> read) {
+    return new RowSteps(
+        consumer, read, false, Screening.of(consumer), new Watches(consumer)::pinned);
+  }
+
+  /** The rows as a check sees them, in a query that needs no variable and holds no check. */
+  static RowSteps unchecked(BoundConsumer consumer, Select<?> read) {
+    return new RowSteps(
+        consumer,
+        read,
+        false,
+        new Screening(consumer, List.of(), List.of()),
+        UnaryOperator.identity());
+  }
+
+  private RowSteps(
+      BoundConsumer consumer,
+      @Nullable Select<?> read,
+      boolean isScreened,
+      Screening screening,
+      UnaryOperator<UserSql> pinned) {
     this.consumer = consumer;
     this.source = consumer.source();
+    this.pinned = pinned;
+    this.screening = screening;
     this.row = Row.beside(consumer.target().columns());
-    Row inner = row.equals(Row.T) ? Row.beside(source.columns()) : row;
-    this.steps =
-        new Steps(
-            inner,
-            inner.of(Sql.named(SOURCE)),
-            List.of(inner.allExcept(List.of())),
-            DSL.noCondition());
     this.staged = new SourceRows(consumer).columns();
+    Row inner = row.equals(Row.T) ? Row.beside(source.columns()) : row;
+    Steps first = startingAt(SOURCE, inner);
     if (read != null) {
-      steps.add(SOURCE, read);
+      first.add(SOURCE, read);
     }
-    this.rows = new EventRows(source, steps);
+    this.rows =
+        new EventRows(
+            source,
+            first,
+            () -> {
+              screening.addComputed(first, source.computed(), pinned);
+              Stream.ofNullable(source.erasure())
+                  .forEach(
+                      each ->
+                          EventRows.leaveOutErased(first, each.key(), pinned.apply(each.keys())));
+            });
     this.unnamed = rows.added();
     // A hidden column of the table keeps its own meaning in the user's SQL.
     unnamed
         .keySet()
         .removeIf(name -> !source.isReplaced(name) && Column.find(source.columns(), name) != null);
+    if (isScreened && screening.isNeeded()) {
+      this.steps = startingAt(Screening.TABLE, row);
+      this.named = true;
+      return;
+    }
+    this.steps = first;
     boolean seesAdded =
         consumer.expressions().stream()
             .anyMatch(
                 sql ->
                     unnamed.keySet().stream().anyMatch(sql::mayRead) || sql.mentions(storedName()));
-    if (seesAdded || !inner.equals(row)) {
+    if (seesAdded || !inner.equals(row) || screening.isNeeded()) {
       nameAddedColumns();
+      screening.addChecks(steps, row, pinned);
     }
+  }
+
+  private static Steps startingAt(String table, Row row) {
+    return new Steps(
+        row, row.of(Sql.named(table)), List.of(row.allExcept(List.of())), DSL.noCondition());
+  }
+
+  /** The rows of {@link Screening#TABLE}, from those that are {@link #unscreened}. */
+  Select<?> screened() {
+    return select(screening.columns(row, this::stored));
   }
 
   /**
@@ -106,7 +169,7 @@ final class RowSteps {
       boolean guarded = judged != null && assignment instanceof BoundConsumer.Computed;
       list.add(
           assignment.target().name(),
-          guarded ? Functions.only(Fate.DELIVERED, requireNonNull(value)) : value);
+          guarded ? Functions.only(Fate.delivered(consumer), requireNonNull(value)) : value);
     }
     helpers.forEach((name, value) -> list.add(name, value.equals(row.column(name)) ? null : value));
     List<Field<?>> columns = new ArrayList<>(list.fields());
@@ -122,7 +185,7 @@ final class RowSteps {
 
   Condition where() {
     UserSql where = consumer.spec().where();
-    return where == null ? DSL.noCondition() : Sql.condition(where);
+    return where == null ? DSL.noCondition() : Sql.condition(pinned.apply(where));
   }
 
   /** Adds a step that keeps only the winners. */
@@ -170,7 +233,8 @@ final class RowSteps {
         });
     list.add(Appends.COMMITTED_AT, null);
     Column replaced = source.replacedColumn();
-    if (replaced != null && (isUsed(storedName()) || source.dedupeReads(replaced.name()))) {
+    if (replaced != null
+        && (isUsed(storedName()) || source.dedupeReads(replaced.name()) || isScreenedAsStored())) {
       list.add(storedName(), steps.row().column(replaced.name()));
     }
     if (source.dedupe() != null) {
@@ -182,8 +246,13 @@ final class RowSteps {
           .distinct()
           .forEach(helper -> list.add(helper, null));
     }
+    screening.helpers().forEach(helper -> list.add(helper, null));
     steps.add("events", DSL.select(list.fields()).from(steps.input()));
     named = true;
+  }
+
+  private boolean isScreenedAsStored() {
+    return screening.showsRows() && !storedName().isEmpty();
   }
 
   private boolean isUsed(String name) {
@@ -202,7 +271,7 @@ final class RowSteps {
   /** A target column's value, such that an operator can stand beside it. */
   Field<?> operand(BoundConsumer.Assignment assignment) {
     return assignment instanceof BoundConsumer.Computed computed
-        ? Sql.operand(computed.sql())
+        ? Sql.operand(pinned.apply(computed.sql()))
         : requireNonNullElse(valueOf(assignment), row.column(assignment.target().name()));
   }
 
@@ -227,11 +296,11 @@ final class RowSteps {
     return from.name().equals(copied.target().name()) ? null : row.column(from.name());
   }
 
-  static Field<?> value(BoundConsumer.Computed computed) {
+  Field<?> value(BoundConsumer.Computed computed) {
     // A bare NULL would become an INT64 in the temporary table, so it is given the column's type.
     return computed.sql().text().equalsIgnoreCase("NULL")
         ? Functions.nullOf(computed.target())
-        : Sql.value(computed.sql());
+        : Sql.value(pinned.apply(computed.sql()));
   }
 
   Field<?> eventTime() {

@@ -21,6 +21,15 @@ import org.jspecify.annotations.Nullable;
 /** The table with a row for each commit of a consumer. */
 public final class RunLog {
   public static final String UNCOUNTED = "rows_uncounted";
+  public static final String REJECTED = "rows_rejected";
+  public static final String DUPLICATE = "rows_duplicate";
+  public static final String FILTERED = "rows_filtered";
+  public static final String REMOVED = "rows_removed";
+  public static final String FLAGGED = "rows_flagged";
+
+  /** What became of rows, other than being written. */
+  public static final List<String> OUTCOMES =
+      List.of(REJECTED, DUPLICATE, FILTERED, REMOVED, FLAGGED);
 
   private RunLog() {}
 
@@ -70,7 +79,17 @@ public final class RunLog {
                     at,
                     "The rows that were inserted into the target."),
                 Column.described(
-                    "kind", TypeKind.STRING, at, "One of backfill, append, catch_up and replay.")));
+                    "kind", TypeKind.STRING, at, "One of backfill, append, catch_up and replay."),
+                Column.described(
+                    REJECTED, TypeKind.INT64, at, "The rows that were read and set aside."),
+                Column.described(
+                    DUPLICATE,
+                    TypeKind.INT64,
+                    at,
+                    "The rows that lost to a copy, or that had been delivered already."),
+                Column.described(
+                    FILTERED, TypeKind.INT64, at, "The rows that 'where' or 'erase' left out."),
+                Column.described(REMOVED, TypeKind.INT64, at, "The rows that left the target.")));
     if (consumer.outlivesTarget()) {
       columns.add(
           Column.described(
@@ -80,27 +99,41 @@ public final class RunLog {
               "The rows that a rollup could not count in full, because rows of their period have"
                   + " expired."));
     }
+    if (Screening.of(consumer).keepsFailures()) {
+      columns.add(
+          Column.described(
+              FLAGGED, TypeKind.INT64, at, "The rows that failed a check with else: keep."));
+    }
     return columns;
   }
 
-  static Statement add(BoundConsumer consumer, Entry entry) {
+  static Statement add(BoundConsumer consumer, Scope scope) {
     Table log = table(consumer);
-    return log == null
-        ? Statement.NOTHING
-        : Statement.insertValues(
-            log.name(),
-            log.columns().stream().map(Column::name).toList(),
+    if (log == null) {
+      return Statement.NOTHING;
+    }
+    Entry entry = scope.logEntry();
+    Tally tally = new Tally(consumer);
+    List<Field<?>> values =
+        new ArrayList<>(
             List.of(
-                Stream.<Field<?>>of(
-                        entry.start(),
-                        entry.end(),
-                        Times.now(),
-                        Variables.READ.value(),
-                        Variables.WRITTEN.value(),
-                        entry.kind(),
-                        Variables.UNCOUNTED.value())
-                    .limit(log.columns().size())
-                    .toList()));
+                entry.start(),
+                entry.end(),
+                Times.now(),
+                tally.read(),
+                Variables.WRITTEN.value(),
+                entry.kind(),
+                tally.orZero(Variables.REJECTED),
+                tally.duplicates(),
+                tally.orZero(Variables.FILTERED),
+                scope instanceof Scope.Range
+                    ? Variables.REMOVED.value()
+                    : tally.orZero(Variables.REMOVED)));
+    Stream.of(Variables.UNCOUNTED, Variables.FLAGGED)
+        .filter(tally.counters()::contains)
+        .forEach(counter -> values.add(counter.value()));
+    return Statement.insertValues(
+        log.name(), log.columns().stream().map(Column::name).toList(), List.of(values));
   }
 
   /** The windows that were delivered since a time, oldest first, each as JSON. */

@@ -19,6 +19,11 @@ sealed interface Scope {
   /** The kind, the start and the end of the row in the run log. */
   RunLog.Entry logEntry();
 
+  /** True if it replaces every rollup's rows, whoever wrote them. */
+  default boolean repairs() {
+    return false;
+  }
+
   /** What it writes to the watermark's row, besides the watermark. */
   default Map<String, Field<?>> claimed() {
     return Map.of();
@@ -47,6 +52,11 @@ sealed interface Scope {
    */
   record Range(Replay replay) implements Scope {
     @Override
+    public boolean repairs() {
+      return replay.repairs();
+    }
+
+    @Override
     public RunLog.Entry logEntry() {
       return replay.logEntry();
     }
@@ -64,6 +74,19 @@ sealed interface Scope {
       return Functions.valueFrom(
           DSL.select(Sql.name(Watermark.REPLAYED_AT))
               .from(Sql.table(replay.consumer().watermark())));
+    }
+  }
+
+  /** No rows: only the rollups are written again. */
+  record Rebuild() implements Scope {
+    @Override
+    public boolean repairs() {
+      return true;
+    }
+
+    @Override
+    public RunLog.Entry logEntry() {
+      return new RunLog.Entry(Sql.string("replay"), Times.unknown(), Times.unknown());
     }
   }
 }

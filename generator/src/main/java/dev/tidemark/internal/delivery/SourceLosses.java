@@ -148,23 +148,26 @@ final class SourceLosses {
   private Statement lookCloser(String staged, Variable recovery) {
     var fresh = row.of(Sql.named(staged));
     Statement since = since();
-    Condition reach =
+    Condition partitions =
         since == null
             ? PartitionSql.everything(source.table(), row)
             : PartitionSql.covering(source, row, SINCE.time(), null);
+    Condition unerased = isUnerased();
+    Condition reach = Sql.all(partitions, unerased);
     // Without partitions of a column, the window doesn't say where its rows went.
     Condition inReach =
         since == null || requireNonNull(source.table().partition()).column() == null
-            ? DSL.noCondition()
+            ? unerased
             : reach;
+    boolean recounts = since != null || !Sql.isAbsent(unerased);
     Condition isNew =
         Sql.all(
-            kind.recallsSource() == null
+            Sql.isAbsent(kind.recalls())
                 ? DSL.noCondition()
                 : row.column(Appends.COMMITTED_AT).isNotNull(),
             inReach);
     Field<?> expected =
-        since == null ? Functions.plus(HAD.value(), Variables.READ.value()) : HAD.value();
+        recounts ? HAD.value() : Functions.plus(HAD.value(), Variables.READ.value());
     Statement verdict =
         mindsEveryLoss()
             ? stop(
@@ -181,16 +184,28 @@ final class SourceLosses {
                         "its source was overwritten: new rows repeat rows that it has lost, and"
                             + " would be delivered twice.",
                         recovery));
-    return since == null
+    return !recounts
         ? verdict
         : Statement.of(
-            Statement.comment(
-                "Expiry and most clean-ups take rows of partitions that no new row can repeat."),
-            since,
+            since == null
+                ? Statement.NOTHING
+                : Statement.of(
+                    Statement.comment(
+                        "Expiry and most clean-ups take rows of partitions that no new row can repeat."),
+                    since),
             HAD.set(count(rows.before(CHECKED.time()), reach)),
             HAD.add(count(appendedUpTo(Variables.END.time()), inReach)),
             HAS.set(count(rows.before(Variables.END.time()), reach)),
             Statement.when(HAS.number().lt(HAD.number()), verdict));
+  }
+
+  private Condition isUnerased() {
+    Erasing erasing = Erasing.of(consumer);
+    return erasing == null || source.table().column(erasing.erasure().key().root()) == null
+        ? DSL.noCondition()
+        : Sql.noted(
+            "The rows of an erased key are no loss.",
+            erasing.isUnlisted(row.column(erasing.erasure().key())));
   }
 
   /** Sets the start of the partitions that matter; null if all do. */

@@ -20,6 +20,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
@@ -58,6 +59,12 @@ final class SourceRows {
 
   List<Column> columns() {
     return columns;
+  }
+
+  /** The columns of the staged rows. */
+  List<String> names() {
+    return Stream.concat(columns.stream().map(Column::name), Stream.of(Appends.COMMITTED_AT))
+        .toList();
   }
 
   /** The rows committed in {@code [tidemark_start, tidemark_end)}. */
@@ -104,7 +111,7 @@ final class SourceRows {
             list.add(
                 column.name(),
                 column.fields().isEmpty() ? null : Structs.reshaped(row, column, column)));
-    list.add(Appends.COMMITTED_AT, committedAt);
+    list.addBeside(Appends.COMMITTED_AT, committedAt);
     return list.fields();
   }
 

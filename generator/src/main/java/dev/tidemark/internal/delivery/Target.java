@@ -52,21 +52,40 @@ record Target(BoundConsumer consumer, Row row) {
     return "Write " + consumer.target().name().brief() + ".";
   }
 
+  /** Also counts the rows as written. */
   Statement insert(Addition added, Function<Field<?>, Condition> inSlice) {
+    return insert(added, inSlice, Variables.WRITTEN.add(Functions.rowCount()));
+  }
+
+  Statement insert(Addition added, Function<Field<?>, Condition> inSlice, Statement count) {
     List<Field<?>> columns =
         Sql.names(consumer.assignments().stream().map(each -> each.target().name()).toList());
     Column place = place();
-    return Statement.run(
-        DSL.insertInto(Sql.table(consumer.target().name()), columns)
-            .select(
-                DSL.select(columns)
-                    .from(Sql.named(added.table()))
-                    .where(
-                        Sql.clause(
-                            added.chosen(),
-                            place == null
-                                ? DSL.noCondition()
-                                : inSlice.apply(Sql.name(place.name()))))));
+    Statement insert =
+        Statement.run(
+            DSL.insertInto(Sql.table(consumer.target().name()), columns)
+                .select(
+                    DSL.select(columns)
+                        .from(Sql.named(added.table()))
+                        .where(
+                            Sql.clause(
+                                added.chosen(),
+                                place == null
+                                    ? DSL.noCondition()
+                                    : inSlice.apply(Sql.name(place.name()))))));
+    Statement counted = Statement.of(insert, count);
+    return consumer.assignments().stream().anyMatch(Target::canRefuse)
+        ? Screening.explained(counted)
+        : counted;
+  }
+
+  /** True if the column asks more of a value than its origin does. */
+  private static boolean canRefuse(BoundConsumer.Assignment assignment) {
+    Column to = assignment.target();
+    Column from = assignment instanceof BoundConsumer.Copied copied ? copied.from() : null;
+    return (to.mode() == Column.Mode.REQUIRED
+            && (from == null || from.mode() != Column.Mode.REQUIRED))
+        || (!to.type().parameters().isEmpty() && (from == null || !from.type().equals(to.type())));
   }
 
   Statement delete(Condition removed, Function<Field<?>, Condition> inSlice) {
@@ -127,6 +146,19 @@ record Target(BoundConsumer consumer, Row row) {
                   .where(Sql.clause(removed)));
     }
     return new Statement.Stage(CHANGE, change);
+  }
+
+  /** Adds rows, each with its sign and the wanted columns, to the change that is staged already. */
+  Statement addToChange(List<Column> wanted, Select<?> rows) {
+    return wanted.isEmpty()
+        ? Statement.NOTHING
+        : Statement.run(
+            DSL.insertInto(
+                    Sql.named(CHANGE),
+                    Sql.names(
+                        Stream.concat(Stream.of(Delta.SIGN), wanted.stream().map(Column::name))
+                            .toList()))
+                .select(rows));
   }
 
   /** What {@link #stageChange} has staged. */

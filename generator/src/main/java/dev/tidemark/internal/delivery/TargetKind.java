@@ -14,7 +14,6 @@ import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
 import org.jooq.impl.DSL;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a target holds, and how new rows change that. The descriptor chooses the kind once, here.
@@ -28,7 +27,10 @@ sealed interface TargetKind permits EveryRow, OneRowPerKey {
     return dedupe == null ? new EveryRow(consumer) : new OneRowPerKey(consumer, dedupe);
   }
 
-  /** The target's rows as a plain query, which knows nothing of calls. */
+  /**
+   * The target's rows as a plain query, which knows nothing of calls. Of copies that tie it gives
+   * each, with its {@link Fate}.
+   */
   Select<?> definition(RowSteps rows);
 
   /** What becomes of a row on its way, in sentences for the header. */
@@ -112,8 +114,13 @@ sealed interface TargetKind permits EveryRow, OneRowPerKey {
     return Map.of();
   }
 
-  /** When a call must read the rows from before its watermark too; null if never. */
-  default @Nullable Condition recallsSource() {
-    return null;
+  /** Adds rows of earlier commits to those that a call has staged. They have no commit time. */
+  default Statement recall(String staged) {
+    return Statement.NOTHING;
+  }
+
+  /** When a call may do that; no condition if never. */
+  default Condition recalls() {
+    return DSL.noCondition();
   }
 }

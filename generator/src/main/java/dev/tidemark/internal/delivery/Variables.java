@@ -21,6 +21,18 @@ final class Variables {
   static final Variable WRITTEN = Variable.of("tidemark_written", TypeKind.INT64);
   static final Variable REMOVED = Variable.of("tidemark_removed", TypeKind.INT64);
 
+  /** The rows that were set aside. */
+  static final Variable REJECTED = Variable.of("tidemark_rejected", TypeKind.INT64);
+
+  /** The rows that were erased on arrival, or that {@code where} left out. */
+  static final Variable FILTERED = Variable.of("tidemark_filtered", TypeKind.INT64);
+
+  /** The rows that failed a check which keeps them. */
+  static final Variable FLAGGED = Variable.of("tidemark_flagged", TypeKind.INT64);
+
+  /** The rows of earlier commits that were read again, because another table has changed. */
+  static final Variable REREAD = Variable.of("tidemark_reread", TypeKind.INT64);
+
   /** When the target was last replayed, as the script found it. */
   static final Variable REPLAYED = Variable.of("tidemark_replayed", TypeKind.TIMESTAMP);
 

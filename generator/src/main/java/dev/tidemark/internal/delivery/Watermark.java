@@ -83,15 +83,23 @@ record Watermark(BoundConsumer consumer) {
       values.put(Variables.CREATED, Sql.name(SOURCE_CREATED_AT));
       values.put(SourceLosses.CHECKED, Functions.ifNull(Sql.name(SourceLosses.CHECKED_AT), COLUMN));
     }
-    if (!consumer.rollups().isEmpty()) {
+    if (mindsReplays()) {
       values.put(Variables.REPLAYED, Sql.name(REPLAYED_AT));
     }
     values.putAll(kind.stateBefore());
-    return new Statement.Assign(
-        List.copyOf(values.keySet()),
-        Functions.valueFrom(
-            DSL.select(Functions.asStruct(List.copyOf(values.values())))
-                .from(Sql.table(consumer.watermark()))));
+    values.putAll(new Watches(consumer).stateBefore());
+    Statement read =
+        new Statement.Assign(
+            List.copyOf(values.keySet()),
+            Functions.valueFrom(
+                DSL.select(Functions.asStruct(List.copyOf(values.values())))
+                    .from(Sql.table(consumer.watermark()))));
+    return Statement.of(read, new Watches(consumer).look());
+  }
+
+  /** True if a script must not commit over a replay that it has not seen. */
+  private boolean mindsReplays() {
+    return !consumer.rollups().isEmpty() || !new Watches(consumer).isEmpty();
   }
 
   /** When the table that has the source's name now was created. */
@@ -122,13 +130,31 @@ record Watermark(BoundConsumer consumer) {
     values.put(SourceLosses.CHECKED_AT, SourceLosses.CHECKED.value());
     values.putAll(scope.claimed());
     values.putAll(kind.claimed());
+    values.putAll(new Watches(consumer).claimed());
+    return write(values);
+  }
+
+  /** For a script that leaves the watermark where it is. */
+  Statement readPosition() {
+    Map<Variable, Field<?>> values = new LinkedHashMap<>(Map.of(Variables.WATERMARK, COLUMN));
+    values.put(Variables.END, COLUMN);
+    values.put(Variables.REPLAYED, Sql.name(REPLAYED_AT));
+    return Statement.setFrom(values, Sql.table(consumer.watermark()));
+  }
+
+  /** Claims it for such a script. */
+  Statement hold() {
+    return write(Map.of("watermark", Variables.END.value()));
+  }
+
+  private Statement write(Map<String, Field<?>> values) {
     return Statement.of(
         Statement.update(
             consumer.watermark(),
             values,
             Sql.both(
                 Sql.isSame(COLUMN, Variables.WATERMARK.value()),
-                consumer.rollups().isEmpty()
+                !mindsReplays()
                     ? DSL.noCondition()
                     : Sql.isSame(Sql.name(REPLAYED_AT), Variables.REPLAYED.value()))),
         Statement.require(

@@ -134,7 +134,7 @@ record WayChoice(BoundConsumer consumer, Rollup rollup) {
         || column.fields().stream().anyMatch(WayChoice::rounds);
   }
 
-  private static boolean collates(Column column) {
+  static boolean collates(Column column) {
     return column.collation() != null || column.fields().stream().anyMatch(WayChoice::collates);
   }
 }

@@ -2,6 +2,7 @@ package dev.tidemark.internal.keys;
 
 import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.RollupSpec;
+import dev.tidemark.internal.model.RowCheck;
 
 /** The sections of a descriptor about reading its table by commit time. */
 public final class ConsumerKeys {
@@ -38,6 +39,30 @@ public final class ConsumerKeys {
                   "The figures of each group. You must give at least one."))
           .called("a rollup");
 
+  public static final Section CHECK =
+      Section.of(
+              "check",
+              Key.text(
+                  "name",
+                  "The name that `failed_checks` and the messages give the check. It is required."),
+              Key.text(
+                  "sql",
+                  "A SQL condition on one row, which sees what `where` sees. A row fails unless it is true."),
+              Key.keyword(
+                  "else",
+                  RowCheck.Otherwise.SET_ASIDE,
+                  "`set_aside` puts a row that fails into `t_c_rejected`. `keep` delivers it and counts it in the run log. `stop` fails the call."))
+          .called("a check");
+
+  static final Section AUDIT =
+      Section.of(
+          "audit",
+          Key.positiveDuration(
+                  "schedule", "BigQuery runs the audit this often. It must be at least `5m`.")
+              .byDefault("1d"),
+          Key.of("days", Key.Plain.COUNT, "How many days before today the audit starts.")
+              .byDefault("7"));
+
   public static final Section CONSUMER =
       Section.of(
               "consumer",
@@ -68,6 +93,10 @@ public final class ConsumerKeys {
                       + " for each day of their `event_time`. The second lets a rollup or a replay"
                       + " read only its own days. If no DATE, DATETIME or TIMESTAMP column says"
                       + " when a row arrived, `received` means the day of its commit."),
+              Key.sections(
+                  "checks",
+                  () -> CHECK,
+                  "Conditions that each row must meet before it is compared with its copies or delivered."),
               Key.text(
                   "where",
                   "A SQL condition on one row. Rows for which it is not true are not delivered."
@@ -77,6 +106,10 @@ public final class ConsumerKeys {
                   Key.Plain.TEXT_BY_NAME,
                   "Gives target columns a SQL expression on one row. `none` leaves a column"
                       + " unwritten."),
+              Key.of(
+                  "lookups",
+                  new Key.Keyword(ConsumerSpec.Lookups.class),
+                  "It is required if the consumer's SQL reads another table. `follow` corrects the delivered rows when that table changes, and `frozen` leaves them as they were delivered."),
               Key.sections(
                   "rollups",
                   () -> ROLLUP,
@@ -85,6 +118,9 @@ public final class ConsumerKeys {
                   "schedule",
                   "BigQuery calls the consumer this often, as a scheduled query. It must be at"
                       + " least `5m`."),
+              Key.section(
+                  AUDIT,
+                  "Runs the audit as a scheduled query, which fails if a table differs from its definition."),
               Key.flag("log", "`none` leaves out the run log `t_c_runs`.").byDefault("true"),
               Accepted.KEY)
           .called("a consumer");

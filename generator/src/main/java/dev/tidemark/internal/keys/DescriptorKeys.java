@@ -82,6 +82,15 @@ public final class DescriptorKeys {
                   EventKeys.DEDUPE,
                   "Keeps one row for each key in `t_recent`, `t_between` and the consumers'"
                       + " targets."),
+              Key.section(
+                  Section.of(
+                      "erase",
+                      Key.text(
+                          "key", "The column or field that says whose row it is. It is required."),
+                      Key.text(
+                          "listed_in",
+                          "A described table with a column of that name, which lists the keys to erase. It is required.")),
+                  "Keeps the rows of the listed keys out of the views and scripts, and removes them from every table that a consumer writes."),
               Key.text(
                   "union",
                   "Puts this table into the union of that name, such as `analytics.all_events`."),
@@ -109,6 +118,10 @@ public final class DescriptorKeys {
                                   "The check fails when more than this share of the last day's rows"
                                       + " has a time that can't be read, or that looks like a wrong"
                                       + " unit.")
+                              .byDefault("0.1%"),
+                          Key.share(
+                                  "max_rejected",
+                                  "The check fails when a consumer has set aside more than this share of the rows that it read in the last day.")
                               .byDefault("0.1%"),
                           Key.duration(
                                   "watermark_margin",

@@ -22,6 +22,8 @@ public record Key(String name, Type type, @Nullable String fallback, String mean
     DURATION,
     POSITIVE_DURATION,
     SHARE,
+    /** A whole number above zero. */
+    COUNT,
     /** A mapping from names that the user chooses to text. */
     TEXT_BY_NAME,
     ANYTHING

@@ -1,18 +1,24 @@
 package dev.tidemark.internal.load;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.keys.Accepted;
 import dev.tidemark.internal.keys.ConsumerKeys;
 import dev.tidemark.internal.keys.Fields;
+import dev.tidemark.internal.model.AuditSchedule;
 import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Risk;
+import dev.tidemark.internal.model.RowCheck;
 import dev.tidemark.internal.model.TableName;
 import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.rules.NameRules;
 import dev.tidemark.internal.syntax.RowExpression;
+import dev.tidemark.internal.text.Text;
+import dev.tidemark.internal.value.Values;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -24,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the consumers that a section lists. One with an error is left out. */
 final class ConsumerReader {
+
+  private static final long MAX_AUDITED_DAYS = 36_500;
 
   private ConsumerReader() {}
 
@@ -86,10 +94,57 @@ final class ConsumerReader {
         fields.keyword("partition_by", ConsumerSpec.PartitionBy.class),
         where,
         Collections.unmodifiableMap(select),
+        checks(fields, sql),
+        fields.parse(
+            "lookups", text -> Values.keyword(text, ConsumerSpec.Lookups.class, "lookups")),
+        audit(fields.section("audit")),
         RollupReader.read(fields.list("rollups"), source, sql),
         fields.flag("log"),
         fields.duration("schedule"),
         accepted,
         fields.at("name"));
+  }
+
+  private static List<RowCheck> checks(Fields consumer, UserSqlReader expressions) {
+    String hint = "write {name: has_total, sql: total >= 0}";
+    Map<String, RowCheck> checks = new LinkedHashMap<>();
+    for (Node node : consumer.list("checks")) {
+      Fields fields = Fields.of(node, ConsumerKeys.CHECK, consumer.problems());
+      if (fields == null) {
+        continue;
+      }
+      String name = fields.parse(fields.required("name", hint), NameRules::check);
+      UserSql sql = expressions.read(fields.required("sql", hint), RowExpression::require);
+      RowCheck.Otherwise otherwise = fields.keyword("else", RowCheck.Otherwise.class);
+      if (name != null
+          && sql != null
+          && checks.putIfAbsent(
+                  Text.lower(name), new RowCheck(name, sql, otherwise, fields.at("name")))
+              != null) {
+        fields.error(
+            "name", "there is already a check '" + name + "'", "give each check a name of its own");
+      }
+    }
+    return List.copyOf(checks.values());
+  }
+
+  private static @Nullable AuditSchedule audit(@Nullable Fields fields) {
+    Duration every = fields == null ? null : fields.duration("schedule");
+    return fields == null || every == null
+        ? null
+        : new AuditSchedule(
+            every,
+            requireNonNull(fields.valueOrDefault("days", ConsumerReader::days)),
+            fields.at());
+  }
+
+  private static long days(String text) {
+    long days = Values.integer(text);
+    if (days < 1 || days > MAX_AUDITED_DAYS) {
+      throw new BadValue(
+          "an audit can't cover " + text + " days",
+          "choose a number from 1 to " + Text.number(MAX_AUDITED_DAYS));
+    }
+    return days;
   }
 }

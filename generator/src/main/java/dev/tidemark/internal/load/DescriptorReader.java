@@ -9,11 +9,13 @@ import dev.tidemark.internal.keys.Fields;
 import dev.tidemark.internal.keys.RecordBinding;
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.model.Expose;
 import dev.tidemark.internal.model.IngestionTime;
@@ -26,6 +28,7 @@ import dev.tidemark.internal.model.Setting;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TableName;
 import dev.tidemark.internal.model.TableOptions;
+import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.rules.ColumnRules;
@@ -33,10 +36,12 @@ import dev.tidemark.internal.rules.NameRules;
 import dev.tidemark.internal.value.Values;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one descriptor, with everything that it inherits already merged in. */
@@ -108,7 +113,9 @@ final class DescriptorReader {
     Fields history = fields.section("appends");
     Appends appends = history == null ? null : new Appends(lookback(history), history.at());
     Lookback changes = lookback(fields.section("changes"));
-    Map<Class<?>, Record> sections = RecordBinding.nestedIn(fields, DescriptorKeys.DESCRIPTOR);
+    Map<Class<?>, Record> sections =
+        new HashMap<>(RecordBinding.nestedIn(fields, DescriptorKeys.DESCRIPTOR));
+    Stream.ofNullable(erasure(schema, accepted)).forEach(each -> sections.put(Erasure.class, each));
     boolean managed = fields.flag("managed");
 
     if (fields.list("table").isEmpty()) {
@@ -144,7 +151,7 @@ final class DescriptorReader {
               changes,
               consumers,
               union,
-              sections,
+              Map.copyOf(sections),
               accepted);
       warnOfUnusedDedupe(descriptor);
       if (parsed != null) {
@@ -188,6 +195,27 @@ final class DescriptorReader {
             .map(Column::name)
             .distinct()
             .toList());
+  }
+
+  private @Nullable Erasure erasure(Schema schema, Set<Risk> accepted) {
+    Fields section = fields.section("erase");
+    if (section == null) {
+      return null;
+    }
+    String hint = "write erase: {key: user_id, listed_in: raw.erased_users}";
+    Node.Scalar name = section.required("key", hint);
+    Node.Scalar list = section.required("listed_in", hint);
+    ColumnRef key = name == null ? null : schema.single(name, "erase.key", "");
+    if (key == null || list == null) {
+      return null;
+    }
+    UserSql keys =
+        section.parse(
+            list,
+            table ->
+                new UserSqlReader(naming, accepted, problems)
+                    .columnOf(table, key.column().name(), list.at()));
+    return keys == null ? null : new Erasure(key, keys);
   }
 
   private void warnOfUnusedDedupe(Descriptor descriptor) {

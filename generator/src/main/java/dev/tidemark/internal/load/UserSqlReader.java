@@ -38,6 +38,21 @@ record UserSqlReader(Naming naming, Set<Risk> accepted, Problems problems) {
     }
   }
 
+  /** The query that gives a column of a described table. */
+  UserSql columnOf(String table, String column, Location at) {
+    ObjectName name = referenced(table);
+    return new UserSql(
+        "SELECT listed."
+            + Identifiers.quote(column)
+            + " FROM "
+            + Identifiers.quote(name)
+            + " AS listed",
+        Set.of(),
+        false,
+        List.of(name),
+        at);
+  }
+
   private UserSql resolve(String sql, Location at) {
     Tokens tokens = new Tokens(sql);
     List<ObjectName> lookups = new ArrayList<>();

@@ -95,9 +95,10 @@ public record BoundConsumer(
     return source.eventTime() == null ? null : carrierOf(source.eventTime().names().time());
   }
 
-  /** The consumer's {@code where}, and then the expressions of its {@code select}. */
+  /** The consumer's {@code where}, its checks, and then the expressions of its {@code select}. */
   public List<UserSql> expressions() {
     List<UserSql> expressions = new ArrayList<>(Stream.ofNullable(spec.where()).toList());
+    spec.checks().forEach(check -> expressions.add(check.sql()));
     assignments.stream()
         .filter(Computed.class::isInstance)
         .forEach(each -> expressions.add(((Computed) each).sql()));

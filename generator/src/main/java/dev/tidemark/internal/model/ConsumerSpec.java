@@ -19,6 +19,9 @@ public record ConsumerSpec(
     PartitionBy partitionBy,
     @Nullable UserSql where,
     Map<String, Selection> select,
+    List<RowCheck> checks,
+    @Nullable Lookups lookups,
+    @Nullable AuditSchedule audit,
     List<RollupSpec> rollups,
     boolean log,
     @Nullable Duration schedule,
@@ -31,12 +34,19 @@ public record ConsumerSpec(
     NOW
   }
 
+  /** Whether a value from another table is meant as it is now, or as it was at delivery. */
+  public enum Lookups {
+    FOLLOW,
+    FROZEN
+  }
+
   /** What {@code select} says of a target column; without SQL, the column is not written. */
   public record Selection(@Nullable UserSql sql, Location at) {}
 
   public Stream<UserSql> userSql() {
     return Stream.of(
             Stream.of(where),
+            checks.stream().map(RowCheck::sql),
             select.values().stream().map(Selection::sql),
             rollups.stream().flatMap(RollupSpec::userSql))
         .flatMap(each -> each)

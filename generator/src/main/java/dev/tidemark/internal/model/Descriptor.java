@@ -1,10 +1,12 @@
 package dev.tidemark.internal.model;
 
+
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.problem.Location;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -38,6 +40,32 @@ public record Descriptor(
 
   public @Nullable Health health() {
     return section(Health.class);
+  }
+
+  public @Nullable Erasure erasure() {
+    return section(Erasure.class);
+  }
+
+  /** The same table with every row, for where the list can't be read or doesn't matter. */
+  public Descriptor withoutErasure() {
+    Map<Class<?>, Record> others = new HashMap<>(sections);
+    others.remove(Erasure.class);
+    return new Descriptor(
+        table,
+        stem,
+        expose,
+        authorize,
+        computed,
+        ingestionTime,
+        eventTime,
+        lateData,
+        dedupe,
+        appends,
+        changes,
+        consumers,
+        union,
+        Map.copyOf(others),
+        accepted);
   }
 
   /** What the values of the partition column say about a row's event time. */
@@ -158,6 +186,7 @@ public record Descriptor(
       columns.addAll(dedupe.key());
       dedupe.orderBy().forEach(each -> columns.add(each.column()));
     }
+    Stream.ofNullable(erasure()).forEach(each -> columns.add(each.key()));
     if (table.partition() != null && table.partition().column() != null) {
       columns.add(table.partition().column());
     }
@@ -202,21 +231,22 @@ public record Descriptor(
                 eventTime.at());
     boolean computedStamp = rule != null && table.column(rule.received().column().root()) == null;
     return new Descriptor(
-        table,
-        stem,
-        expose,
-        authorize,
-        computedStamp ? computed : List.of(),
-        ingestionTime,
-        rule,
-        lateData,
-        null,
-        appends,
-        changes,
-        consumers,
-        union,
-        sections,
-        accepted);
+            table,
+            stem,
+            expose,
+            authorize,
+            computedStamp ? computed : List.of(),
+            ingestionTime,
+            rule,
+            lateData,
+            null,
+            appends,
+            changes,
+            consumers,
+            union,
+            sections,
+            accepted)
+        .withoutErasure();
   }
 
   /** The same rules on a table with other columns. */
@@ -256,15 +286,18 @@ public record Descriptor(
 
   /** Every expression that the user wrote for the derived objects. */
   public Stream<UserSql> userSql() {
-    return Stream.concat(
-        computed.stream().map(ComputedColumn::sql),
-        consumers().stream().flatMap(ConsumerSpec::userSql));
+    return Stream.concat(ownSql(), consumers().stream().flatMap(ConsumerSpec::userSql));
   }
 
-  /** The table, and those that its computed columns look values up in. */
-  public List<ObjectName> tablesRead() {
+  private Stream<UserSql> ownSql() {
     return Stream.concat(
-            Stream.of(name()), computed.stream().flatMap(each -> each.sql().lookups().stream()))
+        computed.stream().map(ComputedColumn::sql),
+        Stream.ofNullable(erasure()).map(Erasure::keys));
+  }
+
+  /** The table, those that its computed columns look values up in, and its list of erased keys. */
+  public List<ObjectName> tablesRead() {
+    return Stream.concat(Stream.of(name()), ownSql().flatMap(sql -> sql.lookups().stream()))
         .distinct()
         .toList();
   }

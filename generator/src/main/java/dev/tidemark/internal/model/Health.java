@@ -12,6 +12,7 @@ public record Health(
     @Nullable Duration quietFor,
     @Nullable BigDecimal maxBeyondBuffer,
     @Nullable BigDecimal maxUnreadable,
+    @Nullable BigDecimal maxRejected,
     @Nullable Duration watermarkMargin,
     Setting<Duration> maxLag,
     @Nullable Duration schedule,

@@ -3,9 +3,10 @@ package dev.tidemark.internal.query;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.model.Clock;
-import dev.tidemark.internal.model.ComputedColumn;
+import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.EventTime;
+import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.sql.Clocks;
 import dev.tidemark.internal.sql.Functions;
 import dev.tidemark.internal.sql.Row;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.jooq.CaseConditionStep;
 import org.jooq.Condition;
 import org.jooq.Field;
@@ -42,10 +44,23 @@ public final class EventRows {
   private final List<Candidate> candidates = new ArrayList<>();
 
   public EventRows(Descriptor descriptor, Steps steps) {
+    this(
+        descriptor,
+        steps,
+        () -> {
+          new ComputedSteps(descriptor, steps)
+              .add(descriptor.computed(), each -> Sql.value(each.sql()), unused -> false);
+          Stream.ofNullable(descriptor.erasure())
+              .forEach(erasure -> leaveOutErased(steps, erasure.key(), erasure.keys()));
+        });
+  }
+
+  /** For a query that has its own way to add the computed columns and to leave out erased rows. */
+  public EventRows(Descriptor descriptor, Steps steps, Runnable firstSteps) {
     this.descriptor = descriptor;
     this.steps = steps;
     this.row = steps.row();
-    addComputedColumns();
+    firstSteps.run();
     EventTime rule = descriptor.eventTime();
     if (rule != null) {
       addReadings(rule);
@@ -53,19 +68,12 @@ public final class EventRows {
     }
   }
 
-  /** A column that uses an earlier one starts a new step. */
-  private void addComputedColumns() {
-    Map<String, Field<?>> step = new LinkedHashMap<>();
-    int count = 1;
-    for (ComputedColumn computed : descriptor.computed()) {
-      if (step.keySet().stream().anyMatch(computed.sql()::mayRead)) {
-        steps.add("computed_" + count++, step);
-        step = new LinkedHashMap<>();
-      }
-      step.put(
-          computed.column().name(), Functions.as(computed.column(), Sql.value(computed.sql())));
-    }
-    steps.add(count == 1 ? "computed" : "computed_" + count, step);
+  public static void leaveOutErased(Steps steps, ColumnRef key, UserSql listed) {
+    steps.narrow(
+        "unerased",
+        Sql.noted(
+            "The rows of erased keys show nowhere. A NULL on either side erases nothing.",
+            Functions.isUnlisted(steps.row().column(key), listed)));
   }
 
   private void addReadings(EventTime rule) {

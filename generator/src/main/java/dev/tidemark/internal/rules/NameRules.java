@@ -72,6 +72,15 @@ public final class NameRules {
     return limit("routine name", name, name.length(), 256, "characters");
   }
 
+  /** A check's name becomes part of a column's, so it is one word. */
+  public static String check(String name) {
+    check("check name", name, NOT_IN_WORD, "use letters, digits and underscores");
+    if (name.length() > 200) {
+      throw new BadValue("this check's name is too long", "keep it to 200 characters");
+    }
+    return name;
+  }
+
   public static String project(String id) {
     if (!PROJECT.matcher(id).matches()) {
       throw new BadValue(

@@ -4,6 +4,7 @@ import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Dataset;
 import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.model.Risk;
@@ -26,6 +27,11 @@ public final class ProjectRules {
       new TimeRules(descriptor, project.timeTravel(descriptor.name()), problems).check();
       warnOfPicoseconds(descriptor, descriptor.table().columns(), problems);
       new OperationRules(descriptor, project, problems).check();
+      Erasure erasure = descriptor.erasure();
+      if (erasure != null) {
+        new ErasureRules(descriptor, erasure, project, problems).check();
+        checkLocation(project, descriptor.name(), erasure.list(), erasure.keys().at(), problems);
+      }
       checkLocation(project, descriptor.name(), descriptor.stem(), descriptor.at(), problems);
     }
     for (BoundConsumer consumer : project.consumers()) {

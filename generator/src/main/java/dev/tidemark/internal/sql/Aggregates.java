@@ -99,7 +99,7 @@ public final class Aggregates {
 
   /** Numbers the rows that share these values, in any order. */
   public static Field<Long> numberAmong(Field<?>... shared) {
-    return among(Parts.of(Parts.INT64, "ROW_NUMBER()"), shared);
+    return among(rowNumber(), shared);
   }
 
   /** The next lower value among the rows of a partition. */
@@ -109,6 +109,15 @@ public final class Aggregates {
 
   /** Numbers all rows in this order. */
   public static Field<Long> numberIn(Field<?> order) {
-    return over(Parts.of(Parts.INT64, "ROW_NUMBER()"), List.of(), List.of(order));
+    return over(rowNumber(), List.of(), List.of(order));
+  }
+
+  public static Field<Long> rowNumber() {
+    return Parts.of(Parts.INT64, "ROW_NUMBER()");
+  }
+
+  /** Each text once, in order and with commas between. */
+  public static Field<Object> joinedDistinct(Field<?> text) {
+    return Parts.of(Parts.ANY, "STRING_AGG(DISTINCT ", text, ", ', ' ORDER BY ", text, ")");
   }
 }

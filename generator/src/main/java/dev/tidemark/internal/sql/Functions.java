@@ -1,8 +1,13 @@
 package dev.tidemark.internal.sql;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.ColumnType;
 import dev.tidemark.internal.model.RoundingRule;
 import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.syntax.ColumnSql;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.syntax.Literals;
@@ -187,10 +192,6 @@ public final class Functions {
   /** The rows that the statement before wrote or removed. */
   public static Field<Long> rowCount() {
     return Parts.of(Parts.INT64, "@@row_count");
-  }
-
-  public static Field<String> errorMessage() {
-    return Parts.of(Parts.STRING, "@@error.message");
   }
 
   /** Pieces of text as one, each on a line of its own. */
@@ -404,5 +405,122 @@ public final class Functions {
   /** False for NULL too. */
   public static Field<Object> isTrue(Condition test) {
     return Parts.of(Parts.ANY, outcome(test), " IS TRUE");
+  }
+
+  /**
+   * The value in the column's type, or NULL if it does not fit. A type with parameters names the
+   * value twice.
+   */
+  public static Field<Object> fitted(Column type, Field<Object> value) {
+    Field<Object> cast =
+        Parts.of(Parts.ANY, "SAFE_CAST(", value, " AS " + ColumnSql.valueType(type) + ")");
+    ColumnType bounds = type.type();
+    if (type.isRepeated() || bounds.parameters().isEmpty()) {
+      return cast;
+    }
+    return only(
+        type.kind().isDecimal()
+            ? Parts.condition(
+                "ABS(",
+                cast,
+                ") < BIGNUMERIC '"
+                    + BigDecimal.TEN
+                        .pow((int) bounds.wholeDigits())
+                        .subtract(BigDecimal.valueOf(5, (int) Math.min(38, bounds.scale() + 1)))
+                        .toPlainString()
+                    + "'")
+            : Parts.condition("LENGTH(", cast, ") <= " + bounds.maxLength()),
+        cast);
+  }
+
+  /** True if the value is among those of the query. NULL is among none. */
+  public static Condition isListed(Field<?> value, UserSql query) {
+    return Parts.condition(value, " IN ", Parts.lines(Parts.ANY, "(", List.of(query.text()), ")"));
+  }
+
+  /** The opposite, which NOT IN is not when either side has a NULL. */
+  public static Condition isUnlisted(Field<?> value, UserSql query) {
+    return Sql.holds(isNotTrue(isListed(value, query)));
+  }
+
+  /** The fields of a select list as one JSON value. */
+  public static Field<Object> jsonValueOf(List<Field<?>> fields) {
+    return Parts.of(Parts.ANY, "TO_JSON(", struct(fields), ", stringify_wide_numbers => TRUE)");
+  }
+
+  public static Field<Object> withoutNulls(Field<?> json) {
+    return Parts.call(Parts.ANY, "JSON_STRIP_NULLS", json);
+  }
+
+  /** What a JSON value has under these names; NULL if it lacks one. */
+  public static Field<Object> member(Field<?> json, List<String> path) {
+    return Parts.of(
+        Parts.ANY,
+        json,
+        path.stream().map(name -> "[" + Literals.string(name) + "]").collect(joining()));
+  }
+
+  /** A column's text, bytes or exact number from the JSON of its row. */
+  public static Field<Object> valueIn(Field<?> json, ColumnRef column) {
+    Field<Object> text = Parts.call(Parts.ANY, "JSON_VALUE", member(json, column.path()));
+    return switch (column.kind()) {
+      case STRING -> text;
+      case BYTES -> Parts.call(Parts.ANY, "SAFE.FROM_BASE64", text);
+      default -> Parts.of(Parts.ANY, "SAFE_CAST(", text, " AS " + column.kind() + ")");
+    };
+  }
+
+  /** An array of the words whose tests hold. */
+  public static Field<Object> wordsThatHold(Map<Condition, String> words) {
+    return Parts.lines(
+        Parts.ANY,
+        "ARRAY_CONCAT(",
+        words.entrySet().stream()
+            .map(
+                each ->
+                    Parts.of(
+                        Parts.ANY,
+                        "IF(",
+                        each.getKey(),
+                        ", [" + Literals.string(each.getValue()) + "], [])"))
+            .toList(),
+        ")");
+  }
+
+  public static Field<String> firstCharacters(Field<?> text, int count) {
+    return Parts.call(Parts.STRING, "LEFT", text, count);
+  }
+
+  public static Field<String> noText() {
+    return Parts.of(Parts.STRING, "CAST(NULL AS STRING)");
+  }
+
+  public static Field<Object> lowerCase(Field<?> text) {
+    return Parts.call(Parts.ANY, "LOWER", text);
+  }
+
+  /** True if two FLOAT64 totals differ by no more than the order of their additions explains. */
+  public static Condition isClose(Field<?> one, Field<?> other) {
+    return Parts.condition(
+        "ABS(", one, " / 2 - ", other, " / 2) < 5e-10 * GREATEST(1, ABS(", one, "))");
+  }
+
+  /** The fields of a select list as the text of one JSON object. */
+  public static Field<Object> jsonTextOf(List<Field<?>> fields) {
+    return Parts.of(Parts.ANY, "TO_JSON_STRING(", struct(fields), ")");
+  }
+
+  /** Only a select list can give a value its name, so the fields are written as one. */
+  private static Field<Object> struct(List<Field<?>> fields) {
+    return Parts.lines(Parts.ANY, "STRUCT(", fields.stream().map(Parts::declared).toList(), ")");
+  }
+
+  /** A row's INT64 column, or NULL if the row has no such column. */
+  public static Field<Long> countIn(Field<?> row, String column) {
+    return Parts.of(
+        Parts.INT64,
+        "CAST(JSON_VALUE(",
+        json(row),
+        ", " + Literals.string("$." + column) + ") AS INT64)");
   }
 }

@@ -31,8 +31,12 @@ final class Junction extends CustomCondition {
       if (operand instanceof Junction same
           && same.operator.equals(operator)
           && same.onOneLine == onOneLine) {
-        present.addAll(same.operands);
-      } else if (!isAbsent(operand)) {
+        same.operands.stream()
+            .filter(each -> present.stream().noneMatch(earlier -> isSame(earlier, each)))
+            .toList()
+            .forEach(present::add);
+      } else if (!isAbsent(operand)
+          && present.stream().noneMatch(earlier -> isSame(earlier, operand))) {
         present.add(operand);
       }
     }
@@ -44,6 +48,11 @@ final class Junction extends CustomCondition {
   @SuppressWarnings("ReferenceEquality") // It is one instance, and equals would render both sides.
   static boolean isAbsent(Condition condition) {
     return condition == DSL.noCondition();
+  }
+
+  @SuppressWarnings("ReferenceEquality") // As above.
+  private static boolean isSame(Condition one, Condition other) {
+    return one == other;
   }
 
   /** For a place where the condition stands alone. */

@@ -69,6 +69,11 @@ final class Parts {
         });
   }
 
+  /** Outside a select list, jOOQ would write only a value's alias. */
+  static Field<Object> declared(Field<?> value) {
+    return custom(ANY, context -> context.declareFields(true, inner -> inner.visit(value)));
+  }
+
   static void write(Context<?> context, Object... pieces) {
     for (Object piece : pieces) {
       if (piece instanceof QueryPart part) {

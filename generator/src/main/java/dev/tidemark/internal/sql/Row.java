@@ -53,6 +53,12 @@ public record Row(String alias) {
         alias + ".*" + (names.isEmpty() ? "" : " EXCEPT (" + Identifiers.list(names) + ")"));
   }
 
+  /** Every column, with these named values in place of their namesakes. */
+  public Field<?> allReplacing(List<Field<?>> values) {
+    return Parts.lines(
+        Parts.ANY, alias + ".* REPLACE (", values.stream().map(Parts::declared).toList(), ")");
+  }
+
   /** The whole row as one value. */
   public Field<Object> whole() {
     return Parts.of(Parts.ANY, alias);

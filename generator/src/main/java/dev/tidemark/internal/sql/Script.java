@@ -1,5 +1,6 @@
 package dev.tidemark.internal.sql;
 
+import dev.tidemark.internal.syntax.Literals;
 import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -111,8 +112,7 @@ public record Script(List<String> outline, String sql) {
                 + (inTransaction ? "" : "OR REPLACE ")
                 + "TEMP TABLE "
                 + stage.table()
-                + " AS\n"
-                + Sql.render(stage.rows())
+                + (" AS\n" + Sql.render(stage.rows())).replace(" AS\nSELECT *\n", " AS SELECT *\n")
                 + ";");
       } else if (statement instanceof Statement.Section section) {
         section(section);
@@ -137,12 +137,10 @@ public record Script(List<String> outline, String sql) {
         line("END;");
       } else if (statement instanceof Statement.Explained explained) {
         nested("BEGIN", () -> write(explained.body()));
-        nested(
-            "EXCEPTION WHEN ERROR THEN",
-            () ->
-                write(
-                    Statement.raise(
-                        List.of(Functions.errorMessage(), Sql.string(" " + explained.hint())))));
+        line(
+            "EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message\n  || "
+                + Literals.string(" " + explained.hint())
+                + ";");
         line("END;");
       } else {
         inTransaction = true;

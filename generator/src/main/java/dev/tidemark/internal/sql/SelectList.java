@@ -28,6 +28,11 @@ public final class SelectList {
     }
   }
 
+  /** Adds a short value that can share a line. */
+  public void addBeside(String name, Field<?> value) {
+    run.add(Sql.render(value) + " AS " + Identifiers.quote(name));
+  }
+
   public List<Field<?>> fields() {
     return Stream.concat(fields.stream(), Sql.packed(run).stream()).toList();
   }

@@ -28,7 +28,7 @@ import org.jooq.impl.DSL;
 
 /** Names, tables, conditions and comments, and the rendering of a finished tree. */
 public final class Sql {
-  private static final int PACKED_WIDTH = 90;
+  private static final int PACKED_WIDTH = 100;
 
   private static final DSLContext RENDERER = renderer();
 

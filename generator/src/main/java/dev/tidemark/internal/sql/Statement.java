@@ -12,6 +12,7 @@ import org.jooq.Field;
 import org.jooq.Query;
 import org.jooq.QueryPart;
 import org.jooq.Select;
+import org.jooq.impl.DSL;
 
 /** A part of a script. Nothing here declares a variable or drops a table: {@link Script} does. */
 public sealed interface Statement {
@@ -80,6 +81,16 @@ public sealed interface Statement {
     return new Assign(
         variables,
         variables.size() == 1 ? values.get(0) : Parts.lines(Parts.ANY, "(", values, ")"));
+  }
+
+  /** Sets each variable to its aggregate of these rows. */
+  static Statement setFrom(Map<Variable, Field<?>> aggregates, org.jooq.Table<?> rows) {
+    List<Field<?>> values = List.copyOf(aggregates.values());
+    return new Assign(
+        List.copyOf(aggregates.keySet()),
+        Functions.valueFrom(
+            DSL.select(values.size() == 1 ? values.get(0) : Functions.asStruct(values))
+                .from(rows)));
   }
 
   /** Raises an error whose message is these pieces, joined. */

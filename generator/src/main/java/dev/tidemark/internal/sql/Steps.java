@@ -60,16 +60,19 @@ public final class Steps {
 
   /** Adds a step that passes its rows on with more columns, unless there are none to add. */
   public void add(String step, Map<String, Field<?>> added) {
-    if (added.isEmpty()) {
-      return;
+    if (!added.isEmpty()) {
+      pass(step, added, DSL.noCondition());
     }
+  }
+
+  private void pass(String step, Map<String, Field<?>> added, Condition chosen) {
     List<Field<?>> columns =
         new ArrayList<>(isEmpty() ? sourceColumns : List.of(row.allExcept(List.of())));
     Map<String, Field<?>> named = new LinkedHashMap<>(isEmpty() ? carried : Map.of());
     named.putAll(added);
     named.forEach((name, value) -> columns.add(Sql.as(value, name)));
     named.keySet().stream().filter(name -> name.startsWith("tidemark_")).forEach(helpers::add);
-    add(step, DSL.select(columns).from(input()).where(filter()));
+    add(step, DSL.select(columns).from(input()).where(filter(chosen)));
   }
 
   /** Adds a step that later ones read from. */
@@ -96,5 +99,10 @@ public final class Steps {
   /** Starts the last query, with all steps in front of it. */
   public SelectSelectStep<Record> select(List<? extends SelectFieldOrAsterisk> columns) {
     return steps.isEmpty() ? DSL.select(columns) : DSL.with(steps).select(columns);
+  }
+
+  /** Adds a step that passes on only the rows that meet the condition. */
+  public void narrow(String step, Condition chosen) {
+    pass(step, Map.of(), chosen);
   }
 }

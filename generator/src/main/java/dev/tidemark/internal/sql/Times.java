@@ -227,4 +227,13 @@ public final class Times {
         value,
         kind == TypeKind.DATE ? "INTERVAL 1 DAY" : "INTERVAL 1 MICROSECOND");
   }
+
+  public static Field<Object> unknownDay() {
+    return Parts.of(Parts.ANY, "CAST(NULL AS DATE)");
+  }
+
+  /** The time in words, to the minute. */
+  public static Field<String> inUtc(Field<Instant> time) {
+    return Parts.call(Parts.STRING, "FORMAT_TIMESTAMP", "'%F %R UTC'", time, name(Zone.UTC));
+  }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.files.TextFiles;
 import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.problem.Location;
@@ -183,5 +184,16 @@ public final class Expressions {
                             && tokens.get(i + 1).is(".")
                             && tokens.get(i + 2).isName()));
     return new UserSql(sql, names, wholeRow, lookups, at);
+  }
+
+  /** True if the whole expression is one CAST or SAFE_CAST to a type of that kind. */
+  public static boolean isCastTo(String sql, TypeKind kind) {
+    List<Token> tokens = Lexer.tokens(sql);
+    int last = tokens.size() - 1;
+    return last > 4
+        && (tokens.get(0).is("CAST") || tokens.get(0).is("SAFE_CAST"))
+        && closing(tokens, 1) == last
+        && tokens.get(last - 2).is("AS")
+        && TypeKind.named(tokens.get(last - 1).value()) == kind;
   }
 }

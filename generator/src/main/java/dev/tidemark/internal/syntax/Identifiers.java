@@ -76,4 +76,8 @@ public final class Identifiers {
   static boolean isWordCharacter(char c) {
     return c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
   }
+
+  static boolean isReserved(String word) {
+    return RESERVED.contains(Text.upper(word));
+  }
 }

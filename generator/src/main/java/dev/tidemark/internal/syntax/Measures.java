@@ -38,6 +38,17 @@ public final class Measures {
 
   /** Returns the SQL, which must give the same result whenever a period is worked out. */
   public static String requireRepeatable(String sql) {
+    String word = firstUnrepeatable(sql);
+    if (word != null) {
+      throw new BadValue(
+          word + " would make a period's figures depend on when it was last touched",
+          "apply it in a query on the rollup instead");
+    }
+    return sql;
+  }
+
+  /** The first function that can give another result each time, if there is one. */
+  public static @Nullable String firstUnrepeatable(String sql) {
     List<Token> tokens = Lexer.tokens(sql);
     for (int i = 0; i < tokens.size(); i++) {
       String word = Text.upper(tokens.get(i).value());
@@ -45,12 +56,34 @@ public final class Measures {
           (i + 1 < tokens.size() && tokens.get(i + 1).is("("))
               || (word.startsWith("CURRENT_") && (i == 0 || !tokens.get(i - 1).is(".")));
       if (tokens.get(i).kind() == Token.Kind.WORD && UNREPEATABLE.contains(word) && called) {
-        throw new BadValue(
-            word + " would make a period's figures depend on when it was last touched",
-            "apply it in a query on the rollup instead");
+        return word;
       }
     }
-    return sql;
+    return null;
+  }
+
+  /**
+   * True if two runs over the same rows can give different values, since an estimate or a free
+   * order is in it.
+   */
+  public static boolean isIndefinite(String sql) {
+    List<Token> tokens = Lexer.tokens(sql);
+    for (int i = 0; i + 1 < tokens.size(); i++) {
+      String word =
+          tokens.get(i).kind() == Token.Kind.WORD ? Text.upper(tokens.get(i).value()) : "";
+      boolean called = tokens.get(i + 1).is("(");
+      if (word.matches("HLL_COUNT|KLL_QUANTILES")
+          || (called && word.matches("APPROX_.*|ANY_VALUE|M(AX|IN)_BY|ST_.*_AGG"))) {
+        return true;
+      }
+      if (called
+          && word.matches("(ARRAY|ARRAY_CONCAT|STRING)_AGG")
+          && tokens.subList(i, Expressions.closing(tokens, i + 1)).stream()
+              .noneMatch(token -> token.is("ORDER"))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** The aggregates whose totals can be kept up without their rows. */

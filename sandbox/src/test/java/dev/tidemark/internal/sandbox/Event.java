@@ -24,7 +24,7 @@ record Event(
   static final String COLUMNS =
       "[{name: n, type: INT64}, {name: id, type: STRING}, {name: version, type: INT64}, {name:"
           + " status, type: STRING}, {name: amount, type: INT64}, {name: happened, type:"
-          + " TIMESTAMP}]";
+          + " TIMESTAMP}, {name: owner, type: STRING}]";
 
   private static final Duration FARTHEST = Duration.ofDays(40);
 
@@ -58,6 +58,11 @@ record Event(
         now);
   }
 
+  /** Copies often have different owners, so that an erased one can have beaten another. */
+  String owner() {
+    return n % 5 == 4 ? null : "person" + n % 5;
+  }
+
   Instant time() {
     return happened != null ? happened : ingestedAt;
   }
@@ -66,7 +71,7 @@ record Event(
     return events.stream()
         .map(
             each ->
-                "(%s, %s, %s, %s, %s, %s, %s)"
+                "(%s, %s, %s, %s, %s, %s, %s, %s)"
                     .formatted(
                         each.n,
                         text(each.id),
@@ -74,11 +79,12 @@ record Event(
                         text(each.status),
                         each.amount,
                         Sandboxes.literal(each.happened),
-                        Sandboxes.literal(each.ingestedAt)))
+                        Sandboxes.literal(each.ingestedAt),
+                        text(each.owner())))
         .collect(
             joining(
                 ", ",
-                "INSERT raw.t (n, id, version, status, amount, happened, ingested_at) VALUES ",
+                "INSERT raw.t (n, id, version, status, amount, happened, ingested_at, owner) VALUES ",
                 ""));
   }
 

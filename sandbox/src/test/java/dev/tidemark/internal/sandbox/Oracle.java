@@ -14,6 +14,7 @@ import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,7 +22,9 @@ import java.util.Locale;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -30,16 +33,36 @@ import java.util.stream.Stream;
  * Works out in plain Java what each table of a pipeline must hold. It shares no code with the SQL
  * that it judges.
  */
-record Oracle(Pipeline pipeline) {
+record Oracle(Pipeline pipeline, Set<String> erased, Map<String, Long> rates) {
+  Oracle(Pipeline pipeline) {
+    this(pipeline, Set.of(), Map.of());
+  }
+
+  private Stream<Event> unerased(List<Event> source) {
+    return source.stream()
+        .filter(event -> event.owner() == null || !erased.contains(event.owner()));
+  }
+
+  private boolean isRejected(Event event) {
+    return pipeline.has(Pipeline.Extra.CHECKS) && event.amount() != null && event.amount() <= 10;
+  }
+
+  private Long worth(Event event) {
+    Long rate = event.status() == null ? null : rates.get(event.status());
+    return rate == null || event.amount() == null ? null : Long.valueOf(rate * event.amount());
+  }
+
   /** The winning copy of each key, and every row without a key. */
   List<Event> winners(List<Event> source) {
     Map<Object, Event> best = new LinkedHashMap<>();
-    source.forEach(
-        event ->
-            best.merge(
-                hasKey(event) ? key(event) : event,
-                event,
-                (one, other) -> order().compare(one, other) <= 0 ? one : other));
+    unerased(source)
+        .filter(event -> !isRejected(event))
+        .forEach(
+            event ->
+                best.merge(
+                    hasKey(event) ? key(event) : event,
+                    event,
+                    (one, other) -> order().compare(one, other) <= 0 ? one : other));
     return List.copyOf(best.values());
   }
 
@@ -94,9 +117,18 @@ record Oracle(Pipeline pipeline) {
     List<String> faults = new ArrayList<>();
     compare(
         "target",
-        cells(database, "mart.t", "n", "id", "amount", "timestamp"),
-        target.stream().map(each -> line(each.n(), each.id(), each.amount(), each.time())).toList(),
+        cells(database, "mart.t", "n", "id", "amount", "timestamp", "worth"),
+        target.stream()
+            .map(each -> line(each.n(), each.id(), each.amount(), each.time(), worth(each)))
+            .toList(),
         faults);
+    if (pipeline.has(Pipeline.Extra.CHECKS)) {
+      compare(
+          "rejected",
+          Sandboxes.strings(database, "SELECT JSON_VALUE(source_row.n) FROM mart.t_copy_rejected"),
+          unerased(source).filter(this::isRejected).map(each -> line(each.n())).toList(),
+          faults);
+    }
     if (pipeline.copies() != null) {
       compare(
           "keys",
@@ -120,7 +152,7 @@ record Oracle(Pipeline pipeline) {
     return faults;
   }
 
-  private static List<String> rollup(Pipeline.Totals totals, List<Event> target) {
+  private List<String> rollup(Pipeline.Totals totals, List<Event> target) {
     Map<String, List<Event>> groups =
         target.stream()
             .filter(each -> !totals.filters() || each.n() % 3 > 0)
@@ -154,7 +186,7 @@ record Oracle(Pipeline pipeline) {
     };
   }
 
-  private static Object measure(Pipeline.Measure measure, List<Event> rows) {
+  private Object measure(Pipeline.Measure measure, List<Event> rows) {
     LongSummaryStatistics amounts =
         rows.stream()
             .map(Event::amount)
@@ -171,6 +203,10 @@ record Oracle(Pipeline pipeline) {
       case MEAN -> ifAny.apply(amounts.getAverage());
       case QUARTERS -> ifAny.apply(amounts.getSum() / 4.0);
       case LOWEST -> ifAny.apply(amounts.getMin());
+      case WORTH ->
+          rows.stream().map(this::worth).filter(Objects::nonNull).reduce(Long::sum).orElse(null);
+      case DEAREST ->
+          rows.stream().map(this::worth).filter(Objects::nonNull).max(Long::compare).orElse(null);
       case NEWEST -> rows.stream().mapToLong(Event::n).max().orElseThrow();
       case IDS -> rows.stream().map(Event::id).filter(Objects::nonNull).distinct().count();
     };
@@ -198,7 +234,7 @@ record Oracle(Pipeline pipeline) {
         .toList();
   }
 
-  private static Object value(ValueProto cell) {
+  static Object value(ValueProto cell) {
     return switch (cell.getValueCase()) {
       case VALUE_NOT_SET -> null;
       case INT64_VALUE -> cell.getInt64Value();
@@ -230,15 +266,31 @@ record Oracle(Pipeline pipeline) {
   }
 
   /** The windows of the run log join, and count the rows that were read and inserted. */
-  static List<String> logFaults(Database database, List<Event> source) {
+  List<String> logFaults(Database database, List<Event> source) {
     List<String> faults = new ArrayList<>();
     Instant previous = null;
     long written = 0;
+    long held = 0;
+    // After a change in another table, rows are read and written again.
+    boolean rereads = pipeline.has(Pipeline.Extra.ERASES) || pipeline.has(Pipeline.Extra.FOLLOWS);
     for (StoredTable.Row run : rows(database, "mart.t_copy_runs")) {
       String kind = run.cell("kind").getStringValue();
       Instant start = Types.instant(run.cell("window_start"));
       Instant end = Types.instant(run.cell("window_end"));
-      written += run.cell("rows_written").getInt64Value();
+      ToLongFunction<String> count = name -> run.cell("rows_" + name).getInt64Value();
+      written += count.applyAsLong("written");
+      held += count.applyAsLong("written") - count.applyAsLong("removed");
+      List<Long> fates =
+          Stream.of("written", "rejected", "duplicate", "filtered")
+              .map(count::applyAsLong)
+              .toList();
+      if (Collections.min(fates) < 0
+          || fates.stream().mapToLong(Long::longValue).sum() != count.applyAsLong("read")
+          || (pipeline.copies() == null
+              && kind.equals("append")
+              && count.applyAsLong("duplicate") != 0)) {
+        faults.add("the " + kind + " from " + start + " does not account for its rows: " + fates);
+      }
       if (kind.equals("replay")) {
         continue;
       }
@@ -251,7 +303,7 @@ record Oracle(Pipeline pipeline) {
               .filter(
                   time -> (!kind.equals("append") || !time.isBefore(start)) && time.isBefore(end))
               .count();
-      if (run.cell("rows_read").getInt64Value() != read) {
+      if (rereads ? count.applyAsLong("read") < read : count.applyAsLong("read") != read) {
         faults.add("the window from " + start + " does not count its " + read + " rows");
       }
       previous = end;
@@ -260,7 +312,11 @@ record Oracle(Pipeline pipeline) {
         database.table("mart.t").commits().stream()
             .mapToLong(commit -> commit.write().appended().size())
             .sum();
-    if (written != inserted || !Objects.equals(previous, watermark(database))) {
+    if (held != rows(database, "mart.t").size()) {
+      faults.add("the log leaves " + held + " rows in the target");
+    }
+    if ((written != inserted && !pipeline.has(Pipeline.Extra.FOLLOWS))
+        || !Objects.equals(previous, watermark(database))) {
       faults.add("the log has " + written + " of " + inserted + " rows, and ends at " + previous);
     }
     return faults;

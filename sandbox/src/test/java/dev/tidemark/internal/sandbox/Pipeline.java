@@ -4,8 +4,10 @@ import dev.tidemark.internal.text.Text;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
@@ -19,7 +21,58 @@ record Pipeline(
     Copies copies,
     boolean filters,
     Layout layout,
-    List<Totals> rollups) {
+    List<Totals> rollups,
+    Set<Extra> extras) {
+  /**
+   * A check on the amount, a list of erased owners, and a rate for each status that the column
+   * worth follows.
+   */
+  enum Extra {
+    CHECKS,
+    ERASES,
+    FOLLOWS
+  }
+
+  Pipeline(
+      boolean startsNow,
+      String maxWindow,
+      Copies copies,
+      boolean filters,
+      Layout layout,
+      List<Totals> rollups) {
+    this(startsNow, maxWindow, copies, filters, layout, rollups, Set.of());
+  }
+
+  boolean has(Extra extra) {
+    return extras.contains(extra);
+  }
+
+  /**
+   * The same with some extras. Only a backfilling consumer knows which copies an erased row has
+   * beaten.
+   */
+  Pipeline withExtras(Random random) {
+    Set<Extra> chosen = EnumSet.allOf(Extra.class);
+    chosen.removeIf(extra -> random.nextInt(4) == 0);
+    List<Totals> totals = new ArrayList<>(rollups);
+    if (chosen.contains(Extra.FOLLOWS)) {
+      totals.add(
+          new Totals(
+              "day",
+              false,
+              false,
+              List.of(Measure.WORTH, random.nextBoolean() ? Measure.DEAREST : Measure.ROW_TOTAL)));
+    }
+    return new Pipeline(
+        startsNow && !(chosen.contains(Extra.ERASES) && copies != null),
+        maxWindow,
+        copies,
+        filters,
+        layout,
+        totals,
+        chosen);
+  }
+
   static final ZoneId ZONE = ZoneId.of("Asia/Kolkata");
 
   record Copies(
@@ -70,7 +123,9 @@ record Pipeline(
     QUARTERS("FLOAT64", "SUM(amount / 4)"),
     LOWEST("INT64", "MIN(amount)"),
     NEWEST("INT64", "MAX(n)"),
-    IDS("INT64", "COUNT(DISTINCT id)");
+    IDS("INT64", "COUNT(DISTINCT id)"),
+    WORTH("INT64", "SUM(worth)"),
+    DEAREST("INT64", "MAX(worth)");
 
     final String yaml;
 
@@ -95,7 +150,7 @@ record Pipeline(
   static Pipeline random(Random random) {
     List<Totals> rollups = new ArrayList<>();
     for (int left = random.nextInt(8) == 0 ? 0 : 1 + random.nextInt(2); left > 0; left--) {
-      List<Measure> measures = new ArrayList<>(List.of(Measure.values()));
+      List<Measure> measures = new ArrayList<>(EnumSet.range(Measure.ROW_TOTAL, Measure.IDS));
       Collections.shuffle(measures, random);
       rollups.add(
           new Totals(
@@ -138,6 +193,10 @@ record Pipeline(
     String consumer =
         "{name: copy, into: mart.t"
             + (startsNow ? ", start: now" : "")
+            + (has(Extra.CHECKS)
+                ? ", checks: {name: large_enough, sql: 'IFNULL(amount, 99) > 10'}"
+                : "")
+            + (has(Extra.FOLLOWS) ? ", lookups: follow" : "")
             + (maxWindow == null ? "" : ", max_window: " + maxWindow)
             + (filters ? ", where: status = 'paid'" : "")
             + (layout == Layout.BY_EVENT_TIME ? ", partition_by: event_time" : "")
@@ -159,7 +218,19 @@ record Pipeline(
         dedupe: %s
         appends: {consumers: %s}
         """
-            .formatted(Event.COLUMNS, ZONE, copies == null ? "none" : copies.yaml(), consumer);
+                .formatted(Event.COLUMNS, ZONE, copies == null ? "none" : copies.yaml(), consumer)
+            + (has(Extra.ERASES) ? "erase: {key: owner, listed_in: raw.erased}\n" : "")
+            + (has(Extra.FOLLOWS)
+                ? "computed: {name: worth, type: INT64, sql: \"t.amount * (SELECT MAX(r.rate) FROM ref('raw.rates') AS r WHERE r.status = t.status)\"}\n"
+                : "")
+            + (extras.isEmpty()
+                ? ""
+                : """
+        ---
+        {table: raw.erased, columns: {name: owner, type: STRING}}
+        ---
+        {table: raw.rates, columns: [{name: status, type: STRING}, {name: rate, type: INT64}]}
+        """);
     return layout.declared == null
         ? source
         : source
@@ -171,7 +242,8 @@ record Pipeline(
             """
                 .formatted(
                     Event.COLUMNS.replace("]", ""),
-                    carriesOrder() ? ", {name: ingested_at, type: TIMESTAMP}" : "",
+                    (has(Extra.FOLLOWS) ? ", {name: worth, type: INT64}" : "")
+                        + (carriesOrder() ? ", {name: ingested_at, type: TIMESTAMP}" : ""),
                     layout.declared);
   }
 

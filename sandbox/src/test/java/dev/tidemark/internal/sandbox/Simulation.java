@@ -1,26 +1,37 @@
 package dev.tidemark.internal.sandbox;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.internal.artifact.Build;
+import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.delivery.Delivery;
 import dev.tidemark.internal.delivery.Replay;
 import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.sandbox.script.Blueprint;
 import dev.tidemark.internal.sandbox.script.Database;
 import dev.tidemark.internal.sandbox.zeta.SqlError;
+import dev.tidemark.internal.sandbox.zeta.Types;
 import dev.tidemark.internal.syntax.Identifiers;
+import dev.tidemark.internal.syntax.Literals;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -41,6 +52,10 @@ final class Simulation {
   private final Build build;
   private final Pipeline pipeline;
   private final Oracle oracle;
+
+  /** The oracle for each state that the other tables have had, by when that began. */
+  private final NavigableMap<Instant, Oracle> oracles = new TreeMap<>();
+
   private final Database database;
   private final Random random;
   private final List<Event> committed = new ArrayList<>();
@@ -51,6 +66,9 @@ final class Simulation {
   private final List<String> faults = new ArrayList<>();
   int commitsChecked;
 
+  /** Whether the audit runs after every commit too. */
+  boolean audits;
+
   /** A script that dies, so that no handler runs. */
   private static final class Crash extends RuntimeException {
     private static final long serialVersionUID = 1L;
@@ -60,6 +78,7 @@ final class Simulation {
     this.build = build;
     this.pipeline = pipeline;
     this.oracle = new Oracle(pipeline);
+    oracles.put(Instant.MIN, oracle);
     this.random = Sandboxes.random(seed);
     this.prefersKeys = seed % 2 == 0;
     this.database =
@@ -90,6 +109,7 @@ final class Simulation {
         default -> call();
       }
       commit();
+      changeOtherTables();
       pass(Duration.ofSeconds(random.nextInt(4) * 40L));
     }
     return finish();
@@ -126,7 +146,7 @@ final class Simulation {
    */
   private void loseATable() {
     boolean exact = pipeline.carriesOrder() && !(pipeline.filters() && pipeline.startsNow());
-    BoundConsumer consumer = build.project().consumers().get(0);
+    BoundConsumer consumer = consumer();
     List<Table> tables =
         Stream.concat(
                 consumer.rollups().stream().map(Rollup::table),
@@ -159,7 +179,11 @@ final class Simulation {
         statement -> {
           if (statement.is("CommitStatement")) {
 
-            faults.addAll(oracle.faults(database, delivered()));
+            faults.addAll(lastOracle().faults(database, delivered()));
+            if (audits) {
+              audit(Replay.START_OF_ALL, Replay.END_OF_ALL)
+                  .forEach(finding -> faults.add("the audit finds " + finding));
+            }
             commitsChecked++;
           }
           observer.after(statement);
@@ -222,6 +246,7 @@ final class Simulation {
           pass(Duration.ofSeconds(10));
           if (random.nextInt(25) == 0) {
             commit();
+            changeOtherTables();
           }
         });
   }
@@ -239,7 +264,8 @@ final class Simulation {
     commit();
     pass(LAG.multipliedBy(2));
     boolean byKey =
-        pipeline.copies() != null && oracle.target(committed).stream().allMatch(oracle::hasKey);
+        pipeline.copies() != null
+            && oracles.lastEntry().getValue().target(committed).stream().allMatch(oracle::hasKey);
     if (!byKey && pipeline.copies() != null) {
       assertThatThrownBy(() -> database.run(script("catch_up")))
           .hasMessageContaining("Rows without a key");
@@ -303,17 +329,151 @@ final class Simulation {
     call();
     assertThat(Oracle.watermark(database))
         .isAfter(committed.get(committed.size() - 1).committedAt());
-    faults.addAll(Oracle.logFaults(database, committed));
-    String definition = new Delivery(build.project().consumers().get(0)).definition();
-    assertThat(
-            Sandboxes.strings(
-                database,
-                "DECLARE tidemark_end DEFAULT CURRENT_TIMESTAMP(); SELECT CAST(n AS STRING) FROM ("
-                    + definition
-                    + ")"))
-        .as("the plain definition")
-        .containsExactlyInAnyOrderElementsOf(
-            oracle.target(committed).stream().map(event -> String.valueOf(event.n())).toList());
+    faults.addAll(oracle.logFaults(database, committed));
+    Instant start = database.now().minus(Duration.ofHours(random.nextInt(100)));
+    if (audits) {
+      audit(start, start.plus(Duration.ofHours(1 + random.nextInt(60))))
+          .forEach(finding -> faults.add("the audit of a range finds " + finding));
+    }
+    for (String owner : lastOracle().erased()) {
+      build.artifacts().stream()
+          .filter(each -> each.kind().home() == Kind.Home.TABLES && each.path().startsWith("mart/"))
+          .flatMap(table -> Oracle.rows(database, table.name().toString()).stream())
+          .filter(row -> row.values().toString().contains(owner))
+          .forEach(row -> faults.add("a trace of " + owner + " is left in " + row));
+    }
     return faults;
+  }
+
+  /** Lists an owner, or sets, changes or removes a rate. */
+  private void changeOtherTables() {
+    if (pipeline.extras().isEmpty()) {
+      return;
+    }
+    Oracle before = oracles.lastEntry().getValue();
+    Set<String> erased = new HashSet<>(before.erased());
+    Map<String, Long> rates = new HashMap<>(before.rates());
+    pass(Duration.ofMillis(1));
+    if (pipeline.has(Pipeline.Extra.ERASES) && erased.size() < 2 && random.nextInt(3) == 0) {
+      String owner = "person" + random.nextInt(4);
+      erased.add(owner);
+      database.run("INSERT raw.erased VALUES ('" + owner + "'), (NULL)");
+    }
+    if (pipeline.has(Pipeline.Extra.FOLLOWS) && random.nextBoolean()) {
+      String status = random.nextInt(3) == 0 ? "test" : "paid";
+      long rate = random.nextInt(4);
+      database.run(
+          rate == 0
+              ? "DELETE raw.rates WHERE status = '" + status + "'"
+              : rates.containsKey(status)
+                  ? "UPDATE raw.rates SET rate = " + rate + " WHERE status = '" + status + "'"
+                  : "INSERT raw.rates VALUES ('" + status + "', " + rate + ")");
+      rates.compute(status, (unused, old) -> rate == 0 ? null : rate);
+    }
+    oracles.put(database.now(), new Oracle(pipeline, erased, rates));
+  }
+
+  /** For the other tables as they were when the last commit read them. */
+  private Oracle lastOracle() {
+    Instant read =
+        Types.instant(Oracle.rows(database, "mart.t_copy_watermark").get(0).cell("looked_up_at"));
+    return read == null ? oracle : oracles.floorEntry(read).getValue();
+  }
+
+  /** The differences that the audit finds, as "table day missing surplus". */
+  private List<String> audit(Instant start, Instant end) {
+    return database
+        .run(script("audit"), Map.of("audit_start", start, "audit_end", end), statement -> {})
+        .values()
+        .stream()
+        .filter(row -> Oracle.value(row.get(4)) == null)
+        .map(
+            row ->
+                row.subList(0, 4).stream()
+                    .map(cell -> String.valueOf(Oracle.value(cell)))
+                    .collect(joining(" ")))
+        .toList();
+  }
+
+  /**
+   * Loses, doubles or edits one row of one table. The audit must name its day there and nothing
+   * else, and a repair must undo it. Returns the table.
+   */
+  String plantAndRepair() {
+    Delivery delivery = new Delivery(consumer());
+    List<Table> tables =
+        Stream.concat(consumer().results().stream(), Stream.ofNullable(delivery.rejected()))
+            .filter(table -> !Oracle.rows(database, table.name().toString()).isEmpty())
+            .toList();
+    if (tables.isEmpty()) {
+      return "none";
+    }
+    Table table = tables.get(random.nextInt(tables.size()));
+    boolean isTarget = table.equals(consumer().target());
+    boolean isRollup = table.column("period") != null;
+    String name = table.name().brief();
+    String everyRow =
+        !table.requiresFilter()
+            ? "TRUE"
+            : pipeline.layout() == Pipeline.Layout.BY_MONTH
+                ? "(event_date > '1900-01-01' OR event_date IS NULL)"
+                : "_PARTITIONTIME > '1900-01-01'";
+    String time =
+        isTarget
+            ? (pipeline.layout() == Pipeline.Layout.BY_ARRIVAL ? "ingested_at" : "timestamp")
+            : isRollup ? "period" : "row_time";
+    String day =
+        table.column(time).kind() == TypeKind.DATE
+            ? time
+            : "DATE(" + time + ", '" + Pipeline.ZONE + "')";
+    List<String> rows =
+        Sandboxes.strings(
+            database,
+            "SELECT FORMAT('%s|%s', IFNULL(CAST("
+                + day
+                + " AS STRING), 'null'), TO_JSON_STRING(t)) FROM "
+                + name
+                + " AS t WHERE "
+                + everyRow);
+    String[] victim = rows.get(random.nextInt(rows.size())).split("\\|", 2);
+    String chosen =
+        " AS t WHERE " + everyRow + " AND TO_JSON_STRING(t) = " + Literals.string(victim[1]);
+    String columns = Identifiers.list(table.columns().stream().map(Column::name).toList());
+    String measure = table.columns().get(table.columns().size() - 1).name();
+    int harm = random.nextInt(3);
+    database.run(
+        switch (harm) {
+          case 0 -> "DELETE " + name + chosen;
+          case 1 ->
+              "INSERT " + name + " (" + columns + ") SELECT " + columns + " FROM " + name + chosen;
+          default ->
+              "UPDATE "
+                  + name
+                  + chosen.replace(
+                      " AS t WHERE",
+                      " AS t SET "
+                          + (isTarget
+                              ? "amount = 12345"
+                              : isRollup ? measure + " = 12345" : "failed_checks = ['other']")
+                          + " WHERE");
+        });
+    assertThat(audit(Replay.START_OF_ALL, Replay.END_OF_ALL))
+        .containsExactly(name + " " + victim[0] + List.of(" 1 0", " 0 1", " 1 1").get(harm));
+    String repair =
+        isRollup
+            ? delivery.rebuild().sql()
+            : delivery.replay(Replay.of(consumer()).asRepair(), Duration.ofDays(7)).sql();
+    // Without a key, nothing tells a row that was doubled or edited here from one that the source
+    // has lost.
+    run(
+        isTarget && harm > 0 ? Replay.allowingFewer(repair) : repair,
+        Map.of("replay_start", Replay.START_OF_ALL, "replay_end", Replay.END_OF_ALL),
+        statement -> {});
+    assertThat(faults).isEmpty();
+    return isTarget ? "target" : isRollup ? "rollup" : "rejected";
+  }
+
+  private BoundConsumer consumer() {
+    return build.project().consumers().get(0);
   }
 }

@@ -8,6 +8,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -46,12 +49,17 @@ class SimulationTest {
   @Test
   void afterEveryCommitOfAnyHistoryEachTableEqualsItsOracle() {
     int histories = Integer.getInteger("tidemark.histories", 24);
+    Set<String> planted = ConcurrentHashMap.newKeySet();
     int commits =
         IntStream.range(0, histories)
             .parallel()
             .map(
                 seed -> {
-                  Pipeline pipeline = Pipeline.random(Sandboxes.random(-1L - seed));
+                  Random random = Sandboxes.random(-1L - seed);
+                  Pipeline pipeline =
+                      seed % 3 == 0
+                          ? Pipeline.random(random).withExtras(random)
+                          : Pipeline.random(random);
                   Simulation simulation =
                       new Simulation(
                           Sandboxes.build(folder.resolve("p" + seed), pipeline.yaml()),
@@ -59,7 +67,19 @@ class SimulationTest {
                           seed);
                   String title = "seed " + seed + "\n" + pipeline.yaml();
                   List<String> faults = new ArrayList<>();
-                  assertThatCode(() -> faults.addAll(simulation.playRandomHistory()))
+                  simulation.audits = seed % 3 == 0 || seed % 6 == 1;
+                  assertThatCode(
+                          () -> {
+                            faults.addAll(simulation.playRandomHistory());
+                            for (int i = 0;
+                                i < 2
+                                    && faults.isEmpty()
+                                    && simulation.audits
+                                    && !pipeline.startsNow();
+                                i++) {
+                              planted.add(simulation.plantAndRepair());
+                            }
+                          })
                       .as("%s", title)
                       .doesNotThrowAnyException();
                   assertThat(faults).as("%s", title).isEmpty();
@@ -67,6 +87,7 @@ class SimulationTest {
                 })
             .sum();
     assertThat(commits).isGreaterThan(5 * histories);
+    assertThat(planted).contains("target", "rollup", "rejected");
   }
 
   /** Tries each statement in turn, two at a time, until the call ends before that one. */

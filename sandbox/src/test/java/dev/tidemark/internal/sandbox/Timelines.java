@@ -59,4 +59,18 @@ abstract class Timelines {
     }
     assertThat(console.messages()).last().isEqualTo("1 passed, 0 failed");
   }
+
+  /** A step that audits all of history, and expects these rows. */
+  static String audit(String expected) {
+    return "- {script: t_c_audit, parameters: {audit_start: 0001-01-01, audit_end: 9999-12-31}, expect: ["
+        + expected
+        + "]}\n";
+  }
+
+  /** A step that replays all of history, and expects these counts. */
+  static String replayAll(String expected) {
+    return "- {script: t_c_replay, parameters: {replay_start: 0001-01-01, replay_end: 9999-12-31}, expect: {"
+        + expected
+        + "}}\n";
+  }
 }

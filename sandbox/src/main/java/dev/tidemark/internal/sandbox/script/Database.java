@@ -109,6 +109,18 @@ public final class Database {
     return times;
   }
 
+  Instant lastWrite(String name, Instant created) {
+    StoredTable table = tables.get(name);
+    return table == null
+        ? created
+        : table.commits().stream()
+            .filter(
+                commit ->
+                    !commit.write().removed().isEmpty() || !commit.write().appended().isEmpty())
+            .map(StoredTable.Commit::time)
+            .reduce(created, (earlier, later) -> later);
+  }
+
   void put(StoredTable table) {
     looked.add(table.name);
     tables.put(table.name, table);

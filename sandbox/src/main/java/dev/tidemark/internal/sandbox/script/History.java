@@ -16,6 +16,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** A table's past, from its commit log: APPENDS, time travel, and its creation time. */
@@ -152,12 +153,16 @@ final class History {
         .toList();
   }
 
-  /** As much of INFORMATION_SCHEMA as consumers read. */
+  /**
+   * As much of INFORMATION_SCHEMA as consumers read. All of a table's partitions are one row here.
+   */
   static Rows informationSchema(Session session, String path) {
-    String suffix = ".INFORMATION_SCHEMA.TABLES";
-    if (!path.endsWith(suffix)) {
+    String view = path.substring(path.lastIndexOf('.') + 1);
+    String suffix = ".INFORMATION_SCHEMA." + view;
+    if (!path.endsWith(suffix) || !Set.of("TABLES", "PARTITIONS").contains(view)) {
       throw new NotModelled(path);
     }
+    boolean ofTables = view.equals("TABLES");
     String table =
         session.database.qualify(path.substring(0, path.length() - suffix.length()) + ".TABLES");
     String dataset = table.substring(0, table.lastIndexOf('.'));
@@ -166,11 +171,19 @@ final class History {
     session
         .database
         .creationTimes(dataset)
-        .forEach((name, time) -> rows.add(List.of(Types.of(name), Types.of(time))));
+        .forEach(
+            (name, time) ->
+                rows.add(
+                    List.of(
+                        Types.of(name),
+                        Types.of(
+                            ofTables
+                                ? time
+                                : session.database.lastWrite(dataset + "." + name, time)))));
     return new Rows(
         List.of(
             new Rows.Heading("table_name", Types.STRING),
-            new Rows.Heading("creation_time", Types.TIMESTAMP)),
+            new Rows.Heading(ofTables ? "creation_time" : "last_modified_time", Types.TIMESTAMP)),
         rows);
   }
 }

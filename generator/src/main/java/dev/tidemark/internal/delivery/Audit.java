@@ -1,0 +1,253 @@
+package dev.tidemark.internal.delivery;
+
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.EventTime;
+import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Partition;
+import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.model.Zone;
+import dev.tidemark.internal.sql.Aggregates;
+import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Script;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.sql.Times;
+import dev.tidemark.internal.sql.Variable;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Select;
+import org.jooq.impl.DSL;
+
+/**
+ * Runs a consumer's definition, and compares each of its tables with the result. It writes nothing,
+ * and uses none of the tables or steps by which calls keep up.
+ */
+public record Audit(BoundConsumer consumer) {
+  /** The range, where an end is NULL if it is open. */
+  static final Variable START = Variable.of("tidemark_audit_start", TypeKind.TIMESTAMP);
+
+  static final Variable END = Variable.of("tidemark_audit_end", TypeKind.TIMESTAMP);
+
+  /** Starts the message of an audit that can't run. */
+  public static final String REFUSED = "The audit can't run: ";
+
+  private static final String TABLE = "table_name";
+  private static final String DAY = "day";
+  private static final String TEXT = "row_text";
+  private static final List<String> COLUMNS = List.of(TABLE, DAY, "missing", "surplus", "unjudged");
+  private static final Variable FINDINGS =
+      new Variable(
+          "tidemark_findings",
+          "ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING,\n  missing_row STRING, surplus_row STRING>>");
+  private static final Row FINDING = new Row("finding");
+
+  /** A variable holds 1 MB, so only the first findings get examples. */
+  private static final int EXAMPLES = 20;
+
+  private static final int LONGEST_EXAMPLE = 1000;
+
+  /** What one table adds to an audit. */
+  record Part(
+      Statement preparation,
+      List<Select<org.jooq.Record>> sides,
+      List<Select<org.jooq.Record>> gaps) {}
+
+  public ObjectName name() {
+    return consumer.source().stem().withSuffix(consumer.spec().name() + "_audit");
+  }
+
+  /** The script of {@code @audit_start} and {@code @audit_end}. */
+  public Script script() {
+    return Script.of(
+        ofParameters(), DSL.select(Sql.names(COLUMNS)).from(findings()).orderBy(Sql.positions(2)));
+  }
+
+  /**
+   * The same, but it gives rows of JSON: one with the {@code watermark} and the time that the
+   * target is {@code judged_from}, and one for each finding, with examples.
+   */
+  public String asJson() {
+    Map<String, Field<?>> header = new LinkedHashMap<>(Map.of("watermark", Variables.END.value()));
+    header.put("judged_from", new AuditedTarget(consumer).judgedFrom());
+    return Script.of(
+            ofParameters(),
+            DSL.select(Functions.json(Functions.struct(header)))
+                .unionAll(DSL.select(Functions.json(FINDING.whole())).from(findings())))
+        .sql();
+  }
+
+  /**
+   * The same for the last days. A scheduled query shows no rows, so it raises an error if any
+   * differ.
+   */
+  public Script scheduled(long days) {
+    Field<Instant> start =
+        Times.startOf(
+            Partition.Granularity.DAY,
+            Times.minus(Times.now(), Duration.ofDays(days)),
+            zoneOf(consumer));
+    Variable verdict = Variable.of("tidemark_verdict", TypeKind.STRING);
+    Field<Object> tables = Aggregates.joinedDistinct(Sql.name(TABLE));
+    return Script.of(
+        Statement.of(
+            body(start, Times.unknown()),
+            verdict.set(
+                Functions.valueFrom(
+                    DSL.select(tables).from(findings()).where(Sql.name("unjudged").isNull()))),
+            Statement.when(
+                verdict.value().isNotNull(),
+                Statement.raise(
+                    List.of(
+                        Sql.string(
+                            "The audit of "
+                                + consumer.address()
+                                + " found rows that differ from their definition in "),
+                        verdict.value(),
+                        Sql.string(". To see them, run: tidemark audit " + consumer.address()))))));
+  }
+
+  static Zone zoneOf(BoundConsumer consumer) {
+    EventTime rule = consumer.source().eventTime();
+    return rule == null ? Zone.UTC : rule.zone();
+  }
+
+  private static org.jooq.Table<?> findings() {
+    return Sql.unnest(FINDINGS.value(), FINDING.alias());
+  }
+
+  private Statement ofParameters() {
+    Field<Instant> start = Sql.parameter("audit_start");
+    Field<Instant> end = Sql.parameter("audit_end");
+    return Statement.of(
+        Statement.require(start.lt(end), "The range of an audit must end after it starts."),
+        Statement.comment("An end at the edge of the calendar is open, and NULL from here on."),
+        body(
+            Functions.only(
+                start.gt(Times.plus(Times.literal(Replay.START_OF_ALL), Duration.ofDays(1))),
+                start),
+            Functions.only(end.lt(Times.literal(Replay.END_OF_ALL)), end)));
+  }
+
+  private Statement body(Field<?> start, Field<?> end) {
+    AuditedTarget target = new AuditedTarget(consumer);
+    List<Part> parts = new ArrayList<>(List.of(target.part()));
+    consumer.rollups().forEach(rollup -> parts.add(new AuditedRollup(target, rollup).part()));
+    return Statement.of(
+        Statement.setAll(List.of(START, END), List.of(start, end)),
+        new Statement.Transaction(
+            Statement.of(
+                Statement.section(
+                    "Read the watermark. The transaction writes nothing: it shows every table as one commit left it.",
+                    target.readWatermark()),
+                Statement.of(parts.stream().map(Part::preparation).toList()),
+                Statement.section(
+                    "Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.",
+                    FINDINGS.set(Functions.arrayFrom(compare(parts)))))));
+  }
+
+  private Select<?> compare(List<Part> parts) {
+    Steps steps = new Steps(FINDING, findings(), List.of(), DSL.noCondition());
+    List<Select<org.jooq.Record>> found = new ArrayList<>();
+    List<Select<org.jooq.Record>> sides =
+        parts.stream().flatMap(part -> part.sides().stream()).toList();
+    if (!sides.isEmpty()) {
+      Field<Long> excess = Sql.count("excess");
+      Condition lacks = excess.gt(Sql.number(0));
+      Condition exceeds = excess.lt(Sql.number(0));
+      var all = steps.add("sides", sides.stream().reduce(Select::unionAll).orElseThrow());
+      var unequal =
+          steps.add(
+              "unequal",
+              DSL.select(Sql.names(List.of(TABLE, DAY, TEXT)))
+                  .select(Sql.as(Aggregates.sum(Differences.SIGN), excess.getName()))
+                  .from(all)
+                  .groupBy(Sql.positions(3))
+                  .having(Aggregates.sum(Differences.SIGN).ne(Sql.number(0))));
+      Condition isEarly =
+          Aggregates.over(Aggregates.rowNumber(), List.of(Sql.name(TABLE)), List.of(Sql.name(DAY)))
+              .le(Sql.number(EXAMPLES));
+      Function<Condition, Field<?>> example =
+          side ->
+              Functions.onlyOnLines(
+                  isEarly,
+                  Functions.firstCharacters(
+                      Aggregates.min(Functions.only(side, Sql.name(TEXT))), LONGEST_EXAMPLE));
+      found.add(
+          DSL.select(
+                  finding(
+                      Sql.name(TABLE),
+                      Sql.name(DAY),
+                      Aggregates.sum(Functions.choose(lacks, excess, Sql.number(0))),
+                      Aggregates.sum(
+                          Functions.choose(exceeds, Functions.abs(excess), Sql.number(0))),
+                      Functions.noText(),
+                      example.apply(lacks),
+                      example.apply(exceeds)))
+              .from(unequal)
+              .groupBy(Sql.names(List.of(TABLE, DAY))));
+    }
+    parts.forEach(part -> found.addAll(part.gaps()));
+    var all = steps.add("findings", found.stream().reduce(Select::unionAll).orElseThrow());
+    return steps
+        .select(List.of(Functions.asStruct(List.of(FINDING.allExcept(List.of())))))
+        .from(FINDING.of(all));
+  }
+
+  /** The rows of a table (-1) or of its definition (1), each as the text that it is compared by. */
+  static Select<org.jooq.Record> side(
+      ObjectName table,
+      int sign,
+      Field<?> day,
+      Field<?> text,
+      org.jooq.Table<?> rows,
+      Condition... chosen) {
+    return DSL.select(
+            List.of(
+                Sql.as(Sql.string(table.brief()), TABLE),
+                Sql.as(Sql.number(sign), Delta.SIGN),
+                Sql.as(day, DAY),
+                Sql.as(text, TEXT)))
+        .from(rows)
+        .where(Sql.clause(chosen));
+  }
+
+  /** A finding that says what is not judged, if the condition holds. */
+  static Select<org.jooq.Record> gap(ObjectName table, Condition applies, Field<?> what) {
+    var row =
+        DSL.select(
+            finding(
+                Sql.string(table.brief()),
+                Times.unknownDay(),
+                Sql.nothing(),
+                Sql.nothing(),
+                what,
+                Functions.noText(),
+                Functions.noText()));
+    return Sql.isAbsent(applies)
+        ? row
+        : row.from(Sql.unnest(Functions.array(List.of(Sql.number(1))))).where(Sql.clause(applies));
+  }
+
+  private static List<Field<?>> finding(Field<?>... values) {
+    List<String> names =
+        Stream.concat(COLUMNS.stream(), Stream.of("missing_row", "surplus_row")).toList();
+    return IntStream.range(0, values.length)
+        .<Field<?>>mapToObj(
+            i ->
+                values[i].getName().equals(names.get(i))
+                    ? values[i]
+                    : Sql.as(values[i], names.get(i)))
+        .toList();
+  }
+}

@@ -1,0 +1,206 @@
+package dev.tidemark.internal.delivery;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Clock;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.ComputedColumn;
+import dev.tidemark.internal.model.Dedupe;
+import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.EventTime;
+import dev.tidemark.internal.model.Partition;
+import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.model.Zone;
+import dev.tidemark.internal.query.DedupeSql;
+import dev.tidemark.internal.query.EventRows;
+import dev.tidemark.internal.query.PartitionSql;
+import dev.tidemark.internal.sql.Aggregates;
+import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.sql.Times;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Select;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which partitions of the source an audit reads: those with a row of its range, or with a copy of
+ * one.
+ */
+record AuditedSource(BoundConsumer consumer, @Nullable RowTime time, Span range) {
+  private static final String PLACE = "tidemark_place";
+
+  private @Nullable Partition partition() {
+    Descriptor source = consumer.source();
+    boolean isPlain =
+        time != null
+            && time.isCopied()
+            && (Column.find(source.columns(), origin().name()) != null
+                || Column.find(source.addedColumns(), origin().name()) != null);
+    return !isPlain ? null : source.table().partition();
+  }
+
+  private Span span() {
+    return Span.named("source", requireNonNull(partition()).kind());
+  }
+
+  Select<?> snapshot() {
+    Partition partition = partition();
+    return new SourceRows(consumer)
+        .snapshot(
+            row ->
+                partition == null
+                    ? DSL.noCondition()
+                    : (isTheRange() ? range : span())
+                        .holdsOrIsNull(row.column(partition.columnName())));
+  }
+
+  /** True if a row and all of its copies lie in the partition of the time that the range is of. */
+  private boolean isTheRange() {
+    Descriptor source = consumer.source();
+    ColumnRef column = requireNonNull(partition()).column();
+    Column from = origin();
+    return column != null
+        && column.kind() == range.kind()
+        && (source.dedupe() == null || source.dedupe().key().stream().anyMatch(column::isSameAs))
+        && (source.isReplaced(from.name())
+            ? source.layout() == Descriptor.Layout.BY_EVENT_TIME
+            : from.isNamed(column.root()));
+  }
+
+  /** How far the event time can lie after the partition column; null if nothing bounds that. */
+  private @Nullable Duration lead() {
+    Descriptor source = consumer.source();
+    EventTime rule = source.eventTime();
+    Partition partition = requireNonNull(partition());
+    return rule != null
+            && source.dedupe() == null
+            && requireNonNull(time).column().equals(consumer.eventTimeInTarget())
+            && partition.kind() == TypeKind.TIMESTAMP
+            && rule.received().reads(partition.column())
+            && (rule.prefer().isEmpty() || rule.capPreferred())
+        ? rule.maxFuture()
+        : null;
+  }
+
+  /** Comes before the {@link #snapshot}. */
+  Statement findPartitions() {
+    if (partition() == null || isTheRange()) {
+      return Statement.NOTHING;
+    }
+    Duration lead = lead();
+    if (lead != null) {
+      return Statement.of(
+          Statement.comment(
+              "A row can arrive any time after its event, but no earlier than max_future before it."),
+          span()
+              .set(
+                  Functions.ifNull(
+                      Times.safeMinus(range.from().time(), lead).coerce(Object.class),
+                      span().lowest()),
+                  span().highest()));
+    }
+    return Statement.of(
+        span().open(),
+        needed().stream().anyMatch(each -> each.sql().readsWholeRow())
+            ? Statement.NOTHING
+            : Statement.when(
+                Sql.either(Audit.START.value().isNotNull(), Audit.END.value().isNotNull()),
+                Statement.comment(
+                    "Nothing bounds where the rows of the range lie, so their times"
+                        + (consumer.source().dedupe() == null ? "" : " and keys")
+                        + " are read first, and no other column."),
+                new Statement.Assign(
+                    List.of(span().from(), span().through()), Functions.valueFrom(survey()))));
+  }
+
+  /** The computed columns behind the time and the key. */
+  private List<ComputedColumn> needed() {
+    Descriptor source = consumer.source();
+    Set<String> roots =
+        Stream.concat(
+                source.clocks().stream().map(Clock::column),
+                Stream.ofNullable(source.dedupe()).flatMap(dedupe -> dedupe.key().stream()))
+            .map(ColumnRef::root)
+            .collect(Collectors.toCollection(HashSet::new));
+    roots.add(origin().name());
+    return new Lineage(consumer).computedBehind(roots, List.of());
+  }
+
+  private Column origin() {
+    return ((BoundConsumer.Copied) requireNonNull(time).assignment()).from();
+  }
+
+  private Select<?> survey() {
+    Partition partition = requireNonNull(partition());
+    SourceRows source = new SourceRows(consumer);
+    Row row = source.row();
+    Steps steps =
+        new Steps(
+            row,
+            source.before(Variables.END.time()),
+            List.of(row.allExcept(List.of())),
+            PartitionSql.everything(consumer.source().table(), row));
+    Supplier<Field<Object>> place = steps.carry(PLACE, row.column(partition.columnName()));
+    EventRows rows =
+        new EventRows(
+            consumer.source(),
+            steps,
+            () ->
+                Screening.of(consumer).addComputed(steps, needed(), new Watches(consumer)::pinned));
+    Condition inRange =
+        range.holdsOrIsNull(
+            requireNonNullElse(rows.added().get(origin().name()), row.column(origin().name()))
+                .coerce(Object.class));
+    Dedupe dedupe = consumer.source().dedupe();
+    Field<Object> found = Sql.name(PLACE);
+    Select<?> places =
+        steps
+            .select(List.of(Sql.as(place.get(), PLACE)))
+            .from(steps.input())
+            .where(steps.filter(dedupe == null ? inRange : DSL.noCondition()))
+            .qualify(
+                dedupe == null
+                    ? DSL.noCondition()
+                    : Sql.clause(
+                        Sql.any(
+                            inRange,
+                            Sql.all(
+                                DedupeSql.hasKey(dedupe, row::column),
+                                Aggregates.anyOver(
+                                    Sql.truthOf(inRange),
+                                    dedupe.key().stream().map(row::column).toList())))));
+    if (!partition.isByIngestionTime()) {
+      return DSL.select(Functions.asStruct(List.of(Aggregates.min(found), Aggregates.max(found))))
+          .from(Sql.derived(places));
+    }
+    Field<Object> recent =
+        Times.startOf(
+                partition.granularity(),
+                Times.minus(Variables.END.time(), Duration.ofDays(1)),
+                Zone.UTC)
+            .coerce(Object.class);
+    return DSL.select(
+            Sql.noted(
+                "A streamed row may get its partition at any moment.",
+                Functions.asStruct(
+                    List.of(
+                        Aggregates.min(Functions.ifNull(found, recent)),
+                        Aggregates.max(Functions.ifNull(found, span().highest()))))))
+        .from(Sql.derived(places));
+  }
+}

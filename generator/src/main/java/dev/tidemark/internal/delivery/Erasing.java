@@ -1,0 +1,124 @@
+package dev.tidemark.internal.delivery;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.ConsumerSpec;
+import dev.tidemark.internal.model.Dedupe;
+import dev.tidemark.internal.model.Erasure;
+import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.query.PartitionSql;
+import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes the rows of the listed keys out of every table that a consumer writes, in the first commit
+ * after the list has changed.
+ */
+record Erasing(BoundConsumer consumer, Erasure erasure) {
+  static final Condition IS_DUE = Watches.ERASING.isTrue();
+
+  /** Null for a table without {@code erase}. */
+  static @Nullable Erasing of(BoundConsumer consumer) {
+    Erasure erasure = consumer.source().erasure();
+    return erasure == null ? null : new Erasing(consumer, erasure);
+  }
+
+  private UserSql keys() {
+    return new Watches(consumer).pinned(erasure.keys());
+  }
+
+  Condition isListed(Field<?> key) {
+    return Functions.isListed(key, keys());
+  }
+
+  Condition isUnlisted(Field<?> key) {
+    return Functions.isUnlisted(key, keys());
+  }
+
+  /** For a row with the target's columns. */
+  Field<Object> keyInTarget(Row row) {
+    return row.column(requireNonNull(consumer.inTarget(erasure.key())));
+  }
+
+  /**
+   * True if an erased row can have beaten a copy that bears another key, or none. That copy then
+   * wins. With {@code start: now}, the source can't say which copies count.
+   */
+  static boolean revives(BoundConsumer consumer) {
+    Erasure erasure = consumer.source().erasure();
+    Dedupe dedupe = consumer.source().dedupe();
+    return erasure != null
+        && dedupe != null
+        && dedupe.key().stream().noneMatch(erasure.key()::isSameAs)
+        && consumer.spec().start() == ConsumerSpec.Start.BACKFILL;
+  }
+
+  /** Comes once the target's change is staged, and adds to it. */
+  Statement section(List<Column> wanted) {
+    Target target = new Target(consumer);
+    Condition listed = Sql.all(target.everything(), isListed(keyInTarget(target.row())));
+    return new Statement.Section(
+        "Erase the keys that " + erasure.list().brief() + " lists, if it has changed.",
+        List.of(),
+        Statement.when(
+            IS_DUE,
+            target.addToChange(
+                wanted,
+                DSL.select(
+                        Target.signed(
+                            -1, target.row().columns(wanted.stream().map(Column::name).toList())))
+                    .from(target.rows())
+                    .where(Sql.clause(listed))),
+            target.delete(listed, unused -> DSL.noCondition()),
+            Variables.REMOVED.add(Functions.rowCount()),
+            Screening.of(consumer).setsAside()
+                ? new Rejected(consumer).erase(this)
+                : Statement.NOTHING));
+  }
+
+  /**
+   * Nothing can be subtracted from a period that has expired from the target, but a key's own
+   * groups can go.
+   */
+  Statement fromOlderPeriods(List<RollupPlan> rollups) {
+    Row old = Aliases.of(consumer).old();
+    List<Statement> deletes = new ArrayList<>();
+    for (RollupPlan plan : consumer.outlivesTarget() ? rollups : List.<RollupPlan>of()) {
+      plan.rollup().by().stream()
+          .filter(this::isKey)
+          .forEach(
+              group ->
+                  plan.tables()
+                      .forEach(
+                          table ->
+                              deletes.add(
+                                  Statement.run(
+                                      DSL.deleteFrom(old.of(Sql.table(table.name())))
+                                          .where(
+                                              Sql.clause(
+                                                  PartitionSql.ifRequired(table, old),
+                                                  isListed(old.column(group.column().name()))))))));
+    }
+    return deletes.isEmpty()
+        ? Statement.NOTHING
+        : Statement.section(
+            "Erase those keys' groups in the periods that have expired from the target.",
+            Statement.when(IS_DUE, Statement.of(deletes)));
+  }
+
+  /** True for the target's column or field that holds the key. */
+  boolean isKey(ColumnRef column) {
+    return column.isSameAs(consumer.inTarget(erasure.key()));
+  }
+}

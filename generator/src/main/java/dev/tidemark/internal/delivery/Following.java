@@ -1,0 +1,328 @@
+package dev.tidemark.internal.delivery;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.internal.model.Appends;
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.ComputedColumn;
+import dev.tidemark.internal.model.ConsumerSpec;
+import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.query.ComputedSteps;
+import dev.tidemark.internal.sql.Aggregates;
+import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.SelectList;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.sql.Variable;
+import dev.tidemark.internal.syntax.ColumnSql;
+import dev.tidemark.internal.syntax.Reads;
+import dev.tidemark.internal.text.Text;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Select;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Works out again the target's columns that other tables give, when one of those has changed. It
+ * goes by the target's own columns, so it needs nothing that the source may have lost.
+ */
+record Following(BoundConsumer consumer, Lineage.Reach reach) {
+  private static final String TABLE = "tidemark_followed";
+  private static final String OLD = "tidemark_old";
+  private static final Row FOLLOWED = new Row("tidemark_new");
+  private static final Variable CHANGED = Variable.of("tidemark_followers", TypeKind.INT64);
+
+  /** Null unless the consumer follows a lookup. */
+  static @Nullable Following of(BoundConsumer consumer) {
+    if (consumer.spec().lookups() != ConsumerSpec.Lookups.FOLLOW) {
+      return null;
+    }
+    Lineage lineage = new Lineage(consumer);
+    Lineage.Reach reach = lineage.of(lineage::looksUp);
+    return reach.assignments().isEmpty() ? null : new Following(consumer, reach);
+  }
+
+  List<ObjectName> tables() {
+    return Stream.concat(computed().stream().map(ComputedColumn::sql), selected().stream())
+        .flatMap(sql -> sql.lookups().stream())
+        .distinct()
+        .toList();
+  }
+
+  private List<UserSql> selected() {
+    return reach.assignments().stream()
+        .filter(BoundConsumer.Computed.class::isInstance)
+        .map(each -> ((BoundConsumer.Computed) each).sql())
+        .toList();
+  }
+
+  private List<ComputedColumn> computed() {
+    Set<String> copied =
+        reach.assignments().stream()
+            .filter(BoundConsumer.Copied.class::isInstance)
+            .map(each -> ((BoundConsumer.Copied) each).from().name())
+            .collect(Collectors.toSet());
+    return new Lineage(consumer)
+        .computedBehind(copied, selected()).stream().filter(reach.computed()::contains).toList();
+  }
+
+  /**
+   * A column of the row that a followed expression reads.
+   *
+   * @param carrier the target's column that holds it unchanged, if any does
+   */
+  record Input(Column column, @Nullable Column carrier, UserSql reader) {}
+
+  /**
+   * A computed column sees the stored column whose name the event time takes, and {@code select}
+   * the event time.
+   */
+  List<Input> inputs() {
+    Descriptor source = consumer.source();
+    List<Column> given =
+        source.columns().stream()
+            .filter(
+                column -> reach.computed().stream().noneMatch(each -> each.column().equals(column)))
+            .toList();
+    List<Column> added = new ArrayList<>(source.addedColumns());
+    added.add(Column.timestamp(Appends.COMMITTED_AT, consumer.spec().at()));
+    Stream.ofNullable(source.replacedColumn())
+        .forEach(
+            column ->
+                added.add(
+                    Column.of(
+                        requireNonNull(source.eventTime()).names().stored(),
+                        column.type(),
+                        column.mode(),
+                        column.fields(),
+                        column.at())));
+    List<Input> inputs = new ArrayList<>();
+    for (ComputedColumn each : computed()) {
+      read(each.sql(), given)
+          .forEach(
+              column -> {
+                ColumnRef carried = consumer.inTarget(ColumnRef.to(column));
+                inputs.add(input(column, carried == null ? null : carried.column(), each.sql()));
+              });
+    }
+    for (UserSql sql : selected()) {
+      read(
+              sql,
+              Stream.concat(
+                      given.stream().filter(column -> !source.isReplaced(column.name())),
+                      added.stream())
+                  .toList())
+          .forEach(column -> inputs.add(input(column, consumer.carrierOf(column.name()), sql)));
+    }
+    return inputs;
+  }
+
+  private static Stream<Column> read(UserSql sql, List<Column> columns) {
+    Set<String> names = Reads.namesInRow(sql);
+    return columns.stream().filter(column -> names.contains(Text.lower(column.name())));
+  }
+
+  private static Input input(Column column, @Nullable Column carrier, UserSql reader) {
+    return new Input(
+        column,
+        carrier != null
+                && CopyRules.keepsValues(column, carrier)
+                && ColumnSql.valueType(carrier).equals(ColumnSql.valueType(column))
+            ? carrier
+            : null,
+        reader);
+  }
+
+  private List<Column> columns() {
+    return reach.assignments().stream().map(BoundConsumer.Assignment::target).toList();
+  }
+
+  private static List<String> names(List<Column> columns) {
+    return columns.stream().map(Column::name).toList();
+  }
+
+  /** Comes once the target's change is staged, and adds to it. */
+  Statement section(List<Column> wanted) {
+    Target target = new Target(consumer);
+    Condition paired = digest(target).eq(FOLLOWED.column(Differences.DIGEST));
+    Column place = target.place();
+    Days places =
+        Days.named("followed", place == null ? TypeKind.DATE : place.kind(), TypeKind.DATE);
+    Map<Variable, Field<?>> figures =
+        new LinkedHashMap<>(Map.of(CHANGED, Aggregates.sum(Sql.count("tidemark_rows"))));
+    if (place != null) {
+      figures.put(places.first(), Aggregates.min(Sql.name(Slices.VALUE)));
+      figures.put(places.last(), Aggregates.max(Sql.name(Slices.VALUE)));
+    }
+    Condition near =
+        place == null
+            ? target.everything()
+            : Sql.either(
+                places.inRange(target.row().column(place.name())),
+                target.row().column(place.name()).isNull());
+    return new Statement.Section(
+        "Follow " + tables().stream().map(ObjectName::brief).collect(joining(" and ")) + ".",
+        List.of(
+            "After a change there, the rows whose "
+                + Text.abbreviate(String.join(" or ", names(columns())), 200)
+                + " would now differ are updated."),
+        Statement.when(
+            Watches.FOLLOWING.isTrue(),
+            new Statement.Explained(
+                new Statement.Stage(TABLE, differing(target)),
+                "A lookup can't be worked out again for the delivered rows. Mend the other table, and call again."),
+            Statement.setFrom(figures, Sql.named(TABLE)),
+            Statement.when(
+                CHANGED.isPositive(),
+                target.addToChange(wanted, bothSides(target, wanted, paired, near)),
+                target.inSlices(
+                    CHANGED.number(),
+                    unused -> DSL.select(Sql.name(Slices.VALUE)).from(Sql.named(TABLE)),
+                    slice ->
+                        Statement.updateFrom(
+                            consumer.target().name(),
+                            target.row(),
+                            names(columns()),
+                            Sql.named(TABLE),
+                            FOLLOWED,
+                            Sql.all(near, target.isIn(slice), paired))),
+                Statement.comment("A row that changes counts as read, removed and written."),
+                Statement.of(
+                    Stream.of(Variables.REREAD, Variables.REMOVED, Variables.WRITTEN)
+                        .map(each -> each.add(CHANGED.value()))
+                        .toList()))));
+  }
+
+  /** Rows that agree in all of these get the same update. */
+  private Field<Object> digest(Target target) {
+    return Functions.digest(
+        Stream.of(
+                inputs().stream().map(Input::carrier),
+                columns().stream(),
+                Stream.ofNullable(target.place()))
+            .flatMap(each -> each)
+            .map(column -> requireNonNull(column).name())
+            .distinct()
+            .map(target.row()::column)
+            .toList());
+  }
+
+  private Select<?> differing(Target target) {
+    Watches watches = new Watches(consumer);
+    Row row = Row.beside(consumer.target().columns());
+    Steps steps =
+        new Steps(
+            row.equals(Row.T) ? Row.beside(consumer.source().columns()) : row,
+            target.rows(),
+            List.of(),
+            DSL.noCondition());
+    Map<String, String> carriers = new LinkedHashMap<>();
+    inputs()
+        .forEach(
+            input -> carriers.put(input.column().name(), requireNonNull(input.carrier()).name()));
+    SelectList held = new SelectList(target.row());
+    carriers.forEach(
+        (name, carrier) ->
+            held.add(name, name.equals(carrier) ? null : target.row().column(carrier)));
+    held.add(Differences.DIGEST, digest(target));
+    held.add(OLD, Functions.jsonOf(names(columns()).stream().map(target.row()::column).toList()));
+    Stream.ofNullable(target.place())
+        .forEach(place -> held.add(Slices.VALUE, target.row().column(place.name())));
+    steps.add(
+        "held",
+        DSL.select(held.fields()).from(target.rows()).where(Sql.clause(target.everything())));
+    for (ComputedColumn each : computed()) {
+      steps.add(
+          "computed_" + (computed().indexOf(each) + 1),
+          Map.of(each.column().name(), typed(each, Sql.value(watches.pinned(each.sql())))));
+    }
+    List<String> helpers =
+        Stream.concat(
+                Stream.of(Differences.DIGEST, OLD),
+                Stream.ofNullable(target.place()).map(unused -> Slices.VALUE))
+            .toList();
+    SelectList values = new SelectList(row);
+    SelectList written = new SelectList(FOLLOWED);
+    helpers.forEach(
+        name -> {
+          values.add(name, null);
+          written.add(name, null);
+        });
+    for (BoundConsumer.Assignment each : reach.assignments()) {
+      values.add(
+          each.target().name(),
+          each instanceof BoundConsumer.Computed own
+              ? Sql.value(watches.pinned(own.sql()))
+              : row.column(((BoundConsumer.Copied) each).from().name()));
+      written.add(each.target().name(), target.asWritten(FOLLOWED, each.target()));
+    }
+    steps.add("looked_up", DSL.select(values.fields()).from(steps.input(row)));
+    steps.add("as_written", DSL.select(written.fields()).from(steps.input(FOLLOWED)));
+    Field<Object> digest = FOLLOWED.column(Differences.DIGEST);
+    return steps
+        .select(
+            List.of(
+                FOLLOWED.allExcept(List.of(OLD)),
+                Sql.as(Aggregates.among(Aggregates.countRows(), digest), "tidemark_rows")))
+        .from(steps.input(FOLLOWED))
+        .where(
+            Functions.jsonOf(names(columns()).stream().map(FOLLOWED::column).toList())
+                .ne(FOLLOWED.column(OLD)))
+        .qualify(Aggregates.numberAmong(digest).eq(Sql.number(1)));
+  }
+
+  /**
+   * A delivered row can't be set aside, so a value that does not fit is an error, unless a check
+   * keeps such rows.
+   */
+  private Field<Object> typed(ComputedColumn computed, Field<Object> value) {
+    boolean kept =
+        consumer.spec().checks().stream()
+            .anyMatch(check -> check.sql().mayRead(computed.column().name()));
+    return kept && ComputedSteps.canMisfit(consumer.source(), computed)
+        ? Functions.fitted(computed.column(), value)
+        : Functions.as(computed.column(), value);
+  }
+
+  private Select<?> bothSides(
+      Target target, List<Column> wanted, Condition paired, Condition near) {
+    SelectList sides = new SelectList(target.row());
+    sides.add(Delta.SIGN, Differences.SIGN);
+    wanted.forEach(
+        column ->
+            sides.add(
+                column.name(),
+                columns().contains(column)
+                    ? Functions.choose(
+                        Differences.COMES,
+                        FOLLOWED.column(column.name()),
+                        target.row().column(column.name()))
+                    : null));
+    return DSL.select(sides.fields())
+        .from(
+            target
+                .rows()
+                .join(FOLLOWED.of(Sql.named(TABLE)))
+                .on(paired)
+                .crossJoin(
+                    Sql.unnest(
+                        Functions.array(List.of(Sql.number(-1), Sql.number(1))), Delta.SIGN)))
+        .where(Sql.clause(near));
+  }
+}

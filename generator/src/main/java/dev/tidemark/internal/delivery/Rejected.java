@@ -1,0 +1,292 @@
+package dev.tidemark.internal.delivery;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.internal.model.Appends;
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.ColumnType;
+import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.problem.Location;
+import dev.tidemark.internal.sql.Aggregates;
+import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.SelectList;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Times;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Select;
+import org.jooq.impl.DSL;
+
+/** The table of the rows that a consumer has set aside. */
+record Rejected(BoundConsumer consumer) {
+  static final String FAILED_CHECKS = "failed_checks";
+  static final String SOURCE_ROW = "source_row";
+  static final String ROW_TIME = "row_time";
+  static final Row ENTRY = new Row("entry");
+
+  private static final String FRESH = "tidemark_set_aside";
+  private static final Field<Object> DIGEST = Sql.name(Differences.DIGEST);
+
+  ObjectName name() {
+    return Bookkeeping.name(consumer, "rejected").actual();
+  }
+
+  Table table() {
+    Location at = consumer.spec().at();
+    return Bookkeeping.withValues(
+        consumer,
+        "rejected",
+        "The rows that " + consumer.address() + " has set aside.",
+        List.of(
+            Column.of(
+                    FAILED_CHECKS,
+                    ColumnType.of(TypeKind.STRING),
+                    Column.Mode.REPEATED,
+                    List.of(),
+                    at)
+                .withDescription(
+                    "The checks that the row fails, and the computed columns that it does not fit."),
+            Column.described(
+                SOURCE_ROW, TypeKind.JSON, at, "The source's columns that the consumer reads."),
+            Column.described(
+                Appends.COMMITTED_AT,
+                TypeKind.TIMESTAMP,
+                at,
+                "When the row was committed to the source; NULL if it was not read by a window."),
+            Column.described(
+                ROW_TIME,
+                TypeKind.TIMESTAMP,
+                at,
+                "The time that puts the row in the range of a replay or an audit.")));
+  }
+
+  org.jooq.Table<?> rows() {
+    return ENTRY.of(Sql.table(name()));
+  }
+
+  /**
+   * An authorised table's hidden columns stay out, unless the target has them. The key to erase by
+   * is always there.
+   */
+  private List<Column> shown() {
+    Descriptor source = consumer.source();
+    List<Column> columns =
+        new SourceRows(consumer)
+            .columns().stream()
+                .filter(
+                    column ->
+                        !source.isAuthorised()
+                            || source.expose().shows(column.name())
+                            || consumer.inTarget(ColumnRef.to(column)) != null)
+                .collect(Collectors.toCollection(ArrayList::new));
+    Stream.ofNullable(source.erasure())
+        .map(each -> requireNonNull(Column.find(source.columns(), each.key().root())))
+        .filter(key -> !columns.contains(key))
+        .forEach(columns::add);
+    return columns;
+  }
+
+  List<DerivedColumn> derivedColumns() {
+    return shown().stream()
+        .flatMap(column -> paths(column, ""))
+        .map(path -> new DerivedColumn(name(), SOURCE_ROW, consumer.source().name(), path))
+        .toList();
+  }
+
+  private static Stream<String> paths(Column column, String parent) {
+    return column.fields().isEmpty()
+        ? Stream.of(parent + column.name())
+        : column.fields().stream().flatMap(field -> paths(field, parent + column.name() + "."));
+  }
+
+  Field<Object> sourceRow(RowSteps rows) {
+    SelectList fields = new SelectList(rows.row);
+    shown()
+        .forEach(
+            column ->
+                fields.add(
+                    column.name(),
+                    consumer.source().isReplaced(column.name())
+                        ? rows.stored(ColumnRef.to(column))
+                        : null));
+    return Functions.jsonValueOf(fields.fields());
+  }
+
+  /** The table's rows for the screened rows that are held back and meet the condition. */
+  Select<?> entries(Condition chosen) {
+    Screening screening = Screening.of(consumer);
+    RowSteps rows = new RowSteps(consumer, null);
+    Map<Condition, String> names = new LinkedHashMap<>();
+    screening.flags().forEach((flag, name) -> names.put(Sql.flag(flag), name));
+    RowTime time = RowTime.of(consumer);
+    return DSL.select(
+            List.of(
+                Sql.as(Functions.wordsThatHold(names), FAILED_CHECKS),
+                Sql.as(sourceRow(rows), SOURCE_ROW),
+                rows.row.column(Appends.COMMITTED_AT),
+                // An expression of 'select' may fail on such a row.
+                Sql.as(
+                    time != null && time.isCopied()
+                        ? time.instant(rows.operand(time.assignment()))
+                        : Times.unknown(),
+                    ROW_TIME)))
+        .from(rows.row.of(Sql.named(Screening.TABLE)))
+        .where(Sql.clause(chosen, screening.isHeldBack()));
+  }
+
+  /**
+   * What an entry is compared by. NULLs are left out, so that a column which the source gains
+   * changes no entry.
+   */
+  static Field<Object> text(Row entry) {
+    SelectList fields = new SelectList(entry);
+    fields.add(FAILED_CHECKS, null);
+    fields.add(ROW_TIME, null);
+    fields.add(SOURCE_ROW, Functions.withoutNulls(entry.column(SOURCE_ROW)));
+    return Functions.jsonTextOf(fields.fields());
+  }
+
+  Statement section(Scope scope, Condition isNew) {
+    return Statement.section(
+        "Write the rows that are set aside to " + name().brief() + ".",
+        scope instanceof Scope.Window
+            ? Statement.when(Variables.REJECTED.isPositive(), insert(entries(isNew)))
+            : reconcile(scope));
+  }
+
+  private Statement insert(Select<?> entries) {
+    return Statement.run(
+        DSL.insertInto(
+                Sql.table(name()), Sql.names(table().columns().stream().map(Column::name).toList()))
+            .select(entries));
+  }
+
+  /** Stages the entries that a snapshot gives. */
+  Statement stage() {
+    return new Statement.Stage(FRESH, entries(DSL.noCondition()));
+  }
+
+  private Statement reconcile(Scope scope) {
+    Field<Long> held = Sql.count("tidemark_entries");
+    Select<?> counts =
+        DSL.select(
+                Sql.as(digest(), DIGEST.getName()), Sql.as(Aggregates.countRows(), held.getName()))
+            .from(rows())
+            .groupBy(Sql.positions(1));
+    return Statement.of(
+        stage(),
+        Statement.comment(
+            "An entry goes once its row has another outcome. If the source has lost the row, the entry is all that is left of it."),
+        Statement.run(
+            DSL.deleteFrom(rows())
+                .where(
+                    Functions.isIn(
+                        digest(),
+                        DSL.select(DIGEST)
+                            .from(Sql.derived(excess(scope)))
+                            .where(
+                                Sql.clause(
+                                    Sql.both(
+                                        Differences.GOES,
+                                        Sql.either(
+                                            Differences.TRACED,
+                                            scope instanceof Scope.Range
+                                                ? Replay.ALLOW_FEWER.isTrue()
+                                                : DSL.noCondition()))))))),
+        insert(
+            DSL.select(List.of(ENTRY.allExcept(List.of())))
+                .from(
+                    ENTRY
+                        .of(Sql.named(FRESH))
+                        .leftJoin(Sql.derived(counts))
+                        .on(DIGEST.eq(digest())))
+                .where(Sql.clause(isDue(scope)))
+                .qualify(
+                    Aggregates.numberAmong(digest()).gt(Functions.ifNull(held, Sql.number(0))))));
+  }
+
+  private static Field<Object> digest() {
+    return Functions.digestOf(text(ENTRY));
+  }
+
+  /**
+   * For each entry of which the table has too few or too many, the number that is to come, as its
+   * sign, and whether the source still has its row.
+   */
+  Select<?> excess(Scope scope) {
+    Field<Object> origin = Differences.ORIGIN;
+    Function<Integer, List<Field<?>>> side =
+        sign ->
+            Target.signed(
+                sign,
+                List.of(
+                    Sql.as(digest(), DIGEST.getName()),
+                    Sql.as(digestOf(ENTRY.column(SOURCE_ROW)), origin.getName())));
+    Select<?> sides =
+        DSL.select(side.apply(1))
+            .from(ENTRY.of(Sql.named(FRESH)))
+            .where(Sql.clause(isDue(scope)))
+            .unionAll(DSL.select(side.apply(-1)).from(rows()).where(Sql.clause(isDue(scope))));
+    RowSteps rows = new RowSteps(consumer, null);
+    Select<?> source =
+        DSL.selectDistinct(
+                Sql.as(digestOf(sourceRow(rows)), origin.getName()),
+                Sql.as(Sql.bool(true), "tidemark_found"))
+            .from(rows.row.of(Sql.named(Screening.TABLE)));
+    return DSL.select(
+            DIGEST,
+            Sql.as(Aggregates.sum(Differences.SIGN), Delta.SIGN),
+            Sql.as(
+                Functions.isTrue(Sql.holds(Aggregates.any(Sql.flag("tidemark_found")))),
+                "tidemark_traced"))
+        .from(Sql.derived(sides).leftJoin(Sql.derived(source)).using(origin))
+        .groupBy(DIGEST);
+  }
+
+  private static Field<Object> digestOf(Field<?> sourceRow) {
+    return Functions.digestOf(Functions.json(Functions.withoutNulls(sourceRow)));
+  }
+
+  /** An entry without a time can be compared whenever the whole source has been read. */
+  private Condition isDue(Scope scope) {
+    RowTime time = RowTime.of(consumer);
+    if (!(scope instanceof Scope.Range range) || range.replay().time() == null || time == null) {
+      return DSL.noCondition();
+    }
+    Field<Instant> stored = ENTRY.timestamp(ROW_TIME);
+    return Sql.any(
+        range.replay().holds(unused -> time.stored(stored)),
+        range.replay().staysInRange() ? DSL.noCondition() : stored.isNull());
+  }
+
+  Statement erase(Erasing erasing) {
+    ColumnRef key = erasing.erasure().key();
+    Field<Object> row = ENTRY.column(SOURCE_ROW);
+    return Statement.run(
+        DSL.deleteFrom(rows())
+            .where(
+                Sql.clause(
+                    Sql.any(
+                        erasing.isListed(Functions.valueIn(row, key)),
+                        Sql.noted(
+                            "An entry from before the consumer read "
+                                + key.root()
+                                + " can't say whose it is.",
+                            Functions.member(row, List.of(key.root())).isNull())))));
+  }
+}

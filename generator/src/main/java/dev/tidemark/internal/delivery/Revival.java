@@ -1,0 +1,86 @@
+package dev.tidemark.internal.delivery;
+
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.query.DedupeSql;
+import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Steps;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Select;
+import org.jooq.impl.DSL;
+
+/**
+ * Finds the copies that an erased row had beaten. They are read from the source again, and take
+ * part in the contest that they lost.
+ */
+record Revival(BoundConsumer consumer, KeyTable keys, Erasing erasing) {
+  /** Adds them to a call's staged rows. */
+  Statement recall(String staged) {
+    return Statement.when(
+        Sql.both(Erasing.IS_DUE, Variables.WATERMARK.value().isNotNull()),
+        Statement.comment(
+            "A copy that lost to an erased row wins now. Only the keys are read, unless there is such a copy."),
+        new Statement.Explained(
+            Statement.when(
+                DSL.exists(copies(row -> List.of(Sql.number(1)))),
+                Statement.run(
+                    DSL.insertInto(Sql.named(staged))
+                        .select(copies(row -> row.columns(new SourceRows(consumer).names())))),
+                Variables.REREAD.add(Functions.rowCount())),
+            SourceRows.NEW_COLUMN_HINT));
+  }
+
+  private Select<?> copies(Function<Row, List<Field<?>>> columns) {
+    Row row = new SourceRows(consumer).row();
+    Steps steps = new Steps(row, row.of(Sql.named(RowSteps.SOURCE)), List.of(), DSL.noCondition());
+    steps.add("snapshot", new SourceRows(consumer).snapshot());
+    Set<String> roots =
+        Stream.concat(keys.values.dedupe.key().stream(), Stream.of(erasing.erasure().key()))
+            .map(ColumnRef::root)
+            .collect(Collectors.toSet());
+    Screening.of(consumer)
+        .addComputed(
+            steps,
+            new Lineage(consumer).computedBehind(roots, List.of()),
+            new Watches(consumer)::pinned);
+    return steps
+        .select(columns.apply(row))
+        .from(steps.input())
+        .where(
+            Sql.clause(
+                erasing.isUnlisted(row.column(erasing.erasure().key())),
+                hasErasedWinner(row::column)));
+  }
+
+  /** Only the table of keys knows the winners that {@code where} left out. */
+  Condition hasErasedWinner(Function<ColumnRef, Field<Object>> key) {
+    Target target = new Target(consumer);
+    Row known = keys.aliases.known();
+    boolean inKeys = consumer.spec().where() != null;
+    // BigQuery can join to a subquery that holds no other, so the list is applied in a step of its
+    // own.
+    Select<?> erased =
+        inKeys
+            ? DSL.select(List.of(DSL.asterisk())).from(keys.rows()).where(keys.isErased(erasing))
+            : DSL.select(List.of(DSL.asterisk()))
+                .from(target.rows())
+                .where(
+                    Sql.clause(
+                        target.everything(), erasing.isListed(erasing.keyInTarget(target.row()))));
+    return Sql.exists(
+        (inKeys ? known : target.row()).of(erased.asTable()),
+        DedupeSql.sameKey(
+            keys.values.dedupe,
+            inKeys ? keys.values.keyInKeys(known) : keys.values.keyInTarget(target.row()),
+            key));
+  }
+}

@@ -1,0 +1,353 @@
+package dev.tidemark.internal.delivery;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.ComputedColumn;
+import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.RowCheck;
+import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.query.ComputedSteps;
+import dev.tidemark.internal.sql.Aggregates;
+import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.sql.Variable;
+import dev.tidemark.internal.syntax.Reads;
+import dev.tidemark.internal.text.Text;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
+
+/**
+ * What comes between a row's times and its copies: erasure, the checks, and the test that each
+ * computed value fits its type.
+ *
+ * @param misfits the computed columns in use whose values may not fit
+ */
+record Screening(BoundConsumer consumer, List<RowCheck> checks, List<ComputedColumn> misfits) {
+  /** The temporary table of the rows that are not erased, each with a flag for each test. */
+  static final String TABLE = "tidemark_screened";
+
+  private static final Variable STOPPER = Variable.of("tidemark_stopper", TypeKind.STRING);
+  private static final Variable MISFIT = Variable.of("tidemark_misfit", TypeKind.STRING);
+  private static final int LONGEST_EXAMPLE = 1000;
+
+  static Screening of(BoundConsumer consumer) {
+    return new Screening(
+        consumer,
+        consumer.spec().checks(),
+        new Lineage(consumer)
+            .computedInUse().stream()
+                .filter(each -> ComputedSteps.canMisfit(consumer.source(), each))
+                .toList());
+  }
+
+  private Stream<RowCheck> checks(RowCheck.Otherwise otherwise) {
+    return checks().stream().filter(check -> check.otherwise() == otherwise);
+  }
+
+  boolean isNeeded() {
+    return consumer.source().erasure() != null || !checks().isEmpty() || !misfits.isEmpty();
+  }
+
+  boolean setsAside() {
+    return !misfits.isEmpty() || checks(RowCheck.Otherwise.SET_ASIDE).findAny().isPresent();
+  }
+
+  boolean keepsFailures() {
+    return checks(RowCheck.Otherwise.KEEP).findAny().isPresent();
+  }
+
+  /** True if a row is ever shown as JSON. */
+  boolean showsRows() {
+    return setsAside() || checks(RowCheck.Otherwise.STOP).findAny().isPresent();
+  }
+
+  private static String flag(RowCheck check) {
+    return "tidemark_fails_" + check.name();
+  }
+
+  private String flag(ComputedColumn misfit) {
+    return "tidemark_misfit_" + (consumer.source().computed().indexOf(misfit) + 1);
+  }
+
+  /** The flags of a screened row, each with the name that it has in {@code failed_checks}. */
+  Map<String, String> flags() {
+    Map<String, String> flags = new LinkedHashMap<>();
+    checks().forEach(check -> flags.put(flag(check), check.name()));
+    misfits.forEach(each -> flags.put(flag(each), each.column().name()));
+    return flags;
+  }
+
+  private static Condition anyOf(Stream<String> flags) {
+    return Sql.either(flags.map(Sql::flag).toArray(Condition[]::new));
+  }
+
+  /** True for a screened row that goes no further. */
+  Condition isHeldBack() {
+    return anyOf(
+        Stream.concat(
+            checks().stream().filter(check -> !check.keepsRow()).map(Screening::flag),
+            misfits.stream().map(this::flag)));
+  }
+
+  /**
+   * The checks on stored columns. They come before the computed ones, so that they can keep a row
+   * from SQL that would fail on it.
+   */
+  private List<RowCheck> earlyChecks() {
+    Descriptor source = consumer.source();
+    if (source.computed().isEmpty()
+        || !Row.beside(source.columns()).equals(Row.beside(consumer.target().columns()))) {
+      return List.of();
+    }
+    Set<String> later =
+        Stream.concat(
+                source.computed().stream().map(ComputedColumn::column),
+                source.addedColumns().stream())
+            .map(column -> Text.lower(column.name()))
+            .collect(Collectors.toCollection(HashSet::new));
+    Stream.ofNullable(source.eventTime())
+        .forEach(rule -> later.add(Text.lower(rule.names().stored())));
+    return checks().stream()
+        .filter(
+            check ->
+                !check.sql().readsWholeRow()
+                    && Collections.disjoint(Reads.namesInRow(check.sql()), later))
+        .toList();
+  }
+
+  private Condition failedEarly() {
+    return anyOf(earlyChecks().stream().filter(check -> !check.keepsRow()).map(Screening::flag));
+  }
+
+  /** Adds the early checks and these computed columns. */
+  void addComputed(Steps steps, List<ComputedColumn> columns, UnaryOperator<UserSql> pinned) {
+    if (columns.isEmpty()) {
+      return;
+    }
+    Map<String, Field<?>> early = new LinkedHashMap<>();
+    earlyChecks().forEach(check -> early.put(flag(check), fails(pinned.apply(check.sql()))));
+    steps.add("checked_as_stored", early);
+    // A row that is set aside must still say whose it is.
+    List<ComputedColumn> always =
+        new Lineage(consumer)
+            .computedBehind(
+                Stream.ofNullable(consumer.source().erasure())
+                    .map(each -> each.key().root())
+                    .collect(Collectors.toSet()),
+                List.of());
+    new ComputedSteps(consumer.source(), steps)
+        .add(
+            columns,
+            each ->
+                always.contains(each)
+                    ? Sql.value(pinned.apply(each.sql()))
+                    : unlessFailedEarly(Sql.value(pinned.apply(each.sql())), Sql.nothing()),
+            misfits::contains);
+  }
+
+  private static Field<Object> fails(UserSql check) {
+    return Functions.isNotTrue(Sql.holds(Sql.value(check)));
+  }
+
+  private Field<Object> unlessFailedEarly(Field<Object> value, Field<Object> otherwise) {
+    return Sql.isAbsent(failedEarly()) ? value : Functions.choose(failedEarly(), otherwise, value);
+  }
+
+  /** The columns of the earlier steps that {@link #addChecks} needs. */
+  List<String> helpers() {
+    return Stream.concat(
+            earlyChecks().stream().map(Screening::flag),
+            misfits.stream().map(each -> ComputedSteps.unfitted(consumer.source(), each)))
+        .toList();
+  }
+
+  /** Adds the other flags, to rows that have every column that {@code where} sees. */
+  void addChecks(Steps steps, Row row, UnaryOperator<UserSql> pinned) {
+    List<Field<?>> columns = new ArrayList<>(List.of(row.allExcept(List.of())));
+    checks().stream()
+        .filter(check -> !earlyChecks().contains(check))
+        .forEach(
+            check ->
+                columns.add(
+                    Sql.as(
+                        unlessFailedEarly(fails(pinned.apply(check.sql())), Sql.bool(false)),
+                        flag(check))));
+    if (columns.size() > 1) {
+      steps.add("checked", DSL.select(columns).from(steps.input(row)));
+    }
+  }
+
+  /**
+   * The select list of {@link #TABLE}. A check covers a value that does not fit if it holds the row
+   * back, or reads that column.
+   */
+  List<Field<?>> columns(Row row, Function<ColumnRef, Field<Object>> stored) {
+    List<Field<?>> columns =
+        new ArrayList<>(
+            List.of(
+                row.allExcept(
+                    misfits.stream()
+                        .map(each -> ComputedSteps.unfitted(consumer.source(), each))
+                        .toList())));
+    for (ComputedColumn misfit : misfits) {
+      Condition covered =
+          anyOf(
+              checks().stream()
+                  .filter(check -> !check.keepsRow() || check.sql().mayRead(misfit.column().name()))
+                  .map(Screening::flag));
+      columns.add(
+          Sql.as(
+              Sql.truthOf(
+                  Sql.both(
+                      stored.apply(ColumnRef.to(misfit.column())).isNull(),
+                      row.column(ComputedSteps.unfitted(consumer.source(), misfit)).isNotNull(),
+                      Sql.isAbsent(covered) ? covered : Sql.not(covered))),
+              flag(misfit)));
+    }
+    return columns;
+  }
+
+  /** What becomes of a row, in sentences for the header. */
+  List<String> story() {
+    List<String> story = new ArrayList<>();
+    Stream.ofNullable(consumer.source().erasure())
+        .forEach(
+            each ->
+                story.add(
+                    "It is left out if " + each.list().brief() + " lists its " + each.key() + "."));
+    for (RowCheck.Otherwise otherwise : RowCheck.Otherwise.values()) {
+      List<String> names = checks(otherwise).map(RowCheck::name).toList();
+      if (!names.isEmpty()) {
+        story.add(
+            "If it fails "
+                + Text.abbreviate(String.join(" or ", names), 200)
+                + switch (otherwise) {
+                  case SET_ASIDE -> ", it is set aside.";
+                  case KEEP -> ", it is counted and goes on.";
+                  case STOP -> ", the script stops.";
+                });
+      }
+    }
+    if (!misfits.isEmpty()) {
+      story.add("It is set aside if a computed value does not fit its type.");
+    }
+    return story;
+  }
+
+  /**
+   * Counts the outcomes in {@link #TABLE}, and stops at a row that fails a check which says so.
+   *
+   * @param isNew false for a row that an earlier commit has screened already
+   */
+  Statement tally(Condition isNew, boolean isCall) {
+    Map<Variable, Field<?>> figures = new LinkedHashMap<>();
+    if (consumer.source().erasure() != null) {
+      figures.put(
+          Variables.FILTERED,
+          Functions.minus(
+              Functions.plus(Variables.READ.value(), Variables.REREAD.value()),
+              Aggregates.countRows()));
+    }
+    if (setsAside()) {
+      figures.put(Variables.REJECTED, Aggregates.countIf(Sql.both(isNew, isHeldBack())));
+    }
+    if (keepsFailures()) {
+      figures.put(
+          Variables.FLAGGED,
+          Aggregates.countIf(
+              Sql.both(isNew, anyOf(checks(RowCheck.Otherwise.KEEP).map(Screening::flag)))));
+    }
+    if (isCall && !misfits.isEmpty()) {
+      figures.put(
+          MISFIT,
+          Functions.ifNull(
+              Aggregates.min(Functions.only(isNew, firstFailed(misfits.stream().map(this::flag)))),
+              MISFIT.value()));
+    }
+    RowSteps rows = new RowSteps(consumer, null);
+    List<String> stoppers = checks(RowCheck.Otherwise.STOP).map(Screening::flag).toList();
+    if (!stoppers.isEmpty()) {
+      figures.put(
+          STOPPER,
+          Aggregates.min(
+              Functions.onlyOnLines(
+                  Sql.both(isNew, anyOf(stoppers.stream())),
+                  Functions.joined(
+                      List.of(
+                          firstFailed(stoppers.stream()),
+                          Sql.string(": "),
+                          Functions.firstCharacters(
+                              Functions.json(new Rejected(consumer).sourceRow(rows)),
+                              LONGEST_EXAMPLE))))));
+    }
+    return Statement.of(
+        Statement.setFrom(figures, rows.row.of(Sql.named(TABLE))),
+        stoppers.isEmpty()
+            ? Statement.NOTHING
+            : Statement.when(
+                STOPPER.value().isNotNull(),
+                Statement.raise(
+                    List.of(
+                        Sql.string(new Watermark(consumer).stopped("a row fails the check ")),
+                        STOPPER.value(),
+                        Sql.string(
+                            ". To go on, give that check else: set_aside, and apply. No row will be skipped.")))));
+  }
+
+  private Field<Object> firstFailed(Stream<String> flags) {
+    return Functions.firstOf(
+        flags
+            .map(
+                flag ->
+                    Functions.only(
+                        Sql.flag(flag),
+                        Sql.string(requireNonNull(flags().get(flag))).coerce(Object.class)))
+            .toList());
+  }
+
+  /**
+   * Ends a call. No one has asked for these rows to be set aside, so it must not pass in silence.
+   */
+  Statement reportMisfits() {
+    return misfits.isEmpty()
+        ? Statement.NOTHING
+        : Statement.when(
+            MISFIT.value().isNotNull(),
+            Statement.raise(
+                List.of(
+                    Sql.string(
+                        consumer.address()
+                            + " delivered its good rows, but set others aside in "
+                            + new Rejected(consumer).name().brief()
+                            + ":"),
+                    Sql.string(" a value does not fit the type of the computed column "),
+                    MISFIT.value(),
+                    Sql.string(
+                        ". Mend that column and replay. Or, to set such rows aside without this error, add a check that they fail."))));
+  }
+
+  /** Ends the error of SQL that a row's values can make fail. */
+  static Statement explained(Statement body) {
+    return new Statement.Explained(
+        body,
+        "If a row caused this, add a check on its stored columns that it fails, and apply. The next call sets it aside and skips nothing.");
+  }
+}

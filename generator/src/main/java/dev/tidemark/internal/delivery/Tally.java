@@ -1,0 +1,57 @@
+package dev.tidemark.internal.delivery;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Variable;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jooq.Field;
+
+/**
+ * The counters of one commit. Each row that is read is written, rejected, filtered or a duplicate.
+ */
+record Tally(BoundConsumer consumer) {
+  /** The counters that this consumer has, besides the rows read. */
+  List<Variable> counters() {
+    Screening screening = Screening.of(consumer);
+    Map<Variable, Boolean> needed = new LinkedHashMap<>();
+    needed.put(Variables.WRITTEN, true);
+    needed.put(Variables.REMOVED, TargetKind.of(consumer).removesRows());
+    needed.put(Variables.UNCOUNTED, consumer.outlivesTarget());
+    needed.put(Variables.REJECTED, screening.setsAside());
+    needed.put(
+        Variables.FILTERED,
+        consumer.source().erasure() != null
+            || (consumer.spec().where() != null && consumer.spec().log()));
+    needed.put(Variables.FLAGGED, screening.keepsFailures());
+    needed.put(Variables.REREAD, !new Watches(consumer).isEmpty());
+    return needed.keySet().stream().filter(each -> requireNonNull(needed.get(each))).toList();
+  }
+
+  Field<?> orZero(Variable counter) {
+    return counters().contains(counter) ? counter.value() : Sql.number(0);
+  }
+
+  Field<?> read() {
+    return counters().contains(Variables.REREAD)
+        ? Functions.plus(Variables.READ.value(), Variables.REREAD.value())
+        : Variables.READ.value();
+  }
+
+  Field<?> unrejected() {
+    return less(read(), Variables.REJECTED);
+  }
+
+  /** What is left over: the copies that lost, and the rows that the target had already. */
+  Field<?> duplicates() {
+    return less(less(unrejected(), Variables.FILTERED), Variables.WRITTEN);
+  }
+
+  private Field<?> less(Field<?> total, Variable counter) {
+    return counters().contains(counter) ? Functions.minus(total, counter.value()) : total;
+  }
+}

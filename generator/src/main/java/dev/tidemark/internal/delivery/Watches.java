@@ -1,0 +1,202 @@
+package dev.tidemark.internal.delivery;
+
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.Erasure;
+import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.problem.Location;
+import dev.tidemark.internal.sql.Aggregates;
+import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Times;
+import dev.tidemark.internal.sql.Variable;
+import dev.tidemark.internal.syntax.Reads;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
+
+/**
+ * The other tables whose changes reach a consumer's rows: its list of erased keys, and the lookups
+ * that it follows. A script reads them all as they were at one moment, which the watermark's row
+ * keeps for the audit.
+ */
+record Watches(BoundConsumer consumer) {
+  static final String LOOKED_UP_AT = "looked_up_at";
+  static final Variable LOOKED_UP = Variable.of("tidemark_looked_up", TypeKind.TIMESTAMP);
+  static final Variable ERASING = Variable.of("tidemark_erasing", TypeKind.BOOL);
+  static final Variable FOLLOWING = Variable.of("tidemark_following", TypeKind.BOOL);
+
+  /**
+   * @param rule a hash of how the tables are used, so that a new rule counts as a change
+   */
+  private record Watch(String noun, List<ObjectName> tables, String rule, Variable changed) {
+    String versionColumn() {
+      return noun + "_version";
+    }
+
+    /** A procedure that was deployed without this watch moves the watermark, but not this. */
+    String watermarkColumn() {
+      return noun + "_watermark";
+    }
+
+    Variable known() {
+      return Variable.of("tidemark_known_" + noun, TypeKind.STRING);
+    }
+
+    Variable version() {
+      return Variable.of("tidemark_" + noun, TypeKind.STRING);
+    }
+  }
+
+  private List<Watch> all() {
+    List<Watch> watches = new ArrayList<>();
+    Erasure erasure = consumer.source().erasure();
+    if (erasure != null) {
+      watches.add(
+          new Watch("list", List.of(erasure.list()), Fingerprints.ofErasure(erasure), ERASING));
+    }
+    Following following = Following.of(consumer);
+    if (following != null) {
+      watches.add(
+          new Watch("lookups", following.tables(), Fingerprints.ofRows(consumer), FOLLOWING));
+    }
+    return watches;
+  }
+
+  boolean isEmpty() {
+    return all().isEmpty();
+  }
+
+  /** The user's SQL as the scripts run it. */
+  UserSql pinned(UserSql sql) {
+    Erasure erasure = consumer.source().erasure();
+    return !sql.lookups().isEmpty()
+            && ((erasure != null && sql.equals(erasure.keys())) || Following.of(consumer) != null)
+        ? Reads.asOf(sql, LOOKED_UP.name())
+        : sql;
+  }
+
+  List<Column> watermarkColumns() {
+    Location at = consumer.spec().at();
+    List<Column> columns = new ArrayList<>();
+    for (Watch watch : all()) {
+      columns.add(
+          Column.described(
+              watch.versionColumn(),
+              TypeKind.STRING,
+              at,
+              "The state of the " + watch.noun() + " that the consumer's tables agree with."));
+      columns.add(
+          Column.described(
+              watch.watermarkColumn(),
+              TypeKind.TIMESTAMP,
+              at,
+              "The watermark up to which they agree with it."));
+    }
+    if (!columns.isEmpty()) {
+      columns.add(
+          Column.described(
+              LOOKED_UP_AT,
+              TypeKind.TIMESTAMP,
+              at,
+              "The moment as of which the last commit read other tables."));
+    }
+    return columns;
+  }
+
+  /** The variables that are read from the watermark's row. */
+  Map<Variable, Field<?>> stateBefore() {
+    Map<Variable, Field<?>> state = new LinkedHashMap<>();
+    all()
+        .forEach(
+            watch ->
+                state.put(
+                    watch.known(),
+                    Functions.only(
+                        Sql.name(watch.watermarkColumn()).eq(Watermark.COLUMN),
+                        Sql.name(watch.versionColumn()))));
+    return state;
+  }
+
+  /** Finds out which of them have changed, without reading a row. */
+  Statement look() {
+    List<Statement> statements = new ArrayList<>();
+    for (Watch watch : all()) {
+      statements.add(
+          watch
+              .version()
+              .set(
+                  Functions.joined(
+                      Stream.concat(
+                              Stream.of(Sql.string(watch.rule())),
+                              watch.tables().stream().map(Watches::version))
+                          .toList())));
+      statements.add(
+          watch
+              .changed()
+              .set(Functions.isNotTrue(watch.version().value().eq(watch.known().value()))));
+    }
+    return statements.isEmpty()
+        ? Statement.NOTHING
+        : Statement.of(
+            Statement.comment(
+                "Other tables are read as of this moment. Their last write and their count of rows show whether they have changed."),
+            Statement.comment(
+                "A write since that moment gives the version NULL, so that the next call looks again."),
+            LOOKED_UP.set(Times.wholeMillis(Times.now())),
+            Statement.of(statements));
+  }
+
+  private static Field<Object> version(ObjectName table) {
+    Field<Instant> written = Aggregates.max(Sql.timestamp("last_modified_time"));
+    Field<Object> rows =
+        Functions.valueFrom(
+            DSL.select(Aggregates.countRows()).from(Sql.asOf(table, Row.T, LOOKED_UP.time())));
+    return Functions.valueFrom(
+        DSL.select(
+                Functions.onlyOnLines(
+                    Sql.holds(
+                        Functions.isNotFalse(Functions.outcome(written.lt(LOOKED_UP.time())))),
+                    Functions.json(Functions.tuple(written, rows))))
+            .from(Sql.informationSchema(table, "PARTITIONS"))
+            .where(Sql.name("table_name").eq(Sql.string(table.name()))));
+  }
+
+  /** True if one of them has changed. */
+  Condition anyChanged() {
+    return Sql.either(
+        all().stream()
+            .map(
+                watch ->
+                    watch.changed().equals(ERASING) ? Erasing.IS_DUE : watch.changed().isTrue())
+            .toArray(Condition[]::new));
+  }
+
+  /** What each commit writes to the watermark's row. */
+  Map<String, Field<?>> claimed() {
+    Map<String, Field<?>> values = new LinkedHashMap<>();
+    for (Watch watch : all()) {
+      values.put(LOOKED_UP_AT, LOOKED_UP.value());
+      values.put(watch.versionColumn(), watch.version().value());
+      values.put(watch.watermarkColumn(), Variables.END.value());
+    }
+    return values;
+  }
+
+  /** The values that the variables have after a commit. */
+  Map<Variable, Field<?>> stateAfter() {
+    Map<Variable, Field<?>> state = new LinkedHashMap<>();
+    all().forEach(watch -> state.put(watch.changed(), Sql.bool(false)));
+    return state;
+  }
+}
