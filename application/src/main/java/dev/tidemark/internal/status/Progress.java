@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How far a deployed consumer has got, by BigQuery's clock.
  *
- * @param rowsLastDay null without a run log
+ * @param lastDay the run log's sums for the last 24 hours; null without a log
  * @param unbuilt the rollups that the next call is still to build
  */
 public record Progress(
@@ -27,7 +27,7 @@ public record Progress(
     @Nullable Instant watermark,
     Instant createdAt,
     @Nullable Instant lastDelivery,
-    @Nullable Long rowsLastDay,
+    @Nullable Resource lastDay,
     List<String> unbuilt) {
   static Progress of(BoundConsumer consumer, Resource row) {
     Map<String, String> definitions = ConsumerMark.of(consumer).fingerprints();
@@ -52,13 +52,22 @@ public record Progress(
         time(row, "watermark"),
         requireNonNullElse(time(row, "created_at"), now),
         time(row.child("log"), "last_delivery"),
-        row.child("log").number("rows_last_day"),
+        row.child("log").isEmpty() ? null : row.child("log"),
         unbuilt);
   }
 
   private static @Nullable Instant time(Resource row, String key) {
     String text = row.text(key);
     return text == null ? null : Instant.parse(text);
+  }
+
+  /** The sum of one of the run log's counts over the last 24 hours. */
+  long sum(String column) {
+    return lastDay == null ? 0 : requireNonNullElse(lastDay.number(column), 0L);
+  }
+
+  @Nullable Long rowsLastDay() {
+    return lastDay == null ? null : Long.valueOf(sum("rows_written"));
   }
 
   /** Null before the first call. */

@@ -61,7 +61,9 @@ public record Status(
     Map<ObjectName, Progress> progress = progress(consumers, warehouse, cap);
     Set<ObjectName> shown =
         Stream.concat(
-                consumers.values().stream().map(Schedules::ofConsumer),
+                consumers.values().stream()
+                    .flatMap(
+                        each -> Stream.of(Schedules.ofConsumer(each), Schedules.ofAudit(each))),
                 tables.stream().map(Schedules::ofHealth))
             .collect(Collectors.toSet());
     Map<ObjectName, Resource> live = warehouse.schedules(build);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.artifact.Schedules;
+import dev.tidemark.internal.delivery.RunLog;
 import dev.tidemark.internal.document.Json;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.text.Text;
@@ -11,8 +12,10 @@ import dev.tidemark.internal.value.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A status for a terminal, or for a scheduler. */
@@ -56,6 +59,17 @@ public final class StatusText {
               progress.rowsLastDay() == null ? "-" : Text.number(progress.rowsLastDay()),
               left == null ? "-" : left.isNegative() ? "none" : rough(left),
               scheduled));
+      if (!RowCounts.others(progress::sum).isEmpty()) {
+        notes.add(
+            consumer.address()
+                + " in 24h: "
+                + Text.count(progress.sum("rows_read"), "row")
+                + " read, "
+                + Text.number(progress.sum("rows_written"))
+                + " written"
+                + RowCounts.others(progress::sum)
+                + ".");
+      }
       progress
           .unbuilt()
           .forEach(
@@ -68,7 +82,8 @@ public final class StatusText {
                           + "."));
     }
     for (ScheduleState schedule : status.schedules().values()) {
-      if (schedule.error() != null || schedule.name().name().endsWith("_health_schedule")) {
+      if (schedule.error() != null
+          || schedule.name().name().matches(".*_(health|audit)_schedule")) {
         notes.add(
             schedule.name().brief()
                 + ": "
@@ -171,12 +186,21 @@ public final class StatusText {
               progress.lastDelivery(),
               "rows_last_day",
               progress.rowsLastDay(),
+              "last_day",
+              lastDay(progress),
               "time_travel_left_s",
               seconds(progress.timeLeft(consumer, status.project())),
               "rollups_to_build",
               progress.unbuilt()));
     }
     return fields;
+  }
+
+  private static @Nullable Object lastDay(Progress progress) {
+    Map<String, @Nullable Object> sums = new LinkedHashMap<>();
+    Stream.concat(Stream.of("rows_read", "rows_written"), RunLog.OUTCOMES.stream())
+        .forEach(column -> sums.put(column, progress.sum(column)));
+    return progress.lastDay() == null ? null : sums;
   }
 
   private static @Nullable Long seconds(@Nullable Duration length) {

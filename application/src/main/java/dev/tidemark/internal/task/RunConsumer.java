@@ -14,6 +14,7 @@ import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.output.Workspace;
+import dev.tidemark.internal.status.RowCounts;
 import dev.tidemark.internal.text.Text;
 import java.util.List;
 
@@ -40,6 +41,7 @@ public final class RunConsumer {
                 + "\n"
                 + RunLog.since(log.name(), "tidemark_called");
         show(
+            consumer,
             warehouse.rows(Query.of(script, dataset)).stream()
                 .map(row -> Documents.json("the run log", row.get(0)))
                 .toList(),
@@ -49,7 +51,7 @@ public final class RunConsumer {
     console.info("Called " + consumer.procedure() + ".");
   }
 
-  private static void show(List<Node> windows, FrontEnd console) {
+  private static void show(BoundConsumer consumer, List<Node> windows, FrontEnd console) {
     windows.stream()
         .skip(Math.max(0, windows.size() - MAX_WINDOWS_SHOWN))
         .forEach(
@@ -67,13 +69,23 @@ public final class RunConsumer {
                         + Text.count(count(window, "rows_read"), "row")
                         + " read, "
                         + Text.number(count(window, "rows_written"))
-                        + " written"));
+                        + " written"
+                        + RowCounts.others(column -> count(window, column))));
     long uncounted = windows.stream().mapToLong(window -> count(window, RunLog.UNCOUNTED)).sum();
     if (uncounted > 0) {
       console.warn(
           "warning: A rollup could not count "
               + Text.count(uncounted, "row")
               + " in full, because their period has expired from the target.");
+    }
+    long rejected = windows.stream().mapToLong(window -> count(window, RunLog.REJECTED)).sum();
+    if (rejected > 0) {
+      console.warn(
+          "warning: The call set "
+              + Text.count(rejected, "row")
+              + " aside in "
+              + Delivery.rejectedName(consumer).brief()
+              + ".");
     }
     console.info(
         windows.isEmpty()

@@ -64,7 +64,8 @@ record Exposure(Expected expected) {
                 name ->
                     !source.expose().shows(name)
                         && source.computed().stream().anyMatch(each -> each.sql().mayRead(name)));
-    return Stream.concat(hidden, source.tablesRead().stream().skip(1).map(ObjectName::brief))
+    return Stream.concat(
+            hidden, source.withoutErasure().tablesRead().stream().skip(1).map(ObjectName::brief))
         .toList();
   }
 }
