@@ -5,6 +5,7 @@ import dev.tidemark.internal.files.StagedFiles;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.sandbox.script.Blueprint;
 import dev.tidemark.internal.sandbox.script.Database;
+import dev.tidemark.internal.testserver.ByteMeter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;

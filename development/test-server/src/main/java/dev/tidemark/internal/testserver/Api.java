@@ -1,8 +1,10 @@
 package dev.tidemark.internal.testserver;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.sandbox.storage.StoredTable;
+import dev.tidemark.internal.syntax.Literals;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
@@ -55,6 +57,7 @@ final class Api {
         yield state.dataset(name);
       }
       case "PATCH datasets/?/tables/?" -> patchTable(name, request);
+      case "POST datasets/?/tables/?/insertAll" -> stream(name, Doc.parse(request.body()));
       case "POST jobs" -> jobs.insert(Doc.parse(request.body()), failJob);
       case "GET jobs/?" -> jobs.get(request.path().get(2), location);
       case "POST jobs/?/cancel" -> jobs.cancel(request.path().get(2), location);
@@ -71,6 +74,24 @@ final class Api {
       table.put("numRows", Integer.toString(stored.rowsAfter(commit -> true).size()));
     }
     return table;
+  }
+
+  /** For rows whose values are all text. */
+  private Doc stream(String table, Doc request) {
+    for (Doc row : request.list("rows")) {
+      Doc values = row.child("json");
+      state.rows.run(
+          "INSERT `"
+              + table
+              + "` ("
+              + String.join(", ", values.keySet())
+              + ") VALUES ("
+              + values.keySet().stream()
+                  .map(column -> Literals.string(values.text(column)))
+                  .collect(joining(", "))
+              + ")");
+    }
+    return Doc.of("kind", "bigquery#tableDataInsertAllResponse");
   }
 
   private static Doc visible(Doc table) {

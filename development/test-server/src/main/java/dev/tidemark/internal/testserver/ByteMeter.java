@@ -1,4 +1,4 @@
-package dev.tidemark.internal.benchmark;
+package dev.tidemark.internal.testserver;
 
 import static java.util.stream.Collectors.joining;
 
@@ -27,15 +27,15 @@ import org.jspecify.annotations.Nullable;
  * names, in the partitions that its filters select. A DELETE or UPDATE counts every column.
  * Temporary tables count too, and pseudo-columns do not.
  */
-final class ByteMeter {
+public final class ByteMeter {
   private static final String COMMIT_TIME = "_CHANGE_TIMESTAMP";
 
-  long bytes;
+  public long bytes;
 
   /** The statements that name a table, since each of them bills a minimum. */
-  int statements;
+  public int statements;
 
-  void measure(String sql, Scope scope) {
+  public void measure(String sql, Scope scope) {
     Tree statement = Zeta.parse(sql).get(0);
     List<Long> reads = new ArrayList<>();
     visit(statement, statement, scope, reads);
@@ -133,10 +133,11 @@ final class ByteMeter {
     if (partitioning == null) {
       return table.values();
     }
-    // Only the table of keys is partitioned by a pseudo-column here, and it is filtered by the
-    // date.
     String name =
-        partitioning.isByIngestionTime() ? TableSchema.PARTITION_DATE : partitioning.column();
+        partitioning.isByIngestionTime()
+                && where.stream().anyMatch(each -> each.text().contains(TableSchema.PARTITION_DATE))
+            ? TableSchema.PARTITION_DATE
+            : partitioning.column();
     int column = position(table, name);
     String filter =
         where.stream()

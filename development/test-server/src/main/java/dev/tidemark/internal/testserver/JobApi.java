@@ -8,6 +8,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,7 @@ final class JobApi {
   final List<String> started = new ArrayList<>();
   final List<String> cancelled = new ArrayList<>();
   int pollsUntilDone = 1;
+  UnaryOperator<String> rewriting = UnaryOperator.identity();
 
   JobApi(State state) {
     this.state = state;
@@ -102,15 +105,33 @@ final class JobApi {
         throw new ApiError(
             400, "bytesBilledLimitExceeded", "Query exceeded limit for bytes billed");
       }
+      Supplier<List<List<String>>> run =
+          () ->
+              new Queries(state, reference.text("location"))
+                  .run(rewriting.apply(query.text("query")), parameters(query));
       List<List<String>> rows =
-          new Queries(state, reference.text("location"))
-              .run(query.text("query"), parameters(query));
+          query.text("useQueryCache").equals("false") ? metered(run, statistics) : run.get();
+
       started.add(query.text("query"));
       jobs.put(id, new Job(request, rows, null, new AtomicInteger()));
     } catch (ApiError error) {
       jobs.put(id, new Job(request, List.of(), error, new AtomicInteger()));
     }
     return request;
+  }
+
+  /**
+   * A job that declines the cache does so to learn what it reads, which the byte model then says.
+   */
+  private List<List<String>> metered(Supplier<List<List<String>>> run, Doc statistics) {
+    ByteMeter meter = new ByteMeter();
+    state.rows.meterWith(meter::measure);
+    try {
+      return run.get();
+    } finally {
+      state.rows.meterWith((sql, scope) -> {});
+      statistics.child("query").put("totalBytesProcessed", Long.toString(meter.bytes));
+    }
   }
 
   private Doc dryRun(Doc request, String sql) {

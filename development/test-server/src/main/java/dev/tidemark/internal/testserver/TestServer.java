@@ -21,6 +21,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** BigQuery's REST API on a free loopback port, with faults on request. */
@@ -50,6 +51,8 @@ public final class TestServer implements AutoCloseable {
   private final AtomicInteger mostUnderWay = new AtomicInteger();
   private Function<Request, Fault> faults = request -> Fault.NONE;
   private volatile Duration latency = Duration.ZERO;
+  private final Supplier<Duration> clock;
+  private @Nullable Duration followed;
 
   public TestServer() throws IOException {
     this(() -> Duration.ofNanos(System.nanoTime()));
@@ -59,6 +62,7 @@ public final class TestServer implements AutoCloseable {
   public TestServer(Supplier<Duration> clock) throws IOException {
     // Without this, each reply waits some 40 ms for an acknowledgement.
     System.setProperty("sun.net.httpserver.nodelay", "true");
+    this.clock = clock;
     this.state = new State(clock);
     this.jobs = new JobApi(state);
     this.api = new Api(state, jobs);
@@ -76,6 +80,7 @@ public final class TestServer implements AutoCloseable {
       for (String file : arguments) {
         server.sql(Files.readString(Path.of(file)));
       }
+      server.followClock();
       System.out.println(server.endpoint());
       System.in.transferTo(OutputStream.nullOutputStream());
     }
@@ -97,6 +102,19 @@ public final class TestServer implements AutoCloseable {
   /** The function sees each request before it is served, and may also change the state. */
   public synchronized void inject(Function<Request, Fault> chosen) {
     faults = chosen;
+  }
+
+  /** Runs other SQL in place of a job's, as if BigQuery had other rules. */
+  public synchronized void rewrite(UnaryOperator<String> sql) {
+    jobs.rewriting = sql;
+  }
+
+  /**
+   * From now on the tables' clock runs with the server's own, and each request takes at least a
+   * millisecond.
+   */
+  public synchronized void followClock() {
+    followed = clock.get();
   }
 
   public void latency(Duration delay) {
@@ -169,6 +187,11 @@ public final class TestServer implements AutoCloseable {
 
   private synchronized @Nullable Reply answer(Request request) {
     requests.add(request);
+    if (followed != null) {
+      Duration now = clock.get();
+      state.rows.advanceTo(state.rows.now().plusMillis(1 + now.minus(followed).toMillis()));
+      followed = now;
+    }
     Fault fault = faults.apply(request);
     if (fault == Fault.HTML_NOT_FOUND) {
       return new Reply(404, "<html><body>Not Found</body></html>");
