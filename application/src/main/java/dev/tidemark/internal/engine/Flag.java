@@ -12,6 +12,8 @@ public enum Flag {
   TO,
   ALL,
   ALLOW_FEWER,
+  REPAIR,
+  PROJECT,
   TABLE,
   DATASET,
   MAX_BYTES,

@@ -47,7 +47,10 @@ record ReplayRange(Replay replay, Instant start, Instant end) {
     }
     TypeKind kind = time.target().kind();
     ReplayRange range =
-        new ReplayRange(replay, bound("start", from, kind, replay), bound("end", to, kind, replay));
+        new ReplayRange(
+            replay,
+            bound("start", from, replay.consumer(), kind, replay.zone()),
+            bound("end", to, replay.consumer(), kind, replay.zone()));
     if (!range.start.isBefore(range.end)) {
       throw Failure.cannotRun("Wrong range: it must end after its start at " + range.start + ".");
     }
@@ -58,10 +61,11 @@ record ReplayRange(Replay replay, Instant start, Instant end) {
    * A bare date is a day of the descriptor. A time without an offset means what it would in the
    * partition column: UTC, unless that holds local times.
    */
-  private static Instant bound(String option, String text, TypeKind kind, Replay replay) {
+  static Instant bound(
+      String option, String text, BoundConsumer consumer, TypeKind kind, Zone local) {
     Instant time = Inputs.parse(option, text, Values::instant);
-    EventTime rule = replay.consumer().source().eventTime();
-    Zone zone = kind == TypeKind.TIMESTAMP ? Zone.UTC : replay.zone();
+    EventTime rule = consumer.source().eventTime();
+    Zone zone = kind == TypeKind.TIMESTAMP ? Zone.UTC : local;
     if (text.strip().matches("[\\d-]+") && kind != TypeKind.DATE && rule != null) {
       zone = requireNonNullElse(rule.timeZone(), zone);
     }

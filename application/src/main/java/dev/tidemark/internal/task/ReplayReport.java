@@ -3,6 +3,7 @@ package dev.tidemark.internal.task;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tidemark.internal.delivery.Delivery;
 import dev.tidemark.internal.delivery.Replay;
 import dev.tidemark.internal.engine.Flag;
 import dev.tidemark.internal.engine.FrontEnd;
@@ -16,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /** Says what a replay would do or has done, and what is due afterwards. */
 record ReplayReport(BoundConsumer consumer, Project project, FrontEnd console) {
@@ -29,7 +31,9 @@ record ReplayReport(BoundConsumer consumer, Project project, FrontEnd console) {
               + console.spell(Flag.ALL)
               + ".");
     }
-    for (Table each : consumer.results()) {
+    Table rejected = new Delivery(consumer).rejected();
+    for (Table each :
+        Stream.concat(consumer.results().stream(), Stream.ofNullable(rejected)).toList()) {
       Resource table = requireNonNull(byName.get(each.name().brief()));
       console.info(
           "  "
@@ -69,6 +73,18 @@ record ReplayReport(BoundConsumer consumer, Project project, FrontEnd console) {
                   : " So the replay will be refused, unless you give "
                       + console.spell(Flag.ALLOW_FEWER)
                       + "."));
+    }
+    long onlyRejected =
+        rejected == null ? 0 : count(requireNonNull(byName.get(rejected.name().brief())), "lost");
+    if (rejected != null && onlyRejected > 0 && !allowFewer) {
+      console.warn(
+          "warning: The source no longer has "
+              + Text.number(onlyRejected)
+              + " of the rows that would go from "
+              + rejected.name().brief()
+              + ". So they stay, unless you give "
+              + console.spell(Flag.ALLOW_FEWER)
+              + ".");
     }
     mentionDownstream(count(target, "go"), count(target, "change"));
     console.info("Nothing was changed. To write those rows, add " + console.spell(Flag.YES) + ".");

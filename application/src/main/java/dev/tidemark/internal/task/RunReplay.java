@@ -37,7 +37,7 @@ public final class RunReplay {
       boolean allowFewer,
       boolean confirmed) {}
 
-  private RunReplay(Build build, Replay replay, Warehouse warehouse, FrontEnd console) {
+  RunReplay(Build build, Replay replay, Warehouse warehouse, FrontEnd console) {
     this.build = build;
     this.replay = replay;
     this.consumer = replay.consumer();
@@ -60,7 +60,7 @@ public final class RunReplay {
     ReplayRange range = ReplayRange.of(request, replay, console);
     try (Warehouse warehouse = service.open(build.project(), console)) {
       RunReplay run = new RunReplay(build, replay, warehouse, console);
-      run.requireApplied();
+      requireApplied(consumer, warehouse);
       console.info(
           "Comparing " + consumer.target().name() + " with its source, " + range.words() + ".");
       if (request.confirmed()) {
@@ -74,7 +74,7 @@ public final class RunReplay {
   /**
    * Otherwise the range would hold other rows than later calls deliver, or leave a rollup behind.
    */
-  private void requireApplied() {
+  static void requireApplied(BoundConsumer consumer, Warehouse warehouse) {
     Resource procedure =
         requireNonNullElse(warehouse.routine(consumer.procedure()), Resource.EMPTY);
     if (!ConsumerMark.of(consumer).equals(ConsumerMark.read(procedure.text("description")))) {
@@ -85,7 +85,7 @@ public final class RunReplay {
     }
   }
 
-  private void preview(ReplayRange range, boolean allowFewer) {
+  void preview(ReplayRange range, boolean allowFewer) {
     String script =
         new Delivery(consumer)
             .preview(replay, build.project().timeTravel(consumer.source().name()));
@@ -96,13 +96,21 @@ public final class RunReplay {
     new ReplayReport(consumer, build.project(), console).preview(tables, allowFewer);
   }
 
-  private void write(ReplayRange range, boolean allowFewer) {
+  private String reviewedScript() {
+    return build.artifacts().stream()
+        .filter(each -> each.kind() == Kind.SCRIPT && each.name().equals(replay.script()))
+        .findFirst()
+        .orElseThrow()
+        .sql();
+  }
+
+  void write(ReplayRange range, boolean allowFewer) {
     String reviewed =
-        build.artifacts().stream()
-            .filter(each -> each.kind() == Kind.SCRIPT && each.name().equals(replay.script()))
-            .findFirst()
-            .orElseThrow()
-            .sql();
+        replay.repairs()
+            ? new Delivery(consumer)
+                .replay(replay, build.project().timeTravel(consumer.source().name()))
+                .sql()
+            : reviewedScript();
     String script = allowFewer ? Replay.allowingFewer(reviewed) : reviewed;
     List<String> result;
     try {
@@ -146,7 +154,9 @@ public final class RunReplay {
               .findFirst()
               .orElseThrow()
               .replace("--allow-fewer", console.spell(Flag.ALLOW_FEWER))
-              .replace("--all.", console.spell(Flag.ALL) + "."));
+              .replace("--all.", console.spell(Flag.ALL) + ".")
+              .replace(
+                  Replay.REFUSED, replay.repairs() ? "The repair is refused: " : Replay.REFUSED));
     }
   }
 }

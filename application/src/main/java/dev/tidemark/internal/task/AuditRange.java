@@ -1,0 +1,55 @@
+package dev.tidemark.internal.task;
+
+import dev.tidemark.internal.delivery.Replay;
+import dev.tidemark.internal.delivery.RowTime;
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.model.Zone;
+import dev.tidemark.internal.problem.Failure;
+import java.time.Instant;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The instants that an audit covers, from the first to before the second. An end that is not given
+ * is open.
+ */
+record AuditRange(@Nullable RowTime time, Instant start, Instant end) {
+  static AuditRange of(BoundConsumer consumer, @Nullable String from, @Nullable String to) {
+    RowTime time = RowTime.of(consumer);
+    TypeKind kind = time == null ? TypeKind.TIMESTAMP : time.column().kind();
+    Zone zone = time == null ? Zone.UTC : time.zone();
+    Instant start =
+        from == null ? Replay.START_OF_ALL : ReplayRange.bound("start", from, consumer, kind, zone);
+    Instant end =
+        to == null ? Replay.END_OF_ALL : ReplayRange.bound("end", to, consumer, kind, zone);
+    if (!start.isBefore(end)) {
+      throw Failure.cannotRun("Wrong range: it must end after its start at " + start + ".");
+    }
+    return new AuditRange(time, start, end);
+  }
+
+  Map<String, Instant> parameters() {
+    return Map.of("audit_start", start, "audit_end", end);
+  }
+
+  @Nullable Instant givenStart() {
+    return start.isAfter(Replay.START_OF_ALL) ? start : null;
+  }
+
+  @Nullable Instant givenEnd() {
+    return end.isBefore(Replay.END_OF_ALL) ? end : null;
+  }
+
+  String words() {
+    return time == null || (givenStart() == null && givenEnd() == null)
+        ? "in all of history"
+        : "where "
+            + time.column().name()
+            + " is"
+            + (givenStart() == null ? "" : " from " + start)
+            + (givenEnd() == null
+                ? " on"
+                : (givenStart() == null ? " before " : " to before ") + end);
+  }
+}

@@ -1,0 +1,173 @@
+package dev.tidemark.internal.task;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tidemark.internal.delivery.Delivery;
+import dev.tidemark.internal.document.Json;
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.rest.Resource;
+import dev.tidemark.internal.text.Text;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an audit has found, for a terminal or for a program.
+ *
+ * @param judgedFrom the time before which the target's rows can't be judged, if there is one
+ */
+record AuditResult(
+    BoundConsumer consumer,
+    AuditRange range,
+    Instant watermark,
+    @Nullable Instant judgedFrom,
+    List<Resource> differences,
+    List<Resource> gaps) {
+  private static final String TABLE = "table_name";
+  private static final String UNJUDGED = "unjudged";
+  private static final int MAX_DAYS_SHOWN = 50;
+  private static final int EXAMPLES_OF_A_TABLE = 3;
+
+  static AuditResult of(BoundConsumer consumer, AuditRange range, List<Resource> rows) {
+    Resource header =
+        rows.stream().filter(row -> row.text(TABLE) == null).findFirst().orElseThrow();
+    List<Resource> findings =
+        rows.stream()
+            .filter(row -> row.text(TABLE) != null)
+            .sorted(
+                Comparator.<Resource, String>comparing(row -> row.text(TABLE))
+                    .thenComparing(row -> requireNonNullElse(row.text("day"), "")))
+            .toList();
+    String judgedFrom = header.text("judged_from");
+    return new AuditResult(
+        consumer,
+        range,
+        Instant.parse(requireNonNull(header.text("watermark"))),
+        judgedFrom == null ? null : Instant.parse(judgedFrom),
+        findings.stream().filter(row -> row.text(UNJUDGED) == null).toList(),
+        findings.stream().filter(row -> row.text(UNJUDGED) != null).toList());
+  }
+
+  boolean differs() {
+    return !differences.isEmpty();
+  }
+
+  List<String> differingTables() {
+    return differences.stream().map(row -> requireNonNull(row.text(TABLE))).distinct().toList();
+  }
+
+  private List<Table> tables() {
+    return Stream.concat(
+            consumer.results().stream(), Stream.ofNullable(new Delivery(consumer).rejected()))
+        .toList();
+  }
+
+  private static List<Resource> of(Table table, List<Resource> findings) {
+    return findings.stream().filter(row -> table.name().brief().equals(row.text(TABLE))).toList();
+  }
+
+  String text() {
+    List<String> lines =
+        new ArrayList<>(
+            List.of(
+                "Audited "
+                    + consumer.address()
+                    + " "
+                    + range.words()
+                    + ", as of its watermark "
+                    + watermark
+                    + "."));
+    for (Table table : tables()) {
+      List<Resource> days = of(table, differences);
+      lines.add(
+          "  "
+              + table.name().brief()
+              + (!days.isEmpty()
+                  ? " differs from its definition:"
+                  : of(table, gaps).isEmpty()
+                      ? " equals its definition."
+                      : " can't be judged in full. No difference was found."));
+      days.stream()
+          .limit(MAX_DAYS_SHOWN)
+          .forEach(
+              day ->
+                  lines.add(
+                      "    "
+                          + requireNonNullElse(day.text("day"), "without a time")
+                          + ": "
+                          + Text.count(requireNonNull(day.number("missing")), "row")
+                          + " missing, "
+                          + Text.number(requireNonNull(day.number("surplus")))
+                          + " surplus"));
+      if (days.size() > MAX_DAYS_SHOWN) {
+        lines.add("    and " + Text.count(days.size() - MAX_DAYS_SHOWN, "more day"));
+      }
+      for (String side : List.of("missing", "surplus")) {
+        days.stream()
+            .map(day -> day.text(side + "_row"))
+            .filter(Objects::nonNull)
+            .limit(EXAMPLES_OF_A_TABLE)
+            .forEach(row -> lines.add("    " + side + ": " + Text.oneLine(row)));
+      }
+      of(table, gaps)
+          .forEach(
+              gap ->
+                  lines.add("    Not judged: " + Text.oneLine(requireNonNull(gap.text(UNJUDGED)))));
+    }
+    return String.join("\n", lines);
+  }
+
+  /** Its shape is documented in docs/json.md. */
+  String json() {
+    return Json.pretty(
+        Json.object(
+            "version",
+            1,
+            "consumer",
+            consumer.address(),
+            "from",
+            range.givenStart(),
+            "to",
+            range.givenEnd(),
+            "watermark",
+            watermark,
+            "verdict",
+            verdict(differences, gaps),
+            "tables",
+            tables().stream()
+                .map(
+                    table ->
+                        Json.object(
+                            "table", table.name().toString(),
+                            "verdict", verdict(of(table, differences), of(table, gaps)),
+                            "days",
+                                of(table, differences).stream()
+                                    .map(
+                                        day ->
+                                            Json.object(
+                                                "day",
+                                                day.text("day"),
+                                                "missing",
+                                                day.number("missing"),
+                                                "surplus",
+                                                day.number("surplus"),
+                                                "missing_row",
+                                                day.text("missing_row"),
+                                                "surplus_row",
+                                                day.text("surplus_row")))
+                                    .toList(),
+                            "unjudged",
+                                of(table, gaps).stream().map(gap -> gap.text(UNJUDGED)).toList()))
+                .toList()));
+  }
+
+  private static String verdict(List<Resource> differences, List<Resource> gaps) {
+    return !differences.isEmpty() ? "differs" : gaps.isEmpty() ? "equal" : "partly_judged";
+  }
+}

@@ -1,0 +1,81 @@
+package dev.tidemark.internal.cli;
+
+import dev.tidemark.internal.engine.FrontEnd;
+import dev.tidemark.internal.engine.ReportFormat;
+import dev.tidemark.internal.task.ProfileRequest;
+import dev.tidemark.internal.task.RunAudit;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Compare each table of a consumer with its definition.")
+final class AuditCommand implements Runnable {
+  private final FrontEnd console;
+
+  @Parameters(
+      index = "0",
+      paramLabel = "NAME",
+      description = "dataset.table:name, or the bare name if it is unique.")
+  String consumer = "";
+
+  @Mixin ProjectOptions project = new ProjectOptions();
+  @Mixin ServiceOptions service = new ServiceOptions();
+
+  @Option(
+      names = "--from",
+      paramLabel = "TIME",
+      description = "The start of the range (default: the first row).")
+  @Nullable String from;
+
+  @Option(
+      names = "--to",
+      paramLabel = "TIME",
+      description = "The time that the range ends before (default: after the last row).")
+  @Nullable String to;
+
+  @Option(
+      names = "--max-bytes",
+      paramLabel = "SIZE",
+      description = "The most that the audit's query may bill (default: ${DEFAULT-VALUE}).")
+  String maxBytes = ProfileRequest.DEFAULT_MAX_BYTES;
+
+  @Option(
+      names = "--format",
+      paramLabel = "FORMAT",
+      completionCandidates = Formats.OfProfile.class,
+      description = "text or json (default: text).")
+  ReportFormat format = ReportFormat.TEXT;
+
+  @Option(names = "--repair", description = "Show what would make the tables agree.")
+  boolean repair;
+
+  @Option(names = "--yes", description = "With --repair, write it.")
+  boolean yes;
+
+  @Option(
+      names = "--allow-fewer",
+      description = "With --repair, also remove the rows that the source has lost.")
+  boolean allowFewer;
+
+  AuditCommand(FrontEnd console) {
+    this.console = console;
+  }
+
+  @Override
+  public void run() {
+    RunAudit.run(
+        project.workspace(),
+        service.service(),
+        new RunAudit.Request(
+            consumer,
+            from,
+            to,
+            maxBytes,
+            format,
+            null,
+            new RunAudit.Repair(repair, yes, allowFewer)),
+        console);
+  }
+}

@@ -1,0 +1,230 @@
+package dev.tidemark.internal.warehouse;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tidemark.internal.delivery.Audit;
+import dev.tidemark.internal.document.Documents;
+import dev.tidemark.internal.engine.ReportFormat;
+import dev.tidemark.internal.problem.Failure;
+import dev.tidemark.internal.rest.Resource;
+import dev.tidemark.internal.sandbox.script.Database;
+import dev.tidemark.internal.task.RunAudit;
+import dev.tidemark.internal.task.ShowStatus;
+import dev.tidemark.internal.testserver.ByteMeter;
+import dev.tidemark.internal.testserver.Recorder;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class AuditCommandTest {
+  private static final String ORDERS =
+      """
+      table: raw.t
+      columns: [{name: id, type: STRING}, {name: total, type: INT64}, {name: note, type: STRING}, {name: paid_at, type: TIMESTAMP}]
+      ingestion_time: ingested_at
+      partition: {by: ingested_at}
+      event_time: {original: paid_at, sent: none, received: ingested_at, time_zone: Asia/Tokyo}
+      dedupe: {key: id}
+      appends: {consumers: {name: c, into: mart.t, partition_by: event_time, rollups: {into: mart.daily, measures: {name: total, type: INT64, sql: SUM(total)}}}}
+      """;
+
+  @TempDir Path folder;
+  private Deployment deployment;
+  private Recorder told;
+
+  @BeforeEach
+  void deliver() throws IOException {
+    deployment = new Deployment(folder);
+    deployment.server.pollsUntilDone(0);
+    deployment.describe(ORDERS).converge();
+    sql(
+        "INSERT raw.t (id, total, paid_at) VALUES ('a', 1, '2025-02-01 20:00:00Z'), ('b', 2, '2025-02-10 00:00:00Z'), ('c', -4, '2025-02-20 00:00:00Z')");
+    deployment.call("c");
+  }
+
+  @AfterEach
+  void stop() {
+    deployment.close();
+  }
+
+  private List<String> sql(String sql) {
+    return deployment.server.sql(sql.replaceAll("\\b(raw|mart)\\.\\w+", "`acme-prod.$0`"));
+  }
+
+  private int audit(String from, String to, String... flags) {
+    List<String> given = List.of(flags);
+    told = new Recorder();
+    try {
+      RunAudit.run(
+          deployment.workspace,
+          deployment.service(),
+          new RunAudit.Request(
+              "c",
+              from,
+              to,
+              given.contains("capped") ? "1MB" : "100GiB",
+              given.contains("json") ? ReportFormat.JSON : ReportFormat.TEXT,
+              null,
+              new RunAudit.Repair(
+                  given.contains("repair"), given.contains("yes"), given.contains("fewer"))),
+          told);
+      return 0;
+    } catch (Failure failure) {
+      told.error(failure.getMessage());
+      return failure.exitStatus();
+    }
+  }
+
+  @Test
+  void itNamesTheDayWithExamplesAndRepairsOnlyWhenToldTo() {
+    assertThat(audit(null, null)).isZero();
+    assertThat(told.toString())
+        .contains("mart.t equals its definition.", "mart.daily equals its definition.");
+    sql(
+        "UPDATE mart.t SET total = 9 WHERE id = 'a'; INSERT mart.t SELECT * FROM mart.t WHERE id = 'b'");
+    assertThat(audit("2025-02-01", "2025-02-02")).as("the row's day in Tokyo is the 2nd").isZero();
+    assertThat(audit(null, null, "repair")).isEqualTo(1);
+    assertThat(told.toString())
+        .contains(
+            "2025-02-02: 1 row missing, 1 surplus",
+            "2025-02-10: 0 rows missing, 1 surplus",
+            "surplus: {\"id\":\"a\",\"total\":9",
+            "mart.daily equals",
+            "Nothing was changed");
+    assertThat(audit(null, null, "json")).isEqualTo(1);
+    Resource json =
+        Resource.of(
+            Documents.json(
+                "the audit",
+                told.messages().stream()
+                    .filter(each -> each.startsWith("{"))
+                    .findFirst()
+                    .orElseThrow()));
+    assertThat(json.list("tables"))
+        .map(table -> table.text("verdict") + table.list("days").size())
+        .containsExactly("differs2", "equal0");
+    assertThat(audit("2025-02-02", "2025-02-11", "repair", "yes"))
+        .as(() -> told.toString())
+        .isZero();
+    assertThat(sql("SELECT SUM(total) FROM mart.daily")).containsExactly("-1");
+  }
+
+  @Test
+  void rowsThatTheSourceHasLostGoOnlyWithAllowFewer() {
+    deployment.server.state.rows.advanceTo(deployment.server.state.rows.now().plusSeconds(1));
+    sql("DELETE raw.t WHERE id = 'b'");
+    deployment.call("c");
+    assertThat(audit(null, null, "repair", "yes")).isEqualTo(1);
+    assertThat(told.toString())
+        .contains("The repair is refused: the source no longer has 1 of the rows", "--allow-fewer");
+    assertThat(sql("SELECT id FROM mart.t")).hasSize(3);
+    assertThat(audit(null, null, "repair", "yes", "fewer")).isZero();
+    assertThat(sql("SELECT SUM(total) FROM mart.daily")).containsExactly("-3");
+  }
+
+  @Test
+  void aRollupWithARowTooManyIsRepairedAndTheConsumerGoesOn() {
+    sql("INSERT mart.daily SELECT * FROM mart.daily WHERE total = 2");
+    assertThat(audit(null, null, "repair", "yes")).as(() -> told.toString()).isZero();
+    sql("INSERT raw.t (id, total) VALUES ('d', 8)");
+    assertThat(deployment.call("c")).contains("1 row read, 1 written");
+    assertThat(audit(null, null)).isZero();
+  }
+
+  @Test
+  void checksErasureAndLookupsCanBeAddedToARunningConsumer() {
+    deployment.describe(
+        ORDERS.replace(
+                "name: c,", "name: c, lookups: follow, checks: {name: positive, sql: total > 0},")
+            + """
+        computed: {name: listed, type: INT64, sql: "(SELECT COUNT(*) FROM ref('raw.gone'))"}
+        erase: {key: id, listed_in: raw.gone}
+        ---
+        {table: raw.gone, columns: {name: id, type: STRING}}
+        """);
+    assertThat(audit(null, null)).isEqualTo(1);
+    assertThat(told.toString()).contains("Apply them first.");
+    assertThat(deployment.plan()).contains("replay is due");
+    deployment.converge();
+    sql("INSERT raw.gone VALUES ('a'); INSERT raw.t (id, total) VALUES ('e', -1), ('b', 2)");
+    assertThat(deployment.call("c"))
+        .contains("1 rejected, 1 duplicate", "set 1 row aside in mart.t_c_rejected");
+    assertThat(sql("SELECT id || listed FROM mart.t")).containsExactlyInAnyOrder("b1", "c1");
+    Recorder status = new Recorder();
+    ShowStatus.run(
+        deployment.workspace,
+        deployment.service(),
+        new ShowStatus.Request(null, null, "100GiB", ReportFormat.TEXT, null),
+        status);
+    assertThat(status.toString()).contains("raw.t:c in 24h:", "1 rejected, 1 duplicate");
+    assertThat(audit(null, null, "repair")).isEqualTo(1);
+    assertThat(told.toString()).contains("mart.t_c_rejected: 1 row would come");
+    assertThat(audit(null, null, "repair", "yes")).as(() -> told.toString()).isZero();
+    assertThat(sql("SELECT JSON_VALUE(source_row.id) FROM mart.t_c_rejected"))
+        .containsExactlyInAnyOrder("c", "e");
+  }
+
+  @Test
+  void itsScheduleFailsOnlyOnADifferenceInItsDays() {
+    deployment
+        .as(
+            Deployment.PROJECT
+                + "schedules: {service_account: runner@acme-prod.iam.gserviceaccount.com}\n")
+        .describe(ORDERS.replace("name: c,", "name: c, audit: {days: 10},"))
+        .converge();
+    String query =
+        deployment.server.state.schedules.values().iterator().next().child("params").text("query");
+    sql("DELETE mart.t WHERE id = 'b'");
+    deployment.server.state.rows.run(query);
+    sql("DELETE mart.t WHERE id = 'c'");
+    assertThatThrownBy(() -> deployment.server.state.rows.run(query))
+        .hasMessageContaining(
+            "differ from their definition in mart.t. To see them, run: tidemark audit raw.t:c");
+  }
+
+  @Test
+  void itsBytesAreCapped() {
+    assertThat(audit(null, null, "capped")).isEqualTo(2);
+    assertThat(told.toString()).contains("raise the cap on bytes");
+  }
+
+  @Test
+  void itReadsTheWideColumnsOnlyInThePartitionsThatItsRangeNeeds() {
+    Database rows = deployment.server.state.rows;
+    sql(
+        "INSERT raw.t (id, note, paid_at, ingested_at) SELECT STRING(day), REPEAT('x', 10000), day, day FROM UNNEST(GENERATE_TIMESTAMP_ARRAY('2025-01-01', '2025-01-30', INTERVAL 1 DAY)) AS day");
+    deployment.call("c");
+    String script =
+        new Audit(deployment.workspace.build(new Recorder()).project().consumer("c"))
+            .script()
+            .sql();
+    ToLongFunction<String> bytes =
+        end -> {
+          ByteMeter meter = new ByteMeter();
+          rows.meterWith(meter::measure);
+          assertThat(
+                  rows.run(
+                          script,
+                          Map.of(
+                              "audit_start",
+                              Instant.parse("2025-01-01T00:00:00Z"),
+                              "audit_end",
+                              Instant.parse(end + "T00:00:00Z")),
+                          statement -> {})
+                      .values())
+              .isEmpty();
+          return meter.bytes;
+        };
+    assertThat(bytes.applyAsLong("2025-01-02"))
+        .isPositive()
+        .isLessThan(bytes.applyAsLong("2025-01-31") / 5);
+  }
+}
