@@ -141,22 +141,5 @@
         </dependency>
       </dependencies>
     </profile>
-
-    <!-- Runs LiveBigQueryCheck against a real project. See docs/limits.md. -->
-    <profile>
-      <id>live</id>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
-            <configuration>
-              <includes>
-                <include>**/LiveBigQueryCheck.java</include>
-              </includes>
-            </configuration>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
   </profiles>
 </project>

@@ -49,6 +49,7 @@ class ArchitectureTest {
           "export",
           "engine",
           "status",
+          "doctor",
           "task");
 
   @Test

@@ -3,7 +3,9 @@ package dev.tidemark.internal.engine;
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.rest.Resource;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +21,23 @@ public interface Warehouse extends AutoCloseable {
 
   /** Runs a script where the dataset is, and waits for it. */
   void execute(String sql, DatasetName dataset);
+
+  /** The same in a location, for a script that creates or drops a dataset. */
+  void executeIn(String sql, String location);
+
+  /** Runs a script without BigQuery's cache, and returns the bytes that it read. */
+  long bytesRead(String sql, DatasetName dataset);
+
+  /** Streams one row into a table. */
+  void stream(ObjectName table, Map<String, String> row);
+
+  void pause(Duration length);
+
+  /**
+   * True if BigQuery itself found fault with a statement, as opposed to access, quotas or the
+   * network.
+   */
+  boolean isRefusal(Failure failure);
 
   /** The bytes that a query would read. */
   long dryRun(String sql, DatasetName dataset);

@@ -30,7 +30,7 @@ public record Service(Supplier<WarehouseEngine> engine, Connection connection) {
     return "BigQuery project " + String.join(", ", projects) + " (" + environment + ")";
   }
 
-  private static String billedProject(Project project) {
+  static String billedProject(Project project) {
     if (project.defaultProject() != null) {
       return project.defaultProject();
     }

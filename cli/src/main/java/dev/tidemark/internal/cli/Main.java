@@ -91,7 +91,9 @@ public final class Main {
     commands.put("apply", () -> new ApplyCommand(terminal));
     commands.put("run", () -> new RunCommand(terminal));
     commands.put("replay", () -> new ReplayCommand(terminal));
+    commands.put("audit", () -> new AuditCommand(terminal));
     commands.put("status", () -> new StatusCommand(terminal));
+    commands.put("doctor", () -> new DoctorCommand(terminal));
     commands.put("export", () -> new ExportCommand(terminal));
     commands.put("profile", () -> new ProfileCommand(terminal));
     commands.put("completion", () -> new CompletionCommand(root, terminal));

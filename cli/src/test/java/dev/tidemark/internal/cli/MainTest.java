@@ -13,6 +13,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -140,5 +142,47 @@ class MainTest {
     assertThat(run("check", "DIR", "DIR")).isEqualTo(2);
     assertThat(run("check", "DIR", "--env")).isEqualTo(2);
     assertThat(run("check", "DIR", "--env", "dev", "--env", "dev")).isEqualTo(2);
+  }
+
+  @Test
+  void theDoctorDropsItsDatasetWhenItIsStopped() throws Exception {
+    assumeTrue(Platform.hasEngine(), "there is no SQL engine here");
+    try (TestServer server = new TestServer()) {
+      server.pollsUntilDone(0);
+      CountDownLatch asking = new CountDownLatch(1);
+      server.inject(
+          request -> {
+            if (!server.state.tables.isEmpty()) {
+              asking.countDown();
+            }
+            return TestServer.Fault.NONE;
+          });
+      Process doctor =
+          new ProcessBuilder(
+                  ProcessHandle.current().info().command().orElseThrow(),
+                  "-XX:TieredStopAtLevel=1",
+                  "-cp",
+                  System.getProperty("java.class.path"),
+                  Main.class.getName(),
+                  "doctor",
+                  "--project",
+                  "acme-prod",
+                  "--yes",
+                  "--no-credentials",
+                  "--endpoint",
+                  server.endpoint())
+              .redirectErrorStream(true)
+              .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+              .start();
+      try {
+        assertThat(asking.await(1, TimeUnit.MINUTES)).isTrue();
+        doctor.destroy();
+        assertThat(doctor.waitFor(1, TimeUnit.MINUTES)).isTrue();
+      } finally {
+        doctor.destroyForcibly();
+      }
+      assertThat(server.statements()).anyMatch(sql -> sql.startsWith("DROP SCHEMA"));
+      assertThat(server.state.datasets).isEmpty();
+    }
   }
 }

@@ -67,7 +67,7 @@ abstract class TidemarkMojo extends AbstractMojo {
 
   abstract void run(Workspace workspace, FrontEnd console);
 
-  /** False for a goal that creates the project folder. */
+  /** False for a goal that creates the project folder, or does without one. */
   boolean needsProject() {
     return true;
   }

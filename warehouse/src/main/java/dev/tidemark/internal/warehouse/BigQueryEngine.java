@@ -27,6 +27,7 @@ public final class BigQueryEngine implements WarehouseEngine {
     return new BigQueryWarehouse(
         Client.open(connection, project, credentials, ticker, console),
         new Workers(connection.concurrency()),
+        ticker,
         new Pacer(ticker),
         console);
   }

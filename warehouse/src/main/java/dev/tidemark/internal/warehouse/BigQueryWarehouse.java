@@ -20,6 +20,7 @@ import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.warehouse.client.Client;
 import dev.tidemark.internal.warehouse.client.ServiceError;
+import dev.tidemark.internal.warehouse.client.Ticker;
 import dev.tidemark.internal.warehouse.live.Live;
 import dev.tidemark.internal.warehouse.plan.Change;
 import dev.tidemark.internal.warehouse.plan.Plan;
@@ -28,6 +29,7 @@ import dev.tidemark.internal.warehouse.plan.Step;
 import dev.tidemark.internal.warehouse.report.JsonPlan;
 import dev.tidemark.internal.warehouse.report.MarkdownPlan;
 import dev.tidemark.internal.warehouse.report.TextPlan;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -42,7 +44,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Joins inspection, planning and execution, and turns the service's errors into messages. */
-record BigQueryWarehouse(Client client, Workers workers, Pacer pacer, FrontEnd console)
+record BigQueryWarehouse(
+    Client client, Workers workers, Ticker ticker, Pacer pacer, FrontEnd console)
     implements Warehouse {
 
   @Override
@@ -100,6 +103,41 @@ record BigQueryWarehouse(Client client, Workers workers, Pacer pacer, FrontEnd c
           client.jobs().execute(sql, location(dataset));
           return true;
         });
+  }
+
+  @Override
+  public void executeIn(String sql, String location) {
+    explained(
+        () -> {
+          client.jobs().execute(sql, location);
+          return true;
+        });
+  }
+
+  @Override
+  public long bytesRead(String sql, DatasetName dataset) {
+    return explained(() -> client.jobs().bytesRead(sql, location(dataset)));
+  }
+
+  @Override
+  public void stream(ObjectName table, Map<String, String> row) {
+    explained(
+        () -> {
+          client.jobs().stream(table, row);
+          return true;
+        });
+  }
+
+  @Override
+  public void pause(Duration length) {
+    ticker.sleep(length);
+  }
+
+  @Override
+  public boolean isRefusal(Failure failure) {
+    return failure.getCause() instanceof ServiceError error
+        && error.isInvalid()
+        && !error.isNotFound();
   }
 
   @Override

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.api.services.bigquery.Bigquery;
 import com.google.cloud.bigquery.BigQuery;
 import com.google.cloud.bigquery.BigQueryError;
+import com.google.cloud.bigquery.InsertAllRequest;
+import com.google.cloud.bigquery.InsertAllResponse;
 import com.google.cloud.bigquery.Job;
 import com.google.cloud.bigquery.JobId;
 import com.google.cloud.bigquery.JobInfo;
@@ -12,12 +14,15 @@ import com.google.cloud.bigquery.JobStatistics;
 import com.google.cloud.bigquery.JobStatus;
 import com.google.cloud.bigquery.QueryJobConfiguration;
 import com.google.cloud.bigquery.QueryParameterValue;
+import com.google.cloud.bigquery.TableId;
 import dev.tidemark.internal.engine.Query;
+import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.output.Console;
 import dev.tidemark.internal.value.Durations;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -60,6 +65,31 @@ public final class Jobs {
     JobStatistics.QueryStatistics statistics =
         retries.send(() -> bigQuery.create(job)).getStatistics();
     return statistics == null ? 0 : requireNonNullElse(statistics.getTotalBytesProcessed(), 0L);
+  }
+
+  public long bytesRead(String sql, String location) {
+    JobId id =
+        complete(QueryJobConfiguration.newBuilder(sql).setUseQueryCache(false).build(), location);
+    JobStatistics.QueryStatistics statistics =
+        retries.send(() -> bigQuery.getJob(id)).getStatistics();
+    Long bytes = statistics == null ? null : statistics.getTotalBytesProcessed();
+    if (bytes == null) {
+      throw ServiceError.of("BigQuery did not say how many bytes job " + id.getJob() + " read.");
+    }
+    return bytes;
+  }
+
+  /** The row's id lets BigQuery drop it if a retry sends it twice. */
+  public void stream(ObjectName table, Map<String, String> row) {
+    InsertAllRequest request =
+        InsertAllRequest.newBuilder(TableId.of(table.project(), table.dataset(), table.name()))
+            .addRow(run + count.incrementAndGet(), row)
+            .build();
+    InsertAllResponse response = retries.send(() -> bigQuery.insertAll(request));
+    if (response.hasErrors()) {
+      throw ServiceError.of(
+          "The row could not be streamed: " + response.getInsertErrors().values());
+    }
   }
 
   public List<List<String>> rows(Query job, String location) {

@@ -1,0 +1,108 @@
+package dev.tidemark.internal.doctor;
+
+import dev.tidemark.internal.model.BoundConsumer;
+import java.time.Duration;
+import java.util.List;
+
+/** The questions that are answered by applying descriptors, and by running what they generate. */
+final class PipelineQuestions {
+  private static final Duration PAST_THE_LAG = Duration.ofSeconds(10);
+
+  private static final String PIPELINE =
+      """
+      table: $.rates
+      columns: [{name: currency, type: STRING}, {name: rate, type: INT64}]
+      ---
+      table: $.erased
+      columns: [{name: buyer, type: STRING}]
+      ---
+      table: $.orders
+      columns:
+        - {name: id, type: STRING}
+        - {name: buyer, type: STRING}
+        - {name: currency, type: STRING}
+        - {name: total, type: INT64}
+        - {name: paid_at, type: TIMESTAMP}
+      computed:
+        - name: worth
+          type: INT64
+          sql: t.total * (SELECT MAX(r.rate) FROM ref('$.rates') AS r WHERE r.currency = t.currency)
+      ingestion_time: ingested_at
+      partition: {by: ingested_at}
+      event_time: {original: paid_at, sent: none, received: ingested_at}
+      dedupe: {key: id}
+      erase: {key: buyer, listed_in: $.erased}
+      appends:
+        consumers:
+          - name: facts
+            into: $.facts
+            lag: 5s
+            partition_by: event_time
+            lookups: follow
+            checks: {name: has_total, sql: total >= 0}
+            rollups: {into: $.daily, measures: {name: worth, type: INT64, sql: SUM(worth)}}
+      """;
+
+  private static final String INSERT =
+      "INSERT $.orders (id, buyer, currency, total, paid_at) VALUES ";
+
+  static final List<Question> ALL =
+      List.of(
+          new Question(
+              "Do a view's query, nested descriptions, change history and grouped column changes come back as they were sent?",
+              "An empty plan after apply.",
+              Question.Weight.ASSUMED,
+              lab -> {
+                String table =
+                    "{table: $.shaped, event_time: {original: none, sent: none, received: seen}, columns: [{name: seen, type: TIMESTAMP}, {name: place, fields: [{name: city, type: STRING, description: Nested.}]}, ";
+                return comesBack(lab, table + "{name: n, type: INT64}, {name: m, type: INT64}]}")
+                    && comesBack(
+                        lab,
+                        table
+                            + "{name: n, type: NUMERIC}, {name: m, type: NUMERIC, default: 1}], changes: {}}");
+              }),
+          new Question(
+              "Does a pipeline give the right totals through a backfill, an idle call, a late row, a copy, a bad row, an erasure and a changed lookup, and pass its audit?",
+              "Every consumer.",
+              Question.Weight.ASSUMED,
+              PipelineQuestions::runsAPipeline));
+
+  private PipelineQuestions() {}
+
+  private static boolean comesBack(Lab lab, String descriptors) {
+    return !lab.plan(lab.apply(descriptors)).hasDrift();
+  }
+
+  private static boolean runsAPipeline(Lab lab) {
+    BoundConsumer consumer = lab.apply(PIPELINE).project().consumers().get(0);
+    call(
+        lab,
+        "INSERT $.rates VALUES ('EUR', 2)",
+        INSERT
+            + "('a', 'stays', 'EUR', 10, '2025-05-02 10:00:00Z'), ('b', 'leaves', 'EUR', 100, '2025-05-02 11:00:00Z')");
+    call(lab);
+    if (!totalsAre(lab, "2025-05-02 220")) {
+      return false;
+    }
+    call(
+        lab,
+        INSERT
+            + "('late', 'stays', 'EUR', 1, '2025-05-01 10:00:00Z'), ('a', 'stays', 'EUR', 10, '2025-05-02 10:00:00Z'), ('bad', 'stays', 'EUR', -1, '2025-05-02 12:00:00Z')",
+        "INSERT $.erased VALUES ('leaves')",
+        "UPDATE $.rates SET rate = 3 WHERE TRUE");
+    return totalsAre(lab, "2025-05-01 3", "2025-05-02 30")
+        && lab.gives("SELECT JSON_VALUE(source_row.id) FROM $.orders_facts_rejected", "bad")
+        && lab.audit(consumer).size() == 1;
+  }
+
+  private static void call(Lab lab, String... before) {
+    lab.run(before);
+    lab.pause(PAST_THE_LAG);
+    lab.run("CALL $.orders_facts()");
+  }
+
+  private static boolean totalsAre(Lab lab, String... expected) {
+    return lab.gives(
+        "SELECT FORMAT('%t %t', period, worth) FROM $.daily ORDER BY period", expected);
+  }
+}

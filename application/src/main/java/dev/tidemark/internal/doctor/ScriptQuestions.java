@@ -1,0 +1,92 @@
+package dev.tidemark.internal.doctor;
+
+import java.util.List;
+
+/** The questions about scripts and transactions. */
+final class ScriptQuestions {
+  private static final String AVOIDED = "Nothing, because no generated script does that.";
+
+  static final List<Question> ALL =
+      List.of(
+          new Question(
+              "Can a transaction set variables, create, fill and drop a temporary table, and drop one that may not exist as _SESSION.name?",
+              "Every consumer, and the audit.",
+              Question.Weight.ASSUMED,
+              lab ->
+                  lab.gives(
+                      """
+            DECLARE total INT64;
+            BEGIN TRANSACTION;
+            CREATE TEMP TABLE staged AS SELECT 1 AS n;
+            INSERT staged VALUES (2);
+            SET total = (SELECT SUM(n) FROM staged);
+            DROP TABLE staged;
+            DROP TABLE IF EXISTS _SESSION.never_made;
+            COMMIT TRANSACTION;
+            SELECT total""",
+                      "3")),
+          new Question(
+              "Can a script drop a temporary table that does not exist by its bare name?",
+              AVOIDED,
+              Question.Weight.NONE,
+              lab ->
+                  lab.gives(
+                      "BEGIN DROP TABLE IF EXISTS never_made; END; SELECT 'dropped'", "dropped")),
+          new Question(
+              "Can a transaction replace a temporary table, and change one from before it began?",
+              AVOIDED,
+              Question.Weight.NONE,
+              lab ->
+                  lab.gives(
+                      """
+            DECLARE total INT64;
+            CREATE TEMP TABLE earlier AS SELECT 1 AS n;
+            BEGIN TRANSACTION;
+            INSERT earlier VALUES (2);
+            CREATE OR REPLACE TEMP TABLE later AS SELECT n FROM earlier;
+            SET total = (SELECT SUM(n) FROM later);
+            COMMIT TRANSACTION;
+            SELECT total""",
+                      "3")),
+          new Question(
+              "Does the limit of 4,000 partitions hold for each statement of a transaction, and can those be partitions of the 1970s by _PARTITIONTIME?",
+              "The table of keys, and a call whose rows have widely scattered times.",
+              Question.Weight.ASSUMED,
+              lab -> {
+                String insert =
+                    "INSERT $.scattered (_PARTITIONTIME, n) SELECT TIMESTAMP(DATE_FROM_UNIX_DATE(n), 'UTC'), n FROM ";
+                lab.run(
+                    "CREATE TABLE $.scattered (n INT64) PARTITION BY _PARTITIONDATE",
+                    "BEGIN TRANSACTION; "
+                        + insert
+                        + "UNNEST(GENERATE_ARRAY(0, 2000)) AS n; "
+                        + insert
+                        + "UNNEST(GENERATE_ARRAY(2001, 4001)) AS n; COMMIT TRANSACTION;");
+                return lab.gives("SELECT COUNT(*) FROM $.scattered", "4002");
+              }),
+          new Question(
+              "Does a table's numRows show the rows of a transaction as soon as it has committed?",
+              "Whether plan asks for --adopt, and the hand-over to a renamed consumer.",
+              Question.Weight.ASSUMED,
+              lab -> {
+                lab.run(
+                    "CREATE TABLE $.counted (id STRING)",
+                    "BEGIN TRANSACTION; INSERT $.counted VALUES ('a'); COMMIT TRANSACTION;");
+                return "1".equals(lab.table("counted").text("numRows"));
+              }),
+          new Question(
+              "Can a query have an EXISTS under OR?",
+              "A replay with dedupe.",
+              Question.Weight.ASSUMED,
+              lab -> {
+                lab.run(
+                    "CREATE TABLE $.outer_rows AS SELECT n FROM UNNEST([1, 2, 3]) AS n",
+                    "CREATE TABLE $.inner_rows AS SELECT 2 AS n");
+                return lab.gives(
+                    "SELECT o.n FROM $.outer_rows AS o WHERE o.n = 1 OR EXISTS (SELECT 1 FROM $.inner_rows AS i WHERE i.n = o.n) ORDER BY 1",
+                    "1",
+                    "2");
+              }));
+
+  private ScriptQuestions() {}
+}
