@@ -196,9 +196,10 @@ class RisksTest {
   @Test
   void refIsTheTablesFullNameInTheEnvironment() {
     String descriptors =
-        "{table: raw.t, COLUMNS, appends: {consumers: {name: c, into: mart.u, lookups: frozen, where: \"n IN (SELECT"
-            + " n FROM ref('mart.fx') JOIN REF('vendor.v') USING (n)) AND id != 'ref(1)'\"}}} ---"
-            + " {table: mart.fx, COLUMNS} --- {table: vendor.v, managed: false, COLUMNS}";
+        "{table: raw.t, COLUMNS, appends: {consumers: {name: c, into: mart.u, lookups: frozen,"
+            + " where: \"n IN (SELECT n FROM ref('mart.fx') JOIN REF('vendor.v') USING (n)) AND id"
+            + " != 'ref(1)'\"}}} --- {table: mart.fx, COLUMNS} --- {table: vendor.v, managed:"
+            + " false, COLUMNS}";
     assertThat(problems("dev", descriptors)).isEmpty();
     assertThat(Projects.outcome(folder, "dev"))
         .contains(
@@ -327,30 +328,30 @@ class RisksTest {
       quoteCharacter = '~',
       textBlock =
           """
-      does not say what a change there means | lookups: follow | {table: raw.t, COLUMNS, RATE, appends: {consumers: {name: c, into: mart.u}}} --- FX
-      does not say what a change there means | lookups: frozen | {table: raw.t, COLUMNS, appends: {consumers: {name: c, into: mart.u, where: id IN (SELECT id FROM finance.ids)}}}
-      a lookup decides 'where' | filter on it | {table: raw.t, COLUMNS, RATE, appends: {consumers: {name: c, into: mart.u, lookups: follow, where: rate > 0}}} --- FX
-      a lookup decides the check k | lookups: frozen | {table: raw.t, COLUMNS, RATE, appends: {consumers: {name: c, into: mart.u, lookups: follow, checks: {name: k, sql: rate > 0}}}} --- FX
-      a lookup decides 'dedupe' | lookups: frozen | {table: raw.t, COLUMNS, RATE, dedupe: {key: rate}, appends: {consumers: {name: c, into: mart.u, lookups: follow}}} --- FX
-      needs 'id' unchanged | declare that column | {table: raw.t, COLUMNS, RATE, appends: {consumers: {name: c, into: mart.u, lookups: follow}}} --- FX --- {table: mart.u, columns: {name: rate, type: INT64}}
-      only a table that ref() names | ref('finance.ids') | {table: raw.t, COLUMNS, computed: {name: m, type: INT64, sql: (SELECT MAX(n) FROM finance.ids)}, appends: {consumers: {name: c, into: mart.u, lookups: follow}}}
-      is the consumer's own source | plain table | {table: raw.t, COLUMNS, computed: {name: m, type: INT64, sql: "(SELECT MAX(o.n) FROM ref('raw.t') o)"}, appends: {consumers: {name: c, into: mart.u, lookups: follow}}}
-      updates rows of this table | move that lookup | {table: raw.t, COLUMNS, RATE, appends: {consumers: {name: c, into: mart.u, lookups: follow}}} --- FX --- {table: mart.u, columns: [{name: id, type: STRING}, {name: rate, type: INT64}], appends: {consumers: {name: d, into: mart.v}}}
-      has no column 'id' | under the key's name | {table: raw.t, COLUMNS, ERASE} --- {table: raw.gone, columns: {name: who, type: STRING}}
-      has another type | STRING | {table: raw.t, COLUMNS, ERASE} --- {table: raw.gone, columns: {name: id, type: INT64}}
-      no descriptor has the table | describe it | {table: raw.t, COLUMNS, ERASE}
-      would erase each of its own rows | erase: none | {table: raw.gone, COLUMNS, ERASE}
-      can't go by 'received_at' | computed one | {table: raw.t, COLUMNS, erase: {key: received_at, listed_in: raw.gone}} --- {table: raw.gone, COLUMNS}
-      could not read mart.gone | dataset raw | {table: raw.t, COLUMNS, EVENTS, views_in: shown, authorize: true, erase: {key: id, listed_in: mart.gone}} --- {table: mart.gone, COLUMNS}
-      needs 'id' unchanged | declare that column | {table: raw.t, COLUMNS, ERASE, appends: {consumers: {name: c, into: mart.u}}} --- {table: raw.gone, COLUMNS} --- {table: mart.u, columns: {name: n, type: INT64}}
-      erases rows of this table | erase: {key: id, listed_in: raw.gone} | {table: raw.t, COLUMNS, ERASE, appends: {consumers: {name: c, into: mart.u}}} --- {table: raw.gone, COLUMNS} --- {table: mart.u, COLUMNS, appends: {consumers: {name: d, into: mart.v}}}
-      could keep an erased key | only count 'id' | {table: raw.t, COLUMNS, EVENTS, ERASE, appends: {consumers: {name: c, into: mart.u, rollups: {into: mart.r, measures: {name: m, type: STRING, sql: MAX(id)}}}}} --- {table: raw.gone, COLUMNS} --- {table: mart.u, columns: [{name: id, type: STRING}, {name: timestamp, type: TIMESTAMP}], partition: {by: timestamp, expire_after: 30d}}
-      already a check 'K' | of its own | {table: raw.t, COLUMNS, appends: {consumers: {name: c, into: mart.u, checks: [{name: k, sql: n > 0}, {name: K, sql: n > 1}]}}}
-      can't hold ' ' | underscores | {table: raw.t, COLUMNS, appends: {consumers: {name: c, into: mart.u, checks: {name: has n, sql: n > 0}}}}
-      only the run log | remove log: none | {table: raw.t, COLUMNS, appends: {consumers: {name: c, into: mart.u, log: none, checks: {name: k, sql: n > 0}}}}
-      every row of one may fail | stored time | {table: raw.t, COLUMNS, appends: {consumers: {name: c, into: mart.u, checks: {name: k, sql: committed_at > received_at}}}}
-      needs a service account | schedules | {table: raw.t, COLUMNS, appends: {consumers: {name: c, into: mart.u, audit: {}}}}
-      """)
+          does not say what a change there means | lookups: follow | {table: raw.t, COLUMNS, RATE, appends: {consumers: {name: c, into: mart.u}}} --- FX
+          does not say what a change there means | lookups: frozen | {table: raw.t, COLUMNS, appends: {consumers: {name: c, into: mart.u, where: id IN (SELECT id FROM finance.ids)}}}
+          a lookup decides 'where' | filter on it | {table: raw.t, COLUMNS, RATE, appends: {consumers: {name: c, into: mart.u, lookups: follow, where: rate > 0}}} --- FX
+          a lookup decides the check k | lookups: frozen | {table: raw.t, COLUMNS, RATE, appends: {consumers: {name: c, into: mart.u, lookups: follow, checks: {name: k, sql: rate > 0}}}} --- FX
+          a lookup decides 'dedupe' | lookups: frozen | {table: raw.t, COLUMNS, RATE, dedupe: {key: rate}, appends: {consumers: {name: c, into: mart.u, lookups: follow}}} --- FX
+          needs 'id' unchanged | declare that column | {table: raw.t, COLUMNS, RATE, appends: {consumers: {name: c, into: mart.u, lookups: follow}}} --- FX --- {table: mart.u, columns: {name: rate, type: INT64}}
+          only a table that ref() names | ref('finance.ids') | {table: raw.t, COLUMNS, computed: {name: m, type: INT64, sql: (SELECT MAX(n) FROM finance.ids)}, appends: {consumers: {name: c, into: mart.u, lookups: follow}}}
+          is the consumer's own source | plain table | {table: raw.t, COLUMNS, computed: {name: m, type: INT64, sql: "(SELECT MAX(o.n) FROM ref('raw.t') o)"}, appends: {consumers: {name: c, into: mart.u, lookups: follow}}}
+          updates rows of this table | move that lookup | {table: raw.t, COLUMNS, RATE, appends: {consumers: {name: c, into: mart.u, lookups: follow}}} --- FX --- {table: mart.u, columns: [{name: id, type: STRING}, {name: rate, type: INT64}], appends: {consumers: {name: d, into: mart.v}}}
+          has no column 'id' | under the key's name | {table: raw.t, COLUMNS, ERASE} --- {table: raw.gone, columns: {name: who, type: STRING}}
+          has another type | STRING | {table: raw.t, COLUMNS, ERASE} --- {table: raw.gone, columns: {name: id, type: INT64}}
+          no descriptor has the table | describe it | {table: raw.t, COLUMNS, ERASE}
+          would erase each of its own rows | erase: none | {table: raw.gone, COLUMNS, ERASE}
+          can't go by 'received_at' | computed one | {table: raw.t, COLUMNS, erase: {key: received_at, listed_in: raw.gone}} --- {table: raw.gone, COLUMNS}
+          could not read mart.gone | dataset raw | {table: raw.t, COLUMNS, EVENTS, views_in: shown, authorize: true, erase: {key: id, listed_in: mart.gone}} --- {table: mart.gone, COLUMNS}
+          needs 'id' unchanged | declare that column | {table: raw.t, COLUMNS, ERASE, appends: {consumers: {name: c, into: mart.u}}} --- {table: raw.gone, COLUMNS} --- {table: mart.u, columns: {name: n, type: INT64}}
+          erases rows of this table | erase: {key: id, listed_in: raw.gone} | {table: raw.t, COLUMNS, ERASE, appends: {consumers: {name: c, into: mart.u}}} --- {table: raw.gone, COLUMNS} --- {table: mart.u, COLUMNS, appends: {consumers: {name: d, into: mart.v}}}
+          could keep an erased key | only count 'id' | {table: raw.t, COLUMNS, EVENTS, ERASE, appends: {consumers: {name: c, into: mart.u, rollups: {into: mart.r, measures: {name: m, type: STRING, sql: MAX(id)}}}}} --- {table: raw.gone, COLUMNS} --- {table: mart.u, columns: [{name: id, type: STRING}, {name: timestamp, type: TIMESTAMP}], partition: {by: timestamp, expire_after: 30d}}
+          already a check 'K' | of its own | {table: raw.t, COLUMNS, appends: {consumers: {name: c, into: mart.u, checks: [{name: k, sql: n > 0}, {name: K, sql: n > 1}]}}}
+          can't hold ' ' | underscores | {table: raw.t, COLUMNS, appends: {consumers: {name: c, into: mart.u, checks: {name: has n, sql: n > 0}}}}
+          only the run log | remove log: none | {table: raw.t, COLUMNS, appends: {consumers: {name: c, into: mart.u, log: none, checks: {name: k, sql: n > 0}}}}
+          every row of one may fail | stored time | {table: raw.t, COLUMNS, appends: {consumers: {name: c, into: mart.u, checks: {name: k, sql: committed_at > received_at}}}}
+          needs a service account | schedules | {table: raw.t, COLUMNS, appends: {consumers: {name: c, into: mart.u, audit: {}}}}
+          """)
   void whatChecksLookupsAndErasureCannotKeepRightIsAnError(
       String message, String hint, String descriptors) {
     assertThat(
@@ -359,7 +360,8 @@ class RisksTest {
                 descriptors
                     .replace(
                         "RATE",
-                        "computed: {name: rate, type: INT64, sql: \"(SELECT MAX(fx.n) FROM ref('raw.fx') AS fx WHERE fx.id = t.id)\"}")
+                        "computed: {name: rate, type: INT64, sql: \"(SELECT MAX(fx.n) FROM"
+                            + " ref('raw.fx') AS fx WHERE fx.id = t.id)\"}")
                     .replace("FX", "{table: raw.fx, COLUMNS}")
                     .replace("ERASE", "erase: {key: id, listed_in: raw.gone}")))
         .filteredOn(problem -> problem.severity() == Problem.Severity.ERROR)

@@ -118,7 +118,7 @@ BEGIN
   EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
     || ' If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
   END;
-  -- A key with a copy from before that time may have had another winner.
+  -- A key with a copy from before the cutoff may have had another winner.
   CREATE TEMP TABLE tidemark_doubtful AS
   SELECT target.id AS tidemark_key_1
   FROM tidemark_defined AS target

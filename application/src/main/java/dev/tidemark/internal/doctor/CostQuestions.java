@@ -6,29 +6,35 @@ import java.util.List;
 final class CostQuestions {
   /** A hundred days, each of which gets a row. */
   private static final String DAYS =
-      "UNNEST(GENERATE_TIMESTAMP_ARRAY('2025-01-01 00:00:00Z', '2025-04-10 00:00:00Z', INTERVAL 1 DAY)) AS day";
+      "UNNEST(GENERATE_TIMESTAMP_ARRAY('2025-01-01 00:00:00Z', '2025-04-10 00:00:00Z', INTERVAL 1"
+          + " DAY)) AS day";
 
   static final List<Question> ALL =
       List.of(
           new Question(
-              "Does a table function skip partitions when it filters on its arguments OR _PARTITIONTIME IS NULL?",
+              "Does a table function skip partitions when it filters on its arguments OR"
+                  + " _PARTITIONTIME IS NULL?",
               "The cost of t_between and t_lateness.",
               Question.Weight.ASSUMED,
               lab -> {
                 lab.run(
                     "CREATE TABLE $.ingested (payload STRING) PARTITION BY _PARTITIONDATE",
-                    "INSERT $.ingested (_PARTITIONTIME, payload) SELECT day, REPEAT('x', 1000) FROM "
+                    "INSERT $.ingested (_PARTITIONTIME, payload) SELECT day, REPEAT('x', 1000) FROM"
+                        + " "
                         + DAYS,
                     """
-            CREATE TABLE FUNCTION $.ranged(start_at TIMESTAMP, end_at TIMESTAMP) AS SELECT t.payload FROM $.ingested AS t
-            WHERE (t._PARTITIONTIME >= start_at AND t._PARTITIONTIME < end_at) OR t._PARTITIONTIME IS NULL""");
+                    CREATE TABLE FUNCTION $.ranged(start_at TIMESTAMP, end_at TIMESTAMP) AS SELECT t.payload FROM $.ingested AS t
+                    WHERE (t._PARTITIONTIME >= start_at AND t._PARTITIONTIME < end_at) OR t._PARTITIONTIME IS NULL\
+                    """);
                 return isATenth(
                     lab.bytesRead(
-                        "SELECT MAX(payload) FROM $.ranged('2025-01-01 00:00:00Z', '2025-01-03 00:00:00Z')"),
+                        "SELECT MAX(payload) FROM $.ranged('2025-01-01 00:00:00Z', '2025-01-03"
+                            + " 00:00:00Z')"),
                     lab.bytesRead("SELECT MAX(payload) FROM $.ingested"));
               }),
           new Question(
-              "Does a filter on a range of days in variables skip partitions, beside a list of days and under OR ... IS NULL?",
+              "Does a filter on a range of days in variables skip partitions, beside a list of days"
+                  + " and under OR ... IS NULL?",
               "The cost of rollups, the search for copies and the audit.",
               Question.Weight.ASSUMED,
               lab -> readsFewDays(lab, "near", "2025-01-02")),
@@ -50,17 +56,19 @@ final class CostQuestions {
               }),
           new Question(
               "Is COUNT(*) free with time travel, and inside a transaction?",
-              "The cost of noticing an overwritten source, a target that was changed by hand, and a changed lookup.",
+              "The cost of noticing an overwritten source, a target that was changed by hand, and a"
+                  + " changed lookup.",
               Question.Weight.ASSUMED,
               lab -> {
                 lab.run("CREATE TABLE $.tallied AS SELECT day FROM " + DAYS);
                 return lab.bytesRead(
                         """
-            DECLARE moment TIMESTAMP DEFAULT CURRENT_TIMESTAMP();
-            SELECT COUNT(*) FROM $.tallied AS t FOR SYSTEM_TIME AS OF moment;
-            BEGIN TRANSACTION;
-            SELECT COUNT(*) FROM $.tallied;
-            COMMIT TRANSACTION;""")
+                        DECLARE moment TIMESTAMP DEFAULT CURRENT_TIMESTAMP();
+                        SELECT COUNT(*) FROM $.tallied AS t FOR SYSTEM_TIME AS OF moment;
+                        BEGIN TRANSACTION;
+                        SELECT COUNT(*) FROM $.tallied;
+                        COMMIT TRANSACTION;\
+                        """)
                     == 0;
               }));
 
@@ -79,12 +87,13 @@ final class CostQuestions {
     return isATenth(
         lab.bytesRead(
             """
-        DECLARE tidemark_first TIMESTAMP DEFAULT '2025-01-01 00:00:00Z';
-        DECLARE tidemark_last TIMESTAMP DEFAULT '%1$s 00:00:00Z';
-        DECLARE tidemark_days DEFAULT [DATE '2025-01-01', DATE '%1$s'];
-        SELECT MAX(t.payload) FROM $.%2$s AS t
-        WHERE (t.happened BETWEEN tidemark_first AND tidemark_last OR t.happened IS NULL)
-          AND (DATE(t.happened, 'UTC') IN UNNEST(tidemark_days) OR t.happened IS NULL)"""
+            DECLARE tidemark_first TIMESTAMP DEFAULT '2025-01-01 00:00:00Z';
+            DECLARE tidemark_last TIMESTAMP DEFAULT '%1$s 00:00:00Z';
+            DECLARE tidemark_days DEFAULT [DATE '2025-01-01', DATE '%1$s'];
+            SELECT MAX(t.payload) FROM $.%2$s AS t
+            WHERE (t.happened BETWEEN tidemark_first AND tidemark_last OR t.happened IS NULL)
+              AND (DATE(t.happened, 'UTC') IN UNNEST(tidemark_days) OR t.happened IS NULL)\
+            """
                 .formatted(lastDay, table)),
         lab.bytesRead("SELECT MAX(payload) FROM $." + table));
   }

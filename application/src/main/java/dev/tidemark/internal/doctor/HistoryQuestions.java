@@ -21,9 +21,10 @@ final class HistoryQuestions {
                 lab.run("CREATE TABLE $.bounds (id STRING)", "INSERT $.bounds VALUES ('a')");
                 return lab.gives(
                     """
-            DECLARE start_at TIMESTAMP DEFAULT TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 HOUR);
-            DECLARE end_at TIMESTAMP DEFAULT CURRENT_TIMESTAMP();
-            SELECT id FROM APPENDS(TABLE $.bounds, start_at, end_at)""",
+                    DECLARE start_at TIMESTAMP DEFAULT TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 HOUR);
+                    DECLARE end_at TIMESTAMP DEFAULT CURRENT_TIMESTAMP();
+                    SELECT id FROM APPENDS(TABLE $.bounds, start_at, end_at)\
+                    """,
                     "a");
               }),
           new Question(
@@ -34,7 +35,8 @@ final class HistoryQuestions {
                   readsFiltered(lab, "by_day", "day")
                       && readsFiltered(lab, "by_ingestion", "_PARTITIONDATE")),
           new Question(
-              "Does APPENDS show everything up to a minute ago, on a table that is streamed to and on an idle one?",
+              "Does APPENDS show everything up to a minute ago, on a table that is streamed to and"
+                  + " on an idle one?",
               "The default lag.",
               Question.Weight.ASSUMED,
               lab -> {
@@ -46,8 +48,10 @@ final class HistoryQuestions {
                         "SELECT id FROM APPENDS(TABLE $.streamed, NULL, " + MINUTE_AGO + ")", "a");
               }),
           new Question(
-              "Does time travel end exactly where APPENDS begins, for written and for freshly streamed rows?",
-              "The hand-over from a backfill, a replay, the audit, and noticing an overwritten source.",
+              "Does time travel end exactly where APPENDS begins, for written and for freshly"
+                  + " streamed rows?",
+              "The hand-over from a backfill, a replay, the audit, and noticing an overwritten"
+                  + " source.",
               Question.Weight.ASSUMED,
               lab -> {
                 lab.run("CREATE TABLE $.edge (id STRING)", "INSERT $.edge VALUES ('written')");
@@ -73,7 +77,8 @@ final class HistoryQuestions {
               lab -> {
                 lab.run("CREATE TABLE $.windowed (id STRING)");
                 return lab.gives(
-                    "SELECT id FROM APPENDS(TABLE $.windowed, CURRENT_TIMESTAMP(), CURRENT_TIMESTAMP())");
+                    "SELECT id FROM APPENDS(TABLE $.windowed, CURRENT_TIMESTAMP(),"
+                        + " CURRENT_TIMESTAMP())");
               }),
           new Question(
               "Does a table's history start afresh when it is replaced?",
@@ -86,7 +91,8 @@ final class HistoryQuestions {
                 return lab.gives("SELECT id FROM APPENDS(TABLE $.replaced, NULL, NULL)", "new");
               }),
           new Question(
-              "Does a table's creation time stay through a write, and differ at once when it is replaced, or swapped for an older one by a rename?",
+              "Does a table's creation time stay through a write, and differ at once when it is"
+                  + " replaced, or swapped for an older one by a rename?",
               "Noticing a recreated or swapped source.",
               Question.Weight.ASSUMED,
               lab -> {
@@ -111,7 +117,8 @@ final class HistoryQuestions {
                 String before = lab.values("SELECT UNIX_MICROS(CURRENT_TIMESTAMP())").get(0);
                 lab.run("ALTER TABLE $.widened ADD COLUMN added STRING");
                 return lab.gives(
-                    "SELECT TO_JSON_STRING(t) FROM $.widened AS t FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS("
+                    "SELECT TO_JSON_STRING(t) FROM $.widened AS t FOR SYSTEM_TIME AS OF"
+                        + " TIMESTAMP_MICROS("
                         + before
                         + ")",
                     "{\"id\":\"a\"}");
@@ -123,7 +130,8 @@ final class HistoryQuestions {
               lab -> {
                 lab.run("CREATE TABLE $.updated AS SELECT 'a' AS id");
                 String written =
-                    "SELECT IFNULL(UNIX_MICROS(MAX(last_modified_time)), 0) FROM $.INFORMATION_SCHEMA.PARTITIONS WHERE table_name = 'updated'";
+                    "SELECT IFNULL(UNIX_MICROS(MAX(last_modified_time)), 0) FROM"
+                        + " $.INFORMATION_SCHEMA.PARTITIONS WHERE table_name = 'updated'";
                 List<String> before = lab.values(written);
                 lab.run("UPDATE $.updated SET id = 'b' WHERE TRUE");
                 return !lab.values(written).equals(before);
@@ -149,7 +157,8 @@ final class HistoryQuestions {
   private static boolean handsOver(Lab lab, String id, int earlierRows) {
     List<String> commits =
         lab.values(
-            "SELECT UNIX_MILLIS(_CHANGE_TIMESTAMP) FROM APPENDS(TABLE $.edge, NULL, NULL) WHERE id = '"
+            "SELECT UNIX_MILLIS(_CHANGE_TIMESTAMP) FROM APPENDS(TABLE $.edge, NULL, NULL) WHERE id"
+                + " = '"
                 + id
                 + "'");
     LongFunction<String> count =
@@ -165,6 +174,7 @@ final class HistoryQuestions {
 
   private static List<String> creation(Lab lab) {
     return lab.values(
-        "SELECT UNIX_MICROS(creation_time) FROM $.INFORMATION_SCHEMA.TABLES WHERE table_name = 'created'");
+        "SELECT UNIX_MICROS(creation_time) FROM $.INFORMATION_SCHEMA.TABLES WHERE table_name ="
+            + " 'created'");
   }
 }

@@ -49,20 +49,25 @@ final class PipelineQuestions {
   static final List<Question> ALL =
       List.of(
           new Question(
-              "Do a view's query, nested descriptions, change history and grouped column changes come back as they were sent?",
+              "Do a view's query, nested descriptions, change history and grouped column changes"
+                  + " come back as they were sent?",
               "An empty plan after apply.",
               Question.Weight.ASSUMED,
               lab -> {
                 String table =
-                    "{table: $.shaped, event_time: {original: none, sent: none, received: seen}, columns: [{name: seen, type: TIMESTAMP}, {name: place, fields: [{name: city, type: STRING, description: Nested.}]}, ";
+                    "{table: $.shaped, event_time: {original: none, sent: none, received: seen},"
+                        + " columns: [{name: seen, type: TIMESTAMP}, {name: place, fields: [{name:"
+                        + " city, type: STRING, description: Nested.}]}, ";
                 return comesBack(lab, table + "{name: n, type: INT64}, {name: m, type: INT64}]}")
                     && comesBack(
                         lab,
                         table
-                            + "{name: n, type: NUMERIC}, {name: m, type: NUMERIC, default: 1}], changes: {}}");
+                            + "{name: n, type: NUMERIC}, {name: m, type: NUMERIC, default: 1}],"
+                            + " changes: {}}");
               }),
           new Question(
-              "Does a pipeline give the right totals through a backfill, an idle call, a late row, a copy, a bad row, an erasure and a changed lookup, and pass its audit?",
+              "Does a pipeline give the right totals through a backfill, an idle call, a late row,"
+                  + " a copy, a bad row, an erasure and a changed lookup, and pass its audit?",
               "Every consumer.",
               Question.Weight.ASSUMED,
               PipelineQuestions::runsAPipeline));
@@ -79,7 +84,8 @@ final class PipelineQuestions {
         lab,
         "INSERT $.rates VALUES ('EUR', 2)",
         INSERT
-            + "('a', 'stays', 'EUR', 10, '2025-05-02 10:00:00Z'), ('b', 'leaves', 'EUR', 100, '2025-05-02 11:00:00Z')");
+            + "('a', 'stays', 'EUR', 10, '2025-05-02 10:00:00Z'), ('b', 'leaves', 'EUR', 100,"
+            + " '2025-05-02 11:00:00Z')");
     call(lab);
     if (!totalsAre(lab, "2025-05-02 220")) {
       return false;
@@ -87,7 +93,8 @@ final class PipelineQuestions {
     call(
         lab,
         INSERT
-            + "('late', 'stays', 'EUR', 1, '2025-05-01 10:00:00Z'), ('a', 'stays', 'EUR', 10, '2025-05-02 10:00:00Z'), ('bad', 'stays', 'EUR', -1, '2025-05-02 12:00:00Z')",
+            + "('late', 'stays', 'EUR', 1, '2025-05-01 10:00:00Z'), ('a', 'stays', 'EUR', 10,"
+            + " '2025-05-02 10:00:00Z'), ('bad', 'stays', 'EUR', -1, '2025-05-02 12:00:00Z')",
         "INSERT $.erased VALUES ('leaves')",
         "UPDATE $.rates SET rate = 3 WHERE TRUE");
     return totalsAre(lab, "2025-05-01 3", "2025-05-02 30")

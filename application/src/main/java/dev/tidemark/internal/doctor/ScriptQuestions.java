@@ -9,21 +9,23 @@ final class ScriptQuestions {
   static final List<Question> ALL =
       List.of(
           new Question(
-              "Can a transaction set variables, create, fill and drop a temporary table, and drop one that may not exist as _SESSION.name?",
+              "Can a transaction set variables, create, fill and drop a temporary table, and drop"
+                  + " one that may not exist as _SESSION.name?",
               "Every consumer, and the audit.",
               Question.Weight.ASSUMED,
               lab ->
                   lab.gives(
                       """
-            DECLARE total INT64;
-            BEGIN TRANSACTION;
-            CREATE TEMP TABLE staged AS SELECT 1 AS n;
-            INSERT staged VALUES (2);
-            SET total = (SELECT SUM(n) FROM staged);
-            DROP TABLE staged;
-            DROP TABLE IF EXISTS _SESSION.never_made;
-            COMMIT TRANSACTION;
-            SELECT total""",
+                      DECLARE total INT64;
+                      BEGIN TRANSACTION;
+                      CREATE TEMP TABLE staged AS SELECT 1 AS n;
+                      INSERT staged VALUES (2);
+                      SET total = (SELECT SUM(n) FROM staged);
+                      DROP TABLE staged;
+                      DROP TABLE IF EXISTS _SESSION.never_made;
+                      COMMIT TRANSACTION;
+                      SELECT total\
+                      """,
                       "3")),
           new Question(
               "Can a script drop a temporary table that does not exist by its bare name?",
@@ -39,22 +41,25 @@ final class ScriptQuestions {
               lab ->
                   lab.gives(
                       """
-            DECLARE total INT64;
-            CREATE TEMP TABLE earlier AS SELECT 1 AS n;
-            BEGIN TRANSACTION;
-            INSERT earlier VALUES (2);
-            CREATE OR REPLACE TEMP TABLE later AS SELECT n FROM earlier;
-            SET total = (SELECT SUM(n) FROM later);
-            COMMIT TRANSACTION;
-            SELECT total""",
+                      DECLARE total INT64;
+                      CREATE TEMP TABLE earlier AS SELECT 1 AS n;
+                      BEGIN TRANSACTION;
+                      INSERT earlier VALUES (2);
+                      CREATE OR REPLACE TEMP TABLE later AS SELECT n FROM earlier;
+                      SET total = (SELECT SUM(n) FROM later);
+                      COMMIT TRANSACTION;
+                      SELECT total\
+                      """,
                       "3")),
           new Question(
-              "Does the limit of 4,000 partitions hold for each statement of a transaction, and can those be partitions of the 1970s by _PARTITIONTIME?",
+              "Does the limit of 4,000 partitions hold for each statement of a transaction, and can"
+                  + " those be partitions of the 1970s by _PARTITIONTIME?",
               "The table of keys, and a call whose rows have widely scattered times.",
               Question.Weight.ASSUMED,
               lab -> {
                 String insert =
-                    "INSERT $.scattered (_PARTITIONTIME, n) SELECT TIMESTAMP(DATE_FROM_UNIX_DATE(n), 'UTC'), n FROM ";
+                    "INSERT $.scattered (_PARTITIONTIME, n) SELECT"
+                        + " TIMESTAMP(DATE_FROM_UNIX_DATE(n), 'UTC'), n FROM ";
                 lab.run(
                     "CREATE TABLE $.scattered (n INT64) PARTITION BY _PARTITIONDATE",
                     "BEGIN TRANSACTION; "
@@ -83,7 +88,8 @@ final class ScriptQuestions {
                     "CREATE TABLE $.outer_rows AS SELECT n FROM UNNEST([1, 2, 3]) AS n",
                     "CREATE TABLE $.inner_rows AS SELECT 2 AS n");
                 return lab.gives(
-                    "SELECT o.n FROM $.outer_rows AS o WHERE o.n = 1 OR EXISTS (SELECT 1 FROM $.inner_rows AS i WHERE i.n = o.n) ORDER BY 1",
+                    "SELECT o.n FROM $.outer_rows AS o WHERE o.n = 1 OR EXISTS (SELECT 1 FROM"
+                        + " $.inner_rows AS i WHERE i.n = o.n) ORDER BY 1",
                     "1",
                     "2");
               }));

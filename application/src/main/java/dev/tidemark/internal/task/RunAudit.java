@@ -188,7 +188,8 @@ public final class RunAudit {
               + " can't be repaired: "
               + (replay == null
                   ? Replay.obstacle(consumer)
-                  : "its target has no partitions by time, so a repair could not spare the rows that the audit can't judge")
+                  : "its target has no partitions by time, so a repair could not spare the rows"
+                      + " that the audit can't judge")
               + ".");
     }
     Replay repair = replay.asRepair();

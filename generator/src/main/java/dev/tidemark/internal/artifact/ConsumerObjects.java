@@ -119,10 +119,12 @@ final class ConsumerObjects implements Feature {
     Draft draft =
         Draft.script(consumer.source(), consumer.spec().name() + "_audit", "audit")
             .note(
-                "It gives a row for each table and day that differs from its definition, and for whatever it can't judge. It only reads.")
+                "It gives a row for each table and day that differs from its definition, and for"
+                    + " whatever it can't judge. It only reads.")
             .note(
                 time == null
-                    ? "The target has no time to choose rows by, so all are compared, whatever @audit_start and @audit_end are."
+                    ? "The target has no time to choose rows by, so all are compared, whatever"
+                        + " @audit_start and @audit_end are."
                     : "It covers the rows whose "
                         + time.column().name()
                         + " is in [@audit_start, @audit_end), and those without that time.");

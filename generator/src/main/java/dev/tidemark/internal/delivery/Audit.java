@@ -8,6 +8,7 @@ import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Script;
 import dev.tidemark.internal.sql.Sql;
@@ -49,7 +50,9 @@ public record Audit(BoundConsumer consumer) {
   private static final Variable FINDINGS =
       new Variable(
           "tidemark_findings",
-          "ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING,\n  missing_row STRING, surplus_row STRING>>");
+          "ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged"
+              + " STRING,\n"
+              + "  missing_row STRING, surplus_row STRING>>");
   private static final Row FINDING = new Row("finding");
 
   /** A variable holds 1 MB, so only the first findings get examples. */
@@ -79,11 +82,11 @@ public record Audit(BoundConsumer consumer) {
    */
   public String asJson() {
     Map<String, Field<?>> header = new LinkedHashMap<>(Map.of("watermark", Variables.END.value()));
-    header.put("judged_from", new AuditedTarget(consumer).judgedFrom());
+    header.put("judged_from", new JudgedRows(consumer).judgedFrom());
     return Script.of(
             ofParameters(),
-            DSL.select(Functions.json(Functions.struct(header)))
-                .unionAll(DSL.select(Functions.json(FINDING.whole())).from(findings())))
+            DSL.select(Jsons.json(Functions.struct(header)))
+                .unionAll(DSL.select(Jsons.json(FINDING.whole())).from(findings())))
         .sql();
   }
 
@@ -101,7 +104,10 @@ public record Audit(BoundConsumer consumer) {
     Field<Object> tables = Aggregates.joinedDistinct(Sql.name(TABLE));
     return Script.of(
         Statement.of(
-            body(start, Times.unknown()),
+            Statement.comment("A new schedule runs at once, perhaps before the consumer has."),
+            Statement.when(
+                Sql.exists(Sql.table(consumer.watermark()), Watermark.COLUMN.isNotNull()),
+                body(start, Times.unknown())),
             verdict.set(
                 Functions.valueFrom(
                     DSL.select(tables).from(findings()).where(Sql.name("unjudged").isNull()))),
@@ -148,11 +154,13 @@ public record Audit(BoundConsumer consumer) {
         new Statement.Transaction(
             Statement.of(
                 Statement.section(
-                    "Read the watermark. The transaction writes nothing: it shows every table as one commit left it.",
+                    "Read the watermark. The transaction writes nothing: it shows every table as"
+                        + " one commit left it.",
                     target.readWatermark()),
                 Statement.of(parts.stream().map(Part::preparation).toList()),
                 Statement.section(
-                    "Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.",
+                    "Compare. Equal rows cancel out, so a row with a wrong value is both missing"
+                        + " and surplus.",
                     FINDINGS.set(Functions.arrayFrom(compare(parts)))))));
   }
 

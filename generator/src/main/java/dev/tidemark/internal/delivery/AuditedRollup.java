@@ -15,6 +15,7 @@ import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.query.PartitionSql;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
@@ -75,7 +76,7 @@ final class AuditedRollup {
     Field<Object> first = periods.of(Audit.START.time());
     Duration age = shortestExpiry();
     if (age != null) {
-      Field<Object> whole = after(periods.of(AuditedTarget.safelyKept(age)));
+      Field<Object> whole = after(periods.of(JudgedRows.safelyKept(age)));
       gaps.add(
           Audit.gap(
               name,
@@ -164,7 +165,7 @@ final class AuditedRollup {
         target.scope.obstacle() == null
             && defined.containsAll(read)
             && read.stream().noneMatch(WayChoice::collates);
-    Condition judgedRow = target.isJudged(row);
+    Condition judgedRow = target.judged.has(row);
     Select<org.jooq.Record> fromDefinition =
         DSL.select(inputs).from(row.of(Sql.named(AuditedTarget.EXPECTED)));
     Select<org.jooq.Record> fromTarget =
@@ -233,7 +234,8 @@ final class AuditedRollup {
         1,
         day(part),
         Sql.noted(
-            "A FLOAT64 depends on the order of its additions, so a stored one that agrees in nine digits is right.",
+            "A FLOAT64 depends on the order of its additions, so a stored one that agrees in nine"
+                + " digits is right.",
             text(
                 part,
                 name ->
@@ -293,6 +295,6 @@ final class AuditedRollup {
               ? Functions.lowerCase(of.column(name))
               : value.apply(name).equals(of.column(name)) ? null : value.apply(name));
     }
-    return Functions.jsonTextOf(fields.fields());
+    return Jsons.jsonTextOf(fields.fields());
   }
 }

@@ -106,7 +106,8 @@ record AuditedSource(BoundConsumer consumer, @Nullable RowTime time, Span range)
     if (lead != null) {
       return Statement.of(
           Statement.comment(
-              "A row can arrive any time after its event, but no earlier than max_future before it."),
+              "A row can arrive any time after its event, but no earlier than max_future before"
+                  + " it."),
           span()
               .set(
                   Functions.ifNull(

@@ -62,6 +62,7 @@ final class CallScript {
   }
 
   Script script() {
+    Unlisting unlisting = Unlisting.of(consumer);
     Map<Variable, Field<?>> next =
         new LinkedHashMap<>(Map.of(Variables.WATERMARK, Variables.END.value()));
     next.put(Variables.START, Variables.END.value());
@@ -70,6 +71,7 @@ final class CallScript {
     return Script.of(
         Statement.of(
             findStart(),
+            unlisting == null ? Statement.NOTHING : unlisting.look(),
             new Statement.Loop(
                 Variables.START.time().lt(STOP.time()),
                 Statement.of(
@@ -78,17 +80,22 @@ final class CallScript {
                     checkSource(),
                     commit.transaction(checkTargetIsNew()),
                     Statement.setAll(List.copyOf(next.keySet()), List.copyOf(next.values())))),
-            Screening.of(consumer).reportMisfits()));
+            new Verdicts(consumer).reportMisfits(),
+            unlisting == null ? Statement.NOTHING : unlisting.report()));
   }
 
   private Statement findStart() {
+    Map<Variable, Field<?>> position =
+        new LinkedHashMap<>(
+            Map.of(Variables.START, Functions.ifNull(Watermark.COLUMN, Watermark.CREATED_AT)));
+    if (consumer.source().erasure() != null) {
+      position.put(Unlisting.BEFORE, Sql.name(Watches.LOOKED_UP_AT));
+    }
     Field<Instant> start = Variables.START.time();
     Field<Instant> created = Variables.CREATED.time();
     return Statement.of(
         watermark.setLaggingNow(STOP),
-        watermark.read(
-            kind,
-            Map.of(Variables.START, Functions.ifNull(Watermark.COLUMN, Watermark.CREATED_AT))),
+        watermark.read(kind, position),
         Statement.require(
             start.isNotNull(),
             "The watermark table has lost its row. Unless another consumer has taken over, restore"

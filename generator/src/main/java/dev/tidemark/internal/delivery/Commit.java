@@ -74,7 +74,7 @@ record Commit(Delivery delivery, Scope scope) {
                         canFail,
                         new Statement.Stage(
                             Screening.TABLE, RowSteps.unscreened(consumer, null).screened())),
-                    screening.tally(isNew(), scope instanceof Scope.Window))
+                    new Verdicts(consumer).tally(isNew(), scope instanceof Scope.Window))
                 : Statement.NOTHING,
             snapshot.equals(Statement.NOTHING)
                     || (scope instanceof Scope.Window

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +29,12 @@ public record ConsumerMark(
   /** The topic of a hash of everything that decides which rows are delivered, and their values. */
   public static final String ROWS = "rows";
 
+  /** The topic of a hash of the key and the list that it erases by, if it does. */
+  public static final String ERASE = "erase";
+
+  /** The topic of a hash of its checks and followed tables, if it has any. */
+  private static final String WATCH = "watch";
+
   /** Follows a rollup's topic for a hash of where its periods begin and end. */
   public static final String PERIODS = " periods";
 
@@ -41,6 +48,12 @@ public record ConsumerMark(
 
   public static ConsumerMark of(BoundConsumer consumer) {
     Map<String, String> fingerprints = new TreeMap<>(Map.of(ROWS, Fingerprints.ofRows(consumer)));
+    Stream.ofNullable(consumer.source().erasure())
+        .forEach(each -> fingerprints.put(ERASE, Fingerprints.ofErasure(each)));
+    boolean follows = Following.of(consumer) != null;
+    if (follows || !consumer.spec().checks().isEmpty()) {
+      fingerprints.put(WATCH, Fingerprints.ofWatch(consumer.spec().checks(), follows));
+    }
     for (Rollup rollup : consumer.rollups()) {
       fingerprints.put(topicOf(rollup), Fingerprints.of(consumer, rollup));
       fingerprints.put(topicOf(rollup) + PERIODS, Fingerprints.ofPeriods(rollup));
@@ -58,6 +71,10 @@ public record ConsumerMark(
 
   public static String topicOf(Rollup rollup) {
     return rollup.table().name().brief();
+  }
+
+  public static boolean isRollup(String topic) {
+    return topic.contains(".") && !topic.endsWith(PERIODS);
   }
 
   /** Null if the description is not one of ours. */

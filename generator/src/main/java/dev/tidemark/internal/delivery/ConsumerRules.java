@@ -194,7 +194,8 @@ public final class ConsumerRules {
             check.sql(),
             spec,
             problems,
-            "committed_at is NULL in a backfill or a catch-up, so every row of one may fail this check",
+            "committed_at is NULL in a backfill or a catch-up, so every row of one may fail this"
+                + " check",
             "check a stored time");
       }
       if (!spec.log() && check.otherwise() != RowCheck.Otherwise.STOP) {

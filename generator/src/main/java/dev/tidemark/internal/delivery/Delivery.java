@@ -138,6 +138,11 @@ public final class Delivery {
     return Screening.of(consumer).setsAside() ? new Rejected(consumer).table() : null;
   }
 
+  /** The other tables whose changes it keeps up with. */
+  public List<ObjectName> watched() {
+    return new Watches(consumer).tables();
+  }
+
   /** Every table beside the watermark. */
   public List<Table> bookkeeping() {
     return Stream.concat(

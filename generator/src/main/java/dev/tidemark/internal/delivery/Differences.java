@@ -10,6 +10,7 @@ import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.query.DedupeSql;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
@@ -97,7 +98,7 @@ final class Differences {
   }
 
   Field<Object> digest(Row row) {
-    return Functions.digest(compared().stream().map(row::column).toList());
+    return Jsons.digest(compared().stream().map(row::column).toList());
   }
 
   /**
@@ -111,7 +112,7 @@ final class Differences {
     steps.add("sides", sides(fresh, stored));
     Field<Object> digest = Sql.name(DIGEST);
     Field<Object> copied =
-        Functions.jsonOf(origin().stream().map(each -> side.column(each.target().name())).toList());
+        Jsons.jsonOf(origin().stream().map(each -> side.column(each.target().name())).toList());
     step(
         steps,
         "spelt",
@@ -121,7 +122,7 @@ final class Differences {
         steps,
         "hashed",
         Sql.as(digest(side), DIGEST),
-        Sql.as(Functions.digestOf(COPIED), ORIGIN.getName()),
+        Sql.as(Jsons.digestOf(COPIED), ORIGIN.getName()),
         Sql.as(Sql.truthOf(Sql.holds(Functions.isTrue(isDue.apply(side)))), "tidemark_due"));
     Field<Long> excess = Aggregates.among(Aggregates.sum(SIGN), digest);
     steps.add(
@@ -245,7 +246,7 @@ final class Differences {
     Select<?> source =
         DSL.select(
                 Sql.as(
-                    Functions.digest(
+                    Jsons.digest(
                         origin().stream().map(each -> row.column(each.from().name())).toList()),
                     ORIGIN.getName()),
                 Sql.as(Aggregates.countRows(), had.getName()))

@@ -44,7 +44,8 @@ final class Fate {
     return due == null
         ? judged
         : Sql.noted(
-            "A row to recall is not part of this commit. At most, its key is added to the table of keys."
+            "A row to recall is not part of this commit. At most, its key is added to the table of"
+                + " keys."
                 + (Sql.isAbsent(revives)
                     ? ""
                     : " One to revive is delivered if no known copy stands."),

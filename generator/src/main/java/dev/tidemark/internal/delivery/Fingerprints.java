@@ -127,6 +127,24 @@ final class Fingerprints {
             list(parts.columns().stream().map(Column::name).toList())));
   }
 
+  static String ofWatch(List<RowCheck> checks, boolean follows) {
+    return hash(
+        Stream.concat(
+                Stream.of(follows ? "follow" : ""),
+                checks.stream()
+                    .map(
+                        check ->
+                            check.name()
+                                + " "
+                                + text(check.sql())
+                                + switch (check.otherwise()) {
+                                  case SET_ASIDE -> " set_aside";
+                                  case KEEP -> " keep";
+                                  case STOP -> " stop";
+                                }))
+            .toList());
+  }
+
   static String ofErasure(Erasure erasure) {
     ObjectName list = erasure.list();
     return hash(

@@ -16,6 +16,7 @@ import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.query.ComputedSteps;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
@@ -186,7 +187,8 @@ record Following(BoundConsumer consumer, Lineage.Reach reach) {
             Watches.FOLLOWING.isTrue(),
             new Statement.Explained(
                 new Statement.Stage(TABLE, differing(target)),
-                "A lookup can't be worked out again for the delivered rows. Mend the other table, and call again."),
+                "A lookup can't be worked out again for the delivered rows. Mend the other table,"
+                    + " and call again."),
             Statement.setFrom(figures, Sql.named(TABLE)),
             Statement.when(
                 CHANGED.isPositive(),
@@ -211,7 +213,7 @@ record Following(BoundConsumer consumer, Lineage.Reach reach) {
 
   /** Rows that agree in all of these get the same update. */
   private Field<Object> digest(Target target) {
-    return Functions.digest(
+    return Jsons.digest(
         Stream.of(
                 inputs().stream().map(Input::carrier),
                 columns().stream(),
@@ -241,7 +243,7 @@ record Following(BoundConsumer consumer, Lineage.Reach reach) {
         (name, carrier) ->
             held.add(name, name.equals(carrier) ? null : target.row().column(carrier)));
     held.add(Differences.DIGEST, digest(target));
-    held.add(OLD, Functions.jsonOf(names(columns()).stream().map(target.row()::column).toList()));
+    held.add(OLD, Jsons.jsonOf(names(columns()).stream().map(target.row()::column).toList()));
     Stream.ofNullable(target.place())
         .forEach(place -> held.add(Slices.VALUE, target.row().column(place.name())));
     steps.add(
@@ -282,7 +284,7 @@ record Following(BoundConsumer consumer, Lineage.Reach reach) {
                 Sql.as(Aggregates.among(Aggregates.countRows(), digest), "tidemark_rows")))
         .from(steps.input(FOLLOWED))
         .where(
-            Functions.jsonOf(names(columns()).stream().map(FOLLOWED::column).toList())
+            Jsons.jsonOf(names(columns()).stream().map(FOLLOWED::column).toList())
                 .ne(FOLLOWED.column(OLD)))
         .qualify(Aggregates.numberAmong(digest).eq(Sql.number(1)));
   }

@@ -285,7 +285,8 @@ final class OneRowPerKey implements TargetKind {
             Sql.both(stale, Variables.WATERMARK.value().isNotNull()),
             Statement.of(
                 Statement.comment(
-                    "The table of keys is filled again, and only the source knows the keys that 'where' left out."),
+                    "The table of keys is filled again, and only the source knows the keys that"
+                        + " 'where' left out."),
                 new Statement.Explained(
                     Statement.of(
                         Statement.run(

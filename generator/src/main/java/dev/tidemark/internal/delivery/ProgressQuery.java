@@ -4,6 +4,7 @@ import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Times;
@@ -59,7 +60,7 @@ public final class ProgressQuery {
             Aggregates.sum(
                 Functions.only(
                     delivered.ge(Times.minus(Times.now(), Duration.ofDays(1))),
-                    Functions.countIn(RUN.whole(), column))));
+                    Jsons.countIn(RUN.whole(), column))));
       }
       fields.put(
           "log",
@@ -74,7 +75,7 @@ public final class ProgressQuery {
           "rollups",
           Functions.arrayFrom(DSL.select(RUN.whole()).from(RUN.of(Sql.table(state.name())))));
     }
-    return DSL.select(Functions.json(Functions.struct(fields)))
+    return DSL.select(Jsons.json(Functions.struct(fields)))
         .from(MARK.of(Sql.table(consumer.watermark())));
   }
 }

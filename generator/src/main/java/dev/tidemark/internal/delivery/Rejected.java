@@ -14,6 +14,7 @@ import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
@@ -60,7 +61,8 @@ record Rejected(BoundConsumer consumer) {
                     List.of(),
                     at)
                 .withDescription(
-                    "The checks that the row fails, and the computed columns that it does not fit."),
+                    "The checks that the row fails, and the computed columns that it does not"
+                        + " fit."),
             Column.described(
                 SOURCE_ROW, TypeKind.JSON, at, "The source's columns that the consumer reads."),
             Column.described(
@@ -124,7 +126,7 @@ record Rejected(BoundConsumer consumer) {
                     consumer.source().isReplaced(column.name())
                         ? rows.stored(ColumnRef.to(column))
                         : null));
-    return Functions.jsonValueOf(fields.fields());
+    return Jsons.jsonValueOf(fields.fields());
   }
 
   /** The table's rows for the screened rows that are held back and meet the condition. */
@@ -157,8 +159,8 @@ record Rejected(BoundConsumer consumer) {
     SelectList fields = new SelectList(entry);
     fields.add(FAILED_CHECKS, null);
     fields.add(ROW_TIME, null);
-    fields.add(SOURCE_ROW, Functions.withoutNulls(entry.column(SOURCE_ROW)));
-    return Functions.jsonTextOf(fields.fields());
+    fields.add(SOURCE_ROW, Jsons.withoutNulls(entry.column(SOURCE_ROW)));
+    return Jsons.jsonTextOf(fields.fields());
   }
 
   Statement section(Scope scope, Condition isNew) {
@@ -191,7 +193,8 @@ record Rejected(BoundConsumer consumer) {
     return Statement.of(
         stage(),
         Statement.comment(
-            "An entry goes once its row has another outcome. If the source has lost the row, the entry is all that is left of it."),
+            "An entry goes once its row has another outcome. If the source has lost the row, the"
+                + " entry is all that is left of it."),
         Statement.run(
             DSL.deleteFrom(rows())
                 .where(
@@ -221,7 +224,7 @@ record Rejected(BoundConsumer consumer) {
   }
 
   private static Field<Object> digest() {
-    return Functions.digestOf(text(ENTRY));
+    return Jsons.digestOf(text(ENTRY));
   }
 
   /**
@@ -259,7 +262,7 @@ record Rejected(BoundConsumer consumer) {
   }
 
   private static Field<Object> digestOf(Field<?> sourceRow) {
-    return Functions.digestOf(Functions.json(Functions.withoutNulls(sourceRow)));
+    return Jsons.digestOf(Jsons.json(Jsons.withoutNulls(sourceRow)));
   }
 
   /** An entry without a time can be compared whenever the whole source has been read. */
@@ -282,11 +285,11 @@ record Rejected(BoundConsumer consumer) {
             .where(
                 Sql.clause(
                     Sql.any(
-                        erasing.isListed(Functions.valueIn(row, key)),
+                        erasing.isListed(Jsons.valueIn(row, key)),
                         Sql.noted(
                             "An entry from before the consumer read "
                                 + key.root()
                                 + " can't say whose it is.",
-                            Functions.member(row, List.of(key.root())).isNull())))));
+                            Jsons.member(row, List.of(key.root())).isNull())))));
   }
 }

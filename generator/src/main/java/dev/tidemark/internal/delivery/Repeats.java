@@ -7,6 +7,7 @@ import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import java.util.List;
@@ -109,7 +110,7 @@ record Repeats(Descriptor source, SourceRows rows, Condition reach) {
         Functions.array(
             Stream.of(own.isEmpty() ? all : unstamped, times.isEmpty() ? unstamped : times)
                 .distinct()
-                .map(names -> Functions.digest(names.stream().map(rows.row()::column).toList()))
+                .map(names -> Jsons.digest(names.stream().map(rows.row()::column).toList()))
                 .toList()),
         LIKENESS.getName(),
         LOOSE.getName());

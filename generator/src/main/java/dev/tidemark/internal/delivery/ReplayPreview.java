@@ -7,6 +7,7 @@ import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.query.PartitionSql;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
@@ -60,7 +61,7 @@ record ReplayPreview(Delivery delivery, Replay replay) {
     fields.put("lost", Aggregates.countIf(Differences.Outcome.LOST.holds()));
     fields.put("restarts", Replay.STOPPED.value());
     fields.put("unclear", Aggregates.countIf(Differences.Outcome.UNCLEAR.holds()));
-    return DSL.select(Functions.json(Functions.struct(fields))).from(Sql.named(Target.CHANGE));
+    return DSL.select(Jsons.json(Functions.struct(fields))).from(Sql.named(Target.CHANGE));
   }
 
   private Select<Record1<String>> ofRejected() {
@@ -72,7 +73,7 @@ record ReplayPreview(Delivery delivery, Replay replay) {
     fields.put("come", total.apply(Differences.COMES));
     fields.put("go", total.apply(Differences.GOES));
     fields.put("lost", total.apply(Sql.both(Differences.GOES, Sql.not(Differences.TRACED))));
-    return DSL.select(Functions.json(Functions.struct(fields)))
+    return DSL.select(Jsons.json(Functions.struct(fields)))
         .from(Sql.derived(rejected.excess(new Scope.Range(replay))));
   }
 
@@ -86,8 +87,8 @@ record ReplayPreview(Delivery delivery, Replay replay) {
             Sql.all(
                 periods.isWhole(period),
                 Functions.isIn(
-                    Functions.json(period),
-                    DSL.select(Functions.json(periods.of(SIDE)))
+                    Jsons.json(period),
+                    DSL.select(Jsons.json(periods.of(SIDE)))
                         .from(SIDE.of(Sql.named(Target.CHANGE)))));
     Select<?> after =
         new RollupTotals(plan, periods, touched)
@@ -103,9 +104,8 @@ record ReplayPreview(Delivery delivery, Replay replay) {
             .unionAll(
                 DSL.select(Target.signed(1, List.of(SIDE.allExcept(List.of()))))
                     .from(SIDE.of(after.asTable())));
-    Field<Object> group = Functions.digest(rollup.keyNames().stream().map(SIDE::column).toList());
-    Field<Object> values =
-        Functions.digest(rollup.columnNames().stream().map(SIDE::column).toList());
+    Field<Object> group = Jsons.digest(rollup.keyNames().stream().map(SIDE::column).toList());
+    Field<Object> values = Jsons.digest(rollup.columnNames().stream().map(SIDE::column).toList());
     Select<?> matched =
         DSL.select(
                 SIDE.allExcept(List.of()),
@@ -130,7 +130,7 @@ record ReplayPreview(Delivery delivery, Replay replay) {
     if (!totals.isEmpty()) {
       fields.put("totals", Functions.array(totals));
     }
-    return DSL.select(Functions.json(Functions.struct(fields))).from(SIDE.of(matched.asTable()));
+    return DSL.select(Jsons.json(Functions.struct(fields))).from(SIDE.of(matched.asTable()));
   }
 
   private static boolean addsUp(ComputedColumn measure) {

@@ -5,6 +5,7 @@ import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
@@ -119,7 +120,7 @@ record Revision(Replay replay) {
             .where(Sql.clause(isStored(Differences.Outcome.REWRITE.holds())));
     return Sql.exists(
         rest.of(DSL.select(rest.allExcept(filled)).from(rest.of(rewritten.asTable())).asTable()),
-        Functions.holdsAValue(rest.whole()));
+        Jsons.holdsAValue(rest.whole()));
   }
 
   private Statement write() {

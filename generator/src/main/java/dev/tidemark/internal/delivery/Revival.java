@@ -28,7 +28,8 @@ record Revival(BoundConsumer consumer, KeyTable keys, Erasing erasing) {
     return Statement.when(
         Sql.both(Erasing.IS_DUE, Variables.WATERMARK.value().isNotNull()),
         Statement.comment(
-            "A copy that lost to an erased row wins now. Only the keys are read, unless there is such a copy."),
+            "A copy that lost to an erased row wins now. Only the keys are read, unless there is"
+                + " such a copy."),
         new Statement.Explained(
             Statement.when(
                 DSL.exists(copies(row -> List.of(Sql.number(1)))),
@@ -40,18 +41,13 @@ record Revival(BoundConsumer consumer, KeyTable keys, Erasing erasing) {
   }
 
   private Select<?> copies(Function<Row, List<Field<?>>> columns) {
-    Row row = new SourceRows(consumer).row();
-    Steps steps = new Steps(row, row.of(Sql.named(RowSteps.SOURCE)), List.of(), DSL.noCondition());
-    steps.add("snapshot", new SourceRows(consumer).snapshot());
+    SourceRows source = new SourceRows(consumer);
+    Row row = source.row();
     Set<String> roots =
         Stream.concat(keys.values.dedupe.key().stream(), Stream.of(erasing.erasure().key()))
             .map(ColumnRef::root)
             .collect(Collectors.toSet());
-    Screening.of(consumer)
-        .addComputed(
-            steps,
-            new Lineage(consumer).computedBehind(roots, List.of()),
-            new Watches(consumer)::pinned);
+    Steps steps = source.withComputed(source.snapshot(), roots);
     return steps
         .select(columns.apply(row))
         .from(steps.input())

@@ -14,6 +14,7 @@ import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.query.EventRows;
 import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
@@ -316,7 +317,7 @@ final class RowSteps {
   Field<?> storedAsJson() {
     Map<String, Field<?>> fields = new LinkedHashMap<>();
     staged.forEach(column -> fields.put(column.name(), stored(ColumnRef.to(column))));
-    return Functions.json(Functions.struct(fields));
+    return Jsons.json(Functions.struct(fields));
   }
 
   /** A column as the source stores it, even if the event time has taken its name. */

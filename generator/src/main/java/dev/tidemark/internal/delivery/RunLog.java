@@ -6,7 +6,7 @@ import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.problem.Location;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
@@ -139,7 +139,7 @@ public final class RunLog {
   /** The windows that were delivered since a time, oldest first, each as JSON. */
   public static String since(ObjectName log, String variable) {
     return Sql.render(
-        DSL.select(Functions.json(Row.T.whole()))
+        DSL.select(Jsons.json(Row.T.whole()))
             .from(Row.T.of(Sql.table(log)))
             .where(Row.T.timestamp("delivered_at").ge(Sql.timestamp(variable)))
             .orderBy(Row.T.timestamp("window_end")));

@@ -11,6 +11,7 @@ import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.query.DedupeSql;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Sql;
 import java.util.ArrayList;
@@ -39,9 +40,7 @@ record SameEvent(Replay replay, Row side) {
     Field<Object> value = Sql.name("tidemark_value");
     Select<?> strangers =
         DSL.select(Differences.ORIGIN)
-            .from(
-                side.of(guessed),
-                Sql.unnest(Functions.valuesIn(Differences.COPIED), value.getName()))
+            .from(side.of(guessed), Sql.unnest(Jsons.valuesIn(Differences.COPIED), value.getName()))
             .where(
                 Sql.clause(
                     dedupe == null
@@ -72,7 +71,7 @@ record SameEvent(Replay replay, Row side) {
                     Sql.holds(
                         Aggregates.among(Aggregates.any(Differences.COMES), Differences.ORIGIN)))),
             Differences.ORIGIN,
-            Functions.digest(marks)));
+            Jsons.digest(marks)));
   }
 
   /**

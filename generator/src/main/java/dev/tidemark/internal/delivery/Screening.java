@@ -1,22 +1,17 @@
 package dev.tidemark.internal.delivery;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.RowCheck;
-import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.query.ComputedSteps;
-import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Functions;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Steps;
-import dev.tidemark.internal.sql.Variable;
 import dev.tidemark.internal.syntax.Reads;
 import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
@@ -43,10 +38,6 @@ import org.jooq.impl.DSL;
 record Screening(BoundConsumer consumer, List<RowCheck> checks, List<ComputedColumn> misfits) {
   /** The temporary table of the rows that are not erased, each with a flag for each test. */
   static final String TABLE = "tidemark_screened";
-
-  private static final Variable STOPPER = Variable.of("tidemark_stopper", TypeKind.STRING);
-  private static final Variable MISFIT = Variable.of("tidemark_misfit", TypeKind.STRING);
-  private static final int LONGEST_EXAMPLE = 1000;
 
   static Screening of(BoundConsumer consumer) {
     return new Screening(
@@ -95,7 +86,15 @@ record Screening(BoundConsumer consumer, List<RowCheck> checks, List<ComputedCol
     return flags;
   }
 
-  private static Condition anyOf(Stream<String> flags) {
+  Stream<String> flagsOf(RowCheck.Otherwise otherwise) {
+    return checks(otherwise).map(Screening::flag);
+  }
+
+  Stream<String> flagsOfMisfits() {
+    return misfits.stream().map(this::flag);
+  }
+
+  static Condition anyOf(Stream<String> flags) {
     return Sql.either(flags.map(Sql::flag).toArray(Condition[]::new));
   }
 
@@ -104,7 +103,7 @@ record Screening(BoundConsumer consumer, List<RowCheck> checks, List<ComputedCol
     return anyOf(
         Stream.concat(
             checks().stream().filter(check -> !check.keepsRow()).map(Screening::flag),
-            misfits.stream().map(this::flag)));
+            flagsOfMisfits()));
   }
 
   /**
@@ -252,102 +251,11 @@ record Screening(BoundConsumer consumer, List<RowCheck> checks, List<ComputedCol
     return story;
   }
 
-  /**
-   * Counts the outcomes in {@link #TABLE}, and stops at a row that fails a check which says so.
-   *
-   * @param isNew false for a row that an earlier commit has screened already
-   */
-  Statement tally(Condition isNew, boolean isCall) {
-    Map<Variable, Field<?>> figures = new LinkedHashMap<>();
-    if (consumer.source().erasure() != null) {
-      figures.put(
-          Variables.FILTERED,
-          Functions.minus(
-              Functions.plus(Variables.READ.value(), Variables.REREAD.value()),
-              Aggregates.countRows()));
-    }
-    if (setsAside()) {
-      figures.put(Variables.REJECTED, Aggregates.countIf(Sql.both(isNew, isHeldBack())));
-    }
-    if (keepsFailures()) {
-      figures.put(
-          Variables.FLAGGED,
-          Aggregates.countIf(
-              Sql.both(isNew, anyOf(checks(RowCheck.Otherwise.KEEP).map(Screening::flag)))));
-    }
-    if (isCall && !misfits.isEmpty()) {
-      figures.put(
-          MISFIT,
-          Functions.ifNull(
-              Aggregates.min(Functions.only(isNew, firstFailed(misfits.stream().map(this::flag)))),
-              MISFIT.value()));
-    }
-    RowSteps rows = new RowSteps(consumer, null);
-    List<String> stoppers = checks(RowCheck.Otherwise.STOP).map(Screening::flag).toList();
-    if (!stoppers.isEmpty()) {
-      figures.put(
-          STOPPER,
-          Aggregates.min(
-              Functions.onlyOnLines(
-                  Sql.both(isNew, anyOf(stoppers.stream())),
-                  Functions.joined(
-                      List.of(
-                          firstFailed(stoppers.stream()),
-                          Sql.string(": "),
-                          Functions.firstCharacters(
-                              Functions.json(new Rejected(consumer).sourceRow(rows)),
-                              LONGEST_EXAMPLE))))));
-    }
-    return Statement.of(
-        Statement.setFrom(figures, rows.row.of(Sql.named(TABLE))),
-        stoppers.isEmpty()
-            ? Statement.NOTHING
-            : Statement.when(
-                STOPPER.value().isNotNull(),
-                Statement.raise(
-                    List.of(
-                        Sql.string(new Watermark(consumer).stopped("a row fails the check ")),
-                        STOPPER.value(),
-                        Sql.string(
-                            ". To go on, give that check else: set_aside, and apply. No row will be skipped.")))));
-  }
-
-  private Field<Object> firstFailed(Stream<String> flags) {
-    return Functions.firstOf(
-        flags
-            .map(
-                flag ->
-                    Functions.only(
-                        Sql.flag(flag),
-                        Sql.string(requireNonNull(flags().get(flag))).coerce(Object.class)))
-            .toList());
-  }
-
-  /**
-   * Ends a call. No one has asked for these rows to be set aside, so it must not pass in silence.
-   */
-  Statement reportMisfits() {
-    return misfits.isEmpty()
-        ? Statement.NOTHING
-        : Statement.when(
-            MISFIT.value().isNotNull(),
-            Statement.raise(
-                List.of(
-                    Sql.string(
-                        consumer.address()
-                            + " delivered its good rows, but set others aside in "
-                            + new Rejected(consumer).name().brief()
-                            + ":"),
-                    Sql.string(" a value does not fit the type of the computed column "),
-                    MISFIT.value(),
-                    Sql.string(
-                        ". Mend that column and replay. Or, to set such rows aside without this error, add a check that they fail."))));
-  }
-
   /** Ends the error of SQL that a row's values can make fail. */
   static Statement explained(Statement body) {
     return new Statement.Explained(
         body,
-        "If a row caused this, add a check on its stored columns that it fails, and apply. The next call sets it aside and skips nothing.");
+        "If a row caused this, add a check on its stored columns that it fails, and apply. The next"
+            + " call sets it aside and skips nothing.");
   }
 }

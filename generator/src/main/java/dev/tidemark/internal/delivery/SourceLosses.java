@@ -191,7 +191,8 @@ final class SourceLosses {
                 ? Statement.NOTHING
                 : Statement.of(
                     Statement.comment(
-                        "Expiry and most clean-ups take rows of partitions that no new row can repeat."),
+                        "Expiry and most clean-ups take rows of partitions that no new row can"
+                            + " repeat."),
                     since),
             HAD.set(count(rows.before(CHECKED.time()), reach)),
             HAD.add(count(appendedUpTo(Variables.END.time()), inReach)),

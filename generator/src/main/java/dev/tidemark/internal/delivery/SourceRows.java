@@ -13,6 +13,7 @@ import dev.tidemark.internal.sql.Functions;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.sql.Structs;
 import dev.tidemark.internal.sql.Times;
 import java.time.Instant;
@@ -33,11 +34,13 @@ final class SourceRows {
   static final String NEW_COLUMN_HINT =
       "If the source has just gained a column, try again once the consumer's lag has passed.";
 
+  private final BoundConsumer consumer;
   private final Descriptor source;
   private final Row row;
   private final List<Column> columns;
 
   SourceRows(BoundConsumer consumer) {
+    this.consumer = consumer;
     this.source = consumer.source();
     this.row = Row.beside(source.columns());
     Set<String> names = new HashSet<>();
@@ -121,5 +124,17 @@ final class SourceRows {
             DSL.select(Aggregates.min(row.timestamp(CommitTimeQueries.COMMIT_TIME)))
                 .from(row.of(Sql.appends(source.name(), Variables.END.time(), before))))
         .coerce(Instant.class);
+  }
+
+  /** Steps that give those rows the computed columns among these, under {@link #row}. */
+  Steps withComputed(Select<?> rows, Set<String> columns) {
+    Steps steps = new Steps(row, row.of(Sql.named(RowSteps.SOURCE)), List.of(), DSL.noCondition());
+    steps.add("stored", rows);
+    Screening.of(consumer)
+        .addComputed(
+            steps,
+            new Lineage(consumer).computedBehind(columns, List.of()),
+            new Watches(consumer)::pinned);
+    return steps;
   }
 }

@@ -50,7 +50,8 @@ public record WatchRules(BoundConsumer consumer, Project project, Problems probl
               + " reads another table, and "
               + consumer.address()
               + " does not say what a change there means",
-          "write lookups: follow to correct the delivered rows, or lookups: frozen to leave them as they were delivered");
+          "write lookups: follow to correct the delivered rows, or lookups: frozen to leave them as"
+              + " they were delivered");
     } else if (spec.lookups() == ConsumerSpec.Lookups.FOLLOW) {
       spec.rollups().stream()
           .flatMap(RollupSpec::userSql)
@@ -157,7 +158,8 @@ public record WatchRules(BoundConsumer consumer, Project project, Problems probl
               + key
               + "' unchanged in "
               + consumer.target().name().brief(),
-          "declare that column in the target with the source's type, and don't transform it in 'select'");
+          "declare that column in the target with the source's type, and don't transform it in"
+              + " 'select'");
       return;
     }
     if (consumer.results().stream()
@@ -206,7 +208,8 @@ public record WatchRules(BoundConsumer consumer, Project project, Problems probl
           problems,
           consumer.spec().at(),
           upstream.address()
-              + " updates rows of this table when a lookup changes, and this consumer would keep the old values",
+              + " updates rows of this table when a lookup changes, and this consumer would keep"
+              + " the old values",
           "move that lookup to this consumer");
     }
   }

@@ -9,6 +9,7 @@ import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
@@ -79,11 +80,16 @@ record Watches(BoundConsumer consumer) {
 
   /** The user's SQL as the scripts run it. */
   UserSql pinned(UserSql sql) {
-    Erasure erasure = consumer.source().erasure();
-    return !sql.lookups().isEmpty()
-            && ((erasure != null && sql.equals(erasure.keys())) || Following.of(consumer) != null)
-        ? Reads.asOf(sql, LOOKED_UP.name())
-        : sql;
+    if (sql.lookups().isEmpty()) {
+      return sql;
+    }
+    // One statement can't read a table at two moments, so a frozen lookup in the list is pinned
+    // too.
+    return Reads.asOf(sql, tables(), LOOKED_UP.name());
+  }
+
+  List<ObjectName> tables() {
+    return all().stream().flatMap(watch -> watch.tables().stream()).distinct().toList();
   }
 
   List<Column> watermarkColumns() {
@@ -150,9 +156,11 @@ record Watches(BoundConsumer consumer) {
         ? Statement.NOTHING
         : Statement.of(
             Statement.comment(
-                "Other tables are read as of this moment. Their last write and their count of rows show whether they have changed."),
+                "Other tables are read as of this moment. Their last write and their count of rows"
+                    + " show whether they have changed."),
             Statement.comment(
-                "A write since that moment gives the version NULL, so that the next call looks again."),
+                "A write since that moment gives the version NULL, so that the next call looks"
+                    + " again."),
             LOOKED_UP.set(Times.wholeMillis(Times.now())),
             Statement.of(statements));
   }
@@ -167,7 +175,7 @@ record Watches(BoundConsumer consumer) {
                 Functions.onlyOnLines(
                     Sql.holds(
                         Functions.isNotFalse(Functions.outcome(written.lt(LOOKED_UP.time())))),
-                    Functions.json(Functions.tuple(written, rows))))
+                    Jsons.json(Functions.tuple(written, rows))))
             .from(Sql.informationSchema(table, "PARTITIONS"))
             .where(Sql.name("table_name").eq(Sql.string(table.name()))));
   }

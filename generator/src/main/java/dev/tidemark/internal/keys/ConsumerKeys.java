@@ -47,11 +47,13 @@ public final class ConsumerKeys {
                   "The name that `failed_checks` and the messages give the check. It is required."),
               Key.text(
                   "sql",
-                  "A SQL condition on one row, which sees what `where` sees. A row fails unless it is true."),
+                  "A SQL condition on one row, which sees what `where` sees. A row fails unless it"
+                      + " is true."),
               Key.keyword(
                   "else",
                   RowCheck.Otherwise.SET_ASIDE,
-                  "`set_aside` puts a row that fails into `t_c_rejected`. `keep` delivers it and counts it in the run log. `stop` fails the call."))
+                  "`set_aside` puts a row that fails into `t_c_rejected`. `keep` delivers it and"
+                      + " counts it in the run log. `stop` fails the call."))
           .called("a check");
 
   static final Section AUDIT =
@@ -96,7 +98,8 @@ public final class ConsumerKeys {
               Key.sections(
                   "checks",
                   () -> CHECK,
-                  "Conditions that each row must meet before it is compared with its copies or delivered."),
+                  "Conditions that each row must meet before it is compared with its copies or"
+                      + " delivered."),
               Key.text(
                   "where",
                   "A SQL condition on one row. Rows for which it is not true are not delivered."
@@ -109,7 +112,9 @@ public final class ConsumerKeys {
               Key.of(
                   "lookups",
                   new Key.Keyword(ConsumerSpec.Lookups.class),
-                  "It is required if the consumer's SQL reads another table. `follow` corrects the delivered rows when that table changes, and `frozen` leaves them as they were delivered."),
+                  "It is required if the consumer's SQL reads another table. `follow` corrects the"
+                      + " delivered rows when that table changes, and `frozen` leaves them as they"
+                      + " were delivered."),
               Key.sections(
                   "rollups",
                   () -> ROLLUP,
@@ -120,7 +125,8 @@ public final class ConsumerKeys {
                       + " least `5m`."),
               Key.section(
                   AUDIT,
-                  "Runs the audit as a scheduled query, which fails if a table differs from its definition."),
+                  "Runs the audit as a scheduled query, which fails if a table differs from its"
+                      + " definition."),
               Key.flag("log", "`none` leaves out the run log `t_c_runs`.").byDefault("true"),
               Accepted.KEY)
           .called("a consumer");

@@ -89,8 +89,10 @@ public final class DescriptorKeys {
                           "key", "The column or field that says whose row it is. It is required."),
                       Key.text(
                           "listed_in",
-                          "A described table with a column of that name, which lists the keys to erase. It is required.")),
-                  "Keeps the rows of the listed keys out of the views and scripts, and removes them from every table that a consumer writes."),
+                          "A described table with a column of that name, which lists the keys to"
+                              + " erase. It is required.")),
+                  "Keeps the rows of the listed keys out of the views and scripts, and removes them"
+                      + " from every table that a consumer writes."),
               Key.text(
                   "union",
                   "Puts this table into the union of that name, such as `analytics.all_events`."),
@@ -121,7 +123,8 @@ public final class DescriptorKeys {
                               .byDefault("0.1%"),
                           Key.share(
                                   "max_rejected",
-                                  "The check fails when a consumer has set aside more than this share of the rows that it read in the last day.")
+                                  "The check fails when a consumer has set aside more than this"
+                                      + " share of the rows that it read in the last day.")
                               .byDefault("0.1%"),
                           Key.duration(
                                   "watermark_margin",

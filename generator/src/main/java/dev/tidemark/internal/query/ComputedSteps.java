@@ -34,6 +34,8 @@ public final class ComputedSteps {
   }
 
   /**
+   * Adds the steps for these columns.
+   *
    * @param value the value before it gets the column's type
    * @param staysApart true if later steps need that value too, as {@link #unfitted}
    */

@@ -8,7 +8,7 @@ import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Steps;
@@ -32,7 +32,7 @@ public final class StatusQueries {
   /** The day's row of the completeness view, if it has one. */
   public static String day(Descriptor table, LocalDate day) {
     return Sql.render(
-        DSL.select(Functions.json(Row.T.whole()))
+        DSL.select(Jsons.json(Row.T.whole()))
             .from(Row.T.of(Sql.table(table.stem().withSuffix("completeness"))))
             .where(Row.T.column("event_date").eq(Times.literal(day, TypeKind.DATE))));
   }

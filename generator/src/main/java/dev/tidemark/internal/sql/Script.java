@@ -135,6 +135,9 @@ public record Script(List<String> outline, String sql) {
       } else if (statement instanceof Statement.Block block) {
         nested("BEGIN", () -> block(block.body()));
         line("END;");
+      } else if (statement instanceof Statement.Attempt attempt) {
+        nested("BEGIN", () -> block(attempt.body()));
+        line("EXCEPTION WHEN ERROR THEN END;");
       } else if (statement instanceof Statement.Explained explained) {
         nested("BEGIN", () -> write(explained.body()));
         line(

@@ -42,6 +42,9 @@ public sealed interface Statement {
   /** Has variables and temporary tables of its own. */
   record Block(Statement body) implements Statement {}
 
+  /** A {@link Block} that an error only ends. */
+  record Attempt(Statement body) implements Statement {}
+
   /** Takes effect as a whole, or not at all. */
   record Transaction(Statement body) implements Statement {}
 

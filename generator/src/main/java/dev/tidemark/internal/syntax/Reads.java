@@ -102,11 +102,11 @@ public final class Reads {
   }
 
   /**
-   * The same SQL, but it reads each table that {@code ref} named as it was at the variable's time.
+   * The same SQL, but where {@code ref} named one of these tables, it reads it as it was at the
+   * variable's time.
    */
-  public static UserSql asOf(UserSql sql, String variable) {
-    Set<String> tables =
-        sql.lookups().stream().map(ObjectName::toString).collect(Collectors.toSet());
+  public static UserSql asOf(UserSql sql, List<ObjectName> pinned, String variable) {
+    Set<String> tables = pinned.stream().map(ObjectName::toString).collect(Collectors.toSet());
     List<Token> tokens = Lexer.tokens(sql.text());
     StringBuilder text = new StringBuilder(sql.text());
     for (int i = tokens.size() - 1; i >= 0; i--) {

@@ -35,8 +35,8 @@ class AuditTest extends Timelines {
         THREE_DAYS
             + auditOf("2025-05-05", "2025-05-06", "")
             + """
-        - {query: DELETE mart.t WHERE id = 'b'; INSERT mart.t (id) VALUES ('stray')}
-        """
+            - {query: DELETE mart.t WHERE id = 'b'; INSERT mart.t (id) VALUES ('stray')}
+            """
             + auditOf(
                 "2025-05-05",
                 "2025-05-06",
@@ -54,8 +54,8 @@ class AuditTest extends Timelines {
         """
             + audit("")
             + """
-        - {query: "INSERT mart.t (id, total, ingested_at, timestamp) VALUES ('a', 2, '2025-05-01 10:00:00Z', '2025-05-01 10:00:00Z')"}
-        """
+            - {query: "INSERT mart.t (id, total, ingested_at, timestamp) VALUES ('a', 2, '2025-05-01 10:00:00Z', '2025-05-01 10:00:00Z')"}
+            """
             + audit("")
             + "- {query: UPDATE mart.t SET total = 1 WHERE TRUE}\n"
             + audit("")
@@ -73,7 +73,8 @@ class AuditTest extends Timelines {
         """
             + THREE_DAYS
             + audit(
-                "{table_name: mart.t, missing: null, unjudged: 'The rows from before 2025-05-02 00:00 UTC, because the consumer has start: now.'}")
+                "{table_name: mart.t, missing: null, unjudged: 'The rows from before 2025-05-02"
+                    + " 00:00 UTC, because the consumer has start: now.'}")
             + auditOf("2025-05-02", "2025-06-01", "")
             + "- {query: DELETE mart.t WHERE id = 'b'}\n"
             + auditOf(
@@ -85,16 +86,17 @@ class AuditTest extends Timelines {
     play(
         pipeline("none", DAILY)
             + """
-        ---
-        table: mart.t
-        columns: [{name: id, type: STRING}, {name: total, type: NUMERIC}, {name: timestamp, type: TIMESTAMP}]
-        partition: {by: timestamp, expire_after: 3d}
-        """,
+            ---
+            table: mart.t
+            columns: [{name: id, type: STRING}, {name: total, type: NUMERIC}, {name: timestamp, type: TIMESTAMP}]
+            partition: {by: timestamp, expire_after: 3d}
+            """,
         THREE_DAYS
             + audit(
                 """
-        {table_name: mart.t, missing: null, unjudged: "The rows from before 2025-05-03 11:00 UTC, because the target's partitions expire."}, \
-        {table_name: mart.daily, missing: null, unjudged: 'The periods before 2025-05-04, because their rows expire.'}"""));
+                {table_name: mart.t, missing: null, unjudged: "The rows from before 2025-05-03 11:00 UTC, because the target's partitions expire."}, \
+                {table_name: mart.daily, missing: null, unjudged: 'The periods before 2025-05-04, because their rows expire.'}\
+                """));
   }
 
   @Test
@@ -114,24 +116,27 @@ class AuditTest extends Timelines {
         pipeline(
                 "none",
                 """
-        select: {tags: "IF(id = 'a', NULL, [id])", third: total / 3, seen: CURRENT_TIMESTAMP()}, rollups: {into: mart.r, every: month, measures: [\
-        {name: f, type: FLOAT64, sql: SUM(CAST(total AS FLOAT64) / 10)}, {name: mean, type: 'NUMERIC(5, 1)', sql: AVG(third)}, \
-        {name: none, type: ARRAY<STRING>, sql: "ARRAY_AGG(NULLIF(id, id) IGNORE NULLS ORDER BY id)"}, {name: some, type: STRING, sql: ANY_VALUE(id)}]}""")
+                select: {tags: "IF(id = 'a', NULL, [id])", third: total / 3, seen: CURRENT_TIMESTAMP()}, rollups: {into: mart.r, every: month, measures: [\
+                {name: f, type: FLOAT64, sql: SUM(CAST(total AS FLOAT64) / 10)}, {name: mean, type: 'NUMERIC(5, 1)', sql: AVG(third)}, \
+                {name: none, type: ARRAY<STRING>, sql: "ARRAY_AGG(NULLIF(id, id) IGNORE NULLS ORDER BY id)"}, {name: some, type: STRING, sql: ANY_VALUE(id)}]}\
+                """)
             + """
-        ---
-        table: mart.t
-        columns: [{name: id, type: STRING}, {name: total, type: NUMERIC}, {name: timestamp, type: TIMESTAMP}, {name: tags, type: ARRAY<STRING>}, {name: third, type: 'NUMERIC(5, 2)'}, {name: seen, type: TIMESTAMP}]
-        partition: {by: timestamp}
-        """,
+            ---
+            table: mart.t
+            columns: [{name: id, type: STRING}, {name: total, type: NUMERIC}, {name: timestamp, type: TIMESTAMP}, {name: tags, type: ARRAY<STRING>}, {name: third, type: 'NUMERIC(5, 2)'}, {name: seen, type: TIMESTAMP}]
+            partition: {by: timestamp}
+            """,
         THREE_DAYS
             + "- {query: UPDATE mart.r SET f = f + 1e-12 WHERE TRUE}\n"
             + audit(
                 """
-        {missing: null, unjudged: 'The values of seen, which depend on the clock or chance.'}, \
-        {missing: null, unjudged: 'The values of some, which another run may work out differently.'}""")
+                {missing: null, unjudged: 'The values of seen, which depend on the clock or chance.'}, \
+                {missing: null, unjudged: 'The values of some, which another run may work out differently.'}\
+                """)
             + "- {query: UPDATE mart.r SET f = f + 1e-6 WHERE TRUE}\n"
             + audit(
-                "{table_name: mart.t, missing: null}, {table_name: mart.r, missing: null}, {table_name: mart.r, missing: 1}"));
+                "{table_name: mart.t, missing: null}, {table_name: mart.r, missing: null},"
+                    + " {table_name: mart.r, missing: 1}"));
   }
 
   @Test

@@ -20,7 +20,8 @@ class ChecksTest extends Timelines {
     play(
         pipeline(
                 "{key: id}",
-                "where: status != 'test', checks: [{name: has_total, sql: total >= 0}, {name: known, sql: status != '', else: keep}], "
+                "where: status != 'test', checks: [{name: has_total, sql: total >= 0}, {name:"
+                    + " known, sql: status != '', else: keep}], "
                     + DAILY)
             + "health: {}\n",
         """
@@ -47,16 +48,16 @@ class ChecksTest extends Timelines {
         pipeline("none", DAILY) + CODE,
         POISON
             + """
-        - {query: 'SELECT id, code FROM raw.t_corrected', expect: [{id: a, code: 1}, {id: bad, code: null}]}
-        - {at: 2025-05-01 10:30:00, query: DELETE FROM raw.t WHERE id = 'bad'}
-        - {at: 2025-05-01 11:00:00, run: c, expect_error: 'set others aside in mart.t_c_rejected: a value does not fit the type of the computed column code'}
-        - {query: SELECT * FROM mart.daily, expect: {orders: 1, revenue: 20}}
-        - {at: 2025-05-01 12:00:00, run: c}
-        """
+            - {query: 'SELECT id, code FROM raw.t_corrected', expect: [{id: a, code: 1}, {id: bad, code: null}]}
+            - {at: 2025-05-01 10:30:00, query: DELETE FROM raw.t WHERE id = 'bad'}
+            - {at: 2025-05-01 11:00:00, run: c, expect_error: 'set others aside in mart.t_c_rejected: a value does not fit the type of the computed column code'}
+            - {query: SELECT * FROM mart.daily, expect: {orders: 1, revenue: 20}}
+            - {at: 2025-05-01 12:00:00, run: c}
+            """
             + replayAll("rows_written: 0, rows_removed: 0")
             + """
-        - {query: 'SELECT failed_checks, JSON_VALUE(source_row.status) AS status FROM mart.t_c_rejected', expect: {failed_checks: [code], status: n/a}}
-        """);
+            - {query: 'SELECT failed_checks, JSON_VALUE(source_row.status) AS status FROM mart.t_c_rejected', expect: {failed_checks: [code], status: n/a}}
+            """);
   }
 
   @ParameterizedTest
@@ -66,7 +67,8 @@ class ChecksTest extends Timelines {
         pipeline("none", "checks: {name: has_code, sql: code IS NOT NULL, else: " + otherwise + "}")
             + CODE,
         POISON
-            + "- {at: 2025-05-01 11:00:00, run: c, query: SELECT COUNT(*) AS n FROM mart.t, expect: {n: "
+            + "- {at: 2025-05-01 11:00:00, run: c, query: SELECT COUNT(*) AS n FROM mart.t, expect:"
+            + " {n: "
             + delivered
             + "}}\n"
             + audit(""));
@@ -77,10 +79,10 @@ class ChecksTest extends Timelines {
       delimiter = '|',
       textBlock =
           """
-      STRING(2) | status | n/a
-      NUMERIC(3, 1) | total | 99.95
-      BOOL | status | n/a
-      """)
+          STRING(2) | status | n/a
+          NUMERIC(3, 1) | total | 99.95
+          BOOL | status | n/a
+          """)
   void aValuePastItsTypesBoundsDoesNotFitEither(String type, String column, String value) {
     play(
         pipeline("none", "")
@@ -95,9 +97,9 @@ class ChecksTest extends Timelines {
             + value
             + "}]}\n"
             + """
-        - {at: 2025-05-01 11:00:00, run: c, expect_error: computed column small}
-        - {query: SELECT id FROM mart.t, expect: {id: a}}
-        """
+            - {at: 2025-05-01 11:00:00, run: c, expect_error: computed column small}
+            - {query: SELECT id FROM mart.t, expect: {id: a}}
+            """
             + audit(""));
   }
 
@@ -107,9 +109,9 @@ class ChecksTest extends Timelines {
         pipeline("none", "checks: {name: paid, sql: status = '1', else: stop}"),
         POISON
             + """
-        - {at: 2025-05-01 11:00:00, run: c, expect_error: 'a row fails the check paid: {"id":"bad"'}
-        - {query: SELECT id FROM mart.t, expect: []}
-        """);
+            - {at: 2025-05-01 11:00:00, run: c, expect_error: 'a row fails the check paid: {"id":"bad"'}
+            - {query: SELECT id FROM mart.t, expect: []}
+            """);
   }
 
   /** The second consumer is the first with the check that its error asks for. */
@@ -117,7 +119,8 @@ class ChecksTest extends Timelines {
   @ValueSource(
       strings = {
         "into: mart.NAME, where: 1 / (total - 5) > 0",
-        "into: mart.NAME, rollups: {into: mart.NAME_r, measures: {name: m, type: NUMERIC, sql: SUM(1 / (total - 5))}}",
+        "into: mart.NAME, rollups: {into: mart.NAME_r, measures: {name: m, type: NUMERIC, sql:"
+            + " SUM(1 / (total - 5))}}",
         "into: mart.NAME COMPUTED"
       })
   void sqlThatFailsOnARowSaysHowACheckGetsPastIt(String consumer) {
@@ -134,10 +137,10 @@ class ChecksTest extends Timelines {
             + "}]}\n",
         POISON
             + """
-        - {at: 2025-05-01 11:00:00, run: b, expect_error: add a check on its stored columns}
-        - {run: c, query: SELECT id FROM mart.t, expect: {id: a}}
-        - {query: SELECT JSON_VALUE(source_row.id) AS id FROM mart.t_c_rejected, expect: {id: bad}}
-        """
+            - {at: 2025-05-01 11:00:00, run: b, expect_error: add a check on its stored columns}
+            - {run: c, query: SELECT id FROM mart.t, expect: {id: a}}
+            - {query: SELECT JSON_VALUE(source_row.id) AS id FROM mart.t_c_rejected, expect: {id: bad}}
+            """
             + audit(""));
   }
 
@@ -146,16 +149,17 @@ class ChecksTest extends Timelines {
     play(
         pipeline(
                 "{key: id}",
-                "lookups: frozen, checks: {name: allowed, sql: \"status IN (SELECT status FROM ref('raw.allowed'))\"}, "
+                "lookups: frozen, checks: {name: allowed, sql: \"status IN (SELECT status FROM"
+                    + " ref('raw.allowed'))\"}, "
                     + DAILY)
             + "---\n{table: raw.allowed, columns: {name: status, type: STRING}}\n",
         "- {at: 2025-05-01 08:00:00, table: raw.allowed, insert: [{status: '1'}]}\n"
             + POISON
             + """
-        - {at: 2025-05-01 11:00:00, run: c, query: UPDATE raw.allowed SET status = 'n/a' WHERE TRUE}
-        - {script: t_c_replay, parameters: {replay_start: 2025-05-01, replay_end: 2025-05-02}, expect: {rows_written: 1, rows_removed: 1}}
-        - {query: SELECT JSON_VALUE(source_row.id) AS id FROM mart.t_c_rejected, expect: {id: a}}
-        - {query: SELECT * FROM mart.daily, expect: {orders: 1, revenue: 5}}
-        """);
+            - {at: 2025-05-01 11:00:00, run: c, query: UPDATE raw.allowed SET status = 'n/a' WHERE TRUE}
+            - {script: t_c_replay, parameters: {replay_start: 2025-05-01, replay_end: 2025-05-02}, expect: {rows_written: 1, rows_removed: 1}}
+            - {query: SELECT JSON_VALUE(source_row.id) AS id FROM mart.t_c_rejected, expect: {id: a}}
+            - {query: SELECT * FROM mart.daily, expect: {orders: 1, revenue: 5}}
+            """);
   }
 }

@@ -43,11 +43,11 @@ class ErasureTest extends Timelines {
         DELIVERED
             + LISTED
             + """
-        - {query: SELECT id FROM raw.t_corrected, expect: &left [{id: a}, {id: n}]}
-        - {query: SELECT id FROM raw.t_recent, expect: *left}
-        - {query: "SELECT id FROM raw.t_between('2025-04-01', '2025-06-01')", expect: *left}
-        - {script: t_appends_window, parameters: {window_start: 2025-05-01, window_end: 2025-05-01 11:00:00}, expect: *left}
-        """);
+            - {query: SELECT id FROM raw.t_corrected, expect: &left [{id: a}, {id: n}]}
+            - {query: SELECT id FROM raw.t_recent, expect: *left}
+            - {query: "SELECT id FROM raw.t_between('2025-04-01', '2025-06-01')", expect: *left}
+            - {script: t_appends_window, parameters: {window_start: 2025-05-01, window_end: 2025-05-01 11:00:00}, expect: *left}
+            """);
   }
 
   @ParameterizedTest
@@ -63,12 +63,12 @@ class ErasureTest extends Timelines {
             + "- {at: 2025-05-01 11:30:00, insert: [{id: c, status: gone, total: 5}]}\n"
             + LISTED
             + """
-        - {query: DELETE raw.t WHERE status = 'gone'; DELETE mart.t WHERE id = 'b'}
-        - {at: 2025-05-01 12:05:00, script: t_c_replay, parameters: {replay_start: 2025-05-01, replay_end: 2025-05-02}}
-        - {query: SELECT id FROM mart.t, expect: [{id: a}, {id: n}]}
-        - {at: 2025-05-01 12:30:00, insert: [{id: b, status: gone, total: 100, paid_at: 2025-05-01 09:00:00}]}
-        - {at: 2025-05-01 13:00:00, run: c, query: SELECT * FROM mart.daily, expect: {orders: 2, revenue: 11}}
-        """
+            - {query: DELETE raw.t WHERE status = 'gone'; DELETE mart.t WHERE id = 'b'}
+            - {at: 2025-05-01 12:05:00, script: t_c_replay, parameters: {replay_start: 2025-05-01, replay_end: 2025-05-02}}
+            - {query: SELECT id FROM mart.t, expect: [{id: a}, {id: n}]}
+            - {at: 2025-05-01 12:30:00, insert: [{id: b, status: gone, total: 100, paid_at: 2025-05-01 09:00:00}]}
+            - {at: 2025-05-01 13:00:00, run: c, query: SELECT * FROM mart.daily, expect: {orders: 2, revenue: 11}}
+            """
             + noTraceIn("t", "t_c_rejected", "t_c_watermark", "t_c_runs")
             + audit(""));
   }
@@ -78,13 +78,14 @@ class ErasureTest extends Timelines {
     play(
         pipeline(
                 "{key: id}",
-                "checks: {name: positive, sql: total > 0}, rollups: {into: mart.r, by: who, measures: {name: n, type: INT64, sql: COUNT(*)}}")
+                "checks: {name: positive, sql: total > 0}, rollups: {into: mart.r, by: who,"
+                    + " measures: {name: n, type: INT64, sql: COUNT(*)}}")
             + """
-        computed: {name: who, type: STRING, sql: "JSON_VALUE(TO_JSON_STRING(STRUCT(status)), '$.status')"}
-        erase: {key: who, listed_in: raw.gone}
-        ---
-        {table: raw.gone, columns: {name: who, type: STRING}}
-        """,
+            computed: {name: who, type: STRING, sql: "JSON_VALUE(TO_JSON_STRING(STRUCT(status)), '$.status')"}
+            erase: {key: who, listed_in: raw.gone}
+            ---
+            {table: raw.gone, columns: {name: who, type: STRING}}
+            """,
         DELIVERED
             + LISTED.replace("status", "who")
             + "- {at: 2025-05-01 13:00:00, run: c}\n"
@@ -99,13 +100,13 @@ class ErasureTest extends Timelines {
         pipeline("{key: id}", where) + ERASE + LIST,
         DELIVERED
             + """
-        - {at: 2025-05-01 11:10:00, insert: [{id: b, status: other, total: 3}, {id: z, total: 4}]}
-        - {at: 2025-05-01 11:30:00, run: c}
-        """
+            - {at: 2025-05-01 11:10:00, insert: [{id: b, status: other, total: 3}, {id: z, total: 4}]}
+            - {at: 2025-05-01 11:30:00, run: c}
+            """
             + LISTED
             + """
-        - {at: 2025-05-01 13:00:00, run: c, query: SELECT total FROM mart.t, expect: [{total: 10}, {total: 1}, {total: 3}, {total: 4}]}
-        """
+            - {at: 2025-05-01 13:00:00, run: c, query: SELECT total FROM mart.t, expect: [{total: 10}, {total: 1}, {total: 3}, {total: 4}]}
+            """
             + audit(""));
   }
 
@@ -116,20 +117,20 @@ class ErasureTest extends Timelines {
             + ERASE
             + LIST
             + """
-        ---
-        table: mart.t
-        columns: [{name: id, type: STRING}, {name: status, type: STRING}]
-        appends: {consumers: {name: d, into: mart.u}}
-        """
+            ---
+            table: mart.t
+            columns: [{name: id, type: STRING}, {name: status, type: STRING}]
+            appends: {consumers: {name: d, into: mart.u}}
+            """
             + ERASE,
         DELIVERED
             + "- {at: 2025-05-01 11:30:00, run: d}\n"
             + LISTED
             + """
-        - {insert: [{id: new, status: stays}]}
-        - {at: 2025-05-01 13:00:00, run: c}
-        - {at: 2025-05-01 14:00:00, run: d, query: SELECT id FROM mart.u, expect: [{id: a}, {id: n}, {id: new}]}
-        """);
+            - {insert: [{id: new, status: stays}]}
+            - {at: 2025-05-01 13:00:00, run: c}
+            - {at: 2025-05-01 14:00:00, run: d, query: SELECT id FROM mart.u, expect: [{id: a}, {id: n}, {id: new}]}
+            """);
   }
 
   @Test
@@ -137,20 +138,41 @@ class ErasureTest extends Timelines {
     play(
         pipeline(
                 "none",
-                "rollups: {into: mart.r, by: status, measures: {name: n, type: INT64, sql: COUNT(*)}}")
+                "rollups: {into: mart.r, by: status, measures: {name: n, type: INT64, sql:"
+                    + " COUNT(*)}}")
             + ERASE
             + LIST
             + """
-        ---
-        table: mart.t
-        columns: [{name: status, type: STRING}, {name: timestamp, type: TIMESTAMP}]
-        partition: {by: timestamp, expire_after: 3d}
-        """,
+            ---
+            table: mart.t
+            columns: [{name: status, type: STRING}, {name: timestamp, type: TIMESTAMP}]
+            partition: {by: timestamp, expire_after: 3d}
+            """,
         DELIVERED
             + LISTED.replace("05-01", "05-07")
             + """
-        - {at: 2025-05-07 13:00:00, run: c, query: SELECT status FROM mart.r, expect: [{status: stays}, {status: null}]}
-        """
+            - {at: 2025-05-07 13:00:00, run: c, query: SELECT status FROM mart.r, expect: [{status: stays}, {status: null}]}
+            """
             + noTraceIn("t_c_r_parts"));
+  }
+
+  @Test
+  void aKeyThatLeavesTheListIsReportedIfTheSourceStillHasItsRows() {
+    play(
+        pipeline("none", "") + ERASE + LIST,
+        DELIVERED
+            + LISTED
+            + """
+            - {at: 2025-05-01 13:00:00, run: c}
+            - {at: 2025-05-01 13:30:00, query: UPDATE raw.gone SET status = 'other' WHERE TRUE}
+            - {at: 2025-05-01 14:00:00, run: c, expect_error: a key has left raw.gone}
+            - {at: 2025-05-01 15:00:00, run: c}
+            """
+            + replayAll("rows_written: 2")
+            + audit("")
+            + """
+            - {at: 2025-05-01 15:30:00, query: DELETE raw.gone WHERE TRUE}
+            - {at: 2025-05-01 16:00:00, run: c}
+            """);
   }
 }

@@ -84,7 +84,8 @@ record Event(
         .collect(
             joining(
                 ", ",
-                "INSERT raw.t (n, id, version, status, amount, happened, ingested_at, owner) VALUES ",
+                "INSERT raw.t (n, id, version, status, amount, happened, ingested_at, owner) VALUES"
+                    + " ",
                 ""));
   }
 

@@ -20,9 +20,12 @@ class LookupsTest extends Timelines {
       """;
 
   private static final String FX =
-      "---\n{table: raw.fx, columns: [{name: status, type: STRING}, {name: since, type: TIMESTAMP}, {name: rate, type: NUMERIC}]}\n";
+      "---\n"
+          + "{table: raw.fx, columns: [{name: status, type: STRING}, {name: since, type:"
+          + " TIMESTAMP}, {name: rate, type: NUMERIC}]}\n";
   private static final String REVENUE =
-      "partition_by: event_time, rollups: {into: mart.r, measures: {name: usd, type: NUMERIC, sql: SUM(usd)}}";
+      "partition_by: event_time, rollups: {into: mart.r, measures: {name: usd, type: NUMERIC, sql:"
+          + " SUM(usd)}}";
 
   private static final String LATE_RATE =
       """
@@ -40,15 +43,15 @@ class LookupsTest extends Timelines {
         LATE_RATE
             + audit("")
             + """
-        - {at: 2025-05-01 13:00:00, run: c, query: SELECT usd FROM mart.r, expect: {usd: 240}}
-        """
+            - {at: 2025-05-01 13:00:00, run: c, query: SELECT usd FROM mart.r, expect: {usd: 240}}
+            """
             + audit("")
             + """
-        - {query: DELETE raw.t WHERE TRUE; UPDATE raw.fx SET rate = 2 WHERE status = 'GBP'}
-        - {at: 2025-05-01 14:00:00, run: c, query: SELECT usd FROM mart.r, expect: {usd: 310}}
-        - {query: DELETE raw.fx WHERE rate = 1.1}
-        - {at: 2025-05-01 15:00:00, run: c, query: SELECT usd FROM mart.r, expect: {usd: 300}}
-        """);
+            - {query: DELETE raw.t WHERE TRUE; UPDATE raw.fx SET rate = 2 WHERE status = 'GBP'}
+            - {at: 2025-05-01 14:00:00, run: c, query: SELECT usd FROM mart.r, expect: {usd: 310}}
+            - {query: DELETE raw.fx WHERE rate = 1.1}
+            - {at: 2025-05-01 15:00:00, run: c, query: SELECT usd FROM mart.r, expect: {usd: 300}}
+            """);
   }
 
   @Test
@@ -57,10 +60,11 @@ class LookupsTest extends Timelines {
         pipeline("none", "lookups: frozen, " + REVENUE) + USD + FX,
         LATE_RATE
             + """
-        - {at: 2025-05-01 13:00:00, run: c, query: SELECT usd FROM mart.r, expect: {usd: 100}}
-        """
+            - {at: 2025-05-01 13:00:00, run: c, query: SELECT usd FROM mart.r, expect: {usd: 100}}
+            """
             + audit(
-                "{table_name: mart.t, missing: null, unjudged: 'The values of usd, which depend on a frozen lookup.'}"));
+                "{table_name: mart.t, missing: null, unjudged: 'The values of usd, which depend on"
+                    + " a frozen lookup.'}"));
   }
 
   @Test
@@ -68,20 +72,21 @@ class LookupsTest extends Timelines {
     play(
         pipeline(
                 "none",
-                "start: now, lookups: follow, select: {usd: \"total / 3 * (SELECT MAX(rate) FROM ref('raw.fx') WHERE fx.status = t.status AND since < timestamp)\"}")
+                "start: now, lookups: follow, select: {usd: \"total / 3 * (SELECT MAX(rate) FROM"
+                    + " ref('raw.fx') WHERE fx.status = t.status AND since < timestamp)\"}")
             + FX
             + """
-        ---
-        table: mart.t
-        columns: [{name: status, type: STRING}, {name: total, type: NUMERIC}, {name: timestamp, type: TIMESTAMP}, {name: usd, type: 'NUMERIC(6, 2)'}]
-        partition: {by: timestamp, require_filter: true}
-        """,
+            ---
+            table: mart.t
+            columns: [{name: status, type: STRING}, {name: total, type: NUMERIC}, {name: timestamp, type: TIMESTAMP}, {name: usd, type: 'NUMERIC(6, 2)'}]
+            partition: {by: timestamp, require_filter: true}
+            """,
         LATE_RATE
             + """
-        - {at: 2025-05-01 13:00:00, run: c, query: "SELECT usd FROM mart.t WHERE timestamp > '2025-01-01'", expect: [{usd: 36.67}, {usd: 43.33}]}
-        - {query: UPDATE raw.fx SET rate = rate WHERE TRUE}
-        - {at: 2025-05-01 14:00:00, run: c, query: SELECT rows_written FROM mart.t_c_runs ORDER BY window_end DESC LIMIT 1, expect: {rows_written: 0}}
-        """);
+            - {at: 2025-05-01 13:00:00, run: c, query: "SELECT usd FROM mart.t WHERE timestamp > '2025-01-01'", expect: [{usd: 36.67}, {usd: 43.33}]}
+            - {query: UPDATE raw.fx SET rate = rate WHERE TRUE}
+            - {at: 2025-05-01 14:00:00, run: c, query: SELECT rows_written FROM mart.t_c_runs ORDER BY window_end DESC LIMIT 1, expect: {rows_written: 0}}
+            """);
   }
 
   @Test

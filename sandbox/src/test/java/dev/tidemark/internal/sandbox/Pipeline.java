@@ -221,16 +221,17 @@ record Pipeline(
                 .formatted(Event.COLUMNS, ZONE, copies == null ? "none" : copies.yaml(), consumer)
             + (has(Extra.ERASES) ? "erase: {key: owner, listed_in: raw.erased}\n" : "")
             + (has(Extra.FOLLOWS)
-                ? "computed: {name: worth, type: INT64, sql: \"t.amount * (SELECT MAX(r.rate) FROM ref('raw.rates') AS r WHERE r.status = t.status)\"}\n"
+                ? "computed: {name: worth, type: INT64, sql: \"t.amount * (SELECT MAX(r.rate) FROM"
+                    + " ref('raw.rates') AS r WHERE r.status = t.status)\"}\n"
                 : "")
             + (extras.isEmpty()
                 ? ""
                 : """
-        ---
-        {table: raw.erased, columns: {name: owner, type: STRING}}
-        ---
-        {table: raw.rates, columns: [{name: status, type: STRING}, {name: rate, type: INT64}]}
-        """);
+                ---
+                {table: raw.erased, columns: {name: owner, type: STRING}}
+                ---
+                {table: raw.rates, columns: [{name: status, type: STRING}, {name: rate, type: INT64}]}
+                """);
     return layout.declared == null
         ? source
         : source

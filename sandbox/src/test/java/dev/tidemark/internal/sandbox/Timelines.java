@@ -62,14 +62,16 @@ abstract class Timelines {
 
   /** A step that audits all of history, and expects these rows. */
   static String audit(String expected) {
-    return "- {script: t_c_audit, parameters: {audit_start: 0001-01-01, audit_end: 9999-12-31}, expect: ["
+    return "- {script: t_c_audit, parameters: {audit_start: 0001-01-01, audit_end: 9999-12-31},"
+        + " expect: ["
         + expected
         + "]}\n";
   }
 
   /** A step that replays all of history, and expects these counts. */
   static String replayAll(String expected) {
-    return "- {script: t_c_replay, parameters: {replay_start: 0001-01-01, replay_end: 9999-12-31}, expect: {"
+    return "- {script: t_c_replay, parameters: {replay_start: 0001-01-01, replay_end: 9999-12-31},"
+        + " expect: {"
         + expected
         + "}}\n";
   }

@@ -46,7 +46,8 @@ class AuditCommandTest {
     deployment.server.pollsUntilDone(0);
     deployment.describe(ORDERS).converge();
     sql(
-        "INSERT raw.t (id, total, paid_at) VALUES ('a', 1, '2025-02-01 20:00:00Z'), ('b', 2, '2025-02-10 00:00:00Z'), ('c', -4, '2025-02-20 00:00:00Z')");
+        "INSERT raw.t (id, total, paid_at) VALUES ('a', 1, '2025-02-01 20:00:00Z'), ('b', 2,"
+            + " '2025-02-10 00:00:00Z'), ('c', -4, '2025-02-20 00:00:00Z')");
     deployment.call("c");
   }
 
@@ -89,7 +90,8 @@ class AuditCommandTest {
     assertThat(told.toString())
         .contains("mart.t equals its definition.", "mart.daily equals its definition.");
     sql(
-        "UPDATE mart.t SET total = 9 WHERE id = 'a'; INSERT mart.t SELECT * FROM mart.t WHERE id = 'b'");
+        "UPDATE mart.t SET total = 9 WHERE id = 'a'; INSERT mart.t SELECT * FROM mart.t WHERE id ="
+            + " 'b'");
     assertThat(audit("2025-02-01", "2025-02-02")).as("the row's day in Tokyo is the 2nd").isZero();
     assertThat(audit(null, null, "repair")).isEqualTo(1);
     assertThat(told.toString())
@@ -145,11 +147,11 @@ class AuditCommandTest {
         ORDERS.replace(
                 "name: c,", "name: c, lookups: follow, checks: {name: positive, sql: total > 0},")
             + """
-        computed: {name: listed, type: INT64, sql: "(SELECT COUNT(*) FROM ref('raw.gone'))"}
-        erase: {key: id, listed_in: raw.gone}
-        ---
-        {table: raw.gone, columns: {name: id, type: STRING}}
-        """);
+            computed: {name: listed, type: INT64, sql: "(SELECT COUNT(*) FROM ref('raw.gone'))"}
+            erase: {key: id, listed_in: raw.gone}
+            ---
+            {table: raw.gone, columns: {name: id, type: STRING}}
+            """);
     assertThat(audit(null, null)).isEqualTo(1);
     assertThat(told.toString()).contains("Apply them first.");
     assertThat(deployment.plan()).contains("replay is due");
@@ -200,7 +202,9 @@ class AuditCommandTest {
   void itReadsTheWideColumnsOnlyInThePartitionsThatItsRangeNeeds() {
     Database rows = deployment.server.state.rows;
     sql(
-        "INSERT raw.t (id, note, paid_at, ingested_at) SELECT STRING(day), REPEAT('x', 10000), day, day FROM UNNEST(GENERATE_TIMESTAMP_ARRAY('2025-01-01', '2025-01-30', INTERVAL 1 DAY)) AS day");
+        "INSERT raw.t (id, note, paid_at, ingested_at) SELECT STRING(day), REPEAT('x', 10000), day,"
+            + " day FROM UNNEST(GENERATE_TIMESTAMP_ARRAY('2025-01-01', '2025-01-30', INTERVAL 1"
+            + " DAY)) AS day");
     deployment.call("c");
     String script =
         new Audit(deployment.workspace.build(new Recorder()).project().consumer("c"))
@@ -226,5 +230,21 @@ class AuditCommandTest {
     assertThat(bytes.applyAsLong("2025-01-02"))
         .isPositive()
         .isLessThan(bytes.applyAsLong("2025-01-31") / 5);
+  }
+
+  @Test
+  void aPlanRefusesAListThatIsAViewAndSaysWhatEndingAnErasureLeavesOut() {
+    String erasing =
+        ORDERS
+            + "erase: {key: id, listed_in: raw.gone}\n"
+            + "---\n"
+            + "{table: raw.gone, managed: false, columns: {name: id, type: STRING}}\n";
+    sql("CREATE VIEW raw.gone AS SELECT 'a' AS id");
+    assertThat(deployment.describe(erasing).refused()).contains("only with a plain table");
+    sql("DROP VIEW raw.gone; CREATE TABLE raw.gone (id STRING)");
+    deployment.converge();
+    assertThat(deployment.describe(ORDERS).plan())
+        .contains("the rows that it has erased stay out")
+        .doesNotContain("no longer keeps up");
   }
 }

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.delivery.Bookkeeping;
 import dev.tidemark.internal.delivery.ConsumerMark;
+import dev.tidemark.internal.delivery.Delivery;
 import dev.tidemark.internal.delivery.Replay;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Name;
+import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.rest.TableResource;
@@ -140,6 +142,25 @@ record ConsumerChecks(BoundConsumer consumer, Live live) {
         ? current.child("labels").text(Bookkeeping.WORKING_LABEL) != null
         : Bookkeeping.identifying(bookkeeping).stream()
             .allMatch(column -> Column.find(stored, column.name()) != null);
+  }
+
+  /** A call reads these by time travel, and sees their changes in their metadata. */
+  void checkWatched(Function<Name, Findings> about) {
+    for (ObjectName name : new Delivery(consumer).watched()) {
+      Resource stored = live.tables().get(name);
+      if (stored != null
+          && (!new TableResource(stored).type().equals("TABLE")
+              || new TableResource(stored).requiresFilter())) {
+        about
+            .apply(name)
+            .refuse(
+                Refusal.Reason.OTHER_KIND,
+                consumer.address()
+                    + " can keep up only with a plain table that requires no partition filter, and"
+                    + " this is none.",
+                "Name such a table instead. For a lookup, lookups: frozen works with any.");
+      }
+    }
   }
 
   /**

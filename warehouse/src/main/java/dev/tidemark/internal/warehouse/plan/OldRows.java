@@ -1,5 +1,7 @@
 package dev.tidemark.internal.warehouse.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.internal.delivery.ConsumerMark;
 import dev.tidemark.internal.delivery.Replay;
 import dev.tidemark.internal.delivery.RunLog;
@@ -62,6 +64,12 @@ record OldRows(BoundConsumer consumer, Live live, @Nullable ConsumerMark deploye
           : "Nothing records how its rows so far were made, so they may differ from what "
               + consumer.address()
               + " makes now.";
+    }
+    String erased = requireNonNull(deployed).fingerprints().get(ConsumerMark.ERASE);
+    if (erased != null
+        && !erased.equals(ConsumerMark.of(consumer).fingerprints().get(ConsumerMark.ERASE))) {
+      return "It no longer erases by the same key and list, but the rows that it has erased stay"
+          + " out.";
     }
     return rows.equals(ConsumerMark.of(consumer).fingerprints().get(ConsumerMark.ROWS))
         ? null

@@ -212,6 +212,7 @@ public final class Planner {
       checks.checkWatermark(about(consumer.watermark()));
       new RollupChecks(consumer, live, this::about).check(selected);
       checks.checkFilters(this::about);
+      checks.checkWatched(this::about);
     }
     if (selected) {
       if (live.tables().containsKey(consumer.watermark())

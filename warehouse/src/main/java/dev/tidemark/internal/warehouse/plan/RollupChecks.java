@@ -69,7 +69,7 @@ record RollupChecks(BoundConsumer consumer, Live live, Function<Name, Findings> 
       }
     }
     deployed.keySet().stream()
-        .filter(topic -> !wanted.containsKey(topic) && !topic.endsWith(ConsumerMark.PERIODS))
+        .filter(topic -> !wanted.containsKey(topic) && ConsumerMark.isRollup(topic))
         .forEach(
             topic ->
                 about

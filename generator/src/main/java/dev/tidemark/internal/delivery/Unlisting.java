@@ -1,0 +1,91 @@
+package dev.tidemark.internal.delivery;
+
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.sql.Variable;
+import java.util.List;
+import java.util.Set;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Notices that a key has left the list while the source still has its rows. A call does not bring
+ * those back, since an emptied list must not undo every erasure, so it says that a replay is due.
+ */
+record Unlisting(BoundConsumer consumer, Erasing erasing) {
+  /** The moment as of which the last commit read the list. */
+  static final Variable BEFORE = Variable.of("tidemark_looked_up_before", TypeKind.TIMESTAMP);
+
+  private static final Variable FOUND = Variable.of("tidemark_unlisted", TypeKind.BOOL);
+  private static final String KEYS = "tidemark_former_keys";
+
+  /** Null for a table without {@code erase}. */
+  static @Nullable Unlisting of(BoundConsumer consumer) {
+    Erasing erasing = Erasing.of(consumer);
+    return erasing == null ? null : new Unlisting(consumer, erasing);
+  }
+
+  /** Comes before the call's first window. */
+  Statement look() {
+    ColumnRef key = erasing.erasure().key();
+    Row listed = new Row("listed");
+    Field<Object> value = listed.column(key.column().name());
+    var keys = listed.of(Sql.named(KEYS));
+    SourceRows source = new SourceRows(consumer);
+    Steps steps = source.withComputed(source.current(), Set.of(key.root()));
+    return Statement.of(
+        FOUND.set(Sql.bool(false)),
+        Statement.when(
+            Sql.both(Erasing.IS_DUE, BEFORE.value().isNotNull()),
+            Statement.comment(
+                "See whether a key has left the list while the source has its rows. A list that is"
+                    + " new has no past to compare with."),
+            new Statement.Attempt(
+                Statement.of(
+                    new Statement.Stage(
+                        KEYS,
+                        DSL.select(value)
+                            .from(Sql.asOf(erasing.erasure().list(), listed, BEFORE.time()))),
+                    Statement.run(
+                        DSL.deleteFrom(keys)
+                            .where(
+                                Sql.clause(Sql.either(value.isNull(), erasing.isListed(value))))),
+                    Statement.when(
+                        Sql.exists(keys),
+                        FOUND.set(
+                            Sql.truthOf(
+                                DSL.exists(
+                                    steps
+                                        .select(List.of(Sql.number(1)))
+                                        .from(steps.input())
+                                        .where(
+                                            Functions.isIn(
+                                                source.row().column(key),
+                                                DSL.select(value).from(keys)))))))))));
+  }
+
+  /** Ends the call. */
+  Statement report() {
+    return Statement.when(
+        FOUND.isTrue(),
+        Statement.raise(
+            List.of(
+                Sql.string(
+                    consumer.address()
+                        + " delivered its new rows, but a key has left "
+                        + erasing.erasure().list().brief()
+                        + ", so the views show its rows again."),
+                Sql.string(" List it again, or delete those rows from the source."),
+                Sql.string(
+                    Replay.obstacle(consumer) == null
+                        ? " Or, to deliver them again, run: " + Replay.command(consumer)
+                        : " They are not delivered again."))));
+  }
+}

@@ -1,0 +1,126 @@
+package dev.tidemark.internal.delivery;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.RowCheck;
+import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.sql.Aggregates;
+import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Jsons;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Variable;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jooq.Condition;
+import org.jooq.Field;
+
+/** What a script makes of the flags of its screened rows: counts for the run log, and errors. */
+record Verdicts(BoundConsumer consumer, Screening screening) {
+  private static final int LONGEST_EXAMPLE = 1000;
+  private static final Variable MISFIT = Variable.of("tidemark_misfit", TypeKind.STRING);
+  private static final Variable STOPPER = Variable.of("tidemark_stopper", TypeKind.STRING);
+
+  /**
+   * Counts the outcomes in {@link Screening#TABLE}, and stops at a row that fails a check which
+   * says so.
+   *
+   * @param isNew false for a row that an earlier commit has screened already
+   */
+  Statement tally(Condition isNew, boolean isCall) {
+    Map<Variable, Field<?>> figures = new LinkedHashMap<>();
+    if (consumer.source().erasure() != null) {
+      figures.put(
+          Variables.FILTERED,
+          Functions.minus(
+              Functions.plus(Variables.READ.value(), Variables.REREAD.value()),
+              Aggregates.countRows()));
+    }
+    if (screening.setsAside()) {
+      figures.put(Variables.REJECTED, Aggregates.countIf(Sql.both(isNew, screening.isHeldBack())));
+    }
+    if (screening.keepsFailures()) {
+      figures.put(
+          Variables.FLAGGED,
+          Aggregates.countIf(
+              Sql.both(isNew, Screening.anyOf(screening.flagsOf(RowCheck.Otherwise.KEEP)))));
+    }
+    if (isCall && !screening.misfits().isEmpty()) {
+      figures.put(
+          MISFIT,
+          Functions.ifNull(
+              Aggregates.min(Functions.only(isNew, firstFailed(screening.flagsOfMisfits()))),
+              MISFIT.value()));
+    }
+    RowSteps rows = new RowSteps(consumer, null);
+    List<String> stoppers = screening.flagsOf(RowCheck.Otherwise.STOP).toList();
+    if (!stoppers.isEmpty()) {
+      figures.put(
+          STOPPER,
+          Aggregates.min(
+              Functions.onlyOnLines(
+                  Sql.both(isNew, Screening.anyOf(stoppers.stream())),
+                  Functions.joined(
+                      List.of(
+                          firstFailed(stoppers.stream()),
+                          Sql.string(": "),
+                          Functions.firstCharacters(
+                              Jsons.json(new Rejected(consumer).sourceRow(rows)),
+                              LONGEST_EXAMPLE))))));
+    }
+    return Statement.of(
+        Statement.setFrom(figures, rows.row.of(Sql.named(Screening.TABLE))),
+        stoppers.isEmpty()
+            ? Statement.NOTHING
+            : Statement.when(
+                STOPPER.value().isNotNull(),
+                Statement.raise(
+                    List.of(
+                        Sql.string(new Watermark(consumer).stopped("a row fails the check ")),
+                        STOPPER.value(),
+                        Sql.string(
+                            ". To go on, give that check else: set_aside, and apply. No row will be"
+                                + " skipped.")))));
+  }
+
+  private Field<Object> firstFailed(Stream<String> flags) {
+    return Functions.firstOf(
+        flags
+            .map(
+                flag ->
+                    Functions.only(
+                        Sql.flag(flag),
+                        Sql.string(requireNonNull(screening.flags().get(flag)))
+                            .coerce(Object.class)))
+            .toList());
+  }
+
+  /**
+   * Ends a call. No one has asked for these rows to be set aside, so it must not pass in silence.
+   */
+  Statement reportMisfits() {
+    return screening.misfits().isEmpty()
+        ? Statement.NOTHING
+        : Statement.when(
+            MISFIT.value().isNotNull(),
+            Statement.raise(
+                List.of(
+                    Sql.string(
+                        consumer.address()
+                            + " delivered its good rows, but set others aside in "
+                            + new Rejected(consumer).name().brief()
+                            + ":"),
+                    Sql.string(" a value does not fit the type of the computed column "),
+                    MISFIT.value(),
+                    Sql.string(
+                        ". Mend that column and replay. Or, to set such rows aside without this"
+                            + " error, add a check that they fail."))));
+  }
+
+  Verdicts(BoundConsumer consumer) {
+    this(consumer, Screening.of(consumer));
+  }
+}
