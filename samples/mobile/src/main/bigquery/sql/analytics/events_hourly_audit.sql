@@ -25,7 +25,8 @@ BEGIN
     SELECT AS STRUCT watermark, TIMESTAMP_ADD(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 400 DAY), INTERVAL 1 DAY)
     FROM `acme-prod.mart.events_hourly_watermark`
   );
-  ASSERT tidemark_end IS NOT NULL AS 'The audit can\'t run: raw.events:hourly has not been called yet.';
+  ASSERT tidemark_end IS NOT NULL
+  AS 'The audit can\'t run: raw.events:hourly has not delivered yet. Call it once its lag has passed.';
 
   -- 2. Work out the rows that mart.events should have, from the source as it was at the watermark.
   SET (tidemark_range_from, tidemark_range_through) = (
@@ -107,7 +108,7 @@ BEGIN
           t.committed_at NULLS LAST
       ) = 1;
   EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-    || ' If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
+    || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
   END;
   -- A key with a copy from before the cutoff may have had another winner.
   CREATE TEMP TABLE tidemark_doubtful AS

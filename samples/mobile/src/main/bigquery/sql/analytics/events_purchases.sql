@@ -92,7 +92,7 @@ BEGIN
         WHERE -- True for every row, in case the table requires a partition filter.
           (t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL);
       EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-        || ' If the source has just gained a column, try again once the consumer\'s lag has passed.';
+        || ' Hint: If the source has just gained a column, try again once the consumer\'s lag has passed.';
       END;
     END IF;
 
@@ -139,7 +139,7 @@ BEGIN
           tidemark_fate
         FROM winners AS t;
       EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-        || ' If a row caused this, add a check on its stored columns that it fails, and apply. The next call sets it aside and skips nothing.';
+        || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
       END;
     END IF;
 
@@ -218,7 +218,7 @@ BEGIN
                   GROUP BY 1, 2
                   HAVING MIN(is_old) < MAX(is_old);
                 EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-                  || ' The source has lost rows, and can\'t be compared with what it was. Only if the rows are all new, run: UPDATE `acme-prod.mart.events_purchases_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
+                  || ' Hint: The source has lost rows, and can\'t be compared with what it was. Only if the rows are all new, run: UPDATE `acme-prod.mart.events_purchases_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
                 END;
                 -- A copy that the source lacks was overwritten. Loose ones must be half of the lost or of the new rows.
                 IF EXISTS (
@@ -352,7 +352,7 @@ BEGIN
           WHERE tidemark_fate = 'deliver';
           SET tidemark_written = tidemark_written + @@row_count;
         EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-          || ' If a row caused this, add a check on its stored columns that it fails, and apply. The next call sets it aside and skips nothing.';
+          || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
         END;
         INSERT INTO `acme-prod.mart.events_purchases_keys` (
           id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, tidemark_delivered,

@@ -46,7 +46,7 @@ BEGIN
   WHERE -- True for every row, in case the table requires a partition filter.
     (t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL);
 EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-  || ' If the source has just gained a column, try again once the consumer\'s lag has passed.';
+  || ' Hint: If the source has just gained a column, try again once the consumer\'s lag has passed.';
 END;
 SET (tidemark_read, tidemark_written, tidemark_removed, tidemark_filtered) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0, 0);
 
@@ -88,7 +88,7 @@ BEGIN
     tidemark_fate
   FROM winners AS t;
 EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-  || ' If a row caused this, add a check on its stored columns that it fails, and apply. The next call sets it aside and skips nothing.';
+  || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
 END;
 SET tidemark_keyless = (SELECT COUNT(*) FROM tidemark_batch AS batch WHERE batch.id IS NULL AND tidemark_fate = 'deliver');
 ASSERT tidemark_keyless = 0 AS 'Rows without a key can\'t be matched. Run: tidemark replay raw.events:purchases --all';
@@ -165,7 +165,7 @@ BEGIN
     WHERE tidemark_fate = 'deliver';
     SET tidemark_written = tidemark_written + @@row_count;
   EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-    || ' If a row caused this, add a check on its stored columns that it fails, and apply. The next call sets it aside and skips nothing.';
+    || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
   END;
   INSERT INTO `acme-prod.mart.events_purchases_keys` (
     id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, tidemark_delivered,

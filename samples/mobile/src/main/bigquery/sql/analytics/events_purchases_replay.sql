@@ -70,7 +70,7 @@ BEGIN
   WHERE -- True for every row, in case the table requires a partition filter.
     (t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL);
 EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-  || ' If the source gained a column after the watermark, wait for the consumer\'s lag, call it, and replay again.';
+  || ' Hint: If the source gained a column after the watermark, wait for the consumer\'s lag, call it, and replay again.';
 END;
 SET (tidemark_read, tidemark_written, tidemark_removed, tidemark_filtered) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0, 0);
 
@@ -124,7 +124,7 @@ BEGIN
   FROM winners AS t
   WHERE tidemark_fate <> 'recall' OR tidemark_stale;
 EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-  || ' If a row caused this, add a check on its stored columns that it fails, and apply. The next call sets it aside and skips nothing.';
+  || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
 END;
 
 BEGIN TRANSACTION;
@@ -364,7 +364,7 @@ BEGIN
       FROM tidemark_change
       WHERE tidemark_sign > 0 AND NOT (tidemark_outcome = 'change');
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-      || ' If a row caused this, add a check on its stored columns that it fails, and apply. The next call sets it aside and skips nothing.';
+      || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
     END;
   END IF;
   DELETE FROM `acme-prod.mart.events_purchases_keys` AS known

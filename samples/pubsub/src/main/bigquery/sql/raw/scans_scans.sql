@@ -93,7 +93,7 @@ BEGIN
             ORDER BY t.publish_time NULLS LAST, IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST, t.committed_at NULLS LAST
           ) = 1;
       EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-        || ' If a row caused this, add a check on its stored columns that it fails, and apply. The next call sets it aside and skips nothing.';
+        || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
       END;
     END IF;
 
@@ -172,7 +172,7 @@ BEGIN
                   GROUP BY 1, 2
                   HAVING MIN(is_old) < MAX(is_old);
                 EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-                  || ' The source has lost rows, and can\'t be compared with what it was. Only if the rows are all new, run: UPDATE `acme-prod.mart.scans_scans_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
+                  || ' Hint: The source has lost rows, and can\'t be compared with what it was. Only if the rows are all new, run: UPDATE `acme-prod.mart.scans_scans_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
                 END;
                 -- A copy that the source lacks was overwritten. Loose ones must be half of the lost or of the new rows.
                 IF EXISTS (

@@ -22,7 +22,8 @@ BEGIN TRANSACTION;
 BEGIN
   -- 1. Read the watermark. The transaction writes nothing: it shows every table as one commit left it.
   SET tidemark_end = (SELECT watermark FROM `acme-prod.mart.scans_scans_watermark`);
-  ASSERT tidemark_end IS NOT NULL AS 'The audit can\'t run: raw.scans:scans has not been called yet.';
+  ASSERT tidemark_end IS NOT NULL
+  AS 'The audit can\'t run: raw.scans:scans has not delivered yet. Call it once its lag has passed.';
 
   -- 2. Work out the rows that mart.scans should have, from the source as it was at the watermark.
   SET (tidemark_range_from, tidemark_range_through) = (
@@ -92,7 +93,7 @@ BEGIN
         ORDER BY t.publish_time NULLS LAST, IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST, t.committed_at NULLS LAST
       ) = 1;
   EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-    || ' If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
+    || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
   END;
   CREATE TEMP TABLE tidemark_stored AS
   SELECT
@@ -173,6 +174,27 @@ BEGIN
             LEFT(MIN(IF(excess < 0, row_text, NULL)), 1000), NULL) AS surplus_row
         FROM unequal
         GROUP BY table_name, day
+        UNION ALL
+        SELECT
+          'mart.scans' AS table_name,
+          CAST(NULL AS DATE) AS day,
+          NULL AS missing,
+          NULL AS surplus,
+          'Which of a key\'s different copies should have won, because they tie and the source does not show the order of their commits.' AS unjudged,
+          CAST(NULL AS STRING) AS missing_row,
+          CAST(NULL AS STRING) AS surplus_row
+        FROM UNNEST([1])
+        WHERE EXISTS (
+          SELECT 1
+          FROM tidemark_defined AS target
+          WHERE target.scan_id IS NOT NULL
+            AND (target.timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR target.timestamp IS NULL)
+          GROUP BY target.scan_id
+          HAVING COUNT(DISTINCT TO_JSON_STRING(STRUCT(
+            target.subscription_name, target.message_id, target.publish_time, target.data, target.attributes,
+            target.scan_id, target.parcel, target.timestamp
+          ))) > 1
+        )
       )
     SELECT AS STRUCT finding.*
     FROM findings AS finding

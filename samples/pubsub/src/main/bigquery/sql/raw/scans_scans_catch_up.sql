@@ -41,7 +41,7 @@ BEGIN
   WHERE -- True for every row, in case the table requires a partition filter.
     (t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL);
 EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-  || ' If the source has just gained a column, try again once the consumer\'s lag has passed.';
+  || ' Hint: If the source has just gained a column, try again once the consumer\'s lag has passed.';
 END;
 SET (tidemark_read, tidemark_written, tidemark_removed) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0);
 
@@ -69,7 +69,7 @@ BEGIN
       ORDER BY t.publish_time NULLS LAST, IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST, t.committed_at NULLS LAST
     ) = 1;
 EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-  || ' If a row caused this, add a check on its stored columns that it fails, and apply. The next call sets it aside and skips nothing.';
+  || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
 END;
 SET tidemark_keyless = (SELECT COUNT(*) FROM tidemark_batch AS batch WHERE batch.scan_id IS NULL);
 ASSERT tidemark_keyless = 0 AS 'Rows without a key can\'t be matched. Run: tidemark replay raw.scans:scans --all';

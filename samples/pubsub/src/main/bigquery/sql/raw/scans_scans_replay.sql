@@ -65,7 +65,7 @@ BEGIN
   WHERE -- True for every row, in case the table requires a partition filter.
     (t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL);
 EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-  || ' If the source gained a column after the watermark, wait for the consumer\'s lag, call it, and replay again.';
+  || ' Hint: If the source gained a column after the watermark, wait for the consumer\'s lag, call it, and replay again.';
 END;
 SET (tidemark_read, tidemark_written, tidemark_removed) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0);
 
@@ -105,7 +105,7 @@ BEGIN
           AND target.scan_id = t.scan_id
       );
 EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-  || ' If a row caused this, add a check on its stored columns that it fails, and apply. The next call sets it aside and skips nothing.';
+  || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
 END;
 
 BEGIN TRANSACTION;

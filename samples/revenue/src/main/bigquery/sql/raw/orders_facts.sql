@@ -160,7 +160,7 @@ BEGIN
                   GROUP BY 1, 2
                   HAVING MIN(is_old) < MAX(is_old);
                 EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-                  || ' The source has lost rows, and can\'t be compared with what it was. Only if the rows are all new, run: UPDATE `acme-prod.mart.orders_facts_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
+                  || ' Hint: The source has lost rows, and can\'t be compared with what it was. Only if the rows are all new, run: UPDATE `acme-prod.mart.orders_facts_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
                 END;
                 -- A copy that the source lacks was overwritten. Loose ones must be half of the lost or of the new rows.
                 IF EXISTS (

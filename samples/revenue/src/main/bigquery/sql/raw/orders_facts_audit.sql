@@ -24,7 +24,8 @@ BEGIN TRANSACTION;
 BEGIN
   -- 1. Read the watermark. The transaction writes nothing: it shows every table as one commit left it.
   SET tidemark_end = (SELECT watermark FROM `acme-prod.mart.orders_facts_watermark`);
-  ASSERT tidemark_end IS NOT NULL AS 'The audit can\'t run: raw.orders:facts has not been called yet.';
+  ASSERT tidemark_end IS NOT NULL
+  AS 'The audit can\'t run: raw.orders:facts has not delivered yet. Call it once its lag has passed.';
 
   -- 2. Work out the rows that mart.orders should have, from the source as it was at the watermark.
   SET (tidemark_range_from, tidemark_range_through) = (
@@ -67,7 +68,7 @@ BEGIN
         ORDER BY t.ingested_at NULLS LAST, IFNULL(t.paid_at, t.ingested_at) NULLS LAST, t.committed_at NULLS LAST
       ) = 1;
   EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-    || ' If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
+    || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
   END;
   CREATE TEMP TABLE tidemark_stored AS
   SELECT target.id, target.country, target.total, target.paid_at, target.ingested_at, target.timestamp
@@ -112,7 +113,9 @@ BEGIN
     SAFE.DATE(t.timestamp, 'America/New_York') AS period,
     t.country,
     CAST(COUNT(*) AS INT64) AS orders,
-    CAST(SUM(total) AS NUMERIC) AS revenue
+    CAST(SUM(total) AS NUMERIC) AS revenue,
+    COUNT(*) AS tidemark_rows,
+    COUNT(total) AS tidemark_count_revenue
   FROM (
     SELECT t.country, t.total, t.timestamp
     FROM tidemark_expected AS t
@@ -157,6 +160,26 @@ BEGIN
           old.period AS day,
           TO_JSON_STRING(STRUCT(old.period, old.country, old.orders, old.revenue)) AS row_text
         FROM `acme-prod.mart.daily_revenue` AS old
+        WHERE old.period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR old.period IS NULL
+        UNION ALL
+        SELECT
+          'mart.orders_facts_daily_revenue_parts' AS table_name,
+          1 AS tidemark_sign,
+          part.period AS day,
+          TO_JSON_STRING(STRUCT(
+            part.period, part.country, part.tidemark_rows, part.orders, part.revenue, part.tidemark_count_revenue
+          )) AS row_text
+        FROM tidemark_expected_1 AS part
+        WHERE (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`) > 0
+        UNION ALL
+        SELECT
+          'mart.orders_facts_daily_revenue_parts' AS table_name,
+          -1 AS tidemark_sign,
+          old.period AS day,
+          TO_JSON_STRING(STRUCT(
+            old.period, old.country, old.tidemark_rows, old.orders, old.revenue, old.tidemark_count_revenue
+          )) AS row_text
+        FROM `acme-prod.mart.orders_facts_daily_revenue_parts` AS old
         WHERE old.period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR old.period IS NULL
       ),
       unequal AS (

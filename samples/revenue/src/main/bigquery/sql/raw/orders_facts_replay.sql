@@ -68,7 +68,7 @@ BEGIN
   WHERE -- True for every row, in case the table requires a partition filter.
     (t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL);
 EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-  || ' If the source gained a column after the watermark, wait for the consumer\'s lag, call it, and replay again.';
+  || ' Hint: If the source gained a column after the watermark, wait for the consumer\'s lag, call it, and replay again.';
 END;
 SET (tidemark_read, tidemark_written, tidemark_removed) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0);
 

@@ -1,9 +1,11 @@
 package dev.tidemark.internal.doctor;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.delivery.Audit;
+import dev.tidemark.internal.delivery.Delivery;
 import dev.tidemark.internal.delivery.Replay;
 import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.engine.PlanOptions;
@@ -11,6 +13,7 @@ import dev.tidemark.internal.engine.Query;
 import dev.tidemark.internal.engine.Warehouse;
 import dev.tidemark.internal.files.StagedFiles;
 import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Dataset;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Failure;
@@ -20,6 +23,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -32,11 +36,22 @@ import java.util.stream.Stream;
  * that dataset.
  */
 public final class Lab implements AutoCloseable {
+  private static final Map<String, Instant> ALL_OF_HISTORY =
+      Map.of(
+          Audit.START_PARAMETER,
+          Replay.START_OF_ALL,
+          Audit.END_PARAMETER,
+          Replay.END_OF_ALL,
+          "replay_start",
+          Replay.START_OF_ALL,
+          "replay_end",
+          Replay.END_OF_ALL);
+
   private final Warehouse warehouse;
   private final DatasetName dataset;
   private final String location;
   private final FrontEnd console;
-  private final Thread hook = new Thread(this::drop, "tidemark-clean-up");
+  private final Thread hook = new Thread(this::dropAfterCtrlC, "tidemark-clean-up");
   private boolean mayExist;
   private volatile boolean stopping;
 
@@ -83,6 +98,12 @@ public final class Lab implements AutoCloseable {
       if (interrupted) {
         Thread.currentThread().interrupt();
       }
+    }
+  }
+
+  private void dropAfterCtrlC() {
+    if (drop()) {
+      console.warn("Interrupted. The dataset was dropped.");
     }
   }
 
@@ -184,8 +205,18 @@ public final class Lab implements AutoCloseable {
 
   /** The rows of the consumer's audit of all history, as JSON. One of them is no finding. */
   List<List<String>> audit(BoundConsumer consumer) {
-    return warehouse.rows(
-        Query.of(new Audit(consumer).asJson(), dataset)
-            .with(Map.of("audit_start", Replay.START_OF_ALL, "audit_end", Replay.END_OF_ALL)));
+    return warehouse.rows(Query.of(new Audit(consumer).asJson(), dataset).with(ALL_OF_HISTORY));
+  }
+
+  /** Repairs all of the consumer's history, which is a replay. */
+  void repair(BoundConsumer consumer) {
+    warehouse.rows(
+        Query.of(
+                new Delivery(consumer)
+                    .replay(
+                        requireNonNull(Replay.of(consumer)).asRepair(), Dataset.DEFAULT_TIME_TRAVEL)
+                    .sql(),
+                dataset)
+            .with(ALL_OF_HISTORY));
   }
 }

@@ -30,7 +30,7 @@ final class PipelineQuestions {
       ingestion_time: ingested_at
       partition: {by: ingested_at}
       event_time: {original: paid_at, sent: none, received: ingested_at}
-      dedupe: {key: id}
+      dedupe: {key: id, keep: last}
       erase: {key: buyer, listed_in: $.erased}
       appends:
         consumers:
@@ -67,7 +67,7 @@ final class PipelineQuestions {
               }),
           new Question(
               "Does a pipeline give the right totals through a backfill, an idle call, a late row,"
-                  + " a copy, a bad row, an erasure and a changed lookup, and pass its audit?",
+                  + " a copy, a bad row, an erasure and a changed lookup, and then through an audit and a repair?",
               "Every consumer.",
               Question.Weight.ASSUMED,
               PipelineQuestions::runsAPipeline));
@@ -99,7 +99,15 @@ final class PipelineQuestions {
         "UPDATE $.rates SET rate = 3 WHERE TRUE");
     return totalsAre(lab, "2025-05-01 3", "2025-05-02 30")
         && lab.gives("SELECT JSON_VALUE(source_row.id) FROM $.orders_facts_rejected", "bad")
-        && lab.audit(consumer).size() == 1;
+        && lab.audit(consumer).size() == 1
+        && repairs(lab, consumer);
+  }
+
+  private static boolean repairs(Lab lab, BoundConsumer consumer) {
+    lab.run("DELETE $.facts WHERE id = 'late'");
+    boolean found = lab.audit(consumer).size() == 2;
+    lab.repair(consumer);
+    return found && lab.audit(consumer).size() == 1;
   }
 
   private static void call(Lab lab, String... before) {

@@ -92,6 +92,23 @@ final class ScriptQuestions {
                         + " $.inner_rows AS i WHERE i.n = o.n) ORDER BY 1",
                     "1",
                     "2");
+              }),
+          new Question(
+              "Can a lookup with time travel take the latest rate before a row's own time?",
+              "A followed lookup of that form, in your own SQL.",
+              Question.Weight.ASSUMED,
+              lab -> {
+                lab.run(
+                    "CREATE TABLE $.priced AS SELECT 'EUR' AS currency, 2 AS day",
+                    "CREATE TABLE $.quotes AS SELECT 'EUR' AS currency, day, 10 * day AS rate FROM UNNEST([1, 2, 3]) AS day");
+                return lab.gives(
+                    """
+            DECLARE moment TIMESTAMP DEFAULT CURRENT_TIMESTAMP();
+            SELECT (
+              SELECT ARRAY_AGG(q.rate ORDER BY q.day DESC LIMIT 1)[SAFE_OFFSET(0)] FROM $.quotes AS q FOR SYSTEM_TIME AS OF moment
+              WHERE q.currency = t.currency AND q.day <= t.day)
+            FROM $.priced AS t""",
+                    "20");
               }));
 
   private ScriptQuestions() {}

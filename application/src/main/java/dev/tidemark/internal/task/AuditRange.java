@@ -1,5 +1,6 @@
 package dev.tidemark.internal.task;
 
+import dev.tidemark.internal.delivery.Audit;
 import dev.tidemark.internal.delivery.Replay;
 import dev.tidemark.internal.delivery.RowTime;
 import dev.tidemark.internal.model.BoundConsumer;
@@ -30,7 +31,7 @@ record AuditRange(@Nullable RowTime time, Instant start, Instant end) {
   }
 
   Map<String, Instant> parameters() {
-    return Map.of("audit_start", start, "audit_end", end);
+    return Map.of(Audit.START_PARAMETER, start, Audit.END_PARAMETER, end);
   }
 
   @Nullable Instant givenStart() {

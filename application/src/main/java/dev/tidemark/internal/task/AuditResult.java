@@ -62,9 +62,14 @@ record AuditResult(
     return differences.stream().map(row -> requireNonNull(row.text(TABLE))).distinct().toList();
   }
 
+  /** A working table is named only if it differs. */
   private List<Table> tables() {
-    return Stream.concat(
-            consumer.results().stream(), Stream.ofNullable(new Delivery(consumer).rejected()))
+    Delivery delivery = new Delivery(consumer);
+    return Stream.of(
+            consumer.results().stream(),
+            Stream.ofNullable(delivery.rejected()),
+            delivery.workingTables().stream().filter(table -> !of(table, differences).isEmpty()))
+        .flatMap(each -> each)
         .toList();
   }
 

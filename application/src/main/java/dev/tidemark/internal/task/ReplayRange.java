@@ -15,10 +15,16 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.HashMap;
 import java.util.Map;
 
 /** The instants that a replay covers, from the first to before the second. */
-record ReplayRange(Replay replay, Instant start, Instant end) {
+record ReplayRange(
+    Replay replay, Instant start, Instant end, Map<String, Instant> otherParameters) {
+  ReplayRange(Replay replay, Instant start, Instant end) {
+    this(replay, start, end, Map.of());
+  }
+
   static ReplayRange of(RunReplay.Request request, Replay replay, FrontEnd console) {
     String from = request.from();
     String to = request.to();
@@ -78,7 +84,9 @@ record ReplayRange(Replay replay, Instant start, Instant end) {
   }
 
   Map<String, Instant> parameters() {
-    return replay.time() == null ? Map.of() : Map.of("replay_start", start, "replay_end", end);
+    Map<String, Instant> all = new HashMap<>(otherParameters);
+    all.putAll(replay.time() == null ? Map.of() : Map.of("replay_start", start, "replay_end", end));
+    return all;
   }
 
   String words() {

@@ -62,12 +62,18 @@ record ReplayReport(BoundConsumer consumer, Project project, FrontEnd console) {
       console.info(
           "The consumer can't go on from its watermark, so the replay would give it a new one.");
     }
+    if (count(target, "erased") > 0) {
+      console.info(
+          "Besides those, it would erase "
+              + Text.count(count(target, "erased"), "row")
+              + " of listed keys, as the next call will.");
+    }
     long lost = count(target, "lost");
     if (lost > 0) {
       console.warn(
           "warning: The source no longer has "
               + Text.number(lost)
-              + " of the rows that would go."
+              + " of the rows that would go, unless they were edited or added by hand."
               + (allowFewer
                   ? " They would be gone for good."
                   : " So the replay will be refused, unless you give "

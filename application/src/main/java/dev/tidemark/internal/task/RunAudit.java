@@ -12,12 +12,14 @@ import dev.tidemark.internal.engine.ReportFormat;
 import dev.tidemark.internal.engine.Warehouse;
 import dev.tidemark.internal.files.StagedFiles;
 import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.output.Check;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.rest.Resource;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Compares a consumer's tables with their definitions, and repairs them on request. */
@@ -123,23 +125,22 @@ public final class RunAudit {
       return result;
     }
     boolean rowsDiffer =
-        result.differingTables().stream()
-            .anyMatch(
-                name ->
-                    consumer.rollups().stream()
-                        .noneMatch(rollup -> rollup.table().name().brief().equals(name)));
+        Stream.of(consumer.target().name(), Delivery.rejectedName(consumer))
+            .map(ObjectName::brief)
+            .anyMatch(result.differingTables()::contains);
     console.info(
         "\nThe repair "
             + (!rowsDiffer
-                ? "builds the rollups again from the target."
+                ? "works the rollups' periods out again from the target."
                 : consumer.rollups().isEmpty()
                     ? "writes the rows that differ."
-                    : "writes the rows that differ, and builds the rollups again."));
+                    : "writes the rows that differ, and works the rollups' periods out again."));
     if (rowsDiffer) {
       repairRows(result);
     } else if (request.repair().confirmed()) {
-      warehouse.execute(
-          new Delivery(consumer).rebuild().sql(), consumer.target().name().datasetName());
+      warehouse.rows(
+          Query.of(new Delivery(consumer).rebuild().sql(), consumer.target().name().datasetName())
+              .with(range.parameters()));
     } else {
       console.info("Nothing was changed. To do that, add " + console.spell(Flag.YES) + ".");
     }
@@ -197,7 +198,8 @@ public final class RunAudit {
         new ReplayRange(
             repair,
             judged != null && judged.isAfter(range.start()) ? judged : range.start(),
-            range.end());
+            range.end(),
+            range.parameters());
     RunReplay run = new RunReplay(build, repair, warehouse, console);
     if (request.repair().confirmed()) {
       run.write(rows, request.repair().allowFewer());

@@ -40,6 +40,9 @@ public record Audit(BoundConsumer consumer) {
 
   static final Variable END = Variable.of("tidemark_audit_end", TypeKind.TIMESTAMP);
 
+  public static final String START_PARAMETER = "audit_start";
+  public static final String END_PARAMETER = "audit_end";
+
   /** Starts the message of an audit that can't run. */
   public static final String REFUSED = "The audit can't run: ";
 
@@ -133,8 +136,8 @@ public record Audit(BoundConsumer consumer) {
   }
 
   private Statement ofParameters() {
-    Field<Instant> start = Sql.parameter("audit_start");
-    Field<Instant> end = Sql.parameter("audit_end");
+    Field<Instant> start = Sql.parameter(START_PARAMETER);
+    Field<Instant> end = Sql.parameter(END_PARAMETER);
     return Statement.of(
         Statement.require(start.lt(end), "The range of an audit must end after it starts."),
         Statement.comment("An end at the edge of the calendar is open, and NULL from here on."),
@@ -148,7 +151,8 @@ public record Audit(BoundConsumer consumer) {
   private Statement body(Field<?> start, Field<?> end) {
     AuditedTarget target = new AuditedTarget(consumer);
     List<Part> parts = new ArrayList<>(List.of(target.part()));
-    consumer.rollups().forEach(rollup -> parts.add(new AuditedRollup(target, rollup).part()));
+    new Delivery(consumer)
+        .rollups.forEach(plan -> parts.add(new AuditedRollup(target, plan).part()));
     return Statement.of(
         Statement.setAll(List.of(START, END), List.of(start, end)),
         new Statement.Transaction(

@@ -6,7 +6,6 @@ import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Rollup;
-import dev.tidemark.internal.model.RowCheck;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.syntax.Measures;
 import dev.tidemark.internal.text.Text;
@@ -92,23 +91,16 @@ public record AuditScope(BoundConsumer consumer) {
     return "The values of " + Text.abbreviate(String.join(", ", columns), 200);
   }
 
-  /** True if it is known which of its checks each rejected row fails. */
-  boolean judgesRejected() {
-    return obstacle() == null
-        && consumer.spec().checks().stream()
-            .filter(RowCheck::keepsRow)
-            .noneMatch(
-                check ->
-                    new Lineage(consumer)
-                            .computedBehind(Set.of(), List.of(check.sql())).stream()
-                                .map(ComputedColumn::sql)
-                                .anyMatch(this::isInDoubt)
-                        || isInDoubt(check.sql()));
-  }
-
-  private boolean isInDoubt(UserSql sql) {
-    return new Lineage(consumer).looksUp(sql)
-        || doubts().stream().anyMatch(doubt -> doubt.applies().test(sql));
+  /** True if the SQL, or a computed column behind it, can give another result for the same row. */
+  boolean canVary(UserSql sql) {
+    Lineage lineage = new Lineage(consumer);
+    return Stream.concat(
+            Stream.of(sql),
+            lineage.computedBehind(Set.of(), List.of(sql)).stream().map(ComputedColumn::sql))
+        .anyMatch(
+            each ->
+                lineage.looksUp(each)
+                    || doubts().stream().anyMatch(doubt -> doubt.applies().test(each)));
   }
 
   /** False if another table decides which rows it counts. */

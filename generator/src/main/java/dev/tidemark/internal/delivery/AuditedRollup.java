@@ -9,6 +9,7 @@ import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Rollup;
+import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.model.Zone;
@@ -51,11 +52,13 @@ final class AuditedRollup {
   private final String expected;
   private final Span judged;
   private final int position;
+  private final RollupPlan plan;
 
-  AuditedRollup(AuditedTarget target, Rollup rollup) {
+  AuditedRollup(AuditedTarget target, RollupPlan plan) {
+    this.plan = plan;
     this.target = target;
     this.consumer = target.consumer;
-    this.rollup = rollup;
+    this.rollup = plan.rollup();
     this.periods = new Periods(consumer, rollup);
     this.row = Row.beside(consumer.target().columns());
     this.old = Aliases.of(consumer).old();
@@ -98,12 +101,37 @@ final class AuditedRollup {
             judged.setOrOpen(first, periods.of(Times.justBefore(Audit.END.time()))),
             consumer.isPartitionedByEventTime() ? setReach() : Statement.NOTHING,
             new Statement.Stage(expected, groups()));
-    return new Audit.Part(
-        preparation,
-        List.of(
-            expectedSide(),
-            Audit.side(name, -1, day(old), text(old, old::column), stored(), isJudged(old))),
-        gaps);
+    List<Select<org.jooq.Record>> sides =
+        new ArrayList<>(
+            List.of(
+                expectedSide(),
+                Audit.side(name, -1, day(old), text(old, old::column), stored(), isJudged(old))));
+    Stream.ofNullable(plan.parts()).forEach(parts -> sides.addAll(sidesOf(parts)));
+    return new Audit.Part(preparation, sides, gaps);
+  }
+
+  /**
+   * The next totals are made from the parts, so those must be right too, unless they are empty and
+   * still to be filled.
+   */
+  private List<Select<org.jooq.Record>> sidesOf(Table parts) {
+    Row part = Aliases.of(consumer).part();
+    List<String> names = parts.columns().stream().map(Column::name).toList();
+    return List.of(
+        Audit.side(
+            parts.name(),
+            1,
+            day(part),
+            json(part, names, part::column),
+            part.of(Sql.named(expected)),
+            Aggregates.rowsOf(parts.name()).gt(Sql.number(0))),
+        Audit.side(
+            parts.name(),
+            -1,
+            day(old),
+            json(old, names, old::column),
+            old.of(Sql.table(parts.name())),
+            judged.holdsOrIsNull(old.column(Rollup.PERIOD))));
   }
 
   private @Nullable Duration shortestExpiry() {
@@ -178,6 +206,15 @@ final class AuditedRollup {
     List<Field<?>> columns = new ArrayList<>(List.of(Sql.as(periods.of(row), Rollup.PERIOD)));
     rollup.by().forEach(group -> columns.add(row.column(group)));
     measures.forEach(measure -> columns.add(Sql.as(asWritten(measure), measure.column().name())));
+    if (plan.parts() != null) {
+      plan.sumsAndCounts()
+          .forEach(
+              (name, value) -> {
+                if (!rollup.columnNames().contains(name)) {
+                  columns.add(Sql.as(value, name));
+                }
+              });
+    }
     UserSql where = rollup.spec().where();
     return DSL.select(columns)
         .from(row.of((byDefinition ? fromDefinition.unionAll(fromTarget) : fromTarget).asTable()))

@@ -1,8 +1,11 @@
 package dev.tidemark.internal.delivery;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Dedupe;
+import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.query.DedupeSql;
@@ -69,7 +72,9 @@ final class AuditedTarget {
         Statement.setFrom(values, Sql.table(consumer.watermark())),
         Statement.require(
             Variables.END.value().isNotNull(),
-            Audit.REFUSED + consumer.address() + " has not been called yet."));
+            Audit.REFUSED
+                + consumer.address()
+                + " has not delivered yet. Call it once its lag has passed."));
   }
 
   Audit.Part part() {
@@ -80,7 +85,7 @@ final class AuditedTarget {
     scope
         .gapsOfTarget()
         .forEach(gap -> gaps.add(Audit.gap(name, DSL.noCondition(), Sql.string(gap))));
-    if (setsAside && !scope.judgesRejected()) {
+    if (setsAside && scope.obstacle() != null) {
       gaps.add(
           Audit.gap(
               rejected.name(),
@@ -91,35 +96,25 @@ final class AuditedTarget {
     if (scope.obstacle() != null) {
       return new Audit.Part(Statement.NOTHING, List.of(), gaps);
     }
-    if (!judged.cutoffs().isEmpty()) {
-      gaps.add(
-          Audit.gap(
-              name,
-              Sql.holds(Functions.isNotTrue(Audit.START.time().ge(JudgedRows.CUTOFF.time()))),
-              Functions.joined(
-                  List.of(
-                      Sql.string("The rows from before "),
-                      Times.inUtc(JudgedRows.CUTOFF.time()),
-                      Sql.string(
-                          ", because " + String.join(" and ", judged.cutoffs().keySet()) + ".")))));
+    gaps.addAll(
+        gapsOfTimes(
+            name, target.rows(), everyPartition(), row, time == null ? "" : time.column().name()));
+    if (setsAside) {
+      gaps.addAll(
+          gapsOfTimes(
+              rejected.name(),
+              rejected.rows(),
+              DSL.noCondition(),
+              Rejected.ENTRY,
+              Rejected.ROW_TIME));
     }
-    if (!scope.judgesTimeless() && time != null) {
-      gaps.add(
-          Audit.gap(
-              name,
-              Sql.exists(
-                  target.rows(), everyPartition(), row.column(time.column().name()).isNull()),
-              Sql.string(
-                  "The rows without "
-                      + time.column().name()
-                      + ", because the consumer has start: now.")));
-    }
+    gaps.addAll(gapsOfRows());
     List<Select<org.jooq.Record>> sides =
         new ArrayList<>(
             List.of(
                 Audit.side(name, 1, day(row), text(row), row.of(Sql.named(EXPECTED))),
                 Audit.side(name, -1, day(row), text(row), row.of(Sql.named(STORED)))));
-    if (setsAside && scope.judgesRejected()) {
+    if (setsAside) {
       Row entry = Rejected.ENTRY;
       Field<Instant> at = entry.timestamp(Rejected.ROW_TIME);
       Field<?> day = time == null ? Times.unknownDay() : dayOf(time.stored(at));
@@ -144,6 +139,67 @@ final class AuditedTarget {
             stage()),
         sides,
         gaps);
+  }
+
+  private List<Select<org.jooq.Record>> gapsOfTimes(
+      ObjectName name, org.jooq.Table<?> rows, Condition every, Row of, String column) {
+    List<Select<org.jooq.Record>> gaps = new ArrayList<>();
+    Field<Instant> cutoff = JudgedRows.CUTOFF.time();
+    if (!judged.cutoffs().isEmpty()) {
+      gaps.add(
+          Audit.gap(
+              name,
+              Sql.holds(Functions.isNotTrue(Audit.START.time().ge(cutoff))),
+              Functions.joined(
+                  List.of(
+                      Sql.string("The rows from before "),
+                      Times.inUtc(cutoff),
+                      Sql.string(
+                          ", because " + String.join(" and ", judged.cutoffs().keySet()) + ".")))));
+    }
+    if (!scope.judgesTimeless()) {
+      gaps.add(
+          Audit.gap(
+              name,
+              Sql.exists(rows, every, of.column(column).isNull()),
+              Sql.string("The rows without " + column + ", because the consumer has start: now.")));
+    }
+    return gaps;
+  }
+
+  private List<Select<org.jooq.Record>> gapsOfRows() {
+    ObjectName name = consumer.target().name();
+    List<Select<org.jooq.Record>> gaps = new ArrayList<>();
+    Erasure erasure = consumer.source().erasure();
+    if (erasure != null) {
+      gaps.add(
+          Audit.gap(
+              name,
+              Sql.exists(
+                  row.of(Sql.named(EXPECTED)),
+                  Functions.isListed(
+                      row.column(requireNonNull(consumer.inTarget(erasure.key()))),
+                      erasure.keys())),
+              Sql.string(
+                  "The rows of keys that were listed after the last commit. The next one erases them.")));
+    }
+    if (dedupe != null
+        && dedupe.tieBreak() != Dedupe.TieBreak.ROW
+        && consumer.source().ingestionColumn() == null) {
+      Function<ColumnRef, Field<Object>> key = new CopyValues(consumer, dedupe).keyInBatch(row);
+      gaps.add(
+          Audit.gap(
+              name,
+              DSL.exists(
+                  DSL.select(Sql.number(1))
+                      .from(row.of(Sql.named(DEFINED)))
+                      .where(Sql.clause(DedupeSql.hasKey(dedupe, key), judged.has(row)))
+                      .groupBy(dedupe.key().stream().map(key).toList())
+                      .having(Aggregates.countDistinct(text(row)).gt(Sql.number(1)))),
+              Sql.string(
+                  "Which of a key's different copies should have won, because they tie and the source does not show the order of their commits.")));
+    }
+    return gaps;
   }
 
   private Statement stage() {

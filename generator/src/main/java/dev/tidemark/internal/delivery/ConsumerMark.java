@@ -49,7 +49,7 @@ public record ConsumerMark(
   public static ConsumerMark of(BoundConsumer consumer) {
     Map<String, String> fingerprints = new TreeMap<>(Map.of(ROWS, Fingerprints.ofRows(consumer)));
     Stream.ofNullable(consumer.source().erasure())
-        .forEach(each -> fingerprints.put(ERASE, Fingerprints.ofErasure(each)));
+        .forEach(each -> fingerprints.put(ERASE, Fingerprints.ofErasure(each, List.of())));
     boolean follows = Following.of(consumer) != null;
     if (follows || !consumer.spec().checks().isEmpty()) {
       fingerprints.put(WATCH, Fingerprints.ofWatch(consumer.spec().checks(), follows));

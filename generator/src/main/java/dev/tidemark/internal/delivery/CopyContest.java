@@ -131,7 +131,10 @@ final class CopyContest {
    */
   private Statement differences(Replay replay) {
     Function<ColumnRef, Field<Object>> key = values.keyInTarget(as.target());
-    Condition always = Sql.any(replay.holds(as.target()), DedupeSql.keyless(values.dedupe, key));
+    Condition always =
+        Sql.any(
+            Sql.all(replay.holds(as.target()), new SparedKeys(consumer, values, scope).lack(key)),
+            DedupeSql.keyless(values.dedupe, key));
     return new Differences(replay)
         .stage(
             added(),
@@ -151,7 +154,9 @@ final class CopyContest {
   private Statement revise(Replay replay) {
     return Statement.of(
         new Revision(replay).statements(),
-        keys.delete(isDeliveredIn(replay)),
+        keys.delete(
+            isDeliveredIn(replay),
+            new SparedKeys(consumer, values, scope).lack(values.keyInKeys(as.known()))),
         keys.delete(isBeaten(values.keyInKeys(as.known()))));
   }
 

@@ -7,6 +7,7 @@ import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.sql.Script;
+import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.syntax.Identifiers;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -15,6 +16,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,9 +76,11 @@ public final class Delivery {
     return new ReplayScript(this, replay, timeTravel).script();
   }
 
-  /** Writes every rollup again from the target. */
+  /** Writes the periods from {@code @audit_start} to {@code @audit_end} again from the target. */
   public Script rebuild() {
-    return Script.of(new Commit(this, new Scope.Rebuild()).ofRollups());
+    return Script.of(
+        new Commit(this, new Scope.Rebuild()).ofRollups(),
+        DSL.select(Sql.as(Variables.HELD.value(), "rows_in_target")));
   }
 
   /** Only reads, and gives the rows that {@link ReplayPreview} describes. */

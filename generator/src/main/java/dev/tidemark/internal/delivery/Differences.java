@@ -19,6 +19,7 @@ import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.text.Text;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -147,6 +148,7 @@ final class Differences {
         Sql.as(Aggregates.among(Aggregates.countIf(COMES), EVENT), NEW.getName()),
         Sql.as(Aggregates.among(Aggregates.any(DUE), EVENT), "tidemark_touched"),
         Sql.as(Aggregates.among(Aggregates.min(Functions.only(GOES, digest)), EVENT), REPLACES));
+    keepUnjudged(steps);
     Statement staged =
         new Statement.Stage(
             Target.CHANGE,
@@ -165,6 +167,33 @@ final class Differences {
                                     NEW.gt(Sql.number(0))))))));
     return Statement.section(
         "Find the rows in which " + consumer.target().name().brief() + " differs.", staged);
+  }
+
+  /**
+   * In a repair, a row that takes the place of a stored one keeps the values that can't be worked
+   * out again.
+   */
+  private void keepUnjudged(Steps steps) {
+    List<String> kept =
+        consumer.assignments().stream()
+            .filter(each -> replay.repairs() && !replay.compared().contains(each))
+            .map(each -> each.target().name())
+            .toList();
+    if (kept.isEmpty()) {
+      return;
+    }
+    List<Field<?>> columns = new ArrayList<>(List.of(side.allExcept(kept)));
+    for (String name : kept) {
+      Field<Object> own = side.column(name);
+      columns.add(
+          Sql.as(
+              Functions.choose(
+                  Sql.both(COMES, OLD.gt(Sql.number(0))),
+                  Aggregates.firstBy(own, EVENT, SIGN),
+                  own),
+              name));
+    }
+    steps.add("kept", DSL.select(columns).from(steps.input()));
   }
 
   private Table<?> step(Steps steps, String name, Field<?>... added) {

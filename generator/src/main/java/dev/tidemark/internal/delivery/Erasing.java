@@ -8,13 +8,16 @@ import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Erasure;
+import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.query.PartitionSql;
 import dev.tidemark.internal.sql.Functions;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import org.jooq.Condition;
 import org.jooq.Field;
@@ -53,7 +56,8 @@ record Erasing(BoundConsumer consumer, Erasure erasure) {
 
   /**
    * True if an erased row can have beaten a copy that bears another key, or none. That copy then
-   * wins. With {@code start: now}, the source can't say which copies count.
+   * wins. With {@code start: now}, or a target that expires by a time of its own, the source can't
+   * say which copies count.
    */
   static boolean revives(BoundConsumer consumer) {
     Erasure erasure = consumer.source().erasure();
@@ -61,7 +65,8 @@ record Erasing(BoundConsumer consumer, Erasure erasure) {
     return erasure != null
         && dedupe != null
         && dedupe.key().stream().noneMatch(erasure.key()::isSameAs)
-        && consumer.spec().start() == ConsumerSpec.Start.BACKFILL;
+        && consumer.spec().start() == ConsumerSpec.Start.BACKFILL
+        && (consumer.retention() == null || RowTime.ofPartition(consumer) != null);
   }
 
   /** Comes once the target's change is staged, and adds to it. */
@@ -117,8 +122,36 @@ record Erasing(BoundConsumer consumer, Erasure erasure) {
             Statement.when(IS_DUE, Statement.of(deletes)));
   }
 
-  /** True for the target's column or field that holds the key. */
+  /** True for a column or field of the target that holds the key unchanged, under any name. */
   boolean isKey(ColumnRef column) {
-    return column.isSameAs(consumer.inTarget(erasure.key()));
+    return consumer.assignments().stream()
+        .anyMatch(
+            each ->
+                each instanceof BoundConsumer.Copied copied
+                    && copied.from().isNamed(erasure.key().root())
+                    && column.isSameAs(erasure.key().under(each.target().name())));
+  }
+
+  /** The target's columns that hold the key, or text that is made from it without a lookup. */
+  List<Column> revealing() {
+    Lineage lineage = new Lineage(consumer);
+    String name = Text.lower(erasure.key().column().name());
+    List<BoundConsumer.Assignment> derived =
+        lineage.of(sql -> !lineage.looksUp(sql) && sql.mayRead(name)).assignments();
+    return consumer.assignments().stream()
+        .filter(
+            each ->
+                (each instanceof BoundConsumer.Copied copied
+                        && copied.from().isNamed(erasure.key().root()))
+                    || (derived.contains(each)
+                        && EnumSet.of(
+                                TypeKind.STRING,
+                                TypeKind.BYTES,
+                                TypeKind.JSON,
+                                TypeKind.STRUCT,
+                                erasure.key().kind())
+                            .contains(each.target().kind())))
+        .map(BoundConsumer.Assignment::target)
+        .toList();
   }
 }

@@ -145,11 +145,13 @@ final class Fingerprints {
             .toList());
   }
 
-  static String ofErasure(Erasure erasure) {
-    ObjectName list = erasure.list();
+  static String ofErasure(Erasure erasure, List<ObjectName> tables) {
     return hash(
-        List.of(
-            path(erasure.key()), String.join(".", list.project(), list.dataset(), list.name())));
+        Stream.concat(
+                Stream.of(path(erasure.key())),
+                Stream.concat(Stream.of(erasure.list()), tables.stream())
+                    .map(name -> String.join(".", name.project(), name.dataset(), name.name())))
+            .toList());
   }
 
   /** Only a check that sets rows aside decides which rows there are. */

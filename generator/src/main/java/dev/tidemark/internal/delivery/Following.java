@@ -46,6 +46,7 @@ import org.jspecify.annotations.Nullable;
 record Following(BoundConsumer consumer, Lineage.Reach reach) {
   private static final String TABLE = "tidemark_followed";
   private static final String OLD = "tidemark_old";
+  private static final String MISFIT = "tidemark_misfit";
   private static final Row FOLLOWED = new Row("tidemark_new");
   private static final Variable CHANGED = Variable.of("tidemark_followers", TypeKind.INT64);
 
@@ -171,6 +172,9 @@ record Following(BoundConsumer consumer, Lineage.Reach reach) {
       figures.put(places.first(), Aggregates.min(Sql.name(Slices.VALUE)));
       figures.put(places.last(), Aggregates.max(Sql.name(Slices.VALUE)));
     }
+    if (reports()) {
+      figures.put(Verdicts.UNFIT, Aggregates.min(Sql.name(MISFIT)));
+    }
     Condition near =
         place == null
             ? target.everything()
@@ -249,11 +253,8 @@ record Following(BoundConsumer consumer, Lineage.Reach reach) {
     steps.add(
         "held",
         DSL.select(held.fields()).from(target.rows()).where(Sql.clause(target.everything())));
-    for (ComputedColumn each : computed()) {
-      steps.add(
-          "computed_" + (computed().indexOf(each) + 1),
-          Map.of(each.column().name(), typed(each, Sql.value(watches.pinned(each.sql())))));
-    }
+    new ComputedSteps(consumer.source(), steps)
+        .add(computed(), each -> Sql.value(watches.pinned(each.sql())), this::isReported);
     List<String> helpers =
         Stream.concat(
                 Stream.of(Differences.DIGEST, OLD),
@@ -274,6 +275,15 @@ record Following(BoundConsumer consumer, Lineage.Reach reach) {
               : row.column(((BoundConsumer.Copied) each).from().name()));
       written.add(each.target().name(), target.asWritten(FOLLOWED, each.target()));
     }
+    if (reports()) {
+      values.add(
+          MISFIT,
+          Functions.firstOf(
+              misfits(row).entrySet().stream()
+                  .map(each -> Functions.only(each.getKey(), Sql.string(each.getValue())))
+                  .toList()));
+      written.add(MISFIT, null);
+    }
     steps.add("looked_up", DSL.select(values.fields()).from(steps.input(row)));
     steps.add("as_written", DSL.select(written.fields()).from(steps.input(FOLLOWED)));
     Field<Object> digest = FOLLOWED.column(Differences.DIGEST);
@@ -284,22 +294,38 @@ record Following(BoundConsumer consumer, Lineage.Reach reach) {
                 Sql.as(Aggregates.among(Aggregates.countRows(), digest), "tidemark_rows")))
         .from(steps.input(FOLLOWED))
         .where(
-            Jsons.jsonOf(names(columns()).stream().map(FOLLOWED::column).toList())
-                .ne(FOLLOWED.column(OLD)))
+            Sql.clause(
+                Sql.either(
+                    Jsons.jsonOf(names(columns()).stream().map(FOLLOWED::column).toList())
+                        .ne(FOLLOWED.column(OLD)),
+                    reports() ? FOLLOWED.column(MISFIT).isNotNull() : DSL.noCondition())))
         .qualify(Aggregates.numberAmong(digest).eq(Sql.number(1)));
   }
 
-  /**
-   * A delivered row can't be set aside, so a value that does not fit is an error, unless a check
-   * keeps such rows.
-   */
-  private Field<Object> typed(ComputedColumn computed, Field<Object> value) {
-    boolean kept =
-        consumer.spec().checks().stream()
-            .anyMatch(check -> check.sql().mayRead(computed.column().name()));
-    return kept && ComputedSteps.canMisfit(consumer.source(), computed)
-        ? Functions.fitted(computed.column(), value)
-        : Functions.as(computed.column(), value);
+  /** The tests for a value that does not fit, each with the name of its column. */
+  private Map<Condition, String> misfits(Row row) {
+    Map<Condition, String> names = new LinkedHashMap<>();
+    computed().stream()
+        .filter(this::isReported)
+        .forEach(
+            each ->
+                names.put(
+                    Sql.both(
+                        row.column(each.column().name()).isNull(),
+                        row.column(ComputedSteps.unfitted(consumer.source(), each)).isNotNull()),
+                    each.column().name()));
+    return names;
+  }
+
+  /** A check that reads the column says what a NULL there means. */
+  private boolean isReported(ComputedColumn computed) {
+    return ComputedSteps.canMisfit(consumer.source(), computed)
+        && consumer.spec().checks().stream()
+            .noneMatch(check -> check.sql().mayRead(computed.column().name()));
+  }
+
+  private boolean reports() {
+    return computed().stream().anyMatch(this::isReported);
   }
 
   private Select<?> bothSides(

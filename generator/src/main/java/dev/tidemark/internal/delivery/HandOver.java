@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.syntax.Identifiers;
 import java.util.List;
 import java.util.function.Function;
@@ -50,7 +51,8 @@ public final class HandOver {
       LIMIT 1
     );
     -- An old watermark loses its row, so that no call under the old name can commit any more.
-    %3$s
+    %3$s%7$s
+
     -- A new replayed_at has the first call rebuild the rollups.
     INSERT INTO %4$s (%5$s, %6$s)
     VALUES (%1$s, CURRENT_TIMESTAMP());
@@ -62,6 +64,55 @@ public final class HandOver {
             deletes,
             Identifiers.quote(consumer.watermark()),
             String.join(", ", columns),
-            Watermark.REPLAYED_AT);
+            Watermark.REPLAYED_AT,
+            earlier.stream()
+                .flatMap(name -> leftBehind(consumer, name, stored))
+                .map(sql -> "\n" + sql)
+                .collect(joining()));
+  }
+
+  /**
+   * The rejected rows move along. No erasure would reach the old working tables any more, so those
+   * are emptied.
+   */
+  private static Stream<String> leftBehind(
+      BoundConsumer consumer, ObjectName watermark, Function<ObjectName, List<Column>> stored) {
+    Delivery delivery = new Delivery(consumer);
+    int stem = consumer.watermark().name().lastIndexOf('_');
+    Function<Table, ObjectName> former =
+        table ->
+            watermark
+                .datasetName()
+                .object(
+                    watermark.name().substring(0, watermark.name().lastIndexOf('_'))
+                        + table.name().name().substring(stem));
+    Stream<String> moved =
+        Stream.ofNullable(delivery.rejected())
+            .filter(
+                table ->
+                    Column.find(stored.apply(former.apply(table)), Rejected.SOURCE_ROW) != null)
+            .flatMap(
+                table -> {
+                  String columns =
+                      Identifiers.list(table.columns().stream().map(Column::name).toList());
+                  String old = Identifiers.quote(former.apply(table));
+                  return Stream.of(
+                      "INSERT INTO "
+                          + Identifiers.quote(table.name())
+                          + " ("
+                          + columns
+                          + ")\nSELECT "
+                          + columns
+                          + " FROM "
+                          + old
+                          + ";",
+                      "TRUNCATE TABLE " + old + ";");
+                });
+    return Stream.concat(
+        moved,
+        delivery.workingTables().stream()
+            .map(former)
+            .filter(name -> consumer.source().erasure() != null && !stored.apply(name).isEmpty())
+            .map(name -> "TRUNCATE TABLE " + Identifiers.quote(name) + ";"));
   }
 }

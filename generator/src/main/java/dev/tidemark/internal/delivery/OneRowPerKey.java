@@ -94,7 +94,8 @@ final class OneRowPerKey implements TargetKind {
         Fate.of(
             due,
             Erasing.revives(consumer)
-                ? Sql.both(Erasing.IS_DUE, DedupeSql.hasKey(dedupe, rows::stored))
+                ? Sql.both(
+                    Erasing.IS_DUE, DedupeSql.hasKey(dedupe, rows::stored), mayBeRevived(rows))
                 : DSL.noCondition(),
             rows.where()),
         values.winner(rows));
@@ -114,9 +115,11 @@ final class OneRowPerKey implements TargetKind {
           : Sql.any(
               range.replay().holds(rows::operand),
               DedupeSql.keyless(dedupe, rows::stored),
-              Sql.noted(
-                  "A row that leaves the range gives way to its key's winner, wherever that lies.",
-                  hasCopyInRange(rows, range.replay())),
+              new SparedKeys(consumer, values, scope).apply()
+                  ? DSL.noCondition()
+                  : Sql.noted(
+                      "A row that leaves the range gives way to its key's winner, wherever that lies.",
+                      hasCopyInRange(rows, range.replay())),
               Erasing.revives(consumer) && consumer.spec().where() == null
                   ? Sql.noted("So does an erased row.", revival().hasErasedWinner(rows::stored))
                   : DSL.noCondition());
@@ -179,7 +182,7 @@ final class OneRowPerKey implements TargetKind {
         scope instanceof Scope.Range range
                 && range.replay().time() != null
                 && consumer.spec().start() != ConsumerSpec.Start.BACKFILL
-            ? checkWinnersAreInRange(range.replay())
+            ? checkWinnersAreInRange(range)
             : Statement.NOTHING);
   }
 
@@ -209,10 +212,15 @@ final class OneRowPerKey implements TargetKind {
    * A snapshot also holds the rows from before a {@code start: now}, which no one has asked for
    * outside the range.
    */
-  private Statement checkWinnersAreInRange(Replay replay) {
+  private Statement checkWinnersAreInRange(Scope.Range range) {
+    Replay replay = range.replay();
     RowSteps rows = new RowSteps(consumer, null);
     rows.narrow("winners", values.winner(rows));
     Condition outside = Sql.holds(Functions.isNotTrue(replay.holds(rows::operand)));
+    SparedKeys spared = new SparedKeys(consumer, values, range);
+    if (spared.apply()) {
+      return spared.stage(rows, Sql.all(outside, hasCopyInRange(rows, replay)));
+    }
     return Statement.require(
         Sql.not(
             DSL.exists(
@@ -269,6 +277,21 @@ final class OneRowPerKey implements TargetKind {
     return consumer.spec().where() != null && consumer.spec().start() == ConsumerSpec.Start.BACKFILL
         ? KeyTable.STALE.isTrue()
         : null;
+  }
+
+  /**
+   * A table of keys that is filled again has forgotten the expired rows, which are in the totals
+   * already.
+   */
+  private Condition mayBeRevived(RowSteps rows) {
+    BoundConsumer.Assignment time = RowTime.ofPartition(consumer);
+    return consumer.retention() == null || time == null
+        ? DSL.noCondition()
+        : Sql.holds(
+            Functions.isNotTrue(
+                Sql.both(
+                    KeyTable.STALE.isTrue(),
+                    new Target(consumer).hasExpired(rows.operand(time).coerce(Object.class)))));
   }
 
   private Revival revival() {

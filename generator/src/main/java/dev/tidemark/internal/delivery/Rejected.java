@@ -134,7 +134,7 @@ record Rejected(BoundConsumer consumer) {
     Screening screening = Screening.of(consumer);
     RowSteps rows = new RowSteps(consumer, null);
     Map<Condition, String> names = new LinkedHashMap<>();
-    screening.flags().forEach((flag, name) -> names.put(Sql.flag(flag), name));
+    screening.reasons().forEach(flag -> names.put(Sql.flag(flag), screening.names().get(flag)));
     RowTime time = RowTime.of(consumer);
     return DSL.select(
             List.of(

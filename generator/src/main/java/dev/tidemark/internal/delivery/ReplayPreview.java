@@ -59,6 +59,19 @@ record ReplayPreview(Delivery delivery, Replay replay) {
                 Sql.either(
                     Differences.Outcome.CHANGE.holds(), Differences.Outcome.REWRITE.holds()))));
     fields.put("lost", Aggregates.countIf(Differences.Outcome.LOST.holds()));
+    Erasing erasing = Erasing.of(delivery.consumer);
+    if (erasing != null) {
+      Target target = new Target(delivery.consumer);
+      fields.put(
+          "erased",
+          Functions.valueFrom(
+              DSL.select(Aggregates.countRows())
+                  .from(target.rows())
+                  .where(
+                      Sql.clause(
+                          target.everything(),
+                          erasing.isListed(erasing.keyInTarget(target.row()))))));
+    }
     fields.put("restarts", Replay.STOPPED.value());
     fields.put("unclear", Aggregates.countIf(Differences.Outcome.UNCLEAR.holds()));
     return DSL.select(Jsons.json(Functions.struct(fields))).from(Sql.named(Target.CHANGE));

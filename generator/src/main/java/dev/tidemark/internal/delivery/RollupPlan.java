@@ -11,7 +11,11 @@ import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.model.Setting;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.Location;
+import dev.tidemark.internal.sql.Aggregates;
+import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.syntax.Measures;
 import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
@@ -19,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jooq.Field;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -193,5 +198,24 @@ record RollupPlan(BoundConsumer consumer, Rollup rollup, List<Way> ways, @Nullab
                     + each.getKey()
                     + ".")
         .toList();
+  }
+
+  /** The definition of the parts: an aggregate for each column after the groups. */
+  Map<String, Field<?>> sumsAndCounts() {
+    Map<String, Field<?>> values = new LinkedHashMap<>(Map.of(ROWS, Aggregates.countRows()));
+    for (Way.Subtracted way : of(Way.Subtracted.class)) {
+      Field<Object> argument =
+          Sql.value(new UserSql(way.call().argument(), way.measure().sql().at()));
+      // An average can be worked out where a sum of the values' own type would overflow.
+      values.put(
+          totalOf(way),
+          way.call().aggregate() == Measures.Aggregate.AVG
+              ? Aggregates.sum(Functions.number(argument, TypeKind.BIGNUMERIC))
+              : Sql.value(way.measure().sql()));
+      if (way.call().aggregate().canBeNull()) {
+        values.put(countOf(way), Aggregates.count(argument));
+      }
+    }
+    return values;
   }
 }

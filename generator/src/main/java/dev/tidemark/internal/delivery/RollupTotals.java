@@ -157,7 +157,7 @@ final class RollupTotals {
     List<Select<org.jooq.Record>> branches = new ArrayList<>();
     var parts = plan.parts();
     if (parts != null) {
-      Map<String, Field<?>> sums = sumsAndCounts();
+      Map<String, Field<?>> sums = plan.sumsAndCounts();
       branches.add(aggregated(padded(null, sums), change, DSL.noCondition(), true));
       branches.add(stored(parts.name(), sums.keySet(), old.apply(parts)));
     }
@@ -206,25 +206,6 @@ final class RollupTotals {
         Functions.number(
             Functions.quotient(totals.column(plan.totalOf(way)), totals.column(plan.countOf(way))),
             way.averaged() == TypeKind.INT64 ? TypeKind.FLOAT64 : way.averaged()));
-  }
-
-  private Map<String, Field<?>> sumsAndCounts() {
-    Map<String, Field<?>> values =
-        new LinkedHashMap<>(Map.of(RollupPlan.ROWS, Aggregates.countRows()));
-    for (Way.Subtracted way : plan.of(Way.Subtracted.class)) {
-      Field<Object> argument =
-          Sql.value(new UserSql(way.call().argument(), way.measure().sql().at()));
-      // An average can be worked out where a sum of the values' own type would overflow.
-      values.put(
-          plan.totalOf(way),
-          way.call().aggregate() == Measures.Aggregate.AVG
-              ? Aggregates.sum(Functions.number(argument, TypeKind.BIGNUMERIC))
-              : Sql.value(way.measure().sql()));
-      if (way.call().aggregate().canBeNull()) {
-        values.put(plan.countOf(way), Aggregates.count(argument));
-      }
-    }
-    return values;
   }
 
   private static Map<String, Field<?>> ownSql(List<? extends Way> ways) {

@@ -5,9 +5,11 @@ import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.query.PartitionSql;
+import dev.tidemark.internal.sql.Functions;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
 import java.util.ArrayList;
 import java.util.List;
@@ -55,7 +57,9 @@ final class RollupUpkeep {
             checkState(),
             older == null ? Statement.NOTHING : older.readState(),
             Statement.when(
-                Sql.either(startsAfresh(), delta.isNotEmpty()),
+                scope.repairs()
+                    ? DSL.noCondition()
+                    : Sql.either(startsAfresh(), delta.isNotEmpty()),
                 new Statement.Block(
                     Statement.of(findPeriods(), stageCounted(), stageMerged(), write()))),
             older == null ? Statement.NOTHING : older.keepUp()));
@@ -63,11 +67,13 @@ final class RollupUpkeep {
 
   private Statement checkState() {
     Table parts = plan.parts();
-    Field<?> stale =
-        scope.repairs() ? Sql.bool(true) : Sql.truthOf(state.isStale(plan, rollup.table()));
+    Field<?> stale = Sql.truthOf(state.isStale(plan, rollup.table()));
     // A row that was edited by hand is in the sums with its earlier values, so it can't be
     // subtracted.
-    Condition doubtful = scope instanceof Scope.Range ? delta.hasRemoved() : DSL.noCondition();
+    Condition doubtful =
+        scope.repairs()
+            ? Sql.truth(true)
+            : scope instanceof Scope.Range ? delta.hasRemoved() : DSL.noCondition();
     return Statement.of(
         Statement.comment(
             "A table that is new or changed, or is not as the last commit left it, is filled from"
@@ -87,7 +93,8 @@ final class RollupUpkeep {
   /** True if a commit that is no rebuild can read the target. */
   private boolean readsPeriods() {
     return !plan.of(Way.Recomputed.class).isEmpty()
-        || (!plan.of(Way.Merged.class).isEmpty() && (delta.removes() || plan.parts() != null));
+        || (!plan.of(Way.Merged.class).isEmpty()
+            && (delta.removes() || plan.parts() != null || scope.repairs()));
   }
 
   private Statement findPeriods() {
@@ -99,12 +106,44 @@ final class RollupUpkeep {
             writer.empty(rollup.table()),
             prunes ? periods.reachEverywhere() : Statement.NOTHING),
         Statement.when(
-            plan.parts() == null ? DSL.noCondition() : delta.isNotEmpty(),
+            plan.parts() == null || scope.repairs() ? DSL.noCondition() : delta.isNotEmpty(),
             Statement.comment(
                 "Only the periods of the change are written again, and always the period NULL,"
                     + " which a list can't hold."),
-            periods.touched().setFrom(periods.of(row), delta.rows().apply(row), DSL.noCondition()),
+            scope.repairs()
+                ? periods
+                    .touched()
+                    .setFrom(
+                        Sql.name(Rollup.PERIOD), Sql.derived(periodsToRepair()), DSL.noCondition())
+                : periods
+                    .touched()
+                    .setFrom(periods.of(row), delta.rows().apply(row), DSL.noCondition()),
             prunes ? periods.reachTouched() : Statement.NOTHING));
+  }
+
+  /**
+   * Those that the audit has compared, and no others: elsewhere the target may be wrong and the
+   * rollup right.
+   */
+  private Select<?> periodsToRepair() {
+    Field<Object> period = Sql.name(Rollup.PERIOD);
+    Field<Object> first = periods.of(Sql.parameter(Audit.START_PARAMETER));
+    Field<Object> last = periods.of(Times.safeJustBefore(Sql.parameter(Audit.END_PARAMETER)));
+    Select<org.jooq.Record> known =
+        DSL.select(List.of(Sql.as(periods.of(row), Rollup.PERIOD)))
+            .from(target())
+            .where(Sql.clause(everyTargetRow()))
+            .unionAll(
+                DSL.select(List.of(row.column(Rollup.PERIOD)))
+                    .from(row.of(Sql.table(rollup.table().name())))
+                    .where(Sql.clause(PartitionSql.ifRequired(rollup.table(), row))));
+    Select<org.jooq.Record> audited =
+        DSL.select(List.of(period))
+            .from(Sql.derived(known))
+            .where(period.between(Functions.ifNull(first, period), Functions.ifNull(last, period)));
+    return scope instanceof Scope.Range
+        ? audited.unionAll(DSL.select(List.of(periods.of(row))).from(delta.rows().apply(row)))
+        : audited;
   }
 
   private Statement stageCounted() {
@@ -130,7 +169,7 @@ final class RollupUpkeep {
   }
 
   private Condition rereadsMerged() {
-    return Sql.either(startsAfresh(), delta.hasRemoved());
+    return scope.repairs() ? Sql.truth(true) : Sql.either(startsAfresh(), delta.hasRemoved());
   }
 
   private Statement stageMerged() {

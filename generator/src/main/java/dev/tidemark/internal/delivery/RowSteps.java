@@ -72,7 +72,7 @@ final class RowSteps {
       Condition heldBack = screening.isHeldBack();
       steps.add(
           "passed",
-          DSL.select(List.of(row.allExcept(screening.flags().keySet())))
+          DSL.select(List.of(row.allExcept(screening.flags())))
               .from(steps.input(row))
               .where(Sql.isAbsent(heldBack) ? heldBack : Sql.not(heldBack)));
     }

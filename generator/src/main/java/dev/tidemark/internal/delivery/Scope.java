@@ -19,7 +19,10 @@ sealed interface Scope {
   /** The kind, the start and the end of the row in the run log. */
   RunLog.Entry logEntry();
 
-  /** True if it replaces every rollup's rows, whoever wrote them. */
+  /**
+   * True if it works the rollups' audited periods out again, whoever wrote their rows. It has the
+   * audit's parameters.
+   */
   default boolean repairs() {
     return false;
   }

@@ -12,6 +12,7 @@ import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.syntax.Expressions;
 import dev.tidemark.internal.syntax.Reads;
 import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
@@ -21,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -58,7 +60,8 @@ record Screening(BoundConsumer consumer, List<RowCheck> checks, List<ComputedCol
   }
 
   boolean setsAside() {
-    return !misfits.isEmpty() || checks(RowCheck.Otherwise.SET_ASIDE).findAny().isPresent();
+    return flagsOfMisfits(false).findAny().isPresent()
+        || checks(RowCheck.Otherwise.SET_ASIDE).findAny().isPresent();
   }
 
   boolean keepsFailures() {
@@ -78,20 +81,48 @@ record Screening(BoundConsumer consumer, List<RowCheck> checks, List<ComputedCol
     return "tidemark_misfit_" + (consumer.source().computed().indexOf(misfit) + 1);
   }
 
-  /** The flags of a screened row, each with the name that it has in {@code failed_checks}. */
-  Map<String, String> flags() {
-    Map<String, String> flags = new LinkedHashMap<>();
-    checks().forEach(check -> flags.put(flag(check), check.name()));
-    misfits.forEach(each -> flags.put(flag(each), each.column().name()));
-    return flags;
+  /** The columns that a screened row has besides its own. */
+  List<String> flags() {
+    return Stream.concat(checks().stream().map(Screening::flag), misfits.stream().map(this::flag))
+        .toList();
+  }
+
+  /** The name of each flag's check or column. */
+  Map<String, String> names() {
+    Map<String, String> names = new LinkedHashMap<>();
+    checks().forEach(check -> names.put(flag(check), check.name()));
+    misfits.forEach(each -> names.put(flag(each), each.column().name()));
+    return names;
+  }
+
+  /**
+   * The flags that {@code failed_checks} lists. An entry is never updated, so it leaves out those
+   * that keep a row and can change.
+   */
+  List<String> reasons() {
+    return Stream.concat(
+            checks().stream()
+                .filter(
+                    check -> !check.keepsRow() || !new AuditScope(consumer).canVary(check.sql()))
+                .map(Screening::flag),
+            flagsOfMisfits(false))
+        .toList();
   }
 
   Stream<String> flagsOf(RowCheck.Otherwise otherwise) {
     return checks(otherwise).map(Screening::flag);
   }
 
-  Stream<String> flagsOfMisfits() {
-    return misfits.stream().map(this::flag);
+  /**
+   * A followed value that does not fit is NULL until its table is mended, since only a delivered
+   * row can be followed.
+   */
+  Stream<String> flagsOfMisfits(boolean followed) {
+    Following following = Following.of(consumer);
+    return misfits.stream()
+        .filter(
+            each -> followed == (following != null && following.reach().computed().contains(each)))
+        .map(this::flag);
   }
 
   static Condition anyOf(Stream<String> flags) {
@@ -103,7 +134,7 @@ record Screening(BoundConsumer consumer, List<RowCheck> checks, List<ComputedCol
     return anyOf(
         Stream.concat(
             checks().stream().filter(check -> !check.keepsRow()).map(Screening::flag),
-            flagsOfMisfits()));
+            flagsOfMisfits(false)));
   }
 
   /**
@@ -132,8 +163,8 @@ record Screening(BoundConsumer consumer, List<RowCheck> checks, List<ComputedCol
         .toList();
   }
 
-  private Condition failedEarly() {
-    return anyOf(earlyChecks().stream().filter(check -> !check.keepsRow()).map(Screening::flag));
+  private List<String> earlyGuards() {
+    return earlyChecks().stream().filter(check -> !check.keepsRow()).map(Screening::flag).toList();
   }
 
   /** Adds the early checks and these computed columns. */
@@ -141,9 +172,11 @@ record Screening(BoundConsumer consumer, List<RowCheck> checks, List<ComputedCol
     if (columns.isEmpty()) {
       return;
     }
-    Map<String, Field<?>> early = new LinkedHashMap<>();
-    earlyChecks().forEach(check -> early.put(flag(check), fails(pinned.apply(check.sql()))));
-    steps.add("checked_as_stored", early);
+    addFlags(
+        earlyChecks(),
+        List.of(),
+        pinned,
+        (suffix, flags) -> steps.add("checked_as_stored" + suffix, flags));
     // A row that is set aside must still say whose it is.
     List<ComputedColumn> always =
         new Lineage(consumer)
@@ -158,16 +191,48 @@ record Screening(BoundConsumer consumer, List<RowCheck> checks, List<ComputedCol
             each ->
                 always.contains(each)
                     ? Sql.value(pinned.apply(each.sql()))
-                    : unlessFailedEarly(Sql.value(pinned.apply(each.sql())), Sql.nothing()),
+                    : unlessFailedEarly(Sql.value(pinned.apply(each.sql()))),
             misfits::contains);
   }
 
-  private static Field<Object> fails(UserSql check) {
-    return Functions.isNotTrue(Sql.holds(Sql.value(check)));
+  /**
+   * A check that could itself fail on a row starts a new step, and is not run for a row that one
+   * before it holds back.
+   *
+   * @param guards the flags of a row for which none of these checks is run
+   */
+  private static void addFlags(
+      List<RowCheck> checks,
+      List<String> guards,
+      UnaryOperator<UserSql> pinned,
+      BiConsumer<String, Map<String, Field<?>>> addStep) {
+    List<String> holding = new ArrayList<>(guards);
+    Map<String, Field<?>> step = new LinkedHashMap<>();
+    int steps = 0;
+    for (RowCheck check : checks) {
+      boolean canFail = Expressions.canFail(check.sql().text());
+      if (canFail && !Collections.disjoint(holding, step.keySet())) {
+        addStep.accept("_" + ++steps, step);
+        step = new LinkedHashMap<>();
+      }
+      Condition spared = anyOf((canFail ? holding : guards).stream());
+      Field<Object> fails = Functions.isNotTrue(Sql.holds(Sql.value(pinned.apply(check.sql()))));
+      step.put(
+          flag(check),
+          Sql.isAbsent(spared) ? fails : Functions.choose(spared, Sql.bool(false), fails));
+      if (!check.keepsRow()) {
+        holding.add(flag(check));
+      }
+    }
+    if (!step.isEmpty()) {
+      addStep.accept(steps == 0 ? "" : "_" + (steps + 1), step);
+    }
   }
 
-  private Field<Object> unlessFailedEarly(Field<Object> value, Field<Object> otherwise) {
-    return Sql.isAbsent(failedEarly()) ? value : Functions.choose(failedEarly(), otherwise, value);
+  private Field<Object> unlessFailedEarly(Field<Object> value) {
+    return earlyGuards().isEmpty()
+        ? value
+        : Functions.choose(anyOf(earlyGuards().stream()), Sql.nothing(), value);
   }
 
   /** The columns of the earlier steps that {@link #addChecks} needs. */
@@ -180,18 +245,15 @@ record Screening(BoundConsumer consumer, List<RowCheck> checks, List<ComputedCol
 
   /** Adds the other flags, to rows that have every column that {@code where} sees. */
   void addChecks(Steps steps, Row row, UnaryOperator<UserSql> pinned) {
-    List<Field<?>> columns = new ArrayList<>(List.of(row.allExcept(List.of())));
-    checks().stream()
-        .filter(check -> !earlyChecks().contains(check))
-        .forEach(
-            check ->
-                columns.add(
-                    Sql.as(
-                        unlessFailedEarly(fails(pinned.apply(check.sql())), Sql.bool(false)),
-                        flag(check))));
-    if (columns.size() > 1) {
-      steps.add("checked", DSL.select(columns).from(steps.input(row)));
-    }
+    addFlags(
+        checks().stream().filter(check -> !earlyChecks().contains(check)).toList(),
+        earlyGuards(),
+        pinned,
+        (suffix, flags) -> {
+          List<Field<?>> columns = new ArrayList<>(List.of(row.allExcept(List.of())));
+          flags.forEach((name, value) -> columns.add(Sql.as(value, name)));
+          steps.add("checked" + suffix, DSL.select(columns).from(steps.input(row)));
+        });
   }
 
   /**
@@ -245,7 +307,7 @@ record Screening(BoundConsumer consumer, List<RowCheck> checks, List<ComputedCol
                 });
       }
     }
-    if (!misfits.isEmpty()) {
+    if (flagsOfMisfits(false).findAny().isPresent()) {
       story.add("It is set aside if a computed value does not fit its type.");
     }
     return story;
@@ -255,7 +317,6 @@ record Screening(BoundConsumer consumer, List<RowCheck> checks, List<ComputedCol
   static Statement explained(Statement body) {
     return new Statement.Explained(
         body,
-        "If a row caused this, add a check on its stored columns that it fails, and apply. The next"
-            + " call sets it aside and skips nothing.");
+        "If a row caused this, put a check on its stored columns first in 'checks', and apply. The next call sets it aside and skips nothing.");
   }
 }

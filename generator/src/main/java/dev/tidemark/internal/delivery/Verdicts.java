@@ -21,6 +21,10 @@ import org.jooq.Field;
 /** What a script makes of the flags of its screened rows: counts for the run log, and errors. */
 record Verdicts(BoundConsumer consumer, Screening screening) {
   private static final int LONGEST_EXAMPLE = 1000;
+
+  /** The name of a followed column with a value that does not fit. */
+  static final Variable UNFIT = Variable.of("tidemark_unfit", TypeKind.STRING);
+
   private static final Variable MISFIT = Variable.of("tidemark_misfit", TypeKind.STRING);
   private static final Variable STOPPER = Variable.of("tidemark_stopper", TypeKind.STRING);
 
@@ -48,12 +52,14 @@ record Verdicts(BoundConsumer consumer, Screening screening) {
           Aggregates.countIf(
               Sql.both(isNew, Screening.anyOf(screening.flagsOf(RowCheck.Otherwise.KEEP)))));
     }
-    if (isCall && !screening.misfits().isEmpty()) {
-      figures.put(
-          MISFIT,
-          Functions.ifNull(
-              Aggregates.min(Functions.only(isNew, firstFailed(screening.flagsOfMisfits()))),
-              MISFIT.value()));
+    for (Variable first : isCall ? List.of(MISFIT, UNFIT) : List.<Variable>of()) {
+      List<String> flags = screening.flagsOfMisfits(first.equals(UNFIT)).toList();
+      if (!flags.isEmpty()) {
+        figures.put(
+            first,
+            Functions.ifNull(
+                Aggregates.min(Functions.only(isNew, firstFailed(flags.stream()))), first.value()));
+      }
     }
     RowSteps rows = new RowSteps(consumer, null);
     List<String> stoppers = screening.flagsOf(RowCheck.Otherwise.STOP).toList();
@@ -72,7 +78,9 @@ record Verdicts(BoundConsumer consumer, Screening screening) {
                               LONGEST_EXAMPLE))))));
     }
     return Statement.of(
-        Statement.setFrom(figures, rows.row.of(Sql.named(Screening.TABLE))),
+        figures.isEmpty()
+            ? Statement.NOTHING
+            : Statement.setFrom(figures, rows.row.of(Sql.named(Screening.TABLE))),
         stoppers.isEmpty()
             ? Statement.NOTHING
             : Statement.when(
@@ -93,16 +101,34 @@ record Verdicts(BoundConsumer consumer, Screening screening) {
                 flag ->
                     Functions.only(
                         Sql.flag(flag),
-                        Sql.string(requireNonNull(screening.flags().get(flag)))
+                        Sql.string(requireNonNull(screening.names().get(flag)))
                             .coerce(Object.class)))
             .toList());
   }
 
   /**
-   * Ends a call. No one has asked for these rows to be set aside, so it must not pass in silence.
+   * Ends a call. No one has said what to do with a value that does not fit, so it must not pass in
+   * silence.
    */
   Statement reportMisfits() {
-    return screening.misfits().isEmpty()
+    return Statement.of(
+        reportSetAside(),
+        screening.flagsOfMisfits(true).findAny().isEmpty()
+            ? Statement.NOTHING
+            : Statement.when(
+                UNFIT.value().isNotNull(),
+                Statement.raise(
+                    List.of(
+                        Sql.string(
+                            consumer.address()
+                                + " delivered its rows, but a value does not fit the type of the computed column "),
+                        UNFIT.value(),
+                        Sql.string(
+                            ", and so is NULL. Once you have mended the table that it looks up, the next call corrects it.")))));
+  }
+
+  private Statement reportSetAside() {
+    return screening.flagsOfMisfits(false).findAny().isEmpty()
         ? Statement.NOTHING
         : Statement.when(
             MISFIT.value().isNotNull(),

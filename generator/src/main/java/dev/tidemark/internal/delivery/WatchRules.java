@@ -3,6 +3,7 @@ package dev.tidemark.internal.delivery;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.ObjectName;
@@ -118,7 +119,8 @@ public record WatchRules(BoundConsumer consumer, Project project, Problems probl
       problems.error(
           sql.at(),
           name.brief() + " can't be followed, because it " + obstacle,
-          "look the value up in a plain table that is described" + OR_FREEZE);
+          "look the value up in another plain table that is described"
+              + (name.equals(consumer.source().name()) ? "" : OR_FREEZE));
     }
   }
 
@@ -169,20 +171,37 @@ public record WatchRules(BoundConsumer consumer, Project project, Problems probl
           consumer.address() + " writes the list that it erases by",
           "list the keys in another table");
     }
-    for (Rollup rollup : consumer.outlivesTarget() ? consumer.rollups() : List.<Rollup>of()) {
-      rollup.spec().measures().stream()
+    if (consumer.outlivesTarget()) {
+      consumer.rollups().stream()
+          .filter(rollup -> rollup.by().stream().noneMatch(erasing::isKey))
+          .forEach(rollup -> checkOutlivingRollup(rollup, erasing, carried));
+    }
+  }
+
+  /** Only a group by the key itself can be found again once its rows have expired. */
+  private void checkOutlivingRollup(Rollup rollup, Erasing erasing, ColumnRef key) {
+    String message =
+        "this could keep an erased key once its rows have expired from "
+            + consumer.target().name().brief();
+    List<Column> revealing = erasing.revealing();
+    rollup.by().stream()
+        .filter(
+            group ->
+                !group.isNested()
+                    && revealing.stream().anyMatch(column -> column.isNamed(group.root())))
+        .forEach(group -> problems.error(group.at(), message, "group by '" + key + "' too"));
+    for (ComputedColumn measure : rollup.spec().measures()) {
+      revealing.stream()
           .filter(
-              measure ->
-                  measure.sql().mayRead(carried.root())
-                      && !LeakRules.onlyCounts(measure.sql())
-                      && rollup.by().stream().noneMatch(erasing::isKey))
+              column ->
+                  measure.sql().mayRead(column.name()) && !LeakRules.onlyCounts(measure.sql()))
+          .limit(1)
           .forEach(
-              measure ->
+              column ->
                   problems.error(
                       measure.sql().at(),
-                      "this measure could keep an erased key once its rows have expired from "
-                          + consumer.target().name().brief(),
-                      "only count '" + carried + "', or group by it"));
+                      message,
+                      "only count '" + column.name() + "', or group by '" + key + "'"));
     }
   }
 

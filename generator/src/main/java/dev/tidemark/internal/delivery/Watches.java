@@ -4,6 +4,7 @@ import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.Location;
@@ -64,7 +65,11 @@ record Watches(BoundConsumer consumer) {
     Erasure erasure = consumer.source().erasure();
     if (erasure != null) {
       watches.add(
-          new Watch("list", List.of(erasure.list()), Fingerprints.ofErasure(erasure), ERASING));
+          new Watch(
+              "list",
+              List.of(erasure.list()),
+              Fingerprints.ofErasure(erasure, tablesWithRows()),
+              ERASING));
     }
     Following following = Following.of(consumer);
     if (following != null) {
@@ -72,6 +77,16 @@ record Watches(BoundConsumer consumer) {
           new Watch("lookups", following.tables(), Fingerprints.ofRows(consumer), FOLLOWING));
     }
     return watches;
+  }
+
+  /** A table that comes back under the consumer has missed the erasures in between. */
+  private List<ObjectName> tablesWithRows() {
+    return Stream.concat(
+            consumer.results().stream().map(Table::name),
+            Screening.of(consumer).setsAside()
+                ? Stream.of(new Rejected(consumer).name())
+                : Stream.empty())
+        .toList();
   }
 
   boolean isEmpty() {

@@ -61,6 +61,11 @@ record ErasureRules(Descriptor descriptor, Erasure erasure, Project project, Pro
           at,
           name + " is sharded or requires a partition filter, but is read whole",
           "list the keys in a plain table");
+    } else if (list.partition() != null && list.partition().expireAfter().value() != null) {
+      problems.error(
+          at,
+          "the keys would expire from " + name + ", and their rows would show again",
+          "remove its expire_after");
     } else if (descriptor.isAuthorised()
         && !list.name().datasetName().equals(descriptor.name().datasetName())) {
       problems.error(

@@ -120,4 +120,10 @@ public final class Aggregates {
   public static Field<Object> joinedDistinct(Field<?> text) {
     return Parts.of(Parts.ANY, "STRING_AGG(DISTINCT ", text, ", ', ' ORDER BY ", text, ")");
   }
+
+  /** The value of the row that comes first in an order, among those that share something. */
+  public static <T> Field<T> firstBy(Field<T> value, Field<?> shared, Field<?> order) {
+    return over(
+        Parts.call(value.getDataType(), "FIRST_VALUE", value), List.of(shared), List.of(order));
+  }
 }

@@ -142,7 +142,7 @@ public record Script(List<String> outline, String sql) {
         nested("BEGIN", () -> write(explained.body()));
         line(
             "EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message\n  || "
-                + Literals.string(" " + explained.hint())
+                + Literals.string(" Hint: " + explained.hint())
                 + ";");
         line("END;");
       } else {

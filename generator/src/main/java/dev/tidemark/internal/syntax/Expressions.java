@@ -23,6 +23,28 @@ public final class Expressions {
   private static final int MAX_NESTING = 100;
   private static final int MAX_CHAIN = 500;
 
+  /** What stands before a bracket, and fails on no value. */
+  private static final Set<String> HARMLESS =
+      Set.of(
+          "AND",
+          "OR",
+          "NOT",
+          "IN",
+          "IF",
+          "IFNULL",
+          "COALESCE",
+          "NULLIF",
+          "LENGTH",
+          "ARRAY_LENGTH",
+          "LOWER",
+          "UPPER",
+          "TRIM",
+          "STARTS_WITH",
+          "ENDS_WITH",
+          "REGEXP_CONTAINS",
+          "SAFE_CAST",
+          "JSON_VALUE");
+
   private Expressions() {}
 
   /**
@@ -195,5 +217,18 @@ public final class Expressions {
         && closing(tokens, 1) == last
         && tokens.get(last - 2).is("AS")
         && TypeKind.named(tokens.get(last - 1).value()) == kind;
+  }
+
+  /** False if it only compares values, which no value can make fail. */
+  public static boolean canFail(String sql) {
+    List<Token> tokens = Lexer.tokens(sql);
+    return IntStream.range(0, tokens.size())
+        .anyMatch(
+            i ->
+                Stream.of("/", "*", "+", "[", "SELECT").anyMatch(tokens.get(i)::is)
+                    || (i + 1 < tokens.size()
+                        && tokens.get(i).isName()
+                        && tokens.get(i + 1).is("(")
+                        && !HARMLESS.contains(Text.upper(tokens.get(i).value()))));
   }
 }

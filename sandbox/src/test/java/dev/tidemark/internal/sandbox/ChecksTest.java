@@ -137,7 +137,7 @@ class ChecksTest extends Timelines {
             + "}]}\n",
         POISON
             + """
-            - {at: 2025-05-01 11:00:00, run: b, expect_error: add a check on its stored columns}
+            - {at: 2025-05-01 11:00:00, run: b, expect_error: put a check on its stored columns first}
             - {run: c, query: SELECT id FROM mart.t, expect: {id: a}}
             - {query: SELECT JSON_VALUE(source_row.id) AS id FROM mart.t_c_rejected, expect: {id: bad}}
             """
@@ -161,5 +161,19 @@ class ChecksTest extends Timelines {
             - {query: SELECT JSON_VALUE(source_row.id) AS id FROM mart.t_c_rejected, expect: {id: a}}
             - {query: SELECT * FROM mart.daily, expect: {orders: 1, revenue: 5}}
             """);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", CODE})
+  void aCheckKeepsARowFromALaterCheckThatWouldFailOnIt(String computed) {
+    play(
+        pipeline(
+                "none",
+                "checks: [{name: not_five, sql: total != 5}, {name: ratio, sql: 1 / (total - 5) > 0}, {name: named, sql: id = 'a'}]")
+            + computed,
+        POISON
+            + """
+        - {at: 2025-05-01 11:00:00, run: c, query: SELECT failed_checks FROM mart.t_c_rejected, expect: {failed_checks: [not_five, named]}}
+        """);
   }
 }

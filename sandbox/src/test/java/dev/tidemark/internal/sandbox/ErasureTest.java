@@ -138,20 +138,20 @@ class ErasureTest extends Timelines {
     play(
         pipeline(
                 "none",
-                "rollups: {into: mart.r, by: status, measures: {name: n, type: INT64, sql:"
+                "select: {buyer: status}, rollups: {into: mart.r, by: buyer, measures: {name: n, type: INT64, sql:"
                     + " COUNT(*)}}")
             + ERASE
             + LIST
             + """
             ---
             table: mart.t
-            columns: [{name: status, type: STRING}, {name: timestamp, type: TIMESTAMP}]
+            columns: [{name: status, type: STRING}, {name: buyer, type: STRING}, {name: timestamp, type: TIMESTAMP}]
             partition: {by: timestamp, expire_after: 3d}
             """,
         DELIVERED
             + LISTED.replace("05-01", "05-07")
             + """
-            - {at: 2025-05-07 13:00:00, run: c, query: SELECT status FROM mart.r, expect: [{status: stays}, {status: null}]}
+            - {at: 2025-05-07 13:00:00, run: c, query: SELECT buyer FROM mart.r, expect: [{buyer: stays}, {buyer: null}]}
             """
             + noTraceIn("t_c_r_parts"));
   }
@@ -174,5 +174,36 @@ class ErasureTest extends Timelines {
             - {at: 2025-05-01 15:30:00, query: DELETE raw.gone WHERE TRUE}
             - {at: 2025-05-01 16:00:00, run: c}
             """);
+  }
+
+  @Test
+  void refillingTheKeysDuringAnErasureCountsNoExpiredRowAgain() {
+    play(
+        pipeline("{key: id}", "where: total > 0, " + DAILY)
+            + ERASE
+            + LIST
+            + """
+        ---
+        table: mart.t
+        columns: [{name: id, type: STRING}, {name: status, type: STRING}, {name: total, type: NUMERIC}, {name: timestamp, type: TIMESTAMP}]
+        partition: {by: timestamp, expire_after: 3d}
+        """,
+        DELIVERED
+            + LISTED.replace("05-01", "05-07")
+            + """
+        - {query: TRUNCATE TABLE mart.t_c_keys}
+        - {at: 2025-05-07 13:00:00, run: c, query: SELECT revenue FROM mart.daily, expect: {revenue: 111}}
+        """);
+  }
+
+  @Test
+  void theAuditSaysThatAnErasureIsStillToCome() {
+    play(
+        pipeline("none", "") + ERASE + LIST,
+        DELIVERED
+            + LISTED
+            + audit("{table_name: mart.t, missing: null}")
+            + "- {at: 2025-05-01 13:00:00, run: c}\n"
+            + audit(""));
   }
 }

@@ -111,4 +111,27 @@ class LookupsTest extends Timelines {
           .isEqualTo(call == 0);
     }
   }
+
+  @Test
+  void aLookedUpValueThatDoesNotFitHoldsUpNoRowAndIsCorrectedOnceItIsMended() {
+    play(
+        pipeline("none", "lookups: follow, " + REVENUE)
+            + """
+        computed: {name: usd, type: NUMERIC, sql: "(SELECT MAX(price) FROM ref('raw.prices') AS p WHERE p.id = t.id)"}
+        ---
+        {table: raw.prices, columns: [{name: id, type: STRING}, {name: price, type: STRING}]}
+        """,
+        """
+        - {at: 2025-05-01 08:00:00, table: raw.prices, insert: [{id: a, price: '1'}, {id: b, price: n/a}]}
+        - {at: 2025-05-01 10:00:00, insert: [{id: a}, {id: b}]}
+        - {at: 2025-05-01 11:00:00, run: c, expect_error: computed column usd}
+        - {at: 2025-05-01 11:30:00, query: "UPDATE raw.prices SET price = IF(id = 'a', 'n/a', '2') WHERE TRUE"}
+        - {at: 2025-05-01 12:00:00, run: c, expect_error: computed column usd}
+        - {query: SELECT usd FROM mart.r, expect: {usd: 2}}
+        - {at: 2025-05-01 12:30:00, query: "CREATE OR REPLACE TABLE raw.prices AS SELECT id, '4' AS price FROM raw.prices"}
+        """
+            + audit("")
+            + "- {at: 2025-05-01 13:00:00, run: c, query: SELECT usd FROM mart.r, expect: {usd: 8}}\n"
+            + audit(""));
+  }
 }

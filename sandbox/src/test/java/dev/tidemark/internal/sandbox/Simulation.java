@@ -467,7 +467,15 @@ final class Simulation {
     // has lost.
     run(
         isTarget && harm > 0 ? Replay.allowingFewer(repair) : repair,
-        Map.of("replay_start", Replay.START_OF_ALL, "replay_end", Replay.END_OF_ALL),
+        Map.of(
+            "replay_start",
+            Replay.START_OF_ALL,
+            "replay_end",
+            Replay.END_OF_ALL,
+            "audit_start",
+            Replay.START_OF_ALL,
+            "audit_end",
+            Replay.END_OF_ALL),
         statement -> {});
     assertThat(faults).isEmpty();
     return isTarget ? "target" : isRollup ? "rollup" : "rejected";

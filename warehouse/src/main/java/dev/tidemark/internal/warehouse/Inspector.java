@@ -79,12 +79,13 @@ final class Inspector {
             ObjectName name =
                 spelling.apply(
                     dataset.object(String.valueOf(entry.child("tableReference").text("tableId"))));
-            // A watermark that is no longer described may be that of a renamed consumer.
+            // Bookkeeping that is no longer described may be that of a renamed consumer.
             if (described.contains(name)
                 || name.name().endsWith("_watermark")
+                || name.name().endsWith("_rejected")
+                || entry.child("labels").text(Bookkeeping.WORKING_LABEL) != null
                 || (readable.contains(dataset)
-                    && (entry.child("labels").text(Ownership.WRITER_LABEL) != null
-                        || entry.child("labels").text(Bookkeeping.WORKING_LABEL) != null))
+                    && entry.child("labels").text(Ownership.WRITER_LABEL) != null)
                 || project.name().equals(entry.child("labels").text(Ownership.LABEL))) {
               tables.add(name);
             }

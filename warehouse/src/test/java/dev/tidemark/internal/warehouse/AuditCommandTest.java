@@ -10,6 +10,7 @@ import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.sandbox.script.Database;
 import dev.tidemark.internal.task.RunAudit;
+import dev.tidemark.internal.task.RunReplay;
 import dev.tidemark.internal.task.ShowStatus;
 import dev.tidemark.internal.testserver.ByteMeter;
 import dev.tidemark.internal.testserver.Recorder;
@@ -246,5 +247,96 @@ class AuditCommandTest {
     assertThat(deployment.describe(ORDERS).plan())
         .contains("the rows that it has erased stay out")
         .doesNotContain("no longer keeps up");
+  }
+
+  @Test
+  void aRepairOfARangeLeavesTheOtherPeriodsAlone() {
+    sql("UPDATE mart.t SET total = 999 WHERE id IN ('a', 'c')");
+    assertThat(audit("2025-02-20", "2025-02-21", "repair", "yes")).isZero();
+    assertThat(sql("SELECT total FROM mart.daily")).containsExactlyInAnyOrder("1", "2", "-4");
+    sql(
+        "UPDATE mart.daily SET total = 7 WHERE total = 2; UPDATE mart.t_c_daily_parts SET total = 7 WHERE total = 2");
+    assertThat(audit("2025-02-10", "2025-02-11", "repair", "yes"))
+        .as(() -> told.toString())
+        .isZero();
+    assertThat(sql("SELECT total FROM mart.daily")).containsExactlyInAnyOrder("1", "2", "-4");
+  }
+
+  @Test
+  void aRepairKeepsFrozenValues() {
+    deployment
+        .describe(
+            ORDERS
+                    .replace("name: c,", "name: c, lookups: frozen,")
+                    .replace("SUM(total)", "SUM(total * rate)")
+                + """
+        computed: {name: rate, type: INT64, sql: "(SELECT COUNT(*) FROM ref('raw.fx'))"}
+        ---
+        {table: raw.fx, columns: {name: id, type: STRING}}
+        """)
+        .converge();
+    deployment.call("c");
+    deployment.replay(new RunReplay.Request("c", null, null, true, false, true));
+    sql(
+        "INSERT raw.fx VALUES ('x'); UPDATE mart.t SET note = 'edited' WHERE id = 'a'; INSERT mart.t SELECT * FROM mart.t WHERE id = 'b'");
+    assertThat(audit(null, null, "repair", "yes")).as(() -> told.toString()).isZero();
+    assertThat(told.toString())
+        .contains("mart.t can't be judged in full", "Not judged: The values of rate");
+    assertThat(sql("SELECT rate FROM mart.t")).containsExactly("0", "0", "0");
+  }
+
+  @Test
+  void aRepairAfterStartNowSparesAKeyWithACopyFromBeforeTheStart() {
+    deployment
+        .describe(ORDERS.replace("name: c, into: mart.t,", "name: c, start: now, into: mart.t,"))
+        .converge();
+    sql(
+        "DELETE mart.t WHERE TRUE; UPDATE mart.t_c_watermark SET created_at = CURRENT_TIMESTAMP() WHERE TRUE");
+    sql(
+        "INSERT raw.t (id, total, paid_at) VALUES ('a', 8, '2025-03-05 00:00:00Z'), ('d', 16, '2025-03-05 00:00:00Z'); TRUNCATE TABLE mart.t_c_keys");
+    deployment.call("c");
+    sql("DELETE mart.t WHERE id = 'd'");
+    assertThat(audit(null, null, "repair", "yes")).as(() -> told.toString()).isZero();
+    assertThat(sql("SELECT total FROM mart.t")).containsExactlyInAnyOrder("8", "16");
+  }
+
+  @Test
+  void rejectedRowsFollowARenameAndMissNoErasureWhileTheirCheckIsAway() {
+    String erasing =
+        ORDERS
+            + "erase: {key: id, listed_in: raw.gone}\n---\n{table: raw.gone, columns: {name: id, type: STRING}}\n";
+    String checked =
+        erasing.replace("name: c,", "name: c, checks: {name: known, sql: total IS NOT NULL},");
+    deployment.describe(checked).converge();
+    sql("INSERT raw.t (id) VALUES ('leaves'), ('stays')");
+    deployment.call("c");
+    deployment.describe(erasing).converge();
+    sql("INSERT raw.gone VALUES ('leaves')");
+    deployment.call("c");
+    deployment.describe(checked).converge();
+    deployment.call("c");
+    assertThat(sql("SELECT JSON_VALUE(source_row.id) FROM mart.t_c_rejected"))
+        .containsExactly("stays");
+    deployment.describe(checked.replace("name: c,", "name: d,")).converge("PRUNE");
+    assertThat(sql("SELECT JSON_VALUE(source_row.id) FROM mart.t_d_rejected"))
+        .containsExactly("stays");
+    assertThat(sql("SELECT id FROM mart.t_c_keys UNION ALL SELECT 'x' FROM mart.t_c_rejected"))
+        .isEmpty();
+  }
+
+  @Test
+  void anErasureByAColumnThatTheOldRowsLackIsRefused() {
+    assertThat(
+            deployment
+                .describe(
+                    ORDERS
+                        + """
+        computed: {name: who, type: STRING, sql: note}
+        erase: {key: who, listed_in: raw.gone}
+        ---
+        {table: raw.gone, columns: {name: who, type: STRING}}
+        """)
+                .refused())
+        .contains("Its rows have no who yet");
   }
 }

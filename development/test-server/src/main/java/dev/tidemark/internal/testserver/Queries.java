@@ -6,6 +6,8 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.internal.sandbox.zeta.SqlError;
 import dev.tidemark.internal.sandbox.zeta.Tree;
 import dev.tidemark.internal.sandbox.zeta.Zeta;
+import dev.tidemark.internal.syntax.Lexer;
+import dev.tidemark.internal.syntax.Token;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -93,10 +95,9 @@ final class Queries {
                   + rows
                   + "])");
     } else {
-      Pattern.compile("`([^`]+)\\.[^.`]+`")
-          .matcher(sql)
-          .results()
-          .forEach(name -> locate(name.group(1).replace(".INFORMATION_SCHEMA", "")));
+      Lexer.tokens(sql).stream()
+          .filter(token -> token.kind() == Token.Kind.QUOTED_NAME && token.value().contains("."))
+          .forEach(name -> locate(State.parent(name.value()).replace(".INFORMATION_SCHEMA", "")));
     }
     return state.rows.run(script, parameters, statement -> {}).values().stream()
         .map(

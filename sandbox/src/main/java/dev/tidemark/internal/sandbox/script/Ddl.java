@@ -63,6 +63,7 @@ final class Ddl {
     if (temporary) {
       session.temporaries.put(name, table);
     } else {
+      table.replaced = exists ? database.table(name) : null;
       database.put(table);
     }
   }

@@ -95,6 +95,9 @@ final class History {
     Optional<Instant> asOf =
         times(List.of(constant(expression))).stream().findFirst().flatMap(time -> time);
     Instant time = asOf.orElse(session.now());
+    if (time.isBefore(table.createdAt) && table.replaced != null) {
+      return new History(session, table.replaced).snapshot(expression, binder);
+    }
     if (time.isAfter(session.now()) || time.isBefore(table.createdAt)) {
       throw new SqlError(
           "Invalid snapshot time "

@@ -71,6 +71,9 @@ public final class StoredTable {
   private final NavigableMap<Instant, TableSchema> schemas = new TreeMap<>();
   public TableSchema schema;
 
+  /** What CREATE OR REPLACE put this in place of, which time travel still reaches. */
+  public @Nullable StoredTable replaced;
+
   /** The open transaction that has updated or deleted here, if any. */
   public @Nullable Transaction holder;
 

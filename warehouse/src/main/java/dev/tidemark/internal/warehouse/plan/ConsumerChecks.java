@@ -8,7 +8,9 @@ import dev.tidemark.internal.delivery.Delivery;
 import dev.tidemark.internal.delivery.Replay;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.ConsumerSpec;
+import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Table;
@@ -142,6 +144,30 @@ record ConsumerChecks(BoundConsumer consumer, Live live) {
         ? current.child("labels").text(Bookkeeping.WORKING_LABEL) != null
         : Bookkeeping.identifying(bookkeeping).stream()
             .allMatch(column -> Column.find(stored, column.name()) != null);
+  }
+
+  /** The rows that a target has already would not say whose they are. */
+  void checkErasable(Findings findings) {
+    Erasure erasure = consumer.source().erasure();
+    ColumnRef key = erasure == null ? null : consumer.inTarget(erasure.key());
+    Resource target = live.tables().get(consumer.target().name());
+    if (key == null || target == null || "0".equals(target.text("numRows"))) {
+      return;
+    }
+    List<Column> stored = new TableResource(target).columns();
+    for (String name : key.path()) {
+      Column found = Column.find(stored, name);
+      if (found == null) {
+        findings.refuse(
+            Refusal.Reason.UNLIKE_DESCRIPTOR,
+            "Its rows have no " + key + " yet, so an erasure would miss them.",
+            "Apply the new column without 'erase' first. Then run "
+                + Replay.command(consumer)
+                + ", and add 'erase'.");
+        return;
+      }
+      stored = found.fields();
+    }
   }
 
   /** A call reads these by time travel, and sees their changes in their metadata. */

@@ -213,6 +213,7 @@ public final class Planner {
       new RollupChecks(consumer, live, this::about).check(selected);
       checks.checkFilters(this::about);
       checks.checkWatched(this::about);
+      checks.checkErasable(about(consumer.target().name()));
     }
     if (selected) {
       if (live.tables().containsKey(consumer.watermark())

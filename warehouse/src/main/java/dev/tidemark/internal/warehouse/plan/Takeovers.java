@@ -2,6 +2,7 @@ package dev.tidemark.internal.warehouse.plan;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.internal.delivery.Delivery;
 import dev.tidemark.internal.delivery.HandOver;
 import dev.tidemark.internal.delivery.RollupState;
 import dev.tidemark.internal.model.BoundConsumer;
@@ -11,6 +12,7 @@ import dev.tidemark.internal.model.Table;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** What a consumer's own tables need when it takes over from another, or adopts a rollup. */
 final class Takeovers {
@@ -23,7 +25,12 @@ final class Takeovers {
     for (BoundConsumer consumer : consumers) {
       // The old procedure is gone before the new one's position is read.
       List<Name> rivals = List.copyOf(writers.rivals(consumer));
-      awaited.put(consumer.watermark(), rivals);
+      awaited.put(
+          consumer.watermark(),
+          Stream.<Name>concat(
+                  rivals.stream(),
+                  Stream.ofNullable(new Delivery(consumer).rejected()).map(Table::name))
+              .toList());
       awaited.put(consumer.procedure(), rivals);
       List<ObjectName> earlier = writers.predecessors(consumer);
       if (!earlier.isEmpty()) {
