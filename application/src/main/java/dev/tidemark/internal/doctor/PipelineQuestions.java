@@ -67,7 +67,8 @@ final class PipelineQuestions {
               }),
           new Question(
               "Does a pipeline give the right totals through a backfill, an idle call, a late row,"
-                  + " a copy, a bad row, an erasure and a changed lookup, and then through an audit and a repair?",
+                  + " a copy, a bad row, an erasure and a changed lookup, and then through an audit"
+                  + " and a repair?",
               "Every consumer.",
               Question.Weight.ASSUMED,
               PipelineQuestions::runsAPipeline));

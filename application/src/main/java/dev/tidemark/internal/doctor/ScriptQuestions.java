@@ -100,14 +100,16 @@ final class ScriptQuestions {
               lab -> {
                 lab.run(
                     "CREATE TABLE $.priced AS SELECT 'EUR' AS currency, 2 AS day",
-                    "CREATE TABLE $.quotes AS SELECT 'EUR' AS currency, day, 10 * day AS rate FROM UNNEST([1, 2, 3]) AS day");
+                    "CREATE TABLE $.quotes AS SELECT 'EUR' AS currency, day, 10 * day AS rate FROM"
+                        + " UNNEST([1, 2, 3]) AS day");
                 return lab.gives(
                     """
-            DECLARE moment TIMESTAMP DEFAULT CURRENT_TIMESTAMP();
-            SELECT (
-              SELECT ARRAY_AGG(q.rate ORDER BY q.day DESC LIMIT 1)[SAFE_OFFSET(0)] FROM $.quotes AS q FOR SYSTEM_TIME AS OF moment
-              WHERE q.currency = t.currency AND q.day <= t.day)
-            FROM $.priced AS t""",
+                    DECLARE moment TIMESTAMP DEFAULT CURRENT_TIMESTAMP();
+                    SELECT (
+                      SELECT ARRAY_AGG(q.rate ORDER BY q.day DESC LIMIT 1)[SAFE_OFFSET(0)] FROM $.quotes AS q FOR SYSTEM_TIME AS OF moment
+                      WHERE q.currency = t.currency AND q.day <= t.day)
+                    FROM $.priced AS t\
+                    """,
                     "20");
               }));
 

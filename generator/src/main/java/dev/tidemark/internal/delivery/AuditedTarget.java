@@ -181,7 +181,8 @@ final class AuditedTarget {
                       row.column(requireNonNull(consumer.inTarget(erasure.key()))),
                       erasure.keys())),
               Sql.string(
-                  "The rows of keys that were listed after the last commit. The next one erases them.")));
+                  "The rows of keys that were listed after the last commit. The next one erases"
+                      + " them.")));
     }
     if (dedupe != null
         && dedupe.tieBreak() != Dedupe.TieBreak.ROW
@@ -197,7 +198,8 @@ final class AuditedTarget {
                       .groupBy(dedupe.key().stream().map(key).toList())
                       .having(Aggregates.countDistinct(text(row)).gt(Sql.number(1)))),
               Sql.string(
-                  "Which of a key's different copies should have won, because they tie and the source does not show the order of their commits.")));
+                  "Which of a key's different copies should have won, because they tie and the"
+                      + " source does not show the order of their commits.")));
     }
     return gaps;
   }

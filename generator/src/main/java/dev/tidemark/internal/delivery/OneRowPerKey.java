@@ -118,7 +118,8 @@ final class OneRowPerKey implements TargetKind {
               new SparedKeys(consumer, values, scope).apply()
                   ? DSL.noCondition()
                   : Sql.noted(
-                      "A row that leaves the range gives way to its key's winner, wherever that lies.",
+                      "A row that leaves the range gives way to its key's winner, wherever that"
+                          + " lies.",
                       hasCopyInRange(rows, range.replay())),
               Erasing.revives(consumer) && consumer.spec().where() == null
                   ? Sql.noted("So does an erased row.", revival().hasErasedWinner(rows::stored))

@@ -317,6 +317,7 @@ record Screening(BoundConsumer consumer, List<RowCheck> checks, List<ComputedCol
   static Statement explained(Statement body) {
     return new Statement.Explained(
         body,
-        "If a row caused this, put a check on its stored columns first in 'checks', and apply. The next call sets it aside and skips nothing.");
+        "If a row caused this, put a check on its stored columns first in 'checks', and apply. The"
+            + " next call sets it aside and skips nothing.");
   }
 }

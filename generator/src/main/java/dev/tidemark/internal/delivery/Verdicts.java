@@ -121,10 +121,12 @@ record Verdicts(BoundConsumer consumer, Screening screening) {
                     List.of(
                         Sql.string(
                             consumer.address()
-                                + " delivered its rows, but a value does not fit the type of the computed column "),
+                                + " delivered its rows, but a value does not fit the type of the"
+                                + " computed column "),
                         UNFIT.value(),
                         Sql.string(
-                            ", and so is NULL. Once you have mended the table that it looks up, the next call corrects it.")))));
+                            ", and so is NULL. Once you have mended the table that it looks up, the"
+                                + " next call corrects it.")))));
   }
 
   private Statement reportSetAside() {

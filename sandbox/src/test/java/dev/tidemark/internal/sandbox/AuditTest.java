@@ -108,7 +108,8 @@ class AuditTest extends Timelines {
                 "- {at: 2025-05-03 10", "- {at: 2025-05-01 11:00:00, run: c}\n- {at: 2025-05-03 10")
             + auditOf("2025-05-04", "2025-06-01", "")
             + audit(
-                "{table_name: mart.t, missing: null}, {table_name: mart.t_c_rejected, missing: null}"));
+                "{table_name: mart.t, missing: null}, {table_name: mart.t_c_rejected, missing:"
+                    + " null}"));
   }
 
   @Test
@@ -178,23 +179,25 @@ class AuditTest extends Timelines {
     play(
         pipeline("{key: id}", DAILY),
         THREE_DAYS
-            + "- {query: UPDATE mart.t_c_daily_parts SET revenue = 99 WHERE period = '2025-05-03'}\n"
+            + "- {query: UPDATE mart.t_c_daily_parts SET revenue = 99 WHERE period ="
+            + " '2025-05-03'}\n"
             + audit("{table_name: mart.t_c_daily_parts, day: 2025-05-03, missing: 1, surplus: 1}"));
   }
 
   @Test
   void copiesThatOnlyTheirCommitsOrderAreNotCalledEqual() {
     play(
-        "{table: raw.t, columns: [{name: id, type: STRING}, {name: n, type: INT64}], dedupe: {key: id, keep: last}, appends: {consumers: {name: c, into: mart.t}}}",
+        "{table: raw.t, columns: [{name: id, type: STRING}, {name: n, type: INT64}], dedupe: {key:"
+            + " id, keep: last}, appends: {consumers: {name: c, into: mart.t}}}",
         """
         - {at: 2025-05-01 10:00:00, insert: [{id: a, n: 1}, {id: a, n: 1}]}
         - {at: 2025-05-01 11:00:00, run: c}
         """
             + audit("")
             + """
-        - {insert: [{id: a, n: 2}]}
-        - {at: 2025-05-01 12:00:00, run: c}
-        """
+            - {insert: [{id: a, n: 2}]}
+            - {at: 2025-05-01 12:00:00, run: c}
+            """
             + audit("{table_name: mart.t, missing: null}"));
   }
 }

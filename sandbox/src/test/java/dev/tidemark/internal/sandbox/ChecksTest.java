@@ -169,11 +169,12 @@ class ChecksTest extends Timelines {
     play(
         pipeline(
                 "none",
-                "checks: [{name: not_five, sql: total != 5}, {name: ratio, sql: 1 / (total - 5) > 0}, {name: named, sql: id = 'a'}]")
+                "checks: [{name: not_five, sql: total != 5}, {name: ratio, sql: 1 / (total - 5) >"
+                    + " 0}, {name: named, sql: id = 'a'}]")
             + computed,
         POISON
             + """
-        - {at: 2025-05-01 11:00:00, run: c, query: SELECT failed_checks FROM mart.t_c_rejected, expect: {failed_checks: [not_five, named]}}
-        """);
+            - {at: 2025-05-01 11:00:00, run: c, query: SELECT failed_checks FROM mart.t_c_rejected, expect: {failed_checks: [not_five, named]}}
+            """);
   }
 }

@@ -138,8 +138,8 @@ class ErasureTest extends Timelines {
     play(
         pipeline(
                 "none",
-                "select: {buyer: status}, rollups: {into: mart.r, by: buyer, measures: {name: n, type: INT64, sql:"
-                    + " COUNT(*)}}")
+                "select: {buyer: status}, rollups: {into: mart.r, by: buyer, measures: {name: n,"
+                    + " type: INT64, sql: COUNT(*)}}")
             + ERASE
             + LIST
             + """
@@ -183,17 +183,17 @@ class ErasureTest extends Timelines {
             + ERASE
             + LIST
             + """
-        ---
-        table: mart.t
-        columns: [{name: id, type: STRING}, {name: status, type: STRING}, {name: total, type: NUMERIC}, {name: timestamp, type: TIMESTAMP}]
-        partition: {by: timestamp, expire_after: 3d}
-        """,
+            ---
+            table: mart.t
+            columns: [{name: id, type: STRING}, {name: status, type: STRING}, {name: total, type: NUMERIC}, {name: timestamp, type: TIMESTAMP}]
+            partition: {by: timestamp, expire_after: 3d}
+            """,
         DELIVERED
             + LISTED.replace("05-01", "05-07")
             + """
-        - {query: TRUNCATE TABLE mart.t_c_keys}
-        - {at: 2025-05-07 13:00:00, run: c, query: SELECT revenue FROM mart.daily, expect: {revenue: 111}}
-        """);
+            - {query: TRUNCATE TABLE mart.t_c_keys}
+            - {at: 2025-05-07 13:00:00, run: c, query: SELECT revenue FROM mart.daily, expect: {revenue: 111}}
+            """);
   }
 
   @Test

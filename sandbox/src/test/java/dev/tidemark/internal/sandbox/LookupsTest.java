@@ -117,10 +117,10 @@ class LookupsTest extends Timelines {
     play(
         pipeline("none", "lookups: follow, " + REVENUE)
             + """
-        computed: {name: usd, type: NUMERIC, sql: "(SELECT MAX(price) FROM ref('raw.prices') AS p WHERE p.id = t.id)"}
-        ---
-        {table: raw.prices, columns: [{name: id, type: STRING}, {name: price, type: STRING}]}
-        """,
+            computed: {name: usd, type: NUMERIC, sql: "(SELECT MAX(price) FROM ref('raw.prices') AS p WHERE p.id = t.id)"}
+            ---
+            {table: raw.prices, columns: [{name: id, type: STRING}, {name: price, type: STRING}]}
+            """,
         """
         - {at: 2025-05-01 08:00:00, table: raw.prices, insert: [{id: a, price: '1'}, {id: b, price: n/a}]}
         - {at: 2025-05-01 10:00:00, insert: [{id: a}, {id: b}]}
@@ -131,7 +131,8 @@ class LookupsTest extends Timelines {
         - {at: 2025-05-01 12:30:00, query: "CREATE OR REPLACE TABLE raw.prices AS SELECT id, '4' AS price FROM raw.prices"}
         """
             + audit("")
-            + "- {at: 2025-05-01 13:00:00, run: c, query: SELECT usd FROM mart.r, expect: {usd: 8}}\n"
+            + "- {at: 2025-05-01 13:00:00, run: c, query: SELECT usd FROM mart.r, expect: {usd:"
+            + " 8}}\n"
             + audit(""));
   }
 }

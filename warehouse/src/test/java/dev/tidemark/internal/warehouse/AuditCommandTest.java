@@ -255,7 +255,8 @@ class AuditCommandTest {
     assertThat(audit("2025-02-20", "2025-02-21", "repair", "yes")).isZero();
     assertThat(sql("SELECT total FROM mart.daily")).containsExactlyInAnyOrder("1", "2", "-4");
     sql(
-        "UPDATE mart.daily SET total = 7 WHERE total = 2; UPDATE mart.t_c_daily_parts SET total = 7 WHERE total = 2");
+        "UPDATE mart.daily SET total = 7 WHERE total = 2; UPDATE mart.t_c_daily_parts SET total = 7"
+            + " WHERE total = 2");
     assertThat(audit("2025-02-10", "2025-02-11", "repair", "yes"))
         .as(() -> told.toString())
         .isZero();
@@ -270,15 +271,16 @@ class AuditCommandTest {
                     .replace("name: c,", "name: c, lookups: frozen,")
                     .replace("SUM(total)", "SUM(total * rate)")
                 + """
-        computed: {name: rate, type: INT64, sql: "(SELECT COUNT(*) FROM ref('raw.fx'))"}
-        ---
-        {table: raw.fx, columns: {name: id, type: STRING}}
-        """)
+                computed: {name: rate, type: INT64, sql: "(SELECT COUNT(*) FROM ref('raw.fx'))"}
+                ---
+                {table: raw.fx, columns: {name: id, type: STRING}}
+                """)
         .converge();
     deployment.call("c");
     deployment.replay(new RunReplay.Request("c", null, null, true, false, true));
     sql(
-        "INSERT raw.fx VALUES ('x'); UPDATE mart.t SET note = 'edited' WHERE id = 'a'; INSERT mart.t SELECT * FROM mart.t WHERE id = 'b'");
+        "INSERT raw.fx VALUES ('x'); UPDATE mart.t SET note = 'edited' WHERE id = 'a'; INSERT"
+            + " mart.t SELECT * FROM mart.t WHERE id = 'b'");
     assertThat(audit(null, null, "repair", "yes")).as(() -> told.toString()).isZero();
     assertThat(told.toString())
         .contains("mart.t can't be judged in full", "Not judged: The values of rate");
@@ -291,9 +293,11 @@ class AuditCommandTest {
         .describe(ORDERS.replace("name: c, into: mart.t,", "name: c, start: now, into: mart.t,"))
         .converge();
     sql(
-        "DELETE mart.t WHERE TRUE; UPDATE mart.t_c_watermark SET created_at = CURRENT_TIMESTAMP() WHERE TRUE");
+        "DELETE mart.t WHERE TRUE; UPDATE mart.t_c_watermark SET created_at = CURRENT_TIMESTAMP()"
+            + " WHERE TRUE");
     sql(
-        "INSERT raw.t (id, total, paid_at) VALUES ('a', 8, '2025-03-05 00:00:00Z'), ('d', 16, '2025-03-05 00:00:00Z'); TRUNCATE TABLE mart.t_c_keys");
+        "INSERT raw.t (id, total, paid_at) VALUES ('a', 8, '2025-03-05 00:00:00Z'), ('d', 16,"
+            + " '2025-03-05 00:00:00Z'); TRUNCATE TABLE mart.t_c_keys");
     deployment.call("c");
     sql("DELETE mart.t WHERE id = 'd'");
     assertThat(audit(null, null, "repair", "yes")).as(() -> told.toString()).isZero();
@@ -304,7 +308,9 @@ class AuditCommandTest {
   void rejectedRowsFollowARenameAndMissNoErasureWhileTheirCheckIsAway() {
     String erasing =
         ORDERS
-            + "erase: {key: id, listed_in: raw.gone}\n---\n{table: raw.gone, columns: {name: id, type: STRING}}\n";
+            + "erase: {key: id, listed_in: raw.gone}\n"
+            + "---\n"
+            + "{table: raw.gone, columns: {name: id, type: STRING}}\n";
     String checked =
         erasing.replace("name: c,", "name: c, checks: {name: known, sql: total IS NOT NULL},");
     deployment.describe(checked).converge();
@@ -331,11 +337,11 @@ class AuditCommandTest {
                 .describe(
                     ORDERS
                         + """
-        computed: {name: who, type: STRING, sql: note}
-        erase: {key: who, listed_in: raw.gone}
-        ---
-        {table: raw.gone, columns: {name: who, type: STRING}}
-        """)
+                        computed: {name: who, type: STRING, sql: note}
+                        erase: {key: who, listed_in: raw.gone}
+                        ---
+                        {table: raw.gone, columns: {name: who, type: STRING}}
+                        """)
                 .refused())
         .contains("Its rows have no who yet");
   }
