@@ -118,7 +118,7 @@ final class AuditedTarget {
       Row entry = Rejected.ENTRY;
       Field<Instant> at = entry.timestamp(Rejected.ROW_TIME);
       Field<?> day = time == null ? Times.unknownDay() : dayOf(time.stored(at));
-      Condition inRange = time == null ? DSL.noCondition() : judged.isInRange(time.stored(at));
+      Condition inRange = judged.hasEntry(entry);
       sides.add(
           Audit.side(
               rejected.name(),

@@ -148,7 +148,8 @@ final class CopyContest {
                         isBeaten(key))),
             row ->
                 Sql.any(
-                    replay.holds(row), DedupeSql.hasKey(values.dedupe, values.keyInTarget(row))));
+                    replay.corrects(row),
+                    DedupeSql.hasKey(values.dedupe, values.keyInTarget(row))));
   }
 
   private Statement revise(Replay replay) {

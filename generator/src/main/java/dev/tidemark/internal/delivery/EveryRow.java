@@ -75,7 +75,7 @@ record EveryRow(BoundConsumer consumer) implements TargetKind {
         .stage(
             added(),
             List.of(replay.staysInRange() ? replay.holds(target.row()) : target.everything()),
-            replay::holds);
+            replay::corrects);
   }
 
   @Override

@@ -3,8 +3,6 @@ package dev.tidemark.internal.delivery;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.model.BoundConsumer;
-import dev.tidemark.internal.model.Clock;
-import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.query.DedupeSql;
@@ -20,7 +18,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
@@ -44,6 +42,7 @@ final class JudgedRows {
   private final AuditScope scope;
   private final @Nullable RowTime time;
   private final @Nullable Dedupe dedupe;
+  private final @Nullable Arrival arrival;
 
   JudgedRows(BoundConsumer consumer) {
     this.consumer = consumer;
@@ -51,6 +50,7 @@ final class JudgedRows {
     this.time = RowTime.of(consumer);
     this.range = Span.named("range", time == null ? TypeKind.TIMESTAMP : time.column().kind());
     this.dedupe = consumer.source().dedupe();
+    this.arrival = Arrival.of(consumer);
   }
 
   /** Comes after the definition is staged, and before {@link #has}. */
@@ -86,23 +86,8 @@ final class JudgedRows {
     return Times.plus(Times.minus(Times.now(), age), MARGIN);
   }
 
-  /** The target's TIMESTAMP that says when a row arrived, if it has one. */
-  private @Nullable Column arrival() {
-    return consumer.source().arrivalClocks().stream()
-        .map(Clock::column)
-        .filter(
-            column ->
-                !column.isNested()
-                    && column.kind() == TypeKind.TIMESTAMP
-                    && !consumer.source().isReplaced(column.root()))
-        .map(column -> consumer.carrierOf(column.root()))
-        .filter(Objects::nonNull)
-        .findFirst()
-        .orElse(null);
-  }
-
   private boolean isByArrival() {
-    return time != null && time.column().equals(arrival());
+    return time != null && arrival != null && time.column().equals(arrival.inTarget().target());
   }
 
   /**
@@ -149,7 +134,9 @@ final class JudgedRows {
     Field<Object> column = row.column(requireNonNull(time).column().name());
     Condition early =
         Sql.holds(
-            Functions.isNotTrue(Sql.all(column.ge(time.stored(CUTOFF.time())), arrivedLate(row))));
+            Functions.isNotTrue(
+                Sql.all(
+                    column.ge(time.stored(CUTOFF.time())), arrivedLate(each -> each.inRow(row)))));
     Select<org.jooq.Record> keys =
         DSL.select(key).from(row.of(Sql.named(AuditedTarget.DEFINED))).where(early);
     return scope.sourceExpiry() == null
@@ -158,14 +145,19 @@ final class JudgedRows {
             DSL.select(key).from(target.rows()).where(Sql.clause(target.everything(), early)));
   }
 
-  private Condition arrivedLate(Row of) {
-    Column arrival = arrival();
+  private Condition arrivedLate(Function<Arrival, Field<?>> value) {
     return arrival == null || !sourceIsPartial() || isByArrival()
         ? DSL.noCondition()
-        : Sql.holds(
-            Functions.isNotFalse(
-                Functions.outcome(
-                    of.timestamp(arrival.name()).ge(Times.minus(CUTOFF.time(), MARGIN)))));
+        : Arrival.isNotBefore(value.apply(arrival), Times.minus(CUTOFF.time(), MARGIN));
+  }
+
+  /** For a row of the rejected table. */
+  Condition hasEntry(Row entry) {
+    return time == null
+        ? DSL.noCondition()
+        : Sql.all(
+            isInRange(time.stored(entry.timestamp(Rejected.ROW_TIME))),
+            arrivedLate(each -> each.inEntry(entry)));
   }
 
   /** For a row with the target's columns. */
@@ -176,7 +168,7 @@ final class JudgedRows {
     Row known = Aliases.of(consumer).known();
     return Sql.all(
         isInRange(of.column(time.column().name())),
-        arrivedLate(of),
+        arrivedLate(each -> each.inRow(of)),
         dedupe == null || !sourceIsPartial()
             ? DSL.noCondition()
             : Sql.not(
@@ -188,7 +180,7 @@ final class JudgedRows {
                         part -> of.column(requireNonNull(consumer.inTarget(part)))))));
   }
 
-  Condition isInRange(Field<Object> value) {
+  private Condition isInRange(Field<Object> value) {
     return scope.judgesTimeless() ? range.holdsOrIsNull(value) : range.holds(value);
   }
 }

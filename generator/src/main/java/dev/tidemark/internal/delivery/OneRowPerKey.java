@@ -113,7 +113,7 @@ final class OneRowPerKey implements TargetKind {
       return range.replay().time() == null
           ? Replay.ALL.isTrue()
           : Sql.any(
-              range.replay().holds(rows::operand),
+              range.replay().corrects(rows::operand),
               DedupeSql.keyless(dedupe, rows::stored),
               new SparedKeys(consumer, values, scope).apply()
                   ? DSL.noCondition()
@@ -217,7 +217,7 @@ final class OneRowPerKey implements TargetKind {
     Replay replay = range.replay();
     RowSteps rows = new RowSteps(consumer, null);
     rows.narrow("winners", values.winner(rows));
-    Condition outside = Sql.holds(Functions.isNotTrue(replay.holds(rows::operand)));
+    Condition outside = Sql.holds(Functions.isNotTrue(replay.corrects(rows::operand)));
     SparedKeys spared = new SparedKeys(consumer, values, range);
     if (spared.apply()) {
       return spared.stage(rows, Sql.all(outside, hasCopyInRange(rows, replay)));

@@ -272,9 +272,11 @@ record Rejected(BoundConsumer consumer) {
       return DSL.noCondition();
     }
     Field<Instant> stored = ENTRY.timestamp(ROW_TIME);
-    return Sql.any(
-        range.replay().holds(unused -> time.stored(stored)),
-        range.replay().staysInRange() ? DSL.noCondition() : stored.isNull());
+    return Sql.both(
+        Sql.any(
+            range.replay().holds(unused -> time.stored(stored)),
+            range.replay().staysInRange() ? DSL.noCondition() : stored.isNull()),
+        range.replay().cameSinceStart(arrival -> arrival.inEntry(ENTRY)));
   }
 
   Statement erase(Erasing erasing) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.TypeKind;
@@ -19,6 +20,7 @@ import dev.tidemark.internal.sql.Variable;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.jooq.Condition;
 import org.jooq.Field;
@@ -56,6 +58,9 @@ public record Replay(
   static final Variable ALL = Variable.of("tidemark_all", TypeKind.BOOL);
   static final Variable STOPPED = Variable.of("tidemark_stopped", TypeKind.BOOL);
   static final Variable ALLOW_FEWER = Variable.of("tidemark_allow_fewer", TypeKind.BOOL);
+
+  private static final Variable STARTED =
+      Variable.of("tidemark_consumer_started", TypeKind.TIMESTAMP);
 
   /** Null if there is an {@link #obstacle}. */
   public static @Nullable Replay of(BoundConsumer consumer) {
@@ -136,6 +141,10 @@ public record Replay(
     TypeKind kind = time.target().kind();
     return Statement.of(
         Statement.require(START.lt(END), "The range of a replay must end after it starts."),
+        sparesEarlyRows()
+            ? Statement.setFrom(
+                Map.of(STARTED, Watermark.CREATED_AT), Sql.table(consumer.watermark()))
+            : Statement.NOTHING,
         ALL.set(
             Sql.truthOf(
                 Sql.all(START.le(Times.literal(START_OF_ALL)), END.ge(Times.literal(END_OF_ALL))))),
@@ -169,6 +178,32 @@ public record Replay(
             repairs && new AuditScope(consumer).judgesTimeless()
                 ? DSL.noCondition()
                 : ALL.isTrue()));
+  }
+
+  /**
+   * True for a row that it is to correct: one in the range, unless it came before the consumer's
+   * start.
+   */
+  Condition corrects(Function<BoundConsumer.Assignment, Field<?>> value) {
+    return Sql.both(holds(value), cameSinceStart(arrival -> value.apply(arrival.inTarget())));
+  }
+
+  Condition corrects(Row row) {
+    return corrects(each -> row.column(each.target().name()));
+  }
+
+  /** A replay delivers the rows from before a {@code start: now}, but a repair must not. */
+  Condition cameSinceStart(Function<Arrival, Field<?>> value) {
+    return sparesEarlyRows()
+        ? Arrival.isNotBefore(value.apply(requireNonNull(Arrival.of(consumer))), STARTED.time())
+        : DSL.noCondition();
+  }
+
+  private boolean sparesEarlyRows() {
+    return repairs
+        && time != null
+        && consumer.spec().start() == ConsumerSpec.Start.NOW
+        && Arrival.of(consumer) != null;
   }
 
   /** For a row with the target's columns. */

@@ -24,6 +24,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class AuditCommandTest {
   private static final String ORDERS =
@@ -302,6 +304,36 @@ class AuditCommandTest {
     sql("DELETE mart.t WHERE id = 'd'");
     assertThat(audit(null, null, "repair", "yes")).as(() -> told.toString()).isZero();
     assertThat(sql("SELECT total FROM mart.t")).containsExactlyInAnyOrder("8", "16");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"dedupe: {key: id}", ""})
+  void aRepairAfterStartNowLeavesOutEarlierRowsWhoseClocksRanAhead(String dedupe) {
+    String source = ORDERS.substring(0, ORDERS.indexOf("dedupe")).replace("raw.t", "raw.u");
+    deployment.describe(source).converge("PRUNE");
+    sql(
+        "INSERT raw.u (id, total, paid_at) VALUES ('early', 1, '2025-03-05 00:00:00Z'), (NULL, 2,"
+            + " '2025-03-05 00:00:00Z'), ('bad', -4, '2025-03-05 00:00:00Z')");
+    deployment.server.state.rows.advanceTo(deployment.server.state.rows.now().plusSeconds(3600));
+    deployment
+        .describe(
+            source
+                + dedupe
+                + "\n"
+                + "appends: {consumers: {name: c, start: now, into: mart.u, partition_by:"
+                + " event_time, checks: {name: positive, sql: total > 0}}}")
+        .converge();
+    deployment.call("c");
+    sql(
+        "INSERT raw.u (id, total, paid_at) VALUES ('kept', 8, '2025-03-05 00:00:00Z'), ('lost', 16,"
+            + " '2025-03-05 00:00:00Z'), ('bad too', -32, '2025-03-05 00:00:00Z')");
+    deployment.call("c");
+    assertThat(audit(null, null)).as(() -> told.toString()).isZero();
+    sql("DELETE mart.u WHERE id = 'lost'; DELETE mart.u_c_rejected WHERE TRUE");
+    assertThat(audit(null, null, "repair", "yes")).as(() -> told.toString()).isZero();
+    assertThat(sql("SELECT total FROM mart.u")).containsExactlyInAnyOrder("8", "16");
+    assertThat(sql("SELECT JSON_VALUE(source_row.id) FROM mart.u_c_rejected"))
+        .containsExactly("bad too");
   }
 
   @Test
