@@ -86,6 +86,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- The long simulation starts early, so that the other fork is busy until the end. -->
+          <runOrder>reversealphabetical</runOrder>
           <!-- A test waits for the engine one call at a time, so two at once fill two cores. -->
           <forkCount>2</forkCount>
         </configuration>
