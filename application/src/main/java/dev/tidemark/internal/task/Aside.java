@@ -2,17 +2,21 @@ package dev.tidemark.internal.task;
 
 import dev.tidemark.internal.engine.Flag;
 import dev.tidemark.internal.engine.FrontEnd;
+import java.util.function.Consumer;
 
-/** Keeps a command's running commentary out of its result, where that is JSON. */
-record Aside(FrontEnd console) implements FrontEnd {
+/**
+ * Sends a command's running commentary to a quieter channel. Warnings and errors stay where they
+ * are.
+ */
+record Aside(FrontEnd console, Consumer<String> commentary) implements FrontEnd {
   @Override
   public void info(String text) {
-    console.progress(text);
+    commentary.accept(text);
   }
 
   @Override
   public void progress(String text) {
-    console.progress(text);
+    commentary.accept(text);
   }
 
   @Override

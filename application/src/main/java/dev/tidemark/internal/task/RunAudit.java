@@ -83,7 +83,7 @@ public final class RunAudit {
                   request,
                   range,
                   warehouse,
-                  printsJson ? new Aside(console) : console)
+                  printsJson ? new Aside(console, console::progress) : console)
               .auditAndRepair();
     }
     if (request.file() != null) {

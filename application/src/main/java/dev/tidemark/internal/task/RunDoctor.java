@@ -77,7 +77,10 @@ public final class RunDoctor {
     int failed = 0;
     int unknown = 0;
     try (Warehouse warehouse =
-            service.engine().get().open(service.connection(), project, new Hushed(console));
+            service
+                .engine()
+                .get()
+                .open(service.connection(), project, new Aside(console, console::activity));
         Lab lab = new Lab(warehouse, dataset, location, console)) {
       lab.create();
       for (Question question : questions) {
@@ -141,33 +144,5 @@ public final class RunDoctor {
       console.info(text);
     }
     return answer;
-  }
-
-  /** The steps of the doctor's own deployments are of no interest. */
-  private record Hushed(FrontEnd console) implements FrontEnd {
-    @Override
-    public void info(String text) {
-      console.activity(text);
-    }
-
-    @Override
-    public void progress(String text) {
-      console.activity(text);
-    }
-
-    @Override
-    public void warn(String text) {
-      console.warn(text);
-    }
-
-    @Override
-    public void error(String text) {
-      console.error(text);
-    }
-
-    @Override
-    public String spell(Flag flag) {
-      return console.spell(flag);
-    }
   }
 }
