@@ -47,7 +47,7 @@ public record AuditScope(BoundConsumer consumer) {
           + (time == null ? "values" : time.column().name())
           + " can't be worked out again.";
     }
-    if (consumer.retention() != null && RowTime.ofPartition(consumer) == null) {
+    if (RowTime.expiresByAnother(consumer)) {
       return "Its rows, because they expire by a time that the source's rows don't hold.";
     }
     return time == null && (startsNow() || sourceExpiry() != null)

@@ -174,10 +174,14 @@ final class Differences {
    * out again.
    */
   private void keepUnjudged(Steps steps) {
+    if (!replay.repairs()) {
+      return;
+    }
+    List<String> compared = compared();
     List<String> kept =
         consumer.assignments().stream()
-            .filter(each -> replay.repairs() && !replay.compared().contains(each))
             .map(each -> each.target().name())
+            .filter(name -> !compared.contains(name))
             .toList();
     if (kept.isEmpty()) {
       return;

@@ -66,7 +66,7 @@ record Erasing(BoundConsumer consumer, Erasure erasure) {
         && dedupe != null
         && dedupe.key().stream().noneMatch(erasure.key()::isSameAs)
         && consumer.spec().start() == ConsumerSpec.Start.BACKFILL
-        && (consumer.retention() == null || RowTime.ofPartition(consumer) != null);
+        && !RowTime.expiresByAnother(consumer);
   }
 
   /** Comes once the target's change is staged, and adds to it. */

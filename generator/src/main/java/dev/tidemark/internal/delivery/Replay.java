@@ -100,7 +100,7 @@ public record Replay(
         .anyMatch(check -> !check.keepsRow() && check.sql().mentions(Appends.COMMITTED_AT))) {
       return "a check of its reads committed_at, which a replay doesn't know";
     }
-    if (consumer.retention() != null && RowTime.ofPartition(consumer) == null) {
+    if (RowTime.expiresByAnother(consumer)) {
       return "its target expires by a time that the source's rows don't hold";
     }
     if (consumer.assignments().stream().allMatch(Replay::readsCommitTime)) {

@@ -52,6 +52,14 @@ public record RowTime(BoundConsumer.Assignment assignment, Zone zone) {
         .orElse(null);
   }
 
+  /**
+   * True if the target expires by a time that the source's rows don't hold, such as that of its own
+   * writes.
+   */
+  static boolean expiresByAnother(BoundConsumer consumer) {
+    return consumer.retention() != null && ofPartition(consumer) == null;
+  }
+
   private static Zone zoneOf(BoundConsumer.Assignment time, Descriptor source) {
     return source.clocks().stream()
         .filter(
