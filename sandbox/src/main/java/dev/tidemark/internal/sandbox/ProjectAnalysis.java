@@ -5,6 +5,8 @@ import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.delivery.Probes;
 import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.ChangeLog;
+import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.Shape;
@@ -138,13 +140,13 @@ final class ProjectAnalysis {
                 ? "a default must fit its column's type"
                 : isComputed(artifact, probe.getKey())
                     ? "it sees the stored columns and the computed ones before it, and must give"
-                        + " its declared type"
+                          + " its declared type, or BOOL for a condition"
                     : isRollups(probe.getKey())
                         ? "it sees the target's columns, and a measure must give its declared type,"
-                            + " or be cast to it"
+                              + " or be cast to it"
                         : "it sees the source's declared columns, the event time's and"
-                            + " committed_at; describe any other table that it reads, with"
-                            + " managed: false");
+                              + " committed_at; describe any other table that it reads, with"
+                              + " managed: false");
         if (isComputed(artifact, probe.getKey())) {
           // Whatever is probed later builds on this column, and would fail for the same cause.
           return true;
@@ -199,8 +201,12 @@ final class ProjectAnalysis {
 
   private static boolean isComputed(Artifact artifact, UserSql sql) {
     return artifact.sources().stream()
-        .flatMap(source -> source.computed().stream())
-        .anyMatch(each -> each.sql().equals(sql));
+        .flatMap(
+            source ->
+                Stream.concat(
+                    source.computed().stream().map(ComputedColumn::sql),
+                    Stream.ofNullable(source.changeLog()).flatMap(ChangeLog::userSql)))
+        .anyMatch(sql::equals);
   }
 
   private boolean isRollups(UserSql sql) {

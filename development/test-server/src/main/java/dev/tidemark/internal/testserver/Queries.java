@@ -67,8 +67,7 @@ final class Queries {
 
   private List<List<String>> query(String sql, Map<String, Instant> parameters) {
     Matcher options = TABLE_OPTIONS.matcher(sql);
-    // On a table that has only been inserted into, the two give the same rows.
-    String script = sql.replace("FROM CHANGES(", "FROM APPENDS(");
+    String script = sql;
     if (options.find() && sql.contains(Options.CHANGE_HISTORY)) {
       String dataset = options.group(1);
       locate(dataset);

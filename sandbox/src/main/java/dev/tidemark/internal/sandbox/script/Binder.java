@@ -144,10 +144,10 @@ final class Binder {
     String alias = alias(node, name);
     Tree asOf = node.find("for_system_time");
     if (Text.upper(name).contains("INFORMATION_SCHEMA.")) {
-      return add(History.informationSchema(session, name)) + alias;
+      return add(TablePast.informationSchema(session, name)) + alias;
     }
     if (asOf != null) {
-      return new History(session, session.existingTable(name))
+      return new TablePast(session, session.existingTable(name))
               .snapshot(asOf.child("expression"), this)
           + alias;
     }
@@ -186,7 +186,7 @@ final class Binder {
       if (table.isEmpty() || bounds.size() > 2) {
         throw new SqlError(name + " takes TABLE name, a start and an end");
       }
-      return new History(session, session.existingTable(table.get(0).name()))
+      return new TablePast(session, session.existingTable(table.get(0).name()))
               .window(Text.upper(name), bounds, this)
           + alias;
     }

@@ -115,7 +115,7 @@ final class Session {
 
   void write(StoredTable table, StoredTable.Write write) {
     if (transaction == null) {
-      table.commit(write, database.now(), mode == Mode.INSTALL ? 0 : database.next());
+      table.commit(write, database.now(), mode == Mode.INSTALL ? 0 : database.next(), false);
     } else {
       transaction.add(table, write);
     }

@@ -63,7 +63,8 @@ public final class StoredTable {
   }
 
   /** The sequence number orders commits that share an instant. */
-  public record Commit(Instant time, long sequence, Write write, List<Row> rowsAfter) {}
+  public record Commit(
+      Instant time, long sequence, Write write, List<Row> rowsAfter, boolean inTransaction) {}
 
   public final String name;
   public final Instant createdAt;
@@ -101,8 +102,9 @@ public final class StoredTable {
     return table;
   }
 
-  public void commit(Write write, Instant time, long sequence) {
-    commits.add(new Commit(time, sequence, write, write.applyTo(rowsAfter(commit -> true))));
+  public void commit(Write write, Instant time, long sequence, boolean inTransaction) {
+    commits.add(
+        new Commit(time, sequence, write, write.applyTo(rowsAfter(commit -> true)), inTransaction));
   }
 
   /** The rows after the last commit that passes the test. */

@@ -45,7 +45,7 @@ public final class Transaction {
 
   public void commit(Instant time, long sequence) {
     writes.forEach(
-        (table, pending) -> pending.forEach(write -> table.commit(write, time, sequence)));
+        (table, pending) -> pending.forEach(write -> table.commit(write, time, sequence, true)));
     release();
   }
 

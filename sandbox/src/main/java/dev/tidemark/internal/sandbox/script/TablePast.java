@@ -12,21 +12,22 @@ import dev.tidemark.internal.sandbox.zeta.Tree;
 import dev.tidemark.internal.sandbox.zeta.Types;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.syntax.Literals;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.BiConsumer;
 
-/** A table's past, from its commit log: APPENDS, time travel, and its creation time. */
-final class History {
+/** A table's past, from its commit log: APPENDS, CHANGES, time travel, and its creation time. */
+final class TablePast {
   private static final String COMMIT_TIME = "_CHANGE_TIMESTAMP";
 
   private final Session session;
   private final StoredTable table;
 
-  History(Session session, StoredTable table) {
+  TablePast(Session session, StoredTable table) {
     this.session = session;
     this.table = table;
   }
@@ -34,29 +35,43 @@ final class History {
   /** A subquery for APPENDS or CHANGES. ZetaSQL applies the window, which is [start, end). */
   String window(String function, List<Tree> bounds, Binder binder) {
     session.refuseInTransaction(function);
-    Instant start = Instant.MIN;
-    if (session.mode != Session.Mode.ANALYSE) {
-      if (function.equals("CHANGES")) {
-        throw new NotModelled("CHANGES");
-      }
-      start = checkedStart(times(bounds));
-    }
+    boolean changes = function.equals("CHANGES");
+    Instant start =
+        session.mode == Session.Mode.ANALYSE ? Instant.MIN : checkedStart(function, times(bounds));
     List<Rows.Heading> own = table.schema.headings();
     List<Rows.Heading> headings = new ArrayList<>(own);
     headings.add(new Rows.Heading("_CHANGE_TYPE", Types.STRING));
     headings.add(new Rows.Heading(COMMIT_TIME, Types.TIMESTAMP));
-    if (function.equals("CHANGES")) {
+    if (changes) {
       headings.add(new Rows.Heading("_CHANGE_IS_FOR_UPDATE", Types.BOOL));
     }
     List<List<ValueProto>> rows = new ArrayList<>();
+    List<StoredTable.Row> before = List.of();
     for (StoredTable.Commit commit : table.commits()) {
-      for (StoredTable.Row row :
-          commit.time().isBefore(start) ? List.<StoredTable.Row>of() : commit.write().appended()) {
-        rows.add(
-            Stream.concat(
-                    row.cells(own).stream(), Stream.of(Types.of("INSERT"), Types.of(commit.time())))
-                .toList());
+      StoredTable.Write write = commit.write();
+      BiConsumer<String, List<StoredTable.Row>> add =
+          (type, some) ->
+              some.forEach(
+                  row -> {
+                    List<ValueProto> cells = new ArrayList<>(row.cells(own));
+                    cells.addAll(List.of(Types.of(type), Types.of(commit.time())));
+                    if (changes) {
+                      cells.add(
+                          ValueProto.newBuilder()
+                              .setBoolValue(type.equals("DELETE") && !write.updated().isEmpty())
+                              .build());
+                    }
+                    rows.add(cells);
+                  });
+      if (!commit.time().isBefore(start)) {
+        add.accept("INSERT", write.appended());
+        if (changes) {
+          add.accept(
+              "DELETE", before.stream().filter(row -> write.removed().contains(row.id())).toList());
+          add.accept("UPDATE", write.updated());
+        }
       }
+      before = commit.rowsAfter();
     }
     List<String> limits =
         new ArrayList<>(
@@ -77,17 +92,37 @@ final class History {
         + ")";
   }
 
-  private Instant checkedStart(List<Optional<Instant>> bounds) {
+  private Instant checkedStart(String function, List<Optional<Instant>> bounds) {
     Instant start = bounds.stream().findFirst().flatMap(bound -> bound).orElse(table.createdAt);
     Instant end = bounds.stream().skip(1).findFirst().flatMap(bound -> bound).orElse(session.now());
     if (end.isAfter(session.now())) {
-      throw new SqlError("The end of APPENDS, " + end + ", is in the future");
+      throw new SqlError("The end of " + function + ", " + end + ", is in the future");
     }
     if (start.isAfter(end)) {
-      throw new SqlError("The start of APPENDS, " + start + ", is after its end");
+      throw new SqlError("The start of " + function + ", " + start + ", is after its end");
     }
     checkTimeTravel(start.isBefore(table.createdAt) ? table.createdAt : start);
+    if (function.equals("CHANGES")) {
+      checkChanges(start, end);
+    }
     return start;
+  }
+
+  private void checkChanges(Instant start, Instant end) {
+    if (Duration.between(start, end).compareTo(Duration.ofDays(1)) > 0) {
+      throw new SqlError("CHANGES reads at most one day, and not from " + start + " to " + end);
+    }
+    if (table.commits().stream()
+        .anyMatch(
+            commit ->
+                commit.inTransaction()
+                    && !commit.time().isBefore(start)
+                    && commit.time().isBefore(end))) {
+      throw new SqlError(
+          "CHANGES can't read "
+              + table.name
+              + ", because a multi-statement transaction was committed to it in that window");
+    }
   }
 
   /** A table for FOR SYSTEM_TIME AS OF, which includes a commit at that very instant. */
@@ -96,7 +131,7 @@ final class History {
         times(List.of(constant(expression))).stream().findFirst().flatMap(time -> time);
     Instant time = asOf.orElse(session.now());
     if (time.isBefore(table.createdAt) && table.replaced != null) {
-      return new History(session, table.replaced).snapshot(expression, binder);
+      return new TablePast(session, table.replaced).snapshot(expression, binder);
     }
     if (time.isAfter(session.now()) || time.isBefore(table.createdAt)) {
       throw new SqlError(
