@@ -96,9 +96,11 @@ public final class DbtExport {
             "freshness",
             freshness(source, lag, null));
     Column committedAt = consumer.carrierOf(Appends.COMMITTED_AT);
+    Stream.ofNullable(consumer.history()).forEach(history -> add(history.table(), byWatermark));
+    // A delete leaves no row to tell by.
     add(
         consumer.target(),
-        committedAt == null
+        committedAt == null || source.changeLog() != null
             ? byWatermark
             : Json.object(
                 "loaded_at_field",

@@ -1,6 +1,7 @@
 package dev.tidemark.internal.task;
 
 import dev.tidemark.internal.delivery.Audit;
+import dev.tidemark.internal.delivery.AuditScope;
 import dev.tidemark.internal.delivery.Replay;
 import dev.tidemark.internal.delivery.RowTime;
 import dev.tidemark.internal.model.BoundConsumer;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 record AuditRange(@Nullable RowTime time, Instant start, Instant end) {
   static AuditRange of(BoundConsumer consumer, @Nullable String from, @Nullable String to) {
-    RowTime time = RowTime.of(consumer);
+    RowTime time = new AuditScope(consumer).rangeTime();
     TypeKind kind = time == null ? TypeKind.TIMESTAMP : time.column().kind();
     Zone zone = time == null ? Zone.UTC : time.zone();
     Instant start =
@@ -27,7 +28,9 @@ record AuditRange(@Nullable RowTime time, Instant start, Instant end) {
     if (!start.isBefore(end)) {
       throw Failure.cannotRun("Wrong range: it must end after its start at " + start + ".");
     }
-    return new AuditRange(time, start, end);
+    return time == null
+        ? new AuditRange(null, Replay.START_OF_ALL, Replay.END_OF_ALL)
+        : new AuditRange(time, start, end);
   }
 
   Map<String, Instant> parameters() {

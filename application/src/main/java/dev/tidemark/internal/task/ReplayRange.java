@@ -46,8 +46,10 @@ record ReplayRange(
     if (time == null) {
       throw Failure.toFix(
           replay.consumer().target().name().brief()
-              + " is not partitioned by a time that the source's rows hold, so it has no ranges."
-              + " Replay it with "
+              + (replay.consumer().source().changeLog() != null
+                  ? " has rows that a change of any day can replace"
+                  : " is not partitioned by a time that the source's rows hold")
+              + ", so it has no ranges. Replay it with "
               + all
               + ".");
     }

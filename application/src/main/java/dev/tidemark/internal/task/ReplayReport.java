@@ -68,18 +68,18 @@ record ReplayReport(BoundConsumer consumer, Project project, FrontEnd console) {
               + Text.count(count(target, "erased"), "row")
               + " of listed keys, as the next call will.");
     }
-    long lost = count(target, "lost");
-    if (lost > 0) {
-      console.warn(
-          "warning: The source no longer has "
-              + Text.number(lost)
-              + " of the rows that would go, unless they were edited or added by hand."
-              + (allowFewer
-                  ? " They would be gone for good."
-                  : " So the replay will be refused, unless you give "
-                      + console.spell(Flag.ALLOW_FEWER)
-                      + "."));
-    }
+    warnOfLoss(
+        tables.stream()
+            .filter(
+                table -> rejected == null || !rejected.name().brief().equals(table.text("table")))
+            .mapToLong(table -> count(table, "lost"))
+            .sum(),
+        "rows that would go, unless they were edited or added by hand",
+        allowFewer);
+    warnOfLoss(
+        allowFewer || !consumer.source().expires() ? count(target, "lost_changes") : 0,
+        "changes that were delivered",
+        allowFewer);
     long onlyRejected =
         rejected == null ? 0 : count(requireNonNull(byName.get(rejected.name().brief())), "lost");
     if (rejected != null && onlyRejected > 0 && !allowFewer) {
@@ -96,10 +96,26 @@ record ReplayReport(BoundConsumer consumer, Project project, FrontEnd console) {
     console.info("Nothing was changed. To write those rows, add " + console.spell(Flag.YES) + ".");
   }
 
+  private void warnOfLoss(long lost, String what, boolean allowFewer) {
+    if (lost > 0) {
+      console.warn(
+          "warning: The source no longer has "
+              + Text.number(lost)
+              + " of the "
+              + what
+              + "."
+              + (allowFewer
+                  ? " They would be gone for good."
+                  : " So the replay will be refused, unless you give "
+                      + console.spell(Flag.ALLOW_FEWER)
+                      + "."));
+    }
+  }
+
   void written(long came, long went, long changed) {
     console.info(
         came + went + changed == 0
-            ? "No row differs."
+            ? "No row " + (consumer.history() == null ? "" : "of the target ") + "differs."
             : Text.count(came, "row")
                 + " came, "
                 + Text.number(went)

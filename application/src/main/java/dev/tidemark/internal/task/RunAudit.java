@@ -125,7 +125,9 @@ public final class RunAudit {
       return result;
     }
     boolean rowsDiffer =
-        Stream.of(consumer.target().name(), Delivery.rejectedName(consumer))
+        Stream.concat(
+                Stream.of(consumer.target().name(), Delivery.rejectedName(consumer)),
+                Stream.ofNullable(consumer.history()).map(history -> history.table().name()))
             .map(ObjectName::brief)
             .anyMatch(result.differingTables()::contains);
     console.info(

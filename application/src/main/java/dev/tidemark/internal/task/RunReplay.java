@@ -13,10 +13,12 @@ import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.engine.Query;
 import dev.tidemark.internal.engine.Warehouse;
 import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.History;
 import dev.tidemark.internal.output.Check;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.rest.Resource;
+import dev.tidemark.internal.text.Text;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -90,7 +92,7 @@ public final class RunReplay {
         new Delivery(consumer)
             .preview(replay, build.project().timeTravel(consumer.source().name()));
     List<Resource> tables =
-        rows(script, range).stream()
+        rows(allowFewer ? Replay.allowingFewer(script) : script, range).stream()
             .map(row -> Resource.of(Documents.json("the preview", row.get(0))))
             .toList();
     new ReplayReport(consumer, build.project(), console).preview(tables, allowFewer);
@@ -134,6 +136,17 @@ public final class RunReplay {
             Long.parseLong(result.get(1)) - changed,
             Long.parseLong(result.get(0)) - changed,
             changed);
+    History history = consumer.history();
+    if (history != null) {
+      console.info(
+          "In "
+              + history.table().name().brief()
+              + ", "
+              + Text.count(Long.parseLong(result.get(4)), "version")
+              + " came and "
+              + Text.number(Long.parseLong(result.get(3)))
+              + " went.");
+    }
   }
 
   /** A refusal is the user's to fix, so it gets their status, and their way to spell an option. */

@@ -3,6 +3,7 @@ package dev.tidemark.internal.artifact;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.delivery.Audit;
+import dev.tidemark.internal.delivery.AuditScope;
 import dev.tidemark.internal.delivery.ConsumerMark;
 import dev.tidemark.internal.delivery.Delivery;
 import dev.tidemark.internal.delivery.Replay;
@@ -68,11 +69,17 @@ final class ConsumerObjects implements Feature {
                 file -> new Artifact.Procedure(consumer, file))
             .on(source)
             .note(
-                "Delivers each row committed to "
-                    + source.table().id().written().brief()
-                    + " into "
-                    + consumer.spec().into().written().brief()
-                    + ", once.")
+                source.changeLog() != null
+                    ? "Keeps one row in "
+                        + consumer.spec().into().written().brief()
+                        + " for each live key of "
+                        + source.table().id().written().brief()
+                        + "."
+                    : "Delivers each row committed to "
+                        + source.table().id().written().brief()
+                        + " into "
+                        + consumer.spec().into().written().brief()
+                        + ", once.")
             .note(
                 "Call it on any schedule. A call that fails, or that races another, can be"
                     + " repeated.")
@@ -87,7 +94,14 @@ final class ConsumerObjects implements Feature {
                 "Run it once when the consumer "
                     + consumer.spec().name()
                     + " says that it can't go on from its watermark.")
-            .note("A row without a key can't be matched, so it stops if the source has one.");
+            .note(
+                consumer.source().isUpdatedInPlace()
+                    ? "It sees only what the table has now, so a history misses the versions in"
+                          + " between."
+                    : consumer.source().changeLog() != null
+                        ? "It keeps the remembered changes that the source has lost."
+                        : "A row without a key can't be matched, so it stops if the source has"
+                              + " one.");
     return laidOut(draft, consumer, script, 0);
   }
 
@@ -115,19 +129,22 @@ final class ConsumerObjects implements Feature {
   }
 
   private static Draft audit(BoundConsumer consumer) {
-    RowTime time = RowTime.of(consumer);
+    RowTime time = new AuditScope(consumer).rangeTime();
     Draft draft =
         Draft.script(consumer.source(), consumer.spec().name() + "_audit", "audit")
             .note(
                 "It gives a row for each table and day that differs from its definition, and for"
                     + " whatever it can't judge. It only reads.")
             .note(
-                time == null
-                    ? "The target has no time to choose rows by, so all are compared, whatever"
-                        + " @audit_start and @audit_end are."
-                    : "It covers the rows whose "
-                        + time.column().name()
-                        + " is in [@audit_start, @audit_end), and those without that time.");
+                consumer.source().changeLog() != null
+                    ? "A change of any day can replace a row, so @audit_start and @audit_end narrow"
+                          + " only the rollups' periods."
+                    : time == null
+                        ? "The target has no time to choose rows by, so all are compared, whatever"
+                            + " @audit_start and @audit_end are."
+                        : "It covers the rows whose "
+                            + time.column().name()
+                            + " is in [@audit_start, @audit_end), and those without that time.");
     return laidOut(draft, consumer, new Audit(consumer).script(), 0);
   }
 

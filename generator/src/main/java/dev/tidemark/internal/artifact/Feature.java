@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 sealed interface Feature
     permits Storage,
         CorrectedView,
+        CurrentView,
         LateDataObjects,
         CompletenessView,
         CommitTimeScripts,

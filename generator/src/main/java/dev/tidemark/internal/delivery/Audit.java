@@ -151,6 +151,8 @@ public record Audit(BoundConsumer consumer) {
   private Statement body(Field<?> start, Field<?> end) {
     AuditedTarget target = new AuditedTarget(consumer);
     List<Part> parts = new ArrayList<>(List.of(target.part()));
+    Stream.ofNullable(consumer.history())
+        .forEach(history -> parts.add(new AuditedHistory(target, history).part()));
     new Delivery(consumer)
         .rollups.forEach(plan -> parts.add(new AuditedRollup(target, plan).part()));
     return Statement.of(

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.ComputedColumn;
@@ -84,6 +86,12 @@ public record AuditScope(BoundConsumer consumer) {
         gaps.add(valuesOf(names) + ", which depend on " + doubt.origin() + ".");
       }
     }
+    if (leansOnJournal()) {
+      gaps.add(
+          "The changes that have expired from the source, which are taken from "
+              + requireNonNull(Journal.of(consumer)).name().brief()
+              + ".");
+    }
     return gaps;
   }
 
@@ -127,6 +135,19 @@ public record AuditScope(BoundConsumer consumer) {
             : List.of(valuesOf(names) + ", which another run may work out differently.");
   }
 
+  /**
+   * The time that an audit's range is of; null if it compares every row, as it must where any
+   * change can replace any row.
+   */
+  public @Nullable RowTime rangeTime() {
+    return consumer.source().changeLog() == null ? RowTime.of(consumer) : null;
+  }
+
+  /** True if the definition needs changes that only the {@link Journal} still has. */
+  boolean leansOnJournal() {
+    return consumer.source().changeLog() != null && consumer.source().expires();
+  }
+
   boolean startsNow() {
     return consumer.spec().start() == ConsumerSpec.Start.NOW;
   }
@@ -138,6 +159,6 @@ public record AuditScope(BoundConsumer consumer) {
 
   @Nullable Duration sourceExpiry() {
     Partition partition = consumer.source().table().partition();
-    return partition == null ? null : partition.expireAfter().value();
+    return partition == null || leansOnJournal() ? null : partition.expireAfter().value();
   }
 }

@@ -217,7 +217,14 @@ final class AuditedRollup {
     }
     UserSql where = rollup.spec().where();
     return DSL.select(columns)
-        .from(row.of((byDefinition ? fromDefinition.unionAll(fromTarget) : fromTarget).asTable()))
+        .from(
+            row.of(
+                (!byDefinition
+                        ? fromTarget
+                        : Sql.isAbsent(judgedRow)
+                            ? fromDefinition
+                            : fromDefinition.unionAll(fromTarget))
+                    .asTable()))
         .where(
             Sql.clause(
                 judged.holdsOrIsNull(periods.of(row)),

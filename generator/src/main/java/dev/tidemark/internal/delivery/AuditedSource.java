@@ -59,6 +59,12 @@ record AuditedSource(BoundConsumer consumer, @Nullable RowTime time, Span range)
   }
 
   Select<?> snapshot() {
+    if (new AuditScope(consumer).leansOnJournal()) {
+      SourceRows source = new SourceRows(consumer);
+      return requireNonNull(Journal.of(consumer))
+          .asSource(source.row())
+          .unionAll(DSL.select(List.of(DSL.asterisk())).from(Sql.derived(source.snapshot())));
+    }
     Partition partition = partition();
     return new SourceRows(consumer)
         .snapshot(

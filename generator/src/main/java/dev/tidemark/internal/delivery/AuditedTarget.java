@@ -80,11 +80,18 @@ final class AuditedTarget {
   Audit.Part part() {
     ObjectName name = consumer.target().name();
     Rejected rejected = new Rejected(consumer);
-    boolean setsAside = Screening.of(consumer).setsAside();
+    boolean setsAside = Screening.of(consumer).setsAside() && !scope.leansOnJournal();
     List<Select<org.jooq.Record>> gaps = new ArrayList<>();
     scope
         .gapsOfTarget()
         .forEach(gap -> gaps.add(Audit.gap(name, DSL.noCondition(), Sql.string(gap))));
+    if (scope.leansOnJournal()) {
+      gaps.add(
+          Audit.gap(
+              rejected.name(),
+              DSL.noCondition(),
+              Sql.string("Its rows, because they expire from the source.")));
+    }
     if (setsAside && scope.obstacle() != null) {
       gaps.add(
           Audit.gap(
@@ -205,7 +212,7 @@ final class AuditedTarget {
   }
 
   private Statement stage() {
-    AuditedSource source = new AuditedSource(consumer, time, judged.range);
+    AuditedSource source = new AuditedSource(consumer, scope.rangeTime(), judged.range);
     boolean screens = Screening.of(consumer).isNeeded();
     RowSteps rows = new RowSteps(consumer, source.snapshot());
 
@@ -234,7 +241,7 @@ final class AuditedTarget {
     return RowTime.ofPartition(consumer) == null ? target.everything() : DSL.noCondition();
   }
 
-  private List<String> names() {
+  List<String> names() {
     return scope.compared().stream().map(each -> each.target().name()).toList();
   }
 

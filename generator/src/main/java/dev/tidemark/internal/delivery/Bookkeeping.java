@@ -18,6 +18,8 @@ public final class Bookkeeping {
    */
   public static final String WORKING_LABEL = "tidemark_working_table";
 
+  private static final String REMEMBERS = "changes";
+
   private Bookkeeping() {}
 
   static TableName name(BoundConsumer consumer, String suffix) {
@@ -71,6 +73,28 @@ public final class Bookkeeping {
         partition,
         Setting.unstated(),
         optionsForValues(consumer, description).withLabel(WORKING_LABEL, "true"));
+  }
+
+  /** A working table that only a replay can fill again, since the source may have lost its rows. */
+  static Table remembering(
+      BoundConsumer consumer,
+      String suffix,
+      String description,
+      List<Column> columns,
+      Partition partition,
+      String clusterBy) {
+    return new Table(
+        name(consumer, suffix),
+        true,
+        columns,
+        partition,
+        Setting.of(List.of(clusterBy)),
+        optionsForValues(consumer, description).withLabel(WORKING_LABEL, REMEMBERS));
+  }
+
+  public static boolean isFilledByACall(Table table) {
+    return isWorkingTable(table)
+        && !Setting.of(REMEMBERS).equals(table.options().labels().get(WORKING_LABEL));
   }
 
   /** The columns that every release has given a table that is no working table. */

@@ -4,6 +4,7 @@ import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ConsumerSpec;
+import dev.tidemark.internal.model.History;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.sql.Functions;
 import dev.tidemark.internal.sql.Script;
@@ -116,8 +117,7 @@ final class CallScript {
 
   private List<String> recovery() {
     List<String> steps = new ArrayList<>();
-    String catchUp =
-        consumer.source().stem().name() + "_" + consumer.spec().name() + "_catch_up.sql.";
+    String catchUp = CatchUpScript.fileOf(consumer) + ".";
     if (kind.catchesUp()) {
       steps.add(
           (backfills
@@ -148,15 +148,26 @@ final class CallScript {
   }
 
   private Statement read() {
-    Statement window = new Statement.Stage(commit.stagedTable(), source.appended());
+    boolean inPlace = consumer.source().isUpdatedInPlace();
+    Statement staged = new Statement.Stage(commit.stagedTable(), source.appended());
+    Statement window =
+        inPlace
+            ? new Statement.Explained(
+                staged,
+                "CHANGES can't read past a multi-statement transaction, or without change history."
+                    + " To go on from what the table has now, run "
+                    + CatchUpScript.fileOf(consumer)
+                    + ".")
+            : staged;
     Statement backfill =
         Statement.of(
             Statement.comment(
                 "The first call takes the table as it was just before the first window starts."),
             new Statement.Stage(commit.stagedTable(), source.snapshot()));
     return Statement.section(
-        "Read the rows that were committed since the watermark. APPENDS can't run in a"
-            + " transaction.",
+        "Read the rows that were committed since the watermark. "
+            + (inPlace ? "CHANGES" : "APPENDS")
+            + " can't run in a transaction.",
         Variables.END.set(endOfWindow()),
         backfills ? new Statement.Choice(FIRST, backfill, window) : window,
         commit.count(),
@@ -174,13 +185,17 @@ final class CallScript {
         Functions.least(
             STOP.time(), Times.wholeMillis(Times.plus(Variables.START.time(), longest)));
     return backfills
-        ? Functions.chooseOnLines(Sql.either(FIRST, kind.recalls()), STOP.time(), limited)
+        ? Functions.chooseOnLines(
+            Sql.either(
+                FIRST, consumer.source().isUpdatedInPlace() ? DSL.noCondition() : kind.recalls()),
+            STOP.time(),
+            limited)
         : limited;
   }
 
   private Statement skipQuietStretch() {
     Duration longest = consumer.spec().maxWindow();
-    return longest == null || longest.toDays() > 0
+    return longest == null || longest.toDays() > 0 || consumer.source().isUpdatedInPlace()
         ? Statement.NOTHING
         : Statement.when(
             Sql.both(Variables.READ.isZero(), Variables.END.time().lt(STOP.time())),
@@ -213,6 +228,7 @@ final class CallScript {
       return Statement.NOTHING;
     }
     Target target = new Target(consumer);
+    History history = consumer.history();
     Condition overlap =
         backfills || committedAt == null
             ? DSL.noCondition()
@@ -220,12 +236,18 @@ final class CallScript {
     return Statement.when(
         FIRST,
         Statement.when(
-            Sql.exists(target.rows(), target.everything(), overlap),
+            Sql.either(
+                Sql.exists(target.rows(), target.everything(), overlap),
+                history == null
+                    ? DSL.noCondition()
+                    : RollupState.rowCount(history.table()).gt(Sql.number(0))),
             Statement.raise(
                 List.of(
                     Sql.string(
                         watermark.stopped(
-                            "this is its first call, but its target already has rows.")),
+                            "this is its first call, but its target "
+                                + (history == null ? "" : "or its history ")
+                                + "already has rows.")),
                     Sql.string(
                         Replay.obstacle(consumer) == null
                             ? " To make them agree with the source, run: "

@@ -41,18 +41,25 @@ record CatchUpScript(Delivery delivery) {
                     SourceRows.NEW_COLUMN_HINT),
                 commit.count()),
             commit.applyDescriptor(),
-            KEYLESS.set(
-                Functions.valueFrom(
-                    DSL.select(Aggregates.countRows())
-                        .from(Aliases.of(consumer).batch().of(Sql.named(TargetKind.BATCH)))
-                        .where(Sql.clause(delivery.kind.unrecognisable())))),
-            Statement.require(
-                KEYLESS.number().eq(Sql.number(0)),
-                "Rows without a key can't be matched. "
-                    + (Replay.obstacle(consumer) == null
-                        ? "Run: " + Replay.command(consumer)
-                        : "Add a consumer with a new target instead.")),
+            Journal.of(consumer) != null
+                ? KEYLESS.set(Sql.number(0))
+                : Statement.of(
+                    KEYLESS.set(
+                        Functions.valueFrom(
+                            DSL.select(Aggregates.countRows())
+                                .from(Aliases.of(consumer).batch().of(Sql.named(TargetKind.BATCH)))
+                                .where(Sql.clause(delivery.kind.unrecognisable())))),
+                    Statement.require(
+                        KEYLESS.number().eq(Sql.number(0)),
+                        "Rows without a key can't be matched. "
+                            + (Replay.obstacle(consumer) == null
+                                ? "Run: " + Replay.command(consumer)
+                                : "Add a consumer with a new target instead."))),
             commit.transaction(Statement.NOTHING)),
         DSL.select(Sql.as(KEYLESS.value(), "rows_without_key")));
+  }
+
+  static String fileOf(BoundConsumer consumer) {
+    return consumer.source().stem().name() + "_" + consumer.spec().name() + "_catch_up.sql";
   }
 }

@@ -89,8 +89,14 @@ record Commit(Delivery delivery, Scope scope) {
     return canFail ? Screening.explained(body) : body;
   }
 
-  /** False for a staged row that a call has recalled from an earlier commit. */
+  /**
+   * False for a staged row that a call has recalled from an earlier commit, and for one that leaves
+   * its table.
+   */
   private Condition isNew() {
+    if (delivery.consumer.source().isUpdatedInPlace()) {
+      return Differences.COMES;
+    }
     return scope instanceof Scope.Window && !Sql.isAbsent(delivery.kind.recalls())
         ? Sql.either(Sql.name(Appends.COMMITTED_AT).isNotNull(), Variables.FIRST)
         : DSL.noCondition();

@@ -33,7 +33,10 @@ public record ConsumerMark(
   public static final String ERASE = "erase";
 
   /** The topic of a hash of its checks and followed tables, if it has any. */
-  private static final String WATCH = "watch";
+  public static final String WATCH = "watch";
+
+  /** The topic of a hash of all that a change log's consumer works its keys out by. */
+  public static final String CHANGES = "changes";
 
   /** Follows a rollup's topic for a hash of where its periods begin and end. */
   public static final String PERIODS = " periods";
@@ -54,6 +57,12 @@ public record ConsumerMark(
     if (follows || !consumer.spec().checks().isEmpty()) {
       fingerprints.put(WATCH, Fingerprints.ofWatch(consumer.spec().checks(), follows));
     }
+    Stream.ofNullable(Journal.of(consumer))
+        .forEach(journal -> fingerprints.put(CHANGES, Fingerprints.ofChanges(journal)));
+    Stream.ofNullable(consumer.history())
+        .forEach(
+            history ->
+                fingerprints.put(history.table().name().brief(), Fingerprints.ofHistory(history)));
     for (Rollup rollup : consumer.rollups()) {
       fingerprints.put(topicOf(rollup), Fingerprints.of(consumer, rollup));
       fingerprints.put(topicOf(rollup) + PERIODS, Fingerprints.ofPeriods(rollup));
@@ -73,7 +82,8 @@ public record ConsumerMark(
     return rollup.table().name().brief();
   }
 
-  public static boolean isRollup(String topic) {
+  /** True for the topic of a rollup or a history. */
+  public static boolean isTable(String topic) {
     return topic.contains(".") && !topic.endsWith(PERIODS);
   }
 

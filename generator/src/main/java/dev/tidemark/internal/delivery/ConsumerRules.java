@@ -11,9 +11,9 @@ import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Risk;
-import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.model.RowCheck;
 import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.model.TableName;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Checks that each consumer's target can keep every row once. */
 public final class ConsumerRules {
@@ -223,7 +224,16 @@ public final class ConsumerRules {
     Dedupe above = upstream.source().dedupe();
     Dedupe own = consumer.source().dedupe();
     boolean replaces = TargetKind.of(upstream).replacesRowsOften();
-    if (above != null && upstream.spec().where() != null) {
+    if (upstream.source().changeLog() != null) {
+      Risk.REDELIVERY.refuse(
+          consumer.spec().accepted(),
+          problems,
+          consumer.spec().at(),
+          upstream.address()
+              + " updates and deletes rows of this table, and this consumer would keep the old"
+              + " ones",
+          "give " + upstream.source().name().brief() + " another consumer instead");
+    } else if (above != null && upstream.spec().where() != null) {
       Risk.REDELIVERY.refuse(
           consumer.spec().accepted(),
           problems,
@@ -249,8 +259,8 @@ public final class ConsumerRules {
   }
 
   /**
-   * A rollup's rows are deleted and written again, so nothing else may write them or append from
-   * them.
+   * The rows of a rollup or a history are deleted and written again, so nothing else may write them
+   * or append from them.
    */
   private static void checkRollupTables(
       List<BoundConsumer> consumers, Map<ObjectName, BoundConsumer> targets, Problems problems) {
@@ -258,22 +268,37 @@ public final class ConsumerRules {
     Set<ObjectName> sources =
         consumers.stream().map(each -> each.source().name()).collect(Collectors.toSet());
     for (BoundConsumer consumer : consumers) {
-      for (Rollup rollup : consumer.rollups()) {
-        ObjectName table = rollup.table().name();
+      for (TableName name : consumer.spec().tablesWritten().skip(1).toList()) {
+        ObjectName table = name.actual();
+        String kind =
+            Stream.ofNullable(consumer.spec().history())
+                    .anyMatch(history -> history.into().equals(name))
+                ? "history"
+                : "rollup";
+        boolean hasChanges =
+            consumer.results().stream()
+                .anyMatch(
+                    each ->
+                        each.name().equals(table) && each.options().changeHistory().orElse(false));
         BoundConsumer first = writers.putIfAbsent(table, consumer);
         if (first != null) {
           problems.error(
-              rollup.spec().at(),
+              name.at(),
               table.brief() + " is already written by " + first.address(),
-              "a rollup needs a table of its own; for a list of tables, put {table} in 'into'");
-        } else if (sources.contains(table)
-            || rollup.table().options().changeHistory().orElse(false)) {
+              "a "
+                  + kind
+                  + " needs a table of its own; for a list of tables, put {table} in 'into'");
+        } else if (sources.contains(table) || hasChanges) {
           problems.error(
-              rollup.spec().at(),
+              name.at(),
               table.brief()
-                  + " has consumers or 'changes', but a rollup's rows are replaced in transactions,"
+                  + " has consumers or 'changes', but a "
+                  + kind
+                  + "'s rows are replaced in transactions,"
                   + " which neither can follow",
-              "read the rollup itself, or add another rollup to this consumer");
+              kind.equals("rollup")
+                  ? "read the rollup itself, or add another rollup to this consumer"
+                  : "read the history itself");
         }
       }
     }

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.delivery;
 
+import dev.tidemark.internal.query.ChangeSteps;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Sql;
 import java.util.function.Function;
@@ -16,7 +17,7 @@ import org.jooq.impl.DSL;
  */
 record Delta(Function<Row, org.jooq.Table<?>> rows, boolean removes) {
   /** 1 for a row that comes, and -1 for one that goes. */
-  static final String SIGN = "tidemark_sign";
+  static final String SIGN = ChangeSteps.SIGN;
 
   /** The rows can be read only while this is true. */
   Condition isNotEmpty() {

@@ -69,7 +69,7 @@ final class Differences {
   static final Condition GOES = Sql.count(Delta.SIGN).lt(Sql.number(0));
   static final Condition COMES = Sql.count(Delta.SIGN).gt(Sql.number(0));
 
-  private static final String OUTCOME = "tidemark_outcome";
+  static final String OUTCOME = "tidemark_outcome";
 
   static final Field<Long> SIGN = Sql.count(Delta.SIGN);
   static final Field<Object> ORIGIN = Sql.name("tidemark_origin");
@@ -125,18 +125,11 @@ final class Differences {
         Sql.as(digest(side), DIGEST),
         Sql.as(Jsons.digestOf(COPIED), ORIGIN.getName()),
         Sql.as(Sql.truthOf(Sql.holds(Functions.isTrue(isDue.apply(side)))), "tidemark_due"));
-    Field<Long> excess = Aggregates.among(Aggregates.sum(SIGN), digest);
+
     steps.add(
         "unequal",
         select(steps, Sql.as(Aggregates.among(Aggregates.countIf(GOES), ORIGIN), "tidemark_stored"))
-            .qualify(
-                Sql.noted(
-                    "Equal rows cancel out. If the target has too many of a row, all go, since no"
-                        + " DELETE can tell them apart.",
-                    Sql.clause(
-                        Sql.any(
-                            excess.lt(Sql.number(0)),
-                            Sql.all(COMES, Aggregates.numberAmong(digest, SIGN).le(excess)))))));
+            .qualify(isUnequal()));
     steps.add("traced", traced(steps));
     SameEvent same = new SameEvent(replay, side);
     Table<?> guessed = step(steps, "guessed", Sql.as(same.guess(), SameEvent.GUESS.getName()));
@@ -167,6 +160,19 @@ final class Differences {
                                     NEW.gt(Sql.number(0))))))));
     return Statement.section(
         "Find the rows in which " + consumer.target().name().brief() + " differs.", staged);
+  }
+
+  /** The QUALIFY condition for rows with a sign and a digest. */
+  static Condition isUnequal() {
+    Field<Object> digest = Sql.name(DIGEST);
+    Field<Long> excess = Aggregates.among(Aggregates.sum(SIGN), digest);
+    return Sql.noted(
+        "Equal rows cancel out. If the target has too many of a row, all go, since no DELETE can"
+            + " tell them apart.",
+        Sql.clause(
+            Sql.any(
+                excess.lt(Sql.number(0)),
+                Sql.all(COMES, Aggregates.numberAmong(digest, SIGN).le(excess)))));
   }
 
   /**

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.ChangeLog;
 import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
@@ -13,6 +14,7 @@ import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.EventTime;
+import dev.tidemark.internal.model.History;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.model.RowCheck;
@@ -60,6 +62,7 @@ final class Fingerprints {
     facts.addAll(checks(consumer));
     facts.addAll(timeRule(source, true));
     facts.addAll(copyRule(source));
+    facts.addAll(changeRule(source));
     return hash(facts);
   }
 
@@ -118,6 +121,48 @@ final class Fingerprints {
                 facts.addAll(
                     List.of(each.column().name(), each.column().typeName(), text(each.sql()))));
     return hash(facts);
+  }
+
+  /** Everything that decides what a change log's consumer remembers, and what it makes of that. */
+  static String ofChanges(Journal journal) {
+    BoundConsumer consumer = journal.consumer();
+    History history = consumer.history();
+    return hash(
+        List.of(
+            ofRows(consumer),
+            journal.forgets() ? "forgets" : "remembers",
+            history == null ? "" : ofHistory(history),
+            list(
+                consumer.source().table().columns().stream()
+                    .flatMap(column -> column.leaves(""))
+                    .toList())));
+  }
+
+  static String ofHistory(History history) {
+    ObjectName name = history.table().name();
+    return hash(
+        List.of(
+            String.join(".", name.project(), name.dataset(), name.name()),
+            list(history.tracked().stream().map(Column::name).toList())));
+  }
+
+  private static List<String> changeRule(Descriptor source) {
+    ChangeLog log = source.changeLog();
+    return log == null
+        ? List.of()
+        : List.of(
+            list(log.key().stream().map(Fingerprints::path).toList()),
+            list(
+                log.orderBy().stream()
+                    .map(each -> each.clock() == null ? path(each.column()) : reading(each.clock()))
+                    .toList()),
+            text(log.deletedWhen()),
+            list(
+                log.partials().stream()
+                    .map(each -> each.column().name() + "=" + text(each.unchangedWhen()))
+                    .toList()),
+            log.changedAt() == null ? "" : reading(log.changedAt()),
+            list(log.metadata()));
   }
 
   static String ofParts(RollupPlan plan, Table parts) {

@@ -47,8 +47,9 @@ final class JudgedRows {
   JudgedRows(BoundConsumer consumer) {
     this.consumer = consumer;
     this.scope = new AuditScope(consumer);
-    this.time = RowTime.of(consumer);
-    this.range = Span.named("range", time == null ? TypeKind.TIMESTAMP : time.column().kind());
+    RowTime ofRows = RowTime.of(consumer);
+    this.time = scope.rangeTime();
+    this.range = Span.named("range", ofRows == null ? TypeKind.TIMESTAMP : ofRows.column().kind());
     this.dedupe = consumer.source().dedupe();
     this.arrival = Arrival.of(consumer);
   }

@@ -81,6 +81,15 @@ final class KeyTable {
     return Times.folded(dayNumber, PARTITIONS);
   }
 
+  /** The partition time of a row that belongs to that day. */
+  static Field<?> filed(Field<?> dayNumber) {
+    return Sql.noted(
+        "This is no real date: the day is folded into the "
+            + Text.number(PARTITIONS)
+            + " partitions that one statement can write.",
+        Times.instant(partitionOf(dayNumber), TypeKind.DATE, Zone.UTC));
+  }
+
   Table table() {
     Location at = consumer.spec().at();
     return Bookkeeping.working(
@@ -282,12 +291,7 @@ final class KeyTable {
     if (consumer.spec().where() != null) {
       cells.add(Sql.truthOf(delivered));
     }
-    Field<?> partition =
-        Sql.noted(
-            "This is no real date: the day is folded into the "
-                + Text.number(PARTITIONS)
-                + " partitions that one statement can write.",
-            Times.instant(partitionOf(search.dayOf(row, value)), TypeKind.DATE, Zone.UTC));
+    Field<?> partition = filed(search.dayOf(row, value));
     return Statement.run(
         DSL.insertInto(
                 Sql.table(name()),

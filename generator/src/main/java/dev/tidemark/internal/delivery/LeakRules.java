@@ -186,6 +186,8 @@ public final class LeakRules {
                     elsewhere
                         + ", or leave that column out; a value that they may see goes in"
                         + " 'computed'"));
+    Stream.ofNullable(consumer.history())
+        .forEach(history -> refuse(history.table().name(), history.table().at(), elsewhere));
     new Delivery(consumer)
         .bookkeeping()
         .forEach(

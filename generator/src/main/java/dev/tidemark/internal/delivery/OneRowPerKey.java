@@ -52,7 +52,7 @@ final class OneRowPerKey implements TargetKind {
     if (consumer.spec().where() == null) {
       return rows.withHelpers(helpers, DSL.noCondition(), values.isAmongBest(rows));
     }
-    rows.judge(Fate.of(null, DSL.noCondition(), rows.where()), values.isAmongBest(rows));
+    rows.judge("winners", Fate.of(null, DSL.noCondition(), rows.where()), values.isAmongBest(rows));
     return rows.withHelpers(helpers, DSL.noCondition(), DSL.noCondition());
   }
 
@@ -91,6 +91,7 @@ final class OneRowPerKey implements TargetKind {
       return rows.withHelpers(helpers, due, DSL.noCondition());
     }
     rows.judge(
+        "winners",
         Fate.of(
             due,
             Erasing.revives(consumer)

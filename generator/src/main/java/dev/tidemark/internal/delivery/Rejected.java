@@ -105,15 +105,9 @@ record Rejected(BoundConsumer consumer) {
 
   List<DerivedColumn> derivedColumns() {
     return shown().stream()
-        .flatMap(column -> paths(column, ""))
+        .flatMap(column -> column.leaves(""))
         .map(path -> new DerivedColumn(name(), SOURCE_ROW, consumer.source().name(), path))
         .toList();
-  }
-
-  private static Stream<String> paths(Column column, String parent) {
-    return column.fields().isEmpty()
-        ? Stream.of(parent + column.name())
-        : column.fields().stream().flatMap(field -> paths(field, parent + column.name() + "."));
   }
 
   Field<Object> sourceRow(RowSteps rows) {
@@ -167,8 +161,30 @@ record Rejected(BoundConsumer consumer) {
     return Statement.section(
         "Write the rows that are set aside to " + name().brief() + ".",
         scope instanceof Scope.Window
-            ? Statement.when(Variables.REJECTED.isPositive(), insert(entries(isNew)))
+            ? Statement.of(
+                Statement.when(Variables.REJECTED.isPositive(), insert(entries(isNew))),
+                consumer.source().isUpdatedInPlace() ? dropDeparted() : Statement.NOTHING)
             : reconcile(scope));
+  }
+
+  /** An entry goes with its row, unless that has come again since. */
+  private Statement dropDeparted() {
+    RowSteps rows = new RowSteps(consumer, null);
+    org.jooq.Table<?> screened = rows.row.of(Sql.named(Screening.TABLE));
+    Field<Object> committed = ENTRY.column(Appends.COMMITTED_AT);
+    return Statement.when(
+        Sql.both(Variables.READ.isPositive(), Aggregates.rowsOf(name()).gt(Sql.number(0))),
+        Statement.comment("An entry goes when its row is updated or deleted."),
+        Statement.run(
+            DSL.deleteFrom(rows())
+                .where(
+                    Sql.exists(
+                        screened,
+                        Differences.GOES,
+                        digestOf(sourceRow(rows)).eq(digestOf(ENTRY.column(SOURCE_ROW))),
+                        Sql.either(
+                            committed.isNull(),
+                            committed.lt(rows.row.column(Appends.COMMITTED_AT)))))));
   }
 
   private Statement insert(Select<?> entries) {
@@ -193,8 +209,10 @@ record Rejected(BoundConsumer consumer) {
     return Statement.of(
         stage(),
         Statement.comment(
-            "An entry goes once its row has another outcome. If the source has lost the row, the"
-                + " entry is all that is left of it."),
+            "An entry goes once its row has another outcome."
+                + (consumer.source().isUpdatedInPlace()
+                    ? ""
+                    : " If the source has lost the row, the entry is all that is left of it.")),
         Statement.run(
             DSL.deleteFrom(rows())
                 .where(
@@ -206,11 +224,13 @@ record Rejected(BoundConsumer consumer) {
                                 Sql.clause(
                                     Sql.both(
                                         Differences.GOES,
-                                        Sql.either(
-                                            Differences.TRACED,
-                                            scope instanceof Scope.Range
-                                                ? Replay.ALLOW_FEWER.isTrue()
-                                                : DSL.noCondition()))))))),
+                                        consumer.source().isUpdatedInPlace()
+                                            ? DSL.noCondition()
+                                            : Sql.either(
+                                                Differences.TRACED,
+                                                scope instanceof Scope.Range
+                                                    ? Replay.ALLOW_FEWER.isTrue()
+                                                    : DSL.noCondition()))))))),
         insert(
             DSL.select(List.of(ENTRY.allExcept(List.of())))
                 .from(

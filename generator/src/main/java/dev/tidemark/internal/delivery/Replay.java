@@ -69,7 +69,11 @@ public record Replay(
     }
     RowTime time = RowTime.of(consumer);
     return new Replay(
-        consumer, RowTime.ofPartition(consumer), time == null ? Zone.UTC : time.zone(), false);
+        consumer,
+        // A key's changes can lie anywhere, so a change log has no ranges.
+        consumer.source().changeLog() != null ? null : RowTime.ofPartition(consumer),
+        time == null ? Zone.UTC : time.zone(),
+        false);
   }
 
   /**

@@ -1,9 +1,12 @@
 package dev.tidemark.internal.delivery;
 
 import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.ChangeLog;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ComputedColumn;
+import dev.tidemark.internal.model.History;
 import dev.tidemark.internal.model.Rollup;
+import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.query.PartitionSql;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Functions;
@@ -26,14 +29,21 @@ import org.jooq.impl.DSL;
 /**
  * The query that says what the staged {@link Differences} would do to each table. Each row is JSON
  * with {@code table}, {@code come}, {@code go} and {@code change}. The target's also has {@code
- * lost}, {@code restarts} and {@code unclear}, and a rollup's has {@code totals}, each with {@code
- * name}, {@code before} and {@code after}.
+ * lost}, {@code restarts}, {@code unclear} and perhaps {@code lost_changes}, and a rollup's has
+ * {@code totals}, each with {@code name}, {@code before} and {@code after}.
  */
 record ReplayPreview(Delivery delivery, Replay replay) {
   private static final Row SIDE = new Row("tidemark_side");
 
   Select<?> query() {
     Select<Record1<String>> all = ofTarget();
+    History history = delivery.consumer.history();
+    if (history != null) {
+      all =
+          all.unionAll(
+              DSL.select(Jsons.json(Functions.struct(outcomes(history.table()))))
+                  .from(Sql.named(LogCommit.HISTORY_CHANGE)));
+    }
     if (delivery.rejected() != null) {
       all = all.unionAll(ofRejected());
     }
@@ -43,9 +53,9 @@ record ReplayPreview(Delivery delivery, Replay replay) {
     return all;
   }
 
-  private Select<Record1<String>> ofTarget() {
+  private static Map<String, Field<?>> outcomes(Table table) {
     Map<String, Field<?>> fields =
-        new LinkedHashMap<>(Map.of("table", Sql.string(delivery.consumer.target().name().brief())));
+        new LinkedHashMap<>(Map.of("table", Sql.string(table.name().brief())));
     fields.put("come", Aggregates.countIf(Differences.Outcome.COME.holds()));
     fields.put(
         "go",
@@ -59,8 +69,17 @@ record ReplayPreview(Delivery delivery, Replay replay) {
                 Sql.either(
                     Differences.Outcome.CHANGE.holds(), Differences.Outcome.REWRITE.holds()))));
     fields.put("lost", Aggregates.countIf(Differences.Outcome.LOST.holds()));
+    return fields;
+  }
+
+  private Select<Record1<String>> ofTarget() {
+    Map<String, Field<?>> fields = outcomes(delivery.consumer.target());
+    ChangeLog log = delivery.consumer.source().changeLog();
+    if (log != null && !log.isInPlace()) {
+      fields.put("lost_changes", MergedChanges.LOST.value());
+    }
     Erasing erasing = Erasing.of(delivery.consumer);
-    if (erasing != null) {
+    if (erasing != null && log == null) {
       Target target = new Target(delivery.consumer);
       fields.put(
           "erased",
@@ -85,7 +104,9 @@ record ReplayPreview(Delivery delivery, Replay replay) {
         new LinkedHashMap<>(Map.of("table", Sql.string(rejected.name().brief())));
     fields.put("come", total.apply(Differences.COMES));
     fields.put("go", total.apply(Differences.GOES));
-    fields.put("lost", total.apply(Sql.both(Differences.GOES, Sql.not(Differences.TRACED))));
+    if (!delivery.consumer.source().isUpdatedInPlace()) {
+      fields.put("lost", total.apply(Sql.both(Differences.GOES, Sql.not(Differences.TRACED))));
+    }
     return DSL.select(Jsons.json(Functions.struct(fields)))
         .from(Sql.derived(rejected.excess(new Scope.Range(replay))));
   }

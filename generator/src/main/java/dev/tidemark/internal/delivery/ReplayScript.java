@@ -10,6 +10,7 @@ import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +25,19 @@ record ReplayScript(Delivery delivery, Replay replay, Duration timeTravel) {
   private static final Variable READABLE = Variable.of("tidemark_readable", TypeKind.TIMESTAMP);
 
   Script script() {
+    List<Field<?>> counts =
+        new ArrayList<>(
+            List.of(
+                Sql.as(Variables.REMOVED.value(), "rows_removed"),
+                Sql.as(Variables.WRITTEN.value(), "rows_written"),
+                Sql.as(Revision.changed(), "rows_changed")));
+    if (delivery.consumer.history() != null) {
+      counts.addAll(
+          List.of(
+              Sql.as(LogCommit.VERSIONS_GO.value(), "versions_removed"),
+              Sql.as(LogCommit.VERSIONS_COME.value(), "versions_written")));
+    }
+
     Commit commit = new Commit(delivery, new Scope.Range(replay));
     return Script.of(
         Statement.of(
@@ -32,16 +46,14 @@ record ReplayScript(Delivery delivery, Replay replay, Duration timeTravel) {
             Replay.ALLOW_FEWER.set(Sql.bool(false)),
             read(commit),
             commit.transaction(Statement.NOTHING)),
-        DSL.select(
-            Sql.as(Variables.REMOVED.value(), "rows_removed"),
-            Sql.as(Variables.WRITTEN.value(), "rows_written"),
-            Sql.as(Revision.changed(), "rows_changed")));
+        DSL.select(counts));
   }
 
   Script preview() {
     Variable result = Variable.arrayOf("tidemark_preview", TypeKind.STRING);
     return Script.of(
         Statement.of(
+            Replay.ALLOW_FEWER.set(Sql.bool(false)),
             read(new Commit(delivery, new Scope.Range(replay))),
             delivery.kind.compare(replay),
             delivery.rejected() == null

@@ -25,7 +25,7 @@ record Revision(Replay replay) {
   static final Variable CHANGED = Variable.of("tidemark_changed", TypeKind.INT64);
   private static final Variable LOST = Variable.of("tidemark_lost", TypeKind.INT64);
   private static final Variable UNCLEAR = Variable.of("tidemark_unclear", TypeKind.INT64);
-  private static final Variable REWRITTEN = Variable.of("tidemark_rewritten", TypeKind.INT64);
+  static final Variable REWRITTEN = Variable.of("tidemark_rewritten", TypeKind.INT64);
 
   private static final Condition IN_PLACE = Differences.Outcome.CHANGE.holds();
 

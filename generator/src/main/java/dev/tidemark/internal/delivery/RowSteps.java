@@ -12,6 +12,7 @@ import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.query.ChangeSteps;
 import dev.tidemark.internal.query.EventRows;
 import dev.tidemark.internal.sql.Functions;
 import dev.tidemark.internal.sql.Jsons;
@@ -25,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jooq.Condition;
@@ -57,6 +59,10 @@ final class RowSteps {
   private final Map<String, Field<?>> unnamed;
 
   private final List<Column> staged;
+
+  /** Columns of the earlier steps that later ones need. */
+  private final List<String> carried;
+
   private boolean named;
 
   /** What the last query reads, once each row has a {@link Fate}. */
@@ -67,7 +73,7 @@ final class RowSteps {
    * it starts from the query, or else from the staged source.
    */
   RowSteps(BoundConsumer consumer, @Nullable Select<?> read) {
-    this(consumer, read, true, Screening.of(consumer), new Watches(consumer)::pinned);
+    this(consumer, read, true, Screening.of(consumer), new Watches(consumer)::pinned, null);
     if (!screening.flags().isEmpty()) {
       Condition heldBack = screening.isHeldBack();
       steps.add(
@@ -81,7 +87,7 @@ final class RowSteps {
   /** Every row that is not erased, up to its checks. */
   static RowSteps unscreened(BoundConsumer consumer, @Nullable Select<?> read) {
     return new RowSteps(
-        consumer, read, false, Screening.of(consumer), new Watches(consumer)::pinned);
+        consumer, read, false, Screening.of(consumer), new Watches(consumer)::pinned, null);
   }
 
   /** The rows as a check sees them, in a query that needs no variable and holds no check. */
@@ -91,15 +97,45 @@ final class RowSteps {
         read,
         false,
         new Screening(consumer, List.of(), List.of()),
-        UnaryOperator.identity());
+        UnaryOperator.identity(),
+        null);
   }
+
+  /**
+   * The rows of a change log once these steps have settled them. It starts from the query, or else
+   * from the merged changes.
+   */
+  static RowSteps ofChanges(
+      BoundConsumer consumer,
+      @Nullable Select<?> read,
+      List<String> helpers,
+      Consumer<Steps> settle) {
+    return new RowSteps(
+        consumer,
+        read,
+        false,
+        new Screening(consumer, List.of(), List.of()),
+        new Watches(consumer)::pinned,
+        new Settling(helpers, settle));
+  }
+
+  /**
+   * Steps that take the place of the computed columns and the erasure, and the columns that they
+   * add.
+   */
+  private record Settling(List<String> helpers, Consumer<Steps> steps) {}
 
   private RowSteps(
       BoundConsumer consumer,
       @Nullable Select<?> read,
       boolean isScreened,
       Screening screening,
-      UnaryOperator<UserSql> pinned) {
+      UnaryOperator<UserSql> pinned,
+      @Nullable Settling settling) {
+    this.carried =
+        settling != null
+            ? settling.helpers()
+            : consumer.source().isUpdatedInPlace() ? List.of(ChangeSteps.SIGN) : List.of();
     this.consumer = consumer;
     this.source = consumer.source();
     this.pinned = pinned;
@@ -107,7 +143,7 @@ final class RowSteps {
     this.row = Row.beside(consumer.target().columns());
     this.staged = new SourceRows(consumer).columns();
     Row inner = row.equals(Row.T) ? Row.beside(source.columns()) : row;
-    Steps first = startingAt(SOURCE, inner);
+    Steps first = startingAt(settling == null ? SOURCE : MergedChanges.TABLE, inner);
     if (read != null) {
       first.add(SOURCE, read);
     }
@@ -115,13 +151,16 @@ final class RowSteps {
         new EventRows(
             source,
             first,
-            () -> {
-              screening.addComputed(first, source.computed(), pinned);
-              Stream.ofNullable(source.erasure())
-                  .forEach(
-                      each ->
-                          EventRows.leaveOutErased(first, each.key(), pinned.apply(each.keys())));
-            });
+            settling != null
+                ? () -> settling.steps().accept(first)
+                : () -> {
+                  screening.addComputed(first, source.computed(), pinned);
+                  Stream.ofNullable(source.erasure())
+                      .forEach(
+                          each ->
+                              EventRows.leaveOutErased(
+                                  first, each.key(), pinned.apply(each.keys())));
+                });
     this.unnamed = rows.added();
     // A hidden column of the table keeps its own meaning in the user's SQL.
     unnamed
@@ -138,7 +177,7 @@ final class RowSteps {
             .anyMatch(
                 sql ->
                     unnamed.keySet().stream().anyMatch(sql::mayRead) || sql.mentions(storedName()));
-    if (seesAdded || !inner.equals(row) || screening.isNeeded()) {
+    if (seesAdded || settling != null || !inner.equals(row) || screening.isNeeded()) {
       nameAddedColumns();
       screening.addChecks(steps, row, pinned);
     }
@@ -199,12 +238,12 @@ final class RowSteps {
    * The same, and gives each its {@link Fate}. SQL that reads the whole row must not find that
    * column in it.
    */
-  void judge(Field<?> fate, Condition winner) {
+  void judge(String name, Field<?> fate, Condition winner) {
     boolean apart = consumer.expressions().stream().anyMatch(UserSql::readsWholeRow);
     Field<?> columns = apart ? Sql.as(row.whole(), "tidemark_whole") : row.allExcept(List.of());
     Table<?> step =
         steps.add(
-            "winners",
+            name,
             DSL.select(List.of(columns, Sql.as(fate, Fate.COLUMN)))
                 .from(steps.input(row))
                 .qualify(winner));
@@ -247,7 +286,8 @@ final class RowSteps {
           .distinct()
           .forEach(helper -> list.add(helper, null));
     }
-    screening.helpers().forEach(helper -> list.add(helper, null));
+    Stream.concat(screening.helpers().stream(), carried.stream())
+        .forEach(helper -> list.add(helper, null));
     steps.add("events", DSL.select(list.fields()).from(steps.input()));
     named = true;
   }

@@ -27,9 +27,11 @@ public final class RunLog {
   public static final String REMOVED = "rows_removed";
   public static final String FLAGGED = "rows_flagged";
 
+  public static final String TIED = "rows_tied";
+
   /** What became of rows, other than being written. */
   public static final List<String> OUTCOMES =
-      List.of(REJECTED, DUPLICATE, FILTERED, REMOVED, FLAGGED);
+      List.of(REJECTED, DUPLICATE, FILTERED, REMOVED, FLAGGED, TIED);
 
   private RunLog() {}
 
@@ -86,9 +88,15 @@ public final class RunLog {
                     DUPLICATE,
                     TypeKind.INT64,
                     at,
-                    "The rows that lost to a copy, or that had been delivered already."),
+                    "The rows that lost to "
+                        + (consumer.source().changeLog() == null ? "a copy" : "a later change")
+                        + ", or that had been delivered already."),
                 Column.described(
-                    FILTERED, TypeKind.INT64, at, "The rows that 'where' or 'erase' left out."),
+                    FILTERED,
+                    TypeKind.INT64,
+                    at,
+                    "The rows that 'where' or 'erase' left out"
+                        + (consumer.source().changeLog() == null ? "." : ", and the deletes.")),
                 Column.described(REMOVED, TypeKind.INT64, at, "The rows that left the target.")));
     if (consumer.outlivesTarget()) {
       columns.add(
@@ -103,6 +111,14 @@ public final class RunLog {
       columns.add(
           Column.described(
               FLAGGED, TypeKind.INT64, at, "The rows that failed a check with else: keep."));
+    }
+    if (new Tally(consumer).counters().contains(Variables.TIED)) {
+      columns.add(
+          Column.described(
+              TIED,
+              TypeKind.INT64,
+              at,
+              "The changes that have the key and the order of a different one."));
     }
     return columns;
   }
@@ -129,7 +145,7 @@ public final class RunLog {
                 scope instanceof Scope.Range
                     ? Variables.REMOVED.value()
                     : tally.orZero(Variables.REMOVED)));
-    Stream.of(Variables.UNCOUNTED, Variables.FLAGGED)
+    Stream.of(Variables.UNCOUNTED, Variables.FLAGGED, Variables.TIED)
         .filter(tally.counters()::contains)
         .forEach(counter -> values.add(counter.value()));
     return Statement.insertValues(

@@ -1,6 +1,7 @@
 package dev.tidemark.internal.delivery;
 
 import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.ChangeLog;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Descriptor;
@@ -42,9 +43,10 @@ record Screening(BoundConsumer consumer, List<RowCheck> checks, List<ComputedCol
   static final String TABLE = "tidemark_screened";
 
   static Screening of(BoundConsumer consumer) {
+    ChangeLog log = consumer.source().changeLog();
     return new Screening(
         consumer,
-        consumer.spec().checks(),
+        log == null ? consumer.spec().checks() : new ChangeChecks(consumer, log).all(),
         new Lineage(consumer)
             .computedInUse().stream()
                 .filter(each -> ComputedSteps.canMisfit(consumer.source(), each))
@@ -280,10 +282,20 @@ record Screening(BoundConsumer consumer, List<RowCheck> checks, List<ComputedCol
                   Sql.both(
                       stored.apply(ColumnRef.to(misfit.column())).isNull(),
                       row.column(ComputedSteps.unfitted(consumer.source(), misfit)).isNotNull(),
-                      Sql.isAbsent(covered) ? covered : Sql.not(covered))),
+                      Sql.isAbsent(covered) ? covered : Sql.not(covered),
+                      isGiven(misfit))),
               flag(misfit)));
     }
     return columns;
+  }
+
+  private Condition isGiven(ComputedColumn computed) {
+    ChangeLog log = consumer.source().changeLog();
+    Condition lacks =
+        log == null
+            ? DSL.noCondition()
+            : new ChangeChecks(consumer, log).lacksOneOf(Set.of(computed.column().name()));
+    return Sql.isAbsent(lacks) ? lacks : Sql.holds(Functions.isNotTrue(lacks));
   }
 
   /** What becomes of a row, in sentences for the header. */

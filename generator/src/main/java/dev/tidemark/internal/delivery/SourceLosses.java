@@ -21,7 +21,6 @@ import dev.tidemark.internal.syntax.Identifiers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
@@ -244,10 +243,7 @@ final class SourceLosses {
 
   private Statement stop(String cause, Variable recovery) {
     return Statement.of(
-        Statement.update(
-            consumer.watermark(),
-            Map.of(OVERWRITTEN_AT, Variables.WATERMARK.value()),
-            Sql.truth(true)),
+        new Watermark(consumer).markStopped(),
         Statement.raise(
             List.of(
                 Sql.string(new Watermark(consumer).stopped(cause)),

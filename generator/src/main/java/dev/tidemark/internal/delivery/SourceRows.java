@@ -3,13 +3,16 @@ package dev.tidemark.internal.delivery;
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.query.ChangeSteps;
 import dev.tidemark.internal.query.CommitTimeQueries;
 import dev.tidemark.internal.query.PartitionSql;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
@@ -19,6 +22,7 @@ import dev.tidemark.internal.sql.Times;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -49,7 +53,10 @@ final class SourceRows {
         .filter(BoundConsumer.Copied.class::isInstance)
         .forEach(each -> names.add(((BoundConsumer.Copied) each).from().name()));
     List<UserSql> expressions = consumer.expressions();
-    boolean hashed = source.dedupe() != null && source.dedupe().tieBreak() == Dedupe.TieBreak.ROW;
+    // Any column can break a tie.
+    boolean hashed =
+        source.changeLog() != null
+            || (source.dedupe() != null && source.dedupe().tieBreak() == Dedupe.TieBreak.ROW);
     this.columns =
         source.table().columns().stream()
             .filter(
@@ -72,8 +79,68 @@ final class SourceRows {
 
   /** The rows committed in {@code [tidemark_start, tidemark_end)}. */
   Select<?> appended() {
-    return DSL.select(select(row.timestamp(CommitTimeQueries.COMMIT_TIME)))
-        .from(row.of(Sql.appends(source.name(), Variables.START.time(), Variables.END.time())));
+    return source.isUpdatedInPlace()
+        ? changed()
+        : DSL.select(select(row.timestamp(CommitTimeQueries.COMMIT_TIME), Sql.number(1)))
+            .from(row.of(Sql.appends(source.name(), Variables.START.time(), Variables.END.time())));
+  }
+
+  /** An update is one row that goes and one that comes. */
+  private Select<?> changed() {
+    Steps steps =
+        new Steps(
+            row,
+            row.of(Sql.changes(source.name(), Variables.START.time(), Variables.END.time())),
+            List.of(),
+            DSL.noCondition());
+    steps.add(
+        "changed",
+        DSL.select(
+                select(
+                    row.timestamp(CommitTimeQueries.COMMIT_TIME),
+                    Functions.choose(
+                        row.column(CommitTimeQueries.CHANGE_TYPE).eq(Sql.string("DELETE")),
+                        Sql.number(-1),
+                        Sql.number(1))))
+            .from(steps.input()));
+    steps.add(
+        "spelt",
+        Map.of(ChangeSteps.STORED, Jsons.jsonOf(names().stream().map(row::column).toList())));
+    return steps
+        .select(List.of(row.allExcept(List.of(ChangeSteps.STORED))))
+        .from(steps.input())
+        .qualify(
+            Sql.noted(
+                "A row that goes and comes in one commit has not changed.",
+                isNet(
+                    row.column(ChangeSteps.SIGN),
+                    List.of(row.column(ChangeSteps.STORED)),
+                    List.of())));
+  }
+
+  /**
+   * The QUALIFY condition that cancels equal rows of opposite signs. Those that are first in the
+   * order stay.
+   */
+  static Condition isNet(Field<Object> sign, List<Field<?>> equal, List<Field<?>> order) {
+    return Aggregates.over(
+            Aggregates.rowNumber(),
+            Stream.<Field<?>>concat(equal.stream(), Stream.of(sign)).toList(),
+            order)
+        .coerce(Object.class)
+        .le(Functions.product(sign, Aggregates.over(Aggregates.sum(sign), equal, List.of())));
+  }
+
+  /** The columns of the staged rows, from rows that have gained their event time since. */
+  List<Field<?>> asStored(RowSteps rows) {
+    SelectList list = new SelectList(rows.row);
+    columns.forEach(
+        column ->
+            list.add(
+                column.name(),
+                source.isReplaced(column.name()) ? rows.stored(ColumnRef.to(column)) : null));
+    list.add(Appends.COMMITTED_AT, null);
+    return list.fields();
   }
 
   /** The table as it was just before {@code tidemark_end}, where the next window starts. */
@@ -99,7 +166,7 @@ final class SourceRows {
   }
 
   private Select<?> rows(Table<?> table, Condition chosen) {
-    return DSL.select(select(Times.unknown()))
+    return DSL.select(select(Times.unknown(), Sql.number(1)))
         .from(table)
         .where(Sql.clause(PartitionSql.everything(source.table(), row), chosen));
   }
@@ -107,7 +174,7 @@ final class SourceRows {
   /**
    * A STRUCT is rebuilt from its declared fields, so that fields the table gains change nothing.
    */
-  private List<Field<?>> select(Field<Instant> committedAt) {
+  private List<Field<?>> select(Field<Instant> committedAt, Field<?> sign) {
     SelectList list = new SelectList(row);
     columns.forEach(
         column ->
@@ -115,6 +182,9 @@ final class SourceRows {
                 column.name(),
                 column.fields().isEmpty() ? null : Structs.reshaped(row, column, column)));
     list.addBeside(Appends.COMMITTED_AT, committedAt);
+    if (source.isUpdatedInPlace()) {
+      list.add(ChangeSteps.SIGN, sign);
+    }
     return list.fields();
   }
 

@@ -3,6 +3,7 @@ package dev.tidemark.internal.delivery;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.ChangeLog;
 import dev.tidemark.internal.sql.Functions;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Variable;
@@ -18,6 +19,7 @@ record Tally(BoundConsumer consumer) {
   /** The counters that this consumer has, besides the rows read. */
   List<Variable> counters() {
     Screening screening = Screening.of(consumer);
+    ChangeLog log = consumer.source().changeLog();
     Map<Variable, Boolean> needed = new LinkedHashMap<>();
     needed.put(Variables.WRITTEN, true);
     needed.put(Variables.REMOVED, TargetKind.of(consumer).removesRows());
@@ -25,10 +27,12 @@ record Tally(BoundConsumer consumer) {
     needed.put(Variables.REJECTED, screening.setsAside());
     needed.put(
         Variables.FILTERED,
-        consumer.source().erasure() != null
+        log != null
+            || consumer.source().erasure() != null
             || (consumer.spec().where() != null && consumer.spec().log()));
     needed.put(Variables.FLAGGED, screening.keepsFailures());
-    needed.put(Variables.REREAD, !new Watches(consumer).isEmpty());
+    needed.put(Variables.TIED, log != null && !log.isInPlace());
+    needed.put(Variables.REREAD, log != null || !new Watches(consumer).isEmpty());
     return needed.keySet().stream().filter(each -> requireNonNull(needed.get(each))).toList();
   }
 

@@ -80,7 +80,7 @@ record Target(BoundConsumer consumer, Row row) {
   }
 
   /** True if the column asks more of a value than its origin does. */
-  private static boolean canRefuse(BoundConsumer.Assignment assignment) {
+  static boolean canRefuse(BoundConsumer.Assignment assignment) {
     Column to = assignment.target();
     Column from = assignment instanceof BoundConsumer.Copied copied ? copied.from() : null;
     return (to.mode() == Column.Mode.REQUIRED

@@ -18,13 +18,16 @@ import org.jooq.impl.DSL;
 /**
  * What a target holds, and how new rows change that. The descriptor chooses the kind once, here.
  */
-sealed interface TargetKind permits EveryRow, OneRowPerKey {
+sealed interface TargetKind permits EveryRow, OneRowPerKey, CurrentRows {
   /** The temporary table of {@link #batch}. */
   String BATCH = "tidemark_batch";
 
   static TargetKind of(BoundConsumer consumer) {
     Dedupe dedupe = consumer.source().dedupe();
-    return dedupe == null ? new EveryRow(consumer) : new OneRowPerKey(consumer, dedupe);
+    Journal journal = Journal.of(consumer);
+    return journal != null
+        ? new CurrentRows(journal)
+        : dedupe == null ? new EveryRow(consumer) : new OneRowPerKey(consumer, dedupe);
   }
 
   /**
@@ -114,7 +117,10 @@ sealed interface TargetKind permits EveryRow, OneRowPerKey {
     return Map.of();
   }
 
-  /** Adds rows of earlier commits to those that a call has staged. They have no commit time. */
+  /**
+   * Adds rows of earlier commits to those that a call has staged; they have no commit time. It
+   * stops the call if it can't go on from those rows.
+   */
   default Statement recall(String staged) {
     return Statement.NOTHING;
   }

@@ -30,6 +30,9 @@ final class Variables {
   /** The rows that failed a check which keeps them. */
   static final Variable FLAGGED = Variable.of("tidemark_flagged", TypeKind.INT64);
 
+  /** The changes that tie with a different one of their key. */
+  static final Variable TIED = Variable.of("tidemark_tied", TypeKind.INT64);
+
   /** The rows of earlier commits that were read again, because another table has changed. */
   static final Variable REREAD = Variable.of("tidemark_reread", TypeKind.INT64);
 

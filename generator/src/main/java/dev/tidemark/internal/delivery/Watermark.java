@@ -99,7 +99,9 @@ record Watermark(BoundConsumer consumer) {
 
   /** True if a script must not commit over a replay that it has not seen. */
   private boolean mindsReplays() {
-    return !consumer.rollups().isEmpty() || !new Watches(consumer).isEmpty();
+    return !consumer.rollups().isEmpty()
+        || consumer.source().changeLog() != null
+        || !new Watches(consumer).isEmpty();
   }
 
   /** When the table that has the source's name now was created. */
@@ -164,5 +166,13 @@ record Watermark(BoundConsumer consumer) {
 
   String stopped(String cause) {
     return consumer.address() + " stopped: " + cause;
+  }
+
+  /** Comes before an error that only a new watermark gets past, and lets a replay give it one. */
+  Statement markStopped() {
+    return Statement.update(
+        consumer.watermark(),
+        Map.of(SourceLosses.OVERWRITTEN_AT, Variables.WATERMARK.value()),
+        Sql.truth(true));
   }
 }

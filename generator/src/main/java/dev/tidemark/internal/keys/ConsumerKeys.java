@@ -65,6 +65,19 @@ public final class ConsumerKeys {
           Key.of("days", Key.Plain.COUNT, "How many days before today the audit starts.")
               .byDefault("7"));
 
+  static final Section HISTORY =
+      Section.of(
+          "history",
+          Key.text(
+              "into",
+              "The history's table, which is required. Its name may use `{dataset}` and"
+                  + " `{table}`."),
+          Key.texts(
+              "track",
+              "The target's columns whose change starts a new version. Unless you name some, those"
+                  + " are all but the order, the times of arrival and of the change, and the"
+                  + " columns that `deleted_when` reads."));
+
   public static final Section CONSUMER =
       Section.of(
               "consumer",
@@ -103,7 +116,8 @@ public final class ConsumerKeys {
               Key.text(
                   "where",
                   "A SQL condition on one row. Rows for which it is not true are not delivered."
-                      + " With `dedupe`, it is asked of each key's winning copy."),
+                      + " With `dedupe`, it is asked of each key's winning copy, and with a change"
+                      + " log of each state of a key."),
               Key.of(
                   "select",
                   Key.Plain.TEXT_BY_NAME,
@@ -115,6 +129,7 @@ public final class ConsumerKeys {
                   "It is required if the consumer's SQL reads another table. `follow` corrects the"
                       + " delivered rows when that table changes, and `frozen` leaves them as they"
                       + " were delivered."),
+              Key.section(HISTORY, "For a change log: a table with every version of each key."),
               Key.sections(
                   "rollups",
                   () -> ROLLUP,
@@ -149,7 +164,13 @@ public final class ConsumerKeys {
           "changes",
           Key.positiveDuration(
                   "lookback", "How far back `t_changes` reads, which can be at most `1d`.")
-              .byDefault("1h"));
+              .byDefault("1h"),
+          Key.texts("key", "The columns that together identify a row. The consumers need them."),
+          Key.sections(
+              "consumers",
+              () -> CONSUMER,
+              "The procedures that keep another table equal to this one, through its updates and"
+                  + " deletes."));
 
   private ConsumerKeys() {}
 }

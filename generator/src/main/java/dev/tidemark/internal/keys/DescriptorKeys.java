@@ -83,6 +83,11 @@ public final class DescriptorKeys {
                   "Keeps one row for each key in `t_recent`, `t_between` and the consumers'"
                       + " targets."),
               Key.section(
+                  EventKeys.CHANGE_LOG,
+                  "Says that each row is a change to the row of some key. It generates the view"
+                      + " `t_current`, and gives the consumers' targets one row for each live"
+                      + " key."),
+              Key.section(
                   Section.of(
                       "erase",
                       Key.text(
@@ -102,7 +107,8 @@ public final class DescriptorKeys {
                       + " the consumers."),
               Key.section(
                   ConsumerKeys.CHANGES,
-                  "Switches change history on, and generates the script `t_changes`."),
+                  "Switches change history on, and generates the script `t_changes` and the"
+                      + " consumers of a table that is updated in place."),
               Key.section(
                   Section.of(
                           "health",

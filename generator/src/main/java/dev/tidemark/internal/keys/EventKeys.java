@@ -150,5 +150,39 @@ public final class EventKeys {
               "`row` decides between copies whose times are all equal by a hash of the row, which"
                   + " reads every column."));
 
+  static final Section CHANGE_LOG =
+      Section.of(
+          "change_log",
+          Key.texts(
+              "key",
+              "The columns that together say which row a change is of. You must give at least"
+                  + " one."),
+          Key.texts(
+              "order_by",
+              "The columns that put a key's changes in order, such as a position in the database's"
+                  + " log. You must give at least one."),
+          Key.text(
+              "deleted_when", "A SQL condition that is true for a change that deletes its row."),
+          Key.of(
+              "unchanged_when",
+              Key.Plain.TEXT_BY_NAME,
+              "Gives columns a SQL condition that is true for a change that leaves the column out."
+                  + " The column then keeps its earlier value."),
+          Key.text(
+              "truncated_when",
+              "A SQL condition that is true for a change that empties the whole table. Such a"
+                  + " change stops the consumers and `t_current`."),
+          Key.of(
+              "changed_at",
+              A_TIME,
+              "The time of the change, from which a history takes `valid_from` and `valid_to`."
+                  + " Unless you name one, it is the event time, or else the first column of"
+                  + " `order_by`."),
+          Key.texts(
+              "metadata",
+              "The columns that describe the change and not the row. `t_current` and generated"
+                  + " targets leave them out, and changes that differ only in them count as"
+                  + " identical."));
+
   private EventKeys() {}
 }

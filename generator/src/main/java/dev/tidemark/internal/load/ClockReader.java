@@ -20,8 +20,8 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a time of the event-time rule: a column's name, or a mapping that says how to read it. */
-record ClockReader(Schema schema, Problems problems) {
+/** Reads a time of a section: a column's name, or a mapping that says how to read it. */
+record ClockReader(String section, Schema schema, Problems problems) {
   private static final Pattern JSON_PATH =
       Pattern.compile("\\$(\\.[A-Za-z_]\\w*+|\\.\"[^\"\\\\]+\"|\\[\\d{1,9}])*+");
 
@@ -44,7 +44,7 @@ record ClockReader(Schema schema, Problems problems) {
     ColumnRef column =
         schema.single(
             new Node.Scalar(String.join(".", parts.subList(0, columnParts)), true, name.at()),
-            "event_time." + key,
+            section + "." + key,
             advice);
     String inside =
         parts.stream()

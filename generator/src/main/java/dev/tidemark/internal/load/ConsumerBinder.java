@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.ChangeLog;
 import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
@@ -18,6 +19,7 @@ import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TableOptions;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.Problems;
+import dev.tidemark.internal.syntax.Dependencies;
 import dev.tidemark.internal.syntax.Lexer;
 import dev.tidemark.internal.syntax.Token;
 import dev.tidemark.internal.text.Suggestions;
@@ -28,6 +30,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 
 /** Joins each consumer to its target, declared or generated. */
 final class ConsumerBinder {
@@ -63,7 +66,10 @@ final class ConsumerBinder {
                   + " map");
         }
         BoundConsumer bound = target == null ? join.generated() : join.declared(target);
-        consumers.add(bound.with(new RollupBinder(bound, declared, problems).bind()));
+        consumers.add(
+            bound.with(
+                new HistoryBinder(bound, declared, problems).bind(),
+                new RollupBinder(bound, declared, problems).bind()));
       }
     }
     Map<ObjectName, BoundConsumer> writers = new HashMap<>();
@@ -107,7 +113,8 @@ final class ConsumerBinder {
               + spec.into().written().brief(),
           "describe that table, so that its columns have types");
     }
-    List<Column> columns = copyable();
+    ChangeLog log = source.changeLog();
+    List<Column> columns = log == null ? copyable() : ofCurrentRows(log);
     List<ColumnRef> times =
         new ArrayList<>(source.arrivalClocks().stream().map(Clock::column).toList());
     Collections.reverse(times);
@@ -132,13 +139,16 @@ final class ConsumerBinder {
             Partition.Granularity.DAY,
             null,
             null,
-            Setting.unstated(),
+            // A live row must not expire by the dataset's default.
+            log == null ? Setting.unstated() : Setting.cleared(),
             Setting.unstated(),
             spec.at());
+    String origin = source.table().id().written().brief();
     String description =
-        "Rows of "
-            + source.table().id().written().brief()
-            + ", each delivered once by the consumer "
+        (log == null
+                ? "Rows of " + origin + ", each delivered once"
+                : "The current row of each key of " + origin + ", kept up")
+            + " by the consumer "
             + spec.name()
             + ".";
     Table target =
@@ -147,7 +157,7 @@ final class ConsumerBinder {
             true,
             columns,
             partition,
-            Setting.unstated(),
+            log == null ? Setting.unstated() : clustering(log.key()),
             TableOptions.described(description)
                 .withKmsKey(Setting.of(source.table().options().kmsKeyName().value())));
     return new BoundConsumer(
@@ -158,8 +168,32 @@ final class ConsumerBinder {
         columns.stream()
             .<BoundConsumer.Assignment>map(column -> new BoundConsumer.Copied(column, column))
             .toList(),
+        null,
         List.of(),
         null);
+  }
+
+  /** A column is NULL while only the changes that leave it out have come. */
+  private List<Column> ofCurrentRows(ChangeLog log) {
+    return copyable().stream()
+        .filter(column -> !log.isMetadata(column) || source.isReplaced(column.name()))
+        .map(
+            column ->
+                Dependencies.partialsBehind(source, Set.of(column.name())).isEmpty()
+                    ? column
+                    : column.nullable())
+        .toList();
+  }
+
+  /** Those of the key's columns that BigQuery can cluster by. */
+  static Setting<List<String>> clustering(List<ColumnRef> key) {
+    List<String> names =
+        key.stream()
+            .filter(part -> !part.isNested() && part.kind().canCluster())
+            .map(ColumnRef::root)
+            .limit(StorageReader.MAX_CLUSTER_COLUMNS)
+            .toList();
+    return Setting.of(names.isEmpty() ? null : names);
   }
 
   private BoundConsumer declared(Descriptor target) {
@@ -210,7 +244,7 @@ final class ConsumerBinder {
         });
     BoundConsumer bound =
         new BoundConsumer(
-            source, spec, target.table(), false, List.copyOf(assignments), List.of(), null);
+            source, spec, target.table(), false, List.copyOf(assignments), null, List.of(), null);
     if (spec.partitionBy() == ConsumerSpec.PartitionBy.EVENT_TIME
         && !bound.isPartitionedByEventTime()) {
       problems.error(

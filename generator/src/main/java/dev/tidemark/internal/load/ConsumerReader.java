@@ -9,8 +9,10 @@ import dev.tidemark.internal.keys.ConsumerKeys;
 import dev.tidemark.internal.keys.Fields;
 import dev.tidemark.internal.model.AuditSchedule;
 import dev.tidemark.internal.model.ConsumerSpec;
+import dev.tidemark.internal.model.HistorySpec;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Risk;
+import dev.tidemark.internal.model.RollupSpec;
 import dev.tidemark.internal.model.RowCheck;
 import dev.tidemark.internal.model.TableName;
 import dev.tidemark.internal.model.UserSql;
@@ -98,6 +100,7 @@ final class ConsumerReader {
         fields.parse(
             "lookups", text -> Values.keyword(text, ConsumerSpec.Lookups.class, "lookups")),
         audit(fields.section("audit")),
+        history(fields.section("history"), source, naming),
         RollupReader.read(fields.list("rollups"), source, sql),
         fields.flag("log"),
         fields.duration("schedule"),
@@ -126,6 +129,24 @@ final class ConsumerReader {
       }
     }
     return List.copyOf(checks.values());
+  }
+
+  private static @Nullable HistorySpec history(
+      @Nullable Fields fields, ObjectName source, Naming naming) {
+    ObjectName into =
+        fields == null
+            ? null
+            : fields.parse(
+                fields.required("into", "write history: {into: mart.orders_history}"),
+                text -> naming.table(DescriptorReader.expand(text, source)));
+    return fields == null || into == null
+        ? null
+        : new HistorySpec(
+            new TableName(into, naming.owned(into), fields.at("into")),
+            fields.scalars("track").stream()
+                .map(name -> new RollupSpec.Group(name.text(), name.at()))
+                .toList(),
+            fields.at());
   }
 
   private static @Nullable AuditSchedule audit(@Nullable Fields fields) {

@@ -8,6 +8,7 @@ import dev.tidemark.internal.keys.DescriptorKeys;
 import dev.tidemark.internal.keys.Fields;
 import dev.tidemark.internal.keys.RecordBinding;
 import dev.tidemark.internal.model.Appends;
+import dev.tidemark.internal.model.ChangeLog;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.ComputedColumn;
@@ -112,10 +113,25 @@ final class DescriptorReader {
     Setting<Boolean> authorize = SettingReader.of(fields, "authorize", Values::flag);
     Fields history = fields.section("appends");
     Appends appends = history == null ? null : new Appends(lookback(history), history.at());
-    Lookback changes = lookback(fields.section("changes"));
+    Fields inPlace = fields.section("changes");
+    Lookback changes = lookback(inPlace);
+    Fields consuming = inPlace != null && inPlace.has("consumers") ? inPlace : history;
+    if (history != null
+        && history.has("consumers")
+        && inPlace != null
+        && (inPlace.has("consumers") || inPlace.has("key"))) {
+      history.error(
+          "consumers",
+          "APPENDS would miss the updates and deletes of this table",
+          "move these consumers under 'changes'");
+    }
     Map<Class<?>, Record> sections =
         new HashMap<>(RecordBinding.nestedIn(fields, DescriptorKeys.DESCRIPTOR));
     Stream.ofNullable(erasure(schema, accepted)).forEach(each -> sections.put(Erasure.class, each));
+    Stream.ofNullable(
+            new ChangeLogReader(fields, schema, new UserSqlReader(naming, accepted, problems))
+                .read(eventTime, inPlace))
+        .forEach(each -> sections.put(ChangeLog.class, each));
     boolean managed = fields.flag("managed");
 
     if (fields.list("table").isEmpty()) {
@@ -126,12 +142,18 @@ final class DescriptorReader {
         unionName == null
             ? null
             : new TableName(unionName, naming.owned(unionName), fields.at("union"));
+    // The consumers of a log that can't be read would only add errors with the same cause.
+    boolean isBroken =
+        !sections.containsKey(ChangeLog.class)
+            && (fields.has("change_log") || (inPlace != null && inPlace.has("consumers")));
     List<Descriptor> descriptors = new ArrayList<>();
     for (Node.Scalar name : fields.scalars("table")) {
       ObjectName parsed = fields.parse(name, naming::tableOrShards);
       ObjectName written = parsed != null ? parsed : new ObjectName("project", "dataset", "table");
       List<ConsumerSpec> consumers =
-          history == null ? List.of() : ConsumerReader.read(history, written, naming, accepted);
+          consuming == null || isBroken
+              ? List.of()
+              : ConsumerReader.read(consuming, written, naming, accepted);
       TableName id =
           new TableName(
               written, managed ? naming.owned(written) : naming.foreign(written), name.at());

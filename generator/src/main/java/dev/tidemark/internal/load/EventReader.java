@@ -62,7 +62,9 @@ final class EventReader {
     Clock received = clock(section, "received");
     List<Clock> prefer =
         section.list("prefer").stream()
-            .map(node -> new ClockReader(schema, problems).read(node, "prefer", null, ""))
+            .map(
+                node ->
+                    new ClockReader("event_time", schema, problems).read(node, "prefer", null, ""))
             .filter(Objects::nonNull)
             .toList();
     EventTime.WithoutSent withoutSent =
@@ -122,7 +124,7 @@ final class EventReader {
               case "sent" -> "; write sent: none if rows have no such time";
               default -> "";
             };
-    return new ClockReader(schema, problems)
+    return new ClockReader("event_time", schema, problems)
         .read(requireNonNullElse(section.node(key), usual), key, usual, advice);
   }
 

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * Reads the keys that say how a table is stored: ingestion time, partitions, clustering, options.
  */
 final class StorageReader {
-  private static final int MAX_CLUSTER_COLUMNS = 4;
+  static final int MAX_CLUSTER_COLUMNS = 4;
   private static final BigInteger MAX_RANGES = BigInteger.valueOf(10_000);
   private static final String NOW = "CURRENT_TIMESTAMP()";
 

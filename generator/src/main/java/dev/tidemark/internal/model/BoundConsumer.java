@@ -18,6 +18,7 @@ public record BoundConsumer(
     Table target,
     boolean targetIsGenerated,
     List<Assignment> assignments,
+    @Nullable History history,
     List<Rollup> rollups,
     @Nullable BoundConsumer upstream) {
 
@@ -149,25 +150,35 @@ public record BoundConsumer(
             .anyMatch(carrier -> carrier != null && carrier.isNamed(partition.columnName()));
   }
 
-  public BoundConsumer with(List<Rollup> bound) {
-    return new BoundConsumer(source, spec, target, targetIsGenerated, assignments, bound, upstream);
+  public BoundConsumer with(@Nullable History versions, List<Rollup> bound) {
+    return new BoundConsumer(
+        source, spec, target, targetIsGenerated, assignments, versions, bound, upstream);
   }
 
   public BoundConsumer fedBy(@Nullable BoundConsumer writer) {
-    return new BoundConsumer(source, spec, target, targetIsGenerated, assignments, rollups, writer);
+    return new BoundConsumer(
+        source, spec, target, targetIsGenerated, assignments, history, rollups, writer);
   }
 
   /** Those of its results that no descriptor has. */
   public List<Table> generatedTables() {
     List<Table> tables = new ArrayList<>(targetIsGenerated ? List.of(target) : List.of());
+    Stream.ofNullable(history)
+        .filter(History::tableIsGenerated)
+        .forEach(each -> tables.add(each.table()));
     rollups.stream().filter(Rollup::tableIsGenerated).forEach(rollup -> tables.add(rollup.table()));
 
     return tables;
   }
 
-  /** The target, and then the rollups. */
+  /** The target, its history, and then the rollups. */
   public List<Table> results() {
-    return Stream.concat(Stream.of(target), rollups.stream().map(Rollup::table)).toList();
+    return Stream.of(
+            Stream.of(target),
+            Stream.ofNullable(history).map(History::table),
+            rollups.stream().map(Rollup::table))
+        .flatMap(each -> each)
+        .toList();
   }
 
   /** How long the target keeps a partition; null if for ever. */

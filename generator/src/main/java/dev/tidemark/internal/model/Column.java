@@ -100,4 +100,18 @@ public record Column(
         ? Stream.of(parent + name)
         : fields.stream().flatMap(field -> field.missingFrom(found.fields(), parent + name + "."));
   }
+
+  public Column nullable() {
+    return mode != Mode.REQUIRED
+        ? this
+        : new Column(
+            name, type, Mode.NULLABLE, fields, description, defaultValue, collation, rounding, at);
+  }
+
+  /** The path of this column, or those of its innermost fields. */
+  public Stream<String> leaves(String parent) {
+    return fields.isEmpty()
+        ? Stream.of(parent + name)
+        : fields.stream().flatMap(field -> field.leaves(parent + name + "."));
+  }
 }

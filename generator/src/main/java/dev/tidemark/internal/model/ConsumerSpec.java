@@ -22,6 +22,7 @@ public record ConsumerSpec(
     List<RowCheck> checks,
     @Nullable Lookups lookups,
     @Nullable AuditSchedule audit,
+    @Nullable HistorySpec history,
     List<RollupSpec> rollups,
     boolean log,
     @Nullable Duration schedule,
@@ -60,6 +61,10 @@ public record ConsumerSpec(
   }
 
   public Stream<TableName> tablesWritten() {
-    return Stream.concat(Stream.of(into), rollups.stream().map(RollupSpec::into));
+    return Stream.of(
+            Stream.of(into),
+            Stream.ofNullable(history).map(HistorySpec::into),
+            rollups.stream().map(RollupSpec::into))
+        .flatMap(each -> each);
   }
 }

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.model;
 
+
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.problem.Location;
@@ -43,6 +44,25 @@ public record Descriptor(
 
   public @Nullable Erasure erasure() {
     return section(Erasure.class);
+  }
+
+  public @Nullable ChangeLog changeLog() {
+    return section(ChangeLog.class);
+  }
+
+  /** True if its consumers read CHANGES, and not APPENDS. */
+  public boolean isUpdatedInPlace() {
+    ChangeLog log = changeLog();
+    return log != null && log.isInPlace();
+  }
+
+  /** A view can't know of the changes that have expired, so such a log has none. */
+  public boolean hasCurrentView() {
+    return changeLog() != null && !isUpdatedInPlace() && !expires();
+  }
+
+  public boolean expires() {
+    return table.partition() != null && table.partition().expireAfter().value() != null;
   }
 
   /** The same table with every row, for where the list can't be read or doesn't matter. */
@@ -186,6 +206,7 @@ public record Descriptor(
       dedupe.orderBy().forEach(each -> columns.add(each.column()));
     }
     Stream.ofNullable(erasure()).forEach(each -> columns.add(each.key()));
+    Stream.ofNullable(changeLog()).forEach(log -> columns.addAll(log.columns()));
     if (table.partition() != null && table.partition().column() != null) {
       columns.add(table.partition().column());
     }
@@ -289,9 +310,11 @@ public record Descriptor(
   }
 
   private Stream<UserSql> ownSql() {
-    return Stream.concat(
-        computed.stream().map(ComputedColumn::sql),
-        Stream.ofNullable(erasure()).map(Erasure::keys));
+    return Stream.of(
+            computed.stream().map(ComputedColumn::sql),
+            Stream.ofNullable(erasure()).map(Erasure::keys),
+            Stream.ofNullable(changeLog()).flatMap(ChangeLog::userSql))
+        .flatMap(each -> each);
   }
 
   /** The table, those that its computed columns look values up in, and its list of erased keys. */

@@ -43,4 +43,14 @@ public enum Loader {
         Column.find(metadata, "change_type") != null || Column.find(metadata, "is_deleted") != null;
     return appendsOnly ? null : title + " " + habit + ", and APPENDS shows only inserted rows";
   }
+
+  /** True if it has a mode that only appends, which its columns don't show. */
+  public boolean canOnlyAppend() {
+    return this == AIRBYTE || this == EARLY_AIRBYTE;
+  }
+
+  /** Airbyte clusters a table by its key as well when it merges into it. */
+  public boolean isClusteredForMerges(List<String> clustering) {
+    return canOnlyAppend() && clustering.stream().anyMatch(name -> !name.equalsIgnoreCase(column));
+  }
 }

@@ -24,7 +24,7 @@ import org.jooq.impl.DSL;
 /** The queries that read a table's commit history through APPENDS and CHANGES. */
 public final class CommitTimeQueries {
   public static final String COMMIT_TIME = "_CHANGE_TIMESTAMP";
-  private static final String CHANGE_TYPE = "_CHANGE_TYPE";
+  public static final String CHANGE_TYPE = "_CHANGE_TYPE";
   private static final String FOR_UPDATE = "_CHANGE_IS_FOR_UPDATE";
 
   private CommitTimeQueries() {}

@@ -60,7 +60,9 @@ public final class ComputedSteps {
             column.name(),
             canMisfit(descriptor, computed)
                 ? Functions.fitted(column, value.apply(computed))
-                : Functions.as(column, value.apply(computed)));
+                : Expressions.isCastTo(computed.sql().text(), column.kind())
+                    ? value.apply(computed)
+                    : Functions.as(column, value.apply(computed)));
       }
     }
     flush(count == 1 ? "" : "_" + count);

@@ -2,6 +2,7 @@ package dev.tidemark.internal.query;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.internal.model.ChangeLog;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Dedupe;
@@ -140,7 +141,8 @@ public final class Projection {
   }
 
   /**
-   * A query for each computed column, in order. The first that is wrong names the faulty column.
+   * A query for each computed column, in order, and for each condition of a change log. The first
+   * that is wrong names the fault.
    */
   public static Map<UserSql, String> probes(Descriptor descriptor) {
     Row row = Row.beside(descriptor.columns());
@@ -165,6 +167,17 @@ public final class Projection {
                           Functions.ifNull(row.column(column.name()), Functions.nullOf(column))))
                   .from(steps.input())));
     }
+    Stream.ofNullable(descriptor.changeLog())
+        .flatMap(ChangeLog::userSql)
+        .forEach(
+            condition ->
+                probes.put(
+                    condition,
+                    Sql.render(
+                        steps
+                            .select(List.of(Sql.number(1)))
+                            .from(steps.input())
+                            .where(steps.filter(Sql.condition(condition))))));
     return probes;
   }
 }

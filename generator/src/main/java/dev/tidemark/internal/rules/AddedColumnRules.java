@@ -41,6 +41,7 @@ public final class AddedColumnRules {
     if (descriptor.lateData() != null
         || descriptor.appends() != null
         || descriptor.changes() != null
+        || descriptor.changeLog() != null
         || descriptor.health() != null) {
       columns.forEach(column -> rules.checkShadowing(column.name(), column.at()));
       added.forEach(rules::checkShadowing);
@@ -94,7 +95,9 @@ public final class AddedColumnRules {
   /** The added columns by lower-case name. */
   private Map<String, Location> added() {
     Map<String, Location> added = new HashMap<>();
-    if (descriptor.appends() != null || descriptor.changes() != null) {
+    if (descriptor.appends() != null
+        || descriptor.changes() != null
+        || descriptor.isUpdatedInPlace()) {
       added.put(Appends.COMMITTED_AT, descriptor.at());
     }
     if (descriptor.changes() != null) {

@@ -24,7 +24,7 @@ record OperationRules(Descriptor descriptor, Project project, Problems problems)
     }
     descriptor.consumers().forEach(this::checkConsumer);
     if (descriptor.isAuthorised()
-        && descriptor.eventTime() != null
+        && (descriptor.eventTime() != null || descriptor.hasCurrentView())
         && descriptor.stem().datasetName().equals(descriptor.name().datasetName())) {
       problems.error(
           descriptor.at(),

@@ -39,6 +39,7 @@ final class TimeRules {
     if (descriptor.lateData() != null) {
       checkLateData(descriptor.lateData());
     }
+    descriptor.consumers().forEach(this::checkLag);
     if (descriptor.appends() != null) {
       checkAppends(descriptor.appends());
     }
@@ -81,8 +82,18 @@ final class TimeRules {
           (descriptor.table().managed()
                   ? "partition by _PARTITIONTIME, the received column or the ingestion column"
                   : "say under 'partition' how it is partitioned, and if that column is a time of"
-                      + " arrival, name it as ingestion_time or event_time.received")
+                        + " arrival, name it as ingestion_time or event_time.received")
               + "; or write late_data: {buffer: none}, which reads the whole table every time");
+    }
+  }
+
+  private void checkLag(ConsumerSpec spec) {
+    checkWithinTimeTravel("lag", spec.lag(), spec.at());
+    if (spec.lag().isZero()) {
+      problems.warning(
+          spec.at(),
+          "without a lag, a commit that is not yet visible could be missed",
+          "keep a lag of at least 15s");
     }
   }
 
@@ -90,17 +101,13 @@ final class TimeRules {
     if (appends.lookback() != null) {
       checkWithinTimeTravel("lookback", appends.lookback().length(), appends.lookback().at());
     }
-    for (ConsumerSpec spec : descriptor.consumers()) {
-      checkWithinTimeTravel("lag", spec.lag(), spec.at());
-      if (spec.lag().isZero()) {
-        problems.warning(
-            spec.at(),
-            "without a lag, a commit that is not yet visible could be missed",
-            "keep a lag of at least 15s");
-      }
-    }
     Loader loader = descriptor.table().managed() ? null : Loader.of(descriptor.table().columns());
-    String missed = loader == null ? null : loader.whyAppendsMisses(descriptor.table().columns());
+    String missed =
+        loader == null
+                || descriptor.isUpdatedInPlace()
+                || (descriptor.changeLog() != null && loader.canOnlyAppend())
+            ? null
+            : loader.whyAppendsMisses(descriptor.table().columns());
     if (missed != null && !descriptor.consumers().isEmpty()) {
       descriptor
           .consumers()
@@ -111,8 +118,8 @@ final class TimeRules {
                       problems,
                       spec.at(),
                       missed + ", so the target would keep old and deleted rows",
-                      "have the loader only append, and write dedupe with keep: last; or query the"
-                          + " table itself, without a consumer"));
+                      "have the loader only append, and write change_log; or query the table"
+                          + " itself, without a consumer"));
     } else if (missed != null) {
       Risk.MERGED_SOURCE.warn(
           descriptor.accepted(),

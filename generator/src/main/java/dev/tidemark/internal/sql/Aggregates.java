@@ -126,4 +126,62 @@ public final class Aggregates {
     return over(
         Parts.call(value.getDataType(), "FIRST_VALUE", value), List.of(shared), List.of(order));
   }
+
+  /** The latest value so far of the rows for which the test holds, even if that value is NULL. */
+  public static Field<Object> latest(
+      Field<?> value, Condition counts, List<? extends Field<?>> partition, Field<?> order) {
+    return Parts.of(
+        Parts.ANY,
+        "(LAST_VALUE(IF(",
+        Sql.clause(counts),
+        ", STRUCT(",
+        value,
+        " AS value), NULL)\n  IGNORE NULLS) OVER (PARTITION BY ",
+        Parts.list(partition),
+        " ORDER BY ",
+        order,
+        ")).value");
+  }
+
+  /** The value of the row before, for {@link #over}. */
+  public static <T> Field<T> before(Field<T> value) {
+    return Parts.call(value.getDataType(), "LAG", value);
+  }
+
+  public static <T> Field<T> after(Field<T> value) {
+    return Parts.call(value.getDataType(), "LEAD", value);
+  }
+
+  /** Numbers the rows of a partition in a long order, which gets lines of its own. */
+  public static Field<Long> numberBy(
+      List<? extends Field<?>> partition, List<? extends Field<?>> order) {
+    return Parts.of(
+        Parts.INT64,
+        "ROW_NUMBER() OVER (PARTITION BY ",
+        Parts.list(partition),
+        Parts.lines(Parts.ANY, " ORDER BY", Sql.sideBySide(order), ")"));
+  }
+
+  /** A part of such an order. NULL comes first in it. */
+  public static Field<Object> descending(Field<?> value) {
+    return Parts.of(Parts.ANY, value, " DESC NULLS FIRST");
+  }
+
+  public static Field<Object> ascendingNullsLast(Field<?> value) {
+    return Parts.of(Parts.ANY, value, " NULLS LAST");
+  }
+
+  /**
+   * The values as an array, which is empty if there are more than so many, or too much for a
+   * variable.
+   */
+  public static Field<Object> ifFew(Field<?> value, int most) {
+    return Parts.of(
+        Parts.ANY,
+        "IF(COUNT(*) <= " + most + " AND SUM(BYTE_LENGTH(",
+        Jsons.json(value),
+        ")) < 500000,\n  ARRAY_AGG(",
+        value,
+        " LIMIT " + most + "), [])");
+  }
 }

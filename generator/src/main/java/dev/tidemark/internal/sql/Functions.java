@@ -430,4 +430,10 @@ public final class Functions {
     return Parts.condition(
         "ABS(", one, " / 2 - ", other, " / 2) < 5e-10 * GREATEST(1, ABS(", one, "))");
   }
+
+  /** Fails the query if the test holds, and is true otherwise. */
+  public static Condition failIf(Condition test, String message) {
+    return Parts.condition(
+        "IF(", Sql.clause(test), ",\n  ERROR(" + Literals.string(message) + "), TRUE)");
+  }
 }

@@ -76,7 +76,9 @@ public final class Steps {
   }
 
   /** Adds a step that later ones read from. */
-  public Table<?> add(String step, Select<?> query) {
+  public Table<?> add(String name, Select<?> query) {
+    String step =
+        steps.stream().anyMatch(earlier -> earlier.getName().equals(name)) ? name + "_again" : name;
     steps.add(DSL.unquotedName(step).as(query));
     latest = Sql.named(step);
     return latest;

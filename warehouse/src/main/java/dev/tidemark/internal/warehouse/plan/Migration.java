@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 record Migration(Artifact ddl, Table table, Project project) {
 
   Refusal refusal(Refusal.Reason reason, String message, Resource live) {
-    if (Bookkeeping.isWorkingTable(table)
+    if (Bookkeeping.isFilledByACall(table)
         && live.child("labels").text(Bookkeeping.WORKING_LABEL) != null) {
       return new Refusal(
           table.name(),

@@ -69,15 +69,15 @@ record RollupChecks(BoundConsumer consumer, Live live, Function<Name, Findings> 
       }
     }
     deployed.keySet().stream()
-        .filter(topic -> !wanted.containsKey(topic) && ConsumerMark.isRollup(topic))
+        .filter(topic -> !wanted.containsKey(topic) && ConsumerMark.isTable(topic))
         .forEach(
             topic ->
                 about
                     .apply(consumer.procedure())
                     .warn(
-                        "It no longer keeps up the rollup "
+                        "It no longer keeps up "
                             + topic
-                            + ". That table stays, and its figures will fall behind."));
+                            + ". That table stays, and will fall behind."));
   }
 
   /** The procedure knows which periods are whole only from the descriptor's expire_after. */

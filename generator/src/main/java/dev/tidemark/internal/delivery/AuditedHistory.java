@@ -1,0 +1,75 @@
+package dev.tidemark.internal.delivery;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.History;
+import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.query.PartitionSql;
+import dev.tidemark.internal.sql.Jsons;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Times;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jooq.Field;
+import org.jooq.Select;
+import org.jooq.impl.DSL;
+
+/** An audit's comparison of a history with its definition. */
+record AuditedHistory(AuditedTarget target, History history) {
+  private static final String EXPECTED = "tidemark_expected_versions";
+
+  Audit.Part part() {
+    BoundConsumer consumer = target.consumer;
+    ObjectName name = history.table().name();
+    Row row = Aliases.of(consumer).old();
+    boolean inPlace = consumer.source().isUpdatedInPlace();
+    List<Select<org.jooq.Record>> gaps =
+        Stream.concat(
+                target.scope.gapsOfTarget().stream(),
+                inPlace
+                    ? Stream.of(
+                        "Its closed versions and its times, because the source keeps no past.")
+                    : Stream.empty())
+            .map(gap -> Audit.gap(name, DSL.noCondition(), Sql.string(gap)))
+            .toList();
+    if (target.scope.obstacle() != null) {
+      return new Audit.Part(Statement.NOTHING, List.of(), gaps);
+    }
+    Field<Object> text =
+        Jsons.jsonOf(
+            (inPlace ? target.names() : LogCommit.withBounds(target.names()))
+                .stream().map(row::column).toList());
+    Field<?> day =
+        inPlace
+                || requireNonNull(history.table().column(History.VALID_FROM)).kind()
+                    != TypeKind.TIMESTAMP
+            ? Times.unknownDay()
+            : Times.safeDate(row.timestamp(History.VALID_FROM), Audit.zoneOf(consumer));
+    LogRows definition = new LogRows(consumer);
+    return new Audit.Part(
+        inPlace
+            ? Statement.NOTHING
+            : Statement.section(
+                "Work out the versions that " + name.brief() + " should have.",
+                new Statement.Stage(
+                    EXPECTED,
+                    definition.versions(
+                        definition.statesOf(new RowSteps(consumer, null)).asTable()))),
+        List.of(
+            Audit.side(
+                name, 1, day, text, row.of(Sql.named(inPlace ? AuditedTarget.EXPECTED : EXPECTED))),
+            Audit.side(
+                name,
+                -1,
+                day,
+                text,
+                row.of(Sql.table(name)),
+                PartitionSql.everything(history.table(), row),
+                inPlace ? row.column(History.VALID_TO).isNull() : DSL.noCondition())),
+        gaps);
+  }
+}

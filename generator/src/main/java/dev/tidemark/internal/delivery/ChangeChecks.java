@@ -1,0 +1,92 @@
+package dev.tidemark.internal.delivery;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.ChangeLog;
+import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.RowCheck;
+import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.query.ChangeSteps;
+import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.syntax.Dependencies;
+import dev.tidemark.internal.syntax.Expressions;
+import dev.tidemark.internal.syntax.Reads;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jooq.Condition;
+import org.jooq.Field;
+
+/**
+ * The checks of a change log's consumer. A change can lack values that a whole row would have, and
+ * must not fail for that.
+ */
+record ChangeChecks(BoundConsumer consumer, ChangeLog log) {
+  static final String KEY = "change_key";
+  static final String ORDER = "change_order";
+
+  /** That a change has a key and an order, and then the user's own. */
+  List<RowCheck> all() {
+    Row row = Row.beside(consumer.target().columns());
+    Descriptor source = consumer.source();
+    Function<ColumnRef, Field<Object>> stored =
+        column ->
+            row.column(
+                source.isReplaced(column.root())
+                    ? column.under(requireNonNull(source.eventTime()).names().stored())
+                    : column);
+    List<RowCheck> checks =
+        new ArrayList<>(List.of(present(KEY, log.key().stream().map(stored).toList())));
+    if (!log.isInPlace()) {
+      checks.add(present(ORDER, ChangeSteps.orderValues(log, stored)));
+    }
+    consumer.spec().checks().forEach(check -> checks.add(sparing(check)));
+    return checks;
+  }
+
+  private RowCheck present(String name, List<Field<Object>> values) {
+    String sql =
+        Sql.render(
+            Sql.clause(Sql.both(values.stream().map(Field::isNotNull).toArray(Condition[]::new))));
+    return new RowCheck(
+        name,
+        Expressions.userSql(sql, List.of(), log.at()),
+        RowCheck.Otherwise.SET_ASIDE,
+        log.at());
+  }
+
+  private RowCheck sparing(RowCheck check) {
+    UserSql sql = check.sql();
+    Condition lacks =
+        lacksOneOf(Dependencies.beforeEventTime(consumer.source(), Reads.namesInRow(sql)));
+    return Sql.isAbsent(lacks)
+        ? check
+        : new RowCheck(
+            check.name(),
+            Expressions.userSql(
+                Sql.render(Functions.choose(lacks, Sql.bool(true), Sql.value(sql))),
+                sql.lookups(),
+                sql.at()),
+            check.otherwise(),
+            check.at());
+  }
+
+  /**
+   * True for a delete, and for a change that leaves out a value which these columns are made from.
+   */
+  Condition lacksOneOf(Set<String> columns) {
+    return Sql.either(
+        Stream.concat(
+                Stream.ofNullable(log.deletedWhen()),
+                Dependencies.partialsBehind(consumer.source(), columns).stream()
+                    .map(ChangeLog.Partial::unchangedWhen))
+            .map(Sql::condition)
+            .toArray(Condition[]::new));
+  }
+}

@@ -1,0 +1,259 @@
+package dev.tidemark.internal.delivery;
+
+import dev.tidemark.internal.model.Appends;
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.ChangeLog;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.Erasure;
+import dev.tidemark.internal.model.History;
+import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Partition;
+import dev.tidemark.internal.model.Setting;
+import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.problem.Location;
+import dev.tidemark.internal.query.ChangeSteps;
+import dev.tidemark.internal.sql.Aggregates;
+import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.SelectList;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Structs;
+import dev.tidemark.internal.sql.Variable;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Select;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The table in which the consumer of a change log remembers its changes, as the source stored them.
+ * The rows of a key are worked out from these alone, so the source may lose them. Without a
+ * history, it forgets the changes that can never count again.
+ */
+public record Journal(BoundConsumer consumer, ChangeLog log) {
+  static final String HASH = "tidemark_hash";
+
+  /** The partition that a staged change is filed in. */
+  static final String FILED = "tidemark_filed";
+
+  /** True if the definition has changed, or the history has lost or gained rows. */
+  static final Variable EVERY_KEY = Variable.of("tidemark_every_key", TypeKind.BOOL);
+
+  /**
+   * True if it can't account for the target and the history. It can't be filled again without the
+   * user's word.
+   */
+  static final Variable BROKEN = Variable.of("tidemark_broken", TypeKind.BOOL);
+
+  /**
+   * The rows that it should have. They are not counted afresh, or rows that expire at once would go
+   * unnoticed.
+   */
+  static final Variable SIZE = Variable.of("tidemark_remembered", TypeKind.INT64);
+
+  static final String DEFINITION = "changes_definition";
+  private static final String WATERMARK = "changes_watermark";
+  private static final String COUNT = "changes_count";
+  private static final String HISTORY_WATERMARK = "history_watermark";
+  private static final String HISTORY_COUNT = "history_count";
+
+  /** Null unless the source's rows change. */
+  public static @Nullable Journal of(BoundConsumer consumer) {
+    ChangeLog log = consumer.source().changeLog();
+    return log == null ? null : new Journal(consumer, log);
+  }
+
+  public ObjectName name() {
+    return Bookkeeping.name(consumer, "changes").actual();
+  }
+
+  public Table table() {
+    Location at = consumer.spec().at();
+    return Bookkeeping.remembering(
+        consumer,
+        "changes",
+        "The changes from which "
+            + consumer.address()
+            + " works out the rows of a key. Its partitions stand for days, and hold no real"
+            + " dates.",
+        columns(),
+        new Partition(
+            null, Partition.Granularity.DAY, null, null, Setting.cleared(), Setting.unstated(), at),
+        HASH);
+  }
+
+  private List<Column> columns() {
+    Location at = consumer.spec().at();
+    List<Column> columns =
+        new ArrayList<>(
+            List.of(
+                Column.described(
+                    HASH, TypeKind.INT64, at, "A hash of the key, which narrows a search."),
+                Column.described(
+                    Appends.COMMITTED_AT,
+                    TypeKind.TIMESTAMP,
+                    at,
+                    "When the change was committed; NULL if it was not read by a window.")));
+    if (log.isInPlace()) {
+      columns.add(
+          Column.described(
+              ChangeSteps.SIGN,
+              TypeKind.INT64,
+              at,
+              "1 for a row that came, and -1 for one that went."));
+      columns.add(
+          Column.described(
+              ChangeSteps.ORDER, TypeKind.TIMESTAMP, at, "When that happened, or was first seen."));
+    }
+    consumer
+        .source()
+        .table()
+        .columns()
+        .forEach(column -> columns.add(column.nullable().withDefault(Setting.unstated())));
+    return columns;
+  }
+
+  List<String> names() {
+    return columns().stream().map(Column::name).toList();
+  }
+
+  /** Its columns in the order of {@link #names}. A STRUCT has only its declared fields. */
+  List<Field<?>> read(Row row, Predicate<String> wanted) {
+    SelectList list = new SelectList(row);
+    columns().stream()
+        .filter(column -> wanted.test(column.name()))
+        .forEach(
+            column ->
+                list.add(
+                    column.name(),
+                    column.fields().isEmpty() ? null : Structs.reshaped(row, column, column)));
+    return list.fields();
+  }
+
+  /** Its rows as a snapshot of the source has them. */
+  Select<org.jooq.Record> asSource(Row row) {
+    List<Field<?>> columns =
+        new ArrayList<>(read(row, name -> consumer.source().table().column(name) != null));
+    columns.add(row.column(Appends.COMMITTED_AT));
+    return DSL.select(columns).from(row.of(Sql.table(name())));
+  }
+
+  /** An erased change can give way to an earlier one, unless all of a key's changes go together. */
+  boolean forgets() {
+    Erasure erasure = consumer.source().erasure();
+    return consumer.history() == null
+        && (erasure == null
+            || log.isInPlace()
+            || log.key().stream().anyMatch(erasure.key()::isSameAs));
+  }
+
+  Field<Long> hash(Function<ColumnRef, Field<Object>> key) {
+    return Functions.fingerprintOfText(ChangeSteps.key(log, key));
+  }
+
+  List<Column> watermarkColumns() {
+    Location at = consumer.spec().at();
+    List<Column> columns =
+        new ArrayList<>(
+            List.of(
+                Column.described(
+                    DEFINITION,
+                    TypeKind.STRING,
+                    at,
+                    "A hash of the definition by which every key was last worked out."),
+                Column.described(
+                    WATERMARK,
+                    TypeKind.TIMESTAMP,
+                    at,
+                    "The watermark that the table of changes has kept up with."),
+                Column.described(
+                    COUNT, TypeKind.INT64, at, "The rows that the table of changes had then.")));
+    if (consumer.history() != null) {
+      columns.add(
+          Column.described(
+              HISTORY_WATERMARK,
+              TypeKind.TIMESTAMP,
+              at,
+              "The watermark that the history has kept up with."));
+      columns.add(
+          Column.described(
+              HISTORY_COUNT, TypeKind.INT64, at, "The rows that the history had then."));
+    }
+    return columns;
+  }
+
+  private Field<String> definition() {
+    return Sql.string(Fingerprints.ofChanges(this));
+  }
+
+  Map<Variable, Field<?>> stateBefore() {
+    History history = consumer.history();
+    Field<Object> versions = history == null ? null : RollupState.rowCount(history.table());
+    Map<Variable, Field<?>> state = new LinkedHashMap<>(Map.of(SIZE, Sql.name(COUNT)));
+    state.put(
+        BROKEN,
+        Functions.isNotTrue(
+            Sql.all(
+                Sql.name(WATERMARK).eq(Watermark.COLUMN),
+                Sql.name(COUNT).eq(Aggregates.rowsOf(name())),
+                versions == null
+                    ? DSL.noCondition()
+                    : Sql.either(
+                        Sql.name(HISTORY_WATERMARK).eq(Watermark.COLUMN),
+                        versions.eq(Sql.number(0))))));
+    state.put(
+        EVERY_KEY,
+        Functions.isNotTrue(
+            Sql.all(
+                Sql.both(Watermark.COLUMN.isNotNull(), Sql.name(DEFINITION).eq(definition())),
+                versions == null ? DSL.noCondition() : Sql.name(HISTORY_COUNT).eq(versions))));
+    return state;
+  }
+
+  Map<String, Field<?>> claimed() {
+    Map<String, Field<?>> values = new LinkedHashMap<>(Map.of(WATERMARK, Variables.END.value()));
+    Stream.ofNullable(consumer.history())
+        .forEach(unused -> values.put(HISTORY_WATERMARK, Variables.END.value()));
+    return values;
+  }
+
+  Statement record() {
+    Map<String, Field<?>> state = new LinkedHashMap<>(Map.of(DEFINITION, definition()));
+    state.put(COUNT, SIZE.value());
+    Stream.ofNullable(consumer.history())
+        .forEach(history -> state.put(HISTORY_COUNT, RollupState.rowCount(history.table())));
+    return Statement.update(consumer.watermark(), state, Sql.truth(true));
+  }
+
+  Statement insert(Row row, org.jooq.Table<?> from, Condition chosen) {
+    List<Field<?>> cells =
+        new ArrayList<>(List.of(Functions.fingerprintOfText(row.column(ChangeSteps.KEY))));
+    cells.addAll(row.columns(Stream.concat(names().stream().skip(1), Stream.of(FILED)).toList()));
+    return Statement.of(
+        Statement.run(
+            DSL.insertInto(
+                    Sql.table(name()),
+                    Sql.names(
+                        Stream.concat(names().stream(), Stream.of(Partition.PSEUDO_COLUMN))
+                            .toList()))
+                .select(DSL.select(cells).from(from).where(Sql.clause(chosen)))),
+        SIZE.add(Functions.rowCount()));
+  }
+
+  List<DerivedColumn> derivedColumns() {
+    return consumer.source().table().columns().stream()
+        .flatMap(column -> column.leaves(""))
+        .map(path -> new DerivedColumn(name(), path, consumer.source().name(), path))
+        .toList();
+  }
+}

@@ -1,0 +1,140 @@
+package dev.tidemark.internal.delivery;
+
+import dev.tidemark.internal.model.Appends;
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.ChangeLog;
+import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.ConsumerSpec;
+import dev.tidemark.internal.model.History;
+import dev.tidemark.internal.model.HistorySpec;
+import dev.tidemark.internal.model.Partition;
+import dev.tidemark.internal.model.RowCheck;
+import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.problem.Problems;
+import dev.tidemark.internal.syntax.Dependencies;
+import dev.tidemark.internal.text.Text;
+import java.time.Duration;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Checks that a consumer can keep one row for each live key, and each version of it. */
+record LogRules(BoundConsumer consumer, ChangeLog log, Problems problems) {
+  void check() {
+    ConsumerSpec spec = consumer.spec();
+    log.key().forEach(this::checkCarried);
+    if (spec.start() == ConsumerSpec.Start.NOW) {
+      problems.error(
+          spec.at(),
+          "with start: now, the rows that don't change again would be missing, and an old change"
+              + " could pass for the latest",
+          "remove start: now");
+    }
+    if (!spec.log()) {
+      problems.error(
+          spec.at(),
+          "only the run log could tell of changes that tie, or that lack a key",
+          "remove log: none");
+    }
+    Stream.concat(
+            Stream.of(consumer.target()), Stream.ofNullable(consumer.history()).map(History::table))
+        .forEach(this::checkKeepsRows);
+    spec.checks().stream()
+        .filter(
+            check ->
+                Set.of(ChangeChecks.KEY, ChangeChecks.ORDER).contains(Text.lower(check.name())))
+        .forEach(
+            check ->
+                problems.error(
+                    check.at(),
+                    "a change log has a check '" + check.name() + "' of its own",
+                    "give this one another name"));
+    consumer.expressions().stream()
+        .filter(sql -> sql.readsWholeRow() && consumer.source().table().column("t") == null)
+        .forEach(
+            sql ->
+                problems.error(
+                    sql.at(),
+                    "the whole row of a change log holds Tidemark's own columns too",
+                    "name the columns that this SQL reads"));
+    Stream.concat(Stream.ofNullable(spec.where()), spec.checks().stream().map(RowCheck::sql))
+        .filter(sql -> sql.mentions(Appends.COMMITTED_AT))
+        .forEach(
+            sql ->
+                problems.error(
+                    sql.at(),
+                    "which changes count must not depend on when they were committed",
+                    "read a stored time instead"));
+    Stream.ofNullable(spec.history()).forEach(this::checkHistory);
+    if (log.isInPlace()) {
+      checkInPlace();
+    }
+  }
+
+  private void checkCarried(ColumnRef part) {
+    ColumnRef carried = consumer.inTarget(part);
+    if (carried == null
+        || carried.kind() != part.kind()
+        || !CopyRules.keepsValues(part.column(), carried.column())) {
+      problems.error(
+          consumer.spec().at(),
+          "to find a key's row, "
+              + consumer.address()
+              + " needs '"
+              + part
+              + "' unchanged in "
+              + consumer.target().name().brief(),
+          "declare that column in the target with the source's type, and don't transform it in"
+              + " 'select'");
+    }
+  }
+
+  private void checkKeepsRows(Table table) {
+    Partition partition = table.partition();
+    if (partition != null && partition.expireAfter().value() != null) {
+      problems.error(
+          partition.at(),
+          "rows would expire from "
+              + table.name().brief()
+              + ", and the next change of their key would bring them back",
+          "write expire_after: none");
+    }
+  }
+
+  /** A late change has its key's versions worked out again, and they must come out as before. */
+  private void checkHistory(HistorySpec history) {
+    Lineage.Reach reach =
+        new Lineage(consumer).of(sql -> Dependencies.varies(consumer.source(), sql));
+    String varying =
+        !reach.assignments().isEmpty()
+            ? "'" + reach.assignments().get(0).target().name() + "'"
+            : Stream.ofNullable(consumer.spec().where())
+                    .anyMatch(where -> new AuditScope(consumer).canVary(where))
+                ? "'where'"
+                : "the event time".equals(reach.decision()) ? reach.decision() : null;
+    if (varying != null) {
+      problems.error(
+          history.at(),
+          varying
+              + " reads another table, the clock or chance, so a late change would rewrite old"
+              + " versions with today's values",
+          "keep the history in a consumer without it, or work that value out in a query");
+    }
+  }
+
+  private void checkInPlace() {
+    ConsumerSpec spec = consumer.spec();
+    Duration window = spec.maxWindow();
+    if (window == null || window.compareTo(Duration.ofDays(1)) > 0) {
+      problems.error(
+          spec.at(), "CHANGES reads at most 1 day at a time", "remove max_window, or shorten it");
+    }
+    if (consumer.source().expires()) {
+      problems.error(
+          spec.at(),
+          "CHANGES does not show the rows that expire from "
+              + consumer.source().name().brief()
+              + ", so the target would keep them",
+          "remove its expire_after, and delete old rows with DELETE");
+    }
+  }
+}

@@ -1,0 +1,350 @@
+package dev.tidemark.internal.query;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.internal.model.ChangeLog;
+import dev.tidemark.internal.model.Clock;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.ComputedColumn;
+import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.sql.Aggregates;
+import dev.tidemark.internal.sql.Clocks;
+import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Jsons;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.syntax.Dependencies;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
+
+/**
+ * What a change log means: the steps that put each key's changes in order, and make of each the
+ * whole row that it leaves. The view and the consumers both take it from here.
+ */
+public final class ChangeSteps {
+  /** The key, as text. */
+  public static final String KEY = "tidemark_key";
+
+  /** Equal for the changes of a key that tie. */
+  public static final String ORDER = "tidemark_order";
+
+  /** The stored columns, as text. */
+  public static final String STORED = "tidemark_stored";
+
+  /** Equal for identical changes. */
+  public static final String CONTENT = "tidemark_content";
+
+  public static final String DELETED = "tidemark_deleted";
+
+  /** A change's place among those of its key, from 1. */
+  public static final String POSITION = "tidemark_position";
+
+  /** The time of the change, unless that is the event time. */
+  public static final String TIME = "tidemark_time";
+
+  /** False while a value that is awaited has not come. */
+  public static final String COMPLETE = "tidemark_complete";
+
+  /** For a table that is updated in place: 1 for a row that comes, and -1 for one that goes. */
+  public static final String SIGN = "tidemark_sign";
+
+  private static final String LIFE = "tidemark_life";
+
+  private final Descriptor source;
+  private final ChangeLog log;
+  private final Steps steps;
+  private final Row row;
+
+  public ChangeSteps(Descriptor source, Steps steps) {
+    this.source = source;
+    this.log = requireNonNull(source.changeLog());
+    this.steps = steps;
+    this.row = steps.row();
+  }
+
+  /** It has none of the columns' names in it, so it outlasts a rename. */
+  public static Field<String> key(ChangeLog log, Function<ColumnRef, Field<Object>> column) {
+    return asText(log.key().stream().map(column).toList());
+  }
+
+  public static Field<String> order(ChangeLog log, Function<ColumnRef, Field<Object>> column) {
+    return asText(orderValues(log, column));
+  }
+
+  private static Field<String> asText(List<Field<Object>> values) {
+    Map<String, Field<?>> fields = new LinkedHashMap<>();
+    values.forEach(value -> fields.put("k" + (fields.size() + 1), value));
+    return Jsons.json(values.size() == 1 ? values.get(0) : Functions.struct(fields));
+  }
+
+  public static List<Field<Object>> orderValues(
+      ChangeLog log, Function<ColumnRef, Field<Object>> column) {
+    return log.orderBy().stream()
+        .map(
+            each ->
+                each.clock() == null
+                    ? column.apply(each.column())
+                    : Clocks.read(each.clock(), column.apply(each.column())).coerce(Object.class))
+        .toList();
+  }
+
+  /**
+   * Says what each change is, once it has its computed columns. Those without a key or an order go.
+   */
+  public void mark() {
+    List<Field<?>> columns =
+        new ArrayList<>(
+            List.of(row.allExcept(steps.helpers()), Sql.as(key(log, row::column), KEY)));
+    if (!log.isInPlace()) {
+      columns.add(Sql.as(order(log, row::column), ORDER));
+    }
+    UserSql deletedWhen = log.deletedWhen();
+    columns.add(
+        Sql.as(
+            log.isInPlace()
+                ? Sql.truthOf(row.column(SIGN).lt(Sql.number(0)))
+                : deletedWhen == null ? Sql.bool(false) : isTrue(deletedWhen),
+            DELETED));
+    log.partials()
+        .forEach(each -> columns.add(Sql.as(isTrue(each.unchangedWhen()), unchanged(each))));
+    if (!log.isInPlace()) {
+      columns.add(
+          Sql.as(
+              Sql.noted(
+                  "Changes that agree in this are identical, however they came.",
+                  asJson(content())),
+              CONTENT));
+    }
+    columns.add(Sql.as(asJson(source.table().columns()), STORED));
+    steps.add(
+        "marked",
+        DSL.select(columns)
+            .from(steps.input())
+            .where(
+                Sql.clause(
+                    Sql.all(
+                        Stream.concat(
+                                log.key().stream().map(row::column),
+                                orderValues(log, row::column).stream())
+                            .map(Field::isNotNull)
+                            .toList()))));
+  }
+
+  private static Field<Object> isTrue(UserSql sql) {
+    return Functions.isTrue(Sql.holds(Sql.value(sql)));
+  }
+
+  private String unchanged(ChangeLog.Partial partial) {
+    return "tidemark_unchanged_" + (log.partials().indexOf(partial) + 1);
+  }
+
+  private Field<Object> asJson(List<Column> columns) {
+    return Jsons.jsonOf(columns.stream().map(each -> row.column(each.name())).toList());
+  }
+
+  /**
+   * The row's own stored columns, and the computed ones that take its values out of an envelope.
+   */
+  private List<Column> content() {
+    Stream<Column> unpacked =
+        source.computed().stream()
+            .filter(each -> log.metadata().stream().anyMatch(each.sql()::mayRead))
+            .map(ComputedColumn::column)
+            .filter(column -> Dependencies.varyingBehind(source, Set.of(column.name())) == null);
+    return Stream.concat(source.table().columns().stream(), unpacked)
+        .filter(
+            column ->
+                !log.isMetadata(column)
+                    && arrivals().stream().noneMatch(each -> column.isNamed(each.root())))
+        .toList();
+  }
+
+  private List<ColumnRef> arrivals() {
+    return source.arrivalClocks().stream()
+        .filter(
+            clock ->
+                clock.jsonPath() == null
+                    && clock.column().kind().canOrder()
+                    && !clock.column().isNested())
+        .map(Clock::column)
+        .toList();
+  }
+
+  /** Of identical changes, the one that is first in this order counts. */
+  public List<Field<?>> byArrival() {
+    return Stream.<Field<?>>concat(
+            arrivals().stream().map(each -> Aggregates.ascendingNullsLast(row.column(each))),
+            Stream.of(row.column(STORED)))
+        .toList();
+  }
+
+  /**
+   * The order leaves no two different changes tied, so that it does not depend on their arrival.
+   */
+  public void number() {
+    List<Field<?>> order =
+        new ArrayList<>(
+            log.isInPlace() ? List.of(row.column(ORDER)) : orderValues(log, row::column));
+    order.add(Sql.truthOf(Sql.not(isDeleted())));
+    if (!log.isInPlace()) {
+      order.add(row.column(CONTENT));
+      arrivals().forEach(each -> order.add(Aggregates.descending(row.column(each))));
+      order.add(Aggregates.descending(row.column(STORED)));
+    }
+    steps.add(
+        "numbered",
+        DSL.select(
+                row.allExcept(log.isInPlace() ? List.of(STORED) : List.of(CONTENT, STORED)),
+                Sql.as(
+                    Sql.noted(
+                        "If changes tie, a write comes after a delete, and their values decide the"
+                            + " rest.",
+                        Aggregates.numberBy(List.of(row.column(KEY)), order)),
+                    POSITION))
+            .from(steps.input()));
+  }
+
+  public Condition isDeleted() {
+    return Sql.holds(row.column(DELETED));
+  }
+
+  private Condition gives(ChangeLog.Partial partial) {
+    return Sql.not(Sql.either(isDeleted(), Sql.holds(row.column(unchanged(partial)))));
+  }
+
+  /** True for the last of its key's changes among those that meet the condition. */
+  private Condition isLastThat(Condition counts) {
+    return row.column(POSITION).eq(lastThat(counts));
+  }
+
+  private Field<Object> lastThat(Condition counts) {
+    return Aggregates.among(
+        Aggregates.max(Functions.only(counts, row.column(POSITION))), row.column(KEY));
+  }
+
+  /** True for a change that the current row depends on, whatever changes are still to come. */
+  public Condition stillCounts() {
+    Condition last = isLastThat(DSL.noCondition());
+    if (log.partials().isEmpty()) {
+      return log.isInPlace() ? Sql.both(last, Sql.not(isDeleted())) : last;
+    }
+    List<Condition> reasons = new ArrayList<>(List.of(last, isLastThat(isDeleted())));
+    log.partials().forEach(each -> reasons.add(isLastThat(gives(each))));
+    return Sql.all(
+        row.column(POSITION)
+            .ge(Functions.ifNull(lastThat(isDeleted()), Sql.number(0).coerce(Object.class))),
+        Sql.any(reasons));
+  }
+
+  /**
+   * Leaves the row that each change makes, with the values that it left out.
+   *
+   * @param everyState false for only the current rows
+   * @param awaited the columns that {@link #COMPLETE} is about
+   */
+  public void settle(
+      boolean everyState, List<ChangeLog.Partial> awaited, UnaryOperator<UserSql> pinned) {
+    if (!log.partials().isEmpty()) {
+      steps.add(
+          "lives",
+          DSL.select(
+                  row.allExcept(List.of()),
+                  Sql.as(
+                      Sql.noted(
+                          "No value outlasts a delete.",
+                          Aggregates.over(
+                              Aggregates.countIf(isDeleted()),
+                              List.of(row.column(KEY)),
+                              List.of(row.column(POSITION)))),
+                      LIFE))
+              .from(steps.input()));
+    }
+    List<Field<Object>> life = List.of(row.column(KEY), row.column(LIFE));
+    List<ComputedColumn> stale = source.computed().stream().filter(this::isWorkedOutAgain).toList();
+    List<Field<?>> columns =
+        new ArrayList<>(
+            List.of(
+                row.allExcept(
+                    Stream.concat(
+                            log.partials().stream().map(ChangeLog.Partial::column),
+                            stale.stream().map(ComputedColumn::column))
+                        .map(Column::name)
+                        .toList())));
+    for (ChangeLog.Partial each : log.partials()) {
+      String name = each.column().name();
+      columns.add(
+          Sql.as(
+              Aggregates.latest(row.column(name), gives(each), life, row.column(POSITION)), name));
+    }
+    if (!awaited.isEmpty()) {
+      columns.add(
+          Sql.as(
+              Sql.noted(
+                  "A row waits until the values of its REQUIRED columns have come.",
+                  Sql.truthOf(
+                      Sql.all(
+                          awaited.stream()
+                              .map(
+                                  each ->
+                                      Sql.holds(
+                                          Aggregates.over(
+                                              Aggregates.any(gives(each)),
+                                              life,
+                                              List.of(row.column(POSITION)))))
+                              .toList()))),
+              COMPLETE));
+    }
+    if (everyState && !isTimedByEvents(source)) {
+      columns.add(Sql.as(time(), TIME));
+    }
+    steps.add(
+        everyState ? "states" : "live",
+        DSL.select(columns)
+            .from(steps.input())
+            .qualify(
+                everyState
+                    ? row.column(POSITION)
+                        .eq(
+                            Aggregates.among(
+                                Aggregates.max(row.column(POSITION)),
+                                row.column(KEY),
+                                row.column(ORDER)))
+                    : Sql.clause(Sql.both(isLastThat(DSL.noCondition()), Sql.not(isDeleted())))));
+    new ComputedSteps(source, steps)
+        .add(stale, each -> Sql.value(pinned.apply(each.sql())), unused -> false);
+  }
+
+  private boolean isWorkedOutAgain(ComputedColumn computed) {
+    List<ChangeLog.Partial> behind =
+        Dependencies.partialsBehind(source, Set.of(computed.column().name()));
+    return !behind.isEmpty()
+        && behind.stream().noneMatch(each -> each.column().equals(computed.column()));
+  }
+
+  public static boolean isTimedByEvents(Descriptor source) {
+    return !source.isUpdatedInPlace()
+        && requireNonNull(source.changeLog()).changedAt() == null
+        && source.eventTime() != null;
+  }
+
+  private Field<?> time() {
+    Clock clock = log.changedAt();
+    return log.isInPlace()
+        ? row.column(ORDER)
+        : clock != null
+            ? Clocks.read(clock, row.column(clock.column()))
+            : orderValues(log, row::column).get(0);
+  }
+}

@@ -1,0 +1,90 @@
+package dev.tidemark.internal.query;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.internal.model.ChangeLog;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.Union;
+import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.SelectList;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.sql.Structs;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
+
+/** The query of the view that shows a change log's live rows. */
+public final class CurrentQuery {
+  private CurrentQuery() {}
+
+  /** Only declared columns, since nothing says whether a change leaves another one out. */
+  public static List<Column> columns(Descriptor source) {
+    ChangeLog log = requireNonNull(source.changeLog());
+    String partition = source.eventTime() == null ? null : source.eventTime().names().partition();
+    return Union.columnsOf(source).stream()
+        .filter(
+            column ->
+                source.isReplaced(column.name())
+                    || !(log.isMetadata(column) || column.name().equals(partition)))
+        .toList();
+  }
+
+  public static String of(Descriptor source) {
+    Row row = Row.beside(source.columns());
+    SelectList declared = new SelectList(row);
+    source
+        .table()
+        .columns()
+        .forEach(
+            column ->
+                declared.add(
+                    column.name(),
+                    column.fields().isEmpty() ? null : Structs.reshaped(row, column, column)));
+    Steps steps =
+        new Steps(
+            row,
+            row.of(Sql.table(source.name())),
+            declared.fields(),
+            PartitionSql.everything(source.table(), row));
+    steps.narrow("declared", DSL.noCondition());
+    Map<String, Field<?>> added =
+        new EventRows(
+                source,
+                steps,
+                () -> {
+                  new ComputedSteps(source, steps)
+                      .add(source.computed(), each -> Sql.value(each.sql()), unused -> false);
+                  refuseTruncate(source, steps);
+                  Stream.ofNullable(source.erasure())
+                      .forEach(each -> EventRows.leaveOutErased(steps, each.key(), each.keys()));
+                  ChangeSteps changes = new ChangeSteps(source, steps);
+                  changes.mark();
+                  changes.number();
+                  changes.settle(false, List.of(), UnaryOperator.identity());
+                })
+            .added();
+    SelectList shown = new SelectList(row);
+    columns(source).forEach(column -> shown.add(column.name(), added.get(column.name())));
+    return Sql.render(steps.select(shown.fields()).from(steps.input()));
+  }
+
+  /** The subquery finds a truncate whatever keys the reader asks for. */
+  private static void refuseTruncate(Descriptor source, Steps steps) {
+    UserSql truncatedWhen = requireNonNull(source.changeLog()).truncatedWhen();
+    if (truncatedWhen != null) {
+      steps.narrow(
+          "untruncated",
+          Functions.failIf(
+              Sql.exists(steps.input(), Sql.condition(truncatedWhen)),
+              source.name().brief()
+                  + " records a truncate. Delete it from the log, with the changes before it."));
+    }
+  }
+}

@@ -1,0 +1,2 @@
+<#include "/builtin/_parts.ftl">
+<@view/>
