@@ -212,7 +212,7 @@ record Oracle(Pipeline pipeline, Set<String> erased, Map<String, Long> rates) {
     };
   }
 
-  private static void compare(
+  static void compare(
       String table, List<String> actual, List<String> expected, List<String> faults) {
     List<String> surplus = new ArrayList<>(actual);
     for (String row : expected) {
@@ -255,7 +255,7 @@ record Oracle(Pipeline pipeline, Set<String> erased, Map<String, Long> rates) {
   }
 
   /** An engine's running average can differ from a quotient in its last bit. */
-  private static String line(Object... values) {
+  static String line(Object... values) {
     return Arrays.stream(values)
         .map(
             each ->

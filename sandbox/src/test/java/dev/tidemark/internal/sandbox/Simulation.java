@@ -16,7 +16,6 @@ import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.sandbox.script.Blueprint;
 import dev.tidemark.internal.sandbox.script.Database;
-import dev.tidemark.internal.sandbox.zeta.SqlError;
 import dev.tidemark.internal.sandbox.zeta.Types;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.syntax.Literals;
@@ -32,7 +31,6 @@ import java.util.NavigableMap;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -68,11 +66,6 @@ final class Simulation {
 
   /** Whether the audit runs after every commit too. */
   boolean audits;
-
-  /** A script that dies, so that no handler runs. */
-  private static final class Crash extends RuntimeException {
-    private static final long serialVersionUID = 1L;
-  }
 
   Simulation(Build build, Pipeline pipeline, long seed) {
     this.build = build;
@@ -213,7 +206,7 @@ final class Simulation {
             run(script("replay"), Map.of("replay_start", start, "replay_end", end), observer);
 
     if (random.nextBoolean()) {
-      fail(script, random.nextInt(LONGEST_CALL + 40), random.nextBoolean());
+      Crash.after(script, random.nextInt(LONGEST_CALL + 40), random.nextBoolean());
     } else {
       pass(LAG.multipliedBy(2));
       boolean replayFirst = random.nextBoolean();
@@ -274,7 +267,7 @@ final class Simulation {
         Map.of("replay_start", Replay.START_OF_ALL, "replay_end", Replay.END_OF_ALL);
     Consumer<Database.Observer> script =
         observer -> run(script(byKey ? "catch_up" : "replay"), all, observer);
-    if (fail(script, random.nextInt(LONGEST_CALL), random.nextBoolean())) {
+    if (Crash.after(script, random.nextInt(LONGEST_CALL), random.nextBoolean())) {
       // A failure after the commit leaves nothing to catch up with, until time has passed.
       pass(Duration.ofSeconds(1));
       script.accept(statement -> {});
@@ -291,26 +284,7 @@ final class Simulation {
 
   /** True if the call got as far as that statement. */
   boolean failAfter(int statements, boolean crash) {
-    return fail(observer -> run(CALL, observer), statements, crash);
-  }
-
-  private boolean fail(Consumer<Database.Observer> script, int statements, boolean crash) {
-    AtomicInteger left = new AtomicInteger(statements);
-    try {
-      script.accept(
-          statement -> {
-            if (left.getAndDecrement() == 0) {
-              throw crash ? new Crash() : new SqlError("injected");
-            }
-          });
-    } catch (Crash | SqlError e) {
-      assertThat(e instanceof Crash || e.getMessage().startsWith("injected"))
-          .as("the first error is raised, not %s", e)
-          .isTrue();
-      return true;
-    }
-    assertThat(left.get()).as("a failure is never swallowed").isNotNegative();
-    return false;
+    return Crash.after(observer -> run(CALL, observer), statements, crash);
   }
 
   /** Pauses one call, then another that starts later, then lets them end in that order. */

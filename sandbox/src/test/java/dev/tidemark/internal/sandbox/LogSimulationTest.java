@@ -1,0 +1,81 @@
+package dev.tidemark.internal.sandbox;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+
+import dev.tidemark.internal.artifact.Build;
+import java.nio.file.Path;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Runs change logs through histories. Set tidemark.histories for more of them. */
+@NeedsEngine
+class LogSimulationTest {
+  @TempDir Path folder;
+
+  @Test
+  void afterEveryCommitEachTableEqualsOneSortedPass() {
+    int histories = Integer.getInteger("tidemark.histories", 12);
+    int commits =
+        IntStream.range(0, histories)
+            .parallel()
+            .map(
+                seed -> {
+                  LogPipeline pipeline =
+                      LogPipeline.random(Sandboxes.random(-1L - seed), seed % 4 == 3);
+                  LogSimulation simulation =
+                      new LogSimulation(
+                          Sandboxes.build(folder.resolve("p" + seed), pipeline.yaml()),
+                          pipeline,
+                          seed);
+                  assertThatCode(() -> assertThat(simulation.play()).isEmpty())
+                      .as("seed %d\n%s", seed, pipeline.yaml())
+                      .doesNotThrowAnyException();
+                  return simulation.commitsChecked;
+                })
+            .sum();
+    assertThat(commits).isGreaterThan(5 * histories);
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          the days of a key's changes | HISTORY | MIN(_PARTITIONDATE) | MAX(_PARTITIONDATE) | target
+          a clock that runs backwards | HISTORY | MAX(IFNULL(batch.tidemark_time | MIN(IFNULL(batch.tidemark_time | history
+          a value from before a delete | PARTIAL | COUNTIF(t.tidemark_deleted) | COUNTIF(FALSE) | target
+          forgetting a value that counts | PARTIAL | OR t.tidemark_position = MAX(IF(NOT | OR -1 = MAX(IF(NOT | target
+          """)
+  void theSimulationCatchesAPlantedFault(
+      String where, LogPipeline.Trait trait, String right, String wrong, String symptom) {
+    LogPipeline pipeline = LogPipeline.of(trait);
+    Build broken =
+        Sandboxes.withProcedureChanged(Sandboxes.build(folder, pipeline.yaml()), right, wrong);
+    assertThat(
+            IntStream.range(0, 30)
+                .anyMatch(
+                    seed ->
+                        new LogSimulation(broken, pipeline, seed)
+                            .play().stream().anyMatch(fault -> fault.startsWith(symptom))))
+        .as(where)
+        .isTrue();
+  }
+
+  @Test
+  void aHashNeverDecidesWhichKeyAChangeIsOf() {
+    LogPipeline pipeline = LogPipeline.of(LogPipeline.Trait.HISTORY);
+    Build build = Sandboxes.build(folder, pipeline.yaml());
+    assertThat(
+            new LogSimulation(
+                    Sandboxes.withProcedureChanged(
+                        build, "FARM_FINGERPRINT(", "0 * FARM_FINGERPRINT("),
+                    pipeline,
+                    1)
+                .playCalls())
+        .isEmpty();
+  }
+}
