@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.document.Json;
 import dev.tidemark.internal.load.ColumnReader;
+import dev.tidemark.internal.load.Presets;
 import dev.tidemark.internal.load.ProjectLoader;
 import dev.tidemark.internal.load.SchemaFile;
 import dev.tidemark.internal.model.Column;
@@ -55,7 +56,11 @@ public record DescriptorText(
     Location at = resource.resource().at();
     Preset preset = Vendors.recognise(columns);
     DescriptorText vendors =
-        preset == null ? null : withPreset(name, candidate, preset, columns, resource, problems);
+        preset == null
+            ? null
+            : preset.isChangeLog()
+                ? asChangeLog(name, candidate, preset, columns, resource, problems)
+                : withPreset(name, candidate, preset, columns, resource, problems);
     if (vendors != null) {
       return vendors;
     }
@@ -66,7 +71,9 @@ public record DescriptorText(
               + " looks like a table of "
               + preset.keyword()
               + ", but the preset does not fit it",
-          "it is described without one; add event_time by hand");
+          "it is described without one; add "
+              + (preset.isChangeLog() ? "change_log" : "event_time")
+              + " by hand");
     }
     Loader loader = Loader.of(columns);
     boolean sharded = name.endsWith("*");
@@ -199,6 +206,54 @@ public record DescriptorText(
       }
     }
     return null;
+  }
+
+  /**
+   * No schema says which columns are the key, so the log is switched off until the user names them.
+   */
+  private static @Nullable DescriptorText asChangeLog(
+      String name,
+      Candidate candidate,
+      Preset preset,
+      List<Column> columns,
+      ResourceKeys resource,
+      Problems problems) {
+    if (name.endsWith("*")
+        || (preset == Preset.AIRBYTE
+            && Loader.AIRBYTE.isClusteredForMerges(
+                requireNonNullElse(resource.clusterBy(), List.of())))) {
+      return null;
+    }
+    boolean hasKey = preset == Preset.FIRESTORE;
+    Map<String, @Nullable Object> keys =
+        Json.object(
+            "table",
+            name,
+            "preset",
+            preset.keyword(),
+            "managed",
+            false,
+            "change_log",
+            hasKey ? null : YamlWriter.Keyword.NONE,
+            "options",
+            resource.encryption(),
+            "columns",
+            PresetFit.columns(Presets.descriptor(preset), columns),
+            "partition",
+            resource.partition());
+    String yaml = YamlWriter.document(keys);
+    if (!errorsIn(yaml).isEmpty()) {
+      return null;
+    }
+    if (!hasKey) {
+      problems.warning(
+          resource.resource().at(),
+          candidate.brief() + " is a change log, but nothing says what its key is",
+          "in "
+              + candidate.path()
+              + ", replace change_log: none with change_log: {key: [<its primary key>]}");
+    }
+    return new DescriptorText(yaml, preset, false, null);
   }
 
   private static List<Problem> errorsIn(String yaml) {

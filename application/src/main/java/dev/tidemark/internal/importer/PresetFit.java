@@ -40,7 +40,7 @@ final class PresetFit {
   PresetFit(Preset vendor, boolean sharded, List<Column> columns, ResourceKeys resource) {
     this.preset = Presets.descriptor(vendor, sharded);
     this.columns = columns;
-    keys.put("columns", columns());
+    keys.put("columns", columns(preset, columns));
     keys.put("ingestion_time", lacking("ingestion_time", "column").isEmpty() ? null : NONE);
     fitClocks();
     if (!sharded) {
@@ -51,9 +51,10 @@ final class PresetFit {
   }
 
   /** The columns that the preset lacks or has otherwise, then those that the table lacks. */
-  private @Nullable List<Object> columns() {
+  static @Nullable List<Object> columns(Node preset, List<Column> columns) {
+    Node given = preset.get("columns");
     List<Column> usual =
-        ColumnReader.read(requireNonNull(preset.get("columns")).asList(), new Problems());
+        ColumnReader.read(given == null ? List.of() : given.asList(), new Problems());
     List<Object> listed = new ArrayList<>(columns.stream().map(DescriptorText::column).toList());
     listed.removeAll(usual.stream().map(DescriptorText::column).toList());
     usual.stream()

@@ -34,10 +34,30 @@ public final class Vendors {
     if (has.test("event_timestamp event_name event_params user_pseudo_id")) {
       return Preset.GA4;
     }
+    Preset log = changeLog(columns, has);
+    if (log != null) {
+      return log;
+    }
     if (has.test("logname timestamp receivetimestamp")) {
       return Preset.CLOUD_LOGGING;
     }
     return has.test("subscription_name message_id publish_time") ? Preset.PUBSUB : null;
+  }
+
+  private static @Nullable Preset changeLog(List<Column> columns, Predicate<String> has) {
+    Column metadata = Column.find(columns, "datastream_metadata");
+    if (metadata != null
+        && Stream.of("change_type", "sort_keys")
+            .allMatch(name -> Column.find(metadata.fields(), name) != null)) {
+      return Preset.DATASTREAM;
+    }
+    if (has.test("before after source op") || has.test("__op") || has.test("__deleted")) {
+      return Preset.DEBEZIUM;
+    }
+    if (has.test("timestamp event_id document_name operation data")) {
+      return Preset.FIRESTORE;
+    }
+    return has.test("_airbyte_extracted_at _ab_cdc_deleted_at") ? Preset.AIRBYTE : null;
   }
 
   static boolean shardsItsTables(List<Column> columns) {

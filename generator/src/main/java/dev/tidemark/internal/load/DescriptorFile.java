@@ -84,6 +84,17 @@ record DescriptorFile(
     if (preset == null && choices.has("preset")) {
       return;
     }
+    if (preset != null && preset.isChangeLog()) {
+      Problems unfit = new Problems();
+      merged =
+          Layers.merge(
+              merged,
+              Presets.fitted(preset, Layers.merge(merged, own), choices.at("preset"), unfit));
+      problems.addAll(unfit);
+      if (unfit.hasErrors()) {
+        return;
+      }
+    }
     Fields fields =
         Fields.of(Layers.merge(merged, own), own.at(), DescriptorKeys.DESCRIPTOR, problems);
     descriptors.addAll(

@@ -4,6 +4,7 @@ import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.files.Resources;
 import dev.tidemark.internal.model.Preset;
+import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.problem.Source;
 import java.util.Map;
@@ -25,6 +26,20 @@ public final class Presets {
     return sharded && Resources.exists("presets/" + overlay + ".yaml")
         ? Layers.merge(descriptor(preset), read(overlay))
         : descriptor(preset);
+  }
+
+  /** What the preset adds for the columns that this descriptor has. */
+  static Node.Mapping fitted(Preset preset, Node descriptor, Location at, Problems problems) {
+    if (preset != Preset.DEBEZIUM && preset != Preset.AIRBYTE) {
+      return Node.Mapping.empty(at);
+    }
+    LogLayer layer = new LogLayer(descriptor, at, problems);
+    if (preset == Preset.DEBEZIUM) {
+      new DebeziumLayout(layer).describe();
+    } else {
+      new AirbyteLayout(layer).describe();
+    }
+    return layer.keys();
   }
 
   private static Node.Mapping read(String name) {

@@ -10,9 +10,17 @@ public enum Preset {
   AMPLITUDE,
   PUBSUB,
   GA4,
-  CLOUD_LOGGING;
+  CLOUD_LOGGING,
+  DATASTREAM,
+  DEBEZIUM,
+  FIRESTORE,
+  AIRBYTE;
 
   public String keyword() {
     return Text.lower(name());
+  }
+
+  public boolean isChangeLog() {
+    return this == DATASTREAM || this == DEBEZIUM || this == FIRESTORE || this == AIRBYTE;
   }
 }
