@@ -34,6 +34,7 @@
     <module>samples/ga4</module>
     <module>samples/pubsub</module>
     <module>samples/revenue</module>
+    <module>samples/orders</module>
   </modules>
 
   <properties>

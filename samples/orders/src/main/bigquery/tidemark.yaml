@@ -1,0 +1,5 @@
+version: 1
+name: orders
+project: acme-prod
+location: EU
+datasets: [raw, mart]
