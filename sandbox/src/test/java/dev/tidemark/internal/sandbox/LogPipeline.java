@@ -61,23 +61,27 @@ record LogPipeline(Set<Trait> traits) {
             + (has(Trait.HISTORY) ? ", history: {into: mart.h, track: [status, size]}" : "")
             + ", rollups: {into: mart.r, measures: [{name: total, type: INT64, sql: SUM(amount)},"
             + " {name: most, type: INT64, sql: MAX(size)}]}}";
-    return "table: raw.t\ncolumns: "
-        + Change.COLUMNS
-        + "\n"
-        + "computed: {name: size, type: INT64, sql: CAST(LENGTH(note) AS INT64)}\n"
-        + "event_time: {original: none, sent: none, received: made_at}\n"
+    return """
+    table: raw.t
+    columns: %s
+    computed: {name: size, type: INT64, sql: CAST(LENGTH(note) AS INT64)}
+    event_time: {original: none, sent: none, received: made_at}
+    """
+            .formatted(Change.COLUMNS)
         + (has(Trait.IN_PLACE)
             ? "changes: {key: id, " + consumer + "}\n"
             : "ingestion_time: ingested_at\n"
-                  + "change_log: {key: id, order_by: lsn, deleted_when: op = 'd'"
+                + "change_log: {key: id, order_by: lsn, deleted_when: op = 'd'"
                 + (has(Trait.PARTIAL) ? ", unchanged_when: {note: note IS NULL}" : "")
                 + "}\nappends: {"
                 + consumer
                 + "}\n")
         + (has(Trait.ERASES)
-            ? "erase: {key: owner, listed_in: raw.erased}\n"
-                  + "---\n"
-                  + "{table: raw.erased, columns: {name: owner, type: STRING}}\n"
+            ? """
+            erase: {key: owner, listed_in: raw.erased}
+            ---
+            {table: raw.erased, columns: {name: owner, type: STRING}}
+            """
             : "");
   }
 

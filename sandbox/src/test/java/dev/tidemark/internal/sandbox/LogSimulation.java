@@ -154,9 +154,9 @@ final class LogSimulation {
             : !Oracle.cells(database, "raw.t", "id").contains(change.id())
                 ? "INSERT raw.t VALUES " + change.values()
                 : "UPDATE raw.t AS t SET lsn = n.lsn, tag = n.tag, status = n.status, amount ="
-                      + " n.amount, note = n.note, owner = n.owner, made_at = n.made_at FROM"
-                      + " UNNEST(ARRAY<STRUCT<id STRING, lsn INT64, tag STRING, op STRING, status"
-                      + " STRING, amount INT64, note STRING, owner STRING, made_at TIMESTAMP>>["
+                    + " n.amount, note = n.note, owner = n.owner, made_at = n.made_at FROM"
+                    + " UNNEST(ARRAY<STRUCT<id STRING, lsn INT64, tag STRING, op STRING, status"
+                    + " STRING, amount INT64, note STRING, owner STRING, made_at TIMESTAMP>>["
                     + change.values()
                     + "]) AS n"
                     + chosen);
