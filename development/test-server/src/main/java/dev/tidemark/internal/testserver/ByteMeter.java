@@ -35,12 +35,25 @@ public final class ByteMeter {
   /** The statements that name a table, since each of them bills a minimum. */
   public int statements;
 
+  private final List<Long> tablesRead = new ArrayList<>();
+
   public void measure(String sql, Scope scope) {
     Tree statement = Zeta.parse(sql).get(0);
     List<Long> reads = new ArrayList<>();
     visit(statement, statement, scope, reads);
     bytes += reads.stream().mapToLong(Long::longValue).sum();
+    tablesRead.addAll(reads);
     statements += reads.isEmpty() && statement.find("target_path") == null ? 0 : 1;
+  }
+
+  /**
+   * What BigQuery would bill if each row stood for so many, with its minimum of 10 MiB each time
+   * that a table is read.
+   */
+  public long billed(double scale) {
+    return tablesRead.stream()
+        .mapToLong(read -> Math.max(10L << 20, Math.round(scale * (double) read)))
+        .sum();
   }
 
   /**
@@ -195,6 +208,7 @@ public final class ByteMeter {
       case BOOL_VALUE -> 1;
       case STRING_VALUE -> 2 + value.getStringValueBytes().size();
       case NUMERIC_VALUE -> 16;
+      case BYTES_VALUE -> 2 + value.getBytesValue().size();
       case INT64_VALUE, DATE_VALUE, TIMESTAMP_VALUE -> 8;
       default -> throw new IllegalArgumentException("No size is known for " + value.getValueCase());
     };
