@@ -71,6 +71,39 @@ final class HistoryQuestions {
                     "SELECT id FROM CHANGES(TABLE $.changed, NULL, CURRENT_TIMESTAMP())", "a");
               }),
           new Question(
+              "Does CHANGES show an update as a row that goes and a row that comes, with one commit"
+                  + " time?",
+              "The consumers under changes.",
+              Question.Weight.ASSUMED,
+              lab -> {
+                lab.run(
+                    "CREATE TABLE $.rekeyed (id STRING) OPTIONS (enable_change_history = TRUE)",
+                    "INSERT $.rekeyed VALUES ('a')",
+                    "UPDATE $.rekeyed SET id = 'b' WHERE id = 'a'");
+                return lab.gives(
+                    "SELECT STRING_AGG(IF(_CHANGE_TYPE = 'DELETE', '-', '+') || id, ' ' ORDER BY"
+                        + " id) FROM CHANGES(TABLE $.rekeyed, NULL, CURRENT_TIMESTAMP()) GROUP BY"
+                        + " _CHANGE_TIMESTAMP ORDER BY _CHANGE_TIMESTAMP",
+                    "+a",
+                    "-a +b");
+              }),
+          new Question(
+              "Do APPENDS and CHANGES show the earlier values of a renamed column under its new"
+                  + " name?",
+              "The rows that a consumer has yet to deliver when a column is renamed.",
+              Question.Weight.ASSUMED,
+              lab -> {
+                lab.run(
+                    "CREATE TABLE $.renamed (id STRING, total STRING) OPTIONS"
+                        + " (enable_change_history = TRUE)",
+                    "INSERT $.renamed VALUES ('a', 'kept')",
+                    "ALTER TABLE $.renamed RENAME COLUMN total TO amount");
+                return lab.gives("SELECT amount FROM APPENDS(TABLE $.renamed, NULL, NULL)", "kept")
+                    && lab.gives(
+                        "SELECT amount FROM CHANGES(TABLE $.renamed, NULL, CURRENT_TIMESTAMP())",
+                        "kept");
+              }),
+          new Question(
               "Does APPENDS accept an empty window?",
               "The script t_appends_window, if you give it one.",
               Question.Weight.NONE,

@@ -43,6 +43,14 @@ final class PipelineQuestions {
             rollups: {into: $.daily, measures: {name: worth, type: INT64, sql: SUM(worth)}}
       """;
 
+  private static final String LOG =
+      """
+      table: $.notes
+      columns: [{name: id, type: STRING}, {name: lsn, type: INT64}, {name: body, type: STRING}]
+      change_log: {key: id, order_by: lsn, deleted_when: lsn = 9, unchanged_when: {body: body IS NULL}}
+      appends: {consumers: {name: sync, into: $.live, lag: 5s, history: {into: $.versions}}}
+      """;
+
   private static final String INSERT =
       "INSERT $.orders (id, buyer, currency, total, paid_at) VALUES ";
 
@@ -71,7 +79,13 @@ final class PipelineQuestions {
                   + " and a repair?",
               "Every consumer.",
               Question.Weight.ASSUMED,
-              PipelineQuestions::runsAPipeline));
+              PipelineQuestions::runsAPipeline),
+          new Question(
+              "Does a change log give the right rows and history through a partial update, a delete"
+                  + " and a late change?",
+              "Every consumer with change_log or under changes.",
+              Question.Weight.ASSUMED,
+              PipelineQuestions::followsALog));
 
   private PipelineQuestions() {}
 
@@ -102,6 +116,21 @@ final class PipelineQuestions {
         && lab.gives("SELECT JSON_VALUE(source_row.id) FROM $.orders_facts_rejected", "bad")
         && lab.audit(consumer).size() == 1
         && repairs(lab, consumer);
+  }
+
+  private static boolean followsALog(Lab lab) {
+    BoundConsumer consumer = lab.apply(LOG).project().consumers().get(0);
+    for (String changes :
+        List.of(
+            "('a', 1, 'first'), ('a', 3, NULL), ('b', 9, NULL)",
+            "('a', 2, 'late'), ('b', 1, 'gone')")) {
+      lab.run("INSERT $.notes VALUES " + changes);
+      lab.pause(PAST_THE_LAG);
+      lab.run("CALL $.notes_sync()");
+    }
+    return lab.gives("SELECT body FROM $.live", "late")
+        && lab.gives("SELECT body FROM $.versions ORDER BY id, valid_from", "first", "late", "gone")
+        && lab.audit(consumer).size() == 1;
   }
 
   private static boolean repairs(Lab lab, BoundConsumer consumer) {

@@ -108,6 +108,9 @@ class DoctorTest {
       up to a minute ago | INTERVAL 1 MINUTE | INTERVAL 2 MINUTE | NO
       exactly where APPENDS begins | INTERVAL 1 MICROSECOND | INTERVAL -1 MICROSECOND | NO
       CHANGES accept | NULL, CURRENT_TIMESTAMP()) | NULL, TIMESTAMP '2999-01-01') | NO
+      a row that goes and | SET id = 'b' | SET id = 'c' | NO
+      a renamed column | RENAME COLUMN total TO amount | ADD COLUMN amount STRING | NO
+      Does a change log give | 'late'), ('b' | 'other'), ('b' | NO
       an empty window | CURRENT_TIMESTAMP(), CURRENT_TIMESTAMP() | CURRENT_TIMESTAMP(), TIMESTAMP '2000-01-01' | no
       start afresh | CREATE OR REPLACE TABLE `DATASET.replaced` AS | INSERT `DATASET.replaced` | no
       creation time | CREATE OR REPLACE TABLE | CREATE TABLE IF NOT EXISTS | NO
