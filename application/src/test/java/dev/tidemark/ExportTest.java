@@ -29,4 +29,18 @@ class ExportTest {
         .contains("- name: raw\n    database: acme-prod\n    schema: raw_dev")
         .doesNotContain("{{ secret");
   }
+
+  @Test
+  void aChangeLogsTargetAndHistoryAreAsFreshAsTheWatermark() {
+    Export.run(
+        Workspace.of(Projects.ROOT.resolve("samples/orders/src/main/bigquery"), null, null),
+        "dbt",
+        folder.resolve("sources.yml"),
+        new Recorder());
+    assertThat(folder.resolve("sources.yml"))
+        .content()
+        .contains("name: orders_current", "name: valid_to")
+        .containsPattern("The current row of each key.*\n.*MAX\\(watermark\\)")
+        .containsPattern("Every version.*\n.*MAX\\(watermark\\)");
+  }
 }

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.task.Import;
 import dev.tidemark.internal.task.ImportRequest;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.assertj.core.api.AbstractStringAssert;
@@ -204,6 +206,43 @@ class ImportFormatsTest {
     run("a.sql", "CREATE TABLE d.t (id INT64, " + columns + ")", null);
     descriptor("d/t").contains("managed: false", arrival);
     assertThat(console.toString().contains("APPENDS shows only inserted rows")).isEqualTo(updates);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          datastream | id INT64, datastream_metadata STRUCT<source_timestamp INT64, change_type STRING, sort_keys ARRAY<STRING>>)
+          debezium   | before STRUCT<id INT64>, after STRUCT<id INT64>, source STRUCT<lsn INT64, ts_ms INT64>, op STRING)
+          debezium   | id INT64, __op STRING, __deleted STRING, __lsn INT64) PARTITION BY _PARTITIONDATE
+          airbyte    | id INT64, _airbyte_extracted_at TIMESTAMP, _ab_cdc_lsn NUMERIC, _ab_cdc_deleted_at STRING) CLUSTER BY _airbyte_extracted_at
+          firestore  | timestamp TIMESTAMP, event_id STRING, document_name STRING, operation STRING, data STRING)
+          """)
+  void aChangeLogGetsItsPresetAndThenNeedsOnlyItsKey(String preset, String columns)
+      throws IOException {
+    run("a.sql", "CREATE TABLE d.t (" + columns, null);
+    descriptor("d/t").contains("preset: " + preset, "managed: false");
+    assertThat(console.toString().contains("nothing says what its key is"))
+        .isEqualTo(!preset.equals("firestore"));
+    Path file = folder.resolve("project/tables/d/t.yaml");
+    Files.writeString(
+        file, Files.readString(file).replace("change_log: none", "change_log: {key: id}"));
+    Projects.write(folder, "project/tidemark.yaml", "project: acme-prod");
+    assertThat(Projects.outcome(folder.resolve("project"), null))
+        .contains("d.t_current")
+        .doesNotContain(": error: ");
+  }
+
+  @Test
+  void aTableThatAirbyteMergesIntoIsNoChangeLog() {
+    run(
+        "a.sql",
+        "CREATE TABLE d.t (id INT64, _airbyte_extracted_at TIMESTAMP, _ab_cdc_lsn NUMERIC,"
+            + " _ab_cdc_deleted_at STRING) CLUSTER BY id, _airbyte_extracted_at",
+        null);
+    descriptor("d/t").doesNotContain("preset");
+    assertThat(console.toString()).contains("APPENDS shows only inserted rows");
   }
 
   @ParameterizedTest

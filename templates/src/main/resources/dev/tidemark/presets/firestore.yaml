@@ -16,4 +16,3 @@ change_log:
   order_by: timestamp
   deleted_when: operation = 'DELETE'
   changed_at: timestamp
-  metadata: [event_id, operation, old_data]

@@ -55,6 +55,7 @@ public final class RestFields {
             .filter(rule -> rule.name().equals(field.text("roundingMode")))
             .findFirst()
             .orElse(null),
+        null,
         LIVE);
   }
 

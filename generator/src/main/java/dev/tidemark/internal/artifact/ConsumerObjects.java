@@ -97,11 +97,11 @@ final class ConsumerObjects implements Feature {
             .note(
                 consumer.source().isUpdatedInPlace()
                     ? "It sees only what the table has now, so a history misses the versions in"
-                          + " between."
+                        + " between."
                     : consumer.source().changeLog() != null
                         ? "It keeps the remembered changes that the source has lost."
                         : "A row without a key can't be matched, so it stops if the source has"
-                              + " one.");
+                            + " one.");
     return laidOut(draft, consumer, script, 0);
   }
 
@@ -138,7 +138,7 @@ final class ConsumerObjects implements Feature {
             .note(
                 consumer.source().changeLog() != null
                     ? "A change of any day can replace a row, so @audit_start and @audit_end narrow"
-                          + " only the rollups' periods."
+                        + " only the rollups' periods."
                     : time == null
                         ? "The target has no time to choose rows by, so all are compared, whatever"
                             + " @audit_start and @audit_end are."

@@ -38,6 +38,9 @@ public record ConsumerMark(
   /** The topic of a hash of all that a change log's consumer works its keys out by. */
   public static final String CHANGES = "changes";
 
+  /** Starts the topic of each rename that the procedure was deployed with. */
+  static final String RENAMED = "was ";
+
   /** Follows a rollup's topic for a hash of where its periods begin and end. */
   public static final String PERIODS = " periods";
 
@@ -50,23 +53,28 @@ public record ConsumerMark(
               "Delivers each row committed to " + NAME + " into " + NAME + ", once\\."));
 
   public static ConsumerMark of(BoundConsumer consumer) {
-    Map<String, String> fingerprints = new TreeMap<>(Map.of(ROWS, Fingerprints.ofRows(consumer)));
+    return of(new Fingerprints(consumer));
+  }
+
+  static ConsumerMark of(Fingerprints hashes) {
+    BoundConsumer consumer = hashes.consumer();
+    Map<String, String> fingerprints = new TreeMap<>(Map.of(ROWS, hashes.ofRows()));
     Stream.ofNullable(consumer.source().erasure())
-        .forEach(each -> fingerprints.put(ERASE, Fingerprints.ofErasure(each, List.of())));
+        .forEach(each -> fingerprints.put(ERASE, hashes.ofErasure(each, List.of())));
     boolean follows = Following.of(consumer) != null;
     if (follows || !consumer.spec().checks().isEmpty()) {
-      fingerprints.put(WATCH, Fingerprints.ofWatch(consumer.spec().checks(), follows));
+      fingerprints.put(WATCH, hashes.ofWatch(consumer.spec().checks(), follows));
     }
     Stream.ofNullable(Journal.of(consumer))
-        .forEach(journal -> fingerprints.put(CHANGES, Fingerprints.ofChanges(journal)));
+        .forEach(journal -> fingerprints.put(CHANGES, hashes.ofChanges(journal)));
     Stream.ofNullable(consumer.history())
         .forEach(
-            history ->
-                fingerprints.put(history.table().name().brief(), Fingerprints.ofHistory(history)));
+            history -> fingerprints.put(history.table().name().brief(), hashes.ofHistory(history)));
     for (Rollup rollup : consumer.rollups()) {
-      fingerprints.put(topicOf(rollup), Fingerprints.of(consumer, rollup));
+      fingerprints.put(topicOf(rollup), hashes.of(rollup));
       fingerprints.put(topicOf(rollup) + PERIODS, Fingerprints.ofPeriods(rollup));
     }
+    Renames.declared(consumer).map(Renames::idOf).forEach(id -> fingerprints.put(RENAMED + id, id));
     return of(consumer, fingerprints);
   }
 

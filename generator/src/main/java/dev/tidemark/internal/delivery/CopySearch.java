@@ -48,7 +48,7 @@ sealed interface CopySearch {
    * What the rows of the table of keys depend on, beyond the key and the order. {@link Nearby} and
    * {@link ByHash} store the same rows, so that a table outlasts a change of {@code within}.
    */
-  default String layout() {
+  default String layout(Fingerprints fingerprints) {
     return "hash";
   }
 
@@ -71,8 +71,8 @@ sealed interface CopySearch {
     }
 
     @Override
-    public String layout() {
-      return "key " + Fingerprints.reading(clock);
+    public String layout(Fingerprints fingerprints) {
+      return "key " + fingerprints.reading(clock);
     }
 
     @Override

@@ -225,6 +225,7 @@ final class CopyValues {
             Setting.unstated(),
             from.collation(),
             null,
+            column.isNested() ? null : from.was(),
             consumer.spec().at()),
         rows -> rows.stored(column),
         carried == null || !CopyRules.keepsValues(from, carried.column())

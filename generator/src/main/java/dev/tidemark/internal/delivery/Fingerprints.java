@@ -22,6 +22,7 @@ import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.syntax.ColumnSql;
 import dev.tidemark.internal.syntax.Expressions;
+import dev.tidemark.internal.syntax.Reads;
 import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -29,6 +30,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -38,28 +40,30 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Deployments store them, and a changed one rebuilds a table. So every word that is hashed is
  * spelt out here, where no renamed constant can reach it.
+ *
+ * @param isUndone chooses the columns that go by the names that they had before
  */
-final class Fingerprints {
-  private Fingerprints() {}
+record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
+  Fingerprints(BoundConsumer consumer) {
+    this(consumer, unused -> false);
+  }
 
   /** Everything that decides which rows a consumer delivers, and with which values. */
-  static String ofRows(BoundConsumer consumer) {
+  String ofRows() {
     Descriptor source = consumer.source();
     List<String> facts = new ArrayList<>(List.of(text(consumer.spec().where())));
-    source
-        .computed()
-        .forEach(each -> facts.addAll(List.of(each.column().name(), text(each.sql()))));
+    source.computed().forEach(each -> facts.addAll(List.of(name(each.column()), text(each.sql()))));
     consumer.assignments().stream()
-        .sorted(Comparator.comparing(each -> Text.lower(each.target().name())))
+        .sorted(Comparator.comparing(each -> Text.lower(name(each.target()))))
         .forEach(
             each ->
                 facts.add(
-                    each.target().name()
+                    name(each.target())
                         + "="
                         + (each instanceof BoundConsumer.Computed computed
                             ? text(computed.sql())
-                            : ((BoundConsumer.Copied) each).from().name())));
-    facts.addAll(checks(consumer));
+                            : name(((BoundConsumer.Copied) each).from()))));
+    facts.addAll(checks());
     facts.addAll(timeRule(source, true));
     facts.addAll(copyRule(source));
     facts.addAll(changeRule(source));
@@ -67,11 +71,10 @@ final class Fingerprints {
   }
 
   /** Everything that decides the rows of a table of keys. */
-  static String ofKeys(
-      BoundConsumer consumer, String layout, List<Column> columns, @Nullable Column place) {
+  String ofKeys(String layout, List<Column> columns, @Nullable Column place) {
     Descriptor source = consumer.source();
-    List<String> facts = new ArrayList<>(List.of(layout, place == null ? "" : place.name()));
-    columns.forEach(column -> facts.add(column.name() + " " + column.typeName()));
+    List<String> facts = new ArrayList<>(List.of(layout, place == null ? "" : name(place)));
+    columns.forEach(column -> facts.add(name(column) + " " + column.typeName()));
     Set<String> read =
         source.referencedColumns().stream()
             .map(ColumnRef::root)
@@ -94,7 +97,7 @@ final class Fingerprints {
     }
     // A winner that 'where' left out is known only here, and a new check may set it aside.
     if (consumer.spec().where() != null) {
-      facts.addAll(checks(consumer));
+      facts.addAll(checks());
     }
     facts.addAll(timeRule(source, false));
     facts.addAll(copyRule(source));
@@ -102,56 +105,62 @@ final class Fingerprints {
   }
 
   /** Everything that decides a rollup's rows, given those of the target. */
-  static String of(BoundConsumer consumer, Rollup rollup) {
+  String of(Rollup rollup) {
     ObjectName target = consumer.target().name();
+    List<Column> columns = consumer.target().columns();
     List<String> facts =
         new ArrayList<>(
             List.of(
                 String.join(".", target.project(), target.dataset(), target.name()),
-                rollup.time().name(),
+                name(rollup.time()),
                 every(rollup),
                 rollup.zone().name(),
-                list(rollup.by().stream().map(Fingerprints::path).toList()),
-                text(rollup.spec().where())));
+                list(rollup.by().stream().map(group -> path(group, columns)).toList()),
+                text(rollup.spec().where(), columns)));
     rollup
         .spec()
         .measures()
         .forEach(
             each ->
                 facts.addAll(
-                    List.of(each.column().name(), each.column().typeName(), text(each.sql()))));
+                    List.of(
+                        name(each.column()), each.column().typeName(), text(each.sql(), columns))));
     return hash(facts);
   }
 
   /** Everything that decides what a change log's consumer remembers, and what it makes of that. */
-  static String ofChanges(Journal journal) {
-    BoundConsumer consumer = journal.consumer();
+  String ofChanges(Journal journal) {
+
     History history = consumer.history();
     return hash(
         List.of(
-            ofRows(consumer),
+            ofRows(),
             journal.forgets() ? "forgets" : "remembers",
             history == null ? "" : ofHistory(history),
             list(
                 consumer.source().table().columns().stream()
-                    .flatMap(column -> column.leaves(""))
+                    .flatMap(
+                        column ->
+                            column
+                                .leaves("")
+                                .map(leaf -> name(column) + leaf.substring(column.name().length())))
                     .toList())));
   }
 
-  static String ofHistory(History history) {
+  String ofHistory(History history) {
     ObjectName name = history.table().name();
     return hash(
         List.of(
             String.join(".", name.project(), name.dataset(), name.name()),
-            list(history.tracked().stream().map(Column::name).toList())));
+            list(history.tracked().stream().map(this::name).toList())));
   }
 
-  private static List<String> changeRule(Descriptor source) {
+  private List<String> changeRule(Descriptor source) {
     ChangeLog log = source.changeLog();
     return log == null
         ? List.of()
         : List.of(
-            list(log.key().stream().map(Fingerprints::path).toList()),
+            list(log.key().stream().map(this::path).toList()),
             list(
                 log.orderBy().stream()
                     .map(each -> each.clock() == null ? path(each.column()) : reading(each.clock()))
@@ -159,20 +168,18 @@ final class Fingerprints {
             text(log.deletedWhen()),
             list(
                 log.partials().stream()
-                    .map(each -> each.column().name() + "=" + text(each.unchangedWhen()))
+                    .map(each -> name(each.column()) + "=" + text(each.unchangedWhen()))
                     .toList()),
             log.changedAt() == null ? "" : reading(log.changedAt()),
-            list(log.metadata()));
+            list(log.metadata().stream().map(each -> name(each, source.columns())).toList()));
   }
 
-  static String ofParts(RollupPlan plan, Table parts) {
+  String ofParts(RollupPlan plan, Table parts) {
     return hash(
-        List.of(
-            of(plan.consumer(), plan.rollup()),
-            list(parts.columns().stream().map(Column::name).toList())));
+        List.of(of(plan.rollup()), list(parts.columns().stream().map(this::name).toList())));
   }
 
-  static String ofWatch(List<RowCheck> checks, boolean follows) {
+  String ofWatch(List<RowCheck> checks, boolean follows) {
     return hash(
         Stream.concat(
                 Stream.of(follows ? "follow" : ""),
@@ -190,7 +197,7 @@ final class Fingerprints {
             .toList());
   }
 
-  static String ofErasure(Erasure erasure, List<ObjectName> tables) {
+  String ofErasure(Erasure erasure, List<ObjectName> tables) {
     return hash(
         Stream.concat(
                 Stream.of(path(erasure.key())),
@@ -200,7 +207,7 @@ final class Fingerprints {
   }
 
   /** Only a check that sets rows aside decides which rows there are. */
-  private static List<String> checks(BoundConsumer consumer) {
+  private List<String> checks() {
     return consumer.spec().checks().stream()
         .filter(check -> check.otherwise() == RowCheck.Otherwise.SET_ASIDE)
         .map(check -> "check " + check.name() + " " + text(check.sql()))
@@ -212,13 +219,12 @@ final class Fingerprints {
   }
 
   /** The time zone decides a row's date, but not its event time. */
-  private static List<String> timeRule(Descriptor source, boolean withZone) {
+  private List<String> timeRule(Descriptor source, boolean withZone) {
     EventTime rule = source.eventTime();
     if (rule == null) {
       return List.of();
     }
-    List<String> facts =
-        new ArrayList<>(rule.inputs().stream().map(Fingerprints::reading).toList());
+    List<String> facts = new ArrayList<>(rule.inputs().stream().map(this::reading).toList());
     facts.add(
         list(
             List.of(
@@ -236,14 +242,14 @@ final class Fingerprints {
     return facts;
   }
 
-  private static List<String> copyRule(Descriptor source) {
+  private List<String> copyRule(Descriptor source) {
     Dedupe dedupe = source.dedupe();
     return dedupe == null
         ? List.of()
         : List.of(
             list(
                 List.of(
-                    list(dedupe.key().stream().map(Fingerprints::path).toList()),
+                    list(dedupe.key().stream().map(this::path).toList()),
                     switch (dedupe.nulls()) {
                       case DISTINCT -> "DISTINCT";
                       case EQUAL -> "EQUAL";
@@ -262,11 +268,11 @@ final class Fingerprints {
                             .toList()),
                     switch (dedupe.tieBreak()) {
                       case TIME -> "TIME";
-                      case ROW -> "ROW";
+                      case ROW -> "ROW" + renamedIn(source.table().columns());
                     })));
   }
 
-  static String reading(Clock clock) {
+  String reading(Clock clock) {
     String unit =
         clock.unit() == null
             ? "null"
@@ -287,25 +293,55 @@ final class Fingerprints {
     };
   }
 
-  private static String place(@Nullable Clock clock) {
+  private String place(@Nullable Clock clock) {
     return clock == null
         ? "null"
         : path(clock.column()) + requireNonNullElse(clock.jsonPath(), "$").substring(1);
   }
 
-  private static String path(ColumnRef column) {
-    return String.join(".", column.path());
+  private String name(Column column) {
+    return column.was() != null && isUndone.test(column) ? column.was() : column.name();
   }
 
-  private static String text(@Nullable UserSql sql) {
-    return sql == null ? "" : Expressions.compact(sql.text());
+  private String name(String name, List<Column> among) {
+    Column column = Column.find(among, name);
+    return column == null || name(column).equals(column.name()) ? name : name(column);
+  }
+
+  private String path(ColumnRef column) {
+    return path(column, consumer.source().columns());
+  }
+
+  private String path(ColumnRef column, List<Column> among) {
+    return column.under(name(column.root(), among)).toString();
+  }
+
+  private String text(@Nullable UserSql sql) {
+    return text(sql, consumer.source().columns());
+  }
+
+  private String text(@Nullable UserSql sql, List<Column> among) {
+    if (sql == null) {
+      return "";
+    }
+    // The text of a whole row has the columns' names in it, so a rename changes its value.
+    return Expressions.compact(
+        sql.readsWholeRow()
+            ? sql.text() + renamedIn(among)
+            : Reads.renamed(sql, name -> name(name, among)));
+  }
+
+  private String renamedIn(List<Column> columns) {
+    return columns.stream().anyMatch(column -> !name(column).equals(column.name()))
+        ? " renamed"
+        : "";
   }
 
   private static String list(List<String> items) {
     return "[" + String.join(", ", items) + "]";
   }
 
-  private static String hash(List<String> facts) {
+  static String hash(List<String> facts) {
     return UUID.nameUUIDFromBytes(list(facts).getBytes(UTF_8)).toString().substring(24);
   }
 }

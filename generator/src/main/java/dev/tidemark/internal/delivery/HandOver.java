@@ -5,9 +5,12 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.syntax.Identifiers;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -20,8 +23,27 @@ public final class HandOver {
       BoundConsumer consumer, List<ObjectName> earlier, Function<ObjectName, List<Column>> stored) {
     List<ObjectName> all =
         Stream.concat(Stream.of(consumer.watermark()), earlier.stream()).toList();
+    List<Column> state =
+        Stream.ofNullable(Journal.of(consumer))
+            .flatMap(journal -> journal.watermarkColumns().stream())
+            .toList();
     List<String> columns =
-        List.of("watermark", "created_at", Watermark.SOURCE_CREATED_AT, SourceLosses.CHECKED_AT);
+        Stream.concat(
+                Stream.of(
+                    "watermark",
+                    "created_at",
+                    Watermark.SOURCE_CREATED_AT,
+                    SourceLosses.CHECKED_AT),
+                state.stream().map(Column::name))
+            .toList();
+    String times = "tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked";
+    String declarations =
+        "DECLARE "
+            + times
+            + " TIMESTAMP;"
+            + state.stream()
+                .map(column -> "\nDECLARE tidemark_" + column.name() + " " + column.kind() + ";")
+                .collect(joining());
     String rows =
         all.stream()
             .map(
@@ -40,7 +62,7 @@ public final class HandOver {
             .map(name -> "DELETE FROM " + Identifiers.quote(name) + " WHERE TRUE;")
             .collect(joining("\n"));
     return """
-    DECLARE %1$s TIMESTAMP;
+    %8$s
     BEGIN TRANSACTION;
     SET (%1$s) = (
       SELECT AS STRUCT *
@@ -59,7 +81,7 @@ public final class HandOver {
     COMMIT TRANSACTION;
     """
         .formatted(
-            "tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked",
+            times + state.stream().map(column -> ", tidemark_" + column.name()).collect(joining()),
             rows,
             deletes,
             Identifiers.quote(consumer.watermark()),
@@ -68,12 +90,13 @@ public final class HandOver {
             earlier.stream()
                 .flatMap(name -> leftBehind(consumer, name, stored))
                 .map(sql -> "\n" + sql)
-                .collect(joining()));
+                .collect(joining()),
+            declarations);
   }
 
   /**
-   * The rejected rows move along. No erasure would reach the old working tables any more, so those
-   * are emptied.
+   * The rejected rows and the remembered changes move along. No erasure would reach the old working
+   * tables any more, so those are emptied.
    */
   private static Stream<String> leftBehind(
       BoundConsumer consumer, ObjectName watermark, Function<ObjectName, List<Column>> stored) {
@@ -108,11 +131,42 @@ public final class HandOver {
                           + ";",
                       "TRUNCATE TABLE " + old + ";");
                 });
+    Stream<String> remembered =
+        Stream.ofNullable(Journal.of(consumer))
+            .map(Journal::table)
+            .flatMap(
+                table ->
+                    moveChanges(table, former.apply(table), stored.apply(former.apply(table))));
     return Stream.concat(
-        moved,
+        Stream.concat(moved, remembered),
         delivery.workingTables().stream()
+            .filter(Bookkeeping::isFilledByACall)
             .map(former)
             .filter(name -> consumer.source().erasure() != null && !stored.apply(name).isEmpty())
             .map(name -> "TRUNCATE TABLE " + Identifiers.quote(name) + ";"));
+  }
+
+  private static Stream<String> moveChanges(Table journal, ObjectName old, List<Column> stored) {
+    Map<String, String> origins = new LinkedHashMap<>();
+    journal
+        .columns()
+        .forEach(
+            column ->
+                Stream.ofNullable(column.counterpartIn(stored))
+                    .forEach(found -> origins.put(column.name(), found.name())));
+    origins.put(Partition.PSEUDO_COLUMN, Partition.PSEUDO_COLUMN);
+    return stored.isEmpty()
+        ? Stream.empty()
+        : Stream.of(
+            "INSERT INTO "
+                + Identifiers.quote(journal.name())
+                + " ("
+                + Identifiers.list(origins.keySet())
+                + ")\nSELECT "
+                + Identifiers.list(origins.values())
+                + " FROM "
+                + Identifiers.quote(old)
+                + ";",
+            "TRUNCATE TABLE " + Identifiers.quote(old) + ";");
   }
 }

@@ -193,7 +193,7 @@ public record Journal(BoundConsumer consumer, ChangeLog log) {
   }
 
   private Field<String> definition() {
-    return Sql.string(Fingerprints.ofChanges(this));
+    return Sql.string(new Fingerprints(consumer).ofChanges(this));
   }
 
   Map<Variable, Field<?>> stateBefore() {

@@ -51,7 +51,7 @@ final class KeyTable {
   /** One statement can write this many partitions, however wrong the clocks of its rows are. */
   private static final int PARTITIONS = 4000;
 
-  private static final String DEFINITION = "keys_definition";
+  static final String DEFINITION = "keys_definition";
   private static final String WATERMARK = "keys_watermark";
   private static final String COUNT = "keys_count";
 
@@ -159,9 +159,15 @@ final class KeyTable {
   }
 
   /** A refill can forget the keys that were left out, so {@code where} is no part of this. */
+  String fingerprint(Fingerprints fingerprints) {
+    return fingerprints.ofKeys(
+        search.layout(fingerprints),
+        values.all().stream().map(CopyValues.Value::column).toList(),
+        target.place());
+  }
+
   private Field<String> definition() {
-    List<Column> compared = values.all().stream().map(CopyValues.Value::column).toList();
-    return Sql.string(Fingerprints.ofKeys(consumer, search.layout(), compared, target.place()));
+    return Sql.string(fingerprint(new Fingerprints(consumer)));
   }
 
   /** On the watermark's row. */

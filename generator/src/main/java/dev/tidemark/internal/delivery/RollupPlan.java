@@ -115,12 +115,20 @@ record RollupPlan(BoundConsumer consumer, Rollup rollup, List<Way> ways, @Nullab
         .toList();
   }
 
+  /** The earlier name of a column of the parts that is named after a measure. */
+  private static @Nullable String formerly(String name, Column measure) {
+    return measure.was() == null || !name.endsWith(measure.name())
+        ? null
+        : name.substring(0, name.length() - measure.name().length()) + measure.was();
+  }
+
   private Table partsTable() {
     Location at = rollup.spec().at();
     List<Column> columns = new ArrayList<>();
     for (String name : rollup.keyNames()) {
       Column from = requireNonNullElse(rollup.table().column(name), Column.timestamp(name, at));
-      columns.add(Column.of(name, from.type(), Column.Mode.NULLABLE, List.of(), at));
+      columns.add(
+          Column.of(name, from.type(), Column.Mode.NULLABLE, List.of(), at).formerly(from.was()));
     }
     columns.add(Column.described(ROWS, TypeKind.INT64, at, "The rows of the group."));
     for (Way.Subtracted way : of(Way.Subtracted.class)) {
@@ -128,17 +136,19 @@ record RollupPlan(BoundConsumer consumer, Rollup rollup, List<Way> ways, @Nullab
       Column measure = way.measure().column();
       columns.add(
           Column.described(
-              totalOf(way),
-              average ? TypeKind.BIGNUMERIC : measure.kind(),
-              at,
-              "The total behind " + measure.name() + "."));
+                  totalOf(way),
+                  average ? TypeKind.BIGNUMERIC : measure.kind(),
+                  at,
+                  "The total behind " + measure.name() + ".")
+              .formerly(formerly(totalOf(way), measure)));
       if (way.call().aggregate().canBeNull()) {
         columns.add(
             Column.described(
-                countOf(way),
-                TypeKind.INT64,
-                at,
-                "The values of " + measure.name() + " that are not NULL."));
+                    countOf(way),
+                    TypeKind.INT64,
+                    at,
+                    "The values of " + measure.name() + " that are not NULL.")
+                .formerly(formerly(countOf(way), measure)));
       }
     }
     Partition partition = rollup.table().partition();

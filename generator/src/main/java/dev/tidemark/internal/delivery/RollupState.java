@@ -205,10 +205,13 @@ public record RollupState(BoundConsumer consumer) {
   }
 
   private static Field<String> definition(RollupPlan plan, Table kept) {
-    return Sql.string(
-        kept.name().equals(plan.rollup().table().name())
-            ? Fingerprints.of(plan.consumer(), plan.rollup())
-            : Fingerprints.ofParts(plan, kept));
+    return Sql.string(fingerprint(plan, kept, new Fingerprints(plan.consumer())));
+  }
+
+  static String fingerprint(RollupPlan plan, Table kept, Fingerprints fingerprints) {
+    return kept.name().equals(plan.rollup().table().name())
+        ? fingerprints.of(plan.rollup())
+        : fingerprints.ofParts(plan, kept);
   }
 
   static Field<Object> rowCount(Table table) {

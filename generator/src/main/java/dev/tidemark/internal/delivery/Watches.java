@@ -68,13 +68,13 @@ record Watches(BoundConsumer consumer) {
           new Watch(
               "list",
               List.of(erasure.list()),
-              Fingerprints.ofErasure(erasure, tablesWithRows()),
+              new Fingerprints(consumer).ofErasure(erasure, tablesWithRows()),
               ERASING));
     }
     Following following = Following.of(consumer);
     if (following != null) {
       watches.add(
-          new Watch("lookups", following.tables(), Fingerprints.ofRows(consumer), FOLLOWING));
+          new Watch("lookups", following.tables(), new Fingerprints(consumer).ofRows(), FOLLOWING));
     }
     return watches;
   }

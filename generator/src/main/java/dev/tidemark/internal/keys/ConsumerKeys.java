@@ -12,6 +12,10 @@ public final class ConsumerKeys {
               Key.text("name", "The name of the rollup's column."),
               Key.text("type", "The column's type, which the SQL must give."),
               Key.text("sql", "An aggregate of the target's columns, such as `SUM(total)`."),
+              Key.text(
+                  "was",
+                  "The name that it had before. `apply` then"
+                      + " [renames](deploying.md#rename-a-column) it in the rollup."),
               Key.text("description", "The column's description."))
           .called("a measure");
 

@@ -30,6 +30,11 @@ public final class TableKeys {
                   () -> TableKeys.COLUMN,
                   "The fields of a STRUCT, which take the same keys as columns."),
               Key.text(
+                  "was",
+                  "The name that it had before. `apply` then"
+                      + " [renames](deploying.md#rename-a-column) it in the table and in the"
+                      + " generated tables that carry it."),
+              Key.text(
                   "collation", "`und:ci` makes a STRING compare without regard to letter case."),
               Key.of(
                   "rounding_mode",
@@ -65,6 +70,10 @@ public final class TableKeys {
                   "sql",
                   "A SQL expression on one row, which sees the stored columns and the computed ones"
                       + " before it."),
+              Key.text(
+                  "was",
+                  "The name that it had before. `apply` then"
+                      + " [renames](deploying.md#rename-a-column) it in the generated tables."),
               Key.text("description", "The column's description."))
           .called("a computed column");
 

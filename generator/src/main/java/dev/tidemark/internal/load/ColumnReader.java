@@ -94,6 +94,7 @@ public final class ColumnReader {
         defaultValue(fields),
         collation == null || collation.isEmpty() ? null : collation,
         fields.parse(rounding, text -> Values.keyword(text, RoundingRule.class, rounding)),
+        fields.parse("was", NameRules::column),
         name.at());
   }
 

@@ -10,6 +10,7 @@ import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.rules.ColumnRules;
+import dev.tidemark.internal.rules.NameRules;
 import dev.tidemark.internal.syntax.RowExpression;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,6 +59,7 @@ final class ComputedReader {
     ColumnRules.check(List.of(column), column.at(), fields.problems());
     String description =
         SettingReader.text(fields, "description", ColumnReader.MAX_DESCRIPTION).value();
-    return description == null ? column : column.withDescription(description);
+    return (description == null ? column : column.withDescription(description))
+        .formerly(fields.parse("was", NameRules::column));
   }
 }

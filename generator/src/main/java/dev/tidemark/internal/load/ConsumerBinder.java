@@ -304,6 +304,7 @@ final class ConsumerBinder {
         Setting.unstated(),
         replaced.collation(),
         replaced.rounding(),
+        null,
         replaced.at());
   }
 }

@@ -101,6 +101,7 @@ final class DescriptorReader {
             fields.list("computed").stream().filter(column -> !isRemoved(column)).toList(),
             schema,
             new UserSqlReader(naming, accepted, problems));
+    ColumnRules.checkFormerNames(schema.columns(), problems);
     EventReader events = new EventReader(fields, schema);
     EventTime eventTime = events.eventTime(partition);
     events.checkHiddenColumn(eventTime, accepted);
@@ -246,7 +247,10 @@ final class DescriptorReader {
         dedupe != null
             && !fields.has("preset")
             && dedupe.at().source().equals(descriptor.at().source());
-    if (ownKey && !fields.has("late_data") && descriptor.consumers().isEmpty()) {
+    if (ownKey
+        && !fields.has("late_data")
+        && descriptor.consumers().isEmpty()
+        && descriptor.changeLog() == null) {
       problems.warning(
           fields.at("dedupe"),
           "'dedupe' has no effect here",

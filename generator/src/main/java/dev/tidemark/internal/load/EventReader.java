@@ -13,6 +13,7 @@ import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.model.LateData;
 import dev.tidemark.internal.model.Partition;
+import dev.tidemark.internal.model.Preset;
 import dev.tidemark.internal.model.Risk;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Zone;
@@ -256,8 +257,7 @@ final class EventReader {
         || rule.inputs().stream().anyMatch(clock -> clock.reads(ColumnRef.to(hidden)))) {
       return;
     }
-    if (hidden.kind() != TypeKind.TIMESTAMP
-        || !descriptor.sectionOrDefaults("event_time").has("as")) {
+    if (hidden.kind() != TypeKind.TIMESTAMP || !isNamedOnPurpose()) {
       Risk.HIDDEN_COLUMN.refuse(
           accepted,
           problems,
@@ -267,5 +267,16 @@ final class EventReader {
               + "', so this column is missing from the views and targets",
           "give the event time another name with event_time: {as: happened_at}");
     }
+  }
+
+  /** The preset of a change log can't know which names the database's own columns have. */
+  private boolean isNamedOnPurpose() {
+    Fields section = descriptor.sectionOrDefaults("event_time");
+    Preset preset =
+        descriptor.parse("preset", text -> Values.keyword(text, Preset.class, "preset"));
+    return section.has("as")
+        && !(preset != null
+            && preset.isChangeLog()
+            && section.at("as").equals(descriptor.at("preset")));
   }
 }

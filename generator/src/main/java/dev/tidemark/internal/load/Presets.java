@@ -9,6 +9,7 @@ import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.problem.Source;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /** The presets' descriptors, which are files in the templates jar. */
 public final class Presets {
@@ -30,14 +31,18 @@ public final class Presets {
 
   /** What the preset adds for the columns that this descriptor has. */
   static Node.Mapping fitted(Preset preset, Node descriptor, Location at, Problems problems) {
-    if (preset != Preset.DEBEZIUM && preset != Preset.AIRBYTE) {
-      return Node.Mapping.empty(at);
-    }
     LogLayer layer = new LogLayer(descriptor, at, problems);
-    if (preset == Preset.DEBEZIUM) {
-      new DebeziumLayout(layer).describe();
-    } else {
-      new AirbyteLayout(layer).describe();
+    switch (preset) {
+      case DEBEZIUM -> new DebeziumLayout(layer).describe();
+      case AIRBYTE -> new AirbyteLayout(layer).describe();
+      // Early versions of the extension write no old_data.
+      case FIRESTORE ->
+          Stream.of("event_id", "operation", "old_data")
+              .filter(name -> layer.find(name) != null)
+              .forEach(layer.metadata::add);
+      default -> {
+        return Node.Mapping.empty(at);
+      }
     }
     return layer.keys();
   }

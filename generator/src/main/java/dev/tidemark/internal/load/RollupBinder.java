@@ -7,6 +7,7 @@ import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.ColumnType;
+import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.model.ObjectName;
@@ -19,6 +20,7 @@ import dev.tidemark.internal.model.TableOptions;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.problem.Problems;
+import dev.tidemark.internal.rules.ColumnRules;
 import dev.tidemark.internal.rules.RollupColumnRules;
 import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
@@ -67,6 +69,8 @@ record RollupBinder(
             .toList();
     Zone zone = requireNonNull(consumer.source().eventTime()).zone();
     Table generated = generated(spec, by, zone);
+    ColumnRules.checkFormerNames(
+        spec.measures().stream().map(ComputedColumn::column).toList(), problems);
     Descriptor own = declared.get(spec.into().written());
     RollupColumnRules.check(generated, by, own == null ? null : own.table(), problems);
     return new Rollup(spec, own == null ? generated : own.table(), own == null, time, zone, by);
@@ -104,6 +108,7 @@ record RollupBinder(
               Setting.unstated(),
               from.collation(),
               null,
+              from.was(),
               group.at()));
     }
     spec.measures().forEach(measure -> columns.add(measure.column()));

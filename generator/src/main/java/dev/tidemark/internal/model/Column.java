@@ -8,7 +8,11 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A column, or a field of a STRUCT. */
+/**
+ * A column, or a field of a STRUCT.
+ *
+ * @param was the name that it had before, if the descriptor says so
+ */
 public record Column(
     String name,
     ColumnType type,
@@ -18,6 +22,7 @@ public record Column(
     Setting<UserSql> defaultValue,
     @Nullable String collation,
     @Nullable RoundingRule rounding,
+    @Nullable String was,
     Location at) {
 
   /** Whether a column may be NULL, must not be, or is an array. */
@@ -34,7 +39,7 @@ public record Column(
   public static Column of(
       String name, ColumnType type, Mode mode, List<Column> fields, Location at) {
     return new Column(
-        name, type, mode, fields, Setting.unstated(), Setting.unstated(), null, null, at);
+        name, type, mode, fields, Setting.unstated(), Setting.unstated(), null, null, null, at);
   }
 
   public static Column timestamp(String name, Location at) {
@@ -76,16 +81,17 @@ public record Column(
   }
 
   public Column withDefault(Setting<UserSql> value) {
-    return new Column(name, type, mode, fields, description, value, collation, rounding, at);
+    return new Column(name, type, mode, fields, description, value, collation, rounding, was, at);
   }
 
   public Column withDescription(String text) {
     return new Column(
-        name, type, mode, fields, Setting.of(text), defaultValue, collation, rounding, at);
+        name, type, mode, fields, Setting.of(text), defaultValue, collation, rounding, was, at);
   }
 
   public Column withFields(List<Column> others) {
-    return new Column(name, type, mode, others, description, defaultValue, collation, rounding, at);
+    return new Column(
+        name, type, mode, others, description, defaultValue, collation, rounding, was, at);
   }
 
   /** A plain column that Tidemark adds. */
@@ -95,7 +101,7 @@ public record Column(
 
   /** The path of this column, or those of its fields, where the others lack them. */
   public Stream<String> missingFrom(List<Column> others, String parent) {
-    Column found = find(others, name);
+    Column found = counterpartIn(others);
     return found == null
         ? Stream.of(parent + name)
         : fields.stream().flatMap(field -> field.missingFrom(found.fields(), parent + name + "."));
@@ -105,7 +111,16 @@ public record Column(
     return mode != Mode.REQUIRED
         ? this
         : new Column(
-            name, type, Mode.NULLABLE, fields, description, defaultValue, collation, rounding, at);
+            name,
+            type,
+            Mode.NULLABLE,
+            fields,
+            description,
+            defaultValue,
+            collation,
+            rounding,
+            was,
+            at);
   }
 
   /** The path of this column, or those of its innermost fields. */
@@ -113,5 +128,16 @@ public record Column(
     return fields.isEmpty()
         ? Stream.of(parent + name)
         : fields.stream().flatMap(field -> field.leaves(parent + name + "."));
+  }
+
+  public Column formerly(@Nullable String earlier) {
+    return new Column(
+        name, type, mode, fields, description, defaultValue, collation, rounding, earlier, at);
+  }
+
+  /** The column of its name among these, or else the one of the name that it had. */
+  public @Nullable Column counterpartIn(List<Column> others) {
+    Column found = find(others, name);
+    return found != null || was == null ? found : find(others, was);
   }
 }

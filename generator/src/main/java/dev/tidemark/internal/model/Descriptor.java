@@ -1,6 +1,5 @@
 package dev.tidemark.internal.model;
 
-
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.problem.Location;

@@ -9,8 +9,10 @@ import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.text.Text;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** What BigQuery allows in a table's schema. */
 public final class ColumnRules {
@@ -34,6 +36,23 @@ public final class ColumnRules {
               + Text.number(rules.count)
               + " columns, nested ones included, and BigQuery allows 10,000",
           "move some into a JSON column or another table");
+    }
+  }
+
+  /** A name that two columns could claim would leave open whose the stored values are. */
+  public static void checkFormerNames(List<Column> columns, Problems problems) {
+    Set<String> claimed = new HashSet<>(Column.index(columns).keySet());
+    for (Column column : columns) {
+      String was = column.was();
+      if (was != null && !claimed.add(Text.lower(was))) {
+        problems.error(
+            column.at(),
+            "'" + column.name() + "' was '" + was + "', but that name is still in use",
+            column.isNamed(was)
+                ? "remove 'was'; BigQuery ignores letter case in column names"
+                : "apply the rename alone, and remove 'was' before you use the name again");
+      }
+      checkFormerNames(column.fields(), problems);
     }
   }
 

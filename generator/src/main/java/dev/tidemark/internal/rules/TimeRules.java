@@ -82,7 +82,7 @@ final class TimeRules {
           (descriptor.table().managed()
                   ? "partition by _PARTITIONTIME, the received column or the ingestion column"
                   : "say under 'partition' how it is partitioned, and if that column is a time of"
-                        + " arrival, name it as ingestion_time or event_time.received")
+                      + " arrival, name it as ingestion_time or event_time.received")
               + "; or write late_data: {buffer: none}, which reads the whole table every time");
     }
   }

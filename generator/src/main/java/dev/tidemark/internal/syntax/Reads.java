@@ -9,6 +9,7 @@ import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -26,11 +27,7 @@ public final class Reads {
   public static Set<String> namesInRow(UserSql sql) {
     List<Token> tokens = Lexer.tokens(sql.text());
     return IntStream.range(0, tokens.size())
-        .filter(i -> tokens.get(i).isName() && !is(tokens, i + 1, "("))
-        .filter(
-            i ->
-                !is(tokens, i - 1, ".")
-                    || (i >= 2 && ROW_ALIASES.contains(Text.lower(tokens.get(i - 2).value()))))
+        .filter(i -> mayBeColumn(tokens, i))
         .mapToObj(i -> Text.lower(tokens.get(i).value()))
         .collect(Collectors.toSet());
   }
@@ -131,5 +128,25 @@ public final class Reads {
 
   private static boolean is(List<Token> tokens, int i, String text) {
     return i >= 0 && i < tokens.size() && tokens.get(i).is(text);
+  }
+
+  /** The text with other names for the row's columns. */
+  public static String renamed(UserSql sql, UnaryOperator<String> names) {
+    List<Token> tokens = Lexer.tokens(sql.text());
+    StringBuilder text = new StringBuilder(sql.text());
+    for (int i = tokens.size() - 1; i >= 0; i--) {
+      Token token = tokens.get(i);
+      if (mayBeColumn(tokens, i) && !names.apply(token.value()).equals(token.value())) {
+        text.replace(token.start(), token.end(), Identifiers.quote(names.apply(token.value())));
+      }
+    }
+    return text.toString();
+  }
+
+  private static boolean mayBeColumn(List<Token> tokens, int i) {
+    return tokens.get(i).isName()
+        && !is(tokens, i + 1, "(")
+        && (!is(tokens, i - 1, ".")
+            || (i >= 2 && ROW_ALIASES.contains(Text.lower(tokens.get(i - 2).value()))));
   }
 }

@@ -140,13 +140,13 @@ final class ProjectAnalysis {
                 ? "a default must fit its column's type"
                 : isComputed(artifact, probe.getKey())
                     ? "it sees the stored columns and the computed ones before it, and must give"
-                          + " its declared type, or BOOL for a condition"
+                        + " its declared type, or BOOL for a condition"
                     : isRollups(probe.getKey())
                         ? "it sees the target's columns, and a measure must give its declared type,"
-                              + " or be cast to it"
+                            + " or be cast to it"
                         : "it sees the source's declared columns, the event time's and"
-                              + " committed_at; describe any other table that it reads, with"
-                              + " managed: false");
+                            + " committed_at; describe any other table that it reads, with"
+                            + " managed: false");
         if (isComputed(artifact, probe.getKey())) {
           // Whatever is probed later builds on this column, and would fail for the same cause.
           return true;

@@ -60,7 +60,7 @@ class AuditCommandTest {
   }
 
   private List<String> sql(String sql) {
-    return deployment.server.sql(sql.replaceAll("\\b(raw|mart)\\.\\w+", "`acme-prod.$0`"));
+    return deployment.sql(sql);
   }
 
   private int audit(String from, String to, String... flags) {

@@ -10,6 +10,7 @@ import dev.tidemark.internal.output.Generate;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.task.Deploy;
+import dev.tidemark.internal.task.RunAudit;
 import dev.tidemark.internal.task.RunConsumer;
 import dev.tidemark.internal.task.RunReplay;
 import dev.tidemark.internal.task.Service;
@@ -170,6 +171,32 @@ final class Deployment implements AutoCloseable {
   Deployment as(String settings) {
     StagedFiles.write(folder.resolve("tidemark.yaml"), settings);
     return this;
+  }
+
+  /** Runs SQL that names the tables of raw and mart without their project. */
+  List<String> sql(String sql) {
+    return server.sql(sql.replaceAll("\\b(raw|mart)\\.\\w+", "`acme-prod.$0`"));
+  }
+
+  /**
+   * Audits all of history, perhaps with a repair, and returns what the user was told. It throws if
+   * rows still differ.
+   */
+  String audit(String consumer, boolean repairs) {
+    Recorder told = new Recorder();
+    RunAudit.run(
+        workspace,
+        service(),
+        new RunAudit.Request(
+            consumer,
+            null,
+            null,
+            "100GiB",
+            ReportFormat.TEXT,
+            null,
+            new RunAudit.Repair(repairs, repairs, false)),
+        told);
+    return told.toString();
   }
 
   Doc table(String name) {

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out the SQL of a job. */
@@ -253,7 +254,12 @@ final class Queries {
     String name = named(statement.child("path"));
     Doc table = state.table(name).copy();
     Doc schema = table.child("schema");
-    for (Tree action : statement.children("action_list", "actions")) {
+    List<Tree> actions = statement.children("action_list", "actions");
+    if (actions.stream().anyMatch(action -> action.is("RenameColumnAction"))) {
+      renameColumns(statement, name, table);
+      return;
+    }
+    for (Tree action : actions) {
       switch (action.kind()) {
         case "AddColumnAction" -> addColumn(action, schema);
         case "AlterColumnSetDefaultAction" ->
@@ -279,6 +285,25 @@ final class Queries {
       }
     }
     state.alter(name, table);
+  }
+
+  private void renameColumns(Tree statement, String name, Doc table) {
+    for (Tree action : statement.children("action_list", "actions")) {
+      Doc field = column(action, table.child("schema"));
+      if (Stream.of("clustering", "timePartitioning", "rangePartitioning", "tableConstraints")
+          .map(table::get)
+          .anyMatch(
+              part ->
+                  Pattern.compile("(?i)\\b" + Pattern.quote(field.text("name")) + "\\b")
+                      .matcher(String.valueOf(part))
+                      .find())) {
+        throw ApiError.invalid(
+            "Cannot rename a partitioning, clustering or key column: " + field.text("name"));
+      }
+      field.put("name", action.child("new_column_name").name());
+    }
+    state.store(state.tables, name, table);
+    state.rows.run(statement.text());
   }
 
   private static void addColumn(Tree action, Doc schema) {

@@ -8,6 +8,8 @@ import dev.tidemark.internal.sandbox.zeta.SqlError;
 import dev.tidemark.internal.sandbox.zeta.TableSchema;
 import dev.tidemark.internal.sandbox.zeta.Tree;
 import dev.tidemark.internal.sandbox.zeta.Zeta;
+import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Creates, alters and drops objects. */
@@ -89,11 +91,23 @@ final class Ddl {
     database.put(statement.child("name").name(), statement);
   }
 
-  /** Only ADD COLUMN and RENAME TO, which is how a vendor's table changes or is swapped. */
+  /**
+   * Only ADD COLUMN, RENAME COLUMN and RENAME TO, which is how a vendor's table changes or is
+   * swapped.
+   */
   void alterTable(Tree statement) {
     session.refuseInTransaction("DDL on a permanent table");
     StoredTable table = session.existingTable(statement.child("path").name());
-    for (Tree action : statement.children("action_list", "actions")) {
+    List<Tree> actions = statement.children("action_list", "actions");
+    if (actions.stream().map(action -> action.is("RenameColumnAction")).distinct().count() > 1) {
+      throw new SqlError("RENAME COLUMN can't share a statement with another action");
+    }
+    for (Tree action : actions) {
+      if (action.is("RenameColumnAction")) {
+        renameColumn(
+            table, action.child("column_name").name(), action.child("new_column_name").name());
+        continue;
+      }
       if (action.is("RenameToClause")) {
         rename(table, action.child("new_name").name());
         continue;
@@ -126,6 +140,27 @@ final class Ddl {
                 table.schema.partitioning()),
             database.now());
       }
+    }
+  }
+
+  private void renameColumn(StoredTable table, String from, String to) {
+    Predicate<String> exists =
+        name ->
+            table.schema.columns().stream().anyMatch(each -> each.name().equalsIgnoreCase(name));
+    TableSchema.Partitioning partitioning = table.schema.partitioning();
+    if (!exists.test(from)
+        || exists.test(to)
+        || (partitioning != null && partitioning.column().equalsIgnoreCase(from))) {
+      throw new SqlError(
+          "Cannot rename "
+              + from
+              + " to "
+              + to
+              + ": the column must exist and not partition the table, and its new name must be"
+              + " free");
+    }
+    if (session.mode != Session.Mode.ANALYSE) {
+      table.renameColumn(from, to, database.now());
     }
   }
 

@@ -145,12 +145,7 @@ final class TablePast {
     checkTimeTravel(time);
     String name = table.name + "@" + binder.scope.freshName();
     TableSchema schema = table.schemaAt(time);
-    binder.scope.add(
-        name,
-        schema,
-        StoredTable.content(
-            schema,
-            table.unexpired(table.rowsAfter(commit -> !commit.time().isAfter(time)), time)));
+    binder.scope.add(name, schema, StoredTable.content(schema, table.rowsAt(time)));
     return Identifiers.backticks(name);
   }
 

@@ -1,6 +1,7 @@
 package dev.tidemark.internal.sandbox.storage;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.zetasql.ZetaSQLValue.ValueProto;
 import dev.tidemark.internal.model.Partition;
@@ -13,12 +14,14 @@ import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +42,12 @@ public final class StoredTable {
                 .build();
       }
       return values.getOrDefault(Text.lower(column), Types.NULL);
+    }
+
+    Row renamed(String from, String to) {
+      Map<String, ValueProto> moved = new HashMap<>(values);
+      moved.put(Text.lower(to), requireNonNullElse(moved.remove(Text.lower(from)), Types.NULL));
+      return new Row(id, moved);
     }
 
     public List<ValueProto> cells(List<Rows.Heading> headings) {
@@ -66,11 +75,14 @@ public final class StoredTable {
   public record Commit(
       Instant time, long sequence, Write write, List<Row> rowsAfter, boolean inTransaction) {}
 
+  private record Rename(Instant time, String from, String to) {}
+
   public final String name;
   public final Instant createdAt;
   private final List<Commit> commits = new ArrayList<>();
   private final NavigableMap<Instant, TableSchema> schemas = new TreeMap<>();
   public TableSchema schema;
+  private final List<Rename> renames = new ArrayList<>();
 
   /** What CREATE OR REPLACE put this in place of, which time travel still reaches. */
   public @Nullable StoredTable replaced;
@@ -90,6 +102,48 @@ public final class StoredTable {
     schemas.put(time, changed);
   }
 
+  /** Its whole past gets the new name, which is how APPENDS and CHANGES show it. */
+  public void renameColumn(String from, String to, Instant time) {
+    UnaryOperator<List<Row>> moved =
+        rows -> rows.stream().map(row -> row.renamed(from, to)).toList();
+    commits.replaceAll(
+        commit ->
+            new Commit(
+                commit.time(),
+                commit.sequence(),
+                new Write(
+                    commit.write().removed(),
+                    moved.apply(commit.write().updated()),
+                    moved.apply(commit.write().appended())),
+                moved.apply(commit.rowsAfter()),
+                commit.inTransaction()));
+    renames.add(0, new Rename(time, from, to));
+    alter(
+        new TableSchema(
+            schema.columns().stream()
+                .map(
+                    column ->
+                        column.name().equalsIgnoreCase(from)
+                            ? new TableSchema.Definition(
+                                to, column.type(), column.annotations(), column.defaultSql())
+                            : column)
+                .toList(),
+            schema.partitioning()),
+        time);
+  }
+
+  /** Its rows at a moment, under the names of that moment. */
+  public List<Row> rowsAt(Instant time) {
+    List<Row> rows = unexpired(rowsAfter(commit -> !commit.time().isAfter(time)), time);
+    for (Rename rename : renames) {
+      rows =
+          rename.time().isAfter(time)
+              ? rows.stream().map(row -> row.renamed(rename.to(), rename.from())).toList()
+              : rows;
+    }
+    return rows;
+  }
+
   /** Time travel gives the columns of its own moment. */
   public TableSchema schemaAt(Instant time) {
     return requireNonNull(schemas.floorEntry(time)).getValue();
@@ -99,6 +153,7 @@ public final class StoredTable {
     StoredTable table = new StoredTable(newName, schema, createdAt);
     table.schemas.putAll(schemas);
     table.commits.addAll(commits);
+    table.renames.addAll(renames);
     return table;
   }
 

@@ -5,8 +5,10 @@ import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.LateData;
+import dev.tidemark.internal.model.Loader;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Partitioning;
+import dev.tidemark.internal.model.Risk;
 import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.rest.TableResource;
 import dev.tidemark.internal.rules.AddedColumnRules;
@@ -119,6 +121,7 @@ final class Assumptions {
     for (Column column : descriptor.table().columns()) {
       Column found = byName.get(Text.lower(column.name()));
       if (consumed
+          || descriptor.hasCurrentView()
           || ((descriptor.union() != null || descriptor.isAuthorised())
               && descriptor.expose().shows(column.name()))
           || (found == null && named.contains(Text.lower(column.name())))) {
@@ -177,12 +180,12 @@ final class Assumptions {
     findings.refuse(Refusal.Reason.UNLIKE_DESCRIPTOR, message, remedy);
   }
 
-  /** Checks that a consumer's INSERT fits its target. BigQuery fills a STRUCT by position. */
-  static void checkTarget(BoundConsumer consumer, List<Column> columns, Findings findings) {
+  /** Checks that a consumer's INSERT fits a table. BigQuery fills a STRUCT by position. */
+  static void checkWritten(
+      BoundConsumer consumer, List<Column> written, List<Column> columns, Findings findings) {
     Map<String, Column> live = Column.index(columns);
     Set<String> faults = new LinkedHashSet<>();
-    for (BoundConsumer.Assignment assignment : consumer.assignments()) {
-      Column declared = assignment.target();
+    for (Column declared : written) {
       Column found = live.get(Text.lower(declared.name()));
       compare(declared, found, declared.name(), faults);
       if (found != null
@@ -208,6 +211,29 @@ final class Assumptions {
 
   private void checkHistory(TableResource table, boolean consumed) {
     String obstacle = table.obstacleToAppends();
+    Loader loader = Loader.of(columns);
+    if (descriptor.isUpdatedInPlace()
+        && consumed
+        && (obstacle != null || loader == Loader.DATASTREAM)) {
+      findings.refuse(
+          Refusal.Reason.OTHER_KIND,
+          "CHANGES reads ordinary tables only, and this is "
+              + (obstacle != null ? obstacle : "one that Datastream merges into")
+              + ".",
+          "Remove the consumers under 'changes'.");
+    }
+    if (consumed
+        && descriptor.changeLog() != null
+        && !descriptor.isUpdatedInPlace()
+        && loader != null
+        && loader.isClusteredForMerges(table.clustering())
+        && !descriptor.accepted().contains(Risk.MERGED_SOURCE)) {
+      unlike(
+          "It is clustered like a table that "
+              + loader.title
+              + " merges into, where APPENDS would miss the updates and deletes.",
+          "Have the loader only append. Or, if it does, write accept: [merged_source].");
+    }
     if (descriptor.appends() != null && obstacle != null) {
       findings.refuse(
           Refusal.Reason.OTHER_KIND,

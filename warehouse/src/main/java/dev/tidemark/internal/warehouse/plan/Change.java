@@ -17,6 +17,7 @@ public record Change(Type type, String subject, @Nullable String from, @Nullable
   /** The kinds of difference. */
   public enum Type {
     ADD_COLUMN,
+    RENAME_COLUMN,
     RELAX_COLUMN,
     WIDEN_COLUMN,
     COLUMN_DESCRIPTION,
@@ -37,6 +38,7 @@ public record Change(Type type, String subject, @Nullable String from, @Nullable
     String move = shown(from) + " -> " + shown(to);
     return switch (type) {
       case ADD_COLUMN -> "add column " + subject + " " + to;
+      case RENAME_COLUMN -> "rename column " + from + " to " + to;
       case RELAX_COLUMN -> "make " + subject + " NULLABLE";
       case WIDEN_COLUMN -> "widen " + subject + ": " + move;
       case COLUMN_DESCRIPTION -> "description of " + subject + ": " + move;

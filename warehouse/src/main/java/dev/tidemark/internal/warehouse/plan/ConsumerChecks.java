@@ -1,5 +1,6 @@
 package dev.tidemark.internal.warehouse.plan;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.delivery.Bookkeeping;
@@ -155,8 +156,11 @@ record ConsumerChecks(BoundConsumer consumer, Live live) {
       return;
     }
     List<Column> stored = new TableResource(target).columns();
+    List<Column> declared = consumer.target().columns();
     for (String name : key.path()) {
-      Column found = Column.find(stored, name);
+      Column wanted = requireNonNull(Column.find(declared, name));
+      declared = wanted.fields();
+      Column found = wanted.counterpartIn(stored);
       if (found == null) {
         findings.refuse(
             Refusal.Reason.UNLIKE_DESCRIPTOR,
@@ -195,7 +199,9 @@ record ConsumerChecks(BoundConsumer consumer, Live live) {
   void checkFilters(Function<Name, Findings> about) {
     Stream.concat(
             Stream.of(consumer.source().table()),
-            consumer.rollups().isEmpty() ? Stream.empty() : consumer.results().stream())
+            consumer.rollups().isEmpty() && consumer.history() == null
+                ? Stream.empty()
+                : consumer.results().stream())
         .filter(
             table ->
                 !table.requiresFilter()

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.delivery.Bookkeeping;
+import dev.tidemark.internal.delivery.Delivery;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnType;
@@ -21,6 +22,7 @@ import dev.tidemark.internal.syntax.Lexer;
 import dev.tidemark.internal.text.Text;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The steps to take by hand when a table can't change in place. They keep the old table. */
@@ -58,7 +60,9 @@ record Migration(Artifact ddl, Table table, Project project) {
     StringBuilder first = new StringBuilder();
     StringBuilder then = new StringBuilder();
     for (BoundConsumer consumer : project.consumers()) {
-      if (consumer.target().name().equals(table.name())) {
+      if (Stream.concat(
+              consumer.results().stream(), new Delivery(consumer).workingTables().stream())
+          .anyMatch(each -> each.name().equals(table.name()))) {
         first.append("DROP PROCEDURE IF EXISTS " + Identifiers.quote(consumer.procedure()) + ";\n");
         then.append(
             " The first statement keeps "
@@ -93,9 +97,7 @@ record Migration(Artifact ddl, Table table, Project project) {
         .columns()
         .forEach(
             column ->
-                values.put(
-                    column.name(),
-                    converted("t", undeclared.remove(Text.lower(column.name())), column, 1)));
+                values.put(column.name(), converted("t", taken(column, undeclared), column, 1)));
     for (Column column : undeclared.values()) {
       String action =
           "ADD COLUMN " + Identifiers.quote(column.name()) + " " + ColumnSql.dataType(column);
@@ -122,6 +124,14 @@ record Migration(Artifact ddl, Table table, Project project) {
         + "\nFROM "
         + Identifiers.quote(old)
         + " AS t;";
+  }
+
+  /** Takes the column's earlier self out of the live ones. */
+  private @Nullable Column taken(Column column, Map<String, Column> live) {
+    Column own = live.remove(Text.lower(column.name()));
+    return own != null || column.was() == null || table.column(column.was()) != null
+        ? own
+        : live.remove(Text.lower(column.was()));
   }
 
   private static String oldPartitionTime(Resource live) {
@@ -181,8 +191,7 @@ record Migration(Artifact ddl, Table table, Project project) {
             : after.fields().stream()
                 .map(
                     field ->
-                        converted(
-                                item, Column.find(before.fields(), field.name()), field, depth + 1)
+                        converted(item, field.counterpartIn(before.fields()), field, depth + 1)
                             + " AS "
                             + Identifiers.quote(field.name()))
                 .collect(joining(", ", "IF(" + item + " IS NULL, NULL, STRUCT(", "))"));

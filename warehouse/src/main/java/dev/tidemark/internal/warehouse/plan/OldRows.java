@@ -3,15 +3,20 @@ package dev.tidemark.internal.warehouse.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.delivery.ConsumerMark;
+import dev.tidemark.internal.delivery.Journal;
 import dev.tidemark.internal.delivery.Replay;
 import dev.tidemark.internal.delivery.RunLog;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.History;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.rest.TableResource;
 import dev.tidemark.internal.warehouse.live.Live;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +28,10 @@ record OldRows(BoundConsumer consumer, Live live, @Nullable ConsumerMark deploye
   void warn(Findings findings) {
     Resource target = live.tables().get(consumer.target().name());
     if (target == null) {
+      return;
+    }
+    if (consumer.source().changeLog() != null) {
+      warnOfLog(target, findings);
       return;
     }
     boolean replayable = Replay.of(consumer) != null;
@@ -45,6 +54,62 @@ record OldRows(BoundConsumer consumer, Live live, @Nullable ConsumerMark deploye
                   ? " So a replay is due once this is applied: " + Replay.command(consumer)
                   : " It can't be replayed, so to correct them, add a consumer with a new"
                       + " target."));
+    }
+  }
+
+  /**
+   * A change log's consumer works its keys out again by itself, from the changes that it has let
+   * through.
+   */
+  private void warnOfLog(Resource target, Findings findings) {
+    Map<String, String> before = deployed == null ? Map.of() : deployed.fingerprints();
+    Map<String, String> after = ConsumerMark.of(consumer).fingerprints();
+    String replay = " So a replay is due once this is applied: " + Replay.command(consumer);
+    History history = consumer.history();
+    if (deployed != null && !before.containsKey(ConsumerMark.CHANGES)) {
+      findings.warn(
+          consumer.address()
+              + " has not remembered its changes so far, and its calls will stop."
+              + replay);
+    } else if (!Objects.equals(before.get(ConsumerMark.CHANGES), after.get(ConsumerMark.CHANGES))
+        && deployed != null) {
+      findings.warn(
+          "Its definition changes, so the next call of "
+              + consumer.address()
+              + " works every key out again, from "
+              + (consumer.source().isUpdatedInPlace()
+                  ? "the changes that it remembers."
+                  : "the whole log.")
+              + (history == null || !before.containsKey(history.table().name().brief())
+                  ? ""
+                  : " That rewrites " + history.table().name().brief() + " too."));
+    }
+    List<Column> remembered =
+        new TableResource(
+                live.tables().getOrDefault(requireNonNull(Journal.of(consumer)).name(), target))
+            .columns();
+    List<String> added =
+        consumer.source().table().columns().stream()
+            .flatMap(column -> column.missingFrom(remembered, ""))
+            .toList();
+    if (before.containsKey(ConsumerMark.CHANGES)
+        && consumer.source().isUpdatedInPlace()
+        && !added.isEmpty()) {
+      findings.warn(
+          "The rows that it already has get no value for "
+              + String.join(", ", added)
+              + " until they change."
+              + replay);
+    } else if (before.containsKey(ConsumerMark.CHANGES)
+        && Stream.of(ConsumerMark.WATCH, ConsumerMark.ERASE)
+            .anyMatch(
+                topic ->
+                    (topic.equals(ConsumerMark.WATCH) || before.containsKey(topic))
+                        && !Objects.equals(before.get(topic), after.get(topic)))) {
+      findings.warn(
+          "Its checks or its erasure change, but the changes that it has let through or kept out"
+              + " stay so."
+              + replay);
     }
   }
 

@@ -6,17 +6,22 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.Kind;
+import dev.tidemark.internal.delivery.ConsumerMark;
 import dev.tidemark.internal.delivery.Delivery;
+import dev.tidemark.internal.delivery.Journal;
+import dev.tidemark.internal.delivery.Renames;
 import dev.tidemark.internal.engine.Flag;
 import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.importer.Shards;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.History;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.problem.Failure;
+import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.warehouse.live.Live;
 import java.util.ArrayList;
@@ -27,6 +32,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Works out a plan from the wanted objects and the live ones. A pure function: it sends nothing.
@@ -127,6 +133,9 @@ public final class Planner {
   private void compare(Artifact artifact, Takeovers takeovers) {
     Name name = artifact.name();
     Findings findings = about(name);
+    if (artifact instanceof Artifact.Procedure procedure) {
+      followRenames(procedure.consumer(), findings);
+    }
     Step.Action action = artifact.match(new ObjectDiff(project, live, expected, findings));
     takeovers.addTo(findings);
     if (action != Step.Action.CREATE) {
@@ -157,6 +166,20 @@ public final class Planner {
               List.copyOf(findings.operations),
               after,
               expected.location(name)));
+    }
+  }
+
+  /** Comes before the procedure is replaced, since its mark then says that this was done. */
+  private void followRenames(BoundConsumer consumer, Findings findings) {
+    if (live.tables().containsKey(consumer.target().name())) {
+      new Renames(
+              consumer,
+              ConsumerMark.read(
+                  live.routines()
+                      .getOrDefault(consumer.procedure(), Resource.EMPTY)
+                      .text("description")))
+          .statements()
+          .forEach(findings::statement);
     }
   }
 
@@ -192,10 +215,22 @@ public final class Planner {
             .map(each -> each.object)
             .collect(Collectors.toSet());
     for (BoundConsumer consumer : consumers) {
-      List<Column> columns = expected.columns(consumer.target().name());
-      if (columns != null && !refused.contains(consumer.target().name())) {
-        Assumptions.checkTarget(consumer, columns, about(consumer.target().name()));
-      }
+      Map<ObjectName, List<Column>> written =
+          new LinkedHashMap<>(
+              Map.of(
+                  consumer.target().name(),
+                  consumer.assignments().stream().map(BoundConsumer.Assignment::target).toList()));
+      Stream.concat(
+              Stream.ofNullable(consumer.history()).map(History::table),
+              Stream.ofNullable(Journal.of(consumer)).map(Journal::table))
+          .forEach(table -> written.put(table.name(), table.columns()));
+      written.forEach(
+          (table, own) -> {
+            List<Column> columns = expected.columns(table);
+            if (columns != null && !refused.contains(table)) {
+              Assumptions.checkWritten(consumer, own, columns, about(table));
+            }
+          });
     }
   }
 
@@ -218,7 +253,7 @@ public final class Planner {
     if (selected) {
       if (live.tables().containsKey(consumer.watermark())
           || !writers.predecessors(consumer).isEmpty()) {
-        new OldRows(consumer, live, writers.lastWriter(consumer))
+        new OldRows(consumer, live, new Renames(consumer, writers.lastWriter(consumer)).followed())
             .warn(about(consumer.target().name()));
       }
       new Protection(consumer, live).check(this::about);

@@ -73,9 +73,20 @@ final class Preconditions {
     }
     new Assumptions(descriptor, requireNonNull(expected.columns(descriptor.name())), findings)
         .check(current, expected.reconciled(descriptor.name()) != null, consumed);
-    if (descriptor.changes() != null
-        && !descriptor.table().managed()
-        && !live.changeHistory().contains(descriptor.name())) {
+    boolean lacksHistory =
+        !live.changeHistory().contains(descriptor.name())
+            && (!descriptor.table().managed() || expected.reconciled(descriptor.name()) == null);
+    if (consumed && descriptor.isUpdatedInPlace() && lacksHistory) {
+      findings.refuse(
+          Refusal.Reason.UNLIKE_DESCRIPTOR,
+          "Its change history is off, so its consumers can't see its updates and deletes.",
+          descriptor.table().managed()
+              ? "Apply the table's own changes too."
+              : "Ask its owner to run the statement below.",
+          descriptor.table().managed()
+              ? ""
+              : AlterTable.setOption(descriptor.name(), "enable_change_history", "TRUE"));
+    } else if (descriptor.changes() != null && !descriptor.table().managed() && lacksHistory) {
       findings.warn(
           "Its change history is off, so the script on CHANGES will fail. Ask its owner to set"
               + " enable_change_history.");

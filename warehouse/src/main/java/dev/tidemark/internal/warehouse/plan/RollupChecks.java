@@ -1,6 +1,7 @@
 package dev.tidemark.internal.warehouse.plan;
 
 import dev.tidemark.internal.delivery.ConsumerMark;
+import dev.tidemark.internal.delivery.Renames;
 import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Name;
@@ -22,8 +23,13 @@ record RollupChecks(BoundConsumer consumer, Live live, Function<Name, Findings> 
   /** The procedure may be left out of the plan while its target is in it. */
   void check(boolean withProcedure) {
     ConsumerMark deployed =
-        ConsumerMark.read(
-            live.routines().getOrDefault(consumer.procedure(), Resource.EMPTY).text("description"));
+        new Renames(
+                consumer,
+                ConsumerMark.read(
+                    live.routines()
+                        .getOrDefault(consumer.procedure(), Resource.EMPTY)
+                        .text("description")))
+            .followed();
     if (deployed != null && withProcedure) {
       compare(deployed.fingerprints(), ConsumerMark.of(consumer).fingerprints());
     }

@@ -5,15 +5,19 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnType;
+import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.RoundingRule;
 import dev.tidemark.internal.model.Setting;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.rest.RestFields;
+import dev.tidemark.internal.syntax.ColumnSql;
 import dev.tidemark.internal.syntax.Expressions;
+import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,6 +30,9 @@ final class SchemaDiff {
 
   /** New top-level columns, which DDL adds. */
   final List<Column> added = new ArrayList<>();
+
+  /** The new names of top-level columns, by their live ones. */
+  final Map<String, String> renamed = new LinkedHashMap<>();
 
   /** Top-level columns with a wider type somewhere in them, as they will be. */
   final List<Column> widened = new ArrayList<>();
@@ -41,13 +48,23 @@ final class SchemaDiff {
 
   private final Findings findings;
   private final Set<String> fixed;
+  private final Set<String> unrenamable;
   private int widenings;
 
   /** A field as it is patched, and as it finally is. */
   private record Merged(Resource patched, Column result) {}
 
-  /** {@code fixed} names, in lower case, the columns whose type BigQuery won't change. */
-  SchemaDiff(List<Column> wanted, List<Resource> live, Set<String> fixed, Findings findings) {
+  /**
+   * {@code fixed} names, in lower case, the columns whose type BigQuery won't change, and {@code
+   * unrenamable} those whose name it won't.
+   */
+  SchemaDiff(
+      List<Column> wanted,
+      List<Resource> live,
+      Set<String> fixed,
+      Set<String> unrenamable,
+      Findings findings) {
+    this.unrenamable = unrenamable;
     this.findings = findings;
     this.fixed = fixed;
     List<Merged> merged = level(wanted, live, "");
@@ -59,10 +76,26 @@ final class SchemaDiff {
   private List<Merged> level(List<Column> wanted, List<Resource> live, String parent) {
     Map<String, Column> unmatched = Column.index(wanted);
     List<Merged> merged = new ArrayList<>();
+    List<Column> stored = live.stream().map(RestFields::column).toList();
+    List<Column> leftBehind = new ArrayList<>();
     for (Resource field : live) {
       Column current = RestFields.column(field);
       Column column = unmatched.remove(Text.lower(current.name()));
+      Column successor =
+          column != null
+              ? null
+              : wanted.stream()
+                  .filter(each -> current.name().equalsIgnoreCase(each.was()))
+                  .findFirst()
+                  .orElse(null);
+      if (successor != null && Column.find(stored, successor.name()) == null) {
+        column = unmatched.remove(Text.lower(successor.name()));
+        rename(current, successor, parent);
+      } else if (successor != null) {
+        refuseBoth(current, successor, parent);
+      }
       if (column == null) {
+        leftBehind.add(current);
         findings.warn(
             "The column " + parent + current.name() + " is not in the descriptor. It is kept.");
         merged.add(new Merged(field, current));
@@ -71,6 +104,7 @@ final class SchemaDiff {
       }
     }
     for (Column column : unmatched.values()) {
+      askIfRenamed(column, leftBehind, parent);
       if (column.mode() == Column.Mode.REQUIRED) {
         incompatible.add(
             parent + column.name() + " is new and REQUIRED, but old rows have no value for it");
@@ -84,6 +118,77 @@ final class SchemaDiff {
       merged.add(new Merged(RestFields.field(column), column));
     }
     return merged;
+  }
+
+  private void rename(Column current, Column wanted, String parent) {
+    if (!parent.isEmpty()
+        || unrenamable.contains(Text.lower(current.name()))
+        || unrenamable.contains(Text.lower(wanted.name()))) {
+      incompatible.add(
+          parent
+              + current.name()
+              + " can't be renamed to "
+              + wanted.name()
+              + ", because it "
+              + (parent.isEmpty()
+                  ? "partitions, clusters or keys the table"
+                  : "is a nested field"));
+    } else {
+      findings.change(Change.Type.RENAME_COLUMN, wanted.name(), current.name(), wanted.name());
+      renamed.put(current.name(), wanted.name());
+    }
+  }
+
+  /** The new name was applied without {@code was}, so the values lie in two columns. */
+  private void refuseBoth(Column old, Column successor, String parent) {
+    ObjectName table = (ObjectName) findings.object;
+    String from = Identifiers.quote(old.name());
+    String to = Identifiers.quote(successor.name());
+    findings.refuse(
+        Refusal.Reason.INCOMPATIBLE_COLUMN,
+        "It has both "
+            + parent
+            + old.name()
+            + " and "
+            + parent
+            + successor.name()
+            + ", so the one can't be renamed to the other.",
+        "Remove 'was' to keep both."
+            + (parent.isEmpty()
+                ? " Or move the values as below, apply again, and audit the consumers."
+                : ""),
+        parent.isEmpty()
+            ? "UPDATE "
+                + Identifiers.quote(table)
+                + " SET "
+                + to
+                + " = "
+                + from
+                + " WHERE "
+                + to
+                + " IS NULL;\n"
+                + AlterTable.withAction(table, "DROP COLUMN " + from)
+            : "");
+  }
+
+  private void askIfRenamed(Column added, List<Column> leftBehind, String parent) {
+    List<String> alike =
+        leftBehind.stream()
+            .filter(each -> ColumnSql.valueType(each).equals(ColumnSql.valueType(added)))
+            .map(Column::name)
+            .toList();
+    if (!alike.isEmpty()) {
+      findings.warn(
+          "Is the new column "
+              + parent
+              + added.name()
+              + " a rename of "
+              + Text.abbreviate(String.join(" or ", alike), 200)
+              + "? If so, write was: "
+              + alike.get(0)
+              + " where it is declared, before you apply. Otherwise the rows so far get no value in"
+              + " it.");
+    }
   }
 
   private Merged existing(Column wanted, Column current, Resource field, String parent) {
@@ -106,13 +211,14 @@ final class SchemaDiff {
     }
     Column result =
         new Column(
-            current.name(),
+            wanted.isNamed(current.name()) ? current.name() : wanted.name(),
             wanted.type(),
             wanted.mode(),
             fields.stream().map(Merged::result).toList(),
             Setting.unstated(),
             Setting.unstated(),
             current.collation(),
+            null,
             null,
             wanted.at());
     if (parent.isEmpty()) {

@@ -27,7 +27,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Compares a managed table with the live one. It makes at most one patch and four statements. */
+/** Compares a managed table with the live one. It makes at most one patch and five statements. */
 final class TableDiff {
   private final Table wanted;
   private final Resource live;
@@ -44,7 +44,8 @@ final class TableDiff {
   /** Returns the columns that the table will have. */
   List<Column> compare(boolean changeHistory, Migration migration) {
     List<Resource> fields = live.child("schema").list("fields");
-    SchemaDiff schema = new SchemaDiff(wanted.columns(), fields, fixedColumns(), findings);
+    SchemaDiff schema =
+        new SchemaDiff(wanted.columns(), fields, fixedColumns(), unrenamable(), findings);
     if (!schema.incompatible.isEmpty()) {
       findings.refusals.add(
           migration.refusal(
@@ -56,7 +57,13 @@ final class TableDiff {
     }
     Partitioning current = stored.partitioning();
     Partitioning declared = Partitioning.of(wanted.partition());
-    if (!current.equals(declared)) {
+    Column partitioned =
+        wanted.partition() == null ? null : wanted.column(wanted.partition().columnName());
+    boolean isRenamed =
+        partitioned != null
+            && current instanceof Partitioning.ByTime time
+            && time.column().equalsIgnoreCase(partitioned.was());
+    if (!current.equals(declared) && !isRenamed) {
       findings.refusals.add(
           migration.refusal(
               Refusal.Reason.OTHER_PARTITIONING,
@@ -81,6 +88,19 @@ final class TableDiff {
     clustering(patch);
     patch.finish();
 
+    if (!schema.renamed.isEmpty()) {
+      findings.statement(
+          AlterTable.withActions(
+              wanted.name(),
+              schema.renamed.entrySet().stream()
+                  .map(
+                      each ->
+                          "RENAME COLUMN "
+                              + Identifiers.quote(each.getKey())
+                              + " TO "
+                              + Identifiers.quote(each.getValue()))
+                  .toList()));
+    }
     if (!patchAddsColumns) {
       alter(
           schema.added,
@@ -126,6 +146,21 @@ final class TableDiff {
             .filter(Objects::nonNull);
     return Stream.concat(
             partition, live.child("tableConstraints").child("primaryKey").texts("columns").stream())
+        .map(Text::lower)
+        .collect(Collectors.toSet());
+  }
+
+  private Set<String> unrenamable() {
+    Stream<String> foreign =
+        live.child("tableConstraints").list("foreignKeys").stream()
+            .flatMap(key -> key.list("columnReferences").stream())
+            .map(each -> String.valueOf(each.text("referencingColumn")));
+    return Stream.of(
+            fixedColumns().stream(),
+            stored.clustering().stream(),
+            wanted.clusterBy().orElse(List.of()).stream(),
+            foreign)
+        .flatMap(each -> each)
         .map(Text::lower)
         .collect(Collectors.toSet());
   }

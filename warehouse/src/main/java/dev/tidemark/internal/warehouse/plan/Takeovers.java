@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.delivery.Delivery;
 import dev.tidemark.internal.delivery.HandOver;
+import dev.tidemark.internal.delivery.Journal;
 import dev.tidemark.internal.delivery.RollupState;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Name;
@@ -29,7 +30,9 @@ final class Takeovers {
           consumer.watermark(),
           Stream.<Name>concat(
                   rivals.stream(),
-                  Stream.ofNullable(new Delivery(consumer).rejected()).map(Table::name))
+                  Stream.concat(
+                      Stream.ofNullable(new Delivery(consumer).rejected()).map(Table::name),
+                      Stream.ofNullable(Journal.of(consumer)).map(Journal::name)))
               .toList());
       awaited.put(consumer.procedure(), rivals);
       List<ObjectName> earlier = writers.predecessors(consumer);

@@ -137,6 +137,8 @@ final class Writers {
     List<ObjectName> staying = rivals.stream().filter(name -> !leaves(name, table)).toList();
     staying.forEach(name -> refuseRival(name, consumer, table, about));
     boolean isTarget = table.name().equals(consumer.target().name());
+    boolean isHistory =
+        Stream.ofNullable(consumer.history()).anyMatch(history -> history.table().equals(table));
     boolean renamed = isRenamed(consumer, table, rivals);
     if (renamed && !isTarget && consumer.outlivesTarget()) {
       findings.warn(
@@ -151,7 +153,11 @@ final class Writers {
     }
     if (!isTarget) {
       requireAdoption(
-          consumer, table, "rollup", "The next call would replace all of its rows.", findings);
+          consumer,
+          table,
+          isHistory ? "history" : "rollup",
+          (isHistory ? "A replay" : "The next call") + " would replace all of its rows.",
+          findings);
       return;
     }
     if (rivals.isEmpty()) {

@@ -1,0 +1,146 @@
+package dev.tidemark.internal.warehouse;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tidemark.internal.task.RunReplay;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A change log's consumer through its commands, and through changes of its descriptor. */
+class ChangeLogDeploymentTest {
+  private static final String LOG =
+      """
+      table: raw.t
+      columns: [{name: id, type: STRING}, {name: lsn, type: INT64}, {name: op, type: STRING}, {name: v, type: STRING}]
+      change_log: {key: id, order_by: lsn, deleted_when: op = 'd', truncated_when: op = 't'}
+      appends: {consumers: {name: c, into: mart.t}}
+      """;
+  private static final String WITH_HISTORY =
+      LOG.replace("mart.t}", "mart.t, history: {into: mart.h}}");
+
+  @TempDir Path folder;
+  private Deployment deployment;
+
+  @BeforeEach
+  void start() throws IOException {
+    deployment = new Deployment(folder);
+    deployment.server.pollsUntilDone(0);
+  }
+
+  @AfterEach
+  void stop() {
+    deployment.close();
+  }
+
+  private void deliver(String descriptor) {
+    deployment.describe(descriptor).converge();
+    deployment.sql(
+        "INSERT raw.t (id, lsn, op, v) VALUES ('a', 1, 'u', 'x'), ('a', 2, 'u', 'y'), ('b', 1, 'u',"
+            + " 'x'), ('b', 2, 'd', NULL)");
+    deployment.call("c");
+  }
+
+  private List<String> rows(String table) {
+    return deployment.sql("SELECT id || IFNULL(v, '-') FROM mart." + table + " ORDER BY 1");
+  }
+
+  private String replay(boolean allowFewer, boolean confirmed) {
+    return deployment.replay(new RunReplay.Request("c", null, null, true, allowFewer, confirmed));
+  }
+
+  @Test
+  void aConsumerWithDedupeStopsUntilAReplayHasMadeItOneOfAChangeLog() {
+    deliver(LOG.replaceAll("change_log.*", "dedupe: {key: id, keep: last, order_by: lsn}"));
+    assertThat(deployment.describe(LOG).plan())
+        .contains("its calls will stop", "tidemark replay raw.t:c --all");
+    deployment.converge();
+    assertThatThrownBy(() -> deployment.call("c")).hasMessageContaining("mart.t_c_changes is new");
+    assertThat(replay(false, false))
+        .contains("mart.t: 0 rows would come, 1 would go and 0 would change.")
+        .doesNotContain("warning");
+    assertThat(replay(false, true)).contains("0 rows came, 1 went");
+    deployment.call("c");
+    assertThat(rows("t")).containsExactly("ay");
+  }
+
+  @Test
+  void theNextCallBuildsANewHistoryAndFollowsANewDefinition() {
+    deliver(LOG);
+    assertThat(deployment.describe(WITH_HISTORY).plan())
+        .contains("works every key out again, from the whole log")
+        .doesNotContain("replay is due");
+    deployment.converge().call("c");
+    assertThat(rows("h")).containsExactly("ax", "ay", "bx");
+
+    deployment.describe(WITH_HISTORY.replace("op = 'd'", "v = 'y'")).converge().call("c");
+    assertThat(rows("t")).containsExactly("b-");
+    deployment.sql("UPDATE mart.h SET v = 'edited' WHERE id = 'a'");
+    assertThat(deployment.audit("c", true))
+        .contains(
+            "mart.h differs",
+            "In mart.h, 1 version came and 1 went.",
+            "mart.h equals its definition");
+    assertThatThrownBy(
+            () ->
+                deployment.replay(
+                    new RunReplay.Request("c", "2025-01-01", "2025-02-01", false, false, true)))
+        .hasMessageContaining("has no ranges");
+  }
+
+  @Test
+  void aRenamedConsumerStillRemembersItsDeletes() {
+    deliver(WITH_HISTORY);
+    deployment.sql("DELETE raw.t WHERE TRUE");
+    deployment.describe(WITH_HISTORY.replace("name: c", "name: d")).converge("PRUNE");
+    deployment.sql("INSERT raw.t VALUES ('b', 0, 'u', 'w')");
+    assertThat(deployment.call("d")).contains("1 row read, 0 written");
+    assertThat(rows("t")).containsExactly("ay");
+    assertThat(rows("h")).containsExactly("ax", "ay", "bw", "bx");
+  }
+
+  @Test
+  void afterATruncateTheErrorsOwnStepsGetTheConsumerGoing() {
+    deliver(LOG);
+    deployment.sql("INSERT raw.t VALUES (NULL, 3, 't', NULL), ('c', 4, 'u', 'z')");
+    assertThatThrownBy(() -> deployment.call("c")).hasMessageContaining("--all --allow-fewer");
+    deployment.sql("DELETE raw.t WHERE lsn <= 3");
+    deployment.server.state.rows.advanceTo(deployment.server.state.rows.now().plusSeconds(120));
+    assertThat(replay(false, false)).contains("no longer has 2 of the changes", "will be refused");
+    assertThat(replay(true, false)).contains("1 row would come, 1 would go");
+    replay(true, true);
+    deployment.call("c");
+    assertThat(rows("t")).containsExactly("cz");
+  }
+
+  @Test
+  void aTableThatIsUpdatedInPlaceNeedsItsChangeHistoryAndGainsAColumnByAReplay() {
+    String plain = "{table: raw.t, columns: [{name: id, type: STRING}, {name: v, type: STRING}]}";
+    String followed =
+        "{table: raw.t, managed: false, columns: [{name: id, type: STRING}], changes: {key: id,"
+            + " consumers: {name: c, into: mart.t, history: {into: mart.h}}}}";
+    deployment.describe(plain).converge();
+    deployment.sql("INSERT raw.t VALUES ('a', 'x'), ('b', 'x')");
+    assertThat(deployment.describe(followed).refused()).contains("Its change history is off");
+    deployment.sql("ALTER TABLE raw.t SET OPTIONS (enable_change_history = TRUE)");
+    deployment.converge().call("c");
+
+    assertThat(
+            deployment
+                .describe(followed.replace("STRING}]", "STRING}, {name: v, type: STRING}]"))
+                .plan())
+        .contains("get no value for v until they change");
+    deployment.converge().sql("UPDATE raw.t SET v = 'y' WHERE id = 'a'");
+    deployment.call("c");
+    assertThat(rows("t")).containsExactly("ay", "b-");
+    replay(false, true);
+    assertThat(rows("t")).containsExactly("ay", "bx");
+    assertThat(deployment.audit("c", false))
+        .contains("mart.t equals", "Not judged: Its closed versions");
+  }
+}
