@@ -25,7 +25,7 @@
 
 CREATE OR REPLACE PROCEDURE `acme-prod.raw.orders_sync`()
 OPTIONS (
-  description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.raw.orders] [target=acme-prod.mart.orders] [changes=f66f90d5ec09] [mart.daily_revenue=b7fff762d229] [mart.daily_revenue periods=a708ff69326e] [mart.orders_history=c817c60351a0] [rows=2059efc5049d] [tidemark:orders]'
+  description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.raw.orders] [target=acme-prod.mart.orders] [changes=5f5bd3f53555] [mart.daily_revenue=b7fff762d229] [mart.daily_revenue periods=a708ff69326e] [mart.orders_history=c817c60351a0] [rows=2059efc5049d] [tidemark:orders]'
 )
 BEGIN
   DECLARE tidemark_stop, tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked,
@@ -52,7 +52,7 @@ BEGIN
       (changes_watermark = watermark
         AND changes_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_changes`)
         AND (history_watermark = watermark OR (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`) = 0)) IS NOT TRUE,
-      ((watermark IS NOT NULL AND changes_definition = 'f66f90d5ec09')
+      ((watermark IS NOT NULL AND changes_definition = '5f5bd3f53555')
         AND history_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`)) IS NOT TRUE
     FROM `acme-prod.mart.orders_sync_watermark`
   );
@@ -587,7 +587,7 @@ BEGIN
           SET tidemark_version_slice = tidemark_version_slice + 1;
         END WHILE;
         UPDATE `acme-prod.mart.orders_sync_watermark` SET
-          changes_definition = 'f66f90d5ec09', changes_count = tidemark_remembered,
+          changes_definition = '5f5bd3f53555', changes_count = tidemark_remembered,
           history_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`)
         WHERE TRUE;
       END IF;

@@ -36,7 +36,7 @@ SET (tidemark_watermark, tidemark_replayed, tidemark_remembered, tidemark_broken
     (changes_watermark = watermark
       AND changes_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_changes`)
       AND (history_watermark = watermark OR (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`) = 0)) IS NOT TRUE,
-    ((watermark IS NOT NULL AND changes_definition = 'f66f90d5ec09')
+    ((watermark IS NOT NULL AND changes_definition = '5f5bd3f53555')
       AND history_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`)) IS NOT TRUE
   FROM `acme-prod.mart.orders_sync_watermark`
 );
@@ -511,7 +511,7 @@ BEGIN
     SET tidemark_version_slice = tidemark_version_slice + 1;
   END WHILE;
   UPDATE `acme-prod.mart.orders_sync_watermark` SET
-    changes_definition = 'f66f90d5ec09', changes_count = tidemark_remembered,
+    changes_definition = '5f5bd3f53555', changes_count = tidemark_remembered,
     history_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`)
   WHERE TRUE;
 

@@ -20,6 +20,7 @@ import org.jooq.impl.DSL;
 
 /** An audit's comparison of a history with its definition. */
 record AuditedHistory(AuditedTarget target, History history) {
+  private static final String STATES = "tidemark_expected_states";
   private static final String EXPECTED = "tidemark_expected_versions";
 
   Audit.Part part() {
@@ -55,10 +56,11 @@ record AuditedHistory(AuditedTarget target, History history) {
             ? Statement.NOTHING
             : Statement.section(
                 "Work out the versions that " + name.brief() + " should have.",
-                new Statement.Stage(
-                    EXPECTED,
-                    definition.versions(
-                        definition.statesOf(new RowSteps(consumer, null)).asTable()))),
+
+                // A table stores a NULL array as an empty one, and versions are told apart as they
+                // are stored.
+                new Statement.Stage(STATES, definition.statesOf(new RowSteps(consumer, null))),
+                new Statement.Stage(EXPECTED, definition.versions(Sql.named(STATES)))),
         List.of(
             Audit.side(
                 name, 1, day, text, row.of(Sql.named(inPlace ? AuditedTarget.EXPECTED : EXPECTED))),

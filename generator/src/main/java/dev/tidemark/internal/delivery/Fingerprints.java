@@ -138,6 +138,13 @@ record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
             journal.forgets() ? "forgets" : "remembers",
             history == null ? "" : ofHistory(history),
             list(
+                consumer.source().computed().stream()
+                    .map(each -> each.column().typeName())
+                    .toList()),
+            consumer.source().ingestionColumn() == null
+                ? ""
+                : path(requireNonNull(consumer.source().ingestionColumn())),
+            list(
                 consumer.source().table().columns().stream()
                     .flatMap(
                         column ->

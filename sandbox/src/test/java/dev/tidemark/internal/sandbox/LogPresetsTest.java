@@ -37,9 +37,11 @@ class LogPresetsTest extends Timelines {
   }
 
   private static final String DATASTREAM =
-      "preset: datastream\n"
-          + "columns: [{name: id, type: INT64}, {name: v, type: STRING}]\n"
-          + "change_log: {key: id}\n";
+      """
+      preset: datastream
+      columns: [{name: id, type: INT64}, {name: v, type: STRING}]
+      change_log: {key: id}
+      """;
 
   @Test
   void datastreamsPositionsAreUnpaddedHexadecimalAndABackfillHasNone() {

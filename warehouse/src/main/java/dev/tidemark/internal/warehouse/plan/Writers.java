@@ -156,7 +156,7 @@ final class Writers {
           consumer,
           table,
           isHistory ? "history" : "rollup",
-          (isHistory ? "A replay" : "The next call") + " would replace all of its rows.",
+          "The next call would replace all of its rows.",
           findings);
       return;
     }
