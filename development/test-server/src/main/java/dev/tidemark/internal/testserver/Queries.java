@@ -255,8 +255,8 @@ final class Queries {
     Doc table = state.table(name).copy();
     Doc schema = table.child("schema");
     List<Tree> actions = statement.children("action_list", "actions");
-    if (actions.stream().anyMatch(action -> action.is("RenameColumnAction"))) {
-      renameColumns(statement, name, table);
+    if (actions.stream().anyMatch(action -> action.kind().matches("(Rename|Drop)ColumnAction"))) {
+      renameOrDropColumns(statement, name, table);
       return;
     }
     for (Tree action : actions) {
@@ -287,7 +287,7 @@ final class Queries {
     state.alter(name, table);
   }
 
-  private void renameColumns(Tree statement, String name, Doc table) {
+  private void renameOrDropColumns(Tree statement, String name, Doc table) {
     for (Tree action : statement.children("action_list", "actions")) {
       Doc field = column(action, table.child("schema"));
       if (Stream.of("clustering", "timePartitioning", "rangePartitioning", "tableConstraints")
@@ -298,9 +298,14 @@ final class Queries {
                       .matcher(String.valueOf(part))
                       .find())) {
         throw ApiError.invalid(
-            "Cannot rename a partitioning, clustering or key column: " + field.text("name"));
+            "Cannot rename or drop a partitioning, clustering or key column: "
+                + field.text("name"));
       }
-      field.put("name", action.child("new_column_name").name());
+      if (action.is("DropColumnAction")) {
+        table.child("schema").list("fields").remove(field);
+      } else {
+        field.put("name", action.child("new_column_name").name());
+      }
     }
     state.store(state.tables, name, table);
     state.rows.run(statement.text());

@@ -92,7 +92,7 @@ final class Ddl {
   }
 
   /**
-   * Only ADD COLUMN, RENAME COLUMN and RENAME TO, which is how a vendor's table changes or is
+   * Only ADD, DROP and RENAME COLUMN, and RENAME TO, which is how a vendor's table changes or is
    * swapped.
    */
   void alterTable(Tree statement) {
@@ -106,6 +106,10 @@ final class Ddl {
       if (action.is("RenameColumnAction")) {
         renameColumn(
             table, action.child("column_name").name(), action.child("new_column_name").name());
+        continue;
+      }
+      if (action.is("DropColumnAction")) {
+        dropColumn(table, action.child("column_name").name());
         continue;
       }
       if (action.is("RenameToClause")) {
@@ -143,6 +147,19 @@ final class Ddl {
     }
   }
 
+  /** Its values move to a name that no SQL can have, where time travel still finds them. */
+  private void dropColumn(StoredTable table, String name) {
+    String hidden = "dropped." + database.next();
+    renameColumn(table, name, hidden);
+    table.alter(
+        new TableSchema(
+            table.schema.columns().stream()
+                .filter(column -> !column.name().equals(hidden))
+                .toList(),
+            table.schema.partitioning()),
+        database.now());
+  }
+
   private void renameColumn(StoredTable table, String from, String to) {
     Predicate<String> exists =
         name ->
@@ -152,12 +169,9 @@ final class Ddl {
         || exists.test(to)
         || (partitioning != null && partitioning.column().equalsIgnoreCase(from))) {
       throw new SqlError(
-          "Cannot rename "
+          "Cannot rename or drop "
               + from
-              + " to "
-              + to
-              + ": the column must exist and not partition the table, and its new name must be"
-              + " free");
+              + ": the column must exist and not partition the table, and a new name must be free");
     }
     if (session.mode != Session.Mode.ANALYSE) {
       table.renameColumn(from, to, database.now());
