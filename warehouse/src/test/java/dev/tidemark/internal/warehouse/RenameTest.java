@@ -134,6 +134,8 @@ class RenameTest {
     deployment.converge();
     assertThat(deployment.describe(orders(DEDUPE, "total")).refused())
         .contains("It has both total and amount", "SET amount = total WHERE amount IS NULL");
+    assertThat(deployment.describe(orders(DEDUPE, "total") + "managed: false").refused())
+        .contains("so that was no rename");
   }
 
   @ParameterizedTest

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks that a table, as it will be, is what its views, functions and consumers take it for. */
@@ -51,6 +52,7 @@ final class Assumptions {
     if (!asDeclared) {
       checkStorage(live);
       checkColumns(consumed);
+      checkRenames();
     }
     checkHistory(new TableResource(live), consumed);
     boolean filterStays =
@@ -79,6 +81,28 @@ final class Assumptions {
                 + ".");
       }
     }
+  }
+
+  /**
+   * A loader shows a rename by adding the new column, and leaves the old rows' values in the old
+   * one.
+   */
+  private void checkRenames() {
+    descriptor.table().columns().stream()
+        .filter(
+            column ->
+                column.was() != null
+                    && Stream.of(column.name(), column.was())
+                        .allMatch(name -> byName.containsKey(Text.lower(name))))
+        .forEach(
+            column ->
+                unlike(
+                    "It has both "
+                        + column.was()
+                        + " and "
+                        + column.name()
+                        + ", so that was no rename.",
+                    "Declare both without 'was', and join them in a computed column with IFNULL."));
   }
 
   private void checkStorage(Resource live) {

@@ -177,7 +177,7 @@ final class SchemaDiff {
             .filter(each -> ColumnSql.valueType(each).equals(ColumnSql.valueType(added)))
             .map(Column::name)
             .toList();
-    if (!alike.isEmpty()) {
+    if (!alike.isEmpty() && added.was() == null) {
       findings.warn(
           "Is the new column "
               + parent
