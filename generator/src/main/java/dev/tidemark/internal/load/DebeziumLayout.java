@@ -21,9 +21,9 @@ record DebeziumLayout(LogLayer layer) {
       List.of("before", "after", "source", "op", "ts_ms", "ts_us", "ts_ns", "transaction");
 
   void describe() {
-    List<Column> row =
-        layer.first("after") != null && layer.first("op") != null ? unpack() : flattened();
-    String op = layer.first("__op", "op");
+    boolean isEnvelope = layer.first("after") != null && layer.first("op") != null;
+    List<Column> row = isEnvelope ? unpack() : flattened();
+    String op = layer.first(isEnvelope ? "op" : "__op");
     if (op != null) {
       layer.condition("truncated_when", op + " = 't'");
     }
@@ -49,7 +49,9 @@ record DebeziumLayout(LogLayer layer) {
           "have the connector rewrite deletes, and declare that column");
     } else {
       layer.condition(
-          "deleted_when", deleted.kind() == TypeKind.BOOL ? "__deleted" : "__deleted = 'true'");
+          "deleted_when",
+          (deleted.kind() == TypeKind.BOOL ? "__deleted" : "__deleted = 'true'")
+              + (layer.find("__op") == null ? "" : " OR __op = 'd'"));
     }
     layer.columns.stream()
         .map(Column::name)
@@ -61,7 +63,8 @@ record DebeziumLayout(LogLayer layer) {
   }
 
   /**
-   * Makes a computed column of each field of the row. A delete has its key only in {@code before}.
+   * Makes a computed column of each field of the row. A delete has its key only in {@code before},
+   * and needs nothing else from there.
    */
   private List<Column> unpack() {
     ENVELOPE.stream().filter(name -> layer.find(name) != null).forEach(layer.metadata::add);
@@ -78,7 +81,7 @@ record DebeziumLayout(LogLayer layer) {
       String name = layer.find(field.name()) == null ? field.name() : "after_" + field.name();
       String quoted = Identifiers.quote(field.name());
       String value =
-          layer.find("before." + field.name()) == null
+          layer.find("before." + field.name()) == null || !layer.places(name)
               ? "after." + quoted
               : "IF(op = 'd', before." + quoted + ", after." + quoted + ")";
       String type = ColumnSql.valueType(field);
@@ -92,7 +95,8 @@ record DebeziumLayout(LogLayer layer) {
           name,
           type,
           plain ? "CAST(" + value + " AS " + type + ")" : value,
-          field.description().value());
+          field.description().value(),
+          field.was());
       row.add(Column.of(name, field.type(), field.mode(), field.fields(), field.at()));
     }
     return row;

@@ -13,6 +13,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -64,11 +66,39 @@ final class LogLayer {
 
   /** True if the descriptor names this column as part of the key or the order, or erases by it. */
   boolean decides(String column) {
-    return Stream.of(
-            stated("change_log", "key"), stated("change_log", "order_by"), stated("erase", "key"))
-        .filter(Objects::nonNull)
-        .flatMap(node -> node.asList().stream())
-        .anyMatch(node -> node instanceof Node.Scalar name && name.text().equalsIgnoreCase(column));
+    return places(column) || names(stated("erase", "key"), column);
+  }
+
+  /**
+   * True if the descriptor says by this column which row a change is of, or when. A computed column
+   * can stand in between.
+   */
+  boolean places(String column) {
+    List<Node> wanted =
+        Stream.of("key", "order_by", "changed_at", "deleted_when")
+            .map(key -> stated("change_log", key))
+            .filter(Objects::nonNull)
+            .collect(Collectors.toCollection(ArrayList::new));
+    List<Node> own = requireNonNullElse(given.get("computed"), Node.Mapping.empty(at)).asList();
+    for (int i = own.size() - 1; i >= 0; i--) {
+      String name = String.valueOf(own.get(i).text("name"));
+      if (wanted.stream().anyMatch(node -> names(node, name))) {
+        Stream.ofNullable(own.get(i).get("sql")).forEach(wanted::add);
+      }
+    }
+    return wanted.stream().anyMatch(node -> names(node, column));
+  }
+
+  private static boolean names(@Nullable Node value, String column) {
+    Pattern word = Pattern.compile("(?i)(?<![\\w.])(t\\.)?" + Pattern.quote(column) + "(?!\\w)");
+    return value != null
+        && value.asList().stream()
+            .map(
+                node ->
+                    node instanceof Node.Scalar text
+                        ? text.text()
+                        : String.valueOf(node.text("column")))
+            .anyMatch(text -> word.matcher(text).find());
   }
 
   private @Nullable Node stated(String section, String key) {
@@ -84,18 +114,20 @@ final class LogLayer {
     }
   }
 
-  void compute(String name, String type, String sql, @Nullable String description) {
-    Node.Mapping column =
+  void compute(
+      String name, String type, String sql, @Nullable String description, @Nullable String was) {
+    Node.Mapping plain =
         Node.Mapping.empty(at)
             .with("name", text(name))
             .with("type", text(type))
             .with("sql", text(sql));
+    Node.Mapping column = was == null ? plain : plain.with("was", text(was));
     computed.add(description == null ? column : column.with("description", text(description)));
   }
 
   /** Adds a computed part of the order, and returns its name. */
   String orderPart(String name, TypeKind kind, String sql, String description) {
-    compute(name, kind.name(), sql, description);
+    compute(name, kind.name(), sql, description, null);
     metadata.add(name);
     return name;
   }
