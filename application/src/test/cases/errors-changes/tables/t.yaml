@@ -54,3 +54,14 @@ changes: {key: id, consumers: {name: c, into: mart.in_place, max_window: 2d}}
 {table: raw.renamed, columns: [{name: a, type: INT64, was: lsn}, {name: b, type: INT64, was: B}]}
 ---
 {table: raw.clashing, preset: datastream, columns: {name: event_time, type: TIMESTAMP}, change_log: {key: id}}
+---
+table: raw.envelope
+preset: debezium
+columns: [{name: before, type: &row STRUCT<secret STRING>}, {name: after, type: *row}, {name: op, type: STRING}]
+change_log: {key: id, order_by: lsn}
+expose: {except: secret}
+---
+table: raw.priced
+computed: {name: rate, type: INT64, sql: (SELECT MAX(p.lsn) FROM ref('raw.plain') AS p)}
+change_log: {key: id, order_by: lsn}
+appends: {consumers: {name: c, into: mart.priced, lookups: frozen}}

@@ -52,26 +52,27 @@ class RisksTest {
       quoteCharacter = '"',
       textBlock =
           """
-                hidden_column | as: happened_at | {table: raw.t, ACCEPT columns: [{name: timestamp, type: FLOAT64}, {name: received_at, type: TIMESTAMP}], EVENTS}
-                merged_source | only append | {table: raw.t, ACCEPT managed: false, columns: {name: _fivetran_synced, type: TIMESTAMP}, appends: {}}
-            rollup_full_scan | partition_by: event_time | {table: raw.t, ACCEPT COLUMNS, EVENTS, appends: {consumers: {name: c, into: mart.u, rollups: {into: mart.r, measures: {name: m, type: FLOAT64, sql: COUNT(DISTINCT n)}}}}}
+          hidden_column | as: happened_at | {table: raw.t, ACCEPT columns: [{name: timestamp, type: FLOAT64}, {name: received_at, type: TIMESTAMP}], EVENTS}
+          merged_source | only append | {table: raw.t, ACCEPT managed: false, columns: {name: _fivetran_synced, type: TIMESTAMP}, appends: {}}
+          rollup_full_scan | partition_by: event_time | {table: raw.t, ACCEPT COLUMNS, EVENTS, appends: {consumers: {name: c, into: mart.u, rollups: {into: mart.r, measures: {name: m, type: FLOAT64, sql: COUNT(DISTINCT n)}}}}}
           rollup_full_scan | partition_by: event_time | {table: raw.t, ACCEPT COLUMNS, EVENTS, dedupe: {key: id, keep: last}, appends: {consumers: {name: c, into: mart.u, rollups: {into: mart.r, measures: {name: m, type: INT64, sql: MAX(n)}}}}}
           rollup_lookup | 'select' | {table: raw.t, ACCEPT COLUMNS, EVENTS, appends: {consumers: {name: c, into: mart.u, partition_by: event_time, rollups: {into: mart.r, where: id IN (SELECT id FROM ref('mart.vip')), measures: {name: m, type: INT64, sql: SUM(n)}}}}} --- {table: mart.vip, COLUMNS}
+          remembered_columns | don't declare those columns | {table: raw.t, COLUMNS, change_log: {key: id, order_by: received_at}, appends: {consumers: {ACCEPT name: c, into: mart.u}}} --- {table: mart.u, columns: {name: id, type: STRING}}
           picoseconds | use TIMESTAMP | {table: raw.t, ACCEPT columns: {name: at, type: TIMESTAMP(12)}}
-                where_on_commit_time | start: now | {table: raw.t, COLUMNS, appends: {consumers: {ACCEPT name: c, into: mart.u, where: committed_at >= '2025-01-01'}}}
-                where_on_commit_time | stored time | {table: raw.t, COLUMNS, dedupe: {key: id}, appends: {consumers: {ACCEPT name: c, into: mart.u, start: now, where: t.committed_at > '2025-01-01'}}}
-                unordered_copies | order_by | {table: raw.t, ACCEPT COLUMNS, dedupe: {key: id, keep: last}, appends: {consumers: {name: c, into: mart.u, where: n > 0}}}
-                narrow_search | remove 'within' | {table: raw.t, ACCEPT COLUMNS, EVENTS, dedupe: {key: id, keep: last, order_by: n, within: 7d}, appends: {consumers: {name: c, into: mart.u}}}
-                fixed_table_name | keep the function | {table: raw.t, ACCEPT COLUMNS, appends: {consumers: {name: c, into: mart.u, where: mart.is_ok(n) AND SAFE.LENGTH(id) > 0}}}
-                where_on_commit_time | partition by a stored | {table: raw.t, ACCEPT COLUMNS, appends: {consumers: {name: c, into: mart.u, select: {day: DATE(committed_at)}}}} --- {table: mart.u, columns: {name: day, type: DATE}, partition: {by: day}}
-                narrow_search | within: 30d | {table: raw.t, ACCEPT COLUMNS, EVENTS, late_data: {buffer: 30d}, dedupe: {key: id, within: 7d}, appends: {consumers: {name: c, into: mart.u}}}
-                redelivery | dedupe: {key: [id], keep: last} | {table: raw.t, COLUMNS, dedupe: {key: id, keep: last, order_by: n}, appends: {consumers: {name: c, into: mart.u}}} --- {table: mart.u, ACCEPT COLUMNS, appends: {consumers: {name: d, into: mart.v}}}
-                redelivery | keep: last | {table: raw.t, COLUMNS, dedupe: {key: id, keep: last, order_by: n}, appends: {consumers: {name: c, into: mart.u}}} --- {table: mart.u, ACCEPT COLUMNS, dedupe: {key: id}, appends: {consumers: {name: d, into: mart.v}}}
-                redelivery | move that 'where' | {table: raw.t, COLUMNS, dedupe: {key: id}, appends: {consumers: {name: c, into: mart.u, where: n > 0}}} --- {table: mart.u, ACCEPT COLUMNS, dedupe: {key: id}, appends: {consumers: {name: d, into: mart.v}}}
-                merged_source | query the table itself | {table: raw.t, managed: false, columns: {name: _fivetran_synced, type: TIMESTAMP}, appends: {consumers: {ACCEPT name: c, into: mart.u}}}
-                fixed_table_name | ref('mart.fx') | {table: raw.t, ACCEPT COLUMNS, appends: {consumers: {name: c, into: mart.u, lookups: frozen, where: n IN (SELECT n FROM mart.fx)}}} --- {table: mart.fx, COLUMNS}
-                fixed_table_name | ref('mart.fx') | {table: raw.t, ACCEPT COLUMNS, appends: {consumers: {name: c, into: mart.u, lookups: frozen, where: n IN (SELECT n FROM `acme-prod`.mart.fx)}}} --- {table: mart.fx, COLUMNS}
-                fixed_table_name | describe that table | {table: raw.t, ACCEPT COLUMNS, appends: {consumers: {name: c, into: mart.u, lookups: frozen, where: n IN (SELECT n FROM acme-prod.mart.other)}}}
+          where_on_commit_time | start: now | {table: raw.t, COLUMNS, appends: {consumers: {ACCEPT name: c, into: mart.u, where: committed_at >= '2025-01-01'}}}
+          where_on_commit_time | stored time | {table: raw.t, COLUMNS, dedupe: {key: id}, appends: {consumers: {ACCEPT name: c, into: mart.u, start: now, where: t.committed_at > '2025-01-01'}}}
+          unordered_copies | order_by | {table: raw.t, ACCEPT COLUMNS, dedupe: {key: id, keep: last}, appends: {consumers: {name: c, into: mart.u, where: n > 0}}}
+          narrow_search | remove 'within' | {table: raw.t, ACCEPT COLUMNS, EVENTS, dedupe: {key: id, keep: last, order_by: n, within: 7d}, appends: {consumers: {name: c, into: mart.u}}}
+          fixed_table_name | keep the function | {table: raw.t, ACCEPT COLUMNS, appends: {consumers: {name: c, into: mart.u, where: mart.is_ok(n) AND SAFE.LENGTH(id) > 0}}}
+          where_on_commit_time | partition by a stored | {table: raw.t, ACCEPT COLUMNS, appends: {consumers: {name: c, into: mart.u, select: {day: DATE(committed_at)}}}} --- {table: mart.u, columns: {name: day, type: DATE}, partition: {by: day}}
+          narrow_search | within: 30d | {table: raw.t, ACCEPT COLUMNS, EVENTS, late_data: {buffer: 30d}, dedupe: {key: id, within: 7d}, appends: {consumers: {name: c, into: mart.u}}}
+          redelivery | dedupe: {key: [id], keep: last} | {table: raw.t, COLUMNS, dedupe: {key: id, keep: last, order_by: n}, appends: {consumers: {name: c, into: mart.u}}} --- {table: mart.u, ACCEPT COLUMNS, appends: {consumers: {name: d, into: mart.v}}}
+          redelivery | keep: last | {table: raw.t, COLUMNS, dedupe: {key: id, keep: last, order_by: n}, appends: {consumers: {name: c, into: mart.u}}} --- {table: mart.u, ACCEPT COLUMNS, dedupe: {key: id}, appends: {consumers: {name: d, into: mart.v}}}
+          redelivery | move that 'where' | {table: raw.t, COLUMNS, dedupe: {key: id}, appends: {consumers: {name: c, into: mart.u, where: n > 0}}} --- {table: mart.u, ACCEPT COLUMNS, dedupe: {key: id}, appends: {consumers: {name: d, into: mart.v}}}
+          merged_source | query the table itself | {table: raw.t, managed: false, columns: {name: _fivetran_synced, type: TIMESTAMP}, appends: {consumers: {ACCEPT name: c, into: mart.u}}}
+          fixed_table_name | ref('mart.fx') | {table: raw.t, ACCEPT COLUMNS, appends: {consumers: {name: c, into: mart.u, lookups: frozen, where: n IN (SELECT n FROM mart.fx)}}} --- {table: mart.fx, COLUMNS}
+          fixed_table_name | ref('mart.fx') | {table: raw.t, ACCEPT COLUMNS, appends: {consumers: {name: c, into: mart.u, lookups: frozen, where: n IN (SELECT n FROM `acme-prod`.mart.fx)}}} --- {table: mart.fx, COLUMNS}
+          fixed_table_name | describe that table | {table: raw.t, ACCEPT COLUMNS, appends: {consumers: {name: c, into: mart.u, lookups: frozen, where: n IN (SELECT n FROM acme-prod.mart.other)}}}
           """)
   void aRiskNamesItsFixUntilItIsAccepted(String risk, String fix, String descriptors) {
     assertThat(problems(null, descriptors.replace("ACCEPT", "")))

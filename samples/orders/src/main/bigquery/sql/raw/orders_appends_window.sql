@@ -10,7 +10,7 @@ WITH
       t.* EXCEPT (_CHANGE_TYPE, _CHANGE_TIMESTAMP),
       t._CHANGE_TIMESTAMP AS tidemark_committed_at,
       CAST((
-        IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d*( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
+        IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
           -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
           UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
             || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),

@@ -23,7 +23,7 @@ WITH
     SELECT
       t.*,
       CAST((
-        IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d*( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
+        IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
           -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
           UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
             || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
@@ -39,7 +39,8 @@ WITH
       TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
       (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
       -- Changes that agree in this are identical, however they came.
-      TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at)) AS tidemark_content,
+      IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')),
+        TO_JSON_STRING(STRUCT(t.created_at)), TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at))) AS tidemark_content,
       TO_JSON_STRING(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at)) AS tidemark_stored
     FROM computed AS t
     WHERE t.id IS NOT NULL

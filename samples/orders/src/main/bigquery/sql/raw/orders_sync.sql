@@ -25,7 +25,7 @@
 
 CREATE OR REPLACE PROCEDURE `acme-prod.raw.orders_sync`()
 OPTIONS (
-  description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.raw.orders] [target=acme-prod.mart.orders] [changes=5f5bd3f53555] [mart.daily_revenue=b7fff762d229] [mart.daily_revenue periods=a708ff69326e] [mart.orders_history=c817c60351a0] [rows=2059efc5049d] [tidemark:orders]'
+  description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.raw.orders] [target=acme-prod.mart.orders] [changes=b1bc8d0277dd] [mart.daily_revenue=b7fff762d229] [mart.daily_revenue periods=a708ff69326e] [mart.orders_history=c817c60351a0] [rows=7238b5f0af9d] [tidemark:orders]'
 )
 BEGIN
   DECLARE tidemark_stop, tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked,
@@ -52,7 +52,7 @@ BEGIN
       (changes_watermark = watermark
         AND changes_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_changes`)
         AND (history_watermark = watermark OR (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`) = 0)) IS NOT TRUE,
-      ((watermark IS NOT NULL AND changes_definition = '5f5bd3f53555')
+      ((watermark IS NOT NULL AND changes_definition = 'b1bc8d0277dd')
         AND history_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`)) IS NOT TRUE
     FROM `acme-prod.mart.orders_sync_watermark`
   );
@@ -131,7 +131,7 @@ BEGIN
             SELECT
               t.*,
               CAST(IF(tidemark_fails_change_key, NULL, (
-                IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d*( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
+                IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
                   -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
                   UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
                     || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
@@ -270,7 +270,7 @@ BEGIN
             SELECT
               t.*,
               CAST((
-                IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d*( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
+                IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
                   -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
                   UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
                     || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
@@ -286,7 +286,8 @@ BEGIN
               TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
               (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
               -- Changes that agree in this are identical, however they came.
-              TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at)) AS tidemark_content,
+              IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')),
+                TO_JSON_STRING(STRUCT(t.created_at)), TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at))) AS tidemark_content,
               TO_JSON_STRING(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at)) AS tidemark_stored
             FROM computed AS t
             WHERE t.id IS NOT NULL AND t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL
@@ -587,7 +588,7 @@ BEGIN
           SET tidemark_version_slice = tidemark_version_slice + 1;
         END WHILE;
         UPDATE `acme-prod.mart.orders_sync_watermark` SET
-          changes_definition = '5f5bd3f53555', changes_count = tidemark_remembered,
+          changes_definition = 'b1bc8d0277dd', changes_count = tidemark_remembered,
           history_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`)
         WHERE TRUE;
       END IF;

@@ -47,7 +47,7 @@ BEGIN
         SELECT
           t.*,
           CAST(IF(tidemark_fails_change_key, NULL, (
-            IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d*( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
+            IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
               -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
               UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
                 || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
@@ -92,7 +92,7 @@ BEGIN
           SELECT
             t.*,
             CAST((
-              IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d*( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
+              IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
                 -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
                 UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
                   || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
@@ -108,7 +108,8 @@ BEGIN
             TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
             (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
             -- Changes that agree in this are identical, however they came.
-            TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at)) AS tidemark_content,
+            IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')),
+              TO_JSON_STRING(STRUCT(t.created_at)), TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at))) AS tidemark_content,
             TO_JSON_STRING(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at)) AS tidemark_stored
           FROM computed AS t
           WHERE t.id IS NOT NULL AND t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL
@@ -173,7 +174,7 @@ BEGIN
       SELECT
         t.*,
         CAST((
-          IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d*( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
+          IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
             -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
             UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
               || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
@@ -189,7 +190,8 @@ BEGIN
         TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
         (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
         -- Changes that agree in this are identical, however they came.
-        TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at)) AS tidemark_content,
+        IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')),
+          TO_JSON_STRING(STRUCT(t.created_at)), TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at))) AS tidemark_content,
         TO_JSON_STRING(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at)) AS tidemark_stored
       FROM computed AS t
       WHERE t.id IS NOT NULL AND t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL

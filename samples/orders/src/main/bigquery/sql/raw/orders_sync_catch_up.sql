@@ -36,7 +36,7 @@ SET (tidemark_watermark, tidemark_replayed, tidemark_remembered, tidemark_broken
     (changes_watermark = watermark
       AND changes_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_changes`)
       AND (history_watermark = watermark OR (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`) = 0)) IS NOT TRUE,
-    ((watermark IS NOT NULL AND changes_definition = '5f5bd3f53555')
+    ((watermark IS NOT NULL AND changes_definition = 'b1bc8d0277dd')
       AND history_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`)) IS NOT TRUE
   FROM `acme-prod.mart.orders_sync_watermark`
 );
@@ -74,7 +74,7 @@ BEGIN
       SELECT
         t.*,
         CAST(IF(tidemark_fails_change_key, NULL, (
-          IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d*( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
+          IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
             -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
             UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
               || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
@@ -227,7 +227,7 @@ BEGIN
       SELECT
         t.*,
         CAST((
-          IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d*( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
+          IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
             -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
             UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
               || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
@@ -243,7 +243,8 @@ BEGIN
         TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
         (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
         -- Changes that agree in this are identical, however they came.
-        TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at)) AS tidemark_content,
+        IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')),
+          TO_JSON_STRING(STRUCT(t.created_at)), TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at))) AS tidemark_content,
         TO_JSON_STRING(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at)) AS tidemark_stored
       FROM computed AS t
       WHERE t.id IS NOT NULL AND t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL
@@ -511,7 +512,7 @@ BEGIN
     SET tidemark_version_slice = tidemark_version_slice + 1;
   END WHILE;
   UPDATE `acme-prod.mart.orders_sync_watermark` SET
-    changes_definition = '5f5bd3f53555', changes_count = tidemark_remembered,
+    changes_definition = 'b1bc8d0277dd', changes_count = tidemark_remembered,
     history_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`)
   WHERE TRUE;
 

@@ -62,7 +62,7 @@ record AuditedSource(BoundConsumer consumer, @Nullable RowTime time, Span range)
     if (new AuditScope(consumer).leansOnJournal()) {
       SourceRows source = new SourceRows(consumer);
       return requireNonNull(Journal.of(consumer))
-          .asSource(source.row())
+          .asSource(source.row(), DSL.noCondition())
           .unionAll(DSL.select(List.of(DSL.asterisk())).from(Sql.derived(source.snapshot())));
     }
     Partition partition = partition();

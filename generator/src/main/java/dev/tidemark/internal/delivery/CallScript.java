@@ -79,10 +79,19 @@ final class CallScript {
                     read(),
                     commit.applyDescriptor(),
                     checkSource(),
-                    commit.transaction(checkTargetIsNew()),
+                    transaction(),
                     Statement.setAll(List.copyOf(next.keySet()), List.copyOf(next.values())))),
             new Verdicts(consumer).reportMisfits(),
             unlisting == null ? Statement.NOTHING : unlisting.report()));
+  }
+
+  private Statement transaction() {
+    Statement transaction = commit.transaction(checkTargetIsNew());
+    return consumer.source().isUpdatedInPlace()
+        ? new Statement.Handled(
+            transaction,
+            Statement.when(MergedChanges.TWIN.value().isNotNull(), watermark.markStopped()))
+        : transaction;
   }
 
   private Statement findStart() {
@@ -117,7 +126,8 @@ final class CallScript {
 
   private List<String> recovery() {
     List<String> steps = new ArrayList<>();
-    String catchUp = CatchUpScript.fileOf(consumer) + ".";
+    String catchUp =
+        consumer.source().stem().name() + "_" + consumer.spec().name() + "_catch_up.sql.";
     if (kind.catchesUp()) {
       steps.add(
           (backfills
@@ -152,12 +162,13 @@ final class CallScript {
     Statement staged = new Statement.Stage(commit.stagedTable(), source.appended());
     Statement window =
         inPlace
-            ? new Statement.Explained(
-                staged,
-                "CHANGES can't read past a multi-statement transaction, or without change history."
-                    + " To go on from what the table has now, run "
-                    + CatchUpScript.fileOf(consumer)
-                    + ".")
+            ? new Statement.Handled(
+                new Statement.Explained(
+                    staged,
+                    "CHANGES can't read past a multi-statement transaction, or without change"
+                        + " history. To go on from what the table has now, run: "
+                        + Replay.command(consumer)),
+                watermark.markStopped())
             : staged;
     Statement backfill =
         Statement.of(

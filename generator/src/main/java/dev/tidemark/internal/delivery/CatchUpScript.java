@@ -58,8 +58,4 @@ record CatchUpScript(Delivery delivery) {
             commit.transaction(Statement.NOTHING)),
         DSL.select(Sql.as(KEYLESS.value(), "rows_without_key")));
   }
-
-  static String fileOf(BoundConsumer consumer) {
-    return consumer.source().stem().name() + "_" + consumer.spec().name() + "_catch_up.sql";
-  }
 }

@@ -61,20 +61,36 @@ record ChangeChecks(BoundConsumer consumer, ChangeLog log) {
         log.at());
   }
 
+  /**
+   * Each part that AND joins is judged on its own, so that a value which is left out excuses no
+   * other.
+   */
   private RowCheck sparing(RowCheck check) {
     UserSql sql = check.sql();
-    Condition lacks =
-        lacksOneOf(Dependencies.beforeEventTime(consumer.source(), Reads.namesInRow(sql)));
-    return Sql.isAbsent(lacks)
-        ? check
-        : new RowCheck(
-            check.name(),
-            Expressions.userSql(
-                Sql.render(Functions.choose(lacks, Sql.bool(true), Sql.value(sql))),
-                sql.lookups(),
-                sql.at()),
-            check.otherwise(),
-            check.at());
+    List<UserSql> parts =
+        (log.partials().isEmpty() ? List.of(sql.text()) : Expressions.conjuncts(sql.text()))
+            .stream().map(part -> Expressions.userSql(part, List.of(), sql.at())).toList();
+    Function<UserSql, Condition> lacks =
+        part -> lacksOneOf(Dependencies.beforeEventTime(consumer.source(), Reads.namesInRow(part)));
+    if (parts.stream().map(lacks).allMatch(Sql::isAbsent)) {
+      return check;
+    }
+    Condition spared =
+        Sql.all(
+            parts.stream()
+                .map(
+                    part ->
+                        Sql.isAbsent(lacks.apply(part))
+                            ? Sql.condition(part)
+                            : Sql.holds(
+                                Functions.choose(
+                                    lacks.apply(part), Sql.bool(true), Sql.value(part))))
+                .toList());
+    return new RowCheck(
+        check.name(),
+        Expressions.userSql(Sql.render(Sql.clause(spared)), sql.lookups(), sql.at()),
+        check.otherwise(),
+        check.at());
   }
 
   /**

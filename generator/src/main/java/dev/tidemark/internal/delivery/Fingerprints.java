@@ -136,6 +136,9 @@ record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
         List.of(
             ofRows(),
             journal.forgets() ? "forgets" : "remembers",
+            consumer.source().erasure() == null
+                ? ""
+                : path(requireNonNull(consumer.source().erasure()).key()),
             history == null ? "" : ofHistory(history),
             list(
                 consumer.source().computed().stream()

@@ -119,8 +119,12 @@ public record Journal(BoundConsumer consumer, ChangeLog log) {
         .source()
         .table()
         .columns()
-        .forEach(column -> columns.add(column.nullable().withDefault(Setting.unstated())));
+        .forEach(column -> columns.add(nullable(column).withDefault(Setting.unstated())));
     return columns;
+  }
+
+  private static Column nullable(Column column) {
+    return column.nullable().withFields(column.fields().stream().map(Journal::nullable).toList());
   }
 
   List<String> names() {
@@ -141,11 +145,14 @@ public record Journal(BoundConsumer consumer, ChangeLog log) {
   }
 
   /** Its rows as a snapshot of the source has them. */
-  Select<org.jooq.Record> asSource(Row row) {
+  Select<org.jooq.Record> asSource(Row row, Condition chosen) {
     List<Field<?>> columns =
         new ArrayList<>(read(row, name -> consumer.source().table().column(name) != null));
     columns.add(row.column(Appends.COMMITTED_AT));
-    return DSL.select(columns).from(row.of(Sql.table(name())));
+    if (log.isInPlace()) {
+      columns.add(row.column(ChangeSteps.SIGN));
+    }
+    return DSL.select(columns).from(row.of(Sql.table(name()))).where(chosen);
   }
 
   /** An erased change can give way to an earlier one, unless all of a key's changes go together. */

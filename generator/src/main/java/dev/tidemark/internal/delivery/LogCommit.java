@@ -106,7 +106,11 @@ final class LogCommit {
                         ? "A change is forgotten once it can never count again."
                         : "Every change is remembered.")
                 : List.of(),
-            Statement.of(merged.stage(), merged.count(), merged.write())),
+            Statement.of(
+                merged.stage(),
+                merged.count(),
+                new Rescreening(journal, scope).setAside(),
+                merged.write())),
         Statement.section("Work out the rows of those keys.", stageStates(), tally()),
         new Statement.Section(
             new Target(consumer).title(),

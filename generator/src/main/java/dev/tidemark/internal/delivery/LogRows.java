@@ -6,12 +6,16 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.ChangeLog;
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.History;
 import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.query.ChangeSteps;
 import dev.tidemark.internal.query.ComputedSteps;
 import dev.tidemark.internal.query.EventRows;
+import dev.tidemark.internal.query.NeededValues;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Functions;
 import dev.tidemark.internal.sql.Jsons;
@@ -48,8 +52,67 @@ record LogRows(BoundConsumer consumer) {
     Watches watches = new Watches(consumer);
     new ComputedSteps(source, steps)
         .add(source.computed(), each -> Sql.value(watches.pinned(each.sql())), unused -> false);
-    Stream.ofNullable(source.erasure())
-        .forEach(each -> EventRows.leaveOutErased(steps, each.key(), watches.pinned(each.keys())));
+    Erasure erasure = source.erasure();
+    if (erasure != null) {
+      EventRows.leaveOutErased(
+          steps,
+          erasure.key(),
+          watches.pinned(erasure.keys()),
+          NeededValues.outlastsErasure(source));
+      keepOnlyNeeded(consumer, steps);
+    }
+  }
+
+  /**
+   * A delete, or the old image in a change's metadata, can hold a user's data without naming them,
+   * where no erasure would find it.
+   */
+  private static void keepOnlyNeeded(BoundConsumer consumer, Steps steps) {
+    Descriptor source = consumer.source();
+    ChangeLog log = requireNonNull(source.changeLog());
+    UserSql deletedWhen = log.deletedWhen();
+    // A delete that goes with its owner must still say whose it is.
+    NeededValues ofDelete =
+        !Sql.isAbsent(NeededValues.outlastsErasure(source))
+            ? NeededValues.ofDelete(source)
+            : NeededValues.of(source, source.referencedColumns().stream(), log.userSql());
+    NeededValues ofWrite =
+        NeededValues.of(
+            source,
+            Stream.concat(
+                source.referencedColumns().stream(),
+                source.columns().stream()
+                    .filter(
+                        column ->
+                            !log.isMetadata(column)
+                                || consumer.inTarget(ColumnRef.to(column)) != null)
+                    .map(ColumnRef::to)),
+            Stream.concat(log.userSql(), consumer.expressions().stream()));
+    Row row = steps.row();
+    List<Field<?>> reduced = new ArrayList<>();
+    for (Column column : source.table().columns()) {
+      Field<Object> own = row.column(column.name());
+      Field<Object> written = requireNonNullElse(ofWrite.only(row, column), own);
+      Field<Object> deleted = requireNonNullElse(ofDelete.only(row, column), own);
+      Field<Object> value =
+          deletedWhen == null || Sql.render(deleted).equals(Sql.render(written))
+              ? written
+              : Functions.choose(Sql.condition(deletedWhen), deleted, written);
+      if (!Sql.render(value).equals(Sql.render(own))) {
+        reduced.add(Sql.as(value, column.name()));
+      }
+    }
+    if (!reduced.isEmpty()) {
+      steps.add(
+          "reduced",
+          DSL.select(
+                  List.of(
+                      Sql.noted(
+                          "What nothing reads is not remembered, since no erasure could tell whose"
+                              + " it is.",
+                          row.allReplacing(reduced))))
+              .from(steps.input()));
+    }
   }
 
   /** The {@link #states} of the rows that have passed the checks. */

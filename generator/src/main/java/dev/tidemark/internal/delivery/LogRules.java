@@ -3,17 +3,24 @@ package dev.tidemark.internal.delivery;
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.ChangeLog;
+import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.ConsumerSpec;
+import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.History;
 import dev.tidemark.internal.model.HistorySpec;
+import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Partition;
+import dev.tidemark.internal.model.Risk;
 import dev.tidemark.internal.model.RowCheck;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.problem.Problems;
+import dev.tidemark.internal.query.ChangeSteps;
+import dev.tidemark.internal.query.NeededValues;
 import dev.tidemark.internal.syntax.Dependencies;
 import dev.tidemark.internal.text.Text;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -65,6 +72,8 @@ record LogRules(BoundConsumer consumer, ChangeLog log, Problems problems) {
                     "which changes count must not depend on when they were committed",
                     "read a stored time instead"));
     Stream.ofNullable(spec.history()).forEach(this::checkHistory);
+    checkLookups();
+    warnOfCopiedColumns();
     if (log.isInPlace()) {
       checkInPlace();
     }
@@ -118,6 +127,52 @@ record LogRules(BoundConsumer consumer, ChangeLog log, Problems problems) {
               + " reads another table, the clock or chance, so a late change would rewrite old"
               + " versions with today's values",
           "keep the history in a consumer without it, or work that value out in a query");
+    }
+  }
+
+  private void checkLookups() {
+    Lineage lineage = new Lineage(consumer);
+    Lineage.Reach reach = lineage.of(lineage::looksUp);
+    boolean filters =
+        Stream.ofNullable(consumer.spec().where())
+            .anyMatch(
+                where ->
+                    lineage.looksUp(where)
+                        || reach.computed().stream()
+                            .anyMatch(each -> where.mayRead(each.column().name())));
+    if (consumer.history() == null
+        && consumer.spec().lookups() == ConsumerSpec.Lookups.FROZEN
+        && (filters || !reach.assignments().isEmpty())) {
+      problems.error(
+          consumer.spec().at(),
+          "a key's row is worked out again even for a copy or an old change, so its lookups can't"
+              + " stay frozen",
+          "write lookups: follow; or look the value up in a query, by a time that the row has");
+    }
+  }
+
+  /** The order and the conditions are no secret, and say nothing of the row. */
+  private void warnOfCopiedColumns() {
+    Descriptor source = consumer.source();
+    NeededValues needed = NeededValues.ofDelete(source);
+    List<String> names =
+        ChangeSteps.content(source).stream()
+            .filter(
+                column ->
+                    !needed.touches(column) && consumer.inTarget(ColumnRef.to(column)) == null)
+            .map(Column::name)
+            .toList();
+    ObjectName journal = new Journal(consumer, log).name();
+    if (!names.isEmpty() && !journal.datasetName().equals(source.name().datasetName())) {
+      Risk.REMEMBERED_COLUMNS.warn(
+          consumer.spec().accepted(),
+          problems,
+          consumer.spec().at(),
+          "the target leaves out "
+              + Text.abbreviate(String.join(", ", names), 200)
+              + ", but the readers of its dataset can see that in "
+              + journal.brief(),
+          "put the target into a dataset whose readers may, or don't declare those columns");
     }
   }
 

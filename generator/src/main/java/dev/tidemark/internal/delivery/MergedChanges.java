@@ -49,7 +49,9 @@ final class MergedChanges {
   private static final String KEPT = "tidemark_kept";
   private static final String CLASHES = "tidemark_clashes";
   private static final Variable STAYING = Variable.of("tidemark_staying", TypeKind.INT64);
-  private static final Variable TWIN = Variable.of("tidemark_twin", TypeKind.STRING);
+
+  /** A key that a table which is updated in place has had twice. */
+  static final Variable TWIN = Variable.of("tidemark_twin", TypeKind.STRING);
 
   private final Journal journal;
   private final BoundConsumer consumer;
@@ -88,10 +90,10 @@ final class MergedChanges {
       steps = new Steps(row, row.of(Sql.named(MARKED)), List.of(), DSL.noCondition());
     }
     ChangeSteps changes = new ChangeSteps(consumer.source(), steps);
-    if (log.isInPlace()) {
-      netOut(steps);
-    } else {
+    if (!log.isInPlace()) {
       leaveOutCopies(steps, changes);
+    } else if (!(scope instanceof Scope.Window)) {
+      netOut(steps);
     }
     changes.number();
     List<Field<?>> columns =
@@ -107,6 +109,7 @@ final class MergedChanges {
     }
     return Statement.of(
         touched.find(),
+        new Rescreening(journal, scope).stage(),
         first,
         new Statement.Stage(TABLE, steps.select(columns).from(steps.input())),
         touched.shortlist(row, rows()));
@@ -138,8 +141,23 @@ final class MergedChanges {
         "together",
         DSL.select(known)
             .from(row.of(Sql.table(journal.name())))
-            .where(Sql.clause(touched.haveChange()))
+            .where(Sql.clause(touched.haveChange(), new Rescreening(journal, scope).passes(row)))
             .unionAll(DSL.select(fresh).from(row.of(Sql.named(TargetKind.BATCH)))));
+    if (log.isInPlace() && scope instanceof Scope.Window) {
+      keep(
+          steps,
+          "delivered",
+          "A row that was set aside takes no other row of its key with it when it goes.",
+          Sql.any(
+              Sql.not(Sql.flag(DOUBTFUL)),
+              Aggregates.anyOver(
+                  Sql.truthOf(isKnown),
+                  List.of(
+                      Jsons.jsonOf(
+                          consumer.source().table().columns().stream()
+                              .map(column -> row.column(column.name()))
+                              .toList())))));
+    }
     LogRows.addComputed(consumer, steps);
     new ChangeSteps(consumer.source(), steps).mark();
     return steps;
@@ -206,16 +224,8 @@ final class MergedChanges {
             .eq(Sql.number(1)));
   }
 
+  /** Turns a snapshot into the changes that lead to it. */
   private void netOut(Steps steps) {
-    if (scope instanceof Scope.Window) {
-      keep(
-          steps,
-          "delivered",
-          "A row that was set aside takes no other row of its key with it when it goes.",
-          Sql.either(
-              Sql.not(Sql.flag(DOUBTFUL)), anyAmong(isKnown, ChangeSteps.KEY, ChangeSteps.STORED)));
-      return;
-    }
     Field<Object> sign = row.column(ChangeSteps.SIGN);
     List<Field<?>> gone =
         List.of(
@@ -303,9 +313,8 @@ final class MergedChanges {
                     Functions.firstCharacters(TWIN.value(), 200),
                     Sql.string(
                         ". Correct changes.key, or remove one of the rows. Once the lag has passed,"
-                            + " run "
-                            + CatchUpScript.fileOf(consumer)
-                            + ".")))));
+                            + " run: "
+                            + Replay.command(consumer))))));
   }
 
   private Condition isKept() {

@@ -125,6 +125,10 @@ record Rejected(BoundConsumer consumer) {
 
   /** The table's rows for the screened rows that are held back and meet the condition. */
   Select<?> entries(Condition chosen) {
+    return entries(Screening.TABLE, chosen);
+  }
+
+  private Select<?> entries(String screened, Condition chosen) {
     Screening screening = Screening.of(consumer);
     RowSteps rows = new RowSteps(consumer, null);
     Map<Condition, String> names = new LinkedHashMap<>();
@@ -141,7 +145,7 @@ record Rejected(BoundConsumer consumer) {
                         ? time.instant(rows.operand(time.assignment()))
                         : Times.unknown(),
                     ROW_TIME)))
-        .from(rows.row.of(Sql.named(Screening.TABLE)))
+        .from(rows.row.of(Sql.named(screened)))
         .where(Sql.clause(chosen, screening.isHeldBack()));
   }
 
@@ -185,6 +189,15 @@ record Rejected(BoundConsumer consumer) {
                         Sql.either(
                             committed.isNull(),
                             committed.lt(rows.row.column(Appends.COMMITTED_AT)))))));
+  }
+
+  /** Adds an entry for each of these screened rows that has none. */
+  Statement addMissing(String screened) {
+    Field<Object> origin = digestOf(ENTRY.column(SOURCE_ROW));
+    return insert(
+        DSL.select(List.of(DSL.asterisk()))
+            .from(ENTRY.of(entries(screened, DSL.noCondition()).asTable()))
+            .where(Sql.not(Functions.isIn(origin, DSL.select(origin).from(rows())))));
   }
 
   private Statement insert(Select<?> entries) {

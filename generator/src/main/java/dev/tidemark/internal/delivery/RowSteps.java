@@ -14,6 +14,7 @@ import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.query.ChangeSteps;
 import dev.tidemark.internal.query.EventRows;
+import dev.tidemark.internal.query.NeededValues;
 import dev.tidemark.internal.sql.Functions;
 import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
@@ -159,7 +160,10 @@ final class RowSteps {
                       .forEach(
                           each ->
                               EventRows.leaveOutErased(
-                                  first, each.key(), pinned.apply(each.keys())));
+                                  first,
+                                  each.key(),
+                                  pinned.apply(each.keys()),
+                                  NeededValues.outlastsErasure(source)));
                 });
     this.unnamed = rows.added();
     // A hidden column of the table keeps its own meaning in the user's SQL.

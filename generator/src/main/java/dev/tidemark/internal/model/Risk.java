@@ -19,7 +19,8 @@ public enum Risk {
   FIXED_TABLE_NAME,
   MERGED_SOURCE,
   ROLLUP_LOOKUP,
-  ROLLUP_FULL_SCAN;
+  ROLLUP_FULL_SCAN,
+  REMEMBERED_COLUMNS;
 
   /** The same as an error, for what gives wrong data to a user who has not thought of it. */
   public void refuse(

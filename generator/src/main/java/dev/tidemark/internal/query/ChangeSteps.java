@@ -124,7 +124,10 @@ public final class ChangeSteps {
           Sql.as(
               Sql.noted(
                   "Changes that agree in this are identical, however they came.",
-                  asJson(content())),
+                  deletedWhen == null
+                      ? asJson(content(source))
+                      : Functions.chooseOnLines(
+                          Sql.condition(deletedWhen), contentOfDelete(), asJson(content(source)))),
               CONTENT));
     }
     columns.add(Sql.as(asJson(source.table().columns()), STORED));
@@ -157,7 +160,8 @@ public final class ChangeSteps {
   /**
    * The row's own stored columns, and the computed ones that take its values out of an envelope.
    */
-  private List<Column> content() {
+  public static List<Column> content(Descriptor source) {
+    ChangeLog log = requireNonNull(source.changeLog());
     Stream<Column> unpacked =
         source.computed().stream()
             .filter(each -> log.metadata().stream().anyMatch(each.sql()::mayRead))
@@ -167,11 +171,23 @@ public final class ChangeSteps {
         .filter(
             column ->
                 !log.isMetadata(column)
-                    && arrivals().stream().noneMatch(each -> column.isNamed(each.root())))
+                    && arrivals(source).stream().noneMatch(each -> column.isNamed(each.root())))
         .toList();
   }
 
-  private List<ColumnRef> arrivals() {
+  /** The values of the row that is gone make no difference, but the time of its going does. */
+  private Field<Object> contentOfDelete() {
+    NeededValues times =
+        NeededValues.of(
+            source,
+            Stream.concat(source.clocks().stream(), Stream.ofNullable(log.changedAt()))
+                .map(Clock::column),
+            Stream.empty());
+    List<Column> columns = content(source).stream().filter(times::touches).toList();
+    return columns.isEmpty() ? Sql.string("").coerce(Object.class) : asJson(columns);
+  }
+
+  private static List<ColumnRef> arrivals(Descriptor source) {
     return source.arrivalClocks().stream()
         .filter(
             clock ->
@@ -185,7 +201,7 @@ public final class ChangeSteps {
   /** Of identical changes, the one that is first in this order counts. */
   public List<Field<?>> byArrival() {
     return Stream.<Field<?>>concat(
-            arrivals().stream().map(each -> Aggregates.ascendingNullsLast(row.column(each))),
+            arrivals(source).stream().map(each -> Aggregates.ascendingNullsLast(row.column(each))),
             Stream.of(row.column(STORED)))
         .toList();
   }
@@ -200,7 +216,7 @@ public final class ChangeSteps {
     order.add(Sql.truthOf(Sql.not(isDeleted())));
     if (!log.isInPlace()) {
       order.add(row.column(CONTENT));
-      arrivals().forEach(each -> order.add(Aggregates.descending(row.column(each))));
+      arrivals(source).forEach(each -> order.add(Aggregates.descending(row.column(each))));
       order.add(Aggregates.descending(row.column(STORED)));
     }
     steps.add(

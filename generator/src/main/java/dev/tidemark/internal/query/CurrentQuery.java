@@ -63,7 +63,13 @@ public final class CurrentQuery {
                       .add(source.computed(), each -> Sql.value(each.sql()), unused -> false);
                   refuseTruncate(source, steps);
                   Stream.ofNullable(source.erasure())
-                      .forEach(each -> EventRows.leaveOutErased(steps, each.key(), each.keys()));
+                      .forEach(
+                          each ->
+                              EventRows.leaveOutErased(
+                                  steps,
+                                  each.key(),
+                                  each.keys(),
+                                  NeededValues.outlastsErasure(source)));
                   ChangeSteps changes = new ChangeSteps(source, steps);
                   changes.mark();
                   changes.number();

@@ -69,11 +69,17 @@ public final class EventRows {
   }
 
   public static void leaveOutErased(Steps steps, ColumnRef key, UserSql listed) {
+    leaveOutErased(steps, key, listed, DSL.noCondition());
+  }
+
+  /** The same, but the deletes that meet the condition stay. */
+  public static void leaveOutErased(Steps steps, ColumnRef key, UserSql listed, Condition spared) {
     steps.narrow(
         "unerased",
         Sql.noted(
-            "The rows of erased keys show nowhere. A NULL on either side erases nothing.",
-            Functions.isUnlisted(steps.row().column(key), listed)));
+            "The rows of erased keys show nowhere. A NULL on either side erases nothing."
+                + (Sql.isAbsent(spared) ? "" : " A delete still counts."),
+            Sql.any(spared, Functions.isUnlisted(steps.row().column(key), listed))));
   }
 
   private void addReadings(EventTime rule) {

@@ -4,6 +4,7 @@ import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.ChangeLog;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.UserSql;
@@ -12,6 +13,7 @@ import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.syntax.Dependencies;
 import dev.tidemark.internal.syntax.Reads;
 import dev.tidemark.internal.text.Text;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -47,6 +49,11 @@ record ChangeLogRules(Descriptor descriptor, ChangeLog log, Problems problems) {
         .filter(Objects::nonNull)
         .forEach(sql -> checkIsGiven("this condition", Reads.namesInRow(sql), sql.at()));
     log.userSql().forEach(this::checkCondition);
+    descriptor.computed().stream()
+        .filter(
+            each ->
+                !log.isMetadata(each.column()) && !descriptor.expose().shows(each.column().name()))
+        .forEach(this::checkIsHidden);
   }
 
   private void checkKey(ColumnRef part) {
@@ -60,6 +67,30 @@ record ChangeLogRules(Descriptor descriptor, ChangeLog log, Problems problems) {
           part.at(),
           "'" + part.root() + "' is metadata, so the targets would lack the key",
           "name a column of the row itself, which may be a computed one");
+    }
+  }
+
+  /** A preset unpacks an envelope, so the user may not know that the value stands there too. */
+  private void checkIsHidden(ComputedColumn hidden) {
+    String name = hidden.column().name();
+    List<String> envelopes =
+        descriptor.table().columns().stream()
+            .filter(
+                column ->
+                    log.isMetadata(column)
+                        && descriptor.expose().shows(column.name())
+                        && column.fields().stream()
+                            .anyMatch(field -> hidden.sql().mentions(field.name())))
+            .map(Column::name)
+            .toList();
+    if (!envelopes.isEmpty()) {
+      problems.error(
+          hidden.column().at(),
+          "'expose' hides '"
+              + name
+              + "', but shows the same value in "
+              + String.join(" and ", envelopes),
+          "hide " + (envelopes.size() == 1 ? "that" : "those") + " too");
     }
   }
 

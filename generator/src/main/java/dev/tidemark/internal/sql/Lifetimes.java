@@ -56,6 +56,8 @@ final class Lifetimes {
       return Stream.of(loop.body());
     } else if (statement instanceof Statement.Transaction transaction) {
       return Stream.of(transaction.body());
+    } else if (statement instanceof Statement.Handled handled) {
+      return Stream.of(handled.body());
     } else if (statement instanceof Statement.Explained explained) {
       return Stream.of(explained.body());
     }

@@ -138,6 +138,15 @@ public record Script(List<String> outline, String sql) {
       } else if (statement instanceof Statement.Attempt attempt) {
         nested("BEGIN", () -> block(attempt.body()));
         line("EXCEPTION WHEN ERROR THEN END;");
+      } else if (statement instanceof Statement.Handled handled) {
+        nested("BEGIN", () -> write(handled.body()));
+        nested(
+            "EXCEPTION WHEN ERROR THEN",
+            () -> {
+              write(handled.onError());
+              line("RAISE;");
+            });
+        line("END;");
       } else if (statement instanceof Statement.Explained explained) {
         nested("BEGIN", () -> write(explained.body()));
         line(

@@ -51,6 +51,9 @@ public sealed interface Statement {
   /** Ends any error of its body with a hint. */
   record Explained(Statement body, String hint) implements Statement {}
 
+  /** Runs the second statement after an error of the first, and then raises that error. */
+  record Handled(Statement body, Statement onError) implements Statement {}
+
   /** A numbered step. The script's header repeats its title, and adds the details. */
   record Section(String title, List<String> details, Statement body) implements Statement {}
 

@@ -10,6 +10,7 @@ import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.text.Text;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
@@ -230,5 +231,27 @@ public final class Expressions {
                         && tokens.get(i).isName()
                         && tokens.get(i + 1).is("(")
                         && !HARMLESS.contains(Text.upper(tokens.get(i).value()))));
+  }
+
+  /** The conditions that the whole of this one joins with AND; itself if it is no such list. */
+  public static List<String> conjuncts(String sql) {
+    List<String> parts = new ArrayList<>();
+    int start = 0;
+    int depth = 0;
+    boolean inBetween = false;
+    for (Token token : Lexer.tokens(sql)) {
+      depth += token.is("CASE") ? 1 : token.is("END") ? -1 : token.nesting();
+      if (depth == 0 && token.is("OR")) {
+        return List.of(sql);
+      }
+      if (depth == 0 && token.is("AND") && !inBetween) {
+        parts.add(sql.substring(start, token.start()).strip());
+        start = token.end();
+      } else if (depth == 0 && (token.is("AND") || token.is("BETWEEN"))) {
+        inBetween = token.is("BETWEEN");
+      }
+    }
+    parts.add(sql.substring(start).strip());
+    return parts;
   }
 }

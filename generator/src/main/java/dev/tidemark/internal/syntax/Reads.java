@@ -149,4 +149,22 @@ public final class Reads {
         && (!is(tokens, i - 1, ".")
             || (i >= 2 && ROW_ALIASES.contains(Text.lower(tokens.get(i - 2).value()))));
   }
+
+  /**
+   * The row's columns that it may read, each with the one field that follows it, if any. They are
+   * in lower case.
+   */
+  public static Set<List<String>> fieldsInRow(UserSql sql) {
+    List<Token> tokens = Lexer.tokens(sql.text());
+    return IntStream.range(0, tokens.size())
+        .filter(i -> mayBeColumn(tokens, i))
+        .mapToObj(
+            i ->
+                (is(tokens, i + 1, ".") && i + 2 < tokens.size() && tokens.get(i + 2).isName()
+                        ? Stream.of(i, i + 2)
+                        : Stream.of(i))
+                    .map(at -> Text.lower(tokens.get(at).value()))
+                    .toList())
+        .collect(Collectors.toSet());
+  }
 }

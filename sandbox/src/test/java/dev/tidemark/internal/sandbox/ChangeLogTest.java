@@ -245,4 +245,53 @@ class ChangeLogTest extends Timelines {
         """
             + audit(""));
   }
+
+  @Test
+  void anErasedDeleteStillCountsButSaysNothingOfItsOwner() {
+    play(
+        WITH_HISTORY
+            + "erase: {key: v, listed_in: raw.erased}\n"
+            + "---\n"
+            + "{table: raw.erased, columns: {name: v, type: STRING}}",
+        """
+        - {at: 2025-05-01 10:00:00, insert: [{id: a, lsn: 1, w: 1}, {id: a, lsn: 2, v: u1, w: 2}, {id: a, lsn: 3, op: d, v: u1, w: 2}, {id: b, lsn: 1}]}
+        - {at: 2025-05-01 11:00:00, run: c}
+        - {at: 2025-05-01 11:30:00, table: raw.erased, insert: {v: u1}}
+        - {insert: {id: b, lsn: 2, op: d, v: u1}}
+        - {at: 2025-05-01 12:00:00, run: c, query: SELECT * FROM mart.t, expect: []}
+        - {query: SELECT * FROM raw.t_current, expect: []}
+        - {query: "SELECT lsn, v, w FROM mart.t_c_changes WHERE id = 'a'", expect: [{lsn: 1, v: null, w: 1}, {lsn: 3, v: null, w: null}]}
+        - {script: t_c_replay, expect: {rows_written: 0, versions_written: 0}}
+        """
+            + audit(""));
+  }
+
+  @Test
+  void aValueThatIsLeftOutExcusesNoOtherPartOfACheck() {
+    play(
+        log(
+            ", unchanged_when: {v: v IS NULL, w: w IS NULL}",
+            ", checks: {name: sound, sql: w BETWEEN 1 AND 9 AND v IS NOT NULL}"),
+        """
+        - {at: 2025-05-01 10:00:00, insert: [{id: a, lsn: 1, v: x, w: 1}, {id: a, lsn: 2, w: 2}, {id: a, lsn: 3, w: -5}]}
+        - {at: 2025-05-01 11:00:00, run: c, query: SELECT * FROM mart.t, expect: {v: x, w: 2}}
+        """);
+  }
+
+  @Test
+  void ofDeletesAtOnePositionTheTimeDecidesInAnyOrderOfArrival() {
+    play(
+        """
+        table: raw.t
+        columns: [{name: id, type: STRING}, {name: lsn, type: INT64}, {name: op, type: STRING}, {name: made, type: TIMESTAMP}]
+        change_log: {key: id, order_by: lsn, changed_at: made, deleted_when: op = 'd'}
+        appends: {consumers: {name: c, into: mart.t, history: {into: mart.h}}}
+        """,
+        """
+        - {at: 2025-05-01 10:00:00, query: "INSERT raw.t (id, lsn, op, made) VALUES ('a', 1, 'u', '2025-04-01 00:00:00Z'), ('b', 1, 'u', '2025-04-01 00:00:00Z'), ('a', 2, 'd', '2025-04-02 00:00:00Z'), ('b', 2, 'd', '2025-04-03 00:00:00Z')"}
+        - {at: 2025-05-01 11:00:00, run: c}
+        - {query: "INSERT raw.t (id, lsn, op, made) VALUES ('a', 2, 'd', '2025-04-03 00:00:00Z'), ('b', 2, 'd', '2025-04-02 00:00:00Z')"}
+        - {at: 2025-05-01 12:00:00, run: c, query: "SELECT id, valid_to FROM mart.h", expect: [{id: a, valid_to: 2025-04-03 00:00:00}, {id: b, valid_to: 2025-04-03 00:00:00}]}
+        """);
+  }
 }

@@ -46,7 +46,7 @@ class InPlaceTest extends Timelines {
   @Test
   void aRowIsSetAsideOnlyWhileItFails() {
     play(
-        TABLE,
+        TABLE + "computed: {name: share, type: FLOAT64, sql: 1 / n}",
         STARTED
             + """
             - {at: 2025-05-01 12:00:00, query: "UPDATE raw.t SET n = 0 WHERE id = 'a'; INSERT raw.t VALUES ('b', -1)"}
@@ -65,10 +65,12 @@ class InPlaceTest extends Timelines {
       delimiter = '|',
       textBlock =
           """
-          BEGIN TRANSACTION; UPDATE raw.t SET n = 7 WHERE id = 'a'; COMMIT TRANSACTION | multi-statement transaction
-          INSERT raw.t VALUES ('a', 7) | two rows at once with the key
+          BEGIN TRANSACTION; UPDATE raw.t SET n = 7 WHERE id = 'a'; COMMIT TRANSACTION | multi-statement transaction | replay
+          INSERT raw.t VALUES ('a', 7) | two rows at once with the key | replay
+          INSERT raw.t VALUES ('a', 7) | two rows at once with the key | catch_up
           """)
-  void whatChangesCannotShowStopsTheConsumerUntilItCatchesUp(String harm, String error) {
+  void whatChangesCannotShowStopsTheConsumerUntilItCatchesUp(
+      String harm, String error, String script) {
     play(
         TABLE,
         STARTED
@@ -76,11 +78,11 @@ class InPlaceTest extends Timelines {
             - {at: 2025-05-01 12:00:00, query: "%s"}
             - {at: 2025-05-01 13:00:00, run: c, expect_error: %s}
             - {query: DELETE raw.t WHERE n = 1}
-            - {at: 2025-05-01 14:01:00, script: t_c_catch_up}
+            - {at: 2025-05-01 14:01:00, script: t_c_%s}
             - {at: 2025-05-01 15:00:00, run: c, query: SELECT * FROM mart.t, expect: {id: a, n: 7}}
             - {query: SELECT n FROM mart.h WHERE valid_to = '2025-05-01 13:59:59.999999Z', expect: [{n: 1}, {n: 1}]}
             """
-                .formatted(harm, error)
+                .formatted(harm, error, script)
             + AUDITED);
   }
 

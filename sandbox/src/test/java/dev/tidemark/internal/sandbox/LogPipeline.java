@@ -105,6 +105,12 @@ record LogPipeline(Set<Trait> traits) {
                 Comparator.comparing(Change::id)
                     .thenComparing(Change::lsn)
                     .thenComparing(each -> !each.deletes())
+                    // Deletes at one position are copies, of which the first to arrive counts.
+                    .thenComparing(
+                        each -> each.deletes() ? each.committedAt() : Instant.MIN,
+                        Comparator.reverseOrder())
+                    .thenComparing(
+                        each -> each.deletes() ? each.at() : Instant.MIN, Comparator.reverseOrder())
                     .thenComparing(Change::tag))
             .toList();
     List<Version> versions = new ArrayList<>();

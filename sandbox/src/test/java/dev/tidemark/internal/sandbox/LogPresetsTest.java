@@ -196,4 +196,26 @@ class LogPresetsTest extends Timelines {
         "id, v",
         "{id: 1, v: a}");
   }
+
+  @Test
+  void noOldImageKeepsAnErasedUsersData() {
+    play(
+        "table: raw.t\n"
+            + "appends: {consumers: {name: c, into: mart.t, history: {into: mart.h}}}\n"
+            + "erase: {key: body, listed_in: raw.erased}\n"
+            + ENVELOPE
+            + "---\n{table: raw.erased, columns: {name: body, type: STRING}}",
+        """
+        - at: 2025-05-01 10:00:00
+          insert:
+            - {op: c, source: {lsn: 1}, after: &one {id: 1, body: secret, tags: [secret]}}
+            - {op: d, source: {lsn: 2}, before: *one}
+            - {op: u, source: {lsn: 3}, before: {id: 2, body: secret}, after: {id: 2, body: other}}
+        - {at: 2025-05-01 11:00:00, run: c}
+        - {at: 2025-05-01 11:30:00, table: raw.erased, insert: {body: secret}}
+        - {at: 2025-05-01 12:00:00, run: c, query: "SELECT op, TO_JSON_STRING(t) LIKE '%secret%' AS leaks FROM mart.t_c_changes AS t", expect: [{op: d, leaks: false}, {op: u, leaks: false}]}
+        - {query: SELECT body FROM mart.h, expect: {body: other}}
+        """
+            + audit(""));
+  }
 }

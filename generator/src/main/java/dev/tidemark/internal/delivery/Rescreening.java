@@ -1,0 +1,89 @@
+package dev.tidemark.internal.delivery;
+
+import dev.tidemark.internal.model.Appends;
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.RowCheck;
+import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Jsons;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Select;
+import org.jooq.impl.DSL;
+
+/**
+ * Runs the checks on the remembered changes when every key is worked out again, so that a new check
+ * keeps those from SQL that would fail on them.
+ */
+record Rescreening(Journal journal, Scope scope) {
+  private static final String TABLE = "tidemark_rescreened";
+
+  private BoundConsumer consumer() {
+    return journal.consumer();
+  }
+
+  private boolean applies() {
+    return consumer().spec().checks().stream()
+        .anyMatch(check -> check.otherwise() == RowCheck.Otherwise.SET_ASIDE);
+  }
+
+  private Condition isDue() {
+    return scope instanceof Scope.Window ? Journal.EVERY_KEY.isTrue() : DSL.noCondition();
+  }
+
+  /** Stages those that are set aside now. */
+  Statement stage() {
+    if (!applies()) {
+      return Statement.NOTHING;
+    }
+    BoundConsumer consumer = consumer();
+    Row row = Row.beside(consumer.target().columns());
+    Select<?> screened =
+        RowSteps.unscreened(consumer, journal.asSource(new SourceRows(consumer).row(), isDue()))
+            .screened();
+    return Statement.of(
+        Statement.comment(
+            "When every key is worked out again, the remembered changes must pass today's checks"
+                + " too."),
+        new Statement.Stage(
+            TABLE,
+            DSL.select(List.of(DSL.asterisk()))
+                .from(row.of(screened.asTable()))
+                .where(
+                    Sql.clause(
+                        Screening.anyOf(
+                            Screening.of(consumer).flagsOf(RowCheck.Otherwise.SET_ASIDE))))));
+  }
+
+  /** For a row of the journal. */
+  Condition passes(Row row) {
+    if (!applies()) {
+      return DSL.noCondition();
+    }
+    RowSteps failed = new RowSteps(consumer(), null);
+    SourceRows source = new SourceRows(consumer());
+    List<Field<?>> own =
+        new ArrayList<>(
+            journal.read(row, name -> consumer().source().table().column(name) != null));
+    own.add(row.column(Appends.COMMITTED_AT));
+    return Sql.not(
+        Functions.isIn(
+            Jsons.jsonTextOf(own),
+            DSL.select(Jsons.jsonTextOf(source.asStored(failed)))
+                .from(failed.row.of(Sql.named(TABLE)))));
+  }
+
+  /**
+   * The source may have lost them. A table that is updated in place has an entry only for a row
+   * that it still has, which a replay writes.
+   */
+  Statement setAside() {
+    return !applies() || journal.log().isInPlace()
+        ? Statement.NOTHING
+        : Statement.when(isDue(), new Rejected(consumer()).addMissing(TABLE));
+  }
+}

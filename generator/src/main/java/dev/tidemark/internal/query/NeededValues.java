@@ -1,0 +1,118 @@
+package dev.tidemark.internal.query;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.internal.model.ChangeLog;
+import dev.tidemark.internal.model.Clock;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.ComputedColumn;
+import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.Erasure;
+import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Structs;
+import dev.tidemark.internal.syntax.Reads;
+import dev.tidemark.internal.text.Text;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The stored columns of a change, and the fields of its STRUCTs, that some values are made from.
+ *
+ * @param paths each is a column in lower case, or a column and one of its fields
+ */
+public record NeededValues(Set<List<String>> paths) {
+  public static NeededValues of(
+      Descriptor source, Stream<ColumnRef> columns, Stream<UserSql> expressions) {
+    Set<List<String>> paths =
+        columns
+            .map(column -> column.path().stream().limit(2).map(Text::lower).toList())
+            .collect(Collectors.toCollection(HashSet::new));
+    Consumer<UserSql> read =
+        sql ->
+            paths.addAll(
+                sql.readsWholeRow()
+                    ? source.columns().stream()
+                        .map(column -> List.of(Text.lower(column.name())))
+                        .toList()
+                    : Reads.fieldsInRow(sql));
+    expressions.forEach(read);
+    for (int i = source.computed().size() - 1; i >= 0; i--) {
+      ComputedColumn each = source.computed().get(i);
+      if (new NeededValues(paths).touches(each.column())) {
+        read.accept(each.sql());
+      }
+    }
+    return new NeededValues(paths);
+  }
+
+  /** What says which row a delete is of, and when. */
+  public static NeededValues ofDelete(Descriptor source) {
+    ChangeLog log = requireNonNull(source.changeLog());
+    return of(
+        source,
+        Stream.concat(log.columns().stream(), source.clocks().stream().map(Clock::column)),
+        Stream.of(log.deletedWhen(), log.truncatedWhen()).filter(Objects::nonNull));
+  }
+
+  /**
+   * True for a delete that outlasts the erasure of its owner, so that the changes before it revive
+   * nothing. There is no such condition if what a delete needs could tell whose it is.
+   */
+  public static Condition outlastsErasure(Descriptor source) {
+    ChangeLog log = source.changeLog();
+    Erasure erasure = source.erasure();
+    UserSql deletedWhen = log == null ? null : log.deletedWhen();
+    if (erasure == null || deletedWhen == null) {
+      return DSL.noCondition();
+    }
+    NeededValues needed = ofDelete(source);
+    boolean tells =
+        of(source, Stream.of(erasure.key()), Stream.empty()).paths.stream()
+            .filter(path -> source.table().column(path.get(0)) != null)
+            .anyMatch(
+                path ->
+                    needed.paths.stream()
+                        .anyMatch(
+                            other ->
+                                other.get(0).equals(path.get(0))
+                                    && (other.size() == 1
+                                        || path.size() == 1
+                                        || other.equals(path)
+                                        || requireNonNull(source.table().column(path.get(0)))
+                                            .fields()
+                                            .isEmpty())));
+    return tells ? DSL.noCondition() : Sql.condition(deletedWhen);
+  }
+
+  public boolean touches(Column column) {
+    return paths.stream().anyMatch(path -> column.isNamed(path.get(0)));
+  }
+
+  /** The column with NULL for all that is not needed; null if all of it is. */
+  public @Nullable Field<Object> only(Row row, Column column) {
+    String name = Text.lower(column.name());
+    List<Column> fields =
+        column.fields().stream()
+            .filter(field -> paths.contains(List.of(name, Text.lower(field.name()))))
+            .toList();
+    if (!touches(column)) {
+      return Functions.nullOf(column);
+    }
+    return paths.contains(List.of(name)) || fields.size() == column.fields().size()
+        ? null
+        : Structs.reshaped(row, column.withFields(fields), column);
+  }
+}
