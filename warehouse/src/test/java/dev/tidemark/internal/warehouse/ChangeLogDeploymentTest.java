@@ -11,6 +11,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A change log's consumer through its commands, and through changes of its descriptor. */
 class ChangeLogDeploymentTest {
@@ -142,5 +144,38 @@ class ChangeLogDeploymentTest {
     assertThat(rows("t")).containsExactly("ay", "bx");
     assertThat(deployment.audit("c", false))
         .contains("mart.t equals", "Not judged: Its closed versions");
+
+    assertThat(deployment.describe(followed).refused())
+        .contains("It has values of v that the source does not keep", "DROP COLUMN v");
+    deployment.sql("ALTER TABLE mart.t_c_changes DROP COLUMN v");
+    deployment.converge().call("c");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aNewCheckKeepsARememberedChangeFromSqlThatFailsOnIt(boolean inPlace) {
+    String table =
+        !inPlace
+            ? WITH_HISTORY
+            : WITH_HISTORY
+                .replaceAll("change_log.*\n", "")
+                .replace("appends: {", "changes: {key: id, ");
+    deployment.describe(table).converge().sql("INSERT raw.t VALUES ('a', 0, 'u', 'x')");
+    deployment.call("c");
+    deployment.sql(
+        inPlace
+            ? "UPDATE raw.t SET lsn = 5, v = 'y' WHERE TRUE"
+            : "INSERT raw.t VALUES ('a', 5, 'u', 'y')");
+    deployment.call("c");
+    String failing = table + "computed: {name: share, type: FLOAT64, sql: 1 / lsn}";
+    deployment.describe(failing).converge();
+    assertThatThrownBy(() -> deployment.call("c")).hasMessageContaining("division by zero");
+
+    deployment
+        .describe(failing.replace("name: c,", "name: c, checks: {name: not_zero, sql: lsn != 0},"))
+        .converge()
+        .call("c");
+    assertThat(rows("h")).containsExactly("ay");
+    assertThat(deployment.audit("c", false)).contains("mart.t_c_rejected equals");
   }
 }

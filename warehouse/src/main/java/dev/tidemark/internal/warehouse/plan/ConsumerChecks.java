@@ -2,10 +2,12 @@ package dev.tidemark.internal.warehouse.plan;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.delivery.Bookkeeping;
 import dev.tidemark.internal.delivery.ConsumerMark;
 import dev.tidemark.internal.delivery.Delivery;
+import dev.tidemark.internal.delivery.Journal;
 import dev.tidemark.internal.delivery.Replay;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
@@ -19,7 +21,9 @@ import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.rest.TableResource;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.syntax.Literals;
+import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.warehouse.live.Live;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -171,6 +175,38 @@ record ConsumerChecks(BoundConsumer consumer, Live live) {
         return;
       }
       stored = found.fields();
+    }
+  }
+
+  /**
+   * A call writes only the declared columns of a remembered change, so it would empty the others.
+   */
+  void checkRemembered(Function<Name, Findings> about) {
+    Journal journal = Journal.of(consumer);
+    Resource stored = journal == null ? null : live.tables().get(journal.name());
+    if (journal == null
+        || stored == null
+        || !(consumer.source().isUpdatedInPlace() || consumer.source().expires())) {
+      return;
+    }
+    List<Column> columns = new ArrayList<>(new TableResource(stored).columns());
+    journal.table().columns().forEach(column -> columns.remove(column.counterpartIn(columns)));
+    if (!columns.isEmpty()) {
+      about
+          .apply(journal.name())
+          .refuse(
+              Refusal.Reason.UNLIKE_DESCRIPTOR,
+              "It has values of "
+                  + Text.abbreviate(columns.stream().map(Column::name).collect(joining(", ")), 200)
+                  + " that the source does not keep, and they would be lost since that is no longer"
+                  + " declared.",
+              "Declare it again, or write 'was' if it has a new name. Or give the values up as"
+                  + " below, and apply again. Until you apply, calls fail and lose nothing.",
+              AlterTable.withActions(
+                  journal.name(),
+                  columns.stream()
+                      .map(column -> "DROP COLUMN " + Identifiers.quote(column.name()))
+                      .toList()));
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.tidemark.internal.warehouse.plan;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.delivery.ConsumerMark;
 import dev.tidemark.internal.delivery.Journal;
@@ -70,6 +71,22 @@ record OldRows(BoundConsumer consumer, Live live, @Nullable ConsumerMark deploye
       findings.warn(
           consumer.address()
               + " has not remembered its changes so far, and its calls will stop."
+              + replay);
+    } else if (history != null
+        && deployed != null
+        && !deployed.keepsUp(history.table())
+        && !"0"
+            .equals(
+                requireNonNullElse(
+                    live.tables()
+                        .getOrDefault(history.table().name(), Resource.EMPTY)
+                        .text("numRows"),
+                    "0"))) {
+      findings.warn(
+          history.table().name().brief()
+              + " has rows that "
+              + consumer.address()
+              + " has not kept up, so its calls may stop."
               + replay);
     } else if (!Objects.equals(before.get(ConsumerMark.CHANGES), after.get(ConsumerMark.CHANGES))
         && deployed != null) {

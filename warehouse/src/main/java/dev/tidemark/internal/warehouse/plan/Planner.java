@@ -256,6 +256,7 @@ public final class Planner {
         new OldRows(consumer, live, new Renames(consumer, writers.lastWriter(consumer)).followed())
             .warn(about(consumer.target().name()));
       }
+      checks.checkRemembered(this::about);
       new Protection(consumer, live).check(this::about);
       new Delivery(consumer)
           .bookkeeping()
