@@ -115,7 +115,7 @@ class StrictnessTest {
       value = {
         "MERGE raw.t USING (SELECT 1) ON FALSE WHEN MATCHED THEN DELETE | MERGE",
         "EXECUTE IMMEDIATE \"SELECT 1\" | execute immediate",
-        "SELECT * FROM CHANGES(TABLE raw.t, NULL, NULL) | CHANGES",
+        "ALTER TABLE raw.t ALTER COLUMN id DROP DEFAULT | ALTER TABLE",
         "BEGIN SELECT @@project_id; EXCEPTION WHEN ERROR THEN END | @@project_id",
         "SELECT SESSION_USER() | session_user"
       })

@@ -73,7 +73,7 @@ class PipelineTest extends DeploymentTest {
         .containsExactlyInAnyOrder(
             "(2025-02-27, US, 1, 1)", "(2025-02-27, DE, 1, 2)", "(2025-02-28, DE, 1, 4)");
     assertThat(deployment.describe(ORDERS.replaceFirst("(?s) +rollups:.*", "")).plan())
-        .contains("no longer keeps up the rollup mart.daily");
+        .contains("no longer keeps up mart.daily");
   }
 
   @Test
