@@ -80,7 +80,8 @@ class RisksTest {
         .satisfies(
             problem -> {
               boolean givesWrongData =
-                  risk.matches("hidden_column|rollup_lookup|where_on_commit_time|redelivery")
+                  risk.matches(
+                          "hidden_column|rollup_lookup|where_on_commit_time|redelivery|remembered_columns")
                       || (risk.equals("merged_source") && descriptors.contains("consumers"));
               assertThat(problem.severity())
                   .isEqualTo(givesWrongData ? Problem.Severity.ERROR : Problem.Severity.WARNING);

@@ -73,7 +73,7 @@ record LogRules(BoundConsumer consumer, ChangeLog log, Problems problems) {
                     "read a stored time instead"));
     Stream.ofNullable(spec.history()).forEach(this::checkHistory);
     checkLookups();
-    warnOfCopiedColumns();
+    checkCopiedColumns();
     if (log.isInPlace()) {
       checkInPlace();
     }
@@ -152,7 +152,7 @@ record LogRules(BoundConsumer consumer, ChangeLog log, Problems problems) {
   }
 
   /** The order and the conditions are no secret, and say nothing of the row. */
-  private void warnOfCopiedColumns() {
+  private void checkCopiedColumns() {
     Descriptor source = consumer.source();
     NeededValues needed = NeededValues.ofDelete(source);
     List<String> names =
@@ -164,7 +164,7 @@ record LogRules(BoundConsumer consumer, ChangeLog log, Problems problems) {
             .toList();
     ObjectName journal = new Journal(consumer, log).name();
     if (!names.isEmpty() && !journal.datasetName().equals(source.name().datasetName())) {
-      Risk.REMEMBERED_COLUMNS.warn(
+      Risk.REMEMBERED_COLUMNS.refuse(
           consumer.spec().accepted(),
           problems,
           consumer.spec().at(),

@@ -132,8 +132,8 @@ class ChangeLogTest extends Timelines {
     play(
         log(
                 ", unchanged_when: {v: v IS NULL}",
-                ", select: {twice: \"IF(op = 'd', ERROR('a delete'), 2 * w)\"}, history: {into:"
-                    + " mart.h}")
+                ", accept: remembered_columns, select: {twice: \"IF(op = 'd', ERROR('a delete'), 2"
+                    + " * w)\"}, history: {into: mart.h}")
             + "---\n"
             + "{table: mart.t, columns: [{name: id, type: STRING, mode: REQUIRED}, {name: v, type:"
             + " STRING, mode: REQUIRED}, {name: twice, type: NUMERIC, mode: REQUIRED}]}",
