@@ -2,6 +2,8 @@ package dev.tidemark.internal.warehouse.live;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tidemark.internal.delivery.ConsumerMark;
+import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
@@ -45,6 +47,12 @@ public record Live(
   public Live withChangeHistory(Set<ObjectName> enabled) {
     return new Live(
         datasets, tables, routines, enabled, undescribed, schedules, schedulesAreHidden);
+  }
+
+  /** The mark of the consumer's procedure; null if that is not deployed. */
+  public @Nullable ConsumerMark markOf(BoundConsumer consumer) {
+    return ConsumerMark.read(
+        routines.getOrDefault(consumer.procedure(), Resource.EMPTY).text("description"));
   }
 
   /** Where the object's dataset is; null if neither exists. */

@@ -98,13 +98,8 @@ record ConsumerChecks(BoundConsumer consumer, Live live) {
    */
   private @Nullable ConsumerMark markOf(Resource watermark) {
     ConsumerMark own = ConsumerMark.read(watermark.text("description"));
-    ConsumerMark procedure = deployedMark();
+    ConsumerMark procedure = live.markOf(consumer);
     return procedure != null && (own == null || own.isFromFirstRelease()) ? procedure : own;
-  }
-
-  private @Nullable ConsumerMark deployedMark() {
-    return ConsumerMark.read(
-        live.routines().getOrDefault(consumer.procedure(), Resource.EMPTY).text("description"));
   }
 
   private void warnOfFreshStart(Findings watermark) {

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.Kind;
-import dev.tidemark.internal.delivery.ConsumerMark;
 import dev.tidemark.internal.delivery.Delivery;
 import dev.tidemark.internal.delivery.Journal;
 import dev.tidemark.internal.delivery.Renames;
@@ -21,7 +20,6 @@ import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.problem.Failure;
-import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.warehouse.live.Live;
 import java.util.ArrayList;
@@ -172,14 +170,7 @@ public final class Planner {
   /** Comes before the procedure is replaced, since its mark then says that this was done. */
   private void followRenames(BoundConsumer consumer, Findings findings) {
     if (live.tables().containsKey(consumer.target().name())) {
-      new Renames(
-              consumer,
-              ConsumerMark.read(
-                  live.routines()
-                      .getOrDefault(consumer.procedure(), Resource.EMPTY)
-                      .text("description")))
-          .statements()
-          .forEach(findings::statement);
+      new Renames(consumer, live.markOf(consumer)).statements().forEach(findings::statement);
     }
   }
 

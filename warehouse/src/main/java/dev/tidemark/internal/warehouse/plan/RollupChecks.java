@@ -22,14 +22,7 @@ import java.util.function.Function;
 record RollupChecks(BoundConsumer consumer, Live live, Function<Name, Findings> about) {
   /** The procedure may be left out of the plan while its target is in it. */
   void check(boolean withProcedure) {
-    ConsumerMark deployed =
-        new Renames(
-                consumer,
-                ConsumerMark.read(
-                    live.routines()
-                        .getOrDefault(consumer.procedure(), Resource.EMPTY)
-                        .text("description")))
-            .followed();
+    ConsumerMark deployed = new Renames(consumer, live.markOf(consumer)).followed();
     if (deployed != null && withProcedure) {
       compare(deployed.fingerprints(), ConsumerMark.of(consumer).fingerprints());
     }
