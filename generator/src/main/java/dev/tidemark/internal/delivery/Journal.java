@@ -20,7 +20,6 @@ import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
-import dev.tidemark.internal.sql.Structs;
 import dev.tidemark.internal.sql.Variable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -134,21 +133,21 @@ public record Journal(BoundConsumer consumer, ChangeLog log) {
   /** Its columns in the order of {@link #names}. A STRUCT has only its declared fields. */
   List<Field<?>> read(Row row, Predicate<String> wanted) {
     SelectList list = new SelectList(row);
-    columns().stream()
-        .filter(column -> wanted.test(column.name()))
-        .forEach(
-            column ->
-                list.add(
-                    column.name(),
-                    column.fields().isEmpty() ? null : Structs.reshaped(row, column, column)));
+    columns().stream().filter(column -> wanted.test(column.name())).forEach(list::addDeclared);
     return list.fields();
+  }
+
+  /** The source's columns, and the commit time. */
+  List<Field<?>> asStored(Row row) {
+    List<Field<?>> columns =
+        new ArrayList<>(read(row, name -> consumer.source().table().column(name) != null));
+    columns.add(row.column(Appends.COMMITTED_AT));
+    return columns;
   }
 
   /** Its rows as a snapshot of the source has them. */
   Select<org.jooq.Record> asSource(Row row, Condition chosen) {
-    List<Field<?>> columns =
-        new ArrayList<>(read(row, name -> consumer.source().table().column(name) != null));
-    columns.add(row.column(Appends.COMMITTED_AT));
+    List<Field<?>> columns = new ArrayList<>(asStored(row));
     if (log.isInPlace()) {
       columns.add(row.column(ChangeSteps.SIGN));
     }

@@ -156,7 +156,7 @@ final class LogCommit {
 
   private Statement tally() {
     Field<Object> keys = MergedChanges.KEYS.value();
-    Field<Object> position = Sql.name(ChangeSteps.POSITION);
+
     Select<?> live =
         history == null
             ? DSL.select(Aggregates.countRows()).from(Sql.named(STATES))
@@ -165,14 +165,7 @@ final class LogCommit {
                     Sql.derived(
                         DSL.select(Sql.number(1))
                             .from(Sql.named(STATES))
-                            .qualify(
-                                Sql.clause(
-                                    Sql.both(
-                                        Fate.PASSES,
-                                        position.eq(
-                                            Aggregates.among(
-                                                Aggregates.max(position),
-                                                Sql.name(ChangeSteps.KEY))))))));
+                            .qualify(LogRows.isCurrent(Sql::name))));
     return Statement.of(
         Statement.comment(
             "A key that is left without a row counts as filtered, and one without a new change as"

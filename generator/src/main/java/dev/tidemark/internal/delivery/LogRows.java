@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -210,18 +211,22 @@ record LogRows(BoundConsumer consumer) {
 
   Select<?> current(org.jooq.Table<?> states) {
     Row row = Aliases.of(consumer).batch();
-    Field<Object> position = row.column(ChangeSteps.POSITION);
     return DSL.select(asWritten(row))
         .from(row.of(states))
-        .qualify(
-            consumer.history() == null
-                ? DSL.noCondition()
-                : Sql.clause(
-                    Sql.both(
-                        Fate.PASSES,
-                        position.eq(
-                            Aggregates.among(
-                                Aggregates.max(position), row.column(ChangeSteps.KEY))))));
+        .qualify(consumer.history() == null ? DSL.noCondition() : isCurrent(row::column));
+  }
+
+  /**
+   * The QUALIFY condition that picks the target's rows from the states of a consumer with a
+   * history.
+   */
+  static Condition isCurrent(Function<String, Field<Object>> column) {
+    Field<Object> position = column.apply(ChangeSteps.POSITION);
+    return Sql.clause(
+        Sql.both(
+            Fate.PASSES,
+            position.eq(
+                Aggregates.among(Aggregates.max(position), column.apply(ChangeSteps.KEY)))));
   }
 
   /**

@@ -1,6 +1,5 @@
 package dev.tidemark.internal.delivery;
 
-import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.RowCheck;
 import dev.tidemark.internal.sql.Functions;
@@ -8,10 +7,8 @@ import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
-import java.util.ArrayList;
 import java.util.List;
 import org.jooq.Condition;
-import org.jooq.Field;
 import org.jooq.Select;
 import org.jooq.impl.DSL;
 
@@ -66,13 +63,10 @@ record Rescreening(Journal journal, Scope scope) {
     }
     RowSteps failed = new RowSteps(consumer(), null);
     SourceRows source = new SourceRows(consumer());
-    List<Field<?>> own =
-        new ArrayList<>(
-            journal.read(row, name -> consumer().source().table().column(name) != null));
-    own.add(row.column(Appends.COMMITTED_AT));
+
     return Sql.not(
         Functions.isIn(
-            Jsons.jsonTextOf(own),
+            Jsons.jsonTextOf(journal.asStored(row)),
             DSL.select(Jsons.jsonTextOf(source.asStored(failed)))
                 .from(failed.row.of(Sql.named(TABLE)))));
   }

@@ -17,7 +17,6 @@ import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Steps;
-import dev.tidemark.internal.sql.Structs;
 import dev.tidemark.internal.sql.Times;
 import java.time.Instant;
 import java.util.HashSet;
@@ -171,16 +170,9 @@ final class SourceRows {
         .where(Sql.clause(PartitionSql.everything(source.table(), row), chosen));
   }
 
-  /**
-   * A STRUCT is rebuilt from its declared fields, so that fields the table gains change nothing.
-   */
   private List<Field<?>> select(Field<Instant> committedAt, Field<?> sign) {
     SelectList list = new SelectList(row);
-    columns.forEach(
-        column ->
-            list.add(
-                column.name(),
-                column.fields().isEmpty() ? null : Structs.reshaped(row, column, column)));
+    columns.forEach(list::addDeclared);
     list.addBeside(Appends.COMMITTED_AT, committedAt);
     if (source.isUpdatedInPlace()) {
       list.add(ChangeSteps.SIGN, sign);

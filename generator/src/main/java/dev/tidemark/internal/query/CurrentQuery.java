@@ -12,7 +12,6 @@ import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Steps;
-import dev.tidemark.internal.sql.Structs;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -39,14 +38,7 @@ public final class CurrentQuery {
   public static String of(Descriptor source) {
     Row row = Row.beside(source.columns());
     SelectList declared = new SelectList(row);
-    source
-        .table()
-        .columns()
-        .forEach(
-            column ->
-                declared.add(
-                    column.name(),
-                    column.fields().isEmpty() ? null : Structs.reshaped(row, column, column)));
+    source.table().columns().forEach(declared::addDeclared);
     Steps steps =
         new Steps(
             row,

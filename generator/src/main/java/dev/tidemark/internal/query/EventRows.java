@@ -51,7 +51,9 @@ public final class EventRows {
           new ComputedSteps(descriptor, steps)
               .add(descriptor.computed(), each -> Sql.value(each.sql()), unused -> false);
           Stream.ofNullable(descriptor.erasure())
-              .forEach(erasure -> leaveOutErased(steps, erasure.key(), erasure.keys()));
+              .forEach(
+                  erasure ->
+                      leaveOutErased(steps, erasure.key(), erasure.keys(), DSL.noCondition()));
         });
   }
 
@@ -68,11 +70,7 @@ public final class EventRows {
     }
   }
 
-  public static void leaveOutErased(Steps steps, ColumnRef key, UserSql listed) {
-    leaveOutErased(steps, key, listed, DSL.noCondition());
-  }
-
-  /** The same, but the deletes that meet the condition stay. */
+  /** The deletes that meet the condition stay. */
   public static void leaveOutErased(Steps steps, ColumnRef key, UserSql listed, Condition spared) {
     steps.narrow(
         "unerased",

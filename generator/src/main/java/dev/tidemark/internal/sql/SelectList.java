@@ -1,5 +1,6 @@
 package dev.tidemark.internal.sql;
 
+import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.syntax.Identifiers;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,6 +27,14 @@ public final class SelectList {
       run.clear();
       fields.add(Sql.as(value, name));
     }
+  }
+
+  /**
+   * Passes a column on. A STRUCT is rebuilt from its declared fields, so that fields the table
+   * gains change nothing.
+   */
+  public void addDeclared(Column column) {
+    add(column.name(), column.fields().isEmpty() ? null : Structs.reshaped(row, column, column));
   }
 
   /** Adds a short value that can share a line. */
