@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 
 /** Corrects the rows in which the target differs from what the descriptor makes of the source. */
 record ReplayScript(Delivery delivery, Replay replay, Duration timeTravel) {
@@ -63,11 +64,18 @@ record ReplayScript(Delivery delivery, Replay replay, Duration timeTravel) {
         DSL.select(Sql.name("line")).from(Sql.unnest(result.value(), "line")));
   }
 
+  /** Null unless it can have a range that leaves out rows of a key that is no longer erased. */
+  private @Nullable Unlisting unlisting() {
+    return replay.time() == null ? null : Unlisting.of(delivery.consumer);
+  }
+
   private Statement read(Commit commit) {
     SourceRows source = new SourceRows(delivery.consumer);
+    Unlisting unlisting = unlisting();
     return Statement.of(
         replay.readRange(),
         findEnd(),
+        unlisting == null ? Statement.NOTHING : unlisting.refuseRange(),
         Statement.section(
             "Read the source as it was at the watermark.",
             new Statement.Explained(
@@ -92,6 +100,9 @@ record ReplayScript(Delivery delivery, Replay replay, Duration timeTravel) {
     position.put(
         Replay.STOPPED,
         Functions.isTrue(Sql.name(SourceLosses.OVERWRITTEN_AT).eq(Watermark.COLUMN)));
+    if (unlisting() != null) {
+      position.put(Unlisting.BEFORE, Sql.name(Watches.LOOKED_UP_AT));
+    }
     BoundConsumer upstream = consumer.upstream();
     if (upstream != null) {
       Field<Instant> replayed =

@@ -32,7 +32,7 @@ record Unlisting(BoundConsumer consumer, Erasing erasing) {
     return erasing == null ? null : new Unlisting(consumer, erasing);
   }
 
-  /** Comes before the call's first window. */
+  /** Comes before the first commit. */
   Statement look() {
     ColumnRef key = erasing.erasure().key();
     Row listed = new Row("listed");
@@ -69,6 +69,23 @@ record Unlisting(BoundConsumer consumer, Erasing erasing) {
                                             Functions.isIn(
                                                 source.row().column(key),
                                                 DSL.select(value).from(keys)))))))))));
+  }
+
+  /**
+   * A replay records the list as seen, so one of a range would leave the key's other rows missing
+   * without a word.
+   */
+  Statement refuseRange() {
+    return Statement.when(
+        Sql.not(Replay.ALL.isTrue()),
+        look(),
+        Statement.require(
+            Sql.not(FOUND.isTrue()),
+            Replay.REFUSED
+                + "a key has left "
+                + erasing.erasure().list().brief()
+                + ", and its rows can lie outside the range. List it again, or run: "
+                + Replay.command(consumer)));
   }
 
   /** Ends the call. */
