@@ -57,7 +57,8 @@ class RisksTest {
           rollup_full_scan | partition_by: event_time | {table: raw.t, ACCEPT COLUMNS, EVENTS, appends: {consumers: {name: c, into: mart.u, rollups: {into: mart.r, measures: {name: m, type: FLOAT64, sql: COUNT(DISTINCT n)}}}}}
           rollup_full_scan | partition_by: event_time | {table: raw.t, ACCEPT COLUMNS, EVENTS, dedupe: {key: id, keep: last}, appends: {consumers: {name: c, into: mart.u, rollups: {into: mart.r, measures: {name: m, type: INT64, sql: MAX(n)}}}}}
           rollup_lookup | 'select' | {table: raw.t, ACCEPT COLUMNS, EVENTS, appends: {consumers: {name: c, into: mart.u, partition_by: event_time, rollups: {into: mart.r, where: id IN (SELECT id FROM ref('mart.vip')), measures: {name: m, type: INT64, sql: SUM(n)}}}}} --- {table: mart.vip, COLUMNS}
-          remembered_columns | don't declare those columns | {table: raw.t, COLUMNS, change_log: {key: id, order_by: received_at}, appends: {consumers: {ACCEPT name: c, into: mart.u}}} --- {table: mart.u, columns: {name: id, type: STRING}}
+          remembered_changes | through a view | {table: raw.t, COLUMNS, change_log: {key: id, order_by: received_at}, appends: {consumers: {ACCEPT name: c, into: mart.u}}} --- {table: mart.u, columns: {name: id, type: STRING}}
+          remembered_changes | through a view | {table: raw.t, COLUMNS, change_log: {key: id, order_by: received_at}, appends: {consumers: {ACCEPT name: c, into: mart.u, where: n > 0}}}
           picoseconds | use TIMESTAMP | {table: raw.t, ACCEPT columns: {name: at, type: TIMESTAMP(12)}}
           where_on_commit_time | start: now | {table: raw.t, COLUMNS, appends: {consumers: {ACCEPT name: c, into: mart.u, where: committed_at >= '2025-01-01'}}}
           where_on_commit_time | stored time | {table: raw.t, COLUMNS, dedupe: {key: id}, appends: {consumers: {ACCEPT name: c, into: mart.u, start: now, where: t.committed_at > '2025-01-01'}}}
@@ -81,7 +82,7 @@ class RisksTest {
             problem -> {
               boolean givesWrongData =
                   risk.matches(
-                          "hidden_column|rollup_lookup|where_on_commit_time|redelivery|remembered_columns")
+                          "hidden_column|rollup_lookup|where_on_commit_time|redelivery|remembered_changes")
                       || (risk.equals("merged_source") && descriptors.contains("consumers"));
               assertThat(problem.severity())
                   .isEqualTo(givesWrongData ? Problem.Severity.ERROR : Problem.Severity.WARNING);

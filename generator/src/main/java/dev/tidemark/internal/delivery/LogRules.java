@@ -20,6 +20,7 @@ import dev.tidemark.internal.query.NeededValues;
 import dev.tidemark.internal.syntax.Dependencies;
 import dev.tidemark.internal.text.Text;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -73,7 +74,7 @@ record LogRules(BoundConsumer consumer, ChangeLog log, Problems problems) {
                     "read a stored time instead"));
     Stream.ofNullable(spec.history()).forEach(this::checkHistory);
     checkLookups();
-    checkCopiedColumns();
+    checkRemembered();
     if (log.isInPlace()) {
       checkInPlace();
     }
@@ -151,8 +152,11 @@ record LogRules(BoundConsumer consumer, ChangeLog log, Problems problems) {
     }
   }
 
-  /** The order and the conditions are no secret, and say nothing of the row. */
-  private void checkCopiedColumns() {
+  /**
+   * The journal has every row and column. The order and the conditions are no secret, since they
+   * say nothing of the row.
+   */
+  private void checkRemembered() {
     Descriptor source = consumer.source();
     NeededValues needed = NeededValues.ofDelete(source);
     List<String> names =
@@ -162,17 +166,23 @@ record LogRules(BoundConsumer consumer, ChangeLog log, Problems problems) {
                     !needed.touches(column) && consumer.inTarget(ColumnRef.to(column)) == null)
             .map(Column::name)
             .toList();
+    List<String> leftOut =
+        new ArrayList<>(
+            names.isEmpty() ? List.of() : List.of(Text.abbreviate(String.join(", ", names), 200)));
+    if (consumer.spec().where() != null) {
+      leftOut.add("the rows that fail 'where'");
+    }
     ObjectName journal = new Journal(consumer, log).name();
-    if (!names.isEmpty() && !journal.datasetName().equals(source.name().datasetName())) {
-      Risk.REMEMBERED_COLUMNS.refuse(
+    if (!leftOut.isEmpty() && !journal.datasetName().equals(source.name().datasetName())) {
+      Risk.REMEMBERED_CHANGES.refuse(
           consumer.spec().accepted(),
           problems,
           consumer.spec().at(),
           "the target leaves out "
-              + Text.abbreviate(String.join(", ", names), 200)
+              + String.join(" and ", leftOut)
               + ", but the readers of its dataset can see that in "
               + journal.brief(),
-          "put the target into a dataset whose readers may, or don't declare those columns");
+          "put the target into the source's dataset, and show it to others through a view");
     }
   }
 

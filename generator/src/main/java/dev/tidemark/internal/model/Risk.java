@@ -20,7 +20,7 @@ public enum Risk {
   MERGED_SOURCE,
   ROLLUP_LOOKUP,
   ROLLUP_FULL_SCAN,
-  REMEMBERED_COLUMNS;
+  REMEMBERED_CHANGES;
 
   /** The same as an error, for what gives wrong data to a user who has not thought of it. */
   public void refuse(

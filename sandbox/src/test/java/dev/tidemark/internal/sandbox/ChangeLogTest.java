@@ -132,7 +132,7 @@ class ChangeLogTest extends Timelines {
     play(
         log(
                 ", unchanged_when: {v: v IS NULL}",
-                ", accept: remembered_columns, select: {twice: \"IF(op = 'd', ERROR('a delete'), 2"
+                ", accept: remembered_changes, select: {twice: \"IF(op = 'd', ERROR('a delete'), 2"
                     + " * w)\"}, history: {into: mart.h}")
             + "---\n"
             + "{table: mart.t, columns: [{name: id, type: STRING, mode: REQUIRED}, {name: v, type:"
@@ -151,8 +151,8 @@ class ChangeLogTest extends Timelines {
     play(
         ORDERS.replace("columns: [", "columns: [{name: lsn, type: INT64}, ")
             + "change_log: {key: id, order_by: lsn}\n"
-            + "appends: {consumers: {name: c, into: mart.t, where: status = 'paid', partition_by:"
-            + " event_time, "
+            + "appends: {consumers: {name: c, into: mart.t, where: status = 'paid', accept:"
+            + " remembered_changes, partition_by: event_time, "
             + DAILY
             + "}}",
         """

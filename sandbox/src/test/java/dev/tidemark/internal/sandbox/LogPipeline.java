@@ -55,7 +55,7 @@ record LogPipeline(Set<Trait> traits) {
   String yaml() {
     String consumer =
         "consumers: {name: c, into: mart.t"
-            + (has(Trait.FILTERS) ? ", where: status = 'paid'" : "")
+            + (has(Trait.FILTERS) ? ", where: status = 'paid', accept: remembered_changes" : "")
             + (has(Trait.CHECKS) ? ", checks: {name: positive, sql: amount > 0}" : "")
             + (has(Trait.BY_EVENT_TIME) ? ", partition_by: event_time" : "")
             + (has(Trait.HISTORY) ? ", history: {into: mart.h, track: [status, size]}" : "")
