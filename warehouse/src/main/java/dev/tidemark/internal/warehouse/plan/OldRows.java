@@ -124,8 +124,8 @@ record OldRows(BoundConsumer consumer, Live live, @Nullable ConsumerMark deploye
                     (topic.equals(ConsumerMark.WATCH) || before.containsKey(topic))
                         && !Objects.equals(before.get(topic), after.get(topic)))) {
       findings.warn(
-          "Its checks or its erasure change, but the changes that it has let through or kept out"
-              + " stay so."
+          "Its checks or its erasure change, and a call does not revise all that it has let through"
+              + " or kept out."
               + replay);
     }
   }
