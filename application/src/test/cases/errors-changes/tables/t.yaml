@@ -65,3 +65,9 @@ table: raw.priced
 computed: {name: rate, type: INT64, sql: (SELECT MAX(p.lsn) FROM ref('raw.plain') AS p)}
 change_log: {key: id, order_by: lsn}
 appends: {consumers: {name: c, into: mart.priced, lookups: frozen}}
+---
+table: raw.reviewed
+change_log: {key: id, order_by: lsn}
+appends: {consumers: {name: c, into: raw.reviews, select: {note: none}}}
+---
+{table: raw.reviews, columns: [{name: id, type: STRING}, {name: note, type: STRING}]}

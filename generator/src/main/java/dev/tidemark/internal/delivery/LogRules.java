@@ -45,7 +45,11 @@ record LogRules(BoundConsumer consumer, ChangeLog log, Problems problems) {
     }
     Stream.concat(
             Stream.of(consumer.target()), Stream.ofNullable(consumer.history()).map(History::table))
-        .forEach(this::checkKeepsRows);
+        .forEach(
+            table -> {
+              checkKeepsRows(table);
+              checkWritesAll(table);
+            });
     spec.checks().stream()
         .filter(
             check ->
@@ -108,6 +112,27 @@ record LogRules(BoundConsumer consumer, ChangeLog log, Problems problems) {
               + ", and the next change of their key would bring them back",
           "write expire_after: none");
     }
+  }
+
+  /** A row that changes is deleted and inserted, so it takes only its defaults afresh. */
+  private void checkWritesAll(Table table) {
+    table.columns().stream()
+        .filter(
+            column ->
+                !consumer.writes(column.name())
+                    && column.defaultValue().value() == null
+                    && (table.equals(consumer.target())
+                        || !(column.isNamed(History.VALID_FROM)
+                            || column.isNamed(History.VALID_TO))))
+        .forEach(
+            column ->
+                problems.error(
+                    column.at(),
+                    consumer.address()
+                        + " does not write '"
+                        + column.name()
+                        + "', so each change of a row would lose its value",
+                    "fill it in 'select', or keep such values in a table of their own"));
   }
 
   /** A late change has its key's versions worked out again, and they must come out as before. */
