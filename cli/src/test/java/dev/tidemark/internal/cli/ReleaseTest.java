@@ -18,7 +18,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -53,7 +53,9 @@ class ReleaseTest {
     return Stream.concat(
         Stream.of("mobile", "segment", "sensors", "starter", "orders")
             .map(name -> "0.1.0/projects/" + name),
-        Stream.of("mobile", "pubsub", "revenue", "shop").map(name -> "0.2.0/projects/" + name));
+        Stream.concat(
+            Stream.of("mobile", "pubsub", "revenue", "shop").map(name -> "0.2.0/projects/" + name),
+            Stream.of(KINDS)));
   }
 
   @ParameterizedTest
@@ -75,9 +77,15 @@ class ReleaseTest {
 
   /** A hash that moved would rebuild every user's rollups, and tell them that their rows change. */
   @ParameterizedTest
-  @ValueSource(strings = {"mobile", "pubsub", "revenue", "shop"})
-  void itsStoredFingerprintsStayTheSame(String name) throws IOException {
-    String project = "0.2.0/projects/" + name;
+  @ValueSource(
+      strings = {
+        "0.2.0/projects/mobile",
+        "0.2.0/projects/pubsub",
+        "0.2.0/projects/revenue",
+        SHOP,
+        KINDS
+      })
+  void itsStoredFingerprintsStayTheSame(String project) throws IOException {
     Map<String, String> released = releasedFiles(project);
     assertThat(Build.of(RELEASES.resolve(project), null, new Problems()).project().consumers())
         .isNotEmpty()
@@ -87,7 +95,7 @@ class ReleaseTest {
                   released.get(consumer.procedure().brief().replace('.', '/') + ".sql");
               assertThat(ConsumerMark.of(consumer).fingerprints())
                   .isEqualTo(
-                      Pattern.compile("\\[([^\\[=]+)=(\\w+)]")
+                      Pattern.compile("\\[([^\\[=]+)=(\\p{XDigit}{12})]")
                           .matcher(procedure)
                           .results()
                           .collect(Collectors.toMap(each -> each.group(1), each -> each.group(2))));
@@ -194,7 +202,11 @@ class ReleaseTest {
                 + " TIMESTAMP) PARTITION BY _PARTITIONDATE");
       }
     }
-    Collection<String> files = releasedFiles(project).values();
+    // A union comes after the views of its members.
+    List<String> files =
+        releasedFiles(project).values().stream()
+            .sorted(Comparator.comparing(sql -> sql.contains("UNION ALL")))
+            .toList();
     CREATION_ORDER.forEach(
         start ->
             files.stream()
@@ -375,6 +387,80 @@ class ReleaseTest {
           .containsExactlyInAnyOrder("NULL", "a", "b", "c", "d");
       assertThat(select(server, "period, revenue", "daily"))
           .containsExactlyInAnyOrder("(2025-02-27, 21)", "(2025-02-27, 5)", "(2025-02-28, 107)");
+    }
+  }
+
+  private static final String KINDS = "0.3.0/projects/kinds";
+  private static final List<String> EACH_KIND =
+      List.of("clicks_copy", "orders_facts", "changes_sync", "customers_mirror", "visits_lines");
+
+  /**
+   * Gives each source of that project rows for one day. From the second on, they include copies and
+   * changes of earlier ones.
+   */
+  private static void feedEachKind(Database rows, int day) {
+    rows.advanceTo(rows.now().plus(Duration.ofHours(1)));
+    rows.run(
+        """
+        INSERT `acme-prod.raw.clicks` VALUES (%1$d, %2$s);
+        INSERT `acme-prod.raw.orders` (id, person, currency, n, happened) VALUES
+          ('o%1$d', 'ann', 'EUR', 1, %2$s), ('o1', 'bob', 'EUR', 9, %2$s), ('t', 'ann', 'test', 1, %2$s), ('x', 'ann', 'EUR', 0, %2$s);
+        INSERT `acme-prod.raw.changes` VALUES ('c%1$d', %1$d, FALSE, 1, %2$s), ('moves', %1$d, FALSE, 10, %2$s);
+        INSERT `acme-prod.raw.customers` VALUES ('c%1$d', 0);
+        UPDATE `acme-prod.raw.customers` SET n = n + 1 WHERE id = 'c1';
+        INSERT `acme-prod.raw.web` VALUES ('ann', [1, 2], %2$s);
+        INSERT `acme-prod.raw.app` VALUES ('ann', [4], %2$s)
+        """
+            .formatted(day, "TIMESTAMP '2025-02-" + day + " 12:00:00Z'"));
+    rows.advanceTo(rows.now().plus(Duration.ofHours(1)));
+  }
+
+  @Test
+  void aConsumerOfEachKindCarriesOnAndRebuildsNothing() throws IOException {
+    try (TestServer server = deployed(KINDS)) {
+      Database rows = server.state.rows;
+      rows.run("INSERT `acme-prod.raw.rates` VALUES ('EUR', 2)");
+      for (int day = 1; day <= 2; day++) {
+        feedEachKind(rows, day);
+        EACH_KIND.forEach(name -> rows.run("CALL `acme-prod.raw." + name + "`()"));
+      }
+      feedEachKind(rows, 3);
+      assertThat(upgrade(KINDS, server))
+          .doesNotContain("rebuilds", "builds it", "replay is due", "to learn its keys");
+      List<String> emptied = new ArrayList<>();
+      for (String name : EACH_KIND) {
+        rows.run(
+            "CALL `acme-prod.raw." + name + "`()",
+            Map.of(),
+            statement -> {
+              if (statement.is("TruncateStatement")
+                  || (statement.is("DeleteStatement") && statement.text().endsWith("WHERE TRUE"))) {
+                emptied.add(statement.text());
+              }
+            });
+      }
+      assertThat(emptied).allMatch(statement -> statement.contains("_rollups`"));
+      assertThat(select(server, "total", "click_days")).containsExactlyInAnyOrder("1", "2", "3");
+      assertThat(select(server, "total", "ticket_days")).containsExactlyInAnyOrder("1", "1", "11");
+      assertThat(select(server, "id", "orders")).containsExactlyInAnyOrder("o1", "o2", "o3");
+      assertThat(select(server, "id, n", "customers"))
+          .containsExactlyInAnyOrder("(c1, 3)", "(c2, 0)", "(c3, 0)");
+      assertThat(select(server, "total", "sessions")).containsExactly("7", "7", "7");
+      // The release's own audit shares no code with today's procedures.
+      for (String name : EACH_KIND) {
+        assertThat(
+                rows.run(
+                        releasedFiles(KINDS).get("raw/" + name + "_audit.sql"),
+                        Map.of(
+                            "audit_start",
+                            Instant.parse("0001-01-01T00:00:00Z"),
+                            "audit_end",
+                            Instant.parse("9999-12-31T00:00:00Z")),
+                        statement -> {})
+                    .values())
+            .as(name)
+            .allMatch(finding -> !finding.get(4).getStringValue().isEmpty());
+      }
     }
   }
 }

@@ -1,0 +1,4 @@
+name: kinds
+project: acme-prod
+location: EU
+datasets: [raw, mart]
