@@ -4,7 +4,7 @@
 
   <groupId>dev.tidemark</groupId>
   <artifactId>tidemark-parent</artifactId>
-  <version>0.3.0</version>
+  <version>0.4.0</version>
   <packaging>pom</packaging>
 
   <name>Tidemark</name>

@@ -4,7 +4,7 @@
 
   <groupId>dev.tidemark.samples</groupId>
   <artifactId>segment</artifactId>
-  <version>0.3.0</version>
+  <version>0.4.0</version>
   <packaging>pom</packaging>
 
   <build>
@@ -12,7 +12,7 @@
       <plugin>
         <groupId>dev.tidemark</groupId>
         <artifactId>tidemark-maven-plugin</artifactId>
-        <version>0.3.0</version>
+        <version>0.4.0</version>
         <configuration>
           <skipUnsupported>true</skipUnsupported>
         </configuration>
