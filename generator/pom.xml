@@ -19,11 +19,6 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>org.jooq</groupId>
-      <artifactId>jooq</artifactId>
-      <version>3.19.40</version>
-    </dependency>
-    <dependency>
       <groupId>org.freemarker</groupId>
       <artifactId>freemarker</artifactId>
       <version>2.3.35</version>
@@ -43,14 +38,6 @@
       <artifactId>java-diff-utils</artifactId>
       <version>4.18</version>
     </dependency>
-    <!-- jOOQ's classes carry these annotations, and javac warns when it can't see them. -->
-    <dependency>
-      <groupId>jakarta.xml.bind</groupId>
-      <artifactId>jakarta.xml.bind-api</artifactId>
-      <version>4.0.2</version>
-      <scope>provided</scope>
-    </dependency>
-
   </dependencies>
 
   <profiles>

@@ -6,7 +6,6 @@ assert new File(folder, 'sql-dev/raw_dev/events.sql').text.contains('`acme-prod.
 assert log.contains('tidemark.check.skip')
 assert log.count('sql is up to date') == 2 : "another goal's skip flag must leave check alone"
 assert log.count('Skipping tidemark:test.') == 1
-assert !log.contains('jOOQ')
 assert !log.contains('add this to <build>') : 'the plugin is in this POM already'
 if (!log.contains('Tests are skipped: the SQL engine')) {
   assert log.contains('1 passed, 0 failed')

@@ -7,7 +7,7 @@ sources:
     tables:
       - name: orders
         description: "Text with {{ '{' }}{ secret }} and {{ '{' }}% raw %} stays text."
-        config: {loaded_at_field: ingested_at, freshness: {error_after: {count: 1, period: day}, filter: "(ingested_at >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 8 DAY), DAY, 'UTC') OR ingested_at IS NULL)"}}
+        config: {loaded_at_field: ingested_at, freshness: {error_after: {count: 1, period: day}, filter: "ingested_at >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 8 DAY), DAY, 'UTC') OR ingested_at IS NULL"}}
         columns:
           - {name: total, data_type: NUMERIC, description: The price.}
           - {name: place, data_type: STRUCT}

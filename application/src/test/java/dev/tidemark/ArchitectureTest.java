@@ -10,7 +10,6 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import dev.tidemark.api.Tidemark;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
@@ -110,53 +109,5 @@ class ArchitectureTest {
                 .flatMap(type -> Arrays.stream(type.getMethods()))
                 .map(method -> method.toGenericString()))
         .noneMatch(signature -> signature.contains(".internal."));
-  }
-
-  @Test
-  void jooqStaysInTheQueryLayer() {
-    noClasses()
-        .that()
-        .resideOutsideOfPackages("..internal.sql", "..internal.query", "..internal.delivery")
-        .should()
-        .dependOnClassesThat()
-        .resideInAPackage("org.jooq..")
-        .check(classes);
-  }
-
-  /**
-   * All that is left to a query are the vocabulary's functions, which take a zone where one
-   * matters.
-   */
-  @Test
-  void aQueryCanNeitherWriteRawSqlNorCast() {
-    Set<String> structure =
-        Set.of(
-            "select",
-            "selectDistinct",
-            "insertInto",
-            "deleteFrom",
-            "update",
-            "asterisk",
-            "noCondition",
-            "when",
-            "exists",
-            "notExists",
-            "partitionBy");
-    assertThat(
-            Stream.of("query", "delivery")
-                .flatMap(
-                    name ->
-                        classes.getPackage("dev.tidemark.internal." + name).getClasses().stream())
-                .flatMap(type -> type.getMethodCallsFromSelf().stream())
-                .map(call -> call.getTarget())
-                .filter(target -> target.getOwner().getPackageName().startsWith("org.jooq")))
-        .isNotEmpty()
-        .filteredOn(
-            target ->
-                target.getOwner().getSimpleName().equals("DSL")
-                    ? !structure.contains(target.getName())
-                    : target.getName().equals("cast")
-                        || target.isAnnotatedWith("org.jooq.PlainSQL"))
-        .isEmpty();
   }
 }

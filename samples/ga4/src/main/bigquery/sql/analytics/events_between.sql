@@ -7,63 +7,53 @@ CREATE OR REPLACE TABLE FUNCTION `acme-prod.analytics.events_between`(tidemark_s
 OPTIONS (
   description = 'Events that happened in [tidemark_start, tidemark_end), one row per event_name and event_timestamp and user_pseudo_id and stream_id and batch_page_id and batch_ordering_id and batch_event_index and event_params_hash. [tidemark:ga4]'
 ) AS
-WITH
-  computed AS (
-    SELECT
-      t.*,
-      SAFE.PARSE_DATE('%Y%m%d', RIGHT(t._TABLE_SUFFIX, 8)) AS tidemark_shard_date,
-      SAFE_CAST(FARM_FINGERPRINT(TO_JSON_STRING(ARRAY(SELECT AS STRUCT p.key, p.value FROM UNNEST(t.event_params) AS p ORDER BY p.key))) AS INT64) AS event_params_hash,
-      CAST((SELECT ANY_VALUE(value.string_value) FROM UNNEST(event_params) WHERE key = 'page_location') AS STRING) AS page
-    FROM `acme-prod.analytics_123456789.events_*` AS t
-    WHERE ((t._TABLE_SUFFIX >= FORMAT_DATE('%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_start, INTERVAL 3 DAY), 'America/New_York'))
-          AND t._TABLE_SUFFIX <= FORMAT_DATE('%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND), 'America/New_York')))
-        OR (t._TABLE_SUFFIX >= FORMAT_DATE('fresh_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_start, INTERVAL 3 DAY), 'America/New_York'))
-          AND t._TABLE_SUFFIX <= FORMAT_DATE('fresh_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND), 'America/New_York')))
-        OR (t._TABLE_SUFFIX >= FORMAT_DATE('intraday_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_start, INTERVAL 3 DAY), 'America/New_York'))
-          AND t._TABLE_SUFFIX <= FORMAT_DATE('intraday_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND), 'America/New_York'))))
-      AND -- A day is read from one shard: its own if that exists, since digits sort first.
-        t._TABLE_SUFFIX IN (
-          SELECT MIN(tidemark_shard._TABLE_SUFFIX)
-          FROM `acme-prod.analytics_123456789.events_*` AS tidemark_shard
-          WHERE ((tidemark_shard._TABLE_SUFFIX >= FORMAT_DATE('%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_start, INTERVAL 3 DAY), 'America/New_York'))
-                AND tidemark_shard._TABLE_SUFFIX <= FORMAT_DATE('%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND), 'America/New_York')))
-              OR (tidemark_shard._TABLE_SUFFIX >= FORMAT_DATE('fresh_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_start, INTERVAL 3 DAY), 'America/New_York'))
-                AND tidemark_shard._TABLE_SUFFIX <= FORMAT_DATE('fresh_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND), 'America/New_York')))
-              OR (tidemark_shard._TABLE_SUFFIX >= FORMAT_DATE('intraday_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_start, INTERVAL 3 DAY), 'America/New_York'))
-                AND tidemark_shard._TABLE_SUFFIX <= FORMAT_DATE('intraday_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND), 'America/New_York'))))
-            AND -- The wildcard may match other tables too.
-              REGEXP_CONTAINS(tidemark_shard._TABLE_SUFFIX, '^(fresh_|intraday_)?[0-9]{8}$')
-          GROUP BY RIGHT(tidemark_shard._TABLE_SUFFIX, 8)
-        )
-  ),
-  parsed AS (
-    SELECT
-      t.*,
-      SAFE.TIMESTAMP_MICROS(t.event_timestamp) AS tidemark_received_at
-    FROM computed AS t
-  ),
-  arrived AS (
-    SELECT
-      t.* EXCEPT (tidemark_shard_date, tidemark_received_at),
-      t.tidemark_received_at AS timestamp,
-      SAFE.DATE(t.tidemark_received_at, 'America/New_York') AS event_day,
-      t.tidemark_shard_date AS shard_date
-    FROM parsed AS t
-    QUALIFY (t.event_name IS NULL AND t.event_timestamp IS NULL AND t.user_pseudo_id IS NULL AND t.stream_id IS NULL AND t.batch_page_id IS NULL AND t.batch_ordering_id IS NULL AND t.batch_event_index IS NULL AND t.event_params_hash IS NULL) OR ROW_NUMBER() OVER (
-        PARTITION BY
-          t.event_name,
-          t.event_timestamp,
-          t.user_pseudo_id,
-          t.stream_id,
-          t.batch_page_id,
-          t.batch_ordering_id,
-          t.batch_event_index,
-          t.event_params_hash
-        ORDER BY
-          t.tidemark_received_at NULLS LAST,
-          t.tidemark_received_at NULLS LAST
-      ) = 1
-  )
+WITH computed AS (
+  SELECT t.*,
+    SAFE.PARSE_DATE('%Y%m%d', RIGHT(t._TABLE_SUFFIX, 8)) AS tidemark_shard_date,
+    SAFE_CAST(FARM_FINGERPRINT(TO_JSON_STRING(ARRAY(SELECT AS STRUCT p.key, p.value FROM UNNEST(t.event_params) AS p ORDER BY p.key))) AS INT64) AS event_params_hash,
+    CAST((SELECT ANY_VALUE(value.string_value) FROM UNNEST(event_params) WHERE key = 'page_location') AS STRING) AS page
+  FROM `acme-prod.analytics_123456789.events_*` AS t
+  WHERE ((t._TABLE_SUFFIX >= FORMAT_DATE('%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_start, INTERVAL 3 DAY), 'America/New_York'))
+        AND t._TABLE_SUFFIX
+          <= FORMAT_DATE('%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND), 'America/New_York')))
+      OR (t._TABLE_SUFFIX
+          >= FORMAT_DATE('fresh_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_start, INTERVAL 3 DAY), 'America/New_York'))
+        AND t._TABLE_SUFFIX
+          <= FORMAT_DATE('fresh_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND), 'America/New_York')))
+      OR (t._TABLE_SUFFIX
+          >= FORMAT_DATE('intraday_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_start, INTERVAL 3 DAY), 'America/New_York'))
+        AND t._TABLE_SUFFIX
+          <= FORMAT_DATE('intraday_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND), 'America/New_York'))))
+    -- A day is read from one shard: its own if that exists, since digits sort first.
+    AND t._TABLE_SUFFIX IN (
+      SELECT MIN(tidemark_shard._TABLE_SUFFIX)
+      FROM `acme-prod.analytics_123456789.events_*` AS tidemark_shard
+      WHERE ((tidemark_shard._TABLE_SUFFIX
+              >= FORMAT_DATE('%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_start, INTERVAL 3 DAY), 'America/New_York'))
+            AND tidemark_shard._TABLE_SUFFIX
+              <= FORMAT_DATE('%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND), 'America/New_York')))
+          OR (tidemark_shard._TABLE_SUFFIX
+              >= FORMAT_DATE('fresh_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_start, INTERVAL 3 DAY), 'America/New_York'))
+            AND tidemark_shard._TABLE_SUFFIX
+              <= FORMAT_DATE('fresh_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND), 'America/New_York')))
+          OR (tidemark_shard._TABLE_SUFFIX
+              >= FORMAT_DATE('intraday_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_start, INTERVAL 3 DAY), 'America/New_York'))
+            AND tidemark_shard._TABLE_SUFFIX
+              <= FORMAT_DATE('intraday_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND), 'America/New_York'))))
+        -- The wildcard may match other tables too.
+        AND REGEXP_CONTAINS(tidemark_shard._TABLE_SUFFIX, '^(fresh_|intraday_)?[0-9]{8}$')
+      GROUP BY RIGHT(tidemark_shard._TABLE_SUFFIX, 8))),
+parsed AS (SELECT t.*, SAFE.TIMESTAMP_MICROS(t.event_timestamp) AS tidemark_received_at FROM computed AS t),
+arrived AS (
+  SELECT t.* EXCEPT (tidemark_shard_date, tidemark_received_at), t.tidemark_received_at AS timestamp,
+    SAFE.DATE(t.tidemark_received_at, 'America/New_York') AS event_day,
+    t.tidemark_shard_date AS shard_date
+  FROM parsed AS t
+  QUALIFY (t.event_name IS NULL AND t.event_timestamp IS NULL AND t.user_pseudo_id IS NULL AND t.stream_id IS NULL
+      AND t.batch_page_id IS NULL AND t.batch_ordering_id IS NULL AND t.batch_event_index IS NULL AND t.event_params_hash IS NULL)
+    OR ROW_NUMBER() OVER (
+      PARTITION BY t.event_name, t.event_timestamp, t.user_pseudo_id, t.stream_id, t.batch_page_id, t.batch_ordering_id,
+        t.batch_event_index, t.event_params_hash
+      ORDER BY t.tidemark_received_at NULLS LAST, t.tidemark_received_at NULLS LAST) = 1)
 SELECT *
-FROM arrived AS t
-WHERE t.timestamp >= tidemark_start AND t.timestamp < tidemark_end;
+FROM arrived AS t WHERE t.timestamp >= tidemark_start AND t.timestamp < tidemark_end;

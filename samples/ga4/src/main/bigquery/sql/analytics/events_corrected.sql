@@ -8,32 +8,21 @@ OPTIONS (
   description = 'Every row of analytics_123456789.events_*, with its event time.',
   labels = [('tidemark', 'ga4')]
 ) AS
-WITH
-  computed AS (
-    SELECT
-      t.*,
-      SAFE.PARSE_DATE('%Y%m%d', RIGHT(t._TABLE_SUFFIX, 8)) AS tidemark_shard_date,
-      SAFE_CAST(FARM_FINGERPRINT(TO_JSON_STRING(ARRAY(SELECT AS STRUCT p.key, p.value FROM UNNEST(t.event_params) AS p ORDER BY p.key))) AS INT64) AS event_params_hash,
-      CAST((SELECT ANY_VALUE(value.string_value) FROM UNNEST(event_params) WHERE key = 'page_location') AS STRING) AS page
-    FROM `acme-prod.analytics_123456789.events_*` AS t
-    WHERE -- A day is read from one shard: its own if that exists, since digits sort first.
-      t._TABLE_SUFFIX IN (
-        SELECT MIN(tidemark_shard._TABLE_SUFFIX)
-        FROM `acme-prod.analytics_123456789.events_*` AS tidemark_shard
-        WHERE -- The wildcard may match other tables too.
-          REGEXP_CONTAINS(tidemark_shard._TABLE_SUFFIX, '^(fresh_|intraday_)?[0-9]{8}$')
-        GROUP BY RIGHT(tidemark_shard._TABLE_SUFFIX, 8)
-      )
-  ),
-  parsed AS (
-    SELECT
-      t.*,
-      SAFE.TIMESTAMP_MICROS(t.event_timestamp) AS tidemark_received_at
-    FROM computed AS t
-  )
-SELECT
-  t.* EXCEPT (tidemark_shard_date, tidemark_received_at),
-  t.tidemark_received_at AS timestamp,
+WITH computed AS (
+  SELECT t.*,
+    SAFE.PARSE_DATE('%Y%m%d', RIGHT(t._TABLE_SUFFIX, 8)) AS tidemark_shard_date,
+    SAFE_CAST(FARM_FINGERPRINT(TO_JSON_STRING(ARRAY(SELECT AS STRUCT p.key, p.value FROM UNNEST(t.event_params) AS p ORDER BY p.key))) AS INT64) AS event_params_hash,
+    CAST((SELECT ANY_VALUE(value.string_value) FROM UNNEST(event_params) WHERE key = 'page_location') AS STRING) AS page
+  FROM `acme-prod.analytics_123456789.events_*` AS t
+  -- A day is read from one shard: its own if that exists, since digits sort first.
+  WHERE t._TABLE_SUFFIX IN (
+    SELECT MIN(tidemark_shard._TABLE_SUFFIX)
+    FROM `acme-prod.analytics_123456789.events_*` AS tidemark_shard
+    -- The wildcard may match other tables too.
+    WHERE REGEXP_CONTAINS(tidemark_shard._TABLE_SUFFIX, '^(fresh_|intraday_)?[0-9]{8}$')
+    GROUP BY RIGHT(tidemark_shard._TABLE_SUFFIX, 8))),
+parsed AS (SELECT t.*, SAFE.TIMESTAMP_MICROS(t.event_timestamp) AS tidemark_received_at FROM computed AS t)
+SELECT t.* EXCEPT (tidemark_shard_date, tidemark_received_at), t.tidemark_received_at AS timestamp,
   SAFE.DATE(t.tidemark_received_at, 'America/New_York') AS event_day,
   t.tidemark_shard_date AS shard_date
 FROM parsed AS t;

@@ -7,116 +7,84 @@ CREATE OR REPLACE TABLE FUNCTION `acme-prod.analytics.events_lateness`(tidemark_
 OPTIONS (
   description = 'How late the rows of [tidemark_start, tidemark_end) were, by UTC day of the event. [tidemark:ga4]'
 ) AS
-WITH
-  computed AS (
-    SELECT
-      t.event_timestamp, t.event_name, t.event_params, t.user_pseudo_id, t.stream_id, t.batch_page_id,
-      t.batch_ordering_id, t.batch_event_index,
-      SAFE_CAST(FARM_FINGERPRINT(TO_JSON_STRING(ARRAY(SELECT AS STRUCT p.key, p.value FROM UNNEST(t.event_params) AS p ORDER BY p.key))) AS INT64) AS event_params_hash,
-      CAST((SELECT ANY_VALUE(value.string_value) FROM UNNEST(event_params) WHERE key = 'page_location') AS STRING) AS page
-    FROM `acme-prod.analytics_123456789.events_*` AS t
-    WHERE ((t._TABLE_SUFFIX >= FORMAT_DATE('%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_start, INTERVAL 3 DAY), 'America/New_York'))
-          AND t._TABLE_SUFFIX <= FORMAT_DATE('%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND), 'America/New_York')))
-        OR (t._TABLE_SUFFIX >= FORMAT_DATE('fresh_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_start, INTERVAL 3 DAY), 'America/New_York'))
-          AND t._TABLE_SUFFIX <= FORMAT_DATE('fresh_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND), 'America/New_York')))
-        OR (t._TABLE_SUFFIX >= FORMAT_DATE('intraday_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_start, INTERVAL 3 DAY), 'America/New_York'))
-          AND t._TABLE_SUFFIX <= FORMAT_DATE('intraday_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND), 'America/New_York'))))
-      AND -- A day is read from one shard: its own if that exists, since digits sort first.
-        t._TABLE_SUFFIX IN (
-          SELECT MIN(tidemark_shard._TABLE_SUFFIX)
-          FROM `acme-prod.analytics_123456789.events_*` AS tidemark_shard
-          WHERE ((tidemark_shard._TABLE_SUFFIX >= FORMAT_DATE('%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_start, INTERVAL 3 DAY), 'America/New_York'))
-                AND tidemark_shard._TABLE_SUFFIX <= FORMAT_DATE('%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND), 'America/New_York')))
-              OR (tidemark_shard._TABLE_SUFFIX >= FORMAT_DATE('fresh_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_start, INTERVAL 3 DAY), 'America/New_York'))
-                AND tidemark_shard._TABLE_SUFFIX <= FORMAT_DATE('fresh_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND), 'America/New_York')))
-              OR (tidemark_shard._TABLE_SUFFIX >= FORMAT_DATE('intraday_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_start, INTERVAL 3 DAY), 'America/New_York'))
-                AND tidemark_shard._TABLE_SUFFIX <= FORMAT_DATE('intraday_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND), 'America/New_York'))))
-            AND -- The wildcard may match other tables too.
-              REGEXP_CONTAINS(tidemark_shard._TABLE_SUFFIX, '^(fresh_|intraday_)?[0-9]{8}$')
-          GROUP BY RIGHT(tidemark_shard._TABLE_SUFFIX, 8)
-        )
-  ),
-  parsed AS (
-    SELECT
-      t.*,
-      SAFE.TIMESTAMP_MICROS(t.event_timestamp) AS tidemark_received_at
-    FROM computed AS t
-  ),
-  arrived AS (
-    SELECT
-      DATE(t.tidemark_received_at, 'UTC') AS day,
-      t.tidemark_received_at AS arrived_at,
-      t.tidemark_received_at AS event_at,
-      t.tidemark_received_at AS received_at,
-      t.event_name AS key_1,
-      t.event_timestamp AS key_2,
-      t.user_pseudo_id AS key_3,
-      t.stream_id AS key_4,
-      t.batch_page_id AS key_5,
-      t.batch_ordering_id AS key_6,
-      t.batch_event_index AS key_7,
-      t.event_params_hash AS key_8,
-      (t.tidemark_received_at IS NULL AND t.event_timestamp IS NOT NULL) AS unreadable,
-      (t.tidemark_received_at < TIMESTAMP '1971-01-01 00:00:00+00') AS wrong_unit
-    FROM parsed AS t
-    WHERE (t.tidemark_received_at >= tidemark_start
-        AND t.tidemark_received_at < tidemark_end)
-      OR -- A row with no readable time at all has no day, but is counted.
-        (t.tidemark_received_at IS NULL
-          AND (t.tidemark_received_at IS NULL AND t.event_timestamp IS NOT NULL))
-  ),
-  buckets AS (
-    SELECT
-      day, leg,
-      -- Each bucket is 2% wider than the one before, which spares sorting the rows.
-      SIGN(IF(NOT unreadable, micros, NULL)) * CAST(CEIL(LOG(GREATEST(ABS(IF(NOT unreadable, micros, NULL)), 1000), 1.02)) AS INT64) AS bucket,
-      MAX(IF(NOT unreadable, micros, NULL)) / 1000000 AS seconds,
-      COUNT(*) AS bucket_rows,
-      -- The range function misses no row of this table, so these two are zero.
-      0 AS rows_beyond_buffer,
-      0 AS rows_too_early,
-      COUNTIF(NOT unreadable AND event_at IS NULL) AS rows_without_event_time,
-      COUNTIF(unreadable) AS rows_with_unreadable_time,
-      COUNTIF(NOT unreadable AND (event_at < TIMESTAMP '1971-01-01 00:00:00+00' OR wrong_unit)) AS rows_with_implausible_time
-    FROM arrived
-      CROSS JOIN UNNEST([
-        STRUCT('arrival' AS leg, TIMESTAMP_DIFF(arrived_at, event_at, MICROSECOND) AS micros),
-        STRUCT('receipt' AS leg, TIMESTAMP_DIFF(received_at, event_at, MICROSECOND) AS micros)
-      ])
-    GROUP BY day, leg, bucket
-  ),
-  ranked AS (
-    SELECT
-      *,
-      SUM(IF(bucket IS NULL, 0, bucket_rows)) OVER (PARTITION BY day, leg ORDER BY bucket) AS rows_so_far,
-      SUM(IF(bucket IS NULL, 0, bucket_rows)) OVER (PARTITION BY day, leg) AS rows_measured
-    FROM buckets
-  ),
-  copies AS (
-    SELECT
-      MIN(day) AS day,
-      COUNT(*) - 1 AS extra
-    FROM arrived
-    WHERE key_1 IS NOT NULL OR key_2 IS NOT NULL OR key_3 IS NOT NULL OR key_4 IS NOT NULL OR key_5 IS NOT NULL OR key_6 IS NOT NULL OR key_7 IS NOT NULL OR key_8 IS NOT NULL
-    GROUP BY
-      key_1,
-      key_2,
-      key_3,
-      key_4,
-      key_5,
-      key_6,
-      key_7,
-      key_8
-  ),
-  duplicates AS (
-    SELECT
-      day,
-      SUM(extra) AS extra
-    FROM copies
-    GROUP BY day
-  )
-SELECT
-  day,
+WITH computed AS (
+  SELECT t.event_timestamp, t.event_name, t.event_params, t.user_pseudo_id, t.stream_id, t.batch_page_id, t.batch_ordering_id,
+    t.batch_event_index,
+    SAFE_CAST(FARM_FINGERPRINT(TO_JSON_STRING(ARRAY(SELECT AS STRUCT p.key, p.value FROM UNNEST(t.event_params) AS p ORDER BY p.key))) AS INT64) AS event_params_hash,
+    CAST((SELECT ANY_VALUE(value.string_value) FROM UNNEST(event_params) WHERE key = 'page_location') AS STRING) AS page
+  FROM `acme-prod.analytics_123456789.events_*` AS t
+  WHERE ((t._TABLE_SUFFIX >= FORMAT_DATE('%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_start, INTERVAL 3 DAY), 'America/New_York'))
+        AND t._TABLE_SUFFIX
+          <= FORMAT_DATE('%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND), 'America/New_York')))
+      OR (t._TABLE_SUFFIX
+          >= FORMAT_DATE('fresh_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_start, INTERVAL 3 DAY), 'America/New_York'))
+        AND t._TABLE_SUFFIX
+          <= FORMAT_DATE('fresh_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND), 'America/New_York')))
+      OR (t._TABLE_SUFFIX
+          >= FORMAT_DATE('intraday_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_start, INTERVAL 3 DAY), 'America/New_York'))
+        AND t._TABLE_SUFFIX
+          <= FORMAT_DATE('intraday_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND), 'America/New_York'))))
+    -- A day is read from one shard: its own if that exists, since digits sort first.
+    AND t._TABLE_SUFFIX IN (
+      SELECT MIN(tidemark_shard._TABLE_SUFFIX)
+      FROM `acme-prod.analytics_123456789.events_*` AS tidemark_shard
+      WHERE ((tidemark_shard._TABLE_SUFFIX
+              >= FORMAT_DATE('%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_start, INTERVAL 3 DAY), 'America/New_York'))
+            AND tidemark_shard._TABLE_SUFFIX
+              <= FORMAT_DATE('%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND), 'America/New_York')))
+          OR (tidemark_shard._TABLE_SUFFIX
+              >= FORMAT_DATE('fresh_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_start, INTERVAL 3 DAY), 'America/New_York'))
+            AND tidemark_shard._TABLE_SUFFIX
+              <= FORMAT_DATE('fresh_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND), 'America/New_York')))
+          OR (tidemark_shard._TABLE_SUFFIX
+              >= FORMAT_DATE('intraday_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_start, INTERVAL 3 DAY), 'America/New_York'))
+            AND tidemark_shard._TABLE_SUFFIX
+              <= FORMAT_DATE('intraday_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND), 'America/New_York'))))
+        -- The wildcard may match other tables too.
+        AND REGEXP_CONTAINS(tidemark_shard._TABLE_SUFFIX, '^(fresh_|intraday_)?[0-9]{8}$')
+      GROUP BY RIGHT(tidemark_shard._TABLE_SUFFIX, 8))),
+parsed AS (SELECT t.*, SAFE.TIMESTAMP_MICROS(t.event_timestamp) AS tidemark_received_at FROM computed AS t),
+arrived AS (
+  SELECT DATE(t.tidemark_received_at, 'UTC') AS day,
+    t.tidemark_received_at AS arrived_at, t.tidemark_received_at AS event_at, t.tidemark_received_at AS received_at,
+    t.event_name AS key_1, t.event_timestamp AS key_2, t.user_pseudo_id AS key_3, t.stream_id AS key_4, t.batch_page_id AS key_5,
+    t.batch_ordering_id AS key_6, t.batch_event_index AS key_7, t.event_params_hash AS key_8,
+    t.tidemark_received_at IS NULL AND t.event_timestamp IS NOT NULL AS unreadable,
+    t.tidemark_received_at < TIMESTAMP '1971-01-01 00:00:00+00' AS wrong_unit
+  FROM parsed AS t
+  WHERE (t.tidemark_received_at >= tidemark_start AND t.tidemark_received_at < tidemark_end)
+    -- A row with no readable time at all has no day, but is counted.
+    OR (t.tidemark_received_at IS NULL AND t.event_timestamp IS NOT NULL)),
+buckets AS (
+  SELECT day, leg,
+    -- Each bucket is 2% wider than the one before, which spares sorting the rows.
+    SIGN(IF(NOT unreadable, micros, NULL))
+      * CAST(CEIL(LOG(GREATEST(ABS(IF(NOT unreadable, micros, NULL)), 1000), 1.02)) AS INT64) AS bucket,
+    MAX(IF(NOT unreadable, micros, NULL)) / 1000000 AS seconds,
+    COUNT(*) AS bucket_rows,
+    -- The range function misses no row of this table, so these two are zero.
+    0 AS rows_beyond_buffer,
+    0 AS rows_too_early,
+    COUNTIF(NOT unreadable AND event_at IS NULL) AS rows_without_event_time,
+    COUNTIF(unreadable) AS rows_with_unreadable_time,
+    COUNTIF(NOT unreadable AND (event_at < TIMESTAMP '1971-01-01 00:00:00+00' OR wrong_unit)) AS rows_with_implausible_time
+  FROM arrived
+    CROSS JOIN UNNEST([STRUCT('arrival' AS leg, TIMESTAMP_DIFF(arrived_at, event_at, MICROSECOND) AS micros),
+      STRUCT('receipt' AS leg, TIMESTAMP_DIFF(received_at, event_at, MICROSECOND) AS micros)])
+  GROUP BY day, leg, bucket),
+ranked AS (
+  SELECT *,
+    SUM(IF(bucket IS NULL, 0, bucket_rows)) OVER (PARTITION BY day, leg ORDER BY bucket) AS rows_so_far,
+    SUM(IF(bucket IS NULL, 0, bucket_rows)) OVER (PARTITION BY day, leg) AS rows_measured
+  FROM buckets),
+copies AS (
+  SELECT MIN(day) AS day, COUNT(*) - 1 AS extra
+  FROM arrived
+  WHERE key_1 IS NOT NULL OR key_2 IS NOT NULL OR key_3 IS NOT NULL OR key_4 IS NOT NULL OR key_5 IS NOT NULL OR key_6 IS NOT NULL
+    OR key_7 IS NOT NULL OR key_8 IS NOT NULL
+  GROUP BY key_1, key_2, key_3, key_4, key_5, key_6, key_7, key_8),
+duplicates AS (SELECT day, SUM(extra) AS extra FROM copies GROUP BY day)
+SELECT day,
   -- Every row is in each leg once, so one leg's sum is the day's.
   SUM(IF(leg = 'arrival', bucket_rows, 0)) AS row_count,
   SUM(IF(leg = 'arrival', rows_beyond_buffer, 0)) AS rows_beyond_buffer,
@@ -135,7 +103,4 @@ SELECT
     IGNORE NULLS ORDER BY leg, bucket) AS histogram,
   SUM(IF(leg = 'arrival', rows_with_unreadable_time, 0)) AS rows_with_unreadable_time,
   SUM(IF(leg = 'arrival', rows_with_implausible_time, 0)) AS rows_with_implausible_time
-FROM ranked
-  LEFT JOIN duplicates
-    USING (day)
-GROUP BY day;
+FROM ranked LEFT JOIN duplicates USING (day) GROUP BY day;

@@ -4,22 +4,17 @@
 -- Rows committed in [@window_start, @window_end). Use each end as the next start.
 -- The end must not lie in the future, nor the start before time travel.
 
-WITH
-  timed AS (
-    SELECT
-      t.* EXCEPT (context, _CHANGE_TYPE, _CHANGE_TIMESTAMP),
-      t._CHANGE_TIMESTAMP AS tidemark_committed_at,
-      -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
-      IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
-        SAFE.TIMESTAMP_SUB(t.received_at,
-          INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND), NULL) AS tidemark_corrected,
-      -- The time by the device's own clock, where that is to be trusted.
-      IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
-        t.original_timestamp, NULL) AS tidemark_uncorrected
-    FROM APPENDS(TABLE `acme-prod.raw.events`, @window_start, @window_end) AS t
-  )
-SELECT
-  t.* EXCEPT (tidemark_committed_at, tidemark_corrected, tidemark_uncorrected),
+WITH timed AS (
+  SELECT t.* EXCEPT (context, _CHANGE_TYPE, _CHANGE_TIMESTAMP), t._CHANGE_TIMESTAMP AS tidemark_committed_at,
+    -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
+    IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
+      SAFE.TIMESTAMP_SUB(t.received_at, INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND),
+      NULL) AS tidemark_corrected,
+    -- The time by the device's own clock, where that is to be trusted.
+    IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
+      t.original_timestamp, NULL) AS tidemark_uncorrected
+  FROM APPENDS(TABLE `acme-prod.raw.events`, @window_start, @window_end) AS t)
+SELECT t.* EXCEPT (tidemark_committed_at, tidemark_corrected, tidemark_uncorrected),
   COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
   CASE
     WHEN t.tidemark_corrected IS NOT NULL THEN 'corrected'

@@ -7,24 +7,19 @@
 DECLARE tidemark_end TIMESTAMP DEFAULT CURRENT_TIMESTAMP();
 DECLARE tidemark_start TIMESTAMP DEFAULT TIMESTAMP_SUB(tidemark_end, INTERVAL 1 HOUR);
 
-WITH
-  timed AS (
-    SELECT
-      t.* EXCEPT (context, _CHANGE_TYPE, _CHANGE_TIMESTAMP, _CHANGE_IS_FOR_UPDATE),
-      t._CHANGE_TYPE AS tidemark_change_type,
-      t._CHANGE_IS_FOR_UPDATE AS tidemark_change_is_for_update,
-      t._CHANGE_TIMESTAMP AS tidemark_committed_at,
-      -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
-      IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
-        SAFE.TIMESTAMP_SUB(t.received_at,
-          INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND), NULL) AS tidemark_corrected,
-      -- The time by the device's own clock, where that is to be trusted.
-      IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
-        t.original_timestamp, NULL) AS tidemark_uncorrected
-    FROM CHANGES(TABLE `acme-prod.raw.events`, tidemark_start, tidemark_end) AS t
-  )
-SELECT
-  t.* EXCEPT (tidemark_change_type, tidemark_change_is_for_update, tidemark_committed_at, tidemark_corrected, tidemark_uncorrected),
+WITH timed AS (
+  SELECT t.* EXCEPT (context, _CHANGE_TYPE, _CHANGE_TIMESTAMP, _CHANGE_IS_FOR_UPDATE), t._CHANGE_TYPE AS tidemark_change_type,
+    t._CHANGE_IS_FOR_UPDATE AS tidemark_change_is_for_update, t._CHANGE_TIMESTAMP AS tidemark_committed_at,
+    -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
+    IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
+      SAFE.TIMESTAMP_SUB(t.received_at, INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND),
+      NULL) AS tidemark_corrected,
+    -- The time by the device's own clock, where that is to be trusted.
+    IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
+      t.original_timestamp, NULL) AS tidemark_uncorrected
+  FROM CHANGES(TABLE `acme-prod.raw.events`, tidemark_start, tidemark_end) AS t)
+SELECT t.* EXCEPT (tidemark_change_type, tidemark_change_is_for_update, tidemark_committed_at, tidemark_corrected,
+    tidemark_uncorrected),
   COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
   CASE
     WHEN t.tidemark_corrected IS NOT NULL THEN 'corrected'
@@ -33,7 +28,6 @@ SELECT
   END AS timestamp_source,
   TIMESTAMP_DIFF(t.received_at, t.sent_at, MILLISECOND) AS clock_skew_ms,
   SAFE.DATE(COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at), 'Asia/Tokyo') AS event_date,
-  t.tidemark_change_type AS change_type,
-  t.tidemark_change_is_for_update AS change_is_for_update,
+  t.tidemark_change_type AS change_type, t.tidemark_change_is_for_update AS change_is_for_update,
   t.tidemark_committed_at AS committed_at
 FROM timed AS t;

@@ -8,21 +8,17 @@ OPTIONS (
   description = 'Every row of raw.events, with its event time.',
   labels = [('tidemark', 'mobile')]
 ) AS
-WITH
-  timed AS (
-    SELECT
-      t.* EXCEPT (context),
-      -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
-      IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
-        SAFE.TIMESTAMP_SUB(t.received_at,
-          INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND), NULL) AS tidemark_corrected,
-      -- The time by the device's own clock, where that is to be trusted.
-      IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
-        t.original_timestamp, NULL) AS tidemark_uncorrected
-    FROM `acme-prod.raw.events` AS t
-  )
-SELECT
-  t.* EXCEPT (tidemark_corrected, tidemark_uncorrected),
+WITH timed AS (
+  SELECT t.* EXCEPT (context),
+    -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
+    IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
+      SAFE.TIMESTAMP_SUB(t.received_at, INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND),
+      NULL) AS tidemark_corrected,
+    -- The time by the device's own clock, where that is to be trusted.
+    IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
+      t.original_timestamp, NULL) AS tidemark_uncorrected
+  FROM `acme-prod.raw.events` AS t)
+SELECT t.* EXCEPT (tidemark_corrected, tidemark_uncorrected),
   COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
   CASE
     WHEN t.tidemark_corrected IS NOT NULL THEN 'corrected'

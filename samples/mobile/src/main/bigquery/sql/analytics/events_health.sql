@@ -10,8 +10,7 @@ DECLARE tidemark_faults STRING DEFAULT '';
 IF NOT EXISTS (
   SELECT 1
   FROM `acme-prod.raw.events` AS t
-  WHERE (t.ingested_at >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(tidemark_now, INTERVAL 6 HOUR), DAY, 'UTC')
-      OR t.ingested_at IS NULL)
+  WHERE (t.ingested_at >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(tidemark_now, INTERVAL 6 HOUR), DAY, 'UTC') OR t.ingested_at IS NULL)
     AND IFNULL(t.ingested_at, t.received_at) >= TIMESTAMP_SUB(tidemark_now, INTERVAL 6 HOUR)
 ) THEN
   SET tidemark_faults = tidemark_faults || ' '
@@ -19,26 +18,21 @@ IF NOT EXISTS (
 END IF;
 
 SET tidemark_measure = (
-  WITH
-    timed AS (
-      SELECT
-        t.id, t.original_timestamp, t.sent_at, t.received_at, t.ingested_at,
-        -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
-        IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
-          SAFE.TIMESTAMP_SUB(t.received_at,
-            INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND), NULL) AS tidemark_corrected,
-        -- The time by the device's own clock, where that is to be trusted.
-        IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
-          t.original_timestamp, NULL) AS tidemark_uncorrected
-      FROM `acme-prod.raw.events` AS t
-      WHERE t.ingested_at >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(tidemark_now, INTERVAL 1 DAY), DAY, 'UTC')
-        OR t.ingested_at IS NULL
-    ),
-    judged AS (
-      SELECT (TIMESTAMP_DIFF(t.ingested_at, COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at), MICROSECOND) > 604800 * 1000000) IS TRUE AS beyond_buffer
-      FROM timed AS t
-      WHERE IFNULL(t.ingested_at, t.received_at) >= TIMESTAMP_SUB(tidemark_now, INTERVAL 1 DAY)
-    )
+  WITH timed AS (
+    SELECT t.id, t.original_timestamp, t.sent_at, t.received_at, t.ingested_at,
+      -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
+      IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
+        SAFE.TIMESTAMP_SUB(t.received_at, INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND),
+        NULL) AS tidemark_corrected,
+      -- The time by the device's own clock, where that is to be trusted.
+      IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
+        t.original_timestamp, NULL) AS tidemark_uncorrected
+    FROM `acme-prod.raw.events` AS t
+    WHERE t.ingested_at >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(tidemark_now, INTERVAL 1 DAY), DAY, 'UTC') OR t.ingested_at IS NULL),
+  judged AS (
+    SELECT (TIMESTAMP_DIFF(t.ingested_at, COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at), MICROSECOND)
+      > 604800 * 1000000) IS TRUE AS beyond_buffer
+    FROM timed AS t WHERE IFNULL(t.ingested_at, t.received_at) >= TIMESTAMP_SUB(tidemark_now, INTERVAL 1 DAY))
   SELECT SAFE_DIVIDE(COUNTIF(beyond_buffer), COUNT(beyond_buffer))
   FROM judged
 );

@@ -19,10 +19,10 @@ OPTIONS (
   description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.raw.events] [target=acme-prod.mart.events] [rows=8955a6fc98e8] [grows=keys] [tidemark:mobile]'
 )
 BEGIN
-  DECLARE tidemark_billed, tidemark_keys, tidemark_read, tidemark_written, tidemark_removed, tidemark_had,
-    tidemark_has, tidemark_beaten INT64;
-  DECLARE tidemark_stop, tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked,
-    tidemark_replayed, tidemark_end, tidemark_first_place, tidemark_last_place TIMESTAMP;
+  DECLARE tidemark_billed, tidemark_keys, tidemark_read, tidemark_written, tidemark_removed, tidemark_had, tidemark_has,
+    tidemark_beaten INT64;
+  DECLARE tidemark_stop, tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked, tidemark_replayed, tidemark_end,
+    tidemark_since, tidemark_first_place, tidemark_last_place TIMESTAMP;
   DECLARE tidemark_stale BOOL;
   DECLARE tidemark_recovery STRING;
   DECLARE tidemark_first_day, tidemark_last_day DATE;
@@ -30,13 +30,10 @@ BEGIN
   SET tidemark_billed = IFNULL(@@script.bytes_billed, 0);
   -- Windows end on a whole millisecond, in case time travel is no more exact than that.
   SET tidemark_stop = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
-  SET (tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked, tidemark_replayed,
-    tidemark_keys, tidemark_stale) = (
-    SELECT AS STRUCT
-      watermark, IFNULL(watermark, created_at), source_created_at, IFNULL(source_checked_at, watermark), replayed_at, keys_count,
-      (keys_definition = '02a8c9d715d1' AND keys_watermark = watermark) IS NOT TRUE
-    FROM `acme-prod.mart.events_hourly_watermark`
-  );
+  SET (tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked, tidemark_replayed, tidemark_keys, tidemark_stale) = (
+    SELECT AS STRUCT watermark, IFNULL(watermark, created_at), source_created_at, IFNULL(source_checked_at, watermark), replayed_at,
+      keys_count, (keys_definition = '02a8c9d715d1' AND keys_watermark = watermark) IS NOT TRUE
+    FROM `acme-prod.mart.events_hourly_watermark`);
   SET tidemark_stale = tidemark_stale OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.events_hourly_keys`)) IS NOT TRUE;
   ASSERT tidemark_start IS NOT NULL AS 'The watermark table has lost its row. Unless another consumer has taken over, restore it.';
   IF tidemark_watermark IS NULL OR tidemark_created IS NULL THEN
@@ -51,24 +48,27 @@ BEGIN
   END IF;
   WHILE tidemark_start < tidemark_stop DO
     -- 1. Read the rows that were committed since the watermark. APPENDS can't run in a transaction.
-    SET tidemark_end = IF(tidemark_watermark IS NULL,
-      tidemark_stop, LEAST(tidemark_stop, TIMESTAMP_TRUNC(TIMESTAMP_ADD(tidemark_start, INTERVAL 1 DAY), MILLISECOND, 'UTC')));
+    SET tidemark_end = IF(tidemark_watermark IS NULL, tidemark_stop,
+      LEAST(tidemark_stop, TIMESTAMP_TRUNC(TIMESTAMP_ADD(tidemark_start, INTERVAL 1 DAY), MILLISECOND, 'UTC')));
     IF tidemark_watermark IS NULL THEN
       -- The first call takes the table as it was just before the first window starts.
-      CREATE OR REPLACE TEMP TABLE tidemark_source AS SELECT
-        t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties,
+      CREATE OR REPLACE TEMP TABLE tidemark_source AS
+      SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties,
         IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
-        ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
+        ARRAY(
+          SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
           FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-        t.schema_version, t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
+        t.schema_version, t.ingested_at,
+        CAST(NULL AS TIMESTAMP) AS committed_at
       FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-      WHERE -- True for every row, in case the table requires a partition filter.
-        (t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL);
+      -- True for every row, in case the table requires a partition filter.
+      WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL;
     ELSE
-      CREATE OR REPLACE TEMP TABLE tidemark_source AS SELECT
-        t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties,
+      CREATE OR REPLACE TEMP TABLE tidemark_source AS
+      SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties,
         IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
-        ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
+        ARRAY(
+          SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
           FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
         t.schema_version, t.ingested_at, t._CHANGE_TIMESTAMP AS committed_at
       FROM APPENDS(TABLE `acme-prod.raw.events`, tidemark_start, tidemark_end) AS t;
@@ -77,30 +77,27 @@ BEGIN
 
     -- 2. Apply the descriptor to each row.
     IF tidemark_read > 0 THEN
-      CREATE OR REPLACE TEMP TABLE tidemark_batch AS WITH
-        timed AS (
-          SELECT
-            t.*,
-            -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
-            IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
-              SAFE.TIMESTAMP_SUB(t.received_at,
-                INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND), NULL) AS tidemark_corrected,
-            -- The time by the device's own clock, where that is to be trusted.
-            IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
-              t.original_timestamp, NULL) AS tidemark_uncorrected
-          FROM tidemark_source AS t
-        )
-      SELECT
-        t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties, t.context,
-        t.items, t.schema_version, t.ingested_at,
+      CREATE OR REPLACE TEMP TABLE tidemark_batch AS
+      WITH timed AS (
+        SELECT t.*,
+          -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
+          IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
+            SAFE.TIMESTAMP_SUB(t.received_at, INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND),
+            NULL) AS tidemark_corrected,
+          -- The time by the device's own clock, where that is to be trusted.
+          IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
+            t.original_timestamp, NULL) AS tidemark_uncorrected
+        FROM tidemark_source AS t)
+      SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties, t.context, t.items,
+        t.schema_version, t.ingested_at,
         COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
         t.committed_at
       FROM timed AS t
-      QUALIFY t.id IS NULL OR ROW_NUMBER() OVER (
+      QUALIFY t.id IS NULL
+        OR ROW_NUMBER() OVER (
           PARTITION BY t.id
           ORDER BY t.received_at NULLS LAST, t.ingested_at NULLS LAST,
-            COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST, t.committed_at NULLS LAST
-        ) = 1;
+            COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST, t.committed_at NULLS LAST) = 1;
     END IF;
 
     -- 3. Stop if another table has taken the source's name, or if its rows were loaded again.
@@ -114,112 +111,86 @@ BEGIN
         -- The source should have the rows that it had, and those that it has gained.
         SET tidemark_had = (
           SELECT COUNT(*)
-          FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
-        );
+          FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND));
         SET tidemark_has = (
-          SELECT COUNT(*) FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-        );
+          SELECT COUNT(*)
+          FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND));
         -- If this window lost no row, an earlier loss still counts, up to an hour before time travel ends.
-        SET tidemark_checked = IF(tidemark_has < tidemark_had + tidemark_read, tidemark_start, LEAST(tidemark_start, GREATEST(tidemark_checked, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 119 HOUR))));
+        SET tidemark_checked = IF(tidemark_has < tidemark_had + tidemark_read, tidemark_start,
+          LEAST(tidemark_start, GREATEST(tidemark_checked, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 119 HOUR))));
         IF tidemark_checked < tidemark_start THEN
           SET tidemark_had = (
             SELECT COUNT(*)
-            FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND)
-          );
-          SET tidemark_had = tidemark_had + (
-            SELECT COUNT(*) FROM APPENDS(TABLE `acme-prod.raw.events`, tidemark_checked, tidemark_start) AS t
-          );
+            FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND));
+          SET tidemark_had = tidemark_had
+            + (SELECT COUNT(*) FROM APPENDS(TABLE `acme-prod.raw.events`, tidemark_checked, tidemark_start) AS t);
         END IF;
         IF tidemark_has < tidemark_had + tidemark_read THEN
           IF EXISTS (SELECT 1 FROM tidemark_batch AS batch WHERE batch.id IS NULL) THEN
-            BEGIN
-              DECLARE tidemark_since TIMESTAMP;
-              -- Expiry and most clean-ups take rows of partitions that no new row can repeat.
-              SET tidemark_since = TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 400 DAY);
-              SET tidemark_since = IF(tidemark_has <= tidemark_read, tidemark_since, IFNULL((
-                SELECT GREATEST(tidemark_since, SAFE.TIMESTAMP_SUB(MIN(timestamp), INTERVAL 1 DAY)) FROM tidemark_batch
-              ), tidemark_since));
-              SET tidemark_had = (
-                SELECT COUNT(*)
-                FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND)
-                WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL
-              );
-              SET tidemark_had = tidemark_had + (
+            -- Expiry and most clean-ups take rows of partitions that no new row can repeat.
+            SET tidemark_since = TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 400 DAY);
+            SET tidemark_since = IF(tidemark_has <= tidemark_read, tidemark_since,
+              IFNULL((SELECT GREATEST(tidemark_since, SAFE.TIMESTAMP_SUB(MIN(timestamp), INTERVAL 1 DAY)) FROM tidemark_batch),
+                tidemark_since));
+            SET tidemark_had = (
+              SELECT COUNT(*)
+              FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND)
+              WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL);
+            SET tidemark_had = tidemark_had
+              + (
                 SELECT COUNT(*)
                 FROM APPENDS(TABLE `acme-prod.raw.events`, tidemark_checked, tidemark_end) AS t
-                WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL
-              );
-              SET tidemark_has = (
-                SELECT COUNT(*)
-                FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL
-              );
-              IF tidemark_has < tidemark_had THEN
-                -- These are among both the old and the new rows: whole, or by the looser likeness that a corrected row keeps.
-                BEGIN
-                  CREATE OR REPLACE TEMP TABLE tidemark_repeats AS SELECT tidemark_likeness, tidemark_loose, COUNT(*) AS copies
-                  FROM (
-                    SELECT tidemark_likeness, tidemark_loose, 1 AS is_old
-                    FROM
-                      `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
-                      UNNEST([
-                        SHA256(TO_JSON_STRING(STRUCT(
-                          t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties, t.context,
-                          t.items, t.schema_version
-                        ))),
-                        SHA256(TO_JSON_STRING(STRUCT(t.original_timestamp)))
-                      ]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
-                    WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL
-                    UNION ALL
-                    SELECT tidemark_likeness, tidemark_loose, 0
-                    FROM
-                      tidemark_source AS t,
-                      UNNEST([
-                        SHA256(TO_JSON_STRING(STRUCT(
-                          t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties, t.context,
-                          t.items, t.schema_version
-                        ))),
-                        SHA256(TO_JSON_STRING(STRUCT(t.original_timestamp)))
-                      ]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
-                    WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL
-                  )
-                  GROUP BY 1, 2
-                  HAVING MIN(is_old) < MAX(is_old);
-                EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+                WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL);
+            SET tidemark_has = (
+              SELECT COUNT(*)
+              FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+              WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL);
+            IF tidemark_has < tidemark_had THEN
+              -- These are among both the old and the new rows: whole, or by the looser likeness that a corrected row keeps.
+              BEGIN
+                CREATE OR REPLACE TEMP TABLE tidemark_repeats AS
+                SELECT tidemark_likeness, tidemark_loose, COUNT(*) AS copies
+                FROM (
+                  SELECT tidemark_likeness, tidemark_loose, 1 AS is_old
+                  FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND)
+                    CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(t.id, t.event, t.user_id, t.original_timestamp, t.sent_at,
+                        t.received_at, t.properties, t.context, t.items, t.schema_version))),
+                      SHA256(TO_JSON_STRING(STRUCT(t.original_timestamp)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
+                  WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL
+                  UNION ALL SELECT tidemark_likeness, tidemark_loose, 0
+                  FROM tidemark_source AS t
+                    CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(t.id, t.event, t.user_id, t.original_timestamp, t.sent_at,
+                        t.received_at, t.properties, t.context, t.items, t.schema_version))),
+                      SHA256(TO_JSON_STRING(STRUCT(t.original_timestamp)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
+                  WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL)
+                GROUP BY 1, 2
+                HAVING MIN(is_old) < MAX(is_old);
+              EXCEPTION WHEN ERROR THEN
+                RAISE USING MESSAGE = @@error.message
                   || ' Hint: The source has lost rows, and can\'t be compared with what it was. Only if the rows are all new, run: UPDATE `acme-prod.mart.events_hourly_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
-                END;
-                -- A copy that the source lacks was overwritten. Loose ones must be half of the lost or of the new rows.
-                IF EXISTS (
-                  SELECT 1
-                  FROM (
-                    SELECT tidemark_loose, copies
-                    FROM tidemark_repeats
-                    UNION ALL
-                    SELECT tidemark_loose, -1
-                    FROM
-                      `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND),
-                      UNNEST([
-                        SHA256(TO_JSON_STRING(STRUCT(
-                          t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties, t.context,
-                          t.items, t.schema_version
-                        ))),
-                        SHA256(TO_JSON_STRING(STRUCT(t.original_timestamp)))
-                      ]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
-                    WHERE (t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC')
-                        OR t.ingested_at IS NULL)
-                      AND tidemark_likeness IN (SELECT tidemark_likeness FROM tidemark_repeats)
-                  )
-                  GROUP BY tidemark_loose
-                  HAVING 2 * SUM(copies) >= IF(tidemark_loose = 0, 1, GREATEST(1, LEAST(tidemark_had - tidemark_has, tidemark_read)))
-                ) THEN
-                  UPDATE `acme-prod.mart.events_hourly_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
-                  RAISE USING MESSAGE = 'raw.events:hourly stopped: its source was overwritten: new rows repeat rows that it has lost, and would be delivered twice.'
-                    || tidemark_recovery
-                    || '. Only if the rows are all new, run: UPDATE `acme-prod.mart.events_hourly_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
-                END IF;
+              END;
+              -- A copy that the source lacks was overwritten. Loose ones must be half of the lost or of the new rows.
+              IF EXISTS (
+                SELECT 1
+                FROM (
+                  SELECT tidemark_loose, copies FROM tidemark_repeats
+                  UNION ALL SELECT tidemark_loose, -1
+                  FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                    CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(t.id, t.event, t.user_id, t.original_timestamp, t.sent_at,
+                        t.received_at, t.properties, t.context, t.items, t.schema_version))),
+                      SHA256(TO_JSON_STRING(STRUCT(t.original_timestamp)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
+                  WHERE (t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL)
+                    AND tidemark_likeness IN (SELECT tidemark_likeness FROM tidemark_repeats))
+                GROUP BY tidemark_loose
+                HAVING 2 * SUM(copies)
+                  >= IF(tidemark_loose = 0, 1, GREATEST(1, LEAST(tidemark_had - tidemark_has, tidemark_read)))) THEN
+                UPDATE `acme-prod.mart.events_hourly_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
+                RAISE USING MESSAGE = 'raw.events:hourly stopped: its source was overwritten: new rows repeat rows that it has lost, and would be delivered twice.'
+                  || tidemark_recovery
+                  || '. Only if the rows are all new, run: UPDATE `acme-prod.mart.events_hourly_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
               END IF;
-              DROP TABLE IF EXISTS _SESSION.tidemark_repeats;
-            END;
+            END IF;
+            DROP TABLE IF EXISTS _SESSION.tidemark_repeats;
           END IF;
         ELSE
           SET tidemark_checked = tidemark_end;
@@ -240,9 +211,9 @@ BEGIN
       END IF;
       IF tidemark_watermark IS NULL THEN
         IF EXISTS (
-          SELECT 1 FROM `acme-prod.mart.events` AS target
-          WHERE (target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL)
-        ) THEN
+          SELECT 1
+          FROM `acme-prod.mart.events` AS target
+          WHERE target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL) THEN
           RAISE USING MESSAGE = 'raw.events:hourly stopped: this is its first call, but its target already has rows.'
             || ' To make them agree with the source, run: tidemark replay raw.events:hourly --all';
         END IF;
@@ -252,9 +223,9 @@ BEGIN
       IF tidemark_stale THEN
         -- The table of keys is new or out of step, so it is filled from the target.
         DELETE FROM `acme-prod.mart.events_hourly_keys` AS known WHERE TRUE;
-        INSERT INTO `acme-prod.mart.events_hourly_keys` (id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
-        SELECT
-          target.id, target.received_at, target.ingested_at, target.timestamp, FARM_FINGERPRINT(target.id), target.received_at,
+        INSERT INTO `acme-prod.mart.events_hourly_keys` (id, received_at, ingested_at, tidemark_event_time, tidemark_hash,
+          tidemark_place, _PARTITIONTIME)
+        SELECT target.id, target.received_at, target.ingested_at, target.timestamp, FARM_FINGERPRINT(target.id), target.received_at,
           -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
           TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(target.received_at, 'UTC'))), 4000), 0)), 'UTC')
         FROM `acme-prod.mart.events` AS target
@@ -269,33 +240,29 @@ BEGIN
           SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (
             SELECT AS STRUCT MIN(_PARTITIONDATE), MAX(_PARTITIONDATE), ARRAY_AGG(DISTINCT _PARTITIONDATE IGNORE NULLS)
             FROM `acme-prod.mart.events_hourly_keys`
-            WHERE tidemark_hash IN (SELECT FARM_FINGERPRINT(batch.id) FROM tidemark_batch AS batch)
-          );
+            WHERE tidemark_hash IN (SELECT FARM_FINGERPRINT(batch.id) FROM tidemark_batch AS batch));
         ELSE
           -- So few keys cost less to read than to search. These are all of the table's 4,000 days.
-          SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (
-            DATE '1970-01-01', DATE '1980-12-13', GENERATE_DATE_ARRAY(DATE '1970-01-01', DATE '1980-12-13')
-          );
+          SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (DATE '1970-01-01', DATE '1980-12-13',
+            GENERATE_DATE_ARRAY(DATE '1970-01-01', DATE '1980-12-13'));
         END IF;
-        CREATE TEMP TABLE tidemark_winners AS WITH
-          rivals AS (
-            SELECT
-              known.id,
-              -- True if the known copy wins, by the same order as above. If they tie, it stays.
-              LOGICAL_OR(CASE
-                WHEN known.received_at IS DISTINCT FROM batch.received_at
-                  THEN batch.received_at IS NULL OR known.received_at < batch.received_at
-                WHEN known.ingested_at IS DISTINCT FROM batch.ingested_at
-                  THEN batch.ingested_at IS NULL OR known.ingested_at < batch.ingested_at
-                WHEN known.tidemark_event_time IS DISTINCT FROM batch.timestamp
-                  THEN batch.timestamp IS NULL OR known.tidemark_event_time < batch.timestamp
-                ELSE TRUE
-              END) AS tidemark_stands,
-              ARRAY_AGG(STRUCT(_PARTITIONDATE AS tidemark_day, known.tidemark_place AS tidemark_place)) AS tidemark_beats
-            FROM `acme-prod.mart.events_hourly_keys` AS known JOIN tidemark_batch AS batch ON known.id = batch.id
-            WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
-            GROUP BY 1
-          )
+        CREATE TEMP TABLE tidemark_winners AS
+        WITH rivals AS (
+          SELECT known.id,
+            -- True if the known copy wins, by the same order as above. If they tie, it stays.
+            LOGICAL_OR(CASE
+              WHEN known.received_at IS DISTINCT FROM batch.received_at
+                THEN batch.received_at IS NULL OR known.received_at < batch.received_at
+              WHEN known.ingested_at IS DISTINCT FROM batch.ingested_at
+                THEN batch.ingested_at IS NULL OR known.ingested_at < batch.ingested_at
+              WHEN known.tidemark_event_time IS DISTINCT FROM batch.timestamp
+                THEN batch.timestamp IS NULL OR known.tidemark_event_time < batch.timestamp
+              ELSE TRUE
+            END) AS tidemark_stands,
+            ARRAY_AGG(STRUCT(_PARTITIONDATE AS tidemark_day, known.tidemark_place AS tidemark_place)) AS tidemark_beats
+          FROM `acme-prod.mart.events_hourly_keys` AS known JOIN tidemark_batch AS batch ON known.id = batch.id
+          WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
+          GROUP BY 1)
         SELECT batch.*, rival.tidemark_beats
         FROM tidemark_batch AS batch LEFT JOIN rivals AS rival ON batch.id = rival.id
         WHERE NOT IFNULL(rival.tidemark_stands, FALSE);
@@ -303,75 +270,68 @@ BEGIN
 
       -- 6. Write mart.events.
       IF tidemark_read > 0 THEN
-        INSERT INTO `acme-prod.mart.events_hourly_keys` (id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
-        SELECT
-          winner.id, winner.received_at, winner.ingested_at, winner.timestamp, FARM_FINGERPRINT(winner.id), winner.received_at,
+        INSERT INTO `acme-prod.mart.events_hourly_keys` (id, received_at, ingested_at, tidemark_event_time, tidemark_hash,
+          tidemark_place, _PARTITIONTIME)
+        SELECT winner.id, winner.received_at, winner.ingested_at, winner.timestamp, FARM_FINGERPRINT(winner.id), winner.received_at,
           TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.received_at, 'UTC'))), 4000), 0)), 'UTC')
-        FROM tidemark_winners AS winner
-        WHERE winner.id IS NOT NULL AND IFNULL(ARRAY_LENGTH(winner.tidemark_beats), 0) = 0;
+        FROM tidemark_winners AS winner WHERE winner.id IS NOT NULL AND IFNULL(ARRAY_LENGTH(winner.tidemark_beats), 0) = 0;
         -- Those were the new keys. If that was not every winner, some may have beaten a known copy.
         SET tidemark_beaten = (SELECT COUNT(*) FROM tidemark_winners) - @@row_count;
         IF tidemark_beaten > 0 THEN
-          SET (tidemark_beaten, tidemark_first_day, tidemark_last_day, tidemark_days, tidemark_first_place,
-            tidemark_last_place, tidemark_places) = (
+          SET (tidemark_beaten, tidemark_first_day, tidemark_last_day, tidemark_days, tidemark_first_place, tidemark_last_place,
+            tidemark_places) = (
             SELECT AS STRUCT COUNT(*), MIN(tidemark_day), MAX(tidemark_day), ARRAY_AGG(DISTINCT tidemark_day IGNORE NULLS),
               MIN(tidemark_place), MAX(tidemark_place), ARRAY_AGG(DISTINCT DATE(tidemark_place, 'UTC') IGNORE NULLS)
-            FROM tidemark_winners CROSS JOIN UNNEST(tidemark_beats)
-          );
+            FROM tidemark_winners CROSS JOIN UNNEST(tidemark_beats));
         END IF;
         IF tidemark_beaten > 0 THEN
           DELETE FROM `acme-prod.mart.events_hourly_keys` AS known
-          WHERE (_PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days))
+          WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
             AND EXISTS (
-              SELECT 1 FROM tidemark_winners AS winner WHERE ARRAY_LENGTH(winner.tidemark_beats) > 0 AND winner.id = known.id
-            );
-          INSERT INTO `acme-prod.mart.events_hourly_keys` (id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
-          SELECT
-            winner.id, winner.received_at, winner.ingested_at, winner.timestamp, FARM_FINGERPRINT(winner.id), winner.received_at,
+              SELECT 1 FROM tidemark_winners AS winner WHERE ARRAY_LENGTH(winner.tidemark_beats) > 0 AND winner.id = known.id);
+          INSERT INTO `acme-prod.mart.events_hourly_keys` (id, received_at, ingested_at, tidemark_event_time, tidemark_hash,
+            tidemark_place, _PARTITIONTIME)
+          SELECT winner.id, winner.received_at, winner.ingested_at, winner.timestamp, FARM_FINGERPRINT(winner.id),
+            winner.received_at,
             TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.received_at, 'UTC'))), 4000), 0)), 'UTC')
-          FROM tidemark_winners AS winner
-          WHERE winner.id IS NOT NULL AND ARRAY_LENGTH(winner.tidemark_beats) > 0;
+          FROM tidemark_winners AS winner WHERE winner.id IS NOT NULL AND ARRAY_LENGTH(winner.tidemark_beats) > 0;
+        END IF;
+        IF tidemark_beaten > 0 THEN
           DELETE FROM `acme-prod.mart.events` AS target
           WHERE (target.received_at BETWEEN tidemark_first_place AND tidemark_last_place OR target.received_at IS NULL)
             AND (DATE(target.received_at, 'UTC') IN UNNEST(tidemark_places) OR target.received_at IS NULL)
             AND EXISTS (
-              SELECT 1 FROM tidemark_winners AS winner WHERE ARRAY_LENGTH(winner.tidemark_beats) > 0 AND winner.id = target.id
-            );
+              SELECT 1 FROM tidemark_winners AS winner WHERE ARRAY_LENGTH(winner.tidemark_beats) > 0 AND winner.id = target.id);
           SET tidemark_removed = tidemark_removed + @@row_count;
         END IF;
-        INSERT INTO `acme-prod.mart.events` (
-          id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items,
-          schema_version, ingested_at, timestamp, committed_at
-        )
-        SELECT
-          id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items,
-          schema_version, ingested_at, timestamp, committed_at
+        INSERT INTO `acme-prod.mart.events` (id, event, user_id, original_timestamp, sent_at, received_at, properties, context,
+          items, schema_version, ingested_at, timestamp, committed_at)
+        SELECT id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items, schema_version,
+          ingested_at, timestamp, committed_at
         FROM tidemark_winners;
         SET tidemark_written = tidemark_written + @@row_count;
       END IF;
       SET tidemark_keys = NULLIF((SELECT COUNT(*) FROM `acme-prod.mart.events_hourly_keys`), 0);
 
       -- 7. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
-      UPDATE `acme-prod.mart.events_hourly_watermark` SET
-        watermark = tidemark_end, source_created_at = tidemark_created, source_checked_at = tidemark_checked,
-        keys_watermark = tidemark_end, keys_definition = '02a8c9d715d1', keys_count = tidemark_keys
+      UPDATE `acme-prod.mart.events_hourly_watermark` SET watermark = tidemark_end, source_created_at = tidemark_created,
+        source_checked_at = tidemark_checked, keys_watermark = tidemark_end, keys_definition = '02a8c9d715d1',
+        keys_count = tidemark_keys
       WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
       ASSERT @@row_count = 1 AS 'raw.events:hourly stopped: another call moved the watermark first. No row was written twice.';
-      INSERT INTO `acme-prod.mart.events_hourly_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed) VALUES
-        (tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
-          IF(tidemark_watermark IS NULL, 'backfill', 'append'), 0, tidemark_read - tidemark_written, 0,
-          tidemark_removed, @@script.bytes_billed - tidemark_billed);
-      DROP TABLE IF EXISTS _SESSION.tidemark_winners;
+      INSERT INTO `acme-prod.mart.events_hourly_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind,
+        rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed)
+      SELECT tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
+        IF(tidemark_watermark IS NULL, 'backfill', 'append'), 0, tidemark_read - tidemark_written, 0, tidemark_removed,
+        @@script.bytes_billed - tidemark_billed;
       COMMIT TRANSACTION;
     EXCEPTION WHEN ERROR THEN
       -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-      BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END;
-      RAISE;
+      BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
     END;
-    SET (tidemark_watermark, tidemark_start, tidemark_stale, tidemark_billed) = (
-      tidemark_end, tidemark_end, FALSE, IFNULL(@@script.bytes_billed, 0)
-    );
-    DROP TABLE tidemark_source;
-    DROP TABLE IF EXISTS _SESSION.tidemark_batch;
+    SET (tidemark_watermark, tidemark_start, tidemark_stale, tidemark_billed) = (tidemark_end, tidemark_end, FALSE,
+      IFNULL(@@script.bytes_billed, 0));
+    DROP TABLE IF EXISTS _SESSION.tidemark_source; DROP TABLE IF EXISTS _SESSION.tidemark_batch;
+    DROP TABLE IF EXISTS _SESSION.tidemark_winners;
   END WHILE;
 END;

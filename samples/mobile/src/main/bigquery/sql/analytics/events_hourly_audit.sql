@@ -7,100 +7,93 @@
 --   2. Work out the rows that mart.events should have, from the source as it was at the watermark.
 --   3. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
 
-DECLARE tidemark_audit_start, tidemark_audit_end, tidemark_end, tidemark_cutoff, tidemark_range_from,
-  tidemark_range_through, tidemark_source_from, tidemark_source_through TIMESTAMP;
+DECLARE tidemark_audit_start, tidemark_audit_end, tidemark_end, tidemark_cutoff, tidemark_range_from, tidemark_range_through,
+  tidemark_source_from, tidemark_source_through TIMESTAMP;
 DECLARE tidemark_findings ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING,
   missing_row STRING, surplus_row STRING>>;
 ASSERT @audit_start < @audit_end AS 'The range of an audit must end after it starts.';
 -- An end at the edge of the calendar is open, and NULL from here on.
-SET (tidemark_audit_start, tidemark_audit_end) = (
-  IF(@audit_start > TIMESTAMP_ADD(TIMESTAMP '0001-01-01 00:00:00+00', INTERVAL 1 DAY), @audit_start, NULL),
-  IF(@audit_end < TIMESTAMP '9999-12-31 00:00:00+00', @audit_end, NULL)
-);
+SET (tidemark_audit_start, tidemark_audit_end) = (IF(@audit_start
+      > TIMESTAMP_ADD(TIMESTAMP '0001-01-01 00:00:00+00', INTERVAL 1 DAY),
+    @audit_start, NULL),
+  IF(@audit_end < TIMESTAMP '9999-12-31 00:00:00+00', @audit_end, NULL));
 
 BEGIN TRANSACTION;
 BEGIN
   -- 1. Read the watermark. The transaction writes nothing: it shows every table as one commit left it.
   SET (tidemark_end, tidemark_cutoff) = (
     SELECT AS STRUCT watermark, TIMESTAMP_ADD(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 400 DAY), INTERVAL 1 DAY)
-    FROM `acme-prod.mart.events_hourly_watermark`
-  );
+    FROM `acme-prod.mart.events_hourly_watermark`);
   ASSERT tidemark_end IS NOT NULL
   AS 'The audit can\'t run: raw.events:hourly has not delivered yet. Call it once its lag has passed.';
 
   -- 2. Work out the rows that mart.events should have, from the source as it was at the watermark.
-  SET (tidemark_range_from, tidemark_range_through) = (
-    IFNULL(GREATEST(tidemark_cutoff, IFNULL(tidemark_audit_start, tidemark_cutoff)), TIMESTAMP '0001-01-01 00:00:00+00'),
-    IFNULL(TIMESTAMP_SUB(tidemark_audit_end, INTERVAL 1 MICROSECOND), TIMESTAMP '9999-12-31 23:59:59.999999+00')
-  );
+  SET (tidemark_range_from, tidemark_range_through) = (IFNULL(GREATEST(tidemark_cutoff,
+        IFNULL(tidemark_audit_start, tidemark_cutoff)),
+      TIMESTAMP '0001-01-01 00:00:00+00'),
+    IFNULL(TIMESTAMP_SUB(tidemark_audit_end, INTERVAL 1 MICROSECOND), TIMESTAMP '9999-12-31 23:59:59.999999+00'));
   BEGIN
-    SET (tidemark_source_from, tidemark_source_through) = (
-      TIMESTAMP '0001-01-01 00:00:00+00', TIMESTAMP '9999-12-31 23:59:59.999999+00'
-    );
+    SET (tidemark_source_from, tidemark_source_through) = (TIMESTAMP '0001-01-01 00:00:00+00',
+      TIMESTAMP '9999-12-31 23:59:59.999999+00');
     IF tidemark_audit_start IS NOT NULL OR tidemark_audit_end IS NOT NULL THEN
       -- Nothing bounds where the rows of the range lie, so their times and keys are read first, and no other column.
       SET (tidemark_source_from, tidemark_source_through) = (
         SELECT AS STRUCT MIN(tidemark_place), MAX(tidemark_place)
         FROM (
-          WITH
-            timed AS (
-              SELECT
-                t.*,
-                t.ingested_at AS tidemark_place,
-                -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
-                IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
-                  SAFE.TIMESTAMP_SUB(t.received_at,
-                    INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND), NULL) AS tidemark_corrected,
-                -- The time by the device's own clock, where that is to be trusted.
-                IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
-                  t.original_timestamp, NULL) AS tidemark_uncorrected
-              FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-              WHERE -- True for every row, in case the table requires a partition filter.
-                (t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL)
-            )
+          WITH timed AS (
+            SELECT t.*, t.ingested_at AS tidemark_place,
+              -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
+              IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
+                SAFE.TIMESTAMP_SUB(t.received_at,
+                  INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND),
+                NULL) AS tidemark_corrected,
+              -- The time by the device's own clock, where that is to be trusted.
+              IF(t.sent_at IS NULL
+                  AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
+                t.original_timestamp, NULL) AS tidemark_uncorrected
+            FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+            -- True for every row, in case the table requires a partition filter.
+            WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL)
           SELECT t.tidemark_place AS tidemark_place
           FROM timed AS t
-          QUALIFY (t.received_at BETWEEN tidemark_range_from AND tidemark_range_through OR t.received_at IS NULL)
+          QUALIFY t.received_at BETWEEN tidemark_range_from AND tidemark_range_through OR t.received_at IS NULL
             OR (t.id IS NOT NULL
-              AND LOGICAL_OR(t.received_at BETWEEN tidemark_range_from AND tidemark_range_through OR t.received_at IS NULL) OVER (PARTITION BY t.id) IS TRUE)
-        )
-      );
+              AND LOGICAL_OR(t.received_at BETWEEN tidemark_range_from AND tidemark_range_through OR t.received_at IS NULL) OVER (
+                PARTITION BY t.id) IS TRUE)));
     END IF;
-    CREATE TEMP TABLE tidemark_defined AS WITH
-      tidemark_source AS (
-        SELECT
-          t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties,
-          IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
-          ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
-            FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-          t.schema_version, t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
-        FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-        WHERE (t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL)
-          AND (t.ingested_at BETWEEN tidemark_source_from AND tidemark_source_through OR t.ingested_at IS NULL)
-      ),
-      timed AS (
-        SELECT
-          t.*,
-          IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
-            SAFE.TIMESTAMP_SUB(t.received_at,
-              INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND), NULL) AS tidemark_corrected,
-          IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
-            t.original_timestamp, NULL) AS tidemark_uncorrected
-        FROM tidemark_source AS t
-      )
-    SELECT
-      t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties, t.context,
-      t.items, t.schema_version, t.ingested_at,
+    CREATE TEMP TABLE tidemark_defined AS
+    WITH tidemark_source AS (
+      SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties,
+        IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
+        ARRAY(
+          SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
+          FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
+        t.schema_version, t.ingested_at,
+        CAST(NULL AS TIMESTAMP) AS committed_at
+      FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+      WHERE (t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL)
+        AND (t.ingested_at BETWEEN tidemark_source_from AND tidemark_source_through OR t.ingested_at IS NULL)),
+    timed AS (
+      SELECT t.*,
+        IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
+          SAFE.TIMESTAMP_SUB(t.received_at, INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND),
+          NULL) AS tidemark_corrected,
+        IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
+          t.original_timestamp, NULL) AS tidemark_uncorrected
+      FROM tidemark_source AS t)
+    SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties, t.context, t.items,
+      t.schema_version, t.ingested_at,
       COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
       t.committed_at
     FROM timed AS t
-    QUALIFY t.id IS NULL OR RANK() OVER (
+    QUALIFY t.id IS NULL
+      OR RANK() OVER (
         PARTITION BY t.id
         ORDER BY t.received_at NULLS LAST, t.ingested_at NULLS LAST,
-          COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST, t.committed_at NULLS LAST
-      ) = 1;
-  EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-    || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
+          COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST, t.committed_at NULLS LAST) = 1;
+  EXCEPTION WHEN ERROR THEN
+    RAISE USING MESSAGE = @@error.message
+      || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
   END;
   -- A key with a copy from before the cutoff may have had another winner.
   CREATE TEMP TABLE tidemark_doubtful AS
@@ -108,124 +101,88 @@ BEGIN
   FROM tidemark_defined AS target
   WHERE (target.received_at >= tidemark_cutoff
     AND (target.ingested_at >= TIMESTAMP_SUB(tidemark_cutoff, INTERVAL 1 DAY)) IS NOT FALSE) IS NOT TRUE
-  UNION ALL
-  SELECT target.id AS tidemark_key_1
+  UNION ALL SELECT target.id AS tidemark_key_1
   FROM `acme-prod.mart.events` AS target
   WHERE (target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL)
     AND (target.received_at >= tidemark_cutoff
       AND (target.ingested_at >= TIMESTAMP_SUB(tidemark_cutoff, INTERVAL 1 DAY)) IS NOT FALSE) IS NOT TRUE;
-  CREATE TEMP TABLE tidemark_stored AS SELECT
-    target.id, target.event, target.user_id, target.original_timestamp, target.sent_at,
-    target.received_at, target.properties, target.context, target.items, target.schema_version,
-    target.ingested_at, target.timestamp
+  CREATE TEMP TABLE tidemark_stored AS
+  SELECT target.id, target.event, target.user_id, target.original_timestamp, target.sent_at, target.received_at,
+    target.properties, target.context, target.items, target.schema_version, target.ingested_at, target.timestamp
   FROM `acme-prod.mart.events` AS target
   WHERE (target.received_at BETWEEN tidemark_range_from AND tidemark_range_through OR target.received_at IS NULL)
     AND (target.ingested_at >= TIMESTAMP_SUB(tidemark_cutoff, INTERVAL 1 DAY)) IS NOT FALSE
     AND NOT EXISTS (SELECT 1 FROM tidemark_doubtful AS known WHERE known.tidemark_key_1 = target.id);
-  CREATE TEMP TABLE tidemark_expected AS WITH
-    candidates AS (
-      SELECT
-        target.*, tidemark_held,
-        (TRUE
-          AND (target.received_at BETWEEN tidemark_range_from AND tidemark_range_through OR target.received_at IS NULL)
-          AND (target.ingested_at >= TIMESTAMP_SUB(tidemark_cutoff, INTERVAL 1 DAY)) IS NOT FALSE
-          AND NOT EXISTS (
-            SELECT 1 FROM tidemark_doubtful AS known WHERE known.tidemark_key_1 = target.id
-          )) IS TRUE AS tidemark_counts
-      FROM tidemark_defined AS target
-        LEFT JOIN (
-          SELECT DISTINCT TO_JSON_STRING(STRUCT(
-            target.id, target.event, target.user_id, target.original_timestamp, target.sent_at,
-            target.received_at, target.properties, target.context, target.items, target.schema_version,
-            target.ingested_at, target.timestamp
-          )) AS tidemark_held
-          FROM tidemark_stored AS target
-        )
-          ON tidemark_held = TO_JSON_STRING(STRUCT(
-            target.id, target.event, target.user_id, target.original_timestamp, target.sent_at,
-            target.received_at, target.properties, target.context, target.items, target.schema_version,
-            target.ingested_at, target.timestamp
-          ))
-    ),
-    winners AS (
-      SELECT target.*
-      FROM candidates AS target
-      QUALIFY -- Of copies that tie, any one is right. So the one that the target has is taken, or else one that it need not have.
-        (target.id IS NULL OR ROW_NUMBER() OVER (PARTITION BY target.id ORDER BY NOT (tidemark_held IS NOT NULL AND tidemark_counts), tidemark_counts) = 1)
-    )
-  SELECT
-    target.id, target.event, target.user_id, target.original_timestamp, target.sent_at,
-    target.received_at, target.properties, target.context, target.items, target.schema_version,
-    target.ingested_at, target.timestamp
-  FROM winners AS target
-  WHERE tidemark_counts;
+  CREATE TEMP TABLE tidemark_expected AS
+  WITH candidates AS (
+    SELECT target.*, tidemark_held,
+      (TRUE AND (target.received_at BETWEEN tidemark_range_from AND tidemark_range_through OR target.received_at IS NULL)
+        AND (target.ingested_at >= TIMESTAMP_SUB(tidemark_cutoff, INTERVAL 1 DAY)) IS NOT FALSE
+        AND NOT EXISTS (
+          SELECT 1 FROM tidemark_doubtful AS known WHERE known.tidemark_key_1 = target.id)) IS TRUE AS tidemark_counts
+    FROM tidemark_defined AS target
+      LEFT JOIN (
+        SELECT DISTINCT TO_JSON_STRING(STRUCT(target.id, target.event, target.user_id, target.original_timestamp, target.sent_at,
+          target.received_at, target.properties, target.context, target.items, target.schema_version, target.ingested_at,
+          target.timestamp)) AS tidemark_held
+        FROM tidemark_stored AS target)
+      ON tidemark_held
+        = TO_JSON_STRING(STRUCT(target.id, target.event, target.user_id, target.original_timestamp, target.sent_at,
+          target.received_at, target.properties, target.context, target.items, target.schema_version, target.ingested_at,
+          target.timestamp))),
+  winners AS (
+    SELECT target.*
+    FROM candidates AS target
+    -- Of copies that tie, any one is right. So the one that the target has is taken, or else one that it need not have.
+    QUALIFY target.id IS NULL
+      OR ROW_NUMBER() OVER (
+        PARTITION BY target.id ORDER BY NOT (tidemark_held IS NOT NULL AND tidemark_counts), tidemark_counts) = 1)
+  SELECT target.id, target.event, target.user_id, target.original_timestamp, target.sent_at, target.received_at,
+    target.properties, target.context, target.items, target.schema_version, target.ingested_at, target.timestamp
+  FROM winners AS target WHERE tidemark_counts;
 
   -- 3. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
   SET tidemark_findings = ARRAY(
-    WITH
-      sides AS (
-        SELECT
-          'mart.events' AS table_name,
-          1 AS tidemark_sign,
-          SAFE.DATE(target.received_at, 'Asia/Tokyo') AS day,
-          TO_JSON_STRING(STRUCT(
-            target.id, target.event, target.user_id, target.original_timestamp, target.sent_at,
-            target.received_at, target.properties, target.context, target.items, target.schema_version,
-            target.ingested_at, target.timestamp
-          )) AS row_text
-        FROM tidemark_expected AS target
-        UNION ALL
-        SELECT
-          'mart.events' AS table_name,
-          -1 AS tidemark_sign,
-          SAFE.DATE(target.received_at, 'Asia/Tokyo') AS day,
-          TO_JSON_STRING(STRUCT(
-            target.id, target.event, target.user_id, target.original_timestamp, target.sent_at,
-            target.received_at, target.properties, target.context, target.items, target.schema_version,
-            target.ingested_at, target.timestamp
-          )) AS row_text
-        FROM tidemark_stored AS target
-      ),
-      unequal AS (
-        SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING SUM(tidemark_sign) <> 0
-      ),
-      findings AS (
-        SELECT
-          table_name, day,
-          SUM(IF(excess > 0, excess, 0)) AS missing,
-          SUM(IF(excess < 0, ABS(excess), 0)) AS surplus,
-          CAST(NULL AS STRING) AS unjudged,
-          IF(ROW_NUMBER() OVER (PARTITION BY table_name ORDER BY day) <= 20,
-            LEFT(MIN(IF(excess > 0, row_text, NULL)), 1000), NULL) AS missing_row,
-          IF(ROW_NUMBER() OVER (PARTITION BY table_name ORDER BY day) <= 20,
-            LEFT(MIN(IF(excess < 0, row_text, NULL)), 1000), NULL) AS surplus_row
-        FROM unequal
-        GROUP BY table_name, day
-        UNION ALL
-        SELECT
-          'mart.events' AS table_name,
-          CAST(NULL AS DATE) AS day,
-          NULL AS missing,
-          NULL AS surplus,
-          'The rows from before '
-            || FORMAT_TIMESTAMP('%F %R UTC', tidemark_cutoff, 'UTC')
-            || ', because the source\'s partitions expire.' AS unjudged,
-          CAST(NULL AS STRING) AS missing_row,
-          CAST(NULL AS STRING) AS surplus_row
-        FROM UNNEST([1])
-        WHERE (tidemark_audit_start >= tidemark_cutoff) IS NOT TRUE
-      )
+    WITH sides AS (
+      SELECT 'mart.events' AS table_name, 1 AS tidemark_sign,
+        SAFE.DATE(target.received_at, 'Asia/Tokyo') AS day,
+        TO_JSON_STRING(STRUCT(target.id, target.event, target.user_id, target.original_timestamp, target.sent_at,
+          target.received_at, target.properties, target.context, target.items, target.schema_version, target.ingested_at,
+          target.timestamp)) AS row_text
+      FROM tidemark_expected AS target
+      UNION ALL SELECT 'mart.events' AS table_name, -1 AS tidemark_sign,
+        SAFE.DATE(target.received_at, 'Asia/Tokyo') AS day,
+        TO_JSON_STRING(STRUCT(target.id, target.event, target.user_id, target.original_timestamp, target.sent_at,
+          target.received_at, target.properties, target.context, target.items, target.schema_version, target.ingested_at,
+          target.timestamp)) AS row_text
+      FROM tidemark_stored AS target),
+    unequal AS (
+      SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING SUM(tidemark_sign) <> 0),
+    findings AS (
+      SELECT table_name, day,
+        SUM(IF(excess > 0, excess, 0)) AS missing,
+        SUM(IF(excess < 0, ABS(excess), 0)) AS surplus,
+        CAST(NULL AS STRING) AS unjudged,
+        IF(ROW_NUMBER() OVER (PARTITION BY table_name ORDER BY day) <= 20, LEFT(MIN(IF(excess > 0, row_text, NULL)), 1000),
+          NULL) AS missing_row,
+        IF(ROW_NUMBER() OVER (PARTITION BY table_name ORDER BY day) <= 20, LEFT(MIN(IF(excess < 0, row_text, NULL)), 1000),
+          NULL) AS surplus_row
+      FROM unequal GROUP BY table_name, day
+      UNION ALL SELECT 'mart.events' AS table_name,
+        CAST(NULL AS DATE) AS day,
+        NULL AS missing, NULL AS surplus,
+        'The rows from before ' || FORMAT_TIMESTAMP('%F %R UTC', tidemark_cutoff, 'UTC')
+          || ', because the source\'s partitions expire.' AS unjudged,
+        CAST(NULL AS STRING) AS missing_row,
+        CAST(NULL AS STRING) AS surplus_row
+      FROM UNNEST([1]) WHERE (tidemark_audit_start >= tidemark_cutoff) IS NOT TRUE)
     SELECT AS STRUCT finding.*
-    FROM findings AS finding
-  );
-  DROP TABLE tidemark_defined;
-  DROP TABLE tidemark_doubtful;
-  DROP TABLE tidemark_stored;
-  DROP TABLE tidemark_expected;
+    FROM findings AS finding);
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END;
-  RAISE;
+  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
 END;
+DROP TABLE IF EXISTS _SESSION.tidemark_defined; DROP TABLE IF EXISTS _SESSION.tidemark_doubtful;
+DROP TABLE IF EXISTS _SESSION.tidemark_stored; DROP TABLE IF EXISTS _SESSION.tidemark_expected;
 SELECT table_name, day, missing, surplus, unjudged FROM UNNEST(tidemark_findings) AS finding ORDER BY 1, 2;

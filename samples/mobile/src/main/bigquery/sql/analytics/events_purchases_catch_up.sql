@@ -21,11 +21,11 @@ DECLARE tidemark_stale BOOL;
 -- Windows end on a whole millisecond, in case time travel is no more exact than that.
 SET tidemark_end = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
 SET (tidemark_watermark, tidemark_replayed, tidemark_keys, tidemark_stale) = (
-  SELECT AS STRUCT
-    watermark, replayed_at, keys_count, (keys_definition = '02a8c9d715d1' AND keys_watermark = watermark) IS NOT TRUE
-  FROM `acme-prod.mart.events_purchases_watermark`
-);
-SET tidemark_stale = tidemark_stale OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.events_purchases_keys`)) IS NOT TRUE;
+  SELECT AS STRUCT watermark, replayed_at, keys_count,
+    (keys_definition = '02a8c9d715d1' AND keys_watermark = watermark) IS NOT TRUE
+  FROM `acme-prod.mart.events_purchases_watermark`);
+SET tidemark_stale = tidemark_stale
+  OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.events_purchases_keys`)) IS NOT TRUE;
 SET tidemark_created = (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'events');
 SET tidemark_checked = tidemark_end;
 ASSERT tidemark_watermark IS NULL OR tidemark_watermark < tidemark_end AS 'There is nothing to catch up with.';
@@ -33,46 +33,45 @@ ASSERT tidemark_created < tidemark_end AS 'The source is younger than the lag. T
 
 -- 1. Read the whole source.
 BEGIN
-  CREATE OR REPLACE TEMP TABLE tidemark_source AS SELECT
-    t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+  CREATE OR REPLACE TEMP TABLE tidemark_source AS
+  SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
     IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
-    ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
+    ARRAY(
+      SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
       FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-    t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
+    t.ingested_at,
+    CAST(NULL AS TIMESTAMP) AS committed_at
   FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-  WHERE -- True for every row, in case the table requires a partition filter.
-    (t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL);
-EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-  || ' Hint: If the source has just gained a column, try again once the consumer\'s lag has passed.';
+  -- True for every row, in case the table requires a partition filter.
+  WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL;
+EXCEPTION WHEN ERROR THEN
+  RAISE USING MESSAGE = @@error.message
+    || ' Hint: If the source has just gained a column, try again once the consumer\'s lag has passed.';
 END;
 SET (tidemark_read, tidemark_written, tidemark_removed, tidemark_filtered) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0, 0);
 
 -- 2. Apply the descriptor to each row.
 BEGIN
-  CREATE OR REPLACE TEMP TABLE tidemark_batch AS WITH
-    timed AS (
-      SELECT
-        t.*,
-        -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
-        IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
-          SAFE.TIMESTAMP_SUB(t.received_at,
-            INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND), NULL) AS tidemark_corrected,
-        -- The time by the device's own clock, where that is to be trusted.
-        IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
-          t.original_timestamp, NULL) AS tidemark_uncorrected
-      FROM tidemark_source AS t
-    ),
-    winners AS (
-      SELECT t.*, IF((event = 'purchased'), 'deliver', 'leave out') AS tidemark_fate
-      FROM timed AS t
-      QUALIFY t.id IS NULL OR ROW_NUMBER() OVER (
-          PARTITION BY t.id
-          ORDER BY t.received_at NULLS LAST, t.ingested_at NULLS LAST,
-            COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST, t.committed_at NULLS LAST
-        ) = 1
-    )
-  SELECT
-    t.id, t.user_id,
+  CREATE OR REPLACE TEMP TABLE tidemark_batch AS
+  WITH timed AS (
+    SELECT t.*,
+      -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
+      IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
+        SAFE.TIMESTAMP_SUB(t.received_at, INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND),
+        NULL) AS tidemark_corrected,
+      -- The time by the device's own clock, where that is to be trusted.
+      IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
+        t.original_timestamp, NULL) AS tidemark_uncorrected
+    FROM tidemark_source AS t),
+  winners AS (
+    SELECT t.*, IF((event = 'purchased'), 'deliver', 'leave out') AS tidemark_fate
+    FROM timed AS t
+    QUALIFY t.id IS NULL
+      OR ROW_NUMBER() OVER (
+        PARTITION BY t.id
+        ORDER BY t.received_at NULLS LAST, t.ingested_at NULLS LAST,
+          COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST, t.committed_at NULLS LAST) = 1)
+  SELECT t.id, t.user_id,
     IF(tidemark_fate = 'deliver', (SELECT SUM(item.price * item.quantity) FROM UNNEST(items) AS item), NULL) AS total,
     IF(tidemark_fate = 'deliver', context.country, NULL) AS country,
     SAFE.DATE(COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at), 'Asia/Tokyo') AS event_date,
@@ -80,8 +79,9 @@ BEGIN
     COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS tidemark_event_time,
     tidemark_fate
   FROM winners AS t;
-EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-  || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
+EXCEPTION WHEN ERROR THEN
+  RAISE USING MESSAGE = @@error.message
+    || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
 END;
 SET tidemark_keyless = (SELECT COUNT(*) FROM tidemark_batch AS batch WHERE batch.id IS NULL AND tidemark_fate = 'deliver');
 ASSERT tidemark_keyless = 0 AS 'Rows without a key can\'t be matched. Run: tidemark replay raw.events:purchases --all';
@@ -89,9 +89,8 @@ ASSERT tidemark_keyless = 0 AS 'Rows without a key can\'t be matched. Run: tidem
 BEGIN TRANSACTION;
 BEGIN
   -- 3. Claim the watermark. Of two scripts that race, only one finds it as it read it.
-  UPDATE `acme-prod.mart.events_purchases_watermark` SET
-    watermark = tidemark_end, source_created_at = tidemark_created, source_checked_at = tidemark_checked,
-    keys_watermark = tidemark_end
+  UPDATE `acme-prod.mart.events_purchases_watermark` SET watermark = tidemark_end, source_created_at = tidemark_created,
+    source_checked_at = tidemark_checked, keys_watermark = tidemark_end
   WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
   ASSERT @@row_count = 1 AS 'raw.events:purchases stopped: another call moved the watermark first. No row was written twice.';
 
@@ -100,11 +99,9 @@ BEGIN
     -- The table of keys is new or out of step, so it is filled from the target.
     -- The target lacks part of the order. Its stand-in lets the delivered copy win there.
     DELETE FROM `acme-prod.mart.events_purchases_keys` AS known WHERE TRUE;
-    INSERT INTO `acme-prod.mart.events_purchases_keys` (
-      id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, tidemark_delivered, _PARTITIONTIME
-    )
-    SELECT
-      target.id, target.received_at, TIMESTAMP '0001-01-01 00:00:00+00', TIMESTAMP '0001-01-01 00:00:00+00',
+    INSERT INTO `acme-prod.mart.events_purchases_keys` (id, received_at, ingested_at, tidemark_event_time, tidemark_hash,
+      tidemark_place, tidemark_delivered, _PARTITIONTIME)
+    SELECT target.id, target.received_at, TIMESTAMP '0001-01-01 00:00:00+00', TIMESTAMP '0001-01-01 00:00:00+00',
       FARM_FINGERPRINT(target.id), target.received_at, TRUE,
       -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
       TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(target.received_at, 'UTC'))), 4000), 0)), 'UTC')
@@ -118,11 +115,11 @@ BEGIN
   DELETE FROM `acme-prod.mart.events_purchases_keys` AS known
   WHERE known.tidemark_delivered IS NOT FALSE
     AND NOT EXISTS (
-      SELECT 1 FROM `acme-prod.mart.purchases` AS target
-      WHERE (target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL) AND target.id = known.id
-    );
-  CREATE TEMP TABLE tidemark_rivals AS SELECT
-    known.id, known.tidemark_place,
+      SELECT 1
+      FROM `acme-prod.mart.purchases` AS target
+      WHERE (target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL) AND target.id = known.id);
+  CREATE TEMP TABLE tidemark_rivals AS
+  SELECT known.id, known.tidemark_place,
     -- True if the known copy wins, by the same order as above. If they tie, it stays.
     LOGICAL_OR(CASE
       WHEN known.received_at IS DISTINCT FROM batch.received_at
@@ -134,7 +131,8 @@ BEGIN
       ELSE TRUE
     END) OVER (PARTITION BY known.id) IS TRUE AS tidemark_stands
   FROM `acme-prod.mart.events_purchases_keys` AS known JOIN tidemark_batch AS batch ON known.id = batch.id;
-  CREATE TEMP TABLE tidemark_winners AS SELECT *
+  CREATE TEMP TABLE tidemark_winners AS
+  SELECT *
   FROM tidemark_batch AS batch
   WHERE NOT EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE tidemark_stands AND rival.id = batch.id);
 
@@ -147,38 +145,32 @@ BEGIN
   SET tidemark_removed = tidemark_removed + @@row_count;
   BEGIN
     INSERT INTO `acme-prod.mart.purchases` (id, user_id, total, country, event_date, received_at)
-    SELECT id, user_id, total, country, event_date, received_at
-    FROM tidemark_winners
-    WHERE tidemark_fate = 'deliver';
+    SELECT id, user_id, total, country, event_date, received_at FROM tidemark_winners WHERE tidemark_fate = 'deliver';
     SET tidemark_written = tidemark_written + @@row_count;
-  EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-    || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
+  EXCEPTION WHEN ERROR THEN
+    RAISE USING MESSAGE = @@error.message
+      || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
   END;
-  INSERT INTO `acme-prod.mart.events_purchases_keys` (
-    id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, tidemark_delivered, _PARTITIONTIME
-  )
-  SELECT
-    winner.id, winner.received_at, winner.ingested_at, winner.tidemark_event_time,
-    FARM_FINGERPRINT(winner.id), IF(tidemark_fate = 'deliver', winner.received_at, NULL), tidemark_fate = 'deliver',
+  INSERT INTO `acme-prod.mart.events_purchases_keys` (id, received_at, ingested_at, tidemark_event_time, tidemark_hash,
+    tidemark_place, tidemark_delivered, _PARTITIONTIME)
+  SELECT winner.id, winner.received_at, winner.ingested_at, winner.tidemark_event_time, FARM_FINGERPRINT(winner.id),
+    IF(tidemark_fate = 'deliver', winner.received_at, NULL), tidemark_fate = 'deliver',
     TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.received_at, 'UTC'))), 4000), 0)), 'UTC')
-  FROM tidemark_winners AS winner
-  WHERE winner.id IS NOT NULL;
+  FROM tidemark_winners AS winner WHERE winner.id IS NOT NULL;
   SET tidemark_filtered = tidemark_filtered + (SELECT COUNTIF(tidemark_fate = 'leave out') FROM tidemark_winners);
   SET tidemark_keys = NULLIF((SELECT COUNT(*) FROM `acme-prod.mart.events_purchases_keys`), 0);
   UPDATE `acme-prod.mart.events_purchases_watermark` SET keys_definition = '02a8c9d715d1', keys_count = tidemark_keys WHERE TRUE;
 
   -- 6. Record the delivery, and commit everything or nothing.
-  INSERT INTO `acme-prod.mart.events_purchases_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed) VALUES
-    (tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written, 'catch_up', 0,
-      tidemark_read - tidemark_filtered - tidemark_written, tidemark_filtered, tidemark_removed, @@script.bytes_billed);
-  DROP TABLE tidemark_rivals;
-  DROP TABLE tidemark_winners;
+  INSERT INTO `acme-prod.mart.events_purchases_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind,
+    rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed)
+  SELECT tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written, 'catch_up', 0,
+    tidemark_read - tidemark_filtered - tidemark_written, tidemark_filtered, tidemark_removed, @@script.bytes_billed;
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END;
-  RAISE;
+  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
 END;
-DROP TABLE tidemark_source;
-DROP TABLE tidemark_batch;
+DROP TABLE IF EXISTS _SESSION.tidemark_source; DROP TABLE IF EXISTS _SESSION.tidemark_batch;
+DROP TABLE IF EXISTS _SESSION.tidemark_rivals; DROP TABLE IF EXISTS _SESSION.tidemark_winners;
 SELECT tidemark_keyless AS rows_without_key;

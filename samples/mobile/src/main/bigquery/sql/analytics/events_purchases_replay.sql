@@ -18,32 +18,29 @@
 --   7. Record the delivery, and commit everything or nothing.
 
 DECLARE tidemark_allow_fewer, tidemark_all, tidemark_stopped, tidemark_stale BOOL;
-DECLARE tidemark_from, tidemark_through, tidemark_latest, tidemark_watermark, tidemark_end, tidemark_created,
-  tidemark_checked, tidemark_replayed, tidemark_creation, tidemark_readable, tidemark_first_place, tidemark_last_place TIMESTAMP;
-DECLARE tidemark_keys, tidemark_read, tidemark_written, tidemark_removed, tidemark_filtered, tidemark_changed,
-  tidemark_rewritten, tidemark_lost, tidemark_unclear INT64;
+DECLARE tidemark_from, tidemark_through, tidemark_latest, tidemark_watermark, tidemark_end, tidemark_created, tidemark_checked,
+  tidemark_replayed, tidemark_creation, tidemark_readable, tidemark_first_place, tidemark_last_place TIMESTAMP;
+DECLARE tidemark_keys, tidemark_read, tidemark_written, tidemark_removed, tidemark_filtered, tidemark_changed, tidemark_rewritten,
+  tidemark_lost, tidemark_unclear INT64;
 -- TRUE also removes the rows that the source has lost, as --allow-fewer does.
 SET tidemark_allow_fewer = FALSE;
 ASSERT @replay_start < @replay_end AS 'The range of a replay must end after it starts.';
 SET tidemark_all = @replay_start <= TIMESTAMP '0001-01-01 00:00:00+00' AND @replay_end >= TIMESTAMP '9999-12-31 00:00:00+00';
-SET (tidemark_from, tidemark_through) = (
-  IF(tidemark_all, TIMESTAMP '0001-01-01 00:00:00+00', @replay_start),
-  IF(tidemark_all, TIMESTAMP '9999-12-31 23:59:59.999999+00', TIMESTAMP_SUB(@replay_end, INTERVAL 1 MICROSECOND))
-);
+SET (tidemark_from, tidemark_through) = (IF(tidemark_all, TIMESTAMP '0001-01-01 00:00:00+00', @replay_start),
+  IF(tidemark_all, TIMESTAMP '9999-12-31 23:59:59.999999+00', TIMESTAMP_SUB(@replay_end, INTERVAL 1 MICROSECOND)));
 -- Windows end on a whole millisecond, in case time travel is no more exact than that.
 SET tidemark_latest = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
-SET (tidemark_watermark, tidemark_end, tidemark_stopped, tidemark_created, tidemark_checked,
-  tidemark_replayed, tidemark_keys, tidemark_stale) = (
+SET (tidemark_watermark, tidemark_end, tidemark_stopped, tidemark_created, tidemark_checked, tidemark_replayed, tidemark_keys,
+  tidemark_stale) = (
   SELECT AS STRUCT watermark, watermark, (overwritten_at = watermark) IS TRUE, source_created_at,
     IFNULL(source_checked_at, watermark), replayed_at, keys_count,
     (keys_definition = '02a8c9d715d1' AND keys_watermark = watermark) IS NOT TRUE
-  FROM `acme-prod.mart.events_purchases_watermark`
-);
-SET tidemark_stale = tidemark_stale OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.events_purchases_keys`)) IS NOT TRUE;
+  FROM `acme-prod.mart.events_purchases_watermark`);
+SET tidemark_stale = tidemark_stale
+  OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.events_purchases_keys`)) IS NOT TRUE;
 SET tidemark_creation = (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'events');
 SET tidemark_readable = GREATEST(tidemark_creation, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 5 DAY));
-SET tidemark_stopped = (NOT tidemark_stopped
-  AND tidemark_watermark > tidemark_readable
+SET tidemark_stopped = (NOT tidemark_stopped AND tidemark_watermark > tidemark_readable
   AND IFNULL(tidemark_created, tidemark_creation) = tidemark_creation) IS NOT TRUE;
 SET tidemark_created = tidemark_creation;
 IF tidemark_stopped THEN
@@ -57,74 +54,71 @@ END IF;
 
 -- 1. Read the source as it was at the watermark.
 BEGIN
-  CREATE OR REPLACE TEMP TABLE tidemark_source AS SELECT
-    t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+  CREATE OR REPLACE TEMP TABLE tidemark_source AS
+  SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
     IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
-    ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
+    ARRAY(
+      SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
       FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-    t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
+    t.ingested_at,
+    CAST(NULL AS TIMESTAMP) AS committed_at
   FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-  WHERE -- True for every row, in case the table requires a partition filter.
-    (t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL);
-EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-  || ' Hint: If the source gained a column after the watermark, wait for the consumer\'s lag, call it, and replay again.';
+  -- True for every row, in case the table requires a partition filter.
+  WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL;
+EXCEPTION WHEN ERROR THEN
+  RAISE USING MESSAGE = @@error.message
+    || ' Hint: If the source gained a column after the watermark, wait for the consumer\'s lag, call it, and replay again.';
 END;
 SET (tidemark_read, tidemark_written, tidemark_removed, tidemark_filtered) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0, 0);
 
 -- 2. Apply the descriptor to each row.
 BEGIN
-  CREATE OR REPLACE TEMP TABLE tidemark_batch AS WITH
-    timed AS (
-      SELECT
-        t.*,
-        -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
-        IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
-          SAFE.TIMESTAMP_SUB(t.received_at,
-            INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND), NULL) AS tidemark_corrected,
-        -- The time by the device's own clock, where that is to be trusted.
-        IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
-          t.original_timestamp, NULL) AS tidemark_uncorrected
-      FROM tidemark_source AS t
-    ),
-    winners AS (
-      SELECT
-        t.*,
-        -- A row to recall is not part of this commit. At most, its key is added to the table of keys.
-        IF((t.received_at BETWEEN tidemark_from AND tidemark_through OR (t.received_at IS NULL AND tidemark_all))
-          OR t.id IS NULL
-          OR -- A row that leaves the range gives way to its key's winner, wherever that lies.
-            EXISTS (
-              SELECT 1 FROM `acme-prod.mart.purchases` AS target
-              WHERE (target.received_at BETWEEN tidemark_from AND tidemark_through OR (target.received_at IS NULL AND tidemark_all))
-                AND target.id = t.id
-            ),
-          IF((event = 'purchased'), 'deliver', 'leave out'), 'recall') AS tidemark_fate
-      FROM timed AS t
-      QUALIFY t.id IS NULL OR ROW_NUMBER() OVER (
-          PARTITION BY t.id
-          ORDER BY t.received_at NULLS LAST, t.ingested_at NULLS LAST,
-            COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST, t.committed_at NULLS LAST
-        ) = 1
-    )
-  SELECT
-    t.id, t.user_id,
+  CREATE OR REPLACE TEMP TABLE tidemark_batch AS
+  WITH timed AS (
+    SELECT t.*,
+      -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
+      IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
+        SAFE.TIMESTAMP_SUB(t.received_at, INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND),
+        NULL) AS tidemark_corrected,
+      -- The time by the device's own clock, where that is to be trusted.
+      IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
+        t.original_timestamp, NULL) AS tidemark_uncorrected
+    FROM tidemark_source AS t),
+  winners AS (
+    SELECT t.*,
+      -- A row to recall is not part of this commit. At most, its key is added to the table of keys.
+      IF(t.received_at BETWEEN tidemark_from AND tidemark_through OR (t.received_at IS NULL AND tidemark_all) OR t.id IS NULL
+          -- A row that leaves the range gives way to its key's winner, wherever that lies.
+          OR EXISTS (
+            SELECT 1
+            FROM `acme-prod.mart.purchases` AS target
+            WHERE (target.received_at BETWEEN tidemark_from AND tidemark_through OR (target.received_at IS NULL AND tidemark_all))
+              AND target.id = t.id),
+        IF((event = 'purchased'), 'deliver', 'leave out'), 'recall') AS tidemark_fate
+    FROM timed AS t
+    QUALIFY t.id IS NULL
+      OR ROW_NUMBER() OVER (
+        PARTITION BY t.id
+        ORDER BY t.received_at NULLS LAST, t.ingested_at NULLS LAST,
+          COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST, t.committed_at NULLS LAST) = 1)
+  SELECT t.id, t.user_id,
     IF(tidemark_fate = 'deliver', (SELECT SUM(item.price * item.quantity) FROM UNNEST(items) AS item), NULL) AS total,
     IF(tidemark_fate = 'deliver', context.country, NULL) AS country,
     SAFE.DATE(COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at), 'Asia/Tokyo') AS event_date,
     t.received_at, t.ingested_at,
     COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS tidemark_event_time,
     tidemark_fate
-  FROM winners AS t
-  WHERE tidemark_fate <> 'recall' OR tidemark_stale;
-EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-  || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
+  FROM winners AS t WHERE tidemark_fate <> 'recall' OR tidemark_stale;
+EXCEPTION WHEN ERROR THEN
+  RAISE USING MESSAGE = @@error.message
+    || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
 END;
 
 BEGIN TRANSACTION;
 BEGIN
   -- 3. Claim the watermark. Of two scripts that race, only one finds it as it read it.
-  UPDATE `acme-prod.mart.events_purchases_watermark` SET
-    watermark = tidemark_end, source_created_at = tidemark_created, source_checked_at = tidemark_checked,
+  UPDATE `acme-prod.mart.events_purchases_watermark` SET watermark = tidemark_end, source_created_at = tidemark_created,
+    source_checked_at = tidemark_checked,
     replayed_at = IF(replayed_at >= CURRENT_TIMESTAMP(), TIMESTAMP_ADD(replayed_at, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP()),
     keys_watermark = tidemark_end
   WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
@@ -135,11 +129,9 @@ BEGIN
     -- The table of keys is new or out of step, so it is filled from the target.
     -- The target lacks part of the order. Its stand-in lets the delivered copy win there.
     DELETE FROM `acme-prod.mart.events_purchases_keys` AS known WHERE TRUE;
-    INSERT INTO `acme-prod.mart.events_purchases_keys` (
-      id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, tidemark_delivered, _PARTITIONTIME
-    )
-    SELECT
-      target.id, target.received_at, TIMESTAMP '0001-01-01 00:00:00+00', TIMESTAMP '0001-01-01 00:00:00+00',
+    INSERT INTO `acme-prod.mart.events_purchases_keys` (id, received_at, ingested_at, tidemark_event_time, tidemark_hash,
+      tidemark_place, tidemark_delivered, _PARTITIONTIME)
+    SELECT target.id, target.received_at, TIMESTAMP '0001-01-01 00:00:00+00', TIMESTAMP '0001-01-01 00:00:00+00',
       FARM_FINGERPRINT(target.id), target.received_at, TRUE,
       -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
       TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(target.received_at, 'UTC'))), 4000), 0)), 'UTC')
@@ -149,13 +141,13 @@ BEGIN
     ASSERT tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.events_purchases_keys`)
     AS 'raw.events:purchases stopped: its table of keys loses rows. Remove the partition expiry from mart.events_purchases_keys.';
   END IF;
-  CREATE TEMP TABLE tidemark_rivals AS SELECT
-    known.id, known.tidemark_place,
+  CREATE TEMP TABLE tidemark_rivals AS
+  SELECT known.id, known.tidemark_place,
     -- True if the known copy wins, by the same order as above. If they tie, it gives way.
     LOGICAL_OR(CASE
       WHEN tidemark_fate = 'recall' THEN TRUE
       WHEN known.tidemark_delivered IS NOT FALSE
-      AND (known.tidemark_place BETWEEN tidemark_from AND tidemark_through OR (known.tidemark_place IS NULL AND tidemark_all))
+          AND (known.tidemark_place BETWEEN tidemark_from AND tidemark_through OR (known.tidemark_place IS NULL AND tidemark_all))
         THEN FALSE
       WHEN known.received_at IS DISTINCT FROM batch.received_at
         THEN batch.received_at IS NULL OR known.received_at < batch.received_at
@@ -167,190 +159,168 @@ BEGIN
       ELSE FALSE
     END) OVER (PARTITION BY known.id) IS TRUE AS tidemark_stands
   FROM `acme-prod.mart.events_purchases_keys` AS known JOIN tidemark_batch AS batch ON known.id = batch.id;
-  CREATE TEMP TABLE tidemark_winners AS SELECT *
+  CREATE TEMP TABLE tidemark_winners AS
+  SELECT *
   FROM tidemark_batch AS batch
   WHERE NOT EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE tidemark_stands AND rival.id = batch.id);
 
   -- 5. Find the rows in which mart.purchases differs.
-  CREATE TEMP TABLE tidemark_change AS WITH
-    sides AS (
-      SELECT
-        1 AS tidemark_sign,
-        winner.id, winner.user_id,
-        ROUND(CAST(winner.total AS NUMERIC), 2) AS total,
-        CAST(winner.country AS STRING) AS country,
-        winner.event_date, winner.received_at
-      FROM tidemark_winners AS winner
-      WHERE tidemark_fate = 'deliver'
-      UNION ALL
-      SELECT -1 AS tidemark_sign, target.id, target.user_id, target.total, target.country, target.event_date, target.received_at
-      FROM `acme-prod.mart.purchases` AS target
-      WHERE (target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL)
-        AND ((target.received_at BETWEEN tidemark_from AND tidemark_through OR (target.received_at IS NULL AND tidemark_all))
-          OR target.id IS NULL)
-      UNION ALL
-      SELECT -1 AS tidemark_sign, target.id, target.user_id, target.total, target.country, target.event_date, target.received_at
-      FROM `acme-prod.mart.purchases` AS target
-      WHERE (target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL)
-        AND ((target.received_at BETWEEN tidemark_from AND tidemark_through OR (target.received_at IS NULL AND tidemark_all))
-          OR target.id IS NULL) IS NOT TRUE
-        AND EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE NOT tidemark_stands AND rival.id = target.id)
-    ),
-    spelt AS (
-      SELECT
-        side.*,
-        -- The columns that are copied from the source.
-        TO_JSON_STRING(STRUCT(side.id, side.user_id, side.received_at)) AS tidemark_copied
-      FROM sides AS side
-    ),
-    hashed AS (
-      SELECT
-        side.*,
-        SHA256(TO_JSON_STRING(STRUCT(side.id, side.user_id, side.total, side.country, side.event_date, side.received_at))) AS tidemark_digest,
-        SHA256(tidemark_copied) AS tidemark_origin,
-        ((side.received_at BETWEEN tidemark_from AND tidemark_through OR (side.received_at IS NULL AND tidemark_all))
-          OR side.id IS NOT NULL) IS TRUE AS tidemark_due
-      FROM spelt AS side
-    ),
-    unequal AS (
-      SELECT side.*, COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_origin) AS tidemark_stored
-      FROM hashed AS side
-      QUALIFY -- Equal rows cancel out. If the target has too many of a row, all go, since no DELETE can tell them apart.
-        SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest) < 0
-          OR (tidemark_sign > 0
-            AND ROW_NUMBER() OVER (PARTITION BY tidemark_digest, tidemark_sign) <= SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest))
-    ),
-    traced AS (
-      SELECT
-        side.*,
-        -- True if the source still has these rows, whether or not they are to be delivered.
-        tidemark_stored <= IFNULL(tidemark_in_source, 0) OR (tidemark_in_source IS NOT NULL AND side.id IS NOT NULL) AS tidemark_traced
-      FROM unequal AS side
-        LEFT JOIN (
-          SELECT SHA256(TO_JSON_STRING(STRUCT(t.id, t.user_id, t.received_at))) AS tidemark_origin, COUNT(*) AS tidemark_in_source
-          FROM tidemark_source AS t
-          GROUP BY 1
-        ) USING (tidemark_origin)
-    ),
-    guessed AS (
-      SELECT
-        side.*,
-        -- Where the copied columns differ too, as when one is new, the key and the times say which event a row is of.
-        IF(LOGICAL_OR(tidemark_sign < 0) OVER (PARTITION BY tidemark_origin)
+  CREATE TEMP TABLE tidemark_change AS
+  WITH sides AS (
+    SELECT 1 AS tidemark_sign, winner.id, winner.user_id,
+      ROUND(CAST(winner.total AS NUMERIC), 2) AS total,
+      CAST(winner.country AS STRING) AS country,
+      winner.event_date, winner.received_at
+    FROM tidemark_winners AS winner WHERE tidemark_fate = 'deliver'
+    UNION ALL SELECT -1 AS tidemark_sign, target.id, target.user_id, target.total, target.country, target.event_date,
+      target.received_at
+    FROM `acme-prod.mart.purchases` AS target
+    WHERE (target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL)
+      AND (target.received_at BETWEEN tidemark_from AND tidemark_through OR (target.received_at IS NULL AND tidemark_all)
+        OR target.id IS NULL)
+    UNION ALL SELECT -1 AS tidemark_sign, target.id, target.user_id, target.total, target.country, target.event_date,
+      target.received_at
+    FROM `acme-prod.mart.purchases` AS target
+    WHERE (target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL)
+      AND (target.received_at BETWEEN tidemark_from AND tidemark_through OR (target.received_at IS NULL AND tidemark_all)
+        OR target.id IS NULL) IS NOT TRUE
+      AND EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE NOT tidemark_stands AND rival.id = target.id)),
+  -- The columns that are copied from the source.
+  spelt AS (SELECT side.*, TO_JSON_STRING(STRUCT(side.id, side.user_id, side.received_at)) AS tidemark_copied FROM sides AS side),
+  hashed AS (
+    SELECT side.*,
+      SHA256(TO_JSON_STRING(STRUCT(side.id, side.user_id, side.total, side.country, side.event_date,
+        side.received_at))) AS tidemark_digest,
+      SHA256(tidemark_copied) AS tidemark_origin,
+      (side.received_at BETWEEN tidemark_from AND tidemark_through OR (side.received_at IS NULL AND tidemark_all)
+        OR side.id IS NOT NULL) IS TRUE AS tidemark_due
+    FROM spelt AS side),
+  unequal AS (
+    SELECT side.*, COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_origin) AS tidemark_stored
+    FROM hashed AS side
+    -- Equal rows cancel out. If the target has too many of a row, all go, since no DELETE can tell them apart.
+    QUALIFY SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest) < 0
+      OR (tidemark_sign > 0
+        AND ROW_NUMBER() OVER (PARTITION BY tidemark_digest, tidemark_sign)
+          <= SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest))),
+  traced AS (
+    SELECT side.*,
+      -- True if the source still has these rows, whether or not they are to be delivered.
+      tidemark_stored <= IFNULL(tidemark_in_source, 0)
+        OR (tidemark_in_source IS NOT NULL AND side.id IS NOT NULL) AS tidemark_traced
+    FROM unequal AS side
+      LEFT JOIN (
+        SELECT SHA256(TO_JSON_STRING(STRUCT(t.id, t.user_id, t.received_at))) AS tidemark_origin, COUNT(*) AS tidemark_in_source
+        FROM tidemark_source AS t GROUP BY 1)
+      USING (tidemark_origin)),
+  guessed AS (
+    SELECT side.*,
+      -- Where the copied columns differ too, as when one is new, the key and the times say which event a row is of.
+      IF(LOGICAL_OR(tidemark_sign < 0) OVER (PARTITION BY tidemark_origin)
           AND (tidemark_traced OR LOGICAL_OR(tidemark_sign > 0) OVER (PARTITION BY tidemark_origin)),
-          tidemark_origin, SHA256(TO_JSON_STRING(STRUCT('arrival', side.id, side.received_at)))) AS tidemark_guess
-      FROM traced AS side
-    ),
-    paired AS (
-      SELECT
-        side.*,
-        -- Without a key, a stored row is its own event if it has a copied value that none of those new rows has.
-        IF(tidemark_origin IN (
+        tidemark_origin, SHA256(TO_JSON_STRING(STRUCT('arrival', side.id, side.received_at)))) AS tidemark_guess
+    FROM traced AS side),
+  paired AS (
+    SELECT side.*,
+      -- Without a key, a stored row is its own event if it has a copied value that none of those new rows has.
+      IF(tidemark_origin IN (
           SELECT tidemark_origin
-          FROM
-            guessed AS side,
-            UNNEST(REGEXP_EXTRACT_ALL(tidemark_copied, r'"[^"]+":(?:"(?:[^"\\]|\\.)*"|[-\dtf][^,}]*)')) AS tidemark_value
+          FROM guessed AS side
+            CROSS JOIN UNNEST(REGEXP_EXTRACT_ALL(tidemark_copied,
+              r'"[^"]+":(?:"(?:[^"\\]|\\.)*"|[-\dtf][^,}]*)')) AS tidemark_value
           WHERE side.id IS NULL
-          QUALIFY MAX(tidemark_sign) OVER (PARTITION BY tidemark_guess, tidemark_value) < 0
-        ), tidemark_origin, tidemark_guess) AS tidemark_event
-      FROM guessed AS side
-    ),
-    counted AS (
-      SELECT
-        side.*,
-        COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_event) AS tidemark_old,
-        COUNTIF(tidemark_sign > 0) OVER (PARTITION BY tidemark_event) AS tidemark_new,
-        LOGICAL_OR(tidemark_due) OVER (PARTITION BY tidemark_event) AS tidemark_touched,
-        MIN(IF(tidemark_sign < 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) AS tidemark_replaces
-      FROM paired AS side
-    )
-  SELECT
-    *,
+          QUALIFY MAX(tidemark_sign) OVER (PARTITION BY tidemark_guess, tidemark_value) < 0),
+        tidemark_origin, tidemark_guess) AS tidemark_event
+    FROM guessed AS side),
+  counted AS (
+    SELECT side.*,
+      COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_event) AS tidemark_old,
+      COUNTIF(tidemark_sign > 0) OVER (PARTITION BY tidemark_event) AS tidemark_new,
+      LOGICAL_OR(tidemark_due) OVER (PARTITION BY tidemark_event) AS tidemark_touched,
+      MIN(IF(tidemark_sign < 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) AS tidemark_replaces
+    FROM paired AS side)
+  SELECT *,
     CASE
       WHEN NOT tidemark_due AND tidemark_old <> tidemark_new THEN 'unclear'
       WHEN tidemark_old = tidemark_new
-        AND COUNT(DISTINCT IF(tidemark_sign < 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1
-        AND COUNT(DISTINCT IF(tidemark_sign > 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1 THEN 'change'
+          AND COUNT(DISTINCT IF(tidemark_sign < 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1
+          AND COUNT(DISTINCT IF(tidemark_sign > 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1
+        THEN 'change'
       WHEN ROW_NUMBER() OVER (PARTITION BY tidemark_event, tidemark_sign) <= LEAST(tidemark_old, tidemark_new) THEN 'rewrite'
       WHEN tidemark_sign > 0 THEN 'come'
       WHEN tidemark_traced THEN 'go'
       ELSE 'lost'
     END AS tidemark_outcome
-  FROM counted AS side
-  WHERE -- A row that moves across the edge of the range is corrected on both sides.
-    tidemark_due OR (tidemark_touched AND tidemark_old > 0 AND tidemark_new > 0);
+  -- A row that moves across the edge of the range is corrected on both sides.
+  FROM counted AS side WHERE tidemark_due OR (tidemark_touched AND tidemark_old > 0 AND tidemark_new > 0);
 
   -- 6. Write mart.purchases.
-  SET (tidemark_written, tidemark_removed, tidemark_changed, tidemark_rewritten, tidemark_lost,
-    tidemark_unclear, tidemark_first_place, tidemark_last_place) = (
-    SELECT AS STRUCT
-      COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0), COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'change'),
-      COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'rewrite'), COUNTIF(tidemark_outcome = 'lost'),
-      COUNTIF(tidemark_outcome = 'unclear'), MIN(IF(tidemark_sign < 0, received_at, NULL)),
+  SET (tidemark_written, tidemark_removed, tidemark_changed, tidemark_rewritten, tidemark_lost, tidemark_unclear,
+    tidemark_first_place, tidemark_last_place) = (
+    SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0),
+      COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'change'), COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'rewrite'),
+      COUNTIF(tidemark_outcome = 'lost'), COUNTIF(tidemark_outcome = 'unclear'), MIN(IF(tidemark_sign < 0, received_at, NULL)),
       MAX(IF(tidemark_sign < 0, received_at, NULL))
-    FROM tidemark_change
-  );
+    FROM tidemark_change);
   IF tidemark_unclear > 0 THEN
     RAISE USING MESSAGE = 'The replay is refused: '
       || 'rows may have moved across the edge of the range, and nothing says which. Replay with --all.';
   END IF;
   IF tidemark_lost > 0 AND NOT tidemark_allow_fewer THEN
-    RAISE USING MESSAGE = 'The replay is refused: '
-      || 'the source no longer has '
-      || CAST(tidemark_lost AS STRING)
+    RAISE USING MESSAGE = 'The replay is refused: ' || 'the source no longer has ' || CAST(tidemark_lost AS STRING)
       || ' of the rows of mart.purchases. A clean-up or expiry took them, or they were edited.'
       || IF(tidemark_stopped,
-      ' A row that was loaded again with other values counts as lost. Copy aside any that you must keep, and give --allow-fewer.', ' Choose a range without them. Or, to remove them from the target too, give --allow-fewer.');
+        ' A row that was loaded again with other values counts as lost. Copy aside any that you must keep, and give --allow-fewer.',
+        ' Choose a range without them. Or, to remove them from the target too, give --allow-fewer.');
   END IF;
   IF tidemark_rewritten > 0 THEN
     IF EXISTS (
-      SELECT 1 FROM (
+      SELECT 1
+      FROM (
         SELECT tidemark_rest.* EXCEPT (id, user_id, total, country, event_date, received_at)
         FROM (
           SELECT target.*, NULL AS tidemark_nothing
           FROM `acme-prod.mart.purchases` AS target
           WHERE (target.received_at BETWEEN tidemark_first_place AND tidemark_last_place OR target.received_at IS NULL)
-            AND SHA256(TO_JSON_STRING(STRUCT(target.id, target.user_id, target.total, target.country, target.event_date, target.received_at))) IN (
-              SELECT tidemark_digest FROM tidemark_change WHERE tidemark_sign < 0 AND tidemark_outcome = 'rewrite'
-            )
-        ) AS tidemark_rest
-      ) AS tidemark_rest
-      WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE)) != 'null'
-    ) THEN
-      RAISE USING MESSAGE = 'The replay is refused: '
-        || 'it would empty columns of mart.purchases that it doesn\'t write,'
+            AND SHA256(TO_JSON_STRING(STRUCT(target.id, target.user_id, target.total, target.country, target.event_date,
+              target.received_at))) IN (
+              SELECT tidemark_digest
+              FROM tidemark_change WHERE tidemark_sign < 0 AND tidemark_outcome = 'rewrite')) AS tidemark_rest) AS tidemark_rest
+      WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE))
+        <> 'null') THEN
+      RAISE USING MESSAGE = 'The replay is refused: ' || 'it would empty columns of mart.purchases that it doesn\'t write,'
         || ' since it can\'t tell which stored row is which. Declare those columns again, or drop them.';
     END IF;
   END IF;
   IF tidemark_removed > tidemark_changed THEN
     DELETE FROM `acme-prod.mart.purchases` AS target
     WHERE (target.received_at BETWEEN tidemark_first_place AND tidemark_last_place OR target.received_at IS NULL)
-      AND SHA256(TO_JSON_STRING(STRUCT(target.id, target.user_id, target.total, target.country, target.event_date, target.received_at))) IN (
-        SELECT tidemark_digest FROM tidemark_change WHERE tidemark_sign < 0 AND NOT (tidemark_outcome = 'change')
-      );
+      AND SHA256(TO_JSON_STRING(STRUCT(target.id, target.user_id, target.total, target.country, target.event_date,
+        target.received_at))) IN (
+        SELECT tidemark_digest FROM tidemark_change WHERE tidemark_sign < 0 AND NOT (tidemark_outcome = 'change'));
   END IF;
   IF tidemark_changed > 0 THEN
     -- An update keeps the row's commit time, and the columns that the consumer doesn't write.
-    UPDATE `acme-prod.mart.purchases` AS target SET
-      id = side.id, user_id = side.user_id, total = side.total, country = side.country,
-      event_date = side.event_date, received_at = side.received_at
+    UPDATE `acme-prod.mart.purchases` AS target SET id = side.id, user_id = side.user_id, total = side.total,
+      country = side.country, event_date = side.event_date, received_at = side.received_at
     FROM (
       SELECT *
       FROM tidemark_change
       WHERE tidemark_sign > 0 AND tidemark_outcome = 'change'
-      QUALIFY ROW_NUMBER() OVER (PARTITION BY tidemark_replaces) = 1
-    ) AS side
+      QUALIFY ROW_NUMBER() OVER (PARTITION BY tidemark_replaces) = 1) AS side
     WHERE (target.received_at BETWEEN tidemark_first_place AND tidemark_last_place OR target.received_at IS NULL)
-      AND SHA256(TO_JSON_STRING(STRUCT(target.id, target.user_id, target.total, target.country, target.event_date, target.received_at))) = side.tidemark_replaces;
+      AND SHA256(TO_JSON_STRING(STRUCT(target.id, target.user_id, target.total, target.country, target.event_date,
+          target.received_at)))
+        = side.tidemark_replaces;
   END IF;
   IF tidemark_written > tidemark_changed THEN
     BEGIN
       INSERT INTO `acme-prod.mart.purchases` (id, user_id, total, country, event_date, received_at)
       SELECT id, user_id, total, country, event_date, received_at
-      FROM tidemark_change
-      WHERE tidemark_sign > 0 AND NOT (tidemark_outcome = 'change');
-    EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-      || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
+      FROM tidemark_change WHERE tidemark_sign > 0 AND NOT (tidemark_outcome = 'change');
+    EXCEPTION WHEN ERROR THEN
+      RAISE USING MESSAGE = @@error.message
+        || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
     END;
   END IF;
   DELETE FROM `acme-prod.mart.events_purchases_keys` AS known
@@ -358,34 +328,28 @@ BEGIN
     AND (known.tidemark_place BETWEEN tidemark_from AND tidemark_through OR (known.tidemark_place IS NULL AND tidemark_all));
   DELETE FROM `acme-prod.mart.events_purchases_keys` AS known
   WHERE EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE NOT tidemark_stands AND rival.id = known.id);
-  INSERT INTO `acme-prod.mart.events_purchases_keys` (
-    id, received_at, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, tidemark_delivered, _PARTITIONTIME
-  )
-  SELECT
-    winner.id, winner.received_at, winner.ingested_at, winner.tidemark_event_time,
-    FARM_FINGERPRINT(winner.id), IF(tidemark_fate = 'deliver', winner.received_at, NULL), tidemark_fate = 'deliver',
+  INSERT INTO `acme-prod.mart.events_purchases_keys` (id, received_at, ingested_at, tidemark_event_time, tidemark_hash,
+    tidemark_place, tidemark_delivered, _PARTITIONTIME)
+  SELECT winner.id, winner.received_at, winner.ingested_at, winner.tidemark_event_time, FARM_FINGERPRINT(winner.id),
+    IF(tidemark_fate = 'deliver', winner.received_at, NULL), tidemark_fate = 'deliver',
     TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.received_at, 'UTC'))), 4000), 0)), 'UTC')
-  FROM tidemark_winners AS winner
-  WHERE winner.id IS NOT NULL;
+  FROM tidemark_winners AS winner WHERE winner.id IS NOT NULL;
   SET tidemark_filtered = tidemark_filtered + (SELECT COUNTIF(tidemark_fate = 'leave out') FROM tidemark_winners);
   SET tidemark_keys = NULLIF((SELECT COUNT(*) FROM `acme-prod.mart.events_purchases_keys`), 0);
   UPDATE `acme-prod.mart.events_purchases_watermark` SET keys_definition = '02a8c9d715d1', keys_count = tidemark_keys WHERE TRUE;
 
   -- 7. Record the delivery, and commit everything or nothing.
-  INSERT INTO `acme-prod.mart.events_purchases_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed) VALUES
-    (IF(tidemark_stopped, tidemark_watermark, @replay_start),
-      IF(tidemark_stopped, tidemark_end, @replay_end), CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
-      IF(tidemark_stopped, 'catch_up', 'replay'), 0, tidemark_read - tidemark_filtered - tidemark_written,
-      tidemark_filtered, tidemark_removed, @@script.bytes_billed);
-  DROP TABLE tidemark_rivals;
-  DROP TABLE tidemark_winners;
-  DROP TABLE tidemark_change;
+  INSERT INTO `acme-prod.mart.events_purchases_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind,
+    rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed)
+  SELECT IF(tidemark_stopped, tidemark_watermark, @replay_start), IF(tidemark_stopped, tidemark_end, @replay_end),
+    CURRENT_TIMESTAMP(), tidemark_read, tidemark_written, IF(tidemark_stopped, 'catch_up', 'replay'), 0,
+    tidemark_read - tidemark_filtered - tidemark_written, tidemark_filtered, tidemark_removed, @@script.bytes_billed;
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END;
-  RAISE;
+  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
 END;
-DROP TABLE tidemark_source;
-DROP TABLE tidemark_batch;
+DROP TABLE IF EXISTS _SESSION.tidemark_source; DROP TABLE IF EXISTS _SESSION.tidemark_batch;
+DROP TABLE IF EXISTS _SESSION.tidemark_rivals; DROP TABLE IF EXISTS _SESSION.tidemark_winners;
+DROP TABLE IF EXISTS _SESSION.tidemark_change;
 SELECT tidemark_removed AS rows_removed, tidemark_written AS rows_written, tidemark_changed + tidemark_rewritten AS rows_changed;

@@ -7,41 +7,33 @@ OPTIONS (
   description = 'Events that happened in the last 30 days, one row per id.',
   labels = [('tidemark', 'mobile')]
 ) AS
-WITH
-  timed AS (
-    SELECT
-      t.* EXCEPT (context),
-      -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
-      IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
-        SAFE.TIMESTAMP_SUB(t.received_at,
-          INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND), NULL) AS tidemark_corrected,
-      -- The time by the device's own clock, where that is to be trusted.
-      IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
-        t.original_timestamp, NULL) AS tidemark_uncorrected
-    FROM `acme-prod.raw.events` AS t
-    WHERE t.ingested_at >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 31 DAY), DAY, 'UTC')
-      OR t.ingested_at IS NULL
-  ),
-  arrived AS (
-    SELECT
-      t.* EXCEPT (tidemark_corrected, tidemark_uncorrected),
-      COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
-      CASE
-        WHEN t.tidemark_corrected IS NOT NULL THEN 'corrected'
-        WHEN t.tidemark_uncorrected IS NOT NULL THEN 'original'
-        WHEN t.received_at IS NOT NULL THEN 'received'
-      END AS timestamp_source,
-      TIMESTAMP_DIFF(t.received_at, t.sent_at, MILLISECOND) AS clock_skew_ms,
-      SAFE.DATE(COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at), 'Asia/Tokyo') AS event_date
-    FROM timed AS t
-    QUALIFY t.id IS NULL OR ROW_NUMBER() OVER (
-        PARTITION BY t.id
-        ORDER BY
-          t.received_at NULLS LAST,
-          t.ingested_at NULLS LAST,
-          COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST
-      ) = 1
-  )
+WITH timed AS (
+  SELECT t.* EXCEPT (context),
+    -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
+    IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
+      SAFE.TIMESTAMP_SUB(t.received_at, INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND),
+      NULL) AS tidemark_corrected,
+    -- The time by the device's own clock, where that is to be trusted.
+    IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
+      t.original_timestamp, NULL) AS tidemark_uncorrected
+  FROM `acme-prod.raw.events` AS t
+  WHERE t.ingested_at >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 31 DAY), DAY, 'UTC')
+    OR t.ingested_at IS NULL),
+arrived AS (
+  SELECT t.* EXCEPT (tidemark_corrected, tidemark_uncorrected),
+    COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
+    CASE
+      WHEN t.tidemark_corrected IS NOT NULL THEN 'corrected'
+      WHEN t.tidemark_uncorrected IS NOT NULL THEN 'original'
+      WHEN t.received_at IS NOT NULL THEN 'received'
+    END AS timestamp_source,
+    TIMESTAMP_DIFF(t.received_at, t.sent_at, MILLISECOND) AS clock_skew_ms,
+    SAFE.DATE(COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at), 'Asia/Tokyo') AS event_date
+  FROM timed AS t
+  QUALIFY t.id IS NULL
+    OR ROW_NUMBER() OVER (
+      PARTITION BY t.id
+      ORDER BY t.received_at NULLS LAST, t.ingested_at NULLS LAST,
+        COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST) = 1)
 SELECT *
-FROM arrived AS t
-WHERE t.timestamp >= TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 30 DAY);
+FROM arrived AS t WHERE t.timestamp >= TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 30 DAY);

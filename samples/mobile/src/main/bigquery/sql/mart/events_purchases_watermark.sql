@@ -6,8 +6,7 @@ CREATE TABLE IF NOT EXISTS `acme-prod.mart.events_purchases_watermark`
 OPTIONS (
   description = 'The consumer purchases has delivered the rows that were committed before the watermark. [tidemark_mark=2] [source=acme-prod.raw.events] [target=acme-prod.mart.purchases]'
 ) AS
-SELECT
-  CAST(NULL AS TIMESTAMP) AS watermark,
+SELECT CAST(NULL AS TIMESTAMP) AS watermark,
   CURRENT_TIMESTAMP() AS created_at,
   CAST(NULL AS TIMESTAMP) AS source_created_at,
   CAST(NULL AS TIMESTAMP) AS source_checked_at,

@@ -6,29 +6,19 @@
 DECLARE tidemark_end TIMESTAMP DEFAULT CURRENT_TIMESTAMP();
 DECLARE tidemark_start TIMESTAMP DEFAULT TIMESTAMP_SUB(tidemark_end, INTERVAL 1 HOUR);
 
-WITH
-  computed AS (
-    SELECT
-      t.* EXCEPT (_CHANGE_TYPE, _CHANGE_TIMESTAMP),
-      t._CHANGE_TIMESTAMP AS tidemark_committed_at,
-      CAST((
-        IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
-          -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
-          UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
-            || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
-          ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
-            || TO_JSON_STRING(datastream_metadata.sort_keys)))
-      ) AS STRING) AS change_position
-    FROM APPENDS(TABLE `acme-prod.raw.orders`, tidemark_start, tidemark_end) AS t
-  ),
-  parsed AS (
-    SELECT
-      t.*,
-      SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at
-    FROM computed AS t
-  )
-SELECT
-  t.* EXCEPT (tidemark_committed_at, tidemark_received_at),
+WITH computed AS (
+  SELECT t.* EXCEPT (_CHANGE_TYPE, _CHANGE_TIMESTAMP), t._CHANGE_TIMESTAMP AS tidemark_committed_at,
+    CAST((
+      IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
+        -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
+        UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
+          || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
+        ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
+          || TO_JSON_STRING(datastream_metadata.sort_keys)))
+    ) AS STRING) AS change_position
+  FROM APPENDS(TABLE `acme-prod.raw.orders`, tidemark_start, tidemark_end) AS t),
+parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM computed AS t)
+SELECT t.* EXCEPT (tidemark_committed_at, tidemark_received_at),
   IFNULL(t.created_at, t.tidemark_received_at) AS event_time,
   t.tidemark_committed_at AS committed_at
 FROM parsed AS t;

@@ -7,27 +7,17 @@ OPTIONS (
   description = 'Every row of raw.orders, with its event time.',
   labels = [('tidemark', 'orders')]
 ) AS
-WITH
-  computed AS (
-    SELECT
-      t.*,
-      CAST((
-        IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
-          -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
-          UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
-            || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
-          ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
-            || TO_JSON_STRING(datastream_metadata.sort_keys)))
-      ) AS STRING) AS change_position
-    FROM `acme-prod.raw.orders` AS t
-  ),
-  parsed AS (
-    SELECT
-      t.*,
-      SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at
-    FROM computed AS t
-  )
-SELECT
-  t.* EXCEPT (tidemark_received_at),
-  IFNULL(t.created_at, t.tidemark_received_at) AS event_time
+WITH computed AS (
+  SELECT t.*,
+    CAST((
+      IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
+        -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
+        UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
+          || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
+        ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
+          || TO_JSON_STRING(datastream_metadata.sort_keys)))
+    ) AS STRING) AS change_position
+  FROM `acme-prod.raw.orders` AS t),
+parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM computed AS t)
+SELECT t.* EXCEPT (tidemark_received_at), IFNULL(t.created_at, t.tidemark_received_at) AS event_time
 FROM parsed AS t;

@@ -8,67 +8,46 @@ OPTIONS (
   description = 'The current row of each live key of raw.orders.',
   labels = [('tidemark', 'orders')]
 ) AS
-WITH
-  declared AS (
-    SELECT
-      IF(t.datastream_metadata IS NULL, NULL, STRUCT(
-        t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp,
-        t.datastream_metadata.change_sequence_number, t.datastream_metadata.change_type,
-        t.datastream_metadata.sort_keys
-      )) AS datastream_metadata,
-      t.id, t.status, t.total, t.created_at
-    FROM `acme-prod.raw.orders` AS t
-  ),
-  computed AS (
-    SELECT
-      t.*,
-      CAST((
-        IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
-          -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
-          UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
-            || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
-          ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
-            || TO_JSON_STRING(datastream_metadata.sort_keys)))
-      ) AS STRING) AS change_position
-    FROM declared AS t
-  ),
-  marked AS (
-    SELECT
-      t.*,
-      TO_JSON_STRING(t.id) AS tidemark_key,
-      TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
-      (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
-      -- Changes that agree in this are identical, however they came.
-      IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')),
-        TO_JSON_STRING(STRUCT(t.created_at)), TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at))) AS tidemark_content,
-      TO_JSON_STRING(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at)) AS tidemark_stored
-    FROM computed AS t
-    WHERE t.id IS NOT NULL
-      AND t.datastream_metadata.source_timestamp IS NOT NULL
-      AND t.change_position IS NOT NULL
-  ),
-  numbered AS (
-    SELECT
-      t.* EXCEPT (tidemark_content, tidemark_stored),
-      -- If changes tie, a write comes after a delete, and their values decide the rest.
-      ROW_NUMBER() OVER (PARTITION BY t.tidemark_key ORDER BY
-        t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted, t.tidemark_content,
-        t.tidemark_stored DESC NULLS FIRST
-      ) AS tidemark_position
-    FROM marked AS t
-  ),
-  live AS (
-    SELECT t.*
-    FROM numbered AS t
-    QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key) AND NOT t.tidemark_deleted
-  ),
-  parsed AS (
-    SELECT
-      t.*,
-      SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at
-    FROM live AS t
-  )
-SELECT
-  t.id, t.status, t.total, t.created_at,
-  IFNULL(t.created_at, t.tidemark_received_at) AS event_time
+WITH declared AS (
+  SELECT IF(t.datastream_metadata IS NULL, NULL,
+      STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp, t.datastream_metadata.change_sequence_number,
+        t.datastream_metadata.change_type, t.datastream_metadata.sort_keys)) AS datastream_metadata,
+    t.id, t.status, t.total, t.created_at
+  FROM `acme-prod.raw.orders` AS t),
+computed AS (
+  SELECT t.*,
+    CAST((
+      IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
+        -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
+        UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
+          || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
+        ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
+          || TO_JSON_STRING(datastream_metadata.sort_keys)))
+    ) AS STRING) AS change_position
+  FROM declared AS t),
+marked AS (
+  SELECT t.*,
+    TO_JSON_STRING(t.id) AS tidemark_key,
+    TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
+    (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
+    -- Changes that agree in this are identical, however they came.
+    IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')), TO_JSON_STRING(STRUCT(t.created_at)),
+      TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at))) AS tidemark_content,
+    TO_JSON_STRING(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at)) AS tidemark_stored
+  FROM computed AS t
+  WHERE t.id IS NOT NULL AND t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL),
+numbered AS (
+  SELECT t.* EXCEPT (tidemark_content, tidemark_stored),
+    -- If changes tie, a write comes after a delete, and their values decide the rest.
+    ROW_NUMBER() OVER (
+      PARTITION BY t.tidemark_key
+      ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted, t.tidemark_content,
+        t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
+  FROM marked AS t),
+live AS (
+  SELECT t.*
+  FROM numbered AS t
+  QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key) AND NOT t.tidemark_deleted),
+parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM live AS t)
+SELECT t.id, t.status, t.total, t.created_at, IFNULL(t.created_at, t.tidemark_received_at) AS event_time
 FROM parsed AS t;

@@ -28,34 +28,30 @@ OPTIONS (
   description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.raw.orders] [target=acme-prod.mart.orders] [changes=b1bc8d0277dd] [mart.daily_revenue=b7fff762d229] [mart.daily_revenue periods=a708ff69326e] [mart.orders_history=c817c60351a0] [rows=7238b5f0af9d] [grows=changes] [tidemark:orders]'
 )
 BEGIN
-  DECLARE tidemark_billed, tidemark_remembered, tidemark_read, tidemark_written, tidemark_removed,
-    tidemark_rejected, tidemark_filtered, tidemark_tied, tidemark_reread, tidemark_held,
-    tidemark_first_hash_value, tidemark_last_hash_value, tidemark_known_changes, tidemark_first_key,
-    tidemark_last_key, tidemark_key_count, tidemark_staying, tidemark_row_slice,
-    tidemark_versions_written, tidemark_versions_removed, tidemark_version_slice INT64;
-  DECLARE tidemark_stop, tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked,
-    tidemark_replayed, tidemark_end, tidemark_first_row_place, tidemark_last_row_place,
-    tidemark_first_version_place, tidemark_last_version_place TIMESTAMP;
+  DECLARE tidemark_billed, tidemark_remembered, tidemark_read, tidemark_written, tidemark_removed, tidemark_rejected,
+    tidemark_filtered, tidemark_tied, tidemark_reread, tidemark_held, tidemark_first_hash_value, tidemark_last_hash_value,
+    tidemark_known_changes, tidemark_first_key, tidemark_last_key, tidemark_key_count, tidemark_staying, tidemark_row_slice,
+    tidemark_versions_written, tidemark_versions_removed, tidemark_version_slice, tidemark_period_slice INT64;
+  DECLARE tidemark_stop, tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked, tidemark_replayed, tidemark_end,
+    tidemark_first_row_place, tidemark_last_row_place, tidemark_first_version_place, tidemark_last_version_place TIMESTAMP;
   DECLARE tidemark_seal, tidemark_recovery STRING;
   DECLARE tidemark_broken, tidemark_every_key, tidemark_intact, tidemark_rebuild, tidemark_recount BOOL;
   DECLARE tidemark_hash_values, tidemark_keys ARRAY<INT64>;
-  DECLARE tidemark_first_day, tidemark_last_day DATE;
-  DECLARE tidemark_days, tidemark_row_places, tidemark_version_places ARRAY<DATE>;
-  DECLARE tidemark_row_cuts, tidemark_version_cuts ARRAY<TIMESTAMP>;
+  DECLARE tidemark_first_day, tidemark_last_day, tidemark_first_period, tidemark_last_period DATE;
+  DECLARE tidemark_days, tidemark_row_places, tidemark_version_places, tidemark_periods, tidemark_period_cuts_date ARRAY<DATE>;
+  DECLARE tidemark_row_cuts_timestamp, tidemark_version_cuts_timestamp ARRAY<TIMESTAMP>;
   SET tidemark_billed = IFNULL(@@script.bytes_billed, 0);
   -- Windows end on a whole millisecond, in case time travel is no more exact than that.
   SET tidemark_stop = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
-  SET (tidemark_watermark, tidemark_start, tidemark_seal, tidemark_created, tidemark_checked,
-    tidemark_replayed, tidemark_remembered, tidemark_broken, tidemark_every_key) = (
+  SET (tidemark_watermark, tidemark_start, tidemark_seal, tidemark_created, tidemark_checked, tidemark_replayed,
+    tidemark_remembered, tidemark_broken, tidemark_every_key) = (
     SELECT AS STRUCT watermark, IFNULL(watermark, created_at), rollups_seal, source_created_at,
       IFNULL(source_checked_at, watermark), replayed_at, changes_count,
-      (changes_watermark = watermark
-        AND changes_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_changes`)
+      (changes_watermark = watermark AND changes_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_changes`)
         AND (history_watermark = watermark OR (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`) = 0)) IS NOT TRUE,
-      ((watermark IS NOT NULL AND changes_definition = 'b1bc8d0277dd')
+      (watermark IS NOT NULL AND changes_definition = 'b1bc8d0277dd'
         AND history_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`)) IS NOT TRUE
-    FROM `acme-prod.mart.orders_sync_watermark`
-  );
+    FROM `acme-prod.mart.orders_sync_watermark`);
   ASSERT tidemark_start IS NOT NULL AS 'The watermark table has lost its row. Unless another consumer has taken over, restore it.';
   IF tidemark_watermark IS NULL OR tidemark_created IS NULL THEN
     SET tidemark_created = (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'orders');
@@ -69,30 +65,28 @@ BEGIN
   END IF;
   WHILE tidemark_start < tidemark_stop DO
     -- 1. Read the rows that were committed since the watermark. APPENDS can't run in a transaction.
-    SET tidemark_end = IF(tidemark_watermark IS NULL OR tidemark_every_key,
-      tidemark_stop, LEAST(tidemark_stop, TIMESTAMP_TRUNC(TIMESTAMP_ADD(tidemark_start, INTERVAL 1 DAY), MILLISECOND, 'UTC')));
+    SET tidemark_end = IF(tidemark_watermark IS NULL OR tidemark_every_key, tidemark_stop,
+      LEAST(tidemark_stop, TIMESTAMP_TRUNC(TIMESTAMP_ADD(tidemark_start, INTERVAL 1 DAY), MILLISECOND, 'UTC')));
     IF tidemark_watermark IS NULL THEN
       -- The first call takes the table as it was just before the first window starts.
-      CREATE OR REPLACE TEMP TABLE tidemark_source AS SELECT
-        IF(t.datastream_metadata IS NULL, NULL, STRUCT(
-          t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp,
-          t.datastream_metadata.change_sequence_number, t.datastream_metadata.change_type, t.datastream_metadata.sort_keys
-        )) AS datastream_metadata,
-        t.id, t.status, t.total, t.created_at, CAST(NULL AS TIMESTAMP) AS committed_at
+      CREATE OR REPLACE TEMP TABLE tidemark_source AS
+      SELECT IF(t.datastream_metadata IS NULL, NULL,
+          STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp, t.datastream_metadata.change_sequence_number,
+            t.datastream_metadata.change_type, t.datastream_metadata.sort_keys)) AS datastream_metadata,
+        t.id, t.status, t.total, t.created_at,
+        CAST(NULL AS TIMESTAMP) AS committed_at
       FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
     ELSE
-      CREATE OR REPLACE TEMP TABLE tidemark_source AS SELECT
-        IF(t.datastream_metadata IS NULL, NULL, STRUCT(
-          t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp,
-          t.datastream_metadata.change_sequence_number, t.datastream_metadata.change_type, t.datastream_metadata.sort_keys
-        )) AS datastream_metadata,
+      CREATE OR REPLACE TEMP TABLE tidemark_source AS
+      SELECT IF(t.datastream_metadata IS NULL, NULL,
+          STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp, t.datastream_metadata.change_sequence_number,
+            t.datastream_metadata.change_type, t.datastream_metadata.sort_keys)) AS datastream_metadata,
         t.id, t.status, t.total, t.created_at, t._CHANGE_TIMESTAMP AS committed_at
       FROM APPENDS(TABLE `acme-prod.raw.orders`, tidemark_start, tidemark_end) AS t;
     END IF;
-    SET (tidemark_read, tidemark_written, tidemark_removed, tidemark_rejected, tidemark_filtered,
-      tidemark_tied, tidemark_reread) = (
-      (SELECT COUNT(*) FROM tidemark_source), 0, 0, 0, 0, 0, 0
-    );
+    SET (tidemark_read, tidemark_written, tidemark_removed, tidemark_rejected, tidemark_filtered, tidemark_tied, tidemark_reread) = ((
+        SELECT COUNT(*) FROM tidemark_source),
+      0, 0, 0, 0, 0, 0);
     IF tidemark_watermark IS NOT NULL AND tidemark_broken THEN
       UPDATE `acme-prod.mart.orders_sync_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
       RAISE USING MESSAGE = 'raw.orders:sync stopped: mart.orders_sync_changes is new or was changed, or the history has rows that it can\'t account for.'
@@ -102,28 +96,29 @@ BEGIN
       -- The definition or the history has changed, so every key is worked out again, from the whole source too.
       BEGIN
         INSERT INTO tidemark_source
-        SELECT
-          IF(t.datastream_metadata IS NULL, NULL, STRUCT(
-            t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp,
-            t.datastream_metadata.change_sequence_number, t.datastream_metadata.change_type, t.datastream_metadata.sort_keys
-          )) AS datastream_metadata,
-          t.id, t.status, t.total, t.created_at, CAST(NULL AS TIMESTAMP) AS committed_at
+        SELECT IF(t.datastream_metadata IS NULL, NULL,
+            STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp, t.datastream_metadata.change_sequence_number,
+              t.datastream_metadata.change_type, t.datastream_metadata.sort_keys)) AS datastream_metadata,
+          t.id, t.status, t.total, t.created_at,
+          CAST(NULL AS TIMESTAMP) AS committed_at
         FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
         SET tidemark_reread = tidemark_reread + @@row_count;
-      EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-        || ' Hint: If the source has just gained a column, try again once the consumer\'s lag has passed.';
+      EXCEPTION WHEN ERROR THEN
+        RAISE USING MESSAGE = @@error.message
+          || ' Hint: If the source has just gained a column, try again once the consumer\'s lag has passed.';
       END;
     END IF;
 
     -- 2. Apply the descriptor to each row.
     IF tidemark_read > 0 OR tidemark_every_key THEN
       BEGIN
-        CREATE OR REPLACE TEMP TABLE tidemark_screened AS WITH
-          checked_as_stored AS (SELECT t.*, (t.id IS NOT NULL) IS NOT TRUE AS tidemark_fails_change_key FROM tidemark_source AS t),
-          computed AS (
-            SELECT
-              t.*,
-              CAST(IF(tidemark_fails_change_key, NULL, (
+        CREATE OR REPLACE TEMP TABLE tidemark_screened AS
+        WITH checked_as_stored AS (
+          SELECT t.*, (t.id IS NOT NULL) IS NOT TRUE AS tidemark_fails_change_key FROM tidemark_source AS t),
+        computed AS (
+          SELECT t.*,
+            CAST(IF(tidemark_fails_change_key, NULL,
+              (
                 IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
                   -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
                   UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
@@ -131,43 +126,39 @@ BEGIN
                   ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
                     || TO_JSON_STRING(datastream_metadata.sort_keys)))
               )) AS STRING) AS change_position
-            FROM checked_as_stored AS t
-          ),
-          parsed AS (
-            SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM computed AS t
-          ),
-          events AS (
-            SELECT
-              t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
-              IFNULL(t.created_at, t.tidemark_received_at) AS event_time,
-              t.committed_at, t.tidemark_fails_change_key
-            FROM parsed AS t
-          ),
-          checked AS (
-            SELECT
-              t.*,
-              IF(tidemark_fails_change_key, FALSE, (t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL) IS NOT TRUE) AS tidemark_fails_change_order
-            FROM events AS t
-          )
+          FROM checked_as_stored AS t),
+        parsed AS (
+          SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM computed AS t),
+        events AS (
+          SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
+            IFNULL(t.created_at, t.tidemark_received_at) AS event_time,
+            t.committed_at, t.tidemark_fails_change_key
+          FROM parsed AS t),
+        checked AS (
+          SELECT t.*,
+            IF(tidemark_fails_change_key, FALSE,
+              (t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL) IS NOT TRUE) AS tidemark_fails_change_order
+          FROM events AS t)
         SELECT t.*
         FROM checked AS t;
-      EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-        || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
+      EXCEPTION WHEN ERROR THEN
+        RAISE USING MESSAGE = @@error.message
+          || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
       END;
       SET tidemark_rejected = (
-        SELECT COUNTIF((committed_at IS NOT NULL OR tidemark_watermark IS NULL) AND (tidemark_fails_change_key OR tidemark_fails_change_order))
-        FROM tidemark_screened AS t
-      );
+        SELECT COUNTIF((committed_at IS NOT NULL OR tidemark_watermark IS NULL)
+          AND (tidemark_fails_change_key OR tidemark_fails_change_order))
+        FROM tidemark_screened AS t);
       BEGIN
-        CREATE OR REPLACE TEMP TABLE tidemark_batch AS SELECT
-          t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.committed_at,
+        CREATE OR REPLACE TEMP TABLE tidemark_batch AS
+        SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.committed_at,
           FARM_FINGERPRINT(TO_JSON_STRING(t.id)) AS tidemark_hash,
           -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
           TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(t.event_time, 'UTC'))), 4000), 0)), 'UTC') AS tidemark_filed
-        FROM tidemark_screened AS t
-        WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order);
-      EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-        || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
+        FROM tidemark_screened AS t WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order);
+      EXCEPTION WHEN ERROR THEN
+        RAISE USING MESSAGE = @@error.message
+          || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
       END;
     END IF;
 
@@ -184,11 +175,11 @@ BEGIN
       -- 4. Check that the tables are as the last commit left them.
       -- If the target has gained or lost rows since the last commit, its rollups are rebuilt.
       SET tidemark_held = (SELECT COUNT(*) FROM `acme-prod.mart.orders`);
-      SET tidemark_intact = tidemark_seal IS NOT DISTINCT FROM TO_JSON_STRING(STRUCT(
-        '9784056132ce', tidemark_watermark AS watermark, tidemark_replayed, tidemark_held,
-        (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_rollups`), (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`),
-        (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_daily_revenue_parts`)
-      ));
+      SET tidemark_intact = tidemark_seal
+        IS NOT DISTINCT FROM TO_JSON_STRING(STRUCT('9784056132ce', tidemark_watermark AS watermark, tidemark_replayed,
+          tidemark_held, (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_rollups`),
+          (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`),
+          (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_daily_revenue_parts`)));
       IF NOT tidemark_intact OR tidemark_read > 0 OR tidemark_broken OR tidemark_every_key OR tidemark_read > 2000 THEN
         -- There is much to do, so the watermark is held now, and the loser of a race stops early.
         UPDATE `acme-prod.mart.orders_sync_watermark` SET watermark = watermark
@@ -197,10 +188,11 @@ BEGIN
       END IF;
       IF tidemark_watermark IS NULL THEN
         IF EXISTS (
-            SELECT 1 FROM `acme-prod.mart.orders` AS target
-            WHERE -- True for every row, in case the table requires a partition filter.
-              (target.event_time >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.event_time IS NULL)
-          ) OR (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`) > 0 THEN
+            SELECT 1
+            FROM `acme-prod.mart.orders` AS target
+            -- True for every row, in case the table requires a partition filter.
+            WHERE target.event_time >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.event_time IS NULL)
+          OR (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`) > 0 THEN
           RAISE USING MESSAGE = 'raw.orders:sync stopped: this is its first call, but its target or its history already has rows.'
             || ' To make them agree with the source, run: tidemark replay raw.orders:sync --all';
         END IF;
@@ -209,15 +201,11 @@ BEGIN
       -- 5. Write the rows that are set aside to mart.orders_sync_rejected.
       IF tidemark_rejected > 0 THEN
         INSERT INTO `acme-prod.mart.orders_sync_rejected` (failed_checks, source_row, committed_at, row_time)
-        SELECT
-          ARRAY_CONCAT(
-            IF(tidemark_fails_change_key, ['change_key'], []), IF(tidemark_fails_change_order, ['change_order'], [])
-          ) AS failed_checks,
-          TO_JSON(STRUCT(
-            t.datastream_metadata, t.id, t.status, t.total, t.created_at
-          ), stringify_wide_numbers => TRUE) AS source_row,
-          t.committed_at,
-          t.event_time AS row_time
+        SELECT ARRAY_CONCAT(IF(tidemark_fails_change_key, ['change_key'], []),
+            IF(tidemark_fails_change_order, ['change_order'], [])) AS failed_checks,
+          TO_JSON(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at),
+            stringify_wide_numbers => TRUE) AS source_row,
+          t.committed_at, t.event_time AS row_time
         FROM tidemark_screened AS t
         WHERE (committed_at IS NOT NULL OR tidemark_watermark IS NULL)
           AND (tidemark_fails_change_key OR tidemark_fails_change_order);
@@ -228,257 +216,223 @@ BEGIN
         -- A hash only chooses what to read. If two keys share one, both are worked out again.
         SET (tidemark_first_hash_value, tidemark_last_hash_value, tidemark_hash_values) = (
           SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value),
-            IF(COUNT(*) <= 1000 AND SUM(BYTE_LENGTH(TO_JSON_STRING(tidemark_value))) < 500000,
-              ARRAY_AGG(tidemark_value LIMIT 1000), [])
-          FROM (SELECT DISTINCT tidemark_hash AS tidemark_value FROM tidemark_touched WHERE NOT tidemark_every_key)
-        );
+            IF(COUNT(*) <= 1000 AND SUM(BYTE_LENGTH(TO_JSON_STRING(tidemark_value))) < 500000, ARRAY_AGG(tidemark_value LIMIT 1000),
+              [])
+          FROM (SELECT DISTINCT tidemark_hash AS tidemark_value FROM tidemark_touched WHERE NOT tidemark_every_key));
         SET (tidemark_first_day, tidemark_last_day, tidemark_days, tidemark_known_changes) = (
           SELECT AS STRUCT MIN(_PARTITIONDATE), MAX(_PARTITIONDATE), ARRAY_AGG(DISTINCT _PARTITIONDATE IGNORE NULLS), COUNT(*)
           FROM `acme-prod.mart.orders_sync_changes`
           WHERE tidemark_watermark IS NOT NULL
             AND (tidemark_first_hash_value IS NULL OR tidemark_hash BETWEEN tidemark_first_hash_value AND tidemark_last_hash_value)
             AND (ARRAY_LENGTH(tidemark_hash_values) = 0 OR tidemark_hash IN UNNEST(tidemark_hash_values))
+            AND (tidemark_every_key OR tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched)));
+        CREATE TEMP TABLE tidemark_changes AS
+        WITH together AS (
+          SELECT t.committed_at,
+            IF(t.datastream_metadata IS NULL, NULL,
+              STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp,
+                t.datastream_metadata.change_sequence_number, t.datastream_metadata.change_type,
+                t.datastream_metadata.sort_keys)) AS datastream_metadata,
+            t.id, t.status, t.total, t.created_at, t._PARTITIONTIME AS tidemark_filed, TRUE AS tidemark_known
+          FROM `acme-prod.mart.orders_sync_changes` AS t
+          WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
+            AND (tidemark_first_hash_value IS NULL OR tidemark_hash BETWEEN tidemark_first_hash_value AND tidemark_last_hash_value)
+            AND (ARRAY_LENGTH(tidemark_hash_values) = 0 OR tidemark_hash IN UNNEST(tidemark_hash_values))
             AND (tidemark_every_key OR tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched))
-        );
-        CREATE TEMP TABLE tidemark_changes AS WITH
-          together AS (
-            SELECT
-              t.committed_at,
-              IF(t.datastream_metadata IS NULL, NULL, STRUCT(
-                t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp,
-                t.datastream_metadata.change_sequence_number, t.datastream_metadata.change_type, t.datastream_metadata.sort_keys
-              )) AS datastream_metadata,
-              t.id, t.status, t.total, t.created_at,
-              t._PARTITIONTIME AS tidemark_filed,
-              TRUE AS tidemark_known
-            FROM `acme-prod.mart.orders_sync_changes` AS t
-            WHERE (_PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days))
-              AND (tidemark_first_hash_value IS NULL OR tidemark_hash BETWEEN tidemark_first_hash_value AND tidemark_last_hash_value)
-              AND (ARRAY_LENGTH(tidemark_hash_values) = 0 OR tidemark_hash IN UNNEST(tidemark_hash_values))
-              AND (tidemark_every_key OR tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched))
-            UNION ALL
-            SELECT t.committed_at, t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.tidemark_filed, FALSE
-            FROM tidemark_batch AS t
-          ),
-          computed AS (
-            SELECT
-              t.*,
-              CAST((
-                IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
-                  UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
-                    || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
-                  ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
-                    || TO_JSON_STRING(datastream_metadata.sort_keys)))
-              ) AS STRING) AS change_position
-            FROM together AS t
-          ),
-          marked AS (
-            SELECT
-              t.*,
-              TO_JSON_STRING(t.id) AS tidemark_key,
-              TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
-              (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
-              -- Changes that agree in this are identical, however they came.
-              IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')),
-                TO_JSON_STRING(STRUCT(t.created_at)), TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at))) AS tidemark_content,
-              TO_JSON_STRING(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at)) AS tidemark_stored
-            FROM computed AS t
-            WHERE t.id IS NOT NULL AND t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL
-          ),
-          standing AS (
-            SELECT t.*
-            FROM marked AS t
-            QUALIFY -- When the whole source is read, its changes replace the remembered ones of the same order.
-              NOT tidemark_every_key
-                OR LOGICAL_OR(NOT tidemark_known) OVER (PARTITION BY t.tidemark_key, t.tidemark_stored) IS TRUE
-                OR NOT (LOGICAL_OR(NOT tidemark_known) OVER (PARTITION BY t.tidemark_key, t.tidemark_order) IS TRUE)
-          ),
-          different AS (
-            SELECT t.*
-            FROM standing AS t
-            QUALIFY -- Identical changes count once.
-              ROW_NUMBER() OVER (PARTITION BY t.tidemark_key, t.tidemark_order, t.tidemark_deleted, t.tidemark_content ORDER BY
-                t.tidemark_stored, NOT tidemark_known, t.committed_at NULLS LAST
-              ) = 1
-          ),
-          numbered AS (
-            SELECT
-              t.* EXCEPT (tidemark_content, tidemark_stored),
-              -- If changes tie, a write comes after a delete, and their values decide the rest.
-              ROW_NUMBER() OVER (PARTITION BY t.tidemark_key ORDER BY
-                t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted, t.tidemark_content,
-                t.tidemark_stored DESC NULLS FIRST
-              ) AS tidemark_position
-            FROM different AS t
-          )
-        SELECT
-          t.*,
+          UNION ALL SELECT t.committed_at, t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.tidemark_filed, FALSE
+          FROM tidemark_batch AS t),
+        computed AS (
+          SELECT t.*,
+            CAST((
+              IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
+                -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
+                UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
+                  || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
+                ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
+                  || TO_JSON_STRING(datastream_metadata.sort_keys)))
+            ) AS STRING) AS change_position
+          FROM together AS t),
+        marked AS (
+          SELECT t.*,
+            TO_JSON_STRING(t.id) AS tidemark_key,
+            TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
+            (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
+            -- Changes that agree in this are identical, however they came.
+            IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')), TO_JSON_STRING(STRUCT(t.created_at)),
+              TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at))) AS tidemark_content,
+            TO_JSON_STRING(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at)) AS tidemark_stored
+          FROM computed AS t
+          WHERE t.id IS NOT NULL AND t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL),
+        standing AS (
+          SELECT t.*
+          FROM marked AS t
+          -- When the whole source is read, its changes replace the remembered ones of the same order.
+          QUALIFY NOT tidemark_every_key
+            OR LOGICAL_OR(NOT tidemark_known) OVER (PARTITION BY t.tidemark_key, t.tidemark_stored) IS TRUE
+            OR NOT (LOGICAL_OR(NOT tidemark_known) OVER (PARTITION BY t.tidemark_key, t.tidemark_order) IS TRUE)),
+        different AS (
+          SELECT t.*
+          FROM standing AS t
+          -- Identical changes count once.
+          QUALIFY ROW_NUMBER() OVER (
+            PARTITION BY t.tidemark_key, t.tidemark_order, t.tidemark_deleted, t.tidemark_content
+            ORDER BY t.tidemark_stored, NOT tidemark_known, t.committed_at NULLS LAST) = 1),
+        numbered AS (
+          SELECT t.* EXCEPT (tidemark_content, tidemark_stored),
+            -- If changes tie, a write comes after a delete, and their values decide the rest.
+            ROW_NUMBER() OVER (
+              PARTITION BY t.tidemark_key
+              ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted, t.tidemark_content,
+                t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
+          FROM different AS t)
+        SELECT t.*,
           NOT tidemark_known
-            AND ROW_NUMBER() OVER (PARTITION BY t.tidemark_key, t.tidemark_order ORDER BY NOT tidemark_known) > 1 AS tidemark_clashes
+            AND ROW_NUMBER() OVER (
+              PARTITION BY t.tidemark_key, t.tidemark_order ORDER BY NOT tidemark_known) > 1 AS tidemark_clashes
         FROM numbered AS t;
         SET (tidemark_first_key, tidemark_last_key, tidemark_keys) = (
           SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value),
-            IF(COUNT(*) <= 1000 AND SUM(BYTE_LENGTH(TO_JSON_STRING(tidemark_value))) < 500000,
-              ARRAY_AGG(tidemark_value LIMIT 1000), [])
-          FROM (SELECT DISTINCT t.id AS tidemark_value FROM tidemark_changes AS t WHERE NOT tidemark_every_key)
-        );
+            IF(COUNT(*) <= 1000 AND SUM(BYTE_LENGTH(TO_JSON_STRING(tidemark_value))) < 500000, ARRAY_AGG(tidemark_value LIMIT 1000),
+              [])
+          FROM (SELECT DISTINCT t.id AS tidemark_value FROM tidemark_changes AS t WHERE NOT tidemark_every_key));
         SET (tidemark_key_count, tidemark_staying, tidemark_tied) = (
-          SELECT AS STRUCT COUNT(DISTINCT tidemark_key), COUNTIF(tidemark_known), COUNTIF(tidemark_clashes) FROM tidemark_changes
-        );
+          SELECT AS STRUCT COUNT(DISTINCT tidemark_key), COUNTIF(tidemark_known), COUNTIF(tidemark_clashes) FROM tidemark_changes);
         -- If a remembered change goes, those of these keys are all written again. Otherwise only the new ones are.
         IF tidemark_every_key THEN
           TRUNCATE TABLE `acme-prod.mart.orders_sync_changes`;
           SET tidemark_remembered = 0;
-        ELSE
-          IF tidemark_staying < tidemark_known_changes THEN
-            DELETE FROM `acme-prod.mart.orders_sync_changes`
-            WHERE (_PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days))
-              AND (tidemark_first_hash_value IS NULL OR tidemark_hash BETWEEN tidemark_first_hash_value AND tidemark_last_hash_value)
-              AND (ARRAY_LENGTH(tidemark_hash_values) = 0 OR tidemark_hash IN UNNEST(tidemark_hash_values))
-              AND (tidemark_every_key OR tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched));
-            SET tidemark_remembered = tidemark_remembered - @@row_count;
-          END IF;
+        ELSEIF tidemark_staying < tidemark_known_changes THEN
+          DELETE FROM `acme-prod.mart.orders_sync_changes`
+          WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
+            AND (tidemark_first_hash_value IS NULL OR tidemark_hash BETWEEN tidemark_first_hash_value AND tidemark_last_hash_value)
+            AND (ARRAY_LENGTH(tidemark_hash_values) = 0 OR tidemark_hash IN UNNEST(tidemark_hash_values))
+            AND (tidemark_every_key OR tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched));
+          SET tidemark_remembered = tidemark_remembered - @@row_count;
         END IF;
-        INSERT INTO `acme-prod.mart.orders_sync_changes` (tidemark_hash, committed_at, datastream_metadata, id, status, total, created_at, _PARTITIONTIME)
-        SELECT
-          FARM_FINGERPRINT(t.tidemark_key),
-          t.committed_at, t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.tidemark_filed
-        FROM tidemark_changes AS t
-        WHERE NOT tidemark_known OR tidemark_every_key OR tidemark_staying < tidemark_known_changes;
+        INSERT INTO `acme-prod.mart.orders_sync_changes` (tidemark_hash, committed_at, datastream_metadata, id, status, total,
+          created_at, _PARTITIONTIME)
+        SELECT FARM_FINGERPRINT(t.tidemark_key), t.committed_at, t.datastream_metadata, t.id, t.status, t.total, t.created_at,
+          t.tidemark_filed
+        FROM tidemark_changes AS t WHERE NOT tidemark_known OR tidemark_every_key OR tidemark_staying < tidemark_known_changes;
         SET tidemark_remembered = tidemark_remembered + @@row_count;
 
         -- 7. Work out the rows of those keys.
-        CREATE TEMP TABLE tidemark_states AS WITH
-          states AS (
-            SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time
-            FROM tidemark_changes AS t
-            QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key, t.tidemark_order)
-          ),
-          parsed AS (
-            SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM states AS t
-          ),
-          events AS (
-            SELECT
-              t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
-              IFNULL(t.created_at, t.tidemark_received_at) AS event_time,
-              t.committed_at, t.tidemark_key, t.tidemark_position, t.tidemark_deleted, t.tidemark_time
-            FROM parsed AS t
-          ),
-          judged AS (SELECT t.*, IF(NOT tidemark_deleted, 'deliver', 'leave out') AS tidemark_fate FROM events AS t)
-        SELECT
-          t.id, t.status, t.total, t.created_at, t.event_time, t.committed_at, t.tidemark_key, t.tidemark_position, t.tidemark_time,
-          tidemark_fate
+        CREATE TEMP TABLE tidemark_states AS
+        WITH states AS (
+          SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time
+          FROM tidemark_changes AS t
+          QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key, t.tidemark_order)),
+        parsed AS (
+          SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM states AS t),
+        events AS (
+          SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
+            IFNULL(t.created_at, t.tidemark_received_at) AS event_time,
+            t.committed_at, t.tidemark_key, t.tidemark_position, t.tidemark_deleted, t.tidemark_time
+          FROM parsed AS t),
+        judged AS (SELECT t.*, IF(NOT tidemark_deleted, 'deliver', 'leave out') AS tidemark_fate FROM events AS t)
+        SELECT t.id, t.status, t.total, t.created_at, t.event_time, t.committed_at, t.tidemark_key, t.tidemark_position,
+          t.tidemark_time, tidemark_fate
         FROM judged AS t;
         -- A key that is left without a row counts as filtered, and one without a new change as read.
-        SET tidemark_filtered = tidemark_filtered + tidemark_key_count - (
-          SELECT COUNT(*)
-          FROM (
-            SELECT 1
-            FROM tidemark_states
-            QUALIFY tidemark_fate = 'deliver' AND tidemark_position = MAX(tidemark_position) OVER (PARTITION BY tidemark_key)
-          )
-        );
+        SET tidemark_filtered = tidemark_filtered
+          + (tidemark_key_count
+            - (
+              SELECT COUNT(*)
+              FROM (
+                SELECT 1
+                FROM tidemark_states
+                QUALIFY tidemark_fate = 'deliver'
+                  AND tidemark_position = MAX(tidemark_position) OVER (PARTITION BY tidemark_key))));
         SET tidemark_reread = tidemark_reread + GREATEST(0, tidemark_key_count - (SELECT COUNT(*) FROM tidemark_batch));
 
         -- 8. Write mart.orders.
         -- Only the key and the partition column are read to find the partitions of these keys.
         SET (tidemark_first_row_place, tidemark_last_row_place, tidemark_row_places) = (
-          SELECT AS STRUCT
-            MIN(target.event_time), MAX(target.event_time), ARRAY_AGG(DISTINCT DATE(target.event_time, 'UTC') IGNORE NULLS)
+          SELECT AS STRUCT MIN(target.event_time), MAX(target.event_time),
+            ARRAY_AGG(DISTINCT DATE(target.event_time, 'UTC') IGNORE NULLS)
           FROM `acme-prod.mart.orders` AS target
           WHERE (target.event_time >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.event_time IS NULL)
             AND (tidemark_first_key IS NULL OR target.id BETWEEN tidemark_first_key AND tidemark_last_key)
             AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
-            AND (tidemark_every_key OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (SELECT tidemark_hash FROM tidemark_touched))
-        );
-        CREATE TEMP TABLE tidemark_change AS WITH
-          wanted AS (
-            SELECT batch.id, batch.status, batch.total, batch.created_at, batch.event_time, batch.committed_at
-            FROM tidemark_states AS batch
-            QUALIFY tidemark_fate = 'deliver' AND batch.tidemark_position = MAX(batch.tidemark_position) OVER (PARTITION BY batch.tidemark_key)
-          ),
-          sides AS (
-            SELECT 1 AS tidemark_sign, side.*
-            FROM wanted AS side
-            UNION ALL
-            SELECT
-              -1 AS tidemark_sign,
-              target.id, target.status, target.total, target.created_at, target.event_time, target.committed_at
-            FROM `acme-prod.mart.orders` AS target
-            WHERE (target.event_time BETWEEN tidemark_first_row_place AND tidemark_last_row_place OR target.event_time IS NULL)
-              AND (DATE(target.event_time, 'UTC') IN UNNEST(tidemark_row_places) OR target.event_time IS NULL)
-              AND (tidemark_first_key IS NULL OR target.id BETWEEN tidemark_first_key AND tidemark_last_key)
-              AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
-              AND (tidemark_every_key OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (
-                  SELECT tidemark_hash
-                  FROM tidemark_touched
-                ))
-          ),
-          hashed AS (
-            SELECT
-              side.*,
-              SHA256(TO_JSON_STRING(STRUCT(side.id, side.status, side.total, side.created_at, side.event_time))) AS tidemark_digest
-            FROM sides AS side
-          ),
-          unequal AS (
-            SELECT side.*
-            FROM hashed AS side
-            QUALIFY -- Equal rows cancel out. If the target has too many of a row, all go, since no DELETE can tell them apart.
-              SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest) < 0
-                OR (tidemark_sign > 0
-                  AND ROW_NUMBER() OVER (PARTITION BY tidemark_digest, tidemark_sign) <= SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest))
-          )
+            AND (tidemark_every_key
+              OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (SELECT tidemark_hash FROM tidemark_touched)));
+        CREATE TEMP TABLE tidemark_change AS
+        WITH wanted AS (
+          SELECT batch.id, batch.status, batch.total, batch.created_at, batch.event_time, batch.committed_at
+          FROM tidemark_states AS batch
+          QUALIFY tidemark_fate = 'deliver'
+            AND batch.tidemark_position = MAX(batch.tidemark_position) OVER (PARTITION BY batch.tidemark_key)),
+        sides AS (
+          SELECT 1 AS tidemark_sign, side.* FROM wanted AS side
+          UNION ALL SELECT -1 AS tidemark_sign, target.id, target.status, target.total, target.created_at, target.event_time,
+            target.committed_at
+          FROM `acme-prod.mart.orders` AS target
+          WHERE (target.event_time BETWEEN tidemark_first_row_place AND tidemark_last_row_place OR target.event_time IS NULL)
+            AND (DATE(target.event_time, 'UTC') IN UNNEST(tidemark_row_places) OR target.event_time IS NULL)
+            AND (tidemark_first_key IS NULL OR target.id BETWEEN tidemark_first_key AND tidemark_last_key)
+            AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
+            AND (tidemark_every_key
+              OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (SELECT tidemark_hash FROM tidemark_touched))),
+        hashed AS (
+          SELECT side.*,
+            SHA256(TO_JSON_STRING(STRUCT(side.id, side.status, side.total, side.created_at, side.event_time))) AS tidemark_digest
+          FROM sides AS side),
+        unequal AS (
+          SELECT side.*
+          FROM hashed AS side
+          -- Equal rows cancel out. If the target has too many of a row, all go, since no DELETE can tell them apart.
+          QUALIFY SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest) < 0
+            OR (tidemark_sign > 0
+              AND ROW_NUMBER() OVER (PARTITION BY tidemark_digest, tidemark_sign)
+                <= SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest)))
         SELECT side.*
         FROM unequal AS side;
         SET (tidemark_written, tidemark_removed) = (
-          SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0) FROM tidemark_change
-        );
+          SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0) FROM tidemark_change);
         IF tidemark_removed > 0 AND tidemark_written > 0 THEN
           -- A changed row is deleted and inserted, which would empty other columns.
           IF EXISTS (
-            SELECT 1 FROM (
+            SELECT 1
+            FROM (
               SELECT tidemark_rest.* EXCEPT (id, status, total, created_at, event_time, committed_at)
               FROM (
                 SELECT target.*, NULL AS tidemark_nothing
                 FROM `acme-prod.mart.orders` AS target
                 WHERE (target.event_time BETWEEN tidemark_first_row_place AND tidemark_last_row_place OR target.event_time IS NULL)
-                  AND (DATE(target.event_time, 'UTC') IN UNNEST(tidemark_row_places) OR target.event_time IS NULL)
-              ) AS tidemark_rest
-            ) AS tidemark_rest
-            WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE)) != 'null'
-          ) THEN
+                  AND (DATE(target.event_time, 'UTC') IN UNNEST(tidemark_row_places)
+                    OR target.event_time IS NULL)) AS tidemark_rest) AS tidemark_rest
+            WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE))
+              <> 'null') THEN
             RAISE USING MESSAGE = 'mart.orders has values in columns that no descriptor declares,'
               || ' and a changed row would lose them. Declare those columns again, or copy them aside and drop them.';
           END IF;
         END IF;
         -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
-        SET (tidemark_row_slice, tidemark_row_cuts) = (0, ARRAY<TIMESTAMP>[]);
+        SET (tidemark_row_slice, tidemark_row_cuts_timestamp) = (0, ARRAY<TIMESTAMP>[]);
         IF tidemark_written + tidemark_removed > 2000 THEN
-          SET tidemark_row_cuts = ARRAY(
+          SET tidemark_row_cuts_timestamp = ARRAY(
             SELECT MIN(tidemark_value)
             FROM (SELECT event_time AS tidemark_value FROM tidemark_change)
             GROUP BY DATE(tidemark_value, 'UTC')
             QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
-            ORDER BY 1
-          );
+            ORDER BY 1);
         END IF;
-        WHILE tidemark_row_slice <= ARRAY_LENGTH(tidemark_row_cuts) DO
+        WHILE tidemark_row_slice <= ARRAY_LENGTH(tidemark_row_cuts_timestamp) DO
           IF tidemark_removed > 0 THEN
             DELETE FROM `acme-prod.mart.orders` AS target
             WHERE (target.event_time BETWEEN tidemark_first_row_place AND tidemark_last_row_place OR target.event_time IS NULL)
               AND (DATE(target.event_time, 'UTC') IN UNNEST(tidemark_row_places) OR target.event_time IS NULL)
               AND (tidemark_first_key IS NULL OR target.id BETWEEN tidemark_first_key AND tidemark_last_key)
               AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
-              AND IFNULL(RANGE_BUCKET(target.event_time, tidemark_row_cuts), 0) = tidemark_row_slice
+              AND IFNULL(RANGE_BUCKET(target.event_time, tidemark_row_cuts_timestamp), 0) = tidemark_row_slice
               AND SHA256(TO_JSON_STRING(STRUCT(target.id, target.status, target.total, target.created_at, target.event_time))) IN (
-                SELECT tidemark_digest FROM tidemark_change WHERE tidemark_sign < 0
-              );
+                SELECT tidemark_digest FROM tidemark_change WHERE tidemark_sign < 0);
           END IF;
           IF tidemark_written > 0 THEN
             INSERT INTO `acme-prod.mart.orders` (id, status, total, created_at, event_time, committed_at)
             SELECT id, status, total, created_at, event_time, committed_at
             FROM tidemark_change
-            WHERE tidemark_sign > 0 AND IFNULL(RANGE_BUCKET(event_time, tidemark_row_cuts), 0) = tidemark_row_slice;
+            WHERE tidemark_sign > 0 AND IFNULL(RANGE_BUCKET(event_time, tidemark_row_cuts_timestamp), 0) = tidemark_row_slice;
           END IF;
           SET tidemark_row_slice = tidemark_row_slice + 1;
         END WHILE;
@@ -486,127 +440,120 @@ BEGIN
         -- 9. Write mart.orders_history.
         -- Only the key and the partition column are read to find the partitions of these keys.
         SET (tidemark_first_version_place, tidemark_last_version_place, tidemark_version_places) = (
-          SELECT AS STRUCT
-            MIN(target.valid_from), MAX(target.valid_from), ARRAY_AGG(DISTINCT DATE(target.valid_from, 'UTC') IGNORE NULLS)
+          SELECT AS STRUCT MIN(target.valid_from), MAX(target.valid_from),
+            ARRAY_AGG(DISTINCT DATE(target.valid_from, 'UTC') IGNORE NULLS)
           FROM `acme-prod.mart.orders_history` AS target
           WHERE (target.valid_from >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.valid_from IS NULL)
             AND (tidemark_first_key IS NULL OR target.id BETWEEN tidemark_first_key AND tidemark_last_key)
             AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
-            AND (tidemark_every_key OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (SELECT tidemark_hash FROM tidemark_touched))
-        );
-        CREATE TEMP TABLE tidemark_history_change AS WITH
-          wanted AS (
-            WITH
-              timed AS (
-                SELECT
-                  batch.* EXCEPT (tidemark_time),
-                  -- Time never runs backwards, whatever the clocks say.
-                  MAX(IFNULL(batch.tidemark_time, TIMESTAMP '0001-01-01 00:00:00+00')) OVER (PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS tidemark_time,
-                  -- The tracked values; NULL while the key has no row.
-                  IF(tidemark_fate = 'deliver', TO_JSON_STRING(STRUCT(batch.status, batch.total, batch.created_at)), NULL) AS tidemark_values
-                FROM tidemark_states AS batch
-              ),
-              compared AS (
-                SELECT
-                  batch.*,
-                  batch.tidemark_values IS DISTINCT FROM LAG(batch.tidemark_values) OVER (PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS tidemark_starts,
-                  batch.tidemark_values IS DISTINCT FROM LEAD(batch.tidemark_values) OVER (PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS tidemark_ends
-                FROM timed AS batch
-              )
-            SELECT
-              batch.id, batch.status, batch.total, batch.created_at, batch.event_time, batch.committed_at,
-              MAX(IF(tidemark_starts, batch.tidemark_time, NULL)) OVER (PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS valid_from,
-              LEAD(batch.tidemark_time) OVER (PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS valid_to
-            FROM compared AS batch
-            QUALIFY tidemark_fate = 'deliver' AND tidemark_ends
-          ),
-          sides AS (
-            SELECT 1 AS tidemark_sign, side.*
-            FROM wanted AS side
-            UNION ALL
-            SELECT
-              -1 AS tidemark_sign,
-              target.id, target.status, target.total, target.created_at, target.event_time, target.committed_at,
-              target.valid_from, target.valid_to
-            FROM `acme-prod.mart.orders_history` AS target
-            WHERE (target.valid_from BETWEEN tidemark_first_version_place AND tidemark_last_version_place OR target.valid_from IS NULL)
-              AND (DATE(target.valid_from, 'UTC') IN UNNEST(tidemark_version_places) OR target.valid_from IS NULL)
-              AND (tidemark_first_key IS NULL OR target.id BETWEEN tidemark_first_key AND tidemark_last_key)
-              AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
-              AND (tidemark_every_key OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (
-                  SELECT tidemark_hash
-                  FROM tidemark_touched
-                ))
-          ),
-          hashed AS (
-            SELECT
-              side.*,
-              SHA256(TO_JSON_STRING(STRUCT(side.id, side.status, side.total, side.created_at, side.event_time, side.valid_from, side.valid_to))) AS tidemark_digest
-            FROM sides AS side
-          ),
-          unequal AS (
-            SELECT side.*
-            FROM hashed AS side
-            QUALIFY SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest) < 0
-                OR (tidemark_sign > 0
-                  AND ROW_NUMBER() OVER (PARTITION BY tidemark_digest, tidemark_sign) <= SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest))
-          )
+            AND (tidemark_every_key
+              OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (SELECT tidemark_hash FROM tidemark_touched)));
+        CREATE TEMP TABLE tidemark_history_change AS
+        WITH wanted AS (
+          WITH timed AS (
+            SELECT batch.* EXCEPT (tidemark_time),
+              -- Time never runs backwards, whatever the clocks say.
+              MAX(IFNULL(batch.tidemark_time, TIMESTAMP '0001-01-01 00:00:00+00')) OVER (
+                PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS tidemark_time,
+              -- The tracked values; NULL while the key has no row.
+              IF(tidemark_fate = 'deliver', TO_JSON_STRING(STRUCT(batch.status, batch.total, batch.created_at)),
+                NULL) AS tidemark_values
+            FROM tidemark_states AS batch),
+          compared AS (
+            SELECT batch.*,
+              batch.tidemark_values
+                IS DISTINCT FROM LAG(batch.tidemark_values) OVER (
+                  PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS tidemark_starts,
+              batch.tidemark_values
+                IS DISTINCT FROM LEAD(batch.tidemark_values) OVER (
+                  PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS tidemark_ends
+            FROM timed AS batch)
+          SELECT batch.id, batch.status, batch.total, batch.created_at, batch.event_time, batch.committed_at,
+            MAX(IF(tidemark_starts, batch.tidemark_time, NULL)) OVER (
+              PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS valid_from,
+            LEAD(batch.tidemark_time) OVER (PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS valid_to
+          FROM compared AS batch QUALIFY tidemark_fate = 'deliver' AND tidemark_ends),
+        sides AS (
+          SELECT 1 AS tidemark_sign, side.* FROM wanted AS side
+          UNION ALL SELECT -1 AS tidemark_sign, target.id, target.status, target.total, target.created_at, target.event_time,
+            target.committed_at, target.valid_from, target.valid_to
+          FROM `acme-prod.mart.orders_history` AS target
+          WHERE (target.valid_from BETWEEN tidemark_first_version_place AND tidemark_last_version_place
+              OR target.valid_from IS NULL)
+            AND (DATE(target.valid_from, 'UTC') IN UNNEST(tidemark_version_places) OR target.valid_from IS NULL)
+            AND (tidemark_first_key IS NULL OR target.id BETWEEN tidemark_first_key AND tidemark_last_key)
+            AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
+            AND (tidemark_every_key
+              OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (SELECT tidemark_hash FROM tidemark_touched))),
+        hashed AS (
+          SELECT side.*,
+            SHA256(TO_JSON_STRING(STRUCT(side.id, side.status, side.total, side.created_at, side.event_time, side.valid_from,
+              side.valid_to))) AS tidemark_digest
+          FROM sides AS side),
+        unequal AS (
+          SELECT side.*
+          FROM hashed AS side
+          QUALIFY SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest) < 0
+            OR (tidemark_sign > 0
+              AND ROW_NUMBER() OVER (PARTITION BY tidemark_digest, tidemark_sign)
+                <= SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest)))
         SELECT side.*
         FROM unequal AS side;
         SET (tidemark_versions_written, tidemark_versions_removed) = (
-          SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0) FROM tidemark_history_change
-        );
+          SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0) FROM tidemark_history_change);
         IF tidemark_versions_removed > 0 AND tidemark_versions_written > 0 THEN
           -- A changed row is deleted and inserted, which would empty other columns.
           IF EXISTS (
-            SELECT 1 FROM (
+            SELECT 1
+            FROM (
               SELECT tidemark_rest.* EXCEPT (id, status, total, created_at, event_time, committed_at, valid_from, valid_to)
               FROM (
                 SELECT target.*, NULL AS tidemark_nothing
                 FROM `acme-prod.mart.orders_history` AS target
-                WHERE (target.valid_from BETWEEN tidemark_first_version_place AND tidemark_last_version_place OR target.valid_from IS NULL)
-                  AND (DATE(target.valid_from, 'UTC') IN UNNEST(tidemark_version_places) OR target.valid_from IS NULL)
-              ) AS tidemark_rest
-            ) AS tidemark_rest
-            WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE)) != 'null'
-          ) THEN
+                WHERE (target.valid_from BETWEEN tidemark_first_version_place AND tidemark_last_version_place
+                    OR target.valid_from IS NULL)
+                  AND (DATE(target.valid_from, 'UTC') IN UNNEST(tidemark_version_places)
+                    OR target.valid_from IS NULL)) AS tidemark_rest) AS tidemark_rest
+            WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE))
+              <> 'null') THEN
             RAISE USING MESSAGE = 'mart.orders_history has values in columns that no descriptor declares,'
               || ' and a changed row would lose them. Declare those columns again, or copy them aside and drop them.';
           END IF;
         END IF;
         -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
-        SET (tidemark_version_slice, tidemark_version_cuts) = (0, ARRAY<TIMESTAMP>[]);
+        SET (tidemark_version_slice, tidemark_version_cuts_timestamp) = (0, ARRAY<TIMESTAMP>[]);
         IF tidemark_versions_written + tidemark_versions_removed > 2000 THEN
-          SET tidemark_version_cuts = ARRAY(
+          SET tidemark_version_cuts_timestamp = ARRAY(
             SELECT MIN(tidemark_value)
             FROM (SELECT valid_from AS tidemark_value FROM tidemark_history_change)
             GROUP BY DATE(tidemark_value, 'UTC')
             QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
-            ORDER BY 1
-          );
+            ORDER BY 1);
         END IF;
-        WHILE tidemark_version_slice <= ARRAY_LENGTH(tidemark_version_cuts) DO
+        WHILE tidemark_version_slice <= ARRAY_LENGTH(tidemark_version_cuts_timestamp) DO
           IF tidemark_versions_removed > 0 THEN
             DELETE FROM `acme-prod.mart.orders_history` AS target
-            WHERE (target.valid_from BETWEEN tidemark_first_version_place AND tidemark_last_version_place OR target.valid_from IS NULL)
+            WHERE (target.valid_from BETWEEN tidemark_first_version_place AND tidemark_last_version_place
+                OR target.valid_from IS NULL)
               AND (DATE(target.valid_from, 'UTC') IN UNNEST(tidemark_version_places) OR target.valid_from IS NULL)
               AND (tidemark_first_key IS NULL OR target.id BETWEEN tidemark_first_key AND tidemark_last_key)
               AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
-              AND IFNULL(RANGE_BUCKET(target.valid_from, tidemark_version_cuts), 0) = tidemark_version_slice
-              AND SHA256(TO_JSON_STRING(STRUCT(
-                target.id, target.status, target.total, target.created_at, target.event_time, target.valid_from, target.valid_to
-              ))) IN (SELECT tidemark_digest FROM tidemark_history_change WHERE tidemark_sign < 0);
+              AND IFNULL(RANGE_BUCKET(target.valid_from, tidemark_version_cuts_timestamp), 0) = tidemark_version_slice
+              AND SHA256(TO_JSON_STRING(STRUCT(target.id, target.status, target.total, target.created_at, target.event_time,
+                target.valid_from, target.valid_to))) IN (
+                SELECT tidemark_digest FROM tidemark_history_change WHERE tidemark_sign < 0);
           END IF;
           IF tidemark_versions_written > 0 THEN
-            INSERT INTO `acme-prod.mart.orders_history` (id, status, total, created_at, event_time, committed_at, valid_from, valid_to)
+            INSERT INTO `acme-prod.mart.orders_history` (id, status, total, created_at, event_time, committed_at, valid_from,
+              valid_to)
             SELECT id, status, total, created_at, event_time, committed_at, valid_from, valid_to
             FROM tidemark_history_change
-            WHERE tidemark_sign > 0 AND IFNULL(RANGE_BUCKET(valid_from, tidemark_version_cuts), 0) = tidemark_version_slice;
+            WHERE tidemark_sign > 0
+              AND IFNULL(RANGE_BUCKET(valid_from, tidemark_version_cuts_timestamp), 0) = tidemark_version_slice;
           END IF;
           SET tidemark_version_slice = tidemark_version_slice + 1;
         END WHILE;
-        UPDATE `acme-prod.mart.orders_sync_watermark` SET
-          changes_definition = 'b1bc8d0277dd', changes_count = tidemark_remembered,
+        UPDATE `acme-prod.mart.orders_sync_watermark` SET changes_definition = 'b1bc8d0277dd', changes_count = tidemark_remembered,
           history_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`)
         WHERE TRUE;
       END IF;
@@ -616,131 +563,111 @@ BEGIN
       IF tidemark_intact THEN
         SET (tidemark_rebuild, tidemark_recount) = (FALSE, FALSE);
       ELSE
-        SET (tidemark_rebuild, tidemark_recount) = (
-          NOT EXISTS (
-            SELECT 1 FROM `acme-prod.mart.orders_sync_rollups`
-            WHERE (rollup_table = 'acme-prod.mart.daily_revenue' AND definition = 'b7fff762d229')
-              AND (watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed)
+        SET (tidemark_rebuild, tidemark_recount) = (NOT EXISTS (
+            SELECT 1
+            FROM `acme-prod.mart.orders_sync_rollups`
+            WHERE rollup_table = 'acme-prod.mart.daily_revenue' AND definition = 'b7fff762d229' AND watermark = tidemark_watermark
+              AND replayed_at IS NOT DISTINCT FROM tidemark_replayed
               AND row_count = (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`)
-              AND (target_count = tidemark_held) IS NOT FALSE
-          ),
+              AND (target_count = tidemark_held) IS NOT FALSE),
           NOT EXISTS (
-            SELECT 1 FROM `acme-prod.mart.orders_sync_rollups`
-            WHERE (rollup_table = 'acme-prod.mart.orders_sync_daily_revenue_parts' AND definition = '16a98f95903d')
-              AND (watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed)
+            SELECT 1
+            FROM `acme-prod.mart.orders_sync_rollups`
+            WHERE rollup_table = 'acme-prod.mart.orders_sync_daily_revenue_parts' AND definition = '16a98f95903d'
+              AND watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed
               AND row_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_daily_revenue_parts`)
-              AND (target_count = tidemark_held) IS NOT FALSE
-          )
-        );
+              AND (target_count = tidemark_held) IS NOT FALSE));
       END IF;
       IF tidemark_rebuild OR tidemark_recount OR tidemark_written > 0 OR tidemark_removed > 0 THEN
-        BEGIN
-          DECLARE tidemark_first_period, tidemark_last_period DATE;
-          DECLARE tidemark_periods, tidemark_period_cuts ARRAY<DATE>;
-          DECLARE tidemark_period_slice INT64;
-          IF tidemark_rebuild THEN
-            IF (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`) > 0
-              AND NOT EXISTS (
-                SELECT 1 FROM `acme-prod.mart.orders_sync_rollups`
-                WHERE rollup_table = 'acme-prod.mart.daily_revenue'
-                  AND (row_count IS NULL OR row_count >= (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`))
-              ) THEN
-              RAISE USING MESSAGE = 'raw.orders:sync stopped: mart.daily_revenue has rows that it did not write.'
-                || ' Move them to another table. Or, to have them replaced, run:'
-                || ' INSERT INTO `acme-prod.mart.orders_sync_rollups` (rollup_table) VALUES (\'acme-prod.mart.daily_revenue\');';
-            END IF;
-            TRUNCATE TABLE `acme-prod.mart.daily_revenue`;
-          ELSE
-            IF tidemark_written > 0 OR tidemark_removed > 0 THEN
-              -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
-              SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
-                SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
-                FROM (SELECT DATE(t.event_time, 'UTC') AS tidemark_value FROM tidemark_change AS t)
-              );
-            END IF;
+        IF tidemark_rebuild THEN
+          IF (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`) > 0
+            AND NOT EXISTS (
+              SELECT 1
+              FROM `acme-prod.mart.orders_sync_rollups`
+              WHERE rollup_table = 'acme-prod.mart.daily_revenue'
+                AND (row_count IS NULL OR row_count >= (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`))) THEN
+            RAISE USING MESSAGE = 'raw.orders:sync stopped: mart.daily_revenue has rows that it did not write.'
+              || ' Move them to another table. Or, to have them replaced, run:'
+              || ' INSERT INTO `acme-prod.mart.orders_sync_rollups` (rollup_table) VALUES (\'acme-prod.mart.daily_revenue\');';
           END IF;
-          IF tidemark_rebuild OR tidemark_recount THEN
-            TRUNCATE TABLE `acme-prod.mart.orders_sync_daily_revenue_parts`;
-            BEGIN
-              CREATE TEMP TABLE tidemark_totals AS SELECT
-                DATE(t.event_time, 'UTC') AS period,
+          TRUNCATE TABLE `acme-prod.mart.daily_revenue`;
+        ELSEIF tidemark_written > 0 OR tidemark_removed > 0 THEN
+          -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
+          SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
+            SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
+            FROM (SELECT DATE(t.event_time, 'UTC') AS tidemark_value FROM tidemark_change AS t));
+        END IF;
+        IF tidemark_rebuild OR tidemark_recount THEN
+          TRUNCATE TABLE `acme-prod.mart.orders_sync_daily_revenue_parts`;
+          BEGIN
+            CREATE TEMP TABLE tidemark_totals AS
+            SELECT DATE(t.event_time, 'UTC') AS period,
+              COUNT(*) AS tidemark_rows,
+              SUM(total) AS revenue,
+              COUNT(total) AS tidemark_count_revenue
+            FROM `acme-prod.mart.orders` AS t WHERE (status = 'paid') GROUP BY 1;
+          EXCEPTION WHEN ERROR THEN
+            RAISE USING MESSAGE = @@error.message
+              || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
+          END;
+        ELSE
+          BEGIN
+            CREATE TEMP TABLE tidemark_totals AS
+            WITH parts AS (
+              SELECT DATE(t.event_time, 'UTC') AS period,
+                t.tidemark_sign,
                 COUNT(*) AS tidemark_rows,
                 SUM(total) AS revenue,
                 COUNT(total) AS tidemark_count_revenue
-              FROM `acme-prod.mart.orders` AS t
-              WHERE (status = 'paid')
-              GROUP BY 1;
-            EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+              FROM tidemark_change AS t WHERE (status = 'paid') GROUP BY 1, 2
+              UNION ALL SELECT old.period, 1, old.tidemark_rows, old.revenue, old.tidemark_count_revenue
+              FROM `acme-prod.mart.orders_sync_daily_revenue_parts` AS old
+              WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
+                AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL))
+            SELECT part.period,
+              SUM(part.tidemark_sign * part.tidemark_rows) AS tidemark_rows,
+              IF(SUM(part.tidemark_sign * part.tidemark_count_revenue) > 0, SUM(part.tidemark_sign * part.revenue),
+                NULL) AS revenue,
+              SUM(part.tidemark_sign * part.tidemark_count_revenue) AS tidemark_count_revenue
+            FROM parts AS part GROUP BY 1 HAVING SUM(part.tidemark_sign * part.tidemark_rows) > 0;
+          EXCEPTION WHEN ERROR THEN
+            RAISE USING MESSAGE = @@error.message
               || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-            END;
-          ELSE
-            BEGIN
-              CREATE TEMP TABLE tidemark_totals AS WITH
-                parts AS (
-                  SELECT
-                    DATE(t.event_time, 'UTC') AS period,
-                    t.tidemark_sign,
-                    COUNT(*) AS tidemark_rows,
-                    SUM(total) AS revenue,
-                    COUNT(total) AS tidemark_count_revenue
-                  FROM tidemark_change AS t
-                  WHERE (status = 'paid')
-                  GROUP BY 1, 2
-                  UNION ALL
-                  SELECT old.period, 1, old.tidemark_rows, old.revenue, old.tidemark_count_revenue
-                  FROM `acme-prod.mart.orders_sync_daily_revenue_parts` AS old
-                  WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-                    AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-                )
-              SELECT
-                part.period,
-                SUM(part.tidemark_sign * part.tidemark_rows) AS tidemark_rows,
-                IF(SUM(part.tidemark_sign * part.tidemark_count_revenue) > 0,
-                  SUM(part.tidemark_sign * part.revenue), NULL) AS revenue,
-                SUM(part.tidemark_sign * part.tidemark_count_revenue) AS tidemark_count_revenue
-              FROM parts AS part
-              GROUP BY 1
-              HAVING SUM(part.tidemark_sign * part.tidemark_rows) > 0;
-            EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-              || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-            END;
-          END IF;
-          -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
-          SET (tidemark_period_slice, tidemark_period_cuts) = (0, ARRAY<DATE>[]);
-          IF tidemark_rebuild OR tidemark_recount OR ARRAY_LENGTH(tidemark_periods) > 2000 THEN
-            SET tidemark_period_cuts = ARRAY(
-              SELECT MIN(tidemark_value)
-              FROM (
-                SELECT period AS tidemark_value FROM tidemark_totals UNION ALL SELECT period FROM UNNEST(tidemark_periods) AS period
-              )
-              GROUP BY tidemark_value
-              QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
-              ORDER BY 1
-            );
-          END IF;
-          WHILE tidemark_period_slice <= ARRAY_LENGTH(tidemark_period_cuts) DO
-            DELETE FROM `acme-prod.mart.orders_sync_daily_revenue_parts` AS old
-            WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-              AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-              AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-            INSERT INTO `acme-prod.mart.orders_sync_daily_revenue_parts` (period, tidemark_rows, revenue, tidemark_count_revenue)
-            SELECT period, tidemark_rows, revenue, tidemark_count_revenue
-            FROM tidemark_totals AS part
-            WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-            DELETE FROM `acme-prod.mart.daily_revenue` AS old
-            WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-              AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-              AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-            INSERT INTO `acme-prod.mart.daily_revenue` (period, revenue)
-            SELECT part.period, part.revenue
-            FROM tidemark_totals AS part
-            WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts), 0) = tidemark_period_slice
-              AND -- A recount has the totals of every period, but leaves a sound rollup's other periods alone.
-                (tidemark_rebuild OR part.period IN UNNEST(tidemark_periods) OR part.period IS NULL);
-            SET tidemark_period_slice = tidemark_period_slice + 1;
-          END WHILE;
-          DROP TABLE tidemark_totals;
-        END;
+          END;
+        END IF;
+        -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
+        SET (tidemark_period_slice, tidemark_period_cuts_date) = (0, ARRAY<DATE>[]);
+        IF tidemark_rebuild OR tidemark_recount OR ARRAY_LENGTH(tidemark_periods) > 2000 THEN
+          SET tidemark_period_cuts_date = ARRAY(
+            SELECT MIN(tidemark_value)
+            FROM (
+              SELECT period AS tidemark_value FROM tidemark_totals UNION ALL SELECT period FROM UNNEST(tidemark_periods) AS period)
+            GROUP BY tidemark_value
+            QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
+            ORDER BY 1);
+        END IF;
+        WHILE tidemark_period_slice <= ARRAY_LENGTH(tidemark_period_cuts_date) DO
+          DELETE FROM `acme-prod.mart.orders_sync_daily_revenue_parts` AS old
+          WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
+            AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
+            AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+          INSERT INTO `acme-prod.mart.orders_sync_daily_revenue_parts` (period, tidemark_rows, revenue, tidemark_count_revenue)
+          SELECT period, tidemark_rows, revenue, tidemark_count_revenue
+          FROM tidemark_totals AS part
+          WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+          DELETE FROM `acme-prod.mart.daily_revenue` AS old
+          WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
+            AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
+            AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+          INSERT INTO `acme-prod.mart.daily_revenue` (period, revenue)
+          SELECT part.period, part.revenue
+          FROM tidemark_totals AS part
+          WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts_date), 0) = tidemark_period_slice
+            -- A recount has the totals of every period, but leaves a sound rollup's other periods alone.
+            AND (tidemark_rebuild OR part.period IN UNNEST(tidemark_periods) OR part.period IS NULL);
+          SET tidemark_period_slice = tidemark_period_slice + 1;
+        END WHILE;
+        DROP TABLE IF EXISTS _SESSION.tidemark_totals;
       END IF;
 
       -- 11. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
@@ -749,44 +676,37 @@ BEGIN
         TRUNCATE TABLE `acme-prod.mart.orders_sync_rollups`;
       ELSE
         DELETE FROM `acme-prod.mart.orders_sync_rollups`
-        WHERE rollup_table IN ('acme-prod.mart.daily_revenue', 'acme-prod.mart.orders_sync_daily_revenue_parts');
+        WHERE rollup_table IN UNNEST(['acme-prod.mart.daily_revenue', 'acme-prod.mart.orders_sync_daily_revenue_parts']);
       END IF;
-      INSERT INTO `acme-prod.mart.orders_sync_rollups` (rollup_table, definition, watermark, row_count, target_count, replayed_at) VALUES
-        ('acme-prod.mart.daily_revenue', 'b7fff762d229', tidemark_end,
-          (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`), tidemark_held, tidemark_replayed),
-        ('acme-prod.mart.orders_sync_daily_revenue_parts', '16a98f95903d', tidemark_end,
-          (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_daily_revenue_parts`), tidemark_held, tidemark_replayed);
-      SET tidemark_seal = TO_JSON_STRING(STRUCT(
-        '9784056132ce', tidemark_end AS watermark, tidemark_replayed, tidemark_held,
+      INSERT INTO `acme-prod.mart.orders_sync_rollups` (rollup_table, definition, watermark, row_count, target_count, replayed_at)
+      SELECT 'acme-prod.mart.daily_revenue', 'b7fff762d229', tidemark_end, (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`),
+        tidemark_held, tidemark_replayed
+      UNION ALL SELECT 'acme-prod.mart.orders_sync_daily_revenue_parts', '16a98f95903d', tidemark_end,
+        (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_daily_revenue_parts`), tidemark_held, tidemark_replayed;
+      SET tidemark_seal = TO_JSON_STRING(STRUCT('9784056132ce', tidemark_end AS watermark, tidemark_replayed, tidemark_held,
         (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_rollups`), (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`),
-        (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_daily_revenue_parts`)
-      ));
-      UPDATE `acme-prod.mart.orders_sync_watermark` SET
-        watermark = tidemark_end, source_created_at = tidemark_created, source_checked_at = tidemark_checked,
-        changes_watermark = tidemark_end, history_watermark = tidemark_end, rollups_seal = tidemark_seal
+        (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_daily_revenue_parts`)));
+      UPDATE `acme-prod.mart.orders_sync_watermark` SET watermark = tidemark_end, source_created_at = tidemark_created,
+        source_checked_at = tidemark_checked, changes_watermark = tidemark_end, history_watermark = tidemark_end,
+        rollups_seal = tidemark_seal
       WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
       ASSERT @@row_count = 1 AS 'raw.orders:sync stopped: another call moved the watermark first. No row was written twice.';
-      INSERT INTO `acme-prod.mart.orders_sync_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed, rows_tied, bytes_billed) VALUES
-        (tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read + tidemark_reread,
-          tidemark_written, IF(tidemark_watermark IS NULL, 'backfill', 'append'), tidemark_rejected,
-          tidemark_read + tidemark_reread - tidemark_rejected - tidemark_filtered - tidemark_written,
-          tidemark_filtered, tidemark_removed, tidemark_tied, @@script.bytes_billed - tidemark_billed);
-      DROP TABLE IF EXISTS _SESSION.tidemark_touched;
-      DROP TABLE IF EXISTS _SESSION.tidemark_changes;
-      DROP TABLE IF EXISTS _SESSION.tidemark_states;
-      DROP TABLE IF EXISTS _SESSION.tidemark_change;
-      DROP TABLE IF EXISTS _SESSION.tidemark_history_change;
+      INSERT INTO `acme-prod.mart.orders_sync_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind,
+        rows_rejected, rows_duplicate, rows_filtered, rows_removed, rows_tied, bytes_billed)
+      SELECT tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read + tidemark_reread, tidemark_written,
+        IF(tidemark_watermark IS NULL, 'backfill', 'append'), tidemark_rejected,
+        tidemark_read + tidemark_reread - tidemark_rejected - tidemark_filtered - tidemark_written, tidemark_filtered,
+        tidemark_removed, tidemark_tied, @@script.bytes_billed - tidemark_billed;
       COMMIT TRANSACTION;
     EXCEPTION WHEN ERROR THEN
       -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-      BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END;
-      RAISE;
+      BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
     END;
-    SET (tidemark_watermark, tidemark_start, tidemark_broken, tidemark_every_key, tidemark_billed) = (
-      tidemark_end, tidemark_end, FALSE, FALSE, IFNULL(@@script.bytes_billed, 0)
-    );
-    DROP TABLE tidemark_source;
-    DROP TABLE IF EXISTS _SESSION.tidemark_screened;
-    DROP TABLE IF EXISTS _SESSION.tidemark_batch;
+    SET (tidemark_watermark, tidemark_start, tidemark_broken, tidemark_every_key, tidemark_billed) = (tidemark_end, tidemark_end,
+      FALSE, FALSE, IFNULL(@@script.bytes_billed, 0));
+    DROP TABLE IF EXISTS _SESSION.tidemark_source; DROP TABLE IF EXISTS _SESSION.tidemark_screened;
+    DROP TABLE IF EXISTS _SESSION.tidemark_batch; DROP TABLE IF EXISTS _SESSION.tidemark_touched;
+    DROP TABLE IF EXISTS _SESSION.tidemark_changes; DROP TABLE IF EXISTS _SESSION.tidemark_states;
+    DROP TABLE IF EXISTS _SESSION.tidemark_change; DROP TABLE IF EXISTS _SESSION.tidemark_history_change;
   END WHILE;
 END;

@@ -22,22 +22,22 @@
 --   10. Record the delivery, and commit everything or nothing.
 
 DECLARE tidemark_end, tidemark_watermark, tidemark_replayed, tidemark_created, tidemark_checked TIMESTAMP;
-DECLARE tidemark_remembered, tidemark_read, tidemark_written, tidemark_removed, tidemark_rejected,
-  tidemark_filtered, tidemark_tied, tidemark_reread, tidemark_keyless, tidemark_held,
-  tidemark_key_count, tidemark_row_slice, tidemark_versions_written, tidemark_versions_removed, tidemark_version_slice INT64;
+DECLARE tidemark_remembered, tidemark_read, tidemark_written, tidemark_removed, tidemark_rejected, tidemark_filtered,
+  tidemark_tied, tidemark_reread, tidemark_keyless, tidemark_held, tidemark_key_count, tidemark_row_slice,
+  tidemark_versions_written, tidemark_versions_removed, tidemark_version_slice, tidemark_period_slice INT64;
 DECLARE tidemark_broken, tidemark_every_key, tidemark_rebuild, tidemark_recount BOOL;
-DECLARE tidemark_row_cuts, tidemark_version_cuts ARRAY<TIMESTAMP>;
+DECLARE tidemark_row_cuts_timestamp, tidemark_version_cuts_timestamp ARRAY<TIMESTAMP>;
+DECLARE tidemark_first_period, tidemark_last_period DATE;
+DECLARE tidemark_periods, tidemark_period_cuts_date ARRAY<DATE>;
 -- Windows end on a whole millisecond, in case time travel is no more exact than that.
 SET tidemark_end = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
 SET (tidemark_watermark, tidemark_replayed, tidemark_remembered, tidemark_broken, tidemark_every_key) = (
   SELECT AS STRUCT watermark, replayed_at, changes_count,
-    (changes_watermark = watermark
-      AND changes_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_changes`)
+    (changes_watermark = watermark AND changes_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_changes`)
       AND (history_watermark = watermark OR (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`) = 0)) IS NOT TRUE,
-    ((watermark IS NOT NULL AND changes_definition = 'b1bc8d0277dd')
+    (watermark IS NOT NULL AND changes_definition = 'b1bc8d0277dd'
       AND history_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`)) IS NOT TRUE
-  FROM `acme-prod.mart.orders_sync_watermark`
-);
+  FROM `acme-prod.mart.orders_sync_watermark`);
 SET tidemark_created = (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'orders');
 SET tidemark_checked = tidemark_end;
 ASSERT tidemark_watermark IS NULL OR tidemark_watermark < tidemark_end AS 'There is nothing to catch up with.';
@@ -45,29 +45,29 @@ ASSERT tidemark_created < tidemark_end AS 'The source is younger than the lag. T
 
 -- 1. Read the whole source.
 BEGIN
-  CREATE OR REPLACE TEMP TABLE tidemark_source AS SELECT
-    IF(t.datastream_metadata IS NULL, NULL, STRUCT(
-      t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp,
-      t.datastream_metadata.change_sequence_number, t.datastream_metadata.change_type, t.datastream_metadata.sort_keys
-    )) AS datastream_metadata,
-    t.id, t.status, t.total, t.created_at, CAST(NULL AS TIMESTAMP) AS committed_at
+  CREATE OR REPLACE TEMP TABLE tidemark_source AS
+  SELECT IF(t.datastream_metadata IS NULL, NULL,
+      STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp, t.datastream_metadata.change_sequence_number,
+        t.datastream_metadata.change_type, t.datastream_metadata.sort_keys)) AS datastream_metadata,
+    t.id, t.status, t.total, t.created_at,
+    CAST(NULL AS TIMESTAMP) AS committed_at
   FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
-EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-  || ' Hint: If the source has just gained a column, try again once the consumer\'s lag has passed.';
+EXCEPTION WHEN ERROR THEN
+  RAISE USING MESSAGE = @@error.message
+    || ' Hint: If the source has just gained a column, try again once the consumer\'s lag has passed.';
 END;
-SET (tidemark_read, tidemark_written, tidemark_removed, tidemark_rejected, tidemark_filtered,
-  tidemark_tied, tidemark_reread) = (
-  (SELECT COUNT(*) FROM tidemark_source), 0, 0, 0, 0, 0, 0
-);
+SET (tidemark_read, tidemark_written, tidemark_removed, tidemark_rejected, tidemark_filtered, tidemark_tied, tidemark_reread) = ((
+    SELECT COUNT(*) FROM tidemark_source),
+  0, 0, 0, 0, 0, 0);
 
 -- 2. Apply the descriptor to each row.
 BEGIN
-  CREATE OR REPLACE TEMP TABLE tidemark_screened AS WITH
-    checked_as_stored AS (SELECT t.*, (t.id IS NOT NULL) IS NOT TRUE AS tidemark_fails_change_key FROM tidemark_source AS t),
-    computed AS (
-      SELECT
-        t.*,
-        CAST(IF(tidemark_fails_change_key, NULL, (
+  CREATE OR REPLACE TEMP TABLE tidemark_screened AS
+  WITH checked_as_stored AS (SELECT t.*, (t.id IS NOT NULL) IS NOT TRUE AS tidemark_fails_change_key FROM tidemark_source AS t),
+  computed AS (
+    SELECT t.*,
+      CAST(IF(tidemark_fails_change_key, NULL,
+        (
           IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
             -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
             UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
@@ -75,289 +75,236 @@ BEGIN
             ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
               || TO_JSON_STRING(datastream_metadata.sort_keys)))
         )) AS STRING) AS change_position
-      FROM checked_as_stored AS t
-    ),
-    parsed AS (
-      SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM computed AS t
-    ),
-    events AS (
-      SELECT
-        t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
-        IFNULL(t.created_at, t.tidemark_received_at) AS event_time,
-        t.committed_at, t.tidemark_fails_change_key
-      FROM parsed AS t
-    ),
-    checked AS (
-      SELECT
-        t.*,
-        IF(tidemark_fails_change_key, FALSE, (t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL) IS NOT TRUE) AS tidemark_fails_change_order
-      FROM events AS t
-    )
+    FROM checked_as_stored AS t),
+  parsed AS (
+    SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM computed AS t),
+  events AS (
+    SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
+      IFNULL(t.created_at, t.tidemark_received_at) AS event_time,
+      t.committed_at, t.tidemark_fails_change_key
+    FROM parsed AS t),
+  checked AS (
+    SELECT t.*,
+      IF(tidemark_fails_change_key, FALSE,
+        (t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL) IS NOT TRUE) AS tidemark_fails_change_order
+    FROM events AS t)
   SELECT t.*
   FROM checked AS t;
-EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-  || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
+EXCEPTION WHEN ERROR THEN
+  RAISE USING MESSAGE = @@error.message
+    || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
 END;
 SET tidemark_rejected = (SELECT COUNTIF(tidemark_fails_change_key OR tidemark_fails_change_order) FROM tidemark_screened AS t);
 BEGIN
-  CREATE OR REPLACE TEMP TABLE tidemark_batch AS SELECT
-    t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.committed_at,
+  CREATE OR REPLACE TEMP TABLE tidemark_batch AS
+  SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.committed_at,
     FARM_FINGERPRINT(TO_JSON_STRING(t.id)) AS tidemark_hash,
     -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
     TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(t.event_time, 'UTC'))), 4000), 0)), 'UTC') AS tidemark_filed
-  FROM tidemark_screened AS t
-  WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order);
-EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-  || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
+  FROM tidemark_screened AS t WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order);
+EXCEPTION WHEN ERROR THEN
+  RAISE USING MESSAGE = @@error.message
+    || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
 END;
 SET tidemark_keyless = 0;
 
 BEGIN TRANSACTION;
 BEGIN
   -- 3. Claim the watermark. Of two scripts that race, only one finds it as it read it.
-  UPDATE `acme-prod.mart.orders_sync_watermark` SET
-    watermark = tidemark_end, source_created_at = tidemark_created, source_checked_at = tidemark_checked,
-    changes_watermark = tidemark_end, history_watermark = tidemark_end
+  UPDATE `acme-prod.mart.orders_sync_watermark` SET watermark = tidemark_end, source_created_at = tidemark_created,
+    source_checked_at = tidemark_checked, changes_watermark = tidemark_end, history_watermark = tidemark_end
   WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
   ASSERT @@row_count = 1 AS 'raw.orders:sync stopped: another call moved the watermark first. No row was written twice.';
   -- If the target has gained or lost rows since the last commit, its rollups are rebuilt.
   SET tidemark_held = (SELECT COUNT(*) FROM `acme-prod.mart.orders`);
 
   -- 4. Write the rows that are set aside to mart.orders_sync_rejected.
-  CREATE TEMP TABLE tidemark_set_aside AS SELECT
-    ARRAY_CONCAT(
-      IF(tidemark_fails_change_key, ['change_key'], []), IF(tidemark_fails_change_order, ['change_order'], [])
-    ) AS failed_checks,
+  CREATE TEMP TABLE tidemark_set_aside AS
+  SELECT ARRAY_CONCAT(IF(tidemark_fails_change_key, ['change_key'], []),
+      IF(tidemark_fails_change_order, ['change_order'], [])) AS failed_checks,
     TO_JSON(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at), stringify_wide_numbers => TRUE) AS source_row,
-    t.committed_at,
-    t.event_time AS row_time
-  FROM tidemark_screened AS t
-  WHERE tidemark_fails_change_key OR tidemark_fails_change_order;
+    t.committed_at, t.event_time AS row_time
+  FROM tidemark_screened AS t WHERE tidemark_fails_change_key OR tidemark_fails_change_order;
   -- An entry goes once its row has another outcome. If the source has lost the row, the entry is all that is left of it.
   DELETE FROM `acme-prod.mart.orders_sync_rejected` AS entry
-  WHERE SHA256(TO_JSON_STRING(STRUCT(
-    entry.failed_checks, entry.row_time,
-    JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row
-  ))) IN (
+  WHERE SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
+    JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) IN (
     SELECT tidemark_digest
     FROM (
-      SELECT tidemark_digest, SUM(tidemark_sign) AS tidemark_sign, (LOGICAL_OR(tidemark_found)) IS TRUE AS tidemark_traced
+      SELECT tidemark_digest, SUM(tidemark_sign) AS tidemark_sign, LOGICAL_OR(tidemark_found) IS TRUE AS tidemark_traced
       FROM (
-        SELECT
-          1 AS tidemark_sign,
-          SHA256(TO_JSON_STRING(STRUCT(
-            entry.failed_checks, entry.row_time,
-            JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row
-          ))) AS tidemark_digest,
-          SHA256(TO_JSON_STRING(JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE))) AS tidemark_origin
-        FROM tidemark_set_aside AS entry
-        UNION ALL
-        SELECT
-          -1 AS tidemark_sign,
-          SHA256(TO_JSON_STRING(STRUCT(
-            entry.failed_checks, entry.row_time,
-            JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row
-          ))) AS tidemark_digest,
-          SHA256(TO_JSON_STRING(JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE))) AS tidemark_origin
-        FROM `acme-prod.mart.orders_sync_rejected` AS entry
-      )
+          SELECT 1 AS tidemark_sign,
+            SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
+              JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) AS tidemark_digest,
+            SHA256(TO_JSON_STRING(JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE))) AS tidemark_origin
+          FROM tidemark_set_aside AS entry
+          UNION ALL SELECT -1 AS tidemark_sign,
+            SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
+              JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) AS tidemark_digest,
+            SHA256(TO_JSON_STRING(JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE))) AS tidemark_origin
+          FROM `acme-prod.mart.orders_sync_rejected` AS entry)
         LEFT JOIN (
-          SELECT DISTINCT
-            SHA256(TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(STRUCT(
-              t.datastream_metadata, t.id, t.status, t.total, t.created_at
-            ), stringify_wide_numbers => TRUE), remove_empty => TRUE))) AS tidemark_origin,
+          SELECT DISTINCT SHA256(TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(STRUCT(t.datastream_metadata, t.id, t.status, t.total,
+                  t.created_at),
+                stringify_wide_numbers => TRUE),
+              remove_empty => TRUE))) AS tidemark_origin,
             TRUE AS tidemark_found
-          FROM tidemark_screened AS t
-        ) USING (tidemark_origin)
-      GROUP BY tidemark_digest
-    )
-    WHERE tidemark_sign < 0 AND tidemark_traced
-  );
+          FROM tidemark_screened AS t)
+        USING (tidemark_origin)
+      GROUP BY tidemark_digest)
+    WHERE tidemark_sign < 0 AND tidemark_traced);
   INSERT INTO `acme-prod.mart.orders_sync_rejected` (failed_checks, source_row, committed_at, row_time)
   SELECT entry.*
   FROM tidemark_set_aside AS entry
     LEFT JOIN (
-      SELECT
-        SHA256(TO_JSON_STRING(STRUCT(
-          entry.failed_checks, entry.row_time,
-          JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row
-        ))) AS tidemark_digest,
+      SELECT SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
+          JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) AS tidemark_digest,
         COUNT(*) AS tidemark_entries
-      FROM `acme-prod.mart.orders_sync_rejected` AS entry
-      GROUP BY 1
-    )
-      ON tidemark_digest = SHA256(TO_JSON_STRING(STRUCT(
-        entry.failed_checks, entry.row_time,
-        JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row
-      )))
-  QUALIFY ROW_NUMBER() OVER (PARTITION BY SHA256(TO_JSON_STRING(STRUCT(
-    entry.failed_checks, entry.row_time,
-    JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row
-  )))) > IFNULL(tidemark_entries, 0);
+      FROM `acme-prod.mart.orders_sync_rejected` AS entry GROUP BY 1)
+    ON tidemark_digest
+      = SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
+        JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row)))
+  QUALIFY ROW_NUMBER() OVER (
+      PARTITION BY SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
+        JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))))
+    > IFNULL(tidemark_entries, 0);
 
   -- 5. Put the batch's changes in order with the earlier ones of their keys, from mart.orders_sync_changes.
-  CREATE TEMP TABLE tidemark_changes AS WITH
-    together AS (
-      SELECT
-        t.committed_at,
-        IF(t.datastream_metadata IS NULL, NULL, STRUCT(
-          t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp,
-          t.datastream_metadata.change_sequence_number, t.datastream_metadata.change_type, t.datastream_metadata.sort_keys
-        )) AS datastream_metadata,
-        t.id, t.status, t.total, t.created_at,
-        t._PARTITIONTIME AS tidemark_filed,
-        TRUE AS tidemark_known
-      FROM `acme-prod.mart.orders_sync_changes` AS t
-      UNION ALL
-      SELECT t.committed_at, t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.tidemark_filed, FALSE
-      FROM tidemark_batch AS t
-    ),
-    computed AS (
-      SELECT
-        t.*,
-        CAST((
-          IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
-            UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
-              || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
-            ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
-              || TO_JSON_STRING(datastream_metadata.sort_keys)))
-        ) AS STRING) AS change_position
-      FROM together AS t
-    ),
-    marked AS (
-      SELECT
-        t.*,
-        TO_JSON_STRING(t.id) AS tidemark_key,
-        TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
-        (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
-        -- Changes that agree in this are identical, however they came.
-        IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')),
-          TO_JSON_STRING(STRUCT(t.created_at)), TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at))) AS tidemark_content,
-        TO_JSON_STRING(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at)) AS tidemark_stored
-      FROM computed AS t
-      WHERE t.id IS NOT NULL AND t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL
-    ),
-    standing AS (
-      SELECT t.*
-      FROM marked AS t
-      QUALIFY -- When the whole source is read, its changes replace the remembered ones of the same order.
-        LOGICAL_OR(NOT tidemark_known) OVER (PARTITION BY t.tidemark_key, t.tidemark_stored) IS TRUE
-          OR NOT (LOGICAL_OR(NOT tidemark_known) OVER (PARTITION BY t.tidemark_key, t.tidemark_order) IS TRUE)
-    ),
-    different AS (
-      SELECT t.*
-      FROM standing AS t
-      QUALIFY -- Identical changes count once.
-        ROW_NUMBER() OVER (PARTITION BY t.tidemark_key, t.tidemark_order, t.tidemark_deleted, t.tidemark_content ORDER BY
-          t.tidemark_stored, NOT tidemark_known, t.committed_at NULLS LAST
-        ) = 1
-    ),
-    numbered AS (
-      SELECT
-        t.* EXCEPT (tidemark_content, tidemark_stored),
-        -- If changes tie, a write comes after a delete, and their values decide the rest.
-        ROW_NUMBER() OVER (PARTITION BY t.tidemark_key ORDER BY
-          t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted, t.tidemark_content,
-          t.tidemark_stored DESC NULLS FIRST
-        ) AS tidemark_position
-      FROM different AS t
-    )
-  SELECT
-    t.*,
+  CREATE TEMP TABLE tidemark_changes AS
+  WITH together AS (
+    SELECT t.committed_at,
+      IF(t.datastream_metadata IS NULL, NULL,
+        STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp, t.datastream_metadata.change_sequence_number,
+          t.datastream_metadata.change_type, t.datastream_metadata.sort_keys)) AS datastream_metadata,
+      t.id, t.status, t.total, t.created_at, t._PARTITIONTIME AS tidemark_filed, TRUE AS tidemark_known
+    FROM `acme-prod.mart.orders_sync_changes` AS t
+    UNION ALL SELECT t.committed_at, t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.tidemark_filed, FALSE
+    FROM tidemark_batch AS t),
+  computed AS (
+    SELECT t.*,
+      CAST((
+        IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
+          -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
+          UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
+            || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
+          ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
+            || TO_JSON_STRING(datastream_metadata.sort_keys)))
+      ) AS STRING) AS change_position
+    FROM together AS t),
+  marked AS (
+    SELECT t.*,
+      TO_JSON_STRING(t.id) AS tidemark_key,
+      TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
+      (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
+      -- Changes that agree in this are identical, however they came.
+      IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')), TO_JSON_STRING(STRUCT(t.created_at)),
+        TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at))) AS tidemark_content,
+      TO_JSON_STRING(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at)) AS tidemark_stored
+    FROM computed AS t
+    WHERE t.id IS NOT NULL AND t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL),
+  standing AS (
+    SELECT t.*
+    FROM marked AS t
+    -- When the whole source is read, its changes replace the remembered ones of the same order.
+    QUALIFY LOGICAL_OR(NOT tidemark_known) OVER (PARTITION BY t.tidemark_key, t.tidemark_stored) IS TRUE
+      OR NOT (LOGICAL_OR(NOT tidemark_known) OVER (PARTITION BY t.tidemark_key, t.tidemark_order) IS TRUE)),
+  different AS (
+    SELECT t.*
+    FROM standing AS t
+    -- Identical changes count once.
+    QUALIFY ROW_NUMBER() OVER (
+      PARTITION BY t.tidemark_key, t.tidemark_order, t.tidemark_deleted, t.tidemark_content
+      ORDER BY t.tidemark_stored, NOT tidemark_known, t.committed_at NULLS LAST) = 1),
+  numbered AS (
+    SELECT t.* EXCEPT (tidemark_content, tidemark_stored),
+      -- If changes tie, a write comes after a delete, and their values decide the rest.
+      ROW_NUMBER() OVER (
+        PARTITION BY t.tidemark_key
+        ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted, t.tidemark_content,
+          t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
+    FROM different AS t)
+  SELECT t.*,
     NOT tidemark_known
       AND ROW_NUMBER() OVER (PARTITION BY t.tidemark_key, t.tidemark_order ORDER BY NOT tidemark_known) > 1 AS tidemark_clashes
   FROM numbered AS t;
   SET (tidemark_key_count, tidemark_tied) = (
-    SELECT AS STRUCT COUNT(DISTINCT tidemark_key), COUNTIF(tidemark_clashes) FROM tidemark_changes
-  );
+    SELECT AS STRUCT COUNT(DISTINCT tidemark_key), COUNTIF(tidemark_clashes) FROM tidemark_changes);
   TRUNCATE TABLE `acme-prod.mart.orders_sync_changes`;
   SET tidemark_remembered = 0;
-  INSERT INTO `acme-prod.mart.orders_sync_changes` (tidemark_hash, committed_at, datastream_metadata, id, status, total, created_at, _PARTITIONTIME)
-  SELECT
-    FARM_FINGERPRINT(t.tidemark_key),
-    t.committed_at, t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.tidemark_filed
+  INSERT INTO `acme-prod.mart.orders_sync_changes` (tidemark_hash, committed_at, datastream_metadata, id, status, total,
+    created_at, _PARTITIONTIME)
+  SELECT FARM_FINGERPRINT(t.tidemark_key), t.committed_at, t.datastream_metadata, t.id, t.status, t.total, t.created_at,
+    t.tidemark_filed
   FROM tidemark_changes AS t;
   SET tidemark_remembered = tidemark_remembered + @@row_count;
 
   -- 6. Work out the rows of those keys.
-  CREATE TEMP TABLE tidemark_states AS WITH
-    states AS (
-      SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time
-      FROM tidemark_changes AS t
-      QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key, t.tidemark_order)
-    ),
-    parsed AS (
-      SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM states AS t
-    ),
-    events AS (
-      SELECT
-        t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
-        IFNULL(t.created_at, t.tidemark_received_at) AS event_time,
-        t.committed_at, t.tidemark_key, t.tidemark_position, t.tidemark_deleted, t.tidemark_time
-      FROM parsed AS t
-    ),
-    judged AS (SELECT t.*, IF(NOT tidemark_deleted, 'deliver', 'leave out') AS tidemark_fate FROM events AS t)
-  SELECT
-    t.id, t.status, t.total, t.created_at, t.event_time, t.committed_at, t.tidemark_key, t.tidemark_position, t.tidemark_time,
-    tidemark_fate
+  CREATE TEMP TABLE tidemark_states AS
+  WITH states AS (
+    SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time
+    FROM tidemark_changes AS t
+    QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key, t.tidemark_order)),
+  parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM states AS t),
+  events AS (
+    SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
+      IFNULL(t.created_at, t.tidemark_received_at) AS event_time,
+      t.committed_at, t.tidemark_key, t.tidemark_position, t.tidemark_deleted, t.tidemark_time
+    FROM parsed AS t),
+  judged AS (SELECT t.*, IF(NOT tidemark_deleted, 'deliver', 'leave out') AS tidemark_fate FROM events AS t)
+  SELECT t.id, t.status, t.total, t.created_at, t.event_time, t.committed_at, t.tidemark_key, t.tidemark_position,
+    t.tidemark_time, tidemark_fate
   FROM judged AS t;
   -- A key that is left without a row counts as filtered, and one without a new change as read.
-  SET tidemark_filtered = tidemark_filtered + tidemark_key_count - (
-    SELECT COUNT(*)
-    FROM (
-      SELECT 1
-      FROM tidemark_states
-      QUALIFY tidemark_fate = 'deliver' AND tidemark_position = MAX(tidemark_position) OVER (PARTITION BY tidemark_key)
-    )
-  );
+  SET tidemark_filtered = tidemark_filtered
+    + (tidemark_key_count
+      - (
+        SELECT COUNT(*)
+        FROM (
+          SELECT 1
+          FROM tidemark_states
+          QUALIFY tidemark_fate = 'deliver' AND tidemark_position = MAX(tidemark_position) OVER (PARTITION BY tidemark_key))));
   SET tidemark_reread = tidemark_reread + GREATEST(0, tidemark_key_count - (SELECT COUNT(*) FROM tidemark_batch));
 
   -- 7. Write mart.orders.
-  CREATE TEMP TABLE tidemark_change AS WITH
-    wanted AS (
-      SELECT batch.id, batch.status, batch.total, batch.created_at, batch.event_time, batch.committed_at
-      FROM tidemark_states AS batch
-      QUALIFY tidemark_fate = 'deliver' AND batch.tidemark_position = MAX(batch.tidemark_position) OVER (PARTITION BY batch.tidemark_key)
-    ),
-    sides AS (
-      SELECT 1 AS tidemark_sign, side.*
-      FROM wanted AS side
-      UNION ALL
-      SELECT
-        -1 AS tidemark_sign,
-        target.id, target.status, target.total, target.created_at, target.event_time, target.committed_at
-      FROM `acme-prod.mart.orders` AS target
-      WHERE -- True for every row, in case the table requires a partition filter.
-        (target.event_time >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.event_time IS NULL)
-    ),
-    hashed AS (
-      SELECT
-        side.*,
-        SHA256(TO_JSON_STRING(STRUCT(side.id, side.status, side.total, side.created_at, side.event_time))) AS tidemark_digest
-      FROM sides AS side
-    ),
-    unequal AS (
-      SELECT side.*
-      FROM hashed AS side
-      QUALIFY -- Equal rows cancel out. If the target has too many of a row, all go, since no DELETE can tell them apart.
-        SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest) < 0
-          OR (tidemark_sign > 0
-            AND ROW_NUMBER() OVER (PARTITION BY tidemark_digest, tidemark_sign) <= SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest))
-    )
-  SELECT
-    side.*,
+  CREATE TEMP TABLE tidemark_change AS
+  WITH wanted AS (
+    SELECT batch.id, batch.status, batch.total, batch.created_at, batch.event_time, batch.committed_at
+    FROM tidemark_states AS batch
+    QUALIFY tidemark_fate = 'deliver'
+      AND batch.tidemark_position = MAX(batch.tidemark_position) OVER (PARTITION BY batch.tidemark_key)),
+  sides AS (
+    SELECT 1 AS tidemark_sign, side.* FROM wanted AS side
+    UNION ALL SELECT -1 AS tidemark_sign, target.id, target.status, target.total, target.created_at, target.event_time,
+      target.committed_at
+    FROM `acme-prod.mart.orders` AS target
+    -- True for every row, in case the table requires a partition filter.
+    WHERE target.event_time >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.event_time IS NULL),
+  hashed AS (
+    SELECT side.*,
+      SHA256(TO_JSON_STRING(STRUCT(side.id, side.status, side.total, side.created_at, side.event_time))) AS tidemark_digest
+    FROM sides AS side),
+  unequal AS (
+    SELECT side.*
+    FROM hashed AS side
+    -- Equal rows cancel out. If the target has too many of a row, all go, since no DELETE can tell them apart.
+    QUALIFY SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest) < 0
+      OR (tidemark_sign > 0
+        AND ROW_NUMBER() OVER (PARTITION BY tidemark_digest, tidemark_sign)
+          <= SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest)))
+  SELECT side.*,
     CASE
-      WHEN tidemark_sign < 0
-        AND tidemark_broken
-        AND NOT TO_JSON_STRING(side.id) IN (SELECT tidemark_key FROM tidemark_changes) THEN 'lost'
-      WHEN ROW_NUMBER() OVER (PARTITION BY TO_JSON_STRING(side.id), tidemark_sign) <= LEAST(COUNTIF(tidemark_sign < 0) OVER (PARTITION BY TO_JSON_STRING(side.id)), COUNTIF(tidemark_sign > 0) OVER (PARTITION BY TO_JSON_STRING(side.id))) THEN 'rewrite'
+      WHEN tidemark_sign < 0 AND tidemark_broken AND NOT (TO_JSON_STRING(side.id) IN (SELECT tidemark_key FROM tidemark_changes))
+        THEN 'lost'
+      WHEN ROW_NUMBER() OVER (PARTITION BY TO_JSON_STRING(side.id), tidemark_sign)
+          <= LEAST(COUNTIF(tidemark_sign < 0) OVER (PARTITION BY TO_JSON_STRING(side.id)),
+            COUNTIF(tidemark_sign > 0) OVER (PARTITION BY TO_JSON_STRING(side.id)))
+        THEN 'rewrite'
       WHEN tidemark_sign > 0 THEN 'come'
       ELSE 'go'
     END AS tidemark_outcome
   FROM unequal AS side;
   SET (tidemark_written, tidemark_removed) = (
-    SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0) FROM tidemark_change
-  );
+    SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0) FROM tidemark_change);
   IF (SELECT COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'lost') FROM tidemark_change) > 0 THEN
     RAISE USING MESSAGE = 'raw.orders:sync stopped: '
       || 'neither the source nor mart.orders_sync_changes accounts for some rows of mart.orders.'
@@ -366,114 +313,105 @@ BEGIN
   IF tidemark_removed > 0 AND tidemark_written > 0 THEN
     -- A changed row is deleted and inserted, which would empty other columns.
     IF EXISTS (
-      SELECT 1 FROM (
+      SELECT 1
+      FROM (
         SELECT tidemark_rest.* EXCEPT (id, status, total, created_at, event_time, committed_at)
         FROM (
           SELECT target.*, NULL AS tidemark_nothing
           FROM `acme-prod.mart.orders` AS target
-          WHERE (target.event_time >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.event_time IS NULL)
-        ) AS tidemark_rest
-      ) AS tidemark_rest
-      WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE)) != 'null'
-    ) THEN
+          WHERE target.event_time >= TIMESTAMP '0001-01-01 00:00:00+00'
+            OR target.event_time IS NULL) AS tidemark_rest) AS tidemark_rest
+      WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE))
+        <> 'null') THEN
       RAISE USING MESSAGE = 'mart.orders has values in columns that no descriptor declares,'
         || ' and a changed row would lose them. Declare those columns again, or copy them aside and drop them.';
     END IF;
   END IF;
   -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
-  SET (tidemark_row_slice, tidemark_row_cuts) = (0, ARRAY<TIMESTAMP>[]);
+  SET (tidemark_row_slice, tidemark_row_cuts_timestamp) = (0, ARRAY<TIMESTAMP>[]);
   IF tidemark_written + tidemark_removed > 2000 THEN
-    SET tidemark_row_cuts = ARRAY(
+    SET tidemark_row_cuts_timestamp = ARRAY(
       SELECT MIN(tidemark_value)
       FROM (SELECT event_time AS tidemark_value FROM tidemark_change)
       GROUP BY DATE(tidemark_value, 'UTC')
       QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
-      ORDER BY 1
-    );
+      ORDER BY 1);
   END IF;
-  WHILE tidemark_row_slice <= ARRAY_LENGTH(tidemark_row_cuts) DO
+  WHILE tidemark_row_slice <= ARRAY_LENGTH(tidemark_row_cuts_timestamp) DO
     IF tidemark_removed > 0 THEN
       DELETE FROM `acme-prod.mart.orders` AS target
       WHERE (target.event_time >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.event_time IS NULL)
-        AND IFNULL(RANGE_BUCKET(target.event_time, tidemark_row_cuts), 0) = tidemark_row_slice
+        AND IFNULL(RANGE_BUCKET(target.event_time, tidemark_row_cuts_timestamp), 0) = tidemark_row_slice
         AND SHA256(TO_JSON_STRING(STRUCT(target.id, target.status, target.total, target.created_at, target.event_time))) IN (
-          SELECT tidemark_digest FROM tidemark_change WHERE tidemark_sign < 0
-        );
+          SELECT tidemark_digest FROM tidemark_change WHERE tidemark_sign < 0);
     END IF;
     IF tidemark_written > 0 THEN
       INSERT INTO `acme-prod.mart.orders` (id, status, total, created_at, event_time, committed_at)
       SELECT id, status, total, created_at, event_time, committed_at
       FROM tidemark_change
-      WHERE tidemark_sign > 0 AND IFNULL(RANGE_BUCKET(event_time, tidemark_row_cuts), 0) = tidemark_row_slice;
+      WHERE tidemark_sign > 0 AND IFNULL(RANGE_BUCKET(event_time, tidemark_row_cuts_timestamp), 0) = tidemark_row_slice;
     END IF;
     SET tidemark_row_slice = tidemark_row_slice + 1;
   END WHILE;
 
   -- 8. Write mart.orders_history.
-  CREATE TEMP TABLE tidemark_history_change AS WITH
-    wanted AS (
-      WITH
-        timed AS (
-          SELECT
-            batch.* EXCEPT (tidemark_time),
-            -- Time never runs backwards, whatever the clocks say.
-            MAX(IFNULL(batch.tidemark_time, TIMESTAMP '0001-01-01 00:00:00+00')) OVER (PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS tidemark_time,
-            -- The tracked values; NULL while the key has no row.
-            IF(tidemark_fate = 'deliver', TO_JSON_STRING(STRUCT(batch.status, batch.total, batch.created_at)), NULL) AS tidemark_values
-          FROM tidemark_states AS batch
-        ),
-        compared AS (
-          SELECT
-            batch.*,
-            batch.tidemark_values IS DISTINCT FROM LAG(batch.tidemark_values) OVER (PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS tidemark_starts,
-            batch.tidemark_values IS DISTINCT FROM LEAD(batch.tidemark_values) OVER (PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS tidemark_ends
-          FROM timed AS batch
-        )
-      SELECT
-        batch.id, batch.status, batch.total, batch.created_at, batch.event_time, batch.committed_at,
-        MAX(IF(tidemark_starts, batch.tidemark_time, NULL)) OVER (PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS valid_from,
-        LEAD(batch.tidemark_time) OVER (PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS valid_to
-      FROM compared AS batch
-      QUALIFY tidemark_fate = 'deliver' AND tidemark_ends
-    ),
-    sides AS (
-      SELECT 1 AS tidemark_sign, side.*
-      FROM wanted AS side
-      UNION ALL
-      SELECT
-        -1 AS tidemark_sign,
-        target.id, target.status, target.total, target.created_at, target.event_time, target.committed_at,
-        target.valid_from, target.valid_to
-      FROM `acme-prod.mart.orders_history` AS target
-      WHERE (target.valid_from >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.valid_from IS NULL)
-    ),
-    hashed AS (
-      SELECT
-        side.*,
-        SHA256(TO_JSON_STRING(STRUCT(side.id, side.status, side.total, side.created_at, side.event_time, side.valid_from, side.valid_to))) AS tidemark_digest
-      FROM sides AS side
-    ),
-    unequal AS (
-      SELECT side.*
-      FROM hashed AS side
-      QUALIFY SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest) < 0
-          OR (tidemark_sign > 0
-            AND ROW_NUMBER() OVER (PARTITION BY tidemark_digest, tidemark_sign) <= SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest))
-    )
-  SELECT
-    side.*,
+  CREATE TEMP TABLE tidemark_history_change AS
+  WITH wanted AS (
+    WITH timed AS (
+      SELECT batch.* EXCEPT (tidemark_time),
+        -- Time never runs backwards, whatever the clocks say.
+        MAX(IFNULL(batch.tidemark_time, TIMESTAMP '0001-01-01 00:00:00+00')) OVER (
+          PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS tidemark_time,
+        -- The tracked values; NULL while the key has no row.
+        IF(tidemark_fate = 'deliver', TO_JSON_STRING(STRUCT(batch.status, batch.total, batch.created_at)),
+          NULL) AS tidemark_values
+      FROM tidemark_states AS batch),
+    compared AS (
+      SELECT batch.*,
+        batch.tidemark_values
+          IS DISTINCT FROM LAG(batch.tidemark_values) OVER (
+            PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS tidemark_starts,
+        batch.tidemark_values
+          IS DISTINCT FROM LEAD(batch.tidemark_values) OVER (
+            PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS tidemark_ends
+      FROM timed AS batch)
+    SELECT batch.id, batch.status, batch.total, batch.created_at, batch.event_time, batch.committed_at,
+      MAX(IF(tidemark_starts, batch.tidemark_time, NULL)) OVER (
+        PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS valid_from,
+      LEAD(batch.tidemark_time) OVER (PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS valid_to
+    FROM compared AS batch QUALIFY tidemark_fate = 'deliver' AND tidemark_ends),
+  sides AS (
+    SELECT 1 AS tidemark_sign, side.* FROM wanted AS side
+    UNION ALL SELECT -1 AS tidemark_sign, target.id, target.status, target.total, target.created_at, target.event_time,
+      target.committed_at, target.valid_from, target.valid_to
+    FROM `acme-prod.mart.orders_history` AS target
+    WHERE target.valid_from >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.valid_from IS NULL),
+  hashed AS (
+    SELECT side.*,
+      SHA256(TO_JSON_STRING(STRUCT(side.id, side.status, side.total, side.created_at, side.event_time, side.valid_from,
+        side.valid_to))) AS tidemark_digest
+    FROM sides AS side),
+  unequal AS (
+    SELECT side.*
+    FROM hashed AS side
+    QUALIFY SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest) < 0
+      OR (tidemark_sign > 0
+        AND ROW_NUMBER() OVER (PARTITION BY tidemark_digest, tidemark_sign)
+          <= SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest)))
+  SELECT side.*,
     CASE
-      WHEN tidemark_sign < 0
-        AND tidemark_broken
-        AND NOT TO_JSON_STRING(side.id) IN (SELECT tidemark_key FROM tidemark_changes) THEN 'lost'
-      WHEN ROW_NUMBER() OVER (PARTITION BY TO_JSON_STRING(side.id), tidemark_sign) <= LEAST(COUNTIF(tidemark_sign < 0) OVER (PARTITION BY TO_JSON_STRING(side.id)), COUNTIF(tidemark_sign > 0) OVER (PARTITION BY TO_JSON_STRING(side.id))) THEN 'rewrite'
+      WHEN tidemark_sign < 0 AND tidemark_broken AND NOT (TO_JSON_STRING(side.id) IN (SELECT tidemark_key FROM tidemark_changes))
+        THEN 'lost'
+      WHEN ROW_NUMBER() OVER (PARTITION BY TO_JSON_STRING(side.id), tidemark_sign)
+          <= LEAST(COUNTIF(tidemark_sign < 0) OVER (PARTITION BY TO_JSON_STRING(side.id)),
+            COUNTIF(tidemark_sign > 0) OVER (PARTITION BY TO_JSON_STRING(side.id)))
+        THEN 'rewrite'
       WHEN tidemark_sign > 0 THEN 'come'
       ELSE 'go'
     END AS tidemark_outcome
   FROM unequal AS side;
   SET (tidemark_versions_written, tidemark_versions_removed) = (
-    SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0) FROM tidemark_history_change
-  );
+    SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0) FROM tidemark_history_change);
   IF (SELECT COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'lost') FROM tidemark_history_change) > 0 THEN
     RAISE USING MESSAGE = 'raw.orders:sync stopped: '
       || 'neither the source nor mart.orders_sync_changes accounts for some rows of mart.orders_history.'
@@ -482,207 +420,176 @@ BEGIN
   IF tidemark_versions_removed > 0 AND tidemark_versions_written > 0 THEN
     -- A changed row is deleted and inserted, which would empty other columns.
     IF EXISTS (
-      SELECT 1 FROM (
+      SELECT 1
+      FROM (
         SELECT tidemark_rest.* EXCEPT (id, status, total, created_at, event_time, committed_at, valid_from, valid_to)
         FROM (
           SELECT target.*, NULL AS tidemark_nothing
           FROM `acme-prod.mart.orders_history` AS target
-          WHERE (target.valid_from >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.valid_from IS NULL)
-        ) AS tidemark_rest
-      ) AS tidemark_rest
-      WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE)) != 'null'
-    ) THEN
+          WHERE target.valid_from >= TIMESTAMP '0001-01-01 00:00:00+00'
+            OR target.valid_from IS NULL) AS tidemark_rest) AS tidemark_rest
+      WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE))
+        <> 'null') THEN
       RAISE USING MESSAGE = 'mart.orders_history has values in columns that no descriptor declares,'
         || ' and a changed row would lose them. Declare those columns again, or copy them aside and drop them.';
     END IF;
   END IF;
   -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
-  SET (tidemark_version_slice, tidemark_version_cuts) = (0, ARRAY<TIMESTAMP>[]);
+  SET (tidemark_version_slice, tidemark_version_cuts_timestamp) = (0, ARRAY<TIMESTAMP>[]);
   IF tidemark_versions_written + tidemark_versions_removed > 2000 THEN
-    SET tidemark_version_cuts = ARRAY(
+    SET tidemark_version_cuts_timestamp = ARRAY(
       SELECT MIN(tidemark_value)
       FROM (SELECT valid_from AS tidemark_value FROM tidemark_history_change)
       GROUP BY DATE(tidemark_value, 'UTC')
       QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
-      ORDER BY 1
-    );
+      ORDER BY 1);
   END IF;
-  WHILE tidemark_version_slice <= ARRAY_LENGTH(tidemark_version_cuts) DO
+  WHILE tidemark_version_slice <= ARRAY_LENGTH(tidemark_version_cuts_timestamp) DO
     IF tidemark_versions_removed > 0 THEN
       DELETE FROM `acme-prod.mart.orders_history` AS target
       WHERE (target.valid_from >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.valid_from IS NULL)
-        AND IFNULL(RANGE_BUCKET(target.valid_from, tidemark_version_cuts), 0) = tidemark_version_slice
-        AND SHA256(TO_JSON_STRING(STRUCT(
-          target.id, target.status, target.total, target.created_at, target.event_time, target.valid_from, target.valid_to
-        ))) IN (SELECT tidemark_digest FROM tidemark_history_change WHERE tidemark_sign < 0);
+        AND IFNULL(RANGE_BUCKET(target.valid_from, tidemark_version_cuts_timestamp), 0) = tidemark_version_slice
+        AND SHA256(TO_JSON_STRING(STRUCT(target.id, target.status, target.total, target.created_at, target.event_time,
+          target.valid_from, target.valid_to))) IN (SELECT tidemark_digest FROM tidemark_history_change WHERE tidemark_sign < 0);
     END IF;
     IF tidemark_versions_written > 0 THEN
       INSERT INTO `acme-prod.mart.orders_history` (id, status, total, created_at, event_time, committed_at, valid_from, valid_to)
       SELECT id, status, total, created_at, event_time, committed_at, valid_from, valid_to
       FROM tidemark_history_change
-      WHERE tidemark_sign > 0 AND IFNULL(RANGE_BUCKET(valid_from, tidemark_version_cuts), 0) = tidemark_version_slice;
+      WHERE tidemark_sign > 0 AND IFNULL(RANGE_BUCKET(valid_from, tidemark_version_cuts_timestamp), 0) = tidemark_version_slice;
     END IF;
     SET tidemark_version_slice = tidemark_version_slice + 1;
   END WHILE;
-  UPDATE `acme-prod.mart.orders_sync_watermark` SET
-    changes_definition = 'b1bc8d0277dd', changes_count = tidemark_remembered,
+  UPDATE `acme-prod.mart.orders_sync_watermark` SET changes_definition = 'b1bc8d0277dd', changes_count = tidemark_remembered,
     history_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`)
   WHERE TRUE;
 
   -- 9. Keep up the rollup mart.daily_revenue.
   -- A table that is new or changed, or is not as the last commit left it, is filled from the whole target.
-  SET (tidemark_rebuild, tidemark_recount) = (
+  SET (tidemark_rebuild, tidemark_recount) = (NOT EXISTS (
+      SELECT 1
+      FROM `acme-prod.mart.orders_sync_rollups`
+      WHERE rollup_table = 'acme-prod.mart.daily_revenue' AND definition = 'b7fff762d229' AND watermark = tidemark_watermark
+        AND replayed_at IS NOT DISTINCT FROM tidemark_replayed
+        AND row_count = (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`) AND (target_count = tidemark_held) IS NOT FALSE),
     NOT EXISTS (
-      SELECT 1 FROM `acme-prod.mart.orders_sync_rollups`
-      WHERE (rollup_table = 'acme-prod.mart.daily_revenue' AND definition = 'b7fff762d229')
-        AND (watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed)
-        AND row_count = (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`)
-        AND (target_count = tidemark_held) IS NOT FALSE
-    ),
-    NOT EXISTS (
-      SELECT 1 FROM `acme-prod.mart.orders_sync_rollups`
-      WHERE (rollup_table = 'acme-prod.mart.orders_sync_daily_revenue_parts' AND definition = '16a98f95903d')
-        AND (watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed)
+      SELECT 1
+      FROM `acme-prod.mart.orders_sync_rollups`
+      WHERE rollup_table = 'acme-prod.mart.orders_sync_daily_revenue_parts' AND definition = '16a98f95903d'
+        AND watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed
         AND row_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_daily_revenue_parts`)
-        AND (target_count = tidemark_held) IS NOT FALSE
-    )
-  );
+        AND (target_count = tidemark_held) IS NOT FALSE));
   IF tidemark_rebuild OR tidemark_recount OR tidemark_written > 0 OR tidemark_removed > 0 THEN
-    BEGIN
-      DECLARE tidemark_first_period, tidemark_last_period DATE;
-      DECLARE tidemark_periods, tidemark_period_cuts ARRAY<DATE>;
-      DECLARE tidemark_period_slice INT64;
-      IF tidemark_rebuild THEN
-        IF (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`) > 0
-          AND NOT EXISTS (
-            SELECT 1 FROM `acme-prod.mart.orders_sync_rollups`
-            WHERE rollup_table = 'acme-prod.mart.daily_revenue'
-              AND (row_count IS NULL OR row_count >= (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`))
-          ) THEN
-          RAISE USING MESSAGE = 'raw.orders:sync stopped: mart.daily_revenue has rows that it did not write.'
-            || ' Move them to another table. Or, to have them replaced, run:'
-            || ' INSERT INTO `acme-prod.mart.orders_sync_rollups` (rollup_table) VALUES (\'acme-prod.mart.daily_revenue\');';
-        END IF;
-        TRUNCATE TABLE `acme-prod.mart.daily_revenue`;
-      ELSE
-        IF tidemark_written > 0 OR tidemark_removed > 0 THEN
-          -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
-          SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
-            SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
-            FROM (SELECT DATE(t.event_time, 'UTC') AS tidemark_value FROM tidemark_change AS t)
-          );
-        END IF;
+    IF tidemark_rebuild THEN
+      IF (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`) > 0
+        AND NOT EXISTS (
+          SELECT 1
+          FROM `acme-prod.mart.orders_sync_rollups`
+          WHERE rollup_table = 'acme-prod.mart.daily_revenue'
+            AND (row_count IS NULL OR row_count >= (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`))) THEN
+        RAISE USING MESSAGE = 'raw.orders:sync stopped: mart.daily_revenue has rows that it did not write.'
+          || ' Move them to another table. Or, to have them replaced, run:'
+          || ' INSERT INTO `acme-prod.mart.orders_sync_rollups` (rollup_table) VALUES (\'acme-prod.mart.daily_revenue\');';
       END IF;
-      IF tidemark_rebuild OR tidemark_recount THEN
-        TRUNCATE TABLE `acme-prod.mart.orders_sync_daily_revenue_parts`;
-        BEGIN
-          CREATE TEMP TABLE tidemark_totals AS SELECT
-            DATE(t.event_time, 'UTC') AS period,
+      TRUNCATE TABLE `acme-prod.mart.daily_revenue`;
+    ELSEIF tidemark_written > 0 OR tidemark_removed > 0 THEN
+      -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
+      SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
+        SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
+        FROM (SELECT DATE(t.event_time, 'UTC') AS tidemark_value FROM tidemark_change AS t));
+    END IF;
+    IF tidemark_rebuild OR tidemark_recount THEN
+      TRUNCATE TABLE `acme-prod.mart.orders_sync_daily_revenue_parts`;
+      BEGIN
+        CREATE TEMP TABLE tidemark_totals AS
+        SELECT DATE(t.event_time, 'UTC') AS period,
+          COUNT(*) AS tidemark_rows,
+          SUM(total) AS revenue,
+          COUNT(total) AS tidemark_count_revenue
+        FROM `acme-prod.mart.orders` AS t WHERE (status = 'paid') GROUP BY 1;
+      EXCEPTION WHEN ERROR THEN
+        RAISE USING MESSAGE = @@error.message
+          || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
+      END;
+    ELSE
+      BEGIN
+        CREATE TEMP TABLE tidemark_totals AS
+        WITH parts AS (
+          SELECT DATE(t.event_time, 'UTC') AS period,
+            t.tidemark_sign,
             COUNT(*) AS tidemark_rows,
             SUM(total) AS revenue,
             COUNT(total) AS tidemark_count_revenue
-          FROM `acme-prod.mart.orders` AS t
-          WHERE (status = 'paid')
-          GROUP BY 1;
-        EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+          FROM tidemark_change AS t WHERE (status = 'paid') GROUP BY 1, 2
+          UNION ALL SELECT old.period, 1, old.tidemark_rows, old.revenue, old.tidemark_count_revenue
+          FROM `acme-prod.mart.orders_sync_daily_revenue_parts` AS old
+          WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
+            AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL))
+        SELECT part.period,
+          SUM(part.tidemark_sign * part.tidemark_rows) AS tidemark_rows,
+          IF(SUM(part.tidemark_sign * part.tidemark_count_revenue) > 0, SUM(part.tidemark_sign * part.revenue), NULL) AS revenue,
+          SUM(part.tidemark_sign * part.tidemark_count_revenue) AS tidemark_count_revenue
+        FROM parts AS part GROUP BY 1 HAVING SUM(part.tidemark_sign * part.tidemark_rows) > 0;
+      EXCEPTION WHEN ERROR THEN
+        RAISE USING MESSAGE = @@error.message
           || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-        END;
-      ELSE
-        BEGIN
-          CREATE TEMP TABLE tidemark_totals AS WITH
-            parts AS (
-              SELECT
-                DATE(t.event_time, 'UTC') AS period,
-                t.tidemark_sign,
-                COUNT(*) AS tidemark_rows,
-                SUM(total) AS revenue,
-                COUNT(total) AS tidemark_count_revenue
-              FROM tidemark_change AS t
-              WHERE (status = 'paid')
-              GROUP BY 1, 2
-              UNION ALL
-              SELECT old.period, 1, old.tidemark_rows, old.revenue, old.tidemark_count_revenue
-              FROM `acme-prod.mart.orders_sync_daily_revenue_parts` AS old
-              WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-                AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-            )
-          SELECT
-            part.period,
-            SUM(part.tidemark_sign * part.tidemark_rows) AS tidemark_rows,
-            IF(SUM(part.tidemark_sign * part.tidemark_count_revenue) > 0,
-              SUM(part.tidemark_sign * part.revenue), NULL) AS revenue,
-            SUM(part.tidemark_sign * part.tidemark_count_revenue) AS tidemark_count_revenue
-          FROM parts AS part
-          GROUP BY 1
-          HAVING SUM(part.tidemark_sign * part.tidemark_rows) > 0;
-        EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-          || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-        END;
-      END IF;
-      -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
-      SET (tidemark_period_slice, tidemark_period_cuts) = (0, ARRAY<DATE>[]);
-      IF tidemark_rebuild OR tidemark_recount OR ARRAY_LENGTH(tidemark_periods) > 2000 THEN
-        SET tidemark_period_cuts = ARRAY(
-          SELECT MIN(tidemark_value)
-          FROM (
-            SELECT period AS tidemark_value FROM tidemark_totals UNION ALL SELECT period FROM UNNEST(tidemark_periods) AS period
-          )
-          GROUP BY tidemark_value
-          QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
-          ORDER BY 1
-        );
-      END IF;
-      WHILE tidemark_period_slice <= ARRAY_LENGTH(tidemark_period_cuts) DO
-        DELETE FROM `acme-prod.mart.orders_sync_daily_revenue_parts` AS old
-        WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-          AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-          AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-        INSERT INTO `acme-prod.mart.orders_sync_daily_revenue_parts` (period, tidemark_rows, revenue, tidemark_count_revenue)
-        SELECT period, tidemark_rows, revenue, tidemark_count_revenue
-        FROM tidemark_totals AS part
-        WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-        DELETE FROM `acme-prod.mart.daily_revenue` AS old
-        WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-          AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-          AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-        INSERT INTO `acme-prod.mart.daily_revenue` (period, revenue)
-        SELECT part.period, part.revenue
-        FROM tidemark_totals AS part
-        WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts), 0) = tidemark_period_slice
-          AND -- A recount has the totals of every period, but leaves a sound rollup's other periods alone.
-            (tidemark_rebuild OR part.period IN UNNEST(tidemark_periods) OR part.period IS NULL);
-        SET tidemark_period_slice = tidemark_period_slice + 1;
-      END WHILE;
-      DROP TABLE tidemark_totals;
-    END;
+      END;
+    END IF;
+    -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
+    SET (tidemark_period_slice, tidemark_period_cuts_date) = (0, ARRAY<DATE>[]);
+    IF tidemark_rebuild OR tidemark_recount OR ARRAY_LENGTH(tidemark_periods) > 2000 THEN
+      SET tidemark_period_cuts_date = ARRAY(
+        SELECT MIN(tidemark_value)
+        FROM (
+          SELECT period AS tidemark_value FROM tidemark_totals UNION ALL SELECT period FROM UNNEST(tidemark_periods) AS period)
+        GROUP BY tidemark_value
+        QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
+        ORDER BY 1);
+    END IF;
+    WHILE tidemark_period_slice <= ARRAY_LENGTH(tidemark_period_cuts_date) DO
+      DELETE FROM `acme-prod.mart.orders_sync_daily_revenue_parts` AS old
+      WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
+        AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
+        AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+      INSERT INTO `acme-prod.mart.orders_sync_daily_revenue_parts` (period, tidemark_rows, revenue, tidemark_count_revenue)
+      SELECT period, tidemark_rows, revenue, tidemark_count_revenue
+      FROM tidemark_totals AS part WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+      DELETE FROM `acme-prod.mart.daily_revenue` AS old
+      WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
+        AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
+        AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+      INSERT INTO `acme-prod.mart.daily_revenue` (period, revenue)
+      SELECT part.period, part.revenue
+      FROM tidemark_totals AS part
+      WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts_date), 0) = tidemark_period_slice
+        -- A recount has the totals of every period, but leaves a sound rollup's other periods alone.
+        AND (tidemark_rebuild OR part.period IN UNNEST(tidemark_periods) OR part.period IS NULL);
+      SET tidemark_period_slice = tidemark_period_slice + 1;
+    END WHILE;
+    DROP TABLE IF EXISTS _SESSION.tidemark_totals;
   END IF;
 
   -- 10. Record the delivery, and commit everything or nothing.
   SET tidemark_held = tidemark_held + tidemark_written - tidemark_removed;
   DELETE FROM `acme-prod.mart.orders_sync_rollups`
-  WHERE rollup_table IN ('acme-prod.mart.daily_revenue', 'acme-prod.mart.orders_sync_daily_revenue_parts');
-  INSERT INTO `acme-prod.mart.orders_sync_rollups` (rollup_table, definition, watermark, row_count, target_count, replayed_at) VALUES
-    ('acme-prod.mart.daily_revenue', 'b7fff762d229', tidemark_end,
-      (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`), tidemark_held, tidemark_replayed),
-    ('acme-prod.mart.orders_sync_daily_revenue_parts', '16a98f95903d', tidemark_end,
-      (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_daily_revenue_parts`), tidemark_held, tidemark_replayed);
-  INSERT INTO `acme-prod.mart.orders_sync_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed, rows_tied, bytes_billed) VALUES
-    (tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read + tidemark_reread,
-      tidemark_written, 'catch_up', tidemark_rejected,
-      tidemark_read + tidemark_reread - tidemark_rejected - tidemark_filtered - tidemark_written,
-      tidemark_filtered, tidemark_removed, tidemark_tied, @@script.bytes_billed);
-  DROP TABLE tidemark_set_aside;
-  DROP TABLE tidemark_changes;
-  DROP TABLE tidemark_states;
-  DROP TABLE tidemark_change;
-  DROP TABLE tidemark_history_change;
+  WHERE rollup_table IN UNNEST(['acme-prod.mart.daily_revenue', 'acme-prod.mart.orders_sync_daily_revenue_parts']);
+  INSERT INTO `acme-prod.mart.orders_sync_rollups` (rollup_table, definition, watermark, row_count, target_count, replayed_at)
+  SELECT 'acme-prod.mart.daily_revenue', 'b7fff762d229', tidemark_end, (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`),
+    tidemark_held, tidemark_replayed
+  UNION ALL SELECT 'acme-prod.mart.orders_sync_daily_revenue_parts', '16a98f95903d', tidemark_end,
+    (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_daily_revenue_parts`), tidemark_held, tidemark_replayed;
+  INSERT INTO `acme-prod.mart.orders_sync_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind,
+    rows_rejected, rows_duplicate, rows_filtered, rows_removed, rows_tied, bytes_billed)
+  SELECT tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read + tidemark_reread, tidemark_written, 'catch_up',
+    tidemark_rejected, tidemark_read + tidemark_reread - tidemark_rejected - tidemark_filtered - tidemark_written,
+    tidemark_filtered, tidemark_removed, tidemark_tied, @@script.bytes_billed;
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END;
-  RAISE;
+  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
 END;
-DROP TABLE tidemark_source;
-DROP TABLE tidemark_screened;
-DROP TABLE tidemark_batch;
+DROP TABLE IF EXISTS _SESSION.tidemark_source; DROP TABLE IF EXISTS _SESSION.tidemark_screened;
+DROP TABLE IF EXISTS _SESSION.tidemark_batch; DROP TABLE IF EXISTS _SESSION.tidemark_set_aside;
+DROP TABLE IF EXISTS _SESSION.tidemark_changes; DROP TABLE IF EXISTS _SESSION.tidemark_states;
+DROP TABLE IF EXISTS _SESSION.tidemark_change; DROP TABLE IF EXISTS _SESSION.tidemark_history_change;
 SELECT tidemark_keyless AS rows_without_key;

@@ -6,8 +6,7 @@ CREATE TABLE IF NOT EXISTS `acme-prod.mart.scans_scans_watermark`
 OPTIONS (
   description = 'The consumer scans has delivered the rows that were committed before the watermark. [tidemark_mark=2] [source=acme-prod.raw.scans] [target=acme-prod.mart.scans]'
 ) AS
-SELECT
-  CAST(NULL AS TIMESTAMP) AS watermark,
+SELECT CAST(NULL AS TIMESTAMP) AS watermark,
   CURRENT_TIMESTAMP() AS created_at,
   CAST(NULL AS TIMESTAMP) AS source_created_at,
   CAST(NULL AS TIMESTAMP) AS source_checked_at,

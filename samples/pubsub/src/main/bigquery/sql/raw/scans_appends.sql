@@ -6,27 +6,20 @@
 DECLARE tidemark_end TIMESTAMP DEFAULT CURRENT_TIMESTAMP();
 DECLARE tidemark_start TIMESTAMP DEFAULT TIMESTAMP_SUB(tidemark_end, INTERVAL 1 HOUR);
 
-WITH
-  computed AS (
-    SELECT
-      t.* EXCEPT (_CHANGE_TYPE, _CHANGE_TIMESTAMP),
-      t._CHANGE_TIMESTAMP AS tidemark_committed_at,
-      CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id,
-      CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
-    FROM APPENDS(TABLE `acme-prod.raw.scans`, tidemark_start, tidemark_end) AS t
-  ),
-  parsed AS (
-    SELECT
-      t.*,
-      SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC), 1000)) AS INT64)) AS tidemark_original_at
-    FROM computed AS t
-  )
-SELECT
-  t.* EXCEPT (tidemark_committed_at, tidemark_original_at),
+WITH computed AS (
+  SELECT t.* EXCEPT (_CHANGE_TYPE, _CHANGE_TIMESTAMP), t._CHANGE_TIMESTAMP AS tidemark_committed_at,
+    CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id,
+    CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
+  FROM APPENDS(TABLE `acme-prod.raw.scans`, tidemark_start, tidemark_end) AS t),
+parsed AS (
+  SELECT t.*,
+    SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC),
+      1000)) AS INT64)) AS tidemark_original_at
+  FROM computed AS t)
+SELECT t.* EXCEPT (tidemark_committed_at, tidemark_original_at),
   IFNULL(t.tidemark_original_at, t.publish_time) AS timestamp,
   CASE
-    WHEN t.tidemark_original_at IS NOT NULL THEN 'original'
-    WHEN t.publish_time IS NOT NULL THEN 'received'
+    WHEN t.tidemark_original_at IS NOT NULL THEN 'original' WHEN t.publish_time IS NOT NULL THEN 'received'
   END AS timestamp_source,
   t.tidemark_committed_at AS committed_at
 FROM parsed AS t;

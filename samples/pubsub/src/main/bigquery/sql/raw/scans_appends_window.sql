@@ -4,27 +4,20 @@
 -- Rows committed in [@window_start, @window_end). Use each end as the next start.
 -- The end must not lie in the future, nor the start before time travel.
 
-WITH
-  computed AS (
-    SELECT
-      t.* EXCEPT (_CHANGE_TYPE, _CHANGE_TIMESTAMP),
-      t._CHANGE_TIMESTAMP AS tidemark_committed_at,
-      CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id,
-      CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
-    FROM APPENDS(TABLE `acme-prod.raw.scans`, @window_start, @window_end) AS t
-  ),
-  parsed AS (
-    SELECT
-      t.*,
-      SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC), 1000)) AS INT64)) AS tidemark_original_at
-    FROM computed AS t
-  )
-SELECT
-  t.* EXCEPT (tidemark_committed_at, tidemark_original_at),
+WITH computed AS (
+  SELECT t.* EXCEPT (_CHANGE_TYPE, _CHANGE_TIMESTAMP), t._CHANGE_TIMESTAMP AS tidemark_committed_at,
+    CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id,
+    CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
+  FROM APPENDS(TABLE `acme-prod.raw.scans`, @window_start, @window_end) AS t),
+parsed AS (
+  SELECT t.*,
+    SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC),
+      1000)) AS INT64)) AS tidemark_original_at
+  FROM computed AS t)
+SELECT t.* EXCEPT (tidemark_committed_at, tidemark_original_at),
   IFNULL(t.tidemark_original_at, t.publish_time) AS timestamp,
   CASE
-    WHEN t.tidemark_original_at IS NOT NULL THEN 'original'
-    WHEN t.publish_time IS NOT NULL THEN 'received'
+    WHEN t.tidemark_original_at IS NOT NULL THEN 'original' WHEN t.publish_time IS NOT NULL THEN 'received'
   END AS timestamp_source,
   t.tidemark_committed_at AS committed_at
 FROM parsed AS t;

@@ -8,41 +8,29 @@ CREATE OR REPLACE TABLE FUNCTION `acme-prod.raw.scans_between`(tidemark_start TI
 OPTIONS (
   description = 'Events that happened in [tidemark_start, tidemark_end), one row per scan_id. [tidemark:pubsub]'
 ) AS
-WITH
-  computed AS (
-    SELECT
-      t.*,
-      t._PARTITIONTIME AS tidemark_partition_time,
-      CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id,
-      CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
-    FROM `acme-prod.raw.scans` AS t
-    WHERE (t._PARTITIONTIME >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(tidemark_start, INTERVAL 7 DAY), DAY, 'UTC')
-        AND t._PARTITIONTIME < TIMESTAMP_ADD(tidemark_end, INTERVAL 7 DAY))
-      OR t._PARTITIONTIME IS NULL
-  ),
-  parsed AS (
-    SELECT
-      t.*,
-      SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC), 1000)) AS INT64)) AS tidemark_original_at
-    FROM computed AS t
-  ),
-  arrived AS (
-    SELECT
-      t.* EXCEPT (tidemark_partition_time, tidemark_original_at),
-      IFNULL(t.tidemark_original_at, t.publish_time) AS timestamp,
-      CASE
-        WHEN t.tidemark_original_at IS NOT NULL THEN 'original'
-        WHEN t.publish_time IS NOT NULL THEN 'received'
-      END AS timestamp_source,
-      t.tidemark_partition_time AS partition_time
-    FROM parsed AS t
-    QUALIFY t.scan_id IS NULL OR ROW_NUMBER() OVER (
-        PARTITION BY t.scan_id
-        ORDER BY
-          t.publish_time NULLS LAST,
-          IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST
-      ) = 1
-  )
+WITH computed AS (
+  SELECT t.*, t._PARTITIONTIME AS tidemark_partition_time,
+    CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id,
+    CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
+  FROM `acme-prod.raw.scans` AS t
+  WHERE (t._PARTITIONTIME >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(tidemark_start, INTERVAL 7 DAY), DAY, 'UTC')
+      AND t._PARTITIONTIME < TIMESTAMP_ADD(tidemark_end, INTERVAL 7 DAY))
+    OR t._PARTITIONTIME IS NULL),
+parsed AS (
+  SELECT t.*,
+    SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC),
+      1000)) AS INT64)) AS tidemark_original_at
+  FROM computed AS t),
+arrived AS (
+  SELECT t.* EXCEPT (tidemark_partition_time, tidemark_original_at),
+    IFNULL(t.tidemark_original_at, t.publish_time) AS timestamp,
+    CASE
+      WHEN t.tidemark_original_at IS NOT NULL THEN 'original' WHEN t.publish_time IS NOT NULL THEN 'received'
+    END AS timestamp_source,
+    t.tidemark_partition_time AS partition_time
+  FROM parsed AS t
+  QUALIFY t.scan_id IS NULL
+    OR ROW_NUMBER() OVER (
+      PARTITION BY t.scan_id ORDER BY t.publish_time NULLS LAST, IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST) = 1)
 SELECT *
-FROM arrived AS t
-WHERE t.timestamp >= tidemark_start AND t.timestamp < tidemark_end;
+FROM arrived AS t WHERE t.timestamp >= tidemark_start AND t.timestamp < tidemark_end;

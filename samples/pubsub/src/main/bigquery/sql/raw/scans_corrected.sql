@@ -8,27 +8,20 @@ OPTIONS (
   description = 'Every row of raw.scans, with its event time.',
   labels = [('tidemark', 'pubsub')]
 ) AS
-WITH
-  computed AS (
-    SELECT
-      t.*,
-      t._PARTITIONTIME AS tidemark_partition_time,
-      CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id,
-      CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
-    FROM `acme-prod.raw.scans` AS t
-  ),
-  parsed AS (
-    SELECT
-      t.*,
-      SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC), 1000)) AS INT64)) AS tidemark_original_at
-    FROM computed AS t
-  )
-SELECT
-  t.* EXCEPT (tidemark_partition_time, tidemark_original_at),
+WITH computed AS (
+  SELECT t.*, t._PARTITIONTIME AS tidemark_partition_time,
+    CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id,
+    CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
+  FROM `acme-prod.raw.scans` AS t),
+parsed AS (
+  SELECT t.*,
+    SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC),
+      1000)) AS INT64)) AS tidemark_original_at
+  FROM computed AS t)
+SELECT t.* EXCEPT (tidemark_partition_time, tidemark_original_at),
   IFNULL(t.tidemark_original_at, t.publish_time) AS timestamp,
   CASE
-    WHEN t.tidemark_original_at IS NOT NULL THEN 'original'
-    WHEN t.publish_time IS NOT NULL THEN 'received'
+    WHEN t.tidemark_original_at IS NOT NULL THEN 'original' WHEN t.publish_time IS NOT NULL THEN 'received'
   END AS timestamp_source,
   t.tidemark_partition_time AS partition_time
 FROM parsed AS t;

@@ -9,45 +9,37 @@ DECLARE tidemark_faults STRING DEFAULT '';
 DECLARE tidemark_shares STRUCT<beyond_buffer FLOAT64, unreadable FLOAT64, timeless FLOAT64>;
 
 SET tidemark_shares = (
-  WITH
-    computed AS (
-      SELECT
-        t.publish_time, t.data,
-        t._PARTITIONTIME AS tidemark_partition,
-        CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id,
-        CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
-      FROM `acme-prod.raw.scans` AS t
-      WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(tidemark_now, INTERVAL 1 DAY), DAY, 'UTC')
-        OR t._PARTITIONTIME IS NULL
-    ),
-    parsed AS (
-      SELECT
-        t.*,
-        SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC), 1000)) AS INT64)) AS tidemark_original_at
-      FROM computed AS t
-    ),
-    judged AS (
-      SELECT
-        (TIMESTAMP_DIFF(IFNULL(t.tidemark_partition, TIMESTAMP_TRUNC(t.publish_time, DAY, 'UTC')), IFNULL(t.tidemark_original_at, t.publish_time), MICROSECOND) > 604800 * 1000000) IS TRUE AS beyond_buffer,
-        ((t.tidemark_original_at IS NULL AND (TRIM(COALESCE(JSON_VALUE(t.data, '$.scanned_at'), JSON_QUERY(t.data, '$.scanned_at'), '')) != ''
-              OR (IFNULL(TRIM(t.data), '') != '' AND SAFE.PARSE_JSON(t.data, wide_number_mode => 'round') IS NULL)))
-          OR t.tidemark_original_at < TIMESTAMP '1971-01-01 00:00:00+00'
-          OR IFNULL(t.tidemark_original_at, t.publish_time) < TIMESTAMP '1971-01-01 00:00:00+00') IS TRUE AS unreadable,
-        (t.tidemark_original_at IS NULL) IS TRUE AS timeless
-      FROM parsed AS t
-      WHERE t.publish_time >= TIMESTAMP_SUB(tidemark_now, INTERVAL 1 DAY)
-    )
-  SELECT AS STRUCT
-    SAFE_DIVIDE(COUNTIF(beyond_buffer), COUNT(beyond_buffer)),
-    SAFE_DIVIDE(COUNTIF(unreadable), COUNT(unreadable)), SAFE_DIVIDE(COUNTIF(timeless), COUNT(timeless))
+  WITH computed AS (
+    SELECT t.publish_time, t.data, t._PARTITIONTIME AS tidemark_partition,
+      CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id,
+      CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
+    FROM `acme-prod.raw.scans` AS t
+    WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(tidemark_now, INTERVAL 1 DAY), DAY, 'UTC') OR t._PARTITIONTIME IS NULL),
+  parsed AS (
+    SELECT t.*,
+      SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC),
+        1000)) AS INT64)) AS tidemark_original_at
+    FROM computed AS t),
+  judged AS (
+    SELECT (TIMESTAMP_DIFF(IFNULL(t.tidemark_partition, TIMESTAMP_TRUNC(t.publish_time, DAY, 'UTC')),
+          IFNULL(t.tidemark_original_at, t.publish_time), MICROSECOND)
+        > 604800 * 1000000) IS TRUE AS beyond_buffer,
+      ((t.tidemark_original_at IS NULL
+          AND (TRIM(COALESCE(JSON_VALUE(t.data, '$.scanned_at'), JSON_QUERY(t.data, '$.scanned_at'), '')) <> ''
+            OR (IFNULL(TRIM(t.data), '') <> '' AND SAFE.PARSE_JSON(t.data, wide_number_mode => 'round') IS NULL)))
+        OR t.tidemark_original_at < TIMESTAMP '1971-01-01 00:00:00+00'
+        OR IFNULL(t.tidemark_original_at, t.publish_time) < TIMESTAMP '1971-01-01 00:00:00+00') IS TRUE AS unreadable,
+      (t.tidemark_original_at IS NULL) IS TRUE AS timeless
+    FROM parsed AS t WHERE t.publish_time >= TIMESTAMP_SUB(tidemark_now, INTERVAL 1 DAY))
+  SELECT AS STRUCT SAFE_DIVIDE(COUNTIF(beyond_buffer), COUNT(beyond_buffer)), SAFE_DIVIDE(COUNTIF(unreadable), COUNT(unreadable)),
+    SAFE_DIVIDE(COUNTIF(timeless), COUNT(timeless))
   FROM judged
 );
 
 IF NOT EXISTS (
   SELECT 1
   FROM `acme-prod.raw.scans` AS t
-  WHERE (t._PARTITIONTIME >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(tidemark_now, INTERVAL 1 DAY), DAY, 'UTC')
-      OR t._PARTITIONTIME IS NULL)
+  WHERE (t._PARTITIONTIME >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(tidemark_now, INTERVAL 1 DAY), DAY, 'UTC') OR t._PARTITIONTIME IS NULL)
     AND t.publish_time >= TIMESTAMP_SUB(tidemark_now, INTERVAL 1 DAY)
 ) THEN
   SET tidemark_faults = tidemark_faults || ' '

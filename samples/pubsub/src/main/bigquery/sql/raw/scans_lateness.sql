@@ -7,86 +7,62 @@ CREATE OR REPLACE TABLE FUNCTION `acme-prod.raw.scans_lateness`(tidemark_start T
 OPTIONS (
   description = 'How late the rows of [tidemark_start, tidemark_end) were, by UTC day of arrival. [tidemark:pubsub]'
 ) AS
-WITH
-  computed AS (
-    SELECT
-      t.publish_time, t.data,
-      t._PARTITIONTIME AS tidemark_partition,
-      CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id,
-      CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
-    FROM `acme-prod.raw.scans` AS t
-    WHERE (t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_start, DAY, 'UTC')
-        AND t._PARTITIONTIME < tidemark_end)
-      OR t._PARTITIONTIME IS NULL
-  ),
-  parsed AS (
-    SELECT
-      t.*,
-      SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC), 1000)) AS INT64)) AS tidemark_original_at
-    FROM computed AS t
-  ),
-  arrived AS (
-    SELECT
-      DATE(IFNULL(t.tidemark_partition, TIMESTAMP_TRUNC(t.publish_time, DAY, 'UTC')), 'UTC') AS day,
-      IFNULL(t.tidemark_partition, TIMESTAMP_TRUNC(t.publish_time, DAY, 'UTC')) AS arrived_at,
-      IFNULL(t.tidemark_original_at, t.publish_time) AS event_at,
-      t.publish_time AS received_at,
-      t.scan_id AS key_1,
-      (t.tidemark_original_at IS NULL AND (TRIM(COALESCE(JSON_VALUE(t.data, '$.scanned_at'), JSON_QUERY(t.data, '$.scanned_at'), '')) != ''
-          OR (IFNULL(TRIM(t.data), '') != '' AND SAFE.PARSE_JSON(t.data, wide_number_mode => 'round') IS NULL))) AS unreadable,
-      (t.tidemark_original_at < TIMESTAMP '1971-01-01 00:00:00+00') AS wrong_unit
-    FROM parsed AS t
-    WHERE (IFNULL(t.tidemark_partition, TIMESTAMP_TRUNC(t.publish_time, DAY, 'UTC')) >= tidemark_start
-        AND IFNULL(t.tidemark_partition, TIMESTAMP_TRUNC(t.publish_time, DAY, 'UTC')) < tidemark_end)
-      OR -- A row with no readable time at all has no day, but is counted.
-        (IFNULL(t.tidemark_partition, TIMESTAMP_TRUNC(t.publish_time, DAY, 'UTC')) IS NULL
-          AND (t.tidemark_original_at IS NULL AND (TRIM(COALESCE(JSON_VALUE(t.data, '$.scanned_at'), JSON_QUERY(t.data, '$.scanned_at'), '')) != ''
-              OR (IFNULL(TRIM(t.data), '') != '' AND SAFE.PARSE_JSON(t.data, wide_number_mode => 'round') IS NULL))))
-  ),
-  buckets AS (
-    SELECT
-      day, leg,
-      -- Each bucket is 2% wider than the one before, which spares sorting the rows.
-      SIGN(IF(NOT unreadable, micros, NULL)) * CAST(CEIL(LOG(GREATEST(ABS(IF(NOT unreadable, micros, NULL)), 1000), 1.02)) AS INT64) AS bucket,
-      MAX(IF(NOT unreadable, micros, NULL)) / 1000000 AS seconds,
-      COUNT(*) AS bucket_rows,
-      COUNTIF(NOT unreadable AND TIMESTAMP_DIFF(arrived_at, event_at, MICROSECOND) > 604800 * 1000000) AS rows_beyond_buffer,
-      COUNTIF(NOT unreadable AND arrived_at < TIMESTAMP_TRUNC(SAFE.TIMESTAMP_SUB(event_at, INTERVAL 7 DAY), DAY, 'UTC')) AS rows_too_early,
-      COUNTIF(NOT unreadable AND event_at IS NULL) AS rows_without_event_time,
-      COUNTIF(unreadable) AS rows_with_unreadable_time,
-      COUNTIF(NOT unreadable AND (event_at < TIMESTAMP '1971-01-01 00:00:00+00' OR wrong_unit)) AS rows_with_implausible_time
-    FROM arrived
-      CROSS JOIN UNNEST([
-        STRUCT('arrival' AS leg, TIMESTAMP_DIFF(arrived_at, event_at, MICROSECOND) AS micros),
-        STRUCT('receipt' AS leg, TIMESTAMP_DIFF(received_at, event_at, MICROSECOND) AS micros),
-        STRUCT('ahead' AS leg, IF(arrived_at < TIMESTAMP_TRUNC(event_at, DAY, 'UTC'), TIMESTAMP_DIFF(event_at, arrived_at, MICROSECOND), NULL) AS micros)
-      ])
-    GROUP BY day, leg, bucket
-  ),
-  ranked AS (
-    SELECT
-      *,
-      SUM(IF(bucket IS NULL, 0, bucket_rows)) OVER (PARTITION BY day, leg ORDER BY bucket) AS rows_so_far,
-      SUM(IF(bucket IS NULL, 0, bucket_rows)) OVER (PARTITION BY day, leg) AS rows_measured
-    FROM buckets
-  ),
-  copies AS (
-    SELECT
-      MIN(day) AS day,
-      COUNT(*) - 1 AS extra
-    FROM arrived
-    WHERE key_1 IS NOT NULL
-    GROUP BY key_1
-  ),
-  duplicates AS (
-    SELECT
-      day,
-      SUM(extra) AS extra
-    FROM copies
-    GROUP BY day
-  )
-SELECT
-  day,
+WITH computed AS (
+  SELECT t.publish_time, t.data, t._PARTITIONTIME AS tidemark_partition,
+    CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id,
+    CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
+  FROM `acme-prod.raw.scans` AS t
+  WHERE (t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_start, DAY, 'UTC') AND t._PARTITIONTIME < tidemark_end)
+    OR t._PARTITIONTIME IS NULL),
+parsed AS (
+  SELECT t.*,
+    SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC),
+      1000)) AS INT64)) AS tidemark_original_at
+  FROM computed AS t),
+arrived AS (
+  SELECT DATE(IFNULL(t.tidemark_partition, TIMESTAMP_TRUNC(t.publish_time, DAY, 'UTC')), 'UTC') AS day,
+    IFNULL(t.tidemark_partition, TIMESTAMP_TRUNC(t.publish_time, DAY, 'UTC')) AS arrived_at,
+    IFNULL(t.tidemark_original_at, t.publish_time) AS event_at,
+    t.publish_time AS received_at, t.scan_id AS key_1,
+    t.tidemark_original_at IS NULL
+      AND (TRIM(COALESCE(JSON_VALUE(t.data, '$.scanned_at'), JSON_QUERY(t.data, '$.scanned_at'), '')) <> ''
+        OR (IFNULL(TRIM(t.data), '') <> '' AND SAFE.PARSE_JSON(t.data, wide_number_mode => 'round') IS NULL)) AS unreadable,
+    t.tidemark_original_at < TIMESTAMP '1971-01-01 00:00:00+00' AS wrong_unit
+  FROM parsed AS t
+  WHERE (IFNULL(t.tidemark_partition, TIMESTAMP_TRUNC(t.publish_time, DAY, 'UTC')) >= tidemark_start
+      AND IFNULL(t.tidemark_partition, TIMESTAMP_TRUNC(t.publish_time, DAY, 'UTC')) < tidemark_end)
+    -- A row with no readable time at all has no day, but is counted.
+    OR (IFNULL(t.tidemark_partition, TIMESTAMP_TRUNC(t.publish_time, DAY, 'UTC')) IS NULL AND t.tidemark_original_at IS NULL
+      AND (TRIM(COALESCE(JSON_VALUE(t.data, '$.scanned_at'), JSON_QUERY(t.data, '$.scanned_at'), '')) <> ''
+        OR (IFNULL(TRIM(t.data), '') <> '' AND SAFE.PARSE_JSON(t.data, wide_number_mode => 'round') IS NULL)))),
+buckets AS (
+  SELECT day, leg,
+    -- Each bucket is 2% wider than the one before, which spares sorting the rows.
+    SIGN(IF(NOT unreadable, micros, NULL))
+      * CAST(CEIL(LOG(GREATEST(ABS(IF(NOT unreadable, micros, NULL)), 1000), 1.02)) AS INT64) AS bucket,
+    MAX(IF(NOT unreadable, micros, NULL)) / 1000000 AS seconds,
+    COUNT(*) AS bucket_rows,
+    COUNTIF(NOT unreadable AND TIMESTAMP_DIFF(arrived_at, event_at, MICROSECOND) > 604800 * 1000000) AS rows_beyond_buffer,
+    COUNTIF(NOT unreadable
+      AND arrived_at < TIMESTAMP_TRUNC(SAFE.TIMESTAMP_SUB(event_at, INTERVAL 7 DAY), DAY, 'UTC')) AS rows_too_early,
+    COUNTIF(NOT unreadable AND event_at IS NULL) AS rows_without_event_time,
+    COUNTIF(unreadable) AS rows_with_unreadable_time,
+    COUNTIF(NOT unreadable AND (event_at < TIMESTAMP '1971-01-01 00:00:00+00' OR wrong_unit)) AS rows_with_implausible_time
+  FROM arrived
+    CROSS JOIN UNNEST([STRUCT('arrival' AS leg, TIMESTAMP_DIFF(arrived_at, event_at, MICROSECOND) AS micros),
+      STRUCT('receipt' AS leg, TIMESTAMP_DIFF(received_at, event_at, MICROSECOND) AS micros),
+      STRUCT('ahead' AS leg,
+        IF(arrived_at < TIMESTAMP_TRUNC(event_at, DAY, 'UTC'), TIMESTAMP_DIFF(event_at, arrived_at, MICROSECOND),
+          NULL) AS micros)])
+  GROUP BY day, leg, bucket),
+ranked AS (
+  SELECT *,
+    SUM(IF(bucket IS NULL, 0, bucket_rows)) OVER (PARTITION BY day, leg ORDER BY bucket) AS rows_so_far,
+    SUM(IF(bucket IS NULL, 0, bucket_rows)) OVER (PARTITION BY day, leg) AS rows_measured
+  FROM buckets),
+copies AS (SELECT MIN(day) AS day, COUNT(*) - 1 AS extra FROM arrived WHERE key_1 IS NOT NULL GROUP BY key_1),
+duplicates AS (SELECT day, SUM(extra) AS extra FROM copies GROUP BY day)
+SELECT day,
   -- Every row is in each leg once, so one leg's sum is the day's.
   SUM(IF(leg = 'arrival', bucket_rows, 0)) AS row_count,
   SUM(IF(leg = 'arrival', rows_beyond_buffer, 0)) AS rows_beyond_buffer,
@@ -105,7 +81,4 @@ SELECT
     IGNORE NULLS ORDER BY leg, bucket) AS histogram,
   SUM(IF(leg = 'arrival', rows_with_unreadable_time, 0)) AS rows_with_unreadable_time,
   SUM(IF(leg = 'arrival', rows_with_implausible_time, 0)) AS rows_with_implausible_time
-FROM ranked
-  LEFT JOIN duplicates
-    USING (day)
-GROUP BY day;
+FROM ranked LEFT JOIN duplicates USING (day) GROUP BY day;

@@ -20,25 +20,22 @@ OPTIONS (
   description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.raw.scans] [target=acme-prod.mart.scans] [rows=7150d49c4d88] [grows=keys] [tidemark:pubsub]'
 )
 BEGIN
-  DECLARE tidemark_billed, tidemark_keys, tidemark_read, tidemark_written, tidemark_removed, tidemark_had,
-    tidemark_has, tidemark_beaten, tidemark_row_slice INT64;
-  DECLARE tidemark_stop, tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked,
-    tidemark_replayed, tidemark_end, tidemark_first_place, tidemark_last_place TIMESTAMP;
+  DECLARE tidemark_billed, tidemark_keys, tidemark_read, tidemark_written, tidemark_removed, tidemark_had, tidemark_has,
+    tidemark_beaten, tidemark_row_slice INT64;
+  DECLARE tidemark_stop, tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked, tidemark_replayed, tidemark_end,
+    tidemark_since, tidemark_first_place, tidemark_last_place TIMESTAMP;
   DECLARE tidemark_stale BOOL;
   DECLARE tidemark_recovery STRING;
   DECLARE tidemark_first_day, tidemark_last_day DATE;
   DECLARE tidemark_days, tidemark_places ARRAY<DATE>;
-  DECLARE tidemark_row_cuts ARRAY<TIMESTAMP>;
+  DECLARE tidemark_row_cuts_timestamp ARRAY<TIMESTAMP>;
   SET tidemark_billed = IFNULL(@@script.bytes_billed, 0);
   -- Windows end on a whole millisecond, in case time travel is no more exact than that.
   SET tidemark_stop = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
-  SET (tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked, tidemark_replayed,
-    tidemark_keys, tidemark_stale) = (
-    SELECT AS STRUCT
-      watermark, IFNULL(watermark, created_at), source_created_at, IFNULL(source_checked_at, watermark), replayed_at, keys_count,
-      (keys_definition = '3160566d4f5e' AND keys_watermark = watermark) IS NOT TRUE
-    FROM `acme-prod.mart.scans_scans_watermark`
-  );
+  SET (tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked, tidemark_replayed, tidemark_keys, tidemark_stale) = (
+    SELECT AS STRUCT watermark, IFNULL(watermark, created_at), source_created_at, IFNULL(source_checked_at, watermark), replayed_at,
+      keys_count, (keys_definition = '3160566d4f5e' AND keys_watermark = watermark) IS NOT TRUE
+    FROM `acme-prod.mart.scans_scans_watermark`);
   SET tidemark_stale = tidemark_stale OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.scans_scans_keys`)) IS NOT TRUE;
   ASSERT tidemark_start IS NOT NULL AS 'The watermark table has lost its row. Unless another consumer has taken over, restore it.';
   IF tidemark_watermark IS NULL OR tidemark_created IS NULL THEN
@@ -53,20 +50,18 @@ BEGIN
   END IF;
   WHILE tidemark_start < tidemark_stop DO
     -- 1. Read the rows that were committed since the watermark. APPENDS can't run in a transaction.
-    SET tidemark_end = IF(tidemark_watermark IS NULL,
-      tidemark_stop, LEAST(tidemark_stop, TIMESTAMP_TRUNC(TIMESTAMP_ADD(tidemark_start, INTERVAL 1 DAY), MILLISECOND, 'UTC')));
+    SET tidemark_end = IF(tidemark_watermark IS NULL, tidemark_stop,
+      LEAST(tidemark_stop, TIMESTAMP_TRUNC(TIMESTAMP_ADD(tidemark_start, INTERVAL 1 DAY), MILLISECOND, 'UTC')));
     IF tidemark_watermark IS NULL THEN
       -- The first call takes the table as it was just before the first window starts.
-      CREATE OR REPLACE TEMP TABLE tidemark_source AS SELECT
-        t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes,
-        CAST(NULL AS TIMESTAMP) AS committed_at
+      CREATE OR REPLACE TEMP TABLE tidemark_source AS
+      SELECT t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, CAST(NULL AS TIMESTAMP) AS committed_at
       FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-      WHERE -- True for every row, in case the table requires a partition filter.
-        (t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL);
+      -- True for every row, in case the table requires a partition filter.
+      WHERE t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL;
     ELSE
-      CREATE OR REPLACE TEMP TABLE tidemark_source AS SELECT
-        t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes,
-        t._CHANGE_TIMESTAMP AS committed_at
+      CREATE OR REPLACE TEMP TABLE tidemark_source AS
+      SELECT t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, t._CHANGE_TIMESTAMP AS committed_at
       FROM APPENDS(TABLE `acme-prod.raw.scans`, tidemark_start, tidemark_end) AS t;
     END IF;
     SET (tidemark_read, tidemark_written, tidemark_removed) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0);
@@ -74,28 +69,27 @@ BEGIN
     -- 2. Apply the descriptor to each row.
     IF tidemark_read > 0 THEN
       BEGIN
-        CREATE OR REPLACE TEMP TABLE tidemark_batch AS WITH
-          computed AS (
-            SELECT t.*, CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id, CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
-            FROM tidemark_source AS t
-          ),
-          parsed AS (
-            SELECT
-              t.*,
-              SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC), 1000)) AS INT64)) AS tidemark_original_at
-            FROM computed AS t
-          )
-        SELECT
-          t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, t.scan_id, t.parcel,
+        CREATE OR REPLACE TEMP TABLE tidemark_batch AS
+        WITH computed AS (
+          SELECT t.*, CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id, CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
+          FROM tidemark_source AS t),
+        parsed AS (
+          SELECT t.*,
+            SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC),
+              1000)) AS INT64)) AS tidemark_original_at
+          FROM computed AS t)
+        SELECT t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, t.scan_id, t.parcel,
           IFNULL(t.tidemark_original_at, t.publish_time) AS timestamp,
           t.committed_at
         FROM parsed AS t
-        QUALIFY t.scan_id IS NULL OR ROW_NUMBER() OVER (
+        QUALIFY t.scan_id IS NULL
+          OR ROW_NUMBER() OVER (
             PARTITION BY t.scan_id
-            ORDER BY t.publish_time NULLS LAST, IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST, t.committed_at NULLS LAST
-          ) = 1;
-      EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-        || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
+            ORDER BY t.publish_time NULLS LAST, IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST,
+              t.committed_at NULLS LAST) = 1;
+      EXCEPTION WHEN ERROR THEN
+        RAISE USING MESSAGE = @@error.message
+          || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
       END;
     END IF;
 
@@ -110,101 +104,83 @@ BEGIN
         -- The source should have the rows that it had, and those that it has gained.
         SET tidemark_had = (
           SELECT COUNT(*)
-          FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
-        );
+          FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND));
         SET tidemark_has = (
-          SELECT COUNT(*) FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-        );
+          SELECT COUNT(*)
+          FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND));
         -- If this window lost no row, an earlier loss still counts, up to an hour before time travel ends.
-        SET tidemark_checked = IF(tidemark_has < tidemark_had + tidemark_read, tidemark_start, LEAST(tidemark_start, GREATEST(tidemark_checked, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 167 HOUR))));
+        SET tidemark_checked = IF(tidemark_has < tidemark_had + tidemark_read, tidemark_start,
+          LEAST(tidemark_start, GREATEST(tidemark_checked, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 167 HOUR))));
         IF tidemark_checked < tidemark_start THEN
           SET tidemark_had = (
             SELECT COUNT(*)
-            FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND)
-          );
-          SET tidemark_had = tidemark_had + (
-            SELECT COUNT(*) FROM APPENDS(TABLE `acme-prod.raw.scans`, tidemark_checked, tidemark_start) AS t
-          );
+            FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND));
+          SET tidemark_had = tidemark_had
+            + (SELECT COUNT(*) FROM APPENDS(TABLE `acme-prod.raw.scans`, tidemark_checked, tidemark_start) AS t);
         END IF;
         IF tidemark_has < tidemark_had + tidemark_read THEN
           IF EXISTS (SELECT 1 FROM tidemark_batch AS batch WHERE batch.scan_id IS NULL) THEN
-            BEGIN
-              DECLARE tidemark_since TIMESTAMP;
-              -- Expiry and most clean-ups take rows of partitions that no new row can repeat.
-              -- The year 1900 stands for the start of the table.
-              SET tidemark_since = TIMESTAMP '1900-01-01 00:00:00+00';
-              SET tidemark_since = IF(tidemark_has <= tidemark_read, tidemark_since, IFNULL((
-                SELECT GREATEST(tidemark_since, SAFE.TIMESTAMP_SUB(MIN(timestamp), INTERVAL 1 DAY)) FROM tidemark_batch
-              ), tidemark_since));
-              SET tidemark_had = (
-                SELECT COUNT(*)
-                FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND)
-                WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-              );
-              SET tidemark_had = tidemark_had + (
-                SELECT COUNT(*) FROM APPENDS(TABLE `acme-prod.raw.scans`, tidemark_checked, tidemark_end) AS t
-              );
-              SET tidemark_has = (
-                SELECT COUNT(*)
-                FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-              );
-              IF tidemark_has < tidemark_had THEN
-                -- These are among both the old and the new rows: whole, or by the looser likeness that a corrected row keeps.
-                BEGIN
-                  CREATE OR REPLACE TEMP TABLE tidemark_repeats AS SELECT tidemark_likeness, tidemark_loose, COUNT(*) AS copies
-                  FROM (
-                    SELECT tidemark_likeness, tidemark_loose, 1 AS is_old
-                    FROM
-                      `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
-                      UNNEST([
-                        SHA256(TO_JSON_STRING(STRUCT(t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes))),
-                        SHA256(TO_JSON_STRING(STRUCT(t.data)))
-                      ]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
-                    WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                    UNION ALL
-                    SELECT tidemark_likeness, tidemark_loose, 0
-                    FROM
-                      tidemark_source AS t,
-                      UNNEST([
-                        SHA256(TO_JSON_STRING(STRUCT(t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes))),
-                        SHA256(TO_JSON_STRING(STRUCT(t.data)))
-                      ]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
-                  )
-                  GROUP BY 1, 2
-                  HAVING MIN(is_old) < MAX(is_old);
-                EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+            -- Expiry and most clean-ups take rows of partitions that no new row can repeat.
+            -- The year 1900 stands for the start of the table.
+            SET tidemark_since = TIMESTAMP '1900-01-01 00:00:00+00';
+            SET tidemark_since = IF(tidemark_has <= tidemark_read, tidemark_since,
+              IFNULL((SELECT GREATEST(tidemark_since, SAFE.TIMESTAMP_SUB(MIN(timestamp), INTERVAL 1 DAY)) FROM tidemark_batch),
+                tidemark_since));
+            SET tidemark_had = (
+              SELECT COUNT(*)
+              FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND)
+              WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL);
+            SET tidemark_had = tidemark_had
+              + (SELECT COUNT(*) FROM APPENDS(TABLE `acme-prod.raw.scans`, tidemark_checked, tidemark_end) AS t);
+            SET tidemark_has = (
+              SELECT COUNT(*)
+              FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+              WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL);
+            IF tidemark_has < tidemark_had THEN
+              -- These are among both the old and the new rows: whole, or by the looser likeness that a corrected row keeps.
+              BEGIN
+                CREATE OR REPLACE TEMP TABLE tidemark_repeats AS
+                SELECT tidemark_likeness, tidemark_loose, COUNT(*) AS copies
+                FROM (
+                  SELECT tidemark_likeness, tidemark_loose, 1 AS is_old
+                  FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND)
+                    CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(t.subscription_name, t.message_id, t.publish_time, t.data,
+                        t.attributes))),
+                      SHA256(TO_JSON_STRING(STRUCT(t.data)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
+                  WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+                  UNION ALL SELECT tidemark_likeness, tidemark_loose, 0
+                  FROM tidemark_source AS t
+                    CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(t.subscription_name, t.message_id, t.publish_time, t.data,
+                        t.attributes))),
+                      SHA256(TO_JSON_STRING(STRUCT(t.data)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose)
+                GROUP BY 1, 2
+                HAVING MIN(is_old) < MAX(is_old);
+              EXCEPTION WHEN ERROR THEN
+                RAISE USING MESSAGE = @@error.message
                   || ' Hint: The source has lost rows, and can\'t be compared with what it was. Only if the rows are all new, run: UPDATE `acme-prod.mart.scans_scans_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
-                END;
-                -- A copy that the source lacks was overwritten. Loose ones must be half of the lost or of the new rows.
-                IF EXISTS (
-                  SELECT 1
-                  FROM (
-                    SELECT tidemark_loose, copies
-                    FROM tidemark_repeats
-                    UNION ALL
-                    SELECT tidemark_loose, -1
-                    FROM
-                      `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND),
-                      UNNEST([
-                        SHA256(TO_JSON_STRING(STRUCT(t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes))),
-                        SHA256(TO_JSON_STRING(STRUCT(t.data)))
-                      ]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
-                    WHERE (t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC')
-                        OR t._PARTITIONTIME IS NULL)
-                      AND tidemark_likeness IN (SELECT tidemark_likeness FROM tidemark_repeats)
-                  )
-                  GROUP BY tidemark_loose
-                  HAVING 2 * SUM(copies) >= IF(tidemark_loose = 0, 1, GREATEST(1, LEAST(tidemark_had - tidemark_has, tidemark_read)))
-                ) THEN
-                  UPDATE `acme-prod.mart.scans_scans_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
-                  RAISE USING MESSAGE = 'raw.scans:scans stopped: its source was overwritten: new rows repeat rows that it has lost, and would be delivered twice.'
-                    || tidemark_recovery
-                    || '. Only if the rows are all new, run: UPDATE `acme-prod.mart.scans_scans_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
-                END IF;
+              END;
+              -- A copy that the source lacks was overwritten. Loose ones must be half of the lost or of the new rows.
+              IF EXISTS (
+                SELECT 1
+                FROM (
+                  SELECT tidemark_loose, copies FROM tidemark_repeats
+                  UNION ALL SELECT tidemark_loose, -1
+                  FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                    CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(t.subscription_name, t.message_id, t.publish_time, t.data,
+                        t.attributes))),
+                      SHA256(TO_JSON_STRING(STRUCT(t.data)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
+                  WHERE (t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL)
+                    AND tidemark_likeness IN (SELECT tidemark_likeness FROM tidemark_repeats))
+                GROUP BY tidemark_loose
+                HAVING 2 * SUM(copies)
+                  >= IF(tidemark_loose = 0, 1, GREATEST(1, LEAST(tidemark_had - tidemark_has, tidemark_read)))) THEN
+                UPDATE `acme-prod.mart.scans_scans_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
+                RAISE USING MESSAGE = 'raw.scans:scans stopped: its source was overwritten: new rows repeat rows that it has lost, and would be delivered twice.'
+                  || tidemark_recovery
+                  || '. Only if the rows are all new, run: UPDATE `acme-prod.mart.scans_scans_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
               END IF;
-              DROP TABLE IF EXISTS _SESSION.tidemark_repeats;
-            END;
+            END IF;
+            DROP TABLE IF EXISTS _SESSION.tidemark_repeats;
           END IF;
         ELSE
           SET tidemark_checked = tidemark_end;
@@ -225,9 +201,9 @@ BEGIN
       END IF;
       IF tidemark_watermark IS NULL THEN
         IF EXISTS (
-          SELECT 1 FROM `acme-prod.mart.scans` AS target
-          WHERE (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
-        ) THEN
+          SELECT 1
+          FROM `acme-prod.mart.scans` AS target
+          WHERE target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL) THEN
           RAISE USING MESSAGE = 'raw.scans:scans stopped: this is its first call, but its target already has rows.'
             || ' To make them agree with the source, run: tidemark replay raw.scans:scans --all';
         END IF;
@@ -237,9 +213,9 @@ BEGIN
       IF tidemark_stale THEN
         -- The table of keys is new or out of step, so it is filled from the target.
         DELETE FROM `acme-prod.mart.scans_scans_keys` AS known WHERE TRUE;
-        INSERT INTO `acme-prod.mart.scans_scans_keys` (scan_id, publish_time, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
-        SELECT
-          target.scan_id, target.publish_time, target.timestamp, FARM_FINGERPRINT(target.scan_id), target.timestamp,
+        INSERT INTO `acme-prod.mart.scans_scans_keys` (scan_id, publish_time, tidemark_event_time, tidemark_hash, tidemark_place,
+          _PARTITIONTIME)
+        SELECT target.scan_id, target.publish_time, target.timestamp, FARM_FINGERPRINT(target.scan_id), target.timestamp,
           -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
           TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(target.timestamp, 'UTC'))), 4000), 0)), 'UTC')
         FROM `acme-prod.mart.scans` AS target
@@ -254,31 +230,27 @@ BEGIN
           SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (
             SELECT AS STRUCT MIN(_PARTITIONDATE), MAX(_PARTITIONDATE), ARRAY_AGG(DISTINCT _PARTITIONDATE IGNORE NULLS)
             FROM `acme-prod.mart.scans_scans_keys`
-            WHERE tidemark_hash IN (SELECT FARM_FINGERPRINT(batch.scan_id) FROM tidemark_batch AS batch)
-          );
+            WHERE tidemark_hash IN (SELECT FARM_FINGERPRINT(batch.scan_id) FROM tidemark_batch AS batch));
         ELSE
           -- So few keys cost less to read than to search. These are all of the table's 4,000 days.
-          SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (
-            DATE '1970-01-01', DATE '1980-12-13', GENERATE_DATE_ARRAY(DATE '1970-01-01', DATE '1980-12-13')
-          );
+          SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (DATE '1970-01-01', DATE '1980-12-13',
+            GENERATE_DATE_ARRAY(DATE '1970-01-01', DATE '1980-12-13'));
         END IF;
-        CREATE TEMP TABLE tidemark_winners AS WITH
-          rivals AS (
-            SELECT
-              known.scan_id,
-              -- True if the known copy wins, by the same order as above. If they tie, it stays.
-              LOGICAL_OR(CASE
-                WHEN known.publish_time IS DISTINCT FROM batch.publish_time
-                  THEN batch.publish_time IS NULL OR known.publish_time < batch.publish_time
-                WHEN known.tidemark_event_time IS DISTINCT FROM batch.timestamp
-                  THEN batch.timestamp IS NULL OR known.tidemark_event_time < batch.timestamp
-                ELSE TRUE
-              END) AS tidemark_stands,
-              ARRAY_AGG(STRUCT(_PARTITIONDATE AS tidemark_day, known.tidemark_event_time AS tidemark_place)) AS tidemark_beats
-            FROM `acme-prod.mart.scans_scans_keys` AS known JOIN tidemark_batch AS batch ON known.scan_id = batch.scan_id
-            WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
-            GROUP BY 1
-          )
+        CREATE TEMP TABLE tidemark_winners AS
+        WITH rivals AS (
+          SELECT known.scan_id,
+            -- True if the known copy wins, by the same order as above. If they tie, it stays.
+            LOGICAL_OR(CASE
+              WHEN known.publish_time IS DISTINCT FROM batch.publish_time
+                THEN batch.publish_time IS NULL OR known.publish_time < batch.publish_time
+              WHEN known.tidemark_event_time IS DISTINCT FROM batch.timestamp
+                THEN batch.timestamp IS NULL OR known.tidemark_event_time < batch.timestamp
+              ELSE TRUE
+            END) AS tidemark_stands,
+            ARRAY_AGG(STRUCT(_PARTITIONDATE AS tidemark_day, known.tidemark_event_time AS tidemark_place)) AS tidemark_beats
+          FROM `acme-prod.mart.scans_scans_keys` AS known JOIN tidemark_batch AS batch ON known.scan_id = batch.scan_id
+          WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
+          GROUP BY 1)
         SELECT batch.*, rival.tidemark_beats
         FROM tidemark_batch AS batch LEFT JOIN rivals AS rival ON batch.scan_id = rival.scan_id
         WHERE NOT IFNULL(rival.tidemark_stands, FALSE);
@@ -286,71 +258,59 @@ BEGIN
 
       -- 6. Write mart.scans.
       IF tidemark_read > 0 THEN
-        INSERT INTO `acme-prod.mart.scans_scans_keys` (scan_id, publish_time, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
-        SELECT
-          winner.scan_id, winner.publish_time, winner.timestamp, FARM_FINGERPRINT(winner.scan_id), winner.timestamp,
+        INSERT INTO `acme-prod.mart.scans_scans_keys` (scan_id, publish_time, tidemark_event_time, tidemark_hash, tidemark_place,
+          _PARTITIONTIME)
+        SELECT winner.scan_id, winner.publish_time, winner.timestamp, FARM_FINGERPRINT(winner.scan_id), winner.timestamp,
           TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.timestamp, 'UTC'))), 4000), 0)), 'UTC')
-        FROM tidemark_winners AS winner
-        WHERE winner.scan_id IS NOT NULL AND IFNULL(ARRAY_LENGTH(winner.tidemark_beats), 0) = 0;
+        FROM tidemark_winners AS winner WHERE winner.scan_id IS NOT NULL AND IFNULL(ARRAY_LENGTH(winner.tidemark_beats), 0) = 0;
         -- Those were the new keys. If that was not every winner, some may have beaten a known copy.
         SET tidemark_beaten = (SELECT COUNT(*) FROM tidemark_winners) - @@row_count;
         IF tidemark_beaten > 0 THEN
-          SET (tidemark_beaten, tidemark_first_day, tidemark_last_day, tidemark_days, tidemark_first_place,
-            tidemark_last_place, tidemark_places) = (
+          SET (tidemark_beaten, tidemark_first_day, tidemark_last_day, tidemark_days, tidemark_first_place, tidemark_last_place,
+            tidemark_places) = (
             SELECT AS STRUCT COUNT(*), MIN(tidemark_day), MAX(tidemark_day), ARRAY_AGG(DISTINCT tidemark_day IGNORE NULLS),
               MIN(tidemark_place), MAX(tidemark_place), ARRAY_AGG(DISTINCT DATE(tidemark_place, 'UTC') IGNORE NULLS)
-            FROM tidemark_winners CROSS JOIN UNNEST(tidemark_beats)
-          );
+            FROM tidemark_winners CROSS JOIN UNNEST(tidemark_beats));
         END IF;
         IF tidemark_beaten > 0 THEN
           DELETE FROM `acme-prod.mart.scans_scans_keys` AS known
-          WHERE (_PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days))
+          WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
             AND EXISTS (
-              SELECT 1 FROM tidemark_winners AS winner
-              WHERE ARRAY_LENGTH(winner.tidemark_beats) > 0 AND winner.scan_id = known.scan_id
-            );
-          INSERT INTO `acme-prod.mart.scans_scans_keys` (scan_id, publish_time, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
-          SELECT
-            winner.scan_id, winner.publish_time, winner.timestamp, FARM_FINGERPRINT(winner.scan_id), winner.timestamp,
+              SELECT 1
+              FROM tidemark_winners AS winner WHERE ARRAY_LENGTH(winner.tidemark_beats) > 0 AND winner.scan_id = known.scan_id);
+          INSERT INTO `acme-prod.mart.scans_scans_keys` (scan_id, publish_time, tidemark_event_time, tidemark_hash, tidemark_place,
+            _PARTITIONTIME)
+          SELECT winner.scan_id, winner.publish_time, winner.timestamp, FARM_FINGERPRINT(winner.scan_id), winner.timestamp,
             TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.timestamp, 'UTC'))), 4000), 0)), 'UTC')
-          FROM tidemark_winners AS winner
-          WHERE winner.scan_id IS NOT NULL AND ARRAY_LENGTH(winner.tidemark_beats) > 0;
+          FROM tidemark_winners AS winner WHERE winner.scan_id IS NOT NULL AND ARRAY_LENGTH(winner.tidemark_beats) > 0;
         END IF;
         -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
-        SET (tidemark_row_slice, tidemark_row_cuts) = (0, ARRAY<TIMESTAMP>[]);
+        SET (tidemark_row_slice, tidemark_row_cuts_timestamp) = (0, ARRAY<TIMESTAMP>[]);
         IF tidemark_read > 2000 THEN
-          SET tidemark_row_cuts = ARRAY(
+          SET tidemark_row_cuts_timestamp = ARRAY(
             SELECT MIN(tidemark_value)
             FROM (
-              SELECT winner.timestamp AS tidemark_value
-              FROM tidemark_winners AS winner
-              UNION ALL
-              SELECT tidemark_place
-              FROM tidemark_winners CROSS JOIN UNNEST(tidemark_beats)
-            )
+              SELECT winner.timestamp AS tidemark_value FROM tidemark_winners AS winner
+              UNION ALL SELECT tidemark_place FROM tidemark_winners CROSS JOIN UNNEST(tidemark_beats))
             GROUP BY DATE(tidemark_value, 'UTC')
             QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
-            ORDER BY 1
-          );
+            ORDER BY 1);
         END IF;
-        WHILE tidemark_row_slice <= ARRAY_LENGTH(tidemark_row_cuts) DO
+        WHILE tidemark_row_slice <= ARRAY_LENGTH(tidemark_row_cuts_timestamp) DO
           IF tidemark_beaten > 0 THEN
             DELETE FROM `acme-prod.mart.scans` AS target
             WHERE (target.timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR target.timestamp IS NULL)
               AND (DATE(target.timestamp, 'UTC') IN UNNEST(tidemark_places) OR target.timestamp IS NULL)
               AND EXISTS (
-                SELECT 1 FROM tidemark_winners AS winner
-                WHERE ARRAY_LENGTH(winner.tidemark_beats) > 0 AND winner.scan_id = target.scan_id
-              )
-              AND IFNULL(RANGE_BUCKET(target.timestamp, tidemark_row_cuts), 0) = tidemark_row_slice;
+                SELECT 1
+                FROM tidemark_winners AS winner WHERE ARRAY_LENGTH(winner.tidemark_beats) > 0 AND winner.scan_id = target.scan_id)
+              AND IFNULL(RANGE_BUCKET(target.timestamp, tidemark_row_cuts_timestamp), 0) = tidemark_row_slice;
             SET tidemark_removed = tidemark_removed + @@row_count;
           END IF;
-          INSERT INTO `acme-prod.mart.scans` (
-            subscription_name, message_id, publish_time, data, attributes, scan_id, parcel, timestamp, committed_at
-          )
+          INSERT INTO `acme-prod.mart.scans` (subscription_name, message_id, publish_time, data, attributes, scan_id, parcel,
+            timestamp, committed_at)
           SELECT subscription_name, message_id, publish_time, data, attributes, scan_id, parcel, timestamp, committed_at
-          FROM tidemark_winners
-          WHERE IFNULL(RANGE_BUCKET(timestamp, tidemark_row_cuts), 0) = tidemark_row_slice;
+          FROM tidemark_winners WHERE IFNULL(RANGE_BUCKET(timestamp, tidemark_row_cuts_timestamp), 0) = tidemark_row_slice;
           SET tidemark_written = tidemark_written + @@row_count;
           SET tidemark_row_slice = tidemark_row_slice + 1;
         END WHILE;
@@ -358,26 +318,24 @@ BEGIN
       SET tidemark_keys = NULLIF((SELECT COUNT(*) FROM `acme-prod.mart.scans_scans_keys`), 0);
 
       -- 7. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
-      UPDATE `acme-prod.mart.scans_scans_watermark` SET
-        watermark = tidemark_end, source_created_at = tidemark_created, source_checked_at = tidemark_checked,
-        keys_watermark = tidemark_end, keys_definition = '3160566d4f5e', keys_count = tidemark_keys
+      UPDATE `acme-prod.mart.scans_scans_watermark` SET watermark = tidemark_end, source_created_at = tidemark_created,
+        source_checked_at = tidemark_checked, keys_watermark = tidemark_end, keys_definition = '3160566d4f5e',
+        keys_count = tidemark_keys
       WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
       ASSERT @@row_count = 1 AS 'raw.scans:scans stopped: another call moved the watermark first. No row was written twice.';
-      INSERT INTO `acme-prod.mart.scans_scans_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed) VALUES
-        (tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
-          IF(tidemark_watermark IS NULL, 'backfill', 'append'), 0, tidemark_read - tidemark_written, 0,
-          tidemark_removed, @@script.bytes_billed - tidemark_billed);
-      DROP TABLE IF EXISTS _SESSION.tidemark_winners;
+      INSERT INTO `acme-prod.mart.scans_scans_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind,
+        rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed)
+      SELECT tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
+        IF(tidemark_watermark IS NULL, 'backfill', 'append'), 0, tidemark_read - tidemark_written, 0, tidemark_removed,
+        @@script.bytes_billed - tidemark_billed;
       COMMIT TRANSACTION;
     EXCEPTION WHEN ERROR THEN
       -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-      BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END;
-      RAISE;
+      BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
     END;
-    SET (tidemark_watermark, tidemark_start, tidemark_stale, tidemark_billed) = (
-      tidemark_end, tidemark_end, FALSE, IFNULL(@@script.bytes_billed, 0)
-    );
-    DROP TABLE tidemark_source;
-    DROP TABLE IF EXISTS _SESSION.tidemark_batch;
+    SET (tidemark_watermark, tidemark_start, tidemark_stale, tidemark_billed) = (tidemark_end, tidemark_end, FALSE,
+      IFNULL(@@script.bytes_billed, 0));
+    DROP TABLE IF EXISTS _SESSION.tidemark_source; DROP TABLE IF EXISTS _SESSION.tidemark_batch;
+    DROP TABLE IF EXISTS _SESSION.tidemark_winners;
   END WHILE;
 END;

@@ -17,14 +17,13 @@
 DECLARE tidemark_end, tidemark_watermark, tidemark_replayed, tidemark_created, tidemark_checked TIMESTAMP;
 DECLARE tidemark_keys, tidemark_read, tidemark_written, tidemark_removed, tidemark_keyless, tidemark_row_slice INT64;
 DECLARE tidemark_stale BOOL;
-DECLARE tidemark_row_cuts ARRAY<TIMESTAMP>;
+DECLARE tidemark_row_cuts_timestamp ARRAY<TIMESTAMP>;
 -- Windows end on a whole millisecond, in case time travel is no more exact than that.
 SET tidemark_end = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
 SET (tidemark_watermark, tidemark_replayed, tidemark_keys, tidemark_stale) = (
-  SELECT AS STRUCT
-    watermark, replayed_at, keys_count, (keys_definition = '3160566d4f5e' AND keys_watermark = watermark) IS NOT TRUE
-  FROM `acme-prod.mart.scans_scans_watermark`
-);
+  SELECT AS STRUCT watermark, replayed_at, keys_count,
+    (keys_definition = '3160566d4f5e' AND keys_watermark = watermark) IS NOT TRUE
+  FROM `acme-prod.mart.scans_scans_watermark`);
 SET tidemark_stale = tidemark_stale OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.scans_scans_keys`)) IS NOT TRUE;
 SET tidemark_created = (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'scans');
 SET tidemark_checked = tidemark_end;
@@ -33,41 +32,40 @@ ASSERT tidemark_created < tidemark_end AS 'The source is younger than the lag. T
 
 -- 1. Read the whole source.
 BEGIN
-  CREATE OR REPLACE TEMP TABLE tidemark_source AS SELECT
-    t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes,
-    CAST(NULL AS TIMESTAMP) AS committed_at
+  CREATE OR REPLACE TEMP TABLE tidemark_source AS
+  SELECT t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, CAST(NULL AS TIMESTAMP) AS committed_at
   FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-  WHERE -- True for every row, in case the table requires a partition filter.
-    (t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL);
-EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-  || ' Hint: If the source has just gained a column, try again once the consumer\'s lag has passed.';
+  -- True for every row, in case the table requires a partition filter.
+  WHERE t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL;
+EXCEPTION WHEN ERROR THEN
+  RAISE USING MESSAGE = @@error.message
+    || ' Hint: If the source has just gained a column, try again once the consumer\'s lag has passed.';
 END;
 SET (tidemark_read, tidemark_written, tidemark_removed) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0);
 
 -- 2. Apply the descriptor to each row.
 BEGIN
-  CREATE OR REPLACE TEMP TABLE tidemark_batch AS WITH
-    computed AS (
-      SELECT t.*, CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id, CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
-      FROM tidemark_source AS t
-    ),
-    parsed AS (
-      SELECT
-        t.*,
-        SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC), 1000)) AS INT64)) AS tidemark_original_at
-      FROM computed AS t
-    )
-  SELECT
-    t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, t.scan_id, t.parcel,
+  CREATE OR REPLACE TEMP TABLE tidemark_batch AS
+  WITH computed AS (
+    SELECT t.*, CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id, CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
+    FROM tidemark_source AS t),
+  parsed AS (
+    SELECT t.*,
+      SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC),
+        1000)) AS INT64)) AS tidemark_original_at
+    FROM computed AS t)
+  SELECT t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, t.scan_id, t.parcel,
     IFNULL(t.tidemark_original_at, t.publish_time) AS timestamp,
     t.committed_at
   FROM parsed AS t
-  QUALIFY t.scan_id IS NULL OR ROW_NUMBER() OVER (
+  QUALIFY t.scan_id IS NULL
+    OR ROW_NUMBER() OVER (
       PARTITION BY t.scan_id
-      ORDER BY t.publish_time NULLS LAST, IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST, t.committed_at NULLS LAST
-    ) = 1;
-EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-  || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
+      ORDER BY t.publish_time NULLS LAST, IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST,
+        t.committed_at NULLS LAST) = 1;
+EXCEPTION WHEN ERROR THEN
+  RAISE USING MESSAGE = @@error.message
+    || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
 END;
 SET tidemark_keyless = (SELECT COUNT(*) FROM tidemark_batch AS batch WHERE batch.scan_id IS NULL);
 ASSERT tidemark_keyless = 0 AS 'Rows without a key can\'t be matched. Run: tidemark replay raw.scans:scans --all';
@@ -75,9 +73,8 @@ ASSERT tidemark_keyless = 0 AS 'Rows without a key can\'t be matched. Run: tidem
 BEGIN TRANSACTION;
 BEGIN
   -- 3. Claim the watermark. Of two scripts that race, only one finds it as it read it.
-  UPDATE `acme-prod.mart.scans_scans_watermark` SET
-    watermark = tidemark_end, source_created_at = tidemark_created, source_checked_at = tidemark_checked,
-    keys_watermark = tidemark_end
+  UPDATE `acme-prod.mart.scans_scans_watermark` SET watermark = tidemark_end, source_created_at = tidemark_created,
+    source_checked_at = tidemark_checked, keys_watermark = tidemark_end
   WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
   ASSERT @@row_count = 1 AS 'raw.scans:scans stopped: another call moved the watermark first. No row was written twice.';
 
@@ -85,9 +82,9 @@ BEGIN
   IF tidemark_stale THEN
     -- The table of keys is new or out of step, so it is filled from the target.
     DELETE FROM `acme-prod.mart.scans_scans_keys` AS known WHERE TRUE;
-    INSERT INTO `acme-prod.mart.scans_scans_keys` (scan_id, publish_time, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
-    SELECT
-      target.scan_id, target.publish_time, target.timestamp, FARM_FINGERPRINT(target.scan_id), target.timestamp,
+    INSERT INTO `acme-prod.mart.scans_scans_keys` (scan_id, publish_time, tidemark_event_time, tidemark_hash, tidemark_place,
+      _PARTITIONTIME)
+    SELECT target.scan_id, target.publish_time, target.timestamp, FARM_FINGERPRINT(target.scan_id), target.timestamp,
       -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
       TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(target.timestamp, 'UTC'))), 4000), 0)), 'UTC')
     FROM `acme-prod.mart.scans` AS target
@@ -99,11 +96,12 @@ BEGIN
   -- A row that the target has lost is delivered again.
   DELETE FROM `acme-prod.mart.scans_scans_keys` AS known
   WHERE NOT EXISTS (
-    SELECT 1 FROM `acme-prod.mart.scans` AS target
-    WHERE (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL) AND target.scan_id = known.scan_id
-  );
-  CREATE TEMP TABLE tidemark_rivals AS SELECT
-    known.scan_id, known.tidemark_place,
+    SELECT 1
+    FROM `acme-prod.mart.scans` AS target
+    WHERE (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
+      AND target.scan_id = known.scan_id);
+  CREATE TEMP TABLE tidemark_rivals AS
+  SELECT known.scan_id, known.tidemark_place,
     -- True if the known copy wins, by the same order as above. If they tie, it stays.
     LOGICAL_OR(CASE
       WHEN known.publish_time IS DISTINCT FROM batch.publish_time
@@ -113,7 +111,8 @@ BEGIN
       ELSE TRUE
     END) OVER (PARTITION BY known.scan_id) IS TRUE AS tidemark_stands
   FROM `acme-prod.mart.scans_scans_keys` AS known JOIN tidemark_batch AS batch ON known.scan_id = batch.scan_id;
-  CREATE TEMP TABLE tidemark_winners AS SELECT *
+  CREATE TEMP TABLE tidemark_winners AS
+  SELECT *
   FROM tidemark_batch AS batch
   WHERE NOT EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE tidemark_stands AND rival.scan_id = batch.scan_id);
 
@@ -121,58 +120,48 @@ BEGIN
   DELETE FROM `acme-prod.mart.scans_scans_keys` AS known
   WHERE EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE NOT tidemark_stands AND rival.scan_id = known.scan_id);
   -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
-  SET (tidemark_row_slice, tidemark_row_cuts) = (0, ARRAY<TIMESTAMP>[]);
+  SET (tidemark_row_slice, tidemark_row_cuts_timestamp) = (0, ARRAY<TIMESTAMP>[]);
   IF tidemark_read > 2000 THEN
-    SET tidemark_row_cuts = ARRAY(
+    SET tidemark_row_cuts_timestamp = ARRAY(
       SELECT MIN(tidemark_value)
       FROM (
-        SELECT winner.timestamp AS tidemark_value
-        FROM tidemark_winners AS winner
-        UNION ALL
-        SELECT tidemark_place
-        FROM tidemark_rivals
-      )
+        SELECT winner.timestamp AS tidemark_value FROM tidemark_winners AS winner
+        UNION ALL SELECT tidemark_place FROM tidemark_rivals)
       GROUP BY DATE(tidemark_value, 'UTC')
       QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
-      ORDER BY 1
-    );
+      ORDER BY 1);
   END IF;
-  WHILE tidemark_row_slice <= ARRAY_LENGTH(tidemark_row_cuts) DO
+  WHILE tidemark_row_slice <= ARRAY_LENGTH(tidemark_row_cuts_timestamp) DO
     DELETE FROM `acme-prod.mart.scans` AS target
     WHERE (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
       AND EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE NOT tidemark_stands AND rival.scan_id = target.scan_id)
-      AND IFNULL(RANGE_BUCKET(target.timestamp, tidemark_row_cuts), 0) = tidemark_row_slice;
+      AND IFNULL(RANGE_BUCKET(target.timestamp, tidemark_row_cuts_timestamp), 0) = tidemark_row_slice;
     SET tidemark_removed = tidemark_removed + @@row_count;
-    INSERT INTO `acme-prod.mart.scans` (
-      subscription_name, message_id, publish_time, data, attributes, scan_id, parcel, timestamp, committed_at
-    )
+    INSERT INTO `acme-prod.mart.scans` (subscription_name, message_id, publish_time, data, attributes, scan_id, parcel, timestamp,
+      committed_at)
     SELECT subscription_name, message_id, publish_time, data, attributes, scan_id, parcel, timestamp, committed_at
-    FROM tidemark_winners
-    WHERE IFNULL(RANGE_BUCKET(timestamp, tidemark_row_cuts), 0) = tidemark_row_slice;
+    FROM tidemark_winners WHERE IFNULL(RANGE_BUCKET(timestamp, tidemark_row_cuts_timestamp), 0) = tidemark_row_slice;
     SET tidemark_written = tidemark_written + @@row_count;
     SET tidemark_row_slice = tidemark_row_slice + 1;
   END WHILE;
-  INSERT INTO `acme-prod.mart.scans_scans_keys` (scan_id, publish_time, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
-  SELECT
-    winner.scan_id, winner.publish_time, winner.timestamp, FARM_FINGERPRINT(winner.scan_id), winner.timestamp,
+  INSERT INTO `acme-prod.mart.scans_scans_keys` (scan_id, publish_time, tidemark_event_time, tidemark_hash, tidemark_place,
+    _PARTITIONTIME)
+  SELECT winner.scan_id, winner.publish_time, winner.timestamp, FARM_FINGERPRINT(winner.scan_id), winner.timestamp,
     TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.timestamp, 'UTC'))), 4000), 0)), 'UTC')
-  FROM tidemark_winners AS winner
-  WHERE winner.scan_id IS NOT NULL;
+  FROM tidemark_winners AS winner WHERE winner.scan_id IS NOT NULL;
   SET tidemark_keys = NULLIF((SELECT COUNT(*) FROM `acme-prod.mart.scans_scans_keys`), 0);
   UPDATE `acme-prod.mart.scans_scans_watermark` SET keys_definition = '3160566d4f5e', keys_count = tidemark_keys WHERE TRUE;
 
   -- 6. Record the delivery, and commit everything or nothing.
-  INSERT INTO `acme-prod.mart.scans_scans_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed) VALUES
-    (tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written, 'catch_up', 0,
-      tidemark_read - tidemark_written, 0, tidemark_removed, @@script.bytes_billed);
-  DROP TABLE tidemark_rivals;
-  DROP TABLE tidemark_winners;
+  INSERT INTO `acme-prod.mart.scans_scans_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind,
+    rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed)
+  SELECT tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written, 'catch_up', 0,
+    tidemark_read - tidemark_written, 0, tidemark_removed, @@script.bytes_billed;
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END;
-  RAISE;
+  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
 END;
-DROP TABLE tidemark_source;
-DROP TABLE tidemark_batch;
+DROP TABLE IF EXISTS _SESSION.tidemark_source; DROP TABLE IF EXISTS _SESSION.tidemark_batch;
+DROP TABLE IF EXISTS _SESSION.tidemark_rivals; DROP TABLE IF EXISTS _SESSION.tidemark_winners;
 SELECT tidemark_keyless AS rows_without_key;

@@ -17,33 +17,29 @@
 --   7. Record the delivery, and commit everything or nothing.
 
 DECLARE tidemark_allow_fewer, tidemark_all, tidemark_stopped, tidemark_stale BOOL;
-DECLARE tidemark_from, tidemark_through, tidemark_latest, tidemark_watermark, tidemark_end, tidemark_created,
-  tidemark_checked, tidemark_replayed, tidemark_creation, tidemark_readable, tidemark_first_place, tidemark_last_place TIMESTAMP;
-DECLARE tidemark_keys, tidemark_read, tidemark_written, tidemark_removed, tidemark_changed,
-  tidemark_rewritten, tidemark_lost, tidemark_unclear, tidemark_row_slice INT64;
-DECLARE tidemark_row_cuts ARRAY<TIMESTAMP>;
+DECLARE tidemark_from, tidemark_through, tidemark_latest, tidemark_watermark, tidemark_end, tidemark_created, tidemark_checked,
+  tidemark_replayed, tidemark_creation, tidemark_readable, tidemark_first_place, tidemark_last_place TIMESTAMP;
+DECLARE tidemark_keys, tidemark_read, tidemark_written, tidemark_removed, tidemark_changed, tidemark_rewritten, tidemark_lost,
+  tidemark_unclear, tidemark_row_slice INT64;
+DECLARE tidemark_row_cuts_timestamp ARRAY<TIMESTAMP>;
 -- TRUE also removes the rows that the source has lost, as --allow-fewer does.
 SET tidemark_allow_fewer = FALSE;
 ASSERT @replay_start < @replay_end AS 'The range of a replay must end after it starts.';
 SET tidemark_all = @replay_start <= TIMESTAMP '0001-01-01 00:00:00+00' AND @replay_end >= TIMESTAMP '9999-12-31 00:00:00+00';
-SET (tidemark_from, tidemark_through) = (
-  IF(tidemark_all, TIMESTAMP '0001-01-01 00:00:00+00', @replay_start),
-  IF(tidemark_all, TIMESTAMP '9999-12-31 23:59:59.999999+00', TIMESTAMP_SUB(@replay_end, INTERVAL 1 MICROSECOND))
-);
+SET (tidemark_from, tidemark_through) = (IF(tidemark_all, TIMESTAMP '0001-01-01 00:00:00+00', @replay_start),
+  IF(tidemark_all, TIMESTAMP '9999-12-31 23:59:59.999999+00', TIMESTAMP_SUB(@replay_end, INTERVAL 1 MICROSECOND)));
 -- Windows end on a whole millisecond, in case time travel is no more exact than that.
 SET tidemark_latest = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
-SET (tidemark_watermark, tidemark_end, tidemark_stopped, tidemark_created, tidemark_checked,
-  tidemark_replayed, tidemark_keys, tidemark_stale) = (
+SET (tidemark_watermark, tidemark_end, tidemark_stopped, tidemark_created, tidemark_checked, tidemark_replayed, tidemark_keys,
+  tidemark_stale) = (
   SELECT AS STRUCT watermark, watermark, (overwritten_at = watermark) IS TRUE, source_created_at,
     IFNULL(source_checked_at, watermark), replayed_at, keys_count,
     (keys_definition = '3160566d4f5e' AND keys_watermark = watermark) IS NOT TRUE
-  FROM `acme-prod.mart.scans_scans_watermark`
-);
+  FROM `acme-prod.mart.scans_scans_watermark`);
 SET tidemark_stale = tidemark_stale OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.scans_scans_keys`)) IS NOT TRUE;
 SET tidemark_creation = (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'scans');
 SET tidemark_readable = GREATEST(tidemark_creation, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 7 DAY));
-SET tidemark_stopped = (NOT tidemark_stopped
-  AND tidemark_watermark > tidemark_readable
+SET tidemark_stopped = (NOT tidemark_stopped AND tidemark_watermark > tidemark_readable
   AND IFNULL(tidemark_created, tidemark_creation) = tidemark_creation) IS NOT TRUE;
 SET tidemark_created = tidemark_creation;
 IF tidemark_stopped THEN
@@ -57,60 +53,58 @@ END IF;
 
 -- 1. Read the source as it was at the watermark.
 BEGIN
-  CREATE OR REPLACE TEMP TABLE tidemark_source AS SELECT
-    t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes,
-    CAST(NULL AS TIMESTAMP) AS committed_at
+  CREATE OR REPLACE TEMP TABLE tidemark_source AS
+  SELECT t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, CAST(NULL AS TIMESTAMP) AS committed_at
   FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-  WHERE -- True for every row, in case the table requires a partition filter.
-    (t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL);
-EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-  || ' Hint: If the source gained a column after the watermark, wait for the consumer\'s lag, call it, and replay again.';
+  -- True for every row, in case the table requires a partition filter.
+  WHERE t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL;
+EXCEPTION WHEN ERROR THEN
+  RAISE USING MESSAGE = @@error.message
+    || ' Hint: If the source gained a column after the watermark, wait for the consumer\'s lag, call it, and replay again.';
 END;
 SET (tidemark_read, tidemark_written, tidemark_removed) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0);
 
 -- 2. Apply the descriptor to each row.
 BEGIN
-  CREATE OR REPLACE TEMP TABLE tidemark_batch AS WITH
-    computed AS (
-      SELECT t.*, CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id, CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
-      FROM tidemark_source AS t
-    ),
-    parsed AS (
-      SELECT
-        t.*,
-        SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC), 1000)) AS INT64)) AS tidemark_original_at
-      FROM computed AS t
-    ),
-    winners AS (
-      SELECT t.*
-      FROM parsed AS t
-      QUALIFY t.scan_id IS NULL OR ROW_NUMBER() OVER (
-          PARTITION BY t.scan_id
-          ORDER BY t.publish_time NULLS LAST, IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST, t.committed_at NULLS LAST
-        ) = 1
-    )
-  SELECT
-    t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, t.scan_id, t.parcel,
+  CREATE OR REPLACE TEMP TABLE tidemark_batch AS
+  WITH computed AS (
+    SELECT t.*, CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id, CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
+    FROM tidemark_source AS t),
+  parsed AS (
+    SELECT t.*,
+      SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC),
+        1000)) AS INT64)) AS tidemark_original_at
+    FROM computed AS t),
+  winners AS (
+    SELECT t.*
+    FROM parsed AS t
+    QUALIFY t.scan_id IS NULL
+      OR ROW_NUMBER() OVER (
+        PARTITION BY t.scan_id
+        ORDER BY t.publish_time NULLS LAST, IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST,
+          t.committed_at NULLS LAST) = 1)
+  SELECT t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, t.scan_id, t.parcel,
     IFNULL(t.tidemark_original_at, t.publish_time) AS timestamp,
     t.committed_at
   FROM winners AS t
-  WHERE (IFNULL(t.tidemark_original_at, t.publish_time) BETWEEN tidemark_from AND tidemark_through OR (IFNULL(t.tidemark_original_at, t.publish_time) IS NULL AND tidemark_all))
-    OR t.scan_id IS NULL
-    OR -- A row that leaves the range gives way to its key's winner, wherever that lies.
-      EXISTS (
-        SELECT 1 FROM `acme-prod.mart.scans` AS target
-        WHERE (target.timestamp BETWEEN tidemark_from AND tidemark_through OR (target.timestamp IS NULL AND tidemark_all))
-          AND target.scan_id = t.scan_id
-      );
-EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-  || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
+  WHERE IFNULL(t.tidemark_original_at, t.publish_time) BETWEEN tidemark_from AND tidemark_through
+    OR (IFNULL(t.tidemark_original_at, t.publish_time) IS NULL AND tidemark_all) OR t.scan_id IS NULL
+    -- A row that leaves the range gives way to its key's winner, wherever that lies.
+    OR EXISTS (
+      SELECT 1
+      FROM `acme-prod.mart.scans` AS target
+      WHERE (target.timestamp BETWEEN tidemark_from AND tidemark_through OR (target.timestamp IS NULL AND tidemark_all))
+        AND target.scan_id = t.scan_id);
+EXCEPTION WHEN ERROR THEN
+  RAISE USING MESSAGE = @@error.message
+    || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
 END;
 
 BEGIN TRANSACTION;
 BEGIN
   -- 3. Claim the watermark. Of two scripts that race, only one finds it as it read it.
-  UPDATE `acme-prod.mart.scans_scans_watermark` SET
-    watermark = tidemark_end, source_created_at = tidemark_created, source_checked_at = tidemark_checked,
+  UPDATE `acme-prod.mart.scans_scans_watermark` SET watermark = tidemark_end, source_created_at = tidemark_created,
+    source_checked_at = tidemark_checked,
     replayed_at = IF(replayed_at >= CURRENT_TIMESTAMP(), TIMESTAMP_ADD(replayed_at, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP()),
     keys_watermark = tidemark_end
   WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
@@ -120,9 +114,9 @@ BEGIN
   IF tidemark_stale THEN
     -- The table of keys is new or out of step, so it is filled from the target.
     DELETE FROM `acme-prod.mart.scans_scans_keys` AS known WHERE TRUE;
-    INSERT INTO `acme-prod.mart.scans_scans_keys` (scan_id, publish_time, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
-    SELECT
-      target.scan_id, target.publish_time, target.timestamp, FARM_FINGERPRINT(target.scan_id), target.timestamp,
+    INSERT INTO `acme-prod.mart.scans_scans_keys` (scan_id, publish_time, tidemark_event_time, tidemark_hash, tidemark_place,
+      _PARTITIONTIME)
+    SELECT target.scan_id, target.publish_time, target.timestamp, FARM_FINGERPRINT(target.scan_id), target.timestamp,
       -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
       TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(target.timestamp, 'UTC'))), 4000), 0)), 'UTC')
     FROM `acme-prod.mart.scans` AS target
@@ -131,8 +125,8 @@ BEGIN
     ASSERT tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.scans_scans_keys`)
     AS 'raw.scans:scans stopped: its table of keys loses rows. Remove the partition expiry from mart.scans_scans_keys.';
   END IF;
-  CREATE TEMP TABLE tidemark_rivals AS SELECT
-    known.scan_id, known.tidemark_place,
+  CREATE TEMP TABLE tidemark_rivals AS
+  SELECT known.scan_id, known.tidemark_place,
     -- True if the known copy wins, by the same order as above. If they tie, it gives way.
     LOGICAL_OR(CASE
       WHEN known.tidemark_place BETWEEN tidemark_from AND tidemark_through OR (known.tidemark_place IS NULL AND tidemark_all)
@@ -142,218 +136,184 @@ BEGIN
       ELSE FALSE
     END) OVER (PARTITION BY known.scan_id) IS TRUE AS tidemark_stands
   FROM `acme-prod.mart.scans_scans_keys` AS known JOIN tidemark_batch AS batch ON known.scan_id = batch.scan_id;
-  CREATE TEMP TABLE tidemark_winners AS SELECT *
+  CREATE TEMP TABLE tidemark_winners AS
+  SELECT *
   FROM tidemark_batch AS batch
   WHERE NOT EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE tidemark_stands AND rival.scan_id = batch.scan_id);
 
   -- 5. Find the rows in which mart.scans differs.
-  CREATE TEMP TABLE tidemark_change AS WITH
-    sides AS (
-      SELECT
-        1 AS tidemark_sign,
-        winner.subscription_name, winner.message_id, winner.publish_time, winner.data, winner.attributes,
-        winner.scan_id, winner.parcel, winner.timestamp, winner.committed_at
-      FROM tidemark_winners AS winner
-      UNION ALL
-      SELECT
-        -1 AS tidemark_sign,
-        target.subscription_name, target.message_id, target.publish_time, target.data, target.attributes,
-        target.scan_id, target.parcel, target.timestamp, target.committed_at
-      FROM `acme-prod.mart.scans` AS target
-      WHERE (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
-        AND ((target.timestamp BETWEEN tidemark_from AND tidemark_through OR (target.timestamp IS NULL AND tidemark_all))
-          OR target.scan_id IS NULL)
-      UNION ALL
-      SELECT
-        -1 AS tidemark_sign,
-        target.subscription_name, target.message_id, target.publish_time, target.data, target.attributes,
-        target.scan_id, target.parcel, target.timestamp, target.committed_at
-      FROM `acme-prod.mart.scans` AS target
-      WHERE (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
-        AND ((target.timestamp BETWEEN tidemark_from AND tidemark_through OR (target.timestamp IS NULL AND tidemark_all))
-          OR target.scan_id IS NULL) IS NOT TRUE
-        AND EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE NOT tidemark_stands AND rival.scan_id = target.scan_id)
-    ),
-    spelt AS (
-      SELECT
-        side.*,
-        -- The columns that are copied from the source.
-        TO_JSON_STRING(STRUCT(side.subscription_name, side.message_id, side.publish_time, side.data, side.attributes)) AS tidemark_copied
-      FROM sides AS side
-    ),
-    hashed AS (
-      SELECT
-        side.*,
-        SHA256(TO_JSON_STRING(STRUCT(
-          side.subscription_name, side.message_id, side.publish_time, side.data, side.attributes, side.scan_id,
-          side.parcel, side.timestamp
-        ))) AS tidemark_digest,
-        SHA256(tidemark_copied) AS tidemark_origin,
-        ((side.timestamp BETWEEN tidemark_from AND tidemark_through OR (side.timestamp IS NULL AND tidemark_all))
-          OR side.scan_id IS NOT NULL) IS TRUE AS tidemark_due
-      FROM spelt AS side
-    ),
-    unequal AS (
-      SELECT side.*, COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_origin) AS tidemark_stored
-      FROM hashed AS side
-      QUALIFY -- Equal rows cancel out. If the target has too many of a row, all go, since no DELETE can tell them apart.
-        SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest) < 0
-          OR (tidemark_sign > 0
-            AND ROW_NUMBER() OVER (PARTITION BY tidemark_digest, tidemark_sign) <= SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest))
-    ),
-    traced AS (
-      SELECT
-        side.*,
-        -- True if the source still has these rows, whether or not they are to be delivered.
-        tidemark_stored <= IFNULL(tidemark_in_source, 0) OR tidemark_in_source IS NOT NULL AS tidemark_traced
-      FROM unequal AS side
-        LEFT JOIN (
-          SELECT
-            SHA256(TO_JSON_STRING(STRUCT(t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes))) AS tidemark_origin,
-            COUNT(*) AS tidemark_in_source
-          FROM tidemark_source AS t
-          GROUP BY 1
-        ) USING (tidemark_origin)
-    ),
-    guessed AS (
-      SELECT
-        side.*,
-        -- Where the copied columns differ too, as when one is new, the key and the times say which event a row is of.
-        IF(LOGICAL_OR(tidemark_sign < 0) OVER (PARTITION BY tidemark_origin)
+  CREATE TEMP TABLE tidemark_change AS
+  WITH sides AS (
+    SELECT 1 AS tidemark_sign, winner.subscription_name, winner.message_id, winner.publish_time, winner.data, winner.attributes,
+      winner.scan_id, winner.parcel, winner.timestamp, winner.committed_at
+    FROM tidemark_winners AS winner
+    UNION ALL SELECT -1 AS tidemark_sign, target.subscription_name, target.message_id, target.publish_time, target.data,
+      target.attributes, target.scan_id, target.parcel, target.timestamp, target.committed_at
+    FROM `acme-prod.mart.scans` AS target
+    WHERE (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
+      AND (target.timestamp BETWEEN tidemark_from AND tidemark_through OR (target.timestamp IS NULL AND tidemark_all)
+        OR target.scan_id IS NULL)
+    UNION ALL SELECT -1 AS tidemark_sign, target.subscription_name, target.message_id, target.publish_time, target.data,
+      target.attributes, target.scan_id, target.parcel, target.timestamp, target.committed_at
+    FROM `acme-prod.mart.scans` AS target
+    WHERE (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
+      AND (target.timestamp BETWEEN tidemark_from AND tidemark_through OR (target.timestamp IS NULL AND tidemark_all)
+        OR target.scan_id IS NULL) IS NOT TRUE
+      AND EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE NOT tidemark_stands AND rival.scan_id = target.scan_id)),
+  spelt AS (
+    SELECT side.*,
+      -- The columns that are copied from the source.
+      TO_JSON_STRING(STRUCT(side.subscription_name, side.message_id, side.publish_time, side.data,
+        side.attributes)) AS tidemark_copied
+    FROM sides AS side),
+  hashed AS (
+    SELECT side.*,
+      SHA256(TO_JSON_STRING(STRUCT(side.subscription_name, side.message_id, side.publish_time, side.data, side.attributes,
+        side.scan_id, side.parcel, side.timestamp))) AS tidemark_digest,
+      SHA256(tidemark_copied) AS tidemark_origin,
+      (side.timestamp BETWEEN tidemark_from AND tidemark_through OR (side.timestamp IS NULL AND tidemark_all)
+        OR side.scan_id IS NOT NULL) IS TRUE AS tidemark_due
+    FROM spelt AS side),
+  unequal AS (
+    SELECT side.*, COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_origin) AS tidemark_stored
+    FROM hashed AS side
+    -- Equal rows cancel out. If the target has too many of a row, all go, since no DELETE can tell them apart.
+    QUALIFY SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest) < 0
+      OR (tidemark_sign > 0
+        AND ROW_NUMBER() OVER (PARTITION BY tidemark_digest, tidemark_sign)
+          <= SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest))),
+  traced AS (
+    -- True if the source still has these rows, whether or not they are to be delivered.
+    SELECT side.*, tidemark_stored <= IFNULL(tidemark_in_source, 0) OR tidemark_in_source IS NOT NULL AS tidemark_traced
+    FROM unequal AS side
+      LEFT JOIN (
+        SELECT SHA256(TO_JSON_STRING(STRUCT(t.subscription_name, t.message_id, t.publish_time, t.data,
+            t.attributes))) AS tidemark_origin,
+          COUNT(*) AS tidemark_in_source
+        FROM tidemark_source AS t GROUP BY 1)
+      USING (tidemark_origin)),
+  guessed AS (
+    SELECT side.*,
+      -- Where the copied columns differ too, as when one is new, the key and the times say which event a row is of.
+      IF(LOGICAL_OR(tidemark_sign < 0) OVER (PARTITION BY tidemark_origin)
           AND (tidemark_traced OR LOGICAL_OR(tidemark_sign > 0) OVER (PARTITION BY tidemark_origin)),
-          tidemark_origin, SHA256(TO_JSON_STRING(STRUCT('arrival', side.scan_id, side.publish_time)))) AS tidemark_guess
-      FROM traced AS side
-    ),
-    paired AS (
-      SELECT
-        side.*,
-        -- Without a key, a stored row is its own event if it has a copied value that none of those new rows has.
-        IF(tidemark_origin IN (
+        tidemark_origin, SHA256(TO_JSON_STRING(STRUCT('arrival', side.scan_id, side.publish_time)))) AS tidemark_guess
+    FROM traced AS side),
+  paired AS (
+    SELECT side.*,
+      -- Without a key, a stored row is its own event if it has a copied value that none of those new rows has.
+      IF(tidemark_origin IN (
           SELECT tidemark_origin
-          FROM
-            guessed AS side,
-            UNNEST(REGEXP_EXTRACT_ALL(tidemark_copied, r'"[^"]+":(?:"(?:[^"\\]|\\.)*"|[-\dtf][^,}]*)')) AS tidemark_value
+          FROM guessed AS side
+            CROSS JOIN UNNEST(REGEXP_EXTRACT_ALL(tidemark_copied,
+              r'"[^"]+":(?:"(?:[^"\\]|\\.)*"|[-\dtf][^,}]*)')) AS tidemark_value
           WHERE side.scan_id IS NULL
-          QUALIFY MAX(tidemark_sign) OVER (PARTITION BY tidemark_guess, tidemark_value) < 0
-        ), tidemark_origin, tidemark_guess) AS tidemark_event
-      FROM guessed AS side
-    ),
-    counted AS (
-      SELECT
-        side.*,
-        COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_event) AS tidemark_old,
-        COUNTIF(tidemark_sign > 0) OVER (PARTITION BY tidemark_event) AS tidemark_new,
-        LOGICAL_OR(tidemark_due) OVER (PARTITION BY tidemark_event) AS tidemark_touched,
-        MIN(IF(tidemark_sign < 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) AS tidemark_replaces
-      FROM paired AS side
-    )
-  SELECT
-    *,
+          QUALIFY MAX(tidemark_sign) OVER (PARTITION BY tidemark_guess, tidemark_value) < 0),
+        tidemark_origin, tidemark_guess) AS tidemark_event
+    FROM guessed AS side),
+  counted AS (
+    SELECT side.*,
+      COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_event) AS tidemark_old,
+      COUNTIF(tidemark_sign > 0) OVER (PARTITION BY tidemark_event) AS tidemark_new,
+      LOGICAL_OR(tidemark_due) OVER (PARTITION BY tidemark_event) AS tidemark_touched,
+      MIN(IF(tidemark_sign < 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) AS tidemark_replaces
+    FROM paired AS side)
+  SELECT *,
     CASE
       WHEN NOT tidemark_due AND tidemark_old <> tidemark_new THEN 'unclear'
       WHEN tidemark_old = tidemark_new
-        AND COUNT(DISTINCT IF(tidemark_sign < 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1
-        AND COUNT(DISTINCT IF(tidemark_sign > 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1 THEN 'change'
+          AND COUNT(DISTINCT IF(tidemark_sign < 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1
+          AND COUNT(DISTINCT IF(tidemark_sign > 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1
+        THEN 'change'
       WHEN ROW_NUMBER() OVER (PARTITION BY tidemark_event, tidemark_sign) <= LEAST(tidemark_old, tidemark_new) THEN 'rewrite'
       WHEN tidemark_sign > 0 THEN 'come'
       WHEN tidemark_traced THEN 'go'
       ELSE 'lost'
     END AS tidemark_outcome
-  FROM counted AS side
-  WHERE -- A row that moves across the edge of the range is corrected on both sides.
-    tidemark_due OR (tidemark_touched AND tidemark_old > 0 AND tidemark_new > 0);
+  -- A row that moves across the edge of the range is corrected on both sides.
+  FROM counted AS side WHERE tidemark_due OR (tidemark_touched AND tidemark_old > 0 AND tidemark_new > 0);
 
   -- 6. Write mart.scans.
-  SET (tidemark_written, tidemark_removed, tidemark_changed, tidemark_rewritten, tidemark_lost,
-    tidemark_unclear, tidemark_first_place, tidemark_last_place) = (
-    SELECT AS STRUCT
-      COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0), COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'change'),
-      COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'rewrite'), COUNTIF(tidemark_outcome = 'lost'),
-      COUNTIF(tidemark_outcome = 'unclear'), MIN(IF(tidemark_sign < 0, timestamp, NULL)),
+  SET (tidemark_written, tidemark_removed, tidemark_changed, tidemark_rewritten, tidemark_lost, tidemark_unclear,
+    tidemark_first_place, tidemark_last_place) = (
+    SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0),
+      COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'change'), COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'rewrite'),
+      COUNTIF(tidemark_outcome = 'lost'), COUNTIF(tidemark_outcome = 'unclear'), MIN(IF(tidemark_sign < 0, timestamp, NULL)),
       MAX(IF(tidemark_sign < 0, timestamp, NULL))
-    FROM tidemark_change
-  );
+    FROM tidemark_change);
   IF tidemark_unclear > 0 THEN
     RAISE USING MESSAGE = 'The replay is refused: '
       || 'rows may have moved across the edge of the range, and nothing says which. Replay with --all.';
   END IF;
   IF tidemark_lost > 0 AND NOT tidemark_allow_fewer THEN
-    RAISE USING MESSAGE = 'The replay is refused: '
-      || 'the source no longer has '
-      || CAST(tidemark_lost AS STRING)
+    RAISE USING MESSAGE = 'The replay is refused: ' || 'the source no longer has ' || CAST(tidemark_lost AS STRING)
       || ' of the rows of mart.scans. A clean-up or expiry took them, or they were edited.'
       || IF(tidemark_stopped,
-      ' A row that was loaded again with other values counts as lost. Copy aside any that you must keep, and give --allow-fewer.', ' Choose a range without them. Or, to remove them from the target too, give --allow-fewer.');
+        ' A row that was loaded again with other values counts as lost. Copy aside any that you must keep, and give --allow-fewer.',
+        ' Choose a range without them. Or, to remove them from the target too, give --allow-fewer.');
   END IF;
   IF tidemark_rewritten > 0 THEN
     IF EXISTS (
-      SELECT 1 FROM (
-        SELECT tidemark_rest.* EXCEPT (subscription_name, message_id, publish_time, data, attributes, scan_id, parcel, timestamp, committed_at)
+      SELECT 1
+      FROM (
+        SELECT tidemark_rest.* EXCEPT (subscription_name, message_id, publish_time, data, attributes, scan_id, parcel, timestamp,
+          committed_at)
         FROM (
           SELECT target.*, NULL AS tidemark_nothing
           FROM `acme-prod.mart.scans` AS target
           WHERE (target.timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR target.timestamp IS NULL)
-            AND SHA256(TO_JSON_STRING(STRUCT(
-              target.subscription_name, target.message_id, target.publish_time, target.data, target.attributes,
-              target.scan_id, target.parcel, target.timestamp
-            ))) IN (SELECT tidemark_digest FROM tidemark_change WHERE tidemark_sign < 0 AND tidemark_outcome = 'rewrite')
-        ) AS tidemark_rest
-      ) AS tidemark_rest
-      WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE)) != 'null'
-    ) THEN
-      RAISE USING MESSAGE = 'The replay is refused: '
-        || 'it would empty columns of mart.scans that it doesn\'t write,'
+            AND SHA256(TO_JSON_STRING(STRUCT(target.subscription_name, target.message_id, target.publish_time, target.data,
+              target.attributes, target.scan_id, target.parcel, target.timestamp))) IN (
+              SELECT tidemark_digest
+              FROM tidemark_change WHERE tidemark_sign < 0 AND tidemark_outcome = 'rewrite')) AS tidemark_rest) AS tidemark_rest
+      WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE))
+        <> 'null') THEN
+      RAISE USING MESSAGE = 'The replay is refused: ' || 'it would empty columns of mart.scans that it doesn\'t write,'
         || ' since it can\'t tell which stored row is which. Declare those columns again, or drop them.';
     END IF;
   END IF;
   -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
-  SET (tidemark_row_slice, tidemark_row_cuts) = (0, ARRAY<TIMESTAMP>[]);
+  SET (tidemark_row_slice, tidemark_row_cuts_timestamp) = (0, ARRAY<TIMESTAMP>[]);
   IF tidemark_written + tidemark_removed > 2000 THEN
-    SET tidemark_row_cuts = ARRAY(
+    SET tidemark_row_cuts_timestamp = ARRAY(
       SELECT MIN(tidemark_value)
       FROM (SELECT timestamp AS tidemark_value FROM tidemark_change)
       GROUP BY DATE(tidemark_value, 'UTC')
       QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
-      ORDER BY 1
-    );
+      ORDER BY 1);
   END IF;
-  WHILE tidemark_row_slice <= ARRAY_LENGTH(tidemark_row_cuts) DO
+  WHILE tidemark_row_slice <= ARRAY_LENGTH(tidemark_row_cuts_timestamp) DO
     IF tidemark_removed > tidemark_changed THEN
       DELETE FROM `acme-prod.mart.scans` AS target
       WHERE (target.timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR target.timestamp IS NULL)
-        AND SHA256(TO_JSON_STRING(STRUCT(
-          target.subscription_name, target.message_id, target.publish_time, target.data, target.attributes,
-          target.scan_id, target.parcel, target.timestamp
-        ))) IN (SELECT tidemark_digest FROM tidemark_change WHERE tidemark_sign < 0 AND NOT (tidemark_outcome = 'change'))
-        AND IFNULL(RANGE_BUCKET(target.timestamp, tidemark_row_cuts), 0) = tidemark_row_slice;
+        AND SHA256(TO_JSON_STRING(STRUCT(target.subscription_name, target.message_id, target.publish_time, target.data,
+          target.attributes, target.scan_id, target.parcel, target.timestamp))) IN (
+          SELECT tidemark_digest FROM tidemark_change WHERE tidemark_sign < 0 AND NOT (tidemark_outcome = 'change'))
+        AND IFNULL(RANGE_BUCKET(target.timestamp, tidemark_row_cuts_timestamp), 0) = tidemark_row_slice;
     END IF;
     IF tidemark_changed > 0 THEN
       -- An update keeps the row's commit time, and the columns that the consumer doesn't write.
-      UPDATE `acme-prod.mart.scans` AS target SET
-        subscription_name = side.subscription_name, message_id = side.message_id,
-        publish_time = side.publish_time, data = side.data, attributes = side.attributes,
-        scan_id = side.scan_id, parcel = side.parcel, timestamp = side.timestamp
+      UPDATE `acme-prod.mart.scans` AS target SET subscription_name = side.subscription_name, message_id = side.message_id,
+        publish_time = side.publish_time, data = side.data, attributes = side.attributes, scan_id = side.scan_id,
+        parcel = side.parcel, timestamp = side.timestamp
       FROM (
         SELECT *
         FROM tidemark_change
         WHERE tidemark_sign > 0 AND tidemark_outcome = 'change'
-        QUALIFY ROW_NUMBER() OVER (PARTITION BY tidemark_replaces) = 1
-      ) AS side
+        QUALIFY ROW_NUMBER() OVER (PARTITION BY tidemark_replaces) = 1) AS side
       WHERE (target.timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR target.timestamp IS NULL)
-        AND IFNULL(RANGE_BUCKET(target.timestamp, tidemark_row_cuts), 0) = tidemark_row_slice
-        AND SHA256(TO_JSON_STRING(STRUCT(
-          target.subscription_name, target.message_id, target.publish_time, target.data, target.attributes,
-          target.scan_id, target.parcel, target.timestamp
-        ))) = side.tidemark_replaces;
+        AND IFNULL(RANGE_BUCKET(target.timestamp, tidemark_row_cuts_timestamp), 0) = tidemark_row_slice
+        AND SHA256(TO_JSON_STRING(STRUCT(target.subscription_name, target.message_id, target.publish_time, target.data,
+            target.attributes, target.scan_id, target.parcel, target.timestamp)))
+          = side.tidemark_replaces;
     END IF;
     IF tidemark_written > tidemark_changed THEN
-      INSERT INTO `acme-prod.mart.scans` (
-        subscription_name, message_id, publish_time, data, attributes, scan_id, parcel, timestamp, committed_at
-      )
+      INSERT INTO `acme-prod.mart.scans` (subscription_name, message_id, publish_time, data, attributes, scan_id, parcel,
+        timestamp, committed_at)
       SELECT subscription_name, message_id, publish_time, data, attributes, scan_id, parcel, timestamp, committed_at
       FROM tidemark_change
-      WHERE (tidemark_sign > 0 AND NOT (tidemark_outcome = 'change'))
-        AND IFNULL(RANGE_BUCKET(timestamp, tidemark_row_cuts), 0) = tidemark_row_slice;
+      WHERE tidemark_sign > 0 AND NOT (tidemark_outcome = 'change')
+        AND IFNULL(RANGE_BUCKET(timestamp, tidemark_row_cuts_timestamp), 0) = tidemark_row_slice;
     END IF;
     SET tidemark_row_slice = tidemark_row_slice + 1;
   END WHILE;
@@ -361,30 +321,26 @@ BEGIN
   WHERE known.tidemark_place BETWEEN tidemark_from AND tidemark_through OR (known.tidemark_place IS NULL AND tidemark_all);
   DELETE FROM `acme-prod.mart.scans_scans_keys` AS known
   WHERE EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE NOT tidemark_stands AND rival.scan_id = known.scan_id);
-  INSERT INTO `acme-prod.mart.scans_scans_keys` (scan_id, publish_time, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
-  SELECT
-    winner.scan_id, winner.publish_time, winner.timestamp, FARM_FINGERPRINT(winner.scan_id), winner.timestamp,
+  INSERT INTO `acme-prod.mart.scans_scans_keys` (scan_id, publish_time, tidemark_event_time, tidemark_hash, tidemark_place,
+    _PARTITIONTIME)
+  SELECT winner.scan_id, winner.publish_time, winner.timestamp, FARM_FINGERPRINT(winner.scan_id), winner.timestamp,
     TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.timestamp, 'UTC'))), 4000), 0)), 'UTC')
-  FROM tidemark_winners AS winner
-  WHERE winner.scan_id IS NOT NULL;
+  FROM tidemark_winners AS winner WHERE winner.scan_id IS NOT NULL;
   SET tidemark_keys = NULLIF((SELECT COUNT(*) FROM `acme-prod.mart.scans_scans_keys`), 0);
   UPDATE `acme-prod.mart.scans_scans_watermark` SET keys_definition = '3160566d4f5e', keys_count = tidemark_keys WHERE TRUE;
 
   -- 7. Record the delivery, and commit everything or nothing.
-  INSERT INTO `acme-prod.mart.scans_scans_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed) VALUES
-    (IF(tidemark_stopped, tidemark_watermark, @replay_start),
-      IF(tidemark_stopped, tidemark_end, @replay_end), CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
-      IF(tidemark_stopped, 'catch_up', 'replay'), 0, tidemark_read - tidemark_written, 0, tidemark_removed,
-      @@script.bytes_billed);
-  DROP TABLE tidemark_rivals;
-  DROP TABLE tidemark_winners;
-  DROP TABLE tidemark_change;
+  INSERT INTO `acme-prod.mart.scans_scans_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind,
+    rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed)
+  SELECT IF(tidemark_stopped, tidemark_watermark, @replay_start), IF(tidemark_stopped, tidemark_end, @replay_end),
+    CURRENT_TIMESTAMP(), tidemark_read, tidemark_written, IF(tidemark_stopped, 'catch_up', 'replay'), 0,
+    tidemark_read - tidemark_written, 0, tidemark_removed, @@script.bytes_billed;
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END;
-  RAISE;
+  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
 END;
-DROP TABLE tidemark_source;
-DROP TABLE tidemark_batch;
+DROP TABLE IF EXISTS _SESSION.tidemark_source; DROP TABLE IF EXISTS _SESSION.tidemark_batch;
+DROP TABLE IF EXISTS _SESSION.tidemark_rivals; DROP TABLE IF EXISTS _SESSION.tidemark_winners;
+DROP TABLE IF EXISTS _SESSION.tidemark_change;
 SELECT tidemark_removed AS rows_removed, tidemark_written AS rows_written, tidemark_changed + tidemark_rewritten AS rows_changed;

@@ -6,13 +6,9 @@
 DECLARE tidemark_end TIMESTAMP DEFAULT CURRENT_TIMESTAMP();
 DECLARE tidemark_start TIMESTAMP DEFAULT TIMESTAMP_SUB(tidemark_end, INTERVAL 1 HOUR);
 
-SELECT
-  t.* EXCEPT (_CHANGE_TYPE, _CHANGE_TIMESTAMP),
+SELECT t.* EXCEPT (_CHANGE_TYPE, _CHANGE_TIMESTAMP),
   IFNULL(t.paid_at, t.ingested_at) AS timestamp,
-  CASE
-    WHEN t.paid_at IS NOT NULL THEN 'original'
-    WHEN t.ingested_at IS NOT NULL THEN 'received'
-  END AS timestamp_source,
+  CASE WHEN t.paid_at IS NOT NULL THEN 'original' WHEN t.ingested_at IS NOT NULL THEN 'received' END AS timestamp_source,
   SAFE.DATE(IFNULL(t.paid_at, t.ingested_at), 'America/New_York') AS event_date,
   t._CHANGE_TIMESTAMP AS committed_at
 FROM APPENDS(TABLE `acme-prod.raw.orders`, tidemark_start, tidemark_end) AS t;

@@ -4,13 +4,9 @@
 -- Rows committed in [@window_start, @window_end). Use each end as the next start.
 -- The end must not lie in the future, nor the start before time travel.
 
-SELECT
-  t.* EXCEPT (_CHANGE_TYPE, _CHANGE_TIMESTAMP),
+SELECT t.* EXCEPT (_CHANGE_TYPE, _CHANGE_TIMESTAMP),
   IFNULL(t.paid_at, t.ingested_at) AS timestamp,
-  CASE
-    WHEN t.paid_at IS NOT NULL THEN 'original'
-    WHEN t.ingested_at IS NOT NULL THEN 'received'
-  END AS timestamp_source,
+  CASE WHEN t.paid_at IS NOT NULL THEN 'original' WHEN t.ingested_at IS NOT NULL THEN 'received' END AS timestamp_source,
   SAFE.DATE(IFNULL(t.paid_at, t.ingested_at), 'America/New_York') AS event_date,
   t._CHANGE_TIMESTAMP AS committed_at
 FROM APPENDS(TABLE `acme-prod.raw.orders`, @window_start, @window_end) AS t;

@@ -7,27 +7,16 @@ CREATE OR REPLACE TABLE FUNCTION `acme-prod.raw.orders_between`(tidemark_start T
 OPTIONS (
   description = 'Events that happened in [tidemark_start, tidemark_end), one row per id. [tidemark:default]'
 ) AS
-WITH
-  arrived AS (
-    SELECT
-      t.*,
-      IFNULL(t.paid_at, t.ingested_at) AS timestamp,
-      CASE
-        WHEN t.paid_at IS NOT NULL THEN 'original'
-        WHEN t.ingested_at IS NOT NULL THEN 'received'
-      END AS timestamp_source,
-      SAFE.DATE(IFNULL(t.paid_at, t.ingested_at), 'America/New_York') AS event_date
-    FROM `acme-prod.raw.orders` AS t
-    WHERE (t.ingested_at >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(tidemark_start, INTERVAL 7 DAY), DAY, 'UTC')
-        AND t.ingested_at < TIMESTAMP_ADD(tidemark_end, INTERVAL 7 DAY))
-      OR t.ingested_at IS NULL
-    QUALIFY t.id IS NULL OR ROW_NUMBER() OVER (
-        PARTITION BY t.id
-        ORDER BY
-          t.ingested_at NULLS LAST,
-          IFNULL(t.paid_at, t.ingested_at) NULLS LAST
-      ) = 1
-  )
+WITH arrived AS (
+  SELECT t.*,
+    IFNULL(t.paid_at, t.ingested_at) AS timestamp,
+    CASE WHEN t.paid_at IS NOT NULL THEN 'original' WHEN t.ingested_at IS NOT NULL THEN 'received' END AS timestamp_source,
+    SAFE.DATE(IFNULL(t.paid_at, t.ingested_at), 'America/New_York') AS event_date
+  FROM `acme-prod.raw.orders` AS t
+  WHERE (t.ingested_at >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(tidemark_start, INTERVAL 7 DAY), DAY, 'UTC')
+      AND t.ingested_at < TIMESTAMP_ADD(tidemark_end, INTERVAL 7 DAY))
+    OR t.ingested_at IS NULL
+  QUALIFY t.id IS NULL
+    OR ROW_NUMBER() OVER (PARTITION BY t.id ORDER BY t.ingested_at NULLS LAST, IFNULL(t.paid_at, t.ingested_at) NULLS LAST) = 1)
 SELECT *
-FROM arrived AS t
-WHERE t.timestamp >= tidemark_start AND t.timestamp < tidemark_end;
+FROM arrived AS t WHERE t.timestamp >= tidemark_start AND t.timestamp < tidemark_end;

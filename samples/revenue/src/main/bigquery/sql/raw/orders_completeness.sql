@@ -8,134 +8,92 @@ OPTIONS (
   description = 'An estimate of whether 99.9% of each day\'s events have arrived, by day in America/New_York.',
   labels = [('tidemark', 'default')]
 ) AS
-WITH
-  arrived AS (
-    SELECT
-      SAFE.DATE(IFNULL(t.paid_at, t.ingested_at), 'America/New_York') AS event_date,
-      IFNULL(t.paid_at, t.ingested_at) AS happened_at,
-      t.ingested_at AS arrived_at
-    FROM `acme-prod.raw.orders` AS t
-    WHERE t.ingested_at >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 53 DAY), DAY, 'UTC')
-      OR t.ingested_at IS NULL
-    QUALIFY t.id IS NULL OR ROW_NUMBER() OVER (
-        PARTITION BY t.id
-        ORDER BY t.ingested_at NULLS LAST
-      ) = 1
-  ),
-  counts AS (
-    SELECT
-      event_date,
-      -- The minute of arrival, counted from the end of the event's day.
-      CAST(FLOOR(TIMESTAMP_DIFF(arrived_at, SAFE.TIMESTAMP(SAFE.DATE_ADD(event_date, INTERVAL 1 DAY), 'America/New_York'), MILLISECOND) / 60000) AS INT64) AS minute,
-      COUNT(*) AS events,
-      MAX(IF(arrived_at <= CURRENT_TIMESTAMP(), arrived_at, NULL)) AS latest
-    FROM arrived
-    WHERE event_date BETWEEN DATE(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 44 DAY), 'America/New_York') AND DATE(CURRENT_TIMESTAMP(), 'America/New_York')
-    GROUP BY 1, 2
-  ),
-  days AS (
-    SELECT
-      event_date,
-      SAFE.TIMESTAMP(SAFE.DATE_ADD(event_date, INTERVAL 1 DAY), 'America/New_York') AS ends_at
-    FROM UNNEST(GENERATE_DATE_ARRAY(
-      DATE(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 44 DAY), 'America/New_York'),
-      DATE(CURRENT_TIMESTAMP(), 'America/New_York')
-    )) AS event_date
-  ),
-  seen AS (
-    SELECT
-      *,
-      MAX(latest) OVER () AS newest,
-      LAG(latest) OVER (ORDER BY latest) AS previous
-    FROM counts
-  ),
-  pairs AS (
-    SELECT
-      days.event_date,
-      seen.event_date AS other_date,
-      minute,
-      events,
-      -- A day's age runs to the latest arrival, so it stands still during an outage.
-      CAST(FLOOR(TIMESTAMP_DIFF(newest, ends_at, MILLISECOND) / 60000) AS INT64) AS age,
-      -- The minutes since the day's end in which nothing arrived before these rows.
-      CAST(FLOOR(TIMESTAMP_DIFF(latest, GREATEST(IFNULL(previous, ends_at), ends_at), MILLISECOND) / 60000) AS INT64) AS pause,
-      -- An earlier day is learnt from once it is older than the buffer.
-      (seen.event_date < days.event_date
-        AND minute IS NOT NULL
-        AND CAST(FLOOR(TIMESTAMP_DIFF(newest, SAFE.TIMESTAMP(SAFE.DATE_ADD(seen.event_date, INTERVAL 1 DAY), 'America/New_York'), MILLISECOND) / 60000) AS INT64) >= 10080) AS is_history
-    FROM seen
-      CROSS JOIN days
-  ),
-  shares AS (
-    SELECT
-      event_date,
-      MAX(age) AS age,
-      SUM(IF(other_date = event_date, events, NULL)) AS row_count,
-      MAX(pause) AS pause,
-      MAX(other_date) AS newest_date,
-      -- Less history than this is too little to tell.
-      IF(COUNT(DISTINCT IF(is_history, other_date, NULL)) >= 3 AND SUM(IF(is_history, events, NULL)) >= 1000,
-        SAFE_DIVIDE(SUM(IF(is_history AND minute < age, events, 0)), SUM(IF(is_history, events, NULL))), NULL) AS expected_share,
-      -- True while the day's rows come over twice as fast as at this age on earlier days, as a backlog's do.
-      (SAFE_DIVIDE(SUM(IF(other_date = event_date AND minute BETWEEN age - 60 AND age, events, 0)), SUM(IF(other_date = event_date, events, NULL))) > 2 * SAFE_DIVIDE(SUM(IF(is_history AND minute BETWEEN age - 60 AND age, events, 0)), SUM(IF(is_history, events, NULL))) + 0.001) AS is_draining
-    FROM pairs
-    GROUP BY event_date
-  ),
-  minutes AS (
-    SELECT
-      event_date,
-      CAST(FLOOR(TIMESTAMP_DIFF(happened_at, SAFE.TIMESTAMP(event_date, 'America/New_York'), MILLISECOND) / 60000) AS INT64) AS minute,
-      COUNT(*) AS events,
-      MAX(IF(arrived_at <= CURRENT_TIMESTAMP(), arrived_at, NULL)) AS latest
-    FROM arrived
-    WHERE event_date BETWEEN DATE(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 44 DAY), 'America/New_York') AND DATE(CURRENT_TIMESTAMP(), 'America/New_York')
-    GROUP BY 1, 2
-  ),
-  gaps AS (
-    SELECT
-      *,
-      minute - IFNULL(LAG(minute) OVER (PARTITION BY event_date ORDER BY minute), 0) AS gap
-    FROM minutes
-  ),
-  volumes AS (
-    SELECT
-      event_date,
-      SUM(events) AS events,
-      CAST(FLOOR(TIMESTAMP_DIFF(MAX(MAX(latest)) OVER (), SAFE.TIMESTAMP(SAFE.DATE_ADD(event_date, INTERVAL 1 DAY), 'America/New_York'), MILLISECOND) / 60000) AS INT64) AS age,
-      -- The day's longest stretch without an event, in minutes.
-      GREATEST(MAX(gap), CAST(FLOOR(TIMESTAMP_DIFF(SAFE.TIMESTAMP(SAFE.DATE_ADD(event_date, INTERVAL 1 DAY), 'America/New_York'), SAFE.TIMESTAMP(event_date, 'America/New_York'), MILLISECOND) / 60000) AS INT64) - MAX(minute)) AS silence
-    FROM gaps
-    GROUP BY 1
-  ),
-  listed AS (
-    SELECT
-      *,
-      ARRAY_AGG(volumes) OVER () AS all_days
-    FROM volumes
-  ),
-  usual AS (
-    SELECT
-      own.event_date,
-      -- A backlog leaves a day short of rows, or a hole in it. A usual day has 4/5 of the rows of two earlier ones, and at most twice their silence.
-      (COUNTIF(4 * other.events <= 5 * own.events
-        AND own.silence <= GREATEST(2 * other.silence, 15)) >= 2) AS is_usual
-    FROM listed AS own
-      CROSS JOIN UNNEST(all_days) AS other
-    WHERE other.event_date < own.event_date AND other.age >= 10080
-    GROUP BY 1
-  )
-SELECT
-  event_date,
+WITH arrived AS (
+  SELECT SAFE.DATE(IFNULL(t.paid_at, t.ingested_at), 'America/New_York') AS event_date,
+    IFNULL(t.paid_at, t.ingested_at) AS happened_at,
+    t.ingested_at AS arrived_at
+  FROM `acme-prod.raw.orders` AS t
+  WHERE t.ingested_at >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 53 DAY), DAY, 'UTC') OR t.ingested_at IS NULL
+  QUALIFY t.id IS NULL OR ROW_NUMBER() OVER (PARTITION BY t.id ORDER BY t.ingested_at NULLS LAST) = 1),
+counts AS (
+  SELECT event_date,
+    -- The minute of arrival, counted from the end of the event's day.
+    CAST(FLOOR(TIMESTAMP_DIFF(arrived_at, SAFE.TIMESTAMP(SAFE.DATE_ADD(event_date, INTERVAL 1 DAY), 'America/New_York'),
+      MILLISECOND) / 60000) AS INT64) AS minute,
+    COUNT(*) AS events,
+    MAX(IF(arrived_at <= CURRENT_TIMESTAMP(), arrived_at, NULL)) AS latest
+  FROM arrived
+  WHERE event_date BETWEEN DATE(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 44 DAY), 'America/New_York')
+    AND DATE(CURRENT_TIMESTAMP(), 'America/New_York')
+  GROUP BY 1, 2),
+days AS (
+  SELECT event_date, SAFE.TIMESTAMP(SAFE.DATE_ADD(event_date, INTERVAL 1 DAY), 'America/New_York') AS ends_at
+  FROM UNNEST(GENERATE_DATE_ARRAY(DATE(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 44 DAY), 'America/New_York'),
+    DATE(CURRENT_TIMESTAMP(), 'America/New_York'))) AS event_date),
+seen AS (SELECT *, MAX(latest) OVER () AS newest, LAG(latest) OVER (ORDER BY latest) AS previous FROM counts),
+pairs AS (
+  SELECT days.event_date, seen.event_date AS other_date, minute, events,
+    -- A day's age runs to the latest arrival, so it stands still during an outage.
+    CAST(FLOOR(TIMESTAMP_DIFF(newest, ends_at, MILLISECOND) / 60000) AS INT64) AS age,
+    -- The minutes since the day's end in which nothing arrived before these rows.
+    CAST(FLOOR(TIMESTAMP_DIFF(latest, GREATEST(IFNULL(previous, ends_at), ends_at), MILLISECOND) / 60000) AS INT64) AS pause,
+    -- An earlier day is learnt from once it is older than the buffer.
+    seen.event_date < days.event_date AND minute IS NOT NULL
+      AND CAST(FLOOR(TIMESTAMP_DIFF(newest, SAFE.TIMESTAMP(SAFE.DATE_ADD(seen.event_date, INTERVAL 1 DAY), 'America/New_York'),
+          MILLISECOND) / 60000) AS INT64)
+        >= 10080 AS is_history
+  FROM seen CROSS JOIN days),
+shares AS (
+  SELECT event_date,
+    MAX(age) AS age,
+    SUM(IF(other_date = event_date, events, NULL)) AS row_count,
+    MAX(pause) AS pause,
+    MAX(other_date) AS newest_date,
+    -- Less history than this is too little to tell.
+    IF(COUNT(DISTINCT IF(is_history, other_date, NULL)) >= 3 AND SUM(IF(is_history, events, NULL)) >= 1000,
+      SAFE_DIVIDE(SUM(IF(is_history AND minute < age, events, 0)), SUM(IF(is_history, events, NULL))), NULL) AS expected_share,
+    -- True while the day's rows come over twice as fast as at this age on earlier days, as a backlog's do.
+    SAFE_DIVIDE(SUM(IF(other_date = event_date AND minute BETWEEN age - 60 AND age, events, 0)),
+        SUM(IF(other_date = event_date, events, NULL)))
+      > 2 * SAFE_DIVIDE(SUM(IF(is_history AND minute BETWEEN age - 60 AND age, events, 0)), SUM(IF(is_history, events, NULL)))
+        + 0.001 AS is_draining
+  FROM pairs GROUP BY event_date),
+minutes AS (
+  SELECT event_date,
+    CAST(FLOOR(TIMESTAMP_DIFF(happened_at, SAFE.TIMESTAMP(event_date, 'America/New_York'),
+      MILLISECOND) / 60000) AS INT64) AS minute,
+    COUNT(*) AS events,
+    MAX(IF(arrived_at <= CURRENT_TIMESTAMP(), arrived_at, NULL)) AS latest
+  FROM arrived
+  WHERE event_date BETWEEN DATE(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 44 DAY), 'America/New_York')
+    AND DATE(CURRENT_TIMESTAMP(), 'America/New_York')
+  GROUP BY 1, 2),
+gaps AS (SELECT *, minute - IFNULL(LAG(minute) OVER (PARTITION BY event_date ORDER BY minute), 0) AS gap FROM minutes),
+volumes AS (
+  SELECT event_date,
+    SUM(events) AS events,
+    CAST(FLOOR(TIMESTAMP_DIFF(MAX(MAX(latest)) OVER (),
+      SAFE.TIMESTAMP(SAFE.DATE_ADD(event_date, INTERVAL 1 DAY), 'America/New_York'), MILLISECOND) / 60000) AS INT64) AS age,
+    -- The day's longest stretch without an event, in minutes.
+    GREATEST(MAX(gap),
+      CAST(FLOOR(TIMESTAMP_DIFF(SAFE.TIMESTAMP(SAFE.DATE_ADD(event_date, INTERVAL 1 DAY), 'America/New_York'),
+          SAFE.TIMESTAMP(event_date, 'America/New_York'), MILLISECOND) / 60000) AS INT64)
+        - MAX(minute)) AS silence
+  FROM gaps GROUP BY 1),
+listed AS (SELECT *, ARRAY_AGG(volumes) OVER () AS all_days FROM volumes),
+usual AS (
+  SELECT own.event_date,
+    -- A backlog leaves a day short of rows, or a hole in it. A usual day has 4/5 of the rows of two earlier ones, and at most twice their silence.
+    COUNTIF(4 * other.events <= 5 * own.events AND own.silence <= GREATEST(2 * other.silence, 15)) >= 2 AS is_usual
+  FROM listed AS own CROSS JOIN UNNEST(all_days) AS other
+  WHERE other.event_date < own.event_date AND other.age >= 10080
+  GROUP BY 1)
+SELECT event_date,
   IFNULL(row_count, 0) AS row_count,
   expected_share,
   -- A day waits for the buffer, unless it is usual and a later day has rows. For an unusual day, an outage is no wait.
-  (age >= 0
-    AND (expected_share IS NULL OR (expected_share >= 0.999 AND (is_draining) IS NOT TRUE))
+  (age >= 0 AND (expected_share IS NULL OR (expected_share >= 0.999 AND is_draining IS NOT TRUE))
     AND (age >= 10080 + IF(row_count IS NULL OR NOT is_usual, pause, 0)
       OR (expected_share IS NOT NULL AND is_usual AND event_date < newest_date))) IS TRUE AS is_complete
-FROM days
-  LEFT JOIN shares
-    USING (event_date)
-  LEFT JOIN usual
-    USING (event_date)
+FROM days LEFT JOIN shares USING (event_date) LEFT JOIN usual USING (event_date)
 WHERE event_date >= DATE(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 30 DAY), 'America/New_York');

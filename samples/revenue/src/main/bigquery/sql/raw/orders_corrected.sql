@@ -8,12 +8,8 @@ OPTIONS (
   description = 'Every row of raw.orders, with its event time.',
   labels = [('tidemark', 'default')]
 ) AS
-SELECT
-  t.*,
+SELECT t.*,
   IFNULL(t.paid_at, t.ingested_at) AS timestamp,
-  CASE
-    WHEN t.paid_at IS NOT NULL THEN 'original'
-    WHEN t.ingested_at IS NOT NULL THEN 'received'
-  END AS timestamp_source,
+  CASE WHEN t.paid_at IS NOT NULL THEN 'original' WHEN t.ingested_at IS NOT NULL THEN 'received' END AS timestamp_source,
   SAFE.DATE(IFNULL(t.paid_at, t.ingested_at), 'America/New_York') AS event_date
 FROM `acme-prod.raw.orders` AS t;

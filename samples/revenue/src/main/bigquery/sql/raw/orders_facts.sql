@@ -23,25 +23,24 @@ OPTIONS (
   description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.raw.orders] [target=acme-prod.mart.orders] [mart.daily_revenue=71dc55f0c37a] [mart.daily_revenue periods=e021ee60838a] [mart.weekly_revenue=1ecee4622a4b] [mart.weekly_revenue periods=164cf4cde635] [rows=6e7e2a72ba4d] [grows=keys] [tidemark:default]'
 )
 BEGIN
-  DECLARE tidemark_billed, tidemark_keys, tidemark_read, tidemark_written, tidemark_removed, tidemark_had,
-    tidemark_has, tidemark_held, tidemark_beaten, tidemark_row_slice INT64;
-  DECLARE tidemark_stop, tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked,
-    tidemark_replayed, tidemark_end, tidemark_first_place, tidemark_last_place TIMESTAMP;
+  DECLARE tidemark_billed, tidemark_keys, tidemark_read, tidemark_written, tidemark_removed, tidemark_had, tidemark_has,
+    tidemark_held, tidemark_beaten, tidemark_row_slice, tidemark_period_slice INT64;
+  DECLARE tidemark_stop, tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked, tidemark_replayed, tidemark_end,
+    tidemark_since, tidemark_first_place, tidemark_last_place TIMESTAMP;
   DECLARE tidemark_seal, tidemark_recovery STRING;
   DECLARE tidemark_stale, tidemark_intact, tidemark_rebuild, tidemark_recount BOOL;
-  DECLARE tidemark_first_day, tidemark_last_day DATE;
-  DECLARE tidemark_days, tidemark_places ARRAY<DATE>;
-  DECLARE tidemark_row_cuts ARRAY<TIMESTAMP>;
+  DECLARE tidemark_first_day, tidemark_last_day, tidemark_first_period, tidemark_last_period DATE;
+  DECLARE tidemark_days, tidemark_places, tidemark_periods, tidemark_period_cuts_date ARRAY<DATE>;
+  DECLARE tidemark_row_cuts_timestamp ARRAY<TIMESTAMP>;
   SET tidemark_billed = IFNULL(@@script.bytes_billed, 0);
   -- Windows end on a whole millisecond, in case time travel is no more exact than that.
   SET tidemark_stop = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
-  SET (tidemark_watermark, tidemark_start, tidemark_seal, tidemark_created, tidemark_checked,
-    tidemark_replayed, tidemark_keys, tidemark_stale) = (
+  SET (tidemark_watermark, tidemark_start, tidemark_seal, tidemark_created, tidemark_checked, tidemark_replayed, tidemark_keys,
+    tidemark_stale) = (
     SELECT AS STRUCT watermark, IFNULL(watermark, created_at), rollups_seal, source_created_at,
       IFNULL(source_checked_at, watermark), replayed_at, keys_count,
       (keys_definition = 'b0e65f3d3849' AND keys_watermark = watermark) IS NOT TRUE
-    FROM `acme-prod.mart.orders_facts_watermark`
-  );
+    FROM `acme-prod.mart.orders_facts_watermark`);
   SET tidemark_stale = tidemark_stale OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_keys`)) IS NOT TRUE;
   ASSERT tidemark_start IS NOT NULL AS 'The watermark table has lost its row. Unless another consumer has taken over, restore it.';
   IF tidemark_watermark IS NULL OR tidemark_created IS NULL THEN
@@ -56,15 +55,15 @@ BEGIN
   END IF;
   WHILE tidemark_start < tidemark_stop DO
     -- 1. Read the rows that were committed since the watermark. APPENDS can't run in a transaction.
-    SET tidemark_end = IF(tidemark_watermark IS NULL,
-      tidemark_stop, LEAST(tidemark_stop, TIMESTAMP_TRUNC(TIMESTAMP_ADD(tidemark_start, INTERVAL 1 DAY), MILLISECOND, 'UTC')));
+    SET tidemark_end = IF(tidemark_watermark IS NULL, tidemark_stop,
+      LEAST(tidemark_stop, TIMESTAMP_TRUNC(TIMESTAMP_ADD(tidemark_start, INTERVAL 1 DAY), MILLISECOND, 'UTC')));
     IF tidemark_watermark IS NULL THEN
       -- The first call takes the table as it was just before the first window starts.
       CREATE OR REPLACE TEMP TABLE tidemark_source AS
       SELECT t.id, t.country, t.total, t.paid_at, t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
       FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-      WHERE -- True for every row, in case the table requires a partition filter.
-        (t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL);
+      -- True for every row, in case the table requires a partition filter.
+      WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL;
     ELSE
       CREATE OR REPLACE TEMP TABLE tidemark_source AS
       SELECT t.id, t.country, t.total, t.paid_at, t.ingested_at, t._CHANGE_TIMESTAMP AS committed_at
@@ -74,15 +73,13 @@ BEGIN
 
     -- 2. Apply the descriptor to each row.
     IF tidemark_read > 0 THEN
-      CREATE OR REPLACE TEMP TABLE tidemark_batch AS SELECT
-        t.id, t.country, t.total, t.paid_at, t.ingested_at,
-        IFNULL(t.paid_at, t.ingested_at) AS timestamp,
-        t.committed_at
+      CREATE OR REPLACE TEMP TABLE tidemark_batch AS
+      SELECT t.id, t.country, t.total, t.paid_at, t.ingested_at, IFNULL(t.paid_at, t.ingested_at) AS timestamp, t.committed_at
       FROM tidemark_source AS t
-      QUALIFY t.id IS NULL OR ROW_NUMBER() OVER (
+      QUALIFY t.id IS NULL
+        OR ROW_NUMBER() OVER (
           PARTITION BY t.id
-          ORDER BY t.ingested_at NULLS LAST, IFNULL(t.paid_at, t.ingested_at) NULLS LAST, t.committed_at NULLS LAST
-        ) = 1;
+          ORDER BY t.ingested_at NULLS LAST, IFNULL(t.paid_at, t.ingested_at) NULLS LAST, t.committed_at NULLS LAST) = 1;
     END IF;
 
     -- 3. Stop if another table has taken the source's name, or if its rows were loaded again.
@@ -96,104 +93,84 @@ BEGIN
         -- The source should have the rows that it had, and those that it has gained.
         SET tidemark_had = (
           SELECT COUNT(*)
-          FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
-        );
+          FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND));
         SET tidemark_has = (
-          SELECT COUNT(*) FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-        );
+          SELECT COUNT(*)
+          FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND));
         -- If this window lost no row, an earlier loss still counts, up to an hour before time travel ends.
-        SET tidemark_checked = IF(tidemark_has < tidemark_had + tidemark_read, tidemark_start, LEAST(tidemark_start, GREATEST(tidemark_checked, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 167 HOUR))));
+        SET tidemark_checked = IF(tidemark_has < tidemark_had + tidemark_read, tidemark_start,
+          LEAST(tidemark_start, GREATEST(tidemark_checked, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 167 HOUR))));
         IF tidemark_checked < tidemark_start THEN
           SET tidemark_had = (
             SELECT COUNT(*)
-            FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND)
-          );
-          SET tidemark_had = tidemark_had + (
-            SELECT COUNT(*) FROM APPENDS(TABLE `acme-prod.raw.orders`, tidemark_checked, tidemark_start) AS t
-          );
+            FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND));
+          SET tidemark_had = tidemark_had
+            + (SELECT COUNT(*) FROM APPENDS(TABLE `acme-prod.raw.orders`, tidemark_checked, tidemark_start) AS t);
         END IF;
         IF tidemark_has < tidemark_had + tidemark_read THEN
           IF EXISTS (SELECT 1 FROM tidemark_batch AS batch WHERE batch.id IS NULL) THEN
-            BEGIN
-              DECLARE tidemark_since TIMESTAMP;
-              -- Expiry and most clean-ups take rows of partitions that no new row can repeat.
-              -- The year 1900 stands for the start of the table.
-              SET tidemark_since = TIMESTAMP '1900-01-01 00:00:00+00';
-              SET tidemark_since = IF(tidemark_has <= tidemark_read, tidemark_since, IFNULL((
-                SELECT GREATEST(tidemark_since, SAFE.TIMESTAMP_SUB(MIN(timestamp), INTERVAL 1 DAY)) FROM tidemark_batch
-              ), tidemark_since));
-              SET tidemark_had = (
-                SELECT COUNT(*)
-                FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND)
-                WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL
-              );
-              SET tidemark_had = tidemark_had + (
+            -- Expiry and most clean-ups take rows of partitions that no new row can repeat.
+            -- The year 1900 stands for the start of the table.
+            SET tidemark_since = TIMESTAMP '1900-01-01 00:00:00+00';
+            SET tidemark_since = IF(tidemark_has <= tidemark_read, tidemark_since,
+              IFNULL((SELECT GREATEST(tidemark_since, SAFE.TIMESTAMP_SUB(MIN(timestamp), INTERVAL 1 DAY)) FROM tidemark_batch),
+                tidemark_since));
+            SET tidemark_had = (
+              SELECT COUNT(*)
+              FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND)
+              WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL);
+            SET tidemark_had = tidemark_had
+              + (
                 SELECT COUNT(*)
                 FROM APPENDS(TABLE `acme-prod.raw.orders`, tidemark_checked, tidemark_end) AS t
-                WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL
-              );
-              SET tidemark_has = (
-                SELECT COUNT(*)
-                FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL
-              );
-              IF tidemark_has < tidemark_had THEN
-                -- These are among both the old and the new rows: whole, or by the looser likeness that a corrected row keeps.
-                BEGIN
-                  CREATE OR REPLACE TEMP TABLE tidemark_repeats AS SELECT tidemark_likeness, tidemark_loose, COUNT(*) AS copies
-                  FROM (
-                    SELECT tidemark_likeness, tidemark_loose, 1 AS is_old
-                    FROM
-                      `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
-                      UNNEST([
-                        SHA256(TO_JSON_STRING(STRUCT(t.id, t.country, t.total, t.paid_at))),
-                        SHA256(TO_JSON_STRING(STRUCT(t.paid_at)))
-                      ]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
-                    WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL
-                    UNION ALL
-                    SELECT tidemark_likeness, tidemark_loose, 0
-                    FROM
-                      tidemark_source AS t,
-                      UNNEST([
-                        SHA256(TO_JSON_STRING(STRUCT(t.id, t.country, t.total, t.paid_at))),
-                        SHA256(TO_JSON_STRING(STRUCT(t.paid_at)))
-                      ]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
-                    WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL
-                  )
-                  GROUP BY 1, 2
-                  HAVING MIN(is_old) < MAX(is_old);
-                EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+                WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL);
+            SET tidemark_has = (
+              SELECT COUNT(*)
+              FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+              WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL);
+            IF tidemark_has < tidemark_had THEN
+              -- These are among both the old and the new rows: whole, or by the looser likeness that a corrected row keeps.
+              BEGIN
+                CREATE OR REPLACE TEMP TABLE tidemark_repeats AS
+                SELECT tidemark_likeness, tidemark_loose, COUNT(*) AS copies
+                FROM (
+                  SELECT tidemark_likeness, tidemark_loose, 1 AS is_old
+                  FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND)
+                    CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(t.id, t.country, t.total, t.paid_at))),
+                      SHA256(TO_JSON_STRING(STRUCT(t.paid_at)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
+                  WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL
+                  UNION ALL SELECT tidemark_likeness, tidemark_loose, 0
+                  FROM tidemark_source AS t
+                    CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(t.id, t.country, t.total, t.paid_at))),
+                      SHA256(TO_JSON_STRING(STRUCT(t.paid_at)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
+                  WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL)
+                GROUP BY 1, 2
+                HAVING MIN(is_old) < MAX(is_old);
+              EXCEPTION WHEN ERROR THEN
+                RAISE USING MESSAGE = @@error.message
                   || ' Hint: The source has lost rows, and can\'t be compared with what it was. Only if the rows are all new, run: UPDATE `acme-prod.mart.orders_facts_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
-                END;
-                -- A copy that the source lacks was overwritten. Loose ones must be half of the lost or of the new rows.
-                IF EXISTS (
-                  SELECT 1
-                  FROM (
-                    SELECT tidemark_loose, copies
-                    FROM tidemark_repeats
-                    UNION ALL
-                    SELECT tidemark_loose, -1
-                    FROM
-                      `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND),
-                      UNNEST([
-                        SHA256(TO_JSON_STRING(STRUCT(t.id, t.country, t.total, t.paid_at))),
-                        SHA256(TO_JSON_STRING(STRUCT(t.paid_at)))
-                      ]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
-                    WHERE (t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC')
-                        OR t.ingested_at IS NULL)
-                      AND tidemark_likeness IN (SELECT tidemark_likeness FROM tidemark_repeats)
-                  )
-                  GROUP BY tidemark_loose
-                  HAVING 2 * SUM(copies) >= IF(tidemark_loose = 0, 1, GREATEST(1, LEAST(tidemark_had - tidemark_has, tidemark_read)))
-                ) THEN
-                  UPDATE `acme-prod.mart.orders_facts_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
-                  RAISE USING MESSAGE = 'raw.orders:facts stopped: its source was overwritten: new rows repeat rows that it has lost, and would be delivered twice.'
-                    || tidemark_recovery
-                    || '. Only if the rows are all new, run: UPDATE `acme-prod.mart.orders_facts_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
-                END IF;
+              END;
+              -- A copy that the source lacks was overwritten. Loose ones must be half of the lost or of the new rows.
+              IF EXISTS (
+                SELECT 1
+                FROM (
+                  SELECT tidemark_loose, copies FROM tidemark_repeats
+                  UNION ALL SELECT tidemark_loose, -1
+                  FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                    CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(t.id, t.country, t.total, t.paid_at))),
+                      SHA256(TO_JSON_STRING(STRUCT(t.paid_at)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
+                  WHERE (t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL)
+                    AND tidemark_likeness IN (SELECT tidemark_likeness FROM tidemark_repeats))
+                GROUP BY tidemark_loose
+                HAVING 2 * SUM(copies)
+                  >= IF(tidemark_loose = 0, 1, GREATEST(1, LEAST(tidemark_had - tidemark_has, tidemark_read)))) THEN
+                UPDATE `acme-prod.mart.orders_facts_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
+                RAISE USING MESSAGE = 'raw.orders:facts stopped: its source was overwritten: new rows repeat rows that it has lost, and would be delivered twice.'
+                  || tidemark_recovery
+                  || '. Only if the rows are all new, run: UPDATE `acme-prod.mart.orders_facts_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
               END IF;
-              DROP TABLE IF EXISTS _SESSION.tidemark_repeats;
-            END;
+            END IF;
+            DROP TABLE IF EXISTS _SESSION.tidemark_repeats;
           END IF;
         ELSE
           SET tidemark_checked = tidemark_end;
@@ -208,13 +185,13 @@ BEGIN
       -- 4. Check that the tables are as the last commit left them.
       -- If the target has gained or lost rows since the last commit, its rollups are rebuilt.
       SET tidemark_held = (SELECT COUNT(*) FROM `acme-prod.mart.orders`);
-      SET tidemark_intact = tidemark_seal IS NOT DISTINCT FROM TO_JSON_STRING(STRUCT(
-        '1ef07d1c4cdb', tidemark_watermark AS watermark, tidemark_replayed, tidemark_held,
-        (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_rollups`), (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`),
-        (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`),
-        (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`),
-        (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_weekly_revenue_parts`)
-      ));
+      SET tidemark_intact = tidemark_seal
+        IS NOT DISTINCT FROM TO_JSON_STRING(STRUCT('1ef07d1c4cdb', tidemark_watermark AS watermark, tidemark_replayed,
+          tidemark_held, (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_rollups`),
+          (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`),
+          (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`),
+          (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`),
+          (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_weekly_revenue_parts`)));
       IF NOT tidemark_intact OR tidemark_stale OR tidemark_read > 2000 THEN
         -- There is much to do, so the watermark is held now, and the loser of a race stops early.
         UPDATE `acme-prod.mart.orders_facts_watermark` SET watermark = watermark
@@ -223,9 +200,9 @@ BEGIN
       END IF;
       IF tidemark_watermark IS NULL THEN
         IF EXISTS (
-          SELECT 1 FROM `acme-prod.mart.orders` AS target
-          WHERE (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
-        ) THEN
+          SELECT 1
+          FROM `acme-prod.mart.orders` AS target
+          WHERE target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL) THEN
           RAISE USING MESSAGE = 'raw.orders:facts stopped: this is its first call, but its target already has rows.'
             || ' To make them agree with the source, run: tidemark replay raw.orders:facts --all';
         END IF;
@@ -235,9 +212,9 @@ BEGIN
       IF tidemark_stale THEN
         -- The table of keys is new or out of step, so it is filled from the target.
         DELETE FROM `acme-prod.mart.orders_facts_keys` AS known WHERE TRUE;
-        INSERT INTO `acme-prod.mart.orders_facts_keys` (id, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
-        SELECT
-          target.id, target.ingested_at, target.timestamp, FARM_FINGERPRINT(target.id), target.timestamp,
+        INSERT INTO `acme-prod.mart.orders_facts_keys` (id, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place,
+          _PARTITIONTIME)
+        SELECT target.id, target.ingested_at, target.timestamp, FARM_FINGERPRINT(target.id), target.timestamp,
           -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
           TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(target.timestamp, 'UTC'))), 4000), 0)), 'UTC')
         FROM `acme-prod.mart.orders` AS target
@@ -252,31 +229,27 @@ BEGIN
           SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (
             SELECT AS STRUCT MIN(_PARTITIONDATE), MAX(_PARTITIONDATE), ARRAY_AGG(DISTINCT _PARTITIONDATE IGNORE NULLS)
             FROM `acme-prod.mart.orders_facts_keys`
-            WHERE tidemark_hash IN (SELECT FARM_FINGERPRINT(batch.id) FROM tidemark_batch AS batch)
-          );
+            WHERE tidemark_hash IN (SELECT FARM_FINGERPRINT(batch.id) FROM tidemark_batch AS batch));
         ELSE
           -- So few keys cost less to read than to search. These are all of the table's 4,000 days.
-          SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (
-            DATE '1970-01-01', DATE '1980-12-13', GENERATE_DATE_ARRAY(DATE '1970-01-01', DATE '1980-12-13')
-          );
+          SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (DATE '1970-01-01', DATE '1980-12-13',
+            GENERATE_DATE_ARRAY(DATE '1970-01-01', DATE '1980-12-13'));
         END IF;
-        CREATE TEMP TABLE tidemark_change AS WITH
-          rivals AS (
-            SELECT
-              known.id,
-              -- True if the known copy wins, by the same order as above. If they tie, it stays.
-              LOGICAL_OR(CASE
-                WHEN known.ingested_at IS DISTINCT FROM batch.ingested_at
-                  THEN batch.ingested_at IS NULL OR known.ingested_at < batch.ingested_at
-                WHEN known.tidemark_event_time IS DISTINCT FROM batch.timestamp
-                  THEN batch.timestamp IS NULL OR known.tidemark_event_time < batch.timestamp
-                ELSE TRUE
-              END) AS tidemark_stands,
-              ARRAY_AGG(STRUCT(_PARTITIONDATE AS tidemark_day, known.tidemark_event_time AS tidemark_place)) AS tidemark_beats
-            FROM `acme-prod.mart.orders_facts_keys` AS known JOIN tidemark_batch AS batch ON known.id = batch.id
-            WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
-            GROUP BY 1
-          )
+        CREATE TEMP TABLE tidemark_change AS
+        WITH rivals AS (
+          SELECT known.id,
+            -- True if the known copy wins, by the same order as above. If they tie, it stays.
+            LOGICAL_OR(CASE
+              WHEN known.ingested_at IS DISTINCT FROM batch.ingested_at
+                THEN batch.ingested_at IS NULL OR known.ingested_at < batch.ingested_at
+              WHEN known.tidemark_event_time IS DISTINCT FROM batch.timestamp
+                THEN batch.timestamp IS NULL OR known.tidemark_event_time < batch.timestamp
+              ELSE TRUE
+            END) AS tidemark_stands,
+            ARRAY_AGG(STRUCT(_PARTITIONDATE AS tidemark_day, known.tidemark_event_time AS tidemark_place)) AS tidemark_beats
+          FROM `acme-prod.mart.orders_facts_keys` AS known JOIN tidemark_batch AS batch ON known.id = batch.id
+          WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
+          GROUP BY 1)
         SELECT 1 AS tidemark_sign, batch.*, rival.tidemark_beats
         FROM tidemark_batch AS batch LEFT JOIN rivals AS rival ON batch.id = rival.id
         WHERE NOT IFNULL(rival.tidemark_stands, FALSE);
@@ -284,75 +257,64 @@ BEGIN
 
       -- 6. Write mart.orders.
       IF tidemark_read > 0 THEN
-        INSERT INTO `acme-prod.mart.orders_facts_keys` (id, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
-        SELECT
-          winner.id, winner.ingested_at, winner.timestamp, FARM_FINGERPRINT(winner.id), winner.timestamp,
+        INSERT INTO `acme-prod.mart.orders_facts_keys` (id, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place,
+          _PARTITIONTIME)
+        SELECT winner.id, winner.ingested_at, winner.timestamp, FARM_FINGERPRINT(winner.id), winner.timestamp,
           TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.timestamp, 'UTC'))), 4000), 0)), 'UTC')
-        FROM tidemark_change AS winner
-        WHERE winner.id IS NOT NULL AND IFNULL(ARRAY_LENGTH(winner.tidemark_beats), 0) = 0;
+        FROM tidemark_change AS winner WHERE winner.id IS NOT NULL AND IFNULL(ARRAY_LENGTH(winner.tidemark_beats), 0) = 0;
         -- Those were the new keys. If that was not every winner, some may have beaten a known copy.
         SET tidemark_beaten = (SELECT COUNT(*) FROM tidemark_change) - @@row_count;
         IF tidemark_beaten > 0 THEN
-          SET (tidemark_beaten, tidemark_first_day, tidemark_last_day, tidemark_days, tidemark_first_place,
-            tidemark_last_place, tidemark_places) = (
+          SET (tidemark_beaten, tidemark_first_day, tidemark_last_day, tidemark_days, tidemark_first_place, tidemark_last_place,
+            tidemark_places) = (
             SELECT AS STRUCT COUNT(*), MIN(tidemark_day), MAX(tidemark_day), ARRAY_AGG(DISTINCT tidemark_day IGNORE NULLS),
               MIN(tidemark_place), MAX(tidemark_place), ARRAY_AGG(DISTINCT DATE(tidemark_place, 'UTC') IGNORE NULLS)
-            FROM tidemark_change CROSS JOIN UNNEST(tidemark_beats)
-          );
+            FROM tidemark_change CROSS JOIN UNNEST(tidemark_beats));
         END IF;
         IF tidemark_beaten > 0 THEN
           DELETE FROM `acme-prod.mart.orders_facts_keys` AS known
-          WHERE (_PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days))
+          WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
             AND EXISTS (
-              SELECT 1 FROM tidemark_change AS winner WHERE ARRAY_LENGTH(winner.tidemark_beats) > 0 AND winner.id = known.id
-            );
-          INSERT INTO `acme-prod.mart.orders_facts_keys` (id, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
-          SELECT
-            winner.id, winner.ingested_at, winner.timestamp, FARM_FINGERPRINT(winner.id), winner.timestamp,
+              SELECT 1 FROM tidemark_change AS winner WHERE ARRAY_LENGTH(winner.tidemark_beats) > 0 AND winner.id = known.id);
+          INSERT INTO `acme-prod.mart.orders_facts_keys` (id, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place,
+            _PARTITIONTIME)
+          SELECT winner.id, winner.ingested_at, winner.timestamp, FARM_FINGERPRINT(winner.id), winner.timestamp,
             TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.timestamp, 'UTC'))), 4000), 0)), 'UTC')
-          FROM tidemark_change AS winner
-          WHERE winner.id IS NOT NULL AND ARRAY_LENGTH(winner.tidemark_beats) > 0;
+          FROM tidemark_change AS winner WHERE winner.id IS NOT NULL AND ARRAY_LENGTH(winner.tidemark_beats) > 0;
           INSERT INTO tidemark_change (tidemark_sign, country, total, timestamp)
           SELECT -1 AS tidemark_sign, target.country, target.total, target.timestamp
           FROM `acme-prod.mart.orders` AS target
           WHERE (target.timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR target.timestamp IS NULL)
             AND (DATE(target.timestamp, 'UTC') IN UNNEST(tidemark_places) OR target.timestamp IS NULL)
             AND EXISTS (
-              SELECT 1 FROM tidemark_change AS winner WHERE ARRAY_LENGTH(winner.tidemark_beats) > 0 AND winner.id = target.id
-            );
+              SELECT 1 FROM tidemark_change AS winner WHERE ARRAY_LENGTH(winner.tidemark_beats) > 0 AND winner.id = target.id);
         END IF;
         -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
-        SET (tidemark_row_slice, tidemark_row_cuts) = (0, ARRAY<TIMESTAMP>[]);
+        SET (tidemark_row_slice, tidemark_row_cuts_timestamp) = (0, ARRAY<TIMESTAMP>[]);
         IF tidemark_read > 2000 THEN
-          SET tidemark_row_cuts = ARRAY(
+          SET tidemark_row_cuts_timestamp = ARRAY(
             SELECT MIN(tidemark_value)
             FROM (
-              SELECT winner.timestamp AS tidemark_value
-              FROM tidemark_change AS winner
-              UNION ALL
-              SELECT tidemark_place
-              FROM tidemark_change CROSS JOIN UNNEST(tidemark_beats)
-            )
+              SELECT winner.timestamp AS tidemark_value FROM tidemark_change AS winner
+              UNION ALL SELECT tidemark_place FROM tidemark_change CROSS JOIN UNNEST(tidemark_beats))
             GROUP BY DATE(tidemark_value, 'UTC')
             QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
-            ORDER BY 1
-          );
+            ORDER BY 1);
         END IF;
-        WHILE tidemark_row_slice <= ARRAY_LENGTH(tidemark_row_cuts) DO
+        WHILE tidemark_row_slice <= ARRAY_LENGTH(tidemark_row_cuts_timestamp) DO
           IF tidemark_beaten > 0 THEN
             DELETE FROM `acme-prod.mart.orders` AS target
             WHERE (target.timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR target.timestamp IS NULL)
               AND (DATE(target.timestamp, 'UTC') IN UNNEST(tidemark_places) OR target.timestamp IS NULL)
               AND EXISTS (
-                SELECT 1 FROM tidemark_change AS winner WHERE ARRAY_LENGTH(winner.tidemark_beats) > 0 AND winner.id = target.id
-              )
-              AND IFNULL(RANGE_BUCKET(target.timestamp, tidemark_row_cuts), 0) = tidemark_row_slice;
+                SELECT 1 FROM tidemark_change AS winner WHERE ARRAY_LENGTH(winner.tidemark_beats) > 0 AND winner.id = target.id)
+              AND IFNULL(RANGE_BUCKET(target.timestamp, tidemark_row_cuts_timestamp), 0) = tidemark_row_slice;
             SET tidemark_removed = tidemark_removed + @@row_count;
           END IF;
           INSERT INTO `acme-prod.mart.orders` (id, country, total, paid_at, ingested_at, timestamp, committed_at)
           SELECT id, country, total, paid_at, ingested_at, timestamp, committed_at
           FROM tidemark_change
-          WHERE tidemark_sign > 0 AND IFNULL(RANGE_BUCKET(timestamp, tidemark_row_cuts), 0) = tidemark_row_slice;
+          WHERE tidemark_sign > 0 AND IFNULL(RANGE_BUCKET(timestamp, tidemark_row_cuts_timestamp), 0) = tidemark_row_slice;
           SET tidemark_written = tidemark_written + @@row_count;
           SET tidemark_row_slice = tidemark_row_slice + 1;
         END WHILE;
@@ -364,125 +326,105 @@ BEGIN
       IF tidemark_intact THEN
         SET (tidemark_rebuild, tidemark_recount) = (FALSE, FALSE);
       ELSE
-        SET (tidemark_rebuild, tidemark_recount) = (
-          NOT EXISTS (
-            SELECT 1 FROM `acme-prod.mart.orders_facts_rollups`
-            WHERE (rollup_table = 'acme-prod.mart.daily_revenue' AND definition = '71dc55f0c37a')
-              AND (watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed)
+        SET (tidemark_rebuild, tidemark_recount) = (NOT EXISTS (
+            SELECT 1
+            FROM `acme-prod.mart.orders_facts_rollups`
+            WHERE rollup_table = 'acme-prod.mart.daily_revenue' AND definition = '71dc55f0c37a' AND watermark = tidemark_watermark
+              AND replayed_at IS NOT DISTINCT FROM tidemark_replayed
               AND row_count = (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`)
-              AND (target_count = tidemark_held) IS NOT FALSE
-          ),
+              AND (target_count = tidemark_held) IS NOT FALSE),
           NOT EXISTS (
-            SELECT 1 FROM `acme-prod.mart.orders_facts_rollups`
-            WHERE (rollup_table = 'acme-prod.mart.orders_facts_daily_revenue_parts' AND definition = 'f07c7b35f670')
-              AND (watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed)
+            SELECT 1
+            FROM `acme-prod.mart.orders_facts_rollups`
+            WHERE rollup_table = 'acme-prod.mart.orders_facts_daily_revenue_parts' AND definition = 'f07c7b35f670'
+              AND watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed
               AND row_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`)
-              AND (target_count = tidemark_held) IS NOT FALSE
-          )
-        );
+              AND (target_count = tidemark_held) IS NOT FALSE));
       END IF;
       IF tidemark_rebuild OR tidemark_recount OR tidemark_written > 0 OR tidemark_removed > 0 THEN
-        BEGIN
-          DECLARE tidemark_first_period, tidemark_last_period DATE;
-          DECLARE tidemark_periods, tidemark_period_cuts ARRAY<DATE>;
-          DECLARE tidemark_period_slice INT64;
-          IF tidemark_rebuild THEN
-            IF (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`) > 0
-              AND NOT EXISTS (
-                SELECT 1 FROM `acme-prod.mart.orders_facts_rollups`
-                WHERE rollup_table = 'acme-prod.mart.daily_revenue'
-                  AND (row_count IS NULL OR row_count >= (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`))
-              ) THEN
-              RAISE USING MESSAGE = 'raw.orders:facts stopped: mart.daily_revenue has rows that it did not write.'
-                || ' Move them to another table. Or, to have them replaced, run:'
-                || ' INSERT INTO `acme-prod.mart.orders_facts_rollups` (rollup_table) VALUES (\'acme-prod.mart.daily_revenue\');';
-            END IF;
-            TRUNCATE TABLE `acme-prod.mart.daily_revenue`;
-          ELSE
-            IF tidemark_written > 0 OR tidemark_removed > 0 THEN
-              -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
-              SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
-                SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
-                FROM (SELECT SAFE.DATE(t.timestamp, 'America/New_York') AS tidemark_value FROM tidemark_change AS t)
-              );
-            END IF;
+        IF tidemark_rebuild THEN
+          IF (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`) > 0
+            AND NOT EXISTS (
+              SELECT 1
+              FROM `acme-prod.mart.orders_facts_rollups`
+              WHERE rollup_table = 'acme-prod.mart.daily_revenue'
+                AND (row_count IS NULL OR row_count >= (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`))) THEN
+            RAISE USING MESSAGE = 'raw.orders:facts stopped: mart.daily_revenue has rows that it did not write.'
+              || ' Move them to another table. Or, to have them replaced, run:'
+              || ' INSERT INTO `acme-prod.mart.orders_facts_rollups` (rollup_table) VALUES (\'acme-prod.mart.daily_revenue\');';
           END IF;
-          IF tidemark_rebuild OR tidemark_recount THEN
-            TRUNCATE TABLE `acme-prod.mart.orders_facts_daily_revenue_parts`;
-            CREATE TEMP TABLE tidemark_totals AS SELECT
-              SAFE.DATE(t.timestamp, 'America/New_York') AS period,
-              t.country,
+          TRUNCATE TABLE `acme-prod.mart.daily_revenue`;
+        ELSEIF tidemark_written > 0 OR tidemark_removed > 0 THEN
+          -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
+          SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
+            SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
+            FROM (SELECT SAFE.DATE(t.timestamp, 'America/New_York') AS tidemark_value FROM tidemark_change AS t));
+        END IF;
+        IF tidemark_rebuild OR tidemark_recount THEN
+          TRUNCATE TABLE `acme-prod.mart.orders_facts_daily_revenue_parts`;
+          CREATE TEMP TABLE tidemark_totals AS
+          SELECT SAFE.DATE(t.timestamp, 'America/New_York') AS period,
+            t.country,
+            COUNT(*) AS tidemark_rows,
+            COUNT(*) AS orders,
+            SUM(total) AS revenue,
+            COUNT(total) AS tidemark_count_revenue
+          FROM `acme-prod.mart.orders` AS t GROUP BY 1, 2;
+        ELSE
+          CREATE TEMP TABLE tidemark_totals AS
+          WITH parts AS (
+            SELECT SAFE.DATE(t.timestamp, 'America/New_York') AS period,
+              t.country, t.tidemark_sign,
               COUNT(*) AS tidemark_rows,
               COUNT(*) AS orders,
               SUM(total) AS revenue,
               COUNT(total) AS tidemark_count_revenue
-            FROM `acme-prod.mart.orders` AS t
-            GROUP BY 1, 2;
-          ELSE
-            CREATE TEMP TABLE tidemark_totals AS WITH
-              parts AS (
-                SELECT
-                  SAFE.DATE(t.timestamp, 'America/New_York') AS period,
-                  t.country, t.tidemark_sign,
-                  COUNT(*) AS tidemark_rows,
-                  COUNT(*) AS orders,
-                  SUM(total) AS revenue,
-                  COUNT(total) AS tidemark_count_revenue
-                FROM tidemark_change AS t
-                GROUP BY 1, 2, 3
-                UNION ALL
-                SELECT old.period, old.country, 1, old.tidemark_rows, old.orders, old.revenue, old.tidemark_count_revenue
-                FROM `acme-prod.mart.orders_facts_daily_revenue_parts` AS old
-                WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-                  AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-              )
-            SELECT
-              part.period, part.country,
-              SUM(part.tidemark_sign * part.tidemark_rows) AS tidemark_rows,
-              SUM(part.tidemark_sign * part.orders) AS orders,
-              IF(SUM(part.tidemark_sign * part.tidemark_count_revenue) > 0,
-                SUM(part.tidemark_sign * part.revenue), NULL) AS revenue,
-              SUM(part.tidemark_sign * part.tidemark_count_revenue) AS tidemark_count_revenue
-            FROM parts AS part
-            GROUP BY 1, 2
-            HAVING SUM(part.tidemark_sign * part.tidemark_rows) > 0;
-          END IF;
-          -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
-          SET (tidemark_period_slice, tidemark_period_cuts) = (0, ARRAY<DATE>[]);
-          IF tidemark_rebuild OR tidemark_recount OR ARRAY_LENGTH(tidemark_periods) > 2000 THEN
-            SET tidemark_period_cuts = ARRAY(
-              SELECT MIN(tidemark_value)
-              FROM (
-                SELECT period AS tidemark_value FROM tidemark_totals UNION ALL SELECT period FROM UNNEST(tidemark_periods) AS period
-              )
-              GROUP BY tidemark_value
-              QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
-              ORDER BY 1
-            );
-          END IF;
-          WHILE tidemark_period_slice <= ARRAY_LENGTH(tidemark_period_cuts) DO
-            DELETE FROM `acme-prod.mart.orders_facts_daily_revenue_parts` AS old
+            FROM tidemark_change AS t GROUP BY 1, 2, 3
+            UNION ALL SELECT old.period, old.country, 1, old.tidemark_rows, old.orders, old.revenue, old.tidemark_count_revenue
+            FROM `acme-prod.mart.orders_facts_daily_revenue_parts` AS old
             WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-              AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-              AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-            INSERT INTO `acme-prod.mart.orders_facts_daily_revenue_parts` (period, country, tidemark_rows, orders, revenue, tidemark_count_revenue)
-            SELECT period, country, tidemark_rows, orders, revenue, tidemark_count_revenue
-            FROM tidemark_totals AS part
-            WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-            DELETE FROM `acme-prod.mart.daily_revenue` AS old
-            WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-              AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-              AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-            INSERT INTO `acme-prod.mart.daily_revenue` (period, country, orders, revenue)
-            SELECT part.period, part.country, part.orders, part.revenue
-            FROM tidemark_totals AS part
-            WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts), 0) = tidemark_period_slice
-              AND -- A recount has the totals of every period, but leaves a sound rollup's other periods alone.
-                (tidemark_rebuild OR part.period IN UNNEST(tidemark_periods) OR part.period IS NULL);
-            SET tidemark_period_slice = tidemark_period_slice + 1;
-          END WHILE;
-          DROP TABLE tidemark_totals;
-        END;
+              AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL))
+          SELECT part.period, part.country,
+            SUM(part.tidemark_sign * part.tidemark_rows) AS tidemark_rows,
+            SUM(part.tidemark_sign * part.orders) AS orders,
+            IF(SUM(part.tidemark_sign * part.tidemark_count_revenue) > 0, SUM(part.tidemark_sign * part.revenue), NULL) AS revenue,
+            SUM(part.tidemark_sign * part.tidemark_count_revenue) AS tidemark_count_revenue
+          FROM parts AS part GROUP BY 1, 2 HAVING SUM(part.tidemark_sign * part.tidemark_rows) > 0;
+        END IF;
+        -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
+        SET (tidemark_period_slice, tidemark_period_cuts_date) = (0, ARRAY<DATE>[]);
+        IF tidemark_rebuild OR tidemark_recount OR ARRAY_LENGTH(tidemark_periods) > 2000 THEN
+          SET tidemark_period_cuts_date = ARRAY(
+            SELECT MIN(tidemark_value)
+            FROM (
+              SELECT period AS tidemark_value FROM tidemark_totals UNION ALL SELECT period FROM UNNEST(tidemark_periods) AS period)
+            GROUP BY tidemark_value
+            QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
+            ORDER BY 1);
+        END IF;
+        WHILE tidemark_period_slice <= ARRAY_LENGTH(tidemark_period_cuts_date) DO
+          DELETE FROM `acme-prod.mart.orders_facts_daily_revenue_parts` AS old
+          WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
+            AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
+            AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+          INSERT INTO `acme-prod.mart.orders_facts_daily_revenue_parts` (period, country, tidemark_rows, orders, revenue,
+            tidemark_count_revenue)
+          SELECT period, country, tidemark_rows, orders, revenue, tidemark_count_revenue
+          FROM tidemark_totals AS part
+          WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+          DELETE FROM `acme-prod.mart.daily_revenue` AS old
+          WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
+            AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
+            AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+          INSERT INTO `acme-prod.mart.daily_revenue` (period, country, orders, revenue)
+          SELECT part.period, part.country, part.orders, part.revenue
+          FROM tidemark_totals AS part
+          WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts_date), 0) = tidemark_period_slice
+            -- A recount has the totals of every period, but leaves a sound rollup's other periods alone.
+            AND (tidemark_rebuild OR part.period IN UNNEST(tidemark_periods) OR part.period IS NULL);
+          SET tidemark_period_slice = tidemark_period_slice + 1;
+        END WHILE;
+        DROP TABLE IF EXISTS _SESSION.tidemark_totals;
       END IF;
 
       -- 8. Keep up the rollup mart.weekly_revenue.
@@ -490,123 +432,101 @@ BEGIN
       IF tidemark_intact THEN
         SET (tidemark_rebuild, tidemark_recount) = (FALSE, FALSE);
       ELSE
-        SET (tidemark_rebuild, tidemark_recount) = (
-          NOT EXISTS (
-            SELECT 1 FROM `acme-prod.mart.orders_facts_rollups`
-            WHERE (rollup_table = 'acme-prod.mart.weekly_revenue' AND definition = '1ecee4622a4b')
-              AND (watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed)
+        SET (tidemark_rebuild, tidemark_recount) = (NOT EXISTS (
+            SELECT 1
+            FROM `acme-prod.mart.orders_facts_rollups`
+            WHERE rollup_table = 'acme-prod.mart.weekly_revenue' AND definition = '1ecee4622a4b' AND watermark = tidemark_watermark
+              AND replayed_at IS NOT DISTINCT FROM tidemark_replayed
               AND row_count = (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`)
-              AND (target_count = tidemark_held) IS NOT FALSE
-          ),
+              AND (target_count = tidemark_held) IS NOT FALSE),
           NOT EXISTS (
-            SELECT 1 FROM `acme-prod.mart.orders_facts_rollups`
-            WHERE (rollup_table = 'acme-prod.mart.orders_facts_weekly_revenue_parts' AND definition = 'a1399e5bc309')
-              AND (watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed)
+            SELECT 1
+            FROM `acme-prod.mart.orders_facts_rollups`
+            WHERE rollup_table = 'acme-prod.mart.orders_facts_weekly_revenue_parts' AND definition = 'a1399e5bc309'
+              AND watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed
               AND row_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_weekly_revenue_parts`)
-              AND (target_count = tidemark_held) IS NOT FALSE
-          )
-        );
+              AND (target_count = tidemark_held) IS NOT FALSE));
       END IF;
       IF tidemark_rebuild OR tidemark_recount OR tidemark_written > 0 OR tidemark_removed > 0 THEN
-        BEGIN
-          DECLARE tidemark_first_period, tidemark_last_period DATE;
-          DECLARE tidemark_periods, tidemark_period_cuts ARRAY<DATE>;
-          DECLARE tidemark_period_slice INT64;
-          IF tidemark_rebuild THEN
-            IF (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`) > 0
-              AND NOT EXISTS (
-                SELECT 1 FROM `acme-prod.mart.orders_facts_rollups`
-                WHERE rollup_table = 'acme-prod.mart.weekly_revenue'
-                  AND (row_count IS NULL OR row_count >= (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`))
-              ) THEN
-              RAISE USING MESSAGE = 'raw.orders:facts stopped: mart.weekly_revenue has rows that it did not write.'
-                || ' Move them to another table. Or, to have them replaced, run:'
-                || ' INSERT INTO `acme-prod.mart.orders_facts_rollups` (rollup_table) VALUES (\'acme-prod.mart.weekly_revenue\');';
-            END IF;
-            TRUNCATE TABLE `acme-prod.mart.weekly_revenue`;
-          ELSE
-            IF tidemark_written > 0 OR tidemark_removed > 0 THEN
-              -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
-              SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
-                SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
-                FROM (
-                  SELECT SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) AS tidemark_value
-                  FROM tidemark_change AS t
-                )
-              );
-            END IF;
+        IF tidemark_rebuild THEN
+          IF (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`) > 0
+            AND NOT EXISTS (
+              SELECT 1
+              FROM `acme-prod.mart.orders_facts_rollups`
+              WHERE rollup_table = 'acme-prod.mart.weekly_revenue'
+                AND (row_count IS NULL OR row_count >= (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`))) THEN
+            RAISE USING MESSAGE = 'raw.orders:facts stopped: mart.weekly_revenue has rows that it did not write.'
+              || ' Move them to another table. Or, to have them replaced, run:'
+              || ' INSERT INTO `acme-prod.mart.orders_facts_rollups` (rollup_table) VALUES (\'acme-prod.mart.weekly_revenue\');';
           END IF;
-          IF tidemark_rebuild OR tidemark_recount THEN
-            TRUNCATE TABLE `acme-prod.mart.orders_facts_weekly_revenue_parts`;
-            CREATE TEMP TABLE tidemark_totals AS SELECT
-              SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) AS period,
+          TRUNCATE TABLE `acme-prod.mart.weekly_revenue`;
+        ELSEIF tidemark_written > 0 OR tidemark_removed > 0 THEN
+          -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
+          SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
+            SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
+            FROM (
+              SELECT SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) AS tidemark_value
+              FROM tidemark_change AS t));
+        END IF;
+        IF tidemark_rebuild OR tidemark_recount THEN
+          TRUNCATE TABLE `acme-prod.mart.orders_facts_weekly_revenue_parts`;
+          CREATE TEMP TABLE tidemark_totals AS
+          SELECT SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) AS period,
+            COUNT(*) AS tidemark_rows,
+            SUM(total) AS revenue,
+            COUNT(total) AS tidemark_count_revenue
+          FROM `acme-prod.mart.orders` AS t GROUP BY 1;
+        ELSE
+          CREATE TEMP TABLE tidemark_totals AS
+          WITH parts AS (
+            SELECT SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) AS period,
+              t.tidemark_sign,
               COUNT(*) AS tidemark_rows,
               SUM(total) AS revenue,
               COUNT(total) AS tidemark_count_revenue
-            FROM `acme-prod.mart.orders` AS t
-            GROUP BY 1;
-          ELSE
-            CREATE TEMP TABLE tidemark_totals AS WITH
-              parts AS (
-                SELECT
-                  SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) AS period,
-                  t.tidemark_sign,
-                  COUNT(*) AS tidemark_rows,
-                  SUM(total) AS revenue,
-                  COUNT(total) AS tidemark_count_revenue
-                FROM tidemark_change AS t
-                GROUP BY 1, 2
-                UNION ALL
-                SELECT old.period, 1, old.tidemark_rows, old.revenue, old.tidemark_count_revenue
-                FROM `acme-prod.mart.orders_facts_weekly_revenue_parts` AS old
-                WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-                  AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-              )
-            SELECT
-              part.period,
-              SUM(part.tidemark_sign * part.tidemark_rows) AS tidemark_rows,
-              IF(SUM(part.tidemark_sign * part.tidemark_count_revenue) > 0,
-                SUM(part.tidemark_sign * part.revenue), NULL) AS revenue,
-              SUM(part.tidemark_sign * part.tidemark_count_revenue) AS tidemark_count_revenue
-            FROM parts AS part
-            GROUP BY 1
-            HAVING SUM(part.tidemark_sign * part.tidemark_rows) > 0;
-          END IF;
-          -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
-          SET (tidemark_period_slice, tidemark_period_cuts) = (0, ARRAY<DATE>[]);
-          IF tidemark_rebuild OR tidemark_recount OR ARRAY_LENGTH(tidemark_periods) > 2000 THEN
-            SET tidemark_period_cuts = ARRAY(
-              SELECT MIN(tidemark_value)
-              FROM (
-                SELECT period AS tidemark_value FROM tidemark_totals UNION ALL SELECT period FROM UNNEST(tidemark_periods) AS period
-              )
-              GROUP BY tidemark_value
-              QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
-              ORDER BY 1
-            );
-          END IF;
-          WHILE tidemark_period_slice <= ARRAY_LENGTH(tidemark_period_cuts) DO
-            DELETE FROM `acme-prod.mart.orders_facts_weekly_revenue_parts` AS old
+            FROM tidemark_change AS t GROUP BY 1, 2
+            UNION ALL SELECT old.period, 1, old.tidemark_rows, old.revenue, old.tidemark_count_revenue
+            FROM `acme-prod.mart.orders_facts_weekly_revenue_parts` AS old
             WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-              AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-              AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-            INSERT INTO `acme-prod.mart.orders_facts_weekly_revenue_parts` (period, tidemark_rows, revenue, tidemark_count_revenue)
-            SELECT period, tidemark_rows, revenue, tidemark_count_revenue
-            FROM tidemark_totals AS part
-            WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-            DELETE FROM `acme-prod.mart.weekly_revenue` AS old
-            WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-              AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-              AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-            INSERT INTO `acme-prod.mart.weekly_revenue` (period, revenue)
-            SELECT part.period, part.revenue
-            FROM tidemark_totals AS part
-            WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts), 0) = tidemark_period_slice
-              AND (tidemark_rebuild OR part.period IN UNNEST(tidemark_periods) OR part.period IS NULL);
-            SET tidemark_period_slice = tidemark_period_slice + 1;
-          END WHILE;
-          DROP TABLE tidemark_totals;
-        END;
+              AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL))
+          SELECT part.period,
+            SUM(part.tidemark_sign * part.tidemark_rows) AS tidemark_rows,
+            IF(SUM(part.tidemark_sign * part.tidemark_count_revenue) > 0, SUM(part.tidemark_sign * part.revenue), NULL) AS revenue,
+            SUM(part.tidemark_sign * part.tidemark_count_revenue) AS tidemark_count_revenue
+          FROM parts AS part GROUP BY 1 HAVING SUM(part.tidemark_sign * part.tidemark_rows) > 0;
+        END IF;
+        -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
+        SET (tidemark_period_slice, tidemark_period_cuts_date) = (0, ARRAY<DATE>[]);
+        IF tidemark_rebuild OR tidemark_recount OR ARRAY_LENGTH(tidemark_periods) > 2000 THEN
+          SET tidemark_period_cuts_date = ARRAY(
+            SELECT MIN(tidemark_value)
+            FROM (
+              SELECT period AS tidemark_value FROM tidemark_totals UNION ALL SELECT period FROM UNNEST(tidemark_periods) AS period)
+            GROUP BY tidemark_value
+            QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
+            ORDER BY 1);
+        END IF;
+        WHILE tidemark_period_slice <= ARRAY_LENGTH(tidemark_period_cuts_date) DO
+          DELETE FROM `acme-prod.mart.orders_facts_weekly_revenue_parts` AS old
+          WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
+            AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
+            AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+          INSERT INTO `acme-prod.mart.orders_facts_weekly_revenue_parts` (period, tidemark_rows, revenue, tidemark_count_revenue)
+          SELECT period, tidemark_rows, revenue, tidemark_count_revenue
+          FROM tidemark_totals AS part
+          WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+          DELETE FROM `acme-prod.mart.weekly_revenue` AS old
+          WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
+            AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
+            AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+          INSERT INTO `acme-prod.mart.weekly_revenue` (period, revenue)
+          SELECT part.period, part.revenue
+          FROM tidemark_totals AS part
+          WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts_date), 0) = tidemark_period_slice
+            AND (tidemark_rebuild OR part.period IN UNNEST(tidemark_periods) OR part.period IS NULL);
+          SET tidemark_period_slice = tidemark_period_slice + 1;
+        END WHILE;
+        DROP TABLE IF EXISTS _SESSION.tidemark_totals;
       END IF;
 
       -- 9. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
@@ -615,47 +535,41 @@ BEGIN
         TRUNCATE TABLE `acme-prod.mart.orders_facts_rollups`;
       ELSE
         DELETE FROM `acme-prod.mart.orders_facts_rollups`
-        WHERE rollup_table IN (
-          'acme-prod.mart.daily_revenue', 'acme-prod.mart.orders_facts_daily_revenue_parts',
-          'acme-prod.mart.weekly_revenue', 'acme-prod.mart.orders_facts_weekly_revenue_parts'
-        );
+        WHERE rollup_table IN UNNEST(['acme-prod.mart.daily_revenue', 'acme-prod.mart.orders_facts_daily_revenue_parts',
+          'acme-prod.mart.weekly_revenue', 'acme-prod.mart.orders_facts_weekly_revenue_parts']);
       END IF;
-      INSERT INTO `acme-prod.mart.orders_facts_rollups` (rollup_table, definition, watermark, row_count, target_count, replayed_at) VALUES
-        ('acme-prod.mart.daily_revenue', '71dc55f0c37a', tidemark_end,
-          (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`), tidemark_held, tidemark_replayed),
-        ('acme-prod.mart.orders_facts_daily_revenue_parts', 'f07c7b35f670', tidemark_end,
-          (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`), tidemark_held, tidemark_replayed),
-        ('acme-prod.mart.weekly_revenue', '1ecee4622a4b', tidemark_end,
-          (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`), tidemark_held, tidemark_replayed),
-        ('acme-prod.mart.orders_facts_weekly_revenue_parts', 'a1399e5bc309', tidemark_end,
-          (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_weekly_revenue_parts`), tidemark_held, tidemark_replayed);
-      SET tidemark_seal = TO_JSON_STRING(STRUCT(
-        '1ef07d1c4cdb', tidemark_end AS watermark, tidemark_replayed, tidemark_held,
+      INSERT INTO `acme-prod.mart.orders_facts_rollups` (rollup_table, definition, watermark, row_count, target_count, replayed_at)
+      SELECT 'acme-prod.mart.daily_revenue', '71dc55f0c37a', tidemark_end, (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`),
+        tidemark_held, tidemark_replayed
+      UNION ALL SELECT 'acme-prod.mart.orders_facts_daily_revenue_parts', 'f07c7b35f670', tidemark_end,
+        (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`), tidemark_held, tidemark_replayed
+      UNION ALL SELECT 'acme-prod.mart.weekly_revenue', '1ecee4622a4b', tidemark_end,
+        (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`), tidemark_held, tidemark_replayed
+      UNION ALL SELECT 'acme-prod.mart.orders_facts_weekly_revenue_parts', 'a1399e5bc309', tidemark_end,
+        (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_weekly_revenue_parts`), tidemark_held, tidemark_replayed;
+      SET tidemark_seal = TO_JSON_STRING(STRUCT('1ef07d1c4cdb', tidemark_end AS watermark, tidemark_replayed, tidemark_held,
         (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_rollups`), (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`),
         (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`),
         (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`),
-        (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_weekly_revenue_parts`)
-      ));
-      UPDATE `acme-prod.mart.orders_facts_watermark` SET
-        watermark = tidemark_end, source_created_at = tidemark_created, source_checked_at = tidemark_checked,
-        keys_watermark = tidemark_end, keys_definition = 'b0e65f3d3849', keys_count = tidemark_keys, rollups_seal = tidemark_seal
+        (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_weekly_revenue_parts`)));
+      UPDATE `acme-prod.mart.orders_facts_watermark` SET watermark = tidemark_end, source_created_at = tidemark_created,
+        source_checked_at = tidemark_checked, keys_watermark = tidemark_end, keys_definition = 'b0e65f3d3849',
+        keys_count = tidemark_keys, rollups_seal = tidemark_seal
       WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
       ASSERT @@row_count = 1 AS 'raw.orders:facts stopped: another call moved the watermark first. No row was written twice.';
-      INSERT INTO `acme-prod.mart.orders_facts_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed) VALUES
-        (tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
-          IF(tidemark_watermark IS NULL, 'backfill', 'append'), 0, tidemark_read - tidemark_written, 0,
-          tidemark_removed, @@script.bytes_billed - tidemark_billed);
-      DROP TABLE IF EXISTS _SESSION.tidemark_change;
+      INSERT INTO `acme-prod.mart.orders_facts_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind,
+        rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed)
+      SELECT tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
+        IF(tidemark_watermark IS NULL, 'backfill', 'append'), 0, tidemark_read - tidemark_written, 0, tidemark_removed,
+        @@script.bytes_billed - tidemark_billed;
       COMMIT TRANSACTION;
     EXCEPTION WHEN ERROR THEN
       -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-      BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END;
-      RAISE;
+      BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
     END;
-    SET (tidemark_watermark, tidemark_start, tidemark_stale, tidemark_billed) = (
-      tidemark_end, tidemark_end, FALSE, IFNULL(@@script.bytes_billed, 0)
-    );
-    DROP TABLE tidemark_source;
-    DROP TABLE IF EXISTS _SESSION.tidemark_batch;
+    SET (tidemark_watermark, tidemark_start, tidemark_stale, tidemark_billed) = (tidemark_end, tidemark_end, FALSE,
+      IFNULL(@@script.bytes_billed, 0));
+    DROP TABLE IF EXISTS _SESSION.tidemark_source; DROP TABLE IF EXISTS _SESSION.tidemark_batch;
+    DROP TABLE IF EXISTS _SESSION.tidemark_change;
   END WHILE;
 END;

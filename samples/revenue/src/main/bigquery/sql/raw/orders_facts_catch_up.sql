@@ -18,17 +18,18 @@
 --   8. Record the delivery, and commit everything or nothing.
 
 DECLARE tidemark_end, tidemark_watermark, tidemark_replayed, tidemark_created, tidemark_checked TIMESTAMP;
-DECLARE tidemark_keys, tidemark_read, tidemark_written, tidemark_removed, tidemark_keyless, tidemark_held,
-  tidemark_row_slice INT64;
+DECLARE tidemark_keys, tidemark_read, tidemark_written, tidemark_removed, tidemark_keyless, tidemark_held, tidemark_row_slice,
+  tidemark_period_slice INT64;
 DECLARE tidemark_stale, tidemark_rebuild, tidemark_recount BOOL;
-DECLARE tidemark_row_cuts ARRAY<TIMESTAMP>;
+DECLARE tidemark_row_cuts_timestamp ARRAY<TIMESTAMP>;
+DECLARE tidemark_first_period, tidemark_last_period DATE;
+DECLARE tidemark_periods, tidemark_period_cuts_date ARRAY<DATE>;
 -- Windows end on a whole millisecond, in case time travel is no more exact than that.
 SET tidemark_end = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
 SET (tidemark_watermark, tidemark_replayed, tidemark_keys, tidemark_stale) = (
-  SELECT AS STRUCT
-    watermark, replayed_at, keys_count, (keys_definition = 'b0e65f3d3849' AND keys_watermark = watermark) IS NOT TRUE
-  FROM `acme-prod.mart.orders_facts_watermark`
-);
+  SELECT AS STRUCT watermark, replayed_at, keys_count,
+    (keys_definition = 'b0e65f3d3849' AND keys_watermark = watermark) IS NOT TRUE
+  FROM `acme-prod.mart.orders_facts_watermark`);
 SET tidemark_stale = tidemark_stale OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_keys`)) IS NOT TRUE;
 SET tidemark_created = (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'orders');
 SET tidemark_checked = tidemark_end;
@@ -40,32 +41,30 @@ BEGIN
   CREATE OR REPLACE TEMP TABLE tidemark_source AS
   SELECT t.id, t.country, t.total, t.paid_at, t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
   FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-  WHERE -- True for every row, in case the table requires a partition filter.
-    (t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL);
-EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-  || ' Hint: If the source has just gained a column, try again once the consumer\'s lag has passed.';
+  -- True for every row, in case the table requires a partition filter.
+  WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL;
+EXCEPTION WHEN ERROR THEN
+  RAISE USING MESSAGE = @@error.message
+    || ' Hint: If the source has just gained a column, try again once the consumer\'s lag has passed.';
 END;
 SET (tidemark_read, tidemark_written, tidemark_removed) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0);
 
 -- 2. Apply the descriptor to each row.
-CREATE OR REPLACE TEMP TABLE tidemark_batch AS SELECT
-  t.id, t.country, t.total, t.paid_at, t.ingested_at,
-  IFNULL(t.paid_at, t.ingested_at) AS timestamp,
-  t.committed_at
+CREATE OR REPLACE TEMP TABLE tidemark_batch AS
+SELECT t.id, t.country, t.total, t.paid_at, t.ingested_at, IFNULL(t.paid_at, t.ingested_at) AS timestamp, t.committed_at
 FROM tidemark_source AS t
-QUALIFY t.id IS NULL OR ROW_NUMBER() OVER (
+QUALIFY t.id IS NULL
+  OR ROW_NUMBER() OVER (
     PARTITION BY t.id
-    ORDER BY t.ingested_at NULLS LAST, IFNULL(t.paid_at, t.ingested_at) NULLS LAST, t.committed_at NULLS LAST
-  ) = 1;
+    ORDER BY t.ingested_at NULLS LAST, IFNULL(t.paid_at, t.ingested_at) NULLS LAST, t.committed_at NULLS LAST) = 1;
 SET tidemark_keyless = (SELECT COUNT(*) FROM tidemark_batch AS batch WHERE batch.id IS NULL);
 ASSERT tidemark_keyless = 0 AS 'Rows without a key can\'t be matched. Run: tidemark replay raw.orders:facts --all';
 
 BEGIN TRANSACTION;
 BEGIN
   -- 3. Claim the watermark. Of two scripts that race, only one finds it as it read it.
-  UPDATE `acme-prod.mart.orders_facts_watermark` SET
-    watermark = tidemark_end, source_created_at = tidemark_created, source_checked_at = tidemark_checked,
-    keys_watermark = tidemark_end
+  UPDATE `acme-prod.mart.orders_facts_watermark` SET watermark = tidemark_end, source_created_at = tidemark_created,
+    source_checked_at = tidemark_checked, keys_watermark = tidemark_end
   WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
   ASSERT @@row_count = 1 AS 'raw.orders:facts stopped: another call moved the watermark first. No row was written twice.';
   -- If the target has gained or lost rows since the last commit, its rollups are rebuilt.
@@ -75,9 +74,9 @@ BEGIN
   IF tidemark_stale THEN
     -- The table of keys is new or out of step, so it is filled from the target.
     DELETE FROM `acme-prod.mart.orders_facts_keys` AS known WHERE TRUE;
-    INSERT INTO `acme-prod.mart.orders_facts_keys` (id, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
-    SELECT
-      target.id, target.ingested_at, target.timestamp, FARM_FINGERPRINT(target.id), target.timestamp,
+    INSERT INTO `acme-prod.mart.orders_facts_keys` (id, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place,
+      _PARTITIONTIME)
+    SELECT target.id, target.ingested_at, target.timestamp, FARM_FINGERPRINT(target.id), target.timestamp,
       -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
       TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(target.timestamp, 'UTC'))), 4000), 0)), 'UTC')
     FROM `acme-prod.mart.orders` AS target
@@ -89,11 +88,11 @@ BEGIN
   -- A row that the target has lost is delivered again.
   DELETE FROM `acme-prod.mart.orders_facts_keys` AS known
   WHERE NOT EXISTS (
-    SELECT 1 FROM `acme-prod.mart.orders` AS target
-    WHERE (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL) AND target.id = known.id
-  );
-  CREATE TEMP TABLE tidemark_rivals AS SELECT
-    known.id, known.tidemark_place,
+    SELECT 1
+    FROM `acme-prod.mart.orders` AS target
+    WHERE (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL) AND target.id = known.id);
+  CREATE TEMP TABLE tidemark_rivals AS
+  SELECT known.id, known.tidemark_place,
     -- True if the known copy wins, by the same order as above. If they tie, it stays.
     LOGICAL_OR(CASE
       WHEN known.ingested_at IS DISTINCT FROM batch.ingested_at
@@ -103,327 +102,272 @@ BEGIN
       ELSE TRUE
     END) OVER (PARTITION BY known.id) IS TRUE AS tidemark_stands
   FROM `acme-prod.mart.orders_facts_keys` AS known JOIN tidemark_batch AS batch ON known.id = batch.id;
-  CREATE TEMP TABLE tidemark_winners AS SELECT *
+  CREATE TEMP TABLE tidemark_winners AS
+  SELECT *
   FROM tidemark_batch AS batch
   WHERE NOT EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE tidemark_stands AND rival.id = batch.id);
 
   -- 5. Write mart.orders.
-  CREATE TEMP TABLE tidemark_change AS SELECT 1 AS tidemark_sign, winner.country, winner.total, winner.timestamp
-  FROM tidemark_winners AS winner
-  UNION ALL
-  SELECT -1 AS tidemark_sign, target.country, target.total, target.timestamp
+  CREATE TEMP TABLE tidemark_change AS
+  SELECT 1 AS tidemark_sign, winner.country, winner.total, winner.timestamp FROM tidemark_winners AS winner
+  UNION ALL SELECT -1 AS tidemark_sign, target.country, target.total, target.timestamp
   FROM `acme-prod.mart.orders` AS target
   WHERE (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
     AND EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE NOT tidemark_stands AND rival.id = target.id);
   DELETE FROM `acme-prod.mart.orders_facts_keys` AS known
   WHERE EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE NOT tidemark_stands AND rival.id = known.id);
   -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
-  SET (tidemark_row_slice, tidemark_row_cuts) = (0, ARRAY<TIMESTAMP>[]);
+  SET (tidemark_row_slice, tidemark_row_cuts_timestamp) = (0, ARRAY<TIMESTAMP>[]);
   IF tidemark_read > 2000 THEN
-    SET tidemark_row_cuts = ARRAY(
+    SET tidemark_row_cuts_timestamp = ARRAY(
       SELECT MIN(tidemark_value)
       FROM (
-        SELECT winner.timestamp AS tidemark_value
-        FROM tidemark_winners AS winner
-        UNION ALL
-        SELECT tidemark_place
-        FROM tidemark_rivals
-      )
+        SELECT winner.timestamp AS tidemark_value FROM tidemark_winners AS winner
+        UNION ALL SELECT tidemark_place FROM tidemark_rivals)
       GROUP BY DATE(tidemark_value, 'UTC')
       QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
-      ORDER BY 1
-    );
+      ORDER BY 1);
   END IF;
-  WHILE tidemark_row_slice <= ARRAY_LENGTH(tidemark_row_cuts) DO
+  WHILE tidemark_row_slice <= ARRAY_LENGTH(tidemark_row_cuts_timestamp) DO
     DELETE FROM `acme-prod.mart.orders` AS target
     WHERE (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
       AND EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE NOT tidemark_stands AND rival.id = target.id)
-      AND IFNULL(RANGE_BUCKET(target.timestamp, tidemark_row_cuts), 0) = tidemark_row_slice;
+      AND IFNULL(RANGE_BUCKET(target.timestamp, tidemark_row_cuts_timestamp), 0) = tidemark_row_slice;
     SET tidemark_removed = tidemark_removed + @@row_count;
     INSERT INTO `acme-prod.mart.orders` (id, country, total, paid_at, ingested_at, timestamp, committed_at)
     SELECT id, country, total, paid_at, ingested_at, timestamp, committed_at
-    FROM tidemark_winners
-    WHERE IFNULL(RANGE_BUCKET(timestamp, tidemark_row_cuts), 0) = tidemark_row_slice;
+    FROM tidemark_winners WHERE IFNULL(RANGE_BUCKET(timestamp, tidemark_row_cuts_timestamp), 0) = tidemark_row_slice;
     SET tidemark_written = tidemark_written + @@row_count;
     SET tidemark_row_slice = tidemark_row_slice + 1;
   END WHILE;
-  INSERT INTO `acme-prod.mart.orders_facts_keys` (id, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
-  SELECT
-    winner.id, winner.ingested_at, winner.timestamp, FARM_FINGERPRINT(winner.id), winner.timestamp,
+  INSERT INTO `acme-prod.mart.orders_facts_keys` (id, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place,
+    _PARTITIONTIME)
+  SELECT winner.id, winner.ingested_at, winner.timestamp, FARM_FINGERPRINT(winner.id), winner.timestamp,
     TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.timestamp, 'UTC'))), 4000), 0)), 'UTC')
-  FROM tidemark_winners AS winner
-  WHERE winner.id IS NOT NULL;
+  FROM tidemark_winners AS winner WHERE winner.id IS NOT NULL;
   SET tidemark_keys = NULLIF((SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_keys`), 0);
   UPDATE `acme-prod.mart.orders_facts_watermark` SET keys_definition = 'b0e65f3d3849', keys_count = tidemark_keys WHERE TRUE;
 
   -- 6. Keep up the rollup mart.daily_revenue.
   -- A table that is new or changed, or is not as the last commit left it, is filled from the whole target.
-  SET (tidemark_rebuild, tidemark_recount) = (
+  SET (tidemark_rebuild, tidemark_recount) = (NOT EXISTS (
+      SELECT 1
+      FROM `acme-prod.mart.orders_facts_rollups`
+      WHERE rollup_table = 'acme-prod.mart.daily_revenue' AND definition = '71dc55f0c37a' AND watermark = tidemark_watermark
+        AND replayed_at IS NOT DISTINCT FROM tidemark_replayed
+        AND row_count = (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`) AND (target_count = tidemark_held) IS NOT FALSE),
     NOT EXISTS (
-      SELECT 1 FROM `acme-prod.mart.orders_facts_rollups`
-      WHERE (rollup_table = 'acme-prod.mart.daily_revenue' AND definition = '71dc55f0c37a')
-        AND (watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed)
-        AND row_count = (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`)
-        AND (target_count = tidemark_held) IS NOT FALSE
-    ),
-    NOT EXISTS (
-      SELECT 1 FROM `acme-prod.mart.orders_facts_rollups`
-      WHERE (rollup_table = 'acme-prod.mart.orders_facts_daily_revenue_parts' AND definition = 'f07c7b35f670')
-        AND (watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed)
+      SELECT 1
+      FROM `acme-prod.mart.orders_facts_rollups`
+      WHERE rollup_table = 'acme-prod.mart.orders_facts_daily_revenue_parts' AND definition = 'f07c7b35f670'
+        AND watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed
         AND row_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`)
-        AND (target_count = tidemark_held) IS NOT FALSE
-    )
-  );
+        AND (target_count = tidemark_held) IS NOT FALSE));
   IF tidemark_rebuild OR tidemark_recount OR tidemark_written > 0 OR tidemark_removed > 0 THEN
-    BEGIN
-      DECLARE tidemark_first_period, tidemark_last_period DATE;
-      DECLARE tidemark_periods, tidemark_period_cuts ARRAY<DATE>;
-      DECLARE tidemark_period_slice INT64;
-      IF tidemark_rebuild THEN
-        IF (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`) > 0
-          AND NOT EXISTS (
-            SELECT 1 FROM `acme-prod.mart.orders_facts_rollups`
-            WHERE rollup_table = 'acme-prod.mart.daily_revenue'
-              AND (row_count IS NULL OR row_count >= (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`))
-          ) THEN
-          RAISE USING MESSAGE = 'raw.orders:facts stopped: mart.daily_revenue has rows that it did not write.'
-            || ' Move them to another table. Or, to have them replaced, run:'
-            || ' INSERT INTO `acme-prod.mart.orders_facts_rollups` (rollup_table) VALUES (\'acme-prod.mart.daily_revenue\');';
-        END IF;
-        TRUNCATE TABLE `acme-prod.mart.daily_revenue`;
-      ELSE
-        IF tidemark_written > 0 OR tidemark_removed > 0 THEN
-          -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
-          SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
-            SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
-            FROM (SELECT SAFE.DATE(t.timestamp, 'America/New_York') AS tidemark_value FROM tidemark_change AS t)
-          );
-        END IF;
+    IF tidemark_rebuild THEN
+      IF (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`) > 0
+        AND NOT EXISTS (
+          SELECT 1
+          FROM `acme-prod.mart.orders_facts_rollups`
+          WHERE rollup_table = 'acme-prod.mart.daily_revenue'
+            AND (row_count IS NULL OR row_count >= (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`))) THEN
+        RAISE USING MESSAGE = 'raw.orders:facts stopped: mart.daily_revenue has rows that it did not write.'
+          || ' Move them to another table. Or, to have them replaced, run:'
+          || ' INSERT INTO `acme-prod.mart.orders_facts_rollups` (rollup_table) VALUES (\'acme-prod.mart.daily_revenue\');';
       END IF;
-      IF tidemark_rebuild OR tidemark_recount THEN
-        TRUNCATE TABLE `acme-prod.mart.orders_facts_daily_revenue_parts`;
-        CREATE TEMP TABLE tidemark_totals AS SELECT
-          SAFE.DATE(t.timestamp, 'America/New_York') AS period,
-          t.country,
+      TRUNCATE TABLE `acme-prod.mart.daily_revenue`;
+    ELSEIF tidemark_written > 0 OR tidemark_removed > 0 THEN
+      -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
+      SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
+        SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
+        FROM (SELECT SAFE.DATE(t.timestamp, 'America/New_York') AS tidemark_value FROM tidemark_change AS t));
+    END IF;
+    IF tidemark_rebuild OR tidemark_recount THEN
+      TRUNCATE TABLE `acme-prod.mart.orders_facts_daily_revenue_parts`;
+      CREATE TEMP TABLE tidemark_totals AS
+      SELECT SAFE.DATE(t.timestamp, 'America/New_York') AS period,
+        t.country,
+        COUNT(*) AS tidemark_rows,
+        COUNT(*) AS orders,
+        SUM(total) AS revenue,
+        COUNT(total) AS tidemark_count_revenue
+      FROM `acme-prod.mart.orders` AS t GROUP BY 1, 2;
+    ELSE
+      CREATE TEMP TABLE tidemark_totals AS
+      WITH parts AS (
+        SELECT SAFE.DATE(t.timestamp, 'America/New_York') AS period,
+          t.country, t.tidemark_sign,
           COUNT(*) AS tidemark_rows,
           COUNT(*) AS orders,
           SUM(total) AS revenue,
           COUNT(total) AS tidemark_count_revenue
-        FROM `acme-prod.mart.orders` AS t
-        GROUP BY 1, 2;
-      ELSE
-        CREATE TEMP TABLE tidemark_totals AS WITH
-          parts AS (
-            SELECT
-              SAFE.DATE(t.timestamp, 'America/New_York') AS period,
-              t.country, t.tidemark_sign,
-              COUNT(*) AS tidemark_rows,
-              COUNT(*) AS orders,
-              SUM(total) AS revenue,
-              COUNT(total) AS tidemark_count_revenue
-            FROM tidemark_change AS t
-            GROUP BY 1, 2, 3
-            UNION ALL
-            SELECT old.period, old.country, 1, old.tidemark_rows, old.orders, old.revenue, old.tidemark_count_revenue
-            FROM `acme-prod.mart.orders_facts_daily_revenue_parts` AS old
-            WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-              AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-          )
-        SELECT
-          part.period, part.country,
-          SUM(part.tidemark_sign * part.tidemark_rows) AS tidemark_rows,
-          SUM(part.tidemark_sign * part.orders) AS orders,
-          IF(SUM(part.tidemark_sign * part.tidemark_count_revenue) > 0, SUM(part.tidemark_sign * part.revenue), NULL) AS revenue,
-          SUM(part.tidemark_sign * part.tidemark_count_revenue) AS tidemark_count_revenue
-        FROM parts AS part
-        GROUP BY 1, 2
-        HAVING SUM(part.tidemark_sign * part.tidemark_rows) > 0;
-      END IF;
-      -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
-      SET (tidemark_period_slice, tidemark_period_cuts) = (0, ARRAY<DATE>[]);
-      IF tidemark_rebuild OR tidemark_recount OR ARRAY_LENGTH(tidemark_periods) > 2000 THEN
-        SET tidemark_period_cuts = ARRAY(
-          SELECT MIN(tidemark_value)
-          FROM (
-            SELECT period AS tidemark_value FROM tidemark_totals UNION ALL SELECT period FROM UNNEST(tidemark_periods) AS period
-          )
-          GROUP BY tidemark_value
-          QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
-          ORDER BY 1
-        );
-      END IF;
-      WHILE tidemark_period_slice <= ARRAY_LENGTH(tidemark_period_cuts) DO
-        DELETE FROM `acme-prod.mart.orders_facts_daily_revenue_parts` AS old
+        FROM tidemark_change AS t GROUP BY 1, 2, 3
+        UNION ALL SELECT old.period, old.country, 1, old.tidemark_rows, old.orders, old.revenue, old.tidemark_count_revenue
+        FROM `acme-prod.mart.orders_facts_daily_revenue_parts` AS old
         WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-          AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-          AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-        INSERT INTO `acme-prod.mart.orders_facts_daily_revenue_parts` (period, country, tidemark_rows, orders, revenue, tidemark_count_revenue)
-        SELECT period, country, tidemark_rows, orders, revenue, tidemark_count_revenue
-        FROM tidemark_totals AS part
-        WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-        DELETE FROM `acme-prod.mart.daily_revenue` AS old
-        WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-          AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-          AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-        INSERT INTO `acme-prod.mart.daily_revenue` (period, country, orders, revenue)
-        SELECT part.period, part.country, part.orders, part.revenue
-        FROM tidemark_totals AS part
-        WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts), 0) = tidemark_period_slice
-          AND -- A recount has the totals of every period, but leaves a sound rollup's other periods alone.
-            (tidemark_rebuild OR part.period IN UNNEST(tidemark_periods) OR part.period IS NULL);
-        SET tidemark_period_slice = tidemark_period_slice + 1;
-      END WHILE;
-      DROP TABLE tidemark_totals;
-    END;
+          AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL))
+      SELECT part.period, part.country,
+        SUM(part.tidemark_sign * part.tidemark_rows) AS tidemark_rows,
+        SUM(part.tidemark_sign * part.orders) AS orders,
+        IF(SUM(part.tidemark_sign * part.tidemark_count_revenue) > 0, SUM(part.tidemark_sign * part.revenue), NULL) AS revenue,
+        SUM(part.tidemark_sign * part.tidemark_count_revenue) AS tidemark_count_revenue
+      FROM parts AS part GROUP BY 1, 2 HAVING SUM(part.tidemark_sign * part.tidemark_rows) > 0;
+    END IF;
+    -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
+    SET (tidemark_period_slice, tidemark_period_cuts_date) = (0, ARRAY<DATE>[]);
+    IF tidemark_rebuild OR tidemark_recount OR ARRAY_LENGTH(tidemark_periods) > 2000 THEN
+      SET tidemark_period_cuts_date = ARRAY(
+        SELECT MIN(tidemark_value)
+        FROM (
+          SELECT period AS tidemark_value FROM tidemark_totals UNION ALL SELECT period FROM UNNEST(tidemark_periods) AS period)
+        GROUP BY tidemark_value
+        QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
+        ORDER BY 1);
+    END IF;
+    WHILE tidemark_period_slice <= ARRAY_LENGTH(tidemark_period_cuts_date) DO
+      DELETE FROM `acme-prod.mart.orders_facts_daily_revenue_parts` AS old
+      WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
+        AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
+        AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+      INSERT INTO `acme-prod.mart.orders_facts_daily_revenue_parts` (period, country, tidemark_rows, orders, revenue,
+        tidemark_count_revenue)
+      SELECT period, country, tidemark_rows, orders, revenue, tidemark_count_revenue
+      FROM tidemark_totals AS part WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+      DELETE FROM `acme-prod.mart.daily_revenue` AS old
+      WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
+        AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
+        AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+      INSERT INTO `acme-prod.mart.daily_revenue` (period, country, orders, revenue)
+      SELECT part.period, part.country, part.orders, part.revenue
+      FROM tidemark_totals AS part
+      WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts_date), 0) = tidemark_period_slice
+        -- A recount has the totals of every period, but leaves a sound rollup's other periods alone.
+        AND (tidemark_rebuild OR part.period IN UNNEST(tidemark_periods) OR part.period IS NULL);
+      SET tidemark_period_slice = tidemark_period_slice + 1;
+    END WHILE;
+    DROP TABLE IF EXISTS _SESSION.tidemark_totals;
   END IF;
 
   -- 7. Keep up the rollup mart.weekly_revenue.
   -- A table that is new or changed, or is not as the last commit left it, is filled from the whole target.
-  SET (tidemark_rebuild, tidemark_recount) = (
+  SET (tidemark_rebuild, tidemark_recount) = (NOT EXISTS (
+      SELECT 1
+      FROM `acme-prod.mart.orders_facts_rollups`
+      WHERE rollup_table = 'acme-prod.mart.weekly_revenue' AND definition = '1ecee4622a4b' AND watermark = tidemark_watermark
+        AND replayed_at IS NOT DISTINCT FROM tidemark_replayed
+        AND row_count = (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`) AND (target_count = tidemark_held) IS NOT FALSE),
     NOT EXISTS (
-      SELECT 1 FROM `acme-prod.mart.orders_facts_rollups`
-      WHERE (rollup_table = 'acme-prod.mart.weekly_revenue' AND definition = '1ecee4622a4b')
-        AND (watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed)
-        AND row_count = (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`)
-        AND (target_count = tidemark_held) IS NOT FALSE
-    ),
-    NOT EXISTS (
-      SELECT 1 FROM `acme-prod.mart.orders_facts_rollups`
-      WHERE (rollup_table = 'acme-prod.mart.orders_facts_weekly_revenue_parts' AND definition = 'a1399e5bc309')
-        AND (watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed)
+      SELECT 1
+      FROM `acme-prod.mart.orders_facts_rollups`
+      WHERE rollup_table = 'acme-prod.mart.orders_facts_weekly_revenue_parts' AND definition = 'a1399e5bc309'
+        AND watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed
         AND row_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_weekly_revenue_parts`)
-        AND (target_count = tidemark_held) IS NOT FALSE
-    )
-  );
+        AND (target_count = tidemark_held) IS NOT FALSE));
   IF tidemark_rebuild OR tidemark_recount OR tidemark_written > 0 OR tidemark_removed > 0 THEN
-    BEGIN
-      DECLARE tidemark_first_period, tidemark_last_period DATE;
-      DECLARE tidemark_periods, tidemark_period_cuts ARRAY<DATE>;
-      DECLARE tidemark_period_slice INT64;
-      IF tidemark_rebuild THEN
-        IF (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`) > 0
-          AND NOT EXISTS (
-            SELECT 1 FROM `acme-prod.mart.orders_facts_rollups`
-            WHERE rollup_table = 'acme-prod.mart.weekly_revenue'
-              AND (row_count IS NULL OR row_count >= (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`))
-          ) THEN
-          RAISE USING MESSAGE = 'raw.orders:facts stopped: mart.weekly_revenue has rows that it did not write.'
-            || ' Move them to another table. Or, to have them replaced, run:'
-            || ' INSERT INTO `acme-prod.mart.orders_facts_rollups` (rollup_table) VALUES (\'acme-prod.mart.weekly_revenue\');';
-        END IF;
-        TRUNCATE TABLE `acme-prod.mart.weekly_revenue`;
-      ELSE
-        IF tidemark_written > 0 OR tidemark_removed > 0 THEN
-          -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
-          SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
-            SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
-            FROM (
-              SELECT SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) AS tidemark_value
-              FROM tidemark_change AS t
-            )
-          );
-        END IF;
+    IF tidemark_rebuild THEN
+      IF (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`) > 0
+        AND NOT EXISTS (
+          SELECT 1
+          FROM `acme-prod.mart.orders_facts_rollups`
+          WHERE rollup_table = 'acme-prod.mart.weekly_revenue'
+            AND (row_count IS NULL OR row_count >= (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`))) THEN
+        RAISE USING MESSAGE = 'raw.orders:facts stopped: mart.weekly_revenue has rows that it did not write.'
+          || ' Move them to another table. Or, to have them replaced, run:'
+          || ' INSERT INTO `acme-prod.mart.orders_facts_rollups` (rollup_table) VALUES (\'acme-prod.mart.weekly_revenue\');';
       END IF;
-      IF tidemark_rebuild OR tidemark_recount THEN
-        TRUNCATE TABLE `acme-prod.mart.orders_facts_weekly_revenue_parts`;
-        CREATE TEMP TABLE tidemark_totals AS SELECT
-          SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) AS period,
+      TRUNCATE TABLE `acme-prod.mart.weekly_revenue`;
+    ELSEIF tidemark_written > 0 OR tidemark_removed > 0 THEN
+      -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
+      SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
+        SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
+        FROM (
+          SELECT SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) AS tidemark_value
+          FROM tidemark_change AS t));
+    END IF;
+    IF tidemark_rebuild OR tidemark_recount THEN
+      TRUNCATE TABLE `acme-prod.mart.orders_facts_weekly_revenue_parts`;
+      CREATE TEMP TABLE tidemark_totals AS
+      SELECT SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) AS period,
+        COUNT(*) AS tidemark_rows,
+        SUM(total) AS revenue,
+        COUNT(total) AS tidemark_count_revenue
+      FROM `acme-prod.mart.orders` AS t GROUP BY 1;
+    ELSE
+      CREATE TEMP TABLE tidemark_totals AS
+      WITH parts AS (
+        SELECT SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) AS period,
+          t.tidemark_sign,
           COUNT(*) AS tidemark_rows,
           SUM(total) AS revenue,
           COUNT(total) AS tidemark_count_revenue
-        FROM `acme-prod.mart.orders` AS t
-        GROUP BY 1;
-      ELSE
-        CREATE TEMP TABLE tidemark_totals AS WITH
-          parts AS (
-            SELECT
-              SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) AS period,
-              t.tidemark_sign,
-              COUNT(*) AS tidemark_rows,
-              SUM(total) AS revenue,
-              COUNT(total) AS tidemark_count_revenue
-            FROM tidemark_change AS t
-            GROUP BY 1, 2
-            UNION ALL
-            SELECT old.period, 1, old.tidemark_rows, old.revenue, old.tidemark_count_revenue
-            FROM `acme-prod.mart.orders_facts_weekly_revenue_parts` AS old
-            WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-              AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-          )
-        SELECT
-          part.period,
-          SUM(part.tidemark_sign * part.tidemark_rows) AS tidemark_rows,
-          IF(SUM(part.tidemark_sign * part.tidemark_count_revenue) > 0, SUM(part.tidemark_sign * part.revenue), NULL) AS revenue,
-          SUM(part.tidemark_sign * part.tidemark_count_revenue) AS tidemark_count_revenue
-        FROM parts AS part
-        GROUP BY 1
-        HAVING SUM(part.tidemark_sign * part.tidemark_rows) > 0;
-      END IF;
-      -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
-      SET (tidemark_period_slice, tidemark_period_cuts) = (0, ARRAY<DATE>[]);
-      IF tidemark_rebuild OR tidemark_recount OR ARRAY_LENGTH(tidemark_periods) > 2000 THEN
-        SET tidemark_period_cuts = ARRAY(
-          SELECT MIN(tidemark_value)
-          FROM (
-            SELECT period AS tidemark_value FROM tidemark_totals UNION ALL SELECT period FROM UNNEST(tidemark_periods) AS period
-          )
-          GROUP BY tidemark_value
-          QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
-          ORDER BY 1
-        );
-      END IF;
-      WHILE tidemark_period_slice <= ARRAY_LENGTH(tidemark_period_cuts) DO
-        DELETE FROM `acme-prod.mart.orders_facts_weekly_revenue_parts` AS old
+        FROM tidemark_change AS t GROUP BY 1, 2
+        UNION ALL SELECT old.period, 1, old.tidemark_rows, old.revenue, old.tidemark_count_revenue
+        FROM `acme-prod.mart.orders_facts_weekly_revenue_parts` AS old
         WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-          AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-          AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-        INSERT INTO `acme-prod.mart.orders_facts_weekly_revenue_parts` (period, tidemark_rows, revenue, tidemark_count_revenue)
-        SELECT period, tidemark_rows, revenue, tidemark_count_revenue
-        FROM tidemark_totals AS part
-        WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-        DELETE FROM `acme-prod.mart.weekly_revenue` AS old
-        WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-          AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-          AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-        INSERT INTO `acme-prod.mart.weekly_revenue` (period, revenue)
-        SELECT part.period, part.revenue
-        FROM tidemark_totals AS part
-        WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts), 0) = tidemark_period_slice
-          AND (tidemark_rebuild OR part.period IN UNNEST(tidemark_periods) OR part.period IS NULL);
-        SET tidemark_period_slice = tidemark_period_slice + 1;
-      END WHILE;
-      DROP TABLE tidemark_totals;
-    END;
+          AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL))
+      SELECT part.period,
+        SUM(part.tidemark_sign * part.tidemark_rows) AS tidemark_rows,
+        IF(SUM(part.tidemark_sign * part.tidemark_count_revenue) > 0, SUM(part.tidemark_sign * part.revenue), NULL) AS revenue,
+        SUM(part.tidemark_sign * part.tidemark_count_revenue) AS tidemark_count_revenue
+      FROM parts AS part GROUP BY 1 HAVING SUM(part.tidemark_sign * part.tidemark_rows) > 0;
+    END IF;
+    -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
+    SET (tidemark_period_slice, tidemark_period_cuts_date) = (0, ARRAY<DATE>[]);
+    IF tidemark_rebuild OR tidemark_recount OR ARRAY_LENGTH(tidemark_periods) > 2000 THEN
+      SET tidemark_period_cuts_date = ARRAY(
+        SELECT MIN(tidemark_value)
+        FROM (
+          SELECT period AS tidemark_value FROM tidemark_totals UNION ALL SELECT period FROM UNNEST(tidemark_periods) AS period)
+        GROUP BY tidemark_value
+        QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
+        ORDER BY 1);
+    END IF;
+    WHILE tidemark_period_slice <= ARRAY_LENGTH(tidemark_period_cuts_date) DO
+      DELETE FROM `acme-prod.mart.orders_facts_weekly_revenue_parts` AS old
+      WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
+        AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
+        AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+      INSERT INTO `acme-prod.mart.orders_facts_weekly_revenue_parts` (period, tidemark_rows, revenue, tidemark_count_revenue)
+      SELECT period, tidemark_rows, revenue, tidemark_count_revenue
+      FROM tidemark_totals AS part WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+      DELETE FROM `acme-prod.mart.weekly_revenue` AS old
+      WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
+        AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
+        AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+      INSERT INTO `acme-prod.mart.weekly_revenue` (period, revenue)
+      SELECT part.period, part.revenue
+      FROM tidemark_totals AS part
+      WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts_date), 0) = tidemark_period_slice
+        AND (tidemark_rebuild OR part.period IN UNNEST(tidemark_periods) OR part.period IS NULL);
+      SET tidemark_period_slice = tidemark_period_slice + 1;
+    END WHILE;
+    DROP TABLE IF EXISTS _SESSION.tidemark_totals;
   END IF;
 
   -- 8. Record the delivery, and commit everything or nothing.
   SET tidemark_held = tidemark_held + tidemark_written - tidemark_removed;
   DELETE FROM `acme-prod.mart.orders_facts_rollups`
-  WHERE rollup_table IN (
-    'acme-prod.mart.daily_revenue', 'acme-prod.mart.orders_facts_daily_revenue_parts',
-    'acme-prod.mart.weekly_revenue', 'acme-prod.mart.orders_facts_weekly_revenue_parts'
-  );
-  INSERT INTO `acme-prod.mart.orders_facts_rollups` (rollup_table, definition, watermark, row_count, target_count, replayed_at) VALUES
-    ('acme-prod.mart.daily_revenue', '71dc55f0c37a', tidemark_end,
-      (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`), tidemark_held, tidemark_replayed),
-    ('acme-prod.mart.orders_facts_daily_revenue_parts', 'f07c7b35f670', tidemark_end,
-      (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`), tidemark_held, tidemark_replayed),
-    ('acme-prod.mart.weekly_revenue', '1ecee4622a4b', tidemark_end,
-      (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`), tidemark_held, tidemark_replayed),
-    ('acme-prod.mart.orders_facts_weekly_revenue_parts', 'a1399e5bc309', tidemark_end,
-      (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_weekly_revenue_parts`), tidemark_held, tidemark_replayed);
-  INSERT INTO `acme-prod.mart.orders_facts_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed) VALUES
-    (tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written, 'catch_up', 0,
-      tidemark_read - tidemark_written, 0, tidemark_removed, @@script.bytes_billed);
-  DROP TABLE tidemark_rivals;
-  DROP TABLE tidemark_winners;
-  DROP TABLE tidemark_change;
+  WHERE rollup_table IN UNNEST(['acme-prod.mart.daily_revenue', 'acme-prod.mart.orders_facts_daily_revenue_parts',
+    'acme-prod.mart.weekly_revenue', 'acme-prod.mart.orders_facts_weekly_revenue_parts']);
+  INSERT INTO `acme-prod.mart.orders_facts_rollups` (rollup_table, definition, watermark, row_count, target_count, replayed_at)
+  SELECT 'acme-prod.mart.daily_revenue', '71dc55f0c37a', tidemark_end, (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`),
+    tidemark_held, tidemark_replayed
+  UNION ALL SELECT 'acme-prod.mart.orders_facts_daily_revenue_parts', 'f07c7b35f670', tidemark_end,
+    (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`), tidemark_held, tidemark_replayed
+  UNION ALL SELECT 'acme-prod.mart.weekly_revenue', '1ecee4622a4b', tidemark_end,
+    (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`), tidemark_held, tidemark_replayed
+  UNION ALL SELECT 'acme-prod.mart.orders_facts_weekly_revenue_parts', 'a1399e5bc309', tidemark_end,
+    (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_weekly_revenue_parts`), tidemark_held, tidemark_replayed;
+  INSERT INTO `acme-prod.mart.orders_facts_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind,
+    rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed)
+  SELECT tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written, 'catch_up', 0,
+    tidemark_read - tidemark_written, 0, tidemark_removed, @@script.bytes_billed;
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END;
-  RAISE;
+  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
 END;
-DROP TABLE tidemark_source;
-DROP TABLE tidemark_batch;
+DROP TABLE IF EXISTS _SESSION.tidemark_source; DROP TABLE IF EXISTS _SESSION.tidemark_batch;
+DROP TABLE IF EXISTS _SESSION.tidemark_rivals; DROP TABLE IF EXISTS _SESSION.tidemark_winners;
+DROP TABLE IF EXISTS _SESSION.tidemark_change;
 SELECT tidemark_keyless AS rows_without_key;

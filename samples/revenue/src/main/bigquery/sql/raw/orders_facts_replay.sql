@@ -20,33 +20,31 @@
 --   9. Record the delivery, and commit everything or nothing.
 
 DECLARE tidemark_allow_fewer, tidemark_all, tidemark_stopped, tidemark_stale, tidemark_rebuild, tidemark_recount BOOL;
-DECLARE tidemark_from, tidemark_through, tidemark_latest, tidemark_watermark, tidemark_end, tidemark_created,
-  tidemark_checked, tidemark_replayed, tidemark_creation, tidemark_readable, tidemark_first_place, tidemark_last_place TIMESTAMP;
-DECLARE tidemark_keys, tidemark_read, tidemark_written, tidemark_removed, tidemark_held, tidemark_changed,
-  tidemark_rewritten, tidemark_lost, tidemark_unclear, tidemark_row_slice INT64;
-DECLARE tidemark_row_cuts ARRAY<TIMESTAMP>;
+DECLARE tidemark_from, tidemark_through, tidemark_latest, tidemark_watermark, tidemark_end, tidemark_created, tidemark_checked,
+  tidemark_replayed, tidemark_creation, tidemark_readable, tidemark_first_place, tidemark_last_place TIMESTAMP;
+DECLARE tidemark_keys, tidemark_read, tidemark_written, tidemark_removed, tidemark_held, tidemark_changed, tidemark_rewritten,
+  tidemark_lost, tidemark_unclear, tidemark_row_slice, tidemark_period_slice INT64;
+DECLARE tidemark_row_cuts_timestamp ARRAY<TIMESTAMP>;
+DECLARE tidemark_first_period, tidemark_last_period DATE;
+DECLARE tidemark_periods, tidemark_period_cuts_date ARRAY<DATE>;
 -- TRUE also removes the rows that the source has lost, as --allow-fewer does.
 SET tidemark_allow_fewer = FALSE;
 ASSERT @replay_start < @replay_end AS 'The range of a replay must end after it starts.';
 SET tidemark_all = @replay_start <= TIMESTAMP '0001-01-01 00:00:00+00' AND @replay_end >= TIMESTAMP '9999-12-31 00:00:00+00';
-SET (tidemark_from, tidemark_through) = (
-  IF(tidemark_all, TIMESTAMP '0001-01-01 00:00:00+00', @replay_start),
-  IF(tidemark_all, TIMESTAMP '9999-12-31 23:59:59.999999+00', TIMESTAMP_SUB(@replay_end, INTERVAL 1 MICROSECOND))
-);
+SET (tidemark_from, tidemark_through) = (IF(tidemark_all, TIMESTAMP '0001-01-01 00:00:00+00', @replay_start),
+  IF(tidemark_all, TIMESTAMP '9999-12-31 23:59:59.999999+00', TIMESTAMP_SUB(@replay_end, INTERVAL 1 MICROSECOND)));
 -- Windows end on a whole millisecond, in case time travel is no more exact than that.
 SET tidemark_latest = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
-SET (tidemark_watermark, tidemark_end, tidemark_stopped, tidemark_created, tidemark_checked,
-  tidemark_replayed, tidemark_keys, tidemark_stale) = (
+SET (tidemark_watermark, tidemark_end, tidemark_stopped, tidemark_created, tidemark_checked, tidemark_replayed, tidemark_keys,
+  tidemark_stale) = (
   SELECT AS STRUCT watermark, watermark, (overwritten_at = watermark) IS TRUE, source_created_at,
     IFNULL(source_checked_at, watermark), replayed_at, keys_count,
     (keys_definition = 'b0e65f3d3849' AND keys_watermark = watermark) IS NOT TRUE
-  FROM `acme-prod.mart.orders_facts_watermark`
-);
+  FROM `acme-prod.mart.orders_facts_watermark`);
 SET tidemark_stale = tidemark_stale OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_keys`)) IS NOT TRUE;
 SET tidemark_creation = (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'orders');
 SET tidemark_readable = GREATEST(tidemark_creation, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 7 DAY));
-SET tidemark_stopped = (NOT tidemark_stopped
-  AND tidemark_watermark > tidemark_readable
+SET tidemark_stopped = (NOT tidemark_stopped AND tidemark_watermark > tidemark_readable
   AND IFNULL(tidemark_created, tidemark_creation) = tidemark_creation) IS NOT TRUE;
 SET tidemark_created = tidemark_creation;
 IF tidemark_stopped THEN
@@ -63,39 +61,39 @@ BEGIN
   CREATE OR REPLACE TEMP TABLE tidemark_source AS
   SELECT t.id, t.country, t.total, t.paid_at, t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
   FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-  WHERE -- True for every row, in case the table requires a partition filter.
-    (t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL);
-EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-  || ' Hint: If the source gained a column after the watermark, wait for the consumer\'s lag, call it, and replay again.';
+  -- True for every row, in case the table requires a partition filter.
+  WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL;
+EXCEPTION WHEN ERROR THEN
+  RAISE USING MESSAGE = @@error.message
+    || ' Hint: If the source gained a column after the watermark, wait for the consumer\'s lag, call it, and replay again.';
 END;
 SET (tidemark_read, tidemark_written, tidemark_removed) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0);
 
 -- 2. Apply the descriptor to each row.
-CREATE OR REPLACE TEMP TABLE tidemark_batch AS WITH
-  winners AS (
-    SELECT t.*
-    FROM tidemark_source AS t
-    QUALIFY t.id IS NULL OR ROW_NUMBER() OVER (
-        PARTITION BY t.id
-        ORDER BY t.ingested_at NULLS LAST, IFNULL(t.paid_at, t.ingested_at) NULLS LAST, t.committed_at NULLS LAST
-      ) = 1
-  )
+CREATE OR REPLACE TEMP TABLE tidemark_batch AS
+WITH winners AS (
+  SELECT t.*
+  FROM tidemark_source AS t
+  QUALIFY t.id IS NULL
+    OR ROW_NUMBER() OVER (
+      PARTITION BY t.id
+      ORDER BY t.ingested_at NULLS LAST, IFNULL(t.paid_at, t.ingested_at) NULLS LAST, t.committed_at NULLS LAST) = 1)
 SELECT t.id, t.country, t.total, t.paid_at, t.ingested_at, IFNULL(t.paid_at, t.ingested_at) AS timestamp, t.committed_at
 FROM winners AS t
-WHERE (IFNULL(t.paid_at, t.ingested_at) BETWEEN tidemark_from AND tidemark_through OR (IFNULL(t.paid_at, t.ingested_at) IS NULL AND tidemark_all))
-  OR t.id IS NULL
-  OR -- A row that leaves the range gives way to its key's winner, wherever that lies.
-    EXISTS (
-      SELECT 1 FROM `acme-prod.mart.orders` AS target
-      WHERE (target.timestamp BETWEEN tidemark_from AND tidemark_through OR (target.timestamp IS NULL AND tidemark_all))
-        AND target.id = t.id
-    );
+WHERE IFNULL(t.paid_at, t.ingested_at) BETWEEN tidemark_from AND tidemark_through
+  OR (IFNULL(t.paid_at, t.ingested_at) IS NULL AND tidemark_all) OR t.id IS NULL
+  -- A row that leaves the range gives way to its key's winner, wherever that lies.
+  OR EXISTS (
+    SELECT 1
+    FROM `acme-prod.mart.orders` AS target
+    WHERE (target.timestamp BETWEEN tidemark_from AND tidemark_through OR (target.timestamp IS NULL AND tidemark_all))
+      AND target.id = t.id);
 
 BEGIN TRANSACTION;
 BEGIN
   -- 3. Claim the watermark. Of two scripts that race, only one finds it as it read it.
-  UPDATE `acme-prod.mart.orders_facts_watermark` SET
-    watermark = tidemark_end, source_created_at = tidemark_created, source_checked_at = tidemark_checked,
+  UPDATE `acme-prod.mart.orders_facts_watermark` SET watermark = tidemark_end, source_created_at = tidemark_created,
+    source_checked_at = tidemark_checked,
     replayed_at = IF(replayed_at >= CURRENT_TIMESTAMP(), TIMESTAMP_ADD(replayed_at, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP()),
     keys_watermark = tidemark_end
   WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
@@ -107,9 +105,9 @@ BEGIN
   IF tidemark_stale THEN
     -- The table of keys is new or out of step, so it is filled from the target.
     DELETE FROM `acme-prod.mart.orders_facts_keys` AS known WHERE TRUE;
-    INSERT INTO `acme-prod.mart.orders_facts_keys` (id, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
-    SELECT
-      target.id, target.ingested_at, target.timestamp, FARM_FINGERPRINT(target.id), target.timestamp,
+    INSERT INTO `acme-prod.mart.orders_facts_keys` (id, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place,
+      _PARTITIONTIME)
+    SELECT target.id, target.ingested_at, target.timestamp, FARM_FINGERPRINT(target.id), target.timestamp,
       -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
       TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(target.timestamp, 'UTC'))), 4000), 0)), 'UTC')
     FROM `acme-prod.mart.orders` AS target
@@ -118,8 +116,8 @@ BEGIN
     ASSERT tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_keys`)
     AS 'raw.orders:facts stopped: its table of keys loses rows. Remove the partition expiry from mart.orders_facts_keys.';
   END IF;
-  CREATE TEMP TABLE tidemark_rivals AS SELECT
-    known.id, known.tidemark_place,
+  CREATE TEMP TABLE tidemark_rivals AS
+  SELECT known.id, known.tidemark_place,
     -- True if the known copy wins, by the same order as above. If they tie, it gives way.
     LOGICAL_OR(CASE
       WHEN known.tidemark_place BETWEEN tidemark_from AND tidemark_through OR (known.tidemark_place IS NULL AND tidemark_all)
@@ -129,204 +127,178 @@ BEGIN
       ELSE FALSE
     END) OVER (PARTITION BY known.id) IS TRUE AS tidemark_stands
   FROM `acme-prod.mart.orders_facts_keys` AS known JOIN tidemark_batch AS batch ON known.id = batch.id;
-  CREATE TEMP TABLE tidemark_winners AS SELECT *
+  CREATE TEMP TABLE tidemark_winners AS
+  SELECT *
   FROM tidemark_batch AS batch
   WHERE NOT EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE tidemark_stands AND rival.id = batch.id);
 
   -- 5. Find the rows in which mart.orders differs.
-  CREATE TEMP TABLE tidemark_change AS WITH
-    sides AS (
-      SELECT
-        1 AS tidemark_sign,
-        winner.id, winner.country, winner.total, winner.paid_at, winner.ingested_at, winner.timestamp, winner.committed_at
-      FROM tidemark_winners AS winner
-      UNION ALL
-      SELECT
-        -1 AS tidemark_sign,
-        target.id, target.country, target.total, target.paid_at, target.ingested_at, target.timestamp, target.committed_at
-      FROM `acme-prod.mart.orders` AS target
-      WHERE (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
-        AND ((target.timestamp BETWEEN tidemark_from AND tidemark_through OR (target.timestamp IS NULL AND tidemark_all))
-          OR target.id IS NULL)
-      UNION ALL
-      SELECT
-        -1 AS tidemark_sign,
-        target.id, target.country, target.total, target.paid_at, target.ingested_at, target.timestamp, target.committed_at
-      FROM `acme-prod.mart.orders` AS target
-      WHERE (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
-        AND ((target.timestamp BETWEEN tidemark_from AND tidemark_through OR (target.timestamp IS NULL AND tidemark_all))
-          OR target.id IS NULL) IS NOT TRUE
-        AND EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE NOT tidemark_stands AND rival.id = target.id)
-    ),
-    spelt AS (
-      SELECT
-        side.*,
-        -- The columns that are copied from the source.
-        TO_JSON_STRING(STRUCT(side.id, side.country, side.total, side.paid_at, side.ingested_at)) AS tidemark_copied
-      FROM sides AS side
-    ),
-    hashed AS (
-      SELECT
-        side.*,
-        SHA256(TO_JSON_STRING(STRUCT(side.id, side.country, side.total, side.paid_at, side.ingested_at, side.timestamp))) AS tidemark_digest,
-        SHA256(tidemark_copied) AS tidemark_origin,
-        ((side.timestamp BETWEEN tidemark_from AND tidemark_through OR (side.timestamp IS NULL AND tidemark_all))
-          OR side.id IS NOT NULL) IS TRUE AS tidemark_due
-      FROM spelt AS side
-    ),
-    unequal AS (
-      SELECT side.*, COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_origin) AS tidemark_stored
-      FROM hashed AS side
-      QUALIFY -- Equal rows cancel out. If the target has too many of a row, all go, since no DELETE can tell them apart.
-        SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest) < 0
-          OR (tidemark_sign > 0
-            AND ROW_NUMBER() OVER (PARTITION BY tidemark_digest, tidemark_sign) <= SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest))
-    ),
-    traced AS (
-      SELECT
-        side.*,
-        -- True if the source still has these rows, whether or not they are to be delivered.
-        tidemark_stored <= IFNULL(tidemark_in_source, 0) OR tidemark_in_source IS NOT NULL AS tidemark_traced
-      FROM unequal AS side
-        LEFT JOIN (
-          SELECT
-            SHA256(TO_JSON_STRING(STRUCT(t.id, t.country, t.total, t.paid_at, t.ingested_at))) AS tidemark_origin,
-            COUNT(*) AS tidemark_in_source
-          FROM tidemark_source AS t
-          GROUP BY 1
-        ) USING (tidemark_origin)
-    ),
-    guessed AS (
-      SELECT
-        side.*,
-        -- Where the copied columns differ too, as when one is new, the key and the times say which event a row is of.
-        IF(LOGICAL_OR(tidemark_sign < 0) OVER (PARTITION BY tidemark_origin)
+  CREATE TEMP TABLE tidemark_change AS
+  WITH sides AS (
+    SELECT 1 AS tidemark_sign, winner.id, winner.country, winner.total, winner.paid_at, winner.ingested_at, winner.timestamp,
+      winner.committed_at
+    FROM tidemark_winners AS winner
+    UNION ALL SELECT -1 AS tidemark_sign, target.id, target.country, target.total, target.paid_at, target.ingested_at,
+      target.timestamp, target.committed_at
+    FROM `acme-prod.mart.orders` AS target
+    WHERE (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
+      AND (target.timestamp BETWEEN tidemark_from AND tidemark_through OR (target.timestamp IS NULL AND tidemark_all)
+        OR target.id IS NULL)
+    UNION ALL SELECT -1 AS tidemark_sign, target.id, target.country, target.total, target.paid_at, target.ingested_at,
+      target.timestamp, target.committed_at
+    FROM `acme-prod.mart.orders` AS target
+    WHERE (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
+      AND (target.timestamp BETWEEN tidemark_from AND tidemark_through OR (target.timestamp IS NULL AND tidemark_all)
+        OR target.id IS NULL) IS NOT TRUE
+      AND EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE NOT tidemark_stands AND rival.id = target.id)),
+  spelt AS (
+    -- The columns that are copied from the source.
+    SELECT side.*, TO_JSON_STRING(STRUCT(side.id, side.country, side.total, side.paid_at, side.ingested_at)) AS tidemark_copied
+    FROM sides AS side),
+  hashed AS (
+    SELECT side.*,
+      SHA256(TO_JSON_STRING(STRUCT(side.id, side.country, side.total, side.paid_at, side.ingested_at,
+        side.timestamp))) AS tidemark_digest,
+      SHA256(tidemark_copied) AS tidemark_origin,
+      (side.timestamp BETWEEN tidemark_from AND tidemark_through OR (side.timestamp IS NULL AND tidemark_all)
+        OR side.id IS NOT NULL) IS TRUE AS tidemark_due
+    FROM spelt AS side),
+  unequal AS (
+    SELECT side.*, COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_origin) AS tidemark_stored
+    FROM hashed AS side
+    -- Equal rows cancel out. If the target has too many of a row, all go, since no DELETE can tell them apart.
+    QUALIFY SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest) < 0
+      OR (tidemark_sign > 0
+        AND ROW_NUMBER() OVER (PARTITION BY tidemark_digest, tidemark_sign)
+          <= SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest))),
+  traced AS (
+    -- True if the source still has these rows, whether or not they are to be delivered.
+    SELECT side.*, tidemark_stored <= IFNULL(tidemark_in_source, 0) OR tidemark_in_source IS NOT NULL AS tidemark_traced
+    FROM unequal AS side
+      LEFT JOIN (
+        SELECT SHA256(TO_JSON_STRING(STRUCT(t.id, t.country, t.total, t.paid_at, t.ingested_at))) AS tidemark_origin,
+          COUNT(*) AS tidemark_in_source
+        FROM tidemark_source AS t GROUP BY 1)
+      USING (tidemark_origin)),
+  guessed AS (
+    SELECT side.*,
+      -- Where the copied columns differ too, as when one is new, the key and the times say which event a row is of.
+      IF(LOGICAL_OR(tidemark_sign < 0) OVER (PARTITION BY tidemark_origin)
           AND (tidemark_traced OR LOGICAL_OR(tidemark_sign > 0) OVER (PARTITION BY tidemark_origin)),
-          tidemark_origin, SHA256(TO_JSON_STRING(STRUCT('arrival', side.id, side.ingested_at)))) AS tidemark_guess
-      FROM traced AS side
-    ),
-    paired AS (
-      SELECT
-        side.*,
-        -- Without a key, a stored row is its own event if it has a copied value that none of those new rows has.
-        IF(tidemark_origin IN (
+        tidemark_origin, SHA256(TO_JSON_STRING(STRUCT('arrival', side.id, side.ingested_at)))) AS tidemark_guess
+    FROM traced AS side),
+  paired AS (
+    SELECT side.*,
+      -- Without a key, a stored row is its own event if it has a copied value that none of those new rows has.
+      IF(tidemark_origin IN (
           SELECT tidemark_origin
-          FROM
-            guessed AS side,
-            UNNEST(REGEXP_EXTRACT_ALL(tidemark_copied, r'"[^"]+":(?:"(?:[^"\\]|\\.)*"|[-\dtf][^,}]*)')) AS tidemark_value
+          FROM guessed AS side
+            CROSS JOIN UNNEST(REGEXP_EXTRACT_ALL(tidemark_copied,
+              r'"[^"]+":(?:"(?:[^"\\]|\\.)*"|[-\dtf][^,}]*)')) AS tidemark_value
           WHERE side.id IS NULL
-          QUALIFY MAX(tidemark_sign) OVER (PARTITION BY tidemark_guess, tidemark_value) < 0
-        ), tidemark_origin, tidemark_guess) AS tidemark_event
-      FROM guessed AS side
-    ),
-    counted AS (
-      SELECT
-        side.*,
-        COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_event) AS tidemark_old,
-        COUNTIF(tidemark_sign > 0) OVER (PARTITION BY tidemark_event) AS tidemark_new,
-        LOGICAL_OR(tidemark_due) OVER (PARTITION BY tidemark_event) AS tidemark_touched,
-        MIN(IF(tidemark_sign < 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) AS tidemark_replaces
-      FROM paired AS side
-    )
-  SELECT
-    *,
+          QUALIFY MAX(tidemark_sign) OVER (PARTITION BY tidemark_guess, tidemark_value) < 0),
+        tidemark_origin, tidemark_guess) AS tidemark_event
+    FROM guessed AS side),
+  counted AS (
+    SELECT side.*,
+      COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_event) AS tidemark_old,
+      COUNTIF(tidemark_sign > 0) OVER (PARTITION BY tidemark_event) AS tidemark_new,
+      LOGICAL_OR(tidemark_due) OVER (PARTITION BY tidemark_event) AS tidemark_touched,
+      MIN(IF(tidemark_sign < 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) AS tidemark_replaces
+    FROM paired AS side)
+  SELECT *,
     CASE
       WHEN NOT tidemark_due AND tidemark_old <> tidemark_new THEN 'unclear'
       WHEN tidemark_old = tidemark_new
-        AND COUNT(DISTINCT IF(tidemark_sign < 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1
-        AND COUNT(DISTINCT IF(tidemark_sign > 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1 THEN 'change'
+          AND COUNT(DISTINCT IF(tidemark_sign < 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1
+          AND COUNT(DISTINCT IF(tidemark_sign > 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1
+        THEN 'change'
       WHEN ROW_NUMBER() OVER (PARTITION BY tidemark_event, tidemark_sign) <= LEAST(tidemark_old, tidemark_new) THEN 'rewrite'
       WHEN tidemark_sign > 0 THEN 'come'
       WHEN tidemark_traced THEN 'go'
       ELSE 'lost'
     END AS tidemark_outcome
-  FROM counted AS side
-  WHERE -- A row that moves across the edge of the range is corrected on both sides.
-    tidemark_due OR (tidemark_touched AND tidemark_old > 0 AND tidemark_new > 0);
+  -- A row that moves across the edge of the range is corrected on both sides.
+  FROM counted AS side WHERE tidemark_due OR (tidemark_touched AND tidemark_old > 0 AND tidemark_new > 0);
 
   -- 6. Write mart.orders.
-  SET (tidemark_written, tidemark_removed, tidemark_changed, tidemark_rewritten, tidemark_lost,
-    tidemark_unclear, tidemark_first_place, tidemark_last_place) = (
-    SELECT AS STRUCT
-      COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0), COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'change'),
-      COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'rewrite'), COUNTIF(tidemark_outcome = 'lost'),
-      COUNTIF(tidemark_outcome = 'unclear'), MIN(IF(tidemark_sign < 0, timestamp, NULL)),
+  SET (tidemark_written, tidemark_removed, tidemark_changed, tidemark_rewritten, tidemark_lost, tidemark_unclear,
+    tidemark_first_place, tidemark_last_place) = (
+    SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0),
+      COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'change'), COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'rewrite'),
+      COUNTIF(tidemark_outcome = 'lost'), COUNTIF(tidemark_outcome = 'unclear'), MIN(IF(tidemark_sign < 0, timestamp, NULL)),
       MAX(IF(tidemark_sign < 0, timestamp, NULL))
-    FROM tidemark_change
-  );
+    FROM tidemark_change);
   IF tidemark_unclear > 0 THEN
     RAISE USING MESSAGE = 'The replay is refused: '
       || 'rows may have moved across the edge of the range, and nothing says which. Replay with --all.';
   END IF;
   IF tidemark_lost > 0 AND NOT tidemark_allow_fewer THEN
-    RAISE USING MESSAGE = 'The replay is refused: '
-      || 'the source no longer has '
-      || CAST(tidemark_lost AS STRING)
+    RAISE USING MESSAGE = 'The replay is refused: ' || 'the source no longer has ' || CAST(tidemark_lost AS STRING)
       || ' of the rows of mart.orders. A clean-up or expiry took them, or they were edited.'
       || IF(tidemark_stopped,
-      ' A row that was loaded again with other values counts as lost. Copy aside any that you must keep, and give --allow-fewer.', ' Choose a range without them. Or, to remove them from the target too, give --allow-fewer.');
+        ' A row that was loaded again with other values counts as lost. Copy aside any that you must keep, and give --allow-fewer.',
+        ' Choose a range without them. Or, to remove them from the target too, give --allow-fewer.');
   END IF;
   IF tidemark_rewritten > 0 THEN
     IF EXISTS (
-      SELECT 1 FROM (
+      SELECT 1
+      FROM (
         SELECT tidemark_rest.* EXCEPT (id, country, total, paid_at, ingested_at, timestamp, committed_at)
         FROM (
           SELECT target.*, NULL AS tidemark_nothing
           FROM `acme-prod.mart.orders` AS target
           WHERE (target.timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR target.timestamp IS NULL)
-            AND SHA256(TO_JSON_STRING(STRUCT(target.id, target.country, target.total, target.paid_at, target.ingested_at, target.timestamp))) IN (
-              SELECT tidemark_digest FROM tidemark_change WHERE tidemark_sign < 0 AND tidemark_outcome = 'rewrite'
-            )
-        ) AS tidemark_rest
-      ) AS tidemark_rest
-      WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE)) != 'null'
-    ) THEN
-      RAISE USING MESSAGE = 'The replay is refused: '
-        || 'it would empty columns of mart.orders that it doesn\'t write,'
+            AND SHA256(TO_JSON_STRING(STRUCT(target.id, target.country, target.total, target.paid_at, target.ingested_at,
+              target.timestamp))) IN (
+              SELECT tidemark_digest
+              FROM tidemark_change WHERE tidemark_sign < 0 AND tidemark_outcome = 'rewrite')) AS tidemark_rest) AS tidemark_rest
+      WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE))
+        <> 'null') THEN
+      RAISE USING MESSAGE = 'The replay is refused: ' || 'it would empty columns of mart.orders that it doesn\'t write,'
         || ' since it can\'t tell which stored row is which. Declare those columns again, or drop them.';
     END IF;
   END IF;
   -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
-  SET (tidemark_row_slice, tidemark_row_cuts) = (0, ARRAY<TIMESTAMP>[]);
+  SET (tidemark_row_slice, tidemark_row_cuts_timestamp) = (0, ARRAY<TIMESTAMP>[]);
   IF tidemark_written + tidemark_removed > 2000 THEN
-    SET tidemark_row_cuts = ARRAY(
+    SET tidemark_row_cuts_timestamp = ARRAY(
       SELECT MIN(tidemark_value)
       FROM (SELECT timestamp AS tidemark_value FROM tidemark_change)
       GROUP BY DATE(tidemark_value, 'UTC')
       QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
-      ORDER BY 1
-    );
+      ORDER BY 1);
   END IF;
-  WHILE tidemark_row_slice <= ARRAY_LENGTH(tidemark_row_cuts) DO
+  WHILE tidemark_row_slice <= ARRAY_LENGTH(tidemark_row_cuts_timestamp) DO
     IF tidemark_removed > tidemark_changed THEN
       DELETE FROM `acme-prod.mart.orders` AS target
       WHERE (target.timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR target.timestamp IS NULL)
-        AND SHA256(TO_JSON_STRING(STRUCT(target.id, target.country, target.total, target.paid_at, target.ingested_at, target.timestamp))) IN (
-          SELECT tidemark_digest FROM tidemark_change WHERE tidemark_sign < 0 AND NOT (tidemark_outcome = 'change')
-        )
-        AND IFNULL(RANGE_BUCKET(target.timestamp, tidemark_row_cuts), 0) = tidemark_row_slice;
+        AND SHA256(TO_JSON_STRING(STRUCT(target.id, target.country, target.total, target.paid_at, target.ingested_at,
+          target.timestamp))) IN (
+          SELECT tidemark_digest FROM tidemark_change WHERE tidemark_sign < 0 AND NOT (tidemark_outcome = 'change'))
+        AND IFNULL(RANGE_BUCKET(target.timestamp, tidemark_row_cuts_timestamp), 0) = tidemark_row_slice;
     END IF;
     IF tidemark_changed > 0 THEN
       -- An update keeps the row's commit time, and the columns that the consumer doesn't write.
-      UPDATE `acme-prod.mart.orders` AS target SET
-        id = side.id, country = side.country, total = side.total, paid_at = side.paid_at,
-        ingested_at = side.ingested_at, timestamp = side.timestamp
+      UPDATE `acme-prod.mart.orders` AS target SET id = side.id, country = side.country, total = side.total,
+        paid_at = side.paid_at, ingested_at = side.ingested_at, timestamp = side.timestamp
       FROM (
         SELECT *
         FROM tidemark_change
         WHERE tidemark_sign > 0 AND tidemark_outcome = 'change'
-        QUALIFY ROW_NUMBER() OVER (PARTITION BY tidemark_replaces) = 1
-      ) AS side
+        QUALIFY ROW_NUMBER() OVER (PARTITION BY tidemark_replaces) = 1) AS side
       WHERE (target.timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR target.timestamp IS NULL)
-        AND IFNULL(RANGE_BUCKET(target.timestamp, tidemark_row_cuts), 0) = tidemark_row_slice
-        AND SHA256(TO_JSON_STRING(STRUCT(target.id, target.country, target.total, target.paid_at, target.ingested_at, target.timestamp))) = side.tidemark_replaces;
+        AND IFNULL(RANGE_BUCKET(target.timestamp, tidemark_row_cuts_timestamp), 0) = tidemark_row_slice
+        AND SHA256(TO_JSON_STRING(STRUCT(target.id, target.country, target.total, target.paid_at, target.ingested_at,
+            target.timestamp)))
+          = side.tidemark_replaces;
     END IF;
     IF tidemark_written > tidemark_changed THEN
       INSERT INTO `acme-prod.mart.orders` (id, country, total, paid_at, ingested_at, timestamp, committed_at)
       SELECT id, country, total, paid_at, ingested_at, timestamp, committed_at
       FROM tidemark_change
-      WHERE (tidemark_sign > 0 AND NOT (tidemark_outcome = 'change'))
-        AND IFNULL(RANGE_BUCKET(timestamp, tidemark_row_cuts), 0) = tidemark_row_slice;
+      WHERE tidemark_sign > 0 AND NOT (tidemark_outcome = 'change')
+        AND IFNULL(RANGE_BUCKET(timestamp, tidemark_row_cuts_timestamp), 0) = tidemark_row_slice;
     END IF;
     SET tidemark_row_slice = tidemark_row_slice + 1;
   END WHILE;
@@ -334,301 +306,240 @@ BEGIN
   WHERE known.tidemark_place BETWEEN tidemark_from AND tidemark_through OR (known.tidemark_place IS NULL AND tidemark_all);
   DELETE FROM `acme-prod.mart.orders_facts_keys` AS known
   WHERE EXISTS (SELECT 1 FROM tidemark_rivals AS rival WHERE NOT tidemark_stands AND rival.id = known.id);
-  INSERT INTO `acme-prod.mart.orders_facts_keys` (id, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
-  SELECT
-    winner.id, winner.ingested_at, winner.timestamp, FARM_FINGERPRINT(winner.id), winner.timestamp,
+  INSERT INTO `acme-prod.mart.orders_facts_keys` (id, ingested_at, tidemark_event_time, tidemark_hash, tidemark_place,
+    _PARTITIONTIME)
+  SELECT winner.id, winner.ingested_at, winner.timestamp, FARM_FINGERPRINT(winner.id), winner.timestamp,
     TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.timestamp, 'UTC'))), 4000), 0)), 'UTC')
-  FROM tidemark_winners AS winner
-  WHERE winner.id IS NOT NULL;
+  FROM tidemark_winners AS winner WHERE winner.id IS NOT NULL;
   SET tidemark_keys = NULLIF((SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_keys`), 0);
   UPDATE `acme-prod.mart.orders_facts_watermark` SET keys_definition = 'b0e65f3d3849', keys_count = tidemark_keys WHERE TRUE;
 
   -- 7. Keep up the rollup mart.daily_revenue.
   -- A table that is new or changed, or is not as the last commit left it, is filled from the whole target.
-  SET (tidemark_rebuild, tidemark_recount) = (
-    NOT EXISTS (
-      SELECT 1 FROM `acme-prod.mart.orders_facts_rollups`
-      WHERE (rollup_table = 'acme-prod.mart.daily_revenue' AND definition = '71dc55f0c37a')
-        AND (watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed)
-        AND row_count = (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`)
-        AND (target_count = tidemark_held) IS NOT FALSE
-    ),
-    tidemark_removed > 0 OR NOT EXISTS (
-        SELECT 1 FROM `acme-prod.mart.orders_facts_rollups`
-        WHERE (rollup_table = 'acme-prod.mart.orders_facts_daily_revenue_parts' AND definition = 'f07c7b35f670')
-          AND (watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed)
+  SET (tidemark_rebuild, tidemark_recount) = (NOT EXISTS (
+      SELECT 1
+      FROM `acme-prod.mart.orders_facts_rollups`
+      WHERE rollup_table = 'acme-prod.mart.daily_revenue' AND definition = '71dc55f0c37a' AND watermark = tidemark_watermark
+        AND replayed_at IS NOT DISTINCT FROM tidemark_replayed
+        AND row_count = (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`) AND (target_count = tidemark_held) IS NOT FALSE),
+    tidemark_removed > 0
+      OR NOT EXISTS (
+        SELECT 1
+        FROM `acme-prod.mart.orders_facts_rollups`
+        WHERE rollup_table = 'acme-prod.mart.orders_facts_daily_revenue_parts' AND definition = 'f07c7b35f670'
+          AND watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed
           AND row_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`)
-          AND (target_count = tidemark_held) IS NOT FALSE
-      )
-  );
+          AND (target_count = tidemark_held) IS NOT FALSE));
   IF tidemark_rebuild OR tidemark_recount OR tidemark_written > 0 OR tidemark_removed > 0 THEN
-    BEGIN
-      DECLARE tidemark_first_period, tidemark_last_period DATE;
-      DECLARE tidemark_periods, tidemark_period_cuts ARRAY<DATE>;
-      DECLARE tidemark_period_slice INT64;
-      IF tidemark_rebuild THEN
-        IF (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`) > 0
-          AND NOT EXISTS (
-            SELECT 1 FROM `acme-prod.mart.orders_facts_rollups`
-            WHERE rollup_table = 'acme-prod.mart.daily_revenue'
-              AND (row_count IS NULL OR row_count >= (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`))
-          ) THEN
-          RAISE USING MESSAGE = 'raw.orders:facts stopped: mart.daily_revenue has rows that it did not write.'
-            || ' Move them to another table. Or, to have them replaced, run:'
-            || ' INSERT INTO `acme-prod.mart.orders_facts_rollups` (rollup_table) VALUES (\'acme-prod.mart.daily_revenue\');';
-        END IF;
-        TRUNCATE TABLE `acme-prod.mart.daily_revenue`;
-      ELSE
-        IF tidemark_written > 0 OR tidemark_removed > 0 THEN
-          -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
-          SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
-            SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
-            FROM (SELECT SAFE.DATE(t.timestamp, 'America/New_York') AS tidemark_value FROM tidemark_change AS t)
-          );
-        END IF;
+    IF tidemark_rebuild THEN
+      IF (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`) > 0
+        AND NOT EXISTS (
+          SELECT 1
+          FROM `acme-prod.mart.orders_facts_rollups`
+          WHERE rollup_table = 'acme-prod.mart.daily_revenue'
+            AND (row_count IS NULL OR row_count >= (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`))) THEN
+        RAISE USING MESSAGE = 'raw.orders:facts stopped: mart.daily_revenue has rows that it did not write.'
+          || ' Move them to another table. Or, to have them replaced, run:'
+          || ' INSERT INTO `acme-prod.mart.orders_facts_rollups` (rollup_table) VALUES (\'acme-prod.mart.daily_revenue\');';
       END IF;
-      IF tidemark_rebuild OR tidemark_recount THEN
-        TRUNCATE TABLE `acme-prod.mart.orders_facts_daily_revenue_parts`;
-        CREATE TEMP TABLE tidemark_totals AS SELECT
-          SAFE.DATE(t.timestamp, 'America/New_York') AS period,
-          t.country,
+      TRUNCATE TABLE `acme-prod.mart.daily_revenue`;
+    ELSEIF tidemark_written > 0 OR tidemark_removed > 0 THEN
+      -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
+      SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
+        SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
+        FROM (SELECT SAFE.DATE(t.timestamp, 'America/New_York') AS tidemark_value FROM tidemark_change AS t));
+    END IF;
+    IF tidemark_rebuild OR tidemark_recount THEN
+      TRUNCATE TABLE `acme-prod.mart.orders_facts_daily_revenue_parts`;
+      CREATE TEMP TABLE tidemark_totals AS
+      SELECT SAFE.DATE(t.timestamp, 'America/New_York') AS period,
+        t.country,
+        COUNT(*) AS tidemark_rows,
+        COUNT(*) AS orders,
+        SUM(total) AS revenue,
+        COUNT(total) AS tidemark_count_revenue
+      FROM `acme-prod.mart.orders` AS t GROUP BY 1, 2;
+    ELSE
+      CREATE TEMP TABLE tidemark_totals AS
+      WITH parts AS (
+        SELECT SAFE.DATE(t.timestamp, 'America/New_York') AS period,
+          t.country, t.tidemark_sign,
           COUNT(*) AS tidemark_rows,
           COUNT(*) AS orders,
           SUM(total) AS revenue,
           COUNT(total) AS tidemark_count_revenue
-        FROM `acme-prod.mart.orders` AS t
-        GROUP BY 1, 2;
-      ELSE
-        CREATE TEMP TABLE tidemark_totals AS WITH
-          parts AS (
-            SELECT
-              SAFE.DATE(t.timestamp, 'America/New_York') AS period,
-              t.country, t.tidemark_sign,
-              COUNT(*) AS tidemark_rows,
-              COUNT(*) AS orders,
-              SUM(total) AS revenue,
-              COUNT(total) AS tidemark_count_revenue
-            FROM tidemark_change AS t
-            GROUP BY 1, 2, 3
-            UNION ALL
-            SELECT old.period, old.country, 1, old.tidemark_rows, old.orders, old.revenue, old.tidemark_count_revenue
-            FROM `acme-prod.mart.orders_facts_daily_revenue_parts` AS old
-            WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-              AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-          )
-        SELECT
-          part.period, part.country,
-          SUM(part.tidemark_sign * part.tidemark_rows) AS tidemark_rows,
-          SUM(part.tidemark_sign * part.orders) AS orders,
-          IF(SUM(part.tidemark_sign * part.tidemark_count_revenue) > 0, SUM(part.tidemark_sign * part.revenue), NULL) AS revenue,
-          SUM(part.tidemark_sign * part.tidemark_count_revenue) AS tidemark_count_revenue
-        FROM parts AS part
-        GROUP BY 1, 2
-        HAVING SUM(part.tidemark_sign * part.tidemark_rows) > 0;
-      END IF;
-      -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
-      SET (tidemark_period_slice, tidemark_period_cuts) = (0, ARRAY<DATE>[]);
-      IF tidemark_rebuild OR tidemark_recount OR ARRAY_LENGTH(tidemark_periods) > 2000 THEN
-        SET tidemark_period_cuts = ARRAY(
-          SELECT MIN(tidemark_value)
-          FROM (
-            SELECT period AS tidemark_value FROM tidemark_totals UNION ALL SELECT period FROM UNNEST(tidemark_periods) AS period
-          )
-          GROUP BY tidemark_value
-          QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
-          ORDER BY 1
-        );
-      END IF;
-      WHILE tidemark_period_slice <= ARRAY_LENGTH(tidemark_period_cuts) DO
-        DELETE FROM `acme-prod.mart.orders_facts_daily_revenue_parts` AS old
+        FROM tidemark_change AS t GROUP BY 1, 2, 3
+        UNION ALL SELECT old.period, old.country, 1, old.tidemark_rows, old.orders, old.revenue, old.tidemark_count_revenue
+        FROM `acme-prod.mart.orders_facts_daily_revenue_parts` AS old
         WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-          AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-          AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-        INSERT INTO `acme-prod.mart.orders_facts_daily_revenue_parts` (period, country, tidemark_rows, orders, revenue, tidemark_count_revenue)
-        SELECT period, country, tidemark_rows, orders, revenue, tidemark_count_revenue
-        FROM tidemark_totals AS part
-        WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-        DELETE FROM `acme-prod.mart.daily_revenue` AS old
-        WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-          AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-          AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-        INSERT INTO `acme-prod.mart.daily_revenue` (period, country, orders, revenue)
-        SELECT part.period, part.country, part.orders, part.revenue
-        FROM tidemark_totals AS part
-        WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts), 0) = tidemark_period_slice
-          AND -- A recount has the totals of every period, but leaves a sound rollup's other periods alone.
-            (tidemark_rebuild OR part.period IN UNNEST(tidemark_periods) OR part.period IS NULL);
-        SET tidemark_period_slice = tidemark_period_slice + 1;
-      END WHILE;
-      DROP TABLE tidemark_totals;
-    END;
+          AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL))
+      SELECT part.period, part.country,
+        SUM(part.tidemark_sign * part.tidemark_rows) AS tidemark_rows,
+        SUM(part.tidemark_sign * part.orders) AS orders,
+        IF(SUM(part.tidemark_sign * part.tidemark_count_revenue) > 0, SUM(part.tidemark_sign * part.revenue), NULL) AS revenue,
+        SUM(part.tidemark_sign * part.tidemark_count_revenue) AS tidemark_count_revenue
+      FROM parts AS part GROUP BY 1, 2 HAVING SUM(part.tidemark_sign * part.tidemark_rows) > 0;
+    END IF;
+    -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
+    SET (tidemark_period_slice, tidemark_period_cuts_date) = (0, ARRAY<DATE>[]);
+    IF tidemark_rebuild OR tidemark_recount OR ARRAY_LENGTH(tidemark_periods) > 2000 THEN
+      SET tidemark_period_cuts_date = ARRAY(
+        SELECT MIN(tidemark_value)
+        FROM (
+          SELECT period AS tidemark_value FROM tidemark_totals UNION ALL SELECT period FROM UNNEST(tidemark_periods) AS period)
+        GROUP BY tidemark_value
+        QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
+        ORDER BY 1);
+    END IF;
+    WHILE tidemark_period_slice <= ARRAY_LENGTH(tidemark_period_cuts_date) DO
+      DELETE FROM `acme-prod.mart.orders_facts_daily_revenue_parts` AS old
+      WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
+        AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
+        AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+      INSERT INTO `acme-prod.mart.orders_facts_daily_revenue_parts` (period, country, tidemark_rows, orders, revenue,
+        tidemark_count_revenue)
+      SELECT period, country, tidemark_rows, orders, revenue, tidemark_count_revenue
+      FROM tidemark_totals AS part WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+      DELETE FROM `acme-prod.mart.daily_revenue` AS old
+      WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
+        AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
+        AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+      INSERT INTO `acme-prod.mart.daily_revenue` (period, country, orders, revenue)
+      SELECT part.period, part.country, part.orders, part.revenue
+      FROM tidemark_totals AS part
+      WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts_date), 0) = tidemark_period_slice
+        -- A recount has the totals of every period, but leaves a sound rollup's other periods alone.
+        AND (tidemark_rebuild OR part.period IN UNNEST(tidemark_periods) OR part.period IS NULL);
+      SET tidemark_period_slice = tidemark_period_slice + 1;
+    END WHILE;
+    DROP TABLE IF EXISTS _SESSION.tidemark_totals;
   END IF;
 
   -- 8. Keep up the rollup mart.weekly_revenue.
   -- A table that is new or changed, or is not as the last commit left it, is filled from the whole target.
-  SET (tidemark_rebuild, tidemark_recount) = (
-    NOT EXISTS (
-      SELECT 1 FROM `acme-prod.mart.orders_facts_rollups`
-      WHERE (rollup_table = 'acme-prod.mart.weekly_revenue' AND definition = '1ecee4622a4b')
-        AND (watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed)
-        AND row_count = (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`)
-        AND (target_count = tidemark_held) IS NOT FALSE
-    ),
-    tidemark_removed > 0 OR NOT EXISTS (
-        SELECT 1 FROM `acme-prod.mart.orders_facts_rollups`
-        WHERE (rollup_table = 'acme-prod.mart.orders_facts_weekly_revenue_parts' AND definition = 'a1399e5bc309')
-          AND (watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed)
+  SET (tidemark_rebuild, tidemark_recount) = (NOT EXISTS (
+      SELECT 1
+      FROM `acme-prod.mart.orders_facts_rollups`
+      WHERE rollup_table = 'acme-prod.mart.weekly_revenue' AND definition = '1ecee4622a4b' AND watermark = tidemark_watermark
+        AND replayed_at IS NOT DISTINCT FROM tidemark_replayed
+        AND row_count = (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`) AND (target_count = tidemark_held) IS NOT FALSE),
+    tidemark_removed > 0
+      OR NOT EXISTS (
+        SELECT 1
+        FROM `acme-prod.mart.orders_facts_rollups`
+        WHERE rollup_table = 'acme-prod.mart.orders_facts_weekly_revenue_parts' AND definition = 'a1399e5bc309'
+          AND watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed
           AND row_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_weekly_revenue_parts`)
-          AND (target_count = tidemark_held) IS NOT FALSE
-      )
-  );
+          AND (target_count = tidemark_held) IS NOT FALSE));
   IF tidemark_rebuild OR tidemark_recount OR tidemark_written > 0 OR tidemark_removed > 0 THEN
-    BEGIN
-      DECLARE tidemark_first_period, tidemark_last_period DATE;
-      DECLARE tidemark_periods, tidemark_period_cuts ARRAY<DATE>;
-      DECLARE tidemark_period_slice INT64;
-      IF tidemark_rebuild THEN
-        IF (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`) > 0
-          AND NOT EXISTS (
-            SELECT 1 FROM `acme-prod.mart.orders_facts_rollups`
-            WHERE rollup_table = 'acme-prod.mart.weekly_revenue'
-              AND (row_count IS NULL OR row_count >= (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`))
-          ) THEN
-          RAISE USING MESSAGE = 'raw.orders:facts stopped: mart.weekly_revenue has rows that it did not write.'
-            || ' Move them to another table. Or, to have them replaced, run:'
-            || ' INSERT INTO `acme-prod.mart.orders_facts_rollups` (rollup_table) VALUES (\'acme-prod.mart.weekly_revenue\');';
-        END IF;
-        TRUNCATE TABLE `acme-prod.mart.weekly_revenue`;
-      ELSE
-        IF tidemark_written > 0 OR tidemark_removed > 0 THEN
-          -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
-          SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
-            SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
-            FROM (
-              SELECT SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) AS tidemark_value
-              FROM tidemark_change AS t
-            )
-          );
-        END IF;
+    IF tidemark_rebuild THEN
+      IF (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`) > 0
+        AND NOT EXISTS (
+          SELECT 1
+          FROM `acme-prod.mart.orders_facts_rollups`
+          WHERE rollup_table = 'acme-prod.mart.weekly_revenue'
+            AND (row_count IS NULL OR row_count >= (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`))) THEN
+        RAISE USING MESSAGE = 'raw.orders:facts stopped: mart.weekly_revenue has rows that it did not write.'
+          || ' Move them to another table. Or, to have them replaced, run:'
+          || ' INSERT INTO `acme-prod.mart.orders_facts_rollups` (rollup_table) VALUES (\'acme-prod.mart.weekly_revenue\');';
       END IF;
-      IF tidemark_rebuild OR tidemark_recount THEN
-        TRUNCATE TABLE `acme-prod.mart.orders_facts_weekly_revenue_parts`;
-        CREATE TEMP TABLE tidemark_totals AS SELECT
-          SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) AS period,
+      TRUNCATE TABLE `acme-prod.mart.weekly_revenue`;
+    ELSEIF tidemark_written > 0 OR tidemark_removed > 0 THEN
+      -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
+      SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
+        SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
+        FROM (
+          SELECT SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) AS tidemark_value
+          FROM tidemark_change AS t));
+    END IF;
+    IF tidemark_rebuild OR tidemark_recount THEN
+      TRUNCATE TABLE `acme-prod.mart.orders_facts_weekly_revenue_parts`;
+      CREATE TEMP TABLE tidemark_totals AS
+      SELECT SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) AS period,
+        COUNT(*) AS tidemark_rows,
+        SUM(total) AS revenue,
+        COUNT(total) AS tidemark_count_revenue
+      FROM `acme-prod.mart.orders` AS t GROUP BY 1;
+    ELSE
+      CREATE TEMP TABLE tidemark_totals AS
+      WITH parts AS (
+        SELECT SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) AS period,
+          t.tidemark_sign,
           COUNT(*) AS tidemark_rows,
           SUM(total) AS revenue,
           COUNT(total) AS tidemark_count_revenue
-        FROM `acme-prod.mart.orders` AS t
-        GROUP BY 1;
-      ELSE
-        CREATE TEMP TABLE tidemark_totals AS WITH
-          parts AS (
-            SELECT
-              SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) AS period,
-              t.tidemark_sign,
-              COUNT(*) AS tidemark_rows,
-              SUM(total) AS revenue,
-              COUNT(total) AS tidemark_count_revenue
-            FROM tidemark_change AS t
-            GROUP BY 1, 2
-            UNION ALL
-            SELECT old.period, 1, old.tidemark_rows, old.revenue, old.tidemark_count_revenue
-            FROM `acme-prod.mart.orders_facts_weekly_revenue_parts` AS old
-            WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-              AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-          )
-        SELECT
-          part.period,
-          SUM(part.tidemark_sign * part.tidemark_rows) AS tidemark_rows,
-          IF(SUM(part.tidemark_sign * part.tidemark_count_revenue) > 0, SUM(part.tidemark_sign * part.revenue), NULL) AS revenue,
-          SUM(part.tidemark_sign * part.tidemark_count_revenue) AS tidemark_count_revenue
-        FROM parts AS part
-        GROUP BY 1
-        HAVING SUM(part.tidemark_sign * part.tidemark_rows) > 0;
-      END IF;
-      -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
-      SET (tidemark_period_slice, tidemark_period_cuts) = (0, ARRAY<DATE>[]);
-      IF tidemark_rebuild OR tidemark_recount OR ARRAY_LENGTH(tidemark_periods) > 2000 THEN
-        SET tidemark_period_cuts = ARRAY(
-          SELECT MIN(tidemark_value)
-          FROM (
-            SELECT period AS tidemark_value FROM tidemark_totals UNION ALL SELECT period FROM UNNEST(tidemark_periods) AS period
-          )
-          GROUP BY tidemark_value
-          QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
-          ORDER BY 1
-        );
-      END IF;
-      WHILE tidemark_period_slice <= ARRAY_LENGTH(tidemark_period_cuts) DO
-        DELETE FROM `acme-prod.mart.orders_facts_weekly_revenue_parts` AS old
+        FROM tidemark_change AS t GROUP BY 1, 2
+        UNION ALL SELECT old.period, 1, old.tidemark_rows, old.revenue, old.tidemark_count_revenue
+        FROM `acme-prod.mart.orders_facts_weekly_revenue_parts` AS old
         WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-          AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-          AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-        INSERT INTO `acme-prod.mart.orders_facts_weekly_revenue_parts` (period, tidemark_rows, revenue, tidemark_count_revenue)
-        SELECT period, tidemark_rows, revenue, tidemark_count_revenue
-        FROM tidemark_totals AS part
-        WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-        DELETE FROM `acme-prod.mart.weekly_revenue` AS old
-        WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-          AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-          AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-        INSERT INTO `acme-prod.mart.weekly_revenue` (period, revenue)
-        SELECT part.period, part.revenue
-        FROM tidemark_totals AS part
-        WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts), 0) = tidemark_period_slice
-          AND (tidemark_rebuild OR part.period IN UNNEST(tidemark_periods) OR part.period IS NULL);
-        SET tidemark_period_slice = tidemark_period_slice + 1;
-      END WHILE;
-      DROP TABLE tidemark_totals;
-    END;
+          AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL))
+      SELECT part.period,
+        SUM(part.tidemark_sign * part.tidemark_rows) AS tidemark_rows,
+        IF(SUM(part.tidemark_sign * part.tidemark_count_revenue) > 0, SUM(part.tidemark_sign * part.revenue), NULL) AS revenue,
+        SUM(part.tidemark_sign * part.tidemark_count_revenue) AS tidemark_count_revenue
+      FROM parts AS part GROUP BY 1 HAVING SUM(part.tidemark_sign * part.tidemark_rows) > 0;
+    END IF;
+    -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
+    SET (tidemark_period_slice, tidemark_period_cuts_date) = (0, ARRAY<DATE>[]);
+    IF tidemark_rebuild OR tidemark_recount OR ARRAY_LENGTH(tidemark_periods) > 2000 THEN
+      SET tidemark_period_cuts_date = ARRAY(
+        SELECT MIN(tidemark_value)
+        FROM (
+          SELECT period AS tidemark_value FROM tidemark_totals UNION ALL SELECT period FROM UNNEST(tidemark_periods) AS period)
+        GROUP BY tidemark_value
+        QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
+        ORDER BY 1);
+    END IF;
+    WHILE tidemark_period_slice <= ARRAY_LENGTH(tidemark_period_cuts_date) DO
+      DELETE FROM `acme-prod.mart.orders_facts_weekly_revenue_parts` AS old
+      WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
+        AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
+        AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+      INSERT INTO `acme-prod.mart.orders_facts_weekly_revenue_parts` (period, tidemark_rows, revenue, tidemark_count_revenue)
+      SELECT period, tidemark_rows, revenue, tidemark_count_revenue
+      FROM tidemark_totals AS part WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+      DELETE FROM `acme-prod.mart.weekly_revenue` AS old
+      WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
+        AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
+        AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+      INSERT INTO `acme-prod.mart.weekly_revenue` (period, revenue)
+      SELECT part.period, part.revenue
+      FROM tidemark_totals AS part
+      WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts_date), 0) = tidemark_period_slice
+        AND (tidemark_rebuild OR part.period IN UNNEST(tidemark_periods) OR part.period IS NULL);
+      SET tidemark_period_slice = tidemark_period_slice + 1;
+    END WHILE;
+    DROP TABLE IF EXISTS _SESSION.tidemark_totals;
   END IF;
 
   -- 9. Record the delivery, and commit everything or nothing.
   SET tidemark_held = tidemark_held + tidemark_written - tidemark_removed;
   DELETE FROM `acme-prod.mart.orders_facts_rollups`
-  WHERE rollup_table IN (
-    'acme-prod.mart.daily_revenue', 'acme-prod.mart.orders_facts_daily_revenue_parts',
-    'acme-prod.mart.weekly_revenue', 'acme-prod.mart.orders_facts_weekly_revenue_parts'
-  );
-  INSERT INTO `acme-prod.mart.orders_facts_rollups` (rollup_table, definition, watermark, row_count, target_count, replayed_at) VALUES
-    ('acme-prod.mart.daily_revenue', '71dc55f0c37a', tidemark_end,
-      (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`), tidemark_held,
-      (
-      SELECT replayed_at
-      FROM `acme-prod.mart.orders_facts_watermark`
-    )),
-    ('acme-prod.mart.orders_facts_daily_revenue_parts', 'f07c7b35f670', tidemark_end,
-      (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`), tidemark_held,
-      (
-      SELECT replayed_at
-      FROM `acme-prod.mart.orders_facts_watermark`
-    )),
-    ('acme-prod.mart.weekly_revenue', '1ecee4622a4b', tidemark_end,
-      (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`), tidemark_held,
-      (
-      SELECT replayed_at
-      FROM `acme-prod.mart.orders_facts_watermark`
-    )),
-    ('acme-prod.mart.orders_facts_weekly_revenue_parts', 'a1399e5bc309', tidemark_end,
-      (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_weekly_revenue_parts`), tidemark_held,
-      (
-      SELECT replayed_at
-      FROM `acme-prod.mart.orders_facts_watermark`
-    ));
-  INSERT INTO `acme-prod.mart.orders_facts_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed) VALUES
-    (IF(tidemark_stopped, tidemark_watermark, @replay_start),
-      IF(tidemark_stopped, tidemark_end, @replay_end), CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
-      IF(tidemark_stopped, 'catch_up', 'replay'), 0, tidemark_read - tidemark_written, 0, tidemark_removed,
-      @@script.bytes_billed);
-  DROP TABLE tidemark_rivals;
-  DROP TABLE tidemark_winners;
-  DROP TABLE tidemark_change;
+  WHERE rollup_table IN UNNEST(['acme-prod.mart.daily_revenue', 'acme-prod.mart.orders_facts_daily_revenue_parts',
+    'acme-prod.mart.weekly_revenue', 'acme-prod.mart.orders_facts_weekly_revenue_parts']);
+  INSERT INTO `acme-prod.mart.orders_facts_rollups` (rollup_table, definition, watermark, row_count, target_count, replayed_at)
+  SELECT 'acme-prod.mart.daily_revenue', '71dc55f0c37a', tidemark_end, (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`),
+    tidemark_held, (SELECT replayed_at FROM `acme-prod.mart.orders_facts_watermark`)
+  UNION ALL SELECT 'acme-prod.mart.orders_facts_daily_revenue_parts', 'f07c7b35f670', tidemark_end,
+    (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`), tidemark_held,
+    (SELECT replayed_at FROM `acme-prod.mart.orders_facts_watermark`)
+  UNION ALL SELECT 'acme-prod.mart.weekly_revenue', '1ecee4622a4b', tidemark_end,
+    (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`), tidemark_held,
+    (SELECT replayed_at FROM `acme-prod.mart.orders_facts_watermark`)
+  UNION ALL SELECT 'acme-prod.mart.orders_facts_weekly_revenue_parts', 'a1399e5bc309', tidemark_end,
+    (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_weekly_revenue_parts`), tidemark_held,
+    (SELECT replayed_at FROM `acme-prod.mart.orders_facts_watermark`);
+  INSERT INTO `acme-prod.mart.orders_facts_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind,
+    rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed)
+  SELECT IF(tidemark_stopped, tidemark_watermark, @replay_start), IF(tidemark_stopped, tidemark_end, @replay_end),
+    CURRENT_TIMESTAMP(), tidemark_read, tidemark_written, IF(tidemark_stopped, 'catch_up', 'replay'), 0,
+    tidemark_read - tidemark_written, 0, tidemark_removed, @@script.bytes_billed;
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END;
-  RAISE;
+  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
 END;
-DROP TABLE tidemark_source;
-DROP TABLE tidemark_batch;
+DROP TABLE IF EXISTS _SESSION.tidemark_source; DROP TABLE IF EXISTS _SESSION.tidemark_batch;
+DROP TABLE IF EXISTS _SESSION.tidemark_rivals; DROP TABLE IF EXISTS _SESSION.tidemark_winners;
+DROP TABLE IF EXISTS _SESSION.tidemark_change;
 SELECT tidemark_removed AS rows_removed, tidemark_written AS rows_written, tidemark_changed + tidemark_rewritten AS rows_changed;

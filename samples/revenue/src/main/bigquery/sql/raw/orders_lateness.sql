@@ -7,67 +7,42 @@ CREATE OR REPLACE TABLE FUNCTION `acme-prod.raw.orders_lateness`(tidemark_start 
 OPTIONS (
   description = 'How late the rows of [tidemark_start, tidemark_end) were, by UTC day of arrival. [tidemark:default]'
 ) AS
-WITH
-  arrived AS (
-    SELECT
-      DATE(IFNULL(t.ingested_at, IFNULL(t.paid_at, t.ingested_at)), 'UTC') AS day,
-      t.ingested_at AS arrived_at,
-      IFNULL(t.paid_at, t.ingested_at) AS event_at,
-      t.ingested_at AS received_at,
-      t.ingested_at AS ingested_at,
-      t.id AS key_1
-    FROM `acme-prod.raw.orders` AS t
-    WHERE ((t.ingested_at >= TIMESTAMP_TRUNC(tidemark_start, DAY, 'UTC')
-          AND t.ingested_at < tidemark_end)
-        OR t.ingested_at IS NULL)
-      AND IFNULL(t.ingested_at, IFNULL(t.paid_at, t.ingested_at)) >= tidemark_start
-      AND IFNULL(t.ingested_at, IFNULL(t.paid_at, t.ingested_at)) < tidemark_end
-  ),
-  buckets AS (
-    SELECT
-      day, leg,
-      -- Each bucket is 2% wider than the one before, which spares sorting the rows.
-      SIGN(micros) * CAST(CEIL(LOG(GREATEST(ABS(micros), 1000), 1.02)) AS INT64) AS bucket,
-      MAX(micros) / 1000000 AS seconds,
-      COUNT(*) AS bucket_rows,
-      COUNTIF(TIMESTAMP_DIFF(arrived_at, event_at, MICROSECOND) > 604800 * 1000000) AS rows_beyond_buffer,
-      COUNTIF(arrived_at < TIMESTAMP_TRUNC(SAFE.TIMESTAMP_SUB(event_at, INTERVAL 7 DAY), DAY, 'UTC')) AS rows_too_early,
-      COUNTIF(event_at IS NULL) AS rows_without_event_time,
-      COUNTIF(ingested_at IS NULL) AS rows_without_ingestion_time,
-      COUNTIF(event_at < TIMESTAMP '1971-01-01 00:00:00+00') AS rows_with_implausible_time
-    FROM arrived
-      CROSS JOIN UNNEST([
-        STRUCT('arrival' AS leg, TIMESTAMP_DIFF(arrived_at, event_at, MICROSECOND) AS micros),
-        STRUCT('receipt' AS leg, TIMESTAMP_DIFF(received_at, event_at, MICROSECOND) AS micros),
-        STRUCT('ingestion' AS leg, TIMESTAMP_DIFF(ingested_at, received_at, MICROSECOND) AS micros),
-        STRUCT('ahead' AS leg, IF(arrived_at < TIMESTAMP_TRUNC(event_at, DAY, 'UTC'), TIMESTAMP_DIFF(event_at, arrived_at, MICROSECOND), NULL) AS micros)
-      ])
-    GROUP BY day, leg, bucket
-  ),
-  ranked AS (
-    SELECT
-      *,
-      SUM(IF(bucket IS NULL, 0, bucket_rows)) OVER (PARTITION BY day, leg ORDER BY bucket) AS rows_so_far,
-      SUM(IF(bucket IS NULL, 0, bucket_rows)) OVER (PARTITION BY day, leg) AS rows_measured
-    FROM buckets
-  ),
-  copies AS (
-    SELECT
-      MIN(day) AS day,
-      COUNT(*) - 1 AS extra
-    FROM arrived
-    WHERE key_1 IS NOT NULL
-    GROUP BY key_1
-  ),
-  duplicates AS (
-    SELECT
-      day,
-      SUM(extra) AS extra
-    FROM copies
-    GROUP BY day
-  )
-SELECT
-  day,
+WITH arrived AS (
+  SELECT DATE(IFNULL(t.ingested_at, IFNULL(t.paid_at, t.ingested_at)), 'UTC') AS day,
+    t.ingested_at AS arrived_at,
+    IFNULL(t.paid_at, t.ingested_at) AS event_at,
+    t.ingested_at AS received_at, t.ingested_at AS ingested_at, t.id AS key_1
+  FROM `acme-prod.raw.orders` AS t
+  WHERE ((t.ingested_at >= TIMESTAMP_TRUNC(tidemark_start, DAY, 'UTC') AND t.ingested_at < tidemark_end) OR t.ingested_at IS NULL)
+    AND IFNULL(t.ingested_at, IFNULL(t.paid_at, t.ingested_at)) >= tidemark_start
+    AND IFNULL(t.ingested_at, IFNULL(t.paid_at, t.ingested_at)) < tidemark_end),
+buckets AS (
+  SELECT day, leg,
+    -- Each bucket is 2% wider than the one before, which spares sorting the rows.
+    SIGN(micros) * CAST(CEIL(LOG(GREATEST(ABS(micros), 1000), 1.02)) AS INT64) AS bucket,
+    MAX(micros) / 1000000 AS seconds,
+    COUNT(*) AS bucket_rows,
+    COUNTIF(TIMESTAMP_DIFF(arrived_at, event_at, MICROSECOND) > 604800 * 1000000) AS rows_beyond_buffer,
+    COUNTIF(arrived_at < TIMESTAMP_TRUNC(SAFE.TIMESTAMP_SUB(event_at, INTERVAL 7 DAY), DAY, 'UTC')) AS rows_too_early,
+    COUNTIF(event_at IS NULL) AS rows_without_event_time,
+    COUNTIF(ingested_at IS NULL) AS rows_without_ingestion_time,
+    COUNTIF(event_at < TIMESTAMP '1971-01-01 00:00:00+00') AS rows_with_implausible_time
+  FROM arrived
+    CROSS JOIN UNNEST([STRUCT('arrival' AS leg, TIMESTAMP_DIFF(arrived_at, event_at, MICROSECOND) AS micros),
+      STRUCT('receipt' AS leg, TIMESTAMP_DIFF(received_at, event_at, MICROSECOND) AS micros),
+      STRUCT('ingestion' AS leg, TIMESTAMP_DIFF(ingested_at, received_at, MICROSECOND) AS micros),
+      STRUCT('ahead' AS leg,
+        IF(arrived_at < TIMESTAMP_TRUNC(event_at, DAY, 'UTC'), TIMESTAMP_DIFF(event_at, arrived_at, MICROSECOND),
+          NULL) AS micros)])
+  GROUP BY day, leg, bucket),
+ranked AS (
+  SELECT *,
+    SUM(IF(bucket IS NULL, 0, bucket_rows)) OVER (PARTITION BY day, leg ORDER BY bucket) AS rows_so_far,
+    SUM(IF(bucket IS NULL, 0, bucket_rows)) OVER (PARTITION BY day, leg) AS rows_measured
+  FROM buckets),
+copies AS (SELECT MIN(day) AS day, COUNT(*) - 1 AS extra FROM arrived WHERE key_1 IS NOT NULL GROUP BY key_1),
+duplicates AS (SELECT day, SUM(extra) AS extra FROM copies GROUP BY day)
+SELECT day,
   -- Every row is in each leg once, so one leg's sum is the day's.
   SUM(IF(leg = 'arrival', bucket_rows, 0)) AS row_count,
   SUM(IF(leg = 'arrival', rows_beyond_buffer, 0)) AS rows_beyond_buffer,
@@ -91,7 +66,4 @@ SELECT
     IGNORE NULLS ORDER BY leg, bucket) AS histogram,
   0 AS rows_with_unreadable_time,
   SUM(IF(leg = 'arrival', rows_with_implausible_time, 0)) AS rows_with_implausible_time
-FROM ranked
-  LEFT JOIN duplicates
-    USING (day)
-GROUP BY day;
+FROM ranked LEFT JOIN duplicates USING (day) GROUP BY day;

@@ -7,26 +7,14 @@ OPTIONS (
   description = 'Events that happened in the last 30 days, one row per id.',
   labels = [('tidemark', 'default')]
 ) AS
-WITH
-  arrived AS (
-    SELECT
-      t.*,
-      IFNULL(t.paid_at, t.ingested_at) AS timestamp,
-      CASE
-        WHEN t.paid_at IS NOT NULL THEN 'original'
-        WHEN t.ingested_at IS NOT NULL THEN 'received'
-      END AS timestamp_source,
-      SAFE.DATE(IFNULL(t.paid_at, t.ingested_at), 'America/New_York') AS event_date
-    FROM `acme-prod.raw.orders` AS t
-    WHERE t.ingested_at >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 37 DAY), DAY, 'UTC')
-      OR t.ingested_at IS NULL
-    QUALIFY t.id IS NULL OR ROW_NUMBER() OVER (
-        PARTITION BY t.id
-        ORDER BY
-          t.ingested_at NULLS LAST,
-          IFNULL(t.paid_at, t.ingested_at) NULLS LAST
-      ) = 1
-  )
+WITH arrived AS (
+  SELECT t.*,
+    IFNULL(t.paid_at, t.ingested_at) AS timestamp,
+    CASE WHEN t.paid_at IS NOT NULL THEN 'original' WHEN t.ingested_at IS NOT NULL THEN 'received' END AS timestamp_source,
+    SAFE.DATE(IFNULL(t.paid_at, t.ingested_at), 'America/New_York') AS event_date
+  FROM `acme-prod.raw.orders` AS t
+  WHERE t.ingested_at >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 37 DAY), DAY, 'UTC') OR t.ingested_at IS NULL
+  QUALIFY t.id IS NULL
+    OR ROW_NUMBER() OVER (PARTITION BY t.id ORDER BY t.ingested_at NULLS LAST, IFNULL(t.paid_at, t.ingested_at) NULLS LAST) = 1)
 SELECT *
-FROM arrived AS t
-WHERE t.timestamp >= TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 30 DAY);
+FROM arrived AS t WHERE t.timestamp >= TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 30 DAY);

@@ -7,26 +7,15 @@ CREATE OR REPLACE TABLE FUNCTION `acme-prod.analytics.website_calls_between`(tid
 OPTIONS (
   description = 'The rows of _between for 4 tables, end to end. [tidemark:segment]'
 ) AS
-SELECT
-  'website.tracks' AS source_table,
-  t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.loaded_at,
-  t.timestamp, t.timestamp_source, t.clock_skew_ms, t.partition_time
+SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+  t.loaded_at, t.timestamp, t.timestamp_source, t.clock_skew_ms, t.partition_time
 FROM `acme-prod.analytics.website_tracks_between`(tidemark_start, tidemark_end) AS t
-UNION ALL
-SELECT
-  'website.pages' AS source_table,
-  t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.loaded_at,
-  t.timestamp, t.timestamp_source, t.clock_skew_ms, t.partition_time
+UNION ALL SELECT 'website.pages' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+  t.loaded_at, t.timestamp, t.timestamp_source, t.clock_skew_ms, t.partition_time
 FROM `acme-prod.analytics.website_pages_between`(tidemark_start, tidemark_end) AS t
-UNION ALL
-SELECT
-  'website.identifies' AS source_table,
-  t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.loaded_at,
-  t.timestamp, t.timestamp_source, t.clock_skew_ms, t.partition_time
+UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+  t.received_at, t.loaded_at, t.timestamp, t.timestamp_source, t.clock_skew_ms, t.partition_time
 FROM `acme-prod.analytics.website_identifies_between`(tidemark_start, tidemark_end) AS t
-UNION ALL
-SELECT
-  'website.groups' AS source_table,
-  t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.loaded_at,
-  t.timestamp, t.timestamp_source, t.clock_skew_ms, t.partition_time
+UNION ALL SELECT 'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+  t.received_at, t.loaded_at, t.timestamp, t.timestamp_source, t.clock_skew_ms, t.partition_time
 FROM `acme-prod.analytics.website_groups_between`(tidemark_start, tidemark_end) AS t;

@@ -25,57 +25,59 @@ OPTIONS (
   description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.analytics.website_calls] [target=acme-prod.analytics.calls] [analytics.daily_calls=e7dc387ef167] [analytics.daily_calls periods=a708ff69326e] [analytics.sessions=de589562b3a3] [from website.groups=e5d93492591a] [from website.identifies=e5d93492591a] [from website.pages=e5d93492591a] [from website.tracks=e5d93492591a] [rows=d1d115a2e37c] [grows=keys] [tidemark:segment]'
 )
 BEGIN
-  DECLARE tidemark_billed, tidemark_keys, tidemark_gained, tidemark_read, tidemark_written, tidemark_removed,
-    tidemark_had, tidemark_has, tidemark_held, tidemark_beaten, tidemark_row_slice INT64;
-  DECLARE tidemark_stop, tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked,
-    tidemark_replayed, tidemark_earliest, tidemark_youngest, tidemark_end, tidemark_first_place, tidemark_last_place TIMESTAMP;
+  DECLARE tidemark_billed, tidemark_keys, tidemark_gained, tidemark_read, tidemark_written, tidemark_removed, tidemark_had,
+    tidemark_has, tidemark_held, tidemark_beaten, tidemark_row_slice, tidemark_period_slice, tidemark_sessions_written,
+    tidemark_sessions_removed, tidemark_session_slice INT64;
+  DECLARE tidemark_stop, tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked, tidemark_replayed,
+    tidemark_earliest, tidemark_youngest, tidemark_end, tidemark_since, tidemark_first_place, tidemark_last_place,
+    tidemark_first_partition, tidemark_last_partition, tidemark_first_start_day, tidemark_last_start_day,
+    tidemark_first_spanned_day, tidemark_last_spanned_day TIMESTAMP;
   DECLARE tidemark_seal, tidemark_recreated, tidemark_behind, tidemark_recovery STRING;
   DECLARE tidemark_known_members ARRAY<STRUCT<source_table STRING, created_at TIMESTAMP, watermark TIMESTAMP, has_missed_a_change BOOL>>;
-  DECLARE tidemark_stale, tidemark_intact, tidemark_rebuild, tidemark_recount BOOL;
+  DECLARE tidemark_stale, tidemark_intact, tidemark_rebuild, tidemark_recount, tidemark_rebuild_sessions BOOL;
   DECLARE tidemark_members, tidemark_joining, tidemark_former, tidemark_twins ARRAY<STRING>;
   DECLARE tidemark_found_members ARRAY<STRUCT<source_table STRING, created_at TIMESTAMP>>;
-  DECLARE tidemark_first_day, tidemark_last_day DATE;
-  DECLARE tidemark_days, tidemark_places ARRAY<DATE>;
-  DECLARE tidemark_row_cuts ARRAY<TIMESTAMP>;
+  DECLARE tidemark_first_day, tidemark_last_day, tidemark_first_period, tidemark_last_period DATE;
+  DECLARE tidemark_days, tidemark_places, tidemark_periods, tidemark_partitions, tidemark_period_cuts_date, tidemark_start_days,
+    tidemark_spanned_days ARRAY<DATE>;
+  DECLARE tidemark_row_cuts_timestamp, tidemark_session_cuts_timestamp ARRAY<TIMESTAMP>;
   SET tidemark_billed = IFNULL(@@script.bytes_billed, 0);
   -- Windows end on a whole millisecond, in case time travel is no more exact than that.
   SET tidemark_stop = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
-  SET (tidemark_watermark, tidemark_start, tidemark_seal, tidemark_created, tidemark_checked,
-    tidemark_replayed, tidemark_known_members, tidemark_keys, tidemark_stale) = (
+  SET (tidemark_watermark, tidemark_start, tidemark_seal, tidemark_created, tidemark_checked, tidemark_replayed,
+    tidemark_known_members, tidemark_keys, tidemark_stale) = (
     SELECT AS STRUCT watermark, IFNULL(watermark, created_at), rollups_seal, source_created_at,
       IFNULL(source_checked_at, watermark), replayed_at, IF(watermark IS NULL, [], members), keys_count,
       (keys_definition = '3374a67cb706' AND keys_watermark = watermark) IS NOT TRUE
-    FROM `acme-prod.analytics.website_calls_facts_watermark`
-  );
-  SET tidemark_stale = tidemark_stale OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_keys`)) IS NOT TRUE;
+    FROM `acme-prod.analytics.website_calls_facts_watermark`);
+  SET tidemark_stale = tidemark_stale
+    OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_keys`)) IS NOT TRUE;
   SET tidemark_members = ['website.tracks', 'website.pages', 'website.identifies', 'website.groups'];
   SET tidemark_found_members = ARRAY(
     SELECT AS STRUCT source_table, created_at
     FROM UNNEST(tidemark_members) AS source_table WITH OFFSET AS position
       LEFT JOIN (
         SELECT 'website.' || table_name AS source_table, creation_time AS created_at
-        FROM `acme-prod.website.INFORMATION_SCHEMA.TABLES`
-      ) USING (source_table)
-    ORDER BY position
-  );
+        FROM `acme-prod.website.INFORMATION_SCHEMA.TABLES`)
+      USING (source_table)
+    ORDER BY position);
   -- Compare the members with those that the watermark's row lists.
   SET (tidemark_joining, tidemark_earliest, tidemark_youngest, tidemark_recreated, tidemark_behind) = (
     SELECT AS STRUCT IFNULL(ARRAY_AGG(DISTINCT IF(tidemark_entry.watermark IS NULL, source_table, NULL) IGNORE NULLS), []),
       MIN(tidemark_entry.watermark), MAX(tidemark_member.created_at),
       MIN(IF(tidemark_member.created_at <> tidemark_entry.created_at, source_table, NULL)),
       MIN(IF(tidemark_entry.has_missed_a_change, source_table, NULL))
-    FROM UNNEST(tidemark_found_members) AS tidemark_member
-      LEFT JOIN UNNEST(tidemark_known_members) AS tidemark_entry USING (source_table)
-  );
+    FROM UNNEST(tidemark_found_members) AS tidemark_member LEFT JOIN UNNEST(tidemark_known_members) AS tidemark_entry
+      USING (source_table));
   SET tidemark_created = tidemark_youngest;
   SET tidemark_former = ARRAY(
-    SELECT source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry WHERE NOT source_table IN UNNEST(tidemark_members)
-  );
+    SELECT source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry WHERE NOT (source_table IN UNNEST(tidemark_members)));
   ASSERT tidemark_start IS NOT NULL AS 'The watermark table has lost its row. Unless another consumer has taken over, restore it.';
   -- A call waits until every member is older than the lag.
   SET tidemark_stop = IF(tidemark_youngest < tidemark_stop, tidemark_stop, tidemark_start);
   -- A member that comes back may have lost rows while it was away.
-  SET tidemark_checked = IF(tidemark_checked <= tidemark_start, LEAST(tidemark_checked, IFNULL(tidemark_earliest, tidemark_checked)), tidemark_checked);
+  SET tidemark_checked = IF(tidemark_checked <= tidemark_start,
+    LEAST(tidemark_checked, IFNULL(tidemark_earliest, tidemark_checked)), tidemark_checked);
   SET tidemark_recovery = ' To catch up by key, run website_calls_facts_catch_up.sql.'
     || ' To go on from what the source has now, run: tidemark replay analytics.website_calls:facts --all';
   IF tidemark_watermark < TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 7 DAY) THEN
@@ -83,52 +85,44 @@ BEGIN
       || tidemark_recovery;
   END IF;
   IF tidemark_recreated IS NOT NULL THEN
-    RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its member '
-      || tidemark_recreated
-      || ' was recreated or swapped after the watermark.'
-      || tidemark_recovery;
+    RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its member ' || tidemark_recreated
+      || ' was recreated or swapped after the watermark.' || tidemark_recovery;
   END IF;
   IF tidemark_earliest < TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 7 DAY) THEN
     RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: a member has come back after more than the 7 days of time travel.'
       || tidemark_recovery;
   END IF;
   IF tidemark_behind IS NOT NULL THEN
-    RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its member '
-      || tidemark_behind
+    RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its member ' || tidemark_behind
       || ' has come back, and has missed an erasure, a replay or a change of the definition.'
       || ' To bring it up to date, run: tidemark replay analytics.website_calls:facts --all';
   END IF;
-  IF ARRAY_LENGTH(tidemark_former) > 0 AND (ARRAY_LENGTH(tidemark_joining) = 0 AND tidemark_earliest = tidemark_watermark AND tidemark_recreated IS NULL AND tidemark_behind IS NULL) IS NOT TRUE THEN
+  IF ARRAY_LENGTH(tidemark_former) > 0
+    AND (ARRAY_LENGTH(tidemark_joining) = 0 AND tidemark_earliest = tidemark_watermark AND tidemark_recreated IS NULL
+      AND tidemark_behind IS NULL) IS NOT TRUE THEN
     SET tidemark_twins = ARRAY(
       SELECT tidemark_entry.source_table
       FROM UNNEST(tidemark_known_members) AS tidemark_entry
       WHERE tidemark_entry.source_table IN UNNEST(tidemark_former)
-        AND (-- A table keeps its creation time when it is renamed.
-            (tidemark_entry.created_at IN (
-                SELECT tidemark_member.created_at
-                FROM UNNEST(tidemark_found_members) AS tidemark_member
-                WHERE tidemark_member.source_table IN UNNEST(tidemark_joining)
-              )
-              AND NOT tidemark_entry.source_table IN (
-                SELECT source_table
-                FROM (
-                  SELECT 'website.' || table_name AS source_table, creation_time AS created_at
-                  FROM `acme-prod.website.INFORMATION_SCHEMA.TABLES`
-                )
-              ))
-          OR -- Segment writes each event both to tracks and to a table of its own.
-            EXISTS (
-              SELECT 1 FROM UNNEST(tidemark_members) AS member
-              WHERE NOT member IN (
-                  SELECT source_table
-                  FROM UNNEST(tidemark_known_members)
-                  WHERE watermark = tidemark_watermark
-                )
-                AND (tidemark_entry.source_table = 'website.tracks' OR member = 'website.tracks')
-                AND (REGEXP_CONTAINS(tidemark_entry.source_table, '^website[.]') AND NOT REGEXP_CONTAINS(tidemark_entry.source_table, '[.](pages|screens|identifies|users|groups|accounts|aliases)$'))
-                AND (REGEXP_CONTAINS(member, '^website[.]') AND NOT REGEXP_CONTAINS(member, '[.](pages|screens|identifies|users|groups|accounts|aliases)$'))
-            ))
-    );
+        -- A table keeps its creation time when it is renamed.
+        AND ((tidemark_entry.created_at IN (
+              SELECT tidemark_member.created_at
+              FROM UNNEST(tidemark_found_members) AS tidemark_member WHERE tidemark_member.source_table IN UNNEST(tidemark_joining))
+            AND NOT (tidemark_entry.source_table IN (
+              SELECT source_table
+              FROM (
+                SELECT 'website.' || table_name AS source_table, creation_time AS created_at
+                FROM `acme-prod.website.INFORMATION_SCHEMA.TABLES`))))
+          -- Segment writes each event both to tracks and to a table of its own.
+          OR EXISTS (
+            SELECT 1
+            FROM UNNEST(tidemark_members) AS member
+            WHERE NOT (member IN (SELECT source_table FROM UNNEST(tidemark_known_members) WHERE watermark = tidemark_watermark))
+              AND (tidemark_entry.source_table = 'website.tracks' OR member = 'website.tracks')
+              AND REGEXP_CONTAINS(tidemark_entry.source_table, '^website[.]')
+              AND NOT REGEXP_CONTAINS(tidemark_entry.source_table, '[.](pages|screens|identifies|users|groups|accounts|aliases)$')
+              AND REGEXP_CONTAINS(member, '^website[.]')
+              AND NOT REGEXP_CONTAINS(member, '[.](pages|screens|identifies|users|groups|accounts|aliases)$'))));
     IF ARRAY_LENGTH(tidemark_twins) > 0 THEN
       RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: a member that joins would double the rows that analytics.calls has from '
         || ARRAY_TO_STRING(tidemark_twins, ', ')
@@ -137,73 +131,60 @@ BEGIN
   END IF;
   WHILE tidemark_start < tidemark_stop DO
     -- 1. Read the rows that were committed since the watermark. APPENDS can't run in a transaction.
-    SET tidemark_end = IF(ARRAY_LENGTH(tidemark_joining) > 0,
-      tidemark_stop, LEAST(tidemark_stop, TIMESTAMP_TRUNC(TIMESTAMP_ADD(tidemark_start, INTERVAL 1 DAY), MILLISECOND, 'UTC')));
+    SET tidemark_end = IF(ARRAY_LENGTH(tidemark_joining) > 0, tidemark_stop,
+      LEAST(tidemark_stop, TIMESTAMP_TRUNC(TIMESTAMP_ADD(tidemark_start, INTERVAL 1 DAY), MILLISECOND, 'UTC')));
     -- If every member joins, the window has nothing to read.
     SET tidemark_earliest = IFNULL(tidemark_earliest, TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND));
-    CREATE OR REPLACE TEMP TABLE tidemark_source AS SELECT
-      t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
-      t.timestamp, t.loaded_at, t.committed_at AS committed_at
+    CREATE OR REPLACE TEMP TABLE tidemark_source AS
+    SELECT t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
+      t.loaded_at, t.committed_at
     FROM (
-      SELECT
-          'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-          t.received_at, t.timestamp, t.loaded_at, t._CHANGE_TIMESTAMP AS committed_at
-        FROM APPENDS(TABLE `acme-prod.website.tracks`, tidemark_earliest, tidemark_end) AS t
-      UNION ALL SELECT
-          'website.pages' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-          t.received_at, t.timestamp, t.loaded_at, t._CHANGE_TIMESTAMP AS committed_at
-        FROM APPENDS(TABLE `acme-prod.website.pages`, tidemark_earliest, tidemark_end) AS t
-      UNION ALL SELECT
-          'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp,
-          t.sent_at, t.received_at, t.timestamp, t.loaded_at, t._CHANGE_TIMESTAMP AS committed_at
-        FROM APPENDS(TABLE `acme-prod.website.identifies`, tidemark_earliest, tidemark_end) AS t
-      UNION ALL SELECT
-          'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-          t.received_at, t.timestamp, t.loaded_at, t._CHANGE_TIMESTAMP AS committed_at
-        FROM APPENDS(TABLE `acme-prod.website.groups`, tidemark_earliest, tidemark_end) AS t
-    ) AS t
-    WHERE -- Each member goes on from its own watermark. One that joins has none, and is read below.
-      EXISTS (
-        SELECT 1 FROM UNNEST(tidemark_known_members) AS tidemark_entry
-        WHERE tidemark_entry.source_table = t.source_table AND tidemark_entry.watermark <= t.committed_at
-      );
+      SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+        t.timestamp, t.loaded_at, t._CHANGE_TIMESTAMP AS committed_at
+      FROM APPENDS(TABLE `acme-prod.website.tracks`, tidemark_earliest, tidemark_end) AS t
+      UNION ALL SELECT 'website.pages' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+        t.received_at, t.timestamp, t.loaded_at, t._CHANGE_TIMESTAMP AS committed_at
+      FROM APPENDS(TABLE `acme-prod.website.pages`, tidemark_earliest, tidemark_end) AS t
+      UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+        t.received_at, t.timestamp, t.loaded_at, t._CHANGE_TIMESTAMP AS committed_at
+      FROM APPENDS(TABLE `acme-prod.website.identifies`, tidemark_earliest, tidemark_end) AS t
+      UNION ALL SELECT 'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+        t.received_at, t.timestamp, t.loaded_at, t._CHANGE_TIMESTAMP AS committed_at
+      FROM APPENDS(TABLE `acme-prod.website.groups`, tidemark_earliest, tidemark_end) AS t) AS t
+    -- Each member goes on from its own watermark. One that joins has none, and is read below.
+    WHERE EXISTS (
+      SELECT 1
+      FROM UNNEST(tidemark_known_members) AS tidemark_entry
+      WHERE tidemark_entry.source_table = t.source_table AND tidemark_entry.watermark <= t.committed_at);
     SET tidemark_gained = (SELECT COUNTIF(committed_at >= tidemark_start) FROM tidemark_source);
     IF ARRAY_LENGTH(tidemark_joining) > 0 THEN
       -- A member that joins is taken as it was just before the next window starts.
       IF 'website.tracks' IN UNNEST(tidemark_joining) THEN
-        INSERT INTO tidemark_source (
-          source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, timestamp, loaded_at
-        )
-        SELECT
-          'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-          t.received_at, t.timestamp, t.loaded_at
+        INSERT INTO tidemark_source (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, timestamp,
+          loaded_at)
+        SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+          t.timestamp, t.loaded_at
         FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
       END IF;
       IF 'website.pages' IN UNNEST(tidemark_joining) THEN
-        INSERT INTO tidemark_source (
-          source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, timestamp, loaded_at
-        )
-        SELECT
-          'website.pages' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-          t.received_at, t.timestamp, t.loaded_at
+        INSERT INTO tidemark_source (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, timestamp,
+          loaded_at)
+        SELECT 'website.pages' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+          t.timestamp, t.loaded_at
         FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
       END IF;
       IF 'website.identifies' IN UNNEST(tidemark_joining) THEN
-        INSERT INTO tidemark_source (
-          source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, timestamp, loaded_at
-        )
-        SELECT
-          'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp,
-          t.sent_at, t.received_at, t.timestamp, t.loaded_at
+        INSERT INTO tidemark_source (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, timestamp,
+          loaded_at)
+        SELECT 'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+          t.received_at, t.timestamp, t.loaded_at
         FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
       END IF;
       IF 'website.groups' IN UNNEST(tidemark_joining) THEN
-        INSERT INTO tidemark_source (
-          source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, timestamp, loaded_at
-        )
-        SELECT
-          'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-          t.received_at, t.timestamp, t.loaded_at
+        INSERT INTO tidemark_source (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, timestamp,
+          loaded_at)
+        SELECT 'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+          t.timestamp, t.loaded_at
         FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
       END IF;
     END IF;
@@ -211,39 +192,36 @@ BEGIN
 
     -- 2. Apply the descriptor to each row.
     IF tidemark_read > 0 THEN
-      CREATE OR REPLACE TEMP TABLE tidemark_batch AS WITH
-        timed AS (
-          SELECT
-            t.*,
-            -- The time received, less the wait on the device.
-            SAFE.TIMESTAMP_SUB(t.received_at,
-              INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND) AS tidemark_corrected,
-            -- The time by the device's own clock, where that is to be trusted.
-            IF(t.sent_at IS NULL, t.original_timestamp, NULL) AS tidemark_uncorrected
-          FROM tidemark_source AS t
-        )
-      SELECT
-        t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.loaded_at,
+      CREATE OR REPLACE TEMP TABLE tidemark_batch AS
+      WITH timed AS (
+        SELECT t.*,
+          -- The time received, less the wait on the device.
+          SAFE.TIMESTAMP_SUB(t.received_at,
+            INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND) AS tidemark_corrected,
+          -- The time by the device's own clock, where that is to be trusted.
+          IF(t.sent_at IS NULL, t.original_timestamp, NULL) AS tidemark_uncorrected
+        FROM tidemark_source AS t)
+      SELECT t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.loaded_at,
         COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
         t.committed_at
       FROM timed AS t
-      QUALIFY t.id IS NULL OR ROW_NUMBER() OVER (
+      QUALIFY t.id IS NULL
+        OR ROW_NUMBER() OVER (
           PARTITION BY t.source_table, t.id
           ORDER BY t.loaded_at DESC NULLS LAST,
             COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) DESC NULLS LAST,
-            t.committed_at DESC NULLS LAST
-        ) = 1;
+            t.committed_at DESC NULLS LAST) = 1;
     END IF;
 
     -- 3. Stop if another table has taken the source's name, or if its rows were loaded again.
     IF EXISTS (
-      SELECT 1 FROM UNNEST(tidemark_found_members) AS tidemark_member
+      SELECT 1
+      FROM UNNEST(tidemark_found_members) AS tidemark_member
         JOIN (
           SELECT 'website.' || table_name AS source_table, creation_time AS created_at
-          FROM `acme-prod.website.INFORMATION_SCHEMA.TABLES`
-        ) AS tidemark_entry USING (source_table)
-      WHERE tidemark_member.created_at <> tidemark_entry.created_at
-    ) THEN
+          FROM `acme-prod.website.INFORMATION_SCHEMA.TABLES`) AS tidemark_entry
+        USING (source_table)
+      WHERE tidemark_member.created_at <> tidemark_entry.created_at) THEN
       RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its source was recreated or swapped after the watermark.'
         || tidemark_recovery;
     END IF;
@@ -254,276 +232,240 @@ BEGIN
           SELECT COUNT(*)
           FROM (
             SELECT 'website.tracks' AS source_table
-              FROM `acme-prod.website.tracks` AS t
-                FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND), tidemark_found_members[OFFSET(0)].created_at)
+            FROM `acme-prod.website.tracks` AS t
+              FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND),
+                tidemark_found_members[OFFSET(0)].created_at)
             UNION ALL SELECT 'website.pages' AS source_table
-              FROM `acme-prod.website.pages` AS t
-                FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND), tidemark_found_members[OFFSET(1)].created_at)
+            FROM `acme-prod.website.pages` AS t
+              FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND),
+                tidemark_found_members[OFFSET(1)].created_at)
             UNION ALL SELECT 'website.identifies' AS source_table
-              FROM `acme-prod.website.identifies` AS t
-                FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND), tidemark_found_members[OFFSET(2)].created_at)
+            FROM `acme-prod.website.identifies` AS t
+              FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND),
+                tidemark_found_members[OFFSET(2)].created_at)
             UNION ALL SELECT 'website.groups' AS source_table
-              FROM `acme-prod.website.groups` AS t
-                FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND), tidemark_found_members[OFFSET(3)].created_at)
-          ) AS t
+            FROM `acme-prod.website.groups` AS t
+              FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND),
+                tidemark_found_members[OFFSET(3)].created_at)) AS t
           WHERE t.source_table IN (
             SELECT tidemark_entry.source_table
-            FROM UNNEST(tidemark_known_members) AS tidemark_entry
-            WHERE tidemark_entry.created_at < tidemark_start
-          )
-        );
+            FROM UNNEST(tidemark_known_members) AS tidemark_entry WHERE tidemark_entry.created_at < tidemark_start));
         SET tidemark_has = (
           SELECT COUNT(*)
           FROM (
             SELECT 'website.tracks' AS source_table
-              FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+            FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
             UNION ALL SELECT 'website.pages' AS source_table
-              FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+            FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
             UNION ALL SELECT 'website.identifies' AS source_table
-              FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+            FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
             UNION ALL SELECT 'website.groups' AS source_table
-              FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-          ) AS t
+            FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)) AS t
           WHERE t.source_table IN (
             SELECT tidemark_entry.source_table
-            FROM UNNEST(tidemark_known_members) AS tidemark_entry
-            WHERE tidemark_entry.created_at < tidemark_end
-          )
-        );
+            FROM UNNEST(tidemark_known_members) AS tidemark_entry WHERE tidemark_entry.created_at < tidemark_end));
         -- If this window lost no row, an earlier loss still counts, up to an hour before time travel ends.
-        SET tidemark_checked = IF(tidemark_has < tidemark_had + tidemark_gained, tidemark_start, LEAST(tidemark_start, GREATEST(tidemark_checked, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 167 HOUR))));
+        SET tidemark_checked = IF(tidemark_has < tidemark_had + tidemark_gained, tidemark_start,
+          LEAST(tidemark_start, GREATEST(tidemark_checked, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 167 HOUR))));
         IF tidemark_checked < tidemark_start THEN
           SET tidemark_had = (
             SELECT COUNT(*)
             FROM (
               SELECT 'website.tracks' AS source_table
-                FROM `acme-prod.website.tracks` AS t
-                  FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND), tidemark_found_members[OFFSET(0)].created_at)
+              FROM `acme-prod.website.tracks` AS t
+                FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
+                  tidemark_found_members[OFFSET(0)].created_at)
               UNION ALL SELECT 'website.pages' AS source_table
-                FROM `acme-prod.website.pages` AS t
-                  FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND), tidemark_found_members[OFFSET(1)].created_at)
+              FROM `acme-prod.website.pages` AS t
+                FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
+                  tidemark_found_members[OFFSET(1)].created_at)
               UNION ALL SELECT 'website.identifies' AS source_table
-                FROM `acme-prod.website.identifies` AS t
-                  FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND), tidemark_found_members[OFFSET(2)].created_at)
+              FROM `acme-prod.website.identifies` AS t
+                FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
+                  tidemark_found_members[OFFSET(2)].created_at)
               UNION ALL SELECT 'website.groups' AS source_table
-                FROM `acme-prod.website.groups` AS t
-                  FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND), tidemark_found_members[OFFSET(3)].created_at)
-            ) AS t
+              FROM `acme-prod.website.groups` AS t
+                FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
+                  tidemark_found_members[OFFSET(3)].created_at)) AS t
             WHERE t.source_table IN (
               SELECT tidemark_entry.source_table
-              FROM UNNEST(tidemark_known_members) AS tidemark_entry
-              WHERE tidemark_entry.created_at < tidemark_checked
-            )
-          );
-          SET tidemark_had = tidemark_had + (
-            SELECT COUNT(*)
-            FROM (
-              SELECT 'website.tracks' AS source_table
+              FROM UNNEST(tidemark_known_members) AS tidemark_entry WHERE tidemark_entry.created_at < tidemark_checked));
+          SET tidemark_had = tidemark_had
+            + (
+              SELECT COUNT(*)
+              FROM (
+                SELECT 'website.tracks' AS source_table
                 FROM APPENDS(TABLE `acme-prod.website.tracks`, tidemark_checked, tidemark_start) AS t
-              UNION ALL SELECT 'website.pages' AS source_table
+                UNION ALL SELECT 'website.pages' AS source_table
                 FROM APPENDS(TABLE `acme-prod.website.pages`, tidemark_checked, tidemark_start) AS t
-              UNION ALL SELECT 'website.identifies' AS source_table
+                UNION ALL SELECT 'website.identifies' AS source_table
                 FROM APPENDS(TABLE `acme-prod.website.identifies`, tidemark_checked, tidemark_start) AS t
-              UNION ALL SELECT 'website.groups' AS source_table
-                FROM APPENDS(TABLE `acme-prod.website.groups`, tidemark_checked, tidemark_start) AS t
-            ) AS t
-            WHERE t.source_table IN (
-              SELECT tidemark_entry.source_table
-              FROM UNNEST(tidemark_known_members) AS tidemark_entry
-              WHERE tidemark_entry.created_at < tidemark_start
-            )
-          );
+                UNION ALL SELECT 'website.groups' AS source_table
+                FROM APPENDS(TABLE `acme-prod.website.groups`, tidemark_checked, tidemark_start) AS t) AS t
+              WHERE t.source_table IN (
+                SELECT tidemark_entry.source_table
+                FROM UNNEST(tidemark_known_members) AS tidemark_entry WHERE tidemark_entry.created_at < tidemark_start));
         END IF;
         IF tidemark_has < tidemark_had + tidemark_gained THEN
           IF EXISTS (SELECT 1 FROM tidemark_batch AS batch WHERE batch.id IS NULL) THEN
-            BEGIN
-              DECLARE tidemark_since TIMESTAMP;
-              -- Expiry and most clean-ups take rows of partitions that no new row can repeat.
-              -- The year 1900 stands for the start of the table.
-              SET tidemark_since = TIMESTAMP '1900-01-01 00:00:00+00';
-              SET tidemark_since = IF(tidemark_has <= tidemark_read, tidemark_since, IFNULL((
-                SELECT GREATEST(tidemark_since, SAFE.TIMESTAMP_SUB(MIN(timestamp), INTERVAL 1 DAY)) FROM tidemark_batch
-              ), tidemark_since));
-              SET tidemark_had = (
+            -- Expiry and most clean-ups take rows of partitions that no new row can repeat.
+            -- The year 1900 stands for the start of the table.
+            SET tidemark_since = TIMESTAMP '1900-01-01 00:00:00+00';
+            SET tidemark_since = IF(tidemark_has <= tidemark_read, tidemark_since,
+              IFNULL((SELECT GREATEST(tidemark_since, SAFE.TIMESTAMP_SUB(MIN(timestamp), INTERVAL 1 DAY)) FROM tidemark_batch),
+                tidemark_since));
+            SET tidemark_had = (
+              SELECT COUNT(*)
+              FROM (
+                SELECT 'website.tracks' AS source_table
+                FROM `acme-prod.website.tracks` AS t
+                  FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
+                    tidemark_found_members[OFFSET(0)].created_at)
+                WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+                UNION ALL SELECT 'website.pages' AS source_table
+                FROM `acme-prod.website.pages` AS t
+                  FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
+                    tidemark_found_members[OFFSET(1)].created_at)
+                WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+                UNION ALL SELECT 'website.identifies' AS source_table
+                FROM `acme-prod.website.identifies` AS t
+                  FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
+                    tidemark_found_members[OFFSET(2)].created_at)
+                WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+                UNION ALL SELECT 'website.groups' AS source_table
+                FROM `acme-prod.website.groups` AS t
+                  FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
+                    tidemark_found_members[OFFSET(3)].created_at)
+                WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL) AS t
+              WHERE t.source_table IN (
+                SELECT tidemark_entry.source_table
+                FROM UNNEST(tidemark_known_members) AS tidemark_entry WHERE tidemark_entry.created_at < tidemark_checked));
+            SET tidemark_had = tidemark_had
+              + (
                 SELECT COUNT(*)
                 FROM (
                   SELECT 'website.tracks' AS source_table
-                    FROM `acme-prod.website.tracks` AS t
-                      FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND), tidemark_found_members[OFFSET(0)].created_at)
-                    WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+                  FROM APPENDS(TABLE `acme-prod.website.tracks`, tidemark_checked, tidemark_end) AS t
                   UNION ALL SELECT 'website.pages' AS source_table
-                    FROM `acme-prod.website.pages` AS t
-                      FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND), tidemark_found_members[OFFSET(1)].created_at)
-                    WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+                  FROM APPENDS(TABLE `acme-prod.website.pages`, tidemark_checked, tidemark_end) AS t
                   UNION ALL SELECT 'website.identifies' AS source_table
-                    FROM `acme-prod.website.identifies` AS t
-                      FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND), tidemark_found_members[OFFSET(2)].created_at)
-                    WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+                  FROM APPENDS(TABLE `acme-prod.website.identifies`, tidemark_checked, tidemark_end) AS t
                   UNION ALL SELECT 'website.groups' AS source_table
-                    FROM `acme-prod.website.groups` AS t
-                      FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND), tidemark_found_members[OFFSET(3)].created_at)
-                    WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                ) AS t
+                  FROM APPENDS(TABLE `acme-prod.website.groups`, tidemark_checked, tidemark_end) AS t) AS t
                 WHERE t.source_table IN (
                   SELECT tidemark_entry.source_table
-                  FROM UNNEST(tidemark_known_members) AS tidemark_entry
-                  WHERE tidemark_entry.created_at < tidemark_checked
-                )
-              );
-              SET tidemark_had = tidemark_had + (
-                SELECT COUNT(*)
+                  FROM UNNEST(tidemark_known_members) AS tidemark_entry WHERE tidemark_entry.created_at < tidemark_end));
+            SET tidemark_has = (
+              SELECT COUNT(*)
+              FROM (
+                SELECT 'website.tracks' AS source_table
+                FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+                UNION ALL SELECT 'website.pages' AS source_table
+                FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+                UNION ALL SELECT 'website.identifies' AS source_table
+                FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+                UNION ALL SELECT 'website.groups' AS source_table
+                FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL) AS t
+              WHERE t.source_table IN (
+                SELECT tidemark_entry.source_table
+                FROM UNNEST(tidemark_known_members) AS tidemark_entry WHERE tidemark_entry.created_at < tidemark_end));
+            IF tidemark_has < tidemark_had THEN
+              -- These are among both the old and the new rows: whole, or by the looser likeness that a corrected row keeps.
+              BEGIN
+                CREATE OR REPLACE TEMP TABLE tidemark_repeats AS
+                SELECT tidemark_likeness, tidemark_loose, COUNT(*) AS copies
                 FROM (
-                  SELECT 'website.tracks' AS source_table
-                    FROM APPENDS(TABLE `acme-prod.website.tracks`, tidemark_checked, tidemark_end) AS t
-                  UNION ALL SELECT 'website.pages' AS source_table
-                    FROM APPENDS(TABLE `acme-prod.website.pages`, tidemark_checked, tidemark_end) AS t
-                  UNION ALL SELECT 'website.identifies' AS source_table
-                    FROM APPENDS(TABLE `acme-prod.website.identifies`, tidemark_checked, tidemark_end) AS t
-                  UNION ALL SELECT 'website.groups' AS source_table
-                    FROM APPENDS(TABLE `acme-prod.website.groups`, tidemark_checked, tidemark_end) AS t
-                ) AS t
-                WHERE t.source_table IN (
-                  SELECT tidemark_entry.source_table
-                  FROM UNNEST(tidemark_known_members) AS tidemark_entry
-                  WHERE tidemark_entry.created_at < tidemark_end
-                )
-              );
-              SET tidemark_has = (
-                SELECT COUNT(*)
-                FROM (
-                  SELECT 'website.tracks' AS source_table
-                    FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                    WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                  UNION ALL SELECT 'website.pages' AS source_table
-                    FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                    WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                  UNION ALL SELECT 'website.identifies' AS source_table
-                    FROM `acme-prod.website.identifies` AS t
-                      FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                    WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                  UNION ALL SELECT 'website.groups' AS source_table
-                    FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                    WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                ) AS t
-                WHERE t.source_table IN (
-                  SELECT tidemark_entry.source_table
-                  FROM UNNEST(tidemark_known_members) AS tidemark_entry
-                  WHERE tidemark_entry.created_at < tidemark_end
-                )
-              );
-              IF tidemark_has < tidemark_had THEN
-                -- These are among both the old and the new rows: whole, or by the looser likeness that a corrected row keeps.
-                BEGIN
-                  CREATE OR REPLACE TEMP TABLE tidemark_repeats AS SELECT tidemark_likeness, tidemark_loose, COUNT(*) AS copies
+                  SELECT tidemark_likeness, tidemark_loose, 1 AS is_old
                   FROM (
-                    SELECT tidemark_likeness, tidemark_loose, 1 AS is_old
-                    FROM
-                      (
-                        SELECT
-                            'website.tracks' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
-                            t.loaded_at
-                          FROM `acme-prod.website.tracks` AS t
-                            FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND), tidemark_found_members[OFFSET(0)].created_at)
-                          WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                        UNION ALL SELECT
-                            'website.pages' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
-                            t.loaded_at
-                          FROM `acme-prod.website.pages` AS t
-                            FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND), tidemark_found_members[OFFSET(1)].created_at)
-                          WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                        UNION ALL SELECT
-                            'website.identifies' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
-                            t.timestamp, t.loaded_at
-                          FROM `acme-prod.website.identifies` AS t
-                            FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND), tidemark_found_members[OFFSET(2)].created_at)
-                          WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                        UNION ALL SELECT
-                            'website.groups' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
-                            t.loaded_at
-                          FROM `acme-prod.website.groups` AS t
-                            FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND), tidemark_found_members[OFFSET(3)].created_at)
-                          WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                      ) AS t,
-                      UNNEST([
-                        SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp))),
-                        SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.timestamp, t.original_timestamp)))
-                      ]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
-                    WHERE t.source_table IN (
-                      SELECT tidemark_entry.source_table
-                      FROM UNNEST(tidemark_known_members) AS tidemark_entry
-                      WHERE tidemark_entry.created_at < tidemark_checked
-                    )
-                    UNION ALL
-                    SELECT tidemark_likeness, tidemark_loose, 0
-                    FROM
-                      tidemark_source AS t,
-                      UNNEST([
-                        SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp))),
-                        SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.timestamp, t.original_timestamp)))
-                      ]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
-                  )
-                  GROUP BY 1, 2
-                  HAVING MIN(is_old) < MAX(is_old);
-                EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+                      SELECT 'website.tracks' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
+                        t.loaded_at
+                      FROM `acme-prod.website.tracks` AS t
+                        FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
+                          tidemark_found_members[OFFSET(0)].created_at)
+                      WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+                      UNION ALL SELECT 'website.pages' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
+                        t.timestamp, t.loaded_at
+                      FROM `acme-prod.website.pages` AS t
+                        FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
+                          tidemark_found_members[OFFSET(1)].created_at)
+                      WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+                      UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
+                        t.timestamp, t.loaded_at
+                      FROM `acme-prod.website.identifies` AS t
+                        FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
+                          tidemark_found_members[OFFSET(2)].created_at)
+                      WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+                      UNION ALL SELECT 'website.groups' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
+                        t.timestamp, t.loaded_at
+                      FROM `acme-prod.website.groups` AS t
+                        FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
+                          tidemark_found_members[OFFSET(3)].created_at)
+                      WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL) AS t
+                    CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.id, t.original_timestamp, t.sent_at,
+                        t.received_at, t.timestamp))),
+                      SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.timestamp,
+                        t.original_timestamp)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
+                  WHERE t.source_table IN (
+                    SELECT tidemark_entry.source_table
+                    FROM UNNEST(tidemark_known_members) AS tidemark_entry WHERE tidemark_entry.created_at < tidemark_checked)
+                  UNION ALL SELECT tidemark_likeness, tidemark_loose, 0
+                  FROM tidemark_source AS t
+                    CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.id, t.original_timestamp, t.sent_at,
+                        t.received_at, t.timestamp))),
+                      SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.timestamp,
+                        t.original_timestamp)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose)
+                GROUP BY 1, 2
+                HAVING MIN(is_old) < MAX(is_old);
+              EXCEPTION WHEN ERROR THEN
+                RAISE USING MESSAGE = @@error.message
                   || ' Hint: The source has lost rows, and can\'t be compared with what it was. Only if the rows are all new, run: UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
-                END;
-                -- A copy that the source lacks was overwritten. Loose ones must be half of the lost or of the new rows.
-                IF EXISTS (
-                  SELECT 1
+              END;
+              -- A copy that the source lacks was overwritten. Loose ones must be half of the lost or of the new rows.
+              IF EXISTS (
+                SELECT 1
+                FROM (
+                  SELECT tidemark_loose, copies FROM tidemark_repeats
+                  UNION ALL SELECT tidemark_loose, -1
                   FROM (
-                    SELECT tidemark_loose, copies
-                    FROM tidemark_repeats
-                    UNION ALL
-                    SELECT tidemark_loose, -1
-                    FROM
-                      (
-                        SELECT
-                            'website.tracks' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
-                            t.loaded_at
-                          FROM `acme-prod.website.tracks` AS t
-                            FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                          WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                        UNION ALL SELECT
-                            'website.pages' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
-                            t.loaded_at
-                          FROM `acme-prod.website.pages` AS t
-                            FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                          WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                        UNION ALL SELECT
-                            'website.identifies' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
-                            t.timestamp, t.loaded_at
-                          FROM `acme-prod.website.identifies` AS t
-                            FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                          WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                        UNION ALL SELECT
-                            'website.groups' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
-                            t.loaded_at
-                          FROM `acme-prod.website.groups` AS t
-                            FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                          WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                      ) AS t,
-                      UNNEST([
-                        SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp))),
-                        SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.timestamp, t.original_timestamp)))
-                      ]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
-                    WHERE t.source_table IN (
-                        SELECT tidemark_entry.source_table
-                        FROM UNNEST(tidemark_known_members) AS tidemark_entry
-                        WHERE tidemark_entry.created_at < tidemark_end
-                      )
-                      AND tidemark_likeness IN (SELECT tidemark_likeness FROM tidemark_repeats)
-                  )
-                  GROUP BY tidemark_loose
-                  HAVING 2 * SUM(copies) >= IF(tidemark_loose = 0, 1, GREATEST(1, LEAST(tidemark_had - tidemark_has, tidemark_read)))
-                ) THEN
-                  UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
-                  RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its source was overwritten: new rows repeat rows that it has lost, and would be delivered twice.'
-                    || tidemark_recovery
-                    || '. Only if the rows are all new, run: UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
-                END IF;
+                      SELECT 'website.tracks' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
+                        t.loaded_at
+                      FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                      WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+                      UNION ALL SELECT 'website.pages' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
+                        t.timestamp, t.loaded_at
+                      FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                      WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+                      UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
+                        t.timestamp, t.loaded_at
+                      FROM `acme-prod.website.identifies` AS t
+                        FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                      WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+                      UNION ALL SELECT 'website.groups' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
+                        t.timestamp, t.loaded_at
+                      FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                      WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL) AS t
+                    CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.id, t.original_timestamp, t.sent_at,
+                        t.received_at, t.timestamp))),
+                      SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.timestamp,
+                        t.original_timestamp)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
+                  WHERE t.source_table IN (
+                      SELECT tidemark_entry.source_table
+                      FROM UNNEST(tidemark_known_members) AS tidemark_entry WHERE tidemark_entry.created_at < tidemark_end)
+                    AND tidemark_likeness IN (SELECT tidemark_likeness FROM tidemark_repeats))
+                GROUP BY tidemark_loose
+                HAVING 2 * SUM(copies)
+                  >= IF(tidemark_loose = 0, 1, GREATEST(1, LEAST(tidemark_had - tidemark_has, tidemark_read)))) THEN
+                UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
+                RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its source was overwritten: new rows repeat rows that it has lost, and would be delivered twice.'
+                  || tidemark_recovery
+                  || '. Only if the rows are all new, run: UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
               END IF;
-              DROP TABLE IF EXISTS _SESSION.tidemark_repeats;
-            END;
+            END IF;
+            DROP TABLE IF EXISTS _SESSION.tidemark_repeats;
           END IF;
         ELSE
           SET tidemark_checked = tidemark_end;
@@ -538,14 +480,13 @@ BEGIN
       -- 4. Check that the tables are as the last commit left them.
       -- If the target has gained or lost rows since the last commit, its rollups are rebuilt.
       SET tidemark_held = (SELECT COUNT(*) FROM `acme-prod.analytics.calls`);
-      SET tidemark_intact = tidemark_seal IS NOT DISTINCT FROM TO_JSON_STRING(STRUCT(
-        'f1d87b37ee39', tidemark_watermark AS watermark, tidemark_replayed, tidemark_held,
-        (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_rollups`),
-        (SELECT COUNT(*) FROM `acme-prod.analytics.daily_calls`),
-        (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts`),
-        (SELECT COUNT(*) FROM `acme-prod.analytics.sessions`),
-        (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_sessions_spans`)
-      ));
+      SET tidemark_intact = tidemark_seal
+        IS NOT DISTINCT FROM TO_JSON_STRING(STRUCT('f1d87b37ee39', tidemark_watermark AS watermark, tidemark_replayed,
+          tidemark_held, (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_rollups`),
+          (SELECT COUNT(*) FROM `acme-prod.analytics.daily_calls`),
+          (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts`),
+          (SELECT COUNT(*) FROM `acme-prod.analytics.sessions`),
+          (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_sessions_spans`)));
       IF NOT tidemark_intact OR tidemark_stale OR tidemark_read > 2000 THEN
         -- There is much to do, so the watermark is held now, and the loser of a race stops early.
         UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET watermark = watermark
@@ -555,10 +496,10 @@ BEGIN
       END IF;
       IF tidemark_watermark IS NULL THEN
         IF EXISTS (
-          SELECT 1 FROM `acme-prod.analytics.calls` AS target
-          WHERE -- True for every row, in case the table requires a partition filter.
-            (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
-        ) THEN
+          SELECT 1
+          FROM `acme-prod.analytics.calls` AS target
+          -- True for every row, in case the table requires a partition filter.
+          WHERE target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL) THEN
           RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: this is its first call, but its target already has rows.'
             || ' To make them agree with the source, run: tidemark replay analytics.website_calls:facts --all';
         END IF;
@@ -568,11 +509,10 @@ BEGIN
       IF tidemark_stale THEN
         -- The table of keys is new or out of step, so it is filled from the target.
         DELETE FROM `acme-prod.analytics.website_calls_facts_keys` AS known WHERE TRUE;
-        INSERT INTO `acme-prod.analytics.website_calls_facts_keys` (source_table, id, loaded_at, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
-        SELECT
-          target.source_table, target.id, target.loaded_at, target.timestamp,
-          FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(target.source_table AS k1, target.id AS k2))),
-          target.timestamp,
+        INSERT INTO `acme-prod.analytics.website_calls_facts_keys` (source_table, id, loaded_at, tidemark_event_time, tidemark_hash,
+          tidemark_place, _PARTITIONTIME)
+        SELECT target.source_table, target.id, target.loaded_at, target.timestamp,
+          FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(target.source_table AS k1, target.id AS k2))), target.timestamp,
           -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
           TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(target.timestamp, 'UTC'))), 4000), 0)), 'UTC')
         FROM `acme-prod.analytics.calls` AS target
@@ -588,33 +528,29 @@ BEGIN
             SELECT AS STRUCT MIN(_PARTITIONDATE), MAX(_PARTITIONDATE), ARRAY_AGG(DISTINCT _PARTITIONDATE IGNORE NULLS)
             FROM `acme-prod.analytics.website_calls_facts_keys`
             WHERE tidemark_hash IN (
-              SELECT FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(batch.source_table AS k1, batch.id AS k2))) FROM tidemark_batch AS batch
-            )
-          );
+              SELECT FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(batch.source_table AS k1, batch.id AS k2)))
+              FROM tidemark_batch AS batch));
         ELSE
           -- So few keys cost less to read than to search. These are all of the table's 4,000 days.
-          SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (
-            DATE '1970-01-01', DATE '1980-12-13', GENERATE_DATE_ARRAY(DATE '1970-01-01', DATE '1980-12-13')
-          );
+          SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (DATE '1970-01-01', DATE '1980-12-13',
+            GENERATE_DATE_ARRAY(DATE '1970-01-01', DATE '1980-12-13'));
         END IF;
-        CREATE TEMP TABLE tidemark_change AS WITH
-          rivals AS (
-            SELECT
-              known.source_table, known.id,
-              -- True if the known copy wins, by the same order as above. If they tie, it gives way.
-              LOGICAL_OR(CASE
-                WHEN known.loaded_at IS DISTINCT FROM batch.loaded_at
-                  THEN batch.loaded_at IS NULL OR known.loaded_at > batch.loaded_at
-                WHEN known.tidemark_event_time IS DISTINCT FROM batch.timestamp
-                  THEN batch.timestamp IS NULL OR known.tidemark_event_time > batch.timestamp
-                ELSE FALSE
-              END) AS tidemark_stands,
-              ARRAY_AGG(STRUCT(_PARTITIONDATE AS tidemark_day, known.tidemark_event_time AS tidemark_place)) AS tidemark_beats
-            FROM `acme-prod.analytics.website_calls_facts_keys` AS known
-              JOIN tidemark_batch AS batch ON known.source_table = batch.source_table AND known.id = batch.id
-            WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
-            GROUP BY 1, 2
-          )
+        CREATE TEMP TABLE tidemark_change AS
+        WITH rivals AS (
+          SELECT known.source_table, known.id,
+            -- True if the known copy wins, by the same order as above. If they tie, it gives way.
+            LOGICAL_OR(CASE
+              WHEN known.loaded_at IS DISTINCT FROM batch.loaded_at
+                THEN batch.loaded_at IS NULL OR known.loaded_at > batch.loaded_at
+              WHEN known.tidemark_event_time IS DISTINCT FROM batch.timestamp
+                THEN batch.timestamp IS NULL OR known.tidemark_event_time > batch.timestamp
+              ELSE FALSE
+            END) AS tidemark_stands,
+            ARRAY_AGG(STRUCT(_PARTITIONDATE AS tidemark_day, known.tidemark_event_time AS tidemark_place)) AS tidemark_beats
+          FROM `acme-prod.analytics.website_calls_facts_keys` AS known JOIN tidemark_batch AS batch
+            ON known.source_table = batch.source_table AND known.id = batch.id
+          WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
+          GROUP BY 1, 2)
         SELECT 1 AS tidemark_sign, batch.*, rival.tidemark_beats
         FROM tidemark_batch AS batch LEFT JOIN rivals AS rival ON batch.source_table = rival.source_table AND batch.id = rival.id
         WHERE NOT IFNULL(rival.tidemark_stands, FALSE);
@@ -622,87 +558,76 @@ BEGIN
 
       -- 6. Write analytics.calls.
       IF tidemark_read > 0 THEN
-        INSERT INTO `acme-prod.analytics.website_calls_facts_keys` (source_table, id, loaded_at, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
-        SELECT
-          winner.source_table, winner.id, winner.loaded_at, winner.timestamp,
-          FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(winner.source_table AS k1, winner.id AS k2))),
-          winner.timestamp,
+        INSERT INTO `acme-prod.analytics.website_calls_facts_keys` (source_table, id, loaded_at, tidemark_event_time, tidemark_hash,
+          tidemark_place, _PARTITIONTIME)
+        SELECT winner.source_table, winner.id, winner.loaded_at, winner.timestamp,
+          FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(winner.source_table AS k1, winner.id AS k2))), winner.timestamp,
           TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.timestamp, 'UTC'))), 4000), 0)), 'UTC')
-        FROM tidemark_change AS winner
-        WHERE winner.id IS NOT NULL AND IFNULL(ARRAY_LENGTH(winner.tidemark_beats), 0) = 0;
+        FROM tidemark_change AS winner WHERE winner.id IS NOT NULL AND IFNULL(ARRAY_LENGTH(winner.tidemark_beats), 0) = 0;
         -- Those were the new keys. If that was not every winner, some may have beaten a known copy.
         SET tidemark_beaten = (SELECT COUNT(*) FROM tidemark_change) - @@row_count;
         IF tidemark_beaten > 0 THEN
-          SET (tidemark_beaten, tidemark_first_day, tidemark_last_day, tidemark_days, tidemark_first_place,
-            tidemark_last_place, tidemark_places) = (
+          SET (tidemark_beaten, tidemark_first_day, tidemark_last_day, tidemark_days, tidemark_first_place, tidemark_last_place,
+            tidemark_places) = (
             SELECT AS STRUCT COUNT(*), MIN(tidemark_day), MAX(tidemark_day), ARRAY_AGG(DISTINCT tidemark_day IGNORE NULLS),
               MIN(tidemark_place), MAX(tidemark_place), ARRAY_AGG(DISTINCT DATE(tidemark_place, 'UTC') IGNORE NULLS)
-            FROM tidemark_change CROSS JOIN UNNEST(tidemark_beats)
-          );
+            FROM tidemark_change CROSS JOIN UNNEST(tidemark_beats));
         END IF;
         IF tidemark_beaten > 0 THEN
           DELETE FROM `acme-prod.analytics.website_calls_facts_keys` AS known
-          WHERE (_PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days))
+          WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
             AND EXISTS (
-              SELECT 1 FROM tidemark_change AS winner
-              WHERE ARRAY_LENGTH(winner.tidemark_beats) > 0 AND (winner.source_table = known.source_table AND winner.id = known.id)
-            );
-          INSERT INTO `acme-prod.analytics.website_calls_facts_keys` (source_table, id, loaded_at, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
-          SELECT
-            winner.source_table, winner.id, winner.loaded_at, winner.timestamp,
-            FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(winner.source_table AS k1, winner.id AS k2))),
-            winner.timestamp,
+              SELECT 1
+              FROM tidemark_change AS winner
+              WHERE ARRAY_LENGTH(winner.tidemark_beats) > 0 AND winner.source_table = known.source_table AND winner.id = known.id);
+          INSERT INTO `acme-prod.analytics.website_calls_facts_keys` (source_table, id, loaded_at, tidemark_event_time,
+            tidemark_hash, tidemark_place, _PARTITIONTIME)
+          SELECT winner.source_table, winner.id, winner.loaded_at, winner.timestamp,
+            FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(winner.source_table AS k1, winner.id AS k2))), winner.timestamp,
             TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.timestamp, 'UTC'))), 4000), 0)), 'UTC')
-          FROM tidemark_change AS winner
-          WHERE winner.id IS NOT NULL AND ARRAY_LENGTH(winner.tidemark_beats) > 0;
+          FROM tidemark_change AS winner WHERE winner.id IS NOT NULL AND ARRAY_LENGTH(winner.tidemark_beats) > 0;
           INSERT INTO tidemark_change (tidemark_sign, source_table, anonymous_id, timestamp)
           SELECT -1 AS tidemark_sign, target.source_table, target.anonymous_id, target.timestamp
           FROM `acme-prod.analytics.calls` AS target
           WHERE (target.timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR target.timestamp IS NULL)
             AND (DATE(target.timestamp, 'UTC') IN UNNEST(tidemark_places) OR target.timestamp IS NULL)
             AND EXISTS (
-              SELECT 1 FROM tidemark_change AS winner
-              WHERE ARRAY_LENGTH(winner.tidemark_beats) > 0 AND (winner.source_table = target.source_table
-                  AND winner.id = target.id)
-            );
+              SELECT 1
+              FROM tidemark_change AS winner
+              WHERE ARRAY_LENGTH(winner.tidemark_beats) > 0 AND winner.source_table = target.source_table
+                AND winner.id = target.id);
         END IF;
         -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
-        SET (tidemark_row_slice, tidemark_row_cuts) = (0, ARRAY<TIMESTAMP>[]);
+        SET (tidemark_row_slice, tidemark_row_cuts_timestamp) = (0, ARRAY<TIMESTAMP>[]);
         IF tidemark_read > 2000 THEN
-          SET tidemark_row_cuts = ARRAY(
+          SET tidemark_row_cuts_timestamp = ARRAY(
             SELECT MIN(tidemark_value)
             FROM (
-              SELECT winner.timestamp AS tidemark_value
-              FROM tidemark_change AS winner
-              UNION ALL
-              SELECT tidemark_place
-              FROM tidemark_change CROSS JOIN UNNEST(tidemark_beats)
-            )
+              SELECT winner.timestamp AS tidemark_value FROM tidemark_change AS winner
+              UNION ALL SELECT tidemark_place FROM tidemark_change CROSS JOIN UNNEST(tidemark_beats))
             GROUP BY DATE(tidemark_value, 'UTC')
             QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
-            ORDER BY 1
-          );
+            ORDER BY 1);
         END IF;
-        WHILE tidemark_row_slice <= ARRAY_LENGTH(tidemark_row_cuts) DO
+        WHILE tidemark_row_slice <= ARRAY_LENGTH(tidemark_row_cuts_timestamp) DO
           IF tidemark_beaten > 0 THEN
             DELETE FROM `acme-prod.analytics.calls` AS target
             WHERE (target.timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR target.timestamp IS NULL)
               AND (DATE(target.timestamp, 'UTC') IN UNNEST(tidemark_places) OR target.timestamp IS NULL)
               AND EXISTS (
-                SELECT 1 FROM tidemark_change AS winner
-                WHERE ARRAY_LENGTH(winner.tidemark_beats) > 0 AND (winner.source_table = target.source_table
-                    AND winner.id = target.id)
-              )
-              AND IFNULL(RANGE_BUCKET(target.timestamp, tidemark_row_cuts), 0) = tidemark_row_slice;
+                SELECT 1
+                FROM tidemark_change AS winner
+                WHERE ARRAY_LENGTH(winner.tidemark_beats) > 0 AND winner.source_table = target.source_table
+                  AND winner.id = target.id)
+              AND IFNULL(RANGE_BUCKET(target.timestamp, tidemark_row_cuts_timestamp), 0) = tidemark_row_slice;
             SET tidemark_removed = tidemark_removed + @@row_count;
           END IF;
-          INSERT INTO `acme-prod.analytics.calls` (
-            source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at, timestamp, committed_at
-          )
-          SELECT
-            source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at, timestamp, committed_at
+          INSERT INTO `acme-prod.analytics.calls` (source_table, id, anonymous_id, user_id, original_timestamp, sent_at,
+            received_at, loaded_at, timestamp, committed_at)
+          SELECT source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at, timestamp,
+            committed_at
           FROM tidemark_change
-          WHERE tidemark_sign > 0 AND IFNULL(RANGE_BUCKET(timestamp, tidemark_row_cuts), 0) = tidemark_row_slice;
+          WHERE tidemark_sign > 0 AND IFNULL(RANGE_BUCKET(timestamp, tidemark_row_cuts_timestamp), 0) = tidemark_row_slice;
           SET tidemark_written = tidemark_written + @@row_count;
           SET tidemark_row_slice = tidemark_row_slice + 1;
         END WHILE;
@@ -714,362 +639,301 @@ BEGIN
       IF tidemark_intact THEN
         SET (tidemark_rebuild, tidemark_recount) = (FALSE, FALSE);
       ELSE
-        SET (tidemark_rebuild, tidemark_recount) = (
-          NOT EXISTS (
-            SELECT 1 FROM `acme-prod.analytics.website_calls_facts_rollups`
-            WHERE (rollup_table = 'acme-prod.analytics.daily_calls' AND definition = 'e7dc387ef167')
-              AND (watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed)
+        SET (tidemark_rebuild, tidemark_recount) = (NOT EXISTS (
+            SELECT 1
+            FROM `acme-prod.analytics.website_calls_facts_rollups`
+            WHERE rollup_table = 'acme-prod.analytics.daily_calls' AND definition = 'e7dc387ef167'
+              AND watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed
               AND row_count = (SELECT COUNT(*) FROM `acme-prod.analytics.daily_calls`)
-              AND (target_count = tidemark_held) IS NOT FALSE
-          ),
+              AND (target_count = tidemark_held) IS NOT FALSE),
           NOT EXISTS (
-            SELECT 1 FROM `acme-prod.analytics.website_calls_facts_rollups`
-            WHERE (rollup_table = 'acme-prod.analytics.website_calls_facts_daily_calls_parts' AND definition = '483ff19672d2')
-              AND (watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed)
+            SELECT 1
+            FROM `acme-prod.analytics.website_calls_facts_rollups`
+            WHERE rollup_table = 'acme-prod.analytics.website_calls_facts_daily_calls_parts' AND definition = '483ff19672d2'
+              AND watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed
               AND row_count = (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts`)
-              AND (target_count = tidemark_held) IS NOT FALSE
-          )
-        );
+              AND (target_count = tidemark_held) IS NOT FALSE));
       END IF;
       IF tidemark_rebuild OR tidemark_recount OR tidemark_written > 0 OR tidemark_removed > 0 THEN
-        BEGIN
-          DECLARE tidemark_first_period, tidemark_last_period DATE;
-          DECLARE tidemark_periods, tidemark_partitions, tidemark_period_cuts ARRAY<DATE>;
-          DECLARE tidemark_first_partition, tidemark_last_partition TIMESTAMP;
-          DECLARE tidemark_period_slice INT64;
-          IF tidemark_rebuild THEN
-            IF (SELECT COUNT(*) FROM `acme-prod.analytics.daily_calls`) > 0
-              AND NOT EXISTS (
-                SELECT 1 FROM `acme-prod.analytics.website_calls_facts_rollups`
-                WHERE rollup_table = 'acme-prod.analytics.daily_calls'
-                  AND (row_count IS NULL OR row_count >= (SELECT COUNT(*) FROM `acme-prod.analytics.daily_calls`))
-              ) THEN
-              RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: analytics.daily_calls has rows that it did not write.'
-                || ' Move them to another table. Or, to have them replaced, run:'
-                || ' INSERT INTO `acme-prod.analytics.website_calls_facts_rollups` (rollup_table) VALUES (\'acme-prod.analytics.daily_calls\');';
-            END IF;
-            TRUNCATE TABLE `acme-prod.analytics.daily_calls`;
-          ELSE
-            IF tidemark_written > 0 OR tidemark_removed > 0 THEN
-              -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
-              SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
-                SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
-                FROM (SELECT DATE(t.timestamp, 'UTC') AS tidemark_value FROM tidemark_change AS t)
-              );
-              SET (tidemark_first_partition, tidemark_last_partition, tidemark_partitions) = (
-                SELECT AS STRUCT MIN(earliest), MAX(latest), ARRAY_AGG(DISTINCT day IGNORE NULLS)
-                FROM (
-                  SELECT
-                    TIMESTAMP(period, 'UTC') AS earliest,
-                    SAFE.TIMESTAMP_SUB(TIMESTAMP(SAFE.DATE_ADD(period, INTERVAL 1 DAY), 'UTC'), INTERVAL 1 MICROSECOND) AS latest
-                  FROM UNNEST(tidemark_periods) AS period
-                ) CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day
-              );
-            END IF;
+        IF tidemark_rebuild THEN
+          IF (SELECT COUNT(*) FROM `acme-prod.analytics.daily_calls`) > 0
+            AND NOT EXISTS (
+              SELECT 1
+              FROM `acme-prod.analytics.website_calls_facts_rollups`
+              WHERE rollup_table = 'acme-prod.analytics.daily_calls'
+                AND (row_count IS NULL OR row_count >= (SELECT COUNT(*) FROM `acme-prod.analytics.daily_calls`))) THEN
+            RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: analytics.daily_calls has rows that it did not write.'
+              || ' Move them to another table. Or, to have them replaced, run:'
+              || ' INSERT INTO `acme-prod.analytics.website_calls_facts_rollups` (rollup_table) VALUES (\'acme-prod.analytics.daily_calls\');';
           END IF;
-          IF tidemark_rebuild OR tidemark_recount THEN
-            TRUNCATE TABLE `acme-prod.analytics.website_calls_facts_daily_calls_parts`;
-            BEGIN
-              CREATE TEMP TABLE tidemark_totals AS SELECT
-                DATE(t.timestamp, 'UTC') AS period,
-                t.source_table,
+          TRUNCATE TABLE `acme-prod.analytics.daily_calls`;
+        ELSEIF tidemark_written > 0 OR tidemark_removed > 0 THEN
+          -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
+          SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
+            SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
+            FROM (SELECT DATE(t.timestamp, 'UTC') AS tidemark_value FROM tidemark_change AS t));
+          SET (tidemark_first_partition, tidemark_last_partition, tidemark_partitions) = (
+            SELECT AS STRUCT MIN(earliest), MAX(latest), ARRAY_AGG(DISTINCT day IGNORE NULLS)
+            FROM (
+                SELECT TIMESTAMP(period, 'UTC') AS earliest,
+                  SAFE.TIMESTAMP_SUB(TIMESTAMP(SAFE.DATE_ADD(period, INTERVAL 1 DAY), 'UTC'), INTERVAL 1 MICROSECOND) AS latest
+                FROM UNNEST(tidemark_periods) AS period)
+              CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day);
+        END IF;
+        IF tidemark_rebuild OR tidemark_recount THEN
+          TRUNCATE TABLE `acme-prod.analytics.website_calls_facts_daily_calls_parts`;
+          BEGIN
+            CREATE TEMP TABLE tidemark_totals AS
+            SELECT DATE(t.timestamp, 'UTC') AS period,
+              t.source_table,
+              COUNT(*) AS tidemark_rows,
+              COUNT(*) AS calls,
+              HLL_COUNT.INIT(anonymous_id) AS visitors
+            FROM `acme-prod.analytics.calls` AS t GROUP BY 1, 2;
+          EXCEPTION WHEN ERROR THEN
+            RAISE USING MESSAGE = @@error.message
+              || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
+          END;
+        ELSE
+          IF tidemark_removed > 0 THEN
+            CREATE TEMP TABLE tidemark_merged AS
+            SELECT t.source_table, t.anonymous_id, t.timestamp
+            FROM `acme-prod.analytics.calls` AS t
+            -- BigQuery keeps the rows with no time, and those before 1960 or after 2159, in two partitions that are always read.
+            WHERE (t.timestamp BETWEEN tidemark_first_partition AND tidemark_last_partition OR t.timestamp IS NULL
+                OR t.timestamp < TIMESTAMP '1960-01-01 00:00:00+00' OR t.timestamp >= TIMESTAMP '2160-01-01 00:00:00+00')
+              AND (DATE(t.timestamp, 'UTC') IN UNNEST(tidemark_partitions) OR t.timestamp IS NULL
+                OR t.timestamp < TIMESTAMP '1960-01-01 00:00:00+00' OR t.timestamp >= TIMESTAMP '2160-01-01 00:00:00+00')
+              AND (DATE(t.timestamp, 'UTC') IN UNNEST(tidemark_periods) OR DATE(t.timestamp, 'UTC') IS NULL);
+          ELSE
+            CREATE TEMP TABLE tidemark_merged AS SELECT t.source_table, t.anonymous_id, t.timestamp FROM tidemark_change AS t;
+          END IF;
+          BEGIN
+            CREATE TEMP TABLE tidemark_totals AS
+            WITH parts AS (
+              SELECT DATE(t.timestamp, 'UTC') AS period,
+                t.source_table, t.tidemark_sign,
                 COUNT(*) AS tidemark_rows,
                 COUNT(*) AS calls,
+                NULL AS visitors
+              FROM tidemark_change AS t GROUP BY 1, 2, 3
+              UNION ALL SELECT old.period, old.source_table, 1, old.tidemark_rows, old.calls, NULL
+              FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old
+              WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
+                AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
+              UNION ALL SELECT DATE(t.timestamp, 'UTC') AS period,
+                t.source_table, 1 AS tidemark_sign, NULL AS tidemark_rows, NULL AS calls,
                 HLL_COUNT.INIT(anonymous_id) AS visitors
-              FROM `acme-prod.analytics.calls` AS t
-              GROUP BY 1, 2;
-            EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+              FROM tidemark_merged AS t GROUP BY 1, 2
+              UNION ALL SELECT old.period, old.source_table, 1, NULL, NULL, old.visitors
+              FROM `acme-prod.analytics.daily_calls` AS old
+              WHERE NOT (tidemark_removed > 0)
+                AND (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
+                AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL))
+            SELECT part.period, part.source_table,
+              SUM(part.tidemark_sign * part.tidemark_rows) AS tidemark_rows,
+              SUM(part.tidemark_sign * part.calls) AS calls,
+              HLL_COUNT.MERGE_PARTIAL(part.visitors) AS visitors
+            FROM parts AS part GROUP BY 1, 2 HAVING SUM(part.tidemark_sign * part.tidemark_rows) > 0;
+          EXCEPTION WHEN ERROR THEN
+            RAISE USING MESSAGE = @@error.message
               || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-            END;
-          ELSE
-            IF tidemark_removed > 0 THEN
-              CREATE TEMP TABLE tidemark_merged AS
-              SELECT t.source_table, t.anonymous_id, t.timestamp
-              FROM `acme-prod.analytics.calls` AS t
-              WHERE -- BigQuery keeps the rows with no time, and those before 1960 or after 2159, in two partitions that are always read.
-                  (t.timestamp BETWEEN tidemark_first_partition AND tidemark_last_partition
-                    OR (t.timestamp IS NULL OR t.timestamp < TIMESTAMP '1960-01-01 00:00:00+00' OR t.timestamp >= TIMESTAMP '2160-01-01 00:00:00+00'))
-                AND (DATE(t.timestamp, 'UTC') IN UNNEST(tidemark_partitions)
-                  OR (t.timestamp IS NULL OR t.timestamp < TIMESTAMP '1960-01-01 00:00:00+00' OR t.timestamp >= TIMESTAMP '2160-01-01 00:00:00+00'))
-                AND (DATE(t.timestamp, 'UTC') IN UNNEST(tidemark_periods) OR DATE(t.timestamp, 'UTC') IS NULL);
-            ELSE
-              CREATE TEMP TABLE tidemark_merged AS SELECT t.source_table, t.anonymous_id, t.timestamp FROM tidemark_change AS t;
-            END IF;
-            BEGIN
-              CREATE TEMP TABLE tidemark_totals AS WITH
-                parts AS (
-                  SELECT
-                    DATE(t.timestamp, 'UTC') AS period,
-                    t.source_table, t.tidemark_sign,
-                    COUNT(*) AS tidemark_rows,
-                    COUNT(*) AS calls,
-                    NULL AS visitors
-                  FROM tidemark_change AS t
-                  GROUP BY 1, 2, 3
-                  UNION ALL
-                  SELECT old.period, old.source_table, 1, old.tidemark_rows, old.calls, NULL
-                  FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old
-                  WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-                    AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-                  UNION ALL
-                  SELECT
-                    DATE(t.timestamp, 'UTC') AS period,
-                    t.source_table,
-                    1 AS tidemark_sign,
-                    NULL AS tidemark_rows, NULL AS calls,
-                    HLL_COUNT.INIT(anonymous_id) AS visitors
-                  FROM tidemark_merged AS t
-                  GROUP BY 1, 2
-                  UNION ALL
-                  SELECT old.period, old.source_table, 1, NULL, NULL, old.visitors
-                  FROM `acme-prod.analytics.daily_calls` AS old
-                  WHERE NOT tidemark_removed > 0
-                    AND (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-                    AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-                )
-              SELECT
-                part.period, part.source_table,
-                SUM(part.tidemark_sign * part.tidemark_rows) AS tidemark_rows,
-                SUM(part.tidemark_sign * part.calls) AS calls,
-                HLL_COUNT.MERGE_PARTIAL(part.visitors) AS visitors
-              FROM parts AS part
-              GROUP BY 1, 2
-              HAVING SUM(part.tidemark_sign * part.tidemark_rows) > 0;
-            EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-              || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-            END;
-          END IF;
-          -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
-          SET (tidemark_period_slice, tidemark_period_cuts) = (0, ARRAY<DATE>[]);
-          IF tidemark_rebuild OR tidemark_recount OR ARRAY_LENGTH(tidemark_periods) > 2000 THEN
-            SET tidemark_period_cuts = ARRAY(
-              SELECT MIN(tidemark_value)
-              FROM (
-                SELECT period AS tidemark_value FROM tidemark_totals UNION ALL SELECT period FROM UNNEST(tidemark_periods) AS period
-              )
-              GROUP BY tidemark_value
-              QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
-              ORDER BY 1
-            );
-          END IF;
-          WHILE tidemark_period_slice <= ARRAY_LENGTH(tidemark_period_cuts) DO
-            DELETE FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old
-            WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-              AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-              AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-            INSERT INTO `acme-prod.analytics.website_calls_facts_daily_calls_parts` (period, source_table, tidemark_rows, calls)
-            SELECT period, source_table, tidemark_rows, calls
-            FROM tidemark_totals AS part
-            WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-            DELETE FROM `acme-prod.analytics.daily_calls` AS old
-            WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-              AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-              AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-            INSERT INTO `acme-prod.analytics.daily_calls` (period, source_table, calls, visitors)
-            SELECT part.period, part.source_table, part.calls, part.visitors
-            FROM tidemark_totals AS part
-            WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts), 0) = tidemark_period_slice
-              AND -- A recount has the totals of every period, but leaves a sound rollup's other periods alone.
-                (tidemark_rebuild OR part.period IN UNNEST(tidemark_periods) OR part.period IS NULL);
-            SET tidemark_period_slice = tidemark_period_slice + 1;
-          END WHILE;
-          DROP TABLE tidemark_totals;
-          DROP TABLE IF EXISTS _SESSION.tidemark_merged;
-        END;
+          END;
+        END IF;
+        -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
+        SET (tidemark_period_slice, tidemark_period_cuts_date) = (0, ARRAY<DATE>[]);
+        IF tidemark_rebuild OR tidemark_recount OR ARRAY_LENGTH(tidemark_periods) > 2000 THEN
+          SET tidemark_period_cuts_date = ARRAY(
+            SELECT MIN(tidemark_value)
+            FROM (
+              SELECT period AS tidemark_value FROM tidemark_totals UNION ALL SELECT period FROM UNNEST(tidemark_periods) AS period)
+            GROUP BY tidemark_value
+            QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
+            ORDER BY 1);
+        END IF;
+        WHILE tidemark_period_slice <= ARRAY_LENGTH(tidemark_period_cuts_date) DO
+          DELETE FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old
+          WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
+            AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
+            AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+          INSERT INTO `acme-prod.analytics.website_calls_facts_daily_calls_parts` (period, source_table, tidemark_rows, calls)
+          SELECT period, source_table, tidemark_rows, calls
+          FROM tidemark_totals AS part
+          WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+          DELETE FROM `acme-prod.analytics.daily_calls` AS old
+          WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
+            AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
+            AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+          INSERT INTO `acme-prod.analytics.daily_calls` (period, source_table, calls, visitors)
+          SELECT part.period, part.source_table, part.calls, part.visitors
+          FROM tidemark_totals AS part
+          WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts_date), 0) = tidemark_period_slice
+            -- A recount has the totals of every period, but leaves a sound rollup's other periods alone.
+            AND (tidemark_rebuild OR part.period IN UNNEST(tidemark_periods) OR part.period IS NULL);
+          SET tidemark_period_slice = tidemark_period_slice + 1;
+        END WHILE;
+        DROP TABLE IF EXISTS _SESSION.tidemark_totals; DROP TABLE IF EXISTS _SESSION.tidemark_merged;
       END IF;
 
       -- 8. Keep up the sessions in analytics.sessions.
-      BEGIN
-        DECLARE tidemark_rebuild_sessions BOOL;
-        DECLARE tidemark_sessions_written, tidemark_sessions_removed, tidemark_session_slice INT64;
-        DECLARE tidemark_first_start_day, tidemark_last_start_day, tidemark_first_spanned_day, tidemark_last_spanned_day TIMESTAMP;
-        DECLARE tidemark_start_days, tidemark_spanned_days ARRAY<DATE>;
-        DECLARE tidemark_session_cuts ARRAY<TIMESTAMP>;
-        -- If the table is new or changed, or is not as the last commit left it, every row of the target counts as new.
-        IF tidemark_intact THEN
-          SET tidemark_rebuild_sessions = FALSE;
-        ELSE
-          SET tidemark_rebuild_sessions = NOT EXISTS (
-              SELECT 1 FROM `acme-prod.analytics.website_calls_facts_rollups`
-              WHERE (rollup_table = 'acme-prod.analytics.sessions' AND definition = 'de589562b3a3')
-                AND (watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed)
-                AND row_count = (SELECT COUNT(*) FROM `acme-prod.analytics.sessions`)
-                AND (target_count = tidemark_held) IS NOT FALSE
-            )
-            OR NOT EXISTS (
-              SELECT 1 FROM `acme-prod.analytics.website_calls_facts_rollups`
-              WHERE (rollup_table = 'acme-prod.analytics.website_calls_facts_sessions_spans' AND definition = 'de589562b3a3')
-                AND (watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed)
-                AND row_count = (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_sessions_spans`)
-                AND (target_count = tidemark_held) IS NOT FALSE
-            );
-        END IF;
-        SET (tidemark_sessions_written, tidemark_sessions_removed) = (0, 0);
-        IF tidemark_rebuild_sessions OR tidemark_written > 0 OR tidemark_removed > 0 THEN
-          -- Find the stretch of time that the change covers, for each anonymous_id and day.
-          IF tidemark_rebuild_sessions THEN
-            IF (SELECT COUNT(*) FROM `acme-prod.analytics.sessions`) > 0
-              AND NOT EXISTS (
-                SELECT 1 FROM `acme-prod.analytics.website_calls_facts_rollups`
-                WHERE rollup_table = 'acme-prod.analytics.sessions'
-                  AND (row_count IS NULL OR row_count >= (SELECT COUNT(*) FROM `acme-prod.analytics.sessions`))
-              ) THEN
-              RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: analytics.sessions has rows that it did not write.'
-                || ' Move them to another table. Or, to have them replaced, run:'
-                || ' INSERT INTO `acme-prod.analytics.website_calls_facts_rollups` (rollup_table) VALUES (\'acme-prod.analytics.sessions\');';
-            END IF;
-            TRUNCATE TABLE `acme-prod.analytics.sessions`;
-            TRUNCATE TABLE `acme-prod.analytics.website_calls_facts_sessions_spans`;
-            CREATE TEMP TABLE tidemark_moments AS SELECT
-              t.anonymous_id,
-              MIN(t.timestamp) AS started_at,
-              MAX(t.timestamp) AS ended_at
-            FROM `acme-prod.analytics.calls` AS t
-            WHERE t.anonymous_id IS NOT NULL AND t.timestamp IS NOT NULL
-            GROUP BY 1, DATE(t.timestamp, 'UTC');
-          ELSE
-            CREATE TEMP TABLE tidemark_moments AS SELECT
-              t.anonymous_id,
-              MIN(t.timestamp) AS started_at,
-              MAX(t.timestamp) AS ended_at
-            FROM tidemark_change AS t
-            WHERE t.anonymous_id IS NOT NULL AND t.timestamp IS NOT NULL
-            GROUP BY 1, DATE(t.timestamp, 'UTC');
+      -- If the table is new or changed, or is not as the last commit left it, every row of the target counts as new.
+      IF tidemark_intact THEN
+        SET tidemark_rebuild_sessions = FALSE;
+      ELSE
+        SET tidemark_rebuild_sessions = NOT EXISTS (
+            SELECT 1
+            FROM `acme-prod.analytics.website_calls_facts_rollups`
+            WHERE rollup_table = 'acme-prod.analytics.sessions' AND definition = 'de589562b3a3' AND watermark = tidemark_watermark
+              AND replayed_at IS NOT DISTINCT FROM tidemark_replayed
+              AND row_count = (SELECT COUNT(*) FROM `acme-prod.analytics.sessions`) AND (target_count = tidemark_held) IS NOT FALSE)
+          OR NOT EXISTS (
+            SELECT 1
+            FROM `acme-prod.analytics.website_calls_facts_rollups`
+            WHERE rollup_table = 'acme-prod.analytics.website_calls_facts_sessions_spans' AND definition = 'de589562b3a3'
+              AND watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed
+              AND row_count = (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_sessions_spans`)
+              AND (target_count = tidemark_held) IS NOT FALSE);
+      END IF;
+      SET (tidemark_sessions_written, tidemark_sessions_removed) = (0, 0);
+      IF tidemark_rebuild_sessions OR tidemark_written > 0 OR tidemark_removed > 0 THEN
+        -- Find the stretch of time that the change covers, for each anonymous_id and day.
+        IF tidemark_rebuild_sessions THEN
+          IF (SELECT COUNT(*) FROM `acme-prod.analytics.sessions`) > 0
+            AND NOT EXISTS (
+              SELECT 1
+              FROM `acme-prod.analytics.website_calls_facts_rollups`
+              WHERE rollup_table = 'acme-prod.analytics.sessions'
+                AND (row_count IS NULL OR row_count >= (SELECT COUNT(*) FROM `acme-prod.analytics.sessions`))) THEN
+            RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: analytics.sessions has rows that it did not write.'
+              || ' Move them to another table. Or, to have them replaced, run:'
+              || ' INSERT INTO `acme-prod.analytics.website_calls_facts_rollups` (rollup_table) VALUES (\'acme-prod.analytics.sessions\');';
           END IF;
-          -- A touched session began on a day near the change, or on one from which some session has run that far.
-          SET (tidemark_first_start_day, tidemark_last_start_day, tidemark_start_days) = (
-            SELECT AS STRUCT MIN(earliest), MAX(latest), ARRAY_AGG(DISTINCT day IGNORE NULLS)
-            FROM (
-              SELECT
-                TIMESTAMP_TRUNC(IFNULL(SAFE.TIMESTAMP_SUB(started_at, INTERVAL 30 MINUTE), TIMESTAMP '0001-01-01 00:00:00+00'), DAY, 'UTC') AS earliest,
+          TRUNCATE TABLE `acme-prod.analytics.sessions`;
+          TRUNCATE TABLE `acme-prod.analytics.website_calls_facts_sessions_spans`;
+          CREATE TEMP TABLE tidemark_moments AS
+          SELECT t.anonymous_id, MIN(t.timestamp) AS started_at, MAX(t.timestamp) AS ended_at
+          FROM `acme-prod.analytics.calls` AS t
+          WHERE t.anonymous_id IS NOT NULL AND t.timestamp IS NOT NULL
+          GROUP BY 1, DATE(t.timestamp, 'UTC');
+        ELSE
+          CREATE TEMP TABLE tidemark_moments AS
+          SELECT t.anonymous_id, MIN(t.timestamp) AS started_at, MAX(t.timestamp) AS ended_at
+          FROM tidemark_change AS t
+          WHERE t.anonymous_id IS NOT NULL AND t.timestamp IS NOT NULL
+          GROUP BY 1, DATE(t.timestamp, 'UTC');
+        END IF;
+        -- A touched session began on a day near the change, or on one from which some session has run that far.
+        SET (tidemark_first_start_day, tidemark_last_start_day, tidemark_start_days) = (
+          SELECT AS STRUCT MIN(earliest), MAX(latest), ARRAY_AGG(DISTINCT day IGNORE NULLS)
+          FROM (
+              SELECT TIMESTAMP_TRUNC(IFNULL(SAFE.TIMESTAMP_SUB(started_at, INTERVAL 30 MINUTE), TIMESTAMP '0001-01-01 00:00:00+00'),
+                  DAY, 'UTC') AS earliest,
                 IFNULL(SAFE.TIMESTAMP_ADD(ended_at, INTERVAL 30 MINUTE), TIMESTAMP '9999-12-31 23:59:59.999999+00') AS latest
               FROM tidemark_moments
-              UNION ALL
-              SELECT
-                TIMESTAMP(started_on, 'UTC') AS earliest,
+              UNION ALL SELECT TIMESTAMP(started_on, 'UTC') AS earliest,
                 TIMESTAMP_SUB(TIMESTAMP(SAFE.DATE_ADD(started_on, INTERVAL 1 DAY), 'UTC'), INTERVAL 1 MICROSECOND) AS latest
               FROM `acme-prod.analytics.website_calls_facts_sessions_spans`
                 JOIN (
-                  SELECT DISTINCT DATE(IFNULL(SAFE.TIMESTAMP_SUB(started_at, INTERVAL 30 MINUTE), TIMESTAMP '0001-01-01 00:00:00+00'), 'UTC') AS day
-                  FROM tidemark_moments
-                ) ON started_on < day AND day <= ended_on
-            ) CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day
-          );
-          CREATE TEMP TABLE tidemark_old_sessions AS
-          SELECT old.anonymous_id, old.started_at, old.ended_at
-          FROM `acme-prod.analytics.sessions` AS old
-          WHERE old.started_at BETWEEN tidemark_first_start_day AND tidemark_last_start_day
-            AND DATE(old.started_at, 'UTC') IN UNNEST(tidemark_start_days)
-            AND EXISTS (
-              SELECT 1 FROM tidemark_moments AS known
-              WHERE known.anonymous_id = old.anonymous_id
-                AND TIMESTAMP_DIFF(old.started_at, known.ended_at, MICROSECOND) < 1800 * 1000000
-                AND TIMESTAMP_DIFF(known.started_at, old.ended_at, MICROSECOND) < 1800 * 1000000
-            );
-          SET (tidemark_first_spanned_day, tidemark_last_spanned_day, tidemark_spanned_days) = (
-            SELECT AS STRUCT MIN(earliest), MAX(latest), ARRAY_AGG(DISTINCT day IGNORE NULLS)
-            FROM (
+                  SELECT DISTINCT DATE(IFNULL(SAFE.TIMESTAMP_SUB(started_at, INTERVAL 30 MINUTE),
+                      TIMESTAMP '0001-01-01 00:00:00+00'),
+                    'UTC') AS day
+                  FROM tidemark_moments)
+                ON started_on < day AND day <= ended_on)
+            CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day);
+        CREATE TEMP TABLE tidemark_old_sessions AS
+        SELECT old.anonymous_id, old.started_at, old.ended_at
+        FROM `acme-prod.analytics.sessions` AS old
+        WHERE old.started_at BETWEEN tidemark_first_start_day AND tidemark_last_start_day
+          AND DATE(old.started_at, 'UTC') IN UNNEST(tidemark_start_days)
+          AND EXISTS (
+            SELECT 1
+            FROM tidemark_moments AS known
+            WHERE known.anonymous_id = old.anonymous_id
+              AND TIMESTAMP_DIFF(old.started_at, known.ended_at, MICROSECOND) < 1800 * 1000000
+              AND TIMESTAMP_DIFF(known.started_at, old.ended_at, MICROSECOND) < 1800 * 1000000);
+        SET (tidemark_first_spanned_day, tidemark_last_spanned_day, tidemark_spanned_days) = (
+          SELECT AS STRUCT MIN(earliest), MAX(latest), ARRAY_AGG(DISTINCT day IGNORE NULLS)
+          FROM (
               SELECT known.started_at AS earliest, known.ended_at AS latest
               FROM (
-                SELECT anonymous_id, started_at, ended_at
-                FROM tidemark_moments
-                UNION ALL
-                SELECT anonymous_id, started_at, ended_at
-                FROM tidemark_old_sessions
-              ) AS known
-            ) CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day
-          );
-          BEGIN
-            CREATE TEMP TABLE tidemark_new_sessions AS WITH
-              marked AS (
-                SELECT
-                  t.source_table, t.anonymous_id, t.user_id, t.timestamp,
-                  -- A session starts unless the row before is less than 30 minutes away.
-                  (TIMESTAMP_DIFF(t.timestamp, LAG(t.timestamp) OVER (PARTITION BY t.anonymous_id ORDER BY t.timestamp), MICROSECOND) < 1800 * 1000000) IS NOT TRUE AS tidemark_starts
-                FROM `acme-prod.analytics.calls` AS t
-                WHERE (t.anonymous_id IS NOT NULL AND t.timestamp IS NOT NULL)
-                  AND t.timestamp BETWEEN tidemark_first_spanned_day AND tidemark_last_spanned_day
-                  AND DATE(t.timestamp, 'UTC') IN UNNEST(tidemark_spanned_days)
-                  AND EXISTS (
-                    SELECT 1 FROM (
-                      SELECT anonymous_id, started_at, ended_at
-                      FROM tidemark_moments
-                      UNION ALL
-                      SELECT anonymous_id, started_at, ended_at
-                      FROM tidemark_old_sessions
-                    ) AS known
-                    WHERE known.anonymous_id = t.anonymous_id AND t.timestamp BETWEEN known.started_at AND known.ended_at
-                  )
-              ),
-              placed AS (
-                SELECT
-                  t.*,
-                  MAX(IF(tidemark_starts, t.timestamp, NULL)) OVER (PARTITION BY t.anonymous_id ORDER BY t.timestamp) AS tidemark_started
-                FROM marked AS t
-              )
-            SELECT
-              t.anonymous_id,
-              TO_HEX(MD5(TO_JSON_STRING(t.anonymous_id) || ',' || TO_JSON_STRING(UNIX_MICROS(t.tidemark_started)))) AS session_id,
-              t.tidemark_started AS started_at,
-              MAX(t.timestamp) AS ended_at,
-              COUNTIF(source_table = 'website.pages') AS pages,
-              MAX(user_id) AS user_id
-            FROM placed AS t
-            GROUP BY 1, 2, 3;
-          EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+                SELECT anonymous_id, started_at, ended_at FROM tidemark_moments
+                UNION ALL SELECT anonymous_id, started_at, ended_at FROM tidemark_old_sessions) AS known)
+            CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day);
+        BEGIN
+          CREATE TEMP TABLE tidemark_new_sessions AS
+          WITH marked AS (
+            SELECT t.source_table, t.anonymous_id, t.user_id, t.timestamp,
+              -- A session starts unless the row before is less than 30 minutes away.
+              (TIMESTAMP_DIFF(t.timestamp, LAG(t.timestamp) OVER (PARTITION BY t.anonymous_id ORDER BY t.timestamp), MICROSECOND)
+                < 1800 * 1000000) IS NOT TRUE AS tidemark_starts
+            FROM `acme-prod.analytics.calls` AS t
+            WHERE t.anonymous_id IS NOT NULL AND t.timestamp IS NOT NULL
+              AND t.timestamp BETWEEN tidemark_first_spanned_day AND tidemark_last_spanned_day
+              AND DATE(t.timestamp, 'UTC') IN UNNEST(tidemark_spanned_days)
+              AND EXISTS (
+                SELECT 1
+                FROM (
+                  SELECT anonymous_id, started_at, ended_at FROM tidemark_moments
+                  UNION ALL SELECT anonymous_id, started_at, ended_at FROM tidemark_old_sessions) AS known
+                WHERE known.anonymous_id = t.anonymous_id AND t.timestamp BETWEEN known.started_at AND known.ended_at)),
+          placed AS (
+            SELECT t.*,
+              MAX(IF(tidemark_starts, t.timestamp, NULL)) OVER (
+                PARTITION BY t.anonymous_id ORDER BY t.timestamp) AS tidemark_started
+            FROM marked AS t)
+          SELECT t.anonymous_id,
+            TO_HEX(MD5(TO_JSON_STRING(t.anonymous_id) || ',' || TO_JSON_STRING(UNIX_MICROS(t.tidemark_started)))) AS session_id,
+            t.tidemark_started AS started_at,
+            MAX(t.timestamp) AS ended_at,
+            COUNTIF(source_table = 'website.pages') AS pages,
+            MAX(user_id) AS user_id
+          FROM placed AS t GROUP BY 1, 2, 3;
+        EXCEPTION WHEN ERROR THEN
+          RAISE USING MESSAGE = @@error.message
             || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-          END;
-          SET (tidemark_sessions_written, tidemark_sessions_removed) = (
-            (SELECT COUNT(*) FROM tidemark_new_sessions), (SELECT COUNT(*) FROM tidemark_old_sessions)
-          );
-          -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
-          SET (tidemark_session_slice, tidemark_session_cuts) = (0, ARRAY<TIMESTAMP>[]);
-          IF tidemark_sessions_written + tidemark_sessions_removed > 2000 THEN
-            SET tidemark_session_cuts = ARRAY(
-              SELECT MIN(tidemark_value)
-              FROM (
-                SELECT started_at AS tidemark_value
-                FROM tidemark_new_sessions
-                UNION ALL
-                SELECT started_at
-                FROM tidemark_old_sessions
-              )
-              GROUP BY DATE(tidemark_value, 'UTC')
-              QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
-              ORDER BY 1
-            );
-          END IF;
-          WHILE tidemark_session_slice <= ARRAY_LENGTH(tidemark_session_cuts) DO
-            IF tidemark_sessions_removed > 0 THEN
-              DELETE FROM `acme-prod.analytics.sessions` AS old
-              WHERE old.started_at BETWEEN tidemark_first_start_day AND tidemark_last_start_day
-                AND DATE(old.started_at, 'UTC') IN UNNEST(tidemark_start_days)
-                AND IFNULL(RANGE_BUCKET(old.started_at, tidemark_session_cuts), 0) = tidemark_session_slice
-                AND EXISTS (
-                  SELECT 1 FROM tidemark_old_sessions AS known
-                  WHERE known.anonymous_id = old.anonymous_id AND known.started_at = old.started_at
-                );
-            END IF;
-            INSERT INTO `acme-prod.analytics.sessions` (anonymous_id, session_id, started_at, ended_at, pages, user_id)
-            SELECT anonymous_id, session_id, started_at, ended_at, pages, user_id
-            FROM tidemark_new_sessions
-            WHERE IFNULL(RANGE_BUCKET(started_at, tidemark_session_cuts), 0) = tidemark_session_slice;
-            SET tidemark_session_slice = tidemark_session_slice + 1;
-          END WHILE;
-          -- Note the days of each session that runs past midnight. A pair that is out of date only widens a search.
-          INSERT INTO `acme-prod.analytics.website_calls_facts_sessions_spans` (started_on, ended_on)
-          SELECT DISTINCT DATE(started_at, 'UTC'), DATE(ended_at, 'UTC')
-          FROM tidemark_new_sessions
-          WHERE DATE(started_at, 'UTC') < DATE(ended_at, 'UTC')
-            AND NOT EXISTS (
-              SELECT 1 FROM `acme-prod.analytics.website_calls_facts_sessions_spans`
-              WHERE started_on = DATE(started_at, 'UTC') AND ended_on = DATE(ended_at, 'UTC')
-            );
+        END;
+        SET (tidemark_sessions_written, tidemark_sessions_removed) = ((SELECT COUNT(*) FROM tidemark_new_sessions),
+          (SELECT COUNT(*) FROM tidemark_old_sessions));
+        -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
+        SET (tidemark_session_slice, tidemark_session_cuts_timestamp) = (0, ARRAY<TIMESTAMP>[]);
+        IF tidemark_sessions_written + tidemark_sessions_removed > 2000 THEN
+          SET tidemark_session_cuts_timestamp = ARRAY(
+            SELECT MIN(tidemark_value)
+            FROM (
+              SELECT started_at AS tidemark_value FROM tidemark_new_sessions UNION ALL SELECT started_at FROM tidemark_old_sessions)
+            GROUP BY DATE(tidemark_value, 'UTC')
+            QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
+            ORDER BY 1);
         END IF;
-        DROP TABLE IF EXISTS _SESSION.tidemark_moments;
-        DROP TABLE IF EXISTS _SESSION.tidemark_old_sessions;
-        DROP TABLE IF EXISTS _SESSION.tidemark_new_sessions;
-      END;
+        WHILE tidemark_session_slice <= ARRAY_LENGTH(tidemark_session_cuts_timestamp) DO
+          IF tidemark_sessions_removed > 0 THEN
+            DELETE FROM `acme-prod.analytics.sessions` AS old
+            WHERE old.started_at BETWEEN tidemark_first_start_day AND tidemark_last_start_day
+              AND DATE(old.started_at, 'UTC') IN UNNEST(tidemark_start_days)
+              AND IFNULL(RANGE_BUCKET(old.started_at, tidemark_session_cuts_timestamp), 0) = tidemark_session_slice
+              AND EXISTS (
+                SELECT 1
+                FROM tidemark_old_sessions AS known
+                WHERE known.anonymous_id = old.anonymous_id AND known.started_at = old.started_at);
+          END IF;
+          INSERT INTO `acme-prod.analytics.sessions` (anonymous_id, session_id, started_at, ended_at, pages, user_id)
+          SELECT anonymous_id, session_id, started_at, ended_at, pages, user_id
+          FROM tidemark_new_sessions
+          WHERE IFNULL(RANGE_BUCKET(started_at, tidemark_session_cuts_timestamp), 0) = tidemark_session_slice;
+          SET tidemark_session_slice = tidemark_session_slice + 1;
+        END WHILE;
+        -- Note the days of each session that runs past midnight. A pair that is out of date only widens a search.
+        INSERT INTO `acme-prod.analytics.website_calls_facts_sessions_spans` (started_on, ended_on)
+        SELECT DISTINCT DATE(started_at, 'UTC'), DATE(ended_at, 'UTC')
+        FROM tidemark_new_sessions
+        WHERE DATE(started_at, 'UTC') < DATE(ended_at, 'UTC')
+          AND NOT EXISTS (
+            SELECT 1
+            FROM `acme-prod.analytics.website_calls_facts_sessions_spans`
+            WHERE started_on = DATE(started_at, 'UTC') AND ended_on = DATE(ended_at, 'UTC'));
+      END IF;
+      DROP TABLE IF EXISTS _SESSION.tidemark_moments; DROP TABLE IF EXISTS _SESSION.tidemark_old_sessions;
+      DROP TABLE IF EXISTS _SESSION.tidemark_new_sessions;
 
       -- 9. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
       SET tidemark_held = tidemark_held + tidemark_written - tidemark_removed;
@@ -1077,60 +941,51 @@ BEGIN
         TRUNCATE TABLE `acme-prod.analytics.website_calls_facts_rollups`;
       ELSE
         DELETE FROM `acme-prod.analytics.website_calls_facts_rollups`
-        WHERE rollup_table IN (
-          'acme-prod.analytics.daily_calls', 'acme-prod.analytics.website_calls_facts_daily_calls_parts',
-          'acme-prod.analytics.sessions', 'acme-prod.analytics.website_calls_facts_sessions_spans'
-        );
+        WHERE rollup_table IN UNNEST(['acme-prod.analytics.daily_calls',
+          'acme-prod.analytics.website_calls_facts_daily_calls_parts', 'acme-prod.analytics.sessions',
+          'acme-prod.analytics.website_calls_facts_sessions_spans']);
       END IF;
-      INSERT INTO `acme-prod.analytics.website_calls_facts_rollups` (rollup_table, definition, watermark, row_count, target_count, replayed_at) VALUES
-        ('acme-prod.analytics.daily_calls', 'e7dc387ef167', tidemark_end,
-          (SELECT COUNT(*) FROM `acme-prod.analytics.daily_calls`), tidemark_held, tidemark_replayed),
-        ('acme-prod.analytics.website_calls_facts_daily_calls_parts', '483ff19672d2', tidemark_end,
-          (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts`), tidemark_held, tidemark_replayed),
-        ('acme-prod.analytics.sessions', 'de589562b3a3', tidemark_end,
-          (SELECT COUNT(*) FROM `acme-prod.analytics.sessions`), tidemark_held, tidemark_replayed),
-        ('acme-prod.analytics.website_calls_facts_sessions_spans', 'de589562b3a3', tidemark_end,
-          (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_sessions_spans`), tidemark_held, tidemark_replayed);
-      SET tidemark_seal = TO_JSON_STRING(STRUCT(
-        'f1d87b37ee39', tidemark_end AS watermark, tidemark_replayed, tidemark_held,
+      INSERT INTO `acme-prod.analytics.website_calls_facts_rollups` (rollup_table, definition, watermark, row_count, target_count,
+        replayed_at)
+      SELECT 'acme-prod.analytics.daily_calls', 'e7dc387ef167', tidemark_end,
+        (SELECT COUNT(*) FROM `acme-prod.analytics.daily_calls`), tidemark_held, tidemark_replayed
+      UNION ALL SELECT 'acme-prod.analytics.website_calls_facts_daily_calls_parts', '483ff19672d2', tidemark_end,
+        (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts`), tidemark_held, tidemark_replayed
+      UNION ALL SELECT 'acme-prod.analytics.sessions', 'de589562b3a3', tidemark_end,
+        (SELECT COUNT(*) FROM `acme-prod.analytics.sessions`), tidemark_held, tidemark_replayed
+      UNION ALL SELECT 'acme-prod.analytics.website_calls_facts_sessions_spans', 'de589562b3a3', tidemark_end,
+        (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_sessions_spans`), tidemark_held, tidemark_replayed;
+      SET tidemark_seal = TO_JSON_STRING(STRUCT('f1d87b37ee39', tidemark_end AS watermark, tidemark_replayed, tidemark_held,
         (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_rollups`),
         (SELECT COUNT(*) FROM `acme-prod.analytics.daily_calls`),
         (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts`),
         (SELECT COUNT(*) FROM `acme-prod.analytics.sessions`),
-        (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_sessions_spans`)
-      ));
+        (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_sessions_spans`)));
       -- A member that has left keeps its entry.
       SET tidemark_known_members = ARRAY(
         SELECT AS STRUCT source_table, created_at, tidemark_end AS watermark, FALSE AS has_missed_a_change
         FROM UNNEST(tidemark_found_members) AS tidemark_member
-        UNION ALL
-        SELECT AS STRUCT source_table, created_at, watermark, has_missed_a_change
-        FROM UNNEST(tidemark_known_members) AS tidemark_entry
-        WHERE source_table IN UNNEST(tidemark_former)
-      );
-      UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET
-        watermark = tidemark_end, source_created_at = tidemark_created, source_checked_at = tidemark_checked,
-        keys_watermark = tidemark_end, keys_definition = '3374a67cb706', keys_count = tidemark_keys,
-        rollups_seal = tidemark_seal, members = tidemark_known_members
+        UNION ALL SELECT AS STRUCT source_table, created_at, watermark, has_missed_a_change
+        FROM UNNEST(tidemark_known_members) AS tidemark_entry WHERE source_table IN UNNEST(tidemark_former));
+      UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET watermark = tidemark_end, source_created_at = tidemark_created,
+        source_checked_at = tidemark_checked, keys_watermark = tidemark_end, keys_definition = '3374a67cb706',
+        keys_count = tidemark_keys, rollups_seal = tidemark_seal, members = tidemark_known_members
       WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
       ASSERT @@row_count = 1
       AS 'analytics.website_calls:facts stopped: another call moved the watermark first. No row was written twice.';
-      INSERT INTO `acme-prod.analytics.website_calls_facts_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed) VALUES
-        (tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
-          IF(tidemark_watermark IS NULL, 'backfill', 'append'), 0, tidemark_read - tidemark_written, 0,
-          tidemark_removed, @@script.bytes_billed - tidemark_billed);
-      DROP TABLE IF EXISTS _SESSION.tidemark_change;
+      INSERT INTO `acme-prod.analytics.website_calls_facts_runs` (window_start, window_end, delivered_at, rows_read, rows_written,
+        kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed)
+      SELECT tidemark_watermark, tidemark_end, CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
+        IF(tidemark_watermark IS NULL, 'backfill', 'append'), 0, tidemark_read - tidemark_written, 0, tidemark_removed,
+        @@script.bytes_billed - tidemark_billed;
       COMMIT TRANSACTION;
     EXCEPTION WHEN ERROR THEN
       -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-      BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END;
-      RAISE;
+      BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
     END;
-    SET (tidemark_watermark, tidemark_start, tidemark_joining, tidemark_earliest, tidemark_stale,
-      tidemark_billed) = (
-      tidemark_end, tidemark_end, ARRAY<STRING>[], tidemark_end, FALSE, IFNULL(@@script.bytes_billed, 0)
-    );
-    DROP TABLE tidemark_source;
-    DROP TABLE IF EXISTS _SESSION.tidemark_batch;
+    SET (tidemark_watermark, tidemark_start, tidemark_joining, tidemark_earliest, tidemark_stale, tidemark_billed) = (tidemark_end,
+      tidemark_end, ARRAY<STRING>[], tidemark_end, FALSE, IFNULL(@@script.bytes_billed, 0));
+    DROP TABLE IF EXISTS _SESSION.tidemark_source; DROP TABLE IF EXISTS _SESSION.tidemark_batch;
+    DROP TABLE IF EXISTS _SESSION.tidemark_change;
   END WHILE;
 END;

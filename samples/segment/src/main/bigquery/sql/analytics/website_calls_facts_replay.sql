@@ -20,64 +20,63 @@
 --        Those that lie less than 30 minutes from a row that comes or goes are worked out again, from the days of the target that they span.
 --   9. Record the delivery, and commit everything or nothing.
 
-DECLARE tidemark_allow_fewer, tidemark_all, tidemark_stopped, tidemark_stale, tidemark_rebuild, tidemark_recount BOOL;
-DECLARE tidemark_from, tidemark_through, tidemark_latest, tidemark_watermark, tidemark_end, tidemark_created,
-  tidemark_checked, tidemark_replayed, tidemark_earliest, tidemark_youngest, tidemark_creation,
-  tidemark_readable, tidemark_first_place, tidemark_last_place TIMESTAMP;
+DECLARE tidemark_allow_fewer, tidemark_all, tidemark_stopped, tidemark_stale, tidemark_rebuild, tidemark_recount,
+  tidemark_rebuild_sessions BOOL;
+DECLARE tidemark_from, tidemark_through, tidemark_latest, tidemark_watermark, tidemark_end, tidemark_created, tidemark_checked,
+  tidemark_replayed, tidemark_earliest, tidemark_youngest, tidemark_creation, tidemark_readable, tidemark_first_place,
+  tidemark_last_place, tidemark_first_partition, tidemark_last_partition, tidemark_first_start_day, tidemark_last_start_day,
+  tidemark_first_spanned_day, tidemark_last_spanned_day TIMESTAMP;
 DECLARE tidemark_known_members ARRAY<STRUCT<source_table STRING, created_at TIMESTAMP, watermark TIMESTAMP, has_missed_a_change BOOL>>;
-DECLARE tidemark_keys, tidemark_read, tidemark_written, tidemark_removed, tidemark_held, tidemark_changed,
-  tidemark_rewritten, tidemark_lost, tidemark_unclear, tidemark_row_slice INT64;
+DECLARE tidemark_keys, tidemark_read, tidemark_written, tidemark_removed, tidemark_held, tidemark_changed, tidemark_rewritten,
+  tidemark_lost, tidemark_unclear, tidemark_row_slice, tidemark_period_slice, tidemark_sessions_written,
+  tidemark_sessions_removed, tidemark_session_slice INT64;
 DECLARE tidemark_members, tidemark_joining, tidemark_former, tidemark_twins ARRAY<STRING>;
 DECLARE tidemark_found_members ARRAY<STRUCT<source_table STRING, created_at TIMESTAMP>>;
 DECLARE tidemark_recreated, tidemark_behind STRING;
-DECLARE tidemark_row_cuts ARRAY<TIMESTAMP>;
+DECLARE tidemark_row_cuts_timestamp, tidemark_session_cuts_timestamp ARRAY<TIMESTAMP>;
+DECLARE tidemark_first_period, tidemark_last_period DATE;
+DECLARE tidemark_periods, tidemark_partitions, tidemark_period_cuts_date, tidemark_start_days, tidemark_spanned_days ARRAY<DATE>;
 -- TRUE also removes the rows that the source has lost, as --allow-fewer does.
 SET tidemark_allow_fewer = FALSE;
 ASSERT @replay_start < @replay_end AS 'The range of a replay must end after it starts.';
 SET tidemark_all = @replay_start <= TIMESTAMP '0001-01-01 00:00:00+00' AND @replay_end >= TIMESTAMP '9999-12-31 00:00:00+00';
-SET (tidemark_from, tidemark_through) = (
-  IF(tidemark_all, TIMESTAMP '0001-01-01 00:00:00+00', @replay_start),
-  IF(tidemark_all, TIMESTAMP '9999-12-31 23:59:59.999999+00', TIMESTAMP_SUB(@replay_end, INTERVAL 1 MICROSECOND))
-);
+SET (tidemark_from, tidemark_through) = (IF(tidemark_all, TIMESTAMP '0001-01-01 00:00:00+00', @replay_start),
+  IF(tidemark_all, TIMESTAMP '9999-12-31 23:59:59.999999+00', TIMESTAMP_SUB(@replay_end, INTERVAL 1 MICROSECOND)));
 -- Windows end on a whole millisecond, in case time travel is no more exact than that.
 SET tidemark_latest = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
-SET (tidemark_watermark, tidemark_end, tidemark_stopped, tidemark_created, tidemark_checked,
-  tidemark_replayed, tidemark_known_members, tidemark_keys, tidemark_stale) = (
+SET (tidemark_watermark, tidemark_end, tidemark_stopped, tidemark_created, tidemark_checked, tidemark_replayed,
+  tidemark_known_members, tidemark_keys, tidemark_stale) = (
   SELECT AS STRUCT watermark, watermark, (overwritten_at = watermark) IS TRUE, source_created_at,
     IFNULL(source_checked_at, watermark), replayed_at, IF(watermark IS NULL, [], members), keys_count,
     (keys_definition = '3374a67cb706' AND keys_watermark = watermark) IS NOT TRUE
-  FROM `acme-prod.analytics.website_calls_facts_watermark`
-);
-SET tidemark_stale = tidemark_stale OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_keys`)) IS NOT TRUE;
+  FROM `acme-prod.analytics.website_calls_facts_watermark`);
+SET tidemark_stale = tidemark_stale
+  OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_keys`)) IS NOT TRUE;
 SET tidemark_members = ['website.tracks', 'website.pages', 'website.identifies', 'website.groups'];
 SET tidemark_found_members = ARRAY(
   SELECT AS STRUCT source_table, created_at
   FROM UNNEST(tidemark_members) AS source_table WITH OFFSET AS position
     LEFT JOIN (
       SELECT 'website.' || table_name AS source_table, creation_time AS created_at
-      FROM `acme-prod.website.INFORMATION_SCHEMA.TABLES`
-    ) USING (source_table)
-  ORDER BY position
-);
+      FROM `acme-prod.website.INFORMATION_SCHEMA.TABLES`)
+    USING (source_table)
+  ORDER BY position);
 -- Compare the members with those that the watermark's row lists.
 SET (tidemark_joining, tidemark_earliest, tidemark_youngest, tidemark_recreated, tidemark_behind) = (
   SELECT AS STRUCT IFNULL(ARRAY_AGG(DISTINCT IF(tidemark_entry.watermark IS NULL, source_table, NULL) IGNORE NULLS), []),
     MIN(tidemark_entry.watermark), MAX(tidemark_member.created_at),
     MIN(IF(tidemark_member.created_at <> tidemark_entry.created_at, source_table, NULL)),
     MIN(IF(tidemark_entry.has_missed_a_change, source_table, NULL))
-  FROM UNNEST(tidemark_found_members) AS tidemark_member
-    LEFT JOIN UNNEST(tidemark_known_members) AS tidemark_entry USING (source_table)
-);
+  FROM UNNEST(tidemark_found_members) AS tidemark_member LEFT JOIN UNNEST(tidemark_known_members) AS tidemark_entry
+    USING (source_table));
 SET tidemark_created = tidemark_youngest;
 SET tidemark_former = ARRAY(
-  SELECT source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry WHERE NOT source_table IN UNNEST(tidemark_members)
-);
+  SELECT source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry WHERE NOT (source_table IN UNNEST(tidemark_members)));
 SET tidemark_creation = tidemark_youngest;
 SET tidemark_readable = GREATEST(tidemark_creation, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 7 DAY));
-SET tidemark_stopped = (NOT tidemark_stopped
-  AND tidemark_watermark > tidemark_readable
-  AND IFNULL(tidemark_created, tidemark_creation) = tidemark_creation
-  AND (ARRAY_LENGTH(tidemark_joining) = 0 AND tidemark_earliest = tidemark_watermark AND tidemark_recreated IS NULL AND tidemark_behind IS NULL)) IS NOT TRUE;
+SET tidemark_stopped = (NOT tidemark_stopped AND tidemark_watermark > tidemark_readable
+  AND IFNULL(tidemark_created, tidemark_creation) = tidemark_creation AND ARRAY_LENGTH(tidemark_joining) = 0
+  AND tidemark_earliest = tidemark_watermark AND tidemark_recreated IS NULL AND tidemark_behind IS NULL) IS NOT TRUE;
 SET tidemark_created = tidemark_creation;
 IF tidemark_stopped THEN
   ASSERT tidemark_all
@@ -87,37 +86,32 @@ IF tidemark_stopped THEN
   -- The consumer can't go on from its watermark, so this commit gives it a new one.
   SET (tidemark_end, tidemark_checked) = (tidemark_latest, tidemark_latest);
 END IF;
-IF ARRAY_LENGTH(tidemark_former) > 0 AND NOT (tidemark_all AND tidemark_allow_fewer) AND (ARRAY_LENGTH(tidemark_joining) = 0 AND tidemark_earliest = tidemark_watermark AND tidemark_recreated IS NULL AND tidemark_behind IS NULL) IS NOT TRUE THEN
+IF ARRAY_LENGTH(tidemark_former) > 0 AND NOT (tidemark_all AND tidemark_allow_fewer)
+  AND (ARRAY_LENGTH(tidemark_joining) = 0 AND tidemark_earliest = tidemark_watermark AND tidemark_recreated IS NULL
+    AND tidemark_behind IS NULL) IS NOT TRUE THEN
   SET tidemark_twins = ARRAY(
     SELECT tidemark_entry.source_table
     FROM UNNEST(tidemark_known_members) AS tidemark_entry
     WHERE tidemark_entry.source_table IN UNNEST(tidemark_former)
-      AND (-- A table keeps its creation time when it is renamed.
-          (tidemark_entry.created_at IN (
-              SELECT tidemark_member.created_at
-              FROM UNNEST(tidemark_found_members) AS tidemark_member
-              WHERE tidemark_member.source_table IN UNNEST(tidemark_joining)
-            )
-            AND NOT tidemark_entry.source_table IN (
-              SELECT source_table
-              FROM (
-                SELECT 'website.' || table_name AS source_table, creation_time AS created_at
-                FROM `acme-prod.website.INFORMATION_SCHEMA.TABLES`
-              )
-            ))
-        OR -- Segment writes each event both to tracks and to a table of its own.
-          EXISTS (
-            SELECT 1 FROM UNNEST(tidemark_members) AS member
-            WHERE NOT member IN (
-                SELECT source_table
-                FROM UNNEST(tidemark_known_members)
-                WHERE watermark = tidemark_watermark
-              )
-              AND (tidemark_entry.source_table = 'website.tracks' OR member = 'website.tracks')
-              AND (REGEXP_CONTAINS(tidemark_entry.source_table, '^website[.]') AND NOT REGEXP_CONTAINS(tidemark_entry.source_table, '[.](pages|screens|identifies|users|groups|accounts|aliases)$'))
-              AND (REGEXP_CONTAINS(member, '^website[.]') AND NOT REGEXP_CONTAINS(member, '[.](pages|screens|identifies|users|groups|accounts|aliases)$'))
-          ))
-  );
+      -- A table keeps its creation time when it is renamed.
+      AND ((tidemark_entry.created_at IN (
+            SELECT tidemark_member.created_at
+            FROM UNNEST(tidemark_found_members) AS tidemark_member WHERE tidemark_member.source_table IN UNNEST(tidemark_joining))
+          AND NOT (tidemark_entry.source_table IN (
+            SELECT source_table
+            FROM (
+              SELECT 'website.' || table_name AS source_table, creation_time AS created_at
+              FROM `acme-prod.website.INFORMATION_SCHEMA.TABLES`))))
+        -- Segment writes each event both to tracks and to a table of its own.
+        OR EXISTS (
+          SELECT 1
+          FROM UNNEST(tidemark_members) AS member
+          WHERE NOT (member IN (SELECT source_table FROM UNNEST(tidemark_known_members) WHERE watermark = tidemark_watermark))
+            AND (tidemark_entry.source_table = 'website.tracks' OR member = 'website.tracks')
+            AND REGEXP_CONTAINS(tidemark_entry.source_table, '^website[.]')
+            AND NOT REGEXP_CONTAINS(tidemark_entry.source_table, '[.](pages|screens|identifies|users|groups|accounts|aliases)$')
+            AND REGEXP_CONTAINS(member, '^website[.]')
+            AND NOT REGEXP_CONTAINS(member, '[.](pages|screens|identifies|users|groups|accounts|aliases)$'))));
   IF ARRAY_LENGTH(tidemark_twins) > 0 THEN
     RAISE USING MESSAGE = 'The replay is refused: a member that joins would double the rows that analytics.calls has from '
       || ARRAY_TO_STRING(tidemark_twins, ', ')
@@ -127,68 +121,61 @@ END IF;
 
 -- 1. Read the source as it was at the watermark.
 BEGIN
-  CREATE OR REPLACE TEMP TABLE tidemark_source AS SELECT
-    t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
-    t.timestamp, t.loaded_at, CAST(NULL AS TIMESTAMP) AS committed_at
+  CREATE OR REPLACE TEMP TABLE tidemark_source AS
+  SELECT t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
+    t.loaded_at,
+    CAST(NULL AS TIMESTAMP) AS committed_at
   FROM (
-    SELECT
-        'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-        t.received_at, t.timestamp, t.loaded_at
-      FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-    UNION ALL SELECT
-        'website.pages' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-        t.received_at, t.timestamp, t.loaded_at
-      FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-    UNION ALL SELECT
-        'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp,
-        t.sent_at, t.received_at, t.timestamp, t.loaded_at
-      FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-    UNION ALL SELECT
-        'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-        t.received_at, t.timestamp, t.loaded_at
-      FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-  ) AS t;
-EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-  || ' Hint: If the source gained a column after the watermark, wait for the consumer\'s lag, call it, and replay again.';
+    SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+      t.timestamp, t.loaded_at
+    FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+    UNION ALL SELECT 'website.pages' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+      t.received_at, t.timestamp, t.loaded_at
+    FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+    UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+      t.received_at, t.timestamp, t.loaded_at
+    FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+    UNION ALL SELECT 'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+      t.received_at, t.timestamp, t.loaded_at
+    FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)) AS t;
+EXCEPTION WHEN ERROR THEN
+  RAISE USING MESSAGE = @@error.message
+    || ' Hint: If the source gained a column after the watermark, wait for the consumer\'s lag, call it, and replay again.';
 END;
 SET (tidemark_read, tidemark_written, tidemark_removed) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0);
 
 -- 2. Apply the descriptor to each row.
-CREATE OR REPLACE TEMP TABLE tidemark_batch AS WITH
-  timed AS (
-    SELECT
-      t.*,
-      -- The time received, less the wait on the device.
-      SAFE.TIMESTAMP_SUB(t.received_at,
-        INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND) AS tidemark_corrected,
-      -- The time by the device's own clock, where that is to be trusted.
-      IF(t.sent_at IS NULL, t.original_timestamp, NULL) AS tidemark_uncorrected
-    FROM tidemark_source AS t
-  ),
-  winners AS (
-    SELECT t.*
-    FROM timed AS t
-    QUALIFY t.id IS NULL OR ROW_NUMBER() OVER (
-        PARTITION BY t.source_table, t.id
-        ORDER BY t.loaded_at DESC NULLS LAST,
-          COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) DESC NULLS LAST,
-          t.committed_at DESC NULLS LAST
-      ) = 1
-  )
-SELECT
-  t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.loaded_at,
+CREATE OR REPLACE TEMP TABLE tidemark_batch AS
+WITH timed AS (
+  SELECT t.*,
+    -- The time received, less the wait on the device.
+    SAFE.TIMESTAMP_SUB(t.received_at,
+      INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND) AS tidemark_corrected,
+    -- The time by the device's own clock, where that is to be trusted.
+    IF(t.sent_at IS NULL, t.original_timestamp, NULL) AS tidemark_uncorrected
+  FROM tidemark_source AS t),
+winners AS (
+  SELECT t.*
+  FROM timed AS t
+  QUALIFY t.id IS NULL
+    OR ROW_NUMBER() OVER (
+      PARTITION BY t.source_table, t.id
+      ORDER BY t.loaded_at DESC NULLS LAST,
+        COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) DESC NULLS LAST,
+        t.committed_at DESC NULLS LAST) = 1)
+SELECT t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.loaded_at,
   COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
   t.committed_at
 FROM winners AS t
-WHERE (COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) BETWEEN tidemark_from AND tidemark_through OR (COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) IS NULL AND tidemark_all))
-  OR t.id IS NULL
-  OR -- A row that leaves the range gives way to its key's winner, wherever that lies.
-    EXISTS (
-      SELECT 1 FROM `acme-prod.analytics.calls` AS target
-      WHERE (target.timestamp BETWEEN tidemark_from AND tidemark_through OR (target.timestamp IS NULL AND tidemark_all))
-        AND target.source_table = t.source_table
-        AND target.id = t.id
-    );
+WHERE COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected,
+    t.received_at) BETWEEN tidemark_from AND tidemark_through
+  OR (COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) IS NULL AND tidemark_all) OR t.id IS NULL
+  -- A row that leaves the range gives way to its key's winner, wherever that lies.
+  OR EXISTS (
+    SELECT 1
+    FROM `acme-prod.analytics.calls` AS target
+    WHERE (target.timestamp BETWEEN tidemark_from AND tidemark_through OR (target.timestamp IS NULL AND tidemark_all))
+      AND target.source_table = t.source_table AND target.id = t.id);
 
 BEGIN TRANSACTION;
 BEGIN
@@ -197,13 +184,11 @@ BEGIN
   SET tidemark_known_members = ARRAY(
     SELECT AS STRUCT source_table, created_at, tidemark_end AS watermark, FALSE AS has_missed_a_change
     FROM UNNEST(tidemark_found_members) AS tidemark_member
-    UNION ALL
-    SELECT AS STRUCT source_table, created_at, watermark, TRUE
+    UNION ALL SELECT AS STRUCT source_table, created_at, watermark, TRUE
     FROM UNNEST(tidemark_known_members) AS tidemark_entry
-    WHERE source_table IN UNNEST(tidemark_former) AND NOT (tidemark_all AND tidemark_allow_fewer)
-  );
-  UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET
-    watermark = tidemark_end, source_created_at = tidemark_created, source_checked_at = tidemark_checked,
+    WHERE source_table IN UNNEST(tidemark_former) AND NOT (tidemark_all AND tidemark_allow_fewer));
+  UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET watermark = tidemark_end, source_created_at = tidemark_created,
+    source_checked_at = tidemark_checked,
     replayed_at = IF(replayed_at >= CURRENT_TIMESTAMP(), TIMESTAMP_ADD(replayed_at, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP()),
     keys_watermark = tidemark_end, members = tidemark_known_members
   WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
@@ -216,23 +201,21 @@ BEGIN
   IF tidemark_stale THEN
     -- The table of keys is new or out of step, so it is filled from the target.
     DELETE FROM `acme-prod.analytics.website_calls_facts_keys` AS known WHERE TRUE;
-    INSERT INTO `acme-prod.analytics.website_calls_facts_keys` (source_table, id, loaded_at, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
-    SELECT
-      target.source_table, target.id, target.loaded_at, target.timestamp,
-      FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(target.source_table AS k1, target.id AS k2))),
-      target.timestamp,
+    INSERT INTO `acme-prod.analytics.website_calls_facts_keys` (source_table, id, loaded_at, tidemark_event_time, tidemark_hash,
+      tidemark_place, _PARTITIONTIME)
+    SELECT target.source_table, target.id, target.loaded_at, target.timestamp,
+      FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(target.source_table AS k1, target.id AS k2))), target.timestamp,
       -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
       TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(target.timestamp, 'UTC'))), 4000), 0)), 'UTC')
     FROM `acme-prod.analytics.calls` AS target
-    WHERE target.id IS NOT NULL
-      AND -- True for every row, in case the table requires a partition filter.
-        (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL);
+    -- True for every row, in case the table requires a partition filter.
+    WHERE target.id IS NOT NULL AND (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL);
     SET tidemark_keys = @@row_count;
     ASSERT tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_keys`)
     AS 'analytics.website_calls:facts stopped: its table of keys loses rows. Remove the partition expiry from analytics.website_calls_facts_keys.';
   END IF;
-  CREATE TEMP TABLE tidemark_rivals AS SELECT
-    known.source_table, known.id, known.tidemark_place,
+  CREATE TEMP TABLE tidemark_rivals AS
+  SELECT known.source_table, known.id, known.tidemark_place,
     -- True if the known copy wins, by the same order as above. If they tie, it gives way.
     LOGICAL_OR(CASE
       WHEN known.tidemark_place BETWEEN tidemark_from AND tidemark_through OR (known.tidemark_place IS NULL AND tidemark_all)
@@ -240,233 +223,196 @@ BEGIN
       WHEN known.loaded_at IS DISTINCT FROM batch.loaded_at THEN batch.loaded_at IS NULL OR known.loaded_at > batch.loaded_at
       ELSE FALSE
     END) OVER (PARTITION BY known.source_table, known.id) IS TRUE AS tidemark_stands
-  FROM `acme-prod.analytics.website_calls_facts_keys` AS known
-    JOIN tidemark_batch AS batch ON known.source_table = batch.source_table AND known.id = batch.id;
-  CREATE TEMP TABLE tidemark_winners AS SELECT *
+  FROM `acme-prod.analytics.website_calls_facts_keys` AS known JOIN tidemark_batch AS batch
+    ON known.source_table = batch.source_table AND known.id = batch.id;
+  CREATE TEMP TABLE tidemark_winners AS
+  SELECT *
   FROM tidemark_batch AS batch
   WHERE NOT EXISTS (
-    SELECT 1 FROM tidemark_rivals AS rival
-    WHERE tidemark_stands AND (rival.source_table = batch.source_table AND rival.id = batch.id)
-  );
+    SELECT 1
+    FROM tidemark_rivals AS rival WHERE tidemark_stands AND rival.source_table = batch.source_table AND rival.id = batch.id);
 
   -- 5. Find the rows in which analytics.calls differs.
-  CREATE TEMP TABLE tidemark_change AS WITH
-    sides AS (
-      SELECT
-        1 AS tidemark_sign,
-        winner.source_table, winner.id, winner.anonymous_id, winner.user_id, winner.original_timestamp,
-        winner.sent_at, winner.received_at, winner.loaded_at, winner.timestamp, winner.committed_at
-      FROM tidemark_winners AS winner
-      UNION ALL
-      SELECT
-        -1 AS tidemark_sign,
-        target.source_table, target.id, target.anonymous_id, target.user_id, target.original_timestamp,
-        target.sent_at, target.received_at, target.loaded_at, target.timestamp, target.committed_at
-      FROM `acme-prod.analytics.calls` AS target
-      WHERE (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
-        AND ((target.timestamp BETWEEN tidemark_from AND tidemark_through OR (target.timestamp IS NULL AND tidemark_all))
-          OR target.id IS NULL)
-        AND ((target.source_table IN UNNEST(tidemark_former)) IS NOT TRUE OR (tidemark_all AND tidemark_allow_fewer))
-      UNION ALL
-      SELECT
-        -1 AS tidemark_sign,
-        target.source_table, target.id, target.anonymous_id, target.user_id, target.original_timestamp,
-        target.sent_at, target.received_at, target.loaded_at, target.timestamp, target.committed_at
-      FROM `acme-prod.analytics.calls` AS target
-      WHERE (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
-        AND ((target.timestamp BETWEEN tidemark_from AND tidemark_through OR (target.timestamp IS NULL AND tidemark_all))
-          OR target.id IS NULL) IS NOT TRUE
-        AND EXISTS (
-          SELECT 1 FROM tidemark_rivals AS rival
-          WHERE NOT tidemark_stands AND (rival.source_table = target.source_table AND rival.id = target.id)
-        )
-        AND ((target.source_table IN UNNEST(tidemark_former)) IS NOT TRUE OR (tidemark_all AND tidemark_allow_fewer))
-    ),
-    spelt AS (
-      SELECT
-        side.*,
-        -- The columns that are copied from the source.
-        TO_JSON_STRING(STRUCT(
-          side.source_table, side.id, side.anonymous_id, side.user_id, side.original_timestamp, side.sent_at,
-          side.received_at, side.loaded_at
-        )) AS tidemark_copied
-      FROM sides AS side
-    ),
-    hashed AS (
-      SELECT
-        side.*,
-        SHA256(TO_JSON_STRING(STRUCT(
-          side.source_table, side.id, side.anonymous_id, side.user_id, side.original_timestamp, side.sent_at,
-          side.received_at, side.loaded_at, side.timestamp
-        ))) AS tidemark_digest,
-        SHA256(tidemark_copied) AS tidemark_origin,
-        ((side.timestamp BETWEEN tidemark_from AND tidemark_through OR (side.timestamp IS NULL AND tidemark_all))
-          OR side.id IS NOT NULL) IS TRUE AS tidemark_due
-      FROM spelt AS side
-    ),
-    unequal AS (
-      SELECT side.*, COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_origin) AS tidemark_stored
-      FROM hashed AS side
-      QUALIFY -- Equal rows cancel out. If the target has too many of a row, all go, since no DELETE can tell them apart.
-        SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest) < 0
-          OR (tidemark_sign > 0
-            AND ROW_NUMBER() OVER (PARTITION BY tidemark_digest, tidemark_sign) <= SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest))
-    ),
-    traced AS (
-      SELECT
-        side.*,
-        -- True if the source still has these rows, whether or not they are to be delivered.
-        tidemark_stored <= IFNULL(tidemark_in_source, 0) OR (tidemark_in_source IS NOT NULL AND side.id IS NOT NULL) AS tidemark_traced
-      FROM unequal AS side
-        LEFT JOIN (
-          SELECT
-            SHA256(TO_JSON_STRING(STRUCT(
-              t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.loaded_at
-            ))) AS tidemark_origin,
-            COUNT(*) AS tidemark_in_source
-          FROM tidemark_source AS t
-          GROUP BY 1
-        ) USING (tidemark_origin)
-    ),
-    guessed AS (
-      SELECT
-        side.*,
-        -- Where the copied columns differ too, as when one is new, the key and the times say which event a row is of.
-        IF(LOGICAL_OR(tidemark_sign < 0) OVER (PARTITION BY tidemark_origin)
+  CREATE TEMP TABLE tidemark_change AS
+  WITH sides AS (
+    SELECT 1 AS tidemark_sign, winner.source_table, winner.id, winner.anonymous_id, winner.user_id, winner.original_timestamp,
+      winner.sent_at, winner.received_at, winner.loaded_at, winner.timestamp, winner.committed_at
+    FROM tidemark_winners AS winner
+    UNION ALL SELECT -1 AS tidemark_sign, target.source_table, target.id, target.anonymous_id, target.user_id,
+      target.original_timestamp, target.sent_at, target.received_at, target.loaded_at, target.timestamp, target.committed_at
+    FROM `acme-prod.analytics.calls` AS target
+    WHERE (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
+      AND (target.timestamp BETWEEN tidemark_from AND tidemark_through OR (target.timestamp IS NULL AND tidemark_all)
+        OR target.id IS NULL)
+      AND ((target.source_table IN UNNEST(tidemark_former)) IS NOT TRUE OR (tidemark_all AND tidemark_allow_fewer))
+    UNION ALL SELECT -1 AS tidemark_sign, target.source_table, target.id, target.anonymous_id, target.user_id,
+      target.original_timestamp, target.sent_at, target.received_at, target.loaded_at, target.timestamp, target.committed_at
+    FROM `acme-prod.analytics.calls` AS target
+    WHERE (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
+      AND (target.timestamp BETWEEN tidemark_from AND tidemark_through OR (target.timestamp IS NULL AND tidemark_all)
+        OR target.id IS NULL) IS NOT TRUE
+      AND EXISTS (
+        SELECT 1
+        FROM tidemark_rivals AS rival
+        WHERE NOT tidemark_stands AND rival.source_table = target.source_table AND rival.id = target.id)
+      AND ((target.source_table IN UNNEST(tidemark_former)) IS NOT TRUE OR (tidemark_all AND tidemark_allow_fewer))),
+  spelt AS (
+    SELECT side.*,
+      -- The columns that are copied from the source.
+      TO_JSON_STRING(STRUCT(side.source_table, side.id, side.anonymous_id, side.user_id, side.original_timestamp, side.sent_at,
+        side.received_at, side.loaded_at)) AS tidemark_copied
+    FROM sides AS side),
+  hashed AS (
+    SELECT side.*,
+      SHA256(TO_JSON_STRING(STRUCT(side.source_table, side.id, side.anonymous_id, side.user_id, side.original_timestamp,
+        side.sent_at, side.received_at, side.loaded_at, side.timestamp))) AS tidemark_digest,
+      SHA256(tidemark_copied) AS tidemark_origin,
+      (side.timestamp BETWEEN tidemark_from AND tidemark_through OR (side.timestamp IS NULL AND tidemark_all)
+        OR side.id IS NOT NULL) IS TRUE AS tidemark_due
+    FROM spelt AS side),
+  unequal AS (
+    SELECT side.*, COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_origin) AS tidemark_stored
+    FROM hashed AS side
+    -- Equal rows cancel out. If the target has too many of a row, all go, since no DELETE can tell them apart.
+    QUALIFY SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest) < 0
+      OR (tidemark_sign > 0
+        AND ROW_NUMBER() OVER (PARTITION BY tidemark_digest, tidemark_sign)
+          <= SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest))),
+  traced AS (
+    SELECT side.*,
+      -- True if the source still has these rows, whether or not they are to be delivered.
+      tidemark_stored <= IFNULL(tidemark_in_source, 0)
+        OR (tidemark_in_source IS NOT NULL AND side.id IS NOT NULL) AS tidemark_traced
+    FROM unequal AS side
+      LEFT JOIN (
+        SELECT SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+            t.received_at, t.loaded_at))) AS tidemark_origin,
+          COUNT(*) AS tidemark_in_source
+        FROM tidemark_source AS t GROUP BY 1)
+      USING (tidemark_origin)),
+  guessed AS (
+    SELECT side.*,
+      -- Where the copied columns differ too, as when one is new, the key and the times say which event a row is of.
+      IF(LOGICAL_OR(tidemark_sign < 0) OVER (PARTITION BY tidemark_origin)
           AND (tidemark_traced OR LOGICAL_OR(tidemark_sign > 0) OVER (PARTITION BY tidemark_origin)),
-          tidemark_origin, SHA256(TO_JSON_STRING(STRUCT('arrival', side.source_table, side.id, side.loaded_at, side.received_at)))) AS tidemark_guess
-      FROM traced AS side
-    ),
-    paired AS (
-      SELECT
-        side.*,
-        -- Without a key, a stored row is its own event if it has a copied value that none of those new rows has.
-        IF(tidemark_origin IN (
+        tidemark_origin,
+        SHA256(TO_JSON_STRING(STRUCT('arrival', side.source_table, side.id, side.loaded_at, side.received_at)))) AS tidemark_guess
+    FROM traced AS side),
+  paired AS (
+    SELECT side.*,
+      -- Without a key, a stored row is its own event if it has a copied value that none of those new rows has.
+      IF(tidemark_origin IN (
           SELECT tidemark_origin
-          FROM
-            guessed AS side,
-            UNNEST(REGEXP_EXTRACT_ALL(tidemark_copied, r'"[^"]+":(?:"(?:[^"\\]|\\.)*"|[-\dtf][^,}]*)')) AS tidemark_value
+          FROM guessed AS side
+            CROSS JOIN UNNEST(REGEXP_EXTRACT_ALL(tidemark_copied,
+              r'"[^"]+":(?:"(?:[^"\\]|\\.)*"|[-\dtf][^,}]*)')) AS tidemark_value
           WHERE side.id IS NULL
-          QUALIFY MAX(tidemark_sign) OVER (PARTITION BY tidemark_guess, tidemark_value) < 0
-        ), tidemark_origin, tidemark_guess) AS tidemark_event
-      FROM guessed AS side
-    ),
-    counted AS (
-      SELECT
-        side.*,
-        COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_event) AS tidemark_old,
-        COUNTIF(tidemark_sign > 0) OVER (PARTITION BY tidemark_event) AS tidemark_new,
-        LOGICAL_OR(tidemark_due) OVER (PARTITION BY tidemark_event) AS tidemark_touched,
-        MIN(IF(tidemark_sign < 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) AS tidemark_replaces
-      FROM paired AS side
-    )
-  SELECT
-    *,
+          QUALIFY MAX(tidemark_sign) OVER (PARTITION BY tidemark_guess, tidemark_value) < 0),
+        tidemark_origin, tidemark_guess) AS tidemark_event
+    FROM guessed AS side),
+  counted AS (
+    SELECT side.*,
+      COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_event) AS tidemark_old,
+      COUNTIF(tidemark_sign > 0) OVER (PARTITION BY tidemark_event) AS tidemark_new,
+      LOGICAL_OR(tidemark_due) OVER (PARTITION BY tidemark_event) AS tidemark_touched,
+      MIN(IF(tidemark_sign < 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) AS tidemark_replaces
+    FROM paired AS side)
+  SELECT *,
     CASE
       WHEN NOT tidemark_due AND tidemark_old <> tidemark_new THEN 'unclear'
       WHEN tidemark_old = tidemark_new
-        AND COUNT(DISTINCT IF(tidemark_sign < 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1
-        AND COUNT(DISTINCT IF(tidemark_sign > 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1 THEN 'change'
+          AND COUNT(DISTINCT IF(tidemark_sign < 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1
+          AND COUNT(DISTINCT IF(tidemark_sign > 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1
+        THEN 'change'
       WHEN ROW_NUMBER() OVER (PARTITION BY tidemark_event, tidemark_sign) <= LEAST(tidemark_old, tidemark_new) THEN 'rewrite'
       WHEN tidemark_sign > 0 THEN 'come'
       WHEN tidemark_traced THEN 'go'
       ELSE 'lost'
     END AS tidemark_outcome
-  FROM counted AS side
-  WHERE -- A row that moves across the edge of the range is corrected on both sides.
-    tidemark_due OR (tidemark_touched AND tidemark_old > 0 AND tidemark_new > 0);
+  -- A row that moves across the edge of the range is corrected on both sides.
+  FROM counted AS side WHERE tidemark_due OR (tidemark_touched AND tidemark_old > 0 AND tidemark_new > 0);
 
   -- 6. Write analytics.calls.
-  SET (tidemark_written, tidemark_removed, tidemark_changed, tidemark_rewritten, tidemark_lost,
-    tidemark_unclear, tidemark_first_place, tidemark_last_place) = (
-    SELECT AS STRUCT
-      COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0), COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'change'),
-      COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'rewrite'), COUNTIF(tidemark_outcome = 'lost'),
-      COUNTIF(tidemark_outcome = 'unclear'), MIN(IF(tidemark_sign < 0, timestamp, NULL)),
+  SET (tidemark_written, tidemark_removed, tidemark_changed, tidemark_rewritten, tidemark_lost, tidemark_unclear,
+    tidemark_first_place, tidemark_last_place) = (
+    SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0),
+      COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'change'), COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'rewrite'),
+      COUNTIF(tidemark_outcome = 'lost'), COUNTIF(tidemark_outcome = 'unclear'), MIN(IF(tidemark_sign < 0, timestamp, NULL)),
       MAX(IF(tidemark_sign < 0, timestamp, NULL))
-    FROM tidemark_change
-  );
+    FROM tidemark_change);
   IF tidemark_unclear > 0 THEN
     RAISE USING MESSAGE = 'The replay is refused: '
       || 'rows may have moved across the edge of the range, and nothing says which. Replay with --all.';
   END IF;
   IF tidemark_lost > 0 AND NOT tidemark_allow_fewer THEN
-    RAISE USING MESSAGE = 'The replay is refused: '
-      || 'the source no longer has '
-      || CAST(tidemark_lost AS STRING)
+    RAISE USING MESSAGE = 'The replay is refused: ' || 'the source no longer has ' || CAST(tidemark_lost AS STRING)
       || ' of the rows of analytics.calls. A clean-up or expiry took them, or they were edited.'
       || IF(tidemark_stopped,
-      ' A row that was loaded again with other values counts as lost. Copy aside any that you must keep, and give --allow-fewer.', ' Choose a range without them. Or, to remove them from the target too, give --allow-fewer.');
+        ' A row that was loaded again with other values counts as lost. Copy aside any that you must keep, and give --allow-fewer.',
+        ' Choose a range without them. Or, to remove them from the target too, give --allow-fewer.');
   END IF;
   IF tidemark_rewritten > 0 THEN
     IF EXISTS (
-      SELECT 1 FROM (
-        SELECT tidemark_rest.* EXCEPT (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at, timestamp, committed_at)
+      SELECT 1
+      FROM (
+        SELECT tidemark_rest.* EXCEPT (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at,
+          loaded_at, timestamp, committed_at)
         FROM (
           SELECT target.*, NULL AS tidemark_nothing
           FROM `acme-prod.analytics.calls` AS target
           WHERE (target.timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR target.timestamp IS NULL)
-            AND SHA256(TO_JSON_STRING(STRUCT(
-              target.source_table, target.id, target.anonymous_id, target.user_id, target.original_timestamp,
-              target.sent_at, target.received_at, target.loaded_at, target.timestamp
-            ))) IN (SELECT tidemark_digest FROM tidemark_change WHERE tidemark_sign < 0 AND tidemark_outcome = 'rewrite')
-        ) AS tidemark_rest
-      ) AS tidemark_rest
-      WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE)) != 'null'
-    ) THEN
-      RAISE USING MESSAGE = 'The replay is refused: '
-        || 'it would empty columns of analytics.calls that it doesn\'t write,'
+            AND SHA256(TO_JSON_STRING(STRUCT(target.source_table, target.id, target.anonymous_id, target.user_id,
+              target.original_timestamp, target.sent_at, target.received_at, target.loaded_at, target.timestamp))) IN (
+              SELECT tidemark_digest
+              FROM tidemark_change WHERE tidemark_sign < 0 AND tidemark_outcome = 'rewrite')) AS tidemark_rest) AS tidemark_rest
+      WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE))
+        <> 'null') THEN
+      RAISE USING MESSAGE = 'The replay is refused: ' || 'it would empty columns of analytics.calls that it doesn\'t write,'
         || ' since it can\'t tell which stored row is which. Declare those columns again, or drop them.';
     END IF;
   END IF;
   -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
-  SET (tidemark_row_slice, tidemark_row_cuts) = (0, ARRAY<TIMESTAMP>[]);
+  SET (tidemark_row_slice, tidemark_row_cuts_timestamp) = (0, ARRAY<TIMESTAMP>[]);
   IF tidemark_written + tidemark_removed > 2000 THEN
-    SET tidemark_row_cuts = ARRAY(
+    SET tidemark_row_cuts_timestamp = ARRAY(
       SELECT MIN(tidemark_value)
       FROM (SELECT timestamp AS tidemark_value FROM tidemark_change)
       GROUP BY DATE(tidemark_value, 'UTC')
       QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
-      ORDER BY 1
-    );
+      ORDER BY 1);
   END IF;
-  WHILE tidemark_row_slice <= ARRAY_LENGTH(tidemark_row_cuts) DO
+  WHILE tidemark_row_slice <= ARRAY_LENGTH(tidemark_row_cuts_timestamp) DO
     IF tidemark_removed > tidemark_changed THEN
       DELETE FROM `acme-prod.analytics.calls` AS target
       WHERE (target.timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR target.timestamp IS NULL)
-        AND SHA256(TO_JSON_STRING(STRUCT(
-          target.source_table, target.id, target.anonymous_id, target.user_id, target.original_timestamp,
-          target.sent_at, target.received_at, target.loaded_at, target.timestamp
-        ))) IN (SELECT tidemark_digest FROM tidemark_change WHERE tidemark_sign < 0 AND NOT (tidemark_outcome = 'change'))
-        AND IFNULL(RANGE_BUCKET(target.timestamp, tidemark_row_cuts), 0) = tidemark_row_slice;
+        AND SHA256(TO_JSON_STRING(STRUCT(target.source_table, target.id, target.anonymous_id, target.user_id,
+          target.original_timestamp, target.sent_at, target.received_at, target.loaded_at, target.timestamp))) IN (
+          SELECT tidemark_digest FROM tidemark_change WHERE tidemark_sign < 0 AND NOT (tidemark_outcome = 'change'))
+        AND IFNULL(RANGE_BUCKET(target.timestamp, tidemark_row_cuts_timestamp), 0) = tidemark_row_slice;
     END IF;
     IF tidemark_changed > 0 THEN
       -- An update keeps the row's commit time, and the columns that the consumer doesn't write.
-      UPDATE `acme-prod.analytics.calls` AS target SET
-        source_table = side.source_table, id = side.id, anonymous_id = side.anonymous_id,
-        user_id = side.user_id, original_timestamp = side.original_timestamp, sent_at = side.sent_at,
-        received_at = side.received_at, loaded_at = side.loaded_at, timestamp = side.timestamp
+      UPDATE `acme-prod.analytics.calls` AS target SET source_table = side.source_table, id = side.id,
+        anonymous_id = side.anonymous_id, user_id = side.user_id, original_timestamp = side.original_timestamp,
+        sent_at = side.sent_at, received_at = side.received_at, loaded_at = side.loaded_at, timestamp = side.timestamp
       FROM (
         SELECT *
         FROM tidemark_change
         WHERE tidemark_sign > 0 AND tidemark_outcome = 'change'
-        QUALIFY ROW_NUMBER() OVER (PARTITION BY tidemark_replaces) = 1
-      ) AS side
+        QUALIFY ROW_NUMBER() OVER (PARTITION BY tidemark_replaces) = 1) AS side
       WHERE (target.timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR target.timestamp IS NULL)
-        AND IFNULL(RANGE_BUCKET(target.timestamp, tidemark_row_cuts), 0) = tidemark_row_slice
-        AND SHA256(TO_JSON_STRING(STRUCT(
-          target.source_table, target.id, target.anonymous_id, target.user_id, target.original_timestamp,
-          target.sent_at, target.received_at, target.loaded_at, target.timestamp
-        ))) = side.tidemark_replaces;
+        AND IFNULL(RANGE_BUCKET(target.timestamp, tidemark_row_cuts_timestamp), 0) = tidemark_row_slice
+        AND SHA256(TO_JSON_STRING(STRUCT(target.source_table, target.id, target.anonymous_id, target.user_id,
+            target.original_timestamp, target.sent_at, target.received_at, target.loaded_at, target.timestamp)))
+          = side.tidemark_replaces;
     END IF;
     IF tidemark_written > tidemark_changed THEN
-      INSERT INTO `acme-prod.analytics.calls` (
-        source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at, timestamp, committed_at
-      )
+      INSERT INTO `acme-prod.analytics.calls` (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at,
+        loaded_at, timestamp, committed_at)
       SELECT source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at, timestamp, committed_at
       FROM tidemark_change
-      WHERE (tidemark_sign > 0 AND NOT (tidemark_outcome = 'change'))
-        AND IFNULL(RANGE_BUCKET(timestamp, tidemark_row_cuts), 0) = tidemark_row_slice;
+      WHERE tidemark_sign > 0 AND NOT (tidemark_outcome = 'change')
+        AND IFNULL(RANGE_BUCKET(timestamp, tidemark_row_cuts_timestamp), 0) = tidemark_row_slice;
     END IF;
     SET tidemark_row_slice = tidemark_row_slice + 1;
   END WHILE;
@@ -475,410 +421,336 @@ BEGIN
     AND ((known.source_table IN UNNEST(tidemark_former)) IS NOT TRUE OR (tidemark_all AND tidemark_allow_fewer));
   DELETE FROM `acme-prod.analytics.website_calls_facts_keys` AS known
   WHERE EXISTS (
-    SELECT 1 FROM tidemark_rivals AS rival
-    WHERE NOT tidemark_stands AND (rival.source_table = known.source_table AND rival.id = known.id)
-  );
-  INSERT INTO `acme-prod.analytics.website_calls_facts_keys` (source_table, id, loaded_at, tidemark_event_time, tidemark_hash, tidemark_place, _PARTITIONTIME)
-  SELECT
-    winner.source_table, winner.id, winner.loaded_at, winner.timestamp,
-    FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(winner.source_table AS k1, winner.id AS k2))),
-    winner.timestamp, TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.timestamp, 'UTC'))), 4000), 0)), 'UTC')
-  FROM tidemark_winners AS winner
-  WHERE winner.id IS NOT NULL;
+    SELECT 1
+    FROM tidemark_rivals AS rival WHERE NOT tidemark_stands AND rival.source_table = known.source_table AND rival.id = known.id);
+  INSERT INTO `acme-prod.analytics.website_calls_facts_keys` (source_table, id, loaded_at, tidemark_event_time, tidemark_hash,
+    tidemark_place, _PARTITIONTIME)
+  SELECT winner.source_table, winner.id, winner.loaded_at, winner.timestamp,
+    FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(winner.source_table AS k1, winner.id AS k2))), winner.timestamp,
+    TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.timestamp, 'UTC'))), 4000), 0)), 'UTC')
+  FROM tidemark_winners AS winner WHERE winner.id IS NOT NULL;
   SET tidemark_keys = NULLIF((SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_keys`), 0);
   UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET keys_definition = '3374a67cb706', keys_count = tidemark_keys
   WHERE TRUE;
 
   -- 7. Keep up the rollup analytics.daily_calls.
   -- A table that is new or changed, or is not as the last commit left it, is filled from the whole target.
-  SET (tidemark_rebuild, tidemark_recount) = (
-    NOT EXISTS (
-      SELECT 1 FROM `acme-prod.analytics.website_calls_facts_rollups`
-      WHERE (rollup_table = 'acme-prod.analytics.daily_calls' AND definition = 'e7dc387ef167')
-        AND (watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed)
-        AND row_count = (SELECT COUNT(*) FROM `acme-prod.analytics.daily_calls`)
-        AND (target_count = tidemark_held) IS NOT FALSE
-    ),
-    tidemark_removed > 0 OR NOT EXISTS (
-        SELECT 1 FROM `acme-prod.analytics.website_calls_facts_rollups`
-        WHERE (rollup_table = 'acme-prod.analytics.website_calls_facts_daily_calls_parts' AND definition = '483ff19672d2')
-          AND (watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed)
+  SET (tidemark_rebuild, tidemark_recount) = (NOT EXISTS (
+      SELECT 1
+      FROM `acme-prod.analytics.website_calls_facts_rollups`
+      WHERE rollup_table = 'acme-prod.analytics.daily_calls' AND definition = 'e7dc387ef167' AND watermark = tidemark_watermark
+        AND replayed_at IS NOT DISTINCT FROM tidemark_replayed
+        AND row_count = (SELECT COUNT(*) FROM `acme-prod.analytics.daily_calls`) AND (target_count = tidemark_held) IS NOT FALSE),
+    tidemark_removed > 0
+      OR NOT EXISTS (
+        SELECT 1
+        FROM `acme-prod.analytics.website_calls_facts_rollups`
+        WHERE rollup_table = 'acme-prod.analytics.website_calls_facts_daily_calls_parts' AND definition = '483ff19672d2'
+          AND watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed
           AND row_count = (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts`)
-          AND (target_count = tidemark_held) IS NOT FALSE
-      )
-  );
+          AND (target_count = tidemark_held) IS NOT FALSE));
   IF tidemark_rebuild OR tidemark_recount OR tidemark_written > 0 OR tidemark_removed > 0 THEN
-    BEGIN
-      DECLARE tidemark_first_period, tidemark_last_period DATE;
-      DECLARE tidemark_periods, tidemark_partitions, tidemark_period_cuts ARRAY<DATE>;
-      DECLARE tidemark_first_partition, tidemark_last_partition TIMESTAMP;
-      DECLARE tidemark_period_slice INT64;
-      IF tidemark_rebuild THEN
-        IF (SELECT COUNT(*) FROM `acme-prod.analytics.daily_calls`) > 0
-          AND NOT EXISTS (
-            SELECT 1 FROM `acme-prod.analytics.website_calls_facts_rollups`
-            WHERE rollup_table = 'acme-prod.analytics.daily_calls'
-              AND (row_count IS NULL OR row_count >= (SELECT COUNT(*) FROM `acme-prod.analytics.daily_calls`))
-          ) THEN
-          RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: analytics.daily_calls has rows that it did not write.'
-            || ' Move them to another table. Or, to have them replaced, run:'
-            || ' INSERT INTO `acme-prod.analytics.website_calls_facts_rollups` (rollup_table) VALUES (\'acme-prod.analytics.daily_calls\');';
-        END IF;
-        TRUNCATE TABLE `acme-prod.analytics.daily_calls`;
-      ELSE
-        IF tidemark_written > 0 OR tidemark_removed > 0 THEN
-          -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
-          SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
-            SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
-            FROM (SELECT DATE(t.timestamp, 'UTC') AS tidemark_value FROM tidemark_change AS t)
-          );
-          SET (tidemark_first_partition, tidemark_last_partition, tidemark_partitions) = (
-            SELECT AS STRUCT MIN(earliest), MAX(latest), ARRAY_AGG(DISTINCT day IGNORE NULLS)
-            FROM (
-              SELECT
-                TIMESTAMP(period, 'UTC') AS earliest,
-                SAFE.TIMESTAMP_SUB(TIMESTAMP(SAFE.DATE_ADD(period, INTERVAL 1 DAY), 'UTC'), INTERVAL 1 MICROSECOND) AS latest
-              FROM UNNEST(tidemark_periods) AS period
-            ) CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day
-          );
-        END IF;
+    IF tidemark_rebuild THEN
+      IF (SELECT COUNT(*) FROM `acme-prod.analytics.daily_calls`) > 0
+        AND NOT EXISTS (
+          SELECT 1
+          FROM `acme-prod.analytics.website_calls_facts_rollups`
+          WHERE rollup_table = 'acme-prod.analytics.daily_calls'
+            AND (row_count IS NULL OR row_count >= (SELECT COUNT(*) FROM `acme-prod.analytics.daily_calls`))) THEN
+        RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: analytics.daily_calls has rows that it did not write.'
+          || ' Move them to another table. Or, to have them replaced, run:'
+          || ' INSERT INTO `acme-prod.analytics.website_calls_facts_rollups` (rollup_table) VALUES (\'acme-prod.analytics.daily_calls\');';
       END IF;
-      IF tidemark_rebuild OR tidemark_recount THEN
-        TRUNCATE TABLE `acme-prod.analytics.website_calls_facts_daily_calls_parts`;
-        BEGIN
-          CREATE TEMP TABLE tidemark_totals AS SELECT
-            DATE(t.timestamp, 'UTC') AS period,
-            t.source_table,
+      TRUNCATE TABLE `acme-prod.analytics.daily_calls`;
+    ELSEIF tidemark_written > 0 OR tidemark_removed > 0 THEN
+      -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
+      SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
+        SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
+        FROM (SELECT DATE(t.timestamp, 'UTC') AS tidemark_value FROM tidemark_change AS t));
+      SET (tidemark_first_partition, tidemark_last_partition, tidemark_partitions) = (
+        SELECT AS STRUCT MIN(earliest), MAX(latest), ARRAY_AGG(DISTINCT day IGNORE NULLS)
+        FROM (
+            SELECT TIMESTAMP(period, 'UTC') AS earliest,
+              SAFE.TIMESTAMP_SUB(TIMESTAMP(SAFE.DATE_ADD(period, INTERVAL 1 DAY), 'UTC'), INTERVAL 1 MICROSECOND) AS latest
+            FROM UNNEST(tidemark_periods) AS period)
+          CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day);
+    END IF;
+    IF tidemark_rebuild OR tidemark_recount THEN
+      TRUNCATE TABLE `acme-prod.analytics.website_calls_facts_daily_calls_parts`;
+      BEGIN
+        CREATE TEMP TABLE tidemark_totals AS
+        SELECT DATE(t.timestamp, 'UTC') AS period,
+          t.source_table,
+          COUNT(*) AS tidemark_rows,
+          COUNT(*) AS calls,
+          HLL_COUNT.INIT(anonymous_id) AS visitors
+        FROM `acme-prod.analytics.calls` AS t GROUP BY 1, 2;
+      EXCEPTION WHEN ERROR THEN
+        RAISE USING MESSAGE = @@error.message
+          || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
+      END;
+    ELSE
+      IF tidemark_removed > 0 THEN
+        CREATE TEMP TABLE tidemark_merged AS
+        SELECT t.source_table, t.anonymous_id, t.timestamp
+        FROM `acme-prod.analytics.calls` AS t
+        -- BigQuery keeps the rows with no time, and those before 1960 or after 2159, in two partitions that are always read.
+        WHERE (t.timestamp BETWEEN tidemark_first_partition AND tidemark_last_partition OR t.timestamp IS NULL
+            OR t.timestamp < TIMESTAMP '1960-01-01 00:00:00+00' OR t.timestamp >= TIMESTAMP '2160-01-01 00:00:00+00')
+          AND (DATE(t.timestamp, 'UTC') IN UNNEST(tidemark_partitions) OR t.timestamp IS NULL
+            OR t.timestamp < TIMESTAMP '1960-01-01 00:00:00+00' OR t.timestamp >= TIMESTAMP '2160-01-01 00:00:00+00')
+          AND (DATE(t.timestamp, 'UTC') IN UNNEST(tidemark_periods) OR DATE(t.timestamp, 'UTC') IS NULL);
+      ELSE
+        CREATE TEMP TABLE tidemark_merged AS SELECT t.source_table, t.anonymous_id, t.timestamp FROM tidemark_change AS t;
+      END IF;
+      BEGIN
+        CREATE TEMP TABLE tidemark_totals AS
+        WITH parts AS (
+          SELECT DATE(t.timestamp, 'UTC') AS period,
+            t.source_table, t.tidemark_sign,
             COUNT(*) AS tidemark_rows,
             COUNT(*) AS calls,
+            NULL AS visitors
+          FROM tidemark_change AS t GROUP BY 1, 2, 3
+          UNION ALL SELECT old.period, old.source_table, 1, old.tidemark_rows, old.calls, NULL
+          FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old
+          WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
+            AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
+          UNION ALL SELECT DATE(t.timestamp, 'UTC') AS period,
+            t.source_table, 1 AS tidemark_sign, NULL AS tidemark_rows, NULL AS calls,
             HLL_COUNT.INIT(anonymous_id) AS visitors
-          FROM `acme-prod.analytics.calls` AS t
-          GROUP BY 1, 2;
-        EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+          FROM tidemark_merged AS t GROUP BY 1, 2
+          UNION ALL SELECT old.period, old.source_table, 1, NULL, NULL, old.visitors
+          FROM `acme-prod.analytics.daily_calls` AS old
+          WHERE NOT (tidemark_removed > 0)
+            AND (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
+            AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL))
+        SELECT part.period, part.source_table,
+          SUM(part.tidemark_sign * part.tidemark_rows) AS tidemark_rows,
+          SUM(part.tidemark_sign * part.calls) AS calls,
+          HLL_COUNT.MERGE_PARTIAL(part.visitors) AS visitors
+        FROM parts AS part GROUP BY 1, 2 HAVING SUM(part.tidemark_sign * part.tidemark_rows) > 0;
+      EXCEPTION WHEN ERROR THEN
+        RAISE USING MESSAGE = @@error.message
           || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-        END;
-      ELSE
-        IF tidemark_removed > 0 THEN
-          CREATE TEMP TABLE tidemark_merged AS
-          SELECT t.source_table, t.anonymous_id, t.timestamp
-          FROM `acme-prod.analytics.calls` AS t
-          WHERE -- BigQuery keeps the rows with no time, and those before 1960 or after 2159, in two partitions that are always read.
-              (t.timestamp BETWEEN tidemark_first_partition AND tidemark_last_partition
-                OR (t.timestamp IS NULL OR t.timestamp < TIMESTAMP '1960-01-01 00:00:00+00' OR t.timestamp >= TIMESTAMP '2160-01-01 00:00:00+00'))
-            AND (DATE(t.timestamp, 'UTC') IN UNNEST(tidemark_partitions)
-              OR (t.timestamp IS NULL OR t.timestamp < TIMESTAMP '1960-01-01 00:00:00+00' OR t.timestamp >= TIMESTAMP '2160-01-01 00:00:00+00'))
-            AND (DATE(t.timestamp, 'UTC') IN UNNEST(tidemark_periods) OR DATE(t.timestamp, 'UTC') IS NULL);
-        ELSE
-          CREATE TEMP TABLE tidemark_merged AS SELECT t.source_table, t.anonymous_id, t.timestamp FROM tidemark_change AS t;
-        END IF;
-        BEGIN
-          CREATE TEMP TABLE tidemark_totals AS WITH
-            parts AS (
-              SELECT
-                DATE(t.timestamp, 'UTC') AS period,
-                t.source_table, t.tidemark_sign,
-                COUNT(*) AS tidemark_rows,
-                COUNT(*) AS calls,
-                NULL AS visitors
-              FROM tidemark_change AS t
-              GROUP BY 1, 2, 3
-              UNION ALL
-              SELECT old.period, old.source_table, 1, old.tidemark_rows, old.calls, NULL
-              FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old
-              WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-                AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-              UNION ALL
-              SELECT
-                DATE(t.timestamp, 'UTC') AS period,
-                t.source_table,
-                1 AS tidemark_sign,
-                NULL AS tidemark_rows, NULL AS calls,
-                HLL_COUNT.INIT(anonymous_id) AS visitors
-              FROM tidemark_merged AS t
-              GROUP BY 1, 2
-              UNION ALL
-              SELECT old.period, old.source_table, 1, NULL, NULL, old.visitors
-              FROM `acme-prod.analytics.daily_calls` AS old
-              WHERE NOT tidemark_removed > 0
-                AND (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-                AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-            )
-          SELECT
-            part.period, part.source_table,
-            SUM(part.tidemark_sign * part.tidemark_rows) AS tidemark_rows,
-            SUM(part.tidemark_sign * part.calls) AS calls,
-            HLL_COUNT.MERGE_PARTIAL(part.visitors) AS visitors
-          FROM parts AS part
-          GROUP BY 1, 2
-          HAVING SUM(part.tidemark_sign * part.tidemark_rows) > 0;
-        EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-          || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-        END;
-      END IF;
-      -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
-      SET (tidemark_period_slice, tidemark_period_cuts) = (0, ARRAY<DATE>[]);
-      IF tidemark_rebuild OR tidemark_recount OR ARRAY_LENGTH(tidemark_periods) > 2000 THEN
-        SET tidemark_period_cuts = ARRAY(
-          SELECT MIN(tidemark_value)
-          FROM (
-            SELECT period AS tidemark_value FROM tidemark_totals UNION ALL SELECT period FROM UNNEST(tidemark_periods) AS period
-          )
-          GROUP BY tidemark_value
-          QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
-          ORDER BY 1
-        );
-      END IF;
-      WHILE tidemark_period_slice <= ARRAY_LENGTH(tidemark_period_cuts) DO
-        DELETE FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old
-        WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-          AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-          AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-        INSERT INTO `acme-prod.analytics.website_calls_facts_daily_calls_parts` (period, source_table, tidemark_rows, calls)
-        SELECT period, source_table, tidemark_rows, calls
-        FROM tidemark_totals AS part
-        WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-        DELETE FROM `acme-prod.analytics.daily_calls` AS old
-        WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-          AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-          AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts), 0) = tidemark_period_slice;
-        INSERT INTO `acme-prod.analytics.daily_calls` (period, source_table, calls, visitors)
-        SELECT part.period, part.source_table, part.calls, part.visitors
-        FROM tidemark_totals AS part
-        WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts), 0) = tidemark_period_slice
-          AND -- A recount has the totals of every period, but leaves a sound rollup's other periods alone.
-            (tidemark_rebuild OR part.period IN UNNEST(tidemark_periods) OR part.period IS NULL);
-        SET tidemark_period_slice = tidemark_period_slice + 1;
-      END WHILE;
-      DROP TABLE tidemark_totals;
-      DROP TABLE IF EXISTS _SESSION.tidemark_merged;
-    END;
+      END;
+    END IF;
+    -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
+    SET (tidemark_period_slice, tidemark_period_cuts_date) = (0, ARRAY<DATE>[]);
+    IF tidemark_rebuild OR tidemark_recount OR ARRAY_LENGTH(tidemark_periods) > 2000 THEN
+      SET tidemark_period_cuts_date = ARRAY(
+        SELECT MIN(tidemark_value)
+        FROM (
+          SELECT period AS tidemark_value FROM tidemark_totals UNION ALL SELECT period FROM UNNEST(tidemark_periods) AS period)
+        GROUP BY tidemark_value
+        QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
+        ORDER BY 1);
+    END IF;
+    WHILE tidemark_period_slice <= ARRAY_LENGTH(tidemark_period_cuts_date) DO
+      DELETE FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old
+      WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
+        AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
+        AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+      INSERT INTO `acme-prod.analytics.website_calls_facts_daily_calls_parts` (period, source_table, tidemark_rows, calls)
+      SELECT period, source_table, tidemark_rows, calls
+      FROM tidemark_totals AS part WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+      DELETE FROM `acme-prod.analytics.daily_calls` AS old
+      WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
+        AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
+        AND IFNULL(RANGE_BUCKET(old.period, tidemark_period_cuts_date), 0) = tidemark_period_slice;
+      INSERT INTO `acme-prod.analytics.daily_calls` (period, source_table, calls, visitors)
+      SELECT part.period, part.source_table, part.calls, part.visitors
+      FROM tidemark_totals AS part
+      WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_period_cuts_date), 0) = tidemark_period_slice
+        -- A recount has the totals of every period, but leaves a sound rollup's other periods alone.
+        AND (tidemark_rebuild OR part.period IN UNNEST(tidemark_periods) OR part.period IS NULL);
+      SET tidemark_period_slice = tidemark_period_slice + 1;
+    END WHILE;
+    DROP TABLE IF EXISTS _SESSION.tidemark_totals; DROP TABLE IF EXISTS _SESSION.tidemark_merged;
   END IF;
 
   -- 8. Keep up the sessions in analytics.sessions.
-  BEGIN
-    DECLARE tidemark_rebuild_sessions BOOL;
-    DECLARE tidemark_sessions_written, tidemark_sessions_removed, tidemark_session_slice INT64;
-    DECLARE tidemark_first_start_day, tidemark_last_start_day, tidemark_first_spanned_day, tidemark_last_spanned_day TIMESTAMP;
-    DECLARE tidemark_start_days, tidemark_spanned_days ARRAY<DATE>;
-    DECLARE tidemark_session_cuts ARRAY<TIMESTAMP>;
-    -- If the table is new or changed, or is not as the last commit left it, every row of the target counts as new.
-    SET tidemark_rebuild_sessions = NOT EXISTS (
-        SELECT 1 FROM `acme-prod.analytics.website_calls_facts_rollups`
-        WHERE (rollup_table = 'acme-prod.analytics.sessions' AND definition = 'de589562b3a3')
-          AND (watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed)
-          AND row_count = (SELECT COUNT(*) FROM `acme-prod.analytics.sessions`)
-          AND (target_count = tidemark_held) IS NOT FALSE
-      )
-      OR NOT EXISTS (
-        SELECT 1 FROM `acme-prod.analytics.website_calls_facts_rollups`
-        WHERE (rollup_table = 'acme-prod.analytics.website_calls_facts_sessions_spans' AND definition = 'de589562b3a3')
-          AND (watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed)
-          AND row_count = (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_sessions_spans`)
-          AND (target_count = tidemark_held) IS NOT FALSE
-      );
-    SET (tidemark_sessions_written, tidemark_sessions_removed) = (0, 0);
-    IF tidemark_rebuild_sessions OR tidemark_written > 0 OR tidemark_removed > 0 THEN
-      -- Find the stretch of time that the change covers, for each anonymous_id and day.
-      IF tidemark_rebuild_sessions THEN
-        IF (SELECT COUNT(*) FROM `acme-prod.analytics.sessions`) > 0
-          AND NOT EXISTS (
-            SELECT 1 FROM `acme-prod.analytics.website_calls_facts_rollups`
-            WHERE rollup_table = 'acme-prod.analytics.sessions'
-              AND (row_count IS NULL OR row_count >= (SELECT COUNT(*) FROM `acme-prod.analytics.sessions`))
-          ) THEN
-          RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: analytics.sessions has rows that it did not write.'
-            || ' Move them to another table. Or, to have them replaced, run:'
-            || ' INSERT INTO `acme-prod.analytics.website_calls_facts_rollups` (rollup_table) VALUES (\'acme-prod.analytics.sessions\');';
-        END IF;
-        TRUNCATE TABLE `acme-prod.analytics.sessions`;
-        TRUNCATE TABLE `acme-prod.analytics.website_calls_facts_sessions_spans`;
-        CREATE TEMP TABLE tidemark_moments AS SELECT t.anonymous_id, MIN(t.timestamp) AS started_at, MAX(t.timestamp) AS ended_at
-        FROM `acme-prod.analytics.calls` AS t
-        WHERE t.anonymous_id IS NOT NULL AND t.timestamp IS NOT NULL
-        GROUP BY 1, DATE(t.timestamp, 'UTC');
-      ELSE
-        CREATE TEMP TABLE tidemark_moments AS SELECT t.anonymous_id, MIN(t.timestamp) AS started_at, MAX(t.timestamp) AS ended_at
-        FROM tidemark_change AS t
-        WHERE t.anonymous_id IS NOT NULL AND t.timestamp IS NOT NULL
-        GROUP BY 1, DATE(t.timestamp, 'UTC');
+  -- If the table is new or changed, or is not as the last commit left it, every row of the target counts as new.
+  SET tidemark_rebuild_sessions = NOT EXISTS (
+      SELECT 1
+      FROM `acme-prod.analytics.website_calls_facts_rollups`
+      WHERE rollup_table = 'acme-prod.analytics.sessions' AND definition = 'de589562b3a3' AND watermark = tidemark_watermark
+        AND replayed_at IS NOT DISTINCT FROM tidemark_replayed
+        AND row_count = (SELECT COUNT(*) FROM `acme-prod.analytics.sessions`) AND (target_count = tidemark_held) IS NOT FALSE)
+    OR NOT EXISTS (
+      SELECT 1
+      FROM `acme-prod.analytics.website_calls_facts_rollups`
+      WHERE rollup_table = 'acme-prod.analytics.website_calls_facts_sessions_spans' AND definition = 'de589562b3a3'
+        AND watermark = tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed
+        AND row_count = (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_sessions_spans`)
+        AND (target_count = tidemark_held) IS NOT FALSE);
+  SET (tidemark_sessions_written, tidemark_sessions_removed) = (0, 0);
+  IF tidemark_rebuild_sessions OR tidemark_written > 0 OR tidemark_removed > 0 THEN
+    -- Find the stretch of time that the change covers, for each anonymous_id and day.
+    IF tidemark_rebuild_sessions THEN
+      IF (SELECT COUNT(*) FROM `acme-prod.analytics.sessions`) > 0
+        AND NOT EXISTS (
+          SELECT 1
+          FROM `acme-prod.analytics.website_calls_facts_rollups`
+          WHERE rollup_table = 'acme-prod.analytics.sessions'
+            AND (row_count IS NULL OR row_count >= (SELECT COUNT(*) FROM `acme-prod.analytics.sessions`))) THEN
+        RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: analytics.sessions has rows that it did not write.'
+          || ' Move them to another table. Or, to have them replaced, run:'
+          || ' INSERT INTO `acme-prod.analytics.website_calls_facts_rollups` (rollup_table) VALUES (\'acme-prod.analytics.sessions\');';
       END IF;
-      -- A touched session began on a day near the change, or on one from which some session has run that far.
-      SET (tidemark_first_start_day, tidemark_last_start_day, tidemark_start_days) = (
-        SELECT AS STRUCT MIN(earliest), MAX(latest), ARRAY_AGG(DISTINCT day IGNORE NULLS)
-        FROM (
-          SELECT
-            TIMESTAMP_TRUNC(IFNULL(SAFE.TIMESTAMP_SUB(started_at, INTERVAL 30 MINUTE), TIMESTAMP '0001-01-01 00:00:00+00'), DAY, 'UTC') AS earliest,
+      TRUNCATE TABLE `acme-prod.analytics.sessions`;
+      TRUNCATE TABLE `acme-prod.analytics.website_calls_facts_sessions_spans`;
+      CREATE TEMP TABLE tidemark_moments AS
+      SELECT t.anonymous_id, MIN(t.timestamp) AS started_at, MAX(t.timestamp) AS ended_at
+      FROM `acme-prod.analytics.calls` AS t
+      WHERE t.anonymous_id IS NOT NULL AND t.timestamp IS NOT NULL
+      GROUP BY 1, DATE(t.timestamp, 'UTC');
+    ELSE
+      CREATE TEMP TABLE tidemark_moments AS
+      SELECT t.anonymous_id, MIN(t.timestamp) AS started_at, MAX(t.timestamp) AS ended_at
+      FROM tidemark_change AS t WHERE t.anonymous_id IS NOT NULL AND t.timestamp IS NOT NULL GROUP BY 1, DATE(t.timestamp, 'UTC');
+    END IF;
+    -- A touched session began on a day near the change, or on one from which some session has run that far.
+    SET (tidemark_first_start_day, tidemark_last_start_day, tidemark_start_days) = (
+      SELECT AS STRUCT MIN(earliest), MAX(latest), ARRAY_AGG(DISTINCT day IGNORE NULLS)
+      FROM (
+          SELECT TIMESTAMP_TRUNC(IFNULL(SAFE.TIMESTAMP_SUB(started_at, INTERVAL 30 MINUTE), TIMESTAMP '0001-01-01 00:00:00+00'),
+              DAY, 'UTC') AS earliest,
             IFNULL(SAFE.TIMESTAMP_ADD(ended_at, INTERVAL 30 MINUTE), TIMESTAMP '9999-12-31 23:59:59.999999+00') AS latest
           FROM tidemark_moments
-          UNION ALL
-          SELECT
-            TIMESTAMP(started_on, 'UTC') AS earliest,
+          UNION ALL SELECT TIMESTAMP(started_on, 'UTC') AS earliest,
             TIMESTAMP_SUB(TIMESTAMP(SAFE.DATE_ADD(started_on, INTERVAL 1 DAY), 'UTC'), INTERVAL 1 MICROSECOND) AS latest
           FROM `acme-prod.analytics.website_calls_facts_sessions_spans`
             JOIN (
-              SELECT DISTINCT DATE(IFNULL(SAFE.TIMESTAMP_SUB(started_at, INTERVAL 30 MINUTE), TIMESTAMP '0001-01-01 00:00:00+00'), 'UTC') AS day
-              FROM tidemark_moments
-            ) ON started_on < day AND day <= ended_on
-        ) CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day
-      );
-      CREATE TEMP TABLE tidemark_old_sessions AS
-      SELECT old.anonymous_id, old.started_at, old.ended_at
-      FROM `acme-prod.analytics.sessions` AS old
-      WHERE old.started_at BETWEEN tidemark_first_start_day AND tidemark_last_start_day
-        AND DATE(old.started_at, 'UTC') IN UNNEST(tidemark_start_days)
-        AND EXISTS (
-          SELECT 1 FROM tidemark_moments AS known
-          WHERE known.anonymous_id = old.anonymous_id
-            AND TIMESTAMP_DIFF(old.started_at, known.ended_at, MICROSECOND) < 1800 * 1000000
-            AND TIMESTAMP_DIFF(known.started_at, old.ended_at, MICROSECOND) < 1800 * 1000000
-        );
-      SET (tidemark_first_spanned_day, tidemark_last_spanned_day, tidemark_spanned_days) = (
-        SELECT AS STRUCT MIN(earliest), MAX(latest), ARRAY_AGG(DISTINCT day IGNORE NULLS)
-        FROM (
+              SELECT DISTINCT DATE(IFNULL(SAFE.TIMESTAMP_SUB(started_at, INTERVAL 30 MINUTE), TIMESTAMP '0001-01-01 00:00:00+00'),
+                'UTC') AS day
+              FROM tidemark_moments)
+            ON started_on < day AND day <= ended_on)
+        CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day);
+    CREATE TEMP TABLE tidemark_old_sessions AS
+    SELECT old.anonymous_id, old.started_at, old.ended_at
+    FROM `acme-prod.analytics.sessions` AS old
+    WHERE old.started_at BETWEEN tidemark_first_start_day AND tidemark_last_start_day
+      AND DATE(old.started_at, 'UTC') IN UNNEST(tidemark_start_days)
+      AND EXISTS (
+        SELECT 1
+        FROM tidemark_moments AS known
+        WHERE known.anonymous_id = old.anonymous_id
+          AND TIMESTAMP_DIFF(old.started_at, known.ended_at, MICROSECOND) < 1800 * 1000000
+          AND TIMESTAMP_DIFF(known.started_at, old.ended_at, MICROSECOND) < 1800 * 1000000);
+    SET (tidemark_first_spanned_day, tidemark_last_spanned_day, tidemark_spanned_days) = (
+      SELECT AS STRUCT MIN(earliest), MAX(latest), ARRAY_AGG(DISTINCT day IGNORE NULLS)
+      FROM (
           SELECT known.started_at AS earliest, known.ended_at AS latest
           FROM (
-            SELECT anonymous_id, started_at, ended_at
-            FROM tidemark_moments
-            UNION ALL
-            SELECT anonymous_id, started_at, ended_at
-            FROM tidemark_old_sessions
-          ) AS known
-        ) CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day
-      );
-      BEGIN
-        CREATE TEMP TABLE tidemark_new_sessions AS WITH
-          marked AS (
-            SELECT
-              t.source_table, t.anonymous_id, t.user_id, t.timestamp,
-              -- A session starts unless the row before is less than 30 minutes away.
-              (TIMESTAMP_DIFF(t.timestamp, LAG(t.timestamp) OVER (PARTITION BY t.anonymous_id ORDER BY t.timestamp), MICROSECOND) < 1800 * 1000000) IS NOT TRUE AS tidemark_starts
-            FROM `acme-prod.analytics.calls` AS t
-            WHERE (t.anonymous_id IS NOT NULL AND t.timestamp IS NOT NULL)
-              AND t.timestamp BETWEEN tidemark_first_spanned_day AND tidemark_last_spanned_day
-              AND DATE(t.timestamp, 'UTC') IN UNNEST(tidemark_spanned_days)
-              AND EXISTS (
-                SELECT 1 FROM (
-                  SELECT anonymous_id, started_at, ended_at
-                  FROM tidemark_moments
-                  UNION ALL
-                  SELECT anonymous_id, started_at, ended_at
-                  FROM tidemark_old_sessions
-                ) AS known
-                WHERE known.anonymous_id = t.anonymous_id AND t.timestamp BETWEEN known.started_at AND known.ended_at
-              )
-          ),
-          placed AS (
-            SELECT
-              t.*,
-              MAX(IF(tidemark_starts, t.timestamp, NULL)) OVER (PARTITION BY t.anonymous_id ORDER BY t.timestamp) AS tidemark_started
-            FROM marked AS t
-          )
-        SELECT
-          t.anonymous_id,
-          TO_HEX(MD5(TO_JSON_STRING(t.anonymous_id) || ',' || TO_JSON_STRING(UNIX_MICROS(t.tidemark_started)))) AS session_id,
-          t.tidemark_started AS started_at,
-          MAX(t.timestamp) AS ended_at,
-          COUNTIF(source_table = 'website.pages') AS pages,
-          MAX(user_id) AS user_id
-        FROM placed AS t
-        GROUP BY 1, 2, 3;
-      EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+            SELECT anonymous_id, started_at, ended_at FROM tidemark_moments
+            UNION ALL SELECT anonymous_id, started_at, ended_at FROM tidemark_old_sessions) AS known)
+        CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day);
+    BEGIN
+      CREATE TEMP TABLE tidemark_new_sessions AS
+      WITH marked AS (
+        SELECT t.source_table, t.anonymous_id, t.user_id, t.timestamp,
+          -- A session starts unless the row before is less than 30 minutes away.
+          (TIMESTAMP_DIFF(t.timestamp, LAG(t.timestamp) OVER (PARTITION BY t.anonymous_id ORDER BY t.timestamp), MICROSECOND)
+            < 1800 * 1000000) IS NOT TRUE AS tidemark_starts
+        FROM `acme-prod.analytics.calls` AS t
+        WHERE t.anonymous_id IS NOT NULL AND t.timestamp IS NOT NULL
+          AND t.timestamp BETWEEN tidemark_first_spanned_day AND tidemark_last_spanned_day
+          AND DATE(t.timestamp, 'UTC') IN UNNEST(tidemark_spanned_days)
+          AND EXISTS (
+            SELECT 1
+            FROM (
+              SELECT anonymous_id, started_at, ended_at FROM tidemark_moments
+              UNION ALL SELECT anonymous_id, started_at, ended_at FROM tidemark_old_sessions) AS known
+            WHERE known.anonymous_id = t.anonymous_id AND t.timestamp BETWEEN known.started_at AND known.ended_at)),
+      placed AS (
+        SELECT t.*,
+          MAX(IF(tidemark_starts, t.timestamp, NULL)) OVER (PARTITION BY t.anonymous_id ORDER BY t.timestamp) AS tidemark_started
+        FROM marked AS t)
+      SELECT t.anonymous_id,
+        TO_HEX(MD5(TO_JSON_STRING(t.anonymous_id) || ',' || TO_JSON_STRING(UNIX_MICROS(t.tidemark_started)))) AS session_id,
+        t.tidemark_started AS started_at,
+        MAX(t.timestamp) AS ended_at,
+        COUNTIF(source_table = 'website.pages') AS pages,
+        MAX(user_id) AS user_id
+      FROM placed AS t GROUP BY 1, 2, 3;
+    EXCEPTION WHEN ERROR THEN
+      RAISE USING MESSAGE = @@error.message
         || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-      END;
-      SET (tidemark_sessions_written, tidemark_sessions_removed) = (
-        (SELECT COUNT(*) FROM tidemark_new_sessions), (SELECT COUNT(*) FROM tidemark_old_sessions)
-      );
-      -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
-      SET (tidemark_session_slice, tidemark_session_cuts) = (0, ARRAY<TIMESTAMP>[]);
-      IF tidemark_sessions_written + tidemark_sessions_removed > 2000 THEN
-        SET tidemark_session_cuts = ARRAY(
-          SELECT MIN(tidemark_value)
-          FROM (
-            SELECT started_at AS tidemark_value FROM tidemark_new_sessions UNION ALL SELECT started_at FROM tidemark_old_sessions
-          )
-          GROUP BY DATE(tidemark_value, 'UTC')
-          QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
-          ORDER BY 1
-        );
-      END IF;
-      WHILE tidemark_session_slice <= ARRAY_LENGTH(tidemark_session_cuts) DO
-        IF tidemark_sessions_removed > 0 THEN
-          DELETE FROM `acme-prod.analytics.sessions` AS old
-          WHERE old.started_at BETWEEN tidemark_first_start_day AND tidemark_last_start_day
-            AND DATE(old.started_at, 'UTC') IN UNNEST(tidemark_start_days)
-            AND IFNULL(RANGE_BUCKET(old.started_at, tidemark_session_cuts), 0) = tidemark_session_slice
-            AND EXISTS (
-              SELECT 1 FROM tidemark_old_sessions AS known
-              WHERE known.anonymous_id = old.anonymous_id AND known.started_at = old.started_at
-            );
-        END IF;
-        INSERT INTO `acme-prod.analytics.sessions` (anonymous_id, session_id, started_at, ended_at, pages, user_id)
-        SELECT anonymous_id, session_id, started_at, ended_at, pages, user_id
-        FROM tidemark_new_sessions
-        WHERE IFNULL(RANGE_BUCKET(started_at, tidemark_session_cuts), 0) = tidemark_session_slice;
-        SET tidemark_session_slice = tidemark_session_slice + 1;
-      END WHILE;
-      -- Note the days of each session that runs past midnight. A pair that is out of date only widens a search.
-      INSERT INTO `acme-prod.analytics.website_calls_facts_sessions_spans` (started_on, ended_on)
-      SELECT DISTINCT DATE(started_at, 'UTC'), DATE(ended_at, 'UTC')
-      FROM tidemark_new_sessions
-      WHERE DATE(started_at, 'UTC') < DATE(ended_at, 'UTC')
-        AND NOT EXISTS (
-          SELECT 1 FROM `acme-prod.analytics.website_calls_facts_sessions_spans`
-          WHERE started_on = DATE(started_at, 'UTC') AND ended_on = DATE(ended_at, 'UTC')
-        );
+    END;
+    SET (tidemark_sessions_written, tidemark_sessions_removed) = ((SELECT COUNT(*) FROM tidemark_new_sessions),
+      (SELECT COUNT(*) FROM tidemark_old_sessions));
+    -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 2,000.
+    SET (tidemark_session_slice, tidemark_session_cuts_timestamp) = (0, ARRAY<TIMESTAMP>[]);
+    IF tidemark_sessions_written + tidemark_sessions_removed > 2000 THEN
+      SET tidemark_session_cuts_timestamp = ARRAY(
+        SELECT MIN(tidemark_value)
+        FROM (
+          SELECT started_at AS tidemark_value FROM tidemark_new_sessions UNION ALL SELECT started_at FROM tidemark_old_sessions)
+        GROUP BY DATE(tidemark_value, 'UTC')
+        QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY MIN(tidemark_value)), 2000) = 0
+        ORDER BY 1);
     END IF;
-    DROP TABLE IF EXISTS _SESSION.tidemark_moments;
-    DROP TABLE IF EXISTS _SESSION.tidemark_old_sessions;
-    DROP TABLE IF EXISTS _SESSION.tidemark_new_sessions;
-  END;
+    WHILE tidemark_session_slice <= ARRAY_LENGTH(tidemark_session_cuts_timestamp) DO
+      IF tidemark_sessions_removed > 0 THEN
+        DELETE FROM `acme-prod.analytics.sessions` AS old
+        WHERE old.started_at BETWEEN tidemark_first_start_day AND tidemark_last_start_day
+          AND DATE(old.started_at, 'UTC') IN UNNEST(tidemark_start_days)
+          AND IFNULL(RANGE_BUCKET(old.started_at, tidemark_session_cuts_timestamp), 0) = tidemark_session_slice
+          AND EXISTS (
+            SELECT 1
+            FROM tidemark_old_sessions AS known
+            WHERE known.anonymous_id = old.anonymous_id AND known.started_at = old.started_at);
+      END IF;
+      INSERT INTO `acme-prod.analytics.sessions` (anonymous_id, session_id, started_at, ended_at, pages, user_id)
+      SELECT anonymous_id, session_id, started_at, ended_at, pages, user_id
+      FROM tidemark_new_sessions
+      WHERE IFNULL(RANGE_BUCKET(started_at, tidemark_session_cuts_timestamp), 0) = tidemark_session_slice;
+      SET tidemark_session_slice = tidemark_session_slice + 1;
+    END WHILE;
+    -- Note the days of each session that runs past midnight. A pair that is out of date only widens a search.
+    INSERT INTO `acme-prod.analytics.website_calls_facts_sessions_spans` (started_on, ended_on)
+    SELECT DISTINCT DATE(started_at, 'UTC'), DATE(ended_at, 'UTC')
+    FROM tidemark_new_sessions
+    WHERE DATE(started_at, 'UTC') < DATE(ended_at, 'UTC')
+      AND NOT EXISTS (
+        SELECT 1
+        FROM `acme-prod.analytics.website_calls_facts_sessions_spans`
+        WHERE started_on = DATE(started_at, 'UTC') AND ended_on = DATE(ended_at, 'UTC'));
+  END IF;
+  DROP TABLE IF EXISTS _SESSION.tidemark_moments; DROP TABLE IF EXISTS _SESSION.tidemark_old_sessions;
+  DROP TABLE IF EXISTS _SESSION.tidemark_new_sessions;
 
   -- 9. Record the delivery, and commit everything or nothing.
   SET tidemark_held = tidemark_held + tidemark_written - tidemark_removed;
   DELETE FROM `acme-prod.analytics.website_calls_facts_rollups`
-  WHERE rollup_table IN (
-    'acme-prod.analytics.daily_calls', 'acme-prod.analytics.website_calls_facts_daily_calls_parts',
-    'acme-prod.analytics.sessions', 'acme-prod.analytics.website_calls_facts_sessions_spans'
-  );
-  INSERT INTO `acme-prod.analytics.website_calls_facts_rollups` (rollup_table, definition, watermark, row_count, target_count, replayed_at) VALUES
-    ('acme-prod.analytics.daily_calls', 'e7dc387ef167', tidemark_end,
-      (SELECT COUNT(*) FROM `acme-prod.analytics.daily_calls`), tidemark_held,
-      (
-      SELECT replayed_at
-      FROM `acme-prod.analytics.website_calls_facts_watermark`
-    )),
-    ('acme-prod.analytics.website_calls_facts_daily_calls_parts', '483ff19672d2', tidemark_end,
-      (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts`), tidemark_held,
-      (
-      SELECT replayed_at
-      FROM `acme-prod.analytics.website_calls_facts_watermark`
-    )),
-    ('acme-prod.analytics.sessions', 'de589562b3a3', tidemark_end,
-      (SELECT COUNT(*) FROM `acme-prod.analytics.sessions`), tidemark_held,
-      (
-      SELECT replayed_at
-      FROM `acme-prod.analytics.website_calls_facts_watermark`
-    )),
-    ('acme-prod.analytics.website_calls_facts_sessions_spans', 'de589562b3a3', tidemark_end,
-      (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_sessions_spans`), tidemark_held,
-      (
-      SELECT replayed_at
-      FROM `acme-prod.analytics.website_calls_facts_watermark`
-    ));
-  INSERT INTO `acme-prod.analytics.website_calls_facts_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed) VALUES
-    (IF(tidemark_stopped, tidemark_watermark, @replay_start),
-      IF(tidemark_stopped, tidemark_end, @replay_end), CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
-      IF(tidemark_stopped, 'catch_up', 'replay'), 0, tidemark_read - tidemark_written, 0, tidemark_removed,
-      @@script.bytes_billed);
-  DROP TABLE tidemark_rivals;
-  DROP TABLE tidemark_winners;
-  DROP TABLE tidemark_change;
+  WHERE rollup_table IN UNNEST(['acme-prod.analytics.daily_calls', 'acme-prod.analytics.website_calls_facts_daily_calls_parts',
+    'acme-prod.analytics.sessions', 'acme-prod.analytics.website_calls_facts_sessions_spans']);
+  INSERT INTO `acme-prod.analytics.website_calls_facts_rollups` (rollup_table, definition, watermark, row_count, target_count,
+    replayed_at)
+  SELECT 'acme-prod.analytics.daily_calls', 'e7dc387ef167', tidemark_end,
+    (SELECT COUNT(*) FROM `acme-prod.analytics.daily_calls`), tidemark_held,
+    (SELECT replayed_at FROM `acme-prod.analytics.website_calls_facts_watermark`)
+  UNION ALL SELECT 'acme-prod.analytics.website_calls_facts_daily_calls_parts', '483ff19672d2', tidemark_end,
+    (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts`), tidemark_held,
+    (SELECT replayed_at FROM `acme-prod.analytics.website_calls_facts_watermark`)
+  UNION ALL SELECT 'acme-prod.analytics.sessions', 'de589562b3a3', tidemark_end,
+    (SELECT COUNT(*) FROM `acme-prod.analytics.sessions`), tidemark_held,
+    (SELECT replayed_at FROM `acme-prod.analytics.website_calls_facts_watermark`)
+  UNION ALL SELECT 'acme-prod.analytics.website_calls_facts_sessions_spans', 'de589562b3a3', tidemark_end,
+    (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_sessions_spans`), tidemark_held,
+    (SELECT replayed_at FROM `acme-prod.analytics.website_calls_facts_watermark`);
+  INSERT INTO `acme-prod.analytics.website_calls_facts_runs` (window_start, window_end, delivered_at, rows_read, rows_written,
+    kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed)
+  SELECT IF(tidemark_stopped, tidemark_watermark, @replay_start), IF(tidemark_stopped, tidemark_end, @replay_end),
+    CURRENT_TIMESTAMP(), tidemark_read, tidemark_written, IF(tidemark_stopped, 'catch_up', 'replay'), 0,
+    tidemark_read - tidemark_written, 0, tidemark_removed, @@script.bytes_billed;
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END;
-  RAISE;
+  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
 END;
-DROP TABLE tidemark_source;
-DROP TABLE tidemark_batch;
+DROP TABLE IF EXISTS _SESSION.tidemark_source; DROP TABLE IF EXISTS _SESSION.tidemark_batch;
+DROP TABLE IF EXISTS _SESSION.tidemark_rivals; DROP TABLE IF EXISTS _SESSION.tidemark_winners;
+DROP TABLE IF EXISTS _SESSION.tidemark_change;
 SELECT tidemark_removed AS rows_removed, tidemark_written AS rows_written, tidemark_changed + tidemark_rewritten AS rows_changed;

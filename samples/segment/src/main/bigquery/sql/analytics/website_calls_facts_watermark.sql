@@ -6,8 +6,7 @@ CREATE TABLE IF NOT EXISTS `acme-prod.analytics.website_calls_facts_watermark`
 OPTIONS (
   description = 'The consumer facts has delivered the rows that were committed before the watermark. [tidemark_mark=2] [source=acme-prod.analytics.website_calls] [target=acme-prod.analytics.calls]'
 ) AS
-SELECT
-  CAST(NULL AS TIMESTAMP) AS watermark,
+SELECT CAST(NULL AS TIMESTAMP) AS watermark,
   CURRENT_TIMESTAMP() AS created_at,
   CAST(NULL AS TIMESTAMP) AS source_created_at,
   CAST(NULL AS TIMESTAMP) AS source_checked_at,

@@ -4,20 +4,15 @@
 -- Rows committed in [@window_start, @window_end). Use each end as the next start.
 -- The end must not lie in the future, nor the start before time travel.
 
-WITH
-  timed AS (
-    SELECT
-      t.* EXCEPT (_CHANGE_TYPE, _CHANGE_TIMESTAMP),
-      t._CHANGE_TIMESTAMP AS tidemark_committed_at,
-      -- The time received, less the wait on the device.
-      SAFE.TIMESTAMP_SUB(t.received_at,
-        INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND) AS tidemark_corrected,
-      -- The time by the device's own clock, where that is to be trusted.
-      IF(t.sent_at IS NULL, t.original_timestamp, NULL) AS tidemark_uncorrected
-    FROM APPENDS(TABLE `acme-prod.website.groups`, @window_start, @window_end) AS t
-  )
-SELECT
-  t.* EXCEPT (timestamp, tidemark_committed_at, tidemark_corrected, tidemark_uncorrected),
+WITH timed AS (
+  SELECT t.* EXCEPT (_CHANGE_TYPE, _CHANGE_TIMESTAMP), t._CHANGE_TIMESTAMP AS tidemark_committed_at,
+    -- The time received, less the wait on the device.
+    SAFE.TIMESTAMP_SUB(t.received_at,
+      INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND) AS tidemark_corrected,
+    -- The time by the device's own clock, where that is to be trusted.
+    IF(t.sent_at IS NULL, t.original_timestamp, NULL) AS tidemark_uncorrected
+  FROM APPENDS(TABLE `acme-prod.website.groups`, @window_start, @window_end) AS t)
+SELECT t.* EXCEPT (timestamp, tidemark_committed_at, tidemark_corrected, tidemark_uncorrected),
   COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
   CASE
     WHEN t.timestamp IS NOT NULL THEN 'preferred'

@@ -7,82 +7,54 @@ CREATE OR REPLACE TABLE FUNCTION `acme-prod.analytics.website_groups_lateness`(t
 OPTIONS (
   description = 'How late the rows of [tidemark_start, tidemark_end) were, by UTC day of arrival. [tidemark:segment]'
 ) AS
-WITH
-  timed AS (
-    SELECT
-      t.id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp, t.loaded_at,
-      t._PARTITIONTIME AS tidemark_partition,
-      -- The time received, less the wait on the device.
-      SAFE.TIMESTAMP_SUB(t.received_at,
-        INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND) AS tidemark_corrected,
-      -- The time by the device's own clock, where that is to be trusted.
-      IF(t.sent_at IS NULL, t.original_timestamp, NULL) AS tidemark_uncorrected
-    FROM `acme-prod.website.groups` AS t
-    WHERE (t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_start, DAY, 'UTC')
-        AND t._PARTITIONTIME < tidemark_end)
-      OR t._PARTITIONTIME IS NULL
-  ),
-  arrived AS (
-    SELECT
-      DATE(IFNULL(t.tidemark_partition, TIMESTAMP_TRUNC(IFNULL(t.loaded_at, t.received_at), DAY, 'UTC')), 'UTC') AS day,
-      IFNULL(t.tidemark_partition, TIMESTAMP_TRUNC(IFNULL(t.loaded_at, t.received_at), DAY, 'UTC')) AS arrived_at,
-      COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS event_at,
-      t.original_timestamp AS original_at,
-      t.sent_at AS sent_at,
-      t.received_at AS received_at,
-      t.loaded_at AS ingested_at,
-      t.id AS key_1
-    FROM timed AS t
-    WHERE IFNULL(t.tidemark_partition, TIMESTAMP_TRUNC(IFNULL(t.loaded_at, t.received_at), DAY, 'UTC')) >= tidemark_start
-      AND IFNULL(t.tidemark_partition, TIMESTAMP_TRUNC(IFNULL(t.loaded_at, t.received_at), DAY, 'UTC')) < tidemark_end
-  ),
-  buckets AS (
-    SELECT
-      day, leg,
-      -- Each bucket is 2% wider than the one before, which spares sorting the rows.
-      SIGN(micros) * CAST(CEIL(LOG(GREATEST(ABS(micros), 1000), 1.02)) AS INT64) AS bucket,
-      MAX(micros) / 1000000 AS seconds,
-      COUNT(*) AS bucket_rows,
-      COUNTIF(TIMESTAMP_DIFF(arrived_at, event_at, MICROSECOND) > 604800 * 1000000) AS rows_beyond_buffer,
-      COUNTIF(arrived_at < TIMESTAMP_TRUNC(SAFE.TIMESTAMP_SUB(event_at, INTERVAL 7 DAY), DAY, 'UTC')) AS rows_too_early,
-      COUNTIF(event_at IS NULL) AS rows_without_event_time,
-      COUNTIF(ingested_at IS NULL) AS rows_without_ingestion_time,
-      COUNTIF(event_at < TIMESTAMP '1971-01-01 00:00:00+00') AS rows_with_implausible_time
-    FROM arrived
-      CROSS JOIN UNNEST([
-        STRUCT('arrival' AS leg, TIMESTAMP_DIFF(arrived_at, event_at, MICROSECOND) AS micros),
-        STRUCT('device' AS leg, TIMESTAMP_DIFF(sent_at, original_at, MICROSECOND) AS micros),
-        STRUCT('receipt' AS leg, TIMESTAMP_DIFF(received_at, event_at, MICROSECOND) AS micros),
-        STRUCT('ingestion' AS leg, TIMESTAMP_DIFF(ingested_at, received_at, MICROSECOND) AS micros),
-        STRUCT('skew' AS leg, ABS(TIMESTAMP_DIFF(received_at, sent_at, MICROSECOND)) AS micros),
-        STRUCT('ahead' AS leg, IF(arrived_at < TIMESTAMP_TRUNC(event_at, DAY, 'UTC'), TIMESTAMP_DIFF(event_at, arrived_at, MICROSECOND), NULL) AS micros)
-      ])
-    GROUP BY day, leg, bucket
-  ),
-  ranked AS (
-    SELECT
-      *,
-      SUM(IF(bucket IS NULL, 0, bucket_rows)) OVER (PARTITION BY day, leg ORDER BY bucket) AS rows_so_far,
-      SUM(IF(bucket IS NULL, 0, bucket_rows)) OVER (PARTITION BY day, leg) AS rows_measured
-    FROM buckets
-  ),
-  copies AS (
-    SELECT
-      MIN(day) AS day,
-      COUNT(*) - 1 AS extra
-    FROM arrived
-    WHERE key_1 IS NOT NULL
-    GROUP BY key_1
-  ),
-  duplicates AS (
-    SELECT
-      day,
-      SUM(extra) AS extra
-    FROM copies
-    GROUP BY day
-  )
-SELECT
-  day,
+WITH timed AS (
+  SELECT t.id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME AS tidemark_partition,
+    -- The time received, less the wait on the device.
+    SAFE.TIMESTAMP_SUB(t.received_at,
+      INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND) AS tidemark_corrected,
+    -- The time by the device's own clock, where that is to be trusted.
+    IF(t.sent_at IS NULL, t.original_timestamp, NULL) AS tidemark_uncorrected
+  FROM `acme-prod.website.groups` AS t
+  WHERE (t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_start, DAY, 'UTC') AND t._PARTITIONTIME < tidemark_end)
+    OR t._PARTITIONTIME IS NULL),
+arrived AS (
+  SELECT DATE(IFNULL(t.tidemark_partition, TIMESTAMP_TRUNC(IFNULL(t.loaded_at, t.received_at), DAY, 'UTC')), 'UTC') AS day,
+    IFNULL(t.tidemark_partition, TIMESTAMP_TRUNC(IFNULL(t.loaded_at, t.received_at), DAY, 'UTC')) AS arrived_at,
+    COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS event_at,
+    t.original_timestamp AS original_at, t.sent_at AS sent_at, t.received_at AS received_at, t.loaded_at AS ingested_at,
+    t.id AS key_1
+  FROM timed AS t
+  WHERE IFNULL(t.tidemark_partition, TIMESTAMP_TRUNC(IFNULL(t.loaded_at, t.received_at), DAY, 'UTC')) >= tidemark_start
+    AND IFNULL(t.tidemark_partition, TIMESTAMP_TRUNC(IFNULL(t.loaded_at, t.received_at), DAY, 'UTC')) < tidemark_end),
+buckets AS (
+  SELECT day, leg,
+    -- Each bucket is 2% wider than the one before, which spares sorting the rows.
+    SIGN(micros) * CAST(CEIL(LOG(GREATEST(ABS(micros), 1000), 1.02)) AS INT64) AS bucket,
+    MAX(micros) / 1000000 AS seconds,
+    COUNT(*) AS bucket_rows,
+    COUNTIF(TIMESTAMP_DIFF(arrived_at, event_at, MICROSECOND) > 604800 * 1000000) AS rows_beyond_buffer,
+    COUNTIF(arrived_at < TIMESTAMP_TRUNC(SAFE.TIMESTAMP_SUB(event_at, INTERVAL 7 DAY), DAY, 'UTC')) AS rows_too_early,
+    COUNTIF(event_at IS NULL) AS rows_without_event_time,
+    COUNTIF(ingested_at IS NULL) AS rows_without_ingestion_time,
+    COUNTIF(event_at < TIMESTAMP '1971-01-01 00:00:00+00') AS rows_with_implausible_time
+  FROM arrived
+    CROSS JOIN UNNEST([STRUCT('arrival' AS leg, TIMESTAMP_DIFF(arrived_at, event_at, MICROSECOND) AS micros),
+      STRUCT('device' AS leg, TIMESTAMP_DIFF(sent_at, original_at, MICROSECOND) AS micros),
+      STRUCT('receipt' AS leg, TIMESTAMP_DIFF(received_at, event_at, MICROSECOND) AS micros),
+      STRUCT('ingestion' AS leg, TIMESTAMP_DIFF(ingested_at, received_at, MICROSECOND) AS micros),
+      STRUCT('skew' AS leg, ABS(TIMESTAMP_DIFF(received_at, sent_at, MICROSECOND)) AS micros),
+      STRUCT('ahead' AS leg,
+        IF(arrived_at < TIMESTAMP_TRUNC(event_at, DAY, 'UTC'), TIMESTAMP_DIFF(event_at, arrived_at, MICROSECOND),
+          NULL) AS micros)])
+  GROUP BY day, leg, bucket),
+ranked AS (
+  SELECT *,
+    SUM(IF(bucket IS NULL, 0, bucket_rows)) OVER (PARTITION BY day, leg ORDER BY bucket) AS rows_so_far,
+    SUM(IF(bucket IS NULL, 0, bucket_rows)) OVER (PARTITION BY day, leg) AS rows_measured
+  FROM buckets),
+copies AS (SELECT MIN(day) AS day, COUNT(*) - 1 AS extra FROM arrived WHERE key_1 IS NOT NULL GROUP BY key_1),
+duplicates AS (SELECT day, SUM(extra) AS extra FROM copies GROUP BY day)
+SELECT day,
   -- Every row is in each leg once, so one leg's sum is the day's.
   SUM(IF(leg = 'arrival', bucket_rows, 0)) AS row_count,
   SUM(IF(leg = 'arrival', rows_beyond_buffer, 0)) AS rows_beyond_buffer,
@@ -114,7 +86,4 @@ SELECT
     IGNORE NULLS ORDER BY leg, bucket) AS histogram,
   0 AS rows_with_unreadable_time,
   SUM(IF(leg = 'arrival', rows_with_implausible_time, 0)) AS rows_with_implausible_time
-FROM ranked
-  LEFT JOIN duplicates
-    USING (day)
-GROUP BY day;
+FROM ranked LEFT JOIN duplicates USING (day) GROUP BY day;

@@ -8,40 +8,32 @@ OPTIONS (
   description = 'Events that happened in the last 30 days, one row per id.',
   labels = [('tidemark', 'segment')]
 ) AS
-WITH
-  timed AS (
-    SELECT
-      t.*,
-      t._PARTITIONTIME AS tidemark_partition_time,
-      -- The time received, less the wait on the device.
-      SAFE.TIMESTAMP_SUB(t.received_at,
-        INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND) AS tidemark_corrected,
-      -- The time by the device's own clock, where that is to be trusted.
-      IF(t.sent_at IS NULL, t.original_timestamp, NULL) AS tidemark_uncorrected
-    FROM `acme-prod.website.pages` AS t
-    WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 37 DAY), DAY, 'UTC')
-      OR t._PARTITIONTIME IS NULL
-  ),
-  arrived AS (
-    SELECT
-      t.* EXCEPT (timestamp, tidemark_partition_time, tidemark_corrected, tidemark_uncorrected),
-      COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
-      CASE
-        WHEN t.timestamp IS NOT NULL THEN 'preferred'
-        WHEN t.tidemark_corrected IS NOT NULL THEN 'corrected'
-        WHEN t.tidemark_uncorrected IS NOT NULL THEN 'original'
-        WHEN t.received_at IS NOT NULL THEN 'received'
-      END AS timestamp_source,
-      TIMESTAMP_DIFF(t.received_at, t.sent_at, MILLISECOND) AS clock_skew_ms,
-      t.tidemark_partition_time AS partition_time
-    FROM timed AS t
-    QUALIFY t.id IS NULL OR ROW_NUMBER() OVER (
-        PARTITION BY t.id
-        ORDER BY
-          t.loaded_at DESC NULLS LAST,
-          COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) DESC NULLS LAST
-      ) = 1
-  )
+WITH timed AS (
+  SELECT t.*, t._PARTITIONTIME AS tidemark_partition_time,
+    -- The time received, less the wait on the device.
+    SAFE.TIMESTAMP_SUB(t.received_at,
+      INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND) AS tidemark_corrected,
+    -- The time by the device's own clock, where that is to be trusted.
+    IF(t.sent_at IS NULL, t.original_timestamp, NULL) AS tidemark_uncorrected
+  FROM `acme-prod.website.pages` AS t
+  WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 37 DAY), DAY, 'UTC')
+    OR t._PARTITIONTIME IS NULL),
+arrived AS (
+  SELECT t.* EXCEPT (timestamp, tidemark_partition_time, tidemark_corrected, tidemark_uncorrected),
+    COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
+    CASE
+      WHEN t.timestamp IS NOT NULL THEN 'preferred'
+      WHEN t.tidemark_corrected IS NOT NULL THEN 'corrected'
+      WHEN t.tidemark_uncorrected IS NOT NULL THEN 'original'
+      WHEN t.received_at IS NOT NULL THEN 'received'
+    END AS timestamp_source,
+    TIMESTAMP_DIFF(t.received_at, t.sent_at, MILLISECOND) AS clock_skew_ms,
+    t.tidemark_partition_time AS partition_time
+  FROM timed AS t
+  QUALIFY t.id IS NULL
+    OR ROW_NUMBER() OVER (
+      PARTITION BY t.id
+      ORDER BY t.loaded_at DESC NULLS LAST,
+        COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) DESC NULLS LAST) = 1)
 SELECT *
-FROM arrived AS t
-WHERE t.timestamp >= TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 30 DAY);
+FROM arrived AS t WHERE t.timestamp >= TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 30 DAY);

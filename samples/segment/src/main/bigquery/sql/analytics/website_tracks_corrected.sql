@@ -8,20 +8,15 @@ OPTIONS (
   description = 'Every row of website.tracks, with its event time.',
   labels = [('tidemark', 'segment')]
 ) AS
-WITH
-  timed AS (
-    SELECT
-      t.*,
-      t._PARTITIONTIME AS tidemark_partition_time,
-      -- The time received, less the wait on the device.
-      SAFE.TIMESTAMP_SUB(t.received_at,
-        INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND) AS tidemark_corrected,
-      -- The time by the device's own clock, where that is to be trusted.
-      IF(t.sent_at IS NULL, t.original_timestamp, NULL) AS tidemark_uncorrected
-    FROM `acme-prod.website.tracks` AS t
-  )
-SELECT
-  t.* EXCEPT (timestamp, tidemark_partition_time, tidemark_corrected, tidemark_uncorrected),
+WITH timed AS (
+  SELECT t.*, t._PARTITIONTIME AS tidemark_partition_time,
+    -- The time received, less the wait on the device.
+    SAFE.TIMESTAMP_SUB(t.received_at,
+      INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND) AS tidemark_corrected,
+    -- The time by the device's own clock, where that is to be trusted.
+    IF(t.sent_at IS NULL, t.original_timestamp, NULL) AS tidemark_uncorrected
+  FROM `acme-prod.website.tracks` AS t)
+SELECT t.* EXCEPT (timestamp, tidemark_partition_time, tidemark_corrected, tidemark_uncorrected),
   COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
   CASE
     WHEN t.timestamp IS NOT NULL THEN 'preferred'

@@ -6,22 +6,16 @@
 DECLARE tidemark_end TIMESTAMP DEFAULT CURRENT_TIMESTAMP();
 DECLARE tidemark_start TIMESTAMP DEFAULT TIMESTAMP_SUB(tidemark_end, INTERVAL 15 MINUTE);
 
-WITH
-  timed AS (
-    SELECT
-      t.* EXCEPT (_CHANGE_TYPE, _CHANGE_TIMESTAMP),
-      t._CHANGE_TIMESTAMP AS tidemark_committed_at,
-      -- The time by the device's own clock, where that is to be trusted.
-      IF(IFNULL(TIMESTAMP_DIFF(t.measured_at, t.ingested_at, MICROSECOND), 0) <= 300 * 1000000,
-        t.measured_at, NULL) AS tidemark_uncorrected
-    FROM APPENDS(TABLE `acme-prod.telemetry.readings`, tidemark_start, tidemark_end) AS t
-  )
-SELECT
-  t.* EXCEPT (tidemark_committed_at, tidemark_uncorrected),
+WITH timed AS (
+  SELECT t.* EXCEPT (_CHANGE_TYPE, _CHANGE_TIMESTAMP), t._CHANGE_TIMESTAMP AS tidemark_committed_at,
+    -- The time by the device's own clock, where that is to be trusted.
+    IF(IFNULL(TIMESTAMP_DIFF(t.measured_at, t.ingested_at, MICROSECOND), 0) <= 300 * 1000000, t.measured_at,
+      NULL) AS tidemark_uncorrected
+  FROM APPENDS(TABLE `acme-prod.telemetry.readings`, tidemark_start, tidemark_end) AS t)
+SELECT t.* EXCEPT (tidemark_committed_at, tidemark_uncorrected),
   IFNULL(t.tidemark_uncorrected, t.ingested_at) AS timestamp,
   CASE
-    WHEN t.tidemark_uncorrected IS NOT NULL THEN 'original'
-    WHEN t.ingested_at IS NOT NULL THEN 'received'
+    WHEN t.tidemark_uncorrected IS NOT NULL THEN 'original' WHEN t.ingested_at IS NOT NULL THEN 'received'
   END AS timestamp_source,
   t.tidemark_committed_at AS committed_at
 FROM timed AS t;

@@ -4,22 +4,16 @@
 -- Rows committed in [@window_start, @window_end). Use each end as the next start.
 -- The end must not lie in the future, nor the start before time travel.
 
-WITH
-  timed AS (
-    SELECT
-      t.* EXCEPT (_CHANGE_TYPE, _CHANGE_TIMESTAMP),
-      t._CHANGE_TIMESTAMP AS tidemark_committed_at,
-      -- The time by the device's own clock, where that is to be trusted.
-      IF(IFNULL(TIMESTAMP_DIFF(t.measured_at, t.ingested_at, MICROSECOND), 0) <= 300 * 1000000,
-        t.measured_at, NULL) AS tidemark_uncorrected
-    FROM APPENDS(TABLE `acme-prod.telemetry.readings`, @window_start, @window_end) AS t
-  )
-SELECT
-  t.* EXCEPT (tidemark_committed_at, tidemark_uncorrected),
+WITH timed AS (
+  SELECT t.* EXCEPT (_CHANGE_TYPE, _CHANGE_TIMESTAMP), t._CHANGE_TIMESTAMP AS tidemark_committed_at,
+    -- The time by the device's own clock, where that is to be trusted.
+    IF(IFNULL(TIMESTAMP_DIFF(t.measured_at, t.ingested_at, MICROSECOND), 0) <= 300 * 1000000, t.measured_at,
+      NULL) AS tidemark_uncorrected
+  FROM APPENDS(TABLE `acme-prod.telemetry.readings`, @window_start, @window_end) AS t)
+SELECT t.* EXCEPT (tidemark_committed_at, tidemark_uncorrected),
   IFNULL(t.tidemark_uncorrected, t.ingested_at) AS timestamp,
   CASE
-    WHEN t.tidemark_uncorrected IS NOT NULL THEN 'original'
-    WHEN t.ingested_at IS NOT NULL THEN 'received'
+    WHEN t.tidemark_uncorrected IS NOT NULL THEN 'original' WHEN t.ingested_at IS NOT NULL THEN 'received'
   END AS timestamp_source,
   t.tidemark_committed_at AS committed_at
 FROM timed AS t;

@@ -8,30 +8,22 @@ CREATE OR REPLACE TABLE FUNCTION `acme-prod.telemetry.readings_between`(tidemark
 OPTIONS (
   description = 'Events that happened in [tidemark_start, tidemark_end). [tidemark:sensors]'
 ) AS
-WITH
-  timed AS (
-    SELECT
-      t.*,
-      t._PARTITIONTIME AS tidemark_partition_time,
-      -- The time by the device's own clock, where that is to be trusted.
-      IF(IFNULL(TIMESTAMP_DIFF(t.measured_at, t.ingested_at, MICROSECOND), 0) <= 300 * 1000000,
-        t.measured_at, NULL) AS tidemark_uncorrected
-    FROM `acme-prod.telemetry.readings` AS t
-    WHERE (t._PARTITIONTIME >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(tidemark_start, INTERVAL 5 MINUTE), HOUR, 'UTC')
-        AND t._PARTITIONTIME < TIMESTAMP_ADD(tidemark_end, INTERVAL 6 HOUR))
-      OR t._PARTITIONTIME IS NULL
-  ),
-  arrived AS (
-    SELECT
-      t.* EXCEPT (tidemark_partition_time, tidemark_uncorrected),
-      IFNULL(t.tidemark_uncorrected, t.ingested_at) AS timestamp,
-      CASE
-        WHEN t.tidemark_uncorrected IS NOT NULL THEN 'original'
-        WHEN t.ingested_at IS NOT NULL THEN 'received'
-      END AS timestamp_source,
-      t.tidemark_partition_time AS partition_time
-    FROM timed AS t
-  )
+WITH timed AS (
+  SELECT t.*, t._PARTITIONTIME AS tidemark_partition_time,
+    -- The time by the device's own clock, where that is to be trusted.
+    IF(IFNULL(TIMESTAMP_DIFF(t.measured_at, t.ingested_at, MICROSECOND), 0) <= 300 * 1000000, t.measured_at,
+      NULL) AS tidemark_uncorrected
+  FROM `acme-prod.telemetry.readings` AS t
+  WHERE (t._PARTITIONTIME >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(tidemark_start, INTERVAL 5 MINUTE), HOUR, 'UTC')
+      AND t._PARTITIONTIME < TIMESTAMP_ADD(tidemark_end, INTERVAL 6 HOUR))
+    OR t._PARTITIONTIME IS NULL),
+arrived AS (
+  SELECT t.* EXCEPT (tidemark_partition_time, tidemark_uncorrected),
+    IFNULL(t.tidemark_uncorrected, t.ingested_at) AS timestamp,
+    CASE
+      WHEN t.tidemark_uncorrected IS NOT NULL THEN 'original' WHEN t.ingested_at IS NOT NULL THEN 'received'
+    END AS timestamp_source,
+    t.tidemark_partition_time AS partition_time
+  FROM timed AS t)
 SELECT *
-FROM arrived AS t
-WHERE t.timestamp >= tidemark_start AND t.timestamp < tidemark_end;
+FROM arrived AS t WHERE t.timestamp >= tidemark_start AND t.timestamp < tidemark_end;

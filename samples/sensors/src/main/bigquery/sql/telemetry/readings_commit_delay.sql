@@ -7,29 +7,21 @@
 DECLARE tidemark_end TIMESTAMP DEFAULT CURRENT_TIMESTAMP();
 DECLARE tidemark_start TIMESTAMP DEFAULT TIMESTAMP_SUB(tidemark_end, INTERVAL 15 MINUTE);
 
-WITH
-  delays AS (
-    SELECT TIMESTAMP_DIFF(t._CHANGE_TIMESTAMP, t.ingested_at, MICROSECOND) AS micros
-    FROM APPENDS(TABLE `acme-prod.telemetry.readings`, tidemark_start, tidemark_end) AS t
-  ),
-  buckets AS (
-    SELECT
-      -- Each bucket is 2% wider than the one before, which spares sorting the rows.
-      SIGN(micros) * CAST(CEIL(LOG(GREATEST(ABS(micros), 1000), 1.02)) AS INT64) AS bucket,
-      MAX(micros) / 1000000 AS seconds,
-      COUNT(*) AS bucket_rows
-    FROM delays
-    GROUP BY bucket
-  ),
-  ranked AS (
-    SELECT
-      *,
-      SUM(IF(bucket IS NULL, 0, bucket_rows)) OVER (ORDER BY bucket) AS rows_so_far,
-      SUM(IF(bucket IS NULL, 0, bucket_rows)) OVER () AS rows_measured
-    FROM buckets
-  )
-SELECT
-  IFNULL(SUM(bucket_rows), 0) AS row_count,
+WITH delays AS (
+  SELECT TIMESTAMP_DIFF(t._CHANGE_TIMESTAMP, t.ingested_at, MICROSECOND) AS micros
+  FROM APPENDS(TABLE `acme-prod.telemetry.readings`, tidemark_start, tidemark_end) AS t),
+buckets AS (
+  -- Each bucket is 2% wider than the one before, which spares sorting the rows.
+  SELECT SIGN(micros) * CAST(CEIL(LOG(GREATEST(ABS(micros), 1000), 1.02)) AS INT64) AS bucket,
+    MAX(micros) / 1000000 AS seconds,
+    COUNT(*) AS bucket_rows
+  FROM delays GROUP BY bucket),
+ranked AS (
+  SELECT *,
+    SUM(IF(bucket IS NULL, 0, bucket_rows)) OVER (ORDER BY bucket) AS rows_so_far,
+    SUM(IF(bucket IS NULL, 0, bucket_rows)) OVER () AS rows_measured
+  FROM buckets)
+SELECT IFNULL(SUM(bucket_rows), 0) AS row_count,
   IFNULL(SUM(IF(bucket IS NULL, bucket_rows, NULL)), 0) AS rows_without_ingestion_time,
   MIN(IF(100 * rows_so_far >= 50 * rows_measured, seconds, NULL)) AS commit_delay_p50_s,
   MIN(IF(100 * rows_so_far >= 95 * rows_measured, seconds, NULL)) AS commit_delay_p95_s,

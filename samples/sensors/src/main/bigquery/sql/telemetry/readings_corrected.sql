@@ -8,22 +8,16 @@ OPTIONS (
   description = 'Every row of telemetry.readings, with its event time.',
   labels = [('tidemark', 'sensors')]
 ) AS
-WITH
-  timed AS (
-    SELECT
-      t.*,
-      t._PARTITIONTIME AS tidemark_partition_time,
-      -- The time by the device's own clock, where that is to be trusted.
-      IF(IFNULL(TIMESTAMP_DIFF(t.measured_at, t.ingested_at, MICROSECOND), 0) <= 300 * 1000000,
-        t.measured_at, NULL) AS tidemark_uncorrected
-    FROM `acme-prod.telemetry.readings` AS t
-  )
-SELECT
-  t.* EXCEPT (tidemark_partition_time, tidemark_uncorrected),
+WITH timed AS (
+  SELECT t.*, t._PARTITIONTIME AS tidemark_partition_time,
+    -- The time by the device's own clock, where that is to be trusted.
+    IF(IFNULL(TIMESTAMP_DIFF(t.measured_at, t.ingested_at, MICROSECOND), 0) <= 300 * 1000000, t.measured_at,
+      NULL) AS tidemark_uncorrected
+  FROM `acme-prod.telemetry.readings` AS t)
+SELECT t.* EXCEPT (tidemark_partition_time, tidemark_uncorrected),
   IFNULL(t.tidemark_uncorrected, t.ingested_at) AS timestamp,
   CASE
-    WHEN t.tidemark_uncorrected IS NOT NULL THEN 'original'
-    WHEN t.ingested_at IS NOT NULL THEN 'received'
+    WHEN t.tidemark_uncorrected IS NOT NULL THEN 'original' WHEN t.ingested_at IS NOT NULL THEN 'received'
   END AS timestamp_source,
   t.tidemark_partition_time AS partition_time
 FROM timed AS t;

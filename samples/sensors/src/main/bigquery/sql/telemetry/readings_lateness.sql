@@ -7,60 +7,47 @@ CREATE OR REPLACE TABLE FUNCTION `acme-prod.telemetry.readings_lateness`(tidemar
 OPTIONS (
   description = 'How late the rows of [tidemark_start, tidemark_end) were, by UTC day of arrival. [tidemark:sensors]'
 ) AS
-WITH
-  timed AS (
-    SELECT
-      t.measured_at, t.ingested_at,
-      t._PARTITIONTIME AS tidemark_partition,
-      -- The time by the device's own clock, where that is to be trusted.
-      IF(IFNULL(TIMESTAMP_DIFF(t.measured_at, t.ingested_at, MICROSECOND), 0) <= 300 * 1000000,
-        t.measured_at, NULL) AS tidemark_uncorrected
-    FROM `acme-prod.telemetry.readings` AS t
-    WHERE (t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_start, HOUR, 'UTC')
-        AND t._PARTITIONTIME < tidemark_end)
-      OR t._PARTITIONTIME IS NULL
-  ),
-  arrived AS (
-    SELECT
-      DATE(IFNULL(t.tidemark_partition, TIMESTAMP_TRUNC(t.ingested_at, HOUR, 'UTC')), 'UTC') AS day,
-      IFNULL(t.tidemark_partition, TIMESTAMP_TRUNC(t.ingested_at, HOUR, 'UTC')) AS arrived_at,
-      IFNULL(t.tidemark_uncorrected, t.ingested_at) AS event_at,
-      t.ingested_at AS received_at,
-      t.ingested_at AS ingested_at
-    FROM timed AS t
-    WHERE IFNULL(t.tidemark_partition, TIMESTAMP_TRUNC(t.ingested_at, HOUR, 'UTC')) >= tidemark_start
-      AND IFNULL(t.tidemark_partition, TIMESTAMP_TRUNC(t.ingested_at, HOUR, 'UTC')) < tidemark_end
-  ),
-  buckets AS (
-    SELECT
-      day, leg,
-      -- Each bucket is 2% wider than the one before, which spares sorting the rows.
-      SIGN(micros) * CAST(CEIL(LOG(GREATEST(ABS(micros), 1000), 1.02)) AS INT64) AS bucket,
-      MAX(micros) / 1000000 AS seconds,
-      COUNT(*) AS bucket_rows,
-      COUNTIF(TIMESTAMP_DIFF(arrived_at, event_at, MICROSECOND) > 21600 * 1000000) AS rows_beyond_buffer,
-      COUNTIF(arrived_at < TIMESTAMP_TRUNC(SAFE.TIMESTAMP_SUB(event_at, INTERVAL 5 MINUTE), HOUR, 'UTC')) AS rows_too_early,
-      COUNTIF(event_at IS NULL) AS rows_without_event_time,
-      COUNTIF(ingested_at IS NULL) AS rows_without_ingestion_time,
-      COUNTIF(event_at < TIMESTAMP '1971-01-01 00:00:00+00') AS rows_with_implausible_time
-    FROM arrived
-      CROSS JOIN UNNEST([
-        STRUCT('arrival' AS leg, TIMESTAMP_DIFF(arrived_at, event_at, MICROSECOND) AS micros),
-        STRUCT('receipt' AS leg, TIMESTAMP_DIFF(received_at, event_at, MICROSECOND) AS micros),
-        STRUCT('ingestion' AS leg, TIMESTAMP_DIFF(ingested_at, received_at, MICROSECOND) AS micros),
-        STRUCT('ahead' AS leg, IF(arrived_at < TIMESTAMP_TRUNC(event_at, HOUR, 'UTC'), TIMESTAMP_DIFF(event_at, arrived_at, MICROSECOND), NULL) AS micros)
-      ])
-    GROUP BY day, leg, bucket
-  ),
-  ranked AS (
-    SELECT
-      *,
-      SUM(IF(bucket IS NULL, 0, bucket_rows)) OVER (PARTITION BY day, leg ORDER BY bucket) AS rows_so_far,
-      SUM(IF(bucket IS NULL, 0, bucket_rows)) OVER (PARTITION BY day, leg) AS rows_measured
-    FROM buckets
-  )
-SELECT
-  day,
+WITH timed AS (
+  SELECT t.measured_at, t.ingested_at, t._PARTITIONTIME AS tidemark_partition,
+    -- The time by the device's own clock, where that is to be trusted.
+    IF(IFNULL(TIMESTAMP_DIFF(t.measured_at, t.ingested_at, MICROSECOND), 0) <= 300 * 1000000, t.measured_at,
+      NULL) AS tidemark_uncorrected
+  FROM `acme-prod.telemetry.readings` AS t
+  WHERE (t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_start, HOUR, 'UTC') AND t._PARTITIONTIME < tidemark_end)
+    OR t._PARTITIONTIME IS NULL),
+arrived AS (
+  SELECT DATE(IFNULL(t.tidemark_partition, TIMESTAMP_TRUNC(t.ingested_at, HOUR, 'UTC')), 'UTC') AS day,
+    IFNULL(t.tidemark_partition, TIMESTAMP_TRUNC(t.ingested_at, HOUR, 'UTC')) AS arrived_at,
+    IFNULL(t.tidemark_uncorrected, t.ingested_at) AS event_at,
+    t.ingested_at AS received_at, t.ingested_at AS ingested_at
+  FROM timed AS t
+  WHERE IFNULL(t.tidemark_partition, TIMESTAMP_TRUNC(t.ingested_at, HOUR, 'UTC')) >= tidemark_start
+    AND IFNULL(t.tidemark_partition, TIMESTAMP_TRUNC(t.ingested_at, HOUR, 'UTC')) < tidemark_end),
+buckets AS (
+  SELECT day, leg,
+    -- Each bucket is 2% wider than the one before, which spares sorting the rows.
+    SIGN(micros) * CAST(CEIL(LOG(GREATEST(ABS(micros), 1000), 1.02)) AS INT64) AS bucket,
+    MAX(micros) / 1000000 AS seconds,
+    COUNT(*) AS bucket_rows,
+    COUNTIF(TIMESTAMP_DIFF(arrived_at, event_at, MICROSECOND) > 21600 * 1000000) AS rows_beyond_buffer,
+    COUNTIF(arrived_at < TIMESTAMP_TRUNC(SAFE.TIMESTAMP_SUB(event_at, INTERVAL 5 MINUTE), HOUR, 'UTC')) AS rows_too_early,
+    COUNTIF(event_at IS NULL) AS rows_without_event_time,
+    COUNTIF(ingested_at IS NULL) AS rows_without_ingestion_time,
+    COUNTIF(event_at < TIMESTAMP '1971-01-01 00:00:00+00') AS rows_with_implausible_time
+  FROM arrived
+    CROSS JOIN UNNEST([STRUCT('arrival' AS leg, TIMESTAMP_DIFF(arrived_at, event_at, MICROSECOND) AS micros),
+      STRUCT('receipt' AS leg, TIMESTAMP_DIFF(received_at, event_at, MICROSECOND) AS micros),
+      STRUCT('ingestion' AS leg, TIMESTAMP_DIFF(ingested_at, received_at, MICROSECOND) AS micros),
+      STRUCT('ahead' AS leg,
+        IF(arrived_at < TIMESTAMP_TRUNC(event_at, HOUR, 'UTC'), TIMESTAMP_DIFF(event_at, arrived_at, MICROSECOND),
+          NULL) AS micros)])
+  GROUP BY day, leg, bucket),
+ranked AS (
+  SELECT *,
+    SUM(IF(bucket IS NULL, 0, bucket_rows)) OVER (PARTITION BY day, leg ORDER BY bucket) AS rows_so_far,
+    SUM(IF(bucket IS NULL, 0, bucket_rows)) OVER (PARTITION BY day, leg) AS rows_measured
+  FROM buckets)
+SELECT day,
   -- Every row is in each leg once, so one leg's sum is the day's.
   SUM(IF(leg = 'arrival', bucket_rows, 0)) AS row_count,
   SUM(IF(leg = 'arrival', rows_beyond_buffer, 0)) AS rows_beyond_buffer,
@@ -83,5 +70,4 @@ SELECT
     IGNORE NULLS ORDER BY leg, bucket) AS histogram,
   0 AS rows_with_unreadable_time,
   SUM(IF(leg = 'arrival', rows_with_implausible_time, 0)) AS rows_with_implausible_time
-FROM ranked
-GROUP BY day;
+FROM ranked GROUP BY day;

@@ -8,29 +8,21 @@ OPTIONS (
   description = 'Events that happened in the last 1 day.',
   labels = [('tidemark', 'sensors')]
 ) AS
-WITH
-  timed AS (
-    SELECT
-      t.*,
-      t._PARTITIONTIME AS tidemark_partition_time,
-      -- The time by the device's own clock, where that is to be trusted.
-      IF(IFNULL(TIMESTAMP_DIFF(t.measured_at, t.ingested_at, MICROSECOND), 0) <= 300 * 1000000,
-        t.measured_at, NULL) AS tidemark_uncorrected
-    FROM `acme-prod.telemetry.readings` AS t
-    WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1445 MINUTE), HOUR, 'UTC')
-      OR t._PARTITIONTIME IS NULL
-  ),
-  arrived AS (
-    SELECT
-      t.* EXCEPT (tidemark_partition_time, tidemark_uncorrected),
-      IFNULL(t.tidemark_uncorrected, t.ingested_at) AS timestamp,
-      CASE
-        WHEN t.tidemark_uncorrected IS NOT NULL THEN 'original'
-        WHEN t.ingested_at IS NOT NULL THEN 'received'
-      END AS timestamp_source,
-      t.tidemark_partition_time AS partition_time
-    FROM timed AS t
-  )
+WITH timed AS (
+  SELECT t.*, t._PARTITIONTIME AS tidemark_partition_time,
+    -- The time by the device's own clock, where that is to be trusted.
+    IF(IFNULL(TIMESTAMP_DIFF(t.measured_at, t.ingested_at, MICROSECOND), 0) <= 300 * 1000000, t.measured_at,
+      NULL) AS tidemark_uncorrected
+  FROM `acme-prod.telemetry.readings` AS t
+  WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1445 MINUTE), HOUR, 'UTC')
+    OR t._PARTITIONTIME IS NULL),
+arrived AS (
+  SELECT t.* EXCEPT (tidemark_partition_time, tidemark_uncorrected),
+    IFNULL(t.tidemark_uncorrected, t.ingested_at) AS timestamp,
+    CASE
+      WHEN t.tidemark_uncorrected IS NOT NULL THEN 'original' WHEN t.ingested_at IS NOT NULL THEN 'received'
+    END AS timestamp_source,
+    t.tidemark_partition_time AS partition_time
+  FROM timed AS t)
 SELECT *
-FROM arrived AS t
-WHERE t.timestamp >= TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 DAY);
+FROM arrived AS t WHERE t.timestamp >= TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 DAY);

@@ -3,7 +3,6 @@ package dev.tidemark.internal.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.problem.Failure;
-import dev.tidemark.internal.sql.Sql;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,9 +30,7 @@ public final class Main {
   boolean debug;
 
   public static void main(String[] arguments) {
-    Thread warmUp = new Thread(Sql::warmUp, "warm-up");
-    warmUp.setDaemon(true);
-    warmUp.start();
+
     System.exit(run(Terminal.standard(), arguments));
   }
 

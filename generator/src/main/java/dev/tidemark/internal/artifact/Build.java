@@ -57,7 +57,7 @@ public record Build(Project project, List<Artifact> artifacts) {
         .forEach(
             consumer -> consumer.results().forEach(table -> writers.put(table.name(), consumer)));
     Renderer renderer = new Renderer(TemplateFiles.read(folder.resolve("templates"), problems));
-    SharedQueries queries = new SharedQueries();
+
     ProgressCount progress =
         new ProgressCount("Generating the SQL of", project.descriptors().size(), "table", activity);
     Function<Draft, Stream<Artifact>> render =
@@ -73,8 +73,7 @@ public record Build(Project project, List<Artifact> artifacts) {
                         each,
                         consumers.getOrDefault(each, List.of()),
                         writers.get(each.name()),
-                        project,
-                        queries.of(each)))
+                        project))
             .map(progress::count)
             .flatMap(
                 subject ->

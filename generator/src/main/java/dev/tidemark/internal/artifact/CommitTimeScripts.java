@@ -17,8 +17,7 @@ final class CommitTimeScripts implements Feature {
     Descriptor descriptor = subject.descriptor();
     List<Draft> drafts = new ArrayList<>();
     Appends appends = descriptor.appends();
-    String appended =
-        appends == null ? "" : subject.queries().get("appends", CommitTimeQueries::appends);
+    String appended = appends == null ? "" : CommitTimeQueries.appends(subject.descriptor());
     if (appends != null) {
       drafts.add(
           Draft.script(descriptor, "appends_window")
@@ -48,8 +47,7 @@ final class CommitTimeScripts implements Feature {
                       + Durations.words(lookback.length())
                       + " became visible, in seconds.")
               .note("A filter on " + ingestion + " misses rows unless it waits at least this long.")
-              .with(
-                  "query", subject.queries().get("commit_delay", CommitTimeQueries::commitDelay)));
+              .with("query", CommitTimeQueries.commitDelay(subject.descriptor())));
     }
     Lookback changes = descriptor.changes();
     if (changes != null) {

@@ -23,7 +23,7 @@ final class CorrectedView implements Feature {
                 "Every row of "
                     + descriptor.table().id().written().brief()
                     + ", with its event time.")
-            .with("query", subject.queries().get("corrected", EventQueries::corrected))
+            .with("query", EventQueries.corrected(subject.descriptor()))
             .note(rule.names().time() + " = " + formula(rule));
     Partition partition = descriptor.table().partition();
     String filter =

@@ -24,8 +24,7 @@ sealed interface Feature
       Descriptor descriptor,
       List<BoundConsumer> consumers,
       @Nullable BoundConsumer writer,
-      Project project,
-      SharedQueries.OfTable queries) {}
+      Project project) {}
 
   /** None if the descriptor does not ask for this feature. */
   List<Draft> drafts(Subject subject);

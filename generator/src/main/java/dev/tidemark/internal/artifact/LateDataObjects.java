@@ -28,14 +28,14 @@ final class LateDataObjects implements Feature {
       drafts.add(
           Draft.view(subject, "recent", summary)
               .note(summary)
-              .with("query", subject.queries().get("recent", EventQueries::recent)));
+              .with("query", EventQueries.recent(subject.descriptor())));
     }
     String summary = events(descriptor, "[tidemark_start, tidemark_end)");
     drafts.add(
         Draft.function(subject, "between", summary)
             .note(summary)
             .note(reach(descriptor, late))
-            .with("query", subject.queries().get("between", EventQueries::between)));
+            .with("query", EventQueries.between(subject.descriptor())));
     Partition partition = descriptor.table().partition();
     if (late.buffer() != null && partition != null && partition.isByIngestionTime()) {
       drafts.forEach(
@@ -51,7 +51,7 @@ final class LateDataObjects implements Feature {
         Draft.function(subject, "lateness", lateness)
             .note(lateness)
             .note("Delays are in seconds. A percentile is at most 2% or 1 ms above the exact one.")
-            .with("query", subject.queries().get("lateness", LatenessQuery::of)));
+            .with("query", LatenessQuery.of(subject.descriptor())));
     return drafts;
   }
 

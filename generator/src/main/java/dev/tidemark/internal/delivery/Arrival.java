@@ -4,13 +4,10 @@ import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.TypeKind;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
-import dev.tidemark.internal.sql.Sql;
-import java.time.Instant;
-import org.jooq.Condition;
-import org.jooq.Field;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,18 +33,17 @@ record Arrival(ColumnRef inSource, BoundConsumer.Assignment inTarget) {
   }
 
   /** For a row with the target's columns. */
-  Field<?> inRow(Row row) {
+  Expr inRow(Row row) {
     return row.column(inTarget.target().name());
   }
 
   /** For a row of the rejected table. */
-  Field<?> inEntry(Row entry) {
+  Expr inEntry(Row entry) {
     return Jsons.valueIn(entry.column(Rejected.SOURCE_ROW), inSource);
   }
 
   /** A row whose arrival is unknown passes. */
-  static Condition isNotBefore(Field<?> arrival, Field<Instant> moment) {
-    return Sql.holds(
-        Functions.isNotFalse(Functions.outcome(arrival.coerce(Instant.class).ge(moment))));
+  static Condition isNotBefore(Expr arrival, Expr moment) {
+    return arrival.ge(moment).isNotFalse();
   }
 }

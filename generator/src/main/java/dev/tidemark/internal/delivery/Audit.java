@@ -7,17 +7,25 @@ import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
+import dev.tidemark.internal.sql.Lists;
+import dev.tidemark.internal.sql.Numbers;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Script;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.sql.Structs;
+import dev.tidemark.internal.sql.Texts;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
+import dev.tidemark.internal.sql.Windows;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,10 +33,6 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 
 /**
  * Runs a consumer's definition, and compares each of its tables with the result. It writes nothing,
@@ -64,10 +68,7 @@ public record Audit(BoundConsumer consumer) {
   private static final int LONGEST_EXAMPLE = 1000;
 
   /** What one table adds to an audit. */
-  record Part(
-      Statement preparation,
-      List<Select<org.jooq.Record>> sides,
-      List<Select<org.jooq.Record>> gaps) {}
+  record Part(Statement preparation, List<Select> sides, List<Select> gaps) {}
 
   public ObjectName name() {
     return consumer.source().stem().withSuffix(consumer.spec().name() + "_audit");
@@ -76,7 +77,7 @@ public record Audit(BoundConsumer consumer) {
   /** The script of {@code @audit_start} and {@code @audit_end}. */
   public Script script() {
     return Script.of(
-        ofParameters(), DSL.select(Sql.names(COLUMNS)).from(findings()).orderBy(Sql.positions(2)));
+        ofParameters(), Select.of(Sql.names(COLUMNS)).from(findings()).orderBy(Sql.positions(2)));
   }
 
   /**
@@ -84,12 +85,12 @@ public record Audit(BoundConsumer consumer) {
    * target is {@code judged_from}, and one for each finding, with examples.
    */
   public String asJson() {
-    Map<String, Field<?>> header = new LinkedHashMap<>(Map.of("watermark", Variables.END.value()));
+    Map<String, Expr> header = new LinkedHashMap<>(Map.of("watermark", Variables.END.value()));
     header.put("judged_from", new JudgedRows(consumer).judgedFrom());
     return Script.of(
             ofParameters(),
-            DSL.select(Jsons.json(Functions.struct(header)))
-                .unionAll(DSL.select(Jsons.json(FINDING.whole())).from(findings())))
+            Select.of(Jsons.json(Structs.of(header)))
+                .unionAll(Select.of(Jsons.json(FINDING.whole())).from(findings())))
         .sql();
   }
 
@@ -98,32 +99,31 @@ public record Audit(BoundConsumer consumer) {
    * differ.
    */
   public Script scheduled(long days) {
-    Field<Instant> start =
+    Expr start =
         Times.startOf(
             Partition.Granularity.DAY,
             Times.minus(Times.now(), Duration.ofDays(days)),
             zoneOf(consumer));
     Variable verdict = Variable.of("tidemark_verdict", TypeKind.STRING);
-    Field<Object> tables = Aggregates.joinedDistinct(Sql.name(TABLE));
+    Expr tables = Aggregates.joinedDistinct(Sql.name(TABLE));
     return Script.of(
         Statement.of(
             Statement.comment("A new schedule runs at once, perhaps before the consumer has."),
             Statement.when(
-                Sql.exists(Sql.table(consumer.watermark()), Watermark.COLUMN.isNotNull()),
+                Condition.exists(From.table(consumer.watermark()), Watermark.COLUMN.isNotNull()),
                 body(start, Times.unknown())),
             verdict.set(
-                Functions.valueFrom(
-                    DSL.select(tables).from(findings()).where(Sql.name("unjudged").isNull()))),
+                Select.of(tables).from(findings()).where(Sql.name("unjudged").isNull()).value()),
             Statement.when(
                 verdict.value().isNotNull(),
                 Statement.raise(
-                    List.of(
-                        Sql.string(
-                            "The audit of "
-                                + consumer.address()
-                                + " found rows that differ from their definition in "),
-                        verdict.value(),
-                        Sql.string(". To see them, run: tidemark audit " + consumer.address()))))));
+                    Sql.string(
+                        "The audit of "
+                            + consumer.address()
+                            + " found rows that differ from their definition in "),
+                    verdict.value(),
+                    Sql.string(". To see them, run: tidemark audit " + consumer.address())))),
+        null);
   }
 
   static Zone zoneOf(BoundConsumer consumer) {
@@ -131,24 +131,24 @@ public record Audit(BoundConsumer consumer) {
     return rule == null ? Zone.UTC : rule.zone();
   }
 
-  private static org.jooq.Table<?> findings() {
-    return Sql.unnest(FINDINGS.value(), FINDING.alias());
+  private static From findings() {
+    return From.unnest(FINDINGS.value(), FINDING.alias());
   }
 
   private Statement ofParameters() {
-    Field<Instant> start = Sql.parameter(START_PARAMETER);
-    Field<Instant> end = Sql.parameter(END_PARAMETER);
+    Expr start = Sql.parameter(START_PARAMETER);
+    Expr end = Sql.parameter(END_PARAMETER);
     return Statement.of(
         Statement.require(start.lt(end), "The range of an audit must end after it starts."),
         Statement.comment("An end at the edge of the calendar is open, and NULL from here on."),
         body(
-            Functions.only(
+            Choices.only(
                 start.gt(Times.plus(Times.literal(Replay.START_OF_ALL), Duration.ofDays(1))),
                 start),
-            Functions.only(end.lt(Times.literal(Replay.END_OF_ALL)), end)));
+            Choices.only(end.lt(Times.literal(Replay.END_OF_ALL)), end)));
   }
 
-  private Statement body(Field<?> start, Field<?> end) {
+  private Statement body(Expr start, Expr end) {
     AuditedTarget target = new AuditedTarget(consumer);
     List<Part> parts = new ArrayList<>(List.of(target.part()));
     Stream.ofNullable(consumer.history())
@@ -175,45 +175,45 @@ public record Audit(BoundConsumer consumer) {
                 Statement.section(
                     "Compare. Equal rows cancel out, so a row with a wrong value is both missing"
                         + " and surplus.",
-                    FINDINGS.set(Functions.arrayFrom(compare(parts)))))));
+                    FINDINGS.set(compare(parts).array())))));
   }
 
-  private Select<?> compare(List<Part> parts) {
-    Steps steps = new Steps(FINDING, findings(), List.of(), DSL.noCondition());
-    List<Select<org.jooq.Record>> found = new ArrayList<>();
-    List<Select<org.jooq.Record>> sides =
-        parts.stream().flatMap(part -> part.sides().stream()).toList();
+  private Select compare(List<Part> parts) {
+    Steps steps = new Steps(FINDING, findings(), List.of(), Condition.NONE);
+    List<Select> found = new ArrayList<>();
+    List<Select> sides = parts.stream().flatMap(part -> part.sides().stream()).toList();
     if (!sides.isEmpty()) {
-      Field<Long> excess = Sql.count("excess");
-      Condition lacks = excess.gt(Sql.number(0));
-      Condition exceeds = excess.lt(Sql.number(0));
+      Expr excess = Sql.name("excess");
+      Condition lacks = excess.gt(0);
+      Condition exceeds = excess.lt(0);
       var all = steps.add("sides", sides.stream().reduce(Select::unionAll).orElseThrow());
       var unequal =
           steps.add(
               "unequal",
-              DSL.select(Sql.names(List.of(TABLE, DAY, TEXT)))
-                  .select(Sql.as(Aggregates.sum(Differences.SIGN), excess.getName()))
+              Select.of(
+                      Sql.name(TABLE),
+                      Sql.name(DAY),
+                      Sql.name(TEXT),
+                      Aggregates.sum(Differences.SIGN).as(excess))
                   .from(all)
-                  .groupBy(Sql.positions(3))
+                  .groupBy(3)
                   .having(Aggregates.sum(Differences.SIGN).ne(Sql.number(0))));
       Condition isEarly =
-          Aggregates.over(Aggregates.rowNumber(), List.of(Sql.name(TABLE)), List.of(Sql.name(DAY)))
-              .le(Sql.number(EXAMPLES));
-      Function<Condition, Field<?>> example =
+          Windows.number(List.of(Sql.name(TABLE)), List.of(Sql.name(DAY))).le(Sql.number(EXAMPLES));
+      Function<Condition, Expr> example =
           side ->
-              Functions.onlyOnLines(
+              Choices.only(
                   isEarly,
-                  Functions.firstCharacters(
-                      Aggregates.min(Functions.only(side, Sql.name(TEXT))), LONGEST_EXAMPLE));
+                  Texts.firstCharacters(
+                      Aggregates.min(Choices.only(side, Sql.name(TEXT))), LONGEST_EXAMPLE));
       found.add(
-          DSL.select(
+          Select.of(
                   finding(
                       Sql.name(TABLE),
                       Sql.name(DAY),
-                      Aggregates.sum(Functions.choose(lacks, excess, Sql.number(0))),
-                      Aggregates.sum(
-                          Functions.choose(exceeds, Functions.abs(excess), Sql.number(0))),
-                      Functions.noText(),
+                      Aggregates.sum(Choices.choose(lacks, excess, Sql.number(0))),
+                      Aggregates.sum(Choices.choose(exceeds, Numbers.abs(excess), Sql.number(0))),
+                      Texts.UNKNOWN,
                       example.apply(lacks),
                       example.apply(exceeds)))
               .from(unequal)
@@ -221,55 +221,44 @@ public record Audit(BoundConsumer consumer) {
     }
     parts.forEach(part -> found.addAll(part.gaps()));
     var all = steps.add("findings", found.stream().reduce(Select::unionAll).orElseThrow());
-    return steps
-        .select(List.of(Functions.asStruct(List.of(FINDING.allExcept(List.of())))))
-        .from(FINDING.of(all));
+    return steps.before(Select.asStruct(List.of(FINDING.all()))).from(FINDING.of(all));
   }
 
   /** The rows of a table (-1) or of its definition (1), each as the text that it is compared by. */
-  static Select<org.jooq.Record> side(
-      ObjectName table,
-      int sign,
-      Field<?> day,
-      Field<?> text,
-      org.jooq.Table<?> rows,
-      Condition... chosen) {
-    return DSL.select(
-            List.of(
-                Sql.as(Sql.string(table.brief()), TABLE),
-                Sql.as(Sql.number(sign), Delta.SIGN),
-                Sql.as(day, DAY),
-                Sql.as(text, TEXT)))
+  static Select side(
+      ObjectName table, int sign, Expr day, Expr text, From rows, Condition... chosen) {
+    return Select.of(
+            Sql.string(table.brief()).as(TABLE),
+            Sql.number(sign).as(Delta.SIGN),
+            day.as(DAY),
+            text.as(TEXT))
         .from(rows)
-        .where(Sql.clause(chosen));
+        .where(chosen);
   }
 
   /** A finding that says what is not judged, if the condition holds. */
-  static Select<org.jooq.Record> gap(ObjectName table, Condition applies, Field<?> what) {
+  static Select gap(ObjectName table, Condition applies, Expr what) {
     var row =
-        DSL.select(
+        Select.of(
             finding(
                 Sql.string(table.brief()),
                 Times.unknownDay(),
-                Sql.nothing(),
-                Sql.nothing(),
+                Sql.NULL,
+                Sql.NULL,
                 what,
-                Functions.noText(),
-                Functions.noText()));
-    return Sql.isAbsent(applies)
+                Texts.UNKNOWN,
+                Texts.UNKNOWN));
+    return applies.isAbsent()
         ? row
-        : row.from(Sql.unnest(Functions.array(List.of(Sql.number(1))))).where(Sql.clause(applies));
+        : row.from(From.unnest(Lists.of(List.of(Sql.number(1))))).where(applies);
   }
 
-  private static List<Field<?>> finding(Field<?>... values) {
+  private static List<Expr> finding(Expr... values) {
     List<String> names =
         Stream.concat(COLUMNS.stream(), Stream.of("missing_row", "surplus_row")).toList();
     return IntStream.range(0, values.length)
-        .<Field<?>>mapToObj(
-            i ->
-                values[i].getName().equals(names.get(i))
-                    ? values[i]
-                    : Sql.as(values[i], names.get(i)))
+        .mapToObj(
+            i -> values[i].sql().equals(names.get(i)) ? values[i] : values[i].as(names.get(i)))
         .toList();
   }
 }

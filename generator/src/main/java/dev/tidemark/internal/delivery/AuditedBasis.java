@@ -7,19 +7,16 @@ import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.query.PartitionSql;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Row;
-import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Times;
-import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.function.Function;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 
 /**
  * The rows that an audit works a summary out from. They are the definition's where those are
@@ -31,35 +28,30 @@ import org.jooq.impl.DSL;
  */
 record AuditedBasis(
     Basis basis, String expected, List<Column> defined, Function<Row, Condition> isJudged) {
-  org.jooq.Table<?> rows(Row row, List<Column> read, Condition inReach) {
-    List<Field<?>> inputs = row.columns(read.stream().map(Column::name).toList());
+  From rows(Row row, List<Column> read, Condition inReach) {
+    List<Expr> inputs = row.columns(read.stream().map(Column::name).toList());
     boolean byDefinition = defined.containsAll(read) && read.stream().noneMatch(Column::collates);
     Condition judged = isJudged.apply(row);
-    Select<org.jooq.Record> fromDefinition = DSL.select(inputs).from(row.of(Sql.named(expected)));
-    Select<org.jooq.Record> stored =
-        DSL.select(inputs)
-            .from(row.of(Sql.table(basis.table().name())))
-            .where(
-                Sql.clause(
-                    inReach,
-                    byDefinition ? Sql.holds(Functions.isNotTrue(judged)) : DSL.noCondition()));
+    Select fromDefinition = Select.of(inputs).from(row.of(expected));
+    Select stored =
+        Select.of(inputs)
+            .from(row.of(basis.table().name()))
+            .where(inReach, byDefinition ? judged.isNotTrue() : Condition.NONE);
     return row.of(
         (!byDefinition
                 ? stored
-                : Sql.isAbsent(judged) ? fromDefinition : fromDefinition.unionAll(stored))
-            .asTable());
+                : judged.isAbsent() ? fromDefinition : fromDefinition.unionAll(stored))
+            .rows());
   }
 
   /** Sets the span to the partitions of these times, both included. An end that is NULL is open. */
-  Statement setReach(String noun, Field<Instant> first, Field<Instant> last) {
+  Statement setReach(String noun, Expr first, Expr last) {
     if (!basis.isPartitionedByTime()) {
       return Statement.NOTHING;
     }
     Span reach = reach(noun);
-    Function<Field<Instant>, Field<Object>> stored =
-        time ->
-            (reach.kind() == TypeKind.DATE ? Times.safeDate(time, basis.zone()) : time)
-                .coerce(Object.class);
+    Function<Expr, Expr> stored =
+        time -> (reach.kind() == TypeKind.DATE ? Times.safeDate(time, basis.zone()) : time);
     return reach.setOrOpen(stored.apply(first), stored.apply(last));
   }
 
@@ -75,12 +67,12 @@ record AuditedBasis(
       return everyRow(row);
     }
     Span reach = reach(noun);
-    Field<Object> column = row.column(requireNonNull(basis.table().partition()).columnName());
-    return Sql.any(
+    Expr column = row.column(requireNonNull(basis.table().partition()).columnName());
+    return Condition.any(
         reach.holdsOrIsNull(column),
         basis.zone().equals(Zone.UTC)
-            ? DSL.noCondition()
-            : Sql.either(
+            ? Condition.NONE
+            : Condition.any(
                 column.lt(Times.literal(LocalDate.of(1, 1, 2), reach.kind())),
                 column.ge(Times.literal(LocalDate.of(9999, 12, 31), reach.kind()))));
   }

@@ -10,23 +10,22 @@ import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.query.PartitionSql;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Texts;
 import dev.tidemark.internal.sql.Times;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** An audit's comparison of a rollup with one GROUP BY. */
@@ -56,23 +55,21 @@ final class AuditedRollup {
   }
 
   Audit.Part part() {
-    List<Select<org.jooq.Record>> gaps = new ArrayList<>(compared.gaps());
+    List<Select> gaps = new ArrayList<>(compared.gaps());
     if (!AuditScope.judges(rollup)) {
       return new Audit.Part(Statement.NOTHING, List.of(), gaps);
     }
     ObjectName name = rollup.table().name();
-    Field<Object> whole = firstWholePeriod();
+    Expr whole = firstWholePeriod();
     if (whole != null) {
       gaps.add(
           Audit.gap(
               name,
-              Sql.holds(Functions.isNotTrue(periods.of(Audit.START.time()).ge(whole))),
-              Functions.joined(
+              periods.of(Audit.START.value()).ge(whole).isNotTrue(),
+              Texts.joined(
                   List.of(
                       Sql.string("The periods before "),
-                      judged.kind() == TypeKind.DATE
-                          ? Functions.text(whole)
-                          : Times.inUtc(whole.coerce(Instant.class)),
+                      judged.kind() == TypeKind.DATE ? Texts.of(whole) : Times.inUtc(whole),
                       Sql.string(", because their rows expire.")))));
     }
     Statement preparation =
@@ -85,14 +82,14 @@ final class AuditedRollup {
                     : "whatever the range is."),
             rollup.hasPeriods() ? setPeriods(whole) : Statement.NOTHING,
             new Statement.Stage(expected, groups()));
-    List<Select<org.jooq.Record>> sides =
+    List<Select> sides =
         new ArrayList<>(compared.sides(expected, isJudged(Aliases.of(consumer).old())));
     Stream.ofNullable(plan.parts()).forEach(parts -> sides.addAll(sidesOf(parts)));
     return new Audit.Part(preparation, sides, gaps);
   }
 
   /** Null if no row expires. */
-  private @Nullable Field<Object> firstWholePeriod() {
+  private @Nullable Expr firstWholePeriod() {
     return Stream.of(consumer.retention(), rollup.table().expiry())
         .filter(Objects::nonNull)
         .min(Comparator.naturalOrder())
@@ -100,12 +97,12 @@ final class AuditedRollup {
         .orElse(null);
   }
 
-  private Statement setPeriods(@Nullable Field<Object> whole) {
-    Field<Object> first = periods.of(Audit.START.time());
+  private Statement setPeriods(@Nullable Expr whole) {
+    Expr first = periods.of(Audit.START.value());
     return Statement.of(
         judged.setOrOpen(
-            whole == null ? first : Functions.greatest(whole, Functions.ifNull(first, whole)),
-            periods.of(Times.justBefore(Audit.END.time()))),
+            whole == null ? first : Choices.greatest(whole, Choices.ifNull(first, whole)),
+            periods.of(Times.justBefore(Audit.END.value()))),
         basis.setReach(
             reach,
             Times.instant(judged.from().value(), judged.kind(), rollup.zone()),
@@ -117,7 +114,7 @@ final class AuditedRollup {
    * The next totals are made from the parts, so those must be right too, unless they are empty and
    * still to be filled.
    */
-  private List<Select<org.jooq.Record>> sidesOf(Table parts) {
+  private List<Select> sidesOf(Table parts) {
     Row part = Aliases.of(consumer).part();
     Row old = Aliases.of(consumer).old();
     List<String> names = parts.columns().stream().map(Column::name).toList();
@@ -127,27 +124,26 @@ final class AuditedRollup {
             1,
             day(part),
             compared.json(part, names, part::column),
-            part.of(Sql.named(expected)),
-            Aggregates.rowsOf(parts.name()).gt(Sql.number(0))),
+            part.of(expected),
+            Aggregates.rowsOf(From.table(parts.name())).gt(0)),
         Audit.side(
             parts.name(),
             -1,
             day(old),
             compared.json(old, names, old::column),
-            old.of(Sql.table(parts.name())),
+            old.of(parts.name()),
             periods.testStored(old, judged::holdsOrIsNull)));
   }
 
-  private Field<Object> after(Field<Object> period) {
+  private Expr after(Expr period) {
     return (rollup.isHourly()
-            ? Times.safePlus(period.coerce(Instant.class), Duration.ofHours(1))
-            : Times.next(rollup.spec().every().name(), period.coerce(LocalDate.class)))
-        .coerce(Object.class);
+        ? Times.safePlus(period, Duration.ofHours(1))
+        : Times.next(rollup.spec().every().name(), period));
   }
 
-  private Select<?> groups() {
+  private Select groups() {
     Row row = Row.beside(rollup.basis().table().columns());
-    List<Field<?>> columns = new ArrayList<>(periods.column(row));
+    List<Expr> columns = new ArrayList<>(periods.column(row));
     rollup.by().forEach(group -> columns.add(row.column(group)));
     columns.addAll(compared.measures());
     if (plan.parts() != null) {
@@ -155,44 +151,40 @@ final class AuditedRollup {
           .forEach(
               (name, value) -> {
                 if (!rollup.columnNames().contains(name)) {
-                  columns.add(Sql.as(value, name));
+                  columns.add(value.as(name));
                 }
               });
     }
     UserSql where = rollup.where();
     return Periods.grouped(
-        DSL.select(
-                columns.isEmpty()
-                    ? List.of(Sql.as(Aggregates.countRows(), RollupPlan.ROWS))
-                    : columns)
+        Select.of(columns.isEmpty() ? List.of(Aggregates.countRows().as(RollupPlan.ROWS)) : columns)
             .from(
                 basis.rows(
                     row,
                     rollup.reads(AuditScope.compared(rollup)),
                     rollup.hasPeriods() ? basis.isInReach(reach, row) : basis.everyRow(row)))
             .where(
-                Sql.clause(
-                    periods.test(row, judged::holdsOrIsNull),
-                    where == null ? DSL.noCondition() : Sql.condition(where))),
+                periods.test(row, judged::holdsOrIsNull),
+                where == null ? Condition.NONE : Sql.condition(where)),
         rollup.keyNames().size(),
-        DSL.noCondition());
+        Condition.NONE);
   }
 
   private Condition isJudged(Row of) {
     Partition partition = rollup.table().partition();
-    return Sql.all(
+    return Condition.all(
         periods.testStored(of, judged::holdsOrIsNull),
         partition == null
                 || (rollup.hasPeriods() && partition.columnName().equalsIgnoreCase(Rollup.PERIOD))
-            ? DSL.noCondition()
+            ? Condition.NONE
             : PartitionSql.ifRequired(rollup.table(), of));
   }
 
-  private Field<?> day(Row of) {
+  private Expr day(Row of) {
     return !rollup.hasPeriods()
         ? Times.unknownDay()
         : rollup.isHourly()
-            ? Times.safeDate(of.timestamp(Rollup.PERIOD), rollup.zone())
+            ? Times.safeDate(of.column(Rollup.PERIOD), rollup.zone())
             : of.column(Rollup.PERIOD);
   }
 }

@@ -4,18 +4,15 @@ import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Sessions;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.query.PartitionSql;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Times;
-import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 
 /** An audit's comparison of the sessions that start in its range with their definition. */
 record AuditedSessions(AuditedBasis target, SessionsPlan plan) {
@@ -35,7 +32,7 @@ record AuditedSessions(AuditedBasis target, SessionsPlan plan) {
     return new ComparedSummary(
         sessions(),
         Aliases.of(plan.consumer()),
-        row -> Times.safeDate(row.timestamp(Sessions.STARTED_AT), sessions().basis().zone()));
+        row -> Times.safeDate(row.column(Sessions.STARTED_AT), sessions().basis().zone()));
   }
 
   Audit.Part part() {
@@ -43,11 +40,11 @@ record AuditedSessions(AuditedBasis target, SessionsPlan plan) {
     Row row = definition.row();
     Row old = Aliases.of(plan.consumer()).old();
     List<ComputedColumn> measures = AuditScope.compared(sessions());
-    Field<Instant> earliest = Times.safeMinus(judged().from().time(), sessions().spec().gap());
-    Select<?> all =
+    Expr earliest = Times.safeMinus(judged().from().value(), sessions().spec().gap());
+    Select all =
         definition.of(
             target.rows(row, sessions().reads(measures), target.isInReach(noun("reach"), row)),
-            Sql.holds(Functions.isNotTrue(definition.time().lt(earliest))),
+            definition.time().lt(earliest).isNotTrue(),
             measures,
             compared().measures());
     Statement preparation =
@@ -55,27 +52,25 @@ record AuditedSessions(AuditedBasis target, SessionsPlan plan) {
             "Work out the sessions that "
                 + sessions().table().name().brief()
                 + " should have, of those that start in the range.",
-            judged()
-                .setOrOpen(
-                    Audit.START.value(), Times.justBefore(Audit.END.time()).coerce(Object.class)),
+            judged().setOrOpen(Audit.START.value(), Times.justBefore(Audit.END.value())),
             Statement.comment(
                 "The gap before the range shows which sessions began earlier. A session can be of"
                     + " any length, so all later rows are read."),
             target.setReach(noun("reach"), earliest, Times.unknown()),
             new Statement.Stage(
                 noun("tidemark_expected"),
-                DSL.select(List.of(DSL.asterisk()))
-                    .from(Sql.derived(all))
+                Select.of(Sql.STAR)
+                    .from(all.rows())
                     .where(judged().holds(Sql.name(Sessions.STARTED_AT)))));
     return new Audit.Part(
         preparation,
         compared()
             .sides(
                 noun("tidemark_expected"),
-                Sql.all(
+                Condition.all(
                     isJudged(old),
                     sessions().asBasis().isPartitionedByTime()
-                        ? DSL.noCondition()
+                        ? Condition.NONE
                         : PartitionSql.ifRequired(sessions().table(), old))),
         compared().gaps());
   }

@@ -18,12 +18,16 @@ import dev.tidemark.internal.query.DedupeSql;
 import dev.tidemark.internal.query.EventRows;
 import dev.tidemark.internal.query.PartitionSql;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.sql.Times;
+import dev.tidemark.internal.sql.Windows;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -31,10 +35,6 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,19 +58,19 @@ record AuditedSource(BoundConsumer consumer, @Nullable RowTime time, Span range)
     return Span.named("source", requireNonNull(partition()).kind());
   }
 
-  Select<?> snapshot() {
+  Select snapshot() {
     if (new AuditScope(consumer).leansOnJournal()) {
       SourceRows source = new SourceRows(consumer);
       return requireNonNull(Journal.of(consumer))
-          .asSource(source.row(), DSL.noCondition())
-          .unionAll(DSL.select(List.of(DSL.asterisk())).from(Sql.derived(source.snapshot())));
+          .asSource(source.row(), Condition.NONE)
+          .unionAll(Select.of(Sql.STAR).from(source.snapshot().rows()));
     }
     Partition partition = partition();
     return new SourceRows(consumer)
         .snapshot(
             row ->
                 partition == null
-                    ? DSL.noCondition()
+                    ? Condition.NONE
                     : (isTheRange() ? range : span())
                         .holdsOrIsNull(row.column(partition.columnName())));
   }
@@ -116,9 +116,7 @@ record AuditedSource(BoundConsumer consumer, @Nullable RowTime time, Span range)
                   + " it."),
           span()
               .set(
-                  Functions.ifNull(
-                      Times.safeMinus(range.from().time(), lead).coerce(Object.class),
-                      span().lowest()),
+                  Choices.ifNull(Times.safeMinus(range.from().value(), lead), span().lowest()),
                   span().highest()));
     }
     return Statement.of(
@@ -126,13 +124,12 @@ record AuditedSource(BoundConsumer consumer, @Nullable RowTime time, Span range)
         needed().stream().anyMatch(each -> each.sql().readsWholeRow())
             ? Statement.NOTHING
             : Statement.when(
-                Sql.either(Audit.START.value().isNotNull(), Audit.END.value().isNotNull()),
+                Condition.any(Audit.START.value().isNotNull(), Audit.END.value().isNotNull()),
                 Statement.comment(
                     "Nothing bounds where the rows of the range lie, so their times"
                         + (consumer.source().dedupe() == null ? "" : " and keys")
                         + " are read first, and no other column."),
-                new Statement.Assign(
-                    List.of(span().from(), span().through()), Functions.valueFrom(survey()))));
+                new Statement.Assign(List.of(span().from(), span().through()), survey().value())));
   }
 
   /** The computed columns behind the time and the key. */
@@ -152,22 +149,21 @@ record AuditedSource(BoundConsumer consumer, @Nullable RowTime time, Span range)
     return ((BoundConsumer.Copied) requireNonNull(time).assignment()).from();
   }
 
-  private Select<?> survey() {
+  private Select survey() {
     Partition partition = requireNonNull(partition());
     SourceRows source = new SourceRows(consumer);
     Row row = source.row();
     Feed.Reading stored =
         source.feed.past(
-            Variables.END.time(),
+            Variables.END.value(),
             Stream.concat(
                     source.columns().stream(),
                     Stream.of(Column.timestamp(Partition.PSEUDO_COLUMN, partition.at()))
                         .filter(unused -> partition.isByIngestionTime()))
                 .toList(),
             PartitionSql.everything(consumer.source().table(), row));
-    Steps steps = new Steps(row, stored.rows(), List.of(row.allExcept(List.of())), stored.filter());
-    Supplier<Field<Object>> place =
-        steps.carry(PLACE, stored.column().apply(partition.columnName()));
+    Steps steps = new Steps(row, stored.rows(), List.of(row.all()), stored.filter());
+    Supplier<Expr> place = steps.carry(PLACE, stored.column().apply(partition.columnName()));
     EventRows rows =
         new EventRows(
             consumer.source(),
@@ -176,43 +172,37 @@ record AuditedSource(BoundConsumer consumer, @Nullable RowTime time, Span range)
                 Screening.of(consumer).addComputed(steps, needed(), new Watches(consumer)::pinned));
     Condition inRange =
         range.holdsOrIsNull(
-            requireNonNullElse(rows.added().get(origin().name()), row.column(origin().name()))
-                .coerce(Object.class));
+            requireNonNullElse(rows.added().get(origin().name()), row.column(origin().name())));
     Dedupe dedupe = consumer.source().dedupe();
-    Field<Object> found = Sql.name(PLACE);
-    Select<?> places =
+    Expr found = Sql.name(PLACE);
+    Select places =
         steps
-            .select(List.of(Sql.as(place.get(), PLACE)))
+            .select(List.of(place.get().as(PLACE)))
             .from(steps.input())
-            .where(steps.filter(dedupe == null ? inRange : DSL.noCondition()))
+            .where(steps.filter(dedupe == null ? inRange : Condition.NONE))
             .qualify(
                 dedupe == null
-                    ? DSL.noCondition()
-                    : Sql.clause(
-                        Sql.any(
-                            inRange,
-                            Sql.all(
-                                DedupeSql.hasKey(dedupe, row::column),
-                                Aggregates.anyOver(
-                                    Sql.truthOf(inRange),
-                                    dedupe.key().stream().map(row::column).toList())))));
+                    ? Condition.NONE
+                    : Condition.any(
+                        inRange,
+                        Condition.all(
+                            DedupeSql.hasKey(dedupe, row::column),
+                            Windows.any(
+                                inRange, dedupe.key().stream().map(row::column).toList()))));
     if (!partition.isByIngestionTime()) {
-      return DSL.select(Functions.asStruct(List.of(Aggregates.min(found), Aggregates.max(found))))
-          .from(Sql.derived(places));
+      return Select.asStruct(List.of(Aggregates.min(found), Aggregates.max(found)))
+          .from(places.rows());
     }
-    Field<Object> recent =
+    Expr recent =
         Times.startOf(
-                partition.granularity(),
-                Times.minus(Variables.END.time(), Duration.ofDays(1)),
-                Zone.UTC)
-            .coerce(Object.class);
-    return DSL.select(
-            Sql.noted(
-                "A streamed row may get its partition at any moment.",
-                Functions.asStruct(
-                    List.of(
-                        Aggregates.min(Functions.ifNull(found, recent)),
-                        Aggregates.max(Functions.ifNull(found, span().highest()))))))
-        .from(Sql.derived(places));
+            partition.granularity(),
+            Times.minus(Variables.END.value(), Duration.ofDays(1)),
+            Zone.UTC);
+    return Select.asStruct(
+            List.of(
+                Aggregates.min(Choices.ifNull(found, recent)),
+                Aggregates.max(Choices.ifNull(found, span().highest()))
+                    .noted("A streamed row may get its partition at any moment.")))
+        .from(places.rows());
   }
 }

@@ -11,26 +11,27 @@ import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.query.DedupeSql;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.sql.Texts;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
-import java.time.Instant;
+import dev.tidemark.internal.sql.Windows;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,26 +63,25 @@ final class AuditedTarget {
   }
 
   Statement readWatermark() {
-    Map<Variable, Field<?>> values = new LinkedHashMap<>(Map.of(Variables.END, Watermark.COLUMN));
+    Map<Variable, Expr> values = new LinkedHashMap<>(Map.of(Variables.END, Watermark.COLUMN));
     if (!new Watches(consumer).isEmpty()) {
-      values.put(
-          Watches.LOOKED_UP, Functions.ifNull(Sql.timestamp(Watches.LOOKED_UP_AT), Times.now()));
+      values.put(Watches.LOOKED_UP, Choices.ifNull(Sql.name(Watches.LOOKED_UP_AT), Times.now()));
     }
     judged.cutoffs().values().stream()
-        .reduce(Functions::greatest)
+        .reduce(Choices::greatest)
         .ifPresent(cutoff -> values.put(JudgedRows.CUTOFF, cutoff));
     Standing standing = Standing.of(consumer);
     values.putAll(standing.stateBefore());
-    Condition isWhole = standing.isAt(Variables.END.time());
+    Condition isWhole = standing.isAt(Variables.END.value());
     return Statement.of(
-        Statement.setFrom(values, Sql.table(consumer.watermark())),
+        Statement.setFrom(values, From.table(consumer.watermark())),
         Statement.require(
             Variables.END.value().isNotNull(),
             Audit.REFUSED
                 + consumer.address()
                 + " has not delivered yet. Call it once its lag has passed."),
         standing.look(),
-        Sql.isAbsent(isWhole)
+        isWhole.isAbsent()
             ? Statement.NOTHING
             : Statement.require(
                 isWhole,
@@ -95,22 +95,20 @@ final class AuditedTarget {
     ObjectName name = consumer.target().name();
     Rejected rejected = new Rejected(consumer);
     boolean setsAside = Screening.of(consumer).setsAside() && !scope.leansOnJournal();
-    List<Select<org.jooq.Record>> gaps = new ArrayList<>();
-    scope
-        .gapsOfTarget()
-        .forEach(gap -> gaps.add(Audit.gap(name, DSL.noCondition(), Sql.string(gap))));
+    List<Select> gaps = new ArrayList<>();
+    scope.gapsOfTarget().forEach(gap -> gaps.add(Audit.gap(name, Condition.NONE, Sql.string(gap))));
     if (scope.leansOnJournal()) {
       gaps.add(
           Audit.gap(
               rejected.name(),
-              DSL.noCondition(),
+              Condition.NONE,
               Sql.string("Its rows, because they expire from the source.")));
     }
     if (setsAside && scope.obstacle() != null) {
       gaps.add(
           Audit.gap(
               rejected.name(),
-              DSL.noCondition(),
+              Condition.NONE,
               Sql.string(
                   "Its rows, because their checks can't be run again with the same outcome.")));
     }
@@ -123,22 +121,18 @@ final class AuditedTarget {
     if (setsAside) {
       gaps.addAll(
           gapsOfTimes(
-              rejected.name(),
-              rejected.rows(),
-              DSL.noCondition(),
-              Rejected.ENTRY,
-              Rejected.ROW_TIME));
+              rejected.name(), rejected.rows(), Condition.NONE, Rejected.ENTRY, Rejected.ROW_TIME));
     }
     gaps.addAll(gapsOfRows());
-    List<Select<org.jooq.Record>> sides =
+    List<Select> sides =
         new ArrayList<>(
             List.of(
-                Audit.side(name, 1, day(row), text(row), row.of(Sql.named(EXPECTED))),
-                Audit.side(name, -1, day(row), text(row), row.of(Sql.named(STORED)))));
+                Audit.side(name, 1, day(row), text(row), row.of(EXPECTED)),
+                Audit.side(name, -1, day(row), text(row), row.of(STORED))));
     if (setsAside) {
       Row entry = Rejected.ENTRY;
-      Field<Instant> at = entry.timestamp(Rejected.ROW_TIME);
-      Field<?> day = time == null ? Times.unknownDay() : dayOf(time.stored(at));
+      Expr at = entry.column(Rejected.ROW_TIME);
+      Expr day = time == null ? Times.unknownDay() : dayOf(time.stored(at));
       Condition inRange = judged.hasEntry(entry);
       sides.add(
           Audit.side(
@@ -146,7 +140,7 @@ final class AuditedTarget {
               1,
               day,
               Rejected.text(entry),
-              entry.of(rejected.entries(DSL.noCondition()).asTable()),
+              entry.of(rejected.entries(Condition.NONE).rows()),
               inRange));
       sides.add(
           Audit.side(rejected.name(), -1, day, Rejected.text(entry), rejected.rows(), inRange));
@@ -162,16 +156,16 @@ final class AuditedTarget {
         gaps);
   }
 
-  private List<Select<org.jooq.Record>> gapsOfTimes(
-      ObjectName name, org.jooq.Table<?> rows, Condition every, Row of, String column) {
-    List<Select<org.jooq.Record>> gaps = new ArrayList<>();
-    Field<Instant> cutoff = JudgedRows.CUTOFF.time();
+  private List<Select> gapsOfTimes(
+      ObjectName name, From rows, Condition every, Row of, String column) {
+    List<Select> gaps = new ArrayList<>();
+    Expr cutoff = JudgedRows.CUTOFF.value();
     if (!judged.cutoffs().isEmpty()) {
       gaps.add(
           Audit.gap(
               name,
-              Sql.holds(Functions.isNotTrue(Audit.START.time().ge(cutoff))),
-              Functions.joined(
+              Audit.START.value().ge(cutoff).isNotTrue(),
+              Texts.joined(
                   List.of(
                       Sql.string("The rows from before "),
                       Times.inUtc(cutoff),
@@ -182,26 +176,25 @@ final class AuditedTarget {
       gaps.add(
           Audit.gap(
               name,
-              Sql.exists(rows, every, of.column(column).isNull()),
+              Condition.exists(rows, every, of.column(column).isNull()),
               Sql.string("The rows without " + column + ", because the consumer has start: now.")));
     }
     return gaps;
   }
 
-  private List<Select<org.jooq.Record>> gapsOfRows() {
+  private List<Select> gapsOfRows() {
     ObjectName name = consumer.target().name();
-    List<Select<org.jooq.Record>> gaps = new ArrayList<>();
+    List<Select> gaps = new ArrayList<>();
     judged.gapOfFormerMembers(consumer.target()).forEach(gaps::add);
     Erasure erasure = consumer.source().erasure();
     if (erasure != null) {
       gaps.add(
           Audit.gap(
               name,
-              Sql.exists(
-                  row.of(Sql.named(EXPECTED)),
-                  Functions.isListed(
-                      row.column(requireNonNull(consumer.inTarget(erasure.key()))),
-                      erasure.keys())),
+              Condition.exists(
+                  row.of(EXPECTED),
+                  row.column(requireNonNull(consumer.inTarget(erasure.key())))
+                      .isIn(erasure.keys())),
               Sql.string(
                   "The rows of keys that were listed after the last commit. The next one erases"
                       + " them.")));
@@ -209,21 +202,21 @@ final class AuditedTarget {
     if (dedupe != null
         && dedupe.tieBreak() != Dedupe.TieBreak.ROW
         && consumer.source().ingestionColumn() == null) {
-      Function<ColumnRef, Field<Object>> key = new CopyValues(consumer, dedupe).keyInBatch(row);
+      Function<ColumnRef, Expr> key = new CopyValues(consumer, dedupe).keyInBatch(row);
       gaps.add(
           Audit.gap(
               name,
-              DSL.exists(
-                  DSL.select(Sql.number(1))
-                      .from(row.of(Sql.named(DEFINED)))
-                      .where(Sql.clause(DedupeSql.hasKey(dedupe, key), judged.has(row)))
+              Condition.exists(
+                  Select.of(Sql.number(1))
+                      .from(row.of(DEFINED))
+                      .where(DedupeSql.hasKey(dedupe, key), judged.has(row))
                       .groupBy(
                           Stream.concat(
                                   dedupe.key().stream().map(key),
                                   consumer.positions().stream()
                                       .map(each -> row.column(each.name())))
                               .toList())
-                      .having(Aggregates.countDistinct(text(row)).gt(Sql.number(1)))),
+                      .having(Aggregates.countDistinct(text(row)).gt(1))),
               Sql.string(
                   "Which of a key's different copies should have won, because they tie and the"
                       + " source does not show the order of their commits.")));
@@ -251,14 +244,14 @@ final class AuditedTarget {
         judged.stageDoubtfulKeys(),
         new Statement.Stage(
             STORED,
-            DSL.select(row.columns(names()))
+            Select.of(row.columns(names()))
                 .from(target.rows())
-                .where(Sql.clause(everyPartition(), judged.has(row)))),
+                .where(everyPartition(), judged.has(row))),
         new Statement.Stage(EXPECTED, expected()));
   }
 
   private Condition everyPartition() {
-    return RowTime.ofPartition(consumer) == null ? target.everything() : DSL.noCondition();
+    return RowTime.ofPartition(consumer) == null ? target.everything() : Condition.NONE;
   }
 
   AuditedBasis asBasis() {
@@ -276,61 +269,54 @@ final class AuditedTarget {
   }
 
   /** The definition's values in the target's types, with any further columns that it has. */
-  private Select<?> asWritten(Select<?> definition) {
+  private Select asWritten(Select definition) {
     SelectList changed = new SelectList(row);
 
     for (BoundConsumer.Assignment each : scope.compared()) {
-      Field<Object> value = target.asWritten(row, each.target());
+      Expr value = target.asWritten(row, each.target());
       if (value != null) {
         changed.add(each.target().name(), value);
       }
     }
     return changed.fields().isEmpty()
         ? definition
-        : DSL.select(List.of(row.allReplacing(changed.fields())))
-            .from(row.of(definition.asTable()));
+        : Select.of(row.allReplacing(changed.fields())).from(row.of(definition.rows()));
   }
 
-  private Select<?> expected() {
-    org.jooq.Table<?> defined = row.of(Sql.named(DEFINED));
+  private Select expected() {
+    From defined = row.of(DEFINED);
     if (dedupe == null) {
-      return DSL.select(row.columns(names())).from(defined).where(Sql.clause(judged.has(row)));
+      return Select.of(row.columns(names())).from(defined).where(judged.has(row));
     }
-    Field<Object> held = Sql.name("tidemark_held");
+    Expr held = Sql.name("tidemark_held");
     Condition counts = Sql.flag("tidemark_counts");
-    Function<ColumnRef, Field<Object>> key = new CopyValues(consumer, dedupe).keyInBatch(row);
-    Steps steps = new Steps(row, defined, List.of(), DSL.noCondition());
+    Function<ColumnRef, Expr> key = new CopyValues(consumer, dedupe).keyInBatch(row);
+    Steps steps = new Steps(row, defined, List.of(), Condition.NONE);
     steps.add(
         "candidates",
-        DSL.select(
-                row.allExcept(List.of()),
+        Select.of(
+                row.all(),
                 held,
-                Sql.as(
-                    Functions.isTrue(
-                        Sql.all(
-                            !consumer.leavesRowsOut() ? Sql.truth(true) : Fate.PASSES,
-                            judged.has(row))),
-                    "tidemark_counts"))
+                Condition.all(
+                        !consumer.leavesRowsOut() ? Condition.TRUE : Fate.PASSES, judged.has(row))
+                    .isTrue()
+                    .as("tidemark_counts"))
             .from(
                 defined
                     .leftJoin(
-                        Sql.derived(
-                            DSL.selectDistinct(Sql.as(text(row), held.getName()))
-                                .from(row.of(Sql.named(STORED)))))
+                        Select.distinct(List.of(text(row).as(held))).from(row.of(STORED)).rows())
                     .on(held.eq(text(row)))));
-    Field<?> choice =
+    Expr choice =
         placeOfCopy(steps, dedupe.key().stream().map(key).toList(), held.isNotNull(), counts);
     steps.add(
         "winners",
-        DSL.select(List.of(row.allExcept(List.of())))
+        Select.of(row.all())
             .from(steps.input())
             .qualify(
-                Sql.noted(
-                    "Of copies that tie, any one is right. So the one that the target has is taken,"
-                        + " or else one that it need not have.",
-                    Sql.either(
-                        DedupeSql.keyless(dedupe, key),
-                        choice.coerce(Long.class).eq(Sql.number(1))))));
+                Condition.any(DedupeSql.keyless(dedupe, key), choice.eq(1))
+                    .noted(
+                        "Of copies that tie, any one is right. So the one that the target has is"
+                            + " taken, or else one that it need not have.")));
     return steps.select(row.columns(names())).from(steps.input()).where(counts);
   }
 
@@ -338,41 +324,37 @@ final class AuditedTarget {
    * Orders the copies of a key by how well the target agrees with them. The rows of one copy share
    * a place.
    */
-  private Field<?> placeOfCopy(
-      Steps steps, List<Field<Object>> key, Condition isHeld, Condition counts) {
+  private Expr placeOfCopy(Steps steps, List<Expr> key, Condition isHeld, Condition counts) {
     if (consumer.positions().isEmpty()) {
-      return Aggregates.over(
-          Aggregates.rowNumber(),
-          key,
-          List.of(Sql.truthOf(Sql.not(Sql.both(isHeld, counts))), Sql.truthOf(counts)));
+      return Windows.number(key, List.of(Condition.all(isHeld, counts).not(), counts));
     }
-    Field<Object> copy = row.column(TargetKind.COPY);
+    Expr copy = row.column(TargetKind.COPY);
     steps.add(
         "scored",
         Map.of(
             "tidemark_misses",
-            Aggregates.over(
+            Windows.over(
                 Aggregates.sum(
-                    Functions.choose(
+                    Choices.choose(
                         counts,
-                        Functions.choose(isHeld, Sql.number(-1), Sql.number(1)),
+                        Choices.choose(isHeld, Sql.number(-1), Sql.number(1)),
                         Sql.number(0))),
                 Stream.concat(key.stream(), Stream.of(copy)).toList(),
                 List.of())));
-    return Aggregates.rank(DSL.partitionBy(key).orderBy(row.column("tidemark_misses"), copy));
+    return Windows.rank(key, List.of(row.column("tidemark_misses"), copy));
   }
 
-  private Field<?> day(Row of) {
+  private Expr day(Row of) {
     return time == null ? Times.unknownDay() : dayOf(of.column(time.column().name()));
   }
 
-  private Field<?> dayOf(Field<Object> value) {
+  private Expr dayOf(Expr value) {
     return judged.range.kind() == TypeKind.TIMESTAMP
-        ? Times.safeDate(value.coerce(Instant.class), Audit.zoneOf(consumer))
+        ? Times.safeDate(value, Audit.zoneOf(consumer))
         : Times.day(value, judged.range.kind());
   }
 
-  private Field<Object> text(Row of) {
+  private Expr text(Row of) {
     return Jsons.jsonOf(names().stream().map(of::column).toList());
   }
 }

@@ -5,11 +5,17 @@ import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Lists;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.sql.Structs;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
 import java.util.ArrayList;
@@ -17,10 +23,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,15 +85,14 @@ final class CallContest {
   private Statement stageWinners() {
     Row rival = as.rival();
     boolean staged = rivals.canExpire();
-    Steps steps = new Steps(rival, keys.batch(), List.of(), DSL.noCondition());
-    org.jooq.Table<?> byKey = rival.of(steps.add("rivals", staged ? stagedByKey() : knownByKey()));
-    List<Field<?>> columns =
-        new ArrayList<>(List.of(as.batch().allExcept(List.of()), rival.column(BEATS)));
+    Steps steps = new Steps(rival, keys.batch(), List.of(), Condition.NONE);
+    From byKey = rival.of(steps.add("rivals", staged ? stagedByKey() : knownByKey()));
+    List<Expr> columns = new ArrayList<>(List.of(as.batch().all(), rival.column(BEATS)));
     if (isChange) {
-      columns.add(0, Sql.as(Sql.number(1), Delta.SIGN));
+      columns.add(0, Sql.number(1).as(Delta.SIGN));
     }
     return Statement.of(
-        staged ? rivals.stage(keys.rows(), List.of(Sql.as(KeyTable.DAY, DAY))) : Statement.NOTHING,
+        staged ? rivals.stage(keys.rows(), List.of(KeyTable.DAY.as(DAY))) : Statement.NOTHING,
         new Statement.Stage(
             winners,
             steps
@@ -99,60 +100,52 @@ final class CallContest {
                 .from(
                     keys.batch()
                         .leftJoin(byKey)
-                        .on(
-                            Sql.clause(
-                                rivals.sameKey(
-                                    values.keyInBatch(as.batch()), values.keyInKeys(rival)))))
+                        .on(rivals.sameKey(values.keyInBatch(as.batch()), values.keyInKeys(rival))))
                 .where(
-                    Sql.not(
-                        Sql.holds(
-                            Functions.ifNull(
-                                rival.column(Rivals.STANDS_COLUMN), Sql.bool(false)))))));
+                    Choices.ifNull(rival.column(Rivals.STANDS_COLUMN), Condition.FALSE)
+                        .holds()
+                        .not())));
   }
 
   /**
    * A key has several known copies if an earlier search was too narrow. They stand or fall
    * together.
    */
-  private Select<?> knownByKey() {
-    List<Field<?>> key = rivals.key(as.known());
-    List<Field<?>> columns = new ArrayList<>(Sql.sideBySide(key));
-    columns.add(rivals.verdict(wins -> Sql.holds(Aggregates.any(Sql.holds(wins)))));
+  private Select knownByKey() {
+    List<Expr> key = rivals.key(as.known());
+    List<Expr> columns = new ArrayList<>(key);
+    columns.add(rivals.verdict(wins -> Aggregates.any(wins.holds()).holds()));
     columns.add(whereabouts(KeyTable.DAY, keys.placeIn(as.known())));
-    return rivals.pairs(columns, keys.rows(), isFirstElement()).groupBy(Sql.positions(key.size()));
+    return rivals.pairs(columns, keys.rows(), isFirstElement()).groupBy(key.size());
   }
 
   /** One row of a key is enough to compare, and the others would each repeat its beaten copies. */
   private Condition isFirstElement() {
-    return Sql.all(
+    return Condition.all(
         rivals.consumer.positions().stream()
             .map(
-                position ->
-                    Functions.ifNull(as.batch().column(position.name(), Long.class), Sql.number(0))
-                        .eq(Sql.number(0)))
+                position -> Choices.ifNull(as.batch().column(position.name()), Sql.number(0)).eq(0))
             .toList());
   }
 
-  private Select<?> stagedByKey() {
-    List<Field<?>> key = rivals.key(as.known());
-    List<Field<?>> columns = new ArrayList<>(Sql.sideBySide(key));
-    columns.add(Sql.as(Aggregates.any(Rivals.STANDS), Rivals.STANDS_COLUMN));
+  private Select stagedByKey() {
+    List<Expr> key = rivals.key(as.known());
+    List<Expr> columns = new ArrayList<>(key);
+    columns.add(Aggregates.any(Rivals.STANDS).as(Rivals.STANDS_COLUMN));
     columns.add(whereabouts(Sql.name(DAY), as.known().column(KeyTable.PLACE)));
-    return DSL.select(columns)
-        .from(as.known().of(Sql.named(Rivals.TABLE)))
-        .groupBy(Sql.positions(key.size()));
+    return Select.of(columns).from(as.known().of(Rivals.TABLE)).groupBy(key.size());
   }
 
-  private Field<?> whereabouts(Field<?> day, @Nullable Field<?> place) {
-    Map<String, Field<?>> fields = new LinkedHashMap<>(Map.of(DAY, day));
+  private Expr whereabouts(Expr day, @Nullable Expr place) {
+    Map<String, Expr> fields = new LinkedHashMap<>(Map.of(DAY, day));
     if (place != null) {
       fields.put(KeyTable.PLACE, place);
     }
-    return Sql.as(Aggregates.arrayOf(Functions.struct(fields)), BEATS);
+    return Aggregates.arrayOf(Structs.of(fields)).as(BEATS);
   }
 
   private static Condition beatsAny(Row winner) {
-    return Functions.length(winner.column(BEATS)).gt(Sql.number(0));
+    return Lists.length(winner.column(BEATS)).gt(0);
   }
 
   private Statement addKeys(Condition chosen) {
@@ -162,38 +155,35 @@ final class CallContest {
   /** Counting is free, so a call whose keys are all new never looks for beaten copies. */
   private Statement addNewKeys() {
     List<Variable> variables = new ArrayList<>(List.of(BEATEN));
-    List<Field<?>> figures = new ArrayList<>(List.of(Aggregates.countRows()));
+    List<Expr> figures = new ArrayList<>(List.of(Aggregates.countRows()));
     variables.addAll(CopySearch.DAYS.variables());
     figures.addAll(Days.spanning(Sql.name(DAY), Sql.name(DAY)));
     Column place = target.place();
     if (place != null) {
-      Field<Object> known = Sql.name(KeyTable.PLACE);
+      Expr known = Sql.name(KeyTable.PLACE);
       // Whole numbers could be too many for a variable, so they get only the range.
       int count = place.kind().isCalendar() ? 3 : 2;
       variables.addAll(places(place).variables().subList(0, count));
       figures.addAll(Days.spanning(known, Times.day(known, place.kind())).subList(0, count));
     }
     return Statement.of(
-        addKeys(
-            Functions.ifNull(Functions.length(as.winner().column(BEATS)), Sql.number(0))
-                .eq(Sql.number(0))),
+        addKeys(Choices.ifNull(Lists.length(as.winner().column(BEATS)), Sql.number(0)).eq(0)),
         Statement.comment(
             "Those were the new keys. If that was not every winner, some may have beaten a known"
                 + " copy."),
         BEATEN.set(
-            Functions.minus(
-                Functions.valueFrom(DSL.select(Aggregates.countRows()).from(Sql.named(winners))),
-                Functions.rowCount())),
+            Select.of(Aggregates.countRows())
+                .from(From.named(winners))
+                .value()
+                .minus(Sql.ROW_COUNT)),
         Statement.when(
             BEATEN.isPositive(),
             new Statement.Assign(
-                variables,
-                Functions.valueFrom(
-                    DSL.select(Functions.asStruct(figures)).from(beatenCopies())))));
+                variables, Select.asStruct(figures).from(beatenCopies()).value())));
   }
 
-  private org.jooq.Table<?> beatenCopies() {
-    return Sql.named(winners).crossJoin(Sql.unnest(Sql.name(BEATS)));
+  private From beatenCopies() {
+    return From.named(winners).crossJoin(From.unnest(Sql.name(BEATS)));
   }
 
   private static Days places(Column place) {
@@ -205,32 +195,30 @@ final class CallContest {
     if (place == null) {
       return target.everything();
     }
-    Field<Object> column = as.target().column(place.name());
+    Expr column = as.target().column(place.name());
     return place.kind().isCalendar()
         ? places(place).holdsOrIsNull(column, Times.day(column, place.kind()))
-        : Sql.either(places(place).inRange(column), column.isNull());
+        : Condition.any(places(place).inRange(column), column.isNull());
   }
 
-  private Condition isBeaten(Function<ColumnRef, Field<Object>> key) {
-    return Sql.exists(
-        as.winner().of(Sql.named(winners)),
-        Sql.both(beatsAny(as.winner()), rivals.sameKey(values.keyInBatch(as.winner()), key)));
+  private Condition isBeaten(Function<ColumnRef, Expr> key) {
+    return Condition.exists(
+        as.winner().of(winners),
+        Condition.all(beatsAny(as.winner()), rivals.sameKey(values.keyInBatch(as.winner()), key)));
   }
 
   private Statement replace() {
     Target.Addition added =
         new Target.Addition(
-            winners,
-            as.winner(),
-            isChange ? Sql.count(Delta.SIGN).gt(Sql.number(0)) : rivals.delivered);
-    Condition beaten = Sql.all(inBeatenPlaces(), isBeaten(values.keyInTarget(as.target())));
+            winners, as.winner(), isChange ? Sql.name(Delta.SIGN).gt(0) : rivals.delivered);
+    Condition beaten = Condition.all(inBeatenPlaces(), isBeaten(values.keyInTarget(as.target())));
     Days days = CopySearch.DAYS;
     return Statement.of(
         isChange ? Statement.NOTHING : target.stageChange(added, null, wanted),
         Statement.when(
             BEATEN.isPositive(),
             keys.delete(
-                Sql.both(days.inRange(KeyTable.DAY), days.inList(KeyTable.DAY)),
+                Condition.all(days.inRange(KeyTable.DAY), days.inList(KeyTable.DAY)),
                 isBeaten(values.keyInKeys(as.known()))),
             addKeys(beatsAny(as.winner())),
             target.addRemoved(wanted, beaten)),
@@ -238,13 +226,13 @@ final class CallContest {
             place ->
                 target
                     .placesOf(added, place)
-                    .unionAll(DSL.select(List.of(Sql.name(KeyTable.PLACE))).from(beatenCopies())),
+                    .unionAll(Select.of(Sql.name(KeyTable.PLACE)).from(beatenCopies())),
             slice ->
                 Statement.of(
                     Statement.when(
                         BEATEN.isPositive(),
                         target.delete(beaten, slice),
-                        Variables.REMOVED.add(Functions.rowCount())),
+                        Variables.REMOVED.add(Sql.ROW_COUNT)),
                     target.insert(added, slice))));
   }
 }

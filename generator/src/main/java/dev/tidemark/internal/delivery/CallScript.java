@@ -6,24 +6,23 @@ import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.History;
 import dev.tidemark.internal.model.TypeKind;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Script;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Texts;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.value.Durations;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 
 /** The body of a consumer's procedure: one commit for each window of commit time. */
 final class CallScript {
@@ -50,30 +49,30 @@ final class CallScript {
     this.standing = Standing.of(consumer);
     this.losses = new SourceLosses(delivery, timeTravel);
     this.backfills = consumer.spec().start() == ConsumerSpec.Start.BACKFILL;
-    Field<String> append = Sql.string("append");
+    Expr append = Sql.string("append");
     this.commit =
         new Commit(
             delivery,
             new Scope.Window(
-                Sql.either(
+                Condition.any(
                     Variables.READ.isPositive(),
                     kind.recalls(),
                     new Watches(consumer).anyChanged()),
                 new RunLog.Entry(
-                    backfills ? Functions.choose(FIRST, Sql.string("backfill"), append) : append,
-                    (backfills ? Variables.WATERMARK : Variables.START).time(),
-                    Variables.END.time())));
+                    backfills ? Choices.choose(FIRST, Sql.string("backfill"), append) : append,
+                    (backfills ? Variables.WATERMARK : Variables.START).value(),
+                    Variables.END.value())));
   }
 
   Script script() {
     Unlisting unlisting = Unlisting.of(consumer);
-    Map<Variable, Field<?>> next =
+    Map<Variable, Expr> next =
         new LinkedHashMap<>(Map.of(Variables.WATERMARK, Variables.END.value()));
     next.put(Variables.START, Variables.END.value());
     next.putAll(standing.stateAfter());
     next.putAll(kind.stateAfter());
     next.putAll(new Watches(consumer).stateAfter());
-    Field<Long> billed = Functions.ifNull(Functions.bytesBilled(), Sql.number(0));
+    Expr billed = Choices.ifNull(Sql.BYTES_BILLED, Sql.number(0));
     if (consumer.spec().log()) {
       next.put(RunLog.BILLED_BEFORE, billed);
     }
@@ -83,15 +82,18 @@ final class CallScript {
             findStart(),
             unlisting == null ? Statement.NOTHING : unlisting.look(),
             new Statement.Loop(
-                Variables.START.time().lt(STOP.time()),
-                Statement.of(
-                    read(),
-                    commit.applyDescriptor(),
-                    checkSource(),
-                    transaction(),
-                    Statement.setAll(List.copyOf(next.keySet()), List.copyOf(next.values())))),
+                Variables.START.value().lt(STOP.value()),
+                new Statement.Block(
+                    Statement.of(
+                        read(),
+                        commit.applyDescriptor(),
+                        checkSource(),
+                        transaction(),
+                        Statement.setAll(List.copyOf(next.keySet()), List.copyOf(next.values()))),
+                    List.of())),
             new Verdicts(consumer).reportMisfits(),
-            unlisting == null ? Statement.NOTHING : unlisting.report()));
+            unlisting == null ? Statement.NOTHING : unlisting.report()),
+        null);
   }
 
   private Statement transaction() {
@@ -104,16 +106,16 @@ final class CallScript {
   }
 
   private Statement findStart() {
-    Map<Variable, Field<?>> position =
+    Map<Variable, Expr> position =
         new LinkedHashMap<>(
-            Map.of(Variables.START, Functions.ifNull(Watermark.COLUMN, Watermark.CREATED_AT)));
+            Map.of(Variables.START, Choices.ifNull(Watermark.COLUMN, Watermark.CREATED_AT)));
     if (!consumer.summaries().isEmpty()) {
       position.put(Seal.STORED, Sql.name(Seal.COLUMN));
     }
     if (consumer.source().erasure() != null) {
       position.put(Unlisting.BEFORE, Sql.name(Watches.LOOKED_UP_AT));
     }
-    Field<Instant> start = Variables.START.time();
+    Expr start = Variables.START.value();
     return Statement.of(
         watermark.setLaggingNow(STOP),
         watermark.read(kind, position),
@@ -123,9 +125,9 @@ final class CallScript {
                 + " it."),
         standing.awaitTables(STOP),
         RECOVERY.set(
-            Functions.joined(recovery().stream().map(step -> Sql.string(" " + step)).toList())),
+            Texts.joined(recovery().stream().map(step -> Sql.string(" " + step)).toList())),
         stopIf(
-            (backfills ? Variables.WATERMARK.time() : start)
+            (backfills ? Variables.WATERMARK.value() : start)
                 .lt(Times.minus(Times.now(), timeTravel)),
             "its watermark is older than the " + Durations.words(timeTravel) + " of time travel."),
         Statement.of(
@@ -167,10 +169,11 @@ final class CallScript {
     return stopIf(test, List.of(Sql.string(watermark.stopped(cause))));
   }
 
-  private static Statement stopIf(Condition test, List<Field<?>> message) {
+  private static Statement stopIf(Condition test, List<Expr> message) {
     return Statement.when(
         test,
-        Statement.raise(Stream.concat(message.stream(), Stream.of(RECOVERY.value())).toList()));
+        Statement.raise(
+            Stream.concat(message.stream(), Stream.of(RECOVERY.value())).toArray(Expr[]::new)));
   }
 
   private Statement read() {
@@ -200,20 +203,20 @@ final class CallScript {
   }
 
   /** A snapshot is taken as late as it can be, when the source has today's columns. */
-  private Field<Instant> endOfWindow() {
+  private Expr endOfWindow() {
     Duration longest = consumer.spec().maxWindow();
     if (longest == null) {
-      return STOP.time();
+      return STOP.value();
     }
-    Field<Instant> limited =
-        Functions.least(
-            STOP.time(), Times.wholeMillis(Times.plus(Variables.START.time(), longest)));
+    Expr limited =
+        Choices.least(
+            STOP.value(), Times.wholeMillis(Times.plus(Variables.START.value(), longest)));
     return backfills
-        ? Functions.chooseOnLines(
-            Sql.either(
+        ? Choices.choose(
+            Condition.any(
                 standing.backfills(),
-                consumer.source().isUpdatedInPlace() ? DSL.noCondition() : kind.recalls()),
-            STOP.time(),
+                consumer.source().isUpdatedInPlace() ? Condition.NONE : kind.recalls()),
+            STOP.value(),
             limited)
         : limited;
   }
@@ -223,12 +226,12 @@ final class CallScript {
     return longest == null || longest.toDays() > 0 || consumer.source().isUpdatedInPlace()
         ? Statement.NOTHING
         : Statement.when(
-            Sql.both(Variables.READ.isZero(), Variables.END.time().lt(STOP.time())),
+            Condition.all(Variables.READ.isZero(), Variables.END.value().lt(STOP.value())),
             Statement.comment(
                 "An empty window grows up to the next commit, so that a quiet stretch takes one"
                     + " turn."),
             Variables.END.set(
-                Functions.ifNull(Times.wholeMillis(source.nextCommit(STOP.time())), STOP.time())));
+                Choices.ifNull(Times.wholeMillis(source.nextCommit(STOP.value())), STOP.value())));
   }
 
   private Statement checkSource() {
@@ -253,27 +256,23 @@ final class CallScript {
     History history = consumer.history();
     Condition overlap =
         backfills || committedAt == null
-            ? DSL.noCondition()
-            : target.row().timestamp(committedAt.name()).ge(Variables.START.time());
+            ? Condition.NONE
+            : target.row().column(committedAt.name()).ge(Variables.START.value());
     return Statement.when(
         FIRST,
         Statement.when(
-            Sql.either(
-                Sql.exists(target.rows(), target.everything(), overlap),
-                history == null
-                    ? DSL.noCondition()
-                    : RollupState.rowCount(history.table()).gt(Sql.number(0))),
+            Condition.any(
+                Condition.exists(target.rows(), target.everything(), overlap),
+                history == null ? Condition.NONE : RollupState.rowCount(history.table()).gt(0)),
             Statement.raise(
-                List.of(
-                    Sql.string(
-                        watermark.stopped(
-                            "this is its first call, but its target "
-                                + (history == null ? "" : "or its history ")
-                                + "already has rows.")),
-                    Sql.string(
-                        Replay.obstacle(consumer) == null
-                            ? " To make them agree with the source, run: "
-                                + Replay.command(consumer)
-                            : " Move them to another table first.")))));
+                Sql.string(
+                    watermark.stopped(
+                        "this is its first call, but its target "
+                            + (history == null ? "" : "or its history ")
+                            + "already has rows.")),
+                Sql.string(
+                    Replay.obstacle(consumer) == null
+                        ? " To make them agree with the source, run: " + Replay.command(consumer)
+                        : " Move them to another table first."))));
   }
 }

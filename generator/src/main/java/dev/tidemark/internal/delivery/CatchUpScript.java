@@ -3,14 +3,13 @@ package dev.tidemark.internal.delivery;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Script;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Variable;
-import java.time.Instant;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 
 /**
  * Delivers what the target lacks of the whole source, for a consumer that can't go on from its
@@ -23,16 +22,16 @@ record CatchUpScript(Delivery delivery) {
     BoundConsumer consumer = delivery.consumer;
     Watermark watermark = new Watermark(consumer);
     Commit commit = new Commit(delivery, new Scope.CatchUp());
-    Field<Instant> end = Variables.END.time();
+    Expr end = Variables.END.value();
     return Script.of(
         Statement.of(
             watermark.setLaggingNow(Variables.END),
             watermark.readAfresh(delivery.kind),
             Statement.require(
-                Sql.either(Variables.FIRST, Variables.WATERMARK.time().lt(end)),
+                Condition.any(Variables.FIRST, Variables.WATERMARK.value().lt(end)),
                 "There is nothing to catch up with."),
             Statement.require(
-                Variables.CREATED.time().lt(end),
+                Variables.CREATED.value().lt(end),
                 "The source is younger than the lag. Try again later."),
             Standing.of(consumer).checkMembers(commit.scope()),
             Statement.section(
@@ -46,17 +45,17 @@ record CatchUpScript(Delivery delivery) {
                 ? KEYLESS.set(Sql.number(0))
                 : Statement.of(
                     KEYLESS.set(
-                        Functions.valueFrom(
-                            DSL.select(Aggregates.countRows())
-                                .from(Aliases.of(consumer).batch().of(Sql.named(TargetKind.BATCH)))
-                                .where(Sql.clause(delivery.kind.unrecognisable())))),
+                        Select.of(Aggregates.countRows())
+                            .from(Aliases.of(consumer).batch().of(TargetKind.BATCH))
+                            .where(delivery.kind.unrecognisable())
+                            .value()),
                     Statement.require(
-                        KEYLESS.number().eq(Sql.number(0)),
+                        KEYLESS.value().eq(0),
                         "Rows without a key can't be matched. "
                             + (Replay.obstacle(consumer) == null
                                 ? "Run: " + Replay.command(consumer)
                                 : "Add a consumer with a new target instead."))),
             commit.transaction(Statement.NOTHING)),
-        DSL.select(Sql.as(KEYLESS.value(), "rows_without_key")));
+        Select.of(KEYLESS.value().as("rows_without_key")));
   }
 }

@@ -9,7 +9,9 @@ import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.RowCheck;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.query.ChangeSteps;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.syntax.Dependencies;
@@ -20,8 +22,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
 
 /**
  * The checks of a change log's consumer. A change can lack values that a whole row would have, and
@@ -35,7 +35,7 @@ record ChangeChecks(BoundConsumer consumer, ChangeLog log) {
   List<RowCheck> all() {
     Row row = Row.beside(consumer.target().columns());
     Descriptor source = consumer.source();
-    Function<ColumnRef, Field<Object>> stored =
+    Function<ColumnRef, Expr> stored =
         column ->
             row.column(
                 source.isReplaced(column.root())
@@ -50,10 +50,9 @@ record ChangeChecks(BoundConsumer consumer, ChangeLog log) {
     return checks;
   }
 
-  private RowCheck present(String name, List<Field<Object>> values) {
+  private RowCheck present(String name, List<Expr> values) {
     String sql =
-        Sql.render(
-            Sql.clause(Sql.both(values.stream().map(Field::isNotNull).toArray(Condition[]::new))));
+        Condition.all(values.stream().map(Expr::isNotNull).toArray(Condition[]::new)).sql();
     return new RowCheck(
         name,
         Expressions.userSql(sql, List.of(), log.at()),
@@ -72,23 +71,22 @@ record ChangeChecks(BoundConsumer consumer, ChangeLog log) {
             .stream().map(part -> Expressions.userSql(part, List.of(), sql.at())).toList();
     Function<UserSql, Condition> lacks =
         part -> lacksOneOf(Dependencies.beforeEventTime(consumer.source(), Reads.namesInRow(part)));
-    if (parts.stream().map(lacks).allMatch(Sql::isAbsent)) {
+    if (parts.stream().map(lacks).allMatch(Condition::isAbsent)) {
       return check;
     }
     Condition spared =
-        Sql.all(
+        Condition.all(
             parts.stream()
                 .map(
                     part ->
-                        Sql.isAbsent(lacks.apply(part))
+                        lacks.apply(part).isAbsent()
                             ? Sql.condition(part)
-                            : Sql.holds(
-                                Functions.choose(
-                                    lacks.apply(part), Sql.bool(true), Sql.value(part))))
+                            : Choices.choose(lacks.apply(part), Condition.TRUE, Sql.value(part))
+                                .holds())
                 .toList());
     return new RowCheck(
         check.name(),
-        Expressions.userSql(Sql.render(Sql.clause(spared)), sql.lookups(), sql.at()),
+        Expressions.userSql(spared.sql(), sql.lookups(), sql.at()),
         check.otherwise(),
         check.at());
   }
@@ -97,7 +95,7 @@ record ChangeChecks(BoundConsumer consumer, ChangeLog log) {
    * True for a delete, and for a change that leaves out a value which these columns are made from.
    */
   Condition lacksOneOf(Set<String> columns) {
-    return Sql.either(
+    return Condition.any(
         Stream.concat(
                 Stream.ofNullable(log.deletedWhen()),
                 Dependencies.partialsBehind(consumer.source(), columns).stream()

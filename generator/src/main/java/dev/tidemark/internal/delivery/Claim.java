@@ -1,6 +1,7 @@
 package dev.tidemark.internal.delivery;
 
 import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import java.util.Map;
@@ -37,11 +38,11 @@ record Claim(Delivery delivery, Scope scope) {
         countTarget,
         seal.check(),
         Statement.when(
-            Sql.either(
+            Condition.any(
                 seal.isBroken(),
                 delivery.kind.isInDoubt(),
                 new Watches(consumer).anyChanged(),
-                Variables.READ.number().gt(Sql.number(Slices.SIZE))),
+                Variables.READ.value().gt(Sql.number(Slices.SIZE))),
             Statement.comment(
                 "There is much to do, so the watermark is held now, and the loser of a race stops"
                     + " early."),

@@ -6,7 +6,10 @@ import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Variable;
@@ -14,10 +17,6 @@ import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 
 /**
  * What every script does with its staged rows. The watermark, the target, the rollups and the log
@@ -27,19 +26,16 @@ record Commit(Delivery delivery, Scope scope) {
   /** Counts the staged rows. */
   Statement count() {
     List<Variable> counters = new ArrayList<>(List.of(Variables.READ));
-    List<Field<?>> values =
+    List<Expr> values =
         new ArrayList<>(
-            List.of(
-                Functions.valueFrom(
-                    DSL.select(Aggregates.countRows()).from(Sql.named(stagedTable())))));
+            List.of(Select.of(Aggregates.countRows()).from(From.named(stagedTable())).value()));
     for (Variable counter : new Tally(delivery.consumer).counters()) {
       counters.add(counter);
       values.add(Sql.number(0));
     }
     return Statement.setAll(
         counters,
-        Stream.concat(
-                values.stream().limit(1), Sql.sideBySide(values.subList(1, values.size())).stream())
+        Stream.concat(values.stream().limit(1), values.subList(1, values.size()).stream())
             .toList());
   }
 
@@ -70,7 +66,7 @@ record Commit(Delivery delivery, Scope scope) {
   }
 
   /** What is staged of a query of the source. */
-  Select<?> staged(Select<?> read) {
+  Select staged(Select read) {
     return stagedTable().equals(TargetKind.BATCH) && onlyGainsTime()
         ? delivery.kind.batch(new RowSteps(delivery.consumer, read), scope)
         : read;
@@ -113,7 +109,7 @@ record Commit(Delivery delivery, Scope scope) {
                 : Statement.when(
                     scope instanceof Scope.Window
                         ? Standing.of(consumer).backfills()
-                        : DSL.noCondition(),
+                        : Condition.NONE,
                     snapshot),
             explained(canFail, batch)));
   }
@@ -130,11 +126,11 @@ record Commit(Delivery delivery, Scope scope) {
     if (delivery.consumer.source().isUpdatedInPlace()) {
       return Differences.COMES;
     }
-    return scope instanceof Scope.Window && !Sql.isAbsent(delivery.kind.recalls())
-        ? Sql.either(
+    return scope instanceof Scope.Window && !delivery.kind.recalls().isAbsent()
+        ? Condition.any(
             Sql.name(Appends.COMMITTED_AT).isNotNull(),
             Standing.of(delivery.consumer).isBackfilled(Sql::name))
-        : DSL.noCondition();
+        : Condition.NONE;
   }
 
   private List<String> story() {

@@ -4,14 +4,14 @@ import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.query.DedupeSql;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import java.util.List;
 import java.util.function.Function;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 
 /**
  * Sets the copies of a snapshot against all that the table of keys knows, and writes the winners in
@@ -49,7 +49,7 @@ final class CopyContest {
         rivals.writingSection(
             Statement.of(
                 replay == null ? replaceAnywhere(wanted) : revise(replay),
-                keys.add(WINNERS, as.winner(), rivals.delivered, DSL.noCondition()),
+                keys.add(WINNERS, as.winner(), rivals.delivered, Condition.NONE),
                 rivals.tally(WINNERS),
                 keys.record())));
   }
@@ -57,27 +57,26 @@ final class CopyContest {
   /** It can't fill a stale table of keys, so it reads what that would hold. */
   Statement preview(Replay replay) {
     Erasing erasing = Erasing.of(consumer);
-    org.jooq.Table<?> known =
+    From known =
         erasing == null
             ? keys.asRefilled()
             : as.known()
                 .of(
-                    DSL.select(List.of(DSL.asterisk()))
+                    Select.of(Sql.STAR)
                         .from(keys.asRefilled())
-                        .where(Sql.holds(Functions.isNotTrue(keys.isErased(erasing))))
-                        .asTable());
+                        .where(keys.isErased(erasing).isNotTrue())
+                        .rows());
     return Statement.of(settle(known), differences(replay));
   }
 
-  private Statement settle(org.jooq.Table<?> known) {
+  private Statement settle(From known) {
     return Statement.of(
         rivals.stage(known, List.of()),
         new Statement.Stage(
             WINNERS,
-            DSL.select(List.of(DSL.asterisk()))
+            Select.of(Sql.STAR)
                 .from(keys.batch())
-                .where(
-                    Sql.clause(Sql.not(hasRival(Rivals.STANDS, values.keyInBatch(as.batch())))))));
+                .where(hasRival(Rivals.STANDS, values.keyInBatch(as.batch())).not())));
   }
 
   /**
@@ -85,10 +84,11 @@ final class CopyContest {
    * compared.
    */
   private Statement differences(Replay replay) {
-    Function<ColumnRef, Field<Object>> key = values.keyInTarget(as.target());
+    Function<ColumnRef, Expr> key = values.keyInTarget(as.target());
     Condition always =
-        Sql.any(
-            Sql.all(replay.holds(as.target()), new SparedKeys(consumer, values, scope).lack(key)),
+        Condition.any(
+            Condition.all(
+                replay.holds(as.target()), new SparedKeys(consumer, values, scope).lack(key)),
             DedupeSql.keyless(values.dedupe, key));
     return new Differences(replay)
         .stage(
@@ -96,13 +96,10 @@ final class CopyContest {
             replay.time() == null
                 ? List.of(target.everything())
                 : List.of(
-                    Sql.all(target.everything(), always),
-                    Sql.all(
-                        target.everything(),
-                        Sql.holds(Functions.isNotTrue(always)),
-                        isBeaten(key))),
+                    Condition.all(target.everything(), always),
+                    Condition.all(target.everything(), always.isNotTrue(), isBeaten(key))),
             row ->
-                Sql.any(
+                Condition.any(
                     replay.corrects(row),
                     DedupeSql.hasKey(values.dedupe, values.keyInTarget(row))));
   }
@@ -127,30 +124,29 @@ final class CopyContest {
         keys.delete(
             rivals.wasDelivered(),
             consumer.retention() == null || target.place() == null
-                ? DSL.noCondition()
-                : Sql.holds(
-                    Functions.isNotTrue(target.hasExpired(as.known().column(KeyTable.PLACE)))),
-            Sql.not(
-                Sql.exists(
+                ? Condition.NONE
+                : target.hasExpired(as.known().column(KeyTable.PLACE)).isNotTrue(),
+            Condition.exists(
                     target.rows(),
                     target.everything(),
-                    rivals.sameKey(
-                        values.keyInTarget(as.target()), values.keyInKeys(as.known()))))));
+                    rivals.sameKey(values.keyInTarget(as.target()), values.keyInKeys(as.known())))
+                .not()));
   }
 
-  private Condition isBeaten(Function<ColumnRef, Field<Object>> key) {
-    return hasRival(Sql.not(Rivals.STANDS), key);
+  private Condition isBeaten(Function<ColumnRef, Expr> key) {
+    return hasRival(Rivals.STANDS.not(), key);
   }
 
-  private Condition hasRival(Condition outcome, Function<ColumnRef, Field<Object>> key) {
-    return Sql.exists(
-        as.rival().of(Sql.named(Rivals.TABLE)),
-        Sql.both(outcome, rivals.sameKey(values.keyInKeys(as.rival()), key)));
+  private Condition hasRival(Condition outcome, Function<ColumnRef, Expr> key) {
+    return Condition.exists(
+        as.rival().of(Rivals.TABLE),
+        Condition.all(outcome, rivals.sameKey(values.keyInKeys(as.rival()), key)));
   }
 
   /** A catch-up can't trust that each row is where a call put it. */
   private Statement replaceAnywhere(List<Column> wanted) {
-    Condition beaten = Sql.all(target.everything(), isBeaten(values.keyInTarget(as.target())));
+    Condition beaten =
+        Condition.all(target.everything(), isBeaten(values.keyInTarget(as.target())));
     return Statement.of(
         target.stageChange(added(), beaten, wanted),
         keys.delete(isBeaten(values.keyInKeys(as.known()))),
@@ -158,13 +154,11 @@ final class CopyContest {
             place ->
                 target
                     .placesOf(added(), place)
-                    .unionAll(
-                        DSL.select(List.of(Sql.name(KeyTable.PLACE)))
-                            .from(Sql.named(Rivals.TABLE))),
+                    .unionAll(Select.of(Sql.name(KeyTable.PLACE)).from(From.named(Rivals.TABLE))),
             slice ->
                 Statement.of(
                     target.delete(beaten, slice),
-                    Variables.REMOVED.add(Functions.rowCount()),
+                    Variables.REMOVED.add(Sql.ROW_COUNT),
                     target.insert(added(), slice))));
   }
 }

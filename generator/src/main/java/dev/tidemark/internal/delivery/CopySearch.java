@@ -6,24 +6,27 @@ import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Zone;
+import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Clocks;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Jsons;
+import dev.tidemark.internal.sql.Lists;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Structs;
+import dev.tidemark.internal.sql.Texts;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.value.Durations;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.LocalDate;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** Which partitions of the table of keys a call reads to find the copies of its batch. */
@@ -58,14 +61,14 @@ sealed interface CopySearch {
    * The number of the day that a row is filed under. The row is one of a batch, or one of the
    * target.
    */
-  Field<?> dayOf(Row row, Function<CopyValues.Value, Field<Object>> value);
+  Expr dayOf(Row row, Function<CopyValues.Value, Expr> value);
 
   /** Sets {@link #DAYS}. */
   Statement findDays(KeyTable keys);
 
   /** Selects those days of the table of keys. */
   default Condition searched() {
-    return Sql.both(DAYS.inRange(KeyTable.DAY), DAYS.inList(KeyTable.DAY));
+    return Condition.all(DAYS.inRange(KeyTable.DAY), DAYS.inList(KeyTable.DAY));
   }
 
   /** Copies share a time that is part of their key, so they lie in that time's partition. */
@@ -83,7 +86,7 @@ sealed interface CopySearch {
     }
 
     @Override
-    public Field<?> dayOf(Row row, Function<CopyValues.Value, Field<Object>> value) {
+    public Expr dayOf(Row row, Function<CopyValues.Value, Expr> value) {
       TypeKind kind = clock.column().kind();
       return kind.isCalendar()
           ? Times.dayNumber(value.apply(part), kind)
@@ -97,7 +100,7 @@ sealed interface CopySearch {
           DAYS.setFrom(
               KeyTable.partitionOf(dayOf(batch, each -> each.inBatch(batch))),
               keys.batch(),
-              DSL.noCondition()));
+              Condition.NONE));
     }
   }
 
@@ -115,7 +118,7 @@ sealed interface CopySearch {
     }
 
     @Override
-    public Field<?> dayOf(Row row, Function<CopyValues.Value, Field<Object>> value) {
+    public Expr dayOf(Row row, Function<CopyValues.Value, Expr> value) {
       return Times.dayNumber(row.column(time.name()), time.kind());
     }
 
@@ -123,9 +126,9 @@ sealed interface CopySearch {
     @Override
     public Condition searched() {
       Condition dayZero = KeyTable.DAY.eq(Times.literal(LocalDate.EPOCH, TypeKind.DATE));
-      return Sql.all(
-          Sql.either(DAYS.inRange(KeyTable.DAY), dayZero),
-          Sql.either(DAYS.inList(KeyTable.DAY), dayZero));
+      return Condition.all(
+          Condition.any(DAYS.inRange(KeyTable.DAY), dayZero),
+          Condition.any(DAYS.inList(KeyTable.DAY), dayZero));
     }
 
     @Override
@@ -133,24 +136,23 @@ sealed interface CopySearch {
       // A DATE loses the time of day, and a local time can be off by an hour or so at a clock
       // change.
       Duration reach = time.kind() == TypeKind.TIMESTAMP ? within : within.plusDays(1);
-      Field<Instant> instant =
-          Functions.ifNull(
+      Expr instant =
+          Choices.ifNull(
               Times.instant(keys.aliases.batch().column(time.name()), time.kind(), Zone.UTC),
-              Variables.END.time());
-      Select<?> spans =
-          DSL.selectDistinct(
-                  Sql.as(
+              Variables.END.value());
+      Select spans =
+          Select.distinct(
+                  List.of(
                       Times.dayNumber(
-                          Functions.ifNull(
-                              Times.safeMinus(instant, reach), Times.literal(Times.FIRST)),
-                          TypeKind.TIMESTAMP),
-                      "first_day"),
-                  Sql.as(
+                              Choices.ifNull(
+                                  Times.safeMinus(instant, reach), Times.literal(Times.FIRST)),
+                              TypeKind.TIMESTAMP)
+                          .as("first_day"),
                       Times.dayNumber(
-                          Functions.ifNull(
-                              Times.safePlus(instant, reach), Times.literal(Times.LAST)),
-                          TypeKind.TIMESTAMP),
-                      "last_day"))
+                              Choices.ifNull(
+                                  Times.safePlus(instant, reach), Times.literal(Times.LAST)),
+                              TypeKind.TIMESTAMP)
+                          .as("last_day")))
               .from(keys.batch());
       return Statement.of(
           Statement.comment(
@@ -158,11 +160,11 @@ sealed interface CopySearch {
                   + " read."),
           DAYS.setFrom(
               KeyTable.partitionOf(Sql.name("day")),
-              Sql.derived(spans)
+              spans
+                  .rows()
                   .crossJoin(
-                      Sql.unnest(
-                          Functions.range(Sql.name("first_day"), Sql.name("last_day")), "day")),
-              DSL.noCondition()));
+                      From.unnest(Lists.range(Sql.name("first_day"), Sql.name("last_day")), "day")),
+              Condition.NONE));
     }
   }
 
@@ -181,9 +183,9 @@ sealed interface CopySearch {
     }
 
     @Override
-    public Field<?> dayOf(Row row, Function<CopyValues.Value, Field<Object>> value) {
+    public Expr dayOf(Row row, Function<CopyValues.Value, Expr> value) {
       return time == null
-          ? Times.dayNumber(Variables.END.time(), TypeKind.TIMESTAMP)
+          ? Times.dayNumber(Variables.END.value(), TypeKind.TIMESTAMP)
           : Times.dayNumber(row.column(time.name()), time.kind());
     }
 
@@ -191,7 +193,7 @@ sealed interface CopySearch {
      * Equal keys must have equal hashes, so it leaves out the parts that can be equal and yet be
      * spelt differently.
      */
-    static Field<?> hash(CopyValues values, Function<CopyValues.Value, Field<Object>> value) {
+    static Expr hash(CopyValues values, Function<CopyValues.Value, Expr> value) {
       List<CopyValues.Value> parts =
           values.dedupe.key().stream()
               .map(values::partOfKey)
@@ -203,11 +205,11 @@ sealed interface CopySearch {
       if (parts.size() == 1
           && parts.get(0).column().kind() == TypeKind.STRING
           && values.dedupe.key().size() == 1) {
-        return Functions.fingerprintOfText(value.apply(parts.get(0)));
+        return Texts.fingerprint(value.apply(parts.get(0)));
       }
-      Map<String, Field<?>> fields = new LinkedHashMap<>();
+      Map<String, Expr> fields = new LinkedHashMap<>();
       parts.forEach(part -> fields.put("k" + (fields.size() + 1), value.apply(part)));
-      return fields.isEmpty() ? Sql.number(0) : Functions.fingerprint(Functions.struct(fields));
+      return fields.isEmpty() ? Sql.number(0) : Texts.fingerprint(Jsons.json(Structs.of(fields)));
     }
 
     @Override
@@ -219,14 +221,14 @@ sealed interface CopySearch {
                   "The hash only chooses the days to read. The keys themselves decide."),
               new Statement.Assign(
                   DAYS.variables(),
-                  Functions.valueFrom(
-                      DSL.select(Functions.asStruct(Days.spanning(KeyTable.DAY, KeyTable.DAY)))
-                          .from(Sql.table(keys.name()))
-                          .where(
-                              Functions.isIn(
-                                  Sql.name(HASH),
-                                  DSL.select(hash(keys.values, each -> each.inBatch(batch)))
-                                      .from(keys.batch())))))));
+                  Select.asStruct(Days.spanning(KeyTable.DAY, KeyTable.DAY))
+                      .from(From.table(keys.name()))
+                      .where(
+                          Sql.name(HASH)
+                              .isIn(
+                                  Select.of(hash(keys.values, each -> each.inBatch(batch)))
+                                      .from(keys.batch())))
+                      .value())));
     }
   }
 }

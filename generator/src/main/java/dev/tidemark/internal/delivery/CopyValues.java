@@ -12,10 +12,12 @@ import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Setting;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.query.DedupeSql;
+import dev.tidemark.internal.sql.Casts;
 import dev.tidemark.internal.sql.Clocks;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.Numbers;
 import dev.tidemark.internal.sql.Row;
-import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -26,9 +28,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,15 +43,15 @@ final class CopyValues {
    */
   record Value(
       Column column,
-      Function<RowSteps, Field<?>> inSource,
-      @Nullable Function<Row, Field<Object>> inTarget,
+      Function<RowSteps, Expr> inSource,
+      @Nullable Function<Row, Expr> inTarget,
       @Nullable ColumnRef carrier,
       String ownName) {
-    Field<Object> inBatch(Row row) {
+    Expr inBatch(Row row) {
       return carrier == null ? row.column(ownName) : row.column(carrier);
     }
 
-    Field<Object> inKeys(Row row) {
+    Expr inKeys(Row row) {
       return row.column(column.name());
     }
   }
@@ -111,9 +110,7 @@ final class CopyValues {
           new Value(
               own("row_hash", TypeKind.INT64, "A hash of the row, which breaks a tie."),
               rows -> DedupeSql.hash(source, rows::stored),
-              consumer.carriesWholeRow()
-                  ? row -> DedupeSql.hash(source, keyInTarget(row)).coerce(Object.class)
-                  : null,
+              consumer.carriesWholeRow() ? row -> DedupeSql.hash(source, keyInTarget(row)) : null,
               null,
               "tidemark_row_hash"));
     }
@@ -132,15 +129,15 @@ final class CopyValues {
     return requireNonNull(key.get(part));
   }
 
-  Function<ColumnRef, Field<Object>> keyInBatch(Row row) {
+  Function<ColumnRef, Expr> keyInBatch(Row row) {
     return part -> partOfKey(part).inBatch(row);
   }
 
-  Function<ColumnRef, Field<Object>> keyInKeys(Row row) {
+  Function<ColumnRef, Expr> keyInKeys(Row row) {
     return part -> partOfKey(part).inKeys(row);
   }
 
-  Function<ColumnRef, Field<Object>> keyInTarget(Row row) {
+  Function<ColumnRef, Expr> keyInTarget(Row row) {
     return part -> row.column(requireNonNull(consumer.inTarget(part)));
   }
 
@@ -154,19 +151,18 @@ final class CopyValues {
 
   /** The same, but it keeps each of the copies that tie for the first place. */
   Condition isAmongBest(RowSteps rows) {
-    return Sql.clause(
-        Sql.either(
-            DedupeSql.keyless(dedupe, rows::stored),
-            DedupeSql.rank(dedupe, rows::stored, orderInSource(rows)).eq(Sql.number(1))));
+    return Condition.any(
+        DedupeSql.keyless(dedupe, rows::stored),
+        DedupeSql.rank(dedupe, rows::stored, orderInSource(rows)).eq(1));
   }
 
   /** The QUALIFY condition for a copy that ties with its key's winner, and differs from it. */
   Condition tiesWithWinner(RowSteps rows) {
-    List<Field<?>> finer = new ArrayList<>(orderInSource(rows));
+    List<Expr> finer = new ArrayList<>(orderInSource(rows));
     finer.add(rows.storedAsJson());
-    return Sql.all(
-        DedupeSql.rank(dedupe, rows::stored, orderInSource(rows)).eq(Sql.number(1)),
-        DedupeSql.rank(dedupe, rows::stored, finer).gt(Sql.number(1)));
+    return Condition.all(
+        DedupeSql.rank(dedupe, rows::stored, orderInSource(rows)).eq(1),
+        DedupeSql.rank(dedupe, rows::stored, finer).gt(1));
   }
 
   /**
@@ -179,8 +175,8 @@ final class CopyValues {
         && consumer.source().ingestionColumn() == null;
   }
 
-  private List<Field<?>> orderInSource(RowSteps rows) {
-    return Stream.<Field<?>>concat(
+  private List<Expr> orderInSource(RowSteps rows) {
+    return Stream.concat(
             order.stream().map(each -> each.inSource().apply(rows)),
             Stream.of(rows.row.column(Appends.COMMITTED_AT)))
         .toList();
@@ -192,16 +188,16 @@ final class CopyValues {
    */
   Map<Condition, Condition> comparison(Value value, Row known, Row fresh) {
     boolean first = dedupe.keep() == Dedupe.Keep.FIRST;
-    Field<Object> old = value.inKeys(known);
-    Field<Object> young = value.inBatch(fresh);
+    Expr old = value.inKeys(known);
+    Expr young = value.inBatch(fresh);
     // NaN sorts before every number, but compares with none.
     Condition nan =
         value.column().kind() != TypeKind.FLOAT64
-            ? DSL.noCondition()
-            : first ? Functions.isNan(old) : Sql.both(Functions.isNan(young), old.isNotNull());
+            ? Condition.NONE
+            : first ? Numbers.isNan(old) : Condition.all(Numbers.isNan(young), old.isNotNull());
     return Map.of(
         old.isDistinctFrom(young),
-        Sql.clause(Sql.either(young.isNull(), first ? old.lt(young) : old.gt(young), nan)));
+        Condition.any(young.isNull(), first ? old.lt(young) : old.gt(young), nan));
   }
 
   private Value stored(ColumnRef column, String role) {
@@ -233,7 +229,7 @@ final class CopyValues {
             : row ->
                 carried.kind() == from.kind()
                     ? row.column(carried)
-                    : Functions.coerced(row.column(carried), from),
+                    : Casts.coerced(row.column(carried), from),
         standsIn ? null : carried,
         consumer.target().column(name) == null ? name : spare);
   }
@@ -246,9 +242,7 @@ final class CopyValues {
     return new Value(
         column,
         rows -> rows.reading(clock),
-        carried == null
-            ? null
-            : row -> Clocks.read(clock.in(carried), row.column(carried)).coerce(Object.class),
+        carried == null ? null : row -> Clocks.read(clock.in(carried), row.column(carried)),
         null,
         column.name());
   }

@@ -14,8 +14,13 @@ import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.query.ChangeSteps;
+import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Clocks;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Steps;
@@ -23,7 +28,6 @@ import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
 import dev.tidemark.internal.syntax.Reads;
 import dev.tidemark.internal.text.Text;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,10 +35,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 
 /**
  * A target with one row for each live key of a change log, or of a table that is updated in place.
@@ -50,11 +50,11 @@ record CurrentRows(Journal journal) implements TargetKind {
 
   /** A table that is updated in place has its current rows itself. */
   @Override
-  public Select<?> definition(RowSteps rows) {
+  public Select definition(RowSteps rows) {
     LogRows definition = new LogRows(consumer());
     return log().isInPlace()
-        ? rows.targetRows(DSL.noCondition())
-        : definition.current(definition.statesOf(rows).asTable());
+        ? rows.targetRows(Condition.NONE)
+        : definition.current(definition.statesOf(rows).rows());
   }
 
   @Override
@@ -75,33 +75,31 @@ record CurrentRows(Journal journal) implements TargetKind {
    * earlier ones.
    */
   @Override
-  public Select<?> batch(RowSteps rows, Scope scope) {
+  public Select batch(RowSteps rows, Scope scope) {
     Screening screening = Screening.of(consumer());
-    List<Field<?>> columns = new ArrayList<>(new SourceRows(consumer()).asStored(rows));
-    Field<Instant> committed =
-        Functions.ifNull(
-            rows.row.timestamp(Appends.COMMITTED_AT), Times.justBefore(Variables.END.time()));
+    List<Expr> columns = new ArrayList<>(new SourceRows(consumer()).asStored(rows));
+    Expr committed =
+        Choices.ifNull(
+            rows.row.column(Appends.COMMITTED_AT), Times.justBefore(Variables.END.value()));
     Clock changedAt = log().changedAt();
-    Field<?> time =
+    Expr time =
         consumer().source().eventTime() != null
             ? rows.eventTime()
             : changedAt != null
                 ? Clocks.read(changedAt, rows.stored(changedAt.column()))
                 : committed;
-    columns.add(Sql.as(journal.hash(rows::stored), Journal.HASH));
-    columns.add(Sql.as(KeyTable.filed(Times.dayNumber(time, TypeKind.TIMESTAMP)), Journal.FILED));
-    Condition passes = Sql.not(screening.isHeldBack());
+    columns.add(journal.hash(rows::stored).as(Journal.HASH));
+    columns.add(KeyTable.filed(Times.dayNumber(time, TypeKind.TIMESTAMP)).as(Journal.FILED));
+    Condition passes = screening.isHeldBack().not();
     if (log().isInPlace()) {
       columns.addAll(
           List.of(
               rows.row.column(ChangeSteps.SIGN),
-              Sql.as(committed, ChangeSteps.ORDER),
-              Sql.as(Sql.truthOf(screening.isHeldBack()), MergedChanges.DOUBTFUL)));
-      passes = Sql.either(passes, Differences.GOES);
+              committed.as(ChangeSteps.ORDER),
+              screening.isHeldBack().as(MergedChanges.DOUBTFUL)));
+      passes = Condition.any(passes, Differences.GOES);
     }
-    return DSL.select(columns)
-        .from(rows.row.of(Sql.named(Screening.TABLE)))
-        .where(Sql.clause(passes));
+    return Select.of(columns).from(rows.row.of(Screening.TABLE)).where(passes);
   }
 
   @Override
@@ -136,7 +134,7 @@ record CurrentRows(Journal journal) implements TargetKind {
 
   @Override
   public Condition unrecognisable() {
-    return Sql.truth(false);
+    return Condition.FALSE;
   }
 
   @Override
@@ -179,25 +177,25 @@ record CurrentRows(Journal journal) implements TargetKind {
   }
 
   @Override
-  public Map<Variable, Field<?>> stateBefore() {
+  public Map<Variable, Expr> stateBefore() {
     return journal.stateBefore();
   }
 
   @Override
-  public Map<Variable, Field<?>> stateAfter() {
-    Map<Variable, Field<?>> state = new LinkedHashMap<>(Map.of(Journal.BROKEN, Sql.bool(false)));
-    state.put(Journal.EVERY_KEY, Sql.bool(false));
+  public Map<Variable, Expr> stateAfter() {
+    Map<Variable, Expr> state = new LinkedHashMap<>(Map.of(Journal.BROKEN, Condition.FALSE));
+    state.put(Journal.EVERY_KEY, Condition.FALSE);
     return state;
   }
 
   @Override
-  public Map<String, Field<?>> claimed(Scope scope) {
+  public Map<String, Expr> claimed(Scope scope) {
     return journal.claimed();
   }
 
   @Override
   public Condition isInDoubt() {
-    return Sql.either(
+    return Condition.any(
         Variables.READ.isPositive(), Journal.BROKEN.isTrue(), Journal.EVERY_KEY.isTrue());
   }
 
@@ -213,33 +211,31 @@ record CurrentRows(Journal journal) implements TargetKind {
     Condition started = Variables.WATERMARK.value().isNotNull();
     return Statement.of(
         Statement.when(
-            Sql.both(started, Journal.BROKEN.isTrue()),
+            Condition.all(started, Journal.BROKEN.isTrue()),
             watermark.markStopped(),
             Statement.raise(
-                List.of(
-                    Sql.string(
-                        watermark.stopped(
-                            journal.name().brief()
-                                + " is new or was changed"
-                                + (consumer.history() == null
-                                    ? "."
-                                    : ", or the history has rows that it can't account for."))),
-                    Sql.string(
-                        " To work every key out again from the source, run: "
-                            + Replay.command(consumer))))),
+                Sql.string(
+                    watermark.stopped(
+                        journal.name().brief()
+                            + " is new or was changed"
+                            + (consumer.history() == null
+                                ? "."
+                                : ", or the history has rows that it can't account for."))),
+                Sql.string(
+                    " To work every key out again from the source, run: "
+                        + Replay.command(consumer)))),
         log().isInPlace()
             ? Statement.NOTHING
             : Statement.when(
-                Sql.both(started, Journal.EVERY_KEY.isTrue()),
+                Condition.all(started, Journal.EVERY_KEY.isTrue()),
                 Statement.comment(
                     "The definition or the history has changed, so every key is worked out again,"
                         + " from the whole source too."),
                 new Statement.Explained(
                     Statement.of(
-                        Statement.run(
-                            DSL.insertInto(Sql.named(staged))
-                                .select(new SourceRows(consumer).recalled())),
-                        Variables.REREAD.add(Functions.rowCount())),
+                        Dml.insert(
+                            From.named(staged), List.of(), new SourceRows(consumer).recalled()),
+                        Variables.REREAD.add(Sql.ROW_COUNT)),
                     SourceRows.NEW_COLUMN_HINT)),
         stopAtTruncate(watermark.stopped(""), watermark.markStopped()));
   }
@@ -253,7 +249,7 @@ record CurrentRows(Journal journal) implements TargetKind {
     Steps steps =
         new SourceRows(consumer())
             .withComputed(
-                DSL.select(List.of(DSL.asterisk())).from(Sql.named(RowSteps.SOURCE)),
+                Select.of(Sql.STAR).from(From.named(RowSteps.SOURCE)),
                 consumer().source().columns().stream()
                     .map(Column::name)
                     .filter(name -> read.contains(Text.lower(name)))
@@ -261,21 +257,20 @@ record CurrentRows(Journal journal) implements TargetKind {
     return Statement.when(
         Variables.READ.isPositive(),
         Statement.when(
-            DSL.exists(
+            Condition.exists(
                 steps
                     .select(List.of(Sql.number(1)))
                     .from(steps.input())
                     .where(Sql.condition(truncatedWhen))),
             first,
             Statement.raise(
-                List.of(
-                    Sql.string(
-                        opening
-                            + "its log records a truncate. Delete that from the log, with the"
-                            + " changes before it."),
-                    Sql.string(
-                        " Once the lag has passed, run: "
-                            + Replay.command(consumer())
-                            + " --allow-fewer")))));
+                Sql.string(
+                    opening
+                        + "its log records a truncate. Delete that from the log, with the"
+                        + " changes before it."),
+                Sql.string(
+                    " Once the lag has passed, run: "
+                        + Replay.command(consumer())
+                        + " --allow-fewer"))));
   }
 }

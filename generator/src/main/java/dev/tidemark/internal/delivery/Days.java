@@ -2,14 +2,14 @@ package dev.tidemark.internal.delivery;
 
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Variable;
 import java.util.List;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 
 /**
  * Some of a table's partitions, held in variables. BigQuery documents that it prunes by the range.
@@ -20,7 +20,8 @@ record Days(Variable first, Variable last, Variable list) {
    * The variables are {@code tidemark_first_<noun>}, {@code tidemark_last_<noun>} and {@code
    * tidemark_<noun>s}.
    */
-  static Days named(String noun, TypeKind kind, TypeKind listed) {
+  static Days named(String given, TypeKind kind, TypeKind listed) {
+    String noun = given.equals("period") && kind == TypeKind.TIMESTAMP ? "hour" : given;
     return new Days(
         Variable.of("tidemark_first_" + noun, kind),
         Variable.of("tidemark_last_" + noun, kind),
@@ -32,35 +33,32 @@ record Days(Variable first, Variable last, Variable list) {
   }
 
   /** The aggregates that give {@link #variables} their values. */
-  static List<Field<?>> spanning(Field<?> value, Field<?> listed) {
+  static List<Expr> spanning(Expr value, Expr listed) {
     return List.of(Aggregates.min(value), Aggregates.max(value), Aggregates.distinctValues(listed));
   }
 
   /** Sets the variables from the one column of these rows. */
-  Statement setFrom(Field<?> value, org.jooq.Table<?> rows, Condition chosen) {
-    Field<Object> each = Sql.name("tidemark_value");
+  Statement setFrom(Expr value, From rows, Condition chosen) {
+    Expr each = Sql.name("tidemark_value");
     return new Statement.Assign(
         variables(),
-        Functions.valueFrom(
-            DSL.select(Functions.asStruct(spanning(each, each)))
-                .from(
-                    Sql.derived(
-                        DSL.select(Sql.as(value, "tidemark_value"))
-                            .from(rows)
-                            .where(Sql.clause(chosen))))));
+        Select.asStruct(spanning(each, each))
+            .from(Select.of(value.as("tidemark_value")).from(rows).where(chosen).rows())
+            .value());
   }
 
-  Condition inRange(Field<Object> column) {
+  Condition inRange(Expr column) {
     return column.between(first.value(), last.value());
   }
 
-  Condition inList(Field<?> value) {
-    return Functions.isIn(value, list.value());
+  Condition inList(Expr value) {
+    return value.isIn(list.value());
   }
 
   /** An array can't hold NULL, so that partition always counts. */
-  Condition holdsOrIsNull(Field<Object> column, Field<?> listed) {
-    return Sql.all(
-        Sql.either(inRange(column), column.isNull()), Sql.either(inList(listed), column.isNull()));
+  Condition holdsOrIsNull(Expr column, Expr listed) {
+    return Condition.all(
+        Condition.any(inRange(column), column.isNull()),
+        Condition.any(inList(listed), column.isNull()));
   }
 }

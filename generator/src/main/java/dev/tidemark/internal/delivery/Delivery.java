@@ -8,7 +8,7 @@ import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.model.Summary;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.sql.Script;
-import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.syntax.Identifiers;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -17,7 +17,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -110,7 +109,7 @@ public final class Delivery {
   public Script rebuild() {
     return Script.of(
         new Commit(this, new Scope.Rebuild()).ofRollups(),
-        DSL.select(Sql.as(Variables.HELD.value(), "rows_in_target")));
+        Select.of(Variables.HELD.value().as("rows_in_target")));
   }
 
   /** Only reads, and gives the rows that {@link ReplayPreview} describes. */

@@ -1,13 +1,13 @@
 package dev.tidemark.internal.delivery;
 
 import dev.tidemark.internal.query.ChangeSteps;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Variable;
 import java.util.function.Function;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 
 /**
  * The rows that a commit takes out of a table and puts into it. Whatever hangs on that table is
@@ -17,8 +17,7 @@ import org.jooq.impl.DSL;
  * @param removes false for a commit that can only add, and so pays for no removed side
  * @param isPartial true while the table has changed in other ways too; no condition if it never has
  */
-record Delta(
-    Function<Row, org.jooq.Table<?>> rows, boolean removes, Counts counts, Condition isPartial) {
+record Delta(Function<Row, From> rows, boolean removes, Counts counts, Condition isPartial) {
   /** 1 for a row that comes, and -1 for one that goes. */
   static final String SIGN = ChangeSteps.SIGN;
 
@@ -26,24 +25,24 @@ record Delta(
   record Counts(Variable held, Variable come, Variable go) {}
 
   /** A change of the target. */
-  Delta(Function<Row, org.jooq.Table<?>> rows, boolean removes) {
+  Delta(Function<Row, From> rows, boolean removes) {
     this(
         rows,
         removes,
         new Counts(Variables.HELD, Variables.WRITTEN, Variables.REMOVED),
-        DSL.noCondition());
+        Condition.NONE);
   }
 
   /** The rows can be read only while this is true. */
   Condition isNotEmpty() {
-    return Sql.either(counts.come().isPositive(), hasRemoved());
+    return Condition.any(counts.come().isPositive(), hasRemoved());
   }
 
   Condition hasRemoved() {
-    return removes ? counts.go().isPositive() : DSL.noCondition();
+    return removes ? counts.go().isPositive() : Condition.NONE;
   }
 
-  Field<?> sign(Row row) {
-    return removes ? row.column(SIGN) : Sql.as(Sql.number(1), SIGN);
+  Expr sign(Row row) {
+    return removes ? row.column(SIGN) : Sql.number(1).as(SIGN);
   }
 }

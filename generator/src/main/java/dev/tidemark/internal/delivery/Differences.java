@@ -9,14 +9,19 @@ import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.query.DedupeSql;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.sql.Times;
+import dev.tidemark.internal.sql.Windows;
 import dev.tidemark.internal.text.Text;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,12 +30,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.SelectJoinStep;
-import org.jooq.Table;
-import org.jooq.impl.DSL;
 
 /**
  * The rows in which a target differs from what a replay makes of the source, each with its outcome.
@@ -53,7 +52,7 @@ final class Differences {
     UNCLEAR;
 
     Condition holds() {
-      return Sql.name(OUTCOME, String.class).eq(Sql.string(word()));
+      return Sql.name(OUTCOME).eq(Sql.string(word()));
     }
 
     String word() {
@@ -66,20 +65,20 @@ final class Differences {
   /** For a row that comes, the digest of the one that it replaces. */
   static final String REPLACES = "tidemark_replaces";
 
-  static final Condition GOES = Sql.count(Delta.SIGN).lt(Sql.number(0));
-  static final Condition COMES = Sql.count(Delta.SIGN).gt(Sql.number(0));
+  static final Condition GOES = Sql.name(Delta.SIGN).lt(0);
+  static final Condition COMES = Sql.name(Delta.SIGN).gt(0);
 
   static final String OUTCOME = "tidemark_outcome";
 
-  static final Field<Long> SIGN = Sql.count(Delta.SIGN);
-  static final Field<Object> ORIGIN = Sql.name("tidemark_origin");
-  static final Field<Object> COPIED = Sql.name("tidemark_copied");
+  static final Expr SIGN = Sql.name(Delta.SIGN);
+  static final Expr ORIGIN = Sql.name("tidemark_origin");
+  static final Expr COPIED = Sql.name("tidemark_copied");
 
-  private static final Field<Object> EVENT = Sql.name("tidemark_event");
+  private static final Expr EVENT = Sql.name("tidemark_event");
   private static final Condition DUE = Sql.flag("tidemark_due");
   static final Condition TRACED = Sql.flag("tidemark_traced");
-  private static final Field<Long> OLD = Sql.count("tidemark_old");
-  private static final Field<Long> NEW = Sql.count("tidemark_new");
+  private static final Expr OLD = Sql.name("tidemark_old");
+  private static final Expr NEW = Sql.name("tidemark_new");
 
   private final Replay replay;
   private final BoundConsumer consumer;
@@ -98,7 +97,7 @@ final class Differences {
     return replay.compared().stream().map(each -> each.target().name()).toList();
   }
 
-  Field<Object> digest(Row row) {
+  Expr digest(Row row) {
     return Jsons.digest(compared().stream().map(row::column).toList());
   }
 
@@ -109,68 +108,56 @@ final class Differences {
    * @param isDue true for a row that is to be corrected, wherever its event's other rows lie
    */
   Statement stage(Target.Addition fresh, List<Condition> stored, Function<Row, Condition> isDue) {
-    Steps steps = new Steps(side, target.rows(), List.of(), DSL.noCondition());
+    Steps steps = new Steps(side, target.rows(), List.of(), Condition.NONE);
     steps.add("sides", sides(fresh, stored));
-    Field<Object> digest = Sql.name(DIGEST);
-    Field<Object> copied =
+    Expr digest = Sql.name(DIGEST);
+    Expr copied =
         Jsons.jsonOf(origin().stream().map(each -> side.column(each.target().name())).toList());
-    step(
-        steps,
-        "spelt",
-        Sql.as(
-            Sql.noted("The columns that are copied from the source.", copied), COPIED.getName()));
+    step(steps, "spelt", copied.noted("The columns that are copied from the source.").as(COPIED));
     step(
         steps,
         "hashed",
-        Sql.as(digest(side), DIGEST),
-        Sql.as(Jsons.digestOf(COPIED), ORIGIN.getName()),
-        Sql.as(Sql.truthOf(Sql.holds(Functions.isTrue(isDue.apply(side)))), "tidemark_due"));
+        digest(side).as(DIGEST),
+        Jsons.digestOf(COPIED).as(ORIGIN),
+        isDue.apply(side).isTrue().as("tidemark_due"));
 
     steps.add(
         "unequal",
         select(
                 steps,
-                Sql.as(
-                    Aggregates.over(Aggregates.countIf(GOES), withPositions(ORIGIN), List.of()),
-                    "tidemark_stored"))
+                Windows.over(Aggregates.countIf(GOES), withPositions(ORIGIN), List.of())
+                    .as("tidemark_stored"))
             .qualify(isUnequal()));
     steps.add("traced", traced(steps));
     SameEvent same = new SameEvent(replay, side);
-    Table<?> guessed = step(steps, "guessed", Sql.as(same.guess(), SameEvent.GUESS.getName()));
-    step(steps, "paired", Sql.as(same.confirmed(guessed), EVENT.getName()));
+    From guessed = step(steps, "guessed", same.guess().as(SameEvent.GUESS));
+    step(steps, "paired", same.confirmed(guessed).as(EVENT));
     if (!consumer.positions().isEmpty()) {
       steps.add(
           "placed",
-          DSL.select(
-                  List.of(
-                      side.allReplacing(
-                          List.of(Sql.as(Jsons.digest(withPositions(EVENT)), EVENT.getName())))))
+          Select.of(side.allReplacing(List.of(Jsons.digest(withPositions(EVENT)).as(EVENT))))
               .from(steps.input()));
     }
     step(
         steps,
         "counted",
-        Sql.as(Aggregates.among(Aggregates.countIf(GOES), EVENT), OLD.getName()),
-        Sql.as(Aggregates.among(Aggregates.countIf(COMES), EVENT), NEW.getName()),
-        Sql.as(Aggregates.among(Aggregates.any(DUE), EVENT), "tidemark_touched"),
-        Sql.as(Aggregates.among(Aggregates.min(Functions.only(GOES, digest)), EVENT), REPLACES));
+        Windows.among(Aggregates.countIf(GOES), EVENT).as(OLD),
+        Windows.among(Aggregates.countIf(COMES), EVENT).as(NEW),
+        Windows.among(Aggregates.any(DUE), EVENT).as("tidemark_touched"),
+        Windows.among(Aggregates.min(Choices.only(GOES, digest)), EVENT).as(REPLACES));
     keepUnjudged(steps);
     Statement staged =
         new Statement.Stage(
             Target.CHANGE,
             steps
-                .select(List.of(DSL.asterisk(), Sql.as(outcome(), OUTCOME)))
+                .select(List.of(Sql.STAR, outcome().as(OUTCOME)))
                 .from(steps.input())
                 .where(
-                    Sql.noted(
-                        "A row that moves across the edge of the range is corrected on both sides.",
-                        Sql.clause(
-                            Sql.either(
-                                DUE,
-                                Sql.both(
-                                    Sql.flag("tidemark_touched"),
-                                    OLD.gt(Sql.number(0)),
-                                    NEW.gt(Sql.number(0))))))));
+                    Condition.any(
+                            DUE, Condition.all(Sql.flag("tidemark_touched"), OLD.gt(0), NEW.gt(0)))
+                        .noted(
+                            "A row that moves across the edge of the range is corrected on both"
+                                + " sides.")));
     return Statement.section(
         "Find the rows in which " + consumer.target().name().brief() + " differs.", staged);
   }
@@ -179,7 +166,7 @@ final class Differences {
    * Of the rows that one source row gives, only those in the same position can stand for each
    * other.
    */
-  private List<Field<Object>> withPositions(Field<Object> ofSourceRow) {
+  private List<Expr> withPositions(Expr ofSourceRow) {
     return Stream.concat(
             Stream.of(ofSourceRow),
             consumer.positions().stream().map(each -> side.column(each.name())))
@@ -188,15 +175,13 @@ final class Differences {
 
   /** The QUALIFY condition for rows with a sign and a digest. */
   static Condition isUnequal() {
-    Field<Object> digest = Sql.name(DIGEST);
-    Field<Long> excess = Aggregates.among(Aggregates.sum(SIGN), digest);
-    return Sql.noted(
-        "Equal rows cancel out. If the target has too many of a row, all go, since no DELETE can"
-            + " tell them apart.",
-        Sql.clause(
-            Sql.any(
-                excess.lt(Sql.number(0)),
-                Sql.all(COMES, Aggregates.numberAmong(digest, SIGN).le(excess)))));
+    Expr digest = Sql.name(DIGEST);
+    Expr excess = Windows.among(Aggregates.sum(SIGN), digest);
+    return Condition.any(
+            excess.lt(0), Condition.all(COMES, Windows.numberAmong(digest, SIGN).le(excess)))
+        .noted(
+            "Equal rows cancel out. If the target has too many of a row, all go, since no DELETE"
+                + " can tell them apart.");
   }
 
   /**
@@ -216,56 +201,48 @@ final class Differences {
     if (kept.isEmpty()) {
       return;
     }
-    List<Field<?>> columns = new ArrayList<>(List.of(side.allExcept(kept)));
+    List<Expr> columns = new ArrayList<>(List.of(side.allExcept(kept)));
     for (String name : kept) {
-      Field<Object> own = side.column(name);
+      Expr own = side.column(name);
       columns.add(
-          Sql.as(
-              Functions.choose(
-                  Sql.both(COMES, OLD.gt(Sql.number(0))),
-                  Aggregates.firstBy(own, EVENT, SIGN),
-                  own),
-              name));
+          Choices.choose(Condition.all(COMES, OLD.gt(0)), Windows.firstBy(own, EVENT, SIGN), own)
+              .as(name));
     }
-    steps.add("kept", DSL.select(columns).from(steps.input()));
+    steps.add("kept", Select.of(columns).from(steps.input()));
   }
 
-  private Table<?> step(Steps steps, String name, Field<?>... added) {
+  private From step(Steps steps, String name, Expr... added) {
     return steps.add(name, select(steps, added));
   }
 
-  private SelectJoinStep<org.jooq.Record> select(Steps steps, Field<?>... added) {
-    return DSL.select(
-            Stream.concat(Stream.of(side.allExcept(List.of())), Stream.of(added)).toList())
+  private Select select(Steps steps, Expr... added) {
+    return Select.of(Stream.concat(Stream.of(side.all()), Stream.of(added)).toList())
         .from(steps.input());
   }
 
-  private Select<?> sides(Target.Addition fresh, List<Condition> stored) {
+  private Select sides(Target.Addition fresh, List<Condition> stored) {
     SelectList values = new SelectList(fresh.row());
     List<Column> columns =
         consumer.assignments().stream().map(BoundConsumer.Assignment::target).toList();
     columns.forEach(column -> values.add(column.name(), target.asWritten(fresh.row(), column)));
-    Select<org.jooq.Record> sides =
-        DSL.select(Target.signed(1, values.fields()))
-            .from(fresh.row().of(Sql.named(fresh.table())))
-            .where(Sql.clause(fresh.chosen(), isKept(fresh.row())));
+    Select sides =
+        Select.of(Target.signed(1, values.fields()))
+            .from(fresh.row().of(fresh.table()))
+            .where(fresh.chosen(), isKept(fresh.row()));
     for (Condition chosen : stored) {
       sides =
           sides.unionAll(
-              DSL.select(
+              Select.of(
                       Target.signed(
                           -1, target.row().columns(columns.stream().map(Column::name).toList())))
                   .from(target.rows())
                   .where(
-                      Sql.clause(
-                          chosen,
-                          isKept(target.row()),
-                          isUnerased(),
-                          replay.covers(
-                              column ->
-                                  target
-                                      .row()
-                                      .column(requireNonNull(consumer.inTarget(column)))))));
+                      chosen,
+                      isKept(target.row()),
+                      isUnerased(),
+                      replay.covers(
+                          column ->
+                              target.row().column(requireNonNull(consumer.inTarget(column))))));
     }
     return sides;
   }
@@ -273,9 +250,7 @@ final class Differences {
   /** Erased rows go in a step of their own, whether or not the source still has them. */
   private Condition isUnerased() {
     Erasing erasing = Erasing.of(consumer);
-    return erasing == null
-        ? DSL.noCondition()
-        : erasing.isUnlisted(erasing.keyInTarget(target.row()));
+    return erasing == null ? Condition.NONE : erasing.isUnlisted(erasing.keyInTarget(target.row()));
   }
 
   /** A row that has expired is still in the rollups, so it must not come a second time. */
@@ -283,16 +258,15 @@ final class Differences {
     Duration retention = consumer.retention();
     Column place = target.place();
     if (retention == null || place == null) {
-      return DSL.noCondition();
+      return Condition.NONE;
     }
-    Field<Object> time = row.column(place.name());
-    return Sql.noted(
-        "Rows that have expired, or will within the hour, stay as they are.",
-        Sql.either(
+    Expr time = row.column(place.name());
+    return Condition.any(
             time.ge(
                 Times.stored(
                     Times.minus(Times.now(), retention.minusHours(1)), place.kind(), Zone.UTC)),
-            time.isNull()));
+            time.isNull())
+        .noted("Rows that have expired, or will within the hour, stay as they are.");
   }
 
   /** The source's own values that the target holds unchanged. */
@@ -312,69 +286,66 @@ final class Differences {
         .toList();
   }
 
-  private Select<?> traced(Steps steps) {
+  private Select traced(Steps steps) {
     Row row = new SourceRows(consumer).row();
-    Field<Long> had = Sql.count("tidemark_in_source");
-    Select<?> source =
-        DSL.select(
-                Sql.as(
-                    Jsons.digest(
-                        origin().stream().map(each -> row.column(each.from().name())).toList()),
-                    ORIGIN.getName()),
-                Sql.as(Aggregates.countRows(), had.getName()))
-            .from(row.of(Sql.named(RowSteps.SOURCE)))
-            .groupBy(Sql.positions(1));
-    return DSL.select(
-            side.allExcept(List.of()),
-            Sql.as(
-                Sql.noted(
+    Expr had = Sql.name("tidemark_in_source");
+    Select source =
+        Select.of(
+                Jsons.digest(origin().stream().map(each -> row.column(each.from().name())).toList())
+                    .as(ORIGIN),
+                Aggregates.countRows().as(had))
+            .from(row.of(RowSteps.SOURCE))
+            .groupBy(1);
+    return Select.of(
+            side.all(),
+            Condition.any(
+                    Sql.name("tidemark_stored").le(Choices.ifNull(had, Sql.number(0))),
+                    isOneEvent(had))
+                .noted(
                     "True if the source still has these rows, whether or not they are to be"
-                        + " delivered.",
-                    Sql.truthOf(
-                        Sql.either(
-                            Sql.count("tidemark_stored").le(Functions.ifNull(had, Sql.number(0))),
-                            isOneEvent(had)))),
-                "tidemark_traced"))
-        .from(steps.input().leftJoin(Sql.derived(source)).using(ORIGIN));
+                        + " delivered.")
+                .as("tidemark_traced"))
+        .from(steps.input().leftJoin(source.rows()).using(ORIGIN));
   }
 
   /**
    * Equal rows with a key are one event. No DELETE takes only some of the rows that are equal in
    * every column and arrived together.
    */
-  private Condition isOneEvent(Field<Long> had) {
+  private Condition isOneEvent(Expr had) {
     Descriptor source = consumer.source();
     Dedupe dedupe = source.dedupe();
     if (origin().size() == source.table().columns().size() && !source.arrivalClocks().isEmpty()) {
       return had.isNotNull();
     }
     return dedupe == null
-        ? DSL.noCondition()
-        : Sql.both(
+        ? Condition.NONE
+        : Condition.all(
             had.isNotNull(),
             DedupeSql.hasKey(dedupe, part -> side.column(requireNonNull(consumer.inTarget(part)))));
   }
 
-  private Field<Object> outcome() {
+  private Expr outcome() {
     Function<Condition, Condition> isOneRow =
         half ->
-            Aggregates.among(
-                    Aggregates.countDistinct(Functions.only(half, Sql.name(DIGEST))), EVENT)
-                .eq(Sql.number(1));
+            Windows.among(Aggregates.countDistinct(Choices.only(half, Sql.name(DIGEST))), EVENT)
+                .eq(1);
     // An update would keep values that the rollups can't learn from the new row.
     boolean updates =
         new Delivery(consumer)
             .wanted().stream().allMatch(column -> compared().contains(column.name()));
-    Map<Condition, String> words = new LinkedHashMap<>();
-    words.put(Sql.both(Sql.not(DUE), OLD.ne(NEW)), Outcome.UNCLEAR.word());
+    Map<Condition, Expr> words = new LinkedHashMap<>();
+    words.put(Condition.all(DUE.not(), OLD.ne(NEW)), Sql.string(Outcome.UNCLEAR.word()));
     if (updates) {
       words.put(
-          Sql.all(OLD.eq(NEW), isOneRow.apply(GOES), isOneRow.apply(COMES)), Outcome.CHANGE.word());
+          Condition.all(OLD.eq(NEW), isOneRow.apply(GOES), isOneRow.apply(COMES)),
+          Sql.string(Outcome.CHANGE.word()));
     }
     words.put(
-        Aggregates.numberAmong(EVENT, SIGN).le(Functions.least(OLD, NEW)), Outcome.REWRITE.word());
-    words.put(COMES, Outcome.COME.word());
-    words.put(TRACED, Outcome.GO.word());
-    return Functions.firstWord(words, Outcome.LOST.word());
+        Windows.numberAmong(EVENT, SIGN).le(Choices.least(OLD, NEW)),
+        Sql.string(Outcome.REWRITE.word()));
+    words.put(COMES, Sql.string(Outcome.COME.word()));
+    words.put(TRACED, Sql.string(Outcome.GO.word()));
+    return Choices.firstThatHolds(words, Sql.string(Outcome.LOST.word()));
   }
 }

@@ -1,14 +1,14 @@
 package dev.tidemark.internal.delivery;
 
 import dev.tidemark.internal.model.Unnest;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Steps;
-import java.util.List;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 
 /**
  * The steps that turn a row into one for each element of its array. They end the user's logic, so a
@@ -17,31 +17,25 @@ import org.jooq.impl.DSL;
 record Elements(Unnest unnest, Steps steps, Row row) {
   /** Only the delivered ones of the chosen winners give elements. */
   void add(Condition chosen, Condition winner, Condition isDelivered) {
-    Field<?> all = row.allExcept(List.of());
-    if (!Sql.isAbsent(chosen) || !Sql.isAbsent(winner)) {
-      steps.add(
-          "chosen",
-          DSL.select(List.of(all))
-              .from(steps.input(row))
-              .where(Sql.clause(chosen))
-              .qualify(winner));
+    Expr all = row.all();
+    if (!chosen.isAbsent() || !winner.isAbsent()) {
+      steps.add("chosen", Select.of(all).from(steps.input(row)).where(chosen).qualify(winner));
     }
-    Field<?> array = Functions.only(isDelivered, Sql.value(unnest.array()));
-    org.jooq.Table<?> elements = Sql.numbered(array, unnest.item().name(), unnest.offset().name());
+    Expr array = Choices.only(isDelivered, Sql.value(unnest.array()));
+    From elements = From.numbered(array, unnest.item().name(), unnest.offset().name());
     steps.add(
         "elements",
-        DSL.select(
-                Sql.isAbsent(isDelivered)
+        Select.of(
+                isDelivered.isAbsent()
                     ? all
-                    : Sql.noted(
+                    : all.noted(
                         "A row that is not delivered stays as one row without an element, since its"
-                            + " key still counts.",
-                        all),
+                            + " key still counts."),
                 Sql.name(unnest.item().name()),
                 Sql.name(unnest.offset().name()))
             .from(
-                Sql.isAbsent(isDelivered)
+                isDelivered.isAbsent()
                     ? steps.input(row).crossJoin(elements)
-                    : Sql.leftJoined(steps.input(row), elements)));
+                    : steps.input(row).leftJoin(elements)));
   }
 }

@@ -11,7 +11,9 @@ import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.query.PartitionSql;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
@@ -19,9 +21,6 @@ import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,16 +40,16 @@ record Erasing(BoundConsumer consumer, Erasure erasure) {
     return new Watches(consumer).pinned(erasure.keys());
   }
 
-  Condition isListed(Field<?> key) {
-    return Functions.isListed(key, keys());
+  Condition isListed(Expr key) {
+    return key.isIn(keys());
   }
 
-  Condition isUnlisted(Field<?> key) {
-    return Functions.isUnlisted(key, keys());
+  Condition isUnlisted(Expr key) {
+    return key.isIn(keys()).isNotTrue();
   }
 
   /** For a row with the target's columns. */
-  Field<Object> keyInTarget(Row row) {
+  Expr keyInTarget(Row row) {
     return row.column(requireNonNull(consumer.inTarget(erasure.key())));
   }
 
@@ -72,15 +71,15 @@ record Erasing(BoundConsumer consumer, Erasure erasure) {
   /** Comes once the target's change is staged, and adds to it. */
   Statement section(List<Column> wanted) {
     Target target = new Target(consumer);
-    Condition listed = Sql.all(target.everything(), isListed(keyInTarget(target.row())));
+    Condition listed = Condition.all(target.everything(), isListed(keyInTarget(target.row())));
     return new Statement.Section(
         "Erase the keys that " + erasure.list().brief() + " lists, if it has changed.",
         List.of(),
         Statement.when(
             IS_DUE,
             target.addRemoved(wanted, listed),
-            target.delete(listed, unused -> DSL.noCondition()),
-            Variables.REMOVED.add(Functions.rowCount()),
+            target.delete(listed, unused -> Condition.NONE),
+            Variables.REMOVED.add(Sql.ROW_COUNT),
             Screening.of(consumer).setsAside()
                 ? new Rejected(consumer).erase(this)
                 : Statement.NOTHING));
@@ -102,12 +101,11 @@ record Erasing(BoundConsumer consumer, Erasure erasure) {
                       .forEach(
                           table ->
                               deletes.add(
-                                  Statement.run(
-                                      DSL.deleteFrom(old.of(Sql.table(table.name())))
-                                          .where(
-                                              Sql.clause(
-                                                  PartitionSql.ifRequired(table, old),
-                                                  isListed(old.column(group.column().name()))))))));
+                                  Dml.delete(
+                                      old.of(table.name()),
+                                      Condition.all(
+                                          PartitionSql.ifRequired(table, old),
+                                          isListed(old.column(group.column().name())))))));
     }
     return deletes.isEmpty()
         ? Statement.NOTHING

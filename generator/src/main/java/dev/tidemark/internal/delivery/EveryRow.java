@@ -3,14 +3,12 @@ package dev.tidemark.internal.delivery;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Row;
-import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Statement;
 import java.util.List;
-import org.jooq.Condition;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 
 /**
  * A target with every row that passes {@code where}. Only a replay, an erasure or a changed lookup
@@ -18,8 +16,8 @@ import org.jooq.impl.DSL;
  */
 record EveryRow(BoundConsumer consumer) implements TargetKind {
   @Override
-  public Select<?> definition(RowSteps rows) {
-    return rows.targetRows(DSL.noCondition());
+  public Select definition(RowSteps rows) {
+    return rows.targetRows(Condition.NONE);
   }
 
   @Override
@@ -28,7 +26,7 @@ record EveryRow(BoundConsumer consumer) implements TargetKind {
   }
 
   @Override
-  public Select<?> batch(RowSteps rows, Scope scope) {
+  public Select batch(RowSteps rows, Scope scope) {
     return definition(rows);
   }
 
@@ -41,10 +39,9 @@ record EveryRow(BoundConsumer consumer) implements TargetKind {
             : Statement.of(
                 new Tally(consumer).countElements(BATCH),
                 Variables.FILTERED.set(
-                    Functions.minus(
-                        new Tally(consumer).unrejected(),
-                        Functions.valueFrom(
-                            DSL.select(Aggregates.countRows()).from(Sql.named(BATCH))))));
+                    new Tally(consumer)
+                        .unrejected()
+                        .minus(Select.of(Aggregates.countRows()).from(From.named(BATCH)).value())));
     if (scope instanceof Scope.Range range) {
       return new Writing(
           Statement.of(
@@ -67,7 +64,7 @@ record EveryRow(BoundConsumer consumer) implements TargetKind {
   }
 
   private Target.Addition added() {
-    return new Target.Addition(BATCH, Aliases.of(consumer).batch(), DSL.noCondition());
+    return new Target.Addition(BATCH, Aliases.of(consumer).batch(), Condition.NONE);
   }
 
   @Override
@@ -102,11 +99,11 @@ record EveryRow(BoundConsumer consumer) implements TargetKind {
 
   @Override
   public Condition unrecognisable() {
-    return Sql.truth(true);
+    return Condition.TRUE;
   }
 
   @Override
   public Condition replayReads(Replay replay, Row source) {
-    return replay.staysInRange() ? replay.holds(source) : DSL.noCondition();
+    return replay.staysInRange() ? replay.holds(source) : Condition.NONE;
   }
 }

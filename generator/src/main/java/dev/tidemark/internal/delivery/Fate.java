@@ -1,11 +1,10 @@
 package dev.tidemark.internal.delivery;
 
 import dev.tidemark.internal.model.BoundConsumer;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Sql;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** What becomes of a winning copy in a consumer that leaves rows out, as a column of its batch. */
@@ -13,12 +12,12 @@ final class Fate {
   static final String COLUMN = "tidemark_fate";
   static final Condition PASSES = is("deliver");
   static final Condition LEFT_OUT = is("leave out");
-  static final Condition DUE = Sql.name(COLUMN, String.class).ne(Sql.string("recall"));
+  static final Condition DUE = Sql.name(COLUMN).ne(Sql.string("recall"));
 
   private Fate() {}
 
   private static Condition is(String fate) {
-    return Sql.name(COLUMN, String.class).eq(Sql.string(fate));
+    return Sql.name(COLUMN).eq(Sql.string(fate));
   }
 
   static Condition delivered(BoundConsumer consumer) {
@@ -31,29 +30,29 @@ final class Fate {
   }
 
   private static Condition orRevived(BoundConsumer consumer, String fate) {
-    return Sql.either(is(fate), Erasing.revives(consumer) ? is("revive") : DSL.noCondition());
+    return Condition.any(is(fate), Erasing.revives(consumer) ? is("revive") : Condition.NONE);
   }
 
   /**
    * @param due null if every row is
    * @param revives true for a row that is not due, but may have lost to an erased one
    */
-  static Field<?> of(@Nullable Condition due, Condition revives, Condition where) {
-    Field<String> judged = Functions.choose(where, Sql.string("deliver"), Sql.string("leave out"));
-    Field<String> recall = Sql.string("recall");
+  static Expr of(@Nullable Condition due, Condition revives, Condition where) {
+    Expr judged = Choices.choose(where, Sql.string("deliver"), Sql.string("leave out"));
+    Expr recall = Sql.string("recall");
     return due == null
         ? judged
-        : Sql.noted(
-            "A row to recall is not part of this commit. At most, its key is added to the table of"
-                + " keys."
-                + (Sql.isAbsent(revives)
-                    ? ""
-                    : " One to revive is delivered if no known copy stands."),
-            Functions.chooseOnLines(
+        : Choices.choose(
                 due,
                 judged,
-                Sql.isAbsent(revives)
+                revives.isAbsent()
                     ? recall
-                    : Functions.choose(Sql.both(revives, where), Sql.string("revive"), recall)));
+                    : Choices.choose(Condition.all(revives, where), Sql.string("revive"), recall))
+            .noted(
+                "A row to recall is not part of this commit. At most, its key is added to the table"
+                    + " of keys."
+                    + (revives.isAbsent()
+                        ? ""
+                        : " One to revive is delivered if no known copy stands."));
   }
 }

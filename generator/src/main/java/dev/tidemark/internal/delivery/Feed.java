@@ -4,16 +4,13 @@ import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.SelectList;
-import dev.tidemark.internal.sql.Sql;
-import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.SelectConditionStep;
-import org.jooq.impl.DSL;
 
 /** Where a consumer's rows come from: one table, or the members of a union. */
 sealed interface Feed permits OneTable, MemberTables {
@@ -27,14 +24,13 @@ sealed interface Feed permits OneTable, MemberTables {
    * @param filter what the query's WHERE must have
    * @param column gives a column by its name, and also a pseudo-column that was asked for like one
    */
-  record Reading(org.jooq.Table<?> rows, Condition filter, Function<String, Field<Object>> column) {
-    SelectConditionStep<org.jooq.Record> select(
-        List<? extends Field<?>> values, Condition... chosen) {
-      return DSL.select(values).from(rows).where(Sql.clause(filter, Sql.all(chosen)));
+  record Reading(From rows, Condition filter, Function<String, Expr> column) {
+    Select select(List<Expr> values, Condition... chosen) {
+      return Select.of(values).from(rows).where(filter, Condition.all(chosen));
     }
 
-    Field<Object> count(Condition... chosen) {
-      return Functions.valueFrom(select(List.of(Aggregates.countRows()), chosen));
+    Expr count(Condition... chosen) {
+      return select(List.of(Aggregates.countRows()), chosen).value();
     }
   }
 
@@ -45,11 +41,10 @@ sealed interface Feed permits OneTable, MemberTables {
   Reading snapshot(boolean atEnd, List<Column> columns, Condition partitions);
 
   /** The rows just before a time, of the tables that have been delivered from so far. */
-  Reading past(Field<Instant> time, List<Column> columns, Condition partitions);
+  Reading past(Expr time, List<Column> columns, Condition partitions);
 
   /** The rows that those tables were given in {@code [start, end)}. */
-  Reading appended(
-      Field<Instant> start, Field<Instant> end, List<Column> columns, Condition partitions);
+  Reading appended(Expr start, Expr end, List<Column> columns, Condition partitions);
 
   /** The rows of a call's window. */
   Reading window(List<Column> columns);

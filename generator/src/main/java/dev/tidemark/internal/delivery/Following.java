@@ -15,14 +15,21 @@ import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.query.ComputedSteps;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
+import dev.tidemark.internal.sql.Lists;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.sql.Variable;
+import dev.tidemark.internal.sql.Windows;
 import dev.tidemark.internal.syntax.ColumnSql;
 import dev.tidemark.internal.syntax.Reads;
 import dev.tidemark.internal.text.Text;
@@ -33,10 +40,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -167,8 +170,8 @@ record Following(BoundConsumer consumer, Lineage.Reach reach) {
     Column place = target.place();
     Days places =
         Days.named("followed", place == null ? TypeKind.DATE : place.kind(), TypeKind.DATE);
-    Map<Variable, Field<?>> figures =
-        new LinkedHashMap<>(Map.of(CHANGED, Aggregates.sum(Sql.count("tidemark_rows"))));
+    Map<Variable, Expr> figures =
+        new LinkedHashMap<>(Map.of(CHANGED, Aggregates.sum(Sql.name("tidemark_rows"))));
     if (place != null) {
       figures.put(places.first(), Aggregates.min(Sql.name(Slices.VALUE)));
       figures.put(places.last(), Aggregates.max(Sql.name(Slices.VALUE)));
@@ -179,7 +182,7 @@ record Following(BoundConsumer consumer, Lineage.Reach reach) {
     Condition near =
         place == null
             ? target.everything()
-            : Sql.either(
+            : Condition.any(
                 places.inRange(target.row().column(place.name())),
                 target.row().column(place.name()).isNull());
     return new Statement.Section(
@@ -194,21 +197,20 @@ record Following(BoundConsumer consumer, Lineage.Reach reach) {
                 new Statement.Stage(TABLE, differing(target)),
                 "A lookup can't be worked out again for the delivered rows. Mend the other table,"
                     + " and call again."),
-            Statement.setFrom(figures, Sql.named(TABLE)),
+            Statement.setFrom(figures, From.named(TABLE)),
             Statement.when(
                 CHANGED.isPositive(),
                 target.addToChange(wanted, bothSides(target, wanted, paired, near)),
                 target.inSlices(
-                    CHANGED.number(),
-                    unused -> DSL.select(Sql.name(Slices.VALUE)).from(Sql.named(TABLE)),
+                    CHANGED.value(),
+                    unused -> Select.of(Sql.name(Slices.VALUE)).from(From.named(TABLE)),
                     slice ->
-                        Statement.updateFrom(
-                            consumer.target().name(),
-                            target.row(),
+                        Dml.updateFrom(
+                            target.rows(),
                             names(columns()),
-                            Sql.named(TABLE),
+                            From.named(TABLE),
                             FOLLOWED,
-                            Sql.all(near, target.isIn(slice), paired))),
+                            Condition.all(near, target.isIn(slice), paired))),
                 Statement.comment("A row that changes counts as read, removed and written."),
                 Statement.of(
                     Stream.of(Variables.REREAD, Variables.REMOVED, Variables.WRITTEN)
@@ -217,7 +219,7 @@ record Following(BoundConsumer consumer, Lineage.Reach reach) {
   }
 
   /** Rows that agree in all of these get the same update. */
-  private Field<Object> digest(Target target) {
+  private Expr digest(Target target) {
     return Jsons.digest(
         Stream.of(
                 inputs().stream().map(Input::carrier),
@@ -230,7 +232,7 @@ record Following(BoundConsumer consumer, Lineage.Reach reach) {
             .toList());
   }
 
-  private Select<?> differing(Target target) {
+  private Select differing(Target target) {
     Watches watches = new Watches(consumer);
     Row row = Row.beside(consumer.target().columns());
     Steps steps =
@@ -238,7 +240,7 @@ record Following(BoundConsumer consumer, Lineage.Reach reach) {
             row.equals(Row.T) ? Row.beside(consumer.source().columns()) : row,
             target.rows(),
             List.of(),
-            DSL.noCondition());
+            Condition.NONE);
     Map<String, String> carriers = new LinkedHashMap<>();
     inputs()
         .forEach(
@@ -251,9 +253,7 @@ record Following(BoundConsumer consumer, Lineage.Reach reach) {
     held.add(OLD, Jsons.jsonOf(names(columns()).stream().map(target.row()::column).toList()));
     Stream.ofNullable(target.place())
         .forEach(place -> held.add(Slices.VALUE, target.row().column(place.name())));
-    steps.add(
-        "held",
-        DSL.select(held.fields()).from(target.rows()).where(Sql.clause(target.everything())));
+    steps.add("held", Select.of(held.fields()).from(target.rows()).where(target.everything()));
     new ComputedSteps(consumer.source(), steps)
         .add(computed(), each -> Sql.value(watches.pinned(each.sql())), this::isReported);
     List<String> helpers =
@@ -279,28 +279,27 @@ record Following(BoundConsumer consumer, Lineage.Reach reach) {
     if (reports()) {
       values.add(
           MISFIT,
-          Functions.firstOf(
+          Choices.firstOf(
               misfits(row).entrySet().stream()
-                  .map(each -> Functions.only(each.getKey(), Sql.string(each.getValue())))
+                  .map(each -> Choices.only(each.getKey(), Sql.string(each.getValue())))
                   .toList()));
       written.add(MISFIT, null);
     }
-    steps.add("looked_up", DSL.select(values.fields()).from(steps.input(row)));
-    steps.add("as_written", DSL.select(written.fields()).from(steps.input(FOLLOWED)));
-    Field<Object> digest = FOLLOWED.column(Differences.DIGEST);
+    steps.add("looked_up", Select.of(values.fields()).from(steps.input(row)));
+    steps.add("as_written", Select.of(written.fields()).from(steps.input(FOLLOWED)));
+    Expr digest = FOLLOWED.column(Differences.DIGEST);
     return steps
         .select(
             List.of(
                 FOLLOWED.allExcept(List.of(OLD)),
-                Sql.as(Aggregates.among(Aggregates.countRows(), digest), "tidemark_rows")))
+                Windows.among(Aggregates.countRows(), digest).as("tidemark_rows")))
         .from(steps.input(FOLLOWED))
         .where(
-            Sql.clause(
-                Sql.either(
-                    Jsons.jsonOf(names(columns()).stream().map(FOLLOWED::column).toList())
-                        .ne(FOLLOWED.column(OLD)),
-                    reports() ? FOLLOWED.column(MISFIT).isNotNull() : DSL.noCondition())))
-        .qualify(Aggregates.numberAmong(digest).eq(Sql.number(1)));
+            Condition.any(
+                Jsons.jsonOf(names(columns()).stream().map(FOLLOWED::column).toList())
+                    .ne(FOLLOWED.column(OLD)),
+                reports() ? FOLLOWED.column(MISFIT).isNotNull() : Condition.NONE))
+        .qualify(Windows.numberAmong(digest).eq(1));
   }
 
   /** The tests for a value that does not fit, each with the name of its column. */
@@ -311,7 +310,7 @@ record Following(BoundConsumer consumer, Lineage.Reach reach) {
         .forEach(
             each ->
                 names.put(
-                    Sql.both(
+                    Condition.all(
                         row.column(each.column().name()).isNull(),
                         row.column(ComputedSteps.unfitted(consumer.source(), each)).isNotNull()),
                     each.column().name()));
@@ -329,8 +328,7 @@ record Following(BoundConsumer consumer, Lineage.Reach reach) {
     return computed().stream().anyMatch(this::isReported);
   }
 
-  private Select<?> bothSides(
-      Target target, List<Column> wanted, Condition paired, Condition near) {
+  private Select bothSides(Target target, List<Column> wanted, Condition paired, Condition near) {
     SelectList sides = new SelectList(target.row());
     sides.add(Delta.SIGN, Differences.SIGN);
     wanted.forEach(
@@ -338,20 +336,19 @@ record Following(BoundConsumer consumer, Lineage.Reach reach) {
             sides.add(
                 column.name(),
                 columns().contains(column)
-                    ? Functions.choose(
+                    ? Choices.choose(
                         Differences.COMES,
                         FOLLOWED.column(column.name()),
                         target.row().column(column.name()))
                     : null));
-    return DSL.select(sides.fields())
+    return Select.of(sides.fields())
         .from(
             target
                 .rows()
-                .join(FOLLOWED.of(Sql.named(TABLE)))
+                .join(FOLLOWED.of(TABLE))
                 .on(paired)
                 .crossJoin(
-                    Sql.unnest(
-                        Functions.array(List.of(Sql.number(-1), Sql.number(1))), Delta.SIGN)))
-        .where(Sql.clause(near));
+                    From.unnest(Lists.of(List.of(Sql.number(-1), Sql.number(1))), Delta.SIGN)))
+        .where(near);
   }
 }

@@ -4,15 +4,15 @@ import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Union;
 import dev.tidemark.internal.rules.TrackedEvents;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Lists;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Texts;
 import dev.tidemark.internal.sql.Variable;
-import java.util.List;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 
 /**
  * The rows of a member that has left stay in the target. So a table that has the same rows must not
@@ -24,8 +24,8 @@ record FormerMembers(Membership membership, Scope scope) {
   /** False while a script removes their rows. */
   static Condition stay(Scope scope) {
     return scope instanceof Scope.Range range && !range.repairs()
-        ? Sql.not(range.replay().removesFormer())
-        : DSL.noCondition();
+        ? range.replay().removesFormer().not()
+        : Condition.NONE;
   }
 
   Statement check() {
@@ -40,103 +40,98 @@ record FormerMembers(Membership membership, Scope scope) {
         : Statement.when(
             Membership.BEHIND.value().isNotNull(),
             Statement.raise(
-                List.of(
-                    Sql.string(new Watermark(consumer).stopped("its member ")),
-                    Membership.BEHIND.value(),
-                    Sql.string(
-                        " has come back, and has missed an erasure, a replay or a change of the"
-                            + " definition."),
-                    Sql.string(
-                        Replay.obstacle(consumer) == null
-                            ? " To bring it up to date, run: " + Replay.command(consumer)
-                            : " Take it out again, or add a consumer with a new target."))));
+                Sql.string(new Watermark(consumer).stopped("its member ")),
+                Membership.BEHIND.value(),
+                Sql.string(
+                    " has come back, and has missed an erasure, a replay or a change of the"
+                        + " definition."),
+                Sql.string(
+                    Replay.obstacle(consumer) == null
+                        ? " To bring it up to date, run: " + Replay.command(consumer)
+                        : " Take it out again, or add a consumer with a new target.")));
   }
 
   private Statement checkTwins() {
     BoundConsumer consumer = membership.consumer();
-    Field<Object> label = Membership.ENTRY.column(Union.SOURCE_TABLE);
+    Expr label = Membership.ENTRY.column(Union.SOURCE_TABLE);
     Condition wasRenamed =
-        Sql.noted(
-            "A table keeps its creation time when it is renamed.",
-            Sql.all(
-                Functions.isIn(
-                    Membership.ENTRY.column(Membership.CREATED_AT),
-                    DSL.select(Membership.MEMBER.column(Membership.CREATED_AT))
-                        .from(Membership.found())
-                        .where(membership.isBackfilled(Membership.MEMBER::column))),
-                Sql.not(
-                    Functions.isIn(
-                        label,
-                        DSL.select(Sql.name(Union.SOURCE_TABLE)).from(membership.catalog())))));
+        Condition.all(
+                Membership.ENTRY
+                    .column(Membership.CREATED_AT)
+                    .isIn(
+                        Select.of(Membership.MEMBER.column(Membership.CREATED_AT))
+                            .from(Membership.found())
+                            .where(membership.isBackfilled(Membership.MEMBER::column))),
+                label
+                    .isIn(Select.of(Sql.name(Union.SOURCE_TABLE)).from(membership.catalog()))
+                    .not())
+            .noted("A table keeps its creation time when it is renamed.");
     return Statement.when(
-        Sql.both(
-            Lists.hasAny(Membership.FORMER),
+        Condition.all(
+            Membership.FORMER.hasAny(),
             stay(scope),
-            Sql.holds(Functions.isNotTrue(membership.isAt(Variables.WATERMARK.time())))),
+            membership.isAt(Variables.WATERMARK.value()).isNotTrue()),
         TWINS.set(
-            Functions.arrayFrom(
-                DSL.select(label)
-                    .from(Membership.entries())
-                    .where(
-                        Sql.clause(
-                            Functions.isIn(label, Membership.FORMER.value()),
-                            Sql.any(wasRenamed, tracksTheSame(label.coerce(String.class))))))),
+            Select.of(label)
+                .from(Membership.entries())
+                .where(
+                    label.isIn(Membership.FORMER.value()),
+                    Condition.any(wasRenamed, tracksTheSame(label)))
+                .array()),
         Statement.when(
-            Lists.hasAny(TWINS),
+            TWINS.hasAny(),
             Statement.raise(
-                List.of(
-                    Sql.string(
-                        (scope instanceof Scope.Range
-                                ? Replay.REFUSED
-                                : new Watermark(consumer).stopped(""))
-                            + "a member that joins would double the rows that "
-                            + consumer.target().name().brief()
-                            + " has from "),
-                    Lists.joined(TWINS),
-                    Sql.string(
-                        ". Keep the members as they were. Or, to remove all rows that no member has"
-                            + " now, the archived ones too, run: "
-                            + Replay.command(consumer)
-                            + " --allow-fewer")))));
+                Sql.string(
+                    (scope instanceof Scope.Range
+                            ? Replay.REFUSED
+                            : new Watermark(consumer).stopped(""))
+                        + "a member that joins would double the rows that "
+                        + consumer.target().name().brief()
+                        + " has from "),
+                Lists.joined(TWINS.value()),
+                Sql.string(
+                    ". Keep the members as they were. Or, to remove all rows that no member has"
+                        + " now, the archived ones too, run: "
+                        + Replay.command(consumer)
+                        + " --allow-fewer"))));
   }
 
-  private Condition tracksTheSame(Field<String> former) {
-    Field<String> member = Sql.name("member", String.class);
+  private Condition tracksTheSame(Expr former) {
+    Expr member = Sql.name("member");
     Condition isNew =
-        Sql.not(
-            Functions.isIn(
-                member,
-                DSL.select(Sql.name(Union.SOURCE_TABLE))
-                    .from(Sql.unnest(Membership.KNOWN.value()))
-                    .where(Sql.name("watermark").eq(Variables.WATERMARK.value()))));
+        member
+            .isIn(
+                Select.of(Sql.name(Union.SOURCE_TABLE))
+                    .from(From.unnest(Membership.KNOWN.value()))
+                    .where(Sql.name("watermark").eq(Variables.WATERMARK.value())))
+            .not();
     Condition overlap =
-        Sql.any(
+        Condition.any(
             membership.consumer().members().stream()
                 .filter(each -> TrackedEvents.hasAll(each) || TrackedEvents.hasSome(each))
                 .map(each -> each.table().id().written().dataset())
                 .distinct()
                 .map(
                     dataset ->
-                        Sql.all(
-                            Sql.either(
+                        Condition.all(
+                            Condition.any(
                                 former.eq(Sql.string(dataset + "." + TrackedEvents.TRACKS)),
                                 member.eq(Sql.string(dataset + "." + TrackedEvents.TRACKS))),
                             hasEvents(former, dataset),
                             hasEvents(member, dataset)))
                 .toList());
-    return Sql.isAbsent(overlap)
+    return overlap.isAbsent()
         ? overlap
-        : Sql.noted(
-            "Segment writes each event both to "
-                + TrackedEvents.TRACKS
-                + " and to a table of its own.",
-            Sql.exists(Sql.unnest(Membership.NAMES.value(), member.getName()), isNew, overlap));
+        : Condition.exists(From.unnest(Membership.NAMES.value(), member.sql()), isNew, overlap)
+            .noted(
+                "Segment writes each event both to "
+                    + TrackedEvents.TRACKS
+                    + " and to a table of its own.");
   }
 
-  private static Condition hasEvents(Field<String> table, String dataset) {
-    return Sql.both(
-        Functions.matches(table, "^" + dataset + "[.]"),
-        Sql.not(
-            Functions.matches(table, "[.](" + String.join("|", TrackedEvents.OTHER_CALLS) + ")$")));
+  private static Condition hasEvents(Expr table, String dataset) {
+    return Condition.all(
+        Texts.matches(table, "^" + dataset + "[.]"),
+        Texts.matches(table, "[.](" + String.join("|", TrackedEvents.OTHER_CALLS) + ")$").not());
   }
 }

@@ -15,11 +15,16 @@ import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.query.ChangeSteps;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Texts;
 import dev.tidemark.internal.sql.Variable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -28,10 +33,6 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -131,27 +132,27 @@ public record Journal(BoundConsumer consumer, ChangeLog log) {
   }
 
   /** Its columns in the order of {@link #names}. A STRUCT has only its declared fields. */
-  List<Field<?>> read(Row row, Predicate<String> wanted) {
+  List<Expr> read(Row row, Predicate<String> wanted) {
     SelectList list = new SelectList(row);
     columns().stream().filter(column -> wanted.test(column.name())).forEach(list::addDeclared);
     return list.fields();
   }
 
   /** The source's columns, and the commit time. */
-  List<Field<?>> asStored(Row row) {
-    List<Field<?>> columns =
+  List<Expr> asStored(Row row) {
+    List<Expr> columns =
         new ArrayList<>(read(row, name -> consumer.source().table().column(name) != null));
     columns.add(row.column(Appends.COMMITTED_AT));
     return columns;
   }
 
   /** Its rows as a snapshot of the source has them. */
-  Select<org.jooq.Record> asSource(Row row, Condition chosen) {
-    List<Field<?>> columns = new ArrayList<>(asStored(row));
+  Select asSource(Row row, Condition chosen) {
+    List<Expr> columns = new ArrayList<>(asStored(row));
     if (log.isInPlace()) {
       columns.add(row.column(ChangeSteps.SIGN));
     }
-    return DSL.select(columns).from(row.of(Sql.table(name()))).where(chosen);
+    return Select.of(columns).from(row.of(name())).where(chosen);
   }
 
   /** An erased change can give way to an earlier one, unless all of a key's changes go together. */
@@ -163,8 +164,8 @@ public record Journal(BoundConsumer consumer, ChangeLog log) {
             || log.key().stream().anyMatch(erasure.key()::isSameAs));
   }
 
-  Field<Long> hash(Function<ColumnRef, Field<Object>> key) {
-    return Functions.fingerprintOfText(ChangeSteps.key(log, key));
+  Expr hash(Function<ColumnRef, Expr> key) {
+    return Texts.fingerprint(ChangeSteps.key(log, key));
   }
 
   List<Column> watermarkColumns() {
@@ -198,62 +199,57 @@ public record Journal(BoundConsumer consumer, ChangeLog log) {
     return columns;
   }
 
-  private Field<String> definition() {
+  private Expr definition() {
     return Sql.string(new Fingerprints(consumer).ofChanges(this));
   }
 
-  Map<Variable, Field<?>> stateBefore() {
+  Map<Variable, Expr> stateBefore() {
     History history = consumer.history();
-    Field<Object> versions = history == null ? null : RollupState.rowCount(history.table());
-    Map<Variable, Field<?>> state = new LinkedHashMap<>(Map.of(SIZE, Sql.name(COUNT)));
+    Expr versions = history == null ? null : RollupState.rowCount(history.table());
+    Map<Variable, Expr> state = new LinkedHashMap<>(Map.of(SIZE, Sql.name(COUNT)));
     state.put(
         BROKEN,
-        Functions.isNotTrue(
-            Sql.all(
+        Condition.all(
                 Sql.name(WATERMARK).eq(Watermark.COLUMN),
-                Sql.name(COUNT).eq(Aggregates.rowsOf(name())),
+                Sql.name(COUNT).eq(Aggregates.rowsOf(From.table(name()))),
                 versions == null
-                    ? DSL.noCondition()
-                    : Sql.either(
-                        Sql.name(HISTORY_WATERMARK).eq(Watermark.COLUMN),
-                        versions.eq(Sql.number(0))))));
+                    ? Condition.NONE
+                    : Condition.any(
+                        Sql.name(HISTORY_WATERMARK).eq(Watermark.COLUMN), versions.eq(0)))
+            .isNotTrue());
     state.put(
         EVERY_KEY,
-        Functions.isNotTrue(
-            Sql.all(
-                Sql.both(Watermark.COLUMN.isNotNull(), Sql.name(DEFINITION).eq(definition())),
-                versions == null ? DSL.noCondition() : Sql.name(HISTORY_COUNT).eq(versions))));
+        Condition.all(
+                Condition.all(Watermark.COLUMN.isNotNull(), Sql.name(DEFINITION).eq(definition())),
+                versions == null ? Condition.NONE : Sql.name(HISTORY_COUNT).eq(versions))
+            .isNotTrue());
     return state;
   }
 
-  Map<String, Field<?>> claimed() {
-    Map<String, Field<?>> values = new LinkedHashMap<>(Map.of(WATERMARK, Variables.END.value()));
+  Map<String, Expr> claimed() {
+    Map<String, Expr> values = new LinkedHashMap<>(Map.of(WATERMARK, Variables.END.value()));
     Stream.ofNullable(consumer.history())
         .forEach(unused -> values.put(HISTORY_WATERMARK, Variables.END.value()));
     return values;
   }
 
   Statement record() {
-    Map<String, Field<?>> state = new LinkedHashMap<>(Map.of(DEFINITION, definition()));
+    Map<String, Expr> state = new LinkedHashMap<>(Map.of(DEFINITION, definition()));
     state.put(COUNT, SIZE.value());
     Stream.ofNullable(consumer.history())
         .forEach(history -> state.put(HISTORY_COUNT, RollupState.rowCount(history.table())));
-    return Statement.update(consumer.watermark(), state, Sql.truth(true));
+    return Dml.update(From.table(consumer.watermark()), state, Condition.TRUE);
   }
 
-  Statement insert(Row row, org.jooq.Table<?> from, Condition chosen) {
-    List<Field<?>> cells =
-        new ArrayList<>(List.of(Functions.fingerprintOfText(row.column(ChangeSteps.KEY))));
+  Statement insert(Row row, From from, Condition chosen) {
+    List<Expr> cells = new ArrayList<>(List.of(Texts.fingerprint(row.column(ChangeSteps.KEY))));
     cells.addAll(row.columns(Stream.concat(names().stream().skip(1), Stream.of(FILED)).toList()));
     return Statement.of(
-        Statement.run(
-            DSL.insertInto(
-                    Sql.table(name()),
-                    Sql.names(
-                        Stream.concat(names().stream(), Stream.of(Partition.PSEUDO_COLUMN))
-                            .toList()))
-                .select(DSL.select(cells).from(from).where(Sql.clause(chosen)))),
-        SIZE.add(Functions.rowCount()));
+        Dml.insert(
+            From.table(name()),
+            Stream.concat(names().stream(), Stream.of(Partition.PSEUDO_COLUMN)).toList(),
+            Select.of(cells).from(from).where(chosen)),
+        SIZE.add(Sql.ROW_COUNT));
   }
 
   List<DerivedColumn> derivedColumns() {

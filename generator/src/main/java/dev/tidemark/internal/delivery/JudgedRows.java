@@ -8,25 +8,23 @@ import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.query.DedupeSql;
 import dev.tidemark.internal.query.PartitionSql;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,16 +66,15 @@ final class JudgedRows {
   }
 
   /** The times before which the tables can't be judged, by their reasons. */
-  Map<String, Field<Instant>> cutoffs() {
-    Map<String, Field<Instant>> cutoffs = new LinkedHashMap<>();
+  Map<String, Expr> cutoffs() {
+    Map<String, Expr> cutoffs = new LinkedHashMap<>();
     if (scope.obstacle() != null) {
       return cutoffs;
     }
     if (scope.startsNow()) {
       cutoffs.put(
           "the consumer has start: now",
-          Times.plus(
-              Watermark.CREATED_AT.coerce(Instant.class), isByArrival() ? Duration.ZERO : MARGIN));
+          Times.plus(Watermark.CREATED_AT, isByArrival() ? Duration.ZERO : MARGIN));
     }
     Stream.ofNullable(scope.sourceExpiry())
         .forEach(age -> cutoffs.put("the source's partitions expire", safelyKept(age)));
@@ -86,7 +83,7 @@ final class JudgedRows {
     return cutoffs;
   }
 
-  static Field<Instant> safelyKept(Duration age) {
+  static Expr safelyKept(Duration age) {
     return Times.plus(Times.minus(Times.now(), age), MARGIN);
   }
 
@@ -102,7 +99,7 @@ final class JudgedRows {
   }
 
   /** NULL if no day is too early. */
-  Field<?> judgedFrom() {
+  Expr judgedFrom() {
     return cutoffs().isEmpty() ? Times.unknown() : CUTOFF.value();
   }
 
@@ -110,49 +107,43 @@ final class JudgedRows {
     if (time == null) {
       return Statement.NOTHING;
     }
-    Field<Instant> start =
+    Expr start =
         cutoffs().isEmpty()
-            ? Audit.START.time()
-            : Functions.greatest(
-                CUTOFF.time(), Functions.ifNull(Audit.START.time(), CUTOFF.time()));
+            ? Audit.START.value()
+            : Choices.greatest(CUTOFF.value(), Choices.ifNull(Audit.START.value(), CUTOFF.value()));
     return range.setOrOpen(
-        time.stored(start), Times.previous(time.stored(Audit.END.time()), range.kind()));
+        time.stored(start), Times.previous(time.stored(Audit.END.value()), range.kind()));
   }
 
   /**
    * With {@code start: now} the source shows the earlier copies, and after an expiry only the
    * target does.
    */
-  private Select<?> doubtfulKeys() {
+  private Select doubtfulKeys() {
     Target target = new Target(consumer);
     Row row = target.row();
-    List<Field<?>> key = new ArrayList<>();
+    List<Expr> key = new ArrayList<>();
     requireNonNull(dedupe)
         .key()
         .forEach(
             part ->
                 key.add(
-                    Sql.as(
-                        row.column(requireNonNull(consumer.inTarget(part))),
-                        "tidemark_key_" + (key.size() + 1))));
-    Field<Object> column = row.column(requireNonNull(time).column().name());
+                    row.column(requireNonNull(consumer.inTarget(part)))
+                        .as("tidemark_key_" + (key.size() + 1))));
+    Expr column = row.column(requireNonNull(time).column().name());
     Condition early =
-        Sql.holds(
-            Functions.isNotTrue(
-                Sql.all(
-                    column.ge(time.stored(CUTOFF.time())), arrivedLate(each -> each.inRow(row)))));
-    Select<org.jooq.Record> keys =
-        DSL.select(key).from(row.of(Sql.named(AuditedTarget.DEFINED))).where(early);
+        Condition.all(column.ge(time.stored(CUTOFF.value())), arrivedLate(each -> each.inRow(row)))
+            .isNotTrue();
+    Select keys = Select.of(key).from(row.of(AuditedTarget.DEFINED)).where(early);
     return scope.sourceExpiry() == null
         ? keys
-        : keys.unionAll(
-            DSL.select(key).from(target.rows()).where(Sql.clause(target.everything(), early)));
+        : keys.unionAll(Select.of(key).from(target.rows()).where(target.everything(), early));
   }
 
-  private Condition arrivedLate(Function<Arrival, Field<?>> value) {
+  private Condition arrivedLate(Function<Arrival, Expr> value) {
     return arrival == null || !sourceIsPartial() || isByArrival()
-        ? DSL.noCondition()
-        : Arrival.isNotBefore(value.apply(arrival), Times.minus(CUTOFF.time(), MARGIN));
+        ? Condition.NONE
+        : Arrival.isNotBefore(value.apply(arrival), Times.minus(CUTOFF.value(), MARGIN));
   }
 
   /** For a row of the rejected table. */
@@ -162,9 +153,9 @@ final class JudgedRows {
             .covers(column -> Jsons.valueIn(entry.column(Rejected.SOURCE_ROW), column));
     return time == null
         ? covered
-        : Sql.all(
+        : Condition.all(
             covered,
-            isInRange(time.stored(entry.timestamp(Rejected.ROW_TIME))),
+            isInRange(time.stored(entry.column(Rejected.ROW_TIME))),
             arrivedLate(each -> each.inEntry(entry)));
   }
 
@@ -174,19 +165,19 @@ final class JudgedRows {
       return isCovered(of);
     }
     Row known = Aliases.of(consumer).known();
-    return Sql.all(
+    return Condition.all(
         isCovered(of),
         isInRange(of),
         arrivedLate(each -> each.inRow(of)),
         dedupe == null || !sourceIsPartial()
-            ? DSL.noCondition()
-            : Sql.not(
-                Sql.exists(
-                    known.of(Sql.named(DOUBTFUL)),
+            ? Condition.NONE
+            : Condition.exists(
+                    known.of(DOUBTFUL),
                     DedupeSql.sameKey(
                         dedupe,
                         part -> known.column("tidemark_key_" + (dedupe.key().indexOf(part) + 1)),
-                        part -> of.column(requireNonNull(consumer.inTarget(part)))))));
+                        part -> of.column(requireNonNull(consumer.inTarget(part)))))
+                .not());
   }
 
   Condition isCovered(Row of) {
@@ -195,27 +186,27 @@ final class JudgedRows {
   }
 
   private Condition isInRange(Row of) {
-    return time == null ? DSL.noCondition() : isInRange(of.column(time.column().name()));
+    return time == null ? Condition.NONE : isInRange(of.column(time.column().name()));
   }
 
   /** For a table with the target's columns. */
-  Stream<Select<org.jooq.Record>> gapOfFormerMembers(Table table) {
+  Stream<Select> gapOfFormerMembers(Table table) {
     Row row = Aliases.of(consumer).target();
     return Stream.of(isCovered(row))
-        .filter(covered -> !Sql.isAbsent(covered))
+        .filter(covered -> !covered.isAbsent())
         .map(
             covered ->
                 Audit.gap(
                     table.name(),
-                    Sql.exists(
-                        row.of(Sql.table(table.name())),
+                    Condition.exists(
+                        row.of(table.name()),
                         PartitionSql.ifRequired(table, row),
                         isInRange(row),
-                        Sql.not(Sql.holds(Functions.outcome(covered)))),
+                        covered.holds().not()),
                     Sql.string("The rows of the tables that have left the union.")));
   }
 
-  private Condition isInRange(Field<Object> value) {
+  private Condition isInRange(Expr value) {
     return scope.judgesTimeless() ? range.holdsOrIsNull(value) : range.holds(value);
   }
 }

@@ -13,8 +13,14 @@ import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.query.DedupeSql;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Casts;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Times;
@@ -27,9 +33,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,7 +43,7 @@ import org.jspecify.annotations.Nullable;
 final class KeyTable {
 
   /** A pseudo-column, so that finding a hash's day reads no second column. */
-  static final Field<Object> DAY = Sql.name("_PARTITIONDATE");
+  static final Expr DAY = Sql.name("_PARTITIONDATE");
 
   static final String PLACE = "tidemark_place";
   static final String DELIVERED = "tidemark_delivered";
@@ -82,21 +85,21 @@ final class KeyTable {
     return Bookkeeping.name(consumer, "keys").actual();
   }
 
-  org.jooq.Table<?> rows() {
-    return aliases.known().of(Sql.table(name()));
+  From rows() {
+    return aliases.known().of(name());
   }
 
-  static Field<Object> partitionOf(Field<?> dayNumber) {
+  static Expr partitionOf(Expr dayNumber) {
     return Times.folded(dayNumber, PARTITIONS);
   }
 
   /** Finding the days of a batch bills more than reading a small table whole. */
   static Statement unlessSmall(Statement findDays) {
     LocalDate last = LocalDate.EPOCH.plusDays(PARTITIONS - 1);
-    Field<LocalDate> from = Times.literal(LocalDate.EPOCH, TypeKind.DATE).coerce(LocalDate.class);
-    Field<LocalDate> to = Times.literal(last, TypeKind.DATE).coerce(LocalDate.class);
+    Expr from = Times.literal(LocalDate.EPOCH, TypeKind.DATE);
+    Expr to = Times.literal(last, TypeKind.DATE);
     return new Statement.Choice(
-        SIZE.number().gt(Sql.number(FEW_KEYS)),
+        SIZE.value().gt(Sql.number(FEW_KEYS)),
         findDays,
         Statement.of(
             Statement.comment(
@@ -107,12 +110,12 @@ final class KeyTable {
   }
 
   /** The partition time of a row that belongs to that day. */
-  static Field<?> filed(Field<?> dayNumber) {
-    return Sql.noted(
-        "This is no real date: the day is folded into the "
-            + Text.number(PARTITIONS)
-            + " partitions that one statement can write.",
-        Times.instant(partitionOf(dayNumber), TypeKind.DATE, Zone.UTC));
+  static Expr filed(Expr dayNumber) {
+    return Times.instant(partitionOf(dayNumber), TypeKind.DATE, Zone.UTC)
+        .noted(
+            "This is no real date: the day is folded into the "
+                + Text.number(PARTITIONS)
+                + " partitions that one statement can write.");
   }
 
   Table table() {
@@ -191,39 +194,37 @@ final class KeyTable {
         target.place());
   }
 
-  private Field<String> definition() {
+  private Expr definition() {
     return Sql.string(fingerprint(new Fingerprints(consumer)));
   }
 
-  Map<Variable, Field<?>> stateBefore() {
-    Map<Variable, Field<?>> state = new LinkedHashMap<>(Map.of(SIZE, Sql.name(COUNT)));
+  Map<Variable, Expr> stateBefore() {
+    Map<Variable, Expr> state = new LinkedHashMap<>(Map.of(SIZE, Sql.name(COUNT)));
     state.put(
         STALE,
-        Functions.isNotTrue(
-            Sql.both(
-                Sql.name(DEFINITION).eq(definition()), Sql.name(WATERMARK).eq(Watermark.COLUMN))));
+        Condition.all(
+                Sql.name(DEFINITION).eq(definition()), Sql.name(WATERMARK).eq(Watermark.COLUMN))
+            .isNotTrue());
     return state;
   }
 
   /** A count is free only in a statement that reads nothing else. */
   Statement look() {
     return STALE.set(
-        Sql.truthOf(
-            Sql.either(
-                STALE.isTrue(),
-                Sql.holds(Functions.isNotTrue(SIZE.value().eq(Aggregates.rowsOf(name())))))));
+        Condition.any(
+            STALE.isTrue(), SIZE.value().eq(Aggregates.rowsOf(From.table(name()))).isNotTrue()));
   }
 
   /** An empty table never counts as sound, since it may be one whose partitions expire at once. */
   Statement count() {
-    return SIZE.set(Functions.nullIfZero(Aggregates.rowsOf(name()).coerce(Long.class)));
+    return SIZE.set(Choices.nullIfZero(Aggregates.rowsOf(From.table(name()))));
   }
 
   /**
    * A call moves the watermark once the keys are written and counted, and any other script before.
    */
-  Map<String, Field<?>> claimed(Scope scope) {
-    Map<String, Field<?>> values = new LinkedHashMap<>(Map.of(WATERMARK, Variables.END.value()));
+  Map<String, Expr> claimed(Scope scope) {
+    Map<String, Expr> values = new LinkedHashMap<>(Map.of(WATERMARK, Variables.END.value()));
     if (scope instanceof Scope.Window) {
       values.putAll(state());
     }
@@ -231,11 +232,12 @@ final class KeyTable {
   }
 
   Statement record() {
-    return Statement.of(count(), Statement.update(consumer.watermark(), state(), Sql.truth(true)));
+    return Statement.of(
+        count(), Dml.update(From.table(consumer.watermark()), state(), Condition.TRUE));
   }
 
-  private Map<String, Field<?>> state() {
-    Map<String, Field<?>> state = new LinkedHashMap<>(Map.of(DEFINITION, definition()));
+  private Map<String, Expr> state() {
+    Map<String, Expr> state = new LinkedHashMap<>(Map.of(DEFINITION, definition()));
     state.put(COUNT, SIZE.value());
     return state;
   }
@@ -245,7 +247,7 @@ final class KeyTable {
   }
 
   Statement delete(Condition... chosen) {
-    return Statement.run(DSL.deleteFrom(rows()).where(Sql.clause(chosen)));
+    return Dml.delete(rows(), chosen);
   }
 
   /** Fills the table from the target. */
@@ -261,16 +263,17 @@ final class KeyTable {
                     + (values.dedupe.keep() == Dedupe.Keep.FIRST ? "delivered" : "new")
                     + " copy win there.")
             : Statement.NOTHING,
-        delete(Sql.truth(true)),
+        delete(Condition.TRUE),
         insert(
             row,
             this::fromTarget,
-            Sql.truth(true),
+            Condition.TRUE,
             target.rows(),
-            Sql.all(DedupeSql.hasKey(values.dedupe, values.keyInTarget(row)), target.everything())),
-        SIZE.set(Functions.rowCount()),
+            Condition.all(
+                DedupeSql.hasKey(values.dedupe, values.keyInTarget(row)), target.everything())),
+        SIZE.set(Sql.ROW_COUNT),
         Statement.require(
-            SIZE.value().eq(Aggregates.rowsOf(name())),
+            SIZE.value().eq(Aggregates.rowsOf(From.table(name()))),
             new Watermark(consumer)
                 .stopped(
                     "its table of keys loses rows. Remove the partition expiry from "
@@ -279,12 +282,12 @@ final class KeyTable {
   }
 
   /** The table, or else what {@link #refill} would make of it, without the hash. */
-  org.jooq.Table<?> asRefilled() {
+  From asRefilled() {
     Row row = target.row();
-    List<Field<?>> cells = new ArrayList<>(values.all().stream().map(this::fromTarget).toList());
+    List<Expr> cells = new ArrayList<>(values.all().stream().map(this::fromTarget).toList());
     Stream.ofNullable(target.place()).forEach(place -> cells.add(row.column(place.name())));
     if (consumer.leavesRowsOut()) {
-      cells.add(Sql.bool(true));
+      cells.add(Condition.TRUE);
     }
     List<String> names =
         columns().stream()
@@ -294,24 +297,22 @@ final class KeyTable {
     return aliases
         .known()
         .of(
-            DSL.select(Sql.names(names))
-                .from(Sql.table(name()))
-                .where(Sql.not(STALE.isTrue()))
+            Select.of(Sql.names(names))
+                .from(From.table(name()))
+                .where(STALE.isTrue().not())
                 .unionAll(
-                    DSL.select(cells)
-                        .from(target.rows())
-                        .where(Sql.clause(STALE.isTrue(), target.everything())))
-                .asTable());
+                    Select.of(cells).from(target.rows()).where(STALE.isTrue(), target.everything()))
+                .rows());
   }
 
-  private Field<Object> fromTarget(CopyValues.Value value) {
-    Function<Row, Field<Object>> carried = value.inTarget();
+  private Expr fromTarget(CopyValues.Value value) {
+    Function<Row, Expr> carried = value.inTarget();
     if (carried != null) {
       return carried.apply(target.row());
     }
     return values.dedupe.keep() == Dedupe.Keep.FIRST
-        ? Functions.lowest(value.column())
-        : Functions.nullOf(value.column());
+        ? Casts.lowest(value.column())
+        : Casts.nullOf(value.column());
   }
 
   /** Adds the keys of a batch. The condition says which of its rows went into the target. */
@@ -320,17 +321,17 @@ final class KeyTable {
         batch,
         each -> each.inBatch(batch),
         delivered,
-        batch.of(Sql.named(table)),
-        Sql.both(DedupeSql.hasKey(values.dedupe, values.keyInBatch(batch)), chosen));
+        batch.of(table),
+        Condition.all(DedupeSql.hasKey(values.dedupe, values.keyInBatch(batch)), chosen));
   }
 
   private Statement insert(
       Row row,
-      Function<CopyValues.Value, Field<Object>> value,
+      Function<CopyValues.Value, Expr> value,
       Condition delivered,
-      org.jooq.Table<?> from,
+      From from,
       Condition chosen) {
-    List<Field<?>> cells = new ArrayList<>(values.all().stream().map(value).toList());
+    List<Expr> cells = new ArrayList<>(values.all().stream().map(value).toList());
     if (hasHash()) {
       cells.add(CopySearch.ByHash.hash(values, value));
     }
@@ -339,35 +340,27 @@ final class KeyTable {
       cells.add(
           row.equals(target.row())
               ? row.column(place.name())
-              : Functions.only(delivered, target.asStored(row, place)));
+              : Choices.only(delivered, target.asStored(row, place)));
     }
     if (consumer.leavesRowsOut()) {
-      cells.add(Sql.truthOf(delivered));
+      cells.add(delivered);
     }
-    Field<?> partition = filed(search.dayOf(row, value));
-    return Statement.run(
-        DSL.insertInto(
-                Sql.table(name()),
-                Sql.names(
-                    Stream.concat(
-                            columns().stream().map(Column::name),
-                            Stream.of(Partition.PSEUDO_COLUMN))
-                        .toList()))
-            .select(
-                target
-                    .onceEach(
-                        Stream.<Field<?>>concat(
-                                Sql.sideBySide(cells).stream(), Stream.of(partition))
-                            .toList())
-                    .from(from)
-                    .where(Sql.clause(chosen))));
+    Expr partition = filed(search.dayOf(row, value));
+    return Dml.insert(
+        From.table(name()),
+        Stream.concat(columns().stream().map(Column::name), Stream.of(Partition.PSEUDO_COLUMN))
+            .toList(),
+        target
+            .onceEach(Stream.concat(cells.stream(), Stream.of(partition)).toList())
+            .from(from)
+            .where(chosen));
   }
 
   /**
    * Where a known copy lies in the target; null if nothing says. A column that a call compares
    * anyway costs nothing more to read.
    */
-  @Nullable Field<Object> placeIn(Row known) {
+  @Nullable Expr placeIn(Row known) {
     Column place = target.place();
     return place == null
         ? null
@@ -382,8 +375,8 @@ final class KeyTable {
             .orElse(known.column(PLACE));
   }
 
-  org.jooq.Table<?> batch() {
-    return aliases.batch().of(Sql.named(TargetKind.BATCH));
+  From batch() {
+    return aliases.batch().of(TargetKind.BATCH);
   }
 
   List<DerivedColumn> derivedColumns() {

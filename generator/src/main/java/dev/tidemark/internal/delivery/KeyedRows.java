@@ -10,23 +10,25 @@ import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.query.ChangeSteps;
 import dev.tidemark.internal.query.PartitionSql;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
+import dev.tidemark.internal.sql.Windows;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,8 +56,8 @@ record KeyedRows(
     return Aliases.of(consumer()).target();
   }
 
-  private org.jooq.Table<?> rows() {
-    return stored().of(Sql.table(table.name()));
+  private From rows() {
+    return stored().of(table.name());
   }
 
   /** The partition column, if the consumer writes it. */
@@ -73,11 +75,11 @@ record KeyedRows(
         : Days.named(noun + "_place", place.kind(), TypeKind.DATE);
   }
 
-  private Field<Object> dayOf(Field<Object> value) {
+  private Expr dayOf(Expr value) {
     return Times.day(value, requireNonNull(place()).kind());
   }
 
-  private Field<Object> placeOf(Row row) {
+  private Expr placeOf(Row row) {
     return row.column(requireNonNull(place()).name());
   }
 
@@ -91,15 +93,10 @@ record KeyedRows(
                     + " keys."),
             new Statement.Assign(
                 places.variables(),
-                Functions.valueFrom(
-                    DSL.select(
-                            Functions.asStruct(
-                                Days.spanning(placeOf(stored()), dayOf(placeOf(stored())))))
-                        .from(rows())
-                        .where(
-                            Sql.clause(
-                                PartitionSql.everything(table, stored()),
-                                touched.have(stored()))))));
+                Select.asStruct(Days.spanning(placeOf(stored()), dayOf(placeOf(stored()))))
+                    .from(rows())
+                    .where(PartitionSql.everything(table, stored()), touched.have(stored()))
+                    .value()));
   }
 
   private Condition isInPlaces() {
@@ -109,7 +106,7 @@ record KeyedRows(
         : places.holdsOrIsNull(placeOf(stored()), dayOf(placeOf(stored())));
   }
 
-  private Field<Object> digest(Row row) {
+  private Expr digest(Row row) {
     return Jsons.digest(compared.stream().map(row::column).toList());
   }
 
@@ -118,59 +115,57 @@ record KeyedRows(
    *
    * @param isLost true for a stored row that nothing could bring back
    */
-  Statement stage(Select<?> wanted, Function<Row, Condition> isLost) {
+  Statement stage(Select wanted, Function<Row, Condition> isLost) {
     Row side = Aliases.of(consumer()).side();
-    Steps steps = new Steps(side, rows(), List.of(), DSL.noCondition());
+    Steps steps = new Steps(side, rows(), List.of(), Condition.NONE);
     steps.add("wanted", wanted);
     steps.add(
         "sides",
-        DSL.select(Target.signed(1, List.of(side.allExcept(List.of()))))
+        Select.of(Target.signed(1, List.of(side.all())))
             .from(steps.input())
             .unionAll(
-                DSL.select(Target.signed(-1, stored().columns(columns)))
+                Select.of(Target.signed(-1, stored().columns(columns)))
                     .from(rows())
-                    .where(Sql.clause(isInPlaces(), touched.have(stored())))));
+                    .where(isInPlaces(), touched.have(stored()))));
     steps.add("hashed", Map.of(Differences.DIGEST, digest(side)));
-    Select<?> unequal =
-        DSL.select(List.of(side.allExcept(List.of())))
-            .from(steps.input())
-            .qualify(Differences.isUnequal());
-    List<Field<?>> result = new ArrayList<>(List.of(side.allExcept(List.of())));
+    Select unequal = Select.of(side.all()).from(steps.input()).qualify(Differences.isUnequal());
+    List<Expr> result = new ArrayList<>(List.of(side.all()));
     steps.add("unequal", unequal);
     if (!(touched.scope() instanceof Scope.Window)) {
-      result.add(Sql.as(outcome(side, isLost.apply(side)), Differences.OUTCOME));
+      result.add(outcome(side, isLost.apply(side)).as(Differences.OUTCOME));
     }
-    Map<Variable, Field<?>> counts =
+    Map<Variable, Expr> counts =
         new LinkedHashMap<>(Map.of(come, Aggregates.countIf(Differences.COMES)));
     counts.put(go, Aggregates.countIf(Differences.GOES));
     return Statement.of(
         findPlaces(),
         new Statement.Stage(change, steps.select(result).from(steps.input())),
-        Statement.setFrom(counts, Sql.named(change)));
+        Statement.setFrom(counts, From.named(change)));
   }
 
-  private Field<Object> outcome(Row side, Condition isLost) {
-    Field<String> key = ChangeSteps.key(touched.journal().log(), touched.keyIn(side));
-    Map<Condition, String> words = new LinkedHashMap<>();
-    if (!Sql.isAbsent(isLost)) {
-      words.put(Sql.all(Differences.GOES, isLost), Differences.Outcome.LOST.word());
+  private Expr outcome(Row side, Condition isLost) {
+    Expr key = ChangeSteps.key(touched.journal().log(), touched.keyIn(side));
+    Map<Condition, Expr> words = new LinkedHashMap<>();
+    if (!isLost.isAbsent()) {
+      words.put(
+          Condition.all(Differences.GOES, isLost), Sql.string(Differences.Outcome.LOST.word()));
     }
     words.put(
-        Aggregates.numberAmong(key, Differences.SIGN)
+        Windows.numberAmong(key, Differences.SIGN)
             .le(
-                Functions.least(
-                    Aggregates.among(Aggregates.countIf(Differences.GOES), key),
-                    Aggregates.among(Aggregates.countIf(Differences.COMES), key))),
-        Differences.Outcome.REWRITE.word());
-    words.put(Differences.COMES, Differences.Outcome.COME.word());
-    return Functions.firstWord(words, Differences.Outcome.GO.word());
+                Choices.least(
+                    Windows.among(Aggregates.countIf(Differences.GOES), key),
+                    Windows.among(Aggregates.countIf(Differences.COMES), key))),
+        Sql.string(Differences.Outcome.REWRITE.word()));
+    words.put(Differences.COMES, Sql.string(Differences.Outcome.COME.word()));
+    return Choices.firstThatHolds(words, Sql.string(Differences.Outcome.GO.word()));
   }
 
   /** The staged rows that go with this outcome. */
-  Field<Object> count(Differences.Outcome outcome) {
-    return Functions.valueFrom(
-        DSL.select(Aggregates.countIf(Sql.both(Differences.GOES, outcome.holds())))
-            .from(Sql.named(change)));
+  Expr count(Differences.Outcome outcome) {
+    return Select.of(Aggregates.countIf(Condition.all(Differences.GOES, outcome.holds())))
+        .from(From.named(change))
+        .value();
   }
 
   Statement write() {
@@ -181,60 +176,54 @@ record KeyedRows(
             Statement.of(
                 Statement.when(
                     go.isPositive(),
-                    Statement.run(
-                        DSL.deleteFrom(rows())
-                            .where(
-                                Sql.clause(
-                                    isInPlaces(),
-                                    touched.mayHave(stored()),
-                                    place == null
-                                        ? DSL.noCondition()
-                                        : slice.apply(placeOf(stored())),
-                                    Functions.isIn(
-                                        digest(stored()),
-                                        DSL.select(Sql.name(Differences.DIGEST))
-                                            .from(Sql.named(change))
-                                            .where(Differences.GOES)))))),
+                    Dml.delete(
+                        rows(),
+                        Condition.all(
+                            isInPlaces(),
+                            touched.mayHave(stored()),
+                            place == null ? Condition.NONE : slice.apply(placeOf(stored())),
+                            digest(stored())
+                                .isIn(
+                                    Select.of(Sql.name(Differences.DIGEST))
+                                        .from(From.named(change))
+                                        .where(Differences.GOES))))),
                 Statement.when(
                     come.isPositive(),
-                    insert(
-                        place == null ? DSL.noCondition() : slice.apply(Sql.name(place.name())))));
+                    insert(place == null ? Condition.NONE : slice.apply(Sql.name(place.name())))));
     return Statement.of(
         keepOtherValues(),
         place == null || slices == null
             ? Slices.whole(body)
             : slices.each(
-                Functions.plus(come.value(), go.value()).gt(Sql.number(Slices.SIZE)),
-                DSL.select(Sql.as(Sql.name(place.name()), Slices.VALUE)).from(Sql.named(change)),
+                come.value().plus(go.value()).gt(Sql.number(Slices.SIZE)),
+                Select.of(Sql.name(place.name()).as(Slices.VALUE)).from(From.named(change)),
                 body));
   }
 
   /** Only a key that both goes and comes can lose such a value and stay. */
   private Statement keepOtherValues() {
     return Statement.when(
-        Sql.both(go.isPositive(), come.isPositive()),
+        Condition.all(go.isPositive(), come.isPositive()),
         Statement.comment(
             "A changed row is deleted and inserted, which would empty other columns."),
         Statement.when(
             OtherValues.exist(table, columns::contains, stored(), isInPlaces()),
             Statement.raise(
-                List.of(
-                    Sql.string(
-                        table.name().brief()
-                            + " has values in columns that no descriptor declares,"),
-                    Sql.string(
-                        " and a changed row would lose them. Declare those columns again, or copy"
-                            + " them aside and drop them.")))));
+                Sql.string(
+                    table.name().brief() + " has values in columns that no descriptor declares,"),
+                Sql.string(
+                    " and a changed row would lose them. Declare those columns again, or copy"
+                        + " them aside and drop them."))));
   }
 
   private Statement insert(Condition inSlice) {
     Statement insert =
-        Statement.run(
-            DSL.insertInto(Sql.table(table.name()), Sql.names(columns))
-                .select(
-                    DSL.select(Sql.names(columns))
-                        .from(Sql.named(change))
-                        .where(Sql.clause(Differences.COMES, inSlice))));
+        Dml.insert(
+            From.table(table.name()),
+            columns,
+            Select.of(Sql.names(columns))
+                .from(From.named(change))
+                .where(Differences.COMES, inSlice));
     return consumer().assignments().stream().anyMatch(Target::canRefuse)
         ? Screening.explained(insert)
         : insert;

@@ -9,18 +9,19 @@ import dev.tidemark.internal.model.History;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.query.ChangeSteps;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Texts;
 import dev.tidemark.internal.sql.Variable;
 import dev.tidemark.internal.text.Text;
 import java.util.List;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -147,39 +148,38 @@ final class LogCommit {
   }
 
   private Statement stageTarget() {
-    return target.stage(definition.current(Sql.named(STATES)), row -> isLost(row, false));
+    return target.stage(definition.current(From.named(STATES)), row -> isLost(row, false));
   }
 
   private Statement stageHistory(KeyedRows versions) {
-    return versions.stage(definition.versions(Sql.named(STATES)), row -> isLost(row, true));
+    return versions.stage(definition.versions(From.named(STATES)), row -> isLost(row, true));
   }
 
   private Statement tally() {
-    Field<Object> keys = MergedChanges.KEYS.value();
+    Expr keys = MergedChanges.KEYS.value();
 
-    Select<?> live =
+    Select live =
         history == null
-            ? DSL.select(Aggregates.countRows()).from(Sql.named(STATES))
-            : DSL.select(Aggregates.countRows())
+            ? Select.of(Aggregates.countRows()).from(From.named(STATES))
+            : Select.of(Aggregates.countRows())
                 .from(
-                    Sql.derived(
-                        DSL.select(Sql.number(1))
-                            .from(Sql.named(STATES))
-                            .qualify(LogRows.isCurrent(Sql::name))));
+                    Select.of(Sql.number(1))
+                        .from(From.named(STATES))
+                        .qualify(LogRows.isCurrent(Sql::name))
+                        .rows());
     return Statement.of(
         Statement.comment(
             "A key that is left without a row counts as filtered, and one without a new change as"
                 + " read."),
         new Tally(consumer).countElements(STATES),
-        Variables.FILTERED.add(
-            Functions.minus(new Tally(consumer).withElements(keys), Functions.valueFrom(live))),
+        Variables.FILTERED.add(new Tally(consumer).withElements(keys).minus(live.value())),
         Variables.REREAD.add(
-            Functions.greatest(
-                Sql.number(0).coerce(Object.class),
-                Functions.minus(
-                    keys,
-                    Functions.valueFrom(
-                        DSL.select(Aggregates.countRows()).from(Sql.named(TargetKind.BATCH)))))));
+            Choices.greatest(
+                Sql.number(0),
+                keys.minus(
+                    Select.of(Aggregates.countRows())
+                        .from(From.named(TargetKind.BATCH))
+                        .value()))));
   }
 
   /**
@@ -189,18 +189,17 @@ final class LogCommit {
   private Condition isLost(Row row, boolean ofHistory) {
     Descriptor source = consumer.source();
     if (source.isUpdatedInPlace() && !ofHistory) {
-      return DSL.noCondition();
+      return Condition.NONE;
     }
     Erasing erasing = Erasing.of(consumer);
-    return Sql.all(
+    return Condition.all(
         Journal.BROKEN.isTrue(),
-        erasing == null ? DSL.noCondition() : erasing.isUnlisted(erasing.keyInTarget(row)),
+        erasing == null ? Condition.NONE : erasing.isUnlisted(erasing.keyInTarget(row)),
         source.isUpdatedInPlace() || source.expires()
-            ? DSL.noCondition()
-            : Sql.not(
-                Functions.isIn(
-                    ChangeSteps.key(journal.log(), touched.keyIn(row)),
-                    DSL.select(Sql.name(ChangeSteps.KEY)).from(Sql.named(MergedChanges.TABLE)))));
+            ? Condition.NONE
+            : ChangeSteps.key(journal.log(), touched.keyIn(row))
+                .isIn(Select.of(Sql.name(ChangeSteps.KEY)).from(From.named(MergedChanges.TABLE)))
+                .not());
   }
 
   private Statement refuseLosses(KeyedRows rows) {
@@ -208,7 +207,7 @@ final class LogCommit {
       return Statement.NOTHING;
     }
     return refuse(
-        rows.count(Differences.Outcome.LOST).gt(Sql.number(0)),
+        rows.count(Differences.Outcome.LOST).gt(0),
         Sql.string(
             "neither the source nor "
                 + journal.name().brief()
@@ -218,16 +217,16 @@ final class LogCommit {
         Sql.string(" Copy aside any that you must keep, and replay with --allow-fewer."));
   }
 
-  private Statement refuse(Condition test, Field<?>... reason) {
+  private Statement refuse(Condition test, Expr... reason) {
     boolean replays = scope instanceof Scope.Range;
     return Statement.when(
-        Sql.both(test, replays ? Sql.not(Replay.ALLOW_FEWER.isTrue()) : DSL.noCondition()),
+        Condition.all(test, replays ? Replay.ALLOW_FEWER.isTrue().not() : Condition.NONE),
         Statement.raise(
-            Stream.<Field<?>>concat(
+            Stream.concat(
                     Stream.of(
                         Sql.string(replays ? Replay.REFUSED : new Watermark(consumer).stopped(""))),
                     Stream.of(reason))
-                .toList()));
+                .toArray(Expr[]::new)));
   }
 
   /**
@@ -242,7 +241,7 @@ final class LogCommit {
             : refuse(
                 MergedChanges.LOST.isPositive(),
                 Sql.string("the source no longer has "),
-                Functions.text(MergedChanges.LOST.value()),
+                Texts.of(MergedChanges.LOST.value()),
                 Sql.string(
                     " of the changes that were delivered. If they still count, give the source's"
                         + " partition its expire_after. If not, give --allow-fewer.")));

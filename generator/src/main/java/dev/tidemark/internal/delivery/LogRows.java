@@ -17,12 +17,18 @@ import dev.tidemark.internal.query.ComputedSteps;
 import dev.tidemark.internal.query.EventRows;
 import dev.tidemark.internal.query.NeededValues;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Casts;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.sql.Windows;
 import dev.tidemark.internal.syntax.Dependencies;
 import dev.tidemark.internal.syntax.Reads;
 import java.util.ArrayList;
@@ -35,10 +41,6 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** The definitions of a change log's target and of its history, from all changes of their keys. */
@@ -74,7 +76,7 @@ record LogRows(BoundConsumer consumer) {
     UserSql deletedWhen = log.deletedWhen();
     // A delete that goes with its owner must still say whose it is.
     NeededValues ofDelete =
-        !Sql.isAbsent(NeededValues.outlastsErasure(source))
+        !NeededValues.outlastsErasure(source).isAbsent()
             ? NeededValues.ofDelete(source)
             : NeededValues.of(source, source.referencedColumns().stream(), log.userSql());
     NeededValues ofWrite =
@@ -90,34 +92,33 @@ record LogRows(BoundConsumer consumer) {
                     .map(ColumnRef::to)),
             Stream.concat(log.userSql(), consumer.expressions().stream()));
     Row row = steps.row();
-    List<Field<?>> reduced = new ArrayList<>();
+    List<Expr> reduced = new ArrayList<>();
     for (Column column : source.table().columns()) {
-      Field<Object> own = row.column(column.name());
-      Field<Object> written = requireNonNullElse(ofWrite.only(row, column), own);
-      Field<Object> deleted = requireNonNullElse(ofDelete.only(row, column), own);
-      Field<Object> value =
-          deletedWhen == null || Sql.render(deleted).equals(Sql.render(written))
+      Expr own = row.column(column.name());
+      Expr written = requireNonNullElse(ofWrite.only(row, column), own);
+      Expr deleted = requireNonNullElse(ofDelete.only(row, column), own);
+      Expr value =
+          deletedWhen == null || deleted.sql().equals(written.sql())
               ? written
-              : Functions.choose(Sql.condition(deletedWhen), deleted, written);
-      if (!Sql.render(value).equals(Sql.render(own))) {
-        reduced.add(Sql.as(value, column.name()));
+              : Choices.choose(Sql.condition(deletedWhen), deleted, written);
+      if (!value.sql().equals(own.sql())) {
+        reduced.add(value.as(column.name()));
       }
     }
     if (!reduced.isEmpty()) {
       steps.add(
           "reduced",
-          DSL.select(
-                  List.of(
-                      Sql.noted(
+          Select.of(
+                  row.allReplacing(reduced)
+                      .noted(
                           "What nothing reads is not remembered, since no erasure could tell whose"
-                              + " it is.",
-                          row.allReplacing(reduced))))
+                              + " it is."))
               .from(steps.input()));
     }
   }
 
   /** The {@link #states} of the rows that have passed the checks. */
-  Select<?> statesOf(RowSteps passed) {
+  Select statesOf(RowSteps passed) {
     return states(
         passed.select(new SourceRows(consumer).asStored(passed)),
         steps -> {
@@ -129,7 +130,7 @@ record LogRows(BoundConsumer consumer) {
   }
 
   /** The {@link #states} of the merged changes. */
-  Select<?> statesOfMerged() {
+  Select statesOfMerged() {
     return states(null, unused -> {});
   }
 
@@ -137,7 +138,7 @@ record LogRows(BoundConsumer consumer) {
    * Without a history, these are the target's rows. With one, there is a row after each change,
    * with its {@link Fate}.
    */
-  private Select<?> states(@Nullable Select<?> read, Consumer<Steps> numbering) {
+  private Select states(@Nullable Select read, Consumer<Steps> numbering) {
     boolean every = consumer.history() != null;
     boolean byEvents = ChangeSteps.isTimedByEvents(consumer.source());
     List<ChangeLog.Partial> awaited = awaited();
@@ -161,25 +162,23 @@ record LogRows(BoundConsumer consumer) {
                 steps ->
                     new ChangeSteps(consumer.source(), steps)
                         .settle(every, awaited, new Watches(consumer)::pinned)));
-    Condition complete = awaited.isEmpty() ? DSL.noCondition() : Sql.flag(ChangeSteps.COMPLETE);
+    Condition complete = awaited.isEmpty() ? Condition.NONE : Sql.flag(ChangeSteps.COMPLETE);
     if (!every) {
       return rows.targetRows(complete);
     }
-    Condition live = Sql.both(Sql.not(Sql.flag(ChangeSteps.DELETED)), complete);
+    Condition live = Condition.all(Sql.flag(ChangeSteps.DELETED).not(), complete);
     rows.judge(
         "judged",
         Fate.of(
             null,
-            DSL.noCondition(),
-            Sql.isAbsent(rows.where())
-                ? live
-                : Sql.holds(Functions.only(live, Sql.truthOf(rows.where())))),
-        DSL.noCondition());
-    Map<String, Field<?>> carried = new LinkedHashMap<>();
+            Condition.NONE,
+            rows.where().isAbsent() ? live : Choices.only(live, rows.where()).holds()),
+        Condition.NONE);
+    Map<String, Expr> carried = new LinkedHashMap<>();
     Stream.of(ChangeSteps.KEY, ChangeSteps.POSITION)
         .forEach(name -> carried.put(name, rows.row.column(name)));
     carried.put(ChangeSteps.TIME, byEvents ? rows.eventTime() : rows.row.column(ChangeSteps.TIME));
-    return rows.withHelpers(carried, DSL.noCondition(), DSL.noCondition());
+    return rows.withHelpers(carried, Condition.NONE, Condition.NONE);
   }
 
   /**
@@ -202,98 +201,83 @@ record LogRows(BoundConsumer consumer) {
     return consumer.assignments().stream().map(BoundConsumer.Assignment::target).toList();
   }
 
-  private List<Field<?>> asWritten(Row row) {
+  private List<Expr> asWritten(Row row) {
     SelectList list = new SelectList(row);
     columns()
         .forEach(column -> list.add(column.name(), new Target(consumer).asWritten(row, column)));
     return list.fields();
   }
 
-  Select<?> current(org.jooq.Table<?> states) {
+  Select current(From states) {
     Row row = Aliases.of(consumer).batch();
-    return DSL.select(asWritten(row))
+    return Select.of(asWritten(row))
         .from(row.of(states))
-        .qualify(consumer.history() == null ? DSL.noCondition() : isCurrent(row::column));
+        .qualify(consumer.history() == null ? Condition.NONE : isCurrent(row::column));
   }
 
   /**
    * The QUALIFY condition that picks the target's rows from the states of a consumer with a
    * history.
    */
-  static Condition isCurrent(Function<String, Field<Object>> column) {
-    Field<Object> position = column.apply(ChangeSteps.POSITION);
-    return Sql.clause(
-        Sql.both(
-            Fate.PASSES,
-            position.eq(
-                Aggregates.among(Aggregates.max(position), column.apply(ChangeSteps.KEY)))));
+  static Condition isCurrent(Function<String, Expr> column) {
+    Expr position = column.apply(ChangeSteps.POSITION);
+    return Condition.all(
+        Fate.PASSES,
+        position.eq(Windows.among(Aggregates.max(position), column.apply(ChangeSteps.KEY))));
   }
 
   /**
    * A version is a run of states that agree in the tracked columns. It has the values of the last
    * of them.
    */
-  Select<?> versions(org.jooq.Table<?> states) {
+  Select versions(From states) {
     History history = requireNonNull(consumer.history());
     Row row = Aliases.of(consumer).batch();
-    Steps steps =
-        new Steps(row, row.of(states), List.of(row.allExcept(List.of())), DSL.noCondition());
-    UnaryOperator<Field<Object>> inOrder =
+    Steps steps = new Steps(row, row.of(states), List.of(row.all()), Condition.NONE);
+    UnaryOperator<Expr> inOrder =
         value ->
-            Aggregates.over(
+            Windows.over(
                 value,
                 List.of(row.column(ChangeSteps.KEY)),
                 List.of(row.column(ChangeSteps.POSITION)));
-    Field<Object> time = row.column(ChangeSteps.TIME);
+    Expr time = row.column(ChangeSteps.TIME);
     Column bound = requireNonNull(history.table().column(History.VALID_FROM));
-    Field<Object> known =
-        bound.kind() == TypeKind.TIMESTAMP ? Functions.ifNull(time, Functions.lowest(bound)) : time;
+    Expr known =
+        bound.kind() == TypeKind.TIMESTAMP ? Choices.ifNull(time, Casts.lowest(bound)) : time;
     Target target = new Target(consumer);
     steps.add(
         "timed",
-        DSL.select(
+        Select.of(
                 row.allExcept(List.of(ChangeSteps.TIME)),
-                Sql.as(
-                    Sql.noted(
-                        "Time never runs backwards, whatever the clocks say.",
-                        inOrder.apply(Aggregates.max(known))),
-                    ChangeSteps.TIME),
-                Sql.as(
-                    Sql.noted(
-                        "The tracked values; NULL while the key has no row.",
-                        Functions.only(
-                            Fate.PASSES,
-                            Jsons.jsonOf(
-                                history.tracked().stream()
-                                    .map(
-                                        column ->
-                                            requireNonNullElse(
-                                                target.asWritten(row, column),
-                                                row.column(column.name())))
-                                    .toList()))),
-                    VALUES))
+                inOrder
+                    .apply(Aggregates.max(known))
+                    .noted("Time never runs backwards, whatever the clocks say.")
+                    .as(ChangeSteps.TIME),
+                Choices.only(
+                        Fate.PASSES,
+                        Jsons.jsonOf(
+                            history.tracked().stream()
+                                .map(
+                                    column ->
+                                        requireNonNullElse(
+                                            target.asWritten(row, column),
+                                            row.column(column.name())))
+                                .toList()))
+                    .noted("The tracked values; NULL while the key has no row.")
+                    .as(VALUES))
             .from(steps.input()));
-    Field<Object> values = row.column(VALUES);
+    Expr values = row.column(VALUES);
     steps.add(
         "compared",
-        DSL.select(
-                row.allExcept(List.of()),
-                Sql.as(
-                    Sql.truthOf(values.isDistinctFrom(inOrder.apply(Aggregates.before(values)))),
-                    STARTS),
-                Sql.as(
-                    Sql.truthOf(values.isDistinctFrom(inOrder.apply(Aggregates.after(values)))),
-                    ENDS))
+        Select.of(
+                row.all(),
+                values.isDistinctFrom(inOrder.apply(Windows.before(values))).as(STARTS),
+                values.isDistinctFrom(inOrder.apply(Windows.after(values))).as(ENDS))
             .from(steps.input()));
-    List<Field<?>> columns = new ArrayList<>(asWritten(row));
+    List<Expr> columns = new ArrayList<>(asWritten(row));
     columns.add(
-        Sql.as(
-            inOrder.apply(Aggregates.max(Functions.only(Sql.flag(STARTS), time))),
-            History.VALID_FROM));
-    columns.add(Sql.as(inOrder.apply(Aggregates.after(time)), History.VALID_TO));
-    return steps
-        .select(columns)
-        .from(steps.input())
-        .qualify(Sql.clause(Sql.both(Fate.PASSES, Sql.flag(ENDS))));
+        inOrder.apply(Aggregates.max(Choices.only(Sql.flag(STARTS), time))).as(History.VALID_FROM));
+    columns.add(inOrder.apply(Windows.after(time)).as(History.VALID_TO));
+    return steps.select(columns).from(steps.input()).qualify(Fate.PASSES, Sql.flag(ENDS));
   }
 }

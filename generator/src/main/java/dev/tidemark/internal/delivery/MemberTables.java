@@ -11,24 +11,24 @@ import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Union;
 import dev.tidemark.internal.query.CommitTimeQueries;
 import dev.tidemark.internal.query.PartitionSql;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Lists;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Structs;
 import dev.tidemark.internal.sql.Times;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 
 /** The feed of a union's consumer: its members end to end, each row with the name of its table. */
 record MemberTables(BoundConsumer consumer) implements Feed {
@@ -44,25 +44,25 @@ record MemberTables(BoundConsumer consumer) implements Feed {
     return Row.beside(consumer.source().columns());
   }
 
-  private Field<Object> label() {
+  private Expr label() {
     return row().column(Union.SOURCE_TABLE);
   }
 
   @Override
   public Reading snapshot(boolean atEnd, List<Column> columns, Condition partitions) {
     return reading(
-        member -> atEnd ? atEnd(member) : row().of(Sql.table(member.name())),
+        member -> atEnd ? atEnd(member) : row().of(member.name()),
         columns,
         member -> stored(member, partitions),
-        DSL.noCondition());
+        Condition.NONE);
   }
 
-  private org.jooq.Table<?> atEnd(Descriptor member) {
-    return Sql.asOf(member.name(), row(), Times.justBefore(Variables.END.time()));
+  private From atEnd(Descriptor member) {
+    return From.asOf(member.name(), row(), Times.justBefore(Variables.END.value()));
   }
 
   private Condition stored(Descriptor member, Condition partitions) {
-    return Sql.all(PartitionSql.ifRequired(member.table(), row()), partitions);
+    return Condition.all(PartitionSql.ifRequired(member.table(), row()), partitions);
   }
 
   /**
@@ -70,16 +70,16 @@ record MemberTables(BoundConsumer consumer) implements Feed {
    * rows are left out.
    */
   @Override
-  public Reading past(Field<Instant> time, List<Column> columns, Condition partitions) {
-    boolean isEnd = time.equals(Variables.END.time());
+  public Reading past(Expr time, List<Column> columns, Condition partitions) {
+    boolean isEnd = time.equals(Variables.END.value());
     return reading(
         member ->
             isEnd
                 ? atEnd(member)
-                : Sql.asOf(
+                : From.asOf(
                     member.name(),
                     row(),
-                    Functions.greatest(
+                    Choices.greatest(
                         Times.justBefore(time),
                         Membership.creationOf(consumer.members().indexOf(member)))),
         columns,
@@ -88,10 +88,9 @@ record MemberTables(BoundConsumer consumer) implements Feed {
   }
 
   @Override
-  public Reading appended(
-      Field<Instant> start, Field<Instant> end, List<Column> columns, Condition partitions) {
+  public Reading appended(Expr start, Expr end, List<Column> columns, Condition partitions) {
     return reading(
-        member -> row().of(Sql.appends(member.name(), start, end)),
+        member -> row().of(From.appends(member.name(), start, end)),
         columns,
         unused -> partitions,
         Membership.wasKnownBefore(label(), end));
@@ -101,29 +100,28 @@ record MemberTables(BoundConsumer consumer) implements Feed {
   public Reading window(List<Column> columns) {
     return reading(
         member ->
-            row().of(Sql.appends(member.name(), Membership.EARLIEST.time(), Variables.END.time())),
+            row()
+                .of(
+                    From.appends(
+                        member.name(), Membership.EARLIEST.value(), Variables.END.value())),
         columns,
-        unused -> DSL.noCondition(),
-        Membership.isUndelivered(label(), row().timestamp(Appends.COMMITTED_AT)));
+        unused -> Condition.NONE,
+        Membership.isUndelivered(label(), row().column(Appends.COMMITTED_AT)));
   }
 
   private Reading reading(
-      Function<Descriptor, org.jooq.Table<?>> table,
+      Function<Descriptor, From> table,
       List<Column> columns,
       Function<Descriptor, Condition> chosen,
       Condition filter) {
-    List<Select<?>> queries = new ArrayList<>();
+    List<Select> queries = new ArrayList<>();
     for (Descriptor member : consumer.members()) {
       SelectList list = valuesOf(member, columns);
       columns.stream()
           .map(Column::name)
           .filter(PSEUDO_COLUMNS::containsKey)
-          .forEach(
-              name -> list.addBeside(requireNonNull(PSEUDO_COLUMNS.get(name)), row().column(name)));
-      queries.add(
-          DSL.select(list.fields())
-              .from(table.apply(member))
-              .where(Sql.clause(chosen.apply(member))));
+          .forEach(name -> list.add(requireNonNull(PSEUDO_COLUMNS.get(name)), row().column(name)));
+      queries.add(Select.of(list.fields()).from(table.apply(member)).where(chosen.apply(member)));
     }
     boolean differ =
         consumer.members().stream()
@@ -131,7 +129,7 @@ record MemberTables(BoundConsumer consumer) implements Feed {
                 member ->
                     !partsOf(member, columns).equals(partsOf(consumer.members().get(0), columns)));
     return new Reading(
-        row().of(Sql.endToEnd(queries, differ)),
+        row().of(Select.union(queries, differ).rows()),
         filter,
         name -> row().column(PSEUDO_COLUMNS.getOrDefault(name, name)));
   }
@@ -143,7 +141,7 @@ record MemberTables(BoundConsumer consumer) implements Feed {
   /** Its name, and then those of the columns that it has, in their shared shapes. */
   private SelectList valuesOf(Descriptor member, List<Column> columns) {
     SelectList list = new SelectList(row());
-    list.addBeside(Union.SOURCE_TABLE, Sql.string(Union.labelOf(member)));
+    list.add(Union.SOURCE_TABLE, Sql.string(Union.labelOf(member)));
     partsOf(member, columns)
         .forEach(
             shared ->
@@ -161,18 +159,14 @@ record MemberTables(BoundConsumer consumer) implements Feed {
   /** Adds all rows of one member to the staged ones. */
   Statement backfill(String table, Descriptor member) {
     List<Column> columns = new SourceRows(consumer).columns();
-    return Statement.run(
-        DSL.insertInto(
-                Sql.named(table),
-                Sql.names(
-                    Stream.concat(
-                            Stream.of(Union.SOURCE_TABLE),
-                            partsOf(member, columns).stream().map(Column::name))
-                        .toList()))
-            .select(
-                DSL.select(valuesOf(member, columns).fields())
-                    .from(atEnd(member))
-                    .where(Sql.clause(stored(member, DSL.noCondition())))));
+    return Dml.insert(
+        From.named(table),
+        Stream.concat(
+                Stream.of(Union.SOURCE_TABLE), partsOf(member, columns).stream().map(Column::name))
+            .toList(),
+        Select.of(valuesOf(member, columns).fields())
+            .from(atEnd(member))
+            .where(stored(member, Condition.NONE)));
   }
 
   /**

@@ -10,23 +10,24 @@ import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Union;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Lists;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Texts;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
 import dev.tidemark.internal.value.Durations;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 
 /**
  * Where each member of a union's consumer stands. The watermark's row lists every table that has
@@ -68,32 +69,30 @@ record Membership(BoundConsumer consumer) implements Standing {
   static final Row ENTRY = new Row("tidemark_entry");
   static final Row MEMBER = new Row("tidemark_member");
 
-  static org.jooq.Table<?> entries() {
-    return Sql.unnest(KNOWN.value(), ENTRY.alias());
+  static From entries() {
+    return From.unnest(KNOWN.value(), ENTRY.alias());
   }
 
-  static org.jooq.Table<?> found() {
-    return Sql.unnest(FOUND.value(), MEMBER.alias());
+  static From found() {
+    return From.unnest(FOUND.value(), MEMBER.alias());
   }
 
-  static Field<Instant> creationOf(int member) {
-    return Lists.fieldAt(FOUND, member, CREATED_AT).coerce(Instant.class);
+  static Expr creationOf(int member) {
+    return Lists.at(FOUND.value(), Sql.number(member)).field(CREATED_AT);
   }
 
-  static Condition wasKnownBefore(Field<Object> label, Field<Instant> time) {
-    return Functions.isIn(
-        label,
-        DSL.select(ENTRY.column(LABEL))
-            .from(entries())
-            .where(ENTRY.timestamp(CREATED_AT).lt(time)));
+  static Condition wasKnownBefore(Expr label, Expr time) {
+    return label.isIn(
+        Select.of(ENTRY.column(LABEL)).from(entries()).where(ENTRY.column(CREATED_AT).lt(time)));
   }
 
-  static Condition isUndelivered(Field<Object> label, Field<Instant> committed) {
-    return Sql.noted(
-        "Each member goes on from its own watermark. One that joins has none, and is read below.",
-        Sql.exists(
+  static Condition isUndelivered(Expr label, Expr committed) {
+    return Condition.exists(
             entries(),
-            Sql.both(ENTRY.column(LABEL).eq(label), ENTRY.timestamp(WATERMARK).le(committed))));
+            Condition.all(ENTRY.column(LABEL).eq(label), ENTRY.column(WATERMARK).le(committed)))
+        .noted(
+            "Each member goes on from its own watermark. One that joins has none, and is read"
+                + " below.");
   }
 
   @Override
@@ -113,101 +112,100 @@ record Membership(BoundConsumer consumer) implements Standing {
   }
 
   @Override
-  public Map<Variable, Field<?>> stateBefore() {
-    return Map.of(
-        KNOWN, Functions.choose(Watermark.COLUMN.isNull(), Lists.empty(), Sql.name(COLUMN)));
+  public Map<Variable, Expr> stateBefore() {
+    return Map.of(KNOWN, Choices.choose(Watermark.COLUMN.isNull(), Lists.EMPTY, Sql.name(COLUMN)));
   }
 
   /** Every table of the members' datasets, with the name that it would have as a member. */
-  org.jooq.Table<?> catalog() {
+  From catalog() {
     Map<String, ObjectName> datasets = new LinkedHashMap<>();
     consumer
         .members()
         .forEach(each -> datasets.putIfAbsent(each.table().id().written().dataset(), each.name()));
-    return Sql.endToEnd(
-        datasets.entrySet().stream()
-            .map(
-                each ->
-                    DSL.select(
-                            Sql.as(
-                                Functions.concatenated(
-                                    Sql.string(each.getKey() + "."), Sql.name("table_name")),
-                                LABEL),
-                            Sql.as(Sql.name("creation_time"), CREATED_AT))
-                        .from(Sql.informationSchema(each.getValue(), "TABLES")))
-            .toList(),
-        false);
+    return Select.union(
+            datasets.entrySet().stream()
+                .map(
+                    each ->
+                        Select.of(
+                                Texts.joined(
+                                        List.of(
+                                            Sql.string(each.getKey() + "."),
+                                            Sql.name("table_name")))
+                                    .as(LABEL),
+                                Sql.name("creation_time").as(CREATED_AT))
+                            .from(From.informationSchema(each.getValue(), "TABLES")))
+                .toList(),
+            false)
+        .rows();
   }
 
   @Override
   public Statement look() {
-    Field<Object> label = Sql.name(LABEL);
-    Field<Object> since = ENTRY.column(WATERMARK);
-    Map<Variable, Field<?>> figures =
+    Expr label = Sql.name(LABEL);
+    Expr since = ENTRY.column(WATERMARK);
+    Map<Variable, Expr> figures =
         new LinkedHashMap<>(
             Map.of(
                 JOINING,
-                Lists.orEmpty(Aggregates.distinctValues(Functions.only(since.isNull(), label)))));
+                Lists.orEmpty(Aggregates.distinctValues(Choices.only(since.isNull(), label)))));
     figures.put(EARLIEST, Aggregates.min(since));
     figures.put(YOUNGEST, Aggregates.max(MEMBER.column(CREATED_AT)));
     figures.put(
         RECREATED,
         Aggregates.min(
-            Functions.only(MEMBER.column(CREATED_AT).ne(ENTRY.column(CREATED_AT)), label)));
-    figures.put(BEHIND, Aggregates.min(Functions.only(Sql.holds(ENTRY.column(MISSED)), label)));
+            Choices.only(MEMBER.column(CREATED_AT).ne(ENTRY.column(CREATED_AT)), label)));
+    figures.put(BEHIND, Aggregates.min(Choices.only(ENTRY.column(MISSED).holds(), label)));
     return Statement.of(
-        NAMES.set(Lists.of(consumer.members().stream().map(Union::labelOf).toList())),
+        NAMES.set(
+            Lists.of(consumer.members().stream().map(Union::labelOf).map(Sql::string).toList())),
         FOUND.set(
-            Functions.arrayFrom(
-                DSL.select(Functions.asStruct(List.of(label, Sql.name(CREATED_AT))))
-                    .from(
-                        Sql.numbered(NAMES.value(), LABEL, "position")
-                            .leftJoin(catalog())
-                            .using(label))
-                    .orderBy(Sql.name("position")))),
+            Select.asStruct(List.of(label, Sql.name(CREATED_AT)))
+                .from(
+                    From.numbered(NAMES.value(), LABEL, "position")
+                        .leftJoin(catalog())
+                        .using(label))
+                .orderBy(Sql.name("position"))
+                .array()),
         Statement.comment("Compare the members with those that the watermark's row lists."),
         Statement.setFrom(figures, found().leftJoin(entries()).using(label)),
         Variables.CREATED.set(creation()),
         FORMER.set(
-            Functions.arrayFrom(
-                DSL.select(label)
-                    .from(entries())
-                    .where(Sql.not(Functions.isIn(label, NAMES.value()))))));
+            Select.of(label).from(entries()).where(label.isIn(NAMES.value()).not()).array()));
   }
 
   @Override
-  public Field<Instant> creation() {
-    return YOUNGEST.time();
+  public Expr creation() {
+    return YOUNGEST.value();
   }
 
   @Override
-  public Condition isAt(Field<Instant> watermark) {
-    return Sql.both(
-        Functions.length(JOINING.value()).eq(Sql.number(0)),
-        EARLIEST.time().eq(watermark),
+  public Condition isAt(Expr watermark) {
+    return Condition.all(
+        Lists.length(JOINING.value()).eq(0),
+        EARLIEST.value().eq(watermark),
         RECREATED.value().isNull(),
         BEHIND.value().isNull());
   }
 
   @Override
   public Statement awaitTables(Variable stop) {
-    Field<Instant> start = Variables.START.time();
-    Field<Instant> checked = SourceLosses.CHECKED.time();
+    Expr start = Variables.START.value();
+    Expr checked = SourceLosses.CHECKED.value();
     return Statement.of(
         Statement.comment("A call waits until every member is older than the lag."),
-        stop.set(Functions.choose(creation().lt(stop.time()), stop.time(), start)),
+        stop.set(Choices.choose(creation().lt(stop.value()), stop.value(), start)),
         Statement.comment("A member that comes back may have lost rows while it was away."),
         SourceLosses.CHECKED.set(
-            Functions.choose(
+            Choices.choose(
                 checked.le(start),
-                Functions.least(checked, Functions.ifNull(EARLIEST.time(), checked)),
+                Choices.least(checked, Choices.ifNull(EARLIEST.value(), checked)),
                 checked)));
   }
 
   @Override
-  public Map<Condition, List<Field<?>>> obstacles(Duration timeTravel) {
+  public Map<Condition, List<Expr>> obstacles(Duration timeTravel) {
     Watermark watermark = new Watermark(consumer);
-    Map<Condition, List<Field<?>>> obstacles = new LinkedHashMap<>();
+    Map<Condition, List<Expr>> obstacles = new LinkedHashMap<>();
     obstacles.put(
         RECREATED.value().isNotNull(),
         List.of(
@@ -215,7 +213,7 @@ record Membership(BoundConsumer consumer) implements Standing {
             RECREATED.value(),
             Sql.string(" was recreated or swapped after the watermark.")));
     obstacles.put(
-        EARLIEST.time().lt(Times.minus(Times.now(), timeTravel)),
+        EARLIEST.value().lt(Times.minus(Times.now(), timeTravel)),
         List.of(
             Sql.string(
                 watermark.stopped(
@@ -236,15 +234,15 @@ record Membership(BoundConsumer consumer) implements Standing {
     MemberTables tables = new MemberTables(consumer);
     return Statement.of(
         Statement.comment("If every member joins, the window has nothing to read."),
-        EARLIEST.set(Functions.ifNull(EARLIEST.time(), Times.justBefore(Variables.END.time()))),
+        EARLIEST.set(Choices.ifNull(EARLIEST.value(), Times.justBefore(Variables.END.value()))),
         window,
         SourceLosses.isWatched(consumer)
             ? GAINED.set(
-                Functions.valueFrom(
-                    DSL.select(
-                            Aggregates.countIf(
-                                Sql.timestamp(Appends.COMMITTED_AT).ge(Variables.START.time())))
-                        .from(Sql.named(table))))
+                Select.of(
+                        Aggregates.countIf(
+                            Sql.name(Appends.COMMITTED_AT).ge(Variables.START.value())))
+                    .from(From.named(table))
+                    .value())
             : Statement.NOTHING,
         Statement.when(
             backfills(),
@@ -255,96 +253,89 @@ record Membership(BoundConsumer consumer) implements Standing {
                     .map(
                         member ->
                             Statement.when(
-                                Functions.isIn(Sql.string(Union.labelOf(member)), JOINING.value()),
+                                Sql.string(Union.labelOf(member)).isIn(JOINING.value()),
                                 tables.backfill(table, member)))
                     .toList())));
   }
 
   @Override
-  public Field<?> gained() {
+  public Expr gained() {
     return GAINED.value();
   }
 
   @Override
   public Condition wasSwapped() {
-    return Sql.exists(
+    return Condition.exists(
         found().join(ENTRY.of(catalog())).using(Sql.name(LABEL)),
         MEMBER.column(CREATED_AT).ne(ENTRY.column(CREATED_AT)));
   }
 
   @Override
   public Condition backfills() {
-    return Lists.hasAny(JOINING);
+    return JOINING.hasAny();
   }
 
   @Override
-  public Condition isBackfilled(Function<String, Field<Object>> column) {
-    return Functions.isIn(column.apply(LABEL), JOINING.value());
+  public Condition isBackfilled(Function<String, Expr> column) {
+    return column.apply(LABEL).isIn(JOINING.value());
   }
 
   @Override
   public Condition wasDelivered(Row row) {
-    return Sql.not(isBackfilled(row::column));
+    return isBackfilled(row::column).not();
   }
 
   @Override
   public Statement prepareClaim(Scope scope) {
-    Field<Object> label = Sql.name(LABEL);
+    Expr label = Sql.name(LABEL);
     Condition revises =
         scope instanceof Scope.Window
-            ? Sql.either(
+            ? Condition.any(
                 TargetKind.of(consumer).recalls(),
-                consumer.source().erasure() == null ? DSL.noCondition() : Erasing.IS_DUE)
-            : Sql.truth(true);
-    Field<?> missed =
-        Sql.isAbsent(revises)
+                consumer.source().erasure() == null ? Condition.NONE : Erasing.IS_DUE)
+            : Condition.TRUE;
+    Expr missed =
+        revises.isAbsent()
             ? Sql.name(MISSED)
             : scope instanceof Scope.Window
-                ? Sql.truthOf(Sql.either(Sql.flag(MISSED), revises))
-                : Sql.bool(true);
+                ? Condition.any(Sql.flag(MISSED), revises)
+                : Condition.TRUE;
     return Statement.of(
         Statement.comment(
             "A member that has left keeps its entry"
-                + (Sql.isAbsent(revises)
+                + (revises.isAbsent()
                     ? "."
                     : ", which notes a commit that goes back to the others' earlier rows.")),
         KNOWN.set(
-            Functions.arrayFrom(
-                DSL.select(
-                        Functions.asStruct(
-                            List.of(
-                                label,
-                                Sql.name(CREATED_AT),
-                                Functions.named(Variables.END.value(), WATERMARK),
-                                Functions.named(Sql.bool(false), MISSED))))
-                    .from(found())
-                    .unionAll(
-                        DSL.select(
-                                Functions.asStruct(
-                                    List.of(
-                                        label, Sql.name(CREATED_AT), Sql.name(WATERMARK), missed)))
-                            .from(entries())
-                            .where(
-                                Sql.clause(
-                                    Functions.isIn(label, FORMER.value()),
-                                    FormerMembers.stay(scope)))))));
+            Select.asStruct(
+                    List.of(
+                        label,
+                        Sql.name(CREATED_AT),
+                        Variables.END.value().as(WATERMARK),
+                        Condition.FALSE.as(MISSED)))
+                .from(found())
+                .unionAll(
+                    Select.asStruct(
+                            List.of(label, Sql.name(CREATED_AT), Sql.name(WATERMARK), missed))
+                        .from(entries())
+                        .where(label.isIn(FORMER.value()), FormerMembers.stay(scope)))
+                .array()));
   }
 
   @Override
-  public Map<String, Field<?>> claimed() {
+  public Map<String, Expr> claimed() {
     return Map.of(COLUMN, KNOWN.value());
   }
 
   @Override
-  public Map<Variable, Field<?>> stateAfter() {
-    Map<Variable, Field<?>> state =
-        new LinkedHashMap<>(Map.of(JOINING, Functions.noElements(JOINING)));
+  public Map<Variable, Expr> stateAfter() {
+    Map<Variable, Expr> state = new LinkedHashMap<>(Map.of(JOINING, JOINING.noElements()));
     state.put(EARLIEST, Variables.END.value());
     return state;
   }
 
   @Override
-  public Condition covers(Function<ColumnRef, Field<Object>> value) {
-    return Lists.lacks(FORMER, value.apply(new MemberTables(consumer).labels().get(0)));
+  public Condition covers(Function<ColumnRef, Expr> value) {
+    return FORMER.has(value.apply(new MemberTables(consumer).labels().get(0))).isNotTrue();
   }
 }

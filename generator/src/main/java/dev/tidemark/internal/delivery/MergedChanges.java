@@ -7,23 +7,28 @@ import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.query.ChangeSteps;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.sql.Structs;
+import dev.tidemark.internal.sql.Texts;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
+import dev.tidemark.internal.sql.Windows;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 
 /**
  * Puts a batch's changes among those that the {@link Journal} has of the same keys, and writes the
@@ -80,16 +85,14 @@ final class MergedChanges {
               new Statement.Stage(
                   MARKED,
                   steps
-                      .select(
-                          List.of(
-                              row.allExcept(List.of()),
-                              Sql.as(Sql.truthOf(isLost()), "tidemark_gone")))
+                      .select(List.of(row.all(), isLost().as("tidemark_gone")))
                       .from(steps.input())),
               Statement.setFrom(
                   Map.of(
-                      LOST, Aggregates.countIf(Sql.both(Sql.flag("tidemark_gone"), isCovered()))),
-                  Sql.named(MARKED)));
-      steps = new Steps(row, row.of(Sql.named(MARKED)), List.of(), DSL.noCondition());
+                      LOST,
+                      Aggregates.countIf(Condition.all(Sql.flag("tidemark_gone"), isCovered()))),
+                  From.named(MARKED)));
+      steps = new Steps(row, row.of(MARKED), List.of(), Condition.NONE);
     }
     ChangeSteps changes = new ChangeSteps(consumer.source(), steps);
     if (!log.isInPlace()) {
@@ -98,16 +101,13 @@ final class MergedChanges {
       netOut(steps);
     }
     changes.number();
-    List<Field<?>> columns =
-        new ArrayList<>(
-            List.of(row.allExcept(List.of()), Sql.as(Sql.truthOf(clashes(changes)), CLASHES)));
+    List<Expr> columns = new ArrayList<>(List.of(row.all(), clashes(changes).as(CLASHES)));
     if (journal.forgets()) {
       columns.add(
-          Sql.as(
-              Sql.noted(
-                  "Whatever comes later, only these changes can still decide the key's row.",
-                  Sql.truthOf(changes.stillCounts())),
-              KEPT));
+          changes
+              .stillCounts()
+              .noted("Whatever comes later, only these changes can still decide the key's row.")
+              .as(KEPT));
     }
     return Statement.of(
         touched.find(),
@@ -117,43 +117,41 @@ final class MergedChanges {
         touched.shortlist(row, rows()));
   }
 
-  private org.jooq.Table<?> rows() {
-    return row.of(Sql.named(TABLE));
+  private From rows() {
+    return row.of(TABLE);
   }
 
   private Steps marked() {
     Predicate<String> carried = name -> !name.equals(Journal.HASH);
-    List<Field<?>> known = new ArrayList<>(journal.read(row, carried));
+    List<Expr> known = new ArrayList<>(journal.read(row, carried));
     known.addAll(
-        List.of(
-            Sql.as(row.column(Partition.PSEUDO_COLUMN), Journal.FILED),
-            Sql.as(Sql.bool(true), KNOWN)));
-    List<Field<?>> fresh =
+        List.of(row.column(Partition.PSEUDO_COLUMN).as(Journal.FILED), Condition.TRUE.as(KNOWN)));
+    List<Expr> fresh =
         new ArrayList<>(
             row.columns(
                 Stream.concat(journal.names().stream().filter(carried), Stream.of(Journal.FILED))
                     .toList()));
-    fresh.add(Sql.bool(false));
+    fresh.add(Condition.FALSE);
     if (log.isInPlace()) {
-      known.add(Sql.as(Sql.bool(false), DOUBTFUL));
+      known.add(Condition.FALSE.as(DOUBTFUL));
       fresh.add(row.column(DOUBTFUL));
     }
-    Steps steps = new Steps(row, rows(), List.of(), DSL.noCondition());
+    Steps steps = new Steps(row, rows(), List.of(), Condition.NONE);
     steps.add(
         "together",
-        DSL.select(known)
-            .from(row.of(Sql.table(journal.name())))
-            .where(Sql.clause(touched.haveChange(), new Rescreening(journal, scope).passes(row)))
-            .unionAll(DSL.select(fresh).from(row.of(Sql.named(TargetKind.BATCH)))));
+        Select.of(known)
+            .from(row.of(journal.name()))
+            .where(touched.haveChange(), new Rescreening(journal, scope).passes(row))
+            .unionAll(Select.of(fresh).from(row.of(TargetKind.BATCH))));
     if (log.isInPlace() && scope instanceof Scope.Window) {
       keep(
           steps,
           "delivered",
           "A row that was set aside takes no other row of its key with it when it goes.",
-          Sql.any(
-              Sql.not(Sql.flag(DOUBTFUL)),
-              Aggregates.anyOver(
-                  Sql.truthOf(isKnown),
+          Condition.any(
+              Sql.flag(DOUBTFUL).not(),
+              Windows.any(
+                  isKnown,
                   List.of(
                       Jsons.jsonOf(
                           consumer.source().table().columns().stream()
@@ -168,62 +166,53 @@ final class MergedChanges {
   /** The screened rows include those that a check now sets aside. */
   private Condition isLost() {
     RowSteps source = new RowSteps(consumer, null);
-    return Sql.not(
-        Functions.isIn(
-            Jsons.json(Functions.tuple(row.column(ChangeSteps.KEY), row.column(ChangeSteps.ORDER))),
-            DSL.select(
+    return Jsons.json(
+            Structs.tuple(List.of(row.column(ChangeSteps.KEY), row.column(ChangeSteps.ORDER))))
+        .isIn(
+            Select.of(
                     Jsons.json(
-                        Functions.tuple(
-                            ChangeSteps.key(log, source::stored),
-                            ChangeSteps.order(log, source::stored))))
-                .from(source.row.of(Sql.named(Screening.TABLE)))));
+                        Structs.tuple(
+                            List.of(
+                                ChangeSteps.key(log, source::stored),
+                                ChangeSteps.order(log, source::stored)))))
+                .from(source.row.of(Screening.TABLE)))
+        .not();
   }
 
   private Condition isCovered() {
     return scope instanceof Scope.Range range
         ? range.replay().covers(column -> Sql.name(column.root()))
-        : DSL.noCondition();
+        : Condition.NONE;
   }
 
   private Condition anyAmong(Condition test, String... shared) {
-    return Aggregates.anyOver(Sql.truthOf(test), Stream.of(shared).map(row::column).toList());
+    return Windows.any(test, Stream.of(shared).map(row::column).toList());
   }
 
   private void keep(Steps steps, String step, String reason, Condition chosen) {
-    steps.add(
-        step,
-        DSL.select(List.of(row.allExcept(List.of())))
-            .from(steps.input())
-            .qualify(Sql.noted(reason, Sql.clause(chosen))));
+    steps.add(step, Select.of(row.all()).from(steps.input()).qualify(chosen.noted(reason)));
   }
 
   private void leaveOutCopies(Steps steps, ChangeSteps changes) {
-    Condition isFresh = Sql.not(isKnown);
+    Condition isFresh = isKnown.not();
     keep(
         steps,
         "standing",
         "When the whole source is read, its changes replace the remembered ones of the same order.",
-        Sql.any(
-            scope instanceof Scope.Window ? Sql.not(Journal.EVERY_KEY.isTrue()) : DSL.noCondition(),
+        Condition.any(
+            scope instanceof Scope.Window ? Journal.EVERY_KEY.isTrue().not() : Condition.NONE,
             anyAmong(isFresh, ChangeSteps.KEY, ChangeSteps.STORED),
-            Sql.isAbsent(isCovered())
-                ? DSL.noCondition()
-                : Sql.not(Sql.holds(Functions.outcome(isCovered()))),
+            isCovered().isAbsent() ? Condition.NONE : isCovered().holds().not(),
             scope instanceof Scope.Range
-                ? Sql.both(Sql.flag("tidemark_gone"), Sql.not(Replay.ALLOW_FEWER.isTrue()))
-                : Sql.not(
-                    Sql.holds(
-                        Functions.outcome(
-                            anyAmong(isFresh, ChangeSteps.KEY, ChangeSteps.ORDER))))));
-    List<Field<?>> order = new ArrayList<>(changes.byArrival());
-    order.addAll(
-        List.of(
-            Sql.truthOf(isFresh), Aggregates.ascendingNullsLast(row.column(Appends.COMMITTED_AT))));
+                ? Condition.all(Sql.flag("tidemark_gone"), Replay.ALLOW_FEWER.isTrue().not())
+                : anyAmong(isFresh, ChangeSteps.KEY, ChangeSteps.ORDER).holds().not()));
+    List<Expr> order = new ArrayList<>(changes.byArrival());
+    order.addAll(List.of(isFresh, row.column(Appends.COMMITTED_AT).nullsLast(false)));
     keep(
         steps,
         "different",
         "Identical changes count once.",
-        Aggregates.numberBy(
+        Windows.number(
                 Stream.of(
                         ChangeSteps.KEY,
                         ChangeSteps.ORDER,
@@ -232,40 +221,37 @@ final class MergedChanges {
                     .map(row::column)
                     .toList(),
                 order)
-            .eq(Sql.number(1)));
+            .eq(1));
   }
 
   /** Turns a snapshot into the changes that lead to it. */
   private void netOut(Steps steps) {
-    Field<Object> sign = row.column(ChangeSteps.SIGN);
-    List<Field<?>> gone =
+    Expr sign = row.column(ChangeSteps.SIGN);
+    List<Expr> gone =
         List.of(
-            Sql.as(Sql.number(-1), ChangeSteps.SIGN),
-            Sql.as(Sql.bool(true), ChangeSteps.DELETED),
-            Sql.as(Sql.bool(false), KNOWN),
-            Sql.as(Times.unknown(), Appends.COMMITTED_AT),
-            Sql.as(Times.justBefore(Variables.END.time()), ChangeSteps.ORDER));
+            Sql.number(-1).as(ChangeSteps.SIGN),
+            Condition.TRUE.as(ChangeSteps.DELETED),
+            Condition.FALSE.as(KNOWN),
+            Times.unknown().as(Appends.COMMITTED_AT),
+            Times.justBefore(Variables.END.value()).as(ChangeSteps.ORDER));
     steps.add(
         "replaced",
-        DSL.select(List.of(row.allExcept(List.of())))
+        Select.of(row.all())
             .from(steps.input())
             .unionAll(
-                DSL.select(List.of(row.allReplacing(gone)))
+                Select.of(row.allReplacing(gone))
                     .from(steps.input())
                     .where(isKnown)
                     .qualify(
-                        Sql.noted(
-                            "Each remembered row goes, and those of the snapshot come.",
-                            Sql.clause(
-                                Sql.both(
-                                    sign.gt(Sql.number(0)),
-                                    Aggregates.numberBy(
-                                            List.of(row.column(ChangeSteps.KEY)),
-                                            List.of(
-                                                Aggregates.descending(
-                                                    row.column(ChangeSteps.ORDER)),
-                                                Aggregates.descending(sign)))
-                                        .eq(Sql.number(1))))))));
+                        Condition.all(
+                                sign.gt(0),
+                                Windows.number(
+                                        List.of(row.column(ChangeSteps.KEY)),
+                                        List.of(
+                                            row.column(ChangeSteps.ORDER).descending(),
+                                            sign.descending()))
+                                    .eq(1))
+                            .noted("Each remembered row goes, and those of the snapshot come."))));
     keep(
         steps,
         "net",
@@ -273,7 +259,7 @@ final class MergedChanges {
         SourceRows.isNet(
             sign,
             List.of(row.column(ChangeSteps.ORDER), row.column(ChangeSteps.STORED)),
-            List.of(Sql.truthOf(Sql.not(isKnown)))));
+            List.of(isKnown.not())));
   }
 
   /**
@@ -281,65 +267,59 @@ final class MergedChanges {
    * one.
    */
   private Condition clashes(ChangeSteps changes) {
-    Field<Object> key = row.column(ChangeSteps.KEY);
+    Expr key = row.column(ChangeSteps.KEY);
     return log.isInPlace()
-        ? Sql.both(
-            Sql.not(changes.isDeleted()),
-            Aggregates.over(
-                    Aggregates.before(row.column(ChangeSteps.SIGN)),
+        ? Condition.all(
+            changes.isDeleted().not(),
+            Windows.over(
+                    Windows.before(row.column(ChangeSteps.SIGN)),
                     List.of(key),
                     List.of(row.column(ChangeSteps.POSITION)))
-                .gt(Sql.number(0)))
-        : Sql.all(
-            Sql.not(isKnown),
-            Aggregates.over(
-                    Aggregates.rowNumber(),
-                    List.of(key, row.column(ChangeSteps.ORDER)),
-                    List.of(Sql.truthOf(Sql.not(isKnown))))
-                .gt(Sql.number(1)));
+                .gt(0))
+        : Condition.all(
+            isKnown.not(),
+            Windows.number(List.of(key, row.column(ChangeSteps.ORDER)), List.of(isKnown.not()))
+                .gt(1));
   }
 
   /** Comes after {@link #stage}. */
   Statement count() {
-    Field<Object> key = Sql.name(ChangeSteps.KEY);
-    Map<Variable, Field<?>> figures =
-        new LinkedHashMap<>(Map.of(KEYS, Aggregates.countDistinct(key)));
+    Expr key = Sql.name(ChangeSteps.KEY);
+    Map<Variable, Expr> figures = new LinkedHashMap<>(Map.of(KEYS, Aggregates.countDistinct(key)));
     if (scope instanceof Scope.Window) {
-      figures.put(STAYING, Aggregates.countIf(Sql.both(isKnown, isKept())));
+      figures.put(STAYING, Aggregates.countIf(Condition.all(isKnown, isKept())));
     }
     if (!log.isInPlace()) {
       figures.put(Variables.TIED, Aggregates.countIf(Sql.flag(CLASHES)));
-      return Statement.setFrom(figures, Sql.named(TABLE));
+      return Statement.setFrom(figures, From.named(TABLE));
     }
-    figures.put(TWIN, Aggregates.min(Functions.only(Sql.flag(CLASHES), key)));
+    figures.put(TWIN, Aggregates.min(Choices.only(Sql.flag(CLASHES), key)));
     return Statement.of(
-        Statement.setFrom(figures, Sql.named(TABLE)),
+        Statement.setFrom(figures, From.named(TABLE)),
         Statement.when(
             TWIN.value().isNotNull(),
             Statement.raise(
-                List.of(
-                    Sql.string(
-                        new Watermark(consumer)
-                            .stopped("its source has had two rows at once with the key ")),
-                    Functions.firstCharacters(TWIN.value(), 200),
-                    Sql.string(
-                        ". Correct changes.key, or remove one of the rows. Once the lag has passed,"
-                            + " run: "
-                            + Replay.command(consumer))))));
+                Sql.string(
+                    new Watermark(consumer)
+                        .stopped("its source has had two rows at once with the key ")),
+                Texts.firstCharacters(TWIN.value(), 200),
+                Sql.string(
+                    ". Correct changes.key, or remove one of the rows. Once the lag has passed,"
+                        + " run: "
+                        + Replay.command(consumer)))));
   }
 
   private Condition isKept() {
-    return journal.forgets() ? Sql.flag(KEPT) : DSL.noCondition();
+    return journal.forgets() ? Sql.flag(KEPT) : Condition.NONE;
   }
 
   /** Comes after {@link #count}. */
   Statement write() {
-    Statement empty =
-        Statement.of(Statement.truncate(journal.name()), Journal.SIZE.set(Sql.number(0)));
+    Statement empty = Statement.of(Dml.truncate(journal.name()), Journal.SIZE.set(Sql.number(0)));
     if (!(scope instanceof Scope.Window)) {
       return Statement.of(empty, journal.insert(row, rows(), isKept()));
     }
-    Condition someGo = STAYING.number().lt(TouchedKeys.KNOWN.number());
+    Condition someGo = STAYING.value().lt(TouchedKeys.KNOWN.value());
     return Statement.of(
         Statement.comment(
             "If a remembered change goes, those of these keys are all written again. Otherwise only"
@@ -349,13 +329,12 @@ final class MergedChanges {
             empty,
             Statement.when(
                 someGo,
-                Statement.run(
-                    DSL.deleteFrom(Sql.table(journal.name()))
-                        .where(Sql.clause(touched.haveChange()))),
-                Journal.SIZE.set(Functions.minus(Journal.SIZE.value(), Functions.rowCount())))),
+                Dml.delete(From.table(journal.name()), touched.haveChange()),
+                Journal.SIZE.set(Journal.SIZE.value().minus(Sql.ROW_COUNT)))),
         journal.insert(
             row,
             rows(),
-            Sql.all(isKept(), Sql.either(Sql.not(isKnown), Journal.EVERY_KEY.isTrue(), someGo))));
+            Condition.all(
+                isKept(), Condition.any(isKnown.not(), Journal.EVERY_KEY.isTrue(), someGo))));
   }
 }

@@ -9,17 +9,19 @@ import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
 import java.util.ArrayList;
 import java.util.List;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,34 +52,29 @@ record OlderPeriods(RollupPlan plan, Periods periods, Scope scope, Delta delta) 
             ? Statement.when(
                 Variables.FIRST,
                 Statement.when(
-                    Sql.both(
-                        Variables.HELD.isZero(),
-                        RollupState.rowCount(plan.rollup().table()).eq(Sql.number(0))),
+                    Condition.all(
+                        Variables.HELD.isZero(), RollupState.rowCount(plan.rollup().table()).eq(0)),
                     after.set(Times.unknown()),
-                    parts == null ? Statement.NOTHING : Statement.truncate(parts.name())))
+                    parts == null ? Statement.NOTHING : Dml.truncate(parts.name())))
             : Statement.NOTHING);
   }
 
   Statement keepUp() {
     Row row = Row.beside(plan.consumer().target().columns());
-    Field<Object> period = periods.of(row);
-    List<Field<?>> columns = new ArrayList<>(List.of(delta.sign(row)));
+    Expr period = periods.of(row);
+    List<Expr> columns = new ArrayList<>(List.of(delta.sign(row)));
     columns.addAll(row.columns(plan.wanted().stream().map(Column::name).toList()));
-    var older = row.of(Sql.named(ROWS));
+    var older = row.of(ROWS);
     UserSql where = plan.rollup().spec().where();
     boolean filters =
         where != null && !plan.wanted().equals(List.of(plan.rollup().basis().witness()));
-    Field<Long> uncounted =
-        Functions.valueFrom(
-                DSL.select(Aggregates.countRows())
-                    .from(older)
-                    .where(
-                        Sql.clause(
-                            Sql.any(
-                                Sql.not(Sql.holds(Functions.outcome(isCounted(period)))),
-                                missesAMeasure(row)),
-                            filters ? Sql.condition(requireNonNull(where)) : DSL.noCondition())))
-            .coerce(Long.class);
+    Expr uncounted =
+        Select.of(Aggregates.countRows())
+            .from(older)
+            .where(
+                Condition.any(isCounted(period).holds().not(), missesAMeasure(row)),
+                filters ? Sql.condition(requireNonNull(where)) : Condition.NONE)
+            .value();
     return Statement.when(
         delta.isNotEmpty(),
         new Statement.Block(
@@ -87,17 +84,18 @@ record OlderPeriods(RollupPlan plan, Periods periods, Scope scope, Delta delta) 
                         + " added to their totals."),
                 new Statement.Stage(
                     ROWS,
-                    DSL.select(columns)
+                    Select.of(columns)
                         .from(delta.rows().apply(row))
                         .where(period.le(periods.of(periods.lastDoubtful())))),
                 Statement.when(
-                    Sql.exists(Sql.named(ROWS)),
+                    Condition.exists(From.named(ROWS)),
                     Variables.UNCOUNTED.set(
-                        Functions.greatest(Variables.UNCOUNTED.number(), uncounted)),
-                    write(period, older)))));
+                        Choices.greatest(Variables.UNCOUNTED.value(), uncounted)),
+                    write(period, older))),
+            List.of()));
   }
 
-  private Statement write(Field<Object> period, org.jooq.Table<?> older) {
+  private Statement write(Expr period, From older) {
     Condition isAll = isAll();
     if (isAll == null && plan.of(Way.Recomputed.class).size() == plan.ways().size()) {
       return Statement.NOTHING;
@@ -107,12 +105,12 @@ record OlderPeriods(RollupPlan plan, Periods periods, Scope scope, Delta delta) 
     return Statement.of(
         periods.touched().setFrom(period, older, isCounted(period)),
         writer.stage(totals.withoutTarget(older, writer::touched, isAll)),
-        writer.of(totals, DSL.noCondition(), unused -> DSL.noCondition()));
+        writer.of(totals, Condition.NONE, unused -> Condition.NONE));
   }
 
-  private Condition isCounted(Field<Object> period) {
+  private Condition isCounted(Expr period) {
     Variable after = countedAfter(plan.consumer(), plan.rollup());
-    return Sql.either(after.value().isNull(), period.gt(periods.of(after.time())));
+    return Condition.any(after.value().isNull(), period.gt(periods.of(after.value())));
   }
 
   /** The first commit of all has every row of its periods. */
@@ -122,10 +120,10 @@ record OlderPeriods(RollupPlan plan, Periods periods, Scope scope, Delta delta) 
 
   private Condition missesAMeasure(Row row) {
     if (!plan.of(Way.Recomputed.class).isEmpty()) {
-      return isAll() == null ? Sql.truth(true) : Variables.WATERMARK.value().isNotNull();
+      return isAll() == null ? Condition.TRUE : Variables.WATERMARK.value().isNotNull();
     }
     return delta.removes() && !plan.of(Way.Merged.class).isEmpty()
-        ? row.column(Delta.SIGN).lt(Sql.number(0))
-        : DSL.noCondition();
+        ? row.column(Delta.SIGN).lt(0)
+        : Condition.NONE;
   }
 }

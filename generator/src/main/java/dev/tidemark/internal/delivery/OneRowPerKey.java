@@ -14,19 +14,19 @@ import dev.tidemark.internal.model.Risk;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.query.DedupeSql;
-import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Variable;
+import dev.tidemark.internal.sql.Windows;
 import dev.tidemark.internal.text.Text;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,30 +47,27 @@ final class OneRowPerKey implements TargetKind {
   }
 
   @Override
-  public Select<?> definition(RowSteps rows) {
-    Map<String, Field<?>> helpers =
+  public Select definition(RowSteps rows) {
+    Map<String, Expr> helpers =
         helpers(rows, dedupe.key().stream().map(values::partOfKey).toList());
     if (!consumer.leavesRowsOut()) {
-      return rows.withHelpers(helpers, DSL.noCondition(), values.isAmongBest(rows));
+      return rows.withHelpers(helpers, Condition.NONE, values.isAmongBest(rows));
     }
-    rows.judge("winners", Fate.of(null, DSL.noCondition(), rows.where()), values.isAmongBest(rows));
+    rows.judge("winners", Fate.of(null, Condition.NONE, rows.where()), values.isAmongBest(rows));
     if (!consumer.positions().isEmpty()) {
       helpers.put(
           COPY,
           rows.add(
               "numbered",
               COPY,
-              Aggregates.over(
-                  Aggregates.rowNumber(),
-                  dedupe.key().stream().map(rows::stored).toList(),
-                  List.of())));
+              Windows.number(dedupe.key().stream().map(rows::stored).toList(), List.of())));
     }
-    return rows.withHelpers(helpers, DSL.noCondition(), DSL.noCondition());
+    return rows.withHelpers(helpers, Condition.NONE, Condition.NONE);
   }
 
   /** Those of the values that the target's columns don't hold. */
-  private static Map<String, Field<?>> helpers(RowSteps rows, List<CopyValues.Value> needed) {
-    Map<String, Field<?>> helpers = new LinkedHashMap<>();
+  private static Map<String, Expr> helpers(RowSteps rows, List<CopyValues.Value> needed) {
+    Map<String, Expr> helpers = new LinkedHashMap<>();
     needed.stream()
         .filter(each -> each.carrier() == null)
         .forEach(each -> helpers.put(each.ownName(), each.inSource().apply(rows)));
@@ -92,32 +89,32 @@ final class OneRowPerKey implements TargetKind {
    * the target.
    */
   @Override
-  public Select<?> batch(RowSteps rows, Scope scope) {
-    Map<String, Field<?>> helpers = helpers(rows, values.all());
+  public Select batch(RowSteps rows, Scope scope) {
+    Map<String, Expr> helpers = helpers(rows, values.all());
     Condition due = isDue(rows, scope);
     if (!consumer.leavesRowsOut()) {
       if (due == null) {
-        return rows.withHelpers(helpers, DSL.noCondition(), values.winner(rows));
+        return rows.withHelpers(helpers, Condition.NONE, values.winner(rows));
       }
       rows.narrow("winners", values.winner(rows));
-      return rows.withHelpers(helpers, due, DSL.noCondition());
+      return rows.withHelpers(helpers, due, Condition.NONE);
     }
     rows.judge(
         "winners",
         Fate.of(
             due,
             Erasing.revives(consumer)
-                ? Sql.both(
+                ? Condition.all(
                     Erasing.IS_DUE, DedupeSql.hasKey(dedupe, rows::stored), mayBeRevived(rows))
-                : DSL.noCondition(),
+                : Condition.NONE,
             rows.where()),
         values.winner(rows));
     return rows.withHelpers(
         helpers,
         scope instanceof Scope.Range
-            ? Sql.either(Fate.DUE, requireNonNullElse(recallsSource(), DSL.noCondition()))
-            : DSL.noCondition(),
-        DSL.noCondition());
+            ? Condition.any(Fate.DUE, requireNonNullElse(recallsSource(), Condition.NONE))
+            : Condition.NONE,
+        Condition.NONE);
   }
 
   /** Whether a winner may change the target; null if every one may. */
@@ -125,21 +122,21 @@ final class OneRowPerKey implements TargetKind {
     if (scope instanceof Scope.Range range) {
       return range.replay().time() == null
           ? Replay.ALL.isTrue()
-          : Sql.any(
+          : Condition.any(
               range.replay().corrects(rows::operand),
               DedupeSql.keyless(dedupe, rows::stored),
               new SparedKeys(consumer, values, scope).apply()
-                  ? DSL.noCondition()
-                  : Sql.noted(
-                      "A row that leaves the range gives way to its key's winner, wherever that"
-                          + " lies.",
-                      hasCopyInRange(rows, range.replay())),
+                  ? Condition.NONE
+                  : hasCopyInRange(rows, range.replay())
+                      .noted(
+                          "A row that leaves the range gives way to its key's winner, wherever that"
+                              + " lies."),
               Erasing.revives(consumer) && !consumer.leavesRowsOut()
-                  ? Sql.noted("So does an erased row.", revival().hasErasedWinner(rows::stored))
-                  : DSL.noCondition());
+                  ? revival().hasErasedWinner(rows::stored).noted("So does an erased row.")
+                  : Condition.NONE);
     }
     return scope instanceof Scope.Window && recallsSource() != null
-        ? Sql.either(
+        ? Condition.any(
             rows.row.column(Appends.COMMITTED_AT).isNotNull(),
             Standing.of(consumer).isBackfilled(rows.row::column))
         : null;
@@ -177,9 +174,9 @@ final class OneRowPerKey implements TargetKind {
 
   @Override
   public Condition unrecognisable() {
-    return Sql.both(
+    return Condition.all(
         DedupeSql.keyless(dedupe, values.keyInBatch(keys.aliases.batch())),
-        !consumer.leavesRowsOut() ? DSL.noCondition() : Fate.delivered(consumer));
+        !consumer.leavesRowsOut() ? Condition.NONE : Fate.delivered(consumer));
   }
 
   @Override
@@ -217,11 +214,11 @@ final class OneRowPerKey implements TargetKind {
     RowSteps rows = new RowSteps(consumer, null);
     Condition ties = values.tiesWithWinner(rows);
     return Statement.require(
-        Sql.not(
-            DSL.exists(
+        Condition.exists(
                 rows.select(List.of(Sql.number(1)))
-                    .where(Sql.clause(DedupeSql.hasKey(dedupe, rows::stored)))
-                    .qualify(Sql.clause(ties)))),
+                    .where(DedupeSql.hasKey(dedupe, rows::stored))
+                    .qualify(ties))
+            .not(),
         consumer.address()
             + " stopped: its source has different copies of a key, and nothing in them says which"
             + " is the last. Give dedupe an order_by that tells them apart; or, if any copy will"
@@ -236,16 +233,15 @@ final class OneRowPerKey implements TargetKind {
     Replay replay = range.replay();
     RowSteps rows = new RowSteps(consumer, null);
     rows.narrow("winners", values.winner(rows));
-    Condition outside = Sql.holds(Functions.isNotTrue(replay.corrects(rows::operand)));
+    Condition outside = replay.corrects(rows::operand).isNotTrue();
     SparedKeys spared = new SparedKeys(consumer, values, range);
     if (spared.apply()) {
-      return spared.stage(rows, Sql.all(outside, hasCopyInRange(rows, replay)));
+      return spared.stage(rows, Condition.all(outside, hasCopyInRange(rows, replay)));
     }
     return Statement.require(
-        Sql.not(
-            DSL.exists(
-                rows.select(List.of(Sql.number(1)))
-                    .where(Sql.clause(outside, hasCopyInRange(rows, replay))))),
+        Condition.exists(
+                rows.select(List.of(Sql.number(1))).where(outside, hasCopyInRange(rows, replay)))
+            .not(),
         Replay.REFUSED
             + "a row of this range has a better copy outside it, which may be from before the"
             + " consumer started. To deliver that copy instead, widen the range.");
@@ -253,7 +249,7 @@ final class OneRowPerKey implements TargetKind {
 
   private Condition hasCopyInRange(RowSteps rows, Replay replay) {
     Target target = new Target(consumer);
-    return Sql.exists(
+    return Condition.exists(
         target.rows(),
         replay.time() == null ? target.everything() : replay.holds(target.row()),
         DedupeSql.sameKey(dedupe, values.keyInTarget(target.row()), rows::stored));
@@ -275,7 +271,7 @@ final class OneRowPerKey implements TargetKind {
   }
 
   @Override
-  public Map<Variable, Field<?>> stateBefore() {
+  public Map<Variable, Expr> stateBefore() {
     return keys.stateBefore();
   }
 
@@ -290,12 +286,12 @@ final class OneRowPerKey implements TargetKind {
   }
 
   @Override
-  public Map<Variable, Field<?>> stateAfter() {
-    return Map.of(KeyTable.STALE, Sql.bool(false));
+  public Map<Variable, Expr> stateAfter() {
+    return Map.of(KeyTable.STALE, Condition.FALSE);
   }
 
   @Override
-  public Map<String, Field<?>> claimed(Scope scope) {
+  public Map<String, Expr> claimed(Scope scope) {
     return keys.claimed(scope);
   }
 
@@ -316,12 +312,10 @@ final class OneRowPerKey implements TargetKind {
   private Condition mayBeRevived(RowSteps rows) {
     BoundConsumer.Assignment time = RowTime.ofPartition(consumer);
     return consumer.retention() == null || time == null
-        ? DSL.noCondition()
-        : Sql.holds(
-            Functions.isNotTrue(
-                Sql.both(
-                    KeyTable.STALE.isTrue(),
-                    new Target(consumer).hasExpired(rows.operand(time).coerce(Object.class)))));
+        ? Condition.NONE
+        : Condition.all(
+                KeyTable.STALE.isTrue(), new Target(consumer).hasExpired(rows.operand(time)))
+            .isNotTrue();
   }
 
   private Revival revival() {
@@ -335,27 +329,26 @@ final class OneRowPerKey implements TargetKind {
     return stale == null
         ? revive
         : new Statement.Choice(
-            Sql.both(stale, Variables.WATERMARK.value().isNotNull()),
+            Condition.all(stale, Variables.WATERMARK.value().isNotNull()),
             Statement.of(
                 Statement.comment(
                     "The table of keys is filled again, and only the source knows the keys that"
                         + " have no row in the target."),
                 new Statement.Explained(
                     Statement.of(
-                        Statement.run(
-                            DSL.insertInto(Sql.named(staged))
-                                .select(new SourceRows(consumer).recalled())),
+                        Dml.insert(
+                            From.named(staged), List.of(), new SourceRows(consumer).recalled()),
                         consumer.source().erasure() == null
                             ? Statement.NOTHING
-                            : Variables.REREAD.add(Functions.rowCount())),
+                            : Variables.REREAD.add(Sql.ROW_COUNT)),
                     SourceRows.NEW_COLUMN_HINT)),
             revive);
   }
 
   @Override
   public Condition recalls() {
-    return Sql.either(
-        requireNonNullElse(recallsSource(), DSL.noCondition()),
-        Erasing.revives(consumer) ? Erasing.IS_DUE : DSL.noCondition());
+    return Condition.any(
+        requireNonNullElse(recallsSource(), Condition.NONE),
+        Erasing.revives(consumer) ? Erasing.IS_DUE : Condition.NONE);
   }
 }

@@ -6,19 +6,19 @@ import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.query.PartitionSql;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
-import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 
 /** The feed of a consumer that reads one table. Its watermark says all that there is to know. */
 record OneTable(BoundConsumer consumer) implements Feed, Standing {
@@ -30,33 +30,30 @@ record OneTable(BoundConsumer consumer) implements Feed, Standing {
     return Row.beside(consumer.source().columns());
   }
 
-  private Reading reading(org.jooq.Table<?> rows, Condition filter) {
+  private Reading reading(From rows, Condition filter) {
     return new Reading(rows, filter, row()::column);
   }
 
   @Override
   public Reading snapshot(boolean atEnd, List<Column> columns, Condition partitions) {
     Condition filter =
-        Sql.all(PartitionSql.everything(consumer.source().table(), row()), partitions);
-    return atEnd
-        ? past(Variables.END.time(), columns, filter)
-        : reading(row().of(Sql.table(name())), filter);
+        Condition.all(PartitionSql.everything(consumer.source().table(), row()), partitions);
+    return atEnd ? past(Variables.END.value(), columns, filter) : reading(row().of(name()), filter);
   }
 
   @Override
-  public Reading past(Field<Instant> time, List<Column> columns, Condition partitions) {
-    return reading(Sql.asOf(name(), row(), Times.justBefore(time)), partitions);
+  public Reading past(Expr time, List<Column> columns, Condition partitions) {
+    return reading(From.asOf(name(), row(), Times.justBefore(time)), partitions);
   }
 
   @Override
-  public Reading appended(
-      Field<Instant> start, Field<Instant> end, List<Column> columns, Condition partitions) {
-    return reading(row().of(Sql.appends(name(), start, end)), partitions);
+  public Reading appended(Expr start, Expr end, List<Column> columns, Condition partitions) {
+    return reading(row().of(From.appends(name(), start, end)), partitions);
   }
 
   @Override
   public Reading window(List<Column> columns) {
-    return appended(Variables.START.time(), Variables.END.time(), columns, DSL.noCondition());
+    return appended(Variables.START.value(), Variables.END.value(), columns, Condition.NONE);
   }
 
   @Override
@@ -80,24 +77,23 @@ record OneTable(BoundConsumer consumer) implements Feed, Standing {
   }
 
   @Override
-  public Field<Instant> creation() {
-    return Functions.valueFrom(
-            DSL.select(Sql.name("creation_time"))
-                .from(Sql.informationSchema(name(), "TABLES"))
-                .where(Sql.name("table_name").eq(Sql.string(name().name()))))
-        .coerce(Instant.class);
+  public Expr creation() {
+    return Select.of(Sql.name("creation_time"))
+        .from(From.informationSchema(name(), "TABLES"))
+        .where(Sql.name("table_name").eq(Sql.string(name().name())))
+        .value();
   }
 
   @Override
   public Statement awaitTables(Variable stop) {
-    Field<Instant> start = Variables.START.time();
-    Field<Instant> created = Variables.CREATED.time();
+    Expr start = Variables.START.value();
+    Expr created = Variables.CREATED.value();
     return Statement.when(
-        Sql.either(Variables.FIRST, created.isNull()),
+        Condition.any(Variables.FIRST, created.isNull()),
         Variables.CREATED.set(creation()),
         Statement.comment("A first call waits until both tables are older than the lag."),
         Variables.START.set(
-            Functions.choose(Sql.both(Variables.FIRST, created.gt(start)), created, start)));
+            Choices.choose(Condition.all(Variables.FIRST, created.gt(start)), created, start)));
   }
 
   @Override
@@ -116,14 +112,14 @@ record OneTable(BoundConsumer consumer) implements Feed, Standing {
   }
 
   @Override
-  public Field<?> gained() {
+  public Expr gained() {
     return Variables.READ.value();
   }
 
   @Override
   public Condition wasSwapped() {
-    Field<Instant> created = Variables.CREATED.time();
-    return Sql.any(Variables.WATERMARK.time().le(created), created.ne(creation()));
+    Expr created = Variables.CREATED.value();
+    return Condition.any(Variables.WATERMARK.value().le(created), created.ne(creation()));
   }
 
   @Override
@@ -132,7 +128,7 @@ record OneTable(BoundConsumer consumer) implements Feed, Standing {
   }
 
   @Override
-  public Condition isBackfilled(Function<String, Field<Object>> column) {
+  public Condition isBackfilled(Function<String, Expr> column) {
     return Variables.FIRST;
   }
 }

@@ -2,14 +2,13 @@ package dev.tidemark.internal.delivery;
 
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import java.util.List;
 import java.util.function.Predicate;
-import org.jooq.Condition;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 
 /**
  * The values that a row loses if it is deleted and inserted again. The live table may have columns
@@ -28,12 +27,12 @@ final class OtherValues {
             .toList();
     Row rest = new Row("tidemark_rest");
     // BigQuery refuses a star that stands for no column.
-    Select<?> padded =
-        DSL.select(stored.allExcept(List.of()), Sql.as(Sql.nothing(), "tidemark_nothing"))
-            .from(stored.of(Sql.table(table.name())))
-            .where(Sql.clause(chosen));
-    return Sql.exists(
-        rest.of(DSL.select(rest.allExcept(filled)).from(rest.of(padded.asTable())).asTable()),
+    Select padded =
+        Select.of(stored.all(), Sql.NULL.as("tidemark_nothing"))
+            .from(stored.of(table.name()))
+            .where(chosen);
+    return Condition.exists(
+        rest.of(Select.of(rest.allExcept(filled)).from(rest.of(padded.rows())).rows()),
         Jsons.holdsAValue(rest.whole()));
   }
 }

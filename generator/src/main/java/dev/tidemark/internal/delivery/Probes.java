@@ -9,16 +9,16 @@ import dev.tidemark.internal.model.Summary;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.query.PartitionSql;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Script;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 
 /**
  * For each of a consumer's own expressions, a statement that is wrong only if that expression is.
@@ -37,21 +37,20 @@ public final class Probes {
             condition ->
                 probes.put(
                     condition,
-                    Sql.render(
-                        rows.select(List.of(Sql.number(1))).where(Sql.condition(condition)))));
-    rows.unnest(DSL.noCondition(), DSL.noCondition());
+                    rows.select(List.of(Sql.number(1))).where(Sql.condition(condition)).sql()));
+    rows.unnest(Condition.NONE, Condition.NONE);
     for (BoundConsumer.Assignment assignment : consumer.assignments()) {
       if (assignment instanceof BoundConsumer.Computed computed) {
         // A plain column beside the value makes the engine refuse an aggregate in the user's SQL.
-        Select<?> values =
+        Select values =
             rows.select(
-                List.of(rows.row.column(Appends.COMMITTED_AT), Sql.as(rows.value(computed), "x")));
+                List.of(rows.row.column(Appends.COMMITTED_AT), rows.value(computed).as("x")));
         probes.put(
             computed.sql(),
             insert(
                 consumer.target(),
                 computed.target(),
-                DSL.select(List.of(Sql.name("x"))).from(Sql.derived(values))));
+                Select.of(Sql.name("x")).from(values.rows())));
       }
     }
     consumer.summaries().forEach(summary -> probes.putAll(of(summary)));
@@ -61,28 +60,30 @@ public final class Probes {
   private static Map<UserSql, String> of(Summary summary) {
     Table basis = summary.basis().table();
     Row row = Row.beside(basis.columns());
-    var rows = row.of(Sql.table(basis.name()));
-    Condition filter = Sql.clause(PartitionSql.ifRequired(basis, row));
+    var rows = row.of(basis.name());
+    Condition filter = PartitionSql.ifRequired(basis, row);
     Map<UserSql, String> probes = new LinkedHashMap<>();
     Stream.ofNullable(summary.where())
         .forEach(
-            where -> probes.put(where, Sql.render(Sql.anyRow(rows, filter, Sql.condition(where)))));
+            where ->
+                probes.put(
+                    where,
+                    Select.of(Sql.number(1)).from(rows).where(filter, Sql.condition(where)).sql()));
     for (ComputedColumn measure : summary.measures()) {
       probes.put(
           measure.sql(),
           insert(
               summary.table(),
               measure.column(),
-              DSL.select(List.of(Sql.value(measure.sql())))
+              Select.of(Sql.value(measure.sql()))
                   .from(rows)
                   .where(filter)
-                  .groupBy(summary.by().stream().<Field<?>>map(row::column).toList())));
+                  .groupBy(summary.by().stream().map(row::column).toList())));
     }
     return probes;
   }
 
-  private static String insert(Table table, Column column, Select<?> value) {
-    return Sql.render(
-        DSL.insertInto(Sql.table(table.name()), List.of(Sql.name(column.name()))).select(value));
+  private static String insert(Table table, Column column, Select value) {
+    return Script.of(Dml.insert(table.name(), List.of(column.name()), value), null).sql();
   }
 }

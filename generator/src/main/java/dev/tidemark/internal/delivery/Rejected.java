@@ -14,14 +14,20 @@ import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.query.NeededValues;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
+import dev.tidemark.internal.sql.Lists;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Times;
-import java.time.Instant;
+import dev.tidemark.internal.sql.Windows;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,10 +35,6 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 
 /** The table of the rows that a consumer has set aside. */
 record Rejected(BoundConsumer consumer) {
@@ -42,7 +44,7 @@ record Rejected(BoundConsumer consumer) {
   static final Row ENTRY = new Row("entry");
 
   private static final String FRESH = "tidemark_set_aside";
-  private static final Field<Object> DIGEST = Sql.name(Differences.DIGEST);
+  private static final Expr DIGEST = Sql.name(Differences.DIGEST);
 
   ObjectName name() {
     return Bookkeeping.name(consumer, "rejected").actual();
@@ -78,8 +80,8 @@ record Rejected(BoundConsumer consumer) {
                 "The time that puts the row in the range of a replay or an audit.")));
   }
 
-  org.jooq.Table<?> rows() {
-    return ENTRY.of(Sql.table(name()));
+  From rows() {
+    return ENTRY.of(name());
   }
 
   /**
@@ -111,7 +113,7 @@ record Rejected(BoundConsumer consumer) {
         .toList();
   }
 
-  Field<Object> sourceRow(RowSteps rows) {
+  Expr sourceRow(RowSteps rows) {
     SelectList fields = new SelectList(rows.row);
     shown()
         .forEach(
@@ -125,36 +127,34 @@ record Rejected(BoundConsumer consumer) {
   }
 
   /** The table's rows for the screened rows that are held back and meet the condition. */
-  Select<?> entries(Condition chosen) {
+  Select entries(Condition chosen) {
     return entries(Screening.TABLE, chosen);
   }
 
-  private Select<?> entries(String screened, Condition chosen) {
+  private Select entries(String screened, Condition chosen) {
     Screening screening = Screening.of(consumer);
     RowSteps rows = new RowSteps(consumer, null);
     Map<Condition, String> names = new LinkedHashMap<>();
     screening.reasons().forEach(flag -> names.put(Sql.flag(flag), screening.names().get(flag)));
     RowTime time = RowTime.of(consumer);
-    return DSL.select(
-            List.of(
-                Sql.as(Functions.wordsThatHold(names), FAILED_CHECKS),
-                Sql.as(sourceRow(rows), SOURCE_ROW),
-                rows.row.column(Appends.COMMITTED_AT),
-                // An expression of 'select' may fail on such a row.
-                Sql.as(
-                    time != null && time.isCopied()
-                        ? time.instant(rows.operand(time.assignment()))
-                        : Times.unknown(),
-                    ROW_TIME)))
-        .from(rows.row.of(Sql.named(screened)))
-        .where(Sql.clause(chosen, screening.isHeldBack(), isUnerased(rows)));
+    return Select.of(
+            Lists.wordsThatHold(names).as(FAILED_CHECKS),
+            sourceRow(rows).as(SOURCE_ROW),
+            rows.row.column(Appends.COMMITTED_AT),
+            // An expression of 'select' may fail on such a row.
+            (time != null && time.isCopied()
+                    ? time.instant(rows.operand(time.assignment()))
+                    : Times.unknown())
+                .as(ROW_TIME))
+        .from(rows.row.of(screened))
+        .where(chosen, screening.isHeldBack(), isUnerased(rows));
   }
 
   /** A change log's delete is screened even if its owner is erased. */
   private Condition isUnerased(RowSteps rows) {
     Erasing erasing = Erasing.of(consumer);
-    return erasing == null || Sql.isAbsent(NeededValues.outlastsErasure(consumer.source()))
-        ? DSL.noCondition()
+    return erasing == null || NeededValues.outlastsErasure(consumer.source()).isAbsent()
+        ? Condition.NONE
         : erasing.isUnlisted(rows.stored(erasing.erasure().key()));
   }
 
@@ -162,12 +162,12 @@ record Rejected(BoundConsumer consumer) {
    * What an entry is compared by. NULLs are left out, so that a column which the source gains
    * changes no entry.
    */
-  static Field<Object> text(Row entry) {
+  static Expr text(Row entry) {
     SelectList fields = new SelectList(entry);
     fields.add(FAILED_CHECKS, null);
     fields.add(ROW_TIME, null);
     fields.add(SOURCE_ROW, Jsons.withoutNulls(entry.column(SOURCE_ROW)));
-    return Jsons.jsonTextOf(fields.fields());
+    return Jsons.jsonOf(fields.fields());
   }
 
   Statement section(Scope scope, Condition isNew) {
@@ -183,51 +183,44 @@ record Rejected(BoundConsumer consumer) {
   /** An entry goes with its row, unless that has come again since. */
   private Statement dropDeparted() {
     RowSteps rows = new RowSteps(consumer, null);
-    org.jooq.Table<?> screened = rows.row.of(Sql.named(Screening.TABLE));
-    Field<Object> committed = ENTRY.column(Appends.COMMITTED_AT);
+    From screened = rows.row.of(Screening.TABLE);
+    Expr committed = ENTRY.column(Appends.COMMITTED_AT);
     return Statement.when(
-        Sql.both(Variables.READ.isPositive(), Aggregates.rowsOf(name()).gt(Sql.number(0))),
+        Condition.all(Variables.READ.isPositive(), Aggregates.rowsOf(From.table(name())).gt(0)),
         Statement.comment("An entry goes when its row is updated or deleted."),
-        Statement.run(
-            DSL.deleteFrom(rows())
-                .where(
-                    Sql.exists(
-                        screened,
-                        Differences.GOES,
-                        digestOf(sourceRow(rows)).eq(digestOf(ENTRY.column(SOURCE_ROW))),
-                        Sql.either(
-                            committed.isNull(),
-                            committed.lt(rows.row.column(Appends.COMMITTED_AT)))))));
+        Dml.delete(
+            rows(),
+            Condition.exists(
+                screened,
+                Differences.GOES,
+                digestOf(sourceRow(rows)).eq(digestOf(ENTRY.column(SOURCE_ROW))),
+                Condition.any(
+                    committed.isNull(), committed.lt(rows.row.column(Appends.COMMITTED_AT))))));
   }
 
   /** Adds an entry for each of these screened rows that has none. */
   Statement addMissing(String screened) {
-    Field<Object> origin = digestOf(ENTRY.column(SOURCE_ROW));
+    Expr origin = digestOf(ENTRY.column(SOURCE_ROW));
     return insert(
-        DSL.select(List.of(DSL.asterisk()))
-            .from(ENTRY.of(entries(screened, DSL.noCondition()).asTable()))
-            .where(Sql.not(Functions.isIn(origin, DSL.select(origin).from(rows())))));
+        Select.of(Sql.STAR)
+            .from(ENTRY.of(entries(screened, Condition.NONE).rows()))
+            .where(origin.isIn(Select.of(origin).from(rows())).not()));
   }
 
-  private Statement insert(Select<?> entries) {
-    return Statement.run(
-        DSL.insertInto(
-                Sql.table(name()), Sql.names(table().columns().stream().map(Column::name).toList()))
-            .select(entries));
+  private Statement insert(Select entries) {
+    return Dml.insert(
+        From.table(name()), table().columns().stream().map(Column::name).toList(), entries);
   }
 
   /** Stages the entries that a snapshot gives. */
   Statement stage() {
-    return new Statement.Stage(FRESH, entries(DSL.noCondition()));
+    return new Statement.Stage(FRESH, entries(Condition.NONE));
   }
 
   private Statement reconcile(Scope scope) {
-    Field<Long> held = Sql.count("tidemark_entries");
-    Select<?> counts =
-        DSL.select(
-                Sql.as(digest(), DIGEST.getName()), Sql.as(Aggregates.countRows(), held.getName()))
-            .from(rows())
-            .groupBy(Sql.positions(1));
+    Expr held = Sql.name("tidemark_entries");
+    Select counts =
+        Select.of(digest().as(DIGEST), Aggregates.countRows().as(held)).from(rows()).groupBy(1);
     return Statement.of(
         stage(),
         Statement.comment(
@@ -235,37 +228,29 @@ record Rejected(BoundConsumer consumer) {
                 + (consumer.source().isUpdatedInPlace()
                     ? ""
                     : " If the source has lost the row, the entry is all that is left of it.")),
-        Statement.run(
-            DSL.deleteFrom(rows())
-                .where(
-                    Functions.isIn(
-                        digest(),
-                        DSL.select(DIGEST)
-                            .from(Sql.derived(excess(scope)))
-                            .where(
-                                Sql.clause(
-                                    Sql.both(
-                                        Differences.GOES,
-                                        consumer.source().isUpdatedInPlace()
-                                            ? DSL.noCondition()
-                                            : Sql.either(
-                                                Differences.TRACED,
-                                                scope instanceof Scope.Range
-                                                    ? Replay.ALLOW_FEWER.isTrue()
-                                                    : DSL.noCondition()))))))),
+        Dml.delete(
+            rows(),
+            digest()
+                .isIn(
+                    Select.of(DIGEST)
+                        .from(excess(scope).rows())
+                        .where(
+                            Differences.GOES,
+                            consumer.source().isUpdatedInPlace()
+                                ? Condition.NONE
+                                : Condition.any(
+                                    Differences.TRACED,
+                                    scope instanceof Scope.Range
+                                        ? Replay.ALLOW_FEWER.isTrue()
+                                        : Condition.NONE)))),
         insert(
-            DSL.select(List.of(ENTRY.allExcept(List.of())))
-                .from(
-                    ENTRY
-                        .of(Sql.named(FRESH))
-                        .leftJoin(Sql.derived(counts))
-                        .on(DIGEST.eq(digest())))
-                .where(Sql.clause(isDue(scope)))
-                .qualify(
-                    Aggregates.numberAmong(digest()).gt(Functions.ifNull(held, Sql.number(0))))));
+            Select.of(ENTRY.all())
+                .from(ENTRY.of(FRESH).leftJoin(counts.rows()).on(DIGEST.eq(digest())))
+                .where(isDue(scope))
+                .qualify(Windows.numberAmong(digest()).gt(Choices.ifNull(held, Sql.number(0))))));
   }
 
-  private static Field<Object> digest() {
+  private static Expr digest() {
     return Jsons.digestOf(text(ENTRY));
   }
 
@@ -273,37 +258,31 @@ record Rejected(BoundConsumer consumer) {
    * For each entry of which the table has too few or too many, the number that is to come, as its
    * sign, and whether the source still has its row.
    */
-  Select<?> excess(Scope scope) {
-    Field<Object> origin = Differences.ORIGIN;
-    Function<Integer, List<Field<?>>> side =
+  Select excess(Scope scope) {
+    Expr origin = Differences.ORIGIN;
+    Function<Integer, List<Expr>> side =
         sign ->
             Target.signed(
-                sign,
-                List.of(
-                    Sql.as(digest(), DIGEST.getName()),
-                    Sql.as(digestOf(ENTRY.column(SOURCE_ROW)), origin.getName())));
-    Select<?> sides =
-        DSL.select(side.apply(1))
-            .from(ENTRY.of(Sql.named(FRESH)))
-            .where(Sql.clause(isDue(scope)))
-            .unionAll(DSL.select(side.apply(-1)).from(rows()).where(Sql.clause(isDue(scope))));
+                sign, List.of(digest().as(DIGEST), digestOf(ENTRY.column(SOURCE_ROW)).as(origin)));
+    Select sides =
+        Select.of(side.apply(1))
+            .from(ENTRY.of(FRESH))
+            .where(isDue(scope))
+            .unionAll(Select.of(side.apply(-1)).from(rows()).where(isDue(scope)));
     RowSteps rows = new RowSteps(consumer, null);
-    Select<?> source =
-        DSL.selectDistinct(
-                Sql.as(digestOf(sourceRow(rows)), origin.getName()),
-                Sql.as(Sql.bool(true), "tidemark_found"))
-            .from(rows.row.of(Sql.named(Screening.TABLE)));
-    return DSL.select(
+    Select source =
+        Select.distinct(
+                List.of(digestOf(sourceRow(rows)).as(origin), Condition.TRUE.as("tidemark_found")))
+            .from(rows.row.of(Screening.TABLE));
+    return Select.of(
             DIGEST,
-            Sql.as(Aggregates.sum(Differences.SIGN), Delta.SIGN),
-            Sql.as(
-                Functions.isTrue(Sql.holds(Aggregates.any(Sql.flag("tidemark_found")))),
-                "tidemark_traced"))
-        .from(Sql.derived(sides).leftJoin(Sql.derived(source)).using(origin))
+            Aggregates.sum(Differences.SIGN).as(Delta.SIGN),
+            Aggregates.any(Sql.flag("tidemark_found")).isTrue().as("tidemark_traced"))
+        .from(sides.rows().leftJoin(source.rows()).using(origin))
         .groupBy(DIGEST);
   }
 
-  private static Field<Object> digestOf(Field<?> sourceRow) {
+  private static Expr digestOf(Expr sourceRow) {
     return Jsons.digestOf(Jsons.json(Jsons.withoutNulls(sourceRow)));
   }
 
@@ -311,35 +290,34 @@ record Rejected(BoundConsumer consumer) {
   private Condition isDue(Scope scope) {
     RowTime time = RowTime.of(consumer);
     if (!(scope instanceof Scope.Range range)) {
-      return DSL.noCondition();
+      return Condition.NONE;
     }
     Condition covered =
         range.replay().covers(column -> Jsons.valueIn(ENTRY.column(SOURCE_ROW), column));
     if (range.replay().time() == null || time == null) {
       return covered;
     }
-    Field<Instant> stored = ENTRY.timestamp(ROW_TIME);
-    return Sql.both(
-        Sql.any(
+    Expr stored = ENTRY.column(ROW_TIME);
+    return Condition.all(
+        Condition.any(
             range.replay().holds(unused -> time.stored(stored)),
-            range.replay().staysInRange() ? DSL.noCondition() : stored.isNull()),
+            range.replay().staysInRange() ? Condition.NONE : stored.isNull()),
         range.replay().cameSinceStart(arrival -> arrival.inEntry(ENTRY)),
         covered);
   }
 
   Statement erase(Erasing erasing) {
     ColumnRef key = erasing.erasure().key();
-    Field<Object> row = ENTRY.column(SOURCE_ROW);
-    return Statement.run(
-        DSL.deleteFrom(rows())
-            .where(
-                Sql.clause(
-                    Sql.any(
-                        erasing.isListed(Jsons.valueIn(row, key)),
-                        Sql.noted(
-                            "An entry from before the consumer read "
-                                + key.root()
-                                + " can't say whose it is.",
-                            Jsons.member(row, List.of(key.root())).isNull())))));
+    Expr row = ENTRY.column(SOURCE_ROW);
+    return Dml.delete(
+        rows(),
+        Condition.any(
+            erasing.isListed(Jsons.valueIn(row, key)),
+            Jsons.member(row, List.of(key.root()))
+                .isNull()
+                .noted(
+                    "An entry from before the consumer read "
+                        + key.root()
+                        + " can't say whose it is.")));
   }
 }

@@ -6,17 +6,17 @@ import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
+import dev.tidemark.internal.sql.Lists;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import java.util.List;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.Table;
-import org.jooq.impl.DSL;
 
 /**
  * Finds new rows that repeat rows which the source has lost. One exact repeat shows a reload. So do
@@ -27,47 +27,43 @@ import org.jooq.impl.DSL;
  */
 record Repeats(Descriptor source, SourceRows rows, Condition partitions, Condition chosen) {
   private static final String TABLE = "tidemark_repeats";
-  private static final Field<Object> LIKENESS = Sql.name("tidemark_likeness");
-  private static final Field<Long> LOOSE = Sql.count("tidemark_loose");
-  private static final Field<Long> COPIES = Sql.count("copies");
-  private static final Field<Long> IS_OLD = Sql.count("is_old");
+  private static final Expr LIKENESS = Sql.name("tidemark_likeness");
+  private static final Expr LOOSE = Sql.name("tidemark_loose");
+  private static final Expr COPIES = Sql.name("copies");
+  private static final Expr IS_OLD = Sql.name("is_old");
 
   /**
    * Runs {@code stop} if there are such rows. The explanation is for a source that can't be read as
    * it was.
    */
-  Statement find(
-      Table<?> fresh, Condition isNew, Field<Object> lost, String explanation, Statement stop) {
+  Statement find(From fresh, Condition isNew, Expr lost, String explanation, Statement stop) {
     Feed.Reading before =
-        rows.feed.past(SourceLosses.CHECKED.time(), rows.feed.telling(rows.columns()), partitions);
+        rows.feed.past(SourceLosses.CHECKED.value(), rows.feed.telling(rows.columns()), partitions);
     Feed.Reading after =
-        rows.feed.past(Variables.END.time(), rows.feed.telling(rows.columns()), partitions);
-    Select<?> both =
-        DSL.select(List.of(LIKENESS, LOOSE, Sql.as(Sql.number(1), IS_OLD.getName())))
-            .from(before.rows(), likenesses())
-            .where(Sql.clause(before.filter(), chosen))
+        rows.feed.past(Variables.END.value(), rows.feed.telling(rows.columns()), partitions);
+    Select both =
+        Select.of(LIKENESS, LOOSE, Sql.number(1).as(IS_OLD))
+            .from(before.rows().crossJoin(likenesses()))
+            .where(before.filter(), chosen)
             .unionAll(
-                DSL.select(List.of(LIKENESS, LOOSE, Sql.number(0)))
-                    .from(fresh, likenesses())
-                    .where(Sql.clause(isNew)));
-    Select<?> missing =
-        DSL.select(List.of(LOOSE, COPIES))
-            .from(Sql.named(TABLE))
+                Select.of(LIKENESS, LOOSE, Sql.number(0))
+                    .from(fresh.crossJoin(likenesses()))
+                    .where(isNew));
+    Select missing =
+        Select.of(LOOSE, COPIES)
+            .from(From.named(TABLE))
             .unionAll(
-                DSL.select(List.of(LOOSE, Sql.number(-1)))
-                    .from(after.rows(), likenesses())
+                Select.of(LOOSE, Sql.number(-1))
+                    .from(after.rows().crossJoin(likenesses()))
                     .where(
-                        Sql.clause(
-                            after.filter(),
-                            chosen,
-                            Functions.isIn(
-                                LIKENESS, DSL.select(LIKENESS).from(Sql.named(TABLE))))));
-    Field<Object> needed =
-        Functions.choose(
-            LOOSE.eq(Sql.number(0)),
-            Sql.number(1).coerce(Object.class),
-            Functions.greatest(
-                Sql.number(1).coerce(Object.class), Functions.least(lost, Variables.READ.value())));
+                        after.filter(),
+                        chosen,
+                        LIKENESS.isIn(Select.of(LIKENESS).from(From.named(TABLE)))));
+    Expr needed =
+        Choices.choose(
+            LOOSE.eq(0),
+            Sql.number(1),
+            Choices.greatest(Sql.number(1), Choices.least(lost, Variables.READ.value())));
     return Statement.of(
         Statement.comment(
             "These are among both the old and the new rows: whole, or by the looser likeness that a"
@@ -75,23 +71,20 @@ record Repeats(Descriptor source, SourceRows rows, Condition partitions, Conditi
         new Statement.Explained(
             new Statement.Stage(
                 TABLE,
-                DSL.select(LIKENESS, LOOSE, Sql.as(Aggregates.countRows(), COPIES.getName()))
-                    .from(Sql.derived(both))
-                    .groupBy(Sql.positions(2))
+                Select.of(LIKENESS, LOOSE, Aggregates.countRows().as(COPIES))
+                    .from(both.rows())
+                    .groupBy(2)
                     .having(Aggregates.min(IS_OLD).lt(Aggregates.max(IS_OLD)))),
             explanation),
         Statement.comment(
             "A copy that the source lacks was overwritten. Loose ones must be half of the lost or"
                 + " of the new rows."),
         Statement.when(
-            DSL.exists(
-                DSL.select(Sql.number(1))
-                    .from(Sql.derived(missing))
+            Condition.exists(
+                Select.of(Sql.number(1))
+                    .from(missing.rows())
                     .groupBy(LOOSE)
-                    .having(
-                        Functions.times(2, Aggregates.sum(COPIES))
-                            .coerce(Object.class)
-                            .ge(needed))),
+                    .having(Sql.number(2).times(Aggregates.sum(COPIES)).ge(needed))),
             stop));
   }
 
@@ -99,7 +92,7 @@ record Repeats(Descriptor source, SourceRows rows, Condition partitions, Conditi
    * A day is too coarse to be a row's own time. Without an own time, only the stamp tells equal
    * rows apart.
    */
-  private Table<?> likenesses() {
+  private From likenesses() {
     List<Clock> own = source.eventTime() == null ? List.of() : source.eventTime().ownTimes();
     List<String> all = rows.feed.telling(rows.columns()).stream().map(Column::name).toList();
     ColumnRef stamp = source.ingestionColumn();
@@ -112,8 +105,8 @@ record Repeats(Descriptor source, SourceRows rows, Condition partitions, Conditi
             .filter(all::contains)
             .distinct()
             .toList();
-    return Sql.numbered(
-        Functions.array(
+    return From.numbered(
+        Lists.of(
             Stream.of(
                     own.isEmpty() ? all : unstamped,
                     times.isEmpty()
@@ -124,7 +117,7 @@ record Repeats(Descriptor source, SourceRows rows, Condition partitions, Conditi
                 .distinct()
                 .map(names -> Jsons.digest(names.stream().map(rows.row()::column).toList()))
                 .toList()),
-        LIKENESS.getName(),
-        LOOSE.getName());
+        LIKENESS.sql(),
+        LOOSE.sql());
   }
 }

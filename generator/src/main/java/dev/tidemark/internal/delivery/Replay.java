@@ -12,7 +12,10 @@ import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.model.Zone;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
@@ -23,9 +26,6 @@ import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,8 +54,8 @@ public record Replay(
 
   public static final Instant END_OF_ALL = Instant.parse("9999-12-31T00:00:00Z");
 
-  static final Field<Instant> START = Sql.parameter("replay_start");
-  static final Field<Instant> END = Sql.parameter("replay_end");
+  static final Expr START = Sql.parameter("replay_start");
+  static final Expr END = Sql.parameter("replay_end");
   static final Variable ALL = Variable.of("tidemark_all", TypeKind.BOOL);
   static final Variable STOPPED = Variable.of("tidemark_stopped", TypeKind.BOOL);
   static final Variable ALLOW_FEWER = Variable.of("tidemark_allow_fewer", TypeKind.BOOL);
@@ -141,26 +141,26 @@ public record Replay(
   /** Turns the script's parameters into the variables of {@link #holds}. */
   Statement readRange() {
     if (time == null) {
-      return ALL.set(Sql.bool(true));
+      return ALL.set(Condition.TRUE);
     }
     TypeKind kind = time.target().kind();
     return Statement.of(
         Statement.require(START.lt(END), "The range of a replay must end after it starts."),
         sparesEarlyRows()
             ? Statement.setFrom(
-                Map.of(STARTED, Watermark.CREATED_AT), Sql.table(consumer.watermark()))
+                Map.of(STARTED, Watermark.CREATED_AT), From.table(consumer.watermark()))
             : Statement.NOTHING,
         ALL.set(
-            Sql.truthOf(
-                Sql.all(START.le(Times.literal(START_OF_ALL)), END.ge(Times.literal(END_OF_ALL))))),
+            Condition.all(
+                START.le(Times.literal(START_OF_ALL)), END.ge(Times.literal(END_OF_ALL)))),
         Statement.setAll(
             List.of(bound("from"), bound("through")),
             List.of(
-                Functions.choose(
+                Choices.choose(
                     ALL.isTrue(),
                     Times.literal(LocalDate.of(1, 1, 1), kind),
                     Times.stored(START, kind, zone)),
-                Functions.choose(
+                Choices.choose(
                     ALL.isTrue(),
                     Times.last(kind),
                     Times.previous(Times.stored(END, kind, zone), kind)))));
@@ -171,26 +171,24 @@ public record Replay(
   }
 
   /** The bare column meets constants, so that BigQuery can prune. */
-  Condition holds(Function<BoundConsumer.Assignment, Field<?>> value) {
+  Condition holds(Function<BoundConsumer.Assignment, Expr> value) {
     if (time == null) {
       return ALL.isTrue();
     }
-    Field<Object> column = value.apply(time).coerce(Object.class);
-    return Sql.either(
+    Expr column = value.apply(time);
+    return Condition.any(
         column.between(bound("from").value(), bound("through").value()),
-        Sql.both(
+        Condition.all(
             column.isNull(),
-            repairs && new AuditScope(consumer).judgesTimeless()
-                ? DSL.noCondition()
-                : ALL.isTrue()));
+            repairs && new AuditScope(consumer).judgesTimeless() ? Condition.NONE : ALL.isTrue()));
   }
 
   /**
    * True for a row that it is to correct: one in the range, unless it came before the consumer's
    * start.
    */
-  Condition corrects(Function<BoundConsumer.Assignment, Field<?>> value) {
-    return Sql.both(holds(value), cameSinceStart(arrival -> value.apply(arrival.inTarget())));
+  Condition corrects(Function<BoundConsumer.Assignment, Expr> value) {
+    return Condition.all(holds(value), cameSinceStart(arrival -> value.apply(arrival.inTarget())));
   }
 
   Condition corrects(Row row) {
@@ -198,20 +196,20 @@ public record Replay(
   }
 
   /** False for a row of a member that has left its union, unless this replay removes those. */
-  Condition covers(Function<ColumnRef, Field<Object>> value) {
+  Condition covers(Function<ColumnRef, Expr> value) {
     Condition covered = Standing.of(consumer).covers(value);
-    return Sql.isAbsent(covered) || repairs ? covered : Sql.either(covered, removesFormer());
+    return covered.isAbsent() || repairs ? covered : Condition.any(covered, removesFormer());
   }
 
   Condition removesFormer() {
-    return Sql.both(ALL.isTrue(), ALLOW_FEWER.isTrue());
+    return Condition.all(ALL.isTrue(), ALLOW_FEWER.isTrue());
   }
 
   /** A replay delivers the rows from before a {@code start: now}, but a repair must not. */
-  Condition cameSinceStart(Function<Arrival, Field<?>> value) {
+  Condition cameSinceStart(Function<Arrival, Expr> value) {
     return sparesEarlyRows()
-        ? Arrival.isNotBefore(value.apply(requireNonNull(Arrival.of(consumer))), STARTED.time())
-        : DSL.noCondition();
+        ? Arrival.isNotBefore(value.apply(requireNonNull(Arrival.of(consumer))), STARTED.value())
+        : Condition.NONE;
   }
 
   private boolean sparesEarlyRows() {
@@ -242,10 +240,10 @@ public record Replay(
   RunLog.Entry logEntry() {
     Condition moves = STOPPED.isTrue();
     return new RunLog.Entry(
-        Functions.choose(moves, Sql.string("catch_up"), Sql.string("replay")),
-        Functions.choose(
-            moves, Variables.WATERMARK.time(), time == null ? Times.literal(START_OF_ALL) : START),
-        Functions.choose(
-            moves, Variables.END.time(), time == null ? Times.literal(END_OF_ALL) : END));
+        Choices.choose(moves, Sql.string("catch_up"), Sql.string("replay")),
+        Choices.choose(
+            moves, Variables.WATERMARK.value(), time == null ? Times.literal(START_OF_ALL) : START),
+        Choices.choose(
+            moves, Variables.END.value(), time == null ? Times.literal(END_OF_ALL) : END));
   }
 }

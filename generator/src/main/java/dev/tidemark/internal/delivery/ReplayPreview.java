@@ -8,20 +8,22 @@ import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.History;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Casts;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
+import dev.tidemark.internal.sql.Numbers;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Structs;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Record1;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 
 /**
  * The query that says what the staged {@link Differences} would do to each table. Each row is JSON
@@ -32,47 +34,47 @@ import org.jooq.impl.DSL;
 record ReplayPreview(Delivery delivery, Replay replay) {
   private static final Row SIDE = new Row("tidemark_side");
 
-  Select<?> query() {
-    Select<Record1<String>> all = ofTarget();
+  Select query() {
+    Select all = ofTarget();
     History history = delivery.consumer.history();
     if (history != null) {
       all =
           all.unionAll(
-              DSL.select(Jsons.json(Functions.struct(outcomes(history.table()))))
-                  .from(Sql.named(LogCommit.HISTORY_CHANGE)));
+              Select.of(Jsons.json(Structs.of(outcomes(history.table()))))
+                  .from(From.named(LogCommit.HISTORY_CHANGE)));
     }
     if (delivery.rejected() != null) {
       all = all.unionAll(ofRejected());
     }
-    for (Select<?> summary :
-        new SummaryPreview(delivery.consumer, Sql.named(Target.CHANGE), revised())
+    for (Select summary :
+        new SummaryPreview(delivery.consumer, From.named(Target.CHANGE), revised())
             .of(delivery.ofTarget())) {
-      all = all.unionAll(DSL.select(Functions.valueFrom(summary).coerce(String.class)));
+      all = all.unionAll(Select.of(summary.value()));
     }
     return all;
   }
 
-  private static Map<String, Field<?>> outcomes(Table table) {
-    Map<String, Field<?>> fields =
+  private static Map<String, Expr> outcomes(Table table) {
+    Map<String, Expr> fields =
         new LinkedHashMap<>(Map.of("table", Sql.string(table.name().brief())));
     fields.put("come", Aggregates.countIf(Differences.Outcome.COME.holds()));
     fields.put(
         "go",
         Aggregates.countIf(
-            Sql.either(Differences.Outcome.GO.holds(), Differences.Outcome.LOST.holds())));
+            Condition.any(Differences.Outcome.GO.holds(), Differences.Outcome.LOST.holds())));
     fields.put(
         "change",
         Aggregates.countIf(
-            Sql.both(
+            Condition.all(
                 Differences.GOES,
-                Sql.either(
+                Condition.any(
                     Differences.Outcome.CHANGE.holds(), Differences.Outcome.REWRITE.holds()))));
     fields.put("lost", Aggregates.countIf(Differences.Outcome.LOST.holds()));
     return fields;
   }
 
-  private Select<Record1<String>> ofTarget() {
-    Map<String, Field<?>> fields = outcomes(delivery.consumer.target());
+  private Select ofTarget() {
+    Map<String, Expr> fields = outcomes(delivery.consumer.target());
     ChangeLog log = delivery.consumer.source().changeLog();
     if (log != null && !log.isInPlace()) {
       fields.put("lost_changes", MergedChanges.LOST.value());
@@ -82,43 +84,41 @@ record ReplayPreview(Delivery delivery, Replay replay) {
       Target target = new Target(delivery.consumer);
       fields.put(
           "erased",
-          Functions.valueFrom(
-              DSL.select(Aggregates.countRows())
-                  .from(target.rows())
-                  .where(
-                      Sql.clause(
-                          target.everything(),
-                          erasing.isListed(erasing.keyInTarget(target.row()))))));
+          Select.of(Aggregates.countRows())
+              .from(target.rows())
+              .where(target.everything(), erasing.isListed(erasing.keyInTarget(target.row())))
+              .value());
     }
     Condition covered =
         Standing.of(delivery.consumer)
             .covers(column -> Sql.name(requireNonNull(delivery.consumer.inTarget(column)).root()));
-    if (!Sql.isAbsent(covered)) {
-      fields.put("former", Aggregates.countIf(Sql.not(Sql.holds(Functions.outcome(covered)))));
-      fields.put("lost", Aggregates.countIf(Sql.both(Differences.Outcome.LOST.holds(), covered)));
+    if (!covered.isAbsent()) {
+      fields.put("former", Aggregates.countIf(covered.holds().not()));
+      fields.put(
+          "lost", Aggregates.countIf(Condition.all(Differences.Outcome.LOST.holds(), covered)));
     }
     fields.put("restarts", Replay.STOPPED.value());
     fields.put("unclear", Aggregates.countIf(Differences.Outcome.UNCLEAR.holds()));
-    return DSL.select(Jsons.json(Functions.struct(fields))).from(Sql.named(Target.CHANGE));
+    return Select.of(Jsons.json(Structs.of(fields))).from(From.named(Target.CHANGE));
   }
 
-  private Select<Record1<String>> ofRejected() {
+  private Select ofRejected() {
     Rejected rejected = new Rejected(delivery.consumer);
-    Function<Condition, Field<?>> total =
-        side -> Aggregates.sum(Functions.only(side, Functions.abs(Differences.SIGN)));
-    Map<String, Field<?>> fields =
+    Function<Condition, Expr> total =
+        side -> Aggregates.sum(Choices.only(side, Numbers.abs(Differences.SIGN)));
+    Map<String, Expr> fields =
         new LinkedHashMap<>(Map.of("table", Sql.string(rejected.name().brief())));
     fields.put("come", total.apply(Differences.COMES));
     fields.put("go", total.apply(Differences.GOES));
     if (!delivery.consumer.source().isUpdatedInPlace()) {
-      fields.put("lost", total.apply(Sql.both(Differences.GOES, Sql.not(Differences.TRACED))));
+      fields.put("lost", total.apply(Condition.all(Differences.GOES, Differences.TRACED.not())));
     }
-    return DSL.select(Jsons.json(Functions.struct(fields)))
-        .from(Sql.derived(rejected.excess(new Scope.Range(replay))));
+    return Select.of(Jsons.json(Structs.of(fields)))
+        .from(rejected.excess(new Scope.Range(replay)).rows());
   }
 
   /** The target without the rows that go, and with those that come. */
-  private Select<?> revised() {
+  private Select revised() {
     BoundConsumer consumer = delivery.consumer;
     Target target = new Target(consumer);
     List<Column> columns = consumer.target().columns();
@@ -126,19 +126,17 @@ record ReplayPreview(Delivery delivery, Replay replay) {
     columns.forEach(
         column ->
             coming.add(
-                column.name(), consumer.writes(column.name()) ? null : Functions.nullOf(column)));
+                column.name(), consumer.writes(column.name()) ? null : Casts.nullOf(column)));
     Condition goes =
-        Functions.isIn(
-            new Differences(replay).digest(target.row()),
-            DSL.select(Sql.name(Differences.DIGEST))
-                .from(Sql.named(Target.CHANGE))
-                .where(Differences.GOES));
-    return DSL.select(target.row().columns(columns.stream().map(Column::name).toList()))
+        new Differences(replay)
+            .digest(target.row())
+            .isIn(
+                Select.of(Sql.name(Differences.DIGEST))
+                    .from(From.named(Target.CHANGE))
+                    .where(Differences.GOES));
+    return Select.of(target.row().columns(columns.stream().map(Column::name).toList()))
         .from(target.rows())
-        .where(Sql.clause(target.everything(), Sql.not(goes)))
-        .unionAll(
-            DSL.select(coming.fields())
-                .from(SIDE.of(Sql.named(Target.CHANGE)))
-                .where(Differences.COMES));
+        .where(target.everything(), goes.not())
+        .unionAll(Select.of(coming.fields()).from(SIDE.of(Target.CHANGE)).where(Differences.COMES));
   }
 }

@@ -2,20 +2,21 @@ package dev.tidemark.internal.delivery;
 
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.TypeKind;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Script;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** Corrects the rows in which the target differs from what the descriptor makes of the source. */
@@ -26,17 +27,17 @@ record ReplayScript(Delivery delivery, Replay replay, Duration timeTravel) {
   private static final Variable READABLE = Variable.of("tidemark_readable", TypeKind.TIMESTAMP);
 
   Script script() {
-    List<Field<?>> counts =
+    List<Expr> counts =
         new ArrayList<>(
             List.of(
-                Sql.as(Variables.REMOVED.value(), "rows_removed"),
-                Sql.as(Variables.WRITTEN.value(), "rows_written"),
-                Sql.as(Revision.changed(), "rows_changed")));
+                Variables.REMOVED.value().as("rows_removed"),
+                Variables.WRITTEN.value().as("rows_written"),
+                Revision.changed().as("rows_changed")));
     if (delivery.consumer.history() != null) {
       counts.addAll(
           List.of(
-              Sql.as(LogCommit.VERSIONS_GO.value(), "versions_removed"),
-              Sql.as(LogCommit.VERSIONS_COME.value(), "versions_written")));
+              LogCommit.VERSIONS_GO.value().as("versions_removed"),
+              LogCommit.VERSIONS_COME.value().as("versions_written")));
     }
 
     Commit commit = new Commit(delivery, new Scope.Range(replay));
@@ -44,24 +45,24 @@ record ReplayScript(Delivery delivery, Replay replay, Duration timeTravel) {
         Statement.of(
             Statement.comment(
                 "TRUE also removes the rows that the source has lost, as --allow-fewer does."),
-            Replay.ALLOW_FEWER.set(Sql.bool(false)),
+            Replay.ALLOW_FEWER.set(Condition.FALSE),
             read(commit),
             commit.transaction(Statement.NOTHING)),
-        DSL.select(counts));
+        Select.of(counts));
   }
 
   Script preview() {
     Variable result = Variable.arrayOf("tidemark_preview", TypeKind.STRING);
     return Script.of(
         Statement.of(
-            Replay.ALLOW_FEWER.set(Sql.bool(false)),
+            Replay.ALLOW_FEWER.set(Condition.FALSE),
             read(new Commit(delivery, new Scope.Range(replay))),
             delivery.kind.compare(replay),
             delivery.rejected() == null
                 ? Statement.NOTHING
                 : new Rejected(delivery.consumer).stage(),
-            result.set(Functions.arrayFrom(new ReplayPreview(delivery, replay).query()))),
-        DSL.select(Sql.name("line")).from(Sql.unnest(result.value(), "line")));
+            result.set(new ReplayPreview(delivery, replay).query().array())),
+        Select.of(Sql.name("line")).from(From.unnest(result.value(), "line")));
   }
 
   /** Null unless it can have a range that leaves out rows of a key that is no longer erased. */
@@ -95,22 +96,19 @@ record ReplayScript(Delivery delivery, Replay replay, Duration timeTravel) {
     BoundConsumer consumer = delivery.consumer;
     Watermark watermark = new Watermark(consumer);
 
-    Field<Instant> created = CREATION.time();
-    Field<Instant> readable = Functions.greatest(created, Times.minus(Times.now(), timeTravel));
-    Map<Variable, Field<?>> position = new LinkedHashMap<>(Map.of(Variables.END, Watermark.COLUMN));
+    Expr created = CREATION.value();
+    Expr readable = Choices.greatest(created, Times.minus(Times.now(), timeTravel));
+    Map<Variable, Expr> position = new LinkedHashMap<>(Map.of(Variables.END, Watermark.COLUMN));
     position.put(
-        Replay.STOPPED,
-        Functions.isTrue(Sql.name(SourceLosses.OVERWRITTEN_AT).eq(Watermark.COLUMN)));
+        Replay.STOPPED, Sql.name(SourceLosses.OVERWRITTEN_AT).eq(Watermark.COLUMN).isTrue());
     if (unlisting() != null) {
       position.put(Unlisting.BEFORE, Sql.name(Watches.LOOKED_UP_AT));
     }
     BoundConsumer upstream = consumer.upstream();
     if (upstream != null) {
-      Field<Instant> replayed =
-          Functions.valueFrom(
-                  DSL.select(Sql.name(Watermark.REPLAYED_AT)).from(Sql.table(upstream.watermark())))
-              .coerce(Instant.class);
-      readable = Functions.greatest(readable, Functions.ifNull(replayed, created));
+      Expr replayed =
+          Select.of(Sql.name(Watermark.REPLAYED_AT)).from(From.table(upstream.watermark())).value();
+      readable = Choices.greatest(readable, Choices.ifNull(replayed, created));
     }
     return Statement.of(
         watermark.setLaggingNow(LATEST),
@@ -118,12 +116,12 @@ record ReplayScript(Delivery delivery, Replay replay, Duration timeTravel) {
         CREATION.set(Standing.of(consumer).creation()),
         READABLE.set(readable),
         Replay.STOPPED.set(
-            Functions.isNotTrue(
-                Sql.all(
-                    Sql.not(Replay.STOPPED.isTrue()),
-                    Variables.WATERMARK.time().gt(READABLE.time()),
-                    Functions.ifNull(Variables.CREATED.time(), created).eq(created),
-                    Standing.of(consumer).isAt(Variables.WATERMARK.time())))),
+            Condition.all(
+                    Replay.STOPPED.isTrue().not(),
+                    Variables.WATERMARK.value().gt(READABLE.value()),
+                    Choices.ifNull(Variables.CREATED.value(), created).eq(created),
+                    Standing.of(consumer).isAt(Variables.WATERMARK.value()))
+                .isNotTrue()),
         Variables.CREATED.set(created),
         Statement.when(
             Replay.STOPPED.isTrue(),
@@ -133,9 +131,9 @@ record ReplayScript(Delivery delivery, Replay replay, Duration timeTravel) {
                     + "the source is not as it was at the watermark. Call the consumer first; if it"
                     + " has stopped, replay with --all."),
             Statement.require(
-                Sql.both(
-                    READABLE.time().lt(LATEST.time()),
-                    Sql.either(Variables.FIRST, Variables.WATERMARK.time().le(LATEST.time()))),
+                Condition.all(
+                    READABLE.value().lt(LATEST.value()),
+                    Condition.any(Variables.FIRST, Variables.WATERMARK.value().le(LATEST.value()))),
                 Replay.REFUSED
                     + "the source was made or replayed only just now. Try again once the consumer's"
                     + " lag has passed."),

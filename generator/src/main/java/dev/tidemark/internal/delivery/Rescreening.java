@@ -2,15 +2,12 @@ package dev.tidemark.internal.delivery;
 
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.RowCheck;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
-import java.util.List;
-import org.jooq.Condition;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 
 /**
  * Runs the checks on the remembered changes when every key is worked out again, so that a new check
@@ -29,7 +26,7 @@ record Rescreening(Journal journal, Scope scope) {
   }
 
   private Condition isDue() {
-    return scope instanceof Scope.Window ? Journal.EVERY_KEY.isTrue() : DSL.noCondition();
+    return scope instanceof Scope.Window ? Journal.EVERY_KEY.isTrue() : Condition.NONE;
   }
 
   /** Stages those that are set aside now. */
@@ -39,7 +36,7 @@ record Rescreening(Journal journal, Scope scope) {
     }
     BoundConsumer consumer = consumer();
     Row row = Row.beside(consumer.target().columns());
-    Select<?> screened =
+    Select screened =
         RowSteps.unscreened(consumer, journal.asSource(new SourceRows(consumer).row(), isDue()))
             .screened();
     return Statement.of(
@@ -48,27 +45,24 @@ record Rescreening(Journal journal, Scope scope) {
                 + " too."),
         new Statement.Stage(
             TABLE,
-            DSL.select(List.of(DSL.asterisk()))
-                .from(row.of(screened.asTable()))
+            Select.of(Sql.STAR)
+                .from(row.of(screened.rows()))
                 .where(
-                    Sql.clause(
-                        Screening.anyOf(
-                            Screening.of(consumer).flagsOf(RowCheck.Otherwise.SET_ASIDE))))));
+                    Screening.anyOf(
+                        Screening.of(consumer).flagsOf(RowCheck.Otherwise.SET_ASIDE)))));
   }
 
   /** For a row of the journal. */
   Condition passes(Row row) {
     if (!applies()) {
-      return DSL.noCondition();
+      return Condition.NONE;
     }
     RowSteps failed = new RowSteps(consumer(), null);
     SourceRows source = new SourceRows(consumer());
 
-    return Sql.not(
-        Functions.isIn(
-            Jsons.jsonTextOf(journal.asStored(row)),
-            DSL.select(Jsons.jsonTextOf(source.asStored(failed)))
-                .from(failed.row.of(Sql.named(TABLE)))));
+    return Jsons.jsonOf(journal.asStored(row))
+        .isIn(Select.of(Jsons.jsonOf(source.asStored(failed))).from(failed.row.of(TABLE)))
+        .not();
   }
 
   /**

@@ -4,19 +4,21 @@ import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Texts;
 import dev.tidemark.internal.sql.Variable;
+import dev.tidemark.internal.sql.Windows;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the {@link Differences} that a replay has staged, unless that would lose something. */
@@ -33,27 +35,27 @@ record Revision(Replay replay) {
   }
 
   private Statement count() {
-    Map<Variable, Field<?>> figures = new LinkedHashMap<>();
+    Map<Variable, Expr> figures = new LinkedHashMap<>();
     figures.put(Variables.WRITTEN, Aggregates.countIf(Differences.COMES));
     figures.put(Variables.REMOVED, Aggregates.countIf(Differences.GOES));
-    figures.put(CHANGED, Aggregates.countIf(Sql.both(Differences.GOES, IN_PLACE)));
+    figures.put(CHANGED, Aggregates.countIf(Condition.all(Differences.GOES, IN_PLACE)));
     figures.put(
         REWRITTEN,
-        Aggregates.countIf(Sql.both(Differences.GOES, Differences.Outcome.REWRITE.holds())));
+        Aggregates.countIf(Condition.all(Differences.GOES, Differences.Outcome.REWRITE.holds())));
     figures.put(LOST, Aggregates.countIf(Differences.Outcome.LOST.holds()));
     figures.put(UNCLEAR, Aggregates.countIf(Differences.Outcome.UNCLEAR.holds()));
     Column time = time();
     if (time != null) {
-      Field<Object> going = Functions.only(Differences.GOES, Sql.name(time.name()));
+      Expr going = Choices.only(Differences.GOES, Sql.name(time.name()));
       figures.put(places(time).first(), Aggregates.min(going));
       figures.put(places(time).last(), Aggregates.max(going));
     }
-    return Statement.setFrom(figures, Sql.named(Target.CHANGE));
+    return Statement.setFrom(figures, From.named(Target.CHANGE));
   }
 
   /** The rows that changed, in place or not. */
-  static Field<Object> changed() {
-    return Functions.plus(CHANGED.value(), REWRITTEN.value());
+  static Expr changed() {
+    return CHANGED.value().plus(REWRITTEN.value());
   }
 
   private Statement refuseLosses() {
@@ -64,14 +66,14 @@ record Revision(Replay replay) {
                 "rows may have moved across the edge of the range, and nothing says which. Replay"
                     + " with --all.")),
         refuse(
-            Sql.both(LOST.isPositive(), Sql.not(Replay.ALLOW_FEWER.isTrue())),
+            Condition.all(LOST.isPositive(), Replay.ALLOW_FEWER.isTrue().not()),
             Sql.string("the source no longer has "),
-            Functions.text(LOST.value()),
+            Texts.of(LOST.value()),
             Sql.string(
                 " of the rows of "
                     + replay.consumer().target().name().brief()
                     + ". A clean-up or expiry took them, or they were edited."),
-            Functions.chooseOnLines(
+            Choices.choose(
                 Replay.STOPPED.isTrue(),
                 Sql.string(
                     " A row that was loaded again with other values counts as lost. Copy aside any"
@@ -92,12 +94,12 @@ record Revision(Replay replay) {
                         + " or drop them."))));
   }
 
-  private static Statement refuse(Condition test, Field<?>... reason) {
+  private static Statement refuse(Condition test, Expr... reason) {
     return Statement.when(
         test,
         Statement.raise(
-            Stream.<Field<?>>concat(Stream.of(Sql.string(Replay.REFUSED)), Stream.of(reason))
-                .toList()));
+            Stream.concat(Stream.of(Sql.string(Replay.REFUSED)), Stream.of(reason))
+                .toArray(Expr[]::new)));
   }
 
   private Condition holdsOtherValues() {
@@ -113,59 +115,55 @@ record Revision(Replay replay) {
     Target target = new Target(replay.consumer());
     Differences differences = new Differences(replay);
     Row fresh = Aliases.of(replay.consumer()).side();
-    Field<Object> replaces = Sql.name(Differences.REPLACES);
-    Select<?> updates =
-        DSL.select(List.of(DSL.asterisk()))
-            .from(Sql.named(Target.CHANGE))
-            .where(Sql.clause(Sql.both(Differences.COMES, IN_PLACE)))
-            .qualify(Aggregates.numberAmong(replaces).eq(Sql.number(1)));
+    Expr replaces = Sql.name(Differences.REPLACES);
+    Select updates =
+        Select.of(Sql.STAR)
+            .from(From.named(Target.CHANGE))
+            .where(Differences.COMES, IN_PLACE)
+            .qualify(Windows.numberAmong(replaces).eq(1));
     Target.Addition added =
         new Target.Addition(
-            Target.CHANGE,
-            fresh,
-            Sql.both(Differences.COMES, Sql.not(Sql.holds(Functions.outcome(IN_PLACE)))));
+            Target.CHANGE, fresh, Condition.all(Differences.COMES, IN_PLACE.holds().not()));
     return target.inSlices(
-        Functions.plus(Variables.WRITTEN.value(), Variables.REMOVED.value()).coerce(Long.class),
-        place ->
-            DSL.select(Sql.as(Sql.name(place.name()), Slices.VALUE)).from(Sql.named(Target.CHANGE)),
+        Variables.WRITTEN.value().plus(Variables.REMOVED.value()),
+        place -> Select.of(Sql.name(place.name()).as(Slices.VALUE)).from(From.named(Target.CHANGE)),
         slice ->
             Statement.of(
                 Statement.when(
-                    Variables.REMOVED.number().gt(CHANGED.number()),
-                    target.delete(
-                        isStored(Sql.not(Sql.holds(Functions.outcome(IN_PLACE)))), slice)),
+                    Variables.REMOVED.value().gt(CHANGED.value()),
+                    target.delete(isStored(IN_PLACE.holds().not()), slice)),
                 Statement.when(
                     CHANGED.isPositive(),
                     Statement.comment(
                         "An update keeps the row's commit time, and the columns that the consumer"
                             + " doesn't write."),
-                    Statement.updateFrom(
-                        replay.consumer().target().name(),
-                        target.row(),
+                    Dml.updateFrom(
+                        target.rows(),
                         differences.compared(),
-                        updates.asTable(),
+                        updates.rows(),
                         fresh,
-                        Sql.all(
+                        Condition.all(
                             inPlaces(target),
                             target.isIn(slice),
                             differences
                                 .digest(target.row())
                                 .eq(fresh.column(Differences.REPLACES))))),
                 Statement.when(
-                    Variables.WRITTEN.number().gt(CHANGED.number()),
+                    Variables.WRITTEN.value().gt(CHANGED.value()),
                     target.insert(added, slice, Statement.NOTHING))));
   }
 
   /** The target's rows that go, and whose difference meets the condition. */
   private Condition isStored(Condition chosen) {
     Target target = new Target(replay.consumer());
-    return Sql.all(
+    return Condition.all(
         inPlaces(target),
-        Functions.isIn(
-            new Differences(replay).digest(target.row()),
-            DSL.select(Sql.name(Differences.DIGEST))
-                .from(Sql.named(Target.CHANGE))
-                .where(Sql.clause(Sql.both(Differences.GOES, chosen)))));
+        new Differences(replay)
+            .digest(target.row())
+            .isIn(
+                Select.of(Sql.name(Differences.DIGEST))
+                    .from(From.named(Target.CHANGE))
+                    .where(Differences.GOES, chosen)));
   }
 
   private Condition inPlaces(Target target) {
@@ -173,8 +171,8 @@ record Revision(Replay replay) {
     if (time == null) {
       return target.everything();
     }
-    Field<Object> column = target.row().column(time.name());
-    return Sql.either(places(time).inRange(column), column.isNull());
+    Expr column = target.row().column(time.name());
+    return Condition.any(places(time).inRange(column), column.isNull());
   }
 
   private @Nullable Column time() {

@@ -7,20 +7,22 @@ import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.query.DedupeSql;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Windows;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.SelectConditionStep;
-import org.jooq.impl.DSL;
 
 /** The known copies that a batch has a copy of, and which of each two wins. */
 final class Rivals {
@@ -48,7 +50,7 @@ final class Rivals {
     this.scope = scope;
     this.target = new Target(consumer);
     this.recalls = recalls && !(scope instanceof Scope.CatchUp);
-    this.delivered = !consumer.leavesRowsOut() ? DSL.noCondition() : Fate.delivered(consumer);
+    this.delivered = !consumer.leavesRowsOut() ? Condition.NONE : Fate.delivered(consumer);
   }
 
   /** Makes the table of keys sound, and then does the rest. */
@@ -76,12 +78,11 @@ final class Rivals {
         !consumer.leavesRowsOut() || !consumer.spec().log()
             ? Statement.NOTHING
             : Variables.FILTERED.add(
-                Functions.valueFrom(
-                    DSL.select(Aggregates.countIf(Fate.LEFT_OUT)).from(Sql.named(winners)))),
+                Select.of(Aggregates.countIf(Fate.LEFT_OUT)).from(From.named(winners)).value()),
         new Tally(consumer).countElements(winners));
   }
 
-  List<Field<?>> key(Row row) {
+  List<Expr> key(Row row) {
     return values.dedupe.key().stream()
         .map(values.keyInKeys(row))
         .distinct()
@@ -92,53 +93,45 @@ final class Rivals {
    * Each known copy beside the batch's. A call reads some days of the keys, and any other script
    * all.
    */
-  SelectConditionStep<org.jooq.Record> pairs(
-      List<Field<?>> columns, org.jooq.Table<?> known, Condition chosen) {
-    return DSL.select(columns)
+  Select pairs(List<Expr> columns, From known, Condition chosen) {
+    return Select.of(columns)
         .from(
             known
                 .join(keys.batch())
-                .on(
-                    Sql.clause(
-                        sameKey(values.keyInKeys(as.known()), values.keyInBatch(as.batch())))))
-        .where(
-            Sql.clause(
-                scope instanceof Scope.Window ? keys.search.searched() : DSL.noCondition(),
-                chosen));
+                .on(sameKey(values.keyInKeys(as.known()), values.keyInBatch(as.batch()))))
+        .where(scope instanceof Scope.Window ? keys.search.searched() : Condition.NONE, chosen);
   }
 
   /** The column {@link #STANDS}, from an aggregate of the verdicts of a key's known copies. */
-  Field<?> verdict(Function<Field<?>, Condition> any) {
-    return Sql.as(
-        Sql.noted(
+  Expr verdict(Function<Expr, Condition> any) {
+    return any.apply(knownWins())
+        .noted(
             "True if the known copy wins, by the same order as above. If they tie, it "
-                + (knownWinsTies() ? "stays." : "gives way."),
-            Sql.truthOf(any.apply(knownWins()))),
-        STANDS_COLUMN);
+                + (knownWinsTies() ? "stays." : "gives way."))
+        .as(STANDS_COLUMN);
   }
 
   /**
    * A key has several known copies if an earlier search was too narrow. They stand or fall
    * together.
    */
-  Statement stage(org.jooq.Table<?> rows, List<Field<?>> more) {
-    List<Field<?>> key = key(as.known());
-    List<Field<?>> columns = new ArrayList<>(key);
+  Statement stage(From rows, List<Expr> more) {
+    List<Expr> key = key(as.known());
+    List<Expr> columns = new ArrayList<>(key);
     if (target.place() != null) {
       columns.add(as.known().column(KeyTable.PLACE));
     }
-    columns = new ArrayList<>(Sql.sideBySide(columns));
+    columns = new ArrayList<>(columns);
     columns.addAll(more);
-    columns.add(verdict(wins -> Aggregates.anyOver(wins, key)));
+    columns.add(verdict(wins -> Windows.any(wins, key)));
     if (canExpire()) {
       columns.add(
-          Sql.as(
-              Sql.truthOf(
-                  target.hasExpired(target.asStored(as.batch(), requireNonNull(target.place())))),
-              "tidemark_too_old"));
+          target
+              .hasExpired(target.asStored(as.batch(), requireNonNull(target.place())))
+              .as("tidemark_too_old"));
     }
     return Statement.of(
-        new Statement.Stage(TABLE, pairs(columns, rows, DSL.noCondition())), spareExpired());
+        new Statement.Stage(TABLE, pairs(columns, rows, Condition.NONE)), spareExpired());
   }
 
   boolean canExpire() {
@@ -152,31 +145,29 @@ final class Rivals {
     if (!canExpire()) {
       return Statement.NOTHING;
     }
-    Condition beaten = Sql.both(Sql.not(STANDS), target.hasExpired(Sql.name(KeyTable.PLACE)));
+    Condition beaten = Condition.all(STANDS.not(), target.hasExpired(Sql.name(KeyTable.PLACE)));
     return Statement.of(
         Statement.comment(
             "A row that has expired can't be taken out of its totals, so it stays in place of a"
                 + " copy that is as old."),
         scope instanceof Scope.Window
             ? Variables.UNCOUNTED.set(
-                Functions.valueFrom(
-                    DSL.select(Aggregates.countRows())
-                        .from(Sql.named(TABLE))
-                        .where(Sql.clause(beaten))))
+                Select.of(Aggregates.countRows()).from(From.named(TABLE)).where(beaten).value())
             : Statement.NOTHING,
-        Statement.run(
-            DSL.update(Sql.named(TABLE))
-                .set(Sql.name(STANDS_COLUMN, Boolean.class), Sql.bool(true).coerce(Boolean.class))
-                .where(Sql.clause(beaten, Sql.flag("tidemark_too_old")))));
+        Dml.update(
+            From.named(TABLE),
+            Map.of(STANDS_COLUMN, Condition.TRUE),
+            beaten,
+            Sql.flag("tidemark_too_old")));
   }
 
-  private Field<?> knownWins() {
+  private Expr knownWins() {
     Map<Condition, Condition> outcomes = new LinkedHashMap<>();
     if (recalls) {
-      outcomes.put(Fate.recalled(consumer), Sql.truth(true));
+      outcomes.put(Fate.recalled(consumer), Condition.TRUE);
     }
     if (scope instanceof Scope.Range range) {
-      outcomes.put(Sql.clause(isDeliveredIn(range.replay())), Sql.truth(false));
+      outcomes.put(isDeliveredIn(range.replay()), Condition.FALSE);
     }
     for (CopyValues.Value value : values.order) {
       // A replay works the event time out anew, so a delivered row must not beat its own self by
@@ -185,11 +176,11 @@ final class Rivals {
         if (!consumer.leavesRowsOut()) {
           break;
         }
-        outcomes.put(wasDelivered(), Sql.truth(false));
+        outcomes.put(wasDelivered(), Condition.FALSE);
       }
       outcomes.putAll(values.comparison(value, as.known(), as.batch()));
     }
-    return Functions.firstThatHolds(outcomes, Sql.truth(knownWinsTies()));
+    return Choices.firstThatHolds(outcomes, Condition.of(knownWinsTies()));
   }
 
   /**
@@ -206,17 +197,16 @@ final class Rivals {
    * A key that {@code where} left out has no place, and may be of a row that the source has lost.
    */
   Condition isDeliveredIn(Replay replay) {
-    return Sql.all(wasDelivered(), replay.holds(unused -> as.known().column(KeyTable.PLACE)));
+    return Condition.all(wasDelivered(), replay.holds(unused -> as.known().column(KeyTable.PLACE)));
   }
 
   Condition wasDelivered() {
     return !consumer.leavesRowsOut()
-        ? DSL.noCondition()
-        : Sql.holds(Functions.isNotFalse(as.known().column(KeyTable.DELIVERED)));
+        ? Condition.NONE
+        : as.known().column(KeyTable.DELIVERED).isNotFalse();
   }
 
-  Condition sameKey(
-      Function<ColumnRef, Field<Object>> one, Function<ColumnRef, Field<Object>> other) {
+  Condition sameKey(Function<ColumnRef, Expr> one, Function<ColumnRef, Expr> other) {
     return DedupeSql.sameKey(values.dedupe, one, other);
   }
 }

@@ -15,7 +15,8 @@ import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Casts;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.syntax.Measures;
@@ -24,7 +25,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jooq.Field;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -234,16 +234,15 @@ record RollupPlan(BoundConsumer consumer, Rollup rollup, List<Way> ways, @Nullab
   }
 
   /** The definition of the parts: an aggregate for each column after the groups. */
-  Map<String, Field<?>> sumsAndCounts() {
-    Map<String, Field<?>> values = new LinkedHashMap<>(Map.of(ROWS, Aggregates.countRows()));
+  Map<String, Expr> sumsAndCounts() {
+    Map<String, Expr> values = new LinkedHashMap<>(Map.of(ROWS, Aggregates.countRows()));
     for (Way.Subtracted way : of(Way.Subtracted.class)) {
-      Field<Object> argument =
-          Sql.value(new UserSql(way.call().argument(), way.measure().sql().at()));
+      Expr argument = Sql.value(new UserSql(way.call().argument(), way.measure().sql().at()));
       // An average can be worked out where a sum of the values' own type would overflow.
       values.put(
           totalOf(way),
           way.call().aggregate() == Measures.Aggregate.AVG
-              ? Aggregates.sum(Functions.number(argument, TypeKind.BIGNUMERIC))
+              ? Aggregates.sum(Casts.number(argument, TypeKind.BIGNUMERIC))
               : Sql.value(way.measure().sql()));
       if (way.call().aggregate().canBeNull()) {
         values.put(countOf(way), Aggregates.count(argument));

@@ -11,26 +11,28 @@ import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.query.PartitionSql;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Lists;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.syntax.Literals;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** The table that says how the last commit left each summary, and each of their working tables. */
 public record RollupState(BoundConsumer consumer) {
   static final String COUNTED_AFTER = "counted_after";
   private static final String TABLE = "rollup_table";
-  private static final Field<Object> ROW_COUNT = Sql.name("row_count");
-  private static final Field<Object> TARGET_COUNT = Sql.name("target_count");
+  private static final Expr ROW_COUNT = Sql.name("row_count");
+  private static final Expr TARGET_COUNT = Sql.name("target_count");
 
   /** Null if the consumer has no summaries. */
   public @Nullable Table table() {
@@ -101,47 +103,45 @@ public record RollupState(BoundConsumer consumer) {
    * True if the table is new or changed, or if it or its basis is not as the last commit left it.
    */
   Condition isStale(Upkeep plan, Table kept, Delta delta) {
-    return Sql.either(
+    return Condition.any(
         delta.isPartial(),
-        Sql.not(
-            Sql.exists(
-                Sql.table(name()),
+        Condition.exists(
+                From.table(name()),
                 isAsLeft(plan, kept),
-                Sql.holds(
-                    Functions.isNotFalse(
-                        Functions.outcome(TARGET_COUNT.eq(delta.counts().held().value())))))));
+                TARGET_COUNT.eq(delta.counts().held().value()).isNotFalse())
+            .not());
   }
 
   private Condition isAsLeft(Upkeep plan, Table kept) {
     Partition partition = kept.partition();
     boolean expires = partition != null && partition.expireAfter().value() != null;
-    return Sql.all(
-        Sql.both(Sql.name(TABLE).eq(id(kept)), Sql.name("definition").eq(definition(plan, kept))),
-        Sql.both(
+    return Condition.all(
+        Condition.all(
+            Sql.name(TABLE).eq(id(kept)), Sql.name("definition").eq(definition(plan, kept))),
+        Condition.all(
             Sql.name("watermark").eq(Variables.WATERMARK.value()),
-            Sql.isSame(Sql.name(Watermark.REPLAYED_AT), Variables.REPLAYED.value())),
+            Sql.name(Watermark.REPLAYED_AT).isSame(Variables.REPLAYED.value())),
         expires ? accountsFor(kept) : ROW_COUNT.eq(rowCount(kept)));
   }
 
   private static Condition accountsFor(Table kept) {
-    return Sql.either(ROW_COUNT.isNull(), ROW_COUNT.ge(rowCount(kept)));
+    return Condition.any(ROW_COUNT.isNull(), ROW_COUNT.ge(rowCount(kept)));
   }
 
   /** Comes before a rebuild deletes a rollup's rows. */
   Statement requireOwnRows(Table rollup) {
     return Statement.when(
-        Sql.all(
-            rowCount(rollup).gt(Sql.number(0)),
-            Sql.not(
-                Sql.exists(
-                    Sql.table(name()), Sql.name(TABLE).eq(id(rollup)), accountsFor(rollup)))),
+        Condition.all(
+            rowCount(rollup).gt(0),
+            Condition.exists(
+                    From.table(name()), Sql.name(TABLE).eq(id(rollup)), accountsFor(rollup))
+                .not()),
         Statement.raise(
-            List.of(
-                Sql.string(
-                    new Watermark(consumer)
-                        .stopped(rollup.name().brief() + " has rows that it did not write.")),
-                Sql.string(" Move them to another table. Or, to have them replaced, run:"),
-                Sql.string(" " + adoption(rollup)))));
+            Sql.string(
+                new Watermark(consumer)
+                    .stopped(rollup.name().brief() + " has rows that it did not write.")),
+            Sql.string(" Move them to another table. Or, to have them replaced, run:"),
+            Sql.string(" " + adoption(rollup))));
   }
 
   /**
@@ -149,16 +149,16 @@ public record RollupState(BoundConsumer consumer) {
    * the other one. Version 1 of this table has no count of the target, and its rollups left rows
    * out.
    */
-  Field<Object> countedAfter(RollupPlan plan, Field<Instant> otherwise) {
+  Expr countedAfter(RollupPlan plan, Expr otherwise) {
     List<Table> kept = plan.tables();
-    return Functions.valueFrom(
-        DSL.select(
-                Functions.chooseOnLines(
-                    Aggregates.count(TARGET_COUNT).eq(Sql.number(kept.size())),
-                    Aggregates.max(Sql.timestamp(COUNTED_AFTER)),
-                    otherwise))
-            .from(Sql.table(name()))
-            .where(Sql.clause(Sql.any(kept.stream().map(each -> isAsLeft(plan, each)).toList()))));
+    return Select.of(
+            Choices.choose(
+                Aggregates.count(TARGET_COUNT).eq(Sql.number(kept.size())),
+                Aggregates.max(Sql.name(COUNTED_AFTER)),
+                otherwise))
+        .from(From.table(name()))
+        .where(Condition.any(kept.stream().map(each -> isAsLeft(plan, each)).toList()))
+        .value();
   }
 
   /** A rollup that is no longer described keeps its record, which shows whose its rows are. */
@@ -167,13 +167,13 @@ public record RollupState(BoundConsumer consumer) {
     if (state == null) {
       return Statement.NOTHING;
     }
-    Field<?> grown = Functions.plus(Variables.HELD.value(), Variables.WRITTEN.value());
+    Expr grown = Variables.HELD.value().plus(Variables.WRITTEN.value());
     boolean expires = consumer.outlivesTarget();
-    List<List<Field<?>>> rows = new ArrayList<>();
+    List<List<Expr>> rows = new ArrayList<>();
     for (Upkeep plan : plans) {
       Table basis = plan.summary().basis().table();
       for (Table kept : plan.tables()) {
-        List<Field<?>> row =
+        List<Expr> row =
             new ArrayList<>(
                 List.of(
                     id(kept),
@@ -192,45 +192,43 @@ public record RollupState(BoundConsumer consumer) {
         Variables.HELD.set(
             expires
                 ? rowCount(consumer.target())
-                : delta.removes() ? Functions.minus(grown, Variables.REMOVED.value()) : grown),
+                : delta.removes() ? grown.minus(Variables.REMOVED.value()) : grown),
         clear(state, rows, scope),
-        Statement.insertValues(
+        Dml.insert(
             state.name(),
             state.columns().stream().map(Column::name).limit(rows.get(0).size()).toList(),
-            rows));
+            Select.union(rows.stream().map(Select::of).toList(), false)));
   }
 
   /** TRUNCATE is free, and serves while the table is known to hold no other records. */
-  private static Statement clear(Table state, List<List<Field<?>>> rows, Scope scope) {
+  private static Statement clear(Table state, List<List<Expr>> rows, Scope scope) {
     Statement delete =
-        Statement.run(
-            DSL.deleteFrom(Sql.table(state.name()))
-                .where(
-                    Sql.isAmong(
-                        Sql.name(TABLE), rows.stream().<Field<?>>map(row -> row.get(0)).toList())));
+        Dml.delete(
+            From.table(state.name()),
+            Sql.name(TABLE).isIn(Lists.of(rows.stream().map(row -> row.get(0)).toList())));
     return scope instanceof Scope.Window
         ? new Statement.Choice(
-            Sql.both(Seal.INTACT.isTrue(), rowCount(state).eq(Sql.number(rows.size()))),
-            Statement.truncate(state.name()),
+            Condition.all(Seal.INTACT.isTrue(), rowCount(state).eq(Sql.number(rows.size()))),
+            Dml.truncate(state.name()),
             delete)
         : delete;
   }
 
-  private static Field<String> id(Table kept) {
+  private static Expr id(Table kept) {
     return Sql.string(kept.name().toString());
   }
 
-  private Field<String> definition(Upkeep plan, Table kept) {
+  private Expr definition(Upkeep plan, Table kept) {
     return Sql.string(plan.fingerprint(kept, new Fingerprints(consumer)));
   }
 
-  static Field<Object> rowCount(Table table) {
+  static Expr rowCount(Table table) {
     Row row = Row.beside(table.columns());
     return table.requiresFilter()
-        ? Functions.valueFrom(
-            DSL.select(Aggregates.countRows())
-                .from(row.of(Sql.table(table.name())))
-                .where(Sql.clause(PartitionSql.everything(table, row))))
-        : Aggregates.rowsOf(table.name());
+        ? Select.of(Aggregates.countRows())
+            .from(row.of(table.name()))
+            .where(PartitionSql.everything(table, row))
+            .value()
+        : Aggregates.rowsOf(From.table(table.name()));
   }
 }

@@ -5,8 +5,12 @@ import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.query.PartitionSql;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Times;
@@ -15,11 +19,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.SelectJoinStep;
-import org.jooq.impl.DSL;
 
 /** The statements that bring one rollup up to date with a change of its basis. */
 final class RollupUpkeep {
@@ -62,24 +61,25 @@ final class RollupUpkeep {
             older == null ? Statement.NOTHING : older.readState(),
             Statement.when(
                 scope.repairs()
-                    ? DSL.noCondition()
-                    : Sql.either(startsAfresh(), delta.isNotEmpty()),
-                new Statement.Block(Statement.of(findPeriods(), stageTotals(), write()))),
+                    ? Condition.NONE
+                    : Condition.any(startsAfresh(), delta.isNotEmpty()),
+                new Statement.Block(
+                    Statement.of(findPeriods(), stageTotals(), write()), List.of())),
             older == null ? Statement.NOTHING : older.keepUp()));
   }
 
   private Statement checkState() {
     Table parts = plan.parts();
-    Field<?> stale = Sql.truthOf(state.isStale(plan, rollup.table(), delta));
+    Expr stale = state.isStale(plan, rollup.table(), delta);
     // A row that was edited by hand is in the sums with its earlier values, so it can't be
     // subtracted.
     Condition doubtful =
         scope.repairs()
-            ? Sql.truth(true)
-            : scope instanceof Scope.Range ? delta.hasRemoved() : DSL.noCondition();
-    Map<Variable, Field<?>> tests = new LinkedHashMap<>(Map.of(REBUILD, stale));
+            ? Condition.TRUE
+            : scope instanceof Scope.Range ? delta.hasRemoved() : Condition.NONE;
+    Map<Variable, Expr> tests = new LinkedHashMap<>(Map.of(REBUILD, stale));
     if (parts != null) {
-      tests.put(RECOUNT, Sql.truthOf(Sql.either(doubtful, state.isStale(plan, parts, delta))));
+      tests.put(RECOUNT, Condition.any(doubtful, state.isStale(plan, parts, delta)));
     }
     return Statement.of(
         Statement.comment(
@@ -91,8 +91,8 @@ final class RollupUpkeep {
   }
 
   private Condition startsAfresh() {
-    return Sql.either(
-        REBUILD.isTrue(), plan.parts() == null ? DSL.noCondition() : RECOUNT.isTrue());
+    return Condition.any(
+        REBUILD.isTrue(), plan.parts() == null ? Condition.NONE : RECOUNT.isTrue());
   }
 
   /** True if a commit that is no rebuild can read the target. */
@@ -123,20 +123,17 @@ final class RollupUpkeep {
         !rollup.hasPeriods()
             ? Statement.NOTHING
             : Statement.when(
-                plan.parts() == null || scope.repairs() ? DSL.noCondition() : delta.isNotEmpty(),
+                plan.parts() == null || scope.repairs() ? Condition.NONE : delta.isNotEmpty(),
                 Statement.comment(
                     "Only the periods of the change are written again, and always the period NULL,"
                         + " which a list can't hold."),
                 scope.repairs()
                     ? periods
                         .touched()
-                        .setFrom(
-                            Sql.name(Rollup.PERIOD),
-                            Sql.derived(periodsToRepair()),
-                            DSL.noCondition())
+                        .setFrom(Sql.name(Rollup.PERIOD), periodsToRepair().rows(), Condition.NONE)
                     : periods
                         .touched()
-                        .setFrom(periods.of(row), delta.rows().apply(row), DSL.noCondition()),
+                        .setFrom(periods.of(row), delta.rows().apply(row), Condition.NONE),
                 prunes ? periods.reachTouched() : Statement.NOTHING));
   }
 
@@ -144,24 +141,24 @@ final class RollupUpkeep {
    * Those that the audit has compared, and no others: elsewhere the target may be wrong and the
    * rollup right.
    */
-  private Select<?> periodsToRepair() {
-    Field<Object> period = Sql.name(Rollup.PERIOD);
-    Field<Object> first = periods.of(Sql.parameter(Audit.START_PARAMETER));
-    Field<Object> last = periods.of(Times.safeJustBefore(Sql.parameter(Audit.END_PARAMETER)));
-    Select<org.jooq.Record> known =
-        DSL.select(List.of(Sql.as(periods.of(row), Rollup.PERIOD)))
+  private Select periodsToRepair() {
+    Expr period = Sql.name(Rollup.PERIOD);
+    Expr first = periods.of(Sql.parameter(Audit.START_PARAMETER));
+    Expr last = periods.of(Times.safeJustBefore(Sql.parameter(Audit.END_PARAMETER)));
+    Select known =
+        Select.of(periods.of(row).as(Rollup.PERIOD))
             .from(target())
-            .where(Sql.clause(everyTargetRow()))
+            .where(everyTargetRow())
             .unionAll(
-                DSL.select(List.of(row.column(Rollup.PERIOD)))
-                    .from(row.of(Sql.table(rollup.table().name())))
-                    .where(Sql.clause(PartitionSql.ifRequired(rollup.table(), row))));
-    Select<org.jooq.Record> audited =
-        DSL.select(List.of(period))
-            .from(Sql.derived(known))
-            .where(period.between(Functions.ifNull(first, period), Functions.ifNull(last, period)));
+                Select.of(row.column(Rollup.PERIOD))
+                    .from(row.of(rollup.table().name()))
+                    .where(PartitionSql.ifRequired(rollup.table(), row)));
+    Select audited =
+        Select.of(period)
+            .from(known.rows())
+            .where(period.between(Choices.ifNull(first, period), Choices.ifNull(last, period)));
     return scope instanceof Scope.Range
-        ? audited.unionAll(DSL.select(List.of(periods.of(row))).from(delta.rows().apply(row)))
+        ? audited.unionAll(Select.of(periods.of(row)).from(delta.rows().apply(row)))
         : audited;
   }
 
@@ -184,24 +181,23 @@ final class RollupUpkeep {
   }
 
   private Statement fromChange() {
-    org.jooq.Table<?> change = delta.rows().apply(row);
-    Condition read = targetRowsToRead(DSL.noCondition());
+    From change = delta.rows().apply(row);
+    Condition read = targetRowsToRead(Condition.NONE);
     List<Way.Merged> merged = plan.of(Way.Merged.class);
     if (merged.isEmpty() || !rereadsMerged()) {
-      return writer.stage(totals.all(delta, change, writer::touched, DSL.noCondition(), read));
+      return writer.stage(totals.all(delta, change, writer::touched, Condition.NONE, read));
     }
-    Function<org.jooq.Table<?>, SelectJoinStep<org.jooq.Record>> rows =
+    Function<From, Select> rows =
         from ->
-            DSL.select(row.columns(plan.reads(merged).stream().map(Column::name).toList()))
+            Select.of(row.columns(plan.reads(merged).stream().map(Column::name).toList()))
                 .from(from);
-    Condition rereads = scope.repairs() ? Sql.truth(true) : delta.hasRemoved();
+    Condition rereads = scope.repairs() ? Condition.TRUE : delta.hasRemoved();
     return Statement.of(
         new Statement.Choice(
             rereads,
-            new Statement.Stage(MERGED, rows.apply(target()).where(Sql.clause(read))),
+            new Statement.Stage(MERGED, rows.apply(target()).where(read)),
             new Statement.Stage(MERGED, rows.apply(change))),
-        writer.stage(
-            totals.all(delta, row.of(Sql.named(MERGED)), writer::touched, Sql.not(rereads), read)));
+        writer.stage(totals.all(delta, row.of(MERGED), writer::touched, rereads.not(), read)));
   }
 
   private Statement write() {
@@ -210,19 +206,19 @@ final class RollupUpkeep {
         startsAfresh(),
         period ->
             plan.parts() == null
-                ? DSL.noCondition()
-                : Sql.noted(
-                    "A recount has the totals of every period, but leaves a sound rollup's other"
-                        + " periods alone.",
-                    isDue(period, REBUILD.isTrue())));
+                ? Condition.NONE
+                : isDue(period, REBUILD.isTrue())
+                    .noted(
+                        "A recount has the totals of every period, but leaves a sound rollup's"
+                            + " other periods alone."));
   }
 
-  private Condition isDue(Field<Object> period, Condition all) {
-    return Sql.either(all, periods.touched().inList(period), period.isNull());
+  private Condition isDue(Expr period, Condition all) {
+    return Condition.any(all, periods.touched().inList(period), period.isNull());
   }
 
   private Condition targetRowsToRead(Condition all) {
-    return Sql.all(
+    return Condition.all(
         periods.prune() ? periods.reach().has(row, all) : everyTargetRow(),
         periods.test(row, period -> isDue(period, all)));
   }
@@ -231,7 +227,7 @@ final class RollupUpkeep {
     return PartitionSql.ifRequired(rollup.basis().table(), row);
   }
 
-  private org.jooq.Table<?> target() {
-    return row.of(Sql.table(rollup.basis().table().name()));
+  private From target() {
+    return row.of(rollup.basis().table().name());
   }
 }

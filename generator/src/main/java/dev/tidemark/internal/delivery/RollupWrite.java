@@ -6,26 +6,27 @@ import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.model.Summary;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.query.PartitionSql;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Lists;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import java.util.List;
 import java.util.function.Function;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 
 /**
  * Puts new totals in place of the touched periods of a rollup and of its parts.
  *
  * @param covers says which periods it may write at all
  */
-record RollupWrite(RollupPlan plan, Periods periods, Function<Field<Object>, Condition> covers) {
+record RollupWrite(RollupPlan plan, Periods periods, Function<Expr, Condition> covers) {
   private static final String TOTALS = "tidemark_totals";
 
-  Statement stage(Select<?> totals) {
+  Statement stage(Select totals) {
     Statement stage = new Statement.Stage(TOTALS, totals);
     return canFail(plan.rollup()) ? Screening.explained(stage) : stage;
   }
@@ -34,7 +35,7 @@ record RollupWrite(RollupPlan plan, Periods periods, Function<Field<Object>, Con
    * @param untouched true if the totals can be of more periods than the touched ones
    * @param due selects those of them that go into the rollup itself
    */
-  Statement of(RollupTotals totals, Condition untouched, Function<Field<Object>, Condition> due) {
+  Statement of(RollupTotals totals, Condition untouched, Function<Expr, Condition> due) {
     Table rollup = plan.rollup().table();
     Table parts = plan.parts();
     Row part = Aliases.of(plan.consumer()).part();
@@ -43,8 +44,7 @@ record RollupWrite(RollupPlan plan, Periods periods, Function<Field<Object>, Con
             Statement.of(
                 parts == null
                     ? Statement.NOTHING
-                    : replace(
-                        parts, names(parts), Sql.names(names(parts)), slice, DSL.noCondition()),
+                    : replace(parts, names(parts), Sql.names(names(parts)), slice, Condition.NONE),
                 replace(
                     rollup,
                     plan.rollup().columnNames(),
@@ -52,15 +52,15 @@ record RollupWrite(RollupPlan plan, Periods periods, Function<Field<Object>, Con
                     slice,
                     periods.testStored(part, due)));
     Slices slices = Slices.of(rollup, "period");
-    Field<Object> list = periods.touched().list().value();
+    Expr list = periods.touched().list().value();
     return slices == null || !isByPeriod(rollup)
         ? Slices.whole(body)
         : slices.each(
-            Sql.either(untouched, Functions.length(list).gt(Sql.number(Slices.SIZE))),
-            DSL.select(Sql.as(Sql.name(Rollup.PERIOD), Slices.VALUE))
-                .from(Sql.named(TOTALS))
+            Condition.any(untouched, Lists.length(list).gt(Sql.number(Slices.SIZE))),
+            Select.of(Sql.name(Rollup.PERIOD).as(Slices.VALUE))
+                .from(From.named(TOTALS))
                 .unionAll(
-                    DSL.select(Sql.name(Rollup.PERIOD)).from(Sql.unnest(list, Rollup.PERIOD))),
+                    Select.of(Sql.name(Rollup.PERIOD)).from(From.unnest(list, Rollup.PERIOD))),
             body);
   }
 
@@ -78,28 +78,29 @@ record RollupWrite(RollupPlan plan, Periods periods, Function<Field<Object>, Con
   private Statement replace(
       Table table,
       List<String> names,
-      List<Field<?>> values,
-      Function<Field<?>, Condition> slice,
+      List<Expr> values,
+      Function<Expr, Condition> slice,
       Condition chosen) {
     Row part = Aliases.of(plan.consumer()).part();
     return Statement.of(
-        delete(table, Sql.all(touched(table), slice.apply(old().column(Rollup.PERIOD)))),
-        Statement.run(
-            DSL.insertInto(Sql.table(table.name()), Sql.names(names))
-                .select(
-                    DSL.select(values)
-                        .from(part.of(Sql.named(TOTALS)))
-                        .where(Sql.clause(slice.apply(part.column(Rollup.PERIOD)), chosen)))));
+        delete(table, Condition.all(touched(table), slice.apply(old().column(Rollup.PERIOD)))),
+        Dml.insert(
+            From.table(table.name()),
+            names,
+            Select.of(values)
+                .from(part.of(TOTALS))
+                .where(slice.apply(part.column(Rollup.PERIOD)), chosen)));
   }
 
   /** A table's stored rows of the touched periods. */
   Condition touched(Table table) {
-    return Sql.all(
+    return Condition.all(
         periods.testStored(
             old(),
             period ->
-                Sql.all(periods.touched().holdsOrIsNull(period, period), covers.apply(period))),
-        isByPeriod(table) ? DSL.noCondition() : PartitionSql.ifRequired(table, old()));
+                Condition.all(
+                    periods.touched().holdsOrIsNull(period, period), covers.apply(period))),
+        isByPeriod(table) ? Condition.NONE : PartitionSql.ifRequired(table, old()));
   }
 
   /**
@@ -108,7 +109,8 @@ record RollupWrite(RollupPlan plan, Periods periods, Function<Field<Object>, Con
    */
   Statement empty(Table table) {
     return delete(
-        table, Sql.all(periods.testStored(old(), covers), PartitionSql.ifRequired(table, old())));
+        table,
+        Condition.all(periods.testStored(old(), covers), PartitionSql.ifRequired(table, old())));
   }
 
   private boolean isByPeriod(Table table) {
@@ -119,10 +121,9 @@ record RollupWrite(RollupPlan plan, Periods periods, Function<Field<Object>, Con
   }
 
   private Statement delete(Table table, Condition chosen) {
-    return Sql.isAbsent(chosen)
-        ? Statement.truncate(table.name())
-        : Statement.run(
-            DSL.deleteFrom(old().of(Sql.table(table.name()))).where(Sql.clause(chosen)));
+    return chosen.isAbsent()
+        ? Dml.truncate(table.name())
+        : Dml.delete(old().of(table.name()), chosen);
   }
 
   private Row old() {

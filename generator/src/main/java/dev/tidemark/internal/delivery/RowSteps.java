@@ -16,9 +16,15 @@ import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.query.ChangeSteps;
 import dev.tidemark.internal.query.EventRows;
 import dev.tidemark.internal.query.NeededValues;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Casts;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
+import dev.tidemark.internal.sql.Lists;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Steps;
@@ -31,12 +37,6 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.SelectJoinStep;
-import org.jooq.Table;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,7 +58,7 @@ final class RowSteps {
   final Row row;
 
   /** The values of the added columns, until a step has given them their names. */
-  private final Map<String, Field<?>> unnamed;
+  private final Map<String, Expr> unnamed;
 
   private final List<Column> staged;
 
@@ -68,32 +68,32 @@ final class RowSteps {
   private boolean named;
 
   /** What the last query reads, once each row has a {@link Fate}. */
-  private @Nullable Table<?> judged;
+  private @Nullable From judged;
 
   /**
    * Starts from the staged rows that have passed the {@link Screening}. If the consumer has none,
    * it starts from the query, or else from the staged source.
    */
-  RowSteps(BoundConsumer consumer, @Nullable Select<?> read) {
+  RowSteps(BoundConsumer consumer, @Nullable Select read) {
     this(consumer, read, true, Screening.of(consumer), new Watches(consumer)::pinned, null);
     if (!screening.flags().isEmpty()) {
       Condition heldBack = screening.isHeldBack();
       steps.add(
           "passed",
-          DSL.select(List.of(row.allExcept(screening.flags())))
+          Select.of(row.allExcept(screening.flags()))
               .from(steps.input(row))
-              .where(Sql.isAbsent(heldBack) ? heldBack : Sql.not(heldBack)));
+              .where(heldBack.isAbsent() ? heldBack : heldBack.not()));
     }
   }
 
   /** Every row that is not erased, up to its checks. */
-  static RowSteps unscreened(BoundConsumer consumer, @Nullable Select<?> read) {
+  static RowSteps unscreened(BoundConsumer consumer, @Nullable Select read) {
     return new RowSteps(
         consumer, read, false, Screening.of(consumer), new Watches(consumer)::pinned, null);
   }
 
   /** The rows as a check sees them, in a query that needs no variable and holds no check. */
-  static RowSteps unchecked(BoundConsumer consumer, Select<?> read) {
+  static RowSteps unchecked(BoundConsumer consumer, Select read) {
     return new RowSteps(
         consumer,
         read,
@@ -108,10 +108,7 @@ final class RowSteps {
    * from the merged changes.
    */
   static RowSteps ofChanges(
-      BoundConsumer consumer,
-      @Nullable Select<?> read,
-      List<String> helpers,
-      Consumer<Steps> settle) {
+      BoundConsumer consumer, @Nullable Select read, List<String> helpers, Consumer<Steps> settle) {
     return new RowSteps(
         consumer,
         read,
@@ -129,7 +126,7 @@ final class RowSteps {
 
   private RowSteps(
       BoundConsumer consumer,
-      @Nullable Select<?> read,
+      @Nullable Select read,
       boolean isScreened,
       Screening screening,
       UnaryOperator<UserSql> pinned,
@@ -189,35 +186,34 @@ final class RowSteps {
   }
 
   private static Steps startingAt(String table, Row row) {
-    return new Steps(
-        row, row.of(Sql.named(table)), List.of(row.allExcept(List.of())), DSL.noCondition());
+    return new Steps(row, row.of(table), List.of(row.all()), Condition.NONE);
   }
 
   /** The rows of {@link Screening#TABLE}, from those that are {@link #unscreened}. */
-  Select<?> screened() {
+  Select screened() {
     return select(screening.columns(row, this::stored));
   }
 
   /**
    * The last query: the target's columns of the rows that meet this condition and the user's own.
    */
-  Select<?> targetRows(Condition chosen) {
-    return withHelpers(Map.of(), Sql.all(chosen, usersWhere()), DSL.noCondition());
+  Select targetRows(Condition chosen) {
+    return withHelpers(Map.of(), Condition.all(chosen, usersWhere()), Condition.NONE);
   }
 
   /** The last query, with more columns after the target's. It does not apply {@code where}. */
-  Select<?> withHelpers(Map<String, Field<?>> helpers, Condition chosen, Condition winner) {
+  Select withHelpers(Map<String, Expr> helpers, Condition chosen, Condition winner) {
     SelectList list = new SelectList(row);
     for (BoundConsumer.Assignment assignment : consumer.assignments()) {
-      Field<?> value = valueOf(assignment);
+      Expr value = valueOf(assignment);
       // The user's 'where' may be all that keeps a row from an expression that would fail on it.
       boolean guarded = judged != null && assignment instanceof BoundConsumer.Computed;
       list.add(
           assignment.target().name(),
-          guarded ? Functions.only(Fate.delivered(consumer), requireNonNull(value)) : value);
+          guarded ? Choices.only(Fate.delivered(consumer), requireNonNull(value)) : value);
     }
     helpers.forEach((name, value) -> list.add(name, value.equals(row.column(name)) ? null : value));
-    List<Field<?>> columns = new ArrayList<>(list.fields());
+    List<Expr> columns = new ArrayList<>(list.fields());
     if (judged != null) {
       columns.add(Sql.name(Fate.COLUMN));
     }
@@ -225,7 +221,7 @@ final class RowSteps {
       return steps
           .select(columns)
           .from(requireNonNullElse(judged, steps.input(row)))
-          .where(Sql.clause(chosen))
+          .where(chosen)
           .qualify(winner);
     }
     unnest(chosen, winner);
@@ -241,59 +237,52 @@ final class RowSteps {
                     .add(
                         chosen,
                         winner,
-                        judged == null ? DSL.noCondition() : Fate.delivered(consumer)));
+                        judged == null ? Condition.NONE : Fate.delivered(consumer)));
   }
 
   /** Adds a step with one more column. */
-  Field<?> add(String step, String name, Field<?> value) {
-    steps.add(
-        step, DSL.select(row.allExcept(List.of()), Sql.as(value, name)).from(steps.input(row)));
+  Expr add(String step, String name, Expr value) {
+    steps.add(step, Select.of(row.all(), value.as(name)).from(steps.input(row)));
     return row.column(name);
   }
 
   /** True for a row that gives the target at least one. */
   Condition where() {
     Unnest unnest = consumer.unnest();
-    return Sql.both(
+    return Condition.all(
         usersWhere(),
-        unnest == null
-            ? DSL.noCondition()
-            : Functions.length(Sql.value(unnest.array())).gt(Sql.number(0)));
+        unnest == null ? Condition.NONE : Lists.length(Sql.value(unnest.array())).gt(0));
   }
 
   private Condition usersWhere() {
     UserSql where = consumer.spec().where();
-    return where == null ? DSL.noCondition() : Sql.condition(pinned.apply(where));
+    return where == null ? Condition.NONE : Sql.condition(pinned.apply(where));
   }
 
   /** Adds a step that keeps only the winners. */
   void narrow(String step, Condition winner) {
-    steps.add(
-        step, DSL.select(List.of(row.allExcept(List.of()))).from(steps.input(row)).qualify(winner));
+    steps.add(step, Select.of(row.all()).from(steps.input(row)).qualify(winner));
   }
 
   /**
    * The same, and gives each its {@link Fate}. SQL that reads the whole row must not find that
    * column in it.
    */
-  void judge(String name, Field<?> fate, Condition winner) {
+  void judge(String name, Expr fate, Condition winner) {
     boolean apart = consumer.expressions().stream().anyMatch(UserSql::readsWholeRow);
-    Field<?> columns = apart ? Sql.as(row.whole(), "tidemark_whole") : row.allExcept(List.of());
-    Table<?> step =
+    Expr columns = apart ? row.whole().as("tidemark_whole") : row.all();
+    From step =
         steps.add(
-            name,
-            DSL.select(List.of(columns, Sql.as(fate, Fate.COLUMN)))
-                .from(steps.input(row))
-                .qualify(winner));
+            name, Select.of(columns, fate.as(Fate.COLUMN)).from(steps.input(row)).qualify(winner));
     judged =
         apart
             ? step.crossJoin(
-                Sql.unnest(Functions.array(List.of(Sql.name("tidemark_whole"))), row.alias()))
+                From.unnest(Lists.of(List.of(Sql.name("tidemark_whole"))), row.alias()))
             : row.of(step);
   }
 
   /** A last query of some other values. */
-  SelectJoinStep<org.jooq.Record> select(List<Field<?>> values) {
+  Select select(List<Expr> values) {
     return steps.select(values).from(steps.input(row));
   }
 
@@ -326,7 +315,7 @@ final class RowSteps {
     }
     Stream.concat(screening.helpers().stream(), carried.stream())
         .forEach(helper -> list.add(helper, null));
-    steps.add("events", DSL.select(list.fields()).from(steps.input()));
+    steps.add("events", Select.of(list.fields()).from(steps.input()));
     named = true;
   }
 
@@ -348,20 +337,20 @@ final class RowSteps {
   }
 
   /** A target column's value, such that an operator can stand beside it. */
-  Field<?> operand(BoundConsumer.Assignment assignment) {
+  Expr operand(BoundConsumer.Assignment assignment) {
     return assignment instanceof BoundConsumer.Computed computed
-        ? Sql.operand(pinned.apply(computed.sql()))
+        ? Sql.value(pinned.apply(computed.sql()))
         : requireNonNullElse(valueOf(assignment), row.column(assignment.target().name()));
   }
 
-  private @Nullable Field<?> valueOf(BoundConsumer.Assignment assignment) {
+  private @Nullable Expr valueOf(BoundConsumer.Assignment assignment) {
     return assignment instanceof BoundConsumer.Copied copied
         ? value(copied)
         : value((BoundConsumer.Computed) assignment);
   }
 
   /** Null if the row's own column of the target's name is the value. */
-  private @Nullable Field<?> value(BoundConsumer.Copied copied) {
+  private @Nullable Expr value(BoundConsumer.Copied copied) {
     Column from = copied.from();
     if (!named && unnamed.containsKey(from.name())) {
       return unnamed.get(from.name());
@@ -375,31 +364,31 @@ final class RowSteps {
     return from.name().equals(copied.target().name()) ? null : row.column(from.name());
   }
 
-  Field<?> value(BoundConsumer.Computed computed) {
+  Expr value(BoundConsumer.Computed computed) {
     // A bare NULL would become an INT64 in the temporary table, so it is given the column's type.
     return computed.sql().text().equalsIgnoreCase("NULL")
-        ? Functions.nullOf(computed.target())
+        ? Casts.nullOf(computed.target())
         : Sql.value(pinned.apply(computed.sql()));
   }
 
-  Field<?> eventTime() {
+  Expr eventTime() {
     return named ? row.column(requireNonNull(source.eventTime()).names().time()) : rows.time();
   }
 
   /** A time of the rule that had to be parsed. */
-  Field<?> reading(Clock clock) {
+  Expr reading(Clock clock) {
     return row.column(requireNonNull(rows.helperOf(clock)));
   }
 
   /** The stored columns that the consumer reads, as one value. */
-  Field<?> storedAsJson() {
-    Map<String, Field<?>> fields = new LinkedHashMap<>();
+  Expr storedAsJson() {
+    Map<String, Expr> fields = new LinkedHashMap<>();
     staged.forEach(column -> fields.put(column.name(), stored(ColumnRef.to(column))));
-    return Jsons.json(Functions.struct(fields));
+    return Jsons.json(Structs.of(fields));
   }
 
   /** A column as the source stores it, even if the event time has taken its name. */
-  Field<Object> stored(ColumnRef column) {
+  Expr stored(ColumnRef column) {
     return row.column(
         named && source.isReplaced(column.root()) ? column.under(storedName()) : column);
   }

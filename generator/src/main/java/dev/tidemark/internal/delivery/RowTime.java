@@ -8,9 +8,8 @@ import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Zone;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Times;
-import java.time.Instant;
-import org.jooq.Field;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,11 +78,11 @@ public record RowTime(BoundConsumer.Assignment assignment, Zone zone) {
     return assignment instanceof BoundConsumer.Copied;
   }
 
-  Field<Instant> instant(Field<?> value) {
+  Expr instant(Expr value) {
     return Times.instant(value, column().kind(), zone);
   }
 
-  Field<Object> stored(Field<Instant> instant) {
+  Expr stored(Expr instant) {
     return Times.stored(instant, column().kind(), zone);
   }
 }

@@ -6,9 +6,11 @@ import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.problem.Location;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Times;
@@ -16,8 +18,6 @@ import dev.tidemark.internal.sql.Variable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** The table with a row for each commit of a consumer. */
@@ -44,7 +44,7 @@ public final class RunLog {
 
   private RunLog() {}
 
-  record Entry(Field<?> kind, Field<?> start, Field<?> end) {}
+  record Entry(Expr kind, Expr start, Expr end) {}
 
   /** Null if the consumer keeps no log. */
   public static @Nullable Table table(BoundConsumer consumer) {
@@ -151,7 +151,7 @@ public final class RunLog {
     }
     Entry entry = scope.logEntry();
     Tally tally = new Tally(consumer);
-    List<Field<?>> values =
+    List<Expr> values =
         new ArrayList<>(
             List.of(
                 entry.start(),
@@ -171,18 +171,18 @@ public final class RunLog {
         .forEach(counter -> values.add(counter.value()));
     values.add(
         scope instanceof Scope.Window
-            ? Functions.minus(Functions.bytesBilled(), BILLED_BEFORE.value())
-            : Functions.bytesBilled());
-    return Statement.insertValues(
-        log.name(), log.columns().stream().map(Column::name).toList(), List.of(values));
+            ? Sql.BYTES_BILLED.minus(BILLED_BEFORE.value())
+            : Sql.BYTES_BILLED);
+    return Dml.insert(
+        log.name(), log.columns().stream().map(Column::name).toList(), Select.of(values));
   }
 
   /** The windows that were delivered since a time, oldest first, each as JSON. */
   public static String since(ObjectName log, String variable) {
-    return Sql.render(
-        DSL.select(Jsons.json(Row.T.whole()))
-            .from(Row.T.of(Sql.table(log)))
-            .where(Row.T.timestamp("delivered_at").ge(Sql.timestamp(variable)))
-            .orderBy(Row.T.timestamp("window_end")));
+    return Select.of(Jsons.json(Row.T.whole()))
+        .from(Row.T.of(log))
+        .where(Row.T.column("delivered_at").ge(Sql.name(variable)))
+        .orderBy(Row.T.column("window_end"))
+        .sql();
   }
 }

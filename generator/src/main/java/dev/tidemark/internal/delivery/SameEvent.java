@@ -10,19 +10,20 @@ import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.query.DedupeSql;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Windows;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.Table;
-import org.jooq.impl.DSL;
 
 /**
  * Says which of the rows that differ are of one event. A row has no id, so a stored row and a new
@@ -32,46 +33,44 @@ import org.jooq.impl.DSL;
  * @param side the alias of a row of {@link Differences}
  */
 record SameEvent(Replay replay, Row side) {
-  static final Field<Object> GUESS = Sql.name("tidemark_guess");
+  static final Expr GUESS = Sql.name("tidemark_guess");
 
   /** A whole load can share its times, so they alone must not make one row of two. */
-  Field<Object> confirmed(Table<?> guessed) {
+  Expr confirmed(From guessed) {
     Dedupe dedupe = replay.consumer().source().dedupe();
-    Field<Object> value = Sql.name("tidemark_value");
-    Select<?> strangers =
-        DSL.select(Differences.ORIGIN)
-            .from(side.of(guessed), Sql.unnest(Jsons.valuesIn(Differences.COPIED), value.getName()))
+    Expr value = Sql.name("tidemark_value");
+    Select strangers =
+        Select.of(Differences.ORIGIN)
+            .from(
+                side.of(guessed)
+                    .crossJoin(From.unnest(Jsons.valuesIn(Differences.COPIED), value.sql())))
             .where(
-                Sql.clause(
-                    dedupe == null
-                        ? Sql.truth(true)
-                        : DedupeSql.keyless(
-                            dedupe,
-                            part -> side.column(requireNonNull(replay.consumer().inTarget(part))))))
-            .qualify(
-                Aggregates.among(Aggregates.max(Differences.SIGN), GUESS, value).lt(Sql.number(0)));
-    return Sql.noted(
-        "Without a key, a stored row is its own event if it has a copied value that none of those"
-            + " new rows has.",
-        Functions.chooseOnLines(
-            Functions.isIn(Differences.ORIGIN, strangers), Differences.ORIGIN, GUESS));
+                (dedupe == null
+                    ? Condition.TRUE
+                    : DedupeSql.keyless(
+                        dedupe,
+                        part -> side.column(requireNonNull(replay.consumer().inTarget(part))))))
+            .qualify(Windows.among(Aggregates.max(Differences.SIGN), GUESS, value).lt(0));
+    return Choices.choose(Differences.ORIGIN.isIn(strangers), Differences.ORIGIN, GUESS)
+        .noted(
+            "Without a key, a stored row is its own event if it has a copied value that none of"
+                + " those new rows has.");
   }
 
-  Field<Object> guess() {
-    List<Field<?>> marks = new ArrayList<>(List.of(Sql.string("arrival")));
+  Expr guess() {
+    List<Expr> marks = new ArrayList<>(List.of(Sql.string("arrival")));
     marks().forEach(name -> marks.add(side.column(name)));
-    return Sql.noted(
-        "Where the copied columns differ too, as when one is new, the key and the times say which"
-            + " event a row is of.",
-        Functions.chooseOnLines(
-            Sql.all(
-                Sql.holds(Aggregates.among(Aggregates.any(Differences.GOES), Differences.ORIGIN)),
-                Sql.either(
+    return Choices.choose(
+            Condition.all(
+                Windows.among(Aggregates.any(Differences.GOES), Differences.ORIGIN).holds(),
+                Condition.any(
                     Differences.TRACED,
-                    Sql.holds(
-                        Aggregates.among(Aggregates.any(Differences.COMES), Differences.ORIGIN)))),
+                    Windows.among(Aggregates.any(Differences.COMES), Differences.ORIGIN).holds())),
             Differences.ORIGIN,
-            Jsons.digest(marks)));
+            Jsons.digest(marks))
+        .noted(
+            "Where the copied columns differ too, as when one is new, the key and the times say"
+                + " which event a row is of.");
   }
 
   /**

@@ -1,19 +1,19 @@
 package dev.tidemark.internal.delivery;
 
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Times;
-import java.time.Instant;
 import java.util.Map;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 
 /** The rows that a commit starts from. Calls, catch-ups and replays differ in nothing else. */
 sealed interface Scope {
   /** False while there is nothing to write, and so no batch. */
   default Condition hasRows() {
-    return DSL.noCondition();
+    return Condition.NONE;
   }
 
   /** The kind, the start and the end of the row in the run log. */
@@ -28,12 +28,12 @@ sealed interface Scope {
   }
 
   /** What it writes to the watermark's row, besides the watermark. */
-  default Map<String, Field<?>> claimed() {
+  default Map<String, Expr> claimed() {
     return Map.of();
   }
 
   /** When the target was last replayed, once this commit is through. */
-  default Field<?> replayed() {
+  default Expr replayed() {
     return Variables.REPLAYED.value();
   }
 
@@ -45,7 +45,7 @@ sealed interface Scope {
     @Override
     public RunLog.Entry logEntry() {
       return new RunLog.Entry(
-          Sql.string("catch_up"), Variables.WATERMARK.time(), Variables.END.time());
+          Sql.string("catch_up"), Variables.WATERMARK.value(), Variables.END.value());
     }
   }
 
@@ -65,18 +65,18 @@ sealed interface Scope {
     }
 
     @Override
-    public Map<String, Field<?>> claimed() {
-      Field<Instant> before = Sql.timestamp(Watermark.REPLAYED_AT);
+    public Map<String, Expr> claimed() {
+      Expr before = Sql.name(Watermark.REPLAYED_AT);
       return Map.of(
           Watermark.REPLAYED_AT,
-          Functions.choose(before.ge(Times.now()), Times.justAfter(before), Times.now()));
+          Choices.choose(before.ge(Times.now()), Times.justAfter(before), Times.now()));
     }
 
     @Override
-    public Field<?> replayed() {
-      return Functions.valueFrom(
-          DSL.select(Sql.name(Watermark.REPLAYED_AT))
-              .from(Sql.table(replay.consumer().watermark())));
+    public Expr replayed() {
+      return Select.of(Sql.name(Watermark.REPLAYED_AT))
+          .from(From.table(replay.consumer().watermark()))
+          .value();
     }
   }
 

@@ -8,8 +8,11 @@ import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.RowCheck;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.query.ComputedSteps;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Steps;
@@ -28,9 +31,6 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 
 /**
  * What comes between a row's times and its copies: erasure, the checks, and the test that each
@@ -128,7 +128,7 @@ record Screening(BoundConsumer consumer, List<RowCheck> checks, List<ComputedCol
   }
 
   static Condition anyOf(Stream<String> flags) {
-    return Sql.either(flags.map(Sql::flag).toArray(Condition[]::new));
+    return Condition.any(flags.map(Sql::flag).toArray(Condition[]::new));
   }
 
   /** True for a screened row that goes no further. */
@@ -207,9 +207,9 @@ record Screening(BoundConsumer consumer, List<RowCheck> checks, List<ComputedCol
       List<RowCheck> checks,
       List<String> guards,
       UnaryOperator<UserSql> pinned,
-      BiConsumer<String, Map<String, Field<?>>> addStep) {
+      BiConsumer<String, Map<String, Expr>> addStep) {
     List<String> holding = new ArrayList<>(guards);
-    Map<String, Field<?>> step = new LinkedHashMap<>();
+    Map<String, Expr> step = new LinkedHashMap<>();
     int steps = 0;
     for (RowCheck check : checks) {
       boolean canFail = Expressions.canFail(check.sql().text());
@@ -218,10 +218,9 @@ record Screening(BoundConsumer consumer, List<RowCheck> checks, List<ComputedCol
         step = new LinkedHashMap<>();
       }
       Condition spared = anyOf((canFail ? holding : guards).stream());
-      Field<Object> fails = Functions.isNotTrue(Sql.holds(Sql.value(pinned.apply(check.sql()))));
+      Expr fails = Sql.value(pinned.apply(check.sql())).isNotTrue();
       step.put(
-          flag(check),
-          Sql.isAbsent(spared) ? fails : Functions.choose(spared, Sql.bool(false), fails));
+          flag(check), spared.isAbsent() ? fails : Choices.choose(spared, Condition.FALSE, fails));
       if (!check.keepsRow()) {
         holding.add(flag(check));
       }
@@ -231,10 +230,10 @@ record Screening(BoundConsumer consumer, List<RowCheck> checks, List<ComputedCol
     }
   }
 
-  private Field<Object> unlessFailedEarly(Field<Object> value) {
+  private Expr unlessFailedEarly(Expr value) {
     return earlyGuards().isEmpty()
         ? value
-        : Functions.choose(anyOf(earlyGuards().stream()), Sql.nothing(), value);
+        : Choices.choose(anyOf(earlyGuards().stream()), Sql.NULL, value);
   }
 
   /** The columns of the earlier steps that {@link #addChecks} needs. */
@@ -252,9 +251,9 @@ record Screening(BoundConsumer consumer, List<RowCheck> checks, List<ComputedCol
         earlyGuards(),
         pinned,
         (suffix, flags) -> {
-          List<Field<?>> columns = new ArrayList<>(List.of(row.allExcept(List.of())));
-          flags.forEach((name, value) -> columns.add(Sql.as(value, name)));
-          steps.add("checked" + suffix, DSL.select(columns).from(steps.input(row)));
+          List<Expr> columns = new ArrayList<>(List.of(row.all()));
+          flags.forEach((name, value) -> columns.add(value.as(name)));
+          steps.add("checked" + suffix, Select.of(columns).from(steps.input(row)));
         });
   }
 
@@ -262,8 +261,8 @@ record Screening(BoundConsumer consumer, List<RowCheck> checks, List<ComputedCol
    * The select list of {@link #TABLE}. A check covers a value that does not fit if it holds the row
    * back, or reads that column.
    */
-  List<Field<?>> columns(Row row, Function<ColumnRef, Field<Object>> stored) {
-    List<Field<?>> columns =
+  List<Expr> columns(Row row, Function<ColumnRef, Expr> stored) {
+    List<Expr> columns =
         new ArrayList<>(
             List.of(
                 row.allExcept(
@@ -277,14 +276,12 @@ record Screening(BoundConsumer consumer, List<RowCheck> checks, List<ComputedCol
                   .filter(check -> !check.keepsRow() || check.sql().mayRead(misfit.column().name()))
                   .map(Screening::flag));
       columns.add(
-          Sql.as(
-              Sql.truthOf(
-                  Sql.both(
-                      stored.apply(ColumnRef.to(misfit.column())).isNull(),
-                      row.column(ComputedSteps.unfitted(consumer.source(), misfit)).isNotNull(),
-                      Sql.isAbsent(covered) ? covered : Sql.not(covered),
-                      isGiven(misfit))),
-              flag(misfit)));
+          Condition.all(
+                  stored.apply(ColumnRef.to(misfit.column())).isNull(),
+                  row.column(ComputedSteps.unfitted(consumer.source(), misfit)).isNotNull(),
+                  covered.isAbsent() ? covered : covered.not(),
+                  isGiven(misfit))
+              .as(flag(misfit)));
     }
     return columns;
   }
@@ -293,9 +290,9 @@ record Screening(BoundConsumer consumer, List<RowCheck> checks, List<ComputedCol
     ChangeLog log = consumer.source().changeLog();
     Condition lacks =
         log == null
-            ? DSL.noCondition()
+            ? Condition.NONE
             : new ChangeChecks(consumer, log).lacksOneOf(Set.of(computed.column().name()));
-    return Sql.isAbsent(lacks) ? lacks : Sql.holds(Functions.isNotTrue(lacks));
+    return lacks.isAbsent() ? lacks : lacks.isNotTrue();
   }
 
   /** What becomes of a row, in sentences for the header. */

@@ -6,7 +6,8 @@ import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TypeKind;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
@@ -16,9 +17,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 
 /**
  * Text in the watermark's row that stands for all of the {@link RollupState} as the last call left
@@ -41,13 +39,13 @@ record Seal(Delivery delivery) {
   }
 
   /** Sets each variable to its test of the state, all of which are false under an intact seal. */
-  static Statement unlessIntact(Scope scope, Map<Variable, Field<?>> tests) {
+  static Statement unlessIntact(Scope scope, Map<Variable, Expr> tests) {
     List<Variable> variables = List.copyOf(tests.keySet());
     Statement test = Statement.setAll(variables, List.copyOf(tests.values()));
     return scope instanceof Scope.Window
         ? new Statement.Choice(
             INTACT.isTrue(),
-            Statement.setAll(variables, Collections.nCopies(variables.size(), Sql.bool(false))),
+            Statement.setAll(variables, Collections.nCopies(variables.size(), Condition.FALSE)),
             test)
         : test;
   }
@@ -59,11 +57,11 @@ record Seal(Delivery delivery) {
   Statement check() {
     return !exists()
         ? Statement.NOTHING
-        : INTACT.set(Sql.truthOf(Sql.isSame(STORED.value(), at(Variables.WATERMARK))));
+        : INTACT.set(STORED.value().isSame(at(Variables.WATERMARK)));
   }
 
   Condition isBroken() {
-    return exists() ? Sql.not(INTACT.isTrue()) : DSL.noCondition();
+    return exists() ? INTACT.isTrue().not() : Condition.NONE;
   }
 
   /** Comes once the state is recorded. */
@@ -71,14 +69,14 @@ record Seal(Delivery delivery) {
     return exists() ? STORED.set(at(Variables.END)) : Statement.NOTHING;
   }
 
-  Map<String, Field<?>> claimed() {
+  Map<String, Expr> claimed() {
     return exists() ? Map.of(COLUMN, STORED.value()) : Map.of();
   }
 
-  private Field<Object> at(Variable watermark) {
+  private Expr at(Variable watermark) {
     Fingerprints hashes = new Fingerprints(delivery.consumer);
     List<String> definitions = new ArrayList<>();
-    List<Field<?>> counts =
+    List<Expr> counts =
         new ArrayList<>(
             List.of(
                 RollupState.rowCount(requireNonNull(new RollupState(delivery.consumer).table()))));
@@ -92,7 +90,7 @@ record Seal(Delivery delivery) {
         Stream.concat(
                 Stream.of(
                     Sql.string(Fingerprints.hash(definitions)),
-                    Functions.named(watermark.value(), "watermark"),
+                    watermark.value().as("watermark"),
                     Variables.REPLAYED.value(),
                     Variables.HELD.value()),
                 counts.stream())

@@ -5,22 +5,23 @@ import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Sessions;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.sql.Times;
+import dev.tidemark.internal.sql.Windows;
 import dev.tidemark.internal.value.Durations;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
 
 /** The definition of a table of sessions: one plain query over rows of the target. */
 record SessionRows(Sessions sessions) {
@@ -32,94 +33,90 @@ record SessionRows(Sessions sessions) {
     return Row.beside(sessions.basis().table().columns());
   }
 
-  Field<Instant> time() {
-    return row().timestamp(sessions.time().name());
+  Expr time() {
+    return row().column(sessions.time().name());
   }
 
-  List<Field<?>> groups() {
-    return sessions.by().stream().<Field<?>>map(row()::column).toList();
+  List<Expr> groups() {
+    return sessions.by().stream().map(row()::column).toList();
   }
 
   /** False for a row that is in no session. */
   Condition counts() {
-    return Sql.both(
+    return Condition.all(
         Stream.concat(groups().stream(), Stream.of(time()))
-            .map(Field::isNotNull)
+            .map(Expr::isNotNull)
             .toArray(Condition[]::new));
   }
 
   /** True if the later time is less than a gap after the earlier one. */
-  Condition areClose(Field<Instant> later, Field<Instant> earlier) {
+  Condition areClose(Expr later, Expr earlier) {
     return Times.microsBetween(later, earlier).lt(Times.micros(sessions.spec().gap()));
   }
 
-  Select<?> of(org.jooq.Table<?> rows, Condition chosen) {
+  Select of(From rows, Condition chosen) {
     return of(
         rows,
         chosen,
         sessions.measures(),
         sessions.measures().stream()
-            .<Field<?>>map(each -> Sql.as(Sql.value(each.sql()), each.column().name()))
+            .map(each -> Sql.value(each.sql()).as(each.column().name()))
             .toList());
   }
 
   /**
    * The sessions of these rows, which must be all of their rows, with the values of these measures.
    */
-  Select<?> of(
-      org.jooq.Table<?> rows,
-      Condition chosen,
-      List<ComputedColumn> measures,
-      List<Field<?>> values) {
+  Select of(From rows, Condition chosen, List<ComputedColumn> measures, List<Expr> values) {
     Row row = row();
     Steps steps =
         new Steps(
             row,
             rows,
             row.columns(sessions.reads(measures).stream().map(Column::name).toList()),
-            Sql.all(counts(), chosen));
+            Condition.all(counts(), chosen));
     steps.add(
         "marked",
         Map.of(
             STARTS,
-            Sql.noted(
-                "A session starts unless the row before is less than "
-                    + Durations.words(sessions.spec().gap())
-                    + " away.",
-                Functions.isNotTrue(areClose(time(), Aggregates.previous(time(), groups()))))));
+            areClose(time(), Windows.previous(time(), groups()))
+                .isNotTrue()
+                .noted(
+                    "A session starts unless the row before is less than "
+                        + Durations.words(sessions.spec().gap())
+                        + " away.")));
     steps.add(
         "placed",
         Map.of(
             STARTED,
-            Aggregates.over(
-                Aggregates.max(Functions.only(Sql.flag(STARTS), time())),
+            Windows.over(
+                Aggregates.max(Choices.only(Sql.flag(STARTS), time())),
                 groups(),
                 List.of(time()))));
-    List<Field<?>> columns = new ArrayList<>(groups());
+    List<Expr> columns = new ArrayList<>(groups());
     columns.add(
-        Sql.as(
-            Jsons.idOf(
+        Jsons.idOf(
                 Stream.concat(
                         groups().stream(),
-                        Stream.of(Times.epoch(row.timestamp(STARTED), Clock.Unit.MICROS)))
-                    .toList()),
-            Sessions.ID));
-    columns.add(Sql.as(row.column(STARTED), Sessions.STARTED_AT));
+                        Stream.of(Times.epoch(row.column(STARTED), Clock.Unit.MICROS)))
+                    .toList())
+            .as(Sessions.ID));
+    columns.add(row.column(STARTED).as(Sessions.STARTED_AT));
     int keys = columns.size();
-    columns.add(Sql.as(Aggregates.max(time()), Sessions.ENDED_AT));
+    columns.add(Aggregates.max(time()).as(Sessions.ENDED_AT));
     columns.addAll(values);
-    return steps.select(columns).from(steps.input()).groupBy(Sql.positions(keys));
+    return steps.select(columns).from(steps.input()).groupBy(keys);
   }
 
   /** For rows with the columns of the sessions. */
-  List<Field<?>> groupsIn(Row of) {
-    return sessions.groupNames().stream().<Field<?>>map(of::column).toList();
+  List<Expr> groupsIn(Row of) {
+    return sessions.groupNames().stream().map(of::column).toList();
   }
 
-  static Condition areEqual(List<Field<?>> one, List<Field<?>> other) {
-    return Sql.both(
+  static Condition areEqual(List<Expr> one, List<Expr> other) {
+    return Condition.all(
         IntStream.range(0, one.size())
-            .mapToObj(i -> one.get(i).coerce(Object.class).eq(other.get(i).coerce(Object.class)))
+            .mapToObj(i -> one.get(i).eq(other.get(i)))
             .toArray(Condition[]::new));
   }
 }

@@ -6,12 +6,12 @@ import dev.tidemark.internal.model.Sessions;
 import dev.tidemark.internal.model.Summary;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TypeKind;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Casts;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Statement;
 import java.util.List;
-import org.jooq.Field;
 
 /**
  * A table of sessions with its rollups, and the table that says which sessions of earlier days can
@@ -73,7 +73,7 @@ record SessionsPlan(BoundConsumer consumer, Sessions sessions, List<RollupPlan> 
   }
 
   /** Columns of new sessions, in the types that the table gives them. */
-  List<Field<?>> asStored(Row row, List<Column> columns) {
+  List<Expr> asStored(Row row, List<Column> columns) {
     SelectList list = new SelectList(row);
     columns.forEach(
         column ->
@@ -82,8 +82,8 @@ record SessionsPlan(BoundConsumer consumer, Sessions sessions, List<RollupPlan> 
                 sessions.keyNames().stream().anyMatch(column::isNamed)
                     ? null
                     : sessions.columnNames().stream().anyMatch(column::isNamed)
-                        ? Functions.coerced(row.column(column.name()), column)
-                        : Functions.nullOf(column)));
+                        ? Casts.coerced(row.column(column.name()), column)
+                        : Casts.nullOf(column)));
     return list.fields();
   }
 }

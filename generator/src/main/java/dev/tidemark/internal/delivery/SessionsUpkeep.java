@@ -8,25 +8,25 @@ import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.query.PartitionSql;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
 import dev.tidemark.internal.value.Durations;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 
 /**
  * The statements that bring a table of sessions up to date with a change of the target.
@@ -82,7 +82,7 @@ final class SessionsUpkeep {
             Statement.of(
                 checkState(),
                 Statement.when(
-                    Sql.either(REBUILD.isTrue(), delta.isNotEmpty()),
+                    Condition.any(REBUILD.isTrue(), delta.isNotEmpty()),
                     Statement.comment(
                         "Find the stretch of time that the change covers, for each "
                             + String.join(" and ", sessions.groupNames())
@@ -93,19 +93,17 @@ final class SessionsUpkeep {
                     write(),
                     recordSpans()),
                 Statement.of(
-                    plan.rollups().stream().map(rollup -> rollup.section(scope, own)).toList()))));
+                    plan.rollups().stream().map(rollup -> rollup.section(scope, own)).toList())),
+            List.of()));
   }
 
   private Statement checkState() {
-    Field<?> stale =
+    Expr stale =
         scope.repairs()
-            ? Sql.bool(true)
-            : Sql.truthOf(
-                Sql.any(
-                    plan.tables().stream()
-                        .map(table -> state.isStale(plan, table, delta))
-                        .toList()));
-    Map<Variable, Field<?>> values = new LinkedHashMap<>(Map.of(COUNTS.come(), Sql.number(0)));
+            ? Condition.TRUE
+            : Condition.any(
+                plan.tables().stream().map(table -> state.isStale(plan, table, delta)).toList());
+    Map<Variable, Expr> values = new LinkedHashMap<>(Map.of(COUNTS.come(), Sql.number(0)));
     values.put(COUNTS.go(), Sql.number(0));
     if (!plan.rollups().isEmpty()) {
       values.put(COUNTS.held(), RollupState.rowCount(sessions.table()));
@@ -126,24 +124,19 @@ final class SessionsUpkeep {
         REBUILD.isTrue(),
         Statement.of(
             scope.repairs() ? Statement.NOTHING : state.requireOwnRows(sessions.table()),
-            Statement.of(
-                plan.tables().stream().map(table -> Statement.truncate(table.name())).toList()),
+            Statement.of(plan.tables().stream().map(table -> Dml.truncate(table.name())).toList()),
             moments(target(), PartitionSql.ifRequired(sessions.basis().table(), row))),
-        moments(delta.rows().apply(row), DSL.noCondition()));
+        moments(delta.rows().apply(row), Condition.NONE));
   }
 
-  private Statement moments(org.jooq.Table<?> rows, Condition chosen) {
-    List<Field<?>> columns = new ArrayList<>(definition.groups());
-    columns.add(Sql.as(Aggregates.min(definition.time()), Sessions.STARTED_AT));
-    columns.add(Sql.as(Aggregates.max(definition.time()), Sessions.ENDED_AT));
-    List<Field<?>> groups = new ArrayList<>(Sql.positions(sessions.by().size()));
+  private Statement moments(From rows, Condition chosen) {
+    List<Expr> columns = new ArrayList<>(definition.groups());
+    columns.add(Aggregates.min(definition.time()).as(Sessions.STARTED_AT));
+    columns.add(Aggregates.max(definition.time()).as(Sessions.ENDED_AT));
+    List<Expr> groups = new ArrayList<>(Sql.positions(sessions.by().size()));
     groups.add(Times.date(definition.time(), Zone.UTC));
     return new Statement.Stage(
-        MOMENTS,
-        DSL.select(columns)
-            .from(rows)
-            .where(Sql.clause(chosen, definition.counts()))
-            .groupBy(groups));
+        MOMENTS, Select.of(columns).from(rows).where(chosen, definition.counts()).groupBy(groups));
   }
 
   private Statement stageOld() {
@@ -155,16 +148,15 @@ final class SessionsUpkeep {
         findStarts(),
         new Statement.Stage(
             OLD,
-            DSL.select(old.columns(columns))
+            Select.of(old.columns(columns))
                 .from(stored())
                 .where(
-                    Sql.clause(
-                        startsInReach(),
-                        Sql.exists(
-                            near.of(Sql.named(MOMENTS)),
-                            sameGroup(definition.groupsIn(old)),
-                            definition.areClose(start(old), end(near)),
-                            definition.areClose(start(near), end(old)))))));
+                    startsInReach(),
+                    Condition.exists(
+                        near.of(MOMENTS),
+                        sameGroup(definition.groupsIn(old)),
+                        definition.areClose(start(old), end(near)),
+                        definition.areClose(start(near), end(old))))));
   }
 
   private TimeReach starts() {
@@ -176,25 +168,20 @@ final class SessionsUpkeep {
       return Statement.NOTHING;
     }
     Duration gap = sessions.spec().gap();
-    Field<Instant> first =
-        Functions.ifNull(
-            Times.safeMinus(Sql.timestamp(Sessions.STARTED_AT), gap), Times.literal(Times.FIRST));
-    Field<Instant> last =
-        Functions.ifNull(
-            Times.safePlus(Sql.timestamp(Sessions.ENDED_AT), gap), Times.literal(Times.LAST));
-    Field<LocalDate> day = Sql.name("day", LocalDate.class);
-    Field<LocalDate> startedOn = Sql.name(SessionsPlan.STARTED_ON, LocalDate.class);
-    org.jooq.Table<?> earlier =
-        Sql.table(plan.workingTable().name())
+    Expr first =
+        Choices.ifNull(
+            Times.safeMinus(Sql.name(Sessions.STARTED_AT), gap), Times.literal(Times.FIRST));
+    Expr last =
+        Choices.ifNull(Times.safePlus(Sql.name(Sessions.ENDED_AT), gap), Times.literal(Times.LAST));
+    Expr day = Sql.name("day");
+    Expr startedOn = Sql.name(SessionsPlan.STARTED_ON);
+    From earlier =
+        From.table(plan.workingTable().name())
             .join(
-                Sql.derived(
-                    DSL.selectDistinct(Sql.as(Times.date(first, Zone.UTC), day.getName()))
-                        .from(Sql.named(MOMENTS))))
-            .on(
-                Sql.clause(
-                    Sql.both(
-                        startedOn.lt(day),
-                        day.le(Sql.name(SessionsPlan.ENDED_ON, LocalDate.class)))));
+                Select.distinct(List.of(Times.date(first, Zone.UTC).as(day)))
+                    .from(From.named(MOMENTS))
+                    .rows())
+            .on(startedOn.lt(day), day.le(Sql.name(SessionsPlan.ENDED_ON)));
     return Statement.of(
         Statement.comment(
             "A touched session began on a day near the change, or on one from which some session"
@@ -205,7 +192,7 @@ final class SessionsUpkeep {
                     .stretches(
                         Times.startOf(Partition.Granularity.DAY, first, Zone.UTC),
                         last,
-                        Sql.named(MOMENTS))
+                        From.named(MOMENTS))
                     .unionAll(
                         starts()
                             .stretches(
@@ -220,20 +207,20 @@ final class SessionsUpkeep {
 
   private Statement stageNew() {
     TimeReach reach = new TimeReach(sessions.basis(), "spanned_day");
-    org.jooq.Table<?> stretches =
+    From stretches =
         near.of(
-            DSL.select(Sql.names(bounds()))
-                .from(Sql.named(MOMENTS))
-                .unionAll(DSL.select(Sql.names(bounds())).from(Sql.named(OLD)))
-                .asTable());
+            Select.of(Sql.names(bounds()))
+                .from(From.named(MOMENTS))
+                .unionAll(Select.of(Sql.names(bounds())).from(From.named(OLD)))
+                .rows());
     Statement staged =
         new Statement.Stage(
             NEW,
             definition.of(
                 target(),
-                Sql.all(
+                Condition.all(
                     reach.hasTimed(definition.row()),
-                    Sql.exists(
+                    Condition.exists(
                         stretches,
                         sameGroup(definition.groups()),
                         definition.time().between(start(near), end(near))))));
@@ -260,80 +247,72 @@ final class SessionsUpkeep {
             Statement.of(
                 Statement.when(
                     COUNTS.go().isPositive(),
-                    Statement.run(
-                        DSL.deleteFrom(stored())
-                            .where(
-                                Sql.clause(
-                                    startsInReach(),
-                                    place == null
-                                        ? DSL.noCondition()
-                                        : slice.apply(old.column(place)),
-                                    Sql.exists(
-                                        near.of(Sql.named(OLD)),
-                                        sameGroup(definition.groupsIn(old)),
-                                        start(near).eq(start(old))))))),
-                Statement.run(
-                    DSL.insertInto(Sql.table(table.name()), Sql.names(sessions.columnNames()))
-                        .select(
-                            DSL.select(Sql.names(sessions.columnNames()))
-                                .from(Sql.named(NEW))
-                                .where(
-                                    place == null
-                                        ? DSL.noCondition()
-                                        : slice.apply(Sql.name(place))))));
-    Function<String, Field<?>> count =
-        staged -> Functions.valueFrom(DSL.select(Aggregates.countRows()).from(Sql.named(staged)));
+                    Dml.delete(
+                        stored(),
+                        Condition.all(
+                            startsInReach(),
+                            place == null ? Condition.NONE : slice.apply(old.column(place)),
+                            Condition.exists(
+                                near.of(OLD),
+                                sameGroup(definition.groupsIn(old)),
+                                start(near).eq(start(old)))))),
+                Dml.insert(
+                    From.table(table.name()),
+                    sessions.columnNames(),
+                    Select.of(Sql.names(sessions.columnNames()))
+                        .from(From.named(NEW))
+                        .where(place == null ? Condition.NONE : slice.apply(Sql.name(place)))));
+    Function<String, Expr> count =
+        staged -> Select.of(Aggregates.countRows()).from(From.named(staged)).value();
     return Statement.of(
         Statement.setAll(
             List.of(COUNTS.come(), COUNTS.go()), List.of(count.apply(NEW), count.apply(OLD))),
         place == null || slices == null
             ? Slices.whole(body)
             : slices.each(
-                Functions.plus(COUNTS.come().value(), COUNTS.go().value())
-                    .gt(Sql.number(Slices.SIZE)),
-                DSL.select(Sql.as(Sql.name(place), Slices.VALUE))
-                    .from(Sql.named(NEW))
-                    .unionAll(DSL.select(Sql.name(place)).from(Sql.named(OLD))),
+                COUNTS.come().value().plus(COUNTS.go().value()).gt(Sql.number(Slices.SIZE)),
+                Select.of(Sql.name(place).as(Slices.VALUE))
+                    .from(From.named(NEW))
+                    .unionAll(Select.of(Sql.name(place)).from(From.named(OLD))),
                 body));
   }
 
   private Statement recordSpans() {
-    Field<LocalDate> first = Times.date(Sql.timestamp(Sessions.STARTED_AT), Zone.UTC);
-    Field<LocalDate> last = Times.date(Sql.timestamp(Sessions.ENDED_AT), Zone.UTC);
-    List<Field<?>> columns = Sql.names(List.of(SessionsPlan.STARTED_ON, SessionsPlan.ENDED_ON));
-    org.jooq.Table<?> spans = Sql.table(plan.workingTable().name());
+    Expr first = Times.date(Sql.name(Sessions.STARTED_AT), Zone.UTC);
+    Expr last = Times.date(Sql.name(Sessions.ENDED_AT), Zone.UTC);
+
+    From spans = From.table(plan.workingTable().name());
     return Statement.of(
         Statement.comment(
             "Note the days of each session that runs past midnight. A pair that is out of date only"
                 + " widens a search."),
-        Statement.run(
-            DSL.insertInto(spans, columns)
-                .select(
-                    DSL.selectDistinct(List.of(first, last))
-                        .from(Sql.named(NEW))
-                        .where(
-                            Sql.clause(
-                                first.lt(last),
-                                Sql.not(
-                                    Sql.exists(
-                                        spans,
-                                        SessionRows.areEqual(
-                                            List.of(
-                                                Sql.name(SessionsPlan.STARTED_ON),
-                                                Sql.name(SessionsPlan.ENDED_ON)),
-                                            List.of(first, last)))))))));
+        Dml.insert(
+            spans,
+            List.of(SessionsPlan.STARTED_ON, SessionsPlan.ENDED_ON),
+            Select.distinct(List.of(first, last))
+                .from(From.named(NEW))
+                .where(
+                    first.lt(last),
+                    Condition.exists(
+                            spans,
+                            SessionRows.areEqual(
+                                List.of(
+                                    Sql.name(SessionsPlan.STARTED_ON),
+                                    Sql.name(SessionsPlan.ENDED_ON)),
+                                List.of(first, last)))
+                        .not())));
   }
 
   /** The sessions that come and go, as the rollups see them. */
-  private org.jooq.Table<?> change(Row alias) {
+  private From change(Row alias) {
     List<Column> wanted = plan.wantedByRollups();
     return alias.of(
-        DSL.select(Target.signed(1, plan.asStored(alias, wanted)))
-            .from(alias.of(Sql.named(NEW)))
+        Select.of(Target.signed(1, plan.asStored(alias, wanted)))
+            .from(alias.of(NEW))
             .unionAll(
-                DSL.select(Target.signed(-1, Sql.names(wanted.stream().map(Column::name).toList())))
-                    .from(Sql.named(OLD)))
-            .asTable());
+                Select.of(Target.signed(-1, Sql.names(wanted.stream().map(Column::name).toList())))
+                    .from(From.named(OLD)))
+            .rows());
   }
 
   private List<String> bounds() {
@@ -342,23 +321,23 @@ final class SessionsUpkeep {
         .toList();
   }
 
-  private Condition sameGroup(List<Field<?>> groups) {
+  private Condition sameGroup(List<Expr> groups) {
     return SessionRows.areEqual(definition.groupsIn(near), groups);
   }
 
-  private static Field<Instant> start(Row of) {
-    return of.timestamp(Sessions.STARTED_AT);
+  private static Expr start(Row of) {
+    return of.column(Sessions.STARTED_AT);
   }
 
-  private static Field<Instant> end(Row of) {
-    return of.timestamp(Sessions.ENDED_AT);
+  private static Expr end(Row of) {
+    return of.column(Sessions.ENDED_AT);
   }
 
-  private org.jooq.Table<?> stored() {
-    return old.of(Sql.table(sessions.table().name()));
+  private From stored() {
+    return old.of(sessions.table().name());
   }
 
-  private org.jooq.Table<?> target() {
-    return definition.row().of(Sql.table(sessions.basis().table().name()));
+  private From target() {
+    return definition.row().of(sessions.basis().table().name());
   }
 }

@@ -2,13 +2,14 @@ package dev.tidemark.internal.delivery;
 
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Lists;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import java.util.List;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 
 /**
  * The values of a cluster column that a commit needs, held in variables so that BigQuery can skip
@@ -23,27 +24,19 @@ record Shortlist(Days held) {
   }
 
   /** Without any row, it narrows nothing. */
-  Statement setFrom(Field<?> value, org.jooq.Table<?> rows, Condition chosen) {
-    Field<Object> each = Sql.name(Slices.VALUE);
+  Statement setFrom(Expr value, From rows, Condition chosen) {
+    Expr each = Sql.name(Slices.VALUE);
     return new Statement.Assign(
         held.variables(),
-        Functions.valueFrom(
-            DSL.select(
-                    Functions.asStruct(
-                        List.of(
-                            Aggregates.min(each),
-                            Aggregates.max(each),
-                            Aggregates.ifFew(each, MOST))))
-                .from(
-                    Sql.derived(
-                        DSL.selectDistinct(Sql.as(value, Slices.VALUE))
-                            .from(rows)
-                            .where(Sql.clause(chosen))))));
+        Select.asStruct(
+                List.of(Aggregates.min(each), Aggregates.max(each), Aggregates.ifFew(each, MOST)))
+            .from(Select.distinct(List.of(value.as(Slices.VALUE))).from(rows).where(chosen).rows())
+            .value());
   }
 
-  Condition mayHold(Field<Object> column) {
-    return Sql.all(
-        Sql.either(held.first().value().isNull(), held.inRange(column)),
-        Sql.either(Functions.length(held.list().value()).eq(Sql.number(0)), held.inList(column)));
+  Condition mayHold(Expr column) {
+    return Condition.all(
+        Condition.any(held.first().value().isNull(), held.inRange(column)),
+        Condition.any(Lists.length(held.list().value()).eq(0), held.inList(column)));
   }
 }

@@ -11,8 +11,12 @@ import dev.tidemark.internal.model.Risk;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.query.PartitionSql;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Times;
@@ -21,10 +25,6 @@ import dev.tidemark.internal.syntax.Identifiers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,28 +84,29 @@ final class SourceLosses {
 
   /** For a call, once its batch is staged. The recovery ends the error. */
   Statement check(Commit commit, Variable recovery) {
-    Field<Instant> end = Variables.END.time();
-    Statement advance = CHECKED.set(Functions.greatest(Functions.ifNull(CHECKED.time(), end), end));
+    Expr end = Variables.END.value();
+    Statement advance = CHECKED.set(Choices.greatest(Choices.ifNull(CHECKED.value(), end), end));
     if (!isWatched(consumer)) {
       return advance;
     }
     Condition mayDouble =
         kind.catchesUp()
-            ? Sql.exists(
-                Aliases.of(consumer).batch().of(Sql.named(TargetKind.BATCH)), kind.unrecognisable())
-            : DSL.noCondition();
+            ? Condition.exists(
+                Aliases.of(consumer).batch().of(TargetKind.BATCH), kind.unrecognisable())
+            : Condition.NONE;
     Condition watched =
-        Sql.both(
-            Variables.WATERMARK.value().isNotNull(), CHECKED.time().le(Variables.START.time()));
+        Condition.all(
+            Variables.WATERMARK.value().isNotNull(), CHECKED.value().le(Variables.START.value()));
     Condition lacks = lacks(gained());
     Statement closer =
         Statement.of(
             Statement.when(
-                mayDouble, new Statement.Block(lookCloser(commit.stagedTable(), recovery))),
+                mayDouble,
+                new Statement.Block(lookCloser(commit.stagedTable(), recovery), List.of())),
             // Any loss that matters has stopped such a consumer by now.
             mindsEveryLoss() ? CHECKED.set(end) : Statement.NOTHING);
     return Statement.when(
-        Sql.either(Variables.READ.isPositive(), Variables.FIRST),
+        Condition.any(Variables.READ.isPositive(), Variables.FIRST),
         new Statement.Choice(
             watched,
             Statement.of(countAround(lacks), new Statement.Choice(lacks, closer, CHECKED.set(end))),
@@ -113,49 +114,49 @@ final class SourceLosses {
   }
 
   private Statement countAround(Condition lacks) {
-    Field<Instant> start = Variables.START.time();
-    Field<Instant> oldest = Times.minus(Times.now(), timeTravel.minusHours(1));
+    Expr start = Variables.START.value();
+    Expr oldest = Times.minus(Times.now(), timeTravel.minusHours(1));
     Condition all = PartitionSql.ifRequired(source.table(), row);
     return Statement.of(
         Statement.comment(
             "The source should have the rows that it had, and those that it has gained."),
         HAD.set(past(start, all).count()),
-        HAS.set(past(Variables.END.time(), all).count()),
+        HAS.set(past(Variables.END.value(), all).count()),
         Statement.comment(
             "If this window lost no row, an earlier loss still counts, up to an hour before time"
                 + " travel ends."),
         CHECKED.set(
-            Functions.choose(
-                lacks, start, Functions.least(start, Functions.greatest(CHECKED.time(), oldest)))),
+            Choices.choose(
+                lacks, start, Choices.least(start, Choices.greatest(CHECKED.value(), oldest)))),
         Statement.when(
-            CHECKED.time().lt(start),
-            HAD.set(past(CHECKED.time(), all).count()),
+            CHECKED.value().lt(start),
+            HAD.set(past(CHECKED.value(), all).count()),
             HAD.add(
-                rows.feed.appended(CHECKED.time(), start, List.of(), DSL.noCondition()).count())));
+                rows.feed.appended(CHECKED.value(), start, List.of(), Condition.NONE).count())));
   }
 
-  private Feed.Reading past(Field<Instant> time, Condition partitions) {
+  private Feed.Reading past(Expr time, Condition partitions) {
     return rows.feed.past(time, List.of(), partitions);
   }
 
-  private Field<?> gained() {
+  private Expr gained() {
     return rows.feed.standing().gained();
   }
 
-  private static Condition lacks(Field<?> gained) {
-    return HAS.value().lt(Functions.plus(HAD.value(), gained));
+  private static Condition lacks(Expr gained) {
+    return HAS.value().lt(HAD.value().plus(gained));
   }
 
   private Statement lookCloser(String staged, Variable recovery) {
-    var fresh = row.of(Sql.named(staged));
+    var fresh = row.of(staged);
     Statement since = since();
     Condition partitions =
         since == null
             ? PartitionSql.everything(source.table(), row)
-            : PartitionSql.covering(source, row, SINCE.time(), null);
+            : PartitionSql.covering(source, row, SINCE.value(), null);
     Condition unerased = isUnerased();
     List<Column> owner =
-        Sql.isAbsent(unerased)
+        unerased.isAbsent()
             ? List.of()
             : List.of(
                 requireNonNull(
@@ -163,17 +164,17 @@ final class SourceLosses {
     // Without partitions of a column, the window doesn't say where its rows went.
     Condition inReach =
         since == null || requireNonNull(source.table().partition()).column() == null
-            ? DSL.noCondition()
+            ? Condition.NONE
             : partitions;
-    boolean recounts = since != null || !Sql.isAbsent(unerased);
+    boolean recounts = since != null || !unerased.isAbsent();
     Condition isNew =
-        Sql.all(
-            Sql.isAbsent(kind.recalls())
-                ? DSL.noCondition()
+        Condition.all(
+            kind.recalls().isAbsent()
+                ? Condition.NONE
                 : row.column(Appends.COMMITTED_AT).isNotNull(),
             inReach,
             unerased);
-    Field<?> expected = recounts ? HAD.value() : Functions.plus(HAD.value(), gained());
+    Expr expected = recounts ? HAD.value() : HAD.value().plus(gained());
     Statement verdict =
         mindsEveryLoss()
             ? stop(
@@ -184,7 +185,7 @@ final class SourceLosses {
                 .find(
                     fresh,
                     isNew,
-                    Functions.minus(expected, HAS.value()),
+                    expected.minus(HAS.value()),
                     "The source has lost rows, and can't be compared with what it was. " + wayOn(),
                     stop(
                         "its source was overwritten: new rows repeat rows that it has lost, and"
@@ -200,22 +201,22 @@ final class SourceLosses {
                         "Expiry and most clean-ups take rows of partitions that no new row can"
                             + " repeat."),
                     since),
-            HAD.set(rows.feed.past(CHECKED.time(), owner, partitions).count(unerased)),
+            HAD.set(rows.feed.past(CHECKED.value(), owner, partitions).count(unerased)),
             HAD.add(
                 rows.feed
-                    .appended(CHECKED.time(), Variables.END.time(), owner, inReach)
+                    .appended(CHECKED.value(), Variables.END.value(), owner, inReach)
                     .count(unerased)),
-            HAS.set(rows.feed.past(Variables.END.time(), owner, partitions).count(unerased)),
-            Statement.when(HAS.number().lt(HAD.number()), verdict));
+            HAS.set(rows.feed.past(Variables.END.value(), owner, partitions).count(unerased)),
+            Statement.when(HAS.value().lt(HAD.value()), verdict));
   }
 
   private Condition isUnerased() {
     Erasing erasing = Erasing.of(consumer);
     return erasing == null || source.table().column(erasing.erasure().key().root()) == null
-        ? DSL.noCondition()
-        : Sql.noted(
-            "The rows of an erased key are no loss.",
-            erasing.isUnlisted(row.column(erasing.erasure().key())));
+        ? Condition.NONE
+        : erasing
+            .isUnlisted(row.column(erasing.erasure().key()))
+            .noted("The rows of an erased key are no loss.");
   }
 
   /** Sets the start of the partitions that matter; null if all do. */
@@ -235,30 +236,28 @@ final class SourceLosses {
     if (time == null || source.layout() == Descriptor.Layout.UNRELATED || mindsEveryLoss()) {
       return expiry == null ? null : lowest;
     }
-    Select<?> earliest =
-        DSL.select(
-                Functions.greatest(
-                    SINCE.time(),
-                    Times.safeMinus(
-                        Aggregates.min(Sql.timestamp(time.name())), Duration.ofDays(1))))
-            .from(Sql.named(TargetKind.BATCH));
+    Select earliest =
+        Select.of(
+                Choices.greatest(
+                    SINCE.value(),
+                    Times.safeMinus(Aggregates.min(Sql.name(time.name())), Duration.ofDays(1))))
+            .from(From.named(TargetKind.BATCH));
     return Statement.of(
         lowest,
         SINCE.set(
-            Functions.choose(
+            Choices.choose(
                 HAS.value().le(Variables.READ.value()),
                 SINCE.value(),
-                Functions.ifNull(Functions.valueFrom(earliest), SINCE.value()))));
+                Choices.ifNull(earliest.value(), SINCE.value()))));
   }
 
   private Statement stop(String cause, Variable recovery) {
     return Statement.of(
         new Watermark(consumer).markStopped(),
         Statement.raise(
-            List.of(
-                Sql.string(new Watermark(consumer).stopped(cause)),
-                recovery.value(),
-                Sql.string(". " + wayOn()))));
+            Sql.string(new Watermark(consumer).stopped(cause)),
+            recovery.value(),
+            Sql.string(". " + wayOn())));
   }
 
   private String wayOn() {

@@ -10,24 +10,24 @@ import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.query.ChangeSteps;
 import dev.tidemark.internal.query.CommitTimeQueries;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.sql.Times;
-import java.time.Instant;
+import dev.tidemark.internal.sql.Windows;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 
 /** The queries that read a consumer's source: the declared columns that it needs, and no others. */
 final class SourceRows {
@@ -78,7 +78,7 @@ final class SourceRows {
   }
 
   /** The rows committed in {@code [tidemark_start, tidemark_end)}. */
-  Select<?> appended() {
+  Select appended() {
     if (source.isUpdatedInPlace()) {
       return changed();
     }
@@ -92,24 +92,24 @@ final class SourceRows {
         .toList();
   }
 
-  private static Field<Instant> commitTime(Feed.Reading appended) {
-    return appended.column().apply(CommitTimeQueries.COMMIT_TIME).coerce(Instant.class);
+  private static Expr commitTime(Feed.Reading appended) {
+    return appended.column().apply(CommitTimeQueries.COMMIT_TIME);
   }
 
   /** An update is one row that goes and one that comes. */
-  private Select<?> changed() {
+  private Select changed() {
     Steps steps =
         new Steps(
             row,
-            row.of(Sql.changes(source.name(), Variables.START.time(), Variables.END.time())),
+            row.of(From.changes(source.name(), Variables.START.value(), Variables.END.value())),
             List.of(),
-            DSL.noCondition());
+            Condition.NONE);
     steps.add(
         "changed",
-        DSL.select(
+        Select.of(
                 select(
-                    row.timestamp(CommitTimeQueries.COMMIT_TIME),
-                    Functions.choose(
+                    row.column(CommitTimeQueries.COMMIT_TIME),
+                    Choices.choose(
                         row.column(CommitTimeQueries.CHANGE_TYPE).eq(Sql.string("DELETE")),
                         Sql.number(-1),
                         Sql.number(1))))
@@ -121,29 +121,21 @@ final class SourceRows {
         .select(List.of(row.allExcept(List.of(ChangeSteps.STORED))))
         .from(steps.input())
         .qualify(
-            Sql.noted(
-                "A row that goes and comes in one commit has not changed.",
-                isNet(
-                    row.column(ChangeSteps.SIGN),
-                    List.of(row.column(ChangeSteps.STORED)),
-                    List.of())));
+            isNet(row.column(ChangeSteps.SIGN), List.of(row.column(ChangeSteps.STORED)), List.of())
+                .noted("A row that goes and comes in one commit has not changed."));
   }
 
   /**
    * The QUALIFY condition that cancels equal rows of opposite signs. Those that are first in the
    * order stay.
    */
-  static Condition isNet(Field<Object> sign, List<Field<?>> equal, List<Field<?>> order) {
-    return Aggregates.over(
-            Aggregates.rowNumber(),
-            Stream.<Field<?>>concat(equal.stream(), Stream.of(sign)).toList(),
-            order)
-        .coerce(Object.class)
-        .le(Functions.product(sign, Aggregates.over(Aggregates.sum(sign), equal, List.of())));
+  static Condition isNet(Expr sign, List<Expr> equal, List<Expr> order) {
+    return Windows.number(Stream.concat(equal.stream(), Stream.of(sign)).toList(), order)
+        .le(sign.times(Windows.over(Aggregates.sum(sign), equal, List.of())));
   }
 
   /** The columns of the staged rows, from rows that have gained their event time since. */
-  List<Field<?>> asStored(RowSteps rows) {
+  List<Expr> asStored(RowSteps rows) {
     SelectList list = new SelectList(rows.row);
     columns.forEach(
         column ->
@@ -155,36 +147,36 @@ final class SourceRows {
   }
 
   /** The table as it was just before {@code tidemark_end}, where the next window starts. */
-  Select<?> snapshot() {
-    return snapshot(unused -> DSL.noCondition());
+  Select snapshot() {
+    return snapshot(unused -> Condition.NONE);
   }
 
   /** The same of some partitions. */
-  Select<?> snapshot(Function<Row, Condition> chosen) {
-    return rows(feed.snapshot(true, columns, chosen.apply(row)), DSL.noCondition());
+  Select snapshot(Function<Row, Condition> chosen) {
+    return rows(feed.snapshot(true, columns, chosen.apply(row)), Condition.NONE);
   }
 
   /** The same without the rows that this call has staged as a whole. */
-  Select<?> recalled() {
-    return rows(feed.snapshot(true, columns, DSL.noCondition()), feed.standing().wasDelivered(row));
+  Select recalled() {
+    return rows(feed.snapshot(true, columns, Condition.NONE), feed.standing().wasDelivered(row));
   }
 
   Row row() {
     return row;
   }
 
-  Select<?> current() {
-    return rows(feed.snapshot(false, columns, DSL.noCondition()), DSL.noCondition());
+  Select current() {
+    return rows(feed.snapshot(false, columns, Condition.NONE), Condition.NONE);
   }
 
-  private Select<?> rows(Feed.Reading reading, Condition chosen) {
+  private Select rows(Feed.Reading reading, Condition chosen) {
     return reading.select(select(Times.unknown(), Sql.number(1)), chosen);
   }
 
-  private List<Field<?>> select(Field<Instant> committedAt, Field<?> sign) {
+  private List<Expr> select(Expr committedAt, Expr sign) {
     SelectList list = new SelectList(row);
     columns.forEach(column -> feed.select(list, column));
-    list.addBeside(Appends.COMMITTED_AT, committedAt);
+    list.add(Appends.COMMITTED_AT, committedAt);
     if (source.isUpdatedInPlace()) {
       list.add(ChangeSteps.SIGN, sign);
     }
@@ -192,16 +184,15 @@ final class SourceRows {
   }
 
   /** When the first row from {@code tidemark_end} to that time was committed; NULL if none was. */
-  Field<Instant> nextCommit(Field<Instant> before) {
+  Expr nextCommit(Expr before) {
     Feed.Reading later =
-        feed.appended(Variables.END.time(), before, withCommitTime(List.of()), DSL.noCondition());
-    return Functions.valueFrom(later.select(List.of(Aggregates.min(commitTime(later)))))
-        .coerce(Instant.class);
+        feed.appended(Variables.END.value(), before, withCommitTime(List.of()), Condition.NONE);
+    return later.select(List.of(Aggregates.min(commitTime(later)))).value();
   }
 
   /** Steps that give those rows the computed columns among these, under {@link #row}. */
-  Steps withComputed(Select<?> rows, Set<String> columns) {
-    Steps steps = new Steps(row, row.of(Sql.named(RowSteps.SOURCE)), List.of(), DSL.noCondition());
+  Steps withComputed(Select rows, Set<String> columns) {
+    Steps steps = new Steps(row, row.of(RowSteps.SOURCE), List.of(), Condition.NONE);
     steps.add("stored", rows);
     Screening.of(consumer)
         .addComputed(

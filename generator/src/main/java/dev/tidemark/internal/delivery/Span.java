@@ -1,15 +1,15 @@
 package dev.tidemark.internal.delivery;
 
 import dev.tidemark.internal.model.TypeKind;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
 import java.time.LocalDate;
 import java.util.List;
-import org.jooq.Condition;
-import org.jooq.Field;
 
 /**
  * A range of a time column, held in two variables so that BigQuery can prune by it. Both ends
@@ -23,36 +23,34 @@ record Span(Variable from, Variable through, TypeKind kind) {
         kind);
   }
 
-  Statement set(Field<?> first, Field<?> last) {
+  Statement set(Expr first, Expr last) {
     return Statement.setAll(List.of(from, through), List.of(first, last));
   }
 
   /** An end that is NULL, as past the years that BigQuery knows, is open. */
-  Statement setOrOpen(Field<Object> first, Field<Object> last) {
-    return set(Functions.ifNull(first, lowest()), Functions.ifNull(last, highest()));
+  Statement setOrOpen(Expr first, Expr last) {
+    return set(Choices.ifNull(first, lowest()), Choices.ifNull(last, highest()));
   }
 
   Statement open() {
     return set(lowest(), highest());
   }
 
-  Field<Object> lowest() {
+  Expr lowest() {
     return kind == TypeKind.INT64
-        ? Sql.number(Long.MIN_VALUE).coerce(Object.class)
+        ? Sql.number(Long.MIN_VALUE)
         : Times.literal(LocalDate.of(1, 1, 1), kind);
   }
 
-  Field<Object> highest() {
-    return kind == TypeKind.INT64
-        ? Sql.number(Long.MAX_VALUE).coerce(Object.class)
-        : Times.last(kind);
+  Expr highest() {
+    return kind == TypeKind.INT64 ? Sql.number(Long.MAX_VALUE) : Times.last(kind);
   }
 
-  Condition holds(Field<Object> column) {
+  Condition holds(Expr column) {
     return column.between(from.value(), through.value());
   }
 
-  Condition holdsOrIsNull(Field<Object> column) {
-    return Sql.either(holds(column), column.isNull());
+  Condition holdsOrIsNull(Expr column) {
+    return Condition.any(holds(column), column.isNull());
   }
 }

@@ -4,13 +4,11 @@ import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.query.DedupeSql;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Row;
-import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import java.util.function.Function;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 
 /**
  * The keys that a repair with {@code start: now} leaves alone: their best copy lies outside its
@@ -33,19 +31,17 @@ record SparedKeys(BoundConsumer consumer, CopyValues values, Scope scope) {
         rows.select(
                 values.dedupe.key().stream()
                     .distinct()
-                    .<Field<?>>map(
-                        part -> Sql.as(rows.stored(part), values.partOfKey(part).column().name()))
+                    .map(part -> rows.stored(part).as(values.partOfKey(part).column().name()))
                     .toList())
-            .where(Sql.clause(chosen)));
+            .where(chosen));
   }
 
-  Condition lack(Function<ColumnRef, Field<Object>> key) {
+  Condition lack(Function<ColumnRef, Expr> key) {
     Row spared = Aliases.of(consumer).rival();
     return apply()
-        ? Sql.not(
-            Sql.exists(
-                spared.of(Sql.named(TABLE)),
-                DedupeSql.sameKey(values.dedupe, values.keyInKeys(spared), key)))
-        : DSL.noCondition();
+        ? Condition.exists(
+                spared.of(TABLE), DedupeSql.sameKey(values.dedupe, values.keyInKeys(spared), key))
+            .not()
+        : Condition.NONE;
   }
 }

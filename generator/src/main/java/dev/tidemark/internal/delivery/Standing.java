@@ -3,17 +3,15 @@ package dev.tidemark.internal.delivery;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Variable;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 
 /**
  * How far each table of a {@link Feed} has been delivered, and whether it is still the table that
@@ -30,7 +28,7 @@ sealed interface Standing permits OneTable, Membership {
   }
 
   /** The variables that are read from the watermark's row. */
-  default Map<Variable, Field<?>> stateBefore() {
+  default Map<Variable, Expr> stateBefore() {
     return Map.of();
   }
 
@@ -40,18 +38,18 @@ sealed interface Standing permits OneTable, Membership {
   }
 
   /** When the youngest of the tables that have the sources' names now was created. */
-  Field<Instant> creation();
+  Expr creation();
 
   /** False if a table is not delivered up to this watermark; no condition if that can't be. */
-  default Condition isAt(Field<Instant> watermark) {
-    return DSL.noCondition();
+  default Condition isAt(Expr watermark) {
+    return Condition.NONE;
   }
 
   /** Keeps a call from reading a table that is younger than the lag. */
   Statement awaitTables(Variable stop);
 
   /** Why a call can't begin, by the test that shows it. Each message is in pieces. */
-  default Map<Condition, List<Field<?>>> obstacles(Duration timeTravel) {
+  default Map<Condition, List<Expr>> obstacles(Duration timeTravel) {
     return Map.of();
   }
 
@@ -64,7 +62,7 @@ sealed interface Standing permits OneTable, Membership {
   Statement stage(Commit commit, Statement window);
 
   /** The staged rows that were committed in the window itself. */
-  Field<?> gained();
+  Expr gained();
 
   /** True if another table has taken a source's name, even during the reading. */
   Condition wasSwapped();
@@ -73,11 +71,11 @@ sealed interface Standing permits OneTable, Membership {
   Condition backfills();
 
   /** True for a staged row of such a table. */
-  Condition isBackfilled(Function<String, Field<Object>> column);
+  Condition isBackfilled(Function<String, Expr> column);
 
   /** False for a row of such a table, once the consumer has started. */
   default Condition wasDelivered(Row row) {
-    return DSL.noCondition();
+    return Condition.NONE;
   }
 
   /** Comes before the watermark is claimed. */
@@ -86,12 +84,12 @@ sealed interface Standing permits OneTable, Membership {
   }
 
   /** What each commit writes to {@link #watermarkColumns}. */
-  default Map<String, Field<?>> claimed() {
+  default Map<String, Expr> claimed() {
     return Map.of();
   }
 
   /** The values that its variables have after a call's commit. */
-  default Map<Variable, Field<?>> stateAfter() {
+  default Map<Variable, Expr> stateAfter() {
     return Map.of();
   }
 
@@ -99,7 +97,7 @@ sealed interface Standing permits OneTable, Membership {
    * False for a delivered row of a table that is no source any more, which an audit or a replay
    * leaves alone.
    */
-  default Condition covers(Function<ColumnRef, Field<Object>> value) {
-    return DSL.noCondition();
+  default Condition covers(Function<ColumnRef, Expr> value) {
+    return Condition.NONE;
   }
 }

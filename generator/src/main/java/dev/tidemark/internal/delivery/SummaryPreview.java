@@ -8,10 +8,18 @@ import dev.tidemark.internal.model.Sessions;
 import dev.tidemark.internal.model.Summary;
 import dev.tidemark.internal.query.PartitionSql;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
+import dev.tidemark.internal.sql.Lists;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Structs;
+import dev.tidemark.internal.sql.Texts;
+import dev.tidemark.internal.sql.Windows;
 import dev.tidemark.internal.syntax.Measures;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -19,10 +27,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 
 /**
  * The queries that say what a change of a table would do to the summaries that hang on it. Each
@@ -31,12 +35,12 @@ import org.jooq.impl.DSL;
  * @param change the rows that would come and go
  * @param revised the table as it would be
  */
-record SummaryPreview(BoundConsumer consumer, org.jooq.Table<?> change, Select<?> revised) {
+record SummaryPreview(BoundConsumer consumer, From change, Select revised) {
   private static final Row SIDE = new Row("tidemark_side");
 
-  List<Select<?>> of(List<? extends Upkeep> upkeeps) {
+  List<Select> of(List<? extends Upkeep> upkeeps) {
     return upkeeps.stream()
-        .<Select<?>>flatMap(
+        .flatMap(
             each ->
                 each instanceof SessionsPlan plan
                     ? ofSessions(plan).stream()
@@ -45,20 +49,18 @@ record SummaryPreview(BoundConsumer consumer, org.jooq.Table<?> change, Select<?
   }
 
   /** The touched periods as they are, beside their GROUP BY over the revised rows. */
-  private Select<?> ofRollup(RollupPlan plan) {
+  private Select ofRollup(RollupPlan plan) {
     Rollup rollup = plan.rollup();
     Periods periods = new Periods(consumer, rollup);
     Row row = Row.beside(rollup.basis().table().columns());
-    Function<Field<Object>, Condition> touched =
+    Function<Expr, Condition> touched =
         period ->
-            Sql.all(
+            Condition.all(
                 periods.isWhole(period),
-                Functions.isIn(
-                    Jsons.json(period),
-                    DSL.select(Jsons.json(periods.of(SIDE))).from(SIDE.of(change))));
-    Select<?> after =
-        new RollupTotals(plan, periods, touched)
-            .recomputed(row.of(revised.asTable()), DSL.noCondition());
+                Jsons.json(period)
+                    .isIn(Select.of(Jsons.json(periods.of(SIDE))).from(SIDE.of(change))));
+    Select after =
+        new RollupTotals(plan, periods, touched).recomputed(row.of(revised.rows()), Condition.NONE);
     return compare(
         rollup,
         rollup.keyNames(),
@@ -66,71 +68,67 @@ record SummaryPreview(BoundConsumer consumer, org.jooq.Table<?> change, Select<?
   }
 
   /** The same for all sessions of whoever has a row in the change. */
-  private List<Select<?>> ofSessions(SessionsPlan plan) {
+  private List<Select> ofSessions(SessionsPlan plan) {
     Sessions sessions = plan.sessions();
     SessionRows definition = new SessionRows(sessions);
     Row old = Aliases.of(consumer).old();
-    Function<List<Field<?>>, Condition> touched =
+    Function<List<Expr>, Condition> touched =
         groups ->
-            Functions.isIn(
-                Jsons.idOf(groups),
-                DSL.select(Jsons.idOf(definition.groups())).from(definition.row().of(change)));
-    Select<?> after =
-        definition.of(definition.row().of(revised.asTable()), touched.apply(definition.groups()));
-    Select<?> sides = sides(sessions, touched.apply(definition.groupsIn(old)), after);
+            Jsons.idOf(groups)
+                .isIn(Select.of(Jsons.idOf(definition.groups())).from(definition.row().of(change)));
+    Select after =
+        definition.of(definition.row().of(revised.rows()), touched.apply(definition.groups()));
+    Select sides = sides(sessions, touched.apply(definition.groupsIn(old)), after);
     List<Column> columns = sessions.table().columns();
-    Select<?> all =
-        DSL.select(old.columns(columns.stream().map(Column::name).toList()))
-            .from(old.of(Sql.table(sessions.table().name())))
+    Select all =
+        Select.of(old.columns(columns.stream().map(Column::name).toList()))
+            .from(old.of(sessions.table().name()))
             .where(
-                Sql.clause(
-                    PartitionSql.ifRequired(sessions.table(), old),
-                    Sql.not(touched.apply(definition.groupsIn(old)))))
-            .unionAll(DSL.select(plan.asStored(SIDE, columns)).from(SIDE.of(after.asTable())));
-    return Stream.<Select<?>>concat(
+                PartitionSql.ifRequired(sessions.table(), old),
+                touched.apply(definition.groupsIn(old)).not())
+            .unionAll(Select.of(plan.asStored(SIDE, columns)).from(SIDE.of(after.rows())));
+    return Stream.concat(
             Stream.of(compare(sessions, List.of(Sessions.ID), sides)),
-            new SummaryPreview(consumer, sides.asTable(), all).of(plan.rollups()).stream())
+            new SummaryPreview(consumer, sides.rows(), all).of(plan.rollups()).stream())
         .toList();
   }
 
-  private Select<?> sides(Summary summary, Condition touched, Select<?> after) {
+  private Select sides(Summary summary, Condition touched, Select after) {
     Row old = Aliases.of(consumer).old();
-    return DSL.select(Target.signed(-1, old.columns(summary.columnNames())))
-        .from(old.of(Sql.table(summary.table().name())))
-        .where(Sql.clause(PartitionSql.ifRequired(summary.table(), old), touched))
-        .unionAll(
-            DSL.select(Target.signed(1, List.of(SIDE.allExcept(List.of()))))
-                .from(SIDE.of(after.asTable())));
+    return Select.of(Target.signed(-1, old.columns(summary.columnNames())))
+        .from(old.of(summary.table().name()))
+        .where(PartitionSql.ifRequired(summary.table(), old), touched)
+        .unionAll(Select.of(Target.signed(1, List.of(SIDE.all()))).from(SIDE.of(after.rows())));
   }
 
-  private static Select<?> compare(Summary summary, List<String> key, Select<?> sides) {
-    Field<Object> group = Jsons.digest(key.stream().map(SIDE::column).toList());
-    Field<Object> values = Jsons.digest(summary.columnNames().stream().map(SIDE::column).toList());
-    Select<?> matched =
-        DSL.select(
-                SIDE.allExcept(List.of()),
-                Sql.as(Aggregates.among(Aggregates.countRows(), group), "tidemark_of_group"),
-                Sql.as(Aggregates.among(Aggregates.countRows(), values), "tidemark_equal"))
-            .from(SIDE.of(sides.asTable()));
-    Condition alone = Sql.count("tidemark_of_group").eq(Sql.number(1));
-    Map<String, Field<?>> fields =
+  private static Select compare(Summary summary, List<String> key, Select sides) {
+    Expr group = Jsons.digest(key.stream().map(SIDE::column).toList());
+    Expr values = Jsons.digest(summary.columnNames().stream().map(SIDE::column).toList());
+    Select matched =
+        Select.of(
+                SIDE.all(),
+                Windows.among(Aggregates.countRows(), group).as("tidemark_of_group"),
+                Windows.among(Aggregates.countRows(), values).as("tidemark_equal"))
+            .from(SIDE.of(sides.rows()));
+    Condition alone = Sql.name("tidemark_of_group").eq(1);
+    Map<String, Expr> fields =
         new LinkedHashMap<>(Map.of("table", Sql.string(summary.table().name().brief())));
-    fields.put("come", Aggregates.countIf(Sql.both(Differences.COMES, alone)));
-    fields.put("go", Aggregates.countIf(Sql.both(Differences.GOES, alone)));
+    fields.put("come", Aggregates.countIf(Condition.all(Differences.COMES, alone)));
+    fields.put("go", Aggregates.countIf(Condition.all(Differences.GOES, alone)));
     fields.put(
         "change",
         Aggregates.countIf(
-            Sql.both(
-                Differences.GOES, Sql.count("tidemark_equal").lt(Sql.count("tidemark_of_group")))));
-    List<Field<?>> totals =
+            Condition.all(
+                Differences.GOES, Sql.name("tidemark_equal").lt(Sql.name("tidemark_of_group")))));
+    List<Expr> totals =
         summary.measures().stream()
             .filter(measure -> summary instanceof Rollup && addsUp(measure))
-            .<Field<?>>map(SummaryPreview::total)
+            .map(SummaryPreview::total)
             .toList();
     if (!totals.isEmpty()) {
-      fields.put("totals", Functions.array(totals));
+      fields.put("totals", Lists.of(totals));
     }
-    return DSL.select(Jsons.json(Functions.struct(fields))).from(SIDE.of(matched.asTable()));
+    return Select.of(Jsons.json(Structs.of(fields))).from(SIDE.of(matched.rows()));
   }
 
   private static boolean addsUp(ComputedColumn measure) {
@@ -140,12 +138,12 @@ record SummaryPreview(BoundConsumer consumer, org.jooq.Table<?> change, Select<?
             .contains(call.aggregate());
   }
 
-  private static Field<Object> total(ComputedColumn measure) {
-    Field<Object> value = SIDE.column(measure.column().name());
-    Map<String, Field<?>> fields =
+  private static Expr total(ComputedColumn measure) {
+    Expr value = SIDE.column(measure.column().name());
+    Map<String, Expr> fields =
         new LinkedHashMap<>(Map.of("name", Sql.string(measure.column().name())));
-    fields.put("before", Functions.text(Aggregates.sum(Functions.only(Differences.GOES, value))));
-    fields.put("after", Functions.text(Aggregates.sum(Functions.only(Differences.COMES, value))));
-    return Functions.struct(fields);
+    fields.put("before", Texts.of(Aggregates.sum(Choices.only(Differences.GOES, value))));
+    fields.put("after", Texts.of(Aggregates.sum(Choices.only(Differences.COMES, value))));
+    return Structs.of(fields);
   }
 }

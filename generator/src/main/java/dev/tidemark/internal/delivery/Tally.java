@@ -5,14 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.ChangeLog;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Variable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jooq.Field;
 
 /**
  * The counters of one commit. Each row that is read or unnested is written, rejected, filtered or a
@@ -40,17 +40,17 @@ record Tally(BoundConsumer consumer) {
     return needed.keySet().stream().filter(each -> requireNonNull(needed.get(each))).toList();
   }
 
-  Field<?> orZero(Variable counter) {
+  Expr orZero(Variable counter) {
     return counters().contains(counter) ? counter.value() : Sql.number(0);
   }
 
-  Field<?> read() {
+  Expr read() {
     return counters().contains(Variables.REREAD)
-        ? Functions.plus(Variables.READ.value(), Variables.REREAD.value())
+        ? Variables.READ.value().plus(Variables.REREAD.value())
         : Variables.READ.value();
   }
 
-  Field<?> unrejected() {
+  Expr unrejected() {
     return less(withElements(read()), Variables.REJECTED);
   }
 
@@ -61,24 +61,21 @@ record Tally(BoundConsumer consumer) {
         : Statement.setFrom(
             Map.of(
                 Variables.UNNESTED,
-                Aggregates.countIf(
-                    Sql.count(consumer.positions().get(0).name()).gt(Sql.number(0)))),
-            Sql.named(table));
+                Aggregates.countIf(Sql.name(consumer.positions().get(0).name()).gt(0))),
+            From.named(table));
   }
 
   /** A number of source rows, with the rows that their elements have added. */
-  Field<?> withElements(Field<?> rows) {
-    return counters().contains(Variables.UNNESTED)
-        ? Functions.plus(rows, Variables.UNNESTED.value())
-        : rows;
+  Expr withElements(Expr rows) {
+    return counters().contains(Variables.UNNESTED) ? rows.plus(Variables.UNNESTED.value()) : rows;
   }
 
   /** What is left over: the copies that lost, and the rows that the target had already. */
-  Field<?> duplicates() {
+  Expr duplicates() {
     return less(less(unrejected(), Variables.FILTERED), Variables.WRITTEN);
   }
 
-  private Field<?> less(Field<?> total, Variable counter) {
-    return counters().contains(counter) ? Functions.minus(total, counter.value()) : total;
+  private Expr less(Expr total, Variable counter) {
+    return counters().contains(counter) ? total.minus(counter.value()) : total;
   }
 }

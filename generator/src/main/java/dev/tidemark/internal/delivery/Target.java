@@ -9,23 +9,21 @@ import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.RoundingRule;
 import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.query.PartitionSql;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Casts;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Numbers;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Times;
-import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.SelectJoinStep;
-import org.jooq.SelectSelectStep;
-import org.jooq.Table;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** The statements on a consumer's target that every kind shares. */
@@ -41,8 +39,8 @@ record Target(BoundConsumer consumer, Row row) {
     this(consumer, Aliases.of(consumer).target());
   }
 
-  Table<?> rows() {
-    return row.of(Sql.table(consumer.target().name()));
+  From rows() {
+    return row.of(consumer.target().name());
   }
 
   Condition everything() {
@@ -50,8 +48,8 @@ record Target(BoundConsumer consumer, Row row) {
   }
 
   /** Selects values that the rows of one source row share, and gives them once. */
-  SelectSelectStep<org.jooq.Record> onceEach(List<Field<?>> shared) {
-    return consumer.positions().isEmpty() ? DSL.select(shared) : DSL.selectDistinct(shared);
+  Select onceEach(List<Expr> shared) {
+    return consumer.positions().isEmpty() ? Select.of(shared) : Select.distinct(shared);
   }
 
   String title() {
@@ -59,26 +57,23 @@ record Target(BoundConsumer consumer, Row row) {
   }
 
   /** Also counts the rows as written. */
-  Statement insert(Addition added, Function<Field<?>, Condition> inSlice) {
-    return insert(added, inSlice, Variables.WRITTEN.add(Functions.rowCount()));
+  Statement insert(Addition added, Function<Expr, Condition> inSlice) {
+    return insert(added, inSlice, Variables.WRITTEN.add(Sql.ROW_COUNT));
   }
 
-  Statement insert(Addition added, Function<Field<?>, Condition> inSlice, Statement count) {
-    List<Field<?>> columns =
-        Sql.names(consumer.assignments().stream().map(each -> each.target().name()).toList());
+  Statement insert(Addition added, Function<Expr, Condition> inSlice, Statement count) {
+    List<String> columns =
+        consumer.assignments().stream().map(each -> each.target().name()).toList();
     Column place = place();
     Statement insert =
-        Statement.run(
-            DSL.insertInto(Sql.table(consumer.target().name()), columns)
-                .select(
-                    DSL.select(columns)
-                        .from(Sql.named(added.table()))
-                        .where(
-                            Sql.clause(
-                                added.chosen(),
-                                place == null
-                                    ? DSL.noCondition()
-                                    : inSlice.apply(Sql.name(place.name()))))));
+        Dml.insert(
+            From.table(consumer.target().name()),
+            columns,
+            Select.of(Sql.names(columns))
+                .from(From.named(added.table()))
+                .where(
+                    added.chosen(),
+                    place == null ? Condition.NONE : inSlice.apply(Sql.name(place.name()))));
     Statement counted = Statement.of(insert, count);
     return consumer.assignments().stream().anyMatch(Target::canRefuse)
         ? Screening.explained(counted)
@@ -94,13 +89,13 @@ record Target(BoundConsumer consumer, Row row) {
         || (!to.type().parameters().isEmpty() && (from == null || !from.type().equals(to.type())));
   }
 
-  Statement delete(Condition removed, Function<Field<?>, Condition> inSlice) {
-    return Statement.run(DSL.deleteFrom(rows()).where(Sql.clause(removed, isIn(inSlice))));
+  Statement delete(Condition removed, Function<Expr, Condition> inSlice) {
+    return Dml.delete(rows(), Condition.all(removed, isIn(inSlice)));
   }
 
-  Condition isIn(Function<Field<?>, Condition> slice) {
+  Condition isIn(Function<Expr, Condition> slice) {
     Column place = place();
-    return place == null ? DSL.noCondition() : slice.apply(row.column(place.name()));
+    return place == null ? Condition.NONE : slice.apply(row.column(place.name()));
   }
 
   /**
@@ -108,11 +103,11 @@ record Target(BoundConsumer consumer, Row row) {
    *
    * @param places gives the partition column's values of the rows that come and go
    */
-  Statement inSlices(Function<Column, Select<?>> places, Slices.Body body) {
-    return inSlices(Variables.READ.number(), places, body);
+  Statement inSlices(Function<Column, Select> places, Slices.Body body) {
+    return inSlices(Variables.READ.value(), places, body);
   }
 
-  Statement inSlices(Field<Long> rows, Function<Column, Select<?>> places, Slices.Body body) {
+  Statement inSlices(Expr rows, Function<Column, Select> places, Slices.Body body) {
     Column place = place();
     Slices slices = Slices.of(consumer.target(), "row");
     return place == null
@@ -130,9 +125,9 @@ record Target(BoundConsumer consumer, Row row) {
             name -> !consumer.source().isReplaced(name) && place.equals(consumer.carrierOf(name)));
   }
 
-  SelectJoinStep<org.jooq.Record> placesOf(Addition added, Column place) {
-    return DSL.select(List.of(Sql.as(asStored(added.row(), place), Slices.VALUE)))
-        .from(added.row().of(Sql.named(added.table())));
+  Select placesOf(Addition added, Column place) {
+    return Select.of(asStored(added.row(), place).as(Slices.VALUE))
+        .from(added.row().of(added.table()));
   }
 
   /** Without a rollup, nothing wants the change. */
@@ -140,45 +135,42 @@ record Target(BoundConsumer consumer, Row row) {
     if (wanted.isEmpty()) {
       return Statement.NOTHING;
     }
-    Select<org.jooq.Record> change =
-        DSL.select(signed(1, asStored(added.row(), wanted)))
-            .from(added.row().of(Sql.named(added.table())))
+    Select change =
+        Select.of(signed(1, asStored(added.row(), wanted)))
+            .from(added.row().of(added.table()))
             .where(added.chosen());
     if (removed != null) {
       change =
           change.unionAll(
-              DSL.select(signed(-1, row.columns(wanted.stream().map(Column::name).toList())))
+              Select.of(signed(-1, row.columns(wanted.stream().map(Column::name).toList())))
                   .from(rows())
-                  .where(Sql.clause(removed)));
+                  .where(removed));
     }
     return new Statement.Stage(CHANGE, change);
   }
 
   /** Adds rows, each with its sign and the wanted columns, to the change that is staged already. */
-  Statement addToChange(List<Column> wanted, Select<?> rows) {
+  Statement addToChange(List<Column> wanted, Select rows) {
     return wanted.isEmpty()
         ? Statement.NOTHING
-        : Statement.run(
-            DSL.insertInto(
-                    Sql.named(CHANGE),
-                    Sql.names(
-                        Stream.concat(Stream.of(Delta.SIGN), wanted.stream().map(Column::name))
-                            .toList()))
-                .select(rows));
+        : Dml.insert(
+            From.named(CHANGE),
+            Stream.concat(Stream.of(Delta.SIGN), wanted.stream().map(Column::name)).toList(),
+            rows);
   }
 
   /** The same for those of the target's rows that are about to go. */
   Statement addRemoved(List<Column> wanted, Condition removed) {
     return addToChange(
         wanted,
-        DSL.select(signed(-1, row.columns(wanted.stream().map(Column::name).toList())))
+        Select.of(signed(-1, row.columns(wanted.stream().map(Column::name).toList())))
             .from(rows())
-            .where(Sql.clause(removed)));
+            .where(removed));
   }
 
   /** What {@link #stageChange} has staged. */
   static Delta stagedChange() {
-    return new Delta(alias -> alias.of(Sql.named(CHANGE)), true);
+    return new Delta(alias -> alias.of(CHANGE), true);
   }
 
   /** The change of a commit that adds a whole temporary table, which need not be staged again. */
@@ -186,40 +178,37 @@ record Target(BoundConsumer consumer, Row row) {
     return new Delta(
         alias ->
             wanted.stream().allMatch(this::hasStoredType)
-                ? alias.of(Sql.named(table))
-                : alias.of(
-                    DSL.select(asStored(alias, wanted)).from(alias.of(Sql.named(table))).asTable()),
+                ? alias.of(table)
+                : alias.of(Select.of(asStored(alias, wanted)).from(alias.of(table)).rows()),
         false);
   }
 
-  static List<Field<?>> signed(int sign, List<Field<?>> columns) {
-    return Stream.<Field<?>>concat(
-            Stream.of(Sql.as(Sql.number(sign), Delta.SIGN)), columns.stream())
-        .toList();
+  static List<Expr> signed(int sign, List<Expr> columns) {
+    return Stream.concat(Stream.of(Sql.number(sign).as(Delta.SIGN)), columns.stream()).toList();
   }
 
   /** Columns of a batch, in the types that the target gives them. */
-  private List<Field<?>> asStored(Row row, List<Column> columns) {
+  private List<Expr> asStored(Row row, List<Column> columns) {
     SelectList list = new SelectList(row);
     columns.forEach(
         column -> list.add(column.name(), hasStoredType(column) ? null : asStored(row, column)));
     return list.fields();
   }
 
-  Field<Object> asStored(Row row, Column column) {
+  Expr asStored(Row row, Column column) {
     return hasStoredType(column)
         ? row.column(column.name())
-        : Functions.coerced(row.column(column.name()), column);
+        : Casts.coerced(row.column(column.name()), column);
   }
 
   /** The value that an INSERT would store; null if that is the batch's own. */
-  @Nullable Field<Object> asWritten(Row row, Column column) {
+  @Nullable Expr asWritten(Row row, Column column) {
     List<Long> digits = column.type().parameters();
     if (!column.kind().isDecimal() || digits.isEmpty() || column.isRepeated()) {
       return hasStoredType(column) ? null : asStored(row, column);
     }
     RoundingRule own = column.rounding();
-    return Functions.rounded(
+    return Numbers.rounded(
         asStored(row, column),
         digits.size() > 1 ? digits.get(1) : 0,
         own != null ? own : consumer.target().options().rounding().value());
@@ -235,9 +224,9 @@ record Target(BoundConsumer consumer, Row row) {
   }
 
   /** True for a value of the partition column whose partition has expired. */
-  Condition hasExpired(Field<Object> place) {
+  Condition hasExpired(Expr place) {
     Partition partition = requireNonNull(consumer.target().partition());
-    Field<Instant> oldest =
+    Expr oldest =
         Times.startOf(
             partition.granularity(),
             Times.minus(Times.now(), requireNonNull(consumer.retention())),

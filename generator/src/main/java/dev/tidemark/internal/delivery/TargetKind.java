@@ -5,15 +5,14 @@ import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.problem.Problems;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Variable;
 import java.util.List;
 import java.util.Map;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 
 /**
  * What a target holds, and how new rows change that. The descriptor chooses the kind once, here.
@@ -37,7 +36,7 @@ sealed interface TargetKind permits EveryRow, OneRowPerKey, CurrentRows {
    * The target's rows as a plain query, which knows nothing of calls. Of copies that tie it gives
    * each, with its {@link Fate}.
    */
-  Select<?> definition(RowSteps rows);
+  Select definition(RowSteps rows);
 
   /** What becomes of a row on its way, in sentences for the header. */
   List<String> story();
@@ -46,7 +45,7 @@ sealed interface TargetKind permits EveryRow, OneRowPerKey, CurrentRows {
    * The user's logic on the staged rows. It has the target's columns, and any that {@link #write}
    * needs.
    */
-  Select<?> batch(RowSteps rows, Scope scope);
+  Select batch(RowSteps rows, Scope scope);
 
   /** Changes the target, inside the transaction. The change has the wanted columns. */
   Writing write(Scope scope, List<Column> wanted);
@@ -80,7 +79,7 @@ sealed interface TargetKind permits EveryRow, OneRowPerKey, CurrentRows {
 
   /** Narrows what a replay reads of the source, where the rows outside its range can't matter. */
   default Condition replayReads(Replay replay, Row source) {
-    return DSL.noCondition();
+    return Condition.NONE;
   }
 
   /** Stops a script whose staged snapshot doesn't say enough for a right result. */
@@ -106,7 +105,7 @@ sealed interface TargetKind permits EveryRow, OneRowPerKey, CurrentRows {
   /**
    * The variables that are read from the watermark's row before anything else, with their values.
    */
-  default Map<Variable, Field<?>> stateBefore() {
+  default Map<Variable, Expr> stateBefore() {
     return Map.of();
   }
 
@@ -119,16 +118,16 @@ sealed interface TargetKind permits EveryRow, OneRowPerKey, CurrentRows {
    * True if a call must hold the watermark before it writes, because its tables may not be sound.
    */
   default Condition isInDoubt() {
-    return DSL.noCondition();
+    return Condition.NONE;
   }
 
   /** The values that those variables have after a commit. */
-  default Map<Variable, Field<?>> stateAfter() {
+  default Map<Variable, Expr> stateAfter() {
     return Map.of();
   }
 
   /** What each commit writes to {@link #watermarkColumns} as it moves the watermark. */
-  default Map<String, Field<?>> claimed(Scope scope) {
+  default Map<String, Expr> claimed(Scope scope) {
     return Map.of();
   }
 
@@ -142,6 +141,6 @@ sealed interface TargetKind permits EveryRow, OneRowPerKey, CurrentRows {
 
   /** When a call may do that; no condition if never. */
   default Condition recalls() {
-    return DSL.noCondition();
+    return Condition.NONE;
   }
 }

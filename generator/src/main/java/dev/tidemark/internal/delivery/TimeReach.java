@@ -8,19 +8,17 @@ import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.query.PartitionSql;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Times;
-import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.function.Function;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 
 /**
  * The partitions that some stretches of time reach into, in a table that is partitioned by its
@@ -50,57 +48,51 @@ record TimeReach(Basis basis, String noun) {
   }
 
   /** One stretch for each of these rows. Both of its ends belong to it. */
-  Select<org.jooq.Record> stretches(
-      Field<Instant> first, Field<Instant> last, org.jooq.Table<?> rows) {
+  Select stretches(Expr first, Expr last, From rows) {
     TypeKind stored = partition().kind();
-    Function<Field<Instant>, Field<?>> value =
+    Function<Expr, Expr> value =
         time ->
             stored == TypeKind.DATE
                 ? Times.safeDate(time, basis.zone())
                 : Times.stored(time, stored, Zone.UTC);
-    return DSL.select(
-            List.of(Sql.as(value.apply(first), EARLIEST), Sql.as(value.apply(last), LATEST)))
-        .from(rows);
+    return Select.of(value.apply(first).as(EARLIEST), value.apply(last).as(LATEST)).from(rows);
   }
 
-  Statement setFrom(Select<?> stretches) {
+  Statement setFrom(Select stretches) {
     TypeKind stored = partition().kind();
-    Field<Object> first = Sql.name(EARLIEST);
-    Field<Object> last = Sql.name(LATEST);
+    Expr first = Sql.name(EARLIEST);
+    Expr last = Sql.name(LATEST);
     return new Statement.Assign(
         days().variables(),
-        Functions.valueFrom(
-            DSL.select(
-                    Functions.asStruct(
-                        List.of(
-                            Aggregates.min(first),
-                            Aggregates.max(last),
-                            Aggregates.distinctValues(Sql.name("day")))))
-                .from(
-                    Sql.derived(stretches)
-                        .crossJoin(
-                            Sql.unnest(
-                                Times.days(
-                                    Times.day(first, stored).coerce(LocalDate.class),
-                                    Times.day(last, stored).coerce(LocalDate.class)),
-                                "day")))));
+        Select.asStruct(
+                List.of(
+                    Aggregates.min(first),
+                    Aggregates.max(last),
+                    Aggregates.distinctValues(Sql.name("day"))))
+            .from(
+                stretches
+                    .rows()
+                    .crossJoin(
+                        From.unnest(
+                            Times.days(Times.day(first, stored), Times.day(last, stored)), "day")))
+            .value());
   }
 
   /** The list of days is passed over while the condition holds. */
   Condition has(Row row, Condition everyDay) {
     TypeKind kind = partition().kind();
-    Field<Object> column = row.column(partition().columnName());
+    Expr column = row.column(partition().columnName());
     Condition odd =
-        Sql.either(
+        Condition.any(
             column.isNull(),
             column.lt(Times.literal(FIRST, kind)),
             column.ge(Times.literal(PAST_LAST, kind)));
-    return Sql.all(
-        Sql.noted(
-            "BigQuery keeps the rows with no time, and those before 1960 or after 2159, in two"
-                + " partitions that are always read.",
-            Sql.any(days().inRange(column), odd)),
-        Sql.any(Sql.either(everyDay, days().inList(Times.day(column, kind))), odd));
+    return Condition.all(
+        Condition.any(days().inRange(column), odd)
+            .noted(
+                "BigQuery keeps the rows with no time, and those before 1960 or after 2159, in two"
+                    + " partitions that are always read."),
+        Condition.any(Condition.any(everyDay, days().inList(Times.day(column, kind))), odd));
   }
 
   /** The same for a row that has a time, in a table that need not be partitioned by it. */
@@ -108,9 +100,10 @@ record TimeReach(Basis basis, String noun) {
     if (!basis.isPartitionedByTime()) {
       return PartitionSql.ifRequired(basis.table(), row);
     }
-    Field<Object> column = row.column(partition().columnName());
+    Expr column = row.column(partition().columnName());
     return partition().kind() == TypeKind.TIMESTAMP
-        ? Sql.all(days().inRange(column), days().inList(Times.day(column, TypeKind.TIMESTAMP)))
-        : has(row, DSL.noCondition());
+        ? Condition.all(
+            days().inRange(column), days().inList(Times.day(column, TypeKind.TIMESTAMP)))
+        : has(row, Condition.NONE);
   }
 }

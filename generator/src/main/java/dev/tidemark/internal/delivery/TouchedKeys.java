@@ -6,8 +6,12 @@ import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Steps;
@@ -16,9 +20,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 record TouchedKeys(Journal journal, Scope scope) {
   private static final String TABLE = "tidemark_touched";
   private static final Shortlist HASHES = Shortlist.named("hash_value", TypeKind.INT64);
-  private static final Field<Object> HASH = Sql.name(Journal.HASH);
+  private static final Expr HASH = Sql.name(Journal.HASH);
 
   /** The changes of those keys that the journal has. */
   static final Variable KNOWN = Variable.of("tidemark_known_changes", TypeKind.INT64);
@@ -44,24 +45,21 @@ record TouchedKeys(Journal journal, Scope scope) {
     }
     List<Variable> variables = new ArrayList<>(CopySearch.DAYS.variables());
     variables.add(KNOWN);
-    List<Field<?>> figures = new ArrayList<>(Days.spanning(KeyTable.DAY, KeyTable.DAY));
+    List<Expr> figures = new ArrayList<>(Days.spanning(KeyTable.DAY, KeyTable.DAY));
     figures.add(Aggregates.countRows());
     return Statement.of(
-        new Statement.Stage(TABLE, DSL.selectDistinct(HASH).from(Sql.named(TargetKind.BATCH))),
+        new Statement.Stage(
+            TABLE, Select.distinct(List.of(HASH)).from(From.named(TargetKind.BATCH))),
         addErased(),
         Statement.comment(
             "A hash only chooses what to read. If two keys share one, both are worked out again."),
-        HASHES.setFrom(HASH, Sql.named(TABLE), Sql.not(Journal.EVERY_KEY.isTrue())),
+        HASHES.setFrom(HASH, From.named(TABLE), Journal.EVERY_KEY.isTrue().not()),
         new Statement.Assign(
             variables,
-            Functions.valueFrom(
-                DSL.select(Functions.asStruct(figures))
-                    .from(Sql.table(journal.name()))
-                    .where(
-                        Sql.clause(
-                            Variables.WATERMARK.value().isNotNull(),
-                            HASHES.mayHold(HASH),
-                            isAmong(HASH))))));
+            Select.asStruct(figures)
+                .from(From.table(journal.name()))
+                .where(Variables.WATERMARK.value().isNotNull(), HASHES.mayHold(HASH), isAmong(HASH))
+                .value()));
   }
 
   private Statement addErased() {
@@ -75,30 +73,30 @@ record TouchedKeys(Journal journal, Scope scope) {
     ColumnRef key = erasing.erasure().key();
     Steps steps =
         source.withComputed(
-            DSL.select(List.of(DSL.asterisk())).from(Sql.table(journal.name())),
-            Set.of(key.root()));
+            Select.of(Sql.STAR).from(From.table(journal.name())), Set.of(key.root()));
     return Statement.when(
         Erasing.IS_DUE,
-        Statement.run(
-            DSL.insertInto(Sql.named(TABLE))
-                .select(
-                    steps
-                        .select(List.of(HASH))
-                        .from(steps.input())
-                        .where(erasing.isListed(row.column(key))))));
+        Dml.insert(
+            From.named(TABLE),
+            List.of(),
+            steps
+                .select(List.of(HASH))
+                .from(steps.input())
+                .where(erasing.isListed(row.column(key)))));
   }
 
-  private Condition isAmong(Field<?> hash) {
-    return Sql.either(
-        Journal.EVERY_KEY.isTrue(), Functions.isIn(hash, DSL.select(HASH).from(Sql.named(TABLE))));
+  private Condition isAmong(Expr hash) {
+    return Condition.any(
+        Journal.EVERY_KEY.isTrue(), hash.isIn(Select.of(HASH).from(From.named(TABLE))));
   }
 
   /** For a row of the journal. */
   Condition haveChange() {
     return areAll()
-        ? DSL.noCondition()
-        : Sql.all(
-            Sql.both(CopySearch.DAYS.inRange(KeyTable.DAY), CopySearch.DAYS.inList(KeyTable.DAY)),
+        ? Condition.NONE
+        : Condition.all(
+            Condition.all(
+                CopySearch.DAYS.inRange(KeyTable.DAY), CopySearch.DAYS.inList(KeyTable.DAY)),
             HASHES.mayHold(HASH),
             isAmong(HASH));
   }
@@ -120,7 +118,7 @@ record TouchedKeys(Journal journal, Scope scope) {
    * Comes once their changes are staged. Erased changes are not among those, so an erasure searches
    * every block.
    */
-  Statement shortlist(Row row, org.jooq.Table<?> changes) {
+  Statement shortlist(Row row, From changes) {
     ColumnRef part = clustered();
     return part == null
         ? Statement.NOTHING
@@ -128,25 +126,27 @@ record TouchedKeys(Journal journal, Scope scope) {
             .setFrom(
                 row.column(part),
                 changes,
-                Sql.not(
-                    Sql.either(
+                Condition.any(
                         Journal.EVERY_KEY.isTrue(),
                         journal.consumer().source().erasure() == null
-                            ? DSL.noCondition()
-                            : Erasing.IS_DUE)));
+                            ? Condition.NONE
+                            : Erasing.IS_DUE)
+                    .not());
   }
 
   /** For a row with the target's columns. */
   Condition mayHave(Row row) {
     ColumnRef part = clustered();
-    return part == null ? DSL.noCondition() : keys(part).mayHold(keyIn(row).apply(part));
+    return part == null ? Condition.NONE : keys(part).mayHold(keyIn(row).apply(part));
   }
 
   Condition have(Row row) {
-    return areAll() ? DSL.noCondition() : Sql.all(mayHave(row), isAmong(journal.hash(keyIn(row))));
+    return areAll()
+        ? Condition.NONE
+        : Condition.all(mayHave(row), isAmong(journal.hash(keyIn(row))));
   }
 
-  Function<ColumnRef, Field<Object>> keyIn(Row row) {
+  Function<ColumnRef, Expr> keyIn(Row row) {
     return part -> row.column(requireNonNull(journal.consumer().inTarget(part)));
   }
 }

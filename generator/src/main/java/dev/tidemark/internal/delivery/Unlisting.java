@@ -3,16 +3,18 @@ package dev.tidemark.internal.delivery;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.TypeKind;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.sql.Variable;
 import java.util.List;
 import java.util.Set;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,14 +43,14 @@ record Unlisting(BoundConsumer consumer, Erasing erasing) {
   Statement look() {
     ColumnRef key = erasing.erasure().key();
     Row listed = new Row("listed");
-    Field<Object> value = listed.column(key.column().name());
-    var keys = listed.of(Sql.named(KEYS));
+    Expr value = listed.column(key.column().name());
+    var keys = listed.of(KEYS);
     SourceRows source = new SourceRows(consumer);
     Steps steps = source.withComputed(source.current(), Set.of(key.root()));
     return Statement.of(
-        FOUND.set(Sql.bool(false)),
+        FOUND.set(Condition.FALSE),
         Statement.when(
-            Sql.both(Erasing.IS_DUE, BEFORE.value().isNotNull()),
+            Condition.all(Erasing.IS_DUE, BEFORE.value().isNotNull()),
             Statement.comment(
                 "See whether a key has left the list while the source has its rows. A list that is"
                     + " new has no past to compare with."),
@@ -56,24 +58,21 @@ record Unlisting(BoundConsumer consumer, Erasing erasing) {
                 Statement.of(
                     new Statement.Stage(
                         KEYS,
-                        DSL.select(value)
-                            .from(Sql.asOf(erasing.erasure().list(), listed, BEFORE.time()))),
-                    Statement.run(
-                        DSL.deleteFrom(keys)
-                            .where(
-                                Sql.clause(Sql.either(value.isNull(), erasing.isListed(value))))),
+                        Select.of(value)
+                            .from(From.asOf(erasing.erasure().list(), listed, BEFORE.value()))),
+                    Dml.delete(keys, Condition.any(value.isNull(), erasing.isListed(value))),
                     Statement.when(
-                        Sql.exists(keys),
+                        Condition.exists(keys),
                         FOUND.set(
-                            Sql.truthOf(
-                                DSL.exists(
-                                    steps
-                                        .select(List.of(Sql.number(1)))
-                                        .from(steps.input())
-                                        .where(
-                                            Functions.isIn(
-                                                source.row().column(key),
-                                                DSL.select(value).from(keys)))))))),
+                            Condition.exists(
+                                steps
+                                    .select(List.of(Sql.number(1)))
+                                    .from(steps.input())
+                                    .where(
+                                        source
+                                            .row()
+                                            .column(key)
+                                            .isIn(Select.of(value).from(keys))))))),
                 NO_PAST)));
   }
 
@@ -83,10 +82,10 @@ record Unlisting(BoundConsumer consumer, Erasing erasing) {
    */
   Statement refuseRange() {
     return Statement.when(
-        Sql.not(Replay.ALL.isTrue()),
+        Replay.ALL.isTrue().not(),
         look(),
         Statement.require(
-            Sql.not(FOUND.isTrue()),
+            FOUND.isTrue().not(),
             Replay.REFUSED
                 + "a key has left "
                 + erasing.erasure().list().brief()
@@ -99,16 +98,15 @@ record Unlisting(BoundConsumer consumer, Erasing erasing) {
     return Statement.when(
         FOUND.isTrue(),
         Statement.raise(
-            List.of(
-                Sql.string(
-                    consumer.address()
-                        + " delivered its new rows, but a key has left "
-                        + erasing.erasure().list().brief()
-                        + ", so the views show its rows again."),
-                Sql.string(" List it again, or delete those rows from the source."),
-                Sql.string(
-                    Replay.obstacle(consumer) == null
-                        ? " Or, to deliver them again, run: " + Replay.command(consumer)
-                        : " They are not delivered again."))));
+            Sql.string(
+                consumer.address()
+                    + " delivered its new rows, but a key has left "
+                    + erasing.erasure().list().brief()
+                    + ", so the views show its rows again."),
+            Sql.string(" List it again, or delete those rows from the source."),
+            Sql.string(
+                Replay.obstacle(consumer) == null
+                    ? " Or, to deliver them again, run: " + Replay.command(consumer)
+                    : " They are not delivered again.")));
   }
 }

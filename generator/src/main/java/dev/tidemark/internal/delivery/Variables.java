@@ -1,8 +1,8 @@
 package dev.tidemark.internal.delivery;
 
 import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Variable;
-import org.jooq.Condition;
 
 /** The variables that the parts of a consumer's scripts share. */
 final class Variables {

@@ -6,17 +6,18 @@ import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.RowCheck;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Texts;
 import dev.tidemark.internal.sql.Variable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
 
 /** What a script makes of the flags of its screened rows: counts for the run log, and errors. */
 record Verdicts(BoundConsumer consumer, Screening screening) {
@@ -35,30 +36,29 @@ record Verdicts(BoundConsumer consumer, Screening screening) {
    * @param isNew false for a row that an earlier commit has screened already
    */
   Statement tally(Condition isNew, boolean isCall) {
-    Map<Variable, Field<?>> figures = new LinkedHashMap<>();
+    Map<Variable, Expr> figures = new LinkedHashMap<>();
     if (consumer.source().erasure() != null) {
       figures.put(
           Variables.FILTERED,
-          Functions.minus(
-              Functions.plus(Variables.READ.value(), Variables.REREAD.value()),
-              Aggregates.countRows()));
+          Variables.READ.value().plus(Variables.REREAD.value()).minus(Aggregates.countRows()));
     }
     if (screening.setsAside()) {
-      figures.put(Variables.REJECTED, Aggregates.countIf(Sql.both(isNew, screening.isHeldBack())));
+      figures.put(
+          Variables.REJECTED, Aggregates.countIf(Condition.all(isNew, screening.isHeldBack())));
     }
     if (screening.keepsFailures()) {
       figures.put(
           Variables.FLAGGED,
           Aggregates.countIf(
-              Sql.both(isNew, Screening.anyOf(screening.flagsOf(RowCheck.Otherwise.KEEP)))));
+              Condition.all(isNew, Screening.anyOf(screening.flagsOf(RowCheck.Otherwise.KEEP)))));
     }
     for (Variable first : isCall ? List.of(MISFIT, UNFIT) : List.<Variable>of()) {
       List<String> flags = screening.flagsOfMisfits(first.equals(UNFIT)).toList();
       if (!flags.isEmpty()) {
         figures.put(
             first,
-            Functions.ifNull(
-                Aggregates.min(Functions.only(isNew, firstFailed(flags.stream()))), first.value()));
+            Choices.ifNull(
+                Aggregates.min(Choices.only(isNew, firstFailed(flags.stream()))), first.value()));
       }
     }
     RowSteps rows = new RowSteps(consumer, null);
@@ -67,42 +67,39 @@ record Verdicts(BoundConsumer consumer, Screening screening) {
       figures.put(
           STOPPER,
           Aggregates.min(
-              Functions.onlyOnLines(
-                  Sql.both(isNew, Screening.anyOf(stoppers.stream())),
-                  Functions.joined(
+              Choices.only(
+                  Condition.all(isNew, Screening.anyOf(stoppers.stream())),
+                  Texts.joined(
                       List.of(
                           firstFailed(stoppers.stream()),
                           Sql.string(": "),
-                          Functions.firstCharacters(
+                          Texts.firstCharacters(
                               Jsons.json(new Rejected(consumer).sourceRow(rows)),
                               LONGEST_EXAMPLE))))));
     }
     return Statement.of(
         figures.isEmpty()
             ? Statement.NOTHING
-            : Statement.setFrom(figures, rows.row.of(Sql.named(Screening.TABLE))),
+            : Statement.setFrom(figures, rows.row.of(Screening.TABLE)),
         stoppers.isEmpty()
             ? Statement.NOTHING
             : Statement.when(
                 STOPPER.value().isNotNull(),
                 Statement.raise(
-                    List.of(
-                        Sql.string(new Watermark(consumer).stopped("a row fails the check ")),
-                        STOPPER.value(),
-                        Sql.string(
-                            ". To go on, give that check else: set_aside, and apply. No row will be"
-                                + " skipped.")))));
+                    Sql.string(new Watermark(consumer).stopped("a row fails the check ")),
+                    STOPPER.value(),
+                    Sql.string(
+                        ". To go on, give that check else: set_aside, and apply. No row will be"
+                            + " skipped."))));
   }
 
-  private Field<Object> firstFailed(Stream<String> flags) {
-    return Functions.firstOf(
+  private Expr firstFailed(Stream<String> flags) {
+    return Choices.firstOf(
         flags
             .map(
                 flag ->
-                    Functions.only(
-                        Sql.flag(flag),
-                        Sql.string(requireNonNull(screening.names().get(flag)))
-                            .coerce(Object.class)))
+                    Choices.only(
+                        Sql.flag(flag), Sql.string(requireNonNull(screening.names().get(flag)))))
             .toList());
   }
 
@@ -118,15 +115,14 @@ record Verdicts(BoundConsumer consumer, Screening screening) {
             : Statement.when(
                 UNFIT.value().isNotNull(),
                 Statement.raise(
-                    List.of(
-                        Sql.string(
-                            consumer.address()
-                                + " delivered its rows, but a value does not fit the type of the"
-                                + " computed column "),
-                        UNFIT.value(),
-                        Sql.string(
-                            ", and so is NULL. Once you have mended the table that it looks up, the"
-                                + " next call corrects it.")))));
+                    Sql.string(
+                        consumer.address()
+                            + " delivered its rows, but a value does not fit the type of the"
+                            + " computed column "),
+                    UNFIT.value(),
+                    Sql.string(
+                        ", and so is NULL. Once you have mended the table that it looks up, the"
+                            + " next call corrects it."))));
   }
 
   private Statement reportSetAside() {
@@ -135,17 +131,16 @@ record Verdicts(BoundConsumer consumer, Screening screening) {
         : Statement.when(
             MISFIT.value().isNotNull(),
             Statement.raise(
-                List.of(
-                    Sql.string(
-                        consumer.address()
-                            + " delivered its good rows, but set others aside in "
-                            + new Rejected(consumer).name().brief()
-                            + ":"),
-                    Sql.string(" a value does not fit the type of the computed column "),
-                    MISFIT.value(),
-                    Sql.string(
-                        ". Mend that column and replay. Or, to set such rows aside without this"
-                            + " error, add a check that they fail."))));
+                Sql.string(
+                    consumer.address()
+                        + " delivered its good rows, but set others aside in "
+                        + new Rejected(consumer).name().brief()
+                        + ":"),
+                Sql.string(" a value does not fit the type of the computed column "),
+                MISFIT.value(),
+                Sql.string(
+                    ". Mend that column and replay. Or, to set such rows aside without this"
+                        + " error, add a check that they fail.")));
   }
 
   Verdicts(BoundConsumer consumer) {

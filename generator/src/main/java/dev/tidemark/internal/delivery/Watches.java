@@ -9,23 +9,25 @@ import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Structs;
+import dev.tidemark.internal.sql.Texts;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
 import dev.tidemark.internal.syntax.Reads;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 
 /**
  * The other tables whose changes reach a consumer's rows: its list of erased keys, and the lookups
@@ -136,14 +138,14 @@ record Watches(BoundConsumer consumer) {
   }
 
   /** The variables that are read from the watermark's row. */
-  Map<Variable, Field<?>> stateBefore() {
-    Map<Variable, Field<?>> state = new LinkedHashMap<>();
+  Map<Variable, Expr> stateBefore() {
+    Map<Variable, Expr> state = new LinkedHashMap<>();
     all()
         .forEach(
             watch ->
                 state.put(
                     watch.known(),
-                    Functions.only(
+                    Choices.only(
                         Sql.name(watch.watermarkColumn()).eq(Watermark.COLUMN),
                         Sql.name(watch.versionColumn()))));
     return state;
@@ -157,15 +159,13 @@ record Watches(BoundConsumer consumer) {
           watch
               .version()
               .set(
-                  Functions.joined(
+                  Texts.joined(
                       Stream.concat(
                               Stream.of(Sql.string(watch.rule())),
                               watch.tables().stream().map(Watches::version))
                           .toList())));
       statements.add(
-          watch
-              .changed()
-              .set(Functions.isNotTrue(watch.version().value().eq(watch.known().value()))));
+          watch.changed().set(watch.version().value().eq(watch.known().value()).isNotTrue()));
     }
     return statements.isEmpty()
         ? Statement.NOTHING
@@ -180,24 +180,22 @@ record Watches(BoundConsumer consumer) {
             Statement.of(statements));
   }
 
-  private static Field<Object> version(ObjectName table) {
-    Field<Instant> written = Aggregates.max(Sql.timestamp("last_modified_time"));
-    Field<Object> rows =
-        Functions.valueFrom(
-            DSL.select(Aggregates.countRows()).from(Sql.asOf(table, Row.T, LOOKED_UP.time())));
-    return Functions.valueFrom(
-        DSL.select(
-                Functions.onlyOnLines(
-                    Sql.holds(
-                        Functions.isNotFalse(Functions.outcome(written.lt(LOOKED_UP.time())))),
-                    Jsons.json(Functions.tuple(written, rows))))
-            .from(Sql.informationSchema(table, "PARTITIONS"))
-            .where(Sql.name("table_name").eq(Sql.string(table.name()))));
+  private static Expr version(ObjectName table) {
+    Expr written = Aggregates.max(Sql.name("last_modified_time"));
+    Expr rows =
+        Select.of(Aggregates.countRows()).from(From.asOf(table, Row.T, LOOKED_UP.value())).value();
+    return Select.of(
+            Choices.only(
+                written.lt(LOOKED_UP.value()).isNotFalse(),
+                Jsons.json(Structs.tuple(List.of(written, rows)))))
+        .from(From.informationSchema(table, "PARTITIONS"))
+        .where(Sql.name("table_name").eq(Sql.string(table.name())))
+        .value();
   }
 
   /** True if one of them has changed. */
   Condition anyChanged() {
-    return Sql.either(
+    return Condition.any(
         all().stream()
             .map(
                 watch ->
@@ -206,8 +204,8 @@ record Watches(BoundConsumer consumer) {
   }
 
   /** What each commit writes to the watermark's row. */
-  Map<String, Field<?>> claimed() {
-    Map<String, Field<?>> values = new LinkedHashMap<>();
+  Map<String, Expr> claimed() {
+    Map<String, Expr> values = new LinkedHashMap<>();
     for (Watch watch : all()) {
       values.put(LOOKED_UP_AT, LOOKED_UP.value());
       values.put(watch.versionColumn(), watch.version().value());
@@ -217,9 +215,9 @@ record Watches(BoundConsumer consumer) {
   }
 
   /** The values that the variables have after a commit. */
-  Map<Variable, Field<?>> stateAfter() {
-    Map<Variable, Field<?>> state = new LinkedHashMap<>();
-    all().forEach(watch -> state.put(watch.changed(), Sql.bool(false)));
+  Map<Variable, Expr> stateAfter() {
+    Map<Variable, Expr> state = new LinkedHashMap<>();
+    all().forEach(watch -> state.put(watch.changed(), Condition.FALSE));
     return state;
   }
 }

@@ -4,7 +4,13 @@ import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.problem.Location;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Casts;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Times;
@@ -13,13 +19,11 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 
 /** A consumer's watermark table, and what it says about the source. */
 record Watermark(BoundConsumer consumer) {
-  static final Field<Object> COLUMN = Sql.name("watermark");
-  static final Field<Object> CREATED_AT = Sql.name("created_at");
+  static final Expr COLUMN = Sql.name("watermark");
+  static final Expr CREATED_AT = Sql.name("created_at");
   static final String SOURCE_CREATED_AT = "source_created_at";
 
   static final String REPLAYED_AT = "replayed_at";
@@ -51,18 +55,17 @@ record Watermark(BoundConsumer consumer) {
   }
 
   static String firstRow(List<Column> later) {
-    List<Field<?>> cells =
-        new ArrayList<>(
-            List.of(Sql.as(Times.unknown(), "watermark"), Sql.as(Times.now(), "created_at")));
-    later.forEach(column -> cells.add(Sql.as(Functions.nullOf(column), column.name())));
-    return Sql.render(DSL.select(cells));
+    List<Expr> cells =
+        new ArrayList<>(List.of(Times.unknown().as("watermark"), Times.now().as("created_at")));
+    later.forEach(column -> cells.add(Casts.nullOf(column).as(column.name())));
+    return Select.of(cells).sql();
   }
 
   /**
    * Sets the watermark, the source's stored creation time, the kind's state and these variables
    * from the table's row.
    */
-  Statement read(TargetKind kind, Map<Variable, Field<?>> more) {
+  Statement read(TargetKind kind, Map<Variable, Expr> more) {
     return read(kind, more, true);
   }
 
@@ -74,12 +77,12 @@ record Watermark(BoundConsumer consumer) {
         SourceLosses.CHECKED.set(Variables.END.value()));
   }
 
-  private Statement read(TargetKind kind, Map<Variable, Field<?>> more, boolean withSource) {
-    Map<Variable, Field<?>> values = new LinkedHashMap<>(Map.of(Variables.WATERMARK, COLUMN));
+  private Statement read(TargetKind kind, Map<Variable, Expr> more, boolean withSource) {
+    Map<Variable, Expr> values = new LinkedHashMap<>(Map.of(Variables.WATERMARK, COLUMN));
     values.putAll(more);
     if (withSource) {
       values.put(Variables.CREATED, Sql.name(SOURCE_CREATED_AT));
-      values.put(SourceLosses.CHECKED, Functions.ifNull(Sql.name(SourceLosses.CHECKED_AT), COLUMN));
+      values.put(SourceLosses.CHECKED, Choices.ifNull(Sql.name(SourceLosses.CHECKED_AT), COLUMN));
     }
     if (mindsReplays()) {
       values.put(Variables.REPLAYED, Sql.name(REPLAYED_AT));
@@ -90,9 +93,9 @@ record Watermark(BoundConsumer consumer) {
     Statement read =
         new Statement.Assign(
             List.copyOf(values.keySet()),
-            Functions.valueFrom(
-                DSL.select(Functions.asStruct(List.copyOf(values.values())))
-                    .from(Sql.table(consumer.watermark()))));
+            Select.asStruct(List.copyOf(values.values()))
+                .from(From.table(consumer.watermark()))
+                .value());
     return Statement.of(read, kind.look(), standing().look(), new Watches(consumer).look());
   }
 
@@ -114,8 +117,8 @@ record Watermark(BoundConsumer consumer) {
   }
 
   /** Moves the watermark, and writes these columns too. */
-  Statement claim(TargetKind kind, Scope scope, Map<String, Field<?>> more) {
-    Map<String, Field<?>> values = new LinkedHashMap<>(Map.of("watermark", Variables.END.value()));
+  Statement claim(TargetKind kind, Scope scope, Map<String, Expr> more) {
+    Map<String, Expr> values = new LinkedHashMap<>(Map.of("watermark", Variables.END.value()));
     values.put(SOURCE_CREATED_AT, Variables.CREATED.value());
     values.put(SourceLosses.CHECKED_AT, SourceLosses.CHECKED.value());
     values.putAll(scope.claimed());
@@ -128,15 +131,15 @@ record Watermark(BoundConsumer consumer) {
 
   /** For a script that leaves the watermark where it is. */
   Statement readPosition() {
-    Map<Variable, Field<?>> values = new LinkedHashMap<>(Map.of(Variables.WATERMARK, COLUMN));
+    Map<Variable, Expr> values = new LinkedHashMap<>(Map.of(Variables.WATERMARK, COLUMN));
     values.put(Variables.END, COLUMN);
     values.put(Variables.REPLAYED, Sql.name(REPLAYED_AT));
-    return Statement.setFrom(values, Sql.table(consumer.watermark()));
+    return Statement.setFrom(values, From.table(consumer.watermark()));
   }
 
   /** Claims it for such a script, after which the next call reads the rollups' state. */
   Statement unseal() {
-    return write(Map.of(Seal.COLUMN, Sql.nothing()));
+    return write(Map.of(Seal.COLUMN, Sql.NULL));
   }
 
   /** Keeps every other script from moving it. */
@@ -144,18 +147,18 @@ record Watermark(BoundConsumer consumer) {
     return write(Map.of("watermark", COLUMN));
   }
 
-  private Statement write(Map<String, Field<?>> values) {
+  private Statement write(Map<String, Expr> values) {
     return Statement.of(
-        Statement.update(
-            consumer.watermark(),
+        Dml.update(
+            From.table(consumer.watermark()),
             values,
-            Sql.both(
-                Sql.isSame(COLUMN, Variables.WATERMARK.value()),
+            Condition.all(
+                COLUMN.isSame(Variables.WATERMARK.value()),
                 !mindsReplays()
-                    ? DSL.noCondition()
-                    : Sql.isSame(Sql.name(REPLAYED_AT), Variables.REPLAYED.value()))),
+                    ? Condition.NONE
+                    : Sql.name(REPLAYED_AT).isSame(Variables.REPLAYED.value()))),
         Statement.require(
-            Functions.rowCount().eq(Sql.number(1)),
+            Sql.ROW_COUNT.eq(1),
             stopped("another call moved the watermark first. No row was written twice.")));
   }
 
@@ -165,10 +168,10 @@ record Watermark(BoundConsumer consumer) {
 
   /** Comes before an error that only a new watermark gets past, and lets a replay give it one. */
   Statement markStopped() {
-    return Statement.update(
-        consumer.watermark(),
+    return Dml.update(
+        From.table(consumer.watermark()),
         Map.of(SourceLosses.OVERWRITTEN_AT, Variables.WATERMARK.value()),
-        Sql.truth(true));
+        Condition.TRUE);
   }
 
   private Standing standing() {

@@ -6,19 +6,18 @@ import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Partition;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.sql.Times;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Table;
 import org.jspecify.annotations.Nullable;
 
 /** A table's rows with only the columns that say when each happened and when it arrived. */
@@ -26,9 +25,9 @@ final class ArrivalSql {
   final Steps steps;
   final EventRows rows;
   private final Descriptor descriptor;
-  private final @Nullable Supplier<Field<Instant>> partitionTime;
+  private final @Nullable Supplier<Expr> partitionTime;
 
-  ArrivalSql(Descriptor descriptor, Table<?> source, Function<Row, Condition> partitions) {
+  ArrivalSql(Descriptor descriptor, From source, Function<Row, Condition> partitions) {
     Row row = Row.beside(descriptor.columns());
     Partition partition = descriptor.table().partition();
     this.descriptor = descriptor;
@@ -46,7 +45,7 @@ final class ArrivalSql {
             ? steps.carry(
                 "tidemark_partition",
                 descriptor.shards() == null
-                    ? row.timestamp(Partition.PSEUDO_COLUMN)
+                    ? row.column(Partition.PSEUDO_COLUMN)
                     : new ShardSql(descriptor, row).start())
             : null;
     this.rows = new EventRows(descriptor, steps);
@@ -54,7 +53,7 @@ final class ArrivalSql {
 
   /** The partitions that can hold rows profiled in a range; without an end, from its start on. */
   static Function<Row, Condition> partitions(
-      Descriptor descriptor, Field<Instant> start, @Nullable Field<Instant> end) {
+      Descriptor descriptor, Expr start, @Nullable Expr end) {
     return row ->
         descriptor.layout() == Descriptor.Layout.UNRELATED
             ? PartitionSql.everything(descriptor.table(), row)
@@ -68,12 +67,12 @@ final class ArrivalSql {
   }
 
   /** When the row arrived according to its own columns: its ingestion time, or else its receipt. */
-  Field<Instant> stamp() {
-    return Functions.firstOf(descriptor.arrivalClocks().stream().map(rows::clock).toList());
+  Expr stamp() {
+    return Choices.firstOf(descriptor.arrivalClocks().stream().map(rows::clock).toList());
   }
 
   /** The value that the range function filters on, or the stamp where it filters on none. */
-  Field<Instant> arrival() {
+  Expr arrival() {
     if (descriptor.layout() != Descriptor.Layout.BY_ARRIVAL) {
       return stamp();
     }
@@ -89,12 +88,12 @@ final class ArrivalSql {
             > 0;
     // A streamed row has no partition yet, but is about to get the one of its stamp.
     return coarse
-        ? Functions.ifNull(stamp(), partitionTime.get())
-        : Functions.ifNull(partitionTime.get(), PartitionSql.startOfPartition(descriptor, stamp()));
+        ? Choices.ifNull(stamp(), partitionTime.get())
+        : Choices.ifNull(partitionTime.get(), PartitionSql.startOfPartition(descriptor, stamp()));
   }
 
   /** The time that puts a row in a profile's range, and on its day. */
-  Field<Instant> profiledAt() {
+  Expr profiledAt() {
     return switch (descriptor.layout()) {
       case BY_EVENT_TIME -> rows.time();
       case UNRELATED -> firstOrEventTime(descriptor.arrivalClocks());
@@ -114,19 +113,19 @@ final class ArrivalSql {
   /**
    * Where only one column says when a row arrived, a row that lacks it counts by its event time.
    */
-  private Field<Instant> firstOrEventTime(List<Clock> stamps) {
-    Field<Instant> stamp = Functions.firstOf(stamps.stream().map(rows::clock).toList());
+  private Expr firstOrEventTime(List<Clock> stamps) {
+    Expr stamp = Choices.firstOf(stamps.stream().map(rows::clock).toList());
     boolean hasOtherTime = requireNonNull(descriptor.eventTime()).inputs().size() > 1;
-    return stamps.size() == 1 && hasOtherTime ? Functions.ifNull(stamp, rows.time()) : stamp;
+    return stamps.size() == 1 && hasOtherTime ? Choices.ifNull(stamp, rows.time()) : stamp;
   }
 
   /** True for a row that arrived more than the buffer after its event. */
-  static Condition tooLate(Field<Instant> arrival, Field<Instant> event, Duration buffer) {
+  static Condition tooLate(Expr arrival, Expr event, Duration buffer) {
     return Times.microsBetween(arrival, event).gt(Times.micros(buffer));
   }
 
   /** True for a row in a partition before the first that a range starting at its event reads. */
-  Condition tooEarly(Field<Instant> arrival, Field<Instant> event, Duration early) {
+  Condition tooEarly(Expr arrival, Expr event, Duration early) {
     return arrival.lt(PartitionSql.startOfPartition(descriptor, Times.safeMinus(event, early)));
   }
 }

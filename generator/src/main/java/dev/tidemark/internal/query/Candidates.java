@@ -1,18 +1,18 @@
 package dev.tidemark.internal.query;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.EventTime;
+import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Clocks;
-import dev.tidemark.internal.sql.Functions;
-import dev.tidemark.internal.sql.Memo;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.Numbers;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.value.Durations;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -20,10 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
-import org.jooq.CaseConditionStep;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,12 +29,10 @@ import org.jspecify.annotations.Nullable;
  * @param time the first that is not NULL
  * @param added the event time, its source, the skew and the date, as far as the rule has them
  */
-record Candidates(Map<String, Field<?>> step, Field<Instant> time, Map<String, Field<?>> added) {
-  /** Each of a table's queries has the same. */
-  private static final Memo<Given, Candidates> MEMO = new Memo<>(Candidates::build);
+record Candidates(Map<String, Expr> step, Expr time, Map<String, Expr> added) {
 
   /** A value that is the event time if it is not NULL and no earlier one gave it. */
-  private record Candidate(Field<Instant> value, String source) {}
+  private record Candidate(Expr value, String source) {}
 
   /**
    * All that the candidates depend on.
@@ -51,13 +45,9 @@ record Candidates(Map<String, Field<?>> step, Field<Instant> time, Map<String, F
       return Candidates.helper(role, taken);
     }
 
-    Field<Instant> clock(Clock clock) {
+    Expr clock(Clock clock) {
       return Candidates.clock(clock, row, readings);
     }
-  }
-
-  static Candidates of(Given given) {
-    return MEMO.of(given);
   }
 
   /** A table with only a corrected view may have columns with the reserved prefix. */
@@ -74,33 +64,33 @@ record Candidates(Map<String, Field<?>> step, Field<Instant> time, Map<String, F
     return null;
   }
 
-  static Field<Instant> clock(Clock clock, Row row, Map<String, Clock> readings) {
+  static Expr clock(Clock clock, Row row, Map<String, Clock> readings) {
     String helper = helperOf(clock, readings);
-    return helper != null ? row.timestamp(helper) : Clocks.read(clock, row.column(clock.column()));
+    return helper != null ? row.column(helper) : Clocks.read(clock, row.column(clock.column()));
   }
 
-  private static Candidates build(Given given) {
+  static Candidates of(Given given) {
     EventTime rule = given.rule();
     List<Candidate> candidates = new ArrayList<>();
-    Map<String, Field<?>> step = new LinkedHashMap<>();
-    BiFunction<String, Field<Instant>, Field<Instant>> named =
+    Map<String, Expr> step = new LinkedHashMap<>();
+    BiFunction<String, Expr, Expr> named =
         (role, value) -> {
-          step.put(given.helper(role), Sql.rendered(value));
-          return given.row().timestamp(given.helper(role));
+          step.put(given.helper(role), value);
+          return given.row().column(given.helper(role));
         };
-    Field<Instant> received = given.clock(rule.received());
+    Expr received = given.clock(rule.received());
     Duration maxFuture = rule.maxFuture();
-    List<Field<Instant>> preferred = rule.prefer().stream().map(given::clock).toList();
+    List<Expr> preferred = rule.prefer().stream().map(given::clock).toList();
     if (rule.capPreferred() && maxFuture != null && !preferred.isEmpty()) {
       Condition ahead =
-          Times.microsBetween(Functions.firstOf(preferred), received).gt(Times.micros(maxFuture));
+          Times.microsBetween(Choices.firstOf(preferred), received).gt(Times.micros(maxFuture));
       candidates.add(
-          new Candidate(named.apply("capped", Functions.onlyOnLines(ahead, received)), "received"));
+          new Candidate(named.apply("capped", Choices.only(ahead, received)), "received"));
     }
     preferred.forEach(time -> candidates.add(new Candidate(time, "preferred")));
     if (rule.original() != null) {
-      Field<Instant> original = given.clock(rule.original());
-      Field<Instant> sent = rule.sent() == null ? null : given.clock(rule.sent());
+      Expr original = given.clock(rule.original());
+      Expr sent = rule.sent() == null ? null : given.clock(rule.sent());
       if (sent != null) {
         candidates.add(
             new Candidate(
@@ -115,9 +105,10 @@ record Candidates(Map<String, Field<?>> step, Field<Instant> time, Map<String, F
                     ? original
                     : named.apply(
                         "uncorrected",
-                        Sql.noted(
-                            "The time by the device's own clock, where that is to be trusted.",
-                            uncorrected(rule, original, sent, received))),
+                        uncorrected(rule, original, sent, received)
+                            .noted(
+                                "The time by the device's own clock, where that is to be"
+                                    + " trusted.")),
                 "original"));
       }
     }
@@ -127,16 +118,14 @@ record Candidates(Map<String, Field<?>> step, Field<Instant> time, Map<String, F
           each -> new Candidate(unlessOlder(each.value(), received, maxPast), each.source()));
     }
     candidates.add(new Candidate(received, "received"));
-    Field<Instant> time =
-        Sql.rendered(Functions.firstOf(candidates.stream().map(Candidate::value).toList()));
+    Expr time = Choices.firstOf(candidates.stream().map(Candidate::value).toList());
     EventTime.Names names = rule.names();
-    Map<String, Field<?>> added = new LinkedHashMap<>(Map.of(names.time(), time));
+    Map<String, Expr> added = new LinkedHashMap<>(Map.of(names.time(), time));
     if (names.source() != null) {
-      added.put(names.source(), Sql.rendered(source(candidates)));
+      added.put(names.source(), source(candidates));
     }
     if (names.skew() != null && rule.sent() != null) {
-      added.put(
-          names.skew(), Sql.rendered(Times.millisBetween(received, given.clock(rule.sent()))));
+      added.put(names.skew(), Times.millisBetween(received, given.clock(rule.sent())));
     }
     if (names.date() != null) {
       added.put(names.date(), Times.safeDate(time, rule.zone()));
@@ -145,28 +134,21 @@ record Candidates(Map<String, Field<?>> step, Field<Instant> time, Map<String, F
         Collections.unmodifiableMap(step), time, Collections.unmodifiableMap(added));
   }
 
-  private static Field<String> source(List<Candidate> candidates) {
-    CaseConditionStep<String> choice = null;
-    for (Candidate candidate : candidates) {
-      Field<String> label = Sql.string(candidate.source());
-      choice =
-          choice == null
-              ? DSL.when(candidate.value().isNotNull(), label)
-              : choice.when(candidate.value().isNotNull(), label);
-    }
-    return requireNonNull(choice);
+  private static Expr source(List<Candidate> candidates) {
+    Map<Condition, Expr> sources = new LinkedHashMap<>();
+    candidates.forEach(
+        each -> sources.putIfAbsent(each.value().isNotNull(), Sql.string(each.source())));
+    return Choices.firstThatHolds(sources, null);
   }
 
-  private static Field<Instant> unlessOlder(
-      Field<Instant> time, Field<Instant> received, Duration maxPast) {
-    return Functions.onlyOnLines(
-        Functions.ifNull(Times.microsBetween(received, time), Sql.number(0))
+  private static Expr unlessOlder(Expr time, Expr received, Duration maxPast) {
+    return Choices.only(
+        Choices.ifNull(Times.microsBetween(received, time), Sql.number(0))
             .le(Times.micros(maxPast)),
         time);
   }
 
-  private static Field<Instant> corrected(
-      EventTime rule, Field<Instant> original, Field<Instant> sent, Field<Instant> received) {
+  private static Expr corrected(EventTime rule, Expr original, Expr sent, Expr received) {
     List<Condition> guards = new ArrayList<>();
     if (!rule.ignoreSkewUnder().isZero()) {
       guards.add(skew(sent, received).ge(Times.micros(rule.ignoreSkewUnder())));
@@ -179,40 +161,37 @@ record Candidates(Map<String, Field<?>> step, Field<Instant> time, Map<String, F
               ? original.le(sent)
               : Times.microsBetween(original, sent).le(Times.micros(maxFuture)));
     }
-    return Sql.noted(
-        "The time received, less the wait on the device"
-            + (maxFuture == null
-                ? "."
-                : ", unless that is over " + Durations.words(maxFuture) + " ahead."),
-        Functions.onlyOnLines(
-            Sql.all(guards), Times.safeMinusMicros(received, Times.microsBetween(sent, original))));
+    return Choices.only(
+            Condition.all(guards),
+            Times.safeMinusMicros(received, Times.microsBetween(sent, original)))
+        .noted(
+            "The time received, less the wait on the device"
+                + (maxFuture == null
+                    ? "."
+                    : ", unless that is over " + Durations.words(maxFuture) + " ahead."));
   }
 
   /** The device's own time, where it can't be corrected or needn't be. */
-  private static Field<Instant> uncorrected(
-      EventTime rule,
-      Field<Instant> original,
-      @Nullable Field<Instant> sent,
-      Field<Instant> received) {
+  private static Expr uncorrected(
+      EventTime rule, Expr original, @Nullable Expr sent, Expr received) {
     Condition trusted =
         sent == null
-            ? DSL.noCondition()
-            : Sql.either(
+            ? Condition.NONE
+            : Condition.any(
                 rule.withoutSent() == EventTime.WithoutSent.ORIGINAL
                     ? sent.isNull()
-                    : DSL.noCondition(),
+                    : Condition.NONE,
                 rule.ignoreSkewUnder().isZero()
-                    ? DSL.noCondition()
+                    ? Condition.NONE
                     : skew(sent, received).lt(Times.micros(rule.ignoreSkewUnder())));
     if (rule.maxFuture() == null) {
-      return Functions.only(trusted, original);
+      return Choices.only(trusted, original);
     }
-    Field<Long> ahead = Functions.ifNull(Times.microsBetween(original, received), Sql.number(0));
-    return Functions.onlyOnLines(
-        Sql.both(trusted, ahead.le(Times.micros(rule.maxFuture()))), original);
+    Expr ahead = Choices.ifNull(Times.microsBetween(original, received), Sql.number(0));
+    return Choices.only(Condition.all(trusted, ahead.le(Times.micros(rule.maxFuture()))), original);
   }
 
-  private static Field<Long> skew(Field<Instant> sent, Field<Instant> received) {
-    return Functions.abs(Times.microsBetween(received, sent));
+  private static Expr skew(Expr sent, Expr received) {
+    return Numbers.abs(Times.microsBetween(received, sent));
   }
 }

@@ -10,12 +10,17 @@ import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.sql.Aggregates;
+import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Clocks;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.sql.Structs;
+import dev.tidemark.internal.sql.Windows;
 import dev.tidemark.internal.syntax.Dependencies;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -25,9 +30,6 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 
 /**
  * What a change log means: the steps that put each key's changes in order, and make of each the
@@ -75,28 +77,27 @@ public final class ChangeSteps {
   }
 
   /** It has none of the columns' names in it, so it outlasts a rename. */
-  public static Field<String> key(ChangeLog log, Function<ColumnRef, Field<Object>> column) {
+  public static Expr key(ChangeLog log, Function<ColumnRef, Expr> column) {
     return asText(log.key().stream().map(column).toList());
   }
 
-  public static Field<String> order(ChangeLog log, Function<ColumnRef, Field<Object>> column) {
+  public static Expr order(ChangeLog log, Function<ColumnRef, Expr> column) {
     return asText(orderValues(log, column));
   }
 
-  private static Field<String> asText(List<Field<Object>> values) {
-    Map<String, Field<?>> fields = new LinkedHashMap<>();
+  private static Expr asText(List<Expr> values) {
+    Map<String, Expr> fields = new LinkedHashMap<>();
     values.forEach(value -> fields.put("k" + (fields.size() + 1), value));
-    return Jsons.json(values.size() == 1 ? values.get(0) : Functions.struct(fields));
+    return Jsons.json(values.size() == 1 ? values.get(0) : Structs.of(fields));
   }
 
-  public static List<Field<Object>> orderValues(
-      ChangeLog log, Function<ColumnRef, Field<Object>> column) {
+  public static List<Expr> orderValues(ChangeLog log, Function<ColumnRef, Expr> column) {
     return log.orderBy().stream()
         .map(
             each ->
                 each.clock() == null
                     ? column.apply(each.column())
-                    : Clocks.read(each.clock(), column.apply(each.column())).coerce(Object.class))
+                    : Clocks.read(each.clock(), column.apply(each.column())))
         .toList();
   }
 
@@ -104,56 +105,50 @@ public final class ChangeSteps {
    * Says what each change is, once it has its computed columns. Those without a key or an order go.
    */
   public void mark() {
-    List<Field<?>> columns =
-        new ArrayList<>(
-            List.of(row.allExcept(steps.helpers()), Sql.as(key(log, row::column), KEY)));
+    List<Expr> columns =
+        new ArrayList<>(List.of(row.allExcept(steps.helpers()), key(log, row::column).as(KEY)));
     if (!log.isInPlace()) {
-      columns.add(Sql.as(order(log, row::column), ORDER));
+      columns.add(order(log, row::column).as(ORDER));
     }
     UserSql deletedWhen = log.deletedWhen();
     columns.add(
-        Sql.as(
-            log.isInPlace()
-                ? Sql.truthOf(row.column(SIGN).lt(Sql.number(0)))
-                : deletedWhen == null ? Sql.bool(false) : isTrue(deletedWhen),
-            DELETED));
-    log.partials()
-        .forEach(each -> columns.add(Sql.as(isTrue(each.unchangedWhen()), unchanged(each))));
+        (log.isInPlace()
+                ? row.column(SIGN).lt(0)
+                : deletedWhen == null ? Condition.FALSE : isTrue(deletedWhen))
+            .as(DELETED));
+    log.partials().forEach(each -> columns.add(isTrue(each.unchangedWhen()).as(unchanged(each))));
     if (!log.isInPlace()) {
       columns.add(
-          Sql.as(
-              Sql.noted(
-                  "Changes that agree in this are identical, however they came.",
-                  deletedWhen == null
-                      ? asJson(content(source))
-                      : Functions.chooseOnLines(
-                          Sql.condition(deletedWhen), contentOfDelete(), asJson(content(source)))),
-              CONTENT));
+          (deletedWhen == null
+                  ? asJson(content(source))
+                  : Choices.choose(
+                      Sql.condition(deletedWhen), contentOfDelete(), asJson(content(source))))
+              .noted("Changes that agree in this are identical, however they came.")
+              .as(CONTENT));
     }
-    columns.add(Sql.as(asJson(source.table().columns()), STORED));
+    columns.add(asJson(source.table().columns()).as(STORED));
     steps.add(
         "marked",
-        DSL.select(columns)
+        Select.of(columns)
             .from(steps.input())
             .where(
-                Sql.clause(
-                    Sql.all(
-                        Stream.concat(
-                                log.key().stream().map(row::column),
-                                orderValues(log, row::column).stream())
-                            .map(Field::isNotNull)
-                            .toList()))));
+                Condition.all(
+                    Stream.concat(
+                            log.key().stream().map(row::column),
+                            orderValues(log, row::column).stream())
+                        .map(Expr::isNotNull)
+                        .toList())));
   }
 
-  private static Field<Object> isTrue(UserSql sql) {
-    return Functions.isTrue(Sql.holds(Sql.value(sql)));
+  private static Expr isTrue(UserSql sql) {
+    return Sql.value(sql).isTrue();
   }
 
   private String unchanged(ChangeLog.Partial partial) {
     return "tidemark_unchanged_" + (log.partials().indexOf(partial) + 1);
   }
 
-  private Field<Object> asJson(List<Column> columns) {
+  private Expr asJson(List<Column> columns) {
     return Jsons.jsonOf(columns.stream().map(each -> row.column(each.name())).toList());
   }
 
@@ -176,7 +171,7 @@ public final class ChangeSteps {
   }
 
   /** The values of the row that is gone make no difference, but the time of its going does. */
-  private Field<Object> contentOfDelete() {
+  private Expr contentOfDelete() {
     NeededValues times =
         NeededValues.of(
             source,
@@ -184,7 +179,7 @@ public final class ChangeSteps {
                 .map(Clock::column),
             Stream.empty());
     List<Column> columns = content(source).stream().filter(times::touches).toList();
-    return columns.isEmpty() ? Sql.string("").coerce(Object.class) : asJson(columns);
+    return columns.isEmpty() ? Sql.string("") : asJson(columns);
   }
 
   private static List<ColumnRef> arrivals(Descriptor source) {
@@ -199,9 +194,9 @@ public final class ChangeSteps {
   }
 
   /** Of identical changes, the one that is first in this order counts. */
-  public List<Field<?>> byArrival() {
-    return Stream.<Field<?>>concat(
-            arrivals(source).stream().map(each -> Aggregates.ascendingNullsLast(row.column(each))),
+  public List<Expr> byArrival() {
+    return Stream.concat(
+            arrivals(source).stream().map(each -> row.column(each).nullsLast(false)),
             Stream.of(row.column(STORED)))
         .toList();
   }
@@ -210,34 +205,33 @@ public final class ChangeSteps {
    * The order leaves no two different changes tied, so that it does not depend on their arrival.
    */
   public void number() {
-    List<Field<?>> order =
+    List<Expr> order =
         new ArrayList<>(
             log.isInPlace() ? List.of(row.column(ORDER)) : orderValues(log, row::column));
-    order.add(Sql.truthOf(Sql.not(isDeleted())));
+    order.add(isDeleted().not());
     if (!log.isInPlace()) {
       order.add(row.column(CONTENT));
-      arrivals(source).forEach(each -> order.add(Aggregates.descending(row.column(each))));
-      order.add(Aggregates.descending(row.column(STORED)));
+      arrivals(source).forEach(each -> order.add(row.column(each).descending()));
+      order.add(row.column(STORED).descending());
     }
     steps.add(
         "numbered",
-        DSL.select(
+        Select.of(
                 row.allExcept(log.isInPlace() ? List.of(STORED) : List.of(CONTENT, STORED)),
-                Sql.as(
-                    Sql.noted(
+                Windows.number(List.of(row.column(KEY)), order)
+                    .noted(
                         "If changes tie, a write comes after a delete, and their values decide the"
-                            + " rest.",
-                        Aggregates.numberBy(List.of(row.column(KEY)), order)),
-                    POSITION))
+                            + " rest.")
+                    .as(POSITION))
             .from(steps.input()));
   }
 
   public Condition isDeleted() {
-    return Sql.holds(row.column(DELETED));
+    return row.column(DELETED).holds();
   }
 
   private Condition gives(ChangeLog.Partial partial) {
-    return Sql.not(Sql.either(isDeleted(), Sql.holds(row.column(unchanged(partial)))));
+    return Condition.any(isDeleted(), row.column(unchanged(partial)).holds()).not();
   }
 
   /** True for the last of its key's changes among those that meet the condition. */
@@ -245,23 +239,22 @@ public final class ChangeSteps {
     return row.column(POSITION).eq(lastThat(counts));
   }
 
-  private Field<Object> lastThat(Condition counts) {
-    return Aggregates.among(
-        Aggregates.max(Functions.only(counts, row.column(POSITION))), row.column(KEY));
+  private Expr lastThat(Condition counts) {
+    return Windows.among(
+        Aggregates.max(Choices.only(counts, row.column(POSITION))), row.column(KEY));
   }
 
   /** True for a change that the current row depends on, whatever changes are still to come. */
   public Condition stillCounts() {
-    Condition last = isLastThat(DSL.noCondition());
+    Condition last = isLastThat(Condition.NONE);
     if (log.partials().isEmpty()) {
-      return log.isInPlace() ? Sql.both(last, Sql.not(isDeleted())) : last;
+      return log.isInPlace() ? Condition.all(last, isDeleted().not()) : last;
     }
     List<Condition> reasons = new ArrayList<>(List.of(last, isLastThat(isDeleted())));
     log.partials().forEach(each -> reasons.add(isLastThat(gives(each))));
-    return Sql.all(
-        row.column(POSITION)
-            .ge(Functions.ifNull(lastThat(isDeleted()), Sql.number(0).coerce(Object.class))),
-        Sql.any(reasons));
+    return Condition.all(
+        row.column(POSITION).ge(Choices.ifNull(lastThat(isDeleted()), Sql.number(0))),
+        Condition.any(reasons));
   }
 
   /**
@@ -275,21 +268,19 @@ public final class ChangeSteps {
     if (!log.partials().isEmpty()) {
       steps.add(
           "lives",
-          DSL.select(
-                  row.allExcept(List.of()),
-                  Sql.as(
-                      Sql.noted(
-                          "No value outlasts a delete.",
-                          Aggregates.over(
-                              Aggregates.countIf(isDeleted()),
-                              List.of(row.column(KEY)),
-                              List.of(row.column(POSITION)))),
-                      LIFE))
+          Select.of(
+                  row.all(),
+                  Windows.over(
+                          Aggregates.countIf(isDeleted()),
+                          List.of(row.column(KEY)),
+                          List.of(row.column(POSITION)))
+                      .noted("No value outlasts a delete.")
+                      .as(LIFE))
               .from(steps.input()));
     }
-    List<Field<Object>> life = List.of(row.column(KEY), row.column(LIFE));
+    List<Expr> life = List.of(row.column(KEY), row.column(LIFE));
     List<ComputedColumn> stale = source.computed().stream().filter(this::isWorkedOutAgain).toList();
-    List<Field<?>> columns =
+    List<Expr> columns =
         new ArrayList<>(
             List.of(
                 row.allExcept(
@@ -301,43 +292,39 @@ public final class ChangeSteps {
     for (ChangeLog.Partial each : log.partials()) {
       String name = each.column().name();
       columns.add(
-          Sql.as(
-              Aggregates.latest(row.column(name), gives(each), life, row.column(POSITION)), name));
+          Windows.latest(row.column(name), gives(each), life, row.column(POSITION)).as(name));
     }
     if (!awaited.isEmpty()) {
       columns.add(
-          Sql.as(
-              Sql.noted(
-                  "A row waits until the values of its REQUIRED columns have come.",
-                  Sql.truthOf(
-                      Sql.all(
-                          awaited.stream()
-                              .map(
-                                  each ->
-                                      Sql.holds(
-                                          Aggregates.over(
-                                              Aggregates.any(gives(each)),
-                                              life,
-                                              List.of(row.column(POSITION)))))
-                              .toList()))),
-              COMPLETE));
+          Condition.all(
+                  awaited.stream()
+                      .map(
+                          each ->
+                              Windows.over(
+                                      Aggregates.any(gives(each)),
+                                      life,
+                                      List.of(row.column(POSITION)))
+                                  .holds())
+                      .toList())
+              .noted("A row waits until the values of its REQUIRED columns have come.")
+              .as(COMPLETE));
     }
     if (everyState && !isTimedByEvents(source)) {
-      columns.add(Sql.as(time(), TIME));
+      columns.add(time().as(TIME));
     }
     steps.add(
         everyState ? "states" : "live",
-        DSL.select(columns)
+        Select.of(columns)
             .from(steps.input())
             .qualify(
                 everyState
                     ? row.column(POSITION)
                         .eq(
-                            Aggregates.among(
+                            Windows.among(
                                 Aggregates.max(row.column(POSITION)),
                                 row.column(KEY),
                                 row.column(ORDER)))
-                    : Sql.clause(Sql.both(isLastThat(DSL.noCondition()), Sql.not(isDeleted())))));
+                    : Condition.all(isLastThat(Condition.NONE), isDeleted().not())));
     new ComputedSteps(source, steps)
         .add(stale, each -> Sql.value(pinned.apply(each.sql())), unused -> false);
   }
@@ -355,7 +342,7 @@ public final class ChangeSteps {
         && source.eventTime() != null;
   }
 
-  private Field<?> time() {
+  private Expr time() {
     Clock clock = log.changedAt();
     return log.isInPlace()
         ? row.column(ORDER)

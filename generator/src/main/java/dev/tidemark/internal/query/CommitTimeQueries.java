@@ -7,8 +7,12 @@ import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.sql.Times;
@@ -17,10 +21,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.jooq.Field;
-import org.jooq.ResultQuery;
-import org.jooq.Table;
-import org.jooq.impl.DSL;
 
 /** The queries that read a table's commit history through APPENDS and CHANGES. */
 public final class CommitTimeQueries {
@@ -29,14 +29,12 @@ public final class CommitTimeQueries {
   private static final String FOR_UPDATE = "_CHANGE_IS_FOR_UPDATE";
 
   // The query of commit delays ends alike for every table.
-  private static final ResultQuery<?> BUCKETS =
-      Sql.rendered(
-          DSL.select(Buckets.measures(Sql.count("micros")))
-              .from(Sql.named("delays"))
-              .groupBy(Buckets.BUCKET));
-  private static final ResultQuery<?> RANKED =
-      Sql.rendered(Buckets.ranked(Sql.named("buckets"), List.of()));
-  private static final List<Field<?>> DELAYS = delays();
+  private static final Select BUCKETS =
+      Select.of(Buckets.measures(Sql.name("micros")))
+          .from(From.named("delays"))
+          .groupBy(Buckets.BUCKET);
+  private static final Select RANKED = Buckets.ranked(From.named("buckets"), List.of());
+  private static final List<Expr> DELAYS = delays();
 
   private CommitTimeQueries() {}
 
@@ -44,8 +42,8 @@ public final class CommitTimeQueries {
   public static String appends(Descriptor descriptor) {
     return new Projection(
             descriptor,
-            Sql.appends(descriptor.name(), EventQueries.START, EventQueries.END),
-            row -> DSL.noCondition(),
+            From.appends(descriptor.name(), EventQueries.START, EventQueries.END),
+            row -> Condition.NONE,
             Map.of(Appends.COMMITTED_AT, row -> row.column(COMMIT_TIME)),
             List.of(CHANGE_TYPE, COMMIT_TIME))
         .query();
@@ -54,19 +52,19 @@ public final class CommitTimeQueries {
   /** Turns the text of {@link #appends} into that of the rows between two query parameters. */
   public static String inWindow(String appends, ObjectName table) {
     return appends.replace(
-        Sql.render(Sql.appends(table, EventQueries.START, EventQueries.END)),
-        Sql.render(Sql.appends(table, Sql.parameter("window_start"), Sql.parameter("window_end"))));
+        From.appends(table, EventQueries.START, EventQueries.END).sql(),
+        From.appends(table, Sql.parameter("window_start"), Sql.parameter("window_end")).sql());
   }
 
   public static String changes(Descriptor descriptor) {
-    Map<String, Function<Row, Field<Object>>> extras = new LinkedHashMap<>();
+    Map<String, Function<Row, Expr>> extras = new LinkedHashMap<>();
     extras.put("change_type", row -> row.column(CHANGE_TYPE));
     extras.put("change_is_for_update", row -> row.column(FOR_UPDATE));
     extras.put(Appends.COMMITTED_AT, row -> row.column(COMMIT_TIME));
     return new Projection(
             descriptor,
-            Sql.changes(descriptor.name(), EventQueries.START, EventQueries.END),
-            row -> DSL.noCondition(),
+            From.changes(descriptor.name(), EventQueries.START, EventQueries.END),
+            row -> Condition.NONE,
             extras,
             List.of(CHANGE_TYPE, COMMIT_TIME, FOR_UPDATE))
         .query();
@@ -79,29 +77,26 @@ public final class CommitTimeQueries {
     Steps steps =
         new Steps(
             row,
-            row.of(Sql.appends(descriptor.name(), EventQueries.START, EventQueries.END)),
+            row.of(From.appends(descriptor.name(), EventQueries.START, EventQueries.END)),
             List.of(),
-            DSL.noCondition());
-    Field<Long> delay =
-        Times.microsBetween(row.timestamp(COMMIT_TIME), row.timestamp(ingestion.root()));
-    steps.add("delays", DSL.select(Sql.as(delay, "micros")).from(steps.input()));
+            Condition.NONE);
+    Expr delay = Times.microsBetween(row.column(COMMIT_TIME), row.column(ingestion.root()));
+    steps.add("delays", Select.of(delay.as("micros")).from(steps.input()));
     steps.add("buckets", BUCKETS);
-    Table<?> ranked = steps.add("ranked", RANKED);
-    return steps.render(DSL.select(DELAYS).from(ranked));
+    From ranked = steps.add("ranked", RANKED);
+    return steps.before(Select.of(DELAYS).from(ranked)).sql();
   }
 
-  private static List<Field<?>> delays() {
-    Field<Long> zero = Sql.number(0);
-    List<Field<?>> summary =
+  private static List<Expr> delays() {
+    Expr zero = Sql.number(0);
+    List<Expr> summary =
         new ArrayList<>(
             List.of(
-                Sql.as(Functions.ifNull(Aggregates.sum(Buckets.ROWS), zero), "row_count"),
-                Sql.as(
-                    Functions.ifNull(
-                        Aggregates.sum(Functions.only(Buckets.BUCKET.isNull(), Buckets.ROWS)),
-                        zero),
-                    "rows_without_ingestion_time")));
-    summary.addAll(Buckets.percentiles("commit_delay", DSL.noCondition()));
-    return Sql.rendered(summary);
+                Choices.ifNull(Aggregates.sum(Buckets.ROWS), zero).as("row_count"),
+                Choices.ifNull(
+                        Aggregates.sum(Choices.only(Buckets.BUCKET.isNull(), Buckets.ROWS)), zero)
+                    .as("rows_without_ingestion_time")));
+    summary.addAll(Buckets.percentiles("commit_delay", Condition.NONE));
+    return summary;
   }
 }

@@ -4,7 +4,8 @@ import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.TypeKind;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Casts;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.syntax.Expressions;
 import dev.tidemark.internal.syntax.Measures;
@@ -15,7 +16,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import org.jooq.Field;
 
 /** The steps that give rows their computed columns. A value that does not fit its type is NULL. */
 public final class ComputedSteps {
@@ -23,8 +23,8 @@ public final class ComputedSteps {
 
   private final Descriptor descriptor;
   private final Steps steps;
-  private final Map<String, Field<?>> step = new LinkedHashMap<>();
-  private final Map<String, Field<?>> fitted = new LinkedHashMap<>();
+  private final Map<String, Expr> step = new LinkedHashMap<>();
+  private final Map<String, Expr> fitted = new LinkedHashMap<>();
   private final Set<String> pending = new HashSet<>();
   private int count = 1;
 
@@ -41,7 +41,7 @@ public final class ComputedSteps {
    */
   public void add(
       List<ComputedColumn> columns,
-      Function<ComputedColumn, Field<Object>> value,
+      Function<ComputedColumn, Expr> value,
       Predicate<ComputedColumn> staysApart) {
     for (ComputedColumn computed : columns) {
       Column column = computed.column();
@@ -54,15 +54,15 @@ public final class ComputedSteps {
         step.put(unfitted(descriptor, computed), value.apply(computed));
         fitted.put(
             column.name(),
-            Functions.fitted(column, steps.row().column(unfitted(descriptor, computed))));
+            Casts.fitted(column, steps.row().column(unfitted(descriptor, computed))));
       } else {
         step.put(
             column.name(),
             canMisfit(descriptor, computed)
-                ? Functions.fitted(column, value.apply(computed))
+                ? Casts.fitted(column, value.apply(computed))
                 : Expressions.isCastTo(computed.sql().text(), column.kind())
                     ? value.apply(computed)
-                    : Functions.as(column, value.apply(computed)));
+                    : Casts.as(column, value.apply(computed)));
       }
     }
     flush(count == 1 ? "" : "_" + count);

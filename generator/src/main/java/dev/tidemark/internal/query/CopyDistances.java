@@ -2,16 +2,15 @@ package dev.tidemark.internal.query;
 
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Times;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.jooq.Field;
 
 /** The columns that a profile adds to the lateness query, to tell how far apart copies lie. */
 public final class CopyDistances {
@@ -42,32 +41,34 @@ public final class CopyDistances {
   }
 
   /** Aggregates of one key's rows. */
-  static List<Field<?>> perKey(List<Field<Instant>> arrivals, Field<Instant> event) {
+  static List<Expr> perKey(List<Expr> arrivals, Expr event) {
     return List.of(
-        Sql.as(
-            arrivals.stream().map(CopyDistances::spread).reduce(Functions::greatest).orElseThrow(),
-            IN_ARRIVAL),
-        Sql.as(spread(event), IN_EVENT_TIME));
+        arrivals.stream()
+            .map(CopyDistances::spread)
+            .reduce(Choices::greatest)
+            .orElseThrow()
+            .as(IN_ARRIVAL),
+        spread(event).as(IN_EVENT_TIME));
   }
 
   /** Aggregates of those, by name. The field counts a key's extra copies. */
-  static Map<String, Field<Long>> perDay(Dedupe dedupe, Field<Long> extra) {
-    Field<Long> inArrival = Sql.count(IN_ARRIVAL);
-    Field<Long> inEventTime = Sql.count(IN_EVENT_TIME);
-    Map<String, Field<Long>> columns = new LinkedHashMap<>();
-    columns.put(REPEATED, Aggregates.countIf(extra.gt(Sql.number(0))));
+  static Map<String, Expr> perDay(Dedupe dedupe, Expr extra) {
+    Expr inArrival = Sql.name(IN_ARRIVAL);
+    Expr inEventTime = Sql.name(IN_EVENT_TIME);
+    Map<String, Expr> columns = new LinkedHashMap<>();
+    columns.put(REPEATED, Aggregates.countIf(extra.gt(0)));
     columns.put(IN_ARRIVAL, Aggregates.max(inArrival));
     columns.put(IN_EVENT_TIME, Aggregates.max(inEventTime));
     for (Duration limit : limits(dedupe)) {
       columns.put(
           beyond(limit),
-          Aggregates.countIf(Functions.greatest(inArrival, inEventTime).gt(Times.micros(limit))));
+          Aggregates.countIf(Choices.greatest(inArrival, inEventTime).gt(Times.micros(limit))));
     }
     return columns;
   }
 
-  private static Field<Long> spread(Field<Instant> time) {
-    return Functions.ifNull(
+  private static Expr spread(Expr time) {
+    return Choices.ifNull(
         Times.microsBetween(Aggregates.max(time), Aggregates.min(time)), Sql.number(0));
   }
 }

@@ -7,7 +7,8 @@ import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Union;
 import dev.tidemark.internal.model.UserSql;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
@@ -16,8 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 
 /** The query of the view that shows a change log's live rows. */
 public final class CurrentQuery {
@@ -42,11 +41,11 @@ public final class CurrentQuery {
     Steps steps =
         new Steps(
             row,
-            row.of(Sql.table(source.name())),
+            row.of(source.name()),
             declared.fields(),
             PartitionSql.everything(source.table(), row));
-    steps.narrow("declared", DSL.noCondition());
-    Map<String, Field<?>> added =
+    steps.narrow("declared", Condition.NONE);
+    Map<String, Expr> added =
         new EventRows(
                 source,
                 steps,
@@ -70,7 +69,7 @@ public final class CurrentQuery {
             .added();
     SelectList shown = new SelectList(row);
     columns(source).forEach(column -> shown.add(column.name(), added.get(column.name())));
-    return Sql.render(steps.select(shown.fields()).from(steps.input()));
+    return steps.select(shown.fields()).from(steps.input()).sql();
   }
 
   /** The subquery finds a truncate whatever keys the reader asks for. */
@@ -79,10 +78,11 @@ public final class CurrentQuery {
     if (truncatedWhen != null) {
       steps.narrow(
           "untruncated",
-          Functions.failIf(
-              Sql.exists(steps.input(), Sql.condition(truncatedWhen)),
-              source.name().brief()
-                  + " records a truncate. Delete it from the log, with the changes before it."));
+          Condition.exists(steps.input(), Sql.condition(truncatedWhen))
+              .fails(
+                  source.name().brief()
+                      + " records a truncate. Delete it from the log, with the changes before"
+                      + " it."));
     }
   }
 }

@@ -6,26 +6,27 @@ import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.LateData;
 import dev.tidemark.internal.model.Partition;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.sql.Texts;
 import dev.tidemark.internal.sql.Times;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** The queries of the corrected view, the recent view and the range function. */
 public final class EventQueries {
-  static final Field<Instant> START = Sql.timestamp("tidemark_start");
-  static final Field<Instant> END = Sql.timestamp("tidemark_end");
+  static final Expr START = Sql.name("tidemark_start");
+  static final Expr END = Sql.name("tidemark_end");
 
   private EventQueries() {}
 
@@ -46,7 +47,7 @@ public final class EventQueries {
     String partition = requireNonNull(descriptor.eventTime()).names().partition();
     return new Projection(
         descriptor,
-        Sql.table(descriptor.name()),
+        From.table(descriptor.name()),
         filter,
         partition == null
             ? Map.of()
@@ -55,42 +56,39 @@ public final class EventQueries {
                 row ->
                     descriptor.shards() == null
                         ? row.column(Partition.PSEUDO_COLUMN)
-                        : new ShardSql(descriptor, row).day().coerce(Object.class)),
+                        : new ShardSql(descriptor, row).day()),
         List.of());
   }
 
   /** Filters partitions, then de-duplicates, and only then filters on the event time. */
   private static String events(
-      Descriptor descriptor,
-      Function<Duration, Field<Instant>> startLess,
-      @Nullable Field<Instant> end) {
+      Descriptor descriptor, Function<Duration, Expr> startLess, @Nullable Expr end) {
     Projection projection =
         fromTable(descriptor, row -> partitions(descriptor, row, startLess, end));
     Steps steps = projection.steps;
     steps.add(
         "arrived",
-        DSL.select(projection.columns())
+        Select.of(projection.columns())
             .from(steps.input())
             .where(steps.filter())
             .qualify(winner(descriptor, projection.rows, steps.row())));
-    Field<Instant> time =
-        steps.row().timestamp(requireNonNull(descriptor.eventTime()).names().time());
-    return steps.render(
-        DSL.select(List.of(DSL.asterisk()))
-            .from(steps.input())
-            .where(
-                Sql.clause(
-                    Sql.both(
-                        time.ge(startLess.apply(Duration.ZERO)),
-                        end == null ? DSL.noCondition() : time.lt(end)))));
+    Expr time = steps.row().column(requireNonNull(descriptor.eventTime()).names().time());
+    return steps
+        .before(
+            Select.of(Sql.STAR)
+                .from(steps.input())
+                .where(
+                    time.ge(startLess.apply(Duration.ZERO)),
+                    end == null ? Condition.NONE : time.lt(end)))
+        .sql();
   }
 
   static Condition winner(Descriptor descriptor, EventRows rows, Row row) {
     Dedupe dedupe = descriptor.dedupe();
     if (dedupe == null) {
-      return DSL.noCondition();
+      return Condition.NONE;
     }
-    List<Field<?>> order = new ArrayList<>();
+    List<Expr> order = new ArrayList<>();
     descriptor
         .copyOrder()
         .forEach(
@@ -103,17 +101,14 @@ public final class EventQueries {
       if (!descriptor.consumers().isEmpty()) {
         order.add(DedupeSql.hash(descriptor, row::column));
       }
-      order.add(Functions.fingerprint(row.whole()));
+      order.add(Texts.fingerprint(Jsons.json(row.whole())));
     }
     return DedupeSql.winner(dedupe, row::column, order);
   }
 
   /** The partitions that can hold the events of a range. */
   static Condition partitions(
-      Descriptor descriptor,
-      Row row,
-      Function<Duration, Field<Instant>> startLess,
-      @Nullable Field<Instant> end) {
+      Descriptor descriptor, Row row, Function<Duration, Expr> startLess, @Nullable Expr end) {
     LateData late = requireNonNull(descriptor.lateData());
     if (late.buffer() == null || descriptor.table().partition() == null) {
       return ShardSql.all(descriptor, row);

@@ -9,7 +9,8 @@ import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.sql.Clocks;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Steps;
@@ -22,9 +23,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,8 +30,7 @@ import org.jspecify.annotations.Nullable;
  * is read once and the skew formula stands once; whatever follows uses them by name.
  */
 public final class EventRows {
-  private static final Field<Instant> EARLIEST =
-      Times.literal(Instant.parse("1971-01-01T00:00:00Z"));
+  private static final Expr EARLIEST = Times.literal(Instant.parse("1971-01-01T00:00:00Z"));
 
   private final Steps steps;
   private final Row row;
@@ -49,8 +46,7 @@ public final class EventRows {
               .add(descriptor.computed(), each -> Sql.value(each.sql()), unused -> false);
           Stream.ofNullable(descriptor.erasure())
               .forEach(
-                  erasure ->
-                      leaveOutErased(steps, erasure.key(), erasure.keys(), DSL.noCondition()));
+                  erasure -> leaveOutErased(steps, erasure.key(), erasure.keys(), Condition.NONE));
         });
   }
 
@@ -80,14 +76,14 @@ public final class EventRows {
   public static void leaveOutErased(Steps steps, ColumnRef key, UserSql listed, Condition spared) {
     steps.narrow(
         "unerased",
-        Sql.noted(
-            "The rows of erased keys show nowhere. A NULL on either side erases nothing."
-                + (Sql.isAbsent(spared) ? "" : " A delete still counts."),
-            Sql.any(spared, Functions.isUnlisted(steps.row().column(key), listed))));
+        Condition.any(spared, steps.row().column(key).isIn(listed).isNotTrue())
+            .noted(
+                "The rows of erased keys show nowhere. A NULL on either side erases nothing."
+                    + (spared.isAbsent() ? "" : " A delete still counts.")));
   }
 
   private void addReadings(EventTime rule, Set<String> taken) {
-    Map<String, Field<?>> step = new LinkedHashMap<>();
+    Map<String, Expr> step = new LinkedHashMap<>();
     BiConsumer<String, @Nullable Clock> read =
         (role, clock) -> {
           if (clock != null && clock.canBeUnreadable() && helperOf(clock) == null) {
@@ -110,16 +106,16 @@ public final class EventRows {
     return Candidates.helperOf(clock, readings);
   }
 
-  Field<Instant> clock(Clock clock) {
+  Expr clock(Clock clock) {
     return Candidates.clock(clock, row, readings);
   }
 
-  public Field<Instant> time() {
+  public Expr time() {
     return requireNonNull(candidates).time();
   }
 
   /** The event time, its source, the skew and the date, as far as the rule has them, by name. */
-  public Map<String, Field<?>> added() {
+  public Map<String, Expr> added() {
     return candidates == null ? new LinkedHashMap<>() : new LinkedHashMap<>(candidates.added());
   }
 
@@ -127,11 +123,11 @@ public final class EventRows {
   @Nullable Condition unreadable() {
     return readings.isEmpty()
         ? null
-        : Sql.any(
+        : Condition.any(
             readings.values().stream()
                 .map(
                     clock ->
-                        Sql.both(
+                        Condition.all(
                             clock(clock).isNull(),
                             Clocks.isPresent(clock, row.column(clock.column()))))
                 .toList());
@@ -142,14 +138,14 @@ public final class EventRows {
    * would.
    */
   Condition hasWrongUnit() {
-    return Sql.any(
+    return Condition.any(
         readings.values().stream()
             .filter(clock -> clock.unit() != null)
             .map(clock -> isImplausible(clock(clock)))
             .toList());
   }
 
-  static Condition isImplausible(Field<Instant> time) {
+  static Condition isImplausible(Expr time) {
     return time.lt(EARLIEST);
   }
 }

@@ -6,13 +6,12 @@ import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Row;
-import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.syntax.Expressions;
 import dev.tidemark.internal.syntax.Identifiers;
 import java.time.Duration;
-import org.jooq.Condition;
 import org.jspecify.annotations.Nullable;
 
 /** The SQL by which another tool judges how fresh a table is. */
@@ -49,6 +48,6 @@ public final class FreshnessSql {
             ? PartitionSql.everything(table, row)
             : new PartitionSql(partition, row).covering(Times.minus(Times.now(), age), null);
     // The other tool's query gives the table no alias.
-    return Expressions.compact(Sql.render(filter)).replace(row.alias() + ".", "");
+    return Expressions.compact(filter.sql()).replace(row.alias() + ".", "");
   }
 }

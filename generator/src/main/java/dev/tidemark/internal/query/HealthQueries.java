@@ -7,46 +7,49 @@ import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.IngestionTime;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Numbers;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.text.Text;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Table;
-import org.jooq.impl.DSL;
 
 /** The measurements behind the health script. */
 public final class HealthQueries {
-  private static final Field<Instant> NOW = Sql.timestamp("tidemark_now");
+  private static final Expr NOW = Sql.name("tidemark_now");
 
   private HealthQueries() {}
 
   /** The rows that arrived in the last while: by their stamps, or else by commit time. */
   public static String freshRows(Descriptor descriptor, Duration quietFor) {
-    Field<Instant> since = Times.minus(NOW, quietFor);
+    Expr since = Times.minus(NOW, quietFor);
     if (descriptor.arrivalClocks().isEmpty()) {
-      return Sql.render(Sql.anyRow(Sql.appends(descriptor.name(), since, NOW)));
+      return Select.of(Sql.number(1))
+          .from(From.appends(descriptor.name(), since, NOW))
+          .where()
+          .sql();
     }
     // Only the stamps are needed here, so the rest of the time rule is left out.
     ArrivalSql arrival =
         new ArrivalSql(
             descriptor.withArrivalOnly(),
-            Sql.table(descriptor.name()),
+            From.table(descriptor.name()),
             recentArrivals(descriptor, quietFor));
-    return Sql.render(
-        arrival
-            .steps
-            .select(List.of(Sql.number(1)))
-            .from(arrival.steps.input())
-            .where(arrival.steps.filter(arrival.stamp().ge(since))));
+    return arrival
+        .steps
+        .select(List.of(Sql.number(1)))
+        .from(arrival.steps.input())
+        .where(arrival.steps.filter(arrival.stamp().ge(since)))
+        .sql();
   }
 
   /** A loader may write fresh rows into older partitions, but some will be within the buffer. */
@@ -94,46 +97,44 @@ public final class HealthQueries {
   /** Measures all of the shares in one scan. Several come as a STRUCT. */
   public static String shares(Descriptor descriptor, List<Share> wanted) {
     Duration day = Duration.ofDays(1);
-    Field<Instant> since = Times.minus(NOW, day);
+    Expr since = Times.minus(NOW, day);
     ArrivalSql arrival =
         new ArrivalSql(
             descriptor,
-            Sql.table(descriptor.name()),
+            From.table(descriptor.name()),
             wanted.equals(List.of(Share.BEYOND_BUFFER))
                 ? ArrivalSql.partitions(descriptor, since, null)
                 : recentArrivals(descriptor, day));
     Steps steps = arrival.steps;
-    Field<Instant> stamp = arrival.stamp();
+    Expr stamp = arrival.stamp();
     Condition undated =
         wanted.contains(Share.UNREADABLE)
                 && descriptor.arrivalClocks().stream().anyMatch(Clock::canBeUnreadable)
-            ? Sql.noted(
-                "A row whose time of arrival is itself in doubt may be from today.",
-                Sql.either(stamp.isNull(), EventRows.isImplausible(stamp)))
-            : DSL.noCondition();
+            ? Condition.any(stamp.isNull(), EventRows.isImplausible(stamp))
+                .noted("A row whose time of arrival is itself in doubt may be from today.")
+            : Condition.NONE;
     // Such a row counts only among the unreadable ones, so it is NULL for the other shares.
-    Condition dated = Sql.isAbsent(undated) ? DSL.noCondition() : stamp.ge(since);
-    List<Field<?>> tests = new ArrayList<>();
-    List<Field<?>> figures = new ArrayList<>();
+    Condition dated = undated.isAbsent() ? Condition.NONE : stamp.ge(since);
+    List<Expr> tests = new ArrayList<>();
+    List<Expr> figures = new ArrayList<>();
     for (Share share : wanted) {
-      Field<Object> test = Functions.isTrue(test(share, descriptor, arrival)).coerce(Object.class);
-      tests.add(
-          Sql.as(share == Share.UNREADABLE ? test : Functions.only(dated, test), share.field()));
+      Expr test = test(share, descriptor, arrival).isTrue();
+      tests.add((share == Share.UNREADABLE ? test : Choices.only(dated, test)).as(share.field()));
       figures.add(
-          Functions.share(
+          Numbers.share(
               Aggregates.countIf(Sql.flag(share.field())),
               Aggregates.count(Sql.name(share.field()))));
     }
-    Table<?> judged =
+    From judged =
         steps.add(
             "judged",
-            DSL.select(tests)
+            Select.of(tests)
                 .from(steps.input())
-                .where(steps.filter(Sql.any(stamp.ge(since), undated))));
-    return Sql.render(
-        steps
-            .select(figures.size() == 1 ? figures : List.of(Functions.asStruct(figures)))
-            .from(judged));
+                .where(steps.filter(Condition.any(stamp.ge(since), undated))));
+    return steps
+        .before(figures.size() == 1 ? Select.of(figures) : Select.asStruct(figures))
+        .from(judged)
+        .sql();
   }
 
   private static Condition test(Share share, Descriptor descriptor, ArrivalSql arrival) {
@@ -142,12 +143,12 @@ public final class HealthQueries {
           ArrivalSql.tooLate(
               arrival.arrival(), arrival.rows.time(), requireNonNull(descriptor.effectiveBuffer()));
       case UNREADABLE ->
-          Sql.any(
+          Condition.any(
               requireNonNull(arrival.rows.unreadable()),
               arrival.rows.hasWrongUnit(),
               EventRows.isImplausible(arrival.rows.time()));
       case TIMELESS ->
-          Sql.all(
+          Condition.all(
               requireNonNull(descriptor.eventTime()).ownTimes().stream()
                   .map(clock -> arrival.rows.clock(clock).isNull())
                   .toList());

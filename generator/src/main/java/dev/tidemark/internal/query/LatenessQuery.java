@@ -9,14 +9,19 @@ import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
-import dev.tidemark.internal.sql.Memo;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Lists;
+import dev.tidemark.internal.sql.Numbers;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.sql.Structs;
 import dev.tidemark.internal.sql.Times;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -24,11 +29,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Select;
-import org.jooq.Table;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** The query of the lateness function: one row for each day, aggregated in buckets. */
@@ -43,44 +43,31 @@ public final class LatenessQuery {
   /** A leg that only a profile has: how long after the end of its event's day a row arrived. */
   public static final String AFTER_DAY = "after_day";
 
-  private static final Field<LocalDate> DAY = Sql.name("day", LocalDate.class);
-  private static final Field<String> LEG = Sql.name("leg", String.class);
-  private static final Field<Instant> ARRIVAL = Sql.timestamp("arrived_at");
-  private static final Field<Instant> EVENT = Sql.timestamp("event_at");
-  private static final Field<Instant> INGESTED = Sql.timestamp("ingested_at");
+  private static final Expr DAY = Sql.name("day");
+  private static final Expr LEG = Sql.name("leg");
+  private static final Expr ARRIVAL = Sql.name("arrived_at");
+  private static final Expr EVENT = Sql.name("event_at");
+  private static final Expr INGESTED = Sql.name("ingested_at");
 
   private static final Condition UNREADABLE = Sql.flag("unreadable");
 
-  private static final Map<String, Field<Long>> DELAYS = delays();
-  private static final Memo<Boolean, List<Field<?>>> MEASURES =
-      new Memo<>(
-          doubtful ->
-              Sql.rendered(
-                  Buckets.measures(
-                      Functions.only(
-                          doubtful ? Sql.not(UNREADABLE) : DSL.noCondition(),
-                          Sql.count("micros")))));
+  private static final Map<String, Expr> DELAYS = delays();
 
   private final Descriptor descriptor;
   private final EventTime rule;
   private final ArrivalSql arrival;
   private final Steps steps;
-  private final Field<Instant> start;
-  private final Field<Instant> end;
+  private final Expr start;
+  private final Expr end;
 
-  private LatenessQuery(
-      Descriptor descriptor,
-      Table<?> source,
-      boolean standIn,
-      Field<Instant> start,
-      Field<Instant> end) {
+  private LatenessQuery(Descriptor descriptor, From source, boolean standIn, Expr start, Expr end) {
     this.descriptor = descriptor;
     this.rule = requireNonNull(descriptor.eventTime());
     this.arrival =
         new ArrivalSql(
             descriptor,
             source,
-            standIn ? row -> DSL.noCondition() : ArrivalSql.partitions(descriptor, start, end));
+            standIn ? row -> Condition.NONE : ArrivalSql.partitions(descriptor, start, end));
     this.steps = arrival.steps;
     this.start = start;
     this.end = end;
@@ -89,14 +76,14 @@ public final class LatenessQuery {
   /** The body of the table function. */
   public static String of(Descriptor descriptor) {
     return new LatenessQuery(
-            descriptor, Sql.table(descriptor.name()), false, EventQueries.START, EventQueries.END)
+            descriptor, From.table(descriptor.name()), false, EventQueries.START, EventQueries.END)
         .query(false, false);
   }
 
   /** The same for one range, with each row as JSON. A stand-in names a step to read instead. */
   public static String asJson(
       Descriptor descriptor, @Nullable String standIn, Instant start, Instant end) {
-    Table<?> source = standIn == null ? Sql.table(descriptor.name()) : Sql.named(standIn);
+    From source = standIn == null ? From.table(descriptor.name()) : From.named(standIn);
     return Sql.asJson(
         new LatenessQuery(
                 descriptor, source, standIn != null, Times.literal(start), Times.literal(end))
@@ -104,20 +91,20 @@ public final class LatenessQuery {
   }
 
   private String query(boolean withDays, boolean withDistances) {
-    Map<String, Field<Long>> legs = legs();
+    Map<String, Expr> legs = legs();
     if (withDays) {
-      Field<Instant> stamp =
+      Expr stamp =
           descriptor.ingestionColumn() == null
-              ? Sql.timestamp("received_at")
-              : Functions.ifNull(INGESTED, Sql.timestamp("received_at"));
+              ? Sql.name("received_at")
+              : Choices.ifNull(INGESTED, Sql.name("received_at"));
       legs.put(
           AFTER_DAY,
           Times.microsBetween(
               stamp, Times.endOfDay(Times.safeDate(EVENT, rule.zone()), rule.zone())));
     }
-    Map<String, Field<Long>> counters = counters();
-    Map<String, Field<Long>> doubts = doubts();
-    Table<?> arrived = steps.add("arrived", arrived());
+    Map<String, Expr> counters = counters();
+    Map<String, Expr> doubts = doubts();
+    From arrived = steps.add("arrived", arrived());
     steps.add("buckets", buckets(arrived, legs, List.of(counters, doubts)));
     Dedupe dedupe = descriptor.dedupe();
     return LatenessSummary.of(
@@ -129,24 +116,24 @@ public final class LatenessQuery {
         dedupe == null ? null : copies(arrived, dedupe, withDistances),
         dedupe == null || !withDistances
             ? Map.of()
-            : CopyDistances.perDay(dedupe, Sql.count("extra")));
+            : CopyDistances.perDay(dedupe, Sql.name("extra")));
   }
 
   /**
    * Only the times and the key are passed on, under names that no column of the table can shadow.
    */
-  private Select<?> arrived() {
-    Field<Instant> profiledAt = Sql.rendered(arrival.profiledAt());
-    List<Field<?>> columns =
+  private Select arrived() {
+    Expr profiledAt = arrival.profiledAt();
+    List<Expr> columns =
         new ArrayList<>(
             List.of(
-                Sql.as(Times.date(profiledAt, Zone.UTC), "day"),
-                Sql.as(arrival.arrival(), "arrived_at"),
-                Sql.as(arrival.rows.time(), "event_at")));
+                Times.date(profiledAt, Zone.UTC).as("day"),
+                arrival.arrival().as("arrived_at"),
+                arrival.rows.time().as("event_at")));
     BiConsumer<@Nullable Clock, String> add =
         (clock, name) -> {
           if (clock != null) {
-            columns.add(Sql.as(arrival.rows.clock(clock), name));
+            columns.add(arrival.rows.clock(clock).as(name));
           }
         };
     add.accept(rule.sent() == null ? null : rule.original(), "original_at");
@@ -155,44 +142,43 @@ public final class LatenessQuery {
     ColumnRef ingestion = descriptor.ingestionColumn();
     add.accept(ingestion == null ? null : Clock.of(ingestion), "ingested_at");
     List<ColumnRef> key = descriptor.dedupe() == null ? List.of() : descriptor.dedupe().key();
-    key.forEach(part -> columns.add(Sql.as(steps.row().column(part), keyName(key, part))));
+    key.forEach(part -> columns.add(steps.row().column(part).as(keyName(key, part))));
     Condition unreadable = arrival.rows.unreadable();
-    Condition inRange = Sql.all(profiledAt.ge(start), profiledAt.lt(end));
+    Condition inRange = Condition.all(profiledAt.ge(start), profiledAt.lt(end));
     if (unreadable != null) {
-      columns.add(Sql.as(Functions.outcome(unreadable), "unreadable"));
+      columns.add(unreadable.as("unreadable"));
       inRange =
-          Sql.any(
+          Condition.any(
               inRange,
-              Sql.noted(
-                  "A row with no readable time at all has no day, but is counted.",
-                  Sql.all(profiledAt.isNull(), unreadable)));
+              Condition.all(profiledAt.isNull(), unreadable)
+                  .noted("A row with no readable time at all has no day, but is counted."));
     }
     if (descriptor.clocks().stream().anyMatch(clock -> clock.unit() != null)) {
-      columns.add(Sql.as(Functions.outcome(arrival.rows.hasWrongUnit()), "wrong_unit"));
+      columns.add(arrival.rows.hasWrongUnit().as("wrong_unit"));
     }
-    return DSL.select(columns).from(steps.input()).where(steps.filter(inRange));
+    return Select.of(columns).from(steps.input()).where(steps.filter(inRange));
   }
 
   private static String keyName(List<ColumnRef> key, ColumnRef part) {
     return "key_" + (key.indexOf(part) + 1);
   }
 
-  private static Map<String, Field<Long>> delays() {
-    Field<Instant> sent = Sql.timestamp("sent_at");
-    Field<Instant> received = Sql.timestamp("received_at");
-    Map<String, Field<Long>> legs = new LinkedHashMap<>();
+  private static Map<String, Expr> delays() {
+    Expr sent = Sql.name("sent_at");
+    Expr received = Sql.name("received_at");
+    Map<String, Expr> legs = new LinkedHashMap<>();
     legs.put("arrival", Times.microsBetween(ARRIVAL, EVENT));
-    legs.put("device", Times.microsBetween(sent, Sql.timestamp("original_at")));
+    legs.put("device", Times.microsBetween(sent, Sql.name("original_at")));
     legs.put("receipt", Times.microsBetween(received, EVENT));
     legs.put("ingestion", Times.microsBetween(INGESTED, received));
-    legs.put("skew", Functions.abs(Times.microsBetween(received, sent)));
-    legs.replaceAll((name, delay) -> Sql.rendered(delay));
+    legs.put("skew", Numbers.abs(Times.microsBetween(received, sent)));
+
     return Collections.unmodifiableMap(legs);
   }
 
   /** Each leg's delay in microseconds. */
-  private Map<String, Field<Long>> legs() {
-    Map<String, Field<Long>> legs = new LinkedHashMap<>(DELAYS);
+  private Map<String, Expr> legs() {
+    Map<String, Expr> legs = new LinkedHashMap<>(DELAYS);
     if (rule.sent() == null || rule.original() == null) {
       legs.remove("device");
     }
@@ -205,51 +191,53 @@ public final class LatenessQuery {
     if (descriptor.layout() == Descriptor.Layout.BY_ARRIVAL) {
       legs.put(
           AHEAD,
-          Functions.only(
+          Choices.only(
               arrival.tooEarly(ARRIVAL, EVENT, Duration.ZERO),
               Times.microsBetween(EVENT, ARRIVAL)));
     }
     return legs;
   }
 
-  private Select<?> buckets(
-      Table<?> arrived, Map<String, Field<Long>> legs, List<Map<String, Field<Long>>> counts) {
-    List<Field<?>> columns = new ArrayList<>(Sql.names(List.of("day", "leg")));
-    columns.addAll(MEASURES.of(arrival.rows.unreadable() != null));
-    counts.forEach(each -> each.forEach((name, count) -> columns.add(Sql.as(count, name))));
-    List<Field<Object>> pairs = new ArrayList<>();
+  private Select buckets(From arrived, Map<String, Expr> legs, List<Map<String, Expr>> counts) {
+    List<Expr> columns = new ArrayList<>(Sql.names(List.of("day", "leg")));
+    columns.addAll(
+        Buckets.measures(
+            Choices.only(
+                UNREADABLE.not().onlyIf(arrival.rows.unreadable() != null), Sql.name("micros"))));
+    counts.forEach(each -> each.forEach((name, count) -> columns.add(count.as(name))));
+    List<Expr> pairs = new ArrayList<>();
     legs.forEach(
         (name, micros) -> {
-          Map<String, Field<?>> fields = new LinkedHashMap<>(Map.of("leg", Sql.string(name)));
+          Map<String, Expr> fields = new LinkedHashMap<>(Map.of("leg", Sql.string(name)));
           fields.put("micros", micros);
-          pairs.add(Functions.struct(fields));
+          pairs.add(Structs.of(fields));
         });
-    return DSL.select(columns)
-        .from(arrived.crossJoin(Sql.unnest(Functions.array(pairs))))
+    return Select.of(columns)
+        .from(arrived.crossJoin(From.unnest(Lists.of(pairs))))
         .groupBy(DAY, LEG, Buckets.BUCKET);
   }
 
-  private Map<String, Field<Long>> counters() {
+  private Map<String, Expr> counters() {
     Duration buffer = descriptor.effectiveBuffer();
-    Map<String, Field<Long>> counters = new LinkedHashMap<>();
+    Map<String, Expr> counters = new LinkedHashMap<>();
     counters.put(
         "rows_beyond_buffer",
         buffer == null
-            ? Sql.noted(
-                "The range function misses no row of this table, so these two are zero.",
-                Sql.number(0))
-            : Aggregates.countIf(Sql.both(readable(), ArrivalSql.tooLate(ARRIVAL, EVENT, buffer))));
+            ? Sql.number(0)
+                .noted("The range function misses no row of this table, so these two are zero.")
+            : Aggregates.countIf(
+                Condition.all(readable(), ArrivalSql.tooLate(ARRIVAL, EVENT, buffer))));
     counters.put(
         "rows_too_early",
         buffer == null
             ? Sql.number(0)
             : Aggregates.countIf(
-                Sql.both(
+                Condition.all(
                     readable(),
                     arrival.tooEarly(
                         ARRIVAL, EVENT, requireNonNull(descriptor.lateData()).early()))));
     counters.put(
-        "rows_without_event_time", Aggregates.countIf(Sql.both(readable(), EVENT.isNull())));
+        "rows_without_event_time", Aggregates.countIf(Condition.all(readable(), EVENT.isNull())));
     if (descriptor.ingestionColumn() != null) {
       counters.put("rows_without_ingestion_time", Aggregates.countIf(INGESTED.isNull()));
     }
@@ -257,15 +245,15 @@ public final class LatenessQuery {
   }
 
   /** A key's extra copies count on the day that the key first arrived. */
-  private Select<?> copies(Table<?> arrived, Dedupe dedupe, boolean withDistances) {
-    Function<ColumnRef, Field<Object>> part = column -> Sql.name(keyName(dedupe.key(), column));
-    List<Field<?>> columns =
+  private Select copies(From arrived, Dedupe dedupe, boolean withDistances) {
+    Function<ColumnRef, Expr> part = column -> Sql.name(keyName(dedupe.key(), column));
+    List<Expr> columns =
         new ArrayList<>(
             List.of(
-                Sql.as(Aggregates.min(DAY), "day"),
-                Sql.as(Functions.minusOne(Aggregates.countRows()), "extra")));
+                Aggregates.min(DAY).as("day"),
+                Aggregates.countRows().minus(Sql.number(1)).as("extra")));
     if (withDistances) {
-      Field<Instant> received = Sql.timestamp("received_at");
+      Expr received = Sql.name("received_at");
       columns.addAll(
           CopyDistances.perKey(
               descriptor.ingestionColumn() == null
@@ -273,20 +261,20 @@ public final class LatenessQuery {
                   : List.of(received, INGESTED),
               EVENT));
     }
-    return DSL.select(columns)
+    return Select.of(columns)
         .from(arrived)
-        .where(Sql.clause(DedupeSql.hasKey(dedupe, part)))
+        .where(DedupeSql.hasKey(dedupe, part))
         .groupBy(dedupe.key().stream().map(part).toList());
   }
 
   /** A row with an unreadable time would count as on time, so it is left out of every delay. */
   private Condition readable() {
-    return arrival.rows.unreadable() == null ? DSL.noCondition() : Sql.not(UNREADABLE);
+    return arrival.rows.unreadable() == null ? Condition.NONE : UNREADABLE.not();
   }
 
   /** The counts of rows whose times can't be trusted. */
-  private Map<String, Field<Long>> doubts() {
-    Map<String, Field<Long>> counters = new LinkedHashMap<>();
+  private Map<String, Expr> doubts() {
+    Map<String, Expr> counters = new LinkedHashMap<>();
     if (arrival.rows.unreadable() != null) {
       counters.put("rows_with_unreadable_time", Aggregates.countIf(UNREADABLE));
     }
@@ -294,11 +282,11 @@ public final class LatenessQuery {
     counters.put(
         "rows_with_implausible_time",
         Aggregates.countIf(
-            Sql.both(
+            Condition.all(
                 readable(),
-                Sql.either(
+                Condition.any(
                     EventRows.isImplausible(EVENT),
-                    counted ? Sql.flag("wrong_unit") : DSL.noCondition()))));
+                    counted ? Sql.flag("wrong_unit") : Condition.NONE))));
     return counters;
   }
 }

@@ -10,7 +10,9 @@ import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.UserSql;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Casts;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Structs;
@@ -23,9 +25,6 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,7 +75,7 @@ public record NeededValues(Set<List<String>> paths) {
     Erasure erasure = source.erasure();
     UserSql deletedWhen = log == null ? null : log.deletedWhen();
     if (erasure == null || deletedWhen == null) {
-      return DSL.noCondition();
+      return Condition.NONE;
     }
     NeededValues needed = ofDelete(source);
     boolean tells =
@@ -94,7 +93,7 @@ public record NeededValues(Set<List<String>> paths) {
                                         || requireNonNull(source.table().column(path.get(0)))
                                             .fields()
                                             .isEmpty())));
-    return tells ? DSL.noCondition() : Sql.condition(deletedWhen);
+    return tells ? Condition.NONE : Sql.condition(deletedWhen);
   }
 
   public boolean touches(Column column) {
@@ -102,14 +101,14 @@ public record NeededValues(Set<List<String>> paths) {
   }
 
   /** The column with NULL for all that is not needed; null if all of it is. */
-  public @Nullable Field<Object> only(Row row, Column column) {
+  public @Nullable Expr only(Row row, Column column) {
     String name = Text.lower(column.name());
     List<Column> fields =
         column.fields().stream()
             .filter(field -> paths.contains(List.of(name, Text.lower(field.name()))))
             .toList();
     if (!touches(column)) {
-      return Functions.nullOf(column);
+      return Casts.nullOf(column);
     }
     return paths.contains(List.of(name)) || fields.size() == column.fields().size()
         ? null

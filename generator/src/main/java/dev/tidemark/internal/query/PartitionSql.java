@@ -9,21 +9,19 @@ import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Zone;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Times;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.LocalDate;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** Filters on a partition column. The bare column meets constants, so that BigQuery can prune. */
 public final class PartitionSql {
   private final Partition partition;
-  private final Field<Object> column;
+  private final Expr column;
   private final @Nullable Clock clock;
 
   /** For a column that holds its times as they are, in UTC. */
@@ -44,12 +42,12 @@ public final class PartitionSql {
   }
 
   /** The start of the partition that holds a time. */
-  private Field<Instant> truncated(Field<Instant> time) {
+  private Expr truncated(Expr time) {
     return Times.startOf(partition.granularity(), time, Zone.UTC);
   }
 
   /** The partitions from the one that holds the start, and the NULL partition. */
-  Condition covering(Field<Instant> start, @Nullable Field<Instant> end) {
+  Condition covering(Expr start, @Nullable Expr end) {
     // Around a clock change, local times are out of order, so their bounds need slack.
     Duration slack =
         zone().equals(Zone.UTC) || zone().isOffset() || partition.kind() == TypeKind.DATE
@@ -57,12 +55,13 @@ public final class PartitionSql {
             : Duration.ofDays(1);
     Condition from = column.ge(stored(Times.minus(truncated(start), slack)));
     if (end == null) {
-      return Sql.any(from, withoutTime());
+      return Condition.any(from, withoutTime());
     }
-    Field<Object> bound = stored(Times.plus(end, slack));
+    Expr bound = stored(Times.plus(end, slack));
     // A DATE or a whole number is rounded down, so the bound's own value may hold earlier rows.
     boolean rounded = partition.kind() == TypeKind.DATE || partition.kind() == TypeKind.INT64;
-    return Sql.any(Sql.all(from, rounded ? column.le(bound) : column.lt(bound)), withoutTime());
+    return Condition.any(
+        Condition.all(from, rounded ? column.le(bound) : column.lt(bound)), withoutTime());
   }
 
   /** A number that is no time can't be placed either, so it is read like NULL. */
@@ -70,7 +69,7 @@ public final class PartitionSql {
     Clock.Unit unit = clock == null ? null : clock.unit();
     return unit == null || unit == Clock.Unit.NANOS
         ? column.isNull()
-        : Sql.any(
+        : Condition.any(
             column.isNull(),
             column.lt(Times.epoch(Times.literal(Times.FIRST), unit)),
             column.gt(Times.epoch(Times.literal(Times.LAST), unit)));
@@ -80,31 +79,32 @@ public final class PartitionSql {
   public static Condition everything(Table table, Row row) {
     Partition partition = table.partition();
     if (partition == null) {
-      return DSL.noCondition();
+      return Condition.NONE;
     }
-    Field<Object> column = row.column(partition.columnName());
-    Field<Object> lowest =
+    Expr column = row.column(partition.columnName());
+    Expr lowest =
         partition.kind() == TypeKind.INT64
-            ? Sql.number(Long.MIN_VALUE).coerce(Object.class)
+            ? Sql.number(Long.MIN_VALUE)
             : Times.literal(LocalDate.of(1, 1, 1), partition.kind());
-    return Sql.noted(
-        "True for every row, in case the table requires a partition filter.",
-        Sql.either(column.ge(lowest), column.isNull()));
+    return Condition.any(column.ge(lowest), column.isNull())
+        .noted("True for every row, in case the table requires a partition filter.");
   }
 
   private Zone zone() {
     return clock == null ? Zone.UTC : clock.zone();
   }
 
-  private Field<Object> stored(Field<Instant> time) {
+  private Expr stored(Expr time) {
     return clock != null && clock.unit() != null
         ? Times.epoch(time, clock.unit())
         : Times.stored(time, partition.kind(), zone());
   }
 
   /** The descriptor's partitions or shards from the one that holds the start. */
-  public static Condition covering(
-      Descriptor descriptor, Row row, Field<Instant> start, @Nullable Field<Instant> end) {
+  public static Condition covering(Descriptor descriptor, Row row, Expr start, @Nullable Expr end) {
+    if (descriptor.table().partition() == null) {
+      return Condition.NONE;
+    }
     return descriptor.shards() == null
         ? of(descriptor, row).covering(start, end)
         : new ShardSql(descriptor, row).covering(start, end);
@@ -118,7 +118,7 @@ public final class PartitionSql {
   }
 
   /** The start of the descriptor's partition or shard that holds a time. */
-  static Field<Instant> startOfPartition(Descriptor descriptor, Field<Instant> time) {
+  static Expr startOfPartition(Descriptor descriptor, Expr time) {
     Partition.Shards shards = descriptor.shards();
     return shards == null
         ? of(descriptor, Row.T).truncated(time)
@@ -128,6 +128,6 @@ public final class PartitionSql {
 
   /** Selects every row, if the table's descriptor requires a filter. */
   public static Condition ifRequired(Table table, Row row) {
-    return table.requiresFilter() ? everything(table, row) : DSL.noCondition();
+    return table.requiresFilter() ? everything(table, row) : Condition.NONE;
   }
 }

@@ -9,8 +9,13 @@ import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Expose;
 import dev.tidemark.internal.model.UserSql;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Casts;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Steps;
@@ -25,10 +30,6 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Table;
-import org.jooq.impl.DSL;
 
 /** The rows that a table's views and scripts return: its exposed columns, then the added ones. */
 public final class Projection {
@@ -38,7 +39,7 @@ public final class Projection {
   private final Row row;
   private final Set<String> readButHidden = new LinkedHashSet<>();
   private final List<String> sourceOnly;
-  private final Map<String, Supplier<Field<Object>>> trailing = new LinkedHashMap<>();
+  private final Map<String, Supplier<Expr>> trailing = new LinkedHashMap<>();
 
   /**
    * @param extras columns of the source that end the row, by the name that they get there
@@ -46,9 +47,9 @@ public final class Projection {
    */
   Projection(
       Descriptor descriptor,
-      Table<?> source,
+      From source,
       Function<Row, Condition> filter,
-      Map<String, Function<Row, Field<Object>>> extras,
+      Map<String, Function<Row, Expr>> extras,
       List<String> sourceOnly) {
     this.descriptor = descriptor;
     this.row = Row.beside(descriptor.columns());
@@ -80,7 +81,7 @@ public final class Projection {
    * A hidden column is not even named unless it is needed, since it may be one that readers can't
    * see.
    */
-  private List<Field<?>> firstColumns() {
+  private List<Expr> firstColumns() {
     List<String> listed =
         descriptor.shown().columns().stream()
             .filter(name -> descriptor.table().column(name) != null)
@@ -96,14 +97,14 @@ public final class Projection {
                 .toList()));
   }
 
-  List<Field<?>> columns() {
-    List<Field<?>> columns = new ArrayList<>(shown());
-    rows.added().forEach((name, value) -> columns.add(Sql.as(value, name)));
-    trailing.forEach((name, value) -> columns.add(Sql.as(value.get(), name)));
+  List<Expr> columns() {
+    List<Expr> columns = new ArrayList<>(shown());
+    rows.added().forEach((name, value) -> columns.add(value.as(name)));
+    trailing.forEach((name, value) -> columns.add(value.get().as(name)));
     return columns;
   }
 
-  private List<Field<?>> shown() {
+  private List<Expr> shown() {
     Expose expose = descriptor.shown();
     if (expose.only()) {
       SelectList list = new SelectList(row);
@@ -137,7 +138,7 @@ public final class Projection {
   }
 
   String query() {
-    return steps.render(DSL.select(columns()).from(steps.input()).where(steps.filter()));
+    return steps.before(Select.of(columns()).from(steps.input()).where(steps.filter())).sql();
   }
 
   /**
@@ -149,23 +150,21 @@ public final class Projection {
     Steps steps =
         new Steps(
             row,
-            row.of(Sql.table(descriptor.name())),
-            List.of(row.allExcept(List.of())),
+            row.of(descriptor.name()),
+            List.of(row.all()),
             PartitionSql.everything(descriptor, row));
     Map<UserSql, String> probes = new LinkedHashMap<>();
     for (ComputedColumn computed : descriptor.computed()) {
       Column column = computed.column();
       steps.add(
           "step_" + probes.size(),
-          Map.of(column.name(), Functions.as(column, Sql.value(computed.sql()))));
+          Map.of(column.name(), Casts.as(column, Sql.value(computed.sql()))));
       probes.put(
           computed.sql(),
-          Sql.render(
-              steps
-                  .select(
-                      List.of(
-                          Functions.ifNull(row.column(column.name()), Functions.nullOf(column))))
-                  .from(steps.input())));
+          steps
+              .select(List.of(Choices.ifNull(row.column(column.name()), Casts.nullOf(column))))
+              .from(steps.input())
+              .sql());
     }
     Stream.ofNullable(descriptor.changeLog())
         .flatMap(ChangeLog::userSql)
@@ -173,11 +172,11 @@ public final class Projection {
             condition ->
                 probes.put(
                     condition,
-                    Sql.render(
-                        steps
-                            .select(List.of(Sql.number(1)))
-                            .from(steps.input())
-                            .where(steps.filter(Sql.condition(condition))))));
+                    steps
+                        .select(List.of(Sql.number(1)))
+                        .from(steps.input())
+                        .where(steps.filter(Sql.condition(condition)))
+                        .sql()));
     return probes;
   }
 }

@@ -8,20 +8,16 @@ import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.sql.Aggregates;
-import dev.tidemark.internal.sql.Functions;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Texts;
 import dev.tidemark.internal.sql.Times;
-import java.time.Instant;
-import java.time.LocalDate;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Record1;
-import org.jooq.Select;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,26 +31,26 @@ record ShardSql(Descriptor descriptor, Row row) {
   /** Every shard; no condition for a table that has none. */
   static Condition all(Descriptor descriptor, Row row) {
     return descriptor.shards() == null
-        ? DSL.noCondition()
-        : new ShardSql(descriptor, row).chosen(unused -> DSL.noCondition());
+        ? Condition.NONE
+        : new ShardSql(descriptor, row).chosen(unused -> Condition.NONE);
   }
 
   /** The shards of the days from the start's through the end's. */
-  Condition covering(Field<Instant> start, @Nullable Field<Instant> end) {
+  Condition covering(Expr start, @Nullable Expr end) {
     Zone zone = shards().zone();
-    Field<LocalDate> first = Times.date(start, requireNonNullElse(zone, WESTERNMOST));
-    Field<LocalDate> last =
+    Expr first = Times.date(start, requireNonNullElse(zone, WESTERNMOST));
+    Expr last =
         end == null
             ? null
             : Times.date(Times.justBefore(end), requireNonNullElse(zone, EASTERNMOST));
     return chosen(
         of -> {
           Condition days =
-              Sql.any(
+              Condition.any(
                   Stream.concat(Stream.of(""), shards().fallback().stream())
                       .map(
                           family ->
-                              Sql.all(
+                              Condition.all(
                                   suffix(of).ge(Times.suffix(family, first)),
                                   suffix(of)
                                       .le(
@@ -63,8 +59,8 @@ record ShardSql(Descriptor descriptor, Row row) {
                                               : Times.suffix(family, last))))
                       .toList());
           return zone == null
-              ? Sql.noted(
-                  "The zone of the shards' days is not known, so these bounds allow for any.", days)
+              ? days.noted(
+                  "The zone of the shards' days is not known, so these bounds allow for any.")
               : days;
         });
   }
@@ -73,40 +69,40 @@ record ShardSql(Descriptor descriptor, Row row) {
     List<String> fallback = shards().fallback();
     Function<Row, Condition> isShard =
         of ->
-            Sql.noted(
-                "The wildcard may match other tables too.",
-                Functions.matches(
+            Texts.matches(
                     suffix(of),
                     "^"
                         + (fallback.isEmpty() ? "" : "(" + String.join("|", fallback) + ")?")
-                        + "[0-9]{8}$"));
+                        + "[0-9]{8}$")
+                .noted("The wildcard may match other tables too.");
     if (fallback.isEmpty()) {
-      return Sql.all(days.apply(row), isShard.apply(row));
+      return Condition.all(days.apply(row), isShard.apply(row));
     }
     Row other = new Row("tidemark_shard");
-    Select<Record1<String>> firstOfEachDay =
-        DSL.select(Aggregates.min(suffix(other)))
-            .from(other.of(Sql.table(descriptor.name())))
-            .where(Sql.clause(days.apply(other), isShard.apply(other)))
-            .groupBy(Functions.lastCharacters(suffix(other), 8));
-    return Sql.all(
+    Select firstOfEachDay =
+        Select.of(Aggregates.min(suffix(other)))
+            .from(other.of(descriptor.name()))
+            .where(days.apply(other), isShard.apply(other))
+            .groupBy(Texts.lastCharacters(suffix(other), 8));
+    return Condition.all(
         days.apply(row),
-        Sql.noted(
-            "A day is read from one shard: its own if that exists, since digits sort first.",
-            suffix(row).in(firstOfEachDay)));
+        suffix(row)
+            .isIn(firstOfEachDay)
+            .noted(
+                "A day is read from one shard: its own if that exists, since digits sort first."));
   }
 
-  Field<LocalDate> day() {
+  Expr day() {
     return Times.dateOfSuffix(
-        shards().fallback().isEmpty() ? suffix(row) : Functions.lastCharacters(suffix(row), 8));
+        shards().fallback().isEmpty() ? suffix(row) : Texts.lastCharacters(suffix(row), 8));
   }
 
-  Field<Instant> start() {
+  Expr start() {
     return Times.instant(day(), TypeKind.DATE, requireNonNullElse(shards().zone(), Zone.UTC));
   }
 
-  private static Field<String> suffix(Row of) {
-    return of.column(Partition.SUFFIX, String.class);
+  private static Expr suffix(Row of) {
+    return of.column(Partition.SUFFIX);
   }
 
   private Partition.Shards shards() {

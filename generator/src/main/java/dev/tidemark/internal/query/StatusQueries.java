@@ -8,18 +8,17 @@ import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.sql.Aggregates;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.sql.Times;
-import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Table;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** What the status command asks about a day. */
@@ -31,10 +30,10 @@ public final class StatusQueries {
 
   /** The day's row of the completeness view, if it has one. */
   public static String day(Descriptor table, LocalDate day) {
-    return Sql.render(
-        DSL.select(Jsons.json(Row.T.whole()))
-            .from(Row.T.of(Sql.table(table.stem().withSuffix("completeness"))))
-            .where(Row.T.column("event_date").eq(Times.literal(day, TypeKind.DATE))));
+    return Select.of(Jsons.json(Row.T.whole()))
+        .from(Row.T.of(table.stem().withSuffix("completeness")))
+        .where(Row.T.column("event_date").eq(Times.literal(day, TypeKind.DATE)))
+        .sql();
   }
 
   /**
@@ -47,13 +46,13 @@ public final class StatusQueries {
             row,
             sinceWatermark(table.name(), row),
             row.columns(table.columnsInUse().stream().map(Column::name).toList()),
-            DSL.noCondition());
-    Field<Instant> time = new EventRows(table, steps).time();
-    return Sql.render(
-        steps
-            .select(List.of(Aggregates.countRows()))
-            .from(steps.input())
-            .where(isOn(day, time, requireNonNull(table.eventTime()).zone())));
+            Condition.NONE);
+    Expr time = new EventRows(table, steps).time();
+    return steps
+        .select(List.of(Aggregates.countRows()))
+        .from(steps.input())
+        .where(isOn(day, time, requireNonNull(table.eventTime()).zone()))
+        .sql();
   }
 
   /**
@@ -61,17 +60,17 @@ public final class StatusQueries {
    * day.
    */
   public static String waiting(ObjectName table, @Nullable Column time, LocalDate day, Zone zone) {
-    return Sql.render(
-        DSL.select(Aggregates.countRows())
-            .from(sinceWatermark(table, RUN))
-            .where(time == null ? DSL.noCondition() : isOn(day, RUN.timestamp(time.name()), zone)));
+    return Select.of(Aggregates.countRows())
+        .from(sinceWatermark(table, RUN))
+        .where(time == null ? Condition.NONE : isOn(day, RUN.column(time.name()), zone))
+        .sql();
   }
 
-  private static Table<?> sinceWatermark(ObjectName table, Row row) {
-    return row.of(Sql.appends(table, Sql.parameter(WATERMARK), Times.unknown()));
+  private static From sinceWatermark(ObjectName table, Row row) {
+    return row.of(From.appends(table, Sql.parameter(WATERMARK), Times.unknown()));
   }
 
-  private static Condition isOn(LocalDate day, Field<Instant> time, Zone zone) {
-    return Times.safeDate(time, zone).coerce(Object.class).eq(Times.literal(day, TypeKind.DATE));
+  private static Condition isOn(LocalDate day, Expr time, Zone zone) {
+    return Times.safeDate(time, zone).eq(Times.literal(day, TypeKind.DATE));
   }
 }

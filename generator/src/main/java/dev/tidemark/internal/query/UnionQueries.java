@@ -3,7 +3,9 @@ package dev.tidemark.internal.query;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Union;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Structs;
@@ -12,23 +14,19 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.jooq.Record;
-import org.jooq.Select;
-import org.jooq.Table;
-import org.jooq.impl.DSL;
 
 /** The queries that put the objects of a union's members end to end. */
 public final class UnionQueries {
   private UnionQueries() {}
 
   public static String ofViews(Union union, String suffix, int maxLength) {
-    return fitted(union, member -> Sql.table(member.stem().withSuffix(suffix)), maxLength);
+    return fitted(union, member -> From.table(member.stem().withSuffix(suffix)), maxLength);
   }
 
   public static String between(Union union, int maxLength) {
     return fitted(
         union,
-        member -> Sql.call(member.stem().routine("between"), EventQueries.START, EventQueries.END),
+        member -> From.call(member.stem().routine("between"), EventQueries.START, EventQueries.END),
         maxLength);
   }
 
@@ -36,7 +34,7 @@ public final class UnionQueries {
    * Naming each NULL helps a reviewer, but in a wide union that is most of the text, so there
    * BigQuery matches the columns by name.
    */
-  private static String fitted(Union union, Function<Descriptor, Table<?>> object, int maxLength) {
+  private static String fitted(Union union, Function<Descriptor, From> object, int maxLength) {
     // The names alone can be too long, and the whole text would then take much memory.
     long names = union.columns().stream().mapToLong(column -> column.name().length()).sum();
     String readable =
@@ -46,10 +44,9 @@ public final class UnionQueries {
         : render(union, object, false);
   }
 
-  private static String render(
-      Union union, Function<Descriptor, Table<?>> object, boolean namesNulls) {
+  private static String render(Union union, Function<Descriptor, From> object, boolean namesNulls) {
     List<Column> columns = union.columns();
-    List<Select<Record>> queries = new ArrayList<>();
+    List<Select> queries = new ArrayList<>();
     for (Descriptor member : union.members()) {
       Row row = Row.beside(columns);
       Map<String, Column> own = Column.index(Union.columnsOf(member));
@@ -58,7 +55,7 @@ public final class UnionQueries {
       for (Column column : columns) {
         Column same = own.get(Text.lower(column.name()));
         if (same == null && namesNulls) { // Some other query gives each NULL its type.
-          list.addNull(column.name());
+          list.add(column.name(), Sql.NULL);
         } else if (same != null) {
           list.add(
               column.name(),
@@ -67,11 +64,11 @@ public final class UnionQueries {
                   : Structs.reshaped(row, /* column= */ same, /* shape= */ column));
         }
       }
-      queries.add(DSL.select(list.fields()).from(row.of(object.apply(member))));
+      queries.add(Select.of(list.fields()).from(row.of(object.apply(member))));
     }
-    return Sql.render(
-        namesNulls
+    return (namesNulls
             ? queries.stream().reduce(Select::unionAll).orElseThrow()
-            : DSL.select(List.of(DSL.asterisk())).from(Sql.endToEnd(queries, true)));
+            : Select.of(Sql.STAR).from(Select.union(queries, true).rows()))
+        .sql();
   }
 }

@@ -1,45 +1,62 @@
 package dev.tidemark.internal.sql;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** Joins neighbouring IFs that have one test. */
-final class Choices {
+/** Values that are chosen from others. */
+public final class Choices {
   private Choices() {}
 
-  static List<Statement> merged(Statement.Sequence sequence) {
-    List<Statement> merged = new ArrayList<>();
-    for (Statement next : flat(sequence).toList()) {
-      int last = merged.size() - 1;
-      if (last >= 0
-          && merged.get(last) instanceof Statement.Choice first
-          && next instanceof Statement.Choice second
-          && decidesBoth(first, second)) {
-        merged.set(last, Statement.when(first.test(), first.then(), second.then()));
-      } else {
-        merged.add(next);
-      }
-    }
-    return merged;
+  public static Expr ifNull(Expr value, Expr otherwise) {
+    return Expr.call("IFNULL", value, otherwise);
   }
 
-  private static Stream<Statement> flat(Statement statement) {
-    return statement instanceof Statement.Sequence sequence
-        ? sequence.parts().stream().flatMap(Choices::flat)
-        : Stream.of(statement);
+  public static Expr firstOf(List<Expr> values) {
+    return values.size() == 1
+        ? values.get(0)
+        : Expr.call(values.size() == 2 ? "IFNULL" : "COALESCE", values.toArray());
   }
 
-  /** The test must read only variables, and none that the first body sets. */
-  private static boolean decidesBoth(Statement.Choice first, Statement.Choice second) {
-    if (!first.otherwise().equals(Statement.NOTHING)
-        || !second.otherwise().equals(Statement.NOTHING)) {
-      return false;
+  /** Without a condition, it is the first value. */
+  public static Expr choose(Condition test, Expr then, Expr otherwise) {
+    return test.isAbsent() ? then : Expr.call("IF", test, then, otherwise);
+  }
+
+  /** The value where the test holds, and else NULL. */
+  public static Expr only(Condition test, Expr value) {
+    return choose(test, value, Sql.NULL);
+  }
+
+  /** The outcome of the first test that holds. */
+  public static Expr firstThatHolds(
+      Map<Condition, ? extends Expr> outcomes, @Nullable Expr otherwise) {
+    List<Doc> cases = new ArrayList<>();
+    outcomes.forEach(
+        (test, outcome) ->
+            cases.add(
+                Doc.items(
+                    Doc.Style.WORDS, List.of(Doc.of("WHEN ", test), Doc.of("THEN ", outcome)))));
+    if (otherwise != null) {
+      cases.add(Doc.of("ELSE ", otherwise));
     }
-    String test = Sql.render(first.test());
-    return test.matches("\\w+( > \\d+)?")
-        && test.equals(Sql.render(second.test()))
-        && Lifetimes.everAssigned(first.then())
-            .noneMatch(variable -> test.contains(variable.name()));
+    return outcomes.isEmpty()
+        ? requireNonNull(otherwise)
+        : Expr.of(Doc.nested(Doc.text("CASE"), Doc.items(Doc.Style.CLAUSES, cases), "END"));
+  }
+
+  public static Expr least(Expr one, Expr other) {
+    return Expr.call("LEAST", one, other);
+  }
+
+  public static Expr greatest(Expr one, Expr other) {
+    return Expr.call("GREATEST", one, other);
+  }
+
+  public static Expr nullIfZero(Expr value) {
+    return Expr.call("NULLIF", value, 0);
   }
 }

@@ -7,11 +7,8 @@ import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.syntax.Literals;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import org.jooq.Condition;
-import org.jooq.Field;
 
 /** Reads a stored time as a TIMESTAMP. No value fails the query: one that can't be read is NULL. */
 public final class Clocks {
@@ -29,23 +26,20 @@ public final class Clocks {
 
   private Clocks() {}
 
-  public static Field<Instant> read(Clock clock, Field<Object> column) {
+  public static Expr read(Clock clock, Expr column) {
     TypeKind kind = clock.column().kind();
     if (kind.isCalendar()) {
       return Times.instant(column, kind, clock.zone());
     }
-    Field<Object> value = scalar(clock, column);
+    Expr value = scalar(clock, column);
     if (clock.unit() != null) {
       return fromEpoch(value, clock.unit(), kind);
     }
-    Field<String> text =
-        kind == TypeKind.INT64
-            ? Parts.of(Parts.STRING, "CAST(", value, " AS STRING)")
-            : Parts.call(Parts.STRING, "TRIM", value);
+    Expr text =
+        kind == TypeKind.INT64 ? Expr.of("CAST(", value, " AS STRING)") : Expr.call("TRIM", value);
     return clock.format() == null
         ? fromText(text, clock.zone())
-        : Parts.call(
-            Parts.TIMESTAMP,
+        : Expr.call(
             "SAFE.PARSE_TIMESTAMP",
             Literals.string(clock.format()),
             text,
@@ -55,69 +49,70 @@ public final class Clocks {
   /**
    * True if the row has a value there, readable or not. Blank text and JSON's null are no value.
    */
-  public static Condition isPresent(Clock clock, Field<Object> column) {
+  public static Condition isPresent(Clock clock, Expr column) {
     TypeKind kind = clock.column().kind();
     if (kind != TypeKind.STRING && kind != TypeKind.JSON) {
       return column.isNotNull();
     }
     if (kind == TypeKind.STRING && clock.jsonPath() == null) {
-      return Parts.condition("IFNULL(TRIM(", column, "), '') != ''");
+      return isFilled(column);
     }
     // JSON_VALUE gives NULL for an object, an array or a damaged document, which are values too.
-    Field<Object> json = Parts.call(Parts.ANY, "JSON_QUERY", column, path(clock));
+    Expr json = Expr.call("JSON_QUERY", column, path(clock));
     Object text =
-        kind == TypeKind.JSON
-            ? Parts.of(Parts.ANY, "NULLIF(TO_JSON_STRING(", json, "), 'null')")
-            : json;
+        kind == TypeKind.JSON ? Expr.of("NULLIF(TO_JSON_STRING(", json, "), 'null')") : json;
     Condition found =
-        Parts.condition("TRIM(COALESCE(", scalar(clock, column), ", ", text, ", '')) != ''");
+        Expr.call("TRIM", Expr.call("COALESCE", scalar(clock, column), text, "''"))
+            .ne(Sql.string(""));
     return kind == TypeKind.JSON
         ? found
-        : Sql.any(
+        : Condition.any(
             found,
-            Sql.both(
-                Parts.condition("IFNULL(TRIM(", column, "), '') != ''"),
-                Parts.condition(
-                    "SAFE.PARSE_JSON(", column, ", wide_number_mode => 'round') IS NULL")));
+            Condition.all(
+                isFilled(column),
+                Expr.call("SAFE.PARSE_JSON", column, "wide_number_mode => 'round'").isNull()));
   }
 
-  private static Field<Object> scalar(Clock clock, Field<Object> column) {
+  private static Condition isFilled(Expr text) {
+    return Expr.call("IFNULL", Expr.call("TRIM", text), "''").ne(Sql.string(""));
+  }
+
+  private static Expr scalar(Clock clock, Expr column) {
     return clock.jsonPath() == null && clock.column().kind() != TypeKind.JSON
         ? column
-        : Parts.call(Parts.ANY, "JSON_VALUE", column, path(clock));
+        : Expr.call("JSON_VALUE", column, path(clock));
   }
 
   private static String path(Clock clock) {
     return Literals.string(requireNonNullElse(clock.jsonPath(), "$"));
   }
 
-  private static Field<Instant> fromEpoch(Field<Object> value, Clock.Unit unit, TypeKind kind) {
+  private static Expr fromEpoch(Expr value, Clock.Unit unit, TypeKind kind) {
     if (kind == TypeKind.INT64) {
       return unit == Clock.Unit.NANOS
-          ? Parts.of(Parts.TIMESTAMP, "TIMESTAMP_MICROS(DIV(", value, ", 1000))")
-          : Parts.call(Parts.TIMESTAMP, "SAFE.TIMESTAMP_" + unit, value);
+          ? Expr.of("TIMESTAMP_MICROS(DIV(", value, ", 1000))")
+          : Expr.call("SAFE.TIMESTAMP_" + unit, value);
     }
     // BIGNUMERIC reads fractions and exponents, and holds every digit of a count of nanoseconds.
-    Field<Object> number = Parts.of(Parts.ANY, "SAFE_CAST(", value, " AS BIGNUMERIC)");
-    Field<Object> micros =
+    Expr number = Expr.of("SAFE_CAST(", value, " AS BIGNUMERIC)");
+    Expr micros =
         switch (unit) {
-          case SECONDS -> Parts.call(Parts.ANY, "SAFE_MULTIPLY", number, "1000000");
-          case MILLIS -> Parts.call(Parts.ANY, "SAFE_MULTIPLY", number, "1000");
+          case SECONDS -> Expr.call("SAFE_MULTIPLY", number, "1000000");
+          case MILLIS -> Expr.call("SAFE_MULTIPLY", number, "1000");
           case MICROS -> number;
-          case NANOS -> Parts.of(Parts.ANY, number, " / 1000");
+          case NANOS -> Expr.of(number, " / 1000");
         };
     // A FLOAT64 only comes near the decimal that it stands for, so it is rounded and not cut.
-    return Parts.of(
-        Parts.TIMESTAMP,
+    return Expr.of(
         "SAFE.TIMESTAMP_MICROS(SAFE_CAST(",
-        kind == TypeKind.FLOAT64 ? micros : Parts.call(Parts.ANY, "TRUNC", micros),
+        kind == TypeKind.FLOAT64 ? micros : Expr.call("TRUNC", micros),
         " AS INT64))");
   }
 
   /**
    * The last rewrite gives a zone to text that has none, so the cast never uses the default one.
    */
-  private static Field<Instant> fromText(Field<String> text, Zone zone) {
+  private static Expr fromText(Expr text, Zone zone) {
     List<Rewrite> rewrites = new ArrayList<>(REWRITES);
     rewrites.add(
         new Rewrite(
@@ -137,8 +132,7 @@ public final class Clocks {
                         + "  -- "
                         + each.purpose())
             .collect(joining());
-    return Parts.of(
-        Parts.TIMESTAMP,
+    return Expr.of(
         "SAFE_CAST(" + "REGEXP_REPLACE(".repeat(rewrites.size()),
         text,
         "," + lines + "\n  AS TIMESTAMP)");

@@ -1,81 +1,64 @@
 package dev.tidemark.internal.sql;
 
-import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The variables and temporary tables that a part of a script makes for the part around it. */
+/** The variables and temporary tables that a part of a script makes. */
 final class Lifetimes {
-  private Lifetimes() {}
+  private final List<Condition> lasting;
 
-  static Stream<Variable> assigned(Statement statement) {
+  final Set<Variable> assigned = new LinkedHashSet<>();
+
+  /** For each table, the lasting tests that hold wherever it is made. */
+  final Map<String, List<Condition>> staged = new LinkedHashMap<>();
+
+  Lifetimes(Statement body, List<Condition> lasting) {
+    this.lasting = lasting;
+    visit(body, List.of());
+  }
+
+  /** The tests are null inside a block, which drops its own tables. */
+  private void visit(Statement statement, @Nullable List<Condition> tests) {
     if (statement instanceof Statement.Assign assign) {
-      return assign.variables().stream();
-    }
-    return statement instanceof Statement.Block
-        ? Stream.empty()
-        : parts(statement).flatMap(Lifetimes::assigned);
-  }
-
-  /** The same with those that an inner block sets, which may be an outer one's. */
-  static Stream<Variable> everAssigned(Statement statement) {
-    if (statement instanceof Statement.Block block) {
-      return everAssigned(block.body());
-    }
-    if (statement instanceof Statement.Attempt attempt) {
-      return everAssigned(attempt.body());
-    }
-    return statement instanceof Statement.Assign
-        ? assigned(statement)
-        : parts(statement).flatMap(Lifetimes::everAssigned);
-  }
-
-  /** The tables that may exist afterwards. */
-  static Stream<String> staged(Statement statement) {
-    if (statement instanceof Statement.Stage stage) {
-      return Stream.of(stage.table());
-    }
-    return dropsItsOwn(statement) ? Stream.empty() : parts(statement).flatMap(Lifetimes::staged);
-  }
-
-  /** The tables that exist afterwards, whichever branches were taken. */
-  static Set<String> alwaysStaged(Statement statement) {
-    if (statement instanceof Statement.Stage stage) {
-      return Set.of(stage.table());
-    }
-    if (statement instanceof Statement.Choice choice) {
-      Set<String> inBoth = new HashSet<>(alwaysStaged(choice.then()));
-      inBoth.retainAll(alwaysStaged(choice.otherwise()));
-      return inBoth;
-    }
-    return dropsItsOwn(statement)
-        ? Set.of()
-        : parts(statement).flatMap(part -> alwaysStaged(part).stream()).collect(Collectors.toSet());
-  }
-
-  private static boolean dropsItsOwn(Statement statement) {
-    return statement instanceof Statement.Block
-        || statement instanceof Statement.Transaction
-        || statement instanceof Statement.Loop;
-  }
-
-  private static Stream<Statement> parts(Statement statement) {
-    if (statement instanceof Statement.Sequence sequence) {
-      return sequence.parts().stream();
+      assigned.addAll(assign.variables());
+    } else if (statement instanceof Statement.Call call) {
+      assigned.add(call.result());
+    } else if (statement instanceof Statement.Stage stage && tests != null) {
+      staged.merge(
+          stage.table(), tests, (some, others) -> some.stream().filter(others::contains).toList());
     } else if (statement instanceof Statement.Choice choice) {
-      return Stream.of(choice.then(), choice.otherwise());
-    } else if (statement instanceof Statement.Loop loop) {
-      return Stream.of(loop.body());
-    } else if (statement instanceof Statement.Transaction transaction) {
-      return Stream.of(transaction.body());
-    } else if (statement instanceof Statement.Handled handled) {
-      return Stream.of(handled.body());
-    } else if (statement instanceof Statement.Explained explained) {
-      return Stream.of(explained.body());
+      visit(
+          choice.then(),
+          tests != null && lasting.contains(choice.test())
+              ? Stream.concat(tests.stream(), Stream.of(choice.test())).toList()
+              : tests);
+      visit(choice.otherwise(), tests);
+    } else if (statement instanceof Statement.Block block) {
+      visit(block.body(), null);
+    } else {
+      parts(statement).forEach(part -> visit(part, tests));
     }
-    return statement instanceof Statement.Section section
-        ? Stream.of(section.body())
-        : Stream.empty();
+  }
+
+  private static List<Statement> parts(Statement statement) {
+    if (statement instanceof Statement.Sequence sequence) {
+      return sequence.parts();
+    } else if (statement instanceof Statement.Loop loop) {
+      return List.of(loop.body());
+    } else if (statement instanceof Statement.Transaction transaction) {
+      return List.of(transaction.body());
+    } else if (statement instanceof Statement.Handled handled) {
+      return List.of(handled.body());
+    } else if (statement instanceof Statement.Explained explained) {
+      return List.of(explained.body());
+    } else if (statement instanceof Statement.Attempt attempt) {
+      return List.of(attempt.body());
+    }
+    return statement instanceof Statement.Section section ? List.of(section.body()) : List.of();
   }
 }

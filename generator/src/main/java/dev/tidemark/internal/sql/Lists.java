@@ -1,42 +1,60 @@
 package dev.tidemark.internal.sql;
 
-import dev.tidemark.internal.syntax.Literals;
 import java.util.List;
-import org.jooq.Condition;
-import org.jooq.Field;
+import java.util.Map;
 
-/** BigQuery's functions on arrays that a script keeps in variables. */
+/** BigQuery's functions on arrays. */
 public final class Lists {
+  public static final Expr EMPTY = Expr.of("[]");
+
+  private static final Doc.Style ONE_EACH = new Doc.Style(",", "", false, 0);
+
   private Lists() {}
 
-  /** An array of these texts, in as few lines as they fit. */
-  public static Field<Object> of(List<String> texts) {
-    return Functions.array(Sql.packed(texts.stream().map(Literals::string).toList()));
+  public static Expr of(List<? extends Expr> elements) {
+    return Expr.of("[", Doc.list(elements), "]");
   }
 
-  /** A field of the STRUCT at this position, from 0. */
-  public static Field<Object> fieldAt(Variable array, int position, String field) {
-    return Parts.of(Parts.ANY, array.value(), "[OFFSET(" + position + ")]." + field);
+  /** The same with a line for each element, so that one more changes no other line. */
+  public static Expr onLines(List<? extends Expr> elements) {
+    return Expr.of(Doc.nested(Doc.text("["), Doc.items(ONE_EACH, elements), "]"));
   }
 
-  public static Field<Object> empty() {
-    return Parts.of(Parts.ANY, "[]");
+  /** The element at this position, from 0. */
+  public static Expr at(Expr array, Expr position) {
+    return Expr.of(array, "[OFFSET(", position, ")]");
   }
 
-  public static Field<Object> orEmpty(Field<Object> array) {
-    return Functions.ifNull(array, empty());
+  public static Expr orEmpty(Expr array) {
+    return Choices.ifNull(array, EMPTY);
   }
 
-  public static Condition hasAny(Variable array) {
-    return Functions.length(array.value()).gt(Sql.number(0));
+  public static Expr length(Expr array) {
+    return Expr.call("ARRAY_LENGTH", array);
   }
 
-  /** True for NULL too. */
-  public static Condition lacks(Variable array, Field<?> value) {
-    return Sql.holds(Functions.isNotTrue(Functions.isIn(value, array.value())));
+  public static Expr joined(Expr texts) {
+    return Expr.call("ARRAY_TO_STRING", texts, "', '");
   }
 
-  public static Field<Object> joined(Variable texts) {
-    return Parts.call(Parts.ANY, "ARRAY_TO_STRING", texts.value(), "', '");
+  /** The whole numbers from the first through the last. */
+  public static Expr range(Expr first, Expr last) {
+    return Expr.call("GENERATE_ARRAY", first, last);
+  }
+
+  /** The number of an ordered array's elements that are not above the value; 0 for NULL. */
+  public static Expr bucket(Expr value, Expr bounds) {
+    return Choices.ifNull(Expr.call("RANGE_BUCKET", value, bounds), Sql.number(0));
+  }
+
+  /** The words whose tests hold. */
+  public static Expr wordsThatHold(Map<Condition, String> words) {
+    return Expr.call(
+        "ARRAY_CONCAT",
+        words.entrySet().stream()
+            .map(
+                each ->
+                    Choices.choose(each.getKey(), of(List.of(Sql.string(each.getValue()))), EMPTY))
+            .toArray());
   }
 }

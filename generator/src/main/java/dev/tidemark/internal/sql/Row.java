@@ -2,65 +2,89 @@ package dev.tidemark.internal.sql;
 
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.syntax.Identifiers;
-import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
-import org.jooq.Field;
-import org.jooq.Table;
-import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 
 /** The alias of what a query reads, and through it the columns. */
 public record Row(String alias) {
   /** The alias that the user's own SQL may use. */
   public static final Row T = new Row("t");
 
+  /** For the only table in reach, whose columns need no alias. */
+  public static final Row BARE = new Row("");
+
   /** A column called t would hide the alias t, so beside one the alias is a reserved name. */
   public static Row beside(List<Column> columns) {
     return Column.find(columns, "t") == null ? T : new Row("tidemark_row");
   }
 
-  public Table<?> of(Table<?> source) {
-    return source.as(DSL.unquotedName(alias));
+  public From of(From source) {
+    return alias.isEmpty() ? source : source.as(alias);
   }
 
-  public Field<Object> column(String name) {
-    return column(name, Object.class);
+  public From of(ObjectName table) {
+    return of(From.table(table));
   }
 
-  public <T> Field<T> column(String name, Class<T> type) {
-    return DSL.field(DSL.unquotedName(alias, Identifiers.quote(name)), type);
+  /** A step of the same query, or a temporary table. */
+  public From of(String table) {
+    return of(From.named(table));
   }
 
-  public Field<Object> column(ColumnRef column) {
-    return column.isNested()
-        ? Parts.of(Parts.ANY, Identifiers.column(alias, column))
-        : column(column.root());
+  private String prefix() {
+    return alias.isEmpty() ? "" : alias + ".";
   }
 
-  public Field<Instant> timestamp(String name) {
-    return column(name, Instant.class);
+  public Expr column(String name) {
+    return Expr.of(prefix(), Identifiers.quote(name));
   }
 
-  /** Several columns, packed into as few lines of a select list as they fit. */
-  public List<Field<?>> columns(List<String> names) {
-    return Sql.packed(names.stream().map(name -> alias + "." + Identifiers.quote(name)).toList());
+  public Expr column(ColumnRef column) {
+    Expr value = column(column.root());
+    for (String field : column.path().subList(1, column.path().size())) {
+      value = value.field(field);
+    }
+    return value;
   }
 
-  public Field<?> allExcept(Collection<String> names) {
-    return Parts.of(
-        Parts.ANY,
-        alias + ".*" + (names.isEmpty() ? "" : " EXCEPT (" + Identifiers.list(names) + ")"));
+  public List<Expr> columns(List<String> names) {
+    return names.stream().map(this::column).toList();
+  }
+
+  public Expr all() {
+    return Expr.of(prefix(), "*");
+  }
+
+  public Expr allExcept(Collection<String> names) {
+    return names.isEmpty()
+        ? all()
+        : Expr.of(all(), " EXCEPT (", Doc.list(Sql.names(List.copyOf(names))), ")");
   }
 
   /** Every column, with these named values in place of their namesakes. */
-  public Field<?> allReplacing(List<Field<?>> values) {
-    return Parts.lines(
-        Parts.ANY, alias + ".* REPLACE (", values.stream().map(Parts::declared).toList(), ")");
+  public Expr allReplacing(List<Expr> values) {
+    return Expr.of(all(), " REPLACE (", Doc.list(values), ")");
   }
 
   /** The whole row as one value. */
-  public Field<Object> whole() {
-    return Parts.of(Parts.ANY, alias);
+  public Expr whole() {
+    return Expr.of(alias);
+  }
+
+  /** An item of a select list. Without a value, the row's own column of that name is passed on. */
+  public Expr select(String name, @Nullable Expr value) {
+    Expr own = column(name);
+    return value == null || value.equals(own) ? own : value.as(name);
+  }
+
+  /**
+   * Passes a column on. A STRUCT is rebuilt from its declared fields, so that fields the table
+   * gains change nothing.
+   */
+  public Expr declared(Column column) {
+    return select(column.name(), Structs.reshaped(this, column, column));
   }
 }

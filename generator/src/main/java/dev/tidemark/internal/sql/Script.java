@@ -1,16 +1,12 @@
 package dev.tidemark.internal.sql;
 
-import dev.tidemark.internal.syntax.Lexer;
-import dev.tidemark.internal.syntax.Literals;
-import dev.tidemark.internal.syntax.Token;
+import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Collectors;
-import org.jooq.Select;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,206 +15,186 @@ import org.jspecify.annotations.Nullable;
  * @param outline the numbered sections with their details, for the comment that opens the file
  */
 public record Script(List<String> outline, String sql) {
-  private static final int WIDTH = 130;
-
-  /** Rolls back before it raises, or BigQuery would leave the transaction open. */
-  private static final String HANDLER =
-      """
-      EXCEPTION WHEN ERROR THEN
-        -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-        BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END;
-        RAISE;
-      END;\
-      """;
-
-  public static Script of(Statement body) {
-    return of(body, null);
-  }
-
   /** BigQuery returns the rows of the last statement, so the result comes after the DROPs. */
-  public static Script of(Statement body, @Nullable Select<?> result) {
-    Writer writer = new Writer();
-    writer.block(body);
-    if (result != null) {
-      writer.write(Statement.run(result));
-    }
-    return new Script(
-        writer.outline.stream().map(Text::oneLine).toList(), String.join("\n", writer.lines));
+  public static Script of(Statement body, @Nullable Select result) {
+    return of(
+        Statement.of(
+            new Statement.Block(body, List.of()),
+            result == null ? Statement.NOTHING : new Statement.Plain(result)),
+        List.of(),
+        0);
   }
 
-  private static final class Writer {
-    final List<String> lines = new ArrayList<>();
+  /** The body of a procedure, indented to its place. */
+  public static Script ofProcedure(Statement body, List<Variable> parameters) {
+    return of(new Statement.Block(body, List.of()), parameters, 2);
+  }
+
+  private static Script of(Statement body, List<Variable> parameters, int indent) {
+    Map<String, List<String>> byType = new LinkedHashMap<>();
+    new Lifetimes(body, List.of())
+        .assigned.stream()
+            .filter(each -> !parameters.contains(each))
+            .forEach(
+                each ->
+                    byType
+                        .computeIfAbsent(each.type(), unused -> new ArrayList<>())
+                        .add(each.name()));
+    List<Doc> lines = new ArrayList<>();
+    byType.forEach((type, names) -> lines.add(Doc.of("DECLARE ", Doc.list(names), " ", type, ";")));
+    Layout layout = new Layout();
+    layout.add(body, lines);
+    return new Script(
+        layout.outline.stream().map(Text::oneLine).toList(),
+        Printer.print(Doc.lines(lines), indent));
+  }
+
+  private static final class Layout {
+    private static final Doc.Style STATEMENTS = new Doc.Style("", "", true, 0);
+
     final List<String> outline = new ArrayList<>();
-    private final Set<Variable> declared = new HashSet<>();
-    private final Set<String> notes = new HashSet<>();
     private int sections;
-    private int depth;
     private boolean inTransaction;
 
-    void block(Statement body) {
-      List<Variable> own = Lifetimes.assigned(body).filter(declared::add).toList();
-      own.stream()
-          .collect(
-              Collectors.groupingBy(
-                  Variable::type,
-                  LinkedHashMap::new,
-                  Collectors.mapping(Variable::name, Collectors.toList())))
-          .forEach(
-              (type, names) ->
-                  folded(
-                      "DECLARE "
-                          + String.join(",\n  ", Sql.packedLines(names))
-                          + " "
-                          + type
-                          + ";"));
-      withDrops(body);
-      own.forEach(declared::remove);
+    void add(Statement statement, List<Doc> lines) {
+      if (statement instanceof Statement.Sequence sequence) {
+        sequence.parts().forEach(part -> add(part, lines));
+      } else if (statement instanceof Statement.Comment comment) {
+        lines.add(comment(comment.text()));
+      } else if (statement instanceof Statement.Section section) {
+        String title = ++sections + ". " + Text.oneLine(section.title());
+        outline.add("  " + title);
+        section.details().forEach(detail -> outline.add("       " + detail));
+        if (!lines.isEmpty()) {
+          lines.add(Doc.text(""));
+        }
+        lines.add(comment(title));
+        add(section.body(), lines);
+      } else if (statement instanceof Statement.Block block) {
+        add(block.body(), lines);
+        addDrops(new Lifetimes(block.body(), block.lasting()).staged, lines);
+      } else if (statement instanceof Statement.Transaction transaction) {
+        addTransaction(transaction.body(), lines);
+      } else {
+        lines.add(one(statement));
+      }
+    }
+
+    /** Nothing may follow it on its line. */
+    private static Doc comment(String text) {
+      return new Doc.Text("-- " + text, Doc.TOO_WIDE);
+    }
+
+    private Doc one(Statement statement) {
+      if (statement instanceof Statement.Plain plain) {
+        return Doc.of(plain.sql(), ";");
+      } else if (statement instanceof Statement.Assign assign) {
+        Doc names = Doc.list(assign.variables().stream().map(Variable::name).toList());
+        return Doc.of(
+            "SET ",
+            assign.variables().size() == 1 ? names : Doc.of("(", names, ")"),
+            " = ",
+            assign.value(),
+            ";");
+      } else if (statement instanceof Statement.Call call) {
+        Object[] arguments =
+            Stream.concat(call.arguments().stream(), Stream.of(call.result().value())).toArray();
+        return Doc.of("CALL ", Expr.call(Identifiers.quote(call.procedure()), arguments), ";");
+      } else if (statement instanceof Statement.Stage stage) {
+        // BigQuery documents no OR REPLACE inside a transaction.
+        String start =
+            "CREATE "
+                + (inTransaction ? "" : "OR REPLACE ")
+                + "TEMP TABLE "
+                + stage.table()
+                + " AS";
+        return Doc.of(Doc.items(Doc.Style.CLAUSES, List.of(start, stage.rows())), ";");
+      } else if (statement instanceof Statement.Choice choice) {
+        return choice("IF ", choice);
+      } else if (statement instanceof Statement.Loop loop) {
+        return Doc.nested(Doc.of("WHILE ", loop.test(), " DO"), body(loop.body()), "END WHILE;");
+      } else if (statement instanceof Statement.Attempt attempt) {
+        Doc test =
+            Doc.of(
+                "IF ",
+                Texts.matches(Expr.of("@@error.message"), attempt.pattern()).not(),
+                " THEN RAISE; END IF;");
+        return handled(body(attempt.body()), test);
+      } else if (statement instanceof Statement.Handled handled) {
+        return handled(
+            body(handled.body()), Doc.lines(List.of(body(handled.onError()), Doc.text("RAISE;"))));
+      }
+      Statement.Explained explained = (Statement.Explained) statement;
+      return handled(
+          body(explained.body()),
+          one(Statement.raise(Expr.of("@@error.message"), explained.hint())));
+    }
+
+    private Doc choice(String word, Statement.Choice choice) {
+      Doc opening = Doc.of(word, choice.test(), " THEN");
+      if (choice.otherwise().isNothing()) {
+        return word.equals("IF ")
+            ? Doc.nested(opening, body(choice.then()), "END IF;")
+            : Doc.nested(opening, Doc.lines(List.of(body(choice.then()))), "END IF;");
+      }
+      Doc first = Doc.nested(opening, Doc.lines(List.of(body(choice.then()))), "");
+      return Doc.lines(
+          List.of(
+              first,
+              choice.otherwise() instanceof Statement.Choice next
+                  ? choice("ELSEIF ", next)
+                  : Doc.nested(
+                      Doc.text("ELSE"), Doc.lines(List.of(body(choice.otherwise()))), "END IF;")));
+    }
+
+    /** One statement may share a line with what holds it. */
+    private Doc body(Statement statement) {
+      List<Doc> lines = new ArrayList<>();
+      add(statement, lines);
+      return lines.size() == 1 ? lines.get(0) : Doc.lines(lines);
+    }
+
+    private static Doc handled(Doc body, Doc handler) {
+      return Doc.lines(
+          List.of(
+              Doc.nested(Doc.text("BEGIN"), Doc.lines(List.of(body)), ""),
+              Doc.nested(Doc.text("EXCEPTION WHEN ERROR THEN"), handler, "END;")));
+    }
+
+    /** Rolls back before it raises, or BigQuery would leave the transaction open. */
+    private void addTransaction(Statement body, List<Doc> lines) {
+      inTransaction = true;
+      lines.addAll(List.of(Doc.text(""), Doc.text("BEGIN TRANSACTION;")));
+      lines.add(
+          handled(
+              Doc.lines(List.of(body(body), Doc.text("COMMIT TRANSACTION;"))),
+              Doc.lines(
+                  List.of(
+                      comment(
+                          "The rollback fails if the transaction has ended already, and the first"
+                              + " error is the one to raise."),
+                      Doc.text(
+                          "BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;")))));
+      inTransaction = false;
     }
 
     /**
      * A bare name that is no temporary table would be looked for in a default dataset, and fail.
      */
-    private void withDrops(Statement body) {
-      write(body);
-      Set<String> certain = Lifetimes.alwaysStaged(body);
-      Lifetimes.staged(body)
-          .distinct()
-          .forEach(
-              table ->
-                  line(
-                      certain.contains(table)
-                          ? "DROP TABLE " + table + ";"
-                          : "DROP TABLE IF EXISTS _SESSION." + table + ";"));
-    }
-
-    private void write(Statement statement) {
-      if (statement instanceof Statement.Sequence sequence) {
-        Choices.merged(sequence).forEach(this::write);
-      } else if (statement instanceof Statement.Plain plain) {
-        folded(Sql.render(plain.sql()) + ";");
-      } else if (statement instanceof Statement.Comment comment) {
-        line("-- " + comment.text());
-      } else if (statement instanceof Statement.Assign assign) {
-        String names =
-            String.join(
-                ",\n  ", Sql.packedLines(assign.variables().stream().map(Variable::name).toList()));
-        folded(
-            "SET "
-                + (assign.variables().size() == 1 ? names : "(" + names + ")")
-                + " = "
-                + Sql.render(assign.value())
-                + ";");
-      } else if (statement instanceof Statement.Stage stage) {
-        // BigQuery documents no OR REPLACE inside a transaction.
-        folded(
-            "CREATE "
-                + (inTransaction ? "" : "OR REPLACE ")
-                + "TEMP TABLE "
-                + stage.table()
-                + (" AS\n" + Sql.render(stage.rows()))
-                    .replaceFirst("^ AS\n(SELECT \\*|SELECT|WITH)\n", " AS $1\n")
-                + ";");
-      } else if (statement instanceof Statement.Section section) {
-        section(section);
-      } else {
-        compound(statement);
-      }
-    }
-
-    private void compound(Statement statement) {
-      if (statement instanceof Statement.Choice choice) {
-        nested("IF " + Sql.render(Sql.clause(choice.test())) + " THEN", () -> write(choice.then()));
-        if (!choice.otherwise().equals(Statement.NOTHING)) {
-          nested("ELSE", () -> write(choice.otherwise()));
-        }
-        line("END IF;");
-      } else if (statement instanceof Statement.Loop loop) {
-        nested(
-            "WHILE " + Sql.render(Sql.clause(loop.test())) + " DO", () -> withDrops(loop.body()));
-        line("END WHILE;");
-      } else if (statement instanceof Statement.Block block) {
-        nested("BEGIN", () -> block(block.body()));
-        line("END;");
-      } else if (statement instanceof Statement.Attempt attempt) {
-        nested("BEGIN", () -> block(attempt.body()));
-        nested(
-            "EXCEPTION WHEN ERROR THEN",
-            () ->
-                line(
-                    "IF NOT REGEXP_CONTAINS(@@error.message, "
-                        + Literals.string(attempt.pattern())
-                        + ") THEN RAISE; END IF;"));
-        line("END;");
-      } else if (statement instanceof Statement.Handled handled) {
-        nested("BEGIN", () -> write(handled.body()));
-        nested(
-            "EXCEPTION WHEN ERROR THEN",
-            () -> {
-              write(handled.onError());
-              line("RAISE;");
-            });
-        line("END;");
-      } else if (statement instanceof Statement.Explained explained) {
-        nested("BEGIN", () -> write(explained.body()));
-        line(
-            "EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message\n  || "
-                + Literals.string(" Hint: " + explained.hint())
-                + ";");
-        line("END;");
-      } else {
-        inTransaction = true;
-        lines.add("");
-        line("BEGIN TRANSACTION;");
-        nested(
-            "BEGIN",
-            () -> {
-              withDrops(((Statement.Transaction) statement).body());
-              line("COMMIT TRANSACTION;");
-            });
-        line(HANDLER);
-        inTransaction = false;
-      }
-    }
-
-    private void section(Statement.Section section) {
-      String title = ++sections + ". " + Text.oneLine(section.title());
-      outline.add("  " + title);
-      section.details().forEach(detail -> outline.add("       " + detail));
-      if (!lines.get(lines.size() - 1).matches(".*(BEGIN| DO| THEN)")) {
-        lines.add("");
-      }
-      line("-- " + title);
-      write(section.body());
-    }
-
-    private void nested(String opening, Runnable body) {
-      folded(opening);
-      depth++;
-      body.run();
-      depth--;
-    }
-
-    private void line(String text) {
-      for (String each : text.split("\n", -1)) {
-        lines.add(each.isBlank() ? "" : "  ".repeat(depth) + each);
-      }
-    }
-
-    private void folded(String sql) {
-      line(Folding.of(withoutRepeatedNotes(sql), WIDTH - 2 * depth));
-    }
-
-    /** An oddity is explained where it first stands. */
-    private String withoutRepeatedNotes(String sql) {
-      StringBuilder kept = new StringBuilder();
-      int from = 0;
-      for (Token note : Lexer.comments(sql)) {
-        if (note.value().startsWith("-- ") && !notes.add(note.value())) {
-          kept.append(sql, from, note.start());
-          from = sql.length() - sql.substring(note.end()).stripLeading().length();
-        }
-      }
-      return kept.append(sql, from, sql.length()).toString();
+    private static void addDrops(Map<String, List<Condition>> tables, List<Doc> lines) {
+      Map<Condition, List<String>> drops = new LinkedHashMap<>();
+      tables.forEach(
+          (table, tests) ->
+              drops
+                  .computeIfAbsent(Condition.all(tests), unused -> new ArrayList<>())
+                  .add("DROP TABLE IF EXISTS _SESSION." + table + ";"));
+      drops.forEach(
+          (test, all) ->
+              lines.add(
+                  test.isAbsent()
+                      ? Doc.items(STATEMENTS, all)
+                      : Doc.nested(
+                          Doc.of("IF ", test, " THEN"), Doc.items(STATEMENTS, all), "END IF;")));
     }
   }
 }

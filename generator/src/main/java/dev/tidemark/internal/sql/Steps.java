@@ -5,38 +5,41 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import org.jooq.CommonTableExpression;
-import org.jooq.Condition;
-import org.jooq.Field;
-import org.jooq.Record;
-import org.jooq.ResultQuery;
-import org.jooq.Select;
-import org.jooq.SelectFieldOrAsterisk;
-import org.jooq.SelectSelectStep;
-import org.jooq.Table;
-import org.jooq.impl.DSL;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a query in named steps, so that each value is worked out once and then used by name. */
 public final class Steps {
-  private final Map<String, ResultQuery<?>> steps = new LinkedHashMap<>();
-  private final Map<String, Field<?>> carried = new LinkedHashMap<>();
+  private final Map<String, Select> steps = new LinkedHashMap<>();
+  private final Map<String, Expr> carried = new LinkedHashMap<>();
   private final List<String> helpers = new ArrayList<>();
   private final Row row;
-  private final Table<?> source;
-  private final List<Field<?>> sourceColumns;
+  private final From source;
+  private final List<Expr> sourceColumns;
   private final Condition sourceFilter;
-  private @Nullable Table<?> latest;
+  private @Nullable From latest;
 
   /**
    * The source has the row's alias. The first step takes the given columns from it, and applies the
    * filter there, where BigQuery can prune by it.
    */
-  public Steps(Row row, Table<?> source, List<Field<?>> sourceColumns, Condition sourceFilter) {
+  public Steps(Row row, From source, List<Expr> sourceColumns, Condition sourceFilter) {
     this.row = row;
     this.source = source;
     this.sourceColumns = sourceColumns;
     this.sourceFilter = sourceFilter;
+  }
+
+  /** Starts from every row and column of a temporary table. */
+  public static Steps from(Row row, String table) {
+    return new Steps(row, row.of(table), List.of(row.all()), Condition.NONE);
+  }
+
+  /** Starts with a step that is this query. */
+  public static Steps from(Row row, String step, Select first) {
+    Steps steps = from(row, step);
+    steps.add(step, first);
+    return steps;
   }
 
   public Row row() {
@@ -54,77 +57,67 @@ public final class Steps {
   }
 
   /** Keeps a value that only the source has, such as a pseudo-column, in reach of later steps. */
-  public <T> Supplier<Field<T>> carry(String helper, Field<T> value) {
+  public Supplier<Expr> carry(String helper, Expr value) {
     carried.put(helper, value);
-    return () -> isEmpty() ? value : row.column(helper, value.getType());
+    return () -> isEmpty() ? value : row.column(helper);
   }
 
   /** Adds a step that passes its rows on with more columns, unless there are none to add. */
-  public void add(String step, Map<String, Field<?>> added) {
+  public void add(String step, Map<String, Expr> added) {
     if (!added.isEmpty()) {
-      pass(step, added, DSL.noCondition());
+      pass(step, added, Condition.NONE);
     }
-  }
-
-  private void pass(String step, Map<String, Field<?>> added, Condition chosen) {
-    List<Field<?>> columns =
-        new ArrayList<>(isEmpty() ? sourceColumns : List.of(row.allExcept(List.of())));
-    Map<String, Field<?>> named = new LinkedHashMap<>(isEmpty() ? carried : Map.of());
-    named.putAll(added);
-    named.forEach((name, value) -> columns.add(Sql.as(value, name)));
-    named.keySet().stream().filter(name -> name.startsWith("tidemark_")).forEach(helpers::add);
-    add(step, DSL.select(columns).from(input()).where(filter(chosen)));
-  }
-
-  /** Adds a step that later ones read from. */
-  public Table<?> add(String name, ResultQuery<?> query) {
-    String step = steps.containsKey(name) ? name + "_again" : name;
-    if (steps.put(step, query) != null) {
-      throw new IllegalStateException("Three steps are called " + name);
-    }
-    latest = Sql.named(step);
-    return latest;
-  }
-
-  /** What the next query reads, under the row's alias. */
-  public Table<?> input() {
-    return input(row);
-  }
-
-  public Table<?> input(Row alias) {
-    return latest == null ? source : alias.of(latest);
-  }
-
-  /** The WHERE of the next query: these conditions, and the source's filter if it is still due. */
-  public Condition filter(Condition... more) {
-    return Sql.clause(isEmpty() ? sourceFilter : DSL.noCondition(), Sql.all(more));
-  }
-
-  /** Starts the last query, with all steps in front of it. */
-  public SelectSelectStep<Record> select(List<? extends SelectFieldOrAsterisk> columns) {
-    List<CommonTableExpression<?>> named = new ArrayList<>();
-    steps.forEach((name, query) -> named.add(DSL.unquotedName(name).as(query)));
-    return named.isEmpty() ? DSL.select(columns) : DSL.with(named).select(columns);
-  }
-
-  /**
-   * The text of the steps and a last query. It equals that of {@link #select}, and is quicker to
-   * make.
-   */
-  public String render(Select<?> last) {
-    StringBuilder text = new StringBuilder();
-    steps.forEach(
-        (name, query) ->
-            text.append(text.isEmpty() ? "WITH\n  " : ",\n  ")
-                .append(name)
-                .append(" AS (\n    ")
-                .append(Sql.render(query).replace("\n", "\n    "))
-                .append("\n  )"));
-    return text.append(text.isEmpty() ? "" : "\n").append(Sql.render(last)).toString();
   }
 
   /** Adds a step that passes on only the rows that meet the condition. */
   public void narrow(String step, Condition chosen) {
     pass(step, Map.of(), chosen);
+  }
+
+  private void pass(String step, Map<String, Expr> added, Condition chosen) {
+    List<Expr> columns = new ArrayList<>(isEmpty() ? sourceColumns : List.of(row.all()));
+    Map<String, Expr> named = new LinkedHashMap<>(isEmpty() ? carried : Map.of());
+    named.putAll(added);
+    named.forEach((name, value) -> columns.add(value.as(name)));
+    named.keySet().stream().filter(name -> name.startsWith("tidemark_")).forEach(helpers::add);
+    add(step, Select.of(columns).from(input()).where(filter(chosen)));
+  }
+
+  /** Adds a step that later ones read from. */
+  public From add(String name, Select query) {
+    String step = name;
+    while (steps.putIfAbsent(step, query) != null) {
+      step += "_again";
+    }
+    latest = From.named(step);
+    return latest;
+  }
+
+  /** The next step's query, which passes every column on and has these too. */
+  public Select passing(Expr... added) {
+    return Select.of(Stream.concat(Stream.of(row.all()), Stream.of(added)).toList()).from(input());
+  }
+
+  /** What the next query reads, under the row's alias. */
+  public From input() {
+    return input(row);
+  }
+
+  public From input(Row alias) {
+    return latest == null ? source : alias.of(latest);
+  }
+
+  /** The WHERE of the next query: these conditions, and the source's filter if it is still due. */
+  public Condition filter(Condition... more) {
+    return Condition.all(sourceFilter.onlyIf(isEmpty()), Condition.all(more));
+  }
+
+  /** Starts the last query, with all steps in front of it. */
+  public Select select(List<? extends Expr> columns) {
+    return before(Select.of(columns));
+  }
+
+  public Select before(Select last) {
+    return last.with(steps);
   }
 }

@@ -10,8 +10,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
-import java.util.List;
-import org.jooq.Field;
 
 /**
  * BigQuery's functions on times. A project can set a default time zone, so each one that depends on
@@ -23,118 +21,104 @@ public final class Times {
 
   private Times() {}
 
-  public static Field<Instant> now() {
-    return Parts.of(Parts.TIMESTAMP, "CURRENT_TIMESTAMP()");
+  public static Expr now() {
+    return Expr.of("CURRENT_TIMESTAMP()");
   }
 
-  public static Field<Instant> unknown() {
-    return Parts.of(Parts.TIMESTAMP, "CAST(NULL AS TIMESTAMP)");
+  public static Expr unknown() {
+    return Expr.of("CAST(NULL AS TIMESTAMP)");
   }
 
-  public static Field<Instant> literal(Instant time) {
-    return Parts.of(Parts.TIMESTAMP, Literals.timestamp(time));
+  public static Expr literal(Instant time) {
+    return Expr.of(Literals.timestamp(time));
   }
 
   /** Midnight UTC of a day, as a TIMESTAMP, DATETIME or DATE. */
-  public static Field<Object> literal(LocalDate day, TypeKind kind) {
-    return Parts.of(
-        Parts.ANY,
+  public static Expr literal(LocalDate day, TypeKind kind) {
+    return Expr.of(
         kind == TypeKind.TIMESTAMP
             ? Literals.timestamp(day.atStartOfDay(ZoneOffset.UTC).toInstant())
             : kind + " '" + day + "'");
   }
 
-  public static Field<Instant> plus(Field<Instant> time, Duration length) {
+  public static Expr plus(Expr time, Duration length) {
     return shifted("TIMESTAMP_ADD", time, length);
   }
 
-  public static Field<Instant> minus(Field<Instant> time, Duration length) {
+  public static Expr minus(Expr time, Duration length) {
     return shifted("TIMESTAMP_SUB", time, length);
   }
 
   /** NULL past the last year, where the plain form would fail the query. */
-  public static Field<Instant> safePlus(Field<Instant> time, Duration length) {
+  public static Expr safePlus(Expr time, Duration length) {
     return shifted("SAFE.TIMESTAMP_ADD", time, length);
   }
 
-  public static Field<Instant> safeMinus(Field<Instant> time, Duration length) {
+  public static Expr safeMinus(Expr time, Duration length) {
     return shifted("SAFE.TIMESTAMP_SUB", time, length);
   }
 
-  public static Field<Instant> safeMinusMicros(Field<Instant> time, Field<Long> micros) {
-    return Parts.of(
-        Parts.TIMESTAMP, "SAFE.TIMESTAMP_SUB(", time, ",\n  INTERVAL ", micros, " MICROSECOND)");
+  public static Expr safeMinusMicros(Expr time, Expr micros) {
+    return Expr.call("SAFE.TIMESTAMP_SUB", time, Expr.of("INTERVAL ", micros, " MICROSECOND"));
   }
 
-  public static Field<Instant> justBefore(Field<Instant> time) {
-    return Parts.call(Parts.TIMESTAMP, "TIMESTAMP_SUB", time, "INTERVAL 1 MICROSECOND");
+  public static Expr justBefore(Expr time) {
+    return Expr.call("TIMESTAMP_SUB", time, "INTERVAL 1 MICROSECOND");
   }
 
-  public static Field<Instant> justAfter(Field<Instant> time) {
-    return Parts.call(Parts.TIMESTAMP, "TIMESTAMP_ADD", time, "INTERVAL 1 MICROSECOND");
+  public static Expr justAfter(Expr time) {
+    return Expr.call("TIMESTAMP_ADD", time, "INTERVAL 1 MICROSECOND");
   }
 
-  private static Field<Instant> shifted(String function, Field<Instant> time, Duration length) {
-    return length.isZero()
-        ? time
-        : Parts.call(Parts.TIMESTAMP, function, time, Literals.interval(length));
+  private static Expr shifted(String function, Expr time, Duration length) {
+    return length.isZero() ? time : Expr.call(function, time, Literals.interval(length));
   }
 
-  public static Field<Long> microsBetween(Field<Instant> later, Field<Instant> earlier) {
-    return Parts.call(Parts.INT64, "TIMESTAMP_DIFF", later, earlier, "MICROSECOND");
+  public static Expr microsBetween(Expr later, Expr earlier) {
+    return Expr.call("TIMESTAMP_DIFF", later, earlier, "MICROSECOND");
   }
 
-  public static Field<Long> millisBetween(Field<Instant> later, Field<Instant> earlier) {
-    return Parts.call(Parts.INT64, "TIMESTAMP_DIFF", later, earlier, "MILLISECOND");
+  public static Expr millisBetween(Expr later, Expr earlier) {
+    return Expr.call("TIMESTAMP_DIFF", later, earlier, "MILLISECOND");
   }
 
   /** A duration in microseconds, written so that its seconds can be read. */
-  public static Field<Long> micros(Duration length) {
-    return Parts.of(Parts.INT64, length.isZero() ? "0" : length.toSeconds() + " * 1000000");
+  public static Expr micros(Duration length) {
+    return Expr.of(length.isZero() ? "0" : length.toSeconds() + " * 1000000");
   }
 
-  public static Field<Instant> startOf(Partition.Granularity unit, Field<Instant> time, Zone zone) {
-    return Parts.call(Parts.TIMESTAMP, "TIMESTAMP_TRUNC", time, unit.name(), name(zone));
+  public static Expr startOf(Partition.Granularity unit, Expr time, Zone zone) {
+    return Expr.call("TIMESTAMP_TRUNC", time, unit.name(), name(zone));
   }
 
-  public static Field<LocalDate> date(Field<Instant> time, Zone zone) {
-    return Parts.call(Parts.DATE, "DATE", time, name(zone));
+  public static Expr date(Expr time, Zone zone) {
+    return Expr.call("DATE", time, name(zone));
   }
 
   /** NULL where the date would lie outside the years 1 to 9999. */
-  public static Field<LocalDate> safeDate(Field<Instant> time, Zone zone) {
-    return Parts.call(Parts.DATE, "SAFE.DATE", time, name(zone));
+  public static Expr safeDate(Expr time, Zone zone) {
+    return Expr.call("SAFE.DATE", time, name(zone));
   }
 
   /** The instant as a value of a TIMESTAMP, DATETIME or DATE column in that zone. */
-  public static Field<Object> stored(Field<Instant> time, TypeKind kind, Zone zone) {
-    return kind == TypeKind.TIMESTAMP
-        ? time.coerce(Parts.ANY)
-        : Parts.call(Parts.ANY, kind.name(), time, name(zone));
+  public static Expr stored(Expr time, TypeKind kind, Zone zone) {
+    return kind == TypeKind.TIMESTAMP ? time : Expr.call(kind.name(), time, name(zone));
   }
 
   /** The instant that a TIMESTAMP, DATETIME or DATE stands for in that zone. */
-  public static Field<Instant> instant(Field<?> value, TypeKind kind, Zone zone) {
+  public static Expr instant(Expr value, TypeKind kind, Zone zone) {
     // In a zone other than UTC, a time in the year 1 or 9999 can have a date that is out of range.
     return kind == TypeKind.TIMESTAMP
-        ? value.coerce(Parts.TIMESTAMP)
-        : Parts.call(
-            Parts.TIMESTAMP,
-            zone.equals(Zone.UTC) ? "TIMESTAMP" : "SAFE.TIMESTAMP",
-            value,
-            name(zone));
+        ? value
+        : Expr.call(zone.equals(Zone.UTC) ? "TIMESTAMP" : "SAFE.TIMESTAMP", value, name(zone));
   }
 
   /** The instant as a number since 1970, rounded down. Nanoseconds stop at what an INT64 holds. */
-  public static Field<Object> epoch(Field<Instant> time, Clock.Unit unit) {
+  public static Expr epoch(Expr time, Clock.Unit unit) {
     long most = Long.MAX_VALUE / 1000;
     return unit == Clock.Unit.NANOS
-        ? Parts.of(
-            Parts.ANY,
-            "1000 * LEAST(GREATEST(UNIX_MICROS(",
-            time,
-            "), " + -most + "), " + most + ")")
-        : Parts.call(Parts.ANY, "UNIX_" + unit, time);
+        ? Expr.of("1000 * LEAST(GREATEST(UNIX_MICROS(", time, "), " + -most + "), " + most + ")")
+        : Expr.call("UNIX_" + unit, time);
   }
 
   static String name(Zone zone) {
@@ -142,104 +126,97 @@ public final class Times {
   }
 
   /** NULL where that start would lie before the year 1. */
-  public static Field<Instant> safeStartOf(
-      Partition.Granularity unit, Field<Instant> time, Zone zone) {
-    return Parts.call(Parts.TIMESTAMP, "SAFE.TIMESTAMP_TRUNC", time, unit.name(), name(zone));
+  public static Expr safeStartOf(Partition.Granularity unit, Expr time, Zone zone) {
+    return Expr.call("SAFE.TIMESTAMP_TRUNC", time, unit.name(), name(zone));
   }
 
   /** How the name of a day's shard ends, after a prefix of letters, digits and underscores. */
-  public static Field<String> suffix(String prefix, Field<LocalDate> day) {
-    return Parts.call(Parts.STRING, "FORMAT_DATE", Literals.string(prefix + "%E4Y%m%d"), day);
+  public static Expr suffix(String prefix, Expr day) {
+    return Expr.call("FORMAT_DATE", Literals.string(prefix + "%E4Y%m%d"), day);
   }
 
-  public static Field<LocalDate> dateOfSuffix(Field<String> suffix) {
-    return Parts.call(Parts.DATE, "SAFE.PARSE_DATE", "'%Y%m%d'", suffix);
+  public static Expr dateOfSuffix(Expr suffix) {
+    return Expr.call("SAFE.PARSE_DATE", "'%Y%m%d'", suffix);
   }
 
   /** The first day of the month. */
-  public static Field<LocalDate> month(Field<LocalDate> day) {
-    return Parts.call(Parts.DATE, "DATE_TRUNC", day, "MONTH");
+  public static Expr month(Expr day) {
+    return Expr.call("DATE_TRUNC", day, "MONTH");
   }
 
   /** The first day of the week; NULL before the year 1. */
-  public static Field<LocalDate> week(Field<LocalDate> day, DayOfWeek start) {
-    return Parts.call(Parts.DATE, "SAFE.DATE_TRUNC", day, "WEEK(" + start + ")");
+  public static Expr week(Expr day, DayOfWeek start) {
+    return Expr.call("SAFE.DATE_TRUNC", day, "WEEK(" + start + ")");
   }
 
   /** One DAY, WEEK or MONTH later; NULL past the year 9999. */
-  public static Field<LocalDate> next(String unit, Field<LocalDate> day) {
-    return Parts.call(Parts.DATE, "SAFE.DATE_ADD", day, "INTERVAL 1 " + unit);
+  public static Expr next(String unit, Expr day) {
+    return Expr.call("SAFE.DATE_ADD", day, "INTERVAL 1 " + unit);
   }
 
   /** Every day from the first through the last. */
-  public static Field<Object> days(Field<LocalDate> first, Field<LocalDate> last) {
-    return Parts.lines(Parts.ANY, "GENERATE_DATE_ARRAY(", List.of(first, last), ")");
+  public static Expr days(Expr first, Expr last) {
+    return Expr.call("GENERATE_DATE_ARRAY", first, last);
   }
 
   /** The whole minutes from one time to another, rounded down even when they are negative. */
-  public static Field<Long> minutesBetween(Field<Instant> later, Field<Instant> earlier) {
-    return Parts.of(
-        Parts.INT64, "CAST(FLOOR(", millisBetween(later, earlier), " / 60000) AS INT64)");
+  public static Expr minutesBetween(Expr later, Expr earlier) {
+    return Expr.of("CAST(FLOOR(", millisBetween(later, earlier), " / 60000) AS INT64)");
   }
 
   /** NULL for the last day of the year 9999. */
-  public static Field<Instant> endOfDay(Field<LocalDate> day, Zone zone) {
+  public static Expr endOfDay(Expr day, Zone zone) {
     return instant(next("DAY", day), TypeKind.DATE, zone);
   }
 
   /** The time cut to a whole millisecond. */
-  public static Field<Instant> wholeMillis(Field<Instant> time) {
-    return Parts.call(Parts.TIMESTAMP, "TIMESTAMP_TRUNC", time, "MILLISECOND", name(Zone.UTC));
+  public static Expr wholeMillis(Expr time) {
+    return Expr.call("TIMESTAMP_TRUNC", time, "MILLISECOND", name(Zone.UTC));
   }
 
   /** NULL before the year 1. */
-  public static Field<Instant> safeJustBefore(Field<Instant> time) {
-    return Parts.call(Parts.TIMESTAMP, "SAFE.TIMESTAMP_SUB", time, "INTERVAL 1 MICROSECOND");
+  public static Expr safeJustBefore(Expr time) {
+    return Expr.call("SAFE.TIMESTAMP_SUB", time, "INTERVAL 1 MICROSECOND");
   }
 
   /** The UTC day of a time, counted from 1970. */
-  public static Field<Long> dayNumber(Field<?> value, TypeKind kind) {
-    return Parts.call(Parts.INT64, "UNIX_DATE", day(value, kind));
+  public static Expr dayNumber(Expr value, TypeKind kind) {
+    return Expr.call("UNIX_DATE", day(value, kind));
   }
 
   /** The day that a value of a partition column falls on. */
-  public static Field<Object> day(Field<?> value, TypeKind kind) {
+  public static Expr day(Expr value, TypeKind kind) {
     return switch (kind) {
-      case TIMESTAMP -> Parts.call(Parts.ANY, "DATE", value, name(Zone.UTC));
-      case DATETIME -> Parts.call(Parts.ANY, "DATE", value);
-      default -> value.coerce(Parts.ANY);
+      case TIMESTAMP -> Expr.call("DATE", value, name(Zone.UTC));
+      case DATETIME -> Expr.call("DATE", value);
+      default -> value;
     };
   }
 
   /** Maps any day's number, and NULL, to one of so many days from 1970 on. */
-  public static Field<Object> folded(Field<?> dayNumber, int days) {
-    return Parts.of(
-        Parts.ANY, "DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(", dayNumber, "), " + days + "), 0))");
+  public static Expr folded(Expr dayNumber, int days) {
+    return Expr.of("DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(", dayNumber, "), " + days + "), 0))");
   }
 
   /** The last value that a TIMESTAMP, DATETIME or DATE can have. */
-  public static Field<Object> last(TypeKind kind) {
+  public static Expr last(TypeKind kind) {
     return kind == TypeKind.TIMESTAMP
-        ? literal(LAST).coerce(Object.class)
-        : Parts.of(
-            Parts.ANY, kind + " '9999-12-31" + (kind == TypeKind.DATE ? "'" : " 23:59:59.999999'"));
+        ? literal(LAST)
+        : Expr.of(kind + " '9999-12-31" + (kind == TypeKind.DATE ? "'" : " 23:59:59.999999'"));
   }
 
   /** The value of that type which comes before this one. */
-  public static Field<Object> previous(Field<?> value, TypeKind kind) {
-    return Parts.call(
-        Parts.ANY,
-        kind + "_SUB",
-        value,
-        kind == TypeKind.DATE ? "INTERVAL 1 DAY" : "INTERVAL 1 MICROSECOND");
+  public static Expr previous(Expr value, TypeKind kind) {
+    return Expr.call(
+        kind + "_SUB", value, kind == TypeKind.DATE ? "INTERVAL 1 DAY" : "INTERVAL 1 MICROSECOND");
   }
 
-  public static Field<Object> unknownDay() {
-    return Parts.of(Parts.ANY, "CAST(NULL AS DATE)");
+  public static Expr unknownDay() {
+    return Expr.of("CAST(NULL AS DATE)");
   }
 
   /** The time in words, to the minute. */
-  public static Field<String> inUtc(Field<Instant> time) {
-    return Parts.call(Parts.STRING, "FORMAT_TIMESTAMP", "'%F %R UTC'", time, name(Zone.UTC));
+  public static Expr inUtc(Expr time) {
+    return Expr.call("FORMAT_TIMESTAMP", "'%F %R UTC'", time, name(Zone.UTC));
   }
 }

@@ -1,10 +1,7 @@
 package dev.tidemark.internal.sql;
 
 import dev.tidemark.internal.model.TypeKind;
-import java.time.Instant;
 import java.util.List;
-import org.jooq.Condition;
-import org.jooq.Field;
 
 /** A script's variable. {@link Script} declares each one that is assigned. */
 public record Variable(String name, String type) {
@@ -16,35 +13,44 @@ public record Variable(String name, String type) {
     return new Variable(name, "ARRAY<" + kind + ">");
   }
 
-  public Field<Object> value() {
-    return Sql.name(name);
-  }
-
-  public Field<Instant> time() {
-    return Sql.timestamp(name);
+  public Expr value() {
+    return Expr.of(name);
   }
 
   public Condition isTrue() {
-    return Sql.flag(name);
+    return value().holds();
   }
 
   public Condition isPositive() {
-    return Sql.count(name).gt(Sql.number(0));
+    return value().gt(0);
   }
 
   public Condition isZero() {
-    return Sql.count(name).eq(Sql.number(0));
+    return value().eq(0);
   }
 
-  public Statement set(Field<?> value) {
+  public Condition isNull() {
+    return value().isNull();
+  }
+
+  /** For an array. */
+  public Condition has(Expr element) {
+    return element.isIn(value());
+  }
+
+  public Condition hasAny() {
+    return Lists.length(value()).gt(0);
+  }
+
+  public Expr noElements() {
+    return Expr.of(type, "[]");
+  }
+
+  public Statement set(Expr value) {
     return new Statement.Assign(List.of(this), value);
   }
 
-  public Field<Long> number() {
-    return Sql.count(name);
-  }
-
-  public Statement add(Field<?> amount) {
-    return set(Functions.plus(value(), amount));
+  public Statement add(Expr amount) {
+    return set(value().plus(amount));
   }
 }

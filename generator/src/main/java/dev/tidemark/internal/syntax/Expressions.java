@@ -124,9 +124,14 @@ public final class Expressions {
 
   /** The expression with brackets round it, on lines of their own if it has lines or comments. */
   public static String bracketed(String sql) {
-    boolean oneLine =
-        !sql.contains("\n") && Lexer.withComments(sql).size() == Lexer.tokens(sql).size();
-    return oneLine ? "(" + sql + ")" : "(" + Text.indent("\n" + sql, 2) + "\n)";
+    return isOneLine(sql) ? "(" + sql + ")" : "(" + Text.indent("\n" + sql, 2) + "\n)";
+  }
+
+  /** False if it has a line break or a comment, so that nothing may follow on its line. */
+  public static boolean isOneLine(String sql) {
+    boolean mayHaveComment = sql.contains("--") || sql.contains("#") || sql.contains("/*");
+    return !sql.contains("\n")
+        && (!mayHaveComment || Lexer.withComments(sql).size() == Lexer.tokens(sql).size());
   }
 
   /** The text on one line and without comments. */

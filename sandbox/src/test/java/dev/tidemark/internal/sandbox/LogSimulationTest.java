@@ -48,7 +48,7 @@ class LogSimulationTest {
           the days of a key's changes | HISTORY | MIN(_PARTITIONDATE) | MAX(_PARTITIONDATE) | target
           a clock that runs backwards | HISTORY | MAX(IFNULL(batch.tidemark_time | MIN(IFNULL(batch.tidemark_time | history
           a value from before a delete | PARTIAL | COUNTIF(t.tidemark_deleted) | COUNTIF(FALSE) | target
-          forgetting a value that counts | PARTIAL | OR t.tidemark_position = MAX(IF(NOT | OR -1 = MAX(IF(NOT | target
+          forgetting a value that counts | PARTIAL | = MAX(IF(NOT | = -MAX(IF(NOT | target
           """)
   void theSimulationCatchesAPlantedFault(
       String where, LogPipeline.Trait trait, String right, String wrong, String symptom) {

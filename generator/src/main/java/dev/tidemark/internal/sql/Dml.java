@@ -1,0 +1,81 @@
+package dev.tidemark.internal.sql;
+
+import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.syntax.Identifiers;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The statements that write a table. */
+public final class Dml {
+  private Dml() {}
+
+  private static Statement of(Condition chosen, Doc... clauses) {
+    List<Doc> all = new ArrayList<>(List.of(clauses));
+    if (!chosen.isAbsent()) {
+      all.add(Doc.of("WHERE ", chosen));
+    }
+    return new Statement.Plain(Expr.of(Doc.items(Doc.Style.CLAUSES, all)));
+  }
+
+  private static Doc into(From table, List<String> columns) {
+    Doc names = Doc.of("(", Doc.list(Sql.names(columns)), ")");
+    Doc start = Doc.of("INSERT INTO ", table);
+    return columns.isEmpty() ? start : Doc.of(start, " ", names);
+  }
+
+  /** Without columns, the rows must have all of the table's. */
+  public static Statement insert(From table, List<String> columns, Select rows) {
+    return of(Condition.NONE, into(table, columns), rows.doc());
+  }
+
+  public static Statement insert(ObjectName table, List<String> columns, Select rows) {
+    return insert(From.table(table), columns, rows);
+  }
+
+  /** One row, with its values by column. */
+  public static Statement insert(ObjectName table, Map<String, Expr> row) {
+    return of(
+        Condition.NONE,
+        into(From.table(table), List.copyOf(row.keySet())),
+        Doc.of("VALUES (", Doc.list(List.copyOf(row.values())), ")"));
+  }
+
+  public static Statement delete(From rows, Condition... chosen) {
+    return of(always(chosen), Doc.of("DELETE FROM ", rows));
+  }
+
+  public static Statement update(From rows, Map<String, Expr> values, Condition... chosen) {
+    return of(always(chosen), setting(rows, values));
+  }
+
+  /** Sets columns from their namesakes in the other row that the conditions pair each row with. */
+  public static Statement updateFrom(
+      From rows, List<String> columns, From others, Row other, Condition... paired) {
+    Map<String, Expr> values = new LinkedHashMap<>();
+    columns.forEach(name -> values.put(name, other.column(name)));
+    return of(always(paired), setting(rows, values), Doc.of("FROM ", other.of(others)));
+  }
+
+  private static Doc setting(From rows, Map<String, Expr> values) {
+    return Doc.of(
+        "UPDATE ",
+        rows,
+        " SET ",
+        Doc.list(
+            values.entrySet().stream()
+                .map(each -> Doc.of(Identifiers.quote(each.getKey()), " = ", each.getValue()))
+                .toList()));
+  }
+
+  /** BigQuery insists on a WHERE. */
+  private static Condition always(Condition... chosen) {
+    Condition all = Condition.all(chosen);
+    return all.isAbsent() ? Condition.TRUE : all;
+  }
+
+  public static Statement truncate(ObjectName table) {
+    return of(Condition.NONE, Doc.of("TRUNCATE TABLE ", Identifiers.quote(table)));
+  }
+}

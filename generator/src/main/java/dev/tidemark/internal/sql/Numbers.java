@@ -1,0 +1,50 @@
+package dev.tidemark.internal.sql;
+
+import dev.tidemark.internal.model.RoundingRule;
+import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.syntax.Literals;
+import java.math.BigDecimal;
+import org.jspecify.annotations.Nullable;
+
+/** BigQuery's functions on numbers. */
+public final class Numbers {
+  private Numbers() {}
+
+  public static Expr abs(Expr value) {
+    return Expr.call("ABS", value);
+  }
+
+  /** NULL if the whole is zero. */
+  public static Expr share(Expr part, Expr whole) {
+    return Expr.call("SAFE_DIVIDE", part, whole);
+  }
+
+  public static Expr remainder(Expr value, long divisor) {
+    return Expr.call("MOD", value, divisor);
+  }
+
+  /**
+   * The power of the base that reaches the value's size, with its sign. Sizes start at the floor.
+   */
+  public static Expr signedLog(Expr value, long floor, BigDecimal base) {
+    Expr power = Expr.call("LOG", Expr.call("GREATEST", abs(value), floor), base);
+    return Expr.call("SIGN", value).times(Casts.number(Expr.call("CEIL", power), TypeKind.INT64));
+  }
+
+  public static Expr rounded(Expr value, long digits, @Nullable RoundingRule rule) {
+    return rule == null
+        ? Expr.call("ROUND", value, digits)
+        : Expr.call("ROUND", value, digits, Literals.string(rule.name()));
+  }
+
+  public static Condition isNan(Expr value) {
+    return Expr.call("IS_NAN", value).holds();
+  }
+
+  /** True if two FLOAT64 totals differ by no more than the order of their additions explains. */
+  public static Condition isClose(Expr one, Expr other) {
+    Expr two = Sql.number(2);
+    return abs(one.dividedBy(two).minus(other.dividedBy(two)))
+        .lt(Expr.of("5e-10").times(Expr.call("GREATEST", 1, abs(one))));
+  }
+}

@@ -1,0 +1,151 @@
+package dev.tidemark.internal.sql;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A query. Each clause gives a new one, so they must be added in the order in which they are
+ * written.
+ */
+public final class Select extends Part {
+  private static final Doc.Style STEPS = new Doc.Style(",", "", false, 0);
+
+  private final List<Doc> head;
+  private final List<Doc> clauses;
+
+  private Select(List<Doc> head, List<Doc> clauses) {
+    this.head = head;
+    this.clauses = clauses;
+  }
+
+  private static Select starting(String words, List<? extends Expr> values) {
+    return new Select(List.of(Doc.of(words, Doc.list(values))), List.of());
+  }
+
+  public static Select of(Expr... values) {
+    return of(Arrays.asList(values));
+  }
+
+  public static Select of(List<? extends Expr> values) {
+    return starting("SELECT ", values);
+  }
+
+  public static Select distinct(List<? extends Expr> values) {
+    return starting("SELECT DISTINCT ", values);
+  }
+
+  /** Each row is one STRUCT, as an array or several variables need it. */
+  public static Select asStruct(List<? extends Expr> values) {
+    return starting("SELECT AS STRUCT ", values);
+  }
+
+  /** All columns of these rows. */
+  public static Select all(From rows) {
+    return of(Sql.STAR).from(rows);
+  }
+
+  @Override
+  Doc doc() {
+    List<Doc> all = new ArrayList<>(head);
+    if (!clauses.isEmpty()) {
+      all.add(Doc.items(Doc.Style.CLAUSES, clauses));
+    }
+    return Doc.items(Doc.Style.CLAUSES, all);
+  }
+
+  /** The same after these named queries. */
+  Select with(Map<String, Select> steps) {
+    if (steps.isEmpty()) {
+      return this;
+    }
+    List<Doc> named = new ArrayList<>();
+    steps.forEach((name, query) -> named.add(Doc.of(name, " AS ", Doc.bracketed(query))));
+    List<Doc> all = new ArrayList<>(head);
+    all.add(0, Doc.of("WITH ", Doc.items(STEPS, named)));
+    return new Select(all, clauses);
+  }
+
+  private Select clause(String words, Doc content) {
+    List<Doc> more = new ArrayList<>(clauses);
+    more.add(Doc.of(words, content));
+    return new Select(head, more);
+  }
+
+  private Select clause(String words, Condition... tests) {
+    Condition all = Condition.all(tests);
+    return all.isAbsent() ? this : clause(words, all.doc());
+  }
+
+  public Select from(From rows) {
+    return clause("FROM ", rows.doc());
+  }
+
+  public Select where(Condition... chosen) {
+    return clause("WHERE ", chosen);
+  }
+
+  public Select groupBy(List<? extends Expr> groups) {
+    return groups.isEmpty() ? this : clause("GROUP BY ", Doc.list(groups));
+  }
+
+  public Select groupBy(Expr... groups) {
+    return groupBy(Arrays.asList(groups));
+  }
+
+  /** Groups by its first columns, which no alias can be mistaken for. */
+  public Select groupBy(int columns) {
+    return groupBy(Sql.positions(columns));
+  }
+
+  public Select having(Condition... chosen) {
+    return clause("HAVING ", chosen);
+  }
+
+  public Select qualify(Condition... chosen) {
+    return clause("QUALIFY ", chosen);
+  }
+
+  public Select orderBy(List<? extends Expr> order) {
+    return clause("ORDER BY ", Doc.list(order));
+  }
+
+  public Select orderBy(Expr... order) {
+    return orderBy(Arrays.asList(order));
+  }
+
+  public Select unionAll(Select other) {
+    return union(List.of(this, other), false);
+  }
+
+  /**
+   * The rows of these queries end to end. By name, a column that a query lacks is NULL in its rows.
+   */
+  public static Select union(List<Select> queries, boolean byName) {
+    Doc.Style style =
+        new Doc.Style("", byName ? "FULL OUTER UNION ALL BY NAME " : "UNION ALL ", false, 0);
+    List<Doc> branches =
+        queries.stream()
+            .map(each -> each.head.size() > 1 ? Doc.bracketed(each) : each.doc())
+            .toList();
+    return queries.size() == 1
+        ? queries.get(0)
+        : new Select(List.of(Doc.items(style, branches)), List.of());
+  }
+
+  /** Its rows, to select from. */
+  public From rows() {
+    return From.query(this);
+  }
+
+  /** Its one value, or NULL if it has no row. */
+  public Expr value() {
+    return Expr.of(Doc.bracketed(this));
+  }
+
+  /** Its one column as an array. */
+  public Expr array() {
+    return Expr.of("ARRAY", Doc.bracketed(this));
+  }
+}

@@ -1,0 +1,45 @@
+package dev.tidemark.internal.sql;
+
+import dev.tidemark.internal.syntax.Literals;
+import java.util.List;
+
+/** BigQuery's functions on text. */
+public final class Texts {
+  public static final Expr UNKNOWN = of(Sql.NULL);
+
+  private Texts() {}
+
+  public static Expr of(Expr value) {
+    return Expr.of("CAST(", value, " AS STRING)");
+  }
+
+  /** Pieces of text as one. */
+  public static Expr joined(List<Expr> pieces) {
+    return new Expr(
+        Doc.items(
+            Doc.Style.between("||"),
+            pieces.stream().map(each -> each.beside(Expr.Binding.SUM)).toList()),
+        Expr.Binding.PRODUCT);
+  }
+
+  public static Condition matches(Expr text, String pattern) {
+    return Expr.call("REGEXP_CONTAINS", text, Literals.string(pattern)).holds();
+  }
+
+  public static Expr firstCharacters(Expr text, int count) {
+    return Expr.call("LEFT", text, count);
+  }
+
+  public static Expr lastCharacters(Expr text, int count) {
+    return Expr.call("RIGHT", text, count);
+  }
+
+  public static Expr lowerCase(Expr text) {
+    return Expr.call("LOWER", text);
+  }
+
+  /** A hash of 64 bits, which can narrow a search but must not decide one. */
+  public static Expr fingerprint(Expr text) {
+    return Expr.call("FARM_FINGERPRINT", text);
+  }
+}
