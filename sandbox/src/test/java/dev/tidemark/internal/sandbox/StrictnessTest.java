@@ -181,4 +181,49 @@ class StrictnessTest {
     assertThat(drop.flag("is_if_exists")).isFalse();
     assertThatThrownBy(() -> drop.flag("is_if_exist")).hasMessageContaining("no readable field");
   }
+
+  private static final String HALVE =
+      "CREATE PROCEDURE raw.halve(whole INT64, INOUT calls INT64, OUT half INT64) BEGIN SET calls ="
+          + " calls + 1; ASSERT whole > 0; SET half = IF(whole > 1, DIV(whole, 2), half); END;";
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          CALL raw.halve(8, n, h)                                         | 2 4
+          CALL raw.halve(1, n, h)                                         | 2 NULL
+          BEGIN CALL raw.halve(0, n, h); EXCEPTION WHEN ERROR THEN END    | 1 7
+          """)
+  void aProcedureGivesItsResultsBackOnlyIfItSucceeds(String call, String variables) {
+    database.run(HALVE);
+    assertThat(
+            Sandboxes.strings(
+                database,
+                "DECLARE n INT64 DEFAULT 1; DECLARE h INT64 DEFAULT 7; "
+                    + call
+                    + "; SELECT FORMAT('%t %t', n, h)"))
+        .containsExactly(variables);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          CALL raw.halve(8, n)                                    | expects 3 argument
+          CALL raw.halve('8', n, n)                               | INT64
+          CALL raw.halve(8, n, 1)                                 | must be a variable
+          CALL raw.stage(); SELECT absent FROM staged             | Unrecognized name: absent
+          CALL raw.peek()                                         | In raw.peek: Unrecognized name: n
+          """)
+  void anAnalysisFollowsCalls(String script, String message) {
+    database.run(
+        HALVE
+            + "CREATE PROCEDURE raw.stage() BEGIN CREATE TEMP TABLE staged AS SELECT 1 AS present;"
+            + " END; CREATE PROCEDURE raw.peek() BEGIN SELECT n; END");
+    assertThatThrownBy(() -> database.analyse("DECLARE n INT64; " + script))
+        .hasMessageContaining(message);
+  }
 }

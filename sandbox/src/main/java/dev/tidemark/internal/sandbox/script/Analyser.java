@@ -3,6 +3,7 @@ package dev.tidemark.internal.sandbox.script;
 import dev.tidemark.internal.sandbox.zeta.SqlError;
 import dev.tidemark.internal.sandbox.zeta.Tree;
 import dev.tidemark.internal.sandbox.zeta.Zeta;
+import java.util.HashSet;
 import java.util.Set;
 
 /** Visits each statement and expression of a script once, whichever branch it is on. */
@@ -20,6 +21,9 @@ final class Analyser {
 
   private final Session session;
   private final Statements statements;
+
+  /** The procedures whose bodies are being visited, since one may call itself. */
+  private final Set<String> entered = new HashSet<>();
 
   Analyser(Session session) {
     this.session = session;
@@ -50,21 +54,41 @@ final class Analyser {
       }
       case "CreateProcedureStatement" -> {
         at(node, () -> statements.execute(node));
-        visit(node.child("body"));
+        statements.procedures.enter(node, () -> body(node));
       }
       case "RaiseStatement" ->
           node.children("message")
               .forEach(
                   message -> at(message, () -> statements.assignments.evaluate(message, "STRING")));
       case "CommitStatement", "RollbackStatement" -> session.abandon();
-      case "CallStatement" -> at(node, () -> requireProcedure(node.child("procedure_name").name()));
+      case "CallStatement" -> at(node, () -> statements.procedures.call(node, this::called));
       default -> at(node, () -> statements.execute(node));
     }
   }
 
-  private void requireProcedure(String name) {
-    if (session.database.definition(name) == null) {
-      throw new SqlError("Procedure is not found: " + name);
+  /** Its body has the lines of another text, so an error names the line of the call. */
+  private void called(Tree procedure) {
+    try {
+      body(procedure);
+    } catch (SqlError error) {
+      throw new SqlError("In " + procedure.child("name").name() + ": " + error.getMessage());
+    }
+  }
+
+  /**
+   * A body that has passed without any temporary table of its caller, and that leaves none, need
+   * not be analysed again.
+   */
+  private void body(Tree procedure) {
+    String text = procedure.text();
+    if (session.database.soundProcedures.contains(text) || !entered.add(text)) {
+      return;
+    }
+    boolean standsAlone = session.temporaries.isEmpty();
+    visit(procedure.child("body"));
+    entered.remove(text);
+    if (standsAlone && session.temporaries.isEmpty()) {
+      session.database.soundProcedures.add(text);
     }
   }
 

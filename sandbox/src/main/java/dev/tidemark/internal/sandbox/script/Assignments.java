@@ -40,13 +40,14 @@ final class Assignments {
     Scope.Variable variable =
         initial != null
             ? evaluate(initial, type == null ? null : type.text())
-            : first(
-                session.query(
-                    "SELECT CAST(NULL AS " + statement.child("type").text() + ")",
-                    new Binder(session)));
+            : unknown(statement.child("type"));
     statement
         .children("variable_list", "identifier_list")
         .forEach(name -> session.variables.declare(name.name(), variable));
+  }
+
+  Scope.Variable unknown(Tree type) {
+    return first(session.query("SELECT CAST(NULL AS " + type.text() + ")", new Binder(session)));
   }
 
   void set(Tree statement) {

@@ -29,6 +29,10 @@ public final class Database {
   private final Map<String, StoredTable> tables = new HashMap<>();
   private final Set<String> looked = new HashSet<>();
   final Set<String> madeExact = new HashSet<>();
+
+  /** The procedures that have passed an analysis since a script last ran. */
+  final Set<String> soundProcedures = new HashSet<>();
+
   private final Blueprint blueprint;
   private final Instant createdAt;
   private Instant now;
@@ -65,6 +69,7 @@ public final class Database {
 
   /** The observer is told after each statement and condition, and may throw to make it fail. */
   public Rows run(String script, Map<String, Instant> parameters, Observer observer) {
+    soundProcedures.clear();
     return new Interpreter(new Session(this, Session.Mode.RUN, parameters), observer).run(script);
   }
 

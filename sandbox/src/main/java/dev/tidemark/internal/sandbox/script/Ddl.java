@@ -96,9 +96,7 @@ final class Ddl {
 
   void createProcedure(Tree statement) {
     session.refuseInTransaction("DDL on a permanent object");
-    if (!statement.children("parameters", "parameter_entries").isEmpty()) {
-      throw new NotModelled("a procedure with parameters");
-    }
+
     database.put(statement.child("name").name(), statement);
   }
 

@@ -13,12 +13,10 @@ import java.util.List;
 /** Runs a script's control flow. */
 final class Interpreter {
   private static final int MAX_TURNS = 10_000;
-  private static final int MAX_CALL_DEPTH = 50;
 
   private final Session session;
   private final Statements statements;
   private final Database.Observer observer;
-  private int callDepth;
 
   Interpreter(Session session, Database.Observer observer) {
     this.session = session;
@@ -41,7 +39,9 @@ final class Interpreter {
       case "BeginEndBlock" -> block(statement);
       case "IfStatement" -> choose(statement);
       case "WhileStatement" -> loop(statement);
-      case "CallStatement" -> call(statement);
+      case "CallStatement" ->
+          statements.procedures.call(
+              statement, procedure -> executeAll(procedure.child("body"), "statement_list_node"));
       case "RaiseStatement" -> throw raised(statement);
       default -> {
         statements.execute(statement);
@@ -102,28 +102,6 @@ final class Interpreter {
     boolean result = statements.assignments.isTrue(statement.child("condition"));
     observer.after(statement);
     return result;
-  }
-
-  private void call(Tree statement) {
-    String name = statement.child("procedure_name").name();
-    Tree procedure = session.database.definition(name);
-    if (procedure == null
-        || !procedure.is("CreateProcedureStatement")
-        || !statement.children("arguments").isEmpty()) {
-      throw new SqlError("Procedure is not found: " + name + "()");
-    }
-    if (callDepth == MAX_CALL_DEPTH) {
-      throw new SqlError("Procedure calls are nested more than " + MAX_CALL_DEPTH + " deep");
-    }
-    Variables callers = session.variables;
-    session.variables = new Variables();
-    callDepth++;
-    try {
-      executeAll(procedure.child("body"), "statement_list_node");
-    } finally {
-      callDepth--;
-      session.variables = callers;
-    }
   }
 
   private SqlError raised(Tree statement) {

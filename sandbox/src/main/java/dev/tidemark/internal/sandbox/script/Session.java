@@ -35,6 +35,7 @@ final class Session {
   Variables variables = new Variables();
   @Nullable Long rowCount;
   long billed;
+  int callDepth;
   @Nullable SqlError handledError;
   private @Nullable Transaction transaction;
   private Map<String, StoredTable> temporariesBefore = Map.of();

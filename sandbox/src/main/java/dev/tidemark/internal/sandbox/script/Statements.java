@@ -10,6 +10,7 @@ import dev.tidemark.internal.sandbox.zeta.Zeta;
 /** Carries out the statements that hold no other statements. */
 final class Statements {
   final Assignments assignments;
+  final Procedures procedures;
   private final Session session;
   private final Ddl ddl;
   private final Dml dml;
@@ -18,6 +19,7 @@ final class Statements {
   Statements(Session session) {
     this.session = session;
     this.assignments = new Assignments(session);
+    this.procedures = new Procedures(session, assignments);
     this.ddl = new Ddl(session);
     this.dml = new Dml(session);
   }
