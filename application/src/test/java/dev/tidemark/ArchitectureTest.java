@@ -55,25 +55,80 @@ class ArchitectureTest {
           "doctor",
           "task");
 
+  /** The same for a consumer's packages. */
+  private static final List<String> DELIVERY =
+      List.of(
+          "plan",
+          "check",
+          "core",
+          "source",
+          "rows",
+          "definition",
+          "audit",
+          "sink",
+          "view",
+          "protocol",
+          "script");
+
+  private void checkOrder(String parent, List<String> order) {
+    for (int i = 0; i < order.size(); i++) {
+      forbid(
+          parent + "." + order.get(i) + "..",
+          Stream.concat(
+              order.stream().skip(i + 1L).map(name -> parent + "." + name + ".."),
+              Stream.of("dev.tidemark.api")));
+    }
+    assertThat(classes.getPackage(parent).getSubpackages())
+        .map(each -> each.getRelativeName())
+        .containsExactlyInAnyOrderElementsOf(order);
+    assertThat(classes.getPackage(parent).getClasses()).isEmpty();
+  }
+
+  private void forbid(String user, Stream<String> used) {
+    noClasses()
+        .that()
+        .resideInAPackage(user)
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(used.toArray(String[]::new))
+        .check(classes);
+  }
+
   @Test
   void packagesDependOnlyDownwards() {
-    for (int i = 0; i < ORDER.size(); i++) {
-      String[] above =
-          Stream.concat(ORDER.stream().skip(i + 1L), Stream.of("api"))
-              .map(name -> "dev.tidemark.." + name)
-              .toArray(String[]::new);
-      noClasses()
-          .that()
-          .resideInAPackage("..internal." + ORDER.get(i))
-          .should()
-          .dependOnClassesThat()
-          .resideInAnyPackage(above)
-          .check(classes);
-    }
+    checkOrder("dev.tidemark.internal", ORDER);
+    checkOrder("dev.tidemark.internal.delivery", DELIVERY);
     slices().matching("dev.tidemark.(**)").should().beFreeOfCycles().check(classes);
-    assertThat(classes.getPackage("dev.tidemark.internal").getSubpackages())
-        .map(each -> each.getRelativeName())
-        .containsExactlyInAnyOrderElementsOf(ORDER);
+  }
+
+  @Test
+  void aPlanIsMadeWithoutSqlAndTheCommitNamesNoOperator() {
+    forbid("..delivery.plan", Stream.of("..internal.sql"));
+    noClasses()
+        .that()
+        .haveSimpleName("Commit")
+        .and()
+        .resideInAPackage("..delivery.protocol")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "..delivery.source", "..delivery.rows", "..delivery.sink", "..delivery.view")
+        .check(classes);
+  }
+
+  @Test
+  void otherPackagesSeeOnlyAConsumersPlanAndItsScripts() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("..internal.delivery..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            DELIVERY.stream()
+                .filter(name -> !List.of("plan", "check", "script").contains(name))
+                .map(name -> "..delivery." + name)
+                .toArray(String[]::new))
+        .check(classes);
   }
 
   @ParameterizedTest

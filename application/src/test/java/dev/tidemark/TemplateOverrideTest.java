@@ -93,7 +93,7 @@ class TemplateOverrideTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"consumer", "catch_up", "replay", "watermark"})
+  @ValueSource(strings = {"consumer", "commit", "definition", "catch_up", "replay", "watermark"})
   void anOverrideMayAddToTheSqlThatDeliversRows(String file) {
     assertThat(consumerOutcome(file, "-- before\nBUILT_IN\n-- after ${name}"))
         .contains("-- before", "-- after `acme-prod.")
@@ -110,7 +110,7 @@ class TemplateOverrideTest {
           replay | SELECT 1; | replaces SQL
           watermark | CREATE TABLE ${name} AS SELECT 1 AS watermark; | replaces SQL
           consumer | <#assign insert = "SELECT 1">BUILT_IN | does not change
-          consumer | <#assign sql>BUILT_IN</#assign>${sql?replace("1 MINUTE", "1 SECOND")} | changes or leaves out
+          commit | <#assign sql>BUILT_IN</#assign>${sql?replace("1 MINUTE", "1 SECOND")} | changes or leaves out
           replay | <#if false>BUILT_IN</#if> | changes or leaves out
           """)
   void anOverrideThatReplacesThatSqlIsAnErrorWithItsUpgradeStep(

@@ -3,20 +3,14 @@
 -- This is a script to run. Applying the project does not deploy it.
 -- It gives a row for each table and day that differs from its definition, and for whatever it can't judge. It only reads.
 -- It covers the rows whose received_at is in [@audit_start, @audit_end), and those without that time.
---   1. Read the watermark. The transaction writes nothing: it shows every table as one commit left it.
---   2. Work out the rows that mart.events should have, from the source as it was at the watermark.
---   3. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
 
 DECLARE tidemark_audit_start, tidemark_audit_end, tidemark_end, tidemark_cutoff, tidemark_range_from, tidemark_range_through,
   tidemark_source_from, tidemark_source_through TIMESTAMP;
-DECLARE tidemark_findings ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING,
-  missing_row STRING, surplus_row STRING>>;
+DECLARE tidemark_findings ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING>>;
 ASSERT @audit_start < @audit_end AS 'The range of an audit must end after it starts.';
 -- An end at the edge of the calendar is open, and NULL from here on.
-SET (tidemark_audit_start, tidemark_audit_end) = (IF(@audit_start
-      > TIMESTAMP_ADD(TIMESTAMP '0001-01-01 00:00:00+00', INTERVAL 1 DAY),
-    @audit_start, NULL),
-  IF(@audit_end < TIMESTAMP '9999-12-31 00:00:00+00', @audit_end, NULL));
+SET tidemark_audit_start = IF(@audit_start > TIMESTAMP '0001-01-02 00:00:00+00', @audit_start, NULL);
+SET tidemark_audit_end = IF(@audit_end < TIMESTAMP '9999-12-31 00:00:00+00', @audit_end, NULL);
 
 BEGIN TRANSACTION;
 BEGIN
@@ -62,7 +56,7 @@ BEGIN
                 PARTITION BY t.id) IS TRUE)));
     END IF;
     CREATE TEMP TABLE tidemark_defined AS
-    WITH tidemark_source AS (
+    WITH stored AS (
       SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties,
         IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
         ARRAY(
@@ -80,7 +74,7 @@ BEGIN
           NULL) AS tidemark_corrected,
         IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
           t.original_timestamp, NULL) AS tidemark_uncorrected
-      FROM tidemark_source AS t)
+      FROM stored AS t)
     SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties, t.context, t.items,
       t.schema_version, t.ingested_at,
       COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
@@ -107,8 +101,8 @@ BEGIN
     AND (target.received_at >= tidemark_cutoff
       AND (target.ingested_at >= TIMESTAMP_SUB(tidemark_cutoff, INTERVAL 1 DAY)) IS NOT FALSE) IS NOT TRUE;
   CREATE TEMP TABLE tidemark_stored AS
-  SELECT target.id, target.event, target.user_id, target.original_timestamp, target.sent_at, target.received_at,
-    target.properties, target.context, target.items, target.schema_version, target.ingested_at, target.timestamp
+  SELECT id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items, schema_version, ingested_at,
+    timestamp
   FROM `acme-prod.mart.events` AS target
   WHERE (target.received_at BETWEEN tidemark_range_from AND tidemark_range_through OR target.received_at IS NULL)
     AND (target.ingested_at >= TIMESTAMP_SUB(tidemark_cutoff, INTERVAL 1 DAY)) IS NOT FALSE
@@ -116,68 +110,41 @@ BEGIN
   CREATE TEMP TABLE tidemark_expected AS
   WITH candidates AS (
     SELECT target.*, tidemark_held,
-      (TRUE AND (target.received_at BETWEEN tidemark_range_from AND tidemark_range_through OR target.received_at IS NULL)
+      ((target.received_at BETWEEN tidemark_range_from AND tidemark_range_through OR target.received_at IS NULL)
         AND (target.ingested_at >= TIMESTAMP_SUB(tidemark_cutoff, INTERVAL 1 DAY)) IS NOT FALSE
         AND NOT EXISTS (
           SELECT 1 FROM tidemark_doubtful AS known WHERE known.tidemark_key_1 = target.id)) IS TRUE AS tidemark_counts
     FROM tidemark_defined AS target
-      LEFT JOIN (
-        SELECT DISTINCT TO_JSON_STRING(STRUCT(target.id, target.event, target.user_id, target.original_timestamp, target.sent_at,
-          target.received_at, target.properties, target.context, target.items, target.schema_version, target.ingested_at,
-          target.timestamp)) AS tidemark_held
-        FROM tidemark_stored AS target)
+      LEFT JOIN (SELECT DISTINCT TO_JSON_STRING(target) AS tidemark_held FROM tidemark_stored AS target)
       ON tidemark_held
-        = TO_JSON_STRING(STRUCT(target.id, target.event, target.user_id, target.original_timestamp, target.sent_at,
-          target.received_at, target.properties, target.context, target.items, target.schema_version, target.ingested_at,
-          target.timestamp))),
-  winners AS (
-    SELECT target.*
-    FROM candidates AS target
-    -- Of copies that tie, any one is right. So the one that the target has is taken, or else one that it need not have.
-    QUALIFY target.id IS NULL
+        = TO_JSON_STRING(STRUCT(id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items,
+          schema_version, ingested_at, timestamp)))
+  SELECT id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items, schema_version, ingested_at,
+    timestamp
+  FROM candidates AS target
+  -- Of copies that tie, any one is right. So the one that the target has is taken, or else one that it need not have.
+  QUALIFY tidemark_counts
+    AND (target.id IS NULL
       OR ROW_NUMBER() OVER (
-        PARTITION BY target.id ORDER BY NOT (tidemark_held IS NOT NULL AND tidemark_counts), tidemark_counts) = 1)
-  SELECT target.id, target.event, target.user_id, target.original_timestamp, target.sent_at, target.received_at,
-    target.properties, target.context, target.items, target.schema_version, target.ingested_at, target.timestamp
-  FROM winners AS target WHERE tidemark_counts;
+        PARTITION BY target.id ORDER BY NOT (tidemark_held IS NOT NULL AND tidemark_counts), tidemark_counts) = 1);
 
   -- 3. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
   SET tidemark_findings = ARRAY(
     WITH sides AS (
-      SELECT 'mart.events' AS table_name, 1 AS tidemark_sign,
+      SELECT 'mart.events' AS table_name,
         SAFE.DATE(target.received_at, 'Asia/Tokyo') AS day,
-        TO_JSON_STRING(STRUCT(target.id, target.event, target.user_id, target.original_timestamp, target.sent_at,
-          target.received_at, target.properties, target.context, target.items, target.schema_version, target.ingested_at,
-          target.timestamp)) AS row_text
+        TO_JSON_STRING(target) AS row_text,
+        1 AS tidemark_sign
       FROM tidemark_expected AS target
-      UNION ALL SELECT 'mart.events' AS table_name, -1 AS tidemark_sign,
-        SAFE.DATE(target.received_at, 'Asia/Tokyo') AS day,
-        TO_JSON_STRING(STRUCT(target.id, target.event, target.user_id, target.original_timestamp, target.sent_at,
-          target.received_at, target.properties, target.context, target.items, target.schema_version, target.ingested_at,
-          target.timestamp)) AS row_text
+      UNION ALL SELECT 'mart.events', SAFE.DATE(target.received_at, 'Asia/Tokyo'), TO_JSON_STRING(target), -1
       FROM tidemark_stored AS target),
-    unequal AS (
-      SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING SUM(tidemark_sign) <> 0),
-    findings AS (
-      SELECT table_name, day,
-        SUM(IF(excess > 0, excess, 0)) AS missing,
-        SUM(IF(excess < 0, ABS(excess), 0)) AS surplus,
-        CAST(NULL AS STRING) AS unjudged,
-        IF(ROW_NUMBER() OVER (PARTITION BY table_name ORDER BY day) <= 20, LEFT(MIN(IF(excess > 0, row_text, NULL)), 1000),
-          NULL) AS missing_row,
-        IF(ROW_NUMBER() OVER (PARTITION BY table_name ORDER BY day) <= 20, LEFT(MIN(IF(excess < 0, row_text, NULL)), 1000),
-          NULL) AS surplus_row
-      FROM unequal GROUP BY table_name, day
-      UNION ALL SELECT 'mart.events' AS table_name,
-        CAST(NULL AS DATE) AS day,
-        NULL AS missing, NULL AS surplus,
-        'The rows from before ' || FORMAT_TIMESTAMP('%F %R UTC', tidemark_cutoff, 'UTC')
-          || ', because the source\'s partitions expire.' AS unjudged,
-        CAST(NULL AS STRING) AS missing_row,
-        CAST(NULL AS STRING) AS surplus_row
-      FROM UNNEST([1]) WHERE (tidemark_audit_start >= tidemark_cutoff) IS NOT TRUE)
-    SELECT AS STRUCT finding.*
-    FROM findings AS finding);
+    unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
+    SELECT AS STRUCT table_name, day, SUM(GREATEST(excess, 0)), SUM(GREATEST(0 - excess, 0)), CAST(NULL AS STRING)
+    FROM unequal GROUP BY table_name, day
+    UNION ALL SELECT AS STRUCT 'mart.events', CAST(NULL AS DATE), CAST(NULL AS INT64), CAST(NULL AS INT64),
+      'The rows from before ' || FORMAT_TIMESTAMP('%F %R UTC', tidemark_cutoff, 'UTC')
+        || ', because the source\'s partitions expire.'
+    FROM UNNEST([1]) WHERE (tidemark_audit_start >= tidemark_cutoff) IS NOT TRUE);
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
@@ -185,4 +152,4 @@ EXCEPTION WHEN ERROR THEN
 END;
 DROP TABLE IF EXISTS _SESSION.tidemark_defined; DROP TABLE IF EXISTS _SESSION.tidemark_doubtful;
 DROP TABLE IF EXISTS _SESSION.tidemark_stored; DROP TABLE IF EXISTS _SESSION.tidemark_expected;
-SELECT table_name, day, missing, surplus, unjudged FROM UNNEST(tidemark_findings) AS finding ORDER BY 1, 2;
+SELECT * FROM UNNEST(tidemark_findings) AS finding ORDER BY table_name, day;

@@ -3,22 +3,14 @@
 -- This is a script to run. Applying the project does not deploy it.
 -- It gives a row for each table and day that differs from its definition, and for whatever it can't judge. It only reads.
 -- A change of any day can replace a row, so @audit_start and @audit_end narrow only the rollups' periods.
---   1. Read the watermark. The transaction writes nothing: it shows every table as one commit left it.
---   2. Work out the rows that mart.orders should have, from the source as it was at the watermark.
---   3. Work out the versions that mart.orders_history should have.
---   4. Work out the rows that mart.daily_revenue should have, for each period that the range touches.
---   5. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
 
-DECLARE tidemark_audit_start, tidemark_audit_end, tidemark_end, tidemark_reach_1_from, tidemark_reach_1_through TIMESTAMP;
+DECLARE tidemark_audit_start, tidemark_audit_end, tidemark_end, tidemark_reach_from, tidemark_reach_through TIMESTAMP;
 DECLARE tidemark_period_1_from, tidemark_period_1_through DATE;
-DECLARE tidemark_findings ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING,
-  missing_row STRING, surplus_row STRING>>;
+DECLARE tidemark_findings ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING>>;
 ASSERT @audit_start < @audit_end AS 'The range of an audit must end after it starts.';
 -- An end at the edge of the calendar is open, and NULL from here on.
-SET (tidemark_audit_start, tidemark_audit_end) = (IF(@audit_start
-      > TIMESTAMP_ADD(TIMESTAMP '0001-01-01 00:00:00+00', INTERVAL 1 DAY),
-    @audit_start, NULL),
-  IF(@audit_end < TIMESTAMP '9999-12-31 00:00:00+00', @audit_end, NULL));
+SET tidemark_audit_start = IF(@audit_start > TIMESTAMP '0001-01-02 00:00:00+00', @audit_start, NULL);
+SET tidemark_audit_end = IF(@audit_end < TIMESTAMP '9999-12-31 00:00:00+00', @audit_end, NULL);
 
 BEGIN TRANSACTION;
 BEGIN
@@ -29,15 +21,15 @@ BEGIN
 
   -- 2. Work out the rows that mart.orders should have, from the source as it was at the watermark.
   BEGIN
-    CREATE TEMP TABLE tidemark_screened AS
-    WITH tidemark_source AS (
+    CREATE TEMP TABLE tidemark_validated AS
+    WITH stored AS (
       SELECT IF(t.datastream_metadata IS NULL, NULL,
           STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp, t.datastream_metadata.change_sequence_number,
             t.datastream_metadata.change_type, t.datastream_metadata.sort_keys)) AS datastream_metadata,
         t.id, t.status, t.total, t.created_at,
         CAST(NULL AS TIMESTAMP) AS committed_at
       FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)),
-    checked_as_stored AS (SELECT t.*, (t.id IS NOT NULL) IS NOT TRUE AS tidemark_fails_change_key FROM tidemark_source AS t),
+    checked_as_stored AS (SELECT t.*, (t.id IS NOT NULL) IS NOT TRUE AS tidemark_fails_change_key FROM stored AS t),
     computed AS (
       SELECT t.*,
         CAST(IF(tidemark_fails_change_key, NULL,
@@ -64,77 +56,76 @@ BEGIN
       FROM events AS t)
     SELECT t.*
     FROM checked AS t;
-    CREATE TEMP TABLE tidemark_defined AS
-    SELECT batch.id, batch.status, batch.total, batch.created_at, batch.event_time, batch.committed_at
+    CREATE TEMP TABLE tidemark_expected AS
+    SELECT id, status, total, created_at, event_time
     FROM (
-      WITH tidemark_source AS (
-        WITH passed AS (
-          SELECT t.* EXCEPT (tidemark_fails_change_key, tidemark_fails_change_order)
-          FROM tidemark_screened AS t WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order))
-        SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.committed_at
-        FROM passed AS t),
-      computed AS (
-        SELECT t.*,
-          CAST((
-            IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
-              -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
-              UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
-                || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
-              ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
-                || TO_JSON_STRING(datastream_metadata.sort_keys)))
-          ) AS STRING) AS change_position
-        FROM tidemark_source AS t),
-      marked AS (
-        SELECT t.*,
-          TO_JSON_STRING(t.id) AS tidemark_key,
-          TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
-          (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
-          -- Changes that agree in this are identical, however they came.
-          IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')), TO_JSON_STRING(STRUCT(t.created_at)),
-            TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at))) AS tidemark_content,
-          TO_JSON_STRING(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at)) AS tidemark_stored
-        FROM computed AS t
-        WHERE t.id IS NOT NULL AND t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL),
-      numbered AS (
-        SELECT t.* EXCEPT (tidemark_content, tidemark_stored),
-          -- If changes tie, a write comes after a delete, and their values decide the rest.
-          ROW_NUMBER() OVER (
-            PARTITION BY t.tidemark_key
-            ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted, t.tidemark_content,
-              t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
-        FROM marked AS t),
-      states AS (
-        SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time
-        FROM numbered AS t
-        QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key, t.tidemark_order)),
-      parsed AS (
-        SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM states AS t),
-      events AS (
-        SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
-          IFNULL(t.created_at, t.tidemark_received_at) AS event_time,
-          t.committed_at, t.tidemark_key, t.tidemark_position, t.tidemark_deleted, t.tidemark_time
-        FROM parsed AS t),
-      judged AS (SELECT t.*, IF(NOT tidemark_deleted, 'deliver', 'leave out') AS tidemark_fate FROM events AS t)
-      SELECT t.id, t.status, t.total, t.created_at, t.event_time, t.committed_at, t.tidemark_key, t.tidemark_position,
-        t.tidemark_time, tidemark_fate
-      FROM judged AS t) AS batch
-    QUALIFY tidemark_fate = 'deliver'
-      AND batch.tidemark_position = MAX(batch.tidemark_position) OVER (PARTITION BY batch.tidemark_key);
+      SELECT batch.id, batch.status, batch.total, batch.created_at, batch.event_time, batch.committed_at
+      FROM (
+        WITH stored AS (
+          WITH passed AS (
+            SELECT t.* EXCEPT (tidemark_fails_change_key, tidemark_fails_change_order)
+            FROM tidemark_validated AS t WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order))
+          SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.committed_at
+          FROM passed AS t),
+        computed AS (
+          SELECT t.*,
+            CAST((
+              IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
+                -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
+                UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
+                  || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
+                ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
+                  || TO_JSON_STRING(datastream_metadata.sort_keys)))
+            ) AS STRING) AS change_position
+          FROM stored AS t),
+        marked AS (
+          SELECT t.*,
+            TO_JSON_STRING(t.id) AS tidemark_key,
+            TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
+            (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
+            -- Changes that agree in this are identical, however they came.
+            IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')), TO_JSON_STRING(STRUCT(t.created_at)),
+              TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at))) AS tidemark_content,
+            TO_JSON_STRING(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at)) AS tidemark_stored
+          FROM computed AS t
+          WHERE t.id IS NOT NULL AND t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL),
+        numbered AS (
+          SELECT t.* EXCEPT (tidemark_content, tidemark_stored),
+            -- If changes tie, a write comes after a delete, and their values decide the rest.
+            ROW_NUMBER() OVER (
+              PARTITION BY t.tidemark_key
+              ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted, t.tidemark_content,
+                t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
+          FROM marked AS t),
+        states AS (
+          SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time
+          FROM numbered AS t
+          QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key, t.tidemark_order)),
+        parsed AS (
+          SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM states AS t),
+        events AS (
+          SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
+            IFNULL(t.created_at, t.tidemark_received_at) AS event_time,
+            t.committed_at, t.tidemark_key, t.tidemark_position, t.tidemark_deleted, t.tidemark_time
+          FROM parsed AS t),
+        judged AS (SELECT t.*, IF(NOT tidemark_deleted, 'deliver', 'leave_out') AS tidemark_verdict FROM events AS t)
+        SELECT t.id, t.status, t.total, t.created_at, t.event_time, t.committed_at, t.tidemark_key, t.tidemark_position,
+          t.tidemark_time, tidemark_verdict
+        FROM judged AS t) AS batch
+      QUALIFY tidemark_verdict = 'deliver'
+        AND batch.tidemark_position = MAX(batch.tidemark_position) OVER (PARTITION BY batch.tidemark_key)) AS target;
   EXCEPTION WHEN ERROR THEN
     RAISE USING MESSAGE = @@error.message
       || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
   END;
-  CREATE TEMP TABLE tidemark_stored AS
-  SELECT target.id, target.status, target.total, target.created_at, target.event_time FROM `acme-prod.mart.orders` AS target;
-  CREATE TEMP TABLE tidemark_expected AS
-  SELECT target.id, target.status, target.total, target.created_at, target.event_time FROM tidemark_defined AS target;
+  CREATE TEMP TABLE tidemark_stored AS SELECT id, status, total, created_at, event_time FROM `acme-prod.mart.orders` AS target;
 
   -- 3. Work out the versions that mart.orders_history should have.
   CREATE TEMP TABLE tidemark_expected_states AS
-  WITH tidemark_source AS (
+  WITH stored AS (
     WITH passed AS (
       SELECT t.* EXCEPT (tidemark_fails_change_key, tidemark_fails_change_order)
-      FROM tidemark_screened AS t WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order))
+      FROM tidemark_validated AS t WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order))
     SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.committed_at
     FROM passed AS t),
   computed AS (
@@ -147,7 +138,7 @@ BEGIN
           ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
             || TO_JSON_STRING(datastream_metadata.sort_keys)))
       ) AS STRING) AS change_position
-    FROM tidemark_source AS t),
+    FROM stored AS t),
   marked AS (
     SELECT t.*,
       TO_JSON_STRING(t.id) AS tidemark_key,
@@ -175,9 +166,9 @@ BEGIN
       IFNULL(t.created_at, t.tidemark_received_at) AS event_time,
       t.committed_at, t.tidemark_key, t.tidemark_position, t.tidemark_deleted, t.tidemark_time
     FROM parsed AS t),
-  judged AS (SELECT t.*, IF(NOT tidemark_deleted, 'deliver', 'leave out') AS tidemark_fate FROM events AS t)
+  judged AS (SELECT t.*, IF(NOT tidemark_deleted, 'deliver', 'leave_out') AS tidemark_verdict FROM events AS t)
   SELECT t.id, t.status, t.total, t.created_at, t.event_time, t.committed_at, t.tidemark_key, t.tidemark_position,
-    t.tidemark_time, tidemark_fate
+    t.tidemark_time, tidemark_verdict
   FROM judged AS t;
   CREATE TEMP TABLE tidemark_expected_versions AS
   WITH timed AS (
@@ -186,7 +177,8 @@ BEGIN
       MAX(IFNULL(batch.tidemark_time, TIMESTAMP '0001-01-01 00:00:00+00')) OVER (
         PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS tidemark_time,
       -- The tracked values; NULL while the key has no row.
-      IF(tidemark_fate = 'deliver', TO_JSON_STRING(STRUCT(batch.status, batch.total, batch.created_at)), NULL) AS tidemark_values
+      IF(tidemark_verdict = 'deliver', TO_JSON_STRING(STRUCT(batch.status, batch.total, batch.created_at)),
+        NULL) AS tidemark_values
     FROM tidemark_expected_states AS batch),
   compared AS (
     SELECT batch.*,
@@ -201,12 +193,12 @@ BEGIN
     MAX(IF(tidemark_starts, batch.tidemark_time, NULL)) OVER (
       PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS valid_from,
     LEAD(batch.tidemark_time) OVER (PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS valid_to
-  FROM compared AS batch QUALIFY tidemark_fate = 'deliver' AND tidemark_ends;
+  FROM compared AS batch QUALIFY tidemark_verdict = 'deliver' AND tidemark_ends;
 
   -- 4. Work out the rows that mart.daily_revenue should have, for each period that the range touches.
   SET (tidemark_period_1_from, tidemark_period_1_through) = (IFNULL(DATE(tidemark_audit_start, 'UTC'), DATE '0001-01-01'),
     IFNULL(DATE(TIMESTAMP_SUB(tidemark_audit_end, INTERVAL 1 MICROSECOND), 'UTC'), DATE '9999-12-31'));
-  SET (tidemark_reach_1_from, tidemark_reach_1_through) = (IFNULL(TIMESTAMP(tidemark_period_1_from, 'UTC'),
+  SET (tidemark_reach_from, tidemark_reach_through) = (IFNULL(TIMESTAMP(tidemark_period_1_from, 'UTC'),
       TIMESTAMP '0001-01-01 00:00:00+00'),
     IFNULL(SAFE.TIMESTAMP_SUB(TIMESTAMP(SAFE.DATE_ADD(tidemark_period_1_through, INTERVAL 1 DAY), 'UTC'), INTERVAL 1 MICROSECOND),
       TIMESTAMP '9999-12-31 23:59:59.999999+00'));
@@ -215,7 +207,7 @@ BEGIN
     CAST(SUM(total) AS NUMERIC) AS revenue,
     COUNT(*) AS tidemark_rows,
     COUNT(total) AS tidemark_count_revenue
-  FROM (SELECT t.status, t.total, t.event_time FROM tidemark_expected AS t) AS t
+  FROM (SELECT status, total, event_time FROM tidemark_expected AS t) AS t
   WHERE (DATE(t.event_time, 'UTC') BETWEEN tidemark_period_1_from AND tidemark_period_1_through
       OR DATE(t.event_time, 'UTC') IS NULL)
     AND (status = 'paid')
@@ -224,77 +216,57 @@ BEGIN
   -- 5. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
   SET tidemark_findings = ARRAY(
     WITH sides AS (
-      SELECT 'mart.orders' AS table_name, 1 AS tidemark_sign,
+      SELECT 'mart.orders' AS table_name,
         SAFE.DATE(target.event_time, 'UTC') AS day,
-        TO_JSON_STRING(STRUCT(target.id, target.status, target.total, target.created_at, target.event_time)) AS row_text
+        TO_JSON_STRING(target) AS row_text,
+        1 AS tidemark_sign
       FROM tidemark_expected AS target
-      UNION ALL SELECT 'mart.orders' AS table_name, -1 AS tidemark_sign,
-        SAFE.DATE(target.event_time, 'UTC') AS day,
-        TO_JSON_STRING(STRUCT(target.id, target.status, target.total, target.created_at, target.event_time)) AS row_text
+      UNION ALL SELECT 'mart.orders', SAFE.DATE(target.event_time, 'UTC'), TO_JSON_STRING(target), -1
       FROM tidemark_stored AS target
-      UNION ALL SELECT 'mart.orders_sync_rejected' AS table_name, 1 AS tidemark_sign,
-        SAFE.DATE(entry.row_time, 'UTC') AS day,
+      UNION ALL SELECT 'mart.orders_sync_rejected', SAFE.DATE(entry.row_time, 'UTC'),
         TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
-          JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row)) AS row_text
+          JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row)),
+        1
       FROM (
         SELECT ARRAY_CONCAT(IF(tidemark_fails_change_key, ['change_key'], []),
             IF(tidemark_fails_change_order, ['change_order'], [])) AS failed_checks,
           TO_JSON(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at),
             stringify_wide_numbers => TRUE) AS source_row,
           t.committed_at, t.event_time AS row_time
-        FROM tidemark_screened AS t WHERE tidemark_fails_change_key OR tidemark_fails_change_order) AS entry
-      UNION ALL SELECT 'mart.orders_sync_rejected' AS table_name, -1 AS tidemark_sign,
-        SAFE.DATE(entry.row_time, 'UTC') AS day,
+        FROM tidemark_validated AS t WHERE tidemark_fails_change_key OR tidemark_fails_change_order) AS entry
+      UNION ALL SELECT 'mart.orders_sync_rejected', SAFE.DATE(entry.row_time, 'UTC'),
         TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
-          JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row)) AS row_text
+          JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row)),
+        -1
       FROM `acme-prod.mart.orders_sync_rejected` AS entry
-      UNION ALL SELECT 'mart.orders_history' AS table_name, 1 AS tidemark_sign,
-        SAFE.DATE(old.valid_from, 'UTC') AS day,
-        TO_JSON_STRING(STRUCT(old.id, old.status, old.total, old.created_at, old.event_time, old.valid_from,
-          old.valid_to)) AS row_text
+      UNION ALL SELECT 'mart.orders_history', SAFE.DATE(old.valid_from, 'UTC'),
+        TO_JSON_STRING(STRUCT(id, status, total, created_at, event_time, valid_from, valid_to)), 1
       FROM tidemark_expected_versions AS old
-      UNION ALL SELECT 'mart.orders_history' AS table_name, -1 AS tidemark_sign,
-        SAFE.DATE(old.valid_from, 'UTC') AS day,
-        TO_JSON_STRING(STRUCT(old.id, old.status, old.total, old.created_at, old.event_time, old.valid_from,
-          old.valid_to)) AS row_text
+      UNION ALL SELECT 'mart.orders_history', SAFE.DATE(old.valid_from, 'UTC'),
+        TO_JSON_STRING(STRUCT(id, status, total, created_at, event_time, valid_from, valid_to)), -1
       FROM `acme-prod.mart.orders_history` AS old
       -- True for every row, in case the table requires a partition filter.
       WHERE old.valid_from >= TIMESTAMP '0001-01-01 00:00:00+00' OR old.valid_from IS NULL
-      UNION ALL SELECT 'mart.daily_revenue' AS table_name, 1 AS tidemark_sign, part.period AS day,
-        TO_JSON_STRING(STRUCT(part.period, part.revenue)) AS row_text
-      FROM tidemark_expected_1 AS part
-      UNION ALL SELECT 'mart.daily_revenue' AS table_name, -1 AS tidemark_sign, old.period AS day,
-        TO_JSON_STRING(STRUCT(old.period, old.revenue)) AS row_text
+      UNION ALL SELECT 'mart.daily_revenue', period, TO_JSON_STRING(STRUCT(period, revenue)), 1 FROM tidemark_expected_1 AS old
+      UNION ALL SELECT 'mart.daily_revenue', period, TO_JSON_STRING(STRUCT(period, revenue)), -1
       FROM `acme-prod.mart.daily_revenue` AS old
-      WHERE old.period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR old.period IS NULL
-      UNION ALL SELECT 'mart.orders_sync_daily_revenue_parts' AS table_name, 1 AS tidemark_sign, part.period AS day,
-        TO_JSON_STRING(STRUCT(part.period, part.tidemark_rows, part.revenue, part.tidemark_count_revenue)) AS row_text
-      FROM tidemark_expected_1 AS part WHERE (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_daily_revenue_parts`) > 0
-      UNION ALL SELECT 'mart.orders_sync_daily_revenue_parts' AS table_name, -1 AS tidemark_sign, old.period AS day,
-        TO_JSON_STRING(STRUCT(old.period, old.tidemark_rows, old.revenue, old.tidemark_count_revenue)) AS row_text
+      WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
+      UNION ALL SELECT 'mart.orders_sync_daily_revenue_parts', period,
+        TO_JSON_STRING(STRUCT(period, tidemark_rows, revenue, tidemark_count_revenue)), 1
+      FROM tidemark_expected_1 AS old WHERE (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_daily_revenue_parts`) > 0
+      UNION ALL SELECT 'mart.orders_sync_daily_revenue_parts', period,
+        TO_JSON_STRING(STRUCT(period, tidemark_rows, revenue, tidemark_count_revenue)), -1
       FROM `acme-prod.mart.orders_sync_daily_revenue_parts` AS old
-      WHERE old.period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR old.period IS NULL),
-    unequal AS (
-      SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING SUM(tidemark_sign) <> 0),
-    findings AS (
-      SELECT table_name, day,
-        SUM(IF(excess > 0, excess, 0)) AS missing,
-        SUM(IF(excess < 0, ABS(excess), 0)) AS surplus,
-        CAST(NULL AS STRING) AS unjudged,
-        IF(ROW_NUMBER() OVER (PARTITION BY table_name ORDER BY day) <= 20, LEFT(MIN(IF(excess > 0, row_text, NULL)), 1000),
-          NULL) AS missing_row,
-        IF(ROW_NUMBER() OVER (PARTITION BY table_name ORDER BY day) <= 20, LEFT(MIN(IF(excess < 0, row_text, NULL)), 1000),
-          NULL) AS surplus_row
-      FROM unequal GROUP BY table_name, day)
-    SELECT AS STRUCT finding.*
-    FROM findings AS finding);
+      WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL),
+    unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
+    SELECT AS STRUCT table_name, day, SUM(GREATEST(excess, 0)), SUM(GREATEST(0 - excess, 0)), CAST(NULL AS STRING)
+    FROM unequal GROUP BY table_name, day);
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
   BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
 END;
-DROP TABLE IF EXISTS _SESSION.tidemark_screened; DROP TABLE IF EXISTS _SESSION.tidemark_defined;
-DROP TABLE IF EXISTS _SESSION.tidemark_stored; DROP TABLE IF EXISTS _SESSION.tidemark_expected;
-DROP TABLE IF EXISTS _SESSION.tidemark_expected_states; DROP TABLE IF EXISTS _SESSION.tidemark_expected_versions;
-DROP TABLE IF EXISTS _SESSION.tidemark_expected_1;
-SELECT table_name, day, missing, surplus, unjudged FROM UNNEST(tidemark_findings) AS finding ORDER BY 1, 2;
+DROP TABLE IF EXISTS _SESSION.tidemark_validated; DROP TABLE IF EXISTS _SESSION.tidemark_expected;
+DROP TABLE IF EXISTS _SESSION.tidemark_stored; DROP TABLE IF EXISTS _SESSION.tidemark_expected_states;
+DROP TABLE IF EXISTS _SESSION.tidemark_expected_versions; DROP TABLE IF EXISTS _SESSION.tidemark_expected_1;
+SELECT * FROM UNNEST(tidemark_findings) AS finding ORDER BY table_name, day;

@@ -3,20 +3,14 @@
 -- This is a script to run. Applying the project does not deploy it.
 -- It gives a row for each table and day that differs from its definition, and for whatever it can't judge. It only reads.
 -- It covers the rows whose timestamp is in [@audit_start, @audit_end), and those without that time.
---   1. Read the watermark. The transaction writes nothing: it shows every table as one commit left it.
---   2. Work out the rows that mart.scans should have, from the source as it was at the watermark.
---   3. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
 
 DECLARE tidemark_audit_start, tidemark_audit_end, tidemark_end, tidemark_range_from, tidemark_range_through, tidemark_source_from,
   tidemark_source_through TIMESTAMP;
-DECLARE tidemark_findings ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING,
-  missing_row STRING, surplus_row STRING>>;
+DECLARE tidemark_findings ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING>>;
 ASSERT @audit_start < @audit_end AS 'The range of an audit must end after it starts.';
 -- An end at the edge of the calendar is open, and NULL from here on.
-SET (tidemark_audit_start, tidemark_audit_end) = (IF(@audit_start
-      > TIMESTAMP_ADD(TIMESTAMP '0001-01-01 00:00:00+00', INTERVAL 1 DAY),
-    @audit_start, NULL),
-  IF(@audit_end < TIMESTAMP '9999-12-31 00:00:00+00', @audit_end, NULL));
+SET tidemark_audit_start = IF(@audit_start > TIMESTAMP '0001-01-02 00:00:00+00', @audit_start, NULL);
+SET tidemark_audit_end = IF(@audit_end < TIMESTAMP '9999-12-31 00:00:00+00', @audit_end, NULL);
 
 BEGIN TRANSACTION;
 BEGIN
@@ -57,14 +51,14 @@ BEGIN
                 OR IFNULL(t.tidemark_original_at, t.publish_time) IS NULL) OVER (PARTITION BY t.scan_id) IS TRUE)));
     END IF;
     CREATE TEMP TABLE tidemark_defined AS
-    WITH tidemark_source AS (
+    WITH stored AS (
       SELECT t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, CAST(NULL AS TIMESTAMP) AS committed_at
       FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
       WHERE (t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL)
         AND (t._PARTITIONTIME BETWEEN tidemark_source_from AND tidemark_source_through OR t._PARTITIONTIME IS NULL)),
     computed AS (
       SELECT t.*, CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id, CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
-      FROM tidemark_source AS t),
+      FROM stored AS t),
     parsed AS (
       SELECT t.*,
         SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC),
@@ -84,77 +78,50 @@ BEGIN
       || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
   END;
   CREATE TEMP TABLE tidemark_stored AS
-  SELECT target.subscription_name, target.message_id, target.publish_time, target.data, target.attributes, target.scan_id,
-    target.parcel, target.timestamp
+  SELECT subscription_name, message_id, publish_time, data, attributes, scan_id, parcel, timestamp
   FROM `acme-prod.mart.scans` AS target
   WHERE target.timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR target.timestamp IS NULL;
   CREATE TEMP TABLE tidemark_expected AS
   WITH candidates AS (
     SELECT target.*, tidemark_held,
-      (TRUE
-        AND (target.timestamp BETWEEN tidemark_range_from AND tidemark_range_through
-          OR target.timestamp IS NULL)) IS TRUE AS tidemark_counts
+      (target.timestamp BETWEEN tidemark_range_from AND tidemark_range_through
+        OR target.timestamp IS NULL) IS TRUE AS tidemark_counts
     FROM tidemark_defined AS target
-      LEFT JOIN (
-        SELECT DISTINCT TO_JSON_STRING(STRUCT(target.subscription_name, target.message_id, target.publish_time, target.data,
-          target.attributes, target.scan_id, target.parcel, target.timestamp)) AS tidemark_held
-        FROM tidemark_stored AS target)
+      LEFT JOIN (SELECT DISTINCT TO_JSON_STRING(target) AS tidemark_held FROM tidemark_stored AS target)
       ON tidemark_held
-        = TO_JSON_STRING(STRUCT(target.subscription_name, target.message_id, target.publish_time, target.data, target.attributes,
-          target.scan_id, target.parcel, target.timestamp))),
-  winners AS (
-    SELECT target.*
-    FROM candidates AS target
-    -- Of copies that tie, any one is right. So the one that the target has is taken, or else one that it need not have.
-    QUALIFY target.scan_id IS NULL
+        = TO_JSON_STRING(STRUCT(subscription_name, message_id, publish_time, data, attributes, scan_id, parcel, timestamp)))
+  SELECT subscription_name, message_id, publish_time, data, attributes, scan_id, parcel, timestamp
+  FROM candidates AS target
+  -- Of copies that tie, any one is right. So the one that the target has is taken, or else one that it need not have.
+  QUALIFY tidemark_counts
+    AND (target.scan_id IS NULL
       OR ROW_NUMBER() OVER (
-        PARTITION BY target.scan_id ORDER BY NOT (tidemark_held IS NOT NULL AND tidemark_counts), tidemark_counts) = 1)
-  SELECT target.subscription_name, target.message_id, target.publish_time, target.data, target.attributes, target.scan_id,
-    target.parcel, target.timestamp
-  FROM winners AS target WHERE tidemark_counts;
+        PARTITION BY target.scan_id ORDER BY NOT (tidemark_held IS NOT NULL AND tidemark_counts), tidemark_counts) = 1);
 
   -- 3. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
   SET tidemark_findings = ARRAY(
     WITH sides AS (
-      SELECT 'mart.scans' AS table_name, 1 AS tidemark_sign,
+      SELECT 'mart.scans' AS table_name,
         SAFE.DATE(target.timestamp, 'UTC') AS day,
-        TO_JSON_STRING(STRUCT(target.subscription_name, target.message_id, target.publish_time, target.data, target.attributes,
-          target.scan_id, target.parcel, target.timestamp)) AS row_text
+        TO_JSON_STRING(target) AS row_text,
+        1 AS tidemark_sign
       FROM tidemark_expected AS target
-      UNION ALL SELECT 'mart.scans' AS table_name, -1 AS tidemark_sign,
-        SAFE.DATE(target.timestamp, 'UTC') AS day,
-        TO_JSON_STRING(STRUCT(target.subscription_name, target.message_id, target.publish_time, target.data, target.attributes,
-          target.scan_id, target.parcel, target.timestamp)) AS row_text
+      UNION ALL SELECT 'mart.scans', SAFE.DATE(target.timestamp, 'UTC'), TO_JSON_STRING(target), -1
       FROM tidemark_stored AS target),
-    unequal AS (
-      SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING SUM(tidemark_sign) <> 0),
-    findings AS (
-      SELECT table_name, day,
-        SUM(IF(excess > 0, excess, 0)) AS missing,
-        SUM(IF(excess < 0, ABS(excess), 0)) AS surplus,
-        CAST(NULL AS STRING) AS unjudged,
-        IF(ROW_NUMBER() OVER (PARTITION BY table_name ORDER BY day) <= 20, LEFT(MIN(IF(excess > 0, row_text, NULL)), 1000),
-          NULL) AS missing_row,
-        IF(ROW_NUMBER() OVER (PARTITION BY table_name ORDER BY day) <= 20, LEFT(MIN(IF(excess < 0, row_text, NULL)), 1000),
-          NULL) AS surplus_row
-      FROM unequal GROUP BY table_name, day
-      UNION ALL SELECT 'mart.scans' AS table_name,
-        CAST(NULL AS DATE) AS day,
-        NULL AS missing, NULL AS surplus,
-        'Which of a key\'s different copies should have won, because they tie and the source does not show the order of their commits.' AS unjudged,
-        CAST(NULL AS STRING) AS missing_row,
-        CAST(NULL AS STRING) AS surplus_row
-      FROM UNNEST([1])
-      WHERE EXISTS (
-        SELECT 1
-        FROM tidemark_defined AS target
-        WHERE target.scan_id IS NOT NULL
-          AND (target.timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR target.timestamp IS NULL)
-        GROUP BY target.scan_id
-        HAVING COUNT(DISTINCT TO_JSON_STRING(STRUCT(target.subscription_name, target.message_id, target.publish_time, target.data,
-          target.attributes, target.scan_id, target.parcel, target.timestamp))) > 1))
-    SELECT AS STRUCT finding.*
-    FROM findings AS finding);
+    unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
+    SELECT AS STRUCT table_name, day, SUM(GREATEST(excess, 0)), SUM(GREATEST(0 - excess, 0)), CAST(NULL AS STRING)
+    FROM unequal GROUP BY table_name, day
+    UNION ALL SELECT AS STRUCT 'mart.scans', CAST(NULL AS DATE), CAST(NULL AS INT64), CAST(NULL AS INT64),
+      'Which of a key\'s different copies should have won, because they tie and the source does not show the order of their commits.'
+    FROM UNNEST([1])
+    WHERE EXISTS (
+      SELECT 1
+      FROM tidemark_defined AS target
+      WHERE target.scan_id IS NOT NULL
+        AND (target.timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR target.timestamp IS NULL)
+      GROUP BY target.scan_id
+      HAVING COUNT(DISTINCT TO_JSON_STRING(STRUCT(subscription_name, message_id, publish_time, data, attributes, scan_id, parcel,
+        timestamp))) > 1));
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
@@ -162,4 +129,4 @@ EXCEPTION WHEN ERROR THEN
 END;
 DROP TABLE IF EXISTS _SESSION.tidemark_defined; DROP TABLE IF EXISTS _SESSION.tidemark_stored;
 DROP TABLE IF EXISTS _SESSION.tidemark_expected;
-SELECT table_name, day, missing, surplus, unjudged FROM UNNEST(tidemark_findings) AS finding ORDER BY 1, 2;
+SELECT * FROM UNNEST(tidemark_findings) AS finding ORDER BY table_name, day;

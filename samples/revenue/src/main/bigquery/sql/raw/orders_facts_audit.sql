@@ -3,24 +3,15 @@
 -- This is a script to run. Applying the project does not deploy it.
 -- It gives a row for each table and day that differs from its definition, and for whatever it can't judge. It only reads.
 -- It covers the rows whose timestamp is in [@audit_start, @audit_end), and those without that time.
---   1. Read the watermark. The transaction writes nothing: it shows every table as one commit left it.
---   2. Work out the rows that mart.orders should have, from the source as it was at the watermark.
---   3. Work out the rows that mart.daily_revenue should have, for each period that the range touches.
---   4. Work out the rows that mart.weekly_revenue should have, for each period that the range touches.
---   5. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
 
 DECLARE tidemark_audit_start, tidemark_audit_end, tidemark_end, tidemark_range_from, tidemark_range_through, tidemark_source_from,
-  tidemark_source_through, tidemark_reach_1_from, tidemark_reach_1_through, tidemark_reach_2_from,
-  tidemark_reach_2_through TIMESTAMP;
+  tidemark_source_through, tidemark_reach_from, tidemark_reach_through TIMESTAMP;
 DECLARE tidemark_period_1_from, tidemark_period_1_through, tidemark_period_2_from, tidemark_period_2_through DATE;
-DECLARE tidemark_findings ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING,
-  missing_row STRING, surplus_row STRING>>;
+DECLARE tidemark_findings ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING>>;
 ASSERT @audit_start < @audit_end AS 'The range of an audit must end after it starts.';
 -- An end at the edge of the calendar is open, and NULL from here on.
-SET (tidemark_audit_start, tidemark_audit_end) = (IF(@audit_start
-      > TIMESTAMP_ADD(TIMESTAMP '0001-01-01 00:00:00+00', INTERVAL 1 DAY),
-    @audit_start, NULL),
-  IF(@audit_end < TIMESTAMP '9999-12-31 00:00:00+00', @audit_end, NULL));
+SET tidemark_audit_start = IF(@audit_start > TIMESTAMP '0001-01-02 00:00:00+00', @audit_start, NULL);
+SET tidemark_audit_end = IF(@audit_end < TIMESTAMP '9999-12-31 00:00:00+00', @audit_end, NULL);
 
 BEGIN TRANSACTION;
 BEGIN
@@ -51,13 +42,13 @@ BEGIN
                 OR IFNULL(t.paid_at, t.ingested_at) IS NULL) OVER (PARTITION BY t.id) IS TRUE)));
     END IF;
     CREATE TEMP TABLE tidemark_defined AS
-    WITH tidemark_source AS (
+    WITH stored AS (
       SELECT t.id, t.country, t.total, t.paid_at, t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
       FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
       WHERE (t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL)
         AND (t.ingested_at BETWEEN tidemark_source_from AND tidemark_source_through OR t.ingested_at IS NULL))
     SELECT t.id, t.country, t.total, t.paid_at, t.ingested_at, IFNULL(t.paid_at, t.ingested_at) AS timestamp, t.committed_at
-    FROM tidemark_source AS t
+    FROM stored AS t
     QUALIFY t.id IS NULL
       OR RANK() OVER (
         PARTITION BY t.id
@@ -67,37 +58,30 @@ BEGIN
       || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
   END;
   CREATE TEMP TABLE tidemark_stored AS
-  SELECT target.id, target.country, target.total, target.paid_at, target.ingested_at, target.timestamp
+  SELECT id, country, total, paid_at, ingested_at, timestamp
   FROM `acme-prod.mart.orders` AS target
   WHERE target.timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR target.timestamp IS NULL;
   CREATE TEMP TABLE tidemark_expected AS
   WITH candidates AS (
     SELECT target.*, tidemark_held,
-      (TRUE
-        AND (target.timestamp BETWEEN tidemark_range_from AND tidemark_range_through
-          OR target.timestamp IS NULL)) IS TRUE AS tidemark_counts
+      (target.timestamp BETWEEN tidemark_range_from AND tidemark_range_through
+        OR target.timestamp IS NULL) IS TRUE AS tidemark_counts
     FROM tidemark_defined AS target
-      LEFT JOIN (
-        SELECT DISTINCT TO_JSON_STRING(STRUCT(target.id, target.country, target.total, target.paid_at, target.ingested_at,
-          target.timestamp)) AS tidemark_held
-        FROM tidemark_stored AS target)
-      ON tidemark_held
-        = TO_JSON_STRING(STRUCT(target.id, target.country, target.total, target.paid_at, target.ingested_at, target.timestamp))),
-  winners AS (
-    SELECT target.*
-    FROM candidates AS target
-    -- Of copies that tie, any one is right. So the one that the target has is taken, or else one that it need not have.
-    QUALIFY target.id IS NULL
+      LEFT JOIN (SELECT DISTINCT TO_JSON_STRING(target) AS tidemark_held FROM tidemark_stored AS target)
+      ON tidemark_held = TO_JSON_STRING(STRUCT(id, country, total, paid_at, ingested_at, timestamp)))
+  SELECT id, country, total, paid_at, ingested_at, timestamp
+  FROM candidates AS target
+  -- Of copies that tie, any one is right. So the one that the target has is taken, or else one that it need not have.
+  QUALIFY tidemark_counts
+    AND (target.id IS NULL
       OR ROW_NUMBER() OVER (
-        PARTITION BY target.id ORDER BY NOT (tidemark_held IS NOT NULL AND tidemark_counts), tidemark_counts) = 1)
-  SELECT target.id, target.country, target.total, target.paid_at, target.ingested_at, target.timestamp
-  FROM winners AS target WHERE tidemark_counts;
+        PARTITION BY target.id ORDER BY NOT (tidemark_held IS NOT NULL AND tidemark_counts), tidemark_counts) = 1);
 
   -- 3. Work out the rows that mart.daily_revenue should have, for each period that the range touches.
   SET (tidemark_period_1_from, tidemark_period_1_through) = (IFNULL(SAFE.DATE(tidemark_audit_start, 'America/New_York'),
       DATE '0001-01-01'),
     IFNULL(SAFE.DATE(TIMESTAMP_SUB(tidemark_audit_end, INTERVAL 1 MICROSECOND), 'America/New_York'), DATE '9999-12-31'));
-  SET (tidemark_reach_1_from, tidemark_reach_1_through) = (IFNULL(SAFE.TIMESTAMP(tidemark_period_1_from, 'America/New_York'),
+  SET (tidemark_reach_from, tidemark_reach_through) = (IFNULL(SAFE.TIMESTAMP(tidemark_period_1_from, 'America/New_York'),
       TIMESTAMP '0001-01-01 00:00:00+00'),
     IFNULL(SAFE.TIMESTAMP_SUB(SAFE.TIMESTAMP(SAFE.DATE_ADD(tidemark_period_1_through, INTERVAL 1 DAY), 'America/New_York'),
         INTERVAL 1 MICROSECOND),
@@ -110,10 +94,10 @@ BEGIN
     COUNT(*) AS tidemark_rows,
     COUNT(total) AS tidemark_count_revenue
   FROM (
-    SELECT t.country, t.total, t.timestamp FROM tidemark_expected AS t
-    UNION ALL SELECT t.country, t.total, t.timestamp
+    SELECT country, total, timestamp FROM tidemark_expected AS t
+    UNION ALL SELECT country, total, timestamp
     FROM `acme-prod.mart.orders` AS t
-    WHERE (t.timestamp BETWEEN tidemark_reach_1_from AND tidemark_reach_1_through OR t.timestamp IS NULL
+    WHERE (t.timestamp BETWEEN tidemark_reach_from AND tidemark_reach_through OR t.timestamp IS NULL
         OR t.timestamp < TIMESTAMP '0001-01-02 00:00:00+00' OR t.timestamp >= TIMESTAMP '9999-12-31 00:00:00+00')
       AND (t.timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR t.timestamp IS NULL) IS NOT TRUE) AS t
   WHERE SAFE.DATE(t.timestamp, 'America/New_York') BETWEEN tidemark_period_1_from AND tidemark_period_1_through
@@ -127,7 +111,7 @@ BEGIN
     IFNULL(SAFE.DATE_TRUNC(SAFE.DATE(TIMESTAMP_SUB(tidemark_audit_end, INTERVAL 1 MICROSECOND), 'America/New_York'),
         WEEK(MONDAY)),
       DATE '9999-12-31'));
-  SET (tidemark_reach_2_from, tidemark_reach_2_through) = (IFNULL(SAFE.TIMESTAMP(tidemark_period_2_from, 'America/New_York'),
+  SET (tidemark_reach_from, tidemark_reach_through) = (IFNULL(SAFE.TIMESTAMP(tidemark_period_2_from, 'America/New_York'),
       TIMESTAMP '0001-01-01 00:00:00+00'),
     IFNULL(SAFE.TIMESTAMP_SUB(SAFE.TIMESTAMP(SAFE.DATE_ADD(tidemark_period_2_through, INTERVAL 1 WEEK), 'America/New_York'),
         INTERVAL 1 MICROSECOND),
@@ -138,10 +122,10 @@ BEGIN
     COUNT(*) AS tidemark_rows,
     COUNT(total) AS tidemark_count_revenue
   FROM (
-    SELECT t.total, t.timestamp FROM tidemark_expected AS t
-    UNION ALL SELECT t.total, t.timestamp
+    SELECT total, timestamp FROM tidemark_expected AS t
+    UNION ALL SELECT total, timestamp
     FROM `acme-prod.mart.orders` AS t
-    WHERE (t.timestamp BETWEEN tidemark_reach_2_from AND tidemark_reach_2_through OR t.timestamp IS NULL
+    WHERE (t.timestamp BETWEEN tidemark_reach_from AND tidemark_reach_through OR t.timestamp IS NULL
         OR t.timestamp < TIMESTAMP '0001-01-02 00:00:00+00' OR t.timestamp >= TIMESTAMP '9999-12-31 00:00:00+00')
       AND (t.timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR t.timestamp IS NULL) IS NOT TRUE) AS t
   WHERE SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) BETWEEN tidemark_period_2_from
@@ -152,60 +136,39 @@ BEGIN
   -- 5. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
   SET tidemark_findings = ARRAY(
     WITH sides AS (
-      SELECT 'mart.orders' AS table_name, 1 AS tidemark_sign,
+      SELECT 'mart.orders' AS table_name,
         SAFE.DATE(target.timestamp, 'America/New_York') AS day,
-        TO_JSON_STRING(STRUCT(target.id, target.country, target.total, target.paid_at, target.ingested_at,
-          target.timestamp)) AS row_text
+        TO_JSON_STRING(target) AS row_text,
+        1 AS tidemark_sign
       FROM tidemark_expected AS target
-      UNION ALL SELECT 'mart.orders' AS table_name, -1 AS tidemark_sign,
-        SAFE.DATE(target.timestamp, 'America/New_York') AS day,
-        TO_JSON_STRING(STRUCT(target.id, target.country, target.total, target.paid_at, target.ingested_at,
-          target.timestamp)) AS row_text
+      UNION ALL SELECT 'mart.orders', SAFE.DATE(target.timestamp, 'America/New_York'), TO_JSON_STRING(target), -1
       FROM tidemark_stored AS target
-      UNION ALL SELECT 'mart.daily_revenue' AS table_name, 1 AS tidemark_sign, part.period AS day,
-        TO_JSON_STRING(STRUCT(part.period, part.country, part.orders, part.revenue)) AS row_text
-      FROM tidemark_expected_1 AS part
-      UNION ALL SELECT 'mart.daily_revenue' AS table_name, -1 AS tidemark_sign, old.period AS day,
-        TO_JSON_STRING(STRUCT(old.period, old.country, old.orders, old.revenue)) AS row_text
+      UNION ALL SELECT 'mart.daily_revenue', period, TO_JSON_STRING(STRUCT(period, country, orders, revenue)), 1
+      FROM tidemark_expected_1 AS old
+      UNION ALL SELECT 'mart.daily_revenue', period, TO_JSON_STRING(STRUCT(period, country, orders, revenue)), -1
       FROM `acme-prod.mart.daily_revenue` AS old
-      WHERE old.period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR old.period IS NULL
-      UNION ALL SELECT 'mart.orders_facts_daily_revenue_parts' AS table_name, 1 AS tidemark_sign, part.period AS day,
-        TO_JSON_STRING(STRUCT(part.period, part.country, part.tidemark_rows, part.orders, part.revenue,
-          part.tidemark_count_revenue)) AS row_text
-      FROM tidemark_expected_1 AS part WHERE (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`) > 0
-      UNION ALL SELECT 'mart.orders_facts_daily_revenue_parts' AS table_name, -1 AS tidemark_sign, old.period AS day,
-        TO_JSON_STRING(STRUCT(old.period, old.country, old.tidemark_rows, old.orders, old.revenue,
-          old.tidemark_count_revenue)) AS row_text
+      WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
+      UNION ALL SELECT 'mart.orders_facts_daily_revenue_parts', period,
+        TO_JSON_STRING(STRUCT(period, country, tidemark_rows, orders, revenue, tidemark_count_revenue)), 1
+      FROM tidemark_expected_1 AS old WHERE (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`) > 0
+      UNION ALL SELECT 'mart.orders_facts_daily_revenue_parts', period,
+        TO_JSON_STRING(STRUCT(period, country, tidemark_rows, orders, revenue, tidemark_count_revenue)), -1
       FROM `acme-prod.mart.orders_facts_daily_revenue_parts` AS old
-      WHERE old.period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR old.period IS NULL
-      UNION ALL SELECT 'mart.weekly_revenue' AS table_name, 1 AS tidemark_sign, part.period AS day,
-        TO_JSON_STRING(STRUCT(part.period, part.revenue)) AS row_text
-      FROM tidemark_expected_2 AS part
-      UNION ALL SELECT 'mart.weekly_revenue' AS table_name, -1 AS tidemark_sign, old.period AS day,
-        TO_JSON_STRING(STRUCT(old.period, old.revenue)) AS row_text
+      WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
+      UNION ALL SELECT 'mart.weekly_revenue', period, TO_JSON_STRING(STRUCT(period, revenue)), 1 FROM tidemark_expected_2 AS old
+      UNION ALL SELECT 'mart.weekly_revenue', period, TO_JSON_STRING(STRUCT(period, revenue)), -1
       FROM `acme-prod.mart.weekly_revenue` AS old
-      WHERE old.period BETWEEN tidemark_period_2_from AND tidemark_period_2_through OR old.period IS NULL
-      UNION ALL SELECT 'mart.orders_facts_weekly_revenue_parts' AS table_name, 1 AS tidemark_sign, part.period AS day,
-        TO_JSON_STRING(STRUCT(part.period, part.tidemark_rows, part.revenue, part.tidemark_count_revenue)) AS row_text
-      FROM tidemark_expected_2 AS part WHERE (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_weekly_revenue_parts`) > 0
-      UNION ALL SELECT 'mart.orders_facts_weekly_revenue_parts' AS table_name, -1 AS tidemark_sign, old.period AS day,
-        TO_JSON_STRING(STRUCT(old.period, old.tidemark_rows, old.revenue, old.tidemark_count_revenue)) AS row_text
+      WHERE period BETWEEN tidemark_period_2_from AND tidemark_period_2_through OR period IS NULL
+      UNION ALL SELECT 'mart.orders_facts_weekly_revenue_parts', period,
+        TO_JSON_STRING(STRUCT(period, tidemark_rows, revenue, tidemark_count_revenue)), 1
+      FROM tidemark_expected_2 AS old WHERE (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_weekly_revenue_parts`) > 0
+      UNION ALL SELECT 'mart.orders_facts_weekly_revenue_parts', period,
+        TO_JSON_STRING(STRUCT(period, tidemark_rows, revenue, tidemark_count_revenue)), -1
       FROM `acme-prod.mart.orders_facts_weekly_revenue_parts` AS old
-      WHERE old.period BETWEEN tidemark_period_2_from AND tidemark_period_2_through OR old.period IS NULL),
-    unequal AS (
-      SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING SUM(tidemark_sign) <> 0),
-    findings AS (
-      SELECT table_name, day,
-        SUM(IF(excess > 0, excess, 0)) AS missing,
-        SUM(IF(excess < 0, ABS(excess), 0)) AS surplus,
-        CAST(NULL AS STRING) AS unjudged,
-        IF(ROW_NUMBER() OVER (PARTITION BY table_name ORDER BY day) <= 20, LEFT(MIN(IF(excess > 0, row_text, NULL)), 1000),
-          NULL) AS missing_row,
-        IF(ROW_NUMBER() OVER (PARTITION BY table_name ORDER BY day) <= 20, LEFT(MIN(IF(excess < 0, row_text, NULL)), 1000),
-          NULL) AS surplus_row
-      FROM unequal GROUP BY table_name, day)
-    SELECT AS STRUCT finding.*
-    FROM findings AS finding);
+      WHERE period BETWEEN tidemark_period_2_from AND tidemark_period_2_through OR period IS NULL),
+    unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
+    SELECT AS STRUCT table_name, day, SUM(GREATEST(excess, 0)), SUM(GREATEST(0 - excess, 0)), CAST(NULL AS STRING)
+    FROM unequal GROUP BY table_name, day);
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
@@ -214,4 +177,4 @@ END;
 DROP TABLE IF EXISTS _SESSION.tidemark_defined; DROP TABLE IF EXISTS _SESSION.tidemark_stored;
 DROP TABLE IF EXISTS _SESSION.tidemark_expected; DROP TABLE IF EXISTS _SESSION.tidemark_expected_1;
 DROP TABLE IF EXISTS _SESSION.tidemark_expected_2;
-SELECT table_name, day, missing, surplus, unjudged FROM UNNEST(tidemark_findings) AS finding ORDER BY 1, 2;
+SELECT * FROM UNNEST(tidemark_findings) AS finding ORDER BY table_name, day;

@@ -3,29 +3,21 @@
 -- This is a script to run. Applying the project does not deploy it.
 -- It gives a row for each table and day that differs from its definition, and for whatever it can't judge. It only reads.
 -- It covers the rows whose timestamp is in [@audit_start, @audit_end), and those without that time.
---   1. Read the watermark. The transaction writes nothing: it shows every table as one commit left it.
---   2. Work out the rows that analytics.calls should have, from the source as it was at the watermark.
---   3. Work out the rows that analytics.daily_calls should have, for each period that the range touches.
---   4. Work out the sessions that analytics.sessions should have, of those that start in the range.
---   5. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
 
 DECLARE tidemark_audit_start, tidemark_audit_end, tidemark_end, tidemark_earliest, tidemark_youngest, tidemark_created,
-  tidemark_range_from, tidemark_range_through, tidemark_source_from, tidemark_source_through, tidemark_reach_1_from,
-  tidemark_reach_1_through, tidemark_start_2_from, tidemark_start_2_through, tidemark_reach_2_from,
-  tidemark_reach_2_through TIMESTAMP;
+  tidemark_range_from, tidemark_range_through, tidemark_source_from, tidemark_source_through, tidemark_reach_from,
+  tidemark_reach_through, tidemark_start_from, tidemark_start_through TIMESTAMP;
 DECLARE tidemark_known_members ARRAY<STRUCT<source_table STRING, created_at TIMESTAMP, watermark TIMESTAMP, has_missed_a_change BOOL>>;
 DECLARE tidemark_members, tidemark_joining, tidemark_former ARRAY<STRING>;
 DECLARE tidemark_found_members ARRAY<STRUCT<source_table STRING, created_at TIMESTAMP>>;
 DECLARE tidemark_recreated, tidemark_behind STRING;
+DECLARE tidemark_creations JSON;
 DECLARE tidemark_period_1_from, tidemark_period_1_through DATE;
-DECLARE tidemark_findings ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING,
-  missing_row STRING, surplus_row STRING>>;
+DECLARE tidemark_findings ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING>>;
 ASSERT @audit_start < @audit_end AS 'The range of an audit must end after it starts.';
 -- An end at the edge of the calendar is open, and NULL from here on.
-SET (tidemark_audit_start, tidemark_audit_end) = (IF(@audit_start
-      > TIMESTAMP_ADD(TIMESTAMP '0001-01-01 00:00:00+00', INTERVAL 1 DAY),
-    @audit_start, NULL),
-  IF(@audit_end < TIMESTAMP '9999-12-31 00:00:00+00', @audit_end, NULL));
+SET tidemark_audit_start = IF(@audit_start > TIMESTAMP '0001-01-02 00:00:00+00', @audit_start, NULL);
+SET tidemark_audit_end = IF(@audit_end < TIMESTAMP '9999-12-31 00:00:00+00', @audit_end, NULL);
 
 BEGIN TRANSACTION;
 BEGIN
@@ -44,11 +36,12 @@ BEGIN
       USING (source_table)
     ORDER BY position);
   -- Compare the members with those that the watermark's row lists.
-  SET (tidemark_joining, tidemark_earliest, tidemark_youngest, tidemark_recreated, tidemark_behind) = (
+  SET (tidemark_joining, tidemark_earliest, tidemark_youngest, tidemark_recreated, tidemark_behind, tidemark_creations) = (
     SELECT AS STRUCT IFNULL(ARRAY_AGG(DISTINCT IF(tidemark_entry.watermark IS NULL, source_table, NULL) IGNORE NULLS), []),
       MIN(tidemark_entry.watermark), MAX(tidemark_member.created_at),
       MIN(IF(tidemark_member.created_at <> tidemark_entry.created_at, source_table, NULL)),
-      MIN(IF(tidemark_entry.has_missed_a_change, source_table, NULL))
+      MIN(IF(tidemark_entry.has_missed_a_change, source_table, NULL)),
+      JSON_OBJECT(ARRAY_AGG(source_table), ARRAY_AGG(IFNULL(UNIX_MICROS(tidemark_member.created_at), 0)))
     FROM UNNEST(tidemark_found_members) AS tidemark_member LEFT JOIN UNNEST(tidemark_known_members) AS tidemark_entry
       USING (source_table));
   SET tidemark_created = tidemark_youngest;
@@ -112,7 +105,7 @@ BEGIN
                 PARTITION BY t.source_table, t.id) IS TRUE)));
     END IF;
     CREATE TEMP TABLE tidemark_defined AS
-    WITH tidemark_source AS (
+    WITH stored AS (
       SELECT t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
         t.loaded_at,
         CAST(NULL AS TIMESTAMP) AS committed_at
@@ -138,7 +131,7 @@ BEGIN
         SAFE.TIMESTAMP_SUB(t.received_at,
           INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND) AS tidemark_corrected,
         IF(t.sent_at IS NULL, t.original_timestamp, NULL) AS tidemark_uncorrected
-      FROM tidemark_source AS t)
+      FROM stored AS t)
     SELECT t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.loaded_at,
       COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
       t.committed_at
@@ -154,41 +147,34 @@ BEGIN
       || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
   END;
   CREATE TEMP TABLE tidemark_stored AS
-  SELECT target.source_table, target.id, target.anonymous_id, target.user_id, target.original_timestamp, target.sent_at,
-    target.received_at, target.loaded_at, target.timestamp
+  SELECT source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at, timestamp
   FROM `acme-prod.analytics.calls` AS target
   WHERE (target.source_table IN UNNEST(tidemark_former)) IS NOT TRUE
     AND (target.timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR target.timestamp IS NULL);
   CREATE TEMP TABLE tidemark_expected AS
   WITH candidates AS (
     SELECT target.*, tidemark_held,
-      (TRUE AND (target.source_table IN UNNEST(tidemark_former)) IS NOT TRUE
+      ((target.source_table IN UNNEST(tidemark_former)) IS NOT TRUE
         AND (target.timestamp BETWEEN tidemark_range_from AND tidemark_range_through
           OR target.timestamp IS NULL)) IS TRUE AS tidemark_counts
     FROM tidemark_defined AS target
-      LEFT JOIN (
-        SELECT DISTINCT TO_JSON_STRING(STRUCT(target.source_table, target.id, target.anonymous_id, target.user_id,
-          target.original_timestamp, target.sent_at, target.received_at, target.loaded_at, target.timestamp)) AS tidemark_held
-        FROM tidemark_stored AS target)
+      LEFT JOIN (SELECT DISTINCT TO_JSON_STRING(target) AS tidemark_held FROM tidemark_stored AS target)
       ON tidemark_held
-        = TO_JSON_STRING(STRUCT(target.source_table, target.id, target.anonymous_id, target.user_id, target.original_timestamp,
-          target.sent_at, target.received_at, target.loaded_at, target.timestamp))),
-  winners AS (
-    SELECT target.*
-    FROM candidates AS target
-    -- Of copies that tie, any one is right. So the one that the target has is taken, or else one that it need not have.
-    QUALIFY target.id IS NULL
+        = TO_JSON_STRING(STRUCT(source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at,
+          timestamp)))
+  SELECT source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at, timestamp
+  FROM candidates AS target
+  -- Of copies that tie, any one is right. So the one that the target has is taken, or else one that it need not have.
+  QUALIFY tidemark_counts
+    AND (target.id IS NULL
       OR ROW_NUMBER() OVER (
         PARTITION BY target.source_table, target.id
-        ORDER BY NOT (tidemark_held IS NOT NULL AND tidemark_counts), tidemark_counts) = 1)
-  SELECT target.source_table, target.id, target.anonymous_id, target.user_id, target.original_timestamp, target.sent_at,
-    target.received_at, target.loaded_at, target.timestamp
-  FROM winners AS target WHERE tidemark_counts;
+        ORDER BY NOT (tidemark_held IS NOT NULL AND tidemark_counts), tidemark_counts) = 1);
 
   -- 3. Work out the rows that analytics.daily_calls should have, for each period that the range touches.
   SET (tidemark_period_1_from, tidemark_period_1_through) = (IFNULL(DATE(tidemark_audit_start, 'UTC'), DATE '0001-01-01'),
     IFNULL(DATE(TIMESTAMP_SUB(tidemark_audit_end, INTERVAL 1 MICROSECOND), 'UTC'), DATE '9999-12-31'));
-  SET (tidemark_reach_1_from, tidemark_reach_1_through) = (IFNULL(TIMESTAMP(tidemark_period_1_from, 'UTC'),
+  SET (tidemark_reach_from, tidemark_reach_through) = (IFNULL(TIMESTAMP(tidemark_period_1_from, 'UTC'),
       TIMESTAMP '0001-01-01 00:00:00+00'),
     IFNULL(SAFE.TIMESTAMP_SUB(TIMESTAMP(SAFE.DATE_ADD(tidemark_period_1_through, INTERVAL 1 DAY), 'UTC'), INTERVAL 1 MICROSECOND),
       TIMESTAMP '9999-12-31 23:59:59.999999+00'));
@@ -199,20 +185,20 @@ BEGIN
     CAST(HLL_COUNT.INIT(anonymous_id) AS BYTES) AS visitors,
     COUNT(*) AS tidemark_rows
   FROM (
-    SELECT t.source_table, t.anonymous_id, t.timestamp FROM tidemark_expected AS t
-    UNION ALL SELECT t.source_table, t.anonymous_id, t.timestamp
+    SELECT source_table, anonymous_id, timestamp FROM tidemark_expected AS t
+    UNION ALL SELECT source_table, anonymous_id, timestamp
     FROM `acme-prod.analytics.calls` AS t
-    WHERE (t.timestamp BETWEEN tidemark_reach_1_from AND tidemark_reach_1_through OR t.timestamp IS NULL)
+    WHERE (t.timestamp BETWEEN tidemark_reach_from AND tidemark_reach_through OR t.timestamp IS NULL)
       AND ((t.source_table IN UNNEST(tidemark_former)) IS NOT TRUE
         AND (t.timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR t.timestamp IS NULL)) IS NOT TRUE) AS t
   WHERE DATE(t.timestamp, 'UTC') BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR DATE(t.timestamp, 'UTC') IS NULL
   GROUP BY 1, 2;
 
   -- 4. Work out the sessions that analytics.sessions should have, of those that start in the range.
-  SET (tidemark_start_2_from, tidemark_start_2_through) = (IFNULL(tidemark_audit_start, TIMESTAMP '0001-01-01 00:00:00+00'),
+  SET (tidemark_start_from, tidemark_start_through) = (IFNULL(tidemark_audit_start, TIMESTAMP '0001-01-01 00:00:00+00'),
     IFNULL(TIMESTAMP_SUB(tidemark_audit_end, INTERVAL 1 MICROSECOND), TIMESTAMP '9999-12-31 23:59:59.999999+00'));
   -- The gap before the range shows which sessions began earlier. A session can be of any length, so all later rows are read.
-  SET (tidemark_reach_2_from, tidemark_reach_2_through) = (IFNULL(SAFE.TIMESTAMP_SUB(tidemark_start_2_from, INTERVAL 30 MINUTE),
+  SET (tidemark_reach_from, tidemark_reach_through) = (IFNULL(SAFE.TIMESTAMP_SUB(tidemark_start_from, INTERVAL 30 MINUTE),
       TIMESTAMP '0001-01-01 00:00:00+00'),
     IFNULL(CAST(NULL AS TIMESTAMP), TIMESTAMP '9999-12-31 23:59:59.999999+00'));
   CREATE TEMP TABLE tidemark_expected_2 AS
@@ -224,14 +210,14 @@ BEGIN
         (TIMESTAMP_DIFF(t.timestamp, LAG(t.timestamp) OVER (PARTITION BY t.anonymous_id ORDER BY t.timestamp), MICROSECOND)
           < 1800 * 1000000) IS NOT TRUE AS tidemark_starts
       FROM (
-        SELECT t.source_table, t.anonymous_id, t.user_id, t.timestamp FROM tidemark_expected AS t
-        UNION ALL SELECT t.source_table, t.anonymous_id, t.user_id, t.timestamp
+        SELECT source_table, anonymous_id, user_id, timestamp FROM tidemark_expected AS t
+        UNION ALL SELECT source_table, anonymous_id, user_id, timestamp
         FROM `acme-prod.analytics.calls` AS t
-        WHERE (t.timestamp BETWEEN tidemark_reach_2_from AND tidemark_reach_2_through OR t.timestamp IS NULL)
+        WHERE (t.timestamp BETWEEN tidemark_reach_from AND tidemark_reach_through OR t.timestamp IS NULL)
           AND ((t.source_table IN UNNEST(tidemark_former)) IS NOT TRUE
             AND (t.timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR t.timestamp IS NULL)) IS NOT TRUE) AS t
       WHERE t.anonymous_id IS NOT NULL AND t.timestamp IS NOT NULL
-        AND (t.timestamp < SAFE.TIMESTAMP_SUB(tidemark_start_2_from, INTERVAL 30 MINUTE)) IS NOT TRUE),
+        AND (t.timestamp < SAFE.TIMESTAMP_SUB(tidemark_start_from, INTERVAL 30 MINUTE)) IS NOT TRUE),
     placed AS (
       SELECT t.*,
         MAX(IF(tidemark_starts, t.timestamp, NULL)) OVER (PARTITION BY t.anonymous_id ORDER BY t.timestamp) AS tidemark_started
@@ -243,81 +229,61 @@ BEGIN
       CAST(COUNTIF(source_table = 'website.pages') AS INT64) AS pages,
       CAST(MAX(user_id) AS STRING) AS user_id
     FROM placed AS t GROUP BY 1, 2, 3)
-  WHERE started_at BETWEEN tidemark_start_2_from AND tidemark_start_2_through;
+  WHERE started_at BETWEEN tidemark_start_from AND tidemark_start_through;
 
   -- 5. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
   SET tidemark_findings = ARRAY(
     WITH sides AS (
-      SELECT 'analytics.calls' AS table_name, 1 AS tidemark_sign,
+      SELECT 'analytics.calls' AS table_name,
         SAFE.DATE(target.timestamp, 'UTC') AS day,
-        TO_JSON_STRING(STRUCT(target.source_table, target.id, target.anonymous_id, target.user_id, target.original_timestamp,
-          target.sent_at, target.received_at, target.loaded_at, target.timestamp)) AS row_text
+        TO_JSON_STRING(target) AS row_text,
+        1 AS tidemark_sign
       FROM tidemark_expected AS target
-      UNION ALL SELECT 'analytics.calls' AS table_name, -1 AS tidemark_sign,
-        SAFE.DATE(target.timestamp, 'UTC') AS day,
-        TO_JSON_STRING(STRUCT(target.source_table, target.id, target.anonymous_id, target.user_id, target.original_timestamp,
-          target.sent_at, target.received_at, target.loaded_at, target.timestamp)) AS row_text
+      UNION ALL SELECT 'analytics.calls', SAFE.DATE(target.timestamp, 'UTC'), TO_JSON_STRING(target), -1
       FROM tidemark_stored AS target
-      UNION ALL SELECT 'analytics.daily_calls' AS table_name, 1 AS tidemark_sign, part.period AS day,
+      UNION ALL SELECT 'analytics.daily_calls', part.period,
         -- A stored sketch is right if its count agrees within its own error.
         TO_JSON_STRING(STRUCT(part.period, part.source_table, part.calls,
           IF(ABS(HLL_COUNT.EXTRACT(part.visitors) - old.visitors) <= 0.023 * HLL_COUNT.EXTRACT(part.visitors), old.visitors,
-            HLL_COUNT.EXTRACT(part.visitors)) AS visitors)) AS row_text
+            HLL_COUNT.EXTRACT(part.visitors)) AS visitors)),
+        1
       FROM tidemark_expected_1 AS part
         LEFT JOIN (
           SELECT TO_JSON_STRING(STRUCT(old.period, old.source_table)) AS tidemark_group,
             MIN(HLL_COUNT.EXTRACT(old.visitors)) AS visitors
           FROM `acme-prod.analytics.daily_calls` AS old
-          WHERE old.period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR old.period IS NULL
+          WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
           GROUP BY 1) AS old
         ON old.tidemark_group = TO_JSON_STRING(STRUCT(part.period, part.source_table))
-      UNION ALL SELECT 'analytics.daily_calls' AS table_name, -1 AS tidemark_sign, old.period AS day,
-        TO_JSON_STRING(STRUCT(old.period, old.source_table, old.calls, HLL_COUNT.EXTRACT(old.visitors) AS visitors)) AS row_text
+      UNION ALL SELECT 'analytics.daily_calls', period,
+        TO_JSON_STRING(STRUCT(period, source_table, calls, HLL_COUNT.EXTRACT(visitors) AS visitors)), -1
       FROM `acme-prod.analytics.daily_calls` AS old
-      WHERE old.period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR old.period IS NULL
-      UNION ALL SELECT 'analytics.website_calls_facts_daily_calls_parts' AS table_name, 1 AS tidemark_sign, part.period AS day,
-        TO_JSON_STRING(STRUCT(part.period, part.source_table, part.tidemark_rows, part.calls)) AS row_text
-      FROM tidemark_expected_1 AS part
-      WHERE (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts`) > 0
-      UNION ALL SELECT 'analytics.website_calls_facts_daily_calls_parts' AS table_name, -1 AS tidemark_sign, old.period AS day,
-        TO_JSON_STRING(STRUCT(old.period, old.source_table, old.tidemark_rows, old.calls)) AS row_text
+      WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
+      UNION ALL SELECT 'analytics.website_calls_facts_daily_calls_parts', period,
+        TO_JSON_STRING(STRUCT(period, source_table, tidemark_rows, calls)), 1
+      FROM tidemark_expected_1 AS old WHERE (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts`) > 0
+      UNION ALL SELECT 'analytics.website_calls_facts_daily_calls_parts', period,
+        TO_JSON_STRING(STRUCT(period, source_table, tidemark_rows, calls)), -1
       FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old
-      WHERE old.period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR old.period IS NULL
-      UNION ALL SELECT 'analytics.sessions' AS table_name, 1 AS tidemark_sign,
-        SAFE.DATE(part.started_at, 'UTC') AS day,
-        TO_JSON_STRING(STRUCT(part.anonymous_id, part.session_id, part.started_at, part.ended_at, part.pages,
-          part.user_id)) AS row_text
-      FROM tidemark_expected_2 AS part
-      UNION ALL SELECT 'analytics.sessions' AS table_name, -1 AS tidemark_sign,
-        SAFE.DATE(old.started_at, 'UTC') AS day,
-        TO_JSON_STRING(STRUCT(old.anonymous_id, old.session_id, old.started_at, old.ended_at, old.pages, old.user_id)) AS row_text
+      WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
+      UNION ALL SELECT 'analytics.sessions', SAFE.DATE(started_at, 'UTC'),
+        TO_JSON_STRING(STRUCT(anonymous_id, session_id, started_at, ended_at, pages, user_id)), 1
+      FROM tidemark_expected_2 AS old
+      UNION ALL SELECT 'analytics.sessions', SAFE.DATE(started_at, 'UTC'),
+        TO_JSON_STRING(STRUCT(anonymous_id, session_id, started_at, ended_at, pages, user_id)), -1
       FROM `acme-prod.analytics.sessions` AS old
-      WHERE old.started_at BETWEEN tidemark_start_2_from AND tidemark_start_2_through OR old.started_at IS NULL),
-    unequal AS (
-      SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING SUM(tidemark_sign) <> 0),
-    findings AS (
-      SELECT table_name, day,
-        SUM(IF(excess > 0, excess, 0)) AS missing,
-        SUM(IF(excess < 0, ABS(excess), 0)) AS surplus,
-        CAST(NULL AS STRING) AS unjudged,
-        IF(ROW_NUMBER() OVER (PARTITION BY table_name ORDER BY day) <= 20, LEFT(MIN(IF(excess > 0, row_text, NULL)), 1000),
-          NULL) AS missing_row,
-        IF(ROW_NUMBER() OVER (PARTITION BY table_name ORDER BY day) <= 20, LEFT(MIN(IF(excess < 0, row_text, NULL)), 1000),
-          NULL) AS surplus_row
-      FROM unequal GROUP BY table_name, day
-      UNION ALL SELECT 'analytics.calls' AS table_name,
-        CAST(NULL AS DATE) AS day,
-        NULL AS missing, NULL AS surplus, 'The rows of the tables that have left the union.' AS unjudged,
-        CAST(NULL AS STRING) AS missing_row,
-        CAST(NULL AS STRING) AS surplus_row
-      FROM UNNEST([1])
-      WHERE EXISTS (
-        SELECT 1
-        FROM `acme-prod.analytics.calls` AS target
-        WHERE (target.timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR target.timestamp IS NULL)
-          AND NOT ((target.source_table IN UNNEST(tidemark_former)) IS NOT TRUE)))
-    SELECT AS STRUCT finding.*
-    FROM findings AS finding);
+      WHERE old.started_at BETWEEN tidemark_start_from AND tidemark_start_through OR old.started_at IS NULL),
+    unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
+    SELECT AS STRUCT table_name, day, SUM(GREATEST(excess, 0)), SUM(GREATEST(0 - excess, 0)), CAST(NULL AS STRING)
+    FROM unequal GROUP BY table_name, day
+    UNION ALL SELECT AS STRUCT 'analytics.calls', CAST(NULL AS DATE), CAST(NULL AS INT64), CAST(NULL AS INT64),
+      'The rows of the tables that have left the union.'
+    FROM UNNEST([1])
+    WHERE EXISTS (
+      SELECT 1
+      FROM `acme-prod.analytics.calls` AS target
+      WHERE (target.timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR target.timestamp IS NULL)
+        AND NOT ((target.source_table IN UNNEST(tidemark_former)) IS NOT TRUE)));
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
@@ -326,4 +292,4 @@ END;
 DROP TABLE IF EXISTS _SESSION.tidemark_defined; DROP TABLE IF EXISTS _SESSION.tidemark_stored;
 DROP TABLE IF EXISTS _SESSION.tidemark_expected; DROP TABLE IF EXISTS _SESSION.tidemark_expected_1;
 DROP TABLE IF EXISTS _SESSION.tidemark_expected_2;
-SELECT table_name, day, missing, surplus, unjudged FROM UNNEST(tidemark_findings) AS finding ORDER BY 1, 2;
+SELECT * FROM UNNEST(tidemark_findings) AS finding ORDER BY table_name, day;

@@ -4,16 +4,15 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.artifact.Build;
-import dev.tidemark.internal.delivery.Audit;
-import dev.tidemark.internal.delivery.Delivery;
-import dev.tidemark.internal.delivery.Replay;
+import dev.tidemark.internal.delivery.plan.AuditScope;
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.Replay;
+import dev.tidemark.internal.delivery.script.ConsumerSql;
 import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.engine.Query;
 import dev.tidemark.internal.engine.Warehouse;
 import dev.tidemark.internal.files.StagedFiles;
-import dev.tidemark.internal.model.BoundConsumer;
-import dev.tidemark.internal.model.Dataset;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Failure;
@@ -38,9 +37,9 @@ import java.util.stream.Stream;
 public final class Lab implements AutoCloseable {
   private static final Map<String, Instant> ALL_OF_HISTORY =
       Map.of(
-          Audit.START_PARAMETER,
+          AuditScope.START_PARAMETER,
           Replay.START_OF_ALL,
-          Audit.END_PARAMETER,
+          AuditScope.END_PARAMETER,
           Replay.END_OF_ALL,
           "replay_start",
           Replay.START_OF_ALL,
@@ -204,19 +203,15 @@ public final class Lab implements AutoCloseable {
   }
 
   /** The rows of the consumer's audit of all history, as JSON. One of them is no finding. */
-  List<List<String>> audit(BoundConsumer consumer) {
-    return warehouse.rows(Query.of(new Audit(consumer).asJson(), dataset).with(ALL_OF_HISTORY));
+  List<List<String>> audit(ConsumerPlan plan) {
+    return warehouse.rows(
+        Query.of(new ConsumerSql(plan).auditAsJson().sql(), dataset).with(ALL_OF_HISTORY));
   }
 
   /** Repairs all of the consumer's history, which is a replay. */
-  void repair(BoundConsumer consumer) {
+  void repair(ConsumerPlan plan) {
     warehouse.rows(
-        Query.of(
-                new Delivery(consumer)
-                    .replay(
-                        requireNonNull(Replay.of(consumer)).asRepair(), Dataset.DEFAULT_TIME_TRAVEL)
-                    .sql(),
-                dataset)
+        Query.of(new ConsumerSql(plan).replayInline(requireNonNull(plan.repair())).sql(), dataset)
             .with(ALL_OF_HISTORY));
   }
 }

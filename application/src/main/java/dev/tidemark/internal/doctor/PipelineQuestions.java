@@ -1,6 +1,6 @@
 package dev.tidemark.internal.doctor;
 
-import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import java.time.Duration;
 import java.util.List;
 
@@ -119,7 +119,7 @@ appends:
   }
 
   private static boolean runsAPipeline(Lab lab) {
-    BoundConsumer consumer = lab.apply(PIPELINE).project().consumers().get(0);
+    ConsumerPlan consumer = lab.apply(PIPELINE).plans().all().get(0);
     call(
         lab,
         "INSERT $.rates VALUES ('EUR', 2)",
@@ -144,7 +144,7 @@ appends:
   }
 
   private static boolean followsALog(Lab lab) {
-    BoundConsumer consumer = lab.apply(LOG).project().consumers().get(0);
+    ConsumerPlan consumer = lab.apply(LOG).plans().all().get(0);
     for (String changes :
         List.of(
             "('a', 1, 'first'), ('a', 3, NULL), ('b', 9, NULL)",
@@ -166,15 +166,15 @@ appends:
             + " 00:20:00Z')");
     lab.pause(PAST_THE_LAG);
     lab.run("CALL $.shops_facts()");
-    BoundConsumer consumer =
+    ConsumerPlan consumer =
         lab.apply(
                 web
                     + "---\n"
                     + MEMBER
                         .replace("TABLE", "app")
                         .replace("OTHERS", "{name: device, type: STRING}"))
-            .project()
-            .consumers()
+            .plans()
+            .all()
             .get(0);
     lab.run(
         "INSERT $.app VALUES ('a', [8], '2025-05-02 00:00:00Z', 'phone')",
@@ -186,7 +186,7 @@ appends:
         && lab.audit(consumer).size() == 1;
   }
 
-  private static boolean repairs(Lab lab, BoundConsumer consumer) {
+  private static boolean repairs(Lab lab, ConsumerPlan consumer) {
     lab.run("DELETE $.facts WHERE id = 'late'");
     boolean found = lab.audit(consumer).size() == 2;
     lab.repair(consumer);

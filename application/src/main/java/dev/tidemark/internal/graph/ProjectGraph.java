@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.Kind;
-import dev.tidemark.internal.delivery.Delivery;
+import dev.tidemark.internal.delivery.plan.Plans;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.History;
@@ -26,15 +26,17 @@ import java.util.stream.Stream;
 /** Draws a project. A table's views share one node, and a consumer's own tables are part of it. */
 public final class ProjectGraph {
   private final Project project;
+  private final Plans plans;
   private final Map<String, Graph.Node> nodes = new LinkedHashMap<>();
   private final Set<Graph.Edge> edges = new LinkedHashSet<>();
 
-  private ProjectGraph(Project project) {
-    this.project = project;
+  private ProjectGraph(Build build) {
+    this.project = build.project();
+    this.plans = build.plans();
   }
 
   public static Graph of(Build build) {
-    ProjectGraph graph = new ProjectGraph(build.project());
+    ProjectGraph graph = new ProjectGraph(build);
     build
         .project()
         .consumers()
@@ -75,9 +77,10 @@ public final class ProjectGraph {
         new HashSet<>(
             Set.of(
                 consumer.procedure(),
+                plans.of(consumer).commitProcedure(),
                 consumer.watermark(),
                 consumer.procedure().withSuffix("schedule")));
-    new Delivery(consumer).bookkeeping().forEach(table -> objects.add(table.name()));
+    plans.of(consumer).bookkeeping().forEach(table -> objects.add(table.name()));
     Duration schedule = consumer.spec().schedule();
     String key =
         add(

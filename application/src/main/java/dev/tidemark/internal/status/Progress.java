@@ -3,8 +3,9 @@ package dev.tidemark.internal.status;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.internal.delivery.ConsumerMark;
-import dev.tidemark.internal.delivery.RunLog;
+import dev.tidemark.internal.delivery.plan.ConsumerMark;
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.RunLog;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Project;
@@ -34,8 +35,9 @@ public record Progress(
     @Nullable Long billedLastDay,
     List<String> unbuilt,
     List<String> members) {
-  static Progress of(BoundConsumer consumer, Resource row) {
-    Map<String, String> definitions = ConsumerMark.of(consumer).fingerprints();
+  static Progress of(ConsumerPlan plan, Resource row) {
+    BoundConsumer consumer = plan.consumer();
+    Map<String, String> definitions = plan.mark().fingerprints();
     List<String> unbuilt =
         consumer.summaries().stream()
             .filter(

@@ -2,7 +2,7 @@ package dev.tidemark.internal.status;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.internal.delivery.RunLog;
+import dev.tidemark.internal.delivery.plan.RunLog;
 import dev.tidemark.internal.text.Text;
 import java.util.function.ToLongFunction;
 

@@ -5,7 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.Schedules;
-import dev.tidemark.internal.delivery.ProgressQuery;
+import dev.tidemark.internal.delivery.plan.Plans;
+import dev.tidemark.internal.delivery.script.ProgressQuery;
 import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.engine.Query;
 import dev.tidemark.internal.engine.Warehouse;
@@ -58,7 +59,7 @@ public record Status(
         .filter(each -> chosen.stream().anyMatch(each::reads))
         .flatMap(each -> Stream.concat(Stream.of(each), project.downstreamOf(each).stream()))
         .forEach(each -> consumers.putIfAbsent(each.watermark(), each));
-    Map<ObjectName, Progress> progress = progress(consumers, warehouse, cap);
+    Map<ObjectName, Progress> progress = progress(consumers, build.plans(), warehouse, cap);
     Set<ObjectName> shown =
         Stream.concat(
                 consumers.values().stream()
@@ -86,7 +87,7 @@ public record Status(
   }
 
   private static Map<ObjectName, Progress> progress(
-      Map<ObjectName, BoundConsumer> consumers, Warehouse warehouse, long cap) {
+      Map<ObjectName, BoundConsumer> consumers, Plans plans, Warehouse warehouse, long cap) {
     Map<DatasetName, Set<String>> tables =
         warehouse.concurrently(
             consumers.keySet().stream().map(ObjectName::datasetName).distinct().toList(),
@@ -96,7 +97,10 @@ public record Status(
     List<Query> queries = new ArrayList<>();
     consumers.values().stream()
         .filter(each -> exists.test(each.watermark()))
-        .collect(Collectors.groupingBy(each -> each.watermark().datasetName()))
+        .collect(
+            Collectors.groupingBy(
+                each -> each.watermark().datasetName(),
+                Collectors.mapping(plans::of, Collectors.toList())))
         .forEach(
             (dataset, all) -> {
               for (int from = 0; from < all.size(); from += CONSUMERS_PER_QUERY) {
@@ -118,7 +122,7 @@ public record Status(
     consumers.forEach(
         (watermark, consumer) ->
             Stream.ofNullable(rows.get(watermark.toString()))
-                .forEach(row -> progress.put(watermark, Progress.of(consumer, row))));
+                .forEach(row -> progress.put(watermark, Progress.of(plans.of(consumer), row))));
     return progress;
   }
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.artifact.Schedules;
-import dev.tidemark.internal.delivery.RunLog;
+import dev.tidemark.internal.delivery.plan.RunLog;
 import dev.tidemark.internal.document.Json;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.text.Text;

@@ -1,9 +1,9 @@
 package dev.tidemark.internal.task;
 
-import dev.tidemark.internal.delivery.Audit;
-import dev.tidemark.internal.delivery.AuditScope;
-import dev.tidemark.internal.delivery.Replay;
-import dev.tidemark.internal.delivery.RowTime;
+import dev.tidemark.internal.delivery.plan.AuditScope;
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.Replay;
+import dev.tidemark.internal.delivery.plan.RowTime;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Zone;
@@ -17,8 +17,9 @@ import org.jspecify.annotations.Nullable;
  * is open.
  */
 record AuditRange(@Nullable RowTime time, Instant start, Instant end) {
-  static AuditRange of(BoundConsumer consumer, @Nullable String from, @Nullable String to) {
-    RowTime time = new AuditScope(consumer).rangeTime();
+  static AuditRange of(ConsumerPlan plan, @Nullable String from, @Nullable String to) {
+    BoundConsumer consumer = plan.consumer();
+    RowTime time = plan.audit().rangeTime();
     TypeKind kind = time == null ? TypeKind.TIMESTAMP : time.column().kind();
     Zone zone = time == null ? Zone.UTC : time.zone();
     Instant start =
@@ -34,7 +35,7 @@ record AuditRange(@Nullable RowTime time, Instant start, Instant end) {
   }
 
   Map<String, Instant> parameters() {
-    return Map.of(Audit.START_PARAMETER, start, Audit.END_PARAMETER, end);
+    return Map.of(AuditScope.START_PARAMETER, start, AuditScope.END_PARAMETER, end);
   }
 
   @Nullable Instant givenStart() {

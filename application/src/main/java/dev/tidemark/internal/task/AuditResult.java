@@ -3,7 +3,7 @@ package dev.tidemark.internal.task;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.internal.delivery.Delivery;
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.document.Json;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Table;
@@ -23,18 +23,22 @@ import org.jspecify.annotations.Nullable;
  * @param judgedFrom the time before which the target's rows can't be judged, if there is one
  */
 record AuditResult(
-    BoundConsumer consumer,
+    ConsumerPlan plan,
     AuditRange range,
     Instant watermark,
     @Nullable Instant judgedFrom,
     List<Resource> differences,
     List<Resource> gaps) {
+  BoundConsumer consumer() {
+    return plan.consumer();
+  }
+
   private static final String TABLE = "table_name";
   private static final String UNJUDGED = "unjudged";
   private static final int MAX_DAYS_SHOWN = 50;
   private static final int EXAMPLES_OF_A_TABLE = 3;
 
-  static AuditResult of(BoundConsumer consumer, AuditRange range, List<Resource> rows) {
+  static AuditResult of(ConsumerPlan plan, AuditRange range, List<Resource> rows) {
     Resource header =
         rows.stream().filter(row -> row.text(TABLE) == null).findFirst().orElseThrow();
     List<Resource> findings =
@@ -46,7 +50,7 @@ record AuditResult(
             .toList();
     String judgedFrom = header.text("judged_from");
     return new AuditResult(
-        consumer,
+        plan,
         range,
         Instant.parse(requireNonNull(header.text("watermark"))),
         judgedFrom == null ? null : Instant.parse(judgedFrom),
@@ -64,11 +68,11 @@ record AuditResult(
 
   /** A working table is named only if it differs. */
   private List<Table> tables() {
-    Delivery delivery = new Delivery(consumer);
+
     return Stream.of(
-            consumer.results().stream(),
-            Stream.ofNullable(delivery.rejected()),
-            delivery.workingTables().stream().filter(table -> !of(table, differences).isEmpty()))
+            consumer().results().stream(),
+            Stream.ofNullable(plan.rejected()),
+            plan.workingTables().stream().filter(table -> !of(table, differences).isEmpty()))
         .flatMap(each -> each)
         .toList();
   }
@@ -82,7 +86,7 @@ record AuditResult(
         new ArrayList<>(
             List.of(
                 "Audited "
-                    + consumer.address()
+                    + consumer().address()
                     + " "
                     + range.words()
                     + ", as of its watermark "
@@ -135,7 +139,7 @@ record AuditResult(
             "version",
             1,
             "consumer",
-            consumer.address(),
+            consumer().address(),
             "from",
             range.givenStart(),
             "to",

@@ -1,6 +1,7 @@
 package dev.tidemark.internal.task;
 
-import dev.tidemark.internal.delivery.Delivery;
+import dev.tidemark.internal.delivery.plan.Plans;
+import dev.tidemark.internal.delivery.plan.Thresholds;
 import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.engine.Flag;
@@ -61,7 +62,8 @@ public final class Import {
             ? ProjectLoader.load(folder, null, new Problems())
             : null;
     if (existing != null) {
-      Delivery.allTables(existing)
+      new Plans(existing, Thresholds.DEFAULT)
+          .tables()
           .forEach(table -> described.put(table.name().brief(), table.at()));
       existing
           .consumers()

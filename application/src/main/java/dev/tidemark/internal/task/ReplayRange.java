@@ -2,7 +2,7 @@ package dev.tidemark.internal.task;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.internal.delivery.Replay;
+import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.engine.Flag;
 import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.model.BoundConsumer;

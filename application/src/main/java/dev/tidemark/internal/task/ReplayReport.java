@@ -3,8 +3,8 @@ package dev.tidemark.internal.task;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.internal.delivery.Delivery;
-import dev.tidemark.internal.delivery.Replay;
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.engine.Flag;
 import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.model.BoundConsumer;
@@ -20,20 +20,24 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /** Says what a replay would do or has done, and what is due afterwards. */
-record ReplayReport(BoundConsumer consumer, Project project, FrontEnd console) {
+record ReplayReport(ConsumerPlan plan, Project project, FrontEnd console) {
+  BoundConsumer consumer() {
+    return plan.consumer();
+  }
+
   void preview(List<Resource> tables, boolean allowFewer) {
     Map<String, Resource> byName = new HashMap<>();
     tables.forEach(table -> byName.put(table.text("table"), table));
-    Resource target = requireNonNull(byName.get(consumer.target().name().brief()));
+    Resource target = requireNonNull(byName.get(consumer().target().name().brief()));
     if (count(target, "unclear") > 0) {
       throw Failure.toFix(
           "Rows may have moved across the edge of the range, and nothing says which. Replay with "
               + console.spell(Flag.ALL)
               + ".");
     }
-    Table rejected = new Delivery(consumer).rejected();
+    Table rejected = plan.rejected();
     for (Table each :
-        Stream.concat(consumer.results().stream(), Stream.ofNullable(rejected)).toList()) {
+        Stream.concat(consumer().results().stream(), Stream.ofNullable(rejected)).toList()) {
       Resource table = requireNonNull(byName.get(each.name().brief()));
       console.info(
           "  "
@@ -83,7 +87,7 @@ record ReplayReport(BoundConsumer consumer, Project project, FrontEnd console) {
         "rows that would go, unless they were edited or added by hand",
         allowFewer);
     warnOfLoss(
-        allowFewer || !consumer.source().expires() ? count(target, "lost_changes") : 0,
+        allowFewer || !consumer().source().expires() ? count(target, "lost_changes") : 0,
         "changes that were delivered",
         allowFewer);
     long onlyRejected =
@@ -121,7 +125,7 @@ record ReplayReport(BoundConsumer consumer, Project project, FrontEnd console) {
   void written(long came, long went, long changed) {
     console.info(
         came + went + changed == 0
-            ? "No row " + (consumer.history() == null ? "" : "of the target ") + "differs."
+            ? "No row " + (consumer().history() == null ? "" : "of the target ") + "differs."
             : Text.count(came, "row")
                 + " came, "
                 + Text.number(went)
@@ -137,14 +141,14 @@ record ReplayReport(BoundConsumer consumer, Project project, FrontEnd console) {
       return;
     }
     project.consumers().stream()
-        .filter(next -> next.source().name().equals(consumer.target().name()))
+        .filter(next -> next.source().name().equals(consumer().target().name()))
         .forEach(
             next ->
                 console.warn(
                     "warning: "
                         + next.address()
                         + " reads this table, and can't see rows go or change. "
-                        + (Replay.of(next) == null
+                        + (Replay.obstacle(next) != null
                             ? "It can't be replayed, so its target keeps the old rows."
                             : "So a replay of it is due next, with "
                                 + console.spell(Flag.ALL)

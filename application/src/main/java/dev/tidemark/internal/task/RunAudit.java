@@ -3,9 +3,10 @@ package dev.tidemark.internal.task;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.artifact.Build;
-import dev.tidemark.internal.delivery.Audit;
-import dev.tidemark.internal.delivery.Delivery;
-import dev.tidemark.internal.delivery.Replay;
+import dev.tidemark.internal.delivery.plan.AuditScope;
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.Replay;
+import dev.tidemark.internal.delivery.script.ConsumerSql;
 import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.engine.Flag;
 import dev.tidemark.internal.engine.FrontEnd;
@@ -46,6 +47,7 @@ public final class RunAudit {
 
   private final Build build;
   private final BoundConsumer consumer;
+  private final ConsumerPlan plan;
   private final Request request;
   private final Warehouse warehouse;
   private final FrontEnd console;
@@ -60,6 +62,7 @@ public final class RunAudit {
       FrontEnd console) {
     this.build = build;
     this.consumer = consumer;
+    this.plan = build.plans().of(consumer);
     this.request = request;
     this.range = range;
     this.warehouse = warehouse;
@@ -74,11 +77,11 @@ public final class RunAudit {
     }
     BoundConsumer consumer =
         Inputs.parse("consumer", request.consumer(), build.project()::consumer);
-    AuditRange range = AuditRange.of(consumer, request.from(), request.to());
+    AuditRange range = AuditRange.of(build.plans().of(consumer), request.from(), request.to());
     boolean printsJson = request.format() == ReportFormat.JSON && request.file() == null;
     AuditResult result;
     try (Warehouse warehouse = service.open(build.project(), console)) {
-      RunReplay.requireApplied(consumer, warehouse);
+      RunReplay.requireApplied(build.plans().of(consumer), warehouse);
       result =
           new RunAudit(
                   build,
@@ -129,7 +132,7 @@ public final class RunAudit {
     }
     boolean rowsDiffer =
         Stream.concat(
-                Stream.of(consumer.target().name(), Delivery.rejectedName(consumer)),
+                Stream.of(consumer.target().name(), plan.rejectedName()),
                 Stream.ofNullable(consumer.history()).map(history -> history.table().name()))
             .map(ObjectName::brief)
             .anyMatch(result.differingTables()::contains);
@@ -150,7 +153,7 @@ public final class RunAudit {
       repairRows(result);
     } else if (request.repair().confirmed()) {
       warehouse.rows(
-          Query.of(new Delivery(consumer).rebuild().sql(), consumer.target().name().datasetName())
+          Query.of(new ConsumerSql(plan).rebuild().sql(), consumer.target().name().datasetName())
               .with(range.parameters()));
     } else {
       console.info("Nothing was changed. To do that, add " + console.spell(Flag.YES) + ".");
@@ -164,20 +167,20 @@ public final class RunAudit {
 
   private AuditResult audit() {
     Query query =
-        Query.of(new Audit(consumer).asJson(), consumer.target().name().datasetName())
+        Query.of(new ConsumerSql(plan).auditAsJson().sql(), consumer.target().name().datasetName())
             .with(range.parameters())
             .cappedAt(Inputs.bytes(request.maxBytes()));
     AuditResult result;
     try {
       result =
           AuditResult.of(
-              consumer,
+              plan,
               range,
               warehouse.rows(query).stream()
                   .map(row -> Resource.of(Documents.json("the audit's result", row.get(0))))
                   .toList());
     } catch (Failure failure) {
-      int start = failure.getMessage().indexOf(Audit.REFUSED);
+      int start = failure.getMessage().indexOf(AuditScope.REFUSED);
       throw start < 0
           ? failure
           : Failure.toFix(failure.getMessage().substring(start).lines().findFirst().orElseThrow());
@@ -192,7 +195,7 @@ public final class RunAudit {
 
   /** A repair keeps to the rows that the audit has judged. */
   private void repairRows(AuditResult result) {
-    Replay replay = Replay.of(consumer);
+    Replay replay = plan.repair();
     Instant judged = result.judgedFrom();
     if (replay == null || (replay.time() == null && judged != null)) {
       throw Failure.toFix(
@@ -204,14 +207,14 @@ public final class RunAudit {
                       + " that the audit can't judge")
               + ".");
     }
-    Replay repair = replay.asRepair();
+
     ReplayRange rows =
         new ReplayRange(
-            repair,
+            replay,
             judged != null && judged.isAfter(range.start()) ? judged : range.start(),
             range.end(),
             range.parameters());
-    RunReplay run = new RunReplay(build, repair, warehouse, console);
+    RunReplay run = new RunReplay(build, replay, warehouse, console);
     if (request.repair().confirmed()) {
       run.write(rows, request.repair().allowFewer());
     } else {

@@ -2,8 +2,11 @@ package dev.tidemark.internal.task;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.internal.delivery.Delivery;
-import dev.tidemark.internal.delivery.RunLog;
+import dev.tidemark.internal.artifact.Build;
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.RunLog;
+import dev.tidemark.internal.delivery.script.ConsumerSql;
+import dev.tidemark.internal.delivery.script.ProgressQuery;
 import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.engine.FrontEnd;
@@ -25,12 +28,14 @@ public final class RunConsumer {
   private RunConsumer() {}
 
   public static void run(Workspace workspace, Service service, String address, FrontEnd console) {
-    Project project = workspace.build(console).project();
+    Build build = workspace.build(console);
+    Project project = build.project();
     BoundConsumer consumer = Inputs.parse("consumer", address, project::consumer);
     console.info("Calling " + consumer.address() + " in " + Service.target(project) + ".");
-    String call = Delivery.callOf(consumer);
+    String call = ConsumerSql.callOf(consumer);
     DatasetName dataset = consumer.procedure().datasetName();
-    Table log = RunLog.table(consumer);
+    ConsumerPlan plan = build.plans().of(consumer);
+    Table log = plan.runLog();
     try (Warehouse warehouse = service.open(project, console)) {
       if (log == null || warehouse.table(log.name()) == null) {
         warehouse.execute(call, dataset);
@@ -39,9 +44,9 @@ public final class RunConsumer {
             "DECLARE tidemark_called TIMESTAMP DEFAULT CURRENT_TIMESTAMP();\n"
                 + call
                 + "\n"
-                + RunLog.since(log.name(), "tidemark_called");
+                + ProgressQuery.since(log.name(), "tidemark_called");
         show(
-            consumer,
+            plan,
             warehouse.rows(Query.of(script, dataset)).stream()
                 .map(row -> Documents.json("the run log", row.get(0)))
                 .toList(),
@@ -51,7 +56,7 @@ public final class RunConsumer {
     console.info("Called " + consumer.procedure() + ".");
   }
 
-  private static void show(BoundConsumer consumer, List<Node> windows, FrontEnd console) {
+  private static void show(ConsumerPlan plan, List<Node> windows, FrontEnd console) {
     windows.stream()
         .skip(Math.max(0, windows.size() - MAX_WINDOWS_SHOWN))
         .forEach(
@@ -84,7 +89,7 @@ public final class RunConsumer {
           "warning: The call set "
               + Text.count(rejected, "row")
               + " aside in "
-              + Delivery.rejectedName(consumer).brief()
+              + plan.rejectedName().brief()
               + ".");
     }
     console.info(

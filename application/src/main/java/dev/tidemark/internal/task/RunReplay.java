@@ -4,9 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.Kind;
-import dev.tidemark.internal.delivery.ConsumerMark;
-import dev.tidemark.internal.delivery.Delivery;
-import dev.tidemark.internal.delivery.Replay;
+import dev.tidemark.internal.delivery.plan.ConsumerMark;
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.Replay;
+import dev.tidemark.internal.delivery.script.ConsumerSql;
 import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.engine.Flag;
 import dev.tidemark.internal.engine.FrontEnd;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class RunReplay {
   private final Build build;
   private final Replay replay;
+  private final ConsumerPlan plan;
   private final BoundConsumer consumer;
   private final Warehouse warehouse;
   private final FrontEnd console;
@@ -43,6 +45,7 @@ public final class RunReplay {
     this.build = build;
     this.replay = replay;
     this.consumer = replay.consumer();
+    this.plan = build.plans().of(consumer);
     this.warehouse = warehouse;
     this.console = console;
   }
@@ -51,7 +54,7 @@ public final class RunReplay {
     Build build = Check.reviewed(workspace, workspace.build(console), console);
     BoundConsumer consumer =
         Inputs.parse("consumer", request.consumer(), build.project()::consumer);
-    Replay replay = Replay.of(consumer);
+    Replay replay = build.plans().of(consumer).replay();
     if (replay == null) {
       throw Failure.toFix(
           consumer.address()
@@ -62,7 +65,7 @@ public final class RunReplay {
     ReplayRange range = ReplayRange.of(request, replay, console);
     try (Warehouse warehouse = service.open(build.project(), console)) {
       RunReplay run = new RunReplay(build, replay, warehouse, console);
-      requireApplied(consumer, warehouse);
+      requireApplied(build.plans().of(consumer), warehouse);
       console.info(
           "Comparing " + consumer.target().name() + " with its source, " + range.words() + ".");
       if (request.confirmed()) {
@@ -76,10 +79,11 @@ public final class RunReplay {
   /**
    * Otherwise the range would hold other rows than later calls deliver, or leave a rollup behind.
    */
-  static void requireApplied(BoundConsumer consumer, Warehouse warehouse) {
+  static void requireApplied(ConsumerPlan plan, Warehouse warehouse) {
+    BoundConsumer consumer = plan.consumer();
     Resource procedure =
         requireNonNullElse(warehouse.routine(consumer.procedure()), Resource.EMPTY);
-    if (!ConsumerMark.of(consumer).equals(ConsumerMark.read(procedure.text("description")))) {
+    if (!plan.mark().equals(ConsumerMark.read(procedure.text("description")))) {
       throw Failure.toFix(
           "BigQuery does not have "
               + consumer.address()
@@ -88,17 +92,17 @@ public final class RunReplay {
   }
 
   void preview(ReplayRange range, boolean allowFewer) {
-    String script = new Delivery(consumer).preview(replay, build.project().timeTravel(consumer));
+    String script = new ConsumerSql(plan).preview(replay).sql();
     List<Resource> tables =
-        rows(allowFewer ? Replay.allowingFewer(script) : script, range).stream()
+        rows(allowFewer ? ConsumerSql.allowingFewer(script) : script, range).stream()
             .map(row -> Resource.of(Documents.json("the preview", row.get(0))))
             .toList();
-    new ReplayReport(consumer, build.project(), console).preview(tables, allowFewer);
+    new ReplayReport(plan, build.project(), console).preview(tables, allowFewer);
   }
 
   private String reviewedScript() {
     return build.artifacts().stream()
-        .filter(each -> each.kind() == Kind.SCRIPT && each.name().equals(replay.script()))
+        .filter(each -> each.kind() == Kind.SCRIPT && each.name().equals(plan.script("replay")))
         .findFirst()
         .orElseThrow()
         .sql();
@@ -106,10 +110,8 @@ public final class RunReplay {
 
   void write(ReplayRange range, boolean allowFewer) {
     String reviewed =
-        replay.repairs()
-            ? new Delivery(consumer).replay(replay, build.project().timeTravel(consumer)).sql()
-            : reviewedScript();
-    String script = allowFewer ? Replay.allowingFewer(reviewed) : reviewed;
+        replay.repairs() ? new ConsumerSql(plan).replayInline(replay).sql() : reviewedScript();
+    String script = allowFewer ? ConsumerSql.allowingFewer(reviewed) : reviewed;
     List<String> result;
     try {
       result = rows(script, range).get(0);
@@ -123,11 +125,11 @@ public final class RunReplay {
           "The source can't be read as it was at the watermark, so "
               + consumer.address()
               + " is called first.");
-      warehouse.execute(Delivery.callOf(consumer), consumer.procedure().datasetName());
+      warehouse.execute(ConsumerSql.callOf(consumer), consumer.procedure().datasetName());
       result = rows(script, range).get(0);
     }
     long changed = Long.parseLong(result.get(2));
-    new ReplayReport(consumer, build.project(), console)
+    new ReplayReport(plan, build.project(), console)
         .written(
             Long.parseLong(result.get(1)) - changed,
             Long.parseLong(result.get(0)) - changed,

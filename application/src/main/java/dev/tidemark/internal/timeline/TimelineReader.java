@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
-import dev.tidemark.internal.delivery.Delivery;
+import dev.tidemark.internal.delivery.script.ConsumerSql;
 import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.files.FileNames;
@@ -40,7 +40,7 @@ public final class TimelineReader {
   private TimelineReader(Build build, Problems problems) {
     this.build = build;
     this.problems = problems;
-    for (Table table : Delivery.allTables(build.project())) {
+    for (Table table : build.plans().tables()) {
       tables.put(table.id().written().brief(), table.name());
     }
   }
@@ -125,7 +125,7 @@ public final class TimelineReader {
     for (Node.Scalar name : step.scalars("run")) {
       BoundConsumer consumer = step.parse(name, address -> consumer(address, table));
       if (consumer != null) {
-        actions.add(new Timeline.Execute(Delivery.callOf(consumer), Map.of(), name.at()));
+        actions.add(new Timeline.Execute(ConsumerSql.callOf(consumer), Map.of(), name.at()));
       }
     }
     Map<String, Instant> parameters = new HashMap<>();

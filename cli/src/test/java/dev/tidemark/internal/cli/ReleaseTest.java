@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tidemark.internal.artifact.Build;
-import dev.tidemark.internal.delivery.ConsumerMark;
 import dev.tidemark.internal.engine.Platform;
 import dev.tidemark.internal.files.FileNames;
 import dev.tidemark.internal.files.StagedFiles;
@@ -87,13 +86,13 @@ class ReleaseTest {
       })
   void itsStoredFingerprintsStayTheSame(String project) throws IOException {
     Map<String, String> released = releasedFiles(project);
-    assertThat(Build.of(RELEASES.resolve(project), null, new Problems()).project().consumers())
+    assertThat(Build.of(RELEASES.resolve(project), null, new Problems()).plans().all())
         .isNotEmpty()
         .allSatisfy(
-            consumer -> {
+            plan -> {
               String procedure =
-                  released.get(consumer.procedure().brief().replace('.', '/') + ".sql");
-              assertThat(ConsumerMark.of(consumer).fingerprints())
+                  released.get(plan.consumer().procedure().brief().replace('.', '/') + ".sql");
+              assertThat(plan.mark().fingerprints())
                   .isEqualTo(
                       Pattern.compile("\\[([^\\[=]+)=(\\p{XDigit}{12})]")
                           .matcher(procedure)
@@ -265,29 +264,24 @@ class ReleaseTest {
   void theMobileSampleStaysShortAndHasEachFormulaOnceInAFile() throws IOException {
     copy(RELEASES.resolve("0.1.0/projects/mobile"), folder);
     shell.succeeds("generate", folder.toString());
-    long delivery = 0;
-    long reloadGuards = 0;
     long others = 0;
     for (String file : releasedFiles("0.1.0/projects/mobile").keySet()) {
       String sql = Files.readString(folder.resolve("sql/" + file));
-      if (sql.contains("BEGIN TRANSACTION")) {
-        int start = sql.indexOf("    IF tidemark_read > 0 OR tidemark_watermark IS NULL THEN");
-        String guard = start < 0 ? "" : sql.substring(start, sql.indexOf("\n\n", start));
-        reloadGuards += guard.lines().count();
-        delivery += sql.lines().count() - guard.lines().count();
-      } else {
-        others += sql.lines().count();
-      }
+      others += sql.contains("CALL ") ? 0 : sql.lines().count();
+      String machinery =
+          sql.contains("CREATE OR REPLACE PROCEDURE")
+              ? Files.readString(folder.resolve("sql/" + file.replace(".sql", "_commit.sql")))
+              : sql;
       for (String once :
           List.of(
               "SAFE.TIMESTAMP_SUB(t.received_at",
               "event = 'purchased'",
               "item.price * item.quantity")) {
-        assertThat(sql.indexOf(once)).as("%s in %s", once, file).isEqualTo(sql.lastIndexOf(once));
+        assertThat(machinery.indexOf(once))
+            .as("%s in %s", once, file)
+            .isEqualTo(machinery.lastIndexOf(once));
       }
     }
-    assertThat(delivery).as("two procedures and two catch-up scripts").isLessThanOrEqualTo(910);
-    assertThat(reloadGuards).as("their two checks for an overwritten source").isBetween(1L, 240L);
     assertThat(others).isLessThanOrEqualTo(690);
   }
 

@@ -1,6 +1,6 @@
 package dev.tidemark.internal.artifact;
 
-import dev.tidemark.internal.delivery.Delivery;
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Cron;
@@ -102,7 +102,11 @@ public sealed interface Artifact {
   }
 
   /** Creates a consumer's watermark table with its one row. */
-  record Watermark(BoundConsumer consumer, SqlFile file) implements Artifact {
+  record Watermark(ConsumerPlan plan, SqlFile file) implements Artifact {
+    public BoundConsumer consumer() {
+      return plan.consumer();
+    }
+
     @Override
     public <R> R match(Cases<R> cases) {
       return cases.watermark(this);
@@ -115,14 +119,14 @@ public sealed interface Artifact {
 
     @Override
     public ObjectName name() {
-      return consumer.watermark();
+      return consumer().watermark();
     }
 
     @Override
     public List<ObjectName> needs() {
       return Stream.concat(
-              consumer.sources().stream().map(Descriptor::name),
-              Stream.of(consumer.target().name()))
+              consumer().sources().stream().map(Descriptor::name),
+              Stream.of(consumer().target().name()))
           .toList();
     }
   }
@@ -168,8 +172,16 @@ public sealed interface Artifact {
     }
   }
 
-  /** Creates a consumer's procedure, which reads its source and writes its target. */
-  record Procedure(BoundConsumer consumer, SqlFile file) implements Artifact {
+  /** Creates the procedure that users call to run a consumer, or the one that does its work. */
+  record Procedure(ConsumerPlan plan, ObjectName name, SqlFile file) implements Artifact {
+    public BoundConsumer consumer() {
+      return plan.consumer();
+    }
+
+    public boolean isCommit() {
+      return name.equals(plan.commitProcedure());
+    }
+
     @Override
     public <R> R match(Cases<R> cases) {
       return cases.procedure(this);
@@ -181,27 +193,25 @@ public sealed interface Artifact {
     }
 
     @Override
-    public ObjectName name() {
-      return consumer.procedure();
-    }
-
-    @Override
     public List<Descriptor> sources() {
-      return consumer.sources();
+      return consumer().sources();
     }
 
     @Override
     public List<ObjectName> needs() {
       List<ObjectName> needs =
           new ArrayList<>(
-              consumer.sources().stream()
+              consumer().sources().stream()
                   .flatMap(each -> each.tablesRead().stream())
                   .distinct()
                   .toList());
-      needs.add(consumer.watermark());
-      Stream.concat(consumer.results().stream(), new Delivery(consumer).bookkeeping().stream())
+      needs.add(consumer().watermark());
+      Stream.concat(consumer().results().stream(), plan.bookkeeping().stream())
           .forEach(table -> needs.add(table.name()));
-      consumer.spec().userSql().forEach(sql -> needs.addAll(sql.lookups()));
+      consumer().spec().userSql().forEach(sql -> needs.addAll(sql.lookups()));
+      if (!isCommit()) {
+        needs.add(plan.commitProcedure());
+      }
       return needs;
     }
   }

@@ -1,8 +1,11 @@
 package dev.tidemark.internal.artifact;
 
-import dev.tidemark.internal.delivery.ConsumerRules;
-import dev.tidemark.internal.delivery.LeakRules;
-import dev.tidemark.internal.delivery.WatchRules;
+import dev.tidemark.internal.delivery.check.ConsumerRules;
+import dev.tidemark.internal.delivery.check.LeakRules;
+import dev.tidemark.internal.delivery.check.WatchRules;
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.Plans;
+import dev.tidemark.internal.delivery.plan.Thresholds;
 import dev.tidemark.internal.load.ProjectLoader;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Descriptor;
@@ -26,7 +29,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A checked project and everything that it generates, in the order of the files' paths. */
-public record Build(Project project, List<Artifact> artifacts) {
+public record Build(Project project, Plans plans, List<Artifact> artifacts) {
   private static final List<Feature> FEATURES = Feature.all();
 
   /** Loads, checks and renders a project. The result is sound only if no error was reported. */
@@ -37,19 +40,32 @@ public record Build(Project project, List<Artifact> artifacts) {
   /** The same, saying how far it has got if it takes long. */
   public static Build of(
       Path folder, @Nullable String environment, Problems problems, Consumer<String> activity) {
+    return of(folder, environment, problems, activity, Thresholds.DEFAULT);
+  }
+
+  /** The same with other sizes from which a commit counts as large. */
+  public static Build of(
+      Path folder,
+      @Nullable String environment,
+      Problems problems,
+      Consumer<String> activity,
+      Thresholds thresholds) {
     Project project = ProjectLoader.load(folder, environment, problems);
-    ConsumerRules.check(project.consumers(), problems);
-    WatchRules.check(project, problems);
-    LeakRules.check(project, problems);
+    Plans plans = new Plans(project, thresholds);
+    ConsumerRules.check(plans, problems);
+    WatchRules.check(project, plans, problems);
+    LeakRules.check(project, plans, problems);
     // Descriptors are rendered even beside errors, so that one run also finds clashing names.
-    IdentityHashMap<Descriptor, List<BoundConsumer>> consumers = new IdentityHashMap<>();
+    IdentityHashMap<Descriptor, List<ConsumerPlan>> consumers = new IdentityHashMap<>();
     boolean sound = !problems.hasErrors();
     if (sound) {
-      project
-          .consumers()
+      plans
+          .all()
           .forEach(
               each ->
-                  consumers.computeIfAbsent(each.home(), unused -> new ArrayList<>()).add(each));
+                  consumers
+                      .computeIfAbsent(each.consumer().home(), unused -> new ArrayList<>())
+                      .add(each));
     }
     Map<ObjectName, BoundConsumer> writers = new HashMap<>();
     project
@@ -86,13 +102,13 @@ public record Build(Project project, List<Artifact> artifacts) {
           .flatMap(union -> UnionObjects.drafts(union, project).stream())
           .flatMap(render)
           .forEach(artifacts::add);
-      Schedules.drafts(project, render).stream().flatMap(render).forEach(artifacts::add);
+      Schedules.drafts(project, plans, render).stream().flatMap(render).forEach(artifacts::add);
     }
     ArtifactNames.check(artifacts, project, problems);
     artifacts.forEach(artifact -> LengthLimits.check(artifact, problems));
     artifacts.forEach(new EnvironmentBounds(project, problems)::check);
     artifacts.sort(Comparator.comparing(Artifact::path));
-    return new Build(project, List.copyOf(artifacts));
+    return new Build(project, plans, List.copyOf(artifacts));
   }
 
   /** The artifacts that create something in BigQuery, each after those that it needs. */
@@ -114,5 +130,10 @@ public record Build(Project project, List<Artifact> artifacts) {
       artifact.needs().forEach(needed -> takeWithNeeds(needed, waiting, ordered));
       ordered.add(artifact);
     }
+  }
+
+  /** A project without artifacts. */
+  public static Build empty(Project project) {
+    return new Build(project, new Plans(project, Thresholds.DEFAULT), List.of());
   }
 }

@@ -1,16 +1,13 @@
 package dev.tidemark.internal.artifact;
 
-import static java.util.stream.Collectors.joining;
-
-import dev.tidemark.internal.delivery.Audit;
-import dev.tidemark.internal.delivery.AuditScope;
-import dev.tidemark.internal.delivery.ConsumerMark;
-import dev.tidemark.internal.delivery.Delivery;
-import dev.tidemark.internal.delivery.Replay;
-import dev.tidemark.internal.delivery.RowTime;
-import dev.tidemark.internal.delivery.RunLog;
+import dev.tidemark.internal.delivery.plan.ConsumerMark;
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.Replay;
+import dev.tidemark.internal.delivery.plan.RowTime;
+import dev.tidemark.internal.delivery.script.ConsumerSql;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.Union;
@@ -18,143 +15,180 @@ import dev.tidemark.internal.sql.Script;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.syntax.Literals;
 import dev.tidemark.internal.text.Text;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A consumer's procedure, the tables that it writes, and its catch-up and replay scripts. */
+/** A consumer's procedures, the tables that it writes, its definition, and its scripts. */
 final class ConsumerObjects implements Feature {
+  /** Leaves room for a procedure's header and options. */
+  private static final int LONGEST_BODY = LengthLimits.MAX_STATEMENT - 16 * 1024;
+
   @Override
   public List<Draft> drafts(Subject subject) {
-    List<Draft> drafts = new ArrayList<>();
-    for (BoundConsumer consumer : subject.consumers()) {
-      Delivery delivery = new Delivery(consumer);
-      Duration timeTravel = subject.project().timeTravel(consumer);
-      drafts.add(watermark(consumer, delivery));
-      drafts.add(procedure(consumer, delivery.call(timeTravel), subject.project()));
-      Stream.concat(
-              consumer.generatedTables().stream()
-                  .map(table -> Ownership.writtenBy(consumer, table)),
-              delivery.bookkeeping().stream())
-          .map(Storage::table)
-          .forEach(drafts::add);
-      Stream.ofNullable(Replay.of(consumer))
-          .forEach(replay -> drafts.add(replay(replay, delivery.replay(replay, timeTravel))));
-      drafts.add(audit(consumer));
-      Stream.ofNullable(delivery.catchUp())
-          .forEach(script -> drafts.add(catchUp(consumer, script)));
+    return subject.consumers().stream()
+        .flatMap(plan -> drafts(plan, subject.project()).stream())
+        .toList();
+  }
+
+  private static List<Draft> drafts(ConsumerPlan plan, Project project) {
+    BoundConsumer consumer = plan.consumer();
+    ConsumerSql sql = new ConsumerSql(plan);
+    String definition = sql.definition();
+    Script commit = sql.commit(true);
+    // A replay names each column several times. A very wide table's is left to its script, so that
+    // calls still work.
+    boolean fits = plan.replay() == null || commit.sql().length() <= LONGEST_BODY;
+    List<Draft> drafts =
+        new ArrayList<>(
+            List.of(
+                watermark(sql),
+                procedure(sql, definition, project),
+                commit(plan, fits ? commit : sql.commit(false), project),
+                definition(consumer, definition),
+                audit(sql)));
+    Stream.concat(
+            consumer.generatedTables().stream().map(table -> Ownership.writtenBy(consumer, table)),
+            plan.bookkeeping().stream())
+        .map(Storage::table)
+        .forEach(drafts::add);
+    Stream.ofNullable(plan.replay())
+        .forEach(
+            replay ->
+                drafts.add(
+                    laidOut(
+                        replay(replay),
+                        plan,
+                        fits ? sql.replay(replay) : sql.replayInline(replay))));
+    if (plan.target().catchesUp()) {
+      drafts.add(laidOut(catchUp(consumer), plan, sql.catchUp()));
     }
     return drafts;
   }
 
-  private static Draft watermark(BoundConsumer consumer, Delivery delivery) {
+  private static Draft watermark(ConsumerSql sql) {
+    BoundConsumer consumer = sql.plan().consumer();
     return new Draft(
             consumer.watermark(),
             "watermark",
             consumer.spec().at(),
-            file -> new Artifact.Watermark(consumer, file))
+            file -> new Artifact.Watermark(sql.plan(), file))
         .note("The table is created with its one row, since two racing INSERTs would not conflict.")
         .with(
             "options",
             List.of("description = " + Literals.string(ConsumerMark.ofWatermark(consumer))))
-        .withBody(delivery.firstWatermark());
+        .withBody(sql.firstWatermark());
   }
 
-  private static Draft procedure(BoundConsumer consumer, Script script, Project project) {
-    Descriptor source = consumer.source();
+  private static Draft routine(
+      ConsumerPlan plan, ObjectName name, String template, Project project, String description) {
+    Descriptor source = plan.consumer().source();
+    return new Draft(name, template, source.at(), file -> new Artifact.Procedure(plan, name, file))
+        .on(source)
+        .with("options", Ownership.ofRoutine(project, description));
+  }
+
+  private static Draft procedure(ConsumerSql sql, String definition, Project project) {
+    ConsumerPlan plan = sql.plan();
     Draft draft =
-        new Draft(
-                consumer.procedure(),
+        routine(
+                plan,
+                plan.consumer().procedure(),
                 "consumer",
-                source.at(),
-                file -> new Artifact.Procedure(consumer, file))
-            .on(source)
-            .note(
-                source.changeLog() != null
-                    ? "Keeps one row in "
-                        + consumer.spec().into().written().brief()
-                        + " for each live key of "
-                        + source.table().id().written().brief()
-                        + "."
-                    : "Delivers each row committed to "
-                        + source.table().id().written().brief()
-                        + " into "
-                        + consumer.spec().into().written().brief()
-                        + ", once.")
+                project,
+                plan.mark().ofProcedure(plan.cost()))
             .note(
                 "Call it on any schedule. A call that fails, or that races another, can be"
-                    + " repeated.")
-            .with("options", Ownership.ofRoutine(project, ConsumerMark.ofProcedure(consumer)));
-    noteMembers(consumer, project).forEach(draft::note);
-    return laidOut(draft, consumer, script, 2);
+                    + " repeated.");
+    return laidOut(
+        draft, plan, new Script(sql.call().sql() + DeployedDefinition.asComment(definition)));
   }
 
-  private static List<String> noteMembers(BoundConsumer consumer, Project project) {
-    if (consumer.members().isEmpty()) {
-      return List.of();
-    }
-    List<String> others =
-        project.descriptors().stream()
-            .filter(
-                each ->
-                    each.union() != null
-                        && each.union().actual().equals(consumer.source().name())
-                        && !consumer.reads(each.name()))
-            .map(Union::labelOf)
-            .toList();
-    return List.of(
-        "It reads "
-            + Text.count(consumer.members().size(), "member")
-            + " of that union"
-            + (others.isEmpty()
-                ? ", which is all of them."
-                : ", and not " + Text.abbreviate(String.join(", ", others), 200) + "."));
-  }
-
-  private static Draft catchUp(BoundConsumer consumer, Script script) {
+  private static Draft commit(ConsumerPlan plan, Script script, Project project) {
+    BoundConsumer consumer = plan.consumer();
+    String source = consumer.source().table().id().written().brief();
+    String target = consumer.spec().into().written().brief();
     Draft draft =
-        Draft.script(consumer, "catch_up")
+        routine(
+                plan,
+                plan.commitProcedure(),
+                "commit",
+                project,
+                "Does the work of " + consumer.procedure().name() + " and its scripts. Call those.")
             .note(
-                "Run it once when the consumer "
-                    + consumer.spec().name()
-                    + " says that it can't go on from its watermark.")
-            .note(
-                consumer.source().isUpdatedInPlace()
-                    ? "It sees only what the table has now, so a history misses the versions in"
-                        + " between."
-                    : consumer.source().changeLog() != null
-                        ? "It keeps the remembered changes that the source has lost."
-                        : "A row without a key can't be matched, so it stops if the source has"
-                            + " one.");
-    return laidOut(draft, consumer, script, 0);
+                consumer.source().changeLog() != null
+                    ? "Keeps one row in " + target + " for each live key of " + source + "."
+                    : "Delivers each row committed to " + source + " into " + target + ", once.")
+            .with("parameters", ConsumerSql.parameters());
+    if (!consumer.members().isEmpty()) {
+      List<String> others =
+          project.descriptors().stream()
+              .filter(
+                  each ->
+                      each.union() != null
+                          && each.union().actual().equals(consumer.source().name())
+                          && !consumer.reads(each.name()))
+              .map(Union::labelOf)
+              .toList();
+      draft.note(
+          "It reads "
+              + Text.count(consumer.members().size(), "member")
+              + " of that union"
+              + (others.isEmpty()
+                  ? ", which is all of them."
+                  : ", and not " + Text.abbreviate(String.join(", ", others), 200) + "."));
+    }
+    return laidOut(draft, plan, script);
   }
 
-  private static Draft replay(Replay replay, Script script) {
+  private static Draft definition(BoundConsumer consumer, String queries) {
+    return Draft.of(consumer, "definition")
+        .note(
+            "After each call, each table of "
+                + consumer.address()
+                + " equals its query here. This file is not deployed.")
+        .withBody(queries);
+  }
+
+  private static Draft catchUp(BoundConsumer consumer) {
+    return Draft.script(consumer, "catch_up")
+        .note(
+            "Run it once when the consumer "
+                + consumer.spec().name()
+                + " says that it can't go on from its watermark.")
+        .note(
+            consumer.source().isUpdatedInPlace()
+                ? "It sees only what the table has now, so a history misses the versions in"
+                    + " between."
+                : consumer.source().changeLog() != null
+                    ? "It keeps the remembered changes that the source has lost."
+                    : "A row without a key can't be matched, so it stops if the source has one.");
+  }
+
+  private static Draft replay(Replay replay) {
     BoundConsumer consumer = replay.consumer();
     Draft draft =
         Draft.script(consumer, "replay")
             .note(
                 "It makes "
                     + consumer.target().name().brief()
-                    + " agree with what the descriptor makes of the source, and writes only the"
-                    + " rows that differ.");
+                    + " agree with its definition, and writes only the rows that differ.");
     BoundConsumer.Assignment time = replay.time();
-    if (time != null) {
-      draft
-          .note(
-              "It covers the rows whose "
-                  + time.target().name()
-                  + " is in [@replay_start, @replay_end).")
-          .note(
-              "The range from 0001-01-01 to 9999-12-31 is all of history, as with --all, and has"
-                  + " the rows without that time too.");
-    }
-    return laidOut(draft, consumer, script, 0);
+    return time == null
+        ? draft
+        : draft
+            .note(
+                "It covers the rows whose "
+                    + time.target().name()
+                    + " is in [@replay_start, @replay_end).")
+            .note(
+                "The range from 0001-01-01 to 9999-12-31 is all of history, as with --all, and has"
+                    + " the rows without that time too.");
   }
 
-  private static Draft audit(BoundConsumer consumer) {
-    RowTime time = new AuditScope(consumer).rangeTime();
+  private static Draft audit(ConsumerSql sql) {
+    BoundConsumer consumer = sql.plan().consumer();
+    RowTime time = sql.plan().audit().rangeTime();
     Draft draft =
         Draft.script(consumer, "audit")
             .note(
@@ -170,21 +204,15 @@ final class ConsumerObjects implements Feature {
                         : "It covers the rows whose "
                             + time.column().name()
                             + " is in [@audit_start, @audit_end), and those without that time.");
-    return laidOut(draft, consumer, new Audit(consumer).script(), 0);
+    return laidOut(draft, sql.plan(), sql.audit());
   }
 
-  private static Draft laidOut(Draft draft, BoundConsumer consumer, Script script, int indent) {
-    script.outline().forEach(draft::note);
-    Table log = RunLog.table(consumer);
+  private static Draft laidOut(Draft draft, ConsumerPlan plan, Script script) {
+    Table log = plan.runLog();
     return draft
-        .with("watermark", Identifiers.quote(consumer.watermark()))
+        .with("watermark", Identifiers.quote(plan.consumer().watermark()))
         .with("log", log == null ? null : Identifiers.quote(log.name()))
-        .with("lag", Literals.interval(consumer.spec().lag()))
-        .withBody(
-            script
-                .sql()
-                .lines()
-                .map(line -> line.isEmpty() ? line : " ".repeat(indent) + line)
-                .collect(joining("\n")));
+        .with("lag", Literals.interval(plan.consumer().spec().lag()))
+        .withBody(script.sql());
   }
 }

@@ -99,9 +99,12 @@ final class Draft {
 
   /** One of a consumer's scripts, whose template has the name of its suffix. */
   static Draft script(BoundConsumer consumer, String suffix) {
+    return of(consumer, suffix).noteUndeployed();
+  }
+
+  static Draft of(BoundConsumer consumer, String suffix) {
     return reading(
-            consumer.source(), consumer.sources(), consumer.spec().name() + "_" + suffix, suffix)
-        .noteUndeployed();
+        consumer.source(), consumer.sources(), consumer.spec().name() + "_" + suffix, suffix);
   }
 
   private Draft noteUndeployed() {

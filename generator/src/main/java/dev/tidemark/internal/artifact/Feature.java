@@ -1,5 +1,6 @@
 package dev.tidemark.internal.artifact;
 
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Project;
@@ -22,7 +23,7 @@ sealed interface Feature
   /** A descriptor with its consumers, in its project. */
   record Subject(
       Descriptor descriptor,
-      List<BoundConsumer> consumers,
+      List<ConsumerPlan> consumers,
       @Nullable BoundConsumer writer,
       Project project) {}
 

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.internal.delivery.Delivery;
-import dev.tidemark.internal.delivery.RunLog;
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.RunLog;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.ConsumerSpec;
@@ -47,12 +47,12 @@ final class HealthScript implements Feature {
   }
 
   /** The same SQL as a schedule runs it, without the note that nothing deploys it. */
-  static Draft scheduled(Descriptor table, List<BoundConsumer> consumers, Project project) {
+  static Draft scheduled(Descriptor table, List<ConsumerPlan> consumers, Project project) {
     return withChecks(Draft.scheduledScript(table, "health", "health"), table, consumers, project);
   }
 
   private static Draft withChecks(
-      Draft draft, Descriptor table, List<BoundConsumer> consumers, Project project) {
+      Draft draft, Descriptor table, List<ConsumerPlan> consumers, Project project) {
     List<Map<String, String>> checks = new ArrayList<>(ofRows(table));
     consumers.forEach(consumer -> checks.addAll(ofConsumer(consumer, project)));
     return draft
@@ -129,7 +129,8 @@ final class HealthScript implements Feature {
             + ";";
   }
 
-  private static List<Map<String, String>> ofConsumer(BoundConsumer consumer, Project project) {
+  private static List<Map<String, String>> ofConsumer(ConsumerPlan plan, Project project) {
+    BoundConsumer consumer = plan.consumer();
     Health health = requireNonNull(consumer.source().health());
     String watermark = Identifiers.quote(consumer.watermark());
     String subject = "The consumer " + consumer.spec().name();
@@ -153,9 +154,9 @@ final class HealthScript implements Feature {
               isOlder(position, watermark, maxLag),
               subject + " is more than " + Durations.words(maxLag) + " behind."));
     }
-    Table log = RunLog.table(consumer);
+    Table log = plan.runLog();
 
-    Table rejected = new Delivery(consumer).rejected();
+    Table rejected = plan.rejected();
     if (log != null && rejected != null && health.maxRejected() != null) {
       checks.add(
           share(

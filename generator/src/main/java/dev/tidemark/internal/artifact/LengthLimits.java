@@ -5,7 +5,7 @@ import dev.tidemark.internal.text.Text;
 
 /** BigQuery's limits on the length of SQL. */
 final class LengthLimits {
-  private static final int MAX_STATEMENT = 1024 * 1024;
+  static final int MAX_STATEMENT = 1024 * 1024;
   static final int MAX_VIEW = 256 * 1024;
 
   private LengthLimits() {}

@@ -3,8 +3,9 @@ package dev.tidemark.internal.artifact;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.internal.delivery.Audit;
-import dev.tidemark.internal.delivery.Delivery;
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.Plans;
+import dev.tidemark.internal.delivery.script.ConsumerSql;
 import dev.tidemark.internal.model.AuditSchedule;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Cron;
@@ -59,7 +60,7 @@ public final class Schedules {
   }
 
   public static ObjectName ofAudit(BoundConsumer consumer) {
-    return nameOf(new Audit(consumer).name());
+    return nameOf(consumer.source().stem().withSuffix(consumer.spec().name() + "_audit"));
   }
 
   public static ObjectName ofHealth(Descriptor table) {
@@ -67,7 +68,8 @@ public final class Schedules {
   }
 
   /** A scheduled health check holds its script's SQL, which the function renders. */
-  static List<Draft> drafts(Project project, Function<Draft, Stream<Artifact>> render) {
+  static List<Draft> drafts(
+      Project project, Plans plans, Function<Draft, Stream<Artifact>> render) {
     if (project.scheduling().value() == null) {
       return List.of();
     }
@@ -75,7 +77,7 @@ public final class Schedules {
     for (BoundConsumer consumer : project.consumers()) {
       Duration every = consumer.spec().schedule();
       if (every != null) {
-        String call = Delivery.callOf(consumer) + "\n";
+        String call = ConsumerSql.callOf(consumer) + "\n";
         drafts.add(
             draft(
                     project,
@@ -90,7 +92,7 @@ public final class Schedules {
     for (BoundConsumer consumer : project.consumers()) {
       AuditSchedule audit = consumer.spec().audit();
       if (audit != null) {
-        String sql = new Audit(consumer).scheduled(audit.days()).sql() + "\n";
+        String sql = new ConsumerSql(plans.of(consumer)).scheduledAudit(audit.days()).sql() + "\n";
         drafts.add(
             draft(
                     project,
@@ -110,13 +112,14 @@ public final class Schedules {
       Health health = table.health();
       Duration every = health == null ? null : health.schedule();
       if (every != null) {
-        List<BoundConsumer> consumers =
-            project.consumers().stream()
-                .filter(each -> each.home().name().equals(table.name()))
+        List<ConsumerPlan> consumers =
+            plans.all().stream()
+                .filter(each -> each.consumer().home().name().equals(table.name()))
                 .toList();
         List<ObjectName> needs =
             Stream.concat(
-                    table.tablesRead().stream(), consumers.stream().map(BoundConsumer::watermark))
+                    table.tablesRead().stream(),
+                    consumers.stream().map(each -> each.consumer().watermark()))
                 .toList();
         render
             .apply(HealthScript.scheduled(table, consumers, project))

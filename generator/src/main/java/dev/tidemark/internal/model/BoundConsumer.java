@@ -30,6 +30,12 @@ public record BoundConsumer(
   /** Where a target column's value comes from. */
   public sealed interface Assignment {
     Column target();
+
+    default boolean readsCommitTime() {
+      return this instanceof Computed computed
+          ? computed.sql().mentions(Appends.COMMITTED_AT)
+          : ((Copied) this).from().isNamed(Appends.COMMITTED_AT);
+    }
   }
 
   /** A column of the source, or one that Tidemark adds, copied as it is. */
@@ -270,5 +276,23 @@ public record BoundConsumer(
     return !members.isEmpty()
         && assignment instanceof Copied copied
         && source.table().column(copied.from().name()) != null;
+  }
+
+  /** The target's partition column, if the consumer writes it and so knows where each row went. */
+  public @Nullable Column place() {
+    Partition partition = target.partition();
+    return partition == null || !writes(partition.columnName())
+        ? null
+        : target.column(partition.columnName());
+  }
+
+  /** The names of the target's columns that it writes. */
+  public List<String> written() {
+    return assignments.stream().map(each -> each.target().name()).toList();
+  }
+
+  /** True if its first call copies the rows that the source already has. */
+  public boolean backfills() {
+    return spec.start() == ConsumerSpec.Start.BACKFILL;
   }
 }

@@ -392,4 +392,11 @@ public record Descriptor(
     }
     return null;
   }
+
+  /** The datasets that hold its views. */
+  public Set<DatasetName> readersDatasets() {
+    return Stream.concat(Stream.of(stem()), Stream.ofNullable(union()).map(TableName::actual))
+        .map(ObjectName::datasetName)
+        .collect(Collectors.toSet());
+  }
 }

@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -97,5 +98,13 @@ public record Project(
         .filter(next -> next.source().name().equals(consumer.target().name()))
         .flatMap(next -> Stream.concat(Stream.of(next), downstreamOf(next).stream()))
         .toList();
+  }
+
+  /** The datasets that the readers of any authorised view may query. */
+  public Set<DatasetName> readersDatasets() {
+    return descriptors().stream()
+        .filter(Descriptor::isAuthorised)
+        .flatMap(table -> table.readersDatasets().stream())
+        .collect(Collectors.toSet());
   }
 }

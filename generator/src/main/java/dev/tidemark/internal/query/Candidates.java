@@ -1,6 +1,5 @@
 package dev.tidemark.internal.query;
 
-
 import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.sql.Choices;

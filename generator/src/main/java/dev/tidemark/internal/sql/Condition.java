@@ -53,7 +53,8 @@ public final class Condition extends Expr {
     for (Condition each : given) {
       boolean isAlike = each.binding == operator && !each.operands.isEmpty();
       for (Condition operand : isAlike ? each.operands : List.of(each)) {
-        if (!operand.isAbsent() && !operands.contains(operand)) {
+        // Looking for a repeat among many would take longer than it could save.
+        if (!operand.isAbsent() && (operands.size() > 16 || !operands.contains(operand))) {
           operands.add(operand);
         }
       }

@@ -2,6 +2,7 @@ package dev.tidemark.internal.sql;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.syntax.Literals;
@@ -33,6 +34,10 @@ public final class Jsons {
   /** Stands for these values together. Unlike a hash of 64 bits, it can be trusted to differ. */
   public static Expr digest(List<Expr> values) {
     return digestOf(jsonOf(values));
+  }
+
+  public static Expr checksum(List<Expr> values) {
+    return Expr.call("TO_HEX", digestOf(json(Structs.tuple(values))));
   }
 
   public static Expr digestOf(Expr text) {
@@ -82,5 +87,18 @@ public final class Jsons {
     List<Expr> texts =
         values.stream().flatMap(value -> Stream.of(Sql.string(","), json(value))).skip(1).toList();
     return Expr.call("TO_HEX", Expr.call("MD5", Texts.joined(texts)));
+  }
+
+  /** An aggregate that makes one JSON object of times by their names. */
+  public static Expr timesByName(Expr name, Expr time) {
+    return Expr.call(
+        "JSON_OBJECT",
+        Aggregates.arrayOf(name),
+        Aggregates.arrayOf(Choices.ifNull(Times.epoch(time, Clock.Unit.MICROS), Sql.number(0))));
+  }
+
+  /** One of those times. */
+  public static Expr timeIn(Expr json, String name) {
+    return Expr.call("TIMESTAMP_MICROS", Expr.call("INT64", member(json, List.of(name))));
   }
 }

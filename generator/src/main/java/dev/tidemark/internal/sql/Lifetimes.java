@@ -28,15 +28,14 @@ final class Lifetimes {
       assigned.addAll(assign.variables());
     } else if (statement instanceof Statement.Call call) {
       assigned.add(call.result());
-    } else if (statement instanceof Statement.Stage stage && tests != null) {
-      staged.merge(
-          stage.table(), tests, (some, others) -> some.stream().filter(others::contains).toList());
+    } else if (statement instanceof Statement.Stage stage) {
+      add(stage.table(), tests);
+    } else if (statement instanceof Statement.Empty empty) {
+      add(empty.table(), tests);
+    } else if (statement instanceof Statement.Transaction transaction) {
+      visit(transaction.body(), with(tests, transaction.stages()));
     } else if (statement instanceof Statement.Choice choice) {
-      visit(
-          choice.then(),
-          tests != null && lasting.contains(choice.test())
-              ? Stream.concat(tests.stream(), Stream.of(choice.test())).toList()
-              : tests);
+      visit(choice.then(), with(tests, choice.test().onlyIf(lasting.contains(choice.test()))));
       visit(choice.otherwise(), tests);
     } else if (statement instanceof Statement.Block block) {
       visit(block.body(), null);
@@ -45,13 +44,24 @@ final class Lifetimes {
     }
   }
 
+  private void add(String table, @Nullable List<Condition> tests) {
+    if (tests != null) {
+      staged.merge(table, tests, (some, others) -> some.stream().filter(others::contains).toList());
+    }
+  }
+
+  private static @Nullable List<Condition> with(@Nullable List<Condition> tests, Condition more) {
+    return tests == null || more.isAbsent()
+        ? tests
+        : Stream.concat(tests.stream(), Stream.of(more)).toList();
+  }
+
   private static List<Statement> parts(Statement statement) {
     if (statement instanceof Statement.Sequence sequence) {
       return sequence.parts();
     } else if (statement instanceof Statement.Loop loop) {
       return List.of(loop.body());
-    } else if (statement instanceof Statement.Transaction transaction) {
-      return List.of(transaction.body());
+
     } else if (statement instanceof Statement.Handled handled) {
       return List.of(handled.body());
     } else if (statement instanceof Statement.Explained explained) {

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.sql;
 
+import dev.tidemark.internal.syntax.ColumnSql;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
@@ -9,12 +10,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A statement tree as text, with the DECLAREs and DROPs that it needs.
- *
- * @param outline the numbered sections with their details, for the comment that opens the file
- */
-public record Script(List<String> outline, String sql) {
+/** A statement tree as text, with the DECLAREs and DROPs that it needs. */
+public record Script(String sql) {
   /** BigQuery returns the rows of the last statement, so the result comes after the DROPs. */
   public static Script of(Statement body, @Nullable Select result) {
     return of(
@@ -44,15 +41,12 @@ public record Script(List<String> outline, String sql) {
     byType.forEach((type, names) -> lines.add(Doc.of("DECLARE ", Doc.list(names), " ", type, ";")));
     Layout layout = new Layout();
     layout.add(body, lines);
-    return new Script(
-        layout.outline.stream().map(Text::oneLine).toList(),
-        Printer.print(Doc.lines(lines), indent));
+    return new Script(Printer.print(Doc.lines(lines), indent));
   }
 
   private static final class Layout {
     private static final Doc.Style STATEMENTS = new Doc.Style("", "", true, 0);
 
-    final List<String> outline = new ArrayList<>();
     private int sections;
     private boolean inTransaction;
 
@@ -63,12 +57,11 @@ public record Script(List<String> outline, String sql) {
         lines.add(comment(comment.text()));
       } else if (statement instanceof Statement.Section section) {
         String title = ++sections + ". " + Text.oneLine(section.title());
-        outline.add("  " + title);
-        section.details().forEach(detail -> outline.add("       " + detail));
         if (!lines.isEmpty()) {
           lines.add(Doc.text(""));
         }
         lines.add(comment(title));
+        section.details().forEach(detail -> lines.add(comment("   " + Text.oneLine(detail))));
         add(section.body(), lines);
       } else if (statement instanceof Statement.Block block) {
         add(block.body(), lines);
@@ -109,6 +102,12 @@ public record Script(List<String> outline, String sql) {
                 + stage.table()
                 + " AS";
         return Doc.of(Doc.items(Doc.Style.CLAUSES, List.of(start, stage.rows())), ";");
+      } else if (statement instanceof Statement.Empty empty) {
+        List<String> columns =
+            empty.columns().stream()
+                .map(column -> Identifiers.quote(column.name()) + " " + ColumnSql.valueType(column))
+                .toList();
+        return Doc.of("CREATE TEMP TABLE ", empty.table(), " (", Doc.list(columns), ");");
       } else if (statement instanceof Statement.Choice choice) {
         return choice("IF ", choice);
       } else if (statement instanceof Statement.Loop loop) {
@@ -186,7 +185,9 @@ public record Script(List<String> outline, String sql) {
       tables.forEach(
           (table, tests) ->
               drops
-                  .computeIfAbsent(Condition.all(tests), unused -> new ArrayList<>())
+                  .computeIfAbsent(
+                      tests.isEmpty() ? Condition.NONE : tests.get(tests.size() - 1),
+                      unused -> new ArrayList<>())
                   .add("DROP TABLE IF EXISTS _SESSION." + table + ";"));
       drops.forEach(
           (test, all) ->

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.sql;
 
+import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.syntax.Literals;
 import dev.tidemark.internal.text.Text;
@@ -10,6 +11,7 @@ import java.util.Map;
 
 /** A part of a script. Nothing here declares a variable or drops a table: {@link Script} does. */
 public sealed interface Statement {
+  @SuppressWarnings("ClassInitializationDeadlock") // Only this interface makes a sequence.
   Statement NOTHING = new Sequence(List.of());
 
   /** Statements one after another. */
@@ -30,6 +32,9 @@ public sealed interface Statement {
   /** Fills a temporary table. */
   record Stage(String table, Select rows) implements Statement {}
 
+  /** Makes one without rows. */
+  record Empty(String table, List<Column> columns) implements Statement {}
+
   /** IF, with an ELSE unless that is {@link #NOTHING}. */
   record Choice(Condition test, Statement then, Statement otherwise) implements Statement {}
 
@@ -45,8 +50,11 @@ public sealed interface Statement {
   /** Is only ended by an error whose message has the pattern. Any other is raised. */
   record Attempt(Statement body, String pattern) implements Statement {}
 
-  /** Takes effect as a whole, or not at all. */
-  record Transaction(Statement body) implements Statement {}
+  /**
+   * Takes effect as a whole, or not at all. It makes temporary tables only while the condition
+   * holds.
+   */
+  record Transaction(Statement body, Condition stages) implements Statement {}
 
   /** Ends any error of its body with a hint. */
   record Explained(Statement body, Expr hint) implements Statement {
@@ -58,7 +66,7 @@ public sealed interface Statement {
   /** Runs the second statement after an error of the first, and then raises that error. */
   record Handled(Statement body, Statement onError) implements Statement {}
 
-  /** A numbered step. The script's header repeats its title, and adds the details. */
+  /** A numbered step, with a line of comment for each detail. */
   record Section(String title, List<String> details, Statement body) implements Statement {}
 
   default boolean isNothing() {

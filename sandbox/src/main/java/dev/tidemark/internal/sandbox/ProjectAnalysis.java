@@ -3,7 +3,7 @@ package dev.tidemark.internal.sandbox;
 import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.Kind;
-import dev.tidemark.internal.delivery.Probes;
+import dev.tidemark.internal.delivery.script.Probes;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.ChangeLog;
 import dev.tidemark.internal.model.ComputedColumn;
@@ -162,7 +162,7 @@ final class ProjectAnalysis {
     artifact.sources().forEach(source -> probes.putAll(Projection.probes(source)));
     for (BoundConsumer consumer : build.project().consumers()) {
       if (artifact.sources().stream().anyMatch(source -> consumer.reads(source.name()))) {
-        probes.putAll(Probes.of(consumer));
+        probes.putAll(Probes.of(build.plans().of(consumer)));
       }
     }
     build.project().tables().stream()

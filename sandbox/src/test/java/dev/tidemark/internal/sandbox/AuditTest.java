@@ -3,8 +3,7 @@ package dev.tidemark.internal.sandbox;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.internal.artifact.Build;
-import dev.tidemark.internal.delivery.Audit;
-import dev.tidemark.internal.delivery.Replay;
+import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.sandbox.script.Blueprint;
 import dev.tidemark.internal.sandbox.script.Database;
 import java.util.Map;
@@ -162,7 +161,7 @@ class AuditTest extends Timelines {
           database.run("CALL raw.t_c()");
         };
     deliver.run();
-    String audit = new Audit(build.project().consumers().get(0)).script().sql();
+    String audit = Sandboxes.script(build, "raw/t_c_audit");
     assertThat(
             database
                 .run(

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.tidemark.internal.artifact.Build;
-import dev.tidemark.internal.delivery.CallCost;
+import dev.tidemark.internal.delivery.plan.CallCost;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.sandbox.billing.Weights;
 import dev.tidemark.internal.sandbox.script.Blueprint;
@@ -96,9 +96,10 @@ class BillingTest extends Timelines {
             10L, // Read the watermark.
             8 * 30L, // APPENDS bills every column of its eight rows.
             10L, // Ask when the source was created.
+            8 * (8 + 16L), // Stage the rollup's columns as the change.
             8 * (30 + 8 + 8L), // Write the target from the batch, which has two more times.
-            8 * 8L, // Find the batch's days from its event time.
-            8 * (8 + 16L) + 10, // Add its totals to the rollup's.
+            8 * (8 + 1L), // Find the days of the change, whose rows each have a flag.
+            8 * (8 + 16 + 1L) + 10, // Add its totals to the rollup's.
             10L, // Delete those days of the rollup.
             10L, // Write them again.
             10L); // Move the watermark.
@@ -151,8 +152,7 @@ class BillingTest extends Timelines {
               .mapToLong(Long::longValue)
               .sum();
     }
-    CallCost cost =
-        CallCost.of(Build.of(folder, null, new Problems()).project().consumers().get(0));
+    CallCost cost = Build.of(folder, null, new Problems()).plans().all().get(0).cost();
     assertThat(10L * cost.minimums()).isCloseTo(billed, withinPercentage(20));
   }
 
@@ -162,15 +162,15 @@ class BillingTest extends Timelines {
     Database database =
         new Database(
             new Blueprint(
-                Sandboxes.asIfLarge(
-                    Sandboxes.build(
-                        folder,
-                        TABLE
-                            + "dedupe: "
-                            + dedupe
-                            + "\n"
-                            + "appends: {consumers: {name: c, into: mart.t, partition_by:"
-                            + " event_time}}"))),
+                Sandboxes.build(
+                    folder,
+                    TABLE
+                        + "dedupe: "
+                        + dedupe
+                        + "\n"
+                        + "appends: {consumers: {name: c, into: mart.t, partition_by:"
+                        + " event_time}}",
+                    true)),
             Sandboxes.START);
     database.run(FOUR_DAYS);
     database.advanceTo(database.now().plus(Duration.ofHours(1)));

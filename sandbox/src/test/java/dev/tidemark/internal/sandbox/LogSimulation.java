@@ -4,12 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.artifact.Build;
-import dev.tidemark.internal.delivery.Replay;
-import dev.tidemark.internal.model.Zone;
-import dev.tidemark.internal.sandbox.script.Blueprint;
-import dev.tidemark.internal.sandbox.script.Database;
 import dev.tidemark.internal.sandbox.storage.StoredTable;
-import dev.tidemark.internal.sandbox.zeta.Types;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -17,7 +12,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -27,31 +21,23 @@ import java.util.stream.Stream;
  * One seeded history of a change log's consumer, with failures, races, catching up and replays.
  * After every commit, its tables are compared with one sorted pass.
  */
-final class LogSimulation {
-  private static final String CALL = "CALL raw.t_c()";
-  private static final int LONGEST_CALL = 90;
+final class LogSimulation extends Simulation {
 
-  private final Build build;
   private final LogPipeline pipeline;
-  private final Random random;
-  private final Database database;
+
   private final boolean inPlace;
   private final List<Change> committed = new ArrayList<>();
   private final NavigableMap<Instant, Set<String>> erased =
       new TreeMap<>(Map.of(Instant.MIN, new HashSet<>()));
-  private final List<String> faults = new ArrayList<>();
-  int commitsChecked;
 
   LogSimulation(Build build, LogPipeline pipeline, long seed) {
-    this.build = build;
+    super(build, seed);
     this.pipeline = pipeline;
-    this.random = Sandboxes.random(seed);
+
     this.inPlace = pipeline.has(LogPipeline.Trait.IN_PLACE);
-    this.database =
-        new Database(new Blueprint(build, new Zone("America/Los_Angeles")), Sandboxes.START);
   }
 
-  /** What went wrong; empty if nothing did. */
+  @Override
   List<String> play() {
     pass(Duration.ofHours(1));
     if (inPlace) {
@@ -62,12 +48,8 @@ final class LogSimulation {
       commit();
       pass(Duration.ofHours(random.nextInt(8) == 0 ? 30 : 1));
       switch (random.nextInt(9)) {
-        case 0 ->
-            Crash.after(
-                observer -> run(CALL, observer),
-                random.nextInt(LONGEST_CALL),
-                random.nextBoolean());
-        case 1, 2 -> race(random.nextBoolean() ? CALL : script("replay"));
+        case 0 -> fail(nextCall());
+        case 1, 2 -> raceACall(random.nextBoolean() ? nextCall() : script("replay"));
         case 3 -> catchUp();
         default -> call();
       }
@@ -77,7 +59,7 @@ final class LogSimulation {
     if (!inPlace) {
       faults.addAll(pipeline.faultsOfView(database, committed, erased.lastEntry().getValue()));
     }
-    checkAudit();
+    expectNoFindings(ALL);
     checkBookkeeping();
     return faults;
   }
@@ -92,11 +74,8 @@ final class LogSimulation {
     return faults;
   }
 
-  private void pass(Duration duration) {
-    database.advanceTo(database.now().plus(duration));
-  }
-
-  private void commit() {
+  @Override
+  void commit() {
     List<Change> batch = new ArrayList<>();
     for (int left = 2 + random.nextInt(6); left > 0; left--) {
       boolean copies = !inPlace && !committed.isEmpty() && random.nextInt(4) == 0;
@@ -163,69 +142,25 @@ final class LogSimulation {
     pass(Duration.ofSeconds(1));
   }
 
-  private void call() {
-    run(CALL, statement -> {});
-  }
-
-  private void run(String script, Database.Observer observer) {
-    database.run(
-        script,
-        Map.of(),
-        statement -> {
-          if (statement.is("CommitStatement")) {
-            Instant watermark = Types.instant(watermark().cell("watermark"));
-            faults.addAll(
-                pipeline.faults(
-                    database,
-                    committed.stream()
-                        .filter(each -> each.committedAt().isBefore(watermark))
-                        .toList(),
-                    lastErased()));
-            commitsChecked++;
-          }
-          observer.after(statement);
-        });
-  }
-
-  private StoredTable.Row watermark() {
-    return Oracle.rows(database, "mart.t_c_watermark").get(0);
+  @Override
+  List<String> compare() {
+    Instant watermark = stored("watermark");
+    return pipeline.faults(
+        database,
+        committed.stream().filter(each -> each.committedAt().isBefore(watermark)).toList(),
+        lastErased());
   }
 
   private Set<String> lastErased() {
-    return erased
-        .floorEntry(
-            requireNonNullElse(Types.instant(watermark().cell("looked_up_at")), Instant.MIN))
-        .getValue();
-  }
-
-  private void race(String rival) {
-    PausedScript first = new PausedScript(random.nextInt(LONGEST_CALL), pause -> run(CALL, pause));
-    pass(Duration.ofSeconds(90));
-    commit();
-    PausedScript second =
-        new PausedScript(random.nextInt(LONGEST_CALL), pause -> run(rival, pause));
-    first.finish();
-    second.finish();
+    return erased.floorEntry(requireNonNullElse(stored("looked_up_at"), Instant.MIN)).getValue();
   }
 
   /** A table that is updated in place keeps no versions for a catch-up to find. */
   private void catchUp() {
     if (!inPlace || !pipeline.has(LogPipeline.Trait.HISTORY)) {
       pass(Duration.ofDays(8));
-      run(script("catch_up"), statement -> {});
+      run(script("catch_up"));
     }
-  }
-
-  private String script(String suffix) {
-    return Sandboxes.script(build, "raw/t_c_" + suffix);
-  }
-
-  private void checkAudit() {
-    Oracle.differences(
-            database,
-            script("audit"),
-            Map.of("audit_start", Replay.START_OF_ALL, "audit_end", Replay.END_OF_ALL))
-        .forEach(finding -> faults.add("the audit finds " + finding));
   }
 
   private void checkBookkeeping() {

@@ -1,11 +1,9 @@
 package dev.tidemark.internal.sandbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.tidemark.internal.artifact.Build;
 import java.nio.file.Path;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,26 +16,18 @@ class LogSimulationTest {
 
   @Test
   void afterEveryCommitEachTableEqualsOneSortedPass() {
-    int histories = Integer.getInteger("tidemark.histories", 12);
-    int commits =
-        IntStream.range(0, histories)
-            .parallel()
-            .map(
+    assertThat(
+            Simulation.playAll(
+                12,
                 seed -> {
                   LogPipeline pipeline =
                       LogPipeline.random(Sandboxes.random(-1L - seed), seed % 4 == 3);
-                  LogSimulation simulation =
-                      new LogSimulation(
-                          Sandboxes.build(folder.resolve("p" + seed), pipeline.yaml()),
-                          pipeline,
-                          seed);
-                  assertThatCode(() -> assertThat(simulation.play()).isEmpty())
-                      .as("seed %d\n%s", seed, pipeline.yaml())
-                      .doesNotThrowAnyException();
-                  return simulation.commitsChecked;
-                })
-            .sum();
-    assertThat(commits).isGreaterThan(5 * histories);
+                  return new LogSimulation(
+                      Sandboxes.build(folder.resolve("p" + seed), pipeline.yaml(), seed % 3 == 2),
+                      pipeline,
+                      seed);
+                }))
+        .contains("the release");
   }
 
   @ParameterizedTest(name = "{0}")
@@ -55,12 +45,7 @@ class LogSimulationTest {
     LogPipeline pipeline = LogPipeline.of(trait);
     Build broken =
         Sandboxes.withProcedureChanged(Sandboxes.build(folder, pipeline.yaml()), right, wrong);
-    assertThat(
-            IntStream.range(0, 30)
-                .anyMatch(
-                    seed ->
-                        new LogSimulation(broken, pipeline, seed)
-                            .play().stream().anyMatch(fault -> fault.startsWith(symptom))))
+    assertThat(Simulation.shows(symptom, seed -> new LogSimulation(broken, pipeline, seed)))
         .as(where)
         .isTrue();
   }

@@ -37,8 +37,9 @@ class ReadsTest {
             dedupe: {key: %s, keep: last}
             appends: {consumers: {name: c, into: mart.t, partition_by: event_time, rollups: {into: mart.r, measures: [%s]}}}
             """
-                .formatted(key, measures));
-    database = new Database(new Blueprint(Sandboxes.asIfLarge(build)), Sandboxes.START);
+                .formatted(key, measures),
+            true);
+    database = new Database(new Blueprint(build), Sandboxes.START);
   }
 
   /**

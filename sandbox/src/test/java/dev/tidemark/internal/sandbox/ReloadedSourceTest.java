@@ -87,7 +87,7 @@ class ReloadedSourceTest extends Timelines {
     assertThat(Sandboxes.strings(database, "SELECT id FROM mart.t")).hasSize(3);
     assertThat(statements)
         .anyMatch(sql -> sql.contains("tidemark_since"))
-        .noneMatch(sql -> sql.contains("SHA256"));
+        .noneMatch(sql -> sql.contains("tidemark_likeness"));
   }
 
   @Test

@@ -7,6 +7,7 @@ import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.artifact.SqlFile;
+import dev.tidemark.internal.delivery.plan.Thresholds;
 import dev.tidemark.internal.files.StagedFiles;
 import dev.tidemark.internal.problem.Problem;
 import dev.tidemark.internal.problem.Problems;
@@ -19,7 +20,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
-import java.util.function.UnaryOperator;
 
 /** Builds small projects and databases for tests. */
 final class Sandboxes {
@@ -28,10 +28,21 @@ final class Sandboxes {
   private Sandboxes() {}
 
   static Build build(Path folder, String descriptors) {
+    return build(folder, descriptors, false);
+  }
+
+  /** If it is to be large, its procedures do for a few rows what they would do only for many. */
+  static Build build(Path folder, String descriptors, boolean asIfLarge) {
     StagedFiles.write(folder.resolve("tidemark.yaml"), "project: acme-prod\n");
     StagedFiles.write(folder.resolve("tables/t.yaml"), descriptors);
     Problems problems = new Problems();
-    Build build = Build.of(folder, null, problems);
+    Build build =
+        Build.of(
+            folder,
+            null,
+            problems,
+            unused -> {},
+            asIfLarge ? new Thresholds(0, 2) : Thresholds.DEFAULT);
     assertThat(problems.all())
         .filteredOn(problem -> problem.severity() == Problem.Severity.ERROR)
         .map(Problem::render)
@@ -72,28 +83,23 @@ final class Sandboxes {
   static Build withProcedureChanged(Build build, String right, String wrong) {
     assertThat(build.artifacts())
         .anyMatch(each -> each.kind() == Kind.PROCEDURE && each.sql().contains(right));
-    return withProcedures(build, sql -> sql.replace(right, wrong));
-  }
-
-  private static Build withProcedures(Build build, UnaryOperator<String> change) {
     return new Build(
         build.project(),
+        build.plans(),
         build.artifacts().stream()
             .map(
                 each ->
                     each instanceof Artifact.Procedure procedure
                         ? new Artifact.Procedure(
-                            procedure.consumer(),
+                            procedure.plan(),
+                            procedure.name(),
                             new SqlFile(
-                                each.path(), change.apply(each.sql()), each.file().at(), null))
+                                each.path(),
+                                each.sql().replace(right, wrong),
+                                each.file().at(),
+                                null))
                         : each)
             .toList());
-  }
-
-  /** Its procedures do for any rows what they would do only for many. */
-  static Build asIfLarge(Build build) {
-    return withProcedures(
-        build, sql -> sql.replaceAll("(tidemark_keys > 250000|tidemark_read > 2000)\\b", "TRUE"));
   }
 
   /** The SQL of the file at this path, without its ending. */

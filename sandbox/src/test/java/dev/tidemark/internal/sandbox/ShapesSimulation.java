@@ -5,16 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.internal.artifact.Build;
-import dev.tidemark.internal.artifact.Kind;
-import dev.tidemark.internal.delivery.Delivery;
-import dev.tidemark.internal.delivery.Replay;
-import dev.tidemark.internal.model.BoundConsumer;
-import dev.tidemark.internal.model.Zone;
-import dev.tidemark.internal.sandbox.script.Blueprint;
-import dev.tidemark.internal.sandbox.script.Database;
 import dev.tidemark.internal.sandbox.storage.StoredTable;
 import dev.tidemark.internal.sandbox.zeta.SqlError;
-import dev.tidemark.internal.sandbox.zeta.Types;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -24,7 +16,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Random;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
@@ -37,55 +28,43 @@ import java.util.stream.Stream;
  * join, leave or are recreated. After every commit, each table is compared with the {@link
  * ShapesOracle}.
  */
-final class ShapesSimulation {
-  private static final String CALL = "CALL raw.t_c()";
-  private static final int LONGEST_CALL = 150;
-  private static final Map<String, Instant> ALL =
-      Map.of(
-          "replay_start",
-          Replay.START_OF_ALL,
-          "replay_end",
-          Replay.END_OF_ALL,
-          "audit_start",
-          Replay.START_OF_ALL,
-          "audit_end",
-          Replay.END_OF_ALL);
+final class ShapesSimulation extends Simulation {
 
   private final Shapes shapes;
   private final Function<List<String>, Build> builds;
-  private final Random random;
+
   private final int edge;
   private final List<String> tables;
-  private final Database database;
+
   private final List<Visit> committed = new ArrayList<>();
   private final Set<String> erased = new HashSet<>();
 
   /** How far each table is delivered, by this simulation's own account. */
   private final Map<String, Instant> delivered = new HashMap<>();
 
-  private final List<String> faults = new ArrayList<>();
   private List<String> members;
   private List<List<Visit>> sessions = List.of();
-  private Build build;
 
-  /** What the history has been through. */
-  final Set<String> seen = new HashSet<>();
+  /** False for a history of calls alone. */
+  boolean isDisturbed = true;
 
   /** The function gives the project in which those tables have the consumer. */
   ShapesSimulation(Shapes shapes, Function<List<String>, Build> builds, int seed) {
+    super(builds.apply(tablesOf(shapes)), seed);
     this.shapes = shapes;
     this.builds = builds;
-    this.random = Sandboxes.random(seed);
+
     this.edge = seed / 3;
-    this.tables =
-        shapes.has(Shapes.Trait.UNION) ? List.of("raw.a", "raw.b", "raw.c") : List.of("raw.t");
+    this.tables = tablesOf(shapes);
     this.members = tables;
-    this.build = builds.apply(tables);
-    this.database = new Database(new Blueprint(build, new Zone("Asia/Kolkata")), Sandboxes.START);
   }
 
-  /** What went wrong; empty if nothing did. */
-  List<String> play(boolean disturbed) {
+  private static List<String> tablesOf(Shapes shapes) {
+    return shapes.has(Shapes.Trait.UNION) ? List.of("raw.a", "raw.b", "raw.c") : List.of("raw.t");
+  }
+
+  @Override
+  List<String> play() {
     if (tables.size() > 1) {
       deploy(tables.subList(0, 2));
     }
@@ -99,31 +78,24 @@ final class ShapesSimulation {
         database.run("INSERT raw.erased VALUES ('person1')");
       }
       pass(Duration.ofHours(1));
-      switch (disturbed ? random.nextInt(5) : 4) {
-        case 0 ->
-            Crash.after(
-                observer -> run(CALL, observer),
-                random.nextInt(LONGEST_CALL),
-                random.nextBoolean());
-        case 1 -> race(CALL);
-        case 2 -> race(script("replay"));
-        default -> run(CALL, statement -> {});
+      switch (isDisturbed ? random.nextInt(5) : 4) {
+        case 0 -> fail(nextCall());
+        case 1 -> raceACall(nextCall());
+        case 2 -> raceACall(script("replay"));
+        default -> call();
       }
     }
     pass(Duration.ofHours(1));
-    run(CALL, statement -> {});
-    if (disturbed) {
+    call();
+    if (isDisturbed) {
       checkBookkeeping();
       checkAudit();
     }
     return faults;
   }
 
-  private void pass(Duration duration) {
-    database.advanceTo(database.now().plus(duration));
-  }
-
-  private void commit() {
+  @Override
+  void commit() {
     pass(Duration.ofSeconds(1));
     tables.forEach(this::commit);
   }
@@ -190,12 +162,12 @@ final class ShapesSimulation {
       case 3 -> bringBack();
       default -> {
         pass(Duration.ofHours(1));
-        run(CALL, statement -> {});
+        call();
         recreate("raw.b");
         pass(Duration.ofHours(1));
-        assertThatThrownBy(() -> database.run(CALL))
+        assertThatThrownBy(() -> database.run(nextCall()))
             .hasMessageContaining("its member raw.b was recreated");
-        run(script("replay"), statement -> {});
+        run(script("replay"));
       }
     }
   }
@@ -205,11 +177,11 @@ final class ShapesSimulation {
     deploy(tables);
     pass(Duration.ofHours(1));
     try {
-      run(CALL, statement -> {});
+      call();
       seen.add("a return");
     } catch (SqlError stop) {
       assertThat(stop).hasMessageContaining("its member raw.a has come back");
-      run(script("replay"), statement -> {});
+      run(script("replay"));
       seen.add("a return by a replay");
     }
   }
@@ -220,43 +192,28 @@ final class ShapesSimulation {
 
   private void deploy(List<String> chosen) {
     members = chosen;
-    build = builds.apply(chosen);
-    build.artifacts().stream()
-        .filter(each -> each.kind() == Kind.PROCEDURE)
-        .forEach(procedure -> database.run(procedure.sql()));
+    deploy(builds.apply(chosen));
   }
 
-  private String script(String suffix) {
-    return Sandboxes.script(build, "raw/t_c_" + suffix);
-  }
-
-  private void run(String script, Database.Observer observer) {
-    database.run(
-        script,
-        ALL,
-        statement -> {
-          if (statement.is("CommitStatement")) {
-            Instant watermark =
-                Types.instant(Oracle.rows(database, "mart.t_c_watermark").get(0).cell("watermark"));
-            members.forEach(member -> delivered.put(member, watermark));
-            ShapesOracle oracle =
-                new ShapesOracle(
-                    shapes,
-                    committed.stream()
-                        .filter(
-                            each ->
-                                each.committedAt()
-                                    .isBefore(delivered.getOrDefault(each.table(), Instant.MIN)))
-                        .toList(),
-                    erased,
-                    members);
-            faults.addAll(oracle.faults(database));
-            if (shapes.gap() != null) {
-              observe(oracle.sessions());
-            }
-          }
-          observer.after(statement);
-        });
+  @Override
+  List<String> compare() {
+    Instant watermark = stored("watermark");
+    members.forEach(member -> delivered.put(member, watermark));
+    ShapesOracle oracle =
+        new ShapesOracle(
+            shapes,
+            committed.stream()
+                .filter(
+                    each ->
+                        each.committedAt()
+                            .isBefore(delivered.getOrDefault(each.table(), Instant.MIN)))
+                .toList(),
+            erased,
+            members);
+    if (shapes.gap() != null) {
+      observe(oracle.sessions());
+    }
+    return oracle.faults(database);
   }
 
   private void observe(List<List<Visit>> next) {
@@ -310,16 +267,6 @@ final class ShapesSimulation {
     return session.get(session.size() - 1).happened();
   }
 
-  private void race(String rival) {
-    PausedScript first = new PausedScript(random.nextInt(LONGEST_CALL), pause -> run(CALL, pause));
-    pass(Duration.ofSeconds(90));
-    commit();
-    PausedScript second =
-        new PausedScript(random.nextInt(LONGEST_CALL), pause -> run(rival, pause));
-    first.finish();
-    second.finish();
-  }
-
   private void checkBookkeeping() {
     for (StoredTable.Row run : Oracle.rows(database, "mart.t_c_runs")) {
       ToLongFunction<String> count = name -> run.cell("rows_" + name).getInt64Value();
@@ -342,10 +289,7 @@ final class ShapesSimulation {
     Instant start =
         committed.stream().map(Visit::happened).filter(Objects::nonNull).findFirst().orElseThrow();
     Stream.of(ALL, Map.of("audit_start", start, "audit_end", start.plus(Duration.ofHours(21))))
-        .forEach(
-            range ->
-                Oracle.differences(database, script("audit"), range)
-                    .forEach(finding -> faults.add("the audit finds " + finding)));
+        .forEach(this::expectNoFindings);
     String table = shapes.gap() != null ? "mart.sessions" : "mart.t";
     if (!faults.isEmpty() || Oracle.rows(database, table).isEmpty()) {
       return;
@@ -359,15 +303,7 @@ final class ShapesSimulation {
             + (shapes.gap() == null && shapes.elements() != Shapes.Elements.NONE
                 ? " AND item_offset = 0"
                 : ""));
-    assertThat(Oracle.differences(database, script("audit"), ALL))
-        .isNotEmpty()
-        .allMatch(finding -> finding.startsWith(table + " "));
-    BoundConsumer consumer = build.project().consumers().get(0);
-    run(
-        (shapes.gap() != null
-                ? new Delivery(consumer).rebuild()
-                : new Delivery(consumer).replay(Replay.of(consumer).asRepair(), Duration.ofDays(7)))
-            .sql(),
-        statement -> {});
+    assertThat(audit(ALL)).isNotEmpty().allMatch(finding -> finding.startsWith(table + " "));
+    run(repair(shapes.gap() == null));
   }
 }

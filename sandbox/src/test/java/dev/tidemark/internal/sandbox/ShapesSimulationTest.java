@@ -1,7 +1,6 @@
 package dev.tidemark.internal.sandbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.tidemark.internal.artifact.Build;
 import java.nio.file.Path;
@@ -13,8 +12,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,34 +26,31 @@ class ShapesSimulationTest {
   @TempDir Path folder;
 
   private Function<List<String>, Build> builds(
-      Shapes shapes, String name, UnaryOperator<Build> change) {
+      Shapes shapes, String name, boolean asIfLarge, UnaryOperator<Build> change) {
     Map<List<String>, Build> built = new HashMap<>();
     return members ->
         built.computeIfAbsent(
             members,
-            unused -> change.apply(Sandboxes.build(folder.resolve(name), shapes.yaml(members))));
+            unused ->
+                change.apply(
+                    Sandboxes.build(folder.resolve(name), shapes.yaml(members), asIfLarge)));
   }
 
   @Test
   void afterEveryCommitEachTableEqualsItsOracle() {
     Set<String> seen =
-        IntStream.range(0, Integer.getInteger("tidemark.histories", 12))
-            .parallel()
-            .boxed()
-            .flatMap(
-                seed -> {
-                  Shapes shapes = Shapes.drawn(seed);
-                  ShapesSimulation simulation =
-                      new ShapesSimulation(
-                          shapes, builds(shapes, "p" + seed, UnaryOperator.identity()), seed);
-                  assertThatCode(() -> assertThat(simulation.play(true)).isEmpty())
-                      .as("seed %d: %s", seed, shapes)
-                      .doesNotThrowAnyException();
-                  return simulation.seen.stream();
-                })
-            .collect(Collectors.toSet());
+        Simulation.playAll(
+            12,
+            seed -> {
+              Shapes shapes = Shapes.drawn(seed);
+              return new ShapesSimulation(
+                  shapes,
+                  builds(shapes, "p" + seed, seed % 5 == 4, UnaryOperator.identity()),
+                  seed);
+            });
     assertThat(seen)
         .containsExactlyInAnyOrder(
+            "the release",
             "a join",
             "a split",
             "exactly one gap",
@@ -88,13 +82,15 @@ class ShapesSimulationTest {
             DayOfWeek.MONDAY,
             shape.equals("union") ? Set.of(Shapes.Trait.UNION) : Set.of());
     Function<List<String>, Build> broken =
-        builds(shapes, "p", build -> Sandboxes.withProcedureChanged(build, right, wrong));
+        builds(shapes, "p", false, build -> Sandboxes.withProcedureChanged(build, right, wrong));
     assertThat(
-            IntStream.range(0, 30)
-                .anyMatch(
-                    seed ->
-                        new ShapesSimulation(shapes, broken, seed)
-                            .play(false).stream().anyMatch(fault -> fault.startsWith(symptom))))
+            Simulation.shows(
+                symptom,
+                seed -> {
+                  ShapesSimulation simulation = new ShapesSimulation(shapes, broken, seed);
+                  simulation.isDisturbed = false;
+                  return simulation;
+                }))
         .as(where)
         .isTrue();
   }

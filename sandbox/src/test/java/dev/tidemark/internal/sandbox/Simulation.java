@@ -1,439 +1,263 @@
 package dev.tidemark.internal.sandbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.tidemark.internal.artifact.Build;
-import dev.tidemark.internal.delivery.Delivery;
-import dev.tidemark.internal.delivery.Replay;
-import dev.tidemark.internal.model.BoundConsumer;
-import dev.tidemark.internal.model.Column;
-import dev.tidemark.internal.model.Rollup;
-import dev.tidemark.internal.model.Table;
-import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.artifact.Kind;
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.Replay;
+import dev.tidemark.internal.delivery.script.ConsumerSql;
 import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.sandbox.script.Blueprint;
 import dev.tidemark.internal.sandbox.script.Database;
 import dev.tidemark.internal.sandbox.zeta.Types;
-import dev.tidemark.internal.syntax.Identifiers;
-import dev.tidemark.internal.syntax.Literals;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Random;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.function.Consumer;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * One seeded history of a consumer: slow commits, copies, commits on a window's edge, repeated
- * runs, long pauses, failures, races, lost working tables, catching up and replays. After every
- * commit, each table is compared with the {@link Oracle}.
+ * Drives one seeded history of a consumer: calls, crashes, races and its scripts. After every
+ * commit, each table is compared with an oracle in plain Java.
+ *
+ * <p>If the last release's procedure for the same descriptor is on file, it makes half of the
+ * calls.
  */
-final class Simulation {
-  private static final Duration LAG = Duration.ofMinutes(1);
+abstract class Simulation {
+  static final Map<String, Instant> ALL =
+      Map.of(
+          "replay_start",
+          Replay.START_OF_ALL,
+          "replay_end",
+          Replay.END_OF_ALL,
+          "audit_start",
+          Replay.START_OF_ALL,
+          "audit_end",
+          Replay.END_OF_ALL);
 
-  /** About as many statements as one window takes. */
-  private static final int LONGEST_CALL = 70;
+  private static final Map<String, String> RELEASED = released();
 
-  private static final String CALL = "CALL raw.t_copy()";
+  final Random random;
+  final Database database;
+  final List<String> faults = new ArrayList<>();
 
-  private final Build build;
-  private final Pipeline pipeline;
-  private final Oracle oracle;
+  /** What the history has been through. */
+  final Set<String> seen = new HashSet<>();
 
-  /** The oracle for each state that the other tables have had, by when that began. */
-  private final NavigableMap<Instant, Oracle> oracles = new TreeMap<>();
-
-  private final Database database;
-  private final Random random;
-  private final List<Event> committed = new ArrayList<>();
-
-  /** Half of the histories have next to no row without a key, since one stops a catch-up. */
-  private final boolean prefersKeys;
-
-  private final List<String> faults = new ArrayList<>();
+  Build build;
   int commitsChecked;
 
-  /** Whether the audit runs after every commit too. */
-  boolean audits;
+  private final Random turns;
+  private boolean hasRelease;
 
-  Simulation(Build build, Pipeline pipeline, long seed) {
-    this.build = build;
-    this.pipeline = pipeline;
-    this.oracle = new Oracle(pipeline);
-    oracles.put(Instant.MIN, oracle);
+  /** The most statements that a script has taken so far. */
+  private int longest = 90;
+
+  Simulation(Build build, long seed) {
     this.random = Sandboxes.random(seed);
-    this.prefersKeys = seed % 2 == 0;
+    this.turns = Sandboxes.random(~seed);
     this.database =
         new Database(
             new Blueprint(
-                build, new Zone(random.nextBoolean() ? "Asia/Kolkata" : "America/Los_Angeles")),
+                build, new Zone(turns.nextBoolean() ? "Asia/Kolkata" : "America/Los_Angeles")),
             Sandboxes.START);
+    use(build);
   }
 
-  /** What went wrong in a random history; empty if nothing did. */
-  List<String> playRandomHistory() {
-    for (int step = 0; step < 8 && faults.isEmpty(); step++) {
-      switch (random.nextInt(12)) {
-        case 0 -> pass(Duration.ofHours(random.nextInt(20)));
-        case 1 -> {
-          call();
-          pass(Duration.ofDays(3));
-          commit();
-          call();
-        }
-        case 2, 3 -> commitAroundTheEdge();
-        case 4 -> failAfter(random.nextInt(LONGEST_CALL), random.nextBoolean());
-        case 5 -> race(random.nextInt(LONGEST_CALL), random.nextInt(LONGEST_CALL));
-        case 6 -> callWhileRowsArrive();
-        case 7 -> stopAndCatchUp();
-        case 8, 9 -> replay();
-        case 10 -> loseATable();
-        default -> call();
-      }
-      commit();
-      changeOtherTables();
-      pass(Duration.ofSeconds(random.nextInt(4) * 40L));
-    }
-    return finish();
-  }
+  /** Commits some rows to the source. */
+  abstract void commit();
 
-  /** Leaves rows waiting for a first call, or for a later one. */
-  Simulation prepared(boolean first) {
-    commit();
-    pass(Duration.ofHours(1));
-    if (!first) {
-      call();
-      commit();
-      pass(Duration.ofHours(1));
-    }
-    return this;
-  }
+  /** What is wrong with the tables after a commit. */
+  abstract List<String> compare();
 
-  /** One insert of up to three rows. */
-  private void commit() {
-    int before = committed.size();
-    for (int left = 1 + random.nextInt(3); left > 0; left--) {
-      Event event = Event.random(random, committed, database.now());
-      for (int tries = 0; prefersKeys && tries < 5 && !oracle.hasKey(event); tries++) {
-        event = Event.random(random, committed, database.now());
-      }
-      committed.add(event);
-    }
-    database.run(Event.insert(committed.subList(before, committed.size())));
-  }
+  /** Plays a random history, and returns what went wrong. */
+  abstract List<String> play();
 
   /**
-   * Empties a table that the next call must fill again. The keys come back exactly only if the
-   * target or the source still shows them.
+   * Plays this many histories, or as many as tidemark.histories says, and returns all that they
+   * have been through.
    */
-  private void loseATable() {
-    boolean exact = pipeline.carriesOrder() && !(pipeline.filters() && pipeline.startsNow());
-    BoundConsumer consumer = consumer();
-    List<Table> tables =
-        Stream.concat(
-                consumer.rollups().stream().map(Rollup::table),
-                new Delivery(consumer).workingTables().stream())
-            .filter(table -> exact || !table.name().name().endsWith("_keys"))
-            .toList();
-    if (!tables.isEmpty()) {
-      database.run(
-          "TRUNCATE TABLE " + Identifiers.quote(tables.get(random.nextInt(tables.size())).name()));
+  static Set<String> playAll(int usual, IntFunction<Simulation> history) {
+    int histories = Integer.getInteger("tidemark.histories", usual);
+    AtomicInteger commits = new AtomicInteger();
+    Set<String> seen =
+        IntStream.range(0, histories)
+            .parallel()
+            .boxed()
+            .flatMap(
+                seed -> {
+                  Simulation simulation = history.apply(seed);
+                  assertThatCode(() -> assertThat(simulation.play()).isEmpty())
+                      .as("seed %d\n%s", seed, simulation.yaml())
+                      .doesNotThrowAnyException();
+                  commits.addAndGet(simulation.commitsChecked);
+                  return simulation.seen.stream();
+                })
+            .collect(Collectors.toSet());
+    assertThat(commits.get()).isGreaterThan(5 * histories);
+    return seen;
+  }
+
+  /** True if one of thirty histories shows a fault that starts so. */
+  static boolean shows(String symptom, IntFunction<Simulation> history) {
+    return IntStream.range(0, 30)
+        .mapToObj(history)
+        .anyMatch(
+            simulation -> {
+              // A fault may well make a later script stop.
+              var unused = catchThrowable(simulation::play);
+              return simulation.faults.stream().anyMatch(fault -> fault.startsWith(symptom));
+            });
+  }
+
+  private static Map<String, String> released() {
+    try (Stream<Path> folders =
+        Files.list(Path.of("../development/compatibility/0.3.0/simulated"))) {
+      Map<String, String> procedures = new HashMap<>();
+      for (Path folder : folders.toList()) {
+        procedures.put(
+            Files.readString(folder.resolve("t.yaml")),
+            Files.readString(folder.resolve("procedure.sql")));
+      }
+      return procedures;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
-  private void pass(Duration duration) {
+  private String yaml() {
+    return plan().consumer().spec().at().source().text();
+  }
+
+  private void use(Build next) {
+    build = next;
+    String released = RELEASED.get(yaml());
+    hasRelease = released != null;
+    if (hasRelease) {
+      database.run(
+          released.replace(
+              plan().consumer().procedure() + "`()",
+              plan().consumer().procedure() + "_released`()"));
+    }
+  }
+
+  /** Replaces the procedures with those of another version of the project. */
+  void deploy(Build next) {
+    use(next);
+    next.deployed().stream()
+        .filter(each -> each.kind() == Kind.PROCEDURE)
+        .forEach(procedure -> database.run(procedure.sql()));
+  }
+
+  ConsumerPlan plan() {
+    return build.plans().all().get(0);
+  }
+
+  void pass(Duration duration) {
     database.advanceTo(database.now().plus(duration));
   }
 
-  private void call() {
-    run(CALL, statement -> {});
+  /** The statement of the next call. */
+  String nextCall() {
+    boolean released = hasRelease && turns.nextBoolean();
+    if (released) {
+      seen.add("the release");
+    }
+    return "CALL `" + plan().consumer().procedure() + (released ? "_released" : "") + "`()";
   }
 
-  private void run(String script, Database.Observer observer) {
-    run(script, Map.of(), observer);
+  String script(String suffix) {
+    return Sandboxes.script(build, "raw/" + plan().script(suffix).name());
   }
 
-  private void run(String script, Map<String, Instant> parameters, Database.Observer observer) {
+  String repair(boolean ofRows) {
+    ConsumerSql sql = new ConsumerSql(plan());
+    return (ofRows ? sql.replayInline(plan().repair()) : sql.rebuild()).sql();
+  }
 
+  void call() {
+    run(nextCall());
+  }
+
+  void run(String script) {
+    run(script, ALL, statement -> {});
+  }
+
+  void run(String script, Map<String, Instant> parameters, Database.Observer observer) {
+    AtomicInteger statements = new AtomicInteger();
     database.run(
         script,
         parameters,
         statement -> {
           if (statement.is("CommitStatement")) {
-
-            faults.addAll(lastOracle().faults(database, delivered()));
-            if (audits) {
-              audit(Replay.START_OF_ALL, Replay.END_OF_ALL)
-                  .forEach(finding -> faults.add("the audit finds " + finding));
-            }
+            faults.addAll(compare());
             commitsChecked++;
+            longest = Math.max(longest, Math.min(statements.get() + 5, 200));
           }
+          statements.incrementAndGet();
           observer.after(statement);
         });
   }
 
-  private List<Event> delivered() {
-    Instant watermark = Oracle.watermark(database);
-    return committed.stream().filter(event -> event.committedAt().isBefore(watermark)).toList();
+  /** A place in a script at which to disturb it. */
+  int anyStatement() {
+    return random.nextInt(longest);
   }
 
-  /** A replay of a random range, which may die, or pause while a call runs. */
-  private void replay() {
-    pass(LAG.multipliedBy(2));
-    call();
-    commit();
-    if (!pipeline.layout().canReplay()) {
-      return;
-    }
-    Instant start = database.now().minus(Duration.ofHours(random.nextInt(100)));
-    Instant end = start.plus(Duration.ofHours(1 + random.nextInt(60)));
-    if (random.nextInt(4) == 0 && pipeline.copies() != null) {
-      loseATable();
-    }
-    Consumer<Database.Observer> script =
-        observer ->
-            run(script("replay"), Map.of("replay_start", start, "replay_end", end), observer);
-
-    if (random.nextBoolean()) {
-      Crash.after(script, random.nextInt(LONGEST_CALL + 40), random.nextBoolean());
-    } else {
-      pass(LAG.multipliedBy(2));
-      boolean replayFirst = random.nextBoolean();
-      PausedScript first =
-          new PausedScript(
-              random.nextInt(LONGEST_CALL), replayFirst ? script : pause -> run(CALL, pause));
-      new PausedScript(Integer.MAX_VALUE, replayFirst ? pause -> run(CALL, pause) : script)
-          .finish();
-      first.finish();
-    }
+  /** Ends a script after so many statements, by an error or by a crash. True if it got that far. */
+  boolean fail(String script, Map<String, Instant> parameters, int statements, boolean crashes) {
+    return Crash.after(observer -> run(script, parameters, observer), statements, crashes);
   }
 
-  /** Windows end on a whole millisecond. Rows commit just before, on and just after that end. */
-  private void commitAroundTheEdge() {
-    Duration tick = Duration.ofNanos(1000);
-    Instant edge = database.now().truncatedTo(ChronoUnit.MILLIS).plusMillis(2);
-    database.advanceTo(edge.minus(tick));
-    for (int i = 0; i < 3; i++) {
-      commit();
-      pass(tick);
-    }
-    database.advanceTo(edge.plus(LAG).plus(tick.multipliedBy(random.nextInt(1000))));
-    call();
-  }
-
-  private void callWhileRowsArrive() {
-    run(
-        CALL,
-        statement -> {
-          pass(Duration.ofSeconds(10));
-          if (random.nextInt(25) == 0) {
-            commit();
-            changeOtherTables();
-          }
-        });
+  boolean fail(String script) {
+    return fail(script, ALL, anyStatement(), random.nextBoolean());
   }
 
   /**
-   * The consumer rests for longer than time travel. It catches up by key, or else by a replay of
-   * all history.
+   * Pauses one script, then another that starts later, then lets them end in that order. True if
+   * the first got as far as its pause.
    */
-  private void stopAndCatchUp() {
-    pass(LAG.multipliedBy(2));
-    call();
-    commit();
-    pass(Duration.ofDays(8));
-    assertThatThrownBy(this::call).hasMessageContaining("older than the 7 days of time travel");
-    commit();
-    pass(LAG.multipliedBy(2));
-    boolean byKey =
-        pipeline.copies() != null
-            && oracles.lastEntry().getValue().target(committed).stream().allMatch(oracle::hasKey);
-    if (!byKey && pipeline.copies() != null) {
-      assertThatThrownBy(() -> database.run(script("catch_up")))
-          .hasMessageContaining("Rows without a key");
-    }
-    Map<String, Instant> all =
-        Map.of("replay_start", Replay.START_OF_ALL, "replay_end", Replay.END_OF_ALL);
-    Consumer<Database.Observer> script =
-        observer -> run(script(byKey ? "catch_up" : "replay"), all, observer);
-    if (Crash.after(script, random.nextInt(LONGEST_CALL), random.nextBoolean())) {
-      // A failure after the commit leaves nothing to catch up with, until time has passed.
-      pass(Duration.ofSeconds(1));
-      script.accept(statement -> {});
-    }
-  }
-
-  private String script(String suffix) {
-    return Sandboxes.script(build, "raw/t_copy_" + suffix);
-  }
-
-  /** True if the call got as far as that statement. */
-  boolean failAfter(int statements, boolean crash) {
-    return Crash.after(observer -> run(CALL, observer), statements, crash);
-  }
-
-  /** Pauses one call, then another that starts later, then lets them end in that order. */
-  boolean race(int firstPause, int secondPause) {
-    PausedScript first = new PausedScript(firstPause, pause -> run(CALL, pause));
+  boolean race(String script, int pause, String rival, int rivalsPause) {
+    PausedScript first = new PausedScript(pause, observer -> run(script, ALL, observer));
     pass(Duration.ofSeconds(90));
     commit();
-    PausedScript second = new PausedScript(secondPause, pause -> run(CALL, pause));
+    PausedScript second = new PausedScript(rivalsPause, observer -> run(rival, ALL, observer));
     boolean reached = first.finish();
     second.finish();
     return reached;
   }
 
-  List<String> finish() {
-    pass(LAG.multipliedBy(2));
-    call();
-    assertThat(Oracle.watermark(database))
-        .isAfter(committed.get(committed.size() - 1).committedAt());
-    faults.addAll(oracle.logFaults(database, committed));
-    Instant start = database.now().minus(Duration.ofHours(random.nextInt(100)));
-    if (audits) {
-      audit(start, start.plus(Duration.ofHours(1 + random.nextInt(60))))
-          .forEach(finding -> faults.add("the audit of a range finds " + finding));
-    }
-    faults.addAll(Oracle.traces(database, build, lastOracle().erased()));
-    return faults;
+  void raceACall(String rival) {
+    race(nextCall(), anyStatement(), rival, anyStatement());
   }
 
-  /** Lists an owner, or sets, changes or removes a rate. */
-  private void changeOtherTables() {
-    if (pipeline.extras().isEmpty()) {
-      return;
-    }
-    Oracle before = oracles.lastEntry().getValue();
-    Set<String> erased = new HashSet<>(before.erased());
-    Map<String, Long> rates = new HashMap<>(before.rates());
-    pass(Duration.ofMillis(1));
-    if (pipeline.has(Pipeline.Extra.ERASES) && erased.size() < 2 && random.nextInt(3) == 0) {
-      String owner = "person" + random.nextInt(4);
-      erased.add(owner);
-      database.run("INSERT raw.erased VALUES ('" + owner + "'), (NULL)");
-    }
-    if (pipeline.has(Pipeline.Extra.FOLLOWS) && random.nextBoolean()) {
-      String status = random.nextInt(3) == 0 ? "test" : "paid";
-      long rate = random.nextInt(4);
-      database.run(
-          rate == 0
-              ? "DELETE raw.rates WHERE status = '" + status + "'"
-              : rates.containsKey(status)
-                  ? "UPDATE raw.rates SET rate = " + rate + " WHERE status = '" + status + "'"
-                  : "INSERT raw.rates VALUES ('" + status + "', " + rate + ")");
-      rates.compute(status, (unused, old) -> rate == 0 ? null : rate);
-    }
-    oracles.put(database.now(), new Oracle(pipeline, erased, rates));
+  List<String> audit(Map<String, Instant> range) {
+    return Oracle.differences(database, script("audit"), range);
   }
 
-  /** For the other tables as they were when the last commit read them. */
-  private Oracle lastOracle() {
-    Instant read =
-        Types.instant(Oracle.rows(database, "mart.t_copy_watermark").get(0).cell("looked_up_at"));
-    return read == null ? oracle : oracles.floorEntry(read).getValue();
+  void expectNoFindings(Map<String, Instant> range) {
+    audit(range).forEach(finding -> faults.add("the audit finds " + finding));
   }
 
-  private List<String> audit(Instant start, Instant end) {
-    return Oracle.differences(
-        database, script("audit"), Map.of("audit_start", start, "audit_end", end));
-  }
-
-  /**
-   * Loses, doubles or edits one row of one table. The audit must name its day there and nothing
-   * else, and a repair must undo it. Returns the table.
-   */
-  String plantAndRepair() {
-    Delivery delivery = new Delivery(consumer());
-    List<Table> tables =
-        Stream.concat(consumer().results().stream(), Stream.ofNullable(delivery.rejected()))
-            .filter(table -> !Oracle.rows(database, table.name().toString()).isEmpty())
-            .toList();
-    if (tables.isEmpty()) {
-      return "none";
-    }
-    Table table = tables.get(random.nextInt(tables.size()));
-    boolean isTarget = table.equals(consumer().target());
-    boolean isRollup = table.column("period") != null;
-    String name = table.name().brief();
-    String everyRow =
-        !table.requiresFilter()
-            ? "TRUE"
-            : pipeline.layout() == Pipeline.Layout.BY_MONTH
-                ? "(event_date > '1900-01-01' OR event_date IS NULL)"
-                : "_PARTITIONTIME > '1900-01-01'";
-    String time =
-        isTarget
-            ? (pipeline.layout() == Pipeline.Layout.BY_ARRIVAL ? "ingested_at" : "timestamp")
-            : isRollup ? "period" : "row_time";
-    String day =
-        table.column(time).kind() == TypeKind.DATE
-            ? time
-            : "DATE(" + time + ", '" + Pipeline.ZONE + "')";
-    List<String> rows =
-        Sandboxes.strings(
-            database,
-            "SELECT FORMAT('%s|%s', IFNULL(CAST("
-                + day
-                + " AS STRING), 'null'), TO_JSON_STRING(t)) FROM "
-                + name
-                + " AS t WHERE "
-                + everyRow);
-    String[] victim = rows.get(random.nextInt(rows.size())).split("\\|", 2);
-    String chosen =
-        " AS t WHERE " + everyRow + " AND TO_JSON_STRING(t) = " + Literals.string(victim[1]);
-    String columns = Identifiers.list(table.columns().stream().map(Column::name).toList());
-    String measure = table.columns().get(table.columns().size() - 1).name();
-    int harm = random.nextInt(3);
-    database.run(
-        switch (harm) {
-          case 0 -> "DELETE " + name + chosen;
-          case 1 ->
-              "INSERT " + name + " (" + columns + ") SELECT " + columns + " FROM " + name + chosen;
-          default ->
-              "UPDATE "
-                  + name
-                  + chosen.replace(
-                      " AS t WHERE",
-                      " AS t SET "
-                          + (isTarget
-                              ? "amount = 12345"
-                              : isRollup ? measure + " = 12345" : "failed_checks = ['other']")
-                          + " WHERE");
-        });
-    assertThat(audit(Replay.START_OF_ALL, Replay.END_OF_ALL))
-        .containsExactly(name + " " + victim[0] + List.of(" 1 0", " 0 1", " 1 1").get(harm));
-    String repair =
-        isRollup
-            ? delivery.rebuild().sql()
-            : delivery.replay(Replay.of(consumer()).asRepair(), Duration.ofDays(7)).sql();
-    // Without a key, nothing tells a row that was doubled or edited here from one that the source
-    // has lost.
-    run(
-        isTarget && harm > 0 ? Replay.allowingFewer(repair) : repair,
-        Map.of(
-            "replay_start",
-            Replay.START_OF_ALL,
-            "replay_end",
-            Replay.END_OF_ALL,
-            "audit_start",
-            Replay.START_OF_ALL,
-            "audit_end",
-            Replay.END_OF_ALL),
-        statement -> {});
-    assertThat(faults).isEmpty();
-    return isTarget ? "target" : isRollup ? "rollup" : "rejected";
-  }
-
-  private BoundConsumer consumer() {
-    return build.project().consumers().get(0);
+  /** A time in the watermark's row. */
+  Instant stored(String column) {
+    return Types.instant(
+        Oracle.rows(database, plan().consumer().watermark().brief()).get(0).cell(column));
   }
 }

@@ -58,8 +58,7 @@ class SplitTest {
                           row.ingestedAt(),
                           null)));
     }
-    Build small = Sandboxes.build(folder.resolve("p" + seed), yaml);
-    Build build = seed % 2 == 0 ? small : Sandboxes.asIfLarge(small);
+    Build build = Sandboxes.build(folder.resolve("p" + seed), yaml, seed % 2 == 1);
     List<List<String>> atOnce = deliver(build, pipeline, rows, () -> false);
     assertThat(atOnce.get(0)).isNotEmpty();
     for (int oneIn : List.of(3, 8)) {

@@ -4,9 +4,8 @@ import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.artifact.Ownership;
-import dev.tidemark.internal.delivery.Bookkeeping;
-import dev.tidemark.internal.delivery.ConsumerMark;
-import dev.tidemark.internal.delivery.LeakRules;
+import dev.tidemark.internal.delivery.plan.Bookkeeping;
+import dev.tidemark.internal.delivery.plan.ConsumerMark;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
@@ -71,7 +70,7 @@ final class Inspector {
         .filter(table -> !table.managed() && !table.name().isWildcard())
         .forEach(table -> tables.add(table.name()));
     // What a consumer has left there may hold hidden columns.
-    Set<DatasetName> readable = LeakRules.readersDatasets(project);
+    Set<DatasetName> readable = project.readersDatasets();
     Map<DatasetName, List<Resource>> lists = workers.fetch(listable, client.metadata()::tables);
     lists.forEach(
         (dataset, listed) -> {

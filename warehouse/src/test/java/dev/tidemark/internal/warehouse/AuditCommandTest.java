@@ -3,7 +3,7 @@ package dev.tidemark.internal.warehouse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tidemark.internal.delivery.Audit;
+import dev.tidemark.internal.delivery.script.ConsumerSql;
 import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.engine.ReportFormat;
 import dev.tidemark.internal.problem.Failure;
@@ -212,8 +212,8 @@ class AuditCommandTest {
             + " DAY)) AS day");
     deployment.call("c");
     String script =
-        new Audit(deployment.workspace.build(new Recorder()).project().consumer("c"))
-            .script()
+        new ConsumerSql(deployment.workspace.build(new Recorder()).plans().all().get(0))
+            .audit()
             .sql();
     ToLongFunction<String> bytes =
         end -> {

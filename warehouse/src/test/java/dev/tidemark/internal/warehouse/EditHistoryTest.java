@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
-import dev.tidemark.internal.delivery.Replay;
+import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.task.RunReplay;
 import dev.tidemark.internal.testserver.Request;

@@ -182,7 +182,7 @@ class PipelineTest extends DeploymentTest {
         .describe(ORDERS.replace("columns: [", "columns: [{name: note, type: STRING}, "))
         .converge();
     server.sql("UPDATE `acme-prod.raw.t` SET note = 'filled' WHERE TRUE");
-    assertThatThrownBy(() -> replay(true)).hasMessageContaining("wait for the consumer's lag");
+    assertThatThrownBy(() -> replay(true)).hasMessageContaining("wait for the lag");
     server.state.rows.advanceTo(server.state.rows.now().plusSeconds(61));
     assertThat(replay(true)).contains("is called first", "0 rows came, 0 went and 2 changed.");
     assertThat(server.sql("SELECT id FROM `acme-prod.mart.t` WHERE note = 'filled'"))

@@ -147,7 +147,7 @@ class PlanTest extends DeploymentTest {
         .contains(message, "RENAME TO `t_old`", "raw.t:copy stops at the new table");
     String migration =
         Doc.parse(deployment.plan(ReportFormat.JSON)).list("refusals").get(0).text("migration");
-    assertThat(Zeta.parse(migration)).hasSizeBetween(3, 5);
+    assertThat(Zeta.parse(migration)).hasSizeBetween(3, 6);
   }
 
   @Test

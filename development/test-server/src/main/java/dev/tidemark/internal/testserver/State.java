@@ -32,7 +32,7 @@ public final class State {
   public final Database rows =
       new Database(
           new Blueprint(
-              new Build(
+              Build.empty(
                   new Project(
                       null,
                       null,
@@ -43,8 +43,7 @@ public final class State {
                       Map.of(),
                       Setting.cleared(),
                       List.of(),
-                      List.of()),
-                  List.of())),
+                      List.of()))),
           Instant.parse("2025-03-01T00:00:00Z"));
 
   /** The scheduled queries, by the names that the server gave them. */

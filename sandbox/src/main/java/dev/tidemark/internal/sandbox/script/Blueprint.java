@@ -4,7 +4,6 @@ import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.artifact.Storage;
-import dev.tidemark.internal.delivery.Delivery;
 import dev.tidemark.internal.model.Dataset;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
@@ -39,7 +38,7 @@ public final class Blueprint {
     this.zone = zone;
     this.project = build.project();
     Function<Table, String> assumed = Storage.assumedDdl();
-    for (Table table : Delivery.allTables(project)) {
+    for (Table table : build.plans().tables()) {
       add(table.name(), () -> assumed.apply(table));
       tablesByDataset
           .computeIfAbsent(table.name().datasetName().toString(), unused -> new ArrayList<>())

@@ -2,7 +2,7 @@ package dev.tidemark.internal.warehouse.live;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.internal.delivery.ConsumerMark;
+import dev.tidemark.internal.delivery.plan.ConsumerMark;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Name;

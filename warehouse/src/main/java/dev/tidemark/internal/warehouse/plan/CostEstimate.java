@@ -2,7 +2,8 @@ package dev.tidemark.internal.warehouse.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.internal.delivery.CallCost;
+import dev.tidemark.internal.delivery.plan.CallCost;
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ConsumerSpec;
@@ -24,10 +25,10 @@ final class CostEstimate {
   private final Live live;
   private final CallCost cost;
 
-  CostEstimate(BoundConsumer consumer, Live live) {
-    this.consumer = consumer;
+  CostEstimate(ConsumerPlan plan, Live live) {
+    this.consumer = plan.consumer();
     this.live = live;
-    this.cost = CallCost.of(consumer);
+    this.cost = plan.cost();
   }
 
   Outlook.Call call() {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.artifact.Artifact;
+import dev.tidemark.internal.artifact.DeployedDefinition;
 import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.artifact.Ownership;
 import dev.tidemark.internal.engine.PlanOptions;
@@ -117,10 +118,20 @@ final class DefinitionDiff {
                   : "belongs to the Tidemark project '" + owner + "'")
               + ". Applying would replace it.");
     }
-    if (!Expressions.equivalent(wanted.body(), requireNonNullElse(body, ""))) {
+    boolean differs = !Expressions.equivalent(wanted.body(), requireNonNullElse(body, ""));
+    boolean isDescribedOtherwise =
+        wanted.description() != null && !wanted.description().equals(description);
+    if (artifact instanceof Artifact.Procedure) {
+      // A reviewer is shown how the consumer's definition changes, and not its machinery.
+      String before = DeployedDefinition.in(requireNonNullElse(body, ""));
+      String after = DeployedDefinition.in(wanted.body());
+      if (differs || (isDescribedOtherwise && !before.equals(after))) {
+        findings.change(Change.Type.DEFINITION, "", before, after);
+      }
+    } else if (differs) {
       findings.change(Change.Type.DEFINITION, "", body, wanted.body());
     }
-    if (wanted.description() != null && !wanted.description().equals(description)) {
+    if (isDescribedOtherwise) {
       findings.change(Change.Type.OPTION, "description", description, wanted.description());
     }
   }

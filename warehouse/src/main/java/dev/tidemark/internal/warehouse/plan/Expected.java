@@ -1,6 +1,6 @@
 package dev.tidemark.internal.warehouse.plan;
 
-import dev.tidemark.internal.delivery.Delivery;
+import dev.tidemark.internal.delivery.plan.Plans;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Dataset;
 import dev.tidemark.internal.model.Name;
@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The warehouse as it will be once the plan is applied. */
-final class Expected {
+public final class Expected {
   private static final String BIGQUERY_DEFAULT = "US";
 
   private final Project project;
@@ -31,11 +31,11 @@ final class Expected {
 
   private final Set<ObjectName> watermarks = new HashSet<>();
 
-  Expected(Project project, Live live) {
+  Expected(Project project, Plans plans, Live live) {
     this.project = project;
     this.live = live;
     project.consumers().forEach(consumer -> watermarks.add(consumer.watermark()));
-    Delivery.allTables(project).forEach(table -> tables.put(table.name(), table));
+    plans.tables().forEach(table -> tables.put(table.name(), table));
   }
 
   /** Null for a watermark, which nobody declares. */

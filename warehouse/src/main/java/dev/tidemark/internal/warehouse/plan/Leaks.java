@@ -6,9 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.artifact.Ownership;
-import dev.tidemark.internal.delivery.Bookkeeping;
-import dev.tidemark.internal.delivery.ConsumerMark;
-import dev.tidemark.internal.delivery.LeakRules;
+import dev.tidemark.internal.delivery.plan.Bookkeeping;
+import dev.tidemark.internal.delivery.plan.ConsumerMark;
 import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.DatasetName;
@@ -32,7 +31,7 @@ import java.util.stream.Stream;
 record Leaks(Project project, Live live, Expected expected, Function<Name, Findings> about) {
   /** The orphans are those that this plan keeps. */
   void check(List<Orphans.Orphan> orphans) {
-    Set<DatasetName> readable = LeakRules.readersDatasets(project);
+    Set<DatasetName> readable = project.readersDatasets();
     List<ObjectName> inReach =
         live.tables().keySet().stream()
             .filter(name -> readable.contains(name.datasetName()))

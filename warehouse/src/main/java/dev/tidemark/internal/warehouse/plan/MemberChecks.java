@@ -2,7 +2,8 @@ package dev.tidemark.internal.warehouse.plan;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.internal.delivery.ConsumerMark;
+import dev.tidemark.internal.delivery.plan.ConsumerMark;
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.ObjectName;
@@ -16,18 +17,22 @@ import dev.tidemark.internal.warehouse.live.Live;
 import java.util.Set;
 
 /** Says what it means for the delivered rows when the members of a union's consumer change. */
-record MemberChecks(BoundConsumer consumer, Live live) {
+record MemberChecks(ConsumerPlan plan, Live live) {
+  private BoundConsumer consumer() {
+    return plan.consumer();
+  }
+
   void check(Findings procedure) {
-    if (consumer.members().isEmpty()) {
+    if (consumer().members().isEmpty()) {
       refuseLastMember(procedure);
       return;
     }
-    ConsumerMark deployed = live.markOf(consumer);
+    ConsumerMark deployed = live.markOf(consumer());
     if (deployed == null) {
-      consumer.members().forEach(member -> warnOfOwnConsumer(member, procedure));
+      consumer().members().forEach(member -> warnOfOwnConsumer(member, procedure));
       return;
     }
-    Set<String> wanted = ConsumerMark.of(consumer).members().keySet();
+    Set<String> wanted = plan.mark().members().keySet();
     String joining = lacking(wanted, deployed.members().keySet());
     String leaving = lacking(deployed.members().keySet(), wanted);
     if (!joining.isEmpty()) {
@@ -56,34 +61,34 @@ record MemberChecks(BoundConsumer consumer, Live live) {
     ConsumerMark mark =
         ConsumerMark.read(
             live.routines().getOrDefault(procedure, Resource.EMPTY).text("description"));
-    return mark != null && mark.writes(consumer.target().id());
+    return mark != null && mark.writes(consumer().target().id());
   }
 
   /** A consumer that only one member has is that table's own, unless it says otherwise. */
   private void refuseLastMember(Findings procedure) {
-    TableName union = consumer.source().union();
-    if (union != null && writesTarget(union.actual().routine(consumer.spec().name()))) {
+    TableName union = consumer().source().union();
+    if (union != null && writesTarget(union.actual().routine(consumer().spec().name()))) {
       procedure.refuse(
           Refusal.Reason.UNLIKE_DESCRIPTOR,
-          consumer.source().name().brief()
+          consumer().source().name().brief()
               + " is the last member of "
               + union.written().brief()
               + ":"
-              + consumer.spec().name()
+              + consumer().spec().name()
               + ", and would get a new consumer in place of that one.",
           "Write of_union: true in the consumer, so that it goes on as it is.");
     }
   }
 
   private void warnOfOwnConsumer(Descriptor member, Findings procedure) {
-    if (writesTarget(member.stem().routine(consumer.spec().name()))) {
+    if (writesTarget(member.stem().routine(consumer().spec().name()))) {
       procedure.warn(
           "The rows that "
               + Union.labelOf(member)
               + " has delivered on its own have no "
               + Union.SOURCE_TABLE
               + ". Once this is applied, and before the replay, run: UPDATE "
-              + Identifiers.quote(consumer.target().name())
+              + Identifiers.quote(consumer().target().name())
               + " SET "
               + Union.SOURCE_TABLE
               + " = "

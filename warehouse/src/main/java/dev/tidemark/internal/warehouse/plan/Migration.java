@@ -3,8 +3,8 @@ package dev.tidemark.internal.warehouse.plan;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.artifact.Artifact;
-import dev.tidemark.internal.delivery.Bookkeeping;
-import dev.tidemark.internal.delivery.Delivery;
+import dev.tidemark.internal.delivery.plan.Bookkeeping;
+import dev.tidemark.internal.delivery.plan.Plans;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnType;
@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The steps to take by hand when a table can't change in place. They keep the old table. */
-record Migration(Artifact ddl, Table table, Project project) {
+record Migration(Artifact ddl, Table table, Project project, Plans plans) {
 
   Refusal refusal(Refusal.Reason reason, String message, Resource live) {
     if (Bookkeeping.isFilledByACall(table)
@@ -67,12 +67,14 @@ record Migration(Artifact ddl, Table table, Project project) {
     StringBuilder first = new StringBuilder();
     StringBuilder then = new StringBuilder();
     for (BoundConsumer consumer : project.consumers()) {
-      if (Stream.concat(
-              consumer.results().stream(), new Delivery(consumer).workingTables().stream())
+      if (Stream.concat(consumer.results().stream(), plans.of(consumer).workingTables().stream())
           .anyMatch(each -> each.name().equals(table.name()))) {
-        first.append("DROP PROCEDURE IF EXISTS " + Identifiers.quote(consumer.procedure()) + ";\n");
+        Stream.of(consumer.procedure(), plans.of(consumer).commitProcedure())
+            .forEach(
+                name ->
+                    first.append("DROP PROCEDURE IF EXISTS " + Identifiers.quote(name) + ";\n"));
         then.append(
-            " The first statement keeps "
+            " The first statements keep "
                 + consumer.address()
                 + " from writing meanwhile, and the next apply brings it back at its watermark.");
       } else if (consumer.reads(table.name())) {

@@ -3,9 +3,9 @@ package dev.tidemark.internal.warehouse.plan;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.artifact.Artifact;
-import dev.tidemark.internal.delivery.Bookkeeping;
-import dev.tidemark.internal.delivery.ConsumerMark;
-import dev.tidemark.internal.delivery.Delivery;
+import dev.tidemark.internal.delivery.plan.Bookkeeping;
+import dev.tidemark.internal.delivery.plan.ConsumerMark;
+import dev.tidemark.internal.delivery.plan.Plans;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.ObjectName;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Compares one wanted object with the live one of its name, by the rules of its kind. Each method
  * returns what its operations amount to, if it finds any. Tables must come before their views.
  */
-record ObjectDiff(Project project, Live live, Expected expected, Findings findings)
+record ObjectDiff(Project project, Plans plans, Live live, Expected expected, Findings findings)
     implements Artifact.Cases<Step.Action> {
   @Override
   public Step.Action dataset(Artifact.DatasetDdl artifact) {
@@ -50,7 +50,7 @@ record ObjectDiff(Project project, Live live, Expected expected, Findings findin
             : new TableDiff(withKeyThatItCanHave(table, current), current, findings)
                 .compare(
                     live.changeHistory().contains(table.name()),
-                    new Migration(artifact, table, project)));
+                    new Migration(artifact, table, project, plans)));
     return Step.Action.ALTER;
   }
 
@@ -78,10 +78,9 @@ record ObjectDiff(Project project, Live live, Expected expected, Findings findin
     }
     patch.finish();
     List<Column> missing =
-        new Delivery(artifact.consumer())
-            .watermarkColumns().stream()
-                .filter(column -> Column.find(columns, column.name()) == null)
-                .toList();
+        artifact.plan().watermarkColumns().stream()
+            .filter(column -> Column.find(columns, column.name()) == null)
+            .toList();
     missing.forEach(
         column -> findings.change(Change.Type.ADD_COLUMN, column.name(), null, column.typeName()));
     if (!missing.isEmpty()) {

@@ -3,10 +3,9 @@ package dev.tidemark.internal.warehouse.plan;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.internal.delivery.ConsumerMark;
-import dev.tidemark.internal.delivery.Journal;
-import dev.tidemark.internal.delivery.Replay;
-import dev.tidemark.internal.delivery.RunLog;
+import dev.tidemark.internal.delivery.plan.ConsumerMark;
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ConsumerSpec;
@@ -27,32 +26,36 @@ import org.jspecify.annotations.Nullable;
  *
  * @param deployed the mark of the procedure that wrote the rows so far; null if that is gone
  */
-record OldRows(BoundConsumer consumer, Live live, @Nullable ConsumerMark deployed) {
+record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deployed) {
+  private BoundConsumer consumer() {
+    return plan.consumer();
+  }
+
   void warn(Findings findings) {
-    Resource target = live.tables().get(consumer.target().name());
+    Resource target = live.tables().get(consumer().target().name());
     if (target == null) {
       return;
     }
     if (changes(ConsumerMark.ERASE)) {
       findings.expect(Outlook.Effect.ERASES);
     }
-    if (consumer.spec().lookups() == ConsumerSpec.Lookups.FOLLOW && changes(ConsumerMark.WATCH)) {
+    if (consumer().spec().lookups() == ConsumerSpec.Lookups.FOLLOW && changes(ConsumerMark.WATCH)) {
       findings.expect(Outlook.Effect.FOLLOWS);
     }
-    if (consumer.source().changeLog() != null) {
+    if (consumer().source().changeLog() != null) {
       warnOfLog(target, findings);
       return;
     }
-    boolean replayable = Replay.of(consumer) != null;
+    boolean replayable = plan.replay() != null;
     if (deployed != null
         && deployed.version() < ConsumerMark.VERSION
-        && consumer.source().dedupe() != null) {
+        && consumer().source().dedupe() != null) {
       findings.warn(
           "An earlier version wrote it, which could miss a copy that lay far off, or keep another"
               + " one than the views do. The next call reads it once to learn its keys. To correct"
               + " such rows, "
               + (replayable
-                  ? "run: " + Replay.command(consumer)
+                  ? "run: " + Replay.command(consumer())
                   : "add a consumer with a new target."));
     }
     String cause = cause(target);
@@ -62,7 +65,7 @@ record OldRows(BoundConsumer consumer, Live live, @Nullable ConsumerMark deploye
           .warn(
               cause
                   + (replayable
-                      ? " So a replay is due once this is applied: " + Replay.command(consumer)
+                      ? " So a replay is due once this is applied: " + Replay.command(consumer())
                       : " It can't be replayed, so to correct them, add a consumer with a new"
                           + " target."));
     }
@@ -74,14 +77,14 @@ record OldRows(BoundConsumer consumer, Live live, @Nullable ConsumerMark deploye
    */
   private void warnOfLog(Resource target, Findings findings) {
     Map<String, String> before = deployed == null ? Map.of() : deployed.fingerprints();
-    Map<String, String> after = ConsumerMark.of(consumer).fingerprints();
-    String replay = " So a replay is due once this is applied: " + Replay.command(consumer);
-    History history = consumer.history();
+    Map<String, String> after = plan.mark().fingerprints();
+    String replay = " So a replay is due once this is applied: " + Replay.command(consumer());
+    History history = consumer().history();
     if (deployed != null && !before.containsKey(ConsumerMark.CHANGES)) {
       findings
           .expect(Outlook.Effect.REPLAY_DUE)
           .warn(
-              consumer.address()
+              consumer().address()
                   + " has not remembered its changes so far, and its calls will stop."
                   + replay);
     } else if (history != null
@@ -99,7 +102,7 @@ record OldRows(BoundConsumer consumer, Live live, @Nullable ConsumerMark deploye
           .warn(
               history.table().name().brief()
                   + " has rows that "
-                  + consumer.address()
+                  + consumer().address()
                   + " has not kept up, so its calls may stop."
                   + replay);
     } else if (!Objects.equals(before.get(ConsumerMark.CHANGES), after.get(ConsumerMark.CHANGES))
@@ -108,9 +111,9 @@ record OldRows(BoundConsumer consumer, Live live, @Nullable ConsumerMark deploye
           .expect(Outlook.Effect.REBUILT)
           .warn(
               "Its definition changes, so the next call of "
-                  + consumer.address()
+                  + consumer().address()
                   + " works every key out again, from "
-                  + (consumer.source().isUpdatedInPlace()
+                  + (consumer().source().isUpdatedInPlace()
                       ? "the changes that it remembers."
                       : "the whole log.")
                   + (history == null || !before.containsKey(history.table().name().brief())
@@ -119,14 +122,14 @@ record OldRows(BoundConsumer consumer, Live live, @Nullable ConsumerMark deploye
     }
     List<Column> remembered =
         new TableResource(
-                live.tables().getOrDefault(requireNonNull(Journal.of(consumer)).name(), target))
+                live.tables().getOrDefault(requireNonNull(plan.target().table()).name(), target))
             .columns();
     List<String> added =
-        consumer.source().table().columns().stream()
+        consumer().source().table().columns().stream()
             .flatMap(column -> column.missingFrom(remembered, ""))
             .toList();
     if (before.containsKey(ConsumerMark.CHANGES)
-        && consumer.source().isUpdatedInPlace()
+        && consumer().source().isUpdatedInPlace()
         && !added.isEmpty()) {
       findings
           .expect(Outlook.Effect.REPLAY_DUE)
@@ -152,7 +155,7 @@ record OldRows(BoundConsumer consumer, Live live, @Nullable ConsumerMark deploye
 
   /** True if the procedure gains this topic, or has it otherwise. */
   private boolean changes(String topic) {
-    String wanted = ConsumerMark.of(consumer).fingerprints().get(topic);
+    String wanted = plan.mark().fingerprints().get(topic);
     return wanted != null
         && (deployed == null || !wanted.equals(deployed.fingerprints().get(topic)));
   }
@@ -160,8 +163,8 @@ record OldRows(BoundConsumer consumer, Live live, @Nullable ConsumerMark deploye
   private @Nullable String cause(Resource target) {
     List<Column> stored = new TableResource(target).columns();
     List<String> added =
-        consumer.assignments().stream()
-            .filter(each -> deployed == null || !consumer.isLeftToMembers(each))
+        consumer().assignments().stream()
+            .filter(each -> deployed == null || !consumer().isLeftToMembers(each))
             .flatMap(each -> each.target().missingFrom(stored, ""))
             .toList();
     if (!added.isEmpty()) {
@@ -172,12 +175,12 @@ record OldRows(BoundConsumer consumer, Live live, @Nullable ConsumerMark deploye
       return deployed == null && "0".equals(target.text("numRows")) && !hasRun()
           ? null
           : "Nothing records how its rows so far were made, so they may differ from what "
-              + consumer.address()
+              + consumer().address()
               + " makes now.";
     }
     Map<String, String> before = requireNonNull(deployed).members();
     List<String> changed =
-        ConsumerMark.of(consumer).members().entrySet().stream()
+        plan.mark().members().entrySet().stream()
             .filter(
                 each ->
                     !each.getValue().equals(before.getOrDefault(each.getKey(), each.getValue())))
@@ -189,15 +192,14 @@ record OldRows(BoundConsumer consumer, Live live, @Nullable ConsumerMark deploye
           + ", but the rows that it already has stay as they are.";
     }
     String erased = deployed.fingerprints().get(ConsumerMark.ERASE);
-    if (erased != null
-        && !erased.equals(ConsumerMark.of(consumer).fingerprints().get(ConsumerMark.ERASE))) {
+    if (erased != null && !erased.equals(plan.mark().fingerprints().get(ConsumerMark.ERASE))) {
       return "It no longer erases by the same key and list, but the rows that it has erased stay"
           + " out.";
     }
-    return rows.equals(ConsumerMark.of(consumer).fingerprints().get(ConsumerMark.ROWS))
+    return rows.equals(plan.mark().fingerprints().get(ConsumerMark.ROWS))
         ? null
         : "What "
-            + consumer.address()
+            + consumer().address()
             + " makes of a row changes, but the rows that it has already delivered or left out stay"
             + " as they are.";
   }
@@ -207,7 +209,7 @@ record OldRows(BoundConsumer consumer, Live live, @Nullable ConsumerMark deploye
    * telling.
    */
   private boolean hasRun() {
-    Table log = RunLog.table(consumer);
+    Table log = plan.runLog();
     return log == null
         || !"0".equals(live.tables().getOrDefault(log.name(), Resource.EMPTY).text("numRows"));
   }

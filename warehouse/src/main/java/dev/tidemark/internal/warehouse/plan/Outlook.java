@@ -3,8 +3,10 @@ package dev.tidemark.internal.warehouse.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.artifact.Kind;
-import dev.tidemark.internal.delivery.CallCost;
-import dev.tidemark.internal.delivery.ConsumerMark;
+import dev.tidemark.internal.delivery.plan.CallCost;
+import dev.tidemark.internal.delivery.plan.ConsumerMark;
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.Plans;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
@@ -67,7 +69,8 @@ public record Outlook(Map<Effect, List<String>> effects, List<Call> calls) {
   /** A table that every call reads whole. */
   public record Growing(ObjectName table, CallCost.Growth cause, boolean isNew) {}
 
-  static Outlook of(Project project, Live live, List<Step> steps, List<Findings> findings) {
+  static Outlook of(
+      Project project, Plans plans, Live live, List<Step> steps, List<Findings> findings) {
     Map<Effect, Set<String>> found = new EnumMap<>(Effect.class);
     BiConsumer<Effect, String> add =
         (effect, name) -> found.computeIfAbsent(effect, unused -> new LinkedHashSet<>()).add(name);
@@ -116,8 +119,11 @@ public record Outlook(Map<Effect, List<String>> effects, List<Call> calls) {
             .collect(Collectors.toSet());
     List<Call> calls =
         project.consumers().stream()
-            .filter(each -> changed.contains(each.procedure()))
-            .map(each -> new CostEstimate(each, live).call())
+            .filter(
+                each ->
+                    changed.contains(each.procedure())
+                        || changed.contains(plans.of(each).commitProcedure()))
+            .map(each -> new CostEstimate(plans.of(each), live).call())
             .toList();
     calls.stream()
         .filter(call -> call.firstBytes() > 0)
@@ -141,6 +147,7 @@ public record Outlook(Map<Effect, List<String>> effects, List<Call> calls) {
             .collect(Collectors.toSet());
     return mark == null
         ? Stream.of("the tables of " + procedure.brief())
+            .filter(unused -> !procedure.name().endsWith(ConsumerPlan.COMMIT_SUFFIX))
         : Stream.concat(
                 Stream.of(mark.target().replaceFirst(".*\\.(?=[^.]+\\.)", "")),
                 mark.fingerprints().keySet().stream().filter(ConsumerMark::isTable))

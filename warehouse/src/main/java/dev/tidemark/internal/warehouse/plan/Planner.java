@@ -6,9 +6,9 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.Kind;
-import dev.tidemark.internal.delivery.Delivery;
-import dev.tidemark.internal.delivery.Journal;
-import dev.tidemark.internal.delivery.Renames;
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.Renames;
+import dev.tidemark.internal.delivery.script.RenameStatements;
 import dev.tidemark.internal.engine.Flag;
 import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.importer.Shards;
@@ -52,7 +52,7 @@ public final class Planner {
     this.project = build.project();
     this.live = live;
     this.options = options;
-    this.expected = new Expected(project, live);
+    this.expected = new Expected(project, build.plans(), live);
 
     this.preconditions = new Preconditions(project, live, expected);
   }
@@ -63,7 +63,7 @@ public final class Planner {
           "Pruning needs a 'name' in tidemark.yaml: unnamed projects all share the mark 'default',"
               + " and would drop each other's views.");
     }
-    new Selection(options.only(), build.project()).requireMatches(build, Orphans.find(build, live));
+    new Selection(options.only(), build, Orphans.find(build, live)).requireMatches();
     return remaining(build, live, options);
   }
 
@@ -74,7 +74,7 @@ public final class Planner {
 
   private Plan plan() {
     List<Orphans.Orphan> orphans = Orphans.find(build, live);
-    Selection selection = new Selection(options.only(), project);
+    Selection selection = new Selection(options.only(), build, orphans);
     List<Artifact> chosen = choose(selection);
     List<BoundConsumer> consumers =
         project.consumers().stream()
@@ -83,8 +83,9 @@ public final class Planner {
     Pruning pruning = new Pruning(project, live, expected, orphans, selection, options);
     steps.addAll(pruning.steps(this::about));
     Set<Name> dropped = pruning.dropped();
-    Writers writers = new Writers(live, pruning.leftOver(), dropped, consumers);
-    Takeovers takeovers = new Takeovers(writers, consumers);
+    List<ConsumerPlan> plans = consumers.stream().map(build.plans()::of).toList();
+    Writers writers = new Writers(live, pruning.leftOver(), dropped, plans);
+    Takeovers takeovers = new Takeovers(writers, plans);
     chosen.forEach(artifact -> compare(artifact, takeovers));
     checkPreconditions(chosen, consumers);
     project.consumers().forEach(consumer -> checkConsumer(consumer, selection, writers));
@@ -97,7 +98,7 @@ public final class Planner {
     return new Plan(
         project,
         options,
-        Outlook.of(project, live, ordered, all),
+        Outlook.of(project, build.plans(), live, ordered, all),
         ordered,
         all.stream().flatMap(each -> each.refusals.stream()).distinct().toList(),
         all.stream().flatMap(each -> each.warnings.stream()).distinct().toList(),
@@ -117,9 +118,7 @@ public final class Planner {
     for (Artifact artifact : build.artifacts().stream().filter(selected).toList()) {
       needed.add(artifact.name().datasetName());
       if (artifact instanceof Artifact.Procedure procedure) {
-        new Delivery(procedure.consumer())
-            .bookkeeping()
-            .forEach(table -> companions.add(table.name()));
+        procedure.plan().bookkeeping().forEach(table -> companions.add(table.name()));
         companions.add(procedure.consumer().watermark());
       }
     }
@@ -133,10 +132,11 @@ public final class Planner {
   private void compare(Artifact artifact, Takeovers takeovers) {
     Name name = artifact.name();
     Findings findings = about(name);
-    if (artifact instanceof Artifact.Procedure procedure) {
-      followRenames(procedure.consumer(), findings);
+    if (artifact instanceof Artifact.Procedure procedure && !procedure.isCommit()) {
+      followRenames(procedure.plan(), findings);
     }
-    Step.Action action = artifact.match(new ObjectDiff(project, live, expected, findings));
+    Step.Action action =
+        artifact.match(new ObjectDiff(project, build.plans(), live, expected, findings));
     takeovers.addTo(findings);
     if (action != Step.Action.CREATE) {
       Overrides.warnOfUnusedParts(artifact, findings);
@@ -181,9 +181,10 @@ public final class Planner {
   }
 
   /** Comes before the procedure is replaced, since its mark then says that this was done. */
-  private void followRenames(BoundConsumer consumer, Findings findings) {
+  private void followRenames(ConsumerPlan plan, Findings findings) {
+    BoundConsumer consumer = plan.consumer();
     if (live.tables().containsKey(consumer.target().name())) {
-      new Renames(consumer, live.markOf(consumer)).statements().forEach(findings::statement);
+      RenameStatements.of(new Renames(plan, live.markOf(consumer))).forEach(findings::statement);
     }
   }
 
@@ -229,7 +230,8 @@ public final class Planner {
                   consumer.assignments().stream().map(BoundConsumer.Assignment::target).toList()));
       Stream.concat(
               Stream.ofNullable(consumer.history()).map(History::table),
-              Stream.ofNullable(Journal.of(consumer)).map(Journal::table))
+              Stream.ofNullable(build.plans().of(consumer).target().table())
+                  .filter(unused -> consumer.source().changeLog() != null))
           .forEach(table -> written.put(table.name(), table.columns()));
       written.forEach(
           (table, own) -> {
@@ -242,7 +244,8 @@ public final class Planner {
   }
 
   private void checkConsumer(BoundConsumer consumer, Selection selection, Writers writers) {
-    ConsumerChecks checks = new ConsumerChecks(consumer, live);
+    ConsumerPlan plan = build.plans().of(consumer);
+    ConsumerChecks checks = new ConsumerChecks(plan, live);
     List<Column> target = expected.reconciled(consumer.target().name());
     boolean selected = selection.includes(Kind.PROCEDURE, consumer.procedure());
     // A table's mark or a watermark, once written, would pass for proof of whose the table is.
@@ -252,7 +255,7 @@ public final class Planner {
         .forEach(table -> writers.check(consumer, table, this::about));
     if (selected || target != null) {
       checks.checkWatermark(about(consumer.watermark()));
-      new RollupChecks(consumer, live, this::about).check(selected);
+      new RollupChecks(plan, live, this::about).check(selected);
       checks.checkFilters(this::about);
       checks.checkWatched(this::about);
       checks.checkErasable(about(consumer.target().name()));
@@ -260,18 +263,16 @@ public final class Planner {
     if (selected) {
       if (live.tables().containsKey(consumer.watermark())
           || !writers.predecessors(consumer).isEmpty()) {
-        new OldRows(consumer, live, new Renames(consumer, writers.lastWriter(consumer)).followed())
+        new OldRows(plan, live, new Renames(plan, writers.lastWriter(consumer)).followed())
             .warn(about(consumer.target().name()));
       }
       checks.checkRemembered(this::about);
       checks.warnOfOtherColumns(this::about);
       consumer
           .sources()
-          .forEach(source -> new Protection(consumer, source.name(), live).check(this::about));
-      new MemberChecks(consumer, live).check(about(consumer.procedure()));
-      new Delivery(consumer)
-          .bookkeeping()
-          .forEach(table -> checks.checkIsOwn(table, about(table.name())));
+          .forEach(source -> new Protection(plan, source.name(), live).check(this::about));
+      new MemberChecks(plan, live).check(about(consumer.procedure()));
+      plan.bookkeeping().forEach(table -> checks.checkIsOwn(table, about(table.name())));
     }
     if (!selected && target != null) {
       checks.checkLeftOut(target, about(consumer.procedure()));

@@ -1,7 +1,7 @@
 package dev.tidemark.internal.warehouse.plan;
 
-import dev.tidemark.internal.delivery.Delivery;
-import dev.tidemark.internal.delivery.DerivedColumn;
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.DerivedColumn;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
@@ -27,18 +27,22 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table that a query writes gets none of its source's protection, so a plan says what is lost.
  */
-record Protection(BoundConsumer consumer, ObjectName origin, Live live) {
+record Protection(ConsumerPlan plan, ObjectName origin, Live live) {
+  private BoundConsumer consumer() {
+    return plan.consumer();
+  }
+
   void check(Function<Name, Findings> about) {
-    consumer
+    consumer()
         .summaries()
         .forEach(summary -> checkSummary(summary, about.apply(summary.table().name())));
-    new Delivery(consumer).derivedColumns().forEach(each -> checkDerived(each, about));
-    Findings findings = about.apply(consumer.target().name());
+    plan.derivedColumns().forEach(each -> checkDerived(each, about));
+    Findings findings = about.apply(consumer().target().name());
     Resource source = live.tables().get(origin);
     if (source == null) {
       return;
     }
-    Resource target = live.tables().get(consumer.target().name());
+    Resource target = live.tables().get(consumer().target().name());
     checkKey(source, target, findings);
     for (Resource field : source.child("schema").list("fields")) {
       tagged(field, "").forEach(path -> checkTag(path, target, findings));
@@ -47,8 +51,8 @@ record Protection(BoundConsumer consumer, ObjectName origin, Live live) {
 
   private void checkKey(Resource source, @Nullable Resource target, Findings findings) {
     Resource dataset =
-        live.datasets().getOrDefault(consumer.target().name().datasetName(), Resource.EMPTY);
-    Setting<String> wanted = consumer.target().options().kmsKeyName();
+        live.datasets().getOrDefault(consumer().target().name().datasetName(), Resource.EMPTY);
+    Setting<String> wanted = consumer().target().options().kmsKeyName();
     boolean hasKey =
         target != null
             ? new TableResource(target).kmsKey() != null
@@ -61,7 +65,7 @@ record Protection(BoundConsumer consumer, ObjectName origin, Live live) {
               + ", and it is not. "
               + (target == null
                   ? "Before it is created, give that as options.kms_key_name in the "
-                      + (consumer.targetIsGenerated() ? "source's" : "target's")
+                      + (consumer().targetIsGenerated() ? "source's" : "target's")
                       + " descriptor."
                   : "Copy it onto itself with bq cp --destination_kms_key."));
     }
@@ -77,7 +81,7 @@ record Protection(BoundConsumer consumer, ObjectName origin, Live live) {
                 .flatMap(field -> tagged(field, ""))
                 .map(Text::lower)
                 .toList();
-    for (BoundConsumer.Assignment assignment : consumer.assignments()) {
+    for (BoundConsumer.Assignment assignment : consumer().assignments()) {
       String whole = copyOf(path, root, carriers, assignment);
       String copy = whole != null ? whole : copyOfElement(path, root, carriers, assignment);
       if (copy != null && !protectedPaths.contains(Text.lower(copy))) {
@@ -97,7 +101,7 @@ record Protection(BoundConsumer consumer, ObjectName origin, Live live) {
   /** The same through the element of an array. */
   private @Nullable String copyOfElement(
       String path, String root, Set<String> carriers, BoundConsumer.Assignment assignment) {
-    Unnest unnest = consumer.unnest();
+    Unnest unnest = consumer().unnest();
     if (unnest == null || !carriers.contains(Text.lower(unnest.holder().root()))) {
       return null;
     }
@@ -114,7 +118,7 @@ record Protection(BoundConsumer consumer, ObjectName origin, Live live) {
   /** A column of the source and the computed columns that are made from it, in lower case. */
   private Set<String> carriersOf(String root) {
     Set<String> carriers = new HashSet<>(Set.of(Text.lower(root)));
-    consumer.source().computed().stream()
+    consumer().source().computed().stream()
         .filter(each -> carriers.stream().anyMatch(each.sql()::mayRead))
         .forEach(each -> carriers.add(Text.lower(each.column().name())));
     return carriers;
@@ -124,7 +128,8 @@ record Protection(BoundConsumer consumer, ObjectName origin, Live live) {
     if (taggedIn(derived.table()).stream().anyMatch(derived.column()::equalsIgnoreCase)) {
       return;
     }
-    ObjectName from = derived.origin().equals(consumer.source().name()) ? origin : derived.origin();
+    ObjectName from =
+        derived.origin().equals(consumer().source().name()) ? origin : derived.origin();
     for (String path : taggedIn(from)) {
       String root = path.split("\\.", -1)[0];
       boolean computedFromIt =

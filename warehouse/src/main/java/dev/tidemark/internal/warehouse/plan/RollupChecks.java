@@ -1,7 +1,8 @@
 package dev.tidemark.internal.warehouse.plan;
 
-import dev.tidemark.internal.delivery.ConsumerMark;
-import dev.tidemark.internal.delivery.Renames;
+import dev.tidemark.internal.delivery.plan.ConsumerMark;
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.Renames;
 import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Name;
@@ -20,25 +21,29 @@ import java.util.function.Function;
  * Says what a plan means for a consumer's rollups and sessions, and refuses what would make their
  * totals wrong.
  */
-record RollupChecks(BoundConsumer consumer, Live live, Function<Name, Findings> about) {
+record RollupChecks(ConsumerPlan plan, Live live, Function<Name, Findings> about) {
+  private BoundConsumer consumer() {
+    return plan.consumer();
+  }
+
   /** The procedure may be left out of the plan while its target is in it. */
   void check(boolean withProcedure) {
-    ConsumerMark deployed = new Renames(consumer, live.markOf(consumer)).followed();
+    ConsumerMark deployed = new Renames(plan, live.markOf(consumer())).followed();
     if (deployed != null && withProcedure) {
-      compare(deployed.fingerprints(), ConsumerMark.of(consumer).fingerprints());
+      compare(deployed.fingerprints(), plan.mark().fingerprints());
     }
-    if (!consumer.summaries().isEmpty()) {
-      checkExpiry(about.apply(consumer.target().name()));
+    if (!consumer().summaries().isEmpty()) {
+      checkExpiry(about.apply(consumer().target().name()));
     }
   }
 
   private void compare(Map<String, String> deployed, Map<String, String> wanted) {
-    for (Summary rollup : consumer.summaries()) {
+    for (Summary rollup : consumer().summaries()) {
       String topic = ConsumerMark.topicOf(rollup);
       boolean exists =
           deployed.containsKey(topic) && live.tables().containsKey(rollup.table().name());
       String periods = topic + ConsumerMark.PERIODS;
-      if (consumer.retention() != null
+      if (consumer().retention() != null
           && mayHoldFigures(rollup, deployed.containsKey(periods))
           && !Objects.equals(deployed.get(periods), wanted.get(periods))) {
         about
@@ -47,7 +52,7 @@ record RollupChecks(BoundConsumer consumer, Live live, Function<Name, Findings> 
                 Refusal.Reason.UNLIKE_DESCRIPTOR,
                 "Its periods change, but the old figures can't be worked out again once the"
                     + " partitions of "
-                    + consumer.target().name().brief()
+                    + consumer().target().name().brief()
                     + " have expired. They would be taken for figures of the new periods.",
                 "Give the rollup another table with 'into'. This one keeps its figures.");
       } else if (!exists || !Objects.equals(deployed.get(topic), wanted.get(topic))) {
@@ -57,13 +62,13 @@ record RollupChecks(BoundConsumer consumer, Live live, Function<Name, Findings> 
             .warn(
                 (exists ? "Its definition changes" : "It is new")
                     + ", so the next call of "
-                    + consumer.address()
+                    + consumer().address()
                     + " "
                     + (exists ? "rebuilds" : "builds")
                     + " it from the whole of "
                     + rollup.basis().table().name().brief()
                     + "."
-                    + (consumer.retention() == null
+                    + (consumer().retention() == null
                         ? ""
                         : " Periods of which rows may have expired there "
                             + (exists ? "keep their old figures." : "are left out.")));
@@ -74,7 +79,7 @@ record RollupChecks(BoundConsumer consumer, Live live, Function<Name, Findings> 
         .forEach(
             topic ->
                 about
-                    .apply(consumer.procedure())
+                    .apply(consumer().procedure())
                     .expect(Outlook.Effect.LEFT_BEHIND, topic)
                     .warn(
                         "It no longer keeps up "
@@ -84,11 +89,11 @@ record RollupChecks(BoundConsumer consumer, Live live, Function<Name, Findings> 
 
   /** The procedure knows which periods are whole only from the descriptor's expire_after. */
   private void checkExpiry(Findings target) {
-    Partition partition = consumer.target().partition();
-    Resource current = live.tables().get(consumer.target().name());
+    Partition partition = consumer().target().partition();
+    Resource current = live.tables().get(consumer().target().name());
     Long inherited =
         live.datasets()
-            .getOrDefault(consumer.target().name().datasetName(), Resource.EMPTY)
+            .getOrDefault(consumer().target().name().datasetName(), Resource.EMPTY)
             .number("defaultPartitionExpirationMs");
     Duration before =
         current != null
@@ -96,11 +101,11 @@ record RollupChecks(BoundConsumer consumer, Live live, Function<Name, Findings> 
             : inherited == null || partition == null || partition.range() != null
                 ? null
                 : Duration.ofMillis(inherited);
-    Duration declared = consumer.retention();
+    Duration declared = consumer().retention();
     if (before == null || (declared != null && declared.compareTo(before) <= 0)) {
       return;
     }
-    if (partition == null || !consumer.target().managed() || !partition.expireAfter().stated()) {
+    if (partition == null || !consumer().target().managed() || !partition.expireAfter().stated()) {
       target.refuse(
           Refusal.Reason.UNLIKE_DESCRIPTOR,
           "Its partitions expire after "
@@ -109,7 +114,7 @@ record RollupChecks(BoundConsumer consumer, Live live, Function<Name, Findings> 
               + " is left.",
           "Describe the target, with that expire_after or with expire_after: none.");
     } else if (current != null
-        && consumer.summaries().stream()
+        && consumer().summaries().stream()
             .anyMatch(rollup -> live.tables().containsKey(rollup.table().name()))) {
       target.require(
           PlanOptions.Permit.EXPIRY,

@@ -2,12 +2,14 @@ package dev.tidemark.internal.warehouse.plan;
 
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.Kind;
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.text.Glob;
 import dev.tidemark.internal.text.Text;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,19 +34,23 @@ final class Selection {
 
   private final Project project;
 
-  Selection(List<String> patterns, Project project) {
+  /** Every object that is described or left over. */
+  private final Map<Name, Kind> objects = new HashMap<>();
+
+  Selection(List<String> patterns, Build build, List<Orphans.Orphan> orphans) {
+    build.deployed().forEach(each -> objects.put(each.name(), each.kind()));
+    orphans.forEach(each -> objects.put(each.name(), each.kind()));
     this.patterns = patterns.stream().map(String::strip).toList();
-    this.project = project;
+    this.project = build.project();
   }
 
   /** Fails on a pattern that matches nothing, which would otherwise look like an empty plan. */
-  void requireMatches(Build build, List<Orphans.Orphan> orphans) {
+  void requireMatches() {
     for (String pattern : this.patterns) {
-      boolean described =
-          build.deployed().stream().anyMatch(each -> matches(pattern, each.kind(), each.name()));
+
       if (!GROUPS.containsKey(Text.lower(pattern))
-          && !described
-          && orphans.stream().noneMatch(each -> matches(pattern, each.kind(), each.name()))) {
+          && objects.entrySet().stream()
+              .noneMatch(each -> matches(pattern, each.getValue(), each.getKey()))) {
         throw Failure.cannotRun(
             "No object matches '"
                 + pattern
@@ -64,7 +70,28 @@ final class Selection {
     Set<Kind> group = GROUPS.get(Text.lower(pattern));
     return group != null
         ? group.contains(kind)
-        : spellings(name).anyMatch(text -> Glob.matches(pattern, text));
+        : withPartner(kind, name)
+            .flatMap(this::spellings)
+            .anyMatch(text -> Glob.matches(pattern, text));
+  }
+
+  /**
+   * A consumer's two procedures are chosen together, since neither works with another version of
+   * the other.
+   */
+  private Stream<Name> withPartner(Kind kind, Name name) {
+    if (kind != Kind.PROCEDURE || !(name instanceof ObjectName own)) {
+      return Stream.of(name);
+    }
+    Stream<String> partners =
+        Stream.of(
+            own.name() + ConsumerPlan.COMMIT_SUFFIX,
+            own.name().replaceFirst(ConsumerPlan.COMMIT_SUFFIX + "$", ""));
+    return Stream.concat(
+        Stream.of(name),
+        partners
+            .map(own.datasetName()::object)
+            .filter(each -> objects.get(each) == Kind.PROCEDURE));
   }
 
   /** Under an environment, an object also goes by its name in the descriptors. */

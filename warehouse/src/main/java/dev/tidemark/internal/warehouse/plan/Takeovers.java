@@ -2,10 +2,10 @@ package dev.tidemark.internal.warehouse.plan;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.internal.delivery.Delivery;
-import dev.tidemark.internal.delivery.HandOver;
-import dev.tidemark.internal.delivery.Journal;
-import dev.tidemark.internal.delivery.RollupState;
+import dev.tidemark.internal.delivery.plan.ChangeLogPlan;
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.script.ConsumerSql;
+import dev.tidemark.internal.delivery.script.HandOver;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
@@ -22,8 +22,9 @@ final class Takeovers {
   private final Map<Name, List<Addition>> additions = new HashMap<>();
   private final Map<Name, List<Name>> awaited = new HashMap<>();
 
-  Takeovers(Writers writers, List<BoundConsumer> consumers) {
-    for (BoundConsumer consumer : consumers) {
+  Takeovers(Writers writers, List<ConsumerPlan> plans) {
+    for (ConsumerPlan plan : plans) {
+      BoundConsumer consumer = plan.consumer();
       // The old procedure is gone before the new one's position is read.
       List<Name> rivals = List.copyOf(writers.rivals(consumer));
       awaited.put(
@@ -31,8 +32,10 @@ final class Takeovers {
           Stream.<Name>concat(
                   rivals.stream(),
                   Stream.concat(
-                      Stream.ofNullable(new Delivery(consumer).rejected()).map(Table::name),
-                      Stream.ofNullable(Journal.of(consumer)).map(Journal::name)))
+                      Stream.ofNullable(plan.rejected()).map(Table::name),
+                      Stream.ofNullable(plan.target().table())
+                          .filter(unused -> plan.target() instanceof ChangeLogPlan)
+                          .map(Table::name)))
               .toList());
       awaited.put(consumer.procedure(), rivals);
       List<ObjectName> earlier = writers.predecessors(consumer);
@@ -42,11 +45,9 @@ final class Takeovers {
             consumer.watermark(),
             List.of(
                 new Addition(
-                    "the position of " + names,
-                    HandOver.sql(consumer, earlier, writers::columnsOf))));
+                    "the position of " + names, HandOver.sql(plan, earlier, writers::columnsOf))));
       }
-      RollupState state = new RollupState(consumer);
-      Table records = state.table();
+      Table records = plan.viewState();
       List<Table> taken = writers.takenOver(consumer);
       if (records != null) {
         additions.put(
@@ -54,7 +55,9 @@ final class Takeovers {
             taken.stream()
                 .map(
                     table ->
-                        new Addition("the rows of " + table.name().brief(), state.adoption(table)))
+                        new Addition(
+                            "the rows of " + table.name().brief(),
+                            new ConsumerSql(plan).adoption(table)))
                 .toList());
       }
     }

@@ -3,8 +3,9 @@ package dev.tidemark.internal.warehouse.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.artifact.Ownership;
-import dev.tidemark.internal.delivery.ConsumerMark;
-import dev.tidemark.internal.delivery.Replay;
+import dev.tidemark.internal.delivery.plan.ConsumerMark;
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
@@ -38,18 +39,18 @@ final class Writers {
   private final Set<Name> dropped;
   private final Map<ObjectName, ConsumerMark> deployed = new LinkedHashMap<>();
   private final Map<ObjectName, ConsumerMark> watermarks = new LinkedHashMap<>();
-  private final Map<ObjectName, BoundConsumer> applied = new HashMap<>();
+  private final Map<ObjectName, ConsumerPlan> applied = new HashMap<>();
 
   /**
    * @param leftOver the project's objects that are no longer described
    * @param dropped those of them that this plan drops
    * @param consumers those whose procedures are in this plan
    */
-  Writers(Live live, Set<Name> leftOver, Set<Name> dropped, List<BoundConsumer> consumers) {
+  Writers(Live live, Set<Name> leftOver, Set<Name> dropped, List<ConsumerPlan> consumers) {
     this.live = live;
     this.leftOver = leftOver;
     this.dropped = dropped;
-    consumers.forEach(each -> applied.put(each.procedure(), each));
+    consumers.forEach(each -> applied.put(each.consumer().procedure(), each));
     live.routines()
         .forEach(
             (name, routine) ->
@@ -201,7 +202,7 @@ final class Writers {
         && consumer.spec().start() == ConsumerSpec.Start.BACKFILL) {
       findings.warn(
           "A first call stops at a target that has rows. "
-              + (Replay.of(consumer) == null
+              + (Replay.obstacle(consumer) != null
                   ? "Move them to another table first."
                   : "So a replay is due once this is applied: " + Replay.command(consumer)));
     }
@@ -228,8 +229,8 @@ final class Writers {
 
   /** True if this plan drops the procedure, or replaces it with one that leaves the table alone. */
   private boolean leaves(ObjectName procedure, Table table) {
-    BoundConsumer next = applied.get(procedure);
-    return dropped.contains(procedure) || (next != null && !ConsumerMark.of(next).keepsUp(table));
+    ConsumerPlan next = applied.get(procedure);
+    return dropped.contains(procedure) || (next != null && !next.mark().keepsUp(table));
   }
 
   private void refuseRival(

@@ -2,7 +2,7 @@ package dev.tidemark.internal.warehouse.report;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.internal.delivery.CallCost;
+import dev.tidemark.internal.delivery.plan.CallCost;
 import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.value.Durations;
 import dev.tidemark.internal.warehouse.plan.Outlook;

@@ -1,0 +1,262 @@
+package dev.tidemark.internal.delivery.audit;
+
+import dev.tidemark.internal.delivery.core.Context;
+import dev.tidemark.internal.delivery.core.Delta;
+import dev.tidemark.internal.delivery.core.Variables;
+import dev.tidemark.internal.delivery.plan.AuditScope;
+import dev.tidemark.internal.delivery.plan.Replay;
+import dev.tidemark.internal.delivery.plan.RollupPlan;
+import dev.tidemark.internal.delivery.plan.SessionsPlan;
+import dev.tidemark.internal.delivery.plan.ViewPlan;
+import dev.tidemark.internal.delivery.plan.Watermark;
+import dev.tidemark.internal.model.EventTime;
+import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Partition;
+import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.model.Zone;
+import dev.tidemark.internal.sql.Aggregates;
+import dev.tidemark.internal.sql.Casts;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Jsons;
+import dev.tidemark.internal.sql.Lists;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Script;
+import dev.tidemark.internal.sql.Select;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.sql.Texts;
+import dev.tidemark.internal.sql.Times;
+import dev.tidemark.internal.sql.Variable;
+import dev.tidemark.internal.sql.Windows;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * Runs a consumer's definition, and compares each of its tables with the result. It writes nothing,
+ * and uses none of the tables or steps by which calls keep up.
+ */
+public record Audit(Context context) {
+  /** The range, where an end is NULL if it is open. */
+  static final Variable START = Variables.time("audit_start");
+
+  static final Variable END = Variables.time("audit_end");
+
+  private static final Expr TABLE = Sql.name("table_name");
+  private static final Expr DAY = Sql.name("day");
+  private static final Expr TEXT = Sql.name("row_text");
+  private static final Expr UNJUDGED = Sql.name("unjudged");
+  private static final Row FINDING = new Row("finding");
+
+  /** A variable holds 1 MB, so only the first findings get examples. */
+  private static final int EXAMPLES = 20;
+
+  private static final int LONGEST_EXAMPLE = 1000;
+
+  /** What one table adds to an audit. */
+  record Part(Statement preparation, List<Side> sides, List<Gap> gaps) {}
+
+  /** The rows of a table (-1) or of its definition (1), each as the text that it is compared by. */
+  record Side(ObjectName table, int sign, Expr day, Expr text, From rows, Condition chosen) {}
+
+  /** Says what is not judged, if the condition holds. */
+  record Gap(ObjectName table, Condition applies, Expr what) {
+    Gap(ObjectName table, String what) {
+      this(table, Condition.NONE, Sql.string(what));
+    }
+  }
+
+  /** The script of {@code @audit_start} and {@code @audit_end}. */
+  public Script script() {
+    return Script.of(ofParameters(false), Select.all(findings(false)).orderBy(TABLE, DAY));
+  }
+
+  /**
+   * The same, but it gives rows of JSON: one with the {@code watermark} and the time that the
+   * target is {@code judged_from}, and one for each finding, with examples.
+   */
+  public Script asJson() {
+    List<Expr> header =
+        List.of(
+            Variables.END.value().as(Watermark.COLUMN),
+            new JudgedRows(context).judgedFrom().as("judged_from"));
+    return Script.of(
+        ofParameters(true),
+        Select.of(Jsons.jsonOf(header))
+            .unionAll(Select.of(Jsons.json(FINDING.whole())).from(findings(true))));
+  }
+
+  /**
+   * The same for the last days. A scheduled query shows no rows, so it raises an error if any
+   * differ.
+   */
+  public Script scheduled(long days) {
+    String address = context.consumer().address();
+    Expr start =
+        Times.startOf(
+            Partition.Granularity.DAY,
+            Times.minus(Times.now(), Duration.ofDays(days)),
+            zoneOf(context));
+    Variable verdict = Variables.text("differing");
+    return Script.of(
+        Statement.of(
+            Statement.comment("A new schedule runs at once, perhaps before the consumer has."),
+            Statement.when(
+                Condition.exists(context.watermark(), Sql.name(Watermark.COLUMN).isNotNull()),
+                body(start, Times.unknown(), false)),
+            Statement.setFrom(
+                Map.of(verdict, Aggregates.joinedDistinct(TABLE)),
+                findings(false),
+                UNJUDGED.isNull()),
+            Statement.when(
+                verdict.value().isNotNull(),
+                Statement.raise(
+                    Sql.string(
+                        "The audit of "
+                            + address
+                            + " found rows that differ from their definition in "),
+                    verdict.value(),
+                    Sql.string(". To see them, run: tidemark audit " + address)))),
+        null);
+  }
+
+  static Zone zoneOf(Context context) {
+    EventTime rule = context.source().eventTime();
+    return rule == null ? Zone.UTC : rule.zone();
+  }
+
+  private static Variable found(boolean withExamples) {
+    return new Variable(
+        "tidemark_findings",
+        "ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING"
+            + (withExamples ? ", missing_row STRING, surplus_row STRING>>" : ">>"));
+  }
+
+  private static From findings(boolean withExamples) {
+    return From.unnest(found(withExamples).value(), FINDING.alias());
+  }
+
+  private Statement ofParameters(boolean withExamples) {
+    Expr start = Sql.parameter(AuditScope.START_PARAMETER);
+    Expr end = Sql.parameter(AuditScope.END_PARAMETER);
+    return Statement.of(
+        Statement.require(start.lt(end), "The range of an audit must end after it starts."),
+        Statement.comment("An end at the edge of the calendar is open, and NULL from here on."),
+        body(
+            Choices.only(
+                start.gt(Times.literal(Replay.START_OF_ALL.plus(Duration.ofDays(1)))), start),
+            Choices.only(end.lt(Times.literal(Replay.END_OF_ALL)), end),
+            withExamples));
+  }
+
+  private Statement body(Expr start, Expr end, boolean withExamples) {
+    AuditedTarget target = new AuditedTarget(context);
+    List<Part> parts = new ArrayList<>(List.of(target.part()));
+    Stream.ofNullable(context.consumer().history())
+        .forEach(history -> parts.add(new AuditedHistory(context, history).part()));
+    for (ViewPlan view : context.plan().views()) {
+      if (view instanceof SessionsPlan plan) {
+        AuditedSessions sessions = new AuditedSessions(context, target.asBasis(), plan);
+        parts.add(sessions.part());
+        plan.rollups()
+            .forEach(
+                rollup -> parts.add(new AuditedRollup(context, sessions.asBasis(), rollup).part()));
+      } else {
+        parts.add(new AuditedRollup(context, target.asBasis(), (RollupPlan) view).part());
+      }
+    }
+    return Statement.of(
+        START.set(start),
+        END.set(end),
+        new Statement.Transaction(
+            Statement.of(
+                Statement.section(
+                    "Read the watermark. The transaction writes nothing: it shows every table as"
+                        + " one commit left it.",
+                    target.readWatermark()),
+                Statement.of(parts.stream().map(Part::preparation).toList()),
+                Statement.section(
+                    "Compare. Equal rows cancel out, so a row with a wrong value is both missing"
+                        + " and surplus.",
+                    found(withExamples).set(compare(parts, withExamples).array()))),
+            Condition.NONE));
+  }
+
+  private static Select compare(List<Part> parts, boolean withExamples) {
+    List<Select> found = new ArrayList<>();
+    List<Select> sides = new ArrayList<>();
+    for (Side side : parts.stream().flatMap(part -> part.sides().stream()).toList()) {
+      Expr table = Sql.string(side.table().brief());
+      Expr sign = Sql.number(side.sign());
+      sides.add(
+          (sides.isEmpty()
+                  ? Select.of(
+                      table.as(TABLE),
+                      side.day().as(DAY),
+                      side.text().as(TEXT),
+                      sign.as(Delta.SIGN))
+                  : Select.of(table, side.day(), side.text(), sign))
+              .from(side.rows())
+              .where(side.chosen()));
+    }
+    Steps steps = Steps.from(Row.BARE, "sides");
+    if (!sides.isEmpty()) {
+      Expr excess = Sql.name("excess");
+      steps.add("sides", Select.union(sides, false));
+      steps.add(
+          "unequal",
+          Select.of(TABLE, DAY, TEXT, Aggregates.sum(Delta.SIGN).as(excess))
+              .from(steps.input())
+              .groupBy(3)
+              .having(excess.ne(Sql.number(0))));
+      Condition isEarly = Windows.number(List.of(TABLE), List.of(DAY)).le(Sql.number(EXAMPLES));
+      Stream<Expr> examples =
+          Stream.of(excess.gt(0), excess.lt(0))
+              .map(
+                  side ->
+                      Choices.only(
+                          isEarly,
+                          Texts.firstCharacters(
+                              Aggregates.min(Choices.only(side, TEXT)), LONGEST_EXAMPLE)));
+      found.add(
+          Select.asStruct(
+                  Stream.concat(
+                          Stream.of(
+                              TABLE,
+                              DAY,
+                              Aggregates.sum(Choices.greatest(excess, Sql.number(0))),
+                              Aggregates.sum(
+                                  Choices.greatest(Sql.number(0).minus(excess), Sql.number(0))),
+                              Texts.UNKNOWN),
+                          examples.filter(unused -> withExamples))
+                      .toList())
+              .from(steps.input())
+              .groupBy(TABLE, DAY));
+    }
+    Expr noCount = Casts.number(Sql.NULL, TypeKind.INT64);
+    for (Gap gap : parts.stream().flatMap(part -> part.gaps().stream()).toList()) {
+      Select row =
+          Select.asStruct(
+              Stream.concat(
+                      Stream.of(
+                          Sql.string(gap.table().brief()),
+                          Times.unknownDay(),
+                          noCount,
+                          noCount,
+                          gap.what()),
+                      Stream.of(Texts.UNKNOWN, Texts.UNKNOWN).filter(unused -> withExamples))
+                  .toList());
+      found.add(
+          gap.applies().isAbsent()
+              ? row
+              : row.from(From.unnest(Lists.of(List.of(Sql.number(1))))).where(gap.applies()));
+    }
+    return steps.before(Select.union(found, false));
+  }
+}

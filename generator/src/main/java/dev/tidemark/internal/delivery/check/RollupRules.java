@@ -1,0 +1,160 @@
+package dev.tidemark.internal.delivery.check;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.RollupPlan;
+import dev.tidemark.internal.delivery.plan.ViewPlan;
+import dev.tidemark.internal.model.Basis;
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Risk;
+import dev.tidemark.internal.model.Rollup;
+import dev.tidemark.internal.model.Sessions;
+import dev.tidemark.internal.model.Summary;
+import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.problem.Problems;
+import dev.tidemark.internal.value.Durations;
+import java.time.Duration;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Checks that each summary can stay equal to its GROUP BY. */
+final class RollupRules {
+  private RollupRules() {}
+
+  static void check(ConsumerPlan of, Problems problems) {
+    BoundConsumer consumer = of.consumer();
+    if (consumer.summaries().size() + consumer.sessions().size() > ViewPlan.MAX_TABLES) {
+      problems.error(
+          consumer.spec().at(),
+          "a consumer can have "
+              + ViewPlan.MAX_TABLES
+              + " rollups, of which a table of sessions counts as two, because BigQuery lets a"
+              + " transaction change 100 tables",
+          "give the others to a second consumer");
+    }
+    if (consumer.outlivesTarget() && !consumer.spec().log()) {
+      problems.error(
+          consumer.spec().at(),
+          "the rows of "
+              + consumer.target().name().brief()
+              + " expire, and only the run log could tell of a late row that its rollups can't"
+              + " count",
+          "remove log: none");
+    }
+    Set<Risk> accepted = consumer.spec().accepted();
+    for (Summary summary : consumer.summaries()) {
+      summary
+          .userSql()
+          .filter(sql -> !sql.lookups().isEmpty())
+          .limit(1)
+          .forEach(
+              sql ->
+                  Risk.ROLLUP_LOOKUP.refuse(
+                      accepted,
+                      problems,
+                      sql.at(),
+                      "a change in "
+                          + sql.lookups().get(0).brief()
+                          + " reaches only the "
+                          + (summary instanceof Sessions ? "sessions" : "periods")
+                          + " that get a row afterwards",
+                      "look the value up in the consumer's 'select', or join it to the "
+                          + summary.noun()
+                          + " in a query"));
+    }
+    consumer
+        .sessions()
+        .forEach(sessions -> new SessionsRules(consumer, sessions, problems).check());
+    for (RollupPlan plan : of.rollups()) {
+      Rollup rollup = plan.rollup();
+      boolean ofTarget = rollup.basis().table().equals(consumer.target());
+      String scan = fullScan(plan, !ofTarget || of.target().replacesRowsOften());
+      if (scan != null && !plan.prunes() && consumer.retention() == null) {
+        Risk.ROLLUP_FULL_SCAN.warn(
+            accepted,
+            problems,
+            rollup.spec().at(),
+            scan,
+            !rollup.hasPeriods()
+                ? "keep that measure by day, and combine the days in a query; HLL_COUNT.INIT counts"
+                    + " distinct values that way"
+                : partitionHint(consumer, rollup.basis()));
+      }
+      checkRetention(consumer, rollup, ofTarget ? consumer.retention() : null, problems);
+    }
+  }
+
+  static String partitionHint(BoundConsumer consumer, Basis basis) {
+    return consumer.targetIsGenerated() && basis.table().equals(consumer.target())
+        ? "write partition_by: event_time in the consumer"
+        : "partition "
+            + basis.table().name().brief()
+            + " by "
+            + requireNonNull(basis.time()).name();
+  }
+
+  /** A total must never be worked out from rows of which some have expired. */
+  private static void checkRetention(
+      BoundConsumer consumer, Rollup rollup, @Nullable Duration retention, Problems problems) {
+    Duration shortest =
+        Duration.ofDays(
+            switch (rollup.spec().every()) {
+              case HOUR -> 2;
+              case DAY -> 3;
+              case WEEK -> 9;
+              case MONTH, NONE -> 33;
+            });
+    Table expiring = retention != null ? consumer.target() : rollup.table();
+    if (!rollup.hasPeriods() && expiring.expiry() != null) {
+      problems.error(
+          rollup.spec().at(),
+          "totals of all time can't be worked out again once rows have expired from "
+              + expiring.name().brief(),
+          "remove its expire_after; or keep totals by month, and add them up in a query");
+    } else if (retention != null && !consumer.isPartitionedByEventTime()) {
+      problems.error(
+          rollup.spec().at(),
+          "the partitions of "
+              + consumer.target().name().brief()
+              + " expire, and there is no telling which periods they take rows from",
+          "partition it by the event time, or remove its expire_after");
+    } else if (retention != null && retention.compareTo(shortest) < 0) {
+      problems.error(
+          rollup.spec().at(),
+          "the first rows of a period would expire from "
+              + consumer.target().name().brief()
+              + " before the last ones arrive",
+          "raise its expire_after to at least " + Durations.brief(shortest));
+    }
+  }
+
+  /**
+   * With {@code keep: first} a row seldom leaves, so a measure that is merged until then is worth
+   * no warning.
+   */
+  private static @Nullable String fullScan(RollupPlan plan, boolean rowsLeaveOften) {
+    String reads =
+        "reads the whole of " + plan.rollup().basis().table().name().brief() + ": the measure ";
+    return Stream.concat(
+            plan.recomputed().stream()
+                .map(
+                    strategy ->
+                        "every call "
+                            + reads
+                            + strategy.measure().column().name()
+                            + " is recomputed, because "
+                            + strategy.reason()),
+            plan.merged().stream()
+                .filter(strategy -> rowsLeaveOften)
+                .map(
+                    strategy ->
+                        "every call that replaces a row "
+                            + reads
+                            + strategy.measure().column().name()
+                            + " can't be subtracted from"))
+        .findFirst()
+        .orElse(null);
+  }
+}

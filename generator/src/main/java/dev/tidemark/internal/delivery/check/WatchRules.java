@@ -1,0 +1,238 @@
+package dev.tidemark.internal.delivery.check;
+
+import dev.tidemark.internal.delivery.plan.ErasurePlan;
+import dev.tidemark.internal.delivery.plan.KeyValue;
+import dev.tidemark.internal.delivery.plan.Lineage;
+import dev.tidemark.internal.delivery.plan.LookupPlan;
+import dev.tidemark.internal.delivery.plan.Plans;
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.ComputedColumn;
+import dev.tidemark.internal.model.ConsumerSpec;
+import dev.tidemark.internal.model.Erasure;
+import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Project;
+import dev.tidemark.internal.model.Risk;
+import dev.tidemark.internal.model.Rollup;
+import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.problem.Problems;
+import dev.tidemark.internal.syntax.Identifiers;
+import dev.tidemark.internal.syntax.Reads;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Checks that each consumer can keep up with the other tables that its rows depend on, or says that
+ * it need not.
+ */
+public record WatchRules(BoundConsumer consumer, Plans plans, Project project, Problems problems) {
+  private static final String OR_FREEZE = "; or write lookups: frozen, and replay after a change";
+
+  public static void check(Project project, Plans plans, Problems problems) {
+    for (BoundConsumer consumer : project.consumers()) {
+      WatchRules rules = new WatchRules(consumer, plans, project, problems);
+      rules.checkLookups();
+      Stream.ofNullable(plans.of(consumer).watches().erasure()).forEach(rules::checkErasure);
+      Stream.ofNullable(consumer.upstream()).forEach(rules::checkChain);
+    }
+  }
+
+  private void checkLookups() {
+    Lineage lineage = plans.of(consumer).lineage();
+    List<UserSql> lookups = lineage.lookups();
+    ConsumerSpec spec = consumer.spec();
+    if (spec.lookups() == null && !lookups.isEmpty()) {
+      problems.error(
+          spec.at(),
+          "the SQL at "
+              + lookups.get(0).at()
+              + " reads another table, and "
+              + consumer.address()
+              + " does not say what a change there means",
+          "write lookups: follow to correct the delivered rows, or lookups: frozen to leave them as"
+              + " they were delivered");
+    } else if (spec.lookups() == ConsumerSpec.Lookups.FOLLOW) {
+      spec.summarySql()
+          .filter(sql -> !sql.lookups().isEmpty())
+          .forEach(
+              sql ->
+                  problems.error(
+                      sql.at(),
+                      "a lookup in a rollup or a session can't be followed",
+                      "look the value up in a computed column or in 'select'"));
+      lookups.forEach(this::checkTables);
+      String decision = lineage.of(lineage::looksUp).decision();
+      if (decision != null) {
+        problems.error(
+            spec.at(),
+            "a lookup decides "
+                + decision
+                + ", and "
+                + consumer.address()
+                + " can follow only the values of rows that it has delivered",
+            "deliver the value as a column, and filter on it in a rollup's 'where' or in a query"
+                + OR_FREEZE);
+      } else {
+        Stream.ofNullable(plans.of(consumer).watches().lookups()).forEach(this::checkInputs);
+      }
+    }
+  }
+
+  private void checkTables(UserSql sql) {
+    Set<String> named =
+        sql.lookups().stream().map(ObjectName::toString).collect(Collectors.toSet());
+    Reads.tables(sql, consumer.source().columns()).stream()
+        .filter(path -> !named.contains(path) || !sql.text().contains(Identifiers.backticks(path)))
+        .findFirst()
+        .ifPresentOrElse(
+            path ->
+                problems.error(
+                    sql.at(),
+                    "only a table that ref() names can be followed",
+                    "describe " + path + ", and write ref('" + path + "')"),
+            () -> sql.lookups().forEach(name -> checkTable(name, sql)));
+    if (sql.readsWholeRow() && consumer.source().table().column("t") == null) {
+      problems.error(
+          sql.at(),
+          "a lookup that reads the whole row can't be followed",
+          "name the columns that it reads" + OR_FREEZE);
+    }
+  }
+
+  private void checkTable(ObjectName name, UserSql sql) {
+    Table table =
+        project.tables().stream().filter(each -> each.name().equals(name)).findFirst().orElse(null);
+    String obstacle =
+        table == null
+            ? "has no descriptor"
+            : name.isWildcard()
+                ? "is sharded"
+                : table.requiresFilter()
+                    ? "requires a partition filter"
+                    : consumer.reads(name)
+                        ? "is the consumer's own source"
+                        : consumer.results().contains(table) ? "is written by this consumer" : null;
+    if (obstacle != null) {
+      problems.error(
+          sql.at(),
+          name.brief() + " can't be followed, because it " + obstacle,
+          "look the value up in another plain table that is described"
+              + (consumer.reads(name) ? "" : OR_FREEZE));
+    }
+  }
+
+  private void checkInputs(LookupPlan following) {
+    Map<String, Column> carriers = new HashMap<>();
+    for (LookupPlan.Input input : following.inputs()) {
+      String name = input.column().name();
+      Column carrier = input.carrier();
+      if (carrier == null || !carrier.equals(carriers.computeIfAbsent(name, unused -> carrier))) {
+        problems.error(
+            input.reader().at(),
+            "to follow this lookup, "
+                + consumer.address()
+                + " needs '"
+                + name
+                + "' unchanged in "
+                + consumer.target().name().brief(),
+            (consumer.source().isReplaced(name)
+                    ? "give the event time another name with 'as'"
+                    : "declare that column in the target with the source's type")
+                + OR_FREEZE);
+      }
+    }
+  }
+
+  private void checkErasure(ErasurePlan erasing) {
+    ColumnRef key = erasing.rule().key();
+    ColumnRef carried = consumer.inTarget(key);
+    if (carried == null
+        || carried.kind() != key.kind()
+        || !KeyValue.keepsValues(key.column(), carried.column())) {
+      problems.error(
+          consumer.spec().at(),
+          "to erase a key's rows, "
+              + consumer.address()
+              + " needs '"
+              + key
+              + "' unchanged in "
+              + consumer.target().name().brief(),
+          "declare that column in the target with the source's type, and don't transform it in"
+              + " 'select'");
+      return;
+    }
+    if (consumer.results().stream().anyMatch(table -> table.name().equals(erasing.rule().list()))) {
+      problems.error(
+          consumer.spec().at(),
+          consumer.address() + " writes the list that it erases by",
+          "list the keys in another table");
+    }
+    if (consumer.outlivesTarget()) {
+      consumer.rollups().stream()
+          .filter(rollup -> rollup.by().stream().noneMatch(erasing::isKey))
+          .forEach(rollup -> checkOutlivingRollup(rollup, erasing, carried));
+    }
+  }
+
+  /** Only a group by the key itself can be found again once its rows have expired. */
+  private void checkOutlivingRollup(Rollup rollup, ErasurePlan erasing, ColumnRef key) {
+    String message =
+        "this could keep an erased key once its rows have expired from "
+            + consumer.target().name().brief();
+    List<Column> revealing = erasing.revealing(plans.of(consumer).lineage());
+    rollup.by().stream()
+        .filter(
+            group ->
+                !group.isNested()
+                    && revealing.stream().anyMatch(column -> column.isNamed(group.root())))
+        .forEach(group -> problems.error(group.at(), message, "group by '" + key + "' too"));
+    for (ComputedColumn measure : rollup.spec().measures()) {
+      revealing.stream()
+          .filter(
+              column ->
+                  measure.sql().mayRead(column.name()) && !LeakRules.onlyCounts(measure.sql()))
+          .limit(1)
+          .forEach(
+              column ->
+                  problems.error(
+                      measure.sql().at(),
+                      message,
+                      "only count '" + column.name() + "', or group by '" + key + "'"));
+    }
+  }
+
+  /** APPENDS shows neither the rows that go nor those that change. */
+  private void checkChain(BoundConsumer upstream) {
+    Erasure above = upstream.source().erasure();
+    Erasure own = consumer.source().erasure();
+    ColumnRef key = above == null ? null : upstream.inTarget(above.key());
+    if (above != null
+        && key != null
+        && (own == null || !own.list().equals(above.list()) || !own.key().isSameAs(key))) {
+      problems.error(
+          consumer.spec().at(),
+          upstream.address() + " erases rows of this table, and this consumer would keep them",
+          "give this table erase: {key: " + key + ", listed_in: " + above.list().brief() + "}");
+    }
+    LookupPlan following = plans.of(upstream).watches().lookups();
+    if (following != null
+        && following.reach().assignments().stream()
+            .anyMatch(
+                each -> Column.find(plans.of(consumer).read(), each.target().name()) != null)) {
+      Risk.REDELIVERY.refuse(
+          consumer.spec().accepted(),
+          problems,
+          consumer.spec().at(),
+          upstream.address()
+              + " updates rows of this table when a lookup changes, and this consumer would keep"
+              + " the old values",
+          "move that lookup to this consumer");
+    }
+  }
+}

@@ -1,0 +1,301 @@
+package dev.tidemark.internal.delivery.definition;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tidemark.internal.delivery.core.Context;
+import dev.tidemark.internal.delivery.rows.RowOutcome;
+import dev.tidemark.internal.delivery.rows.RowSteps;
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.ChangeLog;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.Erasure;
+import dev.tidemark.internal.model.History;
+import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.query.ChangeSteps;
+import dev.tidemark.internal.query.ComputedSteps;
+import dev.tidemark.internal.query.EventRows;
+import dev.tidemark.internal.query.NeededValues;
+import dev.tidemark.internal.sql.Aggregates;
+import dev.tidemark.internal.sql.Casts;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Jsons;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.sql.Windows;
+import dev.tidemark.internal.syntax.Dependencies;
+import dev.tidemark.internal.syntax.Reads;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The definitions of a change log's target and of its history, from all changes of their keys. */
+public record LogDefinition(Context context) {
+  /** The temporary table of the changes that a commit has put in order, each with its position. */
+  public static final String MERGED = "tidemark_changes";
+
+  private static final String VALUES = "tidemark_values";
+  private static final String STARTS = "tidemark_starts";
+  private static final String ENDS = "tidemark_ends";
+
+  private BoundConsumer consumer() {
+    return context.consumer();
+  }
+
+  /** Gives stored changes their computed columns, and leaves out the erased ones. */
+  public void addComputed(Steps steps) {
+    Descriptor source = context.source();
+    new ComputedSteps(source, steps)
+        .add(source.computed(), each -> Sql.value(context.pinned(each.sql())), unused -> false);
+    Erasure erasure = source.erasure();
+    if (erasure != null) {
+      EventRows.leaveOutErased(
+          steps,
+          erasure.key(),
+          context.pinned(erasure.keys()),
+          NeededValues.outlastsErasure(source));
+      keepOnlyNeeded(consumer(), steps);
+    }
+  }
+
+  /**
+   * A delete, or the old image in a change's metadata, can hold a user's data without naming them,
+   * where no erasure would find it.
+   */
+  private static void keepOnlyNeeded(BoundConsumer consumer, Steps steps) {
+    Descriptor source = consumer.source();
+    ChangeLog log = requireNonNull(source.changeLog());
+    UserSql deletedWhen = log.deletedWhen();
+    // A delete that goes with its owner must still say whose it is.
+    NeededValues ofDelete =
+        !NeededValues.outlastsErasure(source).isAbsent()
+            ? NeededValues.ofDelete(source)
+            : NeededValues.of(source, source.referencedColumns().stream(), log.userSql());
+    NeededValues ofWrite =
+        NeededValues.of(
+            source,
+            Stream.concat(
+                source.referencedColumns().stream(),
+                source.columns().stream()
+                    .filter(
+                        column ->
+                            !log.isMetadata(column)
+                                || consumer.inTarget(ColumnRef.to(column)) != null)
+                    .map(ColumnRef::to)),
+            Stream.concat(log.userSql(), consumer.expressions().stream()));
+    Row row = steps.row();
+    List<Expr> reduced = new ArrayList<>();
+    for (Column column : source.table().columns()) {
+      Expr own = row.column(column.name());
+      Expr written = requireNonNullElse(ofWrite.only(row, column), own);
+      Expr deleted = requireNonNullElse(ofDelete.only(row, column), own);
+      Expr value =
+          deletedWhen == null || deleted.equals(written)
+              ? written
+              : Choices.choose(Sql.condition(deletedWhen), deleted, written);
+      if (!value.equals(own)) {
+        reduced.add(value.as(column.name()));
+      }
+    }
+    if (!reduced.isEmpty()) {
+      steps.add(
+          "reduced",
+          Select.of(
+                  row.allReplacing(reduced)
+                      .noted(
+                          "What nothing reads is not remembered, since no erasure could tell whose"
+                              + " it is."))
+              .from(steps.input()));
+    }
+  }
+
+  /** The target's rows, from the rows that have passed the checks. */
+  Select currentOf(RowSteps passed) {
+    return consumer().history() == null && passed.isDefinition()
+        ? statesOf(passed)
+        : current(statesOf(passed).rows(), !passed.isDefinition());
+  }
+
+  Select versionsOf(RowSteps passed) {
+    return versions(statesOf(passed).rows(), !passed.isDefinition());
+  }
+
+  /** The {@link #states} of the rows that have passed the checks. */
+  public Select statesOf(RowSteps passed) {
+    return states(
+        passed.select(passed.asStaged()),
+        passed.isDefinition(),
+        steps -> {
+          addComputed(steps);
+          ChangeSteps changes = new ChangeSteps(context.source(), steps);
+          changes.mark();
+          changes.number();
+        });
+  }
+
+  /** The {@link #states} of the merged changes. */
+  public Select statesOfMerged() {
+    return states(null, false, unused -> {});
+  }
+
+  /**
+   * Without a history, these are the target's rows. With one, there is a row after each change,
+   * with its {@link RowOutcome}.
+   */
+  private Select states(@Nullable Select read, boolean isDefinition, Consumer<Steps> numbering) {
+    boolean every = consumer().history() != null;
+    boolean byEvents = ChangeSteps.isTimedByEvents(consumer().source());
+    List<ChangeLog.Partial> awaited = awaited();
+    List<String> helpers =
+        new ArrayList<>(
+            every
+                ? List.of(ChangeSteps.KEY, ChangeSteps.POSITION, ChangeSteps.DELETED)
+                : List.of());
+    if (every && !byEvents) {
+      helpers.add(ChangeSteps.TIME);
+    }
+    if (!awaited.isEmpty()) {
+      helpers.add(ChangeSteps.COMPLETE);
+    }
+    RowSteps rows =
+        RowSteps.ofChanges(
+                context,
+                MERGED,
+                read,
+                helpers,
+                numbering.andThen(
+                    steps ->
+                        new ChangeSteps(consumer().source(), steps)
+                            .settle(every, awaited, context::pinned)))
+            .asDefinition(isDefinition);
+    Condition complete = awaited.isEmpty() ? Condition.NONE : Sql.flag(ChangeSteps.COMPLETE);
+    if (!every) {
+      return rows.targetRows(complete);
+    }
+    Condition live = Condition.all(Sql.flag(ChangeSteps.DELETED).not(), complete);
+    rows.judge(
+        "judged",
+        RowOutcome.of(rows.where().isAbsent() ? live : Choices.only(live, rows.where()).holds()),
+        Condition.NONE);
+    Map<String, Expr> carried = new LinkedHashMap<>();
+    Stream.of(ChangeSteps.KEY, ChangeSteps.POSITION)
+        .forEach(name -> carried.put(name, rows.row.column(name)));
+    carried.put(ChangeSteps.TIME, byEvents ? rows.eventTime() : rows.row.column(ChangeSteps.TIME));
+    return rows.withHelpers(carried, Condition.NONE, Condition.NONE);
+  }
+
+  /**
+   * The columns that a change can leave out, and that a REQUIRED column of the target is made from.
+   */
+  private List<ChangeLog.Partial> awaited() {
+    Set<String> read =
+        consumer().assignments().stream()
+            .filter(each -> each.target().mode() == Column.Mode.REQUIRED)
+            .flatMap(
+                each ->
+                    each instanceof BoundConsumer.Computed computed
+                        ? Reads.namesInRow(computed.sql()).stream()
+                        : Stream.of(((BoundConsumer.Copied) each).from().name()))
+            .collect(Collectors.toSet());
+    return Dependencies.partialsBehind(consumer().source(), read);
+  }
+
+  /** A definition's rows lack the commit time, and are as they are written already. */
+  private List<Expr> asWritten(Row row, boolean hasCommitTime) {
+    return hasCommitTime
+        ? context.target().asWritten(row)
+        : row.columns(
+            consumer().assignments().stream()
+                .filter(each -> !(each instanceof BoundConsumer.Copied && each.readsCommitTime()))
+                .map(each -> each.target().name())
+                .toList());
+  }
+
+  public Select current(From states, boolean hasCommitTime) {
+    Row row = context.as().batch();
+    return Select.of(asWritten(row, hasCommitTime))
+        .from(row.of(states))
+        .qualify(consumer().history() == null ? Condition.NONE : isCurrent(row::column));
+  }
+
+  /**
+   * The QUALIFY condition that picks the target's rows from the states of a consumer with a
+   * history.
+   */
+  public static Condition isCurrent(Function<String, Expr> column) {
+    Expr position = column.apply(ChangeSteps.POSITION);
+    return Condition.all(
+        RowOutcome.DELIVER.holds(),
+        position.eq(Windows.among(Aggregates.max(position), column.apply(ChangeSteps.KEY))));
+  }
+
+  /**
+   * A version is a run of states that agree in the tracked columns. It has the values of the last
+   * of them.
+   */
+  public Select versions(From states, boolean hasCommitTime) {
+    History history = requireNonNull(consumer().history());
+    Row row = context.as().batch();
+    Steps steps = new Steps(row, row.of(states), List.of(row.all()), Condition.NONE);
+    UnaryOperator<Expr> inOrder =
+        value ->
+            Windows.over(
+                value,
+                List.of(row.column(ChangeSteps.KEY)),
+                List.of(row.column(ChangeSteps.POSITION)));
+    Expr time = row.column(ChangeSteps.TIME);
+    Column bound = requireNonNull(history.table().column(History.VALID_FROM));
+    Expr known =
+        bound.kind() == TypeKind.TIMESTAMP ? Choices.ifNull(time, Casts.lowest(bound)) : time;
+
+    steps.add(
+        "timed",
+        Select.of(
+                row.allExcept(List.of(ChangeSteps.TIME)),
+                inOrder
+                    .apply(Aggregates.max(known))
+                    .noted("Time never runs backwards, whatever the clocks say.")
+                    .as(ChangeSteps.TIME),
+                Choices.only(
+                        RowOutcome.DELIVER.holds(),
+                        Jsons.jsonOf(
+                            history.tracked().stream()
+                                .map(column -> context.target().asWritten(row, column))
+                                .toList()))
+                    .noted("The tracked values; NULL while the key has no row.")
+                    .as(VALUES))
+            .from(steps.input()));
+    Expr values = row.column(VALUES);
+    steps.add(
+        "compared",
+        Select.of(
+                row.all(),
+                values.isDistinctFrom(inOrder.apply(Windows.before(values))).as(STARTS),
+                values.isDistinctFrom(inOrder.apply(Windows.after(values))).as(ENDS))
+            .from(steps.input()));
+    List<Expr> columns = new ArrayList<>(asWritten(row, hasCommitTime));
+    columns.add(
+        inOrder.apply(Aggregates.max(Choices.only(Sql.flag(STARTS), time))).as(History.VALID_FROM));
+    columns.add(inOrder.apply(Windows.after(time)).as(History.VALID_TO));
+    return steps
+        .select(columns)
+        .from(steps.input())
+        .qualify(RowOutcome.DELIVER.holds(), Sql.flag(ENDS));
+  }
+}

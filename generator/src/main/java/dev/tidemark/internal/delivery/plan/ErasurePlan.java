@@ -1,0 +1,58 @@
+package dev.tidemark.internal.delivery.plan;
+
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.ConsumerSpec;
+import dev.tidemark.internal.model.Dedupe;
+import dev.tidemark.internal.model.Erasure;
+import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.text.Text;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+
+/** Where a consumer's tables hold the key that rows are erased by. */
+public record ErasurePlan(BoundConsumer consumer, Erasure rule) {
+  /**
+   * True if an erased row can have beaten a copy that bears another key, or none. That copy then
+   * wins. With {@code start: now}, or a target that expires by a time of its own, the source can't
+   * say which copies count.
+   */
+  public boolean revives() {
+    Dedupe dedupe = consumer.source().dedupe();
+    return dedupe != null
+        && dedupe.key().stream().noneMatch(rule.key()::isSameAs)
+        && consumer.spec().start() == ConsumerSpec.Start.BACKFILL
+        && !RowTime.expiresByAnother(consumer);
+  }
+
+  private boolean copiesKey(BoundConsumer.Assignment assignment) {
+    return assignment instanceof BoundConsumer.Copied copied
+        && copied.from().isNamed(rule.key().root());
+  }
+
+  /** True for a column or field of the target that holds the key unchanged, under any name. */
+  public boolean isKey(ColumnRef column) {
+    return consumer.assignments().stream()
+        .anyMatch(
+            each -> copiesKey(each) && column.isSameAs(rule.key().under(each.target().name())));
+  }
+
+  /** The target's columns that hold the key, or text that is made from it without a lookup. */
+  public List<Column> revealing(Lineage lineage) {
+    String name = Text.lower(rule.key().column().name());
+    List<BoundConsumer.Assignment> derived =
+        lineage.of(sql -> !lineage.looksUp(sql) && sql.mayRead(name)).assignments();
+    Set<TypeKind> telling =
+        EnumSet.of(
+            TypeKind.STRING, TypeKind.BYTES, TypeKind.JSON, TypeKind.STRUCT, rule.key().kind());
+    return consumer.assignments().stream()
+        .filter(
+            each ->
+                copiesKey(each)
+                    || (derived.contains(each) && telling.contains(each.target().kind())))
+        .map(BoundConsumer.Assignment::target)
+        .toList();
+  }
+}

@@ -1,0 +1,410 @@
+package dev.tidemark.internal.delivery.plan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.ChangeLog;
+import dev.tidemark.internal.model.Clock;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.ComputedColumn;
+import dev.tidemark.internal.model.Dedupe;
+import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.Erasure;
+import dev.tidemark.internal.model.EventTime;
+import dev.tidemark.internal.model.History;
+import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Rollup;
+import dev.tidemark.internal.model.RowCheck;
+import dev.tidemark.internal.model.Sessions;
+import dev.tidemark.internal.model.Summary;
+import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.model.Union;
+import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.syntax.ColumnSql;
+import dev.tidemark.internal.syntax.Expressions;
+import dev.tidemark.internal.syntax.Reads;
+import dev.tidemark.internal.text.Text;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Short hashes of what a descriptor means. They don't change with layout, or with Tidemark's SQL.
+ *
+ * <p>Deployments store them, and a changed one rebuilds a table. So every word that is hashed is
+ * spelt out here, where no renamed constant can reach it.
+ *
+ * @param isUndone chooses the columns that go by the names that they had before
+ */
+record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
+  /** Everything that decides which rows a consumer delivers, and with which values. */
+  String ofRows() {
+    Descriptor source = consumer.source();
+    List<String> facts = new ArrayList<>(List.of(text(consumer.spec().where())));
+    source.computed().forEach(each -> facts.addAll(List.of(name(each.column()), text(each.sql()))));
+    consumer.assignments().stream()
+        .filter(each -> !consumer.isLeftToMembers(each))
+        .sorted(Comparator.comparing(each -> Text.lower(name(each.target()))))
+        .forEach(
+            each ->
+                facts.add(
+                    name(each.target())
+                        + "="
+                        + (each instanceof BoundConsumer.Computed computed
+                            ? text(computed.sql())
+                            : name(((BoundConsumer.Copied) each).from()))));
+    Stream.ofNullable(consumer.unnest()).forEach(each -> facts.add("unnest " + text(each.array())));
+    facts.addAll(checks());
+    facts.addAll(timeRule(source, true));
+    facts.addAll(copyRule(source));
+    facts.addAll(changeRule(source));
+    return hash(facts);
+  }
+
+  /**
+   * What one member of a union gives beyond that: its columns that are read, and where each is
+   * copied to.
+   */
+  String ofMember(Descriptor member, List<Column> ofUnion) {
+    List<Column> read =
+        ofUnion.stream()
+            .flatMap(column -> Stream.ofNullable(Union.partOf(member, column)))
+            .toList();
+    return hash(
+        read.stream()
+            .flatMap(
+                column ->
+                    Stream.concat(
+                        column
+                            .leaves("")
+                            .map(leaf -> name(column) + leaf.substring(column.name().length())),
+                        consumer.assignments().stream()
+                            .filter(
+                                each ->
+                                    each instanceof BoundConsumer.Copied copied
+                                        && copied.from().isNamed(column.name()))
+                            .map(each -> name(each.target()) + "=" + name(column))))
+            .map(Text::lower)
+            .sorted()
+            .toList());
+  }
+
+  /** Everything that decides the rows of a table of keys. */
+  String ofKeys(String layout, List<Column> columns, @Nullable Column place) {
+    Descriptor source = consumer.source();
+    List<String> facts = new ArrayList<>(List.of(layout, place == null ? "" : name(place)));
+    columns.forEach(column -> facts.add(name(column) + " " + column.typeName()));
+    Set<String> read =
+        source.referencedColumns().stream()
+            .map(ColumnRef::root)
+            .collect(Collectors.toCollection(HashSet::new));
+    for (int i = source.computed().size() - 1; i >= 0; i--) {
+      ComputedColumn computed = source.computed().get(i);
+      if (read.contains(computed.column().name())) {
+        facts.add(text(computed.sql()));
+        source.columns().stream()
+            .map(Column::name)
+            .filter(computed.sql()::mayRead)
+            .forEach(read::add);
+      }
+    }
+    if (requireNonNull(source.dedupe()).tieBreak() == Dedupe.TieBreak.ROW) {
+      source
+          .table()
+          .columns()
+          .forEach(column -> facts.add(column.name() + " " + ColumnSql.valueType(column)));
+    }
+    // A winner that 'where' left out is known only here, and a new check may set it aside.
+    if (consumer.leavesRowsOut()) {
+      facts.addAll(checks());
+    }
+    facts.addAll(timeRule(source, false));
+    facts.addAll(copyRule(source));
+    return hash(facts);
+  }
+
+  /** Everything that decides a rollup's rows, given those of the target. */
+  String of(Rollup rollup) {
+    ObjectName target = rollup.basis().table().name();
+    List<Column> columns = rollup.basis().table().columns();
+    Column time = rollup.time();
+    List<String> facts =
+        new ArrayList<>(
+            List.of(
+                String.join(".", target.project(), target.dataset(), target.name()),
+                time == null ? "" : name(time),
+                every(rollup),
+                time == null ? "" : rollup.zone().name(),
+                list(rollup.by().stream().map(group -> path(group, columns)).toList()),
+                text(rollup.spec().where(), columns)));
+    facts.addAll(measures(rollup));
+    return hash(facts);
+  }
+
+  /** The same for sessions. */
+  String of(Sessions sessions) {
+    Table basis = sessions.basis().table();
+    List<String> facts =
+        new ArrayList<>(
+            List.of(
+                String.join(
+                    ".", basis.name().project(), basis.name().dataset(), basis.name().name()),
+                name(sessions.time()),
+                sessions.spec().gap().toString(),
+                list(
+                    sessions.by().stream()
+                        .map(group -> path(group, basis.columns()) + " " + group.kind())
+                        .toList())));
+    facts.addAll(measures(sessions));
+    return hash(facts);
+  }
+
+  private List<String> measures(Summary summary) {
+    return summary.measures().stream()
+        .flatMap(
+            each ->
+                Stream.of(
+                    name(each.column()),
+                    each.column().typeName(),
+                    text(each.sql(), summary.basis().table().columns())))
+        .toList();
+  }
+
+  /** Everything that decides what a change log's consumer remembers, and what it makes of that. */
+  String ofChanges(boolean forgets) {
+
+    History history = consumer.history();
+    return hash(
+        List.of(
+            ofRows(),
+            forgets ? "forgets" : "remembers",
+            consumer.source().erasure() == null
+                ? ""
+                : path(requireNonNull(consumer.source().erasure()).key()),
+            history == null ? "" : ofHistory(history),
+            list(
+                consumer.source().computed().stream()
+                    .map(each -> each.column().typeName())
+                    .toList()),
+            consumer.source().ingestionColumn() == null
+                ? ""
+                : path(requireNonNull(consumer.source().ingestionColumn())),
+            list(
+                consumer.source().table().columns().stream()
+                    .flatMap(
+                        column ->
+                            column
+                                .leaves("")
+                                .map(leaf -> name(column) + leaf.substring(column.name().length())))
+                    .toList())));
+  }
+
+  String ofHistory(History history) {
+    ObjectName name = history.table().name();
+    return hash(
+        List.of(
+            String.join(".", name.project(), name.dataset(), name.name()),
+            list(history.tracked().stream().map(this::name).toList())));
+  }
+
+  private List<String> changeRule(Descriptor source) {
+    ChangeLog log = source.changeLog();
+    return log == null
+        ? List.of()
+        : List.of(
+            list(log.key().stream().map(this::path).toList()),
+            list(
+                log.orderBy().stream()
+                    .map(each -> each.clock() == null ? path(each.column()) : reading(each.clock()))
+                    .toList()),
+            text(log.deletedWhen()),
+            list(
+                log.partials().stream()
+                    .map(each -> name(each.column()) + "=" + text(each.unchangedWhen()))
+                    .toList()),
+            log.changedAt() == null ? "" : reading(log.changedAt()),
+            list(log.metadata().stream().map(each -> name(each, source.columns())).toList()));
+  }
+
+  String ofParts(String ofRollup, Table parts) {
+    return hash(List.of(ofRollup, list(parts.columns().stream().map(this::name).toList())));
+  }
+
+  String ofWatch(List<RowCheck> checks, boolean follows) {
+    return hash(
+        Stream.concat(
+                Stream.of(follows ? "follow" : ""),
+                checks.stream()
+                    .map(
+                        check ->
+                            check.name()
+                                + " "
+                                + text(check.sql())
+                                + switch (check.otherwise()) {
+                                  case SET_ASIDE -> " set_aside";
+                                  case KEEP -> " keep";
+                                  case STOP -> " stop";
+                                }))
+            .toList());
+  }
+
+  String ofErasure(Erasure erasure, List<ObjectName> tables) {
+    return hash(
+        Stream.concat(
+                Stream.of(path(erasure.key())),
+                Stream.concat(Stream.of(erasure.list()), tables.stream())
+                    .map(name -> String.join(".", name.project(), name.dataset(), name.name())))
+            .toList());
+  }
+
+  /** Only a check that sets rows aside decides which rows there are. */
+  private List<String> checks() {
+    return consumer.spec().checks().stream()
+        .filter(check -> check.otherwise() == RowCheck.Otherwise.SET_ASIDE)
+        .map(check -> "check " + check.name() + " " + text(check.sql()))
+        .toList();
+  }
+
+  static String ofPeriods(Rollup rollup) {
+    return hash(List.of(every(rollup), rollup.zone().name()));
+  }
+
+  /** The time zone decides a row's date, but not its event time. */
+  private List<String> timeRule(Descriptor source, boolean withZone) {
+    EventTime rule = source.eventTime();
+    if (rule == null) {
+      return List.of();
+    }
+    List<String> facts = new ArrayList<>(rule.inputs().stream().map(this::reading).toList());
+    facts.add(
+        list(
+            List.of(
+                place(rule.original()),
+                place(rule.sent()),
+                switch (rule.withoutSent()) {
+                  case ORIGINAL -> "ORIGINAL";
+                  case RECEIVED -> "RECEIVED";
+                },
+                rule.ignoreSkewUnder().toString(),
+                String.valueOf(rule.maxFuture()),
+                String.valueOf(rule.capPreferred()),
+                rule.timeZone() == null || !withZone ? "null" : rule.zone().name())));
+    Stream.ofNullable(rule.maxPast()).forEach(limit -> facts.add("max_past " + limit));
+    return facts;
+  }
+
+  private List<String> copyRule(Descriptor source) {
+    Dedupe dedupe = source.dedupe();
+    return dedupe == null
+        ? List.of()
+        : List.of(
+            list(
+                List.of(
+                    list(dedupe.key().stream().map(this::path).toList()),
+                    switch (dedupe.nulls()) {
+                      case DISTINCT -> "DISTINCT";
+                      case EQUAL -> "EQUAL";
+                    },
+                    switch (dedupe.keep()) {
+                      case FIRST -> "FIRST";
+                      case LAST -> "LAST";
+                    },
+                    list(
+                        dedupe.orderBy().stream()
+                            .map(
+                                each ->
+                                    each.clock() == null
+                                        ? path(each.column())
+                                        : place(each.clock()))
+                            .toList()),
+                    switch (dedupe.tieBreak()) {
+                      case TIME -> "TIME";
+                      case ROW -> "ROW" + renamedIn(source.table().columns());
+                    })));
+  }
+
+  String reading(Clock clock) {
+    String unit =
+        clock.unit() == null
+            ? "null"
+            : switch (clock.unit()) {
+              case SECONDS -> "SECONDS";
+              case MILLIS -> "MILLIS";
+              case MICROS -> "MICROS";
+              case NANOS -> "NANOS";
+            };
+    return list(List.of(place(clock), unit, clock.zone().name(), String.valueOf(clock.format())));
+  }
+
+  private static String every(Rollup rollup) {
+    return switch (rollup.spec().every()) {
+      case HOUR -> "HOUR";
+      case DAY -> "DAY";
+      case WEEK -> "WEEK " + rollup.spec().weekStarts().getValue();
+      case MONTH -> "MONTH";
+      case NONE -> "NONE";
+    };
+  }
+
+  private String place(@Nullable Clock clock) {
+    return clock == null
+        ? "null"
+        : path(clock.column()) + requireNonNullElse(clock.jsonPath(), "$").substring(1);
+  }
+
+  private String name(Column column) {
+    return column.was() != null && isUndone.test(column) ? column.was() : column.name();
+  }
+
+  private String name(String name, List<Column> among) {
+    Column column = Column.find(among, name);
+    return column == null || name(column).equals(column.name()) ? name : name(column);
+  }
+
+  private String path(ColumnRef column) {
+    return path(column, consumer.source().columns());
+  }
+
+  private String path(ColumnRef column, List<Column> among) {
+    return column.under(name(column.root(), among)).toString();
+  }
+
+  private String text(@Nullable UserSql sql) {
+    return text(sql, consumer.source().columns());
+  }
+
+  private String text(@Nullable UserSql sql, List<Column> among) {
+    if (sql == null) {
+      return "";
+    }
+    // The text of a whole row has the columns' names in it, so a rename changes its value.
+    return Expressions.compact(
+        sql.readsWholeRow()
+            ? sql.text() + renamedIn(among)
+            : Reads.renamed(sql, name -> name(name, among)));
+  }
+
+  private String renamedIn(List<Column> columns) {
+    return columns.stream().anyMatch(column -> !name(column).equals(column.name()))
+        ? " renamed"
+        : "";
+  }
+
+  private static String list(List<String> items) {
+    return "[" + String.join(", ", items) + "]";
+  }
+
+  static String hash(List<String> facts) {
+    return UUID.nameUUIDFromBytes(list(facts).getBytes(UTF_8)).toString().substring(24);
+  }
+}

@@ -1,0 +1,66 @@
+package dev.tidemark.internal.delivery.plan;
+
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.ChangeLog;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.Dedupe;
+import dev.tidemark.internal.model.Risk;
+import dev.tidemark.internal.model.Table;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a target holds. The descriptor chooses the kind once, here. */
+public sealed interface TargetPlan permits TargetPlan.Append, KeyPlan, ChangeLogPlan {
+  /**
+   * Every row that passes {@code where}. Only a replay, an erasure or a changed lookup takes rows
+   * out.
+   */
+  record Append() implements TargetPlan {}
+
+  static TargetPlan of(BoundConsumer consumer, Fingerprints hashes) {
+    ChangeLog log = consumer.source().changeLog();
+    Dedupe dedupe = consumer.source().dedupe();
+    return log != null
+        ? ChangeLogPlan.of(consumer, log, hashes)
+        : dedupe != null ? KeyPlan.of(consumer, dedupe, hashes) : new Append();
+  }
+
+  /** The table in which it remembers more than the target shows. */
+  default @Nullable Table table() {
+    return null;
+  }
+
+  /** The columns that hold values of the source, in that table or in a history. */
+  default List<DerivedColumn> derivedColumns() {
+    return List.of();
+  }
+
+  /** The columns of the watermark table that say whether that table can be trusted. */
+  default List<Column> watermarkColumns() {
+    return List.of();
+  }
+
+  /** True if it can tell which rows of a snapshot the target has already. */
+  default boolean catchesUp() {
+    return table() != null;
+  }
+
+  /** True if taking rows out is what the target is for, and not the exception. */
+  default boolean replacesRowsOften() {
+    return false;
+  }
+
+  /** True if a row that the source is given a second time could be delivered a second time. */
+  default boolean canDouble() {
+    return true;
+  }
+
+  default boolean watchesReloads(BoundConsumer consumer) {
+    return canDouble() && !consumer.spec().accepted().contains(Risk.RELOADED_SOURCE);
+  }
+
+  /** True if it reads the whole source when it must learn its keys again. */
+  default boolean recallsSource() {
+    return false;
+  }
+}

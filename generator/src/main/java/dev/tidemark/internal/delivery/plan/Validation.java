@@ -1,0 +1,198 @@
+package dev.tidemark.internal.delivery.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.internal.model.Appends;
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.ChangeLog;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.ColumnType;
+import dev.tidemark.internal.model.ComputedColumn;
+import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.RowCheck;
+import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.problem.Location;
+import dev.tidemark.internal.query.ComputedSteps;
+import dev.tidemark.internal.syntax.Expressions;
+import dev.tidemark.internal.syntax.Reads;
+import dev.tidemark.internal.text.Text;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What comes between a row's times and its copies: erasure, the checks, and the test that each
+ * computed value fits its type.
+ *
+ * @param misfits the computed columns in use whose values may not fit
+ * @param followed those of them that a lookup gives. Such a value is NULL until its table is
+ *     mended, since only a delivered row can be followed.
+ * @param shown the columns of a row that is set aside, or named in an error
+ * @param rejected the table of the rows that are set aside; null if none can be
+ */
+public record Validation(
+    boolean isNeeded,
+    List<Check> checks,
+    List<ComputedColumn> misfits,
+    List<ComputedColumn> followed,
+    List<Column> shown,
+    @Nullable Table rejected) {
+  public static final Validation NONE =
+      new Validation(false, List.of(), List.of(), List.of(), List.of(), null);
+  public static final String FAILED_CHECKS = "failed_checks";
+  public static final String SOURCE_ROW = "source_row";
+  public static final String ROW_TIME = "row_time";
+
+  /**
+   * One test of each row.
+   *
+   * @param isEarly true if it reads only stored columns. It comes before the computed ones, and so
+   *     can keep a row from SQL that would fail on it.
+   * @param canFail true if some value could make the test itself fail
+   * @param isReason true if a rejected row lists it. An entry is never updated, so it leaves out a
+   *     check that keeps rows and can change.
+   */
+  public record Check(RowCheck rule, boolean isEarly, boolean canFail, boolean isReason) {}
+
+  static Validation of(
+      BoundConsumer consumer, Lineage lineage, List<Column> read, @Nullable LookupPlan lookups) {
+    Descriptor source = consumer.source();
+    ChangeLog log = source.changeLog();
+    Predicate<UserSql> isEarly = earlyTest(consumer);
+    List<Check> checks =
+        (log == null ? consumer.spec().checks() : new ChangeChecks(consumer, log).all())
+            .stream()
+                .map(
+                    rule ->
+                        new Check(
+                            rule,
+                            isEarly.test(rule.sql()),
+                            Expressions.canFail(rule.sql().text())
+                                || (log != null && ChangeChecks.readsClocks(log, rule)),
+                            !rule.keepsRow() || !lineage.canVary(rule.sql())))
+                .toList();
+    List<ComputedColumn> misfits =
+        lineage.computedInUse().stream()
+            .filter(each -> ComputedSteps.canMisfit(source, each))
+            .toList();
+    List<ComputedColumn> followed =
+        lookups == null
+            ? List.of()
+            : misfits.stream().filter(lookups.reach().computed()::contains).toList();
+    boolean setsAside =
+        misfits.size() > followed.size()
+            || checks.stream()
+                .anyMatch(check -> check.rule().otherwise() == RowCheck.Otherwise.SET_ASIDE);
+    boolean isNeeded = source.erasure() != null || !checks.isEmpty() || !misfits.isEmpty();
+    return !isNeeded
+        ? NONE
+        : new Validation(
+            true,
+            checks,
+            misfits,
+            followed,
+            shown(consumer, read),
+            setsAside ? table(consumer) : null);
+  }
+
+  private static Predicate<UserSql> earlyTest(BoundConsumer consumer) {
+    Descriptor source = consumer.source();
+    if (source.computed().isEmpty()
+        || (Column.find(source.columns(), "t") == null)
+            != (consumer.target().column("t") == null)) {
+      return unused -> false;
+    }
+    Set<String> later =
+        Stream.concat(
+                source.computed().stream().map(ComputedColumn::column),
+                source.addedColumns().stream())
+            .map(column -> Text.lower(column.name()))
+            .collect(Collectors.toCollection(HashSet::new));
+    Stream.ofNullable(source.eventTime())
+        .forEach(rule -> later.add(Text.lower(rule.names().stored())));
+    return sql -> !sql.readsWholeRow() && Collections.disjoint(Reads.namesInRow(sql), later);
+  }
+
+  /**
+   * An authorised table's hidden columns stay out, unless the target has them. The key to erase by
+   * is always there.
+   */
+  private static List<Column> shown(BoundConsumer consumer, List<Column> read) {
+    Descriptor source = consumer.source();
+    Stream<Column> visible =
+        read.stream()
+            .filter(
+                column ->
+                    !source.isAuthorised()
+                        || source.expose().shows(column.name())
+                        || consumer.inTarget(ColumnRef.to(column)) != null);
+    return Stream.concat(
+            visible,
+            Stream.ofNullable(source.erasure())
+                .map(each -> requireNonNull(Column.find(source.columns(), each.key().root()))))
+        .distinct()
+        .toList();
+  }
+
+  private static Table table(BoundConsumer consumer) {
+    Location at = consumer.spec().at();
+    return Bookkeeping.withValues(
+        consumer,
+        "rejected",
+        "The rows that " + consumer.address() + " has set aside.",
+        List.of(
+            Column.of(
+                    FAILED_CHECKS,
+                    ColumnType.of(TypeKind.STRING),
+                    Column.Mode.REPEATED,
+                    List.of(),
+                    at)
+                .withDescription(
+                    "The checks that the row fails, and the computed columns that it does not"
+                        + " fit."),
+            Column.described(
+                SOURCE_ROW, TypeKind.JSON, at, "The source's columns that the consumer reads."),
+            Column.described(
+                Appends.COMMITTED_AT,
+                TypeKind.TIMESTAMP,
+                at,
+                "When the row was committed to the source; NULL if it was not read by a window."),
+            Column.described(
+                ROW_TIME,
+                TypeKind.TIMESTAMP,
+                at,
+                "The time that puts the row in the range of a replay or an audit.")));
+  }
+
+  public List<RowCheck> checks(RowCheck.Otherwise otherwise) {
+    return checks.stream().map(Check::rule).filter(rule -> rule.otherwise() == otherwise).toList();
+  }
+
+  public boolean has(RowCheck.Otherwise otherwise) {
+    return !checks(otherwise).isEmpty();
+  }
+
+  /** The misfits for which a row is set aside. */
+  public List<ComputedColumn> unfollowed() {
+    return misfits.stream().filter(each -> !followed.contains(each)).toList();
+  }
+
+  List<DerivedColumn> derivedColumns(BoundConsumer consumer) {
+    return rejected == null
+        ? List.of()
+        : shown.stream()
+            .flatMap(column -> column.leaves(""))
+            .map(
+                path ->
+                    new DerivedColumn(rejected.name(), SOURCE_ROW, consumer.source().name(), path))
+            .toList();
+  }
+}

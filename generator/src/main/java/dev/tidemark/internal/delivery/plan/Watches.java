@@ -1,0 +1,109 @@
+package dev.tidemark.internal.delivery.plan;
+
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.Erasure;
+import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.problem.Location;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The other tables whose changes reach a consumer's rows: its list of erased keys, and the lookups
+ * that it follows.
+ *
+ * @param list null without {@code erase}
+ * @param followed null unless it follows a lookup
+ */
+public record Watches(
+    @Nullable Watch list,
+    @Nullable Watch followed,
+    @Nullable ErasurePlan erasure,
+    @Nullable LookupPlan lookups) {
+  public static final String LOOKED_UP_AT = "looked_up_at";
+
+  /**
+   * Tables that change together.
+   *
+   * @param rule a hash of how the tables are used, so that a new rule counts as a change
+   */
+  public record Watch(String noun, List<ObjectName> tables, String rule) {
+    public String versionColumn() {
+      return noun + "_version";
+    }
+
+    /** A procedure that was deployed without this watch moves the watermark, but not this. */
+    public String watermarkColumn() {
+      return noun + "_watermark";
+    }
+  }
+
+  static Watches of(
+      BoundConsumer consumer,
+      @Nullable LookupPlan lookups,
+      @Nullable Table rejected,
+      Fingerprints hashes) {
+    Erasure erasure = consumer.source().erasure();
+    // A table that comes back under the consumer has missed the erasures in between.
+    List<ObjectName> withRows =
+        Stream.concat(consumer.results().stream(), Stream.ofNullable(rejected))
+            .map(Table::name)
+            .toList();
+    return new Watches(
+        erasure == null
+            ? null
+            : new Watch("list", List.of(erasure.list()), hashes.ofErasure(erasure, withRows)),
+        lookups == null ? null : new Watch("lookups", lookups.tables(), hashes.ofRows()),
+        erasure == null ? null : new ErasurePlan(consumer, erasure),
+        lookups);
+  }
+
+  public List<Watch> all() {
+    return Stream.of(list, followed).filter(Objects::nonNull).toList();
+  }
+
+  public boolean isEmpty() {
+    return list == null && followed == null;
+  }
+
+  public List<ObjectName> tables() {
+    return all().stream().flatMap(watch -> watch.tables().stream()).distinct().toList();
+  }
+
+  /** See {@link ErasurePlan#revives}. */
+  public boolean revives() {
+    return erasure != null && erasure.revives();
+  }
+
+  List<Column> watermarkColumns(Location at) {
+    List<Column> columns = new ArrayList<>();
+    for (Watch watch : all()) {
+      columns.add(
+          Column.described(
+              watch.versionColumn(),
+              TypeKind.STRING,
+              at,
+              "The state of the " + watch.noun() + " that the consumer's tables agree with."));
+      columns.add(
+          Column.described(
+              watch.watermarkColumn(),
+              TypeKind.TIMESTAMP,
+              at,
+              "The watermark up to which they agree with it."));
+    }
+    if (!isEmpty()) {
+      columns.add(
+          Column.described(
+              LOOKED_UP_AT,
+              TypeKind.TIMESTAMP,
+              at,
+              "The moment as of which the last commit read other tables."));
+    }
+    return columns;
+  }
+}

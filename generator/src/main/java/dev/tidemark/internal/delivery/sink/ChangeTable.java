@@ -1,0 +1,116 @@
+package dev.tidemark.internal.delivery.sink;
+
+import dev.tidemark.internal.delivery.core.Context;
+import dev.tidemark.internal.delivery.core.Mode;
+import dev.tidemark.internal.delivery.core.Operator;
+import dev.tidemark.internal.delivery.core.State;
+import dev.tidemark.internal.delivery.core.Target;
+import dev.tidemark.internal.delivery.core.Variables;
+import dev.tidemark.internal.delivery.plan.ChangeLogPlan;
+import dev.tidemark.internal.delivery.plan.Watermark;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.History;
+import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Partition;
+import dev.tidemark.internal.query.ChangeSteps;
+import dev.tidemark.internal.sql.Aggregates;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Texts;
+import dev.tidemark.internal.sql.Variable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** The statements on the table of a {@link ChangeLogPlan}. */
+record ChangeTable(Context context, ChangeLogPlan plan) implements Operator {
+  /** The partition that a staged change is filed in. */
+  static final String FILED = "tidemark_filed";
+
+  /**
+   * True if it can't account for the target and the history. It can't be filled again without the
+   * user's word.
+   */
+  static final Variable BROKEN = Variables.flag("broken");
+
+  /**
+   * The rows that it should have. They are not counted afresh, or rows that expire at once would go
+   * unnoticed.
+   */
+  static final Variable SIZE = Variables.count("remembered");
+
+  private static final Variable VERSIONS = Variables.count("versions");
+
+  ObjectName name() {
+    return plan.table().name();
+  }
+
+  List<String> names() {
+    return plan.table().columns().stream().map(Column::name).toList();
+  }
+
+  Expr hash(Function<ColumnRef, Expr> key) {
+    return Texts.fingerprint(ChangeSteps.key(plan.log(), key));
+  }
+
+  /**
+   * Every key is worked out again if the definition has changed, or the history has lost or gained
+   * rows.
+   */
+  @Override
+  public void declare(State state) {
+    History history = context.consumer().history();
+    Expr definition = Sql.string(plan.fingerprint());
+    List<Condition> isWhole =
+        new ArrayList<>(
+            List.of(
+                State.keptUp(ChangeLogPlan.WATERMARK),
+                Sql.name(ChangeLogPlan.COUNT).eq(Aggregates.rowsOf(From.table(name())))));
+    List<Condition> isCurrent =
+        new ArrayList<>(
+            List.of(
+                Mode.CALL.holds(),
+                Sql.name(Watermark.COLUMN).isNotNull(),
+                Sql.name(ChangeLogPlan.DEFINITION).eq(definition)));
+    state.keep(SIZE, ChangeLogPlan.COUNT);
+    state.writes.put(ChangeLogPlan.DEFINITION, definition);
+    state.writes.put(ChangeLogPlan.WATERMARK, Variables.END.value());
+    if (history != null) {
+      Expr versions = Target.rowCount(history.table());
+      isWhole.add(Condition.any(State.keptUp(ChangeLogPlan.HISTORY_WATERMARK), versions.eq(0)));
+      isCurrent.add(Sql.name(ChangeLogPlan.HISTORY_COUNT).eq(versions));
+      state.writes.put(ChangeLogPlan.HISTORY_WATERMARK, Variables.END.value());
+      state.writes.put(ChangeLogPlan.HISTORY_COUNT, VERSIONS.value());
+    }
+    state.reads.put(BROKEN, Condition.all(isWhole).isNotTrue());
+    state.reads.put(Variables.EVERY_KEY, Condition.all(isCurrent).isNotTrue());
+    state.next.put(BROKEN, Condition.FALSE);
+    state.next.put(Variables.EVERY_KEY, Condition.FALSE);
+    state.doubts.add(Variables.BUSY.isTrue());
+  }
+
+  @Override
+  public Statement record() {
+    History history = context.consumer().history();
+    return history == null ? Statement.NOTHING : VERSIONS.set(Target.rowCount(history.table()));
+  }
+
+  Statement insert(Row row, From from, Condition... chosen) {
+    List<Expr> cells = new ArrayList<>(List.of(Texts.fingerprint(row.column(ChangeSteps.KEY))));
+    cells.addAll(row.columns(Stream.concat(names().stream().skip(1), Stream.of(FILED)).toList()));
+    return Statement.of(
+        Dml.insert(
+            name(),
+            Stream.concat(names().stream(), Stream.of(Partition.PSEUDO_COLUMN)).toList(),
+            Select.of(cells).from(from).where(chosen)),
+        SIZE.add(Sql.ROW_COUNT));
+  }
+}

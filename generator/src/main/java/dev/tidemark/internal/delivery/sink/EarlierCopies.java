@@ -1,0 +1,157 @@
+package dev.tidemark.internal.delivery.sink;
+
+import dev.tidemark.internal.delivery.core.Context;
+import dev.tidemark.internal.delivery.core.Mode;
+import dev.tidemark.internal.delivery.core.Target;
+import dev.tidemark.internal.delivery.core.Variables;
+import dev.tidemark.internal.delivery.definition.Copies;
+import dev.tidemark.internal.delivery.plan.Replay;
+import dev.tidemark.internal.delivery.plan.RowTime;
+import dev.tidemark.internal.delivery.rows.RowFlags;
+import dev.tidemark.internal.delivery.rows.RowOutcome;
+import dev.tidemark.internal.delivery.rows.RowSteps;
+import dev.tidemark.internal.delivery.source.SourceOffsets;
+import dev.tidemark.internal.delivery.source.SourceRows;
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.query.DedupeSql;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Steps;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Reads copies of earlier commits from the source again: all of them for a table of keys that is
+ * filled again, and else those that an erased row had beaten.
+ */
+record EarlierCopies(Copies copies) {
+  private Context context() {
+    return copies.context();
+  }
+
+  /** Adds them to a call's staged rows. */
+  Statement recall() {
+    Context context = context();
+    SourceRows source = SourceRows.of(context);
+    Statement counted = Variables.REREAD.add(Sql.ROW_COUNT).onlyIf(context.erases());
+    Statement revive =
+        !context.plan().watches().revives()
+            ? Statement.NOTHING
+            : Statement.when(
+                Variables.ERASING.isTrue(),
+                Statement.comment(
+                    "A copy that lost to an erased row wins now. Only the keys are read, unless"
+                        + " there is such a copy."),
+                Statement.when(
+                    Condition.exists(beaten(List.of(Sql.number(1)))),
+                    Dml.insert(
+                        From.named(Context.SOURCE),
+                        List.of(),
+                        beaten(source.row().columns(source.names()))),
+                    counted));
+    Statement all =
+        !copies.plan().recallsSource()
+            ? revive
+            : new Statement.Choice(
+                Variables.EVERY_KEY.isTrue(),
+                Statement.of(
+                    Statement.comment(
+                        "The table of keys is filled again, and only the source knows the keys that"
+                            + " have no row in the target."),
+                    source.recall(),
+                    counted),
+                revive);
+    return all.isNothing()
+        ? all
+        : Statement.when(
+            Condition.all(Mode.CALL.holds(), Variables.WATERMARK.value().isNotNull()),
+            new Statement.Explained(all, Replay.NEW_COLUMN_HINT));
+  }
+
+  private Select beaten(List<Expr> columns) {
+    Context context = context();
+    SourceRows source = SourceRows.of(context);
+    Row row = source.row();
+    Set<String> roots =
+        Stream.concat(copies.dedupe().key().stream(), Stream.of(context.erasureKey()))
+            .map(ColumnRef::root)
+            .collect(Collectors.toSet());
+    Steps steps = RowFlags.of(context).withComputed(source.snapshot(Condition.NONE), roots);
+    return steps
+        .select(columns)
+        .from(steps.input())
+        .where(
+            context.isErased(row.column(context.erasureKey())).isNotTrue(),
+            hasErasedWinner(row::column));
+  }
+
+  /**
+   * Only the table of keys knows the winners that {@code where} left out. BigQuery can join to a
+   * subquery that holds no other, so the list is applied in a step of its own.
+   */
+  Condition hasErasedWinner(Function<ColumnRef, Expr> key) {
+    Context context = context();
+    Target target = context.target();
+    KeyTable keys = new KeyTable(copies);
+    Row known = context.as().known();
+    return context.consumer().leavesRowsOut()
+        ? Condition.exists(
+            known.of(Select.all(keys.rows()).where(keys.isErased()).rows()),
+            copies.sameKey(copies.keyInKeys(known), key))
+        : Condition.exists(
+            target
+                .row()
+                .of(
+                    Select.all(target.rows())
+                        .where(target.everything(), context.isErased(target.row()))
+                        .rows()),
+            copies.sameKey(copies.keyInTarget(target.row()), key));
+  }
+
+  /** The {@link RowOutcome} of a winner of the batch. */
+  Expr outcome(RowSteps rows) {
+    Expr own = RowOutcome.of(rows.where());
+    return !copies.plan().recallsSource()
+        ? own
+        : Choices.choose(
+            SourceOffsets.of(context()).isNew(rows.row::column),
+            own,
+            ofEarlier(rows::stored, rows::value, rows.where()));
+  }
+
+  /**
+   * The same for a row of an earlier commit. A table of keys that is filled again has forgotten the
+   * expired rows, which are in the totals already.
+   */
+  Expr ofEarlier(
+      Function<ColumnRef, Expr> key,
+      Function<BoundConsumer.Assignment, Expr> value,
+      Condition passes) {
+    Context context = context();
+
+    BoundConsumer.Assignment time = RowTime.ofPartition(context.consumer());
+    Condition isForgotten =
+        context.consumer().retention() == null || time == null
+            ? Condition.NONE
+            : Condition.all(
+                Variables.EVERY_KEY.isTrue(), context.target().hasExpired(value.apply(time)));
+    return RowOutcome.ofEarlier(
+        Condition.all(
+                Variables.ERASING.isTrue(),
+                DedupeSql.hasKey(copies.dedupe(), key),
+                isForgotten.isNotTrue().onlyIf(!isForgotten.isAbsent()))
+            .onlyIf(context.plan().watches().revives()),
+        passes);
+  }
+}

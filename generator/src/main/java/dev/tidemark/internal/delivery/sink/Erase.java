@@ -1,0 +1,33 @@
+package dev.tidemark.internal.delivery.sink;
+
+import dev.tidemark.internal.delivery.core.Context;
+import dev.tidemark.internal.delivery.core.Delta;
+import dev.tidemark.internal.delivery.core.Operator;
+import dev.tidemark.internal.delivery.core.Target;
+import dev.tidemark.internal.delivery.core.Variables;
+import dev.tidemark.internal.delivery.rows.SetAside;
+import dev.tidemark.internal.model.Erasure;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+
+/**
+ * Takes the rows of the listed keys out of the target and the rejected table, in the first commit
+ * after the list has changed. It adds them to the change.
+ */
+public record Erase(Context context, Erasure erasure, Delta delta) implements Operator {
+  @Override
+  public Statement apply() {
+    Target target = context.target();
+    Condition listed = Condition.all(target.everything(), context.isErased(target.row()));
+    return Statement.section(
+        "Erase the keys that " + erasure.list().brief() + " lists, if it has changed.",
+        Statement.when(
+            Variables.ERASING.isTrue(),
+            delta.addRemoved(target.row(), listed).onlyIf(!delta.views().isEmpty()),
+            Dml.delete(target.rows(), listed),
+            Variables.REMOVED.add(Sql.ROW_COUNT),
+            context.plan().rejected() == null ? Statement.NOTHING : new SetAside(context).erase()));
+  }
+}

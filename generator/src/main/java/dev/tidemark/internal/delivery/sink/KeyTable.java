@@ -1,0 +1,240 @@
+package dev.tidemark.internal.delivery.sink;
+
+import dev.tidemark.internal.delivery.core.Context;
+import dev.tidemark.internal.delivery.core.Operator;
+import dev.tidemark.internal.delivery.core.State;
+import dev.tidemark.internal.delivery.core.Target;
+import dev.tidemark.internal.delivery.core.Variables;
+import dev.tidemark.internal.delivery.definition.Copies;
+import dev.tidemark.internal.delivery.plan.Bookkeeping;
+import dev.tidemark.internal.delivery.plan.KeyPlan;
+import dev.tidemark.internal.delivery.plan.KeyValue;
+import dev.tidemark.internal.delivery.rows.RowOutcome;
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.Dedupe;
+import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Partition;
+import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.model.Zone;
+import dev.tidemark.internal.query.DedupeSql;
+import dev.tidemark.internal.sql.Aggregates;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Times;
+import dev.tidemark.internal.sql.Variable;
+import dev.tidemark.internal.text.Text;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** The statements on the table of a {@link KeyPlan}. */
+record KeyTable(Copies copies) implements Operator {
+  /** A pseudo-column, so that finding a hash's day reads no second column. */
+  static final Expr DAY = Sql.name("_PARTITIONDATE");
+
+  /** Its rows; NULL for none. */
+  static final Variable SIZE = Variables.count("keys");
+
+  /**
+   * True if the table is new, was changed by hand, missed a commit, or was made for another key or
+   * order.
+   */
+  private static final Variable STALE = Variables.EVERY_KEY;
+
+  static Expr partitionOf(Expr dayNumber) {
+    return Times.folded(dayNumber, Bookkeeping.FOLDED_DAYS);
+  }
+
+  /** The partition time of a row that belongs to that day. */
+  static Expr filed(Expr dayNumber) {
+    return Times.instant(partitionOf(dayNumber), TypeKind.DATE, Zone.UTC)
+        .noted(
+            "This is no real date: the day is folded into the "
+                + Text.number(Bookkeeping.FOLDED_DAYS)
+                + " partitions that one statement can write.");
+  }
+
+  private Context context() {
+    return copies.context();
+  }
+
+  private Row known() {
+    return context().as().known();
+  }
+
+  ObjectName name() {
+    return copies.plan().table().name();
+  }
+
+  From rows() {
+    return known().of(name());
+  }
+
+  @Override
+  public void declare(State state) {
+    Expr definition = Sql.string(copies.plan().fingerprint());
+    state.keep(SIZE, KeyPlan.COUNT);
+    state.reads.put(
+        STALE,
+        Condition.all(Sql.name(KeyPlan.DEFINITION).eq(definition), State.keptUp(KeyPlan.WATERMARK))
+            .isNotTrue());
+    state.writes.put(KeyPlan.DEFINITION, definition);
+    state.writes.put(KeyPlan.WATERMARK, Variables.END.value());
+    state.next.put(STALE, Condition.FALSE);
+    state.doubts.add(STALE.isTrue());
+  }
+
+  /** A count is free only in a statement that reads nothing else. */
+  @Override
+  public Statement start() {
+    return STALE.set(
+        Condition.any(
+            STALE.isTrue(), SIZE.value().eq(Aggregates.rowsOf(From.table(name()))).isNotTrue()));
+  }
+
+  /** An empty table never counts as sound, since it may be one whose partitions expire at once. */
+  @Override
+  public Statement record() {
+    return SIZE.set(Choices.nullIfZero(Aggregates.rowsOf(From.table(name()))));
+  }
+
+  Condition wasDelivered() {
+    return known()
+        .column(KeyPlan.DELIVERED)
+        .isNotFalse()
+        .onlyIf(context().consumer().leavesRowsOut());
+  }
+
+  /** True for a key whose row should be in the target. */
+  Condition hasRow() {
+    BoundConsumer consumer = context().consumer();
+    return Condition.all(
+        wasDelivered(),
+        consumer.retention() == null || consumer.place() == null
+            ? Condition.NONE
+            : context().target().hasExpired(known().column(KeyPlan.PLACE)).isNotTrue());
+  }
+
+  Condition isErased() {
+    KeyValue erased = copies.plan().erased();
+    return erased == null
+        ? Condition.NONE
+        : context().isErased(known().column(erased.column().name()));
+  }
+
+  /** Fills a stale table from the target, and takes the erased keys out. */
+  Statement mend() {
+    Target target = context().target();
+    Row row = target.row();
+    boolean isIncomplete = !copies.plan().order().stream().allMatch(KeyValue::isInTarget);
+    return Statement.of(
+        Statement.when(
+            STALE.isTrue(),
+            Statement.comment(
+                "The table of keys is new or out of step, so it is filled from the target."),
+            Statement.comment(
+                    "The target lacks part of the order. Its stand-in lets the "
+                        + (copies.dedupe().keep() == Dedupe.Keep.FIRST ? "delivered" : "new")
+                        + " copy win there.")
+                .onlyIf(isIncomplete),
+            Dml.delete(rows()),
+            insert(row, ofTarget(), each -> copies.inTarget(each, row))
+                .apply(
+                    target.rows(),
+                    Condition.all(
+                        DedupeSql.hasKey(copies.dedupe(), copies.keyInTarget(row)),
+                        target.everything())),
+            SIZE.set(Sql.ROW_COUNT),
+            Statement.require(
+                SIZE.value().eq(Aggregates.rowsOf(From.table(name()))),
+                context()
+                    .stopped(
+                        "its table of keys loses rows. Remove the partition expiry from "
+                            + name().brief()
+                            + "."))),
+        Statement.when(Variables.ERASING.isTrue(), Dml.delete(rows(), isErased()))
+            .onlyIf(context().erases()));
+  }
+
+  /**
+   * Those of the rows that {@link #mend} would leave which meet the condition, without the hash.
+   */
+  From asMended(Condition chosen) {
+    Target target = context().target();
+    Map<String, Expr> cells = ofTarget();
+    Select all =
+        Select.of(Sql.names(List.copyOf(cells.keySet())))
+            .from(From.table(name()))
+            .where(STALE.isTrue().not())
+            .unionAll(
+                Select.of(List.copyOf(cells.values()))
+                    .from(target.rows())
+                    .where(STALE.isTrue(), target.everything()));
+    return known()
+        .of(
+            Select.all(known().of(all.rows()))
+                .where(chosen, isErased().isNotTrue().onlyIf(context().erases()))
+                .rows());
+  }
+
+  private Map<String, Expr> ofTarget() {
+    Row row = context().as().target();
+    return cells(
+        each -> copies.inTarget(each, row), place -> row.column(place.name()), Condition.TRUE);
+  }
+
+  /** Adds the keys of those of the winners that meet the condition. */
+  Statement add(Winners winners, Condition chosen) {
+    Row row = context().as().winner();
+    Condition delivered = RowOutcome.isDelivered(context());
+    Function<KeyValue, Expr> value = each -> row.column(each.inBatch());
+    return insert(
+            row,
+            cells(
+                value,
+                place -> Choices.only(delivered, context().target().asStored(row, place)),
+                delivered),
+            value)
+        .apply(
+            winners.rows(),
+            Condition.all(DedupeSql.hasKey(copies.dedupe(), copies.keyInBatch(row)), chosen));
+  }
+
+  private Map<String, Expr> cells(
+      Function<KeyValue, Expr> value, Function<Column, Expr> place, Condition delivered) {
+    Map<String, Expr> cells = new LinkedHashMap<>();
+    copies.plan().values().forEach(each -> cells.put(each.column().name(), value.apply(each)));
+    Stream.ofNullable(context().consumer().place())
+        .forEach(column -> cells.put(KeyPlan.PLACE, place.apply(column)));
+    if (context().consumer().leavesRowsOut()) {
+      cells.put(KeyPlan.DELIVERED, delivered);
+    }
+    return cells;
+  }
+
+  /** The rows of one source row share their key, and give it once. */
+  private BiFunction<From, Condition, Statement> insert(
+      Row row, Map<String, Expr> cells, Function<KeyValue, Expr> value) {
+    KeySearch search = new KeySearch(copies);
+    if (copies.plan().table().column(KeyPlan.HASH) != null) {
+      cells.put(KeyPlan.HASH, search.hash(value));
+    }
+    cells.put(Partition.PSEUDO_COLUMN, filed(search.dayOf(row, value)));
+    List<Expr> values = List.copyOf(cells.values());
+    Select select =
+        context().consumer().positions().isEmpty() ? Select.of(values) : Select.distinct(values);
+    return (rows, chosen) ->
+        Dml.insert(name(), List.copyOf(cells.keySet()), select.from(rows).where(chosen));
+  }
+}

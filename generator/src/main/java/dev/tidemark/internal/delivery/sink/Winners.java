@@ -1,0 +1,290 @@
+package dev.tidemark.internal.delivery.sink;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.internal.delivery.core.Aliases;
+import dev.tidemark.internal.delivery.core.Context;
+import dev.tidemark.internal.delivery.core.Delta;
+import dev.tidemark.internal.delivery.core.Mode;
+import dev.tidemark.internal.delivery.core.Target;
+import dev.tidemark.internal.delivery.core.Variables;
+import dev.tidemark.internal.delivery.definition.Copies;
+import dev.tidemark.internal.delivery.plan.KeyPlan;
+import dev.tidemark.internal.delivery.plan.KeyValue;
+import dev.tidemark.internal.delivery.rows.RowOutcome;
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.Dedupe;
+import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.sql.Aggregates;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Lists;
+import dev.tidemark.internal.sql.Numbers;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.sql.Structs;
+import dev.tidemark.internal.sql.Windows;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The copies of a batch that no known copy beats.
+ *
+ * @param change the change that they serve as; null if they have a table of their own
+ */
+record Winners(Copies copies, @Nullable Delta change) {
+  /** The day of the table of keys that a beaten copy is filed under. */
+  static final Expr DAY = Sql.name("tidemark_day");
+
+  /** For each known copy that a winner beats, that day and its place in the target. */
+  private static final String BEATS = "tidemark_beats";
+
+  private static final String RIVALS = "tidemark_rivals";
+  private static final String STANDS = "tidemark_stands";
+
+  private Context context() {
+    return copies.context();
+  }
+
+  private Aliases as() {
+    return context().as();
+  }
+
+  boolean areChange() {
+    return change != null;
+  }
+
+  String table() {
+    return change == null ? "tidemark_winners" : change.table();
+  }
+
+  From rows() {
+    return as().winner().of(table());
+  }
+
+  /** True for those that go into the target. */
+  Condition areDelivered() {
+    return areChange() ? Delta.COMES : RowOutcome.isDelivered(context());
+  }
+
+  Statement stage() {
+    return stage(new KeyTable(copies).rows(), KeyTable.DAY, new KeySearch(copies).searched());
+  }
+
+  /** The same against rows that stand in for the table of keys. */
+  Statement preview(From known) {
+    return stage(known, Sql.NULL, Condition.NONE);
+  }
+
+  /**
+   * A key has several known copies if an earlier search was too narrow. They stand or fall
+   * together.
+   */
+  private Statement stage(From known, Expr day, Condition searched) {
+    Row rival = as().rival();
+    List<Expr> key = key();
+    Column place = context().consumer().place();
+    boolean canExpire = context().consumer().outlivesTarget() && place != null;
+    Function<List<Expr>, Select> pairs =
+        columns ->
+            Select.of(Stream.concat(key.stream(), columns.stream()).toList())
+                .from(
+                    known
+                        .join(batch())
+                        .on(
+                            copies.sameKey(
+                                copies.keyInKeys(as().known()), copies.keyInBatch(as().batch()))));
+    Select byKey =
+        canExpire
+            ? Select.of(
+                    Stream.concat(
+                            key.stream(),
+                            Stream.of(
+                                Aggregates.any(Sql.flag(STANDS)).as(STANDS),
+                                whereabouts(DAY, as().known().column(KeyPlan.PLACE))))
+                        .toList())
+                .from(as().known().of(RIVALS))
+            : pairs
+                .apply(List.of(verdict(Aggregates::any), whereabouts(day, placeOfKnown())))
+                .where(searched, isFirstElement());
+    Steps steps = Steps.from(rival, "rivals", byKey.groupBy(key.size()));
+    List<Expr> columns = List.of(as().batch().all(), rival.column(BEATS));
+    Statement winners =
+        new Statement.Stage(
+            table(),
+            steps
+                .select(change == null ? columns : change.signed(Sql.number(1), columns))
+                .from(
+                    batch()
+                        .leftJoin(steps.input())
+                        .on(
+                            copies.sameKey(
+                                copies.keyInBatch(as().batch()), copies.keyInKeys(rival))))
+                .where(rival.column(STANDS).isNotTrue()));
+    if (!canExpire) {
+      return winners;
+    }
+    Target target = context().target();
+    Condition tooOld = Sql.flag("tidemark_too_old");
+    Condition beaten =
+        Condition.all(Sql.flag(STANDS).not(), target.hasExpired(Sql.name(KeyPlan.PLACE)));
+    return Statement.of(
+        new Statement.Stage(
+            RIVALS,
+            pairs
+                .apply(
+                    List.of(
+                        as().known().column(KeyPlan.PLACE),
+                        day.as(DAY),
+                        verdict(wins -> Windows.any(wins, key)),
+                        target
+                            .hasExpired(target.asStored(as().batch(), requireNonNull(place)))
+                            .as(tooOld)))
+                .where(searched)),
+        Statement.comment(
+            "A row that has expired can't be taken out of its totals, so it stays in place of a"
+                + " copy that is as old."),
+        Statement.when(
+            Mode.CALL.holds(),
+            Statement.setFrom(
+                Map.of(Variables.UNCOUNTED, Aggregates.countIf(beaten)), From.named(RIVALS))),
+        Dml.update(From.named(RIVALS), Map.of(STANDS, Condition.TRUE), beaten, tooOld),
+        winners);
+  }
+
+  private From batch() {
+    return as().batch().of(Context.BATCH);
+  }
+
+  private List<Expr> key() {
+    return copies.dedupe().key().stream().map(copies.keyInKeys(as().known())).distinct().toList();
+  }
+
+  /** One row of a key is enough to compare, and the others would each repeat its beaten copies. */
+  private Condition isFirstElement() {
+    return Condition.all(
+        context().consumer().positions().stream()
+            .map(
+                position ->
+                    Choices.ifNull(as().batch().column(position.name()), Sql.number(0)).eq(0))
+            .toList());
+  }
+
+  /** Null if nothing says. A column that is compared anyway costs nothing more to read. */
+  private @Nullable Expr placeOfKnown() {
+    Column place = context().consumer().place();
+    return place == null
+        ? null
+        : as().known()
+            .column(
+                copies.plan().values().stream()
+                    .filter(
+                        each ->
+                            each.inTarget() != null
+                                && ColumnRef.to(place).equals(each.inBatch())
+                                && each.column().type().equals(place.type()))
+                    .map(each -> each.column().name())
+                    .findFirst()
+                    .orElse(KeyPlan.PLACE));
+  }
+
+  private static Expr whereabouts(Expr day, @Nullable Expr place) {
+    return Aggregates.arrayOf(
+            Structs.of(
+                Stream.concat(
+                        Stream.of(day.as(DAY)),
+                        Stream.ofNullable(place).map(each -> each.as(KeyPlan.PLACE)))
+                    .toList()))
+        .as(BEATS);
+  }
+
+  private Expr verdict(Function<Expr, Condition> any) {
+    Map<Condition, Condition> outcomes = new LinkedHashMap<>();
+    if (copies.plan().recallsSource()) {
+      outcomes.put(RowOutcome.RECALL.orRevived(context()), Condition.TRUE);
+    }
+    for (KeyValue value : copies.plan().order()) {
+      // A replay works the event time out anew, so a delivered row must not beat its own self by
+      // it.
+      if (value.origin() instanceof KeyValue.EventTimeOfRow && context().replay() != null) {
+        outcomes.put(
+            Condition.all(Mode.REPLAY.holds(), new KeyTable(copies).wasDelivered()),
+            Condition.FALSE);
+      }
+      Expr old = as().known().column(value.column().name());
+      Expr young = as().batch().column(value.inBatch());
+      outcomes.put(old.isDistinctFrom(young), comesFirst(value.column().kind(), old, young));
+    }
+    return any.apply(Choices.firstThatHolds(outcomes, knownWinsTies()))
+        .noted("True if the known copy wins, by the same order as above. The last case is a tie.")
+        .as(STANDS);
+  }
+
+  /** NaN sorts before every number, but compares with none. */
+  private Condition comesFirst(TypeKind kind, Expr old, Expr young) {
+    boolean first = copies.dedupe().keep() == Dedupe.Keep.FIRST;
+    Condition nan =
+        first ? Numbers.isNan(old) : Condition.all(Numbers.isNan(young), old.isNotNull());
+    return Condition.any(
+        young.isNull(),
+        first ? old.lt(young) : old.gt(young),
+        nan.onlyIf(kind == TypeKind.FLOAT64));
+  }
+
+  /**
+   * In a call, a tie is between an earlier commit and a later one. A replay writes its rows again.
+   * A catch-up mostly meets a row's own self, unless an update can tie with it.
+   */
+  private Condition knownWinsTies() {
+    return copies.dedupe().keep() == Dedupe.Keep.FIRST
+        ? Mode.REPLAY.holdsNot()
+        : copies.plan().dependsOnCommits() ? Condition.FALSE : Mode.CATCH_UP.holds();
+  }
+
+  /** Counts what has become of them. */
+  Statement tally() {
+    BoundConsumer consumer = context().consumer();
+    return Statement.of(
+        Variables.FILTERED
+            .add(
+                Select.of(Aggregates.countIf(RowOutcome.LEAVE_OUT.holds()))
+                    .from(From.named(table()))
+                    .value())
+            .onlyIf(consumer.leavesRowsOut() && consumer.spec().log()),
+        context().tally().countElements(table()));
+  }
+
+  Condition beatAny() {
+    return Lists.length(Sql.name(BEATS)).gt(0);
+  }
+
+  Condition beatNone() {
+    return beatAny().isNotTrue();
+  }
+
+  From beatenCopies() {
+    return From.named(table()).crossJoin(From.unnest(Sql.name(BEATS)));
+  }
+
+  /** True if one of them has this key, and has beaten a known copy. */
+  Condition beat(Function<ColumnRef, Expr> key) {
+    return Condition.exists(
+        rows(), beatAny(), copies.sameKey(copies.keyInBatch(as().winner()), key));
+  }
+
+  Condition have(Function<ColumnRef, Expr> key) {
+    return Condition.exists(rows(), copies.sameKey(copies.keyInBatch(as().winner()), key));
+  }
+}

@@ -1,0 +1,5 @@
+/** Turns a batch into a change of the target, and writes it. */
+@NullMarked
+package dev.tidemark.internal.delivery.sink;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,201 @@
+package dev.tidemark.internal.delivery.source;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.internal.delivery.core.Variables;
+import dev.tidemark.internal.model.Appends;
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.Partition;
+import dev.tidemark.internal.model.Union;
+import dev.tidemark.internal.query.CommitTimeQueries;
+import dev.tidemark.internal.query.PartitionSql;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Lists;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
+import dev.tidemark.internal.sql.SelectList;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Structs;
+import dev.tidemark.internal.sql.Times;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * The source of a union's consumer: its members end to end, each row with the name of its table.
+ */
+record MemberTables(BoundConsumer consumer) implements SourceTables {
+  /** The names that pseudo-columns get, since they can't keep their own in a subquery. */
+  private static final Map<String, String> PSEUDO_COLUMNS =
+      Map.of(
+          CommitTimeQueries.COMMIT_TIME,
+          Appends.COMMITTED_AT,
+          Partition.PSEUDO_COLUMN,
+          "tidemark_partition");
+
+  private Row row() {
+    return Row.beside(consumer.source().columns());
+  }
+
+  private Expr label() {
+    return row().column(Union.SOURCE_TABLE);
+  }
+
+  @Override
+  public Reading snapshot(boolean atEnd, List<Column> columns, Condition partitions) {
+    return reading(
+        member -> atEnd ? atEnd(member) : row().of(member.name()),
+        columns,
+        member -> stored(member, partitions),
+        Condition.NONE);
+  }
+
+  private From atEnd(Descriptor member) {
+    return From.asOf(member.name(), row(), Times.justBefore(Variables.END.value()));
+  }
+
+  private Condition stored(Descriptor member, Condition partitions) {
+    return Condition.all(PartitionSql.ifRequired(member.table(), row()), partitions);
+  }
+
+  /**
+   * No table can be read from before it was created, so a younger one is read as of then, and its
+   * rows are left out.
+   */
+  @Override
+  public Reading past(Expr time, List<Column> columns, Condition partitions) {
+    boolean isEnd = time.equals(Variables.END.value());
+    return reading(
+        member ->
+            isEnd
+                ? atEnd(member)
+                : From.asOf(
+                    member.name(),
+                    row(),
+                    Choices.greatest(Times.justBefore(time), MemberOffsets.creationOf(member))),
+        columns,
+        member -> stored(member, partitions),
+        MemberOffsets.wasKnownBefore(label(), time));
+  }
+
+  @Override
+  public Reading appended(Expr start, Expr end, List<Column> columns, Condition partitions) {
+    return reading(
+        member -> row().of(From.appends(member.name(), start, end)),
+        columns,
+        unused -> partitions,
+        MemberOffsets.wasKnownBefore(label(), end));
+  }
+
+  @Override
+  public Reading window(List<Column> columns) {
+    return reading(
+        member ->
+            row()
+                .of(
+                    From.appends(
+                        member.name(), MemberOffsets.EARLIEST.value(), Variables.END.value())),
+        columns,
+        unused -> Condition.NONE,
+        MemberOffsets.isUndelivered(label(), row().column(Appends.COMMITTED_AT)));
+  }
+
+  private Reading reading(
+      Function<Descriptor, From> table,
+      List<Column> columns,
+      Function<Descriptor, Condition> chosen,
+      Condition filter) {
+    List<Select> queries = new ArrayList<>();
+    for (Descriptor member : consumer.members()) {
+      SelectList list = valuesOf(member, columns);
+      columns.stream()
+          .map(Column::name)
+          .filter(PSEUDO_COLUMNS::containsKey)
+          .forEach(name -> list.add(requireNonNull(PSEUDO_COLUMNS.get(name)), row().column(name)));
+      queries.add(Select.of(list.fields()).from(table.apply(member)).where(chosen.apply(member)));
+    }
+    boolean differ =
+        consumer.members().stream()
+            .anyMatch(
+                member ->
+                    !partsOf(member, columns).equals(partsOf(consumer.members().get(0), columns)));
+    return new Reading(
+        row().of(Select.union(queries, differ).rows()),
+        filter,
+        name -> row().column(PSEUDO_COLUMNS.getOrDefault(name, name)));
+  }
+
+  private static List<Column> partsOf(Descriptor member, List<Column> columns) {
+    return columns.stream().filter(column -> Union.partOf(member, column) != null).toList();
+  }
+
+  /** Its name, and then those of the columns that it has, in their shared shapes. */
+  private SelectList valuesOf(Descriptor member, List<Column> columns) {
+    SelectList list = new SelectList(row());
+    list.add(Union.SOURCE_TABLE, Sql.string(Union.labelOf(member)));
+    partsOf(member, columns)
+        .forEach(
+            shared ->
+                list.add(
+                    shared.name(),
+                    shared.fields().isEmpty()
+                        ? null
+                        : Structs.reshaped(
+                            row(),
+                            requireNonNull(Union.partOf(member, shared)),
+                            /* shape= */ shared)));
+    return list;
+  }
+
+  /** Adds all rows of one member to the staged ones. */
+  Statement backfill(String table, Descriptor member, List<Column> columns) {
+    return Dml.insert(
+        From.named(table),
+        Stream.concat(
+                Stream.of(Union.SOURCE_TABLE), partsOf(member, columns).stream().map(Column::name))
+            .toList(),
+        Select.of(valuesOf(member, columns).fields())
+            .from(atEnd(member))
+            .where(stored(member, Condition.NONE)));
+  }
+
+  /**
+   * A table stores a NULL array as an empty one, so a member that lacks an array has an empty one.
+   */
+  @Override
+  public Expr select(Column column) {
+    Expr own = row().column(column.name());
+    return column.isRepeated()
+            && consumer.members().stream().anyMatch(member -> Union.partOf(member, column) == null)
+        ? Lists.orEmpty(own).as(column.name())
+        : own;
+  }
+
+  /**
+   * Every member's columns would make the procedure much longer. Fewer can only make it stop
+   * sooner.
+   */
+  @Override
+  public List<Column> telling(List<Column> read) {
+    List<Column> inUse = consumer.source().columnsInUse();
+    return read.stream()
+        .filter(column -> column.isNamed(Union.SOURCE_TABLE) || inUse.contains(column))
+        .toList();
+  }
+
+  @Override
+  public List<ColumnRef> labels() {
+    return List.of(
+        ColumnRef.to(requireNonNull(consumer.source().table().column(Union.SOURCE_TABLE))));
+  }
+}

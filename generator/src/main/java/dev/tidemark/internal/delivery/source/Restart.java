@@ -1,0 +1,125 @@
+package dev.tidemark.internal.delivery.source;
+
+import dev.tidemark.internal.delivery.core.Context;
+import dev.tidemark.internal.delivery.core.Mode;
+import dev.tidemark.internal.delivery.core.Operator;
+import dev.tidemark.internal.delivery.core.State;
+import dev.tidemark.internal.delivery.core.Variables;
+import dev.tidemark.internal.delivery.plan.Replay;
+import dev.tidemark.internal.delivery.plan.Watermark;
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Select;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Times;
+import dev.tidemark.internal.sql.Variable;
+import java.util.List;
+
+/** Finds the moment as of which a catch-up or a replay reads the whole source. */
+public record Restart(Context context) implements Operator {
+  /** True for a replay that leaves the watermark where it is. */
+  public static final Variable STAYS = Variables.flag("stays");
+
+  private static final Variable CREATION = Variables.time("creation");
+  private static final Variable READABLE = Variables.time("readable");
+
+  @Override
+  public void declare(State state) {
+    if (context.replay() != null) {
+      state.reads.put(
+          STAYS,
+          Condition.all(Mode.REPLAY.holds(), State.keptUp(Watermark.OVERWRITTEN_AT).isNotTrue()));
+    }
+  }
+
+  @Override
+  public Statement start() {
+    Replay replay = context.replay();
+    Statement range = replay == null ? Statement.NOTHING : new ReplayRange(context, replay).read();
+    boolean always = ReplayRange.narrowsSource(context);
+    Expr stop = Variables.STOP.value();
+    Statement catchUp =
+        Statement.of(
+            Statement.require(
+                Condition.any(Variables.FIRST, Variables.WATERMARK.value().lt(stop)),
+                "There is nothing to catch up with."),
+            Statement.require(
+                CREATION.value().lt(stop), "The source is younger than the lag. Try again later."));
+    return Statement.section(
+        "Only in a catch-up or a replay: choose the moment as of which the whole source is read.",
+        range.onlyIf(always),
+        Statement.when(
+            Mode.CALL.holdsNot(),
+            range.onlyIf(!always),
+            CREATION.set(SourceOffsets.of(context).creation()),
+            context.inReplayOr(
+                unused -> replay(), catchUp.onlyIf(context.plan().target().catchesUp())),
+            Statement.setAll(
+                List.of(Variables.START, Variables.CREATED), List.of(Sql.NULL, CREATION.value())),
+            replay == null
+                ? Variables.CHECKED.set(stop)
+                : new Statement.Choice(
+                    STAYS.isTrue(),
+                    Variables.STOP.set(Variables.WATERMARK.value()),
+                    Variables.CHECKED.set(stop))));
+  }
+
+  /**
+   * The watermark stays, unless the consumer can't go on from it and all of history is replayed.
+   */
+  private Statement replay() {
+    Expr created = CREATION.value();
+    Expr stop = Variables.STOP.value();
+    Expr watermark = Variables.WATERMARK.value();
+    Expr readable =
+        Choices.greatest(created, Times.minus(Times.now(), context.plan().timeTravel()));
+    BoundConsumer upstream = context.consumer().upstream();
+    if (upstream != null) {
+      readable =
+          Choices.greatest(
+              readable,
+              Choices.ifNull(
+                  Select.of(Sql.name(Watermark.REPLAYED_AT))
+                      .from(From.table(upstream.watermark()))
+                      .value(),
+                  created));
+    }
+    return Statement.of(
+        READABLE.set(readable),
+        Statement.comment("The watermark stays, unless the consumer can't go on from it."),
+        STAYS.set(
+            Condition.all(
+                    STAYS.isTrue(),
+                    watermark.gt(READABLE.value()),
+                    Choices.ifNull(Variables.CREATED.value(), created).eq(created),
+                    SourceOffsets.of(context).isAt(watermark))
+                .isTrue()),
+        Statement.require(
+            Condition.any(STAYS.isTrue(), ReplayRange.ALL.isTrue()),
+            Replay.REFUSED
+                + "the source is not as it was at the watermark. Call the consumer first; if it has"
+                + " stopped, replay with --all."),
+        Statement.require(
+            Condition.any(
+                STAYS.isTrue(),
+                Condition.all(READABLE.value().lt(stop), watermark.le(stop).isNotFalse())),
+            Replay.REFUSED
+                + "the source was made or replayed only just now. Try again once the consumer's lag"
+                + " has passed."));
+  }
+
+  @Override
+  public Statement record() {
+    return context.inReplay(
+        unused ->
+            Variables.NEXT_REPLAYED.set(
+                Choices.choose(
+                    Variables.REPLAYED.value().ge(Times.now()),
+                    Times.justAfter(Variables.REPLAYED.value()),
+                    Times.now())));
+  }
+}

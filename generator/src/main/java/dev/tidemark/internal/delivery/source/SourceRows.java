@@ -1,0 +1,163 @@
+package dev.tidemark.internal.delivery.source;
+
+import dev.tidemark.internal.delivery.core.Context;
+import dev.tidemark.internal.delivery.core.Variables;
+import dev.tidemark.internal.model.Appends;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.Union;
+import dev.tidemark.internal.query.ChangeSteps;
+import dev.tidemark.internal.query.CommitTimeQueries;
+import dev.tidemark.internal.query.PartitionSql;
+import dev.tidemark.internal.sql.Aggregates;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Jsons;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.sql.Times;
+import dev.tidemark.internal.sql.Windows;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The queries that read a consumer's source: the declared columns that it needs, and no others. */
+public record SourceRows(Context context, SourceTables tables, Row row) {
+  public static SourceRows of(Context context) {
+    return new SourceRows(
+        context, SourceTables.of(context.consumer()), Row.beside(context.source().columns()));
+  }
+
+  private List<Column> columns() {
+    return context.plan().read();
+  }
+
+  /** The columns of the staged rows. */
+  public List<String> names() {
+    return Stream.concat(columns().stream().map(Column::name), Stream.of(Appends.COMMITTED_AT))
+        .toList();
+  }
+
+  /** The rows committed in {@code [tidemark_start, tidemark_end)}. */
+  Select window() {
+    if (context.source().isUpdatedInPlace()) {
+      return changed();
+    }
+    SourceTables.Reading window = tables.window(withCommitTime(columns()));
+    return window.select(
+        select(window.column().apply(CommitTimeQueries.COMMIT_TIME), Sql.number(1)));
+  }
+
+  private List<Column> withCommitTime(List<Column> some) {
+    return Stream.concat(
+            some.stream(),
+            Stream.of(Column.timestamp(CommitTimeQueries.COMMIT_TIME, context.source().at())))
+        .toList();
+  }
+
+  /** An update is one row that goes and one that comes. */
+  private Select changed() {
+    Expr sign =
+        Choices.choose(
+            row.column(CommitTimeQueries.CHANGE_TYPE).eq(Sql.string("DELETE")),
+            Sql.number(-1),
+            Sql.number(1));
+    Steps steps =
+        Steps.from(
+            row,
+            "changed",
+            Select.of(select(row.column(CommitTimeQueries.COMMIT_TIME), sign))
+                .from(
+                    row.of(
+                        From.changes(
+                            context.source().name(),
+                            Variables.START.value(),
+                            Variables.END.value()))));
+    steps.add("spelt", Map.of(ChangeSteps.STORED, Jsons.jsonOf(row.columns(names()))));
+    return steps
+        .select(List.of(row.allExcept(List.of(ChangeSteps.STORED))))
+        .from(steps.input())
+        .qualify(
+            isNet(row.column(ChangeSteps.SIGN), List.of(row.column(ChangeSteps.STORED)), List.of())
+                .noted("A row that goes and comes in one commit has not changed."));
+  }
+
+  /**
+   * The QUALIFY condition that cancels equal rows of opposite signs. Those that are first in the
+   * order stay.
+   */
+  public static Condition isNet(Expr sign, List<Expr> equal, List<Expr> order) {
+    return Windows.number(Stream.concat(equal.stream(), Stream.of(sign)).toList(), order)
+        .le(sign.times(Windows.over(Aggregates.sum(sign), equal, List.of())));
+  }
+
+  /**
+   * Some partitions of the table as it was just before {@code tidemark_end}, where the next window
+   * starts.
+   */
+  public Select snapshot(Condition partitions) {
+    return tables
+        .snapshot(true, columns(), partitions)
+        .select(select(Times.unknown(), Sql.number(1)));
+  }
+
+  /** Adds the rows of earlier commits to those that a call has staged. */
+  public Statement recall() {
+    Condition wasDelivered =
+        MemberOffsets.JOINING
+            .has(row.column(Union.SOURCE_TABLE))
+            .not()
+            .onlyIf(!tables.labels().isEmpty());
+    return Dml.insert(
+        From.named(Context.SOURCE),
+        List.of(),
+        tables
+            .snapshot(true, columns(), Condition.NONE)
+            .select(select(Times.unknown(), Sql.number(1)), wasDelivered));
+  }
+
+  /**
+   * The table as it is, with or without the column for the commit time that only a window knows.
+   */
+  public Select current(boolean withCommitTime) {
+    return current(withCommitTime, false);
+  }
+
+  /** The same, perhaps with a filter in case the live table requires one. */
+  public Select current(boolean withCommitTime, boolean filters) {
+    return tables
+        .snapshot(
+            false,
+            columns(),
+            PartitionSql.everything(context.source().table(), row)
+                .onlyIf(filters && tables.labels().isEmpty()))
+        .select(
+            withCommitTime
+                ? select(Times.unknown(), Sql.number(1))
+                : columns().stream().map(tables::select).toList());
+  }
+
+  private List<Expr> select(Expr committedAt, Expr sign) {
+    List<Expr> list = new ArrayList<>(columns().stream().map(tables::select).toList());
+    list.add(row.select(Appends.COMMITTED_AT, committedAt));
+    if (context.source().isUpdatedInPlace()) {
+      list.add(sign.as(ChangeSteps.SIGN));
+    }
+    return list;
+  }
+
+  /** When the first row from {@code tidemark_end} to that time was committed; NULL if none was. */
+  Expr nextCommit(Expr before) {
+    SourceTables.Reading later =
+        tables.appended(Variables.END.value(), before, withCommitTime(List.of()), Condition.NONE);
+    return later
+        .select(List.of(Aggregates.min(later.column().apply(CommitTimeQueries.COMMIT_TIME))))
+        .value();
+  }
+}

@@ -1,0 +1,83 @@
+package dev.tidemark.internal.delivery.source;
+
+import dev.tidemark.internal.delivery.core.Context;
+import dev.tidemark.internal.delivery.core.Mode;
+import dev.tidemark.internal.delivery.core.Variables;
+import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Select;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+
+/** Where the consumer of one table stands. Its watermark says all that there is to know. */
+record TableOffset(Context context) implements SourceOffsets {
+  @Override
+  public Expr creation() {
+    ObjectName name = context.source().name();
+    return Select.of(Sql.name("creation_time"))
+        .from(From.informationSchema(name, "TABLES"))
+        .where(Sql.name("table_name").eq(Sql.string(name.name())))
+        .value();
+  }
+
+  @Override
+  public Condition isAt(Expr watermark) {
+    return Condition.NONE;
+  }
+
+  @Override
+  public Statement awaitTables(BiFunction<Condition, List<Expr>, Statement> stopIf) {
+    Expr start = Variables.START.value();
+    Expr created = Variables.CREATED.value();
+    return Statement.when(
+        Condition.any(Variables.FIRST, created.isNull()),
+        Variables.CREATED.set(creation()),
+        Statement.comment("A first call waits until both tables are older than the lag."),
+        Variables.START.set(
+            Choices.choose(Condition.all(Variables.FIRST, created.gt(start)), created, start)));
+  }
+
+  @Override
+  public Statement stage(Statement window, Statement snapshot) {
+    return new Statement.Choice(
+        Condition.all(
+            Mode.CALL.holds(),
+            Variables.WATERMARK.value().isNotNull().onlyIf(context.consumer().backfills())),
+        window,
+        snapshot);
+  }
+
+  @Override
+  public Expr gained() {
+    return Variables.READ.value();
+  }
+
+  @Override
+  public Condition wasSwapped() {
+    Expr created = Variables.CREATED.value();
+    return Condition.any(Variables.WATERMARK.value().le(created), created.ne(creation()));
+  }
+
+  @Override
+  public Condition backfills() {
+    return Condition.any(
+        Mode.CALL.holdsNot(), Variables.FIRST.onlyIf(context.consumer().backfills()));
+  }
+
+  @Override
+  public Condition isBackfilled(Function<String, Expr> column) {
+    return backfills();
+  }
+
+  @Override
+  public Condition covers(Function<ColumnRef, Expr> value) {
+    return Condition.NONE;
+  }
+}

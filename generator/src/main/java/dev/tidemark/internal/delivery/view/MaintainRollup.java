@@ -1,0 +1,239 @@
+package dev.tidemark.internal.delivery.view;
+
+import dev.tidemark.internal.delivery.core.Context;
+import dev.tidemark.internal.delivery.core.Delta;
+import dev.tidemark.internal.delivery.core.Operator;
+import dev.tidemark.internal.delivery.core.PartitionSet;
+import dev.tidemark.internal.delivery.core.Variables;
+import dev.tidemark.internal.delivery.definition.RollupDefinition;
+import dev.tidemark.internal.delivery.plan.AggregateStrategy;
+import dev.tidemark.internal.delivery.plan.AuditScope;
+import dev.tidemark.internal.delivery.plan.RollupPlan;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.Rollup;
+import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.query.PartitionSql;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Times;
+import dev.tidemark.internal.sql.Variable;
+import dev.tidemark.internal.text.Text;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * Brings one rollup up to date with a change of its basis.
+ *
+ * @param basisIsNew true if the basis was itself filled again; no condition if it never is
+ */
+record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition basisIsNew)
+    implements Operator {
+  /** True if every period of the rollup is written again. */
+  private static final Variable REBUILD = Variables.flag("rebuild");
+
+  /** True if its totals are worked out from the whole basis. */
+  private static final Variable AFRESH = Variables.flag("afresh");
+
+  private Rollup rollup() {
+    return plan.rollup();
+  }
+
+  private RollupDefinition definition() {
+    return new RollupDefinition(rollup());
+  }
+
+  private RollupWrite writer() {
+    return new RollupWrite(context, plan, delta.slices(), definition()::isWhole);
+  }
+
+  private Row row() {
+    return definition().row();
+  }
+
+  @Override
+  public Statement apply() {
+    return section(
+        touched ->
+            touched.setFrom(definition().period(row()), delta.rows(row()), Delta.WHOLE.not()));
+  }
+
+  /**
+   * It writes the periods that the audit has compared too, and no others: elsewhere the target may
+   * be wrong and the rollup right.
+   */
+  @Override
+  public Statement repair() {
+    return section(
+        touched -> {
+          Expr period = Sql.name(Rollup.PERIOD);
+          Expr first = definition().period(Sql.parameter(AuditScope.START_PARAMETER));
+          Expr last =
+              definition().period(Times.safeJustBefore(Sql.parameter(AuditScope.END_PARAMETER)));
+          Select known =
+              Select.of(definition().period(row()).as(period), Delta.WHOLE)
+                  .from(delta.rows(row()))
+                  .unionAll(
+                      Select.of(row().column(Rollup.PERIOD), Condition.TRUE)
+                          .from(row().of(rollup().table().name()))
+                          .where(PartitionSql.ifRequired(rollup().table(), row())));
+          return touched.setFrom(
+              period,
+              known.rows(),
+              Condition.any(
+                  Delta.WHOLE.not(),
+                  period.between(Choices.ifNull(first, period), Choices.ifNull(last, period))));
+        });
+  }
+
+  private Statement section(Function<PartitionSet, Statement> findPeriods) {
+    Table parts = plan.parts();
+    RollupWrite writer = writer();
+    boolean prunes = plan.prunes() && (!plan.recomputed().isEmpty() || rereadsMerged());
+    Statement periods =
+        !rollup().hasPeriods()
+            ? Statement.NOTHING
+            : Statement.of(
+                Statement.comment(
+                    "Only the periods of the change are written again, and always the period NULL,"
+                        + " which a list can't hold."),
+                findPeriods.apply(writer.touched()),
+                prunes ? reachTouched() : Statement.NOTHING);
+    OlderPeriods older =
+        context.consumer().outlivesTarget() ? new OlderPeriods(context, plan, delta) : null;
+    return new Statement.Section(
+        "Keep up the rollup " + rollup().table().name().brief() + ".",
+        story(),
+        Statement.of(
+            REBUILD.set(Condition.any(Views.isStale(rollup().table()), basisIsNew)),
+            AFRESH.set(
+                Condition.any(
+                    REBUILD.isTrue(),
+                    Variables.DOUBTFUL.isTrue(),
+                    parts == null ? Condition.NONE : Views.isStale(parts))),
+            older == null ? Statement.NOTHING : older.readState(),
+            Statement.when(
+                Condition.any(AFRESH.isTrue(), delta.isNotEmpty()),
+                new Statement.Choice(
+                    REBUILD.isTrue(),
+                    Statement.of(
+                        writer.empty(rollup().table()),
+                        prunes ? reach().everywhere() : Statement.NOTHING),
+                    periods),
+                parts == null
+                    ? Statement.NOTHING
+                    : Statement.when(AFRESH.isTrue(), writer.empty(parts)),
+                stageTotals(),
+                writer.write("", period -> isDue(period).onlyIf(!plan.onlyRecomputes()))),
+            older == null ? Statement.NOTHING : older.keepUp()));
+  }
+
+  /**
+   * True if a commit that does not start afresh can make the stored values of merged measures
+   * useless.
+   */
+  private boolean rereadsMerged() {
+    return !plan.merged().isEmpty() && plan.rowsLeave();
+  }
+
+  private Statement stageTotals() {
+    RollupWrite writer = writer();
+    RollupTotals totals = new RollupTotals(context, plan, writer, definition()::isWhole);
+    From basis = row().of(rollup().basis().table().name());
+    Condition inPeriods =
+        Condition.all(
+            plan.prunes()
+                ? reach().has(row(), REBUILD.isTrue())
+                : PartitionSql.ifRequired(rollup().basis().table(), row()),
+            definition().test(this::isDue));
+    Condition due = Views.isWhole(AFRESH);
+    if (plan.onlyRecomputes()) {
+      return writer.stage("", totals.recomputed(basis, inPeriods));
+    }
+    if (!rereadsMerged()) {
+      return writer.stage(
+          "",
+          totals.of(
+              totals.added(delta.rows(row()), due, true),
+              totals.stored(plan.merged(), AFRESH.isTrue().not()),
+              totals.from(plan.recomputed(), basis, inPeriods)));
+    }
+    String merged = "tidemark_merged_" + plan.position();
+    Select rows =
+        Select.of(row().columns(plan.reads(plan.merged()).stream().map(Column::name).toList()));
+    Condition rereads = Condition.all(delta.go().isPositive(), AFRESH.isTrue().not());
+    return Statement.of(
+        new Statement.Choice(
+            rereads,
+            new Statement.Stage(merged, rows.from(basis).where(inPeriods)),
+            new Statement.Stage(merged, rows.from(delta.rows(row())).where(due))),
+        writer.stage(
+            "",
+            totals.of(
+                totals.added(delta.rows(row()), due, false),
+                totals.from(plan.merged(), row().of(merged), Condition.NONE),
+                totals.stored(
+                    plan.merged(), Condition.all(delta.go().isZero(), AFRESH.isTrue().not())),
+                totals.from(plan.recomputed(), basis, inPeriods))));
+  }
+
+  private Condition isDue(Expr period) {
+    return Condition.any(REBUILD.isTrue(), writer().touched().list().has(period), period.isNull());
+  }
+
+  private TimeReach reach() {
+    return new TimeReach(rollup().basis(), "partition");
+  }
+
+  private Statement reachTouched() {
+    Expr period = Sql.name(Rollup.PERIOD);
+    return reach()
+        .setFrom(
+            reach()
+                .stretches(
+                    definition().start(period),
+                    definition().end(period),
+                    From.unnest(writer().touched().list().value(), Rollup.PERIOD)));
+  }
+
+  /** Says how each measure is kept up, and why. */
+  private List<String> story() {
+    String basis =
+        rollup().basis().table().name().equals(context.consumer().target().name())
+            ? "target"
+            : "table of sessions";
+    String source = (plan.prunes() ? "the touched days of the " : "the whole ") + basis;
+    Map<String, List<String>> sentences = new LinkedHashMap<>();
+    for (AggregateStrategy strategy : plan.strategies()) {
+      String how =
+          strategy instanceof AggregateStrategy.Recomputed recomputed
+              ? "recomputed from " + source + ", because " + recomputed.reason()
+              : strategy instanceof AggregateStrategy.Merged && plan.rowsLeave()
+                  ? "merged with the old totals, but recomputed from " + source + " if a row leaves"
+                  : "added "
+                      + (plan.rowsLeave() ? "and subtracted" : "to the old totals")
+                      + ", without reading the "
+                      + basis;
+      sentences
+          .computeIfAbsent(how, unused -> new ArrayList<>())
+          .add(strategy.measure().column().name());
+    }
+    return sentences.entrySet().stream()
+        .map(
+            each ->
+                (each.getValue().size() == 1 ? "The measure " : "The measures ")
+                    + Text.abbreviate(String.join(", ", each.getValue()), 200)
+                    + (each.getValue().size() == 1 ? " is " : " are ")
+                    + each.getKey()
+                    + ".")
+        .toList();
+  }
+}

@@ -1,0 +1,199 @@
+package dev.tidemark.internal.delivery.view;
+
+import dev.tidemark.internal.delivery.core.Aliases;
+import dev.tidemark.internal.delivery.core.Context;
+import dev.tidemark.internal.delivery.core.Delta;
+import dev.tidemark.internal.delivery.definition.Definitions;
+import dev.tidemark.internal.delivery.definition.RollupDefinition;
+import dev.tidemark.internal.delivery.plan.AggregateStrategy;
+import dev.tidemark.internal.delivery.plan.RollupPlan;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.sql.Aggregates;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Steps;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * The query that gives a rollup's new totals. It has a branch for each place that values come from,
+ * and each branch has NULL for the others' columns.
+ */
+final class RollupTotals {
+  /** The totals of some rows, by column, and the query that a select list makes of them. */
+  record Branch(
+      Map<String, Expr> values,
+      boolean isSigned,
+      BiFunction<List<Expr>, List<Expr>, Select> query) {}
+
+  private final RollupPlan plan;
+  private final RollupDefinition definition;
+  private final RollupWrite writer;
+  private final Function<Expr, Condition> covers;
+  private final Aliases as;
+
+  /**
+   * @param covers says which periods it counts rows of
+   */
+  RollupTotals(
+      Context context, RollupPlan plan, RollupWrite writer, Function<Expr, Condition> covers) {
+    this.plan = plan;
+    this.definition = new RollupDefinition(plan.rollup());
+    this.writer = writer;
+    this.covers = covers;
+    this.as = context.as();
+  }
+
+  /** The rollup's own rows, by their definition. */
+  Select recomputed(From rows, Condition chosen) {
+    return definition.of(
+        rows,
+        Condition.all(chosen, definition.test(covers)),
+        Definitions.measures(plan.rollup(), plan.rollup().measures(), unused -> false));
+  }
+
+  /**
+   * The sums and counts of a change and the stored ones, and perhaps the change's merged measures.
+   */
+  List<Branch> added(From change, Condition chosen, boolean withMerged) {
+    Map<String, Expr> sums = RollupDefinition.sumsAndCounts(plan);
+    Map<String, Expr> values = new LinkedHashMap<>(sums);
+    values.putAll(ownSql(withMerged ? plan.merged() : List.of()));
+    Table parts = plan.parts();
+    return Stream.concat(
+            aggregated(values, true, change, chosen).stream(),
+            parts == null ? Stream.empty() : stored(parts, sums.keySet(), Condition.NONE).stream())
+        .toList();
+  }
+
+  /** These measures of some rows. */
+  List<Branch> from(List<? extends AggregateStrategy> measures, From rows, Condition chosen) {
+    return aggregated(ownSql(measures), false, rows, chosen);
+  }
+
+  /** Their stored values in the touched periods. */
+  List<Branch> stored(List<? extends AggregateStrategy> measures, Condition chosen) {
+    return stored(plan.rollup().table(), ownSql(measures).keySet(), chosen);
+  }
+
+  private List<Branch> aggregated(
+      Map<String, Expr> values, boolean isSigned, From rows, Condition chosen) {
+    return values.isEmpty()
+        ? List.of()
+        : List.of(
+            new Branch(
+                values,
+                isSigned,
+                (finer, list) ->
+                    definition.of(
+                        rows, Condition.all(chosen, definition.test(covers)), finer, list)));
+  }
+
+  private List<Branch> stored(Table table, Set<String> names, Condition chosen) {
+    Row old = as.old();
+    Map<String, Expr> values = new LinkedHashMap<>();
+    names.forEach(name -> values.put(name, old.column(name)));
+    return names.isEmpty()
+        ? List.of()
+        : List.of(
+            new Branch(
+                values,
+                false,
+                (unused, list) ->
+                    Select.of(
+                            Stream.concat(
+                                    old.columns(plan.rollup().keyNames()).stream(), list.stream())
+                                .toList())
+                        .from(old.of(table.name()))
+                        .where(chosen, writer.isTouched(table))));
+  }
+
+  private static Map<String, Expr> ownSql(List<? extends AggregateStrategy> measures) {
+    Map<String, Expr> values = new LinkedHashMap<>();
+    measures.forEach(
+        each -> values.put(each.measure().column().name(), Sql.value(each.measure().sql())));
+    return values;
+  }
+
+  @SafeVarargs
+  final Select of(List<Branch>... groups) {
+    Map<String, Expr> combined = combined();
+    List<Select> queries = new ArrayList<>();
+    for (List<Branch> group : groups) {
+      for (Branch branch : group) {
+        boolean signs = plan.parts() != null;
+        List<Expr> list =
+            new ArrayList<>(signs && !branch.isSigned() ? List.of(Sql.number(1)) : List.of());
+        combined
+            .keySet()
+            .forEach(
+                name ->
+                    list.add(
+                        queries.isEmpty()
+                            ? branch.values().getOrDefault(name, Sql.NULL).as(name)
+                            : branch.values().getOrDefault(name, Sql.NULL)));
+        queries.add(
+            branch
+                .query()
+                .apply(signs && branch.isSigned() ? List.of(Delta.SIGN) : List.of(), list));
+      }
+    }
+    List<Expr> columns = new ArrayList<>(as.part().columns(plan.rollup().keyNames()));
+    combined.forEach((name, value) -> columns.add(value.as(name)));
+    Steps steps = Steps.from(as.part(), "parts", Select.union(queries, false));
+    return RollupDefinition.grouped(
+        steps.select(columns).from(steps.input()),
+        plan.rollup().keyNames().size(),
+        net(RollupPlan.ROWS).gt(0).onlyIf(plan.parts() != null));
+  }
+
+  /** What makes one value of the branches' values, for each column after the groups. */
+  private Map<String, Expr> combined() {
+    Map<String, Expr> combined =
+        new LinkedHashMap<>(
+            plan.parts() == null ? Map.of() : Map.of(RollupPlan.ROWS, net(RollupPlan.ROWS)));
+    for (AggregateStrategy strategy : plan.strategies()) {
+      Column column = strategy.measure().column();
+      Expr value = as.part().column(column.name());
+      if (strategy instanceof AggregateStrategy.Subtracted each) {
+        String count = each.count();
+        combined.put(
+            each.total(),
+            Choices.only(count == null ? Condition.NONE : net(count).gt(0), net(each.total())));
+        Stream.ofNullable(count).forEach(name -> combined.put(name, net(name)));
+      } else if (strategy instanceof AggregateStrategy.Merged each) {
+        combined.put(
+            column.name(),
+            switch (each.aggregate()) {
+              case MIN -> Aggregates.min(value);
+              case MAX -> Aggregates.max(value);
+              case SKETCH -> Aggregates.mergedSketch(value);
+              default -> Aggregates.sum(value);
+            });
+      } else {
+        combined.put(
+            column.name(),
+            column.kind().canOrder() && !column.isRepeated()
+                ? Aggregates.max(value)
+                : Aggregates.present(value));
+      }
+    }
+    return combined;
+  }
+
+  private Expr net(String column) {
+    return Aggregates.sum(Delta.SIGN.times(as.part().column(column)));
+  }
+}

@@ -1,0 +1,319 @@
+package dev.tidemark.internal.delivery.view;
+
+import dev.tidemark.internal.delivery.core.Context;
+import dev.tidemark.internal.delivery.core.Delta;
+import dev.tidemark.internal.delivery.core.Operator;
+import dev.tidemark.internal.delivery.core.State;
+import dev.tidemark.internal.delivery.core.Target;
+import dev.tidemark.internal.delivery.core.Variables;
+import dev.tidemark.internal.delivery.plan.RollupPlan;
+import dev.tidemark.internal.delivery.plan.ViewPlan;
+import dev.tidemark.internal.delivery.plan.Watermark;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.sql.Aggregates;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Jsons;
+import dev.tidemark.internal.sql.Lists;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Structs;
+import dev.tidemark.internal.sql.Variable;
+import dev.tidemark.internal.syntax.Identifiers;
+import dev.tidemark.internal.syntax.Literals;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * Finds the views that are not as the last commit left them, and records how this one leaves them.
+ * The watermark's row has a checksum of that record. Counting rows is free, so a commit that finds
+ * the same checksum need not read it.
+ *
+ * @param delta the target's
+ */
+public record ViewState(Context context, Table state, Delta delta) implements Operator {
+  /** The rows of the target. */
+  public static final Variable HELD = Variables.count("held");
+
+  private static final Variable SIZES = Variable.arrayOf("tidemark_sizes", TypeKind.INT64);
+  private static final Variable CHECKSUM = Variables.text("checksum");
+  private static final Variable FOREIGN = Variables.text("foreign");
+  private static final Row KEPT = new Row("kept");
+  private static final Row LAST = new Row("last");
+  private static final Expr NAME = KEPT.column("name");
+  private static final Expr SIZE = Lists.at(SIZES.value(), Sql.name("position"));
+
+  /** One table of a view. */
+  private record Entry(ViewPlan view, ViewPlan.Kept kept) {
+    Table table() {
+      return kept.table();
+    }
+
+    Table basis() {
+      return view.summary().basis().table();
+    }
+  }
+
+  private List<Entry> entries() {
+    return context.plan().allViews().stream()
+        .flatMap(view -> view.kept().stream().map(kept -> new Entry(view, kept)))
+        .toList();
+  }
+
+  private boolean anyExpires() {
+    return entries().stream().anyMatch(each -> each.table().expiry() != null);
+  }
+
+  private boolean anyIsOfSessions() {
+    return entries().stream().anyMatch(each -> !each.basis().name().equals(delta.basis().name()));
+  }
+
+  private Variable tables() {
+    return new Variable(
+        "tidemark_tables",
+        "ARRAY<STRUCT<name STRING, definition STRING, is_delivered BOOL"
+            + (anyExpires() ? ", expires BOOL" : "")
+            + (anyIsOfSessions() ? ", basis INT64" : "")
+            + ">>");
+  }
+
+  private From listed() {
+    return From.numbered(tables().value(), KEPT.alias(), "position");
+  }
+
+  @Override
+  public void declare(State stored) {
+    stored.keep(CHECKSUM, Watermark.CHECKSUM);
+    stored.doubts.add(Variables.INTACT.isTrue().not());
+  }
+
+  private Statement list() {
+    List<Entry> entries = entries();
+    List<ObjectName> names = entries.stream().map(each -> each.table().name()).toList();
+    boolean expires = anyExpires();
+    boolean hasBasis = anyIsOfSessions();
+    return tables()
+        .set(
+            Lists.onLines(
+                entries.stream()
+                    .map(
+                        each -> {
+                          List<Expr> fields =
+                              new ArrayList<>(
+                                  List.of(
+                                      Sql.string(each.table().name().toString()),
+                                      Sql.string(each.kept().fingerprint()),
+                                      Condition.of(each.kept().equals(each.view().kept().get(0)))));
+                          Stream.of(Condition.of(each.table().expiry() != null))
+                              .filter(unused -> expires)
+                              .forEach(fields::add);
+                          Stream.of(Sql.number(names.indexOf(each.basis().name())))
+                              .filter(unused -> hasBasis)
+                              .forEach(fields::add);
+                          return Structs.tuple(fields);
+                        })
+                    .toList()));
+  }
+
+  private Statement measure(Expr held) {
+    return Statement.of(
+        HELD.set(held),
+        SIZES.set(
+            Lists.of(entries().stream().map(each -> Target.rowCount(each.table())).toList())));
+  }
+
+  private Expr checksum(Variable watermark, Variable replayed) {
+    return Jsons.checksum(
+        List.of(
+            tables().value(),
+            SIZES.value(),
+            HELD.value(),
+            watermark.value(),
+            replayed.value(),
+            Target.rowCount(state)));
+  }
+
+  @Override
+  public Statement inspect() {
+    return Statement.of(
+        list(),
+        measure(Target.rowCount(delta.basis())),
+        Statement.setAll(
+            List.of(Variables.INTACT, Variables.STALE, Variables.DOUBTFUL),
+            List.of(
+                CHECKSUM.value().eq(checksum(Variables.WATERMARK, Variables.REPLAYED)).isTrue(),
+                Lists.EMPTY,
+                Condition.FALSE)));
+  }
+
+  @Override
+  public Statement apply() {
+    return Statement.when(
+        Variables.INTACT.isTrue().not(),
+        findStale(),
+        Statement.when(
+            FOREIGN.value().isNotNull(),
+            Statement.raise(
+                Sql.string(context.stopped("")),
+                FOREIGN.value(),
+                Sql.string(
+                    " has rows that it did not write. Move them to another table. Or, to have them"
+                        + " replaced, run:"),
+                Sql.string(" " + adopting(state) + "'"),
+                FOREIGN.value(),
+                Sql.string("');"))));
+  }
+
+  @Override
+  public Statement repair() {
+    return Statement.of(
+        Statement.setAll(
+            List.of(Variables.INTACT, Variables.DOUBTFUL),
+            List.of(Condition.FALSE, Condition.TRUE)),
+        findStale());
+  }
+
+  /** A record without a count lets the next call replace whatever the table has. */
+  public static String adoption(Table state, Table view) {
+    return adopting(state) + Literals.string(view.name().toString()) + ");";
+  }
+
+  private static String adopting(Table state) {
+    return "INSERT INTO " + Identifiers.quote(state.name()) + " (" + ViewPlan.TABLE + ") VALUES (";
+  }
+
+  private Statement findStale() {
+    Condition isSound = Sql.flag("is_sound");
+    Condition isOwn = Sql.flag("is_own");
+    Expr name = Sql.name("name");
+    Select found =
+        Select.of(
+                NAME,
+                Aggregates.any(
+                        Condition.all(
+                            isAsLeft(),
+                            LAST.column(ViewPlan.BASIS_COUNT).eq(sizeOfBasis()).isNotFalse()))
+                    .isTrue()
+                    .as(isSound),
+                Aggregates.any(
+                        Condition.any(
+                            KEPT.column("is_delivered").holds().not(),
+                            SIZE.eq(0),
+                            Condition.all(
+                                LAST.column(ViewPlan.TABLE).isNotNull(), accountsForRows())))
+                    .as(isOwn))
+            .from(listed().leftJoin(LAST.of(state.name())).on(LAST.column(ViewPlan.TABLE).eq(NAME)))
+            .groupBy(1);
+    Map<Variable, Expr> figures =
+        new LinkedHashMap<>(
+            Map.of(
+                Variables.STALE,
+                Lists.orEmpty(Aggregates.distinctValues(Choices.only(isSound.not(), name)))));
+    figures.put(FOREIGN, Aggregates.min(Choices.only(isOwn.not(), name)));
+    return Statement.of(
+        Statement.comment(
+            "A table that is new or changed is filled again. So is one that has gained or lost"
+                + " rows, or whose basis has."),
+        Statement.setFrom(figures, found.rows()),
+        Statement.when(Variables.BUSY.isTrue().not(), delta.stageEmpty()));
+  }
+
+  private Expr sizeOfBasis() {
+    Expr basis = KEPT.column("basis");
+    return anyIsOfSessions()
+        ? Choices.choose(basis.lt(0), HELD.value(), Lists.at(SIZES.value(), basis))
+        : HELD.value();
+  }
+
+  private static Condition accountsForRows() {
+    return LAST.column(ViewPlan.ROW_COUNT).ge(SIZE).isNotFalse();
+  }
+
+  private Condition isAsLeft() {
+    return Condition.all(
+        LAST.column(ViewPlan.DEFINITION).eq(KEPT.column("definition")),
+        LAST.column(Watermark.COLUMN).eq(Variables.WATERMARK.value()),
+        LAST.column(Watermark.REPLAYED_AT).isSame(Variables.REPLAYED.value()),
+        Condition.any(
+            LAST.column(ViewPlan.ROW_COUNT).eq(SIZE),
+            Condition.all(KEPT.column("expires").holds(), accountsForRows()).onlyIf(anyExpires())));
+  }
+
+  /**
+   * The stored time after which a rollup has counted every row. A rollup that missed a change gets
+   * the other one. Version 1 of this table has no count of the target, and its rollups left rows
+   * out.
+   */
+  Expr countedAfter(RollupPlan plan, Expr otherwise) {
+    return Select.of(
+            Choices.choose(
+                Aggregates.count(LAST.column(ViewPlan.BASIS_COUNT)).eq(plan.kept().size()),
+                Aggregates.max(LAST.column(ViewPlan.COUNTED_AFTER)),
+                otherwise))
+        .from(listed().join(LAST.of(state.name())).on(LAST.column(ViewPlan.TABLE).eq(NAME)))
+        .where(
+            NAME.isIn(
+                Lists.of(
+                    plan.kept().stream()
+                        .map(each -> Sql.string(each.table().name().toString()))
+                        .toList())),
+            isAsLeft())
+        .value();
+  }
+
+  /**
+   * The target is not counted afresh, or rows that expire at once would go unnoticed. A view that
+   * is no longer described keeps its record, which shows whose its rows are.
+   */
+  @Override
+  public Statement record() {
+    boolean expires = context.consumer().outlivesTarget();
+    List<Expr> row =
+        new ArrayList<>(
+            List.of(
+                NAME,
+                KEPT.column("definition"),
+                Variables.END.value(),
+                SIZE,
+                sizeOfBasis(),
+                Variables.NEXT_REPLAYED.value()));
+    if (expires) {
+      row.add(
+          Lists.at(
+              Lists.of(
+                  entries().stream()
+                      .map(each -> OlderPeriods.countedAfter(each.view()).value())
+                      .toList()),
+              Sql.name("position")));
+    }
+    return Statement.of(
+        measure(
+            expires
+                ? Target.rowCount(delta.basis())
+                : HELD.value().plus(Variables.WRITTEN.value()).minus(Variables.REMOVED.value())),
+        new Statement.Choice(
+            Condition.all(
+                Variables.INTACT.isTrue(), Target.rowCount(state).eq(Lists.length(SIZES.value()))),
+            Dml.truncate(state.name()),
+            Dml.delete(
+                From.table(state.name()),
+                Sql.name(ViewPlan.TABLE)
+                    .isIn(Select.of(NAME).from(From.unnest(tables().value(), KEPT.alias()))))),
+        Dml.insert(
+            state.name(),
+            state.columns().stream().map(Column::name).limit(row.size()).toList(),
+            Select.of(row).from(listed())),
+        CHECKSUM.set(checksum(Variables.END, Variables.NEXT_REPLAYED)));
+  }
+}

@@ -1,0 +1,98 @@
+package dev.tidemark.internal.delivery.view;
+
+import dev.tidemark.internal.delivery.core.Context;
+import dev.tidemark.internal.delivery.core.Delta;
+import dev.tidemark.internal.delivery.core.Operator;
+import dev.tidemark.internal.delivery.core.Variables;
+import dev.tidemark.internal.delivery.plan.ErasurePlan;
+import dev.tidemark.internal.delivery.plan.RollupPlan;
+import dev.tidemark.internal.delivery.plan.SessionsPlan;
+import dev.tidemark.internal.delivery.plan.ViewPlan;
+import dev.tidemark.internal.model.Summary;
+import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.query.PartitionSql;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Variable;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The operators that keep the views of a table up from its change. */
+public final class Views {
+  private Views() {}
+
+  /** Those of the target. They come once it is written. */
+  public static List<Operator> of(Context context, Delta delta) {
+    List<Operator> operators = new ArrayList<>(List.of(Operator.applying(feed(delta, "target"))));
+    for (ViewPlan view : delta.views()) {
+      operators.add(
+          view instanceof RollupPlan rollup
+              ? new MaintainRollup(context, rollup, delta, Condition.NONE)
+              : new MaintainSessions(context, (SessionsPlan) view, delta));
+    }
+    return operators;
+  }
+
+  static Statement feed(Delta delta, String noun) {
+    return Statement.when(
+            Variables.AFRESH,
+            Statement.comment("What starts afresh is given the whole " + noun + " as its change."),
+            delta.feed())
+        .onlyIf(!delta.views().isEmpty());
+  }
+
+  static Condition isStale(Table table) {
+    return Variables.STALE.has(Sql.string(table.name().toString()));
+  }
+
+  /** The rows of the change that a view goes by. */
+  static Condition isWhole(Variable afresh) {
+    return Delta.WHOLE.eq(afresh.value());
+  }
+
+  /** Adds a hint to errors, unless each expression only aggregates a column. */
+  static Statement stage(Summary summary, String table, Select rows) {
+    return Context.explained(
+        summary
+            .userSql()
+            .anyMatch(sql -> !sql.text().matches("(?i)\\w+\\((DISTINCT )?[\\w.*]+\\)")),
+        new Statement.Stage(table, rows));
+  }
+
+  /**
+   * Nothing can be subtracted from a period that has expired from the target, but a key's own
+   * groups can go.
+   */
+  public static Statement eraseFromOlderPeriods(Context context) {
+    ErasurePlan erasure = context.plan().watches().erasure();
+    if (erasure == null || !context.consumer().outlivesTarget()) {
+      return Statement.NOTHING;
+    }
+    Row old = context.as().old();
+    List<Statement> deletes =
+        context.plan().rollups().stream()
+            .flatMap(
+                plan ->
+                    plan.rollup().by().stream()
+                        .filter(erasure::isKey)
+                        .flatMap(
+                            group ->
+                                plan.kept().stream()
+                                    .map(
+                                        kept ->
+                                            Dml.delete(
+                                                old.of(kept.table().name()),
+                                                PartitionSql.ifRequired(kept.table(), old),
+                                                context.isErased(
+                                                    old.column(group.column().name()))))))
+            .toList();
+    return Statement.section(
+            "Erase those keys' groups in the periods that have expired from the target.",
+            Statement.when(Variables.ERASING.isTrue(), Statement.of(deletes)))
+        .onlyIf(!deletes.isEmpty());
+  }
+}

@@ -1,0 +1,3 @@
+<#include "/builtin/_parts.ftl">
+<@comment/>
+${body}
