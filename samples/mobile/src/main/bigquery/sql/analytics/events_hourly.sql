@@ -7,35 +7,6 @@ OPTIONS (
   description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.raw.events] [target=acme-prod.mart.events] [rows=8955a6fc98e8] [grows=keys] [tidemark:mobile]'
 )
 BEGIN
-  DECLARE tidemark_counts ARRAY<INT64>;
-  CALL `acme-prod.analytics.events_hourly_commit`('46222cb8db4d', 'call', NULL, NULL, FALSE, tidemark_counts);
-  -- The definition, which the next plan compares its own with:
-  -- -- mart.events
-  -- WITH stored AS (
-  --   SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties,
-  --     IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
-  --     ARRAY(
-  --       SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
-  --       FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-  --     t.schema_version, t.ingested_at
-  --   FROM `acme-prod.raw.events` AS t),
-  -- timed AS (
-  --   SELECT t.*,
-  --     -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
-  --     IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
-  --       SAFE.TIMESTAMP_SUB(t.received_at, INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND),
-  --       NULL) AS tidemark_corrected,
-  --     -- The time by the device's own clock, where that is to be trusted.
-  --     IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
-  --       t.original_timestamp, NULL) AS tidemark_uncorrected
-  --   FROM stored AS t)
-  -- SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties, t.context, t.items,
-  --   t.schema_version, t.ingested_at,
-  --   COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp
-  -- FROM timed AS t
-  -- QUALIFY t.id IS NULL
-  --   OR ROW_NUMBER() OVER (
-  --     PARTITION BY t.id
-  --     ORDER BY t.received_at NULLS LAST, t.ingested_at NULLS LAST,
-  --       COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST) = 1;
+DECLARE tidemark_counts ARRAY<INT64>;
+CALL `acme-prod.analytics.events_hourly_commit`('46222cb8db4d', 'call', NULL, NULL, FALSE, tidemark_counts);
 END;

@@ -4,14 +4,13 @@
 -- It gives a row for each table and day that differs from its definition, and for whatever it can't judge. It only reads.
 -- It covers the rows whose received_at is in [@audit_start, @audit_end), and those without that time.
 
-DECLARE tidemark_audit_start, tidemark_audit_end, tidemark_end, tidemark_cutoff, tidemark_range_from, tidemark_range_through,
+DECLARE tidemark_first, tidemark_last, tidemark_end, tidemark_cutoff, tidemark_range_from, tidemark_range_through,
   tidemark_source_from, tidemark_source_through TIMESTAMP;
 DECLARE tidemark_findings ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING>>;
 ASSERT @audit_start < @audit_end AS 'The range of an audit must end after it starts.';
 -- An end at the edge of the calendar is open, and NULL from here on.
-SET tidemark_audit_start = IF(@audit_start > TIMESTAMP '0001-01-02 00:00:00+00', @audit_start, NULL);
-SET tidemark_audit_end = IF(@audit_end < TIMESTAMP '9999-12-31 00:00:00+00', @audit_end, NULL);
-
+SET tidemark_first = IF(@audit_start > TIMESTAMP '0001-01-02 00:00:00+00', @audit_start, NULL);
+SET tidemark_last = IF(@audit_end < TIMESTAMP '9999-12-31 00:00:00+00', TIMESTAMP_SUB(@audit_end, INTERVAL 1 MICROSECOND), NULL);
 BEGIN TRANSACTION;
 BEGIN
   -- 1. Read the watermark. The transaction writes nothing: it shows every table as one commit left it.
@@ -22,20 +21,17 @@ BEGIN
   AS 'The audit can\'t run: raw.events:hourly has not delivered yet. Call it once its lag has passed.';
 
   -- 2. Work out the rows that mart.events should have, from the source as it was at the watermark.
-  SET (tidemark_range_from, tidemark_range_through) = (IFNULL(GREATEST(tidemark_cutoff,
-        IFNULL(tidemark_audit_start, tidemark_cutoff)),
-      TIMESTAMP '0001-01-01 00:00:00+00'),
-    IFNULL(TIMESTAMP_SUB(tidemark_audit_end, INTERVAL 1 MICROSECOND), TIMESTAMP '9999-12-31 23:59:59.999999+00'));
+  SET (tidemark_range_from, tidemark_range_through) = (
+    IFNULL(GREATEST(tidemark_cutoff, IFNULL(tidemark_first, tidemark_cutoff)), TIMESTAMP '0001-01-01 00:00:00+00'),
+    IFNULL(tidemark_last, TIMESTAMP '9999-12-31 23:59:59.999999+00'));
   BEGIN
     SET (tidemark_source_from, tidemark_source_through) = (TIMESTAMP '0001-01-01 00:00:00+00',
       TIMESTAMP '9999-12-31 23:59:59.999999+00');
-    IF tidemark_audit_start IS NOT NULL OR tidemark_audit_end IS NOT NULL THEN
+    IF tidemark_first IS NOT NULL OR tidemark_last IS NOT NULL THEN
       -- Nothing bounds where the rows of the range lie, so their times and keys are read first, and no other column.
-      SET (tidemark_source_from, tidemark_source_through) = (
-        SELECT AS STRUCT MIN(tidemark_place), MAX(tidemark_place)
+      SET (tidemark_source_from, tidemark_source_through) = (SELECT AS STRUCT MIN(tidemark_place), MAX(tidemark_place)
         FROM (
-          WITH timed AS (
-            SELECT t.*, t.ingested_at AS tidemark_place,
+          WITH timed AS (SELECT t.*, t.ingested_at AS tidemark_place,
               -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
               IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
                 SAFE.TIMESTAMP_SUB(t.received_at,
@@ -48,27 +44,20 @@ BEGIN
             FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
             -- True for every row, in case the table requires a partition filter.
             WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL)
-          SELECT t.tidemark_place AS tidemark_place
+          SELECT t.tidemark_place AS tidemark_place,
+            (t.received_at BETWEEN tidemark_range_from AND tidemark_range_through) IS NOT FALSE AS tidemark_due
           FROM timed AS t
-          QUALIFY t.received_at BETWEEN tidemark_range_from AND tidemark_range_through OR t.received_at IS NULL
-            OR (t.id IS NOT NULL
-              AND LOGICAL_OR(t.received_at BETWEEN tidemark_range_from AND tidemark_range_through OR t.received_at IS NULL) OVER (
-                PARTITION BY t.id) IS TRUE)));
+          QUALIFY tidemark_due OR (t.id IS NOT NULL AND LOGICAL_OR(tidemark_due) OVER (PARTITION BY t.id) IS TRUE)));
     END IF;
-    CREATE TEMP TABLE tidemark_defined AS
-    WITH stored AS (
-      SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties,
+    CREATE TEMP TABLE tidemark_defined AS WITH stored AS (SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at,
+        t.received_at, t.properties,
         IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
-        ARRAY(
-          SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
+        ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
           FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-        t.schema_version, t.ingested_at,
-        CAST(NULL AS TIMESTAMP) AS committed_at
+        t.schema_version, t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
       FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-      WHERE (t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL)
-        AND (t.ingested_at BETWEEN tidemark_source_from AND tidemark_source_through OR t.ingested_at IS NULL)),
-    timed AS (
-      SELECT t.*,
+      WHERE t.ingested_at BETWEEN tidemark_source_from AND tidemark_source_through OR t.ingested_at IS NULL),
+    timed AS (SELECT t.*,
         IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
           SAFE.TIMESTAMP_SUB(t.received_at, INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND),
           NULL) AS tidemark_corrected,
@@ -81,22 +70,18 @@ BEGIN
       t.committed_at
     FROM timed AS t
     QUALIFY t.id IS NULL
-      OR RANK() OVER (
-        PARTITION BY t.id
+      OR RANK() OVER (PARTITION BY t.id
         ORDER BY t.received_at NULLS LAST, t.ingested_at NULLS LAST,
           COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST, t.committed_at NULLS LAST) = 1;
-  EXCEPTION WHEN ERROR THEN
-    RAISE USING MESSAGE = @@error.message
-      || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
+  EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+    || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
   END;
   -- A key with a copy from before the cutoff may have had another winner.
   CREATE TEMP TABLE tidemark_doubtful AS
-  SELECT target.id AS tidemark_key_1
-  FROM tidemark_defined AS target
+  SELECT target.id AS tidemark_key_1 FROM tidemark_defined AS target
   WHERE (target.received_at >= tidemark_cutoff
     AND (target.ingested_at >= TIMESTAMP_SUB(tidemark_cutoff, INTERVAL 1 DAY)) IS NOT FALSE) IS NOT TRUE
-  UNION ALL SELECT target.id AS tidemark_key_1
-  FROM `acme-prod.mart.events` AS target
+  UNION ALL SELECT target.id AS tidemark_key_1 FROM `acme-prod.mart.events` AS target
   WHERE (target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL)
     AND (target.received_at >= tidemark_cutoff
       AND (target.ingested_at >= TIMESTAMP_SUB(tidemark_cutoff, INTERVAL 1 DAY)) IS NOT FALSE) IS NOT TRUE;
@@ -104,16 +89,14 @@ BEGIN
   SELECT id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items, schema_version, ingested_at,
     timestamp
   FROM `acme-prod.mart.events` AS target
-  WHERE (target.received_at BETWEEN tidemark_range_from AND tidemark_range_through OR target.received_at IS NULL)
+  WHERE (received_at BETWEEN tidemark_range_from AND tidemark_range_through OR received_at IS NULL)
     AND (target.ingested_at >= TIMESTAMP_SUB(tidemark_cutoff, INTERVAL 1 DAY)) IS NOT FALSE
     AND NOT EXISTS (SELECT 1 FROM tidemark_doubtful AS known WHERE known.tidemark_key_1 = target.id);
-  CREATE TEMP TABLE tidemark_expected AS
-  WITH candidates AS (
-    SELECT target.*, tidemark_held,
-      ((target.received_at BETWEEN tidemark_range_from AND tidemark_range_through OR target.received_at IS NULL)
+  CREATE TEMP TABLE tidemark_expected AS WITH candidates AS (SELECT target.*, tidemark_held,
+      ((received_at BETWEEN tidemark_range_from AND tidemark_range_through OR received_at IS NULL)
         AND (target.ingested_at >= TIMESTAMP_SUB(tidemark_cutoff, INTERVAL 1 DAY)) IS NOT FALSE
-        AND NOT EXISTS (
-          SELECT 1 FROM tidemark_doubtful AS known WHERE known.tidemark_key_1 = target.id)) IS TRUE AS tidemark_counts
+        AND NOT EXISTS (SELECT 1 FROM tidemark_doubtful AS known
+          WHERE known.tidemark_key_1 = target.id)) IS TRUE AS tidemark_counts
     FROM tidemark_defined AS target
       LEFT JOIN (SELECT DISTINCT TO_JSON_STRING(target) AS tidemark_held FROM tidemark_stored AS target)
       ON tidemark_held
@@ -125,18 +108,16 @@ BEGIN
   -- Of copies that tie, any one is right. So the one that the target has is taken, or else one that it need not have.
   QUALIFY tidemark_counts
     AND (target.id IS NULL
-      OR ROW_NUMBER() OVER (
-        PARTITION BY target.id ORDER BY NOT (tidemark_held IS NOT NULL AND tidemark_counts), tidemark_counts) = 1);
+      OR ROW_NUMBER() OVER (PARTITION BY target.id
+        ORDER BY NOT (tidemark_held IS NOT NULL AND tidemark_counts), tidemark_counts) = 1);
 
   -- 3. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
   SET tidemark_findings = ARRAY(
     WITH sides AS (
-      SELECT 'mart.events' AS table_name,
-        SAFE.DATE(target.received_at, 'Asia/Tokyo') AS day,
-        TO_JSON_STRING(target) AS row_text,
+      SELECT 'mart.events' AS table_name, SAFE.DATE(received_at, 'Asia/Tokyo') AS day, TO_JSON_STRING(target) AS row_text,
         1 AS tidemark_sign
       FROM tidemark_expected AS target
-      UNION ALL SELECT 'mart.events', SAFE.DATE(target.received_at, 'Asia/Tokyo'), TO_JSON_STRING(target), -1
+      UNION ALL SELECT 'mart.events', SAFE.DATE(received_at, 'Asia/Tokyo'), TO_JSON_STRING(target), -1
       FROM tidemark_stored AS target),
     unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
     SELECT AS STRUCT table_name, day, SUM(GREATEST(excess, 0)), SUM(GREATEST(0 - excess, 0)), CAST(NULL AS STRING)
@@ -144,7 +125,7 @@ BEGIN
     UNION ALL SELECT AS STRUCT 'mart.events', CAST(NULL AS DATE), CAST(NULL AS INT64), CAST(NULL AS INT64),
       'The rows from before ' || FORMAT_TIMESTAMP('%F %R UTC', tidemark_cutoff, 'UTC')
         || ', because the source\'s partitions expire.'
-    FROM UNNEST([1]) WHERE (tidemark_audit_start >= tidemark_cutoff) IS NOT TRUE);
+    FROM UNNEST([1]) WHERE (tidemark_first >= tidemark_cutoff) IS NOT TRUE);
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   -- The rollback fails if the transaction has ended already, and the first error is the one to raise.

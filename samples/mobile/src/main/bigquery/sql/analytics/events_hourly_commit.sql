@@ -8,603 +8,493 @@ OPTIONS (
   description = 'Does the work of events_hourly and its scripts. Call those. [tidemark:mobile]'
 )
 BEGIN
-  DECLARE tidemark_watermark, tidemark_replayed, tidemark_start, tidemark_created, tidemark_checked, tidemark_next_replayed,
-    tidemark_stop, tidemark_from, tidemark_through, tidemark_creation, tidemark_readable, tidemark_end, tidemark_since,
-    tidemark_first_place, tidemark_last_place TIMESTAMP;
-  DECLARE tidemark_keys, tidemark_billed, tidemark_read, tidemark_written, tidemark_removed, tidemark_had, tidemark_has,
-    tidemark_beaten, tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear INT64;
-  DECLARE tidemark_every_key, tidemark_stays, tidemark_all, tidemark_busy BOOL;
-  DECLARE tidemark_recovery STRING;
-  DECLARE tidemark_first_day, tidemark_last_day DATE;
-  DECLARE tidemark_days, tidemark_places ARRAY<DATE>;
-  ASSERT tidemark_version = '46222cb8db4d' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
-  AS 'raw.events:hourly stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
-  SET (tidemark_watermark, tidemark_replayed, tidemark_keys, tidemark_every_key, tidemark_start, tidemark_created,
-    tidemark_checked, tidemark_stays, tidemark_billed) = (
-    SELECT AS STRUCT watermark, replayed_at, keys_count,
-      (keys_definition = '02a8c9d715d1' AND keys_watermark = watermark) IS NOT TRUE, IFNULL(watermark, created_at),
-      source_created_at, IFNULL(source_checked_at, watermark),
-      tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE, IFNULL(@@script.bytes_billed, 0)
-    FROM `acme-prod.mart.events_hourly_watermark`);
-  SET tidemark_next_replayed = tidemark_replayed;
-  SET tidemark_every_key = tidemark_every_key
-    OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.events_hourly_keys`)) IS NOT TRUE;
-  ASSERT tidemark_start IS NOT NULL
-  AS 'The watermark table has lost its row. Unless another consumer has taken over, restore it.';
-  -- Windows end on a whole millisecond, in case time travel is no more exact than that.
-  SET tidemark_stop = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
-  IF tidemark_mode = 'call' THEN
-    SET tidemark_recovery = ' To catch up by key, run events_hourly_catch_up.sql.'
-      || ' To go on from what the source has now, run: tidemark replay raw.events:hourly --all';
-    IF tidemark_watermark IS NULL OR tidemark_created IS NULL THEN
-      SET tidemark_created = (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'events');
-      -- A first call waits until both tables are older than the lag.
-      SET tidemark_start = IF(tidemark_watermark IS NULL AND tidemark_created > tidemark_start, tidemark_created, tidemark_start);
-    END IF;
-    IF tidemark_watermark < TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 5 DAY) THEN
-      RAISE USING MESSAGE = 'raw.events:hourly stopped: its watermark is older than the 5 days of time travel.'
-        || tidemark_recovery;
-    END IF;
+DECLARE tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_start, tidemark_created, tidemark_checked,
+  tidemark_stop, tidemark_from, tidemark_through, tidemark_creation, tidemark_readable, tidemark_end, tidemark_then, tidemark_now,
+  tidemark_since, tidemark_first_place, tidemark_last_place TIMESTAMP;
+DECLARE tidemark_keys, tidemark_billed, tidemark_read, tidemark_written, tidemark_removed, tidemark_had, tidemark_has,
+  tidemark_beaten, tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear INT64;
+DECLARE tidemark_every_key, tidemark_stays, tidemark_all, tidemark_busy BOOL; DECLARE tidemark_recovery STRING;
+DECLARE tidemark_first_day, tidemark_last_day DATE; DECLARE tidemark_days, tidemark_places ARRAY<DATE>;
+ASSERT tidemark_version = '46222cb8db4d' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
+AS 'raw.events:hourly stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
+SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_keys, tidemark_every_key, tidemark_start,
+  tidemark_created, tidemark_checked, tidemark_stays, tidemark_billed) = (
+  SELECT AS STRUCT watermark, replayed_at, replayed_at, keys_count,
+    (keys_definition = '02a8c9d715d1' AND keys_watermark = watermark) IS NOT TRUE, IFNULL(watermark, created_at),
+    source_created_at, IFNULL(source_checked_at, watermark),
+    tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE, IFNULL(@@script.bytes_billed, 0)
+  FROM `acme-prod.mart.events_hourly_watermark`);
+SET tidemark_every_key = tidemark_every_key
+  OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.events_hourly_keys`)) IS NOT TRUE;
+ASSERT tidemark_start IS NOT NULL AS 'The watermark table has lost its row. Unless another consumer has taken over, restore it.';
+-- Windows end on a whole millisecond, in case time travel is no more exact than that.
+SET tidemark_stop = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
+IF tidemark_mode = 'call' THEN
+  SET tidemark_recovery = ' To catch up by key, run events_hourly_catch_up.sql.'
+    || ' To go on from what the source has now, run: tidemark replay raw.events:hourly --all';
+  IF tidemark_watermark IS NULL OR tidemark_created IS NULL THEN
+    SET tidemark_created = (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'events');
+    -- A first call waits until both tables are older than the lag.
+    SET tidemark_start = IF(tidemark_watermark IS NULL AND tidemark_created > tidemark_start, tidemark_created, tidemark_start);
   END IF;
+  IF tidemark_watermark < TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 5 DAY) THEN
+    RAISE USING MESSAGE = 'raw.events:hourly stopped: its watermark is older than the 5 days of time travel.'
+      || tidemark_recovery;
+  END IF;
+END IF;
 
-  -- 1. Only in a catch-up or a replay: choose the moment as of which the whole source is read.
-  IF tidemark_mode <> 'call' THEN
-    ASSERT (tidemark_replay_start < tidemark_replay_end) IS NOT FALSE AS 'The range of a replay must end after it starts.';
-    SET tidemark_all = tidemark_mode <> 'replay'
-      OR (tidemark_replay_start <= TIMESTAMP '0001-01-01 00:00:00+00'
-        AND tidemark_replay_end >= TIMESTAMP '9999-12-31 00:00:00+00');
-    SET (tidemark_from, tidemark_through) = (IF(tidemark_all, TIMESTAMP '0001-01-01 00:00:00+00', tidemark_replay_start),
-      IF(tidemark_all, TIMESTAMP '9999-12-31 23:59:59.999999+00', TIMESTAMP_SUB(tidemark_replay_end, INTERVAL 1 MICROSECOND)));
-    SET tidemark_creation = (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'events');
-    IF tidemark_mode <> 'replay' THEN
-      ASSERT tidemark_watermark IS NULL OR tidemark_watermark < tidemark_stop AS 'There is nothing to catch up with.';
-      ASSERT tidemark_creation < tidemark_stop AS 'The source is younger than the lag. Try again later.';
-    ELSE
-      SET tidemark_readable = GREATEST(tidemark_creation, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 5 DAY));
-      -- The watermark stays, unless the consumer can't go on from it.
-      SET tidemark_stays = (tidemark_stays AND tidemark_watermark > tidemark_readable
-        AND IFNULL(tidemark_created, tidemark_creation) = tidemark_creation) IS TRUE;
-      ASSERT tidemark_stays OR tidemark_all
-      AS 'The replay is refused: the source is not as it was at the watermark. Call the consumer first; if it has stopped, replay with --all.';
-      ASSERT tidemark_stays OR (tidemark_readable < tidemark_stop AND (tidemark_watermark <= tidemark_stop) IS NOT FALSE)
-      AS 'The replay is refused: the source was made or replayed only just now. Try again once the consumer\'s lag has passed.';
-    END IF;
-    SET (tidemark_start, tidemark_created) = (NULL, tidemark_creation);
-    IF tidemark_stays THEN
-      SET tidemark_stop = tidemark_watermark;
-    ELSE
-      SET tidemark_checked = tidemark_stop;
-    END IF;
+-- 1. Only in a catch-up or a replay: choose the moment as of which the whole source is read.
+IF tidemark_mode <> 'call' THEN
+  ASSERT tidemark_mode <> 'replay' OR tidemark_replay_start < tidemark_replay_end
+  AS 'The range of a replay must end after it starts.';
+  SET tidemark_all = (tidemark_replay_start <= TIMESTAMP '0001-01-01 00:00:00+00'
+    AND tidemark_replay_end >= TIMESTAMP '9999-12-31 00:00:00+00') IS NOT FALSE;
+  SET (tidemark_from, tidemark_through) = (IF(tidemark_all, TIMESTAMP '0001-01-01 00:00:00+00', tidemark_replay_start),
+    IF(tidemark_all, TIMESTAMP '9999-12-31 23:59:59.999999+00', TIMESTAMP_SUB(tidemark_replay_end, INTERVAL 1 MICROSECOND)));
+  SET tidemark_creation = (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'events');
+  IF tidemark_mode <> 'replay' THEN
+    ASSERT tidemark_creation < tidemark_stop AND (tidemark_watermark < tidemark_stop) IS NOT FALSE
+    AS 'There is nothing to catch up with, or the source is younger than the lag.';
+  ELSE
+    SET tidemark_readable = GREATEST(tidemark_creation, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 5 DAY));
+    -- The watermark stays, unless the consumer can't go on from it.
+    SET tidemark_stays = (tidemark_stays AND tidemark_watermark > tidemark_readable
+      AND IFNULL(tidemark_created, tidemark_creation) = tidemark_creation) IS TRUE;
+    ASSERT tidemark_stays OR tidemark_all
+    AS 'The replay is refused: the source is not as it was at the watermark. Call the consumer first; if it has stopped, replay with --all.';
+    ASSERT tidemark_stays OR (tidemark_readable < tidemark_stop AND (tidemark_watermark <= tidemark_stop) IS NOT FALSE)
+    AS 'The replay is refused: the source was made or replayed only just now. Try again once the consumer\'s lag has passed.';
   END IF;
-  WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
-    -- 2. Read the rows that were committed since the watermark. APPENDS can't run in a transaction.
-    SET tidemark_end = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL, tidemark_stop,
-      LEAST(tidemark_stop, TIMESTAMP_TRUNC(TIMESTAMP_ADD(tidemark_start, INTERVAL 1 DAY), MILLISECOND, 'UTC')));
-    IF tidemark_mode = 'call' AND tidemark_watermark IS NOT NULL THEN
+  SET (tidemark_start, tidemark_created, tidemark_stop, tidemark_checked) = (NULL, tidemark_creation,
+    IF(tidemark_stays, tidemark_watermark, tidemark_stop), IF(tidemark_stays, tidemark_checked, tidemark_stop));
+END IF;
+WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
+  -- 2. Read the rows that were committed since the watermark. APPENDS can't run in a transaction.
+  SET tidemark_end = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL, tidemark_stop,
+    LEAST(tidemark_stop, TIMESTAMP_TRUNC(TIMESTAMP_ADD(tidemark_start, INTERVAL 1 DAY), MILLISECOND, 'UTC')));
+  IF tidemark_mode = 'call' AND tidemark_watermark IS NOT NULL THEN
+    CREATE OR REPLACE TEMP TABLE tidemark_source AS
+    SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties,
+      IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
+      ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
+        FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
+      t.schema_version, t.ingested_at, t._CHANGE_TIMESTAMP AS committed_at
+    FROM APPENDS(TABLE `acme-prod.raw.events`, tidemark_start, tidemark_end) AS t;
+  ELSE
+    -- With no window to read, the table is taken as it was just before the next one starts.
+    BEGIN
       CREATE OR REPLACE TEMP TABLE tidemark_source AS
       SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties,
         IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
-        ARRAY(
-          SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
+        ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
           FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-        t.schema_version, t.ingested_at, t._CHANGE_TIMESTAMP AS committed_at
-      FROM APPENDS(TABLE `acme-prod.raw.events`, tidemark_start, tidemark_end) AS t;
-    ELSE
-      -- With no window to read, the table is taken as it was just before the next one starts.
-      BEGIN
-        CREATE OR REPLACE TEMP TABLE tidemark_source AS
-        SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties,
-          IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
-          ARRAY(
-            SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
-            FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-          t.schema_version, t.ingested_at,
-          CAST(NULL AS TIMESTAMP) AS committed_at
-        FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-        -- True for every row, in case the table requires a partition filter.
-        WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL;
-      EXCEPTION WHEN ERROR THEN
-        RAISE USING MESSAGE = @@error.message
-          || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.';
-      END;
-    END IF;
-    SET (tidemark_read, tidemark_written, tidemark_removed) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0);
-    SET tidemark_busy = tidemark_read > 0 OR tidemark_mode <> 'call';
+        t.schema_version, t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
+      FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+      -- True for every row, in case the table requires a partition filter.
+      WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL;
+    EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+      || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.';
+    END;
+  END IF;
+  SET (tidemark_read, tidemark_written, tidemark_removed) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0);
+  SET tidemark_busy = tidemark_read > 0 OR tidemark_mode <> 'call';
 
-    -- 3. Apply the descriptor to each row.
-    --    It gains the event time timestamp, as in events_corrected.
-    --    Of the copies with one id, the first wins.
-    IF tidemark_busy THEN
-      CREATE OR REPLACE TEMP TABLE tidemark_batch AS
-      WITH timed AS (
-        SELECT t.*,
-          -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
-          IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
-            SAFE.TIMESTAMP_SUB(t.received_at, INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND),
-            NULL) AS tidemark_corrected,
-          -- The time by the device's own clock, where that is to be trusted.
-          IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
-            t.original_timestamp, NULL) AS tidemark_uncorrected
-        FROM tidemark_source AS t)
-      SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties, t.context, t.items,
-        t.schema_version, t.ingested_at,
-        COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
-        t.committed_at
-      FROM timed AS t
-      QUALIFY t.id IS NULL
-        OR ROW_NUMBER() OVER (
-          PARTITION BY t.id
-          ORDER BY t.received_at NULLS LAST, t.ingested_at NULLS LAST,
-            COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST, t.committed_at NULLS LAST) = 1;
-      IF tidemark_mode = 'catch_up' THEN
-        ASSERT NOT EXISTS (SELECT 1 FROM tidemark_batch AS batch WHERE batch.id IS NULL)
-        AS 'Rows without a key can\'t be matched. Run: tidemark replay raw.events:hourly --all';
-      END IF;
-      IF tidemark_mode = 'replay' THEN
-        IF NOT tidemark_all THEN
-          DELETE FROM tidemark_batch AS batch
-          WHERE (batch.received_at BETWEEN tidemark_from AND tidemark_through OR (batch.received_at IS NULL AND tidemark_all)
-            OR batch.id IS NULL
-            -- A row that leaves the range gives way to its key's winner, wherever that lies.
-            OR EXISTS (
-              SELECT 1
-              FROM `acme-prod.mart.events` AS target
-              WHERE (target.received_at BETWEEN tidemark_from AND tidemark_through
-                  OR (target.received_at IS NULL AND tidemark_all))
-                AND target.id = batch.id)) IS NOT TRUE;
-        END IF;
-      END IF;
+  -- 3. Apply the descriptor to each row.
+  --    It gains the event time timestamp, as in events_corrected.
+  --    Of the copies with one id, the first wins.
+  IF tidemark_busy THEN
+    CREATE OR REPLACE TEMP TABLE tidemark_batch AS WITH timed AS (SELECT t.*,
+        -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
+        IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
+          SAFE.TIMESTAMP_SUB(t.received_at, INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND),
+          NULL) AS tidemark_corrected,
+        -- The time by the device's own clock, where that is to be trusted.
+        IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
+          t.original_timestamp, NULL) AS tidemark_uncorrected
+      FROM tidemark_source AS t)
+    SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties, t.context, t.items,
+      t.schema_version, t.ingested_at,
+      COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
+      t.committed_at
+    FROM timed AS t
+    QUALIFY t.id IS NULL
+      OR ROW_NUMBER() OVER (PARTITION BY t.id
+        ORDER BY t.received_at NULLS LAST, t.ingested_at NULLS LAST,
+          COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST, t.committed_at NULLS LAST) = 1;
+    IF tidemark_mode = 'catch_up' THEN
+      ASSERT NOT EXISTS (SELECT 1 FROM tidemark_batch AS batch WHERE batch.id IS NULL)
+      AS 'Rows without a key can\'t be matched. Run: tidemark replay raw.events:hourly --all';
+    ELSEIF tidemark_mode = 'replay' AND NOT tidemark_all THEN
+      DELETE FROM tidemark_batch AS batch
+      WHERE (received_at BETWEEN tidemark_from AND tidemark_through OR (received_at IS NULL AND tidemark_all) OR batch.id IS NULL
+        -- A row that leaves the range gives way to its key's winner, wherever that lies.
+        OR batch.id IN (SELECT target.id FROM `acme-prod.mart.events` AS target
+          WHERE received_at BETWEEN tidemark_from AND tidemark_through OR (received_at IS NULL AND tidemark_all))) IS NOT TRUE;
     END IF;
+  END IF;
 
-    -- 4. Stop if another table has taken the source's name, or if its rows were loaded again.
-    IF tidemark_mode = 'call' THEN
-      IF tidemark_watermark <= tidemark_created
-        OR tidemark_created
-          <> (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'events') THEN
-        RAISE USING MESSAGE = 'raw.events:hourly stopped: its source was recreated or swapped after the watermark.'
-          || tidemark_recovery;
+  -- 4. Stop if another table has taken the source's name, or if its rows were loaded again.
+  IF tidemark_mode = 'call' THEN
+    IF tidemark_watermark <= tidemark_created
+      OR (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'events')
+        <> tidemark_created THEN
+      RAISE USING MESSAGE = 'raw.events:hourly stopped: its source was recreated or swapped after the watermark.'
+        || tidemark_recovery;
+    END IF;
+    IF tidemark_watermark IS NULL OR (tidemark_read > 0 AND tidemark_checked > tidemark_start) THEN
+      SET tidemark_checked = GREATEST(IFNULL(tidemark_checked, tidemark_end), tidemark_end);
+    ELSEIF tidemark_read > 0 THEN
+      -- The source should have the rows that it had, and those that it has gained.
+      SET (tidemark_then, tidemark_now) = (TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND),
+        TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND));
+      SET tidemark_had = (SELECT COUNT(*) FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF tidemark_then);
+      SET tidemark_has = (SELECT COUNT(*) FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF tidemark_now);
+      -- If this window lost no row, an earlier loss still counts, up to an hour before time travel ends.
+      SET tidemark_checked = IF(tidemark_has < tidemark_had + tidemark_read, tidemark_start,
+        LEAST(tidemark_start, GREATEST(tidemark_checked, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 119 HOUR))));
+      IF tidemark_checked < tidemark_start THEN
+        SET tidemark_then = TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND);
+        SET tidemark_had = (SELECT COUNT(*) FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF tidemark_then);
+        SET tidemark_had = tidemark_had
+          + (SELECT COUNT(*) FROM APPENDS(TABLE `acme-prod.raw.events`, tidemark_checked, tidemark_start) AS t);
       END IF;
-      IF tidemark_watermark IS NULL OR (tidemark_read > 0 AND tidemark_checked > tidemark_start) THEN
-        SET tidemark_checked = GREATEST(IFNULL(tidemark_checked, tidemark_end), tidemark_end);
-      ELSEIF tidemark_read > 0 THEN
-        -- The source should have the rows that it had, and those that it has gained.
-        SET tidemark_had = (
-          SELECT COUNT(*)
-          FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND));
-        SET tidemark_has = (
-          SELECT COUNT(*)
-          FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND));
-        -- If this window lost no row, an earlier loss still counts, up to an hour before time travel ends.
-        SET tidemark_checked = IF(tidemark_has < tidemark_had + tidemark_read, tidemark_start,
-          LEAST(tidemark_start, GREATEST(tidemark_checked, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 119 HOUR))));
-        IF tidemark_checked < tidemark_start THEN
-          SET tidemark_had = (
-            SELECT COUNT(*)
-            FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND));
-          SET tidemark_had = tidemark_had
-            + (SELECT COUNT(*) FROM APPENDS(TABLE `acme-prod.raw.events`, tidemark_checked, tidemark_start) AS t);
-        END IF;
-        IF (tidemark_has < tidemark_had + tidemark_read) IS NOT TRUE THEN
-          SET tidemark_checked = tidemark_end;
-        ELSEIF EXISTS (SELECT 1 FROM tidemark_batch AS batch WHERE batch.id IS NULL) THEN
-          -- Expiry and most clean-ups take rows of partitions that no new row can repeat.
-          SET tidemark_since = TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 400 DAY);
-          IF tidemark_has > tidemark_read THEN
-            SET tidemark_since = (
-              SELECT IFNULL(GREATEST(tidemark_since, SAFE.TIMESTAMP_SUB(MIN(timestamp), INTERVAL 1 DAY)), tidemark_since)
-              FROM tidemark_batch);
-          END IF;
-          SET tidemark_had = (
-            SELECT COUNT(*)
-            FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND)
+      IF (tidemark_has < tidemark_had + tidemark_read) IS NOT TRUE THEN SET tidemark_checked = tidemark_end;
+      ELSEIF EXISTS (SELECT 1 FROM tidemark_batch AS batch WHERE batch.id IS NULL) THEN
+        -- Expiry and most clean-ups take rows of partitions that no new row can repeat.
+        SET tidemark_since = (
+          SELECT IFNULL(GREATEST(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 400 DAY),
+              SAFE.TIMESTAMP_SUB(MIN(timestamp), INTERVAL 1 DAY)),
+            TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 400 DAY))
+          FROM tidemark_batch WHERE tidemark_has > tidemark_read);
+        SET tidemark_had = (SELECT COUNT(*) FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF tidemark_then
+          WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL);
+        SET tidemark_had = tidemark_had
+          + (SELECT COUNT(*) FROM APPENDS(TABLE `acme-prod.raw.events`, tidemark_checked, tidemark_end) AS t
             WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL);
-          SET tidemark_had = tidemark_had
-            + (
-              SELECT COUNT(*)
-              FROM APPENDS(TABLE `acme-prod.raw.events`, tidemark_checked, tidemark_end) AS t
-              WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL);
-          SET tidemark_has = (
-            SELECT COUNT(*)
-            FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-            WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL);
-          IF tidemark_has < tidemark_had THEN
-            -- These are among both the old and the new rows: whole, or by the looser likeness that a corrected row keeps.
-            BEGIN
-              CREATE OR REPLACE TEMP TABLE tidemark_repeats AS
-              SELECT tidemark_likeness, tidemark_loose, COUNT(*) AS copies
-              FROM (
-                SELECT tidemark_likeness, tidemark_loose, 1 AS is_old
-                FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND)
-                  CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(t.id, t.event, t.user_id, t.original_timestamp, t.sent_at,
-                      t.received_at, t.properties, t.context, t.items, t.schema_version))),
-                    SHA256(TO_JSON_STRING(STRUCT(t.original_timestamp)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
+        SET tidemark_has = (SELECT COUNT(*) FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF tidemark_now
+          WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL);
+        IF tidemark_has < tidemark_had THEN
+          -- These are among both the old and the new rows: whole, or by the looser likeness that a corrected row keeps.
+          BEGIN
+            CREATE OR REPLACE TEMP TABLE tidemark_repeats AS SELECT tidemark_likeness, tidemark_loose, COUNT(*) AS copies
+            FROM (
+                SELECT 1 AS tidemark_is_old, id, event, user_id, original_timestamp, sent_at, received_at, properties, context,
+                  items, schema_version
+                FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF tidemark_then
                 WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL
-                UNION ALL SELECT tidemark_likeness, tidemark_loose, 0
+                UNION ALL SELECT 0, id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items,
+                  schema_version
                 FROM tidemark_source AS t
-                  CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(t.id, t.event, t.user_id, t.original_timestamp, t.sent_at,
-                      t.received_at, t.properties, t.context, t.items, t.schema_version))),
-                    SHA256(TO_JSON_STRING(STRUCT(t.original_timestamp)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
                 WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL)
-              GROUP BY 1, 2
-              HAVING MIN(is_old) < MAX(is_old);
-            EXCEPTION WHEN ERROR THEN
-              RAISE USING MESSAGE = @@error.message
-                || ' Hint: The source has lost rows, and can\'t be compared with what it was'
-                  || '. Only if the rows are all new, run: UPDATE `acme-prod.mart.events_hourly_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
-            END;
-            -- A copy that the source lacks was overwritten. Loose ones must be half of the lost or of the new rows.
-            IF EXISTS (
-              SELECT 1
-              FROM (
-                SELECT tidemark_loose, copies FROM tidemark_repeats
-                UNION ALL SELECT tidemark_loose, -1
-                FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                  CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(t.id, t.event, t.user_id, t.original_timestamp, t.sent_at,
-                      t.received_at, t.properties, t.context, t.items, t.schema_version))),
-                    SHA256(TO_JSON_STRING(STRUCT(t.original_timestamp)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
-                WHERE (t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL)
-                  AND tidemark_likeness IN (SELECT tidemark_likeness FROM tidemark_repeats))
-              GROUP BY tidemark_loose
-              HAVING 2 * SUM(copies)
-                >= IF(tidemark_loose = 0, 1, GREATEST(1, LEAST(tidemark_had - tidemark_has, tidemark_read)))) THEN
-              UPDATE `acme-prod.mart.events_hourly_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
-              RAISE USING MESSAGE = 'raw.events:hourly stopped: its source was overwritten: new rows repeat rows that it has lost, and would be delivered twice.'
-                || tidemark_recovery
-                || '. Only if the rows are all new, run: UPDATE `acme-prod.mart.events_hourly_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
-            END IF;
+              CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(id, event, user_id, original_timestamp, sent_at, received_at,
+                  properties, context, items, schema_version))),
+                SHA256(TO_JSON_STRING(STRUCT(original_timestamp)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
+            GROUP BY 1, 2 HAVING MIN(tidemark_is_old) < MAX(tidemark_is_old);
+          EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+            || ' Hint: The source has lost rows, and its past can\'t be read'
+              || '. Only if the rows are all new, run: UPDATE `acme-prod.mart.events_hourly_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
+          END;
+          -- A copy that the source lacks was overwritten. Loose ones must be half of the lost or of the new rows.
+          IF EXISTS (SELECT 1
+            FROM (SELECT tidemark_loose, copies FROM tidemark_repeats
+              UNION ALL SELECT tidemark_loose, -1
+              FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF tidemark_now
+                CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(id, event, user_id, original_timestamp, sent_at, received_at,
+                    properties, context, items, schema_version))),
+                  SHA256(TO_JSON_STRING(STRUCT(original_timestamp)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
+              WHERE (t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL)
+                AND tidemark_likeness IN (SELECT tidemark_likeness FROM tidemark_repeats)) GROUP BY tidemark_loose
+            HAVING 2 * SUM(copies)
+              >= IF(tidemark_loose = 0, 1, GREATEST(1, LEAST(tidemark_had - tidemark_has, tidemark_read)))) THEN
+            UPDATE `acme-prod.mart.events_hourly_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
+            RAISE USING MESSAGE = 'raw.events:hourly stopped: its source was overwritten: new rows repeat rows that it has lost, and would be delivered twice.'
+              || tidemark_recovery
+              || '. Only if the rows are all new, run: UPDATE `acme-prod.mart.events_hourly_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
           END IF;
-          DROP TABLE IF EXISTS _SESSION.tidemark_repeats;
         END IF;
+        DROP TABLE IF EXISTS _SESSION.tidemark_repeats;
       END IF;
     END IF;
-
-    BEGIN TRANSACTION;
-    BEGIN
-      -- 5. Check that the tables are as the last commit left them.
-      IF tidemark_every_key OR tidemark_watermark IS NULL OR tidemark_read > 1900 OR tidemark_mode <> 'call' THEN
-        -- There may be much to do, so the watermark is held now, and the loser of a race stops early.
-        UPDATE `acme-prod.mart.events_hourly_watermark` SET watermark = watermark
-        WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
-        ASSERT @@row_count = 1 AS 'raw.events:hourly stopped: another call moved the watermark first. No row was written twice.';
-      END IF;
-      IF tidemark_mode = 'call' AND tidemark_watermark IS NULL THEN
-        IF EXISTS (
-          SELECT 1
-          FROM `acme-prod.mart.events` AS target
-          WHERE target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL) THEN
-          RAISE USING MESSAGE = 'raw.events:hourly stopped: this is its first call, but its target already has rows.'
-            || ' To make them agree with the source, run: tidemark replay raw.events:hourly --all';
-        END IF;
-      END IF;
-
-      -- 6. Compare the batch with the copies in mart.events_hourly_keys.
-      --    A copy is found however far off it lies. That reads an 8-byte hash of every key so far.
-      IF tidemark_every_key THEN
-        -- The table of keys is new or out of step, so it is filled from the target.
-        DELETE FROM `acme-prod.mart.events_hourly_keys` AS known WHERE TRUE;
-        INSERT INTO `acme-prod.mart.events_hourly_keys` (id, received_at, ingested_at, tidemark_event_time, tidemark_place,
-          tidemark_hash, _PARTITIONTIME)
-        SELECT target.id, target.received_at, target.ingested_at, target.timestamp, target.received_at,
-          FARM_FINGERPRINT(target.id),
-          -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
-          TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(target.received_at, 'UTC'))), 4000), 0)), 'UTC')
-        FROM `acme-prod.mart.events` AS target
-        WHERE target.id IS NOT NULL AND (target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL);
-        SET tidemark_keys = @@row_count;
-        ASSERT tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.events_hourly_keys`)
-        AS 'raw.events:hourly stopped: its table of keys loses rows. Remove the partition expiry from mart.events_hourly_keys.';
-      END IF;
-      IF tidemark_busy THEN
-        IF tidemark_mode = 'catch_up' THEN
-          -- A row that the target has lost is delivered again.
-          DELETE FROM `acme-prod.mart.events_hourly_keys` AS known
-          WHERE NOT EXISTS (
-            SELECT 1
-            FROM `acme-prod.mart.events` AS target
-            WHERE (target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL)
-              AND target.id = known.id);
-        ELSEIF tidemark_mode = 'replay' THEN
-          DELETE FROM `acme-prod.mart.events_hourly_keys` AS known
-          WHERE known.tidemark_place BETWEEN tidemark_from AND tidemark_through
-            OR (known.tidemark_place IS NULL AND tidemark_all);
-        END IF;
-        IF tidemark_mode = 'call' AND tidemark_keys > 250000 THEN
-          -- The hash only chooses the days to read. The keys themselves decide.
-          SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (
-            SELECT AS STRUCT MIN(_PARTITIONDATE), MAX(_PARTITIONDATE), ARRAY_AGG(DISTINCT _PARTITIONDATE IGNORE NULLS)
-            FROM `acme-prod.mart.events_hourly_keys`
-            WHERE tidemark_hash IN (SELECT FARM_FINGERPRINT(batch.id) FROM tidemark_batch AS batch));
-        ELSE
-          -- These are all of the table's 4,000 days. A few keys cost less to read than to search.
-          SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (DATE '1970-01-01', DATE '1980-12-13',
-            GENERATE_DATE_ARRAY(DATE '1970-01-01', DATE '1980-12-13'));
-        END IF;
-        CREATE TEMP TABLE tidemark_winners AS
-        WITH rivals AS (
-          SELECT known.id,
-            -- True if the known copy wins, by the same order as above. The last case is a tie.
-            LOGICAL_OR(CASE
-              WHEN known.received_at IS DISTINCT FROM batch.received_at
-                THEN batch.received_at IS NULL OR known.received_at < batch.received_at
-              WHEN known.ingested_at IS DISTINCT FROM batch.ingested_at
-                THEN batch.ingested_at IS NULL OR known.ingested_at < batch.ingested_at
-              WHEN tidemark_mode = 'replay' THEN FALSE
-              WHEN known.tidemark_event_time IS DISTINCT FROM batch.timestamp
-                THEN batch.timestamp IS NULL OR known.tidemark_event_time < batch.timestamp
-              ELSE tidemark_mode <> 'replay'
-            END) AS tidemark_stands,
-            ARRAY_AGG(STRUCT(_PARTITIONDATE AS tidemark_day, known.tidemark_place AS tidemark_place)) AS tidemark_beats
-          FROM `acme-prod.mart.events_hourly_keys` AS known JOIN tidemark_batch AS batch ON known.id = batch.id
-          WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
-          GROUP BY 1)
-        SELECT batch.*, rival.tidemark_beats
-        FROM tidemark_batch AS batch LEFT JOIN rivals AS rival ON batch.id = rival.id WHERE rival.tidemark_stands IS NOT TRUE;
-        INSERT INTO `acme-prod.mart.events_hourly_keys` (id, received_at, ingested_at, tidemark_event_time, tidemark_place,
-          tidemark_hash, _PARTITIONTIME)
-        SELECT winner.id, winner.received_at, winner.ingested_at, winner.timestamp, winner.received_at,
-          FARM_FINGERPRINT(winner.id),
-          TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.received_at, 'UTC'))), 4000), 0)), 'UTC')
-        FROM tidemark_winners AS winner WHERE winner.id IS NOT NULL AND (ARRAY_LENGTH(tidemark_beats) > 0) IS NOT TRUE;
-        -- Those were the new keys. If that was not every winner, some may have beaten a known copy.
-        SET tidemark_beaten = (SELECT COUNT(*) FROM tidemark_winners) - @@row_count;
-        IF tidemark_beaten > 0 THEN
-          SET (tidemark_beaten, tidemark_first_day, tidemark_last_day, tidemark_days, tidemark_first_place, tidemark_last_place,
-            tidemark_places) = (
-            SELECT AS STRUCT COUNT(*), MIN(tidemark_day), MAX(tidemark_day), ARRAY_AGG(DISTINCT tidemark_day IGNORE NULLS),
-              MIN(tidemark_place), MAX(tidemark_place), ARRAY_AGG(DISTINCT DATE(tidemark_place, 'UTC') IGNORE NULLS)
-            FROM tidemark_winners CROSS JOIN UNNEST(tidemark_beats));
-        END IF;
-        IF tidemark_beaten > 0 THEN
-          DELETE FROM `acme-prod.mart.events_hourly_keys` AS known
-          WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
-            AND EXISTS (SELECT 1 FROM tidemark_winners AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0 AND winner.id = known.id);
-          INSERT INTO `acme-prod.mart.events_hourly_keys` (id, received_at, ingested_at, tidemark_event_time, tidemark_place,
-            tidemark_hash, _PARTITIONTIME)
-          SELECT winner.id, winner.received_at, winner.ingested_at, winner.timestamp, winner.received_at,
-            FARM_FINGERPRINT(winner.id),
-            TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.received_at, 'UTC'))), 4000), 0)), 'UTC')
-          FROM tidemark_winners AS winner WHERE winner.id IS NOT NULL AND ARRAY_LENGTH(tidemark_beats) > 0;
-        END IF;
-      END IF;
-
-      -- 7. Only in a replay: find the rows in which mart.events differs.
-      IF tidemark_mode = 'replay' THEN
-        CREATE TEMP TABLE tidemark_differences AS
-        WITH sides AS (
-          SELECT 1 AS tidemark_sign, batch.id, batch.event, batch.user_id, batch.original_timestamp, batch.sent_at,
-            batch.received_at, batch.properties, batch.context, batch.items, batch.schema_version, batch.ingested_at,
-            batch.timestamp, batch.committed_at
-          FROM tidemark_winners AS batch
-          UNION ALL SELECT -1, target.id, target.event, target.user_id, target.original_timestamp, target.sent_at,
-            target.received_at, target.properties, target.context, target.items, target.schema_version, target.ingested_at,
-            target.timestamp, target.committed_at
-          FROM `acme-prod.mart.events` AS target
-          WHERE (target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL)
-            AND (target.received_at BETWEEN tidemark_from AND tidemark_through OR (target.received_at IS NULL AND tidemark_all)
-              OR target.id IS NULL)
-          UNION ALL SELECT -1, target.id, target.event, target.user_id, target.original_timestamp, target.sent_at,
-            target.received_at, target.properties, target.context, target.items, target.schema_version, target.ingested_at,
-            target.timestamp, target.committed_at
-          FROM `acme-prod.mart.events` AS target
-          WHERE (target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL)
-            AND (target.received_at BETWEEN tidemark_from AND tidemark_through OR (target.received_at IS NULL AND tidemark_all)
-              OR target.id IS NULL) IS NOT TRUE
-            AND EXISTS (SELECT 1 FROM tidemark_winners AS winner WHERE winner.id = target.id)),
-        spelt AS (
-          SELECT side.*,
-            -- The columns that are copied from the source.
-            TO_JSON_STRING(STRUCT(side.id, side.event, side.user_id, side.original_timestamp, side.sent_at, side.received_at,
-              side.properties, side.context, side.items, side.schema_version, side.ingested_at)) AS tidemark_copied,
-            SHA256(TO_JSON_STRING(STRUCT(side.id, side.event, side.user_id, side.original_timestamp, side.sent_at,
-              side.received_at, side.properties, side.context, side.items, side.schema_version, side.ingested_at,
-              side.timestamp))) AS tidemark_digest,
-            (side.received_at BETWEEN tidemark_from AND tidemark_through OR (side.received_at IS NULL AND tidemark_all)
-              OR side.id IS NOT NULL) IS TRUE AS tidemark_due
-          FROM sides AS side),
-        unequal AS (
-          SELECT side.*,
-            SHA256(tidemark_copied) AS tidemark_origin,
-            COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_copied) AS tidemark_old
-          FROM spelt AS side
-          -- Equal rows cancel out. If the target has too many of a row, all go, since no DELETE can tell them apart.
-          QUALIFY SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest) < 0
-            OR (tidemark_sign > 0
-              AND ROW_NUMBER() OVER (PARTITION BY tidemark_digest, tidemark_sign)
-                <= SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest))),
-        source AS (
-          SELECT SHA256(TO_JSON_STRING(STRUCT(t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
-              t.properties, t.context, t.items, t.schema_version, t.ingested_at))) AS tidemark_origin,
-            COUNT(*) AS tidemark_in_source
-          FROM tidemark_source AS t GROUP BY 1),
-        traced AS (
-          SELECT side.* EXCEPT (tidemark_old),
-            -- True if the source still has these rows, whether or not they are to be delivered.
-            tidemark_old <= IFNULL(tidemark_in_source, 0) OR tidemark_in_source IS NOT NULL AS tidemark_traced
-          FROM unequal AS side LEFT JOIN source USING (tidemark_origin)),
-        guessed AS (
-          SELECT side.*,
-            -- Where the copied columns differ too, as when one is new, the key and the times say which event a row is of.
-            IF(LOGICAL_OR(tidemark_sign < 0) OVER (PARTITION BY tidemark_origin) IS TRUE
-                AND (tidemark_traced OR LOGICAL_OR(tidemark_sign > 0) OVER (PARTITION BY tidemark_origin) IS TRUE),
-              tidemark_origin,
-              SHA256(TO_JSON_STRING(STRUCT('arrival', side.id, side.received_at, side.ingested_at)))) AS tidemark_guess
-          FROM traced AS side),
-        paired AS (
-          SELECT side.*,
-            -- Without a key, a stored row is its own event if it has a copied value that none of those new rows has.
-            IF(tidemark_origin IN (
-                SELECT tidemark_origin
-                FROM guessed AS side
-                  CROSS JOIN UNNEST(REGEXP_EXTRACT_ALL(tidemark_copied,
-                    r'"[^"]+":(?:"(?:[^"\\]|\\.)*"|[-\dtf][^,}]*)')) AS tidemark_value
-                WHERE side.id IS NULL
-                QUALIFY MAX(tidemark_sign) OVER (PARTITION BY tidemark_guess, tidemark_value) < 0),
-              tidemark_origin, tidemark_guess) AS tidemark_event
-          FROM guessed AS side),
-        counted AS (
-          SELECT side.*,
-            COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_event) AS tidemark_old,
-            COUNTIF(tidemark_sign > 0) OVER (PARTITION BY tidemark_event) AS tidemark_new,
-            LOGICAL_OR(tidemark_due) OVER (PARTITION BY tidemark_event) AS tidemark_touched,
-            MIN(IF(tidemark_sign < 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) AS tidemark_replaces
-          FROM paired AS side)
-        SELECT *,
-          CASE
-            WHEN NOT tidemark_due AND tidemark_old <> tidemark_new THEN 'unclear'
-            WHEN tidemark_old = tidemark_new
-                AND COUNT(DISTINCT IF(tidemark_sign < 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1
-                AND COUNT(DISTINCT IF(tidemark_sign > 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1
-              THEN 'change'
-            WHEN ROW_NUMBER() OVER (PARTITION BY tidemark_event, tidemark_sign) <= LEAST(tidemark_old, tidemark_new)
-              THEN 'rewrite'
-            WHEN tidemark_sign > 0 THEN 'come'
-            WHEN tidemark_traced THEN 'go'
-            ELSE 'lost'
-          END AS tidemark_outcome
-        -- A row that moves across the edge of the range is corrected on both sides.
-        FROM counted AS side WHERE tidemark_due OR (tidemark_touched AND tidemark_old > 0 AND tidemark_new > 0);
-        SET (tidemark_written, tidemark_removed, tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear,
-          tidemark_first_place, tidemark_last_place) = (
-          SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0),
-            COUNTIF(tidemark_sign < 0 AND (tidemark_outcome = 'change' OR tidemark_outcome = 'rewrite')),
-            COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'change'), COUNTIF(tidemark_outcome = 'lost'),
-            COUNTIF(tidemark_outcome = 'unclear'), MIN(IF(tidemark_sign < 0, received_at, NULL)),
-            MAX(IF(tidemark_sign < 0, received_at, NULL))
-          FROM tidemark_differences);
-        IF tidemark_unclear > 0 THEN
-          RAISE USING MESSAGE = 'The replay is refused: '
-            || 'rows may have moved across the edge of the range, and nothing says which. Replay with --all.';
-        END IF;
-        IF tidemark_lost > 0 AND NOT tidemark_allow_fewer THEN
-          RAISE USING MESSAGE = 'The replay is refused: ' || 'the source no longer has ' || CAST(tidemark_lost AS STRING)
-            || ' of the rows of mart.events. A clean-up or expiry took them, or they were edited.'
-            || IF(tidemark_stays, ' Choose a range without them. Or, to remove them from the target too, give --allow-fewer.',
-              ' A row that was loaded again with other values counts as lost. Copy aside any that you must keep, and give --allow-fewer.');
-        END IF;
-        IF tidemark_changed > tidemark_updated THEN
-          IF EXISTS (
-            SELECT 1
-            FROM (
-              SELECT tidemark_rest.* EXCEPT (id, event, user_id, original_timestamp, sent_at, received_at, properties, context,
-                items, schema_version, ingested_at, timestamp, committed_at)
-              FROM (
-                SELECT target.*, NULL AS tidemark_nothing
-                FROM `acme-prod.mart.events` AS target
-                WHERE (target.received_at BETWEEN tidemark_first_place AND tidemark_last_place OR target.received_at IS NULL)
-                  AND SHA256(TO_JSON_STRING(STRUCT(target.id, target.event, target.user_id, target.original_timestamp,
-                    target.sent_at, target.received_at, target.properties, target.context, target.items, target.schema_version,
-                    target.ingested_at, target.timestamp))) IN (
-                    SELECT tidemark_digest
-                    FROM tidemark_differences
-                    WHERE tidemark_sign < 0 AND tidemark_outcome = 'rewrite')) AS tidemark_rest) AS tidemark_rest
-            WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE))
-              <> 'null') THEN
-            RAISE USING MESSAGE = 'The replay is refused: ' || 'it would empty columns of mart.events that it doesn\'t write,'
-              || ' since it can\'t tell which stored row is which. Declare those columns again, or drop them.';
-          END IF;
-        END IF;
-      END IF;
-
-      -- 8. Write mart.events.
-      IF tidemark_busy THEN
-        IF tidemark_mode <> 'replay' THEN
-          IF tidemark_beaten > 0 THEN
-            IF tidemark_mode = 'catch_up' THEN
-              -- A catch-up can't trust that each row is where a call put it.
-              SET (tidemark_first_place, tidemark_last_place, tidemark_places) = (
-                SELECT AS STRUCT MIN(received_at), MAX(received_at), ARRAY_AGG(DISTINCT DATE(received_at, 'UTC') IGNORE NULLS)
-                FROM `acme-prod.mart.events` AS target
-                WHERE (target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL)
-                  AND EXISTS (
-                    SELECT 1 FROM tidemark_winners AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0 AND winner.id = target.id));
-            END IF;
-          END IF;
-        END IF;
-      END IF;
-      IF tidemark_busy THEN
-        IF tidemark_mode <> 'replay' THEN
-          IF tidemark_beaten > 0 THEN
-            DELETE FROM `acme-prod.mart.events` AS target
-            WHERE (target.received_at BETWEEN tidemark_first_place AND tidemark_last_place OR target.received_at IS NULL)
-              AND (DATE(target.received_at, 'UTC') IN UNNEST(tidemark_places) OR target.received_at IS NULL)
-              AND EXISTS (
-                SELECT 1 FROM tidemark_winners AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0 AND winner.id = target.id);
-            SET tidemark_removed = tidemark_removed + @@row_count;
-          END IF;
-          INSERT INTO `acme-prod.mart.events` (id, event, user_id, original_timestamp, sent_at, received_at, properties, context,
-            items, schema_version, ingested_at, timestamp, committed_at)
-          SELECT id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items, schema_version,
-            ingested_at, timestamp, committed_at
-          FROM tidemark_winners AS winner;
-          SET tidemark_written = tidemark_written + @@row_count;
-        ELSE
-          IF tidemark_removed > tidemark_updated THEN
-            DELETE FROM `acme-prod.mart.events` AS target
-            WHERE (target.received_at BETWEEN tidemark_first_place AND tidemark_last_place OR target.received_at IS NULL)
-              AND SHA256(TO_JSON_STRING(STRUCT(target.id, target.event, target.user_id, target.original_timestamp, target.sent_at,
-                target.received_at, target.properties, target.context, target.items, target.schema_version, target.ingested_at,
-                target.timestamp))) IN (
-                SELECT tidemark_digest FROM tidemark_differences WHERE tidemark_sign < 0 AND NOT (tidemark_outcome = 'change'));
-          END IF;
-          IF tidemark_updated > 0 THEN
-            -- An update keeps the row's commit time, and the columns that the consumer doesn't write.
-            UPDATE `acme-prod.mart.events` AS target SET id = side.id, event = side.event, user_id = side.user_id,
-              original_timestamp = side.original_timestamp, sent_at = side.sent_at, received_at = side.received_at,
-              properties = side.properties, context = side.context, items = side.items, schema_version = side.schema_version,
-              ingested_at = side.ingested_at, timestamp = side.timestamp
-            FROM (
-              SELECT *
-              FROM tidemark_differences
-              WHERE tidemark_sign > 0 AND tidemark_outcome = 'change'
-              QUALIFY ROW_NUMBER() OVER (PARTITION BY tidemark_replaces) = 1) AS side
-            WHERE (target.received_at BETWEEN tidemark_first_place AND tidemark_last_place OR target.received_at IS NULL)
-              AND SHA256(TO_JSON_STRING(STRUCT(target.id, target.event, target.user_id, target.original_timestamp, target.sent_at,
-                  target.received_at, target.properties, target.context, target.items, target.schema_version, target.ingested_at,
-                  target.timestamp)))
-                = side.tidemark_replaces;
-          END IF;
-          IF tidemark_written > tidemark_updated THEN
-            INSERT INTO `acme-prod.mart.events` (id, event, user_id, original_timestamp, sent_at, received_at, properties,
-              context, items, schema_version, ingested_at, timestamp, committed_at)
-            SELECT id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items, schema_version,
-              ingested_at, timestamp, committed_at
-            FROM tidemark_differences WHERE tidemark_sign > 0 AND NOT (tidemark_outcome = 'change');
-          END IF;
-        END IF;
-      END IF;
-
-      -- 9. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
-      SET tidemark_keys = NULLIF((SELECT COUNT(*) FROM `acme-prod.mart.events_hourly_keys`), 0);
-      IF tidemark_mode = 'replay' THEN
-        SET tidemark_next_replayed = IF(tidemark_replayed >= CURRENT_TIMESTAMP(),
-          TIMESTAMP_ADD(tidemark_replayed, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP());
-      END IF;
-      UPDATE `acme-prod.mart.events_hourly_watermark` SET watermark = tidemark_end, replayed_at = tidemark_next_replayed,
-        keys_count = tidemark_keys, keys_definition = '02a8c9d715d1', keys_watermark = tidemark_end,
-        source_created_at = tidemark_created, source_checked_at = tidemark_checked
+  END IF;
+  BEGIN TRANSACTION;
+  BEGIN
+    -- 5. Check that the tables are as the last commit left them.
+    IF tidemark_every_key OR tidemark_watermark IS NULL OR tidemark_read > 1900 OR tidemark_mode <> 'call' THEN
+      -- There may be much to do, so the watermark is held now, and the loser of a race stops early.
+      UPDATE `acme-prod.mart.events_hourly_watermark` SET watermark = watermark
       WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
       ASSERT @@row_count = 1 AS 'raw.events:hourly stopped: another call moved the watermark first. No row was written twice.';
-      INSERT INTO `acme-prod.mart.events_hourly_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind,
-        rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed)
-      SELECT IF(tidemark_stays, tidemark_replay_start, tidemark_watermark), IF(tidemark_stays, tidemark_replay_end, tidemark_end),
-        CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
+    END IF;
+    IF tidemark_mode = 'call' AND tidemark_watermark IS NULL THEN
+      ASSERT NOT EXISTS (SELECT 1 FROM `acme-prod.mart.events` AS target
+        WHERE target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL)
+      AS 'raw.events:hourly stopped: this is its first call, but its target already has rows. To make them agree with the source, run: tidemark replay raw.events:hourly --all';
+    END IF;
+
+    -- 6. Compare the batch with the copies in mart.events_hourly_keys.
+    --    A copy is found however far off it lies. That reads an 8-byte hash of every key so far.
+    IF tidemark_every_key THEN
+      -- The table of keys is new or out of step, so it is filled from the target.
+      DELETE FROM `acme-prod.mart.events_hourly_keys` AS known WHERE TRUE;
+      INSERT INTO `acme-prod.mart.events_hourly_keys` (id, received_at, ingested_at, tidemark_event_time, tidemark_place,
+        tidemark_hash, _PARTITIONTIME)
+      SELECT id, received_at, ingested_at, timestamp, received_at, FARM_FINGERPRINT(id),
+        -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
+        TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(received_at, 'UTC'))), 4000), 0)), 'UTC')
+      FROM `acme-prod.mart.events` AS target
+      WHERE id IS NOT NULL AND (target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL);
+      SET tidemark_keys = @@row_count;
+      ASSERT tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.events_hourly_keys`)
+      AS 'raw.events:hourly stopped: its table of keys loses rows. Remove the partition expiry from mart.events_hourly_keys.';
+    END IF;
+    IF tidemark_busy THEN
+      IF tidemark_mode = 'catch_up' THEN
+        -- A row that the target has lost is delivered again.
+        DELETE FROM `acme-prod.mart.events_hourly_keys` AS known
+        WHERE NOT EXISTS (SELECT 1 FROM `acme-prod.mart.events` AS target
+          WHERE (target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL)
+            AND target.id = known.id);
+      ELSEIF tidemark_mode = 'replay' THEN
+        DELETE FROM `acme-prod.mart.events_hourly_keys` AS known
+        WHERE tidemark_place BETWEEN tidemark_from AND tidemark_through OR (tidemark_place IS NULL AND tidemark_all);
+      END IF;
+      IF tidemark_mode = 'call' AND tidemark_keys > 250000 THEN
+        -- The hash only chooses the days to read. The keys themselves decide.
+        SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (
+          SELECT AS STRUCT MIN(_PARTITIONDATE), MAX(_PARTITIONDATE), ARRAY_AGG(DISTINCT _PARTITIONDATE IGNORE NULLS)
+          FROM `acme-prod.mart.events_hourly_keys`
+          WHERE tidemark_hash IN (SELECT FARM_FINGERPRINT(id) FROM tidemark_batch AS batch));
+      ELSE
+        -- These are all of the table's 4,000 days. A few keys cost less to read than to search.
+        SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (DATE '1970-01-01', DATE '1980-12-13',
+          GENERATE_DATE_ARRAY(DATE '1970-01-01', DATE '1980-12-13'));
+      END IF;
+      CREATE TEMP TABLE tidemark_winners AS WITH rivals AS (SELECT known.id,
+          -- True if the known copy wins, by the same order as above. The last case is a tie.
+          LOGICAL_OR(CASE
+            WHEN known.received_at IS DISTINCT FROM batch.received_at
+              THEN batch.received_at IS NULL OR known.received_at < batch.received_at
+            WHEN known.ingested_at IS DISTINCT FROM batch.ingested_at
+              THEN batch.ingested_at IS NULL OR known.ingested_at < batch.ingested_at
+            WHEN tidemark_mode = 'replay' THEN FALSE
+            WHEN known.tidemark_event_time IS DISTINCT FROM batch.timestamp
+              THEN batch.timestamp IS NULL OR known.tidemark_event_time < batch.timestamp
+            ELSE tidemark_mode <> 'replay'
+          END) AS tidemark_stands,
+          ARRAY_AGG(STRUCT(_PARTITIONDATE AS tidemark_day, known.tidemark_place AS tidemark_place)) AS tidemark_beats
+        FROM `acme-prod.mart.events_hourly_keys` AS known JOIN tidemark_batch AS batch ON known.id = batch.id
+        WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
+        GROUP BY 1)
+      SELECT batch.*, rival.tidemark_beats FROM tidemark_batch AS batch LEFT JOIN rivals AS rival ON batch.id = rival.id
+      WHERE rival.tidemark_stands IS NOT TRUE;
+      INSERT INTO `acme-prod.mart.events_hourly_keys` (id, received_at, ingested_at, tidemark_event_time, tidemark_place,
+        tidemark_hash, _PARTITIONTIME)
+      SELECT id, received_at, ingested_at, timestamp, received_at, FARM_FINGERPRINT(id),
+        TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(received_at, 'UTC'))), 4000), 0)), 'UTC')
+      FROM tidemark_winners AS winner WHERE id IS NOT NULL AND (ARRAY_LENGTH(tidemark_beats) > 0) IS NOT TRUE;
+      -- Those were the new keys. If that was not every winner, some may have beaten a known copy.
+      SET tidemark_beaten = (SELECT COUNT(*) FROM tidemark_winners) - @@row_count;
+      IF tidemark_beaten > 0 THEN
+        SET (tidemark_beaten, tidemark_first_day, tidemark_last_day, tidemark_days, tidemark_first_place, tidemark_last_place,
+          tidemark_places) = (SELECT AS STRUCT COUNT(*), MIN(tidemark_day), MAX(tidemark_day),
+            ARRAY_AGG(DISTINCT tidemark_day IGNORE NULLS), MIN(tidemark_place), MAX(tidemark_place),
+            ARRAY_AGG(DISTINCT DATE(tidemark_place, 'UTC') IGNORE NULLS)
+          FROM tidemark_winners CROSS JOIN UNNEST(tidemark_beats));
+      END IF;
+      IF tidemark_beaten > 0 THEN
+        DELETE FROM `acme-prod.mart.events_hourly_keys` AS known
+        WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
+          AND known.id IN (SELECT winner.id FROM tidemark_winners AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0);
+        INSERT INTO `acme-prod.mart.events_hourly_keys` (id, received_at, ingested_at, tidemark_event_time, tidemark_place,
+          tidemark_hash, _PARTITIONTIME)
+        SELECT id, received_at, ingested_at, timestamp, received_at, FARM_FINGERPRINT(id),
+          TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(received_at, 'UTC'))), 4000), 0)), 'UTC')
+        FROM tidemark_winners AS winner WHERE id IS NOT NULL AND ARRAY_LENGTH(tidemark_beats) > 0;
+        IF tidemark_mode = 'catch_up' THEN
+          -- A catch-up can't trust that each row is where a call put it.
+          SET (tidemark_first_place, tidemark_last_place, tidemark_places) = (
+            SELECT AS STRUCT MIN(received_at), MAX(received_at), ARRAY_AGG(DISTINCT DATE(received_at, 'UTC') IGNORE NULLS)
+            FROM `acme-prod.mart.events` AS target
+            WHERE (target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL)
+              AND target.id IN (SELECT winner.id FROM tidemark_winners AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0));
+        END IF;
+      END IF;
+    END IF;
+
+    -- 7. Only in a replay: find the rows in which mart.events differs.
+    IF tidemark_mode = 'replay' THEN
+      CREATE TEMP TABLE tidemark_differences AS WITH sides AS (
+        SELECT 1 AS tidemark_sign, id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items,
+          schema_version, ingested_at, timestamp, committed_at
+        FROM tidemark_winners AS batch
+        UNION ALL SELECT -1, id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items,
+          schema_version, ingested_at, timestamp, committed_at
+        FROM `acme-prod.mart.events` AS target
+        WHERE (target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL)
+          AND (received_at BETWEEN tidemark_from AND tidemark_through OR (received_at IS NULL AND tidemark_all)
+            OR target.id IS NULL OR target.id IN (SELECT winner.id FROM tidemark_winners AS winner))),
+      spelt AS (SELECT side.*,
+          TO_JSON_STRING(STRUCT(id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items,
+            schema_version, ingested_at)) AS tidemark_copied,
+          SHA256(TO_JSON_STRING(STRUCT(id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items,
+            schema_version, ingested_at, timestamp))) AS tidemark_digest,
+          (received_at BETWEEN tidemark_from AND tidemark_through OR (received_at IS NULL AND tidemark_all)
+            OR id IS NOT NULL) IS TRUE AS tidemark_due
+        FROM sides AS side),
+      unequal AS (SELECT side.*, SHA256(tidemark_copied) AS tidemark_origin FROM spelt AS side
+        -- Equal rows cancel out. If the target has too many of a row, all go, since no DELETE can tell them apart.
+        QUALIFY SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest) < 0
+          OR (tidemark_sign > 0
+            AND ROW_NUMBER() OVER (PARTITION BY tidemark_digest, tidemark_sign)
+              <= SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest))),
+      traced AS (SELECT side.*,
+          -- True if the source still has these rows, whether or not they are to be delivered.
+          tidemark_origin IN (
+            SELECT SHA256(TO_JSON_STRING(STRUCT(id, event, user_id, original_timestamp, sent_at, received_at, properties, context,
+              items, schema_version, ingested_at)))
+            FROM tidemark_source AS t) AS tidemark_traced
+        FROM unequal AS side),
+      guessed AS (SELECT side.*,
+          -- Where the copied columns differ too, as when one is new, the key and the times say which event a row is of.
+          IF(LOGICAL_OR(tidemark_sign < 0) OVER (PARTITION BY tidemark_origin) IS TRUE
+              AND (tidemark_traced OR LOGICAL_OR(tidemark_sign > 0) OVER (PARTITION BY tidemark_origin) IS TRUE),
+            tidemark_origin,
+            SHA256(TO_JSON_STRING(STRUCT('arrival', side.id, side.received_at, side.ingested_at)))) AS tidemark_guess
+        FROM traced AS side),
+      paired AS (SELECT side.*,
+          -- Without a key, a stored row is its own event if it has a copied value that none of those new rows has.
+          IF(tidemark_origin IN (SELECT tidemark_origin
+              FROM guessed AS side
+                CROSS JOIN UNNEST(REGEXP_EXTRACT_ALL(tidemark_copied,
+                  r'"[^"]+":(?:"(?:[^"\\]|\\.)*"|[-\dtf][^,}]*)')) AS tidemark_value
+              WHERE side.id IS NULL QUALIFY MAX(tidemark_sign) OVER (PARTITION BY tidemark_guess, tidemark_value) < 0),
+            tidemark_origin, tidemark_guess) AS tidemark_event
+        FROM guessed AS side),
+      counted AS (SELECT side.*,
+          COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_event) AS tidemark_old,
+          COUNTIF(tidemark_sign > 0) OVER (PARTITION BY tidemark_event) AS tidemark_new,
+          LOGICAL_OR(tidemark_due) OVER (PARTITION BY tidemark_event) AS tidemark_touched,
+          MIN(IF(tidemark_sign < 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) AS tidemark_replaces
+        FROM paired AS side)
+      SELECT *,
         CASE
-          WHEN tidemark_stays THEN 'replay'
-          WHEN tidemark_mode <> 'call' THEN 'catch_up'
-          WHEN tidemark_watermark IS NULL THEN 'backfill'
-          ELSE 'append'
-        END,
-        0, tidemark_read - tidemark_written, 0, tidemark_removed, @@script.bytes_billed - tidemark_billed;
-      COMMIT TRANSACTION;
-    EXCEPTION WHEN ERROR THEN
-      -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-      BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
-    END;
-    DROP TABLE IF EXISTS _SESSION.tidemark_source;
-    IF tidemark_busy THEN DROP TABLE IF EXISTS _SESSION.tidemark_batch; DROP TABLE IF EXISTS _SESSION.tidemark_winners; END IF;
-    IF tidemark_mode = 'replay' THEN DROP TABLE IF EXISTS _SESSION.tidemark_differences; END IF;
-    SET (tidemark_watermark, tidemark_start, tidemark_every_key, tidemark_billed) = (tidemark_end, tidemark_end, FALSE,
-      IFNULL(@@script.bytes_billed, 0));
-  END WHILE;
-  IF tidemark_mode = 'replay' THEN SET tidemark_counts = [tidemark_removed, tidemark_written, tidemark_changed]; END IF;
+          WHEN NOT tidemark_due AND tidemark_old <> tidemark_new THEN 'unclear'
+          WHEN tidemark_old = tidemark_new
+              AND COUNT(DISTINCT IF(tidemark_sign < 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1
+              AND COUNT(DISTINCT IF(tidemark_sign > 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1
+            THEN 'change'
+          WHEN ROW_NUMBER() OVER (PARTITION BY tidemark_event, tidemark_sign) <= LEAST(tidemark_old, tidemark_new) THEN 'rewrite'
+          WHEN tidemark_sign > 0 THEN 'come' WHEN tidemark_traced THEN 'go' ELSE 'lost'
+        END AS tidemark_outcome
+      -- A row that moves across the edge of the range is corrected on both sides.
+      FROM counted AS side WHERE tidemark_due OR (tidemark_touched AND tidemark_old > 0 AND tidemark_new > 0);
+      SET (tidemark_written, tidemark_removed, tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear,
+        tidemark_first_place, tidemark_last_place) = (
+        SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0),
+          COUNTIF(tidemark_sign < 0 AND tidemark_outcome IN UNNEST(['change', 'rewrite'])),
+          COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'change'), COUNTIF(tidemark_outcome = 'lost'),
+          COUNTIF(tidemark_outcome = 'unclear'), MIN(IF(tidemark_sign < 0, received_at, NULL)),
+          MAX(IF(tidemark_sign < 0, received_at, NULL))
+        FROM tidemark_differences);
+      ASSERT tidemark_unclear = 0
+      AS 'The replay is refused: rows may have moved across the edge of the range, and nothing says which. Replay with --all.';
+      IF tidemark_lost > 0 AND tidemark_allow_fewer IS NOT TRUE THEN
+        RAISE USING MESSAGE = 'The replay is refused: ' || 'the source no longer has ' || CAST(tidemark_lost AS STRING)
+          || ' of the rows of mart.events. A clean-up or expiry took them, or they were edited.'
+          || IF(tidemark_stays, ' Choose a range without them. Or, to remove them from the target too, give --allow-fewer.',
+            ' A row that was loaded again with other values counts as lost. Copy aside any that you must keep, and give --allow-fewer.');
+      END IF;
+      IF tidemark_changed > tidemark_updated THEN
+        ASSERT NOT EXISTS (SELECT 1
+          FROM (
+            SELECT * EXCEPT (id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items,
+              schema_version, ingested_at, timestamp, committed_at)
+            FROM `acme-prod.mart.events` AS target CROSS JOIN UNNEST([NULL]) AS tidemark_nothing
+            WHERE (received_at BETWEEN tidemark_first_place AND tidemark_last_place OR received_at IS NULL)
+              AND SHA256(TO_JSON_STRING(STRUCT(id, event, user_id, original_timestamp, sent_at, received_at, properties, context,
+                items, schema_version, ingested_at, timestamp))) IN (SELECT tidemark_digest FROM tidemark_differences
+                WHERE tidemark_sign < 0 AND tidemark_outcome = 'rewrite')) AS tidemark_rest
+          WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE))
+            <> 'null')
+        AS 'The replay is refused: it would empty columns of mart.events that it doesn\'t write. Declare those columns again, or drop them.';
+      END IF;
+    END IF;
+
+    -- 8. Write mart.events.
+    IF tidemark_busy THEN
+      IF tidemark_mode <> 'replay' THEN
+        IF tidemark_beaten > 0 THEN
+          DELETE FROM `acme-prod.mart.events` AS target
+          WHERE (received_at BETWEEN tidemark_first_place AND tidemark_last_place OR received_at IS NULL)
+            AND (DATE(received_at, 'UTC') IN UNNEST(tidemark_places) OR received_at IS NULL)
+            AND target.id IN (SELECT winner.id FROM tidemark_winners AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0);
+          SET tidemark_removed = tidemark_removed + @@row_count;
+        END IF;
+        INSERT INTO `acme-prod.mart.events` (id, event, user_id, original_timestamp, sent_at, received_at, properties, context,
+          items, schema_version, ingested_at, timestamp, committed_at)
+        SELECT id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items, schema_version,
+          ingested_at, timestamp, committed_at
+        FROM tidemark_winners AS winner;
+        SET tidemark_written = tidemark_written + @@row_count;
+      ELSE
+        IF tidemark_removed > tidemark_updated THEN
+          DELETE FROM `acme-prod.mart.events` AS target
+          WHERE (received_at BETWEEN tidemark_first_place AND tidemark_last_place OR received_at IS NULL)
+            AND SHA256(TO_JSON_STRING(STRUCT(id, event, user_id, original_timestamp, sent_at, received_at, properties, context,
+              items, schema_version, ingested_at, timestamp))) IN (SELECT tidemark_digest FROM tidemark_differences
+              WHERE tidemark_sign < 0 AND tidemark_outcome <> 'change');
+        END IF;
+        IF tidemark_updated > 0 THEN
+          -- An update keeps the row's commit time, and the columns that the consumer doesn't write.
+          UPDATE `acme-prod.mart.events` AS target SET id = tidemark_new_row.id, event = tidemark_new_row.event,
+            user_id = tidemark_new_row.user_id, original_timestamp = tidemark_new_row.original_timestamp,
+            sent_at = tidemark_new_row.sent_at, received_at = tidemark_new_row.received_at,
+            properties = tidemark_new_row.properties, context = tidemark_new_row.context, items = tidemark_new_row.items,
+            schema_version = tidemark_new_row.schema_version, ingested_at = tidemark_new_row.ingested_at,
+            timestamp = tidemark_new_row.timestamp
+          FROM (SELECT tidemark_replaces, tidemark_new_row FROM tidemark_differences AS tidemark_new_row
+            WHERE tidemark_sign > 0 AND tidemark_outcome = 'change'
+            QUALIFY ROW_NUMBER() OVER (PARTITION BY tidemark_replaces) = 1)
+          WHERE (received_at BETWEEN tidemark_first_place AND tidemark_last_place OR received_at IS NULL)
+            AND SHA256(TO_JSON_STRING(STRUCT(id, event, user_id, original_timestamp, sent_at, received_at, properties, context,
+                items, schema_version, ingested_at, timestamp)))
+              = tidemark_replaces;
+        END IF;
+        INSERT INTO `acme-prod.mart.events` (id, event, user_id, original_timestamp, sent_at, received_at, properties, context,
+          items, schema_version, ingested_at, timestamp, committed_at)
+        SELECT id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items, schema_version,
+          ingested_at, timestamp, committed_at
+        FROM tidemark_differences WHERE tidemark_sign > 0 AND tidemark_outcome <> 'change';
+      END IF;
+    END IF;
+
+    -- 9. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
+    SET tidemark_keys = NULLIF((SELECT COUNT(*) FROM `acme-prod.mart.events_hourly_keys`), 0);
+    SET tidemark_next_replayed = IF(tidemark_mode <> 'replay', tidemark_replayed,
+      GREATEST(CURRENT_TIMESTAMP(), IFNULL(TIMESTAMP_ADD(tidemark_replayed, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP())));
+    UPDATE `acme-prod.mart.events_hourly_watermark` SET watermark = tidemark_end, replayed_at = tidemark_next_replayed,
+      keys_count = tidemark_keys, keys_definition = '02a8c9d715d1', keys_watermark = tidemark_end,
+      source_created_at = tidemark_created, source_checked_at = tidemark_checked
+    WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
+    ASSERT @@row_count = 1 AS 'raw.events:hourly stopped: another call moved the watermark first. No row was written twice.';
+    INSERT INTO `acme-prod.mart.events_hourly_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind,
+      rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed)
+    SELECT IF(tidemark_stays, tidemark_replay_start, tidemark_watermark), IF(tidemark_stays, tidemark_replay_end, tidemark_end),
+      CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
+      IF(tidemark_mode = 'call', IF(tidemark_watermark IS NULL, 'backfill', 'append'), IF(tidemark_stays, 'replay', 'catch_up')),
+      0, tidemark_read - tidemark_written, 0, tidemark_removed, @@script.bytes_billed - tidemark_billed;
+    COMMIT TRANSACTION;
+  EXCEPTION WHEN ERROR THEN
+    -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
+    BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
+  END;
+  DROP TABLE IF EXISTS _SESSION.tidemark_source;
+  IF tidemark_busy THEN
+    DROP TABLE IF EXISTS _SESSION.tidemark_batch; DROP TABLE IF EXISTS _SESSION.tidemark_winners;
+    DROP TABLE IF EXISTS _SESSION.tidemark_differences;
+  END IF;
+  SET (tidemark_watermark, tidemark_start, tidemark_every_key, tidemark_billed) = (tidemark_end, tidemark_end, FALSE,
+    IFNULL(@@script.bytes_billed, 0));
+END WHILE;
+IF tidemark_mode = 'replay' THEN SET tidemark_counts = [tidemark_removed, tidemark_written, tidemark_changed]; END IF;
 END;

@@ -7,40 +7,6 @@ OPTIONS (
   description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.raw.events] [target=acme-prod.mart.purchases] [rows=7073690ee7a3] [grows=keys] [tidemark:mobile]'
 )
 BEGIN
-  DECLARE tidemark_counts ARRAY<INT64>;
-  CALL `acme-prod.analytics.events_purchases_commit`('793c93733a4d', 'call', NULL, NULL, FALSE, tidemark_counts);
-  -- The definition, which the next plan compares its own with:
-  -- -- mart.purchases
-  -- WITH stored AS (
-  --   SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
-  --     IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
-  --     ARRAY(
-  --       SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
-  --       FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-  --     t.ingested_at
-  --   FROM `acme-prod.raw.events` AS t),
-  -- timed AS (
-  --   SELECT t.*,
-  --     -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
-  --     IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
-  --       SAFE.TIMESTAMP_SUB(t.received_at, INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND),
-  --       NULL) AS tidemark_corrected,
-  --     -- The time by the device's own clock, where that is to be trusted.
-  --     IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
-  --       t.original_timestamp, NULL) AS tidemark_uncorrected
-  --   FROM stored AS t),
-  -- winners AS (
-  --   SELECT t.*
-  --   FROM timed AS t
-  --   QUALIFY t.id IS NULL
-  --     OR ROW_NUMBER() OVER (
-  --       PARTITION BY t.id
-  --       ORDER BY t.received_at NULLS LAST, t.ingested_at NULLS LAST,
-  --         COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST) = 1)
-  -- SELECT t.id, t.user_id,
-  --   ROUND(CAST((SELECT SUM(item.price * item.quantity) FROM UNNEST(items) AS item) AS NUMERIC), 2) AS total,
-  --   context.country AS country,
-  --   SAFE.DATE(COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at), 'Asia/Tokyo') AS event_date,
-  --   t.received_at
-  -- FROM winners AS t WHERE (event = 'purchased');
+DECLARE tidemark_counts ARRAY<INT64>;
+CALL `acme-prod.analytics.events_purchases_commit`('793c93733a4d', 'call', NULL, NULL, FALSE, tidemark_counts);
 END;

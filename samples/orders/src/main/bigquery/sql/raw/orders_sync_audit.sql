@@ -4,14 +4,13 @@
 -- It gives a row for each table and day that differs from its definition, and for whatever it can't judge. It only reads.
 -- A change of any day can replace a row, so @audit_start and @audit_end narrow only the rollups' periods.
 
-DECLARE tidemark_audit_start, tidemark_audit_end, tidemark_end, tidemark_reach_from, tidemark_reach_through TIMESTAMP;
+DECLARE tidemark_first, tidemark_last, tidemark_end, tidemark_reach_from, tidemark_reach_through TIMESTAMP;
 DECLARE tidemark_period_1_from, tidemark_period_1_through DATE;
 DECLARE tidemark_findings ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING>>;
 ASSERT @audit_start < @audit_end AS 'The range of an audit must end after it starts.';
 -- An end at the edge of the calendar is open, and NULL from here on.
-SET tidemark_audit_start = IF(@audit_start > TIMESTAMP '0001-01-02 00:00:00+00', @audit_start, NULL);
-SET tidemark_audit_end = IF(@audit_end < TIMESTAMP '9999-12-31 00:00:00+00', @audit_end, NULL);
-
+SET tidemark_first = IF(@audit_start > TIMESTAMP '0001-01-02 00:00:00+00', @audit_start, NULL);
+SET tidemark_last = IF(@audit_end < TIMESTAMP '9999-12-31 00:00:00+00', TIMESTAMP_SUB(@audit_end, INTERVAL 1 MICROSECOND), NULL);
 BEGIN TRANSACTION;
 BEGIN
   -- 1. Read the watermark. The transaction writes nothing: it shows every table as one commit left it.
@@ -21,17 +20,14 @@ BEGIN
 
   -- 2. Work out the rows that mart.orders should have, from the source as it was at the watermark.
   BEGIN
-    CREATE TEMP TABLE tidemark_validated AS
-    WITH stored AS (
+    CREATE TEMP TABLE tidemark_validated AS WITH stored AS (
       SELECT IF(t.datastream_metadata IS NULL, NULL,
           STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp, t.datastream_metadata.change_sequence_number,
             t.datastream_metadata.change_type, t.datastream_metadata.sort_keys)) AS datastream_metadata,
-        t.id, t.status, t.total, t.created_at,
-        CAST(NULL AS TIMESTAMP) AS committed_at
+        t.id, t.status, t.total, t.created_at, CAST(NULL AS TIMESTAMP) AS committed_at
       FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)),
     checked_as_stored AS (SELECT t.*, (t.id IS NOT NULL) IS NOT TRUE AS tidemark_fails_change_key FROM stored AS t),
-    computed AS (
-      SELECT t.*,
+    computed AS (SELECT t.*,
         CAST(IF(tidemark_fails_change_key, NULL,
           (
             IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
@@ -42,33 +38,25 @@ BEGIN
                 || TO_JSON_STRING(datastream_metadata.sort_keys)))
           )) AS STRING) AS change_position
       FROM checked_as_stored AS t),
-    parsed AS (
-      SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM computed AS t),
+    parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at
+      FROM computed AS t),
     events AS (
       SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
-        IFNULL(t.created_at, t.tidemark_received_at) AS event_time,
-        t.committed_at, t.tidemark_fails_change_key
+        IFNULL(t.created_at, t.tidemark_received_at) AS event_time, t.committed_at, t.tidemark_fails_change_key
       FROM parsed AS t),
-    checked AS (
-      SELECT t.*,
+    checked AS (SELECT t.*,
         IF(tidemark_fails_change_key, FALSE,
           (t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL) IS NOT TRUE) AS tidemark_fails_change_order
       FROM events AS t)
-    SELECT t.*
-    FROM checked AS t;
-    CREATE TEMP TABLE tidemark_expected AS
-    SELECT id, status, total, created_at, event_time
-    FROM (
-      SELECT batch.id, batch.status, batch.total, batch.created_at, batch.event_time, batch.committed_at
+    SELECT t.* FROM checked AS t;
+    CREATE TEMP TABLE tidemark_expected AS SELECT id, status, total, created_at, event_time
+    FROM (SELECT batch.id, batch.status, batch.total, batch.created_at, batch.event_time, batch.committed_at
       FROM (
         WITH stored AS (
-          WITH passed AS (
-            SELECT t.* EXCEPT (tidemark_fails_change_key, tidemark_fails_change_order)
-            FROM tidemark_validated AS t WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order))
-          SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.committed_at
-          FROM passed AS t),
-        computed AS (
-          SELECT t.*,
+          WITH passed AS (SELECT t.* EXCEPT (tidemark_fails_change_key, tidemark_fails_change_order) FROM tidemark_validated AS t
+            WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order))
+          SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.committed_at FROM passed AS t),
+        computed AS (SELECT t.*,
             CAST((
               IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
                 -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
@@ -78,9 +66,7 @@ BEGIN
                   || TO_JSON_STRING(datastream_metadata.sort_keys)))
             ) AS STRING) AS change_position
           FROM stored AS t),
-        marked AS (
-          SELECT t.*,
-            TO_JSON_STRING(t.id) AS tidemark_key,
+        marked AS (SELECT t.*, TO_JSON_STRING(t.id) AS tidemark_key,
             TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
             (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
             -- Changes that agree in this are identical, however they came.
@@ -92,21 +78,18 @@ BEGIN
         numbered AS (
           SELECT t.* EXCEPT (tidemark_content, tidemark_stored),
             -- If changes tie, a write comes after a delete, and their values decide the rest.
-            ROW_NUMBER() OVER (
-              PARTITION BY t.tidemark_key
+            ROW_NUMBER() OVER (PARTITION BY t.tidemark_key
               ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted, t.tidemark_content,
                 t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
           FROM marked AS t),
-        states AS (
-          SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time
-          FROM numbered AS t
+        states AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time FROM numbered AS t
           QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key, t.tidemark_order)),
-        parsed AS (
-          SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM states AS t),
+        parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at
+          FROM states AS t),
         events AS (
           SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
-            IFNULL(t.created_at, t.tidemark_received_at) AS event_time,
-            t.committed_at, t.tidemark_key, t.tidemark_position, t.tidemark_deleted, t.tidemark_time
+            IFNULL(t.created_at, t.tidemark_received_at) AS event_time, t.committed_at, t.tidemark_key, t.tidemark_position,
+            t.tidemark_deleted, t.tidemark_time
           FROM parsed AS t),
         judged AS (SELECT t.*, IF(NOT tidemark_deleted, 'deliver', 'leave_out') AS tidemark_verdict FROM events AS t)
         SELECT t.id, t.status, t.total, t.created_at, t.event_time, t.committed_at, t.tidemark_key, t.tidemark_position,
@@ -114,22 +97,17 @@ BEGIN
         FROM judged AS t) AS batch
       QUALIFY tidemark_verdict = 'deliver'
         AND batch.tidemark_position = MAX(batch.tidemark_position) OVER (PARTITION BY batch.tidemark_key)) AS target;
-  EXCEPTION WHEN ERROR THEN
-    RAISE USING MESSAGE = @@error.message
-      || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
+  EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+    || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
   END;
   CREATE TEMP TABLE tidemark_stored AS SELECT id, status, total, created_at, event_time FROM `acme-prod.mart.orders` AS target;
 
   -- 3. Work out the versions that mart.orders_history should have.
-  CREATE TEMP TABLE tidemark_expected_states AS
-  WITH stored AS (
-    WITH passed AS (
-      SELECT t.* EXCEPT (tidemark_fails_change_key, tidemark_fails_change_order)
-      FROM tidemark_validated AS t WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order))
-    SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.committed_at
-    FROM passed AS t),
-  computed AS (
-    SELECT t.*,
+  CREATE TEMP TABLE tidemark_expected_states AS WITH stored AS (
+    WITH passed AS (SELECT t.* EXCEPT (tidemark_fails_change_key, tidemark_fails_change_order) FROM tidemark_validated AS t
+      WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order))
+    SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.committed_at FROM passed AS t),
+  computed AS (SELECT t.*,
       CAST((
         IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
           -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
@@ -139,9 +117,7 @@ BEGIN
             || TO_JSON_STRING(datastream_metadata.sort_keys)))
       ) AS STRING) AS change_position
     FROM stored AS t),
-  marked AS (
-    SELECT t.*,
-      TO_JSON_STRING(t.id) AS tidemark_key,
+  marked AS (SELECT t.*, TO_JSON_STRING(t.id) AS tidemark_key,
       TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
       (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
       IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')), TO_JSON_STRING(STRUCT(t.created_at)),
@@ -151,78 +127,64 @@ BEGIN
     WHERE t.id IS NOT NULL AND t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL),
   numbered AS (
     SELECT t.* EXCEPT (tidemark_content, tidemark_stored),
-      ROW_NUMBER() OVER (
-        PARTITION BY t.tidemark_key
+      ROW_NUMBER() OVER (PARTITION BY t.tidemark_key
         ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted, t.tidemark_content,
           t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
     FROM marked AS t),
-  states AS (
-    SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time
-    FROM numbered AS t
+  states AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time FROM numbered AS t
     QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key, t.tidemark_order)),
   parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM states AS t),
   events AS (
     SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
-      IFNULL(t.created_at, t.tidemark_received_at) AS event_time,
-      t.committed_at, t.tidemark_key, t.tidemark_position, t.tidemark_deleted, t.tidemark_time
+      IFNULL(t.created_at, t.tidemark_received_at) AS event_time, t.committed_at, t.tidemark_key, t.tidemark_position,
+      t.tidemark_deleted, t.tidemark_time
     FROM parsed AS t),
   judged AS (SELECT t.*, IF(NOT tidemark_deleted, 'deliver', 'leave_out') AS tidemark_verdict FROM events AS t)
   SELECT t.id, t.status, t.total, t.created_at, t.event_time, t.committed_at, t.tidemark_key, t.tidemark_position,
     t.tidemark_time, tidemark_verdict
   FROM judged AS t;
-  CREATE TEMP TABLE tidemark_expected_versions AS
-  WITH timed AS (
+  CREATE TEMP TABLE tidemark_expected_versions AS WITH timed AS (
     SELECT batch.* EXCEPT (tidemark_time),
       -- Time never runs backwards, whatever the clocks say.
-      MAX(IFNULL(batch.tidemark_time, TIMESTAMP '0001-01-01 00:00:00+00')) OVER (
-        PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS tidemark_time,
+      MAX(IFNULL(batch.tidemark_time, TIMESTAMP '0001-01-01 00:00:00+00')) OVER (PARTITION BY batch.tidemark_key
+        ORDER BY batch.tidemark_position) AS tidemark_time,
       -- The tracked values; NULL while the key has no row.
       IF(tidemark_verdict = 'deliver', TO_JSON_STRING(STRUCT(batch.status, batch.total, batch.created_at)),
         NULL) AS tidemark_values
     FROM tidemark_expected_states AS batch),
-  compared AS (
-    SELECT batch.*,
+  compared AS (SELECT batch.*,
       batch.tidemark_values
-        IS DISTINCT FROM LAG(batch.tidemark_values) OVER (
-          PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS tidemark_starts,
+        IS DISTINCT FROM LAG(batch.tidemark_values) OVER (PARTITION BY batch.tidemark_key
+          ORDER BY batch.tidemark_position) AS tidemark_starts,
       batch.tidemark_values
-        IS DISTINCT FROM LEAD(batch.tidemark_values) OVER (
-          PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS tidemark_ends
+        IS DISTINCT FROM LEAD(batch.tidemark_values) OVER (PARTITION BY batch.tidemark_key
+          ORDER BY batch.tidemark_position) AS tidemark_ends
     FROM timed AS batch)
   SELECT batch.id, batch.status, batch.total, batch.created_at, batch.event_time, batch.committed_at,
-    MAX(IF(tidemark_starts, batch.tidemark_time, NULL)) OVER (
-      PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS valid_from,
+    MAX(IF(tidemark_starts, batch.tidemark_time, NULL)) OVER (PARTITION BY batch.tidemark_key
+      ORDER BY batch.tidemark_position) AS valid_from,
     LEAD(batch.tidemark_time) OVER (PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS valid_to
   FROM compared AS batch QUALIFY tidemark_verdict = 'deliver' AND tidemark_ends;
+  SET (tidemark_reach_from, tidemark_reach_through) = (
+    IFNULL(SAFE.TIMESTAMP_SUB(tidemark_first, INTERVAL 2 DAY), TIMESTAMP '0001-01-01 00:00:00+00'),
+    IFNULL(SAFE.TIMESTAMP_ADD(tidemark_last, INTERVAL 2 DAY), TIMESTAMP '9999-12-31 23:59:59.999999+00'));
 
   -- 4. Work out the rows that mart.daily_revenue should have, for each period that the range touches.
-  SET (tidemark_period_1_from, tidemark_period_1_through) = (IFNULL(DATE(tidemark_audit_start, 'UTC'), DATE '0001-01-01'),
-    IFNULL(DATE(TIMESTAMP_SUB(tidemark_audit_end, INTERVAL 1 MICROSECOND), 'UTC'), DATE '9999-12-31'));
-  SET (tidemark_reach_from, tidemark_reach_through) = (IFNULL(TIMESTAMP(tidemark_period_1_from, 'UTC'),
-      TIMESTAMP '0001-01-01 00:00:00+00'),
-    IFNULL(SAFE.TIMESTAMP_SUB(TIMESTAMP(SAFE.DATE_ADD(tidemark_period_1_through, INTERVAL 1 DAY), 'UTC'), INTERVAL 1 MICROSECOND),
-      TIMESTAMP '9999-12-31 23:59:59.999999+00'));
+  SET (tidemark_period_1_from, tidemark_period_1_through) = (IFNULL(DATE(tidemark_first, 'UTC'), DATE '0001-01-01'),
+    IFNULL(DATE(tidemark_last, 'UTC'), DATE '9999-12-31'));
   CREATE TEMP TABLE tidemark_expected_1 AS
-  SELECT DATE(t.event_time, 'UTC') AS period,
-    CAST(SUM(total) AS NUMERIC) AS revenue,
-    COUNT(*) AS tidemark_rows,
+  SELECT DATE(t.event_time, 'UTC') AS period, CAST(SUM(total) AS NUMERIC) AS revenue, COUNT(*) AS tidemark_rows,
     COUNT(total) AS tidemark_count_revenue
-  FROM (SELECT status, total, event_time FROM tidemark_expected AS t) AS t
-  WHERE (DATE(t.event_time, 'UTC') BETWEEN tidemark_period_1_from AND tidemark_period_1_through
-      OR DATE(t.event_time, 'UTC') IS NULL)
-    AND (status = 'paid')
-  GROUP BY 1;
+  FROM tidemark_expected AS t WHERE (status = 'paid') GROUP BY 1
+  HAVING period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL;
 
   -- 5. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
   SET tidemark_findings = ARRAY(
     WITH sides AS (
-      SELECT 'mart.orders' AS table_name,
-        SAFE.DATE(target.event_time, 'UTC') AS day,
-        TO_JSON_STRING(target) AS row_text,
+      SELECT 'mart.orders' AS table_name, SAFE.DATE(event_time, 'UTC') AS day, TO_JSON_STRING(target) AS row_text,
         1 AS tidemark_sign
       FROM tidemark_expected AS target
-      UNION ALL SELECT 'mart.orders', SAFE.DATE(target.event_time, 'UTC'), TO_JSON_STRING(target), -1
-      FROM tidemark_stored AS target
+      UNION ALL SELECT 'mart.orders', SAFE.DATE(event_time, 'UTC'), TO_JSON_STRING(target), -1 FROM tidemark_stored AS target
       UNION ALL SELECT 'mart.orders_sync_rejected', SAFE.DATE(entry.row_time, 'UTC'),
         TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
           JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row)),
@@ -247,13 +209,13 @@ BEGIN
       FROM `acme-prod.mart.orders_history` AS old
       -- True for every row, in case the table requires a partition filter.
       WHERE old.valid_from >= TIMESTAMP '0001-01-01 00:00:00+00' OR old.valid_from IS NULL
-      UNION ALL SELECT 'mart.daily_revenue', period, TO_JSON_STRING(STRUCT(period, revenue)), 1 FROM tidemark_expected_1 AS old
+      UNION ALL SELECT 'mart.daily_revenue', period, TO_JSON_STRING(STRUCT(period, revenue)), 1 FROM tidemark_expected_1
       UNION ALL SELECT 'mart.daily_revenue', period, TO_JSON_STRING(STRUCT(period, revenue)), -1
       FROM `acme-prod.mart.daily_revenue` AS old
       WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
       UNION ALL SELECT 'mart.orders_sync_daily_revenue_parts', period,
         TO_JSON_STRING(STRUCT(period, tidemark_rows, revenue, tidemark_count_revenue)), 1
-      FROM tidemark_expected_1 AS old WHERE (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_daily_revenue_parts`) > 0
+      FROM tidemark_expected_1 WHERE (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_daily_revenue_parts`) > 0
       UNION ALL SELECT 'mart.orders_sync_daily_revenue_parts', period,
         TO_JSON_STRING(STRUCT(period, tidemark_rows, revenue, tidemark_count_revenue)), -1
       FROM `acme-prod.mart.orders_sync_daily_revenue_parts` AS old

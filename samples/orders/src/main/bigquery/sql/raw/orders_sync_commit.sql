@@ -8,852 +8,732 @@ OPTIONS (
   description = 'Does the work of orders_sync and its scripts. Call those. [tidemark:orders]'
 )
 BEGIN
-  DECLARE tidemark_watermark, tidemark_replayed, tidemark_start, tidemark_created, tidemark_checked, tidemark_next_replayed,
-    tidemark_stop, tidemark_creation, tidemark_readable, tidemark_end, tidemark_first_row_place, tidemark_last_row_place,
-    tidemark_first_version_place, tidemark_last_version_place TIMESTAMP;
-  DECLARE tidemark_remembered, tidemark_billed, tidemark_read, tidemark_written, tidemark_removed, tidemark_rejected,
-    tidemark_filtered, tidemark_tied, tidemark_reread, tidemark_held, tidemark_first_hash_value, tidemark_last_hash_value,
-    tidemark_known_changes, tidemark_first_key, tidemark_last_key, tidemark_key_count, tidemark_staying, tidemark_lost_changes,
-    tidemark_changed, tidemark_slice, tidemark_versions_written, tidemark_versions_removed, tidemark_versions INT64;
-  DECLARE tidemark_broken, tidemark_every_key, tidemark_stays, tidemark_all, tidemark_busy, tidemark_intact, tidemark_doubtful,
-    tidemark_rebuild, tidemark_afresh BOOL;
-  DECLARE tidemark_checksum, tidemark_recovery, tidemark_foreign STRING;
-  DECLARE tidemark_tables ARRAY<STRUCT<name STRING, definition STRING, is_delivered BOOL>>;
-  DECLARE tidemark_sizes, tidemark_hash_values, tidemark_keys ARRAY<INT64>;
-  DECLARE tidemark_stale ARRAY<STRING>;
-  DECLARE tidemark_first_day, tidemark_last_day, tidemark_first_period, tidemark_last_period DATE;
-  DECLARE tidemark_days, tidemark_row_places, tidemark_cuts, tidemark_version_places, tidemark_history_cuts,
-    tidemark_periods ARRAY<DATE>;
-  ASSERT tidemark_version = '2840cea3e84b' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
-  AS 'raw.orders:sync stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
-  SET (tidemark_watermark, tidemark_replayed, tidemark_remembered, tidemark_broken, tidemark_every_key, tidemark_start,
-    tidemark_created, tidemark_checked, tidemark_stays, tidemark_checksum, tidemark_billed) = (
-    SELECT AS STRUCT watermark, replayed_at, changes_count,
-      (changes_watermark = watermark AND changes_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_changes`)
-        AND (history_watermark = watermark OR (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`) = 0)) IS NOT TRUE,
-      (tidemark_mode = 'call' AND watermark IS NOT NULL AND changes_definition = 'b1bc8d0277dd'
-        AND history_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`)) IS NOT TRUE,
-      IFNULL(watermark, created_at), source_created_at, IFNULL(source_checked_at, watermark),
-      tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE, rollups_seal, IFNULL(@@script.bytes_billed, 0)
-    FROM `acme-prod.mart.orders_sync_watermark`);
-  SET tidemark_next_replayed = tidemark_replayed;
-  ASSERT tidemark_start IS NOT NULL
-  AS 'The watermark table has lost its row. Unless another consumer has taken over, restore it.';
-  -- Windows end on a whole millisecond, in case time travel is no more exact than that.
-  SET tidemark_stop = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
-  IF tidemark_mode = 'call' THEN
-    SET tidemark_recovery = ' To catch up by key, run orders_sync_catch_up.sql.'
-      || ' To go on from what the source has now, run: tidemark replay raw.orders:sync --all';
-    IF tidemark_watermark IS NULL OR tidemark_created IS NULL THEN
-      SET tidemark_created = (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'orders');
-      -- A first call waits until both tables are older than the lag.
-      SET tidemark_start = IF(tidemark_watermark IS NULL AND tidemark_created > tidemark_start, tidemark_created, tidemark_start);
-    END IF;
-    IF tidemark_watermark < TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 7 DAY) THEN
-      RAISE USING MESSAGE = 'raw.orders:sync stopped: its watermark is older than the 7 days of time travel.'
-        || tidemark_recovery;
-    END IF;
+DECLARE tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_start, tidemark_created, tidemark_checked,
+  tidemark_stop, tidemark_creation, tidemark_readable, tidemark_end, tidemark_first_row_place, tidemark_last_row_place,
+  tidemark_first_version_place, tidemark_last_version_place TIMESTAMP;
+DECLARE tidemark_remembered, tidemark_billed, tidemark_read, tidemark_written, tidemark_removed, tidemark_rejected,
+  tidemark_filtered, tidemark_tied, tidemark_reread, tidemark_held, tidemark_first_hash_value, tidemark_last_hash_value,
+  tidemark_known_changes, tidemark_first_key, tidemark_last_key, tidemark_key_count, tidemark_staying, tidemark_lost_changes,
+  tidemark_changed, tidemark_slice, tidemark_versions_written, tidemark_versions_removed, tidemark_versions INT64;
+DECLARE tidemark_broken, tidemark_every_key, tidemark_stays, tidemark_afresh, tidemark_all, tidemark_busy, tidemark_intact,
+  tidemark_rebuild BOOL;
+DECLARE tidemark_checksum, tidemark_recovery, tidemark_foreign STRING; DECLARE tidemark_stale ARRAY<STRING>;
+DECLARE tidemark_tables ARRAY<STRUCT<name STRING, fingerprint STRING, is_delivered BOOL>>;
+DECLARE tidemark_sizes, tidemark_hash_values, tidemark_keys ARRAY<INT64>;
+DECLARE tidemark_first_day, tidemark_last_day, tidemark_first_period, tidemark_last_period DATE;
+DECLARE tidemark_days, tidemark_row_places, tidemark_cuts, tidemark_version_places, tidemark_history_cuts,
+  tidemark_periods ARRAY<DATE>;
+ASSERT tidemark_version = '2840cea3e84b' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
+AS 'raw.orders:sync stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
+SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_remembered, tidemark_broken, tidemark_every_key,
+  tidemark_start, tidemark_created, tidemark_checked, tidemark_stays, tidemark_checksum, tidemark_stale, tidemark_afresh,
+  tidemark_billed) = (
+  SELECT AS STRUCT watermark, replayed_at, replayed_at, changes_count,
+    (changes_watermark = watermark AND changes_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_changes`)
+      AND (history_watermark = watermark OR (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`) = 0)) IS NOT TRUE,
+    (tidemark_mode = 'call' AND watermark IS NOT NULL AND changes_definition = 'b1bc8d0277dd'
+      AND history_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`)) IS NOT TRUE,
+    IFNULL(watermark, created_at), source_created_at, IFNULL(source_checked_at, watermark),
+    tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE, rollups_seal, ARRAY<STRING>[], FALSE,
+    IFNULL(@@script.bytes_billed, 0)
+  FROM `acme-prod.mart.orders_sync_watermark`);
+ASSERT tidemark_start IS NOT NULL AS 'The watermark table has lost its row. Unless another consumer has taken over, restore it.';
+-- Windows end on a whole millisecond, in case time travel is no more exact than that.
+SET tidemark_stop = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
+IF tidemark_mode = 'call' THEN
+  SET tidemark_recovery = ' To catch up by key, run orders_sync_catch_up.sql.'
+    || ' To go on from what the source has now, run: tidemark replay raw.orders:sync --all';
+  IF tidemark_watermark IS NULL OR tidemark_created IS NULL THEN
+    SET tidemark_created = (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'orders');
+    -- A first call waits until both tables are older than the lag.
+    SET tidemark_start = IF(tidemark_watermark IS NULL AND tidemark_created > tidemark_start, tidemark_created, tidemark_start);
   END IF;
+  IF tidemark_watermark < TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 7 DAY) THEN
+    RAISE USING MESSAGE = 'raw.orders:sync stopped: its watermark is older than the 7 days of time travel.' || tidemark_recovery;
+  END IF;
+END IF;
 
-  -- 1. Only in a catch-up or a replay: choose the moment as of which the whole source is read.
-  IF tidemark_mode <> 'call' THEN
-    SET tidemark_all = TRUE;
-    SET tidemark_creation = (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'orders');
-    IF tidemark_mode <> 'replay' THEN
-      ASSERT tidemark_watermark IS NULL OR tidemark_watermark < tidemark_stop AS 'There is nothing to catch up with.';
-      ASSERT tidemark_creation < tidemark_stop AS 'The source is younger than the lag. Try again later.';
-    ELSE
-      SET tidemark_readable = GREATEST(tidemark_creation, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 7 DAY));
-      -- The watermark stays, unless the consumer can't go on from it.
-      SET tidemark_stays = (tidemark_stays AND tidemark_watermark > tidemark_readable
-        AND IFNULL(tidemark_created, tidemark_creation) = tidemark_creation) IS TRUE;
-      ASSERT tidemark_stays OR tidemark_all
-      AS 'The replay is refused: the source is not as it was at the watermark. Call the consumer first; if it has stopped, replay with --all.';
-      ASSERT tidemark_stays OR (tidemark_readable < tidemark_stop AND (tidemark_watermark <= tidemark_stop) IS NOT FALSE)
-      AS 'The replay is refused: the source was made or replayed only just now. Try again once the consumer\'s lag has passed.';
-    END IF;
-    SET (tidemark_start, tidemark_created) = (NULL, tidemark_creation);
-    IF tidemark_stays THEN
-      SET tidemark_stop = tidemark_watermark;
-    ELSE
-      SET tidemark_checked = tidemark_stop;
-    END IF;
+-- 1. Only in a catch-up or a replay: choose the moment as of which the whole source is read.
+IF tidemark_mode <> 'call' THEN
+  SET tidemark_all = TRUE;
+  SET tidemark_creation = (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'orders');
+  IF tidemark_mode <> 'replay' THEN
+    ASSERT tidemark_creation < tidemark_stop AND (tidemark_watermark < tidemark_stop) IS NOT FALSE
+    AS 'There is nothing to catch up with, or the source is younger than the lag.';
+  ELSE
+    SET tidemark_readable = GREATEST(tidemark_creation, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 7 DAY));
+    -- The watermark stays, unless the consumer can't go on from it.
+    SET tidemark_stays = (tidemark_stays AND tidemark_watermark > tidemark_readable
+      AND IFNULL(tidemark_created, tidemark_creation) = tidemark_creation) IS TRUE;
+    ASSERT tidemark_stays OR tidemark_all
+    AS 'The replay is refused: the source is not as it was at the watermark. Call the consumer first; if it has stopped, replay with --all.';
+    ASSERT tidemark_stays OR (tidemark_readable < tidemark_stop AND (tidemark_watermark <= tidemark_stop) IS NOT FALSE)
+    AS 'The replay is refused: the source was made or replayed only just now. Try again once the consumer\'s lag has passed.';
   END IF;
-  WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
-    -- 2. Read the rows that were committed since the watermark. APPENDS can't run in a transaction.
-    SET tidemark_end = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL OR tidemark_every_key, tidemark_stop,
-      LEAST(tidemark_stop, TIMESTAMP_TRUNC(TIMESTAMP_ADD(tidemark_start, INTERVAL 1 DAY), MILLISECOND, 'UTC')));
-    IF tidemark_mode = 'call' AND tidemark_watermark IS NOT NULL THEN
+  SET (tidemark_start, tidemark_created, tidemark_stop, tidemark_checked) = (NULL, tidemark_creation,
+    IF(tidemark_stays, tidemark_watermark, tidemark_stop), IF(tidemark_stays, tidemark_checked, tidemark_stop));
+END IF;
+WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
+  -- 2. Read the rows that were committed since the watermark. APPENDS can't run in a transaction.
+  SET tidemark_end = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL OR tidemark_every_key, tidemark_stop,
+    LEAST(tidemark_stop, TIMESTAMP_TRUNC(TIMESTAMP_ADD(tidemark_start, INTERVAL 1 DAY), MILLISECOND, 'UTC')));
+  IF tidemark_mode = 'call' AND tidemark_watermark IS NOT NULL THEN
+    CREATE OR REPLACE TEMP TABLE tidemark_source AS
+    SELECT IF(t.datastream_metadata IS NULL, NULL,
+        STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp, t.datastream_metadata.change_sequence_number,
+          t.datastream_metadata.change_type, t.datastream_metadata.sort_keys)) AS datastream_metadata,
+      t.id, t.status, t.total, t.created_at, t._CHANGE_TIMESTAMP AS committed_at
+    FROM APPENDS(TABLE `acme-prod.raw.orders`, tidemark_start, tidemark_end) AS t;
+  ELSE
+    -- With no window to read, the table is taken as it was just before the next one starts.
+    BEGIN
       CREATE OR REPLACE TEMP TABLE tidemark_source AS
       SELECT IF(t.datastream_metadata IS NULL, NULL,
           STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp, t.datastream_metadata.change_sequence_number,
             t.datastream_metadata.change_type, t.datastream_metadata.sort_keys)) AS datastream_metadata,
-        t.id, t.status, t.total, t.created_at, t._CHANGE_TIMESTAMP AS committed_at
-      FROM APPENDS(TABLE `acme-prod.raw.orders`, tidemark_start, tidemark_end) AS t;
-    ELSE
-      -- With no window to read, the table is taken as it was just before the next one starts.
-      BEGIN
-        CREATE OR REPLACE TEMP TABLE tidemark_source AS
-        SELECT IF(t.datastream_metadata IS NULL, NULL,
-            STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp,
-              t.datastream_metadata.change_sequence_number, t.datastream_metadata.change_type,
-              t.datastream_metadata.sort_keys)) AS datastream_metadata,
-          t.id, t.status, t.total, t.created_at,
-          CAST(NULL AS TIMESTAMP) AS committed_at
-        FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
-      EXCEPTION WHEN ERROR THEN
-        RAISE USING MESSAGE = @@error.message
-          || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.';
-      END;
-    END IF;
-    SET (tidemark_read, tidemark_written, tidemark_removed, tidemark_rejected, tidemark_filtered, tidemark_tied,
-      tidemark_reread) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0, 0, 0, 0, 0);
-    SET tidemark_busy = tidemark_read > 0 OR tidemark_mode <> 'call' OR tidemark_every_key;
-    IF tidemark_mode = 'call' AND tidemark_watermark IS NOT NULL AND tidemark_broken THEN
-      UPDATE `acme-prod.mart.orders_sync_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
-      RAISE USING MESSAGE = 'raw.orders:sync stopped: mart.orders_sync_changes is new or was changed, or the history has rows that it can\'t account for.'
-        || ' To work every key out again from the source, run: tidemark replay raw.orders:sync --all';
-    END IF;
-    IF tidemark_mode = 'call' AND tidemark_watermark IS NOT NULL AND tidemark_every_key THEN
-      -- The definition or the history has changed, so every key is worked out again, from the whole source too.
-      BEGIN
-        INSERT INTO tidemark_source
-        SELECT IF(t.datastream_metadata IS NULL, NULL,
-            STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp,
-              t.datastream_metadata.change_sequence_number, t.datastream_metadata.change_type,
-              t.datastream_metadata.sort_keys)) AS datastream_metadata,
-          t.id, t.status, t.total, t.created_at,
-          CAST(NULL AS TIMESTAMP) AS committed_at
-        FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
-        SET tidemark_reread = tidemark_reread + @@row_count;
-      EXCEPTION WHEN ERROR THEN
-        RAISE USING MESSAGE = @@error.message
-          || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.';
-      END;
-    END IF;
-
-    -- 3. Apply the descriptor to each row.
-    --    It gains the computed column change_position.
-    --    It gains the event time event_time, as in orders_corrected.
-    --    If it fails change_key or change_order, it is set aside.
-    --    Of the changes with one id, the last by datastream_metadata.source_timestamp, change_position decides.
-    IF tidemark_busy THEN
-      BEGIN
-        CREATE OR REPLACE TEMP TABLE tidemark_validated AS
-        WITH checked_as_stored AS (
-          SELECT t.*, (t.id IS NOT NULL) IS NOT TRUE AS tidemark_fails_change_key FROM tidemark_source AS t),
-        computed AS (
-          SELECT t.*,
-            CAST(IF(tidemark_fails_change_key, NULL,
-              (
-                IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
-                  -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
-                  UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
-                    || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
-                  ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
-                    || TO_JSON_STRING(datastream_metadata.sort_keys)))
-              )) AS STRING) AS change_position
-          FROM checked_as_stored AS t),
-        parsed AS (
-          SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM computed AS t),
-        events AS (
-          SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
-            IFNULL(t.created_at, t.tidemark_received_at) AS event_time,
-            t.committed_at, t.tidemark_fails_change_key
-          FROM parsed AS t),
-        checked AS (
-          SELECT t.*,
-            IF(tidemark_fails_change_key, FALSE,
-              (t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL) IS NOT TRUE) AS tidemark_fails_change_order
-          FROM events AS t)
-        SELECT t.*
-        FROM checked AS t;
-      EXCEPTION WHEN ERROR THEN
-        RAISE USING MESSAGE = @@error.message
-          || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-      END;
-      SET tidemark_rejected = (
-        SELECT COUNTIF((committed_at IS NOT NULL OR tidemark_mode <> 'call' OR tidemark_watermark IS NULL)
-          AND (tidemark_fails_change_key OR tidemark_fails_change_order))
-        FROM tidemark_validated AS t);
-      BEGIN
-        CREATE OR REPLACE TEMP TABLE tidemark_batch AS
-        SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.committed_at,
-          FARM_FINGERPRINT(TO_JSON_STRING(t.id)) AS tidemark_hash,
-          -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
-          TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(t.event_time, 'UTC'))), 4000), 0)), 'UTC') AS tidemark_filed
-        FROM tidemark_validated AS t WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order);
-      EXCEPTION WHEN ERROR THEN
-        RAISE USING MESSAGE = @@error.message
-          || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-      END;
-    END IF;
-
-    -- 4. Stop if another table has taken the source's name, even during the reading.
-    IF tidemark_mode = 'call' THEN
-      IF tidemark_watermark <= tidemark_created
-        OR tidemark_created
-          <> (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'orders') THEN
-        RAISE USING MESSAGE = 'raw.orders:sync stopped: its source was recreated or swapped after the watermark.'
-          || tidemark_recovery;
-      END IF;
-      SET tidemark_checked = GREATEST(IFNULL(tidemark_checked, tidemark_end), tidemark_end);
-    END IF;
-
-    BEGIN TRANSACTION;
+        t.id, t.status, t.total, t.created_at, CAST(NULL AS TIMESTAMP) AS committed_at
+      FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
+    EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+      || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.';
+    END;
+  END IF;
+  SET (tidemark_read, tidemark_written, tidemark_removed, tidemark_rejected, tidemark_filtered, tidemark_tied, tidemark_reread) = (
+    (SELECT COUNT(*) FROM tidemark_source), 0, 0, 0, 0, 0, 0);
+  SET tidemark_busy = tidemark_read > 0 OR tidemark_mode <> 'call' OR tidemark_every_key;
+  IF tidemark_mode = 'call' AND tidemark_watermark IS NOT NULL AND tidemark_broken THEN
+    UPDATE `acme-prod.mart.orders_sync_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
+    RAISE USING MESSAGE = 'raw.orders:sync stopped: mart.orders_sync_changes is new or was changed, or the history has rows that it can\'t account for.'
+      || ' To work every key out again from the source, run: tidemark replay raw.orders:sync --all';
+  END IF;
+  IF tidemark_mode = 'call' AND tidemark_watermark IS NOT NULL AND tidemark_every_key THEN
+    -- The definition or the history has changed, so every key is worked out again, from the whole source too.
     BEGIN
-      -- 5. Check that the tables are as the last commit left them.
-      SET tidemark_tables = [
-        ('acme-prod.mart.daily_revenue', 'b7fff762d229', TRUE),
-        ('acme-prod.mart.orders_sync_daily_revenue_parts', '16a98f95903d', FALSE)];
-      SET tidemark_held = (SELECT COUNT(*) FROM `acme-prod.mart.orders`);
-      SET tidemark_sizes = [(SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`),
-        (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_daily_revenue_parts`)];
-      SET (tidemark_intact, tidemark_stale, tidemark_doubtful) = ((tidemark_checksum
-          = TO_HEX(SHA256(TO_JSON_STRING((tidemark_tables, tidemark_sizes, tidemark_held, tidemark_watermark, tidemark_replayed,
-            (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_rollups`)))))) IS TRUE,
-        [], FALSE);
-      IF tidemark_busy OR tidemark_watermark IS NULL OR tidemark_read > 1900 OR tidemark_mode <> 'call' OR tidemark_every_key
-        OR NOT tidemark_intact THEN
-        -- There may be much to do, so the watermark is held now, and the loser of a race stops early.
-        UPDATE `acme-prod.mart.orders_sync_watermark` SET watermark = watermark
-        WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
-        ASSERT @@row_count = 1 AS 'raw.orders:sync stopped: another call moved the watermark first. No row was written twice.';
-      END IF;
-      IF NOT tidemark_intact THEN
-        -- A table that is new or changed is filled again. So is one that has gained or lost rows, or whose basis has.
-        SET (tidemark_stale, tidemark_foreign) = (
-          SELECT AS STRUCT IFNULL(ARRAY_AGG(DISTINCT IF(NOT is_sound, name, NULL) IGNORE NULLS), []),
-            MIN(IF(NOT is_own, name, NULL))
-          FROM (
-            SELECT kept.name,
-              LOGICAL_OR(last.definition = kept.definition AND last.watermark = tidemark_watermark
-                AND last.replayed_at IS NOT DISTINCT FROM tidemark_replayed AND last.row_count = tidemark_sizes[OFFSET(position)]
-                AND (last.target_count = tidemark_held) IS NOT FALSE) IS TRUE AS is_sound,
-              LOGICAL_OR(NOT kept.is_delivered OR tidemark_sizes[OFFSET(position)] = 0
-                OR (last.rollup_table IS NOT NULL
-                  AND (last.row_count >= tidemark_sizes[OFFSET(position)]) IS NOT FALSE)) AS is_own
-            FROM UNNEST(tidemark_tables) AS kept WITH OFFSET AS position LEFT JOIN `acme-prod.mart.orders_sync_rollups` AS last
-              ON last.rollup_table = kept.name
-            GROUP BY 1));
-        IF NOT tidemark_busy THEN
-          CREATE TEMP TABLE tidemark_change (tidemark_sign INT64, tidemark_whole BOOL, status STRING, total NUMERIC,
-            event_time TIMESTAMP);
-        END IF;
-        IF tidemark_foreign IS NOT NULL THEN
-          RAISE USING MESSAGE = 'raw.orders:sync stopped: ' || tidemark_foreign
-            || ' has rows that it did not write. Move them to another table. Or, to have them replaced, run:'
-            || ' INSERT INTO `acme-prod.mart.orders_sync_rollups` (rollup_table) VALUES (\'' || tidemark_foreign || '\');';
-        END IF;
-      END IF;
-      IF tidemark_mode = 'call' AND tidemark_watermark IS NULL THEN
-        IF EXISTS (
-            SELECT 1
-            FROM `acme-prod.mart.orders` AS target
-            -- True for every row, in case the table requires a partition filter.
-            WHERE target.event_time >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.event_time IS NULL)
-          OR (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`) > 0 THEN
-          RAISE USING MESSAGE = 'raw.orders:sync stopped: this is its first call, but its target or its history already has rows.'
-            || ' To make them agree with the source, run: tidemark replay raw.orders:sync --all';
-        END IF;
-      END IF;
+      INSERT INTO tidemark_source
+      SELECT IF(t.datastream_metadata IS NULL, NULL,
+          STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp, t.datastream_metadata.change_sequence_number,
+            t.datastream_metadata.change_type, t.datastream_metadata.sort_keys)) AS datastream_metadata,
+        t.id, t.status, t.total, t.created_at, CAST(NULL AS TIMESTAMP) AS committed_at
+      FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
+      SET tidemark_reread = tidemark_reread + @@row_count;
+    EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+      || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.';
+    END;
+  END IF;
 
-      -- 6. Write the rows that are set aside to mart.orders_sync_rejected.
-      IF tidemark_mode = 'call' THEN
-        IF tidemark_rejected > 0 THEN
-          INSERT INTO `acme-prod.mart.orders_sync_rejected` (failed_checks, source_row, committed_at, row_time)
-          SELECT ARRAY_CONCAT(IF(tidemark_fails_change_key, ['change_key'], []),
-              IF(tidemark_fails_change_order, ['change_order'], [])) AS failed_checks,
-            TO_JSON(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at),
-              stringify_wide_numbers => TRUE) AS source_row,
-            t.committed_at, t.event_time AS row_time
-          FROM tidemark_validated AS t
-          WHERE (committed_at IS NOT NULL OR tidemark_mode <> 'call' OR tidemark_watermark IS NULL)
-            AND (tidemark_fails_change_key OR tidemark_fails_change_order);
-        END IF;
-      ELSE
-        CREATE TEMP TABLE tidemark_set_aside AS
-        SELECT ARRAY_CONCAT(IF(tidemark_fails_change_key, ['change_key'], []),
-            IF(tidemark_fails_change_order, ['change_order'], [])) AS failed_checks,
-          TO_JSON(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at),
-            stringify_wide_numbers => TRUE) AS source_row,
-          t.committed_at, t.event_time AS row_time
-        FROM tidemark_validated AS t WHERE tidemark_fails_change_key OR tidemark_fails_change_order;
-        -- An entry goes once its row has another outcome. If the source has lost the row, the entry is all that is left of it.
-        DELETE FROM `acme-prod.mart.orders_sync_rejected` AS entry
-        WHERE SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
-          JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) IN (
-          SELECT tidemark_digest
-          FROM (
-            SELECT tidemark_digest, SUM(tidemark_sign) AS tidemark_sign, LOGICAL_OR(tidemark_found) IS TRUE AS tidemark_traced
-            FROM (
-                SELECT 1 AS tidemark_sign,
-                  SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
-                    JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) AS tidemark_digest,
-                  SHA256(TO_JSON_STRING(JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE))) AS tidemark_origin
-                FROM tidemark_set_aside AS entry
-                UNION ALL SELECT -1 AS tidemark_sign,
-                  SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
-                    JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) AS tidemark_digest,
-                  SHA256(TO_JSON_STRING(JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE))) AS tidemark_origin
-                FROM `acme-prod.mart.orders_sync_rejected` AS entry)
-              LEFT JOIN (
-                SELECT DISTINCT SHA256(TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(STRUCT(t.datastream_metadata, t.id, t.status,
-                        t.total, t.created_at),
-                      stringify_wide_numbers => TRUE),
-                    remove_empty => TRUE))) AS tidemark_origin,
-                  TRUE AS tidemark_found
-                FROM tidemark_validated AS t)
-              USING (tidemark_origin)
-            GROUP BY tidemark_digest)
-          WHERE tidemark_sign < 0 AND (tidemark_traced OR tidemark_allow_fewer));
-        INSERT INTO `acme-prod.mart.orders_sync_rejected` (failed_checks, source_row, committed_at, row_time)
-        SELECT entry.*
-        FROM tidemark_set_aside AS entry
-          LEFT JOIN (
-            SELECT SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
-                JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) AS tidemark_digest,
-              COUNT(*) AS tidemark_entries
-            FROM `acme-prod.mart.orders_sync_rejected` AS entry GROUP BY 1)
-          ON tidemark_digest
-            = SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
-              JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row)))
-        QUALIFY ROW_NUMBER() OVER (
-            PARTITION BY SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
-              JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))))
-          > IFNULL(tidemark_entries, 0);
-      END IF;
-
-      -- 7. Put the batch's changes in order with the earlier ones of their keys, from mart.orders_sync_changes.
-      --    That reads an 8-byte hash of each remembered change, and then the days that have those keys.
-      --    Every change is remembered.
-      IF tidemark_busy THEN
-        CREATE TEMP TABLE tidemark_touched AS
-        SELECT DISTINCT tidemark_hash, CAST(NULL AS STRING) AS tidemark_in_source FROM tidemark_batch;
-        IF tidemark_mode = 'replay' THEN
-          INSERT INTO tidemark_touched (tidemark_in_source)
-          SELECT TO_JSON_STRING((TO_JSON_STRING(t.id),
-            TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2))))
-          FROM tidemark_validated AS t;
-        END IF;
-        -- A hash only chooses what to read. If two keys share one, both are worked out again.
-        SET (tidemark_first_hash_value, tidemark_last_hash_value, tidemark_hash_values) = (
-          SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value),
-            IF(COUNT(*) <= 1000 AND SUM(BYTE_LENGTH(TO_JSON_STRING(tidemark_value))) < 500000,
-              ARRAY_AGG(tidemark_value LIMIT 1000), [])
-          FROM (SELECT DISTINCT tidemark_hash AS tidemark_value FROM tidemark_touched WHERE NOT tidemark_every_key));
-        SET (tidemark_first_day, tidemark_last_day, tidemark_days, tidemark_known_changes) = (
-          SELECT AS STRUCT MIN(_PARTITIONDATE), MAX(_PARTITIONDATE), ARRAY_AGG(DISTINCT _PARTITIONDATE IGNORE NULLS), COUNT(*)
-          FROM `acme-prod.mart.orders_sync_changes`
-          WHERE (tidemark_watermark IS NOT NULL OR tidemark_mode <> 'call')
-            AND (tidemark_first_hash_value IS NULL
-              OR tidemark_hash BETWEEN tidemark_first_hash_value AND tidemark_last_hash_value)
-            AND (ARRAY_LENGTH(tidemark_hash_values) = 0 OR tidemark_hash IN UNNEST(tidemark_hash_values))
-            AND (tidemark_every_key OR tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched)));
-        CREATE TEMP TABLE tidemark_changes AS
-        WITH together AS (
-          SELECT t.committed_at,
-            IF(t.datastream_metadata IS NULL, NULL,
-              STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp,
-                t.datastream_metadata.change_sequence_number, t.datastream_metadata.change_type,
-                t.datastream_metadata.sort_keys)) AS datastream_metadata,
-            t.id, t.status, t.total, t.created_at, t._PARTITIONTIME AS tidemark_filed, TRUE AS tidemark_known
-          FROM `acme-prod.mart.orders_sync_changes` AS t
-          WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
-            AND (tidemark_first_hash_value IS NULL
-              OR tidemark_hash BETWEEN tidemark_first_hash_value AND tidemark_last_hash_value)
-            AND (ARRAY_LENGTH(tidemark_hash_values) = 0 OR tidemark_hash IN UNNEST(tidemark_hash_values))
-            AND (tidemark_every_key OR tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched))
-          UNION ALL SELECT t.committed_at, t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.tidemark_filed, FALSE
-          FROM tidemark_batch AS t),
-        computed AS (
-          SELECT t.*,
-            CAST((
+  -- 3. Apply the descriptor to each row.
+  --    It gains the computed column change_position.
+  --    It gains the event time event_time, as in orders_corrected.
+  --    If it fails change_key or change_order, it is set aside.
+  --    Of the changes with one id, the last by datastream_metadata.source_timestamp, change_position decides.
+  IF tidemark_busy THEN
+    BEGIN
+      CREATE OR REPLACE TEMP TABLE tidemark_validated AS WITH checked_as_stored AS (SELECT t.*,
+          (t.id IS NOT NULL) IS NOT TRUE AS tidemark_fails_change_key
+        FROM tidemark_source AS t),
+      computed AS (SELECT t.*,
+          CAST(IF(tidemark_fails_change_key, NULL,
+            (
               IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
                 -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
                 UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
                   || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
                 ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
                   || TO_JSON_STRING(datastream_metadata.sort_keys)))
-            ) AS STRING) AS change_position
-          FROM together AS t),
-        marked AS (
-          SELECT t.*,
-            TO_JSON_STRING(t.id) AS tidemark_key,
-            TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
-            (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
-            -- Changes that agree in this are identical, however they came.
-            IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')), TO_JSON_STRING(STRUCT(t.created_at)),
-              TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at))) AS tidemark_content,
-            TO_JSON_STRING(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at)) AS tidemark_stored
-          FROM computed AS t
-          WHERE t.id IS NOT NULL AND t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL),
-        traced AS (
-          SELECT t.*,
-            tidemark_mode = 'replay'
-              AND (TO_JSON_STRING((t.tidemark_key, t.tidemark_order)) IN (
-                SELECT tidemark_in_source FROM tidemark_touched)) IS NOT TRUE AS tidemark_gone
-          FROM marked AS t),
-        standing AS (
-          SELECT t.*
-          FROM traced AS t
-          -- When the whole source is read, its changes replace the remembered ones of the same order.
-          QUALIFY NOT tidemark_every_key
-            OR LOGICAL_OR(NOT tidemark_known) OVER (PARTITION BY t.tidemark_key, t.tidemark_stored) IS TRUE
-            OR IF(tidemark_mode = 'replay', tidemark_gone AND NOT tidemark_allow_fewer,
-              NOT (LOGICAL_OR(NOT tidemark_known) OVER (PARTITION BY t.tidemark_key, t.tidemark_order) IS TRUE))),
-        different AS (
-          SELECT t.*
-          FROM standing AS t
-          -- Identical changes count once.
-          QUALIFY ROW_NUMBER() OVER (
-            PARTITION BY t.tidemark_key, t.tidemark_order, t.tidemark_deleted, t.tidemark_content
-            ORDER BY t.tidemark_stored, NOT tidemark_known, t.committed_at NULLS LAST) = 1),
-        numbered AS (
-          SELECT t.* EXCEPT (tidemark_content, tidemark_stored),
-            -- If changes tie, a write comes after a delete, and their values decide the rest.
-            ROW_NUMBER() OVER (
-              PARTITION BY t.tidemark_key
-              ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted, t.tidemark_content,
-                t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
-          FROM different AS t)
-        SELECT t.*,
-          NOT tidemark_known
-            AND ROW_NUMBER() OVER (
-              PARTITION BY t.tidemark_key, t.tidemark_order ORDER BY NOT tidemark_known) > 1 AS tidemark_clashes
-        FROM numbered AS t;
-        SET (tidemark_first_key, tidemark_last_key, tidemark_keys) = (
-          SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value),
-            IF(COUNT(*) <= 1000 AND SUM(BYTE_LENGTH(TO_JSON_STRING(tidemark_value))) < 500000,
-              ARRAY_AGG(tidemark_value LIMIT 1000), [])
-          FROM (SELECT DISTINCT t.id AS tidemark_value FROM tidemark_changes AS t WHERE NOT tidemark_every_key));
-        SET (tidemark_key_count, tidemark_staying, tidemark_tied, tidemark_lost_changes) = (
-          SELECT AS STRUCT COUNT(DISTINCT tidemark_key), COUNTIF(tidemark_known), COUNTIF(tidemark_clashes),
-            COUNTIF(tidemark_gone)
-          FROM tidemark_changes);
-        -- If a remembered change goes, those of these keys are all written again. Otherwise only the new ones are.
-        IF tidemark_every_key THEN
-          TRUNCATE TABLE `acme-prod.mart.orders_sync_changes`;
-          SET tidemark_remembered = 0;
-        ELSEIF tidemark_staying < tidemark_known_changes THEN
-          DELETE FROM `acme-prod.mart.orders_sync_changes`
-          WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
-            AND (tidemark_first_hash_value IS NULL
-              OR tidemark_hash BETWEEN tidemark_first_hash_value AND tidemark_last_hash_value)
-            AND (ARRAY_LENGTH(tidemark_hash_values) = 0 OR tidemark_hash IN UNNEST(tidemark_hash_values))
-            AND (tidemark_every_key OR tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched));
-          SET tidemark_remembered = tidemark_remembered - @@row_count;
+            )) AS STRING) AS change_position
+        FROM checked_as_stored AS t),
+      parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at
+        FROM computed AS t),
+      events AS (
+        SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
+          IFNULL(t.created_at, t.tidemark_received_at) AS event_time, t.committed_at, t.tidemark_fails_change_key
+        FROM parsed AS t),
+      checked AS (SELECT t.*,
+          IF(tidemark_fails_change_key, FALSE,
+            (t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL) IS NOT TRUE) AS tidemark_fails_change_order
+        FROM events AS t)
+      SELECT t.* FROM checked AS t;
+    EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+      || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
+    END;
+    SET tidemark_rejected = (
+      SELECT COUNTIF((committed_at IS NOT NULL OR tidemark_mode <> 'call' OR tidemark_watermark IS NULL)
+        AND (tidemark_fails_change_key OR tidemark_fails_change_order))
+      FROM tidemark_validated AS t);
+    BEGIN
+      CREATE OR REPLACE TEMP TABLE tidemark_batch AS
+      SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.committed_at,
+        FARM_FINGERPRINT(TO_JSON_STRING(t.id)) AS tidemark_hash,
+        -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
+        TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(t.event_time, 'UTC'))), 4000), 0)), 'UTC') AS tidemark_filed
+      FROM tidemark_validated AS t WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order);
+    EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+      || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
+    END;
+  END IF;
+
+  -- 4. Stop if another table has taken the source's name, even during the reading.
+  IF tidemark_mode = 'call' THEN
+    IF tidemark_watermark <= tidemark_created
+      OR (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'orders')
+        <> tidemark_created THEN
+      RAISE USING MESSAGE = 'raw.orders:sync stopped: its source was recreated or swapped after the watermark.'
+        || tidemark_recovery;
+    END IF;
+    SET tidemark_checked = GREATEST(IFNULL(tidemark_checked, tidemark_end), tidemark_end);
+  END IF;
+  BEGIN TRANSACTION;
+  BEGIN
+    -- 5. Check that the tables are as the last commit left them.
+    SET tidemark_tables = [
+      ('acme-prod.mart.daily_revenue', 'b7fff762d229', TRUE),
+      ('acme-prod.mart.orders_sync_daily_revenue_parts', '16a98f95903d', FALSE)];
+    SET (tidemark_held, tidemark_sizes) = ((SELECT COUNT(*) FROM `acme-prod.mart.orders`),
+      [(SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`),
+        (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_daily_revenue_parts`)]);
+    SET tidemark_intact = tidemark_checksum
+      IS NOT DISTINCT FROM TO_HEX(SHA256(TO_JSON_STRING((tidemark_tables, tidemark_sizes, tidemark_held, tidemark_watermark,
+        tidemark_replayed, (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_rollups`)))));
+    IF tidemark_busy OR tidemark_watermark IS NULL OR tidemark_read > 1900 OR tidemark_mode <> 'call' OR tidemark_every_key
+      OR NOT tidemark_intact THEN
+      -- There may be much to do, so the watermark is held now, and the loser of a race stops early.
+      UPDATE `acme-prod.mart.orders_sync_watermark` SET watermark = watermark
+      WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
+      ASSERT @@row_count = 1 AS 'raw.orders:sync stopped: another call moved the watermark first. No row was written twice.';
+    END IF;
+    IF NOT tidemark_intact THEN
+      -- A table that is new or changed is filled again. So is one that has gained or lost rows, or whose basis has.
+      SET (tidemark_stale, tidemark_afresh, tidemark_foreign) = (
+        SELECT AS STRUCT ARRAY_AGG(IF(is_stale, name, NULL) IGNORE NULLS), LOGICAL_OR(is_stale), MIN(IF(is_foreign, name, NULL))
+        FROM (SELECT name,
+            LOGICAL_OR(definition = fingerprint AND watermark = tidemark_watermark
+              AND replayed_at IS NOT DISTINCT FROM tidemark_replayed AND row_count = tidemark_sizes[place]
+              AND (target_count = tidemark_held) IS NOT FALSE) IS NOT TRUE AS is_stale,
+            NOT LOGICAL_OR(NOT is_delivered OR tidemark_sizes[place] = 0
+              OR (rollup_table IS NOT NULL AND (row_count >= tidemark_sizes[place]) IS NOT FALSE)) AS is_foreign
+          FROM UNNEST(tidemark_tables) AS kept WITH OFFSET AS place LEFT JOIN `acme-prod.mart.orders_sync_rollups` AS last
+            ON rollup_table = name GROUP BY 1));
+      IF NOT tidemark_busy THEN
+        CREATE TEMP TABLE tidemark_change (tidemark_sign INT64, tidemark_whole BOOL, status STRING, total NUMERIC,
+          event_time TIMESTAMP);
+      END IF;
+      IF tidemark_foreign IS NOT NULL THEN
+        RAISE USING MESSAGE = 'raw.orders:sync stopped: ' || tidemark_foreign
+          || ' has rows that it did not write. Move them to another table. Or, to have them replaced, run:'
+          || ' INSERT INTO `acme-prod.mart.orders_sync_rollups` (rollup_table) VALUES (\'' || tidemark_foreign || '\');';
+      END IF;
+    END IF;
+    IF tidemark_mode = 'call' AND tidemark_watermark IS NULL THEN
+      ASSERT NOT (EXISTS (SELECT 1 FROM `acme-prod.mart.orders` AS target)
+        OR (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`) > 0)
+      AS 'raw.orders:sync stopped: this is its first call, but its target or its history already has rows. To make them agree with the source, run: tidemark replay raw.orders:sync --all';
+    END IF;
+
+    -- 6. Write the rows that are set aside to mart.orders_sync_rejected.
+    IF tidemark_mode = 'call' THEN
+      IF tidemark_rejected > 0 THEN
+        INSERT INTO `acme-prod.mart.orders_sync_rejected` (failed_checks, source_row, committed_at, row_time)
+        SELECT ARRAY_CONCAT(IF(tidemark_fails_change_key, ['change_key'], []),
+            IF(tidemark_fails_change_order, ['change_order'], [])) AS failed_checks,
+          TO_JSON(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at),
+            stringify_wide_numbers => TRUE) AS source_row,
+          t.committed_at, t.event_time AS row_time
+        FROM tidemark_validated AS t
+        WHERE (committed_at IS NOT NULL OR tidemark_mode <> 'call' OR tidemark_watermark IS NULL)
+          AND (tidemark_fails_change_key OR tidemark_fails_change_order);
+      END IF;
+    ELSE
+      CREATE TEMP TABLE tidemark_set_aside AS
+      SELECT ARRAY_CONCAT(IF(tidemark_fails_change_key, ['change_key'], []),
+          IF(tidemark_fails_change_order, ['change_order'], [])) AS failed_checks,
+        TO_JSON(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at),
+          stringify_wide_numbers => TRUE) AS source_row,
+        t.committed_at, t.event_time AS row_time
+      FROM tidemark_validated AS t WHERE tidemark_fails_change_key OR tidemark_fails_change_order;
+      -- An entry goes once its row has another outcome. If the source has lost the row, the entry is all that is left of it.
+      DELETE FROM `acme-prod.mart.orders_sync_rejected` AS entry
+      WHERE SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
+        JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) IN (SELECT tidemark_digest
+        FROM (SELECT tidemark_digest, SUM(tidemark_sign) AS tidemark_sign, LOGICAL_OR(tidemark_found) IS TRUE AS tidemark_traced
+          FROM (
+              SELECT 1 AS tidemark_sign,
+                SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
+                  JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) AS tidemark_digest,
+                SHA256(TO_JSON_STRING(JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE))) AS tidemark_origin
+              FROM tidemark_set_aside AS entry
+              UNION ALL SELECT -1 AS tidemark_sign,
+                SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
+                  JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) AS tidemark_digest,
+                SHA256(TO_JSON_STRING(JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE))) AS tidemark_origin
+              FROM `acme-prod.mart.orders_sync_rejected` AS entry)
+            LEFT JOIN (
+              SELECT DISTINCT SHA256(TO_JSON_STRING(JSON_STRIP_NULLS(
+                  TO_JSON(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at), stringify_wide_numbers => TRUE),
+                  remove_empty => TRUE))) AS tidemark_origin,
+                TRUE AS tidemark_found
+              FROM tidemark_validated AS t)
+            USING (tidemark_origin) GROUP BY tidemark_digest)
+        WHERE tidemark_sign < 0 AND (tidemark_traced OR tidemark_allow_fewer));
+      INSERT INTO `acme-prod.mart.orders_sync_rejected` (failed_checks, source_row, committed_at, row_time) SELECT entry.*
+      FROM tidemark_set_aside AS entry
+        LEFT JOIN (
+          SELECT SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
+              JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) AS tidemark_digest,
+            COUNT(*) AS tidemark_entries
+          FROM `acme-prod.mart.orders_sync_rejected` AS entry GROUP BY 1)
+        ON tidemark_digest
+          = SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
+            JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row)))
+      QUALIFY ROW_NUMBER() OVER (
+          PARTITION BY SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
+            JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))))
+        > IFNULL(tidemark_entries, 0);
+    END IF;
+
+    -- 7. Put the batch's changes in order with the earlier ones of their keys, from mart.orders_sync_changes.
+    --    That reads an 8-byte hash of each remembered change, and then the days that have those keys.
+    --    Every change is remembered.
+    IF tidemark_busy THEN
+      CREATE TEMP TABLE tidemark_touched AS SELECT DISTINCT tidemark_hash, CAST(NULL AS STRING) AS tidemark_in_source
+      FROM tidemark_batch;
+      IF tidemark_mode = 'replay' THEN
+        INSERT INTO tidemark_touched (tidemark_in_source)
+        SELECT TO_JSON_STRING((TO_JSON_STRING(t.id),
+          TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2))))
+        FROM tidemark_validated AS t;
+      END IF;
+      -- A hash only chooses what to read. If two keys share one, both are worked out again.
+      SET (tidemark_first_hash_value, tidemark_last_hash_value, tidemark_hash_values) = (
+        SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value),
+          IF(COUNT(*) <= 1000 AND SUM(BYTE_LENGTH(TO_JSON_STRING(tidemark_value))) < 500000, ARRAY_AGG(tidemark_value LIMIT 1000),
+            [])
+        FROM (SELECT DISTINCT tidemark_hash AS tidemark_value FROM tidemark_touched WHERE NOT tidemark_every_key));
+      SET (tidemark_first_day, tidemark_last_day, tidemark_days, tidemark_known_changes) = (
+        SELECT AS STRUCT MIN(_PARTITIONDATE), MAX(_PARTITIONDATE), ARRAY_AGG(DISTINCT _PARTITIONDATE IGNORE NULLS), COUNT(*)
+        FROM `acme-prod.mart.orders_sync_changes`
+        WHERE (tidemark_watermark IS NOT NULL OR tidemark_mode <> 'call')
+          AND (tidemark_first_hash_value IS NULL OR tidemark_hash BETWEEN tidemark_first_hash_value AND tidemark_last_hash_value)
+          AND (ARRAY_LENGTH(tidemark_hash_values) = 0 OR tidemark_hash IN UNNEST(tidemark_hash_values))
+          AND (tidemark_every_key OR tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched)));
+      CREATE TEMP TABLE tidemark_changes AS WITH together AS (
+        SELECT t.committed_at,
+          IF(t.datastream_metadata IS NULL, NULL,
+            STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp,
+              t.datastream_metadata.change_sequence_number, t.datastream_metadata.change_type,
+              t.datastream_metadata.sort_keys)) AS datastream_metadata,
+          t.id, t.status, t.total, t.created_at, t._PARTITIONTIME AS tidemark_filed, TRUE AS tidemark_known
+        FROM `acme-prod.mart.orders_sync_changes` AS t
+        WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
+          AND (tidemark_first_hash_value IS NULL OR tidemark_hash BETWEEN tidemark_first_hash_value AND tidemark_last_hash_value)
+          AND (ARRAY_LENGTH(tidemark_hash_values) = 0 OR tidemark_hash IN UNNEST(tidemark_hash_values))
+          AND (tidemark_every_key OR tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched))
+        UNION ALL SELECT t.committed_at, t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.tidemark_filed, FALSE
+        FROM tidemark_batch AS t),
+      computed AS (SELECT t.*,
+          CAST((
+            IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
+              -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
+              UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
+                || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
+              ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
+                || TO_JSON_STRING(datastream_metadata.sort_keys)))
+          ) AS STRING) AS change_position
+        FROM together AS t),
+      marked AS (SELECT t.*, TO_JSON_STRING(t.id) AS tidemark_key,
+          TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
+          (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
+          -- Changes that agree in this are identical, however they came.
+          IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')), TO_JSON_STRING(STRUCT(t.created_at)),
+            TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at))) AS tidemark_content,
+          TO_JSON_STRING(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at)) AS tidemark_stored
+        FROM computed AS t
+        WHERE t.id IS NOT NULL AND t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL),
+      traced AS (SELECT t.*,
+          tidemark_mode = 'replay'
+            AND (TO_JSON_STRING((t.tidemark_key, t.tidemark_order)) IN (
+              SELECT tidemark_in_source FROM tidemark_touched)) IS NOT TRUE AS tidemark_gone
+        FROM marked AS t),
+      standing AS (SELECT t.* FROM traced AS t
+        -- When the whole source is read, its changes replace the remembered ones of the same order.
+        QUALIFY NOT tidemark_every_key
+          OR LOGICAL_OR(NOT tidemark_known) OVER (PARTITION BY t.tidemark_key, t.tidemark_stored) IS TRUE
+          OR IF(tidemark_mode = 'replay', tidemark_gone AND tidemark_allow_fewer IS NOT TRUE,
+            NOT (LOGICAL_OR(NOT tidemark_known) OVER (PARTITION BY t.tidemark_key, t.tidemark_order) IS TRUE))),
+      different AS (SELECT t.* FROM standing AS t
+        -- Identical changes count once.
+        QUALIFY ROW_NUMBER() OVER (PARTITION BY t.tidemark_key, t.tidemark_order, t.tidemark_deleted, t.tidemark_content
+          ORDER BY t.tidemark_stored, NOT tidemark_known, t.committed_at NULLS LAST) = 1),
+      numbered AS (
+        SELECT t.* EXCEPT (tidemark_content, tidemark_stored),
+          -- If changes tie, a write comes after a delete, and their values decide the rest.
+          ROW_NUMBER() OVER (PARTITION BY t.tidemark_key
+            ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted, t.tidemark_content,
+              t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
+        FROM different AS t)
+      SELECT t.*,
+        NOT tidemark_known
+          AND ROW_NUMBER() OVER (PARTITION BY t.tidemark_key, t.tidemark_order
+            ORDER BY NOT tidemark_known) > 1 AS tidemark_clashes
+      FROM numbered AS t;
+      SET (tidemark_first_key, tidemark_last_key, tidemark_keys) = (
+        SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value),
+          IF(COUNT(*) <= 1000 AND SUM(BYTE_LENGTH(TO_JSON_STRING(tidemark_value))) < 500000, ARRAY_AGG(tidemark_value LIMIT 1000),
+            [])
+        FROM (SELECT DISTINCT t.id AS tidemark_value FROM tidemark_changes AS t WHERE NOT tidemark_every_key));
+      SET (tidemark_key_count, tidemark_staying, tidemark_tied, tidemark_lost_changes) = (
+        SELECT AS STRUCT COUNT(DISTINCT tidemark_key), COUNTIF(tidemark_known), COUNTIF(tidemark_clashes), COUNTIF(tidemark_gone)
+        FROM tidemark_changes);
+      -- If a remembered change goes, those of these keys are all written again. Otherwise only the new ones are.
+      IF tidemark_every_key THEN
+        TRUNCATE TABLE `acme-prod.mart.orders_sync_changes`;
+        SET tidemark_remembered = 0;
+      ELSEIF tidemark_staying < tidemark_known_changes THEN
+        DELETE FROM `acme-prod.mart.orders_sync_changes`
+        WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
+          AND (tidemark_first_hash_value IS NULL OR tidemark_hash BETWEEN tidemark_first_hash_value AND tidemark_last_hash_value)
+          AND (ARRAY_LENGTH(tidemark_hash_values) = 0 OR tidemark_hash IN UNNEST(tidemark_hash_values))
+          AND (tidemark_every_key OR tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched));
+        SET tidemark_remembered = tidemark_remembered - @@row_count;
+      END IF;
+      INSERT INTO `acme-prod.mart.orders_sync_changes` (tidemark_hash, committed_at, datastream_metadata, id, status, total,
+        created_at, _PARTITIONTIME)
+      SELECT FARM_FINGERPRINT(t.tidemark_key), t.committed_at, t.datastream_metadata, t.id, t.status, t.total, t.created_at,
+        t.tidemark_filed
+      FROM tidemark_changes AS t WHERE NOT tidemark_known OR tidemark_every_key OR tidemark_staying < tidemark_known_changes;
+      SET tidemark_remembered = tidemark_remembered + @@row_count;
+    END IF;
+
+    -- 8. Work out the rows of those keys.
+    IF tidemark_busy THEN
+      CREATE TEMP TABLE tidemark_states AS WITH states AS (SELECT t.*,
+          SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time
+        FROM tidemark_changes AS t
+        QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key, t.tidemark_order)),
+      parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at
+        FROM states AS t),
+      events AS (
+        SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
+          IFNULL(t.created_at, t.tidemark_received_at) AS event_time, t.committed_at, t.tidemark_key, t.tidemark_position,
+          t.tidemark_deleted, t.tidemark_time
+        FROM parsed AS t),
+      judged AS (SELECT t.*, IF(NOT tidemark_deleted, 'deliver', 'leave_out') AS tidemark_verdict FROM events AS t)
+      SELECT t.id, t.status, t.total, t.created_at, t.event_time, t.committed_at, t.tidemark_key, t.tidemark_position,
+        t.tidemark_time, tidemark_verdict
+      FROM judged AS t;
+      -- A key that is left without a row counts as filtered, and one without a new change as read.
+      SET tidemark_filtered = tidemark_filtered
+        + (tidemark_key_count
+          - (SELECT COUNT(*)
+            FROM (SELECT 1 FROM tidemark_states
+              QUALIFY tidemark_verdict = 'deliver'
+                AND tidemark_position = MAX(tidemark_position) OVER (PARTITION BY tidemark_key))));
+      SET tidemark_reread = tidemark_reread + GREATEST(0, tidemark_key_count - (SELECT COUNT(*) FROM tidemark_batch));
+    END IF;
+
+    -- 9. Write mart.orders.
+    --    A row that differs is deleted, and its successor inserted.
+    --    A statement can write 4,000 partitions, so scattered rows go in slices of 1,900 days.
+    IF tidemark_busy THEN
+      -- Only the key and the partition column are read to find the partitions of these keys.
+      SET (tidemark_first_row_place, tidemark_last_row_place, tidemark_row_places) = (
+        SELECT AS STRUCT MIN(target.event_time), MAX(target.event_time),
+          ARRAY_AGG(DISTINCT DATE(target.event_time, 'UTC') IGNORE NULLS)
+        FROM `acme-prod.mart.orders` AS target
+        -- True for every row, in case the table requires a partition filter.
+        WHERE (target.event_time >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.event_time IS NULL)
+          AND (tidemark_first_key IS NULL OR target.id BETWEEN tidemark_first_key AND tidemark_last_key)
+          AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
+          AND (tidemark_every_key
+            OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (SELECT tidemark_hash FROM tidemark_touched)));
+      CREATE TEMP TABLE tidemark_change AS WITH wanted AS (SELECT batch.id, batch.status, batch.total, batch.created_at,
+          batch.event_time, batch.committed_at
+        FROM tidemark_states AS batch
+        QUALIFY tidemark_verdict = 'deliver'
+          AND batch.tidemark_position = MAX(batch.tidemark_position) OVER (PARTITION BY batch.tidemark_key)),
+      sides AS (SELECT 1 AS tidemark_sign, FALSE AS tidemark_whole, side.* FROM wanted AS side
+        UNION ALL SELECT -1, FALSE, id, status, total, created_at, event_time, committed_at FROM `acme-prod.mart.orders` AS target
+        WHERE (target.event_time BETWEEN tidemark_first_row_place AND tidemark_last_row_place OR target.event_time IS NULL)
+          AND (DATE(target.event_time, 'UTC') IN UNNEST(tidemark_row_places) OR target.event_time IS NULL)
+          AND (tidemark_first_key IS NULL OR target.id BETWEEN tidemark_first_key AND tidemark_last_key)
+          AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
+          AND (tidemark_every_key
+            OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (SELECT tidemark_hash FROM tidemark_touched))),
+      hashed AS (SELECT side.*, SHA256(TO_JSON_STRING(STRUCT(id, status, total, created_at, event_time))) AS tidemark_digest
+        FROM sides AS side)
+      SELECT side.* FROM hashed AS side
+      -- Equal rows cancel out. If the target has too many of a row, all go, since no DELETE can tell them apart.
+      QUALIFY SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest) < 0
+        OR (tidemark_sign > 0
+          AND ROW_NUMBER() OVER (PARTITION BY tidemark_digest, tidemark_sign)
+            <= SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest));
+      SET (tidemark_written, tidemark_removed) = (SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0)
+        FROM tidemark_change);
+      IF tidemark_mode <> 'call' AND tidemark_broken AND tidemark_allow_fewer IS NOT TRUE THEN
+        IF EXISTS (SELECT 1 FROM tidemark_change AS side
+          WHERE tidemark_sign < 0 AND NOT (TO_JSON_STRING(side.id) IN (SELECT tidemark_key FROM tidemark_changes))) THEN
+          RAISE USING MESSAGE = IF(tidemark_mode = 'replay', 'The replay is refused: ', 'raw.orders:sync stopped: ')
+            || 'neither the source nor mart.orders_sync_changes accounts for some rows of mart.orders.'
+            || ' Copy aside any that you must keep, and replay with --allow-fewer.';
         END IF;
-        INSERT INTO `acme-prod.mart.orders_sync_changes` (tidemark_hash, committed_at, datastream_metadata, id, status, total,
-          created_at, _PARTITIONTIME)
-        SELECT FARM_FINGERPRINT(t.tidemark_key), t.committed_at, t.datastream_metadata, t.id, t.status, t.total, t.created_at,
-          t.tidemark_filed
-        FROM tidemark_changes AS t WHERE NOT tidemark_known OR tidemark_every_key OR tidemark_staying < tidemark_known_changes;
-        SET tidemark_remembered = tidemark_remembered + @@row_count;
       END IF;
-
-      -- 8. Work out the rows of those keys.
-      IF tidemark_busy THEN
-        CREATE TEMP TABLE tidemark_states AS
-        WITH states AS (
-          SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time
-          FROM tidemark_changes AS t
-          QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key, t.tidemark_order)),
-        parsed AS (
-          SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM states AS t),
-        events AS (
-          SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
-            IFNULL(t.created_at, t.tidemark_received_at) AS event_time,
-            t.committed_at, t.tidemark_key, t.tidemark_position, t.tidemark_deleted, t.tidemark_time
-          FROM parsed AS t),
-        judged AS (SELECT t.*, IF(NOT tidemark_deleted, 'deliver', 'leave_out') AS tidemark_verdict FROM events AS t)
-        SELECT t.id, t.status, t.total, t.created_at, t.event_time, t.committed_at, t.tidemark_key, t.tidemark_position,
-          t.tidemark_time, tidemark_verdict
-        FROM judged AS t;
-        -- A key that is left without a row counts as filtered, and one without a new change as read.
-        SET tidemark_filtered = tidemark_filtered
-          + (tidemark_key_count
-            - (
-              SELECT COUNT(*)
-              FROM (
-                SELECT 1
-                FROM tidemark_states
-                QUALIFY tidemark_verdict = 'deliver'
-                  AND tidemark_position = MAX(tidemark_position) OVER (PARTITION BY tidemark_key))));
-        SET tidemark_reread = tidemark_reread + GREATEST(0, tidemark_key_count - (SELECT COUNT(*) FROM tidemark_batch));
+      IF tidemark_mode = 'replay' THEN
+        SET tidemark_changed = (SELECT IFNULL(SUM(tidemark_pairs), 0)
+          FROM (SELECT LEAST(COUNTIF(tidemark_sign < 0), COUNTIF(tidemark_sign > 0)) AS tidemark_pairs
+            FROM tidemark_change AS side GROUP BY TO_JSON_STRING(side.id)));
+        IF tidemark_removed > 0 THEN SET tidemark_afresh = TRUE; END IF;
+        IF tidemark_lost_changes > 0 AND tidemark_allow_fewer IS NOT TRUE THEN
+          RAISE USING MESSAGE = 'The replay is refused: ' || 'the source no longer has ' || CAST(tidemark_lost_changes AS STRING)
+            || ' of the changes that were delivered. If they still count, give the source\'s partition its expire_after. If not, give --allow-fewer.';
+        END IF;
       END IF;
-
-      -- 9. Write mart.orders.
-      --    A row that differs is deleted, and its successor inserted.
-      IF tidemark_busy THEN
-        -- Only the key and the partition column are read to find the partitions of these keys.
-        SET (tidemark_first_row_place, tidemark_last_row_place, tidemark_row_places) = (
-          SELECT AS STRUCT MIN(target.event_time), MAX(target.event_time),
-            ARRAY_AGG(DISTINCT DATE(target.event_time, 'UTC') IGNORE NULLS)
-          FROM `acme-prod.mart.orders` AS target
-          WHERE (target.event_time >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.event_time IS NULL)
-            AND (tidemark_first_key IS NULL OR target.id BETWEEN tidemark_first_key AND tidemark_last_key)
-            AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
-            AND (tidemark_every_key
-              OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (SELECT tidemark_hash FROM tidemark_touched)));
-        CREATE TEMP TABLE tidemark_change AS
-        WITH wanted AS (
-          SELECT batch.id, batch.status, batch.total, batch.created_at, batch.event_time, batch.committed_at
-          FROM tidemark_states AS batch
-          QUALIFY tidemark_verdict = 'deliver'
-            AND batch.tidemark_position = MAX(batch.tidemark_position) OVER (PARTITION BY batch.tidemark_key)),
-        sides AS (
-          SELECT 1 AS tidemark_sign, FALSE AS tidemark_whole, side.* FROM wanted AS side
-          UNION ALL SELECT -1 AS tidemark_sign, FALSE AS tidemark_whole, target.id, target.status, target.total,
-            target.created_at, target.event_time, target.committed_at
-          FROM `acme-prod.mart.orders` AS target
+    END IF;
+    SET tidemark_cuts = [];
+    IF (tidemark_busy AND tidemark_written + tidemark_removed > 1900) OR tidemark_afresh THEN
+      IF tidemark_afresh THEN
+        -- A row with the sign 0 stands for each day of the table, and counts in no total.
+        INSERT INTO tidemark_change (tidemark_sign, event_time) SELECT 0, MIN(event_time) FROM `acme-prod.mart.orders` AS t
+        GROUP BY DATE(event_time, 'UTC');
+      END IF;
+      SET tidemark_cuts = ARRAY(SELECT DATE(event_time, 'UTC') AS tidemark_cut FROM tidemark_change GROUP BY 1
+        QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY tidemark_cut), 1900) = 0 ORDER BY tidemark_cut);
+    END IF;
+    IF tidemark_busy THEN
+      IF tidemark_removed > 0 AND tidemark_written > 0 THEN
+        -- A changed row is deleted and inserted, which would empty other columns.
+        IF EXISTS (SELECT 1
+          FROM (SELECT * EXCEPT (id, status, total, created_at, event_time, committed_at)
+            FROM `acme-prod.mart.orders` AS target CROSS JOIN UNNEST([NULL]) AS tidemark_nothing
+            WHERE (target.event_time BETWEEN tidemark_first_row_place AND tidemark_last_row_place OR target.event_time IS NULL)
+              AND (DATE(target.event_time, 'UTC') IN UNNEST(tidemark_row_places) OR target.event_time IS NULL)) AS tidemark_rest
+          WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE))
+            <> 'null') THEN
+          RAISE USING MESSAGE = 'mart.orders has values in columns that no descriptor declares,'
+            || ' and a changed row would lose them. Declare those columns again, or copy them aside and drop them.';
+        END IF;
+      END IF;
+      SET tidemark_slice = 0;
+      WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
+        IF tidemark_removed > 0 THEN
+          DELETE FROM `acme-prod.mart.orders` AS target
           WHERE (target.event_time BETWEEN tidemark_first_row_place AND tidemark_last_row_place OR target.event_time IS NULL)
             AND (DATE(target.event_time, 'UTC') IN UNNEST(tidemark_row_places) OR target.event_time IS NULL)
             AND (tidemark_first_key IS NULL OR target.id BETWEEN tidemark_first_key AND tidemark_last_key)
             AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
-            AND (tidemark_every_key
-              OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (SELECT tidemark_hash FROM tidemark_touched))),
-        hashed AS (
-          SELECT side.*,
-            SHA256(TO_JSON_STRING(STRUCT(side.id, side.status, side.total, side.created_at, side.event_time))) AS tidemark_digest
-          FROM sides AS side)
-        SELECT side.*
-        FROM hashed AS side
-        -- Equal rows cancel out. If the target has too many of a row, all go, since no DELETE can tell them apart.
-        QUALIFY SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest) < 0
-          OR (tidemark_sign > 0
-            AND ROW_NUMBER() OVER (PARTITION BY tidemark_digest, tidemark_sign)
-              <= SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest));
-        SET (tidemark_written, tidemark_removed) = (
-          SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0) FROM tidemark_change);
-        IF tidemark_mode <> 'call' AND tidemark_broken AND NOT tidemark_allow_fewer THEN
-          IF EXISTS (
-            SELECT 1
-            FROM tidemark_change AS side
-            WHERE tidemark_sign < 0 AND NOT (TO_JSON_STRING(side.id) IN (SELECT tidemark_key FROM tidemark_changes))) THEN
-            RAISE USING MESSAGE = IF(tidemark_mode = 'replay', 'The replay is refused: ', 'raw.orders:sync stopped: ')
-              || 'neither the source nor mart.orders_sync_changes accounts for some rows of mart.orders.'
-              || ' Copy aside any that you must keep, and replay with --allow-fewer.';
-          END IF;
+            AND IFNULL(RANGE_BUCKET(DATE(target.event_time, 'UTC'), tidemark_cuts), 0) = tidemark_slice
+            AND SHA256(TO_JSON_STRING(STRUCT(id, status, total, created_at, event_time))) IN (SELECT tidemark_digest
+              FROM tidemark_change WHERE tidemark_sign < 0);
         END IF;
-        IF tidemark_mode = 'replay' THEN
-          SET tidemark_changed = (
-            SELECT IFNULL(SUM(tidemark_pairs), 0)
-            FROM (
-              SELECT LEAST(COUNTIF(tidemark_sign < 0), COUNTIF(tidemark_sign > 0)) AS tidemark_pairs
-              FROM tidemark_change AS side GROUP BY TO_JSON_STRING(side.id)));
-          IF tidemark_removed > 0 THEN SET tidemark_doubtful = TRUE; END IF;
-          IF tidemark_lost_changes > 0 AND NOT tidemark_allow_fewer THEN
-            RAISE USING MESSAGE = 'The replay is refused: ' || 'the source no longer has '
-              || CAST(tidemark_lost_changes AS STRING)
-              || ' of the changes that were delivered. If they still count, give the source\'s partition its expire_after. If not, give --allow-fewer.';
-          END IF;
+        IF tidemark_written > 0 THEN
+          INSERT INTO `acme-prod.mart.orders` (id, status, total, created_at, event_time, committed_at)
+          SELECT id, status, total, created_at, event_time, committed_at FROM tidemark_change
+          WHERE tidemark_sign > 0 AND IFNULL(RANGE_BUCKET(DATE(event_time, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
         END IF;
-      END IF;
-      -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 1,900 days.
-      SET tidemark_cuts = [];
-      IF (tidemark_busy AND tidemark_written + tidemark_removed > 1900) OR ARRAY_LENGTH(tidemark_stale) > 0
-        OR tidemark_doubtful THEN
-        IF ARRAY_LENGTH(tidemark_stale) > 0 OR tidemark_doubtful THEN
-          -- A row with the sign 0 stands for each day of the table, and counts in no total.
-          INSERT INTO tidemark_change (tidemark_sign, event_time)
-          SELECT 0, MIN(event_time) FROM `acme-prod.mart.orders` AS t GROUP BY DATE(event_time, 'UTC');
-        END IF;
-        SET tidemark_cuts = ARRAY(
-          SELECT DATE(event_time, 'UTC') AS tidemark_cut
-          FROM tidemark_change GROUP BY 1 QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY tidemark_cut), 1900) = 0 ORDER BY tidemark_cut);
-      END IF;
-      IF tidemark_busy THEN
-        IF tidemark_removed > 0 AND tidemark_written > 0 THEN
-          -- A changed row is deleted and inserted, which would empty other columns.
-          IF EXISTS (
-            SELECT 1
-            FROM (
-              SELECT tidemark_rest.* EXCEPT (id, status, total, created_at, event_time, committed_at)
-              FROM (
-                SELECT target.*, NULL AS tidemark_nothing
-                FROM `acme-prod.mart.orders` AS target
-                WHERE (target.event_time BETWEEN tidemark_first_row_place AND tidemark_last_row_place
-                    OR target.event_time IS NULL)
-                  AND (DATE(target.event_time, 'UTC') IN UNNEST(tidemark_row_places)
-                    OR target.event_time IS NULL)) AS tidemark_rest) AS tidemark_rest
-            WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE))
-              <> 'null') THEN
-            RAISE USING MESSAGE = 'mart.orders has values in columns that no descriptor declares,'
-              || ' and a changed row would lose them. Declare those columns again, or copy them aside and drop them.';
-          END IF;
-        END IF;
-        SET tidemark_slice = 0;
-        WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
-          IF tidemark_removed > 0 THEN
-            DELETE FROM `acme-prod.mart.orders` AS target
-            WHERE (target.event_time BETWEEN tidemark_first_row_place AND tidemark_last_row_place OR target.event_time IS NULL)
-              AND (DATE(target.event_time, 'UTC') IN UNNEST(tidemark_row_places) OR target.event_time IS NULL)
-              AND (tidemark_first_key IS NULL OR target.id BETWEEN tidemark_first_key AND tidemark_last_key)
-              AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
-              AND IFNULL(RANGE_BUCKET(DATE(target.event_time, 'UTC'), tidemark_cuts), 0) = tidemark_slice
-              AND SHA256(TO_JSON_STRING(STRUCT(target.id, target.status, target.total, target.created_at, target.event_time))) IN (
-                SELECT tidemark_digest FROM tidemark_change WHERE tidemark_sign < 0);
-          END IF;
-          IF tidemark_written > 0 THEN
-            INSERT INTO `acme-prod.mart.orders` (id, status, total, created_at, event_time, committed_at)
-            SELECT id, status, total, created_at, event_time, committed_at
-            FROM tidemark_change
-            WHERE tidemark_sign > 0 AND IFNULL(RANGE_BUCKET(DATE(event_time, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
-          END IF;
-          SET tidemark_slice = tidemark_slice + 1;
-        END WHILE;
-      END IF;
+        SET tidemark_slice = tidemark_slice + 1;
+      END WHILE;
+    END IF;
 
-      -- 10. Write mart.orders_history.
-      --    A new version starts with a change of status or total or created_at.
-      IF tidemark_busy THEN
-        -- Only the key and the partition column are read to find the partitions of these keys.
-        SET (tidemark_first_version_place, tidemark_last_version_place, tidemark_version_places) = (
-          SELECT AS STRUCT MIN(target.valid_from), MAX(target.valid_from),
-            ARRAY_AGG(DISTINCT DATE(target.valid_from, 'UTC') IGNORE NULLS)
-          FROM `acme-prod.mart.orders_history` AS target
-          WHERE (target.valid_from >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.valid_from IS NULL)
-            AND (tidemark_first_key IS NULL OR target.id BETWEEN tidemark_first_key AND tidemark_last_key)
-            AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
-            AND (tidemark_every_key
-              OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (SELECT tidemark_hash FROM tidemark_touched)));
-        CREATE TEMP TABLE tidemark_history_change AS
-        WITH wanted AS (
-          WITH timed AS (
-            SELECT batch.* EXCEPT (tidemark_time),
-              -- Time never runs backwards, whatever the clocks say.
-              MAX(IFNULL(batch.tidemark_time, TIMESTAMP '0001-01-01 00:00:00+00')) OVER (
-                PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS tidemark_time,
-              -- The tracked values; NULL while the key has no row.
-              IF(tidemark_verdict = 'deliver', TO_JSON_STRING(STRUCT(batch.status, batch.total, batch.created_at)),
-                NULL) AS tidemark_values
-            FROM tidemark_states AS batch),
-          compared AS (
-            SELECT batch.*,
-              batch.tidemark_values
-                IS DISTINCT FROM LAG(batch.tidemark_values) OVER (
-                  PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS tidemark_starts,
-              batch.tidemark_values
-                IS DISTINCT FROM LEAD(batch.tidemark_values) OVER (
-                  PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS tidemark_ends
-            FROM timed AS batch)
-          SELECT batch.id, batch.status, batch.total, batch.created_at, batch.event_time, batch.committed_at,
-            MAX(IF(tidemark_starts, batch.tidemark_time, NULL)) OVER (
-              PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS valid_from,
-            LEAD(batch.tidemark_time) OVER (PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS valid_to
-          FROM compared AS batch QUALIFY tidemark_verdict = 'deliver' AND tidemark_ends),
-        sides AS (
-          SELECT 1 AS tidemark_sign, side.* FROM wanted AS side
-          UNION ALL SELECT -1 AS tidemark_sign, target.id, target.status, target.total, target.created_at, target.event_time,
-            target.committed_at, target.valid_from, target.valid_to
-          FROM `acme-prod.mart.orders_history` AS target
+    -- 10. Write mart.orders_history. A new version starts with a change of status or total or created_at.
+    IF tidemark_busy THEN
+      SET (tidemark_first_version_place, tidemark_last_version_place, tidemark_version_places) = (
+        SELECT AS STRUCT MIN(target.valid_from), MAX(target.valid_from),
+          ARRAY_AGG(DISTINCT DATE(target.valid_from, 'UTC') IGNORE NULLS)
+        FROM `acme-prod.mart.orders_history` AS target
+        WHERE (target.valid_from >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.valid_from IS NULL)
+          AND (tidemark_first_key IS NULL OR target.id BETWEEN tidemark_first_key AND tidemark_last_key)
+          AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
+          AND (tidemark_every_key
+            OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (SELECT tidemark_hash FROM tidemark_touched)));
+      CREATE TEMP TABLE tidemark_history_change AS WITH wanted AS (
+        WITH timed AS (
+          SELECT batch.* EXCEPT (tidemark_time),
+            -- Time never runs backwards, whatever the clocks say.
+            MAX(IFNULL(batch.tidemark_time, TIMESTAMP '0001-01-01 00:00:00+00')) OVER (PARTITION BY batch.tidemark_key
+              ORDER BY batch.tidemark_position) AS tidemark_time,
+            -- The tracked values; NULL while the key has no row.
+            IF(tidemark_verdict = 'deliver', TO_JSON_STRING(STRUCT(batch.status, batch.total, batch.created_at)),
+              NULL) AS tidemark_values
+          FROM tidemark_states AS batch),
+        compared AS (SELECT batch.*,
+            batch.tidemark_values
+              IS DISTINCT FROM LAG(batch.tidemark_values) OVER (PARTITION BY batch.tidemark_key
+                ORDER BY batch.tidemark_position) AS tidemark_starts,
+            batch.tidemark_values
+              IS DISTINCT FROM LEAD(batch.tidemark_values) OVER (PARTITION BY batch.tidemark_key
+                ORDER BY batch.tidemark_position) AS tidemark_ends
+          FROM timed AS batch)
+        SELECT batch.id, batch.status, batch.total, batch.created_at, batch.event_time, batch.committed_at,
+          MAX(IF(tidemark_starts, batch.tidemark_time, NULL)) OVER (PARTITION BY batch.tidemark_key
+            ORDER BY batch.tidemark_position) AS valid_from,
+          LEAD(batch.tidemark_time) OVER (PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS valid_to
+        FROM compared AS batch QUALIFY tidemark_verdict = 'deliver' AND tidemark_ends),
+      sides AS (SELECT 1 AS tidemark_sign, side.* FROM wanted AS side
+        UNION ALL SELECT -1, id, status, total, created_at, event_time, committed_at, valid_from, valid_to
+        FROM `acme-prod.mart.orders_history` AS target
+        WHERE (target.valid_from BETWEEN tidemark_first_version_place AND tidemark_last_version_place
+            OR target.valid_from IS NULL)
+          AND (DATE(target.valid_from, 'UTC') IN UNNEST(tidemark_version_places) OR target.valid_from IS NULL)
+          AND (tidemark_first_key IS NULL OR target.id BETWEEN tidemark_first_key AND tidemark_last_key)
+          AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
+          AND (tidemark_every_key
+            OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (SELECT tidemark_hash FROM tidemark_touched))),
+      hashed AS (SELECT side.*,
+          SHA256(TO_JSON_STRING(STRUCT(id, status, total, created_at, event_time, valid_from, valid_to))) AS tidemark_digest
+        FROM sides AS side)
+      SELECT side.* FROM hashed AS side
+      QUALIFY SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest) < 0
+        OR (tidemark_sign > 0
+          AND ROW_NUMBER() OVER (PARTITION BY tidemark_digest, tidemark_sign)
+            <= SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest));
+      SET (tidemark_versions_written, tidemark_versions_removed) = (
+        SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0) FROM tidemark_history_change);
+      IF tidemark_mode <> 'call' AND tidemark_broken AND tidemark_allow_fewer IS NOT TRUE THEN
+        IF EXISTS (SELECT 1 FROM tidemark_history_change AS side
+          WHERE tidemark_sign < 0 AND NOT (TO_JSON_STRING(side.id) IN (SELECT tidemark_key FROM tidemark_changes))) THEN
+          RAISE USING MESSAGE = IF(tidemark_mode = 'replay', 'The replay is refused: ', 'raw.orders:sync stopped: ')
+            || 'neither the source nor mart.orders_sync_changes accounts for some rows of mart.orders_history.'
+            || ' Copy aside any that you must keep, and replay with --allow-fewer.';
+        END IF;
+      END IF;
+      SET tidemark_history_cuts = [];
+      IF tidemark_versions_written + tidemark_versions_removed > 1900 THEN
+        SET tidemark_history_cuts = ARRAY(SELECT DATE(valid_from, 'UTC') AS tidemark_cut FROM tidemark_history_change GROUP BY 1
+          QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY tidemark_cut), 1900) = 0 ORDER BY tidemark_cut);
+      END IF;
+      IF tidemark_versions_removed > 0 AND tidemark_versions_written > 0 THEN
+        IF EXISTS (SELECT 1
+          FROM (SELECT * EXCEPT (id, status, total, created_at, event_time, committed_at, valid_from, valid_to)
+            FROM `acme-prod.mart.orders_history` AS target CROSS JOIN UNNEST([NULL]) AS tidemark_nothing
+            WHERE (target.valid_from BETWEEN tidemark_first_version_place AND tidemark_last_version_place
+                OR target.valid_from IS NULL)
+              AND (DATE(target.valid_from, 'UTC') IN UNNEST(tidemark_version_places)
+                OR target.valid_from IS NULL)) AS tidemark_rest
+          WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE))
+            <> 'null') THEN
+          RAISE USING MESSAGE = 'mart.orders_history has values in columns that no descriptor declares,'
+            || ' and a changed row would lose them. Declare those columns again, or copy them aside and drop them.';
+        END IF;
+      END IF;
+      SET tidemark_slice = 0;
+      WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_history_cuts) DO
+        IF tidemark_versions_removed > 0 THEN
+          DELETE FROM `acme-prod.mart.orders_history` AS target
           WHERE (target.valid_from BETWEEN tidemark_first_version_place AND tidemark_last_version_place
               OR target.valid_from IS NULL)
             AND (DATE(target.valid_from, 'UTC') IN UNNEST(tidemark_version_places) OR target.valid_from IS NULL)
             AND (tidemark_first_key IS NULL OR target.id BETWEEN tidemark_first_key AND tidemark_last_key)
             AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
-            AND (tidemark_every_key
-              OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (SELECT tidemark_hash FROM tidemark_touched))),
-        hashed AS (
-          SELECT side.*,
-            SHA256(TO_JSON_STRING(STRUCT(side.id, side.status, side.total, side.created_at, side.event_time, side.valid_from,
-              side.valid_to))) AS tidemark_digest
-          FROM sides AS side)
-        SELECT side.*
-        FROM hashed AS side
-        QUALIFY SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest) < 0
-          OR (tidemark_sign > 0
-            AND ROW_NUMBER() OVER (PARTITION BY tidemark_digest, tidemark_sign)
-              <= SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest));
-        SET (tidemark_versions_written, tidemark_versions_removed) = (
-          SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0) FROM tidemark_history_change);
-        IF tidemark_mode <> 'call' AND tidemark_broken AND NOT tidemark_allow_fewer THEN
-          IF EXISTS (
-            SELECT 1
-            FROM tidemark_history_change AS side
-            WHERE tidemark_sign < 0 AND NOT (TO_JSON_STRING(side.id) IN (SELECT tidemark_key FROM tidemark_changes))) THEN
-            RAISE USING MESSAGE = IF(tidemark_mode = 'replay', 'The replay is refused: ', 'raw.orders:sync stopped: ')
-              || 'neither the source nor mart.orders_sync_changes accounts for some rows of mart.orders_history.'
-              || ' Copy aside any that you must keep, and replay with --allow-fewer.';
-          END IF;
+            AND IFNULL(RANGE_BUCKET(DATE(target.valid_from, 'UTC'), tidemark_history_cuts), 0) = tidemark_slice
+            AND SHA256(TO_JSON_STRING(STRUCT(id, status, total, created_at, event_time, valid_from, valid_to))) IN (
+              SELECT tidemark_digest FROM tidemark_history_change WHERE tidemark_sign < 0);
         END IF;
-        -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 1,900 days.
-        SET tidemark_history_cuts = [];
-        IF tidemark_versions_written + tidemark_versions_removed > 1900 THEN
-          SET tidemark_history_cuts = ARRAY(
-            SELECT DATE(valid_from, 'UTC') AS tidemark_cut
-            FROM tidemark_history_change
-            GROUP BY 1
-            QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY tidemark_cut), 1900) = 0
-            ORDER BY tidemark_cut);
+        IF tidemark_versions_written > 0 THEN
+          INSERT INTO `acme-prod.mart.orders_history` (id, status, total, created_at, event_time, committed_at, valid_from,
+            valid_to)
+          SELECT id, status, total, created_at, event_time, committed_at, valid_from, valid_to FROM tidemark_history_change
+          WHERE tidemark_sign > 0 AND IFNULL(RANGE_BUCKET(DATE(valid_from, 'UTC'), tidemark_history_cuts), 0) = tidemark_slice;
         END IF;
-        IF tidemark_versions_removed > 0 AND tidemark_versions_written > 0 THEN
-          -- A changed row is deleted and inserted, which would empty other columns.
-          IF EXISTS (
-            SELECT 1
-            FROM (
-              SELECT tidemark_rest.* EXCEPT (id, status, total, created_at, event_time, committed_at, valid_from, valid_to)
-              FROM (
-                SELECT target.*, NULL AS tidemark_nothing
-                FROM `acme-prod.mart.orders_history` AS target
-                WHERE (target.valid_from BETWEEN tidemark_first_version_place AND tidemark_last_version_place
-                    OR target.valid_from IS NULL)
-                  AND (DATE(target.valid_from, 'UTC') IN UNNEST(tidemark_version_places)
-                    OR target.valid_from IS NULL)) AS tidemark_rest) AS tidemark_rest
-            WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE))
-              <> 'null') THEN
-            RAISE USING MESSAGE = 'mart.orders_history has values in columns that no descriptor declares,'
-              || ' and a changed row would lose them. Declare those columns again, or copy them aside and drop them.';
-          END IF;
-        END IF;
-        SET tidemark_slice = 0;
-        WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_history_cuts) DO
-          IF tidemark_versions_removed > 0 THEN
-            DELETE FROM `acme-prod.mart.orders_history` AS target
-            WHERE (target.valid_from BETWEEN tidemark_first_version_place AND tidemark_last_version_place
-                OR target.valid_from IS NULL)
-              AND (DATE(target.valid_from, 'UTC') IN UNNEST(tidemark_version_places) OR target.valid_from IS NULL)
-              AND (tidemark_first_key IS NULL OR target.id BETWEEN tidemark_first_key AND tidemark_last_key)
-              AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
-              AND IFNULL(RANGE_BUCKET(DATE(target.valid_from, 'UTC'), tidemark_history_cuts), 0) = tidemark_slice
-              AND SHA256(TO_JSON_STRING(STRUCT(target.id, target.status, target.total, target.created_at, target.event_time,
-                target.valid_from, target.valid_to))) IN (
-                SELECT tidemark_digest FROM tidemark_history_change WHERE tidemark_sign < 0);
-          END IF;
-          IF tidemark_versions_written > 0 THEN
-            INSERT INTO `acme-prod.mart.orders_history` (id, status, total, created_at, event_time, committed_at, valid_from,
-              valid_to)
-            SELECT id, status, total, created_at, event_time, committed_at, valid_from, valid_to
-            FROM tidemark_history_change
-            WHERE tidemark_sign > 0 AND IFNULL(RANGE_BUCKET(DATE(valid_from, 'UTC'), tidemark_history_cuts), 0) = tidemark_slice;
-          END IF;
-          SET tidemark_slice = tidemark_slice + 1;
-        END WHILE;
-      END IF;
-      IF ARRAY_LENGTH(tidemark_stale) > 0 OR tidemark_doubtful THEN
-        -- What starts afresh is given the whole target as its change.
+        SET tidemark_slice = tidemark_slice + 1;
+      END WHILE;
+    END IF;
+    IF tidemark_afresh OR tidemark_written > 0 OR tidemark_removed > 0 THEN
+      IF tidemark_afresh THEN
+        -- To start afresh, the whole table is fed in as a change.
         INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, status, total, event_time)
         SELECT 1, TRUE, status, total, event_time FROM `acme-prod.mart.orders` AS t;
       END IF;
 
-      -- 11. Keep up the rollup mart.daily_revenue.
-      --    The measure revenue is added and subtracted, without reading the target.
+      -- 11. Keep up mart.daily_revenue. The measure revenue is added and subtracted.
       SET tidemark_rebuild = 'acme-prod.mart.daily_revenue' IN UNNEST(tidemark_stale);
-      SET tidemark_afresh = tidemark_rebuild OR tidemark_doubtful
-        OR 'acme-prod.mart.orders_sync_daily_revenue_parts' IN UNNEST(tidemark_stale);
-      IF tidemark_afresh OR tidemark_written > 0 OR tidemark_removed > 0 THEN
-        IF tidemark_rebuild THEN
-          TRUNCATE TABLE `acme-prod.mart.daily_revenue`;
-        ELSE
-          -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
-          SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
-            SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
-            FROM (SELECT DATE(t.event_time, 'UTC') AS tidemark_value FROM tidemark_change AS t WHERE NOT tidemark_whole));
-        END IF;
-        IF tidemark_afresh THEN TRUNCATE TABLE `acme-prod.mart.orders_sync_daily_revenue_parts`; END IF;
-        BEGIN
-          CREATE TEMP TABLE tidemark_totals_1 AS
-          WITH parts AS (
-            SELECT DATE(t.event_time, 'UTC') AS period,
-              tidemark_sign,
-              COUNT(*) AS tidemark_rows,
-              SUM(total) AS revenue,
-              COUNT(total) AS tidemark_count_revenue
-            FROM tidemark_change AS t WHERE tidemark_whole = tidemark_afresh AND (status = 'paid') GROUP BY 1, 2
-            UNION ALL SELECT old.period, 1, old.tidemark_rows, old.revenue, old.tidemark_count_revenue
-            FROM `acme-prod.mart.orders_sync_daily_revenue_parts` AS old
-            WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-              AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL))
-          SELECT part.period,
-            SUM(tidemark_sign * part.tidemark_rows) AS tidemark_rows,
-            IF(SUM(tidemark_sign * part.tidemark_count_revenue) > 0, SUM(tidemark_sign * part.revenue), NULL) AS revenue,
-            SUM(tidemark_sign * part.tidemark_count_revenue) AS tidemark_count_revenue
-          FROM parts AS part GROUP BY 1 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0;
-        EXCEPTION WHEN ERROR THEN
-          RAISE USING MESSAGE = @@error.message
-            || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-        END;
-        SET tidemark_slice = 0;
-        WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
-          DELETE FROM `acme-prod.mart.orders_sync_daily_revenue_parts` AS old
-          WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-            AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-            AND IFNULL(RANGE_BUCKET(old.period, tidemark_cuts), 0) = tidemark_slice;
-          INSERT INTO `acme-prod.mart.orders_sync_daily_revenue_parts` (period, tidemark_rows, revenue, tidemark_count_revenue)
-          SELECT period, tidemark_rows, revenue, tidemark_count_revenue
-          FROM tidemark_totals_1 AS part WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_cuts), 0) = tidemark_slice;
-          DELETE FROM `acme-prod.mart.daily_revenue` AS old
-          WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-            AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-            AND IFNULL(RANGE_BUCKET(old.period, tidemark_cuts), 0) = tidemark_slice;
-          INSERT INTO `acme-prod.mart.daily_revenue` (period, revenue)
-          SELECT part.period, part.revenue
-          FROM tidemark_totals_1 AS part
-          WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_cuts), 0) = tidemark_slice
-            AND (tidemark_rebuild OR part.period IN UNNEST(tidemark_periods) OR part.period IS NULL);
-          SET tidemark_slice = tidemark_slice + 1;
-        END WHILE;
-      END IF;
-
-      -- 12. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
-      SET tidemark_versions = (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`);
-      IF tidemark_mode = 'replay' THEN
-        SET tidemark_next_replayed = IF(tidemark_replayed >= CURRENT_TIMESTAMP(),
-          TIMESTAMP_ADD(tidemark_replayed, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP());
-      END IF;
-      SET tidemark_held = tidemark_held + tidemark_written - tidemark_removed;
-      SET tidemark_sizes = [(SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`),
-        (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_daily_revenue_parts`)];
-      IF tidemark_intact AND (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_rollups`) = ARRAY_LENGTH(tidemark_sizes) THEN
-        TRUNCATE TABLE `acme-prod.mart.orders_sync_rollups`;
+      IF tidemark_rebuild THEN TRUNCATE TABLE `acme-prod.mart.daily_revenue`;
       ELSE
-        DELETE FROM `acme-prod.mart.orders_sync_rollups`
-        WHERE rollup_table IN (SELECT kept.name FROM UNNEST(tidemark_tables) AS kept);
+        -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
+        SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
+          SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
+          FROM tidemark_change AS t CROSS JOIN UNNEST([DATE(t.event_time, 'UTC')]) AS tidemark_value WHERE NOT tidemark_whole);
       END IF;
-      INSERT INTO `acme-prod.mart.orders_sync_rollups` (rollup_table, definition, watermark, row_count, target_count, replayed_at)
-      SELECT kept.name, kept.definition, tidemark_end, tidemark_sizes[OFFSET(position)], tidemark_held, tidemark_next_replayed
-      FROM UNNEST(tidemark_tables) AS kept WITH OFFSET AS position;
-      SET tidemark_checksum = TO_HEX(SHA256(TO_JSON_STRING((tidemark_tables, tidemark_sizes, tidemark_held, tidemark_end,
-        tidemark_next_replayed, (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_rollups`)))));
-      UPDATE `acme-prod.mart.orders_sync_watermark` SET watermark = tidemark_end, replayed_at = tidemark_next_replayed,
-        changes_count = tidemark_remembered, changes_definition = 'b1bc8d0277dd', changes_watermark = tidemark_end,
-        history_watermark = tidemark_end, history_count = tidemark_versions, source_created_at = tidemark_created,
-        source_checked_at = tidemark_checked, rollups_seal = tidemark_checksum
-      WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
-      ASSERT @@row_count = 1 AS 'raw.orders:sync stopped: another call moved the watermark first. No row was written twice.';
-      INSERT INTO `acme-prod.mart.orders_sync_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind,
-        rows_rejected, rows_duplicate, rows_filtered, rows_removed, rows_tied, bytes_billed)
-      SELECT IF(tidemark_stays, tidemark_replay_start, tidemark_watermark), IF(tidemark_stays, tidemark_replay_end, tidemark_end),
-        CURRENT_TIMESTAMP(), tidemark_read + tidemark_reread, tidemark_written,
-        CASE
-          WHEN tidemark_stays THEN 'replay'
-          WHEN tidemark_mode <> 'call' THEN 'catch_up'
-          WHEN tidemark_watermark IS NULL THEN 'backfill'
-          ELSE 'append'
-        END,
-        tidemark_rejected, tidemark_read + tidemark_reread - tidemark_rejected - tidemark_filtered - tidemark_written,
-        tidemark_filtered, tidemark_removed, tidemark_tied, @@script.bytes_billed - tidemark_billed;
-      COMMIT TRANSACTION;
-    EXCEPTION WHEN ERROR THEN
-      -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-      BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
-    END;
-    DROP TABLE IF EXISTS _SESSION.tidemark_source;
-    IF tidemark_busy THEN
-      DROP TABLE IF EXISTS _SESSION.tidemark_validated; DROP TABLE IF EXISTS _SESSION.tidemark_batch;
-      DROP TABLE IF EXISTS _SESSION.tidemark_touched; DROP TABLE IF EXISTS _SESSION.tidemark_changes;
-      DROP TABLE IF EXISTS _SESSION.tidemark_states; DROP TABLE IF EXISTS _SESSION.tidemark_history_change;
+      IF tidemark_afresh THEN TRUNCATE TABLE `acme-prod.mart.orders_sync_daily_revenue_parts`; END IF;
+      BEGIN
+        CREATE TEMP TABLE tidemark_totals_1 AS WITH parts AS (
+          SELECT DATE(t.event_time, 'UTC') AS period, tidemark_sign, COUNT(*) AS tidemark_rows, SUM(total) AS revenue,
+            COUNT(total) AS tidemark_count_revenue
+          FROM tidemark_change AS t WHERE tidemark_whole = tidemark_afresh AND (status = 'paid') GROUP BY 1, 2
+          UNION ALL SELECT period, 1, tidemark_rows, revenue, tidemark_count_revenue
+          FROM `acme-prod.mart.orders_sync_daily_revenue_parts` AS old
+          WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
+            AND (period IN UNNEST(tidemark_periods) OR period IS NULL))
+        SELECT period, SUM(tidemark_sign * tidemark_rows) AS tidemark_rows,
+          IF(SUM(tidemark_sign * tidemark_count_revenue) > 0, SUM(tidemark_sign * revenue), NULL) AS revenue,
+          SUM(tidemark_sign * tidemark_count_revenue) AS tidemark_count_revenue
+        FROM parts AS part GROUP BY 1 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0;
+      EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+        || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
+      END;
+      SET tidemark_slice = 0;
+      WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
+        DELETE FROM `acme-prod.mart.orders_sync_daily_revenue_parts` AS old
+        WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
+          AND ((period IN UNNEST(tidemark_periods) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice) OR period IS NULL);
+        INSERT INTO `acme-prod.mart.orders_sync_daily_revenue_parts` (period, tidemark_rows, revenue, tidemark_count_revenue)
+        SELECT * FROM tidemark_totals_1 AS part WHERE RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice OR period IS NULL;
+        DELETE FROM `acme-prod.mart.daily_revenue` AS old
+        WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
+          AND ((period IN UNNEST(tidemark_periods) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice) OR period IS NULL);
+        INSERT INTO `acme-prod.mart.daily_revenue` (period, revenue) SELECT period, revenue FROM tidemark_totals_1 AS part
+        WHERE ((tidemark_rebuild OR period IN UNNEST(tidemark_periods)) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice)
+          OR period IS NULL;
+        SET tidemark_slice = tidemark_slice + 1;
+      END WHILE;
     END IF;
-    IF tidemark_busy OR NOT tidemark_intact THEN
-      DROP TABLE IF EXISTS _SESSION.tidemark_change; DROP TABLE IF EXISTS _SESSION.tidemark_set_aside;
-      DROP TABLE IF EXISTS _SESSION.tidemark_totals_1;
+
+    -- 12. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
+    SET tidemark_versions = (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`);
+    SET tidemark_next_replayed = IF(tidemark_mode <> 'replay', tidemark_replayed,
+      GREATEST(CURRENT_TIMESTAMP(), IFNULL(TIMESTAMP_ADD(tidemark_replayed, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP())));
+    SET (tidemark_held, tidemark_sizes) = (tidemark_held + tidemark_written - tidemark_removed,
+      [(SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`),
+        (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_daily_revenue_parts`)]);
+    IF tidemark_intact AND (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_rollups`) = ARRAY_LENGTH(tidemark_sizes) THEN
+      TRUNCATE TABLE `acme-prod.mart.orders_sync_rollups`;
+    ELSE
+      DELETE FROM `acme-prod.mart.orders_sync_rollups` WHERE rollup_table IN (SELECT name FROM UNNEST(tidemark_tables));
     END IF;
-    SET (tidemark_watermark, tidemark_start, tidemark_broken, tidemark_every_key, tidemark_billed) = (tidemark_end, tidemark_end,
-      FALSE, FALSE, IFNULL(@@script.bytes_billed, 0));
-  END WHILE;
-  IF tidemark_mode = 'replay' THEN
-    SET tidemark_counts = [tidemark_removed, tidemark_written, tidemark_changed, tidemark_versions_removed,
-      tidemark_versions_written];
+    INSERT INTO `acme-prod.mart.orders_sync_rollups` (rollup_table, definition, watermark, row_count, target_count, replayed_at)
+    SELECT name, fingerprint, tidemark_end, tidemark_sizes[place], tidemark_held, tidemark_next_replayed
+    FROM UNNEST(tidemark_tables) AS kept WITH OFFSET AS place;
+    SET tidemark_checksum = TO_HEX(SHA256(TO_JSON_STRING((tidemark_tables, tidemark_sizes, tidemark_held, tidemark_end,
+      tidemark_next_replayed, (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_rollups`)))));
+    UPDATE `acme-prod.mart.orders_sync_watermark` SET watermark = tidemark_end, replayed_at = tidemark_next_replayed,
+      changes_count = tidemark_remembered, changes_definition = 'b1bc8d0277dd', changes_watermark = tidemark_end,
+      history_watermark = tidemark_end, history_count = tidemark_versions, source_created_at = tidemark_created,
+      source_checked_at = tidemark_checked, rollups_seal = tidemark_checksum
+    WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
+    ASSERT @@row_count = 1 AS 'raw.orders:sync stopped: another call moved the watermark first. No row was written twice.';
+    INSERT INTO `acme-prod.mart.orders_sync_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind,
+      rows_rejected, rows_duplicate, rows_filtered, rows_removed, rows_tied, bytes_billed)
+    SELECT IF(tidemark_stays, tidemark_replay_start, tidemark_watermark), IF(tidemark_stays, tidemark_replay_end, tidemark_end),
+      CURRENT_TIMESTAMP(), tidemark_read + tidemark_reread, tidemark_written,
+      IF(tidemark_mode = 'call', IF(tidemark_watermark IS NULL, 'backfill', 'append'), IF(tidemark_stays, 'replay', 'catch_up')),
+      tidemark_rejected, tidemark_read + tidemark_reread - tidemark_rejected - tidemark_filtered - tidemark_written,
+      tidemark_filtered, tidemark_removed, tidemark_tied, @@script.bytes_billed - tidemark_billed;
+    COMMIT TRANSACTION;
+  EXCEPTION WHEN ERROR THEN
+    -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
+    BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
+  END;
+  DROP TABLE IF EXISTS _SESSION.tidemark_source;
+  IF tidemark_busy THEN
+    DROP TABLE IF EXISTS _SESSION.tidemark_validated; DROP TABLE IF EXISTS _SESSION.tidemark_batch;
+    DROP TABLE IF EXISTS _SESSION.tidemark_touched; DROP TABLE IF EXISTS _SESSION.tidemark_changes;
+    DROP TABLE IF EXISTS _SESSION.tidemark_states; DROP TABLE IF EXISTS _SESSION.tidemark_history_change;
   END IF;
+  IF tidemark_busy OR NOT tidemark_intact THEN
+    DROP TABLE IF EXISTS _SESSION.tidemark_change; DROP TABLE IF EXISTS _SESSION.tidemark_set_aside;
+    DROP TABLE IF EXISTS _SESSION.tidemark_totals_1;
+  END IF;
+  SET (tidemark_watermark, tidemark_start, tidemark_broken, tidemark_every_key, tidemark_stale, tidemark_afresh,
+    tidemark_billed) = (tidemark_end, tidemark_end, FALSE, FALSE, ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0));
+END WHILE;
+IF tidemark_mode = 'replay' THEN
+  SET tidemark_counts = [tidemark_removed, tidemark_written, tidemark_changed, tidemark_versions_removed,
+    tidemark_versions_written];
+END IF;
 END;

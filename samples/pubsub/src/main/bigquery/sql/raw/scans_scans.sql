@@ -7,24 +7,6 @@ OPTIONS (
   description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.raw.scans] [target=acme-prod.mart.scans] [rows=7150d49c4d88] [grows=keys] [tidemark:pubsub]'
 )
 BEGIN
-  DECLARE tidemark_counts ARRAY<INT64>;
-  CALL `acme-prod.raw.scans_scans_commit`('2c72a1e20996', 'call', NULL, NULL, FALSE, tidemark_counts);
-  -- The definition, which the next plan compares its own with:
-  -- -- mart.scans
-  -- WITH computed AS (
-  --   SELECT t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes,
-  --     CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id,
-  --     CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
-  --   FROM `acme-prod.raw.scans` AS t),
-  -- parsed AS (
-  --   SELECT t.*,
-  --     SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC),
-  --       1000)) AS INT64)) AS tidemark_original_at
-  --   FROM computed AS t)
-  -- SELECT t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, t.scan_id, t.parcel,
-  --   IFNULL(t.tidemark_original_at, t.publish_time) AS timestamp
-  -- FROM parsed AS t
-  -- QUALIFY t.scan_id IS NULL
-  --   OR ROW_NUMBER() OVER (
-  --     PARTITION BY t.scan_id ORDER BY t.publish_time NULLS LAST, IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST) = 1;
+DECLARE tidemark_counts ARRAY<INT64>;
+CALL `acme-prod.raw.scans_scans_commit`('2c72a1e20996', 'call', NULL, NULL, FALSE, tidemark_counts);
 END;

@@ -4,14 +4,13 @@
 -- It gives a row for each table and day that differs from its definition, and for whatever it can't judge. It only reads.
 -- It covers the rows whose timestamp is in [@audit_start, @audit_end), and those without that time.
 
-DECLARE tidemark_audit_start, tidemark_audit_end, tidemark_end, tidemark_range_from, tidemark_range_through, tidemark_source_from,
+DECLARE tidemark_first, tidemark_last, tidemark_end, tidemark_range_from, tidemark_range_through, tidemark_source_from,
   tidemark_source_through TIMESTAMP;
 DECLARE tidemark_findings ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING>>;
 ASSERT @audit_start < @audit_end AS 'The range of an audit must end after it starts.';
 -- An end at the edge of the calendar is open, and NULL from here on.
-SET tidemark_audit_start = IF(@audit_start > TIMESTAMP '0001-01-02 00:00:00+00', @audit_start, NULL);
-SET tidemark_audit_end = IF(@audit_end < TIMESTAMP '9999-12-31 00:00:00+00', @audit_end, NULL);
-
+SET tidemark_first = IF(@audit_start > TIMESTAMP '0001-01-02 00:00:00+00', @audit_start, NULL);
+SET tidemark_last = IF(@audit_end < TIMESTAMP '9999-12-31 00:00:00+00', TIMESTAMP_SUB(@audit_end, INTERVAL 1 MICROSECOND), NULL);
 BEGIN TRANSACTION;
 BEGIN
   -- 1. Read the watermark. The transaction writes nothing: it shows every table as one commit left it.
@@ -20,105 +19,84 @@ BEGIN
   AS 'The audit can\'t run: raw.scans:scans has not delivered yet. Call it once its lag has passed.';
 
   -- 2. Work out the rows that mart.scans should have, from the source as it was at the watermark.
-  SET (tidemark_range_from, tidemark_range_through) = (IFNULL(tidemark_audit_start, TIMESTAMP '0001-01-01 00:00:00+00'),
-    IFNULL(TIMESTAMP_SUB(tidemark_audit_end, INTERVAL 1 MICROSECOND), TIMESTAMP '9999-12-31 23:59:59.999999+00'));
+  SET (tidemark_range_from, tidemark_range_through) = (IFNULL(tidemark_first, TIMESTAMP '0001-01-01 00:00:00+00'),
+    IFNULL(tidemark_last, TIMESTAMP '9999-12-31 23:59:59.999999+00'));
   BEGIN
     SET (tidemark_source_from, tidemark_source_through) = (TIMESTAMP '0001-01-01 00:00:00+00',
       TIMESTAMP '9999-12-31 23:59:59.999999+00');
-    IF tidemark_audit_start IS NOT NULL OR tidemark_audit_end IS NOT NULL THEN
+    IF tidemark_first IS NOT NULL OR tidemark_last IS NOT NULL THEN
       -- Nothing bounds where the rows of the range lie, so their times and keys are read first, and no other column.
       SET (tidemark_source_from, tidemark_source_through) = (
         SELECT AS STRUCT MIN(IFNULL(tidemark_place, TIMESTAMP_TRUNC(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 DAY), DAY, 'UTC'))),
           -- A streamed row may get its partition at any moment.
           MAX(IFNULL(tidemark_place, TIMESTAMP '9999-12-31 23:59:59.999999+00'))
         FROM (
-          WITH computed AS (
-            SELECT t.*, t._PARTITIONTIME AS tidemark_place, CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id
+          WITH computed AS (SELECT t.*, t._PARTITIONTIME AS tidemark_place, CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id
             FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
             -- True for every row, in case the table requires a partition filter.
             WHERE t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL),
-          parsed AS (
-            SELECT t.*,
+          parsed AS (SELECT t.*,
               SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC),
                 1000)) AS INT64)) AS tidemark_original_at
             FROM computed AS t)
-          SELECT t.tidemark_place AS tidemark_place
+          SELECT t.tidemark_place AS tidemark_place,
+            (IFNULL(t.tidemark_original_at, t.publish_time) BETWEEN tidemark_range_from AND tidemark_range_through) IS NOT FALSE AS tidemark_due
           FROM parsed AS t
-          QUALIFY IFNULL(t.tidemark_original_at, t.publish_time) BETWEEN tidemark_range_from AND tidemark_range_through
-            OR IFNULL(t.tidemark_original_at, t.publish_time) IS NULL
-            OR (t.scan_id IS NOT NULL
-              AND LOGICAL_OR(IFNULL(t.tidemark_original_at, t.publish_time) BETWEEN tidemark_range_from AND tidemark_range_through
-                OR IFNULL(t.tidemark_original_at, t.publish_time) IS NULL) OVER (PARTITION BY t.scan_id) IS TRUE)));
+          QUALIFY tidemark_due OR (t.scan_id IS NOT NULL AND LOGICAL_OR(tidemark_due) OVER (PARTITION BY t.scan_id) IS TRUE)));
     END IF;
-    CREATE TEMP TABLE tidemark_defined AS
-    WITH stored AS (
+    CREATE TEMP TABLE tidemark_defined AS WITH stored AS (
       SELECT t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, CAST(NULL AS TIMESTAMP) AS committed_at
       FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-      WHERE (t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL)
-        AND (t._PARTITIONTIME BETWEEN tidemark_source_from AND tidemark_source_through OR t._PARTITIONTIME IS NULL)),
-    computed AS (
-      SELECT t.*, CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id, CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
+      WHERE t._PARTITIONTIME BETWEEN tidemark_source_from AND tidemark_source_through OR t._PARTITIONTIME IS NULL),
+    computed AS (SELECT t.*, CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id,
+        CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
       FROM stored AS t),
-    parsed AS (
-      SELECT t.*,
+    parsed AS (SELECT t.*,
         SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC),
           1000)) AS INT64)) AS tidemark_original_at
       FROM computed AS t)
     SELECT t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, t.scan_id, t.parcel,
-      IFNULL(t.tidemark_original_at, t.publish_time) AS timestamp,
-      t.committed_at
+      IFNULL(t.tidemark_original_at, t.publish_time) AS timestamp, t.committed_at
     FROM parsed AS t
     QUALIFY t.scan_id IS NULL
-      OR RANK() OVER (
-        PARTITION BY t.scan_id
+      OR RANK() OVER (PARTITION BY t.scan_id
         ORDER BY t.publish_time NULLS LAST, IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST,
           t.committed_at NULLS LAST) = 1;
-  EXCEPTION WHEN ERROR THEN
-    RAISE USING MESSAGE = @@error.message
-      || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
+  EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+    || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
   END;
   CREATE TEMP TABLE tidemark_stored AS
   SELECT subscription_name, message_id, publish_time, data, attributes, scan_id, parcel, timestamp
   FROM `acme-prod.mart.scans` AS target
-  WHERE target.timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR target.timestamp IS NULL;
-  CREATE TEMP TABLE tidemark_expected AS
-  WITH candidates AS (
-    SELECT target.*, tidemark_held,
-      (target.timestamp BETWEEN tidemark_range_from AND tidemark_range_through
-        OR target.timestamp IS NULL) IS TRUE AS tidemark_counts
+  WHERE timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR timestamp IS NULL;
+  CREATE TEMP TABLE tidemark_expected AS WITH candidates AS (SELECT target.*, tidemark_held,
+      (timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR timestamp IS NULL) IS TRUE AS tidemark_counts
     FROM tidemark_defined AS target
       LEFT JOIN (SELECT DISTINCT TO_JSON_STRING(target) AS tidemark_held FROM tidemark_stored AS target)
       ON tidemark_held
         = TO_JSON_STRING(STRUCT(subscription_name, message_id, publish_time, data, attributes, scan_id, parcel, timestamp)))
-  SELECT subscription_name, message_id, publish_time, data, attributes, scan_id, parcel, timestamp
-  FROM candidates AS target
+  SELECT subscription_name, message_id, publish_time, data, attributes, scan_id, parcel, timestamp FROM candidates AS target
   -- Of copies that tie, any one is right. So the one that the target has is taken, or else one that it need not have.
   QUALIFY tidemark_counts
     AND (target.scan_id IS NULL
-      OR ROW_NUMBER() OVER (
-        PARTITION BY target.scan_id ORDER BY NOT (tidemark_held IS NOT NULL AND tidemark_counts), tidemark_counts) = 1);
+      OR ROW_NUMBER() OVER (PARTITION BY target.scan_id
+        ORDER BY NOT (tidemark_held IS NOT NULL AND tidemark_counts), tidemark_counts) = 1);
 
   -- 3. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
   SET tidemark_findings = ARRAY(
     WITH sides AS (
-      SELECT 'mart.scans' AS table_name,
-        SAFE.DATE(target.timestamp, 'UTC') AS day,
-        TO_JSON_STRING(target) AS row_text,
+      SELECT 'mart.scans' AS table_name, SAFE.DATE(timestamp, 'UTC') AS day, TO_JSON_STRING(target) AS row_text,
         1 AS tidemark_sign
       FROM tidemark_expected AS target
-      UNION ALL SELECT 'mart.scans', SAFE.DATE(target.timestamp, 'UTC'), TO_JSON_STRING(target), -1
-      FROM tidemark_stored AS target),
+      UNION ALL SELECT 'mart.scans', SAFE.DATE(timestamp, 'UTC'), TO_JSON_STRING(target), -1 FROM tidemark_stored AS target),
     unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
     SELECT AS STRUCT table_name, day, SUM(GREATEST(excess, 0)), SUM(GREATEST(0 - excess, 0)), CAST(NULL AS STRING)
     FROM unequal GROUP BY table_name, day
     UNION ALL SELECT AS STRUCT 'mart.scans', CAST(NULL AS DATE), CAST(NULL AS INT64), CAST(NULL AS INT64),
       'Which of a key\'s different copies should have won, because they tie and the source does not show the order of their commits.'
     FROM UNNEST([1])
-    WHERE EXISTS (
-      SELECT 1
-      FROM tidemark_defined AS target
-      WHERE target.scan_id IS NOT NULL
-        AND (target.timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR target.timestamp IS NULL)
+    WHERE EXISTS (SELECT 1 FROM tidemark_defined AS target
+      WHERE target.scan_id IS NOT NULL AND (timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR timestamp IS NULL)
       GROUP BY target.scan_id
       HAVING COUNT(DISTINCT TO_JSON_STRING(STRUCT(subscription_name, message_id, publish_time, data, attributes, scan_id, parcel,
         timestamp))) > 1));

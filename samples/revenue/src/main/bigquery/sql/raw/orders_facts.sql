@@ -7,18 +7,6 @@ OPTIONS (
   description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.raw.orders] [target=acme-prod.mart.orders] [mart.daily_revenue=71dc55f0c37a] [mart.daily_revenue periods=e021ee60838a] [mart.weekly_revenue=1ecee4622a4b] [mart.weekly_revenue periods=164cf4cde635] [rows=6e7e2a72ba4d] [grows=keys] [tidemark:default]'
 )
 BEGIN
-  DECLARE tidemark_counts ARRAY<INT64>;
-  CALL `acme-prod.raw.orders_facts_commit`('93a51b83d63e', 'call', NULL, NULL, FALSE, tidemark_counts);
-  -- The definition, which the next plan compares its own with:
-  -- -- mart.orders
-  -- SELECT t.id, t.country, t.total, t.paid_at, t.ingested_at, IFNULL(t.paid_at, t.ingested_at) AS timestamp
-  -- FROM `acme-prod.raw.orders` AS t
-  -- QUALIFY t.id IS NULL
-  --   OR ROW_NUMBER() OVER (PARTITION BY t.id ORDER BY t.ingested_at NULLS LAST, IFNULL(t.paid_at, t.ingested_at) NULLS LAST) = 1;
-  -- -- mart.daily_revenue
-  -- SELECT SAFE.DATE(t.timestamp, 'America/New_York') AS period, t.country, COUNT(*) AS orders, SUM(total) AS revenue
-  -- FROM `acme-prod.mart.orders` AS t GROUP BY 1, 2;
-  -- -- mart.weekly_revenue
-  -- SELECT SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) AS period, SUM(total) AS revenue
-  -- FROM `acme-prod.mart.orders` AS t GROUP BY 1;
+DECLARE tidemark_counts ARRAY<INT64>;
+CALL `acme-prod.raw.orders_facts_commit`('93a51b83d63e', 'call', NULL, NULL, FALSE, tidemark_counts);
 END;

@@ -4,15 +4,14 @@
 -- It gives a row for each table and day that differs from its definition, and for whatever it can't judge. It only reads.
 -- It covers the rows whose timestamp is in [@audit_start, @audit_end), and those without that time.
 
-DECLARE tidemark_audit_start, tidemark_audit_end, tidemark_end, tidemark_range_from, tidemark_range_through, tidemark_source_from,
+DECLARE tidemark_first, tidemark_last, tidemark_end, tidemark_range_from, tidemark_range_through, tidemark_source_from,
   tidemark_source_through, tidemark_reach_from, tidemark_reach_through TIMESTAMP;
 DECLARE tidemark_period_1_from, tidemark_period_1_through, tidemark_period_2_from, tidemark_period_2_through DATE;
 DECLARE tidemark_findings ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING>>;
 ASSERT @audit_start < @audit_end AS 'The range of an audit must end after it starts.';
 -- An end at the edge of the calendar is open, and NULL from here on.
-SET tidemark_audit_start = IF(@audit_start > TIMESTAMP '0001-01-02 00:00:00+00', @audit_start, NULL);
-SET tidemark_audit_end = IF(@audit_end < TIMESTAMP '9999-12-31 00:00:00+00', @audit_end, NULL);
-
+SET tidemark_first = IF(@audit_start > TIMESTAMP '0001-01-02 00:00:00+00', @audit_start, NULL);
+SET tidemark_last = IF(@audit_end < TIMESTAMP '9999-12-31 00:00:00+00', TIMESTAMP_SUB(@audit_end, INTERVAL 1 MICROSECOND), NULL);
 BEGIN TRANSACTION;
 BEGIN
   -- 1. Read the watermark. The transaction writes nothing: it shows every table as one commit left it.
@@ -21,147 +20,106 @@ BEGIN
   AS 'The audit can\'t run: raw.orders:facts has not delivered yet. Call it once its lag has passed.';
 
   -- 2. Work out the rows that mart.orders should have, from the source as it was at the watermark.
-  SET (tidemark_range_from, tidemark_range_through) = (IFNULL(tidemark_audit_start, TIMESTAMP '0001-01-01 00:00:00+00'),
-    IFNULL(TIMESTAMP_SUB(tidemark_audit_end, INTERVAL 1 MICROSECOND), TIMESTAMP '9999-12-31 23:59:59.999999+00'));
+  SET (tidemark_range_from, tidemark_range_through) = (IFNULL(tidemark_first, TIMESTAMP '0001-01-01 00:00:00+00'),
+    IFNULL(tidemark_last, TIMESTAMP '9999-12-31 23:59:59.999999+00'));
   BEGIN
     SET (tidemark_source_from, tidemark_source_through) = (TIMESTAMP '0001-01-01 00:00:00+00',
       TIMESTAMP '9999-12-31 23:59:59.999999+00');
-    IF tidemark_audit_start IS NOT NULL OR tidemark_audit_end IS NOT NULL THEN
+    IF tidemark_first IS NOT NULL OR tidemark_last IS NOT NULL THEN
       -- Nothing bounds where the rows of the range lie, so their times and keys are read first, and no other column.
-      SET (tidemark_source_from, tidemark_source_through) = (
-        SELECT AS STRUCT MIN(tidemark_place), MAX(tidemark_place)
+      SET (tidemark_source_from, tidemark_source_through) = (SELECT AS STRUCT MIN(tidemark_place), MAX(tidemark_place)
         FROM (
-          SELECT t.ingested_at AS tidemark_place
+          SELECT t.ingested_at AS tidemark_place,
+            (IFNULL(t.paid_at, t.ingested_at) BETWEEN tidemark_range_from AND tidemark_range_through) IS NOT FALSE AS tidemark_due
           FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
           -- True for every row, in case the table requires a partition filter.
           WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL
-          QUALIFY IFNULL(t.paid_at, t.ingested_at) BETWEEN tidemark_range_from AND tidemark_range_through
-            OR IFNULL(t.paid_at, t.ingested_at) IS NULL
-            OR (t.id IS NOT NULL
-              AND LOGICAL_OR(IFNULL(t.paid_at, t.ingested_at) BETWEEN tidemark_range_from AND tidemark_range_through
-                OR IFNULL(t.paid_at, t.ingested_at) IS NULL) OVER (PARTITION BY t.id) IS TRUE)));
+          QUALIFY tidemark_due OR (t.id IS NOT NULL AND LOGICAL_OR(tidemark_due) OVER (PARTITION BY t.id) IS TRUE)));
     END IF;
-    CREATE TEMP TABLE tidemark_defined AS
-    WITH stored AS (
-      SELECT t.id, t.country, t.total, t.paid_at, t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
+    CREATE TEMP TABLE tidemark_defined AS WITH stored AS (SELECT t.id, t.country, t.total, t.paid_at, t.ingested_at,
+        CAST(NULL AS TIMESTAMP) AS committed_at
       FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-      WHERE (t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL)
-        AND (t.ingested_at BETWEEN tidemark_source_from AND tidemark_source_through OR t.ingested_at IS NULL))
+      WHERE t.ingested_at BETWEEN tidemark_source_from AND tidemark_source_through OR t.ingested_at IS NULL)
     SELECT t.id, t.country, t.total, t.paid_at, t.ingested_at, IFNULL(t.paid_at, t.ingested_at) AS timestamp, t.committed_at
     FROM stored AS t
     QUALIFY t.id IS NULL
-      OR RANK() OVER (
-        PARTITION BY t.id
+      OR RANK() OVER (PARTITION BY t.id
         ORDER BY t.ingested_at NULLS LAST, IFNULL(t.paid_at, t.ingested_at) NULLS LAST, t.committed_at NULLS LAST) = 1;
-  EXCEPTION WHEN ERROR THEN
-    RAISE USING MESSAGE = @@error.message
-      || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
+  EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+    || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
   END;
-  CREATE TEMP TABLE tidemark_stored AS
-  SELECT id, country, total, paid_at, ingested_at, timestamp
+  CREATE TEMP TABLE tidemark_stored AS SELECT id, country, total, paid_at, ingested_at, timestamp
   FROM `acme-prod.mart.orders` AS target
-  WHERE target.timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR target.timestamp IS NULL;
-  CREATE TEMP TABLE tidemark_expected AS
-  WITH candidates AS (
-    SELECT target.*, tidemark_held,
-      (target.timestamp BETWEEN tidemark_range_from AND tidemark_range_through
-        OR target.timestamp IS NULL) IS TRUE AS tidemark_counts
+  WHERE timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR timestamp IS NULL;
+  CREATE TEMP TABLE tidemark_expected AS WITH candidates AS (SELECT target.*, tidemark_held,
+      (timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR timestamp IS NULL) IS TRUE AS tidemark_counts
     FROM tidemark_defined AS target
       LEFT JOIN (SELECT DISTINCT TO_JSON_STRING(target) AS tidemark_held FROM tidemark_stored AS target)
       ON tidemark_held = TO_JSON_STRING(STRUCT(id, country, total, paid_at, ingested_at, timestamp)))
-  SELECT id, country, total, paid_at, ingested_at, timestamp
-  FROM candidates AS target
+  SELECT id, country, total, paid_at, ingested_at, timestamp FROM candidates AS target
   -- Of copies that tie, any one is right. So the one that the target has is taken, or else one that it need not have.
   QUALIFY tidemark_counts
     AND (target.id IS NULL
-      OR ROW_NUMBER() OVER (
-        PARTITION BY target.id ORDER BY NOT (tidemark_held IS NOT NULL AND tidemark_counts), tidemark_counts) = 1);
+      OR ROW_NUMBER() OVER (PARTITION BY target.id
+        ORDER BY NOT (tidemark_held IS NOT NULL AND tidemark_counts), tidemark_counts) = 1);
+  SET (tidemark_reach_from, tidemark_reach_through) = (
+    IFNULL(SAFE.TIMESTAMP_SUB(tidemark_first, INTERVAL 8 DAY), TIMESTAMP '0001-01-01 00:00:00+00'),
+    IFNULL(SAFE.TIMESTAMP_ADD(tidemark_last, INTERVAL 8 DAY), TIMESTAMP '9999-12-31 23:59:59.999999+00'));
+  -- A view is worked out from the definition's rows where those are judged, and from the stored ones elsewhere.
+  CREATE TEMP TABLE tidemark_basis AS
+  SELECT country, total, timestamp FROM tidemark_expected AS t
+  UNION ALL SELECT country, total, timestamp FROM `acme-prod.mart.orders` AS t
+  WHERE (timestamp BETWEEN tidemark_reach_from AND tidemark_reach_through OR timestamp IS NULL
+      OR timestamp < TIMESTAMP '0001-01-02 00:00:00+00' OR timestamp >= TIMESTAMP '9999-12-31 00:00:00+00')
+    AND (timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR timestamp IS NULL) IS NOT TRUE;
 
   -- 3. Work out the rows that mart.daily_revenue should have, for each period that the range touches.
-  SET (tidemark_period_1_from, tidemark_period_1_through) = (IFNULL(SAFE.DATE(tidemark_audit_start, 'America/New_York'),
-      DATE '0001-01-01'),
-    IFNULL(SAFE.DATE(TIMESTAMP_SUB(tidemark_audit_end, INTERVAL 1 MICROSECOND), 'America/New_York'), DATE '9999-12-31'));
-  SET (tidemark_reach_from, tidemark_reach_through) = (IFNULL(SAFE.TIMESTAMP(tidemark_period_1_from, 'America/New_York'),
-      TIMESTAMP '0001-01-01 00:00:00+00'),
-    IFNULL(SAFE.TIMESTAMP_SUB(SAFE.TIMESTAMP(SAFE.DATE_ADD(tidemark_period_1_through, INTERVAL 1 DAY), 'America/New_York'),
-        INTERVAL 1 MICROSECOND),
-      TIMESTAMP '9999-12-31 23:59:59.999999+00'));
+  SET (tidemark_period_1_from, tidemark_period_1_through) = (
+    IFNULL(SAFE.DATE(tidemark_first, 'America/New_York'), DATE '0001-01-01'),
+    IFNULL(SAFE.DATE(tidemark_last, 'America/New_York'), DATE '9999-12-31'));
   CREATE TEMP TABLE tidemark_expected_1 AS
-  SELECT SAFE.DATE(t.timestamp, 'America/New_York') AS period,
-    t.country,
-    CAST(COUNT(*) AS INT64) AS orders,
-    CAST(SUM(total) AS NUMERIC) AS revenue,
-    COUNT(*) AS tidemark_rows,
-    COUNT(total) AS tidemark_count_revenue
-  FROM (
-    SELECT country, total, timestamp FROM tidemark_expected AS t
-    UNION ALL SELECT country, total, timestamp
-    FROM `acme-prod.mart.orders` AS t
-    WHERE (t.timestamp BETWEEN tidemark_reach_from AND tidemark_reach_through OR t.timestamp IS NULL
-        OR t.timestamp < TIMESTAMP '0001-01-02 00:00:00+00' OR t.timestamp >= TIMESTAMP '9999-12-31 00:00:00+00')
-      AND (t.timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR t.timestamp IS NULL) IS NOT TRUE) AS t
-  WHERE SAFE.DATE(t.timestamp, 'America/New_York') BETWEEN tidemark_period_1_from AND tidemark_period_1_through
-    OR SAFE.DATE(t.timestamp, 'America/New_York') IS NULL
-  GROUP BY 1, 2;
+  SELECT SAFE.DATE(t.timestamp, 'America/New_York') AS period, t.country, CAST(COUNT(*) AS INT64) AS orders,
+    CAST(SUM(total) AS NUMERIC) AS revenue, COUNT(*) AS tidemark_rows, COUNT(total) AS tidemark_count_revenue
+  FROM tidemark_basis AS t GROUP BY 1, 2
+  HAVING period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL;
 
   -- 4. Work out the rows that mart.weekly_revenue should have, for each period that the range touches.
-  SET (tidemark_period_2_from, tidemark_period_2_through) = (IFNULL(SAFE.DATE_TRUNC(SAFE.DATE(tidemark_audit_start, 'America/New_York'),
-        WEEK(MONDAY)),
-      DATE '0001-01-01'),
-    IFNULL(SAFE.DATE_TRUNC(SAFE.DATE(TIMESTAMP_SUB(tidemark_audit_end, INTERVAL 1 MICROSECOND), 'America/New_York'),
-        WEEK(MONDAY)),
-      DATE '9999-12-31'));
-  SET (tidemark_reach_from, tidemark_reach_through) = (IFNULL(SAFE.TIMESTAMP(tidemark_period_2_from, 'America/New_York'),
-      TIMESTAMP '0001-01-01 00:00:00+00'),
-    IFNULL(SAFE.TIMESTAMP_SUB(SAFE.TIMESTAMP(SAFE.DATE_ADD(tidemark_period_2_through, INTERVAL 1 WEEK), 'America/New_York'),
-        INTERVAL 1 MICROSECOND),
-      TIMESTAMP '9999-12-31 23:59:59.999999+00'));
+  SET (tidemark_period_2_from, tidemark_period_2_through) = (
+    IFNULL(SAFE.DATE_TRUNC(SAFE.DATE(tidemark_first, 'America/New_York'), WEEK(MONDAY)), DATE '0001-01-01'),
+    IFNULL(SAFE.DATE_TRUNC(SAFE.DATE(tidemark_last, 'America/New_York'), WEEK(MONDAY)), DATE '9999-12-31'));
   CREATE TEMP TABLE tidemark_expected_2 AS
   SELECT SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) AS period,
-    CAST(SUM(total) AS NUMERIC) AS revenue,
-    COUNT(*) AS tidemark_rows,
-    COUNT(total) AS tidemark_count_revenue
-  FROM (
-    SELECT total, timestamp FROM tidemark_expected AS t
-    UNION ALL SELECT total, timestamp
-    FROM `acme-prod.mart.orders` AS t
-    WHERE (t.timestamp BETWEEN tidemark_reach_from AND tidemark_reach_through OR t.timestamp IS NULL
-        OR t.timestamp < TIMESTAMP '0001-01-02 00:00:00+00' OR t.timestamp >= TIMESTAMP '9999-12-31 00:00:00+00')
-      AND (t.timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR t.timestamp IS NULL) IS NOT TRUE) AS t
-  WHERE SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) BETWEEN tidemark_period_2_from
-      AND tidemark_period_2_through
-    OR SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) IS NULL
-  GROUP BY 1;
+    CAST(SUM(total) AS NUMERIC) AS revenue, COUNT(*) AS tidemark_rows, COUNT(total) AS tidemark_count_revenue
+  FROM tidemark_basis AS t GROUP BY 1
+  HAVING period BETWEEN tidemark_period_2_from AND tidemark_period_2_through OR period IS NULL;
 
   -- 5. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
   SET tidemark_findings = ARRAY(
     WITH sides AS (
-      SELECT 'mart.orders' AS table_name,
-        SAFE.DATE(target.timestamp, 'America/New_York') AS day,
-        TO_JSON_STRING(target) AS row_text,
+      SELECT 'mart.orders' AS table_name, SAFE.DATE(timestamp, 'America/New_York') AS day, TO_JSON_STRING(target) AS row_text,
         1 AS tidemark_sign
       FROM tidemark_expected AS target
-      UNION ALL SELECT 'mart.orders', SAFE.DATE(target.timestamp, 'America/New_York'), TO_JSON_STRING(target), -1
+      UNION ALL SELECT 'mart.orders', SAFE.DATE(timestamp, 'America/New_York'), TO_JSON_STRING(target), -1
       FROM tidemark_stored AS target
       UNION ALL SELECT 'mart.daily_revenue', period, TO_JSON_STRING(STRUCT(period, country, orders, revenue)), 1
-      FROM tidemark_expected_1 AS old
+      FROM tidemark_expected_1
       UNION ALL SELECT 'mart.daily_revenue', period, TO_JSON_STRING(STRUCT(period, country, orders, revenue)), -1
       FROM `acme-prod.mart.daily_revenue` AS old
       WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
       UNION ALL SELECT 'mart.orders_facts_daily_revenue_parts', period,
         TO_JSON_STRING(STRUCT(period, country, tidemark_rows, orders, revenue, tidemark_count_revenue)), 1
-      FROM tidemark_expected_1 AS old WHERE (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`) > 0
+      FROM tidemark_expected_1 WHERE (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`) > 0
       UNION ALL SELECT 'mart.orders_facts_daily_revenue_parts', period,
         TO_JSON_STRING(STRUCT(period, country, tidemark_rows, orders, revenue, tidemark_count_revenue)), -1
       FROM `acme-prod.mart.orders_facts_daily_revenue_parts` AS old
       WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
-      UNION ALL SELECT 'mart.weekly_revenue', period, TO_JSON_STRING(STRUCT(period, revenue)), 1 FROM tidemark_expected_2 AS old
+      UNION ALL SELECT 'mart.weekly_revenue', period, TO_JSON_STRING(STRUCT(period, revenue)), 1 FROM tidemark_expected_2
       UNION ALL SELECT 'mart.weekly_revenue', period, TO_JSON_STRING(STRUCT(period, revenue)), -1
       FROM `acme-prod.mart.weekly_revenue` AS old
       WHERE period BETWEEN tidemark_period_2_from AND tidemark_period_2_through OR period IS NULL
       UNION ALL SELECT 'mart.orders_facts_weekly_revenue_parts', period,
         TO_JSON_STRING(STRUCT(period, tidemark_rows, revenue, tidemark_count_revenue)), 1
-      FROM tidemark_expected_2 AS old WHERE (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_weekly_revenue_parts`) > 0
+      FROM tidemark_expected_2 WHERE (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_weekly_revenue_parts`) > 0
       UNION ALL SELECT 'mart.orders_facts_weekly_revenue_parts', period,
         TO_JSON_STRING(STRUCT(period, tidemark_rows, revenue, tidemark_count_revenue)), -1
       FROM `acme-prod.mart.orders_facts_weekly_revenue_parts` AS old
@@ -175,6 +133,6 @@ EXCEPTION WHEN ERROR THEN
   BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
 END;
 DROP TABLE IF EXISTS _SESSION.tidemark_defined; DROP TABLE IF EXISTS _SESSION.tidemark_stored;
-DROP TABLE IF EXISTS _SESSION.tidemark_expected; DROP TABLE IF EXISTS _SESSION.tidemark_expected_1;
-DROP TABLE IF EXISTS _SESSION.tidemark_expected_2;
+DROP TABLE IF EXISTS _SESSION.tidemark_expected; DROP TABLE IF EXISTS _SESSION.tidemark_basis;
+DROP TABLE IF EXISTS _SESSION.tidemark_expected_1; DROP TABLE IF EXISTS _SESSION.tidemark_expected_2;
 SELECT * FROM UNNEST(tidemark_findings) AS finding ORDER BY table_name, day;

@@ -2,15 +2,11 @@
 --
 -- This is a script to run. Applying the project does not deploy it.
 -- It makes mart.orders agree with its definition, and writes only the rows that differ.
--- It covers the rows whose timestamp is in [@replay_start, @replay_end).
--- The range from 0001-01-01 to 9999-12-31 is all of history, as with --all, and has the rows without that time too.
+-- It covers the rows whose timestamp is in [@replay_start, @replay_end), and from 0001-01-01 to 9999-12-31 every row.
 
-DECLARE tidemark_allow_fewer BOOL;
-DECLARE tidemark_counts ARRAY<INT64>;
+DECLARE tidemark_allow_fewer BOOL; DECLARE tidemark_counts ARRAY<INT64>;
 -- TRUE also removes the rows that the source has lost, as --allow-fewer does.
 SET tidemark_allow_fewer = FALSE;
 CALL `acme-prod.raw.orders_facts_commit`('93a51b83d63e', 'replay', @replay_start, @replay_end, tidemark_allow_fewer,
   tidemark_counts);
-SELECT tidemark_counts[OFFSET(0)] AS rows_removed,
-  tidemark_counts[OFFSET(1)] AS rows_written,
-  tidemark_counts[OFFSET(2)] AS rows_changed;
+SELECT tidemark_counts[0] AS rows_removed, tidemark_counts[1] AS rows_written, tidemark_counts[2] AS rows_changed;

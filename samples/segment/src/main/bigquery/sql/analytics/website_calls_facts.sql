@@ -7,60 +7,6 @@ OPTIONS (
   description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.analytics.website_calls] [target=acme-prod.analytics.calls] [analytics.daily_calls=e7dc387ef167] [analytics.daily_calls periods=a708ff69326e] [analytics.sessions=de589562b3a3] [from website.groups=e5d93492591a] [from website.identifies=e5d93492591a] [from website.pages=e5d93492591a] [from website.tracks=e5d93492591a] [rows=d1d115a2e37c] [grows=keys] [tidemark:segment]'
 )
 BEGIN
-  DECLARE tidemark_counts ARRAY<INT64>;
-  CALL `acme-prod.analytics.website_calls_facts_commit`('de64c20fd334', 'call', NULL, NULL, FALSE, tidemark_counts);
-  -- The definition, which the next plan compares its own with:
-  -- -- analytics.calls
-  -- WITH stored AS (
-  --   SELECT t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp, t.loaded_at
-  --   FROM (
-  --     SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
-  --       t.timestamp, t.loaded_at
-  --     FROM `acme-prod.website.tracks` AS t
-  --     UNION ALL SELECT 'website.pages' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-  --       t.received_at, t.timestamp, t.loaded_at
-  --     FROM `acme-prod.website.pages` AS t
-  --     UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-  --       t.received_at, t.timestamp, t.loaded_at
-  --     FROM `acme-prod.website.identifies` AS t
-  --     UNION ALL SELECT 'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-  --       t.received_at, t.timestamp, t.loaded_at
-  --     FROM `acme-prod.website.groups` AS t) AS t),
-  -- timed AS (
-  --   SELECT t.*,
-  --     -- The time received, less the wait on the device.
-  --     SAFE.TIMESTAMP_SUB(t.received_at,
-  --       INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND) AS tidemark_corrected,
-  --     -- The time by the device's own clock, where that is to be trusted.
-  --     IF(t.sent_at IS NULL, t.original_timestamp, NULL) AS tidemark_uncorrected
-  --   FROM stored AS t)
-  -- SELECT t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.loaded_at,
-  --   COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp
-  -- FROM timed AS t
-  -- QUALIFY t.id IS NULL
-  --   OR ROW_NUMBER() OVER (
-  --     PARTITION BY t.source_table, t.id
-  --     ORDER BY t.loaded_at DESC NULLS LAST,
-  --       COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) DESC NULLS LAST) = 1;
-  -- -- analytics.sessions
-  -- WITH marked AS (
-  --   SELECT t.source_table, t.anonymous_id, t.user_id, t.timestamp,
-  --     -- A session starts unless the row before is less than 30 minutes away.
-  --     (TIMESTAMP_DIFF(t.timestamp, LAG(t.timestamp) OVER (PARTITION BY t.anonymous_id ORDER BY t.timestamp), MICROSECOND)
-  --       < 1800 * 1000000) IS NOT TRUE AS tidemark_starts
-  --   FROM `acme-prod.analytics.calls` AS t WHERE t.anonymous_id IS NOT NULL AND t.timestamp IS NOT NULL),
-  -- placed AS (
-  --   SELECT t.*,
-  --     MAX(IF(tidemark_starts, t.timestamp, NULL)) OVER (PARTITION BY t.anonymous_id ORDER BY t.timestamp) AS tidemark_started
-  --   FROM marked AS t)
-  -- SELECT t.anonymous_id,
-  --   TO_HEX(MD5(TO_JSON_STRING(t.anonymous_id) || ',' || TO_JSON_STRING(UNIX_MICROS(t.tidemark_started)))) AS session_id,
-  --   t.tidemark_started AS started_at,
-  --   MAX(t.timestamp) AS ended_at,
-  --   COUNTIF(source_table = 'website.pages') AS pages,
-  --   MAX(user_id) AS user_id
-  -- FROM placed AS t GROUP BY 1, 2, 3;
-  -- -- analytics.daily_calls
-  -- SELECT DATE(t.timestamp, 'UTC') AS period, t.source_table, COUNT(*) AS calls, HLL_COUNT.INIT(anonymous_id) AS visitors
-  -- FROM `acme-prod.analytics.calls` AS t GROUP BY 1, 2;
+DECLARE tidemark_counts ARRAY<INT64>;
+CALL `acme-prod.analytics.website_calls_facts_commit`('de64c20fd334', 'call', NULL, NULL, FALSE, tidemark_counts);
 END;

@@ -4,34 +4,30 @@
 -- It gives a row for each table and day that differs from its definition, and for whatever it can't judge. It only reads.
 -- It covers the rows whose timestamp is in [@audit_start, @audit_end), and those without that time.
 
-DECLARE tidemark_audit_start, tidemark_audit_end, tidemark_end, tidemark_earliest, tidemark_youngest, tidemark_created,
-  tidemark_range_from, tidemark_range_through, tidemark_source_from, tidemark_source_through, tidemark_reach_from,
-  tidemark_reach_through, tidemark_start_from, tidemark_start_through TIMESTAMP;
+DECLARE tidemark_first, tidemark_last, tidemark_end, tidemark_earliest, tidemark_youngest, tidemark_created, tidemark_range_from,
+  tidemark_range_through, tidemark_source_from, tidemark_source_through, tidemark_reach_from, tidemark_reach_through,
+  tidemark_start_from, tidemark_start_through TIMESTAMP;
 DECLARE tidemark_known_members ARRAY<STRUCT<source_table STRING, created_at TIMESTAMP, watermark TIMESTAMP, has_missed_a_change BOOL>>;
 DECLARE tidemark_members, tidemark_joining, tidemark_former ARRAY<STRING>;
 DECLARE tidemark_found_members ARRAY<STRUCT<source_table STRING, created_at TIMESTAMP>>;
-DECLARE tidemark_recreated, tidemark_behind STRING;
-DECLARE tidemark_creations JSON;
+DECLARE tidemark_recreated, tidemark_behind STRING; DECLARE tidemark_creations JSON;
 DECLARE tidemark_period_1_from, tidemark_period_1_through DATE;
 DECLARE tidemark_findings ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING>>;
 ASSERT @audit_start < @audit_end AS 'The range of an audit must end after it starts.';
 -- An end at the edge of the calendar is open, and NULL from here on.
-SET tidemark_audit_start = IF(@audit_start > TIMESTAMP '0001-01-02 00:00:00+00', @audit_start, NULL);
-SET tidemark_audit_end = IF(@audit_end < TIMESTAMP '9999-12-31 00:00:00+00', @audit_end, NULL);
-
+SET tidemark_first = IF(@audit_start > TIMESTAMP '0001-01-02 00:00:00+00', @audit_start, NULL);
+SET tidemark_last = IF(@audit_end < TIMESTAMP '9999-12-31 00:00:00+00', TIMESTAMP_SUB(@audit_end, INTERVAL 1 MICROSECOND), NULL);
 BEGIN TRANSACTION;
 BEGIN
   -- 1. Read the watermark. The transaction writes nothing: it shows every table as one commit left it.
-  SET (tidemark_end, tidemark_known_members) = (
-    SELECT AS STRUCT watermark, IF(watermark IS NULL, [], members) FROM `acme-prod.analytics.website_calls_facts_watermark`);
+  SET (tidemark_end, tidemark_known_members) = (SELECT AS STRUCT watermark, IF(watermark IS NULL, [], members)
+    FROM `acme-prod.analytics.website_calls_facts_watermark`);
   ASSERT tidemark_end IS NOT NULL
   AS 'The audit can\'t run: analytics.website_calls:facts has not delivered yet. Call it once its lag has passed.';
   SET tidemark_members = ['website.tracks', 'website.pages', 'website.identifies', 'website.groups'];
-  SET tidemark_found_members = ARRAY(
-    SELECT AS STRUCT source_table, created_at
+  SET tidemark_found_members = ARRAY(SELECT AS STRUCT source_table, created_at
     FROM UNNEST(tidemark_members) AS source_table WITH OFFSET AS position
-      LEFT JOIN (
-        SELECT 'website.' || table_name AS source_table, creation_time AS created_at
+      LEFT JOIN (SELECT 'website.' || table_name AS source_table, creation_time AS created_at
         FROM `acme-prod.website.INFORMATION_SCHEMA.TABLES`)
       USING (source_table)
     ORDER BY position);
@@ -45,28 +41,26 @@ BEGIN
     FROM UNNEST(tidemark_found_members) AS tidemark_member LEFT JOIN UNNEST(tidemark_known_members) AS tidemark_entry
       USING (source_table));
   SET tidemark_created = tidemark_youngest;
-  SET tidemark_former = ARRAY(
-    SELECT source_table
-    FROM UNNEST(tidemark_known_members) AS tidemark_entry WHERE NOT (source_table IN UNNEST(tidemark_members)));
+  SET tidemark_former = ARRAY(SELECT source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry
+    WHERE NOT (source_table IN UNNEST(tidemark_members)));
   ASSERT ARRAY_LENGTH(tidemark_joining) = 0 AND tidemark_earliest = tidemark_end AND tidemark_recreated IS NULL
     AND tidemark_behind IS NULL
   AS 'The audit can\'t run: a member of analytics.website_calls:facts is new, has come back or was recreated. Call the consumer first.';
 
   -- 2. Work out the rows that analytics.calls should have, from the source as it was at the watermark.
-  SET (tidemark_range_from, tidemark_range_through) = (IFNULL(tidemark_audit_start, TIMESTAMP '0001-01-01 00:00:00+00'),
-    IFNULL(TIMESTAMP_SUB(tidemark_audit_end, INTERVAL 1 MICROSECOND), TIMESTAMP '9999-12-31 23:59:59.999999+00'));
+  SET (tidemark_range_from, tidemark_range_through) = (IFNULL(tidemark_first, TIMESTAMP '0001-01-01 00:00:00+00'),
+    IFNULL(tidemark_last, TIMESTAMP '9999-12-31 23:59:59.999999+00'));
   BEGIN
     SET (tidemark_source_from, tidemark_source_through) = (TIMESTAMP '0001-01-01 00:00:00+00',
       TIMESTAMP '9999-12-31 23:59:59.999999+00');
-    IF tidemark_audit_start IS NOT NULL OR tidemark_audit_end IS NOT NULL THEN
+    IF tidemark_first IS NOT NULL OR tidemark_last IS NOT NULL THEN
       -- Nothing bounds where the rows of the range lie, so their times and keys are read first, and no other column.
       SET (tidemark_source_from, tidemark_source_through) = (
         SELECT AS STRUCT MIN(IFNULL(tidemark_place, TIMESTAMP_TRUNC(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 DAY), DAY, 'UTC'))),
           -- A streamed row may get its partition at any moment.
           MAX(IFNULL(tidemark_place, TIMESTAMP '9999-12-31 23:59:59.999999+00'))
         FROM (
-          WITH timed AS (
-            SELECT t.*, t.tidemark_partition AS tidemark_place,
+          WITH timed AS (SELECT t.*, t.tidemark_partition AS tidemark_place,
               -- The time received, less the wait on the device.
               SAFE.TIMESTAMP_SUB(t.received_at,
                 INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND) AS tidemark_corrected,
@@ -90,25 +84,18 @@ BEGIN
                 t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME AS tidemark_partition
               FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
               WHERE t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL) AS t
-            WHERE t.source_table IN (
-              SELECT tidemark_entry.source_table
-              FROM UNNEST(tidemark_known_members) AS tidemark_entry WHERE tidemark_entry.created_at < tidemark_end))
-          SELECT t.tidemark_place AS tidemark_place
+            WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry
+              WHERE tidemark_entry.created_at < tidemark_end))
+          SELECT t.tidemark_place AS tidemark_place,
+            (COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected,
+              t.received_at) BETWEEN tidemark_range_from AND tidemark_range_through) IS NOT FALSE AS tidemark_due
           FROM timed AS t
-          QUALIFY COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected,
-              t.received_at) BETWEEN tidemark_range_from AND tidemark_range_through
-            OR COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) IS NULL
-            OR (t.id IS NOT NULL
-              AND LOGICAL_OR(COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected,
-                  t.received_at) BETWEEN tidemark_range_from AND tidemark_range_through
-                OR COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) IS NULL) OVER (
-                PARTITION BY t.source_table, t.id) IS TRUE)));
+          QUALIFY tidemark_due
+            OR (t.id IS NOT NULL AND LOGICAL_OR(tidemark_due) OVER (PARTITION BY t.source_table, t.id) IS TRUE)));
     END IF;
-    CREATE TEMP TABLE tidemark_defined AS
-    WITH stored AS (
+    CREATE TEMP TABLE tidemark_defined AS WITH stored AS (
       SELECT t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
-        t.loaded_at,
-        CAST(NULL AS TIMESTAMP) AS committed_at
+        t.loaded_at, CAST(NULL AS TIMESTAMP) AS committed_at
       FROM (
         SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
           t.timestamp, t.loaded_at
@@ -126,8 +113,7 @@ BEGIN
           t.received_at, t.timestamp, t.loaded_at
         FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
         WHERE t._PARTITIONTIME BETWEEN tidemark_source_from AND tidemark_source_through OR t._PARTITIONTIME IS NULL) AS t),
-    timed AS (
-      SELECT t.*,
+    timed AS (SELECT t.*,
         SAFE.TIMESTAMP_SUB(t.received_at,
           INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND) AS tidemark_corrected,
         IF(t.sent_at IS NULL, t.original_timestamp, NULL) AS tidemark_uncorrected
@@ -137,26 +123,21 @@ BEGIN
       t.committed_at
     FROM timed AS t
     QUALIFY t.id IS NULL
-      OR RANK() OVER (
-        PARTITION BY t.source_table, t.id
+      OR RANK() OVER (PARTITION BY t.source_table, t.id
         ORDER BY t.loaded_at DESC NULLS LAST,
           COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) DESC NULLS LAST,
           t.committed_at DESC NULLS LAST) = 1;
-  EXCEPTION WHEN ERROR THEN
-    RAISE USING MESSAGE = @@error.message
-      || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
+  EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+    || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
   END;
   CREATE TEMP TABLE tidemark_stored AS
   SELECT source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at, timestamp
   FROM `acme-prod.analytics.calls` AS target
   WHERE (target.source_table IN UNNEST(tidemark_former)) IS NOT TRUE
-    AND (target.timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR target.timestamp IS NULL);
-  CREATE TEMP TABLE tidemark_expected AS
-  WITH candidates AS (
-    SELECT target.*, tidemark_held,
+    AND (timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR timestamp IS NULL);
+  CREATE TEMP TABLE tidemark_expected AS WITH candidates AS (SELECT target.*, tidemark_held,
       ((target.source_table IN UNNEST(tidemark_former)) IS NOT TRUE
-        AND (target.timestamp BETWEEN tidemark_range_from AND tidemark_range_through
-          OR target.timestamp IS NULL)) IS TRUE AS tidemark_counts
+        AND (timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR timestamp IS NULL)) IS TRUE AS tidemark_counts
     FROM tidemark_defined AS target
       LEFT JOIN (SELECT DISTINCT TO_JSON_STRING(target) AS tidemark_held FROM tidemark_stored AS target)
       ON tidemark_held
@@ -167,80 +148,58 @@ BEGIN
   -- Of copies that tie, any one is right. So the one that the target has is taken, or else one that it need not have.
   QUALIFY tidemark_counts
     AND (target.id IS NULL
-      OR ROW_NUMBER() OVER (
-        PARTITION BY target.source_table, target.id
+      OR ROW_NUMBER() OVER (PARTITION BY target.source_table, target.id
         ORDER BY NOT (tidemark_held IS NOT NULL AND tidemark_counts), tidemark_counts) = 1);
+  SET (tidemark_reach_from, tidemark_reach_through) = (
+    IFNULL(SAFE.TIMESTAMP_SUB(tidemark_first, INTERVAL 2 DAY), TIMESTAMP '0001-01-01 00:00:00+00'),
+    TIMESTAMP '9999-12-31 23:59:59.999999+00');
+  -- A view is worked out from the definition's rows where those are judged, and from the stored ones elsewhere.
+  CREATE TEMP TABLE tidemark_basis AS
+  SELECT source_table, anonymous_id, timestamp, user_id FROM tidemark_expected AS t
+  UNION ALL SELECT source_table, anonymous_id, timestamp, user_id FROM `acme-prod.analytics.calls` AS t
+  WHERE (timestamp BETWEEN tidemark_reach_from AND tidemark_reach_through OR timestamp IS NULL)
+    AND ((t.source_table IN UNNEST(tidemark_former)) IS NOT TRUE
+      AND (timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR timestamp IS NULL)) IS NOT TRUE;
 
   -- 3. Work out the rows that analytics.daily_calls should have, for each period that the range touches.
-  SET (tidemark_period_1_from, tidemark_period_1_through) = (IFNULL(DATE(tidemark_audit_start, 'UTC'), DATE '0001-01-01'),
-    IFNULL(DATE(TIMESTAMP_SUB(tidemark_audit_end, INTERVAL 1 MICROSECOND), 'UTC'), DATE '9999-12-31'));
-  SET (tidemark_reach_from, tidemark_reach_through) = (IFNULL(TIMESTAMP(tidemark_period_1_from, 'UTC'),
-      TIMESTAMP '0001-01-01 00:00:00+00'),
-    IFNULL(SAFE.TIMESTAMP_SUB(TIMESTAMP(SAFE.DATE_ADD(tidemark_period_1_through, INTERVAL 1 DAY), 'UTC'), INTERVAL 1 MICROSECOND),
-      TIMESTAMP '9999-12-31 23:59:59.999999+00'));
+  SET (tidemark_period_1_from, tidemark_period_1_through) = (IFNULL(DATE(tidemark_first, 'UTC'), DATE '0001-01-01'),
+    IFNULL(DATE(tidemark_last, 'UTC'), DATE '9999-12-31'));
   CREATE TEMP TABLE tidemark_expected_1 AS
-  SELECT DATE(t.timestamp, 'UTC') AS period,
-    t.source_table,
-    CAST(COUNT(*) AS INT64) AS calls,
-    CAST(HLL_COUNT.INIT(anonymous_id) AS BYTES) AS visitors,
-    COUNT(*) AS tidemark_rows
-  FROM (
-    SELECT source_table, anonymous_id, timestamp FROM tidemark_expected AS t
-    UNION ALL SELECT source_table, anonymous_id, timestamp
-    FROM `acme-prod.analytics.calls` AS t
-    WHERE (t.timestamp BETWEEN tidemark_reach_from AND tidemark_reach_through OR t.timestamp IS NULL)
-      AND ((t.source_table IN UNNEST(tidemark_former)) IS NOT TRUE
-        AND (t.timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR t.timestamp IS NULL)) IS NOT TRUE) AS t
-  WHERE DATE(t.timestamp, 'UTC') BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR DATE(t.timestamp, 'UTC') IS NULL
-  GROUP BY 1, 2;
+  SELECT DATE(t.timestamp, 'UTC') AS period, t.source_table, CAST(COUNT(*) AS INT64) AS calls,
+    CAST(HLL_COUNT.INIT(anonymous_id) AS BYTES) AS visitors, COUNT(*) AS tidemark_rows
+  FROM tidemark_basis AS t GROUP BY 1, 2
+  HAVING period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL;
 
   -- 4. Work out the sessions that analytics.sessions should have, of those that start in the range.
-  SET (tidemark_start_from, tidemark_start_through) = (IFNULL(tidemark_audit_start, TIMESTAMP '0001-01-01 00:00:00+00'),
-    IFNULL(TIMESTAMP_SUB(tidemark_audit_end, INTERVAL 1 MICROSECOND), TIMESTAMP '9999-12-31 23:59:59.999999+00'));
-  -- The gap before the range shows which sessions began earlier. A session can be of any length, so all later rows are read.
-  SET (tidemark_reach_from, tidemark_reach_through) = (IFNULL(SAFE.TIMESTAMP_SUB(tidemark_start_from, INTERVAL 30 MINUTE),
-      TIMESTAMP '0001-01-01 00:00:00+00'),
-    IFNULL(CAST(NULL AS TIMESTAMP), TIMESTAMP '9999-12-31 23:59:59.999999+00'));
-  CREATE TEMP TABLE tidemark_expected_2 AS
-  SELECT *
+  SET (tidemark_start_from, tidemark_start_through) = (IFNULL(tidemark_first, TIMESTAMP '0001-01-01 00:00:00+00'),
+    IFNULL(tidemark_last, TIMESTAMP '9999-12-31 23:59:59.999999+00'));
+  CREATE TEMP TABLE tidemark_expected_2 AS SELECT *
   FROM (
     WITH marked AS (
       SELECT t.source_table, t.anonymous_id, t.user_id, t.timestamp,
         -- A session starts unless the row before is less than 30 minutes away.
         (TIMESTAMP_DIFF(t.timestamp, LAG(t.timestamp) OVER (PARTITION BY t.anonymous_id ORDER BY t.timestamp), MICROSECOND)
           < 1800 * 1000000) IS NOT TRUE AS tidemark_starts
-      FROM (
-        SELECT source_table, anonymous_id, user_id, timestamp FROM tidemark_expected AS t
-        UNION ALL SELECT source_table, anonymous_id, user_id, timestamp
-        FROM `acme-prod.analytics.calls` AS t
-        WHERE (t.timestamp BETWEEN tidemark_reach_from AND tidemark_reach_through OR t.timestamp IS NULL)
-          AND ((t.source_table IN UNNEST(tidemark_former)) IS NOT TRUE
-            AND (t.timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR t.timestamp IS NULL)) IS NOT TRUE) AS t
+      FROM tidemark_basis AS t
       WHERE t.anonymous_id IS NOT NULL AND t.timestamp IS NOT NULL
         AND (t.timestamp < SAFE.TIMESTAMP_SUB(tidemark_start_from, INTERVAL 30 MINUTE)) IS NOT TRUE),
-    placed AS (
-      SELECT t.*,
+    placed AS (SELECT t.*,
         MAX(IF(tidemark_starts, t.timestamp, NULL)) OVER (PARTITION BY t.anonymous_id ORDER BY t.timestamp) AS tidemark_started
       FROM marked AS t)
     SELECT t.anonymous_id,
       TO_HEX(MD5(TO_JSON_STRING(t.anonymous_id) || ',' || TO_JSON_STRING(UNIX_MICROS(t.tidemark_started)))) AS session_id,
-      t.tidemark_started AS started_at,
-      MAX(t.timestamp) AS ended_at,
-      CAST(COUNTIF(source_table = 'website.pages') AS INT64) AS pages,
-      CAST(MAX(user_id) AS STRING) AS user_id
+      t.tidemark_started AS started_at, MAX(t.timestamp) AS ended_at,
+      CAST(COUNTIF(source_table = 'website.pages') AS INT64) AS pages, CAST(MAX(user_id) AS STRING) AS user_id
     FROM placed AS t GROUP BY 1, 2, 3)
   WHERE started_at BETWEEN tidemark_start_from AND tidemark_start_through;
 
   -- 5. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
   SET tidemark_findings = ARRAY(
     WITH sides AS (
-      SELECT 'analytics.calls' AS table_name,
-        SAFE.DATE(target.timestamp, 'UTC') AS day,
-        TO_JSON_STRING(target) AS row_text,
+      SELECT 'analytics.calls' AS table_name, SAFE.DATE(timestamp, 'UTC') AS day, TO_JSON_STRING(target) AS row_text,
         1 AS tidemark_sign
       FROM tidemark_expected AS target
-      UNION ALL SELECT 'analytics.calls', SAFE.DATE(target.timestamp, 'UTC'), TO_JSON_STRING(target), -1
-      FROM tidemark_stored AS target
+      UNION ALL SELECT 'analytics.calls', SAFE.DATE(timestamp, 'UTC'), TO_JSON_STRING(target), -1 FROM tidemark_stored AS target
       UNION ALL SELECT 'analytics.daily_calls', part.period,
         -- A stored sketch is right if its count agrees within its own error.
         TO_JSON_STRING(STRUCT(part.period, part.source_table, part.calls,
@@ -252,8 +211,7 @@ BEGIN
           SELECT TO_JSON_STRING(STRUCT(old.period, old.source_table)) AS tidemark_group,
             MIN(HLL_COUNT.EXTRACT(old.visitors)) AS visitors
           FROM `acme-prod.analytics.daily_calls` AS old
-          WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
-          GROUP BY 1) AS old
+          WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL GROUP BY 1) AS old
         ON old.tidemark_group = TO_JSON_STRING(STRUCT(part.period, part.source_table))
       UNION ALL SELECT 'analytics.daily_calls', period,
         TO_JSON_STRING(STRUCT(period, source_table, calls, HLL_COUNT.EXTRACT(visitors) AS visitors)), -1
@@ -261,14 +219,14 @@ BEGIN
       WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
       UNION ALL SELECT 'analytics.website_calls_facts_daily_calls_parts', period,
         TO_JSON_STRING(STRUCT(period, source_table, tidemark_rows, calls)), 1
-      FROM tidemark_expected_1 AS old WHERE (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts`) > 0
+      FROM tidemark_expected_1 WHERE (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts`) > 0
       UNION ALL SELECT 'analytics.website_calls_facts_daily_calls_parts', period,
         TO_JSON_STRING(STRUCT(period, source_table, tidemark_rows, calls)), -1
       FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old
       WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
       UNION ALL SELECT 'analytics.sessions', SAFE.DATE(started_at, 'UTC'),
         TO_JSON_STRING(STRUCT(anonymous_id, session_id, started_at, ended_at, pages, user_id)), 1
-      FROM tidemark_expected_2 AS old
+      FROM tidemark_expected_2
       UNION ALL SELECT 'analytics.sessions', SAFE.DATE(started_at, 'UTC'),
         TO_JSON_STRING(STRUCT(anonymous_id, session_id, started_at, ended_at, pages, user_id)), -1
       FROM `acme-prod.analytics.sessions` AS old
@@ -279,10 +237,8 @@ BEGIN
     UNION ALL SELECT AS STRUCT 'analytics.calls', CAST(NULL AS DATE), CAST(NULL AS INT64), CAST(NULL AS INT64),
       'The rows of the tables that have left the union.'
     FROM UNNEST([1])
-    WHERE EXISTS (
-      SELECT 1
-      FROM `acme-prod.analytics.calls` AS target
-      WHERE (target.timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR target.timestamp IS NULL)
+    WHERE EXISTS (SELECT 1 FROM `acme-prod.analytics.calls` AS target
+      WHERE (timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR timestamp IS NULL)
         AND NOT ((target.source_table IN UNNEST(tidemark_former)) IS NOT TRUE)));
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
@@ -290,6 +246,6 @@ EXCEPTION WHEN ERROR THEN
   BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
 END;
 DROP TABLE IF EXISTS _SESSION.tidemark_defined; DROP TABLE IF EXISTS _SESSION.tidemark_stored;
-DROP TABLE IF EXISTS _SESSION.tidemark_expected; DROP TABLE IF EXISTS _SESSION.tidemark_expected_1;
-DROP TABLE IF EXISTS _SESSION.tidemark_expected_2;
+DROP TABLE IF EXISTS _SESSION.tidemark_expected; DROP TABLE IF EXISTS _SESSION.tidemark_basis;
+DROP TABLE IF EXISTS _SESSION.tidemark_expected_1; DROP TABLE IF EXISTS _SESSION.tidemark_expected_2;
 SELECT * FROM UNNEST(tidemark_findings) AS finding ORDER BY table_name, day;

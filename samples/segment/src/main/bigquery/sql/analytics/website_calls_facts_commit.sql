@@ -9,1239 +9,1039 @@ OPTIONS (
   description = 'Does the work of website_calls_facts and its scripts. Call those. [tidemark:segment]'
 )
 BEGIN
-  DECLARE tidemark_watermark, tidemark_replayed, tidemark_start, tidemark_created, tidemark_checked, tidemark_next_replayed,
-    tidemark_earliest, tidemark_youngest, tidemark_stop, tidemark_from, tidemark_through, tidemark_creation, tidemark_readable,
-    tidemark_end, tidemark_since, tidemark_first_place, tidemark_last_place, tidemark_first_partition, tidemark_last_partition,
-    tidemark_first_start_day, tidemark_last_start_day, tidemark_first_spanned_day, tidemark_last_spanned_day TIMESTAMP;
-  DECLARE tidemark_known_members ARRAY<STRUCT<source_table STRING, created_at TIMESTAMP, watermark TIMESTAMP, has_missed_a_change BOOL>>;
-  DECLARE tidemark_keys, tidemark_billed, tidemark_gained, tidemark_read, tidemark_written, tidemark_removed, tidemark_had,
-    tidemark_has, tidemark_held, tidemark_beaten, tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear,
-    tidemark_slice, tidemark_sessions_written, tidemark_sessions_removed INT64;
-  DECLARE tidemark_every_key, tidemark_stays, tidemark_all, tidemark_busy, tidemark_intact, tidemark_doubtful, tidemark_rebuild,
-    tidemark_afresh, tidemark_rebuild_sessions BOOL;
-  DECLARE tidemark_checksum, tidemark_recreated, tidemark_behind, tidemark_recovery, tidemark_foreign STRING;
-  DECLARE tidemark_members, tidemark_joining, tidemark_former, tidemark_twins, tidemark_stale ARRAY<STRING>;
-  DECLARE tidemark_found_members ARRAY<STRUCT<source_table STRING, created_at TIMESTAMP>>;
-  DECLARE tidemark_creations JSON;
-  DECLARE tidemark_tables ARRAY<STRUCT<name STRING, definition STRING, is_delivered BOOL>>;
-  DECLARE tidemark_sizes ARRAY<INT64>;
-  DECLARE tidemark_first_day, tidemark_last_day, tidemark_first_period, tidemark_last_period DATE;
-  DECLARE tidemark_days, tidemark_places, tidemark_cuts, tidemark_periods, tidemark_partitions, tidemark_start_days,
-    tidemark_spanned_days ARRAY<DATE>;
-  ASSERT tidemark_version = 'de64c20fd334' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
-  AS 'analytics.website_calls:facts stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
-  SET (tidemark_watermark, tidemark_replayed, tidemark_known_members, tidemark_keys, tidemark_every_key, tidemark_start,
-    tidemark_created, tidemark_checked, tidemark_stays, tidemark_checksum, tidemark_billed) = (
-    SELECT AS STRUCT watermark, replayed_at, IF(watermark IS NULL, [], members), keys_count,
-      (keys_definition = '3374a67cb706' AND keys_watermark = watermark) IS NOT TRUE, IFNULL(watermark, created_at),
-      source_created_at, IFNULL(source_checked_at, watermark),
-      tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE, rollups_seal, IFNULL(@@script.bytes_billed, 0)
-    FROM `acme-prod.analytics.website_calls_facts_watermark`);
-  SET tidemark_next_replayed = tidemark_replayed;
-  SET tidemark_members = ['website.tracks', 'website.pages', 'website.identifies', 'website.groups'];
-  SET tidemark_found_members = ARRAY(
-    SELECT AS STRUCT source_table, created_at
-    FROM UNNEST(tidemark_members) AS source_table WITH OFFSET AS position
-      LEFT JOIN (
-        SELECT 'website.' || table_name AS source_table, creation_time AS created_at
-        FROM `acme-prod.website.INFORMATION_SCHEMA.TABLES`)
-      USING (source_table)
-    ORDER BY position);
-  -- Compare the members with those that the watermark's row lists.
-  SET (tidemark_joining, tidemark_earliest, tidemark_youngest, tidemark_recreated, tidemark_behind, tidemark_creations) = (
-    SELECT AS STRUCT IFNULL(ARRAY_AGG(DISTINCT IF(tidemark_entry.watermark IS NULL, source_table, NULL) IGNORE NULLS), []),
-      MIN(tidemark_entry.watermark), MAX(tidemark_member.created_at),
-      MIN(IF(tidemark_member.created_at <> tidemark_entry.created_at, source_table, NULL)),
-      MIN(IF(tidemark_entry.has_missed_a_change, source_table, NULL)),
-      JSON_OBJECT(ARRAY_AGG(source_table), ARRAY_AGG(IFNULL(UNIX_MICROS(tidemark_member.created_at), 0)))
-    FROM UNNEST(tidemark_found_members) AS tidemark_member LEFT JOIN UNNEST(tidemark_known_members) AS tidemark_entry
-      USING (source_table));
-  SET tidemark_created = tidemark_youngest;
-  SET tidemark_former = ARRAY(
-    SELECT source_table
-    FROM UNNEST(tidemark_known_members) AS tidemark_entry WHERE NOT (source_table IN UNNEST(tidemark_members)));
-  SET tidemark_every_key = tidemark_every_key
-    OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_keys`)) IS NOT TRUE;
-  ASSERT tidemark_start IS NOT NULL
-  AS 'The watermark table has lost its row. Unless another consumer has taken over, restore it.';
-  -- Windows end on a whole millisecond, in case time travel is no more exact than that.
-  SET tidemark_stop = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
-  IF tidemark_mode = 'call' THEN
-    SET tidemark_recovery = ' To catch up by key, run website_calls_facts_catch_up.sql.'
-      || ' To go on from what the source has now, run: tidemark replay analytics.website_calls:facts --all';
-    -- A call waits until every member is older than the lag.
-    SET tidemark_stop = IF(tidemark_youngest < tidemark_stop, tidemark_stop, tidemark_start);
-    -- A member that comes back may have lost rows while it was away.
-    SET tidemark_checked = IF(tidemark_checked <= tidemark_start,
-      LEAST(tidemark_checked, IFNULL(tidemark_earliest, tidemark_checked)), tidemark_checked);
-    IF tidemark_recreated IS NOT NULL THEN
-      RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its member ' || tidemark_recreated
-        || ' was recreated or swapped after the watermark.' || tidemark_recovery;
-    END IF;
-    IF tidemark_earliest < TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 7 DAY) AND tidemark_earliest < tidemark_start THEN
-      RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: a member has come back after more than the 7 days of time travel.'
-        || tidemark_recovery;
-    END IF;
-    IF tidemark_watermark < TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 7 DAY) THEN
-      RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its watermark is older than the 7 days of time travel.'
-        || tidemark_recovery;
-    END IF;
+DECLARE tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_start, tidemark_created, tidemark_checked,
+  tidemark_earliest, tidemark_youngest, tidemark_stop, tidemark_from, tidemark_through, tidemark_creation, tidemark_readable,
+  tidemark_end, tidemark_then, tidemark_now, tidemark_since, tidemark_first_place, tidemark_last_place, tidemark_first_partition,
+  tidemark_last_partition, tidemark_first_start_day, tidemark_last_start_day, tidemark_first_spanned_day,
+  tidemark_last_spanned_day TIMESTAMP;
+DECLARE tidemark_known_members ARRAY<STRUCT<source_table STRING, created_at TIMESTAMP, watermark TIMESTAMP, has_missed_a_change BOOL>>;
+DECLARE tidemark_keys, tidemark_billed, tidemark_gained, tidemark_read, tidemark_written, tidemark_removed, tidemark_had,
+  tidemark_has, tidemark_held, tidemark_beaten, tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear,
+  tidemark_slice, tidemark_sessions_written, tidemark_sessions_removed INT64;
+DECLARE tidemark_every_key, tidemark_stays, tidemark_afresh, tidemark_all, tidemark_busy, tidemark_intact, tidemark_rebuild,
+  tidemark_rebuild_sessions BOOL;
+DECLARE tidemark_checksum, tidemark_recreated, tidemark_behind, tidemark_recovery, tidemark_foreign STRING;
+DECLARE tidemark_stale, tidemark_members, tidemark_joining, tidemark_former, tidemark_twins ARRAY<STRING>;
+DECLARE tidemark_found_members ARRAY<STRUCT<source_table STRING, created_at TIMESTAMP>>; DECLARE tidemark_creations JSON;
+DECLARE tidemark_tables ARRAY<STRUCT<name STRING, fingerprint STRING, is_delivered BOOL>>; DECLARE tidemark_sizes ARRAY<INT64>;
+DECLARE tidemark_first_day, tidemark_last_day, tidemark_first_period, tidemark_last_period DATE;
+DECLARE tidemark_days, tidemark_places, tidemark_cuts, tidemark_periods, tidemark_partitions, tidemark_start_days,
+  tidemark_spanned_days ARRAY<DATE>;
+ASSERT tidemark_version = 'de64c20fd334' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
+AS 'analytics.website_calls:facts stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
+SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_known_members, tidemark_keys, tidemark_every_key,
+  tidemark_start, tidemark_created, tidemark_checked, tidemark_stays, tidemark_checksum, tidemark_stale, tidemark_afresh,
+  tidemark_billed) = (
+  SELECT AS STRUCT watermark, replayed_at, replayed_at, IF(watermark IS NULL, [], members), keys_count,
+    (keys_definition = '3374a67cb706' AND keys_watermark = watermark) IS NOT TRUE, IFNULL(watermark, created_at),
+    source_created_at, IFNULL(source_checked_at, watermark),
+    tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE, rollups_seal, ARRAY<STRING>[], FALSE,
+    IFNULL(@@script.bytes_billed, 0)
+  FROM `acme-prod.analytics.website_calls_facts_watermark`);
+SET tidemark_members = ['website.tracks', 'website.pages', 'website.identifies', 'website.groups'];
+SET tidemark_found_members = ARRAY(SELECT AS STRUCT source_table, created_at
+  FROM UNNEST(tidemark_members) AS source_table WITH OFFSET AS position
+    LEFT JOIN (SELECT 'website.' || table_name AS source_table, creation_time AS created_at
+      FROM `acme-prod.website.INFORMATION_SCHEMA.TABLES`)
+    USING (source_table)
+  ORDER BY position);
+-- Compare the members with those that the watermark's row lists.
+SET (tidemark_joining, tidemark_earliest, tidemark_youngest, tidemark_recreated, tidemark_behind, tidemark_creations) = (
+  SELECT AS STRUCT IFNULL(ARRAY_AGG(DISTINCT IF(tidemark_entry.watermark IS NULL, source_table, NULL) IGNORE NULLS), []),
+    MIN(tidemark_entry.watermark), MAX(tidemark_member.created_at),
+    MIN(IF(tidemark_member.created_at <> tidemark_entry.created_at, source_table, NULL)),
+    MIN(IF(tidemark_entry.has_missed_a_change, source_table, NULL)),
+    JSON_OBJECT(ARRAY_AGG(source_table), ARRAY_AGG(IFNULL(UNIX_MICROS(tidemark_member.created_at), 0)))
+  FROM UNNEST(tidemark_found_members) AS tidemark_member LEFT JOIN UNNEST(tidemark_known_members) AS tidemark_entry
+    USING (source_table));
+SET tidemark_created = tidemark_youngest;
+SET tidemark_former = ARRAY(SELECT source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry
+  WHERE NOT (source_table IN UNNEST(tidemark_members)));
+SET tidemark_every_key = tidemark_every_key
+  OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_keys`)) IS NOT TRUE;
+ASSERT tidemark_start IS NOT NULL AS 'The watermark table has lost its row. Unless another consumer has taken over, restore it.';
+-- Windows end on a whole millisecond, in case time travel is no more exact than that.
+SET tidemark_stop = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
+IF tidemark_mode = 'call' THEN
+  SET tidemark_recovery = ' To catch up by key, run website_calls_facts_catch_up.sql.'
+    || ' To go on from what the source has now, run: tidemark replay analytics.website_calls:facts --all';
+  -- A call waits until every member is older than the lag.
+  SET tidemark_stop = IF(tidemark_youngest < tidemark_stop, tidemark_stop, tidemark_start);
+  -- A member that comes back may have lost rows while it was away.
+  SET tidemark_checked = IF(tidemark_checked <= tidemark_start,
+    LEAST(tidemark_checked, IFNULL(tidemark_earliest, tidemark_checked)), tidemark_checked);
+  IF tidemark_recreated IS NOT NULL THEN
+    RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its member ' || tidemark_recreated
+      || ' was recreated or swapped after the watermark.' || tidemark_recovery;
   END IF;
+  IF tidemark_earliest < TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 7 DAY) AND tidemark_earliest < tidemark_start THEN
+    RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: a member has come back after more than the 7 days of time travel.'
+      || tidemark_recovery;
+  END IF;
+  IF tidemark_watermark < TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 7 DAY) THEN
+    RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its watermark is older than the 7 days of time travel.'
+      || tidemark_recovery;
+  END IF;
+END IF;
 
-  -- 1. Only in a catch-up or a replay: choose the moment as of which the whole source is read.
-  IF tidemark_mode <> 'call' THEN
-    ASSERT (tidemark_replay_start < tidemark_replay_end) IS NOT FALSE AS 'The range of a replay must end after it starts.';
-    SET tidemark_all = tidemark_mode <> 'replay'
-      OR (tidemark_replay_start <= TIMESTAMP '0001-01-01 00:00:00+00'
-        AND tidemark_replay_end >= TIMESTAMP '9999-12-31 00:00:00+00');
-    SET (tidemark_from, tidemark_through) = (IF(tidemark_all, TIMESTAMP '0001-01-01 00:00:00+00', tidemark_replay_start),
-      IF(tidemark_all, TIMESTAMP '9999-12-31 23:59:59.999999+00', TIMESTAMP_SUB(tidemark_replay_end, INTERVAL 1 MICROSECOND)));
-    SET tidemark_creation = tidemark_youngest;
-    IF tidemark_mode <> 'replay' THEN
-      ASSERT tidemark_watermark IS NULL OR tidemark_watermark < tidemark_stop AS 'There is nothing to catch up with.';
-      ASSERT tidemark_creation < tidemark_stop AS 'The source is younger than the lag. Try again later.';
-    ELSE
-      SET tidemark_readable = GREATEST(tidemark_creation, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 7 DAY));
-      -- The watermark stays, unless the consumer can't go on from it.
-      SET tidemark_stays = (tidemark_stays AND tidemark_watermark > tidemark_readable
-        AND IFNULL(tidemark_created, tidemark_creation) = tidemark_creation AND ARRAY_LENGTH(tidemark_joining) = 0
-        AND tidemark_earliest = tidemark_watermark AND tidemark_recreated IS NULL AND tidemark_behind IS NULL) IS TRUE;
-      ASSERT tidemark_stays OR tidemark_all
-      AS 'The replay is refused: the source is not as it was at the watermark. Call the consumer first; if it has stopped, replay with --all.';
-      ASSERT tidemark_stays OR (tidemark_readable < tidemark_stop AND (tidemark_watermark <= tidemark_stop) IS NOT FALSE)
-      AS 'The replay is refused: the source was made or replayed only just now. Try again once the consumer\'s lag has passed.';
-    END IF;
-    SET (tidemark_start, tidemark_created) = (NULL, tidemark_creation);
-    IF tidemark_stays THEN
-      SET tidemark_stop = tidemark_watermark;
-    ELSE
-      SET tidemark_checked = tidemark_stop;
-    END IF;
+-- 1. Only in a catch-up or a replay: choose the moment as of which the whole source is read.
+IF tidemark_mode <> 'call' THEN
+  ASSERT tidemark_mode <> 'replay' OR tidemark_replay_start < tidemark_replay_end
+  AS 'The range of a replay must end after it starts.';
+  SET tidemark_all = (tidemark_replay_start <= TIMESTAMP '0001-01-01 00:00:00+00'
+    AND tidemark_replay_end >= TIMESTAMP '9999-12-31 00:00:00+00') IS NOT FALSE;
+  SET (tidemark_from, tidemark_through) = (IF(tidemark_all, TIMESTAMP '0001-01-01 00:00:00+00', tidemark_replay_start),
+    IF(tidemark_all, TIMESTAMP '9999-12-31 23:59:59.999999+00', TIMESTAMP_SUB(tidemark_replay_end, INTERVAL 1 MICROSECOND)));
+  SET tidemark_creation = tidemark_youngest;
+  IF tidemark_mode <> 'replay' THEN
+    ASSERT tidemark_creation < tidemark_stop AND (tidemark_watermark < tidemark_stop) IS NOT FALSE
+    AS 'There is nothing to catch up with, or the source is younger than the lag.';
+  ELSE
+    SET tidemark_readable = GREATEST(tidemark_creation, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 7 DAY));
+    -- The watermark stays, unless the consumer can't go on from it.
+    SET tidemark_stays = (tidemark_stays AND tidemark_watermark > tidemark_readable
+      AND IFNULL(tidemark_created, tidemark_creation) = tidemark_creation AND ARRAY_LENGTH(tidemark_joining) = 0
+      AND tidemark_earliest = tidemark_watermark AND tidemark_recreated IS NULL AND tidemark_behind IS NULL) IS TRUE;
+    ASSERT tidemark_stays OR tidemark_all
+    AS 'The replay is refused: the source is not as it was at the watermark. Call the consumer first; if it has stopped, replay with --all.';
+    ASSERT tidemark_stays OR (tidemark_readable < tidemark_stop AND (tidemark_watermark <= tidemark_stop) IS NOT FALSE)
+    AS 'The replay is refused: the source was made or replayed only just now. Try again once the consumer\'s lag has passed.';
   END IF;
-  IF tidemark_behind IS NOT NULL AND tidemark_mode <> 'replay' THEN
-    RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its member ' || tidemark_behind
-      || ' has come back, and has missed an erasure, a replay or a change of the definition.'
-      || ' To bring it up to date, run: tidemark replay analytics.website_calls:facts --all';
+  SET (tidemark_start, tidemark_created, tidemark_stop, tidemark_checked) = (NULL, tidemark_creation,
+    IF(tidemark_stays, tidemark_watermark, tidemark_stop), IF(tidemark_stays, tidemark_checked, tidemark_stop));
+END IF;
+IF tidemark_behind IS NOT NULL AND tidemark_mode <> 'replay' THEN
+  RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its member ' || tidemark_behind
+    || ' has come back, and has missed an erasure, a replay or a change of the definition.'
+    || ' To bring it up to date, run: tidemark replay analytics.website_calls:facts --all';
+END IF;
+IF ARRAY_LENGTH(tidemark_former) > 0 AND NOT (tidemark_all AND tidemark_allow_fewer)
+  AND (ARRAY_LENGTH(tidemark_joining) = 0 AND tidemark_earliest = tidemark_watermark AND tidemark_recreated IS NULL
+    AND tidemark_behind IS NULL) IS NOT TRUE THEN
+  SET tidemark_twins = ARRAY(SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry
+    WHERE tidemark_entry.source_table IN UNNEST(tidemark_former)
+      -- A table keeps its creation time when it is renamed.
+      AND ((tidemark_entry.created_at IN (SELECT tidemark_member.created_at FROM UNNEST(tidemark_found_members) AS tidemark_member
+            WHERE tidemark_member.source_table IN UNNEST(tidemark_joining))
+          AND NOT (tidemark_entry.source_table IN (SELECT source_table
+            FROM (SELECT 'website.' || table_name AS source_table, creation_time AS created_at
+              FROM `acme-prod.website.INFORMATION_SCHEMA.TABLES`))))
+        -- Segment writes each event both to tracks and to a table of its own.
+        OR EXISTS (SELECT 1 FROM UNNEST(tidemark_members) AS member
+          WHERE NOT (member IN (SELECT source_table FROM UNNEST(tidemark_known_members) WHERE watermark = tidemark_watermark))
+            AND (tidemark_entry.source_table = 'website.tracks' OR member = 'website.tracks')
+            AND REGEXP_CONTAINS(tidemark_entry.source_table, '^website[.]')
+            AND NOT REGEXP_CONTAINS(tidemark_entry.source_table, '[.](pages|screens|identifies|users|groups|accounts|aliases)$')
+            AND REGEXP_CONTAINS(member, '^website[.]')
+            AND NOT REGEXP_CONTAINS(member, '[.](pages|screens|identifies|users|groups|accounts|aliases)$'))));
+  IF ARRAY_LENGTH(tidemark_twins) > 0 THEN
+    RAISE USING MESSAGE = IF(tidemark_mode = 'replay', 'The replay is refused: ', 'analytics.website_calls:facts stopped: ')
+      || 'a member that joins would double the rows that analytics.calls has from ' || ARRAY_TO_STRING(tidemark_twins, ', ')
+      || '. Keep the members as they were. Or, to remove all rows that no member has now, the archived ones too, run: '
+      || 'tidemark replay analytics.website_calls:facts --all --allow-fewer';
   END IF;
-  IF ARRAY_LENGTH(tidemark_former) > 0 AND NOT (tidemark_all AND tidemark_allow_fewer)
-    AND (ARRAY_LENGTH(tidemark_joining) = 0 AND tidemark_earliest = tidemark_watermark AND tidemark_recreated IS NULL
-      AND tidemark_behind IS NULL) IS NOT TRUE THEN
-    SET tidemark_twins = ARRAY(
-      SELECT tidemark_entry.source_table
-      FROM UNNEST(tidemark_known_members) AS tidemark_entry
-      WHERE tidemark_entry.source_table IN UNNEST(tidemark_former)
-        -- A table keeps its creation time when it is renamed.
-        AND ((tidemark_entry.created_at IN (
-              SELECT tidemark_member.created_at
-              FROM UNNEST(tidemark_found_members) AS tidemark_member
-              WHERE tidemark_member.source_table IN UNNEST(tidemark_joining))
-            AND NOT (tidemark_entry.source_table IN (
-              SELECT source_table
-              FROM (
-                SELECT 'website.' || table_name AS source_table, creation_time AS created_at
-                FROM `acme-prod.website.INFORMATION_SCHEMA.TABLES`))))
-          -- Segment writes each event both to tracks and to a table of its own.
-          OR EXISTS (
-            SELECT 1
-            FROM UNNEST(tidemark_members) AS member
-            WHERE NOT (member IN (SELECT source_table FROM UNNEST(tidemark_known_members) WHERE watermark = tidemark_watermark))
-              AND (tidemark_entry.source_table = 'website.tracks' OR member = 'website.tracks')
-              AND REGEXP_CONTAINS(tidemark_entry.source_table, '^website[.]')
-              AND NOT REGEXP_CONTAINS(tidemark_entry.source_table, '[.](pages|screens|identifies|users|groups|accounts|aliases)$')
-              AND REGEXP_CONTAINS(member, '^website[.]')
-              AND NOT REGEXP_CONTAINS(member, '[.](pages|screens|identifies|users|groups|accounts|aliases)$'))));
-    IF ARRAY_LENGTH(tidemark_twins) > 0 THEN
-      RAISE USING MESSAGE = IF(tidemark_mode = 'replay', 'The replay is refused: ', 'analytics.website_calls:facts stopped: ')
-        || 'a member that joins would double the rows that analytics.calls has from ' || ARRAY_TO_STRING(tidemark_twins, ', ')
-        || '. Keep the members as they were. Or, to remove all rows that no member has now, the archived ones too, run: '
-        || 'tidemark replay analytics.website_calls:facts --all --allow-fewer';
+END IF;
+WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
+  -- 2. Read the rows that were committed since the watermark. APPENDS can't run in a transaction.
+  SET tidemark_end = IF(tidemark_mode <> 'call' OR ARRAY_LENGTH(tidemark_joining) > 0, tidemark_stop,
+    LEAST(tidemark_stop, TIMESTAMP_TRUNC(TIMESTAMP_ADD(tidemark_start, INTERVAL 1 DAY), MILLISECOND, 'UTC')));
+  IF tidemark_mode = 'call' THEN
+    -- If every member joins, the window has nothing to read.
+    SET tidemark_earliest = IFNULL(tidemark_earliest, TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND));
+    CREATE OR REPLACE TEMP TABLE tidemark_source AS
+    SELECT t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
+      t.loaded_at, t.committed_at
+    FROM (
+      SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+        t.timestamp, t.loaded_at, t._CHANGE_TIMESTAMP AS committed_at
+      FROM APPENDS(TABLE `acme-prod.website.tracks`, tidemark_earliest, tidemark_end) AS t
+      UNION ALL SELECT 'website.pages' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+        t.received_at, t.timestamp, t.loaded_at, t._CHANGE_TIMESTAMP AS committed_at
+      FROM APPENDS(TABLE `acme-prod.website.pages`, tidemark_earliest, tidemark_end) AS t
+      UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+        t.received_at, t.timestamp, t.loaded_at, t._CHANGE_TIMESTAMP AS committed_at
+      FROM APPENDS(TABLE `acme-prod.website.identifies`, tidemark_earliest, tidemark_end) AS t
+      UNION ALL SELECT 'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+        t.received_at, t.timestamp, t.loaded_at, t._CHANGE_TIMESTAMP AS committed_at
+      FROM APPENDS(TABLE `acme-prod.website.groups`, tidemark_earliest, tidemark_end) AS t) AS t
+    -- Each member goes on from its own watermark. One that joins has none, and is read below.
+    WHERE EXISTS (SELECT 1 FROM UNNEST(tidemark_known_members) AS tidemark_entry
+      WHERE tidemark_entry.source_table = t.source_table AND tidemark_entry.watermark <= t.committed_at);
+    SET tidemark_gained = (SELECT COUNTIF(committed_at >= tidemark_start) FROM tidemark_source);
+    IF ARRAY_LENGTH(tidemark_joining) > 0 THEN
+      -- A member that joins is taken as it was just before the next window starts.
+      IF 'website.tracks' IN UNNEST(tidemark_joining) THEN
+        INSERT INTO tidemark_source (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, timestamp,
+          loaded_at)
+        SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+          t.timestamp, t.loaded_at
+        FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
+      END IF;
+      IF 'website.pages' IN UNNEST(tidemark_joining) THEN
+        INSERT INTO tidemark_source (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, timestamp,
+          loaded_at)
+        SELECT 'website.pages' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+          t.timestamp, t.loaded_at
+        FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
+      END IF;
+      IF 'website.identifies' IN UNNEST(tidemark_joining) THEN
+        INSERT INTO tidemark_source (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, timestamp,
+          loaded_at)
+        SELECT 'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+          t.received_at, t.timestamp, t.loaded_at
+        FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
+      END IF;
+      IF 'website.groups' IN UNNEST(tidemark_joining) THEN
+        INSERT INTO tidemark_source (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, timestamp,
+          loaded_at)
+        SELECT 'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+          t.timestamp, t.loaded_at
+        FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
+      END IF;
     END IF;
-  END IF;
-  WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
-    -- 2. Read the rows that were committed since the watermark. APPENDS can't run in a transaction.
-    SET tidemark_end = IF(tidemark_mode <> 'call' OR ARRAY_LENGTH(tidemark_joining) > 0, tidemark_stop,
-      LEAST(tidemark_stop, TIMESTAMP_TRUNC(TIMESTAMP_ADD(tidemark_start, INTERVAL 1 DAY), MILLISECOND, 'UTC')));
-    IF tidemark_mode = 'call' THEN
-      -- If every member joins, the window has nothing to read.
-      SET tidemark_earliest = IFNULL(tidemark_earliest, TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND));
+  ELSE
+    -- With no window to read, the table is taken as it was just before the next one starts.
+    BEGIN
       CREATE OR REPLACE TEMP TABLE tidemark_source AS
       SELECT t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
-        t.loaded_at, t.committed_at
+        t.loaded_at, CAST(NULL AS TIMESTAMP) AS committed_at
       FROM (
         SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
-          t.timestamp, t.loaded_at, t._CHANGE_TIMESTAMP AS committed_at
-        FROM APPENDS(TABLE `acme-prod.website.tracks`, tidemark_earliest, tidemark_end) AS t
+          t.timestamp, t.loaded_at
+        FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
         UNION ALL SELECT 'website.pages' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-          t.received_at, t.timestamp, t.loaded_at, t._CHANGE_TIMESTAMP AS committed_at
-        FROM APPENDS(TABLE `acme-prod.website.pages`, tidemark_earliest, tidemark_end) AS t
+          t.received_at, t.timestamp, t.loaded_at
+        FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
         UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-          t.received_at, t.timestamp, t.loaded_at, t._CHANGE_TIMESTAMP AS committed_at
-        FROM APPENDS(TABLE `acme-prod.website.identifies`, tidemark_earliest, tidemark_end) AS t
+          t.received_at, t.timestamp, t.loaded_at
+        FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
         UNION ALL SELECT 'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-          t.received_at, t.timestamp, t.loaded_at, t._CHANGE_TIMESTAMP AS committed_at
-        FROM APPENDS(TABLE `acme-prod.website.groups`, tidemark_earliest, tidemark_end) AS t) AS t
-      -- Each member goes on from its own watermark. One that joins has none, and is read below.
-      WHERE EXISTS (
-        SELECT 1
-        FROM UNNEST(tidemark_known_members) AS tidemark_entry
-        WHERE tidemark_entry.source_table = t.source_table AND tidemark_entry.watermark <= t.committed_at);
-      SET tidemark_gained = (SELECT COUNTIF(committed_at >= tidemark_start) FROM tidemark_source);
-      IF ARRAY_LENGTH(tidemark_joining) > 0 THEN
-        -- A member that joins is taken as it was just before the next window starts.
-        IF 'website.tracks' IN UNNEST(tidemark_joining) THEN
-          INSERT INTO tidemark_source (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at,
-            timestamp, loaded_at)
-          SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-            t.received_at, t.timestamp, t.loaded_at
-          FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
-        END IF;
-        IF 'website.pages' IN UNNEST(tidemark_joining) THEN
-          INSERT INTO tidemark_source (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at,
-            timestamp, loaded_at)
-          SELECT 'website.pages' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
-            t.timestamp, t.loaded_at
-          FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
-        END IF;
-        IF 'website.identifies' IN UNNEST(tidemark_joining) THEN
-          INSERT INTO tidemark_source (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at,
-            timestamp, loaded_at)
-          SELECT 'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-            t.received_at, t.timestamp, t.loaded_at
-          FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
-        END IF;
-        IF 'website.groups' IN UNNEST(tidemark_joining) THEN
-          INSERT INTO tidemark_source (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at,
-            timestamp, loaded_at)
-          SELECT 'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-            t.received_at, t.timestamp, t.loaded_at
-          FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
-        END IF;
-      END IF;
-    ELSE
-      -- With no window to read, the table is taken as it was just before the next one starts.
-      BEGIN
-        CREATE OR REPLACE TEMP TABLE tidemark_source AS
-        SELECT t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
-          t.loaded_at,
-          CAST(NULL AS TIMESTAMP) AS committed_at
-        FROM (
-          SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-            t.received_at, t.timestamp, t.loaded_at
-          FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-          UNION ALL SELECT 'website.pages' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-            t.received_at, t.timestamp, t.loaded_at
-          FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-          UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-            t.received_at, t.timestamp, t.loaded_at
-          FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-          UNION ALL SELECT 'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-            t.received_at, t.timestamp, t.loaded_at
-          FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)) AS t;
-      EXCEPTION WHEN ERROR THEN
-        RAISE USING MESSAGE = @@error.message
-          || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.';
-      END;
-    END IF;
-    SET (tidemark_read, tidemark_written, tidemark_removed) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0);
-    SET tidemark_busy = tidemark_read > 0 OR tidemark_mode <> 'call';
+          t.received_at, t.timestamp, t.loaded_at
+        FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)) AS t;
+    EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+      || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.';
+    END;
+  END IF;
+  SET (tidemark_read, tidemark_written, tidemark_removed) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0);
+  SET tidemark_busy = tidemark_read > 0 OR tidemark_mode <> 'call';
 
-    -- 3. Apply the descriptor to each row.
-    --    It gains the event time timestamp, as in website_calls_corrected.
-    --    Of the copies with one source_table and id, the last wins.
-    IF tidemark_busy THEN
-      CREATE OR REPLACE TEMP TABLE tidemark_batch AS
-      WITH timed AS (
-        SELECT t.*,
-          -- The time received, less the wait on the device.
-          SAFE.TIMESTAMP_SUB(t.received_at,
-            INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND) AS tidemark_corrected,
-          -- The time by the device's own clock, where that is to be trusted.
-          IF(t.sent_at IS NULL, t.original_timestamp, NULL) AS tidemark_uncorrected
-        FROM tidemark_source AS t)
-      SELECT t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.loaded_at,
-        COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
-        t.committed_at
-      FROM timed AS t
-      QUALIFY t.id IS NULL
-        OR ROW_NUMBER() OVER (
-          PARTITION BY t.source_table, t.id
-          ORDER BY t.loaded_at DESC NULLS LAST,
-            COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) DESC NULLS LAST,
-            t.committed_at DESC NULLS LAST) = 1;
-      IF tidemark_mode = 'catch_up' THEN
-        ASSERT NOT EXISTS (SELECT 1 FROM tidemark_batch AS batch WHERE batch.id IS NULL)
-        AS 'Rows without a key can\'t be matched. Run: tidemark replay analytics.website_calls:facts --all';
-      END IF;
-      IF tidemark_mode = 'replay' THEN
-        IF NOT tidemark_all THEN
-          DELETE FROM tidemark_batch AS batch
-          WHERE (batch.timestamp BETWEEN tidemark_from AND tidemark_through OR (batch.timestamp IS NULL AND tidemark_all)
-            OR batch.id IS NULL
-            -- A row that leaves the range gives way to its key's winner, wherever that lies.
-            OR EXISTS (
-              SELECT 1
-              FROM `acme-prod.analytics.calls` AS target
-              WHERE (target.timestamp BETWEEN tidemark_from AND tidemark_through OR (target.timestamp IS NULL AND tidemark_all))
-                AND target.source_table = batch.source_table AND target.id = batch.id)) IS NOT TRUE;
-        END IF;
-      END IF;
+  -- 3. Apply the descriptor to each row.
+  --    It gains the event time timestamp, as in website_calls_corrected.
+  --    Of the copies with one source_table and id, the last wins.
+  IF tidemark_busy THEN
+    CREATE OR REPLACE TEMP TABLE tidemark_batch AS WITH timed AS (SELECT t.*,
+        -- The time received, less the wait on the device.
+        SAFE.TIMESTAMP_SUB(t.received_at,
+          INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND) AS tidemark_corrected,
+        -- The time by the device's own clock, where that is to be trusted.
+        IF(t.sent_at IS NULL, t.original_timestamp, NULL) AS tidemark_uncorrected
+      FROM tidemark_source AS t)
+    SELECT t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.loaded_at,
+      COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
+      t.committed_at
+    FROM timed AS t
+    QUALIFY t.id IS NULL
+      OR ROW_NUMBER() OVER (PARTITION BY t.source_table, t.id
+        ORDER BY t.loaded_at DESC NULLS LAST,
+          COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) DESC NULLS LAST,
+          t.committed_at DESC NULLS LAST) = 1;
+    IF tidemark_mode = 'catch_up' THEN
+      ASSERT NOT EXISTS (SELECT 1 FROM tidemark_batch AS batch WHERE batch.id IS NULL)
+      AS 'Rows without a key can\'t be matched. Run: tidemark replay analytics.website_calls:facts --all';
+    ELSEIF tidemark_mode = 'replay' AND NOT tidemark_all THEN
+      DELETE FROM tidemark_batch AS batch
+      WHERE (timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all) OR batch.id IS NULL
+        -- A row that leaves the range gives way to its key's winner, wherever that lies.
+        OR EXISTS (SELECT 1 FROM `acme-prod.analytics.calls` AS target
+          WHERE (timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all))
+            AND target.source_table = batch.source_table AND target.id = batch.id)) IS NOT TRUE;
     END IF;
+  END IF;
 
-    -- 4. Stop if another table has taken the source's name, or if its rows were loaded again.
-    IF tidemark_mode = 'call' THEN
-      IF EXISTS (
-        SELECT 1
-        FROM UNNEST(tidemark_found_members) AS tidemark_member
-          JOIN (
-            SELECT 'website.' || table_name AS source_table, creation_time AS created_at
-            FROM `acme-prod.website.INFORMATION_SCHEMA.TABLES`) AS tidemark_entry
-          USING (source_table)
-        WHERE tidemark_member.created_at <> tidemark_entry.created_at) THEN
-        RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its source was recreated or swapped after the watermark.'
-          || tidemark_recovery;
-      END IF;
-      IF tidemark_watermark IS NULL OR (tidemark_read > 0 AND tidemark_checked > tidemark_start) THEN
-        SET tidemark_checked = GREATEST(IFNULL(tidemark_checked, tidemark_end), tidemark_end);
-      ELSEIF tidemark_read > 0 THEN
-        -- The source should have the rows that it had, and those that it has gained.
-        SET tidemark_had = (
-          SELECT COUNT(*)
-          FROM (
-            SELECT 'website.tracks' AS source_table
+  -- 4. Stop if another table has taken the source's name, or if its rows were loaded again.
+  IF tidemark_mode = 'call' THEN
+    IF EXISTS (SELECT 1
+      FROM UNNEST(tidemark_found_members) AS tidemark_member
+        JOIN (SELECT 'website.' || table_name AS source_table, creation_time AS created_at
+          FROM `acme-prod.website.INFORMATION_SCHEMA.TABLES`) AS tidemark_entry
+        USING (source_table)
+      WHERE tidemark_member.created_at <> tidemark_entry.created_at) THEN
+      RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its source was recreated or swapped after the watermark.'
+        || tidemark_recovery;
+    END IF;
+    IF tidemark_watermark IS NULL OR (tidemark_read > 0 AND tidemark_checked > tidemark_start) THEN
+      SET tidemark_checked = GREATEST(IFNULL(tidemark_checked, tidemark_end), tidemark_end);
+    ELSEIF tidemark_read > 0 THEN
+      -- The source should have the rows that it had, and those that it has gained.
+      SET (tidemark_then, tidemark_now) = (TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND),
+        TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND));
+      SET tidemark_had = (SELECT COUNT(*)
+        FROM (SELECT 'website.tracks' AS source_table
+          FROM `acme-prod.website.tracks` AS t
+            FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.tracks'])))
+          UNION ALL SELECT 'website.pages' AS source_table
+          FROM `acme-prod.website.pages` AS t
+            FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.pages'])))
+          UNION ALL SELECT 'website.identifies' AS source_table
+          FROM `acme-prod.website.identifies` AS t
+            FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.identifies'])))
+          UNION ALL SELECT 'website.groups' AS source_table
+          FROM `acme-prod.website.groups` AS t
+            FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.groups'])))) AS t
+        WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry
+          WHERE tidemark_entry.created_at < tidemark_start));
+      SET tidemark_has = (SELECT COUNT(*)
+        FROM (SELECT 'website.tracks' AS source_table FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF tidemark_now
+          UNION ALL SELECT 'website.pages' AS source_table FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF tidemark_now
+          UNION ALL SELECT 'website.identifies' AS source_table
+          FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF tidemark_now
+          UNION ALL SELECT 'website.groups' AS source_table
+          FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF tidemark_now) AS t
+        WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry
+          WHERE tidemark_entry.created_at < tidemark_end));
+      -- If this window lost no row, an earlier loss still counts, up to an hour before time travel ends.
+      SET tidemark_checked = IF(tidemark_has < tidemark_had + tidemark_gained, tidemark_start,
+        LEAST(tidemark_start, GREATEST(tidemark_checked, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 167 HOUR))));
+      IF tidemark_checked < tidemark_start THEN
+        SET tidemark_then = TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND);
+        SET tidemark_had = (SELECT COUNT(*)
+          FROM (SELECT 'website.tracks' AS source_table
             FROM `acme-prod.website.tracks` AS t
-              FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND),
-                TIMESTAMP_MICROS(INT64(tidemark_creations['website.tracks'])))
+              FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.tracks'])))
             UNION ALL SELECT 'website.pages' AS source_table
             FROM `acme-prod.website.pages` AS t
-              FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND),
-                TIMESTAMP_MICROS(INT64(tidemark_creations['website.pages'])))
+              FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.pages'])))
             UNION ALL SELECT 'website.identifies' AS source_table
             FROM `acme-prod.website.identifies` AS t
-              FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND),
-                TIMESTAMP_MICROS(INT64(tidemark_creations['website.identifies'])))
+              FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.identifies'])))
             UNION ALL SELECT 'website.groups' AS source_table
             FROM `acme-prod.website.groups` AS t
-              FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND),
-                TIMESTAMP_MICROS(INT64(tidemark_creations['website.groups'])))) AS t
-          WHERE t.source_table IN (
-            SELECT tidemark_entry.source_table
-            FROM UNNEST(tidemark_known_members) AS tidemark_entry WHERE tidemark_entry.created_at < tidemark_start));
-        SET tidemark_has = (
-          SELECT COUNT(*)
-          FROM (
-            SELECT 'website.tracks' AS source_table
-            FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+              FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.groups'])))) AS t
+          WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry
+            WHERE tidemark_entry.created_at < tidemark_checked));
+        SET tidemark_had = tidemark_had
+          + (SELECT COUNT(*)
+            FROM (SELECT 'website.tracks' AS source_table
+              FROM APPENDS(TABLE `acme-prod.website.tracks`, tidemark_checked, tidemark_start) AS t
+              UNION ALL SELECT 'website.pages' AS source_table
+              FROM APPENDS(TABLE `acme-prod.website.pages`, tidemark_checked, tidemark_start) AS t
+              UNION ALL SELECT 'website.identifies' AS source_table
+              FROM APPENDS(TABLE `acme-prod.website.identifies`, tidemark_checked, tidemark_start) AS t
+              UNION ALL SELECT 'website.groups' AS source_table
+              FROM APPENDS(TABLE `acme-prod.website.groups`, tidemark_checked, tidemark_start) AS t) AS t
+            WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry
+              WHERE tidemark_entry.created_at < tidemark_start));
+      END IF;
+      IF (tidemark_has < tidemark_had + tidemark_gained) IS NOT TRUE THEN SET tidemark_checked = tidemark_end;
+      ELSEIF EXISTS (SELECT 1 FROM tidemark_batch AS batch WHERE batch.id IS NULL) THEN
+        -- Expiry and most clean-ups take rows of partitions that no new row can repeat. 1900 stands for the table's start.
+        SET tidemark_since = (
+          SELECT IFNULL(GREATEST(TIMESTAMP '1900-01-01 00:00:00+00', SAFE.TIMESTAMP_SUB(MIN(timestamp), INTERVAL 1 DAY)),
+            TIMESTAMP '1900-01-01 00:00:00+00')
+          FROM tidemark_batch WHERE tidemark_has > tidemark_read);
+        SET tidemark_had = (SELECT COUNT(*)
+          FROM (SELECT 'website.tracks' AS source_table
+            FROM `acme-prod.website.tracks` AS t
+              FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.tracks'])))
+            WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
             UNION ALL SELECT 'website.pages' AS source_table
-            FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+            FROM `acme-prod.website.pages` AS t
+              FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.pages'])))
+            WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
             UNION ALL SELECT 'website.identifies' AS source_table
-            FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+            FROM `acme-prod.website.identifies` AS t
+              FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.identifies'])))
+            WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
             UNION ALL SELECT 'website.groups' AS source_table
-            FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)) AS t
-          WHERE t.source_table IN (
-            SELECT tidemark_entry.source_table
-            FROM UNNEST(tidemark_known_members) AS tidemark_entry WHERE tidemark_entry.created_at < tidemark_end));
-        -- If this window lost no row, an earlier loss still counts, up to an hour before time travel ends.
-        SET tidemark_checked = IF(tidemark_has < tidemark_had + tidemark_gained, tidemark_start,
-          LEAST(tidemark_start, GREATEST(tidemark_checked, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 167 HOUR))));
-        IF tidemark_checked < tidemark_start THEN
-          SET tidemark_had = (
-            SELECT COUNT(*)
-            FROM (
-              SELECT 'website.tracks' AS source_table
-              FROM `acme-prod.website.tracks` AS t
-                FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
-                  TIMESTAMP_MICROS(INT64(tidemark_creations['website.tracks'])))
+            FROM `acme-prod.website.groups` AS t
+              FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.groups'])))
+            WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL) AS t
+          WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry
+            WHERE tidemark_entry.created_at < tidemark_checked));
+        SET tidemark_had = tidemark_had
+          + (SELECT COUNT(*)
+            FROM (SELECT 'website.tracks' AS source_table
+              FROM APPENDS(TABLE `acme-prod.website.tracks`, tidemark_checked, tidemark_end) AS t
               UNION ALL SELECT 'website.pages' AS source_table
-              FROM `acme-prod.website.pages` AS t
-                FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
-                  TIMESTAMP_MICROS(INT64(tidemark_creations['website.pages'])))
+              FROM APPENDS(TABLE `acme-prod.website.pages`, tidemark_checked, tidemark_end) AS t
               UNION ALL SELECT 'website.identifies' AS source_table
-              FROM `acme-prod.website.identifies` AS t
-                FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
-                  TIMESTAMP_MICROS(INT64(tidemark_creations['website.identifies'])))
+              FROM APPENDS(TABLE `acme-prod.website.identifies`, tidemark_checked, tidemark_end) AS t
               UNION ALL SELECT 'website.groups' AS source_table
-              FROM `acme-prod.website.groups` AS t
-                FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
-                  TIMESTAMP_MICROS(INT64(tidemark_creations['website.groups'])))) AS t
-            WHERE t.source_table IN (
-              SELECT tidemark_entry.source_table
-              FROM UNNEST(tidemark_known_members) AS tidemark_entry WHERE tidemark_entry.created_at < tidemark_checked));
-          SET tidemark_had = tidemark_had
-            + (
-              SELECT COUNT(*)
-              FROM (
-                SELECT 'website.tracks' AS source_table
-                FROM APPENDS(TABLE `acme-prod.website.tracks`, tidemark_checked, tidemark_start) AS t
-                UNION ALL SELECT 'website.pages' AS source_table
-                FROM APPENDS(TABLE `acme-prod.website.pages`, tidemark_checked, tidemark_start) AS t
-                UNION ALL SELECT 'website.identifies' AS source_table
-                FROM APPENDS(TABLE `acme-prod.website.identifies`, tidemark_checked, tidemark_start) AS t
-                UNION ALL SELECT 'website.groups' AS source_table
-                FROM APPENDS(TABLE `acme-prod.website.groups`, tidemark_checked, tidemark_start) AS t) AS t
-              WHERE t.source_table IN (
-                SELECT tidemark_entry.source_table
-                FROM UNNEST(tidemark_known_members) AS tidemark_entry WHERE tidemark_entry.created_at < tidemark_start));
-        END IF;
-        IF (tidemark_has < tidemark_had + tidemark_gained) IS NOT TRUE THEN
-          SET tidemark_checked = tidemark_end;
-        ELSEIF EXISTS (SELECT 1 FROM tidemark_batch AS batch WHERE batch.id IS NULL) THEN
-          -- Expiry and most clean-ups take rows of partitions that no new row can repeat. 1900 stands for the table's start.
-          SET tidemark_since = TIMESTAMP '1900-01-01 00:00:00+00';
-          IF tidemark_has > tidemark_read THEN
-            SET tidemark_since = (
-              SELECT IFNULL(GREATEST(tidemark_since, SAFE.TIMESTAMP_SUB(MIN(timestamp), INTERVAL 1 DAY)), tidemark_since)
-              FROM tidemark_batch);
-          END IF;
-          SET tidemark_had = (
-            SELECT COUNT(*)
-            FROM (
-              SELECT 'website.tracks' AS source_table
-              FROM `acme-prod.website.tracks` AS t
-                FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
-                  TIMESTAMP_MICROS(INT64(tidemark_creations['website.tracks'])))
-              WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-              UNION ALL SELECT 'website.pages' AS source_table
-              FROM `acme-prod.website.pages` AS t
-                FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
-                  TIMESTAMP_MICROS(INT64(tidemark_creations['website.pages'])))
-              WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-              UNION ALL SELECT 'website.identifies' AS source_table
-              FROM `acme-prod.website.identifies` AS t
-                FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
-                  TIMESTAMP_MICROS(INT64(tidemark_creations['website.identifies'])))
-              WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-              UNION ALL SELECT 'website.groups' AS source_table
-              FROM `acme-prod.website.groups` AS t
-                FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
-                  TIMESTAMP_MICROS(INT64(tidemark_creations['website.groups'])))
-              WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL) AS t
-            WHERE t.source_table IN (
-              SELECT tidemark_entry.source_table
-              FROM UNNEST(tidemark_known_members) AS tidemark_entry WHERE tidemark_entry.created_at < tidemark_checked));
-          SET tidemark_had = tidemark_had
-            + (
-              SELECT COUNT(*)
-              FROM (
-                SELECT 'website.tracks' AS source_table
-                FROM APPENDS(TABLE `acme-prod.website.tracks`, tidemark_checked, tidemark_end) AS t
-                UNION ALL SELECT 'website.pages' AS source_table
-                FROM APPENDS(TABLE `acme-prod.website.pages`, tidemark_checked, tidemark_end) AS t
-                UNION ALL SELECT 'website.identifies' AS source_table
-                FROM APPENDS(TABLE `acme-prod.website.identifies`, tidemark_checked, tidemark_end) AS t
-                UNION ALL SELECT 'website.groups' AS source_table
-                FROM APPENDS(TABLE `acme-prod.website.groups`, tidemark_checked, tidemark_end) AS t) AS t
-              WHERE t.source_table IN (
-                SELECT tidemark_entry.source_table
-                FROM UNNEST(tidemark_known_members) AS tidemark_entry WHERE tidemark_entry.created_at < tidemark_end));
-          SET tidemark_has = (
-            SELECT COUNT(*)
-            FROM (
-              SELECT 'website.tracks' AS source_table
-              FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-              WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-              UNION ALL SELECT 'website.pages' AS source_table
-              FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-              WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-              UNION ALL SELECT 'website.identifies' AS source_table
-              FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-              WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-              UNION ALL SELECT 'website.groups' AS source_table
-              FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-              WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL) AS t
-            WHERE t.source_table IN (
-              SELECT tidemark_entry.source_table
-              FROM UNNEST(tidemark_known_members) AS tidemark_entry WHERE tidemark_entry.created_at < tidemark_end));
-          IF tidemark_has < tidemark_had THEN
-            -- These are among both the old and the new rows: whole, or by the looser likeness that a corrected row keeps.
-            BEGIN
-              CREATE OR REPLACE TEMP TABLE tidemark_repeats AS
-              SELECT tidemark_likeness, tidemark_loose, COUNT(*) AS copies
-              FROM (
-                SELECT tidemark_likeness, tidemark_loose, 1 AS is_old
+              FROM APPENDS(TABLE `acme-prod.website.groups`, tidemark_checked, tidemark_end) AS t) AS t
+            WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry
+              WHERE tidemark_entry.created_at < tidemark_end));
+        SET tidemark_has = (SELECT COUNT(*)
+          FROM (SELECT 'website.tracks' AS source_table FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF tidemark_now
+            WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+            UNION ALL SELECT 'website.pages' AS source_table
+            FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF tidemark_now
+            WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+            UNION ALL SELECT 'website.identifies' AS source_table
+            FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF tidemark_now
+            WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+            UNION ALL SELECT 'website.groups' AS source_table
+            FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF tidemark_now
+            WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL) AS t
+          WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry
+            WHERE tidemark_entry.created_at < tidemark_end));
+        IF tidemark_has < tidemark_had THEN
+          -- These are among both the old and the new rows: whole, or by the looser likeness that a corrected row keeps.
+          BEGIN
+            CREATE OR REPLACE TEMP TABLE tidemark_repeats AS SELECT tidemark_likeness, tidemark_loose, COUNT(*) AS copies
+            FROM (SELECT 1 AS tidemark_is_old, source_table, id, original_timestamp, sent_at, received_at, timestamp
                 FROM (
-                    SELECT 'website.tracks' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
-                      t.loaded_at
-                    FROM `acme-prod.website.tracks` AS t
-                      FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
-                        TIMESTAMP_MICROS(INT64(tidemark_creations['website.tracks'])))
-                    WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                    UNION ALL SELECT 'website.pages' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
-                      t.timestamp, t.loaded_at
-                    FROM `acme-prod.website.pages` AS t
-                      FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
-                        TIMESTAMP_MICROS(INT64(tidemark_creations['website.pages'])))
-                    WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                    UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
-                      t.timestamp, t.loaded_at
-                    FROM `acme-prod.website.identifies` AS t
-                      FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
-                        TIMESTAMP_MICROS(INT64(tidemark_creations['website.identifies'])))
-                    WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                    UNION ALL SELECT 'website.groups' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
-                      t.timestamp, t.loaded_at
-                    FROM `acme-prod.website.groups` AS t
-                      FOR SYSTEM_TIME AS OF GREATEST(TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND),
-                        TIMESTAMP_MICROS(INT64(tidemark_creations['website.groups'])))
-                    WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL) AS t
-                  CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.id, t.original_timestamp, t.sent_at,
-                      t.received_at, t.timestamp))),
-                    SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.timestamp,
-                      t.original_timestamp)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
-                WHERE t.source_table IN (
-                  SELECT tidemark_entry.source_table
-                  FROM UNNEST(tidemark_known_members) AS tidemark_entry WHERE tidemark_entry.created_at < tidemark_checked)
-                UNION ALL SELECT tidemark_likeness, tidemark_loose, 0
-                FROM tidemark_source AS t
-                  CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.id, t.original_timestamp, t.sent_at,
-                      t.received_at, t.timestamp))),
-                    SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.timestamp,
-                      t.original_timestamp)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose)
-              GROUP BY 1, 2
-              HAVING MIN(is_old) < MAX(is_old);
-            EXCEPTION WHEN ERROR THEN
-              RAISE USING MESSAGE = @@error.message
-                || ' Hint: The source has lost rows, and can\'t be compared with what it was'
-                  || '. Only if the rows are all new, run: UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
-            END;
-            -- A copy that the source lacks was overwritten. Loose ones must be half of the lost or of the new rows.
-            IF EXISTS (
-              SELECT 1
+                  SELECT 'website.tracks' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
+                    t.loaded_at
+                  FROM `acme-prod.website.tracks` AS t
+                    FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.tracks'])))
+                  WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+                  UNION ALL SELECT 'website.pages' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
+                    t.timestamp, t.loaded_at
+                  FROM `acme-prod.website.pages` AS t
+                    FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.pages'])))
+                  WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+                  UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
+                    t.timestamp, t.loaded_at
+                  FROM `acme-prod.website.identifies` AS t
+                    FOR SYSTEM_TIME AS OF GREATEST(tidemark_then,
+                      TIMESTAMP_MICROS(INT64(tidemark_creations['website.identifies'])))
+                  WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+                  UNION ALL SELECT 'website.groups' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
+                    t.timestamp, t.loaded_at
+                  FROM `acme-prod.website.groups` AS t
+                    FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.groups'])))
+                  WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL) AS t
+                WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry
+                  WHERE tidemark_entry.created_at < tidemark_checked)
+                UNION ALL SELECT 0, source_table, id, original_timestamp, sent_at, received_at, timestamp
+                FROM tidemark_source AS t)
+              CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(source_table, id, original_timestamp, sent_at, received_at,
+                  timestamp))),
+                SHA256(TO_JSON_STRING(STRUCT(source_table, timestamp, original_timestamp)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
+            GROUP BY 1, 2 HAVING MIN(tidemark_is_old) < MAX(tidemark_is_old);
+          EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+            || ' Hint: The source has lost rows, and its past can\'t be read'
+              || '. Only if the rows are all new, run: UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
+          END;
+          -- A copy that the source lacks was overwritten. Loose ones must be half of the lost or of the new rows.
+          IF EXISTS (SELECT 1
+            FROM (SELECT tidemark_loose, copies FROM tidemark_repeats
+              UNION ALL SELECT tidemark_loose, -1
               FROM (
-                SELECT tidemark_loose, copies FROM tidemark_repeats
-                UNION ALL SELECT tidemark_loose, -1
-                FROM (
-                    SELECT 'website.tracks' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
-                      t.loaded_at
-                    FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                    WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                    UNION ALL SELECT 'website.pages' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
-                      t.timestamp, t.loaded_at
-                    FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                    WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                    UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
-                      t.timestamp, t.loaded_at
-                    FROM `acme-prod.website.identifies` AS t
-                      FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                    WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                    UNION ALL SELECT 'website.groups' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
-                      t.timestamp, t.loaded_at
-                    FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                    WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL) AS t
-                  CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.id, t.original_timestamp, t.sent_at,
-                      t.received_at, t.timestamp))),
-                    SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.timestamp,
-                      t.original_timestamp)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
-                WHERE t.source_table IN (
-                    SELECT tidemark_entry.source_table
-                    FROM UNNEST(tidemark_known_members) AS tidemark_entry WHERE tidemark_entry.created_at < tidemark_end)
-                  AND tidemark_likeness IN (SELECT tidemark_likeness FROM tidemark_repeats))
-              GROUP BY tidemark_loose
-              HAVING 2 * SUM(copies)
-                >= IF(tidemark_loose = 0, 1, GREATEST(1, LEAST(tidemark_had - tidemark_has, tidemark_read)))) THEN
-              UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
-              RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its source was overwritten: new rows repeat rows that it has lost, and would be delivered twice.'
-                || tidemark_recovery
-                || '. Only if the rows are all new, run: UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
-            END IF;
+                  SELECT 'website.tracks' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
+                    t.loaded_at
+                  FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF tidemark_now
+                  WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+                  UNION ALL SELECT 'website.pages' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
+                    t.timestamp, t.loaded_at
+                  FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF tidemark_now
+                  WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+                  UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
+                    t.timestamp, t.loaded_at
+                  FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF tidemark_now
+                  WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+                  UNION ALL SELECT 'website.groups' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
+                    t.timestamp, t.loaded_at
+                  FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF tidemark_now
+                  WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL) AS t
+                CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(source_table, id, original_timestamp, sent_at, received_at,
+                    timestamp))),
+                  SHA256(TO_JSON_STRING(STRUCT(source_table, timestamp, original_timestamp)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
+              WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry
+                  WHERE tidemark_entry.created_at < tidemark_end)
+                AND tidemark_likeness IN (SELECT tidemark_likeness FROM tidemark_repeats)) GROUP BY tidemark_loose
+            HAVING 2 * SUM(copies)
+              >= IF(tidemark_loose = 0, 1, GREATEST(1, LEAST(tidemark_had - tidemark_has, tidemark_read)))) THEN
+            UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
+            RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its source was overwritten: new rows repeat rows that it has lost, and would be delivered twice.'
+              || tidemark_recovery
+              || '. Only if the rows are all new, run: UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
           END IF;
-          DROP TABLE IF EXISTS _SESSION.tidemark_repeats;
         END IF;
+        DROP TABLE IF EXISTS _SESSION.tidemark_repeats;
+      END IF;
+    END IF;
+  END IF;
+  BEGIN TRANSACTION;
+  BEGIN
+    -- 5. Check that the tables are as the last commit left them.
+    SET tidemark_tables = [
+      ('acme-prod.analytics.daily_calls', 'e7dc387ef167', TRUE),
+      ('acme-prod.analytics.website_calls_facts_daily_calls_parts', '483ff19672d2', FALSE),
+      ('acme-prod.analytics.sessions', 'de589562b3a3', TRUE),
+      ('acme-prod.analytics.website_calls_facts_sessions_spans', 'de589562b3a3', FALSE)];
+    SET (tidemark_held, tidemark_sizes) = ((SELECT COUNT(*) FROM `acme-prod.analytics.calls`),
+      [(SELECT COUNT(*) FROM `acme-prod.analytics.daily_calls`),
+        (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts`),
+        (SELECT COUNT(*) FROM `acme-prod.analytics.sessions`),
+        (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_sessions_spans`)]);
+    SET tidemark_intact = tidemark_checksum
+      IS NOT DISTINCT FROM TO_HEX(SHA256(TO_JSON_STRING((tidemark_tables, tidemark_sizes, tidemark_held, tidemark_watermark,
+        tidemark_replayed, (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_rollups`)))));
+    IF tidemark_every_key OR tidemark_watermark IS NULL OR tidemark_read > 1900 OR tidemark_mode <> 'call'
+      OR NOT tidemark_intact THEN
+      -- There may be much to do, so the watermark is held now, and the loser of a race stops early.
+      UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET watermark = watermark
+      WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
+      ASSERT @@row_count = 1
+      AS 'analytics.website_calls:facts stopped: another call moved the watermark first. No row was written twice.';
+    END IF;
+    IF NOT tidemark_intact THEN
+      -- A table that is new or changed is filled again. So is one that has gained or lost rows, or whose basis has.
+      SET (tidemark_stale, tidemark_afresh, tidemark_foreign) = (
+        SELECT AS STRUCT ARRAY_AGG(IF(is_stale, name, NULL) IGNORE NULLS), LOGICAL_OR(is_stale), MIN(IF(is_foreign, name, NULL))
+        FROM (SELECT name,
+            LOGICAL_OR(definition = fingerprint AND watermark = tidemark_watermark
+              AND replayed_at IS NOT DISTINCT FROM tidemark_replayed AND row_count = tidemark_sizes[place]
+              AND (target_count = tidemark_held) IS NOT FALSE) IS NOT TRUE AS is_stale,
+            NOT LOGICAL_OR(NOT is_delivered OR tidemark_sizes[place] = 0
+              OR (rollup_table IS NOT NULL AND (row_count >= tidemark_sizes[place]) IS NOT FALSE)) AS is_foreign
+          FROM UNNEST(tidemark_tables) AS kept WITH OFFSET AS place
+            LEFT JOIN `acme-prod.analytics.website_calls_facts_rollups` AS last ON rollup_table = name GROUP BY 1));
+      IF NOT tidemark_busy THEN
+        CREATE TEMP TABLE tidemark_change (tidemark_sign INT64, tidemark_whole BOOL, source_table STRING, anonymous_id STRING,
+          timestamp TIMESTAMP);
+      END IF;
+      IF tidemark_foreign IS NOT NULL THEN
+        RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: ' || tidemark_foreign
+          || ' has rows that it did not write. Move them to another table. Or, to have them replaced, run:'
+          || ' INSERT INTO `acme-prod.analytics.website_calls_facts_rollups` (rollup_table) VALUES (\'' || tidemark_foreign
+          || '\');';
+      END IF;
+    END IF;
+    IF tidemark_mode = 'call' AND tidemark_watermark IS NULL THEN
+      ASSERT NOT EXISTS (SELECT 1 FROM `acme-prod.analytics.calls` AS target)
+      AS 'analytics.website_calls:facts stopped: this is its first call, but its target already has rows. To make them agree with the source, run: tidemark replay analytics.website_calls:facts --all';
+    END IF;
+
+    -- 6. Compare the batch with the copies in analytics.website_calls_facts_keys.
+    --    A copy is found however far off it lies. That reads an 8-byte hash of every key so far.
+    IF tidemark_every_key THEN
+      -- The table of keys is new or out of step, so it is filled from the target.
+      DELETE FROM `acme-prod.analytics.website_calls_facts_keys` AS known WHERE TRUE;
+      INSERT INTO `acme-prod.analytics.website_calls_facts_keys` (source_table, id, loaded_at, tidemark_event_time,
+        tidemark_place, tidemark_hash, _PARTITIONTIME)
+      SELECT source_table, id, loaded_at, timestamp, timestamp,
+        FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(source_table AS k1, id AS k2))),
+        -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
+        TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(timestamp, 'UTC'))), 4000), 0)), 'UTC')
+      FROM `acme-prod.analytics.calls` AS target WHERE id IS NOT NULL;
+      SET tidemark_keys = @@row_count;
+      ASSERT tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_keys`)
+      AS 'analytics.website_calls:facts stopped: its table of keys loses rows. Remove the partition expiry from analytics.website_calls_facts_keys.';
+    END IF;
+    IF tidemark_busy THEN
+      IF tidemark_mode = 'catch_up' THEN
+        -- A row that the target has lost is delivered again.
+        DELETE FROM `acme-prod.analytics.website_calls_facts_keys` AS known
+        WHERE NOT EXISTS (SELECT 1 FROM `acme-prod.analytics.calls` AS target
+          WHERE target.source_table = known.source_table AND target.id = known.id);
+      ELSEIF tidemark_mode = 'replay' THEN
+        DELETE FROM `acme-prod.analytics.website_calls_facts_keys` AS known
+        WHERE (tidemark_place BETWEEN tidemark_from AND tidemark_through OR (tidemark_place IS NULL AND tidemark_all))
+          AND ((known.source_table IN UNNEST(tidemark_former)) IS NOT TRUE OR (tidemark_all AND tidemark_allow_fewer));
+      END IF;
+      IF tidemark_mode = 'call' AND tidemark_keys > 250000 THEN
+        -- The hash only chooses the days to read. The keys themselves decide.
+        SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (
+          SELECT AS STRUCT MIN(_PARTITIONDATE), MAX(_PARTITIONDATE), ARRAY_AGG(DISTINCT _PARTITIONDATE IGNORE NULLS)
+          FROM `acme-prod.analytics.website_calls_facts_keys`
+          WHERE tidemark_hash IN (SELECT FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(source_table AS k1, id AS k2)))
+            FROM tidemark_batch AS batch));
+      ELSE
+        -- These are all of the table's 4,000 days. A few keys cost less to read than to search.
+        SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (DATE '1970-01-01', DATE '1980-12-13',
+          GENERATE_DATE_ARRAY(DATE '1970-01-01', DATE '1980-12-13'));
+      END IF;
+      CREATE TEMP TABLE tidemark_change AS WITH rivals AS (
+        SELECT known.source_table, known.id,
+          -- True if the known copy wins, by the same order as above. The last case is a tie.
+          LOGICAL_OR(CASE
+            WHEN known.loaded_at IS DISTINCT FROM batch.loaded_at
+              THEN batch.loaded_at IS NULL OR known.loaded_at > batch.loaded_at
+            WHEN tidemark_mode = 'replay' THEN FALSE
+            WHEN known.tidemark_event_time IS DISTINCT FROM batch.timestamp
+              THEN batch.timestamp IS NULL OR known.tidemark_event_time > batch.timestamp
+            ELSE tidemark_mode = 'catch_up'
+          END) AS tidemark_stands,
+          ARRAY_AGG(STRUCT(_PARTITIONDATE AS tidemark_day, known.tidemark_event_time AS tidemark_place)) AS tidemark_beats
+        FROM `acme-prod.analytics.website_calls_facts_keys` AS known JOIN tidemark_batch AS batch
+          ON known.source_table = batch.source_table AND known.id = batch.id
+        WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
+        GROUP BY 1, 2)
+      SELECT 1 AS tidemark_sign, FALSE AS tidemark_whole, batch.*, rival.tidemark_beats
+      FROM tidemark_batch AS batch LEFT JOIN rivals AS rival ON batch.source_table = rival.source_table AND batch.id = rival.id
+      WHERE rival.tidemark_stands IS NOT TRUE;
+      INSERT INTO `acme-prod.analytics.website_calls_facts_keys` (source_table, id, loaded_at, tidemark_event_time,
+        tidemark_place, tidemark_hash, _PARTITIONTIME)
+      SELECT source_table, id, loaded_at, timestamp, timestamp,
+        FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(source_table AS k1, id AS k2))),
+        TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(timestamp, 'UTC'))), 4000), 0)), 'UTC')
+      FROM tidemark_change AS winner WHERE id IS NOT NULL AND (ARRAY_LENGTH(tidemark_beats) > 0) IS NOT TRUE;
+      -- Those were the new keys. If that was not every winner, some may have beaten a known copy.
+      SET tidemark_beaten = (SELECT COUNT(*) FROM tidemark_change) - @@row_count;
+      IF tidemark_beaten > 0 THEN
+        SET (tidemark_beaten, tidemark_first_day, tidemark_last_day, tidemark_days, tidemark_first_place, tidemark_last_place,
+          tidemark_places) = (SELECT AS STRUCT COUNT(*), MIN(tidemark_day), MAX(tidemark_day),
+            ARRAY_AGG(DISTINCT tidemark_day IGNORE NULLS), MIN(tidemark_place), MAX(tidemark_place),
+            ARRAY_AGG(DISTINCT DATE(tidemark_place, 'UTC') IGNORE NULLS)
+          FROM tidemark_change CROSS JOIN UNNEST(tidemark_beats));
+      END IF;
+      IF tidemark_beaten > 0 THEN
+        DELETE FROM `acme-prod.analytics.website_calls_facts_keys` AS known
+        WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
+          AND EXISTS (SELECT 1 FROM tidemark_change AS winner
+            WHERE ARRAY_LENGTH(tidemark_beats) > 0 AND winner.source_table = known.source_table AND winner.id = known.id);
+        INSERT INTO `acme-prod.analytics.website_calls_facts_keys` (source_table, id, loaded_at, tidemark_event_time,
+          tidemark_place, tidemark_hash, _PARTITIONTIME)
+        SELECT source_table, id, loaded_at, timestamp, timestamp,
+          FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(source_table AS k1, id AS k2))),
+          TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(timestamp, 'UTC'))), 4000), 0)), 'UTC')
+        FROM tidemark_change AS winner WHERE id IS NOT NULL AND ARRAY_LENGTH(tidemark_beats) > 0;
+        IF tidemark_mode = 'catch_up' THEN
+          -- A catch-up can't trust that each row is where a call put it.
+          SET (tidemark_first_place, tidemark_last_place, tidemark_places) = (
+            SELECT AS STRUCT MIN(timestamp), MAX(timestamp), ARRAY_AGG(DISTINCT DATE(timestamp, 'UTC') IGNORE NULLS)
+            FROM `acme-prod.analytics.calls` AS target
+            WHERE EXISTS (SELECT 1 FROM tidemark_change AS winner
+              WHERE ARRAY_LENGTH(tidemark_beats) > 0 AND winner.source_table = target.source_table AND winner.id = target.id));
+        END IF;
+        INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, source_table, anonymous_id, timestamp)
+        SELECT -1, FALSE, source_table, anonymous_id, timestamp FROM `acme-prod.analytics.calls` AS target
+        WHERE (timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR timestamp IS NULL)
+          AND (DATE(timestamp, 'UTC') IN UNNEST(tidemark_places) OR timestamp IS NULL)
+          AND EXISTS (SELECT 1 FROM tidemark_change AS winner
+            WHERE ARRAY_LENGTH(tidemark_beats) > 0 AND winner.source_table = target.source_table AND winner.id = target.id);
       END IF;
     END IF;
 
-    BEGIN TRANSACTION;
-    BEGIN
-      -- 5. Check that the tables are as the last commit left them.
-      SET tidemark_tables = [
-        ('acme-prod.analytics.daily_calls', 'e7dc387ef167', TRUE),
-        ('acme-prod.analytics.website_calls_facts_daily_calls_parts', '483ff19672d2', FALSE),
-        ('acme-prod.analytics.sessions', 'de589562b3a3', TRUE),
-        ('acme-prod.analytics.website_calls_facts_sessions_spans', 'de589562b3a3', FALSE)];
-      SET tidemark_held = (SELECT COUNT(*) FROM `acme-prod.analytics.calls`);
-      SET tidemark_sizes = [(SELECT COUNT(*) FROM `acme-prod.analytics.daily_calls`),
-        (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts`),
-        (SELECT COUNT(*) FROM `acme-prod.analytics.sessions`),
-        (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_sessions_spans`)];
-      SET (tidemark_intact, tidemark_stale, tidemark_doubtful) = ((tidemark_checksum
-          = TO_HEX(SHA256(TO_JSON_STRING((tidemark_tables, tidemark_sizes, tidemark_held, tidemark_watermark, tidemark_replayed,
-            (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_rollups`)))))) IS TRUE,
-        [], FALSE);
-      IF tidemark_every_key OR tidemark_watermark IS NULL OR tidemark_read > 1900 OR tidemark_mode <> 'call'
-        OR NOT tidemark_intact THEN
-        -- There may be much to do, so the watermark is held now, and the loser of a race stops early.
-        UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET watermark = watermark
-        WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
-        ASSERT @@row_count = 1
-        AS 'analytics.website_calls:facts stopped: another call moved the watermark first. No row was written twice.';
-      END IF;
-      IF NOT tidemark_intact THEN
-        -- A table that is new or changed is filled again. So is one that has gained or lost rows, or whose basis has.
-        SET (tidemark_stale, tidemark_foreign) = (
-          SELECT AS STRUCT IFNULL(ARRAY_AGG(DISTINCT IF(NOT is_sound, name, NULL) IGNORE NULLS), []),
-            MIN(IF(NOT is_own, name, NULL))
-          FROM (
-            SELECT kept.name,
-              LOGICAL_OR(last.definition = kept.definition AND last.watermark = tidemark_watermark
-                AND last.replayed_at IS NOT DISTINCT FROM tidemark_replayed AND last.row_count = tidemark_sizes[OFFSET(position)]
-                AND (last.target_count = tidemark_held) IS NOT FALSE) IS TRUE AS is_sound,
-              LOGICAL_OR(NOT kept.is_delivered OR tidemark_sizes[OFFSET(position)] = 0
-                OR (last.rollup_table IS NOT NULL
-                  AND (last.row_count >= tidemark_sizes[OFFSET(position)]) IS NOT FALSE)) AS is_own
-            FROM UNNEST(tidemark_tables) AS kept WITH OFFSET AS position
-              LEFT JOIN `acme-prod.analytics.website_calls_facts_rollups` AS last ON last.rollup_table = kept.name
-            GROUP BY 1));
-        IF NOT tidemark_busy THEN
-          CREATE TEMP TABLE tidemark_change (tidemark_sign INT64, tidemark_whole BOOL, source_table STRING, anonymous_id STRING,
-            timestamp TIMESTAMP);
-        END IF;
-        IF tidemark_foreign IS NOT NULL THEN
-          RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: ' || tidemark_foreign
-            || ' has rows that it did not write. Move them to another table. Or, to have them replaced, run:'
-            || ' INSERT INTO `acme-prod.analytics.website_calls_facts_rollups` (rollup_table) VALUES (\'' || tidemark_foreign
-            || '\');';
-        END IF;
-      END IF;
-      IF tidemark_mode = 'call' AND tidemark_watermark IS NULL THEN
-        IF EXISTS (
-          SELECT 1
-          FROM `acme-prod.analytics.calls` AS target
-          -- True for every row, in case the table requires a partition filter.
-          WHERE target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL) THEN
-          RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: this is its first call, but its target already has rows.'
-            || ' To make them agree with the source, run: tidemark replay analytics.website_calls:facts --all';
-        END IF;
-      END IF;
-
-      -- 6. Compare the batch with the copies in analytics.website_calls_facts_keys.
-      --    A copy is found however far off it lies. That reads an 8-byte hash of every key so far.
-      IF tidemark_every_key THEN
-        -- The table of keys is new or out of step, so it is filled from the target.
-        DELETE FROM `acme-prod.analytics.website_calls_facts_keys` AS known WHERE TRUE;
-        INSERT INTO `acme-prod.analytics.website_calls_facts_keys` (source_table, id, loaded_at, tidemark_event_time,
-          tidemark_place, tidemark_hash, _PARTITIONTIME)
-        SELECT target.source_table, target.id, target.loaded_at, target.timestamp, target.timestamp,
-          FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(target.source_table AS k1, target.id AS k2))),
-          -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
-          TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(target.timestamp, 'UTC'))), 4000), 0)), 'UTC')
+    -- 7. Only in a replay: find the rows in which analytics.calls differs.
+    IF tidemark_mode = 'replay' THEN
+      CREATE TEMP TABLE tidemark_differences AS WITH sides AS (
+        SELECT 1 AS tidemark_sign, source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at,
+          timestamp, committed_at
+        FROM tidemark_change AS batch WHERE tidemark_sign > 0
+        UNION ALL SELECT -1, source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at,
+          timestamp, committed_at
         FROM `acme-prod.analytics.calls` AS target
-        WHERE target.id IS NOT NULL AND (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL);
-        SET tidemark_keys = @@row_count;
-        ASSERT tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_keys`)
-        AS 'analytics.website_calls:facts stopped: its table of keys loses rows. Remove the partition expiry from analytics.website_calls_facts_keys.';
+        WHERE (timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all) OR target.id IS NULL)
+          AND ((target.source_table IN UNNEST(tidemark_former)) IS NOT TRUE OR (tidemark_all AND tidemark_allow_fewer))
+        UNION ALL SELECT -1, source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at,
+          timestamp, committed_at
+        FROM `acme-prod.analytics.calls` AS target
+        WHERE (timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all)
+            OR target.id IS NULL) IS NOT TRUE
+          AND EXISTS (SELECT 1 FROM tidemark_change AS winner
+            WHERE winner.source_table = target.source_table AND winner.id = target.id)
+          AND ((target.source_table IN UNNEST(tidemark_former)) IS NOT TRUE OR (tidemark_all AND tidemark_allow_fewer))),
+      spelt AS (SELECT side.*,
+          TO_JSON_STRING(STRUCT(source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at,
+            loaded_at)) AS tidemark_copied,
+          SHA256(TO_JSON_STRING(STRUCT(source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at,
+            loaded_at, timestamp))) AS tidemark_digest,
+          (timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all)
+            OR id IS NOT NULL) IS TRUE AS tidemark_due
+        FROM sides AS side),
+      unequal AS (SELECT side.*, SHA256(tidemark_copied) AS tidemark_origin,
+          COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_copied) AS tidemark_old
+        FROM spelt AS side
+        -- Equal rows cancel out. If the target has too many of a row, all go, since no DELETE can tell them apart.
+        QUALIFY SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest) < 0
+          OR (tidemark_sign > 0
+            AND ROW_NUMBER() OVER (PARTITION BY tidemark_digest, tidemark_sign)
+              <= SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest))),
+      traced AS (
+        SELECT side.* EXCEPT (tidemark_old),
+          -- True if the source still has these rows, whether or not they are to be delivered.
+          tidemark_old <= IFNULL(tidemark_in_source, 0)
+            OR (tidemark_in_source IS NOT NULL AND side.id IS NOT NULL) AS tidemark_traced
+        FROM unequal AS side
+          LEFT JOIN (
+            SELECT SHA256(TO_JSON_STRING(STRUCT(source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at,
+                loaded_at))) AS tidemark_origin,
+              COUNT(*) AS tidemark_in_source
+            FROM tidemark_source AS t GROUP BY 1)
+          USING (tidemark_origin)),
+      guessed AS (SELECT side.*,
+          -- Where the copied columns differ too, as when one is new, the key and the times say which event a row is of.
+          IF(LOGICAL_OR(tidemark_sign < 0) OVER (PARTITION BY tidemark_origin) IS TRUE
+              AND (tidemark_traced OR LOGICAL_OR(tidemark_sign > 0) OVER (PARTITION BY tidemark_origin) IS TRUE),
+            tidemark_origin,
+            SHA256(TO_JSON_STRING(STRUCT('arrival', side.source_table, side.id, side.loaded_at,
+              side.received_at)))) AS tidemark_guess
+        FROM traced AS side),
+      paired AS (SELECT side.*,
+          -- Without a key, a stored row is its own event if it has a copied value that none of those new rows has.
+          IF(tidemark_origin IN (SELECT tidemark_origin
+              FROM guessed AS side
+                CROSS JOIN UNNEST(REGEXP_EXTRACT_ALL(tidemark_copied,
+                  r'"[^"]+":(?:"(?:[^"\\]|\\.)*"|[-\dtf][^,}]*)')) AS tidemark_value
+              WHERE side.id IS NULL QUALIFY MAX(tidemark_sign) OVER (PARTITION BY tidemark_guess, tidemark_value) < 0),
+            tidemark_origin, tidemark_guess) AS tidemark_event
+        FROM guessed AS side),
+      counted AS (SELECT side.*,
+          COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_event) AS tidemark_old,
+          COUNTIF(tidemark_sign > 0) OVER (PARTITION BY tidemark_event) AS tidemark_new,
+          LOGICAL_OR(tidemark_due) OVER (PARTITION BY tidemark_event) AS tidemark_touched,
+          MIN(IF(tidemark_sign < 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) AS tidemark_replaces
+        FROM paired AS side)
+      SELECT *,
+        CASE
+          WHEN NOT tidemark_due AND tidemark_old <> tidemark_new THEN 'unclear'
+          WHEN tidemark_old = tidemark_new
+              AND COUNT(DISTINCT IF(tidemark_sign < 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1
+              AND COUNT(DISTINCT IF(tidemark_sign > 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1
+            THEN 'change'
+          WHEN ROW_NUMBER() OVER (PARTITION BY tidemark_event, tidemark_sign) <= LEAST(tidemark_old, tidemark_new) THEN 'rewrite'
+          WHEN tidemark_sign > 0 THEN 'come' WHEN tidemark_traced THEN 'go' ELSE 'lost'
+        END AS tidemark_outcome
+      -- A row that moves across the edge of the range is corrected on both sides.
+      FROM counted AS side WHERE tidemark_due OR (tidemark_touched AND tidemark_old > 0 AND tidemark_new > 0);
+      SET (tidemark_written, tidemark_removed, tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear,
+        tidemark_first_place, tidemark_last_place) = (
+        SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0),
+          COUNTIF(tidemark_sign < 0 AND tidemark_outcome IN UNNEST(['change', 'rewrite'])),
+          COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'change'), COUNTIF(tidemark_outcome = 'lost'),
+          COUNTIF(tidemark_outcome = 'unclear'), MIN(IF(tidemark_sign < 0, timestamp, NULL)),
+          MAX(IF(tidemark_sign < 0, timestamp, NULL))
+        FROM tidemark_differences);
+      ASSERT tidemark_unclear = 0
+      AS 'The replay is refused: rows may have moved across the edge of the range, and nothing says which. Replay with --all.';
+      IF tidemark_lost > 0 AND tidemark_allow_fewer IS NOT TRUE THEN
+        RAISE USING MESSAGE = 'The replay is refused: ' || 'the source no longer has ' || CAST(tidemark_lost AS STRING)
+          || ' of the rows of analytics.calls. A clean-up or expiry took them, or they were edited.'
+          || IF(tidemark_stays, ' Choose a range without them. Or, to remove them from the target too, give --allow-fewer.',
+            ' A row that was loaded again with other values counts as lost. Copy aside any that you must keep, and give --allow-fewer.');
       END IF;
-      IF tidemark_busy THEN
-        IF tidemark_mode = 'catch_up' THEN
-          -- A row that the target has lost is delivered again.
-          DELETE FROM `acme-prod.analytics.website_calls_facts_keys` AS known
-          WHERE NOT EXISTS (
-            SELECT 1
-            FROM `acme-prod.analytics.calls` AS target
-            WHERE (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
-              AND target.source_table = known.source_table AND target.id = known.id);
-        ELSEIF tidemark_mode = 'replay' THEN
-          DELETE FROM `acme-prod.analytics.website_calls_facts_keys` AS known
-          WHERE (known.tidemark_place BETWEEN tidemark_from AND tidemark_through
-              OR (known.tidemark_place IS NULL AND tidemark_all))
-            AND ((known.source_table IN UNNEST(tidemark_former)) IS NOT TRUE OR (tidemark_all AND tidemark_allow_fewer));
-        END IF;
-        IF tidemark_mode = 'call' AND tidemark_keys > 250000 THEN
-          -- The hash only chooses the days to read. The keys themselves decide.
-          SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (
-            SELECT AS STRUCT MIN(_PARTITIONDATE), MAX(_PARTITIONDATE), ARRAY_AGG(DISTINCT _PARTITIONDATE IGNORE NULLS)
-            FROM `acme-prod.analytics.website_calls_facts_keys`
-            WHERE tidemark_hash IN (
-              SELECT FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(batch.source_table AS k1, batch.id AS k2)))
-              FROM tidemark_batch AS batch));
-        ELSE
-          -- These are all of the table's 4,000 days. A few keys cost less to read than to search.
-          SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (DATE '1970-01-01', DATE '1980-12-13',
-            GENERATE_DATE_ARRAY(DATE '1970-01-01', DATE '1980-12-13'));
-        END IF;
-        CREATE TEMP TABLE tidemark_change AS
-        WITH rivals AS (
-          SELECT known.source_table, known.id,
-            -- True if the known copy wins, by the same order as above. The last case is a tie.
-            LOGICAL_OR(CASE
-              WHEN known.loaded_at IS DISTINCT FROM batch.loaded_at
-                THEN batch.loaded_at IS NULL OR known.loaded_at > batch.loaded_at
-              WHEN tidemark_mode = 'replay' THEN FALSE
-              WHEN known.tidemark_event_time IS DISTINCT FROM batch.timestamp
-                THEN batch.timestamp IS NULL OR known.tidemark_event_time > batch.timestamp
-              ELSE tidemark_mode = 'catch_up'
-            END) AS tidemark_stands,
-            ARRAY_AGG(STRUCT(_PARTITIONDATE AS tidemark_day, known.tidemark_event_time AS tidemark_place)) AS tidemark_beats
-          FROM `acme-prod.analytics.website_calls_facts_keys` AS known JOIN tidemark_batch AS batch
-            ON known.source_table = batch.source_table AND known.id = batch.id
-          WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
-          GROUP BY 1, 2)
-        SELECT 1 AS tidemark_sign, FALSE AS tidemark_whole, batch.*, rival.tidemark_beats
-        FROM tidemark_batch AS batch LEFT JOIN rivals AS rival ON batch.source_table = rival.source_table AND batch.id = rival.id
-        WHERE rival.tidemark_stands IS NOT TRUE;
-        INSERT INTO `acme-prod.analytics.website_calls_facts_keys` (source_table, id, loaded_at, tidemark_event_time,
-          tidemark_place, tidemark_hash, _PARTITIONTIME)
-        SELECT winner.source_table, winner.id, winner.loaded_at, winner.timestamp, winner.timestamp,
-          FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(winner.source_table AS k1, winner.id AS k2))),
-          TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.timestamp, 'UTC'))), 4000), 0)), 'UTC')
-        FROM tidemark_change AS winner WHERE winner.id IS NOT NULL AND (ARRAY_LENGTH(tidemark_beats) > 0) IS NOT TRUE;
-        -- Those were the new keys. If that was not every winner, some may have beaten a known copy.
-        SET tidemark_beaten = (SELECT COUNT(*) FROM tidemark_change) - @@row_count;
-        IF tidemark_beaten > 0 THEN
-          SET (tidemark_beaten, tidemark_first_day, tidemark_last_day, tidemark_days, tidemark_first_place, tidemark_last_place,
-            tidemark_places) = (
-            SELECT AS STRUCT COUNT(*), MIN(tidemark_day), MAX(tidemark_day), ARRAY_AGG(DISTINCT tidemark_day IGNORE NULLS),
-              MIN(tidemark_place), MAX(tidemark_place), ARRAY_AGG(DISTINCT DATE(tidemark_place, 'UTC') IGNORE NULLS)
-            FROM tidemark_change CROSS JOIN UNNEST(tidemark_beats));
-        END IF;
-        IF tidemark_beaten > 0 THEN
-          DELETE FROM `acme-prod.analytics.website_calls_facts_keys` AS known
-          WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
-            AND EXISTS (
-              SELECT 1
-              FROM tidemark_change AS winner
-              WHERE ARRAY_LENGTH(tidemark_beats) > 0 AND winner.source_table = known.source_table AND winner.id = known.id);
-          INSERT INTO `acme-prod.analytics.website_calls_facts_keys` (source_table, id, loaded_at, tidemark_event_time,
-            tidemark_place, tidemark_hash, _PARTITIONTIME)
-          SELECT winner.source_table, winner.id, winner.loaded_at, winner.timestamp, winner.timestamp,
-            FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(winner.source_table AS k1, winner.id AS k2))),
-            TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(winner.timestamp, 'UTC'))), 4000), 0)), 'UTC')
-          FROM tidemark_change AS winner WHERE winner.id IS NOT NULL AND ARRAY_LENGTH(tidemark_beats) > 0;
-        END IF;
+      IF tidemark_changed > tidemark_updated THEN
+        ASSERT NOT EXISTS (SELECT 1
+          FROM (
+            SELECT * EXCEPT (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at,
+              timestamp, committed_at)
+            FROM `acme-prod.analytics.calls` AS target CROSS JOIN UNNEST([NULL]) AS tidemark_nothing
+            WHERE (timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR timestamp IS NULL)
+              AND SHA256(TO_JSON_STRING(STRUCT(source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at,
+                loaded_at, timestamp))) IN (SELECT tidemark_digest FROM tidemark_differences
+                WHERE tidemark_sign < 0 AND tidemark_outcome = 'rewrite')) AS tidemark_rest
+          WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE))
+            <> 'null')
+        AS 'The replay is refused: it would empty columns of analytics.calls that it doesn\'t write. Declare those columns again, or drop them.';
       END IF;
+      DELETE FROM tidemark_change WHERE TRUE;
+      INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, source_table, anonymous_id, timestamp)
+      SELECT tidemark_sign, FALSE, source_table, anonymous_id, timestamp FROM tidemark_differences;
+      IF tidemark_removed > 0 THEN SET tidemark_afresh = TRUE; END IF;
+    END IF;
 
-      -- 7. Only in a replay: find the rows in which analytics.calls differs.
-      IF tidemark_mode = 'replay' THEN
-        CREATE TEMP TABLE tidemark_differences AS
-        WITH sides AS (
-          SELECT 1 AS tidemark_sign, batch.source_table, batch.id, batch.anonymous_id, batch.user_id, batch.original_timestamp,
-            batch.sent_at, batch.received_at, batch.loaded_at, batch.timestamp, batch.committed_at
-          FROM tidemark_change AS batch WHERE tidemark_sign > 0
-          UNION ALL SELECT -1, target.source_table, target.id, target.anonymous_id, target.user_id, target.original_timestamp,
-            target.sent_at, target.received_at, target.loaded_at, target.timestamp, target.committed_at
-          FROM `acme-prod.analytics.calls` AS target
-          WHERE (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
-            AND (target.timestamp BETWEEN tidemark_from AND tidemark_through OR (target.timestamp IS NULL AND tidemark_all)
-              OR target.id IS NULL)
-            AND ((target.source_table IN UNNEST(tidemark_former)) IS NOT TRUE OR (tidemark_all AND tidemark_allow_fewer))
-          UNION ALL SELECT -1, target.source_table, target.id, target.anonymous_id, target.user_id, target.original_timestamp,
-            target.sent_at, target.received_at, target.loaded_at, target.timestamp, target.committed_at
-          FROM `acme-prod.analytics.calls` AS target
-          WHERE (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
-            AND (target.timestamp BETWEEN tidemark_from AND tidemark_through OR (target.timestamp IS NULL AND tidemark_all)
-              OR target.id IS NULL) IS NOT TRUE
-            AND EXISTS (
-              SELECT 1 FROM tidemark_change AS winner WHERE winner.source_table = target.source_table AND winner.id = target.id)
-            AND ((target.source_table IN UNNEST(tidemark_former)) IS NOT TRUE OR (tidemark_all AND tidemark_allow_fewer))),
-        spelt AS (
-          SELECT side.*,
-            -- The columns that are copied from the source.
-            TO_JSON_STRING(STRUCT(side.source_table, side.id, side.anonymous_id, side.user_id, side.original_timestamp,
-              side.sent_at, side.received_at, side.loaded_at)) AS tidemark_copied,
-            SHA256(TO_JSON_STRING(STRUCT(side.source_table, side.id, side.anonymous_id, side.user_id, side.original_timestamp,
-              side.sent_at, side.received_at, side.loaded_at, side.timestamp))) AS tidemark_digest,
-            (side.timestamp BETWEEN tidemark_from AND tidemark_through OR (side.timestamp IS NULL AND tidemark_all)
-              OR side.id IS NOT NULL) IS TRUE AS tidemark_due
-          FROM sides AS side),
-        unequal AS (
-          SELECT side.*,
-            SHA256(tidemark_copied) AS tidemark_origin,
-            COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_copied) AS tidemark_old
-          FROM spelt AS side
-          -- Equal rows cancel out. If the target has too many of a row, all go, since no DELETE can tell them apart.
-          QUALIFY SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest) < 0
-            OR (tidemark_sign > 0
-              AND ROW_NUMBER() OVER (PARTITION BY tidemark_digest, tidemark_sign)
-                <= SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest))),
-        source AS (
-          SELECT SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-              t.received_at, t.loaded_at))) AS tidemark_origin,
-            COUNT(*) AS tidemark_in_source
-          FROM tidemark_source AS t GROUP BY 1),
-        traced AS (
-          SELECT side.* EXCEPT (tidemark_old),
-            -- True if the source still has these rows, whether or not they are to be delivered.
-            tidemark_old <= IFNULL(tidemark_in_source, 0)
-              OR (tidemark_in_source IS NOT NULL AND side.id IS NOT NULL) AS tidemark_traced
-          FROM unequal AS side LEFT JOIN source USING (tidemark_origin)),
-        guessed AS (
-          SELECT side.*,
-            -- Where the copied columns differ too, as when one is new, the key and the times say which event a row is of.
-            IF(LOGICAL_OR(tidemark_sign < 0) OVER (PARTITION BY tidemark_origin) IS TRUE
-                AND (tidemark_traced OR LOGICAL_OR(tidemark_sign > 0) OVER (PARTITION BY tidemark_origin) IS TRUE),
-              tidemark_origin,
-              SHA256(TO_JSON_STRING(STRUCT('arrival', side.source_table, side.id, side.loaded_at,
-                side.received_at)))) AS tidemark_guess
-          FROM traced AS side),
-        paired AS (
-          SELECT side.*,
-            -- Without a key, a stored row is its own event if it has a copied value that none of those new rows has.
-            IF(tidemark_origin IN (
-                SELECT tidemark_origin
-                FROM guessed AS side
-                  CROSS JOIN UNNEST(REGEXP_EXTRACT_ALL(tidemark_copied,
-                    r'"[^"]+":(?:"(?:[^"\\]|\\.)*"|[-\dtf][^,}]*)')) AS tidemark_value
-                WHERE side.id IS NULL
-                QUALIFY MAX(tidemark_sign) OVER (PARTITION BY tidemark_guess, tidemark_value) < 0),
-              tidemark_origin, tidemark_guess) AS tidemark_event
-          FROM guessed AS side),
-        counted AS (
-          SELECT side.*,
-            COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_event) AS tidemark_old,
-            COUNTIF(tidemark_sign > 0) OVER (PARTITION BY tidemark_event) AS tidemark_new,
-            LOGICAL_OR(tidemark_due) OVER (PARTITION BY tidemark_event) AS tidemark_touched,
-            MIN(IF(tidemark_sign < 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) AS tidemark_replaces
-          FROM paired AS side)
-        SELECT *,
-          CASE
-            WHEN NOT tidemark_due AND tidemark_old <> tidemark_new THEN 'unclear'
-            WHEN tidemark_old = tidemark_new
-                AND COUNT(DISTINCT IF(tidemark_sign < 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1
-                AND COUNT(DISTINCT IF(tidemark_sign > 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1
-              THEN 'change'
-            WHEN ROW_NUMBER() OVER (PARTITION BY tidemark_event, tidemark_sign) <= LEAST(tidemark_old, tidemark_new)
-              THEN 'rewrite'
-            WHEN tidemark_sign > 0 THEN 'come'
-            WHEN tidemark_traced THEN 'go'
-            ELSE 'lost'
-          END AS tidemark_outcome
-        -- A row that moves across the edge of the range is corrected on both sides.
-        FROM counted AS side WHERE tidemark_due OR (tidemark_touched AND tidemark_old > 0 AND tidemark_new > 0);
-        SET (tidemark_written, tidemark_removed, tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear,
-          tidemark_first_place, tidemark_last_place) = (
-          SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0),
-            COUNTIF(tidemark_sign < 0 AND (tidemark_outcome = 'change' OR tidemark_outcome = 'rewrite')),
-            COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'change'), COUNTIF(tidemark_outcome = 'lost'),
-            COUNTIF(tidemark_outcome = 'unclear'), MIN(IF(tidemark_sign < 0, timestamp, NULL)),
-            MAX(IF(tidemark_sign < 0, timestamp, NULL))
-          FROM tidemark_differences);
-        IF tidemark_unclear > 0 THEN
-          RAISE USING MESSAGE = 'The replay is refused: '
-            || 'rows may have moved across the edge of the range, and nothing says which. Replay with --all.';
-        END IF;
-        IF tidemark_lost > 0 AND NOT tidemark_allow_fewer THEN
-          RAISE USING MESSAGE = 'The replay is refused: ' || 'the source no longer has ' || CAST(tidemark_lost AS STRING)
-            || ' of the rows of analytics.calls. A clean-up or expiry took them, or they were edited.'
-            || IF(tidemark_stays, ' Choose a range without them. Or, to remove them from the target too, give --allow-fewer.',
-              ' A row that was loaded again with other values counts as lost. Copy aside any that you must keep, and give --allow-fewer.');
-        END IF;
-        IF tidemark_changed > tidemark_updated THEN
-          IF EXISTS (
-            SELECT 1
-            FROM (
-              SELECT tidemark_rest.* EXCEPT (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at,
-                loaded_at, timestamp, committed_at)
-              FROM (
-                SELECT target.*, NULL AS tidemark_nothing
-                FROM `acme-prod.analytics.calls` AS target
-                WHERE (target.timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR target.timestamp IS NULL)
-                  AND SHA256(TO_JSON_STRING(STRUCT(target.source_table, target.id, target.anonymous_id, target.user_id,
-                    target.original_timestamp, target.sent_at, target.received_at, target.loaded_at, target.timestamp))) IN (
-                    SELECT tidemark_digest
-                    FROM tidemark_differences
-                    WHERE tidemark_sign < 0 AND tidemark_outcome = 'rewrite')) AS tidemark_rest) AS tidemark_rest
-            WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE))
-              <> 'null') THEN
-            RAISE USING MESSAGE = 'The replay is refused: ' || 'it would empty columns of analytics.calls that it doesn\'t write,'
-              || ' since it can\'t tell which stored row is which. Declare those columns again, or drop them.';
-          END IF;
-        END IF;
-        DELETE FROM tidemark_change WHERE TRUE;
-        INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, source_table, anonymous_id, timestamp)
-        SELECT tidemark_sign, FALSE AS tidemark_whole, source_table, anonymous_id, timestamp FROM tidemark_differences;
-        IF tidemark_removed > 0 THEN SET tidemark_doubtful = TRUE; END IF;
+    -- 8. Write analytics.calls. A statement can write 4,000 partitions, so scattered rows go in slices of 1,900 days.
+    SET tidemark_cuts = [];
+    IF tidemark_read > 1900 OR tidemark_mode <> 'call' OR tidemark_afresh THEN
+      IF tidemark_afresh THEN
+        -- A row with the sign 0 stands for each day of the table, and counts in no total.
+        INSERT INTO tidemark_change (tidemark_sign, timestamp) SELECT 0, MIN(timestamp) FROM `acme-prod.analytics.calls` AS t
+        GROUP BY DATE(timestamp, 'UTC');
       END IF;
-
-      -- 8. Write analytics.calls.
-      IF tidemark_busy THEN
-        IF tidemark_mode <> 'replay' THEN
-          IF tidemark_beaten > 0 THEN
-            IF tidemark_mode = 'catch_up' THEN
-              -- A catch-up can't trust that each row is where a call put it.
-              SET (tidemark_first_place, tidemark_last_place, tidemark_places) = (
-                SELECT AS STRUCT MIN(timestamp), MAX(timestamp), ARRAY_AGG(DISTINCT DATE(timestamp, 'UTC') IGNORE NULLS)
-                FROM `acme-prod.analytics.calls` AS target
-                WHERE (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
-                  AND EXISTS (
-                    SELECT 1
-                    FROM tidemark_change AS winner
-                    WHERE ARRAY_LENGTH(tidemark_beats) > 0 AND winner.source_table = target.source_table
-                      AND winner.id = target.id));
-            END IF;
-            INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, source_table, anonymous_id, timestamp)
-            SELECT -1 AS tidemark_sign, FALSE AS tidemark_whole, source_table, anonymous_id, timestamp
-            FROM `acme-prod.analytics.calls` AS target
-            WHERE (target.timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR target.timestamp IS NULL)
-              AND (DATE(target.timestamp, 'UTC') IN UNNEST(tidemark_places) OR target.timestamp IS NULL)
-              AND EXISTS (
-                SELECT 1
-                FROM tidemark_change AS winner
-                WHERE ARRAY_LENGTH(tidemark_beats) > 0 AND winner.source_table = target.source_table AND winner.id = target.id);
-          END IF;
+      SET tidemark_cuts = ARRAY(SELECT DATE(timestamp, 'UTC') AS tidemark_cut FROM tidemark_change GROUP BY 1
+        QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY tidemark_cut), 1900) = 0 ORDER BY tidemark_cut);
+    END IF;
+    SET tidemark_slice = 0;
+    WHILE tidemark_busy AND tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
+      IF tidemark_mode <> 'replay' THEN
+        IF tidemark_beaten > 0 THEN
+          DELETE FROM `acme-prod.analytics.calls` AS target
+          WHERE (timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR timestamp IS NULL)
+            AND (DATE(timestamp, 'UTC') IN UNNEST(tidemark_places) OR timestamp IS NULL)
+            AND EXISTS (SELECT 1 FROM tidemark_change AS winner
+              WHERE ARRAY_LENGTH(tidemark_beats) > 0 AND winner.source_table = target.source_table AND winner.id = target.id)
+            AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
+          SET tidemark_removed = tidemark_removed + @@row_count;
         END IF;
-      END IF;
-      -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 1,900 days.
-      SET tidemark_cuts = [];
-      IF tidemark_read > 1900 OR tidemark_mode <> 'call' OR ARRAY_LENGTH(tidemark_stale) > 0 OR tidemark_doubtful THEN
-        IF ARRAY_LENGTH(tidemark_stale) > 0 OR tidemark_doubtful THEN
-          -- A row with the sign 0 stands for each day of the table, and counts in no total.
-          INSERT INTO tidemark_change (tidemark_sign, timestamp)
-          SELECT 0, MIN(timestamp) FROM `acme-prod.analytics.calls` AS t GROUP BY DATE(timestamp, 'UTC');
+        INSERT INTO `acme-prod.analytics.calls` (source_table, id, anonymous_id, user_id, original_timestamp, sent_at,
+          received_at, loaded_at, timestamp, committed_at)
+        SELECT source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at, timestamp,
+          committed_at
+        FROM tidemark_change AS winner
+        WHERE tidemark_sign > 0 AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
+        SET tidemark_written = tidemark_written + @@row_count;
+      ELSE
+        IF tidemark_removed > tidemark_updated THEN
+          DELETE FROM `acme-prod.analytics.calls` AS target
+          WHERE (timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR timestamp IS NULL)
+            AND SHA256(TO_JSON_STRING(STRUCT(source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at,
+              loaded_at, timestamp))) IN (SELECT tidemark_digest FROM tidemark_differences
+              WHERE tidemark_sign < 0 AND tidemark_outcome <> 'change')
+            AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
         END IF;
-        SET tidemark_cuts = ARRAY(
-          SELECT DATE(timestamp, 'UTC') AS tidemark_cut
-          FROM tidemark_change GROUP BY 1 QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY tidemark_cut), 1900) = 0 ORDER BY tidemark_cut);
+        IF tidemark_updated > 0 THEN
+          -- An update keeps the row's commit time, and the columns that the consumer doesn't write.
+          UPDATE `acme-prod.analytics.calls` AS target SET source_table = tidemark_new_row.source_table, id = tidemark_new_row.id,
+            anonymous_id = tidemark_new_row.anonymous_id, user_id = tidemark_new_row.user_id,
+            original_timestamp = tidemark_new_row.original_timestamp, sent_at = tidemark_new_row.sent_at,
+            received_at = tidemark_new_row.received_at, loaded_at = tidemark_new_row.loaded_at,
+            timestamp = tidemark_new_row.timestamp
+          FROM (SELECT tidemark_replaces, tidemark_new_row FROM tidemark_differences AS tidemark_new_row
+            WHERE tidemark_sign > 0 AND tidemark_outcome = 'change'
+            QUALIFY ROW_NUMBER() OVER (PARTITION BY tidemark_replaces) = 1)
+          WHERE (timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR timestamp IS NULL)
+            AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice
+            AND SHA256(TO_JSON_STRING(STRUCT(source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at,
+                loaded_at, timestamp)))
+              = tidemark_replaces;
+        END IF;
+        INSERT INTO `acme-prod.analytics.calls` (source_table, id, anonymous_id, user_id, original_timestamp, sent_at,
+          received_at, loaded_at, timestamp, committed_at)
+        SELECT source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at, timestamp,
+          committed_at
+        FROM tidemark_differences
+        WHERE tidemark_sign > 0 AND tidemark_outcome <> 'change'
+          AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
       END IF;
-      IF tidemark_busy THEN
-        SET tidemark_slice = 0;
-        WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
-          IF tidemark_mode <> 'replay' THEN
-            IF tidemark_beaten > 0 THEN
-              DELETE FROM `acme-prod.analytics.calls` AS target
-              WHERE (target.timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR target.timestamp IS NULL)
-                AND (DATE(target.timestamp, 'UTC') IN UNNEST(tidemark_places) OR target.timestamp IS NULL)
-                AND EXISTS (
-                  SELECT 1
-                  FROM tidemark_change AS winner
-                  WHERE ARRAY_LENGTH(tidemark_beats) > 0 AND winner.source_table = target.source_table AND winner.id = target.id)
-                AND IFNULL(RANGE_BUCKET(DATE(target.timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
-              SET tidemark_removed = tidemark_removed + @@row_count;
-            END IF;
-            INSERT INTO `acme-prod.analytics.calls` (source_table, id, anonymous_id, user_id, original_timestamp, sent_at,
-              received_at, loaded_at, timestamp, committed_at)
-            SELECT source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at, timestamp,
-              committed_at
-            FROM tidemark_change AS winner
-            WHERE tidemark_sign > 0 AND IFNULL(RANGE_BUCKET(DATE(winner.timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
-            SET tidemark_written = tidemark_written + @@row_count;
-          ELSE
-            IF tidemark_removed > tidemark_updated THEN
-              DELETE FROM `acme-prod.analytics.calls` AS target
-              WHERE (target.timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR target.timestamp IS NULL)
-                AND SHA256(TO_JSON_STRING(STRUCT(target.source_table, target.id, target.anonymous_id, target.user_id,
-                  target.original_timestamp, target.sent_at, target.received_at, target.loaded_at, target.timestamp))) IN (
-                  SELECT tidemark_digest FROM tidemark_differences WHERE tidemark_sign < 0 AND NOT (tidemark_outcome = 'change'))
-                AND IFNULL(RANGE_BUCKET(DATE(target.timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
-            END IF;
-            IF tidemark_updated > 0 THEN
-              -- An update keeps the row's commit time, and the columns that the consumer doesn't write.
-              UPDATE `acme-prod.analytics.calls` AS target SET source_table = side.source_table, id = side.id,
-                anonymous_id = side.anonymous_id, user_id = side.user_id, original_timestamp = side.original_timestamp,
-                sent_at = side.sent_at, received_at = side.received_at, loaded_at = side.loaded_at, timestamp = side.timestamp
-              FROM (
-                SELECT *
-                FROM tidemark_differences
-                WHERE tidemark_sign > 0 AND tidemark_outcome = 'change'
-                QUALIFY ROW_NUMBER() OVER (PARTITION BY tidemark_replaces) = 1) AS side
-              WHERE (target.timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR target.timestamp IS NULL)
-                AND IFNULL(RANGE_BUCKET(DATE(target.timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice
-                AND SHA256(TO_JSON_STRING(STRUCT(target.source_table, target.id, target.anonymous_id, target.user_id,
-                    target.original_timestamp, target.sent_at, target.received_at, target.loaded_at, target.timestamp)))
-                  = side.tidemark_replaces;
-            END IF;
-            IF tidemark_written > tidemark_updated THEN
-              INSERT INTO `acme-prod.analytics.calls` (source_table, id, anonymous_id, user_id, original_timestamp, sent_at,
-                received_at, loaded_at, timestamp, committed_at)
-              SELECT source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at, timestamp,
-                committed_at
-              FROM tidemark_differences
-              WHERE tidemark_sign > 0 AND NOT (tidemark_outcome = 'change')
-                AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
-            END IF;
-          END IF;
-          SET tidemark_slice = tidemark_slice + 1;
-        END WHILE;
-      END IF;
-      IF ARRAY_LENGTH(tidemark_stale) > 0 OR tidemark_doubtful THEN
-        -- What starts afresh is given the whole target as its change.
+      SET tidemark_slice = tidemark_slice + 1;
+    END WHILE;
+    IF tidemark_afresh OR tidemark_written > 0 OR tidemark_removed > 0 THEN
+      IF tidemark_afresh THEN
+        -- To start afresh, the whole table is fed in as a change.
         INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, source_table, anonymous_id, timestamp)
         SELECT 1, TRUE, source_table, anonymous_id, timestamp FROM `acme-prod.analytics.calls` AS t;
       END IF;
 
-      -- 9. Keep up the rollup analytics.daily_calls.
-      --    The measure calls is added and subtracted, without reading the target.
+      -- 9. Keep up analytics.daily_calls.
+      --    The measure calls is added and subtracted.
       --    The measure visitors is merged with the old totals, but recomputed from the touched days of the target if a row leaves.
       SET tidemark_rebuild = 'acme-prod.analytics.daily_calls' IN UNNEST(tidemark_stale);
-      SET tidemark_afresh = tidemark_rebuild OR tidemark_doubtful
-        OR 'acme-prod.analytics.website_calls_facts_daily_calls_parts' IN UNNEST(tidemark_stale);
-      IF tidemark_afresh OR tidemark_written > 0 OR tidemark_removed > 0 THEN
-        IF tidemark_rebuild THEN
-          TRUNCATE TABLE `acme-prod.analytics.daily_calls`;
-          SET (tidemark_first_partition, tidemark_last_partition) = (TIMESTAMP '1960-01-01 00:00:00+00',
-            TIMESTAMP '2160-01-01 00:00:00+00');
-        ELSE
-          -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
-          SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
-            SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
-            FROM (SELECT DATE(t.timestamp, 'UTC') AS tidemark_value FROM tidemark_change AS t WHERE NOT tidemark_whole));
-          SET (tidemark_first_partition, tidemark_last_partition, tidemark_partitions) = (
-            SELECT AS STRUCT MIN(earliest), MAX(latest), ARRAY_AGG(DISTINCT day IGNORE NULLS)
-            FROM (
-                SELECT TIMESTAMP(period, 'UTC') AS earliest,
-                  SAFE.TIMESTAMP_SUB(TIMESTAMP(SAFE.DATE_ADD(period, INTERVAL 1 DAY), 'UTC'), INTERVAL 1 MICROSECOND) AS latest
-                FROM UNNEST(tidemark_periods) AS period)
-              CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day);
-        END IF;
-        IF tidemark_afresh THEN TRUNCATE TABLE `acme-prod.analytics.website_calls_facts_daily_calls_parts`; END IF;
-        IF tidemark_removed > 0 AND NOT tidemark_afresh THEN
-          CREATE TEMP TABLE tidemark_merged_1 AS
-          SELECT t.source_table, t.anonymous_id, t.timestamp
-          FROM `acme-prod.analytics.calls` AS t
-          -- BigQuery keeps the rows with no time, and those before 1960 or after 2159, in two partitions that are always read.
-          WHERE (t.timestamp BETWEEN tidemark_first_partition AND tidemark_last_partition OR t.timestamp IS NULL
-              OR t.timestamp < TIMESTAMP '1960-01-01 00:00:00+00' OR t.timestamp >= TIMESTAMP '2160-01-01 00:00:00+00')
-            AND (tidemark_rebuild OR DATE(t.timestamp, 'UTC') IN UNNEST(tidemark_partitions) OR t.timestamp IS NULL
-              OR t.timestamp < TIMESTAMP '1960-01-01 00:00:00+00' OR t.timestamp >= TIMESTAMP '2160-01-01 00:00:00+00')
-            AND (tidemark_rebuild OR DATE(t.timestamp, 'UTC') IN UNNEST(tidemark_periods) OR DATE(t.timestamp, 'UTC') IS NULL);
-        ELSE
-          CREATE TEMP TABLE tidemark_merged_1 AS
-          SELECT t.source_table, t.anonymous_id, t.timestamp FROM tidemark_change AS t WHERE tidemark_whole = tidemark_afresh;
-        END IF;
-        BEGIN
-          CREATE TEMP TABLE tidemark_totals_1 AS
-          WITH parts AS (
-            SELECT DATE(t.timestamp, 'UTC') AS period,
-              t.source_table, tidemark_sign,
-              COUNT(*) AS tidemark_rows,
-              COUNT(*) AS calls,
-              NULL AS visitors
-            FROM tidemark_change AS t WHERE tidemark_whole = tidemark_afresh GROUP BY 1, 2, 3
-            UNION ALL SELECT old.period, old.source_table, 1, old.tidemark_rows, old.calls, NULL
-            FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old
-            WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-              AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-            UNION ALL SELECT DATE(t.timestamp, 'UTC') AS period, t.source_table, 1, NULL, NULL, HLL_COUNT.INIT(anonymous_id)
-            FROM tidemark_merged_1 AS t GROUP BY 1, 2
-            UNION ALL SELECT old.period, old.source_table, 1, NULL, NULL, old.visitors
-            FROM `acme-prod.analytics.daily_calls` AS old
-            WHERE tidemark_removed = 0 AND NOT tidemark_afresh
-              AND (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-              AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL))
-          SELECT part.period, part.source_table,
-            SUM(tidemark_sign * part.tidemark_rows) AS tidemark_rows,
-            SUM(tidemark_sign * part.calls) AS calls,
-            HLL_COUNT.MERGE_PARTIAL(part.visitors) AS visitors
-          FROM parts AS part GROUP BY 1, 2 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0;
-        EXCEPTION WHEN ERROR THEN
-          RAISE USING MESSAGE = @@error.message
-            || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-        END;
-        SET tidemark_slice = 0;
-        WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
-          DELETE FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old
-          WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-            AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-            AND IFNULL(RANGE_BUCKET(old.period, tidemark_cuts), 0) = tidemark_slice;
-          INSERT INTO `acme-prod.analytics.website_calls_facts_daily_calls_parts` (period, source_table, tidemark_rows, calls)
-          SELECT period, source_table, tidemark_rows, calls
-          FROM tidemark_totals_1 AS part WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_cuts), 0) = tidemark_slice;
-          DELETE FROM `acme-prod.analytics.daily_calls` AS old
-          WHERE (old.period BETWEEN tidemark_first_period AND tidemark_last_period OR old.period IS NULL)
-            AND (old.period IN UNNEST(tidemark_periods) OR old.period IS NULL)
-            AND IFNULL(RANGE_BUCKET(old.period, tidemark_cuts), 0) = tidemark_slice;
-          INSERT INTO `acme-prod.analytics.daily_calls` (period, source_table, calls, visitors)
-          SELECT part.period, part.source_table, part.calls, part.visitors
-          FROM tidemark_totals_1 AS part
-          WHERE IFNULL(RANGE_BUCKET(part.period, tidemark_cuts), 0) = tidemark_slice
-            AND (tidemark_rebuild OR part.period IN UNNEST(tidemark_periods) OR part.period IS NULL);
-          SET tidemark_slice = tidemark_slice + 1;
-        END WHILE;
+      IF tidemark_rebuild THEN
+        TRUNCATE TABLE `acme-prod.analytics.daily_calls`;
+        SET (tidemark_first_partition, tidemark_last_partition) = (TIMESTAMP '1960-01-01 00:00:00+00',
+          TIMESTAMP '2160-01-01 00:00:00+00');
+      ELSE
+        -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
+        SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
+          SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
+          FROM tidemark_change AS t CROSS JOIN UNNEST([DATE(t.timestamp, 'UTC')]) AS tidemark_value WHERE NOT tidemark_whole);
+        SET (tidemark_first_partition, tidemark_last_partition, tidemark_partitions) = (
+          SELECT AS STRUCT MIN(earliest), MAX(latest), ARRAY_AGG(DISTINCT day IGNORE NULLS)
+          FROM (
+              SELECT TIMESTAMP(period, 'UTC') AS earliest,
+                SAFE.TIMESTAMP_SUB(TIMESTAMP(SAFE.DATE_ADD(period, INTERVAL 1 DAY), 'UTC'), INTERVAL 1 MICROSECOND) AS latest
+              FROM UNNEST(tidemark_periods) AS period)
+            CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day);
       END IF;
+      IF tidemark_afresh THEN TRUNCATE TABLE `acme-prod.analytics.website_calls_facts_daily_calls_parts`; END IF;
+      IF tidemark_removed > 0 AND NOT tidemark_afresh THEN
+        CREATE TEMP TABLE tidemark_merged_1 AS SELECT t.source_table, t.anonymous_id, t.timestamp
+        FROM `acme-prod.analytics.calls` AS t
+        -- BigQuery keeps the rows with no time, and those before 1960 or after 2159, in two partitions that are always read.
+        WHERE (t.timestamp BETWEEN tidemark_first_partition AND tidemark_last_partition OR t.timestamp IS NULL
+            OR t.timestamp < TIMESTAMP '1960-01-01 00:00:00+00' OR t.timestamp >= TIMESTAMP '2160-01-01 00:00:00+00')
+          AND (tidemark_rebuild OR DATE(t.timestamp, 'UTC') IN UNNEST(tidemark_partitions) OR t.timestamp IS NULL
+            OR t.timestamp < TIMESTAMP '1960-01-01 00:00:00+00' OR t.timestamp >= TIMESTAMP '2160-01-01 00:00:00+00')
+          AND (tidemark_rebuild OR DATE(t.timestamp, 'UTC') IN UNNEST(tidemark_periods) OR DATE(t.timestamp, 'UTC') IS NULL);
+      ELSE
+        CREATE TEMP TABLE tidemark_merged_1 AS SELECT t.source_table, t.anonymous_id, t.timestamp FROM tidemark_change AS t
+        WHERE tidemark_whole = tidemark_afresh;
+      END IF;
+      BEGIN
+        CREATE TEMP TABLE tidemark_totals_1 AS WITH parts AS (
+          SELECT DATE(t.timestamp, 'UTC') AS period, t.source_table, tidemark_sign, COUNT(*) AS tidemark_rows, COUNT(*) AS calls,
+            NULL AS visitors
+          FROM tidemark_change AS t WHERE tidemark_whole = tidemark_afresh GROUP BY 1, 2, 3
+          UNION ALL SELECT period, source_table, 1, tidemark_rows, calls, NULL
+          FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old
+          WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
+            AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
+          UNION ALL SELECT DATE(t.timestamp, 'UTC') AS period, t.source_table, 1, NULL, NULL, HLL_COUNT.INIT(anonymous_id)
+          FROM tidemark_merged_1 AS t GROUP BY 1, 2
+          UNION ALL SELECT period, source_table, 1, NULL, NULL, visitors FROM `acme-prod.analytics.daily_calls` AS old
+          WHERE tidemark_removed = 0 AND NOT tidemark_afresh
+            AND (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
+            AND (period IN UNNEST(tidemark_periods) OR period IS NULL))
+        SELECT period, source_table, SUM(tidemark_sign * tidemark_rows) AS tidemark_rows, SUM(tidemark_sign * calls) AS calls,
+          HLL_COUNT.MERGE_PARTIAL(visitors) AS visitors
+        FROM parts AS part GROUP BY 1, 2 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0;
+      EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+        || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
+      END;
+      SET tidemark_slice = 0;
+      WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
+        DELETE FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old
+        WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
+          AND ((period IN UNNEST(tidemark_periods) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice) OR period IS NULL);
+        INSERT INTO `acme-prod.analytics.website_calls_facts_daily_calls_parts` (period, source_table, tidemark_rows, calls)
+        SELECT * EXCEPT (visitors) FROM tidemark_totals_1 AS part
+        WHERE RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice OR period IS NULL;
+        DELETE FROM `acme-prod.analytics.daily_calls` AS old
+        WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
+          AND ((period IN UNNEST(tidemark_periods) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice) OR period IS NULL);
+        INSERT INTO `acme-prod.analytics.daily_calls` (period, source_table, calls, visitors)
+        SELECT period, source_table, calls, visitors FROM tidemark_totals_1 AS part
+        WHERE ((tidemark_rebuild OR period IN UNNEST(tidemark_periods)) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice)
+          OR period IS NULL;
+        SET tidemark_slice = tidemark_slice + 1;
+      END WHILE;
 
       -- 10. Keep up the sessions in analytics.sessions.
       --    Those that lie less than 30 minutes from a row that comes or goes are worked out again, from the days of the target that they span.
-      IF ARRAY_LENGTH(tidemark_stale) > 0 OR tidemark_doubtful OR tidemark_written > 0 OR tidemark_removed > 0 THEN
-        SET tidemark_rebuild_sessions = 'acme-prod.analytics.sessions' IN UNNEST(tidemark_stale)
-          OR 'acme-prod.analytics.website_calls_facts_sessions_spans' IN UNNEST(tidemark_stale);
-        IF tidemark_rebuild_sessions THEN
-          TRUNCATE TABLE `acme-prod.analytics.sessions`;
-          TRUNCATE TABLE `acme-prod.analytics.website_calls_facts_sessions_spans`;
-        END IF;
-        -- Find the stretch of time that the change covers, for each anonymous_id and day.
-        CREATE TEMP TABLE tidemark_moments_2 AS
-        SELECT t.anonymous_id, MIN(t.timestamp) AS started_at, MAX(t.timestamp) AS ended_at
-        FROM tidemark_change AS t
-        WHERE tidemark_whole = tidemark_rebuild_sessions AND t.anonymous_id IS NOT NULL AND t.timestamp IS NOT NULL
-        GROUP BY 1, DATE(t.timestamp, 'UTC');
-        -- A touched session began on a day near the change, or on one from which some session has run that far.
-        SET (tidemark_first_start_day, tidemark_last_start_day, tidemark_start_days) = (
-          SELECT AS STRUCT MIN(earliest), MAX(latest), ARRAY_AGG(DISTINCT day IGNORE NULLS)
-          FROM (
-              SELECT TIMESTAMP_TRUNC(IFNULL(SAFE.TIMESTAMP_SUB(started_at, INTERVAL 30 MINUTE),
-                    TIMESTAMP '0001-01-01 00:00:00+00'),
-                  DAY, 'UTC') AS earliest,
-                IFNULL(SAFE.TIMESTAMP_ADD(ended_at, INTERVAL 30 MINUTE), TIMESTAMP '9999-12-31 23:59:59.999999+00') AS latest
-              FROM tidemark_moments_2
-              UNION ALL SELECT TIMESTAMP(started_on, 'UTC') AS earliest,
-                TIMESTAMP_SUB(TIMESTAMP(SAFE.DATE_ADD(started_on, INTERVAL 1 DAY), 'UTC'), INTERVAL 1 MICROSECOND) AS latest
-              FROM `acme-prod.analytics.website_calls_facts_sessions_spans`
-                JOIN (
-                  SELECT DISTINCT DATE(IFNULL(SAFE.TIMESTAMP_SUB(started_at, INTERVAL 30 MINUTE),
-                      TIMESTAMP '0001-01-01 00:00:00+00'),
-                    'UTC') AS day
-                  FROM tidemark_moments_2)
-                ON started_on < day AND day <= ended_on)
-            CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day);
-        CREATE TEMP TABLE tidemark_old_sessions_2 AS
-        SELECT old.anonymous_id, old.started_at, old.ended_at
-        FROM `acme-prod.analytics.sessions` AS old
-        WHERE old.started_at BETWEEN tidemark_first_start_day AND tidemark_last_start_day
-          AND DATE(old.started_at, 'UTC') IN UNNEST(tidemark_start_days)
-          AND EXISTS (
-            SELECT 1
-            FROM tidemark_moments_2 AS known
-            WHERE known.anonymous_id = old.anonymous_id
-              AND TIMESTAMP_DIFF(old.started_at, known.ended_at, MICROSECOND) < 1800 * 1000000
-              AND TIMESTAMP_DIFF(known.started_at, old.ended_at, MICROSECOND) < 1800 * 1000000);
-        SET (tidemark_first_spanned_day, tidemark_last_spanned_day, tidemark_spanned_days) = (
-          SELECT AS STRUCT MIN(earliest), MAX(latest), ARRAY_AGG(DISTINCT day IGNORE NULLS)
-          FROM (
-              SELECT known.started_at AS earliest, known.ended_at AS latest
-              FROM (
-                SELECT anonymous_id, started_at, ended_at FROM tidemark_moments_2
-                UNION ALL SELECT anonymous_id, started_at, ended_at FROM tidemark_old_sessions_2) AS known)
-            CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day);
-        BEGIN
-          CREATE TEMP TABLE tidemark_new_sessions_2 AS
-          WITH marked AS (
-            SELECT t.source_table, t.anonymous_id, t.user_id, t.timestamp,
-              -- A session starts unless the row before is less than 30 minutes away.
-              (TIMESTAMP_DIFF(t.timestamp, LAG(t.timestamp) OVER (PARTITION BY t.anonymous_id ORDER BY t.timestamp), MICROSECOND)
-                < 1800 * 1000000) IS NOT TRUE AS tidemark_starts
-            FROM `acme-prod.analytics.calls` AS t
-            WHERE t.anonymous_id IS NOT NULL AND t.timestamp IS NOT NULL
-              AND t.timestamp BETWEEN tidemark_first_spanned_day AND tidemark_last_spanned_day
-              AND DATE(t.timestamp, 'UTC') IN UNNEST(tidemark_spanned_days)
-              AND EXISTS (
-                SELECT 1
-                FROM (
-                  SELECT anonymous_id, started_at, ended_at FROM tidemark_moments_2
-                  UNION ALL SELECT anonymous_id, started_at, ended_at FROM tidemark_old_sessions_2) AS known
-                WHERE known.anonymous_id = t.anonymous_id AND t.timestamp BETWEEN known.started_at AND known.ended_at)),
-          placed AS (
-            SELECT t.*,
-              MAX(IF(tidemark_starts, t.timestamp, NULL)) OVER (
-                PARTITION BY t.anonymous_id ORDER BY t.timestamp) AS tidemark_started
-            FROM marked AS t)
-          SELECT t.anonymous_id,
-            TO_HEX(MD5(TO_JSON_STRING(t.anonymous_id) || ',' || TO_JSON_STRING(UNIX_MICROS(t.tidemark_started)))) AS session_id,
-            t.tidemark_started AS started_at,
-            MAX(t.timestamp) AS ended_at,
-            COUNTIF(source_table = 'website.pages') AS pages,
-            MAX(user_id) AS user_id
-          FROM placed AS t GROUP BY 1, 2, 3;
-        EXCEPTION WHEN ERROR THEN
-          RAISE USING MESSAGE = @@error.message
-            || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-        END;
-        SET (tidemark_sessions_written, tidemark_sessions_removed) = ((SELECT COUNT(*) FROM tidemark_new_sessions_2),
-          (SELECT COUNT(*) FROM tidemark_old_sessions_2));
-        IF tidemark_sessions_written + tidemark_sessions_removed > 1900 THEN
-          CREATE TEMP TABLE tidemark_change_2 AS
-          SELECT 1 AS tidemark_sign, known.started_at FROM tidemark_new_sessions_2 AS known
-          UNION ALL SELECT -1 AS tidemark_sign, started_at FROM tidemark_old_sessions_2;
-        END IF;
-        -- A statement can write 4,000 partitions, so rows with scattered times go in slices of 1,900 days.
-        SET tidemark_cuts = [];
-        IF tidemark_sessions_written + tidemark_sessions_removed > 1900 THEN
-          SET tidemark_cuts = ARRAY(
-            SELECT DATE(started_at, 'UTC') AS tidemark_cut
-            FROM tidemark_change_2
-            GROUP BY 1
-            QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY tidemark_cut), 1900) = 0
-            ORDER BY tidemark_cut);
-        END IF;
-        SET tidemark_slice = 0;
-        WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
-          IF tidemark_sessions_removed > 0 THEN
-            DELETE FROM `acme-prod.analytics.sessions` AS old
-            WHERE old.started_at BETWEEN tidemark_first_start_day AND tidemark_last_start_day
-              AND DATE(old.started_at, 'UTC') IN UNNEST(tidemark_start_days)
-              AND IFNULL(RANGE_BUCKET(DATE(old.started_at, 'UTC'), tidemark_cuts), 0) = tidemark_slice
-              AND EXISTS (
-                SELECT 1
-                FROM tidemark_old_sessions_2 AS known
-                WHERE known.anonymous_id = old.anonymous_id AND known.started_at = old.started_at);
-          END IF;
-          INSERT INTO `acme-prod.analytics.sessions` (anonymous_id, session_id, started_at, ended_at, pages, user_id)
-          SELECT anonymous_id, session_id, started_at, ended_at, pages, user_id
-          FROM tidemark_new_sessions_2 WHERE IFNULL(RANGE_BUCKET(DATE(started_at, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
-          SET tidemark_slice = tidemark_slice + 1;
-        END WHILE;
-        -- Note the days of each session that runs past midnight. A pair that is out of date only widens a search.
-        INSERT INTO `acme-prod.analytics.website_calls_facts_sessions_spans` (started_on, ended_on)
-        SELECT DISTINCT DATE(started_at, 'UTC'), DATE(ended_at, 'UTC')
-        FROM tidemark_new_sessions_2
-        WHERE DATE(started_at, 'UTC') < DATE(ended_at, 'UTC')
-          AND NOT EXISTS (
-            SELECT 1
+      SET tidemark_rebuild_sessions = 'acme-prod.analytics.sessions' IN UNNEST(tidemark_stale)
+        OR 'acme-prod.analytics.website_calls_facts_sessions_spans' IN UNNEST(tidemark_stale);
+      IF tidemark_rebuild_sessions THEN
+        TRUNCATE TABLE `acme-prod.analytics.sessions`;
+        TRUNCATE TABLE `acme-prod.analytics.website_calls_facts_sessions_spans`;
+      END IF;
+      -- Find the stretch of time that the change covers, for each anonymous_id and day.
+      CREATE TEMP TABLE tidemark_moments_2 AS SELECT t.anonymous_id, MIN(t.timestamp) AS started_at, MAX(t.timestamp) AS ended_at
+      FROM tidemark_change AS t
+      WHERE tidemark_whole = tidemark_rebuild_sessions AND t.anonymous_id IS NOT NULL AND t.timestamp IS NOT NULL
+      GROUP BY 1, DATE(t.timestamp, 'UTC');
+      -- A touched session began on a day near the change, or on one from which some session has run that far.
+      SET (tidemark_first_start_day, tidemark_last_start_day, tidemark_start_days) = (
+        SELECT AS STRUCT MIN(earliest), MAX(latest), ARRAY_AGG(DISTINCT day IGNORE NULLS)
+        FROM (
+            SELECT TIMESTAMP_TRUNC(IFNULL(SAFE.TIMESTAMP_SUB(started_at, INTERVAL 30 MINUTE), TIMESTAMP '0001-01-01 00:00:00+00'),
+                DAY, 'UTC') AS earliest,
+              IFNULL(SAFE.TIMESTAMP_ADD(ended_at, INTERVAL 30 MINUTE), TIMESTAMP '9999-12-31 23:59:59.999999+00') AS latest
+            FROM tidemark_moments_2
+            UNION ALL SELECT TIMESTAMP(started_on, 'UTC') AS earliest,
+              TIMESTAMP_SUB(TIMESTAMP(SAFE.DATE_ADD(started_on, INTERVAL 1 DAY), 'UTC'), INTERVAL 1 MICROSECOND) AS latest
             FROM `acme-prod.analytics.website_calls_facts_sessions_spans`
-            WHERE started_on = DATE(started_at, 'UTC') AND ended_on = DATE(ended_at, 'UTC'));
+              JOIN (
+                SELECT DISTINCT DATE(IFNULL(SAFE.TIMESTAMP_SUB(started_at, INTERVAL 30 MINUTE),
+                    TIMESTAMP '0001-01-01 00:00:00+00'),
+                  'UTC') AS day
+                FROM tidemark_moments_2)
+              ON started_on < day AND day <= ended_on)
+          CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day);
+      CREATE TEMP TABLE tidemark_old_sessions_2 AS SELECT old.anonymous_id, old.started_at, old.ended_at
+      FROM `acme-prod.analytics.sessions` AS old
+      WHERE old.started_at BETWEEN tidemark_first_start_day AND tidemark_last_start_day
+        AND DATE(old.started_at, 'UTC') IN UNNEST(tidemark_start_days)
+        AND EXISTS (SELECT 1 FROM tidemark_moments_2 AS known
+          WHERE known.anonymous_id = old.anonymous_id
+            AND TIMESTAMP_DIFF(old.started_at, known.ended_at, MICROSECOND) < 1800 * 1000000
+            AND TIMESTAMP_DIFF(known.started_at, old.ended_at, MICROSECOND) < 1800 * 1000000);
+      SET (tidemark_first_spanned_day, tidemark_last_spanned_day, tidemark_spanned_days) = (
+        SELECT AS STRUCT MIN(earliest), MAX(latest), ARRAY_AGG(DISTINCT day IGNORE NULLS)
+        FROM (SELECT known.started_at AS earliest, known.ended_at AS latest
+            FROM (SELECT anonymous_id, started_at, ended_at FROM tidemark_moments_2
+              UNION ALL SELECT anonymous_id, started_at, ended_at FROM tidemark_old_sessions_2) AS known)
+          CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day);
+      BEGIN
+        CREATE TEMP TABLE tidemark_new_sessions_2 AS WITH marked AS (
+          SELECT t.source_table, t.anonymous_id, t.user_id, t.timestamp,
+            -- A session starts unless the row before is less than 30 minutes away.
+            (TIMESTAMP_DIFF(t.timestamp, LAG(t.timestamp) OVER (PARTITION BY t.anonymous_id ORDER BY t.timestamp), MICROSECOND)
+              < 1800 * 1000000) IS NOT TRUE AS tidemark_starts
+          FROM `acme-prod.analytics.calls` AS t
+          WHERE t.anonymous_id IS NOT NULL AND t.timestamp IS NOT NULL
+            AND t.timestamp BETWEEN tidemark_first_spanned_day AND tidemark_last_spanned_day
+            AND DATE(t.timestamp, 'UTC') IN UNNEST(tidemark_spanned_days)
+            AND EXISTS (SELECT 1
+              FROM (SELECT anonymous_id, started_at, ended_at FROM tidemark_moments_2
+                UNION ALL SELECT anonymous_id, started_at, ended_at FROM tidemark_old_sessions_2) AS known
+              WHERE known.anonymous_id = t.anonymous_id AND t.timestamp BETWEEN known.started_at AND known.ended_at)),
+        placed AS (SELECT t.*,
+            MAX(IF(tidemark_starts, t.timestamp, NULL)) OVER (
+              PARTITION BY t.anonymous_id ORDER BY t.timestamp) AS tidemark_started
+          FROM marked AS t)
+        SELECT t.anonymous_id,
+          TO_HEX(MD5(TO_JSON_STRING(t.anonymous_id) || ',' || TO_JSON_STRING(UNIX_MICROS(t.tidemark_started)))) AS session_id,
+          t.tidemark_started AS started_at, MAX(t.timestamp) AS ended_at, COUNTIF(source_table = 'website.pages') AS pages,
+          MAX(user_id) AS user_id
+        FROM placed AS t GROUP BY 1, 2, 3;
+      EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+        || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
+      END;
+      SET (tidemark_sessions_written, tidemark_sessions_removed) = ((SELECT COUNT(*) FROM tidemark_new_sessions_2),
+        (SELECT COUNT(*) FROM tidemark_old_sessions_2));
+      IF tidemark_sessions_written + tidemark_sessions_removed > 1900 THEN
+        CREATE TEMP TABLE tidemark_change_2 AS
+        SELECT 1 AS tidemark_sign, known.started_at FROM tidemark_new_sessions_2 AS known
+        UNION ALL SELECT -1, started_at FROM tidemark_old_sessions_2;
       END IF;
+      SET tidemark_cuts = [];
+      IF tidemark_sessions_written + tidemark_sessions_removed > 1900 THEN
+        SET tidemark_cuts = ARRAY(SELECT DATE(started_at, 'UTC') AS tidemark_cut FROM tidemark_change_2 GROUP BY 1
+          QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY tidemark_cut), 1900) = 0 ORDER BY tidemark_cut);
+      END IF;
+      SET tidemark_slice = 0;
+      WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
+        IF tidemark_sessions_removed > 0 THEN
+          DELETE FROM `acme-prod.analytics.sessions` AS old
+          WHERE old.started_at BETWEEN tidemark_first_start_day AND tidemark_last_start_day
+            AND DATE(old.started_at, 'UTC') IN UNNEST(tidemark_start_days)
+            AND IFNULL(RANGE_BUCKET(DATE(old.started_at, 'UTC'), tidemark_cuts), 0) = tidemark_slice
+            AND EXISTS (SELECT 1 FROM tidemark_old_sessions_2 AS known
+              WHERE known.anonymous_id = old.anonymous_id AND known.started_at = old.started_at);
+        END IF;
+        INSERT INTO `acme-prod.analytics.sessions` (anonymous_id, session_id, started_at, ended_at, pages, user_id)
+        SELECT anonymous_id, session_id, started_at, ended_at, pages, user_id FROM tidemark_new_sessions_2
+        WHERE IFNULL(RANGE_BUCKET(DATE(started_at, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
+        SET tidemark_slice = tidemark_slice + 1;
+      END WHILE;
+      -- Note the days of each session that runs past midnight. A pair that is out of date only widens a search.
+      INSERT INTO `acme-prod.analytics.website_calls_facts_sessions_spans` (started_on, ended_on)
+      SELECT DISTINCT DATE(started_at, 'UTC'), DATE(ended_at, 'UTC') FROM tidemark_new_sessions_2
+      WHERE DATE(started_at, 'UTC') < DATE(ended_at, 'UTC')
+        AND NOT EXISTS (SELECT 1 FROM `acme-prod.analytics.website_calls_facts_sessions_spans`
+          WHERE started_on = DATE(started_at, 'UTC') AND ended_on = DATE(ended_at, 'UTC'));
+    END IF;
 
-      -- 11. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
-      -- A member that has left keeps its entry, which notes a commit that goes back to the others' earlier rows.
-      SET tidemark_known_members = ARRAY(
-        SELECT AS STRUCT source_table, created_at, tidemark_end AS watermark, FALSE AS has_missed_a_change
-        FROM UNNEST(tidemark_found_members) AS tidemark_member
-        UNION ALL SELECT AS STRUCT source_table, created_at, watermark, has_missed_a_change OR tidemark_mode <> 'call'
-        FROM UNNEST(tidemark_known_members) AS tidemark_entry
-        WHERE source_table IN UNNEST(tidemark_former) AND NOT (tidemark_all AND tidemark_allow_fewer));
-      SET tidemark_keys = NULLIF((SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_keys`), 0);
-      IF tidemark_mode = 'replay' THEN
-        SET tidemark_next_replayed = IF(tidemark_replayed >= CURRENT_TIMESTAMP(),
-          TIMESTAMP_ADD(tidemark_replayed, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP());
-      END IF;
-      SET tidemark_held = tidemark_held + tidemark_written - tidemark_removed;
-      SET tidemark_sizes = [(SELECT COUNT(*) FROM `acme-prod.analytics.daily_calls`),
+    -- 11. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
+    -- A member that has left keeps its entry, which notes a commit that goes back to the others' earlier rows.
+    SET tidemark_known_members = ARRAY(
+      SELECT AS STRUCT source_table, created_at, tidemark_end AS watermark, FALSE AS has_missed_a_change
+      FROM UNNEST(tidemark_found_members) AS tidemark_member
+      UNION ALL SELECT AS STRUCT source_table, created_at, watermark, has_missed_a_change OR tidemark_mode <> 'call'
+      FROM UNNEST(tidemark_known_members) AS tidemark_entry
+      WHERE source_table IN UNNEST(tidemark_former) AND NOT (tidemark_all AND tidemark_allow_fewer));
+    SET tidemark_keys = NULLIF((SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_keys`), 0);
+    SET tidemark_next_replayed = IF(tidemark_mode <> 'replay', tidemark_replayed,
+      GREATEST(CURRENT_TIMESTAMP(), IFNULL(TIMESTAMP_ADD(tidemark_replayed, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP())));
+    SET (tidemark_held, tidemark_sizes) = (tidemark_held + tidemark_written - tidemark_removed,
+      [(SELECT COUNT(*) FROM `acme-prod.analytics.daily_calls`),
         (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts`),
         (SELECT COUNT(*) FROM `acme-prod.analytics.sessions`),
-        (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_sessions_spans`)];
-      IF tidemark_intact
-        AND (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_rollups`) = ARRAY_LENGTH(tidemark_sizes) THEN
-        TRUNCATE TABLE `acme-prod.analytics.website_calls_facts_rollups`;
-      ELSE
-        DELETE FROM `acme-prod.analytics.website_calls_facts_rollups`
-        WHERE rollup_table IN (SELECT kept.name FROM UNNEST(tidemark_tables) AS kept);
-      END IF;
-      INSERT INTO `acme-prod.analytics.website_calls_facts_rollups` (rollup_table, definition, watermark, row_count, target_count,
-        replayed_at)
-      SELECT kept.name, kept.definition, tidemark_end, tidemark_sizes[OFFSET(position)], tidemark_held, tidemark_next_replayed
-      FROM UNNEST(tidemark_tables) AS kept WITH OFFSET AS position;
-      SET tidemark_checksum = TO_HEX(SHA256(TO_JSON_STRING((tidemark_tables, tidemark_sizes, tidemark_held, tidemark_end,
-        tidemark_next_replayed, (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_rollups`)))));
-      UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET watermark = tidemark_end,
-        replayed_at = tidemark_next_replayed, members = tidemark_known_members, keys_count = tidemark_keys,
-        keys_definition = '3374a67cb706', keys_watermark = tidemark_end, source_created_at = tidemark_created,
-        source_checked_at = tidemark_checked, rollups_seal = tidemark_checksum
-      WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
-      ASSERT @@row_count = 1
-      AS 'analytics.website_calls:facts stopped: another call moved the watermark first. No row was written twice.';
-      INSERT INTO `acme-prod.analytics.website_calls_facts_runs` (window_start, window_end, delivered_at, rows_read, rows_written,
-        kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed)
-      SELECT IF(tidemark_stays, tidemark_replay_start, tidemark_watermark), IF(tidemark_stays, tidemark_replay_end, tidemark_end),
-        CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
-        CASE
-          WHEN tidemark_stays THEN 'replay'
-          WHEN tidemark_mode <> 'call' THEN 'catch_up'
-          WHEN tidemark_watermark IS NULL THEN 'backfill'
-          ELSE 'append'
-        END,
-        0, tidemark_read - tidemark_written, 0, tidemark_removed, @@script.bytes_billed - tidemark_billed;
-      COMMIT TRANSACTION;
-    EXCEPTION WHEN ERROR THEN
-      -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-      BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
-    END;
-    DROP TABLE IF EXISTS _SESSION.tidemark_source;
-    IF tidemark_busy THEN DROP TABLE IF EXISTS _SESSION.tidemark_batch; END IF;
-    IF tidemark_busy OR NOT tidemark_intact THEN
-      DROP TABLE IF EXISTS _SESSION.tidemark_change; DROP TABLE IF EXISTS _SESSION.tidemark_merged_1;
-      DROP TABLE IF EXISTS _SESSION.tidemark_totals_1; DROP TABLE IF EXISTS _SESSION.tidemark_moments_2;
-      DROP TABLE IF EXISTS _SESSION.tidemark_old_sessions_2; DROP TABLE IF EXISTS _SESSION.tidemark_new_sessions_2;
-      DROP TABLE IF EXISTS _SESSION.tidemark_change_2;
+        (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_sessions_spans`)]);
+    IF tidemark_intact
+      AND (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_rollups`) = ARRAY_LENGTH(tidemark_sizes) THEN
+      TRUNCATE TABLE `acme-prod.analytics.website_calls_facts_rollups`;
+    ELSE
+      DELETE FROM `acme-prod.analytics.website_calls_facts_rollups`
+      WHERE rollup_table IN (SELECT name FROM UNNEST(tidemark_tables));
     END IF;
-    IF tidemark_mode = 'replay' THEN DROP TABLE IF EXISTS _SESSION.tidemark_differences; END IF;
-    SET (tidemark_watermark, tidemark_start, tidemark_joining, tidemark_earliest, tidemark_every_key, tidemark_billed) = (tidemark_end,
-      tidemark_end, ARRAY<STRING>[], tidemark_end, FALSE, IFNULL(@@script.bytes_billed, 0));
-  END WHILE;
-  IF tidemark_mode = 'replay' THEN SET tidemark_counts = [tidemark_removed, tidemark_written, tidemark_changed]; END IF;
+    INSERT INTO `acme-prod.analytics.website_calls_facts_rollups` (rollup_table, definition, watermark, row_count, target_count,
+      replayed_at)
+    SELECT name, fingerprint, tidemark_end, tidemark_sizes[place], tidemark_held, tidemark_next_replayed
+    FROM UNNEST(tidemark_tables) AS kept WITH OFFSET AS place;
+    SET tidemark_checksum = TO_HEX(SHA256(TO_JSON_STRING((tidemark_tables, tidemark_sizes, tidemark_held, tidemark_end,
+      tidemark_next_replayed, (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_rollups`)))));
+    UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET watermark = tidemark_end, replayed_at = tidemark_next_replayed,
+      members = tidemark_known_members, keys_count = tidemark_keys, keys_definition = '3374a67cb706',
+      keys_watermark = tidemark_end, source_created_at = tidemark_created, source_checked_at = tidemark_checked,
+      rollups_seal = tidemark_checksum
+    WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
+    ASSERT @@row_count = 1
+    AS 'analytics.website_calls:facts stopped: another call moved the watermark first. No row was written twice.';
+    INSERT INTO `acme-prod.analytics.website_calls_facts_runs` (window_start, window_end, delivered_at, rows_read, rows_written,
+      kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed)
+    SELECT IF(tidemark_stays, tidemark_replay_start, tidemark_watermark), IF(tidemark_stays, tidemark_replay_end, tidemark_end),
+      CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
+      IF(tidemark_mode = 'call', IF(tidemark_watermark IS NULL, 'backfill', 'append'), IF(tidemark_stays, 'replay', 'catch_up')),
+      0, tidemark_read - tidemark_written, 0, tidemark_removed, @@script.bytes_billed - tidemark_billed;
+    COMMIT TRANSACTION;
+  EXCEPTION WHEN ERROR THEN
+    -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
+    BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
+  END;
+  DROP TABLE IF EXISTS _SESSION.tidemark_source; IF tidemark_busy THEN DROP TABLE IF EXISTS _SESSION.tidemark_batch; END IF;
+  IF tidemark_busy OR NOT tidemark_intact THEN
+    DROP TABLE IF EXISTS _SESSION.tidemark_change; DROP TABLE IF EXISTS _SESSION.tidemark_differences;
+    DROP TABLE IF EXISTS _SESSION.tidemark_merged_1; DROP TABLE IF EXISTS _SESSION.tidemark_totals_1;
+    DROP TABLE IF EXISTS _SESSION.tidemark_moments_2; DROP TABLE IF EXISTS _SESSION.tidemark_old_sessions_2;
+    DROP TABLE IF EXISTS _SESSION.tidemark_new_sessions_2; DROP TABLE IF EXISTS _SESSION.tidemark_change_2;
+  END IF;
+  SET (tidemark_watermark, tidemark_start, tidemark_joining, tidemark_earliest, tidemark_every_key, tidemark_stale,
+    tidemark_afresh, tidemark_billed) = (tidemark_end, tidemark_end, ARRAY<STRING>[], tidemark_end, FALSE, ARRAY<STRING>[], FALSE,
+    IFNULL(@@script.bytes_billed, 0));
+END WHILE;
+IF tidemark_mode = 'replay' THEN SET tidemark_counts = [tidemark_removed, tidemark_written, tidemark_changed]; END IF;
 END;

@@ -34,7 +34,7 @@ final class ConsumerObjects implements Feature {
   private static List<Draft> drafts(ConsumerPlan plan, Project project) {
     BoundConsumer consumer = plan.consumer();
     ConsumerSql sql = new ConsumerSql(plan);
-    String definition = sql.definition();
+
     Script commit = sql.commit(true);
     // A replay names each column several times. A very wide table's is left to its script, so that
     // calls still work.
@@ -43,9 +43,9 @@ final class ConsumerObjects implements Feature {
         new ArrayList<>(
             List.of(
                 watermark(sql),
-                procedure(sql, definition, project),
+                procedure(sql, project),
                 commit(plan, fits ? commit : sql.commit(false), project),
-                definition(consumer, definition),
+                definition(consumer, sql.definition()),
                 audit(sql)));
     Stream.concat(
             consumer.generatedTables().stream().map(table -> Ownership.writtenBy(consumer, table)),
@@ -88,7 +88,7 @@ final class ConsumerObjects implements Feature {
         .with("options", Ownership.ofRoutine(project, description));
   }
 
-  private static Draft procedure(ConsumerSql sql, String definition, Project project) {
+  private static Draft procedure(ConsumerSql sql, Project project) {
     ConsumerPlan plan = sql.plan();
     Draft draft =
         routine(
@@ -100,8 +100,7 @@ final class ConsumerObjects implements Feature {
             .note(
                 "Call it on any schedule. A call that fails, or that races another, can be"
                     + " repeated.");
-    return laidOut(
-        draft, plan, new Script(sql.call().sql() + DeployedDefinition.asComment(definition)));
+    return laidOut(draft, plan, sql.call());
   }
 
   private static Draft commit(ConsumerPlan plan, Script script, Project project) {
@@ -176,14 +175,11 @@ final class ConsumerObjects implements Feature {
     BoundConsumer.Assignment time = replay.time();
     return time == null
         ? draft
-        : draft
-            .note(
-                "It covers the rows whose "
-                    + time.target().name()
-                    + " is in [@replay_start, @replay_end).")
-            .note(
-                "The range from 0001-01-01 to 9999-12-31 is all of history, as with --all, and has"
-                    + " the rows without that time too.");
+        : draft.note(
+            "It covers the rows whose "
+                + time.target().name()
+                + " is in [@replay_start, @replay_end), and from 0001-01-01 to 9999-12-31 every"
+                + " row.");
   }
 
   private static Draft audit(ConsumerSql sql) {

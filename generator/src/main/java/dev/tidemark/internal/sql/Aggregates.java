@@ -55,6 +55,11 @@ public final class Aggregates {
     return Expr.call("ARRAY_AGG", value);
   }
 
+  /** An array of the values that are not NULL. */
+  public static Expr knownValues(Expr value) {
+    return Expr.of("ARRAY_AGG(", value, " IGNORE NULLS)");
+  }
+
   public static Expr distinctValues(Expr value) {
     return Expr.of("ARRAY_AGG(DISTINCT ", value, " IGNORE NULLS)");
   }

@@ -55,7 +55,7 @@ public final class Dml {
       From rows, List<String> columns, From others, Row other, Condition... paired) {
     Map<String, Expr> values = new LinkedHashMap<>();
     columns.forEach(name -> values.put(name, other.column(name)));
-    return of(always(paired), setting(rows, values), Doc.of("FROM ", other.of(others)));
+    return of(always(paired), setting(rows, values), Doc.of("FROM ", others));
   }
 
   private static Doc setting(From rows, Map<String, Expr> values) {

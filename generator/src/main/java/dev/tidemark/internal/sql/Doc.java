@@ -39,7 +39,10 @@ sealed interface Doc {
   record Style(String after, String before, boolean fills, int indent) {
     static final Style LIST = new Style(",", "", true, 2);
     static final Style WORDS = new Style("", "", true, 2);
-    static final Style CLAUSES = new Style("", "", false, 0);
+    static final Style LINES = new Style("", "", false, 0);
+
+    /** They share lines only in a script. */
+    static final Style CLAUSES = new Style("", "", true, 0);
 
     static Style between(String operator) {
       return new Style("", operator + " ", true, 2);
@@ -98,7 +101,7 @@ sealed interface Doc {
 
   /** Each item has a line of its own, however short they are. */
   static Doc lines(List<Doc> items) {
-    return new Items(Style.CLAUSES, items, TOO_WIDE);
+    return new Items(Style.LINES, items, TOO_WIDE);
   }
 
   /** A closing word gets a line of its own, and a closing bracket ends the body's last. */

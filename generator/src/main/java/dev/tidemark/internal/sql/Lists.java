@@ -22,7 +22,7 @@ public final class Lists {
 
   /** The element at this position, from 0. */
   public static Expr at(Expr array, Expr position) {
-    return Expr.of(array, "[OFFSET(", position, ")]");
+    return Expr.of(array, "[", position, "]");
   }
 
   public static Expr orEmpty(Expr array) {
@@ -42,9 +42,9 @@ public final class Lists {
     return Expr.call("GENERATE_ARRAY", first, last);
   }
 
-  /** The number of an ordered array's elements that are not above the value; 0 for NULL. */
+  /** The number of an ordered array's elements that are not above the value. */
   public static Expr bucket(Expr value, Expr bounds) {
-    return Choices.ifNull(Expr.call("RANGE_BUCKET", value, bounds), Sql.number(0));
+    return Expr.call("RANGE_BUCKET", value, bounds);
   }
 
   /** The words whose tests hold. */

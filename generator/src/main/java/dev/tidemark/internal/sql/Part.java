@@ -10,7 +10,7 @@ public abstract sealed class Part permits Expr, From, Select {
 
   /** The SQL, laid out in lines. */
   public String sql() {
-    return Printer.print(doc(), 0);
+    return Printer.print(doc(), false);
   }
 
   @Override

@@ -18,19 +18,25 @@ final class Printer {
   private int column;
   private int lines;
 
-  private Printer(int capacity) {
+  /**
+   * True for a script, whose clauses and short items share lines. A view or a definition is read
+   * more closely, and gives each its own.
+   */
+  private final boolean isDense;
+
+  private Printer(int capacity, boolean isDense) {
+    this.isDense = isDense;
     out = new StringBuilder(capacity);
   }
 
-  static String print(Doc doc, int indent) {
-    Printer printer = new Printer(Math.min(doc.width(), 4096));
-    printer.startLine(indent);
-    printer.write(doc, indent, 1);
+  static String print(Doc doc, boolean isDense) {
+    Printer printer = new Printer(Math.min(doc.width(), 4096), isDense);
+    printer.write(doc, 0, 1);
     return printer.out.toString();
   }
 
   static String oneLine(Doc doc) {
-    Printer printer = new Printer(doc.width());
+    Printer printer = new Printer(doc.width(), false);
     printer.flat(doc);
     return printer.out.toString();
   }
@@ -55,7 +61,12 @@ final class Printer {
         write(pieces.get(i), indent, next + (i + (next > 0 ? 2 : 1) == pieces.size() ? tail : 0));
       }
     } else if (doc instanceof Doc.Items items) {
-      items(items, indent + items.style().indent(), tail);
+      items(
+          isDense && items.style().equals(Doc.Style.CLAUSES)
+              ? new Doc.Items(items.style(), clausesOf(items), items.width())
+              : items,
+          indent + items.style().indent(),
+          tail);
     } else if (doc instanceof Doc.Nested nested) {
       nested(nested, indent, tail);
     } else if (doc instanceof Doc.Noted noted) {
@@ -66,21 +77,45 @@ final class Printer {
     }
   }
 
+  /** The clauses of a statement, with those of its query among them. */
+  private static List<Doc> clausesOf(Doc doc) {
+    return doc instanceof Doc.Items items && items.style().equals(Doc.Style.CLAUSES)
+        ? items.items().stream().flatMap(each -> clausesOf(each).stream()).toList()
+        : List.of(doc);
+  }
+
   private void items(Doc.Items list, int indent, int tail) {
     Doc.Style style = list.style();
     boolean mayShare = false;
     for (int i = 0; i < list.items().size(); i++) {
       Doc item = list.items().get(i);
       int rest = i + 1 == list.items().size() ? tail : style.after().length();
-      boolean shares = style.fills() && !(item instanceof Doc.Apart);
+      boolean shares =
+          style.fills()
+              && (isDense
+                  ? !(item instanceof Doc.Apart) || item.width() <= WIDTH / 2
+                  : !(item instanceof Doc.Apart) && !style.equals(Doc.Style.CLAUSES));
       if (i > 0) {
         append(style.after());
-        if (mayShare && shares && fits(item, 1 + style.before().length() + rest)) {
+        // A plain GROUP BY may also end the last line of a long clause.
+        boolean trails =
+            isDense
+                && style.equals(Doc.Style.CLAUSES)
+                && item instanceof Doc.Text text
+                && text.sql().startsWith("GROUP BY");
+        if ((mayShare || trails) && shares && fits(item, 1 + style.before().length() + rest)) {
           append(" ");
         } else {
           newLine(indent);
         }
         append(style.before());
+      } else if (style.equals(Doc.Style.LIST)
+          && !fits(item, rest)
+          && column > WIDTH / 3
+          && indent + item.width() + rest <= WIDTH
+          && out.charAt(out.length() - 1) == '(') {
+        // An argument that fits on a line is not broken to start on this one.
+        newLine(indent);
       }
       int before = lines;
       write(item, indent, rest);
@@ -88,10 +123,34 @@ final class Printer {
     }
   }
 
+  /** The width of a query's first clause, or only of its first column if that is a mere name. */
+  private static int widthOfStart(Doc doc) {
+    if (doc instanceof Doc.Items items
+        && items.style().indent() == 0
+        && items.style().after().isEmpty()
+        && !items.style().equals(Doc.Style.LINES)) {
+      return widthOfStart(items.items().get(0));
+    }
+    return doc instanceof Doc.Joined joined
+            && joined.pieces().get(1) instanceof Doc.Items list
+            && list.items().get(0).width() <= 8
+        ? joined.pieces().get(0).width() + 9
+        : doc.width();
+  }
+
   private void nested(Doc.Nested nested, int indent, int tail) {
     boolean isWord = isWord(nested.closing());
+    int before = lines;
     write(nested.opening(), indent, 0);
-    newLine(indent + 2);
+    // In a script, a subquery whose first clause fits starts right after its bracket.
+    int first = widthOfStart(nested.body());
+    if (!isDense
+        || isWord
+        || lines > before
+        || first == nested.body().width()
+        || column + first > WIDTH) {
+      newLine(indent + 2);
+    }
     write(nested.body(), indent + 2, isWord ? 0 : nested.closing().length() + tail);
     if (isWord && !nested.closing().isEmpty()) {
       newLine(indent);

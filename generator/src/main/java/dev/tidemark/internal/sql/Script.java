@@ -4,9 +4,11 @@ import dev.tidemark.internal.syntax.ColumnSql;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,16 +20,15 @@ public record Script(String sql) {
         Statement.of(
             new Statement.Block(body, List.of()),
             result == null ? Statement.NOTHING : new Statement.Plain(result)),
-        List.of(),
-        0);
+        List.of());
   }
 
-  /** The body of a procedure, indented to its place. */
+  /** The body of a procedure. */
   public static Script ofProcedure(Statement body, List<Variable> parameters) {
-    return of(new Statement.Block(body, List.of()), parameters, 2);
+    return of(new Statement.Block(body, List.of()), parameters);
   }
 
-  private static Script of(Statement body, List<Variable> parameters, int indent) {
+  private static Script of(Statement body, List<Variable> parameters) {
     Map<String, List<String>> byType = new LinkedHashMap<>();
     new Lifetimes(body, List.of())
         .assigned.stream()
@@ -37,15 +38,24 @@ public record Script(String sql) {
                     byType
                         .computeIfAbsent(each.type(), unused -> new ArrayList<>())
                         .add(each.name()));
-    List<Doc> lines = new ArrayList<>();
-    byType.forEach((type, names) -> lines.add(Doc.of("DECLARE ", Doc.list(names), " ", type, ";")));
+    List<Doc> declared = new ArrayList<>();
+    byType.forEach(
+        (type, names) -> declared.add(Doc.of("DECLARE ", Doc.list(names), " ", type, ";")));
+    List<Doc> lines =
+        new ArrayList<>(
+            declared.isEmpty() ? List.of() : List.of(Doc.items(Layout.STATEMENTS, declared)));
     Layout layout = new Layout();
     layout.add(body, lines);
-    return new Script(Printer.print(Doc.lines(lines), indent));
+    return new Script(Printer.print(Doc.lines(lines), true));
   }
 
   private static final class Layout {
     private static final Doc.Style STATEMENTS = new Doc.Style("", "", true, 0);
+
+    /** A comment stands where it first applies. */
+    private final Set<String> comments = new HashSet<>();
+
+    private static final String HANDLER = "EXCEPTION WHEN ERROR THEN";
 
     private int sections;
     private boolean inTransaction;
@@ -54,14 +64,21 @@ public record Script(String sql) {
       if (statement instanceof Statement.Sequence sequence) {
         sequence.parts().forEach(part -> add(part, lines));
       } else if (statement instanceof Statement.Comment comment) {
-        lines.add(comment(comment.text()));
+        if (comments.add(comment.text())) {
+          lines.add(comment(comment.text()));
+        }
       } else if (statement instanceof Statement.Section section) {
         String title = ++sections + ". " + Text.oneLine(section.title());
         if (!lines.isEmpty()) {
           lines.add(Doc.text(""));
         }
-        lines.add(comment(title));
-        section.details().forEach(detail -> lines.add(comment("   " + Text.oneLine(detail))));
+        String sentences = String.join(" ", section.details());
+        // Short details share the title's line, and the others get one each.
+        boolean isShort = title.length() + sentences.length() < Printer.WIDTH - 10;
+        lines.add(comment(isShort ? (title + " " + Text.oneLine(sentences)).strip() : title));
+        section.details().stream()
+            .filter(unused -> !isShort)
+            .forEach(detail -> lines.add(comment("   " + Text.oneLine(detail))));
         add(section.body(), lines);
       } else if (statement instanceof Statement.Block block) {
         add(block.body(), lines);
@@ -101,7 +118,11 @@ public record Script(String sql) {
                 + "TEMP TABLE "
                 + stage.table()
                 + " AS";
-        return Doc.of(Doc.items(Doc.Style.CLAUSES, List.of(start, stage.rows())), ";");
+        return Doc.of(
+            stage.rows().hasSteps()
+                ? Doc.of(start, " ", stage.rows())
+                : Doc.items(Doc.Style.CLAUSES, List.of(start, stage.rows())),
+            ";");
       } else if (statement instanceof Statement.Empty empty) {
         List<String> columns =
             empty.columns().stream()
@@ -124,26 +145,27 @@ public record Script(String sql) {
             body(handled.body()), Doc.lines(List.of(body(handled.onError()), Doc.text("RAISE;"))));
       }
       Statement.Explained explained = (Statement.Explained) statement;
-      return handled(
-          body(explained.body()),
-          one(Statement.raise(Expr.of("@@error.message"), explained.hint())));
+      return Doc.lines(
+          List.of(
+              begin(body(explained.body())),
+              Doc.of(
+                  HANDLER + " ",
+                  one(Statement.raise(Expr.of("@@error.message"), explained.hint()))),
+              Doc.text("END;")));
     }
 
     private Doc choice(String word, Statement.Choice choice) {
       Doc opening = Doc.of(word, choice.test(), " THEN");
       if (choice.otherwise().isNothing()) {
-        return word.equals("IF ")
-            ? Doc.nested(opening, body(choice.then()), "END IF;")
-            : Doc.nested(opening, Doc.lines(List.of(body(choice.then()))), "END IF;");
+        return Doc.nested(opening, body(choice.then()), "END IF;");
       }
-      Doc first = Doc.nested(opening, Doc.lines(List.of(body(choice.then()))), "");
+      Doc first = Doc.nested(opening, body(choice.then()), "");
       return Doc.lines(
           List.of(
               first,
               choice.otherwise() instanceof Statement.Choice next
                   ? choice("ELSEIF ", next)
-                  : Doc.nested(
-                      Doc.text("ELSE"), Doc.lines(List.of(body(choice.otherwise()))), "END IF;")));
+                  : Doc.nested(Doc.text("ELSE"), body(choice.otherwise()), "END IF;")));
     }
 
     /** One statement may share a line with what holds it. */
@@ -154,16 +176,17 @@ public record Script(String sql) {
     }
 
     private static Doc handled(Doc body, Doc handler) {
-      return Doc.lines(
-          List.of(
-              Doc.nested(Doc.text("BEGIN"), Doc.lines(List.of(body)), ""),
-              Doc.nested(Doc.text("EXCEPTION WHEN ERROR THEN"), handler, "END;")));
+      return Doc.lines(List.of(begin(body), Doc.nested(Doc.text(HANDLER), handler, "END;")));
+    }
+
+    private static Doc begin(Doc body) {
+      return Doc.nested(Doc.text("BEGIN"), Doc.lines(List.of(body)), "");
     }
 
     /** Rolls back before it raises, or BigQuery would leave the transaction open. */
     private void addTransaction(Statement body, List<Doc> lines) {
       inTransaction = true;
-      lines.addAll(List.of(Doc.text(""), Doc.text("BEGIN TRANSACTION;")));
+      lines.add(Doc.text("BEGIN TRANSACTION;"));
       lines.add(
           handled(
               Doc.lines(List.of(body(body), Doc.text("COMMIT TRANSACTION;"))),
@@ -189,13 +212,17 @@ public record Script(String sql) {
                       tests.isEmpty() ? Condition.NONE : tests.get(tests.size() - 1),
                       unused -> new ArrayList<>())
                   .add("DROP TABLE IF EXISTS _SESSION." + table + ";"));
+      List<Doc> groups = new ArrayList<>();
       drops.forEach(
           (test, all) ->
-              lines.add(
+              groups.add(
                   test.isAbsent()
                       ? Doc.items(STATEMENTS, all)
                       : Doc.nested(
                           Doc.of("IF ", test, " THEN"), Doc.items(STATEMENTS, all), "END IF;")));
+      if (!groups.isEmpty()) {
+        lines.add(Doc.items(STATEMENTS, groups));
+      }
     }
   }
 }

@@ -67,6 +67,10 @@ public final class Select extends Part {
     return new Select(all, clauses);
   }
 
+  boolean hasSteps() {
+    return head.size() > 1;
+  }
+
   private Select clause(String words, Doc content) {
     List<Doc> more = new ArrayList<>(clauses);
     more.add(Doc.of(words, content));
@@ -126,9 +130,7 @@ public final class Select extends Part {
     Doc.Style style =
         new Doc.Style("", byName ? "FULL OUTER UNION ALL BY NAME " : "UNION ALL ", false, 0);
     List<Doc> branches =
-        queries.stream()
-            .map(each -> each.head.size() > 1 ? Doc.bracketed(each) : each.doc())
-            .toList();
+        queries.stream().map(each -> each.hasSteps() ? Doc.bracketed(each) : each.doc()).toList();
     return queries.size() == 1
         ? queries.get(0)
         : new Select(List.of(Doc.items(style, branches)), List.of());

@@ -122,7 +122,8 @@ class DdlRoundTripTest {
     assertThat(Sandboxes.analyse(build)).isEmpty();
     assertThat(read(build, "raw/groups.sql"))
         .startsWith(declared(Documents.json("schema", schema), "").toArray(String[]::new));
-    assertThat(sql(build, "raw/groups_all.sql")).contains("`groups` != '? {0} ${x}' -- why?\n");
+    assertThat(sql(build, "raw/groups_all_commit.sql"))
+        .contains("`groups` != '? {0} ${x}' -- why?\n");
   }
 
   @TestFactory

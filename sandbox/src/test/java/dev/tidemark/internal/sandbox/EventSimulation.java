@@ -82,7 +82,7 @@ final class EventSimulation extends Simulation {
     }
     finish();
     for (int i = 0; i < 2 && faults.isEmpty() && audits && !pipeline.startsNow(); i++) {
-      seen.add(plantAndRepair());
+      seen.add(plantAndRepair(i == 0));
     }
     return faults;
   }
@@ -283,7 +283,7 @@ final class EventSimulation extends Simulation {
    * Loses, doubles or edits one row of one table. The audit must name its day there and nothing
    * else, and a repair must undo it. Returns the table.
    */
-  private String plantAndRepair() {
+  private String plantAndRepair(boolean inLastTable) {
 
     List<Table> tables =
         Stream.concat(plan().consumer().results().stream(), Stream.ofNullable(plan().rejected()))
@@ -292,7 +292,7 @@ final class EventSimulation extends Simulation {
     if (tables.isEmpty()) {
       return "none";
     }
-    Table table = tables.get(random.nextInt(tables.size()));
+    Table table = tables.get(inLastTable ? tables.size() - 1 : random.nextInt(tables.size()));
     boolean isTarget = table.equals(plan().consumer().target());
     boolean isRollup = table.column("period") != null;
     String name = table.name().brief();

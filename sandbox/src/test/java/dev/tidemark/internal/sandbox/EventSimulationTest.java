@@ -120,11 +120,11 @@ class EventSimulationTest {
           the edge of a window | none | tidemark_start, tidemark_end) AS t | tidemark_start, TIMESTAMP_ADD(tidemark_end, INTERVAL 1 MICROSECOND)) AS t | target has too much
           the claim | none | WHERE watermark IS NOT DISTINCT FROM tidemark_watermark | WHERE TRUE | target has too much
           reading by a stamp | none | APPENDS(TABLE `acme-prod.raw.t`, tidemark_start, tidemark_end) | (SELECT *, ingested_at AS _CHANGE_TIMESTAMP FROM raw.t WHERE ingested_at >= tidemark_start AND ingested_at < tidemark_end) | target lacks
-          adding | none | SUM(tidemark_sign * part.total) | MAX(tidemark_sign * part.total) | rollup
-          merging | none | MAX(part.newest) | MIN(part.newest) | rollup
-          subtracting | last | -1 AS tidemark_sign | 0 AS tidemark_sign | rollup
+          adding | none | SUM(tidemark_sign * total) | MAX(tidemark_sign * total) | rollup
+          merging | none | MAX(newest) | MIN(newest) | rollup
+          subtracting | last | SELECT -1, FALSE | SELECT 0, FALSE | rollup
           a group that empties | last | part.tidemark_rows) > 0 | part.tidemark_rows) >= 0 | rollup has too much
-          a sum of no value | last | part.tidemark_count_total) > 0 | part.tidemark_count_total) >= 0 | rollup
+          a sum of no value | last | tidemark_count_total) > 0 | tidemark_count_total) >= 0 | rollup
           the days of a period | none | DATE(t.timestamp, 'UTC') IN UNNEST(tidemark_partitions) | DATE(t.timestamp, '+12') IN UNNEST(tidemark_partitions) | rollup
           the search by hash | first | MIN(_PARTITIONDATE) | MAX(_PARTITIONDATE) | target has too much
           the search by the time in a key | timed | DATE(batch.happened, 'UTC') | DATE(batch.ingested_at, 'UTC') | target has too much

@@ -43,10 +43,10 @@ import java.util.stream.Stream;
  * and uses none of the tables or steps by which calls keep up.
  */
 public record Audit(Context context) {
-  /** The range, where an end is NULL if it is open. */
-  static final Variable START = Variables.time("audit_start");
+  /** The first and the last moment of the range. Each is NULL if that end is open. */
+  static final Variable FIRST = Variables.time("first");
 
-  static final Variable END = Variables.time("audit_end");
+  static final Variable LAST = Variables.time("last");
 
   private static final Expr TABLE = Sql.name("table_name");
   private static final Expr DAY = Sql.name("day");
@@ -151,7 +151,7 @@ public record Audit(Context context) {
         body(
             Choices.only(
                 start.gt(Times.literal(Replay.START_OF_ALL.plus(Duration.ofDays(1)))), start),
-            Choices.only(end.lt(Times.literal(Replay.END_OF_ALL)), end),
+            Choices.only(end.lt(Times.literal(Replay.END_OF_ALL)), Times.justBefore(end)),
             withExamples));
   }
 
@@ -160,6 +160,7 @@ public record Audit(Context context) {
     List<Part> parts = new ArrayList<>(List.of(target.part()));
     Stream.ofNullable(context.consumer().history())
         .forEach(history -> parts.add(new AuditedHistory(context, history).part()));
+    parts.add(new Part(target.asBasis().stage(), List.of(), List.of()));
     for (ViewPlan view : context.plan().views()) {
       if (view instanceof SessionsPlan plan) {
         AuditedSessions sessions = new AuditedSessions(context, target.asBasis(), plan);
@@ -172,8 +173,8 @@ public record Audit(Context context) {
       }
     }
     return Statement.of(
-        START.set(start),
-        END.set(end),
+        FIRST.set(start),
+        LAST.set(end),
         new Statement.Transaction(
             Statement.of(
                 Statement.section(

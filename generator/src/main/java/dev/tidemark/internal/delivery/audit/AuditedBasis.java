@@ -3,11 +3,17 @@ package dev.tidemark.internal.delivery.audit;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.delivery.core.Span;
+import dev.tidemark.internal.delivery.plan.AuditScope;
+import dev.tidemark.internal.delivery.plan.ViewPlan;
 import dev.tidemark.internal.model.Basis;
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.Rollup;
+import dev.tidemark.internal.model.Sessions;
+import dev.tidemark.internal.model.Summary;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.query.PartitionSql;
+import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
@@ -16,71 +22,148 @@ import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Times;
+import java.time.Duration;
 import java.time.LocalDate;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The rows that an audit works a summary out from. They are the definition's where those are
- * judged, so that a fault of the basis is not laid at the summary's door, and the stored ones
+ * The rows that an audit works the views of a table out from. They are the definition's where those
+ * are judged, so that a fault of the basis is not laid at a view's door, and the stored ones
  * elsewhere.
  *
  * @param expected the temporary table of the definition's rows
  * @param defined the columns that it has; none if there is no such table
  */
 record AuditedBasis(
-    Basis basis, String expected, List<Column> defined, Function<Row, Condition> isJudged) {
-  From rows(Row row, List<Column> read, Condition inReach) {
-    List<Expr> inputs = Sql.names(read.stream().map(Column::name).toList());
-    boolean byDefinition = defined.containsAll(read) && read.stream().noneMatch(Column::collates);
-    Condition judged = isJudged.apply(row);
-    Select fromDefinition = Select.of(inputs).from(row.of(expected));
-    Select stored =
-        Select.of(inputs)
-            .from(row.of(basis.table().name()))
-            .where(inReach, byDefinition ? judged.isNotTrue() : Condition.NONE);
-    return row.of(
-        (!byDefinition
-                ? stored
-                : judged.isAbsent() ? fromDefinition : fromDefinition.unionAll(stored))
-            .rows());
+    Basis basis,
+    String expected,
+    List<Column> defined,
+    Function<Row, Condition> isJudged,
+    List<? extends ViewPlan> views) {
+  private Row row() {
+    return Row.beside(basis.table().columns());
   }
 
-  /** Sets the span to the partitions of these times, both included. An end that is NULL is open. */
-  Statement setReach(Expr first, Expr last) {
-    if (!basis.isPartitionedByTime()) {
-      return Statement.NOTHING;
+  private String table() {
+    return isJudged.apply(row()).isAbsent() ? expected : expected.replace("expected", "basis");
+  }
+
+  private static List<Column> reads(Summary summary) {
+    return summary.reads(summary.measures().stream().filter(AuditScope::compares).toList());
+  }
+
+  private boolean isDefined(Summary summary) {
+    return defined.containsAll(reads(summary))
+        && reads(summary).stream().noneMatch(Column::collates);
+  }
+
+  private List<Summary> judged() {
+    return views.stream().map(ViewPlan::summary).filter(AuditScope::judges).toList();
+  }
+
+  /** Comes before the {@link #rows} of any view. */
+  Statement stage() {
+    List<Expr> columns =
+        Sql.names(
+            judged().stream()
+                .filter(this::isDefined)
+                .flatMap(summary -> reads(summary).stream())
+                .map(Column::name)
+                .distinct()
+                .toList());
+    return Statement.of(
+        setReach(),
+        columns.isEmpty() || table().equals(expected)
+            ? Statement.NOTHING
+            : Statement.of(
+                Statement.comment(
+                    "A view is worked out from the definition's rows where those are judged, and"
+                        + " from the stored ones elsewhere."),
+                new Statement.Stage(
+                    table(),
+                    Select.of(columns)
+                        .from(row().of(expected))
+                        .unionAll(stored(columns, isJudged.apply(row()).isNotTrue())))));
+  }
+
+  From rows(Summary summary) {
+    return isDefined(summary)
+        ? row().of(table())
+        : row()
+            .of(
+                stored(
+                        Sql.names(reads(summary).stream().map(Column::name).toList()),
+                        Condition.NONE)
+                    .rows());
+  }
+
+  private Select stored(List<Expr> columns, Condition chosen) {
+    return Select.of(columns).from(row().of(basis.table().name())).where(isInReach(), chosen);
+  }
+
+  /** Null if every partition is read. */
+  private @Nullable Span reach() {
+    if (!basis.isPartitionedByTime()
+        || judged().isEmpty()
+        || judged().stream()
+            .anyMatch(each -> each instanceof Rollup rollup && !rollup.hasPeriods())) {
+      return null;
     }
-    Span reach = reach();
-    Function<Expr, Expr> stored =
-        time -> (reach.kind() == TypeKind.DATE ? Times.safeDate(time, basis.zone()) : time);
-    return reach.setOrOpen(stored.apply(first), stored.apply(last));
-  }
-
-  private Span reach() {
     TypeKind kind = requireNonNull(basis.table().partition()).kind();
     return Span.named(kind == TypeKind.TIMESTAMP ? "reach" : "reach_in_days", kind);
   }
 
   /**
-   * In a zone other than UTC, a time on the first or last day of the calendar can have no period.
+   * The gap before the range shows which sessions began earlier. A session can be of any length, so
+   * all later rows are read for those.
    */
-  Condition isInReach(Row row) {
-    if (!basis.isPartitionedByTime()) {
-      return everyRow(row);
-    }
+  private Statement setReach() {
     Span reach = reach();
-    Expr column = row.column(requireNonNull(basis.table().partition()).columnName());
-    return Condition.any(
-        reach.holdsOrIsNull(column),
-        basis.zone().equals(Zone.UTC)
-            ? Condition.NONE
-            : Condition.any(
-                column.lt(Times.literal(LocalDate.of(1, 1, 2), reach.kind())),
-                column.ge(Times.literal(LocalDate.of(9999, 12, 31), reach.kind()))));
+    if (reach == null) {
+      return Statement.NOTHING;
+    }
+    Duration margin =
+        judged().stream().map(AuditedBasis::marginOf).max(Comparator.naturalOrder()).orElseThrow();
+    UnaryOperator<Expr> stored =
+        time -> reach.kind() == TypeKind.DATE ? Times.safeDate(time, basis.zone()) : time;
+    return reach.set(
+        Choices.ifNull(stored.apply(Times.safeMinus(Audit.FIRST.value(), margin)), reach.lowest()),
+        judged().stream().anyMatch(Sessions.class::isInstance)
+            ? reach.highest()
+            : Choices.ifNull(
+                stored.apply(Times.safePlus(Audit.LAST.value(), margin)), reach.highest()));
   }
 
-  Condition everyRow(Row row) {
-    return PartitionSql.ifRequired(basis.table(), row);
+  /** A period is longer when the clocks change. */
+  private static Duration marginOf(Summary summary) {
+    return summary instanceof Sessions sessions
+        ? sessions.spec().gap()
+        : switch (((Rollup) summary).spec().every()) {
+          case HOUR -> Duration.ofHours(2);
+          case DAY -> Duration.ofDays(2);
+          case WEEK -> Duration.ofDays(8);
+          case MONTH, NONE -> Duration.ofDays(32);
+        };
+  }
+
+  /**
+   * In a zone other than UTC, a time on the first or last day of the calendar can have no period.
+   */
+  private Condition isInReach() {
+    Span reach = reach();
+    if (reach == null) {
+      return PartitionSql.ifRequired(basis.table(), row());
+    }
+    Expr column = Sql.name(requireNonNull(basis.table().partition()).columnName());
+    return Condition.any(
+        reach.holdsOrIsNull(column),
+        Condition.any(
+                column.lt(Times.literal(LocalDate.of(1, 1, 2), reach.kind())),
+                column.ge(Times.literal(LocalDate.of(9999, 12, 31), reach.kind())))
+            .onlyIf(!basis.zone().equals(Zone.UTC)));
   }
 }

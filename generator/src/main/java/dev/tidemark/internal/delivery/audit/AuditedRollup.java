@@ -66,7 +66,7 @@ final class AuditedRollup {
       gaps.add(
           new Audit.Gap(
               name,
-              definition.period(Audit.START.value()).ge(whole).isNotTrue(),
+              definition.period(Audit.FIRST.value()).ge(whole).isNotTrue(),
               Texts.joined(
                   List.of(
                       Sql.string("The periods before "),
@@ -106,7 +106,8 @@ final class AuditedRollup {
               From.named(expected),
               Target.rowCount(parts).gt(0)));
       sides.add(
-          compared.side(parts.name(), -1, names, Sql::name, From.table(parts.name()), inPeriods));
+          compared.side(
+              parts.name(), -1, names, Sql::name, context.as().old().of(parts.name()), inPeriods));
     }
     return new Audit.Part(preparation, sides, gaps);
   }
@@ -121,17 +122,14 @@ final class AuditedRollup {
   }
 
   private Statement setPeriods(@Nullable Expr whole) {
-    Expr first = definition.period(Audit.START.value());
-    return Statement.of(
-        judged.setOrOpen(
-            whole == null ? first : Choices.greatest(whole, Choices.ifNull(first, whole)),
-            definition.period(Times.justBefore(Audit.END.value()))),
-        basis.setReach(
-            definition.start(judged.from().value()), definition.end(judged.through().value())));
+    Expr first = definition.period(Audit.FIRST.value());
+    return judged.setOrOpen(
+        whole == null ? first : Choices.greatest(whole, Choices.ifNull(first, whole)),
+        definition.period(Audit.LAST.value()));
   }
 
   private Select groups() {
-    Row row = definition.row();
+
     List<Expr> values = new ArrayList<>(compared.values());
     Set<String> own = Set.copyOf(rollup.columnNames());
     RollupDefinition.sumsAndCounts(plan)
@@ -141,13 +139,16 @@ final class AuditedRollup {
                 values.add(value.as(name));
               }
             });
-    return definition.of(
-        basis.rows(
-            row,
-            rollup.reads(compared.measures),
-            rollup.hasPeriods() ? basis.isInReach(row) : basis.everyRow(row)),
-        definition.test(judged::holdsOrIsNull),
-        values.isEmpty() ? List.of(Aggregates.countRows().as(RollupPlan.ROWS)) : values);
+    // BigQuery may refuse an alias that is also the name of a column.
+    boolean isHidden = rollup.basis().table().column(Rollup.PERIOD) != null;
+    Select all =
+        definition.of(
+            basis.rows(rollup),
+            definition.test(judged::holdsOrIsNull).onlyIf(isHidden),
+            values.isEmpty() ? List.of(Aggregates.countRows().as(RollupPlan.ROWS)) : values);
+    return rollup.hasPeriods() && !isHidden
+        ? all.having(judged.holdsOrIsNull(Sql.name(Rollup.PERIOD)))
+        : all;
   }
 
   private Expr day(Row of) {

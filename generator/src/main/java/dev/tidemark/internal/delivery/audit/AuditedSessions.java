@@ -39,12 +39,12 @@ record AuditedSessions(Context context, AuditedBasis target, SessionsPlan plan) 
   Audit.Part part() {
     SessionsDefinition definition = new SessionsDefinition(sessions());
     ComparedSummary compared = compared();
-    Row row = definition.row();
+
     Row old = context.as().old();
     Expr earliest = Times.safeMinus(JUDGED.from().value(), sessions().spec().gap());
     Select all =
         definition.of(
-            target.rows(row, sessions().reads(compared.measures), target.isInReach(row)),
+            target.rows(sessions()),
             definition.time().lt(earliest).isNotTrue(),
             compared.measures,
             compared.values());
@@ -53,14 +53,11 @@ record AuditedSessions(Context context, AuditedBasis target, SessionsPlan plan) 
             "Work out the sessions that "
                 + sessions().table().name().brief()
                 + " should have, of those that start in the range.",
-            JUDGED.setOrOpen(Audit.START.value(), Times.justBefore(Audit.END.value())),
-            Statement.comment(
-                "The gap before the range shows which sessions began earlier. A session can be of"
-                    + " any length, so all later rows are read."),
-            target.setReach(earliest, Times.unknown()),
+            JUDGED.setOrOpen(Audit.FIRST.value(), Audit.LAST.value()),
             new Statement.Stage(
                 expected(),
-                Select.all(all.rows()).where(JUDGED.holds(Sql.name(Sessions.STARTED_AT)))));
+                Select.all(all.rows()).where(JUDGED.holds(Sql.name(Sessions.STARTED_AT)))),
+            asBasis().stage());
     return new Audit.Part(
         preparation,
         compared.sides(
@@ -91,6 +88,7 @@ record AuditedSessions(Context context, AuditedBasis target, SessionsPlan plan) 
         sessions().table().columns().stream()
             .filter(column -> exact.stream().anyMatch(column::isNamed))
             .toList(),
-        AuditedSessions::isJudged);
+        AuditedSessions::isJudged,
+        plan.rollups());
   }
 }

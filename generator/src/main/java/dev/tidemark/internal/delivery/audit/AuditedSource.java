@@ -132,7 +132,7 @@ record AuditedSource(Context context, @Nullable RowTime time, Span range) {
         needed().stream().anyMatch(each -> each.sql().readsWholeRow())
             ? Statement.NOTHING
             : Statement.when(
-                Condition.any(Audit.START.value().isNotNull(), Audit.END.value().isNotNull()),
+                Condition.any(Audit.FIRST.value().isNotNull(), Audit.LAST.value().isNotNull()),
                 Statement.comment(
                     "Nothing bounds where the rows of the range lie, so their times"
                         + (context.source().dedupe() == null ? "" : " and keys")
@@ -166,6 +166,7 @@ record AuditedSource(Context context, @Nullable RowTime time, Span range) {
             .tables()
             .past(
                 Variables.END.value(),
+                Times.justBefore(Variables.END.value()),
                 Stream.concat(
                         context.plan().read().stream(),
                         Stream.of(Column.timestamp(Partition.PSEUDO_COLUMN, partition.at()))
@@ -178,24 +179,29 @@ record AuditedSource(Context context, @Nullable RowTime time, Span range) {
         new EventRows(
             context.source(), steps, () -> RowFlags.of(context).addComputed(steps, needed()));
     Condition inRange =
-        range.holdsOrIsNull(
-            requireNonNullElse(rows.added().get(origin().name()), row.column(origin().name())));
+        range
+            .holds(
+                requireNonNullElse(rows.added().get(origin().name()), row.column(origin().name())))
+            .isNotFalse();
     Dedupe dedupe = context.source().dedupe();
     Expr found = Sql.name(PLACE);
+    Condition due = Sql.flag("tidemark_due");
     Select places =
-        steps
-            .select(List.of(place.get().as(PLACE)))
-            .from(steps.input())
-            .where(steps.filter(dedupe == null ? inRange : Condition.NONE))
-            .qualify(
-                dedupe == null
-                    ? Condition.NONE
-                    : Condition.any(
-                        inRange,
+        dedupe == null
+            ? steps
+                .select(List.of(place.get().as(PLACE)))
+                .from(steps.input())
+                .where(steps.filter(inRange))
+            : steps
+                .select(List.of(place.get().as(PLACE), inRange.as(due)))
+                .from(steps.input())
+                .where(steps.filter())
+                .qualify(
+                    Condition.any(
+                        due,
                         Condition.all(
                             DedupeSql.hasKey(dedupe, row::column),
-                            Windows.any(
-                                inRange, dedupe.key().stream().map(row::column).toList()))));
+                            Windows.any(due, dedupe.key().stream().map(row::column).toList()))));
     if (!partition.isByIngestionTime()) {
       return Select.asStruct(List.of(Aggregates.min(found), Aggregates.max(found)))
           .from(places.rows());

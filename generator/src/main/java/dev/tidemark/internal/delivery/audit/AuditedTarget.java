@@ -131,7 +131,7 @@ final class AuditedTarget {
     gaps.addAll(
         judged.gapsOfTimes(
             name, target.rows(), everyPartition(), time == null ? "" : time.column().name()));
-    Expr day = day(each -> row.column(each.column().name()));
+    Expr day = day(each -> Sql.name(each.column().name()));
     List<Audit.Side> sides =
         new ArrayList<>(
             List.of(
@@ -249,7 +249,8 @@ final class AuditedTarget {
         scope.obstacle() != null
             ? List.of()
             : scope.compared().stream().map(BoundConsumer.Assignment::target).toList(),
-        judged::has);
+        judged::has,
+        context.plan().views());
   }
 
   private List<Expr> compared() {

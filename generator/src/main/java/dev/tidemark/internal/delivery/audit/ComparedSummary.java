@@ -94,7 +94,7 @@ final class ComparedSummary {
             -1,
             names(),
             name -> shown(Row.BARE, name),
-            From.table(summary.table().name()),
+            as.old().of(summary.table().name()),
             isJudged));
   }
 
@@ -106,7 +106,7 @@ final class ComparedSummary {
       From rows,
       Condition chosen) {
     return new Audit.Side(
-        table, sign, day.apply(Row.BARE), json(Row.BARE, names, value), as.old().of(rows), chosen);
+        table, sign, day.apply(Row.BARE), json(Row.BARE, names, value), rows, chosen);
   }
 
   private Audit.Side expectedSide(String expected, Condition isJudged) {

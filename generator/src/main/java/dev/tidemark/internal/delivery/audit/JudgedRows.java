@@ -122,9 +122,13 @@ final class JudgedRows {
     }
     Expr start =
         cutoffs().isEmpty()
-            ? Audit.START.value()
-            : Choices.greatest(CUTOFF.value(), Choices.ifNull(Audit.START.value(), CUTOFF.value()));
-    return range.setOrOpen(stored(start), Times.previous(stored(Audit.END.value()), range.kind()));
+            ? Audit.FIRST.value()
+            : Choices.greatest(CUTOFF.value(), Choices.ifNull(Audit.FIRST.value(), CUTOFF.value()));
+    return range.setOrOpen(
+        stored(start),
+        range.kind() == TypeKind.TIMESTAMP
+            ? Audit.LAST.value()
+            : Times.previous(stored(Times.justAfter(Audit.LAST.value())), range.kind()));
   }
 
   /**
@@ -181,7 +185,7 @@ final class JudgedRows {
       gaps.add(
           new Audit.Gap(
               name,
-              Audit.START.value().ge(CUTOFF.value()).isNotTrue(),
+              Audit.FIRST.value().ge(CUTOFF.value()).isNotTrue(),
               Texts.joined(
                   List.of(
                       Sql.string("The rows from before "),
@@ -206,7 +210,7 @@ final class JudgedRows {
     Row known = context.as().known();
     return Condition.all(
         isCovered(of),
-        isInRange(of),
+        isInRange(),
         arrivedLate(each -> of.column(each.inTarget().name())),
         dedupe == null || !sourceIsPartial()
             ? Condition.NONE
@@ -223,8 +227,8 @@ final class JudgedRows {
     return SourceOffsets.of(context).covers(column -> context.target().column(of, column));
   }
 
-  private Condition isInRange(Row of) {
-    return time == null ? Condition.NONE : isInRange(of.column(time.column().name()));
+  private Condition isInRange() {
+    return time == null ? Condition.NONE : isInRange(Sql.name(time.column().name()));
   }
 
   /** For a table with the target's columns. */
@@ -239,7 +243,7 @@ final class JudgedRows {
                     Condition.exists(
                         row.of(table.name()),
                         PartitionSql.ifRequired(table, row),
-                        isInRange(row),
+                        isInRange(),
                         covered.holds().not()),
                     Sql.string("The rows of the tables that have left the union.")));
   }

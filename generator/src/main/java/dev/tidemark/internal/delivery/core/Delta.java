@@ -149,6 +149,16 @@ public record Delta(
         .toList();
   }
 
+  /** The same for a later branch of a union, or for {@link #add}. */
+  public List<Expr> unnamed(Expr sign, List<Expr> values) {
+    return unnamed(sign, Condition.FALSE, values);
+  }
+
+  private List<Expr> unnamed(Expr sign, Condition isWhole, List<Expr> values) {
+    return Stream.concat(Stream.of(sign, isWhole).limit(views.isEmpty() ? 1 : 2), values.stream())
+        .toList();
+  }
+
   /** Without a view, only the slices of a large commit need the change. */
   public Statement ifNeeded(Condition isLarge, Statement statement) {
     return columns.isEmpty()
@@ -169,7 +179,7 @@ public record Delta(
             .toList());
   }
 
-  /** Adds rows that are {@link #signed} to the change that is staged already. */
+  /** Adds rows to the change that is staged already. */
   public Statement add(Select rows) {
     List<String> start =
         views.isEmpty() ? List.of(ChangeSteps.SIGN) : List.of(ChangeSteps.SIGN, WHOLE.sql());
@@ -180,17 +190,14 @@ public record Delta(
   /** Adds those of the basis's rows that are about to go. */
   public Statement addRemoved(Row row, Condition... chosen) {
     return add(
-        Select.of(signed(Sql.number(-1), Sql.names(names())))
+        Select.of(unnamed(Sql.number(-1), Condition.FALSE, Sql.names(names())))
             .from(row.of(basis.name()))
             .where(chosen));
   }
 
   /** Adds the whole basis, as it is after the change. */
   public Statement feed() {
-    return add(
-        ofBasis(
-            Stream.concat(Stream.of(Sql.number(1), Condition.TRUE), Sql.names(names()).stream())
-                .toList()));
+    return add(ofBasis(unnamed(Sql.number(1), Condition.TRUE, Sql.names(names()))));
   }
 
   private Select ofBasis(List<Expr> values) {
@@ -207,9 +214,11 @@ public record Delta(
     List<Column> times = slices.times();
     Condition everywhere =
         Condition.any(
-            Variables.AFRESH.onlyIf(
-                views.stream()
-                    .anyMatch(view -> view instanceof RollupPlan rollup && isSliced(rollup))),
+            Variables.AFRESH
+                .isTrue()
+                .onlyIf(
+                    views.stream()
+                        .anyMatch(view -> view instanceof RollupPlan rollup && isSliced(rollup))),
             reachesAll);
     Select days =
         ofBasis(
@@ -253,16 +262,18 @@ public record Delta(
 
   /** For a replay, once it has counted its rows. */
   public Statement doubtIfRowsGo() {
-    return Statement.when(go.isPositive(), Variables.DOUBTFUL.set(Condition.TRUE))
+    return Statement.when(go.isPositive(), Variables.AFRESH.set(Condition.TRUE))
         .onlyIf(!views.isEmpty());
   }
 
-  /** Writes the basis itself. The body gets the test of a row under an alias. */
-  public Statement inSlices(Function<Function<Row, Condition>, Statement> body) {
-    return slices.each(
-        place == null ? null : place.kind(),
-        slice ->
-            body.apply(
-                row -> place == null ? Condition.NONE : slice.apply(row.column(place.name()))));
+  /**
+   * Writes the basis itself, if the condition holds. The body gets the test of a row under an
+   * alias.
+   */
+  public Statement inSlices(Condition due, Function<Function<Row, Condition>, Statement> body) {
+    Column time = place;
+    return time == null
+        ? Statement.when(due, body.apply(unused -> Condition.NONE))
+        : slices.each(due, body.apply(row -> slices.hasRow(row.column(time.name()), time.kind())));
   }
 }

@@ -53,7 +53,9 @@ public record PartitionSet(Variable first, Variable last, Variable list) {
   /** Sets the variables from one value of these rows. */
   public Statement setFrom(Expr value, From rows, Condition... chosen) {
     return Statement.setFrom(
-        spanning(VALUE, VALUE), Select.of(value.as(VALUE)).from(rows).where(chosen).rows());
+        spanning(VALUE, VALUE),
+        rows.crossJoin(From.unnest(Lists.of(List.of(value)), VALUE.sql())),
+        chosen);
   }
 
   public Condition inRange(Expr column) {

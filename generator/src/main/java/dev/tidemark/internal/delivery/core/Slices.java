@@ -8,6 +8,7 @@ import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Zone;
+import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
@@ -22,8 +23,6 @@ import dev.tidemark.internal.sql.Windows;
 import dev.tidemark.internal.text.Text;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Cuts a commit's writes into slices of time. One statement can write 4,000 partitions, and wrong
@@ -34,9 +33,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record Slices(List<Column> times, boolean isHourly, Variable cuts, int size) {
   private static final Variable SLICE = Variables.count("slice");
-
-  /** The statements of one slice. They get the test of a partition column's value. */
-  public interface Body extends Function<Function<Expr, Condition>, Statement> {}
 
   /**
    * The slices that some tables share.
@@ -69,6 +65,16 @@ public record Slices(List<Column> times, boolean isHourly, Variable cuts, int si
         && partition.granularity().compareTo(Partition.Granularity.DAY) <= 0;
   }
 
+  /** Says why there are slices, if there are. */
+  public List<String> story() {
+    return times.isEmpty()
+        ? List.of()
+        : List.of(
+            "A statement can write 4,000 partitions, so scattered rows go in slices of "
+                + Text.count(size, isHourly ? "hour" : "day")
+                + ".");
+  }
+
   /** The hour or day of a time. */
   Expr unit(Expr time, TypeKind kind) {
     return isHourly
@@ -92,10 +98,6 @@ public record Slices(List<Column> times, boolean isHourly, Variable cuts, int si
             ? Select.of(units.get(0).as(cut)).from(rows)
             : Select.of(cut).from(rows.crossJoin(From.unnest(Lists.of(units), cut.sql())));
     return Statement.of(
-        Statement.comment(
-            "A statement can write 4,000 partitions, so rows with scattered times go in slices of "
-                + Text.count(size, isHourly ? "hour" : "day")
-                + "."),
         cuts.set(Lists.EMPTY),
         Statement.when(
             mayBeMany,
@@ -107,20 +109,27 @@ public record Slices(List<Column> times, boolean isHourly, Variable cuts, int si
                     .array())));
   }
 
-  /**
-   * Runs the body for each slice, given the kind of the partition column; or once, if there is none
-   * to go by.
-   */
-  public Statement each(@Nullable TypeKind kind, Body body) {
-    if (kind == null) {
-      return body.apply(unused -> Condition.NONE);
-    }
+  /** NULL for no time. */
+  private Expr numberOf(Expr time, TypeKind kind) {
+    return Lists.bucket(unit(time, kind), cuts.value());
+  }
+
+  /** True for a time of the current slice, and NULL for none. */
+  public Condition has(Expr time, TypeKind kind) {
+    return numberOf(time, kind).eq(SLICE.value());
+  }
+
+  /** The same, but a row without a time is in the first slice. */
+  Condition hasRow(Expr time, TypeKind kind) {
+    return Choices.ifNull(numberOf(time, kind), Sql.number(0)).eq(SLICE.value());
+  }
+
+  /** Runs the body for each slice, if the condition holds. */
+  public Statement each(Condition due, Statement body) {
     return Statement.of(
         SLICE.set(Sql.number(0)),
         new Statement.Loop(
-            SLICE.value().le(Lists.length(cuts.value())),
-            Statement.of(
-                body.apply(time -> Lists.bucket(unit(time, kind), cuts.value()).eq(SLICE.value())),
-                SLICE.add(Sql.number(1)))));
+            Condition.all(due, SLICE.value().le(Lists.length(cuts.value()))),
+            Statement.of(body, SLICE.add(Sql.number(1)))));
   }
 }

@@ -48,8 +48,14 @@ public record Target(BoundConsumer consumer, Row row, Set<String> unconverted) {
     return row.of(consumer.target().name());
   }
 
+  /**
+   * Allows for a filter that only the live table requires, unless the views rely on there being
+   * none.
+   */
   public Condition everything() {
-    return PartitionSql.everything(consumer.target(), row);
+    return consumer.summaries().isEmpty()
+        ? PartitionSql.everything(consumer.target(), row)
+        : PartitionSql.ifRequired(consumer.target(), row);
   }
 
   /** A value of the source, in a row with the target's columns. */

@@ -89,13 +89,10 @@ public final class Variables {
   public static final Variable STALE = texts("stale");
 
   /**
-   * True if stored totals can't be built on. A row that was edited by hand is in them with its
-   * earlier values.
+   * True if totals are worked out from the whole basis: because a view is stale, or because a
+   * replay takes out rows that may have been edited by hand.
    */
-  public static final Variable DOUBTFUL = flag("doubtful");
-
-  /** True if some view starts afresh. */
-  public static final Condition AFRESH = Condition.any(STALE.hasAny(), DOUBTFUL.isTrue());
+  public static final Variable AFRESH = flag("afresh");
 
   private Variables() {}
 

@@ -11,7 +11,9 @@ import dev.tidemark.internal.sql.Casts;
 import dev.tidemark.internal.sql.Clocks;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -81,6 +83,19 @@ public record Copies(Context context, KeyPlan plan) {
 
   public Condition sameKey(Function<ColumnRef, Expr> one, Function<ColumnRef, Expr> other) {
     return DedupeSql.sameKey(dedupe(), one, other);
+  }
+
+  /** True if one of these rows that meet the condition has the key. Otherwise it may be NULL. */
+  public Condition isAmong(
+      Function<ColumnRef, Expr> key,
+      From rows,
+      Function<ColumnRef, Expr> theirs,
+      Condition chosen) {
+    List<ColumnRef> parts = dedupe().key();
+    return parts.size() == 1
+        ? key.apply(parts.get(0))
+            .isIn(Select.of(theirs.apply(parts.get(0))).from(rows).where(chosen))
+        : Condition.exists(rows, chosen, sameKey(theirs, key));
   }
 
   /** Those of the values that the target's columns don't hold, by their names in a batch. */

@@ -1,7 +1,6 @@
 package dev.tidemark.internal.delivery.protocol;
 
 import dev.tidemark.internal.delivery.core.Context;
-import dev.tidemark.internal.delivery.core.Mode;
 import dev.tidemark.internal.delivery.core.Operator;
 import dev.tidemark.internal.delivery.core.State;
 import dev.tidemark.internal.delivery.core.Variables;
@@ -41,11 +40,9 @@ public final class Commit {
     Map<Variable, Expr> reads =
         new LinkedHashMap<>(Map.of(Variables.WATERMARK, Sql.name(Watermark.COLUMN)));
     reads.put(Variables.REPLAYED, Sql.name(Watermark.REPLAYED_AT));
+    reads.put(Variables.NEXT_REPLAYED, Sql.name(Watermark.REPLAYED_AT));
     reads.putAll(state.reads);
-    return Statement.of(
-        Statement.setFrom(reads, context.watermark()),
-        Variables.NEXT_REPLAYED.set(Variables.REPLAYED.value()),
-        each(Operator::start));
+    return Statement.of(Statement.setFrom(reads, context.watermark()), each(Operator::start));
   }
 
   /**
@@ -69,7 +66,6 @@ public final class Commit {
 
   /** Stages, writes in one transaction, and drops the temporary tables. */
   public Statement once(Function<Operator, Statement> phase) {
-    Condition busy = Variables.BUSY.isTrue();
 
     Map<String, Expr> writes = new LinkedHashMap<>(Map.of(Watermark.COLUMN, Variables.END.value()));
     writes.put(Watermark.REPLAYED_AT, Variables.NEXT_REPLAYED.value());
@@ -94,13 +90,14 @@ public final class Commit {
                     claim(writes),
                     each(Operator::report))),
             Condition.any(
-                busy, Variables.INTACT.isTrue().not().onlyIf(context.plan().viewState() != null)));
+                Variables.BUSY.isTrue(),
+                Variables.INTACT.isTrue().not().onlyIf(context.plan().viewState() != null)));
     Statement onFailure = each(Operator::onFailure);
     return new Statement.Block(
         Statement.of(
             each(Operator::stage),
             onFailure.isNothing() ? transaction : new Statement.Handled(transaction, onFailure)),
-        List.of(busy, Mode.REPLAY.holds()));
+        List.of(Variables.BUSY.isTrue()));
   }
 
   /** A replay leaves the watermark as it is, so its own trace must be unchanged too. */

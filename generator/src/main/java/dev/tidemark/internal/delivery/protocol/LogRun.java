@@ -20,9 +20,7 @@ import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -53,13 +51,17 @@ public record LogRun(Context context, Table log, Entry entry) implements Operato
               ? Variables.WATERMARK.value()
               : Choices.ifNull(Variables.START.value(), Variables.WATERMARK.value());
       Condition stays = Restart.STAYS.isTrue().onlyIf(context.replay() != null);
-      Map<Condition, Expr> kinds =
-          new LinkedHashMap<>(stays.isAbsent() ? Map.of() : Map.of(stays, Mode.REPLAY.value()));
-      kinds.put(Mode.CALL.holdsNot(), Mode.CATCH_UP.value());
-      if (backfills) {
-        kinds.put(Variables.FIRST, Sql.string("backfill"));
-      }
-      Expr kind = Choices.firstThatHolds(kinds, Sql.string("append"));
+      Expr ofCall =
+          backfills
+              ? Choices.choose(Variables.FIRST, Sql.string("backfill"), Sql.string("append"))
+              : Sql.string("append");
+      Expr kind =
+          Choices.choose(
+              Mode.CALL.holds(),
+              ofCall,
+              stays.isAbsent()
+                  ? Mode.CATCH_UP.value()
+                  : Choices.choose(stays, Mode.REPLAY.value(), Mode.CATCH_UP.value()));
       return stays.isAbsent()
           ? new Entry(kind, start, Variables.END.value())
           : new Entry(

@@ -46,6 +46,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -245,7 +246,10 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
                 busy, new Statement.Stage(STATES, definition.statesOfMerged()), tally())),
         new Statement.Section(
             context.target().title(),
-            List.of("A row that differs is deleted, and its successor inserted."),
+            Stream.concat(
+                    Stream.of("A row that differs is deleted, and its successor inserted."),
+                    delta.slices().story().stream())
+                .toList(),
             Statement.of(
                 Statement.when(
                     busy,
@@ -296,7 +300,7 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
   }
 
   private Condition minds() {
-    return ReplayRange.ALLOW_FEWER.isTrue().not().onlyIf(context.replay() != null);
+    return ReplayRange.ALLOW_FEWER.value().isNotTrue().onlyIf(context.replay() != null);
   }
 
   private Statement refuseLosses(KeyedRows rows) {

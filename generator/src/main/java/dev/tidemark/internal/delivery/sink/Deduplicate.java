@@ -110,15 +110,17 @@ record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
     return Statement.of(
         checkTies(),
         StageBatch.stage(context, Context.BATCH, batch),
-        Statement.when(
+        new Statement.Choice(
             Mode.CATCH_UP.holds(),
             Statement.require(
                 mayDouble().not(),
                 "Rows without a key can't be matched. "
                     + (context.plan().replay() != null
                         ? "Run: " + Replay.command(context.consumer())
-                        : "Add a consumer with a new target instead."))),
-        context.inReplay(replay -> new KeysInRange(copies, replay).narrowBatch()));
+                        : "Add a consumer with a new target instead.")),
+            context.replay() == null
+                ? Statement.NOTHING
+                : new KeysInRange(copies, context.replay()).narrowBatch()));
   }
 
   /**
@@ -175,20 +177,21 @@ record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
     Condition beaten =
         Condition.all(inBeatenPlaces(), winners.beat(copies.keyInTarget(target.row())));
     Statement change =
+        winners.areChange()
+            ? Statement.NOTHING
+            : delta.ifNeeded(
+                context.isLarge(),
+                delta.stage(
+                    Sql.number(1),
+                    target.asStored(winner, delta.columns()),
+                    winners.rows(),
+                    winners.areDelivered()));
+    Statement losers =
         Statement.of(
-            winners.areChange()
-                ? Statement.NOTHING
-                : delta.ifNeeded(
-                    context.isLarge(),
-                    delta.stage(
-                        Sql.number(1),
-                        target.asStored(winner, delta.columns()),
-                        winners.rows(),
-                        winners.areDelivered())),
-            Statement.when(
-                BEATEN.isPositive(),
-                findMovedRows(winners),
-                delta.ifNeeded(context.isLarge(), delta.addRemoved(target.row(), beaten))));
+            findMovedRows(winners),
+            delta.ifNeeded(context.isLarge(), delta.addRemoved(target.row(), beaten)));
+    // A table of its own is staged later, and a replay stages another.
+    boolean atOnce = winners.areChange() || delta.columns().isEmpty();
     return Statement.of(
         new Statement.Section(
             "Compare the batch with the copies in " + keys.name().brief() + ".",
@@ -201,22 +204,22 @@ record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
                     search.findDays(),
                     winners.stage(),
                     winners.tally(),
-                    addKeys(winners)))),
+                    addKeys(winners, losers.onlyIf(atOnce))))),
         new WriteTarget(context, delta)
             .of(
                 replay -> differences(replay, winners),
                 winners.areChange(),
-                change,
+                Statement.of(change, Statement.when(BEATEN.isPositive(), losers).onlyIf(!atOnce)),
                 slice ->
                     Statement.of(
                         Statement.when(
                             BEATEN.isPositive(),
-                            Dml.delete(target.rows(), beaten, slice.apply(target.row())),
+                            Dml.delete(target.rows(), beaten, slice.apply(Row.BARE)),
                             Variables.REMOVED.add(Sql.ROW_COUNT)),
                         target.explained(
                             Statement.of(
                                 target.insert(
-                                    winners.rows(), winners.areDelivered(), slice.apply(winner)),
+                                    winners.rows(), winners.areDelivered(), slice.apply(Row.BARE)),
                                 Variables.WRITTEN.add(Sql.ROW_COUNT))))));
   }
 
@@ -242,7 +245,7 @@ record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
   }
 
   /** Counting is free, so a commit whose keys are all new never looks for beaten copies. */
-  private Statement addKeys(Winners winners) {
+  private Statement addKeys(Winners winners, Statement losers) {
     KeyTable keys = keys();
     Column place = context().consumer().place();
     Map<Variable, Expr> figures = new LinkedHashMap<>(Map.of(BEATEN, Aggregates.countRows()));
@@ -262,7 +265,8 @@ record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
                 keys.rows(),
                 KeySearch.DAYS.holds(KeyTable.DAY),
                 winners.beat(copies.keyInKeys(context().as().known()))),
-            keys.add(winners, winners.beatAny())));
+            keys.add(winners, winners.beatAny()),
+            losers));
   }
 
   /** Whole numbers could be too many for a variable, so they get only the range. */
@@ -296,7 +300,7 @@ record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
     if (place == null) {
       return context().target().everything();
     }
-    Expr column = context().as().target().column(place.name());
+    Expr column = Sql.name(place.name());
     return place.kind().isCalendar()
         ? places(place).holdsOrIsNull(column, Times.day(column, place.kind()))
         : places(place).inRangeOrIsNull(column);
@@ -322,18 +326,21 @@ record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
     Function<ColumnRef, Expr> key = copies.keyInTarget(target.row());
     Condition always =
         Condition.any(
-            Condition.all(
-                range.holds(target.row()), new KeysInRange(copies, replay).isUnspared(key)),
+            Condition.all(range.holds(Row.BARE), new KeysInRange(copies, replay).isUnspared(key)),
             DedupeSql.keyless(copies.dedupe(), key));
+    Condition hasWinner = winners.have(key, Condition.NONE);
+    // BigQuery can't make a join of a correlated subquery after OR.
+    List<Condition> stored =
+        copies.dedupe().key().size() == 1
+            ? List.of(Condition.all(target.everything(), Condition.any(always, hasWinner)))
+            : List.of(
+                Condition.all(target.everything(), always),
+                Condition.all(target.everything(), always.isNotTrue(), hasWinner));
     return new Differences(context(), replay, delta)
         .stage(
             winners.table(),
             winners.areDelivered(),
-            replay.time() == null
-                ? List.of(target.everything())
-                : List.of(
-                    Condition.all(target.everything(), always),
-                    Condition.all(target.everything(), always.isNotTrue(), winners.have(key))),
+            replay.time() == null ? List.of(target.everything()) : stored,
             row ->
                 Condition.any(
                     range.corrects(row),

@@ -72,45 +72,17 @@ public record Differences(Context context, Replay replay, Delta delta) {
   Statement stage(
       String fresh, Condition delivered, List<Condition> stored, Function<Row, Condition> isDue) {
     Row side = side();
-    Expr had = Sql.name("tidemark_in_source");
+
     Steps steps = Steps.from(side, "sides", sides(fresh, delivered, stored));
     Expr copied =
-        Jsons.jsonOf(origin().stream().map(each -> side.column(each.target().name())).toList());
+        Jsons.jsonOf(origin().stream().map(each -> Sql.name(each.target().name())).toList());
     step(
         steps,
         "spelt",
-        copied.noted("The columns that are copied from the source.").as(COPIED),
-        digest(side).as(Difference.DIGEST),
-        isDue.apply(side).isTrue().as(DUE));
-    steps.add(
-        "unequal",
-        steps
-            .passing(
-                Jsons.digestOf(COPIED).as(ORIGIN),
-                Windows.over(Aggregates.countIf(Delta.GOES), withPositions(COPIED), List.of())
-                    .as(OLD))
-            .qualify(Difference.isUnequal()));
-    Row row = SourceRows.of(context).row();
-    From source =
-        steps.add(
-            "source",
-            Select.of(
-                    Jsons.digest(
-                            origin().stream().map(each -> row.column(each.from().name())).toList())
-                        .as(ORIGIN),
-                    Aggregates.countRows().as(had))
-                .from(row.of(context.staged()))
-                .groupBy(1));
-    steps.add(
-        "traced",
-        Select.of(
-                side.allExcept(List.of(OLD.sql())),
-                Condition.any(OLD.le(Choices.ifNull(had, Sql.number(0))), isOneEvent(had))
-                    .noted(
-                        "True if the source still has these rows, whether or not they are to be"
-                            + " delivered.")
-                    .as(TRACED))
-            .from(side.of("unequal").leftJoin(source).using(ORIGIN)));
+        copied.as(COPIED),
+        digest(Row.BARE).as(Difference.DIGEST),
+        isDue.apply(Row.BARE).isTrue().as(DUE));
+    trace(steps);
     SameEvent same = new SameEvent(context, replay, side);
     From guessed = step(steps, "guessed", same.guess().as(SameEvent.GUESS));
     step(steps, "paired", same.confirmed(guessed).as(EVENT));
@@ -192,7 +164,8 @@ public record Differences(Context context, Replay replay, Delta delta) {
     Select sides =
         Select.of(
                 Stream.concat(
-                        Stream.of(Sql.number(1).as(Delta.SIGN)), target.asWritten(batch).stream())
+                        Stream.of(Sql.number(1).as(Delta.SIGN)),
+                        target.asWritten(Row.BARE).stream())
                     .toList())
             .from(batch.of(fresh))
             .where(delivered, isKept(batch));
@@ -202,7 +175,7 @@ public record Differences(Context context, Replay replay, Delta delta) {
               Select.of(
                       Stream.concat(
                               Stream.of(Sql.number(-1)),
-                              row.columns(context.consumer().written()).stream())
+                              Sql.names(context.consumer().written()).stream())
                           .toList())
                   .from(target.rows())
                   .where(
@@ -248,21 +221,54 @@ public record Differences(Context context, Replay replay, Delta delta) {
         .toList();
   }
 
-  /**
-   * Equal rows with a key are one event. No DELETE takes only some of the rows that are equal in
-   * every column and arrived together.
-   */
-  private Condition isOneEvent(Expr had) {
+  /** Keeps the rows that differ, and marks those that the source still has. */
+  private void trace(Steps steps) {
     Descriptor source = context.source();
-    Dedupe dedupe = source.dedupe();
+    Expr origin = Jsons.digestOf(COPIED).as(ORIGIN);
+    Expr inSource =
+        Jsons.digest(origin().stream().map(each -> Sql.name(each.from().name())).toList());
+    From staged = SourceRows.of(context).row().of(context.staged());
+    String meaning =
+        "True if the source still has these rows, whether or not they are to be delivered.";
+    // No DELETE takes only some of the rows that are equal in every column and arrived together.
     if (origin().size() == source.table().columns().size() && !source.arrivalClocks().isEmpty()) {
-      return had.isNotNull();
+      steps.add("unequal", steps.passing(origin).qualify(Difference.isUnequal()));
+      step(
+          steps, "traced", ORIGIN.isIn(Select.of(inSource).from(staged)).noted(meaning).as(TRACED));
+      return;
     }
-    return dedupe == null
-        ? Condition.NONE
-        : Condition.all(
-            had.isNotNull(),
-            DedupeSql.hasKey(dedupe, part -> context.target().column(side(), part)));
+    Expr had = Sql.name("tidemark_in_source");
+    Dedupe dedupe = source.dedupe();
+    Condition isOneEvent =
+        dedupe == null
+            ? Condition.NONE
+            : Condition.all(
+                had.isNotNull(),
+                DedupeSql.hasKey(dedupe, part -> context.target().column(side(), part)));
+    steps.add(
+        "unequal",
+        steps
+            .passing(
+                origin,
+                Windows.over(Aggregates.countIf(Delta.GOES), withPositions(COPIED), List.of())
+                    .as(OLD))
+            .qualify(Difference.isUnequal()));
+    steps.add(
+        "traced",
+        Select.of(
+                side().allExcept(List.of(OLD.sql())),
+                Condition.any(OLD.le(Choices.ifNull(had, Sql.number(0))), isOneEvent)
+                    .noted(meaning)
+                    .as(TRACED))
+            .from(
+                steps
+                    .input()
+                    .leftJoin(
+                        Select.of(inSource.as(ORIGIN), Aggregates.countRows().as(had))
+                            .from(staged)
+                            .groupBy(1)
+                            .rows())
+                    .using(ORIGIN)));
   }
 
   private Expr outcome() {

@@ -11,7 +11,6 @@ import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.History;
 import dev.tidemark.internal.sql.Condition;
-import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 
 /** Stops a first call that would double the rows which its target has. */
@@ -29,21 +28,18 @@ public record FirstCall(Context context) implements Operator {
             : target.row().column(committedAt.name()).ge(Variables.START.value());
     return Statement.when(
             Condition.all(Mode.CALL.holds(), Variables.FIRST),
-            Statement.when(
+            Statement.require(
                 Condition.any(
-                    Condition.exists(target.rows(), target.everything(), overlap),
-                    history == null ? Condition.NONE : Target.rowCount(history.table()).gt(0)),
-                Statement.raise(
-                    Sql.string(
-                        context.stopped(
-                            "this is its first call, but its target "
-                                + (history == null ? "" : "or its history ")
-                                + "already has rows.")),
-                    Sql.string(
-                        context.plan().replay() != null
-                            ? " To make them agree with the source, run: "
-                                + Replay.command(consumer)
-                            : " Move them to another table first."))))
+                        Condition.exists(target.rows(), target.everything(), overlap),
+                        history == null ? Condition.NONE : Target.rowCount(history.table()).gt(0))
+                    .not(),
+                context.stopped(
+                        "this is its first call, but its target "
+                            + (history == null ? "" : "or its history ")
+                            + "already has rows.")
+                    + (context.plan().replay() != null
+                        ? " To make them agree with the source, run: " + Replay.command(consumer)
+                        : " Move them to another table first.")))
         .onlyIf(consumer.backfills() || committedAt != null);
   }
 }

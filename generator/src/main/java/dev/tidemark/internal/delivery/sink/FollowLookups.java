@@ -94,11 +94,12 @@ public record FollowLookups(Context context, LookupPlan plan, Delta delta) imple
                 CHANGED.isPositive(),
                 delta.add(bothSides(paired).where(near)).onlyIf(!delta.views().isEmpty()),
                 delta.inSlices(
+                    Condition.NONE,
                     slice ->
                         Dml.updateFrom(
                             target.rows(),
                             names(),
-                            From.named(TABLE),
+                            FOLLOWED.of(TABLE),
                             FOLLOWED,
                             near,
                             slice.apply(target.row()),
@@ -222,7 +223,7 @@ public record FollowLookups(Context context, LookupPlan plan, Delta delta) imple
                             stored.column(column.name()))
                         : stored.column(column.name()))
             .toList();
-    return Select.of(delta.signed(Delta.SIGN, values))
+    return Select.of(delta.unnamed(Delta.SIGN, values))
         .from(
             context
                 .target()

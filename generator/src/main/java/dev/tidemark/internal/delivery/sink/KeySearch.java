@@ -118,7 +118,10 @@ record KeySearch(Copies copies) {
                     Statement.setFrom(
                         DAYS.spanning(KeyTable.DAY, KeyTable.DAY),
                         From.table(copies.plan().table().name()),
-                        Sql.name(KeyPlan.HASH).isIn(Select.of(hash(value)).from(rows))));
+                        Sql.name(KeyPlan.HASH)
+                            .isIn(
+                                Select.of(hash(each -> Row.BARE.column(each.inBatch())))
+                                    .from(rows))));
     Expr first = Times.literal(LocalDate.EPOCH, TypeKind.DATE);
     Expr last = Times.literal(LocalDate.EPOCH.plusDays(Bookkeeping.FOLDED_DAYS - 1), TypeKind.DATE);
     Condition areMany = KeyTable.SIZE.value().gt(copies.context().plan().thresholds().fewKeys());

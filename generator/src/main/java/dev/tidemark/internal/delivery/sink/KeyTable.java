@@ -136,7 +136,7 @@ record KeyTable(Copies copies) implements Operator {
   /** Fills a stale table from the target, and takes the erased keys out. */
   Statement mend() {
     Target target = context().target();
-    Row row = target.row();
+    Row row = Row.BARE;
     boolean isIncomplete = !copies.plan().order().stream().allMatch(KeyValue::isInTarget);
     return Statement.of(
         Statement.when(
@@ -189,14 +189,14 @@ record KeyTable(Copies copies) implements Operator {
   }
 
   private Map<String, Expr> ofTarget() {
-    Row row = context().as().target();
+    Row row = Row.BARE;
     return cells(
         each -> copies.inTarget(each, row), place -> row.column(place.name()), Condition.TRUE);
   }
 
   /** Adds the keys of those of the winners that meet the condition. */
   Statement add(Winners winners, Condition chosen) {
-    Row row = context().as().winner();
+    Row row = Row.BARE;
     Condition delivered = RowOutcome.isDelivered(context());
     Function<KeyValue, Expr> value = each -> row.column(each.inBatch());
     return insert(

@@ -121,10 +121,10 @@ record KeyedRows(TouchedKeys touched, Delta delta, String noun, List<String> bou
         Select.of(delta.signed(Sql.number(1), List.of(side.all())))
             .from(steps.input())
             .unionAll(
-                Select.of(delta.signed(Sql.number(-1), stored().columns(columns())))
+                Select.of(delta.unnamed(Sql.number(-1), Sql.names(columns())))
                     .from(rows())
                     .where(isInPlaces(), touched.have(stored()))));
-    steps.add("hashed", steps.passing(digest(side).as(Difference.DIGEST)));
+    steps.add("hashed", steps.passing(digest(Row.BARE).as(Difference.DIGEST)));
     Map<Variable, Expr> counts =
         new LinkedHashMap<>(Map.of(delta.come(), Aggregates.countIf(Delta.COMES)));
     counts.put(delta.go(), Aggregates.countIf(Delta.GOES));
@@ -213,6 +213,7 @@ record KeyedRows(TouchedKeys touched, Delta delta, String noun, List<String> bou
                         " and a changed row would lose them. Declare those columns again, or copy"
                             + " them aside and drop them.")))),
         delta.inSlices(
+            Condition.NONE,
             slice ->
                 Statement.of(
                     Statement.when(
@@ -222,7 +223,7 @@ record KeyedRows(TouchedKeys touched, Delta delta, String noun, List<String> bou
                             isInPlaces(),
                             touched.mayHave(stored()),
                             slice.apply(stored()),
-                            Difference.goes(digest(stored()), delta.table()))),
+                            Difference.goes(digest(Row.BARE), delta.table()))),
                     Statement.when(
                         delta.come().isPositive(),
                         context()

@@ -1,6 +1,7 @@
 package dev.tidemark.internal.delivery.sink;
 
 import dev.tidemark.internal.delivery.core.Context;
+import dev.tidemark.internal.delivery.core.Mode;
 import dev.tidemark.internal.delivery.core.Target;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.definition.Copies;
@@ -16,6 +17,7 @@ import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
+import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import java.util.Map;
 import java.util.function.Function;
@@ -51,7 +53,7 @@ record KeysInRange(Copies copies, Replay replay) {
     Function<ColumnRef, Expr> key = copies.keyInBatch(row);
     Condition isDue =
         Condition.any(
-            range().corrects(row),
+            range().corrects(Row.BARE),
             DedupeSql.keyless(copies.dedupe(), key),
             hasCopyInRange(key)
                 .noted(
@@ -76,7 +78,8 @@ record KeysInRange(Copies copies, Replay replay) {
                     isDue.isNotTrue()),
                 Dml.delete(batch, RowOutcome.RECALL.holds(), Variables.EVERY_KEY.isTrue().not()));
     return Statement.when(
-        ReplayRange.ALL.isTrue().not().onlyIf(!replay.sparesEarlyRows()),
+        Condition.all(
+            Mode.REPLAY.holds(), ReplayRange.ALL.isTrue().not().onlyIf(!replay.sparesEarlyRows())),
         checkWinnersAreInRange(batch, row),
         narrow);
   }
@@ -87,7 +90,8 @@ record KeysInRange(Copies copies, Replay replay) {
    */
   private Statement checkWinnersAreInRange(From batch, Row row) {
     Function<ColumnRef, Expr> key = copies.keyInBatch(row);
-    Condition liesOutside = Condition.all(range().corrects(row).isNotTrue(), hasCopyInRange(key));
+    Condition liesOutside =
+        Condition.all(range().corrects(Row.BARE).isNotTrue(), hasCopyInRange(key));
     if (replay.sparesEarlyRows()) {
       return new Statement.Stage(
           SPARED,
@@ -110,10 +114,8 @@ record KeysInRange(Copies copies, Replay replay) {
 
   private Condition hasCopyInRange(Function<ColumnRef, Expr> key) {
     Target target = context().target();
-    return Condition.exists(
-        target.rows(),
-        range().holds(target.row()),
-        copies.sameKey(copies.keyInTarget(target.row()), key));
+    return copies.isAmong(
+        key, target.rows(), copies.keyInTarget(target.row()), range().holds(Row.BARE));
   }
 
   Condition isUnspared(Function<ColumnRef, Expr> key) {
@@ -131,7 +133,7 @@ record KeysInRange(Copies copies, Replay replay) {
     Row known = context().as().known();
     return Condition.all(
         new KeyTable(copies).hasRow(),
-        range().holds(() -> known.column(KeyPlan.PLACE)),
+        range().holds(() -> Sql.name(KeyPlan.PLACE)),
         range().covers(copies.keyInKeys(known)),
         isUnspared(copies.keyInKeys(known)));
   }

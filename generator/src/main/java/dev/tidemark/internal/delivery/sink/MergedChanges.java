@@ -165,7 +165,7 @@ final class MergedChanges {
                   Mode.REPLAY.holds(),
                   Condition.any(
                       isCovered().not(),
-                      Condition.all(GONE, ReplayRange.ALLOW_FEWER.isTrue().not())),
+                      Condition.all(GONE, ReplayRange.ALLOW_FEWER.value().isNotTrue())),
                   stays)
               .holds();
     }

@@ -3,7 +3,9 @@ package dev.tidemark.internal.delivery.sink;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
+import dev.tidemark.internal.sql.Lists;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
@@ -17,7 +19,6 @@ import java.util.function.Predicate;
 final class OtherValues {
   private OtherValues() {}
 
-  /** True if one of the chosen rows of the table has such a value. */
   static Condition exist(Table table, Predicate<String> isWritten, Row stored, Condition chosen) {
     List<String> filled =
         table.columns().stream()
@@ -27,12 +28,12 @@ final class OtherValues {
             .toList();
     Row rest = new Row("tidemark_rest");
     // BigQuery refuses a star that stands for no column.
-    Select padded =
-        Select.of(stored.all(), Sql.NULL.as("tidemark_nothing"))
-            .from(stored.of(table.name()))
-            .where(chosen);
+    From padded =
+        stored
+            .of(table.name())
+            .crossJoin(From.unnest(Lists.of(List.of(Sql.NULL)), "tidemark_nothing"));
     return Condition.exists(
-        rest.of(Select.of(rest.allExcept(filled)).from(rest.of(padded.rows())).rows()),
+        rest.of(Select.of(Row.BARE.allExcept(filled)).from(padded).where(chosen).rows()),
         Jsons.holdsAValue(rest.whole()));
   }
 }

@@ -4,6 +4,7 @@ import dev.tidemark.internal.delivery.core.Delta;
 import dev.tidemark.internal.delivery.core.PartitionSet;
 import dev.tidemark.internal.delivery.core.Target;
 import dev.tidemark.internal.delivery.core.Variables;
+import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.delivery.source.ReplayRange;
 import dev.tidemark.internal.delivery.source.Restart;
 import dev.tidemark.internal.model.BoundConsumer;
@@ -15,6 +16,7 @@ import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Dml;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Lists;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
@@ -34,6 +36,8 @@ record Reconcile(Differences differences) {
   private static final Variable LOST = Variables.count("lost");
   private static final Variable UNCLEAR = Variables.count("unclear");
   private static final Condition IN_PLACE = Difference.CHANGE.holds();
+  private static final Condition NOT_IN_PLACE =
+      Sql.name(Difference.COLUMN).ne(Difference.CHANGE.value());
   private static final From ROWS = From.named(Differences.TABLE);
 
   private Target target() {
@@ -48,7 +52,12 @@ record Reconcile(Differences differences) {
     figures.put(
         Variables.CHANGED,
         Aggregates.countIf(
-            Condition.all(Delta.GOES, Condition.any(IN_PLACE, Difference.REWRITE.holds()))));
+            Condition.all(
+                Delta.GOES,
+                Sql.name(Difference.COLUMN)
+                    .isIn(
+                        Lists.of(
+                            List.of(Difference.CHANGE.value(), Difference.REWRITE.value()))))));
     figures.put(UPDATED, Aggregates.countIf(Condition.all(Delta.GOES, IN_PLACE)));
     figures.put(LOST, Aggregates.countIf(Difference.LOST.holds()));
     figures.put(UNCLEAR, Aggregates.countIf(Difference.UNCLEAR.holds()));
@@ -62,13 +71,13 @@ record Reconcile(Differences differences) {
     String name = consumer.target().name().brief();
     return Statement.of(
         Statement.setFrom(figures, ROWS),
+        Statement.require(
+            UNCLEAR.isZero(),
+            Replay.REFUSED
+                + "rows may have moved across the edge of the range, and nothing says which. Replay"
+                + " with --all."),
         ReplayRange.refuse(
-            UNCLEAR.isPositive(),
-            Sql.string(
-                "rows may have moved across the edge of the range, and nothing says which. Replay"
-                    + " with --all.")),
-        ReplayRange.refuse(
-            Condition.all(LOST.isPositive(), ReplayRange.ALLOW_FEWER.isTrue().not()),
+            Condition.all(LOST.isPositive(), ReplayRange.ALLOW_FEWER.value().isNotTrue()),
             Sql.string("the source no longer has "),
             Texts.of(LOST.value()),
             Sql.string(
@@ -85,16 +94,17 @@ record Reconcile(Differences differences) {
                         + " that you must keep, and give --allow-fewer."))),
         Statement.when(
             Variables.CHANGED.value().gt(UPDATED.value()),
-            ReplayRange.refuse(
+            Statement.require(
                 OtherValues.exist(
-                    consumer.target(),
-                    consumer::writes,
-                    target().row(),
-                    isStored(Difference.REWRITE.holds())),
-                Sql.string("it would empty columns of " + name + " that it doesn't write,"),
-                Sql.string(
-                    " since it can't tell which stored row is which. Declare those columns again,"
-                        + " or drop them."))));
+                        consumer.target(),
+                        consumer::writes,
+                        target().row(),
+                        isStored(Difference.REWRITE.holds()))
+                    .not(),
+                Replay.REFUSED
+                    + "it would empty columns of "
+                    + name
+                    + " that it doesn't write. Declare those columns again, or drop them.")));
   }
 
   /**
@@ -107,22 +117,23 @@ record Reconcile(Differences differences) {
         isStaged
             ? Statement.of(
                 Dml.delete(From.named(delta.table())),
-                delta.add(Select.of(delta.signed(Delta.SIGN, values)).from(ROWS)))
+                delta.add(Select.of(delta.unnamed(Delta.SIGN, values)).from(ROWS)))
             : delta.ifNeeded(Condition.NONE, delta.stage(Delta.SIGN, values, ROWS)),
         delta.doubtIfRowsGo());
   }
 
   Statement write(Function<Row, Condition> slice) {
     Target target = target();
-    Row fresh = differences.context().as().side();
+    Row fresh = new Row("tidemark_new_row");
     Select updates =
-        Select.all(ROWS)
+        Select.of(Sql.name(Differences.REPLACES), fresh.whole())
+            .from(fresh.of(ROWS))
             .where(Delta.COMES, IN_PLACE)
             .qualify(Windows.numberAmong(Sql.name(Differences.REPLACES)).eq(1));
     return Statement.of(
         Statement.when(
             Variables.REMOVED.value().gt(UPDATED.value()),
-            Dml.delete(target.rows(), isStored(IN_PLACE.not()), slice.apply(target.row()))),
+            Dml.delete(target.rows(), isStored(NOT_IN_PLACE), slice.apply(Row.BARE))),
         Statement.when(
             UPDATED.isPositive(),
             Statement.comment(
@@ -134,25 +145,22 @@ record Reconcile(Differences differences) {
                 updates.rows(),
                 fresh,
                 inPlaces(),
-                slice.apply(target.row()),
-                differences.digest(target.row()).eq(fresh.column(Differences.REPLACES)))),
-        Statement.when(
-            Variables.WRITTEN.value().gt(UPDATED.value()),
-            target.explained(
-                target.insert(ROWS, Delta.COMES, IN_PLACE.not(), slice.apply(Row.BARE)))));
+                slice.apply(Row.BARE),
+                differences.digest(Row.BARE).eq(Sql.name(Differences.REPLACES)))),
+        target.explained(target.insert(ROWS, Delta.COMES, NOT_IN_PLACE, slice.apply(Row.BARE))));
   }
 
   /** The target's rows that go, and whose difference meets the condition. */
   private Condition isStored(Condition chosen) {
     return Condition.all(
-        inPlaces(), Difference.goes(differences.digest(target().row()), Differences.TABLE, chosen));
+        inPlaces(), Difference.goes(differences.digest(Row.BARE), Differences.TABLE, chosen));
   }
 
   private Condition inPlaces() {
     BoundConsumer.Assignment time = differences.replay().time();
     return time == null
         ? target().everything()
-        : places(time.target()).inRangeOrIsNull(target().row().column(time.target().name()));
+        : places(time.target()).inRangeOrIsNull(Sql.name(time.target().name()));
   }
 
   private static PartitionSet places(Column time) {

@@ -280,11 +280,10 @@ record Winners(Copies copies, @Nullable Delta change) {
 
   /** True if one of them has this key, and has beaten a known copy. */
   Condition beat(Function<ColumnRef, Expr> key) {
-    return Condition.exists(
-        rows(), beatAny(), copies.sameKey(copies.keyInBatch(as().winner()), key));
+    return have(key, beatAny());
   }
 
-  Condition have(Function<ColumnRef, Expr> key) {
-    return Condition.exists(rows(), copies.sameKey(copies.keyInBatch(as().winner()), key));
+  Condition have(Function<ColumnRef, Expr> key, Condition chosen) {
+    return copies.isAmong(key, rows(), copies.keyInBatch(as().winner()), chosen);
   }
 }

@@ -41,14 +41,15 @@ record WriteTarget(Context context, Delta delta) {
                         staged ->
                             Statement.of(
                                 staged, reconcile.check(), reconcile.stageChange(isStaged))))),
-        Statement.section(
+        new Statement.Section(
             context.target().title(),
-            Statement.when(
-                busy, Statement.when(Mode.REPLAY.holdsNot().onlyIf(replay != null), change)),
-            delta.cut(context, context.isLarge()),
-            Statement.when(
-                busy,
+            delta.slices().story(),
+            Statement.of(
+                Statement.when(
+                    Condition.all(busy, Mode.REPLAY.holdsNot().onlyIf(replay != null)), change),
+                delta.cut(context, context.isLarge()),
                 delta.inSlices(
+                    busy,
                     slice ->
                         context.inReplayOr(
                             unused -> requireNonNull(reconcile).write(slice),

@@ -73,16 +73,14 @@ record MemberTables(BoundConsumer consumer) implements SourceTables {
    * rows are left out.
    */
   @Override
-  public Reading past(Expr time, List<Column> columns, Condition partitions) {
+  public Reading past(Expr time, Expr moment, List<Column> columns, Condition partitions) {
     boolean isEnd = time.equals(Variables.END.value());
     return reading(
         member ->
-            isEnd
-                ? atEnd(member)
-                : From.asOf(
-                    member.name(),
-                    row(),
-                    Choices.greatest(Times.justBefore(time), MemberOffsets.creationOf(member))),
+            From.asOf(
+                member.name(),
+                row(),
+                isEnd ? moment : Choices.greatest(moment, MemberOffsets.creationOf(member))),
         columns,
         member -> stored(member, partitions),
         MemberOffsets.wasKnownBefore(label(), time));

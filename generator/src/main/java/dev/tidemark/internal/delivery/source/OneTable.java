@@ -34,15 +34,16 @@ record OneTable(BoundConsumer consumer) implements SourceTables {
     return atEnd
         ? past(
             Variables.END.value(),
+            Times.justBefore(Variables.END.value()),
             columns,
-            Condition.all(PartitionSql.everything(table, row()), partitions))
+            partitions.isAbsent() ? PartitionSql.everything(table, row()) : partitions)
         : reading(
             row().of(name()), Condition.all(PartitionSql.ifRequired(table, row()), partitions));
   }
 
   @Override
-  public Reading past(Expr time, List<Column> columns, Condition partitions) {
-    return reading(From.asOf(name(), row(), Times.justBefore(time)), partitions);
+  public Reading past(Expr time, Expr moment, List<Column> columns, Condition partitions) {
+    return reading(From.asOf(name(), row(), moment), partitions);
   }
 
   @Override

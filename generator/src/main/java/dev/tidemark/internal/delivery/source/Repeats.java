@@ -17,6 +17,7 @@ import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -31,7 +32,7 @@ record Repeats(Descriptor source, SourceRows rows, Condition partitions, Conditi
   private static final Expr LIKENESS = Sql.name("tidemark_likeness");
   private static final Expr LOOSE = Sql.name("tidemark_loose");
   private static final Expr COPIES = Sql.name("copies");
-  private static final Expr IS_OLD = Sql.name("is_old");
+  private static final Expr IS_OLD = Sql.name("tidemark_is_old");
 
   /**
    * Runs {@code stop} if there are such rows. The explanation is for a source that can't be read as
@@ -42,22 +43,27 @@ record Repeats(Descriptor source, SourceRows rows, Condition partitions, Conditi
         rows.tables()
             .past(
                 Variables.CHECKED.value(),
+                SourceGuard.THEN.value(),
                 rows.tables().telling(rows.context().plan().read()),
                 partitions);
     SourceTables.Reading after =
         rows.tables()
             .past(
                 Variables.END.value(),
+                SourceGuard.NOW.value(),
                 rows.tables().telling(rows.context().plan().read()),
                 partitions);
+    Function<Expr, List<Expr>> values =
+        isOld ->
+            Stream.concat(
+                    Stream.of(isOld),
+                    Sql.names(compared().stream().flatMap(List::stream).distinct().toList())
+                        .stream())
+                .toList();
     Select both =
-        Select.of(LIKENESS, LOOSE, Sql.number(1).as(IS_OLD))
-            .from(before.rows().crossJoin(likenesses()))
-            .where(before.filter(), chosen)
-            .unionAll(
-                Select.of(LIKENESS, LOOSE, Sql.number(0))
-                    .from(fresh.crossJoin(likenesses()))
-                    .where(isNew));
+        before
+            .select(values.apply(Sql.number(1).as(IS_OLD)), chosen)
+            .unionAll(Select.of(values.apply(Sql.number(0))).from(fresh).where(isNew));
     Select missing =
         Select.of(LOOSE, COPIES)
             .from(From.named(TABLE))
@@ -81,7 +87,7 @@ record Repeats(Descriptor source, SourceRows rows, Condition partitions, Conditi
             new Statement.Stage(
                 TABLE,
                 Select.of(LIKENESS, LOOSE, Aggregates.countRows().as(COPIES))
-                    .from(both.rows())
+                    .from(both.rows().crossJoin(likenesses()))
                     .groupBy(2)
                     .having(Aggregates.min(IS_OLD).lt(Aggregates.max(IS_OLD)))),
             explanation),
@@ -101,7 +107,7 @@ record Repeats(Descriptor source, SourceRows rows, Condition partitions, Conditi
    * A day is too coarse to be a row's own time. Without an own time, only the stamp tells equal
    * rows apart.
    */
-  private From likenesses() {
+  private List<List<String>> compared() {
     List<Clock> own = source.eventTime() == null ? List.of() : source.eventTime().ownTimes();
     List<String> all =
         rows.tables().telling(rows.context().plan().read()).stream().map(Column::name).toList();
@@ -115,19 +121,20 @@ record Repeats(Descriptor source, SourceRows rows, Condition partitions, Conditi
             .filter(all::contains)
             .distinct()
             .toList();
+    return Stream.of(
+            own.isEmpty() ? all : unstamped,
+            times.isEmpty()
+                ? unstamped
+                : Stream.concat(
+                        rows.tables().labels().stream().map(ColumnRef::root), times.stream())
+                    .toList())
+        .distinct()
+        .toList();
+  }
+
+  private From likenesses() {
     return From.numbered(
-        Lists.of(
-            Stream.of(
-                    own.isEmpty() ? all : unstamped,
-                    times.isEmpty()
-                        ? unstamped
-                        : Stream.concat(
-                                rows.tables().labels().stream().map(ColumnRef::root),
-                                times.stream())
-                            .toList())
-                .distinct()
-                .map(names -> Jsons.digest(names.stream().map(rows.row()::column).toList()))
-                .toList()),
+        Lists.of(compared().stream().map(names -> Jsons.digest(Sql.names(names))).toList()),
         LIKENESS.sql(),
         LOOSE.sql());
   }

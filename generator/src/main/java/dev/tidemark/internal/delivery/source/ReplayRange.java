@@ -27,7 +27,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The rows that a replay covers. In the other modes, its range has every row. */
+/** The rows that a replay covers. The other modes give no range, and so have every row. */
 public record ReplayRange(Context context, Replay replay) {
   public static final Variable START = Variables.time("replay_start");
   public static final Variable END = Variables.time("replay_end");
@@ -65,16 +65,15 @@ public record ReplayRange(Context context, Replay replay) {
     TypeKind kind = time.target().kind();
     return Statement.of(
         Statement.require(
-            START.value().lt(END.value()).isNotFalse(),
+            Condition.any(Mode.REPLAY.holdsNot(), START.value().lt(END.value())),
             "The range of a replay must end after it starts."),
         Statement.setFrom(Map.of(STARTED, Sql.name(Watermark.CREATED_AT)), context.watermark())
             .onlyIf(arrival() != null),
         ALL.set(
-            Condition.any(
-                Mode.REPLAY.holdsNot(),
-                Condition.all(
+            Condition.all(
                     START.value().le(Times.literal(Replay.START_OF_ALL)),
-                    END.value().ge(Times.literal(Replay.END_OF_ALL))))),
+                    END.value().ge(Times.literal(Replay.END_OF_ALL)))
+                .isNotFalse()),
         span()
             .set(
                 Choices.choose(

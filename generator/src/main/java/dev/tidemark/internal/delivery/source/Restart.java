@@ -43,12 +43,10 @@ public record Restart(Context context) implements Operator {
     boolean always = ReplayRange.narrowsSource(context);
     Expr stop = Variables.STOP.value();
     Statement catchUp =
-        Statement.of(
-            Statement.require(
-                Condition.any(Variables.FIRST, Variables.WATERMARK.value().lt(stop)),
-                "There is nothing to catch up with."),
-            Statement.require(
-                CREATION.value().lt(stop), "The source is younger than the lag. Try again later."));
+        Statement.require(
+            Condition.all(
+                CREATION.value().lt(stop), Variables.WATERMARK.value().lt(stop).isNotFalse()),
+            "There is nothing to catch up with, or the source is younger than the lag.");
     return Statement.section(
         "Only in a catch-up or a replay: choose the moment as of which the whole source is read.",
         range.onlyIf(always),
@@ -59,13 +57,16 @@ public record Restart(Context context) implements Operator {
             context.inReplayOr(
                 unused -> replay(), catchUp.onlyIf(context.plan().target().catchesUp())),
             Statement.setAll(
-                List.of(Variables.START, Variables.CREATED), List.of(Sql.NULL, CREATION.value())),
-            replay == null
-                ? Variables.CHECKED.set(stop)
-                : new Statement.Choice(
-                    STAYS.isTrue(),
-                    Variables.STOP.set(Variables.WATERMARK.value()),
-                    Variables.CHECKED.set(stop))));
+                List.of(Variables.START, Variables.CREATED, Variables.STOP, Variables.CHECKED),
+                List.of(
+                    Sql.NULL,
+                    CREATION.value(),
+                    replay == null
+                        ? stop
+                        : Choices.choose(STAYS.isTrue(), Variables.WATERMARK.value(), stop),
+                    replay == null
+                        ? stop
+                        : Choices.choose(STAYS.isTrue(), Variables.CHECKED.value(), stop)))));
   }
 
   /**
@@ -114,12 +115,11 @@ public record Restart(Context context) implements Operator {
 
   @Override
   public Statement record() {
-    return context.inReplay(
-        unused ->
-            Variables.NEXT_REPLAYED.set(
-                Choices.choose(
-                    Variables.REPLAYED.value().ge(Times.now()),
-                    Times.justAfter(Variables.REPLAYED.value()),
-                    Times.now())));
+    Expr later =
+        Choices.greatest(
+            Times.now(), Choices.ifNull(Times.justAfter(Variables.REPLAYED.value()), Times.now()));
+    return Variables.NEXT_REPLAYED
+        .set(Choices.choose(Mode.REPLAY.holdsNot(), Variables.REPLAYED.value(), later))
+        .onlyIf(context.replay() != null);
   }
 }

@@ -29,7 +29,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /**
@@ -42,6 +42,12 @@ import java.util.stream.Stream;
 public record SourceGuard(Context context, Condition mayDouble) implements Operator {
   private static final Variable HAD = Variables.count("had");
   private static final Variable HAS = Variables.count("has");
+
+  /** The moments just before {@link #CHECKED} and the end of the window. */
+  static final Variable THEN = Variables.time("then");
+
+  static final Variable NOW = Variables.time("now");
+
   private static final Variable SINCE = Variables.time("since");
   private static final Variable CHECKED = Variables.CHECKED;
 
@@ -102,20 +108,24 @@ public record SourceGuard(Context context, Condition mayDouble) implements Opera
     SourceRows source = SourceRows.of(context);
     Expr start = Variables.START.value();
     Expr oldest = Times.minus(Times.now(), context.plan().timeTravel().minusHours(1));
-    Function<Variable, Expr> countAt =
-        time ->
+    BiFunction<Variable, Variable, Expr> countAt =
+        (time, moment) ->
             source
                 .tables()
                 .past(
                     time.value(),
+                    moment.value(),
                     List.of(),
                     PartitionSql.ifRequired(context.source().table(), source.row()))
                 .count();
     return Statement.of(
         Statement.comment(
             "The source should have the rows that it had, and those that it has gained."),
-        HAD.set(countAt.apply(Variables.START)),
-        HAS.set(countAt.apply(Variables.END)),
+        Statement.setAll(
+            List.of(THEN, NOW),
+            List.of(Times.justBefore(start), Times.justBefore(Variables.END.value()))),
+        HAD.set(countAt.apply(Variables.START, THEN)),
+        HAS.set(countAt.apply(Variables.END, NOW)),
         Statement.comment(
             "If this window lost no row, an earlier loss still counts, up to an hour before time"
                 + " travel ends."),
@@ -124,7 +134,8 @@ public record SourceGuard(Context context, Condition mayDouble) implements Opera
                 lacks, start, Choices.least(start, Choices.greatest(CHECKED.value(), oldest)))),
         Statement.when(
             CHECKED.value().lt(start),
-            HAD.set(countAt.apply(CHECKED)),
+            THEN.set(Times.justBefore(CHECKED.value())),
+            HAD.set(countAt.apply(CHECKED, THEN)),
             HAD.add(
                 source
                     .tables()
@@ -173,8 +184,7 @@ public record SourceGuard(Context context, Condition mayDouble) implements Opera
                     Texts.joined(
                         List.of(
                             Sql.string(
-                                " Hint: The source has lost rows, and can't be compared with what"
-                                    + " it was"),
+                                " Hint: The source has lost rows, and its past can't be read"),
                             wayOn())),
                     stop(
                         "its source was overwritten: new rows repeat rows that it has lost, and"
@@ -184,13 +194,21 @@ public record SourceGuard(Context context, Condition mayDouble) implements Opera
         ? verdict
         : Statement.of(
             since,
-            HAD.set(source.tables().past(CHECKED.value(), read, partitions).count(unerased)),
+            HAD.set(
+                source
+                    .tables()
+                    .past(CHECKED.value(), THEN.value(), read, partitions)
+                    .count(unerased)),
             HAD.add(
                 source
                     .tables()
                     .appended(CHECKED.value(), Variables.END.value(), read, inReach)
                     .count(unerased)),
-            HAS.set(source.tables().past(Variables.END.value(), read, partitions).count(unerased)),
+            HAS.set(
+                source
+                    .tables()
+                    .past(Variables.END.value(), NOW.value(), read, partitions)
+                    .count(unerased)),
             Statement.when(HAS.value().lt(HAD.value()), verdict));
   }
 
@@ -201,29 +219,26 @@ public record SourceGuard(Context context, Condition mayDouble) implements Opera
       return Statement.NOTHING;
     }
     Duration expiry = partition.expireAfter().value();
-    Statement lowest =
-        Statement.of(
-            Statement.comment(
-                "Expiry and most clean-ups take rows of partitions that no new row can repeat."
-                    + (expiry == null ? " 1900 stands for the table's start." : "")),
-            SINCE.set(expiry == null ? Times.literal(LONG_AGO) : Times.minus(Times.now(), expiry)));
+    Statement reason =
+        Statement.comment(
+            "Expiry and most clean-ups take rows of partitions that no new row can repeat."
+                + (expiry == null ? " 1900 stands for the table's start." : ""));
+    Expr lowest = expiry == null ? Times.literal(LONG_AGO) : Times.minus(Times.now(), expiry);
     Column time = context.consumer().eventTimeInTarget();
     if (time == null
         || context.source().layout() == Descriptor.Layout.UNRELATED
         || mindsEveryLoss()) {
-      return lowest.onlyIf(expiry != null);
+      return Statement.of(reason, SINCE.set(lowest)).onlyIf(expiry != null);
     }
     Expr earliest =
         Choices.greatest(
-            SINCE.value(),
-            Times.safeMinus(Aggregates.min(Sql.name(time.name())), Duration.ofDays(1)));
+            lowest, Times.safeMinus(Aggregates.min(Sql.name(time.name())), Duration.ofDays(1)));
     return Statement.of(
-        lowest,
-        Statement.when(
-            HAS.value().gt(Variables.READ.value()),
-            Statement.setFrom(
-                Map.of(SINCE, Choices.ifNull(earliest, SINCE.value())),
-                From.named(Context.BATCH))));
+        reason,
+        Statement.setFrom(
+            Map.of(SINCE, Choices.ifNull(earliest, lowest)),
+            From.named(Context.BATCH),
+            HAS.value().gt(Variables.READ.value())));
   }
 
   private Statement stop(String cause) {

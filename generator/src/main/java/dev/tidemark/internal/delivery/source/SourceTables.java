@@ -39,8 +39,10 @@ public sealed interface SourceTables permits OneTable, MemberTables {
    */
   Reading snapshot(boolean atEnd, List<Column> columns, Condition partitions);
 
-  /** The rows just before a time, of the tables that have been delivered from so far. */
-  Reading past(Expr time, List<Column> columns, Condition partitions);
+  /**
+   * The rows at the moment just before a time, of the tables that have been delivered from so far.
+   */
+  Reading past(Expr time, Expr moment, List<Column> columns, Condition partitions);
 
   /** The rows that those tables were given in {@code [start, end)}. */
   Reading appended(Expr start, Expr end, List<Column> columns, Condition partitions);

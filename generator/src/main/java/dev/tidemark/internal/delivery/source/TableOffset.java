@@ -62,7 +62,7 @@ record TableOffset(Context context) implements SourceOffsets {
   @Override
   public Condition wasSwapped() {
     Expr created = Variables.CREATED.value();
-    return Condition.any(Variables.WATERMARK.value().le(created), created.ne(creation()));
+    return Condition.any(Variables.WATERMARK.value().le(created), creation().ne(created));
   }
 
   @Override

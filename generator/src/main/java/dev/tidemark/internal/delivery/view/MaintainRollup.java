@@ -30,18 +30,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
-/**
- * Brings one rollup up to date with a change of its basis.
- *
- * @param basisIsNew true if the basis was itself filled again; no condition if it never is
- */
+/** Brings one rollup up to date with a change of its basis. */
 record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition basisIsNew)
     implements Operator {
   /** True if every period of the rollup is written again. */
   private static final Variable REBUILD = Variables.flag("rebuild");
-
-  /** True if its totals are worked out from the whole basis. */
-  private static final Variable AFRESH = Variables.flag("afresh");
 
   private Rollup rollup() {
     return plan.rollup();
@@ -110,29 +103,25 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
     OlderPeriods older =
         context.consumer().outlivesTarget() ? new OlderPeriods(context, plan, delta) : null;
     return new Statement.Section(
-        "Keep up the rollup " + rollup().table().name().brief() + ".",
+        "Keep up " + rollup().table().name().brief() + ".",
         story(),
         Statement.of(
             REBUILD.set(Condition.any(Views.isStale(rollup().table()), basisIsNew)),
-            AFRESH.set(
+            new Statement.Choice(
+                REBUILD.isTrue(),
+                Statement.of(
+                    writer.empty(rollup().table()),
+                    prunes ? reach().everywhere() : Statement.NOTHING),
+                periods),
+            parts == null
+                ? Statement.NOTHING
+                : Statement.when(Variables.AFRESH.isTrue(), writer.empty(parts)),
+            stageTotals(),
+            writer.write(
+                "",
                 Condition.any(
-                    REBUILD.isTrue(),
-                    Variables.DOUBTFUL.isTrue(),
-                    parts == null ? Condition.NONE : Views.isStale(parts))),
-            older == null ? Statement.NOTHING : older.readState(),
-            Statement.when(
-                Condition.any(AFRESH.isTrue(), delta.isNotEmpty()),
-                new Statement.Choice(
-                    REBUILD.isTrue(),
-                    Statement.of(
-                        writer.empty(rollup().table()),
-                        prunes ? reach().everywhere() : Statement.NOTHING),
-                    periods),
-                parts == null
-                    ? Statement.NOTHING
-                    : Statement.when(AFRESH.isTrue(), writer.empty(parts)),
-                stageTotals(),
-                writer.write("", period -> isDue(period).onlyIf(!plan.onlyRecomputes()))),
+                        REBUILD.isTrue(), writer.touched().list().has(Sql.name(Rollup.PERIOD)))
+                    .onlyIf(!plan.onlyRecomputes())),
             older == null ? Statement.NOTHING : older.keepUp()));
   }
 
@@ -154,7 +143,7 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
                 ? reach().has(row(), REBUILD.isTrue())
                 : PartitionSql.ifRequired(rollup().basis().table(), row()),
             definition().test(this::isDue));
-    Condition due = Views.isWhole(AFRESH);
+    Condition due = Views.isWhole(Variables.AFRESH);
     if (plan.onlyRecomputes()) {
       return writer.stage("", totals.recomputed(basis, inPeriods));
     }
@@ -163,13 +152,13 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
           "",
           totals.of(
               totals.added(delta.rows(row()), due, true),
-              totals.stored(plan.merged(), AFRESH.isTrue().not()),
+              totals.stored(plan.merged(), Variables.AFRESH.isTrue().not()),
               totals.from(plan.recomputed(), basis, inPeriods)));
     }
     String merged = "tidemark_merged_" + plan.position();
     Select rows =
         Select.of(row().columns(plan.reads(plan.merged()).stream().map(Column::name).toList()));
-    Condition rereads = Condition.all(delta.go().isPositive(), AFRESH.isTrue().not());
+    Condition rereads = Condition.all(delta.go().isPositive(), Variables.AFRESH.isTrue().not());
     return Statement.of(
         new Statement.Choice(
             rereads,
@@ -181,7 +170,8 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
                 totals.added(delta.rows(row()), due, false),
                 totals.from(plan.merged(), row().of(merged), Condition.NONE),
                 totals.stored(
-                    plan.merged(), Condition.all(delta.go().isZero(), AFRESH.isTrue().not())),
+                    plan.merged(),
+                    Condition.all(delta.go().isZero(), Variables.AFRESH.isTrue().not())),
                 totals.from(plan.recomputed(), basis, inPeriods))));
   }
 
@@ -218,10 +208,7 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
               ? "recomputed from " + source + ", because " + recomputed.reason()
               : strategy instanceof AggregateStrategy.Merged && plan.rowsLeave()
                   ? "merged with the old totals, but recomputed from " + source + " if a row leaves"
-                  : "added "
-                      + (plan.rowsLeave() ? "and subtracted" : "to the old totals")
-                      + ", without reading the "
-                      + basis;
+                  : "added " + (plan.rowsLeave() ? "and subtracted" : "to the old totals");
       sentences
           .computeIfAbsent(how, unused -> new ArrayList<>())
           .add(strategy.measure().column().name());

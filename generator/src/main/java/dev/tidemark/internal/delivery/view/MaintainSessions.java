@@ -108,8 +108,7 @@ final class MaintainSessions implements Operator {
                 + (sessions.basis().isPartitionedByTime()
                     ? "the days of the target that they span."
                     : "the whole target.")),
-        Statement.when(
-            Condition.any(Variables.AFRESH, ofTarget.isNotEmpty()),
+        Statement.of(
             REBUILD.set(rebuilds),
             Statement.when(
                 REBUILD.isTrue(),
@@ -129,18 +128,12 @@ final class MaintainSessions implements Operator {
                     Select.of(own.signed(Sql.number(1), definition.asStored(near, own.columns())))
                         .from(near.of(after))
                         .unionAll(
-                            Select.of(own.signed(Sql.number(-1), Sql.names(own.names())))
+                            Select.of(own.unnamed(Sql.number(-1), Sql.names(own.names())))
                                 .from(From.named(before))))),
             own.cut(isLarge, Condition.NONE),
-            own.inSlices(this::write),
+            own.inSlices(Condition.NONE, this::write),
             recordSpans(),
-            Views.feed(own, "table of sessions"),
-            Statement.of(
-                plan.rollups().stream()
-                    .map(
-                        rollup ->
-                            phase.apply(new MaintainRollup(context, rollup, own, REBUILD.isTrue())))
-                    .toList())));
+            Views.keepUp(context, own, REBUILD.isTrue(), phase)));
   }
 
   private Statement stageMoments() {

@@ -125,7 +125,7 @@ record OlderPeriods(Context context, RollupPlan plan, Delta delta) {
                             plan.merged().stream(), plan.recomputed().stream())
                         .toList(),
                     Condition.NONE))),
-        writer.write("older_", unused -> Condition.NONE));
+        writer.write("older_", Condition.NONE));
   }
 
   private Condition isCounted(Expr period) {

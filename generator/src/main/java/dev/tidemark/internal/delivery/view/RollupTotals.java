@@ -102,7 +102,7 @@ final class RollupTotals {
   }
 
   private List<Branch> stored(Table table, Set<String> names, Condition chosen) {
-    Row old = as.old();
+    Row old = Row.BARE;
     Map<String, Expr> values = new LinkedHashMap<>();
     names.forEach(name -> values.put(name, old.column(name)));
     return names.isEmpty()
@@ -116,8 +116,8 @@ final class RollupTotals {
                             Stream.concat(
                                     old.columns(plan.rollup().keyNames()).stream(), list.stream())
                                 .toList())
-                        .from(old.of(table.name()))
-                        .where(chosen, writer.isTouched(table))));
+                        .from(as.old().of(table.name()))
+                        .where(chosen, writer.isTouched(table, Condition.NONE))));
   }
 
   private static Map<String, Expr> ownSql(List<? extends AggregateStrategy> measures) {
@@ -150,13 +150,15 @@ final class RollupTotals {
                 .apply(signs && branch.isSigned() ? List.of(Delta.SIGN) : List.of(), list));
       }
     }
-    List<Expr> columns = new ArrayList<>(as.part().columns(plan.rollup().keyNames()));
+    List<Expr> columns = new ArrayList<>(Row.BARE.columns(plan.rollup().keyNames()));
     combined.forEach((name, value) -> columns.add(value.as(name)));
     Steps steps = Steps.from(as.part(), "parts", Select.union(queries, false));
     return RollupDefinition.grouped(
         steps.select(columns).from(steps.input()),
         plan.rollup().keyNames().size(),
-        net(RollupPlan.ROWS).gt(0).onlyIf(plan.parts() != null));
+        Aggregates.sum(Delta.SIGN.times(as.part().column(RollupPlan.ROWS)))
+            .gt(0)
+            .onlyIf(plan.parts() != null));
   }
 
   /** What makes one value of the branches' values, for each column after the groups. */
@@ -166,7 +168,7 @@ final class RollupTotals {
             plan.parts() == null ? Map.of() : Map.of(RollupPlan.ROWS, net(RollupPlan.ROWS)));
     for (AggregateStrategy strategy : plan.strategies()) {
       Column column = strategy.measure().column();
-      Expr value = as.part().column(column.name());
+      Expr value = Row.BARE.column(column.name());
       if (strategy instanceof AggregateStrategy.Subtracted each) {
         String count = each.count();
         combined.put(
@@ -194,6 +196,6 @@ final class RollupTotals {
   }
 
   private Expr net(String column) {
-    return Aggregates.sum(Delta.SIGN.times(as.part().column(column)));
+    return Aggregates.sum(Delta.SIGN.times(Row.BARE.column(column)));
   }
 }

@@ -35,6 +35,8 @@ import java.util.stream.Stream;
  */
 record RollupWrite(
     Context context, RollupPlan plan, Slices slices, Function<Expr, Condition> covers) {
+  private static final Expr PERIOD = Sql.name(Rollup.PERIOD);
+
   private RollupDefinition definition() {
     return new RollupDefinition(plan.rollup());
   }
@@ -57,40 +59,47 @@ record RollupWrite(
   }
 
   /**
-   * @param due selects the periods that go into the rollup itself
+   * The period NULL is written again in each slice.
+   *
+   * @param due selects the other periods that go into the rollup itself
    */
-  Statement write(String noun, Function<Expr, Condition> due) {
+  Statement write(String noun, Condition due) {
     Table parts = plan.parts();
-    Row part = context.as().part();
-    From totals = part.of(totals(noun));
+    Table rollup = plan.rollup().table();
+    From totals = context.as().part().of(totals(noun));
+    Condition inSlice = slices.has(PERIOD, definition().periodKind()).onlyIf(Delta.isSliced(plan));
     List<String> names =
         parts == null ? List.of() : parts.columns().stream().map(Column::name).toList();
-    return slices.each(
-        Delta.isSliced(plan) ? definition().periodKind() : null,
-        slice -> {
-          Condition inSlice = slice.apply(part.column(Rollup.PERIOD));
-          Function<Table, Statement> delete =
-              table ->
-                  delete(
-                      table,
-                      Condition.all(isTouched(table), slice.apply(old().column(Rollup.PERIOD))));
-          return Statement.of(
-              parts == null
-                  ? Statement.NOTHING
-                  : Statement.of(
-                      delete.apply(parts),
-                      Dml.insert(
-                          parts.name(),
-                          names,
-                          Select.of(Sql.names(names)).from(totals).where(inSlice))),
-              delete.apply(plan.rollup().table()),
-              Dml.insert(
-                  plan.rollup().table().name(),
-                  plan.rollup().columnNames(),
-                  Select.of(finished(part))
-                      .from(totals)
-                      .where(inSlice, definition().testStored(part, due))));
-        });
+    List<String> others =
+        plan.strategies().stream()
+            .filter(each -> !(each instanceof AggregateStrategy.Subtracted))
+            .map(each -> each.measure().column().name())
+            .toList();
+    Statement body =
+        Statement.of(
+            parts == null
+                ? Statement.NOTHING
+                : Statement.of(
+                    delete(parts, isTouched(parts, inSlice)),
+                    Dml.insert(
+                        parts.name(),
+                        names,
+                        Select.of(Row.BARE.allExcept(others))
+                            .from(totals)
+                            .where(orIsNull(inSlice)))),
+            delete(rollup, isTouched(rollup, inSlice)),
+            Dml.insert(
+                rollup.name(),
+                plan.rollup().columnNames(),
+                Select.of(finished(Row.BARE))
+                    .from(totals)
+                    .where(orIsNull(Condition.all(due, inSlice)))));
+    return inSlice.isAbsent() ? body : slices.each(Condition.NONE, body);
+  }
+
+  private Condition orIsNull(Condition test) {
+    return Condition.any(test, PERIOD.isNull())
+        .onlyIf(!test.isAbsent() && plan.rollup().hasPeriods());
   }
 
   /**
@@ -120,14 +129,17 @@ record RollupWrite(
   }
 
   /** Selects a table's stored rows of the touched periods. */
-  Condition isTouched(Table table) {
+  Condition isTouched(Table table, Condition inSlice) {
     return Condition.all(
         definition()
             .testStored(
-                old(),
+                Row.BARE,
                 period ->
-                    Condition.all(touched().holdsOrIsNull(period, period), covers.apply(period))),
-        PartitionSql.ifRequired(table, old()).onlyIf(!plan.isByPeriod(table)));
+                    Condition.all(
+                        touched().inRangeOrIsNull(period),
+                        orIsNull(Condition.all(touched().list().has(period), inSlice)),
+                        covers.apply(period))),
+        PartitionSql.ifRequired(table, Row.BARE).onlyIf(!plan.isByPeriod(table)));
   }
 
   /**
@@ -138,7 +150,7 @@ record RollupWrite(
     return delete(
         table,
         Condition.all(
-            definition().testStored(old(), covers), PartitionSql.ifRequired(table, old())));
+            definition().testStored(Row.BARE, covers), PartitionSql.ifRequired(table, Row.BARE)));
   }
 
   private Statement delete(Table table, Condition chosen) {

@@ -51,8 +51,8 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
   private static final Variable FOREIGN = Variables.text("foreign");
   private static final Row KEPT = new Row("kept");
   private static final Row LAST = new Row("last");
-  private static final Expr NAME = KEPT.column("name");
-  private static final Expr SIZE = Lists.at(SIZES.value(), Sql.name("position"));
+  private static final Expr NAME = Sql.name("name");
+  private static final Expr SIZE = Lists.at(SIZES.value(), Sql.name("place"));
 
   /** One table of a view. */
   private record Entry(ViewPlan view, ViewPlan.Kept kept) {
@@ -82,19 +82,23 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
   private Variable tables() {
     return new Variable(
         "tidemark_tables",
-        "ARRAY<STRUCT<name STRING, definition STRING, is_delivered BOOL"
+        "ARRAY<STRUCT<name STRING, fingerprint STRING, is_delivered BOOL"
             + (anyExpires() ? ", expires BOOL" : "")
             + (anyIsOfSessions() ? ", basis INT64" : "")
             + ">>");
   }
 
   private From listed() {
-    return From.numbered(tables().value(), KEPT.alias(), "position");
+    return From.numbered(tables().value(), KEPT.alias(), "place");
   }
 
   @Override
   public void declare(State stored) {
     stored.keep(CHECKSUM, Watermark.CHECKSUM);
+    for (Map<Variable, Expr> values : List.of(stored.reads, stored.next)) {
+      values.put(Variables.STALE, Variables.STALE.noElements());
+      values.put(Variables.AFRESH, Condition.FALSE);
+    }
     stored.doubts.add(Variables.INTACT.isTrue().not());
   }
 
@@ -127,9 +131,10 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
   }
 
   private Statement measure(Expr held) {
-    return Statement.of(
-        HELD.set(held),
-        SIZES.set(
+    return Statement.setAll(
+        List.of(HELD, SIZES),
+        List.of(
+            held,
             Lists.of(entries().stream().map(each -> Target.rowCount(each.table())).toList())));
   }
 
@@ -149,12 +154,8 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
     return Statement.of(
         list(),
         measure(Target.rowCount(delta.basis())),
-        Statement.setAll(
-            List.of(Variables.INTACT, Variables.STALE, Variables.DOUBTFUL),
-            List.of(
-                CHECKSUM.value().eq(checksum(Variables.WATERMARK, Variables.REPLAYED)).isTrue(),
-                Lists.EMPTY,
-                Condition.FALSE)));
+        Variables.INTACT.set(
+            CHECKSUM.value().isSame(checksum(Variables.WATERMARK, Variables.REPLAYED))));
   }
 
   @Override
@@ -178,10 +179,7 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
   @Override
   public Statement repair() {
     return Statement.of(
-        Statement.setAll(
-            List.of(Variables.INTACT, Variables.DOUBTFUL),
-            List.of(Condition.FALSE, Condition.TRUE)),
-        findStale());
+        Variables.INTACT.set(Condition.FALSE), findStale(), Variables.AFRESH.set(Condition.TRUE));
   }
 
   /** A record without a count lets the next call replace whatever the table has. */
@@ -194,33 +192,32 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
   }
 
   private Statement findStale() {
-    Condition isSound = Sql.flag("is_sound");
-    Condition isOwn = Sql.flag("is_own");
-    Expr name = Sql.name("name");
+    Condition isStale = Sql.flag("is_stale");
+    Condition isForeign = Sql.flag("is_foreign");
+
     Select found =
         Select.of(
                 NAME,
                 Aggregates.any(
                         Condition.all(
                             isAsLeft(),
-                            LAST.column(ViewPlan.BASIS_COUNT).eq(sizeOfBasis()).isNotFalse()))
-                    .isTrue()
-                    .as(isSound),
+                            Sql.name(ViewPlan.BASIS_COUNT).eq(sizeOfBasis()).isNotFalse()))
+                    .isNotTrue()
+                    .as(isStale),
                 Aggregates.any(
                         Condition.any(
-                            KEPT.column("is_delivered").holds().not(),
+                            Sql.name("is_delivered").holds().not(),
                             SIZE.eq(0),
-                            Condition.all(
-                                LAST.column(ViewPlan.TABLE).isNotNull(), accountsForRows())))
-                    .as(isOwn))
-            .from(listed().leftJoin(LAST.of(state.name())).on(LAST.column(ViewPlan.TABLE).eq(NAME)))
+                            Condition.all(Sql.name(ViewPlan.TABLE).isNotNull(), accountsForRows())))
+                    .not()
+                    .as(isForeign))
+            .from(listed().leftJoin(LAST.of(state.name())).on(Sql.name(ViewPlan.TABLE).eq(NAME)))
             .groupBy(1);
     Map<Variable, Expr> figures =
         new LinkedHashMap<>(
-            Map.of(
-                Variables.STALE,
-                Lists.orEmpty(Aggregates.distinctValues(Choices.only(isSound.not(), name)))));
-    figures.put(FOREIGN, Aggregates.min(Choices.only(isOwn.not(), name)));
+            Map.of(Variables.STALE, Aggregates.knownValues(Choices.only(isStale, NAME))));
+    figures.put(Variables.AFRESH, Aggregates.any(isStale));
+    figures.put(FOREIGN, Aggregates.min(Choices.only(isForeign, NAME)));
     return Statement.of(
         Statement.comment(
             "A table that is new or changed is filled again. So is one that has gained or lost"
@@ -230,24 +227,24 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
   }
 
   private Expr sizeOfBasis() {
-    Expr basis = KEPT.column("basis");
+    Expr basis = Sql.name("basis");
     return anyIsOfSessions()
         ? Choices.choose(basis.lt(0), HELD.value(), Lists.at(SIZES.value(), basis))
         : HELD.value();
   }
 
   private static Condition accountsForRows() {
-    return LAST.column(ViewPlan.ROW_COUNT).ge(SIZE).isNotFalse();
+    return Sql.name(ViewPlan.ROW_COUNT).ge(SIZE).isNotFalse();
   }
 
   private Condition isAsLeft() {
     return Condition.all(
-        LAST.column(ViewPlan.DEFINITION).eq(KEPT.column("definition")),
-        LAST.column(Watermark.COLUMN).eq(Variables.WATERMARK.value()),
-        LAST.column(Watermark.REPLAYED_AT).isSame(Variables.REPLAYED.value()),
+        Sql.name(ViewPlan.DEFINITION).eq(Sql.name("fingerprint")),
+        Sql.name(Watermark.COLUMN).eq(Variables.WATERMARK.value()),
+        Sql.name(Watermark.REPLAYED_AT).isSame(Variables.REPLAYED.value()),
         Condition.any(
-            LAST.column(ViewPlan.ROW_COUNT).eq(SIZE),
-            Condition.all(KEPT.column("expires").holds(), accountsForRows()).onlyIf(anyExpires())));
+            Sql.name(ViewPlan.ROW_COUNT).eq(SIZE),
+            Condition.all(Sql.name("expires").holds(), accountsForRows()).onlyIf(anyExpires())));
   }
 
   /**
@@ -258,10 +255,10 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
   Expr countedAfter(RollupPlan plan, Expr otherwise) {
     return Select.of(
             Choices.choose(
-                Aggregates.count(LAST.column(ViewPlan.BASIS_COUNT)).eq(plan.kept().size()),
-                Aggregates.max(LAST.column(ViewPlan.COUNTED_AFTER)),
+                Aggregates.count(Sql.name(ViewPlan.BASIS_COUNT)).eq(plan.kept().size()),
+                Aggregates.max(Sql.name(ViewPlan.COUNTED_AFTER)),
                 otherwise))
-        .from(listed().join(LAST.of(state.name())).on(LAST.column(ViewPlan.TABLE).eq(NAME)))
+        .from(listed().join(LAST.of(state.name())).on(Sql.name(ViewPlan.TABLE).eq(NAME)))
         .where(
             NAME.isIn(
                 Lists.of(
@@ -283,7 +280,7 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
         new ArrayList<>(
             List.of(
                 NAME,
-                KEPT.column("definition"),
+                Sql.name("fingerprint"),
                 Variables.END.value(),
                 SIZE,
                 sizeOfBasis(),
@@ -295,7 +292,7 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
                   entries().stream()
                       .map(each -> OlderPeriods.countedAfter(each.view()).value())
                       .toList()),
-              Sql.name("position")));
+              Sql.name("place")));
     }
     return Statement.of(
         measure(
@@ -309,7 +306,7 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
             Dml.delete(
                 From.table(state.name()),
                 Sql.name(ViewPlan.TABLE)
-                    .isIn(Select.of(NAME).from(From.unnest(tables().value(), KEPT.alias()))))),
+                    .isIn(Select.of(NAME).from(From.unnest(tables().value()))))),
         Dml.insert(
             state.name(),
             state.columns().stream().map(Column::name).limit(row.size()).toList(),

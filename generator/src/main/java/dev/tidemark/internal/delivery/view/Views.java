@@ -7,7 +7,6 @@ import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.plan.ErasurePlan;
 import dev.tidemark.internal.delivery.plan.RollupPlan;
 import dev.tidemark.internal.delivery.plan.SessionsPlan;
-import dev.tidemark.internal.delivery.plan.ViewPlan;
 import dev.tidemark.internal.model.Summary;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.query.PartitionSql;
@@ -18,8 +17,9 @@ import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Variable;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The operators that keep the views of a table up from its change. */
 public final class Views {
@@ -27,21 +27,48 @@ public final class Views {
 
   /** Those of the target. They come once it is written. */
   public static List<Operator> of(Context context, Delta delta) {
-    List<Operator> operators = new ArrayList<>(List.of(Operator.applying(feed(delta, "target"))));
-    for (ViewPlan view : delta.views()) {
-      operators.add(
-          view instanceof RollupPlan rollup
-              ? new MaintainRollup(context, rollup, delta, Condition.NONE)
-              : new MaintainSessions(context, (SessionsPlan) view, delta));
-    }
-    return operators;
+    Statement older =
+        Statement.of(
+            context.plan().rollups().stream()
+                .filter(unused -> context.consumer().outlivesTarget())
+                .map(plan -> new OlderPeriods(context, plan, delta).readState())
+                .toList());
+    return List.of(
+        Operator.applying(older),
+        new Operator() {
+          @Override
+          public Statement apply() {
+            return keepUp(context, delta, Condition.NONE, Operator::apply);
+          }
+
+          @Override
+          public Statement repair() {
+            return keepUp(context, delta, Condition.NONE, Operator::repair);
+          }
+        });
   }
 
-  static Statement feed(Delta delta, String noun) {
+  /**
+   * Runs the views of one table.
+   *
+   * @param basisIsNew true if that table was itself filled again; no condition if it never is
+   */
+  static Statement keepUp(
+      Context context, Delta delta, Condition basisIsNew, Function<Operator, Statement> phase) {
+    Stream<Operator> views =
+        delta.views().stream()
+            .map(
+                view ->
+                    view instanceof RollupPlan rollup
+                        ? new MaintainRollup(context, rollup, delta, basisIsNew)
+                        : new MaintainSessions(context, (SessionsPlan) view, delta));
     return Statement.when(
-            Variables.AFRESH,
-            Statement.comment("What starts afresh is given the whole " + noun + " as its change."),
-            delta.feed())
+            Condition.any(Variables.AFRESH.isTrue(), delta.isNotEmpty()),
+            Statement.when(
+                Variables.AFRESH.isTrue(),
+                Statement.comment("To start afresh, the whole table is fed in as a change."),
+                delta.feed()),
+            Statement.of(views.map(phase).toList()))
         .onlyIf(!delta.views().isEmpty());
   }
 

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.artifact.Artifact;
-import dev.tidemark.internal.artifact.DeployedDefinition;
 import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.artifact.Ownership;
+import dev.tidemark.internal.delivery.script.ConsumerSql;
 import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Descriptor;
@@ -93,7 +93,7 @@ final class DefinitionDiff {
         live.text("definitionBody"),
         live.text("description"));
     if (!findings.changes.isEmpty()) {
-      replace(artifact.sql());
+      replace(routineSql());
       if (authorised.getAsBoolean()) {
         findings
             .expect(Outlook.Effect.REVOKED)
@@ -102,6 +102,21 @@ final class DefinitionDiff {
                     + " afterwards, or write authorize: true.");
       }
     }
+  }
+
+  /** The definition of a consumer, if this is the procedure that users call; and else empty. */
+  private String definition() {
+    return artifact instanceof Artifact.Procedure procedure && !procedure.isCommit()
+        ? new ConsumerSql(procedure.plan()).definition()
+        : "";
+  }
+
+  /** The statement that creates the routine. */
+  String routineSql() {
+    String definition = definition();
+    return definition.isEmpty()
+        ? artifact.sql()
+        : DeployedDefinition.addTo(artifact.sql(), wanted.body(), definition);
   }
 
   private void compare(
@@ -124,8 +139,8 @@ final class DefinitionDiff {
     if (artifact instanceof Artifact.Procedure) {
       // A reviewer is shown how the consumer's definition changes, and not its machinery.
       String before = DeployedDefinition.in(requireNonNullElse(body, ""));
-      String after = DeployedDefinition.in(wanted.body());
-      if (differs || (isDescribedOtherwise && !before.equals(after))) {
+      String after = differs || isDescribedOtherwise ? definition() : before;
+      if (differs || !before.equals(after)) {
         findings.change(Change.Type.DEFINITION, "", before, after);
       }
     } else if (differs) {

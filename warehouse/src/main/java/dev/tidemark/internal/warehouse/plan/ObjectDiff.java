@@ -145,7 +145,8 @@ record ObjectDiff(Project project, Plans plans, Live live, Expected expected, Fi
     DefinitionDiff diff = new DefinitionDiff(artifact, project, findings);
     Resource current = live.routines().get(name);
     if (current == null) {
-      return create(artifact);
+      findings.statement(diff.routineSql());
+      return Step.Action.CREATE;
     }
     diff.compareRoutine(
         current,

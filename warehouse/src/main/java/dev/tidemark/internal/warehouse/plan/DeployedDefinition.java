@@ -1,4 +1,4 @@
-package dev.tidemark.internal.artifact;
+package dev.tidemark.internal.warehouse.plan;
 
 import static java.util.stream.Collectors.joining;
 
@@ -6,25 +6,24 @@ import static java.util.stream.Collectors.joining;
  * A consumer's definition as a comment that ends the body of its procedure, where the next plan
  * finds what was deployed.
  */
-public final class DeployedDefinition {
+final class DeployedDefinition {
   private static final String HEADING =
-      "  -- The definition, which the next plan compares its own with:\n";
-  private static final String MARGIN = "  -- ";
+      "-- The definition, which the next plan compares its own with:\n";
+  private static final String MARGIN = "-- ";
 
   private DeployedDefinition() {}
 
-  static String asComment(String definition) {
-    return "\n"
+  /** The statement that creates the procedure, with the comment. */
+  static String addTo(String sql, String body, String definition) {
+    int end = sql.lastIndexOf(body) + body.length() - "END".length();
+    return sql.substring(0, end)
         + HEADING
-        + definition
-            .lines()
-            .filter(line -> !line.isEmpty())
-            .map(line -> MARGIN + line)
-            .collect(joining("\n"));
+        + definition.lines().map(line -> MARGIN + line + "\n").collect(joining())
+        + sql.substring(end);
   }
 
   /** Empty if the body has none. */
-  public static String in(String body) {
+  static String in(String body) {
     int start = body.indexOf(HEADING);
     return start < 0
         ? ""
