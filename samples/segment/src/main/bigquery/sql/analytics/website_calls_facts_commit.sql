@@ -843,9 +843,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       BEGIN
         CREATE TEMP TABLE tidemark_totals_1 AS WITH parts AS (
           SELECT DATE(t.timestamp, 'UTC') AS period, t.source_table, tidemark_sign, COUNT(*) AS tidemark_rows, COUNT(*) AS calls,
-            NULL AS visitors
+            CAST(NULL AS BYTES) AS visitors
           FROM tidemark_change AS t WHERE tidemark_whole = tidemark_afresh GROUP BY 1, 2, 3
-          UNION ALL SELECT period, source_table, 1, tidemark_rows, calls, NULL
+          UNION ALL SELECT period, source_table, 1, tidemark_rows, calls, CAST(NULL AS BYTES)
           FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old
           WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
             AND (period IN UNNEST(tidemark_periods) OR period IS NULL)

@@ -47,11 +47,10 @@ final class ConsumerObjects implements Feature {
                 commit(plan, fits ? commit : sql.commit(false), project),
                 definition(consumer, sql.definition()),
                 audit(sql)));
-    Stream.concat(
-            consumer.generatedTables().stream().map(table -> Ownership.writtenBy(consumer, table)),
-            plan.bookkeeping().stream())
-        .map(Storage::table)
-        .forEach(drafts::add);
+    consumer
+        .generatedTables()
+        .forEach(table -> drafts.add(Storage.table(Ownership.writtenBy(consumer, table))));
+    plan.bookkeeping().forEach(table -> drafts.add(Storage.table(table).machinery()));
     Stream.ofNullable(plan.replay())
         .forEach(
             replay ->
@@ -77,7 +76,8 @@ final class ConsumerObjects implements Feature {
         .with(
             "options",
             List.of("description = " + Literals.string(ConsumerMark.ofWatermark(consumer))))
-        .withBody(sql.firstWatermark());
+        .withBody(sql.firstWatermark())
+        .machinery();
   }
 
   private static Draft routine(
@@ -85,7 +85,8 @@ final class ConsumerObjects implements Feature {
     Descriptor source = plan.consumer().source();
     return new Draft(name, template, source.at(), file -> new Artifact.Procedure(plan, name, file))
         .on(source)
-        .with("options", Ownership.ofRoutine(project, description));
+        .with("options", Ownership.ofRoutine(project, description))
+        .machinery();
   }
 
   private static Draft procedure(ConsumerSql sql, Project project) {

@@ -28,6 +28,9 @@ final class Draft {
   /** SQL that no override may change or leave out. */
   @Nullable String body;
 
+  /** True if it says how a consumer works and not what it means, so a review can skip it. */
+  boolean isMachinery;
+
   private final List<String> notes = new ArrayList<>();
 
   /** The template is named without its ending. */
@@ -99,7 +102,7 @@ final class Draft {
 
   /** One of a consumer's scripts, whose template has the name of its suffix. */
   static Draft script(BoundConsumer consumer, String suffix) {
-    return of(consumer, suffix).noteUndeployed();
+    return of(consumer, suffix).noteUndeployed().machinery();
   }
 
   static Draft of(BoundConsumer consumer, String suffix) {
@@ -149,5 +152,10 @@ final class Draft {
   Draft withBody(String sql) {
     body = sql;
     return with("body", sql);
+  }
+
+  Draft machinery() {
+    isMachinery = true;
+    return this;
   }
 }

@@ -77,7 +77,8 @@ final class Renderer {
       return null;
     }
     String sql = TextFiles.normalise(out.toString()).stripTrailing() + "\n";
-    return draft.finish.apply(new SqlFile(draft.path, sql, draft.at, files.override(template)));
+    return draft.finish.apply(
+        new SqlFile(draft.path, sql, draft.at, files.override(template), draft.isMachinery));
   }
 
   private void report(TemplateException error, Draft draft, Problems problems) {

@@ -105,7 +105,8 @@ public final class Schedules {
                     "It is the audit, from "
                         + Text.count(audit.days(), "day")
                         + " before today on. It fails if a table differs from its definition.")
-                .with("statement", sql));
+                .with("statement", sql)
+                .machinery());
       }
     }
     for (Descriptor table : project.descriptors()) {

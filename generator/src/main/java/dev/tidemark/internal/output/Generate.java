@@ -23,8 +23,18 @@ public final class Generate {
           Text.count(occupied.size(), "file") + " in the way. Nothing was changed.");
     }
     folder.repair(drifts);
-    long removed = drifts.stream().filter(Drift.Leftover.class::isInstance).count();
-    long written = drifts.size() - removed;
+    if (GitAttributes.isBlocked(folder.path(), build.artifacts())) {
+      console.warn(
+          name
+              + "/"
+              + GitAttributes.NAME
+              + " is not Tidemark's, so it is left as it is, and pull requests may show the"
+              + " procedures in full. To have it generated, move its lines to a parent folder's.");
+    }
+    List<Drift> ofSql =
+        drifts.stream().filter(each -> !each.path().equals(GitAttributes.NAME)).toList();
+    long removed = ofSql.stream().filter(Drift.Leftover.class::isInstance).count();
+    long written = ofSql.size() - removed;
     console.info(
         name
             + ": "

@@ -33,6 +33,13 @@ public record OutputFolder(Path path) {
 
   /** The differences, by path. Line ends and a byte-order mark are not among them. */
   public List<Drift> compare(List<Artifact> artifacts) {
+    return Stream.concat(
+            Stream.ofNullable(GitAttributes.compare(path, artifacts)),
+            compareSql(artifacts).stream())
+        .toList();
+  }
+
+  private List<Drift> compareSql(List<Artifact> artifacts) {
     if (Files.notExists(path)) {
       return artifacts.stream()
           .<Drift>map(each -> new Drift.Missing(each.path(), each.sql()))
@@ -108,7 +115,7 @@ public record OutputFolder(Path path) {
         .forEach(folder -> folder.toFile().delete());
   }
 
-  private static String read(Path file) {
+  static String read(Path file) {
     try (InputStream in = Files.newInputStream(file)) {
       return TextFiles.normalise(new String(in.readNBytes(MAX_BYTES), UTF_8));
     } catch (IOException e) {

@@ -97,7 +97,8 @@ final class Sandboxes {
                                 each.path(),
                                 each.sql().replace(right, wrong),
                                 each.file().at(),
-                                null))
+                                null,
+                                true))
                         : each)
             .toList());
   }
