@@ -9,7 +9,9 @@ import dev.tidemark.internal.delivery.plan.AggregateStrategy;
 import dev.tidemark.internal.delivery.plan.RollupPlan;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.sql.Aggregates;
+import dev.tidemark.internal.sql.Casts;
 import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
@@ -22,6 +24,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -136,14 +139,10 @@ final class RollupTotals {
         boolean signs = plan.parts() != null;
         List<Expr> list =
             new ArrayList<>(signs && !branch.isSigned() ? List.of(Sql.number(1)) : List.of());
-        combined
-            .keySet()
-            .forEach(
-                name ->
-                    list.add(
-                        queries.isEmpty()
-                            ? branch.values().getOrDefault(name, Sql.NULL).as(name)
-                            : branch.values().getOrDefault(name, Sql.NULL)));
+        for (String name : combined.keySet()) {
+          Expr value = branch.values().getOrDefault(name, padding(name));
+          list.add(queries.isEmpty() ? value.as(name) : value);
+        }
         queries.add(
             branch
                 .query()
@@ -197,5 +196,17 @@ final class RollupTotals {
 
   private Expr net(String column) {
     return Aggregates.sum(Delta.SIGN.times(Row.BARE.column(column)));
+  }
+
+  /** A bare NULL is an INT64 wherever a branch wraps its select list, so other types are stated. */
+  private Expr padding(String name) {
+    return Stream.of(plan.parts(), plan.rollup().table())
+        .filter(Objects::nonNull)
+        .map(table -> table.column(name))
+        .filter(Objects::nonNull)
+        .findFirst()
+        .filter(column -> column.kind() != TypeKind.INT64 || column.isRepeated())
+        .map(Casts::nullOf)
+        .orElse(Sql.NULL);
   }
 }
