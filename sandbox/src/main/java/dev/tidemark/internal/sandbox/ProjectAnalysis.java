@@ -35,6 +35,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Analyses every artifact, and points each error at the line that the user can change. */
 final class ProjectAnalysis {
+  private static final Comparator<Artifact> CALLEES_FIRST =
+      Comparator.comparing(Artifact::kind)
+          .thenComparing(
+              each -> !(each instanceof Artifact.Procedure procedure && procedure.isCommit()));
+
   private final Build build;
   private final Blueprint blueprint;
   private final Problems problems;
@@ -94,8 +99,7 @@ final class ProjectAnalysis {
   private boolean analyse(List<Artifact> ofOneTable) {
     boolean sound = true;
     Database database = new Database(blueprint, Instant.EPOCH);
-    for (Artifact artifact :
-        ofOneTable.stream().sorted(Comparator.comparing(Artifact::kind)).toList()) {
+    for (Artifact artifact : ofOneTable.stream().sorted(CALLEES_FIRST).toList()) {
       try {
         database.analyse(artifact.sql());
       } catch (NotModelled e) {
