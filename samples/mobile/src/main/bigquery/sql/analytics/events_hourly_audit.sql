@@ -25,54 +25,53 @@ BEGIN
     IFNULL(GREATEST(tidemark_cutoff, IFNULL(tidemark_first, tidemark_cutoff)), TIMESTAMP '0001-01-01 00:00:00+00'),
     IFNULL(tidemark_last, TIMESTAMP '9999-12-31 23:59:59.999999+00'));
   BEGIN
-    SET (tidemark_source_from, tidemark_source_through) = (TIMESTAMP '0001-01-01 00:00:00+00',
-      TIMESTAMP '9999-12-31 23:59:59.999999+00');
-    IF tidemark_first IS NOT NULL OR tidemark_last IS NOT NULL THEN
-      -- Nothing bounds where the rows of the range lie, so their times and keys are read first, and no other column.
-      SET (tidemark_source_from, tidemark_source_through) = (SELECT AS STRUCT MIN(tidemark_place), MAX(tidemark_place)
-        FROM (
-          WITH timed AS (SELECT t.*, t.ingested_at AS tidemark_place,
-              -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
-              IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
-                SAFE.TIMESTAMP_SUB(t.received_at,
-                  INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND),
-                NULL) AS tidemark_corrected,
-              -- The time by the device's own clock, where that is to be trusted.
-              IF(t.sent_at IS NULL
-                  AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
-                t.original_timestamp, NULL) AS tidemark_uncorrected
-            FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-            -- True for every row, in case the table requires a partition filter.
-            WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL)
-          SELECT t.tidemark_place AS tidemark_place,
-            (t.received_at BETWEEN tidemark_range_from AND tidemark_range_through) IS NOT FALSE AS tidemark_due
-          FROM timed AS t
-          QUALIFY tidemark_due OR (t.id IS NOT NULL AND LOGICAL_OR(tidemark_due) OVER (PARTITION BY t.id) IS TRUE)));
-    END IF;
-    CREATE TEMP TABLE tidemark_defined AS WITH stored AS (SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at,
-        t.received_at, t.properties,
-        IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
-        ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
-          FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-        t.schema_version, t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
-      FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-      WHERE t.ingested_at BETWEEN tidemark_source_from AND tidemark_source_through OR t.ingested_at IS NULL),
-    timed AS (SELECT t.*,
-        IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
-          SAFE.TIMESTAMP_SUB(t.received_at, INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND),
-          NULL) AS tidemark_corrected,
-        IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
-          t.original_timestamp, NULL) AS tidemark_uncorrected
-      FROM stored AS t)
-    SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties, t.context, t.items,
-      t.schema_version, t.ingested_at,
-      COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
-      t.committed_at
-    FROM timed AS t
-    QUALIFY t.id IS NULL
-      OR RANK() OVER (PARTITION BY t.id
-        ORDER BY t.received_at NULLS LAST, t.ingested_at NULLS LAST,
-          COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST, t.committed_at NULLS LAST) = 1;
+  SET (tidemark_source_from, tidemark_source_through) = (TIMESTAMP '0001-01-01 00:00:00+00',
+    TIMESTAMP '9999-12-31 23:59:59.999999+00');
+  IF tidemark_first IS NOT NULL OR tidemark_last IS NOT NULL THEN
+    -- Nothing bounds where the rows of the range lie, so their times and keys are read first, and no other column.
+    SET (tidemark_source_from, tidemark_source_through) = (SELECT AS STRUCT MIN(tidemark_place), MAX(tidemark_place)
+      FROM (
+        WITH timed AS (SELECT t.*, t.ingested_at AS tidemark_place,
+            -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
+            IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
+              SAFE.TIMESTAMP_SUB(t.received_at,
+                INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND),
+              NULL) AS tidemark_corrected,
+            -- The time by the device's own clock, where that is to be trusted.
+            IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
+              t.original_timestamp, NULL) AS tidemark_uncorrected
+          FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+          -- True for every row, in case the table requires a partition filter.
+          WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL)
+        SELECT t.tidemark_place AS tidemark_place,
+          (t.received_at BETWEEN tidemark_range_from AND tidemark_range_through) IS NOT FALSE AS tidemark_due
+        FROM timed AS t
+        QUALIFY tidemark_due OR (t.id IS NOT NULL AND LOGICAL_OR(tidemark_due) OVER (PARTITION BY t.id) IS TRUE)));
+  END IF;
+  CREATE TEMP TABLE tidemark_defined AS WITH stored AS (SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at,
+      t.received_at, t.properties,
+      IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
+      ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
+        FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
+      t.schema_version, t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
+    FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+    WHERE t.ingested_at BETWEEN tidemark_source_from AND tidemark_source_through OR t.ingested_at IS NULL),
+  timed AS (SELECT t.*,
+      IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
+        SAFE.TIMESTAMP_SUB(t.received_at, INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND),
+        NULL) AS tidemark_corrected,
+      IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
+        t.original_timestamp, NULL) AS tidemark_uncorrected
+    FROM stored AS t)
+  SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties, t.context, t.items,
+    t.schema_version, t.ingested_at,
+    COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
+    t.committed_at
+  FROM timed AS t
+  QUALIFY t.id IS NULL
+    OR RANK() OVER (PARTITION BY t.id
+      ORDER BY t.received_at NULLS LAST, t.ingested_at NULLS LAST,
+        COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST, t.committed_at NULLS LAST) = 1;
   EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
     || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
   END;
@@ -114,10 +113,10 @@ BEGIN
   -- 3. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
   SET tidemark_findings = ARRAY(
     WITH sides AS (
-      SELECT 'mart.events' AS table_name, SAFE.DATE(received_at, 'Asia/Tokyo') AS day, TO_JSON_STRING(target) AS row_text,
-        1 AS tidemark_sign
+      SELECT 'mart.events' AS table_name, SAFE.DATE(received_at, 'Asia/Tokyo') AS day, 1 AS tidemark_sign,
+        TO_JSON_STRING(target) AS row_text
       FROM tidemark_expected AS target
-      UNION ALL SELECT 'mart.events', SAFE.DATE(received_at, 'Asia/Tokyo'), TO_JSON_STRING(target), -1
+      UNION ALL SELECT 'mart.events', SAFE.DATE(received_at, 'Asia/Tokyo'), -1, TO_JSON_STRING(target)
       FROM tidemark_stored AS target),
     unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
     SELECT AS STRUCT table_name, day, SUM(GREATEST(excess, 0)), SUM(GREATEST(0 - excess, 0)), CAST(NULL AS STRING)

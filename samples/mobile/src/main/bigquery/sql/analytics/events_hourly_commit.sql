@@ -83,15 +83,15 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   ELSE
     -- With no window to read, the table is taken as it was just before the next one starts.
     BEGIN
-      CREATE OR REPLACE TEMP TABLE tidemark_source AS
-      SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties,
-        IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
-        ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
-          FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-        t.schema_version, t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
-      FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-      -- True for every row, in case the table requires a partition filter.
-      WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL;
+    CREATE OR REPLACE TEMP TABLE tidemark_source AS
+    SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties,
+      IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
+      ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
+        FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
+      t.schema_version, t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
+    FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+    -- True for every row, in case the table requires a partition filter.
+    WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
       || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.';
     END;
@@ -176,20 +176,20 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         IF tidemark_has < tidemark_had THEN
           -- These are among both the old and the new rows: whole, or by the looser likeness that a corrected row keeps.
           BEGIN
-            CREATE OR REPLACE TEMP TABLE tidemark_repeats AS SELECT tidemark_likeness, tidemark_loose, COUNT(*) AS copies
-            FROM (
-                SELECT 1 AS tidemark_is_old, id, event, user_id, original_timestamp, sent_at, received_at, properties, context,
-                  items, schema_version
-                FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF tidemark_then
-                WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL
-                UNION ALL SELECT 0, id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items,
-                  schema_version
-                FROM tidemark_source AS t
-                WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL)
-              CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(id, event, user_id, original_timestamp, sent_at, received_at,
-                  properties, context, items, schema_version))),
-                SHA256(TO_JSON_STRING(STRUCT(original_timestamp)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
-            GROUP BY 1, 2 HAVING MIN(tidemark_is_old) < MAX(tidemark_is_old);
+          CREATE OR REPLACE TEMP TABLE tidemark_repeats AS SELECT tidemark_likeness, tidemark_loose, COUNT(*) AS copies
+          FROM (
+              SELECT 1 AS tidemark_is_old, id, event, user_id, original_timestamp, sent_at, received_at, properties, context,
+                items, schema_version
+              FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF tidemark_then
+              WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL
+              UNION ALL SELECT 0, id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items,
+                schema_version
+              FROM tidemark_source AS t
+              WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL)
+            CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(id, event, user_id, original_timestamp, sent_at, received_at,
+                properties, context, items, schema_version))),
+              SHA256(TO_JSON_STRING(STRUCT(original_timestamp)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
+          GROUP BY 1, 2 HAVING MIN(tidemark_is_old) < MAX(tidemark_is_old);
           EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
             || ' Hint: The source has lost rows, and its past can\'t be read'
               || '. Only if the rows are all new, run: UPDATE `acme-prod.mart.events_hourly_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';

@@ -83,15 +83,15 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   ELSE
     -- With no window to read, the table is taken as it was just before the next one starts.
     BEGIN
-      CREATE OR REPLACE TEMP TABLE tidemark_source AS
-      SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
-        IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
-        ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
-          FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-        t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
-      FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-      -- True for every row, in case the table requires a partition filter.
-      WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL;
+    CREATE OR REPLACE TEMP TABLE tidemark_source AS
+    SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+      IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
+      ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
+        FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
+      t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
+    FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+    -- True for every row, in case the table requires a partition filter.
+    WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
       || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.';
     END;
@@ -100,17 +100,17 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   SET tidemark_busy = tidemark_read > 0 OR tidemark_mode <> 'call' OR tidemark_every_key;
   IF tidemark_mode = 'call' AND tidemark_watermark IS NOT NULL THEN
     BEGIN
-      IF tidemark_every_key THEN
-        -- The table of keys is filled again, and only the source knows the keys that have no row in the target.
-        INSERT INTO tidemark_source
-        SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
-          IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
-          ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
-            FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-          t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
-        FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-        WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL;
-      END IF;
+    IF tidemark_every_key THEN
+      -- The table of keys is filled again, and only the source knows the keys that have no row in the target.
+      INSERT INTO tidemark_source
+      SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+        IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
+        ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
+          FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
+        t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
+      FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+      WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL;
+    END IF;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
       || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.';
     END;
@@ -123,32 +123,32 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   --    It gets the columns total, country from 'select'.
   IF tidemark_busy THEN
     BEGIN
-      CREATE OR REPLACE TEMP TABLE tidemark_batch AS WITH timed AS (SELECT t.*,
-          -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
-          IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
-            SAFE.TIMESTAMP_SUB(t.received_at, INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND),
-            NULL) AS tidemark_corrected,
-          -- The time by the device's own clock, where that is to be trusted.
-          IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
-            t.original_timestamp, NULL) AS tidemark_uncorrected
-        FROM tidemark_source AS t),
-      winners AS (SELECT t.*,
-          IF(t.committed_at IS NOT NULL OR tidemark_mode <> 'call' OR tidemark_watermark IS NULL,
-            -- A row to recall is not part of this commit. At most, its key is added to the table of keys.
-            IF((event = 'purchased'), 'deliver', 'leave_out'), 'recall') AS tidemark_verdict
-        FROM timed AS t
-        QUALIFY t.id IS NULL
-          OR ROW_NUMBER() OVER (PARTITION BY t.id
-            ORDER BY t.received_at NULLS LAST, t.ingested_at NULLS LAST,
-              COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST, t.committed_at NULLS LAST) = 1)
-      SELECT t.id, t.user_id,
-        IF(tidemark_verdict = 'deliver', (SELECT SUM(item.price * item.quantity) FROM UNNEST(items) AS item), NULL) AS total,
-        IF(tidemark_verdict = 'deliver', context.country, NULL) AS country,
-        SAFE.DATE(COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at), 'Asia/Tokyo') AS event_date,
-        t.received_at, t.ingested_at,
-        COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS tidemark_event_time,
-        tidemark_verdict
-      FROM winners AS t;
+    CREATE OR REPLACE TEMP TABLE tidemark_batch AS WITH timed AS (SELECT t.*,
+        -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
+        IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
+          SAFE.TIMESTAMP_SUB(t.received_at, INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND),
+          NULL) AS tidemark_corrected,
+        -- The time by the device's own clock, where that is to be trusted.
+        IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
+          t.original_timestamp, NULL) AS tidemark_uncorrected
+      FROM tidemark_source AS t),
+    winners AS (SELECT t.*,
+        IF(t.committed_at IS NOT NULL OR tidemark_mode <> 'call' OR tidemark_watermark IS NULL,
+          -- A row to recall is not part of this commit. At most, its key is added to the table of keys.
+          IF((event = 'purchased'), 'deliver', 'leave_out'), 'recall') AS tidemark_verdict
+      FROM timed AS t
+      QUALIFY t.id IS NULL
+        OR ROW_NUMBER() OVER (PARTITION BY t.id
+          ORDER BY t.received_at NULLS LAST, t.ingested_at NULLS LAST,
+            COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST, t.committed_at NULLS LAST) = 1)
+    SELECT t.id, t.user_id,
+      IF(tidemark_verdict = 'deliver', (SELECT SUM(item.price * item.quantity) FROM UNNEST(items) AS item), NULL) AS total,
+      IF(tidemark_verdict = 'deliver', context.country, NULL) AS country,
+      SAFE.DATE(COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at), 'Asia/Tokyo') AS event_date,
+      t.received_at, t.ingested_at,
+      COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS tidemark_event_time,
+      tidemark_verdict
+    FROM winners AS t;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
       || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
     END;
@@ -204,18 +204,18 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         IF tidemark_has < tidemark_had THEN
           -- These are among both the old and the new rows: whole, or by the looser likeness that a corrected row keeps.
           BEGIN
-            CREATE OR REPLACE TEMP TABLE tidemark_repeats AS SELECT tidemark_likeness, tidemark_loose, COUNT(*) AS copies
-            FROM (SELECT 1 AS tidemark_is_old, id, event, user_id, original_timestamp, sent_at, received_at, context, items
-                FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF tidemark_then
-                WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL
-                UNION ALL SELECT 0, id, event, user_id, original_timestamp, sent_at, received_at, context, items
-                FROM tidemark_source AS t
-                WHERE t.committed_at IS NOT NULL
-                  AND (t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL))
-              CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(id, event, user_id, original_timestamp, sent_at, received_at,
-                  context, items))),
-                SHA256(TO_JSON_STRING(STRUCT(original_timestamp)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
-            GROUP BY 1, 2 HAVING MIN(tidemark_is_old) < MAX(tidemark_is_old);
+          CREATE OR REPLACE TEMP TABLE tidemark_repeats AS SELECT tidemark_likeness, tidemark_loose, COUNT(*) AS copies
+          FROM (SELECT 1 AS tidemark_is_old, id, event, user_id, original_timestamp, sent_at, received_at, context, items
+              FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF tidemark_then
+              WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL
+              UNION ALL SELECT 0, id, event, user_id, original_timestamp, sent_at, received_at, context, items
+              FROM tidemark_source AS t
+              WHERE t.committed_at IS NOT NULL
+                AND (t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL))
+            CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(id, event, user_id, original_timestamp, sent_at, received_at, context,
+                items))),
+              SHA256(TO_JSON_STRING(STRUCT(original_timestamp)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
+          GROUP BY 1, 2 HAVING MIN(tidemark_is_old) < MAX(tidemark_is_old);
           EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
             || ' Hint: The source has lost rows, and its past can\'t be read'
               || '. Only if the rows are all new, run: UPDATE `acme-prod.mart.events_purchases_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
@@ -462,10 +462,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           SET tidemark_removed = tidemark_removed + @@row_count;
         END IF;
         BEGIN
-          INSERT INTO `acme-prod.mart.purchases` (id, user_id, total, country, event_date, received_at)
-          SELECT id, user_id, total, country, event_date, received_at FROM tidemark_winners AS winner
-          WHERE tidemark_verdict = 'deliver';
-          SET tidemark_written = tidemark_written + @@row_count;
+        INSERT INTO `acme-prod.mart.purchases` (id, user_id, total, country, event_date, received_at)
+        SELECT id, user_id, total, country, event_date, received_at FROM tidemark_winners AS winner
+        WHERE tidemark_verdict = 'deliver';
+        SET tidemark_written = tidemark_written + @@row_count;
         EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
           || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
         END;
@@ -488,9 +488,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             AND SHA256(TO_JSON_STRING(STRUCT(id, user_id, total, country, event_date, received_at))) = tidemark_replaces;
         END IF;
         BEGIN
-          INSERT INTO `acme-prod.mart.purchases` (id, user_id, total, country, event_date, received_at)
-          SELECT id, user_id, total, country, event_date, received_at FROM tidemark_differences
-          WHERE tidemark_sign > 0 AND tidemark_outcome <> 'change';
+        INSERT INTO `acme-prod.mart.purchases` (id, user_id, total, country, event_date, received_at)
+        SELECT id, user_id, total, country, event_date, received_at FROM tidemark_differences
+        WHERE tidemark_sign > 0 AND tidemark_outcome <> 'change';
         EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
           || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
         END;

@@ -20,83 +20,83 @@ BEGIN
 
   -- 2. Work out the rows that mart.orders should have, from the source as it was at the watermark.
   BEGIN
-    CREATE TEMP TABLE tidemark_validated AS WITH stored AS (
-      SELECT IF(t.datastream_metadata IS NULL, NULL,
-          STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp, t.datastream_metadata.change_sequence_number,
-            t.datastream_metadata.change_type, t.datastream_metadata.sort_keys)) AS datastream_metadata,
-        t.id, t.status, t.total, t.created_at, CAST(NULL AS TIMESTAMP) AS committed_at
-      FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)),
-    checked_as_stored AS (SELECT t.*, (t.id IS NOT NULL) IS NOT TRUE AS tidemark_fails_change_key FROM stored AS t),
-    computed AS (SELECT t.*,
-        CAST(IF(tidemark_fails_change_key, NULL,
-          (
+  CREATE TEMP TABLE tidemark_validated AS WITH stored AS (
+    SELECT IF(t.datastream_metadata IS NULL, NULL,
+        STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp, t.datastream_metadata.change_sequence_number,
+          t.datastream_metadata.change_type, t.datastream_metadata.sort_keys)) AS datastream_metadata,
+      t.id, t.status, t.total, t.created_at, CAST(NULL AS TIMESTAMP) AS committed_at
+    FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)),
+  checked_as_stored AS (SELECT t.*, (t.id IS NOT NULL) IS NOT TRUE AS tidemark_fails_change_key FROM stored AS t),
+  computed AS (SELECT t.*,
+      CAST(IF(tidemark_fails_change_key, NULL,
+        (
+          IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
+            -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
+            UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
+              || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
+            ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
+              || TO_JSON_STRING(datastream_metadata.sort_keys)))
+        )) AS STRING) AS change_position
+    FROM checked_as_stored AS t),
+  parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at
+    FROM computed AS t),
+  events AS (
+    SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
+      IFNULL(t.created_at, t.tidemark_received_at) AS event_time, t.committed_at, t.tidemark_fails_change_key
+    FROM parsed AS t),
+  checked AS (SELECT t.*,
+      IF(tidemark_fails_change_key, FALSE,
+        (t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL) IS NOT TRUE) AS tidemark_fails_change_order
+    FROM events AS t)
+  SELECT t.* FROM checked AS t;
+  CREATE TEMP TABLE tidemark_expected AS SELECT id, status, total, created_at, event_time
+  FROM (SELECT batch.id, batch.status, batch.total, batch.created_at, batch.event_time, batch.committed_at
+    FROM (
+      WITH stored AS (
+        WITH passed AS (SELECT t.* EXCEPT (tidemark_fails_change_key, tidemark_fails_change_order) FROM tidemark_validated AS t
+          WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order))
+        SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.committed_at FROM passed AS t),
+      computed AS (SELECT t.*,
+          CAST((
             IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
               -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
               UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
                 || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
               ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
                 || TO_JSON_STRING(datastream_metadata.sort_keys)))
-          )) AS STRING) AS change_position
-      FROM checked_as_stored AS t),
-    parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at
-      FROM computed AS t),
-    events AS (
-      SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
-        IFNULL(t.created_at, t.tidemark_received_at) AS event_time, t.committed_at, t.tidemark_fails_change_key
-      FROM parsed AS t),
-    checked AS (SELECT t.*,
-        IF(tidemark_fails_change_key, FALSE,
-          (t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL) IS NOT TRUE) AS tidemark_fails_change_order
-      FROM events AS t)
-    SELECT t.* FROM checked AS t;
-    CREATE TEMP TABLE tidemark_expected AS SELECT id, status, total, created_at, event_time
-    FROM (SELECT batch.id, batch.status, batch.total, batch.created_at, batch.event_time, batch.committed_at
-      FROM (
-        WITH stored AS (
-          WITH passed AS (SELECT t.* EXCEPT (tidemark_fails_change_key, tidemark_fails_change_order) FROM tidemark_validated AS t
-            WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order))
-          SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.committed_at FROM passed AS t),
-        computed AS (SELECT t.*,
-            CAST((
-              IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
-                -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
-                UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
-                  || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
-                ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
-                  || TO_JSON_STRING(datastream_metadata.sort_keys)))
-            ) AS STRING) AS change_position
-          FROM stored AS t),
-        marked AS (SELECT t.*, TO_JSON_STRING(t.id) AS tidemark_key,
-            TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
-            (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
-            -- Changes that agree in this are identical, however they came.
-            IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')), TO_JSON_STRING(STRUCT(t.created_at)),
-              TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at))) AS tidemark_content,
-            TO_JSON_STRING(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at)) AS tidemark_stored
-          FROM computed AS t
-          WHERE t.id IS NOT NULL AND t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL),
-        numbered AS (
-          SELECT t.* EXCEPT (tidemark_content, tidemark_stored),
-            -- If changes tie, a write comes after a delete, and their values decide the rest.
-            ROW_NUMBER() OVER (PARTITION BY t.tidemark_key
-              ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted, t.tidemark_content,
-                t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
-          FROM marked AS t),
-        states AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time FROM numbered AS t
-          QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key, t.tidemark_order)),
-        parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at
-          FROM states AS t),
-        events AS (
-          SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
-            IFNULL(t.created_at, t.tidemark_received_at) AS event_time, t.committed_at, t.tidemark_key, t.tidemark_position,
-            t.tidemark_deleted, t.tidemark_time
-          FROM parsed AS t),
-        judged AS (SELECT t.*, IF(NOT tidemark_deleted, 'deliver', 'leave_out') AS tidemark_verdict FROM events AS t)
-        SELECT t.id, t.status, t.total, t.created_at, t.event_time, t.committed_at, t.tidemark_key, t.tidemark_position,
-          t.tidemark_time, tidemark_verdict
-        FROM judged AS t) AS batch
-      QUALIFY tidemark_verdict = 'deliver'
-        AND batch.tidemark_position = MAX(batch.tidemark_position) OVER (PARTITION BY batch.tidemark_key)) AS target;
+          ) AS STRING) AS change_position
+        FROM stored AS t),
+      marked AS (SELECT t.*, TO_JSON_STRING(t.id) AS tidemark_key,
+          TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
+          (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
+          -- Changes that agree in this are identical, however they came.
+          IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')), TO_JSON_STRING(STRUCT(t.created_at)),
+            TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at))) AS tidemark_content,
+          TO_JSON_STRING(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at)) AS tidemark_stored
+        FROM computed AS t
+        WHERE t.id IS NOT NULL AND t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL),
+      numbered AS (
+        SELECT t.* EXCEPT (tidemark_content, tidemark_stored),
+          -- If changes tie, a write comes after a delete, and their values decide the rest.
+          ROW_NUMBER() OVER (PARTITION BY t.tidemark_key
+            ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted, t.tidemark_content,
+              t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
+        FROM marked AS t),
+      states AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time FROM numbered AS t
+        QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key, t.tidemark_order)),
+      parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at
+        FROM states AS t),
+      events AS (
+        SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
+          IFNULL(t.created_at, t.tidemark_received_at) AS event_time, t.committed_at, t.tidemark_key, t.tidemark_position,
+          t.tidemark_deleted, t.tidemark_time
+        FROM parsed AS t),
+      judged AS (SELECT t.*, IF(NOT tidemark_deleted, 'deliver', 'leave_out') AS tidemark_verdict FROM events AS t)
+      SELECT t.id, t.status, t.total, t.created_at, t.event_time, t.committed_at, t.tidemark_key, t.tidemark_position,
+        t.tidemark_time, tidemark_verdict
+      FROM judged AS t) AS batch
+    QUALIFY tidemark_verdict = 'deliver'
+      AND batch.tidemark_position = MAX(batch.tidemark_position) OVER (PARTITION BY batch.tidemark_key)) AS target;
   EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
     || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
   END;
@@ -181,14 +181,13 @@ BEGIN
   -- 5. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
   SET tidemark_findings = ARRAY(
     WITH sides AS (
-      SELECT 'mart.orders' AS table_name, SAFE.DATE(event_time, 'UTC') AS day, TO_JSON_STRING(target) AS row_text,
-        1 AS tidemark_sign
+      SELECT 'mart.orders' AS table_name, SAFE.DATE(event_time, 'UTC') AS day, 1 AS tidemark_sign,
+        TO_JSON_STRING(target) AS row_text
       FROM tidemark_expected AS target
-      UNION ALL SELECT 'mart.orders', SAFE.DATE(event_time, 'UTC'), TO_JSON_STRING(target), -1 FROM tidemark_stored AS target
-      UNION ALL SELECT 'mart.orders_sync_rejected', SAFE.DATE(entry.row_time, 'UTC'),
+      UNION ALL SELECT 'mart.orders', SAFE.DATE(event_time, 'UTC'), -1, TO_JSON_STRING(target) FROM tidemark_stored AS target
+      UNION ALL SELECT 'mart.orders_sync_rejected', SAFE.DATE(entry.row_time, 'UTC'), 1,
         TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
-          JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row)),
-        1
+          JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))
       FROM (
         SELECT ARRAY_CONCAT(IF(tidemark_fails_change_key, ['change_key'], []),
             IF(tidemark_fails_change_order, ['change_order'], [])) AS failed_checks,
@@ -196,28 +195,27 @@ BEGIN
             stringify_wide_numbers => TRUE) AS source_row,
           t.committed_at, t.event_time AS row_time
         FROM tidemark_validated AS t WHERE tidemark_fails_change_key OR tidemark_fails_change_order) AS entry
-      UNION ALL SELECT 'mart.orders_sync_rejected', SAFE.DATE(entry.row_time, 'UTC'),
+      UNION ALL SELECT 'mart.orders_sync_rejected', SAFE.DATE(entry.row_time, 'UTC'), -1,
         TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
-          JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row)),
-        -1
+          JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))
       FROM `acme-prod.mart.orders_sync_rejected` AS entry
-      UNION ALL SELECT 'mart.orders_history', SAFE.DATE(old.valid_from, 'UTC'),
-        TO_JSON_STRING(STRUCT(id, status, total, created_at, event_time, valid_from, valid_to)), 1
+      UNION ALL SELECT 'mart.orders_history', SAFE.DATE(old.valid_from, 'UTC'), 1,
+        TO_JSON_STRING(STRUCT(id, status, total, created_at, event_time, valid_from, valid_to))
       FROM tidemark_expected_versions AS old
-      UNION ALL SELECT 'mart.orders_history', SAFE.DATE(old.valid_from, 'UTC'),
-        TO_JSON_STRING(STRUCT(id, status, total, created_at, event_time, valid_from, valid_to)), -1
+      UNION ALL SELECT 'mart.orders_history', SAFE.DATE(old.valid_from, 'UTC'), -1,
+        TO_JSON_STRING(STRUCT(id, status, total, created_at, event_time, valid_from, valid_to))
       FROM `acme-prod.mart.orders_history` AS old
       -- True for every row, in case the table requires a partition filter.
       WHERE old.valid_from >= TIMESTAMP '0001-01-01 00:00:00+00' OR old.valid_from IS NULL
-      UNION ALL SELECT 'mart.daily_revenue', period, TO_JSON_STRING(STRUCT(period, revenue)), 1 FROM tidemark_expected_1
-      UNION ALL SELECT 'mart.daily_revenue', period, TO_JSON_STRING(STRUCT(period, revenue)), -1
+      UNION ALL SELECT 'mart.daily_revenue', period, 1, TO_JSON_STRING(STRUCT(period, revenue)) FROM tidemark_expected_1
+      UNION ALL SELECT 'mart.daily_revenue', period, -1, TO_JSON_STRING(STRUCT(period, revenue))
       FROM `acme-prod.mart.daily_revenue` AS old
       WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
-      UNION ALL SELECT 'mart.orders_sync_daily_revenue_parts', period,
-        TO_JSON_STRING(STRUCT(period, tidemark_rows, revenue, tidemark_count_revenue)), 1
+      UNION ALL SELECT 'mart.orders_sync_daily_revenue_parts', period, 1,
+        TO_JSON_STRING(STRUCT(period, tidemark_rows, revenue, tidemark_count_revenue))
       FROM tidemark_expected_1 WHERE (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_daily_revenue_parts`) > 0
-      UNION ALL SELECT 'mart.orders_sync_daily_revenue_parts', period,
-        TO_JSON_STRING(STRUCT(period, tidemark_rows, revenue, tidemark_count_revenue)), -1
+      UNION ALL SELECT 'mart.orders_sync_daily_revenue_parts', period, -1,
+        TO_JSON_STRING(STRUCT(period, tidemark_rows, revenue, tidemark_count_revenue))
       FROM `acme-prod.mart.orders_sync_daily_revenue_parts` AS old
       WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL),
     unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)

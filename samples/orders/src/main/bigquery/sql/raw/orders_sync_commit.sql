@@ -87,12 +87,12 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   ELSE
     -- With no window to read, the table is taken as it was just before the next one starts.
     BEGIN
-      CREATE OR REPLACE TEMP TABLE tidemark_source AS
-      SELECT IF(t.datastream_metadata IS NULL, NULL,
-          STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp, t.datastream_metadata.change_sequence_number,
-            t.datastream_metadata.change_type, t.datastream_metadata.sort_keys)) AS datastream_metadata,
-        t.id, t.status, t.total, t.created_at, CAST(NULL AS TIMESTAMP) AS committed_at
-      FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
+    CREATE OR REPLACE TEMP TABLE tidemark_source AS
+    SELECT IF(t.datastream_metadata IS NULL, NULL,
+        STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp, t.datastream_metadata.change_sequence_number,
+          t.datastream_metadata.change_type, t.datastream_metadata.sort_keys)) AS datastream_metadata,
+      t.id, t.status, t.total, t.created_at, CAST(NULL AS TIMESTAMP) AS committed_at
+    FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
       || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.';
     END;
@@ -108,13 +108,13 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   IF tidemark_mode = 'call' AND tidemark_watermark IS NOT NULL AND tidemark_every_key THEN
     -- The definition or the history has changed, so every key is worked out again, from the whole source too.
     BEGIN
-      INSERT INTO tidemark_source
-      SELECT IF(t.datastream_metadata IS NULL, NULL,
-          STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp, t.datastream_metadata.change_sequence_number,
-            t.datastream_metadata.change_type, t.datastream_metadata.sort_keys)) AS datastream_metadata,
-        t.id, t.status, t.total, t.created_at, CAST(NULL AS TIMESTAMP) AS committed_at
-      FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
-      SET tidemark_reread = tidemark_reread + @@row_count;
+    INSERT INTO tidemark_source
+    SELECT IF(t.datastream_metadata IS NULL, NULL,
+        STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp, t.datastream_metadata.change_sequence_number,
+          t.datastream_metadata.change_type, t.datastream_metadata.sort_keys)) AS datastream_metadata,
+      t.id, t.status, t.total, t.created_at, CAST(NULL AS TIMESTAMP) AS committed_at
+    FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
+    SET tidemark_reread = tidemark_reread + @@row_count;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
       || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.';
     END;
@@ -127,31 +127,31 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   --    Of the changes with one id, the last by datastream_metadata.source_timestamp, change_position decides.
   IF tidemark_busy THEN
     BEGIN
-      CREATE OR REPLACE TEMP TABLE tidemark_validated AS WITH checked_as_stored AS (SELECT t.*,
-          (t.id IS NOT NULL) IS NOT TRUE AS tidemark_fails_change_key
-        FROM tidemark_source AS t),
-      computed AS (SELECT t.*,
-          CAST(IF(tidemark_fails_change_key, NULL,
-            (
-              IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
-                -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
-                UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
-                  || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
-                ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
-                  || TO_JSON_STRING(datastream_metadata.sort_keys)))
-            )) AS STRING) AS change_position
-        FROM checked_as_stored AS t),
-      parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at
-        FROM computed AS t),
-      events AS (
-        SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
-          IFNULL(t.created_at, t.tidemark_received_at) AS event_time, t.committed_at, t.tidemark_fails_change_key
-        FROM parsed AS t),
-      checked AS (SELECT t.*,
-          IF(tidemark_fails_change_key, FALSE,
-            (t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL) IS NOT TRUE) AS tidemark_fails_change_order
-        FROM events AS t)
-      SELECT t.* FROM checked AS t;
+    CREATE OR REPLACE TEMP TABLE tidemark_validated AS WITH checked_as_stored AS (SELECT t.*,
+        (t.id IS NOT NULL) IS NOT TRUE AS tidemark_fails_change_key
+      FROM tidemark_source AS t),
+    computed AS (SELECT t.*,
+        CAST(IF(tidemark_fails_change_key, NULL,
+          (
+            IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
+              -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
+              UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
+                || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
+              ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
+                || TO_JSON_STRING(datastream_metadata.sort_keys)))
+          )) AS STRING) AS change_position
+      FROM checked_as_stored AS t),
+    parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at
+      FROM computed AS t),
+    events AS (
+      SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
+        IFNULL(t.created_at, t.tidemark_received_at) AS event_time, t.committed_at, t.tidemark_fails_change_key
+      FROM parsed AS t),
+    checked AS (SELECT t.*,
+        IF(tidemark_fails_change_key, FALSE,
+          (t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL) IS NOT TRUE) AS tidemark_fails_change_order
+      FROM events AS t)
+    SELECT t.* FROM checked AS t;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
       || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
     END;
@@ -160,12 +160,12 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         AND (tidemark_fails_change_key OR tidemark_fails_change_order))
       FROM tidemark_validated AS t);
     BEGIN
-      CREATE OR REPLACE TEMP TABLE tidemark_batch AS
-      SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.committed_at,
-        FARM_FINGERPRINT(TO_JSON_STRING(t.id)) AS tidemark_hash,
-        -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
-        TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(t.event_time, 'UTC'))), 4000), 0)), 'UTC') AS tidemark_filed
-      FROM tidemark_validated AS t WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order);
+    CREATE OR REPLACE TEMP TABLE tidemark_batch AS
+    SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.committed_at,
+      FARM_FINGERPRINT(TO_JSON_STRING(t.id)) AS tidemark_hash,
+      -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
+      TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(t.event_time, 'UTC'))), 4000), 0)), 'UTC') AS tidemark_filed
+    FROM tidemark_validated AS t WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order);
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
       || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
     END;
@@ -641,7 +641,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SELECT 1, TRUE, status, total, event_time FROM `acme-prod.mart.orders` AS t;
       END IF;
 
-      -- 11. Keep up mart.daily_revenue. The measure revenue is added and subtracted.
+      -- 11. Keep up mart.daily_revenue. Each measure is added and subtracted.
       SET tidemark_rebuild = 'acme-prod.mart.daily_revenue' IN UNNEST(tidemark_stale);
       IF tidemark_rebuild THEN TRUNCATE TABLE `acme-prod.mart.daily_revenue`;
       ELSE
@@ -652,18 +652,18 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       END IF;
       IF tidemark_afresh THEN TRUNCATE TABLE `acme-prod.mart.orders_sync_daily_revenue_parts`; END IF;
       BEGIN
-        CREATE TEMP TABLE tidemark_totals_1 AS WITH parts AS (
-          SELECT DATE(t.event_time, 'UTC') AS period, tidemark_sign, COUNT(*) AS tidemark_rows, SUM(total) AS revenue,
-            COUNT(total) AS tidemark_count_revenue
-          FROM tidemark_change AS t WHERE tidemark_whole = tidemark_afresh AND (status = 'paid') GROUP BY 1, 2
-          UNION ALL SELECT period, 1, tidemark_rows, revenue, tidemark_count_revenue
-          FROM `acme-prod.mart.orders_sync_daily_revenue_parts` AS old
-          WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-            AND (period IN UNNEST(tidemark_periods) OR period IS NULL))
-        SELECT period, SUM(tidemark_sign * tidemark_rows) AS tidemark_rows,
-          IF(SUM(tidemark_sign * tidemark_count_revenue) > 0, SUM(tidemark_sign * revenue), NULL) AS revenue,
-          SUM(tidemark_sign * tidemark_count_revenue) AS tidemark_count_revenue
-        FROM parts AS part GROUP BY 1 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0;
+      CREATE TEMP TABLE tidemark_totals_1 AS WITH parts AS (
+        SELECT DATE(t.event_time, 'UTC') AS period, tidemark_sign, COUNT(*) AS tidemark_rows, SUM(total) AS revenue,
+          COUNT(total) AS tidemark_count_revenue
+        FROM tidemark_change AS t WHERE tidemark_whole = tidemark_afresh AND (status = 'paid') GROUP BY 1, 2
+        UNION ALL SELECT period, 1, tidemark_rows, revenue, tidemark_count_revenue
+        FROM `acme-prod.mart.orders_sync_daily_revenue_parts` AS old
+        WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
+          AND (period IN UNNEST(tidemark_periods) OR period IS NULL))
+      SELECT period, SUM(tidemark_sign * tidemark_rows) AS tidemark_rows,
+        IF(SUM(tidemark_sign * tidemark_count_revenue) > 0, SUM(tidemark_sign * revenue), NULL) AS revenue,
+        SUM(tidemark_sign * tidemark_count_revenue) AS tidemark_count_revenue
+      FROM parts AS part GROUP BY 1 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0;
       EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
         || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
       END;

@@ -22,46 +22,46 @@ BEGIN
   SET (tidemark_range_from, tidemark_range_through) = (IFNULL(tidemark_first, TIMESTAMP '0001-01-01 00:00:00+00'),
     IFNULL(tidemark_last, TIMESTAMP '9999-12-31 23:59:59.999999+00'));
   BEGIN
-    SET (tidemark_source_from, tidemark_source_through) = (TIMESTAMP '0001-01-01 00:00:00+00',
-      TIMESTAMP '9999-12-31 23:59:59.999999+00');
-    IF tidemark_first IS NOT NULL OR tidemark_last IS NOT NULL THEN
-      -- Nothing bounds where the rows of the range lie, so their times and keys are read first, and no other column.
-      SET (tidemark_source_from, tidemark_source_through) = (
-        SELECT AS STRUCT MIN(IFNULL(tidemark_place, TIMESTAMP_TRUNC(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 DAY), DAY, 'UTC'))),
-          -- A streamed row may get its partition at any moment.
-          MAX(IFNULL(tidemark_place, TIMESTAMP '9999-12-31 23:59:59.999999+00'))
-        FROM (
-          WITH computed AS (SELECT t.*, t._PARTITIONTIME AS tidemark_place, CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id
-            FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-            -- True for every row, in case the table requires a partition filter.
-            WHERE t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL),
-          parsed AS (SELECT t.*,
-              SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC),
-                1000)) AS INT64)) AS tidemark_original_at
-            FROM computed AS t)
-          SELECT t.tidemark_place AS tidemark_place,
-            (IFNULL(t.tidemark_original_at, t.publish_time) BETWEEN tidemark_range_from AND tidemark_range_through) IS NOT FALSE AS tidemark_due
-          FROM parsed AS t
-          QUALIFY tidemark_due OR (t.scan_id IS NOT NULL AND LOGICAL_OR(tidemark_due) OVER (PARTITION BY t.scan_id) IS TRUE)));
-    END IF;
-    CREATE TEMP TABLE tidemark_defined AS WITH stored AS (
-      SELECT t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, CAST(NULL AS TIMESTAMP) AS committed_at
-      FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-      WHERE t._PARTITIONTIME BETWEEN tidemark_source_from AND tidemark_source_through OR t._PARTITIONTIME IS NULL),
-    computed AS (SELECT t.*, CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id,
-        CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
-      FROM stored AS t),
-    parsed AS (SELECT t.*,
-        SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC),
-          1000)) AS INT64)) AS tidemark_original_at
-      FROM computed AS t)
-    SELECT t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, t.scan_id, t.parcel,
-      IFNULL(t.tidemark_original_at, t.publish_time) AS timestamp, t.committed_at
-    FROM parsed AS t
-    QUALIFY t.scan_id IS NULL
-      OR RANK() OVER (PARTITION BY t.scan_id
-        ORDER BY t.publish_time NULLS LAST, IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST,
-          t.committed_at NULLS LAST) = 1;
+  SET (tidemark_source_from, tidemark_source_through) = (TIMESTAMP '0001-01-01 00:00:00+00',
+    TIMESTAMP '9999-12-31 23:59:59.999999+00');
+  IF tidemark_first IS NOT NULL OR tidemark_last IS NOT NULL THEN
+    -- Nothing bounds where the rows of the range lie, so their times and keys are read first, and no other column.
+    SET (tidemark_source_from, tidemark_source_through) = (
+      SELECT AS STRUCT MIN(IFNULL(tidemark_place, TIMESTAMP_TRUNC(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 DAY), DAY, 'UTC'))),
+        -- A streamed row may get its partition at any moment.
+        MAX(IFNULL(tidemark_place, TIMESTAMP '9999-12-31 23:59:59.999999+00'))
+      FROM (
+        WITH computed AS (SELECT t.*, t._PARTITIONTIME AS tidemark_place, CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id
+          FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+          -- True for every row, in case the table requires a partition filter.
+          WHERE t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL),
+        parsed AS (SELECT t.*,
+            SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC),
+              1000)) AS INT64)) AS tidemark_original_at
+          FROM computed AS t)
+        SELECT t.tidemark_place AS tidemark_place,
+          (IFNULL(t.tidemark_original_at, t.publish_time) BETWEEN tidemark_range_from AND tidemark_range_through) IS NOT FALSE AS tidemark_due
+        FROM parsed AS t
+        QUALIFY tidemark_due OR (t.scan_id IS NOT NULL AND LOGICAL_OR(tidemark_due) OVER (PARTITION BY t.scan_id) IS TRUE)));
+  END IF;
+  CREATE TEMP TABLE tidemark_defined AS WITH stored AS (
+    SELECT t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, CAST(NULL AS TIMESTAMP) AS committed_at
+    FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+    WHERE t._PARTITIONTIME BETWEEN tidemark_source_from AND tidemark_source_through OR t._PARTITIONTIME IS NULL),
+  computed AS (SELECT t.*, CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id,
+      CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
+    FROM stored AS t),
+  parsed AS (SELECT t.*,
+      SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC),
+        1000)) AS INT64)) AS tidemark_original_at
+    FROM computed AS t)
+  SELECT t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, t.scan_id, t.parcel,
+    IFNULL(t.tidemark_original_at, t.publish_time) AS timestamp, t.committed_at
+  FROM parsed AS t
+  QUALIFY t.scan_id IS NULL
+    OR RANK() OVER (PARTITION BY t.scan_id
+      ORDER BY t.publish_time NULLS LAST, IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST,
+        t.committed_at NULLS LAST) = 1;
   EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
     || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
   END;
@@ -85,10 +85,10 @@ BEGIN
   -- 3. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
   SET tidemark_findings = ARRAY(
     WITH sides AS (
-      SELECT 'mart.scans' AS table_name, SAFE.DATE(timestamp, 'UTC') AS day, TO_JSON_STRING(target) AS row_text,
-        1 AS tidemark_sign
+      SELECT 'mart.scans' AS table_name, SAFE.DATE(timestamp, 'UTC') AS day, 1 AS tidemark_sign,
+        TO_JSON_STRING(target) AS row_text
       FROM tidemark_expected AS target
-      UNION ALL SELECT 'mart.scans', SAFE.DATE(timestamp, 'UTC'), TO_JSON_STRING(target), -1 FROM tidemark_stored AS target),
+      UNION ALL SELECT 'mart.scans', SAFE.DATE(timestamp, 'UTC'), -1, TO_JSON_STRING(target) FROM tidemark_stored AS target),
     unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
     SELECT AS STRUCT table_name, day, SUM(GREATEST(excess, 0)), SUM(GREATEST(0 - excess, 0)), CAST(NULL AS STRING)
     FROM unequal GROUP BY table_name, day

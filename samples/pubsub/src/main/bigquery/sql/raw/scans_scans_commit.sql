@@ -78,11 +78,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   ELSE
     -- With no window to read, the table is taken as it was just before the next one starts.
     BEGIN
-      CREATE OR REPLACE TEMP TABLE tidemark_source AS
-      SELECT t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, CAST(NULL AS TIMESTAMP) AS committed_at
-      FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-      -- True for every row, in case the table requires a partition filter.
-      WHERE t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL;
+    CREATE OR REPLACE TEMP TABLE tidemark_source AS
+    SELECT t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, CAST(NULL AS TIMESTAMP) AS committed_at
+    FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+    -- True for every row, in case the table requires a partition filter.
+    WHERE t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
       || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.';
     END;
@@ -96,20 +96,20 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   --    Of the copies with one scan_id, the first wins.
   IF tidemark_busy THEN
     BEGIN
-      CREATE OR REPLACE TEMP TABLE tidemark_batch AS WITH computed AS (SELECT t.*,
-          CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id, CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
-        FROM tidemark_source AS t),
-      parsed AS (SELECT t.*,
-          SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC),
-            1000)) AS INT64)) AS tidemark_original_at
-        FROM computed AS t)
-      SELECT t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, t.scan_id, t.parcel,
-        IFNULL(t.tidemark_original_at, t.publish_time) AS timestamp, t.committed_at
-      FROM parsed AS t
-      QUALIFY t.scan_id IS NULL
-        OR ROW_NUMBER() OVER (PARTITION BY t.scan_id
-          ORDER BY t.publish_time NULLS LAST, IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST,
-            t.committed_at NULLS LAST) = 1;
+    CREATE OR REPLACE TEMP TABLE tidemark_batch AS WITH computed AS (SELECT t.*,
+        CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id, CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
+      FROM tidemark_source AS t),
+    parsed AS (SELECT t.*,
+        SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC),
+          1000)) AS INT64)) AS tidemark_original_at
+      FROM computed AS t)
+    SELECT t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, t.scan_id, t.parcel,
+      IFNULL(t.tidemark_original_at, t.publish_time) AS timestamp, t.committed_at
+    FROM parsed AS t
+    QUALIFY t.scan_id IS NULL
+      OR ROW_NUMBER() OVER (PARTITION BY t.scan_id
+        ORDER BY t.publish_time NULLS LAST, IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST,
+          t.committed_at NULLS LAST) = 1;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
       || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
     END;
@@ -165,14 +165,14 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         IF tidemark_has < tidemark_had THEN
           -- These are among both the old and the new rows: whole, or by the looser likeness that a corrected row keeps.
           BEGIN
-            CREATE OR REPLACE TEMP TABLE tidemark_repeats AS SELECT tidemark_likeness, tidemark_loose, COUNT(*) AS copies
-            FROM (SELECT 1 AS tidemark_is_old, subscription_name, message_id, publish_time, data, attributes
-                FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF tidemark_then
-                WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                UNION ALL SELECT 0, subscription_name, message_id, publish_time, data, attributes FROM tidemark_source AS t)
-              CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(subscription_name, message_id, publish_time, data, attributes))),
-                SHA256(TO_JSON_STRING(STRUCT(data)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose GROUP BY 1, 2
-            HAVING MIN(tidemark_is_old) < MAX(tidemark_is_old);
+          CREATE OR REPLACE TEMP TABLE tidemark_repeats AS SELECT tidemark_likeness, tidemark_loose, COUNT(*) AS copies
+          FROM (SELECT 1 AS tidemark_is_old, subscription_name, message_id, publish_time, data, attributes
+              FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF tidemark_then
+              WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+              UNION ALL SELECT 0, subscription_name, message_id, publish_time, data, attributes FROM tidemark_source AS t)
+            CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(subscription_name, message_id, publish_time, data, attributes))),
+              SHA256(TO_JSON_STRING(STRUCT(data)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose GROUP BY 1, 2
+          HAVING MIN(tidemark_is_old) < MAX(tidemark_is_old);
           EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
             || ' Hint: The source has lost rows, and its past can\'t be read'
               || '. Only if the rows are all new, run: UPDATE `acme-prod.mart.scans_scans_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';

@@ -23,28 +23,28 @@ BEGIN
   SET (tidemark_range_from, tidemark_range_through) = (IFNULL(tidemark_first, TIMESTAMP '0001-01-01 00:00:00+00'),
     IFNULL(tidemark_last, TIMESTAMP '9999-12-31 23:59:59.999999+00'));
   BEGIN
-    SET (tidemark_source_from, tidemark_source_through) = (TIMESTAMP '0001-01-01 00:00:00+00',
-      TIMESTAMP '9999-12-31 23:59:59.999999+00');
-    IF tidemark_first IS NOT NULL OR tidemark_last IS NOT NULL THEN
-      -- Nothing bounds where the rows of the range lie, so their times and keys are read first, and no other column.
-      SET (tidemark_source_from, tidemark_source_through) = (SELECT AS STRUCT MIN(tidemark_place), MAX(tidemark_place)
-        FROM (
-          SELECT t.ingested_at AS tidemark_place,
-            (IFNULL(t.paid_at, t.ingested_at) BETWEEN tidemark_range_from AND tidemark_range_through) IS NOT FALSE AS tidemark_due
-          FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-          -- True for every row, in case the table requires a partition filter.
-          WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL
-          QUALIFY tidemark_due OR (t.id IS NOT NULL AND LOGICAL_OR(tidemark_due) OVER (PARTITION BY t.id) IS TRUE)));
-    END IF;
-    CREATE TEMP TABLE tidemark_defined AS WITH stored AS (SELECT t.id, t.country, t.total, t.paid_at, t.ingested_at,
-        CAST(NULL AS TIMESTAMP) AS committed_at
-      FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-      WHERE t.ingested_at BETWEEN tidemark_source_from AND tidemark_source_through OR t.ingested_at IS NULL)
-    SELECT t.id, t.country, t.total, t.paid_at, t.ingested_at, IFNULL(t.paid_at, t.ingested_at) AS timestamp, t.committed_at
-    FROM stored AS t
-    QUALIFY t.id IS NULL
-      OR RANK() OVER (PARTITION BY t.id
-        ORDER BY t.ingested_at NULLS LAST, IFNULL(t.paid_at, t.ingested_at) NULLS LAST, t.committed_at NULLS LAST) = 1;
+  SET (tidemark_source_from, tidemark_source_through) = (TIMESTAMP '0001-01-01 00:00:00+00',
+    TIMESTAMP '9999-12-31 23:59:59.999999+00');
+  IF tidemark_first IS NOT NULL OR tidemark_last IS NOT NULL THEN
+    -- Nothing bounds where the rows of the range lie, so their times and keys are read first, and no other column.
+    SET (tidemark_source_from, tidemark_source_through) = (SELECT AS STRUCT MIN(tidemark_place), MAX(tidemark_place)
+      FROM (
+        SELECT t.ingested_at AS tidemark_place,
+          (IFNULL(t.paid_at, t.ingested_at) BETWEEN tidemark_range_from AND tidemark_range_through) IS NOT FALSE AS tidemark_due
+        FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+        -- True for every row, in case the table requires a partition filter.
+        WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL
+        QUALIFY tidemark_due OR (t.id IS NOT NULL AND LOGICAL_OR(tidemark_due) OVER (PARTITION BY t.id) IS TRUE)));
+  END IF;
+  CREATE TEMP TABLE tidemark_defined AS WITH stored AS (SELECT t.id, t.country, t.total, t.paid_at, t.ingested_at,
+      CAST(NULL AS TIMESTAMP) AS committed_at
+    FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+    WHERE t.ingested_at BETWEEN tidemark_source_from AND tidemark_source_through OR t.ingested_at IS NULL)
+  SELECT t.id, t.country, t.total, t.paid_at, t.ingested_at, IFNULL(t.paid_at, t.ingested_at) AS timestamp, t.committed_at
+  FROM stored AS t
+  QUALIFY t.id IS NULL
+    OR RANK() OVER (PARTITION BY t.id
+      ORDER BY t.ingested_at NULLS LAST, IFNULL(t.paid_at, t.ingested_at) NULLS LAST, t.committed_at NULLS LAST) = 1;
   EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
     || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
   END;
@@ -96,32 +96,32 @@ BEGIN
   -- 5. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
   SET tidemark_findings = ARRAY(
     WITH sides AS (
-      SELECT 'mart.orders' AS table_name, SAFE.DATE(timestamp, 'America/New_York') AS day, TO_JSON_STRING(target) AS row_text,
-        1 AS tidemark_sign
+      SELECT 'mart.orders' AS table_name, SAFE.DATE(timestamp, 'America/New_York') AS day, 1 AS tidemark_sign,
+        TO_JSON_STRING(target) AS row_text
       FROM tidemark_expected AS target
-      UNION ALL SELECT 'mart.orders', SAFE.DATE(timestamp, 'America/New_York'), TO_JSON_STRING(target), -1
+      UNION ALL SELECT 'mart.orders', SAFE.DATE(timestamp, 'America/New_York'), -1, TO_JSON_STRING(target)
       FROM tidemark_stored AS target
-      UNION ALL SELECT 'mart.daily_revenue', period, TO_JSON_STRING(STRUCT(period, country, orders, revenue)), 1
+      UNION ALL SELECT 'mart.daily_revenue', period, 1, TO_JSON_STRING(STRUCT(period, country, orders, revenue))
       FROM tidemark_expected_1
-      UNION ALL SELECT 'mart.daily_revenue', period, TO_JSON_STRING(STRUCT(period, country, orders, revenue)), -1
+      UNION ALL SELECT 'mart.daily_revenue', period, -1, TO_JSON_STRING(STRUCT(period, country, orders, revenue))
       FROM `acme-prod.mart.daily_revenue` AS old
       WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
-      UNION ALL SELECT 'mart.orders_facts_daily_revenue_parts', period,
-        TO_JSON_STRING(STRUCT(period, country, tidemark_rows, orders, revenue, tidemark_count_revenue)), 1
+      UNION ALL SELECT 'mart.orders_facts_daily_revenue_parts', period, 1,
+        TO_JSON_STRING(STRUCT(period, country, tidemark_rows, orders, revenue, tidemark_count_revenue))
       FROM tidemark_expected_1 WHERE (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`) > 0
-      UNION ALL SELECT 'mart.orders_facts_daily_revenue_parts', period,
-        TO_JSON_STRING(STRUCT(period, country, tidemark_rows, orders, revenue, tidemark_count_revenue)), -1
+      UNION ALL SELECT 'mart.orders_facts_daily_revenue_parts', period, -1,
+        TO_JSON_STRING(STRUCT(period, country, tidemark_rows, orders, revenue, tidemark_count_revenue))
       FROM `acme-prod.mart.orders_facts_daily_revenue_parts` AS old
       WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
-      UNION ALL SELECT 'mart.weekly_revenue', period, TO_JSON_STRING(STRUCT(period, revenue)), 1 FROM tidemark_expected_2
-      UNION ALL SELECT 'mart.weekly_revenue', period, TO_JSON_STRING(STRUCT(period, revenue)), -1
+      UNION ALL SELECT 'mart.weekly_revenue', period, 1, TO_JSON_STRING(STRUCT(period, revenue)) FROM tidemark_expected_2
+      UNION ALL SELECT 'mart.weekly_revenue', period, -1, TO_JSON_STRING(STRUCT(period, revenue))
       FROM `acme-prod.mart.weekly_revenue` AS old
       WHERE period BETWEEN tidemark_period_2_from AND tidemark_period_2_through OR period IS NULL
-      UNION ALL SELECT 'mart.orders_facts_weekly_revenue_parts', period,
-        TO_JSON_STRING(STRUCT(period, tidemark_rows, revenue, tidemark_count_revenue)), 1
+      UNION ALL SELECT 'mart.orders_facts_weekly_revenue_parts', period, 1,
+        TO_JSON_STRING(STRUCT(period, tidemark_rows, revenue, tidemark_count_revenue))
       FROM tidemark_expected_2 WHERE (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_weekly_revenue_parts`) > 0
-      UNION ALL SELECT 'mart.orders_facts_weekly_revenue_parts', period,
-        TO_JSON_STRING(STRUCT(period, tidemark_rows, revenue, tidemark_count_revenue)), -1
+      UNION ALL SELECT 'mart.orders_facts_weekly_revenue_parts', period, -1,
+        TO_JSON_STRING(STRUCT(period, tidemark_rows, revenue, tidemark_count_revenue))
       FROM `acme-prod.mart.orders_facts_weekly_revenue_parts` AS old
       WHERE period BETWEEN tidemark_period_2_from AND tidemark_period_2_through OR period IS NULL),
     unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)

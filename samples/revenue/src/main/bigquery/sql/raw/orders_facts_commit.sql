@@ -82,11 +82,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   ELSE
     -- With no window to read, the table is taken as it was just before the next one starts.
     BEGIN
-      CREATE OR REPLACE TEMP TABLE tidemark_source AS
-      SELECT t.id, t.country, t.total, t.paid_at, t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
-      FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-      -- True for every row, in case the table requires a partition filter.
-      WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL;
+    CREATE OR REPLACE TEMP TABLE tidemark_source AS
+    SELECT t.id, t.country, t.total, t.paid_at, t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
+    FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+    -- True for every row, in case the table requires a partition filter.
+    WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
       || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.';
     END;
@@ -158,15 +158,15 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         IF tidemark_has < tidemark_had THEN
           -- These are among both the old and the new rows: whole, or by the looser likeness that a corrected row keeps.
           BEGIN
-            CREATE OR REPLACE TEMP TABLE tidemark_repeats AS SELECT tidemark_likeness, tidemark_loose, COUNT(*) AS copies
-            FROM (SELECT 1 AS tidemark_is_old, id, country, total, paid_at
-                FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF tidemark_then
-                WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL
-                UNION ALL SELECT 0, id, country, total, paid_at FROM tidemark_source AS t
-                WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL)
-              CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(id, country, total, paid_at))),
-                SHA256(TO_JSON_STRING(STRUCT(paid_at)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose GROUP BY 1, 2
-            HAVING MIN(tidemark_is_old) < MAX(tidemark_is_old);
+          CREATE OR REPLACE TEMP TABLE tidemark_repeats AS SELECT tidemark_likeness, tidemark_loose, COUNT(*) AS copies
+          FROM (SELECT 1 AS tidemark_is_old, id, country, total, paid_at
+              FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF tidemark_then
+              WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL
+              UNION ALL SELECT 0, id, country, total, paid_at FROM tidemark_source AS t
+              WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL)
+            CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(id, country, total, paid_at))),
+              SHA256(TO_JSON_STRING(STRUCT(paid_at)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose GROUP BY 1, 2
+          HAVING MIN(tidemark_is_old) < MAX(tidemark_is_old);
           EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
             || ' Hint: The source has lost rows, and its past can\'t be read'
               || '. Only if the rows are all new, run: UPDATE `acme-prod.mart.orders_facts_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
@@ -483,7 +483,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SELECT 1, TRUE, country, total, timestamp FROM `acme-prod.mart.orders` AS t;
       END IF;
 
-      -- 9. Keep up mart.daily_revenue. The measures orders, revenue are added and subtracted.
+      -- 9. Keep up mart.daily_revenue. Each measure is added and subtracted.
       SET tidemark_rebuild = 'acme-prod.mart.daily_revenue' IN UNNEST(tidemark_stale);
       IF tidemark_rebuild THEN TRUNCATE TABLE `acme-prod.mart.daily_revenue`;
       ELSE
@@ -524,7 +524,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SET tidemark_slice = tidemark_slice + 1;
       END WHILE;
 
-      -- 10. Keep up mart.weekly_revenue. The measure revenue is added and subtracted.
+      -- 10. Keep up mart.weekly_revenue. Each measure is added and subtracted.
       SET tidemark_rebuild = 'acme-prod.mart.weekly_revenue' IN UNNEST(tidemark_stale);
       IF tidemark_rebuild THEN TRUNCATE TABLE `acme-prod.mart.weekly_revenue`;
       ELSE
@@ -536,8 +536,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       END IF;
       IF tidemark_afresh THEN TRUNCATE TABLE `acme-prod.mart.orders_facts_weekly_revenue_parts`; END IF;
       CREATE TEMP TABLE tidemark_totals_2 AS WITH parts AS (
-        SELECT SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) AS period,
-          tidemark_sign, COUNT(*) AS tidemark_rows, SUM(total) AS revenue, COUNT(total) AS tidemark_count_revenue
+        SELECT SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) AS period, tidemark_sign,
+          COUNT(*) AS tidemark_rows, SUM(total) AS revenue, COUNT(total) AS tidemark_count_revenue
         FROM tidemark_change AS t WHERE tidemark_whole = tidemark_afresh GROUP BY 1, 2
         UNION ALL SELECT period, 1, tidemark_rows, revenue, tidemark_count_revenue
         FROM `acme-prod.mart.orders_facts_weekly_revenue_parts` AS old

@@ -51,82 +51,82 @@ BEGIN
   SET (tidemark_range_from, tidemark_range_through) = (IFNULL(tidemark_first, TIMESTAMP '0001-01-01 00:00:00+00'),
     IFNULL(tidemark_last, TIMESTAMP '9999-12-31 23:59:59.999999+00'));
   BEGIN
-    SET (tidemark_source_from, tidemark_source_through) = (TIMESTAMP '0001-01-01 00:00:00+00',
-      TIMESTAMP '9999-12-31 23:59:59.999999+00');
-    IF tidemark_first IS NOT NULL OR tidemark_last IS NOT NULL THEN
-      -- Nothing bounds where the rows of the range lie, so their times and keys are read first, and no other column.
-      SET (tidemark_source_from, tidemark_source_through) = (
-        SELECT AS STRUCT MIN(IFNULL(tidemark_place, TIMESTAMP_TRUNC(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 DAY), DAY, 'UTC'))),
-          -- A streamed row may get its partition at any moment.
-          MAX(IFNULL(tidemark_place, TIMESTAMP '9999-12-31 23:59:59.999999+00'))
-        FROM (
-          WITH timed AS (SELECT t.*, t.tidemark_partition AS tidemark_place,
-              -- The time received, less the wait on the device.
-              SAFE.TIMESTAMP_SUB(t.received_at,
-                INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND) AS tidemark_corrected,
-              -- The time by the device's own clock, where that is to be trusted.
-              IF(t.sent_at IS NULL, t.original_timestamp, NULL) AS tidemark_uncorrected
-            FROM (
-              SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-                t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME AS tidemark_partition
-              FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-              -- True for every row, in case the table requires a partition filter.
-              WHERE t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL
-              UNION ALL SELECT 'website.pages' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-                t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME AS tidemark_partition
-              FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-              WHERE t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL
-              UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp,
-                t.sent_at, t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME AS tidemark_partition
-              FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-              WHERE t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL
-              UNION ALL SELECT 'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-                t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME AS tidemark_partition
-              FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-              WHERE t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL) AS t
-            WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry
-              WHERE tidemark_entry.created_at < tidemark_end))
-          SELECT t.tidemark_place AS tidemark_place,
-            (COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected,
-              t.received_at) BETWEEN tidemark_range_from AND tidemark_range_through) IS NOT FALSE AS tidemark_due
-          FROM timed AS t
-          QUALIFY tidemark_due
-            OR (t.id IS NOT NULL AND LOGICAL_OR(tidemark_due) OVER (PARTITION BY t.source_table, t.id) IS TRUE)));
-    END IF;
-    CREATE TEMP TABLE tidemark_defined AS WITH stored AS (
-      SELECT t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
-        t.loaded_at, CAST(NULL AS TIMESTAMP) AS committed_at
+  SET (tidemark_source_from, tidemark_source_through) = (TIMESTAMP '0001-01-01 00:00:00+00',
+    TIMESTAMP '9999-12-31 23:59:59.999999+00');
+  IF tidemark_first IS NOT NULL OR tidemark_last IS NOT NULL THEN
+    -- Nothing bounds where the rows of the range lie, so their times and keys are read first, and no other column.
+    SET (tidemark_source_from, tidemark_source_through) = (
+      SELECT AS STRUCT MIN(IFNULL(tidemark_place, TIMESTAMP_TRUNC(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 DAY), DAY, 'UTC'))),
+        -- A streamed row may get its partition at any moment.
+        MAX(IFNULL(tidemark_place, TIMESTAMP '9999-12-31 23:59:59.999999+00'))
       FROM (
-        SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
-          t.timestamp, t.loaded_at
-        FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-        WHERE t._PARTITIONTIME BETWEEN tidemark_source_from AND tidemark_source_through OR t._PARTITIONTIME IS NULL
-        UNION ALL SELECT 'website.pages' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-          t.received_at, t.timestamp, t.loaded_at
-        FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-        WHERE t._PARTITIONTIME BETWEEN tidemark_source_from AND tidemark_source_through OR t._PARTITIONTIME IS NULL
-        UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-          t.received_at, t.timestamp, t.loaded_at
-        FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-        WHERE t._PARTITIONTIME BETWEEN tidemark_source_from AND tidemark_source_through OR t._PARTITIONTIME IS NULL
-        UNION ALL SELECT 'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-          t.received_at, t.timestamp, t.loaded_at
-        FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-        WHERE t._PARTITIONTIME BETWEEN tidemark_source_from AND tidemark_source_through OR t._PARTITIONTIME IS NULL) AS t),
-    timed AS (SELECT t.*,
-        SAFE.TIMESTAMP_SUB(t.received_at,
-          INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND) AS tidemark_corrected,
-        IF(t.sent_at IS NULL, t.original_timestamp, NULL) AS tidemark_uncorrected
-      FROM stored AS t)
-    SELECT t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.loaded_at,
-      COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
-      t.committed_at
-    FROM timed AS t
-    QUALIFY t.id IS NULL
-      OR RANK() OVER (PARTITION BY t.source_table, t.id
-        ORDER BY t.loaded_at DESC NULLS LAST,
-          COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) DESC NULLS LAST,
-          t.committed_at DESC NULLS LAST) = 1;
+        WITH timed AS (SELECT t.*, t.tidemark_partition AS tidemark_place,
+            -- The time received, less the wait on the device.
+            SAFE.TIMESTAMP_SUB(t.received_at,
+              INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND) AS tidemark_corrected,
+            -- The time by the device's own clock, where that is to be trusted.
+            IF(t.sent_at IS NULL, t.original_timestamp, NULL) AS tidemark_uncorrected
+          FROM (
+            SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+              t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME AS tidemark_partition
+            FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+            -- True for every row, in case the table requires a partition filter.
+            WHERE t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL
+            UNION ALL SELECT 'website.pages' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+              t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME AS tidemark_partition
+            FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+            WHERE t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL
+            UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp,
+              t.sent_at, t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME AS tidemark_partition
+            FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+            WHERE t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL
+            UNION ALL SELECT 'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+              t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME AS tidemark_partition
+            FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+            WHERE t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL) AS t
+          WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry
+            WHERE tidemark_entry.created_at < tidemark_end))
+        SELECT t.tidemark_place AS tidemark_place,
+          (COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected,
+            t.received_at) BETWEEN tidemark_range_from AND tidemark_range_through) IS NOT FALSE AS tidemark_due
+        FROM timed AS t
+        QUALIFY tidemark_due
+          OR (t.id IS NOT NULL AND LOGICAL_OR(tidemark_due) OVER (PARTITION BY t.source_table, t.id) IS TRUE)));
+  END IF;
+  CREATE TEMP TABLE tidemark_defined AS WITH stored AS (
+    SELECT t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
+      t.loaded_at, CAST(NULL AS TIMESTAMP) AS committed_at
+    FROM (
+      SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+        t.timestamp, t.loaded_at
+      FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+      WHERE t._PARTITIONTIME BETWEEN tidemark_source_from AND tidemark_source_through OR t._PARTITIONTIME IS NULL
+      UNION ALL SELECT 'website.pages' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+        t.received_at, t.timestamp, t.loaded_at
+      FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+      WHERE t._PARTITIONTIME BETWEEN tidemark_source_from AND tidemark_source_through OR t._PARTITIONTIME IS NULL
+      UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+        t.received_at, t.timestamp, t.loaded_at
+      FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+      WHERE t._PARTITIONTIME BETWEEN tidemark_source_from AND tidemark_source_through OR t._PARTITIONTIME IS NULL
+      UNION ALL SELECT 'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+        t.received_at, t.timestamp, t.loaded_at
+      FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+      WHERE t._PARTITIONTIME BETWEEN tidemark_source_from AND tidemark_source_through OR t._PARTITIONTIME IS NULL) AS t),
+  timed AS (SELECT t.*,
+      SAFE.TIMESTAMP_SUB(t.received_at,
+        INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND) AS tidemark_corrected,
+      IF(t.sent_at IS NULL, t.original_timestamp, NULL) AS tidemark_uncorrected
+    FROM stored AS t)
+  SELECT t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.loaded_at,
+    COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
+    t.committed_at
+  FROM timed AS t
+  QUALIFY t.id IS NULL
+    OR RANK() OVER (PARTITION BY t.source_table, t.id
+      ORDER BY t.loaded_at DESC NULLS LAST,
+        COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) DESC NULLS LAST,
+        t.committed_at DESC NULLS LAST) = 1;
   EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
     || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
   END;
@@ -196,16 +196,15 @@ BEGIN
   -- 5. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
   SET tidemark_findings = ARRAY(
     WITH sides AS (
-      SELECT 'analytics.calls' AS table_name, SAFE.DATE(timestamp, 'UTC') AS day, TO_JSON_STRING(target) AS row_text,
-        1 AS tidemark_sign
+      SELECT 'analytics.calls' AS table_name, SAFE.DATE(timestamp, 'UTC') AS day, 1 AS tidemark_sign,
+        TO_JSON_STRING(target) AS row_text
       FROM tidemark_expected AS target
-      UNION ALL SELECT 'analytics.calls', SAFE.DATE(timestamp, 'UTC'), TO_JSON_STRING(target), -1 FROM tidemark_stored AS target
-      UNION ALL SELECT 'analytics.daily_calls', part.period,
+      UNION ALL SELECT 'analytics.calls', SAFE.DATE(timestamp, 'UTC'), -1, TO_JSON_STRING(target) FROM tidemark_stored AS target
+      UNION ALL SELECT 'analytics.daily_calls', part.period, 1,
         -- A stored sketch is right if its count agrees within its own error.
         TO_JSON_STRING(STRUCT(part.period, part.source_table, part.calls,
           IF(ABS(HLL_COUNT.EXTRACT(part.visitors) - old.visitors) <= 0.023 * HLL_COUNT.EXTRACT(part.visitors), old.visitors,
-            HLL_COUNT.EXTRACT(part.visitors)) AS visitors)),
-        1
+            HLL_COUNT.EXTRACT(part.visitors)) AS visitors))
       FROM tidemark_expected_1 AS part
         LEFT JOIN (
           SELECT TO_JSON_STRING(STRUCT(old.period, old.source_table)) AS tidemark_group,
@@ -213,22 +212,22 @@ BEGIN
           FROM `acme-prod.analytics.daily_calls` AS old
           WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL GROUP BY 1) AS old
         ON old.tidemark_group = TO_JSON_STRING(STRUCT(part.period, part.source_table))
-      UNION ALL SELECT 'analytics.daily_calls', period,
-        TO_JSON_STRING(STRUCT(period, source_table, calls, HLL_COUNT.EXTRACT(visitors) AS visitors)), -1
+      UNION ALL SELECT 'analytics.daily_calls', period, -1,
+        TO_JSON_STRING(STRUCT(period, source_table, calls, HLL_COUNT.EXTRACT(visitors) AS visitors))
       FROM `acme-prod.analytics.daily_calls` AS old
       WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
-      UNION ALL SELECT 'analytics.website_calls_facts_daily_calls_parts', period,
-        TO_JSON_STRING(STRUCT(period, source_table, tidemark_rows, calls)), 1
+      UNION ALL SELECT 'analytics.website_calls_facts_daily_calls_parts', period, 1,
+        TO_JSON_STRING(STRUCT(period, source_table, tidemark_rows, calls))
       FROM tidemark_expected_1 WHERE (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts`) > 0
-      UNION ALL SELECT 'analytics.website_calls_facts_daily_calls_parts', period,
-        TO_JSON_STRING(STRUCT(period, source_table, tidemark_rows, calls)), -1
+      UNION ALL SELECT 'analytics.website_calls_facts_daily_calls_parts', period, -1,
+        TO_JSON_STRING(STRUCT(period, source_table, tidemark_rows, calls))
       FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old
       WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
-      UNION ALL SELECT 'analytics.sessions', SAFE.DATE(started_at, 'UTC'),
-        TO_JSON_STRING(STRUCT(anonymous_id, session_id, started_at, ended_at, pages, user_id)), 1
+      UNION ALL SELECT 'analytics.sessions', SAFE.DATE(started_at, 'UTC'), 1,
+        TO_JSON_STRING(STRUCT(anonymous_id, session_id, started_at, ended_at, pages, user_id))
       FROM tidemark_expected_2
-      UNION ALL SELECT 'analytics.sessions', SAFE.DATE(started_at, 'UTC'),
-        TO_JSON_STRING(STRUCT(anonymous_id, session_id, started_at, ended_at, pages, user_id)), -1
+      UNION ALL SELECT 'analytics.sessions', SAFE.DATE(started_at, 'UTC'), -1,
+        TO_JSON_STRING(STRUCT(anonymous_id, session_id, started_at, ended_at, pages, user_id))
       FROM `acme-prod.analytics.sessions` AS old
       WHERE old.started_at BETWEEN tidemark_start_from AND tidemark_start_through OR old.started_at IS NULL),
     unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)

@@ -202,22 +202,22 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   ELSE
     -- With no window to read, the table is taken as it was just before the next one starts.
     BEGIN
-      CREATE OR REPLACE TEMP TABLE tidemark_source AS
-      SELECT t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
-        t.loaded_at, CAST(NULL AS TIMESTAMP) AS committed_at
-      FROM (
-        SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
-          t.timestamp, t.loaded_at
-        FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-        UNION ALL SELECT 'website.pages' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-          t.received_at, t.timestamp, t.loaded_at
-        FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-        UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-          t.received_at, t.timestamp, t.loaded_at
-        FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-        UNION ALL SELECT 'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-          t.received_at, t.timestamp, t.loaded_at
-        FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)) AS t;
+    CREATE OR REPLACE TEMP TABLE tidemark_source AS
+    SELECT t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
+      t.loaded_at, CAST(NULL AS TIMESTAMP) AS committed_at
+    FROM (
+      SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+        t.timestamp, t.loaded_at
+      FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+      UNION ALL SELECT 'website.pages' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+        t.received_at, t.timestamp, t.loaded_at
+      FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+      UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+        t.received_at, t.timestamp, t.loaded_at
+      FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+      UNION ALL SELECT 'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+        t.received_at, t.timestamp, t.loaded_at
+      FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)) AS t;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
       || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.';
     END;
@@ -387,38 +387,36 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         IF tidemark_has < tidemark_had THEN
           -- These are among both the old and the new rows: whole, or by the looser likeness that a corrected row keeps.
           BEGIN
-            CREATE OR REPLACE TEMP TABLE tidemark_repeats AS SELECT tidemark_likeness, tidemark_loose, COUNT(*) AS copies
-            FROM (SELECT 1 AS tidemark_is_old, source_table, id, original_timestamp, sent_at, received_at, timestamp
-                FROM (
-                  SELECT 'website.tracks' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
-                    t.loaded_at
-                  FROM `acme-prod.website.tracks` AS t
-                    FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.tracks'])))
-                  WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                  UNION ALL SELECT 'website.pages' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
-                    t.timestamp, t.loaded_at
-                  FROM `acme-prod.website.pages` AS t
-                    FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.pages'])))
-                  WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                  UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
-                    t.timestamp, t.loaded_at
-                  FROM `acme-prod.website.identifies` AS t
-                    FOR SYSTEM_TIME AS OF GREATEST(tidemark_then,
-                      TIMESTAMP_MICROS(INT64(tidemark_creations['website.identifies'])))
-                  WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                  UNION ALL SELECT 'website.groups' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
-                    t.timestamp, t.loaded_at
-                  FROM `acme-prod.website.groups` AS t
-                    FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.groups'])))
-                  WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL) AS t
-                WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry
-                  WHERE tidemark_entry.created_at < tidemark_checked)
-                UNION ALL SELECT 0, source_table, id, original_timestamp, sent_at, received_at, timestamp
-                FROM tidemark_source AS t)
-              CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(source_table, id, original_timestamp, sent_at, received_at,
-                  timestamp))),
-                SHA256(TO_JSON_STRING(STRUCT(source_table, timestamp, original_timestamp)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
-            GROUP BY 1, 2 HAVING MIN(tidemark_is_old) < MAX(tidemark_is_old);
+          CREATE OR REPLACE TEMP TABLE tidemark_repeats AS SELECT tidemark_likeness, tidemark_loose, COUNT(*) AS copies
+          FROM (SELECT 1 AS tidemark_is_old, source_table, id, original_timestamp, sent_at, received_at, timestamp
+              FROM (
+                SELECT 'website.tracks' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
+                  t.loaded_at
+                FROM `acme-prod.website.tracks` AS t
+                  FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.tracks'])))
+                WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+                UNION ALL SELECT 'website.pages' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
+                  t.timestamp, t.loaded_at
+                FROM `acme-prod.website.pages` AS t
+                  FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.pages'])))
+                WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+                UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
+                  t.timestamp, t.loaded_at
+                FROM `acme-prod.website.identifies` AS t
+                  FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.identifies'])))
+                WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
+                UNION ALL SELECT 'website.groups' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
+                  t.timestamp, t.loaded_at
+                FROM `acme-prod.website.groups` AS t
+                  FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.groups'])))
+                WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL) AS t
+              WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry
+                WHERE tidemark_entry.created_at < tidemark_checked)
+              UNION ALL SELECT 0, source_table, id, original_timestamp, sent_at, received_at, timestamp FROM tidemark_source AS t)
+            CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(source_table, id, original_timestamp, sent_at, received_at,
+                timestamp))),
+              SHA256(TO_JSON_STRING(STRUCT(source_table, timestamp, original_timestamp)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
+          GROUP BY 1, 2 HAVING MIN(tidemark_is_old) < MAX(tidemark_is_old);
           EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
             || ' Hint: The source has lost rows, and its past can\'t be read'
               || '. Only if the rows are all new, run: UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
@@ -841,23 +839,23 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         WHERE tidemark_whole = tidemark_afresh;
       END IF;
       BEGIN
-        CREATE TEMP TABLE tidemark_totals_1 AS WITH parts AS (
-          SELECT DATE(t.timestamp, 'UTC') AS period, t.source_table, tidemark_sign, COUNT(*) AS tidemark_rows, COUNT(*) AS calls,
-            CAST(NULL AS BYTES) AS visitors
-          FROM tidemark_change AS t WHERE tidemark_whole = tidemark_afresh GROUP BY 1, 2, 3
-          UNION ALL SELECT period, source_table, 1, tidemark_rows, calls, CAST(NULL AS BYTES)
-          FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old
-          WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-            AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
-          UNION ALL SELECT DATE(t.timestamp, 'UTC') AS period, t.source_table, 1, NULL, NULL, HLL_COUNT.INIT(anonymous_id)
-          FROM tidemark_merged_1 AS t GROUP BY 1, 2
-          UNION ALL SELECT period, source_table, 1, NULL, NULL, visitors FROM `acme-prod.analytics.daily_calls` AS old
-          WHERE tidemark_removed = 0 AND NOT tidemark_afresh
-            AND (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-            AND (period IN UNNEST(tidemark_periods) OR period IS NULL))
-        SELECT period, source_table, SUM(tidemark_sign * tidemark_rows) AS tidemark_rows, SUM(tidemark_sign * calls) AS calls,
-          HLL_COUNT.MERGE_PARTIAL(visitors) AS visitors
-        FROM parts AS part GROUP BY 1, 2 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0;
+      CREATE TEMP TABLE tidemark_totals_1 AS WITH parts AS (
+        SELECT DATE(t.timestamp, 'UTC') AS period, t.source_table, tidemark_sign, COUNT(*) AS tidemark_rows, COUNT(*) AS calls,
+          CAST(NULL AS BYTES) AS visitors
+        FROM tidemark_change AS t WHERE tidemark_whole = tidemark_afresh GROUP BY 1, 2, 3
+        UNION ALL SELECT period, source_table, 1, tidemark_rows, calls, CAST(NULL AS BYTES)
+        FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old
+        WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
+          AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
+        UNION ALL SELECT DATE(t.timestamp, 'UTC') AS period, t.source_table, 1, NULL, NULL, HLL_COUNT.INIT(anonymous_id)
+        FROM tidemark_merged_1 AS t GROUP BY 1, 2
+        UNION ALL SELECT period, source_table, 1, NULL, NULL, visitors FROM `acme-prod.analytics.daily_calls` AS old
+        WHERE tidemark_removed = 0 AND NOT tidemark_afresh
+          AND (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
+          AND (period IN UNNEST(tidemark_periods) OR period IS NULL))
+      SELECT period, source_table, SUM(tidemark_sign * tidemark_rows) AS tidemark_rows, SUM(tidemark_sign * calls) AS calls,
+        HLL_COUNT.MERGE_PARTIAL(visitors) AS visitors
+      FROM parts AS part GROUP BY 1, 2 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0;
       EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
         || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
       END;
@@ -925,28 +923,27 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               UNION ALL SELECT anonymous_id, started_at, ended_at FROM tidemark_old_sessions_2) AS known)
           CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day);
       BEGIN
-        CREATE TEMP TABLE tidemark_new_sessions_2 AS WITH marked AS (
-          SELECT t.source_table, t.anonymous_id, t.user_id, t.timestamp,
-            -- A session starts unless the row before is less than 30 minutes away.
-            (TIMESTAMP_DIFF(t.timestamp, LAG(t.timestamp) OVER (PARTITION BY t.anonymous_id ORDER BY t.timestamp), MICROSECOND)
-              < 1800 * 1000000) IS NOT TRUE AS tidemark_starts
-          FROM `acme-prod.analytics.calls` AS t
-          WHERE t.anonymous_id IS NOT NULL AND t.timestamp IS NOT NULL
-            AND t.timestamp BETWEEN tidemark_first_spanned_day AND tidemark_last_spanned_day
-            AND DATE(t.timestamp, 'UTC') IN UNNEST(tidemark_spanned_days)
-            AND EXISTS (SELECT 1
-              FROM (SELECT anonymous_id, started_at, ended_at FROM tidemark_moments_2
-                UNION ALL SELECT anonymous_id, started_at, ended_at FROM tidemark_old_sessions_2) AS known
-              WHERE known.anonymous_id = t.anonymous_id AND t.timestamp BETWEEN known.started_at AND known.ended_at)),
-        placed AS (SELECT t.*,
-            MAX(IF(tidemark_starts, t.timestamp, NULL)) OVER (
-              PARTITION BY t.anonymous_id ORDER BY t.timestamp) AS tidemark_started
-          FROM marked AS t)
-        SELECT t.anonymous_id,
-          TO_HEX(MD5(TO_JSON_STRING(t.anonymous_id) || ',' || TO_JSON_STRING(UNIX_MICROS(t.tidemark_started)))) AS session_id,
-          t.tidemark_started AS started_at, MAX(t.timestamp) AS ended_at, COUNTIF(source_table = 'website.pages') AS pages,
-          MAX(user_id) AS user_id
-        FROM placed AS t GROUP BY 1, 2, 3;
+      CREATE TEMP TABLE tidemark_new_sessions_2 AS WITH marked AS (
+        SELECT t.source_table, t.anonymous_id, t.user_id, t.timestamp,
+          -- A session starts unless the row before is less than 30 minutes away.
+          (TIMESTAMP_DIFF(t.timestamp, LAG(t.timestamp) OVER (PARTITION BY t.anonymous_id ORDER BY t.timestamp), MICROSECOND)
+            < 1800 * 1000000) IS NOT TRUE AS tidemark_starts
+        FROM `acme-prod.analytics.calls` AS t
+        WHERE t.anonymous_id IS NOT NULL AND t.timestamp IS NOT NULL
+          AND t.timestamp BETWEEN tidemark_first_spanned_day AND tidemark_last_spanned_day
+          AND DATE(t.timestamp, 'UTC') IN UNNEST(tidemark_spanned_days)
+          AND EXISTS (SELECT 1
+            FROM (SELECT anonymous_id, started_at, ended_at FROM tidemark_moments_2
+              UNION ALL SELECT anonymous_id, started_at, ended_at FROM tidemark_old_sessions_2) AS known
+            WHERE known.anonymous_id = t.anonymous_id AND t.timestamp BETWEEN known.started_at AND known.ended_at)),
+      placed AS (SELECT t.*,
+          MAX(IF(tidemark_starts, t.timestamp, NULL)) OVER (PARTITION BY t.anonymous_id ORDER BY t.timestamp) AS tidemark_started
+        FROM marked AS t)
+      SELECT t.anonymous_id,
+        TO_HEX(MD5(TO_JSON_STRING(t.anonymous_id) || ',' || TO_JSON_STRING(UNIX_MICROS(t.tidemark_started)))) AS session_id,
+        t.tidemark_started AS started_at, MAX(t.timestamp) AS ended_at, COUNTIF(source_table = 'website.pages') AS pages,
+        MAX(user_id) AS user_id
+      FROM placed AS t GROUP BY 1, 2, 3;
       EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
         || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
       END;

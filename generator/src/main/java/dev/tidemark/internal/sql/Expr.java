@@ -54,6 +54,11 @@ public sealed class Expr extends Part permits Condition {
     return new Expr(isPlain ? named : new Doc.Apart(named, named.width()), Binding.TERM);
   }
 
+  /** The same for one of a query's groups, which share their line. */
+  public Expr asGroup(String name) {
+    return new Expr(Doc.of(doc, " AS ", Identifiers.quote(name)), Binding.TERM);
+  }
+
   /** The same, with the name of this bare column. */
   public Expr as(Expr column) {
     return as(((Doc.Text) column.doc).sql());

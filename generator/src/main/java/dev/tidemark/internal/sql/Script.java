@@ -145,9 +145,11 @@ public record Script(String sql) {
             body(handled.body()), Doc.lines(List.of(body(handled.onError()), Doc.text("RAISE;"))));
       }
       Statement.Explained explained = (Statement.Explained) statement;
+      // It only adds a hint to an error. Unindented, it can come and go without moving other lines.
       return Doc.lines(
           List.of(
-              begin(body(explained.body())),
+              Doc.text("BEGIN"),
+              body(explained.body()),
               Doc.of(
                   HANDLER + " ",
                   one(Statement.raise(Expr.of("@@error.message"), explained.hint()))),
@@ -176,11 +178,10 @@ public record Script(String sql) {
     }
 
     private static Doc handled(Doc body, Doc handler) {
-      return Doc.lines(List.of(begin(body), Doc.nested(Doc.text(HANDLER), handler, "END;")));
-    }
-
-    private static Doc begin(Doc body) {
-      return Doc.nested(Doc.text("BEGIN"), Doc.lines(List.of(body)), "");
+      return Doc.lines(
+          List.of(
+              Doc.nested(Doc.text("BEGIN"), Doc.lines(List.of(body)), ""),
+              Doc.nested(Doc.text(HANDLER), handler, "END;")));
     }
 
     /** Rolls back before it raises, or BigQuery would leave the transaction open. */

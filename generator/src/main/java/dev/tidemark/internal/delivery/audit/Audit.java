@@ -200,9 +200,9 @@ public record Audit(Context context) {
                   ? Select.of(
                       table.as(TABLE),
                       side.day().as(DAY),
-                      side.text().as(TEXT),
-                      sign.as(Delta.SIGN))
-                  : Select.of(table, side.day(), side.text(), sign))
+                      sign.as(Delta.SIGN),
+                      side.text().as(TEXT))
+                  : Select.of(table, side.day(), sign, side.text()))
               .from(side.rows())
               .where(side.chosen()));
     }

@@ -115,7 +115,8 @@ public record RollupDefinition(Rollup rollup) {
   /** The same, grouped by some more columns too. */
   public Select of(From rows, Condition chosen, List<Expr> finer, List<Expr> values) {
     List<Expr> columns =
-        new ArrayList<>(rollup.hasPeriods() ? List.of(period(row()).as(Rollup.PERIOD)) : List.of());
+        new ArrayList<>(
+            rollup.hasPeriods() ? List.of(period(row()).asGroup(Rollup.PERIOD)) : List.of());
     rollup.by().forEach(group -> columns.add(row().column(group)));
     columns.addAll(finer);
     int keys = columns.size();

@@ -213,6 +213,9 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
           .computeIfAbsent(how, unused -> new ArrayList<>())
           .add(strategy.measure().column().name());
     }
+    if (sentences.size() == 1) {
+      return sentences.keySet().stream().map(how -> "Each measure is " + how + ".").toList();
+    }
     return sentences.entrySet().stream()
         .map(
             each ->
