@@ -40,6 +40,18 @@
     </dependency>
   </dependencies>
 
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The heap that the stated limits on files are meant for. -->
+          <argLine>-XX:TieredStopAtLevel=1 -Xmx256m</argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+
   <profiles>
     <profile>
       <id>full</id>

@@ -84,15 +84,6 @@
   <build>
     <plugins>
       <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <!-- The long simulation starts early, so that the other fork is busy until the end. -->
-          <runOrder>reversealphabetical</runOrder>
-          <!-- A test waits for the engine one call at a time, so two at once fill two cores. -->
-          <forkCount>2</forkCount>
-        </configuration>
-      </plugin>
-      <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
       </plugin>
     </plugins>

@@ -119,10 +119,10 @@ class FuzzTest {
   @ValueSource(
       strings = {
         "samples/mobile/src/main/bigquery",
-        "application/src/test/cases/types",
-        "application/src/test/cases/environment-dev",
-        "application/src/test/cases/presets",
-        "application/src/test/cases/sources"
+        "generator/src/test/cases/types",
+        "generator/src/test/cases/environment-dev",
+        "generator/src/test/cases/presets",
+        "generator/src/test/cases/sources"
       })
   void theLoader(String project) throws IOException {
     Map<String, String> originals = new TreeMap<>();

@@ -15,26 +15,26 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Writes small projects for tests. */
-final class Projects {
-  static final Path ROOT = Path.of(System.getProperty("tidemark.root"));
+public final class Projects {
+  public static final Path ROOT = Path.of(System.getProperty("tidemark.root"));
 
   private Projects() {}
 
   /** A project with one descriptor file. */
-  static Path of(Path folder, String descriptor) {
+  public static Path of(Path folder, String descriptor) {
     write(folder, "tidemark.yaml", "project: acme-prod\n");
     write(folder, "tables/t.yaml", descriptor);
     return folder;
   }
 
-  static Path write(Path folder, String name, String text) {
+  public static Path write(Path folder, String name, String text) {
     Path file = FileNames.resolve(folder, name);
     StagedFiles.write(file, text);
     return file;
   }
 
   /** Everything that a project gives: its problems, then its files if it has no errors. */
-  static String outcome(Path folder, String environment) {
+  public static String outcome(Path folder, String environment) {
     Problems problems = new Problems();
     Build build = Build.of(folder, environment, problems);
     if (!problems.hasErrors()) {
@@ -50,14 +50,14 @@ final class Projects {
                 .collect(joining());
   }
 
-  static Path corpus(String name) {
+  public static Path corpus(String name) {
     Path folder = Path.of(System.getProperty("tidemark.corpus"), name);
     assumeTrue(Files.isDirectory(folder), "no third-party files at " + folder);
     return folder;
   }
 
   /** Compares a derived file with what it should hold, after writing that if the user approves. */
-  static void requireCurrent(String path, String wanted) throws IOException {
+  public static void requireCurrent(String path, String wanted) throws IOException {
     if (Boolean.getBoolean("tidemark.approve")) {
       StagedFiles.write(ROOT.resolve(path), wanted);
     }

@@ -6,7 +6,7 @@ import dev.tidemark.internal.output.Transcript;
 import dev.tidemark.internal.text.Text;
 
 /** A front end for tests, which keeps what it is told and spells flags as the command line does. */
-final class Recorder extends Transcript implements FrontEnd {
+public final class Recorder extends Transcript implements FrontEnd {
   @Override
   public String spell(Flag flag) {
     return "--" + Text.lower(flag.name()).replace('_', '-');

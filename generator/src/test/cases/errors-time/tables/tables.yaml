@@ -28,3 +28,9 @@ table: raw.integers
 columns: {name: n, type: INT64}
 partition: {by: n, range: {start: 0, end: 100000}, expire_after: 1d}
 late_data: {}
+---
+table: raw.unpartitioned
+columns: [{name: paid_at, type: TIMESTAMP}]
+ingestion_time: ingested_at
+event_time: {original: paid_at, sent: none, received: ingested_at}
+late_data: {completeness: 99%}

@@ -419,20 +419,32 @@ class ReleaseTest {
         EACH_KIND.forEach(name -> rows.run("CALL `acme-prod.raw." + name + "`()"));
       }
       feedEachKind(rows, 3);
+      List<String> emptied = new ArrayList<>();
+      Runnable callEach =
+          () ->
+              EACH_KIND.forEach(
+                  name ->
+                      rows.run(
+                          "CALL `acme-prod.raw." + name + "`()",
+                          Map.of(),
+                          statement -> {
+                            if (statement.is("TruncateStatement")
+                                || (statement.is("DeleteStatement")
+                                    && statement.text().endsWith("WHERE TRUE"))) {
+                              emptied.add(statement.text());
+                            }
+                          }));
+      // An apply can be cut off anywhere, so every consumer is called before each of its writes.
+      server.inject(
+          request -> {
+            if (request.isWrite()) {
+              callEach.run();
+            }
+            return TestServer.Fault.NONE;
+          });
       assertThat(upgrade(KINDS, server))
           .doesNotContain("rebuilds", "builds it", "replay is due", "to learn its keys");
-      List<String> emptied = new ArrayList<>();
-      for (String name : EACH_KIND) {
-        rows.run(
-            "CALL `acme-prod.raw." + name + "`()",
-            Map.of(),
-            statement -> {
-              if (statement.is("TruncateStatement")
-                  || (statement.is("DeleteStatement") && statement.text().endsWith("WHERE TRUE"))) {
-                emptied.add(statement.text());
-              }
-            });
-      }
+      callEach.run();
       assertThat(emptied).allMatch(statement -> statement.contains("_rollups`"));
       assertThat(select(server, "total", "click_days")).containsExactlyInAnyOrder("1", "2", "3");
       assertThat(select(server, "total", "ticket_days")).containsExactlyInAnyOrder("1", "1", "11");

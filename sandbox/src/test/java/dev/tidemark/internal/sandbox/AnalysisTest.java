@@ -39,7 +39,7 @@ class AnalysisTest {
   @TestFactory
   Stream<DynamicTest> theSqlOfEveryApprovedCaseIsValid() throws IOException {
     try (Stream<Path> cases =
-        Files.list(Path.of(System.getProperty("tidemark.root"), "application/src/test/cases"))) {
+        Files.list(Path.of(System.getProperty("tidemark.root"), "generator/src/test/cases"))) {
       return cases
           .filter(path -> !path.getFileName().toString().startsWith("errors"))
           .sorted()

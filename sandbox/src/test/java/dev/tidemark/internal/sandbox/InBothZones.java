@@ -10,17 +10,17 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Runs a class's tests with a default time zone east of Greenwich, and with one west of it. */
 @ParameterizedClass
 @ValueSource(strings = {"Asia/Kolkata", "America/Los_Angeles"})
-abstract class InBothZones extends Timelines {
-  @Parameter String defaultZone;
+public abstract class InBothZones extends Timelines {
+  @Parameter protected String defaultZone;
 
-  Database newDatabase(String descriptors) {
+  protected Database newDatabase(String descriptors) {
     return new Database(
         new Blueprint(Sandboxes.build(folder, descriptors), new Zone(defaultZone)),
         Sandboxes.START);
   }
 
   @Override
-  String zone() {
+  protected String zone() {
     return defaultZone;
   }
 }

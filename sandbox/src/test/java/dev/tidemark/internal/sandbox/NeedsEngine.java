@@ -9,4 +9,4 @@ import org.junit.jupiter.api.condition.EnabledIf;
 @EnabledIf(
     value = "dev.tidemark.internal.engine.Platform#hasEngine",
     disabledReason = "there is no Java here that can run the SQL engine")
-@interface NeedsEngine {}
+public @interface NeedsEngine {}

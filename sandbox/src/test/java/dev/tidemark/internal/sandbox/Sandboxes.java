@@ -22,17 +22,17 @@ import java.util.Random;
 import java.util.SplittableRandom;
 
 /** Builds small projects and databases for tests. */
-final class Sandboxes {
-  static final Instant START = Instant.parse("2025-03-01T00:00:00Z");
+public final class Sandboxes {
+  public static final Instant START = Instant.parse("2025-03-01T00:00:00Z");
 
   private Sandboxes() {}
 
-  static Build build(Path folder, String descriptors) {
+  public static Build build(Path folder, String descriptors) {
     return build(folder, descriptors, false);
   }
 
   /** If it is to be large, its procedures do for a few rows what they would do only for many. */
-  static Build build(Path folder, String descriptors, boolean asIfLarge) {
+  public static Build build(Path folder, String descriptors, boolean asIfLarge) {
     StagedFiles.write(folder.resolve("tidemark.yaml"), "project: acme-prod\n");
     StagedFiles.write(folder.resolve("tables/t.yaml"), descriptors);
     Problems problems = new Problems();
@@ -50,37 +50,37 @@ final class Sandboxes {
     return build;
   }
 
-  static Database database(Path folder, String descriptors) {
+  public static Database database(Path folder, String descriptors) {
     return new Database(new Blueprint(build(folder, descriptors)), START);
   }
 
-  static List<String> analyse(Build build) {
+  public static List<String> analyse(Build build) {
     Problems problems = new Problems();
     new LocalSandbox().analyse(build, problems, unused -> {});
     return problems.all().stream().map(Problem::render).toList();
   }
 
   /** The first column of a query, which must be a STRING. */
-  static List<String> strings(Database database, String query) {
+  public static List<String> strings(Database database, String query) {
     return database.run(query).values().stream().map(row -> row.get(0).getStringValue()).toList();
   }
 
-  static String literal(Instant time) {
+  public static String literal(Instant time) {
     return time == null ? "CAST(NULL AS TIMESTAMP)" : Literals.timestamp(time);
   }
 
-  static Path corpus(String name) {
+  public static Path corpus(String name) {
     Path folder = Path.of(System.getProperty("tidemark.corpus"), name);
     assumeTrue(Files.isDirectory(folder), "no third-party files at " + folder);
     return folder;
   }
 
   /** Neighbouring seeds would begin with much the same numbers. */
-  static Random random(long seed) {
+  public static Random random(long seed) {
     return new Random(new SplittableRandom(seed).nextLong());
   }
 
-  static Build withProcedureChanged(Build build, String right, String wrong) {
+  public static Build withProcedureChanged(Build build, String right, String wrong) {
     assertThat(build.artifacts())
         .anyMatch(each -> each.kind() == Kind.PROCEDURE && each.sql().contains(right));
     return new Build(
@@ -104,7 +104,7 @@ final class Sandboxes {
   }
 
   /** The SQL of the file at this path, without its ending. */
-  static String script(Build build, String path) {
+  public static String script(Build build, String path) {
     return build.artifacts().stream()
         .filter(each -> each.path().equals(path + ".sql"))
         .findFirst()

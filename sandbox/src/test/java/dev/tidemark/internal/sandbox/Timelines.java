@@ -11,8 +11,8 @@ import java.util.List;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Plays timelines whose outcome doesn't depend on a project's default time zone. */
-abstract class Timelines {
-  static final String ORDERS =
+public abstract class Timelines {
+  public static final String ORDERS =
       """
       table: raw.t
       columns: [{name: id, type: STRING}, {name: status, type: STRING}, {name: total, type: NUMERIC}, {name: paid_at, type: TIMESTAMP}]
@@ -20,18 +20,18 @@ abstract class Timelines {
       partition: {by: ingested_at}
       event_time: {original: paid_at, sent: none, received: ingested_at}
       """;
-  static final String DAILY =
+  public static final String DAILY =
       "rollups: {into: mart.daily, measures: [{name: orders, type: INT64, sql: COUNT(*)}, {name:"
           + " revenue, type: NUMERIC, sql: SUM(total)}]}";
 
-  @TempDir Path folder;
+  @TempDir protected Path folder;
 
-  String zone() {
+  protected String zone() {
     return "America/Los_Angeles";
   }
 
   /** Orders with the consumer c, which writes mart.t and has these further keys. */
-  static String pipeline(String dedupe, String consumer) {
+  protected static String pipeline(String dedupe, String consumer) {
     return ORDERS
         + "dedupe: "
         + dedupe
@@ -44,7 +44,7 @@ abstract class Timelines {
    * Analyses the descriptors' SQL, and plays one timeline on raw.t, which must pass. Returns what
    * was printed.
    */
-  List<String> play(String descriptors, String steps) {
+  protected List<String> play(String descriptors, String steps) {
     Sandboxes.build(folder, descriptors);
     StagedFiles.write(
         folder.resolve("tests/t.yaml"),
@@ -66,7 +66,7 @@ abstract class Timelines {
   }
 
   /** A step that audits all of history, and expects these rows. */
-  static String audit(String expected) {
+  protected static String audit(String expected) {
     return "- {script: t_c_audit, parameters: {audit_start: 0001-01-01, audit_end: 9999-12-31},"
         + " expect: ["
         + expected
@@ -74,7 +74,7 @@ abstract class Timelines {
   }
 
   /** A step that replays all of history, and expects these counts. */
-  static String replayAll(String expected) {
+  protected static String replayAll(String expected) {
     return "- {script: t_c_replay, parameters: {replay_start: 0001-01-01, replay_end: 9999-12-31},"
         + " expect: {"
         + expected

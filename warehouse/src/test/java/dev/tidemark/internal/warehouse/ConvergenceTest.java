@@ -53,7 +53,7 @@ class ConvergenceTest extends DeploymentTest {
   @ParameterizedTest
   @ValueSource(strings = {"types", "partitions"})
   void everyTypeAndPartitioning(String name) {
-    Path project = Deployment.ROOT.resolve("application/src/test/cases/" + name);
+    Path project = Deployment.ROOT.resolve("generator/src/test/cases/" + name);
     deployment.workspace = Workspace.of(project, folder.resolve("sql"), null);
     Generate.run(deployment.workspace, new Recorder());
     Stream.of("acme-prod", "example.com:acme", "other-project")

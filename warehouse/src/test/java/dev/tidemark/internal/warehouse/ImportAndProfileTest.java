@@ -26,7 +26,7 @@ class ImportAndProfileTest extends DeploymentTest {
   void anImportedDatasetNeedsNoTableChange() {
     server.sql("CREATE SCHEMA `acme-prod.raw` OPTIONS (location = 'EU')");
     for (String name : List.of("types", "partitions")) {
-      Build.of(Deployment.ROOT.resolve("application/src/test/cases/" + name), null, new Problems())
+      Build.of(Deployment.ROOT.resolve("generator/src/test/cases/" + name), null, new Problems())
           .artifacts()
           .stream()
           .filter(each -> each.kind() == Kind.TABLE)

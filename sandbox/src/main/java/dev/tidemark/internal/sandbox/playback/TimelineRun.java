@@ -29,7 +29,7 @@ public final class TimelineRun {
   private static final Instant DEFAULT_START = Instant.parse("2025-01-01T00:00:00Z");
 
   private final Timeline timeline;
-  private final Database database;
+  final Database database;
 
   public TimelineRun(Blueprint blueprint, Timeline timeline) {
     Instant start =

@@ -1,0 +1,223 @@
+package dev.tidemark.internal.sandbox.delivery;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.internal.sandbox.NeedsEngine;
+import dev.tidemark.internal.sandbox.Timelines;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** The vendors' change logs, as they land. */
+@NeedsEngine
+class LogPresetsTest extends Timelines {
+  /** The steps end at a time after the lag. */
+  private void expectRows(String descriptor, String steps, String columns, String rows) {
+    play(
+        "table: raw.t\n"
+            + "managed: false\n"
+            + "appends: {consumers: {name: c, into: mart.t, history: {into: mart.h}}}\n"
+            + descriptor,
+        steps
+            + Stream.of("mart.t", "raw.t_current", "mart.h WHERE valid_to IS NULL")
+                .map(
+                    table ->
+                        "- {at: 2025-05-02 00:00:00, run: c, query: \"SELECT "
+                            + columns
+                            + " FROM "
+                            + table
+                            + "\", expect: "
+                            + rows
+                            + "}\n")
+                .collect(joining())
+            + audit(""));
+  }
+
+  private static String datastream(int id, String v, String type, String position) {
+    return "{id: %d, v: %s, datastream_metadata: {change_type: %s, source_timestamp: 1795510091157, sort_keys: ['1795510091157', %s]}}"
+        .formatted(id, v, type, position);
+  }
+
+  private static final String DATASTREAM =
+      """
+      preset: datastream
+      columns: [{name: id, type: INT64}, {name: v, type: STRING}]
+      change_log: {key: id}
+      """;
+
+  @Test
+  void datastreamsPositionsAreUnpaddedHexadecimalAndABackfillHasNone() {
+    expectRows(
+        DATASTREAM,
+        "- {at: 2025-05-01 10:00:00, insert: "
+            + List.of(
+                datastream(1, "a", "UPDATE", "0/1000000"),
+                datastream(1, "b", "UPDATE-INSERT", "0/FFFFFF"),
+                datastream(1, "c", "INSERT", "''"),
+                datastream(2, "a", "UPDATE", "0/ffffff"),
+                datastream(2, "z", "INSERT", "''"),
+                datastream(3, "a", "INSERT", "0/24EEF48"),
+                datastream(3, "null", "DELETE", "1/0"),
+                datastream(4, "a", "INSERT", "0/1"),
+                datastream(4, "a", "UPDATE-DELETE", "0/2"),
+                datastream(5, "a", "UPDATE-INSERT", "0/2"))
+            + "}\n",
+        "id, v",
+        "[{id: 1, v: a}, {id: 2, v: a}, {id: 5, v: a}]");
+  }
+
+  @Test
+  void theOrderOfAnotherDatabaseIsNeverGuessed() {
+    play(
+        "table: raw.t\nappends: {consumers: {name: c, into: mart.t}}\n" + DATASTREAM,
+        """
+        - {at: 2025-05-01 10:00:00, insert: %s}
+        - {at: 2025-05-01 11:00:00, run: c, expect_error: not those of PostgreSQL}
+        - {query: SELECT * FROM raw.t_current, expect_error: not those of PostgreSQL}
+        """
+            .formatted(datastream(1, "a", "INSERT", "mysql-bin.000001, '4', '0'")));
+  }
+
+  private static final String ENVELOPE =
+      """
+      preset: debezium
+      change_log: {key: id}
+      columns:
+        - {name: before, type: &row "STRUCT<id INT64, stars INT64, body STRING, tags ARRAY<STRING>, source STRING>"}
+        - {name: after, type: *row}
+        - {name: source, type: "STRUCT<lsn INT64, ts_ms INT64>"}
+        - {name: op, type: STRING}
+        - {name: ts_ms, type: INT64}
+      """;
+
+  @Test
+  void debeziumsEnvelopeKeepsUnavailableValuesAndReadsADeletesKeyFromBefore() {
+    expectRows(
+        ENVELOPE,
+        """
+        - at: 2025-05-01 10:00:00
+          insert:
+            - {op: u, source: {lsn: 2, ts_ms: 2000}, after: {id: 1, stars: 2, body: __debezium_unavailable_value, tags: [__debezium_unavailable_value]}}
+            - {op: c, source: {lsn: 1, ts_ms: 1000}, after: {id: 2, stars: 1, body: x, source: web}}
+            - {op: u, source: {lsn: 5, ts_ms: 1000}, after: {id: 3, stars: 1}}
+            - {op: c, source: {lsn: 1, ts_ms: 1000}, after: {id: 4, stars: 1}}
+        - {at: 2025-05-01 11:00:00, run: c}
+        - insert:
+            - {op: c, source: {lsn: 1, ts_ms: 3000}, after: {id: 1, stars: 1, body: x, tags: [p, q]}}
+            - {op: u, source: {lsn: 2, ts_ms: 2000}, after: {id: 2, stars: 2, body: __debezium_unavailable_value, source: web}}
+            - {op: r, source: {lsn: 5, ts_ms: 1000}, after: {id: 3, stars: 9}}
+            # A key change, and a copy that the connector sends again after a crash.
+            - {op: d, source: {lsn: 7, ts_ms: 4000}, before: {id: 4}}
+            - {op: c, source: {lsn: 7, ts_ms: 4000}, ts_ms: 1, after: {id: 5, stars: 1}}
+            - {op: c, source: {lsn: 7, ts_ms: 4000}, ts_ms: 2, after: {id: 5, stars: 1}}
+        - {at: 2025-05-01 12:00:00, run: c, query: SELECT SUM(rows_tied) AS n FROM mart.t_c_runs, expect: {n: 0}}
+        - query: SELECT UNIX_MILLIS(valid_from) AS start, UNIX_MILLIS(valid_to) AS stop FROM mart.h WHERE id = 1
+          expect: [{start: 3000, stop: 3000}, {start: 3000, stop: null}]
+        """,
+        "id, stars, body, tags, after_source",
+        "[{id: 1, stars: 2, body: x, tags: [p, q]}, {id: 2, stars: 2, body: x, after_source: web},"
+            + " {id: 3, stars: 1}, {id: 5, stars: 1}]");
+  }
+
+  @Test
+  void aTruncateStopsTheConsumerAndTheView() {
+    play(
+        "table: raw.t\nappends: {consumers: {name: c, into: mart.t}}\n" + ENVELOPE,
+        """
+        - {at: 2025-05-01 10:00:00, insert: {op: c, source: {lsn: 1}, after: {id: 1}}}
+        - {at: 2025-05-01 11:00:00, run: c}
+        - {insert: [{op: t, source: {lsn: 2}}, {op: c, source: {lsn: 3}, after: {id: 2}}]}
+        - {at: 2025-05-01 12:00:00, run: c, expect_error: its log records a truncate}
+        - {query: SELECT * FROM raw.t_current WHERE id = 1, expect_error: records a truncate}
+        - {script: t_c_replay, expect_error: its log records a truncate}
+        - {query: SELECT id FROM mart.t, expect: {id: 1}}
+        """);
+  }
+
+  @Test
+  void flattenedEventsFromMysqlGoByFilePositionAndRow() {
+    expectRows(
+        """
+        preset: debezium
+        change_log: {key: id}
+        columns: [{name: id, type: INT64}, {name: v, type: STRING}, {name: __op, type: STRING}, {name: __deleted, type: STRING},
+          {name: __source_file, type: STRING}, {name: __source_pos, type: INT64}, {name: __source_row, type: STRING}, {name: __source_ts_ms, type: INT64}]
+        """,
+        """
+        - at: 2025-05-01 10:00:00
+          insert:
+            - {id: 1, v: a, __op: u, __deleted: 'false', __source_file: bin.1000000, __source_pos: 4, __source_row: '10'}
+            - {id: 1, v: b, __op: u, __deleted: 'false', __source_file: bin.1000000, __source_pos: 4, __source_row: '9'}
+            - {id: 1, v: c, __op: u, __deleted: 'false', __source_file: bin.999999, __source_pos: 900, __source_row: '0'}
+            - {id: 2, v: a, __op: r, __deleted: 'false', __source_file: bin.000001, __source_pos: 4, __source_row: '0'}
+            - {id: 2, v: a, __op: d, __deleted: 'true', __source_file: bin.000001, __source_pos: 4, __source_row: '0'}
+        """,
+        "id, v",
+        "{id: 1, v: a}");
+  }
+
+  @Test
+  void firestoresImportsComeBeforeEveryChangeAndStayApart() {
+    expectRows(
+        "preset: firestore\ncomputed: {name: n, type: INT64, sql: \"JSON_VALUE(data, '$.n')\"}\n",
+        """
+        - at: 2025-05-01 10:00:00
+          insert:
+            - {document_name: a, operation: UPDATE, timestamp: 2025-04-01 10:00:00, event_id: e1, data: '{"n": 2}'}
+            - {document_name: c, operation: DELETE, timestamp: 2025-04-01 10:00:00, event_id: e2}
+        - {at: 2025-05-01 11:00:00, run: c}
+        - insert:
+            - {document_name: a, operation: IMPORT, timestamp: 1970-01-01 00:00:00, event_id: '', data: '{"n": 1}'}
+            - {document_name: b, operation: IMPORT, timestamp: 1970-01-01 00:00:00, event_id: '', data: '{"n": 1}'}
+            - {document_name: b, operation: IMPORT, timestamp: 1970-01-01 00:00:00, event_id: '', data: '{"n": 3}'}
+            - {document_name: c, operation: IMPORT, timestamp: 1970-01-01 00:00:00, event_id: '', data: '{"n": 1}'}
+        - {at: 2025-05-01 12:00:00, run: c, query: SELECT SUM(rows_tied) AS n FROM mart.t_c_runs, expect: {n: 1}}
+        """,
+        "document_name, n",
+        "[{document_name: a, n: 2}, {document_name: b, n: 3}]");
+  }
+
+  @Test
+  void airbyteGoesByPositionWhateverItsClocksAndItsExtractionSay() {
+    expectRows(
+        """
+        preset: airbyte
+        change_log: {key: id}
+        columns: [{name: id, type: INT64}, {name: v, type: STRING}, {name: _ab_cdc_lsn, type: FLOAT64}, {name: _ab_cdc_updated_at, type: STRING}, {name: _ab_cdc_deleted_at, type: STRING}]
+        """,
+        """
+        - at: 2025-05-01 10:00:00
+          insert:
+            - {id: 1, v: a, _ab_cdc_lsn: 10, _ab_cdc_updated_at: '2025-04-01T09:00:00Z', _airbyte_extracted_at: 2025-05-01 08:00:00}
+            - {id: 1, v: b, _ab_cdc_lsn: 9, _ab_cdc_updated_at: '2025-04-01T10:00:00Z', _airbyte_extracted_at: 2025-05-01 09:00:00}
+            - {id: 1, v: a, _ab_cdc_lsn: 11, _ab_cdc_updated_at: '2025-04-01T11:00:00Z', _airbyte_extracted_at: 2025-05-01 09:30:00}
+            - {id: 2, _ab_cdc_lsn: 4, _ab_cdc_deleted_at: '2025-04-01T09:00:00Z', _airbyte_extracted_at: 2025-05-01 08:00:00}
+            - {id: 2, v: a, _ab_cdc_lsn: 3, _airbyte_extracted_at: 2025-05-01 09:00:00}
+        - {at: 2025-05-01 11:00:00, run: c, query: SELECT * FROM mart.h WHERE id = 1, expect: [{v: b, valid_to: 2025-04-01 10:00:00}, {v: a, valid_to: null}]}
+        """,
+        "id, v",
+        "{id: 1, v: a}");
+  }
+
+  @Test
+  void noOldImageKeepsAnErasedUsersData() {
+    play(
+        "table: raw.t\n"
+            + "appends: {consumers: {name: c, into: mart.t, history: {into: mart.h}}}\n"
+            + "erase: {key: body, listed_in: raw.erased}\n"
+            + ENVELOPE
+            + "---\n{table: raw.erased, columns: {name: body, type: STRING}}",
+        """
+        - at: 2025-05-01 10:00:00
+          insert:
+            - {op: c, source: {lsn: 1}, after: &one {id: 1, body: secret, tags: [secret]}}
+            - {op: d, source: {lsn: 2}, before: *one}
+            - {op: u, source: {lsn: 3}, before: {id: 2, body: secret}, after: {id: 2, body: other}}
+        - {at: 2025-05-01 11:00:00, run: c}
+        - {at: 2025-05-01 11:30:00, table: raw.erased, insert: {body: secret}}
+        - {at: 2025-05-01 12:00:00, run: c, query: "SELECT op, TO_JSON_STRING(t) LIKE '%secret%' AS leaks FROM mart.t_c_changes AS t", expect: [{op: d, leaks: false}, {op: u, leaks: false}]}
+        - {query: SELECT body FROM mart.h, expect: {body: other}}
+        """
+            + audit(""));
+  }
+}
