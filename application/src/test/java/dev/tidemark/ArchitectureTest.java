@@ -98,6 +98,7 @@ class ArchitectureTest {
   void packagesDependOnlyDownwards() {
     checkOrder("dev.tidemark.internal", ORDER);
     checkOrder("dev.tidemark.internal.delivery", DELIVERY);
+    forbid("..load.read", Stream.of("..load.bind"));
     slices().matching("dev.tidemark.(**)").should().beFreeOfCycles().check(classes);
   }
 

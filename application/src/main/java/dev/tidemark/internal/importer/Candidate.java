@@ -3,7 +3,7 @@ package dev.tidemark.internal.importer;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.files.FileNames;
-import dev.tidemark.internal.load.SchemaFile;
+import dev.tidemark.internal.load.read.SchemaFile;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.problem.Location;

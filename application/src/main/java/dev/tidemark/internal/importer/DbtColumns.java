@@ -1,7 +1,7 @@
 package dev.tidemark.internal.importer;
 
 import dev.tidemark.internal.document.Node;
-import dev.tidemark.internal.load.TypeParser;
+import dev.tidemark.internal.load.read.TypeParser;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.problem.Location;

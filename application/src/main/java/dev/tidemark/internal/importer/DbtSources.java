@@ -4,7 +4,7 @@ import static dev.tidemark.internal.importer.DbtColumns.first;
 import static dev.tidemark.internal.importer.DbtColumns.list;
 
 import dev.tidemark.internal.document.Node;
-import dev.tidemark.internal.load.SchemaFile;
+import dev.tidemark.internal.load.read.SchemaFile;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;

@@ -2,7 +2,7 @@ package dev.tidemark.internal.importer;
 
 import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.load.ProjectLoader;
-import dev.tidemark.internal.load.SchemaFile;
+import dev.tidemark.internal.load.read.SchemaFile;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;

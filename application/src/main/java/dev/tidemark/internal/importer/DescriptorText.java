@@ -3,10 +3,10 @@ package dev.tidemark.internal.importer;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.document.Json;
-import dev.tidemark.internal.load.ColumnReader;
-import dev.tidemark.internal.load.Presets;
 import dev.tidemark.internal.load.ProjectLoader;
-import dev.tidemark.internal.load.SchemaFile;
+import dev.tidemark.internal.load.read.ColumnReader;
+import dev.tidemark.internal.load.read.Presets;
+import dev.tidemark.internal.load.read.SchemaFile;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Loader;
 import dev.tidemark.internal.model.Partition;

@@ -3,7 +3,7 @@ package dev.tidemark.internal.importer;
 import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.files.TextFiles;
-import dev.tidemark.internal.load.SchemaFile;
+import dev.tidemark.internal.load.read.SchemaFile;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.problem.Source;
 import dev.tidemark.internal.text.Text;

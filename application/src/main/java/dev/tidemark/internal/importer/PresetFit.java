@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.document.Json;
 import dev.tidemark.internal.document.Node;
-import dev.tidemark.internal.load.ColumnReader;
-import dev.tidemark.internal.load.Presets;
+import dev.tidemark.internal.load.read.ColumnReader;
+import dev.tidemark.internal.load.read.Presets;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Preset;
 import dev.tidemark.internal.problem.Problems;

@@ -1,6 +1,6 @@
 package dev.tidemark.internal.importer;
 
-import dev.tidemark.internal.load.ColumnReader;
+import dev.tidemark.internal.load.read.ColumnReader;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.problem.Problems;

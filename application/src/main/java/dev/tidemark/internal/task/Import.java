@@ -13,6 +13,7 @@ import dev.tidemark.internal.importer.DescriptorText;
 import dev.tidemark.internal.importer.ProjectText;
 import dev.tidemark.internal.importer.Shards;
 import dev.tidemark.internal.load.ProjectLoader;
+import dev.tidemark.internal.load.read.ProjectFile;
 import dev.tidemark.internal.model.Dataset;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Project;
@@ -58,7 +59,7 @@ public final class Import {
     this.folder = Workspace.projectFolder(request.into());
     // The project's own problems are for generate to report.
     this.existing =
-        Files.exists(ProjectLoader.projectFile(folder))
+        Files.exists(ProjectFile.in(folder))
             ? ProjectLoader.load(folder, null, new Problems())
             : null;
     if (existing != null) {
@@ -101,7 +102,7 @@ public final class Import {
     console.report(problems);
     int count = files.size();
     if (existing == null && count > 0) {
-      files.put(ProjectLoader.projectFile(folder), ProjectText.of(project, candidates, datasets));
+      files.put(ProjectFile.in(folder), ProjectText.of(project, candidates, datasets));
       notes.add(
           "Wrote tidemark.yaml"
               + (project.equals(Init.PLACEHOLDER_PROJECT)
@@ -121,7 +122,7 @@ public final class Import {
 
   private void warnOfDefaults() {
     if (existing != null && !files.isEmpty()) {
-      Path file = ProjectLoader.projectFile(folder);
+      Path file = ProjectFile.in(folder);
       for (Node project :
           Documents.read(file, String.valueOf(file.getFileName()), new Problems())) {
         if (project.get("defaults") instanceof Node.Mapping defaults

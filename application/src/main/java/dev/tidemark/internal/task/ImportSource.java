@@ -12,7 +12,7 @@ import dev.tidemark.internal.importer.ImportFiles;
 import dev.tidemark.internal.importer.Placeholders;
 import dev.tidemark.internal.importer.Shards;
 import dev.tidemark.internal.load.ProjectLoader;
-import dev.tidemark.internal.load.SchemaFile;
+import dev.tidemark.internal.load.read.SchemaFile;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.problem.Problem;

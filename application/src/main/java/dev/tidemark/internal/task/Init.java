@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.files.Resources;
 import dev.tidemark.internal.files.StagedFiles;
-import dev.tidemark.internal.load.ProjectLoader;
+import dev.tidemark.internal.load.read.ProjectFile;
 import dev.tidemark.internal.output.Console;
 import dev.tidemark.internal.output.Generate;
 import dev.tidemark.internal.output.Workspace;
@@ -41,8 +41,7 @@ public final class Init {
                 folder.resolve(name),
                 Resources.text("starter/" + name).replace(PLACEHOLDER_PROJECT, id)));
     for (Path taken :
-        Stream.concat(files.keySet().stream(), Stream.of(ProjectLoader.projectFile(folder)))
-            .toList()) {
+        Stream.concat(files.keySet().stream(), Stream.of(ProjectFile.in(folder))).toList()) {
       if (Files.exists(taken)) {
         throw Failure.toFix(
             taken + " exists already. Choose an empty folder. Nothing was changed.");

@@ -8,7 +8,7 @@ import dev.tidemark.internal.doctor.Question;
 import dev.tidemark.internal.engine.Flag;
 import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.engine.Warehouse;
-import dev.tidemark.internal.load.ProjectLoader;
+import dev.tidemark.internal.load.read.ProjectFile;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.output.Workspace;
@@ -101,7 +101,7 @@ public final class RunDoctor {
   }
 
   private static Project described(Workspace workspace, FrontEnd console) {
-    if (!Files.exists(ProjectLoader.projectFile(workspace.directory()))) {
+    if (!Files.exists(ProjectFile.in(workspace.directory()))) {
       throw Failure.cannotRun(
           "Say which project to ask, with "
               + console.spell(Flag.PROJECT)

@@ -3,6 +3,11 @@ package dev.tidemark.internal.load;
 import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.files.FileNames;
+import dev.tidemark.internal.load.bind.ConsumerBinder;
+import dev.tidemark.internal.load.read.Catalog;
+import dev.tidemark.internal.load.read.DescriptorFile;
+import dev.tidemark.internal.load.read.Naming;
+import dev.tidemark.internal.load.read.ProjectFile;
 import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Descriptor;
@@ -31,13 +36,6 @@ import org.jspecify.annotations.Nullable;
 /** Reads a project folder and checks it. The result is sound only if no error was reported. */
 public final class ProjectLoader {
   private ProjectLoader() {}
-
-  /** The folder's project file, which need not exist. */
-  public static Path projectFile(Path folder) {
-    Path usual = folder.resolve("tidemark.yaml");
-    Path other = folder.resolve("tidemark.yml");
-    return !Files.exists(usual) && Files.exists(other) ? other : usual;
-  }
 
   public static Project load(Path directory, @Nullable String environment, Problems problems) {
     Path folder = realPath(directory);
@@ -162,13 +160,14 @@ public final class ProjectLoader {
   }
 
   private static Path realPath(Path directory) {
-    if (!Files.exists(projectFile(directory)) && !Files.isDirectory(directory.resolve("tables"))) {
+    if (!Files.exists(ProjectFile.in(directory))
+        && !Files.isDirectory(directory.resolve("tables"))) {
       Path parent = directory.resolve("..");
       throw Failure.cannotRun(
           "There is no Tidemark project in "
               + directory
               + ": it has neither tidemark.yaml nor tables/. "
-              + (Files.exists(projectFile(parent))
+              + (Files.exists(ProjectFile.in(parent))
                   ? "The folder above it has one."
                   : "The init command starts one."));
     }

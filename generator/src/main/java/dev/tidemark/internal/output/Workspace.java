@@ -2,7 +2,7 @@ package dev.tidemark.internal.output;
 
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.files.FileNames;
-import dev.tidemark.internal.load.ProjectLoader;
+import dev.tidemark.internal.load.read.ProjectFile;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.text.Text;
@@ -54,9 +54,7 @@ public record Workspace(
   /** The folder itself, or its {@code src/main/bigquery} if it is a Maven module that has one. */
   public static Path projectFolder(Path given) {
     Path maven = given.resolve(MAVEN_FOLDER);
-    return !Files.exists(ProjectLoader.projectFile(given)) && Files.isDirectory(maven)
-        ? maven
-        : given;
+    return !Files.exists(ProjectFile.in(given)) && Files.isDirectory(maven) ? maven : given;
   }
 
   /** The project with this run's environment. Prints its problems, and fails on an error. */

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.warehouse.client.Client;
 import dev.tidemark.internal.warehouse.client.ServiceError;
-import dev.tidemark.internal.warehouse.plan.AccessEntries;
 import dev.tidemark.internal.warehouse.plan.Operation;
 import dev.tidemark.internal.warehouse.plan.Step;
-import dev.tidemark.internal.warehouse.plan.ViewDescriptions;
+import dev.tidemark.internal.warehouse.planner.access.AccessEntries;
+import dev.tidemark.internal.warehouse.planner.diff.ViewDescriptions;
 import java.util.List;
 
 /** Carries out the operations of one step. */

@@ -5,19 +5,19 @@ import dev.tidemark.internal.syntax.Identifiers;
 import java.util.List;
 
 /** The spelling of ALTER TABLE statements. */
-final class AlterTable {
+public final class AlterTable {
   private AlterTable() {}
 
-  static String withAction(ObjectName table, String action) {
+  public static String withAction(ObjectName table, String action) {
     return start(table) + " " + action + ";";
   }
 
   /** Each action on a line of its own. */
-  static String withActions(ObjectName table, List<String> actions) {
+  public static String withActions(ObjectName table, List<String> actions) {
     return start(table) + "\n  " + String.join(",\n  ", actions) + ";";
   }
 
-  static String setOption(ObjectName table, String option, String value) {
+  public static String setOption(ObjectName table, String option, String value) {
     return withAction(table, "SET OPTIONS (" + option + " = " + value + ")");
   }
 

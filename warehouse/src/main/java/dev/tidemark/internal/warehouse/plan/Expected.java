@@ -31,7 +31,7 @@ public final class Expected {
 
   private final Set<ObjectName> watermarks = new HashSet<>();
 
-  Expected(Project project, Plans plans, Live live) {
+  public Expected(Project project, Plans plans, Live live) {
     this.project = project;
     this.live = live;
     project.consumers().forEach(consumer -> watermarks.add(consumer.watermark()));
@@ -39,22 +39,22 @@ public final class Expected {
   }
 
   /** Null for a watermark, which nobody declares. */
-  @Nullable Table table(ObjectName name) {
+  public @Nullable Table table(ObjectName name) {
     return tables.get(name);
   }
 
   /** Records the future columns of a table that the plan covers. */
-  void reconcile(ObjectName table, List<Column> columns) {
+  public void reconcile(ObjectName table, List<Column> columns) {
     reconciled.put(table, columns);
   }
 
   /** Null for a table that the plan leaves out. */
-  @Nullable List<Column> reconciled(ObjectName table) {
+  public @Nullable List<Column> reconciled(ObjectName table) {
     return reconciled.get(table);
   }
 
   /** Where the object is, or will be. */
-  String location(Name name) {
+  public String location(Name name) {
     Dataset declared = project.datasets().get(name.datasetName());
     return Stream.of(
             live.location(name), declared == null ? null : declared.location(), project.location())
@@ -64,14 +64,14 @@ public final class Expected {
   }
 
   /** The columns that the table will have; null if it won't exist. */
-  @Nullable List<Column> columns(ObjectName table) {
+  public @Nullable List<Column> columns(ObjectName table) {
     Resource current = live.tables().get(table);
     return reconciled.containsKey(table) || current == null
         ? reconciled.get(table)
         : new TableResource(current).columns();
   }
 
-  boolean isDescribed(ObjectName name) {
+  public boolean isDescribed(ObjectName name) {
     return tables.containsKey(name) || watermarks.contains(name);
   }
 }

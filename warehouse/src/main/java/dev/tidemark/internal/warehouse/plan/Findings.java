@@ -11,21 +11,21 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Collects what a comparison finds for one object. */
-final class Findings {
-  final Name object;
-  final List<Change> changes = new ArrayList<>();
-  final List<Operation> operations = new ArrayList<>();
-  final List<Refusal> refusals = new ArrayList<>();
-  final List<Plan.Warning> warnings = new ArrayList<>();
-  final List<Map.Entry<Outlook.Effect, String>> effects = new ArrayList<>();
+public final class Findings {
+  public final Name object;
+  public final List<Change> changes = new ArrayList<>();
+  public final List<Operation> operations = new ArrayList<>();
+  public final List<Refusal> refusals = new ArrayList<>();
+  public final List<Plan.Warning> warnings = new ArrayList<>();
+  public final List<Map.Entry<Outlook.Effect, String>> effects = new ArrayList<>();
   private final PlanOptions options;
 
-  Findings(Name object, PlanOptions options) {
+  public Findings(Name object, PlanOptions options) {
     this.object = object;
     this.options = options;
   }
 
-  void change(Change.Type type, String subject, @Nullable Object from, @Nullable Object to) {
+  public void change(Change.Type type, String subject, @Nullable Object from, @Nullable Object to) {
     changes.add(new Change(type, subject, shown(from), shown(to)));
   }
 
@@ -35,26 +35,26 @@ final class Findings {
         : value == null ? null : value.toString();
   }
 
-  void statement(String sql) {
+  public void statement(String sql) {
     operations.add(new Operation.Statement(sql));
   }
 
-  void refuse(Refusal.Reason reason, String message, String remedy) {
+  public void refuse(Refusal.Reason reason, String message, String remedy) {
     refuse(reason, message, remedy, "");
   }
 
   /** The migration is SQL for the user to run by hand. */
-  void refuse(Refusal.Reason reason, String message, String remedy, String migration) {
+  public void refuse(Refusal.Reason reason, String message, String remedy, String migration) {
     refusals.add(new Refusal(object, reason, message, remedy, migration));
   }
 
   /** Refuses unless the user has allowed this kind of change. */
-  void require(PlanOptions.Permit permit, String risk) {
+  public void require(PlanOptions.Permit permit, String risk) {
     require(permit, risk, "If that is what you want, allow it with ");
   }
 
   /** The flag ends the remedy. */
-  void require(PlanOptions.Permit permit, String risk, String remedy) {
+  public void require(PlanOptions.Permit permit, String risk, String remedy) {
     if (!options.allows(permit)) {
       Refusal.Reason reason =
           switch (permit) {
@@ -67,24 +67,24 @@ final class Findings {
     }
   }
 
-  String flagFor(PlanOptions.Permit permit) {
+  public String flagFor(PlanOptions.Permit permit) {
     return options.flagFor(permit);
   }
 
   /** Has the plan's opening say that this happens to the named thing. */
-  Findings expect(Outlook.Effect effect, String name) {
+  public Findings expect(Outlook.Effect effect, String name) {
     effects.add(Map.entry(effect, name));
     return this;
   }
 
   /** The same for this object. */
-  Findings expect(Outlook.Effect effect) {
+  public Findings expect(Outlook.Effect effect) {
     return expect(
         effect,
         object instanceof ObjectName table ? table.brief() : object.datasetName().dataset());
   }
 
-  void warn(String message) {
+  public void warn(String message) {
     warnings.add(new Plan.Warning(object, message));
   }
 }

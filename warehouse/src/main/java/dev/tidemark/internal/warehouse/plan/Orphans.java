@@ -23,8 +23,8 @@ import java.util.stream.Collectors;
 
 /** The project's schedules, and then its views and routines, that are no longer described. */
 public final class Orphans {
-  record Orphan(Kind kind, ObjectName name) {
-    String dropStatement() {
+  public record Orphan(Kind kind, ObjectName name) {
+    public String dropStatement() {
       return "DROP " + Text.upper(kind.label()) + " IF EXISTS " + Identifiers.quote(name) + ";";
     }
   }
@@ -35,7 +35,7 @@ public final class Orphans {
     return find(build, live).stream().anyMatch(orphan -> orphan.kind() == Kind.PROCEDURE);
   }
 
-  static List<Orphan> find(Build build, Live live) {
+  public static List<Orphan> find(Build build, Live live) {
     String project = build.project().name();
     Set<Name> described =
         build.deployed().stream()
@@ -84,14 +84,18 @@ public final class Orphans {
         .toList();
   }
 
-  static List<Resource> running(List<Resource> configs, String project) {
+  public static List<Resource> running(List<Resource> configs, String project) {
     return configs.stream()
         .filter(
             config ->
-                ScheduleDiff.isEnabled(config)
+                isEnabled(config)
                     && requireNonNull(Schedules.markOf(config.child("params").text("query")))
                         .project()
                         .equals(project))
         .toList();
+  }
+
+  public static boolean isEnabled(Resource config) {
+    return !"true".equals(config.text("disabled"));
   }
 }

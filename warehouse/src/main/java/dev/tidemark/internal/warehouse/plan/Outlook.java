@@ -69,7 +69,7 @@ public record Outlook(Map<Effect, List<String>> effects, List<Call> calls) {
   /** A table that every call reads whole. */
   public record Growing(ObjectName table, CallCost.Growth cause, boolean isNew) {}
 
-  static Outlook of(
+  public static Outlook of(
       Project project, Plans plans, Live live, List<Step> steps, List<Findings> findings) {
     Map<Effect, Set<String>> found = new EnumMap<>(Effect.class);
     BiConsumer<Effect, String> add =

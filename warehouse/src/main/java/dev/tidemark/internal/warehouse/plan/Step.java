@@ -36,7 +36,7 @@ public record Step(
     return Text.lower(action.name()) + " " + kind.label() + " " + name;
   }
 
-  Step alsoAfter(List<Name> others) {
+  public Step alsoAfter(List<Name> others) {
     return new Step(
         action,
         kind,

@@ -1,4 +1,4 @@
-/** Internal: a plan as a value, and the pure functions that work it out from two models. */
+/** Internal: a plan as a value, and the findings that it is made from. */
 @NullMarked
 package dev.tidemark.internal.warehouse.plan;
 

@@ -1,0 +1,193 @@
+package dev.tidemark.internal.load.read;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.internal.document.Node;
+import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Risk;
+import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.problem.BadValue;
+import dev.tidemark.internal.problem.Location;
+import dev.tidemark.internal.problem.Problems;
+import dev.tidemark.internal.syntax.Expressions;
+import dev.tidemark.internal.syntax.Identifiers;
+import dev.tidemark.internal.syntax.Token;
+import dev.tidemark.internal.syntax.Tokens;
+import dev.tidemark.internal.text.Suggestions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the user's SQL expressions, and gives each {@code ref()} its table's full name. */
+record UserSqlReader(Naming naming, Set<Risk> accepted, Problems problems) {
+  /** The rule refuses an expression that doesn't suit its place. */
+  @Nullable UserSql read(Node.@Nullable Scalar scalar, UnaryOperator<String> rule) {
+    try {
+      return scalar == null
+          ? null
+          : resolve(rule.apply(Expressions.contained(scalar.text())), scalar.at());
+    } catch (BadValue bad) {
+      bad.report(requireNonNull(scalar).at(), problems);
+      return null;
+    }
+  }
+
+  /** The query that gives a column of a described table. */
+  UserSql columnOf(String table, String column, Location at) {
+    ObjectName name = referenced(table);
+    return new UserSql(
+        "SELECT listed."
+            + Identifiers.quote(column)
+            + " FROM "
+            + Identifiers.quote(name)
+            + " AS listed",
+        Set.of(),
+        false,
+        List.of(name),
+        at);
+  }
+
+  private UserSql resolve(String sql, Location at) {
+    Tokens tokens = new Tokens(sql);
+    List<ObjectName> lookups = new ArrayList<>();
+    StringBuilder out = new StringBuilder();
+    int copied = 0;
+    Token previous = tokens.peek();
+    while (!tokens.isAtEnd()) {
+      Token token = tokens.peek();
+      if (token.is("ref") && tokens.peek(1).is("(") && !previous.is(".")) {
+        if (tokens.peek(2).kind() != Token.Kind.STRING || !tokens.peek(3).is(")")) {
+          throw new BadValue("ref takes one table name in quotes", "write ref('mart.fx')");
+        }
+        ObjectName table = referenced(tokens.peek(2).value());
+        lookups.add(table);
+        out.append(sql, copied, token.start()).append(Identifiers.quote(table));
+        copied = tokens.peek(3).end();
+      } else if (token.isName()
+          && !previous.is(".")
+          && !previous.is("FROM")
+          && !previous.is("JOIN")
+          && isCall(tokens)) {
+        Stream.ofNullable(called(path(tokens), at)).forEach(lookups::add);
+      } else if (token.isName()
+          && (previous.is("FROM") || previous.is("JOIN") || previous.is(","))) {
+        Stream.ofNullable(namedDirectly(path(tokens), !previous.is(","), at)).forEach(lookups::add);
+      }
+      previous = tokens.next();
+    }
+    return Expressions.userSql(
+        out.append(sql, copied, sql.length()).toString(), List.copyOf(lookups), at);
+  }
+
+  /** The dotted name that starts at the next token. A project id may hold dashes. */
+  private static String path(Tokens tokens) {
+    return IntStream.range(0, pathLength(tokens))
+        .mapToObj(i -> tokens.peek(i).value())
+        .collect(joining());
+  }
+
+  private static int pathLength(Tokens tokens) {
+    int length = 1;
+    while (tokens.peek(length).start() == tokens.peek(length - 1).end()
+        && (tokens.peek(length).isName()
+            || tokens.peek(length).is(".")
+            || tokens.peek(length).is("-")
+            || tokens.peek(length).kind() == Token.Kind.NUMBER)) {
+      length++;
+    }
+    return length;
+  }
+
+  private static boolean isCall(Tokens tokens) {
+    return tokens.peek(pathLength(tokens)).is("(");
+  }
+
+  /**
+   * Warns of a function in a dataset that moves. Until the datasets are known, its name is returned
+   * as a lookup, so that the file is read again.
+   */
+  private @Nullable ObjectName called(String path, Location at) {
+    ObjectName function;
+    try {
+      function = naming.tableOrShards(path);
+    } catch (BadValue builtIn) {
+      return null;
+    }
+    Catalog catalog = naming.catalog();
+    if (catalog != null && catalog.movable().contains(function.datasetName())) {
+      Risk.FIXED_TABLE_NAME.warn(
+          accepted,
+          problems,
+          at,
+          "this SQL calls "
+              + function.brief()
+              + " in every environment, although an environment moves that dataset",
+          "keep the function in a dataset that all environments share");
+    }
+    return catalog == null ? function : null;
+  }
+
+  private ObjectName referenced(String name) {
+    ObjectName written = naming.tableOrShards(name);
+    Catalog catalog = naming.catalog();
+    if (catalog == null) {
+      return written;
+    }
+    ObjectName found = catalog.find(written, !written.brief().equals(name));
+    if (found == null) {
+      String closest =
+          Suggestions.closest(
+              name, catalog.tables().keySet().stream().map(ObjectName::brief).toList());
+      throw new BadValue(
+          "no descriptor has the table '" + name + "'",
+          closest != null
+              ? "did you mean '" + closest + "'?"
+              : "describe it, with managed: false if someone else owns it");
+    }
+    return requireNonNull(catalog.tables().get(found));
+  }
+
+  /** After a comma, a dotted name is more often a field, so only a described table counts there. */
+  private @Nullable ObjectName namedDirectly(String path, boolean afterFrom, Location at) {
+    ObjectName written;
+    try {
+      written = naming.tableOrShards(path);
+    } catch (BadValue notATable) {
+      return null;
+    }
+    Catalog catalog = naming.catalog();
+    if (catalog == null) {
+      return written;
+    }
+    ObjectName found = catalog.find(written, !written.brief().equals(path));
+    ObjectName table = requireNonNullElse(found, written);
+    boolean isTable =
+        found != null
+            || (afterFrom
+                && catalog.tables().keySet().stream()
+                    .anyMatch(each -> each.datasetName().equals(table.datasetName())));
+    if (isTable && catalog.movable().contains(table.datasetName())) {
+      Risk.FIXED_TABLE_NAME.warn(
+          accepted,
+          problems,
+          at,
+          "this SQL reads "
+              + table.brief()
+              + " in every environment, although an environment moves that dataset",
+          (found == null ? "describe that table, and " : "")
+              + "write ref('"
+              + table.brief()
+              + "')");
+    }
+    return isTable
+            || (afterFrom && !written.dataset().equals("t") && path.split("\\.", -1).length > 2)
+        ? table
+        : null;
+  }
+}

@@ -1,0 +1,5 @@
+/** Internal: how one object differs from its deployed self. */
+@NullMarked
+package dev.tidemark.internal.warehouse.planner.diff;
+
+import org.jspecify.annotations.NullMarked;
