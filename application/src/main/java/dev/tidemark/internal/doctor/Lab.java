@@ -202,16 +202,18 @@ public final class Lab implements AutoCloseable {
     }
   }
 
+  /** The rows of a script whose parameters cover all of history. */
+  List<List<String>> ofAllHistory(String sql) {
+    return warehouse.rows(Query.of(qualified(sql), dataset).with(ALL_OF_HISTORY));
+  }
+
   /** The rows of the consumer's audit of all history, as JSON. One of them is no finding. */
   List<List<String>> audit(ConsumerPlan plan) {
-    return warehouse.rows(
-        Query.of(new ConsumerSql(plan).auditAsJson().sql(), dataset).with(ALL_OF_HISTORY));
+    return ofAllHistory(new ConsumerSql(plan).auditAsJson().sql());
   }
 
   /** Repairs all of the consumer's history, which is a replay. */
   void repair(ConsumerPlan plan) {
-    warehouse.rows(
-        Query.of(new ConsumerSql(plan).replayInline(requireNonNull(plan.repair())).sql(), dataset)
-            .with(ALL_OF_HISTORY));
+    ofAllHistory(new ConsumerSql(plan).replayInline(requireNonNull(plan.repair())).sql());
   }
 }

@@ -106,8 +106,8 @@ appends:
               PipelineQuestions::followsALog),
           new Question(
               "Does a union's consumer give the right elements, sessions and sketches through a"
-                  + " late row and a member that joins? It reads time travel at a time from an"
-                  + " array variable.",
+                  + " late row and a member that joins? It reads time travel at a time from a"
+                  + " JSON variable.",
               "A union's consumer, sessions and unnest.",
               Question.Weight.ASSUMED,
               PipelineQuestions::keepsShapes));

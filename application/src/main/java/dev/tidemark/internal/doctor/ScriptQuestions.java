@@ -9,24 +9,54 @@ final class ScriptQuestions {
   static final List<Question> ALL =
       List.of(
           new Question(
-              "Can a transaction set variables, create, fill and drop a temporary table, and drop"
-                  + " one that may not exist as _SESSION.name?",
+              "Can a transaction set variables and fill a temporary table, which is dropped after"
+                  + " the commit as _SESSION.name, like one that does not exist?",
               "Every consumer, and the audit.",
               Question.Weight.ASSUMED,
               lab ->
                   lab.gives(
                       """
-                      DECLARE total INT64;
-                      BEGIN TRANSACTION;
-                      CREATE TEMP TABLE staged AS SELECT 1 AS n;
-                      INSERT staged VALUES (2);
-                      SET total = (SELECT SUM(n) FROM staged);
-                      DROP TABLE staged;
-                      DROP TABLE IF EXISTS _SESSION.never_made;
-                      COMMIT TRANSACTION;
+                      DECLARE total INT64 DEFAULT 0;
+                      WHILE total < 6 DO
+                        BEGIN TRANSACTION;
+                        CREATE TEMP TABLE staged AS SELECT 1 AS n;
+                        INSERT staged VALUES (2);
+                        SET total = total + (SELECT SUM(n) FROM staged);
+                        COMMIT TRANSACTION;
+                        DROP TABLE IF EXISTS _SESSION.staged;
+                        DROP TABLE IF EXISTS _SESSION.never_made;
+                      END WHILE;
                       SELECT total\
                       """,
-                      "3")),
+                      "6")),
+          new Question(
+              "Can a procedure that another one calls run a transaction, take a query parameter as"
+                  + " its argument, and hand an array back?",
+              "Every consumer, and its replay and catch-up.",
+              Question.Weight.ASSUMED,
+              lab -> {
+                lab.run(
+                    """
+                    CREATE PROCEDURE $.callee(since TIMESTAMP, unset TIMESTAMP, OUT years ARRAY<INT64>)
+                    BEGIN
+                      BEGIN TRANSACTION;
+                      CREATE TEMP TABLE staged AS SELECT IFNULL(unset, since) AS moment;
+                      SET years = ARRAY(SELECT EXTRACT(YEAR FROM moment AT TIME ZONE 'UTC') FROM staged);
+                      COMMIT TRANSACTION;
+                      DROP TABLE IF EXISTS _SESSION.staged;
+                    END\
+                    """,
+                    """
+                    CREATE PROCEDURE $.caller(since TIMESTAMP, OUT years ARRAY<INT64>)
+                    BEGIN
+                      CALL $.callee(since, NULL, years);
+                    END\
+                    """);
+                return lab.ofAllHistory(
+                        "DECLARE years ARRAY<INT64>; CALL $.caller(@replay_end, years); SELECT"
+                            + " years[0]")
+                    .equals(List.of(List.of("9999")));
+              }),
           new Question(
               "Can a script drop a temporary table that does not exist by its bare name?",
               AVOIDED,

@@ -121,6 +121,7 @@ class DoctorTest {
       columns of its own moment | FOR SYSTEM_TIME AS OF | WHERE CURRENT_TIMESTAMP() > | no
       show an UPDATE | WHERE TRUE | WHERE FALSE | NO
       _SESSION.name | _SESSION.never_made | never_made | NO
+      hand an array back | SET years = ARRAY(SELECT | SET years = ARRAY(SELECT 0 * | NO
       bare name | never_made | _SESSION.never_made | yes
       replace a temporary table | (?s)BEGIN TRANSACTION;(.*)COMMIT TRANSACTION; | $1 | yes
       4,000 partitions | GENERATE_ARRAY(2001, 4001) | GENERATE_ARRAY(0, 4001) | NO

@@ -1,0 +1,41 @@
+package dev.tidemark.internal.warehouse;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tidemark.internal.engine.ReportFormat;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** What a plan says of a consumer's two procedures. */
+class ConsumerPlanReportTest extends DeploymentTest {
+  private static final String CONSUMER =
+      """
+      table: raw.t
+      columns: {name: n, type: INT64}
+      appends: {consumers: {name: c, into: mart.t, where: n > 1}}
+      """;
+
+  @BeforeEach
+  void deployAndEdit() {
+    deployment.describe(CONSUMER).converge();
+    deployment.describe(CONSUMER.replace("n > 1", "n > 2"));
+  }
+
+  @Test
+  void itShowsHowTheDefinitionChangesAndNotTheMachinery() {
+    assertThat(deployment.plan(ReportFormat.MARKDOWN))
+        .containsPattern("(?m)^-.*n > 1.*\n\\+.*n > 2")
+        .doesNotContain("tidemark_source");
+  }
+
+  @Test
+  void aSelectionOfOneProcedureTakesTheOtherWithIt() {
+    for (String only : List.of("raw.t_c", "raw.t_c_commit")) {
+      assertThat(deployment.plan(only))
+          .contains(
+              "replace procedure acme-prod.raw.t_c\n",
+              "replace procedure acme-prod.raw.t_c_commit\n");
+    }
+  }
+}
