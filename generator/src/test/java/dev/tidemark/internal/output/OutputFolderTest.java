@@ -212,7 +212,7 @@ class OutputFolderTest {
     assertThat(project.generate().successful()).isTrue();
     assertThat(contentOf(marks.toFile()).lines().filter(line -> !line.startsWith("#")))
         .allMatch(line -> line.endsWith(" linguist-generated gitlab-generated"))
-        .map(line -> line.split(" ")[0])
+        .map(line -> line.substring(0, line.indexOf(' ')))
         .containsExactly(
             "/mart/my[[:space:]]t_c_keys.sql",
             "/mart/my[[:space:]]t_c_runs.sql",
