@@ -48,14 +48,16 @@ final class Renderer {
     if (!FixedBodies.isIncluded(draft, files, problems)) {
       return null;
     }
-    StringWriter out = new StringWriter();
+    StringWriter out = new StringWriter(2048 + (draft.body == null ? 0 : draft.body.length()));
+    String sql;
     // The header is not the template's to drop: leftovers are found by it.
     out.write(SqlFile.headerFor(draft.at));
     try {
       Environment run =
           freemarker.getTemplate(template).createProcessingEnvironment(draft.variables, out);
       run.process();
-      if (!FixedBodies.isKept(draft, files, run, out.toString(), problems)) {
+      sql = out.toString();
+      if (!FixedBodies.isKept(draft, files, run, sql, problems)) {
         return null;
       }
     } catch (ParseException e) {
@@ -76,7 +78,10 @@ final class Renderer {
           "to build on the original, include builtin/" + template);
       return null;
     }
-    String sql = TextFiles.normalise(out.toString()).stripTrailing() + "\n";
+    sql = TextFiles.normalise(sql);
+    if (!sql.endsWith(";\n")) {
+      sql = sql.stripTrailing() + "\n";
+    }
     return draft.finish.apply(
         new SqlFile(draft.path, sql, draft.at, files.override(template), draft.isMachinery));
   }

@@ -5,19 +5,26 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.problem.Failure;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Writes a set of files so that a full disk or a denied folder leaves the old ones as they were.
  */
 public final class StagedFiles {
+  private static final Set<StandardOpenOption> NEW_FILE =
+      Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+
   private StagedFiles() {}
 
   public static void write(Path file, String text) {
@@ -43,8 +50,7 @@ public final class StagedFiles {
                 byte[] bytes = requireNonNull(texts.get(entry.getKey())).getBytes(UTF_8);
                 temporaries.unlessStopping(
                     () ->
-                        attempt(
-                            "write " + entry.getKey(), () -> Files.write(entry.getValue(), bytes)));
+                        attempt("write " + entry.getKey(), () -> create(entry.getValue(), bytes)));
               });
       // Once the first file is replaced, Ctrl-C waits for the rest.
       temporaries.unlessStopping(
@@ -86,5 +92,14 @@ public final class StagedFiles {
 
   private interface Operation {
     void run() throws IOException;
+  }
+
+  /** Files.write would ask the system again for each 8 KiB. */
+  private static void create(Path file, byte[] bytes) throws IOException {
+    try (FileChannel channel = FileChannel.open(file, NEW_FILE)) {
+      for (ByteBuffer rest = ByteBuffer.wrap(bytes); rest.hasRemaining(); ) {
+        channel.write(rest);
+      }
+    }
   }
 }

@@ -39,7 +39,7 @@ public record Section(
 
   /** Fails for a key that was never declared, so that no reader can invent one. */
   public Key key(String key) {
-    return requireNonNull(keys.get(key), () -> name + " declares no key " + key);
+    return requireNonNull(keys.get(key), key);
   }
 
   public Set<String> names() {

@@ -102,7 +102,12 @@ public record BoundConsumer(
   }
 
   public boolean writes(String targetColumn) {
-    return assignments.stream().anyMatch(assignment -> assignment.target().isNamed(targetColumn));
+    for (Assignment assignment : assignments) {
+      if (assignment.target().isNamed(targetColumn)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /**

@@ -64,7 +64,7 @@ public record Column(
   }
 
   public boolean isNamed(String other) {
-    return name.equalsIgnoreCase(other);
+    return name.length() == other.length() && (name.equals(other) || name.equalsIgnoreCase(other));
   }
 
   public TypeKind kind() {
@@ -144,7 +144,7 @@ public record Column(
   /** True if a decimal type with parameters rounds its values, or those of a field. */
   public boolean rounds() {
     return (kind().isDecimal() && !type.parameters().isEmpty())
-        || fields.stream().anyMatch(Column::rounds);
+        || (!fields.isEmpty() && fields.stream().anyMatch(Column::rounds));
   }
 
   public boolean collates() {

@@ -1,6 +1,7 @@
 package dev.tidemark.internal.model;
 
 import dev.tidemark.internal.problem.Location;
+import dev.tidemark.internal.text.Text;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -47,14 +48,25 @@ public sealed interface Summary permits Rollup, Sessions {
   default List<Column> reads(List<ComputedColumn> some) {
     List<UserSql> expressions =
         Stream.concat(some.stream().map(ComputedColumn::sql), Stream.ofNullable(where())).toList();
+    Column time = time();
+    List<String> groups = by().stream().map(each -> Text.lower(each.root())).toList();
     List<Column> read =
         basis().table().columns().stream()
             .filter(
                 column ->
-                    column.equals(time())
-                        || by().stream().anyMatch(each -> column.isNamed(each.root()))
-                        || expressions.stream().anyMatch(sql -> sql.mayRead(column.name())))
+                    column.equals(time)
+                        || groups.contains(Text.lower(column.name()))
+                        || mayRead(expressions, column))
             .toList();
     return read.isEmpty() ? List.of(basis().witness()) : read;
+  }
+
+  private static boolean mayRead(List<UserSql> expressions, Column column) {
+    for (UserSql sql : expressions) {
+      if (sql.mayRead(column.name())) {
+        return true;
+      }
+    }
+    return false;
   }
 }

@@ -3,8 +3,6 @@ package dev.tidemark.internal.sql;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.text.Text;
-import java.util.Arrays;
-import java.util.List;
 
 /** A value. It knows how tightly it binds, so it gets brackets only where it needs them. */
 public sealed class Expr extends Part permits Condition {
@@ -33,8 +31,13 @@ public sealed class Expr extends Part permits Condition {
     return new Expr(Doc.of(pieces), Binding.TERM);
   }
 
+  /** A name or a literal, in which any line break is escaped. */
+  static Expr word(String sql) {
+    return new Expr(Doc.text(sql, sql.length()), Binding.TERM);
+  }
+
   static Expr call(String function, Object... arguments) {
-    return of(function, "(", Doc.list(Arrays.asList(arguments)), ")");
+    return of(function, "(", Doc.items(Doc.Style.LIST, arguments), ")");
   }
 
   @Override
@@ -50,8 +53,8 @@ public sealed class Expr extends Part permits Condition {
   /** As an item of a select list, or a field of a STRUCT. */
   public Expr as(String name) {
     Doc named = Doc.of(doc, " AS ", Identifiers.quote(name));
-    boolean isPlain = doc instanceof Doc.Text text && text.sql().indexOf('(') < 0;
-    return new Expr(isPlain ? named : new Doc.Apart(named, named.width()), Binding.TERM);
+    boolean isPlain = doc.isText() && doc.text.indexOf('(') < 0;
+    return new Expr(isPlain ? named : named.apart(), Binding.TERM);
   }
 
   /** The same for one of a query's groups, which share their line. */
@@ -61,7 +64,7 @@ public sealed class Expr extends Part permits Condition {
 
   /** The same, with the name of this bare column. */
   public Expr as(Expr column) {
-    return as(((Doc.Text) column.doc).sql());
+    return as(column.doc.text);
   }
 
   /** With a comment that explains it. */
@@ -70,14 +73,15 @@ public sealed class Expr extends Part permits Condition {
   }
 
   Doc notedDoc(String comment) {
-    return new Doc.Noted(Text.oneLine(comment), doc, doc.width());
+    return doc.noted(Text.oneLine(comment));
   }
 
   private Condition compare(String operator, Expr other) {
     return new Condition(
         Doc.items(
             Doc.Style.between(operator),
-            List.of(beside(Binding.COMPARISON), other.beside(Binding.COMPARISON))),
+            beside(Binding.COMPARISON),
+            other.beside(Binding.COMPARISON)),
         Binding.COMPARISON);
   }
 
@@ -135,7 +139,8 @@ public sealed class Expr extends Part permits Condition {
         " BETWEEN ",
         Doc.items(
             Doc.Style.between("AND"),
-            List.of(first.beside(Binding.COMPARISON), last.beside(Binding.COMPARISON))));
+            first.beside(Binding.COMPARISON),
+            last.beside(Binding.COMPARISON)));
   }
 
   public Condition isNull() {
@@ -180,8 +185,7 @@ public sealed class Expr extends Part permits Condition {
   }
 
   private Expr compute(String operator, Binding left, Binding own, Expr other) {
-    return new Expr(
-        Doc.items(Doc.Style.between(operator), List.of(beside(left), other.beside(own))), own);
+    return new Expr(Doc.items(Doc.Style.between(operator), beside(left), other.beside(own)), own);
   }
 
   public Expr plus(Expr other) {

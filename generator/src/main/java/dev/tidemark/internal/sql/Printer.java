@@ -1,5 +1,6 @@
 package dev.tidemark.internal.sql;
 
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -30,14 +31,8 @@ final class Printer {
   }
 
   static String print(Doc doc, boolean isDense) {
-    Printer printer = new Printer(Math.min(doc.width(), 4096), isDense);
+    Printer printer = new Printer(Math.min(doc.width, isDense ? 1 << 15 : 1 << 11), isDense);
     printer.write(doc, 0, 1);
-    return printer.out.toString();
-  }
-
-  static String oneLine(Doc doc) {
-    Printer printer = new Printer(doc.width(), false);
-    printer.flat(doc);
     return printer.out.toString();
   }
 
@@ -49,70 +44,76 @@ final class Printer {
   private void write(Doc doc, int indent, int tail) {
     if (fits(doc, tail)) {
       flat(doc);
-    } else if (doc instanceof Doc.Text text) {
-      verbatim(text.sql(), indent);
-    } else if (doc instanceof Doc.Joined joined) {
-      List<Doc> pieces = joined.pieces();
-      for (int i = 0; i < pieces.size(); i++) {
-        int next =
-            i + 1 < pieces.size() && pieces.get(i + 1) instanceof Doc.Text text
-                ? text.width() % Doc.TOO_WIDE
-                : 0;
-        write(pieces.get(i), indent, next + (i + (next > 0 ? 2 : 1) == pieces.size() ? tail : 0));
+      return;
+    }
+    switch (doc.kind) {
+      case TEXT -> verbatim(doc.text, indent);
+      case JOINED -> joined(doc.parts, indent, tail);
+      case ITEMS ->
+          items(
+              doc.style,
+              isDense && doc.style == Doc.Style.CLAUSES
+                  ? addClauses(doc, new ArrayList<>()).toArray(Doc[]::new)
+                  : doc.parts,
+              indent + doc.style.indent,
+              tail);
+      case NESTED -> nested(doc.parts[0], doc.parts[1], doc.text, indent, tail);
+      case APART -> write(doc.parts[0], indent, tail);
+      case NOTED -> {
+        comment(doc.text);
+        write(doc.parts[0], indent, tail);
       }
-    } else if (doc instanceof Doc.Items items) {
-      items(
-          isDense && items.style().equals(Doc.Style.CLAUSES)
-              ? new Doc.Items(items.style(), clausesOf(items), items.width())
-              : items,
-          indent + items.style().indent(),
-          tail);
-    } else if (doc instanceof Doc.Nested nested) {
-      nested(nested, indent, tail);
-    } else if (doc instanceof Doc.Noted noted) {
-      comment(noted.comment());
-      write(noted.doc(), indent, tail);
-    } else {
-      write(((Doc.Apart) doc).doc(), indent, tail);
+    }
+  }
+
+  private void joined(Doc[] pieces, int indent, int tail) {
+    for (int i = 0; i < pieces.length; i++) {
+      int next =
+          i + 1 < pieces.length && pieces[i + 1].isText() ? pieces[i + 1].width % Doc.TOO_WIDE : 0;
+      write(pieces[i], indent, next + (i + (next > 0 ? 2 : 1) == pieces.length ? tail : 0));
     }
   }
 
   /** The clauses of a statement, with those of its query among them. */
-  private static List<Doc> clausesOf(Doc doc) {
-    return doc instanceof Doc.Items items && items.style().equals(Doc.Style.CLAUSES)
-        ? items.items().stream().flatMap(each -> clausesOf(each).stream()).toList()
-        : List.of(doc);
+  private static List<Doc> addClauses(Doc doc, List<Doc> clauses) {
+    if (doc.style == Doc.Style.CLAUSES) {
+      for (Doc part : doc.parts) {
+        addClauses(part, clauses);
+      }
+    } else {
+      clauses.add(doc);
+    }
+    return clauses;
   }
 
-  private void items(Doc.Items list, int indent, int tail) {
-    Doc.Style style = list.style();
+  private void items(Doc.Style style, Doc[] items, int indent, int tail) {
     boolean mayShare = false;
-    for (int i = 0; i < list.items().size(); i++) {
-      Doc item = list.items().get(i);
-      int rest = i + 1 == list.items().size() ? tail : style.after().length();
+    for (int i = 0; i < items.length; i++) {
+      Doc item = items[i];
+      int rest = i + 1 == items.length ? tail : style.after.length();
       boolean shares =
-          style.fills()
+          style.fills
               && (isDense
-                  ? !(item instanceof Doc.Apart) || item.width() <= WIDTH / 2
-                  : !(item instanceof Doc.Apart) && !style.equals(Doc.Style.CLAUSES));
+                  ? item.kind != Doc.Kind.APART || item.width <= WIDTH / 2
+                  : item.kind != Doc.Kind.APART && style != Doc.Style.CLAUSES);
       if (i > 0) {
-        append(style.after());
+        append(style.after);
         // A plain GROUP BY may also end the last line of a long clause.
         boolean trails =
             isDense
-                && style.equals(Doc.Style.CLAUSES)
-                && item instanceof Doc.Text text
-                && text.sql().startsWith("GROUP BY");
-        if ((mayShare || trails) && shares && fits(item, 1 + style.before().length() + rest)) {
+                && style == Doc.Style.CLAUSES
+                && item.isText()
+                && item.text.startsWith("GROUP BY");
+        if ((mayShare || trails) && shares && fits(item, 1 + style.before.length() + rest)) {
           append(" ");
         } else {
           newLine(indent);
         }
-        append(style.before());
-      } else if (style.equals(Doc.Style.LIST)
+        append(style.before);
+      } else if (style == Doc.Style.LIST
           && !fits(item, rest)
           && column > WIDTH / 3
-          && indent + item.width() + rest <= WIDTH
+          && indent + item.width + rest <= WIDTH
           && out.charAt(out.length() - 1) == '(') {
         // An argument that fits on a line is not broken to start on this one.
         newLine(indent);
@@ -125,69 +126,54 @@ final class Printer {
 
   /** The width of a query's first clause, or only of its first column if that is a mere name. */
   private static int widthOfStart(Doc doc) {
-    if (doc instanceof Doc.Items items
-        && items.style().indent() == 0
-        && items.style().after().isEmpty()
-        && !items.style().equals(Doc.Style.LINES)) {
-      return widthOfStart(items.items().get(0));
+    if (doc.style.indent == 0 && doc.style.after.isEmpty() && doc.style != Doc.Style.LINES) {
+      return widthOfStart(doc.parts[0]);
     }
-    return doc instanceof Doc.Joined joined
-            && joined.pieces().get(1) instanceof Doc.Items list
-            && list.items().get(0).width() <= 8
-        ? joined.pieces().get(0).width() + 9
-        : doc.width();
+    return doc.kind == Doc.Kind.JOINED
+            && doc.parts[1].kind == Doc.Kind.ITEMS
+            && doc.parts[1].parts[0].width <= 8
+        ? doc.parts[0].width + 9
+        : doc.width;
   }
 
-  private void nested(Doc.Nested nested, int indent, int tail) {
-    boolean isWord = isWord(nested.closing());
+  private void nested(Doc opening, Doc body, String closing, int indent, int tail) {
+    boolean isWord = isWord(closing);
     int before = lines;
-    write(nested.opening(), indent, 0);
+    write(opening, indent, 0);
     // In a script, a subquery whose first clause fits starts right after its bracket.
-    int first = widthOfStart(nested.body());
-    if (!isDense
-        || isWord
-        || lines > before
-        || first == nested.body().width()
-        || column + first > WIDTH) {
+    int first = widthOfStart(body);
+    if (!isDense || isWord || lines > before || first == body.width || column + first > WIDTH) {
       newLine(indent + 2);
     }
-    write(nested.body(), indent + 2, isWord ? 0 : nested.closing().length() + tail);
-    if (isWord && !nested.closing().isEmpty()) {
+    write(body, indent + 2, isWord ? 0 : closing.length() + tail);
+    if (isWord && !closing.isEmpty()) {
       newLine(indent);
     }
-    append(nested.closing());
+    append(closing);
   }
 
   private void flat(Doc doc) {
-    if (doc instanceof Doc.Text text) {
-      append(text.sql());
-    } else if (doc instanceof Doc.Joined joined) {
-      joined.pieces().forEach(this::flat);
-    } else if (doc instanceof Doc.Items list) {
-      for (int i = 0; i < list.items().size(); i++) {
-        if (i > 0) {
-          append(list.style().after());
-          append(" ");
-          append(list.style().before());
-        }
-        flat(list.items().get(i));
+    if (doc.isText()) {
+      append(doc.text);
+      return;
+    }
+    if (doc.kind == Doc.Kind.NOTED) {
+      comment(doc.text);
+    }
+    boolean isSpaced = doc.kind == Doc.Kind.NESTED && isWord(doc.text);
+    for (int i = 0; i < doc.parts.length; i++) {
+      if (i > 0 && (isSpaced || doc.kind == Doc.Kind.ITEMS)) {
+        append(doc.style.gap);
       }
-    } else if (doc instanceof Doc.Nested nested) {
-      flat(nested.opening());
-      append(isWord(nested.closing()) ? " " : "");
-      flat(nested.body());
-      append(isWord(nested.closing()) && !nested.closing().isEmpty() ? " " : "");
-      append(nested.closing());
-    } else if (doc instanceof Doc.Noted noted) {
-      comment(noted.comment());
-      flat(noted.doc());
-    } else {
-      flat(((Doc.Apart) doc).doc());
+      flat(doc.parts[i]);
+    }
+    if (doc.kind == Doc.Kind.NESTED) {
+      append(isSpaced && !doc.text.isEmpty() ? " " + doc.text : doc.text);
     }
   }
 
   private boolean fits(Doc doc, int tail) {
-    return column + doc.width() + tail <= WIDTH;
+    return column + doc.width + tail <= WIDTH;
   }
 
   /** These lines may be inside a comment of the user's, so none of ours goes between them. */
@@ -224,7 +210,9 @@ final class Printer {
     lineStart = out.length();
     lineIndent = indent;
     column = indent;
-    out.append(" ".repeat(indent));
+    for (int i = 0; i < indent; i += 2) {
+      out.append("  ");
+    }
   }
 
   private void append(String text) {

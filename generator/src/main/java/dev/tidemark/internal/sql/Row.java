@@ -35,11 +35,11 @@ public record Row(String alias) {
   }
 
   private String prefix() {
-    return alias.isEmpty() ? "" : alias + ".";
+    return alias.isEmpty() ? "" : alias.concat(".");
   }
 
   public Expr column(String name) {
-    return Expr.of(prefix(), Identifiers.quote(name));
+    return Expr.word(prefix().concat(Identifiers.quote(name)));
   }
 
   public Expr column(ColumnRef column) {

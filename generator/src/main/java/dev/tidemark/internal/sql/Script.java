@@ -43,14 +43,13 @@ public record Script(String sql) {
         (type, names) -> declared.add(Doc.of("DECLARE ", Doc.list(names), " ", type, ";")));
     List<Doc> lines =
         new ArrayList<>(
-            declared.isEmpty() ? List.of() : List.of(Doc.items(Layout.STATEMENTS, declared)));
+            declared.isEmpty() ? List.of() : List.of(Doc.items(Doc.Style.CLAUSES, declared)));
     Layout layout = new Layout();
     layout.add(body, lines);
     return new Script(Printer.print(Doc.lines(lines), true));
   }
 
   private static final class Layout {
-    private static final Doc.Style STATEMENTS = new Doc.Style("", "", true, 0);
 
     /** A comment stands where it first applies. */
     private final Set<String> comments = new HashSet<>();
@@ -92,7 +91,7 @@ public record Script(String sql) {
 
     /** Nothing may follow it on its line. */
     private static Doc comment(String text) {
-      return new Doc.Text("-- " + text, Doc.TOO_WIDE);
+      return Doc.text("-- " + text, Doc.TOO_WIDE);
     }
 
     private Doc one(Statement statement) {
@@ -218,11 +217,13 @@ public record Script(String sql) {
           (test, all) ->
               groups.add(
                   test.isAbsent()
-                      ? Doc.items(STATEMENTS, all)
+                      ? Doc.items(Doc.Style.CLAUSES, all)
                       : Doc.nested(
-                          Doc.of("IF ", test, " THEN"), Doc.items(STATEMENTS, all), "END IF;")));
+                          Doc.of("IF ", test, " THEN"),
+                          Doc.items(Doc.Style.CLAUSES, all),
+                          "END IF;")));
       if (!groups.isEmpty()) {
-        lines.add(Doc.items(STATEMENTS, groups));
+        lines.add(Doc.items(Doc.Style.CLAUSES, groups));
       }
     }
   }

@@ -14,7 +14,7 @@ public record Variable(String name, String type) {
   }
 
   public Expr value() {
-    return Expr.of(name);
+    return Expr.word(name);
   }
 
   public Condition isTrue() {

@@ -1,6 +1,7 @@
 package dev.tidemark.internal.syntax;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.DatasetName;
@@ -8,6 +9,7 @@ import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.text.Text;
 import java.util.Collection;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The one writer of identifiers. */
 public final class Identifiers {
@@ -29,12 +31,20 @@ public final class Identifiers {
   private static final Set<String> MISREAD =
       Set.of("CHECK", "CONSTRAINT", "FOREIGN", "PRIMARY", "SAFE_CAST");
 
+  /** In lower case, as most names are already. */
+  private static final Set<String> NEED_QUOTES =
+      Stream.concat(RESERVED.stream(), MISREAD.stream()).map(Text::lower).collect(toSet());
+
   private Identifiers() {}
 
   /** A column, field or alias, in backticks only if it needs them. */
   public static String quote(String name) {
-    String upper = Text.upper(name);
-    return isWord(name) && !RESERVED.contains(upper) && !MISREAD.contains(upper)
+    boolean isLower = !name.isEmpty();
+    for (int i = 0; isLower && i < name.length(); i++) {
+      char c = name.charAt(i);
+      isLower = (c >= 'a' && c <= 'z') || c == '_' || (i > 0 && c >= '0' && c <= '9');
+    }
+    return (isLower || isWord(name)) && !NEED_QUOTES.contains(isLower ? name : Text.lower(name))
         ? name
         : backticks(name);
   }

@@ -48,7 +48,14 @@ public final class Literals {
   }
 
   static String enclose(String text, char quote) {
-    StringBuilder out = new StringBuilder(text.length() + 2).append(quote);
+    int plain = 0;
+    while (plain < text.length() && isPlain(text.charAt(plain), quote)) {
+      plain++;
+    }
+    if (plain == text.length()) {
+      return quote + text + quote;
+    }
+    StringBuilder out = new StringBuilder(text.length() + 8).append(quote);
     for (int i = 0; i < text.length(); i++) {
       char c = text.charAt(i);
       if (c == quote || c == '\\') {
@@ -100,5 +107,9 @@ public final class Literals {
       }
     }
     return out.toString();
+  }
+
+  private static boolean isPlain(char c, char quote) {
+    return c >= ' ' && c <= '~' && c != quote && c != '\\';
   }
 }

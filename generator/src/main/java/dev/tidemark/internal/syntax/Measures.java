@@ -7,6 +7,7 @@ import dev.tidemark.internal.text.Text;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,11 @@ public final class Measures {
           "GENERATE_UUID",
           "RAND",
           "SESSION_USER");
+
+  private static final Pattern SKETCHES = Pattern.compile("HLL_COUNT|KLL_QUANTILES");
+  private static final Pattern ESTIMATES =
+      Pattern.compile("APPROX_.*|ANY_VALUE|M(AX|IN)_BY|ST_.*_AGG");
+  private static final Pattern LISTS = Pattern.compile("(ARRAY|ARRAY_CONCAT|STRING)_AGG");
 
   private Measures() {}
 
@@ -72,12 +78,11 @@ public final class Measures {
       String word =
           tokens.get(i).kind() == Token.Kind.WORD ? Text.upper(tokens.get(i).value()) : "";
       boolean called = tokens.get(i + 1).is("(");
-      if (word.matches("HLL_COUNT|KLL_QUANTILES")
-          || (called && word.matches("APPROX_.*|ANY_VALUE|M(AX|IN)_BY|ST_.*_AGG"))) {
+      if (SKETCHES.matcher(word).matches() || (called && ESTIMATES.matcher(word).matches())) {
         return true;
       }
       if (called
-          && word.matches("(ARRAY|ARRAY_CONCAT|STRING)_AGG")
+          && LISTS.matcher(word).matches()
           && tokens.subList(i, Expressions.closing(tokens, i + 1)).stream()
               .noneMatch(token -> token.is("ORDER"))) {
         return true;

@@ -25,7 +25,9 @@ public final class Text {
   }
 
   public static String number(long value) {
-    return value < 1000 ? Long.toString(value) : String.format(Locale.ROOT, "%,d", value);
+    return value < 1000
+        ? Long.toString(value)
+        : number(value / 1000) + "," + Long.toString(1000 + value % 1000).substring(1);
   }
 
   /** A size to two or three digits: "160 MiB", "1.4 GiB". */
@@ -46,12 +48,13 @@ public final class Text {
 
   /** Replaces whatever could end a line or steer a terminal with a space. */
   public static String oneLine(String text) {
-    StringBuilder out = new StringBuilder(text.length());
-    for (int i = 0; i < text.length(); i++) {
-      char c = text.charAt(i);
-      out.append(isLayoutControl(c) ? ' ' : c);
+    char[] characters = text.toCharArray();
+    for (int i = 0; i < characters.length; i++) {
+      if (isLayoutControl(characters[i])) {
+        characters[i] = ' ';
+      }
     }
-    return out.toString();
+    return new String(characters);
   }
 
   /** True for control characters, line separators and marks that reorder text on screen. */

@@ -5,7 +5,6 @@ import dev.tidemark.internal.text.Text;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -33,10 +32,12 @@ public final class Durations {
 
     /** The longest unit that holds the duration a whole number of times. */
     public static Unit of(Duration duration) {
-      return Arrays.stream(values())
-          .filter(unit -> duration.toSeconds() % unit.seconds == 0)
-          .findFirst()
-          .orElse(SECOND);
+      for (Unit unit : values()) {
+        if (duration.toSeconds() % unit.seconds == 0) {
+          return unit;
+        }
+      }
+      return SECOND;
     }
 
     public long in(Duration duration) {

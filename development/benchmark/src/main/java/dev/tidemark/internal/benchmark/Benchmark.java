@@ -115,6 +115,10 @@ public final class Benchmark {
     print(
         "100 consumers %.2f s, 1,000 consumers %.2f s (%.1f times)",
         hundred, consumed, consumed / hundred);
+    double few = generate(Workloads.consumer(work.resolve("few"), 150, 150), RUNS);
+    double many = generate(Workloads.consumer(work.resolve("many"), 1500, 1500), RUNS);
+    print(
+        "150 measures and checks %.2f s, 1,500 of each %.2f s (%.1f times)", few, many, many / few);
     double narrow = generate(project(1, 1000), RUNS);
     double wide = generate(project(1, 9999), RUNS);
     print("1,000 columns %.2f s, 10,000 columns %.2f s (%.1f times)", narrow, wide, wide / narrow);

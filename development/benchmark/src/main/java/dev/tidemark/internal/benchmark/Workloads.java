@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -155,5 +156,42 @@ final class Workloads {
     </project>
     """
         .formatted(plugin);
+  }
+
+  /** One consumer with many measures, of every strategy, and many checks. */
+  static Path consumer(Path folder, int measures, int checks) {
+    List<String> aggregates =
+        List.of("SUM(n + ", "MAX(n + ", "COUNT(DISTINCT n + ", "COUNTIF(n > ");
+    StagedFiles.write(folder.resolve("tidemark.yaml"), "project: acme-prod\n");
+    StagedFiles.write(
+        folder.resolve("tables/t.yaml"),
+        """
+        table: raw.t
+        columns: [{name: id, type: STRING}, {name: n, type: INT64}, {name: received_at, type: TIMESTAMP}]
+        event_time: {original: none, sent: none}
+        dedupe: {key: id}
+        appends:
+          consumers:
+            name: c
+            into: mart.t
+            partition_by: event_time
+            checks: [%s]
+            rollups: {into: mart.daily, measures: [%s]}
+        """
+            .formatted(
+                IntStream.range(0, checks)
+                    .mapToObj(i -> "{name: c" + i + ", sql: 100 / n > " + i + "}")
+                    .collect(Collectors.joining(", ")),
+                IntStream.range(0, measures)
+                    .mapToObj(
+                        i ->
+                            "{name: m"
+                                + i
+                                + ", type: INT64, sql: "
+                                + aggregates.get(i % 4)
+                                + i
+                                + ")}")
+                    .collect(Collectors.joining(", "))));
+    return folder;
   }
 }

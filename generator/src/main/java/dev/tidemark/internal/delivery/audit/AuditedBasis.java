@@ -57,8 +57,8 @@ record AuditedBasis(
   }
 
   private boolean isDefined(Summary summary) {
-    return defined.containsAll(reads(summary))
-        && reads(summary).stream().noneMatch(Column::collates);
+    List<Column> read = reads(summary);
+    return defined.containsAll(read) && read.stream().noneMatch(Column::collates);
   }
 
   private List<Summary> judged() {

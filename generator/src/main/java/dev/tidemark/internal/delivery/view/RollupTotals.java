@@ -20,7 +20,9 @@ import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -133,6 +135,7 @@ final class RollupTotals {
   @SafeVarargs
   final Select of(List<Branch>... groups) {
     Map<String, Expr> combined = combined();
+    Map<String, Expr> nulls = typedNulls();
     List<Select> queries = new ArrayList<>();
     for (List<Branch> group : groups) {
       for (Branch branch : group) {
@@ -140,7 +143,8 @@ final class RollupTotals {
         List<Expr> list =
             new ArrayList<>(signs && !branch.isSigned() ? List.of(Sql.number(1)) : List.of());
         for (String name : combined.keySet()) {
-          Expr value = branch.values().getOrDefault(name, padding(name));
+          Expr value =
+              branch.values().getOrDefault(name, nulls.getOrDefault(Text.lower(name), Sql.NULL));
           list.add(queries.isEmpty() ? value.as(name) : value);
         }
         queries.add(
@@ -199,14 +203,18 @@ final class RollupTotals {
   }
 
   /** A bare NULL is an INT64 wherever a branch wraps its select list, so other types are stated. */
-  private Expr padding(String name) {
-    return Stream.of(plan.parts(), plan.rollup().table())
+  private Map<String, Expr> typedNulls() {
+    Map<String, Expr> nulls = new HashMap<>();
+    Stream.of(plan.rollup().table(), plan.parts())
         .filter(Objects::nonNull)
-        .map(table -> table.column(name))
-        .filter(Objects::nonNull)
-        .findFirst()
-        .filter(column -> column.kind() != TypeKind.INT64 || column.isRepeated())
-        .map(Casts::nullOf)
-        .orElse(Sql.NULL);
+        .flatMap(table -> table.columns().stream())
+        .forEach(
+            column ->
+                nulls.put(
+                    Text.lower(column.name()),
+                    column.kind() == TypeKind.INT64 && !column.isRepeated()
+                        ? Sql.NULL
+                        : Casts.nullOf(column)));
+    return nulls;
   }
 }
