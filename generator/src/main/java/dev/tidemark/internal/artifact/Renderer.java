@@ -48,7 +48,7 @@ final class Renderer {
     if (!FixedBodies.isIncluded(draft, files, problems)) {
       return null;
     }
-    StringWriter out = new StringWriter(2048 + (draft.body == null ? 0 : draft.body.length()));
+    StringWriter out = new StringWriter(1024 + (draft.body == null ? 0 : draft.body.length()));
     String sql;
     // The header is not the template's to drop: leftovers are found by it.
     out.write(SqlFile.headerFor(draft.at));

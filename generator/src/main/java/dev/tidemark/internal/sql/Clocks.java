@@ -135,6 +135,6 @@ public final class Clocks {
     return Expr.of(
         "SAFE_CAST(" + "REGEXP_REPLACE(".repeat(rewrites.size()),
         text,
-        "," + lines + "\n  AS TIMESTAMP)");
+        Doc.text("," + lines + "\n  AS TIMESTAMP)"));
   }
 }

@@ -2,6 +2,8 @@ package dev.tidemark.internal.sql;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +41,8 @@ final class Doc {
     /** They share lines only in a script. */
     static final Style CLAUSES = new Style("", "", true, 0);
 
+    private static final Map<String, Style> OPERATORS = new ConcurrentHashMap<>();
+
     /** What ends each item but the last, and what starts each but the first. */
     final String after;
 
@@ -57,11 +61,14 @@ final class Doc {
       this.before = before;
       this.fills = fills;
       this.indent = indent;
-      this.gap = after.concat(" ").concat(before);
+      this.gap = after + " " + before;
     }
 
     static Style between(String operator) {
-      return new Style("", operator.concat(" "), true, 2);
+      Style known = OPERATORS.get(operator);
+      return known != null
+          ? known
+          : OPERATORS.computeIfAbsent(operator, word -> new Style("", word + " ", true, 2));
     }
   }
 
@@ -89,14 +96,22 @@ final class Doc {
     return new Doc(Kind.TEXT, sql, Style.WORDS, NO_PARTS, width);
   }
 
+  private static Doc word(String sql) {
+    return text(sql, sql.length());
+  }
+
   boolean isText() {
     return kind == Kind.TEXT;
   }
 
   /**
-   * Each piece is a part of a query, or else SQL as its text says. Neighbouring texts become one.
+   * Each piece is a part of a query, or else SQL without a line break. Neighbouring texts become
+   * one.
    */
   static Doc of(Object... pieces) {
+    if (pieces.length == 1) {
+      return one(pieces[0]);
+    }
     Doc[] parts = new Doc[pieces.length];
     int count = 0;
     for (Object piece : pieces) {
@@ -118,7 +133,7 @@ final class Doc {
   private static Doc one(Object piece) {
     return piece instanceof Doc own
         ? own
-        : piece instanceof Part part ? part.doc() : text(piece.toString());
+        : piece instanceof Part part ? part.doc() : word(piece.toString());
   }
 
   static Doc list(List<?> items) {

@@ -31,13 +31,8 @@ public sealed class Expr extends Part permits Condition {
     return new Expr(Doc.of(pieces), Binding.TERM);
   }
 
-  /** A name or a literal, in which any line break is escaped. */
-  static Expr word(String sql) {
-    return new Expr(Doc.text(sql, sql.length()), Binding.TERM);
-  }
-
   static Expr call(String function, Object... arguments) {
-    return of(function, "(", Doc.items(Doc.Style.LIST, arguments), ")");
+    return of(function.concat("("), Doc.items(Doc.Style.LIST, arguments), ")");
   }
 
   @Override
@@ -52,7 +47,7 @@ public sealed class Expr extends Part permits Condition {
 
   /** As an item of a select list, or a field of a STRUCT. */
   public Expr as(String name) {
-    Doc named = Doc.of(doc, " AS ", Identifiers.quote(name));
+    Doc named = Doc.of(doc, " AS ".concat(Identifiers.quote(name)));
     boolean isPlain = doc.isText() && doc.text.indexOf('(') < 0;
     return new Expr(isPlain ? named : named.apart(), Binding.TERM);
   }
@@ -176,7 +171,7 @@ public sealed class Expr extends Part permits Condition {
 
   /** True if the value is among those of the user's query. NULL is among none. */
   public Condition isIn(UserSql query) {
-    return is(" IN ", Doc.bracketed(Expr.of(query.text())));
+    return is(" IN ", Doc.bracketed(Expr.of(Doc.text(query.text()))));
   }
 
   /** A BOOL value as a condition. */

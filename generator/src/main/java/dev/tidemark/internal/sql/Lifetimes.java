@@ -40,7 +40,9 @@ final class Lifetimes {
     } else if (statement instanceof Statement.Block block) {
       visit(block.body(), null);
     } else {
-      parts(statement).forEach(part -> visit(part, tests));
+      for (Statement part : parts(statement)) {
+        visit(part, tests);
+      }
     }
   }
 

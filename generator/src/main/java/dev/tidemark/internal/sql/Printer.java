@@ -4,10 +4,13 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** Lays SQL out in lines. Whatever fits on one line stands on one. */
 final class Printer {
   static final int WIDTH = 130;
+
+  private static final List<String> INDENTS = IntStream.range(0, 32).mapToObj(" "::repeat).toList();
 
   private final StringBuilder out;
 
@@ -31,7 +34,7 @@ final class Printer {
   }
 
   static String print(Doc doc, boolean isDense) {
-    Printer printer = new Printer(Math.min(doc.width, isDense ? 1 << 15 : 1 << 11), isDense);
+    Printer printer = new Printer(Math.min(doc.width, 4096), isDense);
     printer.write(doc, 0, 1);
     return printer.out.toString();
   }
@@ -210,9 +213,7 @@ final class Printer {
     lineStart = out.length();
     lineIndent = indent;
     column = indent;
-    for (int i = 0; i < indent; i += 2) {
-      out.append("  ");
-    }
+    out.append(indent < INDENTS.size() ? INDENTS.get(indent) : " ".repeat(indent));
   }
 
   private void append(String text) {

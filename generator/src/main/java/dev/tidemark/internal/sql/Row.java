@@ -39,7 +39,7 @@ public record Row(String alias) {
   }
 
   public Expr column(String name) {
-    return Expr.word(prefix().concat(Identifiers.quote(name)));
+    return Expr.of(prefix().concat(Identifiers.quote(name)));
   }
 
   public Expr column(ColumnRef column) {

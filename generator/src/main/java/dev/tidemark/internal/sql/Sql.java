@@ -26,7 +26,7 @@ public final class Sql {
 
   /** A column of the step before, or a script's variable. */
   public static Expr name(String name) {
-    return Expr.word(Identifiers.quote(name));
+    return Expr.of(Identifiers.quote(name));
   }
 
   /** The same for a BOOL. */
@@ -52,7 +52,7 @@ public final class Sql {
   }
 
   public static Expr string(String text) {
-    return Expr.word(Literals.string(text));
+    return Expr.of(Literals.string(text));
   }
 
   /** The first columns of a query, for a GROUP BY or an ORDER BY. */
@@ -68,7 +68,7 @@ public final class Sql {
   }
 
   public static Condition condition(UserSql sql) {
-    return Expr.of(Expressions.bracketed(sql.text())).holds();
+    return Expr.of(Doc.text(Expressions.bracketed(sql.text()))).holds();
   }
 
   /** Each row of a query as JSON text. */

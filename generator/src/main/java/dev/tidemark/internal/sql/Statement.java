@@ -85,7 +85,11 @@ public sealed interface Statement {
   static Statement of(List<Statement> parts) {
     List<Statement> flat = new ArrayList<>();
     for (Statement part : parts) {
-      flat.addAll(part instanceof Sequence sequence ? sequence.parts() : List.of(part));
+      if (part instanceof Sequence sequence) {
+        flat.addAll(sequence.parts());
+      } else {
+        flat.add(part);
+      }
     }
     return flat.size() == 1 ? flat.get(0) : new Sequence(flat);
   }

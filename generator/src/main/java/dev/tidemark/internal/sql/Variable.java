@@ -14,7 +14,7 @@ public record Variable(String name, String type) {
   }
 
   public Expr value() {
-    return Expr.word(name);
+    return Expr.of(name);
   }
 
   public Condition isTrue() {
