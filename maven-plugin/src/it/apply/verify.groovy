@@ -3,7 +3,7 @@ try {
   def log = new File(basedir, 'build.log').text
   assert log.contains('[ERROR] Plan for') : 'a quiet build still says why it fails'
   assert log.contains('Applying to BigQuery project acme-prod (no environment).')
-  assert log.contains('Applied 5 changes.')
+  assert log.contains('Applied 6 changes.')
   assert log.contains('Left raw.t alone: it is already described')
   assert log.contains('Maven is offline, and tidemark:apply needs BigQuery')
   assert server.state.routines.containsKey('acme-prod.raw.t_between')
