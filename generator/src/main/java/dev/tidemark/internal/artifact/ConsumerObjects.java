@@ -45,7 +45,7 @@ final class ConsumerObjects implements Feature {
                 watermark(sql),
                 procedure(sql, project),
                 commit(plan, fits ? commit : sql.commit(false), project),
-                definition(consumer, sql.definition()),
+                definition(consumer, project).withBody(sql.definition()),
                 audit(sql)));
     consumer
         .generatedTables()
@@ -120,6 +120,16 @@ final class ConsumerObjects implements Feature {
                     ? "Keeps one row in " + target + " for each live key of " + source + "."
                     : "Delivers each row committed to " + source + " into " + target + ", once.")
             .with("parameters", ConsumerSql.parameters());
+    return laidOut(draft, plan, script);
+  }
+
+  private static Draft definition(BoundConsumer consumer, Project project) {
+    Draft draft =
+        Draft.of(consumer, "definition")
+            .note(
+                "After each call, each table of "
+                    + consumer.address()
+                    + " equals its query here. This file is not deployed.");
     if (!consumer.members().isEmpty()) {
       List<String> others =
           project.descriptors().stream()
@@ -138,16 +148,7 @@ final class ConsumerObjects implements Feature {
                   ? ", which is all of them."
                   : ", and not " + Text.abbreviate(String.join(", ", others), 200) + "."));
     }
-    return laidOut(draft, plan, script);
-  }
-
-  private static Draft definition(BoundConsumer consumer, String queries) {
-    return Draft.of(consumer, "definition")
-        .note(
-            "After each call, each table of "
-                + consumer.address()
-                + " equals its query here. This file is not deployed.")
-        .withBody(queries);
+    return draft;
   }
 
   private static Draft catchUp(BoundConsumer consumer) {

@@ -1,4 +1,4 @@
-/** Internal: the queries and expressions inside the generated statements, built with jOOQ. */
+/** Internal: the queries and expressions inside the generated statements. */
 @NullMarked
 package dev.tidemark.internal.query;
 
