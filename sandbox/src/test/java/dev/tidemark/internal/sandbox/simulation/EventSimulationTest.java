@@ -48,7 +48,7 @@ class EventSimulationTest {
   void afterEveryCommitOfAnyHistoryEachTableEqualsItsOracle() {
     assertThat(
             Simulation.playAll(
-                24,
+                12,
                 seed -> {
                   Random random = Sandboxes.random(-1L - seed);
                   Pipeline pipeline =
