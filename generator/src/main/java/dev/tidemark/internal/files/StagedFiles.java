@@ -2,17 +2,19 @@ package dev.tidemark.internal.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
 
 import dev.tidemark.internal.problem.Failure;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,20 +33,46 @@ public final class StagedFiles {
     write(Map.of(file, text), List.of());
   }
 
-  /** Writes every text to a temporary file, and only then deletes and renames. */
+  /**
+   * Writes every text to a temporary place, and only then deletes and renames. A new folder is
+   * renamed as a whole.
+   */
   public static void write(Map<Path, String> texts, Collection<Path> deletions) {
-    String run = Temporaries.newPrefix();
-    Map<Path, Path> staged = new LinkedHashMap<>();
-    Map<Path, Boolean> existed = new HashMap<>();
-    for (Path file : texts.keySet()) {
-      Path folder = requireNonNull(file.toAbsolutePath().getParent());
-      if (existed.computeIfAbsent(folder, StagedFiles::prepare) && Files.isDirectory(file)) {
-        throw Failure.toFix("Could not write " + file + ": a folder has that name. Move it away.");
+    Map<Path, List<Path>> folders =
+        texts.keySet().stream().collect(groupingBy(StagedFiles::folderOf));
+    for (Path folder : folders.keySet()) {
+      if (!Files.isDirectory(folder)) {
+        attempt("create " + folder, () -> Files.createDirectories(folderOf(folder)));
       }
-      staged.put(file, folder.resolve(run + staged.size()));
     }
-    try (Temporaries temporaries = new Temporaries(staged.values())) {
-      List.copyOf(staged.entrySet()).parallelStream()
+    String run = Temporaries.newPrefix();
+    Map<Path, Path> renames = new LinkedHashMap<>();
+    List<Map.Entry<Path, Path>> places = new ArrayList<>();
+    List<Path> newFolders = new ArrayList<>();
+    folders.forEach(
+        (folder, files) -> {
+          if (Files.isDirectory(folder)) {
+            Temporaries.sweep(folder);
+            for (Path file : files) {
+              Path place = folder.resolve(run + renames.size());
+              renames.put(requireNoFolder(file), place);
+              places.add(Map.entry(file, place));
+            }
+          } else {
+            Path place = folder.resolveSibling(run + renames.size());
+            renames.put(requireNoFile(folder), place);
+            newFolders.add(place);
+            files.forEach(file -> places.add(Map.entry(file, place.resolve(file.getFileName()))));
+          }
+        });
+    try (Temporaries temporaries = new Temporaries(renames.values())) {
+      for (Path folder : newFolders) {
+        temporaries.unlessStopping(
+            () ->
+                attempt(
+                    "create a folder in " + folderOf(folder), () -> Files.createDirectory(folder)));
+      }
+      places.parallelStream()
           .forEach(
               entry -> {
                 byte[] bytes = requireNonNull(texts.get(entry.getKey())).getBytes(UTF_8);
@@ -56,30 +84,34 @@ public final class StagedFiles {
       temporaries.unlessStopping(
           () -> {
             deletions.forEach(file -> attempt("delete " + file, () -> Files.deleteIfExists(file)));
-            List.copyOf(staged.entrySet()).parallelStream()
-                .forEach(
-                    entry ->
-                        attempt(
-                            "write " + entry.getKey(),
-                            () ->
-                                Files.move(
-                                    entry.getValue(),
-                                    entry.getKey(),
-                                    StandardCopyOption.ATOMIC_MOVE)));
+            List.copyOf(renames.entrySet()).parallelStream().forEach(StagedFiles::rename);
           });
       temporaries.allMoved();
     }
   }
 
-  /** Creates the folder, or sweeps it and returns true if it is there already. */
-  private static boolean prepare(Path folder) {
-    boolean exists = Files.isDirectory(folder);
-    if (exists) {
-      Temporaries.sweep(folder);
-    } else {
-      attempt("create " + folder, () -> Files.createDirectories(folder));
+  private static Path folderOf(Path file) {
+    return requireNonNull(file.toAbsolutePath().getParent());
+  }
+
+  private static Path requireNoFolder(Path file) {
+    if (Files.isDirectory(file)) {
+      throw Failure.toFix("Could not write " + file + ": a folder has that name. Move it away.");
     }
-    return exists;
+    return file;
+  }
+
+  private static Path requireNoFile(Path folder) {
+    if (Files.exists(folder, LinkOption.NOFOLLOW_LINKS)) {
+      throw Failure.toFix("Could not create " + folder + ": a file has that name. Move it away.");
+    }
+    return folder;
+  }
+
+  private static void rename(Map.Entry<Path, Path> staged) {
+    attempt(
+        "write " + staged.getKey(),
+        () -> Files.move(staged.getValue(), staged.getKey(), StandardCopyOption.ATOMIC_MOVE));
   }
 
   private static void attempt(String action, Operation operation) {

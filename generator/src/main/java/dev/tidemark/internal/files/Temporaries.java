@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.problem.Failure;
 import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
@@ -12,6 +14,7 @@ import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Temporary files that are removed after a failure or Ctrl-C, and by a later run after a kill. */
 public final class Temporaries implements AutoCloseable {
@@ -53,9 +56,17 @@ public final class Temporaries implements AutoCloseable {
       Matcher name = NAME.matcher(file.getName());
       if (name.matches()
           && (name.group(1) == null || ProcessHandle.of(Long.parseLong(name.group(1))).isEmpty())) {
-        file.delete();
+        delete(file);
       }
     }
+  }
+
+  /** A temporary folder holds only files, and a link is never followed. */
+  private static void delete(File file) {
+    if (Files.isDirectory(file.toPath(), LinkOption.NOFOLLOW_LINKS)) {
+      Stream.of(requireNonNullElse(file.listFiles(), new File[0])).forEach(File::delete);
+    }
+    file.delete();
   }
 
   /** The clean-up waits for work that has begun, and no work begins after it. */
@@ -79,7 +90,7 @@ public final class Temporaries implements AutoCloseable {
     lock.writeLock().lock();
     try {
       stopping = true;
-      files.forEach(file -> file.toFile().delete());
+      files.forEach(file -> delete(file.toFile()));
     } finally {
       lock.writeLock().unlock();
     }

@@ -1,6 +1,7 @@
 package dev.tidemark.internal.output;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.contentOf;
 
 import dev.tidemark.api.Tidemark;
@@ -12,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -199,6 +201,25 @@ class OutputFolderTest {
     assertThat(Tidemark.project(folder).generate().successful()).isTrue();
     assertThat(dead).noneMatch(Files::exists);
     assertThat(kept).allMatch(Files::exists);
+  }
+
+  @Test
+  void aNewFolderThatAKilledRunLeftIsSweptUp() {
+    Path left = Descriptors.write(folder, "sql/.tidemark-999999999999-ab12-0/c.sql", "CREATE");
+    assertThat(project.generate().successful()).isTrue();
+    assertThat(left.getParent()).doesNotExist();
+  }
+
+  @Test
+  void aFailedWriteLeavesNoPartOfANewFolder() {
+    Path zone = folder.resolve("sql/zone");
+    assertThatThrownBy(
+            () ->
+                StagedFiles.write(
+                    Map.of(zone.resolve("a.sql"), "", zone.resolve("b".repeat(300)), ""),
+                    List.of()))
+        .hasMessageContaining("Could not write");
+    assertThat(folder.resolve("sql").toFile().list()).containsExactlyInAnyOrder("raw", "other");
   }
 
   private static final String CONSUMER =
