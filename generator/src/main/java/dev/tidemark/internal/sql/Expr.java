@@ -5,7 +5,7 @@ import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.text.Text;
 
 /** A value. It knows how tightly it binds, so it gets brackets only where it needs them. */
-public sealed class Expr extends Part permits Condition {
+public sealed class Expr extends Part permits Condition, Variable {
   /** From the loosest to the tightest. */
   enum Binding {
     UNKNOWN,

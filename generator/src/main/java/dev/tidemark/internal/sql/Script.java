@@ -107,7 +107,7 @@ public record Script(String sql) {
             ";");
       } else if (statement instanceof Statement.Call call) {
         Object[] arguments =
-            Stream.concat(call.arguments().stream(), Stream.of(call.result().value())).toArray();
+            Stream.concat(call.arguments().stream(), Stream.of(call.result())).toArray();
         return Doc.of("CALL ", Expr.call(Identifiers.quote(call.procedure()), arguments), ";");
       } else if (statement instanceof Statement.Stage stage) {
         // BigQuery documents no OR REPLACE inside a transaction.

@@ -3,8 +3,15 @@ package dev.tidemark.internal.sql;
 import dev.tidemark.internal.model.TypeKind;
 import java.util.List;
 
-/** A script's variable. {@link Script} declares each one that is assigned. */
-public record Variable(String name, String type) {
+/** A script's variable, and its value. {@link Script} declares each one that is assigned. */
+public final class Variable extends Expr {
+  private final String type;
+
+  public Variable(String name, String type) {
+    super(Doc.text(name), Binding.TERM);
+    this.type = type;
+  }
+
   public static Variable of(String name, TypeKind kind) {
     return new Variable(name, kind.name());
   }
@@ -13,33 +20,29 @@ public record Variable(String name, String type) {
     return new Variable(name, "ARRAY<" + kind + ">");
   }
 
-  public Expr value() {
-    return Expr.of(name);
+  public String name() {
+    return doc().text;
   }
 
-  public Condition isTrue() {
-    return value().holds();
+  public String type() {
+    return type;
   }
 
   public Condition isPositive() {
-    return value().gt(0);
+    return gt(0);
   }
 
   public Condition isZero() {
-    return value().eq(0);
-  }
-
-  public Condition isNull() {
-    return value().isNull();
+    return eq(0);
   }
 
   /** For an array. */
   public Condition has(Expr element) {
-    return element.isIn(value());
+    return element.isIn(this);
   }
 
   public Condition hasAny() {
-    return Lists.length(value()).gt(0);
+    return Lists.length(this).gt(0);
   }
 
   public Expr noElements() {
@@ -51,6 +54,6 @@ public record Variable(String name, String type) {
   }
 
   public Statement add(Expr amount) {
-    return set(value().plus(amount));
+    return set(plus(amount));
   }
 }

@@ -84,7 +84,7 @@ public record Audit(Context context) {
   public Script asJson() {
     List<Expr> header =
         List.of(
-            Variables.END.value().as(Watermark.COLUMN),
+            Variables.END.as(Watermark.COLUMN),
             new JudgedRows(context).judgedFrom().as("judged_from"));
     return Script.of(
         ofParameters(true),
@@ -115,13 +115,13 @@ public record Audit(Context context) {
                 findings(false),
                 UNJUDGED.isNull()),
             Statement.when(
-                verdict.value().isNotNull(),
+                verdict.isNotNull(),
                 Statement.raise(
                     Sql.string(
                         "The audit of "
                             + address
                             + " found rows that differ from their definition in "),
-                    verdict.value(),
+                    verdict,
                     Sql.string(". To see them, run: tidemark audit " + address)))),
         null);
   }
@@ -139,7 +139,7 @@ public record Audit(Context context) {
   }
 
   private static From findings(boolean withExamples) {
-    return From.unnest(found(withExamples).value(), FINDING.alias());
+    return From.unnest(found(withExamples), FINDING.alias());
   }
 
   private Statement ofParameters(boolean withExamples) {

@@ -131,11 +131,10 @@ record AuditedBasis(
     UnaryOperator<Expr> stored =
         time -> reach.kind() == TypeKind.DATE ? Times.safeDate(time, basis.zone()) : time;
     return reach.set(
-        Choices.ifNull(stored.apply(Times.safeMinus(Audit.FIRST.value(), margin)), reach.lowest()),
+        Choices.ifNull(stored.apply(Times.safeMinus(Audit.FIRST, margin)), reach.lowest()),
         judged().stream().anyMatch(Sessions.class::isInstance)
             ? reach.highest()
-            : Choices.ifNull(
-                stored.apply(Times.safePlus(Audit.LAST.value(), margin)), reach.highest()));
+            : Choices.ifNull(stored.apply(Times.safePlus(Audit.LAST, margin)), reach.highest()));
   }
 
   /** A period is longer when the clocks change. */

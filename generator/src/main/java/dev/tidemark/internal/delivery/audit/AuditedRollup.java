@@ -66,7 +66,7 @@ final class AuditedRollup {
       gaps.add(
           new Audit.Gap(
               name,
-              definition.period(Audit.FIRST.value()).ge(whole).isNotTrue(),
+              definition.period(Audit.FIRST).ge(whole).isNotTrue(),
               Texts.joined(
                   List.of(
                       Sql.string("The periods before "),
@@ -122,10 +122,10 @@ final class AuditedRollup {
   }
 
   private Statement setPeriods(@Nullable Expr whole) {
-    Expr first = definition.period(Audit.FIRST.value());
+    Expr first = definition.period(Audit.FIRST);
     return judged.setOrOpen(
         whole == null ? first : Choices.greatest(whole, Choices.ifNull(first, whole)),
-        definition.period(Audit.LAST.value()));
+        definition.period(Audit.LAST));
   }
 
   private Select groups() {

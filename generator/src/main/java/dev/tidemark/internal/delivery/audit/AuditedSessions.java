@@ -41,7 +41,7 @@ record AuditedSessions(Context context, AuditedBasis target, SessionsPlan plan) 
     ComparedSummary compared = compared();
 
     Row old = context.as().old();
-    Expr earliest = Times.safeMinus(JUDGED.from().value(), sessions().spec().gap());
+    Expr earliest = Times.safeMinus(JUDGED.from(), sessions().spec().gap());
     Select all =
         definition.of(
             target.rows(sessions()),
@@ -53,7 +53,7 @@ record AuditedSessions(Context context, AuditedBasis target, SessionsPlan plan) 
             "Work out the sessions that "
                 + sessions().table().name().brief()
                 + " should have, of those that start in the range.",
-            JUDGED.setOrOpen(Audit.FIRST.value(), Audit.LAST.value()),
+            JUDGED.setOrOpen(Audit.FIRST, Audit.LAST),
             new Statement.Stage(
                 expected(),
                 Select.all(all.rows()).where(JUDGED.holds(Sql.name(Sessions.STARTED_AT)))),

@@ -124,7 +124,7 @@ record AuditedSource(Context context, @Nullable RowTime time, Span range) {
                   + " it."),
           span()
               .set(
-                  Choices.ifNull(Times.safeMinus(range.from().value(), lead), span().lowest()),
+                  Choices.ifNull(Times.safeMinus(range.from(), lead), span().lowest()),
                   span().highest()));
     }
     return Statement.of(
@@ -132,7 +132,7 @@ record AuditedSource(Context context, @Nullable RowTime time, Span range) {
         needed().stream().anyMatch(each -> each.sql().readsWholeRow())
             ? Statement.NOTHING
             : Statement.when(
-                Condition.any(Audit.FIRST.value().isNotNull(), Audit.LAST.value().isNotNull()),
+                Condition.any(Audit.FIRST.isNotNull(), Audit.LAST.isNotNull()),
                 Statement.comment(
                     "Nothing bounds where the rows of the range lie, so their times"
                         + (context.source().dedupe() == null ? "" : " and keys")
@@ -165,8 +165,8 @@ record AuditedSource(Context context, @Nullable RowTime time, Span range) {
         source
             .tables()
             .past(
-                Variables.END.value(),
-                Times.justBefore(Variables.END.value()),
+                Variables.END,
+                Times.justBefore(Variables.END),
                 Stream.concat(
                         context.plan().read().stream(),
                         Stream.of(Column.timestamp(Partition.PSEUDO_COLUMN, partition.at()))
@@ -208,9 +208,7 @@ record AuditedSource(Context context, @Nullable RowTime time, Span range) {
     }
     Expr recent =
         Times.startOf(
-            partition.granularity(),
-            Times.minus(Variables.END.value(), Duration.ofDays(1)),
-            Zone.UTC);
+            partition.granularity(), Times.minus(Variables.END, Duration.ofDays(1)), Zone.UTC);
     return Select.asStruct(
             List.of(
                 Aggregates.min(Choices.ifNull(found, recent)),

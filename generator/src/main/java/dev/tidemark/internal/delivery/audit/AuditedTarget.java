@@ -90,11 +90,11 @@ final class AuditedTarget {
         .reduce(Choices::greatest)
         .ifPresent(cutoff -> values.put(JudgedRows.CUTOFF, cutoff));
     values.putAll(State.of(List.of(offsets)).reads);
-    Condition isWhole = offsets.isAt(Variables.END.value());
+    Condition isWhole = offsets.isAt(Variables.END);
     return Statement.of(
         Statement.setFrom(values, context.watermark()),
         Statement.require(
-            Variables.END.value().isNotNull(),
+            Variables.END.isNotNull(),
             AuditScope.REFUSED
                 + consumer.address()
                 + " has not delivered yet. Call it once its lag has passed."),

@@ -113,7 +113,7 @@ final class JudgedRows {
 
   /** NULL if no day is too early. */
   Expr judgedFrom() {
-    return cutoffs().isEmpty() ? Times.unknown() : CUTOFF.value();
+    return cutoffs().isEmpty() ? Times.unknown() : CUTOFF;
   }
 
   Statement setRange() {
@@ -122,13 +122,13 @@ final class JudgedRows {
     }
     Expr start =
         cutoffs().isEmpty()
-            ? Audit.FIRST.value()
-            : Choices.greatest(CUTOFF.value(), Choices.ifNull(Audit.FIRST.value(), CUTOFF.value()));
+            ? Audit.FIRST
+            : Choices.greatest(CUTOFF, Choices.ifNull(Audit.FIRST, CUTOFF));
     return range.setOrOpen(
         stored(start),
         range.kind() == TypeKind.TIMESTAMP
-            ? Audit.LAST.value()
-            : Times.previous(stored(Times.justAfter(Audit.LAST.value())), range.kind()));
+            ? Audit.LAST
+            : Times.previous(stored(Times.justAfter(Audit.LAST)), range.kind()));
   }
 
   /**
@@ -149,8 +149,7 @@ final class JudgedRows {
     Expr column = row.column(requireNonNull(time).column().name());
     Condition early =
         Condition.all(
-                column.ge(stored(CUTOFF.value())),
-                arrivedLate(each -> row.column(each.inTarget().name())))
+                column.ge(stored(CUTOFF)), arrivedLate(each -> row.column(each.inTarget().name())))
             .isNotTrue();
     Select keys = Select.of(key).from(row.of(AuditedTarget.DEFINED)).where(early);
     return scope.sourceExpiry() == null
@@ -161,7 +160,7 @@ final class JudgedRows {
   private Condition arrivedLate(Function<Arrival, Expr> value) {
     return arrival == null || !sourceIsPartial() || isByArrival()
         ? Condition.NONE
-        : value.apply(arrival).ge(Times.minus(CUTOFF.value(), MARGIN)).isNotFalse();
+        : value.apply(arrival).ge(Times.minus(CUTOFF, MARGIN)).isNotFalse();
   }
 
   Condition hasEntry() {
@@ -185,11 +184,11 @@ final class JudgedRows {
       gaps.add(
           new Audit.Gap(
               name,
-              Audit.FIRST.value().ge(CUTOFF.value()).isNotTrue(),
+              Audit.FIRST.ge(CUTOFF).isNotTrue(),
               Texts.joined(
                   List.of(
                       Sql.string("The rows from before "),
-                      Times.inUtc(CUTOFF.value()),
+                      Times.inUtc(CUTOFF),
                       Sql.string(", because " + String.join(" and ", cutoffs().keySet()) + ".")))));
     }
     if (scope.startsNow()) {

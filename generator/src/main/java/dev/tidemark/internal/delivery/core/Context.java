@@ -109,8 +109,8 @@ public record Context(
   /** When a call may add rows of earlier commits to its own; no condition if never. */
   public Condition recalls() {
     return Condition.any(
-        Variables.EVERY_KEY.isTrue().onlyIf(plan.target().recallsSource()),
-        Variables.ERASING.isTrue().onlyIf(plan.watches().revives()));
+        Variables.EVERY_KEY.holds().onlyIf(plan.target().recallsSource()),
+        Variables.ERASING.holds().onlyIf(plan.watches().revives()));
   }
 
   /** True if the commit may reach more rows than its window has. */
@@ -118,13 +118,13 @@ public record Context(
     return Condition.any(
         Mode.CALL.holdsNot(),
         recalls(),
-        Variables.ERASING.isTrue().onlyIf(erases()),
-        Variables.FOLLOWING.isTrue().onlyIf(plan.watches().lookups() != null));
+        Variables.ERASING.holds().onlyIf(erases()),
+        Variables.FOLLOWING.holds().onlyIf(plan.watches().lookups() != null));
   }
 
   /** True if the commit has much to do. */
   public Condition isLarge() {
-    return Condition.any(Variables.READ.value().gt(plan.thresholds().sliceSize()), goesBack());
+    return Condition.any(Variables.READ.gt(plan.thresholds().sliceSize()), goesBack());
   }
 
   /** Runs in a replay alone. */
@@ -155,7 +155,7 @@ public record Context(
    * one.
    */
   public Statement markStopped() {
-    return Dml.update(watermark(), Map.of(Watermark.OVERWRITTEN_AT, Variables.WATERMARK.value()));
+    return Dml.update(watermark(), Map.of(Watermark.OVERWRITTEN_AT, Variables.WATERMARK));
   }
 
   /** Ends the error of SQL that a row's values can make fail. */

@@ -215,7 +215,7 @@ public record Delta(
     Condition everywhere =
         Condition.any(
             Variables.AFRESH
-                .isTrue()
+                .holds()
                 .onlyIf(
                     views.stream()
                         .anyMatch(view -> view instanceof RollupPlan rollup && isSliced(rollup))),
@@ -251,8 +251,8 @@ public record Delta(
     return cut(
         isLarge,
         Condition.any(
-            Variables.ERASING.isTrue().onlyIf(context.erases() && !views.isEmpty()),
-            Variables.FOLLOWING.isTrue().onlyIf(context.plan().watches().lookups() != null)));
+            Variables.ERASING.holds().onlyIf(context.erases() && !views.isEmpty()),
+            Variables.FOLLOWING.holds().onlyIf(context.plan().watches().lookups() != null)));
   }
 
   /** Stages the change from these rows. */

@@ -26,10 +26,10 @@ public enum Mode {
   }
 
   public Condition holds() {
-    return PARAMETER.value().eq(value());
+    return PARAMETER.eq(value());
   }
 
   public Condition holdsNot() {
-    return PARAMETER.value().ne(value());
+    return PARAMETER.ne(value());
   }
 }

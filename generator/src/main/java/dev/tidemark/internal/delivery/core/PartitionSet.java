@@ -59,7 +59,7 @@ public record PartitionSet(Variable first, Variable last, Variable list) {
   }
 
   public Condition inRange(Expr column) {
-    return column.between(first.value(), last.value());
+    return column.between(first, last);
   }
 
   public Condition holds(Expr column) {
@@ -90,6 +90,6 @@ public record PartitionSet(Variable first, Variable last, Variable list) {
   public Condition mayHold(Expr column) {
     return Condition.all(
         Condition.any(first.isNull(), inRange(column)),
-        Condition.any(Lists.length(list.value()).eq(0), list.has(column)));
+        Condition.any(Lists.length(list).eq(0), list.has(column)));
   }
 }

@@ -111,17 +111,17 @@ public record Slices(List<Column> times, boolean isHourly, Variable cuts, int si
 
   /** NULL for no time. */
   private Expr numberOf(Expr time, TypeKind kind) {
-    return Lists.bucket(unit(time, kind), cuts.value());
+    return Lists.bucket(unit(time, kind), cuts);
   }
 
   /** True for a time of the current slice, and NULL for none. */
   public Condition has(Expr time, TypeKind kind) {
-    return numberOf(time, kind).eq(SLICE.value());
+    return numberOf(time, kind).eq(SLICE);
   }
 
   /** The same, but a row without a time is in the first slice. */
   Condition hasRow(Expr time, TypeKind kind) {
-    return Choices.ifNull(numberOf(time, kind), Sql.number(0)).eq(SLICE.value());
+    return Choices.ifNull(numberOf(time, kind), Sql.number(0)).eq(SLICE);
   }
 
   /** Runs the body for each slice, if the condition holds. */
@@ -129,7 +129,7 @@ public record Slices(List<Column> times, boolean isHourly, Variable cuts, int si
     return Statement.of(
         SLICE.set(Sql.number(0)),
         new Statement.Loop(
-            Condition.all(due, SLICE.value().le(Lists.length(cuts.value()))),
+            Condition.all(due, SLICE.le(Lists.length(cuts))),
             Statement.of(body, SLICE.add(Sql.number(1)))));
   }
 }

@@ -47,7 +47,7 @@ public record Span(Variable from, Variable through, TypeKind kind) {
   }
 
   public Condition holds(Expr column) {
-    return column.between(from.value(), through.value());
+    return column.between(from, through);
   }
 
   public Condition holdsOrIsNull(Expr column) {

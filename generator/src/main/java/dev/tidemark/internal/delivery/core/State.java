@@ -33,7 +33,7 @@ public final class State {
   /** Reads the variable from this column, and writes it back there. */
   public void keep(Variable variable, String column) {
     reads.put(variable, Sql.name(column));
-    writes.put(column, variable.value());
+    writes.put(column, variable);
   }
 
   /** True if the column has the watermark, as it does unless a commit went by without it. */

@@ -52,11 +52,11 @@ public record Tally(BoundConsumer consumer, List<Variable> counters) {
   }
 
   public Expr orZero(Variable counter) {
-    return counters.contains(counter) ? counter.value() : Sql.number(0);
+    return counters.contains(counter) ? counter : Sql.number(0);
   }
 
   public Expr read() {
-    return more(Variables.READ.value(), Variables.REREAD);
+    return more(Variables.READ, Variables.REREAD);
   }
 
   public Expr unrejected() {
@@ -85,10 +85,10 @@ public record Tally(BoundConsumer consumer, List<Variable> counters) {
   }
 
   private Expr more(Expr total, Variable counter) {
-    return counters.contains(counter) ? total.plus(counter.value()) : total;
+    return counters.contains(counter) ? total.plus(counter) : total;
   }
 
   private Expr less(Expr total, Variable counter) {
-    return counters.contains(counter) ? total.minus(counter.value()) : total;
+    return counters.contains(counter) ? total.minus(counter) : total;
   }
 }

@@ -52,14 +52,13 @@ public final class Commit {
    * @param phase what the operators write with
    */
   public Statement everyWindow(Function<Operator, Statement> phase) {
-    Map<Variable, Expr> next =
-        new LinkedHashMap<>(Map.of(Variables.WATERMARK, Variables.END.value()));
-    next.put(Variables.START, Variables.END.value());
+    Map<Variable, Expr> next = new LinkedHashMap<>(Map.of(Variables.WATERMARK, Variables.END));
+    next.put(Variables.START, Variables.END);
     next.putAll(state.next);
     return Statement.of(
         open(),
         new Statement.Loop(
-            Variables.START.value().lt(Variables.STOP.value()).isNotFalse(),
+            Variables.START.lt(Variables.STOP).isNotFalse(),
             Statement.of(once(phase), Statement.setAll(next))),
         each(Operator::finish));
   }
@@ -67,8 +66,8 @@ public final class Commit {
   /** Stages, writes in one transaction, and drops the temporary tables. */
   public Statement once(Function<Operator, Statement> phase) {
 
-    Map<String, Expr> writes = new LinkedHashMap<>(Map.of(Watermark.COLUMN, Variables.END.value()));
-    writes.put(Watermark.REPLAYED_AT, Variables.NEXT_REPLAYED.value());
+    Map<String, Expr> writes = new LinkedHashMap<>(Map.of(Watermark.COLUMN, Variables.END));
+    writes.put(Watermark.REPLAYED_AT, Variables.NEXT_REPLAYED);
     writes.putAll(state.writes);
     Statement transaction =
         new Statement.Transaction(
@@ -90,14 +89,14 @@ public final class Commit {
                     claim(writes),
                     each(Operator::report))),
             Condition.any(
-                Variables.BUSY.isTrue(),
-                Variables.INTACT.isTrue().not().onlyIf(context.plan().viewState() != null)));
+                Variables.BUSY.holds(),
+                Variables.INTACT.holds().not().onlyIf(context.plan().viewState() != null)));
     Statement onFailure = each(Operator::onFailure);
     return new Statement.Block(
         Statement.of(
             each(Operator::stage),
             onFailure.isNothing() ? transaction : new Statement.Handled(transaction, onFailure)),
-        List.of(Variables.BUSY.isTrue()));
+        List.of(Variables.BUSY.holds()));
   }
 
   /** A replay leaves the watermark as it is, so its own trace must be unchanged too. */
@@ -106,8 +105,8 @@ public final class Commit {
         Dml.update(
             context.watermark(),
             values,
-            Sql.name(Watermark.COLUMN).isSame(Variables.WATERMARK.value()),
-            Sql.name(Watermark.REPLAYED_AT).isSame(Variables.REPLAYED.value())),
+            Sql.name(Watermark.COLUMN).isSame(Variables.WATERMARK),
+            Sql.name(Watermark.REPLAYED_AT).isSame(Variables.REPLAYED)),
         Statement.require(
             Sql.ROW_COUNT.eq(1),
             context.stopped("another call moved the watermark first. No row was written twice.")));

@@ -47,10 +47,8 @@ public record LogRun(Context context, Table log, Entry entry) implements Operato
     public static Entry of(Context context) {
       boolean backfills = context.consumer().backfills();
       Expr start =
-          backfills
-              ? Variables.WATERMARK.value()
-              : Choices.ifNull(Variables.START.value(), Variables.WATERMARK.value());
-      Condition stays = Restart.STAYS.isTrue().onlyIf(context.replay() != null);
+          backfills ? Variables.WATERMARK : Choices.ifNull(Variables.START, Variables.WATERMARK);
+      Condition stays = Restart.STAYS.holds().onlyIf(context.replay() != null);
       Expr ofCall =
           backfills
               ? Choices.choose(Variables.FIRST, Sql.string("backfill"), Sql.string("append"))
@@ -63,11 +61,11 @@ public record LogRun(Context context, Table log, Entry entry) implements Operato
                   ? Mode.CATCH_UP.value()
                   : Choices.choose(stays, Mode.REPLAY.value(), Mode.CATCH_UP.value()));
       return stays.isAbsent()
-          ? new Entry(kind, start, Variables.END.value())
+          ? new Entry(kind, start, Variables.END)
           : new Entry(
               kind,
-              Choices.choose(stays, ReplayRange.START.value(), start),
-              Choices.choose(stays, ReplayRange.END.value(), Variables.END.value()));
+              Choices.choose(stays, ReplayRange.START, start),
+              Choices.choose(stays, ReplayRange.END, Variables.END));
     }
   }
 
@@ -87,16 +85,16 @@ public record LogRun(Context context, Table log, Entry entry) implements Operato
                 entry.end(),
                 Times.now(),
                 tally.read(),
-                Variables.WRITTEN.value(),
+                Variables.WRITTEN,
                 entry.kind(),
                 tally.orZero(Variables.REJECTED),
                 tally.duplicates(),
                 tally.orZero(Variables.FILTERED),
-                Variables.REMOVED.value()));
+                Variables.REMOVED));
     Stream.of(Variables.UNCOUNTED, Variables.FLAGGED, Variables.TIED, Variables.UNNESTED)
         .filter(tally.counters()::contains)
-        .forEach(counter -> values.add(counter.value()));
-    values.add(Sql.BYTES_BILLED.minus(BILLED.value()));
+        .forEach(counter -> values.add(counter));
+    values.add(Sql.BYTES_BILLED.minus(BILLED));
     return Dml.insert(
         log.name(), log.columns().stream().map(Column::name).toList(), Select.of(values));
   }

@@ -118,7 +118,7 @@ public record SetAside(Context context) implements Operator {
                         .from(excess().rows())
                         .where(
                             Delta.GOES,
-                            Condition.any(TRACED, ReplayRange.ALLOW_FEWER.isTrue())
+                            Condition.any(TRACED, ReplayRange.ALLOW_FEWER.holds())
                                 .onlyIf(!inPlace)))),
         insert(
             Select.of(ENTRY.all())

@@ -53,7 +53,7 @@ public record StageBatch(Context context, String story, Statement batch) impleme
         : new Statement.Section(
             "Apply the descriptor to each row.",
             story(context, story),
-            Statement.when(Variables.BUSY.isTrue(), statements()));
+            Statement.when(Variables.BUSY.holds(), statements()));
   }
 
   public Statement statements() {
@@ -109,7 +109,7 @@ public record StageBatch(Context context, String story, Statement batch) impleme
             first,
             Choices.ifNull(
                 Aggregates.min(Choices.only(isNew, firstFailed(flags.named(List.of(), misfits)))),
-                first.value()));
+                first));
       }
     }
     RowSteps rows = RowSteps.passed(context, null);
@@ -134,10 +134,10 @@ public record StageBatch(Context context, String story, Statement batch) impleme
             ? Statement.NOTHING
             : Statement.setFrom(figures, rows.row.of(RowFlags.TABLE)),
         Statement.when(
-                STOPPER.value().isNotNull(),
+                STOPPER.isNotNull(),
                 Statement.raise(
                     Sql.string(context.stopped("a row fails the check ")),
-                    STOPPER.value(),
+                    STOPPER,
                     Sql.string(
                         ". To go on, give that check else: set_aside, and apply. No row will be"
                             + " skipped.")))
@@ -162,7 +162,7 @@ public record StageBatch(Context context, String story, Statement batch) impleme
     return Statement.when(
         Mode.CALL.holds(),
         Statement.when(
-                MISFIT.value().isNotNull(),
+                MISFIT.isNotNull(),
                 Statement.raise(
                     Sql.string(
                         address
@@ -170,19 +170,19 @@ public record StageBatch(Context context, String story, Statement batch) impleme
                             + context.plan().rejectedName().brief()
                             + ":"),
                     Sql.string(" a value does not fit the type of the computed column "),
-                    MISFIT.value(),
+                    MISFIT,
                     Sql.string(
                         ". Mend that column and replay. Or, to set such rows aside without this"
                             + " error, add a check that they fail.")))
             .onlyIf(!validation.unfollowed().isEmpty()),
         Statement.when(
-                UNFIT.value().isNotNull(),
+                UNFIT.isNotNull(),
                 Statement.raise(
                     Sql.string(
                         address
                             + " delivered its rows, but a value does not fit the type of the"
                             + " computed column "),
-                    UNFIT.value(),
+                    UNFIT,
                     Sql.string(
                         ", and so is NULL. Once you have mended the table that it looks up, the"
                             + " next call corrects it.")))

@@ -66,9 +66,9 @@ public record Unlisting(Context context, Erasure erasure) implements Operator {
         FOUND.set(Condition.FALSE),
         Statement.when(
             Condition.all(
-                Variables.ERASING.isTrue(),
-                BEFORE.value().isNotNull(),
-                Condition.any(Mode.CALL.holds(), ReplayRange.ALL.isTrue().not().onlyIf(hasRanges))),
+                Variables.ERASING.holds(),
+                BEFORE.isNotNull(),
+                Condition.any(Mode.CALL.holds(), ReplayRange.ALL.holds().not().onlyIf(hasRanges))),
             Statement.comment(
                 "See whether a key has left the list while the source has its rows. A list that is"
                     + " new has no past to compare with."),
@@ -76,9 +76,7 @@ public record Unlisting(Context context, Erasure erasure) implements Operator {
                 new Statement.Attempt(
                     Statement.of(
                         new Statement.Stage(
-                            KEYS,
-                            Select.of(value)
-                                .from(From.asOf(erasure.list(), listed, BEFORE.value()))),
+                            KEYS, Select.of(value).from(From.asOf(erasure.list(), listed, BEFORE))),
                         Dml.delete(keys, Condition.any(value.isNull(), context.isErased(value))),
                         Statement.when(
                             Condition.exists(keys),
@@ -95,7 +93,7 @@ public record Unlisting(Context context, Erasure erasure) implements Operator {
                     NO_PAST),
                 List.of()),
             Statement.require(
-                    Condition.any(Mode.CALL.holds(), FOUND.isTrue().not()),
+                    Condition.any(Mode.CALL.holds(), FOUND.holds().not()),
                     Replay.REFUSED
                         + "a key has left "
                         + erasure.list().brief()
@@ -108,7 +106,7 @@ public record Unlisting(Context context, Erasure erasure) implements Operator {
   public Statement finish() {
     BoundConsumer consumer = context.consumer();
     return Statement.when(
-        FOUND.isTrue(),
+        FOUND.holds(),
         Statement.raise(
             Sql.string(
                 consumer.address()

@@ -104,16 +104,13 @@ public record ConsumerSql(ConsumerPlan plan) {
         Statement.of(
             Statement.require(
                 Condition.all(
-                    VERSION.value().eq(Sql.string(plan.mark().stamp())),
-                    Mode.PARAMETER.value().isIn(Lists.of(modes))),
+                    VERSION.eq(Sql.string(plan.mark().stamp())),
+                    Mode.PARAMETER.isIn(Lists.of(modes))),
                 context.stopped(
                     "its procedures and scripts are of different versions. Apply the project again,"
                         + " and use the scripts that it generates.")),
             new Commit(context, operators.all()).everyWindow(Operator::apply),
-            context.inReplay(
-                unused ->
-                    RESULT.set(
-                        Lists.of(counts().values().stream().map(Variable::value).toList())))),
+            context.inReplay(unused -> RESULT.set(Lists.of(List.copyOf(counts().values()))))),
         Stream.concat(INPUTS.stream(), Stream.of(RESULT)).toList());
   }
 
@@ -142,11 +139,10 @@ public record ConsumerSql(ConsumerPlan plan) {
     return Script.of(
         Statement.of(
             keepLostRows(),
-            callCommit(
-                Mode.REPLAY, startOf(replay), endOf(replay), ReplayRange.ALLOW_FEWER.value())),
+            callCommit(Mode.REPLAY, startOf(replay), endOf(replay), ReplayRange.ALLOW_FEWER)),
         Select.of(
             IntStream.range(0, names.size())
-                .mapToObj(i -> Lists.at(RESULT.value(), Sql.number(i)).as(names.get(i)))
+                .mapToObj(i -> Lists.at(RESULT, Sql.number(i)).as(names.get(i)))
                 .toList()));
   }
 
@@ -159,9 +155,7 @@ public record ConsumerSql(ConsumerPlan plan) {
             new Commit(operators.context(), operators.all())
                 .everyWindow(replay.repairs() ? Operator::repair : Operator::apply)),
         Select.of(
-            counts().entrySet().stream()
-                .map(each -> each.getValue().value().as(each.getKey()))
-                .toList()));
+            counts().entrySet().stream().map(each -> each.getValue().as(each.getKey())).toList()));
   }
 
   /** Only reads, and gives the rows that {@link ReplayPreview} describes. */
@@ -173,7 +167,7 @@ public record ConsumerSql(ConsumerPlan plan) {
         Statement.of(
             arguments(replay),
             new Commit(context, operators.opening()).open(),
-            Variables.END.set(Variables.STOP.value()),
+            Variables.END.set(Variables.STOP),
             operators.read().snapshot(),
             operators.read().count(),
             operators.batch().statements(),
@@ -183,7 +177,7 @@ public record ConsumerSql(ConsumerPlan plan) {
                 new ReplayPreview(new Differences(context, replay, operators.delta()))
                     .query()
                     .array())),
-        Select.of(Sql.name("line")).from(From.unnest(result.value(), "line")));
+        Select.of(Sql.name("line")).from(From.unnest(result, "line")));
   }
 
   /** Writes the periods from {@code @audit_start} to {@code @audit_end} again from the target. */
@@ -198,7 +192,7 @@ public record ConsumerSql(ConsumerPlan plan) {
             operators.context().tally().reset(Sql.number(0)),
             commit.open(),
             commit.once(Operator::repair)),
-        Select.of(ViewState.HELD.value().as("rows_in_target")));
+        Select.of(ViewState.HELD.as("rows_in_target")));
   }
 
   private static Statement keepLostRows() {

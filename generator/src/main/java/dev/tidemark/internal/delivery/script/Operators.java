@@ -91,7 +91,7 @@ record Operators(Context context, Delta delta, TargetOperator target) {
     List<Operator> operators =
         new ArrayList<>(
             List.of(
-                Operator.staging(Variables.END.set(Variables.WATERMARK.value())),
+                Operator.staging(Variables.END.set(Variables.WATERMARK)),
                 new ViewState(context, requireNonNull(context.plan().viewState()), delta),
                 Operator.applying(delta.cut(Condition.NONE, Condition.NONE))));
     operators.addAll(Views.of(context, delta));

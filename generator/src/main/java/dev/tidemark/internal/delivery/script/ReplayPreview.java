@@ -86,7 +86,7 @@ record ReplayPreview(Differences differences) {
     Map<String, Expr> fields = outcomes(context().consumer().target());
     ChangeLog log = context().consumer().source().changeLog();
     if (log != null && !log.isInPlace()) {
-      fields.put("lost_changes", ApplyChanges.LOST_CHANGES.value());
+      fields.put("lost_changes", ApplyChanges.LOST_CHANGES);
     }
 
     if (context().erases() && log == null) {
@@ -106,7 +106,7 @@ record ReplayPreview(Differences differences) {
       fields.put("former", Aggregates.countIf(covered.holds().not()));
       fields.put("lost", Aggregates.countIf(Condition.all(Difference.LOST.holds(), covered)));
     }
-    fields.put("restarts", Restart.STAYS.isTrue().not());
+    fields.put("restarts", Restart.STAYS.holds().not());
     fields.put("unclear", Aggregates.countIf(Difference.UNCLEAR.holds()));
     return Select.of(Jsons.json(Structs.of(fields))).from(From.named(Differences.TABLE));
   }

@@ -51,7 +51,7 @@ record AppendRows(Context context, Delta delta) implements TargetOperator {
   public Statement inspect() {
     Tally tally = context.tally();
     return Statement.when(
-            Variables.BUSY.isTrue(),
+            Variables.BUSY.holds(),
             tally.countElements(Context.BATCH),
             Variables.FILTERED.set(
                 tally.unrejected().minus(Aggregates.rowsOf(From.named(Context.BATCH)))))

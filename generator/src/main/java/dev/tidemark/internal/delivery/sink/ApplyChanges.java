@@ -77,10 +77,10 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
 
   @Override
   public Statement recall() {
-    Condition goesOn = Condition.all(Mode.CALL.holds(), Variables.WATERMARK.value().isNotNull());
+    Condition goesOn = Condition.all(Mode.CALL.holds(), Variables.WATERMARK.isNotNull());
     return Statement.of(
         Statement.when(
-            Condition.all(goesOn, ChangeTable.BROKEN.isTrue()),
+            Condition.all(goesOn, ChangeTable.BROKEN.holds()),
             context.markStopped(),
             Statement.raise(
                 Sql.string(
@@ -94,7 +94,7 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
                     " To work every key out again from the source, run: "
                         + Replay.command(context.consumer())))),
         Statement.when(
-                Condition.all(goesOn, Variables.EVERY_KEY.isTrue()),
+                Condition.all(goesOn, Variables.EVERY_KEY.holds()),
                 Statement.comment(
                     "The definition or the history has changed, so every key is worked out again,"
                         + " from the whole source too."),
@@ -161,8 +161,7 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
     RowSteps rows = RowSteps.passed(context, null);
     Condition isHeldBack = RowFlags.of(context).isHeldBack();
     Expr committed =
-        Choices.ifNull(
-            rows.row.column(Appends.COMMITTED_AT), Times.justBefore(Variables.END.value()));
+        Choices.ifNull(rows.row.column(Appends.COMMITTED_AT), Times.justBefore(Variables.END));
     Clock changedAt = plan.log().changedAt();
     Expr time =
         context.source().eventTime() != null
@@ -226,7 +225,7 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
     LogDefinition definition = new LogDefinition(context);
     KeyedRows target = target();
     KeyedRows history = history();
-    Condition busy = Variables.BUSY.isTrue();
+    Condition busy = Variables.BUSY.holds();
     return Statement.of(
         new Statement.Section(
             "Put the batch's changes in order with the earlier ones of their keys, from "
@@ -278,7 +277,7 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
   }
 
   private Statement tally() {
-    Expr keys = MergedChanges.KEYS.value();
+    Expr keys = MergedChanges.KEYS;
     From states = From.named(STATES);
     Expr live =
         Aggregates.rowsOf(
@@ -300,14 +299,14 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
   }
 
   private Condition minds() {
-    return ReplayRange.ALLOW_FEWER.value().isNotTrue().onlyIf(context.replay() != null);
+    return ReplayRange.ALLOW_FEWER.isNotTrue().onlyIf(context.replay() != null);
   }
 
   private Statement refuseLosses(KeyedRows rows) {
     return rows.isLost().isAbsent()
         ? Statement.NOTHING
         : Statement.when(
-            Condition.all(Mode.CALL.holdsNot(), ChangeTable.BROKEN.isTrue(), minds()),
+            Condition.all(Mode.CALL.holdsNot(), ChangeTable.BROKEN.holds(), minds()),
             Statement.when(
                 rows.hasLost(),
                 Statement.raise(
@@ -332,7 +331,7 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
         ReplayRange.refuse(
                 Condition.all(LOST_CHANGES.isPositive(), minds()),
                 Sql.string("the source no longer has "),
-                Texts.of(LOST_CHANGES.value()),
+                Texts.of(LOST_CHANGES),
                 Sql.string(
                     " of the changes that were delivered. If they still count, give the source's"
                         + " partition its expire_after. If not, give --allow-fewer."))
@@ -342,8 +341,7 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
   @Override
   public Statement onFailure() {
     return Statement.when(
-            Condition.all(Mode.CALL.holds(), MergedChanges.TWIN.value().isNotNull()),
-            context.markStopped())
+            Condition.all(Mode.CALL.holds(), MergedChanges.TWIN.isNotNull()), context.markStopped())
         .onlyIf(plan.log().isInPlace());
   }
 

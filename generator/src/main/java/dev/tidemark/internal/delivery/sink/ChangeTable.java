@@ -82,19 +82,19 @@ record ChangeTable(Context context, ChangeLogPlan plan) implements Operator {
                 Sql.name(ChangeLogPlan.DEFINITION).eq(definition)));
     state.keep(SIZE, ChangeLogPlan.COUNT);
     state.writes.put(ChangeLogPlan.DEFINITION, definition);
-    state.writes.put(ChangeLogPlan.WATERMARK, Variables.END.value());
+    state.writes.put(ChangeLogPlan.WATERMARK, Variables.END);
     if (history != null) {
       Expr versions = Target.rowCount(history.table());
       isWhole.add(Condition.any(State.keptUp(ChangeLogPlan.HISTORY_WATERMARK), versions.eq(0)));
       isCurrent.add(Sql.name(ChangeLogPlan.HISTORY_COUNT).eq(versions));
-      state.writes.put(ChangeLogPlan.HISTORY_WATERMARK, Variables.END.value());
-      state.writes.put(ChangeLogPlan.HISTORY_COUNT, VERSIONS.value());
+      state.writes.put(ChangeLogPlan.HISTORY_WATERMARK, Variables.END);
+      state.writes.put(ChangeLogPlan.HISTORY_COUNT, VERSIONS);
     }
     state.reads.put(BROKEN, Condition.all(isWhole).isNotTrue());
     state.reads.put(Variables.EVERY_KEY, Condition.all(isCurrent).isNotTrue());
     state.next.put(BROKEN, Condition.FALSE);
     state.next.put(Variables.EVERY_KEY, Condition.FALSE);
-    state.doubts.add(Variables.BUSY.isTrue());
+    state.doubts.add(Variables.BUSY.holds());
   }
 
   @Override

@@ -199,7 +199,7 @@ record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
             Statement.of(
                 keys.mend(),
                 Statement.when(
-                    Variables.BUSY.isTrue(),
+                    Variables.BUSY.holds(),
                     forget(),
                     search.findDays(),
                     winners.stage(),

@@ -49,7 +49,7 @@ record EarlierCopies(Copies copies) {
         !context.plan().watches().revives()
             ? Statement.NOTHING
             : Statement.when(
-                Variables.ERASING.isTrue(),
+                Variables.ERASING.holds(),
                 Statement.comment(
                     "A copy that lost to an erased row wins now. Only the keys are read, unless"
                         + " there is such a copy."),
@@ -64,7 +64,7 @@ record EarlierCopies(Copies copies) {
         !copies.plan().recallsSource()
             ? revive
             : new Statement.Choice(
-                Variables.EVERY_KEY.isTrue(),
+                Variables.EVERY_KEY.holds(),
                 Statement.of(
                     Statement.comment(
                         "The table of keys is filled again, and only the source knows the keys that"
@@ -75,7 +75,7 @@ record EarlierCopies(Copies copies) {
     return all.isNothing()
         ? all
         : Statement.when(
-            Condition.all(Mode.CALL.holds(), Variables.WATERMARK.value().isNotNull()),
+            Condition.all(Mode.CALL.holds(), Variables.WATERMARK.isNotNull()),
             new Statement.Explained(all, Replay.NEW_COLUMN_HINT));
   }
 
@@ -145,10 +145,10 @@ record EarlierCopies(Copies copies) {
         context.consumer().retention() == null || time == null
             ? Condition.NONE
             : Condition.all(
-                Variables.EVERY_KEY.isTrue(), context.target().hasExpired(value.apply(time)));
+                Variables.EVERY_KEY.holds(), context.target().hasExpired(value.apply(time)));
     return RowOutcome.ofEarlier(
         Condition.all(
-                Variables.ERASING.isTrue(),
+                Variables.ERASING.holds(),
                 DedupeSql.hasKey(copies.dedupe(), key),
                 isForgotten.isNotTrue().onlyIf(!isForgotten.isAbsent()))
             .onlyIf(context.plan().watches().revives()),

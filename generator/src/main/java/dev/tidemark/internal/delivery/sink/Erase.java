@@ -24,7 +24,7 @@ public record Erase(Context context, Erasure erasure, Delta delta) implements Op
     return Statement.section(
         "Erase the keys that " + erasure.list().brief() + " lists, if it has changed.",
         Statement.when(
-            Variables.ERASING.isTrue(),
+            Variables.ERASING.holds(),
             delta.addRemoved(target.row(), listed).onlyIf(!delta.views().isEmpty()),
             Dml.delete(target.rows(), listed),
             Variables.REMOVED.add(Sql.ROW_COUNT),

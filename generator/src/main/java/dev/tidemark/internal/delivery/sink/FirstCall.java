@@ -25,7 +25,7 @@ public record FirstCall(Context context) implements Operator {
     Condition overlap =
         consumer.backfills() || committedAt == null
             ? Condition.NONE
-            : target.row().column(committedAt.name()).ge(Variables.START.value());
+            : target.row().column(committedAt.name()).ge(Variables.START);
     return Statement.when(
             Condition.all(Mode.CALL.holds(), Variables.FIRST),
             Statement.require(

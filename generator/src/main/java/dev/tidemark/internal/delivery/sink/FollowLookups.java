@@ -84,7 +84,7 @@ public record FollowLookups(Context context, LookupPlan plan, Delta delta) imple
                 + Text.abbreviate(String.join(" or ", names()), 200)
                 + " would now differ are updated."),
         Statement.when(
-            Variables.FOLLOWING.isTrue(),
+            Variables.FOLLOWING.holds(),
             new Statement.Explained(
                 new Statement.Stage(TABLE, differing()),
                 "A lookup can't be worked out again for the delivered rows. Mend the other table,"
@@ -107,7 +107,7 @@ public record FollowLookups(Context context, LookupPlan plan, Delta delta) imple
                 Statement.comment("A row that changes counts as read, removed and written."),
                 Statement.of(
                     Stream.of(Variables.REREAD, Variables.REMOVED, Variables.WRITTEN)
-                        .map(each -> each.add(CHANGED.value()))
+                        .map(each -> each.add(CHANGED))
                         .toList()))));
   }
 

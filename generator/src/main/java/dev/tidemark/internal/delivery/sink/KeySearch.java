@@ -77,7 +77,7 @@ record KeySearch(Copies copies) {
             ? nearby.time()
             : ((KeyPlan.ByHash) search()).time();
     return time == null
-        ? Times.dayNumber(Variables.END.value(), TypeKind.TIMESTAMP)
+        ? Times.dayNumber(Variables.END, TypeKind.TIMESTAMP)
         : Times.dayNumber(row.column(time.name()), time.kind());
   }
 
@@ -124,7 +124,7 @@ record KeySearch(Copies copies) {
                                     .from(rows))));
     Expr first = Times.literal(LocalDate.EPOCH, TypeKind.DATE);
     Expr last = Times.literal(LocalDate.EPOCH.plusDays(Bookkeeping.FOLDED_DAYS - 1), TypeKind.DATE);
-    Condition areMany = KeyTable.SIZE.value().gt(copies.context().plan().thresholds().fewKeys());
+    Condition areMany = KeyTable.SIZE.gt(copies.context().plan().thresholds().fewKeys());
     return new Statement.Choice(
         Condition.all(Mode.CALL.holds(), areMany.onlyIf(!(search() instanceof KeyPlan.Nearby))),
         find,
@@ -145,7 +145,7 @@ record KeySearch(Copies copies) {
   private static Statement around(KeyPlan.Nearby nearby, Expr time, From rows) {
     TypeKind kind = nearby.time().kind();
     Duration reach = kind == TypeKind.TIMESTAMP ? nearby.within() : nearby.within().plusDays(1);
-    Expr instant = Choices.ifNull(Times.instant(time, kind, Zone.UTC), Variables.END.value());
+    Expr instant = Choices.ifNull(Times.instant(time, kind, Zone.UTC), Variables.END);
     Select spans =
         Select.distinct(
                 List.of(

@@ -90,17 +90,16 @@ record KeyTable(Copies copies) implements Operator {
         Condition.all(Sql.name(KeyPlan.DEFINITION).eq(definition), State.keptUp(KeyPlan.WATERMARK))
             .isNotTrue());
     state.writes.put(KeyPlan.DEFINITION, definition);
-    state.writes.put(KeyPlan.WATERMARK, Variables.END.value());
+    state.writes.put(KeyPlan.WATERMARK, Variables.END);
     state.next.put(STALE, Condition.FALSE);
-    state.doubts.add(STALE.isTrue());
+    state.doubts.add(STALE.holds());
   }
 
   /** A count is free only in a statement that reads nothing else. */
   @Override
   public Statement start() {
     return STALE.set(
-        Condition.any(
-            STALE.isTrue(), SIZE.value().eq(Aggregates.rowsOf(From.table(name()))).isNotTrue()));
+        Condition.any(STALE.holds(), SIZE.eq(Aggregates.rowsOf(From.table(name()))).isNotTrue()));
   }
 
   /** An empty table never counts as sound, since it may be one whose partitions expire at once. */
@@ -140,7 +139,7 @@ record KeyTable(Copies copies) implements Operator {
     boolean isIncomplete = !copies.plan().order().stream().allMatch(KeyValue::isInTarget);
     return Statement.of(
         Statement.when(
-            STALE.isTrue(),
+            STALE.holds(),
             Statement.comment(
                 "The table of keys is new or out of step, so it is filled from the target."),
             Statement.comment(
@@ -157,13 +156,13 @@ record KeyTable(Copies copies) implements Operator {
                         target.everything())),
             SIZE.set(Sql.ROW_COUNT),
             Statement.require(
-                SIZE.value().eq(Aggregates.rowsOf(From.table(name()))),
+                SIZE.eq(Aggregates.rowsOf(From.table(name()))),
                 context()
                     .stopped(
                         "its table of keys loses rows. Remove the partition expiry from "
                             + name().brief()
                             + "."))),
-        Statement.when(Variables.ERASING.isTrue(), Dml.delete(rows(), isErased()))
+        Statement.when(Variables.ERASING.holds(), Dml.delete(rows(), isErased()))
             .onlyIf(context().erases()));
   }
 
@@ -176,11 +175,11 @@ record KeyTable(Copies copies) implements Operator {
     Select all =
         Select.of(Sql.names(List.copyOf(cells.keySet())))
             .from(From.table(name()))
-            .where(STALE.isTrue().not())
+            .where(STALE.holds().not())
             .unionAll(
                 Select.of(List.copyOf(cells.values()))
                     .from(target.rows())
-                    .where(STALE.isTrue(), target.everything()));
+                    .where(STALE.holds(), target.everything()));
     return known()
         .of(
             Select.all(known().of(all.rows()))

@@ -136,7 +136,7 @@ record KeyedRows(TouchedKeys touched, Delta delta, String noun, List<String> bou
   }
 
   Condition areMany() {
-    return delta.come().value().plus(delta.go().value()).gt(delta.slices().size());
+    return delta.come().plus(delta.go()).gt(delta.slices().size());
   }
 
   /**
@@ -182,7 +182,7 @@ record KeyedRows(TouchedKeys touched, Delta delta, String noun, List<String> bou
     Expr key = touched.keyOf(side);
     Map<Condition, Expr> words = new LinkedHashMap<>();
     if (!isLost().isAbsent()) {
-      words.put(Condition.all(ChangeTable.BROKEN.isTrue(), isLost()), Difference.LOST.value());
+      words.put(Condition.all(ChangeTable.BROKEN.holds(), isLost()), Difference.LOST.value());
     }
     words.put(
         Windows.numberAmong(key, Delta.SIGN)

@@ -76,10 +76,10 @@ record KeysInRange(Copies copies, Replay replay) {
                             each -> row.column(each.target().name()),
                             RowOutcome.DELIVER.holds())),
                     isDue.isNotTrue()),
-                Dml.delete(batch, RowOutcome.RECALL.holds(), Variables.EVERY_KEY.isTrue().not()));
+                Dml.delete(batch, RowOutcome.RECALL.holds(), Variables.EVERY_KEY.holds().not()));
     return Statement.when(
         Condition.all(
-            Mode.REPLAY.holds(), ReplayRange.ALL.isTrue().not().onlyIf(!replay.sparesEarlyRows())),
+            Mode.REPLAY.holds(), ReplayRange.ALL.holds().not().onlyIf(!replay.sparesEarlyRows())),
         checkWinnersAreInRange(batch, row),
         narrow);
   }

@@ -164,8 +164,7 @@ final class MergedChanges {
           Choices.choose(
                   Mode.REPLAY.holds(),
                   Condition.any(
-                      isCovered().not(),
-                      Condition.all(GONE, ReplayRange.ALLOW_FEWER.value().isNotTrue())),
+                      isCovered().not(), Condition.all(GONE, ReplayRange.ALLOW_FEWER.isNotTrue())),
                   stays)
               .holds();
     }
@@ -174,7 +173,7 @@ final class MergedChanges {
         "standing",
         "When the whole source is read, its changes replace the remembered ones of the same order.",
         Condition.any(
-            Variables.EVERY_KEY.isTrue().not(),
+            Variables.EVERY_KEY.holds().not(),
             anyIsFresh(ChangeSteps.KEY, ChangeSteps.STORED),
             stays));
     List<Expr> order = new ArrayList<>(changes.byArrival());
@@ -203,7 +202,7 @@ final class MergedChanges {
             Condition.TRUE.as(ChangeSteps.DELETED),
             Condition.FALSE.as(KNOWN),
             Times.unknown().as(Appends.COMMITTED_AT),
-            Times.justBefore(Variables.END.value()).as(ChangeSteps.ORDER));
+            Times.justBefore(Variables.END).as(ChangeSteps.ORDER));
     Condition isLatest =
         Windows.number(
                 List.of(row.column(ChangeSteps.KEY)),
@@ -270,11 +269,11 @@ final class MergedChanges {
     return Statement.of(
         Statement.setFrom(figures, From.named(LogDefinition.MERGED)),
         Statement.when(
-                TWIN.value().isNotNull(),
+                TWIN.isNotNull(),
                 Statement.raise(
                     Sql.string(
                         context.stopped("its source has had two rows at once with the key ")),
-                    Texts.firstCharacters(TWIN.value(), 200),
+                    Texts.firstCharacters(TWIN, 200),
                     Sql.string(
                         ". Correct changes.key, or remove one of the rows. Once the lag has passed,"
                             + " run: "
@@ -287,22 +286,22 @@ final class MergedChanges {
   }
 
   Statement write() {
-    Condition someGo = STAYING.value().lt(TouchedKeys.KNOWN.value());
+    Condition someGo = STAYING.lt(TouchedKeys.KNOWN);
     return Statement.of(
         Statement.comment(
             "If a remembered change goes, those of these keys are all written again. Otherwise only"
                 + " the new ones are."),
         new Statement.Choice(
-            Variables.EVERY_KEY.isTrue(),
+            Variables.EVERY_KEY.holds(),
             Statement.of(Dml.truncate(table.name()), ChangeTable.SIZE.set(Sql.number(0))),
             Statement.when(
                 someGo,
                 Dml.delete(From.table(table.name()), touched.haveChange()),
-                ChangeTable.SIZE.set(ChangeTable.SIZE.value().minus(Sql.ROW_COUNT)))),
+                ChangeTable.SIZE.set(ChangeTable.SIZE.minus(Sql.ROW_COUNT)))),
         table.insert(
             row,
             rows(),
             isKept(),
-            Condition.any(KNOWN.not(), Variables.EVERY_KEY.isTrue(), someGo)));
+            Condition.any(KNOWN.not(), Variables.EVERY_KEY.holds(), someGo)));
   }
 }

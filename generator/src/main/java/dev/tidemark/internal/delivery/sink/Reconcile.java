@@ -77,15 +77,15 @@ record Reconcile(Differences differences) {
                 + "rows may have moved across the edge of the range, and nothing says which. Replay"
                 + " with --all."),
         ReplayRange.refuse(
-            Condition.all(LOST.isPositive(), ReplayRange.ALLOW_FEWER.value().isNotTrue()),
+            Condition.all(LOST.isPositive(), ReplayRange.ALLOW_FEWER.isNotTrue()),
             Sql.string("the source no longer has "),
-            Texts.of(LOST.value()),
+            Texts.of(LOST),
             Sql.string(
                 " of the rows of "
                     + name
                     + ". A clean-up or expiry took them, or they were edited."),
             Choices.choose(
-                Restart.STAYS.isTrue(),
+                Restart.STAYS.holds(),
                 Sql.string(
                     " Choose a range without them. Or, to remove them from the target too, give"
                         + " --allow-fewer."),
@@ -93,7 +93,7 @@ record Reconcile(Differences differences) {
                     " A row that was loaded again with other values counts as lost. Copy aside any"
                         + " that you must keep, and give --allow-fewer."))),
         Statement.when(
-            Variables.CHANGED.value().gt(UPDATED.value()),
+            Variables.CHANGED.gt(UPDATED),
             Statement.require(
                 OtherValues.exist(
                         consumer.target(),
@@ -132,7 +132,7 @@ record Reconcile(Differences differences) {
             .qualify(Windows.numberAmong(Sql.name(Differences.REPLACES)).eq(1));
     return Statement.of(
         Statement.when(
-            Variables.REMOVED.value().gt(UPDATED.value()),
+            Variables.REMOVED.gt(UPDATED),
             Dml.delete(target.rows(), isStored(NOT_IN_PLACE), slice.apply(Row.BARE))),
         Statement.when(
             UPDATED.isPositive(),

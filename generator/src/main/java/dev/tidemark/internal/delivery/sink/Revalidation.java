@@ -36,7 +36,7 @@ record Revalidation(ChangeTable changes) {
     }
     RowSteps rows =
         RowSteps.unvalidated(
-            context(), new StoredChanges(changes.plan()).asSource(Variables.EVERY_KEY.isTrue()));
+            context(), new StoredChanges(changes.plan()).asSource(Variables.EVERY_KEY.holds()));
     return Statement.of(
         Statement.comment(
             "When every key is worked out again, the remembered changes must pass today's checks"
@@ -65,6 +65,6 @@ record Revalidation(ChangeTable changes) {
   Statement setAside() {
     return !applies() || changes.plan().log().isInPlace()
         ? Statement.NOTHING
-        : Statement.when(Variables.EVERY_KEY.isTrue(), new SetAside(context()).addMissing(TABLE));
+        : Statement.when(Variables.EVERY_KEY.holds(), new SetAside(context()).addMissing(TABLE));
   }
 }

@@ -83,11 +83,11 @@ record TouchedKeys(ChangeTable changes) {
             .onlyIf(traces),
         Statement.comment(
             "A hash only chooses what to read. If two keys share one, both are worked out again."),
-        HASHES.setFewFrom(HASH, From.named(TABLE), Variables.EVERY_KEY.isTrue().not()),
+        HASHES.setFewFrom(HASH, From.named(TABLE), Variables.EVERY_KEY.holds().not()),
         Statement.setFrom(
             figures,
             From.table(changes.name()),
-            Condition.any(Variables.WATERMARK.value().isNotNull(), Mode.CALL.holdsNot()),
+            Condition.any(Variables.WATERMARK.isNotNull(), Mode.CALL.holdsNot()),
             HASHES.mayHold(HASH),
             isAmong(HASH)));
   }
@@ -118,7 +118,7 @@ record TouchedKeys(ChangeTable changes) {
         RowFlags.of(context)
             .withComputed(Select.all(From.table(changes.name())), Set.of(key.root()));
     return Statement.when(
-        Variables.ERASING.isTrue(),
+        Variables.ERASING.holds(),
         Dml.insert(
             From.named(TABLE),
             List.of(ChangeLogPlan.HASH),
@@ -130,7 +130,7 @@ record TouchedKeys(ChangeTable changes) {
 
   private Condition isAmong(Expr hash) {
     return Condition.any(
-        Variables.EVERY_KEY.isTrue(), hash.isIn(Select.of(HASH).from(From.named(TABLE))));
+        Variables.EVERY_KEY.holds(), hash.isIn(Select.of(HASH).from(From.named(TABLE))));
   }
 
   /** For a row of the table of changes. */
@@ -162,8 +162,8 @@ record TouchedKeys(ChangeTable changes) {
                 row.column(part),
                 merged,
                 Condition.any(
-                        Variables.EVERY_KEY.isTrue(),
-                        Variables.ERASING.isTrue().onlyIf(context().erases()))
+                        Variables.EVERY_KEY.holds(),
+                        Variables.ERASING.holds().onlyIf(context().erases()))
                     .not());
   }
 

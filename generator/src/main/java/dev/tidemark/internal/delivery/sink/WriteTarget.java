@@ -28,7 +28,7 @@ record WriteTarget(Context context, Delta delta) {
     Replay replay = context.replay();
     Reconcile reconcile =
         replay == null ? null : new Reconcile(new Differences(context, replay, delta));
-    Condition busy = Variables.BUSY.isTrue();
+    Condition busy = Variables.BUSY.holds();
     return Statement.of(
         reconcile == null
             ? Statement.NOTHING

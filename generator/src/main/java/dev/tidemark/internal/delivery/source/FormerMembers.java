@@ -36,10 +36,10 @@ public record FormerMembers(Context context) implements Operator {
   /** A refilled table of keys, an erasure or a replay goes back only to the members' own rows. */
   private Statement checkReturn() {
     return Statement.when(
-        Condition.all(MemberOffsets.BEHIND.value().isNotNull(), Mode.REPLAY.holdsNot()),
+        Condition.all(MemberOffsets.BEHIND.isNotNull(), Mode.REPLAY.holdsNot()),
         Statement.raise(
             Sql.string(context.stopped("its member ")),
-            MemberOffsets.BEHIND.value(),
+            MemberOffsets.BEHIND,
             Sql.string(
                 " has come back, and has missed an erasure, a replay or a change of the"
                     + " definition."),
@@ -69,7 +69,7 @@ public record FormerMembers(Context context) implements Operator {
         Condition.all(
             MemberOffsets.FORMER.hasAny(),
             ReplayRange.removesFormer(context.replay()).not(),
-            offsets.isAt(Variables.WATERMARK.value()).isNotTrue()),
+            offsets.isAt(Variables.WATERMARK).isNotTrue()),
         TWINS.set(
             Select.of(label)
                 .from(MemberOffsets.entries())
@@ -85,7 +85,7 @@ public record FormerMembers(Context context) implements Operator {
                     "a member that joins would double the rows that "
                         + consumer.target().name().brief()
                         + " has from "),
-                Lists.joined(TWINS.value()),
+                Lists.joined(TWINS),
                 Sql.string(
                     ". Keep the members as they were. Or, to remove all rows that no member has"
                         + " now, the archived ones too, run: "),
@@ -98,8 +98,8 @@ public record FormerMembers(Context context) implements Operator {
         member
             .isIn(
                 Select.of(MemberOffsets.LABEL)
-                    .from(From.unnest(MemberOffsets.KNOWN.value()))
-                    .where(Sql.name(Watermark.COLUMN).eq(Variables.WATERMARK.value())))
+                    .from(From.unnest(MemberOffsets.KNOWN))
+                    .where(Sql.name(Watermark.COLUMN).eq(Variables.WATERMARK)))
             .not();
     Condition overlap =
         Condition.any(
@@ -118,7 +118,7 @@ public record FormerMembers(Context context) implements Operator {
                 .toList());
     return overlap.isAbsent()
         ? overlap
-        : Condition.exists(From.unnest(MemberOffsets.NAMES.value(), member.sql()), isNew, overlap)
+        : Condition.exists(From.unnest(MemberOffsets.NAMES, member.sql()), isNew, overlap)
             .noted(
                 "Segment writes each event both to "
                     + TrackedEvents.TRACKS

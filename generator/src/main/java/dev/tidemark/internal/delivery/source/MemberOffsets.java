@@ -77,15 +77,15 @@ record MemberOffsets(Context context) implements SourceOffsets {
   private static final Expr CREATED_AT = Sql.name(Watermark.CREATED_AT);
 
   static From entries() {
-    return From.unnest(KNOWN.value(), ENTRY.alias());
+    return From.unnest(KNOWN, ENTRY.alias());
   }
 
   static From found() {
-    return From.unnest(FOUND.value(), MEMBER.alias());
+    return From.unnest(FOUND, MEMBER.alias());
   }
 
   static Expr creationOf(Descriptor member) {
-    return Jsons.timeIn(CREATIONS.value(), Union.labelOf(member));
+    return Jsons.timeIn(CREATIONS, Union.labelOf(member));
   }
 
   static Condition wasKnownBefore(Expr label, Expr time) {
@@ -111,9 +111,9 @@ record MemberOffsets(Context context) implements SourceOffsets {
         KNOWN,
         Choices.choose(
             Sql.name(Watermark.COLUMN).isNull(), Lists.EMPTY, Sql.name(Watermark.MEMBERS)));
-    state.writes.put(Watermark.MEMBERS, KNOWN.value());
+    state.writes.put(Watermark.MEMBERS, KNOWN);
     state.next.put(JOINING, JOINING.noElements());
-    state.next.put(EARLIEST, Variables.END.value());
+    state.next.put(EARLIEST, Variables.END);
   }
 
   /** Every table of the members' datasets, with the name that it would have as a member. */
@@ -167,7 +167,7 @@ record MemberOffsets(Context context) implements SourceOffsets {
         FOUND.set(
             Select.asStruct(List.of(LABEL, CREATED_AT))
                 .from(
-                    From.numbered(NAMES.value(), Union.SOURCE_TABLE, "position")
+                    From.numbered(NAMES, Union.SOURCE_TABLE, "position")
                         .leftJoin(catalog())
                         .using(LABEL))
                 .orderBy(Sql.name("position"))
@@ -180,23 +180,20 @@ record MemberOffsets(Context context) implements SourceOffsets {
 
   @Override
   public Expr creation() {
-    return YOUNGEST.value();
+    return YOUNGEST;
   }
 
   @Override
   public Condition isAt(Expr watermark) {
     return Condition.all(
-        Lists.length(JOINING.value()).eq(0),
-        EARLIEST.value().eq(watermark),
-        RECREATED.isNull(),
-        BEHIND.isNull());
+        Lists.length(JOINING).eq(0), EARLIEST.eq(watermark), RECREATED.isNull(), BEHIND.isNull());
   }
 
   @Override
   public Statement awaitTables(BiFunction<Condition, List<Expr>, Statement> stopIf) {
-    Expr start = Variables.START.value();
-    Expr stop = Variables.STOP.value();
-    Expr checked = Variables.CHECKED.value();
+    Expr start = Variables.START;
+    Expr stop = Variables.STOP;
+    Expr checked = Variables.CHECKED;
     Duration timeTravel = context.plan().timeTravel();
     return Statement.of(
         Statement.comment("A call waits until every member is older than the lag."),
@@ -205,18 +202,16 @@ record MemberOffsets(Context context) implements SourceOffsets {
         Variables.CHECKED.set(
             Choices.choose(
                 checked.le(start),
-                Choices.least(checked, Choices.ifNull(EARLIEST.value(), checked)),
+                Choices.least(checked, Choices.ifNull(EARLIEST, checked)),
                 checked)),
         stopIf.apply(
-            RECREATED.value().isNotNull(),
+            RECREATED.isNotNull(),
             List.of(
                 Sql.string(context.stopped("its member ")),
-                RECREATED.value(),
+                RECREATED,
                 Sql.string(" was recreated or swapped after the watermark."))),
         stopIf.apply(
-            Condition.all(
-                EARLIEST.value().lt(Times.minus(Times.now(), timeTravel)),
-                EARLIEST.value().lt(start)),
+            Condition.all(EARLIEST.lt(Times.minus(Times.now(), timeTravel)), EARLIEST.lt(start)),
             List.of(
                 Sql.string(
                     context.stopped(
@@ -233,13 +228,12 @@ record MemberOffsets(Context context) implements SourceOffsets {
         Mode.CALL.holds(),
         Statement.of(
             Statement.comment("If every member joins, the window has nothing to read."),
-            EARLIEST.set(Choices.ifNull(EARLIEST.value(), Times.justBefore(Variables.END.value()))),
+            EARLIEST.set(Choices.ifNull(EARLIEST, Times.justBefore(Variables.END))),
             window,
             Statement.setFrom(
                     Map.of(
                         GAINED,
-                        Aggregates.countIf(
-                            Sql.name(Appends.COMMITTED_AT).ge(Variables.START.value()))),
+                        Aggregates.countIf(Sql.name(Appends.COMMITTED_AT).ge(Variables.START))),
                     From.named(staged))
                 .onlyIf(context.plan().watchesReloads()),
             Statement.when(
@@ -259,7 +253,7 @@ record MemberOffsets(Context context) implements SourceOffsets {
 
   @Override
   public Expr gained() {
-    return GAINED.value();
+    return GAINED;
   }
 
   @Override
@@ -285,7 +279,7 @@ record MemberOffsets(Context context) implements SourceOffsets {
         Condition.any(
             Mode.CALL.holdsNot(),
             context.recalls(),
-            Variables.ERASING.isTrue().onlyIf(context.erases()));
+            Variables.ERASING.holds().onlyIf(context.erases()));
     return Statement.of(
         Statement.comment(
             "A member that has left keeps its entry, which notes a commit that goes back to the"
@@ -295,7 +289,7 @@ record MemberOffsets(Context context) implements SourceOffsets {
                     List.of(
                         LABEL,
                         CREATED_AT,
-                        Variables.END.value().as(Watermark.COLUMN),
+                        Variables.END.as(Watermark.COLUMN),
                         Condition.FALSE.as(Watermark.HAS_MISSED)))
                 .from(found())
                 .unionAll(

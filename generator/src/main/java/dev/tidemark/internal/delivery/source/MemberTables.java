@@ -61,7 +61,7 @@ record MemberTables(BoundConsumer consumer) implements SourceTables {
   }
 
   private From atEnd(Descriptor member) {
-    return From.asOf(member.name(), row(), Times.justBefore(Variables.END.value()));
+    return From.asOf(member.name(), row(), Times.justBefore(Variables.END));
   }
 
   private Condition stored(Descriptor member, Condition partitions) {
@@ -74,7 +74,7 @@ record MemberTables(BoundConsumer consumer) implements SourceTables {
    */
   @Override
   public Reading past(Expr time, Expr moment, List<Column> columns, Condition partitions) {
-    boolean isEnd = time.equals(Variables.END.value());
+    boolean isEnd = time.equals(Variables.END);
     return reading(
         member ->
             From.asOf(
@@ -98,11 +98,7 @@ record MemberTables(BoundConsumer consumer) implements SourceTables {
   @Override
   public Reading window(List<Column> columns) {
     return reading(
-        member ->
-            row()
-                .of(
-                    From.appends(
-                        member.name(), MemberOffsets.EARLIEST.value(), Variables.END.value())),
+        member -> row().of(From.appends(member.name(), MemberOffsets.EARLIEST, Variables.END)),
         columns,
         unused -> Condition.NONE,
         MemberOffsets.isUndelivered(label(), row().column(Appends.COMMITTED_AT)));

@@ -33,8 +33,8 @@ record OneTable(BoundConsumer consumer) implements SourceTables {
     Table table = consumer.source().table();
     return atEnd
         ? past(
-            Variables.END.value(),
-            Times.justBefore(Variables.END.value()),
+            Variables.END,
+            Times.justBefore(Variables.END),
             columns,
             partitions.isAbsent() ? PartitionSql.everything(table, row()) : partitions)
         : reading(
@@ -53,7 +53,7 @@ record OneTable(BoundConsumer consumer) implements SourceTables {
 
   @Override
   public Reading window(List<Column> columns) {
-    return appended(Variables.START.value(), Variables.END.value(), columns, Condition.NONE);
+    return appended(Variables.START, Variables.END, columns, Condition.NONE);
   }
 
   @Override

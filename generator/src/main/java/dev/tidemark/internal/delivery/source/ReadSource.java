@@ -45,7 +45,7 @@ public record ReadSource(Context context, UnaryOperator<Select> staged, List<Str
     state.keep(Variables.CREATED, Watermark.SOURCE_CREATED_AT);
     state.reads.put(
         Variables.CHECKED, Choices.ifNull(Sql.name(Watermark.SOURCE_CHECKED_AT), watermark));
-    state.writes.put(Watermark.SOURCE_CHECKED_AT, Variables.CHECKED.value());
+    state.writes.put(Watermark.SOURCE_CHECKED_AT, Variables.CHECKED);
     state.doubts.addAll(List.of(Variables.FIRST, context.isLarge()));
   }
 
@@ -55,7 +55,7 @@ public record ReadSource(Context context, UnaryOperator<Select> staged, List<Str
     Variable since = context.consumer().backfills() ? Variables.WATERMARK : Variables.START;
     return Statement.of(
         Statement.require(
-            Variables.START.value().isNotNull(),
+            Variables.START.isNotNull(),
             "The watermark table has lost its row. Unless another consumer has taken over, restore"
                 + " it."),
         Statement.comment(
@@ -68,7 +68,7 @@ public record ReadSource(Context context, UnaryOperator<Select> staged, List<Str
                 Texts.joined(recovery().stream().map(step -> Sql.string(" " + step)).toList())),
             SourceOffsets.of(context).awaitTables(ReadSource::stopIf),
             stopIf(
-                since.value().lt(Times.minus(Times.now(), timeTravel)),
+                since.lt(Times.minus(Times.now(), timeTravel)),
                 List.of(
                     Sql.string(
                         context.stopped(
@@ -111,9 +111,7 @@ public record ReadSource(Context context, UnaryOperator<Select> staged, List<Str
 
   static Statement stop(List<Expr> cause, List<Expr> more) {
     return Statement.raise(
-        Stream.of(cause, List.of(RECOVERY.value()), more)
-            .flatMap(List::stream)
-            .toArray(Expr[]::new));
+        Stream.of(cause, List.of(RECOVERY), more).flatMap(List::stream).toArray(Expr[]::new));
   }
 
   @Override
@@ -171,7 +169,7 @@ public record ReadSource(Context context, UnaryOperator<Select> staged, List<Str
   /** A snapshot is taken as late as it can be, when the source has today's columns. */
   private Expr endOfWindow() {
     Duration longest = context.consumer().spec().maxWindow();
-    Expr stop = Variables.STOP.value();
+    Expr stop = Variables.STOP;
     Condition recalls =
         context
             .recalls()
@@ -181,16 +179,16 @@ public record ReadSource(Context context, UnaryOperator<Select> staged, List<Str
         : Choices.choose(
             Condition.any(SourceOffsets.of(context).backfills(), recalls),
             stop,
-            Choices.least(stop, Times.wholeMillis(Times.plus(Variables.START.value(), longest))));
+            Choices.least(stop, Times.wholeMillis(Times.plus(Variables.START, longest))));
   }
 
   private Statement skipQuietStretch() {
     Duration longest = context.consumer().spec().maxWindow();
-    Expr stop = Variables.STOP.value();
+    Expr stop = Variables.STOP;
     return longest == null || longest.toDays() > 0 || context.source().isUpdatedInPlace()
         ? Statement.NOTHING
         : Statement.when(
-            Condition.all(Variables.READ.isZero(), Variables.END.value().lt(stop)),
+            Condition.all(Variables.READ.isZero(), Variables.END.lt(stop)),
             Statement.comment(
                 "An empty window grows up to the next commit, so that a quiet stretch takes one"
                     + " turn."),

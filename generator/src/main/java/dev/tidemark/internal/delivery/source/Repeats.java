@@ -42,15 +42,15 @@ record Repeats(Descriptor source, SourceRows rows, Condition partitions, Conditi
     SourceTables.Reading before =
         rows.tables()
             .past(
-                Variables.CHECKED.value(),
-                SourceGuard.THEN.value(),
+                Variables.CHECKED,
+                SourceGuard.THEN,
                 rows.tables().telling(rows.context().plan().read()),
                 partitions);
     SourceTables.Reading after =
         rows.tables()
             .past(
-                Variables.END.value(),
-                SourceGuard.NOW.value(),
+                Variables.END,
+                SourceGuard.NOW,
                 rows.tables().telling(rows.context().plan().read()),
                 partitions);
     Function<Expr, List<Expr>> values =
@@ -78,7 +78,7 @@ record Repeats(Descriptor source, SourceRows rows, Condition partitions, Conditi
         Choices.choose(
             LOOSE.eq(0),
             Sql.number(1),
-            Choices.greatest(Sql.number(1), Choices.least(lost, Variables.READ.value())));
+            Choices.greatest(Sql.number(1), Choices.least(lost, Variables.READ)));
     return Statement.of(
         Statement.comment(
             "These are among both the old and the new rows: whole, or by the looser likeness that a"

@@ -52,7 +52,7 @@ public record ReplayRange(Context context, Replay replay) {
    * does.
    */
   static Condition removesFormer(@Nullable Replay replay) {
-    return Condition.all(ALL.isTrue(), ALLOW_FEWER.isTrue())
+    return Condition.all(ALL.holds(), ALLOW_FEWER.holds())
         .onlyIf(replay != null && !replay.repairs());
   }
 
@@ -65,25 +65,23 @@ public record ReplayRange(Context context, Replay replay) {
     TypeKind kind = time.target().kind();
     return Statement.of(
         Statement.require(
-            Condition.any(Mode.REPLAY.holdsNot(), START.value().lt(END.value())),
+            Condition.any(Mode.REPLAY.holdsNot(), START.lt(END)),
             "The range of a replay must end after it starts."),
         Statement.setFrom(Map.of(STARTED, Sql.name(Watermark.CREATED_AT)), context.watermark())
             .onlyIf(arrival() != null),
         ALL.set(
             Condition.all(
-                    START.value().le(Times.literal(Replay.START_OF_ALL)),
-                    END.value().ge(Times.literal(Replay.END_OF_ALL)))
+                    START.le(Times.literal(Replay.START_OF_ALL)),
+                    END.ge(Times.literal(Replay.END_OF_ALL)))
                 .isNotFalse()),
         span()
             .set(
                 Choices.choose(
-                    ALL.isTrue(),
-                    span().lowest(),
-                    Times.stored(START.value(), kind, replay.zone())),
+                    ALL.holds(), span().lowest(), Times.stored(START, kind, replay.zone())),
                 Choices.choose(
-                    ALL.isTrue(),
+                    ALL.holds(),
                     span().highest(),
-                    Times.previous(Times.stored(END.value(), kind, replay.zone()), kind))));
+                    Times.previous(Times.stored(END, kind, replay.zone()), kind))));
   }
 
   private Span span() {
@@ -98,14 +96,14 @@ public record ReplayRange(Context context, Replay replay) {
    */
   public Condition holds(Supplier<Expr> time) {
     if (replay.time() == null) {
-      return ALL.isTrue();
+      return ALL.holds();
     }
     Expr column = time.get();
     return Condition.any(
         span().holds(column),
         Condition.all(
             column.isNull(),
-            ALL.isTrue().onlyIf(!replay.repairs() || !context.consumer().backfills())));
+            ALL.holds().onlyIf(!replay.repairs() || !context.consumer().backfills())));
   }
 
   /** For a row with the target's columns. */
@@ -129,7 +127,7 @@ public record ReplayRange(Context context, Replay replay) {
   /** A row whose arrival is unknown passes. */
   public Condition cameSinceStart(Function<Arrival, Expr> value) {
     Arrival arrival = arrival();
-    return arrival == null ? Condition.NONE : value.apply(arrival).ge(STARTED.value()).isNotFalse();
+    return arrival == null ? Condition.NONE : value.apply(arrival).ge(STARTED).isNotFalse();
   }
 
   /** False for a row of a member that has left its union, unless this replay removes those. */

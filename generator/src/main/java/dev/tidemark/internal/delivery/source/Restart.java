@@ -41,11 +41,10 @@ public record Restart(Context context) implements Operator {
     Replay replay = context.replay();
     Statement range = replay == null ? Statement.NOTHING : new ReplayRange(context, replay).read();
     boolean always = ReplayRange.narrowsSource(context);
-    Expr stop = Variables.STOP.value();
+    Expr stop = Variables.STOP;
     Statement catchUp =
         Statement.require(
-            Condition.all(
-                CREATION.value().lt(stop), Variables.WATERMARK.value().lt(stop).isNotFalse()),
+            Condition.all(CREATION.lt(stop), Variables.WATERMARK.lt(stop).isNotFalse()),
             "There is nothing to catch up with, or the source is younger than the lag.");
     return Statement.section(
         "Only in a catch-up or a replay: choose the moment as of which the whole source is read.",
@@ -60,22 +59,22 @@ public record Restart(Context context) implements Operator {
                 List.of(Variables.START, Variables.CREATED, Variables.STOP, Variables.CHECKED),
                 List.of(
                     Sql.NULL,
-                    CREATION.value(),
+                    CREATION,
                     replay == null
                         ? stop
-                        : Choices.choose(STAYS.isTrue(), Variables.WATERMARK.value(), stop),
+                        : Choices.choose(STAYS.holds(), Variables.WATERMARK, stop),
                     replay == null
                         ? stop
-                        : Choices.choose(STAYS.isTrue(), Variables.CHECKED.value(), stop)))));
+                        : Choices.choose(STAYS.holds(), Variables.CHECKED, stop)))));
   }
 
   /**
    * The watermark stays, unless the consumer can't go on from it and all of history is replayed.
    */
   private Statement replay() {
-    Expr created = CREATION.value();
-    Expr stop = Variables.STOP.value();
-    Expr watermark = Variables.WATERMARK.value();
+    Expr created = CREATION;
+    Expr stop = Variables.STOP;
+    Expr watermark = Variables.WATERMARK;
     Expr readable =
         Choices.greatest(created, Times.minus(Times.now(), context.plan().timeTravel()));
     BoundConsumer upstream = context.consumer().upstream();
@@ -94,20 +93,19 @@ public record Restart(Context context) implements Operator {
         Statement.comment("The watermark stays, unless the consumer can't go on from it."),
         STAYS.set(
             Condition.all(
-                    STAYS.isTrue(),
-                    watermark.gt(READABLE.value()),
-                    Choices.ifNull(Variables.CREATED.value(), created).eq(created),
+                    STAYS.holds(),
+                    watermark.gt(READABLE),
+                    Choices.ifNull(Variables.CREATED, created).eq(created),
                     SourceOffsets.of(context).isAt(watermark))
                 .isTrue()),
         Statement.require(
-            Condition.any(STAYS.isTrue(), ReplayRange.ALL.isTrue()),
+            Condition.any(STAYS.holds(), ReplayRange.ALL.holds()),
             Replay.REFUSED
                 + "the source is not as it was at the watermark. Call the consumer first; if it has"
                 + " stopped, replay with --all."),
         Statement.require(
             Condition.any(
-                STAYS.isTrue(),
-                Condition.all(READABLE.value().lt(stop), watermark.le(stop).isNotFalse())),
+                STAYS.holds(), Condition.all(READABLE.lt(stop), watermark.le(stop).isNotFalse())),
             Replay.REFUSED
                 + "the source was made or replayed only just now. Try again once the consumer's lag"
                 + " has passed."));
@@ -117,9 +115,9 @@ public record Restart(Context context) implements Operator {
   public Statement record() {
     Expr later =
         Choices.greatest(
-            Times.now(), Choices.ifNull(Times.justAfter(Variables.REPLAYED.value()), Times.now()));
+            Times.now(), Choices.ifNull(Times.justAfter(Variables.REPLAYED), Times.now()));
     return Variables.NEXT_REPLAYED
-        .set(Choices.choose(Mode.REPLAY.holdsNot(), Variables.REPLAYED.value(), later))
+        .set(Choices.choose(Mode.REPLAY.holdsNot(), Variables.REPLAYED, later))
         .onlyIf(context.replay() != null);
   }
 }

@@ -82,12 +82,12 @@ public record SourceGuard(Context context, Condition mayDouble) implements Opera
   }
 
   private Statement checkLosses() {
-    Expr end = Variables.END.value();
-    Statement advance = CHECKED.set(Choices.greatest(Choices.ifNull(CHECKED.value(), end), end));
+    Expr end = Variables.END;
+    Statement advance = CHECKED.set(Choices.greatest(Choices.ifNull(CHECKED, end), end));
     if (!context.plan().watchesReloads()) {
       return advance;
     }
-    Condition lacks = HAS.value().lt(HAD.value().plus(SourceOffsets.of(context).gained()));
+    Condition lacks = HAS.lt(HAD.plus(SourceOffsets.of(context).gained()));
     // Any loss that matters has stopped a consumer that minds every one.
     Statement closer =
         Statement.of(
@@ -95,8 +95,7 @@ public record SourceGuard(Context context, Condition mayDouble) implements Opera
             CHECKED.set(end).onlyIf(mindsEveryLoss()));
     Condition hasRows = Variables.READ.isPositive();
     return new Statement.Choice(
-        Condition.any(
-            Variables.FIRST, Condition.all(hasRows, CHECKED.value().gt(Variables.START.value()))),
+        Condition.any(Variables.FIRST, Condition.all(hasRows, CHECKED.gt(Variables.START))),
         advance,
         Statement.when(
             hasRows,
@@ -106,15 +105,15 @@ public record SourceGuard(Context context, Condition mayDouble) implements Opera
 
   private Statement countAround(Condition lacks) {
     SourceRows source = SourceRows.of(context);
-    Expr start = Variables.START.value();
+    Expr start = Variables.START;
     Expr oldest = Times.minus(Times.now(), context.plan().timeTravel().minusHours(1));
     BiFunction<Variable, Variable, Expr> countAt =
         (time, moment) ->
             source
                 .tables()
                 .past(
-                    time.value(),
-                    moment.value(),
+                    time,
+                    moment,
                     List.of(),
                     PartitionSql.ifRequired(context.source().table(), source.row()))
                 .count();
@@ -122,25 +121,19 @@ public record SourceGuard(Context context, Condition mayDouble) implements Opera
         Statement.comment(
             "The source should have the rows that it had, and those that it has gained."),
         Statement.setAll(
-            List.of(THEN, NOW),
-            List.of(Times.justBefore(start), Times.justBefore(Variables.END.value()))),
+            List.of(THEN, NOW), List.of(Times.justBefore(start), Times.justBefore(Variables.END))),
         HAD.set(countAt.apply(Variables.START, THEN)),
         HAS.set(countAt.apply(Variables.END, NOW)),
         Statement.comment(
             "If this window lost no row, an earlier loss still counts, up to an hour before time"
                 + " travel ends."),
         CHECKED.set(
-            Choices.choose(
-                lacks, start, Choices.least(start, Choices.greatest(CHECKED.value(), oldest)))),
+            Choices.choose(lacks, start, Choices.least(start, Choices.greatest(CHECKED, oldest)))),
         Statement.when(
-            CHECKED.value().lt(start),
-            THEN.set(Times.justBefore(CHECKED.value())),
+            CHECKED.lt(start),
+            THEN.set(Times.justBefore(CHECKED)),
             HAD.set(countAt.apply(CHECKED, THEN)),
-            HAD.add(
-                source
-                    .tables()
-                    .appended(CHECKED.value(), start, List.of(), Condition.NONE)
-                    .count())));
+            HAD.add(source.tables().appended(CHECKED, start, List.of(), Condition.NONE).count())));
   }
 
   private Statement lookCloser() {
@@ -151,7 +144,7 @@ public record SourceGuard(Context context, Condition mayDouble) implements Opera
     Condition partitions =
         since.isNothing()
             ? PartitionSql.everything(table.table(), row)
-            : PartitionSql.covering(table, row, SINCE.value(), null);
+            : PartitionSql.covering(table, row, SINCE, null);
     Column owner = context.erases() ? table.table().column(context.erasureKey().root()) : null;
     Condition unerased =
         owner == null
@@ -170,7 +163,7 @@ public record SourceGuard(Context context, Condition mayDouble) implements Opera
             row.column(Appends.COMMITTED_AT).isNotNull().onlyIf(!context.recalls().isAbsent()),
             inReach,
             unerased);
-    Expr expected = recounts ? HAD.value() : HAD.value().plus(SourceOffsets.of(context).gained());
+    Expr expected = recounts ? HAD : HAD.plus(SourceOffsets.of(context).gained());
     Statement verdict =
         mindsEveryLoss()
             ? stop(
@@ -180,7 +173,7 @@ public record SourceGuard(Context context, Condition mayDouble) implements Opera
                 .find(
                     row.of(context.staged()),
                     isNew,
-                    expected.minus(HAS.value()),
+                    expected.minus(HAS),
                     Texts.joined(
                         List.of(
                             Sql.string(
@@ -194,22 +187,11 @@ public record SourceGuard(Context context, Condition mayDouble) implements Opera
         ? verdict
         : Statement.of(
             since,
-            HAD.set(
-                source
-                    .tables()
-                    .past(CHECKED.value(), THEN.value(), read, partitions)
-                    .count(unerased)),
+            HAD.set(source.tables().past(CHECKED, THEN, read, partitions).count(unerased)),
             HAD.add(
-                source
-                    .tables()
-                    .appended(CHECKED.value(), Variables.END.value(), read, inReach)
-                    .count(unerased)),
-            HAS.set(
-                source
-                    .tables()
-                    .past(Variables.END.value(), NOW.value(), read, partitions)
-                    .count(unerased)),
-            Statement.when(HAS.value().lt(HAD.value()), verdict));
+                source.tables().appended(CHECKED, Variables.END, read, inReach).count(unerased)),
+            HAS.set(source.tables().past(Variables.END, NOW, read, partitions).count(unerased)),
+            Statement.when(HAS.lt(HAD), verdict));
   }
 
   /** Sets the start of the partitions that matter, unless all do. */
@@ -238,7 +220,7 @@ public record SourceGuard(Context context, Condition mayDouble) implements Opera
         Statement.setFrom(
             Map.of(SINCE, Choices.ifNull(earliest, lowest)),
             From.named(Context.BATCH),
-            HAS.value().gt(Variables.READ.value())));
+            HAS.gt(Variables.READ)));
   }
 
   private Statement stop(String cause) {

@@ -74,11 +74,7 @@ public record SourceRows(Context context, SourceTables tables, Row row) {
             "changed",
             Select.of(select(row.column(CommitTimeQueries.COMMIT_TIME), sign))
                 .from(
-                    row.of(
-                        From.changes(
-                            context.source().name(),
-                            Variables.START.value(),
-                            Variables.END.value()))));
+                    row.of(From.changes(context.source().name(), Variables.START, Variables.END))));
     steps.add("spelt", Map.of(ChangeSteps.STORED, Jsons.jsonOf(row.columns(names()))));
     return steps
         .select(List.of(row.allExcept(List.of(ChangeSteps.STORED))))
@@ -155,7 +151,7 @@ public record SourceRows(Context context, SourceTables tables, Row row) {
   /** When the first row from {@code tidemark_end} to that time was committed; NULL if none was. */
   Expr nextCommit(Expr before) {
     SourceTables.Reading later =
-        tables.appended(Variables.END.value(), before, withCommitTime(List.of()), Condition.NONE);
+        tables.appended(Variables.END, before, withCommitTime(List.of()), Condition.NONE);
     return later
         .select(List.of(Aggregates.min(later.column().apply(CommitTimeQueries.COMMIT_TIME))))
         .value();

@@ -34,8 +34,8 @@ record TableOffset(Context context) implements SourceOffsets {
 
   @Override
   public Statement awaitTables(BiFunction<Condition, List<Expr>, Statement> stopIf) {
-    Expr start = Variables.START.value();
-    Expr created = Variables.CREATED.value();
+    Expr start = Variables.START;
+    Expr created = Variables.CREATED;
     return Statement.when(
         Condition.any(Variables.FIRST, created.isNull()),
         Variables.CREATED.set(creation()),
@@ -49,20 +49,20 @@ record TableOffset(Context context) implements SourceOffsets {
     return new Statement.Choice(
         Condition.all(
             Mode.CALL.holds(),
-            Variables.WATERMARK.value().isNotNull().onlyIf(context.consumer().backfills())),
+            Variables.WATERMARK.isNotNull().onlyIf(context.consumer().backfills())),
         window,
         snapshot);
   }
 
   @Override
   public Expr gained() {
-    return Variables.READ.value();
+    return Variables.READ;
   }
 
   @Override
   public Condition wasSwapped() {
-    Expr created = Variables.CREATED.value();
-    return Condition.any(Variables.WATERMARK.value().le(created), creation().ne(created));
+    Expr created = Variables.CREATED;
+    return Condition.any(Variables.WATERMARK.le(created), creation().ne(created));
   }
 
   @Override

@@ -47,9 +47,9 @@ public record WatchTables(Context context) implements Operator {
       state.reads.put(
           known(watch),
           Choices.only(State.keptUp(watch.watermarkColumn()), Sql.name(watch.versionColumn())));
-      state.writes.put(Watches.LOOKED_UP_AT, Variables.LOOKED_UP.value());
-      state.writes.put(watch.versionColumn(), version(watch).value());
-      state.writes.put(watch.watermarkColumn(), Variables.END.value());
+      state.writes.put(Watches.LOOKED_UP_AT, Variables.LOOKED_UP);
+      state.writes.put(watch.versionColumn(), version(watch));
+      state.writes.put(watch.watermarkColumn(), Variables.END);
       state.next.put(changed(watch), Condition.FALSE);
     }
   }
@@ -66,8 +66,7 @@ public record WatchTables(Context context) implements Operator {
                               Stream.of(Sql.string(watch.rule())),
                               watch.tables().stream().map(WatchTables::versionOf))
                           .toList())));
-      statements.add(
-          changed(watch).set(version(watch).value().eq(known(watch).value()).isNotTrue()));
+      statements.add(changed(watch).set(version(watch).eq(known(watch)).isNotTrue()));
     }
     return statements.isEmpty()
         ? Statement.NOTHING
@@ -83,10 +82,10 @@ public record WatchTables(Context context) implements Operator {
 
   private static Expr versionOf(ObjectName table) {
     Expr written = Aggregates.max(Sql.name("last_modified_time"));
-    Expr rows = Aggregates.rowsOf(From.asOf(table, Row.T, Variables.LOOKED_UP.value()));
+    Expr rows = Aggregates.rowsOf(From.asOf(table, Row.T, Variables.LOOKED_UP));
     return Select.of(
             Choices.only(
-                written.lt(Variables.LOOKED_UP.value()).isNotFalse(),
+                written.lt(Variables.LOOKED_UP).isNotFalse(),
                 Jsons.json(Structs.tuple(List.of(written, rows)))))
         .from(From.informationSchema(table, "PARTITIONS"))
         .where(Sql.name("table_name").eq(Sql.string(table.name())))

@@ -108,19 +108,18 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
         Statement.of(
             REBUILD.set(Condition.any(Views.isStale(rollup().table()), basisIsNew)),
             new Statement.Choice(
-                REBUILD.isTrue(),
+                REBUILD.holds(),
                 Statement.of(
                     writer.empty(rollup().table()),
                     prunes ? reach().everywhere() : Statement.NOTHING),
                 periods),
             parts == null
                 ? Statement.NOTHING
-                : Statement.when(Variables.AFRESH.isTrue(), writer.empty(parts)),
+                : Statement.when(Variables.AFRESH.holds(), writer.empty(parts)),
             stageTotals(),
             writer.write(
                 "",
-                Condition.any(
-                        REBUILD.isTrue(), writer.touched().list().has(Sql.name(Rollup.PERIOD)))
+                Condition.any(REBUILD.holds(), writer.touched().list().has(Sql.name(Rollup.PERIOD)))
                     .onlyIf(!plan.onlyRecomputes())),
             older == null ? Statement.NOTHING : older.keepUp()));
   }
@@ -140,7 +139,7 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
     Condition inPeriods =
         Condition.all(
             plan.prunes()
-                ? reach().has(row(), REBUILD.isTrue())
+                ? reach().has(row(), REBUILD.holds())
                 : PartitionSql.ifRequired(rollup().basis().table(), row()),
             definition().test(this::isDue));
     Condition due = Views.isWhole(Variables.AFRESH);
@@ -152,13 +151,13 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
           "",
           totals.of(
               totals.added(delta.rows(row()), due, true),
-              totals.stored(plan.merged(), Variables.AFRESH.isTrue().not()),
+              totals.stored(plan.merged(), Variables.AFRESH.holds().not()),
               totals.from(plan.recomputed(), basis, inPeriods)));
     }
     String merged = "tidemark_merged_" + plan.position();
     Select rows =
         Select.of(row().columns(plan.reads(plan.merged()).stream().map(Column::name).toList()));
-    Condition rereads = Condition.all(delta.go().isPositive(), Variables.AFRESH.isTrue().not());
+    Condition rereads = Condition.all(delta.go().isPositive(), Variables.AFRESH.holds().not());
     return Statement.of(
         new Statement.Choice(
             rereads,
@@ -171,12 +170,12 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
                 totals.from(plan.merged(), row().of(merged), Condition.NONE),
                 totals.stored(
                     plan.merged(),
-                    Condition.all(delta.go().isZero(), Variables.AFRESH.isTrue().not())),
+                    Condition.all(delta.go().isZero(), Variables.AFRESH.holds().not())),
                 totals.from(plan.recomputed(), basis, inPeriods))));
   }
 
   private Condition isDue(Expr period) {
-    return Condition.any(REBUILD.isTrue(), writer().touched().list().has(period), period.isNull());
+    return Condition.any(REBUILD.holds(), writer().touched().list().has(period), period.isNull());
   }
 
   private TimeReach reach() {
@@ -191,7 +190,7 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
                 .stretches(
                     definition().start(period),
                     definition().end(period),
-                    From.unnest(writer().touched().list().value(), Rollup.PERIOD)));
+                    From.unnest(writer().touched().list(), Rollup.PERIOD)));
   }
 
   /** Says how each measure is kept up, and why. */

@@ -98,7 +98,7 @@ final class MaintainSessions implements Operator {
   }
 
   private Statement section(Condition rebuilds, Function<Operator, Statement> phase) {
-    Condition isLarge = own.come().value().plus(own.go().value()).gt(own.slices().size());
+    Condition isLarge = own.come().plus(own.go()).gt(own.slices().size());
     return new Statement.Section(
         "Keep up the sessions in " + sessions.table().name().brief() + ".",
         List.of(
@@ -111,7 +111,7 @@ final class MaintainSessions implements Operator {
         Statement.of(
             REBUILD.set(rebuilds),
             Statement.when(
-                REBUILD.isTrue(),
+                REBUILD.holds(),
                 Statement.of(
                     plan.kept().stream().map(each -> Dml.truncate(each.table().name())).toList())),
             stageMoments(),
@@ -133,7 +133,7 @@ final class MaintainSessions implements Operator {
             own.cut(isLarge, Condition.NONE),
             own.inSlices(Condition.NONE, this::write),
             recordSpans(),
-            Views.keepUp(context, own, REBUILD.isTrue(), phase)));
+            Views.keepUp(context, own, REBUILD.holds(), phase)));
   }
 
   private Statement stageMoments() {

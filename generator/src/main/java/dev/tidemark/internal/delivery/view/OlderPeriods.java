@@ -100,7 +100,7 @@ record OlderPeriods(Context context, RollupPlan plan, Delta delta) {
                     period.le(definition().period(definition().lastDoubtful())))),
         Statement.when(
             Condition.exists(From.named(older)),
-            Variables.UNCOUNTED.set(Choices.greatest(Variables.UNCOUNTED.value(), uncounted)),
+            Variables.UNCOUNTED.set(Choices.greatest(Variables.UNCOUNTED, uncounted)),
             write(period, row.of(older))));
   }
 
@@ -130,7 +130,7 @@ record OlderPeriods(Context context, RollupPlan plan, Delta delta) {
 
   private Condition isCounted(Expr period) {
     Variable after = countedAfter(plan);
-    return Condition.any(after.isNull(), period.gt(definition().period(after.value())));
+    return Condition.any(after.isNull(), period.gt(definition().period(after)));
   }
 
   private Condition missesAMeasure() {

@@ -52,7 +52,7 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
   private static final Row KEPT = new Row("kept");
   private static final Row LAST = new Row("last");
   private static final Expr NAME = Sql.name("name");
-  private static final Expr SIZE = Lists.at(SIZES.value(), Sql.name("place"));
+  private static final Expr SIZE = Lists.at(SIZES, Sql.name("place"));
 
   /** One table of a view. */
   private record Entry(ViewPlan view, ViewPlan.Kept kept) {
@@ -89,7 +89,7 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
   }
 
   private From listed() {
-    return From.numbered(tables().value(), KEPT.alias(), "place");
+    return From.numbered(tables(), KEPT.alias(), "place");
   }
 
   @Override
@@ -99,7 +99,7 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
       values.put(Variables.STALE, Variables.STALE.noElements());
       values.put(Variables.AFRESH, Condition.FALSE);
     }
-    stored.doubts.add(Variables.INTACT.isTrue().not());
+    stored.doubts.add(Variables.INTACT.holds().not());
   }
 
   private Statement list() {
@@ -140,13 +140,7 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
 
   private Expr checksum(Variable watermark, Variable replayed) {
     return Jsons.checksum(
-        List.of(
-            tables().value(),
-            SIZES.value(),
-            HELD.value(),
-            watermark.value(),
-            replayed.value(),
-            Target.rowCount(state)));
+        List.of(tables(), SIZES, HELD, watermark, replayed, Target.rowCount(state)));
   }
 
   @Override
@@ -154,25 +148,24 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
     return Statement.of(
         list(),
         measure(Target.rowCount(delta.basis())),
-        Variables.INTACT.set(
-            CHECKSUM.value().isSame(checksum(Variables.WATERMARK, Variables.REPLAYED))));
+        Variables.INTACT.set(CHECKSUM.isSame(checksum(Variables.WATERMARK, Variables.REPLAYED))));
   }
 
   @Override
   public Statement apply() {
     return Statement.when(
-        Variables.INTACT.isTrue().not(),
+        Variables.INTACT.holds().not(),
         findStale(),
         Statement.when(
-            FOREIGN.value().isNotNull(),
+            FOREIGN.isNotNull(),
             Statement.raise(
                 Sql.string(context.stopped("")),
-                FOREIGN.value(),
+                FOREIGN,
                 Sql.string(
                     " has rows that it did not write. Move them to another table. Or, to have them"
                         + " replaced, run:"),
                 Sql.string(" " + adopting(state) + "'"),
-                FOREIGN.value(),
+                FOREIGN,
                 Sql.string("');"))));
   }
 
@@ -223,14 +216,12 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
             "A table that is new or changed is filled again. So is one that has gained or lost"
                 + " rows, or whose basis has."),
         Statement.setFrom(figures, found.rows()),
-        Statement.when(Variables.BUSY.isTrue().not(), delta.stageEmpty()));
+        Statement.when(Variables.BUSY.holds().not(), delta.stageEmpty()));
   }
 
   private Expr sizeOfBasis() {
     Expr basis = Sql.name("basis");
-    return anyIsOfSessions()
-        ? Choices.choose(basis.lt(0), HELD.value(), Lists.at(SIZES.value(), basis))
-        : HELD.value();
+    return anyIsOfSessions() ? Choices.choose(basis.lt(0), HELD, Lists.at(SIZES, basis)) : HELD;
   }
 
   private static Condition accountsForRows() {
@@ -240,8 +231,8 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
   private Condition isAsLeft() {
     return Condition.all(
         Sql.name(ViewPlan.DEFINITION).eq(Sql.name("fingerprint")),
-        Sql.name(Watermark.COLUMN).eq(Variables.WATERMARK.value()),
-        Sql.name(Watermark.REPLAYED_AT).isSame(Variables.REPLAYED.value()),
+        Sql.name(Watermark.COLUMN).eq(Variables.WATERMARK),
+        Sql.name(Watermark.REPLAYED_AT).isSame(Variables.REPLAYED),
         Condition.any(
             Sql.name(ViewPlan.ROW_COUNT).eq(SIZE),
             Condition.all(Sql.name("expires").holds(), accountsForRows()).onlyIf(anyExpires())));
@@ -281,32 +272,28 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
             List.of(
                 NAME,
                 Sql.name("fingerprint"),
-                Variables.END.value(),
+                Variables.END,
                 SIZE,
                 sizeOfBasis(),
-                Variables.NEXT_REPLAYED.value()));
+                Variables.NEXT_REPLAYED));
     if (expires) {
       row.add(
           Lists.at(
               Lists.of(
-                  entries().stream()
-                      .map(each -> OlderPeriods.countedAfter(each.view()).value())
-                      .toList()),
+                  entries().stream().map(each -> OlderPeriods.countedAfter(each.view())).toList()),
               Sql.name("place")));
     }
     return Statement.of(
         measure(
             expires
                 ? Target.rowCount(delta.basis())
-                : HELD.value().plus(Variables.WRITTEN.value()).minus(Variables.REMOVED.value())),
+                : HELD.plus(Variables.WRITTEN).minus(Variables.REMOVED)),
         new Statement.Choice(
-            Condition.all(
-                Variables.INTACT.isTrue(), Target.rowCount(state).eq(Lists.length(SIZES.value()))),
+            Condition.all(Variables.INTACT.holds(), Target.rowCount(state).eq(Lists.length(SIZES))),
             Dml.truncate(state.name()),
             Dml.delete(
                 From.table(state.name()),
-                Sql.name(ViewPlan.TABLE)
-                    .isIn(Select.of(NAME).from(From.unnest(tables().value()))))),
+                Sql.name(ViewPlan.TABLE).isIn(Select.of(NAME).from(From.unnest(tables()))))),
         Dml.insert(
             state.name(),
             state.columns().stream().map(Column::name).limit(row.size()).toList(),

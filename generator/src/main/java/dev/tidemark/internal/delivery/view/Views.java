@@ -63,9 +63,9 @@ public final class Views {
                         ? new MaintainRollup(context, rollup, delta, basisIsNew)
                         : new MaintainSessions(context, (SessionsPlan) view, delta));
     return Statement.when(
-            Condition.any(Variables.AFRESH.isTrue(), delta.isNotEmpty()),
+            Condition.any(Variables.AFRESH.holds(), delta.isNotEmpty()),
             Statement.when(
-                Variables.AFRESH.isTrue(),
+                Variables.AFRESH.holds(),
                 Statement.comment("To start afresh, the whole table is fed in as a change."),
                 delta.feed()),
             Statement.of(views.map(phase).toList()))
@@ -78,7 +78,7 @@ public final class Views {
 
   /** The rows of the change that a view goes by. */
   static Condition isWhole(Variable afresh) {
-    return Delta.WHOLE.eq(afresh.value());
+    return Delta.WHOLE.eq(afresh);
   }
 
   /** Adds a hint to errors, unless each expression only aggregates a column. */
@@ -119,7 +119,7 @@ public final class Views {
             .toList();
     return Statement.section(
             "Erase those keys' groups in the periods that have expired from the target.",
-            Statement.when(Variables.ERASING.isTrue(), Statement.of(deletes)))
+            Statement.when(Variables.ERASING.holds(), Statement.of(deletes)))
         .onlyIf(!deletes.isEmpty());
   }
 }
