@@ -1,5 +1,6 @@
 package dev.tidemark.internal.graph;
 
+import static dev.tidemark.internal.value.Sequences.prepend;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.artifact.Artifact;
@@ -117,17 +118,16 @@ public final class ProjectGraph {
     List<String> lines =
         names.size() == 1
             ? List.of(label((ObjectName) views.get(0).name()))
-            : Stream.concat(
-                    Stream.of(label(stem) + "_…"),
-                    Stream.of(
-                        names.stream()
-                            .map(
-                                name ->
-                                    name.length() > stem.name().length()
-                                        ? name.substring(stem.name().length() + 1)
-                                        : name)
-                            .collect(joining(", "))))
-                .toList();
+            : prepend(
+                label(stem) + "_…",
+                List.of(
+                    names.stream()
+                        .map(
+                            name ->
+                                name.length() > stem.name().length()
+                                    ? name.substring(stem.name().length() + 1)
+                                    : name)
+                        .collect(joining(", "))));
     String key =
         add(
             "views " + stem,

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.importer;
 
+import static dev.tidemark.internal.value.Sequences.concat;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.document.Node;
@@ -14,7 +15,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The tables that dbt found in the warehouse, as its catalog.json records them. */
@@ -96,15 +96,15 @@ final class DbtCatalog {
             : List.of();
     List<Node> columns =
         DbtColumns.read(
-            Stream.concat(
-                    listed.stream(),
-                    DbtColumns.list(declared, "columns").stream()
-                        .map(
-                            column ->
-                                column instanceof Node.Mapping keys
-                                    ? keys.without(List.of("data_type"))
-                                    : column))
-                .toList(),
+            concat(
+                listed,
+                DbtColumns.list(declared, "columns").stream()
+                    .map(
+                        column ->
+                            column instanceof Node.Mapping keys
+                                ? keys.without(List.of("data_type"))
+                                : column)
+                    .toList()),
             at,
             problems);
     String clustering = statistic(entry, "clustering_fields");

@@ -1,5 +1,8 @@
 package dev.tidemark.internal.profile;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.prepend;
+
 import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,9 +18,7 @@ final class Grid {
     List<List<String>> rows =
         new ArrayList<>(List.of(List.of("delay", "p50", "p95", "p99", "max")));
     for (String leg : profile.total().measuredLegs()) {
-      rows.add(
-          Stream.concat(Stream.of(Advice.legLabel(leg)), delays(profile.total().leg(leg)))
-              .toList());
+      rows.add(prepend(Advice.legLabel(leg), delays(profile.total().leg(leg)).toList()));
     }
     return rows;
   }
@@ -31,21 +32,17 @@ final class Grid {
             .toList();
     List<List<String>> rows = new ArrayList<>();
     rows.add(
-        Stream.of(
-                Stream.of("day"),
-                counters.stream().map(Tally.COUNTERS::get),
-                Stream.of("arrival p50", "p95", "p99", "max"))
-            .flatMap(each -> each)
-            .toList());
+        concat(
+            List.of("day"),
+            counters.stream().map(Tally.COUNTERS::get).toList(),
+            List.of("arrival p50", "p95", "p99", "max")));
     BiConsumer<String, Tally> add =
         (label, tally) ->
             rows.add(
-                Stream.of(
-                        Stream.of(label),
-                        counters.stream().map(name -> Text.number(tally.count(name))),
-                        delays(tally.leg("arrival")))
-                    .flatMap(each -> each)
-                    .toList());
+                concat(
+                    List.of(label),
+                    counters.stream().map(name -> Text.number(tally.count(name))).toList(),
+                    delays(tally.leg("arrival")).toList()));
     profile.days().forEach((day, tally) -> add.accept(day.toString(), tally));
     add.accept("all", profile.total());
     return rows;

@@ -1,5 +1,8 @@
 package dev.tidemark.internal.rows;
 
+import static dev.tidemark.internal.value.Sequences.append;
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.optional;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -68,11 +71,7 @@ public final class ExportReader implements RowSink {
         : column.column().fields().stream()
             .flatMap(
                 field ->
-                    leaves(
-                        new ColumnRef(
-                            Stream.concat(column.path().stream(), Stream.of(field.name())).toList(),
-                            field,
-                            column.at())));
+                    leaves(new ColumnRef(append(column.path(), field.name()), field, column.at())));
   }
 
   /** Reads JSON Lines or CSV, plain or gzipped, or one JSON array of rows. */
@@ -213,8 +212,7 @@ public final class ExportReader implements RowSink {
   /** Without its own time, every row would pass for one that is on time. */
   private void checkIsOfThisTable() {
     EventTime rule = requireNonNull(descriptor.eventTime());
-    List<Clock> own =
-        Stream.concat(rule.prefer().stream(), Stream.ofNullable(rule.original())).toList();
+    List<Clock> own = concat(rule.prefer(), optional(rule.original()));
     if (problems.hasErrors() || rows.isEmpty() || rows.size() > MAX_ROWS) {
       return;
     }

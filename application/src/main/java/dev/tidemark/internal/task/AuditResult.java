@@ -1,5 +1,7 @@
 package dev.tidemark.internal.task;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.optional;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -14,7 +16,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,12 +70,10 @@ record AuditResult(
   /** A working table is named only if it differs. */
   private List<Table> tables() {
 
-    return Stream.of(
-            consumer().results().stream(),
-            Stream.ofNullable(plan.rejected()),
-            plan.workingTables().stream().filter(table -> !of(table, differences).isEmpty()))
-        .flatMap(each -> each)
-        .toList();
+    return concat(
+        consumer().results(),
+        optional(plan.rejected()),
+        plan.workingTables().stream().filter(table -> !of(table, differences).isEmpty()).toList());
   }
 
   private static List<Resource> of(Table table, List<Resource> findings) {

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.task;
 
+import static dev.tidemark.internal.value.Sequences.append;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.files.Resources;
@@ -15,7 +16,6 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a small working project. */
@@ -40,8 +40,7 @@ public final class Init {
             files.put(
                 folder.resolve(name),
                 Resources.text("starter/" + name).replace(PLACEHOLDER_PROJECT, id)));
-    for (Path taken :
-        Stream.concat(files.keySet().stream(), Stream.of(ProjectFile.in(folder))).toList()) {
+    for (Path taken : append(files.keySet(), ProjectFile.in(folder))) {
       if (Files.exists(taken)) {
         throw Failure.toFix(
             taken + " exists already. Choose an empty folder. Nothing was changed.");

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.task;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.optional;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -17,7 +19,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
 
 /** Says what a replay would do or has done, and what is due afterwards. */
 record ReplayReport(ConsumerPlan plan, Project project, FrontEnd console) {
@@ -36,8 +37,7 @@ record ReplayReport(ConsumerPlan plan, Project project, FrontEnd console) {
               + ".");
     }
     Table rejected = plan.rejected();
-    for (Table each :
-        Stream.concat(consumer().results().stream(), Stream.ofNullable(rejected)).toList()) {
+    for (Table each : concat(consumer().results(), optional(rejected))) {
       Resource table = requireNonNull(byName.get(each.name().brief()));
       console.info(
           "  "

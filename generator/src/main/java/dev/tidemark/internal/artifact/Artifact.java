@@ -1,5 +1,7 @@
 package dev.tidemark.internal.artifact;
 
+import static dev.tidemark.internal.value.Sequences.append;
+
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
@@ -124,10 +126,8 @@ public sealed interface Artifact {
 
     @Override
     public List<ObjectName> needs() {
-      return Stream.concat(
-              consumer().sources().stream().map(Descriptor::name),
-              Stream.of(consumer().target().name()))
-          .toList();
+      return append(
+          consumer().sources().stream().map(Descriptor::name).toList(), consumer().target().name());
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.artifact;
 
+import static dev.tidemark.internal.value.Sequences.concat;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -118,10 +119,9 @@ public final class Schedules {
                 .filter(each -> each.consumer().home().name().equals(table.name()))
                 .toList();
         List<ObjectName> needs =
-            Stream.concat(
-                    table.tablesRead().stream(),
-                    consumers.stream().map(each -> each.consumer().watermark()))
-                .toList();
+            concat(
+                table.tablesRead(),
+                consumers.stream().map(each -> each.consumer().watermark()).toList());
         render
             .apply(HealthScript.scheduled(table, consumers, project))
             .forEach(

@@ -1,5 +1,8 @@
 package dev.tidemark.internal.model;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.optional;
+
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -224,12 +227,10 @@ public record BoundConsumer(
 
   /** The target, its history, and then the summaries. */
   public List<Table> results() {
-    return Stream.of(
-            Stream.of(target),
-            Stream.ofNullable(history).map(History::table),
-            summaries.stream().map(Summary::table))
-        .flatMap(each -> each)
-        .toList();
+    return concat(
+        List.of(target),
+        Stream.ofNullable(history).map(History::table).toList(),
+        summaries.stream().map(Summary::table).toList());
   }
 
   /** How long the target keeps a partition; null if for ever. */
@@ -255,9 +256,7 @@ public record BoundConsumer(
    * have an element.
    */
   public List<UserSql> filters() {
-    return Stream.concat(
-            Stream.ofNullable(spec.where()), Stream.ofNullable(unnest).map(Unnest::array))
-        .toList();
+    return concat(optional(spec.where()), Stream.ofNullable(unnest).map(Unnest::array).toList());
   }
 
   public boolean leavesRowsOut() {

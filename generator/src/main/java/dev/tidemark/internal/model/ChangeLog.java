@@ -1,5 +1,8 @@
 package dev.tidemark.internal.model;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.prepend;
+
 import dev.tidemark.internal.problem.Location;
 import java.util.List;
 import java.util.Objects;
@@ -39,12 +42,10 @@ public record ChangeLog(
 
   /** The columns that say which row a change is of, and when. */
   public List<ColumnRef> columns() {
-    return Stream.of(
-            key.stream(),
-            orderBy.stream().map(Dedupe.SortKey::column),
-            Stream.ofNullable(changedAt).map(Clock::column))
-        .flatMap(each -> each)
-        .toList();
+    return concat(
+        key,
+        orderBy.stream().map(Dedupe.SortKey::column).toList(),
+        Stream.ofNullable(changedAt).map(Clock::column).toList());
   }
 
   public Stream<UserSql> userSql() {
@@ -56,7 +57,7 @@ public record ChangeLog(
   /** The same rule for changes of several tables, which this column tells apart. */
   public ChangeLog withinEach(ColumnRef table) {
     return new ChangeLog(
-        Stream.concat(Stream.of(table), key.stream()).toList(),
+        prepend(table, key),
         orderBy,
         deletedWhen,
         partials,

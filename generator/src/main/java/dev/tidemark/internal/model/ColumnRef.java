@@ -1,8 +1,9 @@
 package dev.tidemark.internal.model;
 
+import static dev.tidemark.internal.value.Sequences.prepend;
+
 import dev.tidemark.internal.problem.Location;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A descriptor's mention of a column or nested field, with the path spelt as it is declared. */
@@ -39,7 +40,6 @@ public record ColumnRef(List<String> path, Column column, Location at) {
 
   /** The same path from a top-level column of another name. */
   public ColumnRef under(String root) {
-    return new ColumnRef(
-        Stream.concat(Stream.of(root), path.stream().skip(1)).toList(), column, at);
+    return new ColumnRef(prepend(root, path.stream().skip(1).toList()), column, at);
   }
 }

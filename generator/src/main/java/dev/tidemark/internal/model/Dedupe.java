@@ -1,9 +1,11 @@
 package dev.tidemark.internal.model;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.prepend;
+
 import dev.tidemark.internal.problem.Location;
 import java.time.Duration;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,9 +50,8 @@ public record Dedupe(
 
   /** The columns that a target must carry for a later batch to be compared with its rows. */
   public List<ColumnRef> comparedColumns() {
-    return Stream.concat(
-            key.stream(), orderBy.stream().filter(each -> keep == Keep.LAST).map(SortKey::column))
-        .toList();
+    return concat(
+        key, orderBy.stream().filter(each -> keep == Keep.LAST).map(SortKey::column).toList());
   }
 
   /** The parts of the key that a row can lack. */
@@ -60,14 +61,6 @@ public record Dedupe(
 
   /** The same rule for rows of several tables, which this column tells apart. */
   public Dedupe withinEach(ColumnRef table) {
-    return new Dedupe(
-        Stream.concat(Stream.of(table), key.stream()).toList(),
-        scope + 1,
-        nulls,
-        keep,
-        orderBy,
-        within,
-        tieBreak,
-        at);
+    return new Dedupe(prepend(table, key), scope + 1, nulls, keep, orderBy, within, tieBreak, at);
   }
 }

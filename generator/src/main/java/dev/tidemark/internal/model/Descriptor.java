@@ -1,5 +1,6 @@
 package dev.tidemark.internal.model;
 
+import static dev.tidemark.internal.value.Sequences.concat;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.problem.Location;
@@ -139,18 +140,14 @@ public record Descriptor(
 
   /** Every time that the derived objects read. */
   public List<Clock> clocks() {
-    return Stream.concat(
-            arrivalClocks().stream(),
-            eventTime == null ? Stream.empty() : eventTime.inputs().stream())
-        .toList();
+    return concat(arrivalClocks(), eventTime == null ? List.of() : eventTime.inputs());
   }
 
   /** The stored columns, and then the computed ones. */
   public List<Column> columns() {
     return computed.isEmpty()
         ? table.columns()
-        : Stream.concat(table.columns().stream(), computed.stream().map(ComputedColumn::column))
-            .toList();
+        : concat(table.columns(), computed.stream().map(ComputedColumn::column).toList());
   }
 
   /** The column whose name the event time takes in the views and targets, if there is one. */

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.model;
 
+import static dev.tidemark.internal.value.Sequences.concat;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.problem.Location;
@@ -70,9 +71,7 @@ public record EventTime(
 
   /** Every time that the rule reads. */
   public List<Clock> inputs() {
-    return Stream.concat(
-            prefer.stream(), Stream.of(original, sent, received).filter(Objects::nonNull))
-        .toList();
+    return concat(prefer, Stream.of(original, sent, received).filter(Objects::nonNull).toList());
   }
 
   /** The times that can give the event time before it falls back on the time received. */

@@ -1,10 +1,10 @@
 package dev.tidemark.internal.model;
 
+import static dev.tidemark.internal.value.Sequences.concat;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.problem.Location;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A table of sessions, joined to its consumer's target. */
@@ -21,7 +21,7 @@ public record Sessions(
 
   @Override
   public List<String> keyNames() {
-    return Stream.concat(groupNames().stream(), Stream.of(ID, STARTED_AT, ENDED_AT)).toList();
+    return concat(groupNames(), List.of(ID, STARTED_AT, ENDED_AT));
   }
 
   @Override

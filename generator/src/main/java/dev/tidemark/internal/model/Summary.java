@@ -1,5 +1,8 @@
 package dev.tidemark.internal.model;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.optional;
+
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.text.Text;
 import java.util.List;
@@ -33,8 +36,7 @@ public sealed interface Summary permits Rollup, Sessions {
   Location at();
 
   default List<String> columnNames() {
-    return Stream.concat(keyNames().stream(), measures().stream().map(each -> each.column().name()))
-        .toList();
+    return concat(keyNames(), measures().stream().map(each -> each.column().name()).toList());
   }
 
   default Stream<UserSql> userSql() {
@@ -47,7 +49,7 @@ public sealed interface Summary permits Rollup, Sessions {
    */
   default List<Column> reads(List<ComputedColumn> some) {
     List<UserSql> expressions =
-        Stream.concat(some.stream().map(ComputedColumn::sql), Stream.ofNullable(where())).toList();
+        concat(some.stream().map(ComputedColumn::sql).toList(), optional(where()));
     Column time = time();
     List<String> groups = by().stream().map(each -> Text.lower(each.root())).toList();
     List<Column> read =

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.output;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tidemark.internal.artifact.Artifact;
@@ -33,10 +35,7 @@ public record OutputFolder(Path path) {
 
   /** The differences, by path. Line ends and a byte-order mark are not among them. */
   public List<Drift> compare(List<Artifact> artifacts) {
-    return Stream.concat(
-            Stream.ofNullable(GitAttributes.compare(path, artifacts)),
-            compareSql(artifacts).stream())
-        .toList();
+    return concat(optional(GitAttributes.compare(path, artifacts)), compareSql(artifacts));
   }
 
   private List<Drift> compareSql(List<Artifact> artifacts) {

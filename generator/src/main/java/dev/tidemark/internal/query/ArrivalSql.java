@@ -1,5 +1,6 @@
 package dev.tidemark.internal.query;
 
+import static dev.tidemark.internal.value.Sequences.prepend;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.model.Clock;
@@ -17,7 +18,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A table's rows with only the columns that say when each happened and when it arrived. */
@@ -102,10 +102,11 @@ final class ArrivalSql {
         yield own == null
             ? arrival()
             : firstOrEventTime(
-                Stream.concat(
-                        Stream.of(own),
-                        descriptor.arrivalClocks().stream().filter(other -> !other.isSameAs(own)))
-                    .toList());
+                prepend(
+                    own,
+                    descriptor.arrivalClocks().stream()
+                        .filter(other -> !other.isSameAs(own))
+                        .toList()));
       }
     };
   }

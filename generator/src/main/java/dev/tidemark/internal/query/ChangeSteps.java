@@ -1,5 +1,6 @@
 package dev.tidemark.internal.query;
 
+import static dev.tidemark.internal.value.Sequences.append;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.model.ChangeLog;
@@ -195,10 +196,9 @@ public final class ChangeSteps {
 
   /** Of identical changes, the one that is first in this order counts. */
   public List<Expr> byArrival() {
-    return Stream.concat(
-            arrivals(source).stream().map(each -> row.column(each).nullsLast(false)),
-            Stream.of(row.column(STORED)))
-        .toList();
+    return append(
+        arrivals(source).stream().map(each -> row.column(each).nullsLast(false)).toList(),
+        row.column(STORED));
   }
 
   /**

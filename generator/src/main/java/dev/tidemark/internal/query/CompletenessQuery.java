@@ -1,5 +1,6 @@
 package dev.tidemark.internal.query;
 
+import static dev.tidemark.internal.value.Sequences.prepend;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.model.Dedupe;
@@ -25,7 +26,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** The query of the completeness view: how much of each recent day has probably arrived. */
 public final class CompletenessQuery {
@@ -222,10 +222,7 @@ public final class CompletenessQuery {
               .noted("An earlier day is learnt from once it is older than the buffer.")
               .as("is_history"));
     }
-    From seen =
-        steps.add(
-            "seen",
-            Select.of(Stream.concat(Stream.of(Sql.STAR), windows.stream()).toList()).from(counts));
+    From seen = steps.add("seen", Select.of(prepend(Sql.STAR, windows)).from(counts));
     return Select.of(columns).from(seen.crossJoin(days));
   }
 

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.query;
 
+import static dev.tidemark.internal.value.Sequences.concat;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.model.ChangeLog;
@@ -87,14 +88,13 @@ public final class Projection {
             .filter(name -> descriptor.table().column(name) != null)
             .toList();
     if (descriptor.shown().only()) {
-      return row.columns(Stream.concat(listed.stream(), readButHidden.stream()).toList());
+      return row.columns(concat(listed, readButHidden));
     }
     return List.of(
         row.allExcept(
-            Stream.concat(
-                    listed.stream().filter(name -> !readButHidden.contains(name)),
-                    sourceOnly.stream())
-                .toList()));
+            concat(
+                listed.stream().filter(name -> !readButHidden.contains(name)).toList(),
+                sourceOnly)));
   }
 
   List<Expr> columns() {

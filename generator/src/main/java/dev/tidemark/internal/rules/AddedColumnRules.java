@@ -1,5 +1,7 @@
 package dev.tidemark.internal.rules;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ComputedColumn;
@@ -12,7 +14,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** Checks the columns that Tidemark adds against a table's own, and against BigQuery's limits. */
 public final class AddedColumnRules {
@@ -33,8 +34,7 @@ public final class AddedColumnRules {
   public static List<Problem> conflicts(Descriptor descriptor, List<Column> stored) {
     AddedColumnRules rules = new AddedColumnRules(descriptor);
     List<Column> columns =
-        Stream.concat(stored.stream(), descriptor.computed().stream().map(ComputedColumn::column))
-            .toList();
+        concat(stored, descriptor.computed().stream().map(ComputedColumn::column).toList());
     List<Column> shown = descriptor.shown().filter(columns);
     Map<String, Location> added = rules.added();
     rules.checkClashes(columns, added);

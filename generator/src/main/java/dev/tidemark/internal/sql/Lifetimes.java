@@ -1,11 +1,12 @@
 package dev.tidemark.internal.sql;
 
+import static dev.tidemark.internal.value.Sequences.append;
+
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The variables and temporary tables that a part of a script makes. */
@@ -53,9 +54,7 @@ final class Lifetimes {
   }
 
   private static @Nullable List<Condition> with(@Nullable List<Condition> tests, Condition more) {
-    return tests == null || more.isAbsent()
-        ? tests
-        : Stream.concat(tests.stream(), Stream.of(more)).toList();
+    return tests == null || more.isAbsent() ? tests : append(tests, more);
   }
 
   private static List<Statement> parts(Statement statement) {

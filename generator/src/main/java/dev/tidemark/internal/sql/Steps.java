@@ -1,11 +1,12 @@
 package dev.tidemark.internal.sql;
 
+import static dev.tidemark.internal.value.Sequences.prepend;
+
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a query in named steps, so that each value is worked out once and then used by name. */
@@ -95,7 +96,7 @@ public final class Steps {
 
   /** The next step's query, which passes every column on and has these too. */
   public Select passing(Expr... added) {
-    return Select.of(Stream.concat(Stream.of(row.all()), Stream.of(added)).toList()).from(input());
+    return Select.of(prepend(row.all(), List.of(added))).from(input());
   }
 
   /** What the next query reads, under the row's alias. */

@@ -1,4 +1,4 @@
-/** Parsers of single values, such as durations, shares and instants. */
+/** Plain values: the parsers of durations, shares and instants, and the joining of lists. */
 @NullMarked
 package dev.tidemark.internal.value;
 

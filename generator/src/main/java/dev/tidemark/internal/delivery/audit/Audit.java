@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.audit;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Delta;
 import dev.tidemark.internal.delivery.core.Variables;
@@ -227,16 +229,15 @@ public record Audit(Context context) {
                               Aggregates.min(Choices.only(side, TEXT)), LONGEST_EXAMPLE)));
       found.add(
           Select.asStruct(
-                  Stream.concat(
-                          Stream.of(
-                              TABLE,
-                              DAY,
-                              Aggregates.sum(Choices.greatest(excess, Sql.number(0))),
-                              Aggregates.sum(
-                                  Choices.greatest(Sql.number(0).minus(excess), Sql.number(0))),
-                              Texts.UNKNOWN),
-                          examples.filter(unused -> withExamples))
-                      .toList())
+                  concat(
+                      List.of(
+                          TABLE,
+                          DAY,
+                          Aggregates.sum(Choices.greatest(excess, Sql.number(0))),
+                          Aggregates.sum(
+                              Choices.greatest(Sql.number(0).minus(excess), Sql.number(0))),
+                          Texts.UNKNOWN),
+                      examples.filter(unused -> withExamples).toList()))
               .from(steps.input())
               .groupBy(TABLE, DAY));
     }
@@ -244,15 +245,14 @@ public record Audit(Context context) {
     for (Gap gap : parts.stream().flatMap(part -> part.gaps().stream()).toList()) {
       Select row =
           Select.asStruct(
-              Stream.concat(
-                      Stream.of(
-                          Sql.string(gap.table().brief()),
-                          Times.unknownDay(),
-                          noCount,
-                          noCount,
-                          gap.what()),
-                      Stream.of(Texts.UNKNOWN, Texts.UNKNOWN).filter(unused -> withExamples))
-                  .toList());
+              concat(
+                  List.of(
+                      Sql.string(gap.table().brief()),
+                      Times.unknownDay(),
+                      noCount,
+                      noCount,
+                      gap.what()),
+                  Stream.of(Texts.UNKNOWN, Texts.UNKNOWN).filter(unused -> withExamples).toList()));
       found.add(
           gap.applies().isAbsent()
               ? row

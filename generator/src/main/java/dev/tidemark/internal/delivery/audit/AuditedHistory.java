@@ -1,5 +1,6 @@
 package dev.tidemark.internal.delivery.audit;
 
+import static dev.tidemark.internal.value.Sequences.concat;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.delivery.core.Context;
@@ -48,10 +49,11 @@ record AuditedHistory(Context context, History history) {
     Expr text =
         Jsons.jsonOf(
             Sql.names(
-                Stream.concat(
-                        scope.comparedNames().stream(),
-                        Stream.of(History.VALID_FROM, History.VALID_TO).filter(unused -> !inPlace))
-                    .toList()));
+                concat(
+                    scope.comparedNames(),
+                    Stream.of(History.VALID_FROM, History.VALID_TO)
+                        .filter(unused -> !inPlace)
+                        .toList())));
     Expr day =
         inPlace
                 || requireNonNull(history.table().column(History.VALID_FROM)).kind()

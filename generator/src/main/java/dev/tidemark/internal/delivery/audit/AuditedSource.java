@@ -1,5 +1,6 @@
 package dev.tidemark.internal.delivery.audit;
 
+import static dev.tidemark.internal.value.Sequences.concat;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -167,11 +168,11 @@ record AuditedSource(Context context, @Nullable RowTime time, Span range) {
             .past(
                 Variables.END,
                 Times.justBefore(Variables.END),
-                Stream.concat(
-                        context.plan().read().stream(),
-                        Stream.of(Column.timestamp(Partition.PSEUDO_COLUMN, partition.at()))
-                            .filter(unused -> partition.isByIngestionTime()))
-                    .toList(),
+                concat(
+                    context.plan().read(),
+                    Stream.of(Column.timestamp(Partition.PSEUDO_COLUMN, partition.at()))
+                        .filter(unused -> partition.isByIngestionTime())
+                        .toList()),
                 PartitionSql.everything(context.source().table(), row));
     Steps steps = new Steps(row, stored.rows(), List.of(row.all()), stored.filter());
     Supplier<Expr> place = steps.carry(PLACE, stored.column().apply(partition.columnName()));

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.audit;
 
+import static dev.tidemark.internal.value.Sequences.append;
+
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.State;
 import dev.tidemark.internal.delivery.core.Target;
@@ -320,7 +322,7 @@ final class AuditedTarget {
                         counts,
                         Choices.choose(isHeld, Sql.number(-1), Sql.number(1)),
                         Sql.number(0))),
-                Stream.concat(key.stream(), Stream.of(copy)).toList(),
+                append(key, copy),
                 List.of())));
     return Windows.rank(key, List.of(row.column("tidemark_misses"), copy));
   }

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.delivery.audit;
 
+import static dev.tidemark.internal.value.Sequences.concat;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.delivery.core.Aliases;
@@ -28,7 +29,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -160,9 +160,7 @@ final class ComparedSummary {
   }
 
   private List<String> names() {
-    return Stream.concat(
-            summary.keyNames().stream(), measures.stream().map(each -> each.column().name()))
-        .toList();
+    return concat(summary.keyNames(), measures.stream().map(each -> each.column().name()).toList());
   }
 
   /** Any spelling can stand for a group that ignores case. */

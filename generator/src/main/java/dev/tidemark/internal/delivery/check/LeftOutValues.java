@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.check;
 
+import static dev.tidemark.internal.value.Sequences.append;
+
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
@@ -50,11 +52,7 @@ record LeftOutValues(BoundConsumer consumer, Problems problems) {
         : value.column().fields().stream()
             .flatMap(
                 field ->
-                    missing(
-                        new ColumnRef(
-                            Stream.concat(value.path().stream(), Stream.of(field.name())).toList(),
-                            field,
-                            value.at())));
+                    missing(new ColumnRef(append(value.path(), field.name()), field, value.at())));
   }
 
   /** True if the target shows all of the column, an element at a time. */

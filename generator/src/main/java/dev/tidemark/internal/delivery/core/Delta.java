@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.core;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.prepend;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
@@ -141,12 +143,10 @@ public record Delta(
 
   /** The start of a select list for rows of the change. */
   public List<Expr> signed(Expr sign, List<Expr> values) {
-    return Stream.of(
-            Stream.of(Row.BARE.select(ChangeSteps.SIGN, sign)),
-            Stream.of(Condition.FALSE.as(WHOLE)).filter(unused -> !views.isEmpty()),
-            values.stream())
-        .flatMap(each -> each)
-        .toList();
+    return concat(
+        List.of(Row.BARE.select(ChangeSteps.SIGN, sign)),
+        Stream.of(Condition.FALSE.as(WHOLE)).filter(unused -> !views.isEmpty()).toList(),
+        values);
   }
 
   /** The same for a later branch of a union, or for {@link #add}. */
@@ -155,8 +155,7 @@ public record Delta(
   }
 
   private List<Expr> unnamed(Expr sign, Condition isWhole, List<Expr> values) {
-    return Stream.concat(Stream.of(sign, isWhole).limit(views.isEmpty() ? 1 : 2), values.stream())
-        .toList();
+    return concat(Stream.of(sign, isWhole).limit(views.isEmpty() ? 1 : 2).toList(), values);
   }
 
   /** Without a view, only the slices of a large commit need the change. */
@@ -171,20 +170,18 @@ public record Delta(
     Location at = basis.at();
     return new Statement.Empty(
         table,
-        Stream.concat(
-                Stream.of(
-                    Column.described(ChangeSteps.SIGN, TypeKind.INT64, at, ""),
-                    Column.described(WHOLE.sql(), TypeKind.BOOL, at, "")),
-                columns.stream())
-            .toList());
+        concat(
+            List.of(
+                Column.described(ChangeSteps.SIGN, TypeKind.INT64, at, ""),
+                Column.described(WHOLE.sql(), TypeKind.BOOL, at, "")),
+            columns));
   }
 
   /** Adds rows to the change that is staged already. */
   public Statement add(Select rows) {
     List<String> start =
         views.isEmpty() ? List.of(ChangeSteps.SIGN) : List.of(ChangeSteps.SIGN, WHOLE.sql());
-    return Dml.insert(
-        From.named(table), Stream.concat(start.stream(), names().stream()).toList(), rows);
+    return Dml.insert(From.named(table), concat(start, names()), rows);
   }
 
   /** Adds those of the basis's rows that are about to go. */
@@ -222,10 +219,9 @@ public record Delta(
             reachesAll);
     Select days =
         ofBasis(
-                Stream.concat(
-                        Stream.of(Sql.number(0)),
-                        times.stream().map(time -> Aggregates.min(Sql.name(time.name()))))
-                    .toList())
+                prepend(
+                    Sql.number(0),
+                    times.stream().map(time -> Aggregates.min(Sql.name(time.name()))).toList()))
             .groupBy(
                 times.stream()
                     .map(time -> slices.unit(Sql.name(time.name()), time.kind()))
@@ -240,8 +236,7 @@ public record Delta(
                         + " total."),
                 Dml.insert(
                     From.named(table),
-                    Stream.concat(Stream.of(ChangeSteps.SIGN), times.stream().map(Column::name))
-                        .toList(),
+                    prepend(ChangeSteps.SIGN, times.stream().map(Column::name).toList()),
                     days))
             .onlyIf(!everywhere.isAbsent()));
   }

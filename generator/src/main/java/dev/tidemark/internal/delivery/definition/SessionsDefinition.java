@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.definition;
 
+import static dev.tidemark.internal.value.Sequences.append;
+
 import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ComputedColumn;
@@ -96,11 +98,7 @@ public record SessionsDefinition(Sessions sessions) {
                 List.of(time()))));
     List<Expr> columns = new ArrayList<>(groups());
     columns.add(
-        Jsons.idOf(
-                Stream.concat(
-                        groups().stream(),
-                        Stream.of(Times.epoch(row.column(STARTED), Clock.Unit.MICROS)))
-                    .toList())
+        Jsons.idOf(append(groups(), Times.epoch(row.column(STARTED), Clock.Unit.MICROS)))
             .as(Sessions.ID));
     columns.add(row.column(STARTED).as(Sessions.STARTED_AT));
     int keys = columns.size();

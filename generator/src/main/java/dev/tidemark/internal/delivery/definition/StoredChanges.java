@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.definition;
 
+import static dev.tidemark.internal.value.Sequences.append;
+
 import dev.tidemark.internal.delivery.plan.ChangeLogPlan;
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.ObjectName;
@@ -11,7 +13,6 @@ import dev.tidemark.internal.sql.Select;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /** The rows of the table in which the consumer of a change log remembers its changes. */
 public record StoredChanges(ChangeLogPlan plan) {
@@ -29,10 +30,9 @@ public record StoredChanges(ChangeLogPlan plan) {
 
   /** The source's columns, and the commit time. */
   public List<Expr> asStaged(Row row) {
-    return Stream.concat(
-            read(row, name -> plan.consumer().source().table().column(name) != null).stream(),
-            Stream.of(row.column(Appends.COMMITTED_AT)))
-        .toList();
+    return append(
+        read(row, name -> plan.consumer().source().table().column(name) != null),
+        row.column(Appends.COMMITTED_AT));
   }
 
   /** Its rows as a snapshot of the source has them. */

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.delivery.plan;
 
+import static dev.tidemark.internal.value.Sequences.optional;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -184,7 +185,7 @@ public record CallCost(int minimums, int passes, List<Read> reads) {
   }
 
   private static List<Column> named(Table table, String name) {
-    return Stream.ofNullable(table.column(name)).toList();
+    return optional(table.column(name));
   }
 
   /** The reasons for reading whole tables, as the procedure's mark has them. */

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.plan;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.optional;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -106,10 +108,10 @@ public record ChangeChecks(BoundConsumer consumer, ChangeLog log) {
    * from.
    */
   public List<UserSql> lacksOneOf(Set<String> columns) {
-    return Stream.concat(
-            Stream.ofNullable(log.deletedWhen()),
-            Dependencies.partialsBehind(consumer.source(), columns).stream()
-                .map(ChangeLog.Partial::unchangedWhen))
-        .toList();
+    return concat(
+        optional(log.deletedWhen()),
+        Dependencies.partialsBehind(consumer.source(), columns).stream()
+            .map(ChangeLog.Partial::unchangedWhen)
+            .toList());
   }
 }

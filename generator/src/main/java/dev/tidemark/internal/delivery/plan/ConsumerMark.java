@@ -1,5 +1,6 @@
 package dev.tidemark.internal.delivery.plan;
 
+import static dev.tidemark.internal.value.Sequences.concat;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -119,12 +120,12 @@ public record ConsumerMark(
    */
   public String stamp() {
     return Fingerprints.hash(
-        Stream.concat(
-                Stream.of(source, target),
-                fingerprints.entrySet().stream()
-                    .filter(each -> !isTable(each.getKey()) && !each.getKey().endsWith(PERIODS))
-                    .map(each -> each.getKey() + "=" + each.getValue()))
-            .toList());
+        concat(
+            List.of(source, target),
+            fingerprints.entrySet().stream()
+                .filter(each -> !isTable(each.getKey()) && !each.getKey().endsWith(PERIODS))
+                .map(each -> each.getKey() + "=" + each.getValue())
+                .toList()));
   }
 
   private static ConsumerMark of(BoundConsumer consumer, Map<String, String> fingerprints) {

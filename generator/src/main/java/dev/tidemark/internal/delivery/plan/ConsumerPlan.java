@@ -1,5 +1,8 @@
 package dev.tidemark.internal.delivery.plan;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.optional;
+
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Descriptor;
@@ -154,29 +157,25 @@ public record ConsumerPlan(
 
   /** The tables that the consumer can fill again. */
   public List<Table> workingTables() {
-    return Stream.concat(
-            Stream.ofNullable(target.table()),
-            allViews().stream().flatMap(view -> Stream.ofNullable(view.workingTable())))
-        .toList();
+    return concat(
+        optional(target.table()),
+        allViews().stream().flatMap(view -> Stream.ofNullable(view.workingTable())).toList());
   }
 
   /** Every table beside the watermark. */
   public List<Table> bookkeeping() {
-    return Stream.concat(
-            Stream.of(runLog, viewState, rejected()).filter(Objects::nonNull),
-            workingTables().stream())
-        .toList();
+    return concat(
+        Stream.of(runLog, viewState, rejected()).filter(Objects::nonNull).toList(),
+        workingTables());
   }
 
   /**
    * The columns of those tables that reveal values, and so need the protection of their origins.
    */
   public List<DerivedColumn> derivedColumns() {
-    return Stream.of(
-            target.derivedColumns().stream(),
-            allViews().stream().flatMap(view -> view.derivedColumns().stream()),
-            validation.derivedColumns(consumer).stream())
-        .flatMap(each -> each)
-        .toList();
+    return concat(
+        target.derivedColumns(),
+        allViews().stream().flatMap(view -> view.derivedColumns().stream()).toList(),
+        validation.derivedColumns(consumer));
   }
 }

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.delivery.plan;
 
+import static dev.tidemark.internal.value.Sequences.prepend;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -242,29 +243,29 @@ record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
 
   String ofWatch(List<RowCheck> checks, boolean follows) {
     return hash(
-        Stream.concat(
-                Stream.of(follows ? "follow" : ""),
-                checks.stream()
-                    .map(
-                        check ->
-                            check.name()
-                                + " "
-                                + text(check.sql())
-                                + switch (check.otherwise()) {
-                                  case SET_ASIDE -> " set_aside";
-                                  case KEEP -> " keep";
-                                  case STOP -> " stop";
-                                }))
-            .toList());
+        prepend(
+            follows ? "follow" : "",
+            checks.stream()
+                .map(
+                    check ->
+                        check.name()
+                            + " "
+                            + text(check.sql())
+                            + switch (check.otherwise()) {
+                              case SET_ASIDE -> " set_aside";
+                              case KEEP -> " keep";
+                              case STOP -> " stop";
+                            })
+                .toList()));
   }
 
   String ofErasure(Erasure erasure, List<ObjectName> tables) {
     return hash(
-        Stream.concat(
-                Stream.of(path(erasure.key())),
-                Stream.concat(Stream.of(erasure.list()), tables.stream())
-                    .map(name -> String.join(".", name.project(), name.dataset(), name.name())))
-            .toList());
+        prepend(
+            path(erasure.key()),
+            Stream.concat(Stream.of(erasure.list()), tables.stream())
+                .map(name -> String.join(".", name.project(), name.dataset(), name.name()))
+                .toList()));
   }
 
   /** Only a check that sets rows aside decides which rows there are. */

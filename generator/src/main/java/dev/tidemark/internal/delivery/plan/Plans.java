@@ -1,5 +1,6 @@
 package dev.tidemark.internal.delivery.plan;
 
+import static dev.tidemark.internal.value.Sequences.concat;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.model.BoundConsumer;
@@ -9,7 +10,6 @@ import dev.tidemark.internal.model.Table;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** The plan of each consumer of a project. */
 public final class Plans {
@@ -40,8 +40,7 @@ public final class Plans {
 
   /** The project's tables, with those that its consumers keep for themselves. */
   public List<Table> tables() {
-    return Stream.concat(
-            project.tables().stream(), all.stream().flatMap(each -> each.bookkeeping().stream()))
-        .toList();
+    return concat(
+        project.tables(), all.stream().flatMap(each -> each.bookkeeping().stream()).toList());
   }
 }

@@ -1,5 +1,8 @@
 package dev.tidemark.internal.delivery.plan;
 
+import static dev.tidemark.internal.value.Sequences.optional;
+import static dev.tidemark.internal.value.Sequences.prepend;
+
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Rollup;
@@ -10,7 +13,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses the {@link AggregateStrategy} of each measure of a rollup. */
@@ -99,8 +101,7 @@ final class StrategyChoice {
     if (measure.column().rounds()) {
       return "a type with parameters rounds its totals";
     }
-    List<UserSql> expressions =
-        Stream.concat(Stream.of(measure.sql()), Stream.ofNullable(rollup.spec().where())).toList();
+    List<UserSql> expressions = prepend(measure.sql(), optional(rollup.spec().where()));
     if (expressions.stream().anyMatch(sql -> !sql.lookups().isEmpty())) {
       return "the SQL reads another table";
     }

@@ -1,5 +1,8 @@
 package dev.tidemark.internal.delivery.rows;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.prepend;
+
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.plan.ChangeChecks;
 import dev.tidemark.internal.delivery.plan.Validation;
@@ -145,11 +148,11 @@ public record RowFlags(Context context, Validation validation) {
                 steps.add(
                     "checked" + suffix,
                     Select.of(
-                            Stream.concat(
-                                    Stream.of(row.all()),
-                                    flags.entrySet().stream()
-                                        .map(each -> each.getValue().as(each.getKey())))
-                                .toList())
+                            prepend(
+                                row.all(),
+                                flags.entrySet().stream()
+                                    .map(each -> each.getValue().as(each.getKey()))
+                                    .toList()))
                         .from(steps.input(row)))));
     spent.removeIf(name -> !name.startsWith(HELD));
     return spent;
@@ -232,9 +235,7 @@ public record RowFlags(Context context, Validation validation) {
    * back, or reads that column.
    */
   List<Expr> columns(Row row, List<String> spent, Function<ColumnRef, Expr> stored) {
-    List<Expr> columns =
-        new ArrayList<>(
-            List.of(row.allExcept(Stream.concat(unfitted().stream(), spent.stream()).toList())));
+    List<Expr> columns = new ArrayList<>(List.of(row.allExcept(concat(unfitted(), spent))));
     for (ComputedColumn misfit : validation.misfits()) {
       Condition covered =
           anyOf(

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.delivery.rows;
 
+import static dev.tidemark.internal.value.Sequences.concat;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -443,7 +444,7 @@ public final class RowSteps {
 
   /** The columns of the staged source. */
   public List<Expr> asStaged() {
-    return Stream.concat(asStored(context.plan().read()).stream(), commitTime(row)).toList();
+    return concat(asStored(context.plan().read()), commitTime(row).toList());
   }
 
   /** A column as the source stores it, even if the event time has taken its name. */

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.script;
 
+import static dev.tidemark.internal.value.Sequences.append;
+import static dev.tidemark.internal.value.Sequences.concat;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -76,10 +78,9 @@ public record ConsumerSql(ConsumerPlan plan) {
 
   /** The parameters of the commit procedure. */
   public static List<String> parameters() {
-    return Stream.concat(
-            INPUTS.stream().map(each -> each.name() + " " + each.type()),
-            Stream.of("OUT " + RESULT.name() + " " + RESULT.type()))
-        .toList();
+    return append(
+        INPUTS.stream().map(each -> each.name() + " " + each.type()).toList(),
+        "OUT " + RESULT.name() + " " + RESULT.type());
   }
 
   /**
@@ -111,7 +112,7 @@ public record ConsumerSql(ConsumerPlan plan) {
                         + " and use the scripts that it generates.")),
             new Commit(context, operators.all()).everyWindow(Operator::apply),
             context.inReplay(unused -> RESULT.set(Lists.of(List.copyOf(counts().values()))))),
-        Stream.concat(INPUTS.stream(), Stream.of(RESULT)).toList());
+        append(INPUTS, RESULT));
   }
 
   private Statement callCommit(Mode mode, Expr start, Expr end, Expr allowFewer) {
@@ -247,12 +248,11 @@ public record ConsumerSql(ConsumerPlan plan) {
   /** The query that gives a new watermark table its one row. */
   public String firstWatermark() {
     return Select.of(
-            Stream.concat(
-                    Stream.of(
-                        Times.unknown().as(Watermark.COLUMN), Times.now().as(Watermark.CREATED_AT)),
-                    plan.watermarkColumns().stream()
-                        .map(column -> Casts.nullOf(column).as(column.name())))
-                .toList())
+            concat(
+                List.of(Times.unknown().as(Watermark.COLUMN), Times.now().as(Watermark.CREATED_AT)),
+                plan.watermarkColumns().stream()
+                    .map(column -> Casts.nullOf(column).as(column.name()))
+                    .toList()))
         .sql();
   }
 

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.script;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.prepend;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.delivery.plan.Bookkeeping;
@@ -28,22 +30,19 @@ public final class HandOver {
   public static String sql(
       ConsumerPlan plan, List<ObjectName> earlier, Function<ObjectName, List<Column>> stored) {
     BoundConsumer consumer = plan.consumer();
-    List<ObjectName> all =
-        Stream.concat(Stream.of(consumer.watermark()), earlier.stream()).toList();
+    List<ObjectName> all = prepend(consumer.watermark(), earlier);
     List<Column> state =
-        Stream.concat(
-                changes(plan).flatMap(each -> each.watermarkColumns().stream()),
-                Watermark.ofMembers(consumer).stream())
-            .toList();
+        concat(
+            changes(plan).flatMap(each -> each.watermarkColumns().stream()).toList(),
+            Watermark.ofMembers(consumer));
     List<String> columns =
-        Stream.concat(
-                Stream.of(
-                    "watermark",
-                    "created_at",
-                    Watermark.SOURCE_CREATED_AT,
-                    Watermark.SOURCE_CHECKED_AT),
-                state.stream().map(Column::name))
-            .toList();
+        concat(
+            List.of(
+                "watermark",
+                "created_at",
+                Watermark.SOURCE_CREATED_AT,
+                Watermark.SOURCE_CHECKED_AT),
+            state.stream().map(Column::name).toList());
     String times = "tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked";
     String declarations =
         "DECLARE "

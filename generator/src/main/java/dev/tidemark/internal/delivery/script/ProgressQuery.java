@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.script;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.delivery.plan.RunLog;
 import dev.tidemark.internal.delivery.plan.Watermark;
@@ -65,9 +67,7 @@ public final class ProgressQuery {
           new LinkedHashMap<>(Map.of("last_delivery", Aggregates.max(delivered)));
       // A log that an earlier release wrote lacks some columns until the next apply, so they are
       // read by name.
-      for (String column :
-          Stream.concat(Stream.of("rows_read", "rows_written"), RunLog.OUTCOMES.stream())
-              .toList()) {
+      for (String column : concat(List.of("rows_read", "rows_written"), RunLog.OUTCOMES)) {
         figures.put(
             column,
             Aggregates.sum(

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.script;
 
+import static dev.tidemark.internal.value.Sequences.prepend;
+
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Delta;
 import dev.tidemark.internal.delivery.definition.Definitions;
@@ -94,10 +96,9 @@ record SummaryPreview(Context context, From change, Select revised) {
                 PartitionSql.ifRequired(sessions.table(), old),
                 touched.apply(definition.groupsIn(old)).not())
             .unionAll(Select.of(definition.asStored(SIDE, columns)).from(SIDE.of(after.rows())));
-    return Stream.concat(
-            Stream.of(compare(sessions, List.of(Sessions.ID), sides)),
-            new SummaryPreview(context, sides.rows(), all).of(plan.rollups()).stream())
-        .toList();
+    return prepend(
+        compare(sessions, List.of(Sessions.ID), sides),
+        new SummaryPreview(context, sides.rows(), all).of(plan.rollups()));
   }
 
   private Select sides(Summary summary, Condition touched, Select after) {
@@ -109,7 +110,7 @@ record SummaryPreview(Context context, From change, Select revised) {
   }
 
   private static List<Expr> signed(int sign, List<Expr> columns) {
-    return Stream.concat(Stream.of(Sql.number(sign).as(Delta.SIGN)), columns.stream()).toList();
+    return prepend(Sql.number(sign).as(Delta.SIGN), columns);
   }
 
   private static Select compare(Summary summary, List<String> key, Select sides) {

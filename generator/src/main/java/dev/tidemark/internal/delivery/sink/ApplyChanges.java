@@ -1,5 +1,6 @@
 package dev.tidemark.internal.delivery.sink;
 
+import static dev.tidemark.internal.value.Sequences.prepend;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -46,7 +47,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -245,10 +245,9 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
                 busy, new Statement.Stage(STATES, definition.statesOfMerged()), tally())),
         new Statement.Section(
             context.target().title(),
-            Stream.concat(
-                    Stream.of("A row that differs is deleted, and its successor inserted."),
-                    delta.slices().story().stream())
-                .toList(),
+            prepend(
+                "A row that differs is deleted, and its successor inserted.",
+                delta.slices().story()),
             Statement.of(
                 Statement.when(
                     busy,

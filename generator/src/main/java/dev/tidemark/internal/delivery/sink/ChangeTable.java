@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.sink;
 
+import static dev.tidemark.internal.value.Sequences.append;
+
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Mode;
 import dev.tidemark.internal.delivery.core.Operator;
@@ -28,7 +30,6 @@ import dev.tidemark.internal.sql.Variable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** The statements on the table of a {@link ChangeLogPlan}. */
 record ChangeTable(Context context, ChangeLogPlan plan) implements Operator {
@@ -105,11 +106,11 @@ record ChangeTable(Context context, ChangeLogPlan plan) implements Operator {
 
   Statement insert(Row row, From from, Condition... chosen) {
     List<Expr> cells = new ArrayList<>(List.of(Texts.fingerprint(row.column(ChangeSteps.KEY))));
-    cells.addAll(row.columns(Stream.concat(names().stream().skip(1), Stream.of(FILED)).toList()));
+    cells.addAll(row.columns(append(names().stream().skip(1).toList(), FILED)));
     return Statement.of(
         Dml.insert(
             name(),
-            Stream.concat(names().stream(), Stream.of(Partition.PSEUDO_COLUMN)).toList(),
+            append(names(), Partition.PSEUDO_COLUMN),
             Select.of(cells).from(from).where(chosen)),
         SIZE.add(Sql.ROW_COUNT));
   }

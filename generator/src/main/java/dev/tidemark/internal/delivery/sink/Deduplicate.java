@@ -1,5 +1,6 @@
 package dev.tidemark.internal.delivery.sink;
 
+import static dev.tidemark.internal.value.Sequences.append;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.delivery.core.Context;
@@ -136,9 +137,7 @@ record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
     }
     RowSteps rows = RowSteps.passed(context, null);
     List<Expr> order = copies.order(rows);
-    List<Expr> finer =
-        Stream.concat(order.stream(), Stream.of(Jsons.jsonOf(rows.asStored(context.plan().read()))))
-            .toList();
+    List<Expr> finer = append(order, Jsons.jsonOf(rows.asStored(context.plan().read())));
     Condition ties =
         Condition.all(
             DedupeSql.rank(copies.dedupe(), rows::stored, order).eq(1),

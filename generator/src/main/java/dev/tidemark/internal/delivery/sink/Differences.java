@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.sink;
 
+import static dev.tidemark.internal.value.Sequences.prepend;
+
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Delta;
 import dev.tidemark.internal.delivery.core.Target;
@@ -119,10 +121,9 @@ public record Differences(Context context, Replay replay, Delta delta) {
    * other.
    */
   private List<Expr> withPositions(Expr ofSourceRow) {
-    return Stream.concat(
-            Stream.of(ofSourceRow),
-            context.consumer().positions().stream().map(each -> side().column(each.name())))
-        .toList();
+    return prepend(
+        ofSourceRow,
+        context.consumer().positions().stream().map(each -> side().column(each.name())).toList());
   }
 
   /**
@@ -146,9 +147,7 @@ public record Differences(Context context, Replay replay, Delta delta) {
                               side().column(name))
                           .as(name));
       steps.add(
-          "kept",
-          Select.of(Stream.concat(Stream.of(side().allExcept(kept)), values).toList())
-              .from(steps.input()));
+          "kept", Select.of(prepend(side().allExcept(kept), values.toList())).from(steps.input()));
     }
   }
 
@@ -162,21 +161,13 @@ public record Differences(Context context, Replay replay, Delta delta) {
     Row row = target.row();
     Row batch = context.as().batch();
     Select sides =
-        Select.of(
-                Stream.concat(
-                        Stream.of(Sql.number(1).as(Delta.SIGN)),
-                        target.asWritten(Row.BARE).stream())
-                    .toList())
+        Select.of(prepend(Sql.number(1).as(Delta.SIGN), target.asWritten(Row.BARE)))
             .from(batch.of(fresh))
             .where(delivered, isKept(batch));
     for (Condition chosen : stored) {
       sides =
           sides.unionAll(
-              Select.of(
-                      Stream.concat(
-                              Stream.of(Sql.number(-1)),
-                              Sql.names(context.consumer().written()).stream())
-                          .toList())
+              Select.of(prepend(Sql.number(-1), Sql.names(context.consumer().written())))
                   .from(target.rows())
                   .where(
                       chosen,

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.sink;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Delta;
 import dev.tidemark.internal.delivery.core.PartitionSet;
@@ -31,7 +33,6 @@ import dev.tidemark.internal.sql.Windows;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,7 +60,7 @@ record KeyedRows(TouchedKeys touched, Delta delta, String noun, List<String> bou
   }
 
   private List<String> columns() {
-    return Stream.concat(context().consumer().written().stream(), bounds.stream()).toList();
+    return concat(context().consumer().written(), bounds);
   }
 
   private Expr digest(Row row) {
@@ -67,9 +68,7 @@ record KeyedRows(TouchedKeys touched, Delta delta, String noun, List<String> bou
     List<BoundConsumer.Assignment> compared =
         replay == null ? Replay.repeatable(context().consumer()) : replay.compared();
     return Jsons.digest(
-        row.columns(
-            Stream.concat(compared.stream().map(each -> each.target().name()), bounds.stream())
-                .toList()));
+        row.columns(concat(compared.stream().map(each -> each.target().name()).toList(), bounds)));
   }
 
   /** The partition column, if it is a time that the consumer writes. */

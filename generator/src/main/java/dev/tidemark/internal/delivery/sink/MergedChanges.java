@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.sink;
 
+import static dev.tidemark.internal.value.Sequences.append;
+
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Mode;
 import dev.tidemark.internal.delivery.core.Variables;
@@ -111,8 +113,7 @@ final class MergedChanges {
     List<Expr> fresh =
         new ArrayList<>(
             row.columns(
-                Stream.concat(table.names().stream().filter(carried), Stream.of(ChangeTable.FILED))
-                    .toList()));
+                append(table.names().stream().filter(carried).toList(), ChangeTable.FILED)));
     fresh.add(Condition.FALSE);
     if (inPlace) {
       known.add(Condition.FALSE.as(HELD_BACK));

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.sink;
 
+import static dev.tidemark.internal.value.Sequences.prepend;
+
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Delta;
 import dev.tidemark.internal.delivery.plan.Replay;
@@ -62,9 +64,7 @@ record SameEvent(Context context, Replay replay, Row side) {
                 anyAlike.apply(Delta.GOES),
                 Condition.any(Differences.TRACED, anyAlike.apply(Delta.COMES))),
             Differences.ORIGIN,
-            Jsons.digest(
-                Stream.concat(Stream.of(Sql.string("arrival")), side.columns(marks()).stream())
-                    .toList()))
+            Jsons.digest(prepend(Sql.string("arrival"), side.columns(marks()))))
         .noted(
             "Where the copied columns differ too, as when one is new, the key and the times say"
                 + " which event a row is of.");

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.sink;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.prepend;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.delivery.core.Aliases;
@@ -99,7 +101,7 @@ record Winners(Copies copies, @Nullable Delta change) {
     boolean canExpire = context().consumer().outlivesTarget() && place != null;
     Function<List<Expr>, Select> pairs =
         columns ->
-            Select.of(Stream.concat(key.stream(), columns.stream()).toList())
+            Select.of(concat(key, columns))
                 .from(
                     known
                         .join(batch())
@@ -109,12 +111,11 @@ record Winners(Copies copies, @Nullable Delta change) {
     Select byKey =
         canExpire
             ? Select.of(
-                    Stream.concat(
-                            key.stream(),
-                            Stream.of(
-                                Aggregates.any(Sql.flag(STANDS)).as(STANDS),
-                                whereabouts(DAY, as().known().column(KeyPlan.PLACE))))
-                        .toList())
+                    concat(
+                        key,
+                        List.of(
+                            Aggregates.any(Sql.flag(STANDS)).as(STANDS),
+                            whereabouts(DAY, as().known().column(KeyPlan.PLACE)))))
                 .from(as().known().of(RIVALS))
             : pairs
                 .apply(List.of(verdict(Aggregates::any), whereabouts(day, placeOfKnown())))
@@ -203,10 +204,9 @@ record Winners(Copies copies, @Nullable Delta change) {
   private static Expr whereabouts(Expr day, @Nullable Expr place) {
     return Aggregates.arrayOf(
             Structs.of(
-                Stream.concat(
-                        Stream.of(day.as(DAY)),
-                        Stream.ofNullable(place).map(each -> each.as(KeyPlan.PLACE)))
-                    .toList()))
+                prepend(
+                    day.as(DAY),
+                    Stream.ofNullable(place).map(each -> each.as(KeyPlan.PLACE)).toList())))
         .as(BEATS);
   }
 

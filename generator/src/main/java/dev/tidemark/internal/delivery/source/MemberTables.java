@@ -1,5 +1,6 @@
 package dev.tidemark.internal.delivery.source;
 
+import static dev.tidemark.internal.value.Sequences.prepend;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.delivery.core.Variables;
@@ -29,7 +30,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /**
  * The source of a union's consumer: its members end to end, each row with the name of its table.
@@ -155,9 +155,7 @@ record MemberTables(BoundConsumer consumer) implements SourceTables {
   Statement backfill(String table, Descriptor member, List<Column> columns) {
     return Dml.insert(
         From.named(table),
-        Stream.concat(
-                Stream.of(Union.SOURCE_TABLE), partsOf(member, columns).stream().map(Column::name))
-            .toList(),
+        prepend(Union.SOURCE_TABLE, partsOf(member, columns).stream().map(Column::name).toList()),
         Select.of(valuesOf(member, columns).fields())
             .from(atEnd(member))
             .where(stored(member, Condition.NONE)));

@@ -1,5 +1,8 @@
 package dev.tidemark.internal.delivery.source;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.prepend;
+
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.Column;
@@ -55,11 +58,8 @@ record Repeats(Descriptor source, SourceRows rows, Condition partitions, Conditi
                 partitions);
     Function<Expr, List<Expr>> values =
         isOld ->
-            Stream.concat(
-                    Stream.of(isOld),
-                    Sql.names(compared().stream().flatMap(List::stream).distinct().toList())
-                        .stream())
-                .toList();
+            prepend(
+                isOld, Sql.names(compared().stream().flatMap(List::stream).distinct().toList()));
     Select both =
         before
             .select(values.apply(Sql.number(1).as(IS_OLD)), chosen)
@@ -125,9 +125,7 @@ record Repeats(Descriptor source, SourceRows rows, Condition partitions, Conditi
             own.isEmpty() ? all : unstamped,
             times.isEmpty()
                 ? unstamped
-                : Stream.concat(
-                        rows.tables().labels().stream().map(ColumnRef::root), times.stream())
-                    .toList())
+                : concat(rows.tables().labels().stream().map(ColumnRef::root).toList(), times))
         .distinct()
         .toList();
   }

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.delivery.source;
 
+import static dev.tidemark.internal.value.Sequences.optional;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.delivery.core.Context;
@@ -30,7 +31,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
-import java.util.stream.Stream;
 
 /**
  * Stops a call whose source was swapped or overwritten. APPENDS shows a row that is loaded again
@@ -182,7 +182,7 @@ public record SourceGuard(Context context, Condition mayDouble) implements Opera
                     stop(
                         "its source was overwritten: new rows repeat rows that it has lost, and"
                             + " would be delivered twice."));
-    List<Column> read = Stream.ofNullable(owner).toList();
+    List<Column> read = optional(owner);
     return !recounts
         ? verdict
         : Statement.of(

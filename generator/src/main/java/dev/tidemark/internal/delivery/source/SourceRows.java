@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.source;
 
+import static dev.tidemark.internal.value.Sequences.append;
+
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.model.Appends;
@@ -25,7 +27,6 @@ import dev.tidemark.internal.sql.Windows;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** The queries that read a consumer's source: the declared columns that it needs, and no others. */
 public record SourceRows(Context context, SourceTables tables, Row row) {
@@ -40,8 +41,7 @@ public record SourceRows(Context context, SourceTables tables, Row row) {
 
   /** The columns of the staged rows. */
   public List<String> names() {
-    return Stream.concat(columns().stream().map(Column::name), Stream.of(Appends.COMMITTED_AT))
-        .toList();
+    return append(columns().stream().map(Column::name).toList(), Appends.COMMITTED_AT);
   }
 
   /** The rows committed in {@code [tidemark_start, tidemark_end)}. */
@@ -55,10 +55,7 @@ public record SourceRows(Context context, SourceTables tables, Row row) {
   }
 
   private List<Column> withCommitTime(List<Column> some) {
-    return Stream.concat(
-            some.stream(),
-            Stream.of(Column.timestamp(CommitTimeQueries.COMMIT_TIME, context.source().at())))
-        .toList();
+    return append(some, Column.timestamp(CommitTimeQueries.COMMIT_TIME, context.source().at()));
   }
 
   /** An update is one row that goes and one that comes. */
@@ -89,7 +86,7 @@ public record SourceRows(Context context, SourceTables tables, Row row) {
    * order stay.
    */
   public static Condition isNet(Expr sign, List<Expr> equal, List<Expr> order) {
-    return Windows.number(Stream.concat(equal.stream(), Stream.of(sign)).toList(), order)
+    return Windows.number(append(equal, sign), order)
         .le(sign.times(Windows.over(Aggregates.sum(sign), equal, List.of())));
   }
 

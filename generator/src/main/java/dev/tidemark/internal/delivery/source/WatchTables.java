@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.source;
 
+import static dev.tidemark.internal.value.Sequences.prepend;
+
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Operator;
 import dev.tidemark.internal.delivery.core.State;
@@ -22,7 +24,6 @@ import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * Finds out which of the other tables that reach a consumer's rows have changed, without reading a
@@ -62,10 +63,9 @@ public record WatchTables(Context context) implements Operator {
           version(watch)
               .set(
                   Texts.joined(
-                      Stream.concat(
-                              Stream.of(Sql.string(watch.rule())),
-                              watch.tables().stream().map(WatchTables::versionOf))
-                          .toList())));
+                      prepend(
+                          Sql.string(watch.rule()),
+                          watch.tables().stream().map(WatchTables::versionOf).toList()))));
       statements.add(changed(watch).set(version(watch).eq(known(watch)).isNotTrue()));
     }
     return statements.isEmpty()

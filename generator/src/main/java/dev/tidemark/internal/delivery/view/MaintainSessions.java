@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.view;
 
+import static dev.tidemark.internal.value.Sequences.append;
+import static dev.tidemark.internal.value.Sequences.concat;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.delivery.core.Context;
@@ -141,10 +143,7 @@ final class MaintainSessions implements Operator {
     columns.add(Aggregates.min(definition.time()).as(Sessions.STARTED_AT));
     columns.add(Aggregates.max(definition.time()).as(Sessions.ENDED_AT));
     List<Expr> groups =
-        Stream.concat(
-                Sql.positions(sessions.by().size()).stream(),
-                Stream.of(Times.date(definition.time(), Zone.UTC)))
-            .toList();
+        append(Sql.positions(sessions.by().size()), Times.date(definition.time(), Zone.UTC));
     return Statement.of(
         Statement.comment(
             "Find the stretch of time that the change covers, for each "
@@ -287,9 +286,7 @@ final class MaintainSessions implements Operator {
   }
 
   private List<String> bounds() {
-    return Stream.concat(
-            sessions.groupNames().stream(), Stream.of(Sessions.STARTED_AT, Sessions.ENDED_AT))
-        .toList();
+    return concat(sessions.groupNames(), List.of(Sessions.STARTED_AT, Sessions.ENDED_AT));
   }
 
   private Condition sameGroup(List<Expr> groups) {

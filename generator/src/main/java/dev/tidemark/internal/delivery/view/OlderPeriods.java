@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.view;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.prepend;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.delivery.core.Context;
@@ -8,7 +10,6 @@ import dev.tidemark.internal.delivery.core.Mode;
 import dev.tidemark.internal.delivery.core.Target;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.definition.RollupDefinition;
-import dev.tidemark.internal.delivery.plan.AggregateStrategy;
 import dev.tidemark.internal.delivery.plan.RollupPlan;
 import dev.tidemark.internal.delivery.plan.ViewPlan;
 import dev.tidemark.internal.model.Table;
@@ -26,7 +27,6 @@ import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * Keeps up the periods of which an expiring target has lost rows. Only the change is left to go by,
@@ -82,10 +82,8 @@ record OlderPeriods(Context context, RollupPlan plan, Delta delta) {
             .where(Condition.any(isCounted(period).not(), missesAMeasure()), counts)
             .value();
     List<Expr> columns =
-        Stream.concat(
-                Stream.of(Delta.SIGN),
-                plan.wanted().stream().map(column -> row.column(column.name())))
-            .toList();
+        prepend(
+            Delta.SIGN, plan.wanted().stream().map(column -> row.column(column.name())).toList());
     return Statement.when(
         delta.isNotEmpty(),
         Statement.comment(
@@ -120,11 +118,7 @@ record OlderPeriods(Context context, RollupPlan plan, Delta delta) {
                 totals.from(plan.merged(), older, Delta.COMES),
                 totals.from(
                     plan.needsNoBasis() ? plan.recomputed() : List.of(), older, IS_FIRST_CALL),
-                totals.stored(
-                    Stream.<AggregateStrategy>concat(
-                            plan.merged().stream(), plan.recomputed().stream())
-                        .toList(),
-                    Condition.NONE))),
+                totals.stored(concat(plan.merged(), plan.recomputed()), Condition.NONE))),
         writer.write("older_", Condition.NONE));
   }
 

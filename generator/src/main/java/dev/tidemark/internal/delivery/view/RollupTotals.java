@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.view;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+
 import dev.tidemark.internal.delivery.core.Aliases;
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Delta;
@@ -77,10 +79,9 @@ final class RollupTotals {
     Map<String, Expr> values = new LinkedHashMap<>(sums);
     values.putAll(ownSql(withMerged ? plan.merged() : List.of()));
     Table parts = plan.parts();
-    return Stream.concat(
-            aggregated(values, true, change, chosen).stream(),
-            parts == null ? Stream.empty() : stored(parts, sums.keySet(), Condition.NONE).stream())
-        .toList();
+    return concat(
+        aggregated(values, true, change, chosen),
+        parts == null ? List.of() : stored(parts, sums.keySet(), Condition.NONE));
   }
 
   /** These measures of some rows. */
@@ -117,10 +118,7 @@ final class RollupTotals {
                 values,
                 false,
                 (unused, list) ->
-                    Select.of(
-                            Stream.concat(
-                                    old.columns(plan.rollup().keyNames()).stream(), list.stream())
-                                .toList())
+                    Select.of(concat(old.columns(plan.rollup().keyNames()), list))
                         .from(as.old().of(table.name()))
                         .where(chosen, writer.isTouched(table, Condition.NONE))));
   }

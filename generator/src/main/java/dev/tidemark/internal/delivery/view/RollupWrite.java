@@ -1,5 +1,6 @@
 package dev.tidemark.internal.delivery.view;
 
+import static dev.tidemark.internal.value.Sequences.concat;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.delivery.core.Context;
@@ -26,7 +27,6 @@ import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.syntax.Expressions;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /**
  * Puts new totals in place of the touched periods of a rollup and of its parts.
@@ -107,25 +107,23 @@ record RollupWrite(
    * otherwise the type of its values.
    */
   private List<Expr> finished(Row totals) {
-    return Stream.concat(
-            totals.columns(plan.rollup().keyNames()).stream(),
-            plan.strategies().stream()
-                .map(
-                    strategy ->
-                        strategy instanceof AggregateStrategy.Subtracted each && each.isAverage()
-                            ? Casts.number(
-                                    totals
-                                        .column(each.total())
-                                        .dividedBy(totals.column(requireNonNull(each.count()))),
-                                    each.averaged() == TypeKind.INT64
-                                        ? TypeKind.FLOAT64
-                                        : each.averaged())
-                                .noted(
-                                    "This is "
-                                        + Expressions.compact(each.measure().sql().text())
-                                        + ".")
-                            : totals.column(strategy.measure().column().name())))
-        .toList();
+    return concat(
+        totals.columns(plan.rollup().keyNames()),
+        plan.strategies().stream()
+            .map(
+                strategy ->
+                    strategy instanceof AggregateStrategy.Subtracted each && each.isAverage()
+                        ? Casts.number(
+                                totals
+                                    .column(each.total())
+                                    .dividedBy(totals.column(requireNonNull(each.count()))),
+                                each.averaged() == TypeKind.INT64
+                                    ? TypeKind.FLOAT64
+                                    : each.averaged())
+                            .noted(
+                                "This is " + Expressions.compact(each.measure().sql().text()) + ".")
+                        : totals.column(strategy.measure().column().name()))
+            .toList());
   }
 
   /** Selects a table's stored rows of the touched periods. */

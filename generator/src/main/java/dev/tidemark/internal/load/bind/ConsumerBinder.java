@@ -1,5 +1,6 @@
 package dev.tidemark.internal.load.bind;
 
+import static dev.tidemark.internal.value.Sequences.concat;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.load.read.Naming;
@@ -102,10 +103,9 @@ public final class ConsumerBinder {
 
   private static List<Summary> summaries(SummaryTable tables) {
     ConsumerSpec spec = tables.consumer().spec();
-    return Stream.concat(
-            new RollupBinder(tables).bind(spec.rollups()).stream(),
-            new SessionsBinder(tables).bind(spec.sessions()).stream())
-        .toList();
+    return concat(
+        new RollupBinder(tables).bind(spec.rollups()),
+        new SessionsBinder(tables).bind(spec.sessions()));
   }
 
   /** The declared columns, then the event time and the commit time. */

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.load.bind;
 
+import static dev.tidemark.internal.value.Sequences.optional;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.model.Column;
@@ -15,7 +16,6 @@ import java.time.format.TextStyle;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Joins each rollup to the table that it totals, and to its own. */
@@ -34,7 +34,7 @@ record RollupBinder(SummaryTable tables) {
   private Summary bind(RollupSpec spec) {
     List<ColumnRef> by = tables.groups(spec.by());
     Column period = period(spec);
-    List<Column> columns = new ArrayList<>(Stream.ofNullable(period).toList());
+    List<Column> columns = new ArrayList<>(optional(period));
     by.forEach(group -> columns.add(SummaryTable.columnOf(group)));
     spec.measures().forEach(measure -> columns.add(measure.column()));
     Table generated =

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.load.bind;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Setting;
@@ -9,7 +11,6 @@ import dev.tidemark.internal.text.Text;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The stored columns of all members that share a consumer. */
@@ -83,7 +84,7 @@ record UnionColumns(List<Descriptor> members, Problems problems) {
   /** The column that takes the values of both. */
   private static Column widest(Column one, Column other) {
     Map<String, Column> fields = new LinkedHashMap<>();
-    for (Column field : Stream.concat(one.fields().stream(), other.fields().stream()).toList()) {
+    for (Column field : concat(one.fields(), other.fields())) {
       boolean inBoth =
           Column.find(one.fields(), field.name()) != null
               && Column.find(other.fields(), field.name()) != null;

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.load.bind;
 
+import static dev.tidemark.internal.value.Sequences.prepend;
+
 import dev.tidemark.internal.model.ChangeLog;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
@@ -80,7 +82,7 @@ record UnionSource(List<StatedConsumer> statements, Problems problems) {
         new Table(
             name,
             false,
-            Stream.concat(Stream.of(label), columns.stream()).toList(),
+            prepend(label, columns),
             sharedPartition(),
             Setting.unstated(),
             TableOptions.described("")

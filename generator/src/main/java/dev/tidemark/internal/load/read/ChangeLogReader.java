@@ -1,5 +1,8 @@
 package dev.tidemark.internal.load.read;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.optional;
+
 import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.keys.Fields;
 import dev.tidemark.internal.model.ChangeLog;
@@ -65,11 +68,7 @@ record ChangeLogReader(Fields descriptor, Schema schema, UserSqlReader expressio
             ? null
             : new ClockReader("change_log", schema, descriptor.problems())
                 .read(time, "changed_at", null, "");
-    List<Clock> clocks =
-        Stream.concat(
-                Stream.ofNullable(changedAt),
-                rule == null ? Stream.empty() : rule.inputs().stream())
-            .toList();
+    List<Clock> clocks = concat(optional(changedAt), rule == null ? List.of() : rule.inputs());
     ChangeLog log =
         new ChangeLog(
             key,

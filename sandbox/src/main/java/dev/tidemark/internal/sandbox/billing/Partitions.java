@@ -1,5 +1,6 @@
 package dev.tidemark.internal.sandbox.billing;
 
+import static dev.tidemark.internal.value.Sequences.prepend;
 import static java.util.Objects.requireNonNull;
 
 import com.google.zetasql.ZetaSQLValue.ValueProto;
@@ -106,7 +107,7 @@ final class Partitions {
     for (int i = 0; i < starts.size(); i++) {
       ValueProto number = Types.of(i);
       for (List<ValueProto> row : requireNonNull(byStart.get(starts.get(i)))) {
-        values.add(Stream.concat(Stream.of(number), positions.stream().map(row::get)).toList());
+        values.add(prepend(number, positions.stream().map(row::get).toList()));
       }
       starts
           .get(i)

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.sandbox.script;
 
+import static dev.tidemark.internal.value.Sequences.append;
+
 import dev.tidemark.internal.sandbox.storage.StoredTable;
 import dev.tidemark.internal.sandbox.zeta.NotModelled;
 import dev.tidemark.internal.sandbox.zeta.Rows;
@@ -10,7 +12,6 @@ import dev.tidemark.internal.sandbox.zeta.Tree;
 import dev.tidemark.internal.sandbox.zeta.Zeta;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /** Creates, alters and drops objects. */
 final class Ddl {
@@ -148,9 +149,7 @@ final class Ddl {
       }
       if (!exists) {
         table.alter(
-            new TableSchema(
-                Stream.concat(table.schema.columns().stream(), Stream.of(column)).toList(),
-                table.schema.partitioning()),
+            new TableSchema(append(table.schema.columns(), column), table.schema.partitioning()),
             database.now());
       }
     }

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.sandbox.script;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+
 import dev.tidemark.internal.sandbox.storage.StoredTable;
 import dev.tidemark.internal.sandbox.zeta.SqlError;
 import dev.tidemark.internal.sandbox.zeta.TableSchema;
@@ -17,8 +19,7 @@ final class PartitionLimits {
 
   static void check(StoredTable table, List<StoredTable.Row> before, StoredTable.Write write) {
     TableSchema.Partitioning partitioning = table.schema.partitioning();
-    List<StoredTable.Row> written =
-        Stream.concat(write.updated().stream(), write.appended().stream()).toList();
+    List<StoredTable.Row> written = concat(write.updated(), write.appended());
     if (partitioning == null || before.size() + written.size() <= PER_STATEMENT) {
       return;
     }

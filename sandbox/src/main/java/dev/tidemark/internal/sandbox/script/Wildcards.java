@@ -1,5 +1,7 @@
 package dev.tidemark.internal.sandbox.script;
 
+import static dev.tidemark.internal.value.Sequences.append;
+
 import com.google.zetasql.ZetaSQLValue.ValueProto;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.sandbox.storage.StoredTable;
@@ -11,7 +13,6 @@ import dev.tidemark.internal.sandbox.zeta.Types;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** A wildcard table: the rows of every table that it matches, with {@code _TABLE_SUFFIX}. */
 final class Wildcards {
@@ -34,20 +35,12 @@ final class Wildcards {
     for (StoredTable table : matches) {
       requireSameTypes(table, schema);
       ValueProto suffix = Types.of(table.name.substring(prefix.length()));
-      session
-          .rows(table)
-          .forEach(
-              row ->
-                  rows.add(Stream.concat(row.cells(columns).stream(), Stream.of(suffix)).toList()));
+      session.rows(table).forEach(row -> rows.add(append(row.cells(columns), suffix)));
     }
     scope.add(
         full,
         schema,
-        new Rows(
-            Stream.concat(
-                    columns.stream(), Stream.of(new Rows.Heading(Partition.SUFFIX, Types.STRING)))
-                .toList(),
-            rows));
+        new Rows(append(columns, new Rows.Heading(Partition.SUFFIX, Types.STRING)), rows));
   }
 
   private static void requireSameTypes(StoredTable table, TableSchema schema) {

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.sandbox.storage;
 
+import static dev.tidemark.internal.value.Sequences.concat;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -22,7 +23,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A table with every version that it has had, and the log of its appended rows. */
@@ -62,12 +62,8 @@ public final class StoredTable {
     }
 
     List<Row> applyTo(List<Row> rows) {
-      return Stream.of(
-              rows.stream().filter(row -> !removed.contains(row.id())),
-              updated.stream(),
-              appended.stream())
-          .flatMap(each -> each)
-          .toList();
+      return concat(
+          rows.stream().filter(row -> !removed.contains(row.id())).toList(), updated, appended);
     }
   }
 

@@ -1,10 +1,11 @@
 package dev.tidemark.internal.warehouse.plan;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+
 import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.Project;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,13 +42,6 @@ public record Plan(
 
   public Plan validated(Validation result, List<Refusal> invalid) {
     return new Plan(
-        project,
-        options,
-        outlook,
-        steps,
-        Stream.concat(refusals.stream(), invalid.stream()).toList(),
-        warnings,
-        orphans,
-        result);
+        project, options, outlook, steps, concat(refusals, invalid), warnings, orphans, result);
   }
 }

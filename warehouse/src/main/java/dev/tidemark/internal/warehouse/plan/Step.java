@@ -1,10 +1,11 @@
 package dev.tidemark.internal.warehouse.plan;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+
 import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.text.Text;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Everything that is done to one object, and why. */
 public record Step(
@@ -37,13 +38,6 @@ public record Step(
   }
 
   public Step alsoAfter(List<Name> others) {
-    return new Step(
-        action,
-        kind,
-        name,
-        changes,
-        operations,
-        Stream.concat(after.stream(), others.stream()).toList(),
-        location);
+    return new Step(action, kind, name, changes, operations, concat(after, others), location);
   }
 }

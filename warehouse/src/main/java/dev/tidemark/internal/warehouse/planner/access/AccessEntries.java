@@ -1,12 +1,13 @@
 package dev.tidemark.internal.warehouse.planner.access;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+
 import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.warehouse.live.Live;
 import dev.tidemark.internal.warehouse.plan.Operation;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The entries of a dataset's access list that authorise a view or a routine. */
@@ -34,9 +35,8 @@ public final class AccessEntries {
   /** The list after the operation. BigQuery refuses an entry that it has already. */
   public static List<Resource> applied(Operation.Access operation, List<Resource> list) {
     return operation.grants()
-        ? Stream.concat(
-                list.stream(), operation.entries().stream().filter(entry -> !contains(list, entry)))
-            .toList()
+        ? concat(
+            list, operation.entries().stream().filter(entry -> !contains(list, entry)).toList())
         : list.stream()
             .filter(each -> operation.entries().stream().noneMatch(each::includes))
             .toList();

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.warehouse.planner.consumer;
 
+import static dev.tidemark.internal.value.Sequences.concat;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.delivery.plan.ChangeLogPlan;
@@ -31,14 +32,13 @@ public final class Takeovers {
       List<Name> rivals = List.copyOf(writers.rivals(consumer));
       awaited.put(
           consumer.watermark(),
-          Stream.<Name>concat(
-                  rivals.stream(),
-                  Stream.concat(
-                      Stream.ofNullable(plan.rejected()).map(Table::name),
-                      Stream.ofNullable(plan.target().table())
-                          .filter(unused -> plan.target() instanceof ChangeLogPlan)
-                          .map(Table::name)))
-              .toList());
+          concat(
+              rivals,
+              Stream.ofNullable(plan.rejected()).map(Table::name).toList(),
+              Stream.ofNullable(plan.target().table())
+                  .filter(unused -> plan.target() instanceof ChangeLogPlan)
+                  .map(Table::name)
+                  .toList()));
       awaited.put(consumer.procedure(), rivals);
       List<ObjectName> earlier = writers.predecessors(consumer);
       if (!earlier.isEmpty()) {

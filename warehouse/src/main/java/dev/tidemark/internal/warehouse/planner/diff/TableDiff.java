@@ -1,5 +1,7 @@
 package dev.tidemark.internal.warehouse.planner.diff;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+
 import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Partition;
@@ -83,10 +85,7 @@ final class TableDiff {
     if (!schema.patched.equals(fields) || patchAddsColumns) {
       List<Resource> extra =
           patchAddsColumns ? schema.added.stream().map(RestFields::field).toList() : List.of();
-      patch.set(
-          "schema",
-          live.child("schema")
-              .with("fields", Stream.concat(schema.patched.stream(), extra.stream()).toList()));
+      patch.set("schema", live.child("schema").with("fields", concat(schema.patched, extra)));
     }
     options(patch);
     partitionOptions(patch);
