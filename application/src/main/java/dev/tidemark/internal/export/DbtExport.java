@@ -96,7 +96,9 @@ public final class DbtExport {
             "freshness",
             freshness(source, lag, null));
     Column committedAt = consumer.carrierOf(Appends.COMMITTED_AT);
-    Stream.ofNullable(consumer.history()).forEach(history -> add(history.table(), byWatermark));
+    if (consumer.history() != null) {
+      add(consumer.history().table(), byWatermark);
+    }
     // A delete leaves no row to tell by.
     add(
         consumer.target(),

@@ -17,7 +17,6 @@ import dev.tidemark.internal.syntax.Literals;
 import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** A consumer's procedures, the tables that it writes, its definition, and its scripts. */
 final class ConsumerObjects implements Feature {
@@ -51,14 +50,11 @@ final class ConsumerObjects implements Feature {
         .generatedTables()
         .forEach(table -> drafts.add(Storage.table(Ownership.writtenBy(consumer, table))));
     plan.bookkeeping().forEach(table -> drafts.add(Storage.table(table).machinery()));
-    Stream.ofNullable(plan.replay())
-        .forEach(
-            replay ->
-                drafts.add(
-                    laidOut(
-                        replay(replay),
-                        plan,
-                        fits ? sql.replay(replay) : sql.replayInline(replay))));
+    Replay replay = plan.replay();
+    if (replay != null) {
+      drafts.add(
+          laidOut(replay(replay), plan, fits ? sql.replay(replay) : sql.replayInline(replay)));
+    }
     if (plan.target().catchesUp()) {
       drafts.add(laidOut(catchUp(consumer), plan, sql.catchUp()));
     }

@@ -69,7 +69,9 @@ public final class ProjectLoader {
     for (Descriptor each : descriptors) {
       used.add(each.name().datasetName());
       used.add(each.stem().datasetName());
-      Stream.ofNullable(each.union()).forEach(union -> used.add(union.actual().datasetName()));
+      if (each.union() != null) {
+        used.add(each.union().actual().datasetName());
+      }
       each.consumers().stream()
           .flatMap(ConsumerSpec::tablesWritten)
           .forEach(name -> used.add(name.actual().datasetName()));

@@ -201,8 +201,12 @@ public record Descriptor(
       columns.addAll(dedupe.key());
       dedupe.orderBy().forEach(each -> columns.add(each.column()));
     }
-    Stream.ofNullable(erasure()).forEach(each -> columns.add(each.key()));
-    Stream.ofNullable(changeLog()).forEach(log -> columns.addAll(log.columns()));
+    if (erasure() != null) {
+      columns.add(erasure().key());
+    }
+    if (changeLog() != null) {
+      columns.addAll(changeLog().columns());
+    }
     if (table.partition() != null && table.partition().column() != null) {
       columns.add(table.partition().column());
     }

@@ -16,7 +16,6 @@ import dev.tidemark.internal.sql.Steps;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 
 /** The query of the view that shows a change log's live rows. */
 public final class CurrentQuery {
@@ -53,14 +52,13 @@ public final class CurrentQuery {
                   new ComputedSteps(source, steps)
                       .add(source.computed(), each -> Sql.value(each.sql()), unused -> false);
                   refuseTruncate(source, steps);
-                  Stream.ofNullable(source.erasure())
-                      .forEach(
-                          each ->
-                              EventRows.leaveOutErased(
-                                  steps,
-                                  each.key(),
-                                  each.keys(),
-                                  NeededValues.outlastsErasure(source)));
+                  if (source.erasure() != null) {
+                    EventRows.leaveOutErased(
+                        steps,
+                        source.erasure().key(),
+                        source.erasure().keys(),
+                        NeededValues.outlastsErasure(source));
+                  }
                   ChangeSteps changes = new ChangeSteps(source, steps);
                   changes.mark();
                   changes.number();

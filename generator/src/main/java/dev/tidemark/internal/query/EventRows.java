@@ -22,7 +22,6 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,9 +43,10 @@ public final class EventRows {
         () -> {
           new ComputedSteps(descriptor, steps)
               .add(descriptor.computed(), each -> Sql.value(each.sql()), unused -> false);
-          Stream.ofNullable(descriptor.erasure())
-              .forEach(
-                  erasure -> leaveOutErased(steps, erasure.key(), erasure.keys(), Condition.NONE));
+          if (descriptor.erasure() != null) {
+            leaveOutErased(
+                steps, descriptor.erasure().key(), descriptor.erasure().keys(), Condition.NONE);
+          }
         });
   }
 

@@ -9,7 +9,6 @@ import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.value.Durations;
 import java.time.Duration;
-import java.util.stream.Stream;
 
 /** Checks a descriptor's schedules, and what it authorises. */
 record OperationRules(Descriptor descriptor, Project project, Problems problems) {
@@ -35,7 +34,9 @@ record OperationRules(Descriptor descriptor, Project project, Problems problems)
   }
 
   private void checkConsumer(ConsumerSpec consumer) {
-    Stream.ofNullable(consumer.audit()).forEach(audit -> checkInterval(audit.every(), audit.at()));
+    if (consumer.audit() != null) {
+      checkInterval(consumer.audit().every(), consumer.audit().at());
+    }
     Duration every = consumer.schedule();
     Duration timeTravel = project.timeTravel(descriptor.name());
     Health health = descriptor.health();

@@ -13,7 +13,6 @@ import dev.tidemark.internal.model.Union;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Runs the rules that need more than one key, or more than one file. */
 public final class ProjectRules {
@@ -28,8 +27,9 @@ public final class ProjectRules {
       new TimeRules(descriptor, project.timeTravel(descriptor.name()), problems).check();
       warnOfPicoseconds(descriptor, descriptor.table().columns(), problems);
       new OperationRules(descriptor, project, problems).check();
-      Stream.ofNullable(descriptor.changeLog())
-          .forEach(log -> new ChangeLogRules(descriptor, log, problems).check());
+      if (descriptor.changeLog() != null) {
+        new ChangeLogRules(descriptor, descriptor.changeLog(), problems).check();
+      }
       Erasure erasure = descriptor.erasure();
       if (erasure != null) {
         new ErasureRules(descriptor, erasure, project, problems).check();

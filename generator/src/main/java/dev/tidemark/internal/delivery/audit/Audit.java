@@ -160,8 +160,9 @@ public record Audit(Context context) {
   private Statement body(Expr start, Expr end, boolean withExamples) {
     AuditedTarget target = new AuditedTarget(context);
     List<Part> parts = new ArrayList<>(List.of(target.part()));
-    Stream.ofNullable(context.consumer().history())
-        .forEach(history -> parts.add(new AuditedHistory(context, history).part()));
+    if (context.consumer().history() != null) {
+      parts.add(new AuditedHistory(context, context.consumer().history()).part());
+    }
     parts.add(new Part(target.asBasis().stage(), List.of(), List.of()));
     for (ViewPlan view : context.plan().views()) {
       if (view instanceof SessionsPlan plan) {

@@ -89,10 +89,12 @@ final class JudgedRows {
           "the consumer has start: now",
           Times.plus(Sql.name(Watermark.CREATED_AT), isByArrival() ? Duration.ZERO : MARGIN));
     }
-    Stream.ofNullable(scope.sourceExpiry())
-        .forEach(age -> cutoffs.put("the source's partitions expire", safelyKept(age)));
-    Stream.ofNullable(consumer.retention())
-        .forEach(age -> cutoffs.put("the target's partitions expire", safelyKept(age)));
+    if (scope.sourceExpiry() != null) {
+      cutoffs.put("the source's partitions expire", safelyKept(scope.sourceExpiry()));
+    }
+    if (consumer.retention() != null) {
+      cutoffs.put("the target's partitions expire", safelyKept(consumer.retention()));
+    }
     return cutoffs;
   }
 

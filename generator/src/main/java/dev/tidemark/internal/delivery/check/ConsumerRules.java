@@ -68,8 +68,9 @@ public final class ConsumerRules {
       } else if (plan.target() instanceof ChangeLogPlan changes) {
         new LogRules(consumer, changes, plan.lineage(), problems).check();
       }
-      Stream.ofNullable(consumer.unnest())
-          .forEach(each -> new UnnestRules(consumer, each, problems).check());
+      if (consumer.unnest() != null) {
+        new UnnestRules(consumer, consumer.unnest(), problems).check();
+      }
       RollupRules.check(plan, problems);
       boolean catchesUp = plan.target().catchesUp();
       checkFilter(consumer, catchesUp, problems);

@@ -180,8 +180,9 @@ public final class LeakRules {
                     elsewhere
                         + ", or leave that column out; a value that they may see goes in"
                         + " 'computed'"));
-    Stream.ofNullable(consumer.history())
-        .forEach(history -> refuse(history.table().name(), history.table().at(), elsewhere));
+    if (consumer.history() != null) {
+      refuse(consumer.history().table().name(), consumer.history().table().at(), elsewhere);
+    }
     plans
         .of(consumer)
         .bookkeeping()

@@ -41,15 +41,14 @@ record UnnestRules(BoundConsumer consumer, Unnest unnest, Problems problems) {
           "the elements of one row come and go together, so they must lie in one partition",
           "partition by a time of the row, and cluster by the element's value");
     }
-    Stream.ofNullable(consumer.spec().history())
-        .forEach(
-            history ->
-                problems.error(
-                    history.at(),
-                    "an element has no key of its own, so nothing says which of its versions"
-                        + " follows which",
-                    "keep the history in a consumer without 'unnest', where each version has the"
-                        + " whole array"));
+    if (consumer.spec().history() != null) {
+      problems.error(
+          consumer.spec().history().at(),
+          "an element has no key of its own, so nothing says which of its versions"
+              + " follows which",
+          "keep the history in a consumer without 'unnest', where each version has the"
+              + " whole array");
+    }
     if (target.column("t") == null && consumer.source().changeLog() == null) {
       consumer.expressions().stream()
           .filter(UserSql::readsWholeRow)

@@ -24,7 +24,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /**
  * One plain SELECT for each table that a consumer delivers. The audit compares each table with the
@@ -42,14 +41,13 @@ public final class Definitions {
         consumer.target().name(),
         TargetDefinition.of(context, RowSteps.defining(context), TargetDefinition.Ties.ANY));
     // A table that is updated in place keeps no past, so only its open versions have a definition.
-    Stream.ofNullable(consumer.history())
-        .forEach(
-            history ->
-                queries.put(
-                    history.table().name(),
-                    context.source().isUpdatedInPlace()
-                        ? RowSteps.defining(context).targetRows(Condition.NONE)
-                        : new LogDefinition(context).versionsOf(RowSteps.defining(context))));
+    if (consumer.history() != null) {
+      queries.put(
+          consumer.history().table().name(),
+          context.source().isUpdatedInPlace()
+              ? RowSteps.defining(context).targetRows(Condition.NONE)
+              : new LogDefinition(context).versionsOf(RowSteps.defining(context)));
+    }
     for (Sessions sessions : consumer.sessions()) {
       SessionsDefinition definition = new SessionsDefinition(sessions);
       queries.put(

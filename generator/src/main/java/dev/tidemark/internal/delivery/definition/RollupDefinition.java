@@ -24,7 +24,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /**
  * The definition of a rollup: one GROUP BY. One of all time has no periods, so that no row is ever
@@ -149,8 +148,9 @@ public record RollupDefinition(Rollup rollup) {
           each.isAverage()
               ? Aggregates.sum(Casts.number(argument, TypeKind.BIGNUMERIC))
               : Sql.value(each.measure().sql()));
-      Stream.ofNullable(each.count())
-          .forEach(count -> values.put(count, Aggregates.count(argument)));
+      if (each.count() != null) {
+        values.put(each.count(), Aggregates.count(argument));
+      }
     }
     return values;
   }

@@ -71,8 +71,9 @@ public record ConsumerMark(
       List<ViewPlan> views) {
     BoundConsumer consumer = hashes.consumer();
     Map<String, String> fingerprints = new TreeMap<>(Map.of(ROWS, hashes.ofRows()));
-    Stream.ofNullable(consumer.source().erasure())
-        .forEach(each -> fingerprints.put(ERASE, hashes.ofErasure(each, List.of())));
+    if (consumer.source().erasure() != null) {
+      fingerprints.put(ERASE, hashes.ofErasure(consumer.source().erasure(), List.of()));
+    }
     boolean follows = watches.lookups() != null;
     if (follows || !consumer.spec().checks().isEmpty()) {
       fingerprints.put(WATCH, hashes.ofWatch(consumer.spec().checks(), follows));
@@ -80,9 +81,10 @@ public record ConsumerMark(
     if (target instanceof ChangeLogPlan changes) {
       fingerprints.put(CHANGES, changes.fingerprint());
     }
-    Stream.ofNullable(consumer.history())
-        .forEach(
-            history -> fingerprints.put(history.table().name().brief(), hashes.ofHistory(history)));
+    if (consumer.history() != null) {
+      fingerprints.put(
+          consumer.history().table().name().brief(), hashes.ofHistory(consumer.history()));
+    }
     consumer
         .members()
         .forEach(

@@ -64,7 +64,9 @@ record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
                         + (each instanceof BoundConsumer.Computed computed
                             ? text(computed.sql())
                             : name(((BoundConsumer.Copied) each).from()))));
-    Stream.ofNullable(consumer.unnest()).forEach(each -> facts.add("unnest " + text(each.array())));
+    if (consumer.unnest() != null) {
+      facts.add("unnest " + text(consumer.unnest().array()));
+    }
     facts.addAll(checks());
     facts.addAll(timeRule(source, true));
     facts.addAll(copyRule(source));
@@ -300,7 +302,9 @@ record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
                 String.valueOf(rule.maxFuture()),
                 String.valueOf(rule.capPreferred()),
                 rule.timeZone() == null || !withZone ? "null" : rule.zone().name())));
-    Stream.ofNullable(rule.maxPast()).forEach(limit -> facts.add("max_past " + limit));
+    if (rule.maxPast() != null) {
+      facts.add("max_past " + rule.maxPast());
+    }
     return facts;
   }
 

@@ -148,15 +148,14 @@ public record KeyPlan(
       columns.add(
           Column.described(HASH, TypeKind.INT64, at, "A hash of the key, which narrows a search."));
     }
-    Stream.ofNullable(consumer.place())
-        .forEach(
-            place ->
-                columns.add(
-                    Column.described(
-                        PLACE,
-                        place.kind(),
-                        at,
-                        "The row's value of the target's partition column.")));
+    if (consumer.place() != null) {
+      columns.add(
+          Column.described(
+              PLACE,
+              consumer.place().kind(),
+              at,
+              "The row's value of the target's partition column."));
+    }
     if (consumer.leavesRowsOut()) {
       columns.add(
           Column.described(

@@ -17,7 +17,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -160,17 +159,16 @@ public record RollupPlan(
                   each.isAverage() ? TypeKind.BIGNUMERIC : measure.kind(),
                   at,
                   "The total behind " + measure.name() + ".")));
-      Stream.ofNullable(each.count())
-          .forEach(
-              count ->
-                  columns.add(
-                      namedAfter(
-                          measure,
-                          Column.described(
-                              count,
-                              TypeKind.INT64,
-                              at,
-                              "The values of " + measure.name() + " that are not NULL."))));
+      if (each.count() != null) {
+        columns.add(
+            namedAfter(
+                measure,
+                Column.described(
+                    each.count(),
+                    TypeKind.INT64,
+                    at,
+                    "The values of " + measure.name() + " that are not NULL.")));
+      }
     }
     Partition partition = rollup.table().partition();
     return Bookkeeping.working(

@@ -116,8 +116,9 @@ public record Validation(
                 source.addedColumns().stream())
             .map(column -> Text.lower(column.name()))
             .collect(Collectors.toCollection(HashSet::new));
-    Stream.ofNullable(source.eventTime())
-        .forEach(rule -> later.add(Text.lower(rule.names().stored())));
+    if (source.eventTime() != null) {
+      later.add(Text.lower(source.eventTime().names().stored()));
+    }
     return sql -> !sql.readsWholeRow() && Collections.disjoint(Reads.namesInRow(sql), later);
   }
 

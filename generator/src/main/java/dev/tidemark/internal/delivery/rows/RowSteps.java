@@ -100,14 +100,13 @@ public final class RowSteps {
 
   private void computeAndErase() {
     flags.addComputed(steps, source.computed());
-    Stream.ofNullable(source.erasure())
-        .forEach(
-            each ->
-                EventRows.leaveOutErased(
-                    steps,
-                    each.key(),
-                    context.pinned(each.keys()),
-                    NeededValues.outlastsErasure(source)));
+    if (source.erasure() != null) {
+      EventRows.leaveOutErased(
+          steps,
+          source.erasure().key(),
+          context.pinned(source.erasure().keys()),
+          NeededValues.outlastsErasure(source));
+    }
   }
 
   /** From this query, or else from that temporary table. */
@@ -295,14 +294,10 @@ public final class RowSteps {
 
   /** Adds the steps that give each of these rows' elements a row, if the consumer unnests. */
   public void unnest(Condition chosen, Condition winner) {
-    Stream.ofNullable(consumer.unnest())
-        .forEach(
-            each ->
-                new Elements(each, steps, row)
-                    .add(
-                        chosen,
-                        winner,
-                        RowOutcome.DELIVER.orRevived(context).onlyIf(judged != null)));
+    if (consumer.unnest() != null) {
+      new Elements(consumer.unnest(), steps, row)
+          .add(chosen, winner, RowOutcome.DELIVER.orRevived(context).onlyIf(judged != null));
+    }
   }
 
   /** Adds a step with one more column. */

@@ -200,20 +200,22 @@ public record StageBatch(Context context, String story, Statement batch) impleme
         "It gains the computed ",
         source.computed().stream().map(ComputedColumn::column),
         ".");
-    Stream.ofNullable(source.eventTime())
-        .forEach(
-            rule ->
-                story.add(
-                    "It gains the event time "
-                        + rule.names().time()
-                        + ", as in "
-                        + source.stem().withSuffix("corrected").name()
-                        + "."));
-    Stream.ofNullable(source.erasure())
-        .forEach(
-            each ->
-                story.add(
-                    "It is left out if " + each.list().brief() + " lists its " + each.key() + "."));
+    if (source.eventTime() != null) {
+      story.add(
+          "It gains the event time "
+              + source.eventTime().names().time()
+              + ", as in "
+              + source.stem().withSuffix("corrected").name()
+              + ".");
+    }
+    if (source.erasure() != null) {
+      story.add(
+          "It is left out if "
+              + source.erasure().list().brief()
+              + " lists its "
+              + source.erasure().key()
+              + ".");
+    }
     for (RowCheck.Otherwise otherwise : RowCheck.Otherwise.values()) {
       if (validation.has(otherwise)) {
         story.add(
@@ -239,13 +241,12 @@ public record StageBatch(Context context, String story, Statement batch) impleme
         consumer.spec().where() == null
             ? ""
             : "It is left out unless it passes the consumer's 'where'.");
-    Stream.ofNullable(consumer.unnest())
-        .forEach(
-            each ->
-                story.add(
-                    "It becomes a row for each element of "
-                        + each.array().text()
-                        + ", and none if there is no element."));
+    if (consumer.unnest() != null) {
+      story.add(
+          "It becomes a row for each element of "
+              + consumer.unnest().array().text()
+              + ", and none if there is no element.");
+    }
     tell(
         story,
         "It gets the ",

@@ -28,7 +28,6 @@ import dev.tidemark.internal.delivery.view.Views;
 import dev.tidemark.internal.sql.Condition;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The operators of a consumer's commit, in their order. */
@@ -62,8 +61,9 @@ record Operators(Context context, Delta delta, TargetOperator target) {
                 new Restart(context),
                 new FormerMembers(context),
                 new WatchTables(context)));
-    Stream.ofNullable(context.source().erasure())
-        .forEach(erasure -> operators.add(new Unlisting(context, erasure)));
+    if (context.source().erasure() != null) {
+      operators.add(new Unlisting(context, context.source().erasure()));
+    }
     return operators;
   }
 
@@ -74,13 +74,16 @@ record Operators(Context context, Delta delta, TargetOperator target) {
             Operator.staging(target.recall()),
             batch(),
             new SourceGuard(context, target.mayDouble())));
-    Stream.ofNullable(context.plan().viewState())
-        .forEach(state -> operators.add(new ViewState(context, state, delta)));
+    if (context.plan().viewState() != null) {
+      operators.add(new ViewState(context, context.plan().viewState(), delta));
+    }
     operators.addAll(List.of(new FirstCall(context), new SetAside(context), target));
-    Stream.ofNullable(context.source().erasure())
-        .forEach(erasure -> operators.add(new Erase(context, erasure, delta)));
-    Stream.ofNullable(context.plan().watches().lookups())
-        .forEach(lookups -> operators.add(new FollowLookups(context, lookups, delta)));
+    if (context.source().erasure() != null) {
+      operators.add(new Erase(context, context.source().erasure(), delta));
+    }
+    if (context.plan().watches().lookups() != null) {
+      operators.add(new FollowLookups(context, context.plan().watches().lookups(), delta));
+    }
     operators.addAll(Views.of(context, delta));
     operators.add(Operator.applying(Views.eraseFromOlderPeriods(context)));
     return logged(operators, LogRun.Entry.of(context));
@@ -99,8 +102,9 @@ record Operators(Context context, Delta delta, TargetOperator target) {
   }
 
   private List<Operator> logged(List<Operator> operators, LogRun.Entry entry) {
-    Stream.ofNullable(context.plan().runLog())
-        .forEach(log -> operators.add(new LogRun(context, log, entry)));
+    if (context.plan().runLog() != null) {
+      operators.add(new LogRun(context, context.plan().runLog(), entry));
+    }
     return operators;
   }
 }

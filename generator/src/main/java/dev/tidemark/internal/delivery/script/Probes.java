@@ -67,12 +67,11 @@ public final class Probes {
     var rows = row.of(basis.name());
     Condition filter = PartitionSql.ifRequired(basis, row);
     Map<UserSql, String> probes = new LinkedHashMap<>();
-    Stream.ofNullable(summary.where())
-        .forEach(
-            where ->
-                probes.put(
-                    where,
-                    Select.of(Sql.number(1)).from(rows).where(filter, Sql.condition(where)).sql()));
+    UserSql where = summary.where();
+    if (where != null) {
+      probes.put(
+          where, Select.of(Sql.number(1)).from(rows).where(filter, Sql.condition(where)).sql());
+    }
     for (ComputedColumn measure : summary.measures()) {
       probes.put(
           measure.sql(),

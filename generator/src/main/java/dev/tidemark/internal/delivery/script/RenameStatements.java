@@ -10,6 +10,7 @@ import dev.tidemark.internal.delivery.plan.Renames;
 import dev.tidemark.internal.delivery.plan.ViewPlan;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.syntax.Literals;
 import java.util.ArrayList;
@@ -18,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Brings what a consumer has stored about its columns up to their new names. Each statement can be
@@ -50,24 +50,22 @@ public final class RenameStatements {
               List.of(((ChangeLogPlan) former.target()).fingerprint()),
               List.of(changes.fingerprint())));
     }
-    Stream.ofNullable(plan.viewState())
-        .forEach(
-            state ->
-                statements.addAll(
-                    follow(state.name(), ViewPlan.DEFINITION, ofViews(former), ofViews(plan))));
-    Stream.ofNullable(plan.rejected())
-        .forEach(
-            table ->
-                plan.consumer().source().columns().stream()
-                    .filter(renames::isPending)
-                    .forEach(
-                        column ->
-                            statements.add(
-                                inEntries(
-                                    table.name(),
-                                    column,
-                                    plan.consumer().source().table().column(column.name())
-                                        != null))));
+    if (plan.viewState() != null) {
+      statements.addAll(
+          follow(plan.viewState().name(), ViewPlan.DEFINITION, ofViews(former), ofViews(plan)));
+    }
+    Table table = plan.rejected();
+    if (table != null) {
+      plan.consumer().source().columns().stream()
+          .filter(renames::isPending)
+          .forEach(
+              column ->
+                  statements.add(
+                      inEntries(
+                          table.name(),
+                          column,
+                          plan.consumer().source().table().column(column.name()) != null)));
+    }
     return statements;
   }
 

@@ -41,7 +41,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /**
  * Sets the batch's copies against the known ones, and writes the winners in place of the losers. It
@@ -249,8 +248,9 @@ record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
     Column place = context().consumer().place();
     Map<Variable, Expr> figures = new LinkedHashMap<>(Map.of(BEATEN, Aggregates.countRows()));
     figures.putAll(KeySearch.DAYS.spanning(Winners.DAY, Winners.DAY));
-    Stream.ofNullable(place)
-        .forEach(column -> figures.putAll(spanning(column, Sql.name(KeyPlan.PLACE))));
+    if (place != null) {
+      figures.putAll(spanning(place, Sql.name(KeyPlan.PLACE)));
+    }
     return Statement.of(
         keys.add(winners, winners.beatNone()),
         Statement.comment(

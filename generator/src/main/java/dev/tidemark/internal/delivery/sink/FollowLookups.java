@@ -137,8 +137,9 @@ public record FollowLookups(Context context, LookupPlan plan, Delta delta) imple
                     target.row().column(requireNonNull(input.carrier()).name())));
     Map<String, Expr> helpers = new LinkedHashMap<>(Map.of(DIGEST, digest()));
     helpers.put(OLD, Jsons.jsonOf(target.row().columns(names())));
-    Stream.ofNullable(context.consumer().place())
-        .forEach(place -> helpers.put(PLACE, target.row().column(place.name())));
+    if (context.consumer().place() != null) {
+      helpers.put(PLACE, target.row().column(context.consumer().place().name()));
+    }
     held.putAll(helpers);
     Steps steps =
         Steps.from(

@@ -36,7 +36,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** The statements on the table of a {@link KeyPlan}. */
 record KeyTable(Copies copies) implements Operator {
@@ -214,8 +213,9 @@ record KeyTable(Copies copies) implements Operator {
       Function<KeyValue, Expr> value, Function<Column, Expr> place, Condition delivered) {
     Map<String, Expr> cells = new LinkedHashMap<>();
     copies.plan().values().forEach(each -> cells.put(each.column().name(), value.apply(each)));
-    Stream.ofNullable(context().consumer().place())
-        .forEach(column -> cells.put(KeyPlan.PLACE, place.apply(column)));
+    if (context().consumer().place() != null) {
+      cells.put(KeyPlan.PLACE, place.apply(context().consumer().place()));
+    }
     if (context().consumer().leavesRowsOut()) {
       cells.put(KeyPlan.DELIVERED, delivered);
     }

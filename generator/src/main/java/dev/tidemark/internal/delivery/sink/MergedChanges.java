@@ -35,7 +35,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /**
  * Puts a batch's changes among the remembered ones of the same keys, and writes the result back.
@@ -260,12 +259,10 @@ final class MergedChanges {
       figures.put(TWIN, Aggregates.min(Choices.only(CLASHES, key)));
     } else {
       figures.put(Variables.TIED, Aggregates.countIf(CLASHES));
-      Stream.ofNullable(context.replay())
-          .forEach(
-              unused ->
-                  figures.put(
-                      ApplyChanges.LOST_CHANGES,
-                      Aggregates.countIf(Condition.all(GONE, isCovered()))));
+      if (context.replay() != null) {
+        figures.put(
+            ApplyChanges.LOST_CHANGES, Aggregates.countIf(Condition.all(GONE, isCovered())));
+      }
     }
     return Statement.of(
         Statement.setFrom(figures, From.named(LogDefinition.MERGED)),

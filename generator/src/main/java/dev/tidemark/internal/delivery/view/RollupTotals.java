@@ -175,7 +175,9 @@ final class RollupTotals {
         combined.put(
             each.total(),
             Choices.only(count == null ? Condition.NONE : net(count).gt(0), net(each.total())));
-        Stream.ofNullable(count).forEach(name -> combined.put(name, net(name)));
+        if (count != null) {
+          combined.put(count, net(count));
+        }
       } else if (strategy instanceof AggregateStrategy.Merged each) {
         combined.put(
             column.name(),

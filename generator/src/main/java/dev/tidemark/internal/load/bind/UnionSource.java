@@ -70,8 +70,9 @@ record UnionSource(List<StatedConsumer> statements, Problems problems) {
       return null;
     }
     Map<Class<?>, Record> sections = new HashMap<>(first().sections());
-    Stream.ofNullable(first().changeLog())
-        .forEach(log -> sections.put(ChangeLog.class, log.withinEach(ColumnRef.to(label))));
+    if (first().changeLog() != null) {
+      sections.put(ChangeLog.class, first().changeLog().withinEach(ColumnRef.to(label)));
+    }
     members().stream()
         .map(Descriptor::health)
         .filter(Objects::nonNull)
