@@ -208,4 +208,17 @@ class ChangeLogDeploymentTest {
     assertThat(rows("h")).containsExactly("ay");
     assertThat(deployment.audit("c", false)).contains("mart.t_c_rejected equals");
   }
+
+  @Test
+  void aPreviewShowsWhatAReplayWouldDoToTheHistory() {
+    deliver(WITH_HISTORY);
+    deployment.sql("UPDATE mart.h SET v = 'edited' WHERE id = 'b'");
+    assertThat(replay(false, false))
+        .contains(
+            "mart.t: 0 rows would come, 0 would go and 0 would change.",
+            "mart.h: 0 rows would come, 0 would go and 1 would change.");
+    assertThat(rows("h")).containsExactly("ax", "ay", "bedited");
+    replay(false, true);
+    assertThat(rows("h")).containsExactly("ax", "ay", "bx");
+  }
 }

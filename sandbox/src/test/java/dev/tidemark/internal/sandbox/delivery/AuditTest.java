@@ -203,4 +203,19 @@ class AuditTest extends Timelines {
             """
             + audit("{table_name: mart.t, missing: null}"));
   }
+
+  @Test
+  void aRangeFindsTheRowsThatArrivedBeforeAndLongAfterTheirEvents() {
+    play(
+        pipeline("none", "partition_by: event_time")
+            .replace("sent: none", "sent: none, max_future: 2d"),
+        """
+        - {at: 2025-05-01 10:00:00, insert: {id: early, paid_at: 2025-05-03 09:00:00}}
+        - {at: 2025-05-20 10:00:00, insert: [{id: late, paid_at: 2025-05-03 09:00:00}, {id: other}]}
+        - {at: 2025-05-20 11:00:00, run: c}
+        - {script: t_c_audit, parameters: &range {audit_start: 2025-05-03, audit_end: 2025-05-04}, expect: []}
+        - {query: DELETE FROM mart.t WHERE TRUE}
+        - {script: t_c_audit, parameters: *range, expect: {table_name: mart.t, day: 2025-05-03, missing: 2, surplus: 0}}
+        """);
+  }
 }

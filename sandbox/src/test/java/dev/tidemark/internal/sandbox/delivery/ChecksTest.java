@@ -1,7 +1,10 @@
 package dev.tidemark.internal.sandbox.delivery;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.tidemark.internal.sandbox.NeedsEngine;
 import dev.tidemark.internal.sandbox.Timelines;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -178,5 +181,31 @@ class ChecksTest extends Timelines {
             + """
             - {at: 2025-05-01 11:00:00, run: c, query: SELECT failed_checks FROM mart.t_c_rejected, expect: {failed_checks: [not_five, named]}}
             """);
+  }
+
+  /** Past eight, the flags that guard a check or a computed column are joined into one. */
+  @ParameterizedTest
+  @ValueSource(strings = {"total", "twice / 2"})
+  void eachOfManyChecksGuardsAllThatComesAfterIt(String value) {
+    String checks =
+        IntStream.rangeClosed(1, 20)
+            .mapToObj(
+                n ->
+                    "{name: not_%d, sql: '%s != %d AND 1 / ((%s - %d) * (%s - 1) + IF(%d = 1, 0.5, 0)) != 0'}"
+                        .formatted(n, value, n, value, n - 1, value, n))
+            .collect(joining(", "));
+    play(
+        pipeline("{key: id}", "accept: rejected_rows, checks: [" + checks + "], " + DAILY)
+            + "computed: {name: twice, type: NUMERIC, sql: '%s'}\n"
+                .formatted(
+                    value.equals("total") ? "2 * total * (total - 9) / (total - 9)" : "2 * total"),
+        """
+        - {at: 2025-05-01 10:00:00, insert: [{id: a, total: 1}, {id: b, total: 9}, {id: c, total: 19}, {id: d, total: 20}, {id: e, total: 21}]}
+        - {at: 2025-05-01 11:00:00, run: c, query: SELECT * FROM mart.daily, expect: {orders: 1, revenue: 21}}
+        - query: SELECT failed_checks FROM mart.t_c_rejected
+          expect: [{failed_checks: [not_1]}, {failed_checks: [not_9]}, {failed_checks: [not_19]}, {failed_checks: [not_20]}]
+        """
+            + replayAll("rows_written: 0, rows_removed: 0")
+            + audit(""));
   }
 }

@@ -3,6 +3,8 @@ package dev.tidemark.internal.sandbox.delivery;
 import dev.tidemark.internal.sandbox.NeedsEngine;
 import dev.tidemark.internal.sandbox.Timelines;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the simulation of the shapes does not draw. */
 @NeedsEngine
@@ -128,5 +130,33 @@ class ShapesTest extends Timelines {
         - {at: 2025-05-03 01:00:00, table: raw.a, insert: *old}
         - {at: 2025-05-04, run: c, expect_error: its source was overwritten}
         """);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"none", "{by: event_date}", "{by: ingested_at}"})
+  void aLateRowJoinsTwoSessionsHoweverTheTablesArePartitioned(String partition) {
+    play(
+        pipeline(
+                    "none",
+                    "sessions: {into: mart.s, by: id, measures: {name: n, type: INT64, sql:"
+                        + " COUNT(*)}}")
+                .replace("sent: none", "sent: none, time_zone: Asia/Kolkata")
+            + """
+            ---
+            table: mart.t
+            columns: [{name: id, type: STRING}, {name: ingested_at, type: TIMESTAMP}, {name: timestamp, type: TIMESTAMP}, {name: event_date, type: DATE}]
+            partition: %s
+            ---
+            table: mart.s
+            columns: [{name: id, type: STRING}, {name: started_at, type: TIMESTAMP}, {name: ended_at, type: TIMESTAMP}, {name: session_id, type: STRING}, {name: n, type: INT64}]
+            """
+                .formatted(partition),
+        """
+        - {at: 2025-05-02 10:00:00, insert: [{id: a, paid_at: 2025-05-01 18:10:00}, {id: a, paid_at: 2025-05-01 18:50:00}]}
+        - {at: 2025-05-02 11:00:00, run: c, query: SELECT n FROM mart.s, expect: [{n: 1}, {n: 1}]}
+        - {at: 2025-05-05 10:00:00, insert: {id: a, paid_at: 2025-05-01 18:30:00}}
+        - {at: 2025-05-05 11:00:00, run: c, query: SELECT * FROM mart.s, expect: {started_at: 2025-05-01 18:10:00, ended_at: 2025-05-01 18:50:00, n: 3}}
+        """
+            + audit(""));
   }
 }
