@@ -3,6 +3,7 @@ package dev.tidemark.internal.artifact;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.Columns;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.LateData;
 import dev.tidemark.internal.model.ObjectName;
@@ -51,20 +52,18 @@ final class CompletenessView implements Feature {
   }
 
   private static List<Column> columns(Location at) {
-    return List.of(
-        Column.described("event_date", TypeKind.DATE, at, "The day of the events."),
-        Column.described(
-            "row_count", TypeKind.INT64, at, "The events of that day that have arrived."),
-        Column.described(
+    return new Columns(at)
+        .add("event_date", TypeKind.DATE, "The day of the events.")
+        .count("row_count", "The events of that day that have arrived.")
+        .add(
             "expected_share",
             TypeKind.FLOAT64,
-            at,
             "The share of their events that earlier days had at the same age; NULL with too little"
-                + " history."),
-        Column.described(
+                + " history.")
+        .add(
             "is_complete",
             TypeKind.BOOL,
-            at,
-            "True if nearly all of the day's events are expected to have arrived."));
+            "True if nearly all of the day's events are expected to have arrived.")
+        .list();
   }
 }

@@ -150,4 +150,8 @@ public record Column(
   public boolean collates() {
     return collation != null || fields.stream().anyMatch(Column::collates);
   }
+
+  public static List<String> names(List<Column> columns) {
+    return columns.stream().map(Column::name).toList();
+  }
 }

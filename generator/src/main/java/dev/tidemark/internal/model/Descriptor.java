@@ -115,7 +115,7 @@ public record Descriptor(
    */
   public Expose shown() {
     return isAuthorised() && !expose.only()
-        ? new Expose(true, expose.filter(columns()).stream().map(Column::name).toList())
+        ? new Expose(true, Column.names(expose.filter(columns())))
         : expose;
   }
 
@@ -267,32 +267,6 @@ public record Descriptor(
             sections,
             accepted)
         .withoutErasure();
-  }
-
-  /** The same rules on a table with other columns. */
-  public Descriptor withColumns(List<Column> columns) {
-    return new Descriptor(
-        new Table(
-            table.id(),
-            table.managed(),
-            columns,
-            table.partition(),
-            table.clusterBy(),
-            table.options()),
-        stem,
-        expose,
-        authorize,
-        computed,
-        ingestionTime,
-        eventTime,
-        lateData,
-        dedupe,
-        appends,
-        changes,
-        consumers,
-        union,
-        sections,
-        accepted);
   }
 
   /** True if telling copies apart, or ordering them, takes this stored column. */

@@ -35,7 +35,7 @@ final class ArrivalSql {
         new Steps(
             row,
             row.of(source),
-            row.columns(descriptor.columnsInUse().stream().map(Column::name).toList()),
+            row.columns(Column.names(descriptor.columnsInUse())),
             partitions.apply(row));
     this.partitionTime =
         partition != null

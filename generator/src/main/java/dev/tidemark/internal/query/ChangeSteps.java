@@ -17,7 +17,6 @@ import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
-import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.sql.Structs;
@@ -130,8 +129,8 @@ public final class ChangeSteps {
     columns.add(asJson(source.table().columns()).as(STORED));
     steps.add(
         "marked",
-        Select.of(columns)
-            .from(steps.input())
+        steps
+            .next(columns)
             .where(
                 Condition.all(
                     Stream.concat(
@@ -216,14 +215,12 @@ public final class ChangeSteps {
     }
     steps.add(
         "numbered",
-        Select.of(
-                row.allExcept(log.isInPlace() ? List.of(STORED) : List.of(CONTENT, STORED)),
-                Windows.number(List.of(row.column(KEY)), order)
-                    .noted(
-                        "If changes tie, a write comes after a delete, and their values decide the"
-                            + " rest.")
-                    .as(POSITION))
-            .from(steps.input()));
+        row.allExcept(log.isInPlace() ? List.of(STORED) : List.of(CONTENT, STORED)),
+        Windows.number(List.of(row.column(KEY)), order)
+            .noted(
+                "If changes tie, a write comes after a delete, and their values decide the"
+                    + " rest.")
+            .as(POSITION));
   }
 
   public Condition isDeleted() {
@@ -268,15 +265,13 @@ public final class ChangeSteps {
     if (!log.partials().isEmpty()) {
       steps.add(
           "lives",
-          Select.of(
-                  row.all(),
-                  Windows.over(
-                          Aggregates.countIf(isDeleted()),
-                          List.of(row.column(KEY)),
-                          List.of(row.column(POSITION)))
-                      .noted("No value outlasts a delete.")
-                      .as(LIFE))
-              .from(steps.input()));
+          row.all(),
+          Windows.over(
+                  Aggregates.countIf(isDeleted()),
+                  List.of(row.column(KEY)),
+                  List.of(row.column(POSITION)))
+              .noted("No value outlasts a delete.")
+              .as(LIFE));
     }
     List<Expr> life = List.of(row.column(KEY), row.column(LIFE));
     List<ComputedColumn> stale = source.computed().stream().filter(this::isWorkedOutAgain).toList();
@@ -314,8 +309,8 @@ public final class ChangeSteps {
     }
     steps.add(
         everyState ? "states" : "live",
-        Select.of(columns)
-            .from(steps.input())
+        steps
+            .next(columns)
             .qualify(
                 everyState
                     ? row.column(POSITION)

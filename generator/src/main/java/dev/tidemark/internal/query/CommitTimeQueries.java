@@ -81,7 +81,7 @@ public final class CommitTimeQueries {
             List.of(),
             Condition.NONE);
     Expr delay = Times.microsBetween(row.column(COMMIT_TIME), row.column(ingestion.root()));
-    steps.add("delays", Select.of(delay.as("micros")).from(steps.input()));
+    steps.add("delays", delay.as("micros"));
     steps.add("buckets", BUCKETS);
     From ranked = steps.add("ranked", RANKED);
     return steps.before(Select.of(DELAYS).from(ranked)).sql();

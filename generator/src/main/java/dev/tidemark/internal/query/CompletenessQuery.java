@@ -162,8 +162,8 @@ public final class CompletenessQuery {
                 : Choices.only(unreadable.holds().not(), stamp)
                     .noted("A row with an unreadable time says nothing about delays."))
             .as("arrived_at"));
-    return Select.of(columns)
-        .from(steps.input())
+    return steps
+        .next(columns)
         .where(steps.filter())
         .qualify(
             dedupe == null ? Condition.NONE : DedupeSql.first(dedupe, steps.row()::column, stamp));

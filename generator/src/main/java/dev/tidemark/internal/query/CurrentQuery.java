@@ -10,12 +10,12 @@ import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Row;
-import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Steps;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** The query of the view that shows a change log's live rows. */
 public final class CurrentQuery {
@@ -35,14 +35,10 @@ public final class CurrentQuery {
 
   public static String of(Descriptor source) {
     Row row = Row.beside(source.columns());
-    SelectList declared = new SelectList(row);
-    source.table().columns().forEach(declared::addDeclared);
+    List<Expr> declared = source.table().columns().stream().map(row::declared).toList();
     Steps steps =
         new Steps(
-            row,
-            row.of(source.name()),
-            declared.fields(),
-            PartitionSql.everything(source.table(), row));
+            row, row.of(source.name()), declared, PartitionSql.everything(source.table(), row));
     steps.narrow("declared", Condition.NONE);
     Map<String, Expr> added =
         new EventRows(
@@ -65,9 +61,8 @@ public final class CurrentQuery {
                   changes.settle(false, List.of(), UnaryOperator.identity());
                 })
             .added();
-    SelectList shown = new SelectList(row);
-    columns(source).forEach(column -> shown.add(column.name(), added.get(column.name())));
-    return steps.select(shown.fields()).from(steps.input()).sql();
+    Stream<String> shown = columns(source).stream().map(Column::name);
+    return steps.last(shown.map(name -> row.select(name, added.get(name))).toList()).sql();
   }
 
   /** The subquery finds a truncate whatever keys the reader asks for. */

@@ -68,8 +68,8 @@ public final class EventQueries {
     Steps steps = projection.steps;
     steps.add(
         "arrived",
-        Select.of(projection.columns())
-            .from(steps.input())
+        steps
+            .next(projection.columns())
             .where(steps.filter())
             .qualify(winner(descriptor, projection.rows, steps.row())));
     Expr time = steps.row().column(requireNonNull(descriptor.eventTime()).names().time());

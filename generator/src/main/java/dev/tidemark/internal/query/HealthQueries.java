@@ -46,8 +46,7 @@ public final class HealthQueries {
             recentArrivals(descriptor, quietFor));
     return arrival
         .steps
-        .select(List.of(Sql.number(1)))
-        .from(arrival.steps.input())
+        .last(Sql.number(1))
         .where(arrival.steps.filter(arrival.stamp().ge(since)))
         .sql();
   }
@@ -128,9 +127,7 @@ public final class HealthQueries {
     From judged =
         steps.add(
             "judged",
-            Select.of(tests)
-                .from(steps.input())
-                .where(steps.filter(Condition.any(stamp.ge(since), undated))));
+            steps.next(tests).where(steps.filter(Condition.any(stamp.ge(since), undated))));
     return steps
         .before(figures.size() == 1 ? Select.of(figures) : Select.asStruct(figures))
         .from(judged)

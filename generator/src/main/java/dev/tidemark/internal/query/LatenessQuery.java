@@ -156,7 +156,7 @@ public final class LatenessQuery {
     if (descriptor.clocks().stream().anyMatch(clock -> clock.unit() != null)) {
       columns.add(arrival.rows.hasWrongUnit().as("wrong_unit"));
     }
-    return Select.of(columns).from(steps.input()).where(steps.filter(inRange));
+    return steps.next(columns).where(steps.filter(inRange));
   }
 
   private static String keyName(List<ColumnRef> key, ColumnRef part) {

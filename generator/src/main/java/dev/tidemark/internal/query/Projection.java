@@ -16,8 +16,6 @@ import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Row;
-import dev.tidemark.internal.sql.Select;
-import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.sql.Structs;
@@ -107,17 +105,19 @@ public final class Projection {
   private List<Expr> shown() {
     Expose expose = descriptor.shown();
     if (expose.only()) {
-      SelectList list = new SelectList(row);
+      List<Expr> list = new ArrayList<>();
       Map<String, Column> stored = Column.index(descriptor.table().columns());
       for (String name : expose.columns()) {
         Column column = stored.get(Text.lower(name));
         // A STRUCT can gain fields as a table gains columns.
         boolean rebuilt = descriptor.isAuthorised() && column != null && !column.fields().isEmpty();
         if (!descriptor.isReplaced(name)) {
-          list.add(name, rebuilt ? Structs.reshaped(row, requireNonNull(column), column) : null);
+          list.add(
+              row.select(
+                  name, rebuilt ? Structs.reshaped(row, requireNonNull(column), column) : null));
         }
       }
-      return list.fields();
+      return list;
     }
     // BigQuery refuses a star that stands for no column.
     if (ofViews(descriptor, descriptor.columns()).isEmpty()) {
@@ -138,7 +138,7 @@ public final class Projection {
   }
 
   String query() {
-    return steps.before(Select.of(columns()).from(steps.input()).where(steps.filter())).sql();
+    return steps.before(steps.next(columns()).where(steps.filter())).sql();
   }
 
   /**
@@ -161,10 +161,7 @@ public final class Projection {
           Map.of(column.name(), Casts.as(column, Sql.value(computed.sql()))));
       probes.put(
           computed.sql(),
-          steps
-              .select(List.of(Choices.ifNull(row.column(column.name()), Casts.nullOf(column))))
-              .from(steps.input())
-              .sql());
+          steps.last(Choices.ifNull(row.column(column.name()), Casts.nullOf(column))).sql());
     }
     Stream.ofNullable(descriptor.changeLog())
         .flatMap(ChangeLog::userSql)
@@ -172,11 +169,7 @@ public final class Projection {
             condition ->
                 probes.put(
                     condition,
-                    steps
-                        .select(List.of(Sql.number(1)))
-                        .from(steps.input())
-                        .where(steps.filter(Sql.condition(condition)))
-                        .sql()));
+                    steps.last(Sql.number(1)).where(steps.filter(Sql.condition(condition))).sql()));
     return probes;
   }
 }

@@ -18,7 +18,6 @@ import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.sql.Times;
 import java.time.LocalDate;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What the status command asks about a day. */
@@ -45,12 +44,11 @@ public final class StatusQueries {
         new Steps(
             row,
             sinceWatermark(table.name(), row),
-            row.columns(table.columnsInUse().stream().map(Column::name).toList()),
+            row.columns(Column.names(table.columnsInUse())),
             Condition.NONE);
     Expr time = new EventRows(table, steps).time();
     return steps
-        .select(List.of(Aggregates.countRows()))
-        .from(steps.input())
+        .last(Aggregates.countRows())
         .where(isOn(day, time, requireNonNull(table.eventTime()).zone()))
         .sql();
   }

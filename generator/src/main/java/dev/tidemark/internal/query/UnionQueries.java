@@ -3,10 +3,10 @@ package dev.tidemark.internal.query;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Union;
+import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
-import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Structs;
 import dev.tidemark.internal.text.Text;
@@ -50,21 +50,22 @@ public final class UnionQueries {
     for (Descriptor member : union.members()) {
       Row row = Row.beside(columns);
       Map<String, Column> own = Column.index(Union.columnsOf(member));
-      SelectList list = new SelectList(row);
-      list.add(Union.SOURCE_TABLE, Sql.string(Union.labelOf(member)));
+      List<Expr> list = new ArrayList<>();
+      list.add(row.select(Union.SOURCE_TABLE, Sql.string(Union.labelOf(member))));
       for (Column column : columns) {
         Column same = own.get(Text.lower(column.name()));
         if (same == null && namesNulls) { // Some other query gives each NULL its type.
-          list.add(column.name(), Sql.NULL);
+          list.add(row.select(column.name(), Sql.NULL));
         } else if (same != null) {
           list.add(
-              column.name(),
-              column.fields().isEmpty()
-                  ? null
-                  : Structs.reshaped(row, /* column= */ same, /* shape= */ column));
+              row.select(
+                  column.name(),
+                  column.fields().isEmpty()
+                      ? null
+                      : Structs.reshaped(row, /* column= */ same, /* shape= */ column)));
         }
       }
-      queries.add(Select.of(list.fields()).from(row.of(object.apply(member))));
+      queries.add(Select.of(list).from(row.of(object.apply(member))));
     }
     return (namesNulls
             ? queries.stream().reduce(Select::unionAll).orElseThrow()

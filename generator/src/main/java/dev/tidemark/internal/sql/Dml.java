@@ -34,14 +34,6 @@ public final class Dml {
     return insert(From.table(table), columns, rows);
   }
 
-  /** One row, with its values by column. */
-  public static Statement insert(ObjectName table, Map<String, Expr> row) {
-    return of(
-        Condition.NONE,
-        into(From.table(table), List.copyOf(row.keySet())),
-        Doc.of("VALUES (", Doc.list(List.copyOf(row.values())), ")"));
-  }
-
   public static Statement delete(From rows, Condition... chosen) {
     return of(always(chosen), Doc.of("DELETE FROM ", rows));
   }

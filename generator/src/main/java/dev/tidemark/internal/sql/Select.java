@@ -136,6 +136,11 @@ public final class Select extends Part {
         : new Select(List.of(Doc.items(style, branches)), List.of());
   }
 
+  /** Fills a temporary table with its rows. */
+  public Statement into(String table) {
+    return new Statement.Stage(table, this);
+  }
+
   /** Its rows, to select from. */
   public From rows() {
     return From.query(this);

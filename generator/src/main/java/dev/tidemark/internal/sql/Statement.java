@@ -108,6 +108,10 @@ public sealed interface Statement {
     return new Section(title, List.of(), of(body));
   }
 
+  static Statement section(String title, List<String> details, Statement... body) {
+    return new Section(title, details, of(body));
+  }
+
   /** Sets each variable to its value, all in one statement. */
   static Statement setAll(List<Variable> variables, List<? extends Expr> values) {
     return variables.isEmpty()
@@ -130,9 +134,13 @@ public sealed interface Statement {
             .value());
   }
 
-  /** Raises an error whose message is these pieces, joined. */
-  static Statement raise(Expr... pieces) {
-    return new Plain(Expr.of("RAISE USING MESSAGE = ", Texts.joined(List.of(pieces))));
+  /** Raises an error whose message is these pieces, as {@link Texts#joined} takes them. */
+  static Statement raise(Object... pieces) {
+    return raiseIf(Condition.NONE, pieces);
+  }
+
+  static Statement raiseIf(Condition test, Object... pieces) {
+    return when(test, new Plain(Expr.of("RAISE USING MESSAGE = ", Texts.joined(pieces))));
   }
 
   static Statement require(Condition test, String message) {

@@ -94,9 +94,13 @@ public final class Steps {
     return latest;
   }
 
+  public From add(String name, Expr... columns) {
+    return add(name, next(List.of(columns)));
+  }
+
   /** The next step's query, which passes every column on and has these too. */
   public Select passing(Expr... added) {
-    return Select.of(prepend(row.all(), List.of(added))).from(input());
+    return next(prepend(row.all(), List.of(added)));
   }
 
   /** What the next query reads, under the row's alias. */
@@ -113,7 +117,26 @@ public final class Steps {
     return Condition.all(sourceFilter.onlyIf(isEmpty()), Condition.all(more));
   }
 
-  /** Starts the last query, with all steps in front of it. */
+  /** The next step's query. */
+  public Select next(List<? extends Expr> columns) {
+    return Select.of(columns).from(input());
+  }
+
+  /** The last query, with all steps in front of it. */
+  public Select last(List<? extends Expr> columns) {
+    return before(next(columns));
+  }
+
+  public Select last(Expr... columns) {
+    return last(List.of(columns));
+  }
+
+  /** True if a row that the steps give meets the condition. */
+  public Condition any(Condition chosen) {
+    return Condition.exists(last(Sql.number(1)).where(chosen));
+  }
+
+  /** Starts a last query that reads something else. */
   public Select select(List<? extends Expr> columns) {
     return before(Select.of(columns));
   }

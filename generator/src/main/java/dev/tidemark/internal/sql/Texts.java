@@ -2,6 +2,7 @@ package dev.tidemark.internal.sql;
 
 import dev.tidemark.internal.syntax.Literals;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** BigQuery's functions on text. */
 public final class Texts {
@@ -13,13 +14,18 @@ public final class Texts {
     return Expr.of("CAST(", value, " AS STRING)");
   }
 
-  /** Pieces of text as one. */
+  /** Pieces of text as one. Each is an expression, or else a text that is quoted here. */
+  public static Expr joined(Object... pieces) {
+    List<Doc> docs =
+        Stream.of(pieces)
+            .map(each -> each instanceof Expr value ? value : Sql.string((String) each))
+            .map(each -> each.beside(Expr.Binding.SUM))
+            .toList();
+    return new Expr(Doc.items(Doc.Style.between("||"), docs), Expr.Binding.PRODUCT);
+  }
+
   public static Expr joined(List<Expr> pieces) {
-    return new Expr(
-        Doc.items(
-            Doc.Style.between("||"),
-            pieces.stream().map(each -> each.beside(Expr.Binding.SUM)).toList()),
-        Expr.Binding.PRODUCT);
+    return joined(pieces.toArray());
   }
 
   public static Condition matches(Expr text, String pattern) {

@@ -38,25 +38,6 @@ public final class Lexer {
     return withComments(sql).stream().filter(token -> token.kind() != Token.Kind.COMMENT).toList();
   }
 
-  /** Only the comments, which is much quicker. */
-  public static List<Token> comments(String sql) {
-    List<Token> comments = new ArrayList<>();
-    if (sql.contains("--") || sql.contains("#") || sql.contains("/*")) {
-      Lexer lexer = new Lexer(sql);
-      for (int at = 0; at < sql.length(); at++) {
-        // A raw string ends at the same quote as a plain one, so no prefix matters here.
-        if ("'\"`#-/".indexOf(sql.charAt(at)) >= 0) {
-          Token token = lexer.isQuote(at) ? lexer.quoted(at, "", true) : lexer.tokenAt(at);
-          if (token.kind() == Token.Kind.COMMENT) {
-            comments.add(token);
-          }
-          at = token.end() - 1;
-        }
-      }
-    }
-    return comments;
-  }
-
   private boolean isQuote(int at) {
     return "'\"`".indexOf(sql.charAt(at)) >= 0;
   }

@@ -116,15 +116,11 @@ public record Audit(Context context) {
                 Map.of(verdict, Aggregates.joinedDistinct(TABLE)),
                 findings(false),
                 UNJUDGED.isNull()),
-            Statement.when(
+            Statement.raiseIf(
                 verdict.isNotNull(),
-                Statement.raise(
-                    Sql.string(
-                        "The audit of "
-                            + address
-                            + " found rows that differ from their definition in "),
-                    verdict,
-                    Sql.string(". To see them, run: tidemark audit " + address)))),
+                "The audit of " + address + " found rows that differ from their definition in ",
+                verdict,
+                ". To see them, run: tidemark audit " + address)),
         null);
   }
 

@@ -83,22 +83,16 @@ record AuditedBasis(
                 Statement.comment(
                     "A view is worked out from the definition's rows where those are judged, and"
                         + " from the stored ones elsewhere."),
-                new Statement.Stage(
-                    table(),
-                    Select.of(columns)
-                        .from(row().of(expected))
-                        .unionAll(stored(columns, isJudged.apply(row()).isNotTrue())))));
+                Select.of(columns)
+                    .from(row().of(expected))
+                    .unionAll(stored(columns, isJudged.apply(row()).isNotTrue()))
+                    .into(table())));
   }
 
   From rows(Summary summary) {
     return isDefined(summary)
         ? row().of(table())
-        : row()
-            .of(
-                stored(
-                        Sql.names(reads(summary).stream().map(Column::name).toList()),
-                        Condition.NONE)
-                    .rows());
+        : row().of(stored(Sql.names(Column.names(reads(summary))), Condition.NONE).rows());
   }
 
   private Select stored(List<Expr> columns, Condition chosen) {

@@ -67,8 +67,8 @@ record AuditedHistory(Context context, History history) {
             ? Statement.NOTHING
             : Statement.section(
                 "Work out the versions that " + name.brief() + " should have.",
-                new Statement.Stage(STATES, definition.statesOf(RowSteps.passed(context, null))),
-                new Statement.Stage(EXPECTED, definition.versions(From.named(STATES), true)));
+                definition.statesOf(RowSteps.passed(context, null)).into(STATES),
+                definition.versions(From.named(STATES), true).into(EXPECTED));
     return new Audit.Part(
         preparation,
         List.of(

@@ -68,10 +68,9 @@ final class AuditedRollup {
               name,
               definition.period(Audit.FIRST).ge(whole).isNotTrue(),
               Texts.joined(
-                  List.of(
-                      Sql.string("The periods before "),
-                      judged.kind() == TypeKind.DATE ? Texts.of(whole) : Times.inUtc(whole),
-                      Sql.string(", because their rows expire.")))));
+                  "The periods before ",
+                  judged.kind() == TypeKind.DATE ? Texts.of(whole) : Times.inUtc(whole),
+                  ", because their rows expire.")));
     }
     Statement preparation =
         Statement.section(
@@ -82,7 +81,7 @@ final class AuditedRollup {
                     ? "for each period that the range touches."
                     : "whatever the range is."),
             rollup.hasPeriods() ? setPeriods(whole) : Statement.NOTHING,
-            new Statement.Stage(expected, groups()));
+            groups().into(expected));
     Condition inPeriods = definition.testStored(Row.BARE, judged::holdsOrIsNull);
     List<Audit.Side> sides =
         new ArrayList<>(
@@ -96,7 +95,7 @@ final class AuditedRollup {
     if (parts != null) {
       // The next totals are made from the parts, so those must be right too, unless they are empty
       // and still to be filled.
-      List<String> names = parts.columns().stream().map(Column::name).toList();
+      List<String> names = Column.names(parts.columns());
       sides.add(
           compared.side(
               parts.name(),

@@ -54,9 +54,9 @@ record AuditedSessions(Context context, AuditedBasis target, SessionsPlan plan) 
                 + sessions().table().name().brief()
                 + " should have, of those that start in the range.",
             JUDGED.setOrOpen(Audit.FIRST, Audit.LAST),
-            new Statement.Stage(
-                expected(),
-                Select.all(all.rows()).where(JUDGED.holds(Sql.name(Sessions.STARTED_AT)))),
+            Select.all(all.rows())
+                .where(JUDGED.holds(Sql.name(Sessions.STARTED_AT)))
+                .into(expected()),
             asBasis().stage());
     return new Audit.Part(
         preparation,

@@ -189,13 +189,9 @@ record AuditedSource(Context context, @Nullable RowTime time, Span range) {
     Condition due = Sql.flag("tidemark_due");
     Select places =
         dedupe == null
-            ? steps
-                .select(List.of(place.get().as(PLACE)))
-                .from(steps.input())
-                .where(steps.filter(inRange))
+            ? steps.last(place.get().as(PLACE)).where(steps.filter(inRange))
             : steps
-                .select(List.of(place.get().as(PLACE), inRange.as(due)))
-                .from(steps.input())
+                .last(place.get().as(PLACE), inRange.as(due))
                 .where(steps.filter())
                 .qualify(
                     Condition.any(

@@ -222,22 +222,24 @@ final class AuditedTarget {
             Statement.of(
                 source.findPartitions(),
                 context.plan().validation().isNeeded()
-                    ? new Statement.Stage(
-                        RowFlags.TABLE,
-                        RowSteps.unvalidated(context, source.snapshot()).validated())
+                    ? RowSteps.unvalidated(context, source.snapshot())
+                        .validated()
+                        .into(RowFlags.TABLE)
                     : Statement.NOTHING,
                 copies != null
                     ? new Statement.Stage(DEFINED, defined)
-                    : new Statement.Stage(
-                        EXPECTED,
-                        Select.of(compared()).from(row.of(defined.rows())).where(judged.has(row)))),
+                    : Select.of(compared())
+                        .from(row.of(defined.rows()))
+                        .where(judged.has(row))
+                        .into(EXPECTED)),
             "If a table has changed its columns or was made again since the watermark, or that is"
                 + " older than time travel, call the consumer first."),
         judged.stageDoubtfulKeys(),
-        new Statement.Stage(
-            STORED,
-            Select.of(compared()).from(target.rows()).where(everyPartition(), judged.has(row))),
-        copies == null ? Statement.NOTHING : new Statement.Stage(EXPECTED, winners(copies)));
+        Select.of(compared())
+            .from(target.rows())
+            .where(everyPartition(), judged.has(row))
+            .into(STORED),
+        copies == null ? Statement.NOTHING : winners(copies).into(EXPECTED));
   }
 
   private Condition everyPartition() {
@@ -294,8 +296,7 @@ final class AuditedTarget {
     Expr choice =
         placeOfCopy(steps, of.dedupe().key().stream().map(key).toList(), held.isNotNull(), counts);
     return steps
-        .select(compared())
-        .from(steps.input())
+        .last(compared())
         .qualify(
             Condition.all(counts, Condition.any(DedupeSql.keyless(of.dedupe(), key), choice.eq(1)))
                 .noted(

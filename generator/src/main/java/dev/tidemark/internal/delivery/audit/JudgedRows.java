@@ -75,7 +75,7 @@ final class JudgedRows {
         : Statement.of(
             Statement.comment(
                 "A key with a copy from before the cutoff may have had another winner."),
-            new Statement.Stage(DOUBTFUL, doubtfulKeys()));
+            doubtfulKeys().into(DOUBTFUL));
   }
 
   /** The times before which the tables can't be judged, by their reasons. */
@@ -188,10 +188,9 @@ final class JudgedRows {
               name,
               Audit.FIRST.ge(CUTOFF).isNotTrue(),
               Texts.joined(
-                  List.of(
-                      Sql.string("The rows from before "),
-                      Times.inUtc(CUTOFF),
-                      Sql.string(", because " + String.join(" and ", cutoffs().keySet()) + ".")))));
+                  "The rows from before ",
+                  Times.inUtc(CUTOFF),
+                  ", because " + String.join(" and ", cutoffs().keySet()) + ".")));
     }
     if (scope.startsNow()) {
       gaps.add(

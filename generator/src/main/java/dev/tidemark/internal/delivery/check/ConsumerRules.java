@@ -120,8 +120,7 @@ public final class ConsumerRules {
           && !consumer.writes(column.name())
           && consumer.spec().select().keySet().stream().noneMatch(column::isNamed)) {
         String closest =
-            Suggestions.closest(
-                column.name(), consumer.source().columns().stream().map(Column::name).toList());
+            Suggestions.closest(column.name(), Column.names(consumer.source().columns()));
         problems.warning(
             column.at(),
             "nothing fills the column '"

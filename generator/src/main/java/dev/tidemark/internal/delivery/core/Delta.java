@@ -130,7 +130,7 @@ public record Delta(
   }
 
   public List<String> names() {
-    return columns.stream().map(Column::name).toList();
+    return Column.names(columns);
   }
 
   public From rows(Row alias) {
@@ -234,10 +234,7 @@ public record Delta(
                 Statement.comment(
                     "A row with the sign 0 stands for each day of the table, and counts in no"
                         + " total."),
-                Dml.insert(
-                    From.named(table),
-                    prepend(ChangeSteps.SIGN, times.stream().map(Column::name).toList()),
-                    days))
+                Dml.insert(From.named(table), prepend(ChangeSteps.SIGN, Column.names(times)), days))
             .onlyIf(!everywhere.isAbsent()));
   }
 
@@ -252,7 +249,7 @@ public record Delta(
 
   /** Stages the change from these rows. */
   public Statement stage(Expr sign, List<Expr> values, From rows, Condition... chosen) {
-    return new Statement.Stage(table, Select.of(signed(sign, values)).from(rows).where(chosen));
+    return Select.of(signed(sign, values)).from(rows).where(chosen).into(table);
   }
 
   /** For a replay, once it has counted its rows. */

@@ -116,12 +116,10 @@ public record LogDefinition(Context context) {
     if (!reduced.isEmpty()) {
       steps.add(
           "reduced",
-          Select.of(
-                  row.allReplacing(reduced)
-                      .noted(
-                          "What nothing reads is not remembered, since no erasure could tell whose"
-                              + " it is."))
-              .from(steps.input()));
+          row.allReplacing(reduced)
+              .noted(
+                  "What nothing reads is not remembered, since no erasure could tell whose"
+                      + " it is."));
     }
   }
 
@@ -266,36 +264,29 @@ public record LogDefinition(Context context) {
 
     steps.add(
         "timed",
-        Select.of(
-                row.allExcept(List.of(ChangeSteps.TIME)),
-                inOrder
-                    .apply(Aggregates.max(known))
-                    .noted("Time never runs backwards, whatever the clocks say.")
-                    .as(ChangeSteps.TIME),
-                Choices.only(
-                        RowOutcome.DELIVER.holds(),
-                        Jsons.jsonOf(
-                            history.tracked().stream()
-                                .map(column -> context.target().asWritten(row, column))
-                                .toList()))
-                    .noted("The tracked values; NULL while the key has no row.")
-                    .as(VALUES))
-            .from(steps.input()));
+        row.allExcept(List.of(ChangeSteps.TIME)),
+        inOrder
+            .apply(Aggregates.max(known))
+            .noted("Time never runs backwards, whatever the clocks say.")
+            .as(ChangeSteps.TIME),
+        Choices.only(
+                RowOutcome.DELIVER.holds(),
+                Jsons.jsonOf(
+                    history.tracked().stream()
+                        .map(column -> context.target().asWritten(row, column))
+                        .toList()))
+            .noted("The tracked values; NULL while the key has no row.")
+            .as(VALUES));
     Expr values = row.column(VALUES);
     steps.add(
         "compared",
-        Select.of(
-                row.all(),
-                values.isDistinctFrom(inOrder.apply(Windows.before(values))).as(STARTS),
-                values.isDistinctFrom(inOrder.apply(Windows.after(values))).as(ENDS))
-            .from(steps.input()));
+        row.all(),
+        values.isDistinctFrom(inOrder.apply(Windows.before(values))).as(STARTS),
+        values.isDistinctFrom(inOrder.apply(Windows.after(values))).as(ENDS));
     List<Expr> columns = new ArrayList<>(asWritten(row, hasCommitTime));
     columns.add(
         inOrder.apply(Aggregates.max(Choices.only(Sql.flag(STARTS), time))).as(History.VALID_FROM));
     columns.add(inOrder.apply(Windows.after(time)).as(History.VALID_TO));
-    return steps
-        .select(columns)
-        .from(steps.input())
-        .qualify(RowOutcome.DELIVER.holds(), Sql.flag(ENDS));
+    return steps.last(columns).qualify(RowOutcome.DELIVER.holds(), Sql.flag(ENDS));
   }
 }

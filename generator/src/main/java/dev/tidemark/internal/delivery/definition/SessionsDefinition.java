@@ -23,7 +23,6 @@ import dev.tidemark.internal.value.Durations;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The definition of a table of sessions: one plain query over rows of the target. */
@@ -76,7 +75,7 @@ public record SessionsDefinition(Sessions sessions) {
         new Steps(
             row,
             rows,
-            row.columns(sessions.reads(measures).stream().map(Column::name).toList()),
+            row.columns(Column.names(sessions.reads(measures))),
             Condition.all(counts(), chosen));
     steps.add(
         "marked",
@@ -104,19 +103,12 @@ public record SessionsDefinition(Sessions sessions) {
     int keys = columns.size();
     columns.add(Aggregates.max(time()).as(Sessions.ENDED_AT));
     columns.addAll(values);
-    return steps.select(columns).from(steps.input()).groupBy(keys);
+    return steps.last(columns).groupBy(keys);
   }
 
   /** For rows with the columns of the sessions. */
   public List<Expr> groupsIn(Row of) {
     return sessions.groupNames().stream().map(of::column).toList();
-  }
-
-  static Condition areEqual(List<Expr> one, List<Expr> other) {
-    return Condition.all(
-        IntStream.range(0, one.size())
-            .mapToObj(i -> one.get(i).eq(other.get(i)))
-            .toArray(Condition[]::new));
   }
 
   /** Columns of new sessions, in the types that the table gives them. */

@@ -4,14 +4,13 @@ import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.ChangeLog;
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.Columns;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.Setting;
 import dev.tidemark.internal.model.Table;
-import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.query.ChangeSteps;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -34,32 +33,20 @@ public record ChangeLogPlan(
 
   static ChangeLogPlan of(BoundConsumer consumer, ChangeLog log, Fingerprints hashes) {
     Location at = consumer.spec().at();
-    List<Column> columns =
-        new ArrayList<>(
-            List.of(
-                Column.described(
-                    HASH, TypeKind.INT64, at, "A hash of the key, which narrows a search."),
-                Column.described(
-                    Appends.COMMITTED_AT,
-                    TypeKind.TIMESTAMP,
-                    at,
-                    "When the change was committed; NULL if it was not read by a window.")));
+    Columns columns =
+        new Columns(at)
+            .count(HASH, "A hash of the key, which narrows a search.")
+            .time(
+                Appends.COMMITTED_AT,
+                "When the change was committed; NULL if it was not read by a window.");
     if (log.isInPlace()) {
-      columns.add(
-          Column.described(
-              ChangeSteps.SIGN,
-              TypeKind.INT64,
-              at,
-              "1 for a row that came, and -1 for one that went."));
-      columns.add(
-          Column.described(
-              ChangeSteps.ORDER, TypeKind.TIMESTAMP, at, "When that happened, or was first seen."));
+      columns.count(ChangeSteps.SIGN, "1 for a row that came, and -1 for one that went.");
+      columns.time(ChangeSteps.ORDER, "When that happened, or was first seen.");
     }
-    consumer
-        .source()
-        .table()
-        .columns()
-        .forEach(column -> columns.add(nullable(column).withDefault(Setting.unstated())));
+    columns.addAll(
+        consumer.source().table().columns().stream()
+            .map(column -> nullable(column).withDefault(Setting.unstated()))
+            .toList());
     Table table =
         Bookkeeping.remembering(
             consumer,
@@ -68,7 +55,7 @@ public record ChangeLogPlan(
                 + consumer.address()
                 + " works out the rows of a key. Its partitions stand for days, and hold no real"
                 + " dates.",
-            columns,
+            columns.list(),
             Bookkeeping.foldedDays(at),
             HASH);
     Erasure erasure = consumer.source().erasure();
@@ -119,34 +106,17 @@ public record ChangeLogPlan(
 
   @Override
   public List<Column> watermarkColumns() {
-    Location at = consumer.spec().at();
-    List<Column> columns =
-        new ArrayList<>(
-            List.of(
-                Column.described(
-                    DEFINITION,
-                    TypeKind.STRING,
-                    at,
-                    "A hash of the definition by which every key was last worked out."),
-                Column.described(
-                    WATERMARK,
-                    TypeKind.TIMESTAMP,
-                    at,
-                    "The watermark that the table of changes has kept up with."),
-                Column.described(
-                    COUNT, TypeKind.INT64, at, "The rows that the table of changes had then.")));
+
+    Columns columns =
+        new Columns(consumer.spec().at())
+            .text(DEFINITION, "A hash of the definition by which every key was last worked out.")
+            .time(WATERMARK, "The watermark that the table of changes has kept up with.")
+            .count(COUNT, "The rows that the table of changes had then.");
     if (consumer.history() != null) {
-      columns.add(
-          Column.described(
-              HISTORY_WATERMARK,
-              TypeKind.TIMESTAMP,
-              at,
-              "The watermark that the history has kept up with."));
-      columns.add(
-          Column.described(
-              HISTORY_COUNT, TypeKind.INT64, at, "The rows that the history had then."));
+      columns.time(HISTORY_WATERMARK, "The watermark that the history has kept up with.");
+      columns.count(HISTORY_COUNT, "The rows that the history had then.");
     }
-    return columns;
+    return columns.list();
   }
 
   @Override

@@ -121,7 +121,7 @@ public record ConsumerPlan(
                                 && copied.from().isNamed(each.target().name()))
                     .map(each -> each.target().name())
                     .collect(Collectors.toSet())
-                    .containsAll(read.stream().map(Column::name).toList())));
+                    .containsAll(Column.names(read))));
   }
 
   /** True if its calls look for rows that the source was given a second time. */

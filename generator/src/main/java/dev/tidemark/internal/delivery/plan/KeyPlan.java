@@ -6,6 +6,7 @@ import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.Columns;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Erasure;
@@ -143,23 +144,16 @@ public record KeyPlan(
 
   private static Table table(BoundConsumer consumer, List<Column> values, Search search) {
     Location at = consumer.spec().at();
-    List<Column> columns = new ArrayList<>(values);
+    Columns columns = new Columns(at).addAll(values);
     if (!(search instanceof ByTimeInKey)) {
-      columns.add(
-          Column.described(HASH, TypeKind.INT64, at, "A hash of the key, which narrows a search."));
+      columns.count(HASH, "A hash of the key, which narrows a search.");
     }
     if (consumer.place() != null) {
       columns.add(
-          Column.described(
-              PLACE,
-              consumer.place().kind(),
-              at,
-              "The row's value of the target's partition column."));
+          PLACE, consumer.place().kind(), "The row's value of the target's partition column.");
     }
     if (consumer.leavesRowsOut()) {
-      columns.add(
-          Column.described(
-              DELIVERED, TypeKind.BOOL, at, "False if the row was left out of the target."));
+      columns.add(DELIVERED, TypeKind.BOOL, "False if the row was left out of the target.");
     }
     return Bookkeeping.working(
         consumer,
@@ -169,7 +163,7 @@ public record KeyPlan(
             + " has seen. Its partitions stand for days, folded into the "
             + Text.number(Bookkeeping.FOLDED_DAYS)
             + " that one statement can write.",
-        columns,
+        columns.list(),
         Bookkeeping.foldedDays(at));
   }
 
@@ -227,19 +221,11 @@ public record KeyPlan(
 
   @Override
   public List<Column> watermarkColumns() {
-    Location at = consumer.spec().at();
-    return List.of(
-        Column.described(
-            DEFINITION,
-            TypeKind.STRING,
-            at,
-            "A hash of the key and order that the table of keys is for."),
-        Column.described(
-            WATERMARK,
-            TypeKind.TIMESTAMP,
-            at,
-            "The watermark that the table of keys has kept up with."),
-        Column.described(
-            COUNT, TypeKind.INT64, at, "The rows that the table of keys had then; NULL for none."));
+
+    return new Columns(consumer.spec().at())
+        .text(DEFINITION, "A hash of the key and order that the table of keys is for.")
+        .time(WATERMARK, "The watermark that the table of keys has kept up with.")
+        .count(COUNT, "The rows that the table of keys had then; NULL for none.")
+        .list();
   }
 }

@@ -2,14 +2,10 @@ package dev.tidemark.internal.delivery.plan;
 
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.ChangeLog;
-import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.Columns;
 import dev.tidemark.internal.model.RowCheck;
 import dev.tidemark.internal.model.Table;
-import dev.tidemark.internal.model.TypeKind;
-import dev.tidemark.internal.problem.Location;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The table with a row for each commit of a consumer. */
@@ -34,74 +30,55 @@ public final class RunLog {
     if (!consumer.spec().log()) {
       return null;
     }
-    Location at = consumer.spec().at();
+
     ChangeLog log = consumer.source().changeLog();
-    List<Column> columns =
-        new ArrayList<>(
-            List.of(
-                Column.described(
-                    "window_start",
-                    TypeKind.TIMESTAMP,
-                    at,
-                    "The first commit time of the window; NULL for a backfill. For a replay, the"
-                        + " start of its range."),
-                Column.described(
-                    "window_end",
-                    TypeKind.TIMESTAMP,
-                    at,
-                    "The commit time that the window ends before. For a replay, the end of its"
-                        + " range."),
-                Column.described(
-                    "delivered_at",
-                    TypeKind.TIMESTAMP,
-                    at,
-                    "When the transaction that wrote the rows began."),
-                Column.described(
-                    "rows_read",
-                    TypeKind.INT64,
-                    at,
-                    "The rows that were read from the source, before dedupe and where."),
-                Column.described(
-                    "rows_written",
-                    TypeKind.INT64,
-                    at,
-                    "The rows that were inserted into the target."),
-                Column.described(
-                    "kind", TypeKind.STRING, at, "One of backfill, append, catch_up and replay.")));
-    BiConsumer<String, String> count =
-        (name, meaning) -> columns.add(Column.described(name, TypeKind.INT64, at, meaning));
-    count.accept(REJECTED, "The rows that were read and set aside.");
-    count.accept(
+    Columns columns =
+        new Columns(consumer.spec().at())
+            .time(
+                "window_start",
+                "The first commit time of the window; NULL for a backfill. For a replay, the"
+                    + " start of its range.")
+            .time(
+                "window_end",
+                "The commit time that the window ends before. For a replay, the end of its"
+                    + " range.")
+            .time("delivered_at", "When the transaction that wrote the rows began.")
+            .count("rows_read", "The rows that were read from the source, before dedupe and where.")
+            .count("rows_written", "The rows that were inserted into the target.")
+            .text("kind", "One of backfill, append, catch_up and replay.");
+
+    columns.count(REJECTED, "The rows that were read and set aside.");
+    columns.count(
         DUPLICATE,
         "The rows that lost to "
             + (log == null ? "a copy" : "a later change")
             + ", or that had been delivered already.");
-    count.accept(
+    columns.count(
         FILTERED,
         "The rows that 'where' or 'erase' left out"
             + (consumer.unnest() == null ? "" : ", or that have no element")
             + (log == null ? "." : ", and the deletes."));
-    count.accept(REMOVED, "The rows that left the target.");
+    columns.count(REMOVED, "The rows that left the target.");
     if (consumer.outlivesTarget()) {
-      count.accept(
+      columns.count(
           UNCOUNTED,
           "The rows that a rollup could not count in full, because rows of their period have"
               + " expired.");
     }
     if (validation.has(RowCheck.Otherwise.KEEP)) {
-      count.accept(FLAGGED, "The rows that failed a check with else: keep.");
+      columns.count(FLAGGED, "The rows that failed a check with else: keep.");
     }
     if (log != null && !log.isInPlace()) {
-      count.accept(TIED, "The changes that have the key and the order of a different one.");
+      columns.count(TIED, "The changes that have the key and the order of a different one.");
     }
     if (consumer.unnest() != null) {
-      count.accept(UNNESTED, "The rows that 'unnest' added: each row's elements after its first.");
+      columns.count(UNNESTED, "The rows that 'unnest' added: each row's elements after its first.");
     }
-    count.accept(BILLED, "The bytes that the script billed for this commit.");
+    columns.count(BILLED, "The bytes that the script billed for this commit.");
     return Bookkeeping.table(
         consumer,
         "runs",
         "One row for each window that " + consumer.address() + " delivered.",
-        columns);
+        columns.list());
   }
 }

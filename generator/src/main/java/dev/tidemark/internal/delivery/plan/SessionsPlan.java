@@ -2,6 +2,7 @@ package dev.tidemark.internal.delivery.plan;
 
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.Columns;
 import dev.tidemark.internal.model.Sessions;
 import dev.tidemark.internal.model.Summary;
 import dev.tidemark.internal.model.Table;
@@ -33,14 +34,10 @@ public record SessionsPlan(
                 + " has run. They tell "
                 + consumer.address()
                 + " where to look for the start of a long one.",
-            List.of(
-                Column.described(
-                    STARTED_ON,
-                    TypeKind.DATE,
-                    sessions.at(),
-                    "The day of a session's start, in UTC."),
-                Column.described(
-                    ENDED_ON, TypeKind.DATE, sessions.at(), "A later day, on which it has ended.")),
+            new Columns(sessions.at())
+                .add(STARTED_ON, TypeKind.DATE, "The day of a session's start, in UTC.")
+                .add(ENDED_ON, TypeKind.DATE, "A later day, on which it has ended.")
+                .list(),
             null);
     String fingerprint = hashes.of(sessions);
     return new SessionsPlan(

@@ -8,6 +8,7 @@ import dev.tidemark.internal.model.ChangeLog;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.ColumnType;
+import dev.tidemark.internal.model.Columns;
 import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.RowCheck;
@@ -149,28 +150,24 @@ public record Validation(
         consumer,
         "rejected",
         "The rows that " + consumer.address() + " has set aside.",
-        List.of(
-            Column.of(
-                    FAILED_CHECKS,
-                    ColumnType.of(TypeKind.STRING),
-                    Column.Mode.REPEATED,
-                    List.of(),
-                    at)
-                .withDescription(
-                    "The checks that the row fails, and the computed columns that it does not"
-                        + " fit."),
-            Column.described(
-                SOURCE_ROW, TypeKind.JSON, at, "The source's columns that the consumer reads."),
-            Column.described(
+        new Columns(at)
+            .addAll(
+                List.of(
+                    Column.of(
+                            FAILED_CHECKS,
+                            ColumnType.of(TypeKind.STRING),
+                            Column.Mode.REPEATED,
+                            List.of(),
+                            at)
+                        .withDescription(
+                            "The checks that the row fails, and the computed columns that it does"
+                                + " not fit.")))
+            .add(SOURCE_ROW, TypeKind.JSON, "The source's columns that the consumer reads.")
+            .time(
                 Appends.COMMITTED_AT,
-                TypeKind.TIMESTAMP,
-                at,
-                "When the row was committed to the source; NULL if it was not read by a window."),
-            Column.described(
-                ROW_TIME,
-                TypeKind.TIMESTAMP,
-                at,
-                "The time that puts the row in the range of a replay or an audit.")));
+                "When the row was committed to the source; NULL if it was not read by a window.")
+            .time(ROW_TIME, "The time that puts the row in the range of a replay or an audit.")
+            .list());
   }
 
   public List<RowCheck> checks(RowCheck.Otherwise otherwise) {

@@ -2,13 +2,12 @@ package dev.tidemark.internal.delivery.plan;
 
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.Columns;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.model.Sessions;
 import dev.tidemark.internal.model.Summary;
 import dev.tidemark.internal.model.Table;
-import dev.tidemark.internal.model.TypeKind;
-import dev.tidemark.internal.problem.Location;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -106,7 +105,7 @@ public sealed interface ViewPlan permits RollupPlan, SessionsPlan {
   }
 
   static @Nullable Table stateTable(BoundConsumer consumer) {
-    Location at = consumer.spec().at();
+
     return consumer.summaries().isEmpty()
         ? null
         : Bookkeeping.table(
@@ -115,31 +114,17 @@ public sealed interface ViewPlan permits RollupPlan, SessionsPlan {
             "How "
                 + consumer.address()
                 + " left each rollup. One that is found otherwise is rebuilt.",
-            List.of(
-                Column.described(TABLE, TypeKind.STRING, at, "The rollup's full name."),
-                Column.described(
-                    DEFINITION,
-                    TypeKind.STRING,
-                    at,
-                    "A hash of its period, groups, filter and measures."),
-                Column.described(
-                    Watermark.COLUMN,
-                    TypeKind.TIMESTAMP,
-                    at,
-                    "The consumer's watermark when the rollup was last kept up."),
-                Column.described(
-                    ROW_COUNT, TypeKind.INT64, at, "The rows that the rollup had then."),
-                Column.described(
-                    BASIS_COUNT, TypeKind.INT64, at, "The rows that the target had then."),
-                Column.described(
-                    Watermark.REPLAYED_AT,
-                    TypeKind.TIMESTAMP,
-                    at,
-                    "The last replay that it has kept up with."),
-                Column.described(
+            new Columns(consumer.spec().at())
+                .text(TABLE, "The rollup's full name.")
+                .text(DEFINITION, "A hash of its period, groups, filter and measures.")
+                .time(
+                    Watermark.COLUMN, "The consumer's watermark when the rollup was last kept up.")
+                .count(ROW_COUNT, "The rows that the rollup had then.")
+                .count(BASIS_COUNT, "The rows that the target had then.")
+                .time(Watermark.REPLAYED_AT, "The last replay that it has kept up with.")
+                .time(
                     COUNTED_AFTER,
-                    TypeKind.TIMESTAMP,
-                    at,
-                    "Periods up to this time lack rows that had expired from the target.")));
+                    "Periods up to this time lack rows that had expired from the target.")
+                .list());
   }
 }

@@ -2,12 +2,11 @@ package dev.tidemark.internal.delivery.plan;
 
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.Columns;
 import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Table;
-import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.problem.Location;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -81,29 +80,16 @@ public record Watches(
   }
 
   List<Column> watermarkColumns(Location at) {
-    List<Column> columns = new ArrayList<>();
+    Columns columns = new Columns(at);
     for (Watch watch : all()) {
-      columns.add(
-          Column.described(
-              watch.versionColumn(),
-              TypeKind.STRING,
-              at,
-              "The state of the " + watch.noun() + " that the consumer's tables agree with."));
-      columns.add(
-          Column.described(
-              watch.watermarkColumn(),
-              TypeKind.TIMESTAMP,
-              at,
-              "The watermark up to which they agree with it."));
+      columns.text(
+          watch.versionColumn(),
+          "The state of the " + watch.noun() + " that the consumer's tables agree with.");
+      columns.time(watch.watermarkColumn(), "The watermark up to which they agree with it.");
     }
     if (!isEmpty()) {
-      columns.add(
-          Column.described(
-              LOOKED_UP_AT,
-              TypeKind.TIMESTAMP,
-              at,
-              "The moment as of which the last commit read other tables."));
+      columns.time(LOOKED_UP_AT, "The moment as of which the last commit read other tables.");
     }
-    return columns;
+    return columns.list();
   }
 }

@@ -3,10 +3,10 @@ package dev.tidemark.internal.delivery.plan;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnType;
+import dev.tidemark.internal.model.Columns;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Union;
 import dev.tidemark.internal.problem.Location;
-import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -38,38 +38,23 @@ public final class Watermark {
 
   static List<Column> columns(BoundConsumer consumer, TargetPlan target, Watches watches) {
     Location at = consumer.spec().at();
-    List<Column> columns =
-        new ArrayList<>(
-            List.of(
-                Column.described(
-                    SOURCE_CREATED_AT,
-                    TypeKind.TIMESTAMP,
-                    at,
-                    "When the source that the watermark belongs to was created."),
-                Column.described(
-                    SOURCE_CHECKED_AT,
-                    TypeKind.TIMESTAMP,
-                    at,
-                    "Rows that the source lost before this time have been looked into."),
-                Column.described(
-                    OVERWRITTEN_AT,
-                    TypeKind.TIMESTAMP,
-                    at,
-                    "The watermark at which a call last found the source overwritten."),
-                Column.described(
-                    REPLAYED_AT, TypeKind.TIMESTAMP, at, "When the last replay was written.")));
+    Columns columns =
+        new Columns(at)
+            .time(SOURCE_CREATED_AT, "When the source that the watermark belongs to was created.")
+            .time(
+                SOURCE_CHECKED_AT,
+                "Rows that the source lost before this time have been looked into.")
+            .time(
+                OVERWRITTEN_AT, "The watermark at which a call last found the source overwritten.")
+            .time(REPLAYED_AT, "When the last replay was written.");
     columns.addAll(ofMembers(consumer));
     columns.addAll(target.watermarkColumns());
     columns.addAll(watches.watermarkColumns(at));
     if (!consumer.summaries().isEmpty()) {
-      columns.add(
-          Column.described(
-              CHECKSUM,
-              TypeKind.STRING,
-              at,
-              "The definitions and sizes of the rollups, as the last call left them."));
+      columns.text(
+          CHECKSUM, "The definitions and sizes of the rollups, as the last call left them.");
     }
-    return columns;
+    return columns.list();
   }
 
   /** None unless it is a union's consumer. */

@@ -95,7 +95,6 @@ public record LogRun(Context context, Table log, Entry entry) implements Operato
         .filter(tally.counters()::contains)
         .forEach(counter -> values.add(counter));
     values.add(Sql.BYTES_BILLED.minus(BILLED));
-    return Dml.insert(
-        log.name(), log.columns().stream().map(Column::name).toList(), Select.of(values));
+    return Dml.insert(log.name(), Column.names(log.columns()), Select.of(values));
   }
 }

@@ -187,7 +187,7 @@ public final class RowSteps {
                     ? new Steps(
                         alias,
                         alias.of(source.name()),
-                        alias.columns(context.plan().read().stream().map(Column::name).toList()),
+                        alias.columns(Column.names(context.plan().read())),
                         Condition.NONE)
                     : Steps.from(alias, "stored", SourceRows.of(context).current(hasCommitTime)),
             null);
@@ -380,7 +380,7 @@ public final class RowSteps {
     }
     list.addAll(from.columns(flags.helpers()));
     list.addAll(from.columns(carried));
-    steps.add("events", Select.of(list).from(steps.input()));
+    steps.add("events", steps.next(list));
     named = true;
   }
 

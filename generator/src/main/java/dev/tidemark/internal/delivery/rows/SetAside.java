@@ -87,13 +87,12 @@ public record SetAside(Context context) implements Operator {
 
   private Statement insert(Select entries) {
     Table rejected = requireNonNull(context.plan().rejected());
-    return Dml.insert(
-        rejected.name(), rejected.columns().stream().map(Column::name).toList(), entries);
+    return Dml.insert(rejected.name(), Column.names(rejected.columns()), entries);
   }
 
   /** Stages the entries that a snapshot gives. */
   public Statement stageEntries() {
-    return new Statement.Stage(FRESH, table().entries(RowFlags.TABLE, Condition.NONE));
+    return table().entries(RowFlags.TABLE, Condition.NONE).into(FRESH);
   }
 
   private Statement reconcile() {

@@ -50,7 +50,7 @@ public record StageBatch(Context context, String story, Statement batch) impleme
   public Statement stage() {
     return context.plan().stagesBatchAtOnce()
         ? Statement.NOTHING
-        : new Statement.Section(
+        : Statement.section(
             "Apply the descriptor to each row.",
             story(context, story),
             Statement.when(Variables.BUSY.holds(), statements()));
@@ -121,26 +121,23 @@ public record StageBatch(Context context, String story, Statement batch) impleme
               Choices.only(
                   Condition.all(isNew, flags.fails(RowCheck.Otherwise.STOP)),
                   Texts.joined(
-                      List.of(
-                          firstFailed(
-                              flags.named(validation.checks(RowCheck.Otherwise.STOP), List.of())),
-                          Sql.string(": "),
-                          Texts.firstCharacters(
-                              Jsons.json(new RejectedRows(context).sourceRow(rows)),
-                              LONGEST_EXAMPLE))))));
+                      firstFailed(
+                          flags.named(validation.checks(RowCheck.Otherwise.STOP), List.of())),
+                      ": ",
+                      Texts.firstCharacters(
+                          Jsons.json(new RejectedRows(context).sourceRow(rows)),
+                          LONGEST_EXAMPLE)))));
     }
     return Statement.of(
         figures.isEmpty()
             ? Statement.NOTHING
             : Statement.setFrom(figures, rows.row.of(RowFlags.TABLE)),
-        Statement.when(
+        Statement.raiseIf(
                 STOPPER.isNotNull(),
-                Statement.raise(
-                    Sql.string(context.stopped("a row fails the check ")),
-                    STOPPER,
-                    Sql.string(
-                        ". To go on, give that check else: set_aside, and apply. No row will be"
-                            + " skipped.")))
+                context.stopped("a row fails the check "),
+                STOPPER,
+                ". To go on, give that check else: set_aside, and apply. No row will be"
+                    + " skipped.")
             .onlyIf(stops));
   }
 
@@ -161,31 +158,25 @@ public record StageBatch(Context context, String story, Statement batch) impleme
     String address = context.consumer().address();
     return Statement.when(
         Mode.CALL.holds(),
-        Statement.when(
+        Statement.raiseIf(
                 MISFIT.isNotNull(),
-                Statement.raise(
-                    Sql.string(
-                        address
-                            + " delivered its good rows, but set others aside in "
-                            + context.plan().rejectedName().brief()
-                            + ":"),
-                    Sql.string(" a value does not fit the type of the computed column "),
-                    MISFIT,
-                    Sql.string(
-                        ". Mend that column and replay. Or, to set such rows aside without this"
-                            + " error, add a check that they fail.")))
+                address
+                    + " delivered its good rows, but set others aside in "
+                    + context.plan().rejectedName().brief()
+                    + ":",
+                " a value does not fit the type of the computed column ",
+                MISFIT,
+                ". Mend that column and replay. Or, to set such rows aside without this"
+                    + " error, add a check that they fail.")
             .onlyIf(!validation.unfollowed().isEmpty()),
-        Statement.when(
+        Statement.raiseIf(
                 UNFIT.isNotNull(),
-                Statement.raise(
-                    Sql.string(
-                        address
-                            + " delivered its rows, but a value does not fit the type of the"
-                            + " computed column "),
-                    UNFIT,
-                    Sql.string(
-                        ", and so is NULL. Once you have mended the table that it looks up, the"
-                            + " next call corrects it.")))
+                address
+                    + " delivered its rows, but a value does not fit the type of the"
+                    + " computed column ",
+                UNFIT,
+                ", and so is NULL. Once you have mended the table that it looks up, the"
+                    + " next call corrects it.")
             .onlyIf(!validation.followed().isEmpty()));
   }
 

@@ -75,21 +75,13 @@ public record Unlisting(Context context, Erasure erasure) implements Operator {
             new Statement.Block(
                 new Statement.Attempt(
                     Statement.of(
-                        new Statement.Stage(
-                            KEYS, Select.of(value).from(From.asOf(erasure.list(), listed, BEFORE))),
+                        Select.of(value).from(From.asOf(erasure.list(), listed, BEFORE)).into(KEYS),
                         Dml.delete(keys, Condition.any(value.isNull(), context.isErased(value))),
                         Statement.when(
                             Condition.exists(keys),
                             FOUND.set(
-                                Condition.exists(
-                                    steps
-                                        .select(List.of(Sql.number(1)))
-                                        .from(steps.input())
-                                        .where(
-                                            steps
-                                                .row()
-                                                .column(key)
-                                                .isIn(Select.of(value).from(keys))))))),
+                                steps.any(
+                                    steps.row().column(key).isIn(Select.of(value).from(keys)))))),
                     NO_PAST),
                 List.of()),
             Statement.require(
@@ -105,18 +97,15 @@ public record Unlisting(Context context, Erasure erasure) implements Operator {
   @Override
   public Statement finish() {
     BoundConsumer consumer = context.consumer();
-    return Statement.when(
+    return Statement.raiseIf(
         FOUND.holds(),
-        Statement.raise(
-            Sql.string(
-                consumer.address()
-                    + " delivered its new rows, but a key has left "
-                    + erasure.list().brief()
-                    + ", so the views show its rows again."),
-            Sql.string(" List it again, or delete those rows from the source."),
-            Sql.string(
-                context.plan().replay() != null
-                    ? " Or, to deliver them again, run: " + Replay.command(consumer)
-                    : " They are not delivered again.")));
+        consumer.address()
+            + " delivered its new rows, but a key has left "
+            + erasure.list().brief()
+            + ", so the views show its rows again.",
+        " List it again, or delete those rows from the source.",
+        context.plan().replay() != null
+            ? " Or, to deliver them again, run: " + Replay.command(consumer)
+            : " They are not delivered again.");
   }
 }

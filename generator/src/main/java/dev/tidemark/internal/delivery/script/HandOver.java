@@ -42,7 +42,7 @@ public final class HandOver {
                 "created_at",
                 Watermark.SOURCE_CREATED_AT,
                 Watermark.SOURCE_CHECKED_AT),
-            state.stream().map(Column::name).toList());
+            Column.names(state));
     String times = "tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked";
     String declarations =
         "DECLARE "
@@ -129,8 +129,7 @@ public final class HandOver {
                     Column.find(stored.apply(former.apply(table)), Validation.SOURCE_ROW) != null)
             .flatMap(
                 table -> {
-                  String columns =
-                      Identifiers.list(table.columns().stream().map(Column::name).toList());
+                  String columns = Identifiers.list(Column.names(table.columns()));
                   String old = Identifiers.quote(former.apply(table));
                   return Stream.of(
                       "INSERT INTO "

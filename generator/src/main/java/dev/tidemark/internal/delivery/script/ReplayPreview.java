@@ -26,9 +26,9 @@ import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Numbers;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
-import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Structs;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -130,15 +130,16 @@ record ReplayPreview(Differences differences) {
     BoundConsumer consumer = context().consumer();
     Target target = context().target();
     List<Column> columns = consumer.target().columns();
-    SelectList coming = new SelectList(SIDE);
+    List<Expr> coming = new ArrayList<>();
     columns.forEach(
         column ->
             coming.add(
-                column.name(), consumer.writes(column.name()) ? null : Casts.nullOf(column)));
+                SIDE.select(
+                    column.name(), consumer.writes(column.name()) ? null : Casts.nullOf(column))));
     Condition goes = Difference.goes(differences.digest(target.row()), Differences.TABLE);
-    return Select.of(target.row().columns(columns.stream().map(Column::name).toList()))
+    return Select.of(target.row().columns(Column.names(columns)))
         .from(target.rows())
         .where(target.everything(), goes.not())
-        .unionAll(Select.of(coming.fields()).from(SIDE.of(Differences.TABLE)).where(Delta.COMES));
+        .unionAll(Select.of(coming).from(SIDE.of(Differences.TABLE)).where(Delta.COMES));
   }
 }

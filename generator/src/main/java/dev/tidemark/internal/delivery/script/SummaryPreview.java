@@ -90,7 +90,7 @@ record SummaryPreview(Context context, From change, Select revised) {
     Select sides = sides(sessions, touched.apply(definition.groupsIn(old)), after);
     List<Column> columns = sessions.table().columns();
     Select all =
-        Select.of(old.columns(columns.stream().map(Column::name).toList()))
+        Select.of(old.columns(Column.names(columns)))
             .from(old.of(sessions.table().name()))
             .where(
                 PartitionSql.ifRequired(sessions.table(), old),

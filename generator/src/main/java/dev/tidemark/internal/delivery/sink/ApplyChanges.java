@@ -83,16 +83,14 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
             Condition.all(goesOn, ChangeTable.BROKEN.holds()),
             context.markStopped(),
             Statement.raise(
-                Sql.string(
-                    context.stopped(
-                        plan.table().name().brief()
-                            + " is new or was changed"
-                            + (context.consumer().history() == null
-                                ? "."
-                                : ", or the history has rows that it can't account for."))),
-                Sql.string(
-                    " To work every key out again from the source, run: "
-                        + Replay.command(context.consumer())))),
+                context.stopped(
+                    plan.table().name().brief()
+                        + " is new or was changed"
+                        + (context.consumer().history() == null
+                            ? "."
+                            : ", or the history has rows that it can't account for.")),
+                " To work every key out again from the source, run: "
+                    + Replay.command(context.consumer()))),
         Statement.when(
                 Condition.all(goesOn, Variables.EVERY_KEY.holds()),
                 Statement.comment(
@@ -123,21 +121,15 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
     return Statement.when(
         Variables.READ.isPositive(),
         Statement.when(
-            Condition.exists(
-                steps
-                    .select(List.of(Sql.number(1)))
-                    .from(steps.input())
-                    .where(Sql.condition(truncatedWhen))),
+            steps.any(Sql.condition(truncatedWhen)),
             first,
             Statement.raise(
                 context.stoppedOrRefused(),
-                Sql.string(
-                    "its log records a truncate. Delete that from the log, with the changes before"
-                        + " it."),
-                Sql.string(
-                    " Once the lag has passed, run: "
-                        + Replay.command(context.consumer())
-                        + " --allow-fewer"))));
+                "its log records a truncate. Delete that from the log, with the changes before"
+                    + " it.",
+                " Once the lag has passed, run: "
+                    + Replay.command(context.consumer())
+                    + " --allow-fewer")));
   }
 
   @Override
@@ -227,7 +219,7 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
     KeyedRows history = history();
     Condition busy = Variables.BUSY.holds();
     return Statement.of(
-        new Statement.Section(
+        Statement.section(
             "Put the batch's changes in order with the earlier ones of their keys, from "
                 + plan.table().name().brief()
                 + ".",
@@ -241,24 +233,22 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
                 busy, merged.stage(), new Revalidation(changes()).setAside(), merged.write())),
         Statement.section(
             "Work out the rows of those keys.",
-            Statement.when(
-                busy, new Statement.Stage(STATES, definition.statesOfMerged()), tally())),
-        new Statement.Section(
+            Statement.when(busy, definition.statesOfMerged().into(STATES), tally())),
+        Statement.section(
             context.target().title(),
             prepend(
                 "A row that differs is deleted, and its successor inserted.",
                 delta.slices().story()),
-            Statement.of(
-                Statement.when(
-                    busy,
-                    target.stage(definition.current(From.named(STATES), true)),
-                    refuseLosses(target),
-                    context.inReplay(unused -> finishReplay(target))),
-                delta.cut(context, Condition.all(busy, target.areMany())),
-                Statement.when(busy, target.write()))),
+            Statement.when(
+                busy,
+                target.stage(definition.current(From.named(STATES), true)),
+                refuseLosses(target),
+                context.inReplay(unused -> finishReplay(target))),
+            delta.cut(context, Condition.all(busy, target.areMany())),
+            Statement.when(busy, target.write())),
         history == null
             ? Statement.NOTHING
-            : new Statement.Section(
+            : Statement.section(
                 "Write " + history.delta().basis().name().brief() + ".",
                 List.of("A new version starts with a change of " + tracked() + "."),
                 Statement.when(
@@ -270,8 +260,7 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
   }
 
   private String tracked() {
-    List<String> names =
-        requireNonNull(context.consumer().history()).tracked().stream().map(Column::name).toList();
+    List<String> names = Column.names(requireNonNull(context.consumer().history()).tracked());
     return names.isEmpty() ? "no column" : Text.abbreviate(String.join(" or ", names), 200);
   }
 
@@ -306,18 +295,15 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
         ? Statement.NOTHING
         : Statement.when(
             Condition.all(Mode.CALL.holdsNot(), ChangeTable.BROKEN.holds(), minds()),
-            Statement.when(
+            Statement.raiseIf(
                 rows.hasLost(),
-                Statement.raise(
-                    context.stoppedOrRefused(),
-                    Sql.string(
-                        "neither the source nor "
-                            + plan.table().name().brief()
-                            + " accounts for some rows of "
-                            + rows.delta().basis().name().brief()
-                            + "."),
-                    Sql.string(
-                        " Copy aside any that you must keep, and replay with --allow-fewer."))));
+                context.stoppedOrRefused(),
+                "neither the source nor "
+                    + plan.table().name().brief()
+                    + " accounts for some rows of "
+                    + rows.delta().basis().name().brief()
+                    + ".",
+                " Copy aside any that you must keep, and replay with --allow-fewer."));
   }
 
   /**
@@ -351,13 +337,13 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
     return Statement.of(
         stopAtTruncate(Statement.NOTHING),
         new MergedChanges(changes()).stage(),
-        new Statement.Stage(STATES, definition.statesOfMerged()),
+        definition.statesOfMerged().into(STATES),
         target().stage(definition.current(From.named(STATES), true)),
-        new Statement.Stage(Differences.TABLE, target().differences()),
+        target().differences().into(Differences.TABLE),
         history == null
             ? Statement.NOTHING
             : Statement.of(
                 history.stage(definition.versions(From.named(STATES), true)),
-                new Statement.Stage(HISTORY_DIFFERENCES, history.differences())));
+                history.differences().into(HISTORY_DIFFERENCES)));
   }
 }

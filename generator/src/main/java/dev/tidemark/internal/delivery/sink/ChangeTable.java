@@ -55,7 +55,7 @@ record ChangeTable(Context context, ChangeLogPlan plan) implements Operator {
   }
 
   List<String> names() {
-    return plan.table().columns().stream().map(Column::name).toList();
+    return Column.names(plan.table().columns());
   }
 
   Expr hash(Function<ColumnRef, Expr> key) {

@@ -191,18 +191,17 @@ record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
     // A table of its own is staged later, and a replay stages another.
     boolean atOnce = winners.areChange() || delta.columns().isEmpty();
     return Statement.of(
-        new Statement.Section(
+        Statement.section(
             "Compare the batch with the copies in " + keys.name().brief() + ".",
             List.of(search.story()),
-            Statement.of(
-                keys.mend(),
-                Statement.when(
-                    Variables.BUSY.holds(),
-                    forget(),
-                    search.findDays(),
-                    winners.stage(),
-                    winners.tally(),
-                    addKeys(winners, losers.onlyIf(atOnce))))),
+            keys.mend(),
+            Statement.when(
+                Variables.BUSY.holds(),
+                forget(),
+                search.findDays(),
+                winners.stage(),
+                winners.tally(),
+                addKeys(winners, losers.onlyIf(atOnce)))),
         new WriteTarget(context, delta)
             .of(
                 replay -> differences(replay, winners),

@@ -89,10 +89,7 @@ public record Differences(Context context, Replay replay, Delta delta) {
     From guessed = step(steps, "guessed", same.guess().as(SameEvent.GUESS));
     step(steps, "paired", same.confirmed(guessed).as(EVENT));
     if (!context.consumer().positions().isEmpty()) {
-      steps.add(
-          "placed",
-          Select.of(side.allReplacing(List.of(Jsons.digest(withPositions(EVENT)).as(EVENT))))
-              .from(steps.input()));
+      steps.add("placed", side.allReplacing(List.of(Jsons.digest(withPositions(EVENT)).as(EVENT))));
     }
     step(
         steps,
@@ -103,17 +100,14 @@ public record Differences(Context context, Replay replay, Delta delta) {
         Windows.among(Aggregates.min(Choices.only(Delta.GOES, Difference.DIGEST)), EVENT)
             .as(REPLACES));
     keepUnjudged(steps);
-    return new Statement.Stage(
-        TABLE,
-        steps
-            .select(List.of(Sql.STAR, outcome().as(Difference.COLUMN)))
-            .from(steps.input())
-            .where(
-                Condition.any(
-                        DUE, Condition.all(Sql.flag("tidemark_touched"), OLD.gt(0), NEW.gt(0)))
-                    .noted(
-                        "A row that moves across the edge of the range is corrected on both"
-                            + " sides.")));
+    return steps
+        .last(Sql.STAR, outcome().as(Difference.COLUMN))
+        .where(
+            Condition.any(DUE, Condition.all(Sql.flag("tidemark_touched"), OLD.gt(0), NEW.gt(0)))
+                .noted(
+                    "A row that moves across the edge of the range is corrected on both"
+                        + " sides."))
+        .into(TABLE);
   }
 
   /**
@@ -146,8 +140,7 @@ public record Differences(Context context, Replay replay, Delta delta) {
                               Windows.firstBy(side().column(name), EVENT, Delta.SIGN),
                               side().column(name))
                           .as(name));
-      steps.add(
-          "kept", Select.of(prepend(side().allExcept(kept), values.toList())).from(steps.input()));
+      steps.add("kept", steps.next(prepend(side().allExcept(kept), values.toList())));
     }
   }
 

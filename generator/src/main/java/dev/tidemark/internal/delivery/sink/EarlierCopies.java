@@ -89,8 +89,7 @@ record EarlierCopies(Copies copies) {
             .collect(Collectors.toSet());
     Steps steps = RowFlags.of(context).withComputed(source.snapshot(Condition.NONE), roots);
     return steps
-        .select(columns)
-        .from(steps.input())
+        .last(columns)
         .where(
             context.isErased(row.column(context.erasureKey())).isNotTrue(),
             hasErasedWinner(row::column));

@@ -55,7 +55,7 @@ public record FollowLookups(Context context, LookupPlan plan, Delta delta) imple
   private static final Variable CHANGED = Variables.count("followers");
 
   private List<String> names() {
-    return plan.columns().stream().map(Column::name).toList();
+    return Column.names(plan.columns());
   }
 
   @Override
@@ -77,7 +77,7 @@ public record FollowLookups(Context context, LookupPlan plan, Delta delta) imple
         place == null
             ? target.everything()
             : places.inRangeOrIsNull(target.row().column(place.name()));
-    return new Statement.Section(
+    return Statement.section(
         "Follow " + plan.tables().stream().map(ObjectName::brief).collect(joining(" and ")) + ".",
         List.of(
             "After a change there, the rows whose "
@@ -86,7 +86,7 @@ public record FollowLookups(Context context, LookupPlan plan, Delta delta) imple
         Statement.when(
             Variables.FOLLOWING.holds(),
             new Statement.Explained(
-                new Statement.Stage(TABLE, differing()),
+                differing().into(TABLE),
                 "A lookup can't be worked out again for the delivered rows. Mend the other table,"
                     + " and call again."),
             Statement.setFrom(figures, From.named(TABLE)),

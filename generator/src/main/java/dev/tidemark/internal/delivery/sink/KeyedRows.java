@@ -117,8 +117,8 @@ record KeyedRows(TouchedKeys touched, Delta delta, String noun, List<String> bou
     Steps steps = Steps.from(side, "wanted", wanted);
     steps.add(
         "sides",
-        Select.of(delta.signed(Sql.number(1), List.of(side.all())))
-            .from(steps.input())
+        steps
+            .next(delta.signed(Sql.number(1), List.of(side.all())))
             .unionAll(
                 Select.of(delta.unnamed(Sql.number(-1), Sql.names(columns())))
                     .from(rows())
@@ -129,8 +129,7 @@ record KeyedRows(TouchedKeys touched, Delta delta, String noun, List<String> bou
     counts.put(delta.go(), Aggregates.countIf(Delta.GOES));
     return Statement.of(
         findPlaces(),
-        new Statement.Stage(
-            delta.table(), steps.before(steps.passing().qualify(Difference.isUnequal()))),
+        steps.before(steps.passing().qualify(Difference.isUnequal())).into(delta.table()),
         Statement.setFrom(counts, From.named(delta.table())));
   }
 
@@ -202,15 +201,11 @@ record KeyedRows(TouchedKeys touched, Delta delta, String noun, List<String> bou
             Condition.all(delta.go().isPositive(), delta.come().isPositive()),
             Statement.comment(
                 "A changed row is deleted and inserted, which would empty other columns."),
-            Statement.when(
+            Statement.raiseIf(
                 OtherValues.exist(table(), columns()::contains, stored(), isInPlaces()),
-                Statement.raise(
-                    Sql.string(
-                        table().name().brief()
-                            + " has values in columns that no descriptor declares,"),
-                    Sql.string(
-                        " and a changed row would lose them. Declare those columns again, or copy"
-                            + " them aside and drop them.")))),
+                table().name().brief() + " has values in columns that no descriptor declares,",
+                " and a changed row would lose them. Declare those columns again, or copy"
+                    + " them aside and drop them.")),
         delta.inSlices(
             Condition.NONE,
             slice ->

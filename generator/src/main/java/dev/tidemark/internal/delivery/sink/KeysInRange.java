@@ -93,16 +93,14 @@ record KeysInRange(Copies copies, Replay replay) {
     Condition liesOutside =
         Condition.all(range().corrects(Row.BARE).isNotTrue(), hasCopyInRange(key));
     if (replay.sparesEarlyRows()) {
-      return new Statement.Stage(
-          SPARED,
-          Select.of(
-                  copies.dedupe().key().stream()
-                      .distinct()
-                      .map(
-                          part -> key.apply(part).as(copies.plan().partOfKey(part).column().name()))
-                      .toList())
-              .from(batch)
-              .where(liesOutside));
+      return Select.of(
+              copies.dedupe().key().stream()
+                  .distinct()
+                  .map(part -> key.apply(part).as(copies.plan().partOfKey(part).column().name()))
+                  .toList())
+          .from(batch)
+          .where(liesOutside)
+          .into(SPARED);
     }
     return Statement.require(
             Condition.exists(batch, liesOutside).not(),

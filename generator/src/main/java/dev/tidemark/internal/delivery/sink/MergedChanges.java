@@ -94,7 +94,7 @@ final class MergedChanges {
     return Statement.of(
         touched.find(),
         new Revalidation(table).stage(),
-        new Statement.Stage(LogDefinition.MERGED, steps.select(columns).from(steps.input())),
+        steps.last(columns).into(LogDefinition.MERGED),
         touched.shortlist(row, rows()),
         count());
   }
@@ -266,16 +266,13 @@ final class MergedChanges {
     }
     return Statement.of(
         Statement.setFrom(figures, From.named(LogDefinition.MERGED)),
-        Statement.when(
+        Statement.raiseIf(
                 TWIN.isNotNull(),
-                Statement.raise(
-                    Sql.string(
-                        context.stopped("its source has had two rows at once with the key ")),
-                    Texts.firstCharacters(TWIN, 200),
-                    Sql.string(
-                        ". Correct changes.key, or remove one of the rows. Once the lag has passed,"
-                            + " run: "
-                            + Replay.command(context.consumer()))))
+                context.stopped("its source has had two rows at once with the key "),
+                Texts.firstCharacters(TWIN, 200),
+                ". Correct changes.key, or remove one of the rows. Once the lag has passed,"
+                    + " run: "
+                    + Replay.command(context.consumer()))
             .onlyIf(inPlace));
   }
 

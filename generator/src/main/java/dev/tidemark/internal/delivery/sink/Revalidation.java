@@ -41,10 +41,9 @@ record Revalidation(ChangeTable changes) {
         Statement.comment(
             "When every key is worked out again, the remembered changes must pass today's checks"
                 + " too."),
-        new Statement.Stage(
-            TABLE,
-            Select.all(rows.row.of(rows.validated().rows()))
-                .where(RowFlags.of(context()).fails(RowCheck.Otherwise.SET_ASIDE))));
+        Select.all(rows.row.of(rows.validated().rows()))
+            .where(RowFlags.of(context()).fails(RowCheck.Otherwise.SET_ASIDE))
+            .into(TABLE));
   }
 
   /** For a row of the table of changes. */

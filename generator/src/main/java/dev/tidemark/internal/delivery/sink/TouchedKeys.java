@@ -64,10 +64,9 @@ record TouchedKeys(ChangeTable changes) {
     RowSteps source = RowSteps.passed(context(), null);
     boolean traces = context().replay() != null && !log().isInPlace();
     return Statement.of(
-        new Statement.Stage(
-            TABLE,
-            Select.distinct(traces ? List.of(HASH, Texts.UNKNOWN.as(IN_SOURCE)) : List.of(HASH))
-                .from(From.named(Context.BATCH))),
+        Select.distinct(traces ? List.of(HASH, Texts.UNKNOWN.as(IN_SOURCE)) : List.of(HASH))
+            .from(From.named(Context.BATCH))
+            .into(TABLE),
         addErased(),
         context()
             .inReplay(
@@ -122,10 +121,7 @@ record TouchedKeys(ChangeTable changes) {
         Dml.insert(
             From.named(TABLE),
             List.of(ChangeLogPlan.HASH),
-            steps
-                .select(List.of(HASH))
-                .from(steps.input())
-                .where(context.isErased(steps.row().column(key)))));
+            steps.last(HASH).where(context.isErased(steps.row().column(key)))));
   }
 
   private Condition isAmong(Expr hash) {

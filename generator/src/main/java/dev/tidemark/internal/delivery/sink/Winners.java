@@ -123,17 +123,14 @@ record Winners(Copies copies, @Nullable Delta change) {
     Steps steps = Steps.from(rival, "rivals", byKey.groupBy(key.size()));
     List<Expr> columns = List.of(as().batch().all(), rival.column(BEATS));
     Statement winners =
-        new Statement.Stage(
-            table(),
-            steps
-                .select(change == null ? columns : change.signed(Sql.number(1), columns))
-                .from(
-                    batch()
-                        .leftJoin(steps.input())
-                        .on(
-                            copies.sameKey(
-                                copies.keyInBatch(as().batch()), copies.keyInKeys(rival))))
-                .where(rival.column(STANDS).isNotTrue()));
+        steps
+            .select(change == null ? columns : change.signed(Sql.number(1), columns))
+            .from(
+                batch()
+                    .leftJoin(steps.input())
+                    .on(copies.sameKey(copies.keyInBatch(as().batch()), copies.keyInKeys(rival))))
+            .where(rival.column(STANDS).isNotTrue())
+            .into(table());
     if (!canExpire) {
       return winners;
     }
@@ -142,18 +139,17 @@ record Winners(Copies copies, @Nullable Delta change) {
     Condition beaten =
         Condition.all(Sql.flag(STANDS).not(), target.hasExpired(Sql.name(KeyPlan.PLACE)));
     return Statement.of(
-        new Statement.Stage(
-            RIVALS,
-            pairs
-                .apply(
-                    List.of(
-                        as().known().column(KeyPlan.PLACE),
-                        day.as(DAY),
-                        verdict(wins -> Windows.any(wins, key)),
-                        target
-                            .hasExpired(target.asStored(as().batch(), requireNonNull(place)))
-                            .as(tooOld)))
-                .where(searched)),
+        pairs
+            .apply(
+                List.of(
+                    as().known().column(KeyPlan.PLACE),
+                    day.as(DAY),
+                    verdict(wins -> Windows.any(wins, key)),
+                    target
+                        .hasExpired(target.asStored(as().batch(), requireNonNull(place)))
+                        .as(tooOld)))
+            .where(searched)
+            .into(RIVALS),
         Statement.comment(
             "A row that has expired can't be taken out of its totals, so it stays in place of a"
                 + " copy that is as old."),

@@ -41,18 +41,16 @@ record WriteTarget(Context context, Delta delta) {
                         staged ->
                             Statement.of(
                                 staged, reconcile.check(), reconcile.stageChange(isStaged))))),
-        new Statement.Section(
+        Statement.section(
             context.target().title(),
             delta.slices().story(),
-            Statement.of(
-                Statement.when(
-                    Condition.all(busy, Mode.REPLAY.holdsNot().onlyIf(replay != null)), change),
-                delta.cut(context, context.isLarge()),
-                delta.inSlices(
-                    busy,
-                    slice ->
-                        context.inReplayOr(
-                            unused -> requireNonNull(reconcile).write(slice),
-                            write.apply(slice))))));
+            Statement.when(
+                Condition.all(busy, Mode.REPLAY.holdsNot().onlyIf(replay != null)), change),
+            delta.cut(context, context.isLarge()),
+            delta.inSlices(
+                busy,
+                slice ->
+                    context.inReplayOr(
+                        unused -> requireNonNull(reconcile).write(slice), write.apply(slice)))));
   }
 }

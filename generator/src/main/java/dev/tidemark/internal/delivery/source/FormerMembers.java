@@ -35,18 +35,14 @@ public record FormerMembers(Context context) implements Operator {
 
   /** A refilled table of keys, an erasure or a replay goes back only to the members' own rows. */
   private Statement checkReturn() {
-    return Statement.when(
+    return Statement.raiseIf(
         Condition.all(MemberOffsets.BEHIND.isNotNull(), Mode.REPLAY.holdsNot()),
-        Statement.raise(
-            Sql.string(context.stopped("its member ")),
-            MemberOffsets.BEHIND,
-            Sql.string(
-                " has come back, and has missed an erasure, a replay or a change of the"
-                    + " definition."),
-            Sql.string(
-                context.plan().replay() != null
-                    ? " To bring it up to date, run: " + Replay.command(context.consumer())
-                    : " Take it out again, or add a consumer with a new target.")));
+        context.stopped("its member "),
+        MemberOffsets.BEHIND,
+        " has come back, and has missed an erasure, a replay or a change of the" + " definition.",
+        context.plan().replay() != null
+            ? " To bring it up to date, run: " + Replay.command(context.consumer())
+            : " Take it out again, or add a consumer with a new target.");
   }
 
   private Statement checkTwins() {
@@ -77,19 +73,16 @@ public record FormerMembers(Context context) implements Operator {
                     MemberOffsets.FORMER.has(label),
                     Condition.any(wasRenamed, tracksTheSame(label)))
                 .array()),
-        Statement.when(
+        Statement.raiseIf(
             TWINS.hasAny(),
-            Statement.raise(
-                context.stoppedOrRefused(),
-                Sql.string(
-                    "a member that joins would double the rows that "
-                        + consumer.target().name().brief()
-                        + " has from "),
-                Lists.joined(TWINS),
-                Sql.string(
-                    ". Keep the members as they were. Or, to remove all rows that no member has"
-                        + " now, the archived ones too, run: "),
-                Sql.string(Replay.command(consumer) + " --allow-fewer"))));
+            context.stoppedOrRefused(),
+            "a member that joins would double the rows that "
+                + consumer.target().name().brief()
+                + " has from ",
+            Lists.joined(TWINS),
+            ". Keep the members as they were. Or, to remove all rows that no member has"
+                + " now, the archived ones too, run: ",
+            Replay.command(consumer) + " --allow-fewer"));
   }
 
   private Condition tracksTheSame(Expr former) {

@@ -128,11 +128,7 @@ record MemberOffsets(Context context) implements SourceOffsets {
                 .map(
                     each ->
                         Select.of(
-                                Texts.joined(
-                                        List.of(
-                                            Sql.string(each.getKey() + "."),
-                                            Sql.name("table_name")))
-                                    .as(LABEL),
+                                Texts.joined(each.getKey() + ".", Sql.name("table_name")).as(LABEL),
                                 Sql.name("creation_time").as(CREATED_AT))
                             .from(From.informationSchema(each.getValue(), "TABLES")))
                 .toList(),

@@ -21,7 +21,6 @@ import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Lists;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
-import dev.tidemark.internal.sql.SelectList;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Structs;
@@ -111,12 +110,15 @@ record MemberTables(BoundConsumer consumer) implements SourceTables {
       Condition filter) {
     List<Select> queries = new ArrayList<>();
     for (Descriptor member : consumer.members()) {
-      SelectList list = valuesOf(member, columns);
+      List<Expr> list = valuesOf(member, columns);
       columns.stream()
           .map(Column::name)
           .filter(PSEUDO_COLUMNS::containsKey)
-          .forEach(name -> list.add(requireNonNull(PSEUDO_COLUMNS.get(name)), row().column(name)));
-      queries.add(Select.of(list.fields()).from(table.apply(member)).where(chosen.apply(member)));
+          .forEach(
+              name ->
+                  list.add(
+                      row().select(requireNonNull(PSEUDO_COLUMNS.get(name)), row().column(name))));
+      queries.add(Select.of(list).from(table.apply(member)).where(chosen.apply(member)));
     }
     boolean differ =
         consumer.members().stream()
@@ -134,20 +136,14 @@ record MemberTables(BoundConsumer consumer) implements SourceTables {
   }
 
   /** Its name, and then those of the columns that it has, in their shared shapes. */
-  private SelectList valuesOf(Descriptor member, List<Column> columns) {
-    SelectList list = new SelectList(row());
-    list.add(Union.SOURCE_TABLE, Sql.string(Union.labelOf(member)));
-    partsOf(member, columns)
-        .forEach(
-            shared ->
-                list.add(
-                    shared.name(),
-                    shared.fields().isEmpty()
-                        ? null
-                        : Structs.reshaped(
-                            row(),
-                            requireNonNull(Union.partOf(member, shared)),
-                            /* shape= */ shared)));
+  private List<Expr> valuesOf(Descriptor member, List<Column> columns) {
+    Row row = row();
+    List<Expr> list =
+        new ArrayList<>(List.of(Sql.string(Union.labelOf(member)).as(Union.SOURCE_TABLE)));
+    for (Column shared : partsOf(member, columns)) {
+      Column own = requireNonNull(Union.partOf(member, shared));
+      list.add(row.select(shared.name(), Structs.reshaped(row, own, /* shape= */ shared)));
+    }
     return list;
   }
 
@@ -155,8 +151,8 @@ record MemberTables(BoundConsumer consumer) implements SourceTables {
   Statement backfill(String table, Descriptor member, List<Column> columns) {
     return Dml.insert(
         From.named(table),
-        prepend(Union.SOURCE_TABLE, partsOf(member, columns).stream().map(Column::name).toList()),
-        Select.of(valuesOf(member, columns).fields())
+        prepend(Union.SOURCE_TABLE, Column.names(partsOf(member, columns))),
+        Select.of(valuesOf(member, columns))
             .from(atEnd(member))
             .where(stored(member, Condition.NONE)));
   }

@@ -117,8 +117,7 @@ public record ReadSource(Context context, UnaryOperator<Select> staged, List<Str
   @Override
   public Statement stage() {
     boolean inPlace = context.source().isUpdatedInPlace();
-    Statement window =
-        new Statement.Stage(context.staged(), staged.apply(SourceRows.of(context).window()));
+    Statement window = staged.apply(SourceRows.of(context).window()).into(context.staged());
     if (inPlace) {
       window =
           new Statement.Handled(
@@ -129,24 +128,23 @@ public record ReadSource(Context context, UnaryOperator<Select> staged, List<Str
                       + Replay.command(context.consumer())),
               context.markStopped());
     }
-    return new Statement.Section(
+    return Statement.section(
         "Read the rows that were committed since the watermark. "
             + (inPlace ? "CHANGES" : "APPENDS")
             + " can't run in a transaction.",
         story,
-        Statement.of(
-            Variables.END.set(endOfWindow()),
-            SourceOffsets.of(context)
-                .stage(
-                    window,
-                    Statement.of(
-                        Statement.comment(
-                            "With no window to read, the table is taken as it was just before the"
-                                + " next one starts."),
-                        snapshot())),
-            count(),
-            skipQuietStretch(),
-            Variables.BUSY.set(Condition.any(Variables.READ.isPositive(), context.goesBack()))));
+        Variables.END.set(endOfWindow()),
+        SourceOffsets.of(context)
+            .stage(
+                window,
+                Statement.of(
+                    Statement.comment(
+                        "With no window to read, the table is taken as it was just before the"
+                            + " next one starts."),
+                    snapshot())),
+        count(),
+        skipQuietStretch(),
+        Variables.BUSY.set(Condition.any(Variables.READ.isPositive(), context.goesBack())));
   }
 
   /** Stages the whole source, or what a replay needs of it. */
@@ -158,8 +156,7 @@ public record ReadSource(Context context, UnaryOperator<Select> staged, List<Str
             ? new ReplayRange(context, replay).holds(source.row())
             : Condition.NONE;
     return new Statement.Explained(
-        new Statement.Stage(context.staged(), staged.apply(source.snapshot(partitions))),
-        Replay.NEW_COLUMN_HINT);
+        staged.apply(source.snapshot(partitions)).into(context.staged()), Replay.NEW_COLUMN_HINT);
   }
 
   public Statement count() {

@@ -84,12 +84,11 @@ record Repeats(Descriptor source, SourceRows rows, Condition partitions, Conditi
             "These are among both the old and the new rows: whole, or by the looser likeness that a"
                 + " corrected row keeps."),
         new Statement.Explained(
-            new Statement.Stage(
-                TABLE,
-                Select.of(LIKENESS, LOOSE, Aggregates.countRows().as(COPIES))
-                    .from(both.rows().crossJoin(likenesses()))
-                    .groupBy(2)
-                    .having(Aggregates.min(IS_OLD).lt(Aggregates.max(IS_OLD)))),
+            Select.of(LIKENESS, LOOSE, Aggregates.countRows().as(COPIES))
+                .from(both.rows().crossJoin(likenesses()))
+                .groupBy(2)
+                .having(Aggregates.min(IS_OLD).lt(Aggregates.max(IS_OLD)))
+                .into(TABLE),
             explanation),
         Statement.comment(
             "A copy that the source lacks was overwritten. Loose ones must be half of the lost or"
@@ -109,8 +108,7 @@ record Repeats(Descriptor source, SourceRows rows, Condition partitions, Conditi
    */
   private List<List<String>> compared() {
     List<Clock> own = source.eventTime() == null ? List.of() : source.eventTime().ownTimes();
-    List<String> all =
-        rows.tables().telling(rows.context().plan().read()).stream().map(Column::name).toList();
+    List<String> all = Column.names(rows.tables().telling(rows.context().plan().read()));
     ColumnRef stamp = source.ingestionColumn();
     List<String> unstamped =
         all.stream().filter(name -> stamp == null || !stamp.root().equals(name)).toList();

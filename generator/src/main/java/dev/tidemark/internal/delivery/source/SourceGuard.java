@@ -175,10 +175,7 @@ public record SourceGuard(Context context, Condition mayDouble) implements Opera
                     isNew,
                     expected.minus(HAS),
                     Texts.joined(
-                        List.of(
-                            Sql.string(
-                                " Hint: The source has lost rows, and its past can't be read"),
-                            wayOn())),
+                        " Hint: The source has lost rows, and its past can't be read", wayOn()),
                     stop(
                         "its source was overwritten: new rows repeat rows that it has lost, and"
                             + " would be delivered twice."));

@@ -41,7 +41,7 @@ public record SourceRows(Context context, SourceTables tables, Row row) {
 
   /** The columns of the staged rows. */
   public List<String> names() {
-    return append(columns().stream().map(Column::name).toList(), Appends.COMMITTED_AT);
+    return append(Column.names(columns()), Appends.COMMITTED_AT);
   }
 
   /** The rows committed in {@code [tidemark_start, tidemark_end)}. */
@@ -74,8 +74,7 @@ public record SourceRows(Context context, SourceTables tables, Row row) {
                     row.of(From.changes(context.source().name(), Variables.START, Variables.END))));
     steps.add("spelt", Map.of(ChangeSteps.STORED, Jsons.jsonOf(row.columns(names()))));
     return steps
-        .select(List.of(row.allExcept(List.of(ChangeSteps.STORED))))
-        .from(steps.input())
+        .last(row.allExcept(List.of(ChangeSteps.STORED)))
         .qualify(
             isNet(row.column(ChangeSteps.SIGN), List.of(row.column(ChangeSteps.STORED)), List.of())
                 .noted("A row that goes and comes in one commit has not changed."));

@@ -102,26 +102,24 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
                 prunes ? reachTouched() : Statement.NOTHING);
     OlderPeriods older =
         context.consumer().outlivesTarget() ? new OlderPeriods(context, plan, delta) : null;
-    return new Statement.Section(
+    return Statement.section(
         "Keep up " + rollup().table().name().brief() + ".",
         story(),
-        Statement.of(
-            REBUILD.set(Condition.any(Views.isStale(rollup().table()), basisIsNew)),
-            new Statement.Choice(
-                REBUILD.holds(),
-                Statement.of(
-                    writer.empty(rollup().table()),
-                    prunes ? reach().everywhere() : Statement.NOTHING),
-                periods),
-            parts == null
-                ? Statement.NOTHING
-                : Statement.when(Variables.AFRESH.holds(), writer.empty(parts)),
-            stageTotals(),
-            writer.write(
-                "",
-                Condition.any(REBUILD.holds(), writer.touched().list().has(Sql.name(Rollup.PERIOD)))
-                    .onlyIf(!plan.onlyRecomputes())),
-            older == null ? Statement.NOTHING : older.keepUp()));
+        REBUILD.set(Condition.any(Views.isStale(rollup().table()), basisIsNew)),
+        new Statement.Choice(
+            REBUILD.holds(),
+            Statement.of(
+                writer.empty(rollup().table()), prunes ? reach().everywhere() : Statement.NOTHING),
+            periods),
+        parts == null
+            ? Statement.NOTHING
+            : Statement.when(Variables.AFRESH.holds(), writer.empty(parts)),
+        stageTotals(),
+        writer.write(
+            "",
+            Condition.any(REBUILD.holds(), writer.touched().list().has(Sql.name(Rollup.PERIOD)))
+                .onlyIf(!plan.onlyRecomputes())),
+        older == null ? Statement.NOTHING : older.keepUp());
   }
 
   /**
@@ -155,14 +153,13 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
               totals.from(plan.recomputed(), basis, inPeriods)));
     }
     String merged = "tidemark_merged_" + plan.position();
-    Select rows =
-        Select.of(row().columns(plan.reads(plan.merged()).stream().map(Column::name).toList()));
+    Select rows = Select.of(row().columns(Column.names(plan.reads(plan.merged()))));
     Condition rereads = Condition.all(delta.go().isPositive(), Variables.AFRESH.holds().not());
     return Statement.of(
         new Statement.Choice(
             rereads,
-            new Statement.Stage(merged, rows.from(basis).where(inPeriods)),
-            new Statement.Stage(merged, rows.from(delta.rows(row())).where(due))),
+            rows.from(basis).where(inPeriods).into(merged),
+            rows.from(delta.rows(row())).where(due).into(merged)),
         writer.stage(
             "",
             totals.of(

@@ -101,7 +101,7 @@ final class MaintainSessions implements Operator {
 
   private Statement section(Condition rebuilds, Function<Operator, Statement> phase) {
     Condition isLarge = own.come().plus(own.go()).gt(own.slices().size());
-    return new Statement.Section(
+    return Statement.section(
         "Keep up the sessions in " + sessions.table().name().brief() + ".",
         List.of(
             "Those that lie less than "
@@ -110,32 +110,29 @@ final class MaintainSessions implements Operator {
                 + (sessions.basis().isPartitionedByTime()
                     ? "the days of the target that they span."
                     : "the whole target.")),
-        Statement.of(
-            REBUILD.set(rebuilds),
-            Statement.when(
-                REBUILD.holds(),
-                Statement.of(
-                    plan.kept().stream().map(each -> Dml.truncate(each.table().name())).toList())),
-            stageMoments(),
-            stageOld(),
-            stageNew(),
-            Statement.setAll(
-                List.of(own.come(), own.go()),
-                List.of(
-                    Aggregates.rowsOf(From.named(after)), Aggregates.rowsOf(From.named(before)))),
-            own.ifNeeded(
-                isLarge,
-                new Statement.Stage(
-                    own.table(),
-                    Select.of(own.signed(Sql.number(1), definition.asStored(near, own.columns())))
-                        .from(near.of(after))
-                        .unionAll(
-                            Select.of(own.unnamed(Sql.number(-1), Sql.names(own.names())))
-                                .from(From.named(before))))),
-            own.cut(isLarge, Condition.NONE),
-            own.inSlices(Condition.NONE, this::write),
-            recordSpans(),
-            Views.keepUp(context, own, REBUILD.holds(), phase)));
+        REBUILD.set(rebuilds),
+        Statement.when(
+            REBUILD.holds(),
+            Statement.of(
+                plan.kept().stream().map(each -> Dml.truncate(each.table().name())).toList())),
+        stageMoments(),
+        stageOld(),
+        stageNew(),
+        Statement.setAll(
+            List.of(own.come(), own.go()),
+            List.of(Aggregates.rowsOf(From.named(after)), Aggregates.rowsOf(From.named(before)))),
+        own.ifNeeded(
+            isLarge,
+            Select.of(own.signed(Sql.number(1), definition.asStored(near, own.columns())))
+                .from(near.of(after))
+                .unionAll(
+                    Select.of(own.unnamed(Sql.number(-1), Sql.names(own.names())))
+                        .from(From.named(before)))
+                .into(own.table())),
+        own.cut(isLarge, Condition.NONE),
+        own.inSlices(Condition.NONE, this::write),
+        recordSpans(),
+        Views.keepUp(context, own, REBUILD.holds(), phase));
   }
 
   private Statement stageMoments() {
@@ -149,30 +146,28 @@ final class MaintainSessions implements Operator {
             "Find the stretch of time that the change covers, for each "
                 + String.join(" and ", sessions.groupNames())
                 + " and day."),
-        new Statement.Stage(
-            moments,
-            Select.of(columns)
-                .from(ofTarget.rows(definition.row()))
-                .where(Views.isWhole(REBUILD), definition.counts())
-                .groupBy(groups)));
+        Select.of(columns)
+            .from(ofTarget.rows(definition.row()))
+            .where(Views.isWhole(REBUILD), definition.counts())
+            .groupBy(groups)
+            .into(moments));
   }
 
   private Statement stageOld() {
     return Statement.of(
         findStarts(),
-        new Statement.Stage(
-            before,
-            Select.of(
-                    old.columns(
-                        Stream.concat(bounds().stream(), own.names().stream()).distinct().toList()))
-                .from(stored())
-                .where(
-                    starts().hasTimed(old),
-                    Condition.exists(
-                        near.of(moments),
-                        sameGroup(definition.groupsIn(old)),
-                        definition.areClose(start(old), end(near)),
-                        definition.areClose(start(near), end(old))))));
+        Select.of(
+                old.columns(
+                    Stream.concat(bounds().stream(), own.names().stream()).distinct().toList()))
+            .from(stored())
+            .where(
+                starts().hasTimed(old),
+                Condition.exists(
+                    near.of(moments),
+                    sameGroup(definition.groupsIn(old)),
+                    definition.areClose(start(old), end(near)),
+                    definition.areClose(start(near), end(old))))
+            .into(before));
   }
 
   private TimeReach starts() {

@@ -89,13 +89,10 @@ record OlderPeriods(Context context, RollupPlan plan, Delta delta) {
         Statement.comment(
             "The older periods can't be read from the target any more, so the change is added to"
                 + " their totals."),
-        new Statement.Stage(
-            older,
-            Select.of(columns)
-                .from(delta.rows(row))
-                .where(
-                    Delta.WHOLE.not(),
-                    period.le(definition().period(definition().lastDoubtful())))),
+        Select.of(columns)
+            .from(delta.rows(row))
+            .where(Delta.WHOLE.not(), period.le(definition().period(definition().lastDoubtful())))
+            .into(older),
         Statement.when(
             Condition.exists(From.named(older)),
             Variables.UNCOUNTED.set(Choices.greatest(Variables.UNCOUNTED, uncounted)),

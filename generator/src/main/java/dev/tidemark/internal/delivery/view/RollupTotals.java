@@ -155,7 +155,7 @@ final class RollupTotals {
     combined.forEach((name, value) -> columns.add(value.as(name)));
     Steps steps = Steps.from(as.part(), "parts", Select.union(queries, false));
     return RollupDefinition.grouped(
-        steps.select(columns).from(steps.input()),
+        steps.last(columns),
         plan.rollup().keyNames().size(),
         Aggregates.sum(Delta.SIGN.times(as.part().column(RollupPlan.ROWS)))
             .gt(0)

@@ -68,8 +68,7 @@ record RollupWrite(
     Table rollup = plan.rollup().table();
     From totals = context.as().part().of(totals(noun));
     Condition inSlice = slices.has(PERIOD, definition().periodKind()).onlyIf(Delta.isSliced(plan));
-    List<String> names =
-        parts == null ? List.of() : parts.columns().stream().map(Column::name).toList();
+    List<String> names = parts == null ? List.of() : Column.names(parts.columns());
     List<String> others =
         plan.strategies().stream()
             .filter(each -> !(each instanceof AggregateStrategy.Subtracted))

@@ -156,17 +156,15 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
     return Statement.when(
         Variables.INTACT.holds().not(),
         findStale(),
-        Statement.when(
+        Statement.raiseIf(
             FOREIGN.isNotNull(),
-            Statement.raise(
-                Sql.string(context.stopped("")),
-                FOREIGN,
-                Sql.string(
-                    " has rows that it did not write. Move them to another table. Or, to have them"
-                        + " replaced, run:"),
-                Sql.string(" " + adopting(state) + "'"),
-                FOREIGN,
-                Sql.string("');"))));
+            context.stopped(""),
+            FOREIGN,
+            " has rows that it did not write. Move them to another table. Or, to have them"
+                + " replaced, run:",
+            " " + adopting(state) + "'",
+            FOREIGN,
+            "');"));
   }
 
   @Override

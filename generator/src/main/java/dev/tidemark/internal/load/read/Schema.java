@@ -103,7 +103,7 @@ public final class Schema {
   private void reportMissing(
       Node.Scalar name, String key, String part, List<Column> among, String advice) {
     if (complete) {
-      List<String> known = among.stream().map(Column::name).toList();
+      List<String> known = Column.names(among);
       String hint =
           advice.isEmpty() || Suggestions.closest(part, known) != null
               ? Suggestions.hint(part, known)
