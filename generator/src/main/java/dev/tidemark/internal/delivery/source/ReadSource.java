@@ -111,7 +111,7 @@ public record ReadSource(Context context, UnaryOperator<Select> staged, List<Str
 
   static Statement stop(List<Expr> cause, List<Expr> more) {
     return Statement.raise(
-        Stream.of(cause, List.of(RECOVERY), more).flatMap(List::stream).toArray(Expr[]::new));
+        Stream.of(cause, List.of(RECOVERY), more).flatMap(List::stream).toArray());
   }
 
   @Override

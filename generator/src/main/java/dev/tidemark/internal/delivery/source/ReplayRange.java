@@ -1,5 +1,6 @@
 package dev.tidemark.internal.delivery.source;
 
+import static dev.tidemark.internal.value.Sequences.prepend;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.delivery.core.Context;
@@ -21,10 +22,10 @@ import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that a replay covers. The other modes give no range, and so have every row. */
@@ -137,10 +138,6 @@ public record ReplayRange(Context context, Replay replay) {
   }
 
   public static Statement refuse(Condition test, Expr... reason) {
-    return Statement.when(
-        test,
-        Statement.raise(
-            Stream.concat(Stream.of(Sql.string(Replay.REFUSED)), Stream.of(reason))
-                .toArray(Expr[]::new)));
+    return Statement.raiseIf(test, prepend(Sql.string(Replay.REFUSED), List.of(reason)).toArray());
   }
 }
