@@ -50,63 +50,54 @@ BEGIN
     FROM events AS t)
   SELECT t.* FROM checked AS t;
   CREATE TEMP TABLE tidemark_expected AS SELECT id, status, total, created_at, event_time
-  FROM (SELECT batch.id, batch.status, batch.total, batch.created_at, batch.event_time, batch.committed_at
-    FROM (
-      WITH stored AS (
-        WITH passed AS (SELECT t.* EXCEPT (tidemark_fails_change_key, tidemark_fails_change_order) FROM tidemark_validated AS t
-          WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order))
-        SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.committed_at FROM passed AS t),
-      computed AS (SELECT t.*,
-          CAST((
-            IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
-              -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
-              UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
-                || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
-              ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
-                || TO_JSON_STRING(datastream_metadata.sort_keys)))
-          ) AS STRING) AS change_position
-        FROM stored AS t),
-      marked AS (SELECT t.*, TO_JSON_STRING(t.id) AS tidemark_key,
-          TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
-          (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
-          -- Changes that agree in this are identical, however they came.
-          IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')), TO_JSON_STRING(STRUCT(t.created_at)),
-            TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at))) AS tidemark_content,
-          TO_JSON_STRING(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at)) AS tidemark_stored
-        FROM computed AS t
-        WHERE t.id IS NOT NULL AND t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL),
-      numbered AS (
-        SELECT t.* EXCEPT (tidemark_content, tidemark_stored),
-          -- If changes tie, a write comes after a delete, and their values decide the rest.
-          ROW_NUMBER() OVER (PARTITION BY t.tidemark_key
-            ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted, t.tidemark_content,
-              t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
-        FROM marked AS t),
-      states AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time FROM numbered AS t
-        QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key, t.tidemark_order)),
-      parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at
-        FROM states AS t),
-      events AS (
-        SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
-          IFNULL(t.created_at, t.tidemark_received_at) AS event_time, t.committed_at, t.tidemark_key, t.tidemark_position,
-          t.tidemark_deleted, t.tidemark_time
-        FROM parsed AS t),
-      judged AS (SELECT t.*, IF(NOT tidemark_deleted, 'deliver', 'leave_out') AS tidemark_verdict FROM events AS t)
-      SELECT t.id, t.status, t.total, t.created_at, t.event_time, t.committed_at, t.tidemark_key, t.tidemark_position,
-        t.tidemark_time, tidemark_verdict
-      FROM judged AS t) AS batch
-    QUALIFY tidemark_verdict = 'deliver'
-      AND batch.tidemark_position = MAX(batch.tidemark_position) OVER (PARTITION BY batch.tidemark_key)) AS target;
+  FROM (
+    WITH passed AS (SELECT t.* EXCEPT (tidemark_fails_change_key, tidemark_fails_change_order) FROM tidemark_validated AS t
+      WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order)),
+    stored AS (SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.committed_at FROM passed AS t),
+    computed AS (SELECT t.*,
+        CAST((
+          IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
+            -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
+            UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
+              || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
+            ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
+              || TO_JSON_STRING(datastream_metadata.sort_keys)))
+        ) AS STRING) AS change_position
+      FROM stored AS t),
+    marked AS (SELECT t.*, TO_JSON_STRING(t.id) AS tidemark_key,
+        TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
+        (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
+        -- Changes that agree in this are identical, however they came.
+        IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')), TO_JSON_STRING(STRUCT(t.created_at)),
+          TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at))) AS tidemark_content,
+        TO_JSON_STRING(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at)) AS tidemark_stored
+      FROM computed AS t
+      WHERE t.id IS NOT NULL AND t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL),
+    numbered AS (
+      SELECT t.* EXCEPT (tidemark_content, tidemark_stored),
+        -- If changes tie, a write comes after a delete, and their values decide the rest.
+        ROW_NUMBER() OVER (PARTITION BY t.tidemark_key
+          ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted, t.tidemark_content,
+            t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
+      FROM marked AS t),
+    live AS (SELECT t.* FROM numbered AS t
+      QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key) AND NOT t.tidemark_deleted),
+    parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM live AS t),
+    events AS (
+      SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
+        IFNULL(t.created_at, t.tidemark_received_at) AS event_time, t.committed_at
+      FROM parsed AS t)
+    SELECT t.id, t.status, t.total, t.created_at, t.event_time, t.committed_at FROM events AS t) AS target;
   EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
     || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
   END;
   CREATE TEMP TABLE tidemark_stored AS SELECT id, status, total, created_at, event_time FROM `acme-prod.mart.orders` AS target;
 
   -- 3. Work out the versions that mart.orders_history should have.
-  CREATE TEMP TABLE tidemark_expected_states AS WITH stored AS (
-    WITH passed AS (SELECT t.* EXCEPT (tidemark_fails_change_key, tidemark_fails_change_order) FROM tidemark_validated AS t
-      WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order))
-    SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.committed_at FROM passed AS t),
+  CREATE TEMP TABLE tidemark_expected_states AS WITH passed AS (
+    SELECT t.* EXCEPT (tidemark_fails_change_key, tidemark_fails_change_order) FROM tidemark_validated AS t
+    WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order)),
+  stored AS (SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.committed_at FROM passed AS t),
   computed AS (SELECT t.*,
       CAST((
         IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),

@@ -542,25 +542,24 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
           AND (tidemark_every_key
             OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (SELECT tidemark_hash FROM tidemark_touched)));
-      CREATE TEMP TABLE tidemark_history_change AS WITH wanted AS (
-        WITH timed AS (
-          SELECT batch.* EXCEPT (tidemark_time),
-            -- Time never runs backwards, whatever the clocks say.
-            MAX(IFNULL(batch.tidemark_time, TIMESTAMP '0001-01-01 00:00:00+00')) OVER (PARTITION BY batch.tidemark_key
-              ORDER BY batch.tidemark_position) AS tidemark_time,
-            -- The tracked values; NULL while the key has no row.
-            IF(tidemark_verdict = 'deliver', TO_JSON_STRING(STRUCT(batch.status, batch.total, batch.created_at)),
-              NULL) AS tidemark_values
-          FROM tidemark_states AS batch),
-        compared AS (SELECT batch.*,
-            batch.tidemark_values
-              IS DISTINCT FROM LAG(batch.tidemark_values) OVER (PARTITION BY batch.tidemark_key
-                ORDER BY batch.tidemark_position) AS tidemark_starts,
-            batch.tidemark_values
-              IS DISTINCT FROM LEAD(batch.tidemark_values) OVER (PARTITION BY batch.tidemark_key
-                ORDER BY batch.tidemark_position) AS tidemark_ends
-          FROM timed AS batch)
-        SELECT batch.id, batch.status, batch.total, batch.created_at, batch.event_time, batch.committed_at,
+      CREATE TEMP TABLE tidemark_history_change AS WITH timed AS (
+        SELECT batch.* EXCEPT (tidemark_time),
+          -- Time never runs backwards, whatever the clocks say.
+          MAX(IFNULL(batch.tidemark_time, TIMESTAMP '0001-01-01 00:00:00+00')) OVER (PARTITION BY batch.tidemark_key
+            ORDER BY batch.tidemark_position) AS tidemark_time,
+          -- The tracked values; NULL while the key has no row.
+          IF(tidemark_verdict = 'deliver', TO_JSON_STRING(STRUCT(batch.status, batch.total, batch.created_at)),
+            NULL) AS tidemark_values
+        FROM tidemark_states AS batch),
+      compared AS (SELECT batch.*,
+          batch.tidemark_values
+            IS DISTINCT FROM LAG(batch.tidemark_values) OVER (PARTITION BY batch.tidemark_key
+              ORDER BY batch.tidemark_position) AS tidemark_starts,
+          batch.tidemark_values
+            IS DISTINCT FROM LEAD(batch.tidemark_values) OVER (PARTITION BY batch.tidemark_key
+              ORDER BY batch.tidemark_position) AS tidemark_ends
+        FROM timed AS batch),
+      wanted AS (SELECT batch.id, batch.status, batch.total, batch.created_at, batch.event_time, batch.committed_at,
           MAX(IF(tidemark_starts, batch.tidemark_time, NULL)) OVER (PARTITION BY batch.tidemark_key
             ORDER BY batch.tidemark_position) AS valid_from,
           LEAD(batch.tidemark_time) OVER (PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS valid_to

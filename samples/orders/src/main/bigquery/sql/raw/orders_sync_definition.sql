@@ -3,186 +3,113 @@
 -- After each call, each table of raw.orders:sync equals its query here. This file is not deployed.
 
 -- mart.orders
-SELECT batch.id, batch.status, batch.total, batch.created_at, batch.event_time
-FROM (
-  WITH stored AS (
-    WITH stored AS (
-      SELECT IF(t.datastream_metadata IS NULL, NULL,
-          STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp, t.datastream_metadata.change_sequence_number,
-            t.datastream_metadata.change_type, t.datastream_metadata.sort_keys)) AS datastream_metadata,
-        t.id, t.status, t.total, t.created_at,
-        CAST(NULL AS TIMESTAMP) AS committed_at
-      FROM `acme-prod.raw.orders` AS t),
-    checked_as_stored AS (SELECT t.*, (t.id IS NOT NULL) IS NOT TRUE AS tidemark_fails_change_key FROM stored AS t),
-    computed AS (
-      SELECT t.*,
-        CAST(IF(tidemark_fails_change_key, NULL,
-          (
-            IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
-              -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
-              UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
-                || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
-              ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
-                || TO_JSON_STRING(datastream_metadata.sort_keys)))
-          )) AS STRING) AS change_position
-      FROM checked_as_stored AS t),
-    parsed AS (
-      SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM computed AS t),
-    events AS (
-      SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
-        IFNULL(t.created_at, t.tidemark_received_at) AS event_time,
-        t.committed_at, t.tidemark_fails_change_key
-      FROM parsed AS t),
-    checked AS (
-      SELECT t.*,
-        IF(tidemark_fails_change_key, FALSE,
-          (t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL) IS NOT TRUE) AS tidemark_fails_change_order
-      FROM events AS t),
-    passed AS (
-      SELECT t.* EXCEPT (tidemark_fails_change_key, tidemark_fails_change_order)
-      FROM checked AS t WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order))
-    SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.committed_at
-    FROM passed AS t),
-  computed AS (
-    SELECT t.*,
-      CAST((
-        IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
-          -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
-          UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
-            || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
-          ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
-            || TO_JSON_STRING(datastream_metadata.sort_keys)))
-      ) AS STRING) AS change_position
-    FROM stored AS t),
-  marked AS (
-    SELECT t.*,
-      TO_JSON_STRING(t.id) AS tidemark_key,
-      TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
-      (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
-      -- Changes that agree in this are identical, however they came.
-      IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')), TO_JSON_STRING(STRUCT(t.created_at)),
-        TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at))) AS tidemark_content,
-      TO_JSON_STRING(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at)) AS tidemark_stored
-    FROM computed AS t
-    WHERE t.id IS NOT NULL AND t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL),
-  numbered AS (
-    SELECT t.* EXCEPT (tidemark_content, tidemark_stored),
-      -- If changes tie, a write comes after a delete, and their values decide the rest.
-      ROW_NUMBER() OVER (
-        PARTITION BY t.tidemark_key
-        ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted, t.tidemark_content,
-          t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
-    FROM marked AS t),
-  states AS (
-    SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time
-    FROM numbered AS t
-    QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key, t.tidemark_order)),
-  parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM states AS t),
-  events AS (
-    SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
-      IFNULL(t.created_at, t.tidemark_received_at) AS event_time,
-      t.committed_at, t.tidemark_key, t.tidemark_position, t.tidemark_deleted, t.tidemark_time
-    FROM parsed AS t),
-  judged AS (SELECT t.*, IF(NOT tidemark_deleted, 'deliver', 'leave_out') AS tidemark_verdict FROM events AS t)
-  SELECT t.id, t.status, t.total, t.created_at, t.event_time, t.tidemark_key, t.tidemark_position, t.tidemark_time,
-    tidemark_verdict
-  FROM judged AS t) AS batch
-QUALIFY tidemark_verdict = 'deliver'
-  AND batch.tidemark_position = MAX(batch.tidemark_position) OVER (PARTITION BY batch.tidemark_key);
+WITH stored AS (
+  SELECT IF(t.datastream_metadata IS NULL, NULL,
+      STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp, t.datastream_metadata.change_sequence_number,
+        t.datastream_metadata.change_type, t.datastream_metadata.sort_keys)) AS datastream_metadata,
+    t.id, t.status, t.total, t.created_at
+  FROM `acme-prod.raw.orders` AS t WHERE t.id IS NOT NULL AND t.datastream_metadata.source_timestamp IS NOT NULL),
+computed AS (
+  SELECT t.*,
+    CAST((
+      IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
+        -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
+        UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
+          || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
+        ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
+          || TO_JSON_STRING(datastream_metadata.sort_keys)))
+    ) AS STRING) AS change_position
+  FROM stored AS t),
+marked AS (
+  SELECT t.*,
+    TO_JSON_STRING(t.id) AS tidemark_key,
+    TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
+    (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
+    -- Changes that agree in this are identical, however they came.
+    IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')), TO_JSON_STRING(STRUCT(t.created_at)),
+      TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at))) AS tidemark_content,
+    TO_JSON_STRING(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at)) AS tidemark_stored
+  FROM computed AS t
+  WHERE t.id IS NOT NULL AND t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL),
+numbered AS (
+  SELECT t.* EXCEPT (tidemark_content, tidemark_stored),
+    -- If changes tie, a write comes after a delete, and their values decide the rest.
+    ROW_NUMBER() OVER (
+      PARTITION BY t.tidemark_key
+      ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted, t.tidemark_content,
+        t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
+  FROM marked AS t),
+live AS (
+  SELECT t.*
+  FROM numbered AS t
+  QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key) AND NOT t.tidemark_deleted),
+parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM live AS t),
+events AS (
+  SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
+    IFNULL(t.created_at, t.tidemark_received_at) AS event_time
+  FROM parsed AS t)
+SELECT t.id, t.status, t.total, t.created_at, t.event_time
+FROM events AS t;
 
 -- mart.orders_history
-WITH timed AS (
+WITH stored AS (
+  SELECT IF(t.datastream_metadata IS NULL, NULL,
+      STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp, t.datastream_metadata.change_sequence_number,
+        t.datastream_metadata.change_type, t.datastream_metadata.sort_keys)) AS datastream_metadata,
+    t.id, t.status, t.total, t.created_at
+  FROM `acme-prod.raw.orders` AS t WHERE t.id IS NOT NULL AND t.datastream_metadata.source_timestamp IS NOT NULL),
+computed AS (
+  SELECT t.*,
+    CAST((
+      IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
+        -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
+        UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
+          || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
+        ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
+          || TO_JSON_STRING(datastream_metadata.sort_keys)))
+    ) AS STRING) AS change_position
+  FROM stored AS t),
+marked AS (
+  SELECT t.*,
+    TO_JSON_STRING(t.id) AS tidemark_key,
+    TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
+    (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
+    -- Changes that agree in this are identical, however they came.
+    IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')), TO_JSON_STRING(STRUCT(t.created_at)),
+      TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at))) AS tidemark_content,
+    TO_JSON_STRING(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at)) AS tidemark_stored
+  FROM computed AS t
+  WHERE t.id IS NOT NULL AND t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL),
+numbered AS (
+  SELECT t.* EXCEPT (tidemark_content, tidemark_stored),
+    -- If changes tie, a write comes after a delete, and their values decide the rest.
+    ROW_NUMBER() OVER (
+      PARTITION BY t.tidemark_key
+      ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted, t.tidemark_content,
+        t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
+  FROM marked AS t),
+states AS (
+  SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time
+  FROM numbered AS t QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key, t.tidemark_order)),
+parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM states AS t),
+events AS (
+  SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
+    IFNULL(t.created_at, t.tidemark_received_at) AS event_time,
+    t.tidemark_key, t.tidemark_position, t.tidemark_deleted, t.tidemark_time
+  FROM parsed AS t),
+judged AS (SELECT t.*, IF(NOT tidemark_deleted, 'deliver', 'leave_out') AS tidemark_verdict FROM events AS t),
+outcomes AS (
+  SELECT t.id, t.status, t.total, t.created_at, t.event_time, t.tidemark_key, t.tidemark_position, t.tidemark_time,
+    tidemark_verdict
+  FROM judged AS t),
+timed AS (
   SELECT batch.* EXCEPT (tidemark_time),
     -- Time never runs backwards, whatever the clocks say.
     MAX(IFNULL(batch.tidemark_time, TIMESTAMP '0001-01-01 00:00:00+00')) OVER (
       PARTITION BY batch.tidemark_key ORDER BY batch.tidemark_position) AS tidemark_time,
     -- The tracked values; NULL while the key has no row.
     IF(tidemark_verdict = 'deliver', TO_JSON_STRING(STRUCT(batch.status, batch.total, batch.created_at)), NULL) AS tidemark_values
-  FROM (
-    WITH stored AS (
-      WITH stored AS (
-        SELECT IF(t.datastream_metadata IS NULL, NULL,
-            STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp,
-              t.datastream_metadata.change_sequence_number, t.datastream_metadata.change_type,
-              t.datastream_metadata.sort_keys)) AS datastream_metadata,
-          t.id, t.status, t.total, t.created_at,
-          CAST(NULL AS TIMESTAMP) AS committed_at
-        FROM `acme-prod.raw.orders` AS t),
-      checked_as_stored AS (SELECT t.*, (t.id IS NOT NULL) IS NOT TRUE AS tidemark_fails_change_key FROM stored AS t),
-      computed AS (
-        SELECT t.*,
-          CAST(IF(tidemark_fails_change_key, NULL,
-            (
-              IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
-                -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
-                UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
-                  || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
-                ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
-                  || TO_JSON_STRING(datastream_metadata.sort_keys)))
-            )) AS STRING) AS change_position
-        FROM checked_as_stored AS t),
-      parsed AS (
-        SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM computed AS t),
-      events AS (
-        SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
-          IFNULL(t.created_at, t.tidemark_received_at) AS event_time,
-          t.committed_at, t.tidemark_fails_change_key
-        FROM parsed AS t),
-      checked AS (
-        SELECT t.*,
-          IF(tidemark_fails_change_key, FALSE,
-            (t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL) IS NOT TRUE) AS tidemark_fails_change_order
-        FROM events AS t),
-      passed AS (
-        SELECT t.* EXCEPT (tidemark_fails_change_key, tidemark_fails_change_order)
-        FROM checked AS t WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order))
-      SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.committed_at
-      FROM passed AS t),
-    computed AS (
-      SELECT t.*,
-        CAST((
-          IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
-            -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
-            UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
-              || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
-            ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
-              || TO_JSON_STRING(datastream_metadata.sort_keys)))
-        ) AS STRING) AS change_position
-      FROM stored AS t),
-    marked AS (
-      SELECT t.*,
-        TO_JSON_STRING(t.id) AS tidemark_key,
-        TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
-        (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
-        -- Changes that agree in this are identical, however they came.
-        IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')), TO_JSON_STRING(STRUCT(t.created_at)),
-          TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at))) AS tidemark_content,
-        TO_JSON_STRING(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at)) AS tidemark_stored
-      FROM computed AS t
-      WHERE t.id IS NOT NULL AND t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL),
-    numbered AS (
-      SELECT t.* EXCEPT (tidemark_content, tidemark_stored),
-        -- If changes tie, a write comes after a delete, and their values decide the rest.
-        ROW_NUMBER() OVER (
-          PARTITION BY t.tidemark_key
-          ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted, t.tidemark_content,
-            t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
-      FROM marked AS t),
-    states AS (
-      SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time
-      FROM numbered AS t
-      QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key, t.tidemark_order)),
-    parsed AS (
-      SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM states AS t),
-    events AS (
-      SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
-        IFNULL(t.created_at, t.tidemark_received_at) AS event_time,
-        t.committed_at, t.tidemark_key, t.tidemark_position, t.tidemark_deleted, t.tidemark_time
-      FROM parsed AS t),
-    judged AS (SELECT t.*, IF(NOT tidemark_deleted, 'deliver', 'leave_out') AS tidemark_verdict FROM events AS t)
-    SELECT t.id, t.status, t.total, t.created_at, t.event_time, t.tidemark_key, t.tidemark_position, t.tidemark_time,
-      tidemark_verdict
-    FROM judged AS t) AS batch),
+  FROM outcomes AS batch),
 compared AS (
   SELECT batch.*,
     batch.tidemark_values

@@ -2,6 +2,7 @@ package dev.tidemark.internal.sql;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -12,16 +13,20 @@ import java.util.Map;
 public final class Select extends Part {
   private static final Doc.Style STEPS = new Doc.Style(",", "", false, 0);
 
-  private final List<Doc> head;
+  /** The named queries before it. */
+  final Map<String, Select> steps;
+
+  private final Doc head;
   private final List<Doc> clauses;
 
-  private Select(List<Doc> head, List<Doc> clauses) {
+  private Select(Map<String, Select> steps, Doc head, List<Doc> clauses) {
+    this.steps = steps;
     this.head = head;
     this.clauses = clauses;
   }
 
   private static Select starting(String words, List<? extends Expr> values) {
-    return new Select(List.of(Doc.of(words, Doc.list(values))), List.of());
+    return new Select(Map.of(), Doc.of(words, Doc.list(values)), List.of());
   }
 
   public static Select of(Expr... values) {
@@ -48,33 +53,32 @@ public final class Select extends Part {
 
   @Override
   Doc doc() {
-    List<Doc> all = new ArrayList<>(head);
+    List<Doc> all = new ArrayList<>(3);
+    if (hasSteps()) {
+      List<Doc> named = new ArrayList<>();
+      steps.forEach((name, query) -> named.add(Doc.of(name, " AS ", Doc.bracketed(query))));
+      all.add(Doc.of("WITH ", Doc.items(STEPS, named)));
+    }
+    all.add(head);
     if (!clauses.isEmpty()) {
       all.add(Doc.items(Doc.Style.CLAUSES, clauses));
     }
     return Doc.items(Doc.Style.CLAUSES, all);
   }
 
-  /** The same after these named queries. */
-  Select with(Map<String, Select> steps) {
-    if (steps.isEmpty()) {
-      return this;
-    }
-    List<Doc> named = new ArrayList<>();
-    steps.forEach((name, query) -> named.add(Doc.of(name, " AS ", Doc.bracketed(query))));
-    List<Doc> all = new ArrayList<>(head);
-    all.add(0, Doc.of("WITH ", Doc.items(STEPS, named)));
-    return new Select(all, clauses);
+  /** The same after these named queries, in place of its own. */
+  Select with(Map<String, Select> named) {
+    return new Select(new LinkedHashMap<>(named), head, clauses);
   }
 
   boolean hasSteps() {
-    return head.size() > 1;
+    return !steps.isEmpty();
   }
 
   private Select clause(String words, Doc content) {
     List<Doc> more = new ArrayList<>(clauses);
     more.add(Doc.of(words, content));
-    return new Select(head, more);
+    return new Select(steps, head, more);
   }
 
   private Select clause(String words, Condition... tests) {
@@ -133,7 +137,7 @@ public final class Select extends Part {
         queries.stream().map(each -> each.hasSteps() ? Doc.bracketed(each) : each.doc()).toList();
     return queries.size() == 1
         ? queries.get(0)
-        : new Select(List.of(Doc.items(style, branches)), List.of());
+        : new Select(Map.of(), Doc.items(style, branches), List.of());
   }
 
   /** Fills a temporary table with its rows. */

@@ -36,10 +36,11 @@ public final class Steps {
     return new Steps(row, row.of(table), List.of(row.all()), Condition.NONE);
   }
 
-  /** Starts with a step that is this query. */
+  /** Starts with a step that is this query, after the steps that it has itself. */
   public static Steps from(Row row, String step, Select first) {
     Steps steps = from(row, step);
-    steps.add(step, first);
+    steps.steps.putAll(first.steps);
+    steps.add(step, first.with(Map.of()));
     return steps;
   }
 

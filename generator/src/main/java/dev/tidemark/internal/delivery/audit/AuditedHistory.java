@@ -13,7 +13,6 @@ import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.query.PartitionSql;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
-import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Sql;
@@ -68,7 +67,7 @@ record AuditedHistory(Context context, History history) {
             : Statement.section(
                 "Work out the versions that " + name.brief() + " should have.",
                 definition.statesOf(RowSteps.passed(context, null)).into(STATES),
-                definition.versions(From.named(STATES), true).into(EXPECTED));
+                definition.versions(STATES).into(EXPECTED));
     return new Audit.Part(
         preparation,
         List.of(

@@ -24,7 +24,6 @@ import dev.tidemark.internal.sql.Casts;
 import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
-import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
@@ -125,39 +124,20 @@ public record LogDefinition(Context context) {
 
   /** The target's rows, from the rows that have passed the checks. */
   Select currentOf(RowSteps passed) {
-    return consumer().history() == null && passed.isDefinition()
-        ? statesOf(passed)
-        : current(statesOf(passed).rows(), !passed.isDefinition());
+    return states(passed, false);
   }
 
-  Select versionsOf(RowSteps passed) {
-    return versions(statesOf(passed).rows(), !passed.isDefinition());
-  }
-
-  /** The {@link #states} of the rows that have passed the checks. */
+  /** The row after each of those changes, with its {@link RowOutcome}. */
   public Select statesOf(RowSteps passed) {
-    return states(
-        passed.select(passed.asStaged()),
-        passed.isDefinition(),
-        steps -> {
-          addComputed(steps);
-          ChangeSteps changes = new ChangeSteps(context.source(), steps);
-          changes.mark();
-          changes.number();
-        });
+    return states(passed, true);
   }
 
-  /** The {@link #states} of the merged changes. */
+  /** The same for the merged changes, or only the target's rows if there is no history. */
   public Select statesOfMerged() {
-    return states(null, false, unused -> {});
+    return states(null, consumer().history() != null);
   }
 
-  /**
-   * Without a history, these are the target's rows. With one, there is a row after each change,
-   * with its {@link RowOutcome}.
-   */
-  private Select states(@Nullable Select read, boolean isDefinition, Consumer<Steps> numbering) {
-    boolean every = consumer().history() != null;
+  private Select states(@Nullable RowSteps passed, boolean every) {
     boolean byEvents = ChangeSteps.isTimedByEvents(consumer().source());
     List<ChangeLog.Partial> awaited = awaited();
     List<String> helpers =
@@ -171,17 +151,20 @@ public record LogDefinition(Context context) {
     if (!awaited.isEmpty()) {
       helpers.add(ChangeSteps.COMPLETE);
     }
+    Consumer<Steps> settle =
+        steps -> {
+          ChangeSteps changes = new ChangeSteps(consumer().source(), steps);
+          if (passed != null) {
+            addComputed(steps);
+            changes.mark();
+            changes.number();
+          }
+          changes.settle(every, awaited, context::pinned);
+        };
     RowSteps rows =
-        RowSteps.ofChanges(
-                context,
-                MERGED,
-                read,
-                helpers,
-                numbering.andThen(
-                    steps ->
-                        new ChangeSteps(consumer().source(), steps)
-                            .settle(every, awaited, context::pinned)))
-            .asDefinition(isDefinition);
+        passed == null
+            ? RowSteps.ofChanges(context, MERGED, helpers, settle)
+            : passed.settled(helpers, settle);
     Condition complete = awaited.isEmpty() ? Condition.NONE : Sql.flag(ChangeSteps.COMPLETE);
     if (!every) {
       return rows.targetRows(complete);
@@ -215,19 +198,27 @@ public record LogDefinition(Context context) {
   }
 
   /** A definition's rows lack the commit time, and are as they are written already. */
-  private List<Expr> asWritten(Row row, boolean hasCommitTime) {
-    return hasCommitTime
-        ? context.target().asWritten(row)
-        : row.columns(
+  Select versionsOf(RowSteps defining) {
+    Row row = context.as().batch();
+    return versions(
+        Steps.from(row, "outcomes", statesOf(defining)),
+        row.columns(
             consumer().assignments().stream()
                 .filter(each -> !(each instanceof BoundConsumer.Copied && each.readsCommitTime()))
                 .map(each -> each.target().name())
-                .toList());
+                .toList()));
   }
 
-  public Select current(From states, boolean hasCommitTime) {
+  /** The history's rows, from a temporary table of states. */
+  public Select versions(String states) {
     Row row = context.as().batch();
-    return Select.of(asWritten(row, hasCommitTime))
+    return versions(Steps.from(row, states), context.target().asWritten(row));
+  }
+
+  /** The target's rows, from the temporary table of {@link #statesOfMerged}. */
+  public Select current(String states) {
+    Row row = context.as().batch();
+    return Select.of(context.target().asWritten(row))
         .from(row.of(states))
         .qualify(consumer().history() == null ? Condition.NONE : isCurrent(row::column));
   }
@@ -247,10 +238,9 @@ public record LogDefinition(Context context) {
    * A version is a run of states that agree in the tracked columns. It has the values of the last
    * of them.
    */
-  public Select versions(From states, boolean hasCommitTime) {
+  private Select versions(Steps steps, List<Expr> written) {
     History history = requireNonNull(consumer().history());
-    Row row = context.as().batch();
-    Steps steps = new Steps(row, row.of(states), List.of(row.all()), Condition.NONE);
+    Row row = steps.row();
     UnaryOperator<Expr> inOrder =
         value ->
             Windows.over(
@@ -283,7 +273,7 @@ public record LogDefinition(Context context) {
         row.all(),
         values.isDistinctFrom(inOrder.apply(Windows.before(values))).as(STARTS),
         values.isDistinctFrom(inOrder.apply(Windows.after(values))).as(ENDS));
-    List<Expr> columns = new ArrayList<>(asWritten(row, hasCommitTime));
+    List<Expr> columns = new ArrayList<>(written);
     columns.add(
         inOrder.apply(Aggregates.max(Choices.only(Sql.flag(STARTS), time))).as(History.VALID_FROM));
     columns.add(inOrder.apply(Windows.after(time)).as(History.VALID_TO));

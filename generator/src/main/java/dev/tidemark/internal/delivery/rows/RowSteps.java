@@ -9,6 +9,7 @@ import dev.tidemark.internal.delivery.plan.Validation;
 import dev.tidemark.internal.delivery.source.SourceRows;
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.ChangeLog;
 import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
@@ -65,6 +66,7 @@ public final class RowSteps {
   /** False in a definition, which does not know when a row was committed. */
   private boolean hasCommitTime = true;
 
+  /** True if the last query leaves the commit time out, and rounds as the target does. */
   private boolean isDefinition;
 
   /** The columns that only the steps of the checks need. */
@@ -148,17 +150,44 @@ public final class RowSteps {
   }
 
   /**
-   * The rows of a change log once these steps have settled them, with the columns that those add.
-   * They are from the query, or else from that temporary table.
+   * The changes of a temporary table once these steps have settled them, with the columns that
+   * those add.
    */
   public static RowSteps ofChanges(
-      Context context,
-      String table,
-      @Nullable Select read,
-      List<String> helpers,
-      Consumer<Steps> settle) {
-    return new RowSteps(context, Validation.NONE, startingAt(table, read), settle)
+      Context context, String table, List<String> helpers, Consumer<Steps> settle) {
+    return new RowSteps(context, Validation.NONE, startingAt(table, null), settle)
         .check(true, helpers);
+  }
+
+  /** The same for the changes that have passed these steps. */
+  public RowSteps settled(List<String> helpers, Consumer<Steps> settle) {
+    Select read =
+        isDefinition
+                && flags.validation().unfollowed().isEmpty()
+                && consumer.spec().checks().stream().allMatch(RowCheck::keepsRow)
+            ? keyedChanges()
+            : select(asStaged());
+    RowSteps rows =
+        new RowSteps(context, Validation.NONE, startingAt(Context.SOURCE, read), settle);
+    rows.hasCommitTime = hasCommitTime;
+    rows.isDefinition = isDefinition;
+    return rows.check(true, helpers);
+  }
+
+  /**
+   * Settling drops a change without a key or an order, but a computed column could fail on it
+   * first.
+   */
+  private Select keyedChanges() {
+    SourceRows stored = SourceRows.of(context);
+    ChangeLog log = requireNonNull(source.changeLog());
+    return stored.current(
+        hasCommitTime,
+        Stream.concat(log.key().stream(), log.orderBy().stream().map(Dedupe.SortKey::column))
+            .filter(
+                part -> !source.computed().isEmpty() && source.table().column(part.root()) != null)
+            .map(part -> stored.row().column(part).isNotNull())
+            .toArray(Condition[]::new));
   }
 
   /**
@@ -169,10 +198,9 @@ public final class RowSteps {
     Descriptor source = context.source();
     boolean hasCommitTime =
         Stream.concat(
-                    consumer.expressions().stream(),
-                    source.computed().stream().map(ComputedColumn::sql))
-                .anyMatch(sql -> sql.mayRead(Appends.COMMITTED_AT))
-            || (source.changeLog() != null && !source.isUpdatedInPlace());
+                consumer.expressions().stream(),
+                source.computed().stream().map(ComputedColumn::sql))
+            .anyMatch(sql -> sql.mayRead(Appends.COMMITTED_AT));
     boolean readsTable =
         !hasCommitTime
             && consumer.members().isEmpty()
@@ -200,17 +228,8 @@ public final class RowSteps {
               .from(rows.steps.input(rows.row)));
     }
     rows.leaveOutFailures();
-    return rows.asDefinition(true);
-  }
-
-  /** The last query then leaves the commit time out, and rounds as the target does. */
-  public RowSteps asDefinition(boolean chosen) {
-    isDefinition = chosen;
-    return this;
-  }
-
-  public boolean isDefinition() {
-    return isDefinition;
+    rows.isDefinition = true;
+    return rows;
   }
 
   private static List<String> signs(Context context) {

@@ -58,9 +58,10 @@ public record Unlisting(Context context, Erasure erasure) implements Operator {
     Row listed = new Row("listed");
     Expr value = listed.column(key.column().name());
     From keys = listed.of(KEYS);
+    SourceRows source = SourceRows.of(context);
     Steps steps =
         RowFlags.of(context)
-            .withComputed(SourceRows.of(context).current(true, true), Set.of(key.root()));
+            .withComputed(source.current(true, source.everything()), Set.of(key.root()));
     boolean hasRanges = context.replay() != null && requireNonNull(context.replay()).time() != null;
     return Statement.of(
         FOUND.set(Condition.FALSE),

@@ -241,7 +241,7 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
                 delta.slices().story()),
             Statement.when(
                 busy,
-                target.stage(definition.current(From.named(STATES), true)),
+                target.stage(definition.current(STATES)),
                 refuseLosses(target),
                 context.inReplay(unused -> finishReplay(target))),
             delta.cut(context, Condition.all(busy, target.areMany())),
@@ -253,7 +253,7 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
                 List.of("A new version starts with a change of " + tracked() + "."),
                 Statement.when(
                     busy,
-                    history.stage(definition.versions(From.named(STATES), true)),
+                    history.stage(definition.versions(STATES)),
                     refuseLosses(history),
                     history.delta().cut(history.areMany(), Condition.NONE),
                     history.write())));
@@ -338,12 +338,12 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
         stopAtTruncate(Statement.NOTHING),
         new MergedChanges(changes()).stage(),
         definition.statesOfMerged().into(STATES),
-        target().stage(definition.current(From.named(STATES), true)),
+        target().stage(definition.current(STATES)),
         target().differences().into(Differences.TABLE),
         history == null
             ? Statement.NOTHING
             : Statement.of(
-                history.stage(definition.versions(From.named(STATES), true)),
+                history.stage(definition.versions(STATES)),
                 history.differences().into(HISTORY_DIFFERENCES)));
   }
 }

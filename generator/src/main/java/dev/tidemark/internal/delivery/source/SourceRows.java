@@ -117,22 +117,19 @@ public record SourceRows(Context context, SourceTables tables, Row row) {
   /**
    * The table as it is, with or without the column for the commit time that only a window knows.
    */
-  public Select current(boolean withCommitTime) {
-    return current(withCommitTime, false);
-  }
-
-  /** The same, perhaps with a filter in case the live table requires one. */
-  public Select current(boolean withCommitTime, boolean filters) {
+  public Select current(boolean withCommitTime, Condition... chosen) {
     return tables
-        .snapshot(
-            false,
-            columns(),
-            PartitionSql.everything(context.source().table(), row)
-                .onlyIf(filters && tables.labels().isEmpty()))
+        .snapshot(false, columns(), Condition.NONE)
         .select(
             withCommitTime
                 ? select(Times.unknown(), Sql.number(1))
-                : columns().stream().map(tables::select).toList());
+                : columns().stream().map(tables::select).toList(),
+            chosen);
+  }
+
+  /** A filter in case the live table requires one. */
+  public Condition everything() {
+    return PartitionSql.everything(context.source().table(), row).onlyIf(tables.labels().isEmpty());
   }
 
   private List<Expr> select(Expr committedAt, Expr sign) {
