@@ -9,7 +9,6 @@ import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.delivery.plan.Plans;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Descriptor;
-import dev.tidemark.internal.model.History;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
@@ -98,8 +97,8 @@ public final class ProjectGraph {
         .userSql()
         .flatMap(sql -> sql.lookups().stream())
         .forEach(lookup -> edges.add(new Graph.Edge(table(lookup, Graph.Role.SOURCE), key, true)));
-    Stream.concat(
-            Stream.of(consumer.target()), Stream.ofNullable(consumer.history()).map(History::table))
+    consumer
+        .targetAndHistory()
         .forEach(
             table -> edges.add(new Graph.Edge(key, table(table.name(), Graph.Role.RESULT), false)));
     consumer

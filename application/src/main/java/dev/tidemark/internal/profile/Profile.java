@@ -95,7 +95,7 @@ public record Profile(
   }
 
   String title() {
-    return "Lateness of " + descriptor.name().brief();
+    return "Lateness of " + descriptor.brief();
   }
 
   String subtitle() {

@@ -220,7 +220,7 @@ public final class ExportReader implements RowSink {
       error(
           1,
           "no row here has a value for " + rule.received().column(),
-          "is this an export of " + descriptor.name().brief() + "?");
+          "is this an export of " + descriptor.brief() + "?");
     } else if (!own.isEmpty() && own.stream().allMatch(this::isEmpty)) {
       problems.warning(
           at(1),

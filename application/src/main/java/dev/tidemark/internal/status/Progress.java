@@ -7,7 +7,6 @@ import dev.tidemark.internal.delivery.plan.ConsumerMark;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.delivery.plan.RunLog;
 import dev.tidemark.internal.model.BoundConsumer;
-import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.model.Union;
 import dev.tidemark.internal.rest.Resource;
@@ -94,10 +93,7 @@ public record Progress(
    * come, which needs none.
    */
   @Nullable Duration timeLeft(BoundConsumer consumer, Project project) {
-    Instant next =
-        watermark == null && consumer.spec().start() == ConsumerSpec.Start.NOW
-            ? createdAt
-            : watermark;
+    Instant next = watermark == null && !consumer.backfills() ? createdAt : watermark;
     return next == null
         ? null
         : Duration.between(now, next.plus(project.timeTravel(consumer)))

@@ -100,7 +100,7 @@ public final class StatusText {
                 notes.add(
                     verdict.day()
                         + " in "
-                        + verdict.table().name().brief()
+                        + verdict.table().brief()
                         + (verdict.isComplete()
                             ? " is complete and delivered, with "
                                 + Text.count(requireNonNull(verdict.rowCount()), "row")

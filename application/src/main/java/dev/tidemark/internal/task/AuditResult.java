@@ -77,7 +77,7 @@ record AuditResult(
   }
 
   private static List<Resource> of(Table table, List<Resource> findings) {
-    return findings.stream().filter(row -> table.name().brief().equals(row.text(TABLE))).toList();
+    return findings.stream().filter(row -> table.brief().equals(row.text(TABLE))).toList();
   }
 
   String text() {
@@ -95,7 +95,7 @@ record AuditResult(
       List<Resource> days = of(table, differences);
       lines.add(
           "  "
-              + table.name().brief()
+              + table.brief()
               + (!days.isEmpty()
                   ? " differs from its definition:"
                   : of(table, gaps).isEmpty()

@@ -65,7 +65,7 @@ public final class Import {
     if (existing != null) {
       new Plans(existing, Thresholds.DEFAULT)
           .tables()
-          .forEach(table -> described.put(table.name().brief(), table.at()));
+          .forEach(table -> described.put(table.brief(), table.at()));
       existing
           .consumers()
           .forEach(consumer -> described.put(consumer.watermark().brief(), consumer.spec().at()));

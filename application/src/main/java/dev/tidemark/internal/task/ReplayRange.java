@@ -45,7 +45,7 @@ record ReplayRange(
     BoundConsumer.Assignment time = replay.time();
     if (time == null) {
       throw Failure.toFix(
-          replay.consumer().target().name().brief()
+          replay.consumer().target().brief()
               + (replay.consumer().source().changeLog() != null
                   ? " has rows that a change of any day can replace"
                   : " is not partitioned by a time that the source's rows hold")

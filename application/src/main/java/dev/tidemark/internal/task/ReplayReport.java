@@ -29,7 +29,7 @@ record ReplayReport(ConsumerPlan plan, Project project, FrontEnd console) {
   void preview(List<Resource> tables, boolean allowFewer) {
     Map<String, Resource> byName = new HashMap<>();
     tables.forEach(table -> byName.put(table.text("table"), table));
-    Resource target = requireNonNull(byName.get(consumer().target().name().brief()));
+    Resource target = requireNonNull(byName.get(consumer().target().brief()));
     if (count(target, "unclear") > 0) {
       throw Failure.toFix(
           "Rows may have moved across the edge of the range, and nothing says which. Replay with "
@@ -38,10 +38,10 @@ record ReplayReport(ConsumerPlan plan, Project project, FrontEnd console) {
     }
     Table rejected = plan.rejected();
     for (Table each : concat(consumer().results(), optional(rejected))) {
-      Resource table = requireNonNull(byName.get(each.name().brief()));
+      Resource table = requireNonNull(byName.get(each.brief()));
       console.info(
           "  "
-              + each.name().brief()
+              + each.brief()
               + ": "
               + Text.count(count(table, "come"), "row")
               + " would come, "
@@ -80,8 +80,7 @@ record ReplayReport(ConsumerPlan plan, Project project, FrontEnd console) {
     }
     warnOfLoss(
         tables.stream()
-            .filter(
-                table -> rejected == null || !rejected.name().brief().equals(table.text("table")))
+            .filter(table -> rejected == null || !rejected.brief().equals(table.text("table")))
             .mapToLong(table -> count(table, "lost"))
             .sum(),
         "rows that would go, unless they were edited or added by hand",
@@ -91,13 +90,13 @@ record ReplayReport(ConsumerPlan plan, Project project, FrontEnd console) {
         "changes that were delivered",
         allowFewer);
     long onlyRejected =
-        rejected == null ? 0 : count(requireNonNull(byName.get(rejected.name().brief())), "lost");
+        rejected == null ? 0 : count(requireNonNull(byName.get(rejected.brief())), "lost");
     if (rejected != null && onlyRejected > 0 && !allowFewer) {
       console.warn(
           "warning: The source no longer has "
               + Text.number(onlyRejected)
               + " of the rows that would go from "
-              + rejected.name().brief()
+              + rejected.brief()
               + ". So they stay, unless you give "
               + console.spell(Flag.ALLOW_FEWER)
               + ".");

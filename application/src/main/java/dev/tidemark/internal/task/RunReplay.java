@@ -138,7 +138,7 @@ public final class RunReplay {
     if (history != null) {
       console.info(
           "In "
-              + history.table().name().brief()
+              + history.table().brief()
               + ", "
               + Text.count(Long.parseLong(result.get(4)), "version")
               + " came and "

@@ -22,26 +22,6 @@ import java.util.stream.Stream;
  * same list of these.
  */
 public sealed interface Artifact {
-  /** One method for each kind, so that the compiler finds every place that a new kind concerns. */
-  interface Cases<R> {
-    R dataset(DatasetDdl artifact);
-
-    R table(TableDdl artifact);
-
-    R watermark(Watermark artifact);
-
-    R view(View artifact);
-
-    R function(TableFunction artifact);
-
-    R procedure(Procedure artifact);
-
-    R schedule(Schedule artifact);
-
-    R script(Script artifact);
-  }
-
-  <R> R match(Cases<R> cases);
 
   Kind kind();
 
@@ -70,11 +50,6 @@ public sealed interface Artifact {
   /** Creates a dataset. */
   record DatasetDdl(Dataset dataset, SqlFile file) implements Artifact {
     @Override
-    public <R> R match(Cases<R> cases) {
-      return cases.dataset(this);
-    }
-
-    @Override
     public Kind kind() {
       return Kind.DATASET;
     }
@@ -87,11 +62,6 @@ public sealed interface Artifact {
 
   /** Creates an empty table. */
   record TableDdl(Table table, SqlFile file) implements Artifact {
-    @Override
-    public <R> R match(Cases<R> cases) {
-      return cases.table(this);
-    }
-
     @Override
     public Kind kind() {
       return Kind.TABLE;
@@ -107,11 +77,6 @@ public sealed interface Artifact {
   record Watermark(ConsumerPlan plan, SqlFile file) implements Artifact {
     public BoundConsumer consumer() {
       return plan.consumer();
-    }
-
-    @Override
-    public <R> R match(Cases<R> cases) {
-      return cases.watermark(this);
     }
 
     @Override
@@ -147,11 +112,6 @@ public sealed interface Artifact {
       SqlFile file)
       implements Artifact {
     @Override
-    public <R> R match(Cases<R> cases) {
-      return cases.view(this);
-    }
-
-    @Override
     public Kind kind() {
       return Kind.VIEW;
     }
@@ -161,11 +121,6 @@ public sealed interface Artifact {
   record TableFunction(
       ObjectName name, List<Descriptor> sources, List<ObjectName> needs, SqlFile file)
       implements Artifact {
-    @Override
-    public <R> R match(Cases<R> cases) {
-      return cases.function(this);
-    }
-
     @Override
     public Kind kind() {
       return Kind.TABLE_FUNCTION;
@@ -180,11 +135,6 @@ public sealed interface Artifact {
 
     public boolean isCommit() {
       return name.equals(plan.commitProcedure());
-    }
-
-    @Override
-    public <R> R match(Cases<R> cases) {
-      return cases.procedure(this);
     }
 
     @Override
@@ -230,11 +180,6 @@ public sealed interface Artifact {
       SqlFile file)
       implements Artifact {
     @Override
-    public <R> R match(Cases<R> cases) {
-      return cases.schedule(this);
-    }
-
-    @Override
     public Kind kind() {
       return Kind.SCHEDULE;
     }
@@ -242,11 +187,6 @@ public sealed interface Artifact {
 
   /** Creates nothing: the user runs it. */
   record Script(ObjectName name, List<Descriptor> sources, SqlFile file) implements Artifact {
-    @Override
-    public <R> R match(Cases<R> cases) {
-      return cases.script(this);
-    }
-
     @Override
     public Kind kind() {
       return Kind.SCRIPT;

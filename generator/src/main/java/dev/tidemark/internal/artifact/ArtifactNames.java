@@ -61,7 +61,7 @@ final class ArtifactNames {
     if (first != null) {
       problems.error(
           descriptor.at(),
-          descriptor.name().brief() + " is already described at " + first,
+          descriptor.brief() + " is already described at " + first,
           "describe each table once");
     }
   }
@@ -130,11 +130,11 @@ final class ArtifactNames {
           problems.error(
               source.at(),
               "the objects of "
-                  + source.name().brief()
+                  + source.brief()
                   + " would have the same names in "
                   + source.stem().dataset()
                   + " as those of "
-                  + first.name().brief()
+                  + first.brief()
                   + " at "
                   + first.at(),
               "write name_as: \"{dataset}_{table}\" for the tables whose objects go there");

@@ -142,7 +142,7 @@ final class ConsumerObjects implements Feature {
               + " of that union"
               + (others.isEmpty()
                   ? ", which is all of them."
-                  : ", and not " + Text.abbreviate(String.join(", ", others), 200) + "."));
+                  : ", and not " + Text.some(others) + "."));
     }
     return draft;
   }
@@ -168,14 +168,14 @@ final class ConsumerObjects implements Feature {
         Draft.script(consumer, "replay")
             .note(
                 "It makes "
-                    + consumer.target().name().brief()
+                    + consumer.target().brief()
                     + " agree with its definition, and writes only the rows that differ.");
     BoundConsumer.Assignment time = replay.time();
     return time == null
         ? draft
         : draft.note(
             "It covers the rows whose "
-                + time.target().name()
+                + time.name()
                 + " is in [@replay_start, @replay_end), and from 0001-01-01 to 9999-12-31 every"
                 + " row.");
   }

@@ -133,7 +133,7 @@ final class Draft {
   /** Tells a reviewer that the object opens its table to others. */
   Draft noteAccess(Descriptor source) {
     return source.isAuthorised()
-        ? note("It is authorised: its readers need no access to " + source.name().brief() + ".")
+        ? note("It is authorised: its readers need no access to " + source.brief() + ".")
         : this;
   }
 

@@ -8,7 +8,6 @@ import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.delivery.plan.RunLog;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Clock;
-import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Health;
 import dev.tidemark.internal.model.ObjectName;
@@ -168,7 +167,7 @@ final class HealthScript implements Feature {
                       + "\nWHERE kind IN ('backfill', 'append') AND delivered_at >= "
                       + ago(Duration.ofDays(1))),
               health.maxRejected(),
-              "were set aside in " + rejected.name().brief()));
+              "were set aside in " + rejected.brief()));
     }
     if (log != null && consumer.outlivesTarget()) {
       // Twice the check's own interval, so that no row falls between two runs.
@@ -188,11 +187,11 @@ final class HealthScript implements Feature {
                   + ")",
               subject
                   + " got rows that a rollup can't count, because their period has expired from "
-                  + consumer.target().name().brief()
+                  + consumer.target().brief()
                   + ". See "
                   + RunLog.UNCOUNTED
                   + " in "
-                  + log.name().brief()
+                  + log.brief()
                   + ", and raise that table's expire_after."));
     }
     Duration margin = health.watermarkMargin();
@@ -200,7 +199,7 @@ final class HealthScript implements Feature {
       checks.add(
           check(
               isOlder(
-                  consumer.spec().start() == ConsumerSpec.Start.BACKFILL ? "watermark" : position,
+                  consumer.backfills() ? "watermark" : position,
                   watermark,
                   project.timeTravel(consumer).minus(margin)),
               subject

@@ -25,7 +25,7 @@ public record Basis(
         consumer.eventTimeInTarget(),
         rule == null ? Zone.UTC : rule.zone(),
         consumer.isPartitionedByEventTime(),
-        consumer.assignments().stream().map(BoundConsumer.Assignment::target).toList(),
+        consumer.writtenColumns(),
         consumer.assignments().stream()
             .filter(Basis::isSettled)
             .map(BoundConsumer.Assignment::target)

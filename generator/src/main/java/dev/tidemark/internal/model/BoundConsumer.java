@@ -34,10 +34,19 @@ public record BoundConsumer(
   public sealed interface Assignment {
     Column target();
 
+    default String name() {
+      return target().name();
+    }
+
+    /** True for an unchanged copy of the named column. */
+    default boolean copies(String column) {
+      return this instanceof Copied copied && copied.from().isNamed(column);
+    }
+
     default boolean readsCommitTime() {
       return this instanceof Computed computed
           ? computed.sql().mentions(Appends.COMMITTED_AT)
-          : ((Copied) this).from().isNamed(Appends.COMMITTED_AT);
+          : copies(Appends.COMMITTED_AT);
     }
   }
 
@@ -83,8 +92,8 @@ public record BoundConsumer(
   /** The target column that holds an unchanged copy of the named one, if any does. */
   public @Nullable Column carrierOf(String name) {
     for (Assignment assignment : assignments) {
-      if (assignment instanceof Copied copied && copied.from().isNamed(name)) {
-        return copied.target();
+      if (assignment.copies(name)) {
+        return assignment.target();
       }
     }
     return null;
@@ -225,12 +234,14 @@ public record BoundConsumer(
     return tables;
   }
 
-  /** The target, its history, and then the summaries. */
+  /** The tables with a row for each of its rows. */
+  public List<Table> targetAndHistory() {
+    return history == null ? List.of(target) : List.of(target, history.table());
+  }
+
+  /** Those, and then the summaries. */
   public List<Table> results() {
-    return concat(
-        List.of(target),
-        Stream.ofNullable(history).map(History::table).toList(),
-        summaries.stream().map(Summary::table).toList());
+    return concat(targetAndHistory(), summaries.stream().map(Summary::table).toList());
   }
 
   /** How long the target keeps a partition; null if for ever. */
@@ -290,13 +301,24 @@ public record BoundConsumer(
         : target.column(partition.columnName());
   }
 
-  /** The names of the target's columns that it writes. */
+  public List<Column> writtenColumns() {
+    return assignments.stream().map(Assignment::target).toList();
+  }
+
+  /** The names of those. */
   public List<String> written() {
-    return assignments.stream().map(each -> each.target().name()).toList();
+    return Column.names(writtenColumns());
   }
 
   /** True if its first call copies the rows that the source already has. */
   public boolean backfills() {
     return spec.start() == ConsumerSpec.Start.BACKFILL;
+  }
+
+  /** For another table with values of its rows: it never expires, and has the target's KMS key. */
+  public TableOptions optionsFor(String description) {
+    return TableOptions.described(description)
+        .withoutExpiry()
+        .withKmsKey(Setting.of(target.options().kmsKeyName().value()));
   }
 }

@@ -62,7 +62,7 @@ public record Descriptor(
   }
 
   public boolean expires() {
-    return table.partition() != null && table.partition().expireAfter().value() != null;
+    return table.expiry() != null;
   }
 
   /** The same table with every row, for where the list can't be read or doesn't matter. */
@@ -99,6 +99,10 @@ public record Descriptor(
 
   public ObjectName name() {
     return table.name();
+  }
+
+  public String brief() {
+    return table.brief();
   }
 
   public Location at() {
@@ -343,14 +347,7 @@ public record Descriptor(
 
   private void add(List<Column> columns, @Nullable String name, TypeKind kind, String description) {
     if (name != null) {
-      columns.add(
-          Column.of(
-                  name,
-                  ColumnType.of(kind),
-                  Column.Mode.NULLABLE,
-                  List.of(),
-                  requireNonNull(eventTime).at())
-              .withDescription(description));
+      columns.add(Column.described(name, kind, requireNonNull(eventTime).at(), description));
     }
   }
 

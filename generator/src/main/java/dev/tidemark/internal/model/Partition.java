@@ -24,6 +24,20 @@ public record Partition(
   public static final String PSEUDO_COLUMN = "_PARTITIONTIME";
   public static final String SUFFIX = "_TABLE_SUFFIX";
 
+  /**
+   * Partitions that never expire, whatever the dataset says. Without a column, by ingestion time.
+   */
+  public static Partition lasting(@Nullable Column day, Granularity granularity, Location at) {
+    return new Partition(
+        day == null ? null : ColumnRef.to(day),
+        granularity,
+        null,
+        null,
+        Setting.cleared(),
+        Setting.unstated(),
+        at);
+  }
+
   /** The length of a time partition. Boundaries are in UTC. */
   public enum Granularity {
     HOUR,

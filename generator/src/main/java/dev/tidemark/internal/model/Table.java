@@ -38,4 +38,9 @@ public record Table(
   public @Nullable Duration expiry() {
     return partition == null ? null : partition.expireAfter().value();
   }
+
+  /** Its name without the project. */
+  public String brief() {
+    return name().brief();
+  }
 }

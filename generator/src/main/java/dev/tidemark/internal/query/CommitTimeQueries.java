@@ -30,9 +30,7 @@ public final class CommitTimeQueries {
 
   // The query of commit delays ends alike for every table.
   private static final Select BUCKETS =
-      Select.of(Buckets.measures(Sql.name("micros")))
-          .from(From.named("delays"))
-          .groupBy(Buckets.BUCKET);
+      Select.of(Buckets.measures(Sql.name("micros"))).from("delays").groupBy(Buckets.BUCKET);
   private static final Select RANKED = Buckets.ranked(From.named("buckets"), List.of());
   private static final List<Expr> DELAYS = delays();
 

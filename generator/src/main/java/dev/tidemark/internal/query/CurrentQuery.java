@@ -73,7 +73,7 @@ public final class CurrentQuery {
           "untruncated",
           Condition.exists(steps.input(), Sql.condition(truncatedWhen))
               .fails(
-                  source.name().brief()
+                  source.brief()
                       + " records a truncate. Delete it from the log, with the changes before"
                       + " it."));
     }

@@ -48,7 +48,7 @@ record ErasureRules(Descriptor descriptor, Erasure erasure, Project project, Pro
           "'"
               + listed.name()
               + "' lists keys of "
-              + descriptor.name().brief()
+              + descriptor.brief()
               + ", but has another type or collation",
           "declare it as it is declared there: " + key.typeName());
     } else if (list.name().equals(descriptor.name())) {
@@ -71,7 +71,7 @@ record ErasureRules(Descriptor descriptor, Erasure erasure, Project project, Pro
       problems.error(
           at,
           "the authorised views of "
-              + descriptor.name().brief()
+              + descriptor.brief()
               + " could not read "
               + name
               + " for their readers",

@@ -47,7 +47,7 @@ public final class RollupColumnRules {
       } else if (own == null || !own.typeName().equals(column.typeName())) {
         problems.error(
             column.at(),
-            needed.name().brief()
+            needed.brief()
                 + " has a descriptor, which needs the column '"
                 + column.name()
                 + "' as "

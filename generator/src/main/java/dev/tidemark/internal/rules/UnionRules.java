@@ -43,7 +43,7 @@ final class UnionRules {
     Location at = requireNonNull(member.union()).at();
     Descriptor first = union.members().get(0);
     EventTime rule = member.eventTime();
-    String others = first.name().brief() + " at " + first.at();
+    String others = first.brief() + " at " + first.at();
     if (rule == null) {
       problems.error(
           at, "a member of a union needs to know when its events happened", "add event_time");
@@ -100,12 +100,12 @@ final class UnionRules {
                     problems.error(
                         requireNonNull(tracks.union()).at(),
                         "each event of "
-                            + event.name().brief()
+                            + event.brief()
                             + " is in "
-                            + tracks.name().brief()
+                            + tracks.brief()
                             + " too, so the union would count it twice",
                         "describe "
-                            + tracks.name().brief()
+                            + tracks.brief()
                             + " on its own, without 'union'; or leave the tables of single events"
                             + " out instead"));
       }
@@ -132,11 +132,11 @@ final class UnionRules {
               + "' is "
               + column.typeName()
               + " in "
-              + member.name().brief()
+              + member.brief()
               + " but "
               + other.typeName()
               + " in "
-              + first.getKey().name().brief()
+              + first.getKey().brief()
               + " at "
               + other.at(),
           "hide one with 'expose', and offer it under another name with 'computed' if you need it");

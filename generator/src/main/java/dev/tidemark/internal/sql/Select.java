@@ -90,6 +90,11 @@ public final class Select extends Part {
     return clause("FROM ", rows.doc());
   }
 
+  /** From a temporary table, or a step of the same query. */
+  public Select from(String table) {
+    return from(From.named(table));
+  }
+
   public Select where(Condition... chosen) {
     return clause("WHERE ", chosen);
   }

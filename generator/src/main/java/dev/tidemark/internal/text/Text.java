@@ -3,6 +3,7 @@ package dev.tidemark.internal.text;
 import static java.util.stream.Collectors.joining;
 
 import java.math.BigDecimal;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
@@ -115,5 +116,14 @@ public final class Text {
                         })
                     .collect(joining("  ")))
         .collect(joining("\n"));
+  }
+
+  /** Names for a message, which leaves out the end of a long list. */
+  public static String some(Collection<String> names) {
+    return some(names, ", ");
+  }
+
+  public static String some(Collection<String> names, String between) {
+    return abbreviate(String.join(between, names), 200);
   }
 }

@@ -31,4 +31,11 @@ public final class Sequences {
   public static <T> List<T> optional(@Nullable T value) {
     return value == null ? List.of() : List.of(value);
   }
+
+  /** The items if the fact holds, and else none. */
+  @SafeVarargs
+  @SuppressWarnings("varargs") // The array is only copied.
+  public static <T> List<T> onlyIf(boolean fact, T... items) {
+    return fact ? List.of(items) : List.of();
+  }
 }

@@ -1,6 +1,7 @@
 package dev.tidemark.internal.delivery.audit;
 
 import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.onlyIf;
 
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Delta;
@@ -38,7 +39,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * Runs a consumer's definition, and compares each of its tables with the result. It writes nothing,
@@ -216,14 +216,15 @@ public record Audit(Context context) {
               .groupBy(3)
               .having(excess.ne(Sql.number(0))));
       Condition isEarly = Windows.number(List.of(TABLE), List.of(DAY)).le(Sql.number(EXAMPLES));
-      Stream<Expr> examples =
-          Stream.of(excess.gt(0), excess.lt(0))
+      List<Expr> examples =
+          onlyIf(withExamples, excess.gt(0), excess.lt(0)).stream()
               .map(
                   side ->
                       Choices.only(
                           isEarly,
                           Texts.firstCharacters(
-                              Aggregates.min(Choices.only(side, TEXT)), LONGEST_EXAMPLE)));
+                              Aggregates.min(Choices.only(side, TEXT)), LONGEST_EXAMPLE)))
+              .toList();
       found.add(
           Select.asStruct(
                   concat(
@@ -234,7 +235,7 @@ public record Audit(Context context) {
                           Aggregates.sum(
                               Choices.greatest(Sql.number(0).minus(excess), Sql.number(0))),
                           Texts.UNKNOWN),
-                      examples.filter(unused -> withExamples).toList()))
+                      examples))
               .from(steps.input())
               .groupBy(TABLE, DAY));
     }
@@ -249,7 +250,7 @@ public record Audit(Context context) {
                       noCount,
                       noCount,
                       gap.what()),
-                  Stream.of(Texts.UNKNOWN, Texts.UNKNOWN).filter(unused -> withExamples).toList()));
+                  onlyIf(withExamples, Texts.UNKNOWN, Texts.UNKNOWN)));
       found.add(
           gap.applies().isAbsent()
               ? row

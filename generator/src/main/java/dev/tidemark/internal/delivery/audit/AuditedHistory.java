@@ -1,6 +1,7 @@
 package dev.tidemark.internal.delivery.audit;
 
 import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.onlyIf;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.delivery.core.Context;
@@ -32,14 +33,14 @@ record AuditedHistory(Context context, History history) {
     ObjectName name = history.table().name();
     Row row = context.as().old();
     boolean inPlace = context.source().isUpdatedInPlace();
-    Stream<String> always =
-        Stream.concat(
-            scope.gapsOfTarget().stream(),
-            Stream.of("Its closed versions and its times, because the source keeps no past.")
-                .filter(unused -> inPlace));
+    List<String> always =
+        concat(
+            scope.gapsOfTarget(),
+            onlyIf(
+                inPlace, "Its closed versions and its times, because the source keeps no past."));
     List<Audit.Gap> gaps =
         Stream.concat(
-                always.map(gap -> new Audit.Gap(name, gap)),
+                always.stream().map(gap -> new Audit.Gap(name, gap)),
                 judged.gapOfFormerMembers(history.table()))
             .toList();
     if (scope.obstacle() != null) {
@@ -50,9 +51,7 @@ record AuditedHistory(Context context, History history) {
             Sql.names(
                 concat(
                     scope.comparedNames(),
-                    Stream.of(History.VALID_FROM, History.VALID_TO)
-                        .filter(unused -> !inPlace)
-                        .toList())));
+                    onlyIf(!inPlace, History.VALID_FROM, History.VALID_TO))));
     Expr day =
         inPlace
                 || requireNonNull(history.table().column(History.VALID_FROM)).kind()

@@ -51,7 +51,7 @@ record AuditedSessions(Context context, AuditedBasis target, SessionsPlan plan) 
     Statement preparation =
         Statement.section(
             "Work out the sessions that "
-                + sessions().table().name().brief()
+                + sessions().table().brief()
                 + " should have, of those that start in the range.",
             JUDGED.setOrOpen(Audit.FIRST, Audit.LAST),
             Select.all(all.rows())

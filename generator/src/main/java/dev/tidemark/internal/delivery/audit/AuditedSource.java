@@ -1,6 +1,7 @@
 package dev.tidemark.internal.delivery.audit;
 
 import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.onlyIf;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -170,9 +171,9 @@ record AuditedSource(Context context, @Nullable RowTime time, Span range) {
                 Times.justBefore(Variables.END),
                 concat(
                     context.plan().read(),
-                    Stream.of(Column.timestamp(Partition.PSEUDO_COLUMN, partition.at()))
-                        .filter(unused -> partition.isByIngestionTime())
-                        .toList()),
+                    onlyIf(
+                        partition.isByIngestionTime(),
+                        Column.timestamp(Partition.PSEUDO_COLUMN, partition.at()))),
                 PartitionSql.everything(context.source().table(), row));
     Steps steps = new Steps(row, stored.rows(), List.of(row.all()), stored.filter());
     Supplier<Expr> place = steps.carry(PLACE, stored.column().apply(partition.columnName()));

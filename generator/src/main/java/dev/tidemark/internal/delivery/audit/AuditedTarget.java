@@ -1,6 +1,7 @@
 package dev.tidemark.internal.delivery.audit;
 
 import static dev.tidemark.internal.value.Sequences.append;
+import static dev.tidemark.internal.value.Sequences.onlyIf;
 
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.State;
@@ -122,12 +123,12 @@ final class AuditedTarget {
       gaps.add(new Audit.Gap(rejectedName, "Its rows, because they expire from the source."));
     }
     if (scope.obstacle() != null) {
-      Stream.of(
+      gaps.addAll(
+          onlyIf(
+              setsAside,
               new Audit.Gap(
                   rejectedName,
-                  "Its rows, because their checks can't be run again with the same outcome."))
-          .filter(unused -> setsAside)
-          .forEach(gaps::add);
+                  "Its rows, because their checks can't be run again with the same outcome.")));
       return new Audit.Part(Statement.NOTHING, List.of(), gaps);
     }
     gaps.addAll(

@@ -54,7 +54,7 @@ public final class ConsumerRules {
           && crowded.add(consumer.target().name().datasetName() + ":" + consumer.spec().name())) {
         problems.error(
             consumer.spec().into().at(),
-            consumer.target().name().brief() + " is already the target of " + first.address(),
+            consumer.target().brief() + " is already the target of " + first.address(),
             "a target has one consumer; give the tables one 'union' and their consumers one name,"
                 + " or put {table}, and {dataset} if needed, in 'into'");
       }
@@ -112,7 +112,7 @@ public final class ConsumerRules {
           && !consumer.writes(column.name())) {
         problems.error(
             at,
-            "nothing fills the REQUIRED column '" + column.name() + "' of " + target.name().brief(),
+            "nothing fills the REQUIRED column '" + column.name() + "' of " + target.brief(),
             "add it to 'select', or give it a default");
       }
       if (column.mode() != Column.Mode.REQUIRED
@@ -146,7 +146,7 @@ public final class ConsumerRules {
     Column committedAt = consumer.carrierOf(Appends.COMMITTED_AT);
     if (committedAt != null
         && committedAt.mode() == Column.Mode.REQUIRED
-        && (consumer.spec().start() == ConsumerSpec.Start.BACKFILL || catchesUp)) {
+        && (consumer.backfills() || catchesUp)) {
       problems.error(
           committedAt.at(),
           "'"
@@ -157,15 +157,13 @@ public final class ConsumerRules {
     if (target.options().changeHistory().orElse(false)) {
       problems.error(
           at,
-          "CHANGES can't read "
-              + target.name().brief()
-              + " once a consumer writes to it in transactions",
+          "CHANGES can't read " + target.brief() + " once a consumer writes to it in transactions",
           "remove 'changes' from the target; 'appends' works there");
     }
     if (consumer.assignments().isEmpty()) {
       problems.error(
           at,
-          "the source and " + target.name().brief() + " have no column in common",
+          "the source and " + target.brief() + " have no column in common",
           "say what goes where with 'select'");
     }
   }
@@ -173,7 +171,7 @@ public final class ConsumerRules {
   private static void checkFilter(BoundConsumer consumer, boolean catchesUp, Problems problems) {
     ConsumerSpec spec = consumer.spec();
     UserSql where = spec.where();
-    boolean backfills = spec.start() == ConsumerSpec.Start.BACKFILL;
+    boolean backfills = consumer.backfills();
     if (where != null && where.mentions(Appends.COMMITTED_AT) && (backfills || catchesUp)) {
       reportNullCommitTime(
           where,
@@ -208,7 +206,7 @@ public final class ConsumerRules {
     for (RowCheck check : spec.checks()) {
       if (check.sql().mentions(Appends.COMMITTED_AT)
           && !check.keepsRow()
-          && (spec.start() == ConsumerSpec.Start.BACKFILL || catchesUp)) {
+          && (consumer.backfills() || catchesUp)) {
         reportNullCommitTime(
             check.sql(),
             spec,
@@ -271,7 +269,7 @@ public final class ConsumerRules {
           upstream.address()
               + " updates and deletes rows of this table, and this consumer would keep the old"
               + " ones",
-          "give " + upstream.source().name().brief() + " another consumer instead");
+          "give " + upstream.source().brief() + " another consumer instead");
     } else if (above != null && upstream.spec().where() != null) {
       Risk.REDELIVERY.refuse(
           consumer.spec().accepted(),
@@ -280,9 +278,7 @@ public final class ConsumerRules {
           upstream.address()
               + " takes a row out of this table when a better copy fails its 'where', and this"
               + " consumer would keep that row",
-          "move that 'where' to this consumer, or read "
-              + upstream.source().name().brief()
-              + " directly");
+          "move that 'where' to this consumer, or read " + upstream.source().brief() + " directly");
     } else if (above != null && upstream.unnest() != null) {
       Risk.REDELIVERY.refuse(
           consumer.spec().accepted(),
@@ -291,7 +287,7 @@ public final class ConsumerRules {
           upstream.address()
               + " takes a row's elements out of this table when a better copy comes, and this"
               + " consumer would keep them",
-          "give " + upstream.source().name().brief() + " another consumer instead");
+          "give " + upstream.source().brief() + " another consumer instead");
     } else if (replaces && (own == null || own.keep() == Dedupe.Keep.FIRST)) {
       Risk.REDELIVERY.refuse(
           consumer.spec().accepted(),

@@ -45,7 +45,7 @@ record CopyRules(BoundConsumer consumer, Dedupe dedupe, Problems problems) {
   private void checkCarried(ColumnRef column) {
     Descriptor source = consumer.source();
     ColumnRef carried = consumer.inTarget(column);
-    String target = consumer.target().name().brief();
+    String target = consumer.target().brief();
     String stored =
         source.isReplaced(column.root())
             ? requireNonNull(source.eventTime()).names().stored()
@@ -73,7 +73,7 @@ record CopyRules(BoundConsumer consumer, Dedupe dedupe, Problems problems) {
               + " here but "
               + shown(column.column())
               + " in "
-              + source.name().brief()
+              + source.brief()
               + ", which can change how copies compare",
           "give it the source's type and collation");
     } else if (stored != null

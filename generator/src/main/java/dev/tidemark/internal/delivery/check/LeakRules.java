@@ -91,14 +91,14 @@ public final class LeakRules {
           assignment instanceof BoundConsumer.Computed computed
               ? readBy(computed.sql(), source.name())
               : copied(source, ((BoundConsumer.Copied) assignment).from().name());
-      mark(consumer.target().name(), assignment.target().name(), hidden);
+      mark(consumer.target().name(), assignment.name(), hidden);
       Stream.ofNullable(consumer.unnest())
           .filter(each -> Reads.column(assignment, each.item()))
           .forEach(
               each ->
                   mark(
                       consumer.target().name(),
-                      assignment.target().name(),
+                      assignment.name(),
                       readBy(each.array(), source.name())));
     }
     for (Summary summary : consumer.summaries()) {
@@ -217,9 +217,9 @@ public final class LeakRules {
   }
 
   private String leak(Collection<String> hidden, ObjectName through) {
-    return origin.name().brief()
+    return origin.brief()
         + " hides "
-        + Text.abbreviate(String.join(", ", new TreeSet<>(hidden)), 200)
+        + Text.some(new TreeSet<>(hidden))
         + " from the readers of "
         + through.dataset()
         + ", but they could read that in "

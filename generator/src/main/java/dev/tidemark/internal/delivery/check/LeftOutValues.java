@@ -26,9 +26,7 @@ record LeftOutValues(BoundConsumer consumer, Problems problems) {
         held.filter(column -> !isUnnested(column))
             .flatMap(column -> missing(ColumnRef.to(column)))
             .toList();
-    List<String> leftOut =
-        new ArrayList<>(
-            names.isEmpty() ? List.of() : List.of(Text.abbreviate(String.join(", ", names), 200)));
+    List<String> leftOut = new ArrayList<>(names.isEmpty() ? List.of() : List.of(Text.some(names)));
     if (consumer.spec().where() != null) {
       leftOut.add("the rows that fail 'where'");
     }

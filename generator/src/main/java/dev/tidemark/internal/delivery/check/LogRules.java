@@ -29,7 +29,7 @@ record LogRules(BoundConsumer consumer, ChangeLogPlan plan, Lineage lineage, Pro
   void check() {
     ConsumerSpec spec = consumer.spec();
     plan.log().key().forEach(this::checkCarried);
-    if (spec.start() == ConsumerSpec.Start.NOW) {
+    if (!consumer.backfills()) {
       problems.error(
           spec.at(),
           "with start: now, the rows that don't change again would be missing, and an old change"
@@ -42,8 +42,8 @@ record LogRules(BoundConsumer consumer, ChangeLogPlan plan, Lineage lineage, Pro
           "only the run log could tell of changes that tie, or that lack a key",
           "remove log: none");
     }
-    Stream.concat(
-            Stream.of(consumer.target()), Stream.ofNullable(consumer.history()).map(History::table))
+    consumer
+        .targetAndHistory()
         .forEach(
             table -> {
               checkKeepsRows(table);
@@ -95,7 +95,7 @@ record LogRules(BoundConsumer consumer, ChangeLogPlan plan, Lineage lineage, Pro
               + " needs '"
               + part
               + "' unchanged in "
-              + consumer.target().name().brief(),
+              + consumer.target().brief(),
           "declare that column in the target with the source's type, and don't transform it in"
               + " 'select'");
     }
@@ -107,7 +107,7 @@ record LogRules(BoundConsumer consumer, ChangeLogPlan plan, Lineage lineage, Pro
       problems.error(
           partition.at(),
           "rows would expire from "
-              + table.name().brief()
+              + table.brief()
               + ", and the next change of their key would bring them back",
           "write expire_after: none");
     }
@@ -199,7 +199,7 @@ record LogRules(BoundConsumer consumer, ChangeLogPlan plan, Lineage lineage, Pro
       problems.error(
           spec.at(),
           "CHANGES does not show the rows that expire from "
-              + consumer.source().name().brief()
+              + consumer.source().brief()
               + ", so the target would keep them",
           "remove its expire_after, and delete old rows with DELETE");
     }

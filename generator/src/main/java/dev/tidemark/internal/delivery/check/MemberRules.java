@@ -27,7 +27,7 @@ record MemberRules(
     Descriptor source = consumer.source();
     ConsumerSpec spec = consumer.spec();
     String apart = "give each table a target of its own with {table} in 'into'";
-    if (spec.start() == ConsumerSpec.Start.NOW) {
+    if (!consumer.backfills()) {
       problems.error(
           spec.at(),
           "a member that joins a union's consumer has its history delivered, so there is no one"
@@ -62,7 +62,7 @@ record MemberRules(
               + " needs '"
               + label
               + "' unchanged in "
-              + consumer.target().name().brief(),
+              + consumer.target().brief(),
           "declare {name: " + label + ", type: STRING} in the target");
     }
     return carried != null;
@@ -77,7 +77,7 @@ record MemberRules(
                 problems.error(
                     consumer.spec().at(),
                     "the member "
-                        + member.name().brief()
+                        + member.brief()
                         + " is written by "
                         + writer.address()
                         + ", and a union's consumer can't follow another consumer's corrections",

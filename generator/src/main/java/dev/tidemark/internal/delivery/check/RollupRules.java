@@ -38,7 +38,7 @@ final class RollupRules {
       problems.error(
           consumer.spec().at(),
           "the rows of "
-              + consumer.target().name().brief()
+              + consumer.target().brief()
               + " expire, and only the run log could tell of a late row that its rollups can't"
               + " count",
           "remove log: none");
@@ -89,10 +89,7 @@ final class RollupRules {
   static String partitionHint(BoundConsumer consumer, Basis basis) {
     return consumer.targetIsGenerated() && basis.table().equals(consumer.target())
         ? "write partition_by: event_time in the consumer"
-        : "partition "
-            + basis.table().name().brief()
-            + " by "
-            + requireNonNull(basis.time()).name();
+        : "partition " + basis.table().brief() + " by " + requireNonNull(basis.time()).name();
   }
 
   /** A total must never be worked out from rows of which some have expired. */
@@ -111,20 +108,20 @@ final class RollupRules {
       problems.error(
           rollup.spec().at(),
           "totals of all time can't be worked out again once rows have expired from "
-              + expiring.name().brief(),
+              + expiring.brief(),
           "remove its expire_after; or keep totals by month, and add them up in a query");
     } else if (retention != null && !consumer.isPartitionedByEventTime()) {
       problems.error(
           rollup.spec().at(),
           "the partitions of "
-              + consumer.target().name().brief()
+              + consumer.target().brief()
               + " expire, and there is no telling which periods they take rows from",
           "partition it by the event time, or remove its expire_after");
     } else if (retention != null && retention.compareTo(shortest) < 0) {
       problems.error(
           rollup.spec().at(),
           "the first rows of a period would expire from "
-              + consumer.target().name().brief()
+              + consumer.target().brief()
               + " before the last ones arrive",
           "raise its expire_after to at least " + Durations.brief(shortest));
     }
@@ -135,8 +132,7 @@ final class RollupRules {
    * no warning.
    */
   private static @Nullable String fullScan(RollupPlan plan, boolean rowsLeaveOften) {
-    String reads =
-        "reads the whole of " + plan.rollup().basis().table().name().brief() + ": the measure ";
+    String reads = "reads the whole of " + plan.rollup().basis().table().brief() + ": the measure ";
     return Stream.concat(
             plan.recomputed().stream()
                 .map(

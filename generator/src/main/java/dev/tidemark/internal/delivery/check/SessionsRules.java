@@ -34,7 +34,7 @@ record SessionsRules(BoundConsumer consumer, Sessions sessions, Problems problem
           sessions.at(),
           "a late row can change a session of any age, and that can't be worked out again once rows"
               + " have expired from "
-              + expiring.name().brief(),
+              + expiring.brief(),
           "remove its expire_after; the source may still expire");
     } else if (!sessions.basis().isPartitionedByTime()) {
       warnOfFullScan(sessions.basis());
@@ -48,9 +48,7 @@ record SessionsRules(BoundConsumer consumer, Sessions sessions, Problems problem
         consumer.spec().accepted(),
         problems,
         sessions.at(),
-        "every call reads the whole of "
-            + basis.table().name().brief()
-            + " to work its sessions out",
+        "every call reads the whole of " + basis.table().brief() + " to work its sessions out",
         RollupRules.partitionHint(consumer, basis));
   }
 

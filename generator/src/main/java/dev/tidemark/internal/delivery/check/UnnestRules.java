@@ -25,7 +25,7 @@ record UnnestRules(BoundConsumer consumer, Unnest unnest, Problems problems) {
               + " needs '"
               + offset
               + "' unchanged in "
-              + target.name().brief(),
+              + target.brief(),
           "declare {name: " + offset + ", type: INT64} in the target");
     }
     Partition partition = target.partition();

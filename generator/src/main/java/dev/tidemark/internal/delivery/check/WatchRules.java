@@ -140,7 +140,7 @@ public record WatchRules(BoundConsumer consumer, Plans plans, Project project, P
                 + " needs '"
                 + name
                 + "' unchanged in "
-                + consumer.target().name().brief(),
+                + consumer.target().brief(),
             (consumer.source().isReplaced(name)
                     ? "give the event time another name with 'as'"
                     : "declare that column in the target with the source's type")
@@ -162,7 +162,7 @@ public record WatchRules(BoundConsumer consumer, Plans plans, Project project, P
               + " needs '"
               + key
               + "' unchanged in "
-              + consumer.target().name().brief(),
+              + consumer.target().brief(),
           "declare that column in the target with the source's type, and don't transform it in"
               + " 'select'");
       return;
@@ -184,7 +184,7 @@ public record WatchRules(BoundConsumer consumer, Plans plans, Project project, P
   private void checkOutlivingRollup(Rollup rollup, ErasurePlan erasing, ColumnRef key) {
     String message =
         "this could keep an erased key once its rows have expired from "
-            + consumer.target().name().brief();
+            + consumer.target().brief();
     List<Column> revealing = erasing.revealing(plans.of(consumer).lineage());
     rollup.by().stream()
         .filter(

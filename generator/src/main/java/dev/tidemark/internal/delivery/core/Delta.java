@@ -1,6 +1,7 @@
 package dev.tidemark.internal.delivery.core;
 
 import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.onlyIf;
 import static dev.tidemark.internal.value.Sequences.prepend;
 import static java.util.Objects.requireNonNull;
 
@@ -111,9 +112,7 @@ public record Delta(
     }
     sliced.values().forEach(column -> wanted.add(column.name()));
     // A history is written between the target and its views, so it must leave their slices alone.
-    boolean isHistory =
-        Stream.ofNullable(plan.consumer().history())
-            .anyMatch(history -> history.table().name().equals(basis.name()));
+    boolean isHistory = plan.consumer().targetAndHistory().indexOf(basis) > 0;
     return new Delta(
         basis,
         table,
@@ -145,7 +144,7 @@ public record Delta(
   public List<Expr> signed(Expr sign, List<Expr> values) {
     return concat(
         List.of(Row.BARE.select(ChangeSteps.SIGN, sign)),
-        Stream.of(Condition.FALSE.as(WHOLE)).filter(unused -> !views.isEmpty()).toList(),
+        onlyIf(!views.isEmpty(), Condition.FALSE.as(WHOLE)),
         values);
   }
 

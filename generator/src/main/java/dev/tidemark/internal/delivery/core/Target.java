@@ -40,7 +40,7 @@ public record Target(BoundConsumer consumer, Row row, Set<String> unconverted) {
                 each ->
                     each instanceof BoundConsumer.Copied copied
                         && copied.from().kind() == each.target().kind())
-            .map(each -> each.target().name())
+            .map(BoundConsumer.Assignment::name)
             .collect(Collectors.toSet()));
   }
 
@@ -64,7 +64,7 @@ public record Target(BoundConsumer consumer, Row row, Set<String> unconverted) {
   }
 
   public String title() {
-    return "Write " + consumer.target().name().brief() + ".";
+    return "Write " + consumer.target().brief() + ".";
   }
 
   /** The statement with a hint, if a column asks more of a value than its origin does. */
@@ -126,7 +126,7 @@ public record Target(BoundConsumer consumer, Row row, Set<String> unconverted) {
   /** The select list of a batch's columns as an INSERT would store them. */
   public List<Expr> asWritten(Row of) {
     return consumer.assignments().stream()
-        .map(each -> of.select(each.target().name(), asWritten(of, each.target())))
+        .map(each -> of.select(each.name(), asWritten(of, each.target())))
         .toList();
   }
 

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.rows.RowOutcome;
 import dev.tidemark.internal.delivery.rows.RowSteps;
+import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.ChangeLog;
 import dev.tidemark.internal.model.Column;
@@ -204,8 +205,8 @@ public record LogDefinition(Context context) {
         Steps.from(row, "outcomes", statesOf(defining)),
         row.columns(
             consumer().assignments().stream()
-                .filter(each -> !(each instanceof BoundConsumer.Copied && each.readsCommitTime()))
-                .map(each -> each.target().name())
+                .filter(each -> !each.copies(Appends.COMMITTED_AT))
+                .map(BoundConsumer.Assignment::name)
                 .toList()));
   }
 

@@ -1,13 +1,10 @@
 package dev.tidemark.internal.delivery.plan;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ComputedColumn;
-import dev.tidemark.internal.model.ConsumerSpec;
-import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Summary;
 import dev.tidemark.internal.syntax.Measures;
 import dev.tidemark.internal.text.Text;
@@ -104,12 +101,11 @@ public record AuditScope(
   }
 
   public List<String> comparedNames() {
-    return compared.stream().map(each -> each.target().name()).toList();
+    return compared.stream().map(BoundConsumer.Assignment::name).toList();
   }
 
   private static String valuesOf(Stream<Column> columns) {
-    return "The values of "
-        + Text.abbreviate(columns.map(Column::name).collect(joining(", ")), 200);
+    return "The values of " + Text.some(columns.map(Column::name).toList());
   }
 
   /** False if another table decides which rows it counts. */
@@ -159,11 +155,10 @@ public record AuditScope(
    * judged.
    */
   public boolean startsNow() {
-    return consumer.spec().start() == ConsumerSpec.Start.NOW;
+    return !consumer.backfills();
   }
 
   public @Nullable Duration sourceExpiry() {
-    Partition partition = consumer.source().table().partition();
-    return partition == null || leansOnStoredChanges() ? null : partition.expireAfter().value();
+    return leansOnStoredChanges() ? null : consumer.source().table().expiry();
   }
 }

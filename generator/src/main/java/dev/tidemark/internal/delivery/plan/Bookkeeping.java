@@ -30,8 +30,7 @@ public final class Bookkeeping {
 
   /** Partitions by a pseudo-column, so that finding a row's day reads no second column. */
   static Partition foldedDays(Location at) {
-    return new Partition(
-        null, Partition.Granularity.DAY, null, null, Setting.cleared(), Setting.unstated(), at);
+    return Partition.lasting(null, Partition.Granularity.DAY, at);
   }
 
   static TableName name(BoundConsumer consumer, String suffix) {
@@ -73,13 +72,7 @@ public final class Bookkeeping {
         columns,
         null,
         Setting.unstated(),
-        optionsForValues(consumer, description));
-  }
-
-  private static TableOptions optionsForValues(BoundConsumer consumer, String description) {
-    return TableOptions.described(description)
-        .withoutExpiry()
-        .withKmsKey(Setting.of(consumer.target().options().kmsKeyName().value()));
+        consumer.optionsFor(description));
   }
 
   /** The same for a table that the consumer can fill again. */
@@ -95,7 +88,7 @@ public final class Bookkeeping {
         columns,
         partition,
         Setting.unstated(),
-        optionsForValues(consumer, description).withLabel(WORKING_LABEL, "true"));
+        consumer.optionsFor(description).withLabel(WORKING_LABEL, "true"));
   }
 
   /** A working table that only a replay can fill again, since the source may have lost its rows. */
@@ -112,7 +105,7 @@ public final class Bookkeeping {
         columns,
         partition,
         Setting.of(List.of(clusterBy)),
-        optionsForValues(consumer, description).withLabel(WORKING_LABEL, REMEMBERS));
+        consumer.optionsFor(description).withLabel(WORKING_LABEL, REMEMBERS));
   }
 
   public static boolean isFilledByACall(Table table) {

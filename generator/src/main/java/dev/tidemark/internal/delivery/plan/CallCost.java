@@ -9,7 +9,6 @@ import dev.tidemark.internal.model.Basis;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
-import dev.tidemark.internal.model.History;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.model.Sessions;
@@ -74,10 +73,7 @@ public record CallCost(int minimums, int passes, List<Read> reads) {
       passes += 6;
       reads.add(
           new Read(changes.table(), named(changes.table(), ChangeLogPlan.HASH), 0, Growth.CHANGES));
-      Stream.concat(
-              Stream.of(consumer.target()),
-              Stream.ofNullable(consumer.history()).map(History::table))
-          .forEach(table -> reads.addAll(ofKeyedRows(consumer, table)));
+      consumer.targetAndHistory().forEach(table -> reads.addAll(ofKeyedRows(consumer, table)));
     } else if (target instanceof KeyPlan keys) {
       minimums += 3;
       passes += 2;

@@ -82,8 +82,7 @@ public record ConsumerMark(
       fingerprints.put(CHANGES, changes.fingerprint());
     }
     if (consumer.history() != null) {
-      fingerprints.put(
-          consumer.history().table().name().brief(), hashes.ofHistory(consumer.history()));
+      fingerprints.put(consumer.history().table().brief(), hashes.ofHistory(consumer.history()));
     }
     consumer
         .members()
@@ -139,7 +138,7 @@ public record ConsumerMark(
   }
 
   public static String topicOf(Summary summary) {
-    return summary.table().name().brief();
+    return summary.table().brief();
   }
 
   /** True for the topic of a summary or a history. */
@@ -219,7 +218,7 @@ public record ConsumerMark(
   /** True for a procedure's target or rollup. A topic has no project, so the target's stands in. */
   public boolean keepsUp(Table table) {
     return writes(table.id())
-        || (fingerprints.containsKey(table.name().brief())
+        || (fingerprints.containsKey(table.brief())
             && target.startsWith(table.name().project() + "."));
   }
 

@@ -115,11 +115,8 @@ public record ConsumerPlan(
             || (consumer.members().isEmpty()
                 && source.replacedColumn() == null
                 && consumer.assignments().stream()
-                    .filter(
-                        each ->
-                            each instanceof BoundConsumer.Copied copied
-                                && copied.from().isNamed(each.target().name()))
-                    .map(each -> each.target().name())
+                    .filter(each -> each.copies(each.name()))
+                    .map(BoundConsumer.Assignment::name)
                     .collect(Collectors.toSet())
                     .containsAll(Column.names(read))));
   }
@@ -177,5 +174,10 @@ public record ConsumerPlan(
         target.derivedColumns(),
         allViews().stream().flatMap(view -> view.derivedColumns().stream()).toList(),
         validation.derivedColumns(consumer));
+  }
+
+  /** The table of the changes that it remembers; null unless its source is a change log. */
+  public @Nullable Table changes() {
+    return target instanceof ChangeLogPlan log ? log.table() : null;
   }
 }

@@ -3,7 +3,6 @@ package dev.tidemark.internal.delivery.plan;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
-import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.TypeKind;
@@ -23,20 +22,18 @@ public record ErasurePlan(BoundConsumer consumer, Erasure rule) {
     Dedupe dedupe = consumer.source().dedupe();
     return dedupe != null
         && dedupe.key().stream().noneMatch(rule.key()::isSameAs)
-        && consumer.spec().start() == ConsumerSpec.Start.BACKFILL
+        && consumer.backfills()
         && !RowTime.expiresByAnother(consumer);
   }
 
   private boolean copiesKey(BoundConsumer.Assignment assignment) {
-    return assignment instanceof BoundConsumer.Copied copied
-        && copied.from().isNamed(rule.key().root());
+    return assignment.copies(rule.key().root());
   }
 
   /** True for a column or field of the target that holds the key unchanged, under any name. */
   public boolean isKey(ColumnRef column) {
     return consumer.assignments().stream()
-        .anyMatch(
-            each -> copiesKey(each) && column.isSameAs(rule.key().under(each.target().name())));
+        .anyMatch(each -> copiesKey(each) && column.isSameAs(rule.key().under(each.name())));
   }
 
   /** The target's columns that hold the key, or text that is made from it without a lookup. */

@@ -92,10 +92,7 @@ record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
                             .leaves("")
                             .map(leaf -> name(column) + leaf.substring(column.name().length())),
                         consumer.assignments().stream()
-                            .filter(
-                                each ->
-                                    each instanceof BoundConsumer.Copied copied
-                                        && copied.from().isNamed(column.name()))
+                            .filter(each -> each.copies(column.name()))
                             .map(each -> name(each.target()) + "=" + name(column))))
             .map(Text::lower)
             .sorted()

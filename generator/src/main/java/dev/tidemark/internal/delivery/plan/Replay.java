@@ -3,7 +3,6 @@ package dev.tidemark.internal.delivery.plan;
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
-import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.model.Zone;
@@ -97,7 +96,7 @@ public record Replay(
 
   /** A replay delivers the rows from before a {@code start: now}, but a repair must not. */
   public boolean sparesEarlyRows() {
-    return repairs && time != null && consumer.spec().start() == ConsumerSpec.Start.NOW;
+    return repairs && time != null && !consumer.backfills();
   }
 
   /**
@@ -105,10 +104,10 @@ public record Replay(
    */
   public boolean staysInRange() {
     Partition partition = consumer.source().table().partition();
-    return time instanceof BoundConsumer.Copied copied
+    return time != null
         && partition != null
-        && copied.from().isNamed(partition.columnName())
-        && copied.target().isNamed(partition.columnName())
+        && time.copies(partition.columnName())
+        && time.target().isNamed(partition.columnName())
         && !consumer.source().isReplaced(partition.columnName());
   }
 }

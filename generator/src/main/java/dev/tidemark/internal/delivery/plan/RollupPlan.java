@@ -4,11 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
-import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Rollup;
-import dev.tidemark.internal.model.Setting;
 import dev.tidemark.internal.model.Summary;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TypeKind;
@@ -184,14 +182,7 @@ public record RollupPlan(
                 || !rollup.hasPeriods()
                 || !partition.columnName().equalsIgnoreCase(Rollup.PERIOD)
             ? null
-            : new Partition(
-                ColumnRef.to(columns.get(0)),
-                partition.granularity(),
-                null,
-                null,
-                Setting.cleared(),
-                Setting.unstated(),
-                at));
+            : Partition.lasting(columns.get(0), partition.granularity(), at));
   }
 
   /** A column of the parts is renamed with its measure. */

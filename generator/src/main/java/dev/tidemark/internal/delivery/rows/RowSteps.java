@@ -283,8 +283,7 @@ public final class RowSteps {
       Expr value =
           Choices.only(
               delivered.onlyIf(assignment instanceof BoundConsumer.Computed), value(assignment));
-      if (!isDefinition
-          || !(assignment instanceof BoundConsumer.Copied && assignment.readsCommitTime())) {
+      if (!isDefinition || !assignment.copies(Appends.COMMITTED_AT)) {
         columns.add(
             row.select(
                 column.name(),

@@ -1,7 +1,5 @@
 package dev.tidemark.internal.delivery.rows;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Delta;
 import dev.tidemark.internal.delivery.core.Mode;
@@ -211,11 +209,8 @@ public record StageBatch(Context context, String story, Statement batch) impleme
       if (validation.has(otherwise)) {
         story.add(
             "If it fails "
-                + Text.abbreviate(
-                    validation.checks(otherwise).stream()
-                        .map(RowCheck::name)
-                        .collect(joining(" or ")),
-                    200)
+                + Text.some(
+                    validation.checks(otherwise).stream().map(RowCheck::name).toList(), " or ")
                 + switch (otherwise) {
                   case SET_ASIDE -> ", it is set aside.";
                   case KEEP -> ", it is counted and goes on.";
@@ -253,11 +248,7 @@ public record StageBatch(Context context, String story, Statement batch) impleme
       List<String> story, String before, Stream<Column> columns, String after) {
     List<String> names = columns.map(Column::name).toList();
     if (!names.isEmpty()) {
-      story.add(
-          before
-              + (names.size() == 1 ? "column " : "columns ")
-              + Text.abbreviate(String.join(", ", names), 200)
-              + after);
+      story.add(before + (names.size() == 1 ? "column " : "columns ") + Text.some(names) + after);
     }
   }
 }

@@ -54,7 +54,7 @@ record ReplayPreview(Differences differences) {
       all =
           all.unionAll(
               Select.of(Jsons.json(Structs.of(outcomes(history.table()))))
-                  .from(From.named(ApplyChanges.HISTORY_DIFFERENCES)));
+                  .from(ApplyChanges.HISTORY_DIFFERENCES));
     }
     if (context().plan().rejected() != null) {
       all = all.unionAll(ofRejected());
@@ -68,8 +68,7 @@ record ReplayPreview(Differences differences) {
   }
 
   private static Map<String, Expr> outcomes(Table table) {
-    Map<String, Expr> fields =
-        new LinkedHashMap<>(Map.of("table", Sql.string(table.name().brief())));
+    Map<String, Expr> fields = new LinkedHashMap<>(Map.of("table", Sql.string(table.brief())));
     fields.put("come", Aggregates.countIf(Difference.COME.holds()));
     fields.put(
         "go", Aggregates.countIf(Condition.any(Difference.GO.holds(), Difference.LOST.holds())));
@@ -108,7 +107,7 @@ record ReplayPreview(Differences differences) {
     }
     fields.put("restarts", Restart.STAYS.holds().not());
     fields.put("unclear", Aggregates.countIf(Difference.UNCLEAR.holds()));
-    return Select.of(Jsons.json(Structs.of(fields))).from(From.named(Differences.TABLE));
+    return Select.of(Jsons.json(Structs.of(fields))).from(Differences.TABLE);
   }
 
   private Select ofRejected() {

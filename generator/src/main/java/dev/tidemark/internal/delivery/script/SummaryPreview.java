@@ -124,7 +124,7 @@ record SummaryPreview(Context context, From change, Select revised) {
             .from(SIDE.of(sides.rows()));
     Condition alone = Sql.name("tidemark_of_group").eq(1);
     Map<String, Expr> fields =
-        new LinkedHashMap<>(Map.of("table", Sql.string(summary.table().name().brief())));
+        new LinkedHashMap<>(Map.of("table", Sql.string(summary.table().brief())));
     fields.put("come", Aggregates.countIf(Condition.all(Delta.COMES, alone)));
     fields.put("go", Aggregates.countIf(Condition.all(Delta.GOES, alone)));
     fields.put(

@@ -84,7 +84,7 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
             context.markStopped(),
             Statement.raise(
                 context.stopped(
-                    plan.table().name().brief()
+                    plan.table().brief()
                         + " is new or was changed"
                         + (context.consumer().history() == null
                             ? "."
@@ -221,7 +221,7 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
     return Statement.of(
         Statement.section(
             "Put the batch's changes in order with the earlier ones of their keys, from "
-                + plan.table().name().brief()
+                + plan.table().brief()
                 + ".",
             List.of(
                 "That reads an 8-byte hash of each remembered change, and then the days that have"
@@ -249,7 +249,7 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
         history == null
             ? Statement.NOTHING
             : Statement.section(
-                "Write " + history.delta().basis().name().brief() + ".",
+                "Write " + history.delta().basis().brief() + ".",
                 List.of("A new version starts with a change of " + tracked() + "."),
                 Statement.when(
                     busy,
@@ -261,7 +261,7 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
 
   private String tracked() {
     List<String> names = Column.names(requireNonNull(context.consumer().history()).tracked());
-    return names.isEmpty() ? "no column" : Text.abbreviate(String.join(" or ", names), 200);
+    return names.isEmpty() ? "no column" : Text.some(names, " or ");
   }
 
   private Statement tally() {
@@ -299,9 +299,9 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
                 rows.hasLost(),
                 context.stoppedOrRefused(),
                 "neither the source nor "
-                    + plan.table().name().brief()
+                    + plan.table().brief()
                     + " accounts for some rows of "
-                    + rows.delta().basis().name().brief()
+                    + rows.delta().basis().brief()
                     + ".",
                 " Copy aside any that you must keep, and replay with --allow-fewer."));
   }

@@ -4,7 +4,6 @@ import dev.tidemark.internal.delivery.core.Delta;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
-import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Windows;
@@ -56,6 +55,6 @@ public enum Difference {
    */
   public static Condition goes(Expr digest, String differences, Condition... chosen) {
     return digest.isIn(
-        Select.of(DIGEST).from(From.named(differences)).where(Delta.GOES, Condition.all(chosen)));
+        Select.of(DIGEST).from(differences).where(Delta.GOES, Condition.all(chosen)));
   }
 }

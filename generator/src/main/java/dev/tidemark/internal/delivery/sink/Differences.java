@@ -59,7 +59,7 @@ public record Differences(Context context, Replay replay, Delta delta) {
 
   /** The columns that a replay can work out, and so compares. */
   List<String> compared() {
-    return replay.compared().stream().map(each -> each.target().name()).toList();
+    return replay.compared().stream().map(BoundConsumer.Assignment::name).toList();
   }
 
   public Expr digest(Row row) {
@@ -76,8 +76,7 @@ public record Differences(Context context, Replay replay, Delta delta) {
     Row side = side();
 
     Steps steps = Steps.from(side, "sides", sides(fresh, delivered, stored));
-    Expr copied =
-        Jsons.jsonOf(origin().stream().map(each -> Sql.name(each.target().name())).toList());
+    Expr copied = Jsons.jsonOf(origin().stream().map(each -> Sql.name(each.name())).toList());
     step(
         steps,
         "spelt",

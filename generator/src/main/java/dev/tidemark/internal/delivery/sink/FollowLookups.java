@@ -81,7 +81,7 @@ public record FollowLookups(Context context, LookupPlan plan, Delta delta) imple
         "Follow " + plan.tables().stream().map(ObjectName::brief).collect(joining(" and ")) + ".",
         List.of(
             "After a change there, the rows whose "
-                + Text.abbreviate(String.join(" or ", names()), 200)
+                + Text.some(names(), " or ")
                 + " would now differ are updated."),
         Statement.when(
             Variables.FOLLOWING.holds(),
@@ -156,7 +156,7 @@ public record FollowLookups(Context context, LookupPlan plan, Delta delta) imple
     List<Expr> values = new ArrayList<>(row.columns(List.copyOf(helpers.keySet())));
     List<Expr> written = new ArrayList<>(FOLLOWED.columns(List.copyOf(helpers.keySet())));
     for (BoundConsumer.Assignment each : plan.reach().assignments()) {
-      String name = each.target().name();
+      String name = each.name();
       values.add(
           row.select(
               name,

@@ -68,7 +68,8 @@ record KeyedRows(TouchedKeys touched, Delta delta, String noun, List<String> bou
     List<BoundConsumer.Assignment> compared =
         replay == null ? Replay.repeatable(context().consumer()) : replay.compared();
     return Jsons.digest(
-        row.columns(concat(compared.stream().map(each -> each.target().name()).toList(), bounds)));
+        row.columns(
+            concat(compared.stream().map(BoundConsumer.Assignment::name).toList(), bounds)));
   }
 
   /** The partition column, if it is a time that the consumer writes. */
@@ -149,7 +150,7 @@ record KeyedRows(TouchedKeys touched, Delta delta, String noun, List<String> bou
             context().isUnerased(side),
             touched
                 .keyOf(side)
-                .isIn(Select.of(Sql.name(ChangeSteps.KEY)).from(From.named(LogDefinition.MERGED)))
+                .isIn(Select.of(Sql.name(ChangeSteps.KEY)).from(LogDefinition.MERGED))
                 .not()
                 .onlyIf(!source.isUpdatedInPlace() && !source.expires()))
         .onlyIf(!source.isUpdatedInPlace() || !bounds.isEmpty());
@@ -203,7 +204,7 @@ record KeyedRows(TouchedKeys touched, Delta delta, String noun, List<String> bou
                 "A changed row is deleted and inserted, which would empty other columns."),
             Statement.raiseIf(
                 OtherValues.exist(table(), columns()::contains, stored(), isInPlaces()),
-                table().name().brief() + " has values in columns that no descriptor declares,",
+                table().brief() + " has values in columns that no descriptor declares,",
                 " and a changed row would lose them. Declare those columns again, or copy"
                     + " them aside and drop them.")),
         delta.inSlices(
@@ -227,7 +228,7 @@ record KeyedRows(TouchedKeys touched, Delta delta, String noun, List<String> bou
                                     table().name(),
                                     columns(),
                                     Select.of(Sql.names(columns()))
-                                        .from(From.named(delta.table()))
+                                        .from(delta.table())
                                         .where(Delta.COMES, slice.apply(Row.BARE))))))));
   }
 }

@@ -72,9 +72,7 @@ record KeysInRange(Copies copies, Replay replay) {
                     Map.of(
                         RowOutcome.COLUMN,
                         earlier.ofEarlier(
-                            key,
-                            each -> row.column(each.target().name()),
-                            RowOutcome.DELIVER.holds())),
+                            key, each -> row.column(each.name()), RowOutcome.DELIVER.holds())),
                     isDue.isNotTrue()),
                 Dml.delete(batch, RowOutcome.RECALL.holds(), Variables.EVERY_KEY.holds().not()));
     return Statement.when(

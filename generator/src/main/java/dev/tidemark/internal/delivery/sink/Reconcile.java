@@ -68,7 +68,7 @@ record Reconcile(Differences differences) {
                 figures.putAll(
                     places(time).spanning(Choices.only(Delta.GOES, Sql.name(time.name())))));
     BoundConsumer consumer = target().consumer();
-    String name = consumer.target().name().brief();
+    String name = consumer.target().brief();
     return Statement.of(
         Statement.setFrom(figures, ROWS),
         Statement.require(
@@ -160,7 +160,7 @@ record Reconcile(Differences differences) {
     BoundConsumer.Assignment time = differences.replay().time();
     return time == null
         ? target().everything()
-        : places(time.target()).inRangeOrIsNull(Sql.name(time.target().name()));
+        : places(time.target()).inRangeOrIsNull(Sql.name(time.name()));
   }
 
   private static PartitionSet places(Column time) {

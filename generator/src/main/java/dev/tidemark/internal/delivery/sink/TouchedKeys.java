@@ -65,7 +65,7 @@ record TouchedKeys(ChangeTable changes) {
     boolean traces = context().replay() != null && !log().isInPlace();
     return Statement.of(
         Select.distinct(traces ? List.of(HASH, Texts.UNKNOWN.as(IN_SOURCE)) : List.of(HASH))
-            .from(From.named(Context.BATCH))
+            .from(Context.BATCH)
             .into(TABLE),
         addErased(),
         context()
@@ -103,7 +103,7 @@ record TouchedKeys(ChangeTable changes) {
     return Condition.all(
         Mode.REPLAY.holds(),
         idOf(change.column(ChangeSteps.KEY), change.column(ChangeSteps.ORDER))
-            .isIn(Select.of(IN_SOURCE).from(From.named(TABLE)))
+            .isIn(Select.of(IN_SOURCE).from(TABLE))
             .isNotTrue());
   }
 
@@ -125,8 +125,7 @@ record TouchedKeys(ChangeTable changes) {
   }
 
   private Condition isAmong(Expr hash) {
-    return Condition.any(
-        Variables.EVERY_KEY.holds(), hash.isIn(Select.of(HASH).from(From.named(TABLE))));
+    return Condition.any(Variables.EVERY_KEY.holds(), hash.isIn(Select.of(HASH).from(TABLE)));
   }
 
   /** For a row of the table of changes. */

@@ -254,10 +254,7 @@ record Winners(Copies copies, @Nullable Delta change) {
     BoundConsumer consumer = context().consumer();
     return Statement.of(
         Variables.FILTERED
-            .add(
-                Select.of(Aggregates.countIf(RowOutcome.LEAVE_OUT.holds()))
-                    .from(From.named(table()))
-                    .value())
+            .add(Select.of(Aggregates.countIf(RowOutcome.LEAVE_OUT.holds())).from(table()).value())
             .onlyIf(consumer.leavesRowsOut() && consumer.spec().log()),
         context().tally().countElements(table()));
   }

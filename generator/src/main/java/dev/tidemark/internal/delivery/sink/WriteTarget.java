@@ -34,7 +34,7 @@ record WriteTarget(Context context, Delta delta) {
             ? Statement.NOTHING
             : Statement.section(
                 "Only in a replay: find the rows in which "
-                    + context.consumer().target().name().brief()
+                    + context.consumer().target().brief()
                     + " differs.",
                 context.inReplay(
                     compare.andThen(

@@ -77,7 +77,7 @@ public record FormerMembers(Context context) implements Operator {
             TWINS.hasAny(),
             context.stoppedOrRefused(),
             "a member that joins would double the rows that "
-                + consumer.target().name().brief()
+                + consumer.target().brief()
                 + " has from ",
             Lists.joined(TWINS),
             ". Keep the members as they were. Or, to remove all rows that no member has"

@@ -66,14 +66,11 @@ record Repeats(Descriptor source, SourceRows rows, Condition partitions, Conditi
             .unionAll(Select.of(values.apply(Sql.number(0))).from(fresh).where(isNew));
     Select missing =
         Select.of(LOOSE, COPIES)
-            .from(From.named(TABLE))
+            .from(TABLE)
             .unionAll(
                 Select.of(LOOSE, Sql.number(-1))
                     .from(after.rows().crossJoin(likenesses()))
-                    .where(
-                        after.filter(),
-                        chosen,
-                        LIKENESS.isIn(Select.of(LIKENESS).from(From.named(TABLE)))));
+                    .where(after.filter(), chosen, LIKENESS.isIn(Select.of(LIKENESS).from(TABLE))));
     Expr needed =
         Choices.choose(
             LOOSE.eq(0),

@@ -103,7 +103,7 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
     OlderPeriods older =
         context.consumer().outlivesTarget() ? new OlderPeriods(context, plan, delta) : null;
     return Statement.section(
-        "Keep up " + rollup().table().name().brief() + ".",
+        "Keep up " + rollup().table().brief() + ".",
         story(),
         REBUILD.set(Condition.any(Views.isStale(rollup().table()), basisIsNew)),
         new Statement.Choice(
@@ -216,7 +216,7 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
         .map(
             each ->
                 (each.getValue().size() == 1 ? "The measure " : "The measures ")
-                    + Text.abbreviate(String.join(", ", each.getValue()), 200)
+                    + Text.some(each.getValue())
                     + (each.getValue().size() == 1 ? " is " : " are ")
                     + each.getKey()
                     + ".")

@@ -102,7 +102,7 @@ final class MaintainSessions implements Operator {
   private Statement section(Condition rebuilds, Function<Operator, Statement> phase) {
     Condition isLarge = own.come().plus(own.go()).gt(own.slices().size());
     return Statement.section(
-        "Keep up the sessions in " + sessions.table().name().brief() + ".",
+        "Keep up the sessions in " + sessions.table().brief() + ".",
         List.of(
             "Those that lie less than "
                 + Durations.words(sessions.spec().gap())
@@ -126,8 +126,7 @@ final class MaintainSessions implements Operator {
             Select.of(own.signed(Sql.number(1), definition.asStored(near, own.columns())))
                 .from(near.of(after))
                 .unionAll(
-                    Select.of(own.unnamed(Sql.number(-1), Sql.names(own.names())))
-                        .from(From.named(before)))
+                    Select.of(own.unnamed(Sql.number(-1), Sql.names(own.names()))).from(before))
                 .into(own.table())),
         own.cut(isLarge, Condition.NONE),
         own.inSlices(Condition.NONE, this::write),
@@ -193,9 +192,7 @@ final class MaintainSessions implements Operator {
     From earlier =
         spans()
             .join(
-                Select.distinct(List.of(Times.date(first, Zone.UTC).as(day)))
-                    .from(From.named(moments))
-                    .rows())
+                Select.distinct(List.of(Times.date(first, Zone.UTC).as(day))).from(moments).rows())
             .on(startedOn.lt(day), day.le(Sql.name(SessionsPlan.ENDED_ON)));
     return Statement.of(
         Statement.comment(
@@ -221,8 +218,8 @@ final class MaintainSessions implements Operator {
     From stretches =
         near.of(
             Select.of(Sql.names(bounds()))
-                .from(From.named(moments))
-                .unionAll(Select.of(Sql.names(bounds())).from(From.named(before)))
+                .from(moments)
+                .unionAll(Select.of(Sql.names(bounds())).from(before))
                 .rows());
     return Statement.of(
         sessions.basis().isPartitionedByTime()
@@ -256,9 +253,7 @@ final class MaintainSessions implements Operator {
         Dml.insert(
             sessions.table().name(),
             sessions.columnNames(),
-            Select.of(Sql.names(sessions.columnNames()))
-                .from(From.named(after))
-                .where(slice.apply(Row.BARE))));
+            Select.of(Sql.names(sessions.columnNames())).from(after).where(slice.apply(Row.BARE))));
   }
 
   private Statement recordSpans() {
@@ -273,7 +268,7 @@ final class MaintainSessions implements Operator {
             spans(),
             columns,
             Select.distinct(List.of(first, last))
-                .from(From.named(after))
+                .from(after)
                 .where(
                     first.lt(last),
                     Condition.exists(spans(), areEqual(Sql.names(columns), List.of(first, last)))

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.view;
 
+import static dev.tidemark.internal.value.Sequences.onlyIf;
+
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Delta;
 import dev.tidemark.internal.delivery.core.Operator;
@@ -33,7 +35,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * Finds the views that are not as the last commit left them, and records how this one leaves them.
@@ -119,12 +120,10 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
                                       Sql.string(each.table().name().toString()),
                                       Sql.string(each.kept().fingerprint()),
                                       Condition.of(each.kept().equals(each.view().kept().get(0)))));
-                          Stream.of(Condition.of(each.table().expiry() != null))
-                              .filter(unused -> expires)
-                              .forEach(fields::add);
-                          Stream.of(Sql.number(names.indexOf(each.basis().name())))
-                              .filter(unused -> hasBasis)
-                              .forEach(fields::add);
+                          fields.addAll(
+                              onlyIf(expires, Condition.of(each.table().expiry() != null)));
+                          fields.addAll(
+                              onlyIf(hasBasis, Sql.number(names.indexOf(each.basis().name()))));
                           return Structs.tuple(fields);
                         })
                     .toList()));

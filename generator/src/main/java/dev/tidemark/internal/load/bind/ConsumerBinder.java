@@ -239,7 +239,7 @@ public final class ConsumerBinder {
               if (!columns.containsKey(Text.lower(name))) {
                 problems.error(
                     selection.at(),
-                    target.name().brief() + " has no column '" + name + "'",
+                    target.brief() + " has no column '" + name + "'",
                     Suggestions.hint(name, columns.keySet()));
               } else if (selected.put(Text.lower(name), selection) != null) {
                 problems.error(selection.at(), "'" + name + "' is selected twice", "keep one");
@@ -267,7 +267,7 @@ public final class ConsumerBinder {
                       + "' can't take the "
                       + from.typeName()
                       + " of that name from "
-                      + source.name().brief(),
+                      + source.brief(),
                   "give it the same type and fields, or convert it in the 'select' of "
                       + spec.name());
             }
@@ -290,9 +290,7 @@ public final class ConsumerBinder {
         && !bound.isPartitionedByEventTime()) {
       problems.error(
           spec.at(),
-          "'partition_by' is for a generated target, and "
-              + target.name().brief()
-              + " has a descriptor",
+          "'partition_by' is for a generated target, and " + target.brief() + " has a descriptor",
           "partition it by the event time there");
     }
     return bound;

@@ -16,7 +16,6 @@ import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Setting;
 import dev.tidemark.internal.model.Table;
-import dev.tidemark.internal.model.TableOptions;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.Problems;
@@ -90,26 +89,15 @@ record HistoryBinder(
         spec.into(),
         true,
         columns,
-        kind.isCalendar()
-            ? new Partition(
-                ColumnRef.to(from),
-                Partition.Granularity.DAY,
-                null,
-                null,
-                Setting.cleared(),
-                Setting.unstated(),
-                spec.at())
-            : null,
+        kind.isCalendar() ? Partition.lasting(from, Partition.Granularity.DAY, spec.at()) : null,
         ConsumerBinder.clustering(
             log.key().stream().map(consumer::inTarget).filter(Objects::nonNull).toList()),
-        TableOptions.described(
-                "Every version of the rows of "
-                    + consumer.spec().into().written().brief()
-                    + ", kept up by the consumer "
-                    + consumer.spec().name()
-                    + ".")
-            .withoutExpiry()
-            .withKmsKey(Setting.of(consumer.target().options().kmsKeyName().value())));
+        consumer.optionsFor(
+            "Every version of the rows of "
+                + consumer.spec().into().written().brief()
+                + ", kept up by the consumer "
+                + consumer.spec().name()
+                + "."));
   }
 
   private void checkDeclared(Table needed, Table own) {
@@ -141,11 +129,7 @@ record HistoryBinder(
   }
 
   private List<Column> tracked(HistorySpec spec) {
-    Schema schema =
-        new Schema(
-            consumer.assignments().stream().map(BoundConsumer.Assignment::target).toList(),
-            true,
-            problems);
+    Schema schema = new Schema(consumer.writtenColumns(), true, problems);
     return spec.track().stream()
         .map(name -> schema.topLevel(new Node.Scalar(name.path(), true, name.at()), "track"))
         .filter(Objects::nonNull)

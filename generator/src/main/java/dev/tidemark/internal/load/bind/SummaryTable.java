@@ -15,7 +15,6 @@ import dev.tidemark.internal.model.RollupSpec;
 import dev.tidemark.internal.model.Setting;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TableName;
-import dev.tidemark.internal.model.TableOptions;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.rules.ColumnRules;
@@ -37,7 +36,7 @@ record SummaryTable(
           opening + " the event time in the consumer's target",
           rule == null
               ? "add event_time to this descriptor"
-              : "give " + consumer.target().name().brief() + " the column " + rule.names().time());
+              : "give " + consumer.target().brief() + " the column " + rule.names().time());
     }
     return basis.time() != null;
   }
@@ -51,7 +50,7 @@ record SummaryTable(
                     new Node.Scalar(group.path(), true, group.at()),
                     "by",
                     "name a column of "
-                        + basis.table().name().brief()
+                        + basis.table().brief()
                         + (basis.table().equals(consumer.target())
                             ? "; 'computed' can add one"
                             : "")))
@@ -85,21 +84,10 @@ record SummaryTable(
         into,
         true,
         columns,
-        day == null
-            ? null
-            : new Partition(
-                ColumnRef.to(day),
-                Partition.Granularity.DAY,
-                null,
-                null,
-                Setting.cleared(),
-                Setting.unstated(),
-                into.at()),
+        day == null ? null : Partition.lasting(day, Partition.Granularity.DAY, into.at()),
         clusterBy,
-        TableOptions.described(
-                contents + ", kept up by the consumer " + consumer.spec().name() + ".")
-            .withoutExpiry()
-            .withKmsKey(Setting.of(consumer.target().options().kmsKeyName().value())));
+        consumer.optionsFor(
+            contents + ", kept up by the consumer " + consumer.spec().name() + "."));
   }
 
   /** Checks the columns, and returns the table of a descriptor if there is one. */

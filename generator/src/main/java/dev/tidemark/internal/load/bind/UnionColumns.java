@@ -57,7 +57,7 @@ record UnionColumns(List<Descriptor> members, Problems problems) {
           "the union's consumer adds the column "
               + Union.SOURCE_TABLE
               + ", which "
-              + member.name().brief()
+              + member.brief()
               + " has already",
           "don't declare that column, or give this table a consumer of its own");
       return false;
@@ -72,7 +72,7 @@ record UnionColumns(List<Descriptor> members, Problems problems) {
           "the union's consumer needs one type and collation for '"
               + own.name()
               + "', but "
-              + member.name().brief()
+              + member.brief()
               + " has another than the table at "
               + earlier.at(),
           "declare it in only one of them, or give this table a consumer of its own");

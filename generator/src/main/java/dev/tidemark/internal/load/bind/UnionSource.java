@@ -55,7 +55,7 @@ record UnionSource(List<StatedConsumer> statements, Problems problems) {
     if (name == null) {
       problems.error(
           spec().at(),
-          "'of_union' needs a union, and " + first().name().brief() + " is in none",
+          "'of_union' needs a union, and " + first().brief() + " is in none",
           "add 'union' to this descriptor, or remove 'of_union'");
       return null;
     }
@@ -164,9 +164,9 @@ record UnionSource(List<StatedConsumer> statements, Problems problems) {
           "the consumer "
               + spec().name()
               + " applies one rule to all of its members, but "
-              + stated.table().name().brief()
+              + stated.table().brief()
               + " and "
-              + first().name().brief()
+              + first().brief()
               + " at "
               + first().at()
               + " differ in "

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.delivery.plan.ConsumerMark;
 import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Preset;
 import dev.tidemark.internal.rest.Resource;
+import dev.tidemark.internal.rest.TableResource;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -51,15 +53,36 @@ public record Live(
 
   /** The mark of the consumer's procedure; null if that is not deployed. */
   public @Nullable ConsumerMark markOf(BoundConsumer consumer) {
-    return ConsumerMark.read(
-        routines.getOrDefault(consumer.procedure(), Resource.EMPTY).text("description"));
+    return markOf(consumer.procedure());
+  }
+
+  public @Nullable ConsumerMark markOf(ObjectName procedure) {
+    return ConsumerMark.read(routine(procedure).text("description"));
   }
 
   /** Where the object's dataset is; null if neither exists. */
   public @Nullable String location(Name name) {
-    String location = datasets.getOrDefault(name.datasetName(), Resource.EMPTY).text("location");
+    String location = dataset(name).text("location");
     return location != null || !(name instanceof ObjectName table)
         ? location
-        : tables.getOrDefault(table, Resource.EMPTY).text("location");
+        : table(table).text("location");
+  }
+
+  /** Empty if it does not exist. */
+  public Resource table(Name name) {
+    return tables.getOrDefault(name, Resource.EMPTY);
+  }
+
+  public Resource routine(ObjectName name) {
+    return routines.getOrDefault(name, Resource.EMPTY);
+  }
+
+  /** The dataset of this name, or the one that holds the object. */
+  public Resource dataset(Name name) {
+    return datasets.getOrDefault(name.datasetName(), Resource.EMPTY);
+  }
+
+  public List<Column> columnsOf(ObjectName name) {
+    return new TableResource(table(name)).columns();
   }
 }

@@ -42,8 +42,7 @@ final class CostEstimate {
     boolean backfills =
         !live.tables().containsKey(consumer.watermark())
             && consumer.spec().start() != ConsumerSpec.Start.NOW;
-    String before =
-        live.routines().getOrDefault(consumer.procedure(), Resource.EMPTY).text("description");
+    String before = live.routine(consumer.procedure()).text("description");
     return new Outlook.Call(
         consumer.address(),
         interval,
@@ -102,7 +101,7 @@ final class CostEstimate {
   }
 
   private Resource resource(ObjectName table) {
-    return live.tables().getOrDefault(table, Resource.EMPTY);
+    return live.table(table);
   }
 
   private static double figure(Resource table, String key) {

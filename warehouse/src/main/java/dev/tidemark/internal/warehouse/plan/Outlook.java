@@ -11,7 +11,6 @@ import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.model.Table;
-import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.warehouse.live.Live;
 import java.time.Duration;
 import java.util.EnumMap;
@@ -137,13 +136,11 @@ public record Outlook(Map<Effect, List<String>> effects, List<Call> calls) {
 
   /** The tables of a procedure that goes, unless another consumer takes them over. */
   private static Stream<String> leftBehind(ObjectName procedure, Project project, Live live) {
-    ConsumerMark mark =
-        ConsumerMark.read(
-            live.routines().getOrDefault(procedure, Resource.EMPTY).text("description"));
+    ConsumerMark mark = live.markOf(procedure);
     Set<String> kept =
         project.consumers().stream()
             .flatMap(each -> each.results().stream())
-            .map(table -> table.name().brief())
+            .map(table -> table.brief())
             .collect(Collectors.toSet());
     return mark == null
         ? Stream.of("the tables of " + procedure.brief())

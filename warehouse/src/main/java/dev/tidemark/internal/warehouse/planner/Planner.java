@@ -1,5 +1,7 @@
 package dev.tidemark.internal.warehouse.planner;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.optional;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -15,7 +17,6 @@ import dev.tidemark.internal.importer.Shards;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Descriptor;
-import dev.tidemark.internal.model.History;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
@@ -101,7 +102,7 @@ public final class Planner {
     Set<Name> dropped = pruning.dropped();
     List<ConsumerPlan> plans = consumers.stream().map(build.plans()::of).toList();
     Writers writers = new Writers(live, pruning.leftOver(), dropped, plans);
-    Takeovers takeovers = new Takeovers(writers, plans);
+    Takeovers takeovers = new Takeovers(live, writers, plans);
     chosen.forEach(artifact -> compare(artifact, takeovers));
     checkPreconditions(chosen, consumers);
     ConsumerReview review = new ConsumerReview(live, expected, writers, this::about);
@@ -159,7 +160,7 @@ public final class Planner {
       followRenames(procedure.plan(), findings);
     }
     Step.Action action =
-        artifact.match(new ObjectDiff(project, build.plans(), live, expected, findings));
+        new ObjectDiff(project, build.plans(), live, expected, findings).compare(artifact);
     takeovers.addTo(findings);
     if (action != Step.Action.CREATE) {
       Overrides.warnOfUnusedParts(artifact, findings);
@@ -246,16 +247,10 @@ public final class Planner {
             .map(each -> each.object)
             .collect(Collectors.toSet());
     for (BoundConsumer consumer : consumers) {
-      Map<ObjectName, List<Column>> written =
-          new LinkedHashMap<>(
-              Map.of(
-                  consumer.target().name(),
-                  consumer.assignments().stream().map(BoundConsumer.Assignment::target).toList()));
-      Stream.concat(
-              Stream.ofNullable(consumer.history()).map(History::table),
-              Stream.ofNullable(build.plans().of(consumer).target().table())
-                  .filter(unused -> consumer.source().changeLog() != null))
+      Map<ObjectName, List<Column>> written = new LinkedHashMap<>();
+      concat(consumer.targetAndHistory(), optional(build.plans().of(consumer).changes()))
           .forEach(table -> written.put(table.name(), table.columns()));
+      written.put(consumer.target().name(), consumer.writtenColumns());
       written.forEach(
           (table, own) -> {
             List<Column> columns = expected.columns(table);

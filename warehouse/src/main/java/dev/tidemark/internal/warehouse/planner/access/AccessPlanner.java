@@ -159,11 +159,8 @@ public final class AccessPlanner {
 
   /** True for a routine that someone replaced after the access list was last written. */
   private boolean isDead(ObjectName name, DatasetName dataset) {
-    return requireNonNullElse(
-            live.routines().getOrDefault(name, Resource.EMPTY).number("lastModifiedTime"), 0L)
-        > requireNonNullElse(
-            live.datasets().getOrDefault(dataset, Resource.EMPTY).number("lastModifiedTime"),
-            Long.MAX_VALUE);
+    return requireNonNullElse(live.routine(name).number("lastModifiedTime"), 0L)
+        > requireNonNullElse(live.dataset(dataset).number("lastModifiedTime"), Long.MAX_VALUE);
   }
 
   private boolean mayChange(DatasetName dataset, ObjectName object, Descriptor source) {
@@ -258,7 +255,7 @@ public final class AccessPlanner {
   }
 
   private List<Resource> accessOf(DatasetName dataset) {
-    return live.datasets().getOrDefault(dataset, Resource.EMPTY).list("access");
+    return live.dataset(dataset).list("access");
   }
 
   private static void add(Map<DatasetName, List<Entry>> entries, DatasetName dataset, Entry entry) {
@@ -267,8 +264,7 @@ public final class AccessPlanner {
 
   /** A star is no fault in a view that was authorised by hand with it, and that hides nothing. */
   private boolean wouldShowUnreviewed(Artifact artifact, List<Descriptor> sources) {
-    String query =
-        live.tables().getOrDefault(artifact.name(), Resource.EMPTY).child("view").text("query");
+    String query = live.table(artifact.name()).child("view").text("query");
     boolean gainsStar =
         artifact instanceof Artifact.View view
             && !view.starOver().isEmpty()

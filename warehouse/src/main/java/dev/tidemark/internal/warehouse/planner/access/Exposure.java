@@ -22,14 +22,14 @@ record Exposure(Expected expected) {
   private String of(ObjectName object, Descriptor source) {
     if (object.equals(source.stem().routine("lateness"))
         || object.equals(source.stem().withSuffix("completeness"))) {
-      return source.name().brief() + ", only as figures for each day";
+      return source.brief() + ", only as figures for each day";
     }
     Expose expose = source.expose();
     String every = source.isAuthorised() ? "every declared column" : "every column";
     List<String> parts =
         new ArrayList<>(
             List.of(
-                source.name().brief(),
+                source.brief(),
                 expose.only()
                     ? "only " + String.join(", ", expose.columns())
                     : expose.columns().isEmpty()

@@ -64,18 +64,18 @@ public record Leaks(Project project, Live live, Expected expected, Function<Name
   private void checkLeftOver(Descriptor table, Orphans.Orphan orphan) {
     String body =
         orphan.kind() == Kind.VIEW
-            ? live.tables().getOrDefault(orphan.name(), Resource.EMPTY).child("view").text("query")
-            : live.routines().getOrDefault(orphan.name(), Resource.EMPTY).text("definitionBody");
+            ? live.table(orphan.name()).child("view").text("query")
+            : live.routine(orphan.name()).text("definitionBody");
     boolean authorised =
         AccessEntries.contains(
-            live.datasets().getOrDefault(table.name().datasetName(), Resource.EMPTY).list("access"),
+            live.dataset(table.name()).list("access"),
             AccessEntries.of(orphan.kind(), orphan.name()));
     if (authorised && body != null && body.contains(Identifiers.quote(table.name()))) {
       Findings findings = about.apply(orphan.name());
       findings.refuse(
           Refusal.Reason.NEEDS_PRUNE,
           "It is no longer described, but still authorised, so it may show what "
-              + table.name().brief()
+              + table.brief()
               + " hides.",
           "Drop it with " + findings.flagFor(PlanOptions.Permit.PRUNE) + ", or as below.",
           orphan.dropStatement());
@@ -119,7 +119,7 @@ public record Leaks(Project project, Live live, Expected expected, Function<Name
               "It still has "
                   + String.join(", ", kept)
                   + ", which "
-                  + source.name().brief()
+                  + source.brief()
                   + " hides from the readers of this dataset.",
               "Copy what you must keep to a dataset that they can't query. Then drop "
                   + (described == null ? "this table, or only " : "")

@@ -7,7 +7,6 @@ import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
-import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.warehouse.live.Live;
 import dev.tidemark.internal.warehouse.plan.Findings;
@@ -64,7 +63,7 @@ public final class StrayEntries {
     stems.forEach(
         (dataset, names) -> {
           List<String> stray =
-              live.datasets().getOrDefault(dataset, Resource.EMPTY).list("access").stream()
+              live.dataset(dataset).list("access").stream()
                   .flatMap(entry -> Stream.ofNullable(AccessEntries.objectOf(entry)))
                   .filter(
                       object ->

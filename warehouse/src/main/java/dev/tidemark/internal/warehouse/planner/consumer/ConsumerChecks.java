@@ -2,20 +2,16 @@ package dev.tidemark.internal.warehouse.planner.consumer;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.delivery.plan.Bookkeeping;
-import dev.tidemark.internal.delivery.plan.ChangeLogPlan;
 import dev.tidemark.internal.delivery.plan.ConsumerMark;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
-import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Erasure;
-import dev.tidemark.internal.model.History;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Table;
@@ -64,9 +60,9 @@ record ConsumerChecks(ConsumerPlan plan, Live live) {
               + " into "
               + mark.target()
               + ", so rows before it would never get from "
-              + consumer().source().name().brief()
+              + consumer().source().brief()
               + " into "
-              + consumer().target().name().brief()
+              + consumer().target().brief()
               + ".",
           "Give the consumer another name, so that it starts afresh with a watermark of its own. If"
               + " a table was only renamed, and kept its rows, run: "
@@ -78,7 +74,7 @@ record ConsumerChecks(ConsumerPlan plan, Live live) {
       findings.refuse(
           Refusal.Reason.UNLIKE_DESCRIPTOR,
           "Its target "
-              + consumer().target().name().brief()
+              + consumer().target().brief()
               + " would be new and empty, so the rows before this watermark would never get there.",
           "Restore or rename the old target. Or, to start afresh from what the source has now, run:"
               + " DROP TABLE "
@@ -94,7 +90,7 @@ record ConsumerChecks(ConsumerPlan plan, Live live) {
             > requireNonNullElse(watermark.number("creationTime"), 0L)) {
       findings.warn(
           "Its target "
-              + consumer().target().name().brief()
+              + consumer().target().brief()
               + " was made again later, and is empty. "
               + (plan.replay() == null
                   ? "To deliver the earlier rows again, give the consumer another name."
@@ -115,9 +111,9 @@ record ConsumerChecks(ConsumerPlan plan, Live live) {
     if (live.routines().containsKey(consumer().procedure())) {
       watermark.warn(
           "It is new, but its consumer is not, and so starts afresh: "
-              + consumer().target().name().brief()
+              + consumer().target().brief()
               + " and the rollups will have "
-              + (consumer().spec().start() == ConsumerSpec.Start.BACKFILL
+              + (consumer().backfills()
                   ? "only what the source still has."
                   : "only the rows from now on."));
     }
@@ -187,23 +183,21 @@ record ConsumerChecks(ConsumerPlan plan, Live live) {
    * A call writes only the declared columns of a remembered change, so it would empty the others.
    */
   void checkRemembered(Function<Name, Findings> about) {
-    Table changes = plan.target() instanceof ChangeLogPlan log ? log.table() : null;
-    Resource stored = changes == null ? null : live.tables().get(changes.name());
+    Table changes = plan.changes();
     if (changes == null
-        || stored == null
         || !(consumer().source().isUpdatedInPlace()
             || consumer().source().expires()
             || !consumer().members().isEmpty())) {
       return;
     }
-    List<Column> columns = undeclared(changes, stored);
+    List<String> columns = undeclared(changes);
     if (!columns.isEmpty()) {
       about
           .apply(changes.name())
           .refuse(
               Refusal.Reason.UNLIKE_DESCRIPTOR,
               "It has values of "
-                  + names(columns)
+                  + Text.some(columns)
                   + (consumer().members().isEmpty()
                       ? " that the source does not keep, and they would be lost since that is no"
                           + " longer declared."
@@ -217,45 +211,33 @@ record ConsumerChecks(ConsumerPlan plan, Live live) {
               AlterTable.withActions(
                   changes.name(),
                   columns.stream()
-                      .map(column -> "DROP COLUMN " + Identifiers.quote(column.name()))
+                      .map(column -> "DROP COLUMN " + Identifiers.quote(column))
                       .toList()));
     }
   }
 
   /** The call itself looks for such values, since a column can be added after the last plan. */
   void warnOfOtherColumns(Function<Name, Findings> about) {
-    if (consumer().source().changeLog() == null) {
-      return;
+    for (Table table : consumer().targetAndHistory()) {
+      List<String> others = undeclared(table);
+      if (plan.changes() != null && !others.isEmpty()) {
+        about
+            .apply(table.name())
+            .warn(
+                "A changed row would lose its values of "
+                    + Text.some(others)
+                    + ", so the calls of "
+                    + consumer().address()
+                    + " will stop if it has any. Declare each such column again, or copy it aside"
+                    + " and drop it.");
+      }
     }
-    Stream.concat(
-            Stream.of(consumer().target()),
-            Stream.ofNullable(consumer().history()).map(History::table))
-        .forEach(
-            table -> {
-              List<Column> others =
-                  undeclared(table, live.tables().getOrDefault(table.name(), Resource.EMPTY));
-              if (!others.isEmpty()) {
-                about
-                    .apply(table.name())
-                    .warn(
-                        "A changed row would lose its values of "
-                            + names(others)
-                            + ", so the calls of "
-                            + consumer().address()
-                            + " will stop if it has any. Declare each such column again, or copy it"
-                            + " aside and drop it.");
-              }
-            });
   }
 
-  private static List<Column> undeclared(Table table, Resource stored) {
-    List<Column> columns = new ArrayList<>(new TableResource(stored).columns());
+  private List<String> undeclared(Table table) {
+    List<Column> columns = new ArrayList<>(live.columnsOf(table.name()));
     table.columns().forEach(column -> columns.remove(column.counterpartIn(columns)));
-    return columns;
-  }
-
-  private static String names(List<Column> columns) {
-    return Text.abbreviate(columns.stream().map(Column::name).collect(joining(", ")), 200);
+    return Column.names(columns);
   }
 
   /** A call reads these by time travel, and sees their changes in their metadata. */
@@ -289,8 +271,7 @@ record ConsumerChecks(ConsumerPlan plan, Live live) {
         .filter(
             table ->
                 !table.requiresFilter()
-                    && new TableResource(live.tables().getOrDefault(table.name(), Resource.EMPTY))
-                        .requiresFilter())
+                    && new TableResource(live.table(table.name())).requiresFilter())
         .filter(
             table ->
                 !table.managed()

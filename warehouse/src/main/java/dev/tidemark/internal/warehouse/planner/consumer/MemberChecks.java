@@ -9,7 +9,6 @@ import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.TableName;
 import dev.tidemark.internal.model.Union;
-import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.syntax.Literals;
 import dev.tidemark.internal.text.Text;
@@ -60,9 +59,7 @@ record MemberChecks(ConsumerPlan plan, Live live) {
   }
 
   private boolean writesTarget(ObjectName procedure) {
-    ConsumerMark mark =
-        ConsumerMark.read(
-            live.routines().getOrDefault(procedure, Resource.EMPTY).text("description"));
+    ConsumerMark mark = live.markOf(procedure);
     return mark != null && mark.writes(consumer().target().id());
   }
 
@@ -72,7 +69,7 @@ record MemberChecks(ConsumerPlan plan, Live live) {
     if (union != null && writesTarget(union.actual().routine(consumer().spec().name()))) {
       procedure.refuse(
           Refusal.Reason.UNLIKE_DESCRIPTOR,
-          consumer().source().name().brief()
+          consumer().source().brief()
               + " is the last member of "
               + union.written().brief()
               + ":"

@@ -92,17 +92,11 @@ record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deployed) {
     } else if (history != null
         && deployed != null
         && !deployed.keepsUp(history.table())
-        && !"0"
-            .equals(
-                requireNonNullElse(
-                    live.tables()
-                        .getOrDefault(history.table().name(), Resource.EMPTY)
-                        .text("numRows"),
-                    "0"))) {
+        && requireNonNullElse(live.table(history.table().name()).number("numRows"), 0L) > 0) {
       findings
           .expect(Outlook.Effect.REPLAY_DUE)
           .warn(
-              history.table().name().brief()
+              history.table().brief()
                   + " has rows that "
                   + consumer().address()
                   + " has not kept up, so its calls may stop."
@@ -118,9 +112,9 @@ record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deployed) {
                   + (consumer().source().isUpdatedInPlace()
                       ? "the changes that it remembers."
                       : "the whole log.")
-                  + (history == null || !before.containsKey(history.table().name().brief())
+                  + (history == null || !before.containsKey(history.table().brief())
                       ? ""
-                      : " That rewrites " + history.table().name().brief() + " too."));
+                      : " That rewrites " + history.table().brief() + " too."));
     }
     List<Column> remembered =
         new TableResource(
@@ -190,7 +184,7 @@ record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deployed) {
             .toList();
     if (!changed.isEmpty()) {
       return "It takes other columns from "
-          + Text.abbreviate(String.join(", ", changed), 200)
+          + Text.some(changed)
           + ", but the rows that it already has stay as they are.";
     }
     String erased = deployed.fingerprints().get(ConsumerMark.ERASE);
@@ -212,7 +206,6 @@ record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deployed) {
    */
   private boolean hasRun() {
     Table log = plan.runLog();
-    return log == null
-        || !"0".equals(live.tables().getOrDefault(log.name(), Resource.EMPTY).text("numRows"));
+    return log == null || !"0".equals(live.table(log.name()).text("numRows"));
   }
 }

@@ -51,8 +51,7 @@ record Protection(ConsumerPlan plan, ObjectName origin, Live live) {
   }
 
   private void checkKey(Resource source, @Nullable Resource target, Findings findings) {
-    Resource dataset =
-        live.datasets().getOrDefault(consumer().target().name().datasetName(), Resource.EMPTY);
+    Resource dataset = live.dataset(consumer().target().name());
     Setting<String> wanted = consumer().target().options().kmsKeyName();
     boolean hasKey =
         target != null
@@ -221,7 +220,7 @@ record Protection(ConsumerPlan plan, ObjectName origin, Live live) {
   }
 
   private List<String> taggedIn(ObjectName table) {
-    return live.tables().getOrDefault(table, Resource.EMPTY).child("schema").list("fields").stream()
+    return live.table(table).child("schema").list("fields").stream()
         .flatMap(field -> tagged(field, ""))
         .toList();
   }

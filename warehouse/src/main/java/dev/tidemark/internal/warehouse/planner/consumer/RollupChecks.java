@@ -55,7 +55,7 @@ record RollupChecks(ConsumerPlan plan, Live live, Function<Name, Findings> about
                 Refusal.Reason.UNLIKE_DESCRIPTOR,
                 "Its periods change, but the old figures can't be worked out again once the"
                     + " partitions of "
-                    + consumer().target().name().brief()
+                    + consumer().target().brief()
                     + " have expired. They would be taken for figures of the new periods.",
                 "Give the rollup another table with 'into'. This one keeps its figures.");
       } else if (!exists || !Objects.equals(deployed.get(topic), wanted.get(topic))) {
@@ -69,7 +69,7 @@ record RollupChecks(ConsumerPlan plan, Live live, Function<Name, Findings> about
                     + " "
                     + (exists ? "rebuilds" : "builds")
                     + " it from the whole of "
-                    + rollup.basis().table().name().brief()
+                    + rollup.basis().table().brief()
                     + "."
                     + (consumer().retention() == null
                         ? ""
@@ -95,9 +95,7 @@ record RollupChecks(ConsumerPlan plan, Live live, Function<Name, Findings> about
     Partition partition = consumer().target().partition();
     Resource current = live.tables().get(consumer().target().name());
     Long inherited =
-        live.datasets()
-            .getOrDefault(consumer().target().name().datasetName(), Resource.EMPTY)
-            .number("defaultPartitionExpirationMs");
+        live.dataset(consumer().target().name()).number("defaultPartitionExpirationMs");
     Duration before =
         current != null
             ? new TableResource(current).partitionExpiry()

@@ -1,9 +1,9 @@
 package dev.tidemark.internal.warehouse.planner.consumer;
 
 import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.optional;
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.internal.delivery.plan.ChangeLogPlan;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.delivery.script.ConsumerSql;
 import dev.tidemark.internal.delivery.script.HandOver;
@@ -11,12 +11,12 @@ import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.warehouse.live.Live;
 import dev.tidemark.internal.warehouse.plan.Change;
 import dev.tidemark.internal.warehouse.plan.Findings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** What a consumer's own tables need when it takes over from another, or adopts a rollup. */
 public final class Takeovers {
@@ -25,7 +25,7 @@ public final class Takeovers {
   private final Map<Name, List<Addition>> additions = new HashMap<>();
   private final Map<Name, List<Name>> awaited = new HashMap<>();
 
-  public Takeovers(Writers writers, List<ConsumerPlan> plans) {
+  public Takeovers(Live live, Writers writers, List<ConsumerPlan> plans) {
     for (ConsumerPlan plan : plans) {
       BoundConsumer consumer = plan.consumer();
       // The old procedure is gone before the new one's position is read.
@@ -34,9 +34,7 @@ public final class Takeovers {
           consumer.watermark(),
           concat(
               rivals,
-              Stream.ofNullable(plan.rejected()).map(Table::name).toList(),
-              Stream.ofNullable(plan.target().table())
-                  .filter(unused -> plan.target() instanceof ChangeLogPlan)
+              concat(optional(plan.rejected()), optional(plan.changes())).stream()
                   .map(Table::name)
                   .toList()));
       awaited.put(consumer.procedure(), rivals);
@@ -47,7 +45,7 @@ public final class Takeovers {
             consumer.watermark(),
             List.of(
                 new Addition(
-                    "the position of " + names, HandOver.sql(plan, earlier, writers::columnsOf))));
+                    "the position of " + names, HandOver.sql(plan, earlier, live::columnsOf))));
       }
       Table records = plan.viewState();
       List<Table> taken = writers.takenOver(consumer);
@@ -58,8 +56,7 @@ public final class Takeovers {
                 .map(
                     table ->
                         new Addition(
-                            "the rows of " + table.name().brief(),
-                            new ConsumerSql(plan).adoption(table)))
+                            "the rows of " + table.brief(), new ConsumerSql(plan).adoption(table)))
                 .toList());
       }
     }

@@ -8,14 +8,11 @@ import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.model.BoundConsumer;
-import dev.tidemark.internal.model.Column;
-import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Summary;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.rest.Resource;
-import dev.tidemark.internal.rest.TableResource;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.warehouse.live.Live;
 import dev.tidemark.internal.warehouse.plan.Findings;
@@ -94,7 +91,7 @@ public final class Writers {
     if (target == null
         || live.routines().containsKey(consumer.procedure())
         || (!hasRows(target)
-            && consumer.spec().start() == ConsumerSpec.Start.BACKFILL
+            && consumer.backfills()
             && !live.tables().containsKey(consumer.watermark()))) {
       return List.of();
     }
@@ -130,7 +127,7 @@ public final class Writers {
     boolean moves = !live.tables().containsKey(consumer.watermark());
     return consumer.summaries().stream()
         .map(Summary::table)
-        .filter(table -> hasRows(stored(table)) && (moves || !isOwn(consumer, table)))
+        .filter(table -> hasRows(live.table(table.name())) && (moves || !isOwn(consumer, table)))
         .toList();
   }
 
@@ -199,9 +196,7 @@ public final class Writers {
             ? "A replay would correct or remove its rows."
             : "That consumer would stop, and this one would go on in its place.",
         findings);
-    if (afresh
-        && hasRows(stored(consumer.target()))
-        && consumer.spec().start() == ConsumerSpec.Start.BACKFILL) {
+    if (afresh && hasRows(live.table(consumer.target().name())) && consumer.backfills()) {
       findings.warn(
           "A first call stops at a target that has rows. "
               + (Replay.obstacle(consumer) != null
@@ -214,7 +209,7 @@ public final class Writers {
   private void requireAdoption(
       BoundConsumer consumer, Table table, String writer, String effect, Findings findings) {
     String label = label(table);
-    if (label != null || hasRows(stored(table))) {
+    if (label != null || hasRows(live.table(table.name()))) {
       findings.require(
           PlanOptions.Permit.ADOPT,
           (label == null
@@ -242,7 +237,7 @@ public final class Writers {
       findings.refuse(
           Refusal.Reason.NEEDS_PRUNE,
           "It still delivers into "
-              + table.name().brief()
+              + table.brief()
               + ", so together with "
               + consumer.address()
               + " it would double rows.",
@@ -292,16 +287,8 @@ public final class Writers {
                     && (label == null || label.equals(Ownership.writerLabel(name))));
   }
 
-  List<Column> columnsOf(ObjectName table) {
-    return new TableResource(live.tables().getOrDefault(table, Resource.EMPTY)).columns();
-  }
-
   private @Nullable String label(Table table) {
-    return stored(table).child("labels").text(Ownership.WRITER_LABEL);
-  }
-
-  private Resource stored(Table table) {
-    return live.tables().getOrDefault(table.name(), Resource.EMPTY);
+    return live.table(table.name()).child("labels").text(Ownership.WRITER_LABEL);
   }
 
   /** The count leaves out rows that were streamed a moment ago. */

@@ -32,10 +32,27 @@ import org.jspecify.annotations.Nullable;
  * returns what its operations amount to, if it finds any. Tables must come before their views.
  */
 public record ObjectDiff(
-    Project project, Plans plans, Live live, Expected expected, Findings findings)
-    implements Artifact.Cases<Step.Action> {
-  @Override
-  public Step.Action dataset(Artifact.DatasetDdl artifact) {
+    Project project, Plans plans, Live live, Expected expected, Findings findings) {
+  public Step.Action compare(Artifact artifact) {
+    return switch (artifact.kind()) {
+      case DATASET -> dataset((Artifact.DatasetDdl) artifact);
+      case TABLE -> table((Artifact.TableDdl) artifact);
+      case WATERMARK -> watermark((Artifact.Watermark) artifact);
+      case VIEW -> view((Artifact.View) artifact);
+      case TABLE_FUNCTION -> routine(artifact, "TABLE_VALUED_FUNCTION");
+      case PROCEDURE -> routine(artifact, "PROCEDURE");
+      case SCHEDULE ->
+          ScheduleDiff.compare(
+              (Artifact.Schedule) artifact,
+              project,
+              live.schedules().getOrDefault(artifact.name(), List.of()),
+              findings);
+      case ACCESS_LIST, SCRIPT ->
+          throw new IllegalArgumentException("Not deployed: " + artifact.name());
+    };
+  }
+
+  private Step.Action dataset(Artifact.DatasetDdl artifact) {
     Resource current = live.datasets().get(artifact.name());
     if (current == null) {
       return create(artifact);
@@ -44,8 +61,7 @@ public record ObjectDiff(
     return Step.Action.ALTER;
   }
 
-  @Override
-  public Step.Action table(Artifact.TableDdl artifact) {
+  private Step.Action table(Artifact.TableDdl artifact) {
     Table table = artifact.table();
     Resource current = live.tables().get(table.name());
     if (current == null) {
@@ -63,10 +79,9 @@ public record ObjectDiff(
     return Step.Action.ALTER;
   }
 
-  @Override
-  public Step.Action watermark(Artifact.Watermark artifact) {
+  private Step.Action watermark(Artifact.Watermark artifact) {
     Resource current = live.tables().get(artifact.name());
-    List<Column> columns = current == null ? List.of() : new TableResource(current).columns();
+    List<Column> columns = live.columnsOf(artifact.name());
     expected.reconcile(artifact.name(), columns);
     if (current == null) {
       return createTable(artifact, artifact.name(), null);
@@ -104,8 +119,7 @@ public record ObjectDiff(
     return Step.Action.ALTER;
   }
 
-  @Override
-  public Step.Action view(Artifact.View artifact) {
+  private Step.Action view(Artifact.View artifact) {
     DefinitionDiff diff = new DefinitionDiff(artifact, project, findings);
     Resource current = live.tables().get(artifact.name());
     if (current == null) {
@@ -119,38 +133,15 @@ public record ObjectDiff(
     ViewDescriptions.compare(
         artifact.described(), requireNonNullElse(current, Resource.EMPTY), written, findings);
     // A view takes its dataset's default expiry too, and would vanish.
-    if (live.datasets()
-                .getOrDefault(artifact.name().datasetName(), Resource.EMPTY)
-                .text("defaultTableExpirationMs")
-            != null
+    if (live.dataset(artifact.name()).text("defaultTableExpirationMs") != null
         && !diff.setsExpiry()) {
       InheritedExpiry.clear(artifact.name(), "VIEW", written ? null : current, findings);
     }
     return current == null ? Step.Action.CREATE : written ? Step.Action.REPLACE : Step.Action.ALTER;
   }
 
-  @Override
-  public Step.Action function(Artifact.TableFunction artifact) {
-    return routine(artifact, artifact.name(), "TABLE_VALUED_FUNCTION");
-  }
-
-  @Override
-  public Step.Action procedure(Artifact.Procedure artifact) {
-    return routine(artifact, artifact.name(), "PROCEDURE");
-  }
-
-  @Override
-  public Step.Action schedule(Artifact.Schedule artifact) {
-    return ScheduleDiff.compare(
-        artifact, project, live.schedules().getOrDefault(artifact.name(), List.of()), findings);
-  }
-
-  @Override
-  public Step.Action script(Artifact.Script artifact) {
-    throw new IllegalArgumentException("A script is not deployed: " + artifact.name());
-  }
-
-  private Step.Action routine(Artifact artifact, ObjectName name, String type) {
+  private Step.Action routine(Artifact artifact, String type) {
+    ObjectName name = (ObjectName) artifact.name();
     DefinitionDiff diff = new DefinitionDiff(artifact, project, findings);
     Resource current = live.routines().get(name);
     if (current == null) {
@@ -173,8 +164,7 @@ public record ObjectDiff(
 
   private Step.Action createTable(Artifact artifact, ObjectName name, @Nullable Table table) {
     Step.Action action = create(artifact);
-    InheritedExpiry.check(
-        name, table, live.datasets().getOrDefault(name.datasetName(), Resource.EMPTY), findings);
+    InheritedExpiry.check(name, table, live.dataset(name), findings);
     return action;
   }
 
@@ -201,10 +191,7 @@ public record ObjectDiff(
     }
     // An override may select anything, so all that is known is whether this plan changes the table.
     return !DefinitionDiff.shapes(columns)
-        .equals(
-            DefinitionDiff.shapes(
-                new TableResource(live.tables().getOrDefault(source.name(), Resource.EMPTY))
-                    .columns()));
+        .equals(DefinitionDiff.shapes(live.columnsOf(source.name())));
   }
 
   /**

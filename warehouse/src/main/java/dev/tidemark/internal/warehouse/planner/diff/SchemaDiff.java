@@ -187,7 +187,7 @@ final class SchemaDiff {
               + parent
               + added.name()
               + " a rename of "
-              + Text.abbreviate(String.join(" or ", alike), 200)
+              + Text.some(alike, " or ")
               + "? If so, write was: "
               + alike.get(0)
               + " where it is declared, before you apply. Otherwise the rows so far get no value in"
