@@ -7,6 +7,7 @@ import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.syntax.Literals;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** BigQuery's functions that make JSON of rows, and that compare rows by it. */
@@ -64,6 +65,16 @@ public final class Jsons {
   public static Expr member(Expr json, List<String> path) {
     return Expr.of(
         json, path.stream().map(name -> "[" + Literals.string(name) + "]").collect(joining()));
+  }
+
+  /** The object with one of its members under another name. */
+  public static Expr renamed(Expr json, String from, String to) {
+    UnaryOperator<String> path = name -> Literals.string("$.\"" + name + "\"");
+    return Expr.call(
+        "JSON_SET",
+        Expr.call("JSON_REMOVE", json, path.apply(from)),
+        path.apply(to),
+        member(json, List.of(from)));
   }
 
   /** A column's text, bytes or exact number from the JSON of its row. */

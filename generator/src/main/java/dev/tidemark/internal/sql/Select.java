@@ -128,6 +128,10 @@ public final class Select extends Part {
     return orderBy(Arrays.asList(order));
   }
 
+  public Select first() {
+    return clause("LIMIT ", Doc.text("1"));
+  }
+
   public Select unionAll(Select other) {
     return union(List.of(this, other), false);
   }

@@ -30,6 +30,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -260,44 +261,34 @@ public final class ConsumerRules {
     BoundConsumer upstream = plan.consumer();
     Dedupe above = upstream.source().dedupe();
     Dedupe own = consumer.source().dedupe();
-    boolean replaces = plan.target().replacesRowsOften();
+    String first = upstream.source().brief();
+    BiConsumer<String, String> refuse =
+        (deed, fix) ->
+            Risk.REDELIVERY.refuse(
+                consumer.spec().accepted(),
+                problems,
+                consumer.spec().at(),
+                upstream.address() + deed,
+                fix);
     if (upstream.source().changeLog() != null) {
-      Risk.REDELIVERY.refuse(
-          consumer.spec().accepted(),
-          problems,
-          consumer.spec().at(),
-          upstream.address()
-              + " updates and deletes rows of this table, and this consumer would keep the old"
-              + " ones",
-          "give " + upstream.source().brief() + " another consumer instead");
+      refuse.accept(
+          " updates and deletes rows of this table, and this consumer would keep the old ones",
+          "give " + first + " another consumer instead");
     } else if (above != null && upstream.spec().where() != null) {
-      Risk.REDELIVERY.refuse(
-          consumer.spec().accepted(),
-          problems,
-          consumer.spec().at(),
-          upstream.address()
-              + " takes a row out of this table when a better copy fails its 'where', and this"
-              + " consumer would keep that row",
-          "move that 'where' to this consumer, or read " + upstream.source().brief() + " directly");
+      refuse.accept(
+          " takes a row out of this table when a better copy fails its 'where', and this consumer"
+              + " would keep that row",
+          "move that 'where' to this consumer, or read " + first + " directly");
     } else if (above != null && upstream.unnest() != null) {
-      Risk.REDELIVERY.refuse(
-          consumer.spec().accepted(),
-          problems,
-          consumer.spec().at(),
-          upstream.address()
-              + " takes a row's elements out of this table when a better copy comes, and this"
-              + " consumer would keep them",
-          "give " + upstream.source().brief() + " another consumer instead");
-    } else if (replaces && (own == null || own.keep() == Dedupe.Keep.FIRST)) {
-      Risk.REDELIVERY.refuse(
-          consumer.spec().accepted(),
-          problems,
-          consumer.spec().at(),
-          upstream.address()
-              + " replaces rows of this table"
-              + (own == null
-                  ? ", and this consumer would deliver them a second time"
-                  : ", and this consumer would keep the old ones"),
+      refuse.accept(
+          " takes a row's elements out of this table when a better copy comes, and this consumer"
+              + " would keep them",
+          "give " + first + " another consumer instead");
+    } else if (plan.target().replacesRowsOften()
+        && (own == null || own.keep() == Dedupe.Keep.FIRST)) {
+      refuse.accept(
+          " replaces rows of this table, and this consumer would "
+              + (own == null ? "deliver them a second time" : "keep the old ones"),
           "give this table dedupe: {key: " + requireNonNull(above).key() + ", keep: last}");
     }
   }

@@ -28,7 +28,7 @@ import java.util.stream.Stream;
 record LogRules(BoundConsumer consumer, ChangeLogPlan plan, Lineage lineage, Problems problems) {
   void check() {
     ConsumerSpec spec = consumer.spec();
-    plan.log().key().forEach(this::checkCarried);
+    plan.log().key().forEach(part -> checkCarried(consumer, part, "find a key's row", problems));
     if (!consumer.backfills()) {
       problems.error(
           spec.at(),
@@ -83,14 +83,22 @@ record LogRules(BoundConsumer consumer, ChangeLogPlan plan, Lineage lineage, Pro
     }
   }
 
-  private void checkCarried(ColumnRef part) {
+  /**
+   * False after reporting that the target lacks this part of a key, which it needs for the purpose.
+   */
+  static boolean checkCarried(
+      BoundConsumer consumer, ColumnRef part, String purpose, Problems problems) {
     ColumnRef carried = consumer.inTarget(part);
-    if (carried == null
-        || carried.kind() != part.kind()
-        || !KeyValue.keepsValues(part.column(), carried.column())) {
+    boolean isKept =
+        carried != null
+            && carried.kind() == part.kind()
+            && KeyValue.keepsValues(part.column(), carried.column());
+    if (!isKept) {
       problems.error(
           consumer.spec().at(),
-          "to find a key's row, "
+          "to "
+              + purpose
+              + ", "
               + consumer.address()
               + " needs '"
               + part
@@ -99,11 +107,12 @@ record LogRules(BoundConsumer consumer, ChangeLogPlan plan, Lineage lineage, Pro
           "declare that column in the target with the source's type, and don't transform it in"
               + " 'select'");
     }
+    return isKept;
   }
 
   private void checkKeepsRows(Table table) {
     Partition partition = table.partition();
-    if (partition != null && partition.expireAfter().value() != null) {
+    if (partition != null && table.expiry() != null) {
       problems.error(
           partition.at(),
           "rows would expire from "

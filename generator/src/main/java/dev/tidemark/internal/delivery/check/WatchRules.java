@@ -1,7 +1,6 @@
 package dev.tidemark.internal.delivery.check;
 
 import dev.tidemark.internal.delivery.plan.ErasurePlan;
-import dev.tidemark.internal.delivery.plan.KeyValue;
 import dev.tidemark.internal.delivery.plan.Lineage;
 import dev.tidemark.internal.delivery.plan.LookupPlan;
 import dev.tidemark.internal.delivery.plan.Plans;
@@ -151,20 +150,7 @@ public record WatchRules(BoundConsumer consumer, Plans plans, Project project, P
 
   private void checkErasure(ErasurePlan erasing) {
     ColumnRef key = erasing.rule().key();
-    ColumnRef carried = consumer.inTarget(key);
-    if (carried == null
-        || carried.kind() != key.kind()
-        || !KeyValue.keepsValues(key.column(), carried.column())) {
-      problems.error(
-          consumer.spec().at(),
-          "to erase a key's rows, "
-              + consumer.address()
-              + " needs '"
-              + key
-              + "' unchanged in "
-              + consumer.target().brief(),
-          "declare that column in the target with the source's type, and don't transform it in"
-              + " 'select'");
+    if (!LogRules.checkCarried(consumer, key, "erase a key's rows", problems)) {
       return;
     }
     if (consumer.results().stream().anyMatch(table -> table.name().equals(erasing.rule().list()))) {
@@ -176,12 +162,13 @@ public record WatchRules(BoundConsumer consumer, Plans plans, Project project, P
     if (consumer.outlivesTarget()) {
       consumer.rollups().stream()
           .filter(rollup -> rollup.by().stream().noneMatch(erasing::isKey))
-          .forEach(rollup -> checkOutlivingRollup(rollup, erasing, carried));
+          .forEach(rollup -> checkOutlivingRollup(rollup, erasing));
     }
   }
 
   /** Only a group by the key itself can be found again once its rows have expired. */
-  private void checkOutlivingRollup(Rollup rollup, ErasurePlan erasing, ColumnRef key) {
+  private void checkOutlivingRollup(Rollup rollup, ErasurePlan erasing) {
+    ColumnRef key = consumer.inTarget(erasing.rule().key());
     String message =
         "this could keep an erased key once its rows have expired from "
             + consumer.target().brief();

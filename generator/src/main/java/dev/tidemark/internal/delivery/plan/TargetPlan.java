@@ -30,6 +30,11 @@ public sealed interface TargetPlan permits TargetPlan.Append, KeyPlan, ChangeLog
     return null;
   }
 
+  /** A hash of what decides that table's rows. */
+  default String fingerprint() {
+    return "";
+  }
+
   /** The columns that hold values of the source, in that table or in a history. */
   default List<DerivedColumn> derivedColumns() {
     return List.of();

@@ -1,11 +1,11 @@
 package dev.tidemark.internal.delivery.script;
 
+import static dev.tidemark.internal.value.Sequences.append;
 import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.optional;
 import static dev.tidemark.internal.value.Sequences.prepend;
-import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.delivery.plan.Bookkeeping;
-import dev.tidemark.internal.delivery.plan.ChangeLogPlan;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.delivery.plan.Validation;
 import dev.tidemark.internal.delivery.plan.Watermark;
@@ -14,175 +14,121 @@ import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Script;
+import dev.tidemark.internal.sql.Select;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Times;
+import dev.tidemark.internal.sql.Variable;
 import dev.tidemark.internal.syntax.ColumnSql;
-import dev.tidemark.internal.syntax.Identifiers;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Moves a consumer's position from the watermarks of its earlier names to its own. */
-public final class HandOver {
-  private HandOver() {}
-
-  /** A watermark of an earlier release lacks some columns. */
-  public static String sql(
-      ConsumerPlan plan, List<ObjectName> earlier, Function<ObjectName, List<Column>> stored) {
+/**
+ * Moves a consumer's position from the watermarks of its earlier names to its own.
+ *
+ * @param stored gives the columns that a table has now. A watermark of an earlier release lacks
+ *     some.
+ */
+public record HandOver(ConsumerPlan plan, Function<ObjectName, List<Column>> stored) {
+  public String sql(List<ObjectName> earlier) {
     BoundConsumer consumer = plan.consumer();
     List<ObjectName> all = prepend(consumer.watermark(), earlier);
-    List<Column> state =
+    List<Column> kept =
         concat(
-            changes(plan).flatMap(each -> each.watermarkColumns().stream()).toList(),
+            Stream.of(
+                    Watermark.COLUMN,
+                    Watermark.CREATED_AT,
+                    Watermark.SOURCE_CREATED_AT,
+                    Watermark.SOURCE_CHECKED_AT)
+                .map(name -> Column.timestamp(name, consumer.spec().at()))
+                .toList(),
+            plan.changes() == null ? List.of() : plan.target().watermarkColumns(),
             Watermark.ofMembers(consumer));
-    List<String> columns =
-        concat(
-            List.of(
-                "watermark",
-                "created_at",
-                Watermark.SOURCE_CREATED_AT,
-                Watermark.SOURCE_CHECKED_AT),
-            Column.names(state));
-    String times = "tidemark_watermark, tidemark_start, tidemark_created, tidemark_checked";
-    String declarations =
-        "DECLARE "
-            + times
-            + " TIMESTAMP;"
-            + state.stream()
-                .map(
-                    column ->
-                        "\nDECLARE tidemark_"
-                            + column.name()
-                            + " "
-                            + ColumnSql.valueType(column)
-                            + ";")
-                .collect(joining());
-    String rows =
-        all.stream()
-            .map(
-                name ->
-                    columns.stream()
-                        .map(
-                            column ->
-                                name.equals(consumer.watermark())
-                                        || Column.find(stored.apply(name), column) != null
-                                    ? column
-                                    : "NULL")
-                        .collect(joining(", ", "SELECT ", " FROM " + Identifiers.quote(name))))
-            .collect(joining("\n    UNION ALL "));
-    String deletes =
-        all.stream()
-            .map(name -> "DELETE FROM " + Identifiers.quote(name) + " WHERE TRUE;")
-            .collect(joining("\n"));
-    return """
-    %8$s
-    BEGIN TRANSACTION;
-    SET (%1$s) = (
-      SELECT AS STRUCT *
-      FROM (
-        %2$s
-      )
-      ORDER BY watermark DESC NULLS LAST, created_at
-      LIMIT 1
-    );
-    -- An old watermark loses its row, so that no call under the old name can commit any more.
-    %3$s%7$s
+    List<Variable> held =
+        kept.stream()
+            .map(each -> new Variable("tidemark_" + each.name(), ColumnSql.valueType(each)))
+            .toList();
+    Select latest =
+        Select.asStruct(List.of(Sql.STAR))
+            .from(Select.union(all.stream().map(name -> rowOf(name, kept)).toList(), false).rows())
+            .orderBy(Sql.name(Watermark.COLUMN).nullsLast(true), Sql.name(Watermark.CREATED_AT))
+            .first();
+    Statement body =
+        Statement.of(
+            new Statement.Assign(held, latest.value()),
+            Statement.comment(
+                "An old watermark loses its row, so that no call under the old name can commit any"
+                    + " more."),
+            Statement.of(all.stream().map(name -> Dml.delete(From.table(name))).toList()),
+            Statement.of(earlier.stream().map(this::leftBehind).toList()),
+            Statement.comment("A new replayed_at has the first call rebuild the rollups."),
+            Dml.insert(
+                consumer.watermark(),
+                append(Column.names(kept), Watermark.REPLAYED_AT),
+                Select.of(append(held, Times.now()))));
+    return Script.of(new Statement.Transaction(body, Condition.NONE), null).sql() + "\n";
+  }
 
-    -- A new replayed_at has the first call rebuild the rollups.
-    INSERT INTO %4$s (%5$s, %6$s)
-    VALUES (%1$s, CURRENT_TIMESTAMP());
-    COMMIT TRANSACTION;
-    """
-        .formatted(
-            times + state.stream().map(column -> ", tidemark_" + column.name()).collect(joining()),
-            rows,
-            deletes,
-            Identifiers.quote(consumer.watermark()),
-            String.join(", ", columns),
-            Watermark.REPLAYED_AT,
-            earlier.stream()
-                .flatMap(name -> leftBehind(plan, name, stored))
-                .map(sql -> "\n" + sql)
-                .collect(joining()),
-            declarations);
+  private Select rowOf(ObjectName watermark, List<Column> columns) {
+    Predicate<String> has =
+        name ->
+            watermark.equals(plan.consumer().watermark())
+                || Column.find(stored.apply(watermark), name) != null;
+    return Select.of(
+            Column.names(columns).stream()
+                .map(name -> has.test(name) ? Sql.name(name) : Sql.NULL)
+                .toList())
+        .from(From.table(watermark));
   }
 
   /**
    * The rejected rows and the remembered changes move along. No erasure would reach the old working
    * tables any more, so those are emptied.
    */
-  private static Stream<String> leftBehind(
-      ConsumerPlan plan, ObjectName watermark, Function<ObjectName, List<Column>> stored) {
-    BoundConsumer consumer = plan.consumer();
-    int stem = consumer.watermark().name().lastIndexOf('_');
-    Function<Table, ObjectName> former =
-        table ->
-            watermark
-                .datasetName()
-                .object(
-                    watermark.name().substring(0, watermark.name().lastIndexOf('_'))
-                        + table.name().name().substring(stem));
-    Stream<String> moved =
-        Stream.ofNullable(plan.rejected())
-            .filter(
-                table ->
-                    Column.find(stored.apply(former.apply(table)), Validation.SOURCE_ROW) != null)
-            .flatMap(
-                table -> {
-                  String columns = Identifiers.list(Column.names(table.columns()));
-                  String old = Identifiers.quote(former.apply(table));
-                  return Stream.of(
-                      "INSERT INTO "
-                          + Identifiers.quote(table.name())
-                          + " ("
-                          + columns
-                          + ")\nSELECT "
-                          + columns
-                          + " FROM "
-                          + old
-                          + ";",
-                      "TRUNCATE TABLE " + old + ";");
-                });
-    Stream<String> remembered =
-        changes(plan)
-            .map(ChangeLogPlan::table)
-            .flatMap(
-                table ->
-                    moveChanges(table, former.apply(table), stored.apply(former.apply(table))));
-    return Stream.concat(
-        Stream.concat(moved, remembered),
-        plan.workingTables().stream()
-            .filter(Bookkeeping::isFilledByACall)
-            .map(former)
-            .filter(name -> consumer.source().erasure() != null && !stored.apply(name).isEmpty())
-            .map(name -> "TRUNCATE TABLE " + Identifiers.quote(name) + ";"));
+  private Statement leftBehind(ObjectName watermark) {
+    String stem = watermark.name().substring(0, watermark.name().lastIndexOf('_'));
+    int length = plan.consumer().watermark().name().lastIndexOf('_');
+    List<Statement> statements = new ArrayList<>();
+    for (Table table : concat(optional(plan.rejected()), plan.workingTables())) {
+      ObjectName old = watermark.datasetName().object(stem + table.name().name().substring(length));
+      if (Bookkeeping.isFilledByACall(table)) {
+        statements.add(
+            Dml.truncate(old)
+                .onlyIf(
+                    plan.consumer().source().erasure() != null && !stored.apply(old).isEmpty()));
+      } else if (table.equals(plan.changes())
+          ? !stored.apply(old).isEmpty()
+          : Column.find(stored.apply(old), Validation.SOURCE_ROW) != null) {
+        statements.add(move(old, table));
+      }
+    }
+    return Statement.of(statements);
   }
 
-  private static Stream<ChangeLogPlan> changes(ConsumerPlan plan) {
-    return plan.target() instanceof ChangeLogPlan changes ? Stream.of(changes) : Stream.empty();
-  }
-
-  private static Stream<String> moveChanges(Table changes, ObjectName old, List<Column> stored) {
-    Map<String, String> origins = new LinkedHashMap<>();
-    changes
-        .columns()
-        .forEach(
-            column ->
-                Stream.ofNullable(column.counterpartIn(stored))
-                    .forEach(found -> origins.put(column.name(), found.name())));
-    origins.put(Partition.PSEUDO_COLUMN, Partition.PSEUDO_COLUMN);
-    return stored.isEmpty()
-        ? Stream.empty()
-        : Stream.of(
-            "INSERT INTO "
-                + Identifiers.quote(changes.name())
-                + " ("
-                + Identifiers.list(origins.keySet())
-                + ")\nSELECT "
-                + Identifiers.list(origins.values())
-                + " FROM "
-                + Identifiers.quote(old)
-                + ";",
-            "TRUNCATE TABLE " + Identifiers.quote(old) + ";");
+  private Statement move(ObjectName old, Table table) {
+    Map<String, Expr> origins = new LinkedHashMap<>();
+    for (Column column : table.columns()) {
+      optional(column.counterpartIn(stored.apply(old)))
+          .forEach(found -> origins.put(column.name(), Sql.name(found.name())));
+    }
+    if (table.partition() != null) {
+      origins.put(Partition.PSEUDO_COLUMN, Sql.name(Partition.PSEUDO_COLUMN));
+    }
+    return Statement.of(
+        Dml.insert(
+            table.name(),
+            List.copyOf(origins.keySet()),
+            Select.of(List.copyOf(origins.values())).from(From.table(old))),
+        Dml.truncate(old));
   }
 }

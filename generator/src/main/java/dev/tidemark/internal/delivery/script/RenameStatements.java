@@ -1,24 +1,29 @@
 package dev.tidemark.internal.delivery.script;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.delivery.plan.ChangeLogPlan;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.delivery.plan.KeyPlan;
 import dev.tidemark.internal.delivery.plan.Renames;
+import dev.tidemark.internal.delivery.plan.Validation;
 import dev.tidemark.internal.delivery.plan.ViewPlan;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ObjectName;
-import dev.tidemark.internal.model.Table;
-import dev.tidemark.internal.syntax.Identifiers;
-import dev.tidemark.internal.syntax.Literals;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Jsons;
+import dev.tidemark.internal.sql.Script;
+import dev.tidemark.internal.sql.Select;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 
 /**
  * Brings what a consumer has stored about its columns up to their new names. Each statement can be
@@ -33,40 +38,26 @@ public final class RenameStatements {
     if (former == null) {
       return List.of();
     }
-    List<String> statements = new ArrayList<>();
-    ObjectName watermark = plan.consumer().watermark();
-    if (plan.target() instanceof KeyPlan keys) {
-      statements.addAll(
-          follow(
-              watermark,
-              KeyPlan.DEFINITION,
-              List.of(((KeyPlan) former.target()).fingerprint()),
-              List.of(keys.fingerprint())));
-    } else if (plan.target() instanceof ChangeLogPlan changes) {
-      statements.addAll(
-          follow(
-              watermark,
-              ChangeLogPlan.DEFINITION,
-              List.of(((ChangeLogPlan) former.target()).fingerprint()),
-              List.of(changes.fingerprint())));
-    }
+    List<Statement> statements = new ArrayList<>();
+    statements.add(
+        follow(
+            plan.consumer().watermark(),
+            plan.changes() == null ? KeyPlan.DEFINITION : ChangeLogPlan.DEFINITION,
+            List.of(former.target().fingerprint()),
+            List.of(plan.target().fingerprint())));
     if (plan.viewState() != null) {
-      statements.addAll(
+      statements.add(
           follow(plan.viewState().name(), ViewPlan.DEFINITION, ofViews(former), ofViews(plan)));
     }
-    Table table = plan.rejected();
-    if (table != null) {
-      plan.consumer().source().columns().stream()
-          .filter(renames::isPending)
-          .forEach(
-              column ->
-                  statements.add(
-                      inEntries(
-                          table.name(),
-                          column,
-                          plan.consumer().source().table().column(column.name()) != null)));
+    for (Column column : plan.consumer().source().columns()) {
+      if (plan.rejected() != null && renames.isPending(column)) {
+        statements.add(inEntries(plan, column));
+      }
     }
-    return statements;
+    return statements.stream()
+        .filter(each -> !each.isNothing())
+        .map(each -> Script.of(each, null).sql())
+        .toList();
   }
 
   private static List<String> ofViews(ConsumerPlan plan) {
@@ -76,56 +67,39 @@ public final class RenameStatements {
         .toList();
   }
 
-  private static List<String> follow(
+  private static Statement follow(
       ObjectName table, String column, List<String> before, List<String> after) {
-    Map<String, String> moves = new LinkedHashMap<>();
-    IntStream.range(0, before.size())
-        .filter(i -> !before.get(i).equals(after.get(i)))
-        .forEach(i -> moves.put(Literals.string(before.get(i)), Literals.string(after.get(i))));
-    return moves.isEmpty()
-        ? List.of()
-        : List.of(
-            "UPDATE "
-                + Identifiers.quote(table)
-                + " SET "
-                + column
-                + " = CASE "
-                + column
-                + moves.entrySet().stream()
-                    .map(move -> "\n  WHEN " + move.getKey() + " THEN " + move.getValue())
-                    .collect(joining())
-                + " END\nWHERE "
-                + column
-                + " IN ("
-                + String.join(", ", moves.keySet())
-                + ");");
+    Map<Condition, Expr> moves = new LinkedHashMap<>();
+    for (int i = 0; i < before.size(); i++) {
+      if (!before.get(i).equals(after.get(i))) {
+        moves.put(Sql.name(column).eq(Sql.string(before.get(i))), Sql.string(after.get(i)));
+      }
+    }
+    return Dml.update(
+            From.table(table),
+            Map.of(column, Choices.firstThatHolds(moves, Sql.name(column))),
+            Condition.any(List.copyOf(moves.keySet())))
+        .onlyIf(!moves.isEmpty());
   }
 
   /** An entry names a stored column in its row, and a computed one among its failed checks. */
-  private static String inEntries(ObjectName rejected, Column column, boolean isStored) {
+  private static Statement inEntries(ConsumerPlan plan, Column column) {
     String was = requireNonNull(column.was());
-    UnaryOperator<String> path = name -> Literals.string("$.\"" + name + "\"");
-    String member = "source_row[" + Literals.string(was) + "]";
-    String update =
-        "UPDATE "
-            + Identifiers.quote(rejected)
-            + " SET\n  source_row = IF("
-            + member
-            + " IS NULL, source_row, JSON_SET(JSON_REMOVE(source_row, "
-            + path.apply(was)
-            + "), "
-            + path.apply(column.name())
-            + ", "
-            + member
-            + "))";
-    return isStored
-        ? update + "\nWHERE " + member + " IS NOT NULL;"
-        : update
-            + ",\n  failed_checks = ARRAY(SELECT IF(name = "
-            + Literals.string(was)
-            + ", "
-            + Literals.string(column.name())
-            + ", name) FROM UNNEST(failed_checks) AS name WITH OFFSET AS place ORDER BY place)\n"
-            + "WHERE TRUE;";
+    Expr row = Sql.name(Validation.SOURCE_ROW);
+    Condition hasIt = Jsons.member(row, List.of(was)).isNotNull();
+    Map<String, Expr> values = new LinkedHashMap<>();
+    values.put(
+        Validation.SOURCE_ROW, Choices.choose(hasIt, Jsons.renamed(row, was, column.name()), row));
+    boolean isStored = plan.consumer().source().table().column(column.name()) != null;
+    if (!isStored) {
+      Expr name = Sql.name("name");
+      values.put(
+          Validation.FAILED_CHECKS,
+          Select.of(Choices.choose(name.eq(Sql.string(was)), Sql.string(column.name()), name))
+              .from(From.numbered(Sql.name(Validation.FAILED_CHECKS), "name", "place"))
+              .orderBy(Sql.name("place"))
+              .array());
+    }
+    return Dml.update(From.table(plan.rejectedName()), values, hasIt.onlyIf(isStored));
   }
 }

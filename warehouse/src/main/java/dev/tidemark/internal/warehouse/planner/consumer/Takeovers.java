@@ -45,7 +45,7 @@ public final class Takeovers {
             consumer.watermark(),
             List.of(
                 new Addition(
-                    "the position of " + names, HandOver.sql(plan, earlier, live::columnsOf))));
+                    "the position of " + names, new HandOver(plan, live::columnsOf).sql(earlier))));
       }
       Table records = plan.viewState();
       List<Table> taken = writers.takenOver(consumer);
