@@ -67,10 +67,8 @@ public record DescriptorText(
     if (preset != null) {
       problems.warning(
           at,
-          candidate.brief()
-              + " looks like a table of "
-              + preset.keyword()
-              + ", but the preset does not fit it",
+          "%s looks like a table of %s, but the preset does not fit it"
+              .formatted(candidate.brief(), preset.keyword()),
           "it is described without one; add "
               + (preset.isChangeLog() ? "change_log" : "event_time")
               + " by hand");

@@ -63,11 +63,8 @@ public final class Placeholders {
           || !parts[1].matches(".*")
           || values.put(parts[0], parts[1]) != null) {
         throw Failure.cannotRun(
-            "'"
-                + Text.oneLine(assignment)
-                + "' can't fill a placeholder. Give each name once and on one line, as in "
-                + option.apply("PROJECT=my-project")
-                + ".");
+            "'%s' can't fill a placeholder. Give each name once and on one line, as in %s."
+                .formatted(Text.oneLine(assignment), option.apply("PROJECT=my-project")));
       }
     }
   }

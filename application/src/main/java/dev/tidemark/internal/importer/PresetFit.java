@@ -74,11 +74,8 @@ final class PresetFit {
               name -> {
                 eventTime.put("received", name);
                 losses.add(
-                    "it has no "
-                        + lacked.get(0)
-                        + ", so "
-                        + name
-                        + " is taken as when an event was received");
+                    "it has no %s, so %s is taken as when an event was received"
+                        .formatted(lacked.get(0), name));
               });
     }
   }

@@ -103,17 +103,13 @@ public final class Shards {
           && (same.kind() != column.kind() || same.isRepeated() != column.isRepeated())) {
         problems.warning(
             column.at(),
-            "'"
-                + column.name()
-                + "' is "
-                + column.typeName()
-                + " in "
-                + other.brief()
-                + " but "
-                + same.typeName()
-                + " in "
-                + newest.brief()
-                + ", so a query that reads it from both fails",
+            "'%s' is %s in %s but %s in %s, so a query that reads it from both fails"
+                .formatted(
+                    column.name(),
+                    column.typeName(),
+                    other.brief(),
+                    same.typeName(),
+                    newest.brief()),
             "convert the older shards, or hide the column with 'expose'");
       }
     }

@@ -103,11 +103,8 @@ final class Advice {
     }
     List<String> sentences = new ArrayList<>(List.of(finding(profile, advised)));
     String setting =
-        "late_data: {buffer: "
-            + Durations.brief(advised.buffer())
-            + ", early: "
-            + Durations.brief(advised.early())
-            + "}";
+        "late_data: {buffer: %s, early: %s}"
+            .formatted(Durations.brief(advised.buffer()), Durations.brief(advised.early()));
     sentences.add(
         descriptor.layout() == Descriptor.Layout.BY_ARRIVAL
             ? "For " + wanted + ", write " + setting + "."
@@ -143,12 +140,11 @@ final class Advice {
     long saved = partitionsSaved(profile.descriptor(), advised);
     return saved == 0
         ? now + "."
-        : now
-            + "; "
-            + Durations.brief(advised.buffer())
-            + " would scan "
-            + Text.count(Math.abs(saved), (saved > 0 ? "fewer" : "more") + " partition")
-            + " a query.";
+        : "%s; %s would scan %s a query."
+            .formatted(
+                now,
+                Durations.brief(advised.buffer()),
+                Text.count(Math.abs(saved), (saved > 0 ? "fewer" : "more") + " partition"));
   }
 
   /** Negative if the advice reads more partitions than the descriptor does now. */

@@ -24,11 +24,8 @@ final class BoundedLines extends FilterReader {
       length = buffer[i] == '\n' || buffer[i] == '\r' ? 0 : length + 1;
       if (length > MAX_CHARACTERS) {
         throw new IOException(
-            "line "
-                + line
-                + " is longer than the limit of "
-                + Text.number(MAX_CHARACTERS)
-                + " characters");
+            "line %s is longer than the limit of %s characters"
+                .formatted(line, Text.number(MAX_CHARACTERS)));
       }
     }
     return count;

@@ -111,10 +111,8 @@ final class CsvRows {
         || header.stream().skip(fields.size()).anyMatch(name -> !name.isBlank())) {
       sink.error(
           line,
-          "this row has "
-              + Text.count(fields.size(), "field")
-              + ", and the header has "
-              + header.size(),
+          "this row has %s, and the header has %s"
+              .formatted(Text.count(fields.size(), "field"), header.size()),
           "put a field in double quotes if it holds the separator, and close every quote");
       return;
     }

@@ -79,21 +79,11 @@ public record ExportedRows(
             + (partition == null ? Partition.Granularity.DAY : partition.granularity())
             + ", 'UTC')";
     if (descriptor.shards() != null) {
-      return "(SELECT "
-          + fields(List.of())
-          + ", c"
-          + columns.size()
-          + " AS "
-          + Partition.SUFFIX
-          + " FROM tidemark_input)";
+      return "(SELECT %s, c%s AS %s FROM tidemark_input)"
+          .formatted(fields(List.of()), columns.size(), Partition.SUFFIX);
     }
-    return "(SELECT "
-        + fields(List.of())
-        + ", "
-        + partitionTime
-        + " AS "
-        + Partition.PSEUDO_COLUMN
-        + " FROM tidemark_input)";
+    return "(SELECT %s, %s AS %s FROM tidemark_input)"
+        .formatted(fields(List.of()), partitionTime, Partition.PSEUDO_COLUMN);
   }
 
   private String fields(List<String> parent) {
@@ -138,11 +128,8 @@ public record ExportedRows(
       case STRING -> text;
       case STRUCT -> element(text, "$", column, depth);
       case JSON ->
-          "IFNULL(SAFE.PARSE_JSON("
-              + text
-              + ", wide_number_mode => 'round'), TO_JSON("
-              + text
-              + "))";
+          "IFNULL(SAFE.PARSE_JSON(%s, wide_number_mode => 'round'), TO_JSON(%s))"
+              .formatted(text, text);
       case BYTES -> "SAFE.FROM_BASE64(" + text + ")";
       case TIMESTAMP -> "SAFE_CAST(" + text + " AS TIMESTAMP)";
       case DATE, DATETIME -> column.kind() + "(SAFE_CAST(" + text + " AS TIMESTAMP), 'UTC')";

@@ -130,10 +130,8 @@ public record DayCheck(
         && !consumer.members().isEmpty()
         && !state.members().contains(Union.labelOf(origin))) {
       obstacles.add(
-          consumer.address()
-              + " has yet to deliver the earlier rows of "
-              + Union.labelOf(origin)
-              + ".");
+          "%s has yet to deliver the earlier rows of %s."
+              .formatted(consumer.address(), Union.labelOf(origin)));
       return;
     }
     state
@@ -150,10 +148,8 @@ public record DayCheck(
                 .get(0));
     if (waiting > allowed) {
       obstacles.add(
-          consumer.address()
-              + " has yet to deliver "
-              + Text.count(waiting, "row")
-              + " that may be of that day.");
+          "%s has yet to deliver %s that may be of that day."
+              .formatted(consumer.address(), Text.count(waiting, "row")));
       return;
     }
     for (BoundConsumer next : project.consumers()) {

@@ -63,25 +63,20 @@ public final class StatusText {
               scheduled));
       if (!RowCounts.others(progress::sum).isEmpty()) {
         notes.add(
-            consumer.address()
-                + " in 24h: "
-                + Text.count(progress.sum("rows_read"), "row")
-                + " read, "
-                + Text.number(progress.sum("rows_written"))
-                + " written"
-                + RowCounts.others(progress::sum)
-                + ".");
+            "%s in 24h: %s read, %s written%s."
+                .formatted(
+                    consumer.address(),
+                    Text.count(progress.sum("rows_read"), "row"),
+                    Text.number(progress.sum("rows_written")),
+                    RowCounts.others(progress::sum)));
       }
       progress
           .unbuilt()
           .forEach(
               rollup ->
                   notes.add(
-                      "The next call of "
-                          + consumer.address()
-                          + " builds the rollup "
-                          + rollup
-                          + "."));
+                      "The next call of %s builds the rollup %s."
+                          .formatted(consumer.address(), rollup)));
     }
     for (ScheduleState schedule : status.schedules().values()) {
       if (schedule.error() != null

@@ -84,13 +84,8 @@ record AuditResult(
     List<String> lines =
         new ArrayList<>(
             List.of(
-                "Audited "
-                    + consumer().address()
-                    + " "
-                    + range.words()
-                    + ", as of its watermark "
-                    + watermark
-                    + "."));
+                "Audited %s %s, as of its watermark %s."
+                    .formatted(consumer().address(), range.words(), watermark)));
     for (Table table : tables()) {
       List<Resource> days = of(table, differences);
       lines.add(
@@ -106,13 +101,11 @@ record AuditResult(
           .forEach(
               day ->
                   lines.add(
-                      "    "
-                          + requireNonNullElse(day.text("day"), "without a time")
-                          + ": "
-                          + Text.count(requireNonNull(day.number("missing")), "row")
-                          + " missing, "
-                          + Text.number(requireNonNull(day.number("surplus")))
-                          + " surplus"));
+                      "    %s: %s missing, %s surplus"
+                          .formatted(
+                              requireNonNullElse(day.text("day"), "without a time"),
+                              Text.count(requireNonNull(day.number("missing")), "row"),
+                              Text.number(requireNonNull(day.number("surplus"))))));
       if (days.size() > MAX_DAYS_SHOWN) {
         lines.add("    and " + Text.count(days.size() - MAX_DAYS_SHOWN, "more day"));
       }

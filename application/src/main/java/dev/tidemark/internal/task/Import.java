@@ -149,11 +149,8 @@ public final class Import {
         && !declared.location().equalsIgnoreCase(candidate.location())) {
       problems.warning(
           declared.at(),
-          candidate.brief()
-              + " is in "
-              + candidate.location()
-              + ", but its dataset is declared in "
-              + declared.location(),
+          "%s is in %s, but its dataset is declared in %s"
+              .formatted(candidate.brief(), candidate.location(), declared.location()),
           "give the dataset its own location");
     }
   }
@@ -186,9 +183,8 @@ public final class Import {
     if (twin != null) {
       found.error(
           candidate.at(),
-          candidate.brief()
-              + " would have the same file as the table in "
-              + twin.at().source().name(),
+          "%s would have the same file as the table in %s"
+              .formatted(candidate.brief(), twin.at().source().name()),
           "import one of them with another table name");
     }
     source.passOver(candidate.brief(), found);
@@ -208,11 +204,8 @@ public final class Import {
       if (existing != null
           && !existing.datasets().containsKey(new DatasetName(project, text.viewsIn()))) {
         notes.add(
-            "The views of "
-                + candidate.brief()
-                + " go to "
-                + text.viewsIn()
-                + ". List that under 'datasets' in tidemark.yaml.");
+            "The views of %s go to %s. List that under 'datasets' in tidemark.yaml."
+                .formatted(candidate.brief(), text.viewsIn()));
       }
     }
     if (ownProject && text.managed()) {

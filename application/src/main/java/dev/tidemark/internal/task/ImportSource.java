@@ -73,11 +73,8 @@ final class ImportSource {
   private void requireSome(int picked, int all) {
     if (picked == 0 && all > 0) {
       throw Failure.cannotRun(
-          "None of the "
-              + Text.count(all, "table")
-              + " matches '"
-              + request.table()
-              + "'. Write a name, or a pattern such as 'orders_*'.");
+          "None of the %s matches '%s'. Write a name, or a pattern such as 'orders_*'."
+              .formatted(Text.count(all, "table"), request.table()));
     }
   }
 

@@ -34,13 +34,8 @@ record ReplayRange(
     }
     if (request.all() || from == null || to == null) {
       throw Failure.cannotRun(
-          "Say what to replay: either a range, with "
-              + console.spell(Flag.FROM)
-              + " and "
-              + console.spell(Flag.TO)
-              + ", or all of history, with "
-              + all
-              + ".");
+          "Say what to replay: either a range, with %s and %s, or all of history, with %s."
+              .formatted(console.spell(Flag.FROM), console.spell(Flag.TO), all));
     }
     BoundConsumer.Assignment time = replay.time();
     if (time == null) {

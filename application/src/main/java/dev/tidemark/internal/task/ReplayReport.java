@@ -40,27 +40,22 @@ record ReplayReport(ConsumerPlan plan, Project project, FrontEnd console) {
     for (Table each : concat(consumer().results(), optional(rejected))) {
       Resource table = requireNonNull(byName.get(each.brief()));
       console.info(
-          "  "
-              + each.brief()
-              + ": "
-              + Text.count(count(table, "come"), "row")
-              + " would come, "
-              + Text.number(count(table, "go"))
-              + " would go and "
-              + Text.number(count(table, "change"))
-              + " would change.");
+          "  %s: %s would come, %s would go and %s would change."
+              .formatted(
+                  each.brief(),
+                  Text.count(count(table, "come"), "row"),
+                  Text.number(count(table, "go")),
+                  Text.number(count(table, "change"))));
       table.list("totals").stream()
           .filter(total -> !Objects.equals(total.text("before"), total.text("after")))
           .forEach(
               total ->
                   console.info(
-                      "    The total of "
-                          + total.text("name")
-                          + " in those periods would go from "
-                          + requireNonNullElse(total.text("before"), "nothing")
-                          + " to "
-                          + requireNonNullElse(total.text("after"), "nothing")
-                          + "."));
+                      "    The total of %s in those periods would go from %s to %s."
+                          .formatted(
+                              total.text("name"),
+                              requireNonNullElse(total.text("before"), "nothing"),
+                              requireNonNullElse(total.text("after"), "nothing"))));
     }
     if ("true".equals(target.text("restarts"))) {
       console.info(
@@ -125,12 +120,8 @@ record ReplayReport(ConsumerPlan plan, Project project, FrontEnd console) {
     console.info(
         came + went + changed == 0
             ? "No row " + (consumer().history() == null ? "" : "of the target ") + "differs."
-            : Text.count(came, "row")
-                + " came, "
-                + Text.number(went)
-                + " went and "
-                + Text.number(changed)
-                + " changed.");
+            : "%s came, %s went and %s changed."
+                .formatted(Text.count(came, "row"), Text.number(went), Text.number(changed)));
     mentionDownstream(went, changed);
   }
 

@@ -86,11 +86,8 @@ public final class RunConsumer {
     long rejected = windows.stream().mapToLong(window -> count(window, RunLog.REJECTED)).sum();
     if (rejected > 0) {
       console.warn(
-          "warning: The call set "
-              + Text.count(rejected, "row")
-              + " aside in "
-              + plan.rejectedName().brief()
-              + ".");
+          "warning: The call set %s aside in %s."
+              .formatted(Text.count(rejected, "row"), plan.rejectedName().brief()));
     }
     console.info(
         windows.isEmpty()

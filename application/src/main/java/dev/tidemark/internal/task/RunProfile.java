@@ -82,10 +82,10 @@ public final class RunProfile {
       List<String> names =
           candidates.stream().map(each -> each.table().id().written().brief()).toList();
       throw Failure.cannotRun(
-          "Name one table that has 'late_data', with "
-              + console.spell(Flag.TABLE)
-              + ": "
-              + Suggestions.hint(requireNonNullElse(table, ""), names));
+          "Name one table that has 'late_data', with %s: %s"
+              .formatted(
+                  console.spell(Flag.TABLE),
+                  Suggestions.hint(requireNonNullElse(table, ""), names)));
     }
     return matches.get(0);
   }
@@ -104,13 +104,8 @@ public final class RunProfile {
     try (Warehouse warehouse = service.open(project, console)) {
       long bytes = warehouse.dryRun(sql, descriptor.name().datasetName());
       console.progress(
-          "Profiling "
-              + descriptor.name()
-              + " reads "
-              + size(bytes)
-              + "; the cap is "
-              + size(cap)
-              + ".");
+          "Profiling %s reads %s; the cap is %s."
+              .formatted(descriptor.name(), size(bytes), size(cap)));
       if (bytes > cap) {
         throw Failure.toFix(
             "That is over the cap, so nothing was run. Profile fewer days, or raise "

@@ -57,10 +57,8 @@ public final class RunReplay {
     Replay replay = build.plans().of(consumer).replay();
     if (replay == null) {
       throw Failure.toFix(
-          consumer.address()
-              + " can't be replayed: "
-              + Replay.obstacle(consumer)
-              + ". Add a consumer with a new target instead.");
+          "%s can't be replayed: %s. Add a consumer with a new target instead."
+              .formatted(consumer.address(), Replay.obstacle(consumer)));
     }
     ReplayRange range = ReplayRange.of(request, replay, console);
     try (Warehouse warehouse = service.open(build.project(), console)) {
@@ -137,13 +135,11 @@ public final class RunReplay {
     History history = consumer.history();
     if (history != null) {
       console.info(
-          "In "
-              + history.table().brief()
-              + ", "
-              + Text.count(Long.parseLong(result.get(4)), "version")
-              + " came and "
-              + Text.number(Long.parseLong(result.get(3)))
-              + " went.");
+          "In %s, %s came and %s went."
+              .formatted(
+                  history.table().brief(),
+                  Text.count(Long.parseLong(result.get(4)), "version"),
+                  Text.number(Long.parseLong(result.get(3)))));
     }
   }
 

@@ -156,10 +156,8 @@ final class YamlReader {
         if (first != null) {
           problems.error(
               name.at(),
-              "the key '"
-                  + name.text()
-                  + "' is repeated; it first stands on line "
-                  + first.keyAt().line(),
+              "the key '%s' is repeated; it first stands on line %s"
+                  .formatted(name.text(), first.keyAt().line()),
               "keep one, or put a line with --- between two documents");
         }
       }

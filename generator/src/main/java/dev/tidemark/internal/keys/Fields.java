@@ -87,10 +87,8 @@ public final class Fields {
     }
     problems.error(
         version.at(),
-        "this file has format version "
-            + mapping.text("version")
-            + ", and this Tidemark reads version "
-            + FORMAT_VERSION,
+        "this file has format version %s, and this Tidemark reads version %s"
+            .formatted(mapping.text("version"), FORMAT_VERSION),
         "upgrade Tidemark to read a newer version");
     return false;
   }

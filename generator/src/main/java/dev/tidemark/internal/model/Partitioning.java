@@ -52,14 +52,8 @@ public sealed interface Partitioning {
   record ByRange(String column, Partition.Range range) implements Partitioning {
     @Override
     public String describe() {
-      return "partitioned on "
-          + column
-          + " from "
-          + range.start()
-          + " to "
-          + range.end()
-          + " by "
-          + range.interval();
+      return "partitioned on %s from %s to %s by %s"
+          .formatted(column, range.start(), range.end(), range.interval());
     }
 
     @Override

@@ -36,14 +36,12 @@ public final class Generate {
     long removed = ofSql.stream().filter(Drift.Leftover.class::isInstance).count();
     long written = ofSql.size() - removed;
     console.info(
-        name
-            + ": "
-            + Text.count(written, "file")
-            + " written, "
-            + Text.number(build.artifacts().size() - written)
-            + " unchanged, "
-            + Text.number(removed)
-            + " removed.");
+        "%s: %s written, %s unchanged, %s removed."
+            .formatted(
+                name,
+                Text.count(written, "file"),
+                Text.number(build.artifacts().size() - written),
+                Text.number(removed)));
     return folder.path();
   }
 }

@@ -86,10 +86,8 @@ record ChangeLogRules(Descriptor descriptor, ChangeLog log, Problems problems) {
     if (!envelopes.isEmpty()) {
       problems.error(
           hidden.column().at(),
-          "'expose' hides '"
-              + name
-              + "', but shows the same value in "
-              + String.join(" and ", envelopes),
+          "'expose' hides '%s', but shows the same value in %s"
+              .formatted(name, String.join(" and ", envelopes)),
           "hide " + (envelopes.size() == 1 ? "that" : "those") + " too");
     }
   }
@@ -127,11 +125,8 @@ record ChangeLogRules(Descriptor descriptor, ChangeLog log, Problems problems) {
             name ->
                 problems.error(
                     at,
-                    "every change must give "
-                        + what
-                        + ", but unchanged_when says that one can leave out '"
-                        + name
-                        + "'",
+                    "every change must give %s, but unchanged_when says that one can leave out '%s'"
+                        .formatted(what, name),
                     "if no change does, write unchanged_when: {" + name + ": none}"));
   }
 
@@ -140,9 +135,8 @@ record ChangeLogRules(Descriptor descriptor, ChangeLog log, Problems problems) {
     if (varying != null) {
       problems.error(
           at,
-          what
-              + " could differ each time that a change is read, through the SQL at "
-              + varying.at(),
+          "%s could differ each time that a change is read, through the SQL at %s"
+              .formatted(what, varying.at()),
           "work it out from the change's own columns");
     }
   }

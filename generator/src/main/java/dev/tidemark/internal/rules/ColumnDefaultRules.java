@@ -93,14 +93,8 @@ final class ColumnDefaultRules {
       boolean dateAsDatetime = found == TypeKind.DATE && column.kind() == TypeKind.DATETIME;
       if (found != column.kind() && !found.widensTo(column.kind()) && !dateAsDatetime) {
         throw new BadValue(
-            "the default "
-                + sql
-                + " gives "
-                + found
-                + ", but '"
-                + column.name()
-                + "' is "
-                + column.type(),
+            "the default %s gives %s, but '%s' is %s"
+                .formatted(sql, found, column.name(), column.type()),
             "change the default or the type");
       }
     }
@@ -121,10 +115,8 @@ final class ColumnDefaultRules {
     }
     if (!fits) {
       throw new BadValue(
-          "the default of '"
-              + column.name()
-              + "' must be a STRUCT of "
-              + Text.count(column.fields().size(), "value"),
+          "the default of '%s' must be a STRUCT of %s"
+              .formatted(column.name(), Text.count(column.fields().size(), "value")),
           "write STRUCT(...) with one value for each field, in order");
     }
   }

@@ -45,11 +45,8 @@ record ErasureRules(Descriptor descriptor, Erasure erasure, Project project, Pro
         || !Objects.equals(listed.collation(), key.collation())) {
       problems.error(
           listed.at(),
-          "'"
-              + listed.name()
-              + "' lists keys of "
-              + descriptor.brief()
-              + ", but has another type or collation",
+          "'%s' lists keys of %s, but has another type or collation"
+              .formatted(listed.name(), descriptor.brief()),
           "declare it as it is declared there: " + key.typeName());
     } else if (list.name().equals(descriptor.name())) {
       problems.error(
@@ -70,11 +67,8 @@ record ErasureRules(Descriptor descriptor, Erasure erasure, Project project, Pro
         && !list.name().datasetName().equals(descriptor.name().datasetName())) {
       problems.error(
           at,
-          "the authorised views of "
-              + descriptor.brief()
-              + " could not read "
-              + name
-              + " for their readers",
+          "the authorised views of %s could not read %s for their readers"
+              .formatted(descriptor.brief(), name),
           "put the list in the dataset " + descriptor.name().dataset());
     }
   }

@@ -156,14 +156,8 @@ public final class NameRules {
   private static String limit(String what, String name, int length, int max, String unit) {
     if (length > max) {
       throw new BadValue(
-          "this "
-              + what
-              + " has "
-              + Text.number(length)
-              + " "
-              + unit
-              + ", and BigQuery allows "
-              + Text.number(max),
+          "this %s has %s %s, and BigQuery allows %s"
+              .formatted(what, Text.number(length), unit, Text.number(max)),
           "shorten it");
     }
     return name;

@@ -58,13 +58,8 @@ record OperationRules(Descriptor descriptor, Project project, Problems problems)
         && maxLag.compareTo(every.plus(consumer.lag())) <= 0) {
       problems.error(
           health.at(),
-          "the consumer "
-              + consumer.name()
-              + " runs every "
-              + Durations.brief(every)
-              + ", so it would pass a max_lag of "
-              + Durations.brief(maxLag)
-              + " before each run",
+          "the consumer %s runs every %s, so it would pass a max_lag of %s before each run"
+              .formatted(consumer.name(), Durations.brief(every), Durations.brief(maxLag)),
           "write max_lag: "
               + Durations.brief(every.multipliedBy(2).plus(consumer.lag()))
               + ", or more");

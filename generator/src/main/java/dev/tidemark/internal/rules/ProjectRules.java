@@ -64,14 +64,8 @@ public final class ProjectRules {
         && !one.location().equalsIgnoreCase(other.location())) {
       problems.error(
           at,
-          "one statement can't span "
-              + from.dataset()
-              + " in "
-              + one.location()
-              + " and "
-              + to.dataset()
-              + " in "
-              + other.location(),
+          "one statement can't span %s in %s and %s in %s"
+              .formatted(from.dataset(), one.location(), to.dataset(), other.location()),
           "use datasets in one location");
     }
   }

@@ -47,11 +47,8 @@ public final class RollupColumnRules {
       } else if (own == null || !own.typeName().equals(column.typeName())) {
         problems.error(
             column.at(),
-            needed.brief()
-                + " has a descriptor, which needs the column '"
-                + column.name()
-                + "' as "
-                + column.typeName(),
+            "%s has a descriptor, which needs the column '%s' as %s"
+                .formatted(needed.brief(), column.name(), column.typeName()),
             "declare it there, or remove that descriptor to have the table generated");
       }
     }

@@ -155,12 +155,8 @@ final class TimeRules {
     if (length.compareTo(timeTravel) >= 0) {
       problems.error(
           at,
-          "a "
-              + key
-              + " of "
-              + Durations.brief(length)
-              + " is not shorter than the dataset's time travel of "
-              + Durations.brief(timeTravel),
+          "a %s of %s is not shorter than the dataset's time travel of %s"
+              .formatted(key, Durations.brief(length), Durations.brief(timeTravel)),
           "shorten it; BigQuery keeps no history beyond time travel");
     }
   }

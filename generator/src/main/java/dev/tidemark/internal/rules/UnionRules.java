@@ -57,13 +57,8 @@ final class UnionRules {
         && !Objects.equals(first.eventTime().timeZone(), rule.timeZone())) {
       problems.error(
           at,
-          "this table has "
-              + zoneOf(rule)
-              + ", but "
-              + others
-              + " has "
-              + zoneOf(first.eventTime())
-              + ", so one instant would have different dates in the union",
+          "this table has %s, but %s has %s, so one instant would have different dates in the union"
+              .formatted(zoneOf(rule), others, zoneOf(first.eventTime())),
           "give every member the same event_time.time_zone");
     } else if ((member.lateData() == null) != (first.lateData() == null)
         || hasRecent(member) != hasRecent(first)) {
@@ -99,11 +94,8 @@ final class UnionRules {
                 event ->
                     problems.error(
                         requireNonNull(tracks.union()).at(),
-                        "each event of "
-                            + event.brief()
-                            + " is in "
-                            + tracks.brief()
-                            + " too, so the union would count it twice",
+                        "each event of %s is in %s too, so the union would count it twice"
+                            .formatted(event.brief(), tracks.brief()),
                         "describe "
                             + tracks.brief()
                             + " on its own, without 'union'; or leave the tables of single events"

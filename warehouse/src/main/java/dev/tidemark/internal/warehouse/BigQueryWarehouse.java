@@ -280,10 +280,8 @@ record BigQueryWarehouse(
               refusal ->
                   console.warn(
                       Text.oneLine(
-                          "warning: read back, "
-                              + refusal.object()
-                              + " still differs. "
-                              + refusal.message())));
+                          "warning: read back, %s still differs. %s"
+                              .formatted(refusal.object(), refusal.message()))));
     } catch (ServiceError error) {
       console.warn(
           "warning: the changes were made, but could not be read back: " + error.explain());

@@ -111,11 +111,7 @@ final class Execution {
                 skipped.stream().map(title -> "skipped: " + title))
             .collect(joining("\n")));
     throw Failure.cannotRun(
-        done
-            + " done, "
-            + failed.size()
-            + " failed, "
-            + skipped.size()
-            + " skipped. Fix the cause and apply again to finish the rest.");
+        "%s done, %s failed, %s skipped. Fix the cause and apply again to finish the rest."
+            .formatted(done, failed.size(), skipped.size()));
   }
 }

@@ -43,13 +43,8 @@ record Contest(String name, String keys, String baseline, List<String> results, 
   private static final String IS_FIRST =
       " QUALIFY ROW_NUMBER() OVER (PARTITION BY id ORDER BY received_at) = 1";
   private static final String INSERT =
-      "INSERT dbt.orders ("
-          + STORED
-          + ", timestamp) SELECT "
-          + STORED
-          + ", "
-          + TIME
-          + " FROM raw.orders AS t WHERE ";
+      "INSERT dbt.orders (%s, timestamp) SELECT %s, %s FROM raw.orders AS t WHERE "
+          .formatted(STORED, STORED, TIME);
   private static final String APPEND = INSERT + IS_NEW + ";";
   private static final String WEEK_OF_TOTALS =
       """

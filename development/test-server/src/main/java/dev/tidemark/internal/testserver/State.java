@@ -166,12 +166,8 @@ public final class State {
       String partitioning =
           time.isEmpty() || time.containsKey("field") ? "" : " PARTITION BY _PARTITIONDATE";
       rows.run(
-          "CREATE OR REPLACE TABLE `"
-              + name
-              + "` ("
-              + Schemas.sql(table.child("schema"))
-              + ")"
-              + partitioning);
+          "CREATE OR REPLACE TABLE `%s` (%s)%s"
+              .formatted(name, Schemas.sql(table.child("schema")), partitioning));
     }
   }
 

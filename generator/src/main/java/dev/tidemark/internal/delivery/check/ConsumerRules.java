@@ -124,18 +124,11 @@ public final class ConsumerRules {
             Suggestions.closest(column.name(), Column.names(consumer.source().columns()));
         problems.warning(
             column.at(),
-            "nothing fills the column '"
-                + column.name()
-                + "', so "
-                + consumer.address()
-                + " leaves it empty",
-            "write select: {"
-                + column.name()
-                + ": "
-                + requireNonNullElse(closest, "<expression>")
-                + "} in the consumer; or, if it is meant, select: {"
-                + column.name()
-                + ": none}");
+            "nothing fills the column '%s', so %s leaves it empty"
+                .formatted(column.name(), consumer.address()),
+            "write select: {%s: %s} in the consumer; or, if it is meant, select: {%s: none}"
+                .formatted(
+                    column.name(), requireNonNullElse(closest, "<expression>"), column.name()));
       }
       if (!consumer.targetIsGenerated() && Text.lower(column.name()).startsWith("tidemark_")) {
         problems.error(

@@ -66,15 +66,8 @@ record CopyRules(BoundConsumer consumer, Dedupe dedupe, Problems problems) {
     } else if (!KeyValue.keepsValues(column.column(), carried.column())) {
       problems.error(
           carried.column().at(),
-          "'"
-              + carried
-              + "' is "
-              + shown(carried.column())
-              + " here but "
-              + shown(column.column())
-              + " in "
-              + source.brief()
-              + ", which can change how copies compare",
+          "'%s' is %s here but %s in %s, which can change how copies compare"
+              .formatted(carried, shown(carried.column()), shown(column.column()), source.brief()),
           "give it the source's type and collation");
     } else if (stored != null
         && consumer.carrierOf(stored) == null
@@ -84,10 +77,8 @@ record CopyRules(BoundConsumer consumer, Dedupe dedupe, Problems problems) {
           consumer.spec().accepted(),
           problems,
           consumer.spec().at(),
-          target
-              + " has only the event time, so a row without '"
-              + column
-              + "' can be taken for a copy",
+          "%s has only the event time, so a row without '%s' can be taken for a copy"
+              .formatted(target, column),
           "declare " + stored + " in the target");
     }
   }
@@ -104,13 +95,8 @@ record CopyRules(BoundConsumer consumer, Dedupe dedupe, Problems problems) {
           consumer.spec().accepted(),
           problems,
           dedupe.at(),
-          "the views merge copies that arrive "
-              + Durations.brief(buffer)
-              + " apart, but "
-              + consumer.address()
-              + " searches only "
-              + Durations.brief(within)
-              + " for them",
+          "the views merge copies that arrive %s apart, but %s searches only %s for them"
+              .formatted(Durations.brief(buffer), consumer.address(), Durations.brief(within)),
           "remove 'within', or write within: " + Durations.brief(buffer));
     } else if (dedupe.keep() == Dedupe.Keep.LAST && isOrderedByVersion()) {
       Risk.NARROW_SEARCH.warn(

@@ -217,12 +217,8 @@ public final class LeakRules {
   }
 
   private String leak(Collection<String> hidden, ObjectName through) {
-    return origin.brief()
-        + " hides "
-        + Text.some(new TreeSet<>(hidden))
-        + " from the readers of "
-        + through.dataset()
-        + ", but they could read that in "
-        + through.brief();
+    return "%s hides %s from the readers of %s, but they could read that in %s"
+        .formatted(
+            origin.brief(), Text.some(new TreeSet<>(hidden)), through.dataset(), through.brief());
   }
 }

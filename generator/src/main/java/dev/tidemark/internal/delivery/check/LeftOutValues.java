@@ -35,10 +35,8 @@ record LeftOutValues(BoundConsumer consumer, Problems problems) {
           consumer.spec().accepted(),
           problems,
           consumer.spec().at(),
-          "the target leaves out "
-              + String.join(" and ", leftOut)
-              + ", but the readers of its dataset can see that in "
-              + table.brief(),
+          "the target leaves out %s, but the readers of its dataset can see that in %s"
+              .formatted(String.join(" and ", leftOut), table.brief()),
           "put the target into the source's dataset, and show it to others through a view");
     }
   }

@@ -96,14 +96,8 @@ record LogRules(BoundConsumer consumer, ChangeLogPlan plan, Lineage lineage, Pro
     if (!isKept) {
       problems.error(
           consumer.spec().at(),
-          "to "
-              + purpose
-              + ", "
-              + consumer.address()
-              + " needs '"
-              + part
-              + "' unchanged in "
-              + consumer.target().brief(),
+          "to %s, %s needs '%s' unchanged in %s"
+              .formatted(purpose, consumer.address(), part, consumer.target().brief()),
           "declare that column in the target with the source's type, and don't transform it in"
               + " 'select'");
     }
@@ -136,10 +130,8 @@ record LogRules(BoundConsumer consumer, ChangeLogPlan plan, Lineage lineage, Pro
             column ->
                 problems.error(
                     column.at(),
-                    consumer.address()
-                        + " does not write '"
-                        + column.name()
-                        + "', so each change of a row would lose its value",
+                    "%s does not write '%s', so each change of a row would lose its value"
+                        .formatted(consumer.address(), column.name()),
                     "fill it in 'select', or keep such values in a table of their own"));
   }
 

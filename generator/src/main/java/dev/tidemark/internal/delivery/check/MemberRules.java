@@ -57,12 +57,8 @@ record MemberRules(
     if (carried == null || carried.column().collates()) {
       problems.error(
           spec.into().at(),
-          "to tell its members' rows apart, "
-              + consumer.address()
-              + " needs '"
-              + label
-              + "' unchanged in "
-              + consumer.target().brief(),
+          "to tell its members' rows apart, %s needs '%s' unchanged in %s"
+              .formatted(consumer.address(), label, consumer.target().brief()),
           "declare {name: " + label + ", type: STRING} in the target");
     }
     return carried != null;

@@ -20,12 +20,8 @@ record UnnestRules(BoundConsumer consumer, Unnest unnest, Problems problems) {
     if (consumer.positions().stream().noneMatch(column -> column.kind() == TypeKind.INT64)) {
       problems.error(
           unnest.array().at(),
-          "to tell equal elements apart, "
-              + consumer.address()
-              + " needs '"
-              + offset
-              + "' unchanged in "
-              + target.brief(),
+          "to tell equal elements apart, %s needs '%s' unchanged in %s"
+              .formatted(consumer.address(), offset, target.brief()),
           "declare {name: " + offset + ", type: INT64} in the target");
     }
     Partition partition = target.partition();

@@ -49,11 +49,8 @@ public record WatchRules(BoundConsumer consumer, Plans plans, Project project, P
     if (spec.lookups() == null && !lookups.isEmpty()) {
       problems.error(
           spec.at(),
-          "the SQL at "
-              + lookups.get(0).at()
-              + " reads another table, and "
-              + consumer.address()
-              + " does not say what a change there means",
+          "the SQL at %s reads another table, and %s does not say what a change there means"
+              .formatted(lookups.get(0).at(), consumer.address()),
           "write lookups: follow to correct the delivered rows, or lookups: frozen to leave them as"
               + " they were delivered");
     } else if (spec.lookups() == ConsumerSpec.Lookups.FOLLOW) {
@@ -70,11 +67,8 @@ public record WatchRules(BoundConsumer consumer, Plans plans, Project project, P
       if (decision != null) {
         problems.error(
             spec.at(),
-            "a lookup decides "
-                + decision
-                + ", and "
-                + consumer.address()
-                + " can follow only the values of rows that it has delivered",
+            "a lookup decides %s, and %s can follow only the values of rows that it has delivered"
+                .formatted(decision, consumer.address()),
             "deliver the value as a column, and filter on it in a rollup's 'where' or in a query"
                 + OR_FREEZE);
       } else {
@@ -134,12 +128,8 @@ public record WatchRules(BoundConsumer consumer, Plans plans, Project project, P
       if (carrier == null || !carrier.equals(carriers.computeIfAbsent(name, unused -> carrier))) {
         problems.error(
             input.reader().at(),
-            "to follow this lookup, "
-                + consumer.address()
-                + " needs '"
-                + name
-                + "' unchanged in "
-                + consumer.target().brief(),
+            "to follow this lookup, %s needs '%s' unchanged in %s"
+                .formatted(consumer.address(), name, consumer.target().brief()),
             (consumer.source().isReplaced(name)
                     ? "give the event time another name with 'as'"
                     : "declare that column in the target with the source's type")

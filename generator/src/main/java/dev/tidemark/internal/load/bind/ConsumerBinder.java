@@ -82,10 +82,8 @@ public final class ConsumerBinder {
             && !target.name().equals(spec.into().actual())) {
           problems.error(
               spec.into().at(),
-              "in the environment "
-                  + naming.environment().name()
-                  + ", this consumer would still write to "
-                  + target.name(),
+              "in the environment %s, this consumer would still write to %s"
+                  .formatted(naming.environment().name(), target.name()),
               "that table is not managed here, so name its dataset in the environment's 'datasets'"
                   + " map");
         }
@@ -262,12 +260,8 @@ public final class ConsumerBinder {
             if (!fits(from, column)) {
               problems.error(
                   column.at(),
-                  "'"
-                      + column.name()
-                      + "' can't take the "
-                      + from.typeName()
-                      + " of that name from "
-                      + source.brief(),
+                  "'%s' can't take the %s of that name from %s"
+                      .formatted(column.name(), from.typeName(), source.brief()),
                   "give it the same type and fields, or convert it in the 'select' of "
                       + spec.name());
             }

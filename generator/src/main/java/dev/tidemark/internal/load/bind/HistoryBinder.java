@@ -93,11 +93,8 @@ record HistoryBinder(
         ConsumerBinder.clustering(
             log.key().stream().map(consumer::inTarget).filter(Objects::nonNull).toList()),
         consumer.optionsFor(
-            "Every version of the rows of "
-                + consumer.spec().into().written().brief()
-                + ", kept up by the consumer "
-                + consumer.spec().name()
-                + "."));
+            "Every version of the rows of %s, kept up by the consumer %s."
+                .formatted(consumer.spec().into().written().brief(), consumer.spec().name())));
   }
 
   private void checkDeclared(Table needed, Table own) {
@@ -108,14 +105,8 @@ record HistoryBinder(
           || (found.mode() == Column.Mode.REQUIRED && column.isNamed(History.VALID_TO))) {
         problems.error(
             found == null ? own.at() : found.at(),
-            "as the history of "
-                + consumer.address()
-                + ", this table needs the column '"
-                + column.name()
-                + "' as "
-                + column.mode()
-                + " "
-                + column.type(),
+            "as the history of %s, this table needs the column '%s' as %s %s"
+                .formatted(consumer.address(), column.name(), column.mode(), column.type()),
             "declare it so, or remove this descriptor to have the table generated");
       }
     }

@@ -63,10 +63,9 @@ record SessionsBinder(SummaryTable tables) {
             columns,
             started,
             ConsumerBinder.clustering(by),
-            "Sessions of "
-                + tables.basis().table().id().written().brief()
-                + " with a gap of "
-                + Durations.words(spec.gap()));
+            "Sessions of %s with a gap of %s"
+                .formatted(
+                    tables.basis().table().id().written().brief(), Durations.words(spec.gap())));
     Table own = tables.described(generated, by, spec.measures(), "table of sessions");
     return new Sessions(spec, requireNonNullElse(own, generated), own == null, tables.basis(), by);
   }

@@ -54,11 +54,8 @@ record UnionColumns(List<Descriptor> members, Problems problems) {
     if (own.isNamed(Union.SOURCE_TABLE)) {
       problems.error(
           own.at(),
-          "the union's consumer adds the column "
-              + Union.SOURCE_TABLE
-              + ", which "
-              + member.brief()
-              + " has already",
+          "the union's consumer adds the column %s, which %s has already"
+              .formatted(Union.SOURCE_TABLE, member.brief()),
           "don't declare that column, or give this table a consumer of its own");
       return false;
     }

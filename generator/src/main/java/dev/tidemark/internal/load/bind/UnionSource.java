@@ -161,16 +161,9 @@ record UnionSource(List<StatedConsumer> statements, Problems problems) {
     if (differing != null) {
       problems.error(
           stated.spec().at(),
-          "the consumer "
-              + spec().name()
-              + " applies one rule to all of its members, but "
-              + stated.table().brief()
-              + " and "
-              + first().brief()
-              + " at "
-              + first().at()
-              + " differ in "
-              + differing,
+          "the consumer %s applies one rule to all of its members, but %s and %s at %s differ in %s"
+              .formatted(
+                  spec().name(), stated.table().brief(), first().brief(), first().at(), differing),
           "make them agree, down to the type and mode of each column that they name; or give each"
               + " table a target of its own with {table} in 'into'");
     }

@@ -90,10 +90,8 @@ record ClockReader(String section, Schema schema, Problems problems) {
       throw new BadValue(
           column + ", which is not a time",
           !clock.column().column().fields().isEmpty()
-              ? "name one of its fields, such as "
-                  + clock.column()
-                  + "."
-                  + clock.column().column().fields().get(0).name()
+              ? "name one of its fields, such as %s.%s"
+                  .formatted(clock.column(), clock.column().column().fields().get(0).name())
               : "work the time out in a computed column, and name that");
     }
     if (clock.jsonPath() != null && !JsonPaths.VALID.matcher(clock.jsonPath()).matches()) {
@@ -105,23 +103,15 @@ record ClockReader(String section, Schema schema, Problems problems) {
       throw new BadValue(
           column + ", which has no fields",
           text
-              ? "if it holds JSON, write "
-                  + key
-                  + ": {column: "
-                  + clock.column()
-                  + ", path: "
-                  + clock.jsonPath()
-                  + "}"
+              ? "if it holds JSON, write %s: {column: %s, path: %s}"
+                  .formatted(key, clock.column(), clock.jsonPath())
               : "remove the path");
     }
     if (number && clock.unit() == null && (clock.format() == null || kind != TypeKind.INT64)) {
       throw new BadValue(
           column + ", and a number is a time only with its unit",
-          "write "
-              + key
-              + ": {column: "
-              + clock.column()
-              + ", unit: ...} with seconds, millis, micros or nanos");
+          "write %s: {column: %s, unit: ...} with seconds, millis, micros or nanos"
+              .formatted(key, clock.column()));
     }
     if (clock.unit() != null && (hasZone || clock.format() != null)) {
       throw new BadValue("a count since 1970 has no zone and no format", "keep only 'unit'");

@@ -163,11 +163,8 @@ final class EventReader {
                                 "the DATETIME '"
                                     + clock
                                     + "' is read as UTC; time_zone only gives the event's date",
-                                "write {column: "
-                                    + clock
-                                    + ", zone: "
-                                    + rule.zone()
-                                    + "}; or, if it is meant, zone: UTC")));
+                                "write {column: %s, zone: %s}; or, if it is meant, zone: UTC"
+                                    .formatted(clock, rule.zone()))));
   }
 
   @Nullable LateData lateData() {

@@ -42,11 +42,8 @@ record UserSqlReader(Naming naming, Set<Risk> accepted, Problems problems) {
   UserSql columnOf(String table, String column, Location at) {
     ObjectName name = referenced(table);
     return new UserSql(
-        "SELECT listed."
-            + Identifiers.quote(column)
-            + " FROM "
-            + Identifiers.quote(name)
-            + " AS listed",
+        "SELECT listed.%s FROM %s AS listed"
+            .formatted(Identifiers.quote(column), Identifiers.quote(name)),
         Set.of(),
         false,
         List.of(name),

@@ -132,10 +132,8 @@ final class Partitions {
     try {
       partitions.retainAll(
           Zeta.query(
-                  "SELECT DISTINCT tidemark_partition FROM tidemark_values AS "
-                      + Identifiers.backticks(alias)
-                      + " WHERE "
-                      + condition.text(),
+                  "SELECT DISTINCT tidemark_partition FROM tidemark_values AS %s WHERE %s"
+                      .formatted(Identifiers.backticks(alias), condition.text()),
                   probe)
               .values()
               .stream()

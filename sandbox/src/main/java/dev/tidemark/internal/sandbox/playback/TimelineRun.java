@@ -124,11 +124,10 @@ public final class TimelineRun {
     return rows.isEmpty()
         ? Rows.NONE
         : database.run(
-            "INSERT INTO "
-                + Identifiers.quote(insert.table())
-                + " ("
-                + Identifiers.list(names)
-                + ") VALUES "
-                + String.join(",\n", rows));
+            "INSERT INTO %s (%s) VALUES %s"
+                .formatted(
+                    Identifiers.quote(insert.table()),
+                    Identifiers.list(names),
+                    String.join(",\n", rows)));
   }
 }

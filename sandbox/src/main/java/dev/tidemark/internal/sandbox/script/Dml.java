@@ -158,11 +158,8 @@ final class Dml {
     }
     Binder binder = new Binder(session);
     String sql =
-        "SELECT * REPLACE ("
-            + String.join(", ", replacements)
-            + ") FROM "
-            + binder.add(rows)
-            + " AS tidemark_written";
+        "SELECT * REPLACE (%s) FROM %s AS tidemark_written"
+            .formatted(String.join(", ", replacements), binder.add(rows));
     return Zeta.query(binder.bind(Zeta.parse(sql).get(0)), binder.scope);
   }
 }

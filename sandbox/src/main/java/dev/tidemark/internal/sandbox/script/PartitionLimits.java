@@ -27,18 +27,13 @@ final class PartitionLimits {
     long touched = count(partitioning, before.stream().filter(removed), written);
     if (touched > PER_STATEMENT) {
       throw new SqlError(
-          "Too many partitions produced by query, allowed "
-              + PER_STATEMENT
-              + ", query produces at least "
-              + touched
-              + " partitions");
+          "Too many partitions produced by query, allowed %s, query produces at least %s partitions"
+              .formatted(PER_STATEMENT, touched));
     }
     if (count(partitioning, before.stream().filter(removed.negate()), written) > PER_TABLE) {
       throw new SqlError(
-          "Resulting table "
-              + table.name
-              + " will have more than the allowed number of partitions, "
-              + PER_TABLE);
+          "Resulting table %s will have more than the allowed number of partitions, %s"
+              .formatted(table.name, PER_TABLE));
     }
   }
 

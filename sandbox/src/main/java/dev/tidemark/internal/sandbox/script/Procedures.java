@@ -41,13 +41,8 @@ record Procedures(Session session, Assignments assignments) {
     List<Tree> arguments = call.children("arguments", "expr");
     if (arguments.size() != parameters.size()) {
       throw new SqlError(
-          "Procedure "
-              + name
-              + " expects "
-              + parameters.size()
-              + " argument(s), but "
-              + arguments.size()
-              + " were given");
+          "Procedure %s expects %s argument(s), but %s were given"
+              .formatted(name, parameters.size(), arguments.size()));
     }
     Variables own = new Variables();
     Map<String, String> results = new LinkedHashMap<>();

@@ -147,12 +147,8 @@ final class TablePast {
     }
     if (time.isAfter(session.now()) || time.isBefore(table.createdAt)) {
       throw new SqlError(
-          "Invalid snapshot time "
-              + time
-              + " for table "
-              + table.name
-              + ", which was created at "
-              + table.createdAt);
+          "Invalid snapshot time %s for table %s, which was created at %s"
+              .formatted(time, table.name, table.createdAt));
     }
     checkTimeTravel(time);
     String name = table.name + "@" + binder.scope.freshName();
@@ -166,12 +162,8 @@ final class TablePast {
     Instant oldest = session.now().minus(session.database.timeTravel(table));
     if (time.isBefore(oldest)) {
       throw new SqlError(
-          "Cannot read "
-              + table.name
-              + " at "
-              + time
-              + ": its time travel reaches back to "
-              + oldest);
+          "Cannot read %s at %s: its time travel reaches back to %s"
+              .formatted(table.name, time, oldest));
     }
   }
 

@@ -50,11 +50,8 @@ final class Wildcards {
               each ->
                   each.name().equalsIgnoreCase(own.name()) && !each.type().equals(own.type()))) {
         throw new SqlError(
-            "Cannot read field "
-                + own.name()
-                + " of "
-                + table.name
-                + ": the wildcard's newest table gives it another type");
+            "Cannot read field %s of %s: the wildcard's newest table gives it another type"
+                .formatted(own.name(), table.name));
       }
     }
   }

@@ -188,11 +188,8 @@ public final class Jobs {
         throw new ServiceError(
             "timeout",
             0,
-            "Job "
-                + id.getJob()
-                + " did not end within "
-                + Durations.brief(timeout)
-                + ", and was asked to stop. Run again with a longer timeout.",
+            "Job %s did not end within %s, and was asked to stop. Run again with a longer timeout."
+                .formatted(id.getJob(), Durations.brief(timeout)),
             null);
       }
       if (waited.compareTo(nextReport) >= 0) {

@@ -99,11 +99,8 @@ final class Assumptions {
         .forEach(
             column ->
                 unlike(
-                    "It has both "
-                        + column.was()
-                        + " and "
-                        + column.name()
-                        + ", so that was no rename.",
+                    "It has both %s and %s, so that was no rename."
+                        .formatted(column.was(), column.name()),
                     "Declare both without 'was', and join them in a computed column with IFNULL."));
   }
 
@@ -115,11 +112,8 @@ final class Assumptions {
         && !current.equals(Partitioning.of(partition))) {
       findings.refuse(
           Refusal.Reason.OTHER_PARTITIONING,
-          "It is "
-              + current.describe()
-              + ", but the descriptor has it "
-              + Partitioning.of(partition).describe()
-              + ".",
+          "It is %s, but the descriptor has it %s."
+              .formatted(current.describe(), Partitioning.of(partition).describe()),
           "Make 'partition' say what the table has.");
     }
   }
@@ -218,11 +212,8 @@ final class Assumptions {
           && faults.isEmpty()
           && !ColumnSql.valueType(found).equalsIgnoreCase(ColumnSql.valueType(declared))) {
         faults.add(
-            "Its column "
-                + declared.name()
-                + " would be "
-                + ColumnSql.valueType(found)
-                + ", whose fields are not the declared ones in their order.");
+            "Its column %s would be %s, whose fields are not the declared ones in their order."
+                .formatted(declared.name(), ColumnSql.valueType(found)));
       }
     }
     faults.forEach(

@@ -58,13 +58,11 @@ final class Preconditions {
     } else if (!expected.location(needed).equalsIgnoreCase(expected.location(artifact.name()))) {
       table.refuse(
           Refusal.Reason.OTHER_LOCATION,
-          "It is in "
-              + expected.location(needed)
-              + ", but "
-              + artifact.name().datasetName().dataset()
-              + ", which uses it, is in "
-              + expected.location(artifact.name())
-              + ".",
+          "It is in %s, but %s, which uses it, is in %s."
+              .formatted(
+                  expected.location(needed),
+                  artifact.name().datasetName().dataset(),
+                  expected.location(artifact.name())),
           "One statement can't span locations. Use a dataset in "
               + expected.location(needed)
               + ", and set 'location' in tidemark.yaml.");

@@ -46,18 +46,14 @@ public final class MarkdownPlan {
         .forEach(
             warning ->
                 blocks.add(
-                    "> **Warning** for "
-                        + code(warning.object().toString())
-                        + ": "
-                        + prose(warning.message())));
+                    "> **Warning** for %s: %s"
+                        .formatted(code(warning.object().toString()), prose(warning.message()))));
     plan.orphans()
         .forEach(
             orphan ->
                 blocks.add(
-                    "> **Left over:** "
-                        + code(orphan.toString())
-                        + ". "
-                        + prose(PlanWording.orphan(plan))));
+                    "> **Left over:** %s. %s"
+                        .formatted(code(orphan.toString()), prose(PlanWording.orphan(plan)))));
     Stream.ofNullable(PlanWording.validation(plan)).forEach(blocks::add);
     if (!PlanWording.unchecked(plan).isEmpty()) {
       blocks.add(

@@ -224,11 +224,8 @@ public final class AccessPlanner {
           .apply(dataset)
           .refuse(
               Refusal.Reason.UNLIKE_DESCRIPTOR,
-              "It would authorise "
-                  + Text.number(kept + entries.size())
-                  + " resources, and BigQuery allows "
-                  + Text.number(MAX_ENTRIES)
-                  + ".",
+              "It would authorise %s resources, and BigQuery allows %s."
+                  .formatted(Text.number(kept + entries.size()), Text.number(MAX_ENTRIES)),
               "Authorise fewer tables, or spread them over more datasets.");
     }
   }

@@ -116,11 +116,8 @@ public record Leaks(Project project, Live live, Expected expected, Function<Name
           .apply(table)
           .refuse(
               Refusal.Reason.UNLIKE_DESCRIPTOR,
-              "It still has "
-                  + String.join(", ", kept)
-                  + ", which "
-                  + source.brief()
-                  + " hides from the readers of this dataset.",
+              "It still has %s, which %s hides from the readers of this dataset."
+                  .formatted(String.join(", ", kept), source.brief()),
               "Copy what you must keep to a dataset that they can't query. Then drop "
                   + (described == null ? "this table, or only " : "")
                   + "those columns as below, and apply again. Until you apply, calls may fail,"

@@ -69,12 +69,9 @@ record MemberChecks(ConsumerPlan plan, Live live) {
     if (union != null && writesTarget(union.actual().routine(consumer().spec().name()))) {
       procedure.refuse(
           Refusal.Reason.UNLIKE_DESCRIPTOR,
-          consumer().source().brief()
-              + " is the last member of "
-              + union.written().brief()
-              + ":"
-              + consumer().spec().name()
-              + ", and would get a new consumer in place of that one.",
+          "%s is the last member of %s:%s, and would get a new consumer in place of that one."
+              .formatted(
+                  consumer().source().brief(), union.written().brief(), consumer().spec().name()),
           "Write of_union: true in the consumer, so that it goes on as it is.");
     }
   }

@@ -86,9 +86,8 @@ record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deployed) {
       findings
           .expect(Outlook.Effect.REPLAY_DUE)
           .warn(
-              consumer().address()
-                  + " has not remembered its changes so far, and its calls will stop."
-                  + replay);
+              "%s has not remembered its changes so far, and its calls will stop.%s"
+                  .formatted(consumer().address(), replay));
     } else if (history != null
         && deployed != null
         && !deployed.keepsUp(history.table())
@@ -96,11 +95,8 @@ record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deployed) {
       findings
           .expect(Outlook.Effect.REPLAY_DUE)
           .warn(
-              history.table().brief()
-                  + " has rows that "
-                  + consumer().address()
-                  + " has not kept up, so its calls may stop."
-                  + replay);
+              "%s has rows that %s has not kept up, so its calls may stop.%s"
+                  .formatted(history.table().brief(), consumer().address(), replay));
     } else if (!Objects.equals(before.get(ConsumerMark.CHANGES), after.get(ConsumerMark.CHANGES))
         && deployed != null) {
       findings
@@ -130,10 +126,8 @@ record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deployed) {
       findings
           .expect(Outlook.Effect.REPLAY_DUE)
           .warn(
-              "The rows that it already has get no value for "
-                  + String.join(", ", added)
-                  + " until they change."
-                  + replay);
+              "The rows that it already has get no value for %s until they change.%s"
+                  .formatted(String.join(", ", added), replay));
     } else if (before.containsKey(ConsumerMark.CHANGES)
         && Stream.of(ConsumerMark.WATCH, ConsumerMark.ERASE)
             .anyMatch(

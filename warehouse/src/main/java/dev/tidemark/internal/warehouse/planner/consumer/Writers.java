@@ -174,10 +174,8 @@ public final class Writers {
             consumer, mark -> mark.writes(consumer.target().id()) && !mark.describes(consumer))) {
       target.refuse(
           Refusal.Reason.OTHER_WRITER,
-          name.brief()
-              + " records deliveries into it from "
-              + requireNonNull(watermarks.get(name)).source()
-              + ".",
+          "%s records deliveries into it from %s."
+              .formatted(name.brief(), requireNonNull(watermarks.get(name)).source()),
           "Give "
               + consumer.address()
               + " another table with 'into'. Or, if that consumer is gone, drop its watermark as"
@@ -236,21 +234,15 @@ public final class Writers {
       Findings findings = about.apply(rival);
       findings.refuse(
           Refusal.Reason.NEEDS_PRUNE,
-          "It still delivers into "
-              + table.brief()
-              + ", so together with "
-              + consumer.address()
-              + " it would double rows.",
+          "It still delivers into %s, so together with %s it would double rows."
+              .formatted(table.brief(), consumer.address()),
           "Drop it with " + findings.flagFor(PlanOptions.Permit.PRUNE) + ".");
     } else {
       Findings findings = about.apply(table.name());
       findings.refuse(
           Refusal.Reason.OTHER_WRITER,
-          "The procedure "
-              + rival
-              + " writes it, so together with "
-              + consumer.address()
-              + " it would double or replace rows.",
+          "The procedure %s writes it, so together with %s it would double or replace rows."
+              .formatted(rival, consumer.address()),
           "Name another table with 'into'. Or take it out of the other consumer's descriptor,"
               + " and apply that first with "
               + findings.flagFor(PlanOptions.Permit.PRUNE)

@@ -17,11 +17,8 @@ public final class DatasetDiff {
     if (wanted.location() != null && !wanted.location().equalsIgnoreCase(location)) {
       findings.refuse(
           Refusal.Reason.OTHER_LOCATION,
-          "It is in "
-              + location
-              + ", not in "
-              + wanted.location()
-              + ", and a dataset can't be moved.",
+          "It is in %s, not in %s, and a dataset can't be moved."
+              .formatted(location, wanted.location()),
           "Set its location in tidemark.yaml to " + location + ", or choose another dataset.");
     }
     PatchBuilder patch = new PatchBuilder(live, findings);

@@ -196,11 +196,8 @@ public final class DefinitionDiff {
   private void refuseOtherKind(@Nullable String type) {
     findings.refuse(
         Refusal.Reason.OTHER_KIND,
-        "A "
-            + artifact.kind().label()
-            + " should have this name, but an object of the type "
-            + type
-            + " has it.",
+        "A %s should have this name, but an object of the type %s has it."
+            .formatted(artifact.kind().label(), type),
         "Rename or drop that object by hand, or choose other names with name_as or views_in.");
   }
 

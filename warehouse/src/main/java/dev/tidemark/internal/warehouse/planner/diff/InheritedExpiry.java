@@ -76,11 +76,8 @@ final class InheritedExpiry {
     }
     if (current == null || expiry != null) {
       findings.statement(
-          "ALTER "
-              + type
-              + " "
-              + Identifiers.quote(name)
-              + " SET OPTIONS (expiration_timestamp = NULL);");
+          "ALTER %s %s SET OPTIONS (expiration_timestamp = NULL);"
+              .formatted(type, Identifiers.quote(name)));
     }
   }
 }

@@ -207,17 +207,8 @@ record Migration(Artifact ddl, Table table, Project project, Plans plans) {
                             + Identifiers.quote(field.name()))
                 .collect(joining(", ", "IF(" + item + " IS NULL, NULL, STRUCT(", "))"));
     return after.isRepeated()
-        ? "ARRAY(SELECT "
-            + element
-            + " FROM UNNEST("
-            + value
-            + ") AS "
-            + item
-            + " WITH OFFSET AS place"
-            + depth
-            + " ORDER BY place"
-            + depth
-            + ")"
+        ? "ARRAY(SELECT %s FROM UNNEST(%s) AS %s WITH OFFSET AS place%s ORDER BY place%s)"
+            .formatted(element, value, item, depth, depth)
         : element;
   }
 }

@@ -276,13 +276,8 @@ final class SchemaDiff {
     String loss = wanted.kind() == TypeKind.FLOAT64 ? "loses digits, " : "";
     findings.require(
         PlanOptions.Permit.WIDEN,
-        "Widening "
-            + path
-            + " to "
-            + wanted.type()
-            + " "
-            + loss
-            + "can't be undone, and fails unless streaming has stopped.");
+        "Widening %s to %s %scan't be undone, and fails unless streaming has stopped."
+            .formatted(path, wanted.type(), loss));
   }
 
   private static boolean widens(ColumnType from, ColumnType to) {

@@ -113,10 +113,8 @@ final class TableDiff {
     alter(
         schema.widened,
         column ->
-            "ALTER COLUMN "
-                + Identifiers.quote(column.name())
-                + " SET DATA TYPE "
-                + ColumnSql.dataType(column));
+            "ALTER COLUMN %s SET DATA TYPE %s"
+                .formatted(Identifiers.quote(column.name()), ColumnSql.dataType(column)));
     alter(
         schema.defaults,
         column ->
