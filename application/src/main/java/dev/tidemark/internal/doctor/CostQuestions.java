@@ -15,7 +15,6 @@ final class CostQuestions {
               "Does a table function skip partitions when it filters on its arguments OR"
                   + " _PARTITIONTIME IS NULL?",
               "The cost of t_between and t_lateness.",
-              Question.Weight.ASSUMED,
               lab -> {
                 lab.run(
                     "CREATE TABLE $.ingested (payload STRING) PARTITION BY _PARTITIONDATE",
@@ -36,17 +35,14 @@ final class CostQuestions {
               "Does a filter on a range of days in variables skip partitions, beside a list of days"
                   + " and under OR ... IS NULL?",
               "The cost of rollups, the search for copies and the audit.",
-              Question.Weight.ASSUMED,
               lab -> readsFewDays(lab, "near", "2025-01-02")),
-          new Question(
+          Question.harmless(
               "Does that list also skip the days inside the range that it lacks?",
               "Only a further saving when one very late row stretches the range.",
-              Question.Weight.NONE,
               lab -> readsFewDays(lab, "far", "2025-04-10")),
           new Question(
               "Is _PARTITIONDATE free to read?",
               "The cost of the search for copies.",
-              Question.Weight.ASSUMED,
               lab -> {
                 lab.run(
                     "CREATE TABLE $.hashes (n INT64) PARTITION BY _PARTITIONDATE",
@@ -57,7 +53,6 @@ final class CostQuestions {
           new Question(
               "Can a procedure read @@script.bytes_billed inside a transaction?",
               "Every consumer with a run log.",
-              Question.Weight.ASSUMED,
               lab -> {
                 lab.run(
                     "CREATE TABLE $.bills (billed INT64)",
@@ -75,7 +70,6 @@ END\
               "Is COUNT(*) free with time travel, and inside a transaction?",
               "The cost of noticing an overwritten source, a target that was changed by hand, and a"
                   + " changed lookup.",
-              Question.Weight.ASSUMED,
               lab -> {
                 lab.run("CREATE TABLE $.tallied AS SELECT day FROM " + DAYS);
                 return lab.bytesRead(

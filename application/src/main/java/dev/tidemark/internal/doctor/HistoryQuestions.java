@@ -16,7 +16,6 @@ final class HistoryQuestions {
           new Question(
               "Does APPENDS take script variables as its bounds?",
               "Every consumer, and the appends scripts.",
-              Question.Weight.ASSUMED,
               lab -> {
                 lab.run("CREATE TABLE $.bounds (id STRING)", "INSERT $.bounds VALUES ('a')");
                 return lab.gives(
@@ -30,7 +29,6 @@ final class HistoryQuestions {
           new Question(
               "Can APPENDS read a table that requires a partition filter?",
               "appends on such a table.",
-              Question.Weight.ASSUMED,
               lab ->
                   readsFiltered(lab, "by_day", "day")
                       && readsFiltered(lab, "by_ingestion", "_PARTITIONDATE")),
@@ -38,7 +36,6 @@ final class HistoryQuestions {
               "Does APPENDS show everything up to a minute ago, on a table that is streamed to and"
                   + " on an idle one?",
               "The default lag.",
-              Question.Weight.ASSUMED,
               lab -> {
                 lab.run("CREATE TABLE $.idle (id STRING)", "CREATE TABLE $.streamed (id STRING)");
                 lab.stream("streamed", Map.of("id", "a"));
@@ -52,7 +49,6 @@ final class HistoryQuestions {
                   + " streamed rows?",
               "The hand-over from a backfill, a replay, the audit, and noticing an overwritten"
                   + " source.",
-              Question.Weight.ASSUMED,
               lab -> {
                 lab.run("CREATE TABLE $.edge (id STRING)", "INSERT $.edge VALUES ('written')");
                 lab.stream("edge", Map.of("id", "streamed"));
@@ -62,7 +58,6 @@ final class HistoryQuestions {
           new Question(
               "Does CHANGES accept an end of now?",
               "t_changes.",
-              Question.Weight.ASSUMED,
               lab -> {
                 lab.run(
                     "CREATE TABLE $.changed (id STRING) OPTIONS (enable_change_history = TRUE)",
@@ -74,7 +69,6 @@ final class HistoryQuestions {
               "Does CHANGES show an update as a row that goes and a row that comes, with one commit"
                   + " time?",
               "The consumers under changes.",
-              Question.Weight.ASSUMED,
               lab -> {
                 lab.run(
                     "CREATE TABLE $.rekeyed (id STRING) OPTIONS (enable_change_history = TRUE)",
@@ -91,7 +85,6 @@ final class HistoryQuestions {
               "Do APPENDS and CHANGES show the earlier values of a renamed column under its new"
                   + " name?",
               "The rows that a consumer has yet to deliver when a column is renamed.",
-              Question.Weight.ASSUMED,
               lab -> {
                 lab.run(
                     "CREATE TABLE $.renamed (id STRING, total STRING) OPTIONS"
@@ -103,20 +96,18 @@ final class HistoryQuestions {
                         "SELECT amount FROM CHANGES(TABLE $.renamed, NULL, CURRENT_TIMESTAMP())",
                         "kept");
               }),
-          new Question(
+          Question.harmless(
               "Does APPENDS accept an empty window?",
               "The script t_appends_window, if you give it one.",
-              Question.Weight.NONE,
               lab -> {
                 lab.run("CREATE TABLE $.windowed (id STRING)");
                 return lab.gives(
                     "SELECT id FROM APPENDS(TABLE $.windowed, CURRENT_TIMESTAMP(),"
                         + " CURRENT_TIMESTAMP())");
               }),
-          new Question(
+          Question.harmless(
               "Does a table's history start afresh when it is replaced?",
               "Nothing, because a consumer stops at a source that was made again.",
-              Question.Weight.NONE,
               lab -> {
                 lab.run(
                     "CREATE TABLE $.replaced AS SELECT 'old' AS id",
@@ -127,7 +118,6 @@ final class HistoryQuestions {
               "Does a table's creation time stay through a write, and differ at once when it is"
                   + " replaced, or swapped for an older one by a rename?",
               "Noticing a recreated or swapped source.",
-              Question.Weight.ASSUMED,
               lab -> {
                 lab.run("CREATE TABLE $.older (id STRING)", "CREATE TABLE $.created (id STRING)");
                 List<String> first = creation(lab);
@@ -141,10 +131,9 @@ final class HistoryQuestions {
                     && Stream.of(first, replaced, swapped).flatMap(List::stream).distinct().count()
                         == 3;
               }),
-          new Question(
+          Question.harmless(
               "Does time travel give the columns of its own moment?",
               "Nothing, because a replay calls the consumer first if it can't read a new column.",
-              Question.Weight.NONE,
               lab -> {
                 lab.run("CREATE TABLE $.widened AS SELECT 'a' AS id");
                 String before = lab.values("SELECT UNIX_MICROS(CURRENT_TIMESTAMP())").get(0);
@@ -159,7 +148,6 @@ final class HistoryQuestions {
           new Question(
               "Does INFORMATION_SCHEMA.PARTITIONS show an UPDATE at once?",
               "How soon erase and lookups: follow notice a change.",
-              Question.Weight.ASSUMED,
               lab -> {
                 lab.run("CREATE TABLE $.updated AS SELECT 'a' AS id");
                 String written =

@@ -78,7 +78,6 @@ appends:
               "Do a view's query, nested descriptions, change history and grouped column changes"
                   + " come back as they were sent?",
               "An empty plan after apply.",
-              Question.Weight.ASSUMED,
               lab -> {
                 String table =
                     "{table: $.shaped, event_time: {original: none, sent: none, received: seen},"
@@ -96,20 +95,17 @@ appends:
                   + " a copy, a bad row, an erasure and a changed lookup, and then through an audit"
                   + " and a repair?",
               "Every consumer.",
-              Question.Weight.ASSUMED,
               PipelineQuestions::runsAPipeline),
           new Question(
               "Does a change log give the right rows and history through a partial update, a delete"
                   + " and a late change?",
               "Every consumer with change_log or under changes.",
-              Question.Weight.ASSUMED,
               PipelineQuestions::followsALog),
           new Question(
               "Does a union's consumer give the right elements, sessions and sketches through a"
                   + " late row and a member that joins? It reads time travel at a time from a"
                   + " JSON variable.",
               "A union's consumer, sessions and unnest.",
-              Question.Weight.ASSUMED,
               PipelineQuestions::keepsShapes));
 
   private PipelineQuestions() {}

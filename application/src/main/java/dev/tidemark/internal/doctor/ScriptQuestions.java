@@ -12,7 +12,6 @@ final class ScriptQuestions {
               "Can a transaction set variables and fill a temporary table, which is dropped after"
                   + " the commit as _SESSION.name, like one that does not exist?",
               "Every consumer, and the audit.",
-              Question.Weight.ASSUMED,
               lab ->
                   lab.gives(
                       """
@@ -33,7 +32,6 @@ final class ScriptQuestions {
               "Can a procedure that another one calls run a transaction, take a query parameter as"
                   + " its argument, and hand an array back?",
               "Every consumer, and its replay and catch-up.",
-              Question.Weight.ASSUMED,
               lab -> {
                 lab.run(
                     """
@@ -57,17 +55,15 @@ final class ScriptQuestions {
                             + " years[0]")
                     .equals(List.of(List.of("9999")));
               }),
-          new Question(
+          Question.harmless(
               "Can a script drop a temporary table that does not exist by its bare name?",
               AVOIDED,
-              Question.Weight.NONE,
               lab ->
                   lab.gives(
                       "BEGIN DROP TABLE IF EXISTS never_made; END; SELECT 'dropped'", "dropped")),
-          new Question(
+          Question.harmless(
               "Can a transaction replace a temporary table, and change one from before it began?",
               AVOIDED,
-              Question.Weight.NONE,
               lab ->
                   lab.gives(
                       """
@@ -85,7 +81,6 @@ final class ScriptQuestions {
               "Does the limit of 4,000 partitions hold for each statement of a transaction, and can"
                   + " those be partitions of the 1970s by _PARTITIONTIME?",
               "The table of keys, and a call whose rows have widely scattered times.",
-              Question.Weight.ASSUMED,
               lab -> {
                 String insert =
                     "INSERT $.scattered (_PARTITIONTIME, n) SELECT"
@@ -102,7 +97,6 @@ final class ScriptQuestions {
           new Question(
               "Does a table's numRows show the rows of a transaction as soon as it has committed?",
               "Whether plan asks for --adopt, and the hand-over to a renamed consumer.",
-              Question.Weight.ASSUMED,
               lab -> {
                 lab.run(
                     "CREATE TABLE $.counted (id STRING)",
@@ -112,7 +106,6 @@ final class ScriptQuestions {
           new Question(
               "Can a query have an EXISTS under OR?",
               "A replay with dedupe.",
-              Question.Weight.ASSUMED,
               lab -> {
                 lab.run(
                     "CREATE TABLE $.outer_rows AS SELECT n FROM UNNEST([1, 2, 3]) AS n",
@@ -126,7 +119,6 @@ final class ScriptQuestions {
           new Question(
               "Can a lookup with time travel take the latest rate before a row's own time?",
               "A followed lookup of that form, in your own SQL.",
-              Question.Weight.ASSUMED,
               lab -> {
                 lab.run(
                     "CREATE TABLE $.priced AS SELECT 'EUR' AS currency, 2 AS day",

@@ -1,6 +1,7 @@
 package dev.tidemark.internal.engine;
 
 import dev.tidemark.internal.artifact.Build;
+import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.problem.Failure;
@@ -47,6 +48,13 @@ public interface Warehouse extends AutoCloseable {
    * NULL.
    */
   List<List<String>> rows(Query query);
+
+  /** The same for a query whose one column is a JSON object. */
+  default List<Resource> objects(Query query) {
+    return rows(query).stream()
+        .map(row -> Resource.of(Documents.json("a query's result", row.get(0))))
+        .toList();
+  }
 
   /** The resource of a table or view; null if there is none. */
   @Nullable Resource table(ObjectName name);

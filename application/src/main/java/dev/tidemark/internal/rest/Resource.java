@@ -1,5 +1,7 @@
 package dev.tidemark.internal.rest;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.value.Values;
 import java.util.Collections;
@@ -82,6 +84,11 @@ public record Resource(Map<String, @Nullable Object> json) {
   public @Nullable Long number(String key) {
     String text = text(key);
     return text == null ? null : Values.integer(text);
+  }
+
+  /** Zero if it is missing. */
+  public long count(String key) {
+    return requireNonNullElse(number(key), 0L);
   }
 
   public List<Resource> list(String key) {

@@ -1,9 +1,7 @@
 package dev.tidemark.internal.status;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.engine.Query;
 import dev.tidemark.internal.engine.Warehouse;
 import dev.tidemark.internal.model.BoundConsumer;
@@ -51,8 +49,8 @@ public record DayCheck(
   }
 
   Verdict of(Descriptor table) {
-    List<List<String>> rows =
-        warehouse.rows(
+    List<Resource> rows =
+        warehouse.objects(
             Query.of(StatusQueries.day(table, day), table.stem().datasetName()).cappedAt(cap));
     if (rows.isEmpty()) {
       return new Verdict(
@@ -64,8 +62,8 @@ public record DayCheck(
               "The view has no row for that day: it lies in the future, or before"
                   + " late_data.recent."));
     }
-    Resource row = Resource.of(Documents.json("the completeness view's row", rows.get(0).get(0)));
-    long count = requireNonNullElse(row.number("row_count"), 0L);
+    Resource row = rows.get(0);
+    long count = row.count("row_count");
     BigDecimal share =
         row.text("expected_share") == null ? null : new BigDecimal(row.text("expected_share"));
     List<String> obstacles = new ArrayList<>();

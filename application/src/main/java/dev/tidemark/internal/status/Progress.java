@@ -74,7 +74,7 @@ public record Progress(
 
   /** The sum of one of the run log's counts over the last 24 hours. */
   long sum(String column) {
-    return lastDay == null ? 0 : requireNonNullElse(lastDay.number(column), 0L);
+    return lastDay == null ? 0 : lastDay.count(column);
   }
 
   @Nullable Long rowsLastDay() {

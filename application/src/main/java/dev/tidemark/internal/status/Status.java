@@ -7,7 +7,6 @@ import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.Schedules;
 import dev.tidemark.internal.delivery.plan.Plans;
 import dev.tidemark.internal.delivery.script.ProgressQuery;
-import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.engine.Query;
 import dev.tidemark.internal.engine.Warehouse;
 import dev.tidemark.internal.model.BoundConsumer;
@@ -114,9 +113,8 @@ public record Status(
               }
             });
     Map<String, Resource> rows = new HashMap<>();
-    warehouse.concurrently(queries, warehouse::rows).values().stream()
+    warehouse.concurrently(queries, warehouse::objects).values().stream()
         .flatMap(List::stream)
-        .map(row -> Resource.of(Documents.json("the status query's result", row.get(0))))
         .forEach(row -> rows.put(String.valueOf(row.text("consumer")), row));
     Map<ObjectName, Progress> progress = new HashMap<>();
     consumers.forEach(

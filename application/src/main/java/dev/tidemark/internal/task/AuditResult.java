@@ -104,8 +104,8 @@ record AuditResult(
                       "    %s: %s missing, %s surplus"
                           .formatted(
                               requireNonNullElse(day.text("day"), "without a time"),
-                              Text.count(requireNonNull(day.number("missing")), "row"),
-                              Text.number(requireNonNull(day.number("surplus"))))));
+                              Text.count(day.count("missing"), "row"),
+                              Text.number(day.count("surplus")))));
       if (days.size() > MAX_DAYS_SHOWN) {
         lines.add("    and " + Text.count(days.size() - MAX_DAYS_SHOWN, "more day"));
       }

@@ -25,14 +25,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the tables to import, from schema files or from a live dataset. */
-final class ImportSource {
-  private final ImportRequest request;
-  private final Problems problems;
-
-  ImportSource(ImportRequest request, Problems problems) {
-    this.request = request;
-    this.problems = problems;
-  }
+record ImportSource(ImportRequest request, Problems problems) {
 
   /** {@code table} names the one table of a file, or picks among the tables of several. */
   List<Candidate> readFiles(FrontEnd console) {

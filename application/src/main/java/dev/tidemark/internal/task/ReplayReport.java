@@ -30,7 +30,7 @@ record ReplayReport(ConsumerPlan plan, Project project, FrontEnd console) {
     Map<String, Resource> byName = new HashMap<>();
     tables.forEach(table -> byName.put(table.text("table"), table));
     Resource target = requireNonNull(byName.get(consumer().target().brief()));
-    if (count(target, "unclear") > 0) {
+    if (target.count("unclear") > 0) {
       throw Failure.toFix(
           "Rows may have moved across the edge of the range, and nothing says which. Replay with "
               + console.spell(Flag.ALL)
@@ -43,9 +43,9 @@ record ReplayReport(ConsumerPlan plan, Project project, FrontEnd console) {
           "  %s: %s would come, %s would go and %s would change."
               .formatted(
                   each.brief(),
-                  Text.count(count(table, "come"), "row"),
-                  Text.number(count(table, "go")),
-                  Text.number(count(table, "change"))));
+                  Text.count(table.count("come"), "row"),
+                  Text.number(table.count("go")),
+                  Text.number(table.count("change"))));
       table.list("totals").stream()
           .filter(total -> !Objects.equals(total.text("before"), total.text("after")))
           .forEach(
@@ -61,31 +61,31 @@ record ReplayReport(ConsumerPlan plan, Project project, FrontEnd console) {
       console.info(
           "The consumer can't go on from its watermark, so the replay would give it a new one.");
     }
-    if (count(target, "former") > 0) {
+    if (target.count("former") > 0) {
       console.info(
           "Members that have left gave "
-              + Text.number(count(target, "former"))
+              + Text.number(target.count("former"))
               + " of the rows that would go.");
     }
-    if (count(target, "erased") > 0) {
+    if (target.count("erased") > 0) {
       console.info(
           "Besides those, it would erase "
-              + Text.count(count(target, "erased"), "row")
+              + Text.count(target.count("erased"), "row")
               + " of listed keys, as the next call will.");
     }
     warnOfLoss(
         tables.stream()
             .filter(table -> rejected == null || !rejected.brief().equals(table.text("table")))
-            .mapToLong(table -> count(table, "lost"))
+            .mapToLong(table -> table.count("lost"))
             .sum(),
         "rows that would go, unless they were edited or added by hand",
         allowFewer);
     warnOfLoss(
-        allowFewer || !consumer().source().expires() ? count(target, "lost_changes") : 0,
+        allowFewer || !consumer().source().expires() ? target.count("lost_changes") : 0,
         "changes that were delivered",
         allowFewer);
     long onlyRejected =
-        rejected == null ? 0 : count(requireNonNull(byName.get(rejected.brief())), "lost");
+        rejected == null ? 0 : requireNonNull(byName.get(rejected.brief())).count("lost");
     if (rejected != null && onlyRejected > 0 && !allowFewer) {
       console.warn(
           "warning: The source no longer has "
@@ -96,7 +96,7 @@ record ReplayReport(ConsumerPlan plan, Project project, FrontEnd console) {
               + console.spell(Flag.ALLOW_FEWER)
               + ".");
     }
-    mentionDownstream(count(target, "go"), count(target, "change"));
+    mentionDownstream(target.count("go"), target.count("change"));
     console.info("Nothing was changed. To write those rows, add " + console.spell(Flag.YES) + ".");
   }
 
@@ -144,9 +144,5 @@ record ReplayReport(ConsumerPlan plan, Project project, FrontEnd console) {
                                 + console.spell(Flag.ALL)
                                 + (going > 0 ? " and " + console.spell(Flag.ALLOW_FEWER) : "")
                                 + ", once its lag has passed.")));
-  }
-
-  private static long count(Resource table, String field) {
-    return requireNonNullElse(table.number(field), 0L);
   }
 }

@@ -7,7 +7,6 @@ import dev.tidemark.internal.delivery.plan.AuditScope;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.delivery.script.ConsumerSql;
-import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.engine.Flag;
 import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.engine.Query;
@@ -19,7 +18,6 @@ import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.output.Check;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Failure;
-import dev.tidemark.internal.rest.Resource;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Objects;
@@ -172,13 +170,7 @@ public final class RunAudit {
             .cappedAt(Inputs.bytes(request.maxBytes()));
     AuditResult result;
     try {
-      result =
-          AuditResult.of(
-              plan,
-              range,
-              warehouse.rows(query).stream()
-                  .map(row -> Resource.of(Documents.json("the audit's result", row.get(0))))
-                  .toList());
+      result = AuditResult.of(plan, range, warehouse.objects(query));
     } catch (Failure failure) {
       int start = failure.getMessage().indexOf(AuditScope.REFUSED);
       throw start < 0

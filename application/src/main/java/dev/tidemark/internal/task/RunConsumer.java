@@ -1,14 +1,10 @@
 package dev.tidemark.internal.task;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.delivery.plan.RunLog;
 import dev.tidemark.internal.delivery.script.ConsumerSql;
 import dev.tidemark.internal.delivery.script.ProgressQuery;
-import dev.tidemark.internal.document.Documents;
-import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.engine.Query;
 import dev.tidemark.internal.engine.Warehouse;
@@ -17,6 +13,7 @@ import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.output.Workspace;
+import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.status.RowCounts;
 import dev.tidemark.internal.text.Text;
 import java.util.List;
@@ -45,18 +42,13 @@ public final class RunConsumer {
                 + call
                 + "\n"
                 + ProgressQuery.since(log.name(), "tidemark_called");
-        show(
-            plan,
-            warehouse.rows(Query.of(script, dataset)).stream()
-                .map(row -> Documents.json("the run log", row.get(0)))
-                .toList(),
-            console);
+        show(plan, warehouse.objects(Query.of(script, dataset)), console);
       }
     }
     console.info("Called " + consumer.procedure() + ".");
   }
 
-  private static void show(ConsumerPlan plan, List<Node> windows, FrontEnd console) {
+  private static void show(ConsumerPlan plan, List<Resource> windows, FrontEnd console) {
     windows.stream()
         .skip(Math.max(0, windows.size() - MAX_WINDOWS_SHOWN))
         .forEach(
@@ -71,19 +63,19 @@ public final class RunConsumer {
                         + "to "
                         + window.text("window_end")
                         + ": "
-                        + Text.count(count(window, "rows_read"), "row")
+                        + Text.count(window.count("rows_read"), "row")
                         + " read, "
-                        + Text.number(count(window, "rows_written"))
+                        + Text.number(window.count("rows_written"))
                         + " written"
-                        + RowCounts.others(column -> count(window, column))));
-    long uncounted = windows.stream().mapToLong(window -> count(window, RunLog.UNCOUNTED)).sum();
+                        + RowCounts.others(window::count)));
+    long uncounted = windows.stream().mapToLong(window -> window.count(RunLog.UNCOUNTED)).sum();
     if (uncounted > 0) {
       console.warn(
           "warning: A rollup could not count "
               + Text.count(uncounted, "row")
               + " in full, because their period has expired from the target.");
     }
-    long rejected = windows.stream().mapToLong(window -> count(window, RunLog.REJECTED)).sum();
+    long rejected = windows.stream().mapToLong(window -> window.count(RunLog.REJECTED)).sum();
     if (rejected > 0) {
       console.warn(
           "warning: The call set %s aside in %s."
@@ -95,14 +87,9 @@ public final class RunConsumer {
                 + " lag."
             : "Delivered "
                 + Text.count(
-                    windows.stream().mapToLong(window -> count(window, "rows_written")).sum(),
-                    "row")
+                    windows.stream().mapToLong(window -> window.count("rows_written")).sum(), "row")
                 + " in "
                 + Text.count(windows.size(), "window")
                 + ".");
-  }
-
-  private static long count(Node window, String column) {
-    return Long.parseLong(requireNonNullElse(window.text(column), "0"));
   }
 }

@@ -85,7 +85,7 @@ public final class RunDoctor {
       lab.create();
       for (Question question : questions) {
         Answer answer = ask(question, lab, warehouse, console);
-        failed += answer == Answer.NO && question.weight() != Question.Weight.NONE ? 1 : 0;
+        failed += answer == Answer.NO && question.isAssumed() ? 1 : 0;
         unknown += answer == Answer.UNKNOWN ? 1 : 0;
       }
     }
@@ -125,7 +125,7 @@ public final class RunDoctor {
     if (lab.isStopping()) {
       throw Failure.cannotRun("Interrupted.");
     }
-    boolean fails = answer == Answer.NO && question.weight() != Question.Weight.NONE;
+    boolean fails = answer == Answer.NO && question.isAssumed();
     String text =
         switch (answer) {
               case YES -> "yes  ";

@@ -25,7 +25,6 @@ import dev.tidemark.internal.text.Text;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -79,8 +78,7 @@ public final class RunProfile {
                         || each.name().isCalled(table))
             .toList();
     if (matches.size() != 1) {
-      List<String> names =
-          candidates.stream().map(each -> each.table().id().written().brief()).toList();
+      List<String> names = candidates.stream().map(each -> each.table().label()).toList();
       throw Failure.cannotRun(
           "Name one table that has 'late_data', with %s: %s"
               .formatted(
@@ -105,7 +103,7 @@ public final class RunProfile {
       long bytes = warehouse.dryRun(sql, descriptor.name().datasetName());
       console.progress(
           "Profiling %s reads %s; the cap is %s."
-              .formatted(descriptor.name(), size(bytes), size(cap)));
+              .formatted(descriptor.name(), Text.bytes(bytes), Text.bytes(cap)));
       if (bytes > cap) {
         throw Failure.toFix(
             "That is over the cap, so nothing was run. Profile fewer days, or raise "
@@ -150,16 +148,5 @@ public final class RunProfile {
           Text.count(leftOut, "row") + " left out: outside the range, or with no time at all.");
     }
     return profile;
-  }
-
-  private static String size(long bytes) {
-    int power = Math.min(4, Math.max(0, 63 - Long.numberOfLeadingZeros(bytes)) / 10);
-    return power == 0
-        ? bytes + " B"
-        : String.format(
-            Locale.ROOT,
-            "%.1f %siB",
-            (double) bytes / Math.pow(1024, power),
-            "KMGT".charAt(power - 1));
   }
 }

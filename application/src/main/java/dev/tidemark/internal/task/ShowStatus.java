@@ -90,9 +90,7 @@ public final class ShowStatus {
               + "': "
               + Suggestions.hint(
                   pattern,
-                  project.descriptors().stream()
-                      .map(each -> each.table().id().written().brief())
-                      .toList()));
+                  project.descriptors().stream().map(each -> each.table().label()).toList()));
     }
     return tables;
   }

@@ -41,7 +41,7 @@ public final class TimelineReader {
     this.build = build;
     this.problems = problems;
     for (Table table : build.plans().tables()) {
-      tables.put(table.id().written().brief(), table.name());
+      tables.put(table.label(), table.name());
     }
   }
 

@@ -6,22 +6,10 @@ import dev.tidemark.internal.task.ProfileRequest;
 import dev.tidemark.internal.task.RunAudit;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(description = "Compare each table of a consumer with its definition.")
-final class AuditCommand implements Runnable {
-  private final FrontEnd console;
-
-  @Parameters(
-      index = "0",
-      paramLabel = "NAME",
-      description = "dataset.table:name, or the bare name if it is unique.")
-  String consumer = "";
-
-  @Mixin ProjectOptions project = new ProjectOptions();
-  @Mixin ServiceOptions service = new ServiceOptions();
+final class AuditCommand extends ConsumerCommand {
 
   @Option(
       names = "--from",
@@ -60,7 +48,7 @@ final class AuditCommand implements Runnable {
   boolean allowFewer;
 
   AuditCommand(FrontEnd console) {
-    this.console = console;
+    super(console);
   }
 
   @Override

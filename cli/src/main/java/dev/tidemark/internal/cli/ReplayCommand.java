@@ -4,23 +4,11 @@ import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.task.RunReplay;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
     description = "Make a consumer's target agree with today's descriptor, in a range or in all.")
-final class ReplayCommand implements Runnable {
-  private final FrontEnd console;
-
-  @Parameters(
-      index = "0",
-      paramLabel = "NAME",
-      description = "dataset.table:name, or the bare name if it is unique.")
-  String consumer = "";
-
-  @Mixin ProjectOptions project = new ProjectOptions();
-  @Mixin ServiceOptions service = new ServiceOptions();
+final class ReplayCommand extends ConsumerCommand {
 
   @Option(
       names = "--from",
@@ -43,7 +31,7 @@ final class ReplayCommand implements Runnable {
   boolean yes;
 
   ReplayCommand(FrontEnd console) {
-    this.console = console;
+    super(console);
   }
 
   @Override

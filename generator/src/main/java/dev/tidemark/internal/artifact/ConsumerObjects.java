@@ -102,7 +102,7 @@ final class ConsumerObjects implements Feature {
 
   private static Draft commit(ConsumerPlan plan, Script script, Project project) {
     BoundConsumer consumer = plan.consumer();
-    String source = consumer.source().table().id().written().brief();
+    String source = consumer.source().table().label();
     String target = consumer.spec().into().written().brief();
     Draft draft =
         routine(

@@ -20,9 +20,7 @@ final class CorrectedView implements Feature {
         Draft.view(
                 subject,
                 "corrected",
-                "Every row of "
-                    + descriptor.table().id().written().brief()
-                    + ", with its event time.")
+                "Every row of " + descriptor.table().label() + ", with its event time.")
             .with("query", EventQueries.corrected(subject.descriptor()))
             .note(rule.names().time() + " = " + formula(rule));
     Partition partition = descriptor.table().partition();

@@ -14,8 +14,7 @@ final class CurrentView implements Feature {
       return List.of();
     }
     ObjectName name = source.stem().withSuffix("current");
-    String description =
-        "The current row of each live key of " + source.table().id().written().brief() + ".";
+    String description = "The current row of each live key of " + source.table().label() + ".";
     return List.of(
         new Draft(
                 name,

@@ -131,7 +131,7 @@ public final class Schedules {
                                 project,
                                 ofHealth(table),
                                 table.at(),
-                                Cron.of(every, table.table().id().written().brief()),
+                                Cron.of(every, table.table().label()),
                                 script.sql(),
                                 needs)
                             .note("Its SQL is that of " + script.path() + ".")

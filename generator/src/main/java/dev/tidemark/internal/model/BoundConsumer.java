@@ -86,7 +86,7 @@ public record BoundConsumer(
 
   /** How the user names this consumer in full, in every environment. */
   public String address() {
-    return source.table().id().written().brief() + ":" + spec.name();
+    return source.table().label() + ":" + spec.name();
   }
 
   /** The target column that holds an unchanged copy of the named one, if any does. */

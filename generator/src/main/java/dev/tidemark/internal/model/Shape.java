@@ -12,8 +12,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Everything about a descriptor but its names, its descriptions, its table's options and where it
- * was written. Tables of one shape have the same queries.
+ * A part of a descriptor without its names, its descriptions and where it was written, so that the
+ * members of a union can be compared by what they mean.
  *
  * <p>It is read from the records by reflection, so that a new key is part of it without anyone
  * remembering to add it.

@@ -39,6 +39,11 @@ public record Table(
     return partition == null ? null : partition.expireAfter().value();
   }
 
+  /** Its name as the descriptors have it, in every environment. */
+  public String label() {
+    return id.written().brief();
+  }
+
   /** Its name without the project. */
   public String brief() {
     return name().brief();

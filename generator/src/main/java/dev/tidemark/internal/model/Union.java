@@ -29,7 +29,7 @@ public record Union(TableName name, List<Descriptor> members) {
 
   /** A member's value of {@code source_table}. */
   public static String labelOf(Descriptor member) {
-    return member.table().id().written().brief();
+    return member.table().label();
   }
 
   /** True if the values of both columns can stand in one. */

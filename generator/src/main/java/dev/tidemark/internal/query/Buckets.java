@@ -39,7 +39,7 @@ final class Buckets {
 
   /** Adds running totals to the buckets, within each of the given partitions. */
   static Select ranked(From buckets, List<Expr> partition) {
-    Expr measured = Aggregates.sum(Choices.choose(BUCKET.isNull(), Sql.number(0), ROWS));
+    Expr measured = Aggregates.sum(Choices.choose(BUCKET.isNull(), Sql.ZERO, ROWS));
     return Select.of(
             Sql.STAR,
             Windows.over(measured, partition, List.of(BUCKET)).as("rows_so_far"),

@@ -142,9 +142,7 @@ record Candidates(Map<String, Expr> step, Expr time, Map<String, Expr> added) {
 
   private static Expr unlessOlder(Expr time, Expr received, Duration maxPast) {
     return Choices.only(
-        Choices.ifNull(Times.microsBetween(received, time), Sql.number(0))
-            .le(Times.micros(maxPast)),
-        time);
+        Choices.orZero(Times.microsBetween(received, time)).le(Times.micros(maxPast)), time);
   }
 
   private static Expr corrected(EventTime rule, Expr original, Expr sent, Expr received) {
@@ -186,7 +184,7 @@ record Candidates(Map<String, Expr> step, Expr time, Map<String, Expr> added) {
     if (rule.maxFuture() == null) {
       return Choices.only(trusted, original);
     }
-    Expr ahead = Choices.ifNull(Times.microsBetween(original, received), Sql.number(0));
+    Expr ahead = Choices.orZero(Times.microsBetween(original, received));
     return Choices.only(Condition.all(trusted, ahead.le(Times.micros(rule.maxFuture()))), original);
   }
 

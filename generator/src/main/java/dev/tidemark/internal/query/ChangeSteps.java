@@ -250,8 +250,7 @@ public final class ChangeSteps {
     List<Condition> reasons = new ArrayList<>(List.of(last, isLastThat(isDeleted())));
     log.partials().forEach(each -> reasons.add(isLastThat(gives(each))));
     return Condition.all(
-        row.column(POSITION).ge(Choices.ifNull(lastThat(isDeleted()), Sql.number(0))),
-        Condition.any(reasons));
+        row.column(POSITION).ge(Choices.orZero(lastThat(isDeleted()))), Condition.any(reasons));
   }
 
   /**

@@ -86,13 +86,12 @@ public final class CommitTimeQueries {
   }
 
   private static List<Expr> delays() {
-    Expr zero = Sql.number(0);
+
     List<Expr> summary =
         new ArrayList<>(
             List.of(
-                Choices.ifNull(Aggregates.sum(Buckets.ROWS), zero).as("row_count"),
-                Choices.ifNull(
-                        Aggregates.sum(Choices.only(Buckets.BUCKET.isNull(), Buckets.ROWS)), zero)
+                Choices.orZero(Aggregates.sum(Buckets.ROWS)).as("row_count"),
+                Choices.orZero(Aggregates.sum(Choices.only(Buckets.BUCKET.isNull(), Buckets.ROWS)))
                     .as("rows_without_ingestion_time")));
     summary.addAll(Buckets.percentiles("commit_delay", Condition.NONE));
     return summary;

@@ -113,7 +113,7 @@ public final class CompletenessQuery {
       Expr newest = Sql.name("newest_date");
       complete =
           Condition.all(
-              age.ge(Sql.number(0)),
+              age.ge(Sql.ZERO),
               Condition.any(
                   share.isNull(),
                   Condition.all(share.ge(Sql.number(wanted)), Sql.flag("is_draining").isNotTrue())),
@@ -125,14 +125,14 @@ public final class CompletenessQuery {
                                   Condition.any(
                                       Sql.name("row_count").isNull(), OutageSigns.IS_USUAL.not()),
                                   Sql.name("pause"),
-                                  Sql.number(0)))),
+                                  Sql.ZERO))),
                   Condition.all(share.isNotNull(), OutageSigns.IS_USUAL, EVENT_DATE.lt(newest))));
     }
     return steps
         .select(
             List.of(
                 EVENT_DATE,
-                Choices.ifNull(Sql.name("row_count"), Sql.number(0)).as("row_count"),
+                Choices.orZero(Sql.name("row_count")).as("row_count"),
                 share,
                 complete
                     .isTrue()
@@ -238,7 +238,7 @@ public final class CompletenessQuery {
                 Aggregates.sum(Choices.only(otherDate.eq(EVENT_DATE), events)).as("row_count")));
     if (!seesDelays(descriptor)) {
       columns.add(
-          Numbers.share(Sql.number(0), Sql.number(0))
+          Numbers.share(Sql.ZERO, Sql.ZERO)
               .noted(
                   "This table has no time of arrival apart from its event time, so there is nothing"
                       + " to learn from.")
@@ -269,7 +269,7 @@ public final class CompletenessQuery {
                             Choices.choose(
                                 Condition.all(history, Sql.name("minute").lt(age)),
                                 events,
-                                Sql.number(0))),
+                                Sql.ZERO)),
                         all))
                 .noted("Less history than this is too little to tell.")
                 .as("expected_share"),
@@ -284,8 +284,7 @@ public final class CompletenessQuery {
     Function<Condition, Expr> lately =
         rows ->
             Numbers.share(
-                Aggregates.sum(
-                    Choices.choose(Condition.all(rows, inLastHour), events, Sql.number(0))),
+                Aggregates.sum(Choices.choose(Condition.all(rows, inLastHour), events, Sql.ZERO)),
                 Aggregates.sum(Choices.only(rows, events)));
     return lately
         .apply(own)

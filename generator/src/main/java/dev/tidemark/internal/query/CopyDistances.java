@@ -68,7 +68,6 @@ public final class CopyDistances {
   }
 
   private static Expr spread(Expr time) {
-    return Choices.ifNull(
-        Times.microsBetween(Aggregates.max(time), Aggregates.min(time)), Sql.number(0));
+    return Choices.orZero(Times.microsBetween(Aggregates.max(time), Aggregates.min(time)));
   }
 }

@@ -33,10 +33,7 @@ public final class HealthQueries {
   public static String freshRows(Descriptor descriptor, Duration quietFor) {
     Expr since = Times.minus(NOW, quietFor);
     if (descriptor.arrivalClocks().isEmpty()) {
-      return Select.of(Sql.number(1))
-          .from(From.appends(descriptor.name(), since, NOW))
-          .where()
-          .sql();
+      return Select.of(Sql.ONE).from(From.appends(descriptor.name(), since, NOW)).where().sql();
     }
     // Only the stamps are needed here, so the rest of the time rule is left out.
     ArrivalSql arrival =
@@ -44,11 +41,7 @@ public final class HealthQueries {
             descriptor.withArrivalOnly(),
             From.table(descriptor.name()),
             recentArrivals(descriptor, quietFor));
-    return arrival
-        .steps
-        .last(Sql.number(1))
-        .where(arrival.steps.filter(arrival.stamp().ge(since)))
-        .sql();
+    return arrival.steps.last(Sql.ONE).where(arrival.steps.filter(arrival.stamp().ge(since))).sql();
   }
 
   /** A loader may write fresh rows into older partitions, but some will be within the buffer. */

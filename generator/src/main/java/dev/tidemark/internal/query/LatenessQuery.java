@@ -223,14 +223,14 @@ public final class LatenessQuery {
     counters.put(
         "rows_beyond_buffer",
         buffer == null
-            ? Sql.number(0)
-                .noted("The range function misses no row of this table, so these two are zero.")
+            ? Sql.ZERO.noted(
+                "The range function misses no row of this table, so these two are zero.")
             : Aggregates.countIf(
                 Condition.all(readable(), ArrivalSql.tooLate(ARRIVAL, EVENT, buffer))));
     counters.put(
         "rows_too_early",
         buffer == null
-            ? Sql.number(0)
+            ? Sql.ZERO
             : Aggregates.countIf(
                 Condition.all(
                     readable(),
@@ -250,8 +250,7 @@ public final class LatenessQuery {
     List<Expr> columns =
         new ArrayList<>(
             List.of(
-                Aggregates.min(DAY).as("day"),
-                Aggregates.countRows().minus(Sql.number(1)).as("extra")));
+                Aggregates.min(DAY).as("day"), Aggregates.countRows().minus(Sql.ONE).as("extra")));
     if (withDistances) {
       Expr received = Sql.name("received_at");
       columns.addAll(

@@ -61,8 +61,7 @@ final class LatenessSummary {
                     .as("row_count")));
     given.counters().forEach(name -> columns.add(total(name).as(name)));
     if (hasKey) {
-      columns.add(
-          Choices.ifNull(Aggregates.max(Sql.name("extra")), Sql.number(0)).as("duplicates"));
+      columns.add(Choices.orZero(Aggregates.max(Sql.name("extra"))).as("duplicates"));
     }
     LatenessQuery.LEGS.stream()
         .filter(given.legs()::contains)
@@ -76,7 +75,7 @@ final class LatenessSummary {
                 List.of(LEG, Buckets.BUCKET))
             .as("histogram"));
     if (!given.doubts().contains("rows_with_unreadable_time")) {
-      columns.add(Sql.number(0).as("rows_with_unreadable_time"));
+      columns.add(Sql.ZERO.as("rows_with_unreadable_time"));
     }
     given.doubts().forEach(name -> columns.add(total(name).as(name)));
     return columns;
@@ -84,6 +83,6 @@ final class LatenessSummary {
 
   private static Expr total(String column) {
     return Aggregates.sum(
-        Choices.choose(LEG.eq(Sql.string("arrival")), Sql.name(column), Sql.number(0)));
+        Choices.choose(LEG.eq(Sql.string("arrival")), Sql.name(column), Sql.ZERO));
   }
 }

@@ -46,10 +46,7 @@ record OutageSigns(Steps steps, Zone zone, Expr bufferMinutes) {
             "gaps",
             Select.of(
                     Sql.STAR,
-                    minute
-                        .minus(
-                            Choices.ifNull(Windows.previous(minute, List.of(DATE)), Sql.number(0)))
-                        .as("gap"))
+                    minute.minus(Choices.orZero(Windows.previous(minute, List.of(DATE)))).as("gap"))
                 .from(minutes));
     Expr length = Times.minutesBetween(Times.endOfDay(DATE, zone), start);
     From volumes =

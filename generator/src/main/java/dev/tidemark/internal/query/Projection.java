@@ -169,7 +169,7 @@ public final class Projection {
             condition ->
                 probes.put(
                     condition,
-                    steps.last(Sql.number(1)).where(steps.filter(Sql.condition(condition))).sql()));
+                    steps.last(Sql.ONE).where(steps.filter(Sql.condition(condition))).sql()));
     return probes;
   }
 }

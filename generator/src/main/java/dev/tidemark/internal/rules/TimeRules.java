@@ -15,18 +15,8 @@ import dev.tidemark.internal.value.Durations;
 import java.time.Duration;
 
 /** Checks that a table's partitioning and history can keep the promises of its derived objects. */
-final class TimeRules {
+record TimeRules(Descriptor descriptor, Duration timeTravel, Problems problems) {
   private static final int MAX_PARTITIONS = 10_000;
-
-  private final Descriptor descriptor;
-  private final Duration timeTravel;
-  private final Problems problems;
-
-  TimeRules(Descriptor descriptor, Duration timeTravel, Problems problems) {
-    this.descriptor = descriptor;
-    this.timeTravel = timeTravel;
-    this.problems = problems;
-  }
 
   void check() {
     Partition partition = descriptor.table().partition();

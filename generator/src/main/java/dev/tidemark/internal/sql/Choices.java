@@ -15,6 +15,10 @@ public final class Choices {
     return Expr.call("IFNULL", value, otherwise);
   }
 
+  public static Expr orZero(Expr value) {
+    return Expr.call("IFNULL", value, 0);
+  }
+
   public static Expr firstOf(List<Expr> values) {
     return values.size() == 1
         ? values.get(0)

@@ -90,7 +90,7 @@ public final class Condition extends Expr {
   }
 
   public static Condition exists(From rows, Condition... chosen) {
-    return exists(Select.of(Sql.number(1)).from(rows).where(chosen));
+    return exists(Select.of(Sql.ONE).from(rows).where(chosen));
   }
 
   /** Fails the query if this holds, and is true otherwise. */

@@ -105,7 +105,7 @@ public final class Jsons {
     return Expr.call(
         "JSON_OBJECT",
         Aggregates.arrayOf(name),
-        Aggregates.arrayOf(Choices.ifNull(Times.epoch(time, Clock.Unit.MICROS), Sql.number(0))));
+        Aggregates.arrayOf(Choices.orZero(Times.epoch(time, Clock.Unit.MICROS))));
   }
 
   /** One of those times. */

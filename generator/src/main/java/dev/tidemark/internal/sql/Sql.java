@@ -16,6 +16,9 @@ public final class Sql {
   /** A NULL whose type its place gives. */
   public static final Expr NULL = Expr.of("NULL");
 
+  public static final Expr ZERO = number(0);
+  public static final Expr ONE = number(1);
+
   /** The rows that the statement before wrote or removed. */
   public static final Expr ROW_COUNT = Expr.of("@@row_count");
 

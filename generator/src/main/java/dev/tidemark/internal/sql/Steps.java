@@ -134,7 +134,7 @@ public final class Steps {
 
   /** True if a row that the steps give meets the condition. */
   public Condition any(Condition chosen) {
-    return Condition.exists(last(Sql.number(1)).where(chosen));
+    return Condition.exists(last(Sql.ONE).where(chosen));
   }
 
   /** Starts a last query that reads something else. */

@@ -1,7 +1,5 @@
 package dev.tidemark.internal.warehouse;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.tidemark.internal.importer.Shards;
 import dev.tidemark.internal.importer.Vendors;
 import dev.tidemark.internal.model.DatasetName;
@@ -65,8 +63,7 @@ record SourceSurvey(Client client, Workers workers, Project project) {
                 .max(
                     Comparator.<Resource, Boolean>comparing(
                             entry -> !"TABLE".equals(entry.text("type")))
-                        .thenComparing(
-                            entry -> requireNonNullElse(entry.number("creationTime"), 0L)))
+                        .thenComparing(entry -> entry.count("creationTime")))
                 .map(entry -> client.metadata().table(nameOf(wildcard.datasetName(), entry)))
                 .orElse(null));
   }
@@ -83,9 +80,7 @@ record SourceSurvey(Client client, Workers workers, Project project) {
             Shards.withoutOlder(
                     entries.stream()
                         .filter(entry -> "TABLE".equals(entry.text("type")))
-                        .sorted(
-                            Comparator.comparing(
-                                entry -> -requireNonNullElse(entry.number("creationTime"), 0L)))
+                        .sorted(Comparator.comparing(entry -> -entry.count("creationTime")))
                         .map(entry -> nameOf(dataset, entry).name())
                         .toList())
                 .stream()

@@ -189,10 +189,9 @@ class DoctorTest {
   @Test
   void theDatasetIsDroppedAfterAFailureOfItsOwn() {
     Question broken =
-        new Question(
+        Question.harmless(
             "?",
             "Nothing.",
-            Question.Weight.NONE,
             lab -> {
               throw new IllegalStateException("broken");
             });

@@ -214,7 +214,7 @@ public record Audit(Context context) {
           Select.of(TABLE, DAY, TEXT, Aggregates.sum(Delta.SIGN).as(excess))
               .from(steps.input())
               .groupBy(3)
-              .having(excess.ne(Sql.number(0))));
+              .having(excess.ne(Sql.ZERO)));
       Condition isEarly = Windows.number(List.of(TABLE), List.of(DAY)).le(Sql.number(EXAMPLES));
       List<Expr> examples =
           onlyIf(withExamples, excess.gt(0), excess.lt(0)).stream()
@@ -231,9 +231,8 @@ public record Audit(Context context) {
                       List.of(
                           TABLE,
                           DAY,
-                          Aggregates.sum(Choices.greatest(excess, Sql.number(0))),
-                          Aggregates.sum(
-                              Choices.greatest(Sql.number(0).minus(excess), Sql.number(0))),
+                          Aggregates.sum(Choices.greatest(excess, Sql.ZERO)),
+                          Aggregates.sum(Choices.greatest(Sql.ZERO.minus(excess), Sql.ZERO)),
                           Texts.UNKNOWN),
                       examples))
               .from(steps.input())
@@ -254,7 +253,7 @@ public record Audit(Context context) {
       found.add(
           gap.applies().isAbsent()
               ? row
-              : row.from(From.unnest(Lists.of(List.of(Sql.number(1))))).where(gap.applies()));
+              : row.from(From.unnest(Lists.of(List.of(Sql.ONE)))).where(gap.applies()));
     }
     return steps.before(Select.union(found, false));
   }

@@ -192,7 +192,7 @@ final class AuditedTarget {
         && context.source().ingestionColumn() == null) {
       Function<ColumnRef, Expr> key = copies.keyInBatch(row);
       Select tied =
-          Select.of(Sql.number(1))
+          Select.of(Sql.ONE)
               .from(row.of(DEFINED))
               .where(DedupeSql.hasKey(copies.dedupe(), key), judged.has(row))
               .groupBy(
@@ -321,9 +321,7 @@ final class AuditedTarget {
             Windows.over(
                 Aggregates.sum(
                     Choices.choose(
-                        counts,
-                        Choices.choose(isHeld, Sql.number(-1), Sql.number(1)),
-                        Sql.number(0))),
+                        counts, Choices.choose(isHeld, Sql.number(-1), Sql.ONE), Sql.ZERO)),
                 append(key, copy),
                 List.of())));
     return Windows.rank(key, List.of(row.column("tidemark_misses"), copy));

@@ -193,7 +193,7 @@ public record Delta(
 
   /** Adds the whole basis, as it is after the change. */
   public Statement feed() {
-    return add(ofBasis(unnamed(Sql.number(1), Condition.TRUE, Sql.names(names()))));
+    return add(ofBasis(unnamed(Sql.ONE, Condition.TRUE, Sql.names(names()))));
   }
 
   private Select ofBasis(List<Expr> values) {
@@ -219,7 +219,7 @@ public record Delta(
     Select days =
         ofBasis(
                 prepend(
-                    Sql.number(0),
+                    Sql.ZERO,
                     times.stream().map(time -> Aggregates.min(Sql.name(time.name()))).toList()))
             .groupBy(
                 times.stream()

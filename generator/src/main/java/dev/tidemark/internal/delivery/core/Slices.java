@@ -121,15 +121,15 @@ public record Slices(List<Column> times, boolean isHourly, Variable cuts, int si
 
   /** The same, but a row without a time is in the first slice. */
   Condition hasRow(Expr time, TypeKind kind) {
-    return Choices.ifNull(numberOf(time, kind), Sql.number(0)).eq(SLICE);
+    return Choices.orZero(numberOf(time, kind)).eq(SLICE);
   }
 
   /** Runs the body for each slice, if the condition holds. */
   public Statement each(Condition due, Statement body) {
     return Statement.of(
-        SLICE.set(Sql.number(0)),
+        SLICE.set(Sql.ZERO),
         new Statement.Loop(
             Condition.all(due, SLICE.le(Lists.length(cuts))),
-            Statement.of(body, SLICE.add(Sql.number(1)))));
+            Statement.of(body, SLICE.add(Sql.ONE))));
   }
 }

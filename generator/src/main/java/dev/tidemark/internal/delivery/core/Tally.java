@@ -47,12 +47,12 @@ public record Tally(BoundConsumer consumer, List<Variable> counters) {
 
   public Statement reset(Expr read) {
     Map<Variable, Expr> values = new LinkedHashMap<>(Map.of(Variables.READ, read));
-    counters.forEach(counter -> values.put(counter, Sql.number(0)));
+    counters.forEach(counter -> values.put(counter, Sql.ZERO));
     return Statement.setAll(values);
   }
 
   public Expr orZero(Variable counter) {
-    return counters.contains(counter) ? counter : Sql.number(0);
+    return counters.contains(counter) ? counter : Sql.ZERO;
   }
 
   public Expr read() {

@@ -32,7 +32,7 @@ public record LogRun(Context context, Table log, Entry entry) implements Operato
   /** What the script had billed before this commit. It may be a part of a longer script. */
   private static final Variable BILLED = Variables.count("billed");
 
-  private static final Expr SO_FAR = Choices.ifNull(Sql.BYTES_BILLED, Sql.number(0));
+  private static final Expr SO_FAR = Choices.orZero(Sql.BYTES_BILLED);
 
   /** What a commit is called in the log, and its window. */
   public record Entry(Expr kind, Expr start, Expr end) {

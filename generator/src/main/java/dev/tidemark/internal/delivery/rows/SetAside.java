@@ -123,7 +123,7 @@ public record SetAside(Context context) implements Operator {
             Select.of(ENTRY.all())
                 .from(ENTRY.of(FRESH).leftJoin(counts.rows()).on(DIGEST.eq(digest())))
                 .where(isDue())
-                .qualify(Windows.numberAmong(digest()).gt(Choices.ifNull(held, Sql.number(0))))));
+                .qualify(Windows.numberAmong(digest()).gt(Choices.orZero(held)))));
   }
 
   private static Expr digest() {

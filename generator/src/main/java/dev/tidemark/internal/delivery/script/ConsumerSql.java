@@ -131,7 +131,7 @@ public record ConsumerSql(ConsumerPlan plan) {
   public Script catchUp() {
     return Script.of(
         callCommit(Mode.CATCH_UP, Sql.NULL, Sql.NULL, Condition.FALSE),
-        Select.of(Sql.number(0).as("rows_without_key")));
+        Select.of(Sql.ZERO.as("rows_without_key")));
   }
 
   /** The script of {@code @replay_start} and {@code @replay_end}. */
@@ -190,7 +190,7 @@ public record ConsumerSql(ConsumerPlan plan) {
             Statement.setAll(
                 List.of(Mode.PARAMETER, Variables.BUSY),
                 List.of(Mode.REPLAY.value(), Condition.FALSE)),
-            operators.context().tally().reset(Sql.number(0)),
+            operators.context().tally().reset(Sql.ZERO),
             commit.open(),
             commit.once(Operator::repair)),
         Select.of(ViewState.HELD.as("rows_in_target")));

@@ -41,7 +41,7 @@ public final class Probes {
             condition ->
                 probes.put(
                     condition,
-                    rows.select(List.of(Sql.number(1))).where(Sql.condition(condition)).sql()));
+                    rows.select(List.of(Sql.ONE)).where(Sql.condition(condition)).sql()));
     rows.unnest(Condition.NONE, Condition.NONE);
     for (BoundConsumer.Assignment assignment : consumer.assignments()) {
       if (assignment instanceof BoundConsumer.Computed computed) {
@@ -69,8 +69,7 @@ public final class Probes {
     Map<UserSql, String> probes = new LinkedHashMap<>();
     UserSql where = summary.where();
     if (where != null) {
-      probes.put(
-          where, Select.of(Sql.number(1)).from(rows).where(filter, Sql.condition(where)).sql());
+      probes.put(where, Select.of(Sql.ONE).from(rows).where(filter, Sql.condition(where)).sql());
     }
     for (ComputedColumn measure : summary.measures()) {
       probes.put(

@@ -32,8 +32,7 @@ record AppendRows(Context context, Delta delta) implements TargetOperator {
     From rows = batch.of(Context.BATCH);
     Statement change =
         delta.ifNeeded(
-            context.isLarge(),
-            delta.stage(Sql.number(1), target.asStored(batch, delta.columns()), rows));
+            context.isLarge(), delta.stage(Sql.ONE, target.asStored(batch, delta.columns()), rows));
     return new WriteTarget(context, delta)
         .of(
             this::preview,

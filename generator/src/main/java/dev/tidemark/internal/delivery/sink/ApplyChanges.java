@@ -271,7 +271,7 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
         Aggregates.rowsOf(
             context.consumer().history() == null
                 ? states
-                : Select.of(Sql.number(1))
+                : Select.of(Sql.ONE)
                     .from(states)
                     .qualify(LogDefinition.isCurrent(Sql::name))
                     .rows());
@@ -282,8 +282,7 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
         context.tally().countElements(STATES),
         Variables.FILTERED.add(context.tally().withElements(keys).minus(live)),
         Variables.REREAD.add(
-            Choices.greatest(
-                Sql.number(0), keys.minus(Aggregates.rowsOf(From.named(Context.BATCH))))));
+            Choices.greatest(Sql.ZERO, keys.minus(Aggregates.rowsOf(From.named(Context.BATCH))))));
   }
 
   private Condition minds() {

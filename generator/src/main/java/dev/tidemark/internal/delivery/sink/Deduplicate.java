@@ -145,7 +145,7 @@ record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
         consumer.backfills() ? SourceOffsets.of(context).backfills() : Mode.CALL.holdsNot(),
         Statement.require(
             Condition.exists(
-                    rows.select(List.of(Sql.number(1)))
+                    rows.select(List.of(Sql.ONE))
                         .where(DedupeSql.hasKey(copies.dedupe(), rows::stored))
                         .qualify(ties))
                 .not(),
@@ -180,7 +180,7 @@ record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
             : delta.ifNeeded(
                 context.isLarge(),
                 delta.stage(
-                    Sql.number(1),
+                    Sql.ONE,
                     target.asStored(winner, delta.columns()),
                     winners.rows(),
                     winners.areDelivered()));

@@ -153,7 +153,7 @@ public record Differences(Context context, Replay replay, Delta delta) {
     Row row = target.row();
     Row batch = context.as().batch();
     Select sides =
-        Select.of(prepend(Sql.number(1).as(Delta.SIGN), target.asWritten(Row.BARE)))
+        Select.of(prepend(Sql.ONE.as(Delta.SIGN), target.asWritten(Row.BARE)))
             .from(batch.of(fresh))
             .where(delivered, isKept(batch));
     for (Condition chosen : stored) {
@@ -240,9 +240,7 @@ public record Differences(Context context, Replay replay, Delta delta) {
         "traced",
         Select.of(
                 side().allExcept(List.of(OLD.sql())),
-                Condition.any(OLD.le(Choices.ifNull(had, Sql.number(0))), isOneEvent)
-                    .noted(meaning)
-                    .as(TRACED))
+                Condition.any(OLD.le(Choices.orZero(had)), isOneEvent).noted(meaning).as(TRACED))
             .from(
                 steps
                     .input()

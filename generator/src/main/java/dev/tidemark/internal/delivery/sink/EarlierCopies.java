@@ -54,7 +54,7 @@ record EarlierCopies(Copies copies) {
                     "A copy that lost to an erased row wins now. Only the keys are read, unless"
                         + " there is such a copy."),
                 Statement.when(
-                    Condition.exists(beaten(List.of(Sql.number(1)))),
+                    Condition.exists(beaten(List.of(Sql.ONE))),
                     Dml.insert(
                         From.named(Context.SOURCE),
                         List.of(),

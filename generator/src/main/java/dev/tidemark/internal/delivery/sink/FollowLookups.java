@@ -232,7 +232,6 @@ public record FollowLookups(Context context, LookupPlan plan, Delta delta) imple
                 .join(FOLLOWED.of(TABLE))
                 .on(paired)
                 .crossJoin(
-                    From.unnest(
-                        Lists.of(List.of(Sql.number(-1), Sql.number(1))), ChangeSteps.SIGN)));
+                    From.unnest(Lists.of(List.of(Sql.number(-1), Sql.ONE)), ChangeSteps.SIGN)));
   }
 }

@@ -99,7 +99,7 @@ record KeySearch(Copies copies) {
     }
     Map<String, Expr> fields = new LinkedHashMap<>();
     parts.forEach(part -> fields.put("k" + (fields.size() + 1), value.apply(part)));
-    return fields.isEmpty() ? Sql.number(0) : Texts.fingerprint(Jsons.json(Structs.of(fields)));
+    return fields.isEmpty() ? Sql.ZERO : Texts.fingerprint(Jsons.json(Structs.of(fields)));
   }
 
   /** Sets {@link #DAYS}. Finding them bills more than reading a small table whole. */

@@ -119,7 +119,7 @@ record KeyedRows(TouchedKeys touched, Delta delta, String noun, List<String> bou
     steps.add(
         "sides",
         steps
-            .next(delta.signed(Sql.number(1), List.of(side.all())))
+            .next(delta.signed(Sql.ONE, List.of(side.all())))
             .unionAll(
                 Select.of(delta.unnamed(Sql.number(-1), Sql.names(columns())))
                     .from(rows())
@@ -170,9 +170,7 @@ record KeyedRows(TouchedKeys touched, Delta delta, String noun, List<String> bou
                     .as(pairs))
             .from(delta.rows(side))
             .groupBy(touched.keyOf(side));
-    return Select.of(Choices.ifNull(Aggregates.sum(pairs), Sql.number(0)))
-        .from(byKey.rows())
-        .value();
+    return Select.of(Choices.orZero(Aggregates.sum(pairs))).from(byKey.rows()).value();
   }
 
   /** The change, with each row's {@link Difference}. */

@@ -288,7 +288,7 @@ final class MergedChanges {
                 + " the new ones are."),
         new Statement.Choice(
             Variables.EVERY_KEY.holds(),
-            Statement.of(Dml.truncate(table.name()), ChangeTable.SIZE.set(Sql.number(0))),
+            Statement.of(Dml.truncate(table.name()), ChangeTable.SIZE.set(Sql.ZERO)),
             Statement.when(
                 someGo,
                 Dml.delete(From.table(table.name()), touched.haveChange()),

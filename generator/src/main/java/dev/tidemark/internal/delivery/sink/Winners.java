@@ -124,7 +124,7 @@ record Winners(Copies copies, @Nullable Delta change) {
     List<Expr> columns = List.of(as().batch().all(), rival.column(BEATS));
     Statement winners =
         steps
-            .select(change == null ? columns : change.signed(Sql.number(1), columns))
+            .select(change == null ? columns : change.signed(Sql.ONE, columns))
             .from(
                 batch()
                     .leftJoin(steps.input())
@@ -173,9 +173,7 @@ record Winners(Copies copies, @Nullable Delta change) {
   private Condition isFirstElement() {
     return Condition.all(
         context().consumer().positions().stream()
-            .map(
-                position ->
-                    Choices.ifNull(as().batch().column(position.name()), Sql.number(0)).eq(0))
+            .map(position -> Choices.orZero(as().batch().column(position.name())).eq(0))
             .toList());
   }
 

@@ -62,8 +62,8 @@ record Repeats(Descriptor source, SourceRows rows, Condition partitions, Conditi
                 isOld, Sql.names(compared().stream().flatMap(List::stream).distinct().toList()));
     Select both =
         before
-            .select(values.apply(Sql.number(1).as(IS_OLD)), chosen)
-            .unionAll(Select.of(values.apply(Sql.number(0))).from(fresh).where(isNew));
+            .select(values.apply(Sql.ONE.as(IS_OLD)), chosen)
+            .unionAll(Select.of(values.apply(Sql.ZERO)).from(fresh).where(isNew));
     Select missing =
         Select.of(LOOSE, COPIES)
             .from(TABLE)
@@ -73,9 +73,7 @@ record Repeats(Descriptor source, SourceRows rows, Condition partitions, Conditi
                     .where(after.filter(), chosen, LIKENESS.isIn(Select.of(LIKENESS).from(TABLE))));
     Expr needed =
         Choices.choose(
-            LOOSE.eq(0),
-            Sql.number(1),
-            Choices.greatest(Sql.number(1), Choices.least(lost, Variables.READ)));
+            LOOSE.eq(0), Sql.ONE, Choices.greatest(Sql.ONE, Choices.least(lost, Variables.READ)));
     return Statement.of(
         Statement.comment(
             "These are among both the old and the new rows: whole, or by the looser likeness that a"
@@ -92,7 +90,7 @@ record Repeats(Descriptor source, SourceRows rows, Condition partitions, Conditi
                 + " of the new rows."),
         Statement.when(
             Condition.exists(
-                Select.of(Sql.number(1))
+                Select.of(Sql.ONE)
                     .from(missing.rows())
                     .groupBy(LOOSE)
                     .having(Sql.number(2).times(Aggregates.sum(COPIES)).ge(needed))),

@@ -50,8 +50,7 @@ public record SourceRows(Context context, SourceTables tables, Row row) {
       return changed();
     }
     SourceTables.Reading window = tables.window(withCommitTime(columns()));
-    return window.select(
-        select(window.column().apply(CommitTimeQueries.COMMIT_TIME), Sql.number(1)));
+    return window.select(select(window.column().apply(CommitTimeQueries.COMMIT_TIME), Sql.ONE));
   }
 
   private List<Column> withCommitTime(List<Column> some) {
@@ -64,7 +63,7 @@ public record SourceRows(Context context, SourceTables tables, Row row) {
         Choices.choose(
             row.column(CommitTimeQueries.CHANGE_TYPE).eq(Sql.string("DELETE")),
             Sql.number(-1),
-            Sql.number(1));
+            Sql.ONE);
     Steps steps =
         Steps.from(
             row,
@@ -94,9 +93,7 @@ public record SourceRows(Context context, SourceTables tables, Row row) {
    * starts.
    */
   public Select snapshot(Condition partitions) {
-    return tables
-        .snapshot(true, columns(), partitions)
-        .select(select(Times.unknown(), Sql.number(1)));
+    return tables.snapshot(true, columns(), partitions).select(select(Times.unknown(), Sql.ONE));
   }
 
   /** Adds the rows of earlier commits to those that a call has staged. */
@@ -111,7 +108,7 @@ public record SourceRows(Context context, SourceTables tables, Row row) {
         List.of(),
         tables
             .snapshot(true, columns(), Condition.NONE)
-            .select(select(Times.unknown(), Sql.number(1)), wasDelivered));
+            .select(select(Times.unknown(), Sql.ONE), wasDelivered));
   }
 
   /**
@@ -122,7 +119,7 @@ public record SourceRows(Context context, SourceTables tables, Row row) {
         .snapshot(false, columns(), Condition.NONE)
         .select(
             withCommitTime
-                ? select(Times.unknown(), Sql.number(1))
+                ? select(Times.unknown(), Sql.ONE)
                 : columns().stream().map(tables::select).toList(),
             chosen);
   }

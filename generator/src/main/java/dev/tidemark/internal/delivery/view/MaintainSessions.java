@@ -123,7 +123,7 @@ final class MaintainSessions implements Operator {
             List.of(Aggregates.rowsOf(From.named(after)), Aggregates.rowsOf(From.named(before)))),
         own.ifNeeded(
             isLarge,
-            Select.of(own.signed(Sql.number(1), definition.asStored(near, own.columns())))
+            Select.of(own.signed(Sql.ONE, definition.asStored(near, own.columns())))
                 .from(near.of(after))
                 .unionAll(
                     Select.of(own.unnamed(Sql.number(-1), Sql.names(own.names()))).from(before))

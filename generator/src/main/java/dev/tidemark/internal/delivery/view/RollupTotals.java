@@ -139,7 +139,7 @@ final class RollupTotals {
       for (Branch branch : group) {
         boolean signs = plan.parts() != null;
         List<Expr> list =
-            new ArrayList<>(signs && !branch.isSigned() ? List.of(Sql.number(1)) : List.of());
+            new ArrayList<>(signs && !branch.isSigned() ? List.of(Sql.ONE) : List.of());
         for (String name : combined.keySet()) {
           Expr value =
               branch.values().getOrDefault(name, nulls.getOrDefault(Text.lower(name), Sql.NULL));

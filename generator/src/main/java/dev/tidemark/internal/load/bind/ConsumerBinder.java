@@ -177,7 +177,7 @@ public final class ConsumerBinder {
             log == null ? Setting.unstated() : Setting.cleared(),
             Setting.unstated(),
             spec.at());
-    String origin = source.table().id().written().brief();
+    String origin = source.table().label();
     String description =
         (unnest != null
                 ? "A row for each element of " + unnest.holder() + " in " + origin + ", kept up"

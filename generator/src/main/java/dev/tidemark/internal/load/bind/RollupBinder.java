@@ -44,7 +44,7 @@ record RollupBinder(SummaryTable tables) {
             period,
             period == null ? ConsumerBinder.clustering(by) : Setting.unstated(),
             "Totals of "
-                + tables.basis().table().id().written().brief()
+                + tables.basis().table().label()
                 + (period == null
                     ? " for all time"
                     : " for each " + Text.lower(spec.every().name())));

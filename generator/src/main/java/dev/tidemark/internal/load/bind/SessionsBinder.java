@@ -64,8 +64,7 @@ record SessionsBinder(SummaryTable tables) {
             started,
             ConsumerBinder.clustering(by),
             "Sessions of %s with a gap of %s"
-                .formatted(
-                    tables.basis().table().id().written().brief(), Durations.words(spec.gap())));
+                .formatted(tables.basis().table().label(), Durations.words(spec.gap())));
     Table own = tables.described(generated, by, spec.measures(), "table of sessions");
     return new Sessions(spec, requireNonNullElse(own, generated), own == null, tables.basis(), by);
   }

@@ -105,7 +105,7 @@ final class CostEstimate {
   }
 
   private static double figure(Resource table, String key) {
-    return requireNonNullElse(table.number(key), 0L);
+    return table.count(key);
   }
 
   private static double width(List<Column> columns) {

@@ -159,7 +159,7 @@ public final class AccessPlanner {
 
   /** True for a routine that someone replaced after the access list was last written. */
   private boolean isDead(ObjectName name, DatasetName dataset) {
-    return requireNonNullElse(live.routine(name).number("lastModifiedTime"), 0L)
+    return live.routine(name).count("lastModifiedTime")
         > requireNonNullElse(live.dataset(dataset).number("lastModifiedTime"), Long.MAX_VALUE);
   }
 

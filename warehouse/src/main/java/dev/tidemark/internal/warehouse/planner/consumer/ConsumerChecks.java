@@ -1,7 +1,6 @@
 package dev.tidemark.internal.warehouse.planner.consumer;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.delivery.plan.Bookkeeping;
 import dev.tidemark.internal.delivery.plan.ConsumerMark;
@@ -86,8 +85,7 @@ record ConsumerChecks(ConsumerPlan plan, Live live) {
               + consumer().address()
               + ".");
     } else if ("0".equals(target.text("numRows"))
-        && requireNonNullElse(target.number("creationTime"), 0L)
-            > requireNonNullElse(watermark.number("creationTime"), 0L)) {
+        && target.count("creationTime") > watermark.count("creationTime")) {
       findings.warn(
           "Its target "
               + consumer().target().brief()

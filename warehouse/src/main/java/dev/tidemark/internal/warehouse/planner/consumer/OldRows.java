@@ -1,7 +1,6 @@
 package dev.tidemark.internal.warehouse.planner.consumer;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.delivery.plan.ConsumerMark;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
@@ -91,7 +90,7 @@ record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deployed) {
     } else if (history != null
         && deployed != null
         && !deployed.keepsUp(history.table())
-        && requireNonNullElse(live.table(history.table().name()).number("numRows"), 0L) > 0) {
+        && live.table(history.table().name()).count("numRows") > 0) {
       findings
           .expect(Outlook.Effect.REPLAY_DUE)
           .warn(
