@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -275,5 +276,18 @@ public final class Fields {
 
   public <E extends Enum<E>> E keyword(String key, Class<E> type) {
     return requireNonNull(valueOrDefault(key, text -> Values.keyword(text, type, key)));
+  }
+
+  /** The mappings that a key lists. Any other item is reported. */
+  public List<Fields> sections(String key, Section of) {
+    return list(key).stream()
+        .map(node -> of(node, of, problems()))
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  /** The stated one of an enum's keywords; null if there is none. */
+  public <E extends Enum<E>> @Nullable E statedKeyword(String key, Class<E> type) {
+    return parse(key, text -> Values.keyword(text, type, key));
   }
 }

@@ -42,6 +42,14 @@ public record Dedupe(
 
   /** A column that orders copies: as a time if it has a clock, and else by its own values. */
   public record SortKey(ColumnRef column, @Nullable Clock clock) {
+    /**
+     * A column that one of the clocks reads is ordered as a time, since text would sort wrongly.
+     */
+    public static SortKey of(ColumnRef column, List<Clock> clocks) {
+      return new SortKey(
+          column, clocks.stream().filter(clock -> clock.reads(column)).findFirst().orElse(null));
+    }
+
     @Override
     public String toString() {
       return String.valueOf(clock == null ? column : clock);

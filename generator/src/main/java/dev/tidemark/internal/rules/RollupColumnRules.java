@@ -52,7 +52,17 @@ public final class RollupColumnRules {
             "declare it there, or remove that descriptor to have the table generated");
       }
     }
-    if (declared != null && !declared.name().equals(needed.name())) {
+    if (declared != null) {
+      checkMoves(needed, declared, noun, problems);
+    }
+  }
+
+  /**
+   * A table that is not managed here stays where it is in an environment, unless that names its
+   * dataset.
+   */
+  public static void checkMoves(Table needed, Table declared, String noun, Problems problems) {
+    if (!declared.name().equals(needed.name())) {
       problems.error(
           needed.at(),
           "in this environment, the " + noun + " would still be written to " + declared.name(),

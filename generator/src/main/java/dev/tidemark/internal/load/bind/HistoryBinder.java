@@ -19,6 +19,7 @@ import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.Problems;
+import dev.tidemark.internal.rules.RollupColumnRules;
 import dev.tidemark.internal.syntax.ColumnSql;
 import dev.tidemark.internal.syntax.Reads;
 import dev.tidemark.internal.text.Text;
@@ -110,13 +111,7 @@ record HistoryBinder(
             "declare it so, or remove this descriptor to have the table generated");
       }
     }
-    if (!own.name().equals(needed.name())) {
-      problems.error(
-          needed.at(),
-          "in this environment, the history would still be written to " + own.name(),
-          "that table is not managed here, so name its dataset in the environment's 'datasets'"
-              + " map");
-    }
+    RollupColumnRules.checkMoves(needed, own, "history", problems);
   }
 
   private List<Column> tracked(HistorySpec spec) {

@@ -72,7 +72,12 @@ record ChangeLogReader(Fields descriptor, Schema schema, UserSqlReader expressio
     ChangeLog log =
         new ChangeLog(
             key,
-            order.stream().map(column -> sortKey(column, clocks)).toList(),
+            order.stream()
+                .map(
+                    column ->
+                        Dedupe.SortKey.of(
+                            column, column.kind() == TypeKind.STRING ? clocks : List.of()))
+                .toList(),
             expressions.read(section.scalar("deleted_when"), RowExpression::require),
             partials(section),
             expressions.read(section.scalar("truncated_when"), RowExpression::require),
@@ -84,16 +89,6 @@ record ChangeLogReader(Fields descriptor, Schema schema, UserSqlReader expressio
                 .toList(),
             section.at());
     return key.isEmpty() || order.isEmpty() ? null : log;
-  }
-
-  /** Text that is read as a time is ordered as one, since its spelling would sort wrongly. */
-  private static Dedupe.SortKey sortKey(ColumnRef column, List<Clock> clocks) {
-    return new Dedupe.SortKey(
-        column,
-        clocks.stream()
-            .filter(clock -> column.kind() == TypeKind.STRING && clock.reads(column))
-            .findFirst()
-            .orElse(null));
   }
 
   private List<ColumnRef> columns(Fields section, String parent, String key, String hint) {

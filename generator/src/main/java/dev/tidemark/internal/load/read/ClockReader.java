@@ -13,7 +13,6 @@ import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.rules.NameRules;
-import dev.tidemark.internal.value.Values;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +42,7 @@ record ClockReader(String section, Schema schema, Problems problems) {
             advice);
     String inside = JsonPaths.of(parts.subList(columnParts, parts.size()));
     String path = fields.parse("path", JsonPaths::relative);
-    Clock.Unit unit = fields.parse("unit", text -> Values.keyword(text, Clock.Unit.class, "unit"));
+    Clock.Unit unit = fields.statedKeyword("unit", Clock.Unit.class);
     Zone zone = requireNonNull(fields.valueOrDefault("zone", Zone::parse));
     String format = fields.parse("format", ClockReader::format);
     if (column == null

@@ -72,9 +72,7 @@ public final class ColumnReader {
               "attach it in BigQuery; apply keeps the tags that it finds");
     }
     Column.Mode mode =
-        requireNonNullElse(
-            fields.parse("mode", text -> Values.keyword(text, Column.Mode.class, "mode")),
-            typed.mode());
+        requireNonNullElse(fields.statedKeyword("mode", Column.Mode.class), typed.mode());
     if (typed.mode() != Column.Mode.NULLABLE
         && mode != typed.mode()
         && !(typed.isRepeated() && mode == Column.Mode.NULLABLE)) {
@@ -93,7 +91,7 @@ public final class ColumnReader {
         SettingReader.text(fields, "description", MAX_DESCRIPTION),
         defaultValue(fields),
         collation == null || collation.isEmpty() ? null : collation,
-        fields.parse(rounding, text -> Values.keyword(text, RoundingRule.class, rounding)),
+        fields.statedKeyword(rounding, RoundingRule.class),
         fields.parse("was", NameRules::column),
         name.at());
   }

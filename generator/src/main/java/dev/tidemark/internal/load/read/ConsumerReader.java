@@ -22,11 +22,11 @@ import dev.tidemark.internal.syntax.RowExpression;
 import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.value.Values;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -39,26 +39,17 @@ final class ConsumerReader {
 
   static List<ConsumerSpec> read(
       Fields section, ObjectName written, Naming naming, Set<Risk> accepted) {
-    List<ConsumerSpec> consumers = new ArrayList<>();
-    for (Node node : section.list("consumers")) {
-      Fields fields = Fields.of(node, ConsumerKeys.CONSUMER, section.problems());
-      ConsumerSpec spec =
-          fields == null ? null : spec(fields, written, naming, Accepted.read(fields, accepted));
-      if (spec != null) {
-        consumers.add(spec);
-      }
-    }
-    return List.copyOf(consumers);
+    return section.sections("consumers", ConsumerKeys.CONSUMER).stream()
+        .map(fields -> spec(fields, written, naming, Accepted.read(fields, accepted)))
+        .filter(Objects::nonNull)
+        .toList();
   }
 
   private static @Nullable ConsumerSpec spec(
       Fields fields, ObjectName source, Naming naming, Set<Risk> accepted) {
     String hint = "write {name: hourly, into: mart.events}";
     String name = fields.parse(fields.required("name", hint), NameRules::routine);
-    ObjectName into =
-        fields.parse(
-            fields.required("into", hint),
-            text -> naming.table(DescriptorReader.expand(text, source)));
+    TableName into = naming.into(fields, hint, source);
     Duration lag = requireNonNullElse(fields.duration("lag"), Duration.ZERO);
     Duration maxWindow = fields.duration("max_window");
     ConsumerSpec.Start start = fields.keyword("start", ConsumerSpec.Start.class);
@@ -89,7 +80,7 @@ final class ConsumerReader {
     }
     return new ConsumerSpec(
         name,
-        new TableName(into, naming.owned(into), fields.at("into")),
+        into,
         fields.flag("of_union"),
         lag,
         maxWindow,
@@ -99,12 +90,11 @@ final class ConsumerReader {
         unnest(fields.section("unnest")),
         Collections.unmodifiableMap(select),
         checks(fields, sql),
-        fields.parse(
-            "lookups", text -> Values.keyword(text, ConsumerSpec.Lookups.class, "lookups")),
+        fields.statedKeyword("lookups", ConsumerSpec.Lookups.class),
         audit(fields.section("audit")),
         history(fields.section("history"), source, naming),
-        SessionsReader.read(fields.list("sessions"), source, sql),
-        RollupReader.read(fields.list("rollups"), source, sql),
+        SessionsReader.read(fields, source, sql),
+        RollupReader.read(fields, source, sql),
         fields.flag("log"),
         fields.duration("schedule"),
         accepted,
@@ -114,11 +104,7 @@ final class ConsumerReader {
   private static List<RowCheck> checks(Fields consumer, UserSqlReader expressions) {
     String hint = "write {name: has_total, sql: total >= 0}";
     Map<String, RowCheck> checks = new LinkedHashMap<>();
-    for (Node node : consumer.list("checks")) {
-      Fields fields = Fields.of(node, ConsumerKeys.CHECK, consumer.problems());
-      if (fields == null) {
-        continue;
-      }
+    for (Fields fields : consumer.sections("checks", ConsumerKeys.CHECK)) {
       String name = fields.parse(fields.required("name", hint), NameRules::check);
       UserSql sql = expressions.read(fields.required("sql", hint), RowExpression::require);
       RowCheck.Otherwise otherwise = fields.keyword("else", RowCheck.Otherwise.class);
@@ -150,18 +136,13 @@ final class ConsumerReader {
 
   private static @Nullable HistorySpec history(
       @Nullable Fields fields, ObjectName source, Naming naming) {
-    ObjectName into =
+    TableName into =
         fields == null
             ? null
-            : fields.parse(
-                fields.required("into", "write history: {into: mart.orders_history}"),
-                text -> naming.table(DescriptorReader.expand(text, source)));
+            : naming.into(fields, "write history: {into: mart.orders_history}", source);
     return fields == null || into == null
         ? null
-        : new HistorySpec(
-            new TableName(into, naming.owned(into), fields.at("into")),
-            RollupReader.groups(fields, "track"),
-            fields.at());
+        : new HistorySpec(into, RollupReader.groups(fields, "track"), fields.at());
   }
 
   private static @Nullable AuditSchedule audit(@Nullable Fields fields) {

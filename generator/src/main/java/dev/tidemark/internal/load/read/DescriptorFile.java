@@ -10,7 +10,6 @@ import dev.tidemark.internal.keys.Fields;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Preset;
 import dev.tidemark.internal.problem.Problems;
-import dev.tidemark.internal.value.Values;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -60,7 +59,7 @@ public record DescriptorFile(
     Node.Mapping merged = project.defaults();
     Fields choices =
         Fields.of(Layers.merge(merged, own), own.at(), DescriptorKeys.DESCRIPTOR, problems);
-    Preset preset = choices.parse("preset", text -> Values.keyword(text, Preset.class, "preset"));
+    Preset preset = choices.statedKeyword("preset", Preset.class);
     if (preset != null) {
       // A problem with an inherited key is shown where the user can act on it.
       merged =
@@ -98,7 +97,7 @@ public record DescriptorFile(
     Fields fields =
         Fields.of(Layers.merge(merged, own), own.at(), DescriptorKeys.DESCRIPTOR, problems);
     descriptors.addAll(
-        new DescriptorReader(fields, project.naming())
+        new DescriptorReader(fields, project.naming(), problems)
             .read(schema != null || !choices.has("columns_from")));
   }
 

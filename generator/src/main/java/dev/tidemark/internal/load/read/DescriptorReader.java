@@ -46,16 +46,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one descriptor, with everything that it inherits already merged in. */
-final class DescriptorReader {
-  private final Fields fields;
-  private final Naming naming;
-  private final Problems problems;
-
-  DescriptorReader(Fields fields, Naming naming) {
-    this.fields = fields;
-    this.naming = naming;
-    this.problems = fields.problems();
-  }
+record DescriptorReader(Fields fields, Naming naming, Problems problems) {
 
   /** Fills in the {table} and {dataset} of a name pattern. */
   static String expand(String pattern, ObjectName table) {
@@ -88,7 +79,7 @@ final class DescriptorReader {
     }
 
     Set<Risk> accepted = Accepted.read(fields, Set.of());
-    StorageReader storage = new StorageReader(fields, schema);
+    StorageReader storage = new StorageReader(fields, schema, problems);
     IngestionTime ingestionTime = storage.ingestionTime();
     Partition partition = storage.partition();
     Setting<List<String>> clusterBy = storage.clusterBy();
@@ -102,7 +93,7 @@ final class DescriptorReader {
             schema,
             new UserSqlReader(naming, accepted, problems));
     ColumnRules.checkFormerNames(schema.columns(), problems);
-    EventReader events = new EventReader(fields, schema);
+    EventReader events = new EventReader(fields, schema, problems);
     EventTime eventTime = events.eventTime(partition);
     events.checkHiddenColumn(eventTime, accepted);
     LateData late = events.lateData();

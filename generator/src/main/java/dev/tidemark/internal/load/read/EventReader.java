@@ -31,17 +31,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the keys about a table's events: their time, their lateness and their duplicates. */
-final class EventReader {
-
-  private final Fields descriptor;
-  private final Schema schema;
-  private final Problems problems;
-
-  EventReader(Fields descriptor, Schema schema) {
-    this.descriptor = descriptor;
-    this.schema = schema;
-    this.problems = descriptor.problems();
-  }
+record EventReader(Fields descriptor, Schema schema, Problems problems) {
 
   @Nullable EventTime eventTime(@Nullable Partition partition) {
     Fields section = descriptor.section("event_time");
@@ -204,7 +194,10 @@ final class EventReader {
         section.raw("order_by") == null && eventTime != null
             ? List.of(new Dedupe.SortKey(eventTime.received().column(), eventTime.received()))
             : columns(section, "order_by", TypeKind::canOrder, "ordered").stream()
-                .map(column -> sortKey(column, eventTime))
+                .map(
+                    column ->
+                        Dedupe.SortKey.of(
+                            column, eventTime == null ? List.of() : eventTime.inputs()))
                 .toList();
     return new Dedupe(
         key,
@@ -236,15 +229,6 @@ final class EventReader {
     return List.copyOf(columns);
   }
 
-  /** A column that the rule reads as a time is ordered as one, since text would sort wrongly. */
-  private static Dedupe.SortKey sortKey(ColumnRef column, @Nullable EventTime rule) {
-    return new Dedupe.SortKey(
-        column,
-        rule == null
-            ? null
-            : rule.inputs().stream().filter(clock -> clock.reads(column)).findFirst().orElse(null));
-  }
-
   /**
    * A column that the rule reads, or a TIMESTAMP that {@code as} names, is meant to be replaced.
    */
@@ -270,8 +254,7 @@ final class EventReader {
   /** The preset of a change log can't know which names the database's own columns have. */
   private boolean isNamedOnPurpose() {
     Fields section = descriptor.sectionOrDefaults("event_time");
-    Preset preset =
-        descriptor.parse("preset", text -> Values.keyword(text, Preset.class, "preset"));
+    Preset preset = descriptor.statedKeyword("preset", Preset.class);
     return section.has("as")
         && !(preset != null
             && preset.isChangeLog()

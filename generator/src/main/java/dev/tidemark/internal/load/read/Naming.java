@@ -3,8 +3,10 @@ package dev.tidemark.internal.load.read;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.document.Node;
+import dev.tidemark.internal.keys.Fields;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.TableName;
 import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.rules.NameRules;
@@ -78,7 +80,15 @@ public record Naming(
     return dataset(name.substring(0, dot)).object(NameRules.table(name.substring(dot + 1)));
   }
 
-  /** The same where the name may end in a wildcard. */
+  /** The table that a section writes for this source; null after an error. */
+  @Nullable TableName into(Fields fields, String hint, ObjectName source) {
+    ObjectName into =
+        fields.parse(
+            fields.required("into", hint), text -> table(DescriptorReader.expand(text, source)));
+    return into == null ? null : new TableName(into, owned(into), fields.at("into"));
+  }
+
+  /** Reads a table's name, which may end in a wildcard. */
   public ObjectName tableOrShards(String text) {
     String name = text.replace("`", "");
     if (!name.endsWith("*")) {

@@ -1,6 +1,5 @@
 package dev.tidemark.internal.load.read;
 
-import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.keys.ConsumerKeys;
 import dev.tidemark.internal.keys.Fields;
 import dev.tidemark.internal.model.Column;
@@ -12,8 +11,9 @@ import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.syntax.Measures;
 import dev.tidemark.internal.syntax.RowExpression;
 import java.time.DayOfWeek;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a consumer's rollups. One with an error is left out. */
@@ -23,23 +23,19 @@ final class RollupReader {
 
   private RollupReader() {}
 
-  static List<RollupSpec> read(List<Node> nodes, ObjectName source, UserSqlReader sql) {
-    return nodes.stream()
-        .flatMap(node -> Stream.ofNullable(Fields.of(node, ConsumerKeys.ROLLUP, sql.problems())))
-        .flatMap(fields -> Stream.ofNullable(rollup(fields, source, sql)))
+  static List<RollupSpec> read(Fields parent, ObjectName source, UserSqlReader sql) {
+    return parent.sections("rollups", ConsumerKeys.ROLLUP).stream()
+        .map(fields -> rollup(fields, source, sql))
+        .filter(Objects::nonNull)
         .toList();
   }
 
   private static @Nullable RollupSpec rollup(Fields fields, ObjectName source, UserSqlReader sql) {
-    ObjectName into =
-        fields.parse(
-            fields.required("into", "write into: mart.daily_totals"),
-            text -> sql.naming().table(DescriptorReader.expand(text, source)));
-    List<Node> listed = fields.list("measures");
-    if (listed.isEmpty()) {
+    TableName into = sql.naming().into(fields, "write into: mart.daily_totals", source);
+    if (fields.list("measures").isEmpty()) {
       fields.error("measures", "a rollup needs at least one measure", MEASURE_HINT);
     }
-    List<ComputedColumn> measures = measures(listed, sql);
+    List<ComputedColumn> measures = measures(fields, sql);
     RollupSpec.Every every =
         fields.isOff("every")
             ? RollupSpec.Every.NONE
@@ -58,7 +54,7 @@ final class RollupReader {
     return into == null || measures.isEmpty()
         ? null
         : new RollupSpec(
-            new TableName(into, sql.naming().owned(into), fields.at("into")),
+            into,
             every,
             fields.keyword("week_starts", DayOfWeek.class),
             by,
@@ -73,17 +69,15 @@ final class RollupReader {
         .toList();
   }
 
-  static List<ComputedColumn> measures(List<Node> listed, UserSqlReader sql) {
-    return listed.stream().flatMap(node -> Stream.ofNullable(measure(node, sql))).toList();
-  }
-
-  private static @Nullable ComputedColumn measure(Node node, UserSqlReader expressions) {
-    Fields fields = Fields.of(node, ConsumerKeys.MEASURE, expressions.problems());
-    if (fields == null) {
-      return null;
+  static List<ComputedColumn> measures(Fields parent, UserSqlReader expressions) {
+    List<ComputedColumn> measures = new ArrayList<>();
+    for (Fields fields : parent.sections("measures", ConsumerKeys.MEASURE)) {
+      Column column = ComputedReader.typed(fields, MEASURE_HINT);
+      UserSql sql = expressions.read(fields.required("sql", MEASURE_HINT), Measures::require);
+      if (column != null && sql != null) {
+        measures.add(new ComputedColumn(column, sql));
+      }
     }
-    Column column = ComputedReader.typed(fields, MEASURE_HINT);
-    UserSql sql = expressions.read(fields.required("sql", MEASURE_HINT), Measures::require);
-    return column == null || sql == null ? null : new ComputedColumn(column, sql);
+    return List.copyOf(measures);
   }
 }

@@ -1,6 +1,5 @@
 package dev.tidemark.internal.load.read;
 
-import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.keys.ConsumerKeys;
 import dev.tidemark.internal.keys.Fields;
 import dev.tidemark.internal.model.ComputedColumn;
@@ -11,7 +10,7 @@ import dev.tidemark.internal.model.TableName;
 import dev.tidemark.internal.value.Durations;
 import java.time.Duration;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a consumer's tables of sessions. One with an error is left out. */
@@ -21,19 +20,16 @@ final class SessionsReader {
 
   private SessionsReader() {}
 
-  static List<SessionsSpec> read(List<Node> nodes, ObjectName source, UserSqlReader sql) {
-    return nodes.stream()
-        .flatMap(node -> Stream.ofNullable(Fields.of(node, ConsumerKeys.SESSIONS, sql.problems())))
-        .flatMap(fields -> Stream.ofNullable(sessions(fields, source, sql)))
+  static List<SessionsSpec> read(Fields consumer, ObjectName source, UserSqlReader sql) {
+    return consumer.sections("sessions", ConsumerKeys.SESSIONS).stream()
+        .map(fields -> sessions(fields, source, sql))
+        .filter(Objects::nonNull)
         .toList();
   }
 
   private static @Nullable SessionsSpec sessions(
       Fields fields, ObjectName source, UserSqlReader sql) {
-    ObjectName into =
-        fields.parse(
-            fields.required("into", "write into: mart.sessions"),
-            text -> sql.naming().table(DescriptorReader.expand(text, source)));
+    TableName into = sql.naming().into(fields, "write into: mart.sessions", source);
     List<RollupSpec.Group> by = RollupReader.groups(fields, "by");
     if (by.isEmpty()) {
       fields.error("by", "sessions need to know whose each row is", "write by: user_id");
@@ -45,16 +41,10 @@ final class SessionsReader {
           "sessions need a gap of at most " + Durations.brief(LONGEST_GAP),
           "write gap: 30m; for one row for each user, use a rollup with every: none");
     }
-    List<ComputedColumn> measures = RollupReader.measures(fields.list("measures"), sql);
-    List<RollupSpec> rollups = RollupReader.read(fields.list("rollups"), source, sql);
+    List<ComputedColumn> measures = RollupReader.measures(fields, sql);
+    List<RollupSpec> rollups = RollupReader.read(fields, source, sql);
     return into == null || by.isEmpty() || gap == null
         ? null
-        : new SessionsSpec(
-            new TableName(into, sql.naming().owned(into), fields.at("into")),
-            by,
-            gap,
-            measures,
-            rollups,
-            fields.at("into"));
+        : new SessionsSpec(into, by, gap, measures, rollups, fields.at("into"));
   }
 }

@@ -33,20 +33,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads the keys that say how a table is stored: ingestion time, partitions, clustering, options.
  */
-public final class StorageReader {
+public record StorageReader(Fields descriptor, Schema schema, Problems problems) {
   public static final int MAX_CLUSTER_COLUMNS = 4;
   private static final BigInteger MAX_RANGES = BigInteger.valueOf(10_000);
   private static final String NOW = "CURRENT_TIMESTAMP()";
-
-  private final Fields descriptor;
-  private final Schema schema;
-  private final Problems problems;
-
-  StorageReader(Fields descriptor, Schema schema) {
-    this.descriptor = descriptor;
-    this.schema = schema;
-    this.problems = descriptor.problems();
-  }
 
   /** Also adds the column to the schema, or gives the listed one its default. */
   @Nullable IngestionTime ingestionTime() {
