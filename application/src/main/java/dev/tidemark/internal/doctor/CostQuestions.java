@@ -91,9 +91,8 @@ END\
 
   private static boolean readsFewDays(Lab lab, String table, String lastDay) {
     lab.run(
-        "CREATE TABLE $."
-            + table
-            + " (happened TIMESTAMP, payload STRING) PARTITION BY DATE(happened)",
+        "CREATE TABLE $.%s (happened TIMESTAMP, payload STRING) PARTITION BY DATE(happened)"
+            .formatted(table),
         "INSERT $." + table + " SELECT day, REPEAT('x', 1000) FROM " + DAYS);
     return isATenth(
         lab.bytesRead(

@@ -69,9 +69,8 @@ final class DdlScript {
   private void count() {
     if (++items > MAX_ITEMS) {
       throw new BadValue(
-          "this file has more than the limit of "
-              + Text.number(MAX_ITEMS)
-              + " columns and definitions",
+          "this file has more than the limit of %s columns and definitions"
+              .formatted(Text.number(MAX_ITEMS)),
           "split it into several files");
     }
   }

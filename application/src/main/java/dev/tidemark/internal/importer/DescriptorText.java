@@ -250,9 +250,8 @@ public record DescriptorText(
       problems.warning(
           resource.resource().at(),
           candidate.brief() + " is a change log, but nothing says what its key is",
-          "in "
-              + candidate.path()
-              + ", replace change_log: none with change_log: {key: [<its primary key>]}");
+          "in %s, replace change_log: none with change_log: {key: [<its primary key>]}"
+              .formatted(candidate.path()));
     }
     return new DescriptorText(yaml, preset, false, null);
   }

@@ -95,16 +95,14 @@ final class PresetFit {
       eventTime.put("prefer", List.of(stored));
     } else if (eventTime.containsKey("original")) {
       losses.add(
-          "it has no "
-              + names("event_time", "original").get(0)
-              + ", so an event's time is when it was received");
+          "it has no %s, so an event's time is when it was received"
+              .formatted(names("event_time", "original").get(0)));
     } else if (!corrects) {
       eventTime.put(
           "without_sent", names("event_time", "without_sent").isEmpty() ? null : "original");
       losses.add(
-          "it has no "
-              + names("event_time", "sent").get(0)
-              + ", so a device's wrong clock is not corrected");
+          "it has no %s, so a device's wrong clock is not corrected"
+              .formatted(names("event_time", "sent").get(0)));
     }
   }
 

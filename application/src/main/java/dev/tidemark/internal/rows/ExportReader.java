@@ -202,9 +202,8 @@ public final class ExportReader implements RowSink {
     if (rows.size() > MAX_ROWS) {
       error(
           rows.size(),
-          "this file has more than the "
-              + Text.number(MAX_ROWS)
-              + " rows that can be profiled offline",
+          "this file has more than the %s rows that can be profiled offline"
+              .formatted(Text.number(MAX_ROWS)),
           "export a random sample, with WHERE RAND() < 0.01, or profile on BigQuery");
     }
   }
@@ -224,9 +223,8 @@ public final class ExportReader implements RowSink {
     } else if (!own.isEmpty() && own.stream().allMatch(this::isEmpty)) {
       problems.warning(
           at(1),
-          "no row here has a value for "
-              + own.get(own.size() - 1).column()
-              + ", so every row counts as on time",
+          "no row here has a value for %s, so every row counts as on time"
+              .formatted(own.get(own.size() - 1).column()),
           "export that column too");
     } else if (descriptor.shards() != null
         && rows.stream().anyMatch(row -> row.get(columns.size()) == null)) {

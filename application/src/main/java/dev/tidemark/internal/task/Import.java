@@ -129,9 +129,8 @@ public final class Import {
             && !defaults.entries().isEmpty()) {
           problems.warning(
               defaults.at(),
-              "the imported tables inherit "
-                  + String.join(", ", defaults.entries().keySet())
-                  + " from 'defaults', so a plan may change them",
+              "the imported tables inherit %s from 'defaults', so a plan may change them"
+                  .formatted(String.join(", ", defaults.entries().keySet())),
               "to keep a table as it is, set those keys to none in its descriptor");
         }
       }

@@ -63,15 +63,13 @@ record ReplayReport(ConsumerPlan plan, Project project, FrontEnd console) {
     }
     if (target.count("former") > 0) {
       console.info(
-          "Members that have left gave "
-              + Text.number(target.count("former"))
-              + " of the rows that would go.");
+          "Members that have left gave %s of the rows that would go."
+              .formatted(Text.number(target.count("former"))));
     }
     if (target.count("erased") > 0) {
       console.info(
-          "Besides those, it would erase "
-              + Text.count(target.count("erased"), "row")
-              + " of listed keys, as the next call will.");
+          "Besides those, it would erase %s of listed keys, as the next call will."
+              .formatted(Text.count(target.count("erased"), "row")));
     }
     warnOfLoss(
         tables.stream()

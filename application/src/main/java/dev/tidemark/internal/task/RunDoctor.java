@@ -103,9 +103,8 @@ public final class RunDoctor {
   private static Project described(Workspace workspace, FrontEnd console) {
     if (!Files.exists(ProjectFile.in(workspace.directory()))) {
       throw Failure.cannotRun(
-          "Say which project to ask, with "
-              + console.spell(Flag.PROJECT)
-              + ", or run this in a folder with a tidemark.yaml.");
+          "Say which project to ask, with %s, or run this in a folder with a tidemark.yaml."
+              .formatted(console.spell(Flag.PROJECT)));
     }
     return workspace.build(console).project();
   }

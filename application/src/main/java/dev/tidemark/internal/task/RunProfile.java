@@ -106,9 +106,8 @@ public final class RunProfile {
               .formatted(descriptor.name(), Text.bytes(bytes), Text.bytes(cap)));
       if (bytes > cap) {
         throw Failure.toFix(
-            "That is over the cap, so nothing was run. Profile fewer days, or raise "
-                + console.spell(Flag.MAX_BYTES)
-                + ".");
+            "That is over the cap, so nothing was run. Profile fewer days, or raise %s."
+                .formatted(console.spell(Flag.MAX_BYTES)));
       }
       return warehouse.rows(Query.of(sql, descriptor.name().datasetName()).cappedAt(cap)).stream()
           .map(row -> row.get(0))

@@ -83,9 +83,8 @@ public final class RunReplay {
         requireNonNullElse(warehouse.routine(consumer.procedure()), Resource.EMPTY);
     if (!plan.mark().equals(ConsumerMark.read(procedure.text("description")))) {
       throw Failure.toFix(
-          "BigQuery does not have "
-              + consumer.address()
-              + " as the descriptors describe it. Apply them first.");
+          "BigQuery does not have %s as the descriptors describe it. Apply them first."
+              .formatted(consumer.address()));
     }
   }
 
@@ -120,9 +119,8 @@ public final class RunReplay {
         throw failure;
       }
       console.info(
-          "The source can't be read as it was at the watermark, so "
-              + consumer.address()
-              + " is called first.");
+          "The source can't be read as it was at the watermark, so %s is called first."
+              .formatted(consumer.address()));
       warehouse.execute(ConsumerSql.callOf(consumer), consumer.procedure().datasetName());
       result = rows(script, range).get(0);
     }

@@ -79,9 +79,8 @@ public final class RunTests {
             .toList();
     if (!exact.isEmpty()) {
       console.info(
-          "The sandbox gave exact results where BigQuery estimates: "
-              + String.join(", ", exact)
-              + ".");
+          "The sandbox gave exact results where BigQuery estimates: %s."
+              .formatted(String.join(", ", exact)));
     }
     long failed = results.stream().filter(result -> result.failure() != null).count();
     String summary = (results.size() - failed) + " passed, " + failed + " failed";

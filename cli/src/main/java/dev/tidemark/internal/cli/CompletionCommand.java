@@ -10,14 +10,7 @@ import picocli.CommandLine.Command;
       "Print a completion script for bash and zsh.",
       "To use it: source <(tidemark completion)"
     })
-final class CompletionCommand implements Runnable {
-  private final CommandLine root;
-  private final FrontEnd console;
-
-  CompletionCommand(CommandLine root, FrontEnd console) {
-    this.root = root;
-    this.console = console;
-  }
+record CompletionCommand(CommandLine root, FrontEnd console) implements Runnable {
 
   @Override
   public void run() {

@@ -21,15 +21,9 @@ import org.jspecify.annotations.Nullable;
  * The only files that a template can include: the project's overrides, read in advance, and the
  * built-in ones. Nothing is opened on a template's behalf, so none can reach outside its folder.
  */
-final class TemplateFiles implements TemplateLoader {
+record TemplateFiles(Map<String, Source> overrides) implements TemplateLoader {
   static final String BUILT_IN = "builtin/";
   private static final String FOLDER = "templates/";
-
-  private final Map<String, Source> overrides;
-
-  TemplateFiles(Map<String, Source> overrides) {
-    this.overrides = overrides;
-  }
 
   static TemplateFiles read(Path folder, Problems problems) {
     Map<String, Source> overrides = new HashMap<>();

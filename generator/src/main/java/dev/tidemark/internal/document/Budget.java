@@ -22,9 +22,8 @@ final class Budget {
     if (++values > MAX_VALUES) {
       throw new Unreadable(
           at,
-          "this file holds more than "
-              + Text.number(MAX_VALUES)
-              + " values, with its aliases expanded",
+          "this file holds more than %s values, with its aliases expanded"
+              .formatted(Text.number(MAX_VALUES)),
           "split it, or use fewer aliases of aliases");
     }
     characters += length;

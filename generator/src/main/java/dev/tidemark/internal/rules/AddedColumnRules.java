@@ -68,9 +68,8 @@ public final class AddedColumnRules {
       if (column.isNamed(Appends.COMMITTED_AT) && declared && (shown || consumed)) {
         error(
             column.at(),
-            "the column '"
-                + column.name()
-                + "' clashes with the commit time that 'appends' and 'changes' add",
+            "the column '%s' clashes with the commit time that 'appends' and 'changes' add"
+                .formatted(column.name()),
             consumed
                 ? "rename it, or, if the table is not managed here, leave it undeclared and set"
                     + " lookback: none"
@@ -137,9 +136,8 @@ public final class AddedColumnRules {
     if (count > MAX_FUNCTION_COLUMNS) {
       error(
           at,
-          "the range function would return "
-              + Text.number(count)
-              + " columns, and BigQuery allows 1,024",
+          "the range function would return %s columns, and BigQuery allows 1,024"
+              .formatted(Text.number(count)),
           "narrow it with expose: {only: [...]} or {except: [...]}");
     }
     for (Column column : shown) {

@@ -32,9 +32,8 @@ public final class ColumnRules {
     if (rules.count > MAX_COLUMNS) {
       problems.error(
           table,
-          "this table has "
-              + Text.number(rules.count)
-              + " columns, nested ones included, and BigQuery allows 10,000",
+          "this table has %s columns, nested ones included, and BigQuery allows 10,000"
+              .formatted(Text.number(rules.count)),
           "move some into a JSON column or another table");
     }
   }

@@ -60,9 +60,8 @@ record OperationRules(Descriptor descriptor, Project project, Problems problems)
           health.at(),
           "the consumer %s runs every %s, so it would pass a max_lag of %s before each run"
               .formatted(consumer.name(), Durations.brief(every), Durations.brief(maxLag)),
-          "write max_lag: "
-              + Durations.brief(every.multipliedBy(2).plus(consumer.lag()))
-              + ", or more");
+          "write max_lag: %s, or more"
+              .formatted(Durations.brief(every.multipliedBy(2).plus(consumer.lag()))));
     }
   }
 

@@ -46,9 +46,8 @@ record TimeRules(Descriptor descriptor, Duration timeTravel, Problems problems) 
     if (expiry != null && expiry.dividedBy(partition.granularity().length()) >= MAX_PARTITIONS) {
       problems.warning(
           partition.at(),
-          "keeping partitions for "
-              + Durations.brief(expiry)
-              + " passes BigQuery's limit of 10,000",
+          "keeping partitions for %s passes BigQuery's limit of 10,000"
+              .formatted(Durations.brief(expiry)),
           "shorten expire_after, or use a coarser granularity");
     } else if (!partition.expireAfter().stated()
         && partition.granularity() == Partition.Granularity.HOUR) {
@@ -155,9 +154,8 @@ record TimeRules(Descriptor descriptor, Duration timeTravel, Problems problems) 
     if (descriptor.table().requiresFilter()) {
       problems.warning(
           at,
-          "it is unconfirmed whether "
-              + function
-              + " can read a table that requires a partition filter",
+          "it is unconfirmed whether %s can read a table that requires a partition filter"
+              .formatted(function),
           "try the generated script once, or set require_filter: false");
     }
   }

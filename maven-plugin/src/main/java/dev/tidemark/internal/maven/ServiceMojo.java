@@ -86,9 +86,8 @@ abstract class ServiceMojo extends TidemarkMojo {
     // Maven's own check would skip the goal silently when it is bound to a phase.
     if (session.isOffline()) {
       throw Failure.cannotRun(
-          "Maven is offline, and tidemark:"
-              + execution.getGoal()
-              + " needs BigQuery. Run it without -o.");
+          "Maven is offline, and tidemark:%s needs BigQuery. Run it without -o."
+              .formatted(execution.getGoal()));
     }
     Duration wait = Inputs.parse("timeout", timeout, Durations::parsePositive);
     return new Service(

@@ -83,9 +83,8 @@ abstract class TidemarkMojo extends AbstractMojo {
             .maySkip(project, directory.toPath())) {
       getLog()
           .info(
-              "Skipping tidemark:"
-                  + execution.getGoal()
-                  + ": this module has no src/main/bigquery.");
+              "Skipping tidemark:%s: this module has no src/main/bigquery."
+                  .formatted(execution.getGoal()));
       return;
     }
     Workspace workspace =

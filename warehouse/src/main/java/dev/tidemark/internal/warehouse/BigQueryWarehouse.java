@@ -231,9 +231,8 @@ record BigQueryWarehouse(
     Resource dataset = client.metadata().dataset(name);
     if (dataset == null) {
       throw Failure.toFix(
-          "The dataset "
-              + name
-              + " does not exist. Check the project and the environment, or apply first.");
+          "The dataset %s does not exist. Check the project and the environment, or apply first."
+              .formatted(name));
     }
     return String.valueOf(dataset.text("location"));
   }

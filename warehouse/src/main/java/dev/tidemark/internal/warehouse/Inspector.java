@@ -29,17 +29,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the live objects that a plan needs, concurrently. */
-final class Inspector {
-
-  private final Client client;
-  private final Workers workers;
-  private final Console console;
-
-  Inspector(Client client, Workers workers, Console console) {
-    this.client = client;
-    this.workers = workers;
-    this.console = console;
-  }
+record Inspector(Client client, Workers workers, Console console) {
 
   Live inspect(Build build) {
     Project project = build.project();

@@ -143,9 +143,8 @@ public final class ConsumerRules {
         && (consumer.backfills() || catchesUp)) {
       problems.error(
           committedAt.at(),
-          "'"
-              + committedAt.name()
-              + "' can't be REQUIRED: rows copied from a snapshot have no commit time",
+          "'%s' can't be REQUIRED: rows copied from a snapshot have no commit time"
+              .formatted(committedAt.name()),
           "make it NULLABLE");
     }
     if (target.options().changeHistory().orElse(false)) {
@@ -318,9 +317,8 @@ public final class ConsumerRules {
           problems.error(
               name.at(),
               table.brief() + " is already written by " + first.address(),
-              "a "
-                  + kind
-                  + " needs a table of its own; for a list of tables, put {table} in 'into'");
+              "a %s needs a table of its own; for a list of tables, put {table} in 'into'"
+                  .formatted(kind));
         } else if (sources.contains(table) || hasChanges) {
           problems.error(
               name.at(),

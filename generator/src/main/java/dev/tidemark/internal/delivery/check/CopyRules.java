@@ -60,9 +60,8 @@ record CopyRules(BoundConsumer consumer, Dedupe dedupe, Problems problems) {
               + (stored == null ? "" : ", where that name is the event time's"),
           stored == null
               ? "declare that column in the target, and don't transform it in 'select'"
-              : "declare "
-                  + stored
-                  + " in the target, or give the event time another name with 'as'");
+              : "declare %s in the target, or give the event time another name with 'as'"
+                  .formatted(stored));
     } else if (!KeyValue.keepsValues(column.column(), carried.column())) {
       problems.error(
           carried.column().at(),

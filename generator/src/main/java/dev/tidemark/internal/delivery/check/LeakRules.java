@@ -177,9 +177,8 @@ public final class LeakRules {
                 refuse(
                     summary.table().name(),
                     summary.at(),
-                    elsewhere
-                        + ", or leave that column out; a value that they may see goes in"
-                        + " 'computed'"));
+                    "%s, or leave that column out; a value that they may see goes in 'computed'"
+                        .formatted(elsewhere)));
     if (consumer.history() != null) {
       refuse(consumer.history().table().name(), consumer.history().table().at(), elsewhere);
     }

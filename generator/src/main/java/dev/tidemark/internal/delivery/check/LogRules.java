@@ -109,9 +109,8 @@ record LogRules(BoundConsumer consumer, ChangeLogPlan plan, Lineage lineage, Pro
     if (partition != null && table.expiry() != null) {
       problems.error(
           partition.at(),
-          "rows would expire from "
-              + table.brief()
-              + ", and the next change of their key would bring them back",
+          "rows would expire from %s, and the next change of their key would bring them back"
+              .formatted(table.brief()),
           "write expire_after: none");
     }
   }
@@ -199,9 +198,8 @@ record LogRules(BoundConsumer consumer, ChangeLogPlan plan, Lineage lineage, Pro
     if (consumer.source().expires()) {
       problems.error(
           spec.at(),
-          "CHANGES does not show the rows that expire from "
-              + consumer.source().brief()
-              + ", so the target would keep them",
+          "CHANGES does not show the rows that expire from %s, so the target would keep them"
+              .formatted(consumer.source().brief()),
           "remove its expire_after, and delete old rows with DELETE");
     }
   }

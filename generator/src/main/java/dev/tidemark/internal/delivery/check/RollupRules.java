@@ -113,16 +113,14 @@ final class RollupRules {
     } else if (retention != null && !consumer.isPartitionedByEventTime()) {
       problems.error(
           rollup.spec().at(),
-          "the partitions of "
-              + consumer.target().brief()
-              + " expire, and there is no telling which periods they take rows from",
+          "the partitions of %s expire, and there is no telling which periods they take rows from"
+              .formatted(consumer.target().brief()),
           "partition it by the event time, or remove its expire_after");
     } else if (retention != null && retention.compareTo(shortest) < 0) {
       problems.error(
           rollup.spec().at(),
-          "the first rows of a period would expire from "
-              + consumer.target().brief()
-              + " before the last ones arrive",
+          "the first rows of a period would expire from %s before the last ones arrive"
+              .formatted(consumer.target().brief()),
           "raise its expire_after to at least " + Durations.brief(shortest));
     }
   }

@@ -58,9 +58,8 @@ record RollupBinder(SummaryTable tables) {
           case HOUR -> "The start of the hour";
           case DAY -> "The day";
           case WEEK ->
-              "The "
-                  + spec.weekStarts().getDisplayName(TextStyle.FULL, Locale.ENGLISH)
-                  + " that starts the week";
+              "The %s that starts the week"
+                  .formatted(spec.weekStarts().getDisplayName(TextStyle.FULL, Locale.ENGLISH));
           case MONTH -> "The first day of the month";
           case NONE -> null;
         };

@@ -34,9 +34,8 @@ record UnionColumns(List<Descriptor> members, Problems problems) {
       if (column.was() != null && columns.containsKey(Text.lower(column.was()))) {
         problems.error(
             column.at(),
-            "the union's consumer can't rename '"
-                + column.was()
-                + "' while another member still has it",
+            "the union's consumer can't rename '%s' while another member still has it"
+                .formatted(column.was()),
             "rename it in all members at once; or remove 'was', if that rename has been applied");
       }
     }

@@ -126,9 +126,8 @@ record EventReader(Fields descriptor, Schema schema, Problems problems) {
         && section.raw("cap_preferred") == null) {
       problems.warning(
           section.at("max_future"),
-          "max_future does not apply to "
-              + rule.prefer().get(0)
-              + ", which is preferred whenever it is not NULL",
+          "max_future does not apply to %s, which is preferred whenever it is not NULL"
+              .formatted(rule.prefer().get(0)),
           "write cap_preferred: true; or, if it is meant, cap_preferred: false");
     }
     if (rule.capPreferred() && rule.maxFuture() == null) {
@@ -244,9 +243,8 @@ record EventReader(Fields descriptor, Schema schema, Problems problems) {
           accepted,
           problems,
           hidden.at(),
-          "the event time takes the name '"
-              + hidden.name()
-              + "', so this column is missing from the views and targets",
+          "the event time takes the name '%s', so this column is missing from the views and targets"
+              .formatted(hidden.name()),
           "give the event time another name with event_time: {as: happened_at}");
     }
   }

@@ -122,9 +122,8 @@ record UserSqlReader(Naming naming, Set<Risk> accepted, Problems problems) {
           accepted,
           problems,
           at,
-          "this SQL calls "
-              + function.brief()
-              + " in every environment, although an environment moves that dataset",
+          "this SQL calls %s in every environment, although an environment moves that dataset"
+              .formatted(function.brief()),
           "keep the function in a dataset that all environments share");
     }
     return catalog == null ? function : null;
@@ -174,9 +173,8 @@ record UserSqlReader(Naming naming, Set<Risk> accepted, Problems problems) {
           accepted,
           problems,
           at,
-          "this SQL reads "
-              + table.brief()
-              + " in every environment, although an environment moves that dataset",
+          "this SQL reads %s in every environment, although an environment moves that dataset"
+              .formatted(table.brief()),
           (found == null ? "describe that table, and " : "")
               + "write ref('"
               + table.brief()

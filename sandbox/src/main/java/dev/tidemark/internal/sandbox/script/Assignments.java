@@ -11,12 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** DECLARE and SET, and the evaluation of a script's expressions. */
-final class Assignments {
-  private final Session session;
-
-  Assignments(Session session) {
-    this.session = session;
-  }
+record Assignments(Session session) {
 
   /** The expression as this type, converted only as an assignment would convert it. */
   static String coerced(String expression, String type) {

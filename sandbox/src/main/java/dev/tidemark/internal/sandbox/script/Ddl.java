@@ -143,9 +143,8 @@ final class Ddl {
           || column.defaultSql() != null
           || (column.annotations() != null && column.annotations().flag("not_null"))) {
         throw new SqlError(
-            "Cannot add "
-                + column.name()
-                + ": a new column needs a new name, no default and no NOT NULL");
+            "Cannot add %s: a new column needs a new name, no default and no NOT NULL"
+                .formatted(column.name()));
       }
       if (!exists) {
         table.alter(

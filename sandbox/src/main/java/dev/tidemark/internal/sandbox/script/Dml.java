@@ -26,12 +26,7 @@ import java.util.stream.Collectors;
 /**
  * INSERT, UPDATE and DELETE. ZetaSQL finds the changes; defaults and constraints are applied here.
  */
-final class Dml {
-  private final Session session;
-
-  Dml(Session session) {
-    this.session = session;
-  }
+record Dml(Session session) {
 
   void execute(Tree statement) {
     StoredTable table = session.existingTable(statement.child("target_path").name());

@@ -22,16 +22,8 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 
 /** A table's past, from its commit log: APPENDS, CHANGES, time travel, and its creation time. */
-final class TablePast {
+record TablePast(Session session, StoredTable table) {
   private static final String COMMIT_TIME = "_CHANGE_TIMESTAMP";
-
-  private final Session session;
-  private final StoredTable table;
-
-  TablePast(Session session, StoredTable table) {
-    this.session = session;
-    this.table = table;
-  }
 
   /** A subquery for APPENDS or CHANGES. ZetaSQL applies the window, which is [start, end). */
   String window(String function, List<Tree> bounds, Binder binder) {

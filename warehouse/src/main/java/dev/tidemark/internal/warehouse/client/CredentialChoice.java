@@ -65,9 +65,8 @@ final class CredentialChoice {
           connection.impersonate() == null
               ? "Log in again with 'gcloud auth application-default login', or check the key file"
                   + " and any proxy."
-              : "Your account needs roles/iam.serviceAccountTokenCreator on "
-                  + connection.impersonate()
-                  + ".";
+              : "Your account needs roles/iam.serviceAccountTokenCreator on %s."
+                  .formatted(connection.impersonate());
       throw Failure.cannotRun(
           "Could not get an access token: "
               + String.valueOf(e.getMessage()).lines().findFirst().orElse("")

@@ -20,20 +20,12 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and patches resources as plain JSON, so that nothing in them is lost on the way. */
-public final class Metadata {
+public record Metadata(Bigquery rest, Retries retries) {
   private static final long PAGE_SIZE = 1000;
   private static final int MAX_PATCH_ATTEMPTS = 5;
 
   /** In an earlier version, a conditional access entry comes back with its role mangled. */
   private static final int WITH_CONDITIONS = 3;
-
-  private final Bigquery rest;
-  private final Retries retries;
-
-  Metadata(Bigquery rest, Retries retries) {
-    this.rest = rest;
-    this.retries = retries;
-  }
 
   public @Nullable Resource dataset(DatasetName name) {
     return find(

@@ -45,9 +45,8 @@ final class Assumptions {
     if (descriptor.shards() != null && !new TableResource(live).type().equals("TABLE")) {
       findings.refuse(
           Refusal.Reason.OTHER_KIND,
-          "It matches "
-              + live.child("tableReference").text("tableId")
-              + ", which is not a table, so every query on it fails.",
+          "It matches %s, which is not a table, so every query on it fails."
+              .formatted(live.child("tableReference").text("tableId")),
           "Move that object to another dataset, or rename it.");
       return;
     }
@@ -78,9 +77,8 @@ final class Assumptions {
               .toList();
       if (!leftOut.isEmpty()) {
         findings.warn(
-            "Its consumers copy declared columns only, so they leave out: "
-                + Text.abbreviate(String.join(", ", leftOut), 400)
-                + ".");
+            "Its consumers copy declared columns only, so they leave out: %s."
+                .formatted(Text.abbreviate(String.join(", ", leftOut), 400)));
       }
     }
   }
@@ -221,9 +219,8 @@ final class Assumptions {
             findings.refuse(
                 Refusal.Reason.UNLIKE_DESCRIPTOR,
                 fault,
-                consumer.address()
-                    + " writes to it. Declare its columns as the table has them, with new fields"
-                    + " last."));
+                "%s writes to it. Declare its columns as the table has them, with new fields last."
+                    .formatted(consumer.address())));
   }
 
   private void checkHistory(TableResource table, boolean consumed) {

@@ -173,9 +173,8 @@ public final class Planner {
           "It would change, but the environment "
               + project.environment()
               + " does not move it, so the change would reach everyone.",
-          "Apply it without an environment first, or let the environment move "
-              + name.datasetName().dataset()
-              + " too.");
+          "Apply it without an environment first, or let the environment move %s too."
+              .formatted(name.datasetName().dataset()));
     }
     if (artifact.file().override() != null
         && findings.operations.stream()

@@ -19,16 +19,7 @@ import dev.tidemark.internal.warehouse.plan.Refusal;
 import dev.tidemark.internal.warehouse.planner.diff.DatasetDiff;
 
 /** What must hold, beside the objects' own differences, for the planned objects to work. */
-final class Preconditions {
-  private final Project project;
-  private final Live live;
-  private final Expected expected;
-
-  Preconditions(Project project, Live live, Expected expected) {
-    this.project = project;
-    this.live = live;
-    this.expected = expected;
-  }
+record Preconditions(Project project, Live live, Expected expected) {
 
   void checkDataset(Findings dataset) {
     DatasetName name = dataset.object.datasetName();

@@ -57,13 +57,11 @@ final class OutlookWording {
       case ERASES ->
           "The next call removes the rows of the listed keys from " + names + ", for good.";
       case FOLLOWS ->
-          "The next call looks the values in "
-              + names
-              + " up again, and updates those that differ.";
+          "The next call looks the values in %s up again, and updates those that differ."
+              .formatted(names);
       case REPLAY_DUE ->
-          "The rows already in "
-              + names
-              + " may not match the new definition until they are delivered again.";
+          "The rows already in %s may not match the new definition until they are delivered again."
+              .formatted(names);
       case REBUILT -> "The next call builds all of " + names + " anew.";
       case LEFT_BEHIND -> "Nothing keeps up " + names + " any more.";
       case RENAMED -> "It renames " + names + ", and keeps the values.";
@@ -75,9 +73,8 @@ final class OutlookWording {
       case EXPOSED -> "Readers of authorised views newly see " + names + ".";
       case DROPPED -> "It drops " + names + ", which nobody can query afterwards.";
       case RENEWED ->
-          "It changes what the readers of "
-              + names
-              + " get, and they lose access during the apply.";
+          "It changes what the readers of %s get, and they lose access during the apply."
+              .formatted(names);
       case REVOKED -> "It ends the authorisation of " + names + ".";
       case OWN_SQL -> "Your template for " + names + " has SQL that changes access.";
       case SHOWN_BY_HAND -> "It changes " + names + ", which someone has authorised by hand.";

@@ -77,15 +77,13 @@ final class PlanWording {
     return plan.steps().stream()
             .allMatch(step -> operations(step, fullSql).size() == step.operations().size())
         ? null
-        : "Replaced objects are shown as differences. To see their whole SQL, add "
-            + plan.options().spelling().apply(Flag.SHOW_SQL)
-            + ".";
+        : "Replaced objects are shown as differences. To see their whole SQL, add %s."
+            .formatted(plan.options().spelling().apply(Flag.SHOW_SQL));
   }
 
   static String orphan(Plan plan) {
-    return "It is no longer described. Drop it, or disable it if it is a schedule, with "
-        + plan.options().flagFor(PlanOptions.Permit.PRUNE)
-        + ".";
+    return "It is no longer described. Drop it, or disable it if it is a schedule, with %s."
+        .formatted(plan.options().flagFor(PlanOptions.Permit.PRUNE));
   }
 
   /** What the dry runs covered; null if there were none. */

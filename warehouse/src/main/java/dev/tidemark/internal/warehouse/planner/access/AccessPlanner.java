@@ -117,9 +117,8 @@ public final class AccessPlanner {
                   .apply(name)
                   .refuse(
                       Refusal.Reason.UNLIKE_DESCRIPTOR,
-                      "It is authorised on "
-                          + dataset.dataset()
-                          + ", and would show any column that its table gains.",
+                      "It is authorised on %s, and would show any column that its table gains."
+                          .formatted(dataset.dataset()),
                       "Write authorize: true, so that it shows only declared columns, or authorize:"
                           + " false to end that access.");
             } else if (authorised && changes && artifact.kind() == Kind.VIEW) {

@@ -74,9 +74,8 @@ public record Leaks(Project project, Live live, Expected expected, Function<Name
       Findings findings = about.apply(orphan.name());
       findings.refuse(
           Refusal.Reason.NEEDS_PRUNE,
-          "It is no longer described, but still authorised, so it may show what "
-              + table.brief()
-              + " hides.",
+          "It is no longer described, but still authorised, so it may show what %s hides."
+              .formatted(table.brief()),
           "Drop it with " + findings.flagFor(PlanOptions.Permit.PRUNE) + ", or as below.",
           orphan.dropStatement());
     }

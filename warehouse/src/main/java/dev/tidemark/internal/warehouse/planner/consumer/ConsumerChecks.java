@@ -168,9 +168,8 @@ record ConsumerChecks(ConsumerPlan plan, Live live) {
         findings.refuse(
             Refusal.Reason.UNLIKE_DESCRIPTOR,
             "Its rows have no " + key + " yet, so an erasure would miss them.",
-            "Apply the new column without 'erase' first. Then run "
-                + Replay.command(consumer())
-                + ", and add 'erase'.");
+            "Apply the new column without 'erase' first. Then run %s, and add 'erase'."
+                .formatted(Replay.command(consumer())));
         return;
       }
       stored = found.fields();

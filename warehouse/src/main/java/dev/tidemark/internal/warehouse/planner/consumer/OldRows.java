@@ -176,9 +176,8 @@ record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deployed) {
             .map(Map.Entry::getKey)
             .toList();
     if (!changed.isEmpty()) {
-      return "It takes other columns from "
-          + Text.some(changed)
-          + ", but the rows that it already has stay as they are.";
+      return "It takes other columns from %s, but the rows that it already has stay as they are."
+          .formatted(Text.some(changed));
     }
     String erased = deployed.fingerprints().get(ConsumerMark.ERASE);
     if (erased != null && !erased.equals(plan.mark().fingerprints().get(ConsumerMark.ERASE))) {

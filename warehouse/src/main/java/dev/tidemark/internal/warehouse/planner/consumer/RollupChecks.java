@@ -85,9 +85,8 @@ record RollupChecks(ConsumerPlan plan, Live live, Function<Name, Findings> about
                     .apply(consumer().procedure())
                     .expect(Outlook.Effect.LEFT_BEHIND, topic)
                     .warn(
-                        "It no longer keeps up "
-                            + topic
-                            + ". That table stays, and will fall behind."));
+                        "It no longer keeps up %s. That table stays, and will fall behind."
+                            .formatted(topic)));
   }
 
   /** The procedure knows which periods are whole only from the descriptor's expire_after. */

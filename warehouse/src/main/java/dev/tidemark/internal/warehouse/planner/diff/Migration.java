@@ -81,9 +81,8 @@ record Migration(Artifact ddl, Table table, Project project, Plans plans) {
                 + " from writing meanwhile, and the next apply brings it back at its watermark.");
       } else if (consumer.reads(table.name())) {
         then.append(
-            " "
-                + consumer.address()
-                + " stops at the new table, and its error says how it goes on.");
+            " %s stops at the new table, and its error says how it goes on."
+                .formatted(consumer.address()));
       }
     }
     return new Refusal(table.name(), reason, message, remedy + then, first + sql(live));

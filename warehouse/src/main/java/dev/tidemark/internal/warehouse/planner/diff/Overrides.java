@@ -19,9 +19,8 @@ public final class Overrides {
     }
     if (!artifact.kind().isReplaceable()) {
       findings.warn(
-          "It exists, so "
-              + template.name()
-              + " is not run for it. Make any change to that template by hand too.");
+          "It exists, so %s is not run for it. Make any change to that template by hand too."
+              .formatted(template.name()));
     } else if (Definition.of(artifact).hasMore()) {
       findings.warn(
           "Its definition is unchanged, so the further statements or options in "

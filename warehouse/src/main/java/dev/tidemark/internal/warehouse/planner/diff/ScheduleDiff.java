@@ -119,9 +119,8 @@ public final class ScheduleDiff {
       findings.change(Change.Type.ADOPT, "", owner, project.name());
       findings.require(
           PlanOptions.Permit.ADOPT,
-          "It exists, and belongs to the Tidemark project '"
-              + owner
-              + "'. Applying would take it over.");
+          "It exists, and belongs to the Tidemark project '%s'. Applying would take it over."
+              .formatted(owner));
     }
   }
 

@@ -57,9 +57,8 @@ final class TableDiff {
       findings.refusals.add(
           migration.refusal(
               Refusal.Reason.INCOMPATIBLE_COLUMN,
-              "BigQuery can't make this change in place: "
-                  + String.join("; ", schema.incompatible)
-                  + ".",
+              "BigQuery can't make this change in place: %s."
+                  .formatted(String.join("; ", schema.incompatible)),
               live));
     }
     Partitioning current = stored.partitioning();
@@ -235,9 +234,8 @@ final class TableDiff {
             .expect(Outlook.Effect.EXPIRES)
             .require(
                 PlanOptions.Permit.EXPIRY,
-                "BigQuery would at once delete the partitions that are older than "
-                    + Durations.brief(expiry)
-                    + ".");
+                "BigQuery would at once delete the partitions that are older than %s."
+                    .formatted(Durations.brief(expiry)));
       }
     }
   }
