@@ -116,13 +116,10 @@ public record ExportedRows(
   private static String typed(String text, Column column, int depth) {
     if (column.isRepeated()) {
       String item = "item" + depth;
-      return "ARRAY(SELECT "
-          + element(item, "$", column, depth)
-          + " FROM UNNEST(JSON_QUERY_ARRAY("
-          + text
-          + ")) AS "
-          + item
-          + " WITH OFFSET AS place ORDER BY place)";
+      return String.format(
+          "ARRAY(SELECT %s FROM UNNEST(JSON_QUERY_ARRAY(%s)) AS %s WITH OFFSET AS place ORDER BY"
+              + " place)",
+          element(item, "$", column, depth), text, item);
     }
     return switch (column.kind()) {
       case STRING -> text;

@@ -86,13 +86,10 @@ record ReplayReport(ConsumerPlan plan, Project project, FrontEnd console) {
         rejected == null ? 0 : requireNonNull(byName.get(rejected.brief())).count("lost");
     if (rejected != null && onlyRejected > 0 && !allowFewer) {
       console.warn(
-          "warning: The source no longer has "
-              + Text.number(onlyRejected)
-              + " of the rows that would go from "
-              + rejected.brief()
-              + ". So they stay, unless you give "
-              + console.spell(Flag.ALLOW_FEWER)
-              + ".");
+          String.format(
+              "warning: The source no longer has %s of the rows that would go from %s. So they"
+                  + " stay, unless you give %s.",
+              Text.number(onlyRejected), rejected.brief(), console.spell(Flag.ALLOW_FEWER)));
     }
     mentionDownstream(target.count("go"), target.count("change"));
     console.info("Nothing was changed. To write those rows, add " + console.spell(Flag.YES) + ".");

@@ -75,12 +75,8 @@ final class ArtifactNames {
     if (first != null) {
       problems.error(
           at,
-          "the "
-              + artifact.kind().label()
-              + " in "
-              + artifact.path()
-              + " has the same name as something from "
-              + first,
+          "the %s in %s has the same name as something from %s"
+              .formatted(artifact.kind().label(), artifact.path(), first),
           "names must differ by more than letter case or project; rename one, or set name_as or"
               + " views_in");
     } else if (!spelling.equals(dataset)) {
@@ -129,14 +125,8 @@ final class ArtifactNames {
         if (told.add(source.stem().datasetName())) {
           problems.error(
               source.at(),
-              "the objects of "
-                  + source.brief()
-                  + " would have the same names in "
-                  + source.stem().dataset()
-                  + " as those of "
-                  + first.brief()
-                  + " at "
-                  + first.at(),
+              "the objects of %s would have the same names in %s as those of %s at %s"
+                  .formatted(source.brief(), source.stem().dataset(), first.brief(), first.at()),
               "write name_as: \"{dataset}_{table}\" for the tables whose objects go there");
         }
       }
@@ -159,10 +149,8 @@ final class ArtifactNames {
           && reported.add(artifact.file().at())) {
         problems.error(
             artifact.file().at(),
-            name.brief()
-                + " would match the wildcard "
-                + wildcard.brief()
-                + ", and break the queries on it",
+            "%s would match the wildcard %s, and break the queries on it"
+                .formatted(name.brief(), wildcard.brief()),
             "put it in another dataset, or give it another name");
       }
     }

@@ -6,7 +6,6 @@ import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Columns;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.LateData;
-import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.query.CompletenessQuery;
@@ -22,7 +21,7 @@ final class CompletenessView implements Feature {
     if (late == null || late.completeness() == null) {
       return List.of();
     }
-    ObjectName name = source.stem().withSuffix("completeness");
+
     String summary =
         "An estimate of whether "
             + Text.percent(late.completeness())
@@ -30,21 +29,7 @@ final class CompletenessView implements Feature {
             + requireNonNull(source.eventTime()).zone()
             + ".";
     return List.of(
-        new Draft(
-                name,
-                "completeness",
-                source.at(),
-                file ->
-                    new Artifact.View(
-                        name,
-                        List.of(source),
-                        source.tablesRead(),
-                        summary,
-                        columns(late.at()),
-                        List.of(),
-                        file))
-            .on(source)
-            .with("options", Ownership.ofView(subject.project(), summary))
+        Draft.view(subject, "completeness", summary, columns(late.at()), List.of())
             .note(summary)
             .note("The expected share of a day is the share that earlier days had at the same age.")
             .noteAccess(source)

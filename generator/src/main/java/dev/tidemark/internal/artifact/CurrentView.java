@@ -1,7 +1,6 @@
 package dev.tidemark.internal.artifact;
 
 import dev.tidemark.internal.model.Descriptor;
-import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.query.CurrentQuery;
 import java.util.List;
 
@@ -13,24 +12,10 @@ final class CurrentView implements Feature {
     if (!source.hasCurrentView()) {
       return List.of();
     }
-    ObjectName name = source.stem().withSuffix("current");
+
     String description = "The current row of each live key of " + source.table().label() + ".";
     return List.of(
-        new Draft(
-                name,
-                "current",
-                source.at(),
-                file ->
-                    new Artifact.View(
-                        name,
-                        List.of(source),
-                        source.tablesRead(),
-                        description,
-                        CurrentQuery.columns(source),
-                        List.of(),
-                        file))
-            .on(source)
-            .with("options", Ownership.ofView(subject.project(), description))
+        Draft.view(subject, "current", description, CurrentQuery.columns(source), List.of())
             .noteAccess(source)
             .note(description)
             .note(

@@ -3,6 +3,7 @@ package dev.tidemark.internal.artifact;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.ObjectName;
@@ -60,6 +61,18 @@ final class Draft {
   /** A view of the table's rows, whose template has the name of its suffix. */
   static Draft view(Feature.Subject subject, String suffix, String description) {
     Descriptor source = subject.descriptor();
+    return view(subject, suffix, description, Union.columnsOf(source), List.of(source))
+        .noteAccess(source);
+  }
+
+  /** The same with other columns. */
+  static Draft view(
+      Feature.Subject subject,
+      String suffix,
+      String description,
+      List<Column> columns,
+      List<Descriptor> starOver) {
+    Descriptor source = subject.descriptor();
     ObjectName name = source.stem().withSuffix(suffix);
     return new Draft(
             name,
@@ -71,12 +84,11 @@ final class Draft {
                     List.of(source),
                     source.tablesRead(),
                     description,
-                    Union.columnsOf(source),
-                    List.of(source),
+                    columns,
+                    starOver,
                     file))
         .on(source)
-        .with("options", Ownership.ofView(subject.project(), description))
-        .noteAccess(source);
+        .with("options", Ownership.ofView(subject.project(), description));
   }
 
   static Draft function(Feature.Subject subject, String suffix, String description) {

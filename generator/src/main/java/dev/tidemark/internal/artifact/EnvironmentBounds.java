@@ -39,14 +39,10 @@ final class EnvironmentBounds {
     if (harmed != null && leftBehind.add(harmed.datasetName())) {
       problems.error(
           artifact.file().at(),
-          "the environment "
-              + project.environment()
-              + " would change "
-              + harmed
-              + ", which it does not move",
-          "give the environment a dataset_suffix, or name "
-              + harmed.datasetName().dataset()
-              + " in its 'datasets' map too");
+          "the environment %s would change %s, which it does not move"
+              .formatted(project.environment(), harmed),
+          "give the environment a dataset_suffix, or name %s in its 'datasets' map too"
+              .formatted(harmed.datasetName().dataset()));
     }
   }
 }

@@ -63,10 +63,10 @@ public final class Ownership {
    */
   public static String writerLabel(ObjectName procedure) {
     String readable = plain(procedure.dataset() + "-" + procedure.name());
-    String full = String.join(".", procedure.project(), procedure.dataset(), procedure.name());
+
     return readable.substring(0, Math.min(readable.length(), READABLE))
         + "-"
-        + UUID.nameUUIDFromBytes(full.getBytes(UTF_8)).toString().substring(24);
+        + UUID.nameUUIDFromBytes(procedure.toString().getBytes(UTF_8)).toString().substring(24);
   }
 
   /**

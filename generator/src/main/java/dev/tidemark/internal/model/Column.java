@@ -42,8 +42,12 @@ public record Column(
         name, type, mode, fields, Setting.unstated(), Setting.unstated(), null, null, null, at);
   }
 
+  public static Column of(String name, TypeKind kind, Location at) {
+    return of(name, ColumnType.of(kind), Mode.NULLABLE, List.of(), at);
+  }
+
   public static Column timestamp(String name, Location at) {
-    return of(name, ColumnType.TIMESTAMP, Mode.NULLABLE, List.of(), at);
+    return of(name, TypeKind.TIMESTAMP, at);
   }
 
   /** The column of this name in any letter case, as BigQuery finds it. */
@@ -96,7 +100,7 @@ public record Column(
 
   /** A plain column that Tidemark adds. */
   public static Column described(String name, TypeKind kind, Location at, String description) {
-    return of(name, ColumnType.of(kind), Mode.NULLABLE, List.of(), at).withDescription(description);
+    return of(name, kind, at).withDescription(description);
   }
 
   /** The path of this column, or those of its fields, where the others lack them. */

@@ -102,15 +102,13 @@ record CopyRules(BoundConsumer consumer, Dedupe dedupe, Problems problems) {
           consumer.spec().accepted(),
           problems,
           dedupe.at(),
-          "keeping the last copy by "
-              + dedupe.orderBy().get(0)
-              + " suggests that rows are updated, but "
-              + consumer.address()
-              + " writes an update beside the old row if their "
-              + search.time().name()
-              + " is over "
-              + Durations.brief(within)
-              + " apart",
+          String.format(
+              "keeping the last copy by %s suggests that rows are updated, but %s writes an update"
+                  + " beside the old row if their %s is over %s apart",
+              dedupe.orderBy().get(0),
+              consumer.address(),
+              search.time().name(),
+              Durations.brief(within)),
           "remove 'within'");
     }
   }

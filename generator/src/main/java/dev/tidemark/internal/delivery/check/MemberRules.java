@@ -108,22 +108,18 @@ record MemberRules(
     if (columns > MAX_COLUMNS) {
       problems.error(
           at,
-          "the members of "
-              + consumer.address()
-              + " have "
-              + Text.number(columns)
-              + " columns together, and BigQuery's limit on the columns of a table is "
-              + Text.number(MAX_COLUMNS),
+          String.format(
+              "the members of %s have %s columns together, and BigQuery's limit on the columns of a"
+                  + " table is %s",
+              consumer.address(), Text.number(columns), Text.number(MAX_COLUMNS)),
           "describe the target with only the columns that you need");
     } else if (description > MAX_DESCRIPTION) {
       problems.error(
           at,
-          "the procedure of "
-              + consumer.address()
-              + " lists its "
-              + consumer.members().size()
-              + " members in its description, and BigQuery's limit on the length of a description"
-              + " is 16,384",
+          String.format(
+              "the procedure of %s lists its %s members in its description, and BigQuery's limit on"
+                  + " the length of a description is 16,384",
+              consumer.address(), consumer.members().size()),
           "split the members among several consumers, each with a target of its own");
     }
   }

@@ -171,8 +171,8 @@ public record Delta(
         table,
         concat(
             List.of(
-                Column.described(ChangeSteps.SIGN, TypeKind.INT64, at, ""),
-                Column.described(WHOLE.sql(), TypeKind.BOOL, at, "")),
+                Column.of(ChangeSteps.SIGN, TypeKind.INT64, at),
+                Column.of(WHOLE.sql(), TypeKind.BOOL, at)),
             columns));
   }
 

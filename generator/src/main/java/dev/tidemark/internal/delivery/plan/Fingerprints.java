@@ -18,6 +18,7 @@ import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.model.History;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Rollup;
+import dev.tidemark.internal.model.RollupSpec;
 import dev.tidemark.internal.model.RowCheck;
 import dev.tidemark.internal.model.Sessions;
 import dev.tidemark.internal.model.Summary;
@@ -42,8 +43,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Short hashes of what a descriptor means. They don't change with layout, or with Tidemark's SQL.
  *
- * <p>Deployments store them, and a changed one rebuilds a table. So every word that is hashed is
- * spelt out here, where no renamed constant can reach it.
+ * <p>Deployments store them, and a changed one rebuilds a table. The enum constants that are hashed
+ * are the keywords of descriptors, so their names are fixed too.
  *
  * @param isUndone chooses the columns that go by the names that they had before
  */
@@ -88,9 +89,7 @@ record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
             .flatMap(
                 column ->
                     Stream.concat(
-                        column
-                            .leaves("")
-                            .map(leaf -> name(column) + leaf.substring(column.name().length())),
+                        leaves(column),
                         consumer.assignments().stream()
                             .filter(each -> each.copies(column.name()))
                             .map(each -> name(each.target()) + "=" + name(column))))
@@ -135,13 +134,13 @@ record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
 
   /** Everything that decides a rollup's rows, given those of the target. */
   String of(Rollup rollup) {
-    ObjectName target = rollup.basis().table().name();
+
     List<Column> columns = rollup.basis().table().columns();
     Column time = rollup.time();
     List<String> facts =
         new ArrayList<>(
             List.of(
-                String.join(".", target.project(), target.dataset(), target.name()),
+                rollup.basis().table().name().toString(),
                 time == null ? "" : name(time),
                 every(rollup),
                 time == null ? "" : rollup.zone().name(),
@@ -157,8 +156,7 @@ record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
     List<String> facts =
         new ArrayList<>(
             List.of(
-                String.join(
-                    ".", basis.name().project(), basis.name().dataset(), basis.name().name()),
+                basis.name().toString(),
                 name(sessions.time()),
                 sessions.spec().gap().toString(),
                 list(
@@ -184,36 +182,22 @@ record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
   String ofChanges(boolean forgets) {
 
     History history = consumer.history();
+    Descriptor source = consumer.source();
     return hash(
         List.of(
             ofRows(),
             forgets ? "forgets" : "remembers",
-            consumer.source().erasure() == null
-                ? ""
-                : path(requireNonNull(consumer.source().erasure()).key()),
+            source.erasure() == null ? "" : path(source.erasure().key()),
             history == null ? "" : ofHistory(history),
-            list(
-                consumer.source().computed().stream()
-                    .map(each -> each.column().typeName())
-                    .toList()),
-            consumer.source().ingestionColumn() == null
-                ? ""
-                : path(requireNonNull(consumer.source().ingestionColumn())),
-            list(
-                consumer.source().table().columns().stream()
-                    .flatMap(
-                        column ->
-                            column
-                                .leaves("")
-                                .map(leaf -> name(column) + leaf.substring(column.name().length())))
-                    .toList())));
+            list(source.computed().stream().map(each -> each.column().typeName()).toList()),
+            source.ingestionColumn() == null ? "" : path(source.ingestionColumn()),
+            list(source.table().columns().stream().flatMap(this::leaves).toList())));
   }
 
   String ofHistory(History history) {
-    ObjectName name = history.table().name();
     return hash(
         List.of(
-            String.join(".", name.project(), name.dataset(), name.name()),
+            history.table().name().toString(),
             list(history.tracked().stream().map(this::name).toList())));
   }
 
@@ -250,11 +234,8 @@ record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
                         check.name()
                             + " "
                             + text(check.sql())
-                            + switch (check.otherwise()) {
-                              case SET_ASIDE -> " set_aside";
-                              case KEEP -> " keep";
-                              case STOP -> " stop";
-                            })
+                            + " "
+                            + Text.lower(check.otherwise().name()))
                 .toList()));
   }
 
@@ -263,7 +244,7 @@ record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
         prepend(
             path(erasure.key()),
             Stream.concat(Stream.of(erasure.list()), tables.stream())
-                .map(name -> String.join(".", name.project(), name.dataset(), name.name()))
+                .map(ObjectName::toString)
                 .toList()));
   }
 
@@ -291,10 +272,7 @@ record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
             List.of(
                 place(rule.original()),
                 place(rule.sent()),
-                switch (rule.withoutSent()) {
-                  case ORIGINAL -> "ORIGINAL";
-                  case RECEIVED -> "RECEIVED";
-                },
+                rule.withoutSent().name(),
                 rule.ignoreSkewUnder().toString(),
                 String.valueOf(rule.maxFuture()),
                 String.valueOf(rule.capPreferred()),
@@ -313,14 +291,8 @@ record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
             list(
                 List.of(
                     list(dedupe.key().stream().map(this::path).toList()),
-                    switch (dedupe.nulls()) {
-                      case DISTINCT -> "DISTINCT";
-                      case EQUAL -> "EQUAL";
-                    },
-                    switch (dedupe.keep()) {
-                      case FIRST -> "FIRST";
-                      case LAST -> "LAST";
-                    },
+                    dedupe.nulls().name(),
+                    dedupe.keep().name(),
                     list(
                         dedupe.orderBy().stream()
                             .map(
@@ -329,39 +301,35 @@ record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
                                         ? path(each.column())
                                         : place(each.clock()))
                             .toList()),
-                    switch (dedupe.tieBreak()) {
-                      case TIME -> "TIME";
-                      case ROW -> "ROW" + renamedIn(source.table().columns());
-                    })));
+                    dedupe.tieBreak() == Dedupe.TieBreak.ROW
+                        ? "ROW" + renamedIn(source.table().columns())
+                        : "TIME")));
   }
 
   String reading(Clock clock) {
-    String unit =
-        clock.unit() == null
-            ? "null"
-            : switch (clock.unit()) {
-              case SECONDS -> "SECONDS";
-              case MILLIS -> "MILLIS";
-              case MICROS -> "MICROS";
-              case NANOS -> "NANOS";
-            };
-    return list(List.of(place(clock), unit, clock.zone().name(), String.valueOf(clock.format())));
+
+    return list(
+        List.of(
+            place(clock),
+            String.valueOf(clock.unit()),
+            clock.zone().name(),
+            String.valueOf(clock.format())));
   }
 
   private static String every(Rollup rollup) {
-    return switch (rollup.spec().every()) {
-      case HOUR -> "HOUR";
-      case DAY -> "DAY";
-      case WEEK -> "WEEK " + rollup.spec().weekStarts().getValue();
-      case MONTH -> "MONTH";
-      case NONE -> "NONE";
-    };
+    RollupSpec.Every every = rollup.spec().every();
+    return every
+        + (every == RollupSpec.Every.WEEK ? " " + rollup.spec().weekStarts().getValue() : "");
   }
 
   private String place(@Nullable Clock clock) {
     return clock == null
         ? "null"
         : path(clock.column()) + requireNonNullElse(clock.jsonPath(), "$").substring(1);
+  }
+
+  private Stream<String> leaves(Column column) {
+    return column.leaves("").map(leaf -> name(column) + leaf.substring(column.name().length()));
   }
 
   private String name(Column column) {

@@ -62,16 +62,10 @@ public final class Watermark {
     Location at = consumer.spec().at();
     List<Column> fields =
         List.of(
-            Column.of(
-                Union.SOURCE_TABLE,
-                ColumnType.of(TypeKind.STRING),
-                Column.Mode.NULLABLE,
-                List.of(),
-                at),
+            Column.of(Union.SOURCE_TABLE, TypeKind.STRING, at),
             Column.timestamp(CREATED_AT, at),
             Column.timestamp(COLUMN, at),
-            Column.of(
-                HAS_MISSED, ColumnType.of(TypeKind.BOOL), Column.Mode.NULLABLE, List.of(), at));
+            Column.of(HAS_MISSED, TypeKind.BOOL, at));
     return consumer.members().isEmpty()
         ? List.of()
         : List.of(

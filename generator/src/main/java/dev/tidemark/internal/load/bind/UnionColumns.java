@@ -65,12 +65,10 @@ record UnionColumns(List<Descriptor> members, Problems problems) {
         || member.columnsInUse().contains(own)) {
       problems.error(
           own.at(),
-          "the union's consumer needs one type and collation for '"
-              + own.name()
-              + "', but "
-              + member.brief()
-              + " has another than the table at "
-              + earlier.at(),
+          String.format(
+              "the union's consumer needs one type and collation for '%s', but %s has another than"
+                  + " the table at %s",
+              own.name(), member.brief(), earlier.at()),
           "declare it in only one of them, or give this table a consumer of its own");
       return false;
     }

@@ -54,15 +54,13 @@ record ConsumerChecks(ConsumerPlan plan, Live live) {
     } else if (mark != null && !mark.describes(consumer())) {
       findings.refuse(
           Refusal.Reason.UNLIKE_DESCRIPTOR,
-          "It records deliveries from "
-              + mark.source()
-              + " into "
-              + mark.target()
-              + ", so rows before it would never get from "
-              + consumer().source().brief()
-              + " into "
-              + consumer().target().brief()
-              + ".",
+          String.format(
+              "It records deliveries from %s into %s, so rows before it would never get from %s"
+                  + " into %s.",
+              mark.source(),
+              mark.target(),
+              consumer().source().brief(),
+              consumer().target().brief()),
           "Give the consumer another name, so that it starts afresh with a watermark of its own. If"
               + " a table was only renamed, and kept its rows, run: "
               + AlterTable.setOption(

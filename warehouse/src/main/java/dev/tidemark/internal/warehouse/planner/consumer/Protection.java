@@ -86,14 +86,10 @@ record Protection(ConsumerPlan plan, ObjectName origin, Live live) {
       String copy = whole != null ? whole : copyOfElement(path, root, carriers, assignment);
       if (copy != null && !protectedPaths.contains(Text.lower(copy))) {
         findings.warn(
-            "Its column "
-                + copy
-                + " gets values from "
-                + origin.brief()
-                + "."
-                + path
-                + ", which has a policy tag, but has none itself. Tag it before the consumer is"
-                + " called, or leave it out of the target.");
+            String.format(
+                "Its column %s gets values from %s.%s, which has a policy tag, but has none itself."
+                    + " Tag it before the consumer is called, or leave it out of the target.",
+                copy, origin.brief(), path));
       }
     }
   }
@@ -140,14 +136,10 @@ record Protection(ConsumerPlan plan, ObjectName origin, Live live) {
         about
             .apply(derived.table())
             .warn(
-                "Its column "
-                    + derived.column()
-                    + " gets values from "
-                    + from.brief()
-                    + "."
-                    + path
-                    + ", which has a policy tag, but has none itself. Tag it before the consumer is"
-                    + " called.");
+                String.format(
+                    "Its column %s gets values from %s.%s, which has a policy tag, but has none"
+                        + " itself. Tag it before the consumer is called.",
+                    derived.column(), from.brief(), path));
       }
     }
   }
@@ -209,13 +201,10 @@ record Protection(ConsumerPlan plan, ObjectName origin, Live live) {
           .forEach(
               column ->
                   findings.warn(
-                      "Its column "
-                          + column.name()
-                          + " is worked out from "
-                          + basis.brief()
-                          + "."
-                          + path
-                          + ", which has a policy tag, but has none itself."));
+                      String.format(
+                          "Its column %s is worked out from %s.%s, which has a policy tag, but has"
+                              + " none itself.",
+                          column.name(), basis.brief(), path)));
     }
   }
 

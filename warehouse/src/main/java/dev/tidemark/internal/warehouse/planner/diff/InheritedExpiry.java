@@ -57,12 +57,10 @@ final class InheritedExpiry {
       Findings findings) {
     if (!own.stated()) {
       findings.warn(
-          subject
-              + " will be deleted after "
-              + Durations.brief(Duration.ofMillis(millis))
-              + ", the dataset's default. To prevent that, describe it with "
-              + remedy
-              + ".");
+          String.format(
+              "%s will be deleted after %s, the dataset's default. To prevent that, describe it"
+                  + " with %s.",
+              subject, Durations.brief(Duration.ofMillis(millis)), remedy));
     } else if (own.value() == null) {
       findings.statement(AlterTable.setOption(name, option, "NULL"));
     }
