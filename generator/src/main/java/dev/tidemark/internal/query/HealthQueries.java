@@ -33,7 +33,7 @@ public final class HealthQueries {
   public static String freshRows(Descriptor descriptor, Duration quietFor) {
     Expr since = Times.minus(NOW, quietFor);
     if (descriptor.arrivalClocks().isEmpty()) {
-      return Select.of(Sql.ONE).from(From.appends(descriptor.name(), since, NOW)).where().sql();
+      return Select.of(Sql.ONE).from(From.appends(descriptor.name(), since, NOW)).sql();
     }
     // Only the stamps are needed here, so the rest of the time rule is left out.
     ArrivalSql arrival =

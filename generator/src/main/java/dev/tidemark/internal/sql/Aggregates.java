@@ -11,8 +11,8 @@ public final class Aggregates {
   }
 
   /** The number of these rows. BigQuery counts a whole table for free. */
-  public static Expr rowsOf(From rows) {
-    return Select.of(countRows()).from(rows).value();
+  public static Expr rowsOf(From rows, Condition... chosen) {
+    return Select.of(countRows()).from(rows).where(chosen).value();
   }
 
   public static Expr count(Expr value) {

@@ -75,9 +75,9 @@ public record Script(String sql) {
         // Short details share the title's line, and the others get one each.
         boolean isShort = title.length() + sentences.length() < Printer.WIDTH - 10;
         lines.add(comment(isShort ? (title + " " + Text.oneLine(sentences)).strip() : title));
-        section.details().stream()
-            .filter(unused -> !isShort)
-            .forEach(detail -> lines.add(comment("   " + Text.oneLine(detail))));
+        if (!isShort) {
+          section.details().forEach(detail -> lines.add(comment("   " + Text.oneLine(detail))));
+        }
         add(section.body(), lines);
       } else if (statement instanceof Statement.Block block) {
         add(block.body(), lines);

@@ -99,11 +99,7 @@ record BigQueryWarehouse(
 
   @Override
   public void execute(String sql, DatasetName dataset) {
-    explained(
-        () -> {
-          client.jobs().execute(sql, location(dataset));
-          return true;
-        });
+    executeIn(sql, explained(() -> location(dataset)));
   }
 
   @Override

@@ -145,10 +145,7 @@ public record Target(BoundConsumer consumer, Row row, Set<String> unconverted) {
   public static Expr rowCount(Table table) {
     Row row = Row.beside(table.columns());
     return table.requiresFilter()
-        ? Select.of(Aggregates.countRows())
-            .from(row.of(table.name()))
-            .where(PartitionSql.everything(table, row))
-            .value()
+        ? Aggregates.rowsOf(row.of(table.name()), PartitionSql.everything(table, row))
         : Aggregates.rowsOf(From.table(table.name()));
   }
 }

@@ -92,10 +92,7 @@ record ReplayPreview(Differences differences) {
       Target target = context().target();
       fields.put(
           "erased",
-          Select.of(Aggregates.countRows())
-              .from(target.rows())
-              .where(target.everything(), context().isErased(target.row()))
-              .value());
+          Aggregates.rowsOf(target.rows(), target.everything(), context().isErased(target.row())));
     }
     Condition covered =
         SourceOffsets.of(context())

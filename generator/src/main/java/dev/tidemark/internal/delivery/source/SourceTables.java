@@ -29,7 +29,7 @@ public sealed interface SourceTables permits OneTable, MemberTables {
     }
 
     Expr count(Condition... chosen) {
-      return select(List.of(Aggregates.countRows()), chosen).value();
+      return Aggregates.rowsOf(rows, filter, Condition.all(chosen));
     }
   }
 

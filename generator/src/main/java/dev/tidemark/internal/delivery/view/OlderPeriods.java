@@ -77,10 +77,8 @@ record OlderPeriods(Context context, RollupPlan plan, Delta delta) {
             ? Condition.NONE
             : Sql.condition(where);
     Expr uncounted =
-        Select.of(Aggregates.countRows())
-            .from(row.of(older))
-            .where(Condition.any(isCounted(period).not(), missesAMeasure()), counts)
-            .value();
+        Aggregates.rowsOf(
+            row.of(older), Condition.any(isCounted(period).not(), missesAMeasure()), counts);
     List<Expr> columns =
         prepend(
             Delta.SIGN, plan.wanted().stream().map(column -> row.column(column.name())).toList());

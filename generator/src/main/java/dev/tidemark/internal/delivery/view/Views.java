@@ -27,10 +27,11 @@ public final class Views {
 
   /** Those of the target. They come once it is written. */
   public static List<Operator> of(Context context, Delta delta) {
+    List<RollupPlan> outliving =
+        context.consumer().outlivesTarget() ? context.plan().rollups() : List.of();
     Statement older =
         Statement.of(
-            context.plan().rollups().stream()
-                .filter(unused -> context.consumer().outlivesTarget())
+            outliving.stream()
                 .map(plan -> new OlderPeriods(context, plan, delta).readState())
                 .toList());
     return List.of(

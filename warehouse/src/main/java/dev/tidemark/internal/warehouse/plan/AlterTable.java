@@ -24,4 +24,9 @@ public final class AlterTable {
   private static String start(ObjectName table) {
     return "ALTER TABLE " + Identifiers.quote(table);
   }
+
+  public static String dropColumns(ObjectName table, List<String> names) {
+    return withActions(
+        table, names.stream().map(name -> "DROP COLUMN " + Identifiers.quote(name)).toList());
+  }
 }

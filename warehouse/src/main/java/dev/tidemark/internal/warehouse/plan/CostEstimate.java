@@ -6,8 +6,6 @@ import dev.tidemark.internal.delivery.plan.CallCost;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
-import dev.tidemark.internal.model.ConsumerSpec;
-import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.warehouse.live.Live;
@@ -39,9 +37,7 @@ final class CostEstimate {
         cost.minimums() * MINIMUM
             + cost.passes() * arriving
             + cost.reads().stream().mapToDouble(this::bytes).sum();
-    boolean backfills =
-        !live.tables().containsKey(consumer.watermark())
-            && consumer.spec().start() != ConsumerSpec.Start.NOW;
+    boolean backfills = !live.tables().containsKey(consumer.watermark()) && consumer.backfills();
     String before = live.routine(consumer.procedure()).text("description");
     return new Outlook.Call(
         consumer.address(),
@@ -62,7 +58,7 @@ final class CostEstimate {
 
   /** A table that has yet to be filled is taken to get a row for each of the source's. */
   private double bytes(CallCost.Read read) {
-    Resource table = resource(read.table().name());
+    Resource table = live.table(read.table().name());
     double width = width(read.columns());
     if (figure(table, "numBytes") == 0) {
       return read.growth() == CallCost.Growth.TOTALS
@@ -95,13 +91,9 @@ final class CostEstimate {
 
   private double ofSources(ToDoubleFunction<Resource> figure) {
     return consumer.sources().stream()
-        .map(source -> resource(source.name()))
+        .map(source -> live.table(source.name()))
         .mapToDouble(figure)
         .sum();
-  }
-
-  private Resource resource(ObjectName table) {
-    return live.table(table);
   }
 
   private static double figure(Resource table, String key) {

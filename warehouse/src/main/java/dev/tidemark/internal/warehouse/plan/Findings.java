@@ -43,6 +43,11 @@ public final class Findings {
     refuse(reason, message, remedy, "");
   }
 
+  /** Refuses because the live object is not what the descriptors take it for. */
+  public void refuseUnlike(String message, String remedy) {
+    refuse(Refusal.Reason.UNLIKE_DESCRIPTOR, message, remedy);
+  }
+
   /** The migration is SQL for the user to run by hand. */
   public void refuse(Refusal.Reason reason, String message, String remedy, String migration) {
     refusals.add(new Refusal(object, reason, message, remedy, migration));

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.warehouse.plan;
 
+import static dev.tidemark.internal.value.Sequences.onlyIf;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.artifact.Kind;
@@ -140,11 +141,13 @@ public record Outlook(Map<Effect, List<String>> effects, List<Call> calls) {
     Set<String> kept =
         project.consumers().stream()
             .flatMap(each -> each.results().stream())
-            .map(table -> table.brief())
+            .map(Table::brief)
             .collect(Collectors.toSet());
     return mark == null
-        ? Stream.of("the tables of " + procedure.brief())
-            .filter(unused -> !procedure.name().endsWith(ConsumerPlan.COMMIT_SUFFIX))
+        ? onlyIf(
+            !procedure.name().endsWith(ConsumerPlan.COMMIT_SUFFIX),
+            "the tables of " + procedure.brief())
+            .stream()
         : Stream.concat(
                 Stream.of(mark.target().replaceFirst(".*\\.(?=[^.]+\\.)", "")),
                 mark.fingerprints().keySet().stream().filter(ConsumerMark::isTable))

@@ -63,7 +63,7 @@ final class Assumptions {
                 && descriptor.table().partition().requireFilter().stated());
     LateData late = descriptor.lateData();
     if (filterStays && late != null && late.buffer() == null) {
-      unlike(
+      findings.refuseUnlike(
           "It requires a partition filter, which buffer: none leaves out.",
           "Give late_data a buffer.");
     }
@@ -96,7 +96,7 @@ final class Assumptions {
                         .allMatch(name -> byName.containsKey(Text.lower(name))))
         .forEach(
             column ->
-                unlike(
+                findings.refuseUnlike(
                     "It has both %s and %s, so that was no rename."
                         .formatted(column.was(), column.name()),
                     "Declare both without 'was', and join them in a computed column with IFNULL."));
@@ -151,7 +151,7 @@ final class Assumptions {
             ? "Apply the table's own changes too."
             : "Declare the column as the table has it, or stop using it; type: none removes a"
                 + " preset's column.";
-    faults.forEach(fault -> unlike(fault, remedy));
+    faults.forEach(fault -> findings.refuseUnlike(fault, remedy));
   }
 
   /** Notes how a live column can't stand in for a declared one. */
@@ -182,20 +182,18 @@ final class Assumptions {
   private void checkAddedColumns() {
     AddedColumnRules.conflicts(descriptor, columns)
         .forEach(
-            conflict -> unlike(Text.sentence(conflict.message()), Text.sentence(conflict.hint())));
+            conflict ->
+                findings.refuseUnlike(
+                    Text.sentence(conflict.message()), Text.sentence(conflict.hint())));
     boolean hidesAlias =
         descriptor.lateData() != null
             && descriptor.dedupe() != null
             && descriptor.expose().shows("t");
     if (hidesAlias && byName.containsKey("t") && descriptor.table().column("t") == null) {
-      unlike(
+      findings.refuseUnlike(
           "Its column t would hide the table's alias in the views.",
           "Declare that column, and the views will use another alias.");
     }
-  }
-
-  private void unlike(String message, String remedy) {
-    findings.refuse(Refusal.Reason.UNLIKE_DESCRIPTOR, message, remedy);
   }
 
   /** Checks that a consumer's INSERT fits a table. BigQuery fills a STRUCT by position. */
@@ -216,8 +214,7 @@ final class Assumptions {
     }
     faults.forEach(
         fault ->
-            findings.refuse(
-                Refusal.Reason.UNLIKE_DESCRIPTOR,
+            findings.refuseUnlike(
                 fault,
                 "%s writes to it. Declare its columns as the table has them, with new fields last."
                     .formatted(consumer.address())));
@@ -242,7 +239,7 @@ final class Assumptions {
         && loader != null
         && loader.isClusteredForMerges(table.clustering())
         && !descriptor.accepted().contains(Risk.MERGED_SOURCE)) {
-      unlike(
+      findings.refuseUnlike(
           "It is clustered like a table that "
               + loader.title
               + " merges into, where APPENDS would miss the updates and deletes.",

@@ -46,38 +46,34 @@ final class OutlookWording {
     String sentences =
         outlook.effects().entrySet().stream()
             .filter(each -> each.getKey().concernsAccess() == ofAccess)
-            .map(each -> sentence(each.getKey(), listed(each.getValue())))
+            .map(each -> sentence(each.getKey()).formatted(listed(each.getValue())))
             .collect(joining(" "));
     return sentences.isEmpty() ? otherwise : sentences;
   }
 
-  private static String sentence(Outlook.Effect effect, String names) {
+  private static String sentence(Outlook.Effect effect) {
     return switch (effect) {
-      case EXPIRES -> "An expiry deletes rows of " + names + ".";
-      case ERASES ->
-          "The next call removes the rows of the listed keys from " + names + ", for good.";
+      case EXPIRES -> "An expiry deletes rows of %s.";
+      case ERASES -> "The next call removes the rows of the listed keys from %s, for good.";
       case FOLLOWS ->
-          "The next call looks the values in %s up again, and updates those that differ."
-              .formatted(names);
+          "The next call looks the values in %s up again, and updates those that differ.";
       case REPLAY_DUE ->
-          "The rows already in %s may not match the new definition until they are delivered again."
-              .formatted(names);
-      case REBUILT -> "The next call builds all of " + names + " anew.";
-      case LEFT_BEHIND -> "Nothing keeps up " + names + " any more.";
-      case RENAMED -> "It renames " + names + ", and keeps the values.";
-      case WIDENED -> "It widens " + names + ", which can't be undone.";
-      case COLUMN_ADDED -> "It adds " + names + ", with no value in the rows that are there.";
-      case BACKFILLED -> "The first call of " + names + " delivers the rows that are there.";
-      case CREATED -> "It creates " + names + ".";
-      case GRANTED -> "It authorises " + names + " to read for whoever can query there.";
-      case EXPOSED -> "Readers of authorised views newly see " + names + ".";
-      case DROPPED -> "It drops " + names + ", which nobody can query afterwards.";
+          "The rows already in %s may not match the new definition until they are delivered again.";
+      case REBUILT -> "The next call builds all of %s anew.";
+      case LEFT_BEHIND -> "Nothing keeps up %s any more.";
+      case RENAMED -> "It renames %s, and keeps the values.";
+      case WIDENED -> "It widens %s, which can't be undone.";
+      case COLUMN_ADDED -> "It adds %s, with no value in the rows that are there.";
+      case BACKFILLED -> "The first call of %s delivers the rows that are there.";
+      case CREATED -> "It creates %s.";
+      case GRANTED -> "It authorises %s to read for whoever can query there.";
+      case EXPOSED -> "Readers of authorised views newly see %s.";
+      case DROPPED -> "It drops %s, which nobody can query afterwards.";
       case RENEWED ->
-          "It changes what the readers of %s get, and they lose access during the apply."
-              .formatted(names);
-      case REVOKED -> "It ends the authorisation of " + names + ".";
-      case OWN_SQL -> "Your template for " + names + " has SQL that changes access.";
-      case SHOWN_BY_HAND -> "It changes " + names + ", which someone has authorised by hand.";
+          "It changes what the readers of %s get, and they lose access during the apply.";
+      case REVOKED -> "It ends the authorisation of %s.";
+      case OWN_SQL -> "Your template for %s has SQL that changes access.";
+      case SHOWN_BY_HAND -> "It changes %s, which someone has authorised by hand.";
     };
   }
 

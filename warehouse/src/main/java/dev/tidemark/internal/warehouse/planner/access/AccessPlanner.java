@@ -115,8 +115,7 @@ public final class AccessPlanner {
             if (authorised && wouldShowUnreviewed(artifact, sources)) {
               about
                   .apply(name)
-                  .refuse(
-                      Refusal.Reason.UNLIKE_DESCRIPTOR,
+                  .refuseUnlike(
                       "It is authorised on %s, and would show any column that its table gains."
                           .formatted(dataset.dataset()),
                       "Write authorize: true, so that it shows only declared columns, or authorize:"
@@ -221,8 +220,7 @@ public final class AccessPlanner {
     if (kept + entries.size() > MAX_ENTRIES) {
       about
           .apply(dataset)
-          .refuse(
-              Refusal.Reason.UNLIKE_DESCRIPTOR,
+          .refuseUnlike(
               "It would authorise %s resources, and BigQuery allows %s."
                   .formatted(Text.number(kept + entries.size()), Text.number(MAX_ENTRIES)),
               "Authorise fewer tables, or spread them over more datasets.");

@@ -1,6 +1,5 @@
 package dev.tidemark.internal.warehouse.planner.access;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.artifact.Artifact;
@@ -83,7 +82,7 @@ public record Leaks(Project project, Live live, Expected expected, Function<Name
 
   /** True for a table that a consumer of this source writes, or once wrote. */
   private boolean comesFrom(Descriptor source, List<ConsumerMark> marks, ObjectName table) {
-    Resource labels = requireNonNull(live.tables().get(table)).child("labels");
+    Resource labels = live.table(table).child("labels");
     String stem = source.stem().name() + "_";
     return Ownership.mayName(requireNonNullElse(labels.text(Ownership.WRITER_LABEL), ""), stem)
         || (labels.text(Bookkeeping.WORKING_LABEL) != null && table.name().startsWith(stem))
@@ -101,7 +100,7 @@ public record Leaks(Project project, Live live, Expected expected, Function<Name
    * on.
    */
   private void checkKeptColumns(Descriptor source, ObjectName table) {
-    List<Column> stored = new TableResource(requireNonNull(live.tables().get(table))).columns();
+    List<Column> stored = live.columnsOf(table);
     Table described = expected.table(table);
     List<String> kept =
         source.hidden().stream()
@@ -121,9 +120,7 @@ public record Leaks(Project project, Live live, Expected expected, Function<Name
                   + (described == null ? "this table, or only " : "")
                   + "those columns as below, and apply again. Until you apply, calls may fail,"
                   + " and lose nothing.",
-              AlterTable.withActions(
-                  table,
-                  kept.stream().map(name -> "DROP COLUMN " + Identifiers.quote(name)).toList()));
+              AlterTable.dropColumns(table, kept));
     }
   }
 

@@ -46,14 +46,12 @@ record ConsumerChecks(ConsumerPlan plan, Live live) {
     Resource target = live.tables().get(consumer().target().name());
     ConsumerMark mark = markOf(watermark);
     if (mark != null && mark.version() > ConsumerMark.VERSION) {
-      findings.refuse(
-          Refusal.Reason.UNLIKE_DESCRIPTOR,
+      findings.refuseUnlike(
           "A later version of Tidemark has deployed it, and this one may not keep all of its tables"
               + " up.",
           "Use that version.");
     } else if (mark != null && !mark.describes(consumer())) {
-      findings.refuse(
-          Refusal.Reason.UNLIKE_DESCRIPTOR,
+      findings.refuseUnlike(
           String.format(
               "It records deliveries from %s into %s, so rows before it would never get from %s"
                   + " into %s.",
@@ -68,8 +66,7 @@ record ConsumerChecks(ConsumerPlan plan, Live live) {
                   "description",
                   Literals.string(ConsumerMark.ofWatermark(consumer()))));
     } else if (target == null) {
-      findings.refuse(
-          Refusal.Reason.UNLIKE_DESCRIPTOR,
+      findings.refuseUnlike(
           "Its target "
               + consumer().target().brief()
               + " would be new and empty, so the rows before this watermark would never get there.",
@@ -163,8 +160,7 @@ record ConsumerChecks(ConsumerPlan plan, Live live) {
       declared = wanted.fields();
       Column found = wanted.counterpartIn(stored);
       if (found == null) {
-        findings.refuse(
-            Refusal.Reason.UNLIKE_DESCRIPTOR,
+        findings.refuseUnlike(
             "Its rows have no " + key + " yet, so an erasure would miss them.",
             "Apply the new column without 'erase' first. Then run %s, and add 'erase'."
                 .formatted(Replay.command(consumer())));
@@ -203,11 +199,7 @@ record ConsumerChecks(ConsumerPlan plan, Live live) {
                       : "Keep a member that declares it")
                   + ", or write 'was' if it has a new name. Or give the values up as below, and"
                   + " apply again. Until you apply, calls fail and lose nothing.",
-              AlterTable.withActions(
-                  changes.name(),
-                  columns.stream()
-                      .map(column -> "DROP COLUMN " + Identifiers.quote(column))
-                      .toList()));
+              AlterTable.dropColumns(changes.name(), columns));
     }
   }
 
@@ -276,8 +268,7 @@ record ConsumerChecks(ConsumerPlan plan, Live live) {
             table ->
                 about
                     .apply(table.name())
-                    .refuse(
-                        Refusal.Reason.UNLIKE_DESCRIPTOR,
+                    .refuseUnlike(
                         "It requires a partition filter, which no descriptor says, so the calls of "
                             + consumer().address()
                             + " would fail.",

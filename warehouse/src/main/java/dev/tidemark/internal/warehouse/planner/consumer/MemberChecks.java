@@ -14,7 +14,6 @@ import dev.tidemark.internal.syntax.Literals;
 import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.warehouse.live.Live;
 import dev.tidemark.internal.warehouse.plan.Findings;
-import dev.tidemark.internal.warehouse.plan.Refusal;
 import java.util.Set;
 
 /** Says what it means for the delivered rows when the members of a union's consumer change. */
@@ -67,8 +66,7 @@ record MemberChecks(ConsumerPlan plan, Live live) {
   private void refuseLastMember(Findings procedure) {
     TableName union = consumer().source().union();
     if (union != null && writesTarget(union.actual().routine(consumer().spec().name()))) {
-      procedure.refuse(
-          Refusal.Reason.UNLIKE_DESCRIPTOR,
+      procedure.refuseUnlike(
           "%s is the last member of %s:%s, and would get a new consumer in place of that one."
               .formatted(
                   consumer().source().brief(), union.written().brief(), consumer().spec().name()),

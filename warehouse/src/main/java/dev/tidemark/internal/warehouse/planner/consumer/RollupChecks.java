@@ -14,7 +14,6 @@ import dev.tidemark.internal.value.Durations;
 import dev.tidemark.internal.warehouse.live.Live;
 import dev.tidemark.internal.warehouse.plan.Findings;
 import dev.tidemark.internal.warehouse.plan.Outlook;
-import dev.tidemark.internal.warehouse.plan.Refusal;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
@@ -51,8 +50,7 @@ record RollupChecks(ConsumerPlan plan, Live live, Function<Name, Findings> about
           && !Objects.equals(deployed.get(periods), wanted.get(periods))) {
         about
             .apply(rollup.table().name())
-            .refuse(
-                Refusal.Reason.UNLIKE_DESCRIPTOR,
+            .refuseUnlike(
                 "Its periods change, but the old figures can't be worked out again once the"
                     + " partitions of "
                     + consumer().target().brief()
@@ -106,8 +104,7 @@ record RollupChecks(ConsumerPlan plan, Live live, Function<Name, Findings> about
       return;
     }
     if (partition == null || !consumer().target().managed() || !partition.expireAfter().stated()) {
-      target.refuse(
-          Refusal.Reason.UNLIKE_DESCRIPTOR,
+      target.refuseUnlike(
           "Its partitions expire after "
               + Durations.brief(before)
               + ", which its descriptor doesn't say, so its rollups could be worked out from what"

@@ -56,8 +56,7 @@ public final class DefinitionDiff {
             ? Ownership.ownerOfRoutine(wanted.description())
             : wanted.labels().get(Ownership.LABEL);
     if (!project.name().equals(mark)) {
-      findings.refuse(
-          Refusal.Reason.UNLIKE_DESCRIPTOR,
+      findings.refuseUnlike(
           "Its template leaves out the options that mark it as this project's.",
           "Write the 'options' variable in its OPTIONS list.");
     }

@@ -189,8 +189,7 @@ final class TableDiff {
     if (options.kmsKeyName().differsFrom(version)
         && patch.differs("kms_key_name", options.kmsKeyName(), key)) {
       if (key == null || options.kmsKeyName().value() == null) {
-        findings.refuse(
-            Refusal.Reason.UNLIKE_DESCRIPTOR,
+        findings.refuseUnlike(
             "A table can change its KMS key in place, but can't gain or lose one.",
             "Copy the table onto itself with bq cp, with or without --destination_kms_key.");
       }
