@@ -1,6 +1,7 @@
 package dev.tidemark.internal.artifact;
 
 import static dev.tidemark.internal.value.Sequences.append;
+import static dev.tidemark.internal.value.Sequences.optional;
 
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.model.BoundConsumer;
@@ -159,6 +160,7 @@ public sealed interface Artifact {
       Stream.concat(consumer().results().stream(), plan.bookkeeping().stream())
           .forEach(table -> needs.add(table.name()));
       consumer().spec().userSql().forEach(sql -> needs.addAll(sql.lookups()));
+      optional(consumer().upstream()).forEach(writer -> needs.add(writer.watermark()));
       if (!isCommit()) {
         needs.add(plan.commitProcedure());
       }
