@@ -28,8 +28,9 @@ public final class Generate {
           name
               + "/"
               + GitAttributes.NAME
-              + " is not Tidemark's, so it is left as it is, and pull requests may show the"
-              + " procedures in full. To have it generated, move its lines to a parent folder's.");
+              + " is not Tidemark's alone, so it is left as it is, and pull requests may show the"
+              + " procedures in full. To have it generated, move your lines to the folder above,"
+              + " with the output folder's name before each path, and delete it.");
     }
     List<Drift> ofSql =
         drifts.stream().filter(each -> !each.path().equals(GitAttributes.NAME)).toList();
