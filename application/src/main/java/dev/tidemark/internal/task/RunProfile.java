@@ -103,7 +103,7 @@ public final class RunProfile {
       long bytes = warehouse.dryRun(sql, descriptor.name().datasetName());
       console.progress(
           "Profiling %s reads %s; the cap is %s."
-              .formatted(descriptor.name(), Text.bytes(bytes), Text.bytes(cap)));
+              .formatted(descriptor.name(), Text.bytes((double) bytes), Text.bytes((double) cap)));
       if (bytes > cap) {
         throw Failure.toFix(
             "That is over the cap, so nothing was run. Profile fewer days, or raise %s."

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tidemark.internal.artifact.Build;
+import dev.tidemark.internal.delivery.plan.ConsumerMark;
 import dev.tidemark.internal.engine.Platform;
 import dev.tidemark.internal.files.FileNames;
 import dev.tidemark.internal.files.StagedFiles;
@@ -18,6 +19,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -95,7 +97,10 @@ class ReleaseTest {
             plan -> {
               String procedure =
                   released.get(plan.consumer().procedure().brief().replace('.', '/') + ".sql");
-              assertThat(plan.mark().fingerprints())
+              Map<String, String> hashes = new HashMap<>(plan.mark().fingerprints());
+              // Those releases recorded neither limit.
+              hashes.keySet().removeAll(List.of(ConsumerMark.START, ConsumerMark.WITHIN));
+              assertThat(hashes)
                   .isEqualTo(
                       Pattern.compile("\\[([^\\[=]+)=(\\p{XDigit}{12})]")
                           .matcher(procedure)

@@ -292,4 +292,27 @@ class RedeploymentTest extends DeploymentTest {
     deployment.converge("raw.t").converge("raw_dev.t");
     assertThat(server.state.tables).containsOnlyKeys("acme-prod.raw_dev.t");
   }
+
+  @Test
+  void aLimitThatIsLiftedLeavesOldRowsWrongAndSaysSo() {
+    String limited =
+        """
+        table: raw.t
+        columns: [{name: id, type: STRING}, {name: made_at, type: TIMESTAMP}]
+        ingestion_time: stamped
+        event_time: {original: made_at, sent: none, received: stamped}
+        dedupe: {key: id, within: 2d}
+        appends: {consumers: {name: c, into: mart.u, start: now}}
+        """;
+    deployment.describe(limited).converge();
+    assertThat(deployment.describe(limited.replace("2d", "1d")).plan())
+        .doesNotContain("replay is due");
+    for (String wider :
+        List.of(limited.replace("2d", "16d"), limited.replace(", within: 2d", ""))) {
+      assertThat(deployment.describe(wider).plan())
+          .contains("looks further for copies", "replay is due");
+    }
+    assertThat(deployment.describe(limited.replace(", start: now", "")).plan())
+        .contains("no longer starts now", "replay is due");
+  }
 }

@@ -46,6 +46,12 @@ public record ConsumerMark(
   /** The topic of a hash of all that a change log's consumer works its keys out by. */
   public static final String CHANGES = "changes";
 
+  /** The topic that a consumer with {@code start: now} has. */
+  public static final String START = "start";
+
+  /** The topic of the seconds within which it looks for copies, if it has such a limit. */
+  public static final String WITHIN = "within";
+
   /** Starts the topic of each rename that the procedure was deployed with. */
   static final String RENAMED = "was ";
 
@@ -73,6 +79,12 @@ public record ConsumerMark(
     Map<String, String> fingerprints = new TreeMap<>(Map.of(ROWS, hashes.ofRows()));
     if (consumer.source().erasure() != null) {
       fingerprints.put(ERASE, hashes.ofErasure(consumer.source().erasure(), List.of()));
+    }
+    if (!consumer.backfills()) {
+      fingerprints.put(START, Fingerprints.hash(List.of("now")));
+    }
+    if (target.within() != null) {
+      fingerprints.put(WITHIN, "%012x".formatted(target.within().toSeconds()));
     }
     boolean follows = watches.lookups() != null;
     if (follows || !consumer.spec().checks().isEmpty()) {

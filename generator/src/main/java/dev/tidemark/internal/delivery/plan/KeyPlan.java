@@ -191,6 +191,11 @@ public record KeyPlan(
   }
 
   @Override
+  public @Nullable Duration within() {
+    return search instanceof Nearby nearby ? nearby.within() : null;
+  }
+
+  @Override
   public boolean replacesRowsOften() {
     return dedupe.keep() == Dedupe.Keep.LAST;
   }

@@ -6,6 +6,7 @@ import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Risk;
 import dev.tidemark.internal.model.Table;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -67,5 +68,10 @@ public sealed interface TargetPlan permits TargetPlan.Append, KeyPlan, ChangeLog
   /** True if it reads the whole source when it must learn its keys again. */
   default boolean recallsSource() {
     return false;
+  }
+
+  /** How far apart it takes copies to lie at most; null if it finds them all. */
+  default @Nullable Duration within() {
+    return null;
   }
 }

@@ -149,6 +149,13 @@ record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deployed) {
         && (deployed == null || !wanted.equals(deployed.fingerprints().get(topic)));
   }
 
+  /** True if the procedure had this limit, and now has a wider one or none. */
+  private boolean loosens(String topic) {
+    String before = requireNonNull(deployed).fingerprints().get(topic);
+    return before != null
+        && plan.mark().fingerprints().getOrDefault(topic, "none").compareTo(before) > 0;
+  }
+
   private @Nullable String cause(Resource target) {
     List<Column> stored = new TableResource(target).columns();
     List<String> added =
@@ -183,6 +190,12 @@ record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deployed) {
     if (erased != null && !erased.equals(plan.mark().fingerprints().get(ConsumerMark.ERASE))) {
       return "It no longer erases by the same key and list, but the rows that it has erased stay"
           + " out.";
+    }
+    if (loosens(ConsumerMark.START)) {
+      return "It no longer starts now, but the rows from before its start stay out.";
+    }
+    if (loosens(ConsumerMark.WITHIN)) {
+      return "It looks further for copies, but those that it has delivered again stay.";
     }
     return rows.equals(plan.mark().fingerprints().get(ConsumerMark.ROWS))
         ? null
