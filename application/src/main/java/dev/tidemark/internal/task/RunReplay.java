@@ -15,12 +15,14 @@ import dev.tidemark.internal.engine.Query;
 import dev.tidemark.internal.engine.Warehouse;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.History;
+import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.output.Check;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.text.Text;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a consumer's target agree with its descriptor again, or shows what that would change. */
@@ -63,7 +65,7 @@ public final class RunReplay {
     ReplayRange range = ReplayRange.of(request, replay, console);
     try (Warehouse warehouse = service.open(build.project(), console)) {
       RunReplay run = new RunReplay(build, replay, warehouse, console);
-      requireApplied(build.plans().of(consumer), warehouse);
+      requireApplied(run.plan, warehouse, run.plan.commitProcedure());
       console.info(
           "Comparing " + consumer.target().name() + " with its source, " + range.words() + ".");
       if (request.confirmed()) {
@@ -77,11 +79,12 @@ public final class RunReplay {
   /**
    * Otherwise the range would hold other rows than later calls deliver, or leave a rollup behind.
    */
-  static void requireApplied(ConsumerPlan plan, Warehouse warehouse) {
+  static void requireApplied(ConsumerPlan plan, Warehouse warehouse, ObjectName... others) {
     BoundConsumer consumer = plan.consumer();
     Resource procedure =
         requireNonNullElse(warehouse.routine(consumer.procedure()), Resource.EMPTY);
-    if (!plan.mark().equals(ConsumerMark.read(procedure.text("description")))) {
+    if (!plan.mark().equals(ConsumerMark.read(procedure.text("description")))
+        || Stream.of(others).anyMatch(name -> warehouse.routine(name) == null)) {
       throw Failure.toFix(
           "BigQuery does not have %s as the descriptors describe it. Apply them first."
               .formatted(consumer.address()));

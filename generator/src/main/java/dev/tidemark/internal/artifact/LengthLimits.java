@@ -4,8 +4,8 @@ import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.text.Text;
 
 /** BigQuery's limits on the length of SQL. */
-final class LengthLimits {
-  static final int MAX_STATEMENT = 1024 * 1024;
+public final class LengthLimits {
+  public static final int MAX_STATEMENT = 1024 * 1024;
   static final int MAX_VIEW = 256 * 1024;
 
   private LengthLimits() {}

@@ -1,8 +1,10 @@
 package dev.tidemark.internal.warehouse;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.internal.engine.ReportFormat;
+import dev.tidemark.internal.task.RunReplay;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -37,5 +39,29 @@ class ConsumerPlanReportTest extends DeploymentTest {
               "replace procedure acme-prod.raw.t_c\n",
               "replace procedure acme-prod.raw.t_c_commit\n");
     }
+  }
+
+  @Test
+  void aChangeThatLeavesTheDefinitionAloneShowsItsLines() {
+    assertThat(deployment.describe(CONSUMER.replace("n > 1", "n > 1, lag: 7m")).plan())
+        .contains("its SQL differs")
+        .containsPattern("(?m)^ *\\+.*INTERVAL 7 MINUTE")
+        .doesNotContain("The definition, which");
+  }
+
+  @Test
+  void aNewConsumerIsShownByItsDefinition() {
+    String second = CONSUMER.replace("name: c, into: mart.t", "name: d, into: mart.u");
+    assertThat(deployment.describe(second).plan())
+        .contains("it has this definition", "+-- mart.u", "--show-sql")
+        .doesNotContain("tidemark_source");
+  }
+
+  @Test
+  void aReplayNeedsBothProcedures() {
+    deployment.converge().server.sql("DROP PROCEDURE `acme-prod.raw.t_c_commit`");
+    assertThatThrownBy(
+            () -> deployment.replay(new RunReplay.Request("c", null, null, true, false, true)))
+        .hasMessageContaining("Apply them first");
   }
 }

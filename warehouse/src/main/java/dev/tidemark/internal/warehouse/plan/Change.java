@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.delivery.plan.ConsumerMark;
 import dev.tidemark.internal.text.Text;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,7 +51,10 @@ public record Change(Type type, String subject, @Nullable String from, @Nullable
               : subject + ": " + move;
       case LABEL -> "label " + subject + ": " + move;
       case CLUSTERING -> "clustering: " + move + " (for new rows only)";
-      case DEFINITION -> Objects.equals(from, to) ? "its SQL differs" : "its definition differs";
+      case DEFINITION ->
+          !subject.isEmpty()
+              ? "its SQL differs"
+              : from == null ? "it has this definition" : "its definition differs";
       case VIEW_COLUMNS -> "it would show other columns now";
       case ADOPT -> "it becomes this project's";
       case TAKE_OVER -> "it takes over " + from;

@@ -77,7 +77,7 @@ final class PlanWording {
     return plan.steps().stream()
             .allMatch(step -> operations(step, fullSql).size() == step.operations().size())
         ? null
-        : "Replaced objects are shown as differences. To see their whole SQL, add %s."
+        : "Some objects are shown as differences or definitions. To see their whole SQL, add %s."
             .formatted(plan.options().spelling().apply(Flag.SHOW_SQL));
   }
 

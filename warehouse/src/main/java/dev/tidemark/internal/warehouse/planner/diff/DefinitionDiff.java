@@ -97,7 +97,7 @@ public final class DefinitionDiff {
         live.text("definitionBody"),
         live.text("description"));
     if (!findings.changes.isEmpty()) {
-      replace(routineSql());
+      replace(DeployedDefinition.addTo(artifact.sql(), wanted.body(), definition()));
       if (authorised.getAsBoolean()) {
         findings
             .expect(Outlook.Effect.REVOKED)
@@ -108,19 +108,23 @@ public final class DefinitionDiff {
     }
   }
 
-  /** The definition of a consumer, if this is the procedure that users call; and else empty. */
+  /** The definition of a consumer, if this is the procedure that does its work; and else empty. */
   private String definition() {
-    return artifact instanceof Artifact.Procedure procedure && !procedure.isCommit()
+    return artifact instanceof Artifact.Procedure procedure && procedure.isCommit()
         ? new ConsumerSql(procedure.plan()).definition()
         : "";
   }
 
-  /** The statement that creates the routine. */
-  String routineSql() {
+  /** A consumer's definition stands in for the SQL of its new procedure. */
+  void createRoutine() {
     String definition = definition();
-    return definition.isEmpty()
-        ? artifact.sql()
-        : DeployedDefinition.addTo(artifact.sql(), wanted.body(), definition);
+    if (!definition.isEmpty()) {
+      findings.change(Change.Type.DEFINITION, "", null, definition);
+    }
+    findings.operations.add(
+        new Operation.Statement(
+            DeployedDefinition.addTo(artifact.sql(), wanted.body(), definition),
+            !definition.isEmpty() && !wanted.hasMore()));
   }
 
   private void compare(
@@ -140,18 +144,31 @@ public final class DefinitionDiff {
     boolean differs = !Expressions.equivalent(wanted.body(), requireNonNullElse(body, ""));
     boolean isDescribedOtherwise =
         wanted.description() != null && !wanted.description().equals(description);
-    if (artifact instanceof Artifact.Procedure) {
-      // A reviewer is shown how the consumer's definition changes, and not its machinery.
-      String before = DeployedDefinition.in(requireNonNullElse(body, ""));
-      String after = differs || isDescribedOtherwise ? definition() : before;
-      if (differs || !before.equals(after)) {
-        findings.change(Change.Type.DEFINITION, "", before, after);
-      }
+    if (differs && artifact instanceof Artifact.Procedure) {
+      compareProcedure(requireNonNullElse(body, ""), isDescribedOtherwise);
     } else if (differs) {
       findings.change(Change.Type.DEFINITION, "", body, wanted.body());
     }
     if (isDescribedOtherwise) {
       findings.change(Change.Type.OPTION, "description", description, wanted.description());
+    }
+  }
+
+  /**
+   * A reviewer is shown how the consumer's definition changes. Its machinery is shown only if
+   * neither that nor a new mark explains the change, as after an edit by hand.
+   */
+  private void compareProcedure(String body, boolean hasNewMark) {
+    String before = DeployedDefinition.in(body);
+    String after = definition();
+    if (!before.equals(after)) {
+      findings.change(Change.Type.DEFINITION, "", before, after);
+    } else {
+      findings.change(
+          Change.Type.DEFINITION,
+          "SQL",
+          hasNewMark ? null : DeployedDefinition.without(body),
+          hasNewMark ? null : wanted.body());
     }
   }
 

@@ -2,6 +2,8 @@ package dev.tidemark.internal.warehouse.planner.diff;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.internal.artifact.LengthLimits;
+
 /**
  * A consumer's definition as a comment that ends the body of its procedure, where the next plan
  * finds what was deployed.
@@ -13,13 +15,22 @@ final class DeployedDefinition {
 
   private DeployedDefinition() {}
 
-  /** The statement that creates the procedure, with the comment. */
+  /** The statement that creates the procedure, with the comment if there is room for it. */
   static String addTo(String sql, String body, String definition) {
+    if (definition.isEmpty()) {
+      return sql;
+    }
     int end = sql.lastIndexOf(body) + body.length() - "END".length();
-    return sql.substring(0, end)
-        + HEADING
-        + definition.lines().map(line -> MARGIN + line + "\n").collect(joining())
-        + sql.substring(end);
+    String longer = sql.substring(0, end) + commentOf(definition) + sql.substring(end);
+    return longer.length() <= LengthLimits.MAX_STATEMENT ? longer : sql;
+  }
+
+  static String without(String body) {
+    return body.replace(commentOf(in(body)), "");
+  }
+
+  private static String commentOf(String definition) {
+    return HEADING + definition.lines().map(line -> MARGIN + line + "\n").collect(joining());
   }
 
   /** Empty if the body has none. */

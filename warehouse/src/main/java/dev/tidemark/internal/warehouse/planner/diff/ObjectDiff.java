@@ -145,7 +145,7 @@ public record ObjectDiff(
     DefinitionDiff diff = new DefinitionDiff(artifact, project, findings);
     Resource current = live.routines().get(name);
     if (current == null) {
-      findings.statement(diff.routineSql());
+      diff.createRoutine();
       return Step.Action.CREATE;
     }
     diff.compareRoutine(
