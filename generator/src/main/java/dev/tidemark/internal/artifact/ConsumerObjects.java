@@ -2,6 +2,7 @@ package dev.tidemark.internal.artifact;
 
 import dev.tidemark.internal.delivery.plan.ConsumerMark;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.Promise;
 import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.delivery.plan.RowTime;
 import dev.tidemark.internal.delivery.script.ConsumerSql;
@@ -44,7 +45,7 @@ final class ConsumerObjects implements Feature {
                 watermark(sql),
                 procedure(sql, project),
                 commit(plan, fits ? commit : sql.commit(false), project),
-                definition(consumer, project).withBody(sql.definition()),
+                definition(plan, project).withBody(sql.definition()),
                 audit(sql)));
     consumer
         .generatedTables()
@@ -119,13 +120,16 @@ final class ConsumerObjects implements Feature {
     return laidOut(draft, plan, script);
   }
 
-  private static Draft definition(BoundConsumer consumer, Project project) {
+  private static Draft definition(ConsumerPlan plan, Project project) {
+    BoundConsumer consumer = plan.consumer();
     Draft draft =
         Draft.of(consumer, "definition")
             .note(
-                "After each call, each table of "
-                    + consumer.address()
-                    + " equals its query here. This file is not deployed.");
+                "After each call, each table of %s equals its query here. This file is never run."
+                    .formatted(consumer.address()));
+    if (consumer.results().stream().anyMatch(each -> !Promise.exceptions(plan, each).isEmpty())) {
+      draft.note("The comments under a table's name are the exceptions.");
+    }
     if (!consumer.members().isEmpty()) {
       List<String> others =
           project.descriptors().stream()

@@ -116,4 +116,26 @@ class ReviewSizeTest {
                 .mapToObj(i -> "website.event_" + i)
                 .collect(Collectors.joining(", ")));
   }
+
+  @Test
+  void aDefinitionSaysWhereItsTablesCanDifferAndHasNoCheckThatKeepsRows() {
+    String descriptor =
+        """
+        table: raw.t
+        columns: [{name: id, type: STRING}, {name: made_at, type: TIMESTAMP}]
+        ingestion_time: stamped
+        partition: {by: stamped, expire_after: 400d}
+        event_time: {original: made_at, sent: none, received: stamped}
+        dedupe: {key: id, within: 2d}
+        appends:
+          consumers: {name: c, into: mart.u, start: now, checks: {name: odd, sql: id > 'a', else: keep}}
+        """;
+    assertThat(lines(build(descriptor), each -> each.path().endsWith("_definition.sql")))
+        .noneMatch(line -> line.contains("odd"))
+        .containsSequence(
+            "-- mart.u",
+            "-- It lacks the rows that were committed before the consumer was deployed.",
+            "-- A copy that lies more than 2 days from the others can be delivered again.",
+            "-- The rows that have expired from raw.t still count.");
+  }
 }

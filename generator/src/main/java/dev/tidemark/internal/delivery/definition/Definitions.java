@@ -6,10 +6,10 @@ import dev.tidemark.internal.delivery.rows.RowSteps;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ComputedColumn;
-import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.model.Sessions;
 import dev.tidemark.internal.model.Summary;
+import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.query.PartitionSql;
 import dev.tidemark.internal.sql.Casts;
 import dev.tidemark.internal.sql.Condition;
@@ -32,18 +32,18 @@ import java.util.function.Predicate;
 public final class Definitions {
   private Definitions() {}
 
-  /** By the name of its table: the target, the history, the sessions and then each rollup. */
-  public static Map<ObjectName, Select> of(Context pinned) {
+  /** By its table: the target, the history, the sessions and then each rollup. */
+  public static Map<Table, Select> of(Context pinned) {
     Context context = pinned.unpinned();
     BoundConsumer consumer = context.consumer();
-    Map<ObjectName, Select> queries = new LinkedHashMap<>();
+    Map<Table, Select> queries = new LinkedHashMap<>();
     queries.put(
-        consumer.target().name(),
+        consumer.target(),
         TargetDefinition.of(context, RowSteps.defining(context), TargetDefinition.Ties.ANY));
     // A table that is updated in place keeps no past, so only its open versions have a definition.
     if (consumer.history() != null) {
       queries.put(
-          consumer.history().table().name(),
+          consumer.history().table(),
           context.source().isUpdatedInPlace()
               ? RowSteps.defining(context).targetRows(Condition.NONE)
               : new LogDefinition(context).versionsOf(RowSteps.defining(context)));
@@ -51,7 +51,7 @@ public final class Definitions {
     for (Sessions sessions : consumer.sessions()) {
       SessionsDefinition definition = new SessionsDefinition(sessions);
       queries.put(
-          sessions.table().name(),
+          sessions.table(),
           definition.of(
               basis(sessions, definition.row()),
               everyRow(sessions, definition.row()),
@@ -61,7 +61,7 @@ public final class Definitions {
     for (Rollup rollup : consumer.rollups()) {
       RollupDefinition definition = new RollupDefinition(rollup);
       queries.put(
-          rollup.table().name(),
+          rollup.table(),
           definition.of(
               basis(rollup, definition.row()),
               everyRow(rollup, definition.row()),

@@ -170,6 +170,19 @@ public record Validation(
             .list());
   }
 
+  /** Without the checks that keep their rows, unless one of them may cover a misfit. */
+  public Validation deciding() {
+    return !misfits.isEmpty()
+        ? this
+        : new Validation(
+            isNeeded,
+            checks.stream().filter(each -> !each.rule().keepsRow()).toList(),
+            misfits,
+            followed,
+            shown,
+            rejected);
+  }
+
   public List<RowCheck> checks(RowCheck.Otherwise otherwise) {
     return checks.stream().map(Check::rule).filter(rule -> rule.otherwise() == otherwise).toList();
   }

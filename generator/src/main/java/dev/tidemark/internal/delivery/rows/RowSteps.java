@@ -209,7 +209,7 @@ public final class RowSteps {
     RowSteps rows =
         new RowSteps(
             context.unpinned(),
-            context.plan().validation(),
+            context.plan().validation().deciding(),
             alias ->
                 readsTable
                     ? new Steps(
@@ -253,7 +253,7 @@ public final class RowSteps {
   }
 
   private void leaveOutFailures() {
-    RowFlags all = RowFlags.of(context);
+    RowFlags all = flags.validation().isNeeded() ? flags : RowFlags.of(context);
     if (!all.all().isEmpty()) {
       steps.add(
           "passed",

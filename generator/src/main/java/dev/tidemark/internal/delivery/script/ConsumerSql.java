@@ -2,6 +2,7 @@ package dev.tidemark.internal.delivery.script;
 
 import static dev.tidemark.internal.value.Sequences.append;
 import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.prepend;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -12,6 +13,7 @@ import dev.tidemark.internal.delivery.core.Operator;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.definition.Definitions;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.Promise;
 import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.delivery.plan.Watermark;
 import dev.tidemark.internal.delivery.protocol.Commit;
@@ -236,12 +238,16 @@ public record ConsumerSql(ConsumerPlan plan) {
     return new Audit(Context.of(plan, null)).scheduled(days);
   }
 
-  /** One plain query for each table that it delivers, under a comment that names the table. */
+  /** One plain query for each table that it delivers, under its name and its exceptions. */
   public String definition() {
     return Definitions.of(Context.of(plan, null)).entrySet().stream()
         .map(
             each ->
-                "-- " + Text.oneLine(each.getKey().brief()) + "\n" + each.getValue().sql() + ";")
+                prepend(each.getKey().brief(), Promise.exceptions(plan, each.getKey())).stream()
+                        .map(line -> "-- " + Text.oneLine(line) + "\n")
+                        .collect(joining())
+                    + each.getValue().sql()
+                    + ";")
         .collect(joining("\n\n"));
   }
 
