@@ -53,7 +53,7 @@ public final class DbtExport {
     }
     return "# Exported by Tidemark. Change the descriptors, and export again.\n"
         + YamlWriter.document(
-            Json.object("version", 2, "sources", export.sources(build.project())));
+            Json.object("version", 2).with("sources", export.sources(build.project())));
   }
 
   private void add(Descriptor table) {
@@ -63,18 +63,17 @@ public final class DbtExport {
         table.table(),
         loadedAt == null
             ? null
-            : Json.object(
-                "loaded_at_field",
-                loadedAt,
-                "freshness",
-                freshness(
-                    table,
-                    quiet,
-                    FreshnessSql.filter(
-                        table.table(),
-                        table.layout() == Descriptor.Layout.BY_ARRIVAL
-                            ? quiet.plus(FILTER_SLACK)
-                            : null))));
+            : Json.object("loaded_at_field", loadedAt)
+                .with(
+                    "freshness",
+                    freshness(
+                        table,
+                        quiet,
+                        FreshnessSql.filter(
+                            table.table(),
+                            table.layout() == Descriptor.Layout.BY_ARRIVAL
+                                ? quiet.plus(FILTER_SLACK)
+                                : null))));
   }
 
   /**
@@ -91,10 +90,9 @@ public final class DbtExport {
             : every == null ? USUAL_QUIET : every.multipliedBy(2).plus(consumer.spec().lag());
     Map<String, @Nullable Object> byWatermark =
         Json.object(
-            "loaded_at_query",
-            plain("SELECT MAX(watermark) FROM " + Identifiers.quote(consumer.watermark())),
-            "freshness",
-            freshness(source, lag, null));
+                "loaded_at_query",
+                plain("SELECT MAX(watermark) FROM " + Identifiers.quote(consumer.watermark())))
+            .with("freshness", freshness(source, lag, null));
     Column committedAt = consumer.carrierOf(Appends.COMMITTED_AT);
     if (consumer.history() != null) {
       add(consumer.history().table(), byWatermark);
@@ -104,14 +102,13 @@ public final class DbtExport {
         consumer.target(),
         committedAt == null || source.changeLog() != null
             ? byWatermark
-            : Json.object(
-                "loaded_at_field",
-                Identifiers.quote(committedAt.name()),
-                "freshness",
-                freshness(
-                    source,
-                    lag.plus(quietOf(source)),
-                    FreshnessSql.filter(consumer.target(), null))));
+            : Json.object("loaded_at_field", Identifiers.quote(committedAt.name()))
+                .with(
+                    "freshness",
+                    freshness(
+                        source,
+                        lag.plus(quietOf(source)),
+                        FreshnessSql.filter(consumer.target(), null))));
     consumer.summaries().forEach(summary -> add(summary.table(), byWatermark));
   }
 
@@ -128,10 +125,9 @@ public final class DbtExport {
     Duration minutes = Duration.ofMinutes((limit.toSeconds() + 59) / 60);
     Durations.Unit unit = Durations.Unit.of(minutes);
     return Json.object(
-        source.health() == null ? "warn_after" : "error_after",
-        Json.object("count", unit.in(minutes), "period", Text.lower(unit.name())),
-        "filter",
-        filter);
+            source.health() == null ? "warn_after" : "error_after",
+            Json.object("count", unit.in(minutes)).with("period", Text.lower(unit.name())))
+        .with("filter", filter);
   }
 
   private void add(Table table, @Nullable Object config) {
@@ -145,17 +141,11 @@ public final class DbtExport {
       @Nullable Object config) {
     tables.put(
         name,
-        Json.object(
-            "name",
-            name.isWildcard() ? name.baseName() + "_shards" : name.name(),
-            "identifier",
-            name.isWildcard() ? name.name() : null,
-            "description",
-            plain(description),
-            "config",
-            config,
-            "columns",
-            columns(columns, "").toList()));
+        Json.object("name", name.isWildcard() ? name.baseName() + "_shards" : name.name())
+            .with("identifier", name.isWildcard() ? name.name() : null)
+            .with("description", plain(description))
+            .with("config", config)
+            .with("columns", columns(columns, "").toList()));
   }
 
   /** dbt lists a field as a column of its own, with a dotted name. */
@@ -165,15 +155,13 @@ public final class DbtExport {
             column ->
                 Stream.concat(
                     Stream.of(
-                        Json.object(
-                            "name",
-                            parent + column.name(),
-                            "data_type",
-                            column.fields().isEmpty()
-                                ? column.typeName()
-                                : column.isRepeated() ? "ARRAY" : "STRUCT",
-                            "description",
-                            plain(column.description().value()))),
+                        Json.object("name", parent + column.name())
+                            .with(
+                                "data_type",
+                                column.fields().isEmpty()
+                                    ? column.typeName()
+                                    : column.isRepeated() ? "ARRAY" : "STRUCT")
+                            .with("description", plain(column.description().value()))),
                     columns(column.fields(), parent + column.name() + ".")));
   }
 
@@ -200,18 +188,16 @@ public final class DbtExport {
               Dataset declared = project.datasets().get(dataset);
               sources.add(
                   Json.object(
-                      "name",
-                      taken.add(name)
-                          ? name
-                          : dataset.project().replaceAll("\\W", "_") + "_" + name,
-                      "database",
-                      dataset.project(),
-                      "schema",
-                      dataset.dataset(),
-                      "description",
-                      declared == null ? null : plain(declared.description().value()),
-                      "tables",
-                      names.stream().map(tables::get).toList()));
+                          "name",
+                          taken.add(name)
+                              ? name
+                              : dataset.project().replaceAll("\\W", "_") + "_" + name)
+                      .with("database", dataset.project())
+                      .with("schema", dataset.dataset())
+                      .with(
+                          "description",
+                          declared == null ? null : plain(declared.description().value()))
+                      .with("tables", names.stream().map(tables::get).toList()));
             });
     return sources;
   }

@@ -77,23 +77,14 @@ public record DescriptorText(
     boolean sharded = name.endsWith("*");
     boolean managed = preset == null && loader == null && !sharded && candidate.loadedAt() == null;
     Map<String, @Nullable Object> keys =
-        Json.object(
-            "table",
-            name,
-            "managed",
-            managed ? null : false,
-            "description",
-            resource.description(),
-            "labels",
-            resource.labels(),
-            "options",
-            resource.options(),
-            "columns",
-            columns.stream().map(DescriptorText::column).toList(),
-            "partition",
-            sharded ? Map.of("by", Partition.SUFFIX) : resource.partition(),
-            "cluster_by",
-            resource.clusterBy());
+        Json.object("table", name)
+            .with("managed", managed ? null : false)
+            .with("description", resource.description())
+            .with("labels", resource.labels())
+            .with("options", resource.options())
+            .with("columns", columns.stream().map(DescriptorText::column).toList())
+            .with("partition", sharded ? Map.of("by", Partition.SUFFIX) : resource.partition())
+            .with("cluster_by", resource.clusterBy());
     keys.putAll(
         arrival(
             loader != null ? loader.column : requireNonNullElse(candidate.loadedAt(), ""),
@@ -122,22 +113,18 @@ public record DescriptorText(
     Column column = Column.find(columns, name);
     if (column != null && column.kind() == TypeKind.TIMESTAMP && !column.isRepeated()) {
       return Json.object(
-          "ingestion_time", Json.object("column", column.name(), "set_by", "writer"));
+          "ingestion_time", Json.object("column", column.name()).with("set_by", "writer"));
     }
     if (column != null && Column.find(column.fields(), "source_timestamp") != null) {
       return Json.object(
           "event_time",
-          Json.object(
-              "original",
-              YamlWriter.Keyword.NONE,
-              "sent",
-              YamlWriter.Keyword.NONE,
-              "received",
-              Json.object("column", column.name() + ".source_timestamp", "unit", "millis"),
-              "as",
-              "datastream_changed_at",
-              "names",
-              YamlWriter.Keyword.NONE));
+          Json.object("original", YamlWriter.Keyword.NONE)
+              .with("sent", YamlWriter.Keyword.NONE)
+              .with(
+                  "received",
+                  Json.object("column", column.name() + ".source_timestamp").with("unit", "millis"))
+              .with("as", "datastream_changed_at")
+              .with("names", YamlWriter.Keyword.NONE));
     }
     if (!name.isEmpty()) {
       problems.warning(
@@ -168,17 +155,11 @@ public record DescriptorText(
     String viewsIn = sharded ? candidate.dataset() + "_views" : null;
     PresetFit fit = new PresetFit(preset, sharded, columns, resource);
     Map<String, @Nullable Object> keys =
-        Json.object(
-            "table",
-            name,
-            "preset",
-            preset.keyword(),
-            "managed",
-            false,
-            "views_in",
-            viewsIn,
-            "options",
-            resource.encryption());
+        Json.object("table", name)
+            .with("preset", preset.keyword())
+            .with("managed", false)
+            .with("views_in", viewsIn)
+            .with("options", resource.encryption());
     keys.putAll(fit.keys);
     for (Object lateData :
         Arrays.asList(null, Map.of("buffer", YamlWriter.Keyword.NONE), YamlWriter.Keyword.NONE)) {
@@ -227,21 +208,13 @@ public record DescriptorText(
     }
     boolean hasKey = preset == Preset.FIRESTORE;
     Map<String, @Nullable Object> keys =
-        Json.object(
-            "table",
-            name,
-            "preset",
-            preset.keyword(),
-            "managed",
-            false,
-            "change_log",
-            hasKey ? null : YamlWriter.Keyword.NONE,
-            "options",
-            resource.encryption(),
-            "columns",
-            PresetFit.columns(Presets.descriptor(preset), columns),
-            "partition",
-            resource.partition());
+        Json.object("table", name)
+            .with("preset", preset.keyword())
+            .with("managed", false)
+            .with("change_log", hasKey ? null : YamlWriter.Keyword.NONE)
+            .with("options", resource.encryption())
+            .with("columns", PresetFit.columns(Presets.descriptor(preset), columns))
+            .with("partition", resource.partition());
     String yaml = YamlWriter.document(keys);
     if (!errorsIn(yaml).isEmpty()) {
       return null;
@@ -264,24 +237,17 @@ public record DescriptorText(
 
   static Map<String, @Nullable Object> column(Column column) {
     UserSql value = column.defaultValue().value();
-    return Json.object(
-        "name",
-        column.name(),
-        "type",
-        column.type().toString(),
-        "mode",
-        column.mode() == Column.Mode.NULLABLE ? null : column.mode().name(),
-        "collation",
-        column.collation(),
-        "rounding_mode",
-        column.rounding() == null ? null : column.rounding().name(),
-        "default",
-        value == null ? null : value.text(),
-        "description",
-        column.description().value(),
-        "fields",
-        column.fields().isEmpty()
-            ? null
-            : column.fields().stream().map(DescriptorText::column).toList());
+    return Json.object("name", column.name())
+        .with("type", column.type().toString())
+        .with("mode", column.mode() == Column.Mode.NULLABLE ? null : column.mode().name())
+        .with("collation", column.collation())
+        .with("rounding_mode", column.rounding() == null ? null : column.rounding().name())
+        .with("default", value == null ? null : value.text())
+        .with("description", column.description().value())
+        .with(
+            "fields",
+            column.fields().isEmpty()
+                ? null
+                : column.fields().stream().map(DescriptorText::column).toList());
   }
 }

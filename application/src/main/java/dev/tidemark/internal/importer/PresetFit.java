@@ -59,7 +59,7 @@ final class PresetFit {
     listed.removeAll(usual.stream().map(DescriptorText::column).toList());
     usual.stream()
         .filter(column -> Column.find(columns, column.name()) == null)
-        .forEach(column -> listed.add(Json.object("name", column.name(), "type", NONE)));
+        .forEach(column -> listed.add(Json.object("name", column.name()).with("type", NONE)));
     return listed.isEmpty() ? null : listed;
   }
 
@@ -123,7 +123,7 @@ final class PresetFit {
                 : actual);
     String by = actual == null ? "" : Text.lower(String.valueOf(actual.get("by")));
     if (ARRIVALS.contains(by)) {
-      keys.put("ingestion_time", Json.object("column", by, "set_by", "writer"));
+      keys.put("ingestion_time", Json.object("column", by).with("set_by", "writer"));
     } else if (names("event_time", "as").contains(by)
         && !names("event_time", "prefer").contains(by)) {
       // Only a rule that takes the stored time can prune on it.
@@ -143,11 +143,8 @@ final class PresetFit {
     boolean unordered = !lacking("dedupe", "order_by").isEmpty();
     return lacked.isEmpty() && !unordered
         ? null
-        : Json.object(
-            "key",
-            lacked.isEmpty() ? null : key,
-            "order_by",
-            unordered ? names("event_time", "received") : null);
+        : Json.object("key", lacked.isEmpty() ? null : key)
+            .with("order_by", unordered ? names("event_time", "received") : null);
   }
 
   private List<String> names(String section, String key) {

@@ -21,15 +21,10 @@ public final class ProjectText {
             .findFirst()
             .orElse(null);
     return YamlWriter.document(
-        Json.object(
-            "version",
-            1,
-            "project",
-            project,
-            "location",
-            location,
-            "datasets",
-            datasetsKey(datasets, location)));
+        Json.object("version", 1)
+            .with("project", project)
+            .with("location", location)
+            .with("datasets", datasetsKey(datasets, location)));
   }
 
   /** A list of names, unless some dataset needs a location of its own. */

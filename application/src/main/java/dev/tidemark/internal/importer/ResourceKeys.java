@@ -114,15 +114,12 @@ record ResourceKeys(Node resource) {
     Instant expiry = table().expiresAt();
     String rounding = resource.text("defaultRoundingMode");
     Map<String, @Nullable Object> options =
-        Json.object(
-            "friendly_name",
-            resource.text("friendlyName"),
-            "expiration_timestamp",
-            expiry == null ? null : expiry.toString(),
-            "kms_key_name",
-            table().kmsKey(),
-            "default_rounding_mode",
-            "ROUNDING_MODE_UNSPECIFIED".equals(rounding) ? null : rounding);
+        Json.object("friendly_name", resource.text("friendlyName"))
+            .with("expiration_timestamp", expiry == null ? null : expiry.toString())
+            .with("kms_key_name", table().kmsKey())
+            .with(
+                "default_rounding_mode",
+                "ROUNDING_MODE_UNSPECIFIED".equals(rounding) ? null : rounding);
     return options.values().stream().allMatch(Objects::isNull) ? null : options;
   }
 
@@ -132,13 +129,13 @@ record ResourceKeys(Node resource) {
     Boolean filter = table.requiresFilter() ? true : null;
     if (table.partitioning() instanceof Partitioning.ByRange ranges) {
       Partition.Range range = ranges.range();
-      return Json.object(
-          "by",
-          ranges.column(),
-          "range",
-          Json.object("start", range.start(), "end", range.end(), "interval", range.interval()),
-          "require_filter",
-          filter);
+      return Json.object("by", ranges.column())
+          .with(
+              "range",
+              Json.object("start", range.start())
+                  .with("end", range.end())
+                  .with("interval", range.interval()))
+          .with("require_filter", filter);
     }
     if (!(table.partitioning() instanceof Partitioning.ByTime time)) {
       return null;
@@ -146,15 +143,12 @@ record ResourceKeys(Node resource) {
     Duration expiry = table.partitionExpiry();
     YamlWriter.Keyword forever =
         time.granularity() == Partition.Granularity.HOUR ? YamlWriter.Keyword.NONE : null;
-    return Json.object(
-        "by",
-        time.column(),
-        "granularity",
-        Text.lower(time.granularity().name()),
-        "expire_after",
-        expiry == null ? forever : new YamlWriter.Keyword(Durations.brief(expiry)),
-        "require_filter",
-        filter);
+    return Json.object("by", time.column())
+        .with("granularity", Text.lower(time.granularity().name()))
+        .with(
+            "expire_after",
+            expiry == null ? forever : new YamlWriter.Keyword(Durations.brief(expiry)))
+        .with("require_filter", filter);
   }
 
   @Nullable List<String> clusterBy() {

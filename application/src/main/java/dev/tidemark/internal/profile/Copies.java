@@ -81,20 +81,17 @@ record Copies(long repeated, Duration inArrival, Duration inEventTime, Map<Durat
 
   /** Its shape is documented in docs/json.md. */
   Object json() {
-    return Json.object(
-        "repeated_keys",
-        repeated,
-        "apart_in_arrival_s",
-        seconds(inArrival),
-        "apart_in_event_time_s",
-        seconds(inEventTime),
-        "within",
-        beyond.entrySet().stream()
-            .map(
-                each ->
-                    Json.object(
-                        "within_s", each.getKey().toSeconds(), "keys_missed", each.getValue()))
-            .toList());
+    return Json.object("repeated_keys", repeated)
+        .with("apart_in_arrival_s", seconds(inArrival))
+        .with("apart_in_event_time_s", seconds(inEventTime))
+        .with(
+            "within",
+            beyond.entrySet().stream()
+                .map(
+                    each ->
+                        Json.object("within_s", each.getKey().toSeconds())
+                            .with("keys_missed", each.getValue()))
+                .toList());
   }
 
   private static double seconds(Duration length) {

@@ -31,45 +31,29 @@ public final class ProfileText {
     Map<String, Object> days = new LinkedHashMap<>();
     profile.days().forEach((day, tally) -> days.put(day.toString(), json(tally)));
     return Json.pretty(
-        Json.object(
-            "version",
-            1,
-            "table",
-            profile.descriptor().name(),
-            "completeness",
-            profile.completeness(),
-            "current",
-            Json.object(
-                "buffer_s",
-                buffer == null ? null : buffer.toSeconds(),
-                "missed",
-                profile.missedNow()),
-            "recommendation",
-            advised == null || !advised.isPossible() ? null : json(profile, advised),
-            "day_complete_after_s",
-            profile.dayCompleteAfter(),
-            "copies",
-            copies == null ? null : copies.json(),
-            "advice",
-            Advice.of(profile),
-            "total",
-            json(profile.total()),
-            "days",
-            days));
+        Json.object("version", 1)
+            .with("table", profile.descriptor().name())
+            .with("completeness", profile.completeness())
+            .with(
+                "current",
+                Json.object("buffer_s", buffer == null ? null : buffer.toSeconds())
+                    .with("missed", profile.missedNow()))
+            .with(
+                "recommendation",
+                advised == null || !advised.isPossible() ? null : json(profile, advised))
+            .with("day_complete_after_s", profile.dayCompleteAfter())
+            .with("copies", copies == null ? null : copies.json())
+            .with("advice", Advice.of(profile))
+            .with("total", json(profile.total()))
+            .with("days", days));
   }
 
   private static Object json(Profile profile, Recommendation advised) {
-    return Json.object(
-        "needed_s",
-        advised.needed().toSeconds(),
-        "buffer_s",
-        advised.buffer().toSeconds(),
-        "early_s",
-        advised.early().toSeconds(),
-        "completeness",
-        advised.completeness(),
-        "partitions_saved",
-        Advice.partitionsSaved(profile.descriptor(), advised));
+    return Json.object("needed_s", advised.needed().toSeconds())
+        .with("buffer_s", advised.buffer().toSeconds())
+        .with("early_s", advised.early().toSeconds())
+        .with("completeness", advised.completeness())
+        .with("partitions_saved", Advice.partitionsSaved(profile.descriptor(), advised));
   }
 
   private static Object json(Tally tally) {

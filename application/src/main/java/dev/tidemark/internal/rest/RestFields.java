@@ -62,17 +62,11 @@ public final class RestFields {
   /** A new field. It has no default, since BigQuery can't add a column with one. */
   public static Resource field(Column column) {
     Map<String, @Nullable Object> json =
-        Json.object(
-            "name",
-            column.name(),
-            "type",
-            column.kind().restName(),
-            "mode",
-            column.mode().name(),
-            "description",
-            column.description().value(),
-            "collation",
-            column.collation());
+        Json.object("name", column.name())
+            .with("type", column.kind().restName())
+            .with("mode", column.mode().name())
+            .with("description", column.description().value())
+            .with("collation", column.collation());
     List<String> keys =
         column.kind().isDecimal()
             ? List.of("precision", "scale")

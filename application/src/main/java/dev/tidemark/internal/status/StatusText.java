@@ -115,82 +115,57 @@ public final class StatusText {
   /** Its shape is documented in docs/json.md. */
   public static String json(Status status) {
     return Json.pretty(
-        Json.object(
-            "version",
-            1,
-            "consumers",
-            status.consumers().stream().map(consumer -> json(consumer, status)).toList(),
-            "schedules",
-            status.schedules().values().stream()
-                .map(
-                    each ->
-                        Json.object(
-                            "name",
-                            each.name().toString(),
-                            "schedule",
-                            each.schedule(),
-                            "state",
-                            each.state(),
-                            "next_run",
-                            each.nextRun(),
-                            "error",
-                            each.error()))
-                .toList(),
-            "complete",
-            status.days().isEmpty() ? null : status.isComplete(),
-            "days",
-            status.days().stream()
-                .map(
-                    each ->
-                        Json.object(
-                            "table",
-                            each.table().name().toString(),
-                            "date",
-                            each.day().toString(),
-                            "complete",
-                            each.isComplete(),
-                            "row_count",
-                            each.rowCount(),
-                            "expected_share",
-                            each.expectedShare(),
-                            "obstacles",
-                            each.obstacles()))
-                .toList()));
+        Json.object("version", 1)
+            .with(
+                "consumers",
+                status.consumers().stream().map(consumer -> json(consumer, status)).toList())
+            .with(
+                "schedules",
+                status.schedules().values().stream()
+                    .map(
+                        each ->
+                            Json.object("name", each.name().toString())
+                                .with("schedule", each.schedule())
+                                .with("state", each.state())
+                                .with("next_run", each.nextRun())
+                                .with("error", each.error()))
+                    .toList())
+            .with("complete", status.days().isEmpty() ? null : status.isComplete())
+            .with(
+                "days",
+                status.days().stream()
+                    .map(
+                        each ->
+                            Json.object("table", each.table().name().toString())
+                                .with("date", each.day().toString())
+                                .with("complete", each.isComplete())
+                                .with("row_count", each.rowCount())
+                                .with("expected_share", each.expectedShare())
+                                .with("obstacles", each.obstacles()))
+                    .toList()));
   }
 
   private static Object json(BoundConsumer consumer, Status status) {
     Progress progress = status.progress().get(consumer.watermark());
     Map<String, @Nullable Object> fields =
-        Json.object(
-            "name",
-            consumer.address(),
-            "target",
-            consumer.target().name().toString(),
-            "deployed",
-            progress != null,
-            "schedule",
-            status.schedules().containsKey(Schedules.ofConsumer(consumer))
-                ? Schedules.ofConsumer(consumer).toString()
-                : null);
+        Json.object("name", consumer.address())
+            .with("target", consumer.target().name().toString())
+            .with("deployed", progress != null)
+            .with(
+                "schedule",
+                status.schedules().containsKey(Schedules.ofConsumer(consumer))
+                    ? Schedules.ofConsumer(consumer).toString()
+                    : null);
     if (progress != null) {
       fields.putAll(
-          Json.object(
-              "watermark",
-              progress.watermark(),
-              "lag_s",
-              seconds(progress.lag()),
-              "last_delivery",
-              progress.lastDelivery(),
-              "rows_last_day",
-              progress.rowsLastDay(),
-              "bytes_billed_last_day",
-              progress.billedLastDay(),
-              "last_day",
-              lastDay(progress),
-              "time_travel_left_s",
-              seconds(progress.timeLeft(consumer, status.project())),
-              "rollups_to_build",
-              progress.unbuilt()));
+          Json.object("watermark", progress.watermark())
+              .with("lag_s", seconds(progress.lag()))
+              .with("last_delivery", progress.lastDelivery())
+              .with("rows_last_day", progress.rowsLastDay())
+              .with("bytes_billed_last_day", progress.billedLastDay())
+              .with("last_day", lastDay(progress))
+              .with("time_travel_left_s", seconds(progress.timeLeft(consumer, status.project())))
+              .with("rollups_to_build", progress.unbuilt()));
     }
     return fields;
   }

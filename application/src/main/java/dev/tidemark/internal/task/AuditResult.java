@@ -127,45 +127,36 @@ record AuditResult(
   /** Its shape is documented in docs/json.md. */
   String json() {
     return Json.pretty(
-        Json.object(
-            "version",
-            1,
-            "consumer",
-            consumer().address(),
-            "from",
-            range.givenStart(),
-            "to",
-            range.givenEnd(),
-            "watermark",
-            watermark,
-            "verdict",
-            verdict(differences, gaps),
-            "tables",
-            tables().stream()
-                .map(
-                    table ->
-                        Json.object(
-                            "table", table.name().toString(),
-                            "verdict", verdict(of(table, differences), of(table, gaps)),
-                            "days",
-                                of(table, differences).stream()
-                                    .map(
-                                        day ->
-                                            Json.object(
-                                                "day",
-                                                day.text("day"),
-                                                "missing",
-                                                day.number("missing"),
-                                                "surplus",
-                                                day.number("surplus"),
-                                                "missing_row",
-                                                day.text("missing_row"),
-                                                "surplus_row",
-                                                day.text("surplus_row")))
-                                    .toList(),
-                            "unjudged",
-                                of(table, gaps).stream().map(gap -> gap.text(UNJUDGED)).toList()))
-                .toList()));
+        Json.object("version", 1)
+            .with("consumer", consumer().address())
+            .with("from", range.givenStart())
+            .with("to", range.givenEnd())
+            .with("watermark", watermark)
+            .with("verdict", verdict(differences, gaps))
+            .with(
+                "tables",
+                tables().stream()
+                    .map(
+                        table ->
+                            Json.object("table", table.name().toString())
+                                .with("verdict", verdict(of(table, differences), of(table, gaps)))
+                                .with(
+                                    "days",
+                                    of(table, differences).stream()
+                                        .map(
+                                            day ->
+                                                Json.object("day", day.text("day"))
+                                                    .with("missing", day.number("missing"))
+                                                    .with("surplus", day.number("surplus"))
+                                                    .with("missing_row", day.text("missing_row"))
+                                                    .with("surplus_row", day.text("surplus_row")))
+                                        .toList())
+                                .with(
+                                    "unjudged",
+                                    of(table, gaps).stream()
+                                        .map(gap -> gap.text(UNJUDGED))
+                                        .toList()))
+                    .toList()));
   }
 
   private static String verdict(List<Resource> differences, List<Resource> gaps) {

@@ -61,11 +61,10 @@ class ImportTest {
             .map(
                 column ->
                     (Object)
-                        Json.object(
-                            "name",
-                            column.split(" ", -1)[0],
-                            "type",
-                            column.contains(" ") ? column.split(" ", -1)[1] : "TIMESTAMP"))
+                        Json.object("name", column.split(" ", -1)[0])
+                            .with(
+                                "type",
+                                column.contains(" ") ? column.split(" ", -1)[1] : "TIMESTAMP"))
             .toList();
     return Projects.write(
         folder,
@@ -292,16 +291,14 @@ class ImportTest {
             .mapToObj(
                 i ->
                     (Object)
-                        Json.object(
-                            "name",
-                            "c" + i,
-                            "type",
-                            "STRING",
-                            "description",
-                            random
-                                .ints(1 + i % 4, 0, pieces.size())
-                                .mapToObj(pieces::get)
-                                .collect(joining())))
+                        Json.object("name", "c" + i)
+                            .with("type", "STRING")
+                            .with(
+                                "description",
+                                random
+                                    .ints(1 + i % 4, 0, pieces.size())
+                                    .mapToObj(pieces::get)
+                                    .collect(joining())))
             .toList();
     Path file = Projects.write(folder.resolve("direct"), "schema.json", Json.compact(fields));
     run("raw.t", false, file);

@@ -24,13 +24,18 @@ public final class Json {
 
   private Json() {}
 
-  /** A map that keeps its order, from alternating keys and values. */
-  public static Map<String, @Nullable Object> object(@Nullable Object... keysAndValues) {
-    Map<String, @Nullable Object> map = new LinkedHashMap<>();
-    for (int i = 0; i < keysAndValues.length; i += 2) {
-      map.put(String.valueOf(keysAndValues[i]), keysAndValues[i + 1]);
+  /** An object that keeps the order of its fields. */
+  public static final class Members extends LinkedHashMap<String, @Nullable Object> {
+    private static final long serialVersionUID = 1L;
+
+    public Members with(String key, @Nullable Object value) {
+      put(key, value);
+      return this;
     }
-    return map;
+  }
+
+  public static Members object(String key, @Nullable Object value) {
+    return new Members().with(key, value);
   }
 
   public static String compact(@Nullable Object value) {

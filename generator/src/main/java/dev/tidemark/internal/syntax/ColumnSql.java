@@ -83,15 +83,8 @@ public final class ColumnSql {
     String column = Identifiers.quote(partition.columnName());
     Partition.Range range = partition.range();
     if (range != null) {
-      return "RANGE_BUCKET("
-          + column
-          + ", GENERATE_ARRAY("
-          + range.start()
-          + ", "
-          + range.end()
-          + ", "
-          + range.interval()
-          + "))";
+      return "RANGE_BUCKET(%s, GENERATE_ARRAY(%s, %s, %s))"
+          .formatted(column, range.start(), range.end(), range.interval());
     }
     if (partition.granularity() != Partition.Granularity.DAY) {
       return partition.kind() + "_TRUNC(" + column + ", " + partition.granularity() + ")";

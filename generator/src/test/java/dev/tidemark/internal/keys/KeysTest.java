@@ -45,27 +45,21 @@ class KeysTest {
     Map<String, Object> definitions = new LinkedHashMap<>();
     definitions.put(
         "none",
-        Json.object(
-            "description",
-            "Switches a key off.",
-            "type",
-            "string",
-            "pattern",
-            "^[Nn][Oo][Nn][Ee]$"));
+        Json.object("description", "Switches a key off.")
+            .with("type", "string")
+            .with("pattern", "^[Nn][Oo][Nn][Ee]$"));
     definitions.put("text", Json.object("type", List.of("string", "number", "boolean", "null")));
     reachable(FILES.get(file)).forEach((name, section) -> definitions.put(name, schema(section)));
     Map<String, Object> schema =
-        Json.object(
-            "$schema",
-            "https://json-schema.org/draft/2020-12/schema",
-            "title",
-            "Tidemark " + file,
-            "$ref",
-            "#/$defs/" + FILES.get(file).name(),
-            "required",
-            file.equals("project") ? List.of() : List.of(file.equals("tests") ? "tests" : "table"),
-            "$defs",
-            definitions);
+        Json.object("$schema", "https://json-schema.org/draft/2020-12/schema")
+            .with("title", "Tidemark " + file)
+            .with("$ref", "#/$defs/" + FILES.get(file).name())
+            .with(
+                "required",
+                file.equals("project")
+                    ? List.of()
+                    : List.of(file.equals("tests") ? "tests" : "table"))
+            .with("$defs", definitions);
     Descriptors.requireCurrent(
         "templates/src/main/resources/dev/tidemark/schemas/" + file + ".schema.json",
         Json.pretty(schema) + "\n");
@@ -150,13 +144,15 @@ class KeysTest {
           Stream.concat(forms(key.type()).stream(), Stream.of(reference("none"))).toList());
       properties.put(key.name(), property);
     }
-    return Json.object("type", "object", "additionalProperties", false, "properties", properties);
+    return Json.object("type", "object")
+        .with("additionalProperties", false)
+        .with("properties", properties);
   }
 
   private static List<Object> forms(Key.Type type) {
     if (type instanceof Key.ListOf list) {
       List<Object> forms = new ArrayList<>(forms(list.item()));
-      forms.add(0, Json.object("type", "array", "items", Map.of("anyOf", forms(list.item()))));
+      forms.add(0, Json.object("type", "array").with("items", Map.of("anyOf", forms(list.item()))));
       return forms;
     }
     if (type instanceof Key.Nested nested) {
@@ -166,12 +162,12 @@ class KeysTest {
         case MAPPING_OR_TEXT -> List.of(mapping, reference("text"));
         case BY_NAME ->
             List.of(
-                Json.object(
-                    "type",
-                    "object",
-                    "additionalProperties",
-                    Map.of("anyOf", List.of(mapping, Map.of("type", "null"), reference("none")))),
-                Json.object("type", "array", "items", reference("text")),
+                Json.object("type", "object")
+                    .with(
+                        "additionalProperties",
+                        Map.of(
+                            "anyOf", List.of(mapping, Map.of("type", "null"), reference("none")))),
+                Json.object("type", "array").with("items", reference("text")),
                 reference("text"));
       };
     }
@@ -186,7 +182,8 @@ class KeysTest {
               .matcher(String.join("|", words))
               .replaceAll(letter -> "[" + letter.group() + Text.upper(letter.group()) + "]");
       return List.of(
-          Map.of("enum", words), Json.object("type", "string", "pattern", "^(" + anyCase + ")$"));
+          Map.of("enum", words),
+          Json.object("type", "string").with("pattern", "^(" + anyCase + ")$"));
     }
     return List.of(
         switch ((Key.Plain) type) {
@@ -194,11 +191,11 @@ class KeysTest {
           case TEXT -> reference("text");
           case FLAG -> Map.of("type", List.of("boolean", "string"));
           case DURATION, POSITIVE_DURATION ->
-              Json.object("type", "string", "pattern", "^( *[0-9.]+ *[A-Za-z]+)+$");
-          case COUNT -> Json.object("type", "integer", "minimum", 1);
-          case SHARE -> Json.object("type", "string", "pattern", "^[0-9.]+ ?%$");
+              Json.object("type", "string").with("pattern", "^( *[0-9.]+ *[A-Za-z]+)+$");
+          case COUNT -> Json.object("type", "integer").with("minimum", 1);
+          case SHARE -> Json.object("type", "string").with("pattern", "^[0-9.]+ ?%$");
           case TEXT_BY_NAME ->
-              Json.object("type", "object", "additionalProperties", reference("text"));
+              Json.object("type", "object").with("additionalProperties", reference("text"));
           case ANYTHING -> Map.of();
         });
   }

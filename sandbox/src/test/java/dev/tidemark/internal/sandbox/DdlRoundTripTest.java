@@ -88,17 +88,13 @@ class DdlRoundTripTest {
     List<Object> columns = new ArrayList<>();
     names.forEach(
         (name, description) ->
-            columns.add(Json.object("name", name, "type", "STRING", "description", description)));
+            columns.add(
+                Json.object("name", name).with("type", "STRING").with("description", description)));
     columns.add(
-        Json.object(
-            "name",
-            "struct",
-            "type",
-            "RECORD",
-            "mode",
-            "REPEATED",
-            "fields",
-            List.copyOf(columns)));
+        Json.object("name", "struct")
+            .with("type", "RECORD")
+            .with("mode", "REPEATED")
+            .with("fields", List.copyOf(columns)));
     String schema = Json.compact(columns);
     StagedFiles.write(folder.resolve("schema.json"), schema);
     String key = List.copyOf(names.keySet()).get(names.size() - seed - 1).replace("'", "''");

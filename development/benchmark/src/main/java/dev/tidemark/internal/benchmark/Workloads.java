@@ -41,21 +41,20 @@ final class Workloads {
       int table, int count, Variety variety) {
     List<Map<String, @Nullable Object>> columns =
         new ArrayList<>(
-            List.of(Json.object("name", "id", "type", "STRING", "description", "The event")));
+            List.of(
+                Json.object("name", "id").with("type", "STRING").with("description", "The event")));
     Stream.of("original_timestamp", "sent_at", "received_at")
         .forEach(
             name ->
                 columns.add(
-                    Json.object("name", name, "type", "TIMESTAMP", "description", "A clock")));
+                    Json.object("name", name)
+                        .with("type", "TIMESTAMP")
+                        .with("description", "A clock")));
     for (int i = columns.size(); i < count; i++) {
       columns.add(
-          Json.object(
-              "name",
-              "column_" + i + (variety == Variety.ALIKE ? "" : "_" + table),
-              "type",
-              TYPES.get((table + i) % TYPES.size()),
-              "description",
-              "Column " + i + " of table " + table));
+          Json.object("name", "column_" + i + (variety == Variety.ALIKE ? "" : "_" + table))
+              .with("type", TYPES.get((table + i) % TYPES.size()))
+              .with("description", "Column " + i + " of table " + table));
     }
     return columns;
   }
@@ -72,11 +71,8 @@ final class Workloads {
     for (int i = 0; i < tables; i++) {
       String table =
           YamlWriter.document(
-              Json.object(
-                  "table",
-                  datasets.get(i / TABLES_PER_DATASET) + ".t" + i,
-                  "columns",
-                  columns(i, columns, variety)));
+              Json.object("table", datasets.get(i / TABLES_PER_DATASET) + ".t" + i)
+                  .with("columns", columns(i, columns, variety)));
       if (variety == Variety.BLOCK) {
         table =
             table.replaceAll(
@@ -112,15 +108,10 @@ final class Workloads {
         IntStream.range(0, tables)
             .mapToObj(
                 i ->
-                    Json.object(
-                        "dataset",
-                        "raw" + i / TABLES_PER_DATASET,
-                        "name",
-                        "t" + i,
-                        "consumed",
-                        variety == Variety.CONSUMERS,
-                        "columns",
-                        columns(i, columns, variety)))
+                    Json.object("dataset", "raw" + i / TABLES_PER_DATASET)
+                        .with("name", "t" + i)
+                        .with("consumed", variety == Variety.CONSUMERS)
+                        .with("columns", columns(i, columns, variety)))
             .toList();
     StagedFiles.write(
         folder.resolve("includes/tables.js"),

@@ -116,15 +116,10 @@ final class Api {
           .forEach(key -> entry.set(key, object.get(key)));
       entries.add(entry);
     }
-    return Doc.of(
-        "kind",
-        "bigquery#" + kind + "List",
-        "etag",
-        "list",
-        kind + "s",
-        entries,
-        "totalItems",
-        entries.size());
+    return Doc.of("kind", "bigquery#" + kind + "List")
+        .with("etag", "list")
+        .with(kind + "s", entries)
+        .with("totalItems", entries.size());
   }
 
   private Doc page(Doc reply, String key, String tokenKey, Request request) {

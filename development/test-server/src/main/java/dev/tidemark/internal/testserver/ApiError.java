@@ -24,45 +24,29 @@ public final class ApiError extends RuntimeException {
   }
 
   Doc entry() {
-    return Doc.of(
-        "message",
-        getMessage(),
-        "domain",
-        "global",
-        "reason",
-        reason,
-        "location",
-        "q",
-        "locationType",
-        "parameter");
+    return Doc.of("message", getMessage())
+        .with("domain", "global")
+        .with("reason", reason)
+        .with("location", "q")
+        .with("locationType", "parameter");
   }
 
   Doc body() {
     return Doc.of(
         "error",
-        Doc.of(
-            "code",
-            status,
-            "message",
-            getMessage(),
-            "errors",
-            List.of(entry()),
-            "status",
-            "FAILED"));
+        Doc.of("code", status)
+            .with("message", getMessage())
+            .with("errors", List.of(entry()))
+            .with("status", "FAILED"));
   }
 
   /** As newer APIs, such as Data Transfer, put it. */
   Doc statusBody() {
     return Doc.of(
         "error",
-        Doc.of(
-            "code",
-            reason.equals("rateLimitExceeded") ? 429 : status,
-            "message",
-            getMessage(),
-            "status",
-            "FAILED",
-            "details",
-            List.of(Doc.of("reason", reason))));
+        Doc.of("code", reason.equals("rateLimitExceeded") ? 429 : status)
+            .with("message", getMessage())
+            .with("status", "FAILED")
+            .with("details", List.of(Doc.of("reason", reason))));
   }
 }

@@ -43,6 +43,11 @@ public final class Doc extends LinkedHashMap<String, Object> {
     return new ArrayList<>(node.asList().stream().map(Doc::convert).toList());
   }
 
+  public Doc with(String key, @Nullable Object value) {
+    set(key, value);
+    return this;
+  }
+
   public Doc copy() {
     return parse(Json.compact(this));
   }

@@ -47,54 +47,31 @@ final class JobApi {
     }
     String bytes = Long.toString(BYTES_PER_QUERY);
     query.putAll(
-        Doc.of(
-            "destinationTable",
-            Doc.of("projectId", "p", "datasetId", "_results", "tableId", id),
-            "writeDisposition",
-            "WRITE_TRUNCATE",
-            "priority",
-            "INTERACTIVE"));
+        Doc.of("destinationTable", Doc.of("projectId", "p", "datasetId", "_results", "tableId", id))
+            .with("writeDisposition", "WRITE_TRUNCATE")
+            .with("priority", "INTERACTIVE"));
     request.child("configuration").put("jobType", "QUERY");
     Doc statistics =
-        Doc.of(
-            "creationTime",
-            Long.toString(System.currentTimeMillis()),
-            "startTime",
-            "1",
-            "endTime",
-            "2",
-            "totalBytesProcessed",
-            bytes,
-            "query",
-            Doc.of(
-                "totalBytesProcessed",
-                bytes,
-                "totalBytesBilled",
-                bytes,
-                "cacheHit",
-                false,
-                "statementType",
-                "SELECT"));
+        Doc.of("creationTime", Long.toString(System.currentTimeMillis()))
+            .with("startTime", "1")
+            .with("endTime", "2")
+            .with("totalBytesProcessed", bytes)
+            .with(
+                "query",
+                Doc.of("totalBytesProcessed", bytes)
+                    .with("totalBytesBilled", bytes)
+                    .with("cacheHit", false)
+                    .with("statementType", "SELECT"));
     request.putAll(
-        Doc.of(
-            "kind",
-            "bigquery#job",
-            "etag",
-            id,
-            "id",
-            id,
-            "selfLink",
-            "/" + id,
-            "user_email",
-            "",
-            "principal_subject",
-            "",
-            "jobCreationReason",
-            Doc.of("code", "REQUESTED"),
-            "statistics",
-            statistics,
-            "status",
-            Doc.of("state", "RUNNING")));
+        Doc.of("kind", "bigquery#job")
+            .with("etag", id)
+            .with("id", id)
+            .with("selfLink", "/" + id)
+            .with("user_email", "")
+            .with("principal_subject", "")
+            .with("jobCreationReason", Doc.of("code", "REQUESTED"))
+            .with("statistics", statistics)
+            .with("status", Doc.of("state", "RUNNING")));
     if (request.child("configuration").text("dryRun").equals("true")) {
       return dryRun(request, query.text("query"));
     }
@@ -154,13 +131,9 @@ final class JobApi {
       job.resource()
           .put(
               "status",
-              Doc.of(
-                  "state",
-                  "DONE",
-                  "errorResult",
-                  error == null ? null : error.entry(),
-                  "errors",
-                  error == null ? null : List.of(error.entry())));
+              Doc.of("state", "DONE")
+                  .with("errorResult", error == null ? null : error.entry())
+                  .with("errors", error == null ? null : List.of(error.entry())));
     }
     return job.resource();
   }
@@ -177,25 +150,17 @@ final class JobApi {
         job.rows().stream()
             .map(row -> Doc.of("f", row.stream().map(value -> Doc.of("v", value)).toList()))
             .toList();
-    return Doc.of(
-        "kind",
-        "bigquery#getQueryResultsResponse",
-        "etag",
-        id,
-        "schema",
-        Doc.of("fields", List.of(Doc.of("name", "f0_", "type", "STRING", "mode", "NULLABLE"))),
-        "jobReference",
-        job.resource().child("jobReference"),
-        "totalRows",
-        Integer.toString(rows.size()),
-        "rows",
-        rows,
-        "totalBytesProcessed",
-        "0",
-        "jobComplete",
-        true,
-        "cacheHit",
-        false);
+    return Doc.of("kind", "bigquery#getQueryResultsResponse")
+        .with("etag", id)
+        .with(
+            "schema",
+            Doc.of("fields", List.of(Doc.of("name", "f0_", "type", "STRING", "mode", "NULLABLE"))))
+        .with("jobReference", job.resource().child("jobReference"))
+        .with("totalRows", Integer.toString(rows.size()))
+        .with("rows", rows)
+        .with("totalBytesProcessed", "0")
+        .with("jobComplete", true)
+        .with("cacheHit", false);
   }
 
   private Job find(String id, @Nullable String location) {

@@ -94,17 +94,12 @@ final class Options {
         List<Tree> range = arguments.get(1).children("arguments");
         table.put(
             "rangePartitioning",
-            Doc.of(
-                "field",
-                column,
-                "range",
-                Doc.of(
-                    "start",
-                    range.get(0).text(),
-                    "end",
-                    range.get(1).text(),
-                    "interval",
-                    range.get(2).text())));
+            Doc.of("field", column)
+                .with(
+                    "range",
+                    Doc.of("start", range.get(0).text())
+                        .with("end", range.get(1).text())
+                        .with("interval", range.get(2).text())));
       } else if (form.matches(
               "\\((_PARTITIONDATE|DATE)\\)|(DATE|TIMESTAMP_TRUNC)\\((_PARTITIONTIME|TIMESTAMP)\\)|(DATE|DATETIME_TRUNC)\\(DATETIME\\)")
           || (form.equals("DATE_TRUNC(DATE)") && unit.matches("MONTH|YEAR"))) {

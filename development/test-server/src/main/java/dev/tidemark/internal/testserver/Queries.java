@@ -154,15 +154,13 @@ final class Queries {
     String name = statement.child("name").name();
     Doc dataset = state.resource("dataset", name);
     dataset.putAll(
-        Doc.of(
-            "location",
-            requireNonNullElse(location, "US"),
-            "type",
-            "DEFAULT",
-            "maxTimeTravelHours",
-            "168",
-            "access",
-            new ArrayList<>(List.of(Doc.of("role", "OWNER", "specialGroup", "projectOwners")))));
+        Doc.of("location", requireNonNullElse(location, "US"))
+            .with("type", "DEFAULT")
+            .with("maxTimeTravelHours", "168")
+            .with(
+                "access",
+                new ArrayList<>(
+                    List.of(Doc.of("role", "OWNER", "specialGroup", "projectOwners")))));
     Options.apply(statement, dataset);
     if (location != null && !dataset.text("location").equalsIgnoreCase(location)) {
       throw ApiError.invalid(
@@ -181,12 +179,12 @@ final class Queries {
     }
     Doc table = state.resource("table", name);
     table.putAll(
-        Doc.of(
-            "type",
-            "TABLE",
-            "schema",
-            Doc.of(
-                "fields", Schemas.fields(statement.children("table_element_list", "elements")))));
+        Doc.of("type", "TABLE")
+            .with(
+                "schema",
+                Doc.of(
+                    "fields",
+                    Schemas.fields(statement.children("table_element_list", "elements")))));
     statement
         .children("query")
         .forEach(query -> table.put("schema", Schemas.of(state.rows.run(query.text()))));
@@ -215,13 +213,9 @@ final class Queries {
       Doc view = state.resource("table", name);
       // The schema is frozen now, whatever happens to the table later.
       view.putAll(
-          Doc.of(
-              "type",
-              "VIEW",
-              "view",
-              Doc.of("query", statement.child("query").text(), "useLegacySql", false),
-              "schema",
-              Schemas.of(state.rows.columnsOfView(statement))));
+          Doc.of("type", "VIEW")
+              .with("view", Doc.of("query", statement.child("query").text(), "useLegacySql", false))
+              .with("schema", Schemas.of(state.rows.columnsOfView(statement))));
       view.set("expirationTime", state.dataset(State.parent(name)).get("defaultTableExpirationMs"));
       Options.apply(statement, view);
       state.rows.run(statement.text());
@@ -238,13 +232,9 @@ final class Queries {
       state.rows.analyse(statement.text());
       Doc routine = state.resource("routine", name);
       routine.putAll(
-          Doc.of(
-              "routineType",
-              type,
-              "language",
-              "SQL",
-              "definitionBody",
-              statement.child(body).text()));
+          Doc.of("routineType", type)
+              .with("language", "SQL")
+              .with("definitionBody", statement.child(body).text()));
       Options.apply(statement, routine);
       state.store(state.routines, name, routine);
     }

@@ -45,13 +45,9 @@ final class Schemas {
       throw ApiError.invalid("NOT NULL cannot be applied to ARRAY field " + name);
     }
     Doc field =
-        Doc.of(
-            "name",
-            name,
-            "type",
-            REST_NAMES.getOrDefault(kind, kind),
-            "mode",
-            array ? "REPEATED" : required ? "REQUIRED" : null);
+        Doc.of("name", name)
+            .with("type", REST_NAMES.getOrDefault(kind, kind))
+            .with("mode", array ? "REPEATED" : required ? "REQUIRED" : null);
     List<Tree> parameters = type.children("type_parameters", "parameters");
     List<String> keys =
         kind.endsWith("NUMERIC")
@@ -93,23 +89,21 @@ final class Schemas {
       return element;
     }
     String kind = type.getTypeKind().name().substring("TYPE_".length());
-    return Doc.of(
-        "name",
-        name,
-        "type",
-        REST_NAMES.getOrDefault(kind, kind),
-        "mode",
-        "NULLABLE",
-        "rangeElementType",
-        type.hasRangeType()
-            ? Doc.of("type", field("", type.getRangeType().getElementType()).text("type"))
-            : null,
-        "fields",
-        type.hasStructType()
-            ? type.getStructType().getFieldList().stream()
-                .map(each -> field(each.getFieldName(), each.getFieldType()))
-                .toList()
-            : null);
+    return Doc.of("name", name)
+        .with("type", REST_NAMES.getOrDefault(kind, kind))
+        .with("mode", "NULLABLE")
+        .with(
+            "rangeElementType",
+            type.hasRangeType()
+                ? Doc.of("type", field("", type.getRangeType().getElementType()).text("type"))
+                : null)
+        .with(
+            "fields",
+            type.hasStructType()
+                ? type.getStructType().getFieldList().stream()
+                    .map(each -> field(each.getFieldName(), each.getFieldType()))
+                    .toList()
+                : null);
   }
 
   static Doc of(Rows result) {

@@ -94,19 +94,12 @@ public final class State {
     Doc reference =
         Doc.of("projectId", parent(dataset), "datasetId", last(dataset), kind + "Id", last(name));
     Doc resource =
-        Doc.of(
-            "kind",
-            "bigquery#" + kind,
-            "id",
-            name,
-            "selfLink",
-            "/" + name,
-            kind + "Reference",
-            reference,
-            "creationTime",
-            Long.toString(++version),
-            "lastModifiedTime",
-            "1");
+        Doc.of("kind", "bigquery#" + kind)
+            .with("id", name)
+            .with("selfLink", "/" + name)
+            .with(kind + "Reference", reference)
+            .with("creationTime", Long.toString(++version))
+            .with("lastModifiedTime", "1");
     if (kind.equals("table")) {
       resource.put("location", dataset(dataset).text("location"));
       Stream.of(

@@ -68,13 +68,9 @@ final class TransferApi {
     }
     Doc config = Doc.parse(request.body());
     config.putAll(
-        Doc.of(
-            "name",
-            collection(request) + "/id" + ++created,
-            "ownerInfo",
-            Doc.of("email", account),
-            "nextRunTime",
-            "2025-03-01T01:00:00Z"));
+        Doc.of("name", collection(request) + "/id" + ++created)
+            .with("ownerInfo", Doc.of("email", account))
+            .with("nextRunTime", "2025-03-01T01:00:00Z"));
     return store(config);
   }
 

@@ -70,9 +70,8 @@ public record Slices(List<Column> times, boolean isHourly, Variable cuts, int si
     return times.isEmpty()
         ? List.of()
         : List.of(
-            "A statement can write 4,000 partitions, so scattered rows go in slices of "
-                + Text.count(size, isHourly ? "hour" : "day")
-                + ".");
+            "A statement can write 4,000 partitions, so scattered rows go in slices of %s."
+                .formatted(Text.count(size, isHourly ? "hour" : "day")));
   }
 
   /** The hour or day of a time. */

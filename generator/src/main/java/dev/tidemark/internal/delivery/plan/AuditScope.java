@@ -93,9 +93,8 @@ public record AuditScope(
         });
     if (leansOnStoredChanges()) {
       gaps.add(
-          "The changes that have expired from the source, which are taken from "
-              + Bookkeeping.name(consumer, "changes").actual().brief()
-              + ".");
+          "The changes that have expired from the source, which are taken from %s."
+              .formatted(Bookkeeping.name(consumer, "changes").actual().brief()));
     }
     return gaps;
   }

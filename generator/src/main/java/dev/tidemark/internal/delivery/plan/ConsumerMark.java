@@ -191,10 +191,8 @@ public record ConsumerMark(
   }
 
   public static String ofWatermark(BoundConsumer consumer) {
-    return "The consumer "
-        + consumer.spec().name()
-        + " has delivered the rows that were committed before the watermark."
-        + of(consumer, Map.of()).fields();
+    return "The consumer %s has delivered the rows that were committed before the watermark.%s"
+        .formatted(consumer.spec().name(), of(consumer, Map.of()).fields());
   }
 
   public String ofProcedure(CallCost cost) {

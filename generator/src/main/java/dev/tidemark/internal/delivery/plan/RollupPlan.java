@@ -172,11 +172,8 @@ public record RollupPlan(
     return Bookkeeping.working(
         consumer,
         Bookkeeping.suffixFor(consumer, rollup, "parts"),
-        "The sums and counts behind "
-            + rollup.spec().into().written().brief()
-            + ", which "
-            + consumer.address()
-            + " adds to and subtracts from.",
+        "The sums and counts behind %s, which %s adds to and subtracts from."
+            .formatted(rollup.spec().into().written().brief(), consumer.address()),
         columns,
         partition == null
                 || !rollup.hasPeriods()

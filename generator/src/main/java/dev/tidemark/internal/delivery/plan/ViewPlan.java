@@ -111,9 +111,8 @@ public sealed interface ViewPlan permits RollupPlan, SessionsPlan {
         : Bookkeeping.table(
             consumer,
             "rollups",
-            "How "
-                + consumer.address()
-                + " left each rollup. One that is found otherwise is rebuilt.",
+            "How %s left each rollup. One that is found otherwise is rebuilt."
+                .formatted(consumer.address()),
             new Columns(consumer.spec().at())
                 .text(TABLE, "The rollup's full name.")
                 .text(DEFINITION, "A hash of its period, groups, filter and measures.")

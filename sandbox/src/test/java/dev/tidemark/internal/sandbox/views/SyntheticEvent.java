@@ -54,17 +54,11 @@ record SyntheticEvent(
         .map(
             event ->
                 Json.compact(
-                        Json.object(
-                            "id",
-                            event.id(),
-                            "original_timestamp",
-                            event.original(),
-                            "sent_at",
-                            event.sent(),
-                            "received_at",
-                            event.received(),
-                            "ingested_at",
-                            event.ingested()))
+                        Json.object("id", event.id())
+                            .with("original_timestamp", event.original())
+                            .with("sent_at", event.sent())
+                            .with("received_at", event.received())
+                            .with("ingested_at", event.ingested()))
                     + "\n")
         .collect(joining());
   }

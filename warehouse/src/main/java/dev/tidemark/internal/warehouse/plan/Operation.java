@@ -63,7 +63,7 @@ public sealed interface Operation {
 
     @Override
     public Map<String, @Nullable Object> json() {
-      return Json.object("type", "statement", "sql", sql);
+      return Json.object("type", "statement").with("sql", sql);
     }
   }
 
@@ -81,7 +81,9 @@ public sealed interface Operation {
 
     @Override
     public Map<String, @Nullable Object> json() {
-      return Json.object("type", "patch", "etag", inspected.text("etag"), "body", changes.json());
+      return Json.object("type", "patch")
+          .with("etag", inspected.text("etag"))
+          .with("body", changes.json());
     }
   }
 
@@ -103,7 +105,7 @@ public sealed interface Operation {
 
     @Override
     public Map<String, @Nullable Object> json() {
-      return Json.object("type", "describe_columns", "descriptions", descriptions);
+      return Json.object("type", "describe_columns").with("descriptions", descriptions);
     }
   }
 
@@ -124,11 +126,8 @@ public sealed interface Operation {
 
     @Override
     public Map<String, @Nullable Object> json() {
-      return Json.object(
-          "type",
-          grants ? "grant" : "revoke",
-          "entries",
-          entries.stream().map(Resource::json).toList());
+      return Json.object("type", grants ? "grant" : "revoke")
+          .with("entries", entries.stream().map(Resource::json).toList());
     }
   }
 
@@ -167,17 +166,11 @@ public sealed interface Operation {
 
     @Override
     public Map<String, @Nullable Object> json() {
-      return Json.object(
-          "type",
-          "schedule",
-          "name",
-          name,
-          "body",
-          config.json(),
-          "fields",
-          fields,
-          "service_account",
-          serviceAccount);
+      return Json.object("type", "schedule")
+          .with("name", name)
+          .with("body", config.json())
+          .with("fields", fields)
+          .with("service_account", serviceAccount);
     }
   }
 }

@@ -17,90 +17,67 @@ public final class JsonPlan {
 
   public static String render(Plan plan) {
     return Json.pretty(
-        Json.object(
-            "version",
-            1,
-            "project",
-            plan.project().defaultProject(),
-            "environment",
-            plan.project().environment(),
-            "drift",
-            plan.hasDrift(),
-            "outlook",
-            OutlookWording.of(plan).entrySet().stream()
-                .collect(
-                    Collectors.toMap(
-                        each -> Text.lower(each.getKey()),
-                        Map.Entry::getValue,
-                        (one, other) -> one,
-                        LinkedHashMap::new)),
-            "calls",
-            plan.outlook().calls().stream().map(JsonPlan::call).toList(),
-            "steps",
-            plan.steps().stream().map(JsonPlan::step).toList(),
-            "refusals",
-            plan.refusals().stream().map(JsonPlan::refusal).toList(),
-            "warnings",
-            plan.warnings().stream().map(JsonPlan::warning).toList(),
-            "orphans",
-            plan.orphans(),
-            "validation",
-            plan.validation() == null
-                ? null
-                : Json.object(
-                    "checked",
-                    plan.validation().checked(),
-                    "unchecked",
-                    PlanWording.unchecked(plan).stream().map(JsonPlan::warning).toList())));
+        Json.object("version", 1)
+            .with("project", plan.project().defaultProject())
+            .with("environment", plan.project().environment())
+            .with("drift", plan.hasDrift())
+            .with(
+                "outlook",
+                OutlookWording.of(plan).entrySet().stream()
+                    .collect(
+                        Collectors.toMap(
+                            each -> Text.lower(each.getKey()),
+                            Map.Entry::getValue,
+                            (one, other) -> one,
+                            LinkedHashMap::new)))
+            .with("calls", plan.outlook().calls().stream().map(JsonPlan::call).toList())
+            .with("steps", plan.steps().stream().map(JsonPlan::step).toList())
+            .with("refusals", plan.refusals().stream().map(JsonPlan::refusal).toList())
+            .with("warnings", plan.warnings().stream().map(JsonPlan::warning).toList())
+            .with("orphans", plan.orphans())
+            .with(
+                "validation",
+                plan.validation() == null
+                    ? null
+                    : Json.object("checked", plan.validation().checked())
+                        .with(
+                            "unchecked",
+                            PlanWording.unchecked(plan).stream().map(JsonPlan::warning).toList())));
   }
 
   private static Object call(Outlook.Call call) {
-    return Json.object(
-        "consumer",
-        call.consumer(),
-        "interval_s",
-        call.interval().toSeconds(),
-        "estimated_bytes",
-        call.bytes(),
-        "read_whole",
-        call.growing().stream().map(each -> each.table().toString()).distinct().toList());
+    return Json.object("consumer", call.consumer())
+        .with("interval_s", call.interval().toSeconds())
+        .with("estimated_bytes", call.bytes())
+        .with(
+            "read_whole",
+            call.growing().stream().map(each -> each.table().toString()).distinct().toList());
   }
 
   private static Object step(Step step) {
-    return Json.object(
-        "action", keyword(step.action()),
-        "kind", keyword(step.kind()),
-        "object", step.name().toString(),
-        "location", step.location(),
-        "changes",
+    return Json.object("action", keyword(step.action()))
+        .with("kind", keyword(step.kind()))
+        .with("object", step.name().toString())
+        .with("location", step.location())
+        .with(
+            "changes",
             step.changes().stream()
                 .map(
                     each ->
-                        Json.object(
-                            "type",
-                            keyword(each.type()),
-                            "subject",
-                            each.subject(),
-                            "from",
-                            each.from(),
-                            "to",
-                            each.to()))
-                .toList(),
-        "operations", step.operations().stream().map(Operation::json).toList());
+                        Json.object("type", keyword(each.type()))
+                            .with("subject", each.subject())
+                            .with("from", each.from())
+                            .with("to", each.to()))
+                .toList())
+        .with("operations", step.operations().stream().map(Operation::json).toList());
   }
 
   private static Object refusal(Refusal refusal) {
-    return Json.object(
-        "object",
-        refusal.object().toString(),
-        "reason",
-        keyword(refusal.reason()),
-        "message",
-        refusal.message(),
-        "remedy",
-        refusal.remedy(),
-        "migration",
-        refusal.migration().isEmpty() ? null : refusal.migration());
+    return Json.object("object", refusal.object().toString())
+        .with("reason", keyword(refusal.reason()))
+        .with("message", refusal.message())
+        .with("remedy", refusal.remedy())
+        .with("migration", refusal.migration().isEmpty() ? null : refusal.migration());
   }
 
   private static String keyword(Enum<?> constant) {
@@ -108,6 +85,6 @@ public final class JsonPlan {
   }
 
   private static Object warning(Plan.Warning warning) {
-    return Json.object("object", warning.object().toString(), "message", warning.message());
+    return Json.object("object", warning.object().toString()).with("message", warning.message());
   }
 }
