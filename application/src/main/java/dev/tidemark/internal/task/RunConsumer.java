@@ -49,25 +49,16 @@ public final class RunConsumer {
   }
 
   private static void show(ConsumerPlan plan, List<Resource> windows, FrontEnd console) {
-    windows.stream()
-        .skip(Math.max(0, windows.size() - MAX_WINDOWS_SHOWN))
-        .forEach(
-            window ->
-                console.info(
-                    "  "
-                        + window.text("kind")
-                        + " "
-                        + (window.text("window_start") == null
-                            ? ""
-                            : "from " + window.text("window_start") + " ")
-                        + "to "
-                        + window.text("window_end")
-                        + ": "
-                        + Text.count(window.count("rows_read"), "row")
-                        + " read, "
-                        + Text.number(window.count("rows_written"))
-                        + " written"
-                        + RowCounts.others(window::count)));
+    for (Resource window :
+        windows.subList(Math.max(0, windows.size() - MAX_WINDOWS_SHOWN), windows.size())) {
+      String from =
+          window.text("window_start") == null ? "" : " from " + window.text("window_start");
+      console.info(
+          "  %s%s to %s: ".formatted(window.text("kind"), from, window.text("window_end"))
+              + Text.count(window.count("rows_read"), "row")
+              + " read, %s written".formatted(Text.number(window.count("rows_written")))
+              + RowCounts.others(window::count));
+    }
     long uncounted = windows.stream().mapToLong(window -> window.count(RunLog.UNCOUNTED)).sum();
     if (uncounted > 0) {
       console.warn(

@@ -1,11 +1,10 @@
 package dev.tidemark.internal.cli;
 
 import dev.tidemark.internal.engine.FrontEnd;
-import dev.tidemark.internal.engine.ReportFormat;
-import dev.tidemark.internal.task.ProfileRequest;
 import dev.tidemark.internal.task.RunAudit;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(description = "Compare each table of a consumer with its definition.")
@@ -23,18 +22,7 @@ final class AuditCommand extends ConsumerCommand {
       description = "The time that the range ends before (default: after the last row).")
   @Nullable String to;
 
-  @Option(
-      names = "--max-bytes",
-      paramLabel = "SIZE",
-      description = "The most that the audit's query may bill (default: ${DEFAULT-VALUE}).")
-  String maxBytes = ProfileRequest.DEFAULT_MAX_BYTES;
-
-  @Option(
-      names = "--format",
-      paramLabel = "FORMAT",
-      completionCandidates = Formats.OfProfile.class,
-      description = "text or json (default: text).")
-  ReportFormat format = ReportFormat.TEXT;
+  @Mixin QueryOptions query = new QueryOptions();
 
   @Option(names = "--repair", description = "Show what would make the tables agree.")
   boolean repair;
@@ -60,8 +48,8 @@ final class AuditCommand extends ConsumerCommand {
             consumer,
             from,
             to,
-            maxBytes,
-            format,
+            query.maxBytes,
+            query.format,
             null,
             new RunAudit.Repair(repair, yes, allowFewer)),
         console);

@@ -3,7 +3,6 @@ package dev.tidemark.internal.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.engine.FrontEnd;
-import dev.tidemark.internal.engine.ReportFormat;
 import dev.tidemark.internal.task.ProfileRequest;
 import dev.tidemark.internal.task.RunProfile;
 import java.nio.file.Path;
@@ -46,18 +45,7 @@ final class ProfileCommand extends ProjectCommand {
       description = "The share of rows to find (default: 99.9%%).")
   String completeness = ProfileRequest.DEFAULT_COMPLETENESS;
 
-  @Option(
-      names = "--max-bytes",
-      paramLabel = "SIZE",
-      description = "The most that may be billed (default: ${DEFAULT-VALUE}).")
-  String maxBytes = ProfileRequest.DEFAULT_MAX_BYTES;
-
-  @Option(
-      names = "--format",
-      paramLabel = "FORMAT",
-      completionCandidates = Formats.OfProfile.class,
-      description = "text or json (default: text).")
-  ReportFormat format = ReportFormat.TEXT;
+  @Mixin QueryOptions query = new QueryOptions();
 
   @Option(
       names = "--report",
@@ -78,8 +66,8 @@ final class ProfileCommand extends ProjectCommand {
             from,
             to,
             completeness,
-            maxBytes,
-            format,
+            query.maxBytes,
+            query.format,
             requireNonNullElse(report, project.report("lateness.html")));
     RunProfile.run(
         project.workspace(),

@@ -1,8 +1,6 @@
 package dev.tidemark.internal.cli;
 
 import dev.tidemark.internal.engine.FrontEnd;
-import dev.tidemark.internal.engine.ReportFormat;
-import dev.tidemark.internal.task.ProfileRequest;
 import dev.tidemark.internal.task.ShowStatus;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -25,18 +23,7 @@ final class StatusCommand extends ProjectCommand {
       description = "Only this table, or those that match a pattern.")
   @Nullable String table;
 
-  @Option(
-      names = "--max-bytes",
-      paramLabel = "SIZE",
-      description = "The most that one query may bill (default: ${DEFAULT-VALUE}).")
-  String maxBytes = ProfileRequest.DEFAULT_MAX_BYTES;
-
-  @Option(
-      names = "--format",
-      paramLabel = "FORMAT",
-      completionCandidates = Formats.OfProfile.class,
-      description = "text or json (default: text).")
-  ReportFormat format = ReportFormat.TEXT;
+  @Mixin QueryOptions query = new QueryOptions();
 
   StatusCommand(FrontEnd console) {
     super(console);
@@ -47,7 +34,7 @@ final class StatusCommand extends ProjectCommand {
     ShowStatus.run(
         project.workspace(),
         service.service(),
-        new ShowStatus.Request(table, complete, maxBytes, format, null),
+        new ShowStatus.Request(table, complete, query.maxBytes, query.format, null),
         console);
   }
 }

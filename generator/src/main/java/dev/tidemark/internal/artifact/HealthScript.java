@@ -142,10 +142,8 @@ final class HealthScript implements Feature {
                 + "\n  WHERE watermark IS NOT NULL OR created_at >= "
                 + ago(FIRST_CALL)
                 + ")",
-            subject
-                + " has not run since it was deployed, over "
-                + Durations.words(FIRST_CALL)
-                + " ago. Schedule it."));
+            "%s has not run since it was deployed, over %s ago. Schedule it."
+                .formatted(subject, Durations.words(FIRST_CALL))));
     Duration maxLag = health.maxLagOf(consumer.spec());
     if (maxLag != null) {
       checks.add(
@@ -185,14 +183,10 @@ final class HealthScript implements Feature {
                   + " > 0 AND delivered_at >= "
                   + ago(since)
                   + ")",
-              subject
-                  + " got rows that a rollup can't count, because their period has expired from "
-                  + consumer.target().brief()
-                  + ". See "
-                  + RunLog.UNCOUNTED
-                  + " in "
-                  + log.brief()
-                  + ", and raise that table's expire_after."));
+              String.format(
+                  "%s got rows that a rollup can't count, because their period has expired from %s."
+                      + " See %s in %s, and raise that table's expire_after.",
+                  subject, consumer.target().brief(), RunLog.UNCOUNTED, log.brief())));
     }
     Duration margin = health.watermarkMargin();
     if (margin != null) {
@@ -202,10 +196,8 @@ final class HealthScript implements Feature {
                   consumer.backfills() ? "watermark" : position,
                   watermark,
                   project.timeTravel(consumer).minus(margin)),
-              subject
-                  + " has less than "
-                  + Durations.words(margin)
-                  + " of time travel left. Run it now."));
+              "%s has less than %s of time travel left. Run it now."
+                  .formatted(subject, Durations.words(margin))));
     }
     return checks;
   }

@@ -160,9 +160,8 @@ public final class Schedules {
                 file -> new Artifact.Schedule(name, cron, settings, query, needs, file))
             .note("This is a scheduled query, which applying the project creates.")
             .note(
-                "Its schedule is '"
-                    + cron.text()
-                    + "', in UTC. A run on the full hour could fire twice.")
+                "Its schedule is '%s', in UTC. A run on the full hour could fire twice."
+                    .formatted(cron.text()))
             .note(account);
     return settings.topic() == null
         ? draft

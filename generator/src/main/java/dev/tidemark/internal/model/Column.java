@@ -112,19 +112,9 @@ public record Column(
   }
 
   public Column nullable() {
-    return mode != Mode.REQUIRED
-        ? this
-        : new Column(
-            name,
-            type,
-            Mode.NULLABLE,
-            fields,
-            description,
-            defaultValue,
-            collation,
-            rounding,
-            was,
-            at);
+    Mode lax = mode == Mode.REQUIRED ? Mode.NULLABLE : mode;
+    return new Column(
+        name, type, lax, fields, description, defaultValue, collation, rounding, was, at);
   }
 
   /** The path of this column, or those of its innermost fields. */

@@ -117,20 +117,11 @@ final class UnionRules {
         || !other.type().withoutParameters().equals(column.type().withoutParameters())) {
       problems.error(
           column.at(),
-          "in the union "
-              + union.name().written().brief()
-              + ", '"
-              + path
-              + "' is "
-              + column.typeName()
-              + " in "
-              + member.brief()
-              + " but "
-              + other.typeName()
-              + " in "
-              + first.getKey().brief()
-              + " at "
-              + other.at(),
+          "in the union %s, '%s' is %s in %s"
+                  .formatted(
+                      union.name().written().brief(), path, column.typeName(), member.brief())
+              + " but %s in %s at %s"
+                  .formatted(other.typeName(), first.getKey().brief(), other.at()),
           "hide one with 'expose', and offer it under another name with 'computed' if you need it");
     } else {
       column.fields().forEach(field -> checkType(member, field, path + "."));

@@ -254,21 +254,16 @@ record BigQueryWarehouse(
           new Inspector(client, workers, console).refresh(build.project(), before, applied.steps());
       Plan left = Planner.remaining(build, after, applied.options());
       Set<Name> changed = applied.steps().stream().map(Step::name).collect(Collectors.toSet());
-      left.steps().stream()
-          .filter(step -> changed.contains(step.name()))
-          .forEach(
-              step ->
-                  console.warn(
-                      Text.oneLine(
-                          "warning: read back, "
-                              + step.name()
-                              + " still differs: "
-                              + (step.changes().isEmpty()
-                                  ? "a plan would " + Text.lower(step.action().name()) + " it"
-                                  : step.changes().stream()
-                                      .map(Change::describe)
-                                      .collect(joining("; ")))
-                              + ".")));
+      for (Step step : left.steps()) {
+        if (changed.contains(step.name())) {
+          String how =
+              step.changes().isEmpty()
+                  ? "a plan would " + Text.lower(step.action().name()) + " it"
+                  : step.changes().stream().map(Change::describe).collect(joining("; "));
+          console.warn(
+              Text.oneLine("warning: read back, " + step.name() + " still differs: " + how + "."));
+        }
+      }
       left.refusals().stream()
           .filter(refusal -> changed.contains(refusal.object()))
           .forEach(

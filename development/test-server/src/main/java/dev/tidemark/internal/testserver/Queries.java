@@ -72,21 +72,16 @@ final class Queries {
     if (options.find() && sql.contains(Options.CHANGE_HISTORY)) {
       String dataset = options.group(1);
       locate(dataset);
+      String option = Options.CHANGE_HISTORY;
       String rows =
           state.tables.entrySet().stream()
-              .filter(
-                  table ->
-                      State.parent(table.getKey()).equals(dataset)
-                          && table.getValue().containsKey(Options.CHANGE_HISTORY))
+              .filter(table -> State.parent(table.getKey()).equals(dataset))
+              .filter(table -> table.getValue().containsKey(option))
               .map(
                   table ->
-                      "('"
-                          + State.last(table.getKey())
-                          + "', '"
-                          + Options.CHANGE_HISTORY
-                          + "', '"
-                          + table.getValue().get(Options.CHANGE_HISTORY)
-                          + "')")
+                      "('%s', '%s', '%s')"
+                          .formatted(
+                              State.last(table.getKey()), option, table.getValue().get(option)))
               .collect(joining(", "));
       script =
           sql.replace(

@@ -93,11 +93,8 @@ record MemberRules(
             first ->
                 problems.error(
                     member.at(),
-                    Union.SOURCE_TABLE
-                        + " names no project, so it can't tell the dataset "
-                        + member.name().datasetName()
-                        + " from "
-                        + first.name().datasetName(),
+                    "source_table names no project, so it can't tell the dataset %s from %s"
+                        .formatted(member.name().datasetName(), first.name().datasetName()),
                     apart));
   }
 

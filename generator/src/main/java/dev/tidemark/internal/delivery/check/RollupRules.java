@@ -2,6 +2,7 @@ package dev.tidemark.internal.delivery.check;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.internal.delivery.plan.AggregateStrategy;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.delivery.plan.RollupPlan;
 import dev.tidemark.internal.delivery.plan.ViewPlan;
@@ -16,7 +17,6 @@ import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.value.Durations;
 import java.time.Duration;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks that each summary can stay equal to its GROUP BY. */
@@ -131,24 +131,14 @@ final class RollupRules {
    */
   private static @Nullable String fullScan(RollupPlan plan, boolean rowsLeaveOften) {
     String reads = "reads the whole of " + plan.rollup().basis().table().brief() + ": the measure ";
-    return Stream.concat(
-            plan.recomputed().stream()
-                .map(
-                    strategy ->
-                        "every call "
-                            + reads
-                            + strategy.measure().column().name()
-                            + " is recomputed, because "
-                            + strategy.reason()),
-            plan.merged().stream()
-                .filter(strategy -> rowsLeaveOften)
-                .map(
-                    strategy ->
-                        "every call that replaces a row "
-                            + reads
-                            + strategy.measure().column().name()
-                            + " can't be subtracted from"))
-        .findFirst()
-        .orElse(null);
+    if (!plan.recomputed().isEmpty()) {
+      AggregateStrategy.Recomputed first = plan.recomputed().get(0);
+      return "every call %s%s is recomputed, because %s"
+          .formatted(reads, first.measure().column().name(), first.reason());
+    }
+    return !rowsLeaveOften || plan.merged().isEmpty()
+        ? null
+        : "every call that replaces a row %s%s can't be subtracted from"
+            .formatted(reads, plan.merged().get(0).measure().column().name());
   }
 }

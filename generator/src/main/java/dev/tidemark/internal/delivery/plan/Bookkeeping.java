@@ -54,25 +54,15 @@ public final class Bookkeeping {
 
   static Table table(
       BoundConsumer consumer, String suffix, String description, List<Column> columns) {
-    return new Table(
-        name(consumer, suffix),
-        true,
-        columns,
-        null,
-        Setting.unstated(),
-        TableOptions.described(description).withoutExpiry());
+    TableOptions options = TableOptions.described(description).withoutExpiry();
+    return new Table(name(consumer, suffix), true, columns, null, Setting.unstated(), options);
   }
 
   /** It holds values of the rows, so it has the target's KMS key. */
   static Table withValues(
       BoundConsumer consumer, String suffix, String description, List<Column> columns) {
-    return new Table(
-        name(consumer, suffix),
-        true,
-        columns,
-        null,
-        Setting.unstated(),
-        consumer.optionsFor(description));
+    TableOptions options = consumer.optionsFor(description);
+    return new Table(name(consumer, suffix), true, columns, null, Setting.unstated(), options);
   }
 
   /** The same for a table that the consumer can fill again. */
@@ -82,13 +72,8 @@ public final class Bookkeeping {
       String description,
       List<Column> columns,
       @Nullable Partition partition) {
-    return new Table(
-        name(consumer, suffix),
-        true,
-        columns,
-        partition,
-        Setting.unstated(),
-        consumer.optionsFor(description).withLabel(WORKING_LABEL, "true"));
+    TableOptions options = consumer.optionsFor(description).withLabel(WORKING_LABEL, "true");
+    return new Table(name(consumer, suffix), true, columns, partition, Setting.unstated(), options);
   }
 
   /** A working table that only a replay can fill again, since the source may have lost its rows. */
@@ -99,13 +84,9 @@ public final class Bookkeeping {
       List<Column> columns,
       Partition partition,
       String clusterBy) {
+    TableOptions options = consumer.optionsFor(description).withLabel(WORKING_LABEL, REMEMBERS);
     return new Table(
-        name(consumer, suffix),
-        true,
-        columns,
-        partition,
-        Setting.of(List.of(clusterBy)),
-        consumer.optionsFor(description).withLabel(WORKING_LABEL, REMEMBERS));
+        name(consumer, suffix), true, columns, partition, Setting.of(List.of(clusterBy)), options);
   }
 
   public static boolean isFilledByACall(Table table) {

@@ -285,25 +285,20 @@ record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
 
   private List<String> copyRule(Descriptor source) {
     Dedupe dedupe = source.dedupe();
-    return dedupe == null
-        ? List.of()
-        : List.of(
-            list(
-                List.of(
-                    list(dedupe.key().stream().map(this::path).toList()),
-                    dedupe.nulls().name(),
-                    dedupe.keep().name(),
-                    list(
-                        dedupe.orderBy().stream()
-                            .map(
-                                each ->
-                                    each.clock() == null
-                                        ? path(each.column())
-                                        : place(each.clock()))
-                            .toList()),
-                    dedupe.tieBreak() == Dedupe.TieBreak.ROW
-                        ? "ROW" + renamedIn(source.table().columns())
-                        : "TIME")));
+    if (dedupe == null) {
+      return List.of();
+    }
+    String key = list(dedupe.key().stream().map(this::path).toList());
+    String order =
+        list(
+            dedupe.orderBy().stream()
+                .map(each -> each.clock() == null ? path(each.column()) : place(each.clock()))
+                .toList());
+    String tie =
+        dedupe.tieBreak() == Dedupe.TieBreak.ROW
+            ? "ROW" + renamedIn(source.table().columns())
+            : "TIME";
+    return List.of(list(List.of(key, dedupe.nulls().name(), dedupe.keep().name(), order, tie)));
   }
 
   String reading(Clock clock) {

@@ -112,12 +112,11 @@ final class OutlookWording {
             .collect(
                 Collectors.groupingBy(
                     Outlook.Growing::cause, LinkedHashMap::new, Collectors.toList()));
-    return "A call of "
-        + call.consumer()
-        + " every "
-        + Durations.brief(call.interval())
-        + " bills about "
-        + Text.bytes((double) call.bytes())
+    return "A call of %s every %s bills about %s"
+            .formatted(
+                call.consumer(),
+                Durations.brief(call.interval()),
+                Text.bytes((double) call.bytes()))
         + (call.firstBytes() > call.bytes()
             ? ", and the first one about " + Text.bytes((double) call.firstBytes())
             : "")

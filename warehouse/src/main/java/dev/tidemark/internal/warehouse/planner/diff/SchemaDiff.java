@@ -150,27 +150,15 @@ final class SchemaDiff {
     String to = Identifiers.quote(successor.name());
     findings.refuse(
         Refusal.Reason.INCOMPATIBLE_COLUMN,
-        "It has both "
-            + parent
-            + old.name()
-            + " and "
-            + parent
-            + successor.name()
-            + ", so the one can't be renamed to the other.",
+        "It has both %s and %s, so the one can't be renamed to the other."
+            .formatted(parent + old.name(), parent + successor.name()),
         "Remove 'was' to keep both."
             + (parent.isEmpty()
                 ? " Or move the values as below, apply again, and audit the consumers."
                 : ""),
         parent.isEmpty()
-            ? "UPDATE "
-                + Identifiers.quote(table)
-                + " SET "
-                + to
-                + " = "
-                + from
-                + " WHERE "
-                + to
-                + " IS NULL;\n"
+            ? "UPDATE %s SET %s = %s WHERE %2$s IS NULL;\n"
+                    .formatted(Identifiers.quote(table), to, from)
                 + AlterTable.withAction(table, "DROP COLUMN " + from)
             : "");
   }
