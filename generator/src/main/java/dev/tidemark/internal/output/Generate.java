@@ -34,6 +34,9 @@ public final class Generate {
     }
     List<Drift> ofSql =
         drifts.stream().filter(each -> !each.path().equals(GitAttributes.NAME)).toList();
+    if (ofSql.isEmpty() && !drifts.isEmpty()) {
+      console.info(name + "/" + GitAttributes.NAME + " was out of date, and is now up to date.");
+    }
     long removed = ofSql.stream().filter(Drift.Leftover.class::isInstance).count();
     long written = ofSql.size() - removed;
     console.info(

@@ -247,6 +247,8 @@ class OutputFolderTest {
     Descriptors.write(
         folder, "sql/.gitattributes", contentOf(marks.toFile()).replace("_audit", "_other"));
     assertThat(project.check().messages().get(0)).startsWith("sql/.gitattributes: stale");
+    assertThat(project.generate().messages().get(0))
+        .startsWith("sql/.gitattributes was out of date");
 
     Descriptors.of(folder, TWO_TABLES);
     assertThat(project.generate().successful()).isTrue();
@@ -272,5 +274,24 @@ class OutputFolderTest {
       assertThat(contentOf(file.toFile())).isEqualTo(own);
       assertThat(project.check().successful()).isTrue();
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "# Ask before you change this.",
+        "/mart/t.sql linguist-generated gitlab-generated",
+        "/raw/*_between.sql linguist-generated gitlab-generated",
+        "/raw/mine.sql linguist-generated gitlab-generated"
+      })
+  void aLineThatLooksGeneratedIsStillSomeoneElses(String line) {
+    Descriptors.of(folder, CONSUMER);
+    assertThat(project.generate().successful()).isTrue();
+    Descriptors.write(folder, "sql/raw/mine.sql", "SELECT 1");
+    String own = contentOf(folder.resolve("sql/.gitattributes").toFile()) + line + "\n";
+    Path file = Descriptors.write(folder, "sql/.gitattributes", own);
+    assertThat(project.generate().messages().get(0))
+        .startsWith("sql/.gitattributes is not Tidemark's");
+    assertThat(contentOf(file.toFile())).isEqualTo(own);
   }
 }
