@@ -6,6 +6,7 @@ import dev.tidemark.internal.delivery.plan.Promise;
 import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.delivery.plan.RowTime;
 import dev.tidemark.internal.delivery.script.ConsumerSql;
+import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.ObjectName;
@@ -122,11 +123,19 @@ final class ConsumerObjects implements Feature {
 
   private static Draft definition(ConsumerPlan plan, Project project) {
     BoundConsumer consumer = plan.consumer();
+    boolean isStamped =
+        consumer.assignments().stream()
+            .anyMatch(
+                each ->
+                    each.copies(Appends.COMMITTED_AT)
+                        && each.target().isNamed(Appends.COMMITTED_AT));
     Draft draft =
         Draft.of(consumer, "definition")
             .note(
-                "After each call, each table of %s equals its query here. This file is never run."
-                    .formatted(consumer.address()));
+                "After each call, each table of %s equals its query here%s. This file is never run."
+                    .formatted(
+                        consumer.address(),
+                        isStamped ? ", apart from " + Appends.COMMITTED_AT : ""));
     if (consumer.results().stream().anyMatch(each -> !Promise.exceptions(plan, each).isEmpty())) {
       draft.note("The comments under a table's name are the exceptions.");
     }

@@ -122,19 +122,24 @@ class ReviewSizeTest {
     String descriptor =
         """
         table: raw.t
-        columns: [{name: id, type: STRING}, {name: made_at, type: TIMESTAMP}]
+        columns: [{name: id, type: STRING}, {name: user, type: STRING}, {name: made_at, type: TIMESTAMP}]
+        erase: {key: user, listed_in: raw.erased}
         ingestion_time: stamped
         partition: {by: stamped, expire_after: 400d}
         event_time: {original: made_at, sent: none, received: stamped}
         dedupe: {key: id, within: 2d}
         appends:
           consumers: {name: c, into: mart.u, start: now, checks: {name: odd, sql: id > 'a', else: keep}}
+        ---
+        {table: raw.erased, columns: {name: user, type: STRING}}
         """;
     assertThat(lines(build(descriptor), each -> each.path().endsWith("_definition.sql")))
         .noneMatch(line -> line.contains("odd"))
         .containsSequence(
             "-- mart.u",
-            "-- It lacks the rows that were committed before the consumer was deployed.",
+            "-- It can lack the rows that were committed before the consumer was deployed, or hold"
+                + " later copies of them.",
+            "-- A copy that lost to a row which is erased later does not take its place.",
             "-- A copy that lies more than 2 days from the others can be delivered again.",
             "-- The rows that have expired from raw.t still count.");
   }

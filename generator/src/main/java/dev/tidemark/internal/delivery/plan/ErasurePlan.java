@@ -13,17 +13,18 @@ import java.util.Set;
 
 /** Where a consumer's tables hold the key that rows are erased by. */
 public record ErasurePlan(BoundConsumer consumer, Erasure rule) {
+  /** True if an erased row can have beaten a copy that bears another key, or none. */
+  boolean erasesWinners() {
+    Dedupe dedupe = consumer.source().dedupe();
+    return dedupe != null && dedupe.key().stream().noneMatch(rule.key()::isSameAs);
+  }
+
   /**
-   * True if an erased row can have beaten a copy that bears another key, or none. That copy then
-   * wins. With {@code start: now}, or a target that expires by a time of its own, the source can't
-   * say which copies count.
+   * True if a copy that lost to an erased row then wins. With {@code start: now}, or a target that
+   * expires by a time of its own, the source can't say which copies count.
    */
   public boolean revives() {
-    Dedupe dedupe = consumer.source().dedupe();
-    return dedupe != null
-        && dedupe.key().stream().noneMatch(rule.key()::isSameAs)
-        && consumer.backfills()
-        && !RowTime.expiresByAnother(consumer);
+    return erasesWinners() && consumer.backfills() && !RowTime.expiresByAnother(consumer);
   }
 
   private boolean copiesKey(BoundConsumer.Assignment assignment) {

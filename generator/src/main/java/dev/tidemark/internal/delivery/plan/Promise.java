@@ -37,7 +37,13 @@ public final class Promise {
   private static List<String> ofRows(ConsumerPlan plan) {
     List<String> all = new ArrayList<>();
     if (!plan.consumer().backfills()) {
-      all.add("It lacks the rows that were committed before the consumer was deployed.");
+      all.add(
+          "It can lack the rows that were committed before the consumer was deployed"
+              + (plan.target() instanceof KeyPlan ? ", or hold later copies of them." : "."));
+    }
+    ErasurePlan erasure = plan.watches().erasure();
+    if (erasure != null && erasure.erasesWinners() && !erasure.revives()) {
+      all.add("A copy that lost to a row which is erased later does not take its place.");
     }
     if (plan.target().within() != null) {
       all.add(
