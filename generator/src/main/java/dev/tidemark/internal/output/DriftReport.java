@@ -36,10 +36,10 @@ public final class DriftReport {
 
   /** A unified diff without its file names, cut to a length. */
   public static List<String> diff(String found, String wanted, int maxLines) {
-    List<String> before = List.of(found.split("\n", -1));
+    List<String> before = linesOf(found);
     List<String> unified =
         UnifiedDiffUtils.generateUnifiedDiff(
-            "", "", before, DiffUtils.diff(before, List.of(wanted.split("\n", -1))), 1);
+            "", "", before, DiffUtils.diff(before, linesOf(wanted)), 1);
     List<String> lines =
         new ArrayList<>(
             unified.stream().skip(2).limit(maxLines).map(DriftReport::visible).toList());
@@ -47,6 +47,10 @@ public final class DriftReport {
       lines.add("... " + Text.count(unified.size() - 2L - maxLines, "more line"));
     }
     return lines;
+  }
+
+  private static List<String> linesOf(String text) {
+    return text.isEmpty() ? List.of() : List.of(text.split("\n", -1));
   }
 
   /** Shows tabs and trailing spaces, which would make two lines look alike. */

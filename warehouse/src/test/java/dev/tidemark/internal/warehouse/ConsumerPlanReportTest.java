@@ -2,6 +2,7 @@ package dev.tidemark.internal.warehouse;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.contentOf;
 
 import dev.tidemark.internal.engine.ReportFormat;
 import dev.tidemark.internal.task.RunReplay;
@@ -28,7 +29,7 @@ class ConsumerPlanReportTest extends DeploymentTest {
   void itShowsHowTheDefinitionChangesAndNotTheMachinery() {
     assertThat(deployment.plan(ReportFormat.MARKDOWN))
         .containsPattern("(?m)^-.*n > 1.*\n\\+.*n > 2")
-        .doesNotContain("tidemark_source");
+        .doesNotContain("tidemark_source", "@@ -0,0");
   }
 
   @Test
@@ -42,11 +43,29 @@ class ConsumerPlanReportTest extends DeploymentTest {
   }
 
   @Test
+  void aNewLagIsShownBesideANewDefinition() {
+    assertThat(
+            deployment.describe(CONSUMER.replace("n > 1", "n > 2, lag: 7m, max_window: 1d")).plan())
+        .containsPattern("(?m)^ *\\+.*n > 2")
+        .contains("+-- lag: 7m, max_window: 1d");
+  }
+
+  @Test
   void aChangeThatLeavesTheDefinitionAloneShowsItsLines() {
-    assertThat(deployment.describe(CONSUMER.replace("n > 1", "n > 1, lag: 7m")).plan())
+    assertThat(deployment.describe(CONSUMER.replace("n > 1", "n > 1, log: none")).plan())
         .contains("its SQL differs")
-        .containsPattern("(?m)^ *\\+.*INTERVAL 7 MINUTE")
+        .containsPattern("(?m)^ *-.*t_c_runs")
         .doesNotContain("The definition, which");
+  }
+
+  @Test
+  void anEditOfTheGeneratedFileShowsItsLines() {
+    deployment.describe(CONSUMER.replace("n > 1", "n > 1, lag: 7m")).converge();
+    String file = contentOf(folder.resolve("sql/raw/t_c_commit.sql").toFile());
+    deployment.server.sql(file.replace("INTERVAL 7 MINUTE", "INTERVAL 9 MINUTE"));
+    assertThat(deployment.plan())
+        .containsPattern("(?m)^ *-.*INTERVAL 9 MINUTE")
+        .doesNotContain("its definition differs");
   }
 
   @Test

@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.artifact.Ownership;
-import dev.tidemark.internal.delivery.script.ConsumerSql;
 import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Descriptor;
@@ -111,7 +110,7 @@ public final class DefinitionDiff {
   /** The definition of a consumer, if this is the procedure that does its work; and else empty. */
   private String definition() {
     return artifact instanceof Artifact.Procedure procedure && procedure.isCommit()
-        ? new ConsumerSql(procedure.plan()).definition()
+        ? DeployedDefinition.of(procedure.plan())
         : "";
   }
 
@@ -156,12 +155,13 @@ public final class DefinitionDiff {
 
   /**
    * A reviewer is shown how the consumer's definition changes. Its machinery is shown only if
-   * neither that nor a new mark explains the change, as after an edit by hand.
+   * neither that nor a new mark explains the change, as after an edit by hand. A procedure that was
+   * created from its file has no definition to compare with.
    */
   private void compareProcedure(String body, boolean hasNewMark) {
     String before = DeployedDefinition.in(body);
     String after = definition();
-    if (!before.equals(after)) {
+    if (!before.isEmpty() && !before.equals(after)) {
       findings.change(Change.Type.DEFINITION, "", before, after);
     } else {
       findings.change(

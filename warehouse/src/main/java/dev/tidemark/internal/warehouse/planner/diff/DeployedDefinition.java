@@ -3,6 +3,10 @@ package dev.tidemark.internal.warehouse.planner.diff;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.artifact.LengthLimits;
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.script.ConsumerSql;
+import dev.tidemark.internal.model.ConsumerSpec;
+import dev.tidemark.internal.value.Durations;
 
 /**
  * A consumer's definition as a comment that ends the body of its procedure, where the next plan
@@ -14,6 +18,16 @@ final class DeployedDefinition {
   private static final String MARGIN = "-- ";
 
   private DeployedDefinition() {}
+
+  /** With the settings that decide which rows a call takes, which no query shows. */
+  static String of(ConsumerPlan plan) {
+    ConsumerSpec spec = plan.consumer().spec();
+    return "%s\n\n-- lag: %s%s"
+        .formatted(
+            new ConsumerSql(plan).definition(),
+            Durations.brief(spec.lag()),
+            spec.maxWindow() == null ? "" : ", max_window: " + Durations.brief(spec.maxWindow()));
+  }
 
   /** The statement that creates the procedure, with the comment if there is room for it. */
   static String addTo(String sql, String body, String definition) {
