@@ -310,7 +310,7 @@ class RedeploymentTest extends DeploymentTest {
     for (String wider :
         List.of(limited.replace("2d", "16d"), limited.replace(", within: 2d", ""))) {
       assertThat(deployment.describe(wider).plan())
-          .contains("looks further for copies", "replay is due");
+          .contains("looks further for copies", "replay is due", "rows from before the start");
     }
     assertThat(deployment.describe(limited.replace(", start: now", "")).plan())
         .contains("no longer starts now", "replay is due");

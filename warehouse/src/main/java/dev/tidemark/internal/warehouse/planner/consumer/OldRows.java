@@ -66,10 +66,19 @@ record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deployed) {
           .warn(
               cause
                   + (replayable
-                      ? " So a replay is due once this is applied: " + Replay.command(consumer())
+                      ? replayIsDue()
                       : " It can't be replayed, so to correct them, add a consumer with a new"
                           + " target."));
     }
+  }
+
+  private String replayIsDue() {
+    return " So a replay is due once this is applied%s: %s"
+        .formatted(
+            consumer().backfills()
+                ? ""
+                : ", and it will also deliver the rows from before the start",
+            Replay.command(consumer()));
   }
 
   /**
@@ -79,7 +88,7 @@ record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deployed) {
   private void warnOfLog(Resource target, Findings findings) {
     Map<String, String> before = deployed == null ? Map.of() : deployed.fingerprints();
     Map<String, String> after = plan.mark().fingerprints();
-    String replay = " So a replay is due once this is applied: " + Replay.command(consumer());
+    String replay = replayIsDue();
     History history = consumer().history();
     if (deployed != null && !before.containsKey(ConsumerMark.CHANGES)) {
       findings
