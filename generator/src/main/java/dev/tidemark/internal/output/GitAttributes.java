@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElseGet;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.artifact.Artifact;
-import dev.tidemark.internal.artifact.SqlFile;
 import dev.tidemark.internal.files.FileNames;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -80,7 +79,7 @@ final class GitAttributes {
       return false;
     }
     Path file = FileNames.resolve(folder, path);
-    return !Files.isRegularFile(file) || OutputFolder.read(file).startsWith(SqlFile.HEADER);
+    return !Files.isRegularFile(file) || OutputFolder.isGenerated(file);
   }
 
   private static @Nullable String textFor(List<Artifact> artifacts) {

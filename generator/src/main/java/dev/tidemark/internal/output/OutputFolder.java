@@ -58,7 +58,7 @@ public record OutputFolder(Path path) {
           boolean ourDepth = name.indexOf('/') == name.lastIndexOf('/');
           if (ourDepth
               && Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)
-              && read(file).startsWith(SqlFile.HEADER)) {
+              && isGenerated(file)) {
             drifts.add(new Drift.Leftover(name));
           }
         });
@@ -74,7 +74,7 @@ public record OutputFolder(Path path) {
       boolean misspelt =
           file.toFile().isFile()
               && present.keySet().stream().anyMatch(artifact.path()::equalsIgnoreCase)
-              && read(file).startsWith(SqlFile.HEADER);
+              && isGenerated(file);
       if (misspelt || !file.toFile().isFile()) {
         return new Drift.Missing(artifact.path(), artifact.sql());
       }
@@ -112,6 +112,10 @@ public record OutputFolder(Path path) {
         .distinct()
         .filter(folder -> !path.equals(folder))
         .forEach(folder -> folder.toFile().delete());
+  }
+
+  static boolean isGenerated(Path file) {
+    return read(file).startsWith(SqlFile.HEADER);
   }
 
   static String read(Path file) {
