@@ -69,7 +69,6 @@ record AuditResult(
 
   /** A working table is named only if it differs. */
   private List<Table> tables() {
-
     return concat(
         consumer().results(),
         optional(plan.rejected()),

@@ -86,7 +86,6 @@ public final class CommitTimeQueries {
   }
 
   private static List<Expr> delays() {
-
     List<Expr> summary =
         new ArrayList<>(
             List.of(

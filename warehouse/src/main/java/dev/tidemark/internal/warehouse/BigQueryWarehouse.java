@@ -51,7 +51,6 @@ record BigQueryWarehouse(
 
   @Override
   public Planned plan(Build build, PlanOptions options) {
-
     Live live = explained(() -> new Inspector(client, workers, console).inspect(build));
     return planned(build, live, Planner.plan(build, live, options));
   }

@@ -154,7 +154,6 @@ record LogRules(BoundConsumer consumer, ChangeLogPlan plan, Lineage lineage, Pro
   }
 
   private void checkLookups() {
-
     Lineage.Reach reach = lineage.of(lineage::looksUp);
     boolean filters =
         consumer.filters().stream()

@@ -134,7 +134,6 @@ record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
 
   /** Everything that decides a rollup's rows, given those of the target. */
   String of(Rollup rollup) {
-
     List<Column> columns = rollup.basis().table().columns();
     Column time = rollup.time();
     List<String> facts =
@@ -180,7 +179,6 @@ record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
 
   /** Everything that decides what a change log's consumer remembers, and what it makes of that. */
   String ofChanges(boolean forgets) {
-
     History history = consumer.history();
     Descriptor source = consumer.source();
     return hash(
@@ -302,7 +300,6 @@ record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
   }
 
   String reading(Clock clock) {
-
     return list(
         List.of(
             place(clock),

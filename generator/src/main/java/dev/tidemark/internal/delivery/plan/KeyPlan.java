@@ -226,7 +226,6 @@ public record KeyPlan(
 
   @Override
   public List<Column> watermarkColumns() {
-
     return new Columns(consumer.spec().at())
         .text(DEFINITION, "A hash of the key and order that the table of keys is for.")
         .time(WATERMARK, "The watermark that the table of keys has kept up with.")

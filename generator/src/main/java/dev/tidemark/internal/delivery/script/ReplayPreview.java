@@ -108,7 +108,6 @@ record ReplayPreview(Differences differences) {
   }
 
   private Select ofRejected() {
-
     Function<Condition, Expr> total =
         side -> Aggregates.sum(Choices.only(side, Numbers.abs(Delta.SIGN)));
     Map<String, Expr> fields =

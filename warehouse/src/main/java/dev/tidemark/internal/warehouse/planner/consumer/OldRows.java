@@ -158,7 +158,10 @@ record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deployed) {
         && (deployed == null || !wanted.equals(deployed.fingerprints().get(topic)));
   }
 
-  /** True if the procedure had this limit, and now has a wider one or none. */
+  /**
+   * True if the procedure had this limit, and now has a wider one or none. Limits are hexadecimal
+   * numbers of one length, so they sort as text, and "none" sorts after them all.
+   */
   private boolean loosens(String topic) {
     String before = requireNonNull(deployed).fingerprints().get(topic);
     return before != null
