@@ -3,5 +3,5 @@
 CREATE SCHEMA IF NOT EXISTS `acme-prod.analytics`
 OPTIONS (
   location = 'US',
-  description = 'Views on the export of Google Analytics.'
+  description = 'Views and tables from the export of Google Analytics.'
 );

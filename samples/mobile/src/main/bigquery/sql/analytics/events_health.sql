@@ -47,6 +47,16 @@ IF NOT EXISTS (SELECT 1 FROM `acme-prod.mart.events_hourly_watermark`
     || 'The consumer hourly has not run since it was deployed, over 2 days ago. Schedule it.';
 END IF;
 
+IF EXISTS (SELECT 1 FROM `acme-prod.mart.events_hourly_watermark` WHERE 'definition' IN UNNEST(differences)) THEN
+  SET tidemark_faults = tidemark_faults || ' '
+    || 'raw.events:hourly delivers its new rows, but its definition has changed, and the earlier rows may not agree with it. To leave them as they are, write \'old_rows: keep\'. To correct them, run: tidemark replay raw.events:hourly --all';
+END IF;
+
+IF EXISTS (SELECT 1 FROM `acme-prod.mart.events_hourly_watermark` WHERE 'rewrite' IN UNNEST(differences)) THEN
+  SET tidemark_faults = tidemark_faults || ' '
+    || 'raw.events:hourly stopped: its source has lost or changed rows, which APPENDS does not show. To deliver the changed partitions again, write \'rewrites: follow\' in the consumer, and apply. To keep every row that it was given, write \'rewrites: keep\'. To agree with the source just this once, run: tidemark replay raw.events:hourly --all --allow-fewer';
+END IF;
+
 IF (SELECT IFNULL(watermark, created_at) FROM `acme-prod.mart.events_hourly_watermark`)
   < TIMESTAMP_SUB(tidemark_now, INTERVAL 2 DAY) THEN
   SET tidemark_faults = tidemark_faults || ' '
@@ -63,6 +73,16 @@ IF NOT EXISTS (SELECT 1 FROM `acme-prod.mart.events_purchases_watermark`
   WHERE watermark IS NOT NULL OR created_at >= TIMESTAMP_SUB(tidemark_now, INTERVAL 2 DAY)) THEN
   SET tidemark_faults = tidemark_faults || ' '
     || 'The consumer purchases has not run since it was deployed, over 2 days ago. Schedule it.';
+END IF;
+
+IF EXISTS (SELECT 1 FROM `acme-prod.mart.events_purchases_watermark` WHERE 'definition' IN UNNEST(differences)) THEN
+  SET tidemark_faults = tidemark_faults || ' '
+    || 'raw.events:purchases delivers its new rows, but its definition has changed, and the earlier rows may not agree with it. To leave them as they are, write \'old_rows: keep\'. To correct them, run: tidemark replay raw.events:purchases --all';
+END IF;
+
+IF EXISTS (SELECT 1 FROM `acme-prod.mart.events_purchases_watermark` WHERE 'rewrite' IN UNNEST(differences)) THEN
+  SET tidemark_faults = tidemark_faults || ' '
+    || 'raw.events:purchases stopped: its source has lost or changed rows, which APPENDS does not show. It can\'t have \'rewrites: follow\', because mart.purchases lacks an unchanged ingested_at, which says what partition a row is from. To keep every row that it was given, write \'rewrites: keep\'. To agree with the source just this once, run: tidemark replay raw.events:purchases --all --allow-fewer';
 END IF;
 
 IF (SELECT IFNULL(watermark, created_at) FROM `acme-prod.mart.events_purchases_watermark`)

@@ -4,9 +4,9 @@
 
 CREATE OR REPLACE PROCEDURE `acme-prod.analytics.events_hourly`()
 OPTIONS (
-  description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.raw.events] [target=acme-prod.mart.events] [rows=8955a6fc98e8] [grows=keys] [tidemark:mobile]'
+  description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.raw.events] [target=acme-prod.mart.events] [rows=8955a6fc98e8] [rules=6bdb074a5485] [grows=keys] [tidemark:mobile]'
 )
 BEGIN
 DECLARE tidemark_counts ARRAY<INT64>;
-CALL `acme-prod.analytics.events_hourly_commit`('46222cb8db4d', 'call', NULL, NULL, FALSE, tidemark_counts);
+CALL `acme-prod.analytics.events_hourly_commit`('1baf3a729663', 'call', NULL, NULL, FALSE, tidemark_counts);
 END;

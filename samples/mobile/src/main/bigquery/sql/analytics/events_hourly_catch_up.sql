@@ -5,5 +5,5 @@
 -- A row without a key can't be matched, so it stops if the source has one.
 
 DECLARE tidemark_counts ARRAY<INT64>;
-CALL `acme-prod.analytics.events_hourly_commit`('46222cb8db4d', 'catch_up', NULL, NULL, FALSE, tidemark_counts);
+CALL `acme-prod.analytics.events_hourly_commit`('1baf3a729663', 'catch_up', NULL, NULL, FALSE, tidemark_counts);
 SELECT 0 AS rows_without_key;

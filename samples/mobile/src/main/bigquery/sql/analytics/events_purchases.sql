@@ -4,9 +4,9 @@
 
 CREATE OR REPLACE PROCEDURE `acme-prod.analytics.events_purchases`()
 OPTIONS (
-  description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.raw.events] [target=acme-prod.mart.purchases] [rows=7073690ee7a3] [grows=keys] [tidemark:mobile]'
+  description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.raw.events] [target=acme-prod.mart.purchases] [rows=7073690ee7a3] [rules=1d43ede1fb2c] [grows=keys] [tidemark:mobile]'
 )
 BEGIN
 DECLARE tidemark_counts ARRAY<INT64>;
-CALL `acme-prod.analytics.events_purchases_commit`('793c93733a4d', 'call', NULL, NULL, FALSE, tidemark_counts);
+CALL `acme-prod.analytics.events_purchases_commit`('19b3f169f0d2', 'call', NULL, NULL, FALSE, tidemark_counts);
 END;

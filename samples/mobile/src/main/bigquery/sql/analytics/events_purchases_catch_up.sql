@@ -5,5 +5,5 @@
 -- A row without a key can't be matched, so it stops if the source has one.
 
 DECLARE tidemark_counts ARRAY<INT64>;
-CALL `acme-prod.analytics.events_purchases_commit`('793c93733a4d', 'catch_up', NULL, NULL, FALSE, tidemark_counts);
+CALL `acme-prod.analytics.events_purchases_commit`('19b3f169f0d2', 'catch_up', NULL, NULL, FALSE, tidemark_counts);
 SELECT 0 AS rows_without_key;

@@ -7,6 +7,6 @@
 DECLARE tidemark_allow_fewer BOOL; DECLARE tidemark_counts ARRAY<INT64>;
 -- TRUE also removes the rows that the source has lost, as --allow-fewer does.
 SET tidemark_allow_fewer = FALSE;
-CALL `acme-prod.analytics.events_purchases_commit`('793c93733a4d', 'replay', @replay_start, @replay_end, tidemark_allow_fewer,
+CALL `acme-prod.analytics.events_purchases_commit`('19b3f169f0d2', 'replay', @replay_start, @replay_end, tidemark_allow_fewer,
   tidemark_counts);
 SELECT tidemark_counts[0] AS rows_removed, tidemark_counts[1] AS rows_written, tidemark_counts[2] AS rows_changed;

@@ -9,9 +9,12 @@ OPTIONS (
 SELECT CAST(NULL AS TIMESTAMP) AS watermark,
   CURRENT_TIMESTAMP() AS created_at,
   CAST(NULL AS TIMESTAMP) AS source_created_at,
-  CAST(NULL AS TIMESTAMP) AS source_checked_at,
   CAST(NULL AS TIMESTAMP) AS overwritten_at,
   CAST(NULL AS TIMESTAMP) AS replayed_at,
+  CAST(NULL AS ARRAY<STRING>) AS differences,
+  CAST(NULL AS ARRAY<STRING>) AS definition_facts,
+  CAST(NULL AS STRING) AS definition_compared,
+  CAST(NULL AS TIMESTAMP) AS definition_changed_at,
   CAST(NULL AS STRING) AS keys_definition,
   CAST(NULL AS TIMESTAMP) AS keys_watermark,
   CAST(NULL AS INT64) AS keys_count;

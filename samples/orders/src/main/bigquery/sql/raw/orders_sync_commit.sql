@@ -8,34 +8,36 @@ OPTIONS (
   description = 'Does the work of orders_sync and its scripts. Call those. [tidemark:orders]'
 )
 BEGIN
-DECLARE tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_start, tidemark_created, tidemark_checked,
+DECLARE tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_start, tidemark_created, tidemark_redefined,
   tidemark_stop, tidemark_creation, tidemark_readable, tidemark_end, tidemark_first_row_place, tidemark_last_row_place,
   tidemark_first_version_place, tidemark_last_version_place TIMESTAMP;
 DECLARE tidemark_remembered, tidemark_billed, tidemark_read, tidemark_written, tidemark_removed, tidemark_rejected,
-  tidemark_filtered, tidemark_tied, tidemark_reread, tidemark_held, tidemark_first_hash_value, tidemark_last_hash_value,
-  tidemark_known_changes, tidemark_first_key, tidemark_last_key, tidemark_key_count, tidemark_staying, tidemark_lost_changes,
-  tidemark_changed, tidemark_slice, tidemark_versions_written, tidemark_versions_removed, tidemark_versions INT64;
-DECLARE tidemark_broken, tidemark_every_key, tidemark_stays, tidemark_afresh, tidemark_all, tidemark_busy, tidemark_intact,
-  tidemark_rebuild BOOL;
-DECLARE tidemark_checksum, tidemark_recovery, tidemark_foreign STRING; DECLARE tidemark_stale ARRAY<STRING>;
+  tidemark_filtered, tidemark_tied, tidemark_reread, tidemark_shortfall, tidemark_suspected, tidemark_held,
+  tidemark_first_hash_value, tidemark_last_hash_value, tidemark_known_changes, tidemark_first_key, tidemark_last_key,
+  tidemark_key_count, tidemark_staying, tidemark_lost_changes, tidemark_changed, tidemark_slice, tidemark_versions_written,
+  tidemark_versions_removed, tidemark_versions INT64;
+DECLARE tidemark_broken, tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_afresh, tidemark_all, tidemark_busy,
+  tidemark_settled, tidemark_rewritten, tidemark_differs, tidemark_intact, tidemark_rebuild BOOL;
+DECLARE tidemark_facts, tidemark_stale, tidemark_wanted, tidemark_missing ARRAY<STRING>;
+DECLARE tidemark_compared, tidemark_checksum, tidemark_recovery, tidemark_foreign STRING;
 DECLARE tidemark_tables ARRAY<STRUCT<name STRING, fingerprint STRING, is_delivered BOOL>>;
 DECLARE tidemark_sizes, tidemark_hash_values, tidemark_keys ARRAY<INT64>;
 DECLARE tidemark_first_day, tidemark_last_day, tidemark_first_period, tidemark_last_period DATE;
 DECLARE tidemark_days, tidemark_row_places, tidemark_cuts, tidemark_version_places, tidemark_history_cuts,
   tidemark_periods ARRAY<DATE>;
-ASSERT tidemark_version = '2840cea3e84b' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
+ASSERT tidemark_version = '6d042e118c24' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
 AS 'raw.orders:sync stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
 SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_remembered, tidemark_broken, tidemark_every_key,
-  tidemark_start, tidemark_created, tidemark_checked, tidemark_stays, tidemark_checksum, tidemark_stale, tidemark_afresh,
-  tidemark_billed) = (
+  tidemark_start, tidemark_created, tidemark_stays, tidemark_stopped, tidemark_facts, tidemark_compared, tidemark_redefined,
+  tidemark_checksum, tidemark_stale, tidemark_afresh, tidemark_billed) = (
   SELECT AS STRUCT watermark, replayed_at, replayed_at, changes_count,
     (changes_watermark = watermark AND changes_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_changes`)
       AND (history_watermark = watermark OR (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`) = 0)) IS NOT TRUE,
     (tidemark_mode = 'call' AND watermark IS NOT NULL AND changes_definition = 'b1bc8d0277dd'
       AND history_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`)) IS NOT TRUE,
-    IFNULL(watermark, created_at), source_created_at, IFNULL(source_checked_at, watermark),
-    tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE, rollups_seal, ARRAY<STRING>[], FALSE,
-    IFNULL(@@script.bytes_billed, 0)
+    IFNULL(watermark, created_at), source_created_at, tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE,
+    (overwritten_at = watermark) IS TRUE, definition_facts, definition_compared, definition_changed_at, rollups_seal,
+    ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0)
   FROM `acme-prod.mart.orders_sync_watermark`);
 ASSERT tidemark_start IS NOT NULL AS 'The watermark table has lost its row. Unless another consumer has taken over, restore it.';
 -- Windows end on a whole millisecond, in case time travel is no more exact than that.
@@ -60,6 +62,8 @@ IF tidemark_mode <> 'call' THEN
   IF tidemark_mode <> 'replay' THEN
     ASSERT tidemark_creation < tidemark_stop AND (tidemark_watermark < tidemark_stop) IS NOT FALSE
     AS 'There is nothing to catch up with, or the source is younger than the lag.';
+    ASSERT NOT tidemark_stopped
+    AS 'A catch-up would keep the rows that the source has lost or changed. Call the consumer to see the ways on.';
   ELSE
     SET tidemark_readable = GREATEST(tidemark_creation, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 7 DAY));
     -- The watermark stays, unless the consumer can't go on from it.
@@ -68,15 +72,15 @@ IF tidemark_mode <> 'call' THEN
     ASSERT tidemark_stays OR tidemark_all
     AS 'The replay is refused: the source is not as it was at the watermark. Call the consumer first; if it has stopped, replay with --all.';
     ASSERT tidemark_stays OR (tidemark_readable < tidemark_stop AND (tidemark_watermark <= tidemark_stop) IS NOT FALSE)
-    AS 'The replay is refused: the source was made or replayed only just now. Try again once the consumer\'s lag has passed.';
+    AS 'The replay is refused: the source was made only just now. Try again once the consumer\'s lag has passed.';
   END IF;
-  SET (tidemark_start, tidemark_created, tidemark_stop, tidemark_checked) = (NULL, tidemark_creation,
-    IF(tidemark_stays, tidemark_watermark, tidemark_stop), IF(tidemark_stays, tidemark_checked, tidemark_stop));
+  SET (tidemark_start, tidemark_created, tidemark_stop) = (NULL, tidemark_creation,
+    IF(tidemark_stays, tidemark_watermark, tidemark_stop));
 END IF;
 WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   -- 2. Read the rows that were committed since the watermark. APPENDS can't run in a transaction.
-  SET tidemark_end = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL OR tidemark_every_key, tidemark_stop,
-    LEAST(tidemark_stop, TIMESTAMP_TRUNC(TIMESTAMP_ADD(tidemark_start, INTERVAL 1 DAY), MILLISECOND, 'UTC')));
+  SET tidemark_end = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL OR tidemark_every_key OR tidemark_stopped,
+    tidemark_stop, LEAST(tidemark_stop, TIMESTAMP_TRUNC(TIMESTAMP_ADD(tidemark_start, INTERVAL 1 DAY), MILLISECOND, 'UTC')));
   IF tidemark_mode = 'call' AND tidemark_watermark IS NOT NULL THEN
     CREATE OR REPLACE TEMP TABLE tidemark_source AS
     SELECT IF(t.datastream_metadata IS NULL, NULL,
@@ -120,7 +124,145 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     END;
   END IF;
 
-  -- 3. Apply the descriptor to each row.
+  -- 3. Stop if another table has taken the source's name, or if it has lost or changed rows.
+  IF tidemark_mode = 'call' THEN
+    IF tidemark_watermark <= tidemark_created
+      OR (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'orders')
+        <> tidemark_created THEN
+      RAISE USING MESSAGE = 'raw.orders:sync stopped: its source was recreated or swapped after the watermark.'
+        || tidemark_recovery;
+    END IF;
+    IF tidemark_watermark IS NOT NULL THEN
+      -- The source should have the rows that it had, and those that it has gained.
+      SET tidemark_shortfall = tidemark_read
+        + (SELECT COUNT(*)
+          FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND));
+      SET tidemark_shortfall = tidemark_shortfall
+        - (SELECT COUNT(*)
+          FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND));
+      -- A partition that was written without gaining a row may have been updated.
+      SET tidemark_suspected = (SELECT COUNTIF(is_suspect)
+        FROM (SELECT tidemark_stopped OR (last_modified_time < tidemark_stop AND tidemark_read = 0) AS is_suspect
+          FROM `acme-prod.raw.INFORMATION_SCHEMA.PARTITIONS`
+          WHERE table_name = 'orders' AND last_modified_time >= tidemark_start));
+      IF tidemark_shortfall <> 0 OR tidemark_suspected > 0 THEN
+        BEGIN
+          -- Rows that have expired are no loss.
+          CREATE OR REPLACE TEMP TABLE tidemark_tally AS
+          SELECT 0 AS tidemark_part, CAST(NULL AS BYTES) AS digest, COUNT(*) AS all_rows
+          FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
+          GROUP BY 1, 2;
+          INSERT INTO tidemark_tally SELECT 0, CAST(NULL AS BYTES), COUNT(*) FROM tidemark_source AS t
+          WHERE t.committed_at IS NOT NULL GROUP BY 1, 2;
+          INSERT INTO tidemark_tally SELECT 0, CAST(NULL AS BYTES), -COUNT(*)
+          FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+          GROUP BY 1, 2;
+          IF tidemark_suspected > 0 THEN
+            -- The metadata can move without cause, so the rows themselves decide.
+            SET tidemark_settled = FALSE;
+            BEGIN
+              INSERT INTO tidemark_tally
+              SELECT 0,
+                SHA256(TO_JSON_STRING(STRUCT(IF(t.datastream_metadata IS NULL, NULL,
+                    STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp,
+                      t.datastream_metadata.change_sequence_number, t.datastream_metadata.change_type,
+                      t.datastream_metadata.sort_keys)) AS datastream_metadata,
+                  t.id, t.status, t.total, t.created_at))),
+                COUNT(*)
+              FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
+              GROUP BY 1, 2;
+              SET tidemark_settled = TRUE;
+            EXCEPTION WHEN ERROR THEN
+              IF NOT REGEXP_CONTAINS(@@error.message,
+                '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
+            END;
+            IF tidemark_settled THEN
+              INSERT INTO tidemark_tally
+              SELECT 0,
+                SHA256(TO_JSON_STRING(STRUCT(IF(t.datastream_metadata IS NULL, NULL,
+                    STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp,
+                      t.datastream_metadata.change_sequence_number, t.datastream_metadata.change_type,
+                      t.datastream_metadata.sort_keys)) AS datastream_metadata,
+                  t.id, t.status, t.total, t.created_at))),
+                -COUNT(*)
+              FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+              GROUP BY 1, 2;
+            ELSE
+              -- The past lacks a column that is new or renamed, so whole rows are compared, without their names.
+              INSERT INTO tidemark_tally
+              SELECT 0, SHA256(REGEXP_REPLACE(TO_JSON_STRING(t), r',"[^"]+":(?:null|\[])|"\w+":', '')), COUNT(*)
+              FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
+              GROUP BY 1, 2;
+              INSERT INTO tidemark_tally
+              SELECT 0, SHA256(REGEXP_REPLACE(TO_JSON_STRING(t), r',"[^"]+":(?:null|\[])|"\w+":', '')), -COUNT(*)
+              FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+              GROUP BY 1, 2;
+            END IF;
+          END IF;
+          SET tidemark_rewritten = (SELECT COUNT(*) > 0
+            FROM (SELECT tidemark_part FROM tidemark_tally GROUP BY tidemark_part, digest
+              HAVING SUM(all_rows) > 0 OR (SUM(all_rows) < 0 AND digest IS NULL)));
+          DROP TABLE IF EXISTS _SESSION.tidemark_tally;
+          IF tidemark_rewritten THEN
+            UPDATE `acme-prod.mart.orders_sync_watermark` SET differences = ARRAY_CONCAT(differences, ['rewrite'])
+            WHERE NOT ('rewrite' IN UNNEST(differences)) AND watermark IS NOT DISTINCT FROM tidemark_watermark;
+            RAISE USING MESSAGE = 'raw.orders:sync stopped: its source has lost or changed rows, which APPENDS does not show.'
+              || ' It can\'t have \'rewrites: follow\', because it remembers the changes of its log, and can\'t take one back.'
+              || ' To keep every row that it was given, write \'rewrites: keep\'.'
+              || ' To agree with the source just this once, run: tidemark replay raw.orders:sync --all --allow-fewer';
+          END IF;
+        EXCEPTION WHEN ERROR THEN
+          -- The next call must look again, even if the partition has gained rows by then.
+          UPDATE `acme-prod.mart.orders_sync_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
+          RAISE;
+        END;
+      END IF;
+    END IF;
+  END IF;
+
+  -- 4. If the definition has changed, see whether the delivered rows still agree with it.
+  IF tidemark_compared IS DISTINCT FROM '1ad9ad6e4977' OR tidemark_redefined IS NOT NULL THEN
+    -- A fact is a copied column, a rule's or a value's hash after =, or a limit on the rows after !.
+    SET tidemark_wanted = ['=0363e24189ce'];
+    IF tidemark_watermark IS NULL OR ARRAY_LENGTH(tidemark_facts) = 0 OR (tidemark_mode = 'replay' AND tidemark_all) THEN
+      SET (tidemark_facts, tidemark_compared, tidemark_redefined) = (tidemark_wanted, '1ad9ad6e4977', NULL);
+    ELSEIF tidemark_mode = 'call' AND tidemark_compared IS DISTINCT FROM '1ad9ad6e4977' THEN
+      SET tidemark_missing = ARRAY(SELECT fact FROM UNNEST(tidemark_wanted) AS fact WHERE NOT (fact IN UNNEST(tidemark_facts)));
+      SET tidemark_differs = EXISTS (SELECT 1 FROM UNNEST(tidemark_missing) AS fact WHERE REGEXP_CONTAINS(fact, '='))
+        OR EXISTS (SELECT 1 FROM UNNEST(tidemark_facts) AS fact
+          WHERE NOT (fact IN UNNEST(tidemark_wanted))
+            AND (REGEXP_CONTAINS(fact, '^!') OR REGEXP_EXTRACT(fact, '^(.+)=') IN UNNEST(tidemark_missing)));
+      IF NOT tidemark_differs AND ARRAY_LENGTH(tidemark_missing) > 0 THEN
+        -- A new column matters only if an old row has a value. The rows are read only if the source had that column.
+        IF EXISTS (SELECT 1
+          FROM (SELECT tidemark_empty.*
+              FROM UNNEST([1])
+                LEFT JOIN (SELECT *
+                  FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
+                  LIMIT 0) AS tidemark_empty
+                ON TRUE) AS tidemark_empty
+            CROSS JOIN UNNEST(JSON_KEYS(TO_JSON(tidemark_empty), mode => 'lax recursive')) AS tidemark_path
+          WHERE LOWER(tidemark_path) IN (SELECT REGEXP_EXTRACT(fact, '^[^.]+') FROM UNNEST(tidemark_missing) AS fact)) THEN
+          SET tidemark_differs = EXISTS (SELECT 1
+            FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
+              CROSS JOIN UNNEST(JSON_KEYS(JSON_STRIP_NULLS(PARSE_JSON(TO_JSON_STRING(t), wide_number_mode => 'round'),
+                  remove_empty => TRUE),
+                mode => 'lax recursive')) AS tidemark_path
+            WHERE LOWER(tidemark_path) IN UNNEST(tidemark_missing));
+        END IF;
+      END IF;
+      SET (tidemark_facts, tidemark_compared, tidemark_redefined) = (IF(tidemark_differs, tidemark_facts, tidemark_wanted),
+        '1ad9ad6e4977', IF(tidemark_differs, tidemark_watermark, NULL));
+    END IF;
+    IF tidemark_busy THEN
+      -- Only the facts that hold for both the old and the new rows stay.
+      SET (tidemark_facts, tidemark_compared) = (ARRAY(SELECT fact FROM UNNEST(tidemark_facts) AS fact
+          WHERE fact IN UNNEST(tidemark_wanted) OR REGEXP_CONTAINS(fact, '^!')),
+        IF(tidemark_compared = '1ad9ad6e4977', '1ad9ad6e4977', NULL));
+    END IF;
+  END IF;
+
+  -- 5. Apply the descriptor to each row.
   --    It gains the computed column change_position.
   --    It gains the event time event_time, as in orders_corrected.
   --    If it fails change_key or change_order, it is set aside.
@@ -170,20 +312,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
     END;
   END IF;
-
-  -- 4. Stop if another table has taken the source's name, even during the reading.
-  IF tidemark_mode = 'call' THEN
-    IF tidemark_watermark <= tidemark_created
-      OR (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'orders')
-        <> tidemark_created THEN
-      RAISE USING MESSAGE = 'raw.orders:sync stopped: its source was recreated or swapped after the watermark.'
-        || tidemark_recovery;
-    END IF;
-    SET tidemark_checked = GREATEST(IFNULL(tidemark_checked, tidemark_end), tidemark_end);
-  END IF;
   BEGIN TRANSACTION;
   BEGIN
-    -- 5. Check that the tables are as the last commit left them.
+    -- 6. Check that the tables are as the last commit left them.
     SET tidemark_tables = [
       ('acme-prod.mart.daily_revenue', 'b7fff762d229', TRUE),
       ('acme-prod.mart.orders_sync_daily_revenue_parts', '16a98f95903d', FALSE)];
@@ -228,7 +359,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       AS 'raw.orders:sync stopped: this is its first call, but its target or its history already has rows. To make them agree with the source, run: tidemark replay raw.orders:sync --all';
     END IF;
 
-    -- 6. Write the rows that are set aside to mart.orders_sync_rejected.
+    -- 7. Write the rows that are set aside to mart.orders_sync_rejected.
     IF tidemark_mode = 'call' THEN
       IF tidemark_rejected > 0 THEN
         INSERT INTO `acme-prod.mart.orders_sync_rejected` (failed_checks, source_row, committed_at, row_time)
@@ -289,7 +420,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         > IFNULL(tidemark_entries, 0);
     END IF;
 
-    -- 7. Put the batch's changes in order with the earlier ones of their keys, from mart.orders_sync_changes.
+    -- 8. Put the batch's changes in order with the earlier ones of their keys, from mart.orders_sync_changes.
     --    That reads an 8-byte hash of each remembered change, and then the days that have those keys.
     --    Every change is remembered.
     IF tidemark_busy THEN
@@ -402,7 +533,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       SET tidemark_remembered = tidemark_remembered + @@row_count;
     END IF;
 
-    -- 8. Work out the rows of those keys.
+    -- 9. Work out the rows of those keys.
     IF tidemark_busy THEN
       CREATE TEMP TABLE tidemark_states AS WITH states AS (SELECT t.*,
           SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time
@@ -429,7 +560,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       SET tidemark_reread = tidemark_reread + GREATEST(0, tidemark_key_count - (SELECT COUNT(*) FROM tidemark_batch));
     END IF;
 
-    -- 9. Write mart.orders.
+    -- 10. Write mart.orders.
     --    A row that differs is deleted, and its successor inserted.
     --    A statement can write 4,000 partitions, so scattered rows go in slices of 1,900 days.
     IF tidemark_busy THEN
@@ -531,7 +662,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       END WHILE;
     END IF;
 
-    -- 10. Write mart.orders_history. A new version starts with a change of status or total or created_at.
+    -- 11. Write mart.orders_history. A new version starts with a change of status or total or created_at.
     IF tidemark_busy THEN
       SET (tidemark_first_version_place, tidemark_last_version_place, tidemark_version_places) = (
         SELECT AS STRUCT MIN(target.valid_from), MAX(target.valid_from),
@@ -640,7 +771,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SELECT 1, TRUE, status, total, event_time FROM `acme-prod.mart.orders` AS t;
       END IF;
 
-      -- 11. Keep up mart.daily_revenue. Each measure is added and subtracted.
+      -- 12. Keep up mart.daily_revenue. Each measure is added and subtracted.
       SET tidemark_rebuild = 'acme-prod.mart.daily_revenue' IN UNNEST(tidemark_stale);
       IF tidemark_rebuild THEN TRUNCATE TABLE `acme-prod.mart.daily_revenue`;
       ELSE
@@ -683,7 +814,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       END WHILE;
     END IF;
 
-    -- 12. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
+    -- 13. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
     SET tidemark_versions = (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`);
     SET tidemark_next_replayed = IF(tidemark_mode <> 'replay', tidemark_replayed,
       GREATEST(CURRENT_TIMESTAMP(), IFNULL(TIMESTAMP_ADD(tidemark_replayed, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP())));
@@ -703,7 +834,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     UPDATE `acme-prod.mart.orders_sync_watermark` SET watermark = tidemark_end, replayed_at = tidemark_next_replayed,
       changes_count = tidemark_remembered, changes_definition = 'b1bc8d0277dd', changes_watermark = tidemark_end,
       history_watermark = tidemark_end, history_count = tidemark_versions, source_created_at = tidemark_created,
-      source_checked_at = tidemark_checked, rollups_seal = tidemark_checksum
+      definition_facts = tidemark_facts, definition_compared = tidemark_compared, definition_changed_at = tidemark_redefined,
+      differences = ARRAY_CONCAT(IF(tidemark_redefined IS NOT NULL, ['definition'], [])), rollups_seal = tidemark_checksum
     WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
     ASSERT @@row_count = 1 AS 'raw.orders:sync stopped: another call moved the watermark first. No row was written twice.';
     INSERT INTO `acme-prod.mart.orders_sync_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind,
@@ -728,9 +860,14 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     DROP TABLE IF EXISTS _SESSION.tidemark_change; DROP TABLE IF EXISTS _SESSION.tidemark_set_aside;
     DROP TABLE IF EXISTS _SESSION.tidemark_totals_1;
   END IF;
-  SET (tidemark_watermark, tidemark_start, tidemark_broken, tidemark_every_key, tidemark_stale, tidemark_afresh,
-    tidemark_billed) = (tidemark_end, tidemark_end, FALSE, FALSE, ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0));
+  SET (tidemark_watermark, tidemark_start, tidemark_broken, tidemark_every_key, tidemark_stopped, tidemark_stale, tidemark_afresh,
+    tidemark_billed) = (tidemark_end, tidemark_end, FALSE, FALSE, FALSE, ARRAY<STRING>[], FALSE,
+    IFNULL(@@script.bytes_billed, 0));
 END WHILE;
+IF tidemark_mode = 'call' AND tidemark_redefined IS NOT NULL THEN
+  RAISE USING MESSAGE = 'raw.orders:sync delivers its new rows, but its definition has changed, and the earlier rows may not agree with it.'
+    || ' To correct them, run: tidemark replay raw.orders:sync --all';
+END IF;
 IF tidemark_mode = 'replay' THEN
   SET tidemark_counts = [tidemark_removed, tidemark_written, tidemark_changed, tidemark_versions_removed,
     tidemark_versions_written];

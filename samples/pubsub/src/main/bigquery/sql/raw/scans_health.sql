@@ -69,6 +69,16 @@ IF NOT EXISTS (SELECT 1 FROM `acme-prod.mart.scans_scans_watermark`
     || 'The consumer scans has not run since it was deployed, over 2 days ago. Schedule it.';
 END IF;
 
+IF EXISTS (SELECT 1 FROM `acme-prod.mart.scans_scans_watermark` WHERE 'definition' IN UNNEST(differences)) THEN
+  SET tidemark_faults = tidemark_faults || ' '
+    || 'raw.scans:scans delivers its new rows, but its definition has changed, and the earlier rows may not agree with it. To leave them as they are, write \'old_rows: keep\'. To correct them, run: tidemark replay raw.scans:scans --all';
+END IF;
+
+IF EXISTS (SELECT 1 FROM `acme-prod.mart.scans_scans_watermark` WHERE 'rewrite' IN UNNEST(differences)) THEN
+  SET tidemark_faults = tidemark_faults || ' '
+    || 'raw.scans:scans stopped: its source has lost or changed rows, which APPENDS does not show. It can\'t have \'rewrites: follow\', because no column says which partition a row is from, so an expired row would look deleted. To keep every row that it was given, write \'rewrites: keep\'. To agree with the source just this once, run: tidemark replay raw.scans:scans --all --allow-fewer';
+END IF;
+
 IF (SELECT IFNULL(watermark, created_at) FROM `acme-prod.mart.scans_scans_watermark`)
   < TIMESTAMP_SUB(tidemark_now, INTERVAL 2 DAY) THEN
   SET tidemark_faults = tidemark_faults || ' '

@@ -4,9 +4,9 @@
 
 CREATE OR REPLACE PROCEDURE `acme-prod.raw.scans_scans`()
 OPTIONS (
-  description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.raw.scans] [target=acme-prod.mart.scans] [rows=7150d49c4d88] [grows=keys] [tidemark:pubsub]'
+  description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.raw.scans] [target=acme-prod.mart.scans] [rows=7150d49c4d88] [rules=d0449136e1ea] [grows=keys] [tidemark:pubsub]'
 )
 BEGIN
 DECLARE tidemark_counts ARRAY<INT64>;
-CALL `acme-prod.raw.scans_scans_commit`('2c72a1e20996', 'call', NULL, NULL, FALSE, tidemark_counts);
+CALL `acme-prod.raw.scans_scans_commit`('89a6294fbc2a', 'call', NULL, NULL, FALSE, tidemark_counts);
 END;

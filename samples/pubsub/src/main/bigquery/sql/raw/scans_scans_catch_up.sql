@@ -5,5 +5,5 @@
 -- A row without a key can't be matched, so it stops if the source has one.
 
 DECLARE tidemark_counts ARRAY<INT64>;
-CALL `acme-prod.raw.scans_scans_commit`('2c72a1e20996', 'catch_up', NULL, NULL, FALSE, tidemark_counts);
+CALL `acme-prod.raw.scans_scans_commit`('89a6294fbc2a', 'catch_up', NULL, NULL, FALSE, tidemark_counts);
 SELECT 0 AS rows_without_key;

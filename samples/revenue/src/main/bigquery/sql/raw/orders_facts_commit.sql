@@ -8,25 +8,29 @@ OPTIONS (
   description = 'Does the work of orders_facts and its scripts. Call those. [tidemark:default]'
 )
 BEGIN
-DECLARE tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_start, tidemark_created, tidemark_checked,
-  tidemark_stop, tidemark_from, tidemark_through, tidemark_creation, tidemark_readable, tidemark_end, tidemark_then, tidemark_now,
-  tidemark_since, tidemark_first_place, tidemark_last_place TIMESTAMP;
-DECLARE tidemark_keys, tidemark_billed, tidemark_read, tidemark_written, tidemark_removed, tidemark_had, tidemark_has,
+DECLARE tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_start, tidemark_created, tidemark_redefined,
+  tidemark_stop, tidemark_from, tidemark_through, tidemark_creation, tidemark_readable, tidemark_end, tidemark_first_write,
+  tidemark_last_write, tidemark_expiry, tidemark_below, tidemark_first_place, tidemark_last_place TIMESTAMP;
+DECLARE tidemark_keys, tidemark_billed, tidemark_read, tidemark_written, tidemark_removed, tidemark_shortfall, tidemark_suspected,
   tidemark_held, tidemark_beaten, tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear, tidemark_slice INT64;
-DECLARE tidemark_every_key, tidemark_stays, tidemark_afresh, tidemark_all, tidemark_busy, tidemark_intact, tidemark_rebuild BOOL;
-DECLARE tidemark_checksum, tidemark_recovery, tidemark_foreign STRING; DECLARE tidemark_stale ARRAY<STRING>;
+DECLARE tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_afresh, tidemark_all, tidemark_busy, tidemark_settled,
+  tidemark_rewritten, tidemark_differs, tidemark_intact, tidemark_rebuild BOOL;
+DECLARE tidemark_facts, tidemark_stale, tidemark_wanted, tidemark_missing ARRAY<STRING>;
+DECLARE tidemark_compared, tidemark_checksum, tidemark_recovery, tidemark_foreign STRING;
+DECLARE tidemark_writes, tidemark_suspects ARRAY<TIMESTAMP>;
 DECLARE tidemark_tables ARRAY<STRUCT<name STRING, fingerprint STRING, is_delivered BOOL>>; DECLARE tidemark_sizes ARRAY<INT64>;
 DECLARE tidemark_first_day, tidemark_last_day, tidemark_first_period, tidemark_last_period DATE;
 DECLARE tidemark_days, tidemark_places, tidemark_cuts, tidemark_periods ARRAY<DATE>;
-ASSERT tidemark_version = '93a51b83d63e' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
+ASSERT tidemark_version = 'd450492fd811' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
 AS 'raw.orders:facts stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
 SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_keys, tidemark_every_key, tidemark_start,
-  tidemark_created, tidemark_checked, tidemark_stays, tidemark_checksum, tidemark_stale, tidemark_afresh, tidemark_billed) = (
+  tidemark_created, tidemark_stays, tidemark_stopped, tidemark_facts, tidemark_compared, tidemark_redefined, tidemark_checksum,
+  tidemark_stale, tidemark_afresh, tidemark_billed) = (
   SELECT AS STRUCT watermark, replayed_at, replayed_at, keys_count,
     (keys_definition = 'b0e65f3d3849' AND keys_watermark = watermark) IS NOT TRUE, IFNULL(watermark, created_at),
-    source_created_at, IFNULL(source_checked_at, watermark),
-    tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE, rollups_seal, ARRAY<STRING>[], FALSE,
-    IFNULL(@@script.bytes_billed, 0)
+    source_created_at, tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE,
+    (overwritten_at = watermark) IS TRUE, definition_facts, definition_compared, definition_changed_at, rollups_seal,
+    ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0)
   FROM `acme-prod.mart.orders_facts_watermark`);
 SET tidemark_every_key = tidemark_every_key
   OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_keys`)) IS NOT TRUE;
@@ -58,6 +62,8 @@ IF tidemark_mode <> 'call' THEN
   IF tidemark_mode <> 'replay' THEN
     ASSERT tidemark_creation < tidemark_stop AND (tidemark_watermark < tidemark_stop) IS NOT FALSE
     AS 'There is nothing to catch up with, or the source is younger than the lag.';
+    ASSERT NOT tidemark_stopped
+    AS 'A catch-up would keep the rows that the source has lost or changed. Call the consumer to see the ways on.';
   ELSE
     SET tidemark_readable = GREATEST(tidemark_creation, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 7 DAY));
     -- The watermark stays, unless the consumer can't go on from it.
@@ -66,14 +72,14 @@ IF tidemark_mode <> 'call' THEN
     ASSERT tidemark_stays OR tidemark_all
     AS 'The replay is refused: the source is not as it was at the watermark. Call the consumer first; if it has stopped, replay with --all.';
     ASSERT tidemark_stays OR (tidemark_readable < tidemark_stop AND (tidemark_watermark <= tidemark_stop) IS NOT FALSE)
-    AS 'The replay is refused: the source was made or replayed only just now. Try again once the consumer\'s lag has passed.';
+    AS 'The replay is refused: the source was made only just now. Try again once the consumer\'s lag has passed.';
   END IF;
-  SET (tidemark_start, tidemark_created, tidemark_stop, tidemark_checked) = (NULL, tidemark_creation,
-    IF(tidemark_stays, tidemark_watermark, tidemark_stop), IF(tidemark_stays, tidemark_checked, tidemark_stop));
+  SET (tidemark_start, tidemark_created, tidemark_stop) = (NULL, tidemark_creation,
+    IF(tidemark_stays, tidemark_watermark, tidemark_stop));
 END IF;
 WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   -- 2. Read the rows that were committed since the watermark. APPENDS can't run in a transaction.
-  SET tidemark_end = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL, tidemark_stop,
+  SET tidemark_end = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL OR tidemark_stopped, tidemark_stop,
     LEAST(tidemark_stop, TIMESTAMP_TRUNC(TIMESTAMP_ADD(tidemark_start, INTERVAL 1 DAY), MILLISECOND, 'UTC')));
   IF tidemark_mode = 'call' AND tidemark_watermark IS NOT NULL THEN
     CREATE OR REPLACE TEMP TABLE tidemark_source AS
@@ -94,7 +100,176 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   SET (tidemark_read, tidemark_written, tidemark_removed) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0);
   SET tidemark_busy = tidemark_read > 0 OR tidemark_mode <> 'call';
 
-  -- 3. Apply the descriptor to each row.
+  -- 3. Stop if another table has taken the source's name, or if it has lost or changed rows.
+  IF tidemark_mode = 'call' THEN
+    IF tidemark_watermark <= tidemark_created
+      OR (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'orders')
+        <> tidemark_created THEN
+      RAISE USING MESSAGE = 'raw.orders:facts stopped: its source was recreated or swapped after the watermark.'
+        || tidemark_recovery;
+    END IF;
+    IF tidemark_watermark IS NOT NULL THEN
+      -- The source should have the rows that it had, and those that it has gained.
+      SET tidemark_shortfall = tidemark_read
+        + (SELECT COUNT(*)
+          FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND));
+      SET tidemark_shortfall = tidemark_shortfall
+        - (SELECT COUNT(*)
+          FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND));
+      -- A partition that was written without gaining a row may have been updated.
+      SET (tidemark_suspected, tidemark_first_write, tidemark_last_write, tidemark_writes, tidemark_suspects) = (
+        SELECT AS STRUCT COUNTIF(is_suspect), MIN(tidemark_part),
+          IFNULL(SAFE.TIMESTAMP_ADD(MAX(tidemark_part), INTERVAL 1 DAY), TIMESTAMP '9999-12-31 23:59:59.999999+00'),
+          ARRAY_AGG(DISTINCT tidemark_part IGNORE NULLS), ARRAY_AGG(DISTINCT IF(is_suspect, tidemark_part, NULL) IGNORE NULLS)
+        FROM (
+          SELECT SAFE.PARSE_TIMESTAMP('%Y%m%d', partition_id, 'UTC') AS tidemark_part,
+            tidemark_stopped
+              OR (last_modified_time < tidemark_stop
+                AND (partition_id IN (SELECT IFNULL(FORMAT_TIMESTAMP('%Y%m%d', t.ingested_at, 'UTC'), '__NULL__')
+                  FROM tidemark_source AS t)) IS NOT TRUE
+                AND partition_id IS DISTINCT FROM '__UNPARTITIONED__') AS is_suspect
+          FROM `acme-prod.raw.INFORMATION_SCHEMA.PARTITIONS`
+          WHERE table_name = 'orders' AND last_modified_time >= tidemark_start));
+      IF tidemark_shortfall <> 0 OR tidemark_suspected > 0 THEN
+        BEGIN
+          -- Rows that have expired are no loss.
+          SET tidemark_expiry = (
+            SELECT MAX(SAFE.TIMESTAMP_SUB(CURRENT_TIMESTAMP(),
+              INTERVAL CAST(CAST(option_value AS FLOAT64) * 86400 AS INT64) SECOND))
+            FROM (SELECT option_value FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLE_OPTIONS`
+              WHERE table_name = 'orders' AND option_name = 'partition_expiration_days'));
+          -- Count the partitions that were written or have expired. If those don't explain the shortfall, count all.
+          SET (tidemark_below, tidemark_settled) = (tidemark_expiry, FALSE);
+          WHILE NOT tidemark_settled DO
+            CREATE OR REPLACE TEMP TABLE tidemark_tally AS
+            SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') AS tidemark_part, CAST(NULL AS BYTES) AS digest,
+              COUNT(*) AS all_rows
+            FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
+            WHERE ((t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
+                AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_writes) OR t.ingested_at IS NULL))
+              OR t.ingested_at <= tidemark_below GROUP BY 1, 2;
+            INSERT INTO tidemark_tally SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'), CAST(NULL AS BYTES), COUNT(*)
+            FROM tidemark_source AS t
+            WHERE ((t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
+                AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_writes) OR t.ingested_at IS NULL))
+              OR t.ingested_at <= tidemark_below GROUP BY 1, 2;
+            INSERT INTO tidemark_tally SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'), CAST(NULL AS BYTES), -COUNT(*)
+            FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+            WHERE ((t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
+                AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_writes) OR t.ingested_at IS NULL))
+              OR t.ingested_at <= tidemark_below GROUP BY 1, 2;
+            SET (tidemark_below, tidemark_settled) = (TIMESTAMP '9999-12-31 23:59:59.999999+00',
+              tidemark_below IS NOT DISTINCT FROM TIMESTAMP '9999-12-31 23:59:59.999999+00'
+                OR tidemark_shortfall = (SELECT IFNULL(SUM(all_rows), 0) FROM tidemark_tally));
+          END WHILE;
+          IF tidemark_suspected > 0 THEN
+            -- The metadata can move without cause, so the rows themselves decide.
+            SET tidemark_settled = FALSE;
+            BEGIN
+              INSERT INTO tidemark_tally
+              SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
+                SHA256(TO_JSON_STRING(STRUCT(t.id, t.country, t.total, t.paid_at, t.ingested_at))), COUNT(*)
+              FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
+              WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
+                AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
+              GROUP BY 1, 2;
+              SET tidemark_settled = TRUE;
+            EXCEPTION WHEN ERROR THEN
+              IF NOT REGEXP_CONTAINS(@@error.message,
+                '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
+            END;
+            IF tidemark_settled THEN
+              INSERT INTO tidemark_tally
+              SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
+                SHA256(TO_JSON_STRING(STRUCT(t.id, t.country, t.total, t.paid_at, t.ingested_at))), -COUNT(*)
+              FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+              WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
+                AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
+              GROUP BY 1, 2;
+            ELSE
+              -- The past lacks a column that is new or renamed, so whole rows are compared, without their names.
+              INSERT INTO tidemark_tally
+              SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
+                SHA256(REGEXP_REPLACE(TO_JSON_STRING(t), r',"[^"]+":(?:null|\[])|"\w+":', '')), COUNT(*)
+              FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
+              WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
+                AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
+              GROUP BY 1, 2;
+              INSERT INTO tidemark_tally
+              SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
+                SHA256(REGEXP_REPLACE(TO_JSON_STRING(t), r',"[^"]+":(?:null|\[])|"\w+":', '')), -COUNT(*)
+              FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+              WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
+                AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
+              GROUP BY 1, 2;
+            END IF;
+          END IF;
+          SET tidemark_rewritten = (SELECT COUNT(*) > 0
+            FROM (SELECT tidemark_part FROM tidemark_tally
+              WHERE (tidemark_part < TIMESTAMP_TRUNC(tidemark_expiry, DAY, 'UTC')) IS NOT TRUE GROUP BY tidemark_part, digest
+              HAVING SUM(all_rows) > 0 OR (SUM(all_rows) < 0 AND digest IS NULL)));
+          DROP TABLE IF EXISTS _SESSION.tidemark_tally;
+          IF tidemark_rewritten THEN
+            UPDATE `acme-prod.mart.orders_facts_watermark` SET differences = ARRAY_CONCAT(differences, ['rewrite'])
+            WHERE NOT ('rewrite' IN UNNEST(differences)) AND watermark IS NOT DISTINCT FROM tidemark_watermark;
+            RAISE USING MESSAGE = 'raw.orders:facts stopped: its source has lost or changed rows, which APPENDS does not show.'
+              || ' To deliver the changed partitions again, write \'rewrites: follow\' in the consumer, and apply.'
+              || ' To keep every row that it was given, write \'rewrites: keep\'.'
+              || ' To agree with the source just this once, run: tidemark replay raw.orders:facts --all --allow-fewer';
+          END IF;
+        EXCEPTION WHEN ERROR THEN
+          -- The next call must look again, even if the partition has gained rows by then.
+          UPDATE `acme-prod.mart.orders_facts_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
+          RAISE;
+        END;
+      END IF;
+    END IF;
+  END IF;
+
+  -- 4. If the definition has changed, see whether the delivered rows still agree with it.
+  IF tidemark_compared IS DISTINCT FROM '86518b236aaf' OR tidemark_redefined IS NOT NULL THEN
+    -- A fact is a copied column, a rule's or a value's hash after =, or a limit on the rows after !.
+    SET tidemark_wanted = ['=cf0c947c72fb', 'timestamp=1839c0ebd1aa', 'id', 'country', 'total', 'paid_at', 'ingested_at'];
+    IF tidemark_watermark IS NULL OR ARRAY_LENGTH(tidemark_facts) = 0 OR (tidemark_mode = 'replay' AND tidemark_all) THEN
+      SET (tidemark_facts, tidemark_compared, tidemark_redefined) = (tidemark_wanted, '86518b236aaf', NULL);
+    ELSEIF tidemark_mode = 'call' AND tidemark_compared IS DISTINCT FROM '86518b236aaf' THEN
+      SET tidemark_missing = ARRAY(SELECT fact FROM UNNEST(tidemark_wanted) AS fact WHERE NOT (fact IN UNNEST(tidemark_facts)));
+      SET tidemark_differs = EXISTS (SELECT 1 FROM UNNEST(tidemark_missing) AS fact WHERE REGEXP_CONTAINS(fact, '='))
+        OR EXISTS (SELECT 1 FROM UNNEST(tidemark_facts) AS fact
+          WHERE NOT (fact IN UNNEST(tidemark_wanted))
+            AND (REGEXP_CONTAINS(fact, '^!') OR REGEXP_EXTRACT(fact, '^(.+)=') IN UNNEST(tidemark_missing)));
+      IF NOT tidemark_differs AND ARRAY_LENGTH(tidemark_missing) > 0 THEN
+        -- A new column matters only if an old row has a value. The rows are read only if the source had that column.
+        IF EXISTS (SELECT 1
+          FROM (SELECT tidemark_empty.*
+              FROM UNNEST([1])
+                LEFT JOIN (SELECT *
+                  FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
+                  WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL LIMIT 0) AS tidemark_empty
+                ON TRUE) AS tidemark_empty
+            CROSS JOIN UNNEST(JSON_KEYS(TO_JSON(tidemark_empty), mode => 'lax recursive')) AS tidemark_path
+          WHERE LOWER(tidemark_path) IN (SELECT REGEXP_EXTRACT(fact, '^[^.]+') FROM UNNEST(tidemark_missing) AS fact)) THEN
+          SET tidemark_differs = EXISTS (SELECT 1
+            FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
+              CROSS JOIN UNNEST(JSON_KEYS(JSON_STRIP_NULLS(PARSE_JSON(TO_JSON_STRING(t), wide_number_mode => 'round'),
+                  remove_empty => TRUE),
+                mode => 'lax recursive')) AS tidemark_path
+            WHERE (t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL)
+              AND LOWER(tidemark_path) IN UNNEST(tidemark_missing));
+        END IF;
+      END IF;
+      SET (tidemark_facts, tidemark_compared, tidemark_redefined) = (IF(tidemark_differs, tidemark_facts, tidemark_wanted),
+        '86518b236aaf', IF(tidemark_differs, tidemark_watermark, NULL));
+    END IF;
+    IF tidemark_busy THEN
+      -- Only the facts that hold for both the old and the new rows stay.
+      SET (tidemark_facts, tidemark_compared) = (ARRAY(SELECT fact FROM UNNEST(tidemark_facts) AS fact
+          WHERE fact IN UNNEST(tidemark_wanted) OR REGEXP_CONTAINS(fact, '^!')),
+        IF(tidemark_compared = '86518b236aaf', '86518b236aaf', NULL));
+    END IF;
+  END IF;
+
+  -- 5. Apply the descriptor to each row.
   --    It gains the event time timestamp, as in orders_corrected.
   --    Of the copies with one id, the first wins.
   IF tidemark_busy THEN
@@ -115,86 +290,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           WHERE timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all))) IS NOT TRUE;
     END IF;
   END IF;
-
-  -- 4. Stop if another table has taken the source's name, or if its rows were loaded again.
-  IF tidemark_mode = 'call' THEN
-    IF tidemark_watermark <= tidemark_created
-      OR (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'orders')
-        <> tidemark_created THEN
-      RAISE USING MESSAGE = 'raw.orders:facts stopped: its source was recreated or swapped after the watermark.'
-        || tidemark_recovery;
-    END IF;
-    IF tidemark_watermark IS NULL OR (tidemark_read > 0 AND tidemark_checked > tidemark_start) THEN
-      SET tidemark_checked = GREATEST(IFNULL(tidemark_checked, tidemark_end), tidemark_end);
-    ELSEIF tidemark_read > 0 THEN
-      -- The source should have the rows that it had, and those that it has gained.
-      SET (tidemark_then, tidemark_now) = (TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND),
-        TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND));
-      SET tidemark_had = (SELECT COUNT(*) FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF tidemark_then);
-      SET tidemark_has = (SELECT COUNT(*) FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF tidemark_now);
-      -- If this window lost no row, an earlier loss still counts, up to an hour before time travel ends.
-      SET tidemark_checked = IF(tidemark_has < tidemark_had + tidemark_read, tidemark_start,
-        LEAST(tidemark_start, GREATEST(tidemark_checked, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 167 HOUR))));
-      IF tidemark_checked < tidemark_start THEN
-        SET tidemark_then = TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND);
-        SET tidemark_had = (SELECT COUNT(*) FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF tidemark_then);
-        SET tidemark_had = tidemark_had
-          + (SELECT COUNT(*) FROM APPENDS(TABLE `acme-prod.raw.orders`, tidemark_checked, tidemark_start) AS t);
-      END IF;
-      IF (tidemark_has < tidemark_had + tidemark_read) IS NOT TRUE THEN SET tidemark_checked = tidemark_end;
-      ELSEIF EXISTS (SELECT 1 FROM tidemark_batch AS batch WHERE batch.id IS NULL) THEN
-        -- Expiry and most clean-ups take rows of partitions that no new row can repeat. 1900 stands for the table's start.
-        SET tidemark_since = (
-          SELECT IFNULL(GREATEST(TIMESTAMP '1900-01-01 00:00:00+00', SAFE.TIMESTAMP_SUB(MIN(timestamp), INTERVAL 1 DAY)),
-            TIMESTAMP '1900-01-01 00:00:00+00')
-          FROM tidemark_batch WHERE tidemark_has > tidemark_read);
-        SET tidemark_had = (SELECT COUNT(*) FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF tidemark_then
-          WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL);
-        SET tidemark_had = tidemark_had
-          + (SELECT COUNT(*) FROM APPENDS(TABLE `acme-prod.raw.orders`, tidemark_checked, tidemark_end) AS t
-            WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL);
-        SET tidemark_has = (SELECT COUNT(*) FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF tidemark_now
-          WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL);
-        IF tidemark_has < tidemark_had THEN
-          -- These are among both the old and the new rows: whole, or by the looser likeness that a corrected row keeps.
-          BEGIN
-          CREATE OR REPLACE TEMP TABLE tidemark_repeats AS SELECT tidemark_likeness, tidemark_loose, COUNT(*) AS copies
-          FROM (SELECT 1 AS tidemark_is_old, id, country, total, paid_at
-              FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF tidemark_then
-              WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL
-              UNION ALL SELECT 0, id, country, total, paid_at FROM tidemark_source AS t
-              WHERE t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL)
-            CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(id, country, total, paid_at))),
-              SHA256(TO_JSON_STRING(STRUCT(paid_at)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose GROUP BY 1, 2
-          HAVING MIN(tidemark_is_old) < MAX(tidemark_is_old);
-          EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-            || ' Hint: The source has lost rows, and its past can\'t be read'
-              || '. Only if the rows are all new, run: UPDATE `acme-prod.mart.orders_facts_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
-          END;
-          -- A copy that the source lacks was overwritten. Loose ones must be half of the lost or of the new rows.
-          IF EXISTS (SELECT 1
-            FROM (SELECT tidemark_loose, copies FROM tidemark_repeats
-              UNION ALL SELECT tidemark_loose, -1
-              FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF tidemark_now
-                CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(id, country, total, paid_at))),
-                  SHA256(TO_JSON_STRING(STRUCT(paid_at)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
-              WHERE (t.ingested_at >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t.ingested_at IS NULL)
-                AND tidemark_likeness IN (SELECT tidemark_likeness FROM tidemark_repeats)) GROUP BY tidemark_loose
-            HAVING 2 * SUM(copies)
-              >= IF(tidemark_loose = 0, 1, GREATEST(1, LEAST(tidemark_had - tidemark_has, tidemark_read)))) THEN
-            UPDATE `acme-prod.mart.orders_facts_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
-            RAISE USING MESSAGE = 'raw.orders:facts stopped: its source was overwritten: new rows repeat rows that it has lost, and would be delivered twice.'
-              || tidemark_recovery
-              || '. Only if the rows are all new, run: UPDATE `acme-prod.mart.orders_facts_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
-          END IF;
-        END IF;
-        DROP TABLE IF EXISTS _SESSION.tidemark_repeats;
-      END IF;
-    END IF;
-  END IF;
   BEGIN TRANSACTION;
   BEGIN
-    -- 5. Check that the tables are as the last commit left them.
+    -- 6. Check that the tables are as the last commit left them.
     SET tidemark_tables = [
       ('acme-prod.mart.daily_revenue', '71dc55f0c37a', TRUE),
       ('acme-prod.mart.orders_facts_daily_revenue_parts', 'f07c7b35f670', FALSE),
@@ -242,7 +340,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       AS 'raw.orders:facts stopped: this is its first call, but its target already has rows. To make them agree with the source, run: tidemark replay raw.orders:facts --all';
     END IF;
 
-    -- 6. Compare the batch with the copies in mart.orders_facts_keys.
+    -- 7. Compare the batch with the copies in mart.orders_facts_keys.
     --    A copy is found however far off it lies. That reads an 8-byte hash of every key so far.
     IF tidemark_every_key THEN
       -- The table of keys is new or out of step, so it is filled from the target.
@@ -331,7 +429,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       END IF;
     END IF;
 
-    -- 7. Only in a replay: find the rows in which mart.orders differs.
+    -- 8. Only in a replay: find the rows in which mart.orders differs.
     IF tidemark_mode = 'replay' THEN
       CREATE TEMP TABLE tidemark_differences AS WITH sides AS (
         SELECT 1 AS tidemark_sign, id, country, total, paid_at, ingested_at, timestamp, committed_at FROM tidemark_change AS batch
@@ -423,7 +521,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       IF tidemark_removed > 0 THEN SET tidemark_afresh = TRUE; END IF;
     END IF;
 
-    -- 8. Write mart.orders. A statement can write 4,000 partitions, so scattered rows go in slices of 1,900 days.
+    -- 9. Write mart.orders. A statement can write 4,000 partitions, so scattered rows go in slices of 1,900 days.
     SET tidemark_cuts = [];
     IF tidemark_read > 1900 OR tidemark_mode <> 'call' OR tidemark_afresh THEN
       IF tidemark_afresh THEN
@@ -483,7 +581,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SELECT 1, TRUE, country, total, timestamp FROM `acme-prod.mart.orders` AS t;
       END IF;
 
-      -- 9. Keep up mart.daily_revenue. Each measure is added and subtracted.
+      -- 10. Keep up mart.daily_revenue. Each measure is added and subtracted.
       SET tidemark_rebuild = 'acme-prod.mart.daily_revenue' IN UNNEST(tidemark_stale);
       IF tidemark_rebuild THEN TRUNCATE TABLE `acme-prod.mart.daily_revenue`;
       ELSE
@@ -524,7 +622,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SET tidemark_slice = tidemark_slice + 1;
       END WHILE;
 
-      -- 10. Keep up mart.weekly_revenue. Each measure is added and subtracted.
+      -- 11. Keep up mart.weekly_revenue. Each measure is added and subtracted.
       SET tidemark_rebuild = 'acme-prod.mart.weekly_revenue' IN UNNEST(tidemark_stale);
       IF tidemark_rebuild THEN TRUNCATE TABLE `acme-prod.mart.weekly_revenue`;
       ELSE
@@ -564,7 +662,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       END WHILE;
     END IF;
 
-    -- 11. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
+    -- 12. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
     SET tidemark_keys = NULLIF((SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_keys`), 0);
     SET tidemark_next_replayed = IF(tidemark_mode <> 'replay', tidemark_replayed,
       GREATEST(CURRENT_TIMESTAMP(), IFNULL(TIMESTAMP_ADD(tidemark_replayed, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP())));
@@ -585,7 +683,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       tidemark_next_replayed, (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_rollups`)))));
     UPDATE `acme-prod.mart.orders_facts_watermark` SET watermark = tidemark_end, replayed_at = tidemark_next_replayed,
       keys_count = tidemark_keys, keys_definition = 'b0e65f3d3849', keys_watermark = tidemark_end,
-      source_created_at = tidemark_created, source_checked_at = tidemark_checked, rollups_seal = tidemark_checksum
+      source_created_at = tidemark_created, definition_facts = tidemark_facts, definition_compared = tidemark_compared,
+      definition_changed_at = tidemark_redefined,
+      differences = ARRAY_CONCAT(IF(tidemark_redefined IS NOT NULL, ['definition'], [])), rollups_seal = tidemark_checksum
     WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
     ASSERT @@row_count = 1 AS 'raw.orders:facts stopped: another call moved the watermark first. No row was written twice.';
     INSERT INTO `acme-prod.mart.orders_facts_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind,
@@ -604,8 +704,12 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     DROP TABLE IF EXISTS _SESSION.tidemark_change; DROP TABLE IF EXISTS _SESSION.tidemark_differences;
     DROP TABLE IF EXISTS _SESSION.tidemark_totals_1; DROP TABLE IF EXISTS _SESSION.tidemark_totals_2;
   END IF;
-  SET (tidemark_watermark, tidemark_start, tidemark_every_key, tidemark_stale, tidemark_afresh, tidemark_billed) = (tidemark_end,
-    tidemark_end, FALSE, ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0));
+  SET (tidemark_watermark, tidemark_start, tidemark_every_key, tidemark_stopped, tidemark_stale, tidemark_afresh,
+    tidemark_billed) = (tidemark_end, tidemark_end, FALSE, FALSE, ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0));
 END WHILE;
+IF tidemark_mode = 'call' AND tidemark_redefined IS NOT NULL THEN
+  RAISE USING MESSAGE = 'raw.orders:facts delivers its new rows, but its definition has changed, and the earlier rows may not agree with it.'
+    || ' To leave them as they are, write \'old_rows: keep\'. To correct them, run: tidemark replay raw.orders:facts --all';
+END IF;
 IF tidemark_mode = 'replay' THEN SET tidemark_counts = [tidemark_removed, tidemark_written, tidemark_changed]; END IF;
 END;

@@ -4,9 +4,9 @@
 
 CREATE OR REPLACE PROCEDURE `acme-prod.analytics.website_calls_facts`()
 OPTIONS (
-  description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.analytics.website_calls] [target=acme-prod.analytics.calls] [analytics.daily_calls=e7dc387ef167] [analytics.daily_calls periods=a708ff69326e] [analytics.sessions=de589562b3a3] [from website.groups=e5d93492591a] [from website.identifies=e5d93492591a] [from website.pages=e5d93492591a] [from website.tracks=e5d93492591a] [rows=d1d115a2e37c] [grows=keys] [tidemark:segment]'
+  description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.analytics.website_calls] [target=acme-prod.analytics.calls] [analytics.daily_calls=e7dc387ef167] [analytics.daily_calls periods=a708ff69326e] [analytics.sessions=de589562b3a3] [from website.groups=e5d93492591a] [from website.identifies=e5d93492591a] [from website.pages=e5d93492591a] [from website.tracks=e5d93492591a] [rows=d1d115a2e37c] [rules=10d28c340d44] [grows=keys] [tidemark:segment]'
 )
 BEGIN
 DECLARE tidemark_counts ARRAY<INT64>;
-CALL `acme-prod.analytics.website_calls_facts_commit`('de64c20fd334', 'call', NULL, NULL, FALSE, tidemark_counts);
+CALL `acme-prod.analytics.website_calls_facts_commit`('39e23d709feb', 'call', NULL, NULL, FALSE, tidemark_counts);
 END;

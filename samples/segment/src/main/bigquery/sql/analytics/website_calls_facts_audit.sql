@@ -8,10 +8,9 @@ DECLARE tidemark_first, tidemark_last, tidemark_end, tidemark_earliest, tidemark
   tidemark_range_through, tidemark_source_from, tidemark_source_through, tidemark_reach_from, tidemark_reach_through,
   tidemark_start_from, tidemark_start_through TIMESTAMP;
 DECLARE tidemark_known_members ARRAY<STRUCT<source_table STRING, created_at TIMESTAMP, watermark TIMESTAMP, has_missed_a_change BOOL>>;
-DECLARE tidemark_members, tidemark_joining, tidemark_former ARRAY<STRING>;
+DECLARE tidemark_members, tidemark_member_tables, tidemark_joining, tidemark_former ARRAY<STRING>;
 DECLARE tidemark_found_members ARRAY<STRUCT<source_table STRING, created_at TIMESTAMP>>;
-DECLARE tidemark_recreated, tidemark_behind STRING; DECLARE tidemark_creations JSON;
-DECLARE tidemark_period_1_from, tidemark_period_1_through DATE;
+DECLARE tidemark_recreated, tidemark_behind STRING; DECLARE tidemark_period_1_from, tidemark_period_1_through DATE;
 DECLARE tidemark_findings ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING>>;
 ASSERT @audit_start < @audit_end AS 'The range of an audit must end after it starts.';
 -- An end at the edge of the calendar is open, and NULL from here on.
@@ -25,6 +24,7 @@ BEGIN
   ASSERT tidemark_end IS NOT NULL
   AS 'The audit can\'t run: analytics.website_calls:facts has not delivered yet. Call it once its lag has passed.';
   SET tidemark_members = ['website.tracks', 'website.pages', 'website.identifies', 'website.groups'];
+  SET tidemark_member_tables = ARRAY(SELECT REGEXP_EXTRACT(source_table, '[^.]+$') FROM UNNEST(tidemark_members) AS source_table);
   SET tidemark_found_members = ARRAY(SELECT AS STRUCT source_table, created_at
     FROM UNNEST(tidemark_members) AS source_table WITH OFFSET AS position
       LEFT JOIN (SELECT 'website.' || table_name AS source_table, creation_time AS created_at
@@ -32,12 +32,11 @@ BEGIN
       USING (source_table)
     ORDER BY position);
   -- Compare the members with those that the watermark's row lists.
-  SET (tidemark_joining, tidemark_earliest, tidemark_youngest, tidemark_recreated, tidemark_behind, tidemark_creations) = (
+  SET (tidemark_joining, tidemark_earliest, tidemark_youngest, tidemark_recreated, tidemark_behind) = (
     SELECT AS STRUCT IFNULL(ARRAY_AGG(DISTINCT IF(tidemark_entry.watermark IS NULL, source_table, NULL) IGNORE NULLS), []),
       MIN(tidemark_entry.watermark), MAX(tidemark_member.created_at),
       MIN(IF(tidemark_member.created_at <> tidemark_entry.created_at, source_table, NULL)),
-      MIN(IF(tidemark_entry.has_missed_a_change, source_table, NULL)),
-      JSON_OBJECT(ARRAY_AGG(source_table), ARRAY_AGG(IFNULL(UNIX_MICROS(tidemark_member.created_at), 0)))
+      MIN(IF(tidemark_entry.has_missed_a_change, source_table, NULL))
     FROM UNNEST(tidemark_found_members) AS tidemark_member LEFT JOIN UNNEST(tidemark_known_members) AS tidemark_entry
       USING (source_table));
   SET tidemark_created = tidemark_youngest;
@@ -84,8 +83,7 @@ BEGIN
               t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME AS tidemark_partition
             FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
             WHERE t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL) AS t
-          WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry
-            WHERE tidemark_entry.created_at < tidemark_end))
+          WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry))
         SELECT t.tidemark_place AS tidemark_place,
           (COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected,
             t.received_at) BETWEEN tidemark_range_from AND tidemark_range_through) IS NOT FALSE AS tidemark_due

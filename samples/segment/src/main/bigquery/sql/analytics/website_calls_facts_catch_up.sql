@@ -5,5 +5,5 @@
 -- A row without a key can't be matched, so it stops if the source has one.
 
 DECLARE tidemark_counts ARRAY<INT64>;
-CALL `acme-prod.analytics.website_calls_facts_commit`('de64c20fd334', 'catch_up', NULL, NULL, FALSE, tidemark_counts);
+CALL `acme-prod.analytics.website_calls_facts_commit`('39e23d709feb', 'catch_up', NULL, NULL, FALSE, tidemark_counts);
 SELECT 0 AS rows_without_key;

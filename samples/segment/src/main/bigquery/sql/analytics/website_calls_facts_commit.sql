@@ -8,36 +8,38 @@ OPTIONS (
   description = 'Does the work of website_calls_facts and its scripts. Call those. [tidemark:segment]'
 )
 BEGIN
-DECLARE tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_start, tidemark_created, tidemark_checked,
+DECLARE tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_start, tidemark_created, tidemark_redefined,
   tidemark_earliest, tidemark_youngest, tidemark_stop, tidemark_from, tidemark_through, tidemark_creation, tidemark_readable,
-  tidemark_end, tidemark_then, tidemark_now, tidemark_since, tidemark_first_place, tidemark_last_place, tidemark_first_partition,
-  tidemark_last_partition, tidemark_first_start_day, tidemark_last_start_day, tidemark_first_spanned_day,
-  tidemark_last_spanned_day TIMESTAMP;
+  tidemark_end, tidemark_expiry, tidemark_first_place, tidemark_last_place, tidemark_first_partition, tidemark_last_partition,
+  tidemark_first_start_day, tidemark_last_start_day, tidemark_first_spanned_day, tidemark_last_spanned_day TIMESTAMP;
 DECLARE tidemark_known_members ARRAY<STRUCT<source_table STRING, created_at TIMESTAMP, watermark TIMESTAMP, has_missed_a_change BOOL>>;
-DECLARE tidemark_keys, tidemark_billed, tidemark_gained, tidemark_read, tidemark_written, tidemark_removed, tidemark_had,
-  tidemark_has, tidemark_held, tidemark_beaten, tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear,
+DECLARE tidemark_keys, tidemark_billed, tidemark_gained, tidemark_read, tidemark_written, tidemark_removed, tidemark_shortfall,
+  tidemark_suspected, tidemark_held, tidemark_beaten, tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear,
   tidemark_slice, tidemark_sessions_written, tidemark_sessions_removed INT64;
-DECLARE tidemark_every_key, tidemark_stays, tidemark_afresh, tidemark_all, tidemark_busy, tidemark_intact, tidemark_rebuild,
-  tidemark_rebuild_sessions BOOL;
-DECLARE tidemark_checksum, tidemark_recreated, tidemark_behind, tidemark_recovery, tidemark_foreign STRING;
-DECLARE tidemark_stale, tidemark_members, tidemark_joining, tidemark_former, tidemark_twins ARRAY<STRING>;
-DECLARE tidemark_found_members ARRAY<STRUCT<source_table STRING, created_at TIMESTAMP>>; DECLARE tidemark_creations JSON;
+DECLARE tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_afresh, tidemark_all, tidemark_busy, tidemark_settled,
+  tidemark_rewritten, tidemark_differs, tidemark_intact, tidemark_rebuild, tidemark_rebuild_sessions BOOL;
+DECLARE tidemark_facts, tidemark_stale, tidemark_members, tidemark_member_tables, tidemark_joining, tidemark_former,
+  tidemark_twins, tidemark_wanted, tidemark_missing ARRAY<STRING>;
+DECLARE tidemark_compared, tidemark_checksum, tidemark_recreated, tidemark_behind, tidemark_recovery, tidemark_foreign STRING;
+DECLARE tidemark_found_members ARRAY<STRUCT<source_table STRING, created_at TIMESTAMP>>;
+DECLARE tidemark_starts, tidemark_expiries JSON;
 DECLARE tidemark_tables ARRAY<STRUCT<name STRING, fingerprint STRING, is_delivered BOOL>>; DECLARE tidemark_sizes ARRAY<INT64>;
 DECLARE tidemark_first_day, tidemark_last_day, tidemark_first_period, tidemark_last_period DATE;
 DECLARE tidemark_days, tidemark_places, tidemark_cuts, tidemark_periods, tidemark_partitions, tidemark_start_days,
   tidemark_spanned_days ARRAY<DATE>;
-ASSERT tidemark_version = 'de64c20fd334' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
+ASSERT tidemark_version = '39e23d709feb' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
 AS 'analytics.website_calls:facts stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
 SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_known_members, tidemark_keys, tidemark_every_key,
-  tidemark_start, tidemark_created, tidemark_checked, tidemark_stays, tidemark_checksum, tidemark_stale, tidemark_afresh,
-  tidemark_billed) = (
+  tidemark_start, tidemark_created, tidemark_stays, tidemark_stopped, tidemark_facts, tidemark_compared, tidemark_redefined,
+  tidemark_checksum, tidemark_stale, tidemark_afresh, tidemark_billed) = (
   SELECT AS STRUCT watermark, replayed_at, replayed_at, IF(watermark IS NULL, [], members), keys_count,
     (keys_definition = '3374a67cb706' AND keys_watermark = watermark) IS NOT TRUE, IFNULL(watermark, created_at),
-    source_created_at, IFNULL(source_checked_at, watermark),
-    tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE, rollups_seal, ARRAY<STRING>[], FALSE,
-    IFNULL(@@script.bytes_billed, 0)
+    source_created_at, tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE,
+    (overwritten_at = watermark) IS TRUE, definition_facts, definition_compared, definition_changed_at, rollups_seal,
+    ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0)
   FROM `acme-prod.analytics.website_calls_facts_watermark`);
 SET tidemark_members = ['website.tracks', 'website.pages', 'website.identifies', 'website.groups'];
+SET tidemark_member_tables = ARRAY(SELECT REGEXP_EXTRACT(source_table, '[^.]+$') FROM UNNEST(tidemark_members) AS source_table);
 SET tidemark_found_members = ARRAY(SELECT AS STRUCT source_table, created_at
   FROM UNNEST(tidemark_members) AS source_table WITH OFFSET AS position
     LEFT JOIN (SELECT 'website.' || table_name AS source_table, creation_time AS created_at
@@ -45,12 +47,11 @@ SET tidemark_found_members = ARRAY(SELECT AS STRUCT source_table, created_at
     USING (source_table)
   ORDER BY position);
 -- Compare the members with those that the watermark's row lists.
-SET (tidemark_joining, tidemark_earliest, tidemark_youngest, tidemark_recreated, tidemark_behind, tidemark_creations) = (
+SET (tidemark_joining, tidemark_earliest, tidemark_youngest, tidemark_recreated, tidemark_behind) = (
   SELECT AS STRUCT IFNULL(ARRAY_AGG(DISTINCT IF(tidemark_entry.watermark IS NULL, source_table, NULL) IGNORE NULLS), []),
     MIN(tidemark_entry.watermark), MAX(tidemark_member.created_at),
     MIN(IF(tidemark_member.created_at <> tidemark_entry.created_at, source_table, NULL)),
-    MIN(IF(tidemark_entry.has_missed_a_change, source_table, NULL)),
-    JSON_OBJECT(ARRAY_AGG(source_table), ARRAY_AGG(IFNULL(UNIX_MICROS(tidemark_member.created_at), 0)))
+    MIN(IF(tidemark_entry.has_missed_a_change, source_table, NULL))
   FROM UNNEST(tidemark_found_members) AS tidemark_member LEFT JOIN UNNEST(tidemark_known_members) AS tidemark_entry
     USING (source_table));
 SET tidemark_created = tidemark_youngest;
@@ -66,9 +67,6 @@ IF tidemark_mode = 'call' THEN
     || ' To go on from what the source has now, run: tidemark replay analytics.website_calls:facts --all';
   -- A call waits until every member is older than the lag.
   SET tidemark_stop = IF(tidemark_youngest < tidemark_stop, tidemark_stop, tidemark_start);
-  -- A member that comes back may have lost rows while it was away.
-  SET tidemark_checked = IF(tidemark_checked <= tidemark_start,
-    LEAST(tidemark_checked, IFNULL(tidemark_earliest, tidemark_checked)), tidemark_checked);
   IF tidemark_recreated IS NOT NULL THEN
     RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its member ' || tidemark_recreated
       || ' was recreated or swapped after the watermark.' || tidemark_recovery;
@@ -95,6 +93,8 @@ IF tidemark_mode <> 'call' THEN
   IF tidemark_mode <> 'replay' THEN
     ASSERT tidemark_creation < tidemark_stop AND (tidemark_watermark < tidemark_stop) IS NOT FALSE
     AS 'There is nothing to catch up with, or the source is younger than the lag.';
+    ASSERT NOT tidemark_stopped
+    AS 'A catch-up would keep the rows that the source has lost or changed. Call the consumer to see the ways on.';
   ELSE
     SET tidemark_readable = GREATEST(tidemark_creation, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 7 DAY));
     -- The watermark stays, unless the consumer can't go on from it.
@@ -104,10 +104,10 @@ IF tidemark_mode <> 'call' THEN
     ASSERT tidemark_stays OR tidemark_all
     AS 'The replay is refused: the source is not as it was at the watermark. Call the consumer first; if it has stopped, replay with --all.';
     ASSERT tidemark_stays OR (tidemark_readable < tidemark_stop AND (tidemark_watermark <= tidemark_stop) IS NOT FALSE)
-    AS 'The replay is refused: the source was made or replayed only just now. Try again once the consumer\'s lag has passed.';
+    AS 'The replay is refused: the source was made only just now. Try again once the consumer\'s lag has passed.';
   END IF;
-  SET (tidemark_start, tidemark_created, tidemark_stop, tidemark_checked) = (NULL, tidemark_creation,
-    IF(tidemark_stays, tidemark_watermark, tidemark_stop), IF(tidemark_stays, tidemark_checked, tidemark_stop));
+  SET (tidemark_start, tidemark_created, tidemark_stop) = (NULL, tidemark_creation,
+    IF(tidemark_stays, tidemark_watermark, tidemark_stop));
 END IF;
 IF tidemark_behind IS NOT NULL AND tidemark_mode <> 'replay' THEN
   RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its member ' || tidemark_behind
@@ -142,7 +142,7 @@ IF ARRAY_LENGTH(tidemark_former) > 0 AND NOT (tidemark_all AND tidemark_allow_fe
 END IF;
 WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   -- 2. Read the rows that were committed since the watermark. APPENDS can't run in a transaction.
-  SET tidemark_end = IF(tidemark_mode <> 'call' OR ARRAY_LENGTH(tidemark_joining) > 0, tidemark_stop,
+  SET tidemark_end = IF(tidemark_mode <> 'call' OR ARRAY_LENGTH(tidemark_joining) > 0 OR tidemark_stopped, tidemark_stop,
     LEAST(tidemark_stop, TIMESTAMP_TRUNC(TIMESTAMP_ADD(tidemark_start, INTERVAL 1 DAY), MILLISECOND, 'UTC')));
   IF tidemark_mode = 'call' THEN
     -- If every member joins, the window has nothing to read.
@@ -166,7 +166,12 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     -- Each member goes on from its own watermark. One that joins has none, and is read below.
     WHERE EXISTS (SELECT 1 FROM UNNEST(tidemark_known_members) AS tidemark_entry
       WHERE tidemark_entry.source_table = t.source_table AND tidemark_entry.watermark <= t.committed_at);
-    SET tidemark_gained = (SELECT COUNTIF(committed_at >= tidemark_start) FROM tidemark_source);
+    SET tidemark_gained = (SELECT COUNT(*) FROM tidemark_source);
+    SET tidemark_starts = (
+      SELECT JSON_OBJECT(ARRAY_AGG(source_table),
+        ARRAY_AGG(IFNULL(UNIX_MICROS(TIMESTAMP_SUB(IFNULL(tidemark_entry.watermark, tidemark_end), INTERVAL 1 MICROSECOND)), 0)))
+      FROM UNNEST(tidemark_found_members) AS tidemark_member LEFT JOIN UNNEST(tidemark_known_members) AS tidemark_entry
+        USING (source_table));
     IF ARRAY_LENGTH(tidemark_joining) > 0 THEN
       -- A member that joins is taken as it was just before the next window starts.
       IF 'website.tracks' IN UNNEST(tidemark_joining) THEN
@@ -224,7 +229,304 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   SET (tidemark_read, tidemark_written, tidemark_removed) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0);
   SET tidemark_busy = tidemark_read > 0 OR tidemark_mode <> 'call';
 
-  -- 3. Apply the descriptor to each row.
+  -- 3. Stop if another table has taken the source's name, or if it has lost or changed rows.
+  IF tidemark_mode = 'call' THEN
+    IF EXISTS (SELECT 1
+      FROM UNNEST(tidemark_found_members) AS tidemark_member
+        JOIN (SELECT 'website.' || table_name AS source_table, creation_time AS created_at
+          FROM `acme-prod.website.INFORMATION_SCHEMA.TABLES`) AS tidemark_entry
+        USING (source_table)
+      WHERE tidemark_member.created_at <> tidemark_entry.created_at) THEN
+      RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its source was recreated or swapped after the watermark.'
+        || tidemark_recovery;
+    END IF;
+    IF tidemark_watermark IS NOT NULL THEN
+      -- The source should have the rows that it had, and those that it has gained.
+      SET tidemark_shortfall = tidemark_gained
+        + (SELECT COUNT(*)
+          FROM (SELECT 'website.tracks' AS source_table
+            FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.tracks']))
+            UNION ALL SELECT 'website.pages' AS source_table
+            FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.pages']))
+            UNION ALL SELECT 'website.identifies' AS source_table
+            FROM `acme-prod.website.identifies` AS t
+              FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.identifies']))
+            UNION ALL SELECT 'website.groups' AS source_table
+            FROM `acme-prod.website.groups` AS t
+              FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.groups']))) AS t
+          WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry));
+      SET tidemark_shortfall = tidemark_shortfall
+        - (SELECT COUNT(*)
+          FROM (SELECT 'website.tracks' AS source_table
+            FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+            UNION ALL SELECT 'website.pages' AS source_table
+            FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+            UNION ALL SELECT 'website.identifies' AS source_table
+            FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+            UNION ALL SELECT 'website.groups' AS source_table
+            FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)) AS t
+          WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry));
+      -- A partition that was written without gaining a row may have been updated.
+      SET tidemark_suspected = (SELECT COUNTIF(is_suspect)
+        FROM (
+          SELECT source_table,
+            tidemark_stopped
+              OR (last_modified_time < tidemark_stop
+                AND (tidemark_metadata.source_table IN (SELECT t.source_table FROM tidemark_source AS t
+                  WHERE t.committed_at IS NOT NULL)) IS NOT TRUE) AS is_suspect
+          FROM (SELECT 'website.' || table_name AS source_table, * FROM `acme-prod.website.INFORMATION_SCHEMA.PARTITIONS`
+            WHERE table_name IN UNNEST(tidemark_member_tables)) AS tidemark_metadata
+          WHERE source_table IN UNNEST(tidemark_members) AND last_modified_time >= tidemark_earliest));
+      IF tidemark_shortfall <> 0 OR tidemark_suspected > 0 THEN
+        BEGIN
+          -- Rows that have expired are no loss.
+          SET (tidemark_expiry, tidemark_expiries) = (
+            SELECT AS STRUCT MAX(SAFE.TIMESTAMP_SUB(CURRENT_TIMESTAMP(),
+                INTERVAL CAST(CAST(option_value AS FLOAT64) * 86400 AS INT64) SECOND)),
+              IF(COUNT(*) > 0,
+                JSON_OBJECT(ARRAY_AGG(source_table),
+                  ARRAY_AGG(IFNULL(UNIX_MICROS(SAFE.TIMESTAMP_SUB(CURRENT_TIMESTAMP(),
+                      INTERVAL CAST(CAST(option_value AS FLOAT64) * 86400 AS INT64) SECOND)),
+                    0))),
+                NULL)
+            FROM (SELECT source_table, option_value
+              FROM (SELECT 'website.' || table_name AS source_table, * FROM `acme-prod.website.INFORMATION_SCHEMA.TABLE_OPTIONS`
+                WHERE table_name IN UNNEST(tidemark_member_tables)) AS tidemark_metadata
+              WHERE source_table IN UNNEST(tidemark_members) AND option_name = 'partition_expiration_days'));
+          CREATE OR REPLACE TEMP TABLE tidemark_tally AS
+          SELECT 0 AS tidemark_part, CAST(NULL AS BYTES) AS digest, COUNT(*) AS all_rows
+          FROM (SELECT 'website.tracks' AS source_table
+            FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.tracks']))
+            WHERE (t._PARTITIONTIME
+              < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.tracks'])), DAY, 'UTC')) IS NOT TRUE
+            UNION ALL SELECT 'website.pages' AS source_table
+            FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.pages']))
+            WHERE (t._PARTITIONTIME
+              < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.pages'])), DAY, 'UTC')) IS NOT TRUE
+            UNION ALL SELECT 'website.identifies' AS source_table
+            FROM `acme-prod.website.identifies` AS t
+              FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.identifies']))
+            WHERE (t._PARTITIONTIME
+              < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.identifies'])), DAY, 'UTC')) IS NOT TRUE
+            UNION ALL SELECT 'website.groups' AS source_table
+            FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.groups']))
+            WHERE (t._PARTITIONTIME
+              < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.groups'])), DAY, 'UTC')) IS NOT TRUE) AS t
+          WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
+          GROUP BY 1, 2;
+          INSERT INTO tidemark_tally SELECT 0, CAST(NULL AS BYTES), COUNT(*) FROM tidemark_source AS t
+          WHERE t.committed_at IS NOT NULL GROUP BY 1, 2;
+          INSERT INTO tidemark_tally SELECT 0, CAST(NULL AS BYTES), -COUNT(*)
+          FROM (SELECT 'website.tracks' AS source_table
+            FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+            WHERE (t._PARTITIONTIME
+              < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.tracks'])), DAY, 'UTC')) IS NOT TRUE
+            UNION ALL SELECT 'website.pages' AS source_table
+            FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+            WHERE (t._PARTITIONTIME
+              < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.pages'])), DAY, 'UTC')) IS NOT TRUE
+            UNION ALL SELECT 'website.identifies' AS source_table
+            FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+            WHERE (t._PARTITIONTIME
+              < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.identifies'])), DAY, 'UTC')) IS NOT TRUE
+            UNION ALL SELECT 'website.groups' AS source_table
+            FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+            WHERE (t._PARTITIONTIME
+              < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.groups'])), DAY, 'UTC')) IS NOT TRUE) AS t
+          WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
+          GROUP BY 1, 2;
+          IF tidemark_suspected > 0 THEN
+            -- The metadata can move without cause, so the rows themselves decide.
+            SET tidemark_settled = FALSE;
+            BEGIN
+              INSERT INTO tidemark_tally
+              SELECT 0,
+                SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+                  t.received_at, t.timestamp, t.loaded_at))),
+                COUNT(*)
+              FROM (
+                SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+                  t.received_at, t.timestamp, t.loaded_at
+                FROM `acme-prod.website.tracks` AS t
+                  FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.tracks']))
+                WHERE (t._PARTITIONTIME
+                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.tracks'])), DAY, 'UTC')) IS NOT TRUE
+                UNION ALL SELECT 'website.pages' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp,
+                  t.sent_at, t.received_at, t.timestamp, t.loaded_at
+                FROM `acme-prod.website.pages` AS t
+                  FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.pages']))
+                WHERE (t._PARTITIONTIME
+                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.pages'])), DAY, 'UTC')) IS NOT TRUE
+                UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp,
+                  t.sent_at, t.received_at, t.timestamp, t.loaded_at
+                FROM `acme-prod.website.identifies` AS t
+                  FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.identifies']))
+                WHERE (t._PARTITIONTIME
+                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.identifies'])), DAY, 'UTC')) IS NOT TRUE
+                UNION ALL SELECT 'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp,
+                  t.sent_at, t.received_at, t.timestamp, t.loaded_at
+                FROM `acme-prod.website.groups` AS t
+                  FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.groups']))
+                WHERE (t._PARTITIONTIME
+                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.groups'])), DAY, 'UTC')) IS NOT TRUE) AS t
+              WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
+              GROUP BY 1, 2;
+              SET tidemark_settled = TRUE;
+            EXCEPTION WHEN ERROR THEN
+              IF NOT REGEXP_CONTAINS(@@error.message,
+                '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
+            END;
+            IF tidemark_settled THEN
+              INSERT INTO tidemark_tally
+              SELECT 0,
+                SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+                  t.received_at, t.timestamp, t.loaded_at))),
+                -COUNT(*)
+              FROM (
+                SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+                  t.received_at, t.timestamp, t.loaded_at
+                FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                WHERE (t._PARTITIONTIME
+                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.tracks'])), DAY, 'UTC')) IS NOT TRUE
+                UNION ALL SELECT 'website.pages' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp,
+                  t.sent_at, t.received_at, t.timestamp, t.loaded_at
+                FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                WHERE (t._PARTITIONTIME
+                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.pages'])), DAY, 'UTC')) IS NOT TRUE
+                UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp,
+                  t.sent_at, t.received_at, t.timestamp, t.loaded_at
+                FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                WHERE (t._PARTITIONTIME
+                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.identifies'])), DAY, 'UTC')) IS NOT TRUE
+                UNION ALL SELECT 'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp,
+                  t.sent_at, t.received_at, t.timestamp, t.loaded_at
+                FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                WHERE (t._PARTITIONTIME
+                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.groups'])), DAY, 'UTC')) IS NOT TRUE) AS t
+              WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
+              GROUP BY 1, 2;
+            ELSE
+              -- The past lacks a column that is new or renamed, so whole rows are compared, without their names.
+              INSERT INTO tidemark_tally
+              SELECT 0, SHA256(REGEXP_REPLACE(t.tidemark_whole_row, r',"[^"]+":(?:null|\[])|"\w+":', '')), COUNT(*)
+              FROM (SELECT 'website.tracks' AS source_table, TO_JSON_STRING(t) AS tidemark_whole_row
+                FROM `acme-prod.website.tracks` AS t
+                  FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.tracks']))
+                WHERE (t._PARTITIONTIME
+                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.tracks'])), DAY, 'UTC')) IS NOT TRUE
+                UNION ALL SELECT 'website.pages' AS source_table, TO_JSON_STRING(t) AS tidemark_whole_row
+                FROM `acme-prod.website.pages` AS t
+                  FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.pages']))
+                WHERE (t._PARTITIONTIME
+                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.pages'])), DAY, 'UTC')) IS NOT TRUE
+                UNION ALL SELECT 'website.identifies' AS source_table, TO_JSON_STRING(t) AS tidemark_whole_row
+                FROM `acme-prod.website.identifies` AS t
+                  FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.identifies']))
+                WHERE (t._PARTITIONTIME
+                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.identifies'])), DAY, 'UTC')) IS NOT TRUE
+                UNION ALL SELECT 'website.groups' AS source_table, TO_JSON_STRING(t) AS tidemark_whole_row
+                FROM `acme-prod.website.groups` AS t
+                  FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.groups']))
+                WHERE (t._PARTITIONTIME
+                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.groups'])), DAY, 'UTC')) IS NOT TRUE) AS t
+              WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
+              GROUP BY 1, 2;
+              INSERT INTO tidemark_tally
+              SELECT 0, SHA256(REGEXP_REPLACE(t.tidemark_whole_row, r',"[^"]+":(?:null|\[])|"\w+":', '')), -COUNT(*)
+              FROM (SELECT 'website.tracks' AS source_table, TO_JSON_STRING(t) AS tidemark_whole_row
+                FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                WHERE (t._PARTITIONTIME
+                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.tracks'])), DAY, 'UTC')) IS NOT TRUE
+                UNION ALL SELECT 'website.pages' AS source_table, TO_JSON_STRING(t) AS tidemark_whole_row
+                FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                WHERE (t._PARTITIONTIME
+                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.pages'])), DAY, 'UTC')) IS NOT TRUE
+                UNION ALL SELECT 'website.identifies' AS source_table, TO_JSON_STRING(t) AS tidemark_whole_row
+                FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                WHERE (t._PARTITIONTIME
+                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.identifies'])), DAY, 'UTC')) IS NOT TRUE
+                UNION ALL SELECT 'website.groups' AS source_table, TO_JSON_STRING(t) AS tidemark_whole_row
+                FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                WHERE (t._PARTITIONTIME
+                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.groups'])), DAY, 'UTC')) IS NOT TRUE) AS t
+              WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
+              GROUP BY 1, 2;
+            END IF;
+          END IF;
+          SET tidemark_rewritten = (SELECT COUNT(*) > 0
+            FROM (SELECT tidemark_part FROM tidemark_tally GROUP BY tidemark_part, digest
+              HAVING SUM(all_rows) > 0 OR (SUM(all_rows) < 0 AND digest IS NULL)));
+          DROP TABLE IF EXISTS _SESSION.tidemark_tally;
+          IF tidemark_rewritten THEN
+            UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET differences = ARRAY_CONCAT(differences, ['rewrite'])
+            WHERE NOT ('rewrite' IN UNNEST(differences)) AND watermark IS NOT DISTINCT FROM tidemark_watermark;
+            RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its source has lost or changed rows, which APPENDS does not show.'
+              || ' It can\'t have \'rewrites: follow\', because no column says which partition a row is from, so an expired row would look deleted.'
+              || ' To keep every row that it was given, write \'rewrites: keep\'.'
+              || ' To agree with the source just this once, run: tidemark replay analytics.website_calls:facts --all --allow-fewer';
+          END IF;
+        EXCEPTION WHEN ERROR THEN
+          -- The next call must look again, even if the partition has gained rows by then.
+          UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
+          RAISE;
+        END;
+      END IF;
+    END IF;
+  END IF;
+
+  -- 4. If the definition has changed, see whether the delivered rows still agree with it.
+  IF tidemark_compared IS DISTINCT FROM '48dd56f687fe' OR tidemark_redefined IS NOT NULL THEN
+    -- A fact is a copied column, a rule's or a value's hash after =, or a limit on the rows after !.
+    SET tidemark_wanted = ARRAY_CONCAT(['=c2f0d980d458', 'timestamp=ec35c72290b8'],
+      ARRAY(SELECT REGEXP_EXTRACT(line, '^[^ ]+ ') || fact
+        FROM UNNEST([
+            'website.tracks id anonymous_id user_id original_timestamp sent_at received_at loaded_at',
+            'website.pages id anonymous_id user_id original_timestamp sent_at received_at loaded_at',
+            'website.identifies id anonymous_id user_id original_timestamp sent_at received_at loaded_at',
+            'website.groups id anonymous_id user_id original_timestamp sent_at received_at loaded_at']) AS line
+          CROSS JOIN UNNEST(SPLIT(line, ' ')) AS fact WITH OFFSET AS place
+        WHERE place > 0));
+    IF tidemark_watermark IS NULL OR ARRAY_LENGTH(tidemark_facts) = 0 OR (tidemark_mode = 'replay' AND tidemark_all) THEN
+      SET (tidemark_facts, tidemark_compared, tidemark_redefined) = (tidemark_wanted, '48dd56f687fe', NULL);
+    ELSEIF tidemark_mode = 'call' AND tidemark_compared IS DISTINCT FROM '48dd56f687fe' THEN
+      SET tidemark_missing = ARRAY(SELECT fact FROM UNNEST(tidemark_wanted) AS fact
+        WHERE NOT (fact IN UNNEST(tidemark_facts))
+          AND NOT (tidemark_mode <> 'call' OR REGEXP_EXTRACT(fact, '^[^ ]+') IN UNNEST(tidemark_joining)));
+      SET tidemark_differs = EXISTS (SELECT 1 FROM UNNEST(tidemark_missing) AS fact WHERE REGEXP_CONTAINS(fact, '='))
+        OR EXISTS (SELECT 1 FROM UNNEST(tidemark_facts) AS fact
+          WHERE NOT (fact IN UNNEST(tidemark_wanted))
+            AND (REGEXP_CONTAINS(fact, '^!') OR REGEXP_EXTRACT(fact, '^(.+)=') IN UNNEST(tidemark_missing)));
+      IF NOT tidemark_differs AND ARRAY_LENGTH(tidemark_missing) > 0 THEN
+        SET tidemark_differs = EXISTS (SELECT 1
+          FROM (SELECT 'website.tracks' AS source_table, TO_JSON_STRING(t) AS tidemark_whole_row
+              FROM `acme-prod.website.tracks` AS t
+                FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.tracks']))
+              UNION ALL SELECT 'website.pages' AS source_table, TO_JSON_STRING(t) AS tidemark_whole_row
+              FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.pages']))
+              UNION ALL SELECT 'website.identifies' AS source_table, TO_JSON_STRING(t) AS tidemark_whole_row
+              FROM `acme-prod.website.identifies` AS t
+                FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.identifies']))
+              UNION ALL SELECT 'website.groups' AS source_table, TO_JSON_STRING(t) AS tidemark_whole_row
+              FROM `acme-prod.website.groups` AS t
+                FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.groups']))) AS t
+            CROSS JOIN UNNEST(JSON_KEYS(JSON_STRIP_NULLS(PARSE_JSON(t.tidemark_whole_row, wide_number_mode => 'round'),
+                remove_empty => TRUE),
+              mode => 'lax recursive')) AS tidemark_path
+          WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
+            AND t.source_table || ' ' || LOWER(tidemark_path) IN UNNEST(tidemark_missing));
+      END IF;
+      SET (tidemark_facts, tidemark_compared, tidemark_redefined) = (IF(tidemark_differs, tidemark_facts, tidemark_wanted),
+        '48dd56f687fe', IF(tidemark_differs, tidemark_watermark, NULL));
+    END IF;
+    IF tidemark_busy THEN
+      -- Only the facts that hold for both the old and the new rows stay.
+      SET (tidemark_facts, tidemark_compared) = (ARRAY(SELECT fact FROM UNNEST(tidemark_facts) AS fact
+          WHERE fact IN UNNEST(tidemark_wanted) OR REGEXP_CONTAINS(fact, '^!')),
+        IF(tidemark_compared = '48dd56f687fe', '48dd56f687fe', NULL));
+    END IF;
+  END IF;
+
+  -- 5. Apply the descriptor to each row.
   --    It gains the event time timestamp, as in website_calls_corrected.
   --    Of the copies with one source_table and id, the last wins.
   IF tidemark_busy THEN
@@ -256,212 +558,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             AND target.source_table = batch.source_table AND target.id = batch.id)) IS NOT TRUE;
     END IF;
   END IF;
-
-  -- 4. Stop if another table has taken the source's name, or if its rows were loaded again.
-  IF tidemark_mode = 'call' THEN
-    IF EXISTS (SELECT 1
-      FROM UNNEST(tidemark_found_members) AS tidemark_member
-        JOIN (SELECT 'website.' || table_name AS source_table, creation_time AS created_at
-          FROM `acme-prod.website.INFORMATION_SCHEMA.TABLES`) AS tidemark_entry
-        USING (source_table)
-      WHERE tidemark_member.created_at <> tidemark_entry.created_at) THEN
-      RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its source was recreated or swapped after the watermark.'
-        || tidemark_recovery;
-    END IF;
-    IF tidemark_watermark IS NULL OR (tidemark_read > 0 AND tidemark_checked > tidemark_start) THEN
-      SET tidemark_checked = GREATEST(IFNULL(tidemark_checked, tidemark_end), tidemark_end);
-    ELSEIF tidemark_read > 0 THEN
-      -- The source should have the rows that it had, and those that it has gained.
-      SET (tidemark_then, tidemark_now) = (TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND),
-        TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND));
-      SET tidemark_had = (SELECT COUNT(*)
-        FROM (SELECT 'website.tracks' AS source_table
-          FROM `acme-prod.website.tracks` AS t
-            FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.tracks'])))
-          UNION ALL SELECT 'website.pages' AS source_table
-          FROM `acme-prod.website.pages` AS t
-            FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.pages'])))
-          UNION ALL SELECT 'website.identifies' AS source_table
-          FROM `acme-prod.website.identifies` AS t
-            FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.identifies'])))
-          UNION ALL SELECT 'website.groups' AS source_table
-          FROM `acme-prod.website.groups` AS t
-            FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.groups'])))) AS t
-        WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry
-          WHERE tidemark_entry.created_at < tidemark_start));
-      SET tidemark_has = (SELECT COUNT(*)
-        FROM (SELECT 'website.tracks' AS source_table FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF tidemark_now
-          UNION ALL SELECT 'website.pages' AS source_table FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF tidemark_now
-          UNION ALL SELECT 'website.identifies' AS source_table
-          FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF tidemark_now
-          UNION ALL SELECT 'website.groups' AS source_table
-          FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF tidemark_now) AS t
-        WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry
-          WHERE tidemark_entry.created_at < tidemark_end));
-      -- If this window lost no row, an earlier loss still counts, up to an hour before time travel ends.
-      SET tidemark_checked = IF(tidemark_has < tidemark_had + tidemark_gained, tidemark_start,
-        LEAST(tidemark_start, GREATEST(tidemark_checked, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 167 HOUR))));
-      IF tidemark_checked < tidemark_start THEN
-        SET tidemark_then = TIMESTAMP_SUB(tidemark_checked, INTERVAL 1 MICROSECOND);
-        SET tidemark_had = (SELECT COUNT(*)
-          FROM (SELECT 'website.tracks' AS source_table
-            FROM `acme-prod.website.tracks` AS t
-              FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.tracks'])))
-            UNION ALL SELECT 'website.pages' AS source_table
-            FROM `acme-prod.website.pages` AS t
-              FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.pages'])))
-            UNION ALL SELECT 'website.identifies' AS source_table
-            FROM `acme-prod.website.identifies` AS t
-              FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.identifies'])))
-            UNION ALL SELECT 'website.groups' AS source_table
-            FROM `acme-prod.website.groups` AS t
-              FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.groups'])))) AS t
-          WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry
-            WHERE tidemark_entry.created_at < tidemark_checked));
-        SET tidemark_had = tidemark_had
-          + (SELECT COUNT(*)
-            FROM (SELECT 'website.tracks' AS source_table
-              FROM APPENDS(TABLE `acme-prod.website.tracks`, tidemark_checked, tidemark_start) AS t
-              UNION ALL SELECT 'website.pages' AS source_table
-              FROM APPENDS(TABLE `acme-prod.website.pages`, tidemark_checked, tidemark_start) AS t
-              UNION ALL SELECT 'website.identifies' AS source_table
-              FROM APPENDS(TABLE `acme-prod.website.identifies`, tidemark_checked, tidemark_start) AS t
-              UNION ALL SELECT 'website.groups' AS source_table
-              FROM APPENDS(TABLE `acme-prod.website.groups`, tidemark_checked, tidemark_start) AS t) AS t
-            WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry
-              WHERE tidemark_entry.created_at < tidemark_start));
-      END IF;
-      IF (tidemark_has < tidemark_had + tidemark_gained) IS NOT TRUE THEN SET tidemark_checked = tidemark_end;
-      ELSEIF EXISTS (SELECT 1 FROM tidemark_batch AS batch WHERE batch.id IS NULL) THEN
-        -- Expiry and most clean-ups take rows of partitions that no new row can repeat. 1900 stands for the table's start.
-        SET tidemark_since = (
-          SELECT IFNULL(GREATEST(TIMESTAMP '1900-01-01 00:00:00+00', SAFE.TIMESTAMP_SUB(MIN(timestamp), INTERVAL 1 DAY)),
-            TIMESTAMP '1900-01-01 00:00:00+00')
-          FROM tidemark_batch WHERE tidemark_has > tidemark_read);
-        SET tidemark_had = (SELECT COUNT(*)
-          FROM (SELECT 'website.tracks' AS source_table
-            FROM `acme-prod.website.tracks` AS t
-              FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.tracks'])))
-            WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-            UNION ALL SELECT 'website.pages' AS source_table
-            FROM `acme-prod.website.pages` AS t
-              FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.pages'])))
-            WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-            UNION ALL SELECT 'website.identifies' AS source_table
-            FROM `acme-prod.website.identifies` AS t
-              FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.identifies'])))
-            WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-            UNION ALL SELECT 'website.groups' AS source_table
-            FROM `acme-prod.website.groups` AS t
-              FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.groups'])))
-            WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL) AS t
-          WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry
-            WHERE tidemark_entry.created_at < tidemark_checked));
-        SET tidemark_had = tidemark_had
-          + (SELECT COUNT(*)
-            FROM (SELECT 'website.tracks' AS source_table
-              FROM APPENDS(TABLE `acme-prod.website.tracks`, tidemark_checked, tidemark_end) AS t
-              UNION ALL SELECT 'website.pages' AS source_table
-              FROM APPENDS(TABLE `acme-prod.website.pages`, tidemark_checked, tidemark_end) AS t
-              UNION ALL SELECT 'website.identifies' AS source_table
-              FROM APPENDS(TABLE `acme-prod.website.identifies`, tidemark_checked, tidemark_end) AS t
-              UNION ALL SELECT 'website.groups' AS source_table
-              FROM APPENDS(TABLE `acme-prod.website.groups`, tidemark_checked, tidemark_end) AS t) AS t
-            WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry
-              WHERE tidemark_entry.created_at < tidemark_end));
-        SET tidemark_has = (SELECT COUNT(*)
-          FROM (SELECT 'website.tracks' AS source_table FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF tidemark_now
-            WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-            UNION ALL SELECT 'website.pages' AS source_table
-            FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF tidemark_now
-            WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-            UNION ALL SELECT 'website.identifies' AS source_table
-            FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF tidemark_now
-            WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-            UNION ALL SELECT 'website.groups' AS source_table
-            FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF tidemark_now
-            WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL) AS t
-          WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry
-            WHERE tidemark_entry.created_at < tidemark_end));
-        IF tidemark_has < tidemark_had THEN
-          -- These are among both the old and the new rows: whole, or by the looser likeness that a corrected row keeps.
-          BEGIN
-          CREATE OR REPLACE TEMP TABLE tidemark_repeats AS SELECT tidemark_likeness, tidemark_loose, COUNT(*) AS copies
-          FROM (SELECT 1 AS tidemark_is_old, source_table, id, original_timestamp, sent_at, received_at, timestamp
-              FROM (
-                SELECT 'website.tracks' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
-                  t.loaded_at
-                FROM `acme-prod.website.tracks` AS t
-                  FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.tracks'])))
-                WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                UNION ALL SELECT 'website.pages' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
-                  t.timestamp, t.loaded_at
-                FROM `acme-prod.website.pages` AS t
-                  FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.pages'])))
-                WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
-                  t.timestamp, t.loaded_at
-                FROM `acme-prod.website.identifies` AS t
-                  FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.identifies'])))
-                WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                UNION ALL SELECT 'website.groups' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
-                  t.timestamp, t.loaded_at
-                FROM `acme-prod.website.groups` AS t
-                  FOR SYSTEM_TIME AS OF GREATEST(tidemark_then, TIMESTAMP_MICROS(INT64(tidemark_creations['website.groups'])))
-                WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL) AS t
-              WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry
-                WHERE tidemark_entry.created_at < tidemark_checked)
-              UNION ALL SELECT 0, source_table, id, original_timestamp, sent_at, received_at, timestamp FROM tidemark_source AS t)
-            CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(source_table, id, original_timestamp, sent_at, received_at,
-                timestamp))),
-              SHA256(TO_JSON_STRING(STRUCT(source_table, timestamp, original_timestamp)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
-          GROUP BY 1, 2 HAVING MIN(tidemark_is_old) < MAX(tidemark_is_old);
-          EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-            || ' Hint: The source has lost rows, and its past can\'t be read'
-              || '. Only if the rows are all new, run: UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
-          END;
-          -- A copy that the source lacks was overwritten. Loose ones must be half of the lost or of the new rows.
-          IF EXISTS (SELECT 1
-            FROM (SELECT tidemark_loose, copies FROM tidemark_repeats
-              UNION ALL SELECT tidemark_loose, -1
-              FROM (
-                  SELECT 'website.tracks' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
-                    t.loaded_at
-                  FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF tidemark_now
-                  WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                  UNION ALL SELECT 'website.pages' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
-                    t.timestamp, t.loaded_at
-                  FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF tidemark_now
-                  WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                  UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
-                    t.timestamp, t.loaded_at
-                  FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF tidemark_now
-                  WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL
-                  UNION ALL SELECT 'website.groups' AS source_table, t.id, t.original_timestamp, t.sent_at, t.received_at,
-                    t.timestamp, t.loaded_at
-                  FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF tidemark_now
-                  WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_since, DAY, 'UTC') OR t._PARTITIONTIME IS NULL) AS t
-                CROSS JOIN UNNEST([SHA256(TO_JSON_STRING(STRUCT(source_table, id, original_timestamp, sent_at, received_at,
-                    timestamp))),
-                  SHA256(TO_JSON_STRING(STRUCT(source_table, timestamp, original_timestamp)))]) AS tidemark_likeness WITH OFFSET AS tidemark_loose
-              WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry
-                  WHERE tidemark_entry.created_at < tidemark_end)
-                AND tidemark_likeness IN (SELECT tidemark_likeness FROM tidemark_repeats)) GROUP BY tidemark_loose
-            HAVING 2 * SUM(copies)
-              >= IF(tidemark_loose = 0, 1, GREATEST(1, LEAST(tidemark_had - tidemark_has, tidemark_read)))) THEN
-            UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
-            RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its source was overwritten: new rows repeat rows that it has lost, and would be delivered twice.'
-              || tidemark_recovery
-              || '. Only if the rows are all new, run: UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET source_checked_at = CURRENT_TIMESTAMP() WHERE TRUE';
-          END IF;
-        END IF;
-        DROP TABLE IF EXISTS _SESSION.tidemark_repeats;
-      END IF;
-    END IF;
-  END IF;
   BEGIN TRANSACTION;
   BEGIN
-    -- 5. Check that the tables are as the last commit left them.
+    -- 6. Check that the tables are as the last commit left them.
     SET tidemark_tables = [
       ('acme-prod.analytics.daily_calls', 'e7dc387ef167', TRUE),
       ('acme-prod.analytics.website_calls_facts_daily_calls_parts', '483ff19672d2', FALSE),
@@ -511,7 +610,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       AS 'analytics.website_calls:facts stopped: this is its first call, but its target already has rows. To make them agree with the source, run: tidemark replay analytics.website_calls:facts --all';
     END IF;
 
-    -- 6. Compare the batch with the copies in analytics.website_calls_facts_keys.
+    -- 7. Compare the batch with the copies in analytics.website_calls_facts_keys.
     --    A copy is found however far off it lies. That reads an 8-byte hash of every key so far.
     IF tidemark_every_key THEN
       -- The table of keys is new or out of step, so it is filled from the target.
@@ -612,7 +711,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       END IF;
     END IF;
 
-    -- 7. Only in a replay: find the rows in which analytics.calls differs.
+    -- 8. Only in a replay: find the rows in which analytics.calls differs.
     IF tidemark_mode = 'replay' THEN
       CREATE TEMP TABLE tidemark_differences AS WITH sides AS (
         SELECT 1 AS tidemark_sign, source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at,
@@ -730,7 +829,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       IF tidemark_removed > 0 THEN SET tidemark_afresh = TRUE; END IF;
     END IF;
 
-    -- 8. Write analytics.calls. A statement can write 4,000 partitions, so scattered rows go in slices of 1,900 days.
+    -- 9. Write analytics.calls. A statement can write 4,000 partitions, so scattered rows go in slices of 1,900 days.
     SET tidemark_cuts = [];
     IF tidemark_read > 1900 OR tidemark_mode <> 'call' OR tidemark_afresh THEN
       IF tidemark_afresh THEN
@@ -802,7 +901,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SELECT 1, TRUE, source_table, anonymous_id, timestamp FROM `acme-prod.analytics.calls` AS t;
       END IF;
 
-      -- 9. Keep up analytics.daily_calls.
+      -- 10. Keep up analytics.daily_calls.
       --    The measure calls is added and subtracted.
       --    The measure visitors is merged with the old totals, but recomputed from the touched days of the target if a row leaves.
       SET tidemark_rebuild = 'acme-prod.analytics.daily_calls' IN UNNEST(tidemark_stale);
@@ -876,7 +975,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SET tidemark_slice = tidemark_slice + 1;
       END WHILE;
 
-      -- 10. Keep up the sessions in analytics.sessions.
+      -- 11. Keep up the sessions in analytics.sessions.
       --    Those that lie less than 30 minutes from a row that comes or goes are worked out again, from the days of the target that they span.
       SET tidemark_rebuild_sessions = 'acme-prod.analytics.sessions' IN UNNEST(tidemark_stale)
         OR 'acme-prod.analytics.website_calls_facts_sessions_spans' IN UNNEST(tidemark_stale);
@@ -981,7 +1080,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           WHERE started_on = DATE(started_at, 'UTC') AND ended_on = DATE(ended_at, 'UTC'));
     END IF;
 
-    -- 11. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
+    -- 12. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
     -- A member that has left keeps its entry, which notes a commit that goes back to the others' earlier rows.
     SET tidemark_known_members = ARRAY(
       SELECT AS STRUCT source_table, created_at, tidemark_end AS watermark, FALSE AS has_missed_a_change
@@ -1012,8 +1111,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       tidemark_next_replayed, (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_rollups`)))));
     UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET watermark = tidemark_end, replayed_at = tidemark_next_replayed,
       members = tidemark_known_members, keys_count = tidemark_keys, keys_definition = '3374a67cb706',
-      keys_watermark = tidemark_end, source_created_at = tidemark_created, source_checked_at = tidemark_checked,
-      rollups_seal = tidemark_checksum
+      keys_watermark = tidemark_end, source_created_at = tidemark_created, definition_facts = tidemark_facts,
+      definition_compared = tidemark_compared, definition_changed_at = tidemark_redefined,
+      differences = ARRAY_CONCAT(IF(tidemark_redefined IS NOT NULL, ['definition'], [])), rollups_seal = tidemark_checksum
     WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
     ASSERT @@row_count = 1
     AS 'analytics.website_calls:facts stopped: another call moved the watermark first. No row was written twice.';
@@ -1035,9 +1135,13 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     DROP TABLE IF EXISTS _SESSION.tidemark_moments_2; DROP TABLE IF EXISTS _SESSION.tidemark_old_sessions_2;
     DROP TABLE IF EXISTS _SESSION.tidemark_new_sessions_2; DROP TABLE IF EXISTS _SESSION.tidemark_change_2;
   END IF;
-  SET (tidemark_watermark, tidemark_start, tidemark_joining, tidemark_earliest, tidemark_every_key, tidemark_stale,
-    tidemark_afresh, tidemark_billed) = (tidemark_end, tidemark_end, ARRAY<STRING>[], tidemark_end, FALSE, ARRAY<STRING>[], FALSE,
-    IFNULL(@@script.bytes_billed, 0));
+  SET (tidemark_watermark, tidemark_start, tidemark_joining, tidemark_earliest, tidemark_every_key, tidemark_stopped,
+    tidemark_stale, tidemark_afresh, tidemark_billed) = (tidemark_end, tidemark_end, ARRAY<STRING>[], tidemark_end, FALSE, FALSE,
+    ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0));
 END WHILE;
+IF tidemark_mode = 'call' AND tidemark_redefined IS NOT NULL THEN
+  RAISE USING MESSAGE = 'analytics.website_calls:facts delivers its new rows, but its definition has changed, and the earlier rows may not agree with it.'
+    || ' To leave them as they are, write \'old_rows: keep\'. To correct them, run: tidemark replay analytics.website_calls:facts --all';
+END IF;
 IF tidemark_mode = 'replay' THEN SET tidemark_counts = [tidemark_removed, tidemark_written, tidemark_changed]; END IF;
 END;

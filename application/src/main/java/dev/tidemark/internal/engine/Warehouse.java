@@ -2,6 +2,7 @@ package dev.tidemark.internal.engine;
 
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.document.Documents;
+import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.problem.Failure;
@@ -97,6 +98,9 @@ public interface Warehouse extends AutoCloseable {
 
     /** True if anything differs: a change, a refusal, or an object that is no longer described. */
     boolean hasDrift();
+
+    /** The consumers that it covers. */
+    List<BoundConsumer> consumers();
 
     int refusals();
 

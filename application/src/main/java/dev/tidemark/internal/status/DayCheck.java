@@ -2,10 +2,13 @@ package dev.tidemark.internal.status;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.internal.delivery.plan.Plans;
+import dev.tidemark.internal.delivery.script.ConsumerSql;
 import dev.tidemark.internal.engine.Query;
 import dev.tidemark.internal.engine.Warehouse;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
@@ -16,10 +19,12 @@ import dev.tidemark.internal.text.Text;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
+import java.time.Duration;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record DayCheck(
     Project project,
+    Plans plans,
     Map<ObjectName, Progress> progress,
     LocalDate day,
     Warehouse warehouse,
@@ -116,7 +122,7 @@ public record DayCheck(
     Progress state = progress.get(consumer.watermark());
     if (state == null
         || state.watermark() == null
-        || requireNonNull(state.timeLeft(consumer, project)).isNegative()) {
+        || Stream.ofNullable(state.timeLeft(consumer, project)).anyMatch(Duration::isNegative)) {
       obstacles.add(
           consumer.address()
               + (state == null || state.watermark() == null
@@ -132,22 +138,22 @@ public record DayCheck(
               .formatted(consumer.address(), Union.labelOf(origin)));
       return;
     }
+    state.differences().forEach(each -> obstacles.add(each.message(consumer)));
     state
         .unbuilt()
         .forEach(rollup -> obstacles.add("The table " + rollup + " is still to be built."));
-    long waiting =
-        Long.parseLong(
-            warehouse
-                .rows(
-                    Query.of(waitingRows, consumer.watermark().datasetName())
-                        .with(Map.of(StatusQueries.WATERMARK, state.watermark()))
-                        .cappedAt(cap))
-                .get(0)
-                .get(0));
-    if (waiting > allowed) {
+    boolean isSharded = consumer.shards() != null;
+    DatasetName dataset = consumer.watermark().datasetName();
+    Query query =
+        isSharded
+            ? Query.of(new ConsumerSql(plans.of(consumer)).pendingShards(day), dataset)
+            : Query.of(waitingRows, dataset)
+                .with(Map.of(StatusQueries.WATERMARK, state.watermark()));
+    long waiting = Long.parseLong(warehouse.rows(query.cappedAt(cap)).get(0).get(0));
+    if (waiting > (isSharded ? 0 : allowed)) {
       obstacles.add(
           "%s has yet to deliver %s that may be of that day."
-              .formatted(consumer.address(), Text.count(waiting, "row")));
+              .formatted(consumer.address(), Text.count(waiting, isSharded ? "shard" : "row")));
       return;
     }
     for (BoundConsumer next : project.consumers()) {

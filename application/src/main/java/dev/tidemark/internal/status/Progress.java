@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.delivery.plan.ConsumerMark;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.KnownDifference;
 import dev.tidemark.internal.delivery.plan.RunLog;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Project;
@@ -16,6 +17,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +35,8 @@ public record Progress(
     @Nullable Resource lastDay,
     @Nullable Long billedLastDay,
     List<String> unbuilt,
-    List<String> members) {
+    List<String> members,
+    List<KnownDifference> differences) {
   static Progress of(ConsumerPlan plan, Resource row) {
     BoundConsumer consumer = plan.consumer();
     Map<String, String> definitions = plan.mark().fingerprints();
@@ -64,6 +67,9 @@ public record Progress(
         row.list("members").stream()
             .filter(each -> Objects.equals(each.text("watermark"), row.text("watermark")))
             .map(each -> requireNonNull(each.text(Union.SOURCE_TABLE)))
+            .toList(),
+        Stream.of(KnownDifference.values())
+            .filter(each -> row.texts(KnownDifference.COLUMN).contains(each.word()))
             .toList());
   }
 
@@ -90,11 +96,11 @@ public record Progress(
 
   /**
    * Until the rows that it has yet to deliver leave time travel; null while a backfill is still to
-   * come, which needs none.
+   * come, which needs none, and for daily shards.
    */
   @Nullable Duration timeLeft(BoundConsumer consumer, Project project) {
     Instant next = watermark == null && !consumer.backfills() ? createdAt : watermark;
-    return next == null
+    return next == null || consumer.shards() != null
         ? null
         : Duration.between(now, next.plus(project.timeTravel(consumer)))
             .truncatedTo(ChronoUnit.SECONDS);

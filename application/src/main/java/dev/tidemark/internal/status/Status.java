@@ -41,6 +41,9 @@ public record Status(
   /** Each consumer is up to three tables, and a query may refer to 1,000. */
   private static final int CONSUMERS_PER_QUERY = 100;
 
+  /** Far more than the watermarks and run logs of that many consumers can bill. */
+  private static final long CAP_OF_BOOKKEEPING = 100L << 30;
+
   /**
    * Reads the state of the chosen tables' consumers, and of those downstream of them. It changes
    * nothing.
@@ -80,9 +83,25 @@ public record Status(
                 warehouse
                     .concurrently(
                         tables.stream().filter(DayCheck::applies).toList(),
-                        new DayCheck(project, progress, day, warehouse, cap)::of)
+                        new DayCheck(project, build.plans(), progress, day, warehouse, cap)::of)
                     .values());
     return new Status(project, List.copyOf(consumers.values()), progress, schedules, days);
+  }
+
+  /** A message for each difference that the calls of these consumers have found. */
+  public static List<String> differences(
+      Build build, List<BoundConsumer> chosen, Warehouse warehouse) {
+    Map<ObjectName, BoundConsumer> consumers = new LinkedHashMap<>();
+    chosen.forEach(each -> consumers.put(each.watermark(), each));
+    Map<ObjectName, Progress> progress =
+        progress(consumers, build.plans(), warehouse, CAP_OF_BOOKKEEPING);
+    return chosen.stream()
+        .flatMap(
+            consumer ->
+                Stream.ofNullable(progress.get(consumer.watermark()))
+                    .flatMap(each -> each.differences().stream())
+                    .map(each -> each.message(consumer)))
+        .toList();
   }
 
   private static Map<ObjectName, Progress> progress(

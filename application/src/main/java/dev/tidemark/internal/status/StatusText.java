@@ -70,6 +70,7 @@ public final class StatusText {
                     Text.number(progress.sum("rows_written")),
                     RowCounts.others(progress::sum)));
       }
+      progress.differences().forEach(each -> notes.add(each.message(consumer)));
       progress
           .unbuilt()
           .forEach(
@@ -165,7 +166,15 @@ public final class StatusText {
               .with("bytes_billed_last_day", progress.billedLastDay())
               .with("last_day", lastDay(progress))
               .with("time_travel_left_s", seconds(progress.timeLeft(consumer, status.project())))
-              .with("rollups_to_build", progress.unbuilt()));
+              .with("rollups_to_build", progress.unbuilt())
+              .with(
+                  "differences",
+                  progress.differences().stream()
+                      .map(
+                          each ->
+                              Json.object("cause", each.word())
+                                  .with("message", each.message(consumer)))
+                      .toList()));
     }
     return fields;
   }

@@ -9,8 +9,10 @@ import dev.tidemark.internal.files.StagedFiles;
 import dev.tidemark.internal.output.Check;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Failure;
+import dev.tidemark.internal.status.Status;
 import dev.tidemark.internal.text.Text;
 import java.nio.file.Path;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The commands that compare a project with BigQuery, and change it. */
@@ -47,6 +49,12 @@ public final class Deploy {
               output.file() == null ? output.format() : ReportFormat.TEXT, output.showSql()),
           output.failOnDrift(),
           console);
+      if (output.failOnDrift()) {
+        List<String> differences = Status.differences(build, plan.consumers(), warehouse);
+        if (!differences.isEmpty()) {
+          throw Failure.toFix(String.join("\n", differences));
+        }
+      }
     }
   }
 

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
-import dev.tidemark.internal.delivery.plan.Replay;
+import dev.tidemark.internal.delivery.plan.RewritePlan;
 import dev.tidemark.internal.engine.Flag;
 import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.model.BoundConsumer;
@@ -120,24 +120,21 @@ record ReplayReport(ConsumerPlan plan, Project project, FrontEnd console) {
     mentionDownstream(went, changed);
   }
 
-  /** APPENDS shows the rows that come, but not those that go or change. */
+  /** One that follows rewrites, as most do, needs no word. */
   private void mentionDownstream(long going, long changing) {
-    if (going + changing == 0) {
-      return;
-    }
     project.consumers().stream()
-        .filter(next -> next.source().name().equals(consumer().target().name()))
+        .filter(
+            next -> going + changing > 0 && next.source().name().equals(consumer().target().name()))
+        .map(RewritePlan::of)
+        .filter(next -> !next.follows())
         .forEach(
             next ->
                 console.warn(
-                    "warning: "
-                        + next.address()
-                        + " reads this table, and can't see rows go or change. "
-                        + (Replay.obstacle(next) != null
-                            ? "It can't be replayed, so its target keeps the old rows."
-                            : "So a replay of it is due next, with "
-                                + console.spell(Flag.ALL)
-                                + (going > 0 ? " and " + console.spell(Flag.ALLOW_FEWER) : "")
-                                + ", once its lag has passed.")));
+                    "warning: %s reads this table, and %s."
+                        .formatted(
+                            next.consumer().address(),
+                            next.looks()
+                                ? "will stop at the rows that go or change"
+                                : "keeps the rows that go or change")));
   }
 }

@@ -6,6 +6,7 @@ import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.delivery.plan.ConsumerMark;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.KnownDifference;
 import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.delivery.script.ConsumerSql;
 import dev.tidemark.internal.document.Documents;
@@ -124,7 +125,7 @@ public final class RunReplay {
       console.info(
           "The source can't be read as it was at the watermark, so %s is called first."
               .formatted(consumer.address()));
-      warehouse.execute(ConsumerSql.callOf(consumer), consumer.procedure().datasetName());
+      call(consumer);
       result = rows(script, range).get(0);
     }
     long changed = Long.parseLong(result.get(2));
@@ -141,6 +142,18 @@ public final class RunReplay {
                   history.table().brief(),
                   Text.count(Long.parseLong(result.get(4)), "version"),
                   Text.number(Long.parseLong(result.get(3)))));
+    }
+  }
+
+  /** A difference that the call reports is what the replay is there to mend. */
+  private void call(BoundConsumer consumer) {
+    try {
+      warehouse.execute(ConsumerSql.callOf(consumer), consumer.procedure().datasetName());
+    } catch (Failure failure) {
+      if (Stream.of(KnownDifference.values())
+          .noneMatch(each -> failure.getMessage().contains(each.sentences(consumer).get(0)))) {
+        throw failure;
+      }
     }
   }
 

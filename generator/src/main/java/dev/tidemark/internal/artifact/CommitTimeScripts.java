@@ -16,7 +16,7 @@ final class CommitTimeScripts implements Feature {
   public List<Draft> drafts(Subject subject) {
     Descriptor descriptor = subject.descriptor();
     List<Draft> drafts = new ArrayList<>();
-    Appends appends = descriptor.appends();
+    Appends appends = descriptor.shards() == null ? descriptor.appends() : null;
     String appended = appends == null ? "" : CommitTimeQueries.appends(subject.descriptor());
     if (appends != null) {
       drafts.add(

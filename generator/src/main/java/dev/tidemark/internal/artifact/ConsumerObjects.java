@@ -116,7 +116,13 @@ final class ConsumerObjects implements Feature {
             .note(
                 consumer.source().changeLog() != null
                     ? "Keeps one row in " + target + " for each live key of " + source + "."
-                    : "Delivers each row committed to " + source + " into " + target + ", once.")
+                    : consumer.shards() != null
+                        ? "Keeps " + target + " equal to the daily shards " + source + "."
+                        : "Delivers each row committed to "
+                            + source
+                            + " into "
+                            + target
+                            + ", once.")
             .with("parameters", ConsumerSql.parameters());
     return laidOut(draft, plan, script);
   }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.KnownDifference;
 import dev.tidemark.internal.delivery.plan.RunLog;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Clock;
@@ -144,6 +145,18 @@ final class HealthScript implements Feature {
                 + ")",
             "%s has not run since it was deployed, over %s ago. Schedule it."
                 .formatted(subject, Durations.words(FIRST_CALL))));
+    for (KnownDifference cause : KnownDifference.of(plan)) {
+      checks.add(
+          check(
+              "EXISTS (SELECT 1 FROM "
+                  + watermark
+                  + " WHERE "
+                  + Literals.string(cause.word())
+                  + " IN UNNEST("
+                  + KnownDifference.COLUMN
+                  + "))",
+              cause.message(consumer)));
+    }
     Duration maxLag = health.maxLagOf(consumer.spec());
     if (maxLag != null) {
       checks.add(
@@ -189,7 +202,7 @@ final class HealthScript implements Feature {
                   subject, consumer.target().brief(), RunLog.UNCOUNTED, log.brief())));
     }
     Duration margin = health.watermarkMargin();
-    if (margin != null) {
+    if (margin != null && consumer.shards() == null) {
       checks.add(
           check(
               isOlder(

@@ -183,6 +183,20 @@ public final class ConsumerKeys {
                   "It is required if the consumer's SQL reads another table. `follow` corrects the"
                       + " delivered rows when that table changes, and `frozen` leaves them as they"
                       + " were delivered."),
+              Key.of(
+                  "rewrites",
+                  new Key.Keyword(ConsumerSpec.Rewrites.class),
+                  "What a call does when the source has [lost or changed rows](rewrites.md)."
+                      + " `stop`, the default, fails it. `follow` delivers the changed partitions"
+                      + " again, and is the default for a source that another consumer writes."
+                      + " `keep` leaves the target's rows as they are."),
+              Key.of(
+                  "old_rows",
+                  new Key.Keyword(ConsumerSpec.OldRows.class),
+                  "What becomes of the delivered rows when [the definition"
+                      + " changes](replay.md#change-the-definition). With `replay`, the next call"
+                      + " replays them, and `keep` leaves them as they are. Without this key, each"
+                      + " call ends with an error until you replay."),
               Key.section(HISTORY, "For a change log: a table with every version of each key."),
               Key.sections(
                   "sessions",

@@ -2,6 +2,7 @@ package dev.tidemark.internal.model;
 
 import static dev.tidemark.internal.value.Sequences.concat;
 import static dev.tidemark.internal.value.Sequences.optional;
+import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.util.ArrayList;
@@ -58,7 +59,13 @@ public record BoundConsumer(
 
   /** The tables that it reads. */
   public List<Descriptor> sources() {
-    return members.isEmpty() ? List.of(source) : members;
+    return members.isEmpty() ? List.of(requireNonNullElse(shards(), source)) : members;
+  }
+
+  /** The descriptor of its daily shards; null if it reads ordinary tables. */
+  public @Nullable Descriptor shards() {
+    ShardedSource shards = source.section(ShardedSource.class);
+    return shards == null ? null : shards.described();
   }
 
   public boolean reads(@Nullable ObjectName table) {

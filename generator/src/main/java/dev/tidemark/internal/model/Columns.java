@@ -18,6 +18,13 @@ public final class Columns {
     return addAll(List.of(Column.described(name, kind, at, meaning)));
   }
 
+  public Columns repeated(String name, TypeKind kind, String description) {
+    return addAll(
+        List.of(
+            Column.of(name, ColumnType.of(kind), Column.Mode.REPEATED, List.of(), at)
+                .withDescription(description)));
+  }
+
   public Columns time(String name, String meaning) {
     return add(name, TypeKind.TIMESTAMP, meaning);
   }

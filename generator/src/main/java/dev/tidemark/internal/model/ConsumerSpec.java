@@ -23,6 +23,8 @@ public record ConsumerSpec(
     Map<String, Selection> select,
     List<RowCheck> checks,
     @Nullable Lookups lookups,
+    @Nullable Rewrites rewrites,
+    @Nullable OldRows oldRows,
     @Nullable AuditSchedule audit,
     @Nullable HistorySpec history,
     List<SessionsSpec> sessions,
@@ -42,6 +44,19 @@ public record ConsumerSpec(
   public enum Lookups {
     FOLLOW,
     FROZEN
+  }
+
+  /** What a call does when the source has lost or changed rows. */
+  public enum Rewrites {
+    STOP,
+    FOLLOW,
+    KEEP
+  }
+
+  /** What becomes of the delivered rows when the definition changes. */
+  public enum OldRows {
+    REPLAY,
+    KEEP
   }
 
   /** What {@code select} says of a target column; without SQL, the column is not written. */

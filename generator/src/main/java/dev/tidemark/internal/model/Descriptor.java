@@ -69,8 +69,12 @@ public record Descriptor(
   public Descriptor withoutErasure() {
     Map<Class<?>, Record> others = new HashMap<>(sections);
     others.remove(Erasure.class);
+    return with(table, others);
+  }
+
+  Descriptor with(Table stored, Map<Class<?>, Record> others) {
     return new Descriptor(
-        table,
+        stored,
         stem,
         expose,
         authorize,

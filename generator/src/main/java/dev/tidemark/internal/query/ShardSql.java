@@ -24,12 +24,12 @@ import org.jspecify.annotations.Nullable;
  * Filters on the suffix of daily shards. The bare suffix meets constants, so that BigQuery can
  * prune.
  */
-record ShardSql(Descriptor descriptor, Row row) {
+public record ShardSql(Descriptor descriptor, Row row) {
   private static final Zone WESTERNMOST = new Zone("-12:00");
   private static final Zone EASTERNMOST = new Zone("+14:00");
 
   /** Every shard; no condition for a table that has none. */
-  static Condition all(Descriptor descriptor, Row row) {
+  public static Condition all(Descriptor descriptor, Row row) {
     return descriptor.shards() == null
         ? Condition.NONE
         : new ShardSql(descriptor, row).chosen(unused -> Condition.NONE);
@@ -69,11 +69,7 @@ record ShardSql(Descriptor descriptor, Row row) {
     List<String> fallback = shards().fallback();
     Function<Row, Condition> isShard =
         of ->
-            Texts.matches(
-                    suffix(of),
-                    "^"
-                        + (fallback.isEmpty() ? "" : "(" + String.join("|", fallback) + ")?")
-                        + "[0-9]{8}$")
+            Texts.matches(suffix(of), "^" + pattern() + "$")
                 .noted("The wildcard may match other tables too.");
     if (fallback.isEmpty()) {
       return Condition.all(days.apply(row), isShard.apply(row));
@@ -92,9 +88,15 @@ record ShardSql(Descriptor descriptor, Row row) {
                 "A day is read from one shard: its own if that exists, since digits sort first."));
   }
 
-  Expr day() {
+  public Expr day() {
     return Times.dateOfSuffix(
         shards().fallback().isEmpty() ? suffix(row) : Texts.lastCharacters(suffix(row), 8));
+  }
+
+  /** Matches the suffix of a shard. */
+  public String pattern() {
+    List<String> fallback = shards().fallback();
+    return (fallback.isEmpty() ? "" : "(" + String.join("|", fallback) + ")?") + "[0-9]{8}";
   }
 
   Expr start() {

@@ -38,16 +38,17 @@ final class ShardRules {
       return false;
     }
     Location history =
-        descriptor.appends() != null
+        descriptor.appends() != null && descriptor.appends().lookback() != null
             ? descriptor.appends().at()
-            : descriptor.changes() != null ? descriptor.changes().at() : null;
+            : descriptor.isUpdatedInPlace()
+                ? descriptor.at()
+                : descriptor.changes() != null ? descriptor.changes().at() : null;
     Health health = descriptor.health();
     if (history != null) {
       problems.error(
           history,
-          "BigQuery's APPENDS and CHANGES can't read a wildcard table, so it can have no consumers"
-              + " either",
-          "remove this key, and read ranges with the function that late_data generates");
+          "BigQuery's APPENDS and CHANGES can't read a wildcard table",
+          "remove 'changes' and 'appends.lookback'; shards can have appends.consumers");
     } else if (health != null
         && health.quietFor() != null
         && descriptor.arrivalClocks().isEmpty()) {
@@ -55,7 +56,7 @@ final class ShardRules {
           health.at(),
           "quiet_for would need APPENDS, which can't read a wildcard table",
           "add event_time, so that rows say when they were received");
-    } else if (descriptor.eventTime() != null
+    } else if ((descriptor.eventTime() != null || !descriptor.consumers().isEmpty())
         && descriptor.stem().datasetName().equals(name.datasetName())) {
       problems.error(
           descriptor.at(),

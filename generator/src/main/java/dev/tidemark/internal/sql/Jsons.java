@@ -112,4 +112,31 @@ public final class Jsons {
   public static Expr timeIn(Expr json, String name) {
     return Expr.call("TIMESTAMP_MICROS", Expr.call("INT64", member(json, List.of(name))));
   }
+
+  /** The same by a name that each row has. */
+  public static Expr timeIn(Expr json, Expr name) {
+    return Expr.call("TIMESTAMP_MICROS", Expr.call("INT64", Expr.of(json, "[", name, "]")));
+  }
+
+  /** A row's JSON text without its names, and without the later columns that have no value. */
+  public static Expr bareValues(Expr text) {
+    return Expr.call("REGEXP_REPLACE", text, "r',\"[^\"]+\":(?:null|\\[])|\"\\w+\":'", "''");
+  }
+
+  /** The dotted paths that a JSON value has, through arrays too. */
+  public static Expr pathsIn(Expr json) {
+    return Expr.call("JSON_KEYS", json, "mode => 'lax recursive'");
+  }
+
+  /** JSON text as a value, without its nulls and its empty arrays and objects. */
+  public static Expr knownIn(Expr text) {
+    return Expr.call(
+        "JSON_STRIP_NULLS",
+        Expr.call("PARSE_JSON", text, "wide_number_mode => 'round'"),
+        "remove_empty => TRUE");
+  }
+
+  public static Expr toJson(Expr value) {
+    return Expr.call("TO_JSON", value);
+  }
 }

@@ -57,4 +57,13 @@ public final class Lists {
                     Choices.choose(each.getKey(), of(List.of(Sql.string(each.getValue()))), EMPTY))
             .toArray());
   }
+
+  public static Expr joinedTo(Expr first, Expr second) {
+    return Expr.call("ARRAY_CONCAT", first, second);
+  }
+
+  /** The words of a text. */
+  public static Expr words(Expr text) {
+    return Expr.call("SPLIT", text, "' '");
+  }
 }

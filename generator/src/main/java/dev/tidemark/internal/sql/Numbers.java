@@ -47,4 +47,8 @@ public final class Numbers {
     return abs(one.dividedBy(two).minus(other.dividedBy(two)))
         .lt(Expr.of("5e-10").times(Expr.call("GREATEST", 1, abs(one))));
   }
+
+  public static Expr negated(Expr value) {
+    return Expr.of("-", value);
+  }
 }

@@ -168,4 +168,9 @@ public final class Select extends Part {
   public Expr array() {
     return Expr.of("ARRAY", Doc.bracketed(this));
   }
+
+  /** Gives its columns and no row, which bills nothing. */
+  public Select none() {
+    return clause("LIMIT ", Doc.text("0"));
+  }
 }

@@ -48,4 +48,18 @@ public final class Texts {
   public static Expr fingerprint(Expr text) {
     return Expr.call("FARM_FINGERPRINT", text);
   }
+
+  /** The first match of the pattern. */
+  public static Expr extract(Expr text, String pattern) {
+    return Expr.call("REGEXP_EXTRACT", text, Literals.string(pattern));
+  }
+
+  public static Condition startsWith(Expr text, String prefix) {
+    return Expr.call("STARTS_WITH", text, Literals.string(prefix)).holds();
+  }
+
+  /** What follows a prefix that the text starts with. */
+  public static Expr after(Expr text, String prefix) {
+    return Expr.call("SUBSTR", text, Sql.number(prefix.codePointCount(0, prefix.length()) + 1L));
+  }
 }

@@ -219,4 +219,40 @@ public final class Times {
   public static Expr inUtc(Expr time) {
     return Expr.call("FORMAT_TIMESTAMP", "'%F %R UTC'", time, name(Zone.UTC));
   }
+
+  /** The start of the partition that holds a value of a TIMESTAMP, DATETIME or DATE column. */
+  public static Expr partitionOf(Expr value, TypeKind kind, Partition.Granularity unit) {
+    return kind == TypeKind.TIMESTAMP
+        ? startOf(unit, value, Zone.UTC)
+        : kind == TypeKind.DATE && unit == Partition.Granularity.DAY
+            ? value
+            : Expr.call(kind + "_TRUNC", value, unit.name());
+  }
+
+  /** The start of the partition with this id; NULL for those that have no time. */
+  public static Expr ofPartitionId(Expr id, Partition.Granularity unit) {
+    return Expr.call("SAFE.PARSE_TIMESTAMP", formatOfId(unit), id, name(Zone.UTC));
+  }
+
+  public static Expr partitionId(Expr time, Partition.Granularity unit) {
+    return Expr.call("FORMAT_TIMESTAMP", formatOfId(unit), time, name(Zone.UTC));
+  }
+
+  private static String formatOfId(Partition.Granularity unit) {
+    return Literals.string(
+        switch (unit) {
+          case HOUR -> "%Y%m%d%H";
+          case DAY -> "%Y%m%d";
+          case MONTH -> "%Y%m";
+          case YEAR -> "%Y";
+        });
+  }
+
+  /** The time that lies so many days back, which needn't be whole; NULL before the year 1. */
+  public static Expr daysAgo(Expr days) {
+    return Expr.call(
+        "SAFE.TIMESTAMP_SUB",
+        now(),
+        Expr.of("INTERVAL CAST(CAST(", days, " AS FLOAT64) * 86400 AS INT64) SECOND"));
+  }
 }

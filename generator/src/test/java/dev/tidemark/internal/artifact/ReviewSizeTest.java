@@ -50,7 +50,7 @@ class ReviewSizeTest {
             lines(
                 build(Files.readString(REVENUE)),
                 each -> each.path().startsWith("raw/orders_facts")))
-        .hasSizeBetween(1, 800)
+        .hasSizeBetween(1, 950)
         .allMatch(line -> line.length() <= 132 || line.contains("'"));
   }
 

@@ -72,9 +72,6 @@ class RisksTest {
           fixed_table_name | keep the function | {table: raw.t, ACCEPT COLUMNS, appends: {consumers: {name: c, into: mart.u, where: mart.is_ok(n) AND SAFE.LENGTH(id) > 0}}}
           where_on_commit_time | partition by a stored | {table: raw.t, ACCEPT COLUMNS, appends: {consumers: {name: c, into: mart.u, select: {day: DATE(committed_at)}}}} --- {table: mart.u, columns: {name: day, type: DATE}, partition: {by: day}}
           narrow_search | within: 30d | {table: raw.t, ACCEPT COLUMNS, EVENTS, late_data: {buffer: 30d}, dedupe: {key: id, within: 7d}, appends: {consumers: {name: c, into: mart.u}}}
-          redelivery | dedupe: {key: [id], keep: last} | {table: raw.t, COLUMNS, dedupe: {key: id, keep: last, order_by: n}, appends: {consumers: {name: c, into: mart.u}}} --- {table: mart.u, ACCEPT COLUMNS, appends: {consumers: {name: d, into: mart.v}}}
-          redelivery | keep: last | {table: raw.t, COLUMNS, dedupe: {key: id, keep: last, order_by: n}, appends: {consumers: {name: c, into: mart.u}}} --- {table: mart.u, ACCEPT COLUMNS, dedupe: {key: id}, appends: {consumers: {name: d, into: mart.v}}}
-          redelivery | move that 'where' | {table: raw.t, COLUMNS, dedupe: {key: id}, appends: {consumers: {name: c, into: mart.u, where: n > 0}}} --- {table: mart.u, ACCEPT COLUMNS, dedupe: {key: id}, appends: {consumers: {name: d, into: mart.v}}}
           merged_source | query the table itself | {table: raw.t, managed: false, columns: {name: _fivetran_synced, type: TIMESTAMP}, appends: {consumers: {ACCEPT name: c, into: mart.u}}}
           fixed_table_name | ref('mart.fx') | {table: raw.t, ACCEPT COLUMNS, appends: {consumers: {name: c, into: mart.u, lookups: frozen, where: n IN (SELECT n FROM mart.fx)}}} --- {table: mart.fx, COLUMNS}
           fixed_table_name | ref('mart.fx') | {table: raw.t, ACCEPT COLUMNS, appends: {consumers: {name: c, into: mart.u, lookups: frozen, where: n IN (SELECT n FROM `acme-prod`.mart.fx)}}} --- {table: mart.fx, COLUMNS}
@@ -87,7 +84,7 @@ class RisksTest {
             problem -> {
               boolean givesWrongData =
                   risk.matches(
-                          "hidden_column|rollup_lookup|where_on_commit_time|redelivery|remembered_changes|rejected_rows")
+                          "hidden_column|rollup_lookup|where_on_commit_time|remembered_changes|rejected_rows")
                       || (risk.equals("merged_source") && descriptors.contains("consumers"));
               assertThat(problem.severity())
                   .isEqualTo(givesWrongData ? Problem.Severity.ERROR : Problem.Severity.WARNING);
@@ -358,7 +355,12 @@ class RisksTest {
           needs 'id' unchanged | declare that column | {table: raw.t, COLUMNS, RATE, appends: {consumers: {name: c, into: mart.u, lookups: follow}}} --- FX --- {table: mart.u, columns: {name: rate, type: INT64}}
           only a table that ref() names | ref('finance.ids') | {table: raw.t, COLUMNS, computed: {name: m, type: INT64, sql: (SELECT MAX(n) FROM finance.ids)}, appends: {consumers: {name: c, into: mart.u, lookups: follow}}}
           is the consumer's own source | plain table | {table: raw.t, COLUMNS, computed: {name: m, type: INT64, sql: "(SELECT MAX(o.n) FROM ref('raw.t') o)"}, appends: {consumers: {name: c, into: mart.u, lookups: follow}}}
-          updates rows of this table | move that lookup | {table: raw.t, COLUMNS, RATE, appends: {consumers: {name: c, into: mart.u, lookups: follow}}} --- FX --- {table: mart.u, columns: [{name: id, type: STRING}, {name: rate, type: INT64}], appends: {consumers: {name: d, into: mart.v}}}
+          its start: now | rewrites: stop | {table: raw.t, COLUMNS, appends: {consumers: {name: c, into: mart.u, start: now, rewrites: follow}}}
+          an expired row would look deleted | rewrites: stop | {table: raw.t, COLUMNS, partition: {by: _PARTITIONTIME}, appends: {consumers: {name: c, into: mart.u, rewrites: follow}}}
+          lacks an unchanged received_at | rewrites: stop | {table: raw.t, COLUMNS, partition: {by: received_at}, appends: {consumers: {name: c, into: mart.u, rewrites: follow}}} --- {table: mart.u, columns: {name: n, type: INT64}}
+          can't take one back | rewrites: stop | {table: raw.t, COLUMNS, change_log: {key: id, order_by: n}, appends: {consumers: {name: c, into: mart.u, rewrites: follow}}}
+          can't replay by itself | remove 'old_rows' | {table: raw.t, COLUMNS, appends: {consumers: {name: c, into: mart.u, start: now, old_rows: replay}}}
+          can't keep old rows | old_rows: replay | {table: raw.t, COLUMNS, change_log: {key: id, order_by: n}, appends: {consumers: {name: c, into: mart.u, old_rows: keep}}}
           has no column 'id' | under the key's name | {table: raw.t, COLUMNS, ERASE} --- {table: raw.gone, columns: {name: who, type: STRING}}
           has another type | STRING | {table: raw.t, COLUMNS, ERASE} --- {table: raw.gone, columns: {name: id, type: INT64}}
           no descriptor has the table | describe it | {table: raw.t, COLUMNS, ERASE}

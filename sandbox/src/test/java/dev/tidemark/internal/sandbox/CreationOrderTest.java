@@ -49,7 +49,7 @@ class CreationOrderTest {
             """
             {table: raw.t, columns: {name: n, type: INT64}, appends: {consumers: {name: c, into: mart.t}}}
             ---
-            {table: mart.t, columns: {name: n, type: INT64}, health: {}, appends: {consumers: {name: next, into: mart.u, accept: redelivery}}}
+            {table: mart.t, columns: {name: n, type: INT64}, health: {}, appends: {consumers: {name: next, into: mart.u}}}
             """);
     assertThat(build.plans().all()).hasSize(2);
     check(build);

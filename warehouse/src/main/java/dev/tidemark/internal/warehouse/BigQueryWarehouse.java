@@ -13,6 +13,7 @@ import dev.tidemark.internal.engine.Query;
 import dev.tidemark.internal.engine.ReportFormat;
 import dev.tidemark.internal.engine.Warehouse;
 import dev.tidemark.internal.graph.ProjectGraph;
+import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
@@ -79,6 +80,11 @@ record BigQueryWarehouse(
       @Override
       public boolean hasDrift() {
         return plan.hasDrift();
+      }
+
+      @Override
+      public List<BoundConsumer> consumers() {
+        return plan.consumers();
       }
 
       @Override

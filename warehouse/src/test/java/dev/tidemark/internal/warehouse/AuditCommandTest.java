@@ -128,7 +128,14 @@ class AuditCommandTest {
   void rowsThatTheSourceHasLostGoOnlyWithAllowFewer() {
     deployment.server.state.rows.advanceTo(deployment.server.state.rows.now().plusSeconds(1));
     sql("DELETE raw.t WHERE id = 'b'");
-    deployment.call("c");
+    assertThatThrownBy(() -> deployment.call("c")).hasMessageContaining("lost or changed rows");
+    // The audit reads the source as of the watermark, which only keeping the rows moves past the
+    // loss.
+    deployment
+        .describe(ORDERS.replace("name: c,", "name: c, rewrites: keep,"))
+        .converge()
+        .call("c");
+    deployment.describe(ORDERS).converge();
     assertThat(audit(null, null, "repair", "yes")).isEqualTo(1);
     assertThat(told.toString())
         .contains("The repair is refused: the source no longer has 1 of the rows", "--allow-fewer");
@@ -162,8 +169,7 @@ class AuditCommandTest {
     assertThat(deployment.plan()).contains("replay is due");
     deployment.converge();
     sql("INSERT raw.gone VALUES ('a'); INSERT raw.t (id, total) VALUES ('e', -1), ('b', 2)");
-    assertThat(deployment.call("c"))
-        .contains("1 rejected, 1 duplicate", "set 1 row aside in mart.t_c_rejected");
+    deployment.callChanged("c");
     assertThat(sql("SELECT id || listed FROM mart.t")).containsExactlyInAnyOrder("b1", "c1");
     Recorder status = new Recorder();
     ShowStatus.run(
@@ -171,12 +177,15 @@ class AuditCommandTest {
         deployment.service(),
         new ShowStatus.Request(null, null, "100GiB", ReportFormat.TEXT, null),
         status);
-    assertThat(status.toString()).contains("raw.t:c in 24h:", "1 rejected, 1 duplicate");
+    assertThat(status.toString())
+        .contains("raw.t:c in 24h:", "1 rejected, 1 duplicate", "its definition has changed");
     assertThat(audit(null, null, "repair")).isEqualTo(1);
     assertThat(told.toString()).contains("mart.t_c_rejected: 1 row would come");
     assertThat(audit(null, null, "repair", "yes")).as(() -> told.toString()).isZero();
     assertThat(sql("SELECT JSON_VALUE(source_row.id) FROM mart.t_c_rejected"))
         .containsExactlyInAnyOrder("c", "e");
+    sql("INSERT raw.t (id, total) VALUES ('f', -1)");
+    assertThat(deployment.call("c")).contains("set 1 row aside in mart.t_c_rejected");
   }
 
   @Test
@@ -280,7 +289,7 @@ class AuditCommandTest {
                 {table: raw.fx, columns: {name: id, type: STRING}}
                 """)
         .converge();
-    deployment.call("c");
+    deployment.callChanged("c");
     deployment.replay(new RunReplay.Request("c", null, null, true, false, true));
     sql(
         "INSERT raw.fx VALUES ('x'); UPDATE mart.t SET note = 'edited' WHERE id = 'a'; INSERT"
@@ -349,12 +358,12 @@ class AuditCommandTest {
         erasing.replace("name: c,", "name: c, checks: {name: known, sql: total IS NOT NULL},");
     deployment.describe(checked).converge();
     sql("INSERT raw.t (id) VALUES ('leaves'), ('stays')");
-    deployment.call("c");
+    deployment.callChanged("c");
     deployment.describe(erasing).converge();
     sql("INSERT raw.gone VALUES ('leaves')");
-    deployment.call("c");
+    deployment.callChanged("c");
     deployment.describe(checked).converge();
-    deployment.call("c");
+    deployment.callChanged("c");
     assertThat(sql("SELECT JSON_VALUE(source_row.id) FROM mart.t_c_rejected"))
         .containsExactly("stays");
     deployment.describe(checked.replace("name: c,", "name: d,")).converge("PRUNE");

@@ -126,7 +126,9 @@ class ChangeLogDeploymentTest {
   void aRenamedConsumerStillRemembersItsDeletes() {
     deliver(WITH_HISTORY);
     deployment.sql("DELETE raw.t WHERE TRUE");
-    deployment.describe(WITH_HISTORY.replace("name: c", "name: d")).converge("PRUNE");
+    deployment
+        .describe(WITH_HISTORY.replace("name: c", "name: d, rewrites: keep"))
+        .converge("PRUNE");
     deployment.sql("INSERT raw.t VALUES ('b', 0, 'u', 'w')");
     assertThat(deployment.call("d")).contains("1 row read, 0 written");
     assertThat(rows("t")).containsExactly("ay");
@@ -165,7 +167,7 @@ class ChangeLogDeploymentTest {
                 .plan())
         .contains("get no value for v until they change");
     deployment.converge().sql("UPDATE raw.t SET v = 'y' WHERE id = 'a'");
-    deployment.call("c");
+    deployment.callChanged("c");
     assertThat(rows("t")).containsExactly("ay", "b-");
     replay(false, true);
     assertThat(rows("t")).containsExactly("ay", "bx");
@@ -204,7 +206,7 @@ class ChangeLogDeploymentTest {
     deployment
         .describe(failing.replace("name: c,", "name: c, checks: {name: not_zero, sql: lsn != 0},"))
         .converge()
-        .call("c");
+        .callChanged("c");
     assertThat(rows("h")).containsExactly("ay");
     assertThat(deployment.audit("c", false)).contains("mart.t_c_rejected equals");
   }

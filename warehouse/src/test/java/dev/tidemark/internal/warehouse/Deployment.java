@@ -1,6 +1,7 @@
 package dev.tidemark.internal.warehouse;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.internal.engine.Connection;
 import dev.tidemark.internal.engine.PlanOptions;
@@ -160,6 +161,11 @@ final class Deployment implements AutoCloseable {
     Recorder told = new Recorder();
     RunConsumer.run(workspace, service(), consumer, told);
     return told.toString();
+  }
+
+  /** Calls a consumer that delivers its new rows, and then reports a changed definition. */
+  void callChanged(String consumer) {
+    assertThatThrownBy(() -> call(consumer)).hasMessageContaining("its definition has changed");
   }
 
   String replay(RunReplay.Request request) {

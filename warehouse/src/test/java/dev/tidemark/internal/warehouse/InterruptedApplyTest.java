@@ -28,7 +28,9 @@ class InterruptedApplyTest extends DeploymentTest {
       BEFORE
               .replace("name: total,", "name: note, type: STRING}, {name: amount, was: total,")
               .replace("SUM(total)}", "SUM(amount)}, {name: n, type: INT64, sql: COUNT(*)}")
-              .replace("into: mart.t\n", "into: mart.t\n    checks: {name: has_id, sql: id > 0}\n")
+              .replace(
+                  "into: mart.t\n",
+                  "into: mart.t\n    checks: {name: has_id, sql: id > 0}\n    old_rows: keep\n")
           + "      - {into: mart.ever, every: none, measures: {name: n, type: INT64, sql:"
           + " COUNT(*)}}";
 

@@ -33,18 +33,18 @@ class OutlookTest extends DeploymentTest {
     assertThat(plan.lines().limit(7).filter(line -> !line.isEmpty()))
         .containsExactly(
             "Plan for acme-prod",
-            "Data: The rows already in mart.t may not match the new definition until they are"
-                + " delivered again. It adds mart.t.twice, with no value in the rows that are"
-                + " there.",
+            "Data: The rows already in mart.t may not match the new definition, and then calls end"
+                + " with an error until a replay. It adds mart.t.twice, with no value in the rows"
+                + " that are there.",
             "Access: No authorisation changes.",
-            "Cost: A call of raw.t:c every 1h bills about 100 MiB, which does not grow with"
+            "Cost: A call of raw.t:c every 1h bills about 110 MiB, which does not grow with"
                 + " history. Late rows and copies add to such an estimate.");
     assertThat(plan)
         .contains("total * 2", "--show-sql")
         .doesNotContain("CREATE OR REPLACE PROCEDURE");
     assertThat(plan.lines()).hasSizeLessThan(150);
     assertThat(deployment.plan(ReportFormat.JSON))
-        .contains("CREATE OR REPLACE PROCEDURE", "\"estimated_bytes\": 104857600");
+        .contains("CREATE OR REPLACE PROCEDURE", "\"estimated_bytes\": 115343360");
     assertThat(deployment.plan(ReportFormat.MARKDOWN))
         .contains("**Data:**", "```mermaid", "[(\"mart.t\")]:::changes", "[(\"mart.daily\")]\n")
         .doesNotContain("CREATE OR REPLACE PROCEDURE");

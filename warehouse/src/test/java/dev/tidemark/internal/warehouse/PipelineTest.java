@@ -27,6 +27,9 @@ class PipelineTest extends DeploymentTest {
             rollups:
               - {into: mart.daily, every: day, measures: [{name: revenue, type: INT64, sql: SUM(total)}]}
       """;
+  private static final String KEEPING =
+      ORDERS.replace(
+          "into: mart.t\n", "into: mart.t\n      old_rows: keep\n      rewrites: keep\n");
   private static final String TARGET =
       """
       ---
@@ -119,11 +122,10 @@ class PipelineTest extends DeploymentTest {
                     .replace("[{", "[{name: country, type: STRING}, {")
                     .replace(
                         "30d}",
-                        "30d}, appends: {consumers: {name: next, into: mart.u, accept:"
-                            + " redelivery}}"))
+                        "30d}, appends: {consumers: {name: next, into: mart.u, rewrites: stop}}"))
         .converge();
     assertThat(replay(true))
-        .contains("mart.t:next reads this table", "a replay of it is due next, with --all");
+        .contains("mart.t:next reads this table", "will stop at the rows that go or change");
     assertThat(server.sql("SELECT IFNULL(country, 'empty') FROM `acme-prod.mart.t` ORDER BY total"))
         .containsExactly("US", "DE", "empty");
   }
@@ -177,9 +179,9 @@ class PipelineTest extends DeploymentTest {
 
   @Test
   void aReplayJustAfterANewSourceColumnMovesTheWatermarkFirst() {
-    deployAndDeliver(ORDERS);
+    deployAndDeliver(KEEPING);
     deployment
-        .describe(ORDERS.replace("columns: [", "columns: [{name: note, type: STRING}, "))
+        .describe(KEEPING.replace("columns: [", "columns: [{name: note, type: STRING}, "))
         .converge();
     server.sql("UPDATE `acme-prod.raw.t` SET note = 'filled' WHERE TRUE");
     assertThatThrownBy(() -> replay(true)).hasMessageContaining("wait for the lag");
@@ -195,18 +197,18 @@ class PipelineTest extends DeploymentTest {
 
   @Test
   void dedupeCanBeAddedChangedAndTakenAwayOnARunningConsumer() {
-    deployAndDeliver(ORDERS);
-    deployment.describe(ORDERS + "dedupe: {key: id}").converge();
+    deployAndDeliver(KEEPING);
+    deployment.describe(KEEPING + "dedupe: {key: id}").converge();
     insert("('a', 'US', 8, '2025-02-28 01:00:00Z')");
     assertThat(call()).contains("1 row read, 0 written");
-    deployment.describe(ORDERS).converge();
+    deployment.describe(KEEPING).converge();
     insert("('d', 'US', 16, '2025-02-28 02:00:00Z')");
     call();
-    deployment.describe(ORDERS + "dedupe: {key: id}").converge("procedures");
+    deployment.describe(KEEPING + "dedupe: {key: id}").converge("procedures");
     insert("('d', 'US', 32, '2025-02-28 03:00:00Z')");
     assertThat(call()).contains("1 row read, 0 written");
     deployment
-        .describe(ORDERS + "dedupe: {key: [id, country], keep: last, order_by: total}")
+        .describe(KEEPING + "dedupe: {key: [id, country], keep: last, order_by: total}")
         .converge("procedures");
     insert("('b', 'DE', 64, '2025-02-28 04:00:00Z'), ('b', 'US', 128, '2025-02-28 04:00:00Z')");
     call();
@@ -233,7 +235,7 @@ class PipelineTest extends DeploymentTest {
   @Test
   void aReplayWithDedupeMovesARowWhoseEventTimeHasChangedOutOfItsRange() {
     String keyed =
-        ORDERS.replace("{name: paid_at,", "{name: seen_at, type: TIMESTAMP}, {name: paid_at,")
+        KEEPING.replace("{name: paid_at,", "{name: seen_at, type: TIMESTAMP}, {name: paid_at,")
             + "dedupe: {key: id}";
     deployAndDeliver(keyed);
     server.sql(
@@ -250,7 +252,7 @@ class PipelineTest extends DeploymentTest {
   @Test
   void aKeyThatWasLeftOutOutlastsAChangeOfWithinZoneOrWhere() {
     String plain =
-        ORDERS.replace("into: mart.t\n", "into: mart.t\n      start: now\n")
+        KEEPING.replace("into: mart.t\n", "into: mart.t\n      start: now\n")
             + "dedupe: {key: id, keep: last}";
     String filtered = plain.replace("start: now", "start: now\n      where: total > 0");
     deployment.describe(filtered.replace("keep: last", "keep: last, within: 30d")).converge();
@@ -283,7 +285,7 @@ class PipelineTest extends DeploymentTest {
 
   @Test
   void rowsThatTheSourceHasLostGoOnlyWithAllowFewer() {
-    deployAndDeliver(ORDERS);
+    deployAndDeliver(KEEPING);
     server.sql("DELETE `acme-prod.raw.t` WHERE id = 'c'");
     call();
 
@@ -309,7 +311,7 @@ class PipelineTest extends DeploymentTest {
     deployment.describe(german.replaceFirst("(?s) +rollups:.*", "")).converge();
     replay(true);
     deployment.describe(german).converge();
-    call();
+    deployment.callChanged("c");
 
     assertThat(rollup("revenue")).containsExactlyInAnyOrder("(2025-02-27, 2)", "(2025-02-28, 4)");
   }

@@ -107,7 +107,8 @@ class RedeploymentTest extends DeploymentTest {
                         ", ingestion_time: stamped, partition: none"
                             + consumer("into: mart.u, where: n > 0")))
                 .plan())
-        .contains("get no value for stamped");
+        .as("no old row has a column that the source has yet to get")
+        .doesNotContain("replay is due");
     asFirstRelease();
     assertThat(deployment.describe(table("raw.t", consumer("into: mart.u"))).plan())
         .contains("Nothing records how its rows so far were made", "a replay is due");

@@ -25,7 +25,7 @@ class StatusTest extends DeploymentTest {
       {table: raw.t, columns: [{name: happened, type: TIMESTAMP}], ingestion_time: ingested_at, partition: {}, event_time: {original: happened, sent: none, received: ingested_at},
        late_data: {buffer: 1d, completeness: 99%}, health: {max_lag: 2h}, appends: {consumers: {name: c, into: mart.t, schedule: 15m}}}
       ---
-      {table: mart.t, columns: [{name: timestamp, type: TIMESTAMP}], appends: {consumers: {name: next, into: mart.u, accept: redelivery}}}
+      {table: mart.t, columns: [{name: timestamp, type: TIMESTAMP}], appends: {consumers: {name: next, into: mart.u}}}
       """;
 
   @BeforeEach

@@ -188,7 +188,7 @@ public record Audit(Context context) {
             Condition.NONE));
   }
 
-  private static Select compare(List<Part> parts, boolean withExamples) {
+  private Select compare(List<Part> parts, boolean withExamples) {
     List<Select> found = new ArrayList<>();
     List<Select> sides = new ArrayList<>();
     for (Side side : parts.stream().flatMap(part -> part.sides().stream()).toList()) {
@@ -215,6 +215,16 @@ public record Audit(Context context) {
               .from(steps.input())
               .groupBy(3)
               .having(excess.ne(Sql.ZERO)));
+      Expr excuse =
+          new KeptRows(context).excuse(TABLE, DAY, Windows.any(excess.lt(0), List.of(TABLE, DAY)));
+      if (excuse != null) {
+        steps.add("excused", Select.of(Sql.STAR, excuse.as(UNJUDGED)).from(steps.input()));
+        found.add(
+            Select.asStruct(notJudged(TABLE, UNJUDGED, withExamples))
+                .from(steps.input())
+                .where(UNJUDGED.isNotNull())
+                .groupBy(TABLE, UNJUDGED));
+      }
       Condition isEarly = Windows.number(List.of(TABLE), List.of(DAY)).le(Sql.number(EXAMPLES));
       List<Expr> examples =
           onlyIf(withExamples, excess.gt(0), excess.lt(0)).stream()
@@ -236,25 +246,25 @@ public record Audit(Context context) {
                           Texts.UNKNOWN),
                       examples))
               .from(steps.input())
+              .where(UNJUDGED.isNull().onlyIf(excuse != null))
               .groupBy(TABLE, DAY));
     }
-    Expr noCount = Casts.number(Sql.NULL, TypeKind.INT64);
+
     for (Gap gap : parts.stream().flatMap(part -> part.gaps().stream()).toList()) {
       Select row =
-          Select.asStruct(
-              concat(
-                  List.of(
-                      Sql.string(gap.table().brief()),
-                      Times.unknownDay(),
-                      noCount,
-                      noCount,
-                      gap.what()),
-                  onlyIf(withExamples, Texts.UNKNOWN, Texts.UNKNOWN)));
+          Select.asStruct(notJudged(Sql.string(gap.table().brief()), gap.what(), withExamples));
       found.add(
           gap.applies().isAbsent()
               ? row
               : row.from(From.unnest(Lists.of(List.of(Sql.ONE)))).where(gap.applies()));
     }
     return steps.before(Select.union(found, false));
+  }
+
+  private static List<Expr> notJudged(Expr table, Expr what, boolean withExamples) {
+    Expr noCount = Casts.number(Sql.NULL, TypeKind.INT64);
+    return concat(
+        List.of(table, Times.unknownDay(), noCount, noCount, what),
+        onlyIf(withExamples, Texts.UNKNOWN, Texts.UNKNOWN));
   }
 }

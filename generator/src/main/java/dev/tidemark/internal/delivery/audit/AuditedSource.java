@@ -166,15 +166,13 @@ record AuditedSource(Context context, @Nullable RowTime time, Span range) {
     SourceTables.Reading stored =
         source
             .tables()
-            .past(
-                Variables.END,
-                Times.justBefore(Variables.END),
+            .after(
                 concat(
                     context.plan().read(),
                     onlyIf(
                         partition.isByIngestionTime(),
                         Column.timestamp(Partition.PSEUDO_COLUMN, partition.at()))),
-                PartitionSql.everything(context.source().table(), row));
+                unused -> PartitionSql.everything(context.source().table(), row));
     Steps steps = new Steps(row, stored.rows(), List.of(row.all()), stored.filter());
     Supplier<Expr> place = steps.carry(PLACE, stored.column().apply(partition.columnName()));
     EventRows rows =

@@ -10,6 +10,7 @@ import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.definition.Copies;
 import dev.tidemark.internal.delivery.definition.TargetDefinition;
 import dev.tidemark.internal.delivery.plan.AuditScope;
+import dev.tidemark.internal.delivery.plan.DefinitionFacts;
 import dev.tidemark.internal.delivery.plan.KeyPlan;
 import dev.tidemark.internal.delivery.plan.RowTime;
 import dev.tidemark.internal.delivery.plan.Validation;
@@ -92,6 +93,9 @@ final class AuditedTarget {
     judged.cutoffs().values().stream()
         .reduce(Choices::greatest)
         .ifPresent(cutoff -> values.put(JudgedRows.CUTOFF, cutoff));
+    if (new KeptRows(context).keepsOldRows()) {
+      values.put(Variables.REDEFINED, Sql.name(DefinitionFacts.CHANGED_AT));
+    }
     values.putAll(State.of(List.of(offsets)).reads);
     Condition isWhole = offsets.isAt(Variables.END);
     return Statement.of(
@@ -251,7 +255,7 @@ final class AuditedTarget {
     return new AuditedBasis(
         Basis.targetOf(consumer),
         EXPECTED,
-        scope.obstacle() != null
+        scope.obstacle() != null || new KeptRows(context).exist()
             ? List.of()
             : scope.compared().stream().map(BoundConsumer.Assignment::target).toList(),
         judged::has,

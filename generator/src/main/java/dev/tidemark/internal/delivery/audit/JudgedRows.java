@@ -245,7 +245,11 @@ final class JudgedRows {
                         PartitionSql.ifRequired(table, row),
                         isInRange(),
                         covered.holds().not()),
-                    Sql.string("The rows of the tables that have left the union.")));
+                    Sql.string(
+                        consumer.shards() != null
+                            ? "The rows of the days whose shards have gone, or have changed since"
+                                + " the last call."
+                            : "The rows of the tables that have left the union.")));
   }
 
   private Condition isInRange(Expr value) {

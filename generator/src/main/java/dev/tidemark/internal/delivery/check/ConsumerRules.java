@@ -1,12 +1,13 @@
 package dev.tidemark.internal.delivery.check;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.delivery.plan.ChangeLogPlan;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.delivery.plan.KeyPlan;
 import dev.tidemark.internal.delivery.plan.Plans;
+import dev.tidemark.internal.delivery.plan.Replay;
+import dev.tidemark.internal.delivery.plan.RewritePlan;
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
@@ -18,6 +19,7 @@ import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Risk;
 import dev.tidemark.internal.model.RowCheck;
+import dev.tidemark.internal.model.ShardedSource;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TableName;
 import dev.tidemark.internal.model.UserSql;
@@ -30,10 +32,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Checks that each consumer's target can keep every row once. */
 public final class ConsumerRules {
@@ -78,14 +80,12 @@ public final class ConsumerRules {
       checkChecks(consumer, catchesUp, problems);
       checkTarget(consumer, catchesUp, problems);
       checkRejected(plan, problems);
+      checkRewrites(consumer, problems);
+      checkOldRows(consumer, problems);
     }
     checkRollupTables(consumers, writers, problems);
     for (BoundConsumer consumer : consumers) {
       checkNoLoop(consumer, writers, problems);
-      BoundConsumer upstream = consumer.upstream();
-      if (upstream != null) {
-        checkChain(plans.of(upstream), consumer, problems);
-      }
     }
   }
 
@@ -248,40 +248,83 @@ public final class ConsumerRules {
     }
   }
 
-  /** To APPENDS, a row that is written again upstream is a new row. */
-  private static void checkChain(ConsumerPlan plan, BoundConsumer consumer, Problems problems) {
-    BoundConsumer upstream = plan.consumer();
-    Dedupe above = upstream.source().dedupe();
-    Dedupe own = consumer.source().dedupe();
-    String first = upstream.source().brief();
-    BiConsumer<String, String> refuse =
-        (deed, fix) ->
-            Risk.REDELIVERY.refuse(
-                consumer.spec().accepted(),
-                problems,
-                consumer.spec().at(),
-                upstream.address() + deed,
-                fix);
-    if (upstream.source().changeLog() != null) {
-      refuse.accept(
-          " updates and deletes rows of this table, and this consumer would keep the old ones",
-          "give " + first + " another consumer instead");
-    } else if (above != null && upstream.spec().where() != null) {
-      refuse.accept(
-          " takes a row out of this table when a better copy fails its 'where', and this consumer"
-              + " would keep that row",
-          "move that 'where' to this consumer, or read " + first + " directly");
-    } else if (above != null && upstream.unnest() != null) {
-      refuse.accept(
-          " takes a row's elements out of this table when a better copy comes, and this consumer"
-              + " would keep them",
-          "give " + first + " another consumer instead");
-    } else if (plan.target().replacesRowsOften()
-        && (own == null || own.keep() == Dedupe.Keep.FIRST)) {
-      refuse.accept(
-          " replaces rows of this table, and this consumer would "
-              + (own == null ? "deliver them a second time" : "keep the old ones"),
-          "give this table dedupe: {key: " + requireNonNull(above).key() + ", keep: last}");
+  private static void checkShards(
+      BoundConsumer consumer, @Nullable String obstacle, Problems problems) {
+    ConsumerSpec spec = consumer.spec();
+    Dedupe dedupe = consumer.source().dedupe();
+    ObjectName matched =
+        Stream.concat(consumer.results().stream().map(Table::name), Stream.of(consumer.watermark()))
+            .filter(consumer.source().name()::covers)
+            .findFirst()
+            .orElse(null);
+    if (matched != null) {
+      problems.error(
+          spec.into().at(),
+          "the wildcard "
+              + consumer.source().brief()
+              + " would match "
+              + matched.brief()
+              + ", and take its columns for those of the shards",
+          "put the consumer's tables into another dataset");
+    } else if (!RewritePlan.of(consumer).follows()) {
+      problems.error(
+          spec.at(),
+          "a consumer of daily shards always follows their rewrites",
+          "remove 'rewrites'");
+    } else if (obstacle != null) {
+      problems.error(
+          spec.at(),
+          consumer.address() + " must deliver a shard again when it changes, but " + obstacle,
+          consumer.writes(ShardedSource.DAY)
+              ? "change that"
+              : "declare {name: " + ShardedSource.DAY + ", type: DATE} in the target");
+    } else if (dedupe != null && dedupe.tieBreak() == Dedupe.TieBreak.ROW) {
+      problems.error(
+          dedupe.at(),
+          "tie_break: row hashes all columns, and a consumer of shards has "
+              + ShardedSource.DAY
+              + " too, so it could keep another copy than the views do",
+          "name the columns that break a tie in order_by");
+    }
+  }
+
+  private static void checkOldRows(BoundConsumer consumer, Problems problems) {
+    ConsumerSpec spec = consumer.spec();
+    String obstacle =
+        consumer.backfills()
+            ? Replay.obstacle(consumer)
+            : "a replay also delivers the rows from before its start: now";
+    if (spec.oldRows() == ConsumerSpec.OldRows.REPLAY && obstacle != null) {
+      problems.error(
+          spec.at(),
+          consumer.address() + " can't replay by itself, because " + obstacle,
+          "remove 'old_rows'");
+    } else if (spec.oldRows() == ConsumerSpec.OldRows.KEEP
+        && consumer.source().changeLog() != null) {
+      problems.error(
+          spec.at(),
+          "the consumer of a change log works every key out again when its definition changes, so"
+              + " it can't keep old rows",
+          "remove 'old_rows', or write old_rows: replay");
+    }
+  }
+
+  private static void checkRewrites(BoundConsumer consumer, Problems problems) {
+    ConsumerSpec spec = consumer.spec();
+    String obstacle = RewritePlan.obstacle(consumer);
+    if (spec.rewrites() != null && consumer.source().isUpdatedInPlace()) {
+      problems.error(
+          spec.at(),
+          "a consumer under 'changes' sees every update and delete, so 'rewrites' means nothing to"
+              + " it",
+          "remove 'rewrites'");
+    } else if (consumer.shards() != null) {
+      checkShards(consumer, obstacle, problems);
+    } else if (spec.rewrites() == ConsumerSpec.Rewrites.FOLLOW && obstacle != null) {
+      problems.error(
+          spec.at(),
+          consumer.address() + " can't follow rewrites, because " + obstacle,
+          "change that; or write rewrites: stop, and replay after each rewrite");
     }
   }
 

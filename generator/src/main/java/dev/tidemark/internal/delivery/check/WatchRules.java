@@ -12,7 +12,6 @@ import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
-import dev.tidemark.internal.model.Risk;
 import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.UserSql;
@@ -184,7 +183,7 @@ public record WatchRules(BoundConsumer consumer, Plans plans, Project project, P
     }
   }
 
-  /** APPENDS shows neither the rows that go nor those that change. */
+  /** Following is not enough, since it misses the rows whose partitions have expired in between. */
   private void checkChain(BoundConsumer upstream) {
     Erasure above = upstream.source().erasure();
     Erasure own = consumer.source().erasure();
@@ -196,20 +195,6 @@ public record WatchRules(BoundConsumer consumer, Plans plans, Project project, P
           consumer.spec().at(),
           upstream.address() + " erases rows of this table, and this consumer would keep them",
           "give this table erase: {key: " + key + ", listed_in: " + above.list().brief() + "}");
-    }
-    LookupPlan following = plans.of(upstream).watches().lookups();
-    if (following != null
-        && following.reach().assignments().stream()
-            .anyMatch(
-                each -> Column.find(plans.of(consumer).read(), each.target().name()) != null)) {
-      Risk.REDELIVERY.refuse(
-          consumer.spec().accepted(),
-          problems,
-          consumer.spec().at(),
-          upstream.address()
-              + " updates rows of this table when a lookup changes, and this consumer would keep"
-              + " the old values",
-          "move that lookup to this consumer");
     }
   }
 }

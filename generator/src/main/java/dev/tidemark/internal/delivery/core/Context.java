@@ -110,7 +110,13 @@ public record Context(
   public Condition recalls() {
     return Condition.any(
         Variables.EVERY_KEY.holds().onlyIf(plan.target().recallsSource()),
-        Variables.ERASING.holds().onlyIf(plan.watches().revives()));
+        Variables.ERASING.holds().onlyIf(plan.watches().revives()),
+        redelivers());
+  }
+
+  /** When a commit follows a rewrite; no condition if never. */
+  public Condition redelivers() {
+    return Variables.REWRITTEN.holds().onlyIf(plan.rewrites().follows());
   }
 
   /** True if the commit may reach more rows than its window has. */

@@ -72,7 +72,13 @@ public record PartitionSet(Variable first, Variable last, Variable list) {
 
   /** An array can't hold NULL, so that partition always counts. */
   public Condition holdsOrIsNull(Expr column, Expr listed) {
-    return Condition.all(inRangeOrIsNull(column), Condition.any(list.has(listed), column.isNull()));
+    return holdsOr(column, listed, column.isNull());
+  }
+
+  /** The range stays a condition of its own, by which BigQuery can prune. */
+  public Condition holdsOr(Expr column, Expr listed, Condition otherwise) {
+    return Condition.all(
+        Condition.any(inRange(column), otherwise), Condition.any(list.has(listed), otherwise));
   }
 
   /**

@@ -39,7 +39,8 @@ public record Tally(BoundConsumer consumer, List<Variable> counters) {
     needed.put(Variables.FLAGGED, plan.validation().has(RowCheck.Otherwise.KEEP));
     needed.put(Variables.TIED, log != null && !log.isInPlace());
     needed.put(Variables.UNNESTED, consumer.unnest() != null && consumer.spec().log());
-    needed.put(Variables.REREAD, log != null || !plan.watches().isEmpty());
+    needed.put(
+        Variables.REREAD, log != null || !plan.watches().isEmpty() || plan.rewrites().revives());
     return new Tally(
         consumer,
         needed.keySet().stream().filter(each -> requireNonNull(needed.get(each))).toList());

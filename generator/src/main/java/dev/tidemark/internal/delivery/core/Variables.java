@@ -24,12 +24,6 @@ public final class Variables {
   /** When the source was created. */
   public static final Variable CREATED = time("created");
 
-  /**
-   * It stays before a loss of the source for as long as time travel reaches, since a reload may
-   * come many calls later.
-   */
-  public static final Variable CHECKED = time("checked");
-
   /** When the target was last replayed, as the script found it. */
   public static final Variable REPLAYED = time("replayed");
 
@@ -78,6 +72,21 @@ public final class Variables {
 
   /** True if the list of erased keys has changed. */
   public static final Variable ERASING = flag("erasing");
+
+  /** True if the commit delivers some partitions of the source again. */
+  public static final Variable REWRITTEN = flag("rewritten");
+
+  /** True if an earlier call has stopped at this watermark, over what it found in the source. */
+  public static final Variable STOPPED = flag("stopped");
+
+  /** True while the source has rows of a key that has left the list. */
+  public static final Variable UNLISTED = flag("unlisted");
+
+  /** The watermark at which the definition last changed; NULL if every row agrees with it. */
+  public static final Variable REDEFINED = time("redefined");
+
+  /** True once a key has had copies in two shards. */
+  public static final Variable COPIES_SPAN_SHARDS = flag("copies_span_shards");
 
   /** True if a followed table has changed. */
   public static final Variable FOLLOWING = flag("following");

@@ -105,7 +105,8 @@ public record CallCost(int minimums, int passes, List<Read> reads) {
     }
     List<Table> counted =
         new ArrayList<>(consumer.summaries().isEmpty() ? List.of() : List.of(consumer.target()));
-    if (target.watchesReloads(consumer)) {
+    if (RewritePlan.of(consumer).looks()) {
+      minimums++;
       // A source is counted before and after the window.
       consumer.sources().forEach(source -> counted.addAll(List.of(source.table(), source.table())));
     }

@@ -80,11 +80,6 @@ public record ChangeLogPlan(
   }
 
   @Override
-  public boolean canDouble() {
-    return false;
-  }
-
-  @Override
   public List<DerivedColumn> derivedColumns() {
     Descriptor source = consumer.source();
     Stream<DerivedColumn> stored =

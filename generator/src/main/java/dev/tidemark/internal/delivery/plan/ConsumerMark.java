@@ -37,6 +37,12 @@ public record ConsumerMark(
   /** The topic of a hash of everything that decides which rows are delivered, and their values. */
   public static final String ROWS = "rows";
 
+  /**
+   * The topic of a hash of the part of that which can alter a delivered row, if the procedure
+   * notices such a change itself.
+   */
+  public static final String RULES = "rules";
+
   /** The topic of a hash of the key and the list that it erases by, if it does. */
   public static final String ERASE = "erase";
 
@@ -71,12 +77,14 @@ public record ConsumerMark(
 
   static ConsumerMark of(
       Fingerprints hashes,
+      DefinitionFacts facts,
       List<Column> read,
       Watches watches,
       TargetPlan target,
       List<ViewPlan> views) {
     BoundConsumer consumer = hashes.consumer();
     Map<String, String> fingerprints = new TreeMap<>(Map.of(ROWS, hashes.ofRows()));
+    fingerprints.put(RULES, Fingerprints.hash(facts.rules().stream().sorted().toList()));
     if (consumer.source().erasure() != null) {
       fingerprints.put(ERASE, hashes.ofErasure(consumer.source().erasure(), List.of()));
     }

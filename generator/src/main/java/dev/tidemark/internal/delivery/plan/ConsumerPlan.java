@@ -33,10 +33,12 @@ public record ConsumerPlan(
     List<Column> read,
     Validation validation,
     Watches watches,
+    RewritePlan rewrites,
     TargetPlan target,
     List<ViewPlan> views,
     @Nullable Replay replay,
     AuditScope audit,
+    DefinitionFacts facts,
     @Nullable Table runLog,
     @Nullable Table viewState,
     ConsumerMark mark,
@@ -63,9 +65,14 @@ public record ConsumerPlan(
     LookupPlan lookups = LookupPlan.of(consumer, lineage);
     Validation validation = Validation.of(consumer, lineage, read, lookups);
     Watches watches = Watches.of(consumer, lookups, validation.rejected(), hashes);
+    RewritePlan rewrites = RewritePlan.of(consumer);
     TargetPlan target = TargetPlan.of(consumer, hashes);
     List<ViewPlan> views =
-        ViewPlan.of(consumer, !(target instanceof TargetPlan.Append) || !watches.isEmpty(), hashes);
+        ViewPlan.of(
+            consumer,
+            !(target instanceof TargetPlan.Append) || !watches.isEmpty() || rewrites.follows(),
+            hashes);
+    DefinitionFacts facts = DefinitionFacts.of(hashes, lineage, watches, target);
     return new ConsumerPlan(
         consumer,
         timeTravel,
@@ -74,13 +81,15 @@ public record ConsumerPlan(
         read,
         validation,
         watches,
+        rewrites,
         target,
         views,
         Replay.of(consumer),
         AuditScope.of(consumer, lineage),
+        facts,
         RunLog.table(consumer, validation),
         ViewPlan.stateTable(consumer),
-        ConsumerMark.of(hashes, read, watches, target, views),
+        ConsumerMark.of(hashes, facts, read, watches, target, views),
         CallCost.of(consumer, watches, target, views));
   }
 
@@ -121,9 +130,9 @@ public record ConsumerPlan(
                     .containsAll(Column.names(read))));
   }
 
-  /** True if its calls look for rows that the source was given a second time. */
-  public boolean watchesReloads() {
-    return target.watchesReloads(consumer);
+  /** True if a copy that has lost can come to win, because its winner is erased or deleted. */
+  public boolean revives() {
+    return watches.revives() || rewrites.revives();
   }
 
   /** Every view, with the rollups of sessions before the tables of sessions. */

@@ -247,7 +247,7 @@ record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
   }
 
   /** Only a check that sets rows aside decides which rows there are. */
-  private List<String> checks() {
+  List<String> checks() {
     return consumer.spec().checks().stream()
         .filter(check -> check.otherwise() == RowCheck.Otherwise.SET_ASIDE)
         .map(check -> "check " + check.name() + " " + text(check.sql()))
@@ -259,7 +259,7 @@ record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
   }
 
   /** The time zone decides a row's date, but not its event time. */
-  private List<String> timeRule(Descriptor source, boolean withZone) {
+  List<String> timeRule(Descriptor source, boolean withZone) {
     EventTime rule = source.eventTime();
     if (rule == null) {
       return List.of();
@@ -281,7 +281,7 @@ record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
     return facts;
   }
 
-  private List<String> copyRule(Descriptor source) {
+  List<String> copyRule(Descriptor source) {
     Dedupe dedupe = source.dedupe();
     if (dedupe == null) {
       return List.of();
@@ -320,11 +320,11 @@ record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
         : path(clock.column()) + requireNonNullElse(clock.jsonPath(), "$").substring(1);
   }
 
-  private Stream<String> leaves(Column column) {
+  Stream<String> leaves(Column column) {
     return column.leaves("").map(leaf -> name(column) + leaf.substring(column.name().length()));
   }
 
-  private String name(Column column) {
+  String name(Column column) {
     return column.was() != null && isUndone.test(column) ? column.was() : column.name();
   }
 
@@ -333,7 +333,7 @@ record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
     return column == null || name(column).equals(column.name()) ? name : name(column);
   }
 
-  private String path(ColumnRef column) {
+  String path(ColumnRef column) {
     return path(column, consumer.source().columns());
   }
 
@@ -341,7 +341,7 @@ record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
     return column.under(name(column.root(), among)).toString();
   }
 
-  private String text(@Nullable UserSql sql) {
+  String text(@Nullable UserSql sql) {
     return text(sql, consumer.source().columns());
   }
 

@@ -31,7 +31,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param order the values that put copies in the order of the views
  * @param erased the key to erase by, if the source has one
- * @param values the key, the order and then the key to erase by, each once
+ * @param part says which partition of the source a winner is from, if rewrites are followed
+ * @param values the key, the order, the key to erase by and then that partition, each once
  */
 public record KeyPlan(
     BoundConsumer consumer,
@@ -39,6 +40,7 @@ public record KeyPlan(
     Map<ColumnRef, KeyValue> key,
     List<KeyValue> order,
     @Nullable KeyValue erased,
+    @Nullable KeyValue part,
     List<KeyValue> values,
     Search search,
     Table table,
@@ -85,9 +87,18 @@ public record KeyPlan(
                 .map(Map.Entry::getValue)
                 .findFirst()
                 .orElseGet(() -> KeyValue.stored(consumer, erasure.key(), "erase"));
+    RewritePlan rewrites = RewritePlan.of(consumer);
+    KeyValue partition =
+        rewrites.follows() && rewrites.part() != null
+            ? KeyValue.stored(consumer, rewrites.part(), "part")
+            : null;
     Set<String> names = new HashSet<>();
     List<KeyValue> values =
-        Stream.of(key.values().stream(), order.stream(), Stream.ofNullable(erased))
+        Stream.of(
+                key.values().stream(),
+                order.stream(),
+                Stream.ofNullable(erased),
+                Stream.ofNullable(partition))
             .flatMap(each -> each)
             .filter(each -> names.add(each.column().name()))
             .toList();
@@ -102,6 +113,7 @@ public record KeyPlan(
         key,
         order,
         erased,
+        partition,
         values,
         search,
         table(consumer, columns, search),
@@ -167,8 +179,9 @@ public record KeyPlan(
         Bookkeeping.foldedDays(at));
   }
 
-  public KeyValue partOfKey(ColumnRef part) {
-    return requireNonNull(key.get(part));
+  /** For a part of the key, or else for the column that says which partition a row is from. */
+  public KeyValue partOfKey(ColumnRef column) {
+    return requireNonNull(key.getOrDefault(column, part));
   }
 
   /**
@@ -198,12 +211,6 @@ public record KeyPlan(
   @Override
   public boolean replacesRowsOften() {
     return dedupe.keep() == Dedupe.Keep.LAST;
-  }
-
-  @Override
-  public boolean canDouble() {
-    return dedupe.ownKey().stream()
-        .anyMatch(part -> part.isNested() || part.column().mode() != Column.Mode.REQUIRED);
   }
 
   @Override

@@ -76,6 +76,10 @@ public final class Lineage {
       names.add(Union.SOURCE_TABLE);
     }
     source.columnsInUse().forEach(column -> names.add(column.name()));
+    RewritePlan rewrites = RewritePlan.of(consumer);
+    if (rewrites.looks() && rewrites.part() != null) {
+      names.add(rewrites.part().root());
+    }
     List<UserSql> expressions = consumer.expressions();
     // Any column can break a tie.
     boolean hashed =

@@ -2,6 +2,7 @@ package dev.tidemark.internal.delivery.plan;
 
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Summary;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.value.Durations;
@@ -40,6 +41,12 @@ public final class Promise {
       all.add(
           "It can lack the rows that were committed before the consumer was deployed"
               + (plan.target() instanceof KeyPlan ? ", or hold later copies of them." : "."));
+    }
+    if (plan.rewrites().rule() == ConsumerSpec.Rewrites.KEEP) {
+      all.add("It keeps the rows that the source has lost or changed, as they were delivered.");
+    }
+    if (plan.consumer().spec().oldRows() == ConsumerSpec.OldRows.KEEP) {
+      all.add("The rows that were delivered under an earlier definition stay as they are.");
     }
     ErasurePlan erasure = plan.watches().erasure();
     if (erasure != null && erasure.erasesWinners() && !erasure.revives()) {

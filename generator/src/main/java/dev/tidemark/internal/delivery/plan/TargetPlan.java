@@ -4,7 +4,6 @@ import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.ChangeLog;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Dedupe;
-import dev.tidemark.internal.model.Risk;
 import dev.tidemark.internal.model.Table;
 import java.time.Duration;
 import java.util.List;
@@ -13,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** What a target holds. The descriptor chooses the kind once, here. */
 public sealed interface TargetPlan permits TargetPlan.Append, KeyPlan, ChangeLogPlan {
   /**
-   * Every row that passes {@code where}. Only a replay, an erasure or a changed lookup takes rows
-   * out.
+   * Every row that passes {@code where}. Only a replay, a rewrite, an erasure or a changed lookup
+   * takes rows out.
    */
   record Append() implements TargetPlan {}
 
@@ -54,15 +53,6 @@ public sealed interface TargetPlan permits TargetPlan.Append, KeyPlan, ChangeLog
   /** True if taking rows out is what the target is for, and not the exception. */
   default boolean replacesRowsOften() {
     return false;
-  }
-
-  /** True if a row that the source is given a second time could be delivered a second time. */
-  default boolean canDouble() {
-    return true;
-  }
-
-  default boolean watchesReloads(BoundConsumer consumer) {
-    return canDouble() && !consumer.spec().accepted().contains(Risk.RELOADED_SOURCE);
   }
 
   /** True if it reads the whole source when it must learn its keys again. */

@@ -25,6 +25,7 @@ public record Watches(
     @Nullable ErasurePlan erasure,
     @Nullable LookupPlan lookups) {
   public static final String LOOKED_UP_AT = "looked_up_at";
+  public static final String LOOKUPS_VERSION = "lookups_version";
 
   /**
    * Tables that change together.
@@ -60,6 +61,11 @@ public record Watches(
         lookups == null ? null : new Watch("lookups", lookups.tables(), hashes.ofRows()),
         erasure == null ? null : new ErasurePlan(consumer, erasure),
         lookups);
+  }
+
+  /** True if the consumer updates its rows when a lookup changes. */
+  public static boolean followsLookups(BoundConsumer consumer) {
+    return LookupPlan.of(consumer, new Lineage(consumer)) != null;
   }
 
   public List<Watch> all() {

@@ -22,14 +22,13 @@ public final class Watermark {
    */
   public static final String SOURCE_CREATED_AT = "source_created_at";
 
-  public static final String SOURCE_CHECKED_AT = "source_checked_at";
-
   /** The watermark at which a call has stopped for good. A replay may then move it. */
   public static final String OVERWRITTEN_AT = "overwritten_at";
 
   /** A replay leaves the watermark as it is, and so needs a trace of its own. */
   public static final String REPLAYED_AT = "replayed_at";
 
+  public static final String UNLISTED_KEYS = "unlisted_keys";
   public static final String MEMBERS = "members";
   public static final String HAS_MISSED = "has_missed_a_change";
   public static final String CHECKSUM = "rollups_seal";
@@ -42,17 +41,43 @@ public final class Watermark {
         new Columns(at)
             .time(SOURCE_CREATED_AT, "When the source that the watermark belongs to was created.")
             .time(
-                SOURCE_CHECKED_AT,
-                "Rows that the source lost before this time have been looked into.")
-            .time(
                 OVERWRITTEN_AT, "The watermark at which a call last found the source overwritten.")
             .time(REPLAYED_AT, "When the last replay was written.");
+    columns.addAll(ofDifferences(consumer));
     columns.addAll(ofMembers(consumer));
+    columns.addAll(RewritePlan.of(consumer).watermarkColumns());
     columns.addAll(target.watermarkColumns());
     columns.addAll(watches.watermarkColumns(at));
     if (!consumer.summaries().isEmpty()) {
       columns.text(
           CHECKSUM, "The definitions and sizes of the rollups, as the last call left them.");
+    }
+    return columns.list();
+  }
+
+  /** What the consumer knows of the differences between its tables and their definitions. */
+  public static List<Column> ofDifferences(BoundConsumer consumer) {
+    Columns columns =
+        new Columns(consumer.spec().at())
+            .repeated(
+                KnownDifference.COLUMN,
+                TypeKind.STRING,
+                "Why the consumer's tables are known to differ from their definitions.")
+            .repeated(
+                DefinitionFacts.STORED,
+                TypeKind.STRING,
+                "The parts of the definition that all delivered rows agree with.")
+            .text(
+                DefinitionFacts.COMPARED,
+                "A hash of the definition that was last compared with those.")
+            .time(
+                DefinitionFacts.CHANGED_AT,
+                "Rows from before this watermark may have another definition; NULL if none do.");
+    if (consumer.source().erasure() != null) {
+      columns.repeated(
+          UNLISTED_KEYS,
+          TypeKind.BYTES,
+          "A hash of each key that has left the list while the source has its rows.");
     }
     return columns.list();
   }

@@ -14,8 +14,8 @@ public enum RowOutcome {
   /** It is of an earlier commit. At most, its key is added to the table of keys. */
   RECALL,
   /**
-   * It is of an earlier commit, and may have lost to an erased row. It is delivered if no known
-   * copy stands.
+   * It is of an earlier commit, and may have lost to a row that is erased or deleted. It is
+   * delivered if no known copy stands.
    */
   REVIVE;
 
@@ -37,7 +37,7 @@ public enum RowOutcome {
   }
 
   public Condition orRevived(Context context) {
-    return Condition.any(holds(), REVIVE.holds().onlyIf(context.plan().watches().revives()));
+    return Condition.any(holds(), REVIVE.holds().onlyIf(context.plan().revives()));
   }
 
   /** The outcome of a row of this commit. */

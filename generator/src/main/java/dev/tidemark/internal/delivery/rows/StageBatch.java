@@ -6,7 +6,7 @@ import dev.tidemark.internal.delivery.core.Mode;
 import dev.tidemark.internal.delivery.core.Operator;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.plan.Validation;
-import dev.tidemark.internal.delivery.source.SourceOffsets;
+import dev.tidemark.internal.delivery.source.Redelivery;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ComputedColumn;
@@ -80,7 +80,7 @@ public record StageBatch(Context context, String story, Statement batch) impleme
   static Condition isNew(Context context) {
     return context.source().isUpdatedInPlace()
         ? Delta.COMES
-        : SourceOffsets.of(context).isNew(Sql::name).onlyIf(!context.recalls().isAbsent());
+        : new Redelivery(context).isNew(Sql::name).onlyIf(!context.recalls().isAbsent());
   }
 
   private Statement tally() {

@@ -9,15 +9,18 @@ import dev.tidemark.internal.delivery.core.State;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.delivery.plan.Watches;
+import dev.tidemark.internal.delivery.plan.Watermark;
 import dev.tidemark.internal.delivery.source.ReplayRange;
 import dev.tidemark.internal.delivery.source.SourceRows;
-import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Erasure;
+import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Dml;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Jsons;
+import dev.tidemark.internal.sql.Lists;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
@@ -25,35 +28,57 @@ import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.sql.Variable;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
  * Notices that a key has left the list while the source still has its rows. A call does not bring
- * those back, since an emptied list must not undo every erasure, so it says that a replay is due.
+ * those back, since an emptied list must not undo every erasure. It remembers a hash of the key
+ * until that is listed again, its rows are gone, or a replay has delivered them.
  */
 public record Unlisting(Context context, Erasure erasure) implements Operator {
   /** The moment as of which the last commit read the list. */
   private static final Variable BEFORE = Variables.time("looked_up_before");
 
-  private static final Variable FOUND = Variables.flag("unlisted");
+  private static final Variable FOUND = Variables.UNLISTED;
+  private static final Expr STORED = Sql.name(Watermark.UNLISTED_KEYS);
+  private static final Expr DIGEST = Sql.name("tidemark_digest");
   private static final String KEYS = "tidemark_former_keys";
-
-  /**
-   * BigQuery's words for a moment that a table can't be read at, or at which it lacked the column.
-   */
-  private static final String NO_PAST = "(?i)snapshot time|time travel|not found";
+  private static final String OWNERS = "tidemark_unlisted_keys";
 
   @Override
   public void declare(State state) {
     state.reads.put(BEFORE, Sql.name(Watches.LOOKED_UP_AT));
+    state.reads.put(FOUND, Lists.length(STORED).gt(0).isTrue());
+    state.writes.put(Watermark.UNLISTED_KEYS, Choices.choose(FOUND.holds(), STORED, Lists.EMPTY));
   }
 
-  /**
-   * A replay records the list as seen, so one of a range would leave the key's other rows missing
-   * without a word.
-   */
+  /** A replay of a range is refused, since it would bring back only some of the key's rows. */
   @Override
   public Statement start() {
+    boolean hasRanges = context.replay() != null && requireNonNull(context.replay()).time() != null;
+    return new Statement.Choice(
+        Condition.all(
+            Condition.any(
+                FOUND.holds(), Condition.all(Variables.ERASING.holds(), BEFORE.isNotNull())),
+            Condition.any(Mode.CALL.holds(), ReplayRange.ALL.holds().not().onlyIf(hasRanges))),
+        Statement.of(
+            Statement.comment(
+                "See whether a key has left the list while the source has its rows. A list that is"
+                    + " new has no past to compare with."),
+            new Statement.Block(look(), List.of()),
+            Statement.require(
+                    Condition.any(Mode.CALL.holds(), FOUND.holds().not()),
+                    Replay.REFUSED
+                        + "a key has left "
+                        + erasure.list().brief()
+                        + ", and its rows can lie outside the range. List it again, or run: "
+                        + Replay.command(context.consumer()))
+                .onlyIf(hasRanges)),
+        FOUND.set(Condition.FALSE));
+  }
+
+  private Statement look() {
     ColumnRef key = erasure.key();
     Row listed = new Row("listed");
     Expr value = listed.column(key.column().name());
@@ -62,51 +87,34 @@ public record Unlisting(Context context, Erasure erasure) implements Operator {
     Steps steps =
         RowFlags.of(context)
             .withComputed(source.current(true, source.everything()), Set.of(key.root()));
-    boolean hasRanges = context.replay() != null && requireNonNull(context.replay()).time() != null;
+    Expr owner = steps.row().column(key);
+    Expr digest = Jsons.digestOf(Jsons.json(owner));
+    Select remembered =
+        Select.of(DIGEST).from(context.watermark().crossJoin(From.unnest(STORED, DIGEST.sql())));
     return Statement.of(
-        FOUND.set(Condition.FALSE),
+        Select.of(value).from(listed.of(erasure.list())).where(Condition.FALSE).into(KEYS),
+        new Statement.Attempt(
+            Dml.insert(
+                From.named(KEYS),
+                List.of(),
+                Select.of(value).from(From.asOf(erasure.list(), listed, BEFORE))),
+            SourceRows.NO_PAST),
+        Dml.delete(keys, Condition.any(value.isNull(), context.isErased(value))),
         Statement.when(
-            Condition.all(
-                Variables.ERASING.holds(),
-                BEFORE.isNotNull(),
-                Condition.any(Mode.CALL.holds(), ReplayRange.ALL.holds().not().onlyIf(hasRanges))),
-            Statement.comment(
-                "See whether a key has left the list while the source has its rows. A list that is"
-                    + " new has no past to compare with."),
-            new Statement.Block(
-                new Statement.Attempt(
-                    Statement.of(
-                        Select.of(value).from(From.asOf(erasure.list(), listed, BEFORE)).into(KEYS),
-                        Dml.delete(keys, Condition.any(value.isNull(), context.isErased(value))),
-                        Statement.when(
-                            Condition.exists(keys),
-                            FOUND.set(
-                                steps.any(
-                                    steps.row().column(key).isIn(Select.of(value).from(keys)))))),
-                    NO_PAST),
-                List.of()),
-            Statement.require(
-                    Condition.any(Mode.CALL.holds(), FOUND.holds().not()),
-                    Replay.REFUSED
-                        + "a key has left "
-                        + erasure.list().brief()
-                        + ", and its rows can lie outside the range. List it again, or run: "
-                        + Replay.command(context.consumer()))
-                .onlyIf(hasRanges)));
-  }
-
-  @Override
-  public Statement finish() {
-    BoundConsumer consumer = context.consumer();
-    return Statement.raiseIf(
-        FOUND.holds(),
-        consumer.address()
-            + " delivered its new rows, but a key has left "
-            + erasure.list().brief()
-            + ", so the views show its rows again.",
-        " List it again, or delete those rows from the source.",
-        context.plan().replay() != null
-            ? " Or, to deliver them again, run: " + Replay.command(consumer)
-            : " They are not delivered again.");
+            Condition.any(FOUND.holds(), Condition.exists(keys)),
+            steps
+                .last(digest.as(DIGEST))
+                .where(
+                    Condition.any(owner.isIn(Select.of(value).from(keys)), digest.isIn(remembered)),
+                    context.isErased(owner).isNotTrue())
+                .groupBy(1)
+                .into(OWNERS),
+            FOUND.set(Condition.exists(From.named(OWNERS))),
+            Statement.when(
+                Condition.all(FOUND.holds(), Mode.CALL.holds()),
+                Dml.update(
+                    context.watermark(),
+                    Map.of(Watermark.UNLISTED_KEYS, Select.of(DIGEST).from(OWNERS).array()),
+                    Sql.name(Watermark.REPLAYED_AT).isSame(Variables.REPLAYED)))));
   }
 }

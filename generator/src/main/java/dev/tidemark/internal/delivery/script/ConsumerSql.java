@@ -13,6 +13,7 @@ import dev.tidemark.internal.delivery.core.Operator;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.definition.Definitions;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.DefinitionFacts;
 import dev.tidemark.internal.delivery.plan.Promise;
 import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.delivery.plan.Watermark;
@@ -20,12 +21,16 @@ import dev.tidemark.internal.delivery.protocol.Commit;
 import dev.tidemark.internal.delivery.rows.SetAside;
 import dev.tidemark.internal.delivery.sink.Differences;
 import dev.tidemark.internal.delivery.source.ReplayRange;
+import dev.tidemark.internal.delivery.source.ShardOffsets;
 import dev.tidemark.internal.delivery.view.ViewState;
 import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.ConsumerSpec;
+import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.sql.Casts;
 import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Lists;
@@ -37,6 +42,8 @@ import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.text.Text;
+import java.time.Duration;
+import java.time.LocalDate;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -113,7 +120,12 @@ public record ConsumerSql(ConsumerPlan plan) {
                     "its procedures and scripts are of different versions. Apply the project again,"
                         + " and use the scripts that it generates.")),
             new Commit(context, operators.all()).everyWindow(Operator::apply),
-            context.inReplay(unused -> RESULT.set(Lists.of(List.copyOf(counts().values()))))),
+            context.inReplay(unused -> RESULT.set(Lists.of(List.copyOf(counts().values())))),
+            Statement.when(
+                    Condition.all(Mode.CALL.holds(), Variables.REDEFINED.isNotNull()),
+                    Statement.comment("Any result tells the caller that a replay is due."),
+                    RESULT.set(Lists.of(List.of(Sql.ONE))))
+                .onlyIf(replaysOldRows())),
         append(INPUTS, RESULT));
   }
 
@@ -126,8 +138,30 @@ public record ConsumerSql(ConsumerPlan plan) {
 
   /** The body of the consumer's own procedure. */
   public Script call() {
+    Statement replay =
+        new Statement.Explained(
+            callCommit(
+                Mode.REPLAY,
+                Times.literal(Replay.START_OF_ALL),
+                Times.literal(Replay.END_OF_ALL),
+                Condition.FALSE),
+            "This is the replay of 'old_rows: replay'. The new rows are delivered, but the earlier"
+                + " ones may not agree with the changed definition. To see more, run: "
+                + Replay.command(plan.consumer()));
     return Script.ofProcedure(
-        callCommit(Mode.CALL, Sql.NULL, Sql.NULL, Condition.FALSE), List.of());
+        Statement.of(
+            callCommit(Mode.CALL, Sql.NULL, Sql.NULL, Condition.FALSE),
+            Statement.when(
+                    RESULT.hasAny(),
+                    Statement.comment(
+                        "The definition has changed, and the consumer has old_rows: replay."),
+                    replay)
+                .onlyIf(replaysOldRows())),
+        List.of());
+  }
+
+  private boolean replaysOldRows() {
+    return plan.consumer().spec().oldRows() == ConsumerSpec.OldRows.REPLAY;
   }
 
   public Script catchUp() {
@@ -265,5 +299,35 @@ public record ConsumerSql(ConsumerPlan plan) {
   /** Lets the next call replace whatever a view's table has. */
   public String adoption(Table view) {
     return ViewState.adoption(requireNonNull(plan.viewState()), view);
+  }
+
+  /**
+   * Tells the next call that the rows so far had another definition, unless it can see that itself.
+   */
+  public String unknownDefinition() {
+    return Script.of(
+            Dml.update(
+                From.table(plan.consumer().watermark()),
+                Map.of(
+                    DefinitionFacts.STORED, Lists.of(List.of(Sql.string(DefinitionFacts.UNKNOWN)))),
+                Lists.length(Sql.name(DefinitionFacts.STORED)).gt(0).isNotTrue()),
+            null)
+        .sql();
+  }
+
+  /** Counts the shards that the next call will deliver, and that can hold rows of this day. */
+  public String pendingShards(LocalDate day) {
+    Descriptor shards = requireNonNull(plan.consumer().shards());
+    Duration late =
+        shards.layout() == Descriptor.Layout.BY_EVENT_TIME
+            ? Duration.ZERO
+            : shards.effectiveBuffer();
+    // A day more allows for time zones, and another for a buffer that is no whole day.
+    return new ShardOffsets(Context.of(plan, null), shards)
+        .pending(
+            late == null
+                ? LocalDate.of(9999, 12, 31)
+                : day.plusDays(late.toDays() + (late.isZero() ? 1 : 2)))
+        .sql();
   }
 }

@@ -49,10 +49,12 @@ public record HandOver(ConsumerPlan plan, Function<ObjectName, List<Column>> sto
                     Watermark.COLUMN,
                     Watermark.CREATED_AT,
                     Watermark.SOURCE_CREATED_AT,
-                    Watermark.SOURCE_CHECKED_AT)
+                    Watermark.OVERWRITTEN_AT)
                 .map(name -> Column.timestamp(name, consumer.spec().at()))
                 .toList(),
             plan.changes() == null ? List.of() : plan.target().watermarkColumns(),
+            Watermark.ofDifferences(consumer),
+            plan.rewrites().shardColumns(),
             Watermark.ofMembers(consumer));
     List<Variable> held =
         kept.stream()

@@ -5,10 +5,15 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Delta;
 import dev.tidemark.internal.delivery.core.Operator;
+import dev.tidemark.internal.delivery.core.ReportDifferences;
 import dev.tidemark.internal.delivery.core.Variables;
+import dev.tidemark.internal.delivery.definition.Copies;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.KeyPlan;
 import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.delivery.protocol.LogRun;
+import dev.tidemark.internal.delivery.rows.Redefinition;
+import dev.tidemark.internal.delivery.rows.RowFlags;
 import dev.tidemark.internal.delivery.rows.RowSteps;
 import dev.tidemark.internal.delivery.rows.SetAside;
 import dev.tidemark.internal.delivery.rows.StageBatch;
@@ -17,6 +22,7 @@ import dev.tidemark.internal.delivery.sink.Erase;
 import dev.tidemark.internal.delivery.sink.FirstCall;
 import dev.tidemark.internal.delivery.sink.FollowLookups;
 import dev.tidemark.internal.delivery.sink.TargetOperator;
+import dev.tidemark.internal.delivery.sink.Withdraw;
 import dev.tidemark.internal.delivery.source.FormerMembers;
 import dev.tidemark.internal.delivery.source.ReadSource;
 import dev.tidemark.internal.delivery.source.Restart;
@@ -72,8 +78,16 @@ record Operators(Context context, Delta delta, TargetOperator target) {
     operators.addAll(
         List.of(
             Operator.staging(target.recall()),
-            batch(),
-            new SourceGuard(context, target.mayDouble())));
+            new SourceGuard(context, RowFlags.of(context)::withComputed)));
+    if (context.plan().rewrites().follows()) {
+      operators.add(
+          new Withdraw(
+              context,
+              delta,
+              context.plan().target() instanceof KeyPlan keys ? new Copies(context, keys) : null,
+              read().staged()));
+    }
+    operators.addAll(List.of(new Redefinition(context), batch(), new ReportDifferences(context)));
     if (context.plan().viewState() != null) {
       operators.add(new ViewState(context, context.plan().viewState(), delta));
     }

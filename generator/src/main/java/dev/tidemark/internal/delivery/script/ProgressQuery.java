@@ -3,6 +3,7 @@ package dev.tidemark.internal.delivery.script;
 import static dev.tidemark.internal.value.Sequences.concat;
 
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.KnownDifference;
 import dev.tidemark.internal.delivery.plan.RunLog;
 import dev.tidemark.internal.delivery.plan.Watermark;
 import dev.tidemark.internal.model.BoundConsumer;
@@ -58,6 +59,10 @@ public final class ProgressQuery {
         new LinkedHashMap<>(Map.of("consumer", Sql.string(consumer.watermark().toString())));
     fields.put("now", Times.now());
     Stream.of("watermark", "created_at").forEach(name -> fields.put(name, MARK.column(name)));
+    // A watermark that an earlier release made lacks this column until the next apply.
+    fields.put(
+        KnownDifference.COLUMN,
+        Jsons.member(Jsons.toJson(MARK.whole()), List.of(KnownDifference.COLUMN)));
     Watermark.ofMembers(consumer)
         .forEach(column -> fields.put(column.name(), MARK.column(column.name())));
     var log = plan.runLog();

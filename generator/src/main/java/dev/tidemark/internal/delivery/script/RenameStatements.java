@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.delivery.plan.ChangeLogPlan;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.DefinitionFacts;
 import dev.tidemark.internal.delivery.plan.KeyPlan;
 import dev.tidemark.internal.delivery.plan.Renames;
 import dev.tidemark.internal.delivery.plan.Validation;
@@ -45,6 +46,7 @@ public final class RenameStatements {
             plan.changes() == null ? KeyPlan.DEFINITION : ChangeLogPlan.DEFINITION,
             List.of(former.target().fingerprint()),
             List.of(plan.target().fingerprint())));
+    statements.add(inFacts(former, plan));
     if (plan.viewState() != null) {
       statements.add(
           follow(plan.viewState().name(), ViewPlan.DEFINITION, ofViews(former), ofViews(plan)));
@@ -69,16 +71,34 @@ public final class RenameStatements {
 
   private static Statement follow(
       ObjectName table, String column, List<String> before, List<String> after) {
-    Map<Condition, Expr> moves = new LinkedHashMap<>();
-    for (int i = 0; i < before.size(); i++) {
-      if (!before.get(i).equals(after.get(i))) {
-        moves.put(Sql.name(column).eq(Sql.string(before.get(i))), Sql.string(after.get(i)));
-      }
-    }
+    Map<Condition, Expr> moves = moves(Sql.name(column), before, after);
     return Dml.update(
             From.table(table),
             Map.of(column, Choices.firstThatHolds(moves, Sql.name(column))),
             Condition.any(List.copyOf(moves.keySet())))
+        .onlyIf(!moves.isEmpty());
+  }
+
+  private static Map<Condition, Expr> moves(Expr value, List<String> before, List<String> after) {
+    Map<Condition, Expr> moves = new LinkedHashMap<>();
+    for (int i = 0; i < before.size(); i++) {
+      if (!before.get(i).equals(after.get(i))) {
+        moves.put(value.eq(Sql.string(before.get(i))), Sql.string(after.get(i)));
+      }
+    }
+    return moves;
+  }
+
+  private static Statement inFacts(ConsumerPlan former, ConsumerPlan plan) {
+    Expr fact = Sql.name("fact");
+    Map<Condition, Expr> moves = moves(fact, former.facts().all(), plan.facts().all());
+    return Dml.update(
+            From.table(plan.consumer().watermark()),
+            Map.of(
+                DefinitionFacts.STORED,
+                Select.of(Choices.firstThatHolds(moves, fact))
+                    .from(From.unnest(Sql.name(DefinitionFacts.STORED), fact.sql()))
+                    .array()))
         .onlyIf(!moves.isEmpty());
   }
 

@@ -10,7 +10,7 @@ import dev.tidemark.internal.delivery.plan.RowTime;
 import dev.tidemark.internal.delivery.rows.RowFlags;
 import dev.tidemark.internal.delivery.rows.RowOutcome;
 import dev.tidemark.internal.delivery.rows.RowSteps;
-import dev.tidemark.internal.delivery.source.SourceOffsets;
+import dev.tidemark.internal.delivery.source.Redelivery;
 import dev.tidemark.internal.delivery.source.SourceRows;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.ColumnRef;
@@ -124,7 +124,7 @@ record EarlierCopies(Copies copies) {
     return !copies.plan().recallsSource()
         ? own
         : Choices.choose(
-            SourceOffsets.of(context()).isNew(rows.row::column),
+            new Redelivery(context()).isNew(rows.row::column),
             own,
             ofEarlier(rows::stored, rows::value, rows.where()));
   }
@@ -147,10 +147,12 @@ record EarlierCopies(Copies copies) {
                 Variables.EVERY_KEY.holds(), context.target().hasExpired(value.apply(time)));
     return RowOutcome.ofEarlier(
         Condition.all(
-                Variables.ERASING.holds(),
+                Condition.any(
+                    Variables.ERASING.holds().onlyIf(context.plan().watches().revives()),
+                    context.redelivers()),
                 DedupeSql.hasKey(copies.dedupe(), key),
                 isForgotten.isNotTrue().onlyIf(!isForgotten.isAbsent()))
-            .onlyIf(context.plan().watches().revives()),
+            .onlyIf(context.plan().revives()),
         passes);
   }
 }

@@ -8,7 +8,6 @@ import dev.tidemark.internal.delivery.plan.ChangeLogPlan;
 import dev.tidemark.internal.delivery.plan.KeyPlan;
 import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.delivery.plan.TargetPlan;
-import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Statement;
 
 /**
@@ -45,14 +44,6 @@ public sealed interface TargetOperator extends Operator
 
   /** Stages {@link Context#BATCH}: the user's logic on the rows that have passed the validation. */
   Statement batch();
-
-  /**
-   * True if the batch has a row that it can't tell from one that was delivered; no condition if
-   * that is true of every row.
-   */
-  default Condition mayDouble() {
-    return Condition.NONE;
-  }
 
   /** Stages what a replay would change as {@link Differences#TABLE}, and writes nothing. */
   Statement preview(Replay replay);

@@ -46,6 +46,7 @@ record WriteTarget(Context context, Delta delta) {
             delta.slices().story(),
             Statement.when(
                 Condition.all(busy, Mode.REPLAY.holdsNot().onlyIf(replay != null)), change),
+            Withdraw.addTo(context, delta),
             delta.cut(context, context.isLarge()),
             delta.inSlices(
                 busy,

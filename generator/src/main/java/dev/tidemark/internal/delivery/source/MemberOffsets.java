@@ -5,10 +5,8 @@ import dev.tidemark.internal.delivery.core.Mode;
 import dev.tidemark.internal.delivery.core.State;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.plan.Watermark;
-import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Descriptor;
-import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Union;
 import dev.tidemark.internal.sql.Aggregates;
@@ -44,6 +42,10 @@ import java.util.function.Function;
 record MemberOffsets(Context context) implements SourceOffsets {
   static final Expr LABEL = Sql.name(Union.SOURCE_TABLE);
   static final Variable NAMES = Variables.texts("members");
+
+  /** Their names without the datasets, by which a view of the metadata can be narrowed. */
+  static final Variable TABLES = Variables.texts("member_tables");
+
   static final Variable JOINING = Variables.texts("joining");
   static final Variable FORMER = Variables.texts("former");
 
@@ -66,10 +68,10 @@ record MemberOffsets(Context context) implements SourceOffsets {
               + " has_missed_a_change BOOL>>");
 
   /**
-   * Each member's creation time by its name, so that no member's SQL depends on which others there
-   * are.
+   * The moment before each member's window, by its name, so that no member's SQL depends on which
+   * others there are.
    */
-  private static final Variable CREATIONS = Variable.of("tidemark_creations", TypeKind.JSON);
+  private static final Variable STARTS = Variable.of("tidemark_starts", TypeKind.JSON);
 
   private static final Variable YOUNGEST = Variables.time("youngest");
   private static final Variable RECREATED = Variables.text("recreated");
@@ -84,15 +86,12 @@ record MemberOffsets(Context context) implements SourceOffsets {
     return From.unnest(FOUND, MEMBER.alias());
   }
 
-  static Expr creationOf(Descriptor member) {
-    return Jsons.timeIn(CREATIONS, Union.labelOf(member));
+  static Expr beforeWindowOf(Descriptor member) {
+    return Jsons.timeIn(STARTS, Union.labelOf(member));
   }
 
-  static Condition wasKnownBefore(Expr label, Expr time) {
-    return label.isIn(
-        Select.of(ENTRY.column(Union.SOURCE_TABLE))
-            .from(entries())
-            .where(ENTRY.column(Watermark.CREATED_AT).lt(time)));
+  static Condition isKnown(Expr label) {
+    return label.isIn(Select.of(ENTRY.column(Union.SOURCE_TABLE)).from(entries()));
   }
 
   static Condition isUndelivered(Expr label, Expr committed) {
@@ -118,22 +117,8 @@ record MemberOffsets(Context context) implements SourceOffsets {
 
   /** Every table of the members' datasets, with the name that it would have as a member. */
   From catalog() {
-    Map<String, ObjectName> datasets = new LinkedHashMap<>();
-    context
-        .consumer()
-        .members()
-        .forEach(each -> datasets.putIfAbsent(each.table().id().written().dataset(), each.name()));
-    return Select.union(
-            datasets.entrySet().stream()
-                .map(
-                    each ->
-                        Select.of(
-                                Texts.joined(each.getKey() + ".", Sql.name("table_name")).as(LABEL),
-                                Sql.name("creation_time").as(CREATED_AT))
-                            .from(From.informationSchema(each.getValue(), "TABLES")))
-                .toList(),
-            false)
-        .rows();
+    return new MemberTables(context.consumer())
+        .inDatasets("TABLES", List.of(Sql.name("creation_time").as(CREATED_AT)), Condition.NONE);
   }
 
   @Override
@@ -152,7 +137,7 @@ record MemberOffsets(Context context) implements SourceOffsets {
         Aggregates.min(Choices.only(created.ne(ENTRY.column(Watermark.CREATED_AT)), LABEL)));
     figures.put(
         BEHIND, Aggregates.min(Choices.only(ENTRY.column(Watermark.HAS_MISSED).holds(), LABEL)));
-    figures.put(CREATIONS, Jsons.timesByName(LABEL, created));
+
     return Statement.of(
         NAMES.set(
             Lists.onLines(
@@ -160,6 +145,12 @@ record MemberOffsets(Context context) implements SourceOffsets {
                     .map(Union::labelOf)
                     .map(Sql::string)
                     .toList())),
+        TABLES
+            .set(
+                Select.of(Texts.extract(LABEL, "[^.]+$"))
+                    .from(From.unnest(NAMES, Union.SOURCE_TABLE))
+                    .array())
+            .onlyIf(context.plan().rewrites().looks()),
         FOUND.set(
             Select.asStruct(List.of(LABEL, CREATED_AT))
                 .from(
@@ -189,17 +180,11 @@ record MemberOffsets(Context context) implements SourceOffsets {
   public Statement awaitTables(BiFunction<Condition, List<Expr>, Statement> stopIf) {
     Expr start = Variables.START;
     Expr stop = Variables.STOP;
-    Expr checked = Variables.CHECKED;
+
     Duration timeTravel = context.plan().timeTravel();
     return Statement.of(
         Statement.comment("A call waits until every member is older than the lag."),
         Variables.STOP.set(Choices.choose(creation().lt(stop), stop, start)),
-        Statement.comment("A member that comes back may have lost rows while it was away."),
-        Variables.CHECKED.set(
-            Choices.choose(
-                checked.le(start),
-                Choices.least(checked, Choices.ifNull(EARLIEST, checked)),
-                checked)),
         stopIf.apply(
             RECREATED.isNotNull(),
             List.of(
@@ -226,12 +211,18 @@ record MemberOffsets(Context context) implements SourceOffsets {
             Statement.comment("If every member joins, the window has nothing to read."),
             EARLIEST.set(Choices.ifNull(EARLIEST, Times.justBefore(Variables.END))),
             window,
-            Statement.setFrom(
-                    Map.of(
-                        GAINED,
-                        Aggregates.countIf(Sql.name(Appends.COMMITTED_AT).ge(Variables.START))),
-                    From.named(staged))
-                .onlyIf(context.plan().watchesReloads()),
+            Statement.of(
+                    GAINED.set(Aggregates.rowsOf(From.named(staged))),
+                    Statement.setFrom(
+                        Map.of(
+                            STARTS,
+                            Jsons.timesByName(
+                                LABEL,
+                                Times.justBefore(
+                                    Choices.ifNull(
+                                        ENTRY.column(Watermark.COLUMN), Variables.END)))),
+                        found().leftJoin(entries()).using(LABEL)))
+                .onlyIf(context.plan().rewrites().looks()),
             Statement.when(
                 JOINING.hasAny(),
                 Statement.comment(
@@ -245,6 +236,11 @@ record MemberOffsets(Context context) implements SourceOffsets {
                                     tables.backfill(staged, member, context.plan().read())))
                         .toList()))),
         snapshot);
+  }
+
+  @Override
+  public Expr since() {
+    return EARLIEST;
   }
 
   @Override

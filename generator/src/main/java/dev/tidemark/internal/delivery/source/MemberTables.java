@@ -9,23 +9,26 @@ import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Union;
 import dev.tidemark.internal.query.CommitTimeQueries;
 import dev.tidemark.internal.query.PartitionSql;
-import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Dml;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Lists;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Structs;
+import dev.tidemark.internal.sql.Texts;
 import dev.tidemark.internal.sql.Times;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -67,22 +70,61 @@ record MemberTables(BoundConsumer consumer) implements SourceTables {
     return Condition.all(PartitionSql.ifRequired(member.table(), row()), partitions);
   }
 
-  /**
-   * No table can be read from before it was created, so a younger one is read as of then, and its
-   * rows are left out.
-   */
   @Override
-  public Reading past(Expr time, Expr moment, List<Column> columns, Condition partitions) {
-    boolean isEnd = time.equals(Variables.END);
-    return reading(
-        member ->
-            From.asOf(
-                member.name(),
-                row(),
-                isEnd ? moment : Choices.greatest(moment, MemberOffsets.creationOf(member))),
+  public Reading before(List<Column> columns, Function<Descriptor, Condition> partitions) {
+    return known(
+        member -> From.asOf(member.name(), row(), MemberOffsets.beforeWindowOf(member)),
         columns,
-        member -> stored(member, partitions),
-        MemberOffsets.wasKnownBefore(label(), time));
+        partitions);
+  }
+
+  @Override
+  public Reading after(List<Column> columns, Function<Descriptor, Condition> partitions) {
+    return known(this::atEnd, columns, partitions);
+  }
+
+  private Reading known(
+      Function<Descriptor, From> table,
+      List<Column> columns,
+      Function<Descriptor, Condition> partitions) {
+    return reading(
+        table,
+        columns,
+        member -> stored(member, partitions.apply(member)),
+        MemberOffsets.isKnown(label()));
+  }
+
+  @Override
+  public Select describedIn(String view, List<Expr> columns, Condition... chosen) {
+    return Select.all(
+            inDatasets(
+                view,
+                columns,
+                Condition.all(
+                    Sql.name("table_name").isIn(MemberOffsets.TABLES), Condition.all(chosen))))
+        .where(MemberOffsets.NAMES.has(MemberOffsets.LABEL));
+  }
+
+  /** The same for those tables of the members' datasets that meet a condition. */
+  From inDatasets(String view, List<Expr> columns, Condition chosen) {
+    Map<String, ObjectName> datasets = new LinkedHashMap<>();
+    consumer
+        .members()
+        .forEach(each -> datasets.putIfAbsent(each.table().id().written().dataset(), each.name()));
+    return Select.union(
+            datasets.entrySet().stream()
+                .map(
+                    each ->
+                        Select.of(
+                                prepend(
+                                    Texts.joined(each.getKey() + ".", Sql.name("table_name"))
+                                        .as(Union.SOURCE_TABLE),
+                                    columns))
+                            .from(From.informationSchema(each.getValue(), view))
+                            .where(chosen))
+                .toList(),
+            false)
+        .rows();
   }
 
   @Override
@@ -91,7 +133,7 @@ record MemberTables(BoundConsumer consumer) implements SourceTables {
         member -> row().of(From.appends(member.name(), start, end)),
         columns,
         unused -> partitions,
-        MemberOffsets.wasKnownBefore(label(), end));
+        MemberOffsets.isKnown(label()));
   }
 
   @Override
@@ -118,6 +160,9 @@ record MemberTables(BoundConsumer consumer) implements SourceTables {
               name ->
                   list.add(
                       row().select(requireNonNull(PSEUDO_COLUMNS.get(name)), row().column(name))));
+      if (Column.find(columns, WHOLE_ROW) != null) {
+        list.add(Jsons.json(row().whole()).as(WHOLE_ROW));
+      }
       queries.add(Select.of(list).from(table.apply(member)).where(chosen.apply(member)));
     }
     boolean differ =
@@ -167,18 +212,6 @@ record MemberTables(BoundConsumer consumer) implements SourceTables {
             && consumer.members().stream().anyMatch(member -> Union.partOf(member, column) == null)
         ? Lists.orEmpty(own).as(column.name())
         : own;
-  }
-
-  /**
-   * Every member's columns would make the procedure much longer. Fewer can only make it stop
-   * sooner.
-   */
-  @Override
-  public List<Column> telling(List<Column> read) {
-    List<Column> inUse = consumer.source().columnsInUse();
-    return read.stream()
-        .filter(column -> column.isNamed(Union.SOURCE_TABLE) || inUse.contains(column))
-        .toList();
   }
 
   @Override

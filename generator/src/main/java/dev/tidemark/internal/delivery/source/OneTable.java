@@ -4,15 +4,21 @@ import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.query.PartitionSql;
+import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
+import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Times;
 import java.util.List;
+import java.util.function.Function;
 
 /** The source of a consumer that reads one table. */
 record OneTable(BoundConsumer consumer) implements SourceTables {
@@ -25,25 +31,44 @@ record OneTable(BoundConsumer consumer) implements SourceTables {
   }
 
   private Reading reading(From rows, Condition filter) {
-    return new Reading(rows, filter, row()::column);
+    return new Reading(
+        rows,
+        filter,
+        name -> name.equals(WHOLE_ROW) ? Jsons.json(row().whole()) : row().column(name));
   }
 
   @Override
   public Reading snapshot(boolean atEnd, List<Column> columns, Condition partitions) {
     Table table = consumer.source().table();
     return atEnd
-        ? past(
-            Variables.END,
-            Times.justBefore(Variables.END),
+        ? after(
             columns,
-            partitions.isAbsent() ? PartitionSql.everything(table, row()) : partitions)
+            unused -> partitions.isAbsent() ? PartitionSql.everything(table, row()) : partitions)
         : reading(
             row().of(name()), Condition.all(PartitionSql.ifRequired(table, row()), partitions));
   }
 
+  /**
+   * The first window of a {@code start: now} can begin with the table, which had no rows before.
+   */
   @Override
-  public Reading past(Expr time, Expr moment, List<Column> columns, Condition partitions) {
-    return reading(From.asOf(name(), row(), moment), partitions);
+  public Reading before(List<Column> columns, Function<Descriptor, Condition> partitions) {
+    Expr moment = Times.justBefore(Variables.START);
+    return reading(
+        From.asOf(
+            name(),
+            row(),
+            consumer.backfills() ? moment : Choices.greatest(moment, Variables.CREATED)),
+        Condition.all(
+            partitions.apply(consumer.source()),
+            Variables.START.gt(Variables.CREATED).onlyIf(!consumer.backfills())));
+  }
+
+  @Override
+  public Reading after(List<Column> columns, Function<Descriptor, Condition> partitions) {
+    return reading(
+        From.asOf(name(), row(), Times.justBefore(Variables.END)),
+        partitions.apply(consumer.source()));
   }
 
   @Override
@@ -62,8 +87,10 @@ record OneTable(BoundConsumer consumer) implements SourceTables {
   }
 
   @Override
-  public List<Column> telling(List<Column> read) {
-    return read;
+  public Select describedIn(String view, List<Expr> columns, Condition... chosen) {
+    return Select.of(columns)
+        .from(From.informationSchema(name(), view))
+        .where(Sql.name("table_name").eq(Sql.string(name().name())), Condition.all(chosen));
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.source;
 
+import static dev.tidemark.internal.value.Sequences.append;
+
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Mode;
 import dev.tidemark.internal.delivery.core.Operator;
@@ -25,7 +27,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds where a call starts, and stages the source's rows for each commit.
@@ -43,9 +45,7 @@ public record ReadSource(Context context, UnaryOperator<Select> staged, List<Str
     Expr watermark = Sql.name(Watermark.COLUMN);
     state.reads.put(Variables.START, Choices.ifNull(watermark, Sql.name(Watermark.CREATED_AT)));
     state.keep(Variables.CREATED, Watermark.SOURCE_CREATED_AT);
-    state.reads.put(
-        Variables.CHECKED, Choices.ifNull(Sql.name(Watermark.SOURCE_CHECKED_AT), watermark));
-    state.writes.put(Watermark.SOURCE_CHECKED_AT, Variables.CHECKED);
+
     state.doubts.addAll(List.of(Variables.FIRST, context.isLarge()));
   }
 
@@ -62,19 +62,25 @@ public record ReadSource(Context context, UnaryOperator<Select> staged, List<Str
             "Windows end on a whole millisecond, in case time travel is no more exact than that."),
         Variables.STOP.set(
             Times.wholeMillis(Times.minus(Times.now(), context.consumer().spec().lag()))),
+        SourceOffsets.of(context).open(),
         Statement.when(
-            Mode.CALL.holds(),
-            RECOVERY.set(
-                Texts.joined(recovery().stream().map(step -> Sql.string(" " + step)).toList())),
-            SourceOffsets.of(context).awaitTables(ReadSource::stopIf),
-            stopIf(
-                since.lt(Times.minus(Times.now(), timeTravel)),
-                List.of(
-                    Sql.string(
-                        context.stopped(
-                            "its watermark is older than the "
-                                + Durations.words(timeTravel)
-                                + " of time travel."))))));
+                Mode.CALL.holds(),
+                RECOVERY.set(
+                    Texts.joined(recovery().stream().map(step -> Sql.string(" " + step)).toList())),
+                SourceOffsets.of(context).awaitTables(ReadSource::stopIf),
+                stopIf(
+                    since.lt(Times.minus(Times.now(), timeTravel)),
+                    List.of(
+                        Sql.string(
+                            context.stopped(
+                                "its watermark is older than the "
+                                    + Durations.words(timeTravel)
+                                    + " of time travel.")))))
+            .onlyIf(!isSharded()));
+  }
+
+  private boolean isSharded() {
+    return context.consumer().shards() != null;
   }
 
   private List<String> recovery() {
@@ -106,12 +112,7 @@ public record ReadSource(Context context, UnaryOperator<Select> staged, List<Str
   }
 
   static Statement stopIf(Condition test, List<Expr> cause) {
-    return Statement.when(test, stop(cause, List.of()));
-  }
-
-  static Statement stop(List<Expr> cause, List<Expr> more) {
-    return Statement.raise(
-        Stream.of(cause, List.of(RECOVERY), more).flatMap(List::stream).toArray());
+    return Statement.raiseIf(test, append(cause, RECOVERY).toArray());
   }
 
   @Override
@@ -129,9 +130,11 @@ public record ReadSource(Context context, UnaryOperator<Select> staged, List<Str
               context.markStopped());
     }
     return Statement.section(
-        "Read the rows that were committed since the watermark. "
-            + (inPlace ? "CHANGES" : "APPENDS")
-            + " can't run in a transaction.",
+        isSharded()
+            ? "Read the shards that are new or have changed."
+            : "Read the rows that were committed since the watermark. "
+                + (inPlace ? "CHANGES" : "APPENDS")
+                + " can't run in a transaction.",
         story,
         Variables.END.set(endOfWindow()),
         SourceOffsets.of(context)
@@ -139,8 +142,9 @@ public record ReadSource(Context context, UnaryOperator<Select> staged, List<Str
                 window,
                 Statement.of(
                     Statement.comment(
-                        "With no window to read, the table is taken as it was just before the"
-                            + " next one starts."),
+                            "With no window to read, the table is taken as it was just before the"
+                                + " next one starts.")
+                        .onlyIf(!isSharded()),
                     snapshot())),
         count(),
         skipQuietStretch(),
@@ -165,7 +169,7 @@ public record ReadSource(Context context, UnaryOperator<Select> staged, List<Str
 
   /** A snapshot is taken as late as it can be, when the source has today's columns. */
   private Expr endOfWindow() {
-    Duration longest = context.consumer().spec().maxWindow();
+    Duration longest = longest();
     Expr stop = Variables.STOP;
     Condition recalls =
         context
@@ -174,13 +178,20 @@ public record ReadSource(Context context, UnaryOperator<Select> staged, List<Str
     return longest == null
         ? stop
         : Choices.choose(
-            Condition.any(SourceOffsets.of(context).backfills(), recalls),
+            Condition.any(
+                SourceOffsets.of(context).backfills(),
+                recalls,
+                Variables.STOPPED.holds().onlyIf(context.plan().rewrites().looks())),
             stop,
             Choices.least(stop, Times.wholeMillis(Times.plus(Variables.START, longest))));
   }
 
+  private @Nullable Duration longest() {
+    return isSharded() ? null : context.consumer().spec().maxWindow();
+  }
+
   private Statement skipQuietStretch() {
-    Duration longest = context.consumer().spec().maxWindow();
+    Duration longest = longest();
     Expr stop = Variables.STOP;
     return longest == null || longest.toDays() > 0 || context.source().isUpdatedInPlace()
         ? Statement.NOTHING

@@ -7,12 +7,9 @@ import dev.tidemark.internal.delivery.core.State;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.delivery.plan.Watermark;
-import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
-import dev.tidemark.internal.sql.From;
-import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Times;
@@ -43,9 +40,15 @@ public record Restart(Context context) implements Operator {
     boolean always = ReplayRange.narrowsSource(context);
     Expr stop = Variables.STOP;
     Statement catchUp =
-        Statement.require(
-            Condition.all(CREATION.lt(stop), Variables.WATERMARK.lt(stop).isNotFalse()),
-            "There is nothing to catch up with, or the source is younger than the lag.");
+        Statement.of(
+            Statement.require(
+                Condition.all(CREATION.lt(stop), Variables.WATERMARK.lt(stop).isNotFalse()),
+                "There is nothing to catch up with, or the source is younger than the lag."),
+            Statement.require(
+                    Variables.STOPPED.holds().not(),
+                    "A catch-up would keep the rows that the source has lost or changed. Call the"
+                        + " consumer to see the ways on.")
+                .onlyIf(context.plan().rewrites().looks() && !context.plan().rewrites().follows()));
     return Statement.section(
         "Only in a catch-up or a replay: choose the moment as of which the whole source is read.",
         range.onlyIf(always),
@@ -56,16 +59,13 @@ public record Restart(Context context) implements Operator {
             context.inReplayOr(
                 unused -> replay(), catchUp.onlyIf(context.plan().target().catchesUp())),
             Statement.setAll(
-                List.of(Variables.START, Variables.CREATED, Variables.STOP, Variables.CHECKED),
+                List.of(Variables.START, Variables.CREATED, Variables.STOP),
                 List.of(
                     Sql.NULL,
                     CREATION,
                     replay == null
                         ? stop
-                        : Choices.choose(STAYS.holds(), Variables.WATERMARK, stop),
-                    replay == null
-                        ? stop
-                        : Choices.choose(STAYS.holds(), Variables.CHECKED, stop)))));
+                        : Choices.choose(STAYS.holds(), Variables.WATERMARK, stop)))));
   }
 
   /**
@@ -77,17 +77,7 @@ public record Restart(Context context) implements Operator {
     Expr watermark = Variables.WATERMARK;
     Expr readable =
         Choices.greatest(created, Times.minus(Times.now(), context.plan().timeTravel()));
-    BoundConsumer upstream = context.consumer().upstream();
-    if (upstream != null) {
-      readable =
-          Choices.greatest(
-              readable,
-              Choices.ifNull(
-                  Select.of(Sql.name(Watermark.REPLAYED_AT))
-                      .from(From.table(upstream.watermark()))
-                      .value(),
-                  created));
-    }
+
     return Statement.of(
         READABLE.set(readable),
         Statement.comment("The watermark stays, unless the consumer can't go on from it."),
@@ -107,7 +97,7 @@ public record Restart(Context context) implements Operator {
             Condition.any(
                 STAYS.holds(), Condition.all(READABLE.lt(stop), watermark.le(stop).isNotFalse())),
             Replay.REFUSED
-                + "the source was made or replayed only just now. Try again once the consumer's lag"
+                + "the source was made only just now. Try again once the consumer's lag"
                 + " has passed."));
   }
 

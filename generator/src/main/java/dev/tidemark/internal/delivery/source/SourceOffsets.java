@@ -2,8 +2,8 @@ package dev.tidemark.internal.delivery.source;
 
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Operator;
-import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Statement;
@@ -15,11 +15,15 @@ import java.util.function.Function;
  * How far each table of a source has been delivered, and whether it is still the table that the
  * watermark belongs to.
  */
-public sealed interface SourceOffsets extends Operator permits TableOffset, MemberOffsets {
+public sealed interface SourceOffsets extends Operator
+    permits TableOffset, MemberOffsets, ShardOffsets {
   static SourceOffsets of(Context context) {
-    return context.consumer().members().isEmpty()
-        ? new TableOffset(context)
-        : new MemberOffsets(context);
+    Descriptor shards = context.consumer().shards();
+    return shards != null
+        ? new ShardOffsets(context, shards)
+        : context.consumer().members().isEmpty()
+            ? new TableOffset(context)
+            : new MemberOffsets(context);
   }
 
   /** When the youngest of the tables that have the sources' names now was created. */
@@ -33,10 +37,18 @@ public sealed interface SourceOffsets extends Operator permits TableOffset, Memb
    */
   Statement awaitTables(BiFunction<Condition, List<Expr>, Statement> stopIf);
 
+  /** Comes after the start of a commit, but not after that of an audit. */
+  default Statement open() {
+    return Statement.NOTHING;
+  }
+
   /** Stages the rows of a commit, given the statements that stage a window and the whole source. */
   Statement stage(Statement window, Statement snapshot);
 
-  /** The staged rows that were committed in the window itself. */
+  /** The earliest start of a table's window. */
+  Expr since();
+
+  /** How many of the staged rows a window has brought. */
   Expr gained();
 
   /** True if another table has taken a source's name, even during the reading. */
@@ -53,9 +65,4 @@ public sealed interface SourceOffsets extends Operator permits TableOffset, Memb
    * leaves alone.
    */
   Condition covers(Function<ColumnRef, Expr> value);
-
-  /** False for a staged row that a call has recalled from an earlier commit. */
-  default Condition isNew(Function<String, Expr> column) {
-    return Condition.any(column.apply(Appends.COMMITTED_AT).isNotNull(), isBackfilled(column));
-  }
 }

@@ -30,6 +30,12 @@ import java.util.Map;
 
 /** The queries that read a consumer's source: the declared columns that it needs, and no others. */
 public record SourceRows(Context context, SourceTables tables, Row row) {
+  /**
+   * BigQuery's words for a moment that a table can't be read at, or at which it lacked a column.
+   */
+  public static final String NO_PAST =
+      "(?i)snapshot time|time travel|not found|does not exist|unrecognized name";
+
   public static SourceRows of(Context context) {
     return new SourceRows(
         context, SourceTables.of(context.consumer()), Row.beside(context.source().columns()));
@@ -92,8 +98,10 @@ public record SourceRows(Context context, SourceTables tables, Row row) {
    * Some partitions of the table as it was just before {@code tidemark_end}, where the next window
    * starts.
    */
-  public Select snapshot(Condition partitions) {
-    return tables.snapshot(true, columns(), partitions).select(select(Times.unknown(), Sql.ONE));
+  public Select snapshot(Condition partitions, Condition... chosen) {
+    return tables
+        .snapshot(true, columns(), partitions)
+        .select(select(Times.unknown(), Sql.ONE), chosen);
   }
 
   /** Adds the rows of earlier commits to those that a call has staged. */

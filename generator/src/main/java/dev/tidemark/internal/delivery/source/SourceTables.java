@@ -3,6 +3,7 @@ package dev.tidemark.internal.delivery.source;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
@@ -11,10 +12,16 @@ import dev.tidemark.internal.sql.Select;
 import java.util.List;
 import java.util.function.Function;
 
-/** Where a consumer's rows come from: one table, or the members of a union. */
-public sealed interface SourceTables permits OneTable, MemberTables {
+/** Where a consumer's rows come from: one table, the members of a union, or daily shards. */
+public sealed interface SourceTables permits OneTable, MemberTables, ShardTables {
+  /** A pseudo-column of our own: a table's whole row as JSON text, undeclared columns included. */
+  String WHOLE_ROW = "tidemark_whole_row";
+
   static SourceTables of(BoundConsumer consumer) {
-    return consumer.members().isEmpty() ? new OneTable(consumer) : new MemberTables(consumer);
+    Descriptor shards = consumer.shards();
+    return shards != null
+        ? new ShardTables(consumer, shards)
+        : consumer.members().isEmpty() ? new OneTable(consumer) : new MemberTables(consumer);
   }
 
   /**
@@ -39,10 +46,17 @@ public sealed interface SourceTables permits OneTable, MemberTables {
    */
   Reading snapshot(boolean atEnd, List<Column> columns, Condition partitions);
 
+  /** The rows just before the window, of the tables that have been delivered from so far. */
+  Reading before(List<Column> columns, Function<Descriptor, Condition> partitions);
+
+  /** Their rows just before its end. */
+  Reading after(List<Column> columns, Function<Descriptor, Condition> partitions);
+
   /**
-   * The rows at the moment just before a time, of the tables that have been delivered from so far.
+   * The rows of an INFORMATION_SCHEMA view about the tables, with these columns and the {@link
+   * #labels}.
    */
-  Reading past(Expr time, Expr moment, List<Column> columns, Condition partitions);
+  Select describedIn(String view, List<Expr> columns, Condition... chosen);
 
   /** The rows that those tables were given in {@code [start, end)}. */
   Reading appended(Expr start, Expr end, List<Column> columns, Condition partitions);
@@ -52,9 +66,6 @@ public sealed interface SourceTables permits OneTable, MemberTables {
 
   /** Passes a column of a reading on. */
   Expr select(Column column);
-
-  /** Those of the columns by which a new row is compared with a lost one. */
-  List<Column> telling(List<Column> read);
 
   /** The columns that say which table a row is from. */
   List<ColumnRef> labels();

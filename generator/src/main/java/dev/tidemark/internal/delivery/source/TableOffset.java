@@ -4,12 +4,9 @@ import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Mode;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.model.ColumnRef;
-import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
-import dev.tidemark.internal.sql.From;
-import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import java.util.List;
@@ -20,10 +17,8 @@ import java.util.function.Function;
 record TableOffset(Context context) implements SourceOffsets {
   @Override
   public Expr creation() {
-    ObjectName name = context.source().name();
-    return Select.of(Sql.name("creation_time"))
-        .from(From.informationSchema(name, "TABLES"))
-        .where(Sql.name("table_name").eq(Sql.string(name.name())))
+    return new OneTable(context.consumer())
+        .describedIn("TABLES", List.of(Sql.name("creation_time")))
         .value();
   }
 
@@ -52,6 +47,11 @@ record TableOffset(Context context) implements SourceOffsets {
             Variables.WATERMARK.isNotNull().onlyIf(context.consumer().backfills())),
         window,
         snapshot);
+  }
+
+  @Override
+  public Expr since() {
+    return Variables.START;
   }
 
   @Override

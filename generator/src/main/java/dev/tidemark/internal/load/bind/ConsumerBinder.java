@@ -19,6 +19,7 @@ import dev.tidemark.internal.model.IngestionTime;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Setting;
+import dev.tidemark.internal.model.ShardedSource;
 import dev.tidemark.internal.model.Summary;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TableOptions;
@@ -68,7 +69,7 @@ public final class ConsumerBinder {
       ConsumerSpec spec = statements.get(0).spec();
       UnionSource union =
           statements.size() > 1 || spec.ofUnion() ? new UnionSource(statements, problems) : null;
-      Descriptor source = union == null ? statements.get(0).table() : union.describe();
+      Descriptor source = describe(statements, union, problems);
       if (source != null) {
         ConsumerBinder join =
             new ConsumerBinder(source, union == null ? List.of() : union.members(), spec, problems);
@@ -99,6 +100,32 @@ public final class ConsumerBinder {
     return consumers.stream().map(each -> each.fedBy(writers.get(each.source().name()))).toList();
   }
 
+  /** The one table that a consumer reads; null after an error. */
+  private static @Nullable Descriptor describe(
+      List<StatedConsumer> statements, @Nullable UnionSource union, Problems problems) {
+    Descriptor first = statements.get(0).table();
+    if (statements.stream().allMatch(each -> each.table().shards() == null)) {
+      return union == null ? first : union.describe();
+    }
+    Column taken = Column.find(first.columns(), ShardedSource.DAY);
+    if (union != null) {
+      problems.error(
+          statements.get(0).spec().at(),
+          "daily shards can't share a consumer with other tables",
+          "give each table a target of its own with {table} in 'into'");
+    } else if (taken != null) {
+      problems.error(
+          taken.at(),
+          "the consumers of shards have a column '" + taken.name() + "' of their own",
+          "rename this one, or leave it undeclared");
+    }
+    return union != null || taken != null ? null : new ShardedSource(first).asOneTable();
+  }
+
+  private boolean isSharded() {
+    return source.section(ShardedSource.class) != null;
+  }
+
   private static List<Summary> summaries(SummaryTable tables) {
     ConsumerSpec spec = tables.consumer().spec();
     return concat(
@@ -120,10 +147,12 @@ public final class ConsumerBinder {
           Column.timestamp(rule.names().time(), rule.at())
               .withDescription("When the event happened."));
     }
-    columns.add(
-        Column.timestamp(Appends.COMMITTED_AT, spec.at())
-            .withDescription(
-                "When the row was committed to the source; NULL if it was backfilled."));
+    if (!isSharded()) {
+      columns.add(
+          Column.timestamp(Appends.COMMITTED_AT, spec.at())
+              .withDescription(
+                  "When the row was committed to the source; NULL if it was backfilled."));
+    }
     Column replaced = source.replacedColumn();
     if (rule != null
         && replaced != null
@@ -154,11 +183,11 @@ public final class ConsumerBinder {
     Collections.reverse(times);
     Column day =
         times.stream()
-            .filter(time -> !time.isNested() && time.kind().isCalendar())
+            .filter(time -> !isSharded() && !time.isNested() && time.kind().isCalendar())
             .map(time -> Column.find(columns, time.root()))
             .filter(Objects::nonNull)
             .findFirst()
-            .orElse(Column.find(columns, Appends.COMMITTED_AT));
+            .orElse(Column.find(columns, isSharded() ? ShardedSource.DAY : Appends.COMMITTED_AT));
     if (spec.partitionBy() == ConsumerSpec.PartitionBy.EVENT_TIME && source.eventTime() != null) {
       day = Column.find(columns, source.eventTime().names().time());
     } else if (spec.partitionBy() == ConsumerSpec.PartitionBy.EVENT_TIME) {

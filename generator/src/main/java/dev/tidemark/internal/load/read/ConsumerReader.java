@@ -91,6 +91,8 @@ final class ConsumerReader {
         Collections.unmodifiableMap(select),
         checks(fields, sql),
         fields.statedKeyword("lookups", ConsumerSpec.Lookups.class),
+        fields.statedKeyword("rewrites", ConsumerSpec.Rewrites.class),
+        fields.statedKeyword("old_rows", ConsumerSpec.OldRows.class),
         audit(fields.section("audit")),
         history(fields.section("history"), source, naming),
         SessionsReader.read(fields, source, sql),

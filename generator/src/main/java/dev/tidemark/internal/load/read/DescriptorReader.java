@@ -104,7 +104,14 @@ record DescriptorReader(Fields fields, Naming naming, Problems problems) {
     Expose expose = expose(schema);
     Setting<Boolean> authorize = SettingReader.of(fields, "authorize", Values::flag);
     Fields history = fields.section("appends");
-    Appends appends = history == null ? null : new Appends(lookback(history), history.at());
+    Appends appends =
+        history == null
+            ? null
+            : new Appends(
+                partition != null && partition.shards() != null && !history.has("lookback")
+                    ? null
+                    : lookback(history),
+                history.at());
     Fields inPlace = fields.section("changes");
     Lookback changes = lookback(inPlace);
     Fields consuming = inPlace != null && inPlace.has("consumers") ? inPlace : history;

@@ -4,6 +4,7 @@ import static dev.tidemark.internal.value.Sequences.prepend;
 import static java.util.Objects.requireNonNull;
 
 import com.google.zetasql.ZetaSQLValue.ValueProto;
+import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.sandbox.zeta.Rows;
 import dev.tidemark.internal.sandbox.zeta.Scope;
 import dev.tidemark.internal.sandbox.zeta.SqlError;
@@ -72,7 +73,7 @@ final class Partitions {
             .filter(name -> position(name) >= 0)
             .toList();
     if (partitioning == null) {
-      return rows.values();
+      return position(Partition.SUFFIX) < 0 ? rows.values() : inShards(sql, table, scope);
     }
     List<Optional<Instant>> starts = List.copyOf(byStart.keySet());
     Scope probe = scope.withVariablesOnly();
@@ -87,6 +88,29 @@ final class Partitions {
     return selected.stream()
         .flatMap(each -> requireNonNull(byStart.get(starts.get(each))).stream())
         .toList();
+  }
+
+  /** A wildcard skips the shards that a constant filter on their suffix rules out. */
+  private List<List<ValueProto>> inShards(String sql, String table, Scope scope) {
+    int column = position(Partition.SUFFIX);
+    List<ValueProto> suffixes =
+        rows.values().stream().map(row -> row.get(column)).distinct().toList();
+    Scope probe = scope.withVariablesOnly();
+    probe.add(
+        "tidemark_values",
+        new Rows(
+            List.of(
+                new Rows.Heading("tidemark_partition", Types.INT64), rows.headings().get(column)),
+            IntStream.range(0, suffixes.size())
+                .mapToObj(i -> List.of(Types.of(i), suffixes.get(i)))
+                .toList()));
+    Set<ValueProto> selected = new HashSet<>();
+    for (Scan scan : Scan.of(Zeta.parse(sql).get(0), table)) {
+      Set<Integer> left = IntStream.range(0, suffixes.size()).boxed().collect(Collectors.toSet());
+      scan.constant().forEach(condition -> prune(left, scan.alias(), condition, probe));
+      left.forEach(each -> selected.add(suffixes.get(each)));
+    }
+    return rows.values().stream().filter(row -> selected.contains(row.get(column))).toList();
   }
 
   /**

@@ -64,9 +64,15 @@ record Scan(String alias, List<Tree> conditions) {
    * with values, and {@code DATE(column) IN UNNEST(...)} outside any OR.
    */
   List<Tree> pruning(Set<String> columns) {
+    return constant().stream()
+        .filter(each -> compares(each, columns) || listsDays(each, columns))
+        .toList();
+  }
+
+  /** The conditions without a subquery. */
+  List<Tree> constant() {
     return conditions.stream()
         .filter(each -> each.descendants().noneMatch(node -> node.is("Query")))
-        .filter(each -> compares(each, columns) || listsDays(each, columns))
         .toList();
   }
 

@@ -91,7 +91,10 @@ final class Binder {
     String replacement =
         switch (node.kind()) {
           case "TablePathExpression" -> node.find("path_expr") == null ? null : table(node);
-          case "Select" -> count(node);
+          case "Select" -> {
+            InformationSchema.checkLimit(session, node);
+            yield count(node);
+          }
           case "TVF" -> function(node);
           case "FunctionCall" -> standIn(node);
           case "SystemVariableExpr" -> systemVariable(Text.lower(node.child("path").name()));
@@ -160,7 +163,7 @@ final class Binder {
     String alias = alias(node, name);
     Tree asOf = node.find("for_system_time");
     if (Text.upper(name).contains("INFORMATION_SCHEMA.")) {
-      return add(TablePast.informationSchema(session, name), name, TableUse.Way.WHOLE, Rows.NONE)
+      return add(InformationSchema.view(session, name), name, TableUse.Way.WHOLE, Rows.NONE)
           + alias;
     }
     if (asOf != null) {

@@ -123,16 +123,9 @@ public final class Database {
     return times;
   }
 
-  Instant lastWrite(String name, Instant created) {
-    StoredTable table = tables.get(name);
-    return table == null
-        ? created
-        : table.commits().stream()
-            .filter(
-                commit ->
-                    !commit.write().removed().isEmpty() || !commit.write().appended().isEmpty())
-            .map(StoredTable.Commit::time)
-            .reduce(created, (earlier, later) -> later);
+  /** Null for a table that nothing has named yet, and that is therefore empty. */
+  @Nullable StoredTable ifNamed(String name) {
+    return tables.get(name);
   }
 
   void put(StoredTable table) {

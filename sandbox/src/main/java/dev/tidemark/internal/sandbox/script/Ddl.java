@@ -102,8 +102,8 @@ final class Ddl {
   }
 
   /**
-   * Only ADD, DROP and RENAME COLUMN, and RENAME TO, which is how a vendor's table changes or is
-   * swapped.
+   * Only ADD, DROP and RENAME COLUMN, the options of partitions, and RENAME TO, which is how a
+   * vendor's table changes or is swapped.
    */
   void alterTable(Tree statement) {
     session.refuseInTransaction("DDL on a permanent table");
@@ -124,6 +124,12 @@ final class Ddl {
       }
       if (action.is("RenameToClause")) {
         rename(table, action.child("new_name").name());
+        continue;
+      }
+      TableSchema.Partitioning partitioning = table.schema.partitioning();
+      if (action.is("SetOptionsAction") && partitioning != null) {
+        table.alter(
+            new TableSchema(table.schema.columns(), partitioning.with(action)), database.now());
         continue;
       }
       if (!action.is("AddColumnAction")) {

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import com.google.zetasql.ZetaSQLValue.ValueProto;
 import dev.tidemark.internal.sandbox.billing.TableUse;
 import dev.tidemark.internal.sandbox.storage.StoredTable;
-import dev.tidemark.internal.sandbox.zeta.NotModelled;
 import dev.tidemark.internal.sandbox.zeta.Rows;
 import dev.tidemark.internal.sandbox.zeta.SqlError;
 import dev.tidemark.internal.sandbox.zeta.TableSchema;
@@ -18,7 +17,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BiConsumer;
 
 /** A table's past, from its commit log: APPENDS, CHANGES, time travel, and its creation time. */
@@ -181,39 +179,5 @@ record TablePast(Session session, StoredTable table) {
         .flatMap(List::stream)
         .map(value -> Optional.ofNullable(Types.instant(value)))
         .toList();
-  }
-
-  /**
-   * As much of INFORMATION_SCHEMA as consumers read. All of a table's partitions are one row here.
-   */
-  static Rows informationSchema(Session session, String path) {
-    String view = path.substring(path.lastIndexOf('.') + 1);
-    String suffix = ".INFORMATION_SCHEMA." + view;
-    if (!path.endsWith(suffix) || !Set.of("TABLES", "PARTITIONS").contains(view)) {
-      throw new NotModelled(path);
-    }
-    boolean ofTables = view.equals("TABLES");
-    String table =
-        session.database.qualify(path.substring(0, path.length() - suffix.length()) + ".TABLES");
-    String dataset = table.substring(0, table.lastIndexOf('.'));
-
-    List<List<ValueProto>> rows = new ArrayList<>();
-    session
-        .database
-        .creationTimes(dataset)
-        .forEach(
-            (name, time) ->
-                rows.add(
-                    List.of(
-                        Types.of(name),
-                        Types.of(
-                            ofTables
-                                ? time
-                                : session.database.lastWrite(dataset + "." + name, time)))));
-    return new Rows(
-        List.of(
-            new Rows.Heading("table_name", Types.STRING),
-            new Rows.Heading(ofTables ? "creation_time" : "last_modified_time", Types.TIMESTAMP)),
-        rows);
   }
 }

@@ -43,6 +43,28 @@ public record TableSchema(List<Definition> columns, @Nullable Partitioning parti
       return column.equals(Partition.PSEUDO_COLUMN);
     }
 
+    /** The same with the options that a statement sets. */
+    public Partitioning with(Tree statement) {
+      Map<String, String> options = new HashMap<>();
+      statement
+          .children("options_list", "options_entries")
+          .forEach(
+              option ->
+                  options.put(
+                      Text.lower(option.child("name").name()), option.child("value").text()));
+      String days = options.get("partition_expiration_days");
+      return new Partitioning(
+          column,
+          granularity,
+          days == null
+              ? expiry
+              : days.matches("\\d+(\\.\\d+)?")
+                  ? Duration.ofSeconds(Math.round(Double.parseDouble(days) * 86_400))
+                  : null,
+          Boolean.parseBoolean(
+              options.getOrDefault("require_partition_filter", String.valueOf(requiresFilter))));
+    }
+
     /** The start of a time's partition. Those that BigQuery puts together give null. */
     public @Nullable Instant partitionOf(ValueProto value) {
       Instant time = value.hasInt64Value() ? null : Types.instant(value);
@@ -81,23 +103,15 @@ public record TableSchema(List<Definition> columns, @Nullable Partitioning parti
         arguments.size() == 2 && arguments.get(1).is("PathExpression")
             ? arguments.get(1).name()
             : "DAY";
-    Map<String, String> options = new HashMap<>();
-    statement
-        .children("options_list", "options_entries")
-        .forEach(
-            option ->
-                options.put(Text.lower(option.child("name").name()), option.child("value").text()));
-    String days = options.getOrDefault("partition_expiration_days", "");
     return new Partitioning(
-        Text.upper(column).startsWith("_PARTITION") ? Partition.PSEUDO_COLUMN : column,
-        Arrays.stream(Partition.Granularity.values())
-            .filter(each -> each.name().equalsIgnoreCase(unit))
-            .findFirst()
-            .orElseThrow(() -> new SqlError("BigQuery can't partition by " + unit)),
-        days.matches("\\d+(\\.\\d+)?")
-            ? Duration.ofSeconds(Math.round(Double.parseDouble(days) * 86_400))
-            : null,
-        "TRUE".equalsIgnoreCase(options.get("require_partition_filter")));
+            Text.upper(column).startsWith("_PARTITION") ? Partition.PSEUDO_COLUMN : column,
+            Arrays.stream(Partition.Granularity.values())
+                .filter(each -> each.name().equalsIgnoreCase(unit))
+                .findFirst()
+                .orElseThrow(() -> new SqlError("BigQuery can't partition by " + unit)),
+            null,
+            false)
+        .with(statement);
   }
 
   boolean requiresFilter() {

@@ -98,6 +98,8 @@ class BillingTest extends Timelines {
             10L, // Read the watermark.
             8 * 30L, // APPENDS bills every column of its eight rows.
             10L, // Ask when the source was created.
+            10L, // Ask which of its partitions were written.
+            8 * 8L, // Those are several, so see which of them have gained rows.
             8 * (8 + 16L), // Stage the rollup's columns as the change.
             8 * (30 + 8 + 8L), // Write the target from the batch, which has two more times.
             8 * (8 + 1L), // Find the days of the change, whose rows each have a flag.
@@ -108,7 +110,7 @@ class BillingTest extends Timelines {
   }
 
   @Test
-  void theRunLogHoldsASmallCallTo160MiBAndAnIdleOneTo40() {
+  void theRunLogHoldsASmallCallTo170MiBAndAnIdleOneTo50() {
     play(
         pipeline("{key: id}", "partition_by: event_time, " + DAILY),
         """
@@ -118,7 +120,7 @@ class BillingTest extends Timelines {
         - {at: 2025-05-01 12:00:00, run: c}
         - at: 2025-05-01 13:00:00
           query: SELECT MAX(id) FROM raw.t; CALL raw.t_c(); SELECT rows_read, bytes_billed / 1048576 AS mib FROM mart.t_c_runs WHERE kind = 'append'
-          expect: [{rows_read: 2, mib: 160}, {rows_read: 0, mib: 40}]
+          expect: [{rows_read: 2, mib: 170}, {rows_read: 0, mib: 50}]
         """);
   }
 

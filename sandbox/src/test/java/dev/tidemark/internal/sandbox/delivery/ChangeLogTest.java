@@ -212,7 +212,7 @@ class ChangeLogTest extends Timelines {
   @Test
   void whatNeitherTheLogNorTheConsumerStillHasIsNeverDroppedInSilence() {
     play(
-        WITH_HISTORY,
+        WITH_HISTORY.replace("name: c,", "name: c, rewrites: keep,"),
         """
         - {at: 2025-05-01 10:00:00, insert: [{id: a, lsn: 2, v: x}, {id: b, lsn: 1, v: x}]}
         - {at: 2025-05-01 11:00:00, run: c, query: "DELETE raw.t WHERE id = 'a'"}

@@ -50,7 +50,7 @@ class ChecksTest extends Timelines {
   @Test
   void aValueThatDoesNotFitHoldsUpNoGoodRowAndIsReportedOnce() {
     play(
-        pipeline("none", DAILY) + CODE,
+        pipeline("none", "rewrites: keep, " + DAILY) + CODE,
         POISON
             + """
             - {query: 'SELECT id, code FROM raw.t_corrected', expect: [{id: a, code: 1}, {id: bad, code: null}]}

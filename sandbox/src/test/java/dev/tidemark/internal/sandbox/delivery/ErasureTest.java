@@ -169,7 +169,7 @@ class ErasureTest extends Timelines {
             - {at: 2025-05-01 13:30:00, query: UPDATE raw.gone SET status = 'other' WHERE TRUE}
             - {at: 2025-05-01 13:45:00, script: t_c_replay, parameters: {replay_start: 2025-01-01, replay_end: 2025-01-02}, expect_error: outside the range}
             - {at: 2025-05-01 14:00:00, run: c, expect_error: a key has left raw.gone}
-            - {at: 2025-05-01 15:00:00, run: c}
+            - {at: 2025-05-01 15:00:00, run: c, expect_error: a key has left raw.gone}
             """
             + replayAll("rows_written: 2")
             + audit("")

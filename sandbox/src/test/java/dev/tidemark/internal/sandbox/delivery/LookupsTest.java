@@ -42,7 +42,7 @@ class LookupsTest extends Timelines {
   @ValueSource(strings = {"none", "{key: id}"})
   void aRateThatComesChangesOrGoesCorrectsTheTotalEvenIfTheSourceHasLostTheOrders(String dedupe) {
     play(
-        pipeline(dedupe, "lookups: follow, " + REVENUE) + USD + FX,
+        pipeline(dedupe, "lookups: follow, rewrites: keep, " + REVENUE) + USD + FX,
         LATE_RATE
             + audit("")
             + """

@@ -66,7 +66,7 @@ class ReplayTest extends Timelines {
       })
   void rowsThatTheSourceHasLostStay(String dedupe, String cleanUp) {
     play(
-        pipeline(dedupe, BY_EVENT + ", where: status IS NULL"),
+        pipeline(dedupe, BY_EVENT + ", rewrites: keep, where: status IS NULL"),
         """
         - {at: 2025-05-02 10:00:00, insert: [{id: a, total: 20}, {id: b, total: 5}, {id: c, status: test}]}
         - {at: 2025-05-02 10:30:00, insert: {id: a, total: 21, status: retry}}
@@ -193,9 +193,7 @@ class ReplayTest extends Timelines {
         - {at: 2025-05-02 11:00:00, run: d, query: SELECT total FROM mart.u, expect: {total: 20}}
         - {query: "INSERT raw.t (id, total, ingested_at) VALUES ('a', 7, '2025-05-02 08:00:00Z')"}
         - {at: 2025-05-02 12:00:00, run: c}
-        - {at: 2025-05-02 13:00:00, run: d, expect_error: "raw.t:c has taken rows out of its source"}
-        - {script: t_d_replay, expect_error: --allow-fewer}
-        - {query: SELECT total FROM mart.u, expect: {total: 20}}
+        - {at: 2025-05-02 13:00:00, run: d, query: SELECT total FROM mart.u, expect: {total: 7}}
         """
             .formatted(MAY_2));
   }
@@ -204,7 +202,7 @@ class ReplayTest extends Timelines {
   @ValueSource(strings = {"none", "{key: status}"})
   void aLostRowIsNotTakenForAnotherOfItsLoad(String dedupe) {
     play(
-        pipeline(dedupe, BY_EVENT),
+        pipeline(dedupe, BY_EVENT + ", rewrites: keep"),
         """
         - {at: 2025-05-02 09:00:00, insert: [{id: a, total: 10}, {id: 'b"', total: 10}]}
         - {at: 2025-05-02 10:00:00, run: c, query: "DELETE mart.t WHERE id = 'a'; DELETE raw.t WHERE id != 'a'"}

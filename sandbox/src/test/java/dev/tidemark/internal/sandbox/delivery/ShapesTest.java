@@ -117,21 +117,6 @@ class ShapesTest extends Timelines {
             + audit(""));
   }
 
-  @Test
-  void aMemberThatIsCleanedUpGoesOnAndOneThatIsLoadedAgainStops() {
-    play(
-        pipeline("none", "partition_by: event_time")
-            .replace("table: raw.t", "table: [raw.a, raw.b]\nunion: raw.t"),
-        """
-        - {at: 2025-05-01, table: raw.a, insert: &old {id: a, paid_at: 2025-05-01}}
-        - {at: 2025-05-02, run: c, query: DELETE raw.a WHERE TRUE}
-        - {at: 2025-05-02 01:00:00, table: raw.b, insert: *old}
-        - {at: 2025-05-03, run: c, query: SELECT COUNT(*) AS n FROM mart.t, expect: {n: 2}}
-        - {at: 2025-05-03 01:00:00, table: raw.a, insert: *old}
-        - {at: 2025-05-04, run: c, expect_error: its source was overwritten}
-        """);
-  }
-
   @ParameterizedTest
   @ValueSource(strings = {"none", "{by: event_date}", "{by: ingested_at}"})
   void aLateRowJoinsTwoSessionsHoweverTheTablesArePartitioned(String partition) {

@@ -59,6 +59,10 @@ public record Event(
         now);
   }
 
+  Event withAmount(Long other) {
+    return new Event(n, id, version, status, other, happened, ingestedAt, committedAt);
+  }
+
   /** Copies often have different owners, so that an erased one can have beaten another. */
   String owner() {
     return n % 5 == 4 ? null : "person" + n % 5;

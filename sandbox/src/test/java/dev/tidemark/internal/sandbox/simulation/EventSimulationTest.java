@@ -138,7 +138,7 @@ class EventSimulationTest {
     Pipeline pipeline = pipeline(copies, true);
     Build broken =
         Sandboxes.withProcedureChanged(
-            Sandboxes.build(folder, pipeline.yaml(), true), right, wrong);
+            Sandboxes.build(folder, Simulation.unguarded(pipeline.yaml()), true), right, wrong);
     assertThat(Simulation.shows(symptom, seed -> new EventSimulation(broken, pipeline, seed)))
         .as(where)
         .isTrue();

@@ -33,7 +33,10 @@ final class PausedScript {
                 script.accept(pause);
               } catch (SqlError e) {
                 assertThat(e.getMessage())
-                    .containsAnyOf("concurrent update", "moved the watermark first");
+                    .containsAnyOf(
+                        "concurrent update",
+                        "moved the watermark first",
+                        "replaced while it was being read");
               }
             },
             task -> new Thread(task).start());

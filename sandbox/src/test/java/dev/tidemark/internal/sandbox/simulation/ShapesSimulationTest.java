@@ -28,14 +28,19 @@ class ShapesSimulationTest {
   @TempDir Path folder;
 
   private Function<List<String>, Build> builds(
-      Shapes shapes, String name, boolean asIfLarge, UnaryOperator<Build> change) {
+      Shapes shapes,
+      String name,
+      boolean asIfLarge,
+      UnaryOperator<String> edit,
+      UnaryOperator<Build> change) {
     Map<List<String>, Build> built = new HashMap<>();
     return members ->
         built.computeIfAbsent(
             members,
             unused ->
                 change.apply(
-                    Sandboxes.build(folder.resolve(name), shapes.yaml(members), asIfLarge)));
+                    Sandboxes.build(
+                        folder.resolve(name), edit.apply(shapes.yaml(members)), asIfLarge)));
   }
 
   @Test
@@ -47,7 +52,12 @@ class ShapesSimulationTest {
               Shapes shapes = Shapes.drawn(seed);
               return new ShapesSimulation(
                   shapes,
-                  builds(shapes, "p" + seed, seed % 5 == 4, UnaryOperator.identity()),
+                  builds(
+                      shapes,
+                      "p" + seed,
+                      seed % 5 == 4,
+                      UnaryOperator.identity(),
+                      UnaryOperator.identity()),
                   seed);
             });
     assertThat(seen)
@@ -84,7 +94,12 @@ class ShapesSimulationTest {
             DayOfWeek.MONDAY,
             shape.equals("union") ? Set.of(Shapes.Trait.UNION) : Set.of());
     Function<List<String>, Build> broken =
-        builds(shapes, "p", false, build -> Sandboxes.withProcedureChanged(build, right, wrong));
+        builds(
+            shapes,
+            "p",
+            false,
+            Simulation::unguarded,
+            build -> Sandboxes.withProcedureChanged(build, right, wrong));
     assertThat(
             Simulation.shows(
                 symptom,

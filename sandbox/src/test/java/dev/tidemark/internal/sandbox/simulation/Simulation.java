@@ -115,6 +115,14 @@ abstract class Simulation {
     return seen;
   }
 
+  /**
+   * The same consumer without the count of its source, which would stop some planted faults before
+   * they show.
+   */
+  static String unguarded(String yaml) {
+    return yaml.replace("into: mart.t,", "into: mart.t, rewrites: keep,");
+  }
+
   /** True if one of thirty histories shows a fault that starts so. */
   static boolean shows(String symptom, IntFunction<Simulation> history) {
     return IntStream.range(0, 30)
@@ -151,6 +159,10 @@ abstract class Simulation {
     String released = RELEASED.get(yaml());
     hasRelease = released != null;
     if (hasRelease) {
+      // An upgrade leaves this column of the release in place.
+      database.run(
+          "ALTER TABLE `%s` ADD COLUMN IF NOT EXISTS source_checked_at TIMESTAMP"
+              .formatted(plan().consumer().watermark()));
       database.run(
           released.replace(
               plan().consumer().procedure() + "`()",
@@ -184,7 +196,8 @@ abstract class Simulation {
   }
 
   String script(String suffix) {
-    return Sandboxes.script(build, "raw/" + plan().script(suffix).name());
+    return Sandboxes.script(
+        build, plan().script(suffix).dataset() + "/" + plan().script(suffix).name());
   }
 
   String repair(boolean ofRows) {

@@ -15,7 +15,7 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
 /** Estimates what a consumer's calls bill, from the sizes that its tables have now. */
-final class CostEstimate {
+public final class CostEstimate {
   private static final long MINIMUM = 10L << 20;
   private static final Duration USUAL_INTERVAL = Duration.ofHours(1);
 
@@ -23,10 +23,20 @@ final class CostEstimate {
   private final Live live;
   private final CallCost cost;
 
-  CostEstimate(ConsumerPlan plan, Live live) {
+  public CostEstimate(ConsumerPlan plan, Live live) {
     this.consumer = plan.consumer();
     this.live = live;
     this.cost = plan.cost();
+  }
+
+  /**
+   * A replay of all history passes over the source as a first call does, and compares it with the
+   * target.
+   */
+  public double replay() {
+    return cost.minimums() * MINIMUM
+        + (cost.passes() + 1) * ofSources(table -> figure(table, "numBytes"))
+        + 2 * figure(live.table(consumer.target().name()), "numBytes");
   }
 
   Outlook.Call call() {

@@ -3,6 +3,7 @@ package dev.tidemark.internal.warehouse.plan;
 import static dev.tidemark.internal.value.Sequences.concat;
 
 import dev.tidemark.internal.engine.PlanOptions;
+import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.Project;
 import java.util.List;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What would make BigQuery match a project. With any refusal, none of its steps is carried out.
  *
+ * @param consumers those that it covers
  * @param steps each after those that it depends on
  * @param validation null unless BigQuery was asked to check the statements
  * @param orphans the project's views, routines and schedules that are no longer described, and are
@@ -19,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 public record Plan(
     Project project,
     PlanOptions options,
+    List<BoundConsumer> consumers,
     Outlook outlook,
     List<Step> steps,
     List<Refusal> refusals,
@@ -42,6 +45,14 @@ public record Plan(
 
   public Plan validated(Validation result, List<Refusal> invalid) {
     return new Plan(
-        project, options, outlook, steps, concat(refusals, invalid), warnings, orphans, result);
+        project,
+        options,
+        consumers,
+        outlook,
+        steps,
+        concat(refusals, invalid),
+        warnings,
+        orphans,
+        result);
   }
 }

@@ -245,7 +245,7 @@ final class Assumptions {
               + " merges into, where APPENDS would miss the updates and deletes.",
           "Have the loader only append. Or, if it does, write accept: [merged_source].");
     }
-    if (descriptor.appends() != null && obstacle != null) {
+    if (descriptor.appends() != null && descriptor.shards() == null && obstacle != null) {
       findings.refuse(
           Refusal.Reason.OTHER_KIND,
           "APPENDS reads ordinary tables only, and this is " + obstacle + ".",

@@ -10,6 +10,7 @@ import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.delivery.plan.Renames;
+import dev.tidemark.internal.delivery.script.ConsumerSql;
 import dev.tidemark.internal.delivery.script.RenameStatements;
 import dev.tidemark.internal.engine.Flag;
 import dev.tidemark.internal.engine.PlanOptions;
@@ -36,6 +37,7 @@ import dev.tidemark.internal.warehouse.planner.access.AccessPlanner;
 import dev.tidemark.internal.warehouse.planner.access.Leaks;
 import dev.tidemark.internal.warehouse.planner.access.StrayEntries;
 import dev.tidemark.internal.warehouse.planner.consumer.ConsumerReview;
+import dev.tidemark.internal.warehouse.planner.consumer.OldRows;
 import dev.tidemark.internal.warehouse.planner.consumer.Takeovers;
 import dev.tidemark.internal.warehouse.planner.consumer.Writers;
 import dev.tidemark.internal.warehouse.planner.diff.ObjectDiff;
@@ -122,6 +124,7 @@ public final class Planner {
     return new Plan(
         project,
         options,
+        consumers,
         Outlook.of(project, build.plans(), live, ordered, all),
         ordered,
         all.stream().flatMap(each -> each.refusals.stream()).distinct().toList(),
@@ -157,7 +160,7 @@ public final class Planner {
     Name name = artifact.name();
     Findings findings = about(name);
     if (artifact instanceof Artifact.Procedure procedure && !procedure.isCommit()) {
-      followRenames(procedure.plan(), findings);
+      carryOver(procedure.plan(), findings);
     }
     Step.Action action =
         new ObjectDiff(project, build.plans(), live, expected, findings).compare(artifact);
@@ -204,10 +207,15 @@ public final class Planner {
   }
 
   /** Comes before the procedure is replaced, since its mark then says that this was done. */
-  private void followRenames(ConsumerPlan plan, Findings findings) {
+  private void carryOver(ConsumerPlan plan, Findings findings) {
     BoundConsumer consumer = plan.consumer();
     if (live.tables().containsKey(consumer.target().name())) {
-      RenameStatements.of(new Renames(plan, live.markOf(consumer))).forEach(findings::statement);
+      Renames renames = new Renames(plan, live.markOf(consumer));
+      RenameStatements.of(renames).forEach(findings::statement);
+      if (renames.deployed() != null
+          && new OldRows(plan, live, renames.followed()).changesUnnoticed()) {
+        findings.statement(new ConsumerSql(plan).unknownDefinition());
+      }
     }
   }
 

@@ -57,8 +57,14 @@ final class OutlookWording {
       case ERASES -> "The next call removes the rows of the listed keys from %s, for good.";
       case FOLLOWS ->
           "The next call looks the values in %s up again, and updates those that differ.";
+      case REPLAYS -> "The next call replays all of %s.";
       case REPLAY_DUE ->
-          "The rows already in %s may not match the new definition until they are delivered again.";
+          "The rows already in %s may not match the new definition, and then calls end with an"
+              + " error until a replay.";
+      case KEPT -> "The rows already in %s stay as they are, so the change is for later rows only.";
+      case STOPS_AT_REWRITES ->
+          "From now on, the calls of %s stop when the source loses or changes rows. If you clean a"
+              + " source up by hand, write 'rewrites: keep' in its consumer.";
       case REBUILT -> "The next call builds all of %s anew.";
       case LEFT_BEHIND -> "Nothing keeps up %s any more.";
       case RENAMED -> "It renames %s, and keeps the values.";

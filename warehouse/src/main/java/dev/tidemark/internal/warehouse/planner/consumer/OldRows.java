@@ -14,6 +14,7 @@ import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.rest.TableResource;
 import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.warehouse.live.Live;
+import dev.tidemark.internal.warehouse.plan.CostEstimate;
 import dev.tidemark.internal.warehouse.plan.Findings;
 import dev.tidemark.internal.warehouse.plan.Outlook;
 import java.util.List;
@@ -23,11 +24,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A change to a consumer applies to later rows only, so a plan says when a replay is due.
+ * A change to a consumer applies to later rows only, so a plan says what becomes of the earlier
+ * ones.
  *
  * @param deployed the mark of the procedure that wrote the rows so far; null if that is gone
  */
-record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deployed) {
+public record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deployed) {
   private BoundConsumer consumer() {
     return plan.consumer();
   }
@@ -43,13 +45,20 @@ record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deployed) {
     if (consumer().spec().lookups() == ConsumerSpec.Lookups.FOLLOW && changes(ConsumerMark.WATCH)) {
       findings.expect(Outlook.Effect.FOLLOWS);
     }
+    if (deployed != null
+        && !noticesChanges()
+        && consumer().spec().rewrites() == null
+        && plan.rewrites().looks()
+        && !plan.rewrites().follows()) {
+      findings.expect(Outlook.Effect.STOPS_AT_REWRITES, consumer().address());
+    }
     if (consumer().source().changeLog() != null) {
-      warnOfLog(target, findings);
-      return;
+      warnOfLog(findings);
     }
     boolean replayable = plan.replay() != null;
     if (deployed != null
         && deployed.version() < ConsumerMark.VERSION
+        && consumer().source().changeLog() == null
         && consumer().source().dedupe() != null) {
       findings.warn(
           "An earlier version wrote it, which could miss a copy that lay far off, or keep another"
@@ -59,8 +68,20 @@ record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deployed) {
                   ? "run: " + Replay.command(consumer())
                   : "add a consumer with a new target."));
     }
-    String cause = cause(target);
-    if (cause != null) {
+    String cause = cause();
+    ConsumerSpec.OldRows choice = consumer().spec().oldRows();
+    if (cause == null) {
+      return;
+    }
+    if (choice == ConsumerSpec.OldRows.KEEP) {
+      findings.expect(Outlook.Effect.KEPT);
+    } else if (choice == ConsumerSpec.OldRows.REPLAY) {
+      findings.expect(
+          Outlook.Effect.REPLAYS,
+          "%s (which bills about %s)"
+              .formatted(
+                  consumer().target().brief(), Text.bytes(new CostEstimate(plan, live).replay())));
+    } else {
       findings
           .expect(Outlook.Effect.REPLAY_DUE)
           .warn(
@@ -70,6 +91,19 @@ record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deployed) {
                       : " It can't be replayed, so to correct them, add a consumer with a new"
                           + " target."));
     }
+  }
+
+  /**
+   * False for a procedure of an earlier release, which has stored nothing to compare a definition
+   * with.
+   */
+  private boolean noticesChanges() {
+    return deployed != null && deployed.fingerprints().containsKey(ConsumerMark.RULES);
+  }
+
+  /** True if the definition changes, and only the plan can know that. */
+  public boolean changesUnnoticed() {
+    return !noticesChanges() && cause() != null;
   }
 
   private String replayIsDue() {
@@ -85,7 +119,7 @@ record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deployed) {
    * A change log's consumer works its keys out again by itself, from the changes that it has let
    * through.
    */
-  private void warnOfLog(Resource target, Findings findings) {
+  private void warnOfLog(Findings findings) {
     Map<String, String> before = deployed == null ? Map.of() : deployed.fingerprints();
     Map<String, String> after = plan.mark().fingerprints();
     String replay = replayIsDue();
@@ -120,6 +154,13 @@ record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deployed) {
                       ? ""
                       : " That rewrites " + history.table().brief() + " too."));
     }
+  }
+
+  private @Nullable String causeOfLog(Resource target) {
+    Map<String, String> before = deployed == null ? Map.of() : deployed.fingerprints();
+    if (!before.containsKey(ConsumerMark.CHANGES)) {
+      return null;
+    }
     List<Column> remembered =
         new TableResource(
                 live.tables().getOrDefault(requireNonNull(plan.target().table()).name(), target))
@@ -127,28 +168,36 @@ record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deployed) {
     List<String> added =
         consumer().source().table().columns().stream()
             .flatMap(column -> column.missingFrom(remembered, ""))
+            .filter(this::oldRowsMayHave)
             .toList();
-    if (before.containsKey(ConsumerMark.CHANGES)
-        && consumer().source().isUpdatedInPlace()
-        && !added.isEmpty()) {
-      findings
-          .expect(Outlook.Effect.REPLAY_DUE)
-          .warn(
-              "The rows that it already has get no value for %s until they change.%s"
-                  .formatted(String.join(", ", added), replay));
-    } else if (before.containsKey(ConsumerMark.CHANGES)
-        && Stream.of(ConsumerMark.WATCH, ConsumerMark.ERASE)
+    if (consumer().source().isUpdatedInPlace() && !added.isEmpty()) {
+      return "The rows that it already has get no value for %s until they change."
+          .formatted(String.join(", ", added));
+    }
+    return Stream.of(noticesChanges() ? ConsumerMark.RULES : ConsumerMark.WATCH, ConsumerMark.ERASE)
             .anyMatch(
                 topic ->
-                    (topic.equals(ConsumerMark.WATCH) || before.containsKey(topic))
-                        && !Objects.equals(before.get(topic), after.get(topic)))) {
-      findings
-          .expect(Outlook.Effect.REPLAY_DUE)
-          .warn(
-              "Its checks or its erasure change, and a call does not revise all that it has let"
-                  + " through or kept out."
-                  + replay);
-    }
+                    (!topic.equals(ConsumerMark.ERASE) || before.containsKey(topic))
+                        && !Objects.equals(
+                            before.get(topic), plan.mark().fingerprints().get(topic)))
+        ? "Its checks or its erasure change, and a call does not revise all that it has let through"
+            + " or kept out."
+        : null;
+  }
+
+  /** False for a copied column or field that the source, too, has yet to get. */
+  private boolean oldRowsMayHave(String path) {
+    return consumer().assignments().stream()
+            .anyMatch(each -> each.target().isNamed(path) && !each.copies(path))
+        || consumer().sources().stream()
+            .anyMatch(
+                source ->
+                    source.table().columns().stream()
+                        .flatMap(
+                            column ->
+                                column.missingFrom(
+                                    new TableResource(live.table(source.name())).columns(), ""))
+                        .noneMatch(path::equalsIgnoreCase));
   }
 
   /** True if the procedure gains this topic, or has it otherwise. */
@@ -168,17 +217,23 @@ record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deployed) {
         && plan.mark().fingerprints().getOrDefault(topic, "none").compareTo(before) > 0;
   }
 
-  private @Nullable String cause(Resource target) {
+  private @Nullable String cause() {
+    Resource target = live.tables().get(consumer().target().name());
+    if (target == null || consumer().source().changeLog() != null) {
+      return target == null ? null : causeOfLog(target);
+    }
     List<Column> stored = new TableResource(target).columns();
     List<String> added =
         consumer().assignments().stream()
             .filter(each -> deployed == null || !consumer().isLeftToMembers(each))
             .flatMap(each -> each.target().missingFrom(stored, ""))
+            .filter(this::oldRowsMayHave)
             .toList();
     if (!added.isEmpty()) {
       return "The rows that it already has get no value for " + String.join(", ", added) + ".";
     }
-    String rows = deployed == null ? null : deployed.fingerprints().get(ConsumerMark.ROWS);
+    String topic = noticesChanges() ? ConsumerMark.RULES : ConsumerMark.ROWS;
+    String rows = deployed == null ? null : deployed.fingerprints().get(topic);
     if (rows == null) {
       return deployed == null && "0".equals(target.text("numRows")) && !hasRun()
           ? null
@@ -209,7 +264,7 @@ record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deployed) {
     if (loosens(ConsumerMark.WITHIN)) {
       return "It looks further for copies, but those that it has delivered again stay.";
     }
-    return rows.equals(plan.mark().fingerprints().get(ConsumerMark.ROWS))
+    return rows.equals(plan.mark().fingerprints().get(topic))
         ? null
         : "What "
             + consumer().address()

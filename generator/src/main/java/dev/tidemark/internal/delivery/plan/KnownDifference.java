@@ -1,0 +1,88 @@
+package dev.tidemark.internal.delivery.plan;
+
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.onlyIf;
+
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.ConsumerSpec;
+import dev.tidemark.internal.text.Text;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Why a consumer knows that a table differs from its definition. The watermark's row lists each
+ * cause for as long as it lasts, and calls, the health check and {@code status} all report it.
+ */
+public enum KnownDifference {
+  DEFINITION,
+  UNLISTED_KEY,
+  REWRITE;
+
+  public static final String COLUMN = "differences";
+
+  /** Its name in that column, and in JSON. */
+  public String word() {
+    return Text.lower(name());
+  }
+
+  /** Those that this consumer can find. */
+  public static List<KnownDifference> of(ConsumerPlan plan) {
+    BoundConsumer consumer = plan.consumer();
+    return concat(
+        onlyIf(consumer.spec().oldRows() != ConsumerSpec.OldRows.KEEP, DEFINITION),
+        onlyIf(consumer.source().erasure() != null, UNLISTED_KEY),
+        onlyIf(plan.rewrites().looks() && !plan.rewrites().follows(), REWRITE));
+  }
+
+  /** Names the cause and the way on. Each sentence but the first starts with a space. */
+  public List<String> sentences(BoundConsumer consumer) {
+    boolean replays = Replay.obstacle(consumer) == null;
+    String replay = Replay.command(consumer);
+    String obstacle = RewritePlan.obstacle(consumer);
+    return switch (this) {
+      case DEFINITION ->
+          List.of(
+              consumer.address()
+                  + " delivers its new rows, but its definition has changed, and the earlier rows"
+                  + " may not agree with it.",
+              (consumer.source().changeLog() == null
+                      ? " To leave them as they are, write 'old_rows: keep'."
+                      : "")
+                  + (replays
+                      ? " To correct them, run: " + replay
+                      : " It can't be replayed, so to correct them, add a consumer with a new"
+                          + " target."));
+      case UNLISTED_KEY ->
+          List.of(
+              consumer.address()
+                  + " delivers its new rows, but a key has left "
+                  + Stream.ofNullable(consumer.source().erasure())
+                      .map(each -> each.list().brief())
+                      .findFirst()
+                      .orElse("its list")
+                  + ", so the views show its rows again.",
+              " List it again, or delete those rows from the source.",
+              replays
+                  ? " Or, to deliver them again, run: " + replay
+                  : " They are not delivered again.");
+      case REWRITE ->
+          concat(
+              List.of(
+                  consumer.address()
+                      + " stopped: its source has lost or changed rows, which APPENDS does not"
+                      + " show.",
+                  obstacle == null
+                      ? " To deliver the changed partitions again, write 'rewrites: follow' in the"
+                          + " consumer, and apply."
+                      : " It can't have 'rewrites: follow', because " + obstacle + ".",
+                  " To keep every row that it was given, write 'rewrites: keep'."),
+              onlyIf(
+                  replays,
+                  " To agree with the source just this once, run: " + replay + " --allow-fewer"));
+    };
+  }
+
+  public String message(BoundConsumer consumer) {
+    return String.join("", sentences(consumer));
+  }
+}

@@ -1,0 +1,405 @@
+package dev.tidemark.internal.delivery.source;
+
+import static dev.tidemark.internal.value.Sequences.append;
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.onlyIf;
+
+import dev.tidemark.internal.delivery.core.Context;
+import dev.tidemark.internal.delivery.core.PartitionSet;
+import dev.tidemark.internal.delivery.core.Variables;
+import dev.tidemark.internal.model.Appends;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ComputedColumn;
+import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.Partition;
+import dev.tidemark.internal.model.RowCheck;
+import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.model.Union;
+import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.query.PartitionSql;
+import dev.tidemark.internal.sql.Aggregates;
+import dev.tidemark.internal.sql.Casts;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Jsons;
+import dev.tidemark.internal.sql.Lists;
+import dev.tidemark.internal.sql.Numbers;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.sql.Texts;
+import dev.tidemark.internal.sql.Times;
+import dev.tidemark.internal.sql.Variable;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/**
+ * Finds the partitions in which the source, at the end of a window, differs from its rows at the
+ * start together with those of the window. It reads as few partitions and columns as it can.
+ */
+record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> withComputed) {
+  /** The rows by which the source falls short of what it had and gained. */
+  private static final Variable LOST = Variables.count("shortfall");
+
+  /** How many partitions may have been updated. */
+  private static final Variable SUSPECTED = Variables.count("suspected");
+
+  private static final String TABLE = "tidemark_tally";
+  private static final String WRITTEN = "write";
+  private static final Variable SETTLED = Variables.flag("settled");
+  private static final Row METADATA = new Row("tidemark_metadata");
+  private static final Condition IS_SUSPECT = Sql.flag("is_suspect");
+  private static final Expr DIGEST = Sql.name("digest");
+  private static final Expr ROWS = Sql.name("all_rows");
+
+  /** Those of the rows that have neither expired nor been erased. */
+  private static final Expr DUE = Sql.name("due_rows");
+
+  /** What a row is told from the others by, given its columns' values. */
+  private interface Digest {
+    Expr of(Function<Column, Expr> value);
+  }
+
+  private SourceParts parts() {
+    return new SourceParts(context);
+  }
+
+  private SourceRows source() {
+    return SourceRows.of(context);
+  }
+
+  private PartitionSet suspects() {
+    PartitionSet written = parts().named(WRITTEN);
+    return new PartitionSet(written.first(), written.last(), parts().named("suspect").list());
+  }
+
+  /**
+   * Reads no row of the source, and goes on to the body only if the counts or the metadata call for
+   * that.
+   *
+   * @param doubted true if even a partition that has gained rows may have been updated
+   */
+  Statement glance(Condition doubted, Statement body) {
+    SourceParts parts = parts();
+    SourceTables tables = source().tables();
+    Function<Descriptor, Condition> all =
+        table -> PartitionSql.ifRequired(table.table(), source().row());
+    Expr time = Sql.name("last_modified_time");
+    Expr id = Sql.name("partition_id");
+    Variable written =
+        new Variable(
+            "tidemark_written_to",
+            "ARRAY<STRUCT<"
+                + (isUnion() ? Union.SOURCE_TABLE + " STRING, " : "")
+                + "partition_id STRING, last_modified_time TIMESTAMP>>");
+    Condition isStreamed = id.isSame(Sql.string("__UNPARTITIONED__")).onlyIf(parts.exist());
+    // A write within the lag is left to the next call, whose window may have its rows.
+    Condition isSuspect =
+        Condition.any(
+            doubted, Condition.all(time.lt(Variables.STOP), gainedNone(id), isStreamed.not()));
+    Map<Variable, Expr> figures =
+        new LinkedHashMap<>(Map.of(SUSPECTED, Aggregates.countIf(IS_SUSPECT)));
+    figures.putAll(parts.spanning(WRITTEN));
+    if (parts.exist()) {
+      figures.put(
+          suspects().list(), Aggregates.distinctValues(Choices.only(IS_SUSPECT, SourceParts.PART)));
+    }
+    Condition isShort = LOST.ne(Sql.ZERO);
+    return Statement.of(
+        Statement.comment(
+            "The source should have the rows that it had, and those that it has gained."),
+        LOST.set(SourceOffsets.of(context).gained().plus(tables.before(List.of(), all).count())),
+        LOST.set(LOST.minus(tables.after(List.of(), all).count())),
+        written.set(
+            Select.asStruct(List.of(Sql.STAR))
+                .from(
+                    tables
+                        .describedIn(
+                            "PARTITIONS",
+                            List.of(id, time),
+                            Condition.any(time.ge(SourceOffsets.of(context).since()), isStreamed))
+                        .rows())
+                .array()),
+        Statement.comment(
+            "New rows explain one written partition. One that has gained no row may have been"
+                + " updated."),
+        Statement.when(
+            Condition.any(
+                isShort,
+                doubted,
+                Lists.length(written)
+                    .gt(Choices.least(SourceOffsets.of(context).gained(), Sql.ONE))),
+            Statement.setFrom(
+                figures,
+                Select.of(
+                        append(
+                            onlyIf(parts.exist(), parts.ofId(id).as(SourceParts.PART)),
+                            isSuspect.as(IS_SUSPECT)))
+                    .from(From.unnest(written, METADATA.alias()))
+                    .rows()),
+            Statement.when(Condition.any(isShort, SUSPECTED.isPositive()), body)));
+  }
+
+  /** For a row of the metadata. Streamed rows wait there in a partition of their own. */
+  private Condition gainedNone(Expr id) {
+    SourceParts parts = parts();
+    Row row = source().row();
+    if (!isUnion() && !parts.exist()) {
+      return Variables.READ.isZero();
+    }
+    List<Expr> described =
+        concat(
+            onlyIf(isUnion(), METADATA.column(Union.SOURCE_TABLE)),
+            onlyIf(parts.exist(), METADATA.column(id.sql())));
+    List<Expr> staged =
+        concat(
+            onlyIf(isUnion(), row.column(Union.SOURCE_TABLE)),
+            onlyIf(parts.exist(), parts.idOf(row::column)));
+    return Texts.joined(described)
+        .isIn(window(Condition.NONE).select(List.of(Texts.joined(staged))))
+        .isNotTrue();
+  }
+
+  /** Sets {@link Variables#REWRITTEN}, and these aggregates of the partitions that differ. */
+  Statement run(Map<Variable, Expr> figures) {
+    Expr excess = Aggregates.sum(isDue().isAbsent() ? ROWS : DUE);
+    Map<Variable, Expr> all =
+        new LinkedHashMap<>(Map.of(Variables.REWRITTEN, Aggregates.countRows().gt(0)));
+    all.putAll(figures);
+    return new Statement.Block(
+        Statement.of(
+            Statement.comment(
+                "Rows that have expired"
+                    + (context.erases() ? ", or whose key is erased," : "")
+                    + " are no loss."),
+            parts().readExpiry(),
+            count(),
+            Statement.when(SUSPECTED.isPositive(), compare()),
+            Statement.setFrom(
+                all,
+                Select.of(SourceParts.PART)
+                    .from(TABLE)
+                    .where(isUnion() ? Condition.NONE : parts().lasts(unused -> SourceParts.PART))
+                    .groupBy(SourceParts.PART, DIGEST)
+                    .having(
+                        Condition.any(excess.gt(0), Condition.all(excess.lt(0), DIGEST.isNull())))
+                    .rows())),
+        List.of());
+  }
+
+  private Statement count() {
+    SourceParts parts = parts();
+    if (!parts.exist()) {
+      return count(Condition.NONE);
+    }
+    Row row = source().row();
+    Variable below = Variable.of("tidemark_below", parts.column().kind());
+    Expr time = row.column(parts.column());
+    Expr highest = Times.last(parts.column().kind());
+    return Statement.of(
+        Statement.comment(
+            "Count the partitions that were written or have expired. If those don't explain the"
+                + " shortfall, count all."),
+        Statement.setAll(
+            List.of(below, SETTLED), List.of(parts.stored(SourceParts.EXPIRY), Condition.FALSE)),
+        new Statement.Loop(
+            SETTLED.holds().not(),
+            Statement.of(
+                count(
+                    parts
+                        .named(WRITTEN)
+                        .holdsOr(
+                            time,
+                            parts.of(row::column),
+                            Condition.any(time.isNull(), time.le(below)))),
+                Statement.setAll(
+                    List.of(below, SETTLED),
+                    List.of(
+                        highest,
+                        Condition.any(
+                            below.isSame(highest),
+                            LOST.eq(
+                                Select.of(Choices.orZero(Aggregates.sum(ROWS)))
+                                    .from(TABLE)
+                                    .value())))))));
+  }
+
+  private Statement count(Condition chosen) {
+    List<Column> columns = judging();
+    SourceTables tables = source().tables();
+    Digest none =
+        unused -> Casts.nullOf(Column.of(DIGEST.sql(), TypeKind.BYTES, context.source().at()));
+    return Statement.of(
+        tally(1, read(tables::before, columns, chosen), columns, none, true).into(TABLE),
+        add(1, window(chosen), columns, none),
+        add(-1, read(tables::after, columns, chosen), columns, none));
+  }
+
+  /**
+   * Looks for an old row that the source no longer has. Another consumer can also update a row that
+   * it has added in the same window.
+   */
+  private Statement compare() {
+    Condition chosen =
+        parts().exist() ? parts().holds(suspects(), source().row()::column) : Condition.NONE;
+    SourceTables tables = source().tables();
+    List<Column> read = context.plan().read();
+    Digest declared = value -> Jsons.digest(read.stream().map(value).toList());
+    Column whole = Column.of(SourceTables.WHOLE_ROW, TypeKind.STRING, context.source().at());
+    List<Column> any = append(judging(), whole);
+    Digest bare = value -> Jsons.digestOf(Jsons.bareValues(value.apply(whole)));
+    return Statement.of(
+        Statement.comment("The metadata can move without cause, so the rows themselves decide."),
+        SETTLED.set(Condition.FALSE),
+        new Statement.Attempt(
+            Statement.of(
+                add(1, read(tables::before, read, chosen), read, declared),
+                SETTLED.set(Condition.TRUE)),
+            SourceRows.NO_PAST),
+        new Statement.Choice(
+            SETTLED.holds(),
+            Statement.of(
+                add(1, window(chosen), read, declared)
+                    .onlyIf(context.consumer().upstream() != null),
+                add(-1, read(tables::after, read, chosen), read, declared)),
+            Statement.of(
+                Statement.comment(
+                    "The past lacks a column that is new or renamed, so whole rows are compared,"
+                        + " without their names."),
+                add(1, read(tables::before, any, chosen), any, bare),
+                add(-1, read(tables::after, any, chosen), any, bare))));
+  }
+
+  private Statement add(
+      int sign, SourceTables.Reading reading, List<Column> columns, Digest digest) {
+    return Dml.insert(From.named(TABLE), List.of(), tally(sign, reading, columns, digest, false));
+  }
+
+  /**
+   * Without a column that says so, the expired rows can only be left out as the tables are read.
+   */
+  private SourceTables.Reading read(
+      BiFunction<List<Column>, Function<Descriptor, Condition>, SourceTables.Reading> moment,
+      List<Column> columns,
+      Condition chosen) {
+    Row row = source().row();
+    Partition shared = context.source().table().partition();
+    if (parts().exist()) {
+      return moment.apply(columns, unused -> chosen);
+    }
+    if (shared == null || !shared.isByIngestionTime()) {
+      return moment.apply(
+          columns, table -> Condition.all(source().everything(), parts().lastsIn(table, row)));
+    }
+    SourceTables.Reading all =
+        moment.apply(
+            append(columns, Column.timestamp(Partition.PSEUDO_COLUMN, shared.at())),
+            unused -> source().everything());
+    return new SourceTables.Reading(
+        all.rows(),
+        Condition.all(
+            all.filter(), parts().lasts(all.column().apply(Partition.PSEUDO_COLUMN), row::column)),
+        all.column());
+  }
+
+  private SourceTables.Reading window(Condition chosen) {
+    Row row = source().row();
+    Condition isOfWindow =
+        row.column(Appends.COMMITTED_AT)
+            .isNotNull()
+            .onlyIf(!context.recalls().isAbsent() || isUnion());
+    return new SourceTables.Reading(
+        row.of(context.staged()), Condition.all(chosen, isOfWindow), row::column);
+  }
+
+  private boolean isUnion() {
+    return !context.consumer().members().isEmpty();
+  }
+
+  /** What a row's partition does not say. The members of a union expire each on its own. */
+  private Condition isDue() {
+    Row row = source().row();
+    return Condition.all(
+        parts().lasts(row::column).onlyIf(isUnion()),
+        context.erases()
+            ? context.isErased(row.column(context.erasureKey())).isNotTrue()
+            : Condition.NONE);
+  }
+
+  private List<ComputedColumn> behindErasure() {
+    return context.erases()
+        ? context.plan().lineage().computedBehind(Set.of(context.erasureKey().root()), List.of())
+        : List.of();
+  }
+
+  /** The stored columns that say where a row lies, and whose it is. */
+  private List<Column> judging() {
+    // A check can keep a computed column from a row on which it would fail.
+    List<UserSql> behind =
+        behindErasure().isEmpty()
+            ? List.of()
+            : concat(
+                behindErasure().stream().map(ComputedColumn::sql).toList(),
+                context.consumer().spec().checks().stream().map(RowCheck::sql).toList());
+    return context.plan().read().stream()
+        .filter(
+            column ->
+                (parts().exist() && column.isNamed(parts().column().root()))
+                    || (isUnion() && column.isNamed(Union.SOURCE_TABLE))
+                    || (context.erases() && column.isNamed(context.erasureKey().root()))
+                    || behind.stream().anyMatch(sql -> sql.mayRead(column.name())))
+        .toList();
+  }
+
+  private Select tally(
+      int sign,
+      SourceTables.Reading reading,
+      List<Column> columns,
+      Digest digest,
+      boolean withNames) {
+    Row row = source().row();
+    Function<Column, Expr> stored =
+        column ->
+            column.isNamed(SourceTables.WHOLE_ROW)
+                ? reading.column().apply(column.name())
+                : source().tables().select(column);
+    boolean computes = !behindErasure().isEmpty();
+    UnaryOperator<Expr> signed = count -> sign > 0 ? count : Numbers.negated(count);
+    Map<Expr, Expr> values = new LinkedHashMap<>();
+    values.put(SourceParts.PART, parts().exist() ? parts().of(row::column) : Sql.ZERO);
+    values.put(DIGEST, digest.of(computes ? column -> row.column(column.name()) : stored));
+    values.put(ROWS, signed.apply(Aggregates.countRows()));
+    if (!isDue().isAbsent()) {
+      values.put(DUE, signed.apply(Aggregates.countIf(isDue())));
+    }
+    List<Expr> list =
+        values.entrySet().stream()
+            .map(each -> withNames ? each.getValue().as(each.getKey()) : each.getValue())
+            .toList();
+    return (computes
+            ? withComputed
+                .apply(
+                    reading.select(
+                        columns.stream()
+                            .map(
+                                column ->
+                                    column.isNamed(SourceTables.WHOLE_ROW)
+                                        ? row.select(column.name(), stored.apply(column))
+                                        : stored.apply(column))
+                            .toList()),
+                    Set.of(context.erasureKey().root()))
+                .last(list)
+            : reading.select(list))
+        .groupBy(2);
+  }
+}
