@@ -26,6 +26,10 @@ public record RewritePlan(
   public static final String SHARDS = "shards";
   public static final String COPIES_SPAN_SHARDS = "copies_span_shards";
 
+  /** Why a source that counts as one partition can't be followed while it has an expiry. */
+  public static final String UNPLACED =
+      "no column says which partition a row is from, so an expired row would look deleted";
+
   public static RewritePlan of(BoundConsumer consumer) {
     ConsumerSpec.Rewrites usual =
         consumer.shards() != null || (consumer.upstream() != null && obstacle(consumer) == null)
@@ -60,8 +64,8 @@ public record RewritePlan(
     } else if (!consumer.backfills()) {
       return "a partition also holds the rows from before its start: now";
     } else if (part == null
-        && consumer.sources().stream().anyMatch(each -> hasTimePartitions(each.table()))) {
-      return "no column says which partition a row is from, so an expired row would look deleted";
+        && consumer.sources().stream().anyMatch(each -> each.table().expiry() != null)) {
+      return UNPLACED;
     } else if (part != null && (carried == null || carried.kind() != part.kind())) {
       return target.brief()
           + " lacks an unchanged "

@@ -123,12 +123,22 @@ record KeysInRange(Copies copies, Replay replay) {
 
   /**
    * For a row of the table of keys. A key that {@code where} left out has no place, and may be of a
-   * row that the source has lost.
+   * row that the source has lost. So it is forgotten only where the replay is to agree with such a
+   * loss.
    */
   Condition areForgotten() {
+    KeyTable keys = new KeyTable(copies);
     Row known = context().as().known();
     return Condition.all(
-        new KeyTable(copies).hasRow(),
+        Condition.any(
+            keys.hasRow(),
+            Condition.all(
+                    keys.wasDelivered().not(),
+                    ReplayRange.ALL.holds(),
+                    Condition.any(
+                        ReplayRange.ALLOW_FEWER.holds(),
+                        Variables.STOPPED.holds().onlyIf(context().plan().rewrites().looks())))
+                .onlyIf(context().consumer().leavesRowsOut())),
         range().holds(() -> Sql.name(KeyPlan.PLACE)),
         range().covers(copies.keyInKeys(known)),
         isUnspared(copies.keyInKeys(known)));

@@ -4,6 +4,7 @@ import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Mode;
 import dev.tidemark.internal.delivery.core.Target;
 import dev.tidemark.internal.delivery.core.Variables;
+import dev.tidemark.internal.delivery.plan.RewritePlan;
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.sql.Aggregates;
@@ -83,6 +84,14 @@ public record Redelivery(Context context) {
             .onlyIf(context.plan().target().catchesUp()),
         Statement.when(
             Variables.REWRITTEN.holds(),
+            Statement.require(
+                    SourceParts.EXPIRY.isNull(),
+                    context.stopped(
+                        "its source has lost or changed rows, and has a partition expiry. It can't"
+                            + " follow that, because "
+                            + RewritePlan.UNPLACED
+                            + ". Remove the expiry, or write another 'rewrites'."))
+                .onlyIf(!parts().exist() && parts().canExpire()),
             Variables.BUSY.set(Condition.TRUE),
             isSharded
                 ? first
@@ -99,7 +108,7 @@ public record Redelivery(Context context) {
     SourceParts parts = parts();
     Row row = SourceRows.of(context).row();
     if (!parts.exist()) {
-      return Variables.REWRITTEN.set(Condition.TRUE);
+      return Statement.of(Variables.REWRITTEN.set(Condition.TRUE), parts.readExpiry());
     }
     Target target = context.target();
     Select all =

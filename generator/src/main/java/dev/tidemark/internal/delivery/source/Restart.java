@@ -76,7 +76,9 @@ public record Restart(Context context) implements Operator {
     Expr stop = Variables.STOP;
     Expr watermark = Variables.WATERMARK;
     Expr readable =
-        Choices.greatest(created, Times.minus(Times.now(), context.plan().timeTravel()));
+        context.consumer().shards() != null
+            ? created
+            : Choices.greatest(created, Times.minus(Times.now(), context.plan().timeTravel()));
 
     return Statement.of(
         READABLE.set(readable),

@@ -108,7 +108,7 @@ public record SourceParts(Context context) {
     return set.holdsOrIsNull(value.apply(column()), of(value));
   }
 
-  private boolean canExpire() {
+  boolean canExpire() {
     return context.consumer().shards() == null
         && context.consumer().sources().stream()
             .anyMatch(each -> RewritePlan.hasTimePartitions(each.table()));

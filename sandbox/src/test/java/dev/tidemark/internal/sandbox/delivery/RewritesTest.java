@@ -197,6 +197,21 @@ class RewritesTest extends Timelines {
   }
 
   @Test
+  void anIngestionTimeTableIsFollowedWholeUnlessItExpires() {
+    play(
+        pipeline("none", "rewrites: follow, " + DAILY).replace("{by: ingested_at}", "{}"),
+        DELIVERED
+            + """
+            - {query: DELETE raw.t WHERE id = 'a'}
+            - {at: 2025-05-02 12:00:00, run: c, %s, expect: {n: 8}}
+            - {query: ALTER TABLE raw.t SET OPTIONS (partition_expiration_days = 1)}
+            - {at: 2025-05-03 12:00:00, run: c, query: DELETE raw.t WHERE id = 'b'}
+            - {at: 2025-05-03 13:00:00, run: c, expect_error: an expired row would look deleted}
+            """
+                .formatted(REVENUE));
+  }
+
+  @Test
   void aChainFollowsAChangeLogAndAReplayAtAnyDepth() {
     String columns = "columns: [{name: id, type: STRING}, {name: v, type: INT64}]\n";
     play(

@@ -1,6 +1,7 @@
 package dev.tidemark.internal.sandbox.simulation;
 
 import static dev.tidemark.internal.value.Sequences.concat;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -156,6 +157,9 @@ final class RewriteSimulation extends Simulation {
   }
 
   private void expire() {
+    if (plan().rewrites().part() == null) {
+      return;
+    }
     settle();
     database.run("ALTER TABLE raw.t SET OPTIONS (partition_expiration_days = 70)");
     source.stream().filter(row -> row.n() == 1000).forEach(expired::add);
@@ -177,16 +181,23 @@ final class RewriteSimulation extends Simulation {
   private void rewriteDuringACall() {
     pass(PAST_THE_LAG);
     AtomicInteger left = new AtomicInteger(random.nextInt(40));
-    run(
-        nextCall(),
-        ALL,
-        statement -> {
-          if (left.getAndDecrement() == 0) {
-            rewrite();
-            pass(PAST_THE_LAG);
-            seen.add("a rewrite during a call");
-          }
-        });
+    Throwable stop =
+        catchThrowable(
+            () ->
+                run(
+                    nextCall(),
+                    ALL,
+                    statement -> {
+                      if (left.getAndDecrement() == 0) {
+                        rewrite();
+                        pass(PAST_THE_LAG);
+                        seen.add("a rewrite during a call");
+                      }
+                    }));
+    // The rewrite may have come before the call chose its window.
+    if (!hasLost || follows()) {
+      assertThat(stop).isNull();
+    }
   }
 
   private void disturb() {

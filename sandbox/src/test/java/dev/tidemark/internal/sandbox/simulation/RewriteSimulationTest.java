@@ -17,6 +17,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Runs consumers through histories of rewrites. Set tidemark.histories for more of them. */
 @NeedsEngine
 class RewriteSimulationTest {
+  private static final String BY_COLUMN = "{by: ingested_at}";
+
   @TempDir Path folder;
 
   /** Only a backfilling consumer whose target has the partition's column can follow. */
@@ -37,8 +39,11 @@ class RewriteSimulationTest {
     return Sandboxes.build(folder.resolve("p" + seed), yaml, seed % 5 == 4);
   }
 
-  private static String following(Pipeline pipeline) {
-    return pipeline.yaml().replace("into: mart.t,", "into: mart.t, rewrites: follow,");
+  private static String yaml(Pipeline pipeline, String rule, String partition) {
+    return pipeline
+        .yaml()
+        .replace("into: mart.t,", "into: mart.t, rewrites: " + rule + ",")
+        .replace("partition: {}", "partition: " + partition);
   }
 
   @Test
@@ -49,7 +54,12 @@ class RewriteSimulationTest {
                 seed -> {
                   Pipeline pipeline = drawn(seed);
                   return new RewriteSimulation(
-                      build(seed, seed % 3 == 0 ? pipeline.yaml() : following(pipeline)),
+                      build(
+                          seed,
+                          yaml(
+                              pipeline,
+                              seed % 3 == 0 ? "stop" : "follow",
+                              seed % 7 == 5 ? "{}" : BY_COLUMN)),
                       pipeline,
                       seed);
                 }))
@@ -88,7 +98,8 @@ class RewriteSimulationTest {
     Pipeline pipeline =
         new Pipeline(
             false, null, Pipeline.Copies.DEFAULT, false, Pipeline.Layout.BY_ARRIVAL, List.of());
-    Build broken = Sandboxes.withProcedureChanged(build(0, following(pipeline)), right, wrong);
+    Build broken =
+        Sandboxes.withProcedureChanged(build(0, yaml(pipeline, "follow", BY_COLUMN)), right, wrong);
     assertThat(
             Simulation.shows("target lacks", seed -> new RewriteSimulation(broken, pipeline, seed)))
         .as(where)

@@ -106,6 +106,7 @@ final class ShardSimulation extends Simulation {
 
   private void write(String suffix, List<Event> rows) {
     pass(Duration.ofSeconds(1));
+    database.tableOrNewShard("acme-prod.raw.t_" + suffix);
     database.run(Event.insert(rows).replace("raw.t ", "raw.t_" + suffix + " "));
     days.computeIfAbsent(suffix.replace("intraday_", ""), unused -> new ArrayList<>()).addAll(rows);
   }
