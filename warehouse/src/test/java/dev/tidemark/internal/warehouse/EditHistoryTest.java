@@ -2,7 +2,6 @@ package dev.tidemark.internal.warehouse;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.problem.Failure;
@@ -18,9 +17,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Random histories of edits, applies, calls, replays and a second project. After each call, every
- * table equals its definition, unless a command has said that a replay is due. A refusal must leave
- * all of them as they were.
+ * Random histories of edits, applies, calls, replays and a second project. Each call ends with
+ * every table equal to its definition, or fails and says why. A refusal must leave all of them as
+ * they were.
  */
 class EditHistoryTest extends DeploymentTest {
   private static final int STEPS = 14;
@@ -28,7 +27,10 @@ class EditHistoryTest extends DeploymentTest {
   /** A project as it was last applied. */
   private static final class Side {
     Shop shop;
+
+    /** True if a plan has said so since the last replay. No call may fail without that. */
     boolean replayIsDue;
+
     final List<Shop.Order> orders = new ArrayList<>();
   }
 
@@ -44,7 +46,7 @@ class EditHistoryTest extends DeploymentTest {
 
   @ParameterizedTest
   @MethodSource("seeds")
-  void eachTableEqualsItsDefinitionOrACommandSaidWhatIsDue(int seed) {
+  void eachTableEqualsItsDefinitionOrItsCallSaysWhyNot(int seed) {
     random = new Random(new Random(seed).nextLong());
     apply(ours, Shop.FIRST.edited(random));
     for (int step = 0; step < STEPS; step++) {
@@ -57,11 +59,10 @@ class EditHistoryTest extends DeploymentTest {
         default -> call(ours);
       }
     }
-    call(ours);
-    if (ours.replayIsDue) {
+    if (!call(ours)) {
       assertThat(replay(true)).as(this::told).isTrue();
     }
-    call(ours);
+    assertThat(call(ours)).as(this::told).isTrue();
     if (theirs.shop != null) {
       call(theirs);
     }
@@ -138,15 +139,19 @@ class EditHistoryTest extends DeploymentTest {
     server.state.rows.advanceTo(now.plusSeconds(300));
   }
 
-  private void call(Side side) {
+  /** False if it reports a changed definition. */
+  private boolean call(Side side) {
     story.add("call " + side.shop.dataset() + (side.replayIsDue ? ", with a replay due" : ""));
     open(side.shop);
-    assertThatCode(() -> deployment.call(side.shop.consumer()))
-        .as(this::told)
-        .doesNotThrowAnyException();
-    if (!side.replayIsDue) {
-      side.shop.check(server, side.orders, this::told);
+    try {
+      deployment.call(side.shop.consumer());
+    } catch (Failure difference) {
+      assertThat(difference).as(this::told).hasMessageContaining("its definition has changed");
+      assertThat(side.replayIsDue).as(this::told).isTrue();
+      return false;
     }
+    side.shop.check(server, side.orders, this::told);
+    return true;
   }
 
   /** False if it was refused. */

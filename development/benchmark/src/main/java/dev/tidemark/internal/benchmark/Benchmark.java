@@ -35,7 +35,7 @@ public final class Benchmark {
     try {
       for (String part :
           arguments.length == 0
-              ? List.of("peer", "scale", "test", "plan", "maven", "cost")
+              ? List.of("peer", "scale", "test", "plan", "maven", "cost", "rewrites")
               : List.of(arguments)) {
         switch (part) {
           case "peer" -> benchmark.peer(Workloads.Variety.values());
@@ -47,6 +47,8 @@ public final class Benchmark {
           case "test" -> benchmark.test();
           case "plan" -> benchmark.plan();
           case "maven" -> benchmark.maven();
+          case "rewrites" ->
+              RewriteCost.report(benchmark.work.resolve("rewrites"), System.out::println);
           case "cost" -> Cost.report(benchmark.work.resolve("cost"), System.out::println);
           default -> throw new IllegalArgumentException("No such part: " + part);
         }

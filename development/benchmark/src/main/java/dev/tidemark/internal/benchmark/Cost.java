@@ -104,7 +104,7 @@ final class Cost {
     return cheaper;
   }
 
-  private static double mebibytes(List<Charge> charges, double rowsPerDay) {
+  static double mebibytes(List<Charge> charges, double rowsPerDay) {
     return (double) charges.stream().mapToLong(charge -> charge.billed(Share.at(rowsPerDay))).sum()
         / (1 << 20);
   }

@@ -39,7 +39,11 @@ enum Share {
     Share[] shares = values();
     return (table, row) -> {
       for (ValueProto cell : row) {
-        int mark = cell.getTimestampValue().getNanos() / 1000;
+        // Google Analytics counts its times in microseconds.
+        long mark =
+            cell.getInt64Value() > 1e15
+                ? cell.getInt64Value() % 1_000_000
+                : cell.getTimestampValue().getNanos() / 1000;
         for (Share share : shares) {
           if (share.micros == mark) {
             return share.hours * rowsPerDay / 24;

@@ -77,7 +77,7 @@ record Trial(List<Charge> ours, List<Charge> idle, List<Charge> baseline, double
             + table);
   }
 
-  private static List<Charge> charges(Database database, String script) {
+  static List<Charge> charges(Database database, String script) {
     List<Charge> charges = new ArrayList<>();
     database.billWith(charges::add);
     database.run(script);
