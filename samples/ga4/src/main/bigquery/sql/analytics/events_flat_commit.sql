@@ -19,7 +19,7 @@ DECLARE tidemark_copies_span_shards, tidemark_every_key, tidemark_stays, tidemar
 DECLARE tidemark_keys, tidemark_billed, tidemark_read, tidemark_written, tidemark_removed, tidemark_rejected, tidemark_reread,
   tidemark_found, tidemark_held, tidemark_beaten, tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear,
   tidemark_slice, tidemark_sessions_written, tidemark_sessions_removed INT64;
-DECLARE tidemark_compared, tidemark_checksum, tidemark_misfit, tidemark_foreign STRING;
+DECLARE tidemark_definition, tidemark_compared, tidemark_checksum, tidemark_misfit, tidemark_foreign STRING;
 DECLARE tidemark_changed_days, tidemark_shard_days, tidemark_parts, tidemark_stale_places, tidemark_rivals, tidemark_days,
   tidemark_places, tidemark_cuts, tidemark_periods, tidemark_partitions, tidemark_start_days, tidemark_spanned_days ARRAY<DATE>;
 DECLARE tidemark_first_part, tidemark_last_part, tidemark_first_rival, tidemark_last_rival, tidemark_first_day, tidemark_last_day,
@@ -29,12 +29,13 @@ ASSERT tidemark_version = '9eec7402cf40' AND tidemark_mode IN UNNEST(['call', 'c
 AS 'analytics_123456789.events_*:flat stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
 SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_known_shards, tidemark_copies_span_shards,
   tidemark_keys, tidemark_every_key, tidemark_start, tidemark_created, tidemark_stays, tidemark_stopped, tidemark_rewritten,
-  tidemark_facts, tidemark_compared, tidemark_redefined, tidemark_checksum, tidemark_stale, tidemark_afresh, tidemark_billed) = (
+  tidemark_definition, tidemark_facts, tidemark_compared, tidemark_redefined, tidemark_checksum, tidemark_stale, tidemark_afresh,
+  tidemark_billed) = (
   SELECT AS STRUCT watermark, replayed_at, replayed_at, IF(watermark IS NULL, [], shards), copies_span_shards, keys_count,
     (keys_definition = '35d914c4e146' AND keys_watermark = watermark) IS NOT TRUE, IFNULL(watermark, created_at),
     source_created_at, tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE,
-    (overwritten_at = watermark) IS TRUE, FALSE, definition_facts, definition_compared, definition_changed_at, rollups_seal,
-    ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0)
+    (overwritten_at = watermark) IS TRUE, FALSE, '99839eb1becd', definition_facts, definition_compared, definition_changed_at,
+    rollups_seal, ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0)
   FROM `acme-prod.analytics.events_flat_watermark`);
 -- A day is read from one shard: its own if that exists, since digits sort first.
 SET (tidemark_suffixes, tidemark_found_shards) = (ARRAY(SELECT MIN(SUBSTR(table_name, 8))
@@ -87,7 +88,7 @@ IF tidemark_mode <> 'call' THEN
     ASSERT tidemark_creation < tidemark_stop AND (tidemark_watermark < tidemark_stop) IS NOT FALSE
     AS 'There is nothing to catch up with, or the source is younger than the lag.';
   ELSE
-    SET tidemark_readable = GREATEST(tidemark_creation, TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 7 DAY));
+    SET tidemark_readable = tidemark_creation;
     -- The watermark stays, unless the consumer can't go on from it.
     SET tidemark_stays = (tidemark_stays AND tidemark_watermark > tidemark_readable
       AND IFNULL(tidemark_created, tidemark_creation) = tidemark_creation) IS TRUE;
@@ -294,14 +295,14 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   END IF;
 
   -- 5. If the definition has changed, see whether the delivered rows still agree with it.
-  IF tidemark_compared IS DISTINCT FROM '99839eb1becd' OR tidemark_redefined IS NOT NULL THEN
+  IF tidemark_compared IS DISTINCT FROM tidemark_definition OR tidemark_redefined IS NOT NULL THEN
     -- A fact is a copied column, a rule's or a value's hash after =, or a limit on the rows after !.
     SET tidemark_wanted = ['=3a4fb5873d36', 'timestamp=925334d27342', 'page=2fd01411108a', 'event_params_hash=83fa544a78b1',
       'event_name', 'user_pseudo_id', 'shard_date', 'event_timestamp', 'stream_id', 'batch_page_id', 'batch_ordering_id',
       'batch_event_index'];
     IF tidemark_watermark IS NULL OR ARRAY_LENGTH(tidemark_facts) = 0 OR (tidemark_mode = 'replay' AND tidemark_all) THEN
-      SET (tidemark_facts, tidemark_compared, tidemark_redefined) = (tidemark_wanted, '99839eb1becd', NULL);
-    ELSEIF tidemark_mode = 'call' AND tidemark_compared IS DISTINCT FROM '99839eb1becd' THEN
+      SET (tidemark_facts, tidemark_compared, tidemark_redefined) = (tidemark_wanted, tidemark_definition, NULL);
+    ELSEIF tidemark_mode = 'call' AND tidemark_compared IS DISTINCT FROM tidemark_definition THEN
       SET tidemark_missing = ARRAY(SELECT fact FROM UNNEST(tidemark_wanted) AS fact WHERE NOT (fact IN UNNEST(tidemark_facts)));
       SET tidemark_differs = EXISTS (SELECT 1 FROM UNNEST(tidemark_missing) AS fact WHERE REGEXP_CONTAINS(fact, '='))
         OR EXISTS (SELECT 1 FROM UNNEST(tidemark_facts) AS fact
@@ -328,13 +329,13 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           WHERE (t.shard_date >= DATE '0001-01-01' OR t.shard_date IS NULL) AND LOWER(tidemark_path) IN UNNEST(tidemark_missing));
       END IF;
       SET (tidemark_facts, tidemark_compared, tidemark_redefined) = (IF(tidemark_differs, tidemark_facts, tidemark_wanted),
-        '99839eb1becd', IF(tidemark_differs, tidemark_watermark, NULL));
+        tidemark_definition, IF(tidemark_differs, tidemark_watermark, NULL));
     END IF;
     IF tidemark_busy THEN
       -- Only the facts that hold for both the old and the new rows stay.
       SET (tidemark_facts, tidemark_compared) = (ARRAY(SELECT fact FROM UNNEST(tidemark_facts) AS fact
           WHERE fact IN UNNEST(tidemark_wanted) OR REGEXP_CONTAINS(fact, '^!')),
-        IF(tidemark_compared = '99839eb1becd', '99839eb1becd', NULL));
+        IF(tidemark_compared = tidemark_definition, tidemark_definition, NULL));
     END IF;
   END IF;
 

@@ -18,8 +18,9 @@ DECLARE tidemark_remembered, tidemark_billed, tidemark_read, tidemark_written, t
   tidemark_versions_removed, tidemark_versions INT64;
 DECLARE tidemark_broken, tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_afresh, tidemark_all, tidemark_busy,
   tidemark_settled, tidemark_rewritten, tidemark_differs, tidemark_intact, tidemark_rebuild BOOL;
+DECLARE tidemark_definition, tidemark_compared, tidemark_checksum, tidemark_recovery, tidemark_foreign STRING;
 DECLARE tidemark_facts, tidemark_stale, tidemark_wanted, tidemark_missing ARRAY<STRING>;
-DECLARE tidemark_compared, tidemark_checksum, tidemark_recovery, tidemark_foreign STRING;
+DECLARE tidemark_written_to ARRAY<STRUCT<partition_id STRING, last_modified_time TIMESTAMP>>;
 DECLARE tidemark_tables ARRAY<STRUCT<name STRING, fingerprint STRING, is_delivered BOOL>>;
 DECLARE tidemark_sizes, tidemark_hash_values, tidemark_keys ARRAY<INT64>;
 DECLARE tidemark_first_day, tidemark_last_day, tidemark_first_period, tidemark_last_period DATE;
@@ -28,16 +29,16 @@ DECLARE tidemark_days, tidemark_row_places, tidemark_cuts, tidemark_version_plac
 ASSERT tidemark_version = '6d042e118c24' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
 AS 'raw.orders:sync stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
 SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_remembered, tidemark_broken, tidemark_every_key,
-  tidemark_start, tidemark_created, tidemark_stays, tidemark_stopped, tidemark_facts, tidemark_compared, tidemark_redefined,
-  tidemark_checksum, tidemark_stale, tidemark_afresh, tidemark_billed) = (
+  tidemark_start, tidemark_created, tidemark_stays, tidemark_stopped, tidemark_definition, tidemark_facts, tidemark_compared,
+  tidemark_redefined, tidemark_checksum, tidemark_stale, tidemark_afresh, tidemark_billed) = (
   SELECT AS STRUCT watermark, replayed_at, replayed_at, changes_count,
     (changes_watermark = watermark AND changes_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_changes`)
       AND (history_watermark = watermark OR (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`) = 0)) IS NOT TRUE,
     (tidemark_mode = 'call' AND watermark IS NOT NULL AND changes_definition = 'b1bc8d0277dd'
       AND history_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`)) IS NOT TRUE,
     IFNULL(watermark, created_at), source_created_at, tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE,
-    (overwritten_at = watermark) IS TRUE, definition_facts, definition_compared, definition_changed_at, rollups_seal,
-    ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0)
+    (overwritten_at = watermark) IS TRUE, '1ad9ad6e4977', definition_facts, definition_compared, definition_changed_at,
+    rollups_seal, ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0)
   FROM `acme-prod.mart.orders_sync_watermark`);
 ASSERT tidemark_start IS NOT NULL AS 'The watermark table has lost its row. Unless another consumer has taken over, restore it.';
 -- Windows end on a whole millisecond, in case time travel is no more exact than that.
@@ -140,93 +141,97 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       SET tidemark_shortfall = tidemark_shortfall
         - (SELECT COUNT(*)
           FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND));
-      -- A partition that was written without gaining a row may have been updated.
-      SET tidemark_suspected = (SELECT COUNTIF(is_suspect)
-        FROM (SELECT tidemark_stopped OR (last_modified_time < tidemark_stop AND tidemark_read = 0) AS is_suspect
-          FROM `acme-prod.raw.INFORMATION_SCHEMA.PARTITIONS`
+      SET tidemark_written_to = ARRAY(SELECT AS STRUCT *
+        FROM (SELECT partition_id, last_modified_time FROM `acme-prod.raw.INFORMATION_SCHEMA.PARTITIONS`
           WHERE table_name = 'orders' AND last_modified_time >= tidemark_start));
-      IF tidemark_shortfall <> 0 OR tidemark_suspected > 0 THEN
-        BEGIN
-          -- Rows that have expired are no loss.
-          CREATE OR REPLACE TEMP TABLE tidemark_tally AS
-          SELECT 0 AS tidemark_part, CAST(NULL AS BYTES) AS digest, COUNT(*) AS all_rows
-          FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
-          GROUP BY 1, 2;
-          INSERT INTO tidemark_tally SELECT 0, CAST(NULL AS BYTES), COUNT(*) FROM tidemark_source AS t
-          WHERE t.committed_at IS NOT NULL GROUP BY 1, 2;
-          INSERT INTO tidemark_tally SELECT 0, CAST(NULL AS BYTES), -COUNT(*)
-          FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-          GROUP BY 1, 2;
-          IF tidemark_suspected > 0 THEN
-            -- The metadata can move without cause, so the rows themselves decide.
-            SET tidemark_settled = FALSE;
-            BEGIN
-              INSERT INTO tidemark_tally
-              SELECT 0,
-                SHA256(TO_JSON_STRING(STRUCT(IF(t.datastream_metadata IS NULL, NULL,
-                    STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp,
-                      t.datastream_metadata.change_sequence_number, t.datastream_metadata.change_type,
-                      t.datastream_metadata.sort_keys)) AS datastream_metadata,
-                  t.id, t.status, t.total, t.created_at))),
-                COUNT(*)
-              FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
-              GROUP BY 1, 2;
-              SET tidemark_settled = TRUE;
-            EXCEPTION WHEN ERROR THEN
-              IF NOT REGEXP_CONTAINS(@@error.message,
-                '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
-            END;
-            IF tidemark_settled THEN
-              INSERT INTO tidemark_tally
-              SELECT 0,
-                SHA256(TO_JSON_STRING(STRUCT(IF(t.datastream_metadata IS NULL, NULL,
-                    STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp,
-                      t.datastream_metadata.change_sequence_number, t.datastream_metadata.change_type,
-                      t.datastream_metadata.sort_keys)) AS datastream_metadata,
-                  t.id, t.status, t.total, t.created_at))),
-                -COUNT(*)
-              FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-              GROUP BY 1, 2;
-            ELSE
-              -- The past lacks a column that is new or renamed, so whole rows are compared, without their names.
-              INSERT INTO tidemark_tally
-              SELECT 0, SHA256(REGEXP_REPLACE(TO_JSON_STRING(t), r',"[^"]+":(?:null|\[])|"\w+":', '')), COUNT(*)
-              FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
-              GROUP BY 1, 2;
-              INSERT INTO tidemark_tally
-              SELECT 0, SHA256(REGEXP_REPLACE(TO_JSON_STRING(t), r',"[^"]+":(?:null|\[])|"\w+":', '')), -COUNT(*)
-              FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-              GROUP BY 1, 2;
+      -- New rows explain one written partition. One that has gained no row may have been updated.
+      IF tidemark_shortfall <> 0 OR tidemark_stopped OR ARRAY_LENGTH(tidemark_written_to) > LEAST(tidemark_read, 1) THEN
+        SET tidemark_suspected = (SELECT COUNTIF(is_suspect)
+          FROM (SELECT tidemark_stopped OR (last_modified_time < tidemark_stop AND tidemark_read = 0) AS is_suspect
+            FROM UNNEST(tidemark_written_to) AS tidemark_metadata));
+        IF tidemark_shortfall <> 0 OR tidemark_suspected > 0 THEN
+          BEGIN
+            -- Rows that have expired are no loss.
+            CREATE OR REPLACE TEMP TABLE tidemark_tally AS
+            SELECT 0 AS tidemark_part, CAST(NULL AS BYTES) AS digest, COUNT(*) AS all_rows
+            FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
+            GROUP BY 1, 2;
+            INSERT INTO tidemark_tally SELECT 0, CAST(NULL AS BYTES), COUNT(*) FROM tidemark_source AS t
+            WHERE t.committed_at IS NOT NULL GROUP BY 1, 2;
+            INSERT INTO tidemark_tally SELECT 0, CAST(NULL AS BYTES), -COUNT(*)
+            FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+            GROUP BY 1, 2;
+            IF tidemark_suspected > 0 THEN
+              -- The metadata can move without cause, so the rows themselves decide.
+              SET tidemark_settled = FALSE;
+              BEGIN
+                INSERT INTO tidemark_tally
+                SELECT 0,
+                  SHA256(TO_JSON_STRING(STRUCT(IF(t.datastream_metadata IS NULL, NULL,
+                      STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp,
+                        t.datastream_metadata.change_sequence_number, t.datastream_metadata.change_type,
+                        t.datastream_metadata.sort_keys)) AS datastream_metadata,
+                    t.id, t.status, t.total, t.created_at))),
+                  COUNT(*)
+                FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
+                GROUP BY 1, 2;
+                SET tidemark_settled = TRUE;
+              EXCEPTION WHEN ERROR THEN
+                IF NOT REGEXP_CONTAINS(@@error.message,
+                  '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
+              END;
+              IF tidemark_settled THEN
+                INSERT INTO tidemark_tally
+                SELECT 0,
+                  SHA256(TO_JSON_STRING(STRUCT(IF(t.datastream_metadata IS NULL, NULL,
+                      STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp,
+                        t.datastream_metadata.change_sequence_number, t.datastream_metadata.change_type,
+                        t.datastream_metadata.sort_keys)) AS datastream_metadata,
+                    t.id, t.status, t.total, t.created_at))),
+                  -COUNT(*)
+                FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                GROUP BY 1, 2;
+              ELSE
+                -- The past lacks a column that is new or renamed, so whole rows are compared, without their names.
+                INSERT INTO tidemark_tally
+                SELECT 0, SHA256(REGEXP_REPLACE(TO_JSON_STRING(t), r',"[^"]+":(?:null|\[])|"\w+":', '')), COUNT(*)
+                FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
+                GROUP BY 1, 2;
+                INSERT INTO tidemark_tally
+                SELECT 0, SHA256(REGEXP_REPLACE(TO_JSON_STRING(t), r',"[^"]+":(?:null|\[])|"\w+":', '')), -COUNT(*)
+                FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                GROUP BY 1, 2;
+              END IF;
             END IF;
-          END IF;
-          SET tidemark_rewritten = (SELECT COUNT(*) > 0
-            FROM (SELECT tidemark_part FROM tidemark_tally GROUP BY tidemark_part, digest
-              HAVING SUM(all_rows) > 0 OR (SUM(all_rows) < 0 AND digest IS NULL)));
-          DROP TABLE IF EXISTS _SESSION.tidemark_tally;
-          IF tidemark_rewritten THEN
-            UPDATE `acme-prod.mart.orders_sync_watermark` SET differences = ARRAY_CONCAT(differences, ['rewrite'])
-            WHERE NOT ('rewrite' IN UNNEST(differences)) AND watermark IS NOT DISTINCT FROM tidemark_watermark;
-            RAISE USING MESSAGE = 'raw.orders:sync stopped: its source has lost or changed rows, which APPENDS does not show.'
-              || ' It can\'t have \'rewrites: follow\', because it remembers the changes of its log, and can\'t take one back.'
-              || ' To keep every row that it was given, write \'rewrites: keep\'.'
-              || ' To agree with the source just this once, run: tidemark replay raw.orders:sync --all --allow-fewer';
-          END IF;
-        EXCEPTION WHEN ERROR THEN
-          -- The next call must look again, even if the partition has gained rows by then.
-          UPDATE `acme-prod.mart.orders_sync_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
-          RAISE;
-        END;
+            SET tidemark_rewritten = (SELECT COUNT(*) > 0
+              FROM (SELECT tidemark_part FROM tidemark_tally GROUP BY tidemark_part, digest
+                HAVING SUM(all_rows) > 0 OR (SUM(all_rows) < 0 AND digest IS NULL)));
+            DROP TABLE IF EXISTS _SESSION.tidemark_tally;
+            IF tidemark_rewritten THEN
+              UPDATE `acme-prod.mart.orders_sync_watermark` SET differences = ARRAY_CONCAT(differences, ['rewrite'])
+              WHERE NOT ('rewrite' IN UNNEST(differences)) AND watermark IS NOT DISTINCT FROM tidemark_watermark;
+              RAISE USING MESSAGE = 'raw.orders:sync stopped: its source has lost or changed rows, which APPENDS does not show.'
+                || ' It can\'t have \'rewrites: follow\', because it remembers the changes of its log, and can\'t take one back.'
+                || ' To keep every row that it was given, write \'rewrites: keep\'.'
+                || ' To agree with the source just this once, run: tidemark replay raw.orders:sync --all --allow-fewer';
+            END IF;
+          EXCEPTION WHEN ERROR THEN
+            -- The next call must look again, even if the partition has gained rows by then.
+            UPDATE `acme-prod.mart.orders_sync_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
+            RAISE;
+          END;
+        END IF;
       END IF;
     END IF;
   END IF;
 
   -- 4. If the definition has changed, see whether the delivered rows still agree with it.
-  IF tidemark_compared IS DISTINCT FROM '1ad9ad6e4977' OR tidemark_redefined IS NOT NULL THEN
+  IF tidemark_compared IS DISTINCT FROM tidemark_definition OR tidemark_redefined IS NOT NULL THEN
     -- A fact is a copied column, a rule's or a value's hash after =, or a limit on the rows after !.
     SET tidemark_wanted = ['=0363e24189ce'];
     IF tidemark_watermark IS NULL OR ARRAY_LENGTH(tidemark_facts) = 0 OR (tidemark_mode = 'replay' AND tidemark_all) THEN
-      SET (tidemark_facts, tidemark_compared, tidemark_redefined) = (tidemark_wanted, '1ad9ad6e4977', NULL);
-    ELSEIF tidemark_mode = 'call' AND tidemark_compared IS DISTINCT FROM '1ad9ad6e4977' THEN
+      SET (tidemark_facts, tidemark_compared, tidemark_redefined) = (tidemark_wanted, tidemark_definition, NULL);
+    ELSEIF tidemark_mode = 'call' AND tidemark_compared IS DISTINCT FROM tidemark_definition THEN
       SET tidemark_missing = ARRAY(SELECT fact FROM UNNEST(tidemark_wanted) AS fact WHERE NOT (fact IN UNNEST(tidemark_facts)));
       SET tidemark_differs = EXISTS (SELECT 1 FROM UNNEST(tidemark_missing) AS fact WHERE REGEXP_CONTAINS(fact, '='))
         OR EXISTS (SELECT 1 FROM UNNEST(tidemark_facts) AS fact
@@ -252,13 +257,13 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         END IF;
       END IF;
       SET (tidemark_facts, tidemark_compared, tidemark_redefined) = (IF(tidemark_differs, tidemark_facts, tidemark_wanted),
-        '1ad9ad6e4977', IF(tidemark_differs, tidemark_watermark, NULL));
+        tidemark_definition, IF(tidemark_differs, tidemark_watermark, NULL));
     END IF;
     IF tidemark_busy THEN
       -- Only the facts that hold for both the old and the new rows stay.
       SET (tidemark_facts, tidemark_compared) = (ARRAY(SELECT fact FROM UNNEST(tidemark_facts) AS fact
           WHERE fact IN UNNEST(tidemark_wanted) OR REGEXP_CONTAINS(fact, '^!')),
-        IF(tidemark_compared = '1ad9ad6e4977', '1ad9ad6e4977', NULL));
+        IF(tidemark_compared = tidemark_definition, tidemark_definition, NULL));
     END IF;
   END IF;
 

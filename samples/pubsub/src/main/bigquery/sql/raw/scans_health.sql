@@ -76,7 +76,7 @@ END IF;
 
 IF EXISTS (SELECT 1 FROM `acme-prod.mart.scans_scans_watermark` WHERE 'rewrite' IN UNNEST(differences)) THEN
   SET tidemark_faults = tidemark_faults || ' '
-    || 'raw.scans:scans stopped: its source has lost or changed rows, which APPENDS does not show. It can\'t have \'rewrites: follow\', because no column says which partition a row is from, so an expired row would look deleted. To keep every row that it was given, write \'rewrites: keep\'. To agree with the source just this once, run: tidemark replay raw.scans:scans --all --allow-fewer';
+    || 'raw.scans:scans stopped: its source has lost or changed rows, which APPENDS does not show. To deliver the changed partitions again, write \'rewrites: follow\' in the consumer, and apply. To keep every row that it was given, write \'rewrites: keep\'. To agree with the source just this once, run: tidemark replay raw.scans:scans --all --allow-fewer';
 END IF;
 
 IF (SELECT IFNULL(watermark, created_at) FROM `acme-prod.mart.scans_scans_watermark`)

@@ -15,8 +15,9 @@ DECLARE tidemark_keys, tidemark_billed, tidemark_read, tidemark_written, tidemar
   tidemark_held, tidemark_beaten, tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear, tidemark_slice INT64;
 DECLARE tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_afresh, tidemark_all, tidemark_busy, tidemark_settled,
   tidemark_rewritten, tidemark_differs, tidemark_intact, tidemark_rebuild BOOL;
+DECLARE tidemark_definition, tidemark_compared, tidemark_checksum, tidemark_recovery, tidemark_foreign STRING;
 DECLARE tidemark_facts, tidemark_stale, tidemark_wanted, tidemark_missing ARRAY<STRING>;
-DECLARE tidemark_compared, tidemark_checksum, tidemark_recovery, tidemark_foreign STRING;
+DECLARE tidemark_written_to ARRAY<STRUCT<partition_id STRING, last_modified_time TIMESTAMP>>;
 DECLARE tidemark_writes, tidemark_suspects ARRAY<TIMESTAMP>;
 DECLARE tidemark_tables ARRAY<STRUCT<name STRING, fingerprint STRING, is_delivered BOOL>>; DECLARE tidemark_sizes ARRAY<INT64>;
 DECLARE tidemark_first_day, tidemark_last_day, tidemark_first_period, tidemark_last_period DATE;
@@ -24,13 +25,13 @@ DECLARE tidemark_days, tidemark_places, tidemark_cuts, tidemark_periods ARRAY<DA
 ASSERT tidemark_version = 'd450492fd811' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
 AS 'raw.orders:facts stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
 SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_keys, tidemark_every_key, tidemark_start,
-  tidemark_created, tidemark_stays, tidemark_stopped, tidemark_facts, tidemark_compared, tidemark_redefined, tidemark_checksum,
-  tidemark_stale, tidemark_afresh, tidemark_billed) = (
+  tidemark_created, tidemark_stays, tidemark_stopped, tidemark_definition, tidemark_facts, tidemark_compared, tidemark_redefined,
+  tidemark_checksum, tidemark_stale, tidemark_afresh, tidemark_billed) = (
   SELECT AS STRUCT watermark, replayed_at, replayed_at, keys_count,
     (keys_definition = 'b0e65f3d3849' AND keys_watermark = watermark) IS NOT TRUE, IFNULL(watermark, created_at),
     source_created_at, tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE,
-    (overwritten_at = watermark) IS TRUE, definition_facts, definition_compared, definition_changed_at, rollups_seal,
-    ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0)
+    (overwritten_at = watermark) IS TRUE, '86518b236aaf', definition_facts, definition_compared, definition_changed_at,
+    rollups_seal, ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0)
   FROM `acme-prod.mart.orders_facts_watermark`);
 SET tidemark_every_key = tidemark_every_key
   OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_keys`)) IS NOT TRUE;
@@ -116,123 +117,132 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       SET tidemark_shortfall = tidemark_shortfall
         - (SELECT COUNT(*)
           FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND));
-      -- A partition that was written without gaining a row may have been updated.
-      SET (tidemark_suspected, tidemark_first_write, tidemark_last_write, tidemark_writes, tidemark_suspects) = (
-        SELECT AS STRUCT COUNTIF(is_suspect), MIN(tidemark_part),
-          IFNULL(SAFE.TIMESTAMP_ADD(MAX(tidemark_part), INTERVAL 1 DAY), TIMESTAMP '9999-12-31 23:59:59.999999+00'),
-          ARRAY_AGG(DISTINCT tidemark_part IGNORE NULLS), ARRAY_AGG(DISTINCT IF(is_suspect, tidemark_part, NULL) IGNORE NULLS)
-        FROM (
-          SELECT SAFE.PARSE_TIMESTAMP('%Y%m%d', partition_id, 'UTC') AS tidemark_part,
-            tidemark_stopped
-              OR (last_modified_time < tidemark_stop
-                AND (partition_id IN (SELECT IFNULL(FORMAT_TIMESTAMP('%Y%m%d', t.ingested_at, 'UTC'), '__NULL__')
-                  FROM tidemark_source AS t)) IS NOT TRUE
-                AND partition_id IS DISTINCT FROM '__UNPARTITIONED__') AS is_suspect
-          FROM `acme-prod.raw.INFORMATION_SCHEMA.PARTITIONS`
-          WHERE table_name = 'orders' AND last_modified_time >= tidemark_start));
-      IF tidemark_shortfall <> 0 OR tidemark_suspected > 0 THEN
-        BEGIN
-          -- Rows that have expired are no loss.
-          SET tidemark_expiry = (
-            SELECT MAX(SAFE.TIMESTAMP_SUB(CURRENT_TIMESTAMP(),
-              INTERVAL CAST(CAST(option_value AS FLOAT64) * 86400 AS INT64) SECOND))
-            FROM (SELECT option_value FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLE_OPTIONS`
-              WHERE table_name = 'orders' AND option_name = 'partition_expiration_days'));
-          -- Count the partitions that were written or have expired. If those don't explain the shortfall, count all.
-          SET (tidemark_below, tidemark_settled) = (tidemark_expiry, FALSE);
-          WHILE NOT tidemark_settled DO
-            CREATE OR REPLACE TEMP TABLE tidemark_tally AS
-            SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') AS tidemark_part, CAST(NULL AS BYTES) AS digest,
-              COUNT(*) AS all_rows
-            FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
-            WHERE ((t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
-                AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_writes) OR t.ingested_at IS NULL))
-              OR t.ingested_at <= tidemark_below GROUP BY 1, 2;
-            INSERT INTO tidemark_tally SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'), CAST(NULL AS BYTES), COUNT(*)
-            FROM tidemark_source AS t
-            WHERE ((t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
-                AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_writes) OR t.ingested_at IS NULL))
-              OR t.ingested_at <= tidemark_below GROUP BY 1, 2;
-            INSERT INTO tidemark_tally SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'), CAST(NULL AS BYTES), -COUNT(*)
-            FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-            WHERE ((t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
-                AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_writes) OR t.ingested_at IS NULL))
-              OR t.ingested_at <= tidemark_below GROUP BY 1, 2;
-            SET (tidemark_below, tidemark_settled) = (TIMESTAMP '9999-12-31 23:59:59.999999+00',
-              tidemark_below IS NOT DISTINCT FROM TIMESTAMP '9999-12-31 23:59:59.999999+00'
-                OR tidemark_shortfall = (SELECT IFNULL(SUM(all_rows), 0) FROM tidemark_tally));
-          END WHILE;
-          IF tidemark_suspected > 0 THEN
-            -- The metadata can move without cause, so the rows themselves decide.
-            SET tidemark_settled = FALSE;
-            BEGIN
-              INSERT INTO tidemark_tally
-              SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
-                SHA256(TO_JSON_STRING(STRUCT(t.id, t.country, t.total, t.paid_at, t.ingested_at))), COUNT(*)
+      SET tidemark_written_to = ARRAY(SELECT AS STRUCT *
+        FROM (SELECT partition_id, last_modified_time FROM `acme-prod.raw.INFORMATION_SCHEMA.PARTITIONS`
+          WHERE table_name = 'orders'
+            AND (last_modified_time >= tidemark_start OR partition_id IS NOT DISTINCT FROM '__UNPARTITIONED__')));
+      -- New rows explain one written partition. One that has gained no row may have been updated.
+      IF tidemark_shortfall <> 0 OR tidemark_stopped OR ARRAY_LENGTH(tidemark_written_to) > LEAST(tidemark_read, 1) THEN
+        SET (tidemark_suspected, tidemark_first_write, tidemark_last_write, tidemark_writes, tidemark_suspects) = (
+          SELECT AS STRUCT COUNTIF(is_suspect), MIN(tidemark_part),
+            IFNULL(SAFE.TIMESTAMP_ADD(MAX(tidemark_part), INTERVAL 1 DAY), TIMESTAMP '9999-12-31 23:59:59.999999+00'),
+            ARRAY_AGG(DISTINCT tidemark_part IGNORE NULLS), ARRAY_AGG(DISTINCT IF(is_suspect, tidemark_part, NULL) IGNORE NULLS)
+          FROM (
+            SELECT SAFE.PARSE_TIMESTAMP('%Y%m%d', partition_id, 'UTC') AS tidemark_part,
+              tidemark_stopped
+                OR (last_modified_time < tidemark_stop
+                  AND (tidemark_metadata.partition_id IN (
+                    SELECT IFNULL(FORMAT_TIMESTAMP('%Y%m%d', t.ingested_at, 'UTC'), '__NULL__')
+                    FROM tidemark_source AS t)) IS NOT TRUE
+                  AND NOT (partition_id IS NOT DISTINCT FROM '__UNPARTITIONED__')) AS is_suspect
+            FROM UNNEST(tidemark_written_to) AS tidemark_metadata));
+        IF tidemark_shortfall <> 0 OR tidemark_suspected > 0 THEN
+          BEGIN
+            -- Rows that have expired are no loss.
+            SET tidemark_expiry = (
+              SELECT MAX(SAFE.TIMESTAMP_SUB(CURRENT_TIMESTAMP(),
+                INTERVAL CAST(CAST(option_value AS FLOAT64) * 86400 AS INT64) SECOND))
+              FROM (SELECT option_value FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLE_OPTIONS`
+                WHERE table_name = 'orders' AND option_name = 'partition_expiration_days'));
+            -- Count the partitions that were written or have expired. If those don't explain the shortfall, count all.
+            SET (tidemark_below, tidemark_settled) = (tidemark_expiry, FALSE);
+            WHILE NOT tidemark_settled DO
+              CREATE OR REPLACE TEMP TABLE tidemark_tally AS
+              SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') AS tidemark_part, CAST(NULL AS BYTES) AS digest,
+                COUNT(*) AS all_rows
               FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
-              WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
-                AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
-              GROUP BY 1, 2;
-              SET tidemark_settled = TRUE;
-            EXCEPTION WHEN ERROR THEN
-              IF NOT REGEXP_CONTAINS(@@error.message,
-                '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
-            END;
-            IF tidemark_settled THEN
-              INSERT INTO tidemark_tally
-              SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
-                SHA256(TO_JSON_STRING(STRUCT(t.id, t.country, t.total, t.paid_at, t.ingested_at))), -COUNT(*)
+              WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL
+                  OR t.ingested_at <= tidemark_below)
+                AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_writes) OR t.ingested_at IS NULL
+                  OR t.ingested_at <= tidemark_below) GROUP BY 1, 2;
+              INSERT INTO tidemark_tally SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'), CAST(NULL AS BYTES), COUNT(*)
+              FROM tidemark_source AS t
+              WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL
+                  OR t.ingested_at <= tidemark_below)
+                AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_writes) OR t.ingested_at IS NULL
+                  OR t.ingested_at <= tidemark_below) GROUP BY 1, 2;
+              INSERT INTO tidemark_tally SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'), CAST(NULL AS BYTES), -COUNT(*)
               FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-              WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
-                AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
-              GROUP BY 1, 2;
-            ELSE
-              -- The past lacks a column that is new or renamed, so whole rows are compared, without their names.
-              INSERT INTO tidemark_tally
-              SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
-                SHA256(REGEXP_REPLACE(TO_JSON_STRING(t), r',"[^"]+":(?:null|\[])|"\w+":', '')), COUNT(*)
-              FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
-              WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
-                AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
-              GROUP BY 1, 2;
-              INSERT INTO tidemark_tally
-              SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
-                SHA256(REGEXP_REPLACE(TO_JSON_STRING(t), r',"[^"]+":(?:null|\[])|"\w+":', '')), -COUNT(*)
-              FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-              WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
-                AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
-              GROUP BY 1, 2;
+              WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL
+                  OR t.ingested_at <= tidemark_below)
+                AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_writes) OR t.ingested_at IS NULL
+                  OR t.ingested_at <= tidemark_below) GROUP BY 1, 2;
+              SET (tidemark_below, tidemark_settled) = (TIMESTAMP '9999-12-31 23:59:59.999999+00',
+                tidemark_below IS NOT DISTINCT FROM TIMESTAMP '9999-12-31 23:59:59.999999+00'
+                  OR tidemark_shortfall = (SELECT IFNULL(SUM(all_rows), 0) FROM tidemark_tally));
+            END WHILE;
+            IF tidemark_suspected > 0 THEN
+              -- The metadata can move without cause, so the rows themselves decide.
+              SET tidemark_settled = FALSE;
+              BEGIN
+                INSERT INTO tidemark_tally
+                SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
+                  SHA256(TO_JSON_STRING(STRUCT(t.id, t.country, t.total, t.paid_at, t.ingested_at))), COUNT(*)
+                FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
+                WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
+                  AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
+                GROUP BY 1, 2;
+                SET tidemark_settled = TRUE;
+              EXCEPTION WHEN ERROR THEN
+                IF NOT REGEXP_CONTAINS(@@error.message,
+                  '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
+              END;
+              IF tidemark_settled THEN
+                INSERT INTO tidemark_tally
+                SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
+                  SHA256(TO_JSON_STRING(STRUCT(t.id, t.country, t.total, t.paid_at, t.ingested_at))), -COUNT(*)
+                FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
+                  AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
+                GROUP BY 1, 2;
+              ELSE
+                -- The past lacks a column that is new or renamed, so whole rows are compared, without their names.
+                INSERT INTO tidemark_tally
+                SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
+                  SHA256(REGEXP_REPLACE(TO_JSON_STRING(t), r',"[^"]+":(?:null|\[])|"\w+":', '')), COUNT(*)
+                FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
+                WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
+                  AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
+                GROUP BY 1, 2;
+                INSERT INTO tidemark_tally
+                SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
+                  SHA256(REGEXP_REPLACE(TO_JSON_STRING(t), r',"[^"]+":(?:null|\[])|"\w+":', '')), -COUNT(*)
+                FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
+                  AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
+                GROUP BY 1, 2;
+              END IF;
             END IF;
-          END IF;
-          SET tidemark_rewritten = (SELECT COUNT(*) > 0
-            FROM (SELECT tidemark_part FROM tidemark_tally
-              WHERE (tidemark_part < TIMESTAMP_TRUNC(tidemark_expiry, DAY, 'UTC')) IS NOT TRUE GROUP BY tidemark_part, digest
-              HAVING SUM(all_rows) > 0 OR (SUM(all_rows) < 0 AND digest IS NULL)));
-          DROP TABLE IF EXISTS _SESSION.tidemark_tally;
-          IF tidemark_rewritten THEN
-            UPDATE `acme-prod.mart.orders_facts_watermark` SET differences = ARRAY_CONCAT(differences, ['rewrite'])
-            WHERE NOT ('rewrite' IN UNNEST(differences)) AND watermark IS NOT DISTINCT FROM tidemark_watermark;
-            RAISE USING MESSAGE = 'raw.orders:facts stopped: its source has lost or changed rows, which APPENDS does not show.'
-              || ' To deliver the changed partitions again, write \'rewrites: follow\' in the consumer, and apply.'
-              || ' To keep every row that it was given, write \'rewrites: keep\'.'
-              || ' To agree with the source just this once, run: tidemark replay raw.orders:facts --all --allow-fewer';
-          END IF;
-        EXCEPTION WHEN ERROR THEN
-          -- The next call must look again, even if the partition has gained rows by then.
-          UPDATE `acme-prod.mart.orders_facts_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
-          RAISE;
-        END;
+            SET tidemark_rewritten = (SELECT COUNT(*) > 0
+              FROM (SELECT tidemark_part FROM tidemark_tally
+                WHERE (tidemark_part < TIMESTAMP_TRUNC(tidemark_expiry, DAY, 'UTC')) IS NOT TRUE GROUP BY tidemark_part, digest
+                HAVING SUM(all_rows) > 0 OR (SUM(all_rows) < 0 AND digest IS NULL)));
+            DROP TABLE IF EXISTS _SESSION.tidemark_tally;
+            IF tidemark_rewritten THEN
+              UPDATE `acme-prod.mart.orders_facts_watermark` SET differences = ARRAY_CONCAT(differences, ['rewrite'])
+              WHERE NOT ('rewrite' IN UNNEST(differences)) AND watermark IS NOT DISTINCT FROM tidemark_watermark;
+              RAISE USING MESSAGE = 'raw.orders:facts stopped: its source has lost or changed rows, which APPENDS does not show.'
+                || ' To deliver the changed partitions again, write \'rewrites: follow\' in the consumer, and apply.'
+                || ' To keep every row that it was given, write \'rewrites: keep\'.'
+                || ' To agree with the source just this once, run: tidemark replay raw.orders:facts --all --allow-fewer';
+            END IF;
+          EXCEPTION WHEN ERROR THEN
+            -- The next call must look again, even if the partition has gained rows by then.
+            UPDATE `acme-prod.mart.orders_facts_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
+            RAISE;
+          END;
+        END IF;
       END IF;
     END IF;
   END IF;
 
   -- 4. If the definition has changed, see whether the delivered rows still agree with it.
-  IF tidemark_compared IS DISTINCT FROM '86518b236aaf' OR tidemark_redefined IS NOT NULL THEN
+  IF tidemark_compared IS DISTINCT FROM tidemark_definition OR tidemark_redefined IS NOT NULL THEN
     -- A fact is a copied column, a rule's or a value's hash after =, or a limit on the rows after !.
     SET tidemark_wanted = ['=cf0c947c72fb', 'timestamp=1839c0ebd1aa', 'id', 'country', 'total', 'paid_at', 'ingested_at'];
     IF tidemark_watermark IS NULL OR ARRAY_LENGTH(tidemark_facts) = 0 OR (tidemark_mode = 'replay' AND tidemark_all) THEN
-      SET (tidemark_facts, tidemark_compared, tidemark_redefined) = (tidemark_wanted, '86518b236aaf', NULL);
-    ELSEIF tidemark_mode = 'call' AND tidemark_compared IS DISTINCT FROM '86518b236aaf' THEN
+      SET (tidemark_facts, tidemark_compared, tidemark_redefined) = (tidemark_wanted, tidemark_definition, NULL);
+    ELSEIF tidemark_mode = 'call' AND tidemark_compared IS DISTINCT FROM tidemark_definition THEN
       SET tidemark_missing = ARRAY(SELECT fact FROM UNNEST(tidemark_wanted) AS fact WHERE NOT (fact IN UNNEST(tidemark_facts)));
       SET tidemark_differs = EXISTS (SELECT 1 FROM UNNEST(tidemark_missing) AS fact WHERE REGEXP_CONTAINS(fact, '='))
         OR EXISTS (SELECT 1 FROM UNNEST(tidemark_facts) AS fact
@@ -259,13 +269,13 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         END IF;
       END IF;
       SET (tidemark_facts, tidemark_compared, tidemark_redefined) = (IF(tidemark_differs, tidemark_facts, tidemark_wanted),
-        '86518b236aaf', IF(tidemark_differs, tidemark_watermark, NULL));
+        tidemark_definition, IF(tidemark_differs, tidemark_watermark, NULL));
     END IF;
     IF tidemark_busy THEN
       -- Only the facts that hold for both the old and the new rows stay.
       SET (tidemark_facts, tidemark_compared) = (ARRAY(SELECT fact FROM UNNEST(tidemark_facts) AS fact
           WHERE fact IN UNNEST(tidemark_wanted) OR REGEXP_CONTAINS(fact, '^!')),
-        IF(tidemark_compared = '86518b236aaf', '86518b236aaf', NULL));
+        IF(tidemark_compared = tidemark_definition, tidemark_definition, NULL));
     END IF;
   END IF;
 

@@ -71,18 +71,19 @@ BEGIN
             FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
             -- True for every row, in case the table requires a partition filter.
             WHERE t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL
-            UNION ALL SELECT 'website.pages' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-              t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME AS tidemark_partition
+            UNION ALL SELECT 'website.pages', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+              t.timestamp, t.loaded_at, t._PARTITIONTIME
             FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
             WHERE t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL
-            UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp,
-              t.sent_at, t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME AS tidemark_partition
+            UNION ALL SELECT 'website.identifies', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+              t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME
             FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
             WHERE t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL
-            UNION ALL SELECT 'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-              t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME AS tidemark_partition
+            UNION ALL SELECT 'website.groups', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+              t.timestamp, t.loaded_at, t._PARTITIONTIME
             FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-            WHERE t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL) AS t
+            WHERE t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL
+          ) AS t
           WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry))
         SELECT t.tidemark_place AS tidemark_place,
           (COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected,
@@ -99,18 +100,19 @@ BEGIN
         t.timestamp, t.loaded_at
       FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
       WHERE t._PARTITIONTIME BETWEEN tidemark_source_from AND tidemark_source_through OR t._PARTITIONTIME IS NULL
-      UNION ALL SELECT 'website.pages' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-        t.received_at, t.timestamp, t.loaded_at
+      UNION ALL SELECT 'website.pages', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+        t.timestamp, t.loaded_at
       FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
       WHERE t._PARTITIONTIME BETWEEN tidemark_source_from AND tidemark_source_through OR t._PARTITIONTIME IS NULL
-      UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-        t.received_at, t.timestamp, t.loaded_at
+      UNION ALL SELECT 'website.identifies', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+        t.timestamp, t.loaded_at
       FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
       WHERE t._PARTITIONTIME BETWEEN tidemark_source_from AND tidemark_source_through OR t._PARTITIONTIME IS NULL
-      UNION ALL SELECT 'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-        t.received_at, t.timestamp, t.loaded_at
+      UNION ALL SELECT 'website.groups', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+        t.timestamp, t.loaded_at
       FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-      WHERE t._PARTITIONTIME BETWEEN tidemark_source_from AND tidemark_source_through OR t._PARTITIONTIME IS NULL) AS t),
+      WHERE t._PARTITIONTIME BETWEEN tidemark_source_from AND tidemark_source_through OR t._PARTITIONTIME IS NULL
+    ) AS t),
   timed AS (SELECT t.*,
       SAFE.TIMESTAMP_SUB(t.received_at,
         INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND) AS tidemark_corrected,

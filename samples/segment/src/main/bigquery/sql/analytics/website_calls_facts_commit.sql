@@ -18,11 +18,13 @@ DECLARE tidemark_keys, tidemark_billed, tidemark_gained, tidemark_read, tidemark
   tidemark_slice, tidemark_sessions_written, tidemark_sessions_removed INT64;
 DECLARE tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_afresh, tidemark_all, tidemark_busy, tidemark_settled,
   tidemark_rewritten, tidemark_differs, tidemark_intact, tidemark_rebuild, tidemark_rebuild_sessions BOOL;
+DECLARE tidemark_definition, tidemark_compared, tidemark_checksum, tidemark_recreated, tidemark_behind, tidemark_recovery,
+  tidemark_foreign STRING;
 DECLARE tidemark_facts, tidemark_stale, tidemark_members, tidemark_member_tables, tidemark_joining, tidemark_former,
   tidemark_twins, tidemark_wanted, tidemark_missing ARRAY<STRING>;
-DECLARE tidemark_compared, tidemark_checksum, tidemark_recreated, tidemark_behind, tidemark_recovery, tidemark_foreign STRING;
 DECLARE tidemark_found_members ARRAY<STRUCT<source_table STRING, created_at TIMESTAMP>>;
 DECLARE tidemark_starts, tidemark_expiries JSON;
+DECLARE tidemark_written_to ARRAY<STRUCT<source_table STRING, partition_id STRING, last_modified_time TIMESTAMP>>;
 DECLARE tidemark_tables ARRAY<STRUCT<name STRING, fingerprint STRING, is_delivered BOOL>>; DECLARE tidemark_sizes ARRAY<INT64>;
 DECLARE tidemark_first_day, tidemark_last_day, tidemark_first_period, tidemark_last_period DATE;
 DECLARE tidemark_days, tidemark_places, tidemark_cuts, tidemark_periods, tidemark_partitions, tidemark_start_days,
@@ -30,13 +32,13 @@ DECLARE tidemark_days, tidemark_places, tidemark_cuts, tidemark_periods, tidemar
 ASSERT tidemark_version = '39e23d709feb' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
 AS 'analytics.website_calls:facts stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
 SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_known_members, tidemark_keys, tidemark_every_key,
-  tidemark_start, tidemark_created, tidemark_stays, tidemark_stopped, tidemark_facts, tidemark_compared, tidemark_redefined,
-  tidemark_checksum, tidemark_stale, tidemark_afresh, tidemark_billed) = (
+  tidemark_start, tidemark_created, tidemark_stays, tidemark_stopped, tidemark_definition, tidemark_facts, tidemark_compared,
+  tidemark_redefined, tidemark_checksum, tidemark_stale, tidemark_afresh, tidemark_billed) = (
   SELECT AS STRUCT watermark, replayed_at, replayed_at, IF(watermark IS NULL, [], members), keys_count,
     (keys_definition = '3374a67cb706' AND keys_watermark = watermark) IS NOT TRUE, IFNULL(watermark, created_at),
     source_created_at, tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE,
-    (overwritten_at = watermark) IS TRUE, definition_facts, definition_compared, definition_changed_at, rollups_seal,
-    ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0)
+    (overwritten_at = watermark) IS TRUE, '48dd56f687fe', definition_facts, definition_compared, definition_changed_at,
+    rollups_seal, ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0)
   FROM `acme-prod.analytics.website_calls_facts_watermark`);
 SET tidemark_members = ['website.tracks', 'website.pages', 'website.identifies', 'website.groups'];
 SET tidemark_member_tables = ARRAY(SELECT REGEXP_EXTRACT(source_table, '[^.]+$') FROM UNNEST(tidemark_members) AS source_table);
@@ -154,15 +156,16 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
         t.timestamp, t.loaded_at, t._CHANGE_TIMESTAMP AS committed_at
       FROM APPENDS(TABLE `acme-prod.website.tracks`, tidemark_earliest, tidemark_end) AS t
-      UNION ALL SELECT 'website.pages' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-        t.received_at, t.timestamp, t.loaded_at, t._CHANGE_TIMESTAMP AS committed_at
+      UNION ALL SELECT 'website.pages', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+        t.timestamp, t.loaded_at, t._CHANGE_TIMESTAMP
       FROM APPENDS(TABLE `acme-prod.website.pages`, tidemark_earliest, tidemark_end) AS t
-      UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-        t.received_at, t.timestamp, t.loaded_at, t._CHANGE_TIMESTAMP AS committed_at
+      UNION ALL SELECT 'website.identifies', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+        t.timestamp, t.loaded_at, t._CHANGE_TIMESTAMP
       FROM APPENDS(TABLE `acme-prod.website.identifies`, tidemark_earliest, tidemark_end) AS t
-      UNION ALL SELECT 'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-        t.received_at, t.timestamp, t.loaded_at, t._CHANGE_TIMESTAMP AS committed_at
-      FROM APPENDS(TABLE `acme-prod.website.groups`, tidemark_earliest, tidemark_end) AS t) AS t
+      UNION ALL SELECT 'website.groups', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+        t.timestamp, t.loaded_at, t._CHANGE_TIMESTAMP
+      FROM APPENDS(TABLE `acme-prod.website.groups`, tidemark_earliest, tidemark_end) AS t
+    ) AS t
     -- Each member goes on from its own watermark. One that joins has none, and is read below.
     WHERE EXISTS (SELECT 1 FROM UNNEST(tidemark_known_members) AS tidemark_entry
       WHERE tidemark_entry.source_table = t.source_table AND tidemark_entry.watermark <= t.committed_at);
@@ -177,29 +180,29 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       IF 'website.tracks' IN UNNEST(tidemark_joining) THEN
         INSERT INTO tidemark_source (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, timestamp,
           loaded_at)
-        SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
-          t.timestamp, t.loaded_at
+        SELECT 'website.tracks', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
+          t.loaded_at
         FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
       END IF;
       IF 'website.pages' IN UNNEST(tidemark_joining) THEN
         INSERT INTO tidemark_source (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, timestamp,
           loaded_at)
-        SELECT 'website.pages' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
-          t.timestamp, t.loaded_at
+        SELECT 'website.pages', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
+          t.loaded_at
         FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
       END IF;
       IF 'website.identifies' IN UNNEST(tidemark_joining) THEN
         INSERT INTO tidemark_source (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, timestamp,
           loaded_at)
-        SELECT 'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-          t.received_at, t.timestamp, t.loaded_at
+        SELECT 'website.identifies', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
+          t.loaded_at
         FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
       END IF;
       IF 'website.groups' IN UNNEST(tidemark_joining) THEN
         INSERT INTO tidemark_source (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, timestamp,
           loaded_at)
-        SELECT 'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
-          t.timestamp, t.loaded_at
+        SELECT 'website.groups', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
+          t.loaded_at
         FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
       END IF;
     END IF;
@@ -213,15 +216,16 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
         t.timestamp, t.loaded_at
       FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-      UNION ALL SELECT 'website.pages' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-        t.received_at, t.timestamp, t.loaded_at
+      UNION ALL SELECT 'website.pages', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+        t.timestamp, t.loaded_at
       FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-      UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-        t.received_at, t.timestamp, t.loaded_at
+      UNION ALL SELECT 'website.identifies', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+        t.timestamp, t.loaded_at
       FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-      UNION ALL SELECT 'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-        t.received_at, t.timestamp, t.loaded_at
-      FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)) AS t;
+      UNION ALL SELECT 'website.groups', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+        t.timestamp, t.loaded_at
+      FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+    ) AS t;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
       || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.';
     END;
@@ -244,238 +248,227 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       -- The source should have the rows that it had, and those that it has gained.
       SET tidemark_shortfall = tidemark_gained
         + (SELECT COUNT(*)
-          FROM (SELECT 'website.tracks' AS source_table
+          FROM (
+            SELECT 'website.tracks' AS source_table
             FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.tracks']))
-            UNION ALL SELECT 'website.pages' AS source_table
+            UNION ALL SELECT 'website.pages'
             FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.pages']))
-            UNION ALL SELECT 'website.identifies' AS source_table
+            UNION ALL SELECT 'website.identifies'
             FROM `acme-prod.website.identifies` AS t
               FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.identifies']))
-            UNION ALL SELECT 'website.groups' AS source_table
-            FROM `acme-prod.website.groups` AS t
-              FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.groups']))) AS t
+            UNION ALL SELECT 'website.groups'
+            FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.groups']))
+          ) AS t
           WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry));
       SET tidemark_shortfall = tidemark_shortfall
         - (SELECT COUNT(*)
-          FROM (SELECT 'website.tracks' AS source_table
+          FROM (
+            SELECT 'website.tracks' AS source_table
             FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-            UNION ALL SELECT 'website.pages' AS source_table
+            UNION ALL SELECT 'website.pages'
             FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-            UNION ALL SELECT 'website.identifies' AS source_table
+            UNION ALL SELECT 'website.identifies'
             FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-            UNION ALL SELECT 'website.groups' AS source_table
-            FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)) AS t
+            UNION ALL SELECT 'website.groups'
+            FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+          ) AS t
           WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry));
-      -- A partition that was written without gaining a row may have been updated.
-      SET tidemark_suspected = (SELECT COUNTIF(is_suspect)
-        FROM (
-          SELECT source_table,
-            tidemark_stopped
+      SET tidemark_written_to = ARRAY(SELECT AS STRUCT *
+        FROM (SELECT *
+          FROM (SELECT 'website.' || table_name AS source_table, partition_id, last_modified_time
+            FROM `acme-prod.website.INFORMATION_SCHEMA.PARTITIONS`
+            WHERE table_name IN UNNEST(tidemark_member_tables) AND last_modified_time >= tidemark_earliest)
+          WHERE source_table IN UNNEST(tidemark_members)));
+      -- New rows explain one written partition. One that has gained no row may have been updated.
+      IF tidemark_shortfall <> 0 OR tidemark_stopped OR ARRAY_LENGTH(tidemark_written_to) > LEAST(tidemark_gained, 1) THEN
+        SET tidemark_suspected = (SELECT COUNTIF(is_suspect)
+          FROM (
+            SELECT tidemark_stopped
               OR (last_modified_time < tidemark_stop
                 AND (tidemark_metadata.source_table IN (SELECT t.source_table FROM tidemark_source AS t
                   WHERE t.committed_at IS NOT NULL)) IS NOT TRUE) AS is_suspect
-          FROM (SELECT 'website.' || table_name AS source_table, * FROM `acme-prod.website.INFORMATION_SCHEMA.PARTITIONS`
-            WHERE table_name IN UNNEST(tidemark_member_tables)) AS tidemark_metadata
-          WHERE source_table IN UNNEST(tidemark_members) AND last_modified_time >= tidemark_earliest));
-      IF tidemark_shortfall <> 0 OR tidemark_suspected > 0 THEN
-        BEGIN
-          -- Rows that have expired are no loss.
-          SET (tidemark_expiry, tidemark_expiries) = (
-            SELECT AS STRUCT MAX(SAFE.TIMESTAMP_SUB(CURRENT_TIMESTAMP(),
-                INTERVAL CAST(CAST(option_value AS FLOAT64) * 86400 AS INT64) SECOND)),
-              IF(COUNT(*) > 0,
-                JSON_OBJECT(ARRAY_AGG(source_table),
-                  ARRAY_AGG(IFNULL(UNIX_MICROS(SAFE.TIMESTAMP_SUB(CURRENT_TIMESTAMP(),
-                      INTERVAL CAST(CAST(option_value AS FLOAT64) * 86400 AS INT64) SECOND)),
-                    0))),
-                NULL)
-            FROM (SELECT source_table, option_value
-              FROM (SELECT 'website.' || table_name AS source_table, * FROM `acme-prod.website.INFORMATION_SCHEMA.TABLE_OPTIONS`
-                WHERE table_name IN UNNEST(tidemark_member_tables)) AS tidemark_metadata
-              WHERE source_table IN UNNEST(tidemark_members) AND option_name = 'partition_expiration_days'));
-          CREATE OR REPLACE TEMP TABLE tidemark_tally AS
-          SELECT 0 AS tidemark_part, CAST(NULL AS BYTES) AS digest, COUNT(*) AS all_rows
-          FROM (SELECT 'website.tracks' AS source_table
-            FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.tracks']))
-            WHERE (t._PARTITIONTIME
-              < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.tracks'])), DAY, 'UTC')) IS NOT TRUE
-            UNION ALL SELECT 'website.pages' AS source_table
-            FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.pages']))
-            WHERE (t._PARTITIONTIME
-              < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.pages'])), DAY, 'UTC')) IS NOT TRUE
-            UNION ALL SELECT 'website.identifies' AS source_table
-            FROM `acme-prod.website.identifies` AS t
-              FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.identifies']))
-            WHERE (t._PARTITIONTIME
-              < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.identifies'])), DAY, 'UTC')) IS NOT TRUE
-            UNION ALL SELECT 'website.groups' AS source_table
-            FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.groups']))
-            WHERE (t._PARTITIONTIME
-              < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.groups'])), DAY, 'UTC')) IS NOT TRUE) AS t
-          WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
-          GROUP BY 1, 2;
-          INSERT INTO tidemark_tally SELECT 0, CAST(NULL AS BYTES), COUNT(*) FROM tidemark_source AS t
-          WHERE t.committed_at IS NOT NULL GROUP BY 1, 2;
-          INSERT INTO tidemark_tally SELECT 0, CAST(NULL AS BYTES), -COUNT(*)
-          FROM (SELECT 'website.tracks' AS source_table
-            FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-            WHERE (t._PARTITIONTIME
-              < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.tracks'])), DAY, 'UTC')) IS NOT TRUE
-            UNION ALL SELECT 'website.pages' AS source_table
-            FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-            WHERE (t._PARTITIONTIME
-              < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.pages'])), DAY, 'UTC')) IS NOT TRUE
-            UNION ALL SELECT 'website.identifies' AS source_table
-            FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-            WHERE (t._PARTITIONTIME
-              < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.identifies'])), DAY, 'UTC')) IS NOT TRUE
-            UNION ALL SELECT 'website.groups' AS source_table
-            FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-            WHERE (t._PARTITIONTIME
-              < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.groups'])), DAY, 'UTC')) IS NOT TRUE) AS t
-          WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
-          GROUP BY 1, 2;
-          IF tidemark_suspected > 0 THEN
-            -- The metadata can move without cause, so the rows themselves decide.
-            SET tidemark_settled = FALSE;
-            BEGIN
-              INSERT INTO tidemark_tally
-              SELECT 0,
-                SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-                  t.received_at, t.timestamp, t.loaded_at))),
-                COUNT(*)
-              FROM (
-                SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-                  t.received_at, t.timestamp, t.loaded_at
-                FROM `acme-prod.website.tracks` AS t
-                  FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.tracks']))
-                WHERE (t._PARTITIONTIME
-                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.tracks'])), DAY, 'UTC')) IS NOT TRUE
-                UNION ALL SELECT 'website.pages' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp,
-                  t.sent_at, t.received_at, t.timestamp, t.loaded_at
-                FROM `acme-prod.website.pages` AS t
-                  FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.pages']))
-                WHERE (t._PARTITIONTIME
-                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.pages'])), DAY, 'UTC')) IS NOT TRUE
-                UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp,
-                  t.sent_at, t.received_at, t.timestamp, t.loaded_at
-                FROM `acme-prod.website.identifies` AS t
-                  FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.identifies']))
-                WHERE (t._PARTITIONTIME
-                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.identifies'])), DAY, 'UTC')) IS NOT TRUE
-                UNION ALL SELECT 'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp,
-                  t.sent_at, t.received_at, t.timestamp, t.loaded_at
-                FROM `acme-prod.website.groups` AS t
-                  FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.groups']))
-                WHERE (t._PARTITIONTIME
-                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.groups'])), DAY, 'UTC')) IS NOT TRUE) AS t
-              WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
-              GROUP BY 1, 2;
-              SET tidemark_settled = TRUE;
-            EXCEPTION WHEN ERROR THEN
-              IF NOT REGEXP_CONTAINS(@@error.message,
-                '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
-            END;
-            IF tidemark_settled THEN
-              INSERT INTO tidemark_tally
-              SELECT 0,
-                SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-                  t.received_at, t.timestamp, t.loaded_at))),
-                -COUNT(*)
-              FROM (
-                SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-                  t.received_at, t.timestamp, t.loaded_at
-                FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                WHERE (t._PARTITIONTIME
-                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.tracks'])), DAY, 'UTC')) IS NOT TRUE
-                UNION ALL SELECT 'website.pages' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp,
-                  t.sent_at, t.received_at, t.timestamp, t.loaded_at
-                FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                WHERE (t._PARTITIONTIME
-                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.pages'])), DAY, 'UTC')) IS NOT TRUE
-                UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp,
-                  t.sent_at, t.received_at, t.timestamp, t.loaded_at
-                FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                WHERE (t._PARTITIONTIME
-                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.identifies'])), DAY, 'UTC')) IS NOT TRUE
-                UNION ALL SELECT 'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp,
-                  t.sent_at, t.received_at, t.timestamp, t.loaded_at
-                FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                WHERE (t._PARTITIONTIME
-                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.groups'])), DAY, 'UTC')) IS NOT TRUE) AS t
-              WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
-              GROUP BY 1, 2;
-            ELSE
-              -- The past lacks a column that is new or renamed, so whole rows are compared, without their names.
-              INSERT INTO tidemark_tally
-              SELECT 0, SHA256(REGEXP_REPLACE(t.tidemark_whole_row, r',"[^"]+":(?:null|\[])|"\w+":', '')), COUNT(*)
-              FROM (SELECT 'website.tracks' AS source_table, TO_JSON_STRING(t) AS tidemark_whole_row
-                FROM `acme-prod.website.tracks` AS t
-                  FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.tracks']))
-                WHERE (t._PARTITIONTIME
-                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.tracks'])), DAY, 'UTC')) IS NOT TRUE
-                UNION ALL SELECT 'website.pages' AS source_table, TO_JSON_STRING(t) AS tidemark_whole_row
-                FROM `acme-prod.website.pages` AS t
-                  FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.pages']))
-                WHERE (t._PARTITIONTIME
-                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.pages'])), DAY, 'UTC')) IS NOT TRUE
-                UNION ALL SELECT 'website.identifies' AS source_table, TO_JSON_STRING(t) AS tidemark_whole_row
-                FROM `acme-prod.website.identifies` AS t
-                  FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.identifies']))
-                WHERE (t._PARTITIONTIME
-                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.identifies'])), DAY, 'UTC')) IS NOT TRUE
-                UNION ALL SELECT 'website.groups' AS source_table, TO_JSON_STRING(t) AS tidemark_whole_row
-                FROM `acme-prod.website.groups` AS t
-                  FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.groups']))
-                WHERE (t._PARTITIONTIME
-                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.groups'])), DAY, 'UTC')) IS NOT TRUE) AS t
-              WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
-              GROUP BY 1, 2;
-              INSERT INTO tidemark_tally
-              SELECT 0, SHA256(REGEXP_REPLACE(t.tidemark_whole_row, r',"[^"]+":(?:null|\[])|"\w+":', '')), -COUNT(*)
-              FROM (SELECT 'website.tracks' AS source_table, TO_JSON_STRING(t) AS tidemark_whole_row
-                FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                WHERE (t._PARTITIONTIME
-                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.tracks'])), DAY, 'UTC')) IS NOT TRUE
-                UNION ALL SELECT 'website.pages' AS source_table, TO_JSON_STRING(t) AS tidemark_whole_row
-                FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                WHERE (t._PARTITIONTIME
-                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.pages'])), DAY, 'UTC')) IS NOT TRUE
-                UNION ALL SELECT 'website.identifies' AS source_table, TO_JSON_STRING(t) AS tidemark_whole_row
-                FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                WHERE (t._PARTITIONTIME
-                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.identifies'])), DAY, 'UTC')) IS NOT TRUE
-                UNION ALL SELECT 'website.groups' AS source_table, TO_JSON_STRING(t) AS tidemark_whole_row
-                FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                WHERE (t._PARTITIONTIME
-                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries['website.groups'])), DAY, 'UTC')) IS NOT TRUE) AS t
-              WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
-              GROUP BY 1, 2;
+            FROM UNNEST(tidemark_written_to) AS tidemark_metadata));
+        IF tidemark_shortfall <> 0 OR tidemark_suspected > 0 THEN
+          BEGIN
+            -- Rows that have expired are no loss.
+            SET (tidemark_expiry, tidemark_expiries) = (
+              SELECT AS STRUCT MAX(SAFE.TIMESTAMP_SUB(CURRENT_TIMESTAMP(),
+                  INTERVAL CAST(CAST(option_value AS FLOAT64) * 86400 AS INT64) SECOND)),
+                IF(COUNT(*) > 0,
+                  JSON_OBJECT(ARRAY_AGG(source_table),
+                    ARRAY_AGG(IFNULL(UNIX_MICROS(SAFE.TIMESTAMP_SUB(CURRENT_TIMESTAMP(),
+                        INTERVAL CAST(CAST(option_value AS FLOAT64) * 86400 AS INT64) SECOND)),
+                      0))),
+                  NULL)
+              FROM (SELECT *
+                FROM (SELECT 'website.' || table_name AS source_table, option_value
+                  FROM `acme-prod.website.INFORMATION_SCHEMA.TABLE_OPTIONS`
+                  WHERE table_name IN UNNEST(tidemark_member_tables) AND option_name = 'partition_expiration_days')
+                WHERE source_table IN UNNEST(tidemark_members)));
+            CREATE OR REPLACE TEMP TABLE tidemark_tally AS
+            SELECT 0 AS tidemark_part, CAST(NULL AS BYTES) AS digest, COUNT(*) AS all_rows
+            FROM (
+              SELECT 'website.tracks' AS source_table, t._PARTITIONTIME AS tidemark_partition
+              FROM `acme-prod.website.tracks` AS t
+                FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.tracks']))
+              UNION ALL SELECT 'website.pages', t._PARTITIONTIME
+              FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.pages']))
+              UNION ALL SELECT 'website.identifies', t._PARTITIONTIME
+              FROM `acme-prod.website.identifies` AS t
+                FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.identifies']))
+              UNION ALL SELECT 'website.groups', t._PARTITIONTIME
+              FROM `acme-prod.website.groups` AS t
+                FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.groups']))
+            ) AS t
+            WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
+              AND (t.tidemark_partition
+                < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries[t.source_table])), DAY, 'UTC')) IS NOT TRUE
+            GROUP BY 1, 2;
+            INSERT INTO tidemark_tally SELECT 0, CAST(NULL AS BYTES), COUNT(*) FROM tidemark_source AS t
+            WHERE t.committed_at IS NOT NULL GROUP BY 1, 2;
+            INSERT INTO tidemark_tally SELECT 0, CAST(NULL AS BYTES), -COUNT(*)
+            FROM (
+              SELECT 'website.tracks' AS source_table, t._PARTITIONTIME AS tidemark_partition
+              FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+              UNION ALL SELECT 'website.pages', t._PARTITIONTIME
+              FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+              UNION ALL SELECT 'website.identifies', t._PARTITIONTIME
+              FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+              UNION ALL SELECT 'website.groups', t._PARTITIONTIME
+              FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+            ) AS t
+            WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
+              AND (t.tidemark_partition
+                < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries[t.source_table])), DAY, 'UTC')) IS NOT TRUE
+            GROUP BY 1, 2;
+            IF tidemark_suspected > 0 THEN
+              -- The metadata can move without cause, so the rows themselves decide.
+              SET tidemark_settled = FALSE;
+              BEGIN
+                INSERT INTO tidemark_tally
+                SELECT 0,
+                  SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+                    t.received_at, t.timestamp, t.loaded_at))),
+                  COUNT(*)
+                FROM (
+                  SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+                    t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME AS tidemark_partition
+                  FROM `acme-prod.website.tracks` AS t
+                    FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.tracks']))
+                  UNION ALL SELECT 'website.pages', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+                    t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME
+                  FROM `acme-prod.website.pages` AS t
+                    FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.pages']))
+                  UNION ALL SELECT 'website.identifies', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+                    t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME
+                  FROM `acme-prod.website.identifies` AS t
+                    FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.identifies']))
+                  UNION ALL SELECT 'website.groups', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+                    t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME
+                  FROM `acme-prod.website.groups` AS t
+                    FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.groups']))
+                ) AS t
+                WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
+                  AND (t.tidemark_partition
+                    < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries[t.source_table])), DAY, 'UTC')) IS NOT TRUE
+                GROUP BY 1, 2;
+                SET tidemark_settled = TRUE;
+              EXCEPTION WHEN ERROR THEN
+                IF NOT REGEXP_CONTAINS(@@error.message,
+                  '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
+              END;
+              IF tidemark_settled THEN
+                INSERT INTO tidemark_tally
+                SELECT 0,
+                  SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+                    t.received_at, t.timestamp, t.loaded_at))),
+                  -COUNT(*)
+                FROM (
+                  SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+                    t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME AS tidemark_partition
+                  FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                  UNION ALL SELECT 'website.pages', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+                    t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME
+                  FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                  UNION ALL SELECT 'website.identifies', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+                    t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME
+                  FROM `acme-prod.website.identifies` AS t
+                    FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                  UNION ALL SELECT 'website.groups', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+                    t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME
+                  FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                ) AS t
+                WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
+                  AND (t.tidemark_partition
+                    < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries[t.source_table])), DAY, 'UTC')) IS NOT TRUE
+                GROUP BY 1, 2;
+              ELSE
+                -- The past lacks a column that is new or renamed, so whole rows are compared, without their names.
+                INSERT INTO tidemark_tally
+                SELECT 0, SHA256(REGEXP_REPLACE(t.tidemark_whole_row, r',"[^"]+":(?:null|\[])|"\w+":', '')), COUNT(*)
+                FROM (
+                  SELECT 'website.tracks' AS source_table, t._PARTITIONTIME AS tidemark_partition,
+                    TO_JSON_STRING(t) AS tidemark_whole_row
+                  FROM `acme-prod.website.tracks` AS t
+                    FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.tracks']))
+                  UNION ALL SELECT 'website.pages', t._PARTITIONTIME, TO_JSON_STRING(t)
+                  FROM `acme-prod.website.pages` AS t
+                    FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.pages']))
+                  UNION ALL SELECT 'website.identifies', t._PARTITIONTIME, TO_JSON_STRING(t)
+                  FROM `acme-prod.website.identifies` AS t
+                    FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.identifies']))
+                  UNION ALL SELECT 'website.groups', t._PARTITIONTIME, TO_JSON_STRING(t)
+                  FROM `acme-prod.website.groups` AS t
+                    FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.groups']))
+                ) AS t
+                WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
+                  AND (t.tidemark_partition
+                    < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries[t.source_table])), DAY, 'UTC')) IS NOT TRUE
+                GROUP BY 1, 2;
+                INSERT INTO tidemark_tally
+                SELECT 0, SHA256(REGEXP_REPLACE(t.tidemark_whole_row, r',"[^"]+":(?:null|\[])|"\w+":', '')), -COUNT(*)
+                FROM (
+                  SELECT 'website.tracks' AS source_table, t._PARTITIONTIME AS tidemark_partition,
+                    TO_JSON_STRING(t) AS tidemark_whole_row
+                  FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                  UNION ALL SELECT 'website.pages', t._PARTITIONTIME, TO_JSON_STRING(t)
+                  FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                  UNION ALL SELECT 'website.identifies', t._PARTITIONTIME, TO_JSON_STRING(t)
+                  FROM `acme-prod.website.identifies` AS t
+                    FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                  UNION ALL SELECT 'website.groups', t._PARTITIONTIME, TO_JSON_STRING(t)
+                  FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+                ) AS t
+                WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
+                  AND (t.tidemark_partition
+                    < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries[t.source_table])), DAY, 'UTC')) IS NOT TRUE
+                GROUP BY 1, 2;
+              END IF;
             END IF;
-          END IF;
-          SET tidemark_rewritten = (SELECT COUNT(*) > 0
-            FROM (SELECT tidemark_part FROM tidemark_tally GROUP BY tidemark_part, digest
-              HAVING SUM(all_rows) > 0 OR (SUM(all_rows) < 0 AND digest IS NULL)));
-          DROP TABLE IF EXISTS _SESSION.tidemark_tally;
-          IF tidemark_rewritten THEN
-            UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET differences = ARRAY_CONCAT(differences, ['rewrite'])
-            WHERE NOT ('rewrite' IN UNNEST(differences)) AND watermark IS NOT DISTINCT FROM tidemark_watermark;
-            RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its source has lost or changed rows, which APPENDS does not show.'
-              || ' It can\'t have \'rewrites: follow\', because no column says which partition a row is from, so an expired row would look deleted.'
-              || ' To keep every row that it was given, write \'rewrites: keep\'.'
-              || ' To agree with the source just this once, run: tidemark replay analytics.website_calls:facts --all --allow-fewer';
-          END IF;
-        EXCEPTION WHEN ERROR THEN
-          -- The next call must look again, even if the partition has gained rows by then.
-          UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
-          RAISE;
-        END;
+            SET tidemark_rewritten = (SELECT COUNT(*) > 0
+              FROM (SELECT tidemark_part FROM tidemark_tally GROUP BY tidemark_part, digest
+                HAVING SUM(all_rows) > 0 OR (SUM(all_rows) < 0 AND digest IS NULL)));
+            DROP TABLE IF EXISTS _SESSION.tidemark_tally;
+            IF tidemark_rewritten THEN
+              UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET differences = ARRAY_CONCAT(differences, ['rewrite'])
+              WHERE NOT ('rewrite' IN UNNEST(differences)) AND watermark IS NOT DISTINCT FROM tidemark_watermark;
+              RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its source has lost or changed rows, which APPENDS does not show.'
+                || ' To deliver the changed partitions again, write \'rewrites: follow\' in the consumer, and apply.'
+                || ' To keep every row that it was given, write \'rewrites: keep\'.'
+                || ' To agree with the source just this once, run: tidemark replay analytics.website_calls:facts --all --allow-fewer';
+            END IF;
+          EXCEPTION WHEN ERROR THEN
+            -- The next call must look again, even if the partition has gained rows by then.
+            UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
+            RAISE;
+          END;
+        END IF;
       END IF;
     END IF;
   END IF;
 
   -- 4. If the definition has changed, see whether the delivered rows still agree with it.
-  IF tidemark_compared IS DISTINCT FROM '48dd56f687fe' OR tidemark_redefined IS NOT NULL THEN
+  IF tidemark_compared IS DISTINCT FROM tidemark_definition OR tidemark_redefined IS NOT NULL THEN
     -- A fact is a copied column, a rule's or a value's hash after =, or a limit on the rows after !.
     SET tidemark_wanted = ARRAY_CONCAT(['=c2f0d980d458', 'timestamp=ec35c72290b8'],
       ARRAY(SELECT REGEXP_EXTRACT(line, '^[^ ]+ ') || fact
@@ -487,8 +480,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           CROSS JOIN UNNEST(SPLIT(line, ' ')) AS fact WITH OFFSET AS place
         WHERE place > 0));
     IF tidemark_watermark IS NULL OR ARRAY_LENGTH(tidemark_facts) = 0 OR (tidemark_mode = 'replay' AND tidemark_all) THEN
-      SET (tidemark_facts, tidemark_compared, tidemark_redefined) = (tidemark_wanted, '48dd56f687fe', NULL);
-    ELSEIF tidemark_mode = 'call' AND tidemark_compared IS DISTINCT FROM '48dd56f687fe' THEN
+      SET (tidemark_facts, tidemark_compared, tidemark_redefined) = (ARRAY_CONCAT(tidemark_wanted,
+          ARRAY(SELECT fact FROM UNNEST(tidemark_facts) AS fact
+            WHERE NOT ((REGEXP_EXTRACT(fact, '^[^ ]+') IN UNNEST(tidemark_former)) IS NOT TRUE))),
+        tidemark_definition, NULL);
+    ELSEIF tidemark_mode = 'call' AND tidemark_compared IS DISTINCT FROM tidemark_definition THEN
       SET tidemark_missing = ARRAY(SELECT fact FROM UNNEST(tidemark_wanted) AS fact
         WHERE NOT (fact IN UNNEST(tidemark_facts))
           AND NOT (tidemark_mode <> 'call' OR REGEXP_EXTRACT(fact, '^[^ ]+') IN UNNEST(tidemark_joining)));
@@ -498,31 +494,37 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             AND (REGEXP_CONTAINS(fact, '^!') OR REGEXP_EXTRACT(fact, '^(.+)=') IN UNNEST(tidemark_missing)));
       IF NOT tidemark_differs AND ARRAY_LENGTH(tidemark_missing) > 0 THEN
         SET tidemark_differs = EXISTS (SELECT 1
-          FROM (SELECT 'website.tracks' AS source_table, TO_JSON_STRING(t) AS tidemark_whole_row
+          FROM (
+              SELECT 'website.tracks' AS source_table, TO_JSON_STRING(t) AS tidemark_whole_row
               FROM `acme-prod.website.tracks` AS t
                 FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.tracks']))
-              UNION ALL SELECT 'website.pages' AS source_table, TO_JSON_STRING(t) AS tidemark_whole_row
+              UNION ALL SELECT 'website.pages', TO_JSON_STRING(t)
               FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.pages']))
-              UNION ALL SELECT 'website.identifies' AS source_table, TO_JSON_STRING(t) AS tidemark_whole_row
+              UNION ALL SELECT 'website.identifies', TO_JSON_STRING(t)
               FROM `acme-prod.website.identifies` AS t
                 FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.identifies']))
-              UNION ALL SELECT 'website.groups' AS source_table, TO_JSON_STRING(t) AS tidemark_whole_row
+              UNION ALL SELECT 'website.groups', TO_JSON_STRING(t)
               FROM `acme-prod.website.groups` AS t
-                FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.groups']))) AS t
+                FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.groups']))
+            ) AS t
             CROSS JOIN UNNEST(JSON_KEYS(JSON_STRIP_NULLS(PARSE_JSON(t.tidemark_whole_row, wide_number_mode => 'round'),
                 remove_empty => TRUE),
               mode => 'lax recursive')) AS tidemark_path
           WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
             AND t.source_table || ' ' || LOWER(tidemark_path) IN UNNEST(tidemark_missing));
       END IF;
-      SET (tidemark_facts, tidemark_compared, tidemark_redefined) = (IF(tidemark_differs, tidemark_facts, tidemark_wanted),
-        '48dd56f687fe', IF(tidemark_differs, tidemark_watermark, NULL));
+      SET (tidemark_facts, tidemark_compared, tidemark_redefined) = (IF(tidemark_differs, tidemark_facts,
+          ARRAY_CONCAT(tidemark_wanted,
+            ARRAY(SELECT fact FROM UNNEST(tidemark_facts) AS fact
+              WHERE NOT ((REGEXP_EXTRACT(fact, '^[^ ]+') IN UNNEST(tidemark_former)) IS NOT TRUE)))),
+        tidemark_definition, IF(tidemark_differs, tidemark_watermark, NULL));
     END IF;
     IF tidemark_busy THEN
       -- Only the facts that hold for both the old and the new rows stay.
       SET (tidemark_facts, tidemark_compared) = (ARRAY(SELECT fact FROM UNNEST(tidemark_facts) AS fact
-          WHERE fact IN UNNEST(tidemark_wanted) OR REGEXP_CONTAINS(fact, '^!')),
-        IF(tidemark_compared = '48dd56f687fe', '48dd56f687fe', NULL));
+          WHERE fact IN UNNEST(tidemark_wanted) OR REGEXP_CONTAINS(fact, '^!')
+            OR NOT ((REGEXP_EXTRACT(fact, '^[^ ]+') IN UNNEST(tidemark_former)) IS NOT TRUE)),
+        IF(tidemark_compared = tidemark_definition, tidemark_definition, NULL));
     END IF;
   END IF;
 

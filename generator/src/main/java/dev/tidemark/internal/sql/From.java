@@ -74,6 +74,15 @@ public final class From extends Part {
     return of(Doc.bracketed(query));
   }
 
+  /** Its bracket closes on a line of its own, so that a query that joins changes no other line. */
+  public static From growingUnion(List<Select> queries, boolean byName) {
+    return of(
+        Doc.lines(
+            List.of(
+                Doc.nested(Doc.text("("), Select.union(queries, byName).doc(), ""),
+                Doc.text(")"))));
+  }
+
   From as(String alias) {
     return of(this, " AS ", alias);
   }

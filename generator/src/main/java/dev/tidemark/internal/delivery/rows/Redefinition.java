@@ -37,6 +37,7 @@ public record Redefinition(Context context) implements Operator {
   private static final Variable WANTED = Variables.texts("wanted");
   private static final Variable MISSING = Variables.texts("missing");
   private static final Variable COMPARED = Variables.text("compared");
+  private static final Variable HASH = Variables.text("definition");
   private static final Variable DIFFERS = Variables.flag("differs");
   private static final Expr FACT = Sql.name("fact");
   private static final Expr MEMBER = Texts.extract(FACT, "^[^ ]+");
@@ -55,6 +56,7 @@ public record Redefinition(Context context) implements Operator {
 
   @Override
   public void declare(State state) {
+    state.reads.put(HASH, Sql.string(facts().hash()));
     state.keep(STORED, DefinitionFacts.STORED);
     state.keep(COMPARED, DefinitionFacts.COMPARED);
     state.keep(Variables.REDEFINED, DefinitionFacts.CHANGED_AT);
@@ -62,7 +64,6 @@ public record Redefinition(Context context) implements Operator {
 
   @Override
   public Statement stage() {
-    Expr hash = Sql.string(facts().hash());
     Replay replay = context.replay();
     Condition renews =
         Condition.any(
@@ -75,11 +76,11 @@ public record Redefinition(Context context) implements Operator {
                         && !replay.sparesEarlyRows()));
     Statement agree =
         Statement.setAll(
-            List.of(STORED, COMPARED, Variables.REDEFINED), List.of(agreed(), hash, Sql.NULL));
+            List.of(STORED, COMPARED, Variables.REDEFINED), List.of(agreed(), HASH, Sql.NULL));
     return Statement.section(
         "If the definition has changed, see whether the delivered rows still agree with it.",
         Statement.when(
-            Condition.any(COMPARED.isDistinctFrom(hash), Variables.REDEFINED.isNotNull()),
+            Condition.any(COMPARED.isDistinctFrom(HASH), Variables.REDEFINED.isNotNull()),
             Statement.comment(
                 "A fact is a copied column, a rule's or a value's hash after =, or a limit on the"
                     + " rows after !."),
@@ -88,13 +89,13 @@ public record Redefinition(Context context) implements Operator {
                 renews,
                 agree,
                 Statement.when(
-                    Condition.all(Mode.CALL.holds(), COMPARED.isDistinctFrom(hash)),
+                    Condition.all(Mode.CALL.holds(), COMPARED.isDistinctFrom(HASH)),
                     compare(),
                     Statement.setAll(
                         List.of(STORED, COMPARED, Variables.REDEFINED),
                         List.of(
                             Choices.choose(DIFFERS.holds(), STORED, agreed()),
-                            hash,
+                            HASH,
                             Choices.only(DIFFERS.holds(), Variables.WATERMARK))))),
             Statement.when(
                 Variables.BUSY.holds(),
@@ -102,7 +103,7 @@ public record Redefinition(Context context) implements Operator {
                     "Only the facts that hold for both the old and the new rows stay."),
                 Statement.setAll(
                     List.of(STORED, COMPARED),
-                    List.of(shared(), Choices.only(COMPARED.eq(hash), hash))))));
+                    List.of(shared(), Choices.only(COMPARED.eq(HASH), HASH))))));
   }
 
   /** A union's columns stand on one line for each member, after its name. */

@@ -150,28 +150,33 @@ record MemberTables(BoundConsumer consumer) implements SourceTables {
       List<Column> columns,
       Function<Descriptor, Condition> chosen,
       Condition filter) {
-    List<Select> queries = new ArrayList<>();
-    for (Descriptor member : consumer.members()) {
-      List<Expr> list = valuesOf(member, columns);
-      columns.stream()
-          .map(Column::name)
-          .filter(PSEUDO_COLUMNS::containsKey)
-          .forEach(
-              name ->
-                  list.add(
-                      row().select(requireNonNull(PSEUDO_COLUMNS.get(name)), row().column(name))));
-      if (Column.find(columns, WHOLE_ROW) != null) {
-        list.add(Jsons.json(row().whole()).as(WHOLE_ROW));
-      }
-      queries.add(Select.of(list).from(table.apply(member)).where(chosen.apply(member)));
-    }
     boolean differ =
         consumer.members().stream()
             .anyMatch(
                 member ->
                     !partsOf(member, columns).equals(partsOf(consumer.members().get(0), columns)));
+    List<Select> queries = new ArrayList<>();
+    for (Descriptor member : consumer.members()) {
+      Map<String, Expr> values = valuesOf(member, columns);
+      columns.stream()
+          .map(Column::name)
+          .filter(PSEUDO_COLUMNS::containsKey)
+          .forEach(
+              name -> values.put(requireNonNull(PSEUDO_COLUMNS.get(name)), row().column(name)));
+      if (Column.find(columns, WHOLE_ROW) != null) {
+        values.put(WHOLE_ROW, Jsons.json(row().whole()));
+      }
+      // A union by position takes its names from its first query.
+      List<Expr> list =
+          differ || queries.isEmpty()
+              ? values.entrySet().stream()
+                  .map(each -> row().select(each.getKey(), each.getValue()))
+                  .toList()
+              : List.copyOf(values.values());
+      queries.add(Select.of(list).from(table.apply(member)).where(chosen.apply(member)));
+    }
     return new Reading(
-        row().of(Select.union(queries, differ).rows()),
+        row().of(From.growingUnion(queries, differ)),
         filter,
         name -> row().column(PSEUDO_COLUMNS.getOrDefault(name, name)));
   }
@@ -181,23 +186,23 @@ record MemberTables(BoundConsumer consumer) implements SourceTables {
   }
 
   /** Its name, and then those of the columns that it has, in their shared shapes. */
-  private List<Expr> valuesOf(Descriptor member, List<Column> columns) {
-    Row row = row();
-    List<Expr> list =
-        new ArrayList<>(List.of(Sql.string(Union.labelOf(member)).as(Union.SOURCE_TABLE)));
+  private Map<String, Expr> valuesOf(Descriptor member, List<Column> columns) {
+    Map<String, Expr> values =
+        new LinkedHashMap<>(Map.of(Union.SOURCE_TABLE, Sql.string(Union.labelOf(member))));
     for (Column shared : partsOf(member, columns)) {
       Column own = requireNonNull(Union.partOf(member, shared));
-      list.add(row.select(shared.name(), Structs.reshaped(row, own, /* shape= */ shared)));
+      values.put(shared.name(), Structs.reshaped(row(), own, /* shape= */ shared));
     }
-    return list;
+    return values;
   }
 
   /** Adds all rows of one member to the staged ones. */
   Statement backfill(String table, Descriptor member, List<Column> columns) {
+    Map<String, Expr> values = valuesOf(member, columns);
     return Dml.insert(
         From.named(table),
-        prepend(Union.SOURCE_TABLE, Column.names(partsOf(member, columns))),
-        Select.of(valuesOf(member, columns))
+        List.copyOf(values.keySet()),
+        Select.of(List.copyOf(values.values()))
             .from(atEnd(member))
             .where(stored(member, Condition.NONE)));
   }
