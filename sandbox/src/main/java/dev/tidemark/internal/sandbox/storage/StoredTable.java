@@ -51,7 +51,15 @@ public final class StoredTable {
     }
 
     public List<ValueProto> cells(List<Rows.Heading> headings) {
-      return headings.stream().map(heading -> cell(heading.name())).toList();
+      return headings.stream().map(this::cell).toList();
+    }
+
+    /** An array that was added later is empty, as a stored NULL array is. */
+    private ValueProto cell(Rows.Heading heading) {
+      ValueProto value = cell(heading.name());
+      return heading.type().hasArrayType() && Types.isNull(value)
+          ? Types.stored(value, heading.type(), null, heading.name())
+          : value;
     }
   }
 

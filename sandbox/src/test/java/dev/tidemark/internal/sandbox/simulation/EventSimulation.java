@@ -82,8 +82,8 @@ final class EventSimulation extends Simulation {
       pass(Duration.ofSeconds(random.nextInt(4) * 40L));
     }
     finish();
-    for (int i = 0; i < 2 && faults.isEmpty() && audits && !pipeline.startsNow(); i++) {
-      seen.add(plantAndRepair(i == 0));
+    for (int i = 0; i < 3 && faults.isEmpty() && audits && !pipeline.startsNow(); i++) {
+      seen.add(plantAndRepair(i));
     }
     return faults;
   }
@@ -284,8 +284,7 @@ final class EventSimulation extends Simulation {
    * Loses, doubles or edits one row of one table. The audit must name its day there and nothing
    * else, and a repair must undo it. Returns the table.
    */
-  private String plantAndRepair(boolean inLastTable) {
-
+  private String plantAndRepair(int round) {
     List<Table> tables =
         Stream.concat(plan().consumer().results().stream(), Stream.ofNullable(plan().rejected()))
             .filter(table -> !Oracle.rows(database, table.name().toString()).isEmpty())
@@ -293,7 +292,8 @@ final class EventSimulation extends Simulation {
     if (tables.isEmpty()) {
       return "none";
     }
-    Table table = tables.get(inLastTable ? tables.size() - 1 : random.nextInt(tables.size()));
+    Table table =
+        tables.get(List.of(tables.size() - 1, 0, random.nextInt(tables.size())).get(round));
     boolean isTarget = table.equals(plan().consumer().target());
     boolean isRollup = table.column("period") != null;
     String name = table.name().brief();
