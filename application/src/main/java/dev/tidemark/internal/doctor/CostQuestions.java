@@ -41,6 +41,19 @@ final class CostQuestions {
               "Only a further saving when one very late row stretches the range.",
               lab -> readsFewDays(lab, "far", "2025-04-10")),
           new Question(
+              "Does a list of suffixes in a variable skip the other shards of a wildcard?",
+              "The cost of a consumer of daily shards.",
+              lab -> {
+                lab.run(
+                    "CREATE TABLE $.wild_1 AS SELECT 'x' AS payload",
+                    "CREATE TABLE $.wild_2 AS SELECT REPEAT('x', 1000) AS payload");
+                return isATenth(
+                    lab.bytesRead(
+                        "DECLARE suffixes DEFAULT ['1']; SELECT MAX(payload) FROM $.wild_* WHERE"
+                            + " _TABLE_SUFFIX IN UNNEST(suffixes)"),
+                    lab.bytesRead("SELECT MAX(payload) FROM $.wild_2"));
+              }),
+          new Question(
               "Is _PARTITIONDATE free to read?",
               "The cost of the search for copies.",
               lab -> {
@@ -68,7 +81,7 @@ END\
               }),
           new Question(
               "Is COUNT(*) free with time travel, and inside a transaction?",
-              "The cost of noticing an overwritten source, a target that was changed by hand, and a"
+              "The cost of noticing a rewrite, a target that was changed by hand, and a"
                   + " changed lookup.",
               lab -> {
                 lab.run("CREATE TABLE $.tallied AS SELECT day FROM " + DAYS);

@@ -47,8 +47,7 @@ final class HistoryQuestions {
           new Question(
               "Does time travel end exactly where APPENDS begins, for written and for freshly"
                   + " streamed rows?",
-              "The hand-over from a backfill, a replay, the audit, and noticing an overwritten"
-                  + " source.",
+              "The hand-over from a backfill, a replay, the audit, and noticing a rewrite.",
               lab -> {
                 lab.run("CREATE TABLE $.edge (id STRING)", "INSERT $.edge VALUES ('written')");
                 lab.stream("edge", Map.of("id", "streamed"));
@@ -147,7 +146,8 @@ final class HistoryQuestions {
               }),
           new Question(
               "Does INFORMATION_SCHEMA.PARTITIONS show an UPDATE at once?",
-              "How soon erase and lookups: follow notice a change.",
+              "Noticing an updated source or a changed shard, and how soon erase and lookups:"
+                  + " follow act.",
               lab -> {
                 lab.run("CREATE TABLE $.updated AS SELECT 'a' AS id");
                 String written =

@@ -129,7 +129,7 @@ public final class Lab implements AutoCloseable {
   }
 
   private String qualified(String sql) {
-    return Pattern.compile("\\$\\.([\\w.]+)")
+    return Pattern.compile("\\$\\.([\\w.*]+)")
         .matcher(sql)
         .replaceAll(
             name -> Matcher.quoteReplacement(Identifiers.backticks(dataset + "." + name.group(1))));

@@ -69,6 +69,14 @@ appends:
     rollups: {into: $.buyers, every: none, measures: {name: sketch, type: BYTES, sql: HLL_COUNT.INIT(buyer)}}
 """;
 
+  private static final String REWRITTEN =
+      """
+      table: $.loads
+      columns: [{name: day, type: DATE}, {name: n, type: INT64}]
+      partition: {by: day}
+      appends: {consumers: {name: copy, into: $.loaded, lag: 5s, rewrites: follow}}
+      """;
+
   private static final String INSERT =
       "INSERT $.orders (id, buyer, currency, total, paid_at) VALUES ";
 
@@ -106,7 +114,12 @@ appends:
                   + " late row and a member that joins? It reads time travel at a time from a"
                   + " JSON variable.",
               "A union's consumer, sessions and unnest.",
-              PipelineQuestions::keepsShapes));
+              PipelineQuestions::keepsShapes),
+          new Question(
+              "Does a consumer follow a deleted and an updated row, keep an expired one, and see"
+                  + " that no old row has a new column?",
+              "rewrites, and noticing a changed definition.",
+              PipelineQuestions::followsRewrites));
 
   private PipelineQuestions() {}
 
@@ -180,6 +193,25 @@ appends:
     return lab.gives("SELECT total FROM $.visits ORDER BY buyer", "15", "16")
         && lab.gives("SELECT HLL_COUNT.EXTRACT(sketch) FROM $.buyers", "2")
         && lab.audit(consumer).size() == 1;
+  }
+
+  private static boolean followsRewrites(Lab lab) {
+    lab.apply(REWRITTEN);
+    for (String change :
+        List.of(
+            "INSERT $.loads SELECT DATE_SUB(CURRENT_DATE('UTC'), INTERVAL n DAY), n FROM UNNEST([1,"
+                + " 2, 30]) AS n",
+            "DELETE $.loads WHERE n = 1",
+            "UPDATE $.loads SET n = 3 WHERE n = 2",
+            "ALTER TABLE $.loads SET OPTIONS (partition_expiration_days = 10)")) {
+      lab.run(change);
+      lab.pause(PAST_THE_LAG);
+      lab.run("CALL $.loads_copy()");
+    }
+    lab.apply(REWRITTEN.replace("INT64}", "INT64}, {name: added, type: STRING}"));
+    lab.pause(PAST_THE_LAG);
+    lab.run("CALL $.loads_copy()");
+    return lab.gives("SELECT n FROM $.loaded ORDER BY n", "3", "30");
   }
 
   private static boolean repairs(Lab lab, ConsumerPlan consumer) {

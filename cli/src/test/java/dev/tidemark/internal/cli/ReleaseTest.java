@@ -98,8 +98,10 @@ class ReleaseTest {
               String procedure =
                   released.get(plan.consumer().procedure().brief().replace('.', '/') + ".sql");
               Map<String, String> hashes = new HashMap<>(plan.mark().fingerprints());
-              // Those releases recorded neither limit.
-              hashes.keySet().removeAll(List.of(ConsumerMark.START, ConsumerMark.WITHIN));
+              // Those releases recorded none of these.
+              hashes
+                  .keySet()
+                  .removeAll(List.of(ConsumerMark.START, ConsumerMark.WITHIN, ConsumerMark.RULES));
               assertThat(hashes)
                   .isEqualTo(
                       Pattern.compile("\\[([^\\[=]+)=(\\p{XDigit}{12})]")
@@ -451,6 +453,7 @@ class ReleaseTest {
             return TestServer.Fault.NONE;
           });
       assertThat(upgrade(KINDS, server))
+          .contains("stop when the source loses or changes rows", "write 'rewrites: keep'")
           .doesNotContain("rebuilds", "builds it", "replay is due", "to learn its keys");
       callEach.run();
       assertThat(emptied).allMatch(statement -> statement.contains("_rollups`"));

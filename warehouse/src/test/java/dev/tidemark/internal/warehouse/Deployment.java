@@ -15,6 +15,7 @@ import dev.tidemark.internal.task.RunAudit;
 import dev.tidemark.internal.task.RunConsumer;
 import dev.tidemark.internal.task.RunReplay;
 import dev.tidemark.internal.task.Service;
+import dev.tidemark.internal.task.ShowStatus;
 import dev.tidemark.internal.testserver.Doc;
 import dev.tidemark.internal.testserver.Recorder;
 import dev.tidemark.internal.testserver.Request;
@@ -171,6 +172,24 @@ final class Deployment implements AutoCloseable {
   String replay(RunReplay.Request request) {
     Recorder told = new Recorder();
     RunReplay.run(workspace, service(), request, told);
+    return told.toString();
+  }
+
+  /** Returns what the user was told, and then the exit status unless that is 0. */
+  String status(String day, ReportFormat format) {
+    return status(day, "100GiB", format);
+  }
+
+  String status(String day, String cap, ReportFormat format) {
+    Recorder told = new Recorder();
+    server.takeRequests();
+    try {
+      ShowStatus.run(
+          workspace, service(), new ShowStatus.Request(null, day, cap, format, null), told);
+    } catch (Failure failure) {
+      told.error("exit " + failure.exitStatus() + ": " + failure.getMessage());
+    }
+    assertThat(server.takeRequests()).noneMatch(Request::isWrite);
     return told.toString();
   }
 

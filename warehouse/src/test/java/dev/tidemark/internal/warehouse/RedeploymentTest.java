@@ -38,7 +38,7 @@ class RedeploymentTest extends DeploymentTest {
                     "description",
                     each.text("description")
                         .replace("acme-prod.", "")
-                        .replaceAll(" \\[rows=\\w+]", "")));
+                        .replaceAll(" \\[(rows|rules)=\\w+]", "")));
   }
 
   @ParameterizedTest

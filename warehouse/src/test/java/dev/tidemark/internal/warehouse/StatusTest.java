@@ -6,11 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.internal.engine.ReportFormat;
 import dev.tidemark.internal.files.StagedFiles;
-import dev.tidemark.internal.problem.Failure;
-import dev.tidemark.internal.task.ShowStatus;
 import dev.tidemark.internal.testserver.Doc;
-import dev.tidemark.internal.testserver.Recorder;
-import dev.tidemark.internal.testserver.Request;
 import java.nio.file.Files;
 import java.time.Instant;
 import java.util.stream.IntStream;
@@ -33,24 +29,8 @@ class StatusTest extends DeploymentTest {
     StagedFiles.write(folder.resolve("tidemark.yaml"), ScheduleTest.PROJECT);
   }
 
-  private String status(String day, String cap, ReportFormat format) {
-    Recorder console = new Recorder();
-    server.takeRequests();
-    try {
-      ShowStatus.run(
-          deployment.workspace,
-          deployment.service(),
-          new ShowStatus.Request(null, day, cap, format, null),
-          console);
-    } catch (Failure failure) {
-      console.error("exit " + failure.exitStatus() + ": " + failure.getMessage());
-    }
-    assertThat(server.takeRequests()).noneMatch(Request::isWrite);
-    return console.toString();
-  }
-
   private String status(String day) {
-    return status(day, "100GiB", ReportFormat.TEXT);
+    return deployment.status(day, ReportFormat.TEXT);
   }
 
   private void at(String time, String sql) {
@@ -88,11 +68,12 @@ class StatusTest extends DeploymentTest {
     assertThat(status(null))
         .containsPattern("raw.t:c +3h 1m +3h ago +2 +90 MiB +6d 20h +every 15m, failed")
         .contains("failed: Quota exceeded at 04");
-    assertThat(Doc.parse(status(null, "100GiB", ReportFormat.JSON)).list("consumers").get(0))
+    assertThat(Doc.parse(deployment.status(null, ReportFormat.JSON)).list("consumers").get(0))
         .containsEntry("lag_s", "10860")
         .containsEntry("rows_last_day", "2")
         .containsEntry("watermark", "2025-03-01T01:59:00Z");
-    assertThat(status(null, "1MB", ReportFormat.TEXT)).contains("exit 2", "raise the cap");
+    assertThat(deployment.status(null, "1MB", ReportFormat.TEXT))
+        .contains("exit 2", "raise the cap");
     assertThatThrownBy(() -> server.sql(Files.readString(folder.resolve("sql/raw/t_health.sql"))))
         .hasMessageContaining("The consumer c is more than 2 hours behind.");
   }

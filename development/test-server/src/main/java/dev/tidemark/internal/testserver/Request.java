@@ -72,6 +72,9 @@ public record Request(
     Doc job = route().equals("POST jobs") ? Doc.parse(body).child("configuration") : new Doc();
     return !method.equals("GET")
         && !job.text("dryRun").equals("true")
-        && !job.child("query").text("query").matches("(?s)(SELECT|WITH)\\b.*");
+        && !job.child("query")
+            .text("query")
+            .matches(
+                "(?s)(SELECT|WITH|DECLARE(?!.*\\b(INSERT|UPDATE|DELETE|MERGE|TRUNCATE|CREATE|ALTER|DROP|CALL)\\b))\\b.*");
   }
 }

@@ -212,8 +212,7 @@ public final class Planner {
     if (live.tables().containsKey(consumer.target().name())) {
       Renames renames = new Renames(plan, live.markOf(consumer));
       RenameStatements.of(renames).forEach(findings::statement);
-      if (renames.deployed() != null
-          && new OldRows(plan, live, renames.followed()).changesUnnoticed()) {
+      if (new OldRows(plan, live, renames.followed()).changesUnnoticed()) {
         findings.statement(new ConsumerSql(plan).unknownDefinition());
       }
     }

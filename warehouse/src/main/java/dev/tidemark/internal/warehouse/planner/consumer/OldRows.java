@@ -75,7 +75,7 @@ public record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deplo
     }
     if (choice == ConsumerSpec.OldRows.KEEP) {
       findings.expect(Outlook.Effect.KEPT);
-    } else if (choice == ConsumerSpec.OldRows.REPLAY) {
+    } else if (choice == ConsumerSpec.OldRows.REPLAY && (noticesChanges() || changesUnnoticed())) {
       findings.expect(
           Outlook.Effect.REPLAYS,
           "%s (which bills about %s)"
@@ -103,7 +103,7 @@ public record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deplo
 
   /** True if the definition changes, and only the plan can know that. */
   public boolean changesUnnoticed() {
-    return !noticesChanges() && cause() != null;
+    return !noticesChanges() && deployed != null && !deployed.fingerprints().isEmpty() && cause() != null;
   }
 
   private String replayIsDue() {
