@@ -18,4 +18,7 @@ dedupe: {key: [id]}
 
 appends:
   consumers:
-    - {name: hourly, into: mart.events}
+    - name: hourly
+      into: mart.events
+      rewrites: stop # If raw.events loses or changes rows, calls fail. Or write follow, or keep.
+      old_rows: replay # If you change this file, the next call corrects the rows that it has delivered.
