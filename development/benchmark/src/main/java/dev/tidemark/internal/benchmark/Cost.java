@@ -48,20 +48,21 @@ final class Cost {
             ? "  it costs more at every size"
             : String.format(Locale.ROOT, "  it costs more below %,.0f rows a day", breakEven()));
     double profiled = Double.parseDouble(System.getProperty("profile", "1e8"));
-    for (Charge charge : trial(YEAR, profiled).ours()) {
+    profile(trial(YEAR, profiled).ours(), profiled, out);
+  }
+
+  /** Lists each table of a statement that makes up a hundredth of the bill or more. */
+  static void profile(List<Charge> charges, double rowsPerDay, Consumer<String> out) {
+    double hundredth = mebibytes(charges, rowsPerDay) * (1 << 20) / 100;
+    for (Charge charge : charges) {
+      String sql = Text.abbreviate(Expressions.compact(charge.sql()), 70);
       charge
-          .billedByTable(Share.at(profiled))
+          .billedByTable(Share.at(rowsPerDay))
           .forEach(
               (table, bytes) -> {
-                if (100.0 * bytes
-                    >= mebibytes(trial(YEAR, profiled).ours(), profiled) * (1 << 20)) {
+                if (bytes >= hundredth) {
                   out.accept(
-                      String.format(
-                          Locale.ROOT,
-                          "    %,12d %s: %s",
-                          bytes >> 20,
-                          table,
-                          Text.abbreviate(Expressions.compact(charge.sql()), 70)));
+                      String.format(Locale.ROOT, "    %,12d %s: %s", bytes >> 20, table, sql));
                 }
               });
     }

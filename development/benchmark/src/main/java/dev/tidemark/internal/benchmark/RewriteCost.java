@@ -72,6 +72,7 @@ final class RewriteCost {
                   Cost.mebibytes(exported, rows),
                   Cost.mebibytes(again, rows)));
     }
+    Cost.profile(exported, 1e8, out);
   }
 
   private static String suffix(int age) {
@@ -122,6 +123,7 @@ final class RewriteCost {
     for (double rows : List.of(1e4, 1e6, 1e8)) {
       out.accept(line(rows, Cost.mebibytes(ours, rows), Cost.mebibytes(rebuild, rows)));
     }
+    Cost.profile(ours, 1e8, out);
   }
 
   private static void asIfLarge(Build build, Database database) {

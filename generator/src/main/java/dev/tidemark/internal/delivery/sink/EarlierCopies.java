@@ -54,11 +54,13 @@ record EarlierCopies(Copies copies) {
                     "A copy that lost to an erased row wins now. Only the keys are read, unless"
                         + " there is such a copy."),
                 Statement.when(
-                    Condition.exists(beaten(List.of(Sql.ONE))),
+                    Condition.exists(beaten(source::only, List.of(Sql.ONE))),
                     Dml.insert(
                         From.named(Context.SOURCE),
                         List.of(),
-                        beaten(source.row().columns(source.names()))),
+                        beaten(
+                            unused -> source.snapshot(Condition.NONE),
+                            source.row().columns(source.names()))),
                     counted));
     Statement all =
         !copies.plan().recallsSource()
@@ -79,7 +81,7 @@ record EarlierCopies(Copies copies) {
             new Statement.Explained(all, Replay.NEW_COLUMN_HINT));
   }
 
-  private Select beaten(List<Expr> columns) {
+  private Select beaten(Function<Set<String>, Select> read, List<Expr> columns) {
     Context context = context();
     SourceRows source = SourceRows.of(context);
     Row row = source.row();
@@ -87,7 +89,7 @@ record EarlierCopies(Copies copies) {
         Stream.concat(copies.dedupe().key().stream(), Stream.of(context.erasureKey()))
             .map(ColumnRef::root)
             .collect(Collectors.toSet());
-    Steps steps = RowFlags.of(context).withComputed(source.snapshot(Condition.NONE), roots);
+    Steps steps = RowFlags.of(context).withComputed(read.apply(roots), roots);
     return steps
         .last(columns)
         .where(

@@ -135,6 +135,7 @@ public record Withdraw(
                 + " there is such a copy."),
         again()
             .recall(
+                roots,
                 (rows, values) ->
                     RowFlags.of(context).withComputed(rows, roots).last(values).where(isRival)));
   }

@@ -20,6 +20,7 @@ import dev.tidemark.internal.sql.Variable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -132,7 +133,7 @@ public record Redelivery(Context context) {
    *
    * @param matching selects these values of the rows that meet it, from a query of the source
    */
-  public Statement recall(BiFunction<Select, List<Expr>, Select> matching) {
+  public Statement recall(Set<String> needed, BiFunction<Select, List<Expr>, Select> matching) {
     SourceRows source = SourceRows.of(context);
     Row row = source.row();
     Variable found = Variables.count("found");
@@ -144,7 +145,7 @@ public record Redelivery(Context context) {
             figures,
             matching
                 .apply(
-                    source.snapshot(Condition.NONE, elsewhere),
+                    source.only(needed, elsewhere),
                     List.of(parts().of(row::column).as(SourceParts.PART)))
                 .rows()),
         Statement.when(

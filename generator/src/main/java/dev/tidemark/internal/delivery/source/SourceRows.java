@@ -11,12 +11,14 @@ import dev.tidemark.internal.query.ChangeSteps;
 import dev.tidemark.internal.query.CommitTimeQueries;
 import dev.tidemark.internal.query.PartitionSql;
 import dev.tidemark.internal.sql.Aggregates;
+import dev.tidemark.internal.sql.Casts;
 import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Dml;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
+import dev.tidemark.internal.sql.Lists;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
@@ -25,8 +27,11 @@ import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Windows;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** The queries that read a consumer's source: the declared columns that it needs, and no others. */
 public record SourceRows(Context context, SourceTables tables, Row row) {
@@ -57,6 +62,16 @@ public record SourceRows(Context context, SourceTables tables, Row row) {
     }
     SourceTables.Reading window = tables.window(withCommitTime(columns()));
     return window.select(select(window.column().apply(CommitTimeQueries.COMMIT_TIME), Sql.ONE));
+  }
+
+  /** The columns of a window and no row, without naming a table. */
+  Select nothing() {
+    return Select.of(
+            append(columns(), Column.timestamp(Appends.COMMITTED_AT, context.source().at()))
+                .stream()
+                .map(column -> Casts.nullOf(column).as(column.name()))
+                .toList())
+        .from(From.unnest(Lists.EMPTY));
   }
 
   private List<Column> withCommitTime(List<Column> some) {
@@ -102,6 +117,23 @@ public record SourceRows(Context context, SourceTables tables, Row row) {
     return tables
         .snapshot(true, columns(), partitions)
         .select(select(Times.unknown(), Sql.ONE), chosen);
+  }
+
+  /**
+   * These columns of all partitions at the same moment, with those that say where a row is from. A
+   * computed one may depend on any other, so it brings them all.
+   */
+  public Select only(Set<String> wanted, Condition... chosen) {
+    if (!context.plan().lineage().computedBehind(wanted, List.of()).isEmpty()) {
+      return snapshot(Condition.NONE, chosen);
+    }
+    Set<String> names = new HashSet<>(wanted);
+    Stream.concat(tables.labels().stream(), Stream.ofNullable(context.plan().rewrites().part()))
+        .forEach(column -> names.add(column.root()));
+    List<Column> some = columns().stream().filter(each -> names.contains(each.name())).toList();
+    return tables
+        .snapshot(true, some, Condition.NONE)
+        .select(some.stream().map(tables::select).toList(), chosen);
   }
 
   /** Adds the rows of earlier commits to those that a call has staged. */

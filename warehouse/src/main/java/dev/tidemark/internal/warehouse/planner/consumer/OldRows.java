@@ -103,7 +103,10 @@ public record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deplo
 
   /** True if the definition changes, and only the plan can know that. */
   public boolean changesUnnoticed() {
-    return !noticesChanges() && deployed != null && !deployed.fingerprints().isEmpty() && cause() != null;
+    return !noticesChanges()
+        && deployed != null
+        && !deployed.fingerprints().isEmpty()
+        && cause() != null;
   }
 
   private String replayIsDue() {
