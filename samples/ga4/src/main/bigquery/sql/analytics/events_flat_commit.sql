@@ -104,21 +104,31 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   -- 2. Read the shards that are new or have changed.
   SET tidemark_end = tidemark_stop;
   IF tidemark_mode = 'call' THEN
-    CREATE OR REPLACE TEMP TABLE tidemark_source AS
-    SELECT t.event_timestamp, t.event_name, t.event_params, t.user_pseudo_id, t.stream_id, t.batch_page_id, t.batch_ordering_id,
-      t.batch_event_index, t.shard_date, CAST(NULL AS TIMESTAMP) AS committed_at
-    FROM (
-      SELECT SAFE.PARSE_DATE('%Y%m%d', RIGHT(t._TABLE_SUFFIX, 8)) AS shard_date,
-        t.event_timestamp, t.event_name,
-        ARRAY(
-          SELECT AS STRUCT tidemark_item1.key,
-            IF(tidemark_item1.value IS NULL, NULL,
-              STRUCT(tidemark_item1.value.string_value, tidemark_item1.value.int_value, tidemark_item1.value.float_value,
-                tidemark_item1.value.double_value)) AS value
-          FROM UNNEST(t.event_params) AS tidemark_item1 WITH OFFSET AS tidemark_offset1
-          ORDER BY tidemark_offset1) AS event_params,
-        t.user_pseudo_id, t.stream_id, t.batch_page_id, t.batch_ordering_id, t.batch_event_index
-      FROM `acme-prod.analytics_123456789.events_*` AS t WHERE t._TABLE_SUFFIX IN UNNEST(tidemark_changed_shards)) AS t;
+    IF ARRAY_LENGTH(tidemark_changed_shards) > 0 THEN
+      CREATE OR REPLACE TEMP TABLE tidemark_source AS
+      SELECT t.event_timestamp, t.event_name, t.event_params, t.user_pseudo_id, t.stream_id, t.batch_page_id, t.batch_ordering_id,
+        t.batch_event_index, t.shard_date, CAST(NULL AS TIMESTAMP) AS committed_at
+      FROM (
+        SELECT SAFE.PARSE_DATE('%Y%m%d', RIGHT(t._TABLE_SUFFIX, 8)) AS shard_date,
+          t.event_timestamp, t.event_name,
+          ARRAY(
+            SELECT AS STRUCT tidemark_item1.key,
+              IF(tidemark_item1.value IS NULL, NULL,
+                STRUCT(tidemark_item1.value.string_value, tidemark_item1.value.int_value, tidemark_item1.value.float_value,
+                  tidemark_item1.value.double_value)) AS value
+            FROM UNNEST(t.event_params) AS tidemark_item1 WITH OFFSET AS tidemark_offset1
+            ORDER BY tidemark_offset1) AS event_params,
+          t.user_pseudo_id, t.stream_id, t.batch_page_id, t.batch_ordering_id, t.batch_event_index
+        FROM `acme-prod.analytics_123456789.events_*` AS t WHERE t._TABLE_SUFFIX IN UNNEST(tidemark_changed_shards)) AS t;
+    ELSE
+      CREATE OR REPLACE TEMP TABLE tidemark_source AS
+      SELECT CAST(NULL AS INT64) AS event_timestamp, CAST(NULL AS STRING) AS event_name,
+        CAST(NULL AS ARRAY<STRUCT<key STRING, value STRUCT<string_value STRING, int_value INT64, float_value FLOAT64, double_value FLOAT64>>>) AS event_params,
+        CAST(NULL AS STRING) AS user_pseudo_id, CAST(NULL AS STRING) AS stream_id, CAST(NULL AS INT64) AS batch_page_id,
+        CAST(NULL AS INT64) AS batch_ordering_id, CAST(NULL AS INT64) AS batch_event_index, CAST(NULL AS DATE) AS shard_date,
+        CAST(NULL AS TIMESTAMP) AS committed_at
+      FROM UNNEST([]);
+    END IF;
   ELSE
     BEGIN
     CREATE OR REPLACE TEMP TABLE tidemark_source AS

@@ -128,6 +128,12 @@ public record ReadSource(Context context, UnaryOperator<Select> staged, List<Str
                       + " history. To go on from what the table has now, run: "
                       + Replay.command(context.consumer())),
               context.markStopped());
+    } else if (isSharded()) {
+      window =
+          new Statement.Choice(
+              ShardOffsets.CHANGED.hasAny(),
+              window,
+              staged.apply(SourceRows.of(context).nothing()).into(context.staged()));
     }
     return Statement.section(
         isSharded()
