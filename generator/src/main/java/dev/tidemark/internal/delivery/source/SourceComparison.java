@@ -2,12 +2,9 @@ package dev.tidemark.internal.delivery.source;
 
 import static dev.tidemark.internal.value.Sequences.append;
 import static dev.tidemark.internal.value.Sequences.concat;
-import static dev.tidemark.internal.value.Sequences.onlyIf;
 
 import dev.tidemark.internal.delivery.core.Context;
-import dev.tidemark.internal.delivery.core.PartitionSet;
 import dev.tidemark.internal.delivery.core.Variables;
-import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Descriptor;
@@ -16,7 +13,6 @@ import dev.tidemark.internal.model.RowCheck;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Union;
 import dev.tidemark.internal.model.UserSql;
-import dev.tidemark.internal.query.PartitionSql;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Casts;
 import dev.tidemark.internal.sql.Choices;
@@ -25,14 +21,12 @@ import dev.tidemark.internal.sql.Dml;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
-import dev.tidemark.internal.sql.Lists;
 import dev.tidemark.internal.sql.Numbers;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Steps;
-import dev.tidemark.internal.sql.Texts;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
 import java.util.LinkedHashMap;
@@ -48,17 +42,8 @@ import java.util.function.UnaryOperator;
  * start together with those of the window. It reads as few partitions and columns as it can.
  */
 record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> withComputed) {
-  /** The rows by which the source falls short of what it had and gained. */
-  private static final Variable LOST = Variables.count("shortfall");
-
-  /** How many partitions may have been updated. */
-  private static final Variable SUSPECTED = Variables.count("suspected");
-
   private static final String TABLE = "tidemark_tally";
-  private static final String WRITTEN = "write";
   private static final Variable SETTLED = Variables.flag("settled");
-  private static final Row METADATA = new Row("tidemark_metadata");
-  private static final Condition IS_SUSPECT = Sql.flag("is_suspect");
   private static final Expr DIGEST = Sql.name("digest");
   private static final Expr ROWS = Sql.name("all_rows");
 
@@ -70,104 +55,16 @@ record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> 
     Expr of(Function<Column, Expr> value);
   }
 
+  SourceGlance glance() {
+    return new SourceGlance(context);
+  }
+
   private SourceParts parts() {
     return new SourceParts(context);
   }
 
   private SourceRows source() {
     return SourceRows.of(context);
-  }
-
-  private PartitionSet suspects() {
-    PartitionSet written = parts().named(WRITTEN);
-    return new PartitionSet(written.first(), written.last(), parts().named("suspect").list());
-  }
-
-  /**
-   * Reads no row of the source, and goes on to the body only if the counts or the metadata call for
-   * that.
-   *
-   * @param doubted true if even a partition that has gained rows may have been updated
-   */
-  Statement glance(Condition doubted, Statement body) {
-    SourceParts parts = parts();
-    SourceTables tables = source().tables();
-    Function<Descriptor, Condition> all =
-        table -> PartitionSql.ifRequired(table.table(), source().row());
-    Expr time = Sql.name("last_modified_time");
-    Expr id = Sql.name("partition_id");
-    Variable written =
-        new Variable(
-            "tidemark_written_to",
-            "ARRAY<STRUCT<"
-                + (isUnion() ? Union.SOURCE_TABLE + " STRING, " : "")
-                + "partition_id STRING, last_modified_time TIMESTAMP>>");
-    Condition isStreamed = id.isSame(Sql.string("__UNPARTITIONED__")).onlyIf(parts.exist());
-    // A write within the lag is left to the next call, whose window may have its rows.
-    Condition isSuspect =
-        Condition.any(
-            doubted, Condition.all(time.lt(Variables.STOP), gainedNone(id), isStreamed.not()));
-    Map<Variable, Expr> figures =
-        new LinkedHashMap<>(Map.of(SUSPECTED, Aggregates.countIf(IS_SUSPECT)));
-    figures.putAll(parts.spanning(WRITTEN));
-    if (parts.exist()) {
-      figures.put(
-          suspects().list(), Aggregates.distinctValues(Choices.only(IS_SUSPECT, SourceParts.PART)));
-    }
-    Condition isShort = LOST.ne(Sql.ZERO);
-    return Statement.of(
-        Statement.comment(
-            "The source should have the rows that it had, and those that it has gained."),
-        LOST.set(SourceOffsets.of(context).gained().plus(tables.before(List.of(), all).count())),
-        LOST.set(LOST.minus(tables.after(List.of(), all).count())),
-        written.set(
-            Select.asStruct(List.of(Sql.STAR))
-                .from(
-                    tables
-                        .describedIn(
-                            "PARTITIONS",
-                            List.of(id, time),
-                            Condition.any(time.ge(SourceOffsets.of(context).since()), isStreamed))
-                        .rows())
-                .array()),
-        Statement.comment(
-            "New rows explain one written partition. One that has gained no row may have been"
-                + " updated."),
-        Statement.when(
-            Condition.any(
-                isShort,
-                doubted,
-                Lists.length(written)
-                    .gt(Choices.least(SourceOffsets.of(context).gained(), Sql.ONE))),
-            Statement.setFrom(
-                figures,
-                Select.of(
-                        append(
-                            onlyIf(parts.exist(), parts.ofId(id).as(SourceParts.PART)),
-                            isSuspect.as(IS_SUSPECT)))
-                    .from(From.unnest(written, METADATA.alias()))
-                    .rows()),
-            Statement.when(Condition.any(isShort, SUSPECTED.isPositive()), body)));
-  }
-
-  /** For a row of the metadata. Streamed rows wait there in a partition of their own. */
-  private Condition gainedNone(Expr id) {
-    SourceParts parts = parts();
-    Row row = source().row();
-    if (!isUnion() && !parts.exist()) {
-      return Variables.READ.isZero();
-    }
-    List<Expr> described =
-        concat(
-            onlyIf(isUnion(), METADATA.column(Union.SOURCE_TABLE)),
-            onlyIf(parts.exist(), METADATA.column(id.sql())));
-    List<Expr> staged =
-        concat(
-            onlyIf(isUnion(), row.column(Union.SOURCE_TABLE)),
-            onlyIf(parts.exist(), parts.idOf(row::column)));
-    return Texts.joined(described)
-        .isIn(window(Condition.NONE).select(List.of(Texts.joined(staged))))
-        .isNotTrue();
   }
 
   /** Sets {@link Variables#REWRITTEN}, and these aggregates of the partitions that differ. */
@@ -184,12 +81,15 @@ record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> 
                     + " are no loss."),
             parts().readExpiry(),
             count(),
-            Statement.when(SUSPECTED.isPositive(), compare()),
+            Statement.when(SourceGlance.SUSPECTED.isPositive(), compare()),
             Statement.setFrom(
                 all,
                 Select.of(SourceParts.PART)
                     .from(TABLE)
-                    .where(isUnion() ? Condition.NONE : parts().lasts(unused -> SourceParts.PART))
+                    .where(
+                        glance().isUnion()
+                            ? Condition.NONE
+                            : parts().lasts(unused -> SourceParts.PART))
                     .groupBy(SourceParts.PART, DIGEST)
                     .having(
                         Condition.any(excess.gt(0), Condition.all(excess.lt(0), DIGEST.isNull())))
@@ -217,7 +117,7 @@ record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> 
             Statement.of(
                 count(
                     parts
-                        .named(WRITTEN)
+                        .named(SourceGlance.WRITTEN)
                         .holdsOr(
                             time,
                             parts.of(row::column),
@@ -228,7 +128,7 @@ record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> 
                         highest,
                         Condition.any(
                             below.isSame(highest),
-                            LOST.eq(
+                            SourceGlance.LOST.eq(
                                 Select.of(Choices.orZero(Aggregates.sum(ROWS)))
                                     .from(TABLE)
                                     .value())))))));
@@ -241,7 +141,7 @@ record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> 
         unused -> Casts.nullOf(Column.of(DIGEST.sql(), TypeKind.BYTES, context.source().at()));
     return Statement.of(
         tally(1, read(tables::before, columns, chosen), columns, none, true).into(TABLE),
-        add(1, window(chosen), columns, none),
+        add(1, glance().window(chosen), columns, none),
         add(-1, read(tables::after, columns, chosen), columns, none));
   }
 
@@ -251,7 +151,9 @@ record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> 
    */
   private Statement compare() {
     Condition chosen =
-        parts().exist() ? parts().holds(suspects(), source().row()::column) : Condition.NONE;
+        parts().exist()
+            ? parts().holds(glance().suspects(), source().row()::column)
+            : Condition.NONE;
     SourceTables tables = source().tables();
     List<Column> read = context.plan().read();
     Digest declared = value -> Jsons.digest(read.stream().map(value).toList());
@@ -269,7 +171,7 @@ record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> 
         new Statement.Choice(
             SETTLED.holds(),
             Statement.of(
-                add(1, window(chosen), read, declared)
+                add(1, glance().window(chosen), read, declared)
                     .onlyIf(context.consumer().upstream() != null),
                 add(-1, read(tables::after, read, chosen), read, declared)),
             Statement.of(
@@ -312,25 +214,11 @@ record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> 
         all.column());
   }
 
-  private SourceTables.Reading window(Condition chosen) {
-    Row row = source().row();
-    Condition isOfWindow =
-        row.column(Appends.COMMITTED_AT)
-            .isNotNull()
-            .onlyIf(!context.recalls().isAbsent() || isUnion());
-    return new SourceTables.Reading(
-        row.of(context.staged()), Condition.all(chosen, isOfWindow), row::column);
-  }
-
-  private boolean isUnion() {
-    return !context.consumer().members().isEmpty();
-  }
-
   /** What a row's partition does not say. The members of a union expire each on its own. */
   private Condition isDue() {
     Row row = source().row();
     return Condition.all(
-        parts().lasts(row::column).onlyIf(isUnion()),
+        parts().lasts(row::column).onlyIf(glance().isUnion()),
         context.erases()
             ? context.isErased(row.column(context.erasureKey())).isNotTrue()
             : Condition.NONE);
@@ -355,7 +243,7 @@ record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> 
         .filter(
             column ->
                 (parts().exist() && column.isNamed(parts().column().root()))
-                    || (isUnion() && column.isNamed(Union.SOURCE_TABLE))
+                    || (glance().isUnion() && column.isNamed(Union.SOURCE_TABLE))
                     || (context.erases() && column.isNamed(context.erasureKey().root()))
                     || behind.stream().anyMatch(sql -> sql.mayRead(column.name())))
         .toList();

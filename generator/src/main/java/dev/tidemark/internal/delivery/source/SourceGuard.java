@@ -141,17 +141,19 @@ public record SourceGuard(Context context, BiFunction<Select, Set<String>, Steps
         Statement.when(
             Variables.REWRITTEN.holds(),
             new ReportDifferences(context).stop(KnownDifference.REWRITE));
-    return comparison.glance(
-        Condition.any(
-            Variables.STOPPED.holds(), Variables.START.le(DOUBTED).onlyIf(upstream() != null)),
-        new Statement.Handled(
-            plan().follows()
-                ? comparison.run(new SourceParts(context).spanning(Redelivery.PARTS))
-                : Statement.of(comparison.run(Map.of()), stop),
-            Statement.of(
-                Statement.comment(
-                    "The next call must look again, even if the partition has gained rows by"
-                        + " then."),
-                context.markStopped())));
+    return comparison
+        .glance()
+        .before(
+            Condition.any(
+                Variables.STOPPED.holds(), Variables.START.le(DOUBTED).onlyIf(upstream() != null)),
+            new Statement.Handled(
+                plan().follows()
+                    ? comparison.run(new SourceParts(context).spanning(Redelivery.PARTS))
+                    : Statement.of(comparison.run(Map.of()), stop),
+                Statement.of(
+                    Statement.comment(
+                        "The next call must look again, even if the partition has gained rows by"
+                            + " then."),
+                    context.markStopped())));
   }
 }
