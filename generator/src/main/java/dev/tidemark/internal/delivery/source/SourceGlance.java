@@ -73,12 +73,10 @@ record SourceGlance(Context context) {
             "tidemark_written_to",
             "ARRAY<STRUCT<"
                 + (isUnion() ? Union.SOURCE_TABLE + " STRING, " : "")
-                + "partition_id STRING, last_modified_time TIMESTAMP>>");
+                + "partition_id STRING>>");
     Condition isStreamed = id.isSame(Sql.string("__UNPARTITIONED__")).onlyIf(parts.exist());
-    // A write within the lag is left to the next call, whose window may have its rows.
-    Condition isSuspect =
-        Condition.any(
-            doubted, Condition.all(time.lt(Variables.STOP), gainedNone(id), isStreamed.not()));
+    // A write within the lag counts too, since it hides the time of an earlier one in the window.
+    Condition isSuspect = Condition.any(doubted, Condition.all(gainedNone(id), isStreamed.not()));
     Map<Variable, Expr> figures =
         new LinkedHashMap<>(Map.of(SUSPECTED, Aggregates.countIf(IS_SUSPECT)));
     figures.putAll(parts.spanning(WRITTEN));
@@ -98,7 +96,7 @@ record SourceGlance(Context context) {
                     tables
                         .describedIn(
                             "PARTITIONS",
-                            List.of(id, time),
+                            List.of(id),
                             Condition.any(time.ge(SourceOffsets.of(context).since()), isStreamed))
                         .rows())
                 .array()),

@@ -90,6 +90,29 @@ class RewritesTest extends Timelines {
                 .formatted(STOPS, REVENUE));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"partition: {}", "partition: none", "partition: {by: ingested_at}"})
+  void aWriteWithinTheLagDoesNotHideAnEarlierUpdate(String partition) {
+    String updates =
+        DELIVERED
+            + """
+            - {at: 2025-05-02 11:30:00, query: UPDATE raw.t SET total = 7 WHERE id = 'a'}
+            - {at: 2025-05-02 11:59:30, query: UPDATE raw.t SET total = 8 WHERE id = 'a'}
+            """;
+    play(
+        pipeline("none", DAILY).replace("partition: {by: ingested_at}", partition),
+        updates + "- {at: 2025-05-02 12:00:00, run: c, %s}\n".formatted(STOPS));
+    play(
+        pipeline("none", "rewrites: follow, " + DAILY)
+            .replace("partition: {by: ingested_at}", partition),
+        updates
+            + """
+            - {at: 2025-05-02 12:00:00, run: c, %1$s, expect: {n: 15}}
+            - {at: 2025-05-02 13:00:00, run: c, %1$s, expect: {n: 16}}
+            """
+                .formatted(REVENUE));
+  }
+
   @Test
   void aReplayGetsPastAStopAndACatchUpDoesNot() {
     play(
