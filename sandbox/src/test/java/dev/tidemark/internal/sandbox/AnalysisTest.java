@@ -15,6 +15,7 @@ import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @NeedsEngine
 class AnalysisTest {
@@ -53,6 +54,21 @@ class AnalysisTest {
                           assertThat(Sandboxes.analyse(Build.of(path, null, new Problems())))
                               .isEmpty()));
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "preset: cloud_logging",
+        "preset: ga4",
+        "managed: false, columns: {name: id, type: STRING}, partition: {by: _TABLE_SUFFIX}",
+        "managed: false, columns: {name: id, type: STRING}, dedupe: {key: id},"
+            + " partition: {by: _TABLE_SUFFIX, fallback: intraday_}"
+      })
+  void theSqlOfAConsumerOfAnyShardsIsValid(String keys) {
+    String yaml =
+        "{table: raw.t_*, views_in: mart, %s, appends: {consumers: {name: c, into: mart.u}}}";
+    assertThat(Sandboxes.analyse(Sandboxes.build(folder, yaml.formatted(keys)))).isEmpty();
   }
 
   @ParameterizedTest

@@ -204,6 +204,7 @@ public final class RowSteps {
     boolean readsTable =
         !hasCommitTime
             && consumer.members().isEmpty()
+            && consumer.shards() == null
             && !source.table().requiresFilter()
             && context.plan().read().stream().allMatch(column -> column.fields().isEmpty());
     RowSteps rows =
