@@ -64,6 +64,15 @@ class ShardsDeploymentTest extends DeploymentTest {
   }
 
   @Test
+  void anEmptyShardDoesNotHideTheIntradayOne() {
+    export("20250228", "e,f");
+    deployment.sql("TRUNCATE TABLE raw.e_20250228");
+    deployment.call("c");
+    assertThat(counts()).containsExactly("2", "1", "1");
+    assertThat(deployment.sql("SELECT COUNT(*) FROM mart.e_corrected")).containsExactly("4");
+  }
+
+  @Test
   void theAuditFindsAnEditAndItsRepairMendsIt() {
     deployment.sql("UPDATE mart.flat SET id = 'edited' WHERE id = 'a'");
     assertThatThrownBy(() -> deployment.audit("c", false)).hasMessageContaining("Rows differ");

@@ -87,10 +87,9 @@ public record ShardOffsets(Context context, Descriptor shards) implements Source
     return new ShardTables(context.consumer(), shards)
         .describedIn(
             "TABLES",
-            List.of(Aggregates.min(suffix)),
+            List.of(suffix),
             Texts.startsWith(NAME, prefix()),
-            Texts.matches(suffix, "^" + new ShardSql(shards, Row.T).pattern() + "$"))
-        .groupBy(Texts.lastCharacters(NAME, 8));
+            Texts.matches(suffix, "^" + new ShardSql(shards, Row.T).pattern() + "$"));
   }
 
   @Override
@@ -134,8 +133,6 @@ public record ShardOffsets(Context context, Descriptor shards) implements Source
     lists.put(READ, listOf(isKnown, suffix()));
     lists.put(DAYS, listOf(isKnown, day()));
     return Statement.of(
-        Statement.comment(
-            "A day is read from one shard: its own if that exists, since digits sort first."),
         Statement.setAll(
             List.of(SUFFIXES, FOUND),
             List.of(suffixes().orderBy(Sql.ONE).array(), FOUND.noElements())),
@@ -162,7 +159,25 @@ public record ShardOffsets(Context context, Descriptor shards) implements Source
                             .from(
                                 From.unnest(NAMES, NAME.sql()).leftJoin(written.rows()).using(NAME))
                             .array())))),
+        chooseOneShardOfEachDay(),
         Statement.setAll(lists));
+  }
+
+  /** The last is taken for want of any with rows, since streamed rows may not be counted yet. */
+  private Statement chooseOneShardOfEachDay() {
+    Condition hasRows = Texts.matches(ENTRY, " (0|empty)$").not();
+    return Statement.of(
+            Statement.comment(
+                "A day is read from its first shard that has rows. Its own comes first, since"
+                    + " digits sort first."),
+            FOUND.set(
+                Select.of(
+                        Choices.ifNull(
+                            Aggregates.min(Choices.only(hasRows, ENTRY)), Aggregates.max(ENTRY)))
+                    .from(each(FOUND))
+                    .groupBy(day())
+                    .array()))
+        .onlyIf(!requireNonNull(shards.shards()).fallback().isEmpty());
   }
 
   private static Expr listOf(Condition chosen, Expr value) {
@@ -174,7 +189,8 @@ public record ShardOffsets(Context context, Descriptor shards) implements Source
     return Statement.setAll(
         List.of(DAYS, READ),
         List.of(
-            Lists.joinedTo(DAYS, CHANGED_DAYS), Choices.choose(Mode.CALL.holds(), READ, SUFFIXES)));
+            Lists.joinedTo(DAYS, CHANGED_DAYS),
+            Choices.choose(Mode.CALL.holds(), READ, Lists.joinedTo(READ, CHANGED))));
   }
 
   /** The changed days that have been delivered before, as rows with a {@link SourceParts#PART}. */
