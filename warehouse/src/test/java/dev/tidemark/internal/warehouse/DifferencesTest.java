@@ -16,6 +16,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A difference that a call has found shows in every command, until its cause ends. */
 class DifferencesTest extends DeploymentTest {
@@ -99,6 +100,20 @@ class DifferencesTest extends DeploymentTest {
         .containsPattern(
             "Data: The next call replays all of mart.t \\(which bills about \\d+ MiB\\)");
     deployment.converge();
+    isQuiet("10");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"follow", "stop"})
+  void theRowsThatAConsumerHasKeptAreReportedOnceItKeepsNone(String rule) throws IOException {
+    deployment.describe(with("rewrites: keep")).converge();
+    deployment.sql("DELETE raw.t WHERE id = 'test'");
+    isQuiet("1010");
+    assertThat(deployment.describe(with("rewrites: " + rule)).plan())
+        .contains("those that it has kept stay", "replay is due");
+    deployment.converge();
+    isReported("definition", "its definition has changed");
+    deployment.replay(new RunReplay.Request("c", null, null, true, true, true));
     isQuiet("10");
   }
 

@@ -55,6 +55,9 @@ public record ConsumerMark(
   /** The topic that a consumer with {@code start: now} has. */
   public static final String START = "start";
 
+  /** The topic that a consumer with {@code rewrites: keep} has. */
+  public static final String KEPT = "kept";
+
   /** The topic of the seconds within which it looks for copies, if it has such a limit. */
   public static final String WITHIN = "within";
 
@@ -90,6 +93,9 @@ public record ConsumerMark(
     }
     if (!consumer.backfills()) {
       fingerprints.put(START, Fingerprints.hash(List.of("now")));
+    }
+    if (RewritePlan.of(consumer).keepsLostRows()) {
+      fingerprints.put(KEPT, Fingerprints.hash(List.of("keep")));
     }
     if (target.within() != null) {
       fingerprints.put(WITHIN, "%012x".formatted(target.within().toSeconds()));

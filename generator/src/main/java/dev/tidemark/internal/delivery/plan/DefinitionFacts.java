@@ -77,6 +77,9 @@ public record DefinitionFacts(
     if (!consumer.backfills()) {
       given.add("!start");
     }
+    if (RewritePlan.of(consumer).keepsLostRows()) {
+      given.add("!kept");
+    }
     if (target.within() != null) {
       given.add(WITHIN + "%012d".formatted(target.within().toSeconds()));
     }

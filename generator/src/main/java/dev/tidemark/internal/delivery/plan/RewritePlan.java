@@ -62,15 +62,16 @@ public record RewritePlan(
     if (consumer.source().changeLog() != null) {
       return "it remembers the changes of its log, and can't take one back";
     } else if (!consumer.backfills()) {
-      return "a partition also holds the rows from before its start: now";
+      return "it has 'start: now', and a partition that is delivered again would bring the earlier"
+          + " rows too";
     } else if (part == null
         && consumer.sources().stream().anyMatch(each -> each.table().expiry() != null)) {
       return UNPLACED;
     } else if (part != null && (carried == null || carried.kind() != part.kind())) {
       return target.brief()
-          + " lacks an unchanged "
+          + " has no plain copy of the column '"
           + part
-          + ", which says what partition a row is from";
+          + "', which says what partition a row is from";
     } else if (consumer.outlivesTarget()) {
       return "the rows that expire from " + target.brief() + " can't be taken out of its totals";
     } else if (unwritten != null) {
@@ -84,6 +85,13 @@ public record RewritePlan(
   /** False if it needn't look, as where CHANGES shows every update and delete. */
   public boolean looks() {
     return rule != ConsumerSpec.Rewrites.KEEP && !consumer.source().isUpdatedInPlace();
+  }
+
+  /**
+   * True if the target can hold rows that its definition has lost. A log's changes count anyway.
+   */
+  public boolean keepsLostRows() {
+    return rule == ConsumerSpec.Rewrites.KEEP && consumer.source().changeLog() == null;
   }
 
   public boolean follows() {

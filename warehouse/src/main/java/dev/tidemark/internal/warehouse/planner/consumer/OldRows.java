@@ -264,6 +264,9 @@ public record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deplo
     if (loosens(ConsumerMark.START)) {
       return "It no longer starts now, but the rows from before its start stay out.";
     }
+    if (loosens(ConsumerMark.KEPT)) {
+      return "It no longer keeps the rows that its source loses, but those that it has kept stay.";
+    }
     if (loosens(ConsumerMark.WITHIN)) {
       return "It looks further for copies, but those that it has delivered again stay.";
     }
