@@ -23,11 +23,10 @@ BEGIN
     FROM `acme-prod.analytics.events_flat_watermark`);
   ASSERT tidemark_end IS NOT NULL
   AS 'The audit can\'t run: analytics_123456789.events_*:flat has not delivered yet. Call it once its lag has passed.';
-  -- A day is read from one shard: its own if that exists, since digits sort first.
-  SET (tidemark_suffixes, tidemark_found_shards) = (ARRAY(SELECT MIN(SUBSTR(table_name, 8))
+  SET (tidemark_suffixes, tidemark_found_shards) = (ARRAY(SELECT SUBSTR(table_name, 8)
       FROM `acme-prod.analytics_123456789.INFORMATION_SCHEMA.TABLES`
       WHERE STARTS_WITH(table_name, 'events_') AND REGEXP_CONTAINS(SUBSTR(table_name, 8), '^(fresh_|intraday_)?[0-9]{8}$')
-      GROUP BY RIGHT(table_name, 8) ORDER BY 1),
+      ORDER BY 1),
     ARRAY<STRING>[]);
   -- Ask for the last write and the rows of each, 1,000 at a time, which is BigQuery's limit.
   WHILE ARRAY_LENGTH(tidemark_found_shards) < ARRAY_LENGTH(tidemark_suffixes) DO
@@ -44,6 +43,9 @@ BEGIN
             GROUP BY 1)
           USING (table_name)));
   END WHILE;
+  -- A day is read from its first shard that has rows. Its own comes first, since digits sort first.
+  SET tidemark_found_shards = ARRAY(SELECT IFNULL(MIN(IF(NOT REGEXP_CONTAINS(entry, ' (0|empty)$'), entry, NULL)), MAX(entry))
+    FROM UNNEST(tidemark_found_shards) AS entry GROUP BY SAFE.PARSE_DATE('%Y%m%d', REGEXP_EXTRACT(entry, '([0-9]{8})(?: |$)')));
   SET (tidemark_changed_shards, tidemark_changed_days, tidemark_shards, tidemark_shard_days) = (ARRAY(
       SELECT REGEXP_EXTRACT(entry, '^[^ ]+') FROM UNNEST(tidemark_found_shards) AS entry
       WHERE NOT (entry IN (SELECT entry FROM UNNEST(tidemark_known_shards) AS entry))),

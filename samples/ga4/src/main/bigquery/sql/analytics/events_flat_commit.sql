@@ -37,11 +37,10 @@ SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_kno
     (overwritten_at = watermark) IS TRUE, FALSE, '99839eb1becd', definition_facts, definition_compared, definition_changed_at,
     rollups_seal, ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0)
   FROM `acme-prod.analytics.events_flat_watermark`);
--- A day is read from one shard: its own if that exists, since digits sort first.
-SET (tidemark_suffixes, tidemark_found_shards) = (ARRAY(SELECT MIN(SUBSTR(table_name, 8))
+SET (tidemark_suffixes, tidemark_found_shards) = (ARRAY(SELECT SUBSTR(table_name, 8)
     FROM `acme-prod.analytics_123456789.INFORMATION_SCHEMA.TABLES`
     WHERE STARTS_WITH(table_name, 'events_') AND REGEXP_CONTAINS(SUBSTR(table_name, 8), '^(fresh_|intraday_)?[0-9]{8}$')
-    GROUP BY RIGHT(table_name, 8) ORDER BY 1),
+    ORDER BY 1),
   ARRAY<STRING>[]);
 -- Ask for the last write and the rows of each, 1,000 at a time, which is BigQuery's limit.
 WHILE ARRAY_LENGTH(tidemark_found_shards) < ARRAY_LENGTH(tidemark_suffixes) DO
@@ -58,6 +57,9 @@ WHILE ARRAY_LENGTH(tidemark_found_shards) < ARRAY_LENGTH(tidemark_suffixes) DO
           GROUP BY 1)
         USING (table_name)));
 END WHILE;
+-- A day is read from its first shard that has rows. Its own comes first, since digits sort first.
+SET tidemark_found_shards = ARRAY(SELECT IFNULL(MIN(IF(NOT REGEXP_CONTAINS(entry, ' (0|empty)$'), entry, NULL)), MAX(entry))
+  FROM UNNEST(tidemark_found_shards) AS entry GROUP BY SAFE.PARSE_DATE('%Y%m%d', REGEXP_EXTRACT(entry, '([0-9]{8})(?: |$)')));
 SET (tidemark_changed_shards, tidemark_changed_days, tidemark_shards, tidemark_shard_days) = (ARRAY(
     SELECT REGEXP_EXTRACT(entry, '^[^ ]+') FROM UNNEST(tidemark_found_shards) AS entry
     WHERE NOT (entry IN (SELECT entry FROM UNNEST(tidemark_known_shards) AS entry))),
@@ -73,7 +75,7 @@ ASSERT tidemark_start IS NOT NULL AS 'The watermark table has lost its row. Unle
 -- Windows end on a whole millisecond, in case time travel is no more exact than that.
 SET tidemark_stop = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
 SET (tidemark_shard_days, tidemark_shards) = (ARRAY_CONCAT(tidemark_shard_days, tidemark_changed_days),
-  IF(tidemark_mode = 'call', tidemark_shards, tidemark_suffixes));
+  IF(tidemark_mode = 'call', tidemark_shards, ARRAY_CONCAT(tidemark_shards, tidemark_changed_shards)));
 
 -- 1. Only in a catch-up or a replay: choose the moment as of which the whole source is read.
 IF tidemark_mode <> 'call' THEN
@@ -157,9 +159,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   -- 3. Find the days that were delivered from another shard, or from an earlier state of this one.
   IF tidemark_mode = 'call' AND ARRAY_LENGTH(tidemark_changed_shards) > 0 THEN
     ASSERT NOT EXISTS (SELECT 1 FROM UNNEST(tidemark_changed_shards) AS entry
-      WHERE NOT (entry IN (SELECT MIN(SUBSTR(table_name, 8)) FROM `acme-prod.analytics_123456789.INFORMATION_SCHEMA.TABLES`
-        WHERE STARTS_WITH(table_name, 'events_') AND REGEXP_CONTAINS(SUBSTR(table_name, 8), '^(fresh_|intraday_)?[0-9]{8}$')
-        GROUP BY RIGHT(table_name, 8))))
+      WHERE NOT (entry IN (SELECT SUBSTR(table_name, 8) FROM `acme-prod.analytics_123456789.INFORMATION_SCHEMA.TABLES`
+        WHERE STARTS_WITH(table_name, 'events_') AND REGEXP_CONTAINS(SUBSTR(table_name, 8), '^(fresh_|intraday_)?[0-9]{8}$'))))
     AS 'analytics_123456789.events_*:flat stopped: a shard was replaced while it was being read. Call it again.';
     SET (tidemark_rewritten, tidemark_first_part, tidemark_last_part, tidemark_parts) = (
       SELECT AS STRUCT COUNT(*) > 0, MIN(tidemark_part),
@@ -405,7 +406,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         WHERE batch.event_name IS NULL AND batch.event_timestamp IS NULL AND batch.user_pseudo_id IS NULL
           AND batch.stream_id IS NULL AND batch.batch_page_id IS NULL AND batch.batch_ordering_id IS NULL
           AND batch.batch_event_index IS NULL AND batch.event_params_hash IS NULL)
-      AS 'Rows without a key can\'t be matched. Run: tidemark replay analytics_123456789.events_*:flat --all';
+      AS 'Rows without a key can\'t be matched. Run: tidemark replay "analytics_123456789.events_*:flat" --all';
     ELSEIF tidemark_mode = 'replay' AND NOT tidemark_all THEN
       DELETE FROM tidemark_batch AS batch
       WHERE (timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all)
@@ -510,7 +511,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     END IF;
     IF tidemark_mode = 'call' AND tidemark_watermark IS NULL THEN
       ASSERT NOT EXISTS (SELECT 1 FROM `acme-prod.analytics.flat_events` AS target)
-      AS 'analytics_123456789.events_*:flat stopped: this is its first call, but its target already has rows. To make them agree with the source, run: tidemark replay analytics_123456789.events_*:flat --all';
+      AS 'analytics_123456789.events_*:flat stopped: this is its first call, but its target already has rows. To make them agree with the source, run: tidemark replay "analytics_123456789.events_*:flat" --all';
     END IF;
 
     -- 9. Write the rows that are set aside to analytics.events_flat_rejected.
@@ -1314,7 +1315,7 @@ IF tidemark_mode = 'call' THEN
 END IF;
 IF tidemark_mode = 'call' AND tidemark_redefined IS NOT NULL THEN
   RAISE USING MESSAGE = 'analytics_123456789.events_*:flat delivers its new rows, but its definition has changed, and the earlier rows may not agree with it.'
-    || ' To leave them as they are, write \'old_rows: keep\'. To correct them, run: tidemark replay analytics_123456789.events_*:flat --all';
+    || ' To leave them as they are, write \'old_rows: keep\'. To correct them, run: tidemark replay "analytics_123456789.events_*:flat" --all';
 END IF;
 IF tidemark_mode = 'replay' THEN SET tidemark_counts = [tidemark_removed, tidemark_written, tidemark_changed]; END IF;
 END;

@@ -82,7 +82,7 @@ END IF;
 
 IF EXISTS (SELECT 1 FROM `acme-prod.mart.events_purchases_watermark` WHERE 'rewrite' IN UNNEST(differences)) THEN
   SET tidemark_faults = tidemark_faults || ' '
-    || 'raw.events:purchases stopped: its source has lost or changed rows, which APPENDS does not show. It can\'t have \'rewrites: follow\', because mart.purchases lacks an unchanged ingested_at, which says what partition a row is from. To keep every row that it was given, write \'rewrites: keep\'. To agree with the source just this once, run: tidemark replay raw.events:purchases --all --allow-fewer';
+    || 'raw.events:purchases stopped: its source has lost or changed rows, which APPENDS does not show. It can\'t have \'rewrites: follow\', because mart.purchases has no plain copy of the column \'ingested_at\', which says what partition a row is from. To keep every row that it was given, write \'rewrites: keep\'. To agree with the source just this once, run: tidemark replay raw.events:purchases --all --allow-fewer';
 END IF;
 
 IF (SELECT IFNULL(watermark, created_at) FROM `acme-prod.mart.events_purchases_watermark`)

@@ -17,9 +17,8 @@ DECLARE tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_all, tide
   tidemark_differs BOOL;
 DECLARE tidemark_definition, tidemark_compared, tidemark_recovery STRING;
 DECLARE tidemark_facts, tidemark_wanted, tidemark_missing ARRAY<STRING>;
-DECLARE tidemark_written_to ARRAY<STRUCT<partition_id STRING, last_modified_time TIMESTAMP>>;
-DECLARE tidemark_writes, tidemark_suspects ARRAY<TIMESTAMP>; DECLARE tidemark_first_day, tidemark_last_day DATE;
-DECLARE tidemark_days, tidemark_places ARRAY<DATE>;
+DECLARE tidemark_written_to ARRAY<STRUCT<partition_id STRING>>; DECLARE tidemark_writes, tidemark_suspects ARRAY<TIMESTAMP>;
+DECLARE tidemark_first_day, tidemark_last_day DATE; DECLARE tidemark_days, tidemark_places ARRAY<DATE>;
 ASSERT tidemark_version = '1baf3a729663' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
 AS 'raw.events:hourly stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
 SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_keys, tidemark_every_key, tidemark_start,
@@ -125,7 +124,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         - (SELECT COUNT(*)
           FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND));
       SET tidemark_written_to = ARRAY(SELECT AS STRUCT *
-        FROM (SELECT partition_id, last_modified_time FROM `acme-prod.raw.INFORMATION_SCHEMA.PARTITIONS`
+        FROM (SELECT partition_id FROM `acme-prod.raw.INFORMATION_SCHEMA.PARTITIONS`
           WHERE table_name = 'events'
             AND (last_modified_time >= tidemark_start OR partition_id IS NOT DISTINCT FROM '__UNPARTITIONED__')));
       -- New rows explain one written partition. One that has gained no row may have been updated.
@@ -137,8 +136,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           FROM (
             SELECT SAFE.PARSE_TIMESTAMP('%Y%m%d', partition_id, 'UTC') AS tidemark_part,
               tidemark_stopped
-                OR (last_modified_time < tidemark_stop
-                  AND (tidemark_metadata.partition_id IN (
+                OR ((tidemark_metadata.partition_id IN (
                     SELECT IFNULL(FORMAT_TIMESTAMP('%Y%m%d', t.ingested_at, 'UTC'), '__NULL__')
                     FROM tidemark_source AS t)) IS NOT TRUE
                   AND NOT (partition_id IS NOT DISTINCT FROM '__UNPARTITIONED__')) AS is_suspect

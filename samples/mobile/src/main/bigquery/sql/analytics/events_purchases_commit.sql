@@ -17,9 +17,8 @@ DECLARE tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_all, tide
   tidemark_differs BOOL;
 DECLARE tidemark_definition, tidemark_compared, tidemark_recovery STRING;
 DECLARE tidemark_facts, tidemark_wanted, tidemark_missing ARRAY<STRING>;
-DECLARE tidemark_written_to ARRAY<STRUCT<partition_id STRING, last_modified_time TIMESTAMP>>;
-DECLARE tidemark_writes, tidemark_suspects ARRAY<TIMESTAMP>; DECLARE tidemark_first_day, tidemark_last_day DATE;
-DECLARE tidemark_days, tidemark_places ARRAY<DATE>;
+DECLARE tidemark_written_to ARRAY<STRUCT<partition_id STRING>>; DECLARE tidemark_writes, tidemark_suspects ARRAY<TIMESTAMP>;
+DECLARE tidemark_first_day, tidemark_last_day DATE; DECLARE tidemark_days, tidemark_places ARRAY<DATE>;
 ASSERT tidemark_version = '19b3f169f0d2' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
 AS 'raw.events:purchases stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
 SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_keys, tidemark_every_key, tidemark_start,
@@ -142,7 +141,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         - (SELECT COUNT(*)
           FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND));
       SET tidemark_written_to = ARRAY(SELECT AS STRUCT *
-        FROM (SELECT partition_id, last_modified_time FROM `acme-prod.raw.INFORMATION_SCHEMA.PARTITIONS`
+        FROM (SELECT partition_id FROM `acme-prod.raw.INFORMATION_SCHEMA.PARTITIONS`
           WHERE table_name = 'events'
             AND (last_modified_time >= tidemark_start OR partition_id IS NOT DISTINCT FROM '__UNPARTITIONED__')));
       -- New rows explain one written partition. One that has gained no row may have been updated.
@@ -154,8 +153,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           FROM (
             SELECT SAFE.PARSE_TIMESTAMP('%Y%m%d', partition_id, 'UTC') AS tidemark_part,
               tidemark_stopped
-                OR (last_modified_time < tidemark_stop
-                  AND (tidemark_metadata.partition_id IN (
+                OR ((tidemark_metadata.partition_id IN (
                     SELECT IFNULL(FORMAT_TIMESTAMP('%Y%m%d', t.ingested_at, 'UTC'), '__NULL__') FROM tidemark_source AS t
                     WHERE t.committed_at IS NOT NULL)) IS NOT TRUE
                   AND NOT (partition_id IS NOT DISTINCT FROM '__UNPARTITIONED__')) AS is_suspect
@@ -257,7 +255,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               UPDATE `acme-prod.mart.events_purchases_watermark` SET differences = ARRAY_CONCAT(differences, ['rewrite'])
               WHERE NOT ('rewrite' IN UNNEST(differences)) AND watermark IS NOT DISTINCT FROM tidemark_watermark;
               RAISE USING MESSAGE = 'raw.events:purchases stopped: its source has lost or changed rows, which APPENDS does not show.'
-                || ' It can\'t have \'rewrites: follow\', because mart.purchases lacks an unchanged ingested_at, which says what partition a row is from.'
+                || ' It can\'t have \'rewrites: follow\', because mart.purchases has no plain copy of the column \'ingested_at\', which says what partition a row is from.'
                 || ' To keep every row that it was given, write \'rewrites: keep\'.'
                 || ' To agree with the source just this once, run: tidemark replay raw.events:purchases --all --allow-fewer';
             END IF;

@@ -20,7 +20,7 @@ DECLARE tidemark_broken, tidemark_every_key, tidemark_stays, tidemark_stopped, t
   tidemark_settled, tidemark_rewritten, tidemark_differs, tidemark_intact, tidemark_rebuild BOOL;
 DECLARE tidemark_definition, tidemark_compared, tidemark_checksum, tidemark_recovery, tidemark_foreign STRING;
 DECLARE tidemark_facts, tidemark_stale, tidemark_wanted, tidemark_missing ARRAY<STRING>;
-DECLARE tidemark_written_to ARRAY<STRUCT<partition_id STRING, last_modified_time TIMESTAMP>>;
+DECLARE tidemark_written_to ARRAY<STRUCT<partition_id STRING>>;
 DECLARE tidemark_tables ARRAY<STRUCT<name STRING, fingerprint STRING, is_delivered BOOL>>;
 DECLARE tidemark_sizes, tidemark_hash_values, tidemark_keys ARRAY<INT64>;
 DECLARE tidemark_first_day, tidemark_last_day, tidemark_first_period, tidemark_last_period DATE;
@@ -142,12 +142,12 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         - (SELECT COUNT(*)
           FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND));
       SET tidemark_written_to = ARRAY(SELECT AS STRUCT *
-        FROM (SELECT partition_id, last_modified_time FROM `acme-prod.raw.INFORMATION_SCHEMA.PARTITIONS`
+        FROM (SELECT partition_id FROM `acme-prod.raw.INFORMATION_SCHEMA.PARTITIONS`
           WHERE table_name = 'orders' AND last_modified_time >= tidemark_start));
       -- New rows explain one written partition. One that has gained no row may have been updated.
       IF tidemark_shortfall <> 0 OR tidemark_stopped OR ARRAY_LENGTH(tidemark_written_to) > LEAST(tidemark_read, 1) THEN
         SET tidemark_suspected = (SELECT COUNTIF(is_suspect)
-          FROM (SELECT tidemark_stopped OR (last_modified_time < tidemark_stop AND tidemark_read = 0) AS is_suspect
+          FROM (SELECT tidemark_stopped OR tidemark_read = 0 AS is_suspect
             FROM UNNEST(tidemark_written_to) AS tidemark_metadata));
         IF tidemark_shortfall <> 0 OR tidemark_suspected > 0 THEN
           BEGIN

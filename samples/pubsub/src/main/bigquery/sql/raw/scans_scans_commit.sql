@@ -17,8 +17,8 @@ DECLARE tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_all, tide
   tidemark_differs BOOL;
 DECLARE tidemark_definition, tidemark_compared, tidemark_recovery STRING;
 DECLARE tidemark_facts, tidemark_wanted, tidemark_missing ARRAY<STRING>;
-DECLARE tidemark_written_to ARRAY<STRUCT<partition_id STRING, last_modified_time TIMESTAMP>>;
-DECLARE tidemark_first_day, tidemark_last_day DATE; DECLARE tidemark_days, tidemark_places, tidemark_cuts ARRAY<DATE>;
+DECLARE tidemark_written_to ARRAY<STRUCT<partition_id STRING>>; DECLARE tidemark_first_day, tidemark_last_day DATE;
+DECLARE tidemark_days, tidemark_places, tidemark_cuts ARRAY<DATE>;
 ASSERT tidemark_version = '89a6294fbc2a' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
 AS 'raw.scans:scans stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
 SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_keys, tidemark_every_key, tidemark_start,
@@ -114,12 +114,12 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         - (SELECT COUNT(*)
           FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND));
       SET tidemark_written_to = ARRAY(SELECT AS STRUCT *
-        FROM (SELECT partition_id, last_modified_time FROM `acme-prod.raw.INFORMATION_SCHEMA.PARTITIONS`
+        FROM (SELECT partition_id FROM `acme-prod.raw.INFORMATION_SCHEMA.PARTITIONS`
           WHERE table_name = 'scans' AND last_modified_time >= tidemark_start));
       -- New rows explain one written partition. One that has gained no row may have been updated.
       IF tidemark_shortfall <> 0 OR tidemark_stopped OR ARRAY_LENGTH(tidemark_written_to) > LEAST(tidemark_read, 1) THEN
         SET tidemark_suspected = (SELECT COUNTIF(is_suspect)
-          FROM (SELECT tidemark_stopped OR (last_modified_time < tidemark_stop AND tidemark_read = 0) AS is_suspect
+          FROM (SELECT tidemark_stopped OR tidemark_read = 0 AS is_suspect
             FROM UNNEST(tidemark_written_to) AS tidemark_metadata));
         IF tidemark_shortfall <> 0 OR tidemark_suspected > 0 THEN
           BEGIN

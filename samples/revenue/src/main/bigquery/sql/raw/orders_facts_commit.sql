@@ -17,8 +17,7 @@ DECLARE tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_afresh, t
   tidemark_rewritten, tidemark_differs, tidemark_intact, tidemark_rebuild BOOL;
 DECLARE tidemark_definition, tidemark_compared, tidemark_checksum, tidemark_recovery, tidemark_foreign STRING;
 DECLARE tidemark_facts, tidemark_stale, tidemark_wanted, tidemark_missing ARRAY<STRING>;
-DECLARE tidemark_written_to ARRAY<STRUCT<partition_id STRING, last_modified_time TIMESTAMP>>;
-DECLARE tidemark_writes, tidemark_suspects ARRAY<TIMESTAMP>;
+DECLARE tidemark_written_to ARRAY<STRUCT<partition_id STRING>>; DECLARE tidemark_writes, tidemark_suspects ARRAY<TIMESTAMP>;
 DECLARE tidemark_tables ARRAY<STRUCT<name STRING, fingerprint STRING, is_delivered BOOL>>; DECLARE tidemark_sizes ARRAY<INT64>;
 DECLARE tidemark_first_day, tidemark_last_day, tidemark_first_period, tidemark_last_period DATE;
 DECLARE tidemark_days, tidemark_places, tidemark_cuts, tidemark_periods ARRAY<DATE>;
@@ -118,7 +117,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         - (SELECT COUNT(*)
           FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND));
       SET tidemark_written_to = ARRAY(SELECT AS STRUCT *
-        FROM (SELECT partition_id, last_modified_time FROM `acme-prod.raw.INFORMATION_SCHEMA.PARTITIONS`
+        FROM (SELECT partition_id FROM `acme-prod.raw.INFORMATION_SCHEMA.PARTITIONS`
           WHERE table_name = 'orders'
             AND (last_modified_time >= tidemark_start OR partition_id IS NOT DISTINCT FROM '__UNPARTITIONED__')));
       -- New rows explain one written partition. One that has gained no row may have been updated.
@@ -130,8 +129,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           FROM (
             SELECT SAFE.PARSE_TIMESTAMP('%Y%m%d', partition_id, 'UTC') AS tidemark_part,
               tidemark_stopped
-                OR (last_modified_time < tidemark_stop
-                  AND (tidemark_metadata.partition_id IN (
+                OR ((tidemark_metadata.partition_id IN (
                     SELECT IFNULL(FORMAT_TIMESTAMP('%Y%m%d', t.ingested_at, 'UTC'), '__NULL__')
                     FROM tidemark_source AS t)) IS NOT TRUE
                   AND NOT (partition_id IS NOT DISTINCT FROM '__UNPARTITIONED__')) AS is_suspect

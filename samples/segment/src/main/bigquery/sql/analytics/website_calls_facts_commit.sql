@@ -24,7 +24,7 @@ DECLARE tidemark_facts, tidemark_stale, tidemark_members, tidemark_member_tables
   tidemark_twins, tidemark_wanted, tidemark_missing ARRAY<STRING>;
 DECLARE tidemark_found_members ARRAY<STRUCT<source_table STRING, created_at TIMESTAMP>>;
 DECLARE tidemark_starts, tidemark_expiries JSON;
-DECLARE tidemark_written_to ARRAY<STRUCT<source_table STRING, partition_id STRING, last_modified_time TIMESTAMP>>;
+DECLARE tidemark_written_to ARRAY<STRUCT<source_table STRING, partition_id STRING>>;
 DECLARE tidemark_tables ARRAY<STRUCT<name STRING, fingerprint STRING, is_delivered BOOL>>; DECLARE tidemark_sizes ARRAY<INT64>;
 DECLARE tidemark_first_day, tidemark_last_day, tidemark_first_period, tidemark_last_period DATE;
 DECLARE tidemark_days, tidemark_places, tidemark_cuts, tidemark_periods, tidemark_partitions, tidemark_start_days,
@@ -275,7 +275,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry));
       SET tidemark_written_to = ARRAY(SELECT AS STRUCT *
         FROM (SELECT *
-          FROM (SELECT 'website.' || table_name AS source_table, partition_id, last_modified_time
+          FROM (SELECT 'website.' || table_name AS source_table, partition_id
             FROM `acme-prod.website.INFORMATION_SCHEMA.PARTITIONS`
             WHERE table_name IN UNNEST(tidemark_member_tables) AND last_modified_time >= tidemark_earliest)
           WHERE source_table IN UNNEST(tidemark_members)));
@@ -284,9 +284,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SET tidemark_suspected = (SELECT COUNTIF(is_suspect)
           FROM (
             SELECT tidemark_stopped
-              OR (last_modified_time < tidemark_stop
-                AND (tidemark_metadata.source_table IN (SELECT t.source_table FROM tidemark_source AS t
-                  WHERE t.committed_at IS NOT NULL)) IS NOT TRUE) AS is_suspect
+              OR (tidemark_metadata.source_table IN (SELECT t.source_table FROM tidemark_source AS t
+                WHERE t.committed_at IS NOT NULL)) IS NOT TRUE AS is_suspect
             FROM UNNEST(tidemark_written_to) AS tidemark_metadata));
         IF tidemark_shortfall <> 0 OR tidemark_suspected > 0 THEN
           BEGIN

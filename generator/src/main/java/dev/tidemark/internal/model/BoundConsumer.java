@@ -96,6 +96,11 @@ public record BoundConsumer(
     return source.table().label() + ":" + spec.name();
   }
 
+  /** The address on a command line, where a shell would expand the star of daily shards. */
+  public String argument() {
+    return shards() == null ? address() : '"' + address() + '"';
+  }
+
   /** The target column that holds an unchanged copy of the named one, if any does. */
   public @Nullable Column carrierOf(String name) {
     for (Assignment assignment : assignments) {

@@ -355,9 +355,9 @@ class RisksTest {
           needs 'id' unchanged | declare that column | {table: raw.t, COLUMNS, RATE, appends: {consumers: {name: c, into: mart.u, lookups: follow}}} --- FX --- {table: mart.u, columns: {name: rate, type: INT64}}
           only a table that ref() names | ref('finance.ids') | {table: raw.t, COLUMNS, computed: {name: m, type: INT64, sql: (SELECT MAX(n) FROM finance.ids)}, appends: {consumers: {name: c, into: mart.u, lookups: follow}}}
           is the consumer's own source | plain table | {table: raw.t, COLUMNS, computed: {name: m, type: INT64, sql: "(SELECT MAX(o.n) FROM ref('raw.t') o)"}, appends: {consumers: {name: c, into: mart.u, lookups: follow}}}
-          its start: now | rewrites: stop | {table: raw.t, COLUMNS, appends: {consumers: {name: c, into: mart.u, start: now, rewrites: follow}}}
+          bring the earlier rows too | rewrites: stop | {table: raw.t, COLUMNS, appends: {consumers: {name: c, into: mart.u, start: now, rewrites: follow}}}
           an expired row would look deleted | rewrites: stop | {table: raw.t, COLUMNS, partition: {expire_after: 30d}, appends: {consumers: {name: c, into: mart.u, rewrites: follow}}}
-          lacks an unchanged received_at | rewrites: stop | {table: raw.t, COLUMNS, partition: {by: received_at}, appends: {consumers: {name: c, into: mart.u, rewrites: follow}}} --- {table: mart.u, columns: {name: n, type: INT64}}
+          no plain copy of the column | rewrites: stop | {table: raw.t, COLUMNS, partition: {by: received_at}, appends: {consumers: {name: c, into: mart.u, rewrites: follow}}} --- {table: mart.u, columns: {name: n, type: INT64}}
           can't take one back | rewrites: stop | {table: raw.t, COLUMNS, change_log: {key: id, order_by: n}, appends: {consumers: {name: c, into: mart.u, rewrites: follow}}}
           can't replay by itself | remove 'old_rows' | {table: raw.t, COLUMNS, appends: {consumers: {name: c, into: mart.u, start: now, old_rows: replay}}}
           can't keep old rows | old_rows: replay | {table: raw.t, COLUMNS, change_log: {key: id, order_by: n}, appends: {consumers: {name: c, into: mart.u, old_rows: keep}}}

@@ -120,7 +120,7 @@ public record Audit(Context context) {
                 verdict.isNotNull(),
                 "The audit of " + address + " found rows that differ from their definition in ",
                 verdict,
-                ". To see them, run: tidemark audit " + address)),
+                ". To see them, run: tidemark audit " + context.consumer().argument())),
         null);
   }
 

@@ -276,7 +276,7 @@ public final class ConsumerRules {
           spec.at(),
           consumer.address() + " must deliver a shard again when it changes, but " + obstacle,
           consumer.writes(ShardedSource.DAY)
-              ? "change that"
+              ? "remove that cause, or read the shards through their views"
               : "declare {name: " + ShardedSource.DAY + ", type: DATE} in the target");
     } else if (dedupe != null && dedupe.tieBreak() == Dedupe.TieBreak.ROW) {
       problems.error(
@@ -293,7 +293,7 @@ public final class ConsumerRules {
     String obstacle =
         consumer.backfills()
             ? Replay.obstacle(consumer)
-            : "a replay also delivers the rows from before its start: now";
+            : "it has 'start: now', and a replay would deliver the earlier rows too";
     if (spec.oldRows() == ConsumerSpec.OldRows.REPLAY && obstacle != null) {
       problems.error(
           spec.at(),
@@ -324,7 +324,7 @@ public final class ConsumerRules {
       problems.error(
           spec.at(),
           consumer.address() + " can't follow rewrites, because " + obstacle,
-          "change that; or write rewrites: stop, and replay after each rewrite");
+          "remove that cause; or write rewrites: stop, and replay after each rewrite");
     }
   }
 

@@ -61,7 +61,7 @@ public enum KnownDifference {
                       .findFirst()
                       .orElse("its list")
                   + ", so the views show its rows again.",
-              " List it again, or delete those rows from the source.",
+              " List it again. While it is listed, you can delete those rows from the source.",
               replays
                   ? " Or, to deliver them again, run: " + replay
                   : " They are not delivered again.");

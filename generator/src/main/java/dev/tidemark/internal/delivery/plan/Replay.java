@@ -91,7 +91,7 @@ public record Replay(
 
   /** The command that replays all of history, for a message. */
   public static String command(BoundConsumer consumer) {
-    return "tidemark replay " + consumer.address() + " --all";
+    return "tidemark replay " + consumer.argument() + " --all";
   }
 
   /** A replay delivers the rows from before a {@code start: now}, but a repair must not. */

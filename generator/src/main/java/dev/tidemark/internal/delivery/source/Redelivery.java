@@ -91,7 +91,8 @@ public record Redelivery(Context context) {
                         "its source has lost or changed rows, and has a partition expiry. It can't"
                             + " follow that, because "
                             + RewritePlan.UNPLACED
-                            + ". Remove the expiry, or write another 'rewrites'."))
+                            + ". Remove the expiry, or write 'rewrites: stop' or 'rewrites:"
+                            + " keep'."))
                 .onlyIf(!parts().exist() && parts().canExpire()),
             Variables.BUSY.set(Condition.TRUE),
             isSharded

@@ -61,7 +61,9 @@ final class OutlookWording {
       case REPLAY_DUE ->
           "The rows already in %s may not match the new definition, and then calls end with an"
               + " error until a replay.";
-      case KEPT -> "The rows already in %s stay as they are, so the change is for later rows only.";
+      case KEPT ->
+          "The rows already in %s stay as they are, unless a rewrite of the source has them"
+              + " delivered again.";
       case STOPS_AT_REWRITES ->
           "From now on, the calls of %s stop when the source loses or changes rows. If you clean a"
               + " source up by hand, write 'rewrites: keep' in its consumer.";
