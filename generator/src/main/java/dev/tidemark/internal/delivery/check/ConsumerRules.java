@@ -6,20 +6,16 @@ import dev.tidemark.internal.delivery.plan.ChangeLogPlan;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.delivery.plan.KeyPlan;
 import dev.tidemark.internal.delivery.plan.Plans;
-import dev.tidemark.internal.delivery.plan.Replay;
-import dev.tidemark.internal.delivery.plan.RewritePlan;
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.ConsumerSpec;
-import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Risk;
 import dev.tidemark.internal.model.RowCheck;
-import dev.tidemark.internal.model.ShardedSource;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TableName;
 import dev.tidemark.internal.model.UserSql;
@@ -35,7 +31,6 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Checks that each consumer's target can keep every row once. */
 public final class ConsumerRules {
@@ -80,8 +75,7 @@ public final class ConsumerRules {
       checkChecks(consumer, catchesUp, problems);
       checkTarget(consumer, catchesUp, problems);
       checkRejected(plan, problems);
-      checkRewrites(consumer, problems);
-      checkOldRows(consumer, problems);
+      new RewriteRules(consumer, plan.rewrites(), problems).check();
     }
     checkRollupTables(consumers, writers, problems);
     for (BoundConsumer consumer : consumers) {
@@ -245,86 +239,6 @@ public final class ConsumerRules {
       Risk.WHERE_ON_COMMIT_TIME.warn(spec.accepted(), problems, sql.at(), message, fix);
     } else {
       Risk.WHERE_ON_COMMIT_TIME.refuse(spec.accepted(), problems, sql.at(), message, fix);
-    }
-  }
-
-  private static void checkShards(
-      BoundConsumer consumer, @Nullable String obstacle, Problems problems) {
-    ConsumerSpec spec = consumer.spec();
-    Dedupe dedupe = consumer.source().dedupe();
-    ObjectName matched =
-        Stream.concat(consumer.results().stream().map(Table::name), Stream.of(consumer.watermark()))
-            .filter(consumer.source().name()::covers)
-            .findFirst()
-            .orElse(null);
-    if (matched != null) {
-      problems.error(
-          spec.into().at(),
-          "the wildcard "
-              + consumer.source().brief()
-              + " would match "
-              + matched.brief()
-              + ", and take its columns for those of the shards",
-          "put the consumer's tables into another dataset");
-    } else if (!RewritePlan.of(consumer).follows()) {
-      problems.error(
-          spec.at(),
-          "a consumer of daily shards always follows their rewrites",
-          "remove 'rewrites'");
-    } else if (obstacle != null) {
-      problems.error(
-          spec.at(),
-          consumer.address() + " must deliver a shard again when it changes, but " + obstacle,
-          consumer.writes(ShardedSource.DAY)
-              ? "remove that cause, or read the shards through their views"
-              : "declare {name: " + ShardedSource.DAY + ", type: DATE} in the target");
-    } else if (dedupe != null && dedupe.tieBreak() == Dedupe.TieBreak.ROW) {
-      problems.error(
-          dedupe.at(),
-          "tie_break: row hashes all columns, and a consumer of shards has "
-              + ShardedSource.DAY
-              + " too, so it could keep another copy than the views do",
-          "name the columns that break a tie in order_by");
-    }
-  }
-
-  private static void checkOldRows(BoundConsumer consumer, Problems problems) {
-    ConsumerSpec spec = consumer.spec();
-    String obstacle =
-        consumer.backfills()
-            ? Replay.obstacle(consumer)
-            : "it has 'start: now', and a replay would deliver the earlier rows too";
-    if (spec.oldRows() == ConsumerSpec.OldRows.REPLAY && obstacle != null) {
-      problems.error(
-          spec.at(),
-          consumer.address() + " can't replay by itself, because " + obstacle,
-          "remove 'old_rows'");
-    } else if (spec.oldRows() == ConsumerSpec.OldRows.KEEP
-        && consumer.source().changeLog() != null) {
-      problems.error(
-          spec.at(),
-          "the consumer of a change log works every key out again when its definition changes, so"
-              + " it can't keep old rows",
-          "remove 'old_rows', or write old_rows: replay");
-    }
-  }
-
-  private static void checkRewrites(BoundConsumer consumer, Problems problems) {
-    ConsumerSpec spec = consumer.spec();
-    String obstacle = RewritePlan.obstacle(consumer);
-    if (spec.rewrites() != null && consumer.source().isUpdatedInPlace()) {
-      problems.error(
-          spec.at(),
-          "a consumer under 'changes' sees every update and delete, so 'rewrites' means nothing to"
-              + " it",
-          "remove 'rewrites'");
-    } else if (consumer.shards() != null) {
-      checkShards(consumer, obstacle, problems);
-    } else if (spec.rewrites() == ConsumerSpec.Rewrites.FOLLOW && obstacle != null) {
-      problems.error(
-          spec.at(),
-          consumer.address() + " can't follow rewrites, because " + obstacle,
-          "remove that cause; or write rewrites: stop, and replay after each rewrite");
     }
   }
 

@@ -12,7 +12,6 @@ import dev.tidemark.internal.delivery.core.Target;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.definition.Copies;
 import dev.tidemark.internal.delivery.plan.KeyPlan;
-import dev.tidemark.internal.delivery.plan.KeyValue;
 import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.delivery.rows.RowOutcome;
 import dev.tidemark.internal.delivery.rows.RowSteps;
@@ -201,7 +200,7 @@ record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
                 Variables.BUSY.holds(),
                 forget(),
                 search.findDays(),
-                noteCopiesInTwoShards(search),
+                new CopiesAcrossShards(copies).note(search),
                 winners.stage(),
                 winners.tally(),
                 addKeys(winners, losers.onlyIf(atOnce)))),
@@ -221,39 +220,6 @@ record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
                                 target.insert(
                                     winners.rows(), winners.areDelivered(), slice.apply(Row.BARE)),
                                 Variables.WRITTEN.add(Sql.ROW_COUNT))))));
-  }
-
-  /** Until there are any, a shard that is delivered again needs no search of the others. */
-  private Statement noteCopiesInTwoShards(KeySearch search) {
-    Context context = context();
-    KeyValue part = copies.plan().part();
-    if (part == null || !context.plan().rewrites().tracksCopies()) {
-      return Statement.NOTHING;
-    }
-    RowSteps rows = RowSteps.passed(context, null);
-    List<KeyValue> key = copies.plan().key().values().stream().distinct().toList();
-    List<KeyValue> values = append(key, part);
-    Select all =
-        rows.select(
-                values.stream()
-                    .map(each -> copies.inSource(each, rows).as(each.column().name()))
-                    .toList())
-            .where(DedupeSql.hasKey(copies.dedupe(), rows::stored));
-    Select known =
-        Select.of(values.stream().map(each -> Sql.name(each.column().name())).toList())
-            .from(keys().rows())
-            .where(search.searched());
-    Select spanning =
-        Select.of(Sql.ONE)
-            .from(Select.all(all.rows()).unionAll(known).rows())
-            .groupBy(key.stream().map(each -> Sql.name(each.column().name())).toList())
-            .having(Aggregates.countDistinct(Sql.name(part.column().name())).gt(1));
-    return Statement.when(
-        Variables.COPIES_SPAN_SHARDS.isNotTrue(),
-        Statement.comment(
-            "Until a key has copies in two shards, a day that comes again needs no search of the"
-                + " others."),
-        Variables.COPIES_SPAN_SHARDS.set(Condition.exists(spanning)));
   }
 
   /** A key that is forgotten has no rival, so its row is delivered again. */
