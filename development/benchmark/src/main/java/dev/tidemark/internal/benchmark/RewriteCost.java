@@ -1,7 +1,6 @@
 package dev.tidemark.internal.benchmark;
 
 import dev.tidemark.internal.artifact.Build;
-import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.files.StagedFiles;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.sandbox.billing.Charge;
@@ -22,6 +21,7 @@ import java.util.stream.IntStream;
 /** Reports what following rewrites bills in the sandbox's model, with a year of history. */
 final class RewriteCost {
   private static final int YEAR = 365;
+  private static final Trial.Size LARGE = Trial.Size.of(YEAR, 1e8);
   private static final Instant MIDNIGHT = Traffic.NOON.truncatedTo(ChronoUnit.DAYS);
   private static final String SHARDS = "acme-prod.analytics_123456789.events_";
   private static final String CALL = "CALL analytics.events_flat()";
@@ -51,7 +51,7 @@ final class RewriteCost {
     Database database = new Database(new Blueprint(build), Traffic.LAST_CALL);
     IntStream.rangeClosed(2, YEAR).forEach(age -> export(database, age));
     call(database, CALL);
-    asIfLarge(build, database);
+    LARGE.redeploy(build, database);
     export(database, 1);
     List<Charge> exported = call(database, CALL);
     List<Charge> idle = call(database, CALL);
@@ -109,7 +109,7 @@ final class RewriteCost {
     database.run(
         "INSERT raw.orders VALUES " + String.join(", ", new Traffic(YEAR, false, 0).history));
     call(database, "CALL raw.orders_facts()");
-    asIfLarge(build, database);
+    LARGE.redeploy(build, database);
     database.run(
         """
         CREATE TEMP TABLE day AS SELECT * REPLACE (total + 1 AS total) FROM raw.orders WHERE DATE(received_at) = '%1$s';
@@ -124,12 +124,6 @@ final class RewriteCost {
       out.accept(line(rows, Cost.mebibytes(ours, rows), Cost.mebibytes(rebuild, rows)));
     }
     Cost.profile(ours, 1e8, out);
-  }
-
-  private static void asIfLarge(Build build, Database database) {
-    build.artifacts().stream()
-        .filter(each -> each.kind() == Kind.PROCEDURE)
-        .forEach(each -> database.run(Trial.Size.of(YEAR, 1e8).applyTo(each.sql())));
   }
 
   private static List<Charge> call(Database database, String call) {

@@ -1,6 +1,5 @@
 package dev.tidemark.internal.benchmark;
 
-import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.files.StagedFiles;
@@ -27,7 +26,14 @@ record Trial(List<Charge> ours, List<Charge> idle, List<Charge> baseline, double
       return new Size(days, rowsPerDay / 24 > 2_000, rowsPerDay * days > 250_000);
     }
 
-    String applyTo(String procedure) {
+    /** Replaces the procedures by those that act as they would at this size. */
+    void redeploy(Build build, Database database) {
+      build.artifacts().stream()
+          .filter(each -> each.kind() == Kind.PROCEDURE)
+          .forEach(each -> database.run(applyTo(each.sql())));
+    }
+
+    private String applyTo(String procedure) {
       return procedure
           .replaceAll("(?<!periods\\)) > 2000\\b", manyInBatch ? " > 0" : "$0")
           .replaceAll(" > 250000\\b", manyKeys ? " > 0" : "$0");
@@ -44,11 +50,7 @@ record Trial(List<Charge> ours, List<Charge> idle, List<Charge> baseline, double
     database.run("INSERT raw.orders VALUES " + String.join(", ", traffic.history));
     database.advanceTo(Traffic.LAST_CALL);
     database.run(CALL);
-    for (Artifact artifact : build.artifacts()) {
-      if (artifact.kind() == Kind.PROCEDURE) {
-        database.run(size.applyTo(artifact.sql()));
-      }
-    }
+    size.redeploy(build, database);
     contest.results().forEach(table -> copyForBaseline(build, database, table));
     database.run("INSERT raw.orders VALUES " + String.join(", ", traffic.hour));
     database.advanceTo(Traffic.NOON);

@@ -23,13 +23,13 @@ import org.jspecify.annotations.Nullable;
  * The days on which a consumer's tables may differ from their definition, because it keeps rows.
  */
 record KeptRows(Context context) {
-  private boolean keepsLostRows() {
+  private boolean keepsRewrittenRows() {
     return context.plan().rewrites().rule() == ConsumerSpec.Rewrites.KEEP;
   }
 
   /** True if there can be such days. The summaries are then compared with the target as it is. */
   boolean exist() {
-    return keepsLostRows() || keepsOldRows();
+    return keepsRewrittenRows() || keepsOldRows();
   }
 
   boolean keepsOldRows() {
@@ -60,7 +60,7 @@ record KeptRows(Context context) {
               Times.inUtc(Variables.REDEFINED),
               " and the consumer has old_rows: keep."));
     }
-    if (keepsLostRows()) {
+    if (keepsRewrittenRows()) {
       reasons.put(
           Condition.all(hasRows, hasSurplus),
           Sql.string(

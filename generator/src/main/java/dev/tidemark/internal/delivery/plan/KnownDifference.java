@@ -38,7 +38,6 @@ public enum KnownDifference {
   public List<String> sentences(BoundConsumer consumer) {
     boolean replays = Replay.obstacle(consumer) == null;
     String replay = Replay.command(consumer);
-    String obstacle = RewritePlan.obstacle(consumer);
     return switch (this) {
       case DEFINITION ->
           List.of(
@@ -71,15 +70,20 @@ public enum KnownDifference {
                   consumer.address()
                       + " stopped: its source has lost or changed rows, which APPENDS does not"
                       + " show.",
-                  obstacle == null
-                      ? " To deliver the changed partitions again, write 'rewrites: follow' in the"
-                          + " consumer, and apply."
-                      : " It can't have 'rewrites: follow', because " + obstacle + ".",
+                  howToFollow(consumer),
                   " To keep every row that it was given, write 'rewrites: keep'."),
               onlyIf(
                   replays,
                   " To agree with the source just this once, run: " + replay + " --allow-fewer"));
     };
+  }
+
+  private static String howToFollow(BoundConsumer consumer) {
+    String obstacle = RewritePlan.obstacle(consumer);
+    return obstacle == null
+        ? " To deliver the changed partitions again, write 'rewrites: follow' in the consumer, and"
+            + " apply."
+        : " It can't have 'rewrites: follow', because " + obstacle + ".";
   }
 
   public String message(BoundConsumer consumer) {

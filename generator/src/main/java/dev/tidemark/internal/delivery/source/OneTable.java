@@ -12,7 +12,6 @@ import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
-import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
@@ -31,10 +30,7 @@ record OneTable(BoundConsumer consumer) implements SourceTables {
   }
 
   private Reading reading(From rows, Condition filter) {
-    return new Reading(
-        rows,
-        filter,
-        name -> name.equals(WHOLE_ROW) ? Jsons.json(row().whole()) : row().column(name));
+    return Reading.of(rows, filter, row());
   }
 
   @Override

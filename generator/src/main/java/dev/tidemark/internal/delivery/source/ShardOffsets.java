@@ -247,16 +247,6 @@ public record ShardOffsets(Context context, Descriptor shards) implements Source
     return new Statement.Choice(Mode.CALL.holds(), window, snapshot);
   }
 
-  @Override
-  public Expr since() {
-    return Variables.START;
-  }
-
-  @Override
-  public Expr gained() {
-    return Variables.READ;
-  }
-
   /** A shard that went during the reading would look empty. */
   @Override
   public Condition wasSwapped() {

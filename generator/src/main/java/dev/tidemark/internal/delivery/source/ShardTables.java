@@ -11,7 +11,6 @@ import dev.tidemark.internal.query.ShardSql;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
-import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Times;
@@ -35,10 +34,8 @@ record ShardTables(BoundConsumer consumer, Descriptor shards) implements SourceT
     columns.stream()
         .filter(column -> shards.table().column(column.name()) != null)
         .forEach(column -> list.add(row.declared(column)));
-    return new Reading(
-        row.of(Select.of(list).from(row.of(shards.name())).where(chosen).rows()),
-        partitions,
-        row::column);
+    return Reading.of(
+        row.of(Select.of(list).from(row.of(shards.name())).where(chosen).rows()), partitions, row);
   }
 
   private Reading listed(Variable suffixes, List<Column> columns, Condition partitions) {
@@ -55,11 +52,7 @@ record ShardTables(BoundConsumer consumer, Descriptor shards) implements SourceT
   /** Its whole row is the columns that are asked for. */
   @Override
   public Reading before(List<Column> columns, Function<Descriptor, Condition> partitions) {
-    Reading all = after(columns, partitions);
-    return new Reading(
-        all.rows(),
-        all.filter(),
-        name -> name.equals(WHOLE_ROW) ? Jsons.json(row().whole()) : row().column(name));
+    return after(columns, partitions);
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.tidemark.internal.delivery.source;
 
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Operator;
+import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.sql.Condition;
@@ -46,10 +47,14 @@ public sealed interface SourceOffsets extends Operator
   Statement stage(Statement window, Statement snapshot);
 
   /** The earliest start of a table's window. */
-  Expr since();
+  default Expr since() {
+    return Variables.START;
+  }
 
   /** How many of the staged rows a window has brought. */
-  Expr gained();
+  default Expr gained() {
+    return Variables.READ;
+  }
 
   /** True if another table has taken a source's name, even during the reading. */
   Condition wasSwapped();

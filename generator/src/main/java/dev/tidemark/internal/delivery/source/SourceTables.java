@@ -8,6 +8,8 @@ import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Jsons;
+import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
 import java.util.List;
 import java.util.function.Function;
@@ -31,6 +33,14 @@ public sealed interface SourceTables permits OneTable, MemberTables, ShardTables
    * @param column gives a column by its name, and also a pseudo-column that was asked for like one
    */
   record Reading(From rows, Condition filter, Function<String, Expr> column) {
+    /** Rows that have the alias themselves, and so can give their {@link #WHOLE_ROW}. */
+    static Reading of(From rows, Condition filter, Row row) {
+      return new Reading(
+          rows,
+          filter,
+          name -> name.equals(WHOLE_ROW) ? Jsons.json(row.whole()) : row.column(name));
+    }
+
     public Select select(List<Expr> values, Condition... chosen) {
       return Select.of(values).from(rows).where(filter, Condition.all(chosen));
     }

@@ -50,16 +50,6 @@ record TableOffset(Context context) implements SourceOffsets {
   }
 
   @Override
-  public Expr since() {
-    return Variables.START;
-  }
-
-  @Override
-  public Expr gained() {
-    return Variables.READ;
-  }
-
-  @Override
   public Condition wasSwapped() {
     Expr created = Variables.CREATED;
     return Condition.any(Variables.WATERMARK.le(created), creation().ne(created));

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -76,16 +77,9 @@ final class Partitions {
       return position(Partition.SUFFIX) < 0 ? rows.values() : inShards(sql, table, scope);
     }
     List<Optional<Instant>> starts = List.copyOf(byStart.keySet());
-    Scope probe = scope.withVariablesOnly();
-    probe.add("tidemark_values", values(starts, columns));
-    Set<Integer> selected = new HashSet<>();
-    for (Scan scan : Scan.of(Zeta.parse(sql).get(0), table)) {
-      Set<Integer> left = IntStream.range(0, starts.size()).boxed().collect(Collectors.toSet());
-      scan.pruning(Set.copyOf(columns))
-          .forEach(condition -> prune(left, scan.alias(), condition, probe));
-      selected.addAll(left);
-    }
-    return selected.stream()
+    return unpruned(
+            sql, table, scope, values(starts, columns), scan -> scan.pruning(Set.copyOf(columns)))
+        .stream()
         .flatMap(each -> requireNonNull(byStart.get(starts.get(each))).stream())
         .toList();
   }
@@ -95,22 +89,38 @@ final class Partitions {
     int column = position(Partition.SUFFIX);
     List<ValueProto> suffixes =
         rows.values().stream().map(row -> row.get(column)).distinct().toList();
-    Scope probe = scope.withVariablesOnly();
-    probe.add(
-        "tidemark_values",
+    Rows values =
         new Rows(
             List.of(
                 new Rows.Heading("tidemark_partition", Types.INT64), rows.headings().get(column)),
             IntStream.range(0, suffixes.size())
                 .mapToObj(i -> List.of(Types.of(i), suffixes.get(i)))
-                .toList()));
-    Set<ValueProto> selected = new HashSet<>();
-    for (Scan scan : Scan.of(Zeta.parse(sql).get(0), table)) {
-      Set<Integer> left = IntStream.range(0, suffixes.size()).boxed().collect(Collectors.toSet());
-      scan.constant().forEach(condition -> prune(left, scan.alias(), condition, probe));
-      left.forEach(each -> selected.add(suffixes.get(each)));
-    }
+                .toList());
+    Set<ValueProto> selected =
+        unpruned(sql, table, scope, values, Scan::constant).stream()
+            .map(suffixes::get)
+            .collect(Collectors.toSet());
     return rows.values().stream().filter(row -> selected.contains(row.get(column))).toList();
+  }
+
+  /** The numbers, from the values' first column, that the conditions of any scan leave. */
+  private static Set<Integer> unpruned(
+      String sql, String table, Scope scope, Rows values, Function<Scan, List<Tree>> conditions) {
+    Scope probe = scope.withVariablesOnly();
+    probe.add("tidemark_values", values);
+    Set<Integer> selected = new HashSet<>();
+    for (Scan scan : Scan.of(Zeta.parse(sql).get(0), table)) {
+      Set<Integer> left = numbers(values);
+      conditions.apply(scan).forEach(condition -> prune(left, scan.alias(), condition, probe));
+      selected.addAll(left);
+    }
+    return selected;
+  }
+
+  private static Set<Integer> numbers(Rows rows) {
+    return rows.values().stream()
+        .map(row -> (int) row.get(0).getInt64Value())
+        .collect(Collectors.toSet());
   }
 
   /**
@@ -155,14 +165,11 @@ final class Partitions {
   private static void prune(Set<Integer> partitions, String alias, Tree condition, Scope probe) {
     try {
       partitions.retainAll(
-          Zeta.query(
+          numbers(
+              Zeta.query(
                   "SELECT DISTINCT tidemark_partition FROM tidemark_values AS %s WHERE %s"
                       .formatted(Identifiers.backticks(alias), condition.text()),
-                  probe)
-              .values()
-              .stream()
-              .map(row -> (int) row.get(0).getInt64Value())
-              .collect(Collectors.toSet()));
+                  probe)));
     } catch (SqlError comparesWithAnotherColumn) {
       // Only a comparison with a constant prunes.
     }
