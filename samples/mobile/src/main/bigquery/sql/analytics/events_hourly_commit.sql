@@ -187,7 +187,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                     IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
                     ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
                       FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-                    t.schema_version, t.ingested_at))),
+                    t.schema_version, t.ingested_at, t.properties IS NULL))),
                   COUNT(*)
                 FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
                 WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
@@ -206,7 +206,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                     IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
                     ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
                       FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-                    t.schema_version, t.ingested_at))),
+                    t.schema_version, t.ingested_at, t.properties IS NULL))),
                   -COUNT(*)
                 FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
                 WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)

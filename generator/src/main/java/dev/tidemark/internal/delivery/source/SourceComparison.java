@@ -36,6 +36,7 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * Finds the partitions in which the source, at the end of a window, differs from its rows at the
@@ -156,7 +157,16 @@ record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> 
             : Condition.NONE;
     SourceTables tables = source().tables();
     List<Column> read = context.plan().read();
-    Digest declared = value -> Jsons.digest(read.stream().map(value).toList());
+    // JSON text spells a JSON null and a NULL alike.
+    List<Column> json =
+        read.stream().filter(each -> each.kind() == TypeKind.JSON && !each.isRepeated()).toList();
+    Digest declared =
+        value ->
+            Jsons.digest(
+                Stream.concat(
+                        read.stream().map(value),
+                        json.stream().map(each -> value.apply(each).isNull()))
+                    .toList());
     Column whole = Column.of(SourceTables.WHOLE_ROW, TypeKind.STRING, context.source().at());
     List<Column> any = append(judging(), whole);
     Digest bare = value -> Jsons.digestOf(Jsons.bareValues(value.apply(whole)));

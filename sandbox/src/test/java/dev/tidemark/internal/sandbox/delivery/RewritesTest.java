@@ -114,6 +114,22 @@ class RewritesTest extends Timelines {
   }
 
   @Test
+  void anUpdateFromAJsonNullToNullIsARewrite() {
+    play(
+        """
+        table: raw.t
+        columns: [{name: id, type: STRING}, {name: p, type: JSON}]
+        appends: {consumers: {name: c, into: mart.t, rewrites: follow}}
+        """,
+        """
+        - {at: 2025-05-01 10:00:00, query: "INSERT raw.t (id, p) VALUES ('a', JSON 'null')"}
+        - {at: 2025-05-01 11:00:00, run: c}
+        - {at: 2025-05-01 12:00:00, query: UPDATE raw.t SET p = NULL WHERE TRUE}
+        - {at: 2025-05-01 13:00:00, run: c, query: SELECT p IS NULL AS n FROM mart.t, expect: {n: true}}
+        """);
+  }
+
+  @Test
   void aReplayGetsPastAStopAndACatchUpDoesNot() {
     play(
         pipeline("{key: id}", DAILY),
