@@ -5,6 +5,14 @@ import dev.tidemark.internal.model.Preset;
 
 /** The keys at the top of a descriptor. */
 public final class DescriptorKeys {
+  public static final Section ERASE =
+      Section.of(
+          "erase",
+          Key.text("key", "The column or field that says whose row it is. It is required."),
+          Key.text(
+              "listed_in",
+              "A described table with a column of that name, which lists the keys to erase. It is"
+                  + " required."));
   public static final Section DESCRIPTOR =
       Section.of(
               "descriptor",
@@ -87,17 +95,12 @@ public final class DescriptorKeys {
                   "Says that each row is a change to the row of some key. It generates the view"
                       + " `t_current`, and gives the consumers' targets one row for each live"
                       + " key."),
-              Key.section(
-                  Section.of(
-                      "erase",
-                      Key.text(
-                          "key", "The column or field that says whose row it is. It is required."),
-                      Key.text(
-                          "listed_in",
-                          "A described table with a column of that name, which lists the keys to"
-                              + " erase. It is required.")),
+              Key.sections(
+                  "erase",
+                  () -> DescriptorKeys.ERASE,
                   "Keeps the rows of the listed keys out of the views and scripts, and removes them"
-                      + " from every table that a consumer writes."),
+                      + " from every table that a consumer writes. If you give several entries, a"
+                      + " row goes when any of them lists it."),
               Key.text(
                   "union",
                   "Puts this table into the union of that name, such as `analytics.all_events`."),

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.keys;
 
+import dev.tidemark.internal.model.ChangeLog;
 import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.EventTime;
@@ -170,8 +171,31 @@ public final class EventKeys {
                   + " The column then keeps its earlier value."),
           Key.text(
               "truncated_when",
-              "A SQL condition that is true for a change that empties the whole table. Such a"
-                  + " change stops the consumers and `t_current`."),
+              "A SQL condition that is true for a change that empties the whole table. It deletes"
+                  + " every key, and needs only its order."),
+          Key.text(
+              "ignored_when",
+              "A SQL condition that is true for a row that is no change, such as a tombstone."),
+          Key.text(
+              "no_position_when",
+              "A SQL condition that is true for a row that was read from the table, and so has no"
+                  + " place in `order_by`. Its `changed_at` places it instead."),
+          Key.text(
+              "snapshot_ends_when",
+              "A SQL condition that is true for the last row of a snapshot of the whole table."),
+          Key.of(
+              "missing_from_snapshot",
+              new Key.Keyword(ChangeLog.Missing.class),
+              "Says whether a live key that a later snapshot lacks is deleted or kept. Until you"
+                  + " say so, such a key is an error."),
+          Key.texts(
+              "restarted_at",
+              "The times at which the positions in `order_by` started again, as after a failover. A"
+                  + " change from such a time on comes after every earlier one."),
+          Key.duration(
+              "clock_tolerance",
+              "How far `changed_at` may run backwards against `order_by` before that is taken for a"
+                  + " restart. With `none`, Tidemark never looks for a restart."),
           Key.of(
               "changed_at",
               A_TIME,

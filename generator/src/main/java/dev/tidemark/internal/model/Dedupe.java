@@ -71,4 +71,9 @@ public record Dedupe(
   public Dedupe withinEach(ColumnRef table) {
     return new Dedupe(prepend(table, key), scope + 1, nulls, keep, orderBy, within, tieBreak, at);
   }
+
+  /** The same rule for a key with these parts, of which none only names a table. */
+  public Dedupe withKey(List<ColumnRef> parts) {
+    return new Dedupe(parts, 0, nulls, keep, orderBy, within, tieBreak, at);
+  }
 }

@@ -2,6 +2,7 @@ package dev.tidemark.internal.model;
 
 import static dev.tidemark.internal.value.Sequences.concat;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.problem.Location;
 import java.time.Duration;
@@ -42,8 +43,28 @@ public record Descriptor(
     return section(Health.class);
   }
 
-  public @Nullable Erasure erasure() {
-    return section(Erasure.class);
+  public List<Erasure> erasures() {
+    Erasure.All all = section(Erasure.All.class);
+    return all == null ? List.of() : all.erasures();
+  }
+
+  public boolean erases() {
+    return !erasures().isEmpty();
+  }
+
+  /** The keys that it erases by, each once. */
+  public List<ColumnRef> erasureKeys() {
+    return erasures().stream().map(Erasure::key).distinct().toList();
+  }
+
+  /** The columns that hold those keys. */
+  public Set<String> erasureColumns() {
+    return erasureKeys().stream().map(ColumnRef::root).collect(Collectors.toSet());
+  }
+
+  /** The tables that list them, for a message. */
+  public String erasureLists() {
+    return erasures().stream().map(each -> each.list().brief()).distinct().collect(joining(" or "));
   }
 
   public @Nullable ChangeLog changeLog() {
@@ -68,7 +89,7 @@ public record Descriptor(
   /** The same table with every row, for where the list can't be read or doesn't matter. */
   public Descriptor withoutErasure() {
     Map<Class<?>, Record> others = new HashMap<>(sections);
-    others.remove(Erasure.class);
+    others.remove(Erasure.All.class);
     return with(table, others);
   }
 
@@ -209,9 +230,7 @@ public record Descriptor(
       columns.addAll(dedupe.key());
       dedupe.orderBy().forEach(each -> columns.add(each.column()));
     }
-    if (erasure() != null) {
-      columns.add(erasure().key());
-    }
+    columns.addAll(erasureKeys());
     if (changeLog() != null) {
       columns.addAll(changeLog().columns());
     }
@@ -294,7 +313,7 @@ public record Descriptor(
   private Stream<UserSql> ownSql() {
     return Stream.of(
             computed.stream().map(ComputedColumn::sql),
-            Stream.ofNullable(erasure()).map(Erasure::keys),
+            erasures().stream().map(Erasure::keys),
             Stream.ofNullable(changeLog()).flatMap(ChangeLog::userSql))
         .flatMap(each -> each);
   }

@@ -7,6 +7,7 @@ import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.text.Suggestions;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -53,12 +54,44 @@ public record Project(
         consumer.sources().stream().map(each -> timeTravel(each.name())).toList());
   }
 
-  /** The declared tables, and those that are generated for consumers. */
+  /** The declared tables, those that are generated for consumers, and the inherited lists. */
   public List<Table> tables() {
-    return Stream.concat(
+    return Stream.of(
             descriptors.stream().map(Descriptor::table),
-            consumers.stream().flatMap(consumer -> consumer.generatedTables().stream()))
+            consumers.stream().flatMap(consumer -> consumer.generatedTables().stream()),
+            inheritedLists())
+        .flatMap(each -> each)
         .toList();
+  }
+
+  /**
+   * Production's lists of erased keys that this environment obeys, each with the columns that it
+   * reads.
+   */
+  private Stream<Table> inheritedLists() {
+    Map<ObjectName, Map<String, Column>> lists = new LinkedHashMap<>();
+    descriptors.stream()
+        .flatMap(each -> each.erasures().stream())
+        .filter(Erasure::isInherited)
+        .forEach(
+            each ->
+                lists
+                    .computeIfAbsent(each.list(), unused -> new LinkedHashMap<>())
+                    .putIfAbsent(
+                        each.key().column().name(),
+                        each.key().column().nullable().withDefault(Setting.unstated())));
+    return lists.entrySet().stream()
+        .map(
+            list -> {
+              List<Column> columns = List.copyOf(list.getValue().values());
+              return new Table(
+                  new TableName(list.getKey(), list.getKey(), columns.get(0).at()),
+                  false,
+                  columns,
+                  null,
+                  Setting.unstated(),
+                  TableOptions.described(""));
+            });
   }
 
   /** The consumer at {@code dataset.table:name}, or with a bare name that is unique. */

@@ -1,6 +1,9 @@
 package dev.tidemark.internal.query;
 
-import static dev.tidemark.internal.value.Sequences.append;
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.onlyIf;
+import static dev.tidemark.internal.value.Sequences.optional;
+import static dev.tidemark.internal.value.Sequences.prepend;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.model.ChangeLog;
@@ -9,6 +12,8 @@ import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.Erasure;
+import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Choices;
@@ -17,11 +22,14 @@ import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.sql.Structs;
+import dev.tidemark.internal.sql.Texts;
 import dev.tidemark.internal.sql.Windows;
 import dev.tidemark.internal.syntax.Dependencies;
+import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,13 +38,14 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a change log means: the steps that put each key's changes in order, and make of each the
  * whole row that it leaves. The view and the consumers both take it from here.
  */
 public final class ChangeSteps {
-  /** The key, as text. */
+  /** The key, as text; NULL for a change that bears on every key. */
   public static final String KEY = "tidemark_key";
 
   /** Equal for the changes of a key that tie. */
@@ -48,12 +57,21 @@ public final class ChangeSteps {
   /** Equal for identical changes. */
   public static final String CONTENT = "tidemark_content";
 
+  /** True for a delete, and for an erased change, which counts as one. */
   public static final String DELETED = "tidemark_deleted";
+
+  public static final String ERASED = "tidemark_erased";
+
+  /** True for a change that fails a check. It leaves its key without a row. */
+  public static final String SET_ASIDE = "tidemark_set_aside";
+
+  public static final String TRUNCATES = "tidemark_truncates";
+  public static final String ENDS_SNAPSHOT = "tidemark_ends_snapshot";
 
   /** A change's place among those of its key, from 1. */
   public static final String POSITION = "tidemark_position";
 
-  /** The time of the change, unless that is the event time. */
+  /** The time of the change. */
   public static final String TIME = "tidemark_time";
 
   /** False while a value that is awaited has not come. */
@@ -64,59 +82,128 @@ public final class ChangeSteps {
 
   private static final String LIFE = "tidemark_life";
 
+  /**
+   * What a query of the changes has besides the log.
+   *
+   * @param isTimed true if each change needs its {@link #TIME}
+   * @param doubts true if it looks for {@link ChangeDoubts}
+   * @param isSeen true if the changes say when they had arrived
+   * @param distrusted the columns whose values a change that is set aside does not hand on; null if
+   *     none is set aside
+   */
+  public record Use(
+      boolean isTimed,
+      boolean doubts,
+      boolean isSeen,
+      @Nullable Set<String> distrusted,
+      UnaryOperator<UserSql> pinned) {}
+
+  public final ChangeOrder order;
   private final Descriptor source;
   private final ChangeLog log;
   private final Steps steps;
   private final Row row;
+  private final Use use;
 
-  public ChangeSteps(Descriptor source, Steps steps) {
+  public ChangeSteps(Descriptor source, Steps steps, Use use) {
     this.source = source;
     this.log = requireNonNull(source.changeLog());
     this.steps = steps;
     this.row = steps.row();
+    this.use = use;
+    this.order = new ChangeOrder(log, row, namesOrder());
   }
 
-  /** It has none of the columns' names in it, so it outlasts a rename. */
-  public static Expr key(ChangeLog log, Function<ColumnRef, Expr> column) {
-    return asText(log.key().stream().map(column).toList());
+  /** The erasures that can take one change of a key, and leave others. */
+  public static List<Erasure> erasingChanges(Descriptor source) {
+    ChangeLog log = source.changeLog();
+    return log == null
+        ? List.of()
+        : source.erasures().stream().filter(each -> !log.erasesWholeKeys(each)).toList();
   }
 
-  public static Expr order(ChangeLog log, Function<ColumnRef, Expr> column) {
-    return asText(orderValues(log, column));
+  /** Leaves out the rows that are erased without a trace. */
+  public static void leaveOutErased(Descriptor source, Steps steps, UnaryOperator<UserSql> pinned) {
+    List<Erasure> traced = erasingChanges(source);
+    EventRows.leaveOutErased(
+        steps, source.erasures().stream().filter(each -> !traced.contains(each)).toList(), pinned);
   }
 
-  private static Expr asText(List<Expr> values) {
+  /** True if some changes count by their key and their order alone. */
+  public static boolean hasTraces(Descriptor source) {
+    return requireNonNull(source.changeLog()).reachesEveryKey()
+        || !erasingChanges(source).isEmpty();
+  }
+
+  private boolean namesOrder() {
+    return hasTraces(source) || log.positions().absentWhen() != null;
+  }
+
+  /**
+   * It has none of the columns' names in it, so it outlasts a rename. It is a digest where it must
+   * outlast an erasure.
+   */
+  public static Expr key(Descriptor source, Function<ColumnRef, Expr> column) {
+    List<Expr> parts = requireNonNull(source.changeLog()).key().stream().map(column).toList();
+    return erasingChanges(source).isEmpty() ? asText(parts) : Texts.hex(Jsons.shortDigest(parts));
+  }
+
+  static Expr asText(List<Expr> values) {
     Map<String, Expr> fields = new LinkedHashMap<>();
     values.forEach(value -> fields.put("k" + (fields.size() + 1), value));
     return Jsons.json(values.size() == 1 ? values.get(0) : Structs.of(fields));
   }
 
-  public static List<Expr> orderValues(ChangeLog log, Function<ColumnRef, Expr> column) {
-    return log.orderBy().stream()
-        .map(
-            each ->
-                each.clock() == null
-                    ? column.apply(each.column())
-                    : Clocks.read(each.clock(), column.apply(each.column())))
-        .toList();
+  private static Condition holds(@Nullable UserSql sql) {
+    return sql == null ? Condition.NONE : Sql.value(sql).isTrue();
+  }
+
+  private boolean needsTime() {
+    return use.isTimed()
+        || order.canBeAbsent()
+        || !log.positions().restarts().isEmpty()
+        || findsRestarts();
+  }
+
+  private boolean findsRestarts() {
+    return use.doubts() && new ChangeDoubts(source, steps).findsRestarts(use.isSeen());
   }
 
   /**
    * Says what each change is, once it has its computed columns. Those without a key or an order go.
    */
   public void mark() {
+    Expr time =
+        !needsTime()
+            ? null
+            : isTimedByEvents(source) ? new EventRows(source, steps, () -> {}).time() : time();
+    Condition truncates = holds(log.truncatedWhen());
+    Condition isErased = EventRows.isListed(erasingChanges(source), row::column, use.pinned());
+    Expr key = key(source, row::column);
     List<Expr> columns =
-        new ArrayList<>(List.of(row.allExcept(steps.helpers()), key(log, row::column).as(KEY)));
-    if (!log.isInPlace()) {
-      columns.add(order(log, row::column).as(ORDER));
+        new ArrayList<>(
+            List.of(
+                row.allExcept(steps.helpers()),
+                (truncates.isAbsent() ? key : Choices.choose(truncates, Sql.NULL, key)).as(KEY)));
+    if (namesOrder()) {
+      columns.addAll(order.named());
+    } else if (!log.isInPlace() && log.positions().restarts().isEmpty()) {
+      columns.add(order.text().as(ORDER));
     }
-    UserSql deletedWhen = log.deletedWhen();
+    optional(time).forEach(each -> columns.add(each.as(TIME)));
+    Condition deletes = Condition.any(holds(log.deletedWhen()), truncates);
     columns.add(
-        (log.isInPlace()
-                ? row.column(SIGN).lt(0)
-                : deletedWhen == null ? Condition.FALSE : isTrue(deletedWhen))
+        (log.isInPlace() ? row.column(SIGN).lt(0) : deletes.isAbsent() ? Condition.FALSE : deletes)
             .as(DELETED));
-    log.partials().forEach(each -> columns.add(isTrue(each.unchangedWhen()).as(unchanged(each))));
+    if (!isErased.isAbsent()) {
+      columns.add(isErased.isTrue().as(ERASED));
+    }
+    Map.of(TRUNCATES, truncates, ENDS_SNAPSHOT, holds(log.snapshotEndsWhen())).entrySet().stream()
+        .sorted(Map.Entry.comparingByKey())
+        .filter(flag -> !flag.getValue().isAbsent())
+        .forEach(flag -> columns.add(flag.getValue().as(flag.getKey())));
+    log.partials().forEach(each -> columns.add(holds(each.unchangedWhen()).as(unchanged(each))));
+    UserSql deletedWhen = log.deletedWhen();
     if (!log.isInPlace()) {
       columns.add(
           (deletedWhen == null
@@ -127,21 +214,80 @@ public final class ChangeSteps {
               .as(CONTENT));
     }
     columns.add(asJson(source.table().columns()).as(STORED));
+    Condition hasKey =
+        Condition.all(log.key().stream().map(part -> row.column(part).isNotNull()).toList());
     steps.add(
         "marked",
         steps
             .next(columns)
             .where(
-                Condition.all(
-                    Stream.concat(
-                            log.key().stream().map(row::column),
-                            orderValues(log, row::column).stream())
-                        .map(Expr::isNotNull)
-                        .toList())));
+                holds(log.ignoredWhen()).not(),
+                Condition.any(hasKey, truncates),
+                ChangeOrder.isKnown(log, row::column)));
   }
 
-  private static Expr isTrue(UserSql sql) {
-    return Sql.value(sql).isTrue();
+  /** Comes once every change is there, the remembered traces too. */
+  public void complete() {
+    List<Expr> columns =
+        new ArrayList<>(
+            List.of(
+                erasingChanges(source).isEmpty()
+                    ? row.all()
+                    : row.allReplacing(
+                            List.of(
+                                Condition.any(isDeleted(), row.column(ERASED).holds()).as(DELETED)))
+                        .noted(
+                            "An erased change counts as a delete, so that no earlier state shows in"
+                                + " its place.")));
+    if (namesOrder() || !log.positions().restarts().isEmpty()) {
+      columns.add(order.text().as(ORDER));
+      steps.add("ordered", steps.next(columns));
+    }
+  }
+
+  /** Gives each key a delete for each truncate, and for each end of a snapshot. */
+  private void reachEveryKey() {
+    boolean probes = log.doubtsSnapshots() && use.doubts();
+    Row all = new Row("tidemark_all");
+    Condition ends =
+        all.column(ENDS_SNAPSHOT)
+            .holds()
+            .onlyIf(probes || (log.snapshotEndsWhen() != null && !log.doubtsSnapshots()));
+    Condition reaches =
+        Condition.any(all.column(TRUNCATES).holds().onlyIf(log.truncatedWhen() != null), ends);
+    if (reaches.isAbsent()) {
+      return;
+    }
+    List<String> table = Stream.ofNullable(log.table()).map(ColumnRef::root).toList();
+    Select keys =
+        Select.distinct(row.columns(prepend(KEY, table)))
+            .from(steps.input())
+            .where(row.column(KEY).isNotNull());
+    List<Expr> columns =
+        concat(
+            List.of(row.column(KEY), Condition.TRUE.as(DELETED)),
+            all.columns(
+                concat(
+                    order.kinds().keySet(),
+                    List.of(ORDER),
+                    onlyIf(needsTime(), TIME),
+                    onlyIf(findsRestarts() && use.isSeen(), ChangeDoubts.SEEN))),
+            onlyIf(probes, ends.as(ChangeDoubts.PROBE)));
+    Select deletes =
+        Select.of(columns)
+            .from(row.of(keys.rows()).crossJoin(steps.input(all)))
+            .where(
+                Condition.all(
+                    prepend(
+                        reaches.noted(
+                            probes || ends.isAbsent()
+                                ? "A truncate deletes every key."
+                                : "A truncate deletes every key, and so does a snapshot, just"
+                                    + " before its own rows."),
+                        table.stream()
+                            .map(name -> row.column(name).eq(all.column(name)))
+                            .toList())));
+    steps.add("emptied", Select.union(List.of(steps.passing(), deletes), true));
   }
 
   private String unchanged(ChangeLog.Partial partial) {
@@ -149,7 +295,7 @@ public final class ChangeSteps {
   }
 
   private Expr asJson(List<Column> columns) {
-    return Jsons.jsonOf(columns.stream().map(each -> row.column(each.name())).toList());
+    return Jsons.jsonOf(Jsons.exactly(columns, each -> row.column(each.name())));
   }
 
   /**
@@ -195,40 +341,58 @@ public final class ChangeSteps {
 
   /** Of identical changes, the one that is first in this order counts. */
   public List<Expr> byArrival() {
-    return append(
+    return concat(
+        onlyIf(use.distrusted() != null, isSetAside()),
         arrivals(source).stream().map(each -> row.column(each).nullsLast(false)).toList(),
-        row.column(STORED));
+        List.of(row.column(STORED)));
   }
 
   /**
    * The order leaves no two different changes tied, so that it does not depend on their arrival.
    */
   public void number() {
-    List<Expr> order =
+    reachEveryKey();
+    List<Expr> sorted =
         new ArrayList<>(
-            log.isInPlace() ? List.of(row.column(ORDER)) : orderValues(log, row::column));
-    order.add(isDeleted().not());
+            log.isInPlace() ? List.of(row.column(ORDER)) : order.sort(steps, findsRestarts()));
+    sorted.add(isDeleted().not());
     if (!log.isInPlace()) {
-      order.add(row.column(CONTENT));
-      arrivals(source).forEach(each -> order.add(row.column(each).descending()));
-      order.add(row.column(STORED).descending());
+      sorted.addAll(onlyIf(use.isTimed(), Choices.only(isDeleted(), row.column(TIME))));
+      sorted.addAll(onlyIf(use.distrusted() != null, isSetAside().not()));
+      sorted.add(row.column(CONTENT));
+      arrivals(source).forEach(each -> sorted.add(row.column(each).descending()));
+      sorted.add(row.column(STORED).descending());
     }
     steps.add(
         "numbered",
         row.allExcept(log.isInPlace() ? List.of(STORED) : List.of(CONTENT, STORED)),
-        Windows.number(List.of(row.column(KEY)), order)
+        Windows.number(List.of(row.column(KEY)), sorted)
             .noted(
-                "If changes tie, a write comes after a delete, and their values decide the"
-                    + " rest.")
+                "If changes tie, a write comes after a delete, and their values decide the rest.")
             .as(POSITION));
+    if (use.doubts()) {
+      new ChangeDoubts(source, steps).add(use.isSeen());
+    }
   }
 
   public Condition isDeleted() {
     return row.column(DELETED).holds();
   }
 
+  /** No condition if no change is. */
+  private Condition isSetAside() {
+    return row.column(SET_ASIDE).isTrue().onlyIf(use.distrusted() != null);
+  }
+
   private Condition gives(ChangeLog.Partial partial) {
     return Condition.any(isDeleted(), row.column(unchanged(partial)).holds()).not();
+  }
+
+  /** True for a value that a check may have failed on, which later changes then lack. */
+  private Condition isDistrusted(ChangeLog.Partial partial) {
+    Set<String> names = use.distrusted();
+    return isSetAside()
+        .onlyIf(names != null && names.contains(Text.lower(partial.column().name())));
   }
 
   /** True for the last of its key's changes among those that meet the condition. */
@@ -244,49 +408,74 @@ public final class ChangeSteps {
   /** True for a change that the current row depends on, whatever changes are still to come. */
   public Condition stillCounts() {
     Condition last = isLastThat(Condition.NONE);
-    if (log.partials().isEmpty()) {
-      return log.isInPlace() ? Condition.all(last, isDeleted().not()) : last;
+    if (log.isInPlace()) {
+      return Condition.all(last, isDeleted().not());
     }
-    List<Condition> reasons = new ArrayList<>(List.of(last, isLastThat(isDeleted())));
-    log.partials().forEach(each -> reasons.add(isLastThat(gives(each))));
-    return Condition.all(
-        row.column(POSITION).ge(Choices.orZero(lastThat(isDeleted()))), Condition.any(reasons));
+    // A later change can move a row without a position, and so it is kept apart from the others.
+    Condition positioned = order.hasPosition();
+    List<Condition> reasons = new ArrayList<>(List.of(isLastThat(positioned)));
+    if (!log.partials().isEmpty()) {
+      reasons.add(isLastThat(isDeleted()));
+      log.partials()
+          .forEach(each -> reasons.add(isLastThat(Condition.all(positioned, gives(each)))));
+    }
+    return Condition.any(
+        Condition.all(
+            row.column(POSITION)
+                .ge(Choices.orZero(lastThat(Condition.all(positioned, isDeleted()))))
+                .onlyIf(!log.partials().isEmpty()),
+            Condition.any(reasons)),
+        isLastThat(positioned.not()).onlyIf(order.canBeAbsent()),
+        row.column(KEY).isNull().onlyIf(log.reachesEveryKey()));
   }
 
   /**
-   * Leaves the row that each change makes, with the values that it left out.
+   * Leaves the row that each change makes, with the values that it left out. Such a state is {@link
+   * #DELETED} if it has no row.
    *
    * @param everyState false for only the current rows
    * @param awaited the columns that {@link #COMPLETE} is about
    */
-  public void settle(
-      boolean everyState, List<ChangeLog.Partial> awaited, UnaryOperator<UserSql> pinned) {
+  public void settle(boolean everyState, List<ChangeLog.Partial> awaited) {
+    Expr position = row.column(POSITION);
     if (!log.partials().isEmpty()) {
       steps.add(
           "lives",
           row.all(),
-          Windows.over(
-                  Aggregates.countIf(isDeleted()),
-                  List.of(row.column(KEY)),
-                  List.of(row.column(POSITION)))
+          Windows.over(Aggregates.countIf(isDeleted()), List.of(row.column(KEY)), List.of(position))
               .noted("No value outlasts a delete.")
               .as(LIFE));
     }
     List<Expr> life = List.of(row.column(KEY), row.column(LIFE));
     List<ComputedColumn> stale = source.computed().stream().filter(this::isWorkedOutAgain).toList();
+    Condition hasNoRow =
+        Condition.any(
+            isDeleted(),
+            isSetAside().noted("A change that is set aside leaves its key without a row."));
+    boolean hides = everyState && !isSetAside().isAbsent();
     List<Expr> columns =
         new ArrayList<>(
             List.of(
                 row.allExcept(
-                    Stream.concat(
-                            log.partials().stream().map(ChangeLog.Partial::column),
-                            stale.stream().map(ComputedColumn::column))
-                        .map(Column::name)
-                        .toList())));
+                    concat(
+                        Stream.concat(
+                                log.partials().stream().map(ChangeLog.Partial::column),
+                                stale.stream().map(ComputedColumn::column))
+                            .map(Column::name)
+                            .toList(),
+                        onlyIf(hides, DELETED)))));
+    columns.addAll(onlyIf(hides, hasNoRow.as(DELETED)));
     for (ChangeLog.Partial each : log.partials()) {
-      String name = each.column().name();
+      Expr value = row.column(each.column().name());
       columns.add(
-          Windows.latest(row.column(name), gives(each), life, row.column(POSITION)).as(name));
+          Windows.latest(
+                  isDistrusted(each).isAbsent()
+                      ? value
+                      : Choices.choose(isDistrusted(each), Sql.NULL, value),
+                  gives(each),
+                  life,
+                  position)
+              .as(each.column().name()));
     }
     if (!awaited.isEmpty()) {
       columns.add(
@@ -294,17 +483,16 @@ public final class ChangeSteps {
                   awaited.stream()
                       .map(
                           each ->
-                              Windows.over(
-                                      Aggregates.any(gives(each)),
-                                      life,
-                                      List.of(row.column(POSITION)))
-                                  .holds())
+                              isDistrusted(each).isAbsent()
+                                  ? Windows.over(
+                                          Aggregates.any(gives(each)), life, List.of(position))
+                                      .holds()
+                                  : Windows.latest(
+                                          isDistrusted(each).not(), gives(each), life, position)
+                                      .isTrue())
                       .toList())
               .noted("A row waits until the values of its REQUIRED columns have come.")
               .as(COMPLETE));
-    }
-    if (everyState && !isTimedByEvents(source)) {
-      columns.add(time().as(TIME));
     }
     steps.add(
         everyState ? "states" : "live",
@@ -312,15 +500,29 @@ public final class ChangeSteps {
             .next(columns)
             .qualify(
                 everyState
-                    ? row.column(POSITION)
-                        .eq(
-                            Windows.among(
-                                Aggregates.max(row.column(POSITION)),
-                                row.column(KEY),
-                                row.column(ORDER)))
-                    : Condition.all(isLastThat(Condition.NONE), isDeleted().not())));
+                    ? standsInTie()
+                    : Condition.all(isLastThat(Condition.NONE), hasNoRow.not())));
+    ChangeValues values = new ChangeValues(source, List.of(), use.pinned());
     new ComputedSteps(source, steps)
-        .add(stale, each -> Sql.value(pinned.apply(each.sql())), unused -> false);
+        .add(
+            stale,
+            each -> {
+              Expr value = Sql.value(use.pinned().apply(each.sql()));
+              return everyState && values.canFail(each)
+                  ? Choices.choose(isDeleted(), Sql.NULL, value)
+                  : value;
+            },
+            unused -> false);
+  }
+
+  private Condition standsInTie() {
+    UnaryOperator<Expr> greatest =
+        value -> Windows.among(Aggregates.max(value), row.column(KEY), row.column(ORDER));
+    return Condition.any(
+        row.column(POSITION).eq(greatest.apply(row.column(POSITION))),
+        Condition.all(isDeleted(), row.column(TIME).lt(greatest.apply(row.column(TIME))))
+            .noted("A delete that ties with a later change still ends its version.")
+            .onlyIf(!log.isInPlace() && (log.changedAt() != null || source.eventTime() != null)));
   }
 
   private boolean isWorkedOutAgain(ComputedColumn computed) {
@@ -336,12 +538,17 @@ public final class ChangeSteps {
         && source.eventTime() != null;
   }
 
+  /** The type of {@link #TIME}. */
+  public TypeKind timeKind() {
+    return log.changedAt() != null || isTimedByEvents(source)
+        ? TypeKind.TIMESTAMP
+        : order.kinds().values().iterator().next();
+  }
+
   private Expr time() {
     Clock clock = log.changedAt();
     return log.isInPlace()
         ? row.column(ORDER)
-        : clock != null
-            ? Clocks.read(clock, row.column(clock.column()))
-            : orderValues(log, row::column).get(0);
+        : clock != null ? Clocks.read(clock, row.column(clock.column())) : order.firstStored();
   }
 }

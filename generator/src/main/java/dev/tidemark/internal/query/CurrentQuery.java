@@ -6,11 +6,9 @@ import dev.tidemark.internal.model.ChangeLog;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Union;
-import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Row;
-import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Steps;
 import java.util.List;
 import java.util.Map;
@@ -45,37 +43,22 @@ public final class CurrentQuery {
                 source,
                 steps,
                 () -> {
-                  new ComputedSteps(source, steps)
-                      .add(source.computed(), each -> Sql.value(each.sql()), unused -> false);
-                  refuseTruncate(source, steps);
-                  if (source.erasure() != null) {
-                    EventRows.leaveOutErased(
-                        steps,
-                        source.erasure().key(),
-                        source.erasure().keys(),
-                        NeededValues.outlastsErasure(source));
-                  }
-                  ChangeSteps changes = new ChangeSteps(source, steps);
+                  new ChangeValues(source, List.of(), UnaryOperator.identity())
+                      .add(steps, source.computed(), Condition.NONE, unused -> false);
+                  ChangeSteps.leaveOutErased(source, steps, UnaryOperator.identity());
+                  ChangeSteps changes =
+                      new ChangeSteps(
+                          source,
+                          steps,
+                          new ChangeSteps.Use(false, true, false, null, UnaryOperator.identity()));
                   changes.mark();
+                  changes.complete();
                   changes.number();
-                  changes.settle(false, List.of(), UnaryOperator.identity());
+                  new ChangeDoubts(source, steps).refuse();
+                  changes.settle(false, List.of());
                 })
             .added();
     Stream<String> shown = columns(source).stream().map(Column::name);
     return steps.last(shown.map(name -> row.select(name, added.get(name))).toList()).sql();
-  }
-
-  /** The subquery finds a truncate whatever keys the reader asks for. */
-  private static void refuseTruncate(Descriptor source, Steps steps) {
-    UserSql truncatedWhen = requireNonNull(source.changeLog()).truncatedWhen();
-    if (truncatedWhen != null) {
-      steps.narrow(
-          "untruncated",
-          Condition.exists(steps.input(), Sql.condition(truncatedWhen))
-              .fails(
-                  source.brief()
-                      + " records a truncate. Delete it from the log, with the changes before"
-                      + " it."));
-    }
   }
 }

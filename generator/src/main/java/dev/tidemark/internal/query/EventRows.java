@@ -6,6 +6,7 @@ import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.sql.Clocks;
@@ -19,9 +20,12 @@ import dev.tidemark.internal.text.Text;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,10 +47,7 @@ public final class EventRows {
         () -> {
           new ComputedSteps(descriptor, steps)
               .add(descriptor.computed(), each -> Sql.value(each.sql()), unused -> false);
-          if (descriptor.erasure() != null) {
-            leaveOutErased(
-                steps, descriptor.erasure().key(), descriptor.erasure().keys(), Condition.NONE);
-          }
+          leaveOutErased(steps, descriptor.erasures(), UnaryOperator.identity());
         });
   }
 
@@ -72,14 +73,25 @@ public final class EventRows {
     steps.add("timed", candidates.step());
   }
 
-  /** The deletes that meet the condition stay. */
-  public static void leaveOutErased(Steps steps, ColumnRef key, UserSql listed, Condition spared) {
-    steps.narrow(
-        "unerased",
-        Condition.any(spared, steps.row().column(key).isIn(listed).isNotTrue())
-            .noted(
-                "The rows of erased keys show nowhere. A NULL on either side erases nothing."
-                    + (spared.isAbsent() ? "" : " A delete still counts.")));
+  public static void leaveOutErased(
+      Steps steps, List<Erasure> erasures, UnaryOperator<UserSql> pinned) {
+    if (!erasures.isEmpty()) {
+      steps.narrow(
+          "unerased",
+          isListed(erasures, steps.row()::column, pinned)
+              .isNotTrue()
+              .noted(
+                  "The rows of erased keys show nowhere. A NULL on either side erases nothing."));
+    }
+  }
+
+  /** True for a row that one of these erasures lists. Otherwise it may be NULL. */
+  public static Condition isListed(
+      List<Erasure> erasures, Function<ColumnRef, Expr> value, UnaryOperator<UserSql> pinned) {
+    return Condition.any(
+        erasures.stream()
+            .map(each -> value.apply(each.key()).isIn(pinned.apply(each.keys())))
+            .toList());
   }
 
   private void addReadings(EventTime rule, Set<String> taken) {

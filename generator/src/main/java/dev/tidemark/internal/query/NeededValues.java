@@ -8,19 +8,15 @@ import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Descriptor;
-import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.sql.Casts;
-import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Row;
-import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Structs;
 import dev.tidemark.internal.syntax.Reads;
 import dev.tidemark.internal.text.Text;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -63,37 +59,7 @@ public record NeededValues(Set<List<String>> paths) {
     return of(
         source,
         Stream.concat(log.columns().stream(), source.clocks().stream().map(Clock::column)),
-        Stream.of(log.deletedWhen(), log.truncatedWhen()).filter(Objects::nonNull));
-  }
-
-  /**
-   * True for a delete that outlasts the erasure of its owner, so that the changes before it revive
-   * nothing. There is no such condition if what a delete needs could tell whose it is.
-   */
-  public static Condition outlastsErasure(Descriptor source) {
-    ChangeLog log = source.changeLog();
-    Erasure erasure = source.erasure();
-    UserSql deletedWhen = log == null ? null : log.deletedWhen();
-    if (erasure == null || deletedWhen == null) {
-      return Condition.NONE;
-    }
-    NeededValues needed = ofDelete(source);
-    boolean tells =
-        of(source, Stream.of(erasure.key()), Stream.empty()).paths.stream()
-            .filter(path -> source.table().column(path.get(0)) != null)
-            .anyMatch(
-                path ->
-                    needed.paths.stream()
-                        .anyMatch(
-                            other ->
-                                other.get(0).equals(path.get(0))
-                                    && (other.size() == 1
-                                        || path.size() == 1
-                                        || other.equals(path)
-                                        || requireNonNull(source.table().column(path.get(0)))
-                                            .fields()
-                                            .isEmpty())));
-    return tells ? Condition.NONE : Sql.condition(deletedWhen);
+        log.kinds().stream());
   }
 
   public boolean touches(Column column) {

@@ -6,7 +6,6 @@ import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Descriptor;
-import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
@@ -14,9 +13,7 @@ import dev.tidemark.internal.syntax.Dependencies;
 import dev.tidemark.internal.syntax.Reads;
 import dev.tidemark.internal.text.Text;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * Checks that each change says for itself, and for good, which row it is of and where it belongs.
@@ -42,12 +39,10 @@ record ChangeLogRules(Descriptor descriptor, ChangeLog log, Problems problems) {
     log.key().forEach(this::checkKey);
     log.columns()
         .forEach(column -> checkIsSettled("'" + column + "'", Set.of(column.root()), column.at()));
-    Stream.ofNullable(descriptor.erasure())
-        .map(Erasure::key)
+    descriptor
+        .erasureKeys()
         .forEach(key -> checkIsGiven("the key to erase by", Set.of(key.root()), key.at()));
-    Stream.of(log.deletedWhen(), log.truncatedWhen())
-        .filter(Objects::nonNull)
-        .forEach(sql -> checkIsGiven("this condition", Reads.namesInRow(sql), sql.at()));
+    log.kinds().forEach(sql -> checkIsGiven("this condition", Reads.namesInRow(sql), sql.at()));
     log.userSql().forEach(this::checkCondition);
     descriptor.computed().stream()
         .filter(

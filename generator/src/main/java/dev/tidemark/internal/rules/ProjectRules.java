@@ -30,8 +30,7 @@ public final class ProjectRules {
       if (descriptor.changeLog() != null) {
         new ChangeLogRules(descriptor, descriptor.changeLog(), problems).check();
       }
-      Erasure erasure = descriptor.erasure();
-      if (erasure != null) {
+      for (Erasure erasure : descriptor.erasures()) {
         new ErasureRules(descriptor, erasure, project, problems).check();
         checkLocation(project, descriptor.name(), erasure.list(), erasure.keys().at(), problems);
       }

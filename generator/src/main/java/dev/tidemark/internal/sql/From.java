@@ -1,6 +1,7 @@
 package dev.tidemark.internal.sql;
 
 import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.syntax.Identifiers;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,6 +69,11 @@ public final class From extends Part {
   /** The elements of an array, each with its position. */
   public static From numbered(Expr array, String name, String position) {
     return of(unnest(array, name), " WITH OFFSET AS ", Identifiers.quote(position));
+  }
+
+  /** The rows of a query that is given as text. */
+  public static From query(UserSql query) {
+    return of(Doc.bracketed(Expr.of(Doc.text(query.text()))));
   }
 
   static From query(Select query) {

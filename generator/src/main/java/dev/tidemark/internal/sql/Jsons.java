@@ -1,12 +1,15 @@
 package dev.tidemark.internal.sql;
 
+import static dev.tidemark.internal.value.Sequences.concat;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.model.Clock;
+import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.syntax.Literals;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -35,6 +38,18 @@ public final class Jsons {
   /** Stands for these values together. Unlike a hash of 64 bits, it can be trusted to differ. */
   public static Expr digest(List<Expr> values) {
     return digestOf(jsonOf(values));
+  }
+
+  /** The same in 128 bits, whatever the values' columns are called. */
+  public static Expr shortDigest(List<Expr> values) {
+    return Expr.call(
+        "LEFT",
+        digestOf(
+            json(
+                values.size() > 1
+                    ? Structs.tuple(values)
+                    : values.isEmpty() ? Sql.ZERO : values.get(0))),
+        16);
   }
 
   public static Expr checksum(List<Expr> values) {
@@ -79,12 +94,60 @@ public final class Jsons {
 
   /** A column's text, bytes or exact number from the JSON of its row. */
   public static Expr valueIn(Expr json, ColumnRef column) {
-    Expr text = Expr.call("JSON_VALUE", member(json, column.path()));
-    return switch (column.kind()) {
+    return parsed(Expr.call("JSON_VALUE", member(json, column.path())), column.kind());
+  }
+
+  /** A plain value from the text of a JSON object. */
+  public static Expr valueIn(Expr text, String name, TypeKind kind) {
+    return parsed(Expr.call("JSON_VALUE", text, Literals.string("$." + name)), kind);
+  }
+
+  private static Expr parsed(Expr text, TypeKind kind) {
+    return switch (kind) {
       case STRING -> text;
       case BYTES -> Expr.call("SAFE.FROM_BASE64", text);
-      default -> Expr.of("SAFE_CAST(", text, " AS ", column.kind(), ")");
+      default -> Expr.of("SAFE_CAST(", text, " AS ", kind, ")");
     };
+  }
+
+  /**
+   * These columns, and whether each JSON value in them is NULL. JSON text spells a JSON null and a
+   * NULL alike.
+   */
+  public static List<Expr> exactly(List<Column> columns, Function<Column, Expr> value) {
+    return concat(columns.stream().map(value).toList(), nulls(columns, value));
+  }
+
+  /** Only those tests. */
+  public static List<Expr> nulls(List<Column> columns, Function<Column, Expr> value) {
+    List<Expr> tests =
+        columns.stream().flatMap(column -> nulls(column, value.apply(column), 1)).toList();
+    return tests.isEmpty()
+        ? tests
+        : List.of(
+            (tests.size() == 1 ? tests.get(0) : Structs.tuple(tests)).as("tidemark_null_json"));
+  }
+
+  private static Stream<Expr> nulls(Column column, Expr value, int depth) {
+    if (column.fields().isEmpty()) {
+      return column.kind() == TypeKind.JSON && !column.isRepeated()
+          ? Stream.of(value.isNull())
+          : Stream.empty();
+    }
+    String element = "tidemark_item" + depth;
+    String offset = "tidemark_offset" + depth;
+    Expr item = column.isRepeated() ? Sql.name(element) : value;
+    List<Expr> tests =
+        column.fields().stream()
+            .flatMap(field -> nulls(field, item.field(field.name()), depth + 1))
+            .toList();
+    return tests.isEmpty() || !column.isRepeated()
+        ? tests.stream()
+        : Stream.of(
+            Select.asStruct(tests)
+                .from(From.numbered(value, element, offset))
+                .orderBy(Sql.name(offset))
+                .array());
   }
 
   /** A row's INT64 column, or NULL if the row has no such column. */

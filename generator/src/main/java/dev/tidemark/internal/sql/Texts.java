@@ -40,6 +40,14 @@ public final class Texts {
     return Expr.call("RIGHT", text, count);
   }
 
+  public static Expr hex(Expr bytes) {
+    return Expr.call("TO_HEX", bytes);
+  }
+
+  public static Expr replaced(Expr text, String part, String by) {
+    return Expr.call("REPLACE", text, Literals.string(part), Literals.string(by));
+  }
+
   public static Expr lowerCase(Expr text) {
     return Expr.call("LOWER", text);
   }

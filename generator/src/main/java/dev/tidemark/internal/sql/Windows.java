@@ -44,6 +44,22 @@ public final class Windows {
     return over(Expr.of("RANK()"), partition, order);
   }
 
+  /** The same without gaps. */
+  public static Expr denseRank(List<Expr> partition, List<Expr> order) {
+    return over(Expr.of("DENSE_RANK()"), partition, order);
+  }
+
+  /**
+   * An aggregate over the rows that share a value, and whose whole number is higher than this
+   * row's.
+   */
+  public static Expr overHigher(Expr aggregate, Expr shared, Expr number) {
+    return over(
+        aggregate,
+        List.of(shared),
+        List.of(Expr.of(number, " RANGE BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING")));
+  }
+
   /** The value of the row before, for {@link #over}. */
   public static Expr before(Expr value) {
     return Expr.call("LAG", value);

@@ -15,6 +15,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -45,6 +46,10 @@ public final class Expressions {
           "REGEXP_CONTAINS",
           "SAFE_CAST",
           "JSON_VALUE");
+
+  private static final Pattern CONVERTS =
+      Pattern.compile(
+          "(?i)PARSE_\\w+|FROM_(BASE64|HEX)|TIMESTAMP(_SECONDS|_MILLIS|_MICROS)?|DATE(TIME|_FROM_UNIX_DATE)?|INT64|STRING|REGEXP_EXTRACT|SUBSTR|CONCAT|[LR]PAD");
 
   private Expressions() {}
 
@@ -235,7 +240,28 @@ public final class Expressions {
                     || (i + 1 < tokens.size()
                         && tokens.get(i).isName()
                         && tokens.get(i + 1).is("(")
-                        && !HARMLESS.contains(Text.upper(tokens.get(i).value()))));
+                        && !HARMLESS.contains(Text.upper(tokens.get(i).value()))
+                        && !(i >= 2 && tokens.get(i - 2).is("SAFE"))));
+  }
+
+  /**
+   * The same SQL, but its casts and its functions that convert a value give NULL where they would
+   * fail.
+   */
+  public static String safely(String sql) {
+    List<Token> tokens = Lexer.tokens(sql);
+    StringBuilder text = new StringBuilder(sql);
+    for (int i = tokens.size() - 2; i >= 0; i--) {
+      Token token = tokens.get(i);
+      if (token.kind() == Token.Kind.WORD
+          && tokens.get(i + 1).is("(")
+          && (i == 0 || !tokens.get(i - 1).is("."))) {
+        text.insert(
+            token.start(),
+            token.is("CAST") ? "SAFE_" : CONVERTS.matcher(token.value()).matches() ? "SAFE." : "");
+      }
+    }
+    return text.toString();
   }
 
   /** The conditions that the whole of this one joins with AND; itself if it is no such list. */

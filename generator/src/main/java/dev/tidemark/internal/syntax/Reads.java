@@ -122,7 +122,7 @@ public final class Reads {
     return new UserSql(text.toString(), sql.names(), sql.readsWholeRow(), sql.lookups(), sql.at());
   }
 
-  private static boolean canBeAlias(Token token) {
+  public static boolean canBeAlias(Token token) {
     return token.kind() == Token.Kind.QUOTED_NAME
         || (token.kind() == Token.Kind.WORD && !Identifiers.isReserved(token.value()));
   }

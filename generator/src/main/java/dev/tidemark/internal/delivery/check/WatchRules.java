@@ -9,6 +9,7 @@ import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.ConsumerSpec;
+import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
@@ -36,7 +37,9 @@ public record WatchRules(BoundConsumer consumer, Plans plans, Project project, P
     for (BoundConsumer consumer : project.consumers()) {
       WatchRules rules = new WatchRules(consumer, plans, project, problems);
       rules.checkLookups();
-      Stream.ofNullable(plans.of(consumer).watches().erasure()).forEach(rules::checkErasure);
+      consumer.source().erasures().stream()
+          .filter(each -> !each.isInherited())
+          .forEach(each -> rules.checkErasure(new ErasurePlan(consumer), each));
       Stream.ofNullable(consumer.upstream()).forEach(rules::checkChain);
     }
   }
@@ -52,7 +55,10 @@ public record WatchRules(BoundConsumer consumer, Plans plans, Project project, P
               .formatted(lookups.get(0).at(), consumer.address()),
           "write lookups: follow to correct the delivered rows, or lookups: frozen to leave them as"
               + " they were delivered");
-    } else if (spec.lookups() == ConsumerSpec.Lookups.FOLLOW) {
+    } else if (spec.lookups() != ConsumerSpec.Lookups.FOLLOW) {
+      Stream.concat(lookups.stream(), spec.summarySql().filter(sql -> !sql.lookups().isEmpty()))
+          .forEach(this::checkFrozen);
+    } else {
       spec.summarySql()
           .filter(sql -> !sql.lookups().isEmpty())
           .forEach(
@@ -137,12 +143,12 @@ public record WatchRules(BoundConsumer consumer, Plans plans, Project project, P
     }
   }
 
-  private void checkErasure(ErasurePlan erasing) {
-    ColumnRef key = erasing.rule().key();
+  private void checkErasure(ErasurePlan erasing, Erasure rule) {
+    ColumnRef key = rule.key();
     if (!LogRules.checkCarried(consumer, key, "erase a key's rows", problems)) {
       return;
     }
-    if (consumer.results().stream().anyMatch(table -> table.name().equals(erasing.rule().list()))) {
+    if (consumer.results().stream().anyMatch(table -> table.name().equals(rule.list()))) {
       problems.error(
           consumer.spec().at(),
           consumer.address() + " writes the list that it erases by",
@@ -150,18 +156,44 @@ public record WatchRules(BoundConsumer consumer, Plans plans, Project project, P
     }
     if (consumer.outlivesTarget()) {
       consumer.rollups().stream()
-          .filter(rollup -> rollup.by().stream().noneMatch(erasing::isKey))
-          .forEach(rollup -> checkOutlivingRollup(rollup, erasing));
+          .filter(rollup -> rollup.by().stream().noneMatch(group -> erasing.holds(group, key)))
+          .forEach(rollup -> checkOutlivingRollup(rollup, erasing, key));
     }
   }
 
+  /** A value that is looked up and then left alone would outlast the erasure of its row. */
+  private void checkFrozen(UserSql sql) {
+    Stream<Descriptor> copied =
+        project.consumers().stream()
+            .filter(
+                each ->
+                    each.results().stream().anyMatch(table -> sql.lookups().contains(table.name())))
+            .map(BoundConsumer::source);
+    Set<ObjectName> own =
+        consumer.source().erasures().stream().map(Erasure::list).collect(Collectors.toSet());
+    Stream.concat(
+            project.descriptors().stream().filter(each -> sql.lookups().contains(each.name())),
+            copied)
+        .flatMap(each -> each.erasures().stream())
+        .filter(each -> !own.contains(each.list()))
+        .limit(1)
+        .forEach(
+            each ->
+                problems.error(
+                    sql.at(),
+                    "%s would keep a value from this lookup after %s has erased its row"
+                        .formatted(consumer.address(), each.list().brief()),
+                    "write lookups: follow; or, if the value is of the row's own user, give this"
+                        + " table 'erase' with that list"));
+  }
+
   /** Only a group by the key itself can be found again once its rows have expired. */
-  private void checkOutlivingRollup(Rollup rollup, ErasurePlan erasing) {
-    ColumnRef key = consumer.inTarget(erasing.rule().key());
+  private void checkOutlivingRollup(Rollup rollup, ErasurePlan erasing, ColumnRef inSource) {
+    ColumnRef key = consumer.inTarget(inSource);
     String message =
         "this could keep an erased key once its rows have expired from "
             + consumer.target().brief();
-    List<Column> revealing = erasing.revealing(plans.of(consumer).lineage());
+    List<Column> revealing = erasing.revealing(inSource, plans.of(consumer).lineage());
     rollup.by().stream()
         .filter(
             group ->
@@ -185,16 +217,17 @@ public record WatchRules(BoundConsumer consumer, Plans plans, Project project, P
 
   /** Following is not enough, since it misses the rows whose partitions have expired in between. */
   private void checkChain(BoundConsumer upstream) {
-    Erasure above = upstream.source().erasure();
-    Erasure own = consumer.source().erasure();
-    ColumnRef key = above == null ? null : upstream.inTarget(above.key());
-    if (above != null
-        && key != null
-        && (own == null || !own.list().equals(above.list()) || !own.key().isSameAs(key))) {
-      problems.error(
-          consumer.spec().at(),
-          upstream.address() + " erases rows of this table, and this consumer would keep them",
-          "give this table erase: {key: " + key + ", listed_in: " + above.list().brief() + "}");
+    for (Erasure above : upstream.source().erasures()) {
+      ColumnRef key = upstream.inTarget(above.key());
+      if (key != null
+          && !above.isInherited()
+          && consumer.source().erasures().stream()
+              .noneMatch(own -> own.list().equals(above.list()) && own.key().isSameAs(key))) {
+        problems.error(
+            consumer.spec().at(),
+            upstream.address() + " erases rows of this table, and this consumer would keep them",
+            "give this table erase: {key: " + key + ", listed_in: " + above.list().brief() + "}");
+      }
     }
   }
 }

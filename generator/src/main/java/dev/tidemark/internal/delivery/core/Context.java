@@ -1,7 +1,5 @@
 package dev.tidemark.internal.delivery.core;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.delivery.plan.Watermark;
@@ -10,6 +8,7 @@ import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.query.EventRows;
 import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Dml;
@@ -85,20 +84,17 @@ public record Context(
   }
 
   public boolean erases() {
-    return source().erasure() != null;
+    return source().erases();
   }
 
-  public ColumnRef erasureKey() {
-    return requireNonNull(source().erasure()).key();
+  /** For a row with these values of the source's columns; no condition without {@code erase}. */
+  public Condition isErased(Function<ColumnRef, Expr> value) {
+    return EventRows.isListed(source().erasures(), value, this::pinned);
   }
 
-  public Condition isErased(Expr key) {
-    return key.isIn(pinned(requireNonNull(source().erasure()).keys()));
-  }
-
-  /** For a row with the target's columns; no condition without {@code erase}. */
+  /** For a row with the target's columns. */
   public Condition isErased(Row row) {
-    return erases() ? isErased(target.column(row, erasureKey())) : Condition.NONE;
+    return isErased(key -> target.column(row, key));
   }
 
   /** The opposite, which NOT IN is not when either side has a NULL. */

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.core;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+
 import dev.tidemark.internal.delivery.plan.KnownDifference;
 import dev.tidemark.internal.delivery.plan.Watermark;
 import dev.tidemark.internal.model.ConsumerSpec;
@@ -9,6 +11,7 @@ import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.Lists;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Times;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +27,8 @@ public record ReportDifferences(Context context) implements Operator {
     Map<KnownDifference, Condition> found = new LinkedHashMap<>();
     found.put(KnownDifference.UNLISTED_KEY, Variables.UNLISTED.holds());
     found.put(KnownDifference.DEFINITION, Variables.REDEFINED.isNotNull());
+    found.put(KnownDifference.RESTARTED_POSITIONS, Variables.REWOUND.isNotNull());
+    found.put(KnownDifference.MISSING_FROM_SNAPSHOT, Variables.OUTLIVED.holds());
     found.keySet().retainAll(KnownDifference.of(context.plan()));
     return found;
   }
@@ -64,7 +69,19 @@ public record ReportDifferences(Context context) implements Operator {
                 each ->
                     Statement.raiseIf(
                         Condition.all(Mode.CALL.holds(), each.getValue()),
-                        each.getKey().sentences(context.consumer()).toArray()))
+                        concat(each.getKey().sentences(context.consumer()), detail(each.getKey()))
+                            .toArray()))
             .toList());
+  }
+
+  private static List<Object> detail(KnownDifference cause) {
+    return cause != KnownDifference.RESTARTED_POSITIONS
+        ? List.of()
+        : List.of(" The first change that has lost is of ", Times.inUtc(Variables.REWOUND), ".");
+  }
+
+  /** True if the watermark's row lists the cause. */
+  public static Condition isStored(KnownDifference cause) {
+    return Sql.string(cause.word()).isIn(STORED).isTrue();
   }
 }

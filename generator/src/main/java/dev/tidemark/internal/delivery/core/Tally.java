@@ -34,7 +34,7 @@ public record Tally(BoundConsumer consumer, List<Variable> counters) {
     needed.put(
         Variables.FILTERED,
         log != null
-            || consumer.source().erasure() != null
+            || consumer.source().erases()
             || (consumer.leavesRowsOut() && consumer.spec().log()));
     needed.put(Variables.FLAGGED, plan.validation().has(RowCheck.Otherwise.KEEP));
     needed.put(Variables.TIED, log != null && !log.isInPlace());

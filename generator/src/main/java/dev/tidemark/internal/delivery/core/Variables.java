@@ -85,6 +85,12 @@ public final class Variables {
   /** The watermark at which the definition last changed; NULL if every row agrees with it. */
   public static final Variable REDEFINED = time("redefined");
 
+  /** The time of the first change that loses to a much older one; NULL if none does. */
+  public static final Variable REWOUND = time("rewound_at");
+
+  /** True while a live key is missing from a later snapshot. */
+  public static final Variable OUTLIVED = flag("has_outlived");
+
   /** True once a key has had copies in two shards. */
   public static final Variable COPIES_SPAN_SHARDS = flag("copies_span_shards");
 

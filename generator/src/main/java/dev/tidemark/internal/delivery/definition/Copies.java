@@ -8,10 +8,12 @@ import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.query.DedupeSql;
 import dev.tidemark.internal.sql.Casts;
+import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Clocks;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
 import java.util.Collection;
@@ -38,6 +40,9 @@ public record Copies(Context context, KeyPlan plan) {
 
   public Expr inSource(KeyValue value, RowSteps rows) {
     KeyValue.Origin origin = value.origin();
+    if (origin instanceof KeyValue.Digest) {
+      return digest(value, part -> inSource(part, rows));
+    }
     return origin instanceof KeyValue.Stored stored
         ? rows.stored(stored.column())
         : origin instanceof KeyValue.Parsed parsed
@@ -52,6 +57,9 @@ public record Copies(Context context, KeyPlan plan) {
    * keep: first}, and lose otherwise.
    */
   public Expr inTarget(KeyValue value, Row row) {
+    if (value.origin() instanceof KeyValue.Digest) {
+      return digest(value, part -> inTarget(part, row));
+    }
     ColumnRef carried = value.inTarget();
     if (carried == null) {
       return value.isInTarget()
@@ -78,11 +86,32 @@ public record Copies(Context context, KeyPlan plan) {
   }
 
   public Function<ColumnRef, Expr> keyInTarget(Row row) {
-    return part -> context.target().column(row, part);
+    return part ->
+        part.equals(plan.digest().inBatch())
+            ? inTarget(plan.digest(), row)
+            : context.target().column(row, part);
+  }
+
+  /** For a row with the source's columns. */
+  public Function<ColumnRef, Expr> keyInSource(Row row) {
+    return part ->
+        part.equals(plan.digest().inBatch())
+            ? digest(plan.digest(), each -> row.column(((KeyValue.Stored) each.origin()).column()))
+            : row.column(part);
+  }
+
+  /** NULL for a row that has no such key, so that it equals no other. */
+  public Expr digest(KeyValue digest, Function<KeyValue, Expr> value) {
+    List<Expr> parts = ((KeyValue.Digest) digest.origin()).parts().stream().map(value).toList();
+    return Choices.only(
+        digest.equals(plan.digest())
+            ? DedupeSql.hasKey(dedupe(), part -> value.apply(plan.partOfKey(part)))
+            : parts.get(0).isNotNull(),
+        Jsons.shortDigest(parts));
   }
 
   public Condition sameKey(Function<ColumnRef, Expr> one, Function<ColumnRef, Expr> other) {
-    return DedupeSql.sameKey(dedupe(), one, other);
+    return DedupeSql.sameKey(plan.identity(), one, other);
   }
 
   /** True if one of these rows that meet the condition has the key. Otherwise it may be NULL. */
@@ -91,7 +120,7 @@ public record Copies(Context context, KeyPlan plan) {
       From rows,
       Function<ColumnRef, Expr> theirs,
       Condition chosen) {
-    List<ColumnRef> parts = dedupe().key();
+    List<ColumnRef> parts = plan.identity().key();
     return parts.size() == 1
         ? key.apply(parts.get(0))
             .isIn(Select.of(theirs.apply(parts.get(0))).from(rows).where(chosen))

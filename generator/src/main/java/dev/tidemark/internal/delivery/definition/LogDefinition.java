@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.delivery.core.Context;
+import dev.tidemark.internal.delivery.plan.ChangeLogPlan;
+import dev.tidemark.internal.delivery.rows.RowFlags;
 import dev.tidemark.internal.delivery.rows.RowOutcome;
 import dev.tidemark.internal.delivery.rows.RowSteps;
 import dev.tidemark.internal.model.Appends;
@@ -12,13 +14,11 @@ import dev.tidemark.internal.model.ChangeLog;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Descriptor;
-import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.History;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.query.ChangeSteps;
 import dev.tidemark.internal.query.ComputedSteps;
-import dev.tidemark.internal.query.EventRows;
 import dev.tidemark.internal.query.NeededValues;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Casts;
@@ -32,6 +32,7 @@ import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.sql.Windows;
 import dev.tidemark.internal.syntax.Dependencies;
+import dev.tidemark.internal.syntax.Expressions;
 import dev.tidemark.internal.syntax.Reads;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -58,20 +59,71 @@ public record LogDefinition(Context context) {
     return context.consumer();
   }
 
-  /** Gives stored changes their computed columns, and leaves out the erased ones. */
-  public void addComputed(Steps steps) {
+  private ChangeLogPlan plan() {
+    return (ChangeLogPlan) context.plan().target();
+  }
+
+  /**
+   * The steps of a query of changes.
+   *
+   * @param isMerged true for those that a commit puts in order and remembers
+   */
+  private ChangeSteps changes(Steps steps, boolean isMerged) {
+    return new ChangeSteps(
+        context.source(),
+        steps,
+        new ChangeSteps.Use(
+            consumer().history() != null || (isMerged && plan().hasTraces()),
+            isMerged,
+            isMerged,
+            plan().setsAside() ? distrusted() : null,
+            context::pinned));
+  }
+
+  /** The columns on whose values a change may have failed, and those that it then lacks. */
+  private Set<String> distrusted() {
     Descriptor source = context.source();
-    new ComputedSteps(source, steps)
-        .add(source.computed(), each -> Sql.value(context.pinned(each.sql())), unused -> false);
-    Erasure erasure = source.erasure();
-    if (erasure != null) {
-      EventRows.leaveOutErased(
-          steps,
-          erasure.key(),
-          context.pinned(erasure.keys()),
-          NeededValues.outlastsErasure(source));
+    return Dependencies.behind(
+        source,
+        Dependencies.beforeEventTime(
+            source,
+            Stream.of(
+                    consumer().spec().checks().stream()
+                        .filter(check -> !check.keepsRow())
+                        .flatMap(check -> Reads.namesInRow(check.sql()).stream()),
+                    context.plan().validation().unfollowed().stream()
+                        .map(each -> each.column().name()),
+                    source.computed().stream()
+                        .filter(
+                            each ->
+                                plan().log().partials().stream()
+                                        .anyMatch(partial -> partial.column().equals(each.column()))
+                                    && Expressions.canFail(each.sql().text()))
+                        .map(each -> each.column().name()))
+                .flatMap(each -> each)
+                .toList()));
+  }
+
+  /** Gives stored changes their computed columns, and says what each is. */
+  public ChangeSteps mark(Steps steps, boolean isMerged) {
+    Descriptor source = context.source();
+    Condition isSetAside =
+        steps.row().column(ChangeSteps.SET_ASIDE).holds().onlyIf(plan().setsAside());
+    if (source.isUpdatedInPlace()) {
+      new ComputedSteps(source, steps)
+          .add(source.computed(), each -> Sql.value(context.pinned(each.sql())), unused -> false);
+    } else {
+      RowFlags.of(context)
+          .changeValues()
+          .add(steps, source.computed(), isSetAside, unused -> false);
+    }
+    ChangeSteps.leaveOutErased(source, steps, context::pinned);
+    if (source.erases()) {
       keepOnlyNeeded(consumer(), steps);
     }
+    ChangeSteps changes = changes(steps, isMerged);
+    changes.mark();
+    return changes;
   }
 
   /**
@@ -84,9 +136,7 @@ public record LogDefinition(Context context) {
     UserSql deletedWhen = log.deletedWhen();
     // A delete that goes with its owner must still say whose it is.
     NeededValues ofDelete =
-        !NeededValues.outlastsErasure(source).isAbsent()
-            ? NeededValues.ofDelete(source)
-            : NeededValues.of(source, source.referencedColumns().stream(), log.userSql());
+        NeededValues.of(source, source.referencedColumns().stream(), log.kinds().stream());
     NeededValues ofWrite =
         NeededValues.of(
             source,
@@ -146,7 +196,7 @@ public record LogDefinition(Context context) {
             every
                 ? List.of(ChangeSteps.KEY, ChangeSteps.POSITION, ChangeSteps.DELETED)
                 : List.of());
-    if (every && !byEvents) {
+    if (every) {
       helpers.add(ChangeSteps.TIME);
     }
     if (!awaited.isEmpty()) {
@@ -154,13 +204,15 @@ public record LogDefinition(Context context) {
     }
     Consumer<Steps> settle =
         steps -> {
-          ChangeSteps changes = new ChangeSteps(consumer().source(), steps);
+          ChangeSteps changes = passed == null ? changes(steps, true) : mark(steps, false);
           if (passed != null) {
-            addComputed(steps);
-            changes.mark();
+            if (!passed.isDefinition()) {
+              new Traces(plan(), steps, changes).addRemembered();
+            }
+            changes.complete();
             changes.number();
           }
-          changes.settle(every, awaited, context::pinned);
+          changes.settle(every, awaited);
         };
     RowSteps rows =
         passed == null
@@ -178,7 +230,12 @@ public record LogDefinition(Context context) {
     Map<String, Expr> carried = new LinkedHashMap<>();
     Stream.of(ChangeSteps.KEY, ChangeSteps.POSITION)
         .forEach(name -> carried.put(name, rows.row.column(name)));
-    carried.put(ChangeSteps.TIME, byEvents ? rows.eventTime() : rows.row.column(ChangeSteps.TIME));
+    carried.put(
+        ChangeSteps.TIME,
+        byEvents
+            ? Choices.choose(
+                Sql.flag(ChangeSteps.DELETED), rows.row.column(ChangeSteps.TIME), rows.eventTime())
+            : rows.row.column(ChangeSteps.TIME));
     return rows.withHelpers(carried, Condition.NONE, Condition.NONE);
   }
 
@@ -263,9 +320,8 @@ public record LogDefinition(Context context) {
         Choices.only(
                 RowOutcome.DELIVER.holds(),
                 Jsons.jsonOf(
-                    history.tracked().stream()
-                        .map(column -> context.target().asWritten(row, column))
-                        .toList()))
+                    Jsons.exactly(
+                        history.tracked(), column -> context.target().asWritten(row, column))))
             .noted("The tracked values; NULL while the key has no row.")
             .as(VALUES));
     Expr values = row.column(VALUES);

@@ -42,6 +42,6 @@ public record StoredChanges(ChangeLogPlan plan) {
     if (plan.log().isInPlace()) {
       columns.add(row.column(ChangeSteps.SIGN));
     }
-    return Select.of(columns).from(row.of(name())).where(chosen);
+    return Select.of(columns).from(row.of(name())).where(chosen, Traces.isTrace(plan, row).not());
   }
 }

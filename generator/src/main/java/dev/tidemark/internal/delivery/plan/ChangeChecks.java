@@ -7,12 +7,14 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.ChangeLog;
+import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.RowCheck;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.query.ChangeValues;
 import dev.tidemark.internal.syntax.Dependencies;
 import dev.tidemark.internal.syntax.Expressions;
 import dev.tidemark.internal.syntax.Identifiers;
@@ -20,6 +22,7 @@ import dev.tidemark.internal.syntax.Reads;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -32,22 +35,43 @@ public record ChangeChecks(BoundConsumer consumer, ChangeLog log) {
 
   /** That a change has a key and an order, and then the user's own. */
   List<RowCheck> all() {
-    List<RowCheck> checks = new ArrayList<>(List.of(present(KEY, log.key().stream())));
+    List<RowCheck> checks =
+        new ArrayList<>(
+            List.of(
+                present(
+                    KEY,
+                    log.key().stream(),
+                    concat(optional(log.truncatedWhen()), optional(log.ignoredWhen())))));
+    UserSql absentWhen = log.positions().absentWhen();
     if (!log.isInPlace()) {
-      checks.add(present(ORDER, log.orderBy().stream().map(Dedupe.SortKey::column)));
+      checks.add(
+          present(
+              ORDER,
+              Stream.concat(
+                  log.orderBy().stream().map(Dedupe.SortKey::column),
+                  Stream.ofNullable(absentWhen == null ? null : log.changedAt())
+                      .map(Clock::column)),
+              concat(optional(absentWhen), optional(log.ignoredWhen()))));
     }
     consumer.spec().checks().forEach(check -> checks.add(sparing(check)));
     return checks;
   }
 
+  /** True for the checks that a change has a key and an order. */
+  public static boolean isOwn(RowCheck check) {
+    return check.name().equals(KEY) || check.name().equals(ORDER);
+  }
+
   /**
-   * True for the check of an order that has to be read as a time. Its SQL then only names the
+   * True for the check of an order for which a time has to be read. Its SQL then only names the
    * columns.
    */
   public static boolean readsClocks(ChangeLog log, RowCheck check) {
     return check.name().equals(ORDER)
-        && log.orderBy().stream()
-            .anyMatch(each -> each.clock() != null && each.column().kind() != TypeKind.TIMESTAMP);
+        && (log.positions().absentWhen() != null
+            || log.orderBy().stream()
+                .anyMatch(
+                    each -> each.clock() != null && each.column().kind() != TypeKind.TIMESTAMP));
   }
 
   /** Where a check finds a stored column, whose name the event time may have taken. */
@@ -58,15 +82,19 @@ public record ChangeChecks(BoundConsumer consumer, ChangeLog log) {
         : column;
   }
 
-  private RowCheck present(String name, Stream<ColumnRef> columns) {
+  private RowCheck present(String name, Stream<ColumnRef> columns, List<UserSql> excuses) {
     String alias = consumer.target().column("t") == null ? "t" : "tidemark_row";
     String sql =
         columns
             .map(column -> Identifiers.column(alias, asStored(column)) + " IS NOT NULL")
             .collect(joining(" AND "));
+    String excused =
+        excuses.stream()
+            .map(each -> " OR " + Expressions.bracketed(each.text()))
+            .collect(joining());
     return new RowCheck(
         name,
-        Expressions.userSql(sql, List.of(), log.at()),
+        Expressions.userSql(sql + excused, List.of(), log.at()),
         RowCheck.Otherwise.SET_ASIDE,
         log.at());
   }
@@ -85,9 +113,10 @@ public record ChangeChecks(BoundConsumer consumer, ChangeLog log) {
           Dependencies.beforeEventTime(
               consumer.source(), Reads.namesInRow(Expressions.userSql(part, List.of(), sql.at())));
       String lacks =
-          lacksOneOf(read).stream()
-              .map(each -> Expressions.bracketed(each.text()))
-              .collect(joining(" OR "));
+          new ChangeValues(consumer.source(), List.of(), UnaryOperator.identity())
+              .lacking(read).stream()
+                  .map(each -> Expressions.bracketed(each.text()))
+                  .collect(joining(" OR "));
       isExcused |= !lacks.isEmpty();
       spared.add(
           lacks.isEmpty()
@@ -101,17 +130,5 @@ public record ChangeChecks(BoundConsumer consumer, ChangeLog log) {
             Expressions.userSql(String.join(" AND ", spared), sql.lookups(), sql.at()),
             check.otherwise(),
             check.at());
-  }
-
-  /**
-   * The tests for a delete, and for a change that leaves out a value which these columns are made
-   * from.
-   */
-  public List<UserSql> lacksOneOf(Set<String> columns) {
-    return concat(
-        optional(log.deletedWhen()),
-        Dependencies.partialsBehind(consumer.source(), columns).stream()
-            .map(ChangeLog.Partial::unchangedWhen)
-            .toList());
   }
 }

@@ -6,10 +6,11 @@ import dev.tidemark.internal.model.ChangeLog;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Columns;
 import dev.tidemark.internal.model.Descriptor;
-import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.Setting;
 import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.problem.Location;
+import dev.tidemark.internal.query.ChangeDoubts;
 import dev.tidemark.internal.query.ChangeSteps;
 import java.util.List;
 import java.util.stream.Stream;
@@ -20,18 +21,29 @@ import java.util.stream.Stream;
  * these alone, so the source may lose them.
  *
  * @param forgets true if it forgets the changes that can never count again
+ * @param setsAside true if it remembers the changes that fail a check too
+ * @param ofOrder a hash of what a key and a position are made from
  */
 public record ChangeLogPlan(
-    BoundConsumer consumer, ChangeLog log, boolean forgets, Table table, String fingerprint)
+    BoundConsumer consumer,
+    ChangeLog log,
+    boolean forgets,
+    boolean setsAside,
+    Table table,
+    String fingerprint,
+    String ofOrder)
     implements TargetPlan {
   public static final String HASH = "tidemark_hash";
+  public static final String TRACE = "tidemark_trace";
+  public static final String RESTART_SEEN_AT = "restart_seen_at";
   public static final String DEFINITION = "changes_definition";
   public static final String WATERMARK = "changes_watermark";
   public static final String COUNT = "changes_count";
   public static final String HISTORY_WATERMARK = "history_watermark";
   public static final String HISTORY_COUNT = "history_count";
 
-  static ChangeLogPlan of(BoundConsumer consumer, ChangeLog log, Fingerprints hashes) {
+  static ChangeLogPlan of(
+      BoundConsumer consumer, ChangeLog log, Validation validation, Fingerprints hashes) {
     Location at = consumer.spec().at();
     Columns columns =
         new Columns(at)
@@ -42,6 +54,22 @@ public record ChangeLogPlan(
     if (log.isInPlace()) {
       columns.count(ChangeSteps.SIGN, "1 for a row that came, and -1 for one that went.");
       columns.time(ChangeSteps.ORDER, "When that happened, or was first seen.");
+    }
+    boolean setsAside = !log.isInPlace() && validation.setsChangesAside();
+    if (setsAside) {
+      columns.add(
+          ChangeSteps.SET_ASIDE,
+          TypeKind.BOOL,
+          "True if the change fails a check, and so leaves its key without a row.");
+    }
+    if (log.doubtsPositions()) {
+      columns.time(ChangeDoubts.SEEN, "A time by which the change had reached BigQuery.");
+    }
+    if (ChangeSteps.hasTraces(consumer.source())) {
+      columns.text(
+          TRACE,
+          "All that is kept of an erased change, a truncate or the end of a snapshot: its order,"
+              + " its time, and a digest of its key.");
     }
     columns.addAll(
         consumer.source().table().columns().stream()
@@ -58,14 +86,27 @@ public record ChangeLogPlan(
             columns.list(),
             Bookkeeping.foldedDays(at),
             HASH);
-    Erasure erasure = consumer.source().erasure();
-    // An erased change can give way to an earlier one, unless all of a key's changes go together.
+    // A change that is erased later ends the values that the changes after it have left out.
     boolean forgets =
         consumer.history() == null
-            && (erasure == null
-                || log.isInPlace()
-                || log.key().stream().anyMatch(erasure.key()::isSameAs));
-    return new ChangeLogPlan(consumer, log, forgets, table, hashes.ofChanges(forgets));
+            && (log.partials().isEmpty()
+                || ChangeSteps.erasingChanges(consumer.source()).isEmpty());
+    return new ChangeLogPlan(
+        consumer,
+        log,
+        forgets,
+        setsAside,
+        table,
+        hashes.ofChanges(
+            forgets,
+            Stream.of(ChangeSteps.SET_ASIDE, ChangeDoubts.SEEN, TRACE)
+                .filter(name -> table.column(name) != null)
+                .toList()),
+        hashes.ofOrder());
+  }
+
+  public boolean hasTraces() {
+    return table.column(TRACE) != null;
   }
 
   private static Column nullable(Column column) {
@@ -107,6 +148,11 @@ public record ChangeLogPlan(
             .text(DEFINITION, "A hash of the definition by which every key was last worked out.")
             .time(WATERMARK, "The watermark that the table of changes has kept up with.")
             .count(COUNT, "The rows that the table of changes had then.");
+    if (log.doubtsPositions()) {
+      columns.time(
+          RESTART_SEEN_AT,
+          "The time of the first change that loses to a much older one; NULL if none does.");
+    }
     if (consumer.history() != null) {
       columns.time(HISTORY_WATERMARK, "The watermark that the history has kept up with.");
       columns.count(HISTORY_COUNT, "The rows that the history had then.");

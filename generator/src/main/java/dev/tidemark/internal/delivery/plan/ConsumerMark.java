@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ComputedColumn;
+import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.model.Summary;
 import dev.tidemark.internal.model.Table;
@@ -43,8 +44,8 @@ public record ConsumerMark(
    */
   public static final String RULES = "rules";
 
-  /** The topic of a hash of the key and the list that it erases by, if it does. */
-  public static final String ERASE = "erase";
+  /** Starts the topic of a hash of each key and list that it erases by. */
+  private static final String ERASE = "erase";
 
   /** The topic of a hash of its checks and followed tables, if it has any. */
   public static final String WATCH = "watch";
@@ -88,8 +89,11 @@ public record ConsumerMark(
     BoundConsumer consumer = hashes.consumer();
     Map<String, String> fingerprints = new TreeMap<>(Map.of(ROWS, hashes.ofRows()));
     fingerprints.put(RULES, Fingerprints.hash(facts.rules().stream().sorted().toList()));
-    if (consumer.source().erasure() != null) {
-      fingerprints.put(ERASE, hashes.ofErasure(consumer.source().erasure(), List.of()));
+    List<Erasure> erasures = consumer.source().erasures();
+    for (int i = 0; i < erasures.size(); i++) {
+      fingerprints.put(
+          ERASE + (i == 0 ? "" : " " + (i + 1)),
+          hashes.ofErasure(List.of(erasures.get(i)), List.of()));
     }
     if (!consumer.backfills()) {
       fingerprints.put(START, Fingerprints.hash(List.of("now")));
@@ -170,6 +174,14 @@ public record ConsumerMark(
   /** True for the topic of a summary or a history. */
   public static boolean isTable(String topic) {
     return topic.contains(".") && !topic.endsWith(PERIODS) && !topic.startsWith(MEMBER);
+  }
+
+  /** A hash of each key and list that it erases by. */
+  public List<String> erasures() {
+    return fingerprints.entrySet().stream()
+        .filter(each -> each.getKey().matches(ERASE + "( \\d+)?"))
+        .map(Map.Entry::getValue)
+        .toList();
   }
 
   /** The hash of each member of a union's consumer, by its value of {@code source_table}. */

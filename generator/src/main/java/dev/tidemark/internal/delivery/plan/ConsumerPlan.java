@@ -66,7 +66,7 @@ public record ConsumerPlan(
     Validation validation = Validation.of(consumer, lineage, read, lookups);
     Watches watches = Watches.of(consumer, lookups, validation.rejected(), hashes);
     RewritePlan rewrites = RewritePlan.of(consumer);
-    TargetPlan target = TargetPlan.of(consumer, hashes);
+    TargetPlan target = TargetPlan.of(consumer, validation, hashes);
     List<ViewPlan> views =
         ViewPlan.of(
             consumer,

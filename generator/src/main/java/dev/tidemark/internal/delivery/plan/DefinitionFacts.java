@@ -8,7 +8,6 @@ import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
-import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.model.RowCheck;
 import dev.tidemark.internal.model.Union;
@@ -71,9 +70,9 @@ public record DefinitionFacts(
             .add(Text.lower(hashes.name(each.target())) + "=" + ofValue(hashes, lineage, each));
       }
     }
-    if (source.erasure() != null) {
-      given.add("!erase " + hashes.ofErasure(source.erasure(), List.of()));
-    }
+    source
+        .erasures()
+        .forEach(each -> given.add("!erase " + hashes.ofErasure(List.of(each), List.of())));
     if (!consumer.backfills()) {
       given.add("!start");
     }
@@ -124,8 +123,7 @@ public record DefinitionFacts(
         source.table().columns().stream().flatMap(hashes::leaves).forEach(facts::add);
       }
     }
-    Stream.ofNullable(source.erasure())
-        .map(Erasure::key)
+    source.erasureKeys().stream()
         .filter(key -> source.table().column(key.root()) == null)
         .forEach(key -> roots.add(key.root()));
     return Fingerprints.hash(concat(facts, meaning(hashes, lineage, roots, deciding)));

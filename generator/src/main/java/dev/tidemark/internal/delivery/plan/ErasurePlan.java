@@ -4,19 +4,20 @@ import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Dedupe;
-import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.text.Text;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 
-/** Where a consumer's tables hold the key that rows are erased by. */
-public record ErasurePlan(BoundConsumer consumer, Erasure rule) {
+/** Where a consumer's tables hold the keys that rows are erased by. */
+public record ErasurePlan(BoundConsumer consumer) {
   /** True if an erased row can have beaten a copy that bears another key, or none. */
   boolean erasesWinners() {
     Dedupe dedupe = consumer.source().dedupe();
-    return dedupe != null && dedupe.key().stream().noneMatch(rule.key()::isSameAs);
+    return dedupe != null
+        && consumer.source().erasureKeys().stream()
+            .anyMatch(key -> dedupe.key().stream().noneMatch(key::isSameAs));
   }
 
   /**
@@ -27,28 +28,23 @@ public record ErasurePlan(BoundConsumer consumer, Erasure rule) {
     return erasesWinners() && consumer.backfills() && !RowTime.expiresByAnother(consumer);
   }
 
-  private boolean copiesKey(BoundConsumer.Assignment assignment) {
-    return assignment.copies(rule.key().root());
-  }
-
   /** True for a column or field of the target that holds the key unchanged, under any name. */
-  public boolean isKey(ColumnRef column) {
+  public boolean holds(ColumnRef column, ColumnRef key) {
     return consumer.assignments().stream()
-        .anyMatch(each -> copiesKey(each) && column.isSameAs(rule.key().under(each.name())));
+        .anyMatch(each -> each.copies(key.root()) && column.isSameAs(key.under(each.name())));
   }
 
   /** The target's columns that hold the key, or text that is made from it without a lookup. */
-  public List<Column> revealing(Lineage lineage) {
-    String name = Text.lower(rule.key().column().name());
+  public List<Column> revealing(ColumnRef key, Lineage lineage) {
+    String name = Text.lower(key.column().name());
     List<BoundConsumer.Assignment> derived =
         lineage.of(sql -> !lineage.looksUp(sql) && sql.mayRead(name)).assignments();
     Set<TypeKind> telling =
-        EnumSet.of(
-            TypeKind.STRING, TypeKind.BYTES, TypeKind.JSON, TypeKind.STRUCT, rule.key().kind());
+        EnumSet.of(TypeKind.STRING, TypeKind.BYTES, TypeKind.JSON, TypeKind.STRUCT, key.kind());
     return consumer.assignments().stream()
         .filter(
             each ->
-                copiesKey(each)
+                each.copies(key.root())
                     || (derived.contains(each) && telling.contains(each.target().kind())))
         .map(BoundConsumer.Assignment::target)
         .toList();

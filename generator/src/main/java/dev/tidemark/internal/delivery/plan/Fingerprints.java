@@ -1,9 +1,12 @@
 package dev.tidemark.internal.delivery.plan;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.onlyIf;
 import static dev.tidemark.internal.value.Sequences.prepend;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.ChangeLog;
@@ -26,9 +29,12 @@ import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.Union;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.syntax.ColumnSql;
+import dev.tidemark.internal.syntax.Dependencies;
 import dev.tidemark.internal.syntax.Expressions;
 import dev.tidemark.internal.syntax.Reads;
 import dev.tidemark.internal.text.Text;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -177,19 +183,65 @@ record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
         .toList();
   }
 
-  /** Everything that decides what a change log's consumer remembers, and what it makes of that. */
-  String ofChanges(boolean forgets) {
+  /**
+   * Everything that decides what a change log's consumer remembers, and what it makes of that.
+   *
+   * @param notes the columns in which it remembers more than the source has
+   */
+  String ofChanges(boolean forgets, List<String> notes) {
     History history = consumer.history();
     Descriptor source = consumer.source();
+    ChangeLog log = requireNonNull(source.changeLog());
     return hash(
-        List.of(
-            ofRows(),
-            forgets ? "forgets" : "remembers",
-            source.erasure() == null ? "" : path(source.erasure().key()),
-            history == null ? "" : ofHistory(history),
-            list(source.computed().stream().map(each -> each.column().typeName()).toList()),
-            source.ingestionColumn() == null ? "" : path(source.ingestionColumn()),
-            list(source.table().columns().stream().flatMap(this::leaves).toList())));
+        concat(
+            List.of(
+                ofRows(),
+                forgets ? "forgets" : "remembers",
+                source.erasureKeys().stream().map(this::path).collect(joining(" ")),
+                history == null ? "" : ofHistory(history),
+                list(source.computed().stream().map(each -> each.column().typeName()).toList()),
+                source.ingestionColumn() == null ? "" : path(source.ingestionColumn()),
+                list(source.table().columns().stream().flatMap(this::leaves).toList())),
+            notes,
+            onlyIf(
+                history != null
+                    && !log.isInPlace()
+                    && (log.changedAt() != null || source.eventTime() != null),
+                "timed ties"),
+            onlyIf(
+                log.reachesEveryKey()
+                    || log.ignoredWhen() != null
+                    || log.positions().absentWhen() != null,
+                list(
+                        Stream.of(
+                                log.truncatedWhen(),
+                                log.ignoredWhen(),
+                                log.positions().absentWhen(),
+                                log.snapshotEndsWhen())
+                            .map(this::text)
+                            .toList())
+                    + log.doubtsSnapshots()),
+            log.positions().restarts().stream().map(Instant::toString).toList(),
+            Stream.ofNullable(log.positions().tolerance().value())
+                .map(Duration::toString)
+                .toList()));
+  }
+
+  /** What a change's key and position are made from. */
+  String ofOrder() {
+    Descriptor source = consumer.source();
+    ChangeLog log = requireNonNull(source.changeLog());
+    List<ColumnRef> columns =
+        concat(log.key(), log.orderBy().stream().map(Dedupe.SortKey::column).toList());
+    Set<String> behind =
+        Dependencies.behind(source, columns.stream().map(ColumnRef::root).toList());
+    return hash(
+        concat(
+            changeRule(source).subList(0, 2),
+            source.computed().stream()
+                .filter(each -> behind.contains(Text.lower(each.column().name())))
+                .map(each -> text(each.sql()))
+                .toList()));
   }
 
   String ofHistory(History history) {
@@ -237,13 +289,13 @@ record Fingerprints(BoundConsumer consumer, Predicate<Column> isUndone) {
                 .toList()));
   }
 
-  String ofErasure(Erasure erasure, List<ObjectName> tables) {
+  String ofErasure(List<Erasure> erasures, List<ObjectName> tables) {
     return hash(
-        prepend(
-            path(erasure.key()),
-            Stream.concat(Stream.of(erasure.list()), tables.stream())
-                .map(ObjectName::toString)
-                .toList()));
+        Stream.concat(
+                erasures.stream()
+                    .flatMap(each -> Stream.of(path(each.key()), each.list().toString())),
+                tables.stream().map(ObjectName::toString))
+            .toList());
   }
 
   /** Only a check that sets rows aside decides which rows there are. */

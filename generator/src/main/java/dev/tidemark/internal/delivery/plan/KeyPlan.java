@@ -1,5 +1,8 @@
 package dev.tidemark.internal.delivery.plan;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.optional;
+import static dev.tidemark.internal.value.Sequences.prepend;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.model.BoundConsumer;
@@ -9,7 +12,6 @@ import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Columns;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
-import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.problem.Location;
@@ -21,7 +23,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,23 +30,27 @@ import org.jspecify.annotations.Nullable;
  * that have no key. Its table of keys has the order of each winner and the place of that row in the
  * target. It also knows the winners that {@code where} left out.
  *
+ * @param digest stands for the key in that table
  * @param order the values that put copies in the order of the views
- * @param erased the key to erase by, if the source has one
+ * @param owners what that table has of each key to erase by
  * @param part says which partition of the source a winner is from, if rewrites are followed
- * @param values the key, the order, the key to erase by and then that partition, each once
+ * @param stored the values that the table has, each once
+ * @param plainFingerprint the fingerprint of a table that has the keys themselves
  */
 public record KeyPlan(
     BoundConsumer consumer,
     Dedupe dedupe,
     Map<ColumnRef, KeyValue> key,
+    KeyValue digest,
     List<KeyValue> order,
-    @Nullable KeyValue erased,
+    Map<ColumnRef, KeyValue> owners,
     @Nullable KeyValue part,
-    List<KeyValue> values,
+    List<KeyValue> stored,
     Search search,
     Table table,
-    String fingerprint)
+    String plainFingerprint)
     implements TargetPlan {
+
   public static final String HASH = "tidemark_hash";
   public static final String PLACE = "tidemark_place";
   public static final String DELIVERED = "tidemark_delivered";
@@ -78,32 +83,49 @@ public record KeyPlan(
         .key()
         .forEach(part -> key.put(part, KeyValue.stored(consumer, part, "key_" + (key.size() + 1))));
     List<KeyValue> order = order(consumer, dedupe);
-    Erasure erasure = source.erasure();
-    KeyValue erased =
-        erasure == null
-            ? null
-            : key.entrySet().stream()
-                .filter(part -> part.getKey().isSameAs(erasure.key()))
-                .map(Map.Entry::getValue)
-                .findFirst()
-                .orElseGet(() -> KeyValue.stored(consumer, erasure.key(), "erase"));
+    List<KeyValue> plainOwners = new ArrayList<>();
+    Map<ColumnRef, KeyValue> owners = new LinkedHashMap<>();
+    for (ColumnRef owner : source.erasureKeys()) {
+      String suffix = owners.isEmpty() ? "" : "_" + (owners.size() + 1);
+      KeyValue plain =
+          key.entrySet().stream()
+              .filter(part -> part.getKey().isSameAs(owner))
+              .map(Map.Entry::getValue)
+              .findFirst()
+              .orElseGet(() -> KeyValue.stored(consumer, owner, "erase" + suffix));
+      plainOwners.add(plain);
+      owners.put(
+          owner,
+          !plain.hasOneSpelling()
+              ? plain
+              : KeyValue.digest(
+                  consumer,
+                  List.of(plain),
+                  "owner" + suffix,
+                  "A digest of " + owner + ", by which the row is erased."));
+    }
+    KeyValue digest =
+        KeyValue.digest(
+            consumer,
+            key.values().stream().filter(KeyValue::hasOneSpelling).toList(),
+            "key",
+            "A digest of the key.");
+    List<KeyValue> undigested =
+        key.entrySet().stream()
+            .filter(
+                part ->
+                    !part.getValue().hasOneSpelling() || !dedupe.ownKey().contains(part.getKey()))
+            .map(Map.Entry::getValue)
+            .toList();
     RewritePlan rewrites = RewritePlan.of(consumer);
     KeyValue partition =
         rewrites.follows() && rewrites.part() != null
             ? KeyValue.stored(consumer, rewrites.part(), "part")
             : null;
-    Set<String> names = new HashSet<>();
-    List<KeyValue> values =
-        Stream.of(
-                key.values().stream(),
-                order.stream(),
-                Stream.ofNullable(erased),
-                Stream.ofNullable(partition))
-            .flatMap(each -> each)
-            .filter(each -> names.add(each.column().name()))
-            .toList();
+    List<KeyValue> stored =
+        eachOnce(concat(List.of(digest), undigested, order, owners.values(), optional(partition)));
+    List<KeyValue> plain = eachOnce(concat(key.values(), order, plainOwners, optional(partition)));
     Search search = search(consumer, dedupe);
-    List<Column> columns = values.stream().map(KeyValue::column).toList();
     // The other two searches store the same rows, so that a table outlasts a change of 'within'.
     String layout =
         search instanceof ByTimeInKey byTime ? "key " + hashes.reading(byTime.clock()) : "hash";
@@ -111,13 +133,37 @@ public record KeyPlan(
         consumer,
         dedupe,
         key,
+        digest,
         order,
-        erased,
+        owners,
         partition,
-        values,
+        stored,
         search,
-        table(consumer, columns, search),
-        hashes.ofKeys(layout, columns, consumer.place()));
+        table(consumer, stored.stream().map(KeyValue::column).toList(), search),
+        hashes.ofKeys(layout, plain.stream().map(KeyValue::column).toList(), consumer.place()));
+  }
+
+  private static List<KeyValue> eachOnce(List<KeyValue> values) {
+    Set<String> names = new HashSet<>();
+    return values.stream().filter(each -> names.add(each.column().name())).toList();
+  }
+
+  @Override
+  public String fingerprint() {
+    return Fingerprints.hash(List.of(plainFingerprint, "digest"));
+  }
+
+  /** The values that a batch has: those that are stored, and the parts of the key. */
+  public List<KeyValue> inBatch() {
+    return eachOnce(concat(key.values(), stored));
+  }
+
+  /** The rule that tells keys apart by their digest, and by the parts that it can't stand for. */
+  public Dedupe identity() {
+    return dedupe.withKey(
+        prepend(
+            digest.inBatch(),
+            dedupe.key().stream().filter(each -> !partOfKey(each).hasOneSpelling()).toList()));
   }
 
   private static List<KeyValue> order(BoundConsumer consumer, Dedupe dedupe) {
@@ -179,9 +225,14 @@ public record KeyPlan(
         Bookkeeping.foldedDays(at));
   }
 
-  /** For a part of the key, or else for the column that says which partition a row is from. */
+  /**
+   * For the digest or a part of the key, or else for the column that says which partition a row is
+   * from.
+   */
   public KeyValue partOfKey(ColumnRef column) {
-    return requireNonNull(key.getOrDefault(column, part));
+    return column.equals(digest.inBatch())
+        ? digest
+        : requireNonNull(key.getOrDefault(column, part));
   }
 
   /**
@@ -216,7 +267,7 @@ public record KeyPlan(
   @Override
   public List<DerivedColumn> derivedColumns() {
     Descriptor source = consumer.source();
-    return values.stream()
+    return stored.stream()
         .flatMap(
             value ->
                 value

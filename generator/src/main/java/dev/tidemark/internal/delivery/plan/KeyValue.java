@@ -35,6 +35,9 @@ public record KeyValue(
   /** A stored time that has to be parsed. */
   public record Parsed(Clock clock) implements Origin {}
 
+  /** A digest that stands for these columns, and shows none of their values. */
+  public record Digest(List<KeyValue> parts) implements Origin {}
+
   /** The row's event time. */
   public record EventTimeOfRow() implements Origin {}
 
@@ -111,6 +114,19 @@ public record KeyValue(
         ColumnRef.to(requireNonNullElse(carrier, column)));
   }
 
+  static KeyValue digest(
+      BoundConsumer consumer, List<KeyValue> parts, String role, String description) {
+    Column column = own(consumer, role, TypeKind.BYTES, description);
+    return new KeyValue(column, new Digest(parts), null, ColumnRef.to(column));
+  }
+
+  /** False if equal values can be spelt differently, so that their digests would differ. */
+  public boolean hasOneSpelling() {
+    return column.collation() == null
+        && column.kind() != TypeKind.INTERVAL
+        && column.kind() != TypeKind.FLOAT64;
+  }
+
   static KeyValue rowHash(BoundConsumer consumer) {
     Column column =
         own(consumer, "row_hash", TypeKind.INT64, "A hash of the row, which breaks a tie.");
@@ -123,8 +139,11 @@ public record KeyValue(
     return Column.described("tidemark_" + role, kind, consumer.spec().at(), description);
   }
 
-  /** The source's columns that it reveals. */
+  /** The source's columns that it reveals. A digest lets a reader confirm a guess of its parts. */
   Stream<ColumnRef> reveals(Descriptor source) {
+    if (origin instanceof Digest digest) {
+      return digest.parts().stream().flatMap(part -> part.reveals(source));
+    }
     return origin instanceof Stored stored
         ? Stream.of(stored.column())
         : origin instanceof Parsed parsed

@@ -4,10 +4,11 @@ import static dev.tidemark.internal.value.Sequences.concat;
 import static dev.tidemark.internal.value.Sequences.onlyIf;
 
 import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.ChangeLog;
 import dev.tidemark.internal.model.ConsumerSpec;
+import dev.tidemark.internal.query.ChangeDoubts;
 import dev.tidemark.internal.text.Text;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * Why a consumer knows that a table differs from its definition. The watermark's row lists each
@@ -16,7 +17,9 @@ import java.util.stream.Stream;
 public enum KnownDifference {
   DEFINITION,
   UNLISTED_KEY,
-  REWRITE;
+  REWRITE,
+  RESTARTED_POSITIONS,
+  MISSING_FROM_SNAPSHOT;
 
   public static final String COLUMN = "differences";
 
@@ -28,10 +31,13 @@ public enum KnownDifference {
   /** Those that this consumer can find. */
   public static List<KnownDifference> of(ConsumerPlan plan) {
     BoundConsumer consumer = plan.consumer();
+    ChangeLog log = consumer.source().changeLog();
     return concat(
         onlyIf(consumer.spec().oldRows() != ConsumerSpec.OldRows.KEEP, DEFINITION),
-        onlyIf(consumer.source().erasure() != null, UNLISTED_KEY),
-        onlyIf(plan.rewrites().looks() && !plan.rewrites().follows(), REWRITE));
+        onlyIf(consumer.source().erases(), UNLISTED_KEY),
+        onlyIf(plan.rewrites().looks() && !plan.rewrites().follows(), REWRITE),
+        onlyIf(log != null && log.doubtsPositions(), RESTARTED_POSITIONS),
+        onlyIf(log != null && log.doubtsSnapshots(), MISSING_FROM_SNAPSHOT));
   }
 
   /** Names the cause and the way on. Each sentence but the first starts with a space. */
@@ -55,15 +61,20 @@ public enum KnownDifference {
           List.of(
               consumer.address()
                   + " delivers its new rows, but a key has left "
-                  + Stream.ofNullable(consumer.source().erasure())
-                      .map(each -> each.list().brief())
-                      .findFirst()
-                      .orElse("its list")
+                  + consumer.source().erasureLists()
                   + ", so the views show its rows again.",
               " List it again. While it is listed, you can delete those rows from the source.",
               replays
                   ? " Or, to deliver them again, run: " + replay
                   : " They are not delivered again.");
+      case RESTARTED_POSITIONS ->
+          List.of(
+              consumer.address() + " delivers its new rows, but " + ChangeDoubts.RESTART_CAUSE,
+              ChangeDoubts.RESTART_FIX);
+      case MISSING_FROM_SNAPSHOT ->
+          List.of(
+              consumer.address() + " delivers its new rows, but " + ChangeDoubts.SNAPSHOT_CAUSE,
+              ChangeDoubts.SNAPSHOT_FIX);
       case REWRITE ->
           concat(
               List.of(

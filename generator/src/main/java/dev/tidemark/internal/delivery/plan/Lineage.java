@@ -9,7 +9,6 @@ import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
-import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Union;
 import dev.tidemark.internal.model.Unnest;
@@ -182,8 +181,7 @@ public final class Lineage {
     Partition partition = consumer.target().partition();
     Map<String, Boolean> decisions = new LinkedHashMap<>();
     decisions.put("the event time", source().clocks().stream().map(Clock::column).anyMatch(column));
-    decisions.put(
-        "'erase'", Stream.ofNullable(source().erasure()).map(Erasure::key).anyMatch(column));
+    decisions.put("'erase'", source().erasureKeys().stream().anyMatch(column));
     consumer.spec().checks().stream()
         .filter(check -> !check.keepsRow())
         .forEach(check -> decisions.put("the check " + check.name(), expression.test(check.sql())));

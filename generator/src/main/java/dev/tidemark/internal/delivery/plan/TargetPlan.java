@@ -17,11 +17,11 @@ public sealed interface TargetPlan permits TargetPlan.Append, KeyPlan, ChangeLog
    */
   record Append() implements TargetPlan {}
 
-  static TargetPlan of(BoundConsumer consumer, Fingerprints hashes) {
+  static TargetPlan of(BoundConsumer consumer, Validation validation, Fingerprints hashes) {
     ChangeLog log = consumer.source().changeLog();
     Dedupe dedupe = consumer.source().dedupe();
     return log != null
-        ? ChangeLogPlan.of(consumer, log, hashes)
+        ? ChangeLogPlan.of(consumer, log, validation, hashes)
         : dedupe != null ? KeyPlan.of(consumer, dedupe, hashes) : new Append();
   }
 

@@ -92,7 +92,7 @@ public record Validation(
         misfits.size() > followed.size()
             || checks.stream()
                 .anyMatch(check -> check.rule().otherwise() == RowCheck.Otherwise.SET_ASIDE);
-    boolean isNeeded = source.erasure() != null || !checks.isEmpty() || !misfits.isEmpty();
+    boolean isNeeded = source.erases() || !checks.isEmpty() || !misfits.isEmpty();
     return !isNeeded
         ? NONE
         : new Validation(
@@ -138,8 +138,8 @@ public record Validation(
                         || consumer.inTarget(ColumnRef.to(column)) != null);
     return Stream.concat(
             visible,
-            Stream.ofNullable(source.erasure())
-                .map(each -> requireNonNull(Column.find(source.columns(), each.key().root()))))
+            source.erasureKeys().stream()
+                .map(key -> requireNonNull(Column.find(source.columns(), key.root()))))
         .distinct()
         .toList();
   }
@@ -185,6 +185,13 @@ public record Validation(
 
   public List<RowCheck> checks(RowCheck.Otherwise otherwise) {
     return checks.stream().map(Check::rule).filter(rule -> rule.otherwise() == otherwise).toList();
+  }
+
+  /** True if it can set aside a change that has a key and an order. */
+  boolean setsChangesAside() {
+    return !unfollowed().isEmpty()
+        || checks(RowCheck.Otherwise.SET_ASIDE).stream()
+            .anyMatch(check -> !ChangeChecks.isOwn(check));
   }
 
   public boolean has(RowCheck.Otherwise otherwise) {

@@ -48,18 +48,21 @@ public record Watches(
       @Nullable LookupPlan lookups,
       @Nullable Table rejected,
       Fingerprints hashes) {
-    Erasure erasure = consumer.source().erasure();
+    List<Erasure> erasures = consumer.source().erasures();
     // A table that comes back under the consumer has missed the erasures in between.
     List<ObjectName> withRows =
         Stream.concat(consumer.results().stream(), Stream.ofNullable(rejected))
             .map(Table::name)
             .toList();
     return new Watches(
-        erasure == null
+        erasures.isEmpty()
             ? null
-            : new Watch("list", List.of(erasure.list()), hashes.ofErasure(erasure, withRows)),
+            : new Watch(
+                "list",
+                erasures.stream().map(Erasure::list).distinct().toList(),
+                hashes.ofErasure(erasures, withRows)),
         lookups == null ? null : new Watch("lookups", lookups.tables(), hashes.ofRows()),
-        erasure == null ? null : new ErasurePlan(consumer, erasure),
+        erasures.isEmpty() ? null : new ErasurePlan(consumer),
         lookups);
   }
 

@@ -73,7 +73,7 @@ public final class Watermark {
             .time(
                 DefinitionFacts.CHANGED_AT,
                 "Rows from before this watermark may have another definition; NULL if none do.");
-    if (consumer.source().erasure() != null) {
+    if (consumer.source().erases()) {
       columns.repeated(
           UNLISTED_KEYS,
           TypeKind.BYTES,

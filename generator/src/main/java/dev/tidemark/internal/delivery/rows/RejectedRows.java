@@ -5,7 +5,6 @@ import dev.tidemark.internal.delivery.plan.RowTime;
 import dev.tidemark.internal.delivery.plan.Validation;
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.ColumnRef;
-import dev.tidemark.internal.query.NeededValues;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
@@ -42,11 +41,7 @@ public record RejectedRows(Context context) {
         .named(flags.rules(Validation.Check::isReason), flags.validation().unfollowed())
         .forEach((flag, name) -> names.put(Sql.flag(flag), name));
     RowTime time = RowTime.of(context.consumer());
-    // A change log's delete is validated even if its owner is erased.
-    Condition isUnerased =
-        NeededValues.outlastsErasure(context.source()).isAbsent() || !context.erases()
-            ? Condition.NONE
-            : context.isErased(rows.stored(context.erasureKey())).isNotTrue();
+
     return Select.of(
             Lists.wordsThatHold(names).as(Validation.FAILED_CHECKS),
             sourceRow(rows).as(Validation.SOURCE_ROW),
@@ -58,7 +53,7 @@ public record RejectedRows(Context context) {
                     : Times.unknown())
                 .as(Validation.ROW_TIME))
         .from(rows.row.of(validated))
-        .where(chosen, flags.isHeldBack(), isUnerased);
+        .where(chosen, flags.isHeldBack(), flags.isUnerased());
   }
 
   /**

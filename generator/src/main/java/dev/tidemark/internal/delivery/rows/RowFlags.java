@@ -11,7 +11,9 @@ import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.RowCheck;
 import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.query.ChangeOrder;
 import dev.tidemark.internal.query.ChangeSteps;
+import dev.tidemark.internal.query.ChangeValues;
 import dev.tidemark.internal.query.ComputedSteps;
 import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Condition;
@@ -86,6 +88,53 @@ public record RowFlags(Context context, Validation validation) {
     return anyOf(named(rules(check -> !check.rule().keepsRow()), validation.unfollowed()).keySet());
   }
 
+  /** True for a log of changes, in which one that is set aside still counts. */
+  boolean isOfLog() {
+    return context.source().changeLog() != null && !context.source().isUpdatedInPlace();
+  }
+
+  /** True for a validated row that no later step needs. */
+  public Condition isDropped() {
+    return isOfLog()
+        ? anyOf(named(rules(check -> ChangeChecks.isOwn(check.rule())), List.of()).keySet())
+        : isHeldBack();
+  }
+
+  /** True for a validated change that has a key and an order, but leaves that key without a row. */
+  public Condition isSetAside() {
+    return anyOf(
+        named(
+                rules(
+                    check ->
+                        check.rule().otherwise() == RowCheck.Otherwise.SET_ASIDE
+                            && !ChangeChecks.isOwn(check.rule())),
+                validation.unfollowed())
+            .keySet());
+  }
+
+  /**
+   * False for a validated change that is erased, and so is neither counted nor shown; no condition
+   * if none is validated.
+   */
+  public Condition isUnerased() {
+    return Sql.flag(ChangeSteps.ERASED)
+        .not()
+        .onlyIf(!ChangeSteps.erasingChanges(context.source()).isEmpty());
+  }
+
+  public ChangeValues changeValues() {
+    return new ChangeValues(
+        context.source(),
+        context.consumer().spec().checks().stream()
+            .filter(
+                own ->
+                    rules(check -> check.isEarly() && !check.rule().keepsRow()).stream()
+                        .anyMatch(early -> early.name().equals(own.name())))
+            .map(RowCheck::sql)
+            .toList(),
+        context::pinned);
+  }
+
   private List<String> earlyHolders() {
     return rules(check -> check.isEarly() && !check.rule().keepsRow()).stream()
         .map(RowFlags::flag)
@@ -109,12 +158,12 @@ public record RowFlags(Context context, Validation validation) {
     }
     // A row that is set aside must still say whose it is.
     List<ComputedColumn> always =
-        context
-            .plan()
-            .lineage()
-            .computedBehind(
-                context.erases() ? Set.of(context.erasureKey().root()) : Set.of(), List.of());
+        context.plan().lineage().computedBehind(context.source().erasureColumns(), List.of());
     Condition failedEarly = anyOf(earlyGuards());
+    if (isOfLog()) {
+      changeValues().add(steps, columns, failedEarly, validation.misfits()::contains);
+      return;
+    }
     new ComputedSteps(context.source(), steps)
         .add(
             columns,
@@ -207,10 +256,9 @@ public record RowFlags(Context context, Validation validation) {
     }
     Row row = Row.beside(context.consumer().target().columns());
     ChangeChecks checks = new ChangeChecks(context.consumer(), log);
-    return Condition.all(
-        ChangeSteps.orderValues(log, column -> row.column(checks.asStored(column))).stream()
-            .map(Expr::isNotNull)
-            .toList());
+    return Condition.any(
+        ChangeOrder.isKnown(log, column -> row.column(checks.asStored(column))),
+        log.ignoredWhen() == null ? Condition.NONE : Sql.condition(log.ignoredWhen()));
   }
 
   private List<String> unfitted() {
@@ -260,10 +308,7 @@ public record RowFlags(Context context, Validation validation) {
   private Condition isGiven(ComputedColumn computed) {
     ChangeLog log = context.source().changeLog();
     List<UserSql> lacks =
-        log == null
-            ? List.of()
-            : new ChangeChecks(context.consumer(), log)
-                .lacksOneOf(Set.of(computed.column().name()));
+        log == null ? List.of() : changeValues().lacking(Set.of(computed.column().name()));
     return lacks.isEmpty()
         ? Condition.NONE
         : Condition.any(lacks.stream().map(Sql::condition).toList()).isNotTrue();

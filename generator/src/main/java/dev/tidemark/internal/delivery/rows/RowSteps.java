@@ -1,6 +1,8 @@
 package dev.tidemark.internal.delivery.rows;
 
 import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.onlyIf;
+import static dev.tidemark.internal.value.Sequences.prepend;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -21,7 +23,6 @@ import dev.tidemark.internal.model.Unnest;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.query.ChangeSteps;
 import dev.tidemark.internal.query.EventRows;
-import dev.tidemark.internal.query.NeededValues;
 import dev.tidemark.internal.sql.Casts;
 import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Condition;
@@ -102,13 +103,7 @@ public final class RowSteps {
 
   private void computeAndErase() {
     flags.addComputed(steps, source.computed());
-    if (source.erasure() != null) {
-      EventRows.leaveOutErased(
-          steps,
-          source.erasure().key(),
-          context.pinned(source.erasure().keys()),
-          NeededValues.outlastsErasure(source));
-    }
+    ChangeSteps.leaveOutErased(source, steps, context::pinned);
   }
 
   /** From this query, or else from that temporary table. */
@@ -159,14 +154,18 @@ public final class RowSteps {
         .check(true, helpers);
   }
 
+  /** True if its queries stand alone, and so know nothing that a consumer remembers. */
+  public boolean isDefinition() {
+    return isDefinition;
+  }
+
   /** The same for the changes that have passed these steps. */
   public RowSteps settled(List<String> helpers, Consumer<Steps> settle) {
+    boolean setsAside = !RowFlags.of(context).isSetAside().isAbsent();
     Select read =
-        isDefinition
-                && flags.validation().unfollowed().isEmpty()
-                && consumer.spec().checks().stream().allMatch(RowCheck::keepsRow)
+        isDefinition && !setsAside && consumer.spec().checks().stream().allMatch(RowCheck::keepsRow)
             ? keyedChanges()
-            : select(asStaged());
+            : select(concat(asStaged(), onlyIf(setsAside, row.column(ChangeSteps.SET_ASIDE))));
     RowSteps rows =
         new RowSteps(context, Validation.NONE, startingAt(Context.SOURCE, read), settle);
     rows.hasCommitTime = hasCommitTime;
@@ -183,7 +182,11 @@ public final class RowSteps {
     ChangeLog log = requireNonNull(source.changeLog());
     return stored.current(
         hasCommitTime,
-        Stream.concat(log.key().stream(), log.orderBy().stream().map(Dedupe.SortKey::column))
+        Stream.concat(
+                log.key().stream().filter(unused -> log.truncatedWhen() == null),
+                log.orderBy().stream()
+                    .map(Dedupe.SortKey::column)
+                    .filter(unused -> log.positions().absentWhen() == null))
             .filter(
                 part -> !source.computed().isEmpty() && source.table().column(part.root()) != null)
             .map(part -> stored.row().column(part).isNotNull())
@@ -256,15 +259,26 @@ public final class RowSteps {
   private void leaveOutFailures() {
     RowFlags all = flags.validation().isNeeded() ? flags : RowFlags.of(context);
     if (!all.all().isEmpty()) {
+      Condition isSetAside = all.isSetAside().onlyIf(all.isOfLog());
       steps.add(
           "passed",
-          Select.of(row.allExcept(all.all())).from(steps.input(row)).where(all.isHeldBack().not()));
+          Select.of(
+                  prepend(
+                      row.allExcept(all.all()),
+                      onlyIf(!isSetAside.isAbsent(), isSetAside.as(ChangeSteps.SET_ASIDE))))
+              .from(steps.input(row))
+              .where(all.isDropped().not()));
     }
   }
 
   /** The rows of {@link RowFlags#TABLE}, from those that are {@link #unvalidated}. */
   public Select validated() {
-    return select(flags.columns(row, spent, this::stored));
+    Condition isErased =
+        EventRows.isListed(ChangeSteps.erasingChanges(source), this::stored, context::pinned);
+    return select(
+        concat(
+            flags.columns(row, spent, this::stored),
+            onlyIf(!isErased.isAbsent(), isErased.isTrue().as(ChangeSteps.ERASED))));
   }
 
   /**

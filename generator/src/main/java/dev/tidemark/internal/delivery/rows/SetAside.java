@@ -12,7 +12,6 @@ import dev.tidemark.internal.delivery.plan.RowTime;
 import dev.tidemark.internal.delivery.source.ReplayRange;
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.Column;
-import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Choices;
@@ -54,8 +53,25 @@ public record SetAside(Context context) implements Operator {
                     Statement.when(
                         Variables.REJECTED.isPositive(),
                         insert(table().entries(RowFlags.TABLE, StageBatch.isNew(context)))),
-                    context.source().isUpdatedInPlace() ? dropDeparted() : Statement.NOTHING),
+                    context.source().isUpdatedInPlace()
+                        ? dropDeparted()
+                        : context.source().changeLog() != null ? dropPassing() : Statement.NOTHING),
                 reconcile()));
+  }
+
+  private Statement dropPassing() {
+    RowSteps rows = RowSteps.passed(context, null);
+    return Statement.when(
+        Variables.EVERY_KEY.holds(),
+        Statement.comment(
+            "When every key is worked out again, a change that passes now loses its entry."),
+        Dml.delete(
+            table().rows(),
+            origin(RejectedRows.SOURCE_ROW)
+                .isIn(
+                    Select.of(origin(table().sourceRow(rows)))
+                        .from(rows.row.of(RowFlags.TABLE))
+                        .where(RowFlags.of(context).isHeldBack().not()))));
   }
 
   /** An entry goes with its row, unless that has come again since. */
@@ -187,16 +203,19 @@ public record SetAside(Context context) implements Operator {
   }
 
   public Statement erase() {
-    ColumnRef key = context.erasureKey();
-    return Dml.delete(
-        table().rows(),
+    Condition isUntold =
         Condition.any(
-            context.isErased(RejectedRows.valueOf(key)),
-            Jsons.member(RejectedRows.SOURCE_ROW, List.of(key.root()))
-                .isNull()
-                .noted(
-                    "An entry from before the consumer read "
-                        + key.root()
-                        + " can't say whose it is.")));
+            context.source().erasureKeys().stream()
+                .map(
+                    key ->
+                        Jsons.member(RejectedRows.SOURCE_ROW, List.of(key.root()))
+                            .isNull()
+                            .noted(
+                                "An entry from before the consumer read "
+                                    + key.root()
+                                    + " can't say whose it is."))
+                .toList());
+    return Dml.delete(
+        table().rows(), Condition.any(context.isErased(RejectedRows::valueOf), isUntold));
   }
 }

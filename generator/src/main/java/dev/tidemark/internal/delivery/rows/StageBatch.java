@@ -86,7 +86,7 @@ public record StageBatch(Context context, String story, Statement batch) impleme
   private Statement tally() {
     Validation validation = context.plan().validation();
     RowFlags flags = RowFlags.of(context);
-    Condition isNew = isNew(context);
+    Condition isNew = Condition.all(isNew(context), flags.isUnerased());
     Map<Variable, Expr> figures = new LinkedHashMap<>();
     if (context.erases()) {
       figures.put(Variables.FILTERED, context.tally().read().minus(Aggregates.countRows()));
@@ -197,14 +197,16 @@ public record StageBatch(Context context, String story, Statement batch) impleme
               + source.stem().withSuffix("corrected").name()
               + ".");
     }
-    if (source.erasure() != null) {
-      story.add(
-          "It is left out if "
-              + source.erasure().list().brief()
-              + " lists its "
-              + source.erasure().key()
-              + ".");
-    }
+    source
+        .erasures()
+        .forEach(
+            each ->
+                story.add(
+                    (source.changeLog() == null ? "It is left out if " : "It is erased if ")
+                        + each.list().brief()
+                        + " lists its "
+                        + each.key()
+                        + "."));
     for (RowCheck.Otherwise otherwise : RowCheck.Otherwise.values()) {
       if (validation.has(otherwise)) {
         story.add(

@@ -12,7 +12,6 @@ import dev.tidemark.internal.delivery.plan.Watches;
 import dev.tidemark.internal.delivery.plan.Watermark;
 import dev.tidemark.internal.delivery.source.ReplayRange;
 import dev.tidemark.internal.delivery.source.SourceRows;
-import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Condition;
@@ -27,16 +26,16 @@ import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.sql.Variable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /**
  * Notices that a key has left the list while the source still has its rows. A call does not bring
  * those back, since an emptied list must not undo every erasure. It remembers a hash of the key
  * until that is listed again, its rows are gone, or a replay has delivered them.
  */
-public record Unlisting(Context context, Erasure erasure) implements Operator {
+public record Unlisting(Context context) implements Operator {
   /** The moment as of which the last commit read the list. */
   private static final Variable BEFORE = Variables.time("looked_up_before");
 
@@ -71,7 +70,7 @@ public record Unlisting(Context context, Erasure erasure) implements Operator {
                     Condition.any(Mode.CALL.holds(), FOUND.holds().not()),
                     Replay.REFUSED
                         + "a key has left "
-                        + erasure.list().brief()
+                        + context.source().erasureLists()
                         + ", and its rows can lie outside the range. List it again, or run: "
                         + Replay.command(context.consumer()))
                 .onlyIf(hasRanges)),
@@ -79,36 +78,35 @@ public record Unlisting(Context context, Erasure erasure) implements Operator {
   }
 
   private Statement look() {
-    ColumnRef key = erasure.key();
-    Row listed = new Row("listed");
-    Expr value = listed.column(key.column().name());
-    From keys = listed.of(KEYS);
     SourceRows source = SourceRows.of(context);
     Steps steps =
         RowFlags.of(context)
-            .withComputed(source.current(true, source.everything()), Set.of(key.root()));
-    Expr owner = steps.row().column(key);
-    Expr digest = Jsons.digestOf(Jsons.json(owner));
+            .withComputed(
+                source.current(true, source.everything()), context.source().erasureColumns());
     Select remembered =
         Select.of(DIGEST).from(context.watermark().crossJoin(From.unnest(STORED, DIGEST.sql())));
+    List<Statement> formerKeys = new ArrayList<>();
+    List<Condition> anyHasLeft = new ArrayList<>(List.of(FOUND.holds()));
+    List<Select> owners = new ArrayList<>();
+    for (Erasure erasure : context.source().erasures()) {
+      String table = KEYS + (owners.isEmpty() ? "" : "_" + (owners.size() + 1));
+      Expr owner = steps.row().column(erasure.key());
+      Expr digest = Jsons.digestOf(Jsons.json(owner));
+      formerKeys.add(stageFormerKeys(erasure, table));
+      anyHasLeft.add(Condition.exists(From.named(table)));
+      owners.add(
+          steps
+              .next(List.of(digest.as(DIGEST)))
+              .where(
+                  Condition.any(owner.isIn(Select.all(From.named(table))), digest.isIn(remembered)),
+                  context.isErased(steps.row()::column).isNotTrue())
+              .groupBy(1));
+    }
     return Statement.of(
-        Select.of(value).from(listed.of(erasure.list())).where(Condition.FALSE).into(KEYS),
-        new Statement.Attempt(
-            Dml.insert(
-                From.named(KEYS),
-                List.of(),
-                Select.of(value).from(From.asOf(erasure.list(), listed, BEFORE))),
-            SourceRows.NO_PAST),
-        Dml.delete(keys, Condition.any(value.isNull(), context.isErased(value))),
+        Statement.of(formerKeys),
         Statement.when(
-            Condition.any(FOUND.holds(), Condition.exists(keys)),
-            steps
-                .last(digest.as(DIGEST))
-                .where(
-                    Condition.any(owner.isIn(Select.of(value).from(keys)), digest.isIn(remembered)),
-                    context.isErased(owner).isNotTrue())
-                .groupBy(1)
-                .into(OWNERS),
+            Condition.any(anyHasLeft),
+            steps.before(Select.union(owners, false)).into(OWNERS),
             FOUND.set(Condition.exists(From.named(OWNERS))),
             Statement.when(
                 Condition.all(FOUND.holds(), Mode.CALL.holds()),
@@ -116,5 +114,22 @@ public record Unlisting(Context context, Erasure erasure) implements Operator {
                     context.watermark(),
                     Map.of(Watermark.UNLISTED_KEYS, Select.of(DIGEST).from(OWNERS).array()),
                     Sql.name(Watermark.REPLAYED_AT).isSame(Variables.REPLAYED)))));
+  }
+
+  /** The keys that the list had for the last commit, and has no more. */
+  private Statement stageFormerKeys(Erasure erasure, String table) {
+    Row listed = new Row("listed");
+    Expr value = listed.column(erasure.key().column().name());
+    return Statement.of(
+        Select.of(value).from(listed.of(erasure.list())).where(Condition.FALSE).into(table),
+        new Statement.Attempt(
+            Dml.insert(
+                From.named(table),
+                List.of(),
+                Select.of(value).from(From.asOf(erasure.list(), listed, BEFORE))),
+            SourceRows.NO_PAST),
+        Dml.delete(
+            listed.of(table),
+            Condition.any(value.isNull(), value.isIn(context.pinned(erasure.keys())))));
   }
 }

@@ -106,8 +106,7 @@ public record HandOver(ConsumerPlan plan, Function<ObjectName, List<Column>> sto
       if (Bookkeeping.isFilledByACall(table)) {
         statements.add(
             Dml.truncate(old)
-                .onlyIf(
-                    plan.consumer().source().erasure() != null && !stored.apply(old).isEmpty()));
+                .onlyIf(plan.consumer().source().erases() && !stored.apply(old).isEmpty()));
       } else if (table.equals(plan.changes())
           ? !stored.apply(old).isEmpty()
           : Column.find(stored.apply(old), Validation.SOURCE_ROW) != null) {

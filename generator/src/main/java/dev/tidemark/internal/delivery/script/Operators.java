@@ -67,8 +67,8 @@ record Operators(Context context, Delta delta, TargetOperator target) {
                 new Restart(context),
                 new FormerMembers(context),
                 new WatchTables(context)));
-    if (context.source().erasure() != null) {
-      operators.add(new Unlisting(context, context.source().erasure()));
+    if (context.erases()) {
+      operators.add(new Unlisting(context));
     }
     return operators;
   }
@@ -92,8 +92,8 @@ record Operators(Context context, Delta delta, TargetOperator target) {
       operators.add(new ViewState(context, context.plan().viewState(), delta));
     }
     operators.addAll(List.of(new FirstCall(context), new SetAside(context), target));
-    if (context.source().erasure() != null) {
-      operators.add(new Erase(context, context.source().erasure(), delta));
+    if (context.erases()) {
+      operators.add(new Erase(context, delta));
     }
     if (context.plan().watches().lookups() != null) {
       operators.add(new FollowLookups(context, context.plan().watches().lookups(), delta));

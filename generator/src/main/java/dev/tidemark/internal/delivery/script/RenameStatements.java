@@ -21,6 +21,7 @@ import dev.tidemark.internal.sql.Script;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Texts;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -47,6 +48,18 @@ public final class RenameStatements {
             List.of(former.target().fingerprint()),
             List.of(plan.target().fingerprint())));
     statements.add(inFacts(former, plan));
+    if (plan.target() instanceof ChangeLogPlan changes && changes.hasTraces()) {
+      String before = ((ChangeLogPlan) former.target()).ofOrder();
+      Expr trace = Sql.name(ChangeLogPlan.TRACE);
+      statements.add(
+          Dml.update(
+                  From.table(changes.table().name()),
+                  Map.of(
+                      ChangeLogPlan.TRACE,
+                      Texts.replaced(trace, '"' + before + '"', '"' + changes.ofOrder() + '"')),
+                  trace.isNotNull())
+              .onlyIf(!before.equals(changes.ofOrder())));
+    }
     if (plan.viewState() != null) {
       statements.add(
           follow(plan.viewState().name(), ViewPlan.DEFINITION, ofViews(former), ofViews(plan)));

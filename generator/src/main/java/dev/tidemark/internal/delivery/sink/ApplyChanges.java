@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.sink;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.optional;
 import static dev.tidemark.internal.value.Sequences.prepend;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -26,7 +28,7 @@ import dev.tidemark.internal.model.History;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TypeKind;
-import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.query.ChangeDoubts;
 import dev.tidemark.internal.query.ChangeSteps;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Choices;
@@ -37,16 +39,13 @@ import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
-import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.sql.Texts;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
-import dev.tidemark.internal.syntax.Reads;
 import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -100,36 +99,7 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
                     Statement.of(
                         SourceRows.of(context).recall(), Variables.REREAD.add(Sql.ROW_COUNT)),
                     Replay.NEW_COLUMN_HINT))
-            .onlyIf(!plan.log().isInPlace()),
-        stopAtTruncate(Statement.when(Mode.CALL.holds(), context.markStopped())));
-  }
-
-  private Statement stopAtTruncate(Statement first) {
-    UserSql truncatedWhen = plan.log().truncatedWhen();
-    if (truncatedWhen == null) {
-      return Statement.NOTHING;
-    }
-    Set<String> read = Reads.namesInRow(truncatedWhen);
-    Steps steps =
-        RowFlags.of(context)
-            .withComputed(
-                Select.all(From.named(Context.SOURCE)),
-                context.source().columns().stream()
-                    .map(Column::name)
-                    .filter(name -> read.contains(Text.lower(name)))
-                    .collect(Collectors.toSet()));
-    return Statement.when(
-        Variables.READ.isPositive(),
-        Statement.when(
-            steps.any(Sql.condition(truncatedWhen)),
-            first,
-            Statement.raise(
-                context.stoppedOrRefused(),
-                "its log records a truncate. Delete that from the log, with the changes before"
-                    + " it.",
-                " Once the lag has passed, run: "
-                    + Replay.command(context.consumer())
-                    + " --allow-fewer")));
+            .onlyIf(!plan.log().isInPlace()));
   }
 
   @Override
@@ -151,7 +121,8 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
   @Override
   public Statement batch() {
     RowSteps rows = RowSteps.passed(context, null);
-    Condition isHeldBack = RowFlags.of(context).isHeldBack();
+    RowFlags flags = RowFlags.of(context);
+    ChangeLog log = plan.log();
     Expr committed =
         Choices.ifNull(rows.row.column(Appends.COMMITTED_AT), Times.justBefore(Variables.END));
     Clock changedAt = plan.log().changedAt();
@@ -169,14 +140,37 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
           List.of(
               rows.row.column(ChangeSteps.SIGN),
               committed.as(ChangeSteps.ORDER),
-              isHeldBack.as(MergedChanges.HELD_BACK)));
+              flags.isHeldBack().as(MergedChanges.HELD_BACK)));
+    }
+    if (plan.setsAside()) {
+      columns.add(flags.isSetAside().as(ChangeSteps.SET_ASIDE));
+    }
+    if (log.doubtsPositions()) {
+      columns.add(
+          Choices.firstOf(
+                  concat(
+                      Stream.ofNullable(context.source().ingestionColumn())
+                          .filter(column -> column.kind() == TypeKind.TIMESTAMP)
+                          .map(rows::stored)
+                          .toList(),
+                      List.of(rows.row.column(Appends.COMMITTED_AT), Variables.END)))
+              .as(ChangeDoubts.SEEN));
+    }
+    if (log.reachesEveryKey()) {
+      columns.add(
+          Condition.any(
+                  concat(optional(log.truncatedWhen()), optional(log.snapshotEndsWhen())).stream()
+                      .map(Sql::condition)
+                      .toList())
+              .as(TouchedKeys.REACHES_ALL));
     }
     return StageBatch.stage(
         context,
         Context.BATCH,
         Select.of(columns)
             .from(rows.row.of(RowFlags.TABLE))
-            .where(Condition.any(isHeldBack.not(), Delta.GOES.onlyIf(plan.log().isInPlace()))));
+            .where(
+                Condition.any(flags.isDropped().not(), Delta.GOES.onlyIf(plan.log().isInPlace()))));
   }
 
   private KeyedRows target() {
@@ -282,7 +276,12 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
         context.tally().countElements(STATES),
         Variables.FILTERED.add(context.tally().withElements(keys).minus(live)),
         Variables.REREAD.add(
-            Choices.greatest(Sql.ZERO, keys.minus(Aggregates.rowsOf(From.named(Context.BATCH))))));
+            Choices.greatest(
+                Sql.ZERO,
+                keys.minus(
+                    Aggregates.rowsOf(
+                        From.named(Context.BATCH),
+                        Sql.flag(ChangeSteps.SET_ASIDE).not().onlyIf(plan.setsAside()))))));
   }
 
   private Condition minds() {
@@ -334,7 +333,6 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
     LogDefinition definition = new LogDefinition(context);
     KeyedRows history = history();
     return Statement.of(
-        stopAtTruncate(Statement.NOTHING),
         new MergedChanges(changes()).stage(),
         definition.statesOfMerged().into(STATES),
         target().stage(definition.current(STATES)),

@@ -5,10 +5,12 @@ import static dev.tidemark.internal.value.Sequences.append;
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Mode;
 import dev.tidemark.internal.delivery.core.Operator;
+import dev.tidemark.internal.delivery.core.ReportDifferences;
 import dev.tidemark.internal.delivery.core.State;
 import dev.tidemark.internal.delivery.core.Target;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.plan.ChangeLogPlan;
+import dev.tidemark.internal.delivery.plan.KnownDifference;
 import dev.tidemark.internal.delivery.plan.Watermark;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
@@ -17,6 +19,7 @@ import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.query.ChangeSteps;
 import dev.tidemark.internal.sql.Aggregates;
+import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Dml;
 import dev.tidemark.internal.sql.Expr;
@@ -59,7 +62,7 @@ record ChangeTable(Context context, ChangeLogPlan plan) implements Operator {
   }
 
   Expr hash(Function<ColumnRef, Expr> key) {
-    return Texts.fingerprint(ChangeSteps.key(plan.log(), key));
+    return Texts.fingerprint(ChangeSteps.key(context.source(), key));
   }
 
   /**
@@ -93,6 +96,13 @@ record ChangeTable(Context context, ChangeLogPlan plan) implements Operator {
     }
     state.reads.put(BROKEN, Condition.all(isWhole).isNotTrue());
     state.reads.put(Variables.EVERY_KEY, Condition.all(isCurrent).isNotTrue());
+    if (plan.log().doubtsPositions()) {
+      state.keep(Variables.REWOUND, ChangeLogPlan.RESTART_SEEN_AT);
+    }
+    if (plan.log().doubtsSnapshots()) {
+      state.reads.put(
+          Variables.OUTLIVED, ReportDifferences.isStored(KnownDifference.MISSING_FROM_SNAPSHOT));
+    }
     state.next.put(BROKEN, Condition.FALSE);
     state.next.put(Variables.EVERY_KEY, Condition.FALSE);
     state.doubts.add(Variables.BUSY.holds());
@@ -105,7 +115,9 @@ record ChangeTable(Context context, ChangeLogPlan plan) implements Operator {
   }
 
   Statement insert(Row row, From from, Condition... chosen) {
-    List<Expr> cells = new ArrayList<>(List.of(Texts.fingerprint(row.column(ChangeSteps.KEY))));
+    Expr hash = Texts.fingerprint(row.column(ChangeSteps.KEY));
+    List<Expr> cells =
+        new ArrayList<>(List.of(plan.log().reachesEveryKey() ? Choices.orZero(hash) : hash));
     cells.addAll(row.columns(append(names().stream().skip(1).toList(), FILED)));
     return Statement.of(
         Dml.insert(

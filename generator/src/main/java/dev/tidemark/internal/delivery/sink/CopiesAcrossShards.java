@@ -27,7 +27,8 @@ record CopiesAcrossShards(Copies copies) {
       return Statement.NOTHING;
     }
     RowSteps rows = RowSteps.passed(context, null);
-    List<KeyValue> key = copies.plan().key().values().stream().distinct().toList();
+    List<KeyValue> key =
+        copies.plan().identity().key().stream().map(copies.plan()::partOfKey).toList();
     List<KeyValue> values = append(key, part);
     Select all =
         rows.select(

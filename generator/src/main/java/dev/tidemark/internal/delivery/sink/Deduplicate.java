@@ -99,7 +99,7 @@ record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
   public Statement batch() {
     Context context = context();
     RowSteps rows = RowSteps.passed(context, null);
-    Map<String, Expr> helpers = copies.helpers(rows, copies.plan().values());
+    Map<String, Expr> helpers = copies.helpers(rows, copies.plan().inBatch());
     Select batch;
     if (context.consumer().leavesRowsOut()) {
       rows.judge("winners", new EarlierCopies(copies).outcome(rows), copies.winner(rows));
@@ -228,12 +228,13 @@ record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
     Target target = context.target();
     KeyTable keys = keys();
     Condition isMissing =
-        Condition.exists(
+        copies
+            .isAmong(
+                copies.keyInKeys(context.as().known()),
                 target.rows(),
-                target.everything(),
-                copies.sameKey(
-                    copies.keyInTarget(target.row()), copies.keyInKeys(context.as().known())))
-            .not();
+                copies.keyInTarget(target.row()),
+                target.everything())
+            .isNotTrue();
     return new Statement.Choice(
         Mode.CATCH_UP.holds(),
         Statement.of(
@@ -331,7 +332,7 @@ record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
     Condition hasWinner = winners.have(key, Condition.NONE);
     // BigQuery can't make a join of a correlated subquery after OR.
     List<Condition> stored =
-        copies.dedupe().key().size() == 1
+        copies.plan().identity().key().size() == 1
             ? List.of(Condition.all(target.everything(), Condition.any(always, hasWinner)))
             : List.of(
                 Condition.all(target.everything(), always),

@@ -36,6 +36,8 @@ import java.util.stream.Stream;
  * filled again, and else those that an erased row had beaten.
  */
 record EarlierCopies(Copies copies) {
+  private static final String ERASED_WINNERS = "tidemark_erased_winners";
+
   private Context context() {
     return copies.context();
   }
@@ -53,6 +55,7 @@ record EarlierCopies(Copies copies) {
                 Statement.comment(
                     "A copy that lost to an erased row wins now. Only the keys are read, unless"
                         + " there is such a copy."),
+                stageErasedWinners(),
                 Statement.when(
                     Condition.exists(beaten(source::only, List.of(Sql.ONE))),
                     Dml.insert(
@@ -86,38 +89,40 @@ record EarlierCopies(Copies copies) {
     SourceRows source = SourceRows.of(context);
     Row row = source.row();
     Set<String> roots =
-        Stream.concat(copies.dedupe().key().stream(), Stream.of(context.erasureKey()))
+        Stream.concat(copies.dedupe().key().stream(), context.source().erasureKeys().stream())
             .map(ColumnRef::root)
             .collect(Collectors.toSet());
     Steps steps = RowFlags.of(context).withComputed(read.apply(roots), roots);
     return steps
         .last(columns)
-        .where(
-            context.isErased(row.column(context.erasureKey())).isNotTrue(),
-            hasErasedWinner(row::column));
+        .where(context.isErased(row::column).isNotTrue(), hasErasedWinner(copies.keyInSource(row)));
   }
 
   /**
-   * Only the table of keys knows the winners that {@code where} left out. BigQuery can join to a
-   * subquery that holds no other, so the list is applied in a step of its own.
+   * Stages the keys whose winners are erased. BigQuery may not make a join of a subquery that holds
+   * another. Only the table of keys knows the winners that {@code where} left out.
    */
-  Condition hasErasedWinner(Function<ColumnRef, Expr> key) {
+  Statement stageErasedWinners() {
     Context context = context();
     Target target = context.target();
     KeyTable keys = new KeyTable(copies);
-    Row known = context.as().known();
-    return context.consumer().leavesRowsOut()
-        ? Condition.exists(
-            known.of(Select.all(keys.rows()).where(keys.isErased()).rows()),
-            copies.sameKey(copies.keyInKeys(known), key))
-        : Condition.exists(
-            target
-                .row()
-                .of(
-                    Select.all(target.rows())
-                        .where(target.everything(), context.isErased(target.row()))
-                        .rows()),
-            copies.sameKey(copies.keyInTarget(target.row()), key));
+    boolean fromKeys = context.consumer().leavesRowsOut();
+    Function<ColumnRef, Expr> key =
+        fromKeys ? copies.keyInKeys(context.as().known()) : copies.keyInTarget(target.row());
+    Select parts =
+        Select.of(
+            copies.plan().identity().key().stream()
+                .map(part -> key.apply(part).as(copies.plan().partOfKey(part).column().name()))
+                .toList());
+    return (fromKeys
+            ? parts.from(keys.rows()).where(keys.isErased())
+            : parts.from(target.rows()).where(target.everything(), context.isErased(target.row())))
+        .into(ERASED_WINNERS);
+  }
+
+  Condition hasErasedWinner(Function<ColumnRef, Expr> key) {
+    Row erased = context().as().rival();
+    return copies.isAmong(key, erased.of(ERASED_WINNERS), copies.keyInKeys(erased), Condition.NONE);
   }
 
   /** The {@link RowOutcome} of a winner of the batch. */

@@ -6,7 +6,6 @@ import dev.tidemark.internal.delivery.core.Operator;
 import dev.tidemark.internal.delivery.core.Target;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.rows.SetAside;
-import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Dml;
 import dev.tidemark.internal.sql.Sql;
@@ -16,13 +15,13 @@ import dev.tidemark.internal.sql.Statement;
  * Takes the rows of the listed keys out of the target and the rejected table, in the first commit
  * after the list has changed. It adds them to the change.
  */
-public record Erase(Context context, Erasure erasure, Delta delta) implements Operator {
+public record Erase(Context context, Delta delta) implements Operator {
   @Override
   public Statement apply() {
     Target target = context.target();
     Condition listed = Condition.all(target.everything(), context.isErased(target.row()));
     return Statement.section(
-        "Erase the keys that " + erasure.list().brief() + " lists, if it has changed.",
+        "Erase the keys that " + context.source().erasureLists() + " lists, if it has changed.",
         Statement.when(
             Variables.ERASING.holds(),
             delta.addRemoved(target.row(), listed).onlyIf(!delta.views().isEmpty()),

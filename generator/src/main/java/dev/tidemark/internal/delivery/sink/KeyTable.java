@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.sink;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Operator;
 import dev.tidemark.internal.delivery.core.State;
@@ -13,9 +15,11 @@ import dev.tidemark.internal.delivery.rows.RowOutcome;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Dedupe;
+import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.query.DedupeSql;
 import dev.tidemark.internal.sql.Aggregates;
@@ -24,6 +28,7 @@ import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Dml;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
@@ -125,10 +130,18 @@ record KeyTable(Copies copies) implements Operator {
   }
 
   Condition isErased() {
-    KeyValue erased = copies.plan().erased();
-    return erased == null
-        ? Condition.NONE
-        : context().isErased(known().column(erased.column().name()));
+    return Condition.any(context().source().erasures().stream().map(this::isListed).toList());
+  }
+
+  private Condition isListed(Erasure erasure) {
+    KeyValue owner = requireNonNull(copies.plan().owners().get(erasure.key()));
+    Expr stored = known().column(owner.column().name());
+    UserSql listed = context().pinned(erasure.keys());
+    return owner.origin() instanceof KeyValue.Digest
+        ? stored.isIn(
+            Select.of(Jsons.shortDigest(List.of(Sql.name(erasure.key().column().name()))))
+                .from(From.query(listed)))
+        : stored.isIn(listed);
   }
 
   /** Fills a stale table from the target, and takes the erased keys out. */
@@ -212,7 +225,7 @@ record KeyTable(Copies copies) implements Operator {
   private Map<String, Expr> cells(
       Function<KeyValue, Expr> value, Function<Column, Expr> place, Condition delivered) {
     Map<String, Expr> cells = new LinkedHashMap<>();
-    copies.plan().values().forEach(each -> cells.put(each.column().name(), value.apply(each)));
+    copies.plan().stored().forEach(each -> cells.put(each.column().name(), value.apply(each)));
     if (context().consumer().place() != null) {
       cells.put(KeyPlan.PLACE, place.apply(context().consumer().place()));
     }

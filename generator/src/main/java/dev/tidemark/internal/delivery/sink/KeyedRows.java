@@ -68,8 +68,11 @@ record KeyedRows(TouchedKeys touched, Delta delta, String noun, List<String> bou
     List<BoundConsumer.Assignment> compared =
         replay == null ? Replay.repeatable(context().consumer()) : replay.compared();
     return Jsons.digest(
-        row.columns(
-            concat(compared.stream().map(BoundConsumer.Assignment::name).toList(), bounds)));
+        concat(
+            Jsons.exactly(
+                compared.stream().map(BoundConsumer.Assignment::target).toList(),
+                column -> row.column(column.name())),
+            row.columns(bounds)));
   }
 
   /** The partition column, if it is a time that the consumer writes. */
@@ -151,7 +154,7 @@ record KeyedRows(TouchedKeys touched, Delta delta, String noun, List<String> bou
             touched
                 .keyOf(side)
                 .isIn(Select.of(Sql.name(ChangeSteps.KEY)).from(LogDefinition.MERGED))
-                .not()
+                .isNotTrue()
                 .onlyIf(!source.isUpdatedInPlace() && !source.expires()))
         .onlyIf(!source.isUpdatedInPlace() || !bounds.isEmpty());
   }

@@ -51,6 +51,7 @@ record KeysInRange(Copies copies, Replay replay) {
     Row row = context.as().batch();
     From batch = row.of(Context.BATCH);
     Function<ColumnRef, Expr> key = copies.keyInBatch(row);
+    boolean revives = context.plan().watches().revives() && !context.consumer().leavesRowsOut();
     Condition isDue =
         Condition.any(
             range().corrects(Row.BARE),
@@ -60,7 +61,7 @@ record KeysInRange(Copies copies, Replay replay) {
                     "A row that leaves the range gives way to its key's winner, wherever that"
                         + " lies.")
                 .onlyIf(!replay.sparesEarlyRows()),
-            context.plan().watches().revives() && !context.consumer().leavesRowsOut()
+            revives
                 ? earlier.hasErasedWinner(key).noted("So does an erased row.")
                 : Condition.NONE);
     Statement narrow =
@@ -79,6 +80,7 @@ record KeysInRange(Copies copies, Replay replay) {
         Condition.all(
             Mode.REPLAY.holds(), ReplayRange.ALL.holds().not().onlyIf(!replay.sparesEarlyRows())),
         checkWinnersAreInRange(batch, row),
+        revives ? earlier.stageErasedWinners() : Statement.NOTHING,
         narrow);
   }
 
@@ -92,8 +94,7 @@ record KeysInRange(Copies copies, Replay replay) {
         Condition.all(range().corrects(Row.BARE).isNotTrue(), hasCopyInRange(key));
     if (replay.sparesEarlyRows()) {
       return Select.of(
-              copies.dedupe().key().stream()
-                  .distinct()
+              copies.plan().identity().key().stream()
                   .map(part -> key.apply(part).as(copies.plan().partOfKey(part).column().name()))
                   .toList())
           .from(batch)
@@ -116,8 +117,9 @@ record KeysInRange(Copies copies, Replay replay) {
 
   Condition isUnspared(Function<ColumnRef, Expr> key) {
     Row spared = context().as().rival();
-    return Condition.exists(spared.of(SPARED), copies.sameKey(copies.keyInKeys(spared), key))
-        .not()
+    return copies
+        .isAmong(key, spared.of(SPARED), copies.keyInKeys(spared), Condition.NONE)
+        .isNotTrue()
         .onlyIf(replay.sparesEarlyRows());
   }
 

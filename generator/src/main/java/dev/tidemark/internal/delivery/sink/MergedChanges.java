@@ -1,18 +1,24 @@
 package dev.tidemark.internal.delivery.sink;
 
 import static dev.tidemark.internal.value.Sequences.append;
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.onlyIf;
+import static dev.tidemark.internal.value.Sequences.prepend;
 
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Mode;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.definition.LogDefinition;
-import dev.tidemark.internal.delivery.definition.StoredChanges;
+import dev.tidemark.internal.delivery.definition.Traces;
 import dev.tidemark.internal.delivery.plan.ChangeLogPlan;
 import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.delivery.source.ReplayRange;
 import dev.tidemark.internal.delivery.source.SourceRows;
 import dev.tidemark.internal.model.Appends;
+import dev.tidemark.internal.model.ChangeLog;
+import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Partition;
+import dev.tidemark.internal.query.ChangeDoubts;
 import dev.tidemark.internal.query.ChangeSteps;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Choices;
@@ -34,7 +40,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 
 /**
  * Puts a batch's changes among the remembered ones of the same keys, and writes the result back.
@@ -55,6 +60,7 @@ final class MergedChanges {
   private static final Condition KEPT = Sql.flag("tidemark_kept");
   private static final Condition GONE = Sql.flag("tidemark_gone");
   private static final Condition CLASHES = Sql.flag("tidemark_clashes");
+  private static final Condition ENDED = Sql.flag("tidemark_ended");
   private static final Variable STAYING = Variables.count("staying");
 
   private final ChangeTable table;
@@ -74,9 +80,11 @@ final class MergedChanges {
   /** Stages and counts {@link LogDefinition#MERGED}, and writes nothing. */
   Statement stage() {
     Steps steps = together();
-    new LogDefinition(context).addComputed(steps);
-    ChangeSteps changes = new ChangeSteps(context.source(), steps);
-    changes.mark();
+    ChangeSteps changes = new LogDefinition(context).mark(steps, true);
+    if (table.plan().hasTraces()) {
+      addTraces(steps, changes);
+    }
+    changes.complete();
     if (inPlace) {
       netOut(steps);
     } else {
@@ -84,10 +92,17 @@ final class MergedChanges {
     }
     changes.number();
     List<Expr> columns = new ArrayList<>(List.of(row.all(), clashes(changes).as(CLASHES)));
+    if (allowsCleanUp()) {
+      columns.add(
+          Windows.any(changes.isDeleted(), List.of(row.column(ChangeSteps.KEY)))
+              .noted("After an erasure, the log may lose all changes of such a key.")
+              .as(ENDED));
+    }
     if (table.plan().forgets()) {
       columns.add(
-          changes
-              .stillCounts()
+          Condition.any(
+                  changes.stillCounts(),
+                  Sql.flag(ChangeDoubts.REWOUND).onlyIf(log().doubtsPositions()))
               .noted("Whatever comes later, only these changes can still decide the key's row.")
               .as(KEPT));
     }
@@ -99,20 +114,63 @@ final class MergedChanges {
         count());
   }
 
+  private boolean allowsCleanUp() {
+    return context.replay() != null && !ChangeSteps.erasingChanges(context.source()).isEmpty();
+  }
+
   private From rows() {
     return row.of(LogDefinition.MERGED);
   }
 
+  private ChangeLog log() {
+    return table.plan().log();
+  }
+
+  /** A column of a remembered change. One that an earlier release stored lacks the later ones. */
+  private Expr remembered(Column column) {
+    Expr value = row.column(column.name());
+    return switch (column.name()) {
+      case ChangeSteps.SET_ASIDE ->
+          Condition.any(value.isTrue(), new Revalidation(table).passes(row).not())
+              .as(column.name());
+      case ChangeDoubts.SEEN ->
+          Choices.firstOf(List.of(value, row.column(Appends.COMMITTED_AT), Variables.WATERMARK))
+              .as(column.name());
+      default -> row.declared(column);
+    };
+  }
+
+  /** A remembered change that becomes a trace counts as one that goes and one that comes. */
+  private void addTraces(Steps steps, ChangeSteps changes) {
+    List<String> own =
+        prepend(Appends.COMMITTED_AT, onlyIf(log().doubtsPositions(), ChangeDoubts.SEEN));
+    new Traces(table.plan(), steps, changes)
+        .replace(
+            first ->
+                Select.of(
+                        concat(
+                            first,
+                            row.columns(append(own, Partition.PSEUDO_COLUMN)),
+                            List.of(Condition.TRUE)))
+                    .from(row.of(table.name()))
+                    .where(touched.haveChange()),
+            append(row.columns(append(own, ChangeTable.FILED)), Condition.FALSE.as(KNOWN)),
+            concat(own, List.of(ChangeTable.FILED, KNOWN.sql())));
+  }
+
   private Steps together() {
-    Predicate<String> carried = name -> !name.equals(ChangeLogPlan.HASH);
-    List<Expr> known = new ArrayList<>(new StoredChanges(table.plan()).read(row, carried));
+    List<Column> carried =
+        table.plan().table().columns().stream()
+            .filter(
+                column ->
+                    !column.isNamed(ChangeLogPlan.HASH) && !column.isNamed(ChangeLogPlan.TRACE))
+            .toList();
+    List<Expr> known = new ArrayList<>(carried.stream().map(this::remembered).toList());
     known.addAll(
         List.of(
             row.column(Partition.PSEUDO_COLUMN).as(ChangeTable.FILED), Condition.TRUE.as(KNOWN)));
     List<Expr> fresh =
-        new ArrayList<>(
-            row.columns(
-                append(table.names().stream().filter(carried).toList(), ChangeTable.FILED)));
+        new ArrayList<>(row.columns(append(Column.names(carried), ChangeTable.FILED)));
     fresh.add(Condition.FALSE);
     if (inPlace) {
       known.add(Condition.FALSE.as(HELD_BACK));
@@ -124,14 +182,17 @@ final class MergedChanges {
             "together",
             Select.of(known)
                 .from(row.of(table.name()))
-                .where(touched.haveChange(), new Revalidation(table).passes(row))
+                .where(
+                    touched.haveChange(),
+                    inPlace
+                        ? new Revalidation(table).passes(row)
+                        : Traces.isTrace(table.plan(), row).not())
                 .unionAll(Select.of(fresh).from(row.of(Context.BATCH))));
     if (inPlace) {
       Expr stored =
           Jsons.jsonOf(
-              context.source().table().columns().stream()
-                  .map(column -> row.column(column.name()))
-                  .toList());
+              Jsons.exactly(
+                  context.source().table().columns(), column -> row.column(column.name())));
       keep(
           steps,
           "delivered",
@@ -157,16 +218,17 @@ final class MergedChanges {
   }
 
   private void leaveOutCopies(Steps steps, ChangeSteps changes) {
+    Condition isTrace = Traces.isTrace(table.plan(), row);
     Condition stays = anyIsFresh(ChangeSteps.KEY, ChangeSteps.ORDER).not();
     if (context.replay() != null) {
-      steps.add("traced", steps.passing(touched.isLost(row).as(GONE)));
+      steps.add(
+          "traced",
+          steps.passing(
+              Condition.all(Mode.REPLAY.holds(), stays, isCovered(), isTrace.not())
+                  .noted("The source has lost this change.")
+                  .as(GONE)));
       stays =
-          Choices.choose(
-                  Mode.REPLAY.holds(),
-                  Condition.any(
-                      isCovered().not(), Condition.all(GONE, ReplayRange.ALLOW_FEWER.isNotTrue())),
-                  stays)
-              .holds();
+          Condition.all(stays, Condition.all(GONE, ReplayRange.ALLOW_FEWER.holds()).isNotTrue());
     }
     keep(
         steps,
@@ -174,6 +236,7 @@ final class MergedChanges {
         "When the whole source is read, its changes replace the remembered ones of the same order.",
         Condition.any(
             Variables.EVERY_KEY.holds().not(),
+            row.column(ChangeSteps.KEY).isNull().onlyIf(log().reachesEveryKey()),
             anyIsFresh(ChangeSteps.KEY, ChangeSteps.STORED),
             stays));
     List<Expr> order = new ArrayList<>(changes.byArrival());
@@ -247,7 +310,12 @@ final class MergedChanges {
                 .gt(0))
         : Condition.all(
             KNOWN.not(),
-            Windows.number(List.of(key, row.column(ChangeSteps.ORDER)), List.of(KNOWN.not()))
+            key.isNotNull().onlyIf(log().reachesEveryKey()),
+            Windows.number(
+                    concat(
+                        List.of(key, row.column(ChangeSteps.ORDER)),
+                        onlyIf(log().reachesEveryKey(), KNOWN.isNull())),
+                    List.of(KNOWN.not()))
                 .gt(1));
   }
 
@@ -261,7 +329,19 @@ final class MergedChanges {
       figures.put(Variables.TIED, Aggregates.countIf(CLASHES));
       if (context.replay() != null) {
         figures.put(
-            ApplyChanges.LOST_CHANGES, Aggregates.countIf(Condition.all(GONE, isCovered())));
+            ApplyChanges.LOST_CHANGES,
+            Aggregates.countIf(Condition.all(GONE, ENDED.not().onlyIf(allowsCleanUp()))));
+      }
+      if (log().doubtsPositions()) {
+        figures.put(
+            Variables.REWOUND,
+            Choices.ifNull(
+                Choices.only(Variables.EVERY_KEY.holds().not(), Variables.REWOUND),
+                Aggregates.min(
+                    Choices.only(Sql.flag(ChangeDoubts.REWOUND), Sql.name(ChangeSteps.TIME)))));
+      }
+      if (log().doubtsSnapshots()) {
+        figures.put(Variables.OUTLIVED, Aggregates.countIf(Sql.flag(ChangeDoubts.OUTLIVED)).gt(0));
       }
     }
     return Statement.of(
@@ -287,7 +367,7 @@ final class MergedChanges {
             "If a remembered change goes, those of these keys are all written again. Otherwise only"
                 + " the new ones are."),
         new Statement.Choice(
-            Variables.EVERY_KEY.holds(),
+            touched.areAll(),
             Statement.of(Dml.truncate(table.name()), ChangeTable.SIZE.set(Sql.ZERO)),
             Statement.when(
                 someGo,
@@ -297,6 +377,10 @@ final class MergedChanges {
             row,
             rows(),
             isKept(),
-            Condition.any(KNOWN.not(), Variables.EVERY_KEY.holds(), someGo)));
+            KNOWN
+                .isNotNull()
+                .noted("The deletes that a truncate gives are not remembered.")
+                .onlyIf(log().reachesEveryKey()),
+            Condition.any(KNOWN.not(), touched.areAll(), someGo)));
   }
 }

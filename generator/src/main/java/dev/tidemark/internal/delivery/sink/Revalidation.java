@@ -7,10 +7,12 @@ import dev.tidemark.internal.delivery.rows.RowFlags;
 import dev.tidemark.internal.delivery.rows.RowSteps;
 import dev.tidemark.internal.delivery.rows.SetAside;
 import dev.tidemark.internal.model.RowCheck;
+import dev.tidemark.internal.query.ChangeSteps;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
+import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 
 /**
@@ -25,8 +27,9 @@ record Revalidation(ChangeTable changes) {
   }
 
   private boolean applies() {
-    return context().consumer().spec().checks().stream()
-        .anyMatch(check -> check.otherwise() == RowCheck.Otherwise.SET_ASIDE);
+    return changes.plan().setsAside()
+        || context().consumer().spec().checks().stream()
+            .anyMatch(check -> check.otherwise() == RowCheck.Otherwise.SET_ASIDE);
   }
 
   /** Stages those that are set aside now. */
@@ -36,13 +39,23 @@ record Revalidation(ChangeTable changes) {
     }
     RowSteps rows =
         RowSteps.unvalidated(
-            context(), new StoredChanges(changes.plan()).asSource(Variables.EVERY_KEY.holds()));
+            context(),
+            new StoredChanges(changes.plan())
+                .asSource(
+                    Condition.all(
+                        Variables.EVERY_KEY.holds(),
+                        Sql.name(ChangeSteps.SET_ASIDE)
+                            .isNotTrue()
+                            .onlyIf(changes.plan().setsAside()))));
     return Statement.of(
         Statement.comment(
             "When every key is worked out again, the remembered changes must pass today's checks"
                 + " too."),
         Select.all(rows.row.of(rows.validated().rows()))
-            .where(RowFlags.of(context()).fails(RowCheck.Otherwise.SET_ASIDE))
+            .where(
+                changes.plan().setsAside()
+                    ? RowFlags.of(context()).isHeldBack()
+                    : RowFlags.of(context()).fails(RowCheck.Otherwise.SET_ASIDE))
             .into(TABLE));
   }
 

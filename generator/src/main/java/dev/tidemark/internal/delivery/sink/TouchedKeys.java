@@ -4,9 +4,9 @@ import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Mode;
 import dev.tidemark.internal.delivery.core.PartitionSet;
 import dev.tidemark.internal.delivery.core.Variables;
+import dev.tidemark.internal.delivery.definition.Traces;
 import dev.tidemark.internal.delivery.plan.ChangeLogPlan;
 import dev.tidemark.internal.delivery.rows.RowFlags;
-import dev.tidemark.internal.delivery.rows.RowSteps;
 import dev.tidemark.internal.model.ChangeLog;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.TypeKind;
@@ -16,18 +16,15 @@ import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Dml;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
-import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Steps;
-import dev.tidemark.internal.sql.Structs;
 import dev.tidemark.internal.sql.Texts;
 import dev.tidemark.internal.sql.Variable;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,11 +40,10 @@ record TouchedKeys(ChangeTable changes) {
       PartitionSet.named("hash_value", TypeKind.INT64, TypeKind.INT64);
   private static final Expr HASH = Sql.name(ChangeLogPlan.HASH);
 
-  /**
-   * In a replay of a log, the key and the order of a change that the source has. It shares the
-   * table, so that a call reads no other.
-   */
-  private static final Expr IN_SOURCE = Sql.name("tidemark_in_source");
+  /** In a batch, true for a change that bears on every key. */
+  static final String REACHES_ALL = "tidemark_reaches_all";
+
+  private static final Variable ALL = Variables.flag("all_keys");
 
   Context context() {
     return changes.context();
@@ -61,28 +57,26 @@ record TouchedKeys(ChangeTable changes) {
   Statement find() {
     Map<Variable, Expr> figures = KeySearch.DAYS.spanning(KeyTable.DAY, KeyTable.DAY);
     figures.put(KNOWN, Aggregates.countRows());
-    RowSteps source = RowSteps.passed(context(), null);
-    boolean traces = context().replay() != null && !log().isInPlace();
+    boolean reachesAll = log().reachesEveryKey();
+    Select hashes = Select.distinct(List.of(HASH)).from(Context.BATCH);
     return Statement.of(
-        Select.distinct(traces ? List.of(HASH, Texts.UNKNOWN.as(IN_SOURCE)) : List.of(HASH))
-            .from(Context.BATCH)
+        ALL.set(
+                Condition.any(
+                    Variables.EVERY_KEY.holds(),
+                    Variables.OUTLIVED.holds().onlyIf(log().doubtsSnapshots()),
+                    Condition.exists(From.named(Context.BATCH), Sql.flag(REACHES_ALL))))
+            .onlyIf(reachesAll),
+        (reachesAll
+                ? hashes.unionAll(
+                    Select.of(
+                        Sql.ZERO.noted(
+                            "The changes that bear on every key are filed under this hash.")))
+                : hashes)
             .into(TABLE),
         addErased(),
-        context()
-            .inReplay(
-                unused ->
-                    Dml.insert(
-                        From.named(TABLE),
-                        List.of(IN_SOURCE.sql()),
-                        Select.of(
-                                idOf(
-                                    ChangeSteps.key(log(), source::stored),
-                                    ChangeSteps.order(log(), source::stored)))
-                            .from(source.row.of(RowFlags.TABLE))))
-            .onlyIf(traces),
         Statement.comment(
             "A hash only chooses what to read. If two keys share one, both are worked out again."),
-        HASHES.setFewFrom(HASH, From.named(TABLE), Variables.EVERY_KEY.holds().not()),
+        HASHES.setFewFrom(HASH, From.named(TABLE), areAll().not()),
         Statement.setFrom(
             figures,
             From.table(changes.name()),
@@ -91,20 +85,9 @@ record TouchedKeys(ChangeTable changes) {
             isAmong(HASH)));
   }
 
-  private static Expr idOf(Expr key, Expr order) {
-    return Jsons.json(Structs.tuple(List.of(key, order)));
-  }
-
-  /**
-   * True in a replay for a change that the source has lost. One that a check now sets aside is not
-   * lost.
-   */
-  Condition isLost(Row change) {
-    return Condition.all(
-        Mode.REPLAY.holds(),
-        idOf(change.column(ChangeSteps.KEY), change.column(ChangeSteps.ORDER))
-            .isIn(Select.of(IN_SOURCE).from(TABLE))
-            .isNotTrue());
+  /** True if every key is touched. */
+  Condition areAll() {
+    return (log().reachesEveryKey() ? ALL : Variables.EVERY_KEY).holds();
   }
 
   private Statement addErased() {
@@ -112,20 +95,22 @@ record TouchedKeys(ChangeTable changes) {
     if (!context.erases()) {
       return Statement.NOTHING;
     }
-    ColumnRef key = context.erasureKey();
     Steps steps =
         RowFlags.of(context)
-            .withComputed(Select.all(From.table(changes.name())), Set.of(key.root()));
+            .withComputed(
+                Select.all(From.table(changes.name()))
+                    .where(Traces.isTrace(changes.plan(), Row.BARE).not()),
+                context.source().erasureColumns());
     return Statement.when(
         Variables.ERASING.holds(),
         Dml.insert(
             From.named(TABLE),
             List.of(ChangeLogPlan.HASH),
-            steps.last(HASH).where(context.isErased(steps.row().column(key)))));
+            steps.last(HASH).where(context.isErased(steps.row()::column))));
   }
 
   private Condition isAmong(Expr hash) {
-    return Condition.any(Variables.EVERY_KEY.holds(), hash.isIn(Select.of(HASH).from(TABLE)));
+    return Condition.any(areAll(), hash.isIn(Select.of(HASH).from(TABLE)));
   }
 
   /** For a row of the table of changes. */
@@ -155,10 +140,10 @@ record TouchedKeys(ChangeTable changes) {
         : keys(part)
             .setFewFrom(
                 row.column(part),
-                merged,
-                Condition.any(
-                        Variables.EVERY_KEY.holds(),
-                        Variables.ERASING.holds().onlyIf(context().erases()))
+                changes.plan().hasTraces()
+                    ? row.of(Select.all(merged).where(row.column(part).isNotNull()).rows())
+                    : merged,
+                Condition.any(areAll(), Variables.ERASING.holds().onlyIf(context().erases()))
                     .not());
   }
 
@@ -173,6 +158,6 @@ record TouchedKeys(ChangeTable changes) {
   }
 
   Expr keyOf(Row row) {
-    return ChangeSteps.key(log(), part -> context().target().column(row, part));
+    return ChangeSteps.key(context().source(), part -> context().target().column(row, part));
   }
 }

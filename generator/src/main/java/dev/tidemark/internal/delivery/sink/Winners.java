@@ -166,7 +166,10 @@ record Winners(Copies copies, @Nullable Delta change) {
   }
 
   private List<Expr> key() {
-    return copies.dedupe().key().stream().map(copies.keyInKeys(as().known())).distinct().toList();
+    return copies.plan().identity().key().stream()
+        .map(copies.keyInKeys(as().known()))
+        .distinct()
+        .toList();
   }
 
   /** One row of a key is enough to compare, and the others would each repeat its beaten copies. */
@@ -184,7 +187,7 @@ record Winners(Copies copies, @Nullable Delta change) {
         ? null
         : as().known()
             .column(
-                copies.plan().values().stream()
+                copies.plan().stored().stream()
                     .filter(
                         each ->
                             each.inTarget() != null

@@ -119,10 +119,11 @@ public record Withdraw(
             : Select.all(target.rows()).where(goes());
     Row row = SourceRows.of(context).row();
     Condition isRival =
-        Condition.exists(
+        copies.isAmong(
+            copies.keyInSource(row),
             stale.of(winners.rows()),
-            copies.sameKey(
-                fromKeys ? copies.keyInKeys(stale) : copies.keyInTarget(stale), row::column));
+            fromKeys ? copies.keyInKeys(stale) : copies.keyInTarget(stale),
+            Condition.NONE);
     Set<String> roots =
         copies.dedupe().key().stream().map(ColumnRef::root).collect(Collectors.toSet());
     return Statement.when(

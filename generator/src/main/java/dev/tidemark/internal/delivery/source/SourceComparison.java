@@ -36,7 +36,6 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 
 /**
  * Finds the partitions in which the source, at the end of a window, differs from its rows at the
@@ -157,16 +156,7 @@ record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> 
             : Condition.NONE;
     SourceTables tables = source().tables();
     List<Column> read = context.plan().read();
-    // JSON text spells a JSON null and a NULL alike.
-    List<Column> json =
-        read.stream().filter(each -> each.kind() == TypeKind.JSON && !each.isRepeated()).toList();
-    Digest declared =
-        value ->
-            Jsons.digest(
-                Stream.concat(
-                        read.stream().map(value),
-                        json.stream().map(each -> value.apply(each).isNull()))
-                    .toList());
+    Digest declared = value -> Jsons.digest(Jsons.exactly(read, value));
     Column whole = Column.of(SourceTables.WHOLE_ROW, TypeKind.STRING, context.source().at());
     List<Column> any = append(judging(), whole);
     Digest bare = value -> Jsons.digestOf(Jsons.bareValues(value.apply(whole)));
@@ -229,14 +219,12 @@ record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> 
     Row row = source().row();
     return Condition.all(
         parts().lasts(row::column).onlyIf(glance().isUnion()),
-        context.erases()
-            ? context.isErased(row.column(context.erasureKey())).isNotTrue()
-            : Condition.NONE);
+        context.erases() ? context.isErased(row::column).isNotTrue() : Condition.NONE);
   }
 
   private List<ComputedColumn> behindErasure() {
     return context.erases()
-        ? context.plan().lineage().computedBehind(Set.of(context.erasureKey().root()), List.of())
+        ? context.plan().lineage().computedBehind(context.source().erasureColumns(), List.of())
         : List.of();
   }
 
@@ -254,7 +242,7 @@ record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> 
             column ->
                 (parts().exist() && column.isNamed(parts().column().root()))
                     || (glance().isUnion() && column.isNamed(Union.SOURCE_TABLE))
-                    || (context.erases() && column.isNamed(context.erasureKey().root()))
+                    || context.source().erasureColumns().contains(column.name())
                     || behind.stream().anyMatch(sql -> sql.mayRead(column.name())))
         .toList();
   }
@@ -295,7 +283,7 @@ record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> 
                                         ? row.select(column.name(), stored.apply(column))
                                         : stored.apply(column))
                             .toList()),
-                    Set.of(context.erasureKey().root()))
+                    context.source().erasureColumns())
                 .last(list)
             : reading.select(list))
         .groupBy(2);

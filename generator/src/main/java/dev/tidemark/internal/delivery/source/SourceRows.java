@@ -92,7 +92,14 @@ public record SourceRows(Context context, SourceTables tables, Row row) {
             Select.of(select(row.column(CommitTimeQueries.COMMIT_TIME), sign))
                 .from(
                     row.of(From.changes(context.source().name(), Variables.START, Variables.END))));
-    steps.add("spelt", Map.of(ChangeSteps.STORED, Jsons.jsonOf(row.columns(names()))));
+    steps.add(
+        "spelt",
+        Map.of(
+            ChangeSteps.STORED,
+            Jsons.jsonOf(
+                append(
+                    Jsons.exactly(columns(), each -> row.column(each.name())),
+                    row.column(Appends.COMMITTED_AT)))));
     return steps
         .last(row.allExcept(List.of(ChangeSteps.STORED)))
         .qualify(

@@ -17,6 +17,7 @@ import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Variable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -101,23 +102,31 @@ public final class Views {
       return Statement.NOTHING;
     }
     Row old = context.as().old();
-    List<Statement> deletes =
-        context.plan().rollups().stream()
-            .flatMap(
-                plan ->
-                    plan.rollup().by().stream()
-                        .filter(erasure::isKey)
-                        .flatMap(
-                            group ->
-                                plan.kept().stream()
-                                    .map(
-                                        kept ->
-                                            Dml.delete(
-                                                old.of(kept.table().name()),
-                                                PartitionSql.ifRequired(kept.table(), old),
-                                                context.isErased(
-                                                    old.column(group.column().name()))))))
-            .toList();
+    List<Statement> deletes = new ArrayList<>();
+    for (RollupPlan plan : context.plan().rollups()) {
+      Condition listed =
+          Condition.any(
+              context.source().erasures().stream()
+                  .flatMap(
+                      each ->
+                          plan.rollup().by().stream()
+                              .filter(group -> erasure.holds(group, each.key()))
+                              .map(
+                                  group ->
+                                      old.column(group.column().name())
+                                          .isIn(context.pinned(each.keys()))))
+                  .toList());
+      if (!listed.isAbsent()) {
+        plan.kept()
+            .forEach(
+                kept ->
+                    deletes.add(
+                        Dml.delete(
+                            old.of(kept.table().name()),
+                            PartitionSql.ifRequired(kept.table(), old),
+                            listed)));
+      }
+    }
     return Statement.section(
             "Erase those keys' groups in the periods that have expired from the target.",
             Statement.when(Variables.ERASING.holds(), Statement.of(deletes)))

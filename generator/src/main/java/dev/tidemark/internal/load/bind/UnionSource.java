@@ -140,7 +140,7 @@ record UnionSource(List<StatedConsumer> statements, Problems problems) {
     rules.put("'computed'", each -> each.table().computed());
     rules.put("'ingestion_time'", each -> each.table().ingestionTime());
     rules.put("'event_time'", each -> each.table().eventTime());
-    rules.put("'erase'", each -> each.table().erasure());
+    rules.put("'erase'", each -> each.table().erasures());
     rules.put("'dedupe'", each -> each.table().dedupe());
     rules.put("'change_log'", each -> each.table().changeLog());
     rules.put(

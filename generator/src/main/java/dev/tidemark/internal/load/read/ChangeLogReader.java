@@ -12,7 +12,10 @@ import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.syntax.RowExpression;
+import dev.tidemark.internal.value.Durations;
+import dev.tidemark.internal.value.Values;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -72,15 +75,19 @@ record ChangeLogReader(Fields descriptor, Schema schema, UserSqlReader expressio
     ChangeLog log =
         new ChangeLog(
             key,
+            null,
             order.stream()
                 .map(
                     column ->
                         Dedupe.SortKey.of(
                             column, column.kind() == TypeKind.STRING ? clocks : List.of()))
                 .toList(),
-            expressions.read(section.scalar("deleted_when"), RowExpression::require),
+            positions(section, time != null),
+            condition(section, "deleted_when"),
             partials(section),
-            expressions.read(section.scalar("truncated_when"), RowExpression::require),
+            condition(section, "truncated_when"),
+            condition(section, "ignored_when"),
+            snapshots(section),
             changedAt,
             section.scalars("metadata").stream()
                 .map(name -> schema.topLevel(name, "change_log.metadata"))
@@ -89,6 +96,42 @@ record ChangeLogReader(Fields descriptor, Schema schema, UserSqlReader expressio
                 .toList(),
             section.at());
     return key.isEmpty() || order.isEmpty() ? null : log;
+  }
+
+  private @Nullable UserSql condition(Fields section, String key) {
+    return expressions.read(section.scalar(key), RowExpression::require);
+  }
+
+  private ChangeLog.Positions positions(Fields section, boolean hasTime) {
+    Stream.of("no_position_when", "restarted_at", "clock_tolerance")
+        .filter(key -> !hasTime && section.has(key))
+        .forEach(
+            key ->
+                section.error(
+                    key,
+                    "'" + key + "' needs the time of each change",
+                    "name that column in changed_at"));
+    return new ChangeLog.Positions(
+        condition(section, "no_position_when"),
+        section.scalars("restarted_at").stream()
+            .flatMap(time -> Stream.ofNullable(section.parse(time, Values::instant)))
+            .distinct()
+            .sorted()
+            .toList(),
+        SettingReader.of(section, "clock_tolerance", Durations::parse));
+  }
+
+  private ChangeLog.@Nullable Snapshots snapshots(Fields section) {
+    UserSql endsWhen = condition(section, "snapshot_ends_when");
+    ChangeLog.Missing missing =
+        section.statedKeyword("missing_from_snapshot", ChangeLog.Missing.class);
+    if (missing == ChangeLog.Missing.DELETE && !section.has("snapshot_ends_when")) {
+      section.error(
+          "missing_from_snapshot",
+          "nothing says where a snapshot ends",
+          "write snapshot_ends_when; or, for Debezium, declare the field snapshot of its source");
+    }
+    return endsWhen == null ? null : new ChangeLog.Snapshots(endsWhen, missing);
   }
 
   private List<ColumnRef> columns(Fields section, String parent, String key, String hint) {

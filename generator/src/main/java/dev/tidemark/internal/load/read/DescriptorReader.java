@@ -29,7 +29,6 @@ import dev.tidemark.internal.model.Setting;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TableName;
 import dev.tidemark.internal.model.TableOptions;
-import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.rules.ColumnRules;
@@ -126,7 +125,13 @@ record DescriptorReader(Fields fields, Naming naming, Problems problems) {
     }
     Map<Class<?>, Record> sections =
         new HashMap<>(RecordBinding.nestedIn(fields, DescriptorKeys.DESCRIPTOR));
-    Stream.ofNullable(erasure(schema, accepted)).forEach(each -> sections.put(Erasure.class, each));
+    List<Erasure> erasures =
+        fields.sections("erase", DescriptorKeys.ERASE).stream()
+            .flatMap(each -> erasures(each, schema, accepted).stream())
+            .toList();
+    if (!erasures.isEmpty()) {
+      sections.put(Erasure.All.class, new Erasure.All(erasures));
+    }
     Stream.ofNullable(
             new ChangeLogReader(fields, schema, new UserSqlReader(naming, accepted, problems))
                 .read(eventTime, inPlace))
@@ -218,25 +223,17 @@ record DescriptorReader(Fields fields, Naming naming, Problems problems) {
             .toList());
   }
 
-  private @Nullable Erasure erasure(Schema schema, Set<Risk> accepted) {
-    Fields section = fields.section("erase");
-    if (section == null) {
-      return null;
-    }
+  private List<Erasure> erasures(Fields section, Schema schema, Set<Risk> accepted) {
     String hint = "write erase: {key: user_id, listed_in: raw.erased_users}";
     Node.Scalar name = section.required("key", hint);
     Node.Scalar list = section.required("listed_in", hint);
     ColumnRef key = name == null ? null : schema.single(name, "erase.key", "");
     if (key == null || list == null) {
-      return null;
+      return List.of();
     }
-    UserSql keys =
-        section.parse(
-            list,
-            table ->
-                new UserSqlReader(naming, accepted, problems)
-                    .columnOf(table, key.column().name(), list.at()));
-    return keys == null ? null : new Erasure(key, keys);
+    UserSqlReader reader = new UserSqlReader(naming, accepted, problems);
+    return requireNonNullElse(
+        section.parse(list, table -> reader.erasures(key, table, list.at())), List.of());
   }
 
   private void warnOfUnusedDedupe(Descriptor descriptor) {

@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.document.Node;
+import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Risk;
 import dev.tidemark.internal.model.UserSql;
@@ -13,8 +16,10 @@ import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.syntax.Expressions;
 import dev.tidemark.internal.syntax.Identifiers;
+import dev.tidemark.internal.syntax.Reads;
 import dev.tidemark.internal.syntax.Token;
 import dev.tidemark.internal.syntax.Tokens;
+import dev.tidemark.internal.syntax.UnerasedRows;
 import dev.tidemark.internal.text.Suggestions;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,16 +43,13 @@ record UserSqlReader(Naming naming, Set<Risk> accepted, Problems problems) {
     }
   }
 
-  /** The query that gives a column of a described table. */
-  UserSql columnOf(String table, String column, Location at) {
-    ObjectName name = referenced(table);
-    return new UserSql(
-        "SELECT listed.%s FROM %s AS listed"
-            .formatted(Identifiers.quote(column), Identifiers.quote(name)),
-        Set.of(),
-        false,
-        List.of(name),
-        at);
+  /**
+   * The erasure by a described list, and by production's own if this environment must obey that.
+   */
+  List<Erasure> erasures(ColumnRef key, String list, Location at) {
+    return naming.catalog() == null
+        ? List.of(Catalog.erasure(key, described(list), false, at))
+        : naming.catalog().erasures(key, described(list), at);
   }
 
   private UserSql resolve(String sql, Location at) {
@@ -62,9 +64,12 @@ record UserSqlReader(Naming naming, Set<Risk> accepted, Problems problems) {
         if (tokens.peek(2).kind() != Token.Kind.STRING || !tokens.peek(3).is(")")) {
           throw new BadValue("ref takes one table name in quotes", "write ref('mart.fx')");
         }
-        ObjectName table = referenced(tokens.peek(2).value());
-        lookups.add(table);
-        out.append(sql, copied, token.start()).append(Identifiers.quote(table));
+        ObjectName table = described(tokens.peek(2).value());
+        Catalog catalog = naming.catalog();
+        ObjectName actual = catalog == null ? table : requireNonNull(catalog.tables().get(table));
+        lookups.add(actual);
+        out.append(sql, copied, token.start())
+            .append(unerased(table, actual, tokens.peek(4), lookups));
         copied = tokens.peek(3).end();
       } else if (token.isName()
           && !previous.is(".")
@@ -74,7 +79,15 @@ record UserSqlReader(Naming naming, Set<Risk> accepted, Problems problems) {
         Stream.ofNullable(called(path(tokens), at)).forEach(lookups::add);
       } else if (token.isName()
           && (previous.is("FROM") || previous.is("JOIN") || previous.is(","))) {
-        Stream.ofNullable(namedDirectly(path(tokens), !previous.is(","), at)).forEach(lookups::add);
+        ObjectName table = namedDirectly(path(tokens), !previous.is(","), at);
+        Stream.ofNullable(table).forEach(lookups::add);
+        if (table != null
+            && naming.catalog() != null
+            && naming.catalog().erasing().containsKey(table)) {
+          throw new BadValue(
+              "this SQL would see the erased rows of " + table.brief(),
+              "write ref('" + table.brief() + "'), which leaves them out");
+        }
       }
       previous = tokens.next();
     }
@@ -129,7 +142,34 @@ record UserSqlReader(Naming naming, Set<Risk> accepted, Problems problems) {
     return catalog == null ? function : null;
   }
 
-  private ObjectName referenced(String name) {
+  /** What stands for a table in a lookup: its name, or else its rows that are not erased. */
+  private String unerased(
+      ObjectName written, ObjectName actual, Token next, List<ObjectName> lookups) {
+    Catalog catalog = naming.catalog();
+    Descriptor table = catalog == null ? null : catalog.erasing().get(written);
+    if (catalog == null || table == null) {
+      return Identifiers.quote(actual);
+    }
+    List<Erasure> erasures =
+        table.erasures().stream()
+            .flatMap(
+                each ->
+                    catalog
+                        .erasures(
+                            each.key(),
+                            requireNonNullElse(catalog.find(each.list(), false), each.list()),
+                            each.keys().at())
+                        .stream())
+            .toList();
+    erasures.forEach(each -> lookups.add(each.list()));
+    return UnerasedRows.of(table, erasures)
+        + (next.is("AS") || Reads.canBeAlias(next)
+            ? ""
+            : " AS " + Identifiers.quote(written.baseName()));
+  }
+
+  /** A table's name as the descriptors have it. */
+  private ObjectName described(String name) {
     ObjectName written = naming.tableOrShards(name);
     Catalog catalog = naming.catalog();
     if (catalog == null) {
@@ -146,7 +186,7 @@ record UserSqlReader(Naming naming, Set<Risk> accepted, Problems problems) {
               ? "did you mean '" + closest + "'?"
               : "describe it, with managed: false if someone else owns it");
     }
-    return requireNonNull(catalog.tables().get(found));
+    return found;
   }
 
   /** After a comma, a dotted name is more often a field, so only a described table counts there. */

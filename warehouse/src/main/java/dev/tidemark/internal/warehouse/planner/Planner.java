@@ -3,14 +3,17 @@ package dev.tidemark.internal.warehouse.planner;
 import static dev.tidemark.internal.value.Sequences.concat;
 import static dev.tidemark.internal.value.Sequences.optional;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.KeyPlan;
 import dev.tidemark.internal.delivery.plan.Renames;
 import dev.tidemark.internal.delivery.script.ConsumerSql;
+import dev.tidemark.internal.delivery.script.KeyMigration;
 import dev.tidemark.internal.delivery.script.RenameStatements;
 import dev.tidemark.internal.engine.Flag;
 import dev.tidemark.internal.engine.PlanOptions;
@@ -211,6 +214,11 @@ public final class Planner {
     BoundConsumer consumer = plan.consumer();
     if (live.tables().containsKey(consumer.target().name())) {
       Renames renames = new Renames(plan, live.markOf(consumer));
+      if (plan.target() instanceof KeyPlan keys) {
+        new KeyMigration(plan, keys, live.columnsOf(keys.table().name()))
+            .statements(requireNonNullElse(renames.former(), plan))
+            .forEach(findings::statement);
+      }
       RenameStatements.of(renames).forEach(findings::statement);
       if (new OldRows(plan, live, renames.followed()).changesUnnoticed()) {
         findings.statement(new ConsumerSql(plan).unknownDefinition());

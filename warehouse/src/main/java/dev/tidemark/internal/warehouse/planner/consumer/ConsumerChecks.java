@@ -10,7 +10,6 @@ import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Descriptor;
-import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Table;
@@ -147,8 +146,13 @@ record ConsumerChecks(ConsumerPlan plan, Live live) {
 
   /** The rows that a target has already would not say whose they are. */
   void checkErasable(Findings findings) {
-    Erasure erasure = consumer().source().erasure();
-    ColumnRef key = erasure == null ? null : consumer().inTarget(erasure.key());
+    consumer()
+        .source()
+        .erasureKeys()
+        .forEach(key -> checkErasable(consumer().inTarget(key), findings));
+  }
+
+  private void checkErasable(@Nullable ColumnRef key, Findings findings) {
     Resource target = live.tables().get(consumer().target().name());
     if (key == null || target == null || "0".equals(target.text("numRows"))) {
       return;

@@ -20,7 +20,6 @@ import dev.tidemark.internal.warehouse.plan.Outlook;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +38,8 @@ public record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deplo
     if (target == null) {
       return;
     }
-    if (changes(ConsumerMark.ERASE)) {
+    if (!(deployed == null ? List.<String>of() : deployed.erasures())
+        .containsAll(plan.mark().erasures())) {
       findings.expect(Outlook.Effect.ERASES);
     }
     if (consumer().spec().lookups() == ConsumerSpec.Lookups.FOLLOW && changes(ConsumerMark.WATCH)) {
@@ -177,15 +177,15 @@ public record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deplo
       return "The rows that it already has get no value for %s until they change."
           .formatted(String.join(", ", added));
     }
-    return Stream.of(noticesChanges() ? ConsumerMark.RULES : ConsumerMark.WATCH, ConsumerMark.ERASE)
-            .anyMatch(
-                topic ->
-                    (!topic.equals(ConsumerMark.ERASE) || before.containsKey(topic))
-                        && !Objects.equals(
-                            before.get(topic), plan.mark().fingerprints().get(topic)))
+    String topic = noticesChanges() ? ConsumerMark.RULES : ConsumerMark.WATCH;
+    return erasesLess() || !Objects.equals(before.get(topic), plan.mark().fingerprints().get(topic))
         ? "Its checks or its erasure change, and a call does not revise all that it has let through"
             + " or kept out."
         : null;
+  }
+
+  private boolean erasesLess() {
+    return !plan.mark().erasures().containsAll(requireNonNull(deployed).erasures());
   }
 
   /** False for a copied column or field that the source, too, has yet to get. */
@@ -256,8 +256,7 @@ public record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deplo
       return "It takes other columns from %s, but the rows that it already has stay as they are."
           .formatted(Text.some(changed));
     }
-    String erased = deployed.fingerprints().get(ConsumerMark.ERASE);
-    if (erased != null && !erased.equals(plan.mark().fingerprints().get(ConsumerMark.ERASE))) {
+    if (erasesLess()) {
       return "It no longer erases by the same key and list, but the rows that it has erased stay"
           + " out.";
     }
