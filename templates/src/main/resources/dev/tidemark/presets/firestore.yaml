@@ -10,7 +10,6 @@ columns:
 event_time: {original: none, sent: none, received: timestamp, as: event_time, names: none}
 late_data: none
 dedupe: none
-# An imported document is dated 1970, and so comes before each of its changes.
 change_log:
   key: document_name
   order_by: timestamp

@@ -158,7 +158,11 @@ public record Traces(ChangeLogPlan plan, Steps steps, ChangeSteps changes) {
                     Jsons.valueIn(trace, KIND, TypeKind.STRING)
                         .eq(Sql.string(word(flag)))
                         .as(flag)));
-    columns.addAll(List.of(Condition.TRUE.as(ChangeSteps.DELETED), trace.as(ChangeSteps.CONTENT)));
+    columns.addAll(
+        List.of(
+            Condition.TRUE.as(ChangeSteps.DELETED),
+            trace.as(ChangeSteps.CONTENT),
+            trace.as(ChangeSteps.STORED)));
     return columns;
   }
 }

@@ -26,10 +26,14 @@ record AirbyteLayout(LogLayer layer) {
       layer.condition("deleted_when", "_ab_cdc_deleted_at IS NOT NULL");
     }
     Stream.ofNullable(layer.first("_ab_cdc_updated_at")).forEach(layer::changedAt);
+    layer.doubtPositions();
     if (isNumber("_ab_cdc_lsn")) {
       layer.orderBy(List.of(exact("_ab_cdc_lsn")));
+      layer.condition("no_position_when", "IFNULL(_ab_cdc_lsn, 0) = 0");
+      layer.allowPlaceholders(true);
     } else if (layer.find("_ab_cdc_log_file") != null && isNumber("_ab_cdc_log_pos")) {
       layer.orderBy(List.of(layer.binlogNumber("_ab_cdc_log_file"), exact("_ab_cdc_log_pos")));
+      layer.condition("no_position_when", "IFNULL(_ab_cdc_log_file, '') = ''");
     } else {
       layer.lacks(
           "order_by",

@@ -6,8 +6,11 @@ import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.syntax.ColumnSql;
 import dev.tidemark.internal.syntax.Identifiers;
-import java.util.ArrayList;
+import dev.tidemark.internal.text.Text;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,16 +19,21 @@ import org.jspecify.annotations.Nullable;
  * from which database.
  */
 record DebeziumLayout(LogLayer layer) {
-  private static final String PLACEHOLDER = "'__debezium_unavailable_value'";
+
   private static final List<String> ENVELOPE =
       List.of("before", "after", "source", "op", "ts_ms", "ts_us", "ts_ns", "transaction");
 
   void describe() {
     boolean isEnvelope = layer.first("after") != null && layer.first("op") != null;
-    List<Column> row = isEnvelope ? unpack() : flattened();
+    if (isEnvelope) {
+      unpack();
+    } else {
+      flatten();
+    }
     String op = layer.first(isEnvelope ? "op" : "__op");
     if (op != null) {
       layer.condition("truncated_when", op + " = 't'");
+      describeSnapshots(op);
     }
     Stream.ofNullable(fromSource("ts_ms")).forEach(layer::changedAt);
     if (!orderBy(op)) {
@@ -35,12 +43,41 @@ record DebeziumLayout(LogLayer layer) {
           "declare op, with source.lsn from PostgreSQL or source.file, pos and row from MySQL;"
               + " flattened events get those through add.fields");
     }
-    if (fromSource("pos") == null) {
-      row.stream().filter(column -> !layer.decides(column.name())).forEach(this::allowPlaceholder);
+    String position = fromSource(fromSource("lsn") != null ? "lsn" : "pos");
+    if (op != null && position != null) {
+      layer.condition(
+          "ignored_when",
+          op
+              + " IS NULL AND "
+              + position
+              + " IS NULL"
+              + (isEnvelope
+                  ? " AND after IS NULL"
+                  : layer.find("__deleted") == null ? "" : " AND __deleted IS NULL"));
+      layer.doubtPositions();
     }
   }
 
-  private List<Column> flattened() {
+  /** MySQL writes every value. */
+  private boolean leavesValuesOut() {
+    return fromSource("pos") == null;
+  }
+
+  /**
+   * The rows of an incremental snapshot have no LSN. The marks of a full one are words, or in old
+   * versions only true.
+   */
+  private void describeSnapshots(String op) {
+    String snapshot = fromSource("snapshot");
+    if (snapshot != null && requireNonNull(layer.find(snapshot)).kind() == TypeKind.STRING) {
+      layer.condition("snapshot_ends_when", snapshot + " IN ('last', 'last_in_data_collection')");
+    }
+    if (fromSource("lsn") != null && fromSource("ts_ms") != null) {
+      layer.condition("no_position_when", op + " = 'r' AND " + fromSource("lsn") + " IS NULL");
+    }
+  }
+
+  private void flatten() {
     Column deleted = layer.find("__deleted");
     if (deleted == null) {
       layer.lacks(
@@ -57,16 +94,16 @@ record DebeziumLayout(LogLayer layer) {
         .map(Column::name)
         .filter(name -> name.startsWith("__"))
         .forEach(layer.metadata::add);
-    return layer.columns.stream()
-        .filter(column -> !layer.metadata.contains(column.name()))
-        .toList();
+    if (leavesValuesOut()) {
+      layer.allowPlaceholders(false);
+    }
   }
 
   /**
    * Makes a computed column of each field of the row. A delete has its key only in {@code before},
    * and needs nothing else from there.
    */
-  private List<Column> unpack() {
+  private void unpack() {
     ENVELOPE.stream().filter(name -> layer.find(name) != null).forEach(layer.metadata::add);
     List<Column> fields = requireNonNull(layer.find("after")).fields();
     if (fields.isEmpty() || layer.find("before") == null) {
@@ -76,9 +113,9 @@ record DebeziumLayout(LogLayer layer) {
           "declare both with their fields");
     }
     layer.condition("deleted_when", "op = 'd'");
-    List<Column> row = new ArrayList<>();
+
     for (Column field : fields) {
-      String name = layer.find(field.name()) == null ? field.name() : "after_" + field.name();
+      String name = nameOf(field);
       String quoted = Identifiers.quote(field.name());
       String value =
           layer.find("before." + field.name()) == null || !layer.places(name)
@@ -97,9 +134,10 @@ record DebeziumLayout(LogLayer layer) {
           plain ? "CAST(" + value + " AS " + type + ")" : value,
           field.description().value(),
           field.was());
-      row.add(Column.of(name, field.type(), field.mode(), field.fields(), field.at()));
     }
-    return row;
+    if (leavesValuesOut()) {
+      allowPlaceholders(fields);
+    }
   }
 
   /**
@@ -148,14 +186,60 @@ record DebeziumLayout(LogLayer layer) {
         "0 for a row of a snapshot, which loses to a change at its position, and otherwise 1.");
   }
 
-  private void allowPlaceholder(Column column) {
-    String name = Identifiers.quote(column.name());
-    String value = column.isRepeated() ? name + "[SAFE_OFFSET(0)]" : name;
-    switch (column.kind()) {
-      case STRING -> layer.unchanged.put(column.name(), value + " = " + PLACEHOLDER);
-      case BYTES -> layer.unchanged.put(column.name(), value + " = b" + PLACEHOLDER);
-      case JSON -> layer.unchanged.put(column.name(), "JSON_VALUE(" + value + ") = " + PLACEHOLDER);
-      default -> {}
-    }
+  /**
+   * A column of the user's own that decodes a field is left out with that field, whatever its type
+   * is.
+   */
+  private void allowPlaceholders(List<Column> fields) {
+    Map<String, List<Column>> readers = new LinkedHashMap<>();
+    fields.forEach(field -> readers.put(nameOf(field), List.of(field)));
+    Map<String, String> own = layer.ownComputed();
+    own.forEach(
+        (name, sql) ->
+            readers.put(
+                readers.keySet().stream().filter(name::equalsIgnoreCase).findFirst().orElse(name),
+                fields.stream()
+                    .filter(
+                        field ->
+                            Pattern.compile(
+                                    "(?i)\\bafter\\.`?" + Pattern.quote(field.name()) + "(?!\\w)")
+                                .matcher(sql)
+                                .find())
+                    .toList()));
+    readers.forEach(
+        (name, read) -> {
+          boolean isOwn = own.keySet().stream().anyMatch(name::equalsIgnoreCase);
+          List<String> tests =
+              read.stream()
+                  .flatMap(
+                      field ->
+                          Stream.ofNullable(
+                              ToastValues.test(
+                                  isOwn
+                                      ? "after." + Identifiers.quote(field.name())
+                                      : Identifiers.quote(name),
+                                  field,
+                                  false)))
+                  .toList();
+          if (tests.isEmpty() || layer.decides(name)) {
+            return;
+          }
+          if (read.size() == 1) {
+            layer.unchanged.put(name, tests.get(0));
+          } else {
+            layer.refuseComputed(
+                name,
+                "'"
+                    + name
+                    + "' reads several fields of after, and a change can leave out some of them",
+                "read the columns "
+                    + Text.some(read.stream().map(this::nameOf).toList())
+                    + " instead, which keep their earlier values");
+          }
+        });
+  }
+
+  private String nameOf(Column field) {
+    return layer.find(field.name()) == null ? field.name() : "after_" + field.name();
   }
 }

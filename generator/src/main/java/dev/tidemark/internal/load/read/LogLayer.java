@@ -1,5 +1,7 @@
 package dev.tidemark.internal.load.read;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.onlyIf;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -8,13 +10,12 @@ import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
+import dev.tidemark.internal.syntax.Identifiers;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -66,7 +67,13 @@ final class LogLayer {
 
   /** True if the descriptor names this column as part of the key or the order, or erases by it. */
   boolean decides(String column) {
-    return places(column) || names(stated("erase", "key"), column);
+    return feeds(
+        column,
+        concat(
+            placing(),
+            requireNonNullElse(given.get("erase"), Node.Mapping.empty(at)).asList().stream()
+                .flatMap(each -> Stream.ofNullable(each.get("key")))
+                .toList()));
   }
 
   /**
@@ -74,11 +81,17 @@ final class LogLayer {
    * can stand in between.
    */
   boolean places(String column) {
-    List<Node> wanted =
-        Stream.of("key", "order_by", "changed_at", "deleted_when")
-            .map(key -> stated("change_log", key))
-            .filter(Objects::nonNull)
-            .collect(Collectors.toCollection(ArrayList::new));
+    return feeds(column, placing());
+  }
+
+  private List<Node> placing() {
+    return Stream.of("key", "order_by", "changed_at", "deleted_when", "truncated_when")
+        .flatMap(key -> Stream.ofNullable(stated("change_log", key)))
+        .toList();
+  }
+
+  private boolean feeds(String column, List<Node> values) {
+    List<Node> wanted = new ArrayList<>(values);
     List<Node> own = requireNonNullElse(given.get("computed"), Node.Mapping.empty(at)).asList();
     for (int i = own.size() - 1; i >= 0; i--) {
       String name = String.valueOf(own.get(i).text("name"));
@@ -104,6 +117,42 @@ final class LogLayer {
   private @Nullable Node stated(String section, String key) {
     Node parent = given.get(section);
     return parent == null ? null : parent.get(key);
+  }
+
+  /** The SQL of the descriptor's computed columns, by their names. */
+  Map<String, String> ownComputed() {
+    Map<String, String> own = new LinkedHashMap<>();
+    for (Node column : requireNonNullElse(given.get("computed"), Node.Mapping.empty(at)).asList()) {
+      Stream.ofNullable(column.text("sql"))
+          .forEach(sql -> own.put(String.valueOf(column.text("name")), sql));
+    }
+    return own;
+  }
+
+  void refuseComputed(String name, String message, String hint) {
+    Node partials = stated("change_log", "unchanged_when");
+    if (partials == null || partials.get(name) == null) {
+      problems.error(
+          at, message, hint + "; or, if none does, write unchanged_when: {" + name + ": none}");
+    }
+  }
+
+  /** Lets a change leave out each stored column that can hold a placeholder. */
+  void allowPlaceholders(boolean areAirbytes) {
+    columns.stream()
+        .filter(column -> !metadata.contains(column.name()) && !decides(column.name()))
+        .forEach(
+            column ->
+                Stream.ofNullable(
+                        ToastValues.test(Identifiers.quote(column.name()), column, areAirbytes))
+                    .forEach(test -> unchanged.put(column.name(), test)));
+  }
+
+  /**
+   * A server's positions and its clock disagree only by the length of a statement or a snapshot.
+   */
+  void doubtPositions() {
+    condition("clock_tolerance", "12h");
   }
 
   /** Reports a key that the columns can't supply, unless the descriptor states it. */
@@ -169,7 +218,20 @@ final class LogLayer {
                 .with("names", none));
   }
 
-  Node.Mapping keys() {
+  /**
+   * @param hasOwnOrder true if the descriptor replaces the preset's order
+   */
+  Node.Mapping keys(boolean hasOwnOrder) {
+    // What a preset knows of its positions does not hold under another order, or without the time
+    // of a change.
+    Node time = stated("change_log", "changed_at");
+    if (hasOwnOrder || (time == null ? log.get("changed_at") == null : time.isNone())) {
+      log =
+          log.without(
+              concat(
+                  List.of("no_position_when", "clock_tolerance"),
+                  onlyIf(hasOwnOrder, "snapshot_ends_when")));
+    }
     Node.Mapping partials = Node.Mapping.empty(at);
     for (Map.Entry<String, String> each : unchanged.entrySet()) {
       partials = partials.with(each.getKey(), text(each.getValue()));

@@ -7,6 +7,7 @@ import dev.tidemark.internal.model.Preset;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.problem.Source;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -35,16 +36,41 @@ public final class Presets {
     switch (preset) {
       case DEBEZIUM -> new DebeziumLayout(layer).describe();
       case AIRBYTE -> new AirbyteLayout(layer).describe();
-      // Early versions of the extension write no old_data.
-      case FIRESTORE ->
-          Stream.of("event_id", "operation", "old_data")
-              .filter(name -> layer.find(name) != null)
-              .forEach(layer.metadata::add);
+      case DATASTREAM -> {
+        String name = "change_position";
+        String own = layer.ownComputed().get(name);
+        // MySQL stamps a change when its statement begins, so only the position gives the order of
+        // the commits.
+        if (own != null
+            && !own.equals(
+                new LogLayer(descriptor(preset), at, problems).ownComputed().get(name))) {
+          layer.orderBy(List.of(name, "datastream_metadata.source_timestamp"));
+          layer.condition(
+              "no_position_when", "IFNULL(datastream_metadata.sort_keys[SAFE_OFFSET(1)], '') = ''");
+          layer.doubtPositions();
+        }
+        layer.metadata.addAll(List.of("datastream_metadata", name));
+      }
+      case FIRESTORE -> {
+        // Early versions of the extension write no old_data.
+        Stream.of("event_id", "operation", "old_data")
+            .filter(name -> layer.find(name) != null)
+            .forEach(layer.metadata::add);
+        layer.condition("no_position_when", "operation = 'IMPORT'");
+      }
       default -> {
         return Node.Mapping.empty(at);
       }
     }
-    return layer.keys();
+    return layer.keys(!orderOf(descriptor).equals(orderOf(descriptor(preset))));
+  }
+
+  private static List<String> orderOf(Node descriptor) {
+    return Stream.ofNullable(descriptor.get("change_log"))
+        .flatMap(log -> Stream.ofNullable(log.get("order_by")))
+        .flatMap(order -> order.asList().stream())
+        .map(name -> name instanceof Node.Scalar text ? text.text() : "")
+        .toList();
   }
 
   private static Node.Mapping read(String name) {
