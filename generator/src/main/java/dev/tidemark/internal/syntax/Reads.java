@@ -144,6 +144,21 @@ public final class Reads {
     return text.toString();
   }
 
+  /** The text with another alias for the row. */
+  static String underAlias(UserSql sql, String alias) {
+    List<Token> tokens = Lexer.tokens(sql.text());
+    StringBuilder text = new StringBuilder(sql.text());
+    for (int i = tokens.size() - 1; i >= 0; i--) {
+      if (tokens.get(i).isName()
+          && ROW_ALIASES.contains(Text.lower(tokens.get(i).value()))
+          && is(tokens, i + 1, ".")
+          && !is(tokens, i - 1, ".")) {
+        text.replace(tokens.get(i).start(), tokens.get(i).end(), alias);
+      }
+    }
+    return text.toString();
+  }
+
   private static boolean mayBeColumn(List<Token> tokens, int i) {
     return tokens.get(i).isName()
         && !is(tokens, i + 1, "(")

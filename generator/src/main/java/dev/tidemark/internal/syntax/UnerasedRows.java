@@ -2,7 +2,6 @@ package dev.tidemark.internal.syntax;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Erasure;
@@ -12,6 +11,8 @@ import java.util.Set;
 
 /** The subquery that a lookup reads in place of a table whose rows can be erased. */
 public final class UnerasedRows {
+  private static final String ALIAS = "tidemark_unerased";
+
   private UnerasedRows() {}
 
   public static String of(Descriptor table, List<Erasure> erasures) {
@@ -20,17 +21,17 @@ public final class UnerasedRows {
         table.computed().stream()
             .filter(each -> behind.contains(Text.lower(each.column().name())))
             .toList();
-    String alias = Column.find(table.columns(), "t") == null ? "t" : "tidemark_row";
+
     String rows = Identifiers.quote(table.name());
     for (ComputedColumn each : computed) {
       rows =
           "(SELECT *, SAFE_CAST(%s AS %s) AS %s FROM %s AS %s)"
               .formatted(
-                  Expressions.bracketed(each.sql().text()),
+                  Expressions.bracketed(Reads.underAlias(each.sql(), ALIAS)),
                   ColumnSql.valueType(each.column()),
                   Identifiers.quote(each.column().name()),
                   rows,
-                  alias);
+                  ALIAS);
     }
     return "(SELECT *%s FROM %s AS %s WHERE (%s) IS NOT TRUE)"
         .formatted(
@@ -40,11 +41,11 @@ public final class UnerasedRows {
                     .map(each -> Identifiers.quote(each.column().name()))
                     .collect(joining(", ", " EXCEPT (", ")")),
             rows,
-            alias,
+            ALIAS,
             erasures.stream()
                 .map(
                     each ->
-                        Identifiers.column(alias, each.key()) + " IN (" + each.keys().text() + ")")
+                        Identifiers.column(ALIAS, each.key()) + " IN (" + each.keys().text() + ")")
                 .collect(joining(" OR ")));
   }
 }
