@@ -20,6 +20,7 @@ public enum Risk {
   ROLLUP_LOOKUP,
   ROLLUP_FULL_SCAN,
   REMEMBERED_CHANGES,
+  REMEMBERED_KEYS,
   REJECTED_ROWS;
 
   /** The same as an error, for what gives wrong data to a user who has not thought of it. */

@@ -9,7 +9,6 @@ import dev.tidemark.internal.delivery.plan.Plans;
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
-import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.ConsumerSpec;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.ObjectName;
@@ -74,7 +73,8 @@ public final class ConsumerRules {
       checkFilter(consumer, catchesUp, problems);
       checkChecks(consumer, catchesUp, problems);
       checkTarget(consumer, catchesUp, problems);
-      checkRejected(plan, problems);
+      checkRepeatable(plan, problems);
+      new LeftOutValues(plan, problems).check();
       new RewriteRules(consumer, plan.rewrites(), problems).check();
     }
     checkRollupTables(consumers, writers, problems);
@@ -211,24 +211,18 @@ public final class ConsumerRules {
     }
   }
 
-  /**
-   * The times of a row are no secret. A change log's table of changes has more than this table, and
-   * its own rule.
-   */
-  private static void checkRejected(ConsumerPlan plan, Problems problems) {
-    BoundConsumer consumer = plan.consumer();
-    Descriptor source = consumer.source();
-    if (source.changeLog() == null && plan.rejected() != null) {
-
-      new LeftOutValues(consumer, problems)
-          .check(
-              Risk.REJECTED_ROWS,
-              plan.rejectedName(),
-              plan.validation().shown().stream()
-                  .filter(
-                      column ->
-                          source.clocks().stream()
-                              .noneMatch(clock -> clock.reads(ColumnRef.to(column)))));
+  /** What a call has left out or set aside stays so, whatever the clock says later. */
+  private static void checkRepeatable(ConsumerPlan plan, Problems problems) {
+    String decision = plan.lineage().decidedByChance();
+    if (decision != null) {
+      problems.error(
+          plan.consumer().spec().at(),
+          decision
+              + " reads the clock or chance, so the rows of "
+              + plan.consumer().target().brief()
+              + " would depend on when a call ran",
+          "compare with the time at which the row was received, take a sample by FARM_FINGERPRINT,"
+              + " or filter in a query on the target");
     }
   }
 

@@ -8,16 +8,12 @@ import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.ConsumerSpec;
-import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.History;
 import dev.tidemark.internal.model.HistorySpec;
 import dev.tidemark.internal.model.Partition;
-import dev.tidemark.internal.model.Risk;
 import dev.tidemark.internal.model.RowCheck;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.problem.Problems;
-import dev.tidemark.internal.query.ChangeSteps;
-import dev.tidemark.internal.query.NeededValues;
 import dev.tidemark.internal.syntax.Dependencies;
 import dev.tidemark.internal.text.Text;
 import java.time.Duration;
@@ -77,7 +73,7 @@ record LogRules(BoundConsumer consumer, ChangeLogPlan plan, Lineage lineage, Pro
                     "read a stored time instead"));
     Stream.ofNullable(spec.history()).forEach(this::checkHistory);
     checkLookups();
-    checkRemembered();
+
     if (plan.log().isInPlace()) {
       checkInPlace();
     }
@@ -171,20 +167,6 @@ record LogRules(BoundConsumer consumer, ChangeLogPlan plan, Lineage lineage, Pro
               + " stay frozen",
           "write lookups: follow; or look the value up in a query, by a time that the row has");
     }
-  }
-
-  /**
-   * The journal has every row and column. The order and the conditions are no secret, since they
-   * say nothing of the row.
-   */
-  private void checkRemembered() {
-    Descriptor source = consumer.source();
-    NeededValues needed = NeededValues.ofDelete(source);
-    new LeftOutValues(consumer, problems)
-        .check(
-            Risk.REMEMBERED_CHANGES,
-            plan.table().name(),
-            ChangeSteps.content(source).stream().filter(column -> !needed.touches(column)));
   }
 
   private void checkInPlace() {

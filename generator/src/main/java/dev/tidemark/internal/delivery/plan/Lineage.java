@@ -104,6 +104,12 @@ public final class Lineage {
     return doubts;
   }
 
+  /** What the clock or chance takes part in that decides which rows there are; null if nothing. */
+  public @Nullable String decidedByChance() {
+    String decision = of(sql -> Measures.firstUnrepeatable(sql.text()) != null).decision();
+    return PARTITION.equals(decision) ? null : decision;
+  }
+
   /** True if the SQL, or a computed column behind it, can give another result for the same row. */
   public boolean canVary(UserSql sql) {
     return Stream.concat(
