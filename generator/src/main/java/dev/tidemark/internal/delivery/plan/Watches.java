@@ -25,6 +25,7 @@ public record Watches(
     @Nullable ErasurePlan erasure,
     @Nullable LookupPlan lookups) {
   public static final String LOOKED_UP_AT = "looked_up_at";
+  public static final String ERASABLE_COUNT = "erasable_count";
   public static final String LOOKUPS_VERSION = "lookups_version";
 
   /**
@@ -95,6 +96,11 @@ public record Watches(
           watch.versionColumn(),
           "The state of the " + watch.noun() + " that the consumer's tables agree with.");
       columns.time(watch.watermarkColumn(), "The watermark up to which they agree with it.");
+    }
+    if (list != null) {
+      columns.count(
+          ERASABLE_COUNT,
+          "The rows that the last commit left in the target and the rejected table.");
     }
     if (!isEmpty()) {
       columns.time(LOOKED_UP_AT, "The moment as of which the last commit read other tables.");
