@@ -80,6 +80,11 @@ public record Target(BoundConsumer consumer, Row row, Set<String> unconverted) {
         || (!to.type().parameters().isEmpty() && (from == null || !from.type().equals(to.type())));
   }
 
+  /** For a DELETE of rows that others replace. */
+  public Condition losesNothing() {
+    return OtherValues.refuse(consumer.target(), consumer::writes, row);
+  }
+
   public Statement insert(From rows, Condition... chosen) {
     List<String> columns = consumer.written();
     return Dml.insert(

@@ -213,7 +213,11 @@ record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
                     Statement.of(
                         Statement.when(
                             BEATEN.isPositive(),
-                            Dml.delete(target.rows(), beaten, slice.apply(Row.BARE)),
+                            Dml.delete(
+                                target.rows(),
+                                beaten,
+                                slice.apply(Row.BARE),
+                                target.losesNothing()),
                             Variables.REMOVED.add(Sql.ROW_COUNT)),
                         target.explained(
                             Statement.of(

@@ -4,6 +4,7 @@ import static dev.tidemark.internal.value.Sequences.concat;
 
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Delta;
+import dev.tidemark.internal.delivery.core.OtherValues;
 import dev.tidemark.internal.delivery.core.PartitionSet;
 import dev.tidemark.internal.delivery.definition.LogDefinition;
 import dev.tidemark.internal.delivery.plan.Replay;

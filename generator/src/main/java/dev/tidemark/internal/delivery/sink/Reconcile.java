@@ -1,6 +1,7 @@
 package dev.tidemark.internal.delivery.sink;
 
 import dev.tidemark.internal.delivery.core.Delta;
+import dev.tidemark.internal.delivery.core.OtherValues;
 import dev.tidemark.internal.delivery.core.PartitionSet;
 import dev.tidemark.internal.delivery.core.Target;
 import dev.tidemark.internal.delivery.core.Variables;

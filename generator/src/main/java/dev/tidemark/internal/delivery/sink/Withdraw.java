@@ -153,7 +153,7 @@ public record Withdraw(
                 .where(goes())
                 .into(TABLE)
                 .onlyIf(!delta.views().isEmpty()),
-            Dml.delete(target.rows(), goes()),
+            Dml.delete(target.rows(), goes(), target.losesNothing()),
             Variables.REMOVED.add(Sql.ROW_COUNT),
             copies == null
                 ? Statement.NOTHING

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Delta;
 import dev.tidemark.internal.delivery.core.Operator;
+import dev.tidemark.internal.delivery.core.OtherValues;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.definition.SessionsDefinition;
 import dev.tidemark.internal.delivery.plan.SessionsPlan;
@@ -31,6 +32,7 @@ import dev.tidemark.internal.value.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -249,7 +251,9 @@ final class MaintainSessions implements Operator {
                 Condition.exists(
                     near.of(before),
                     sameGroup(definition.groupsIn(old)),
-                    start(near).eq(start(old))))),
+                    start(near).eq(start(old))),
+                OtherValues.refuse(
+                    sessions.table(), Set.copyOf(sessions.columnNames())::contains, old))),
         Dml.insert(
             sessions.table().name(),
             sessions.columnNames(),

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Delta;
+import dev.tidemark.internal.delivery.core.OtherValues;
 import dev.tidemark.internal.delivery.core.PartitionSet;
 import dev.tidemark.internal.delivery.core.Slices;
 import dev.tidemark.internal.delivery.definition.RollupDefinition;
@@ -26,6 +27,7 @@ import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.syntax.Expressions;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -86,7 +88,12 @@ record RollupWrite(
                         Select.of(Row.BARE.allExcept(others))
                             .from(totals)
                             .where(orIsNull(inSlice)))),
-            delete(rollup, isTouched(rollup, inSlice)),
+            delete(
+                rollup,
+                Condition.all(
+                    isTouched(rollup, inSlice),
+                    OtherValues.refuse(
+                        rollup, Set.copyOf(plan.rollup().columnNames())::contains, old()))),
             Dml.insert(
                 rollup.name(),
                 plan.rollup().columnNames(),

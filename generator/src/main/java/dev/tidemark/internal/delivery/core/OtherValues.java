@@ -1,0 +1,62 @@
+package dev.tidemark.internal.delivery.core;
+
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Jsons;
+import dev.tidemark.internal.sql.Lists;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Select;
+import dev.tidemark.internal.sql.Sql;
+import java.util.List;
+import java.util.function.Predicate;
+
+/**
+ * The values that a row loses if it is deleted and inserted again. The live table may have columns
+ * that no descriptor names. A default fills its own again.
+ */
+public final class OtherValues {
+  /** BigQuery refuses a star that stands for no column. */
+  private static final From PADDING = From.unnest(Lists.of(List.of(Sql.NULL)), "tidemark_nothing");
+
+  private OtherValues() {}
+
+  /**
+   * Fails a DELETE at a row that has such a value, and is true otherwise. That costs no statement
+   * of its own.
+   */
+  public static Condition refuse(Table table, Predicate<String> isWritten, Row stored) {
+    Expr rest =
+        Select.asStruct(List.of(Row.BARE.allExcept(filled(table, isWritten))))
+            .from(From.unnest(Lists.of(List.of(stored.whole()))).crossJoin(PADDING))
+            .value();
+    return Jsons.holdsAValue(rest)
+        .fails(
+            table.brief()
+                + " has values in a column that its consumer does not write, and a changed row"
+                + " would lose them. Copy them aside, and drop or empty that column.");
+  }
+
+  private static List<String> filled(Table table, Predicate<String> isWritten) {
+    return table.columns().stream()
+        .filter(column -> isWritten.test(column.name()) || column.defaultValue().value() != null)
+        .map(Column::name)
+        .toList();
+  }
+
+  public static Condition exist(
+      Table table, Predicate<String> isWritten, Row stored, Condition chosen) {
+    Row rest = new Row("tidemark_rest");
+
+    From padded = stored.of(table.name()).crossJoin(PADDING);
+    return Condition.exists(
+        rest.of(
+            Select.of(Row.BARE.allExcept(filled(table, isWritten)))
+                .from(padded)
+                .where(chosen)
+                .rows()),
+        Jsons.holdsAValue(rest.whole()));
+  }
+}
