@@ -25,6 +25,25 @@ public record Zone(String name) {
     return new Zone(closest);
   }
 
+  /**
+   * True if its clocks have been set back over midnight or by part of an hour, so that a day or an
+   * hour comes back after the next has begun.
+   */
+  public boolean returnsToPeriods() {
+    return !isOffset()
+        && ZoneId.of(name).getRules().getTransitions().stream()
+            .anyMatch(
+                change ->
+                    change.isOverlap()
+                        && change.getDateTimeBefore().getYear() >= 1960
+                        && (change.getDuration().toMinutesPart() != 0
+                            || change
+                                .getDateTimeAfter()
+                                .toLocalDate()
+                                .isBefore(
+                                    change.getDateTimeBefore().minusSeconds(1).toLocalDate())));
+  }
+
   public boolean isOffset() {
     return name.startsWith("+") || name.startsWith("-");
   }

@@ -11,6 +11,7 @@ import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Casts;
+import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
@@ -73,9 +74,13 @@ public record RollupDefinition(Rollup rollup) {
     return Times.instant(period, periodKind(), rollup.zone());
   }
 
-  /** The last moment of the period. */
+  /** A moment that no time of the period comes after. */
   public Expr end(Expr period) {
-    return Times.safeJustBefore(start(next(period)));
+    Expr next = start(next(period));
+    return rollup.zone().returnsToPeriods()
+        ? Choices.ifNull(Times.safePlus(next, Duration.ofDays(1)), Times.literal(Times.LAST))
+            .noted("The clocks of this zone have been set back into a period that had ended.")
+        : Times.safeJustBefore(next);
   }
 
   /** A test of the period that a row of the basis is counted in. */

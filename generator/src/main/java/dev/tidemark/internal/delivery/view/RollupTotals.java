@@ -12,6 +12,7 @@ import dev.tidemark.internal.delivery.plan.RollupPlan;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Casts;
 import dev.tidemark.internal.sql.Choices;
@@ -22,6 +23,7 @@ import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.syntax.Measures;
 import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -77,6 +79,17 @@ final class RollupTotals {
   List<Branch> added(From change, Condition chosen, boolean withMerged) {
     Map<String, Expr> sums = RollupDefinition.sumsAndCounts(plan);
     Map<String, Expr> values = new LinkedHashMap<>(sums);
+    plan.subtracted().stream()
+        .filter(RollupTotals::canOverflow)
+        .forEach(
+            each ->
+                values.put(
+                    each.total(),
+                    Aggregates.sum(
+                        Casts.number(
+                            Sql.value(
+                                new UserSql(each.call().argument(), each.measure().sql().at())),
+                            TypeKind.NUMERIC))));
     values.putAll(ownSql(withMerged ? plan.merged() : List.of()));
     Table parts = plan.parts();
     return concat(
@@ -174,7 +187,11 @@ final class RollupTotals {
         String count = each.count();
         combined.put(
             each.total(),
-            Choices.only(count == null ? Condition.NONE : net(count).gt(0), net(each.total())));
+            Choices.only(
+                count == null ? Condition.NONE : net(count).gt(0),
+                canOverflow(each)
+                    ? Casts.number(net(each.total()), TypeKind.INT64)
+                    : net(each.total())));
         if (count != null) {
           combined.put(count, net(count));
         }
@@ -196,6 +213,12 @@ final class RollupTotals {
       }
     }
     return combined;
+  }
+
+  /** The sum of the rows that go, or its negative, need not fit where the total does. */
+  private static boolean canOverflow(AggregateStrategy.Subtracted measure) {
+    return measure.call().aggregate() == Measures.Aggregate.SUM
+        && measure.measure().column().kind() == TypeKind.INT64;
   }
 
   private Expr net(String column) {
