@@ -8,6 +8,7 @@ import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.definition.LogDefinition;
 import dev.tidemark.internal.delivery.plan.AuditScope;
 import dev.tidemark.internal.delivery.rows.RowSteps;
+import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.History;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.TypeKind;
@@ -48,10 +49,11 @@ record AuditedHistory(Context context, History history) {
     }
     Expr text =
         Jsons.jsonOf(
-            Sql.names(
-                concat(
-                    scope.comparedNames(),
-                    onlyIf(!inPlace, History.VALID_FROM, History.VALID_TO))));
+            concat(
+                Jsons.exactly(
+                    scope.compared().stream().map(BoundConsumer.Assignment::target).toList(),
+                    column -> Sql.name(column.name())),
+                Sql.names(onlyIf(!inPlace, History.VALID_FROM, History.VALID_TO))));
     Expr day =
         inPlace
                 || requireNonNull(history.table().column(History.VALID_FROM)).kind()

@@ -1,6 +1,7 @@
 package dev.tidemark.internal.delivery.audit;
 
 import static dev.tidemark.internal.value.Sequences.append;
+import static dev.tidemark.internal.value.Sequences.concat;
 import static dev.tidemark.internal.value.Sequences.onlyIf;
 
 import dev.tidemark.internal.delivery.core.Context;
@@ -142,10 +143,8 @@ final class AuditedTarget {
     List<Audit.Side> sides =
         new ArrayList<>(
             List.of(
-                new Audit.Side(
-                    name, 1, day, Jsons.json(row.whole()), row.of(EXPECTED), Condition.NONE),
-                new Audit.Side(
-                    name, -1, day, Jsons.json(row.whole()), row.of(STORED), Condition.NONE)));
+                new Audit.Side(name, 1, day, text(), row.of(EXPECTED), Condition.NONE),
+                new Audit.Side(name, -1, day, text(), row.of(STORED), Condition.NONE)));
     if (setsAside) {
       gaps.addAll(
           judged.gapsOfTimes(rejectedName, rejected.rows(), Condition.NONE, Validation.ROW_TIME));
@@ -262,6 +261,17 @@ final class AuditedTarget {
         context.plan().views());
   }
 
+  private List<Expr> nulls() {
+    return Jsons.nulls(
+        scope.compared().stream().map(BoundConsumer.Assignment::target).toList(),
+        column -> Sql.name(column.name()));
+  }
+
+  /** For a row that has only the compared columns. */
+  private Expr text() {
+    return nulls().isEmpty() ? Jsons.json(row.whole()) : Jsons.jsonOf(concat(compared(), nulls()));
+  }
+
   private List<Expr> compared() {
     return Sql.names(scope.comparedNames());
   }
@@ -283,7 +293,7 @@ final class AuditedTarget {
     Expr held = Sql.name("tidemark_held");
     Condition counts = Sql.flag("tidemark_counts");
     Function<ColumnRef, Expr> key = of.keyInBatch(row);
-    Select stored = Select.distinct(List.of(Jsons.json(row.whole()).as(held))).from(row.of(STORED));
+    Select stored = Select.distinct(List.of(text().as(held))).from(row.of(STORED));
     Steps steps =
         Steps.from(
             row,
@@ -297,7 +307,9 @@ final class AuditedTarget {
                         .isTrue()
                         .as(counts))
                 .from(
-                    row.of(DEFINED).leftJoin(stored.rows()).on(held.eq(Jsons.jsonOf(compared())))));
+                    row.of(DEFINED)
+                        .leftJoin(stored.rows())
+                        .on(held.eq(Jsons.jsonOf(concat(compared(), nulls()))))));
     Expr choice =
         placeOfCopy(steps, of.dedupe().key().stream().map(key).toList(), held.isNotNull(), counts);
     return steps

@@ -63,7 +63,10 @@ public record Differences(Context context, Replay replay, Delta delta) {
   }
 
   public Expr digest(Row row) {
-    return Jsons.digest(row.columns(compared()));
+    return Jsons.digest(
+        Jsons.exactly(
+            replay.compared().stream().map(BoundConsumer.Assignment::target).toList(),
+            column -> row.column(column.name())));
   }
 
   /**

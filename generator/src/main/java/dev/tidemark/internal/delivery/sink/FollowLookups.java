@@ -113,16 +113,21 @@ public record FollowLookups(Context context, LookupPlan plan, Delta delta) imple
 
   /** Rows that agree in all of these get the same update. */
   private Expr digest() {
-    return Jsons.digest(
+    List<Column> columns =
         Stream.of(
                 plan.inputs().stream().map(LookupPlan.Input::carrier),
                 plan.columns().stream(),
                 Stream.ofNullable(context.consumer().place()))
             .flatMap(each -> each)
-            .map(column -> requireNonNull(column).name())
+            .map(column -> requireNonNull(column))
             .distinct()
-            .map(context.as().target()::column)
-            .toList());
+            .toList();
+    return Jsons.digest(
+        Jsons.exactly(columns, column -> context.as().target().column(column.name())));
+  }
+
+  private Expr text(Row row) {
+    return Jsons.jsonOf(Jsons.exactly(plan.columns(), column -> row.column(column.name())));
   }
 
   private Select differing() {
@@ -136,7 +141,7 @@ public record FollowLookups(Context context, LookupPlan plan, Delta delta) imple
                     input.column().name(),
                     target.row().column(requireNonNull(input.carrier()).name())));
     Map<String, Expr> helpers = new LinkedHashMap<>(Map.of(DIGEST, digest()));
-    helpers.put(OLD, Jsons.jsonOf(target.row().columns(names())));
+    helpers.put(OLD, text(target.row()));
     if (context.consumer().place() != null) {
       helpers.put(PLACE, target.row().column(context.consumer().place().name()));
     }
@@ -192,7 +197,7 @@ public record FollowLookups(Context context, LookupPlan plan, Delta delta) imple
         .from(steps.input(FOLLOWED))
         .where(
             Condition.any(
-                Jsons.jsonOf(FOLLOWED.columns(names())).ne(FOLLOWED.column(OLD)),
+                text(FOLLOWED).ne(FOLLOWED.column(OLD)),
                 FOLLOWED.column(MISFIT).isNotNull().onlyIf(!reported().isEmpty())))
         .qualify(Windows.numberAmong(digest).eq(1));
   }
