@@ -10,6 +10,7 @@ import dev.tidemark.internal.document.Json;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.rest.Resource;
+import dev.tidemark.internal.syntax.Measures;
 import dev.tidemark.internal.text.Text;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -93,7 +94,7 @@ record AuditResult(
               + (!days.isEmpty()
                   ? " differs from its definition:"
                   : of(table, gaps).isEmpty()
-                      ? " equals its definition."
+                      ? " equals its definition" + sketchesOf(table) + "."
                       : " can't be judged in full. No difference was found."));
       days.stream()
           .limit(MAX_DAYS_SHOWN)
@@ -121,6 +122,24 @@ record AuditResult(
                   lines.add("    Not judged: " + Text.oneLine(requireNonNull(gap.text(UNJUDGED)))));
     }
     return String.join("\n", lines);
+  }
+
+  /** Two sketches of the same values need not have the same bytes. */
+  private String sketchesOf(Table table) {
+    List<String> names =
+        consumer().summaries().stream()
+            .filter(each -> each.table().name().equals(table.name()))
+            .flatMap(each -> each.measures().stream())
+            .filter(each -> Measures.errorOfSketch(each.sql().text()) != null)
+            .map(each -> each.column().name())
+            .toList();
+    return names.isEmpty()
+        ? ""
+        : ", where "
+            + Text.some(names)
+            + " can be compared only in "
+            + (names.size() == 1 ? "its" : "their")
+            + " count";
   }
 
   /** Its shape is documented in docs/json.md. */

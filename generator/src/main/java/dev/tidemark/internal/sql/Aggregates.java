@@ -90,6 +90,13 @@ public final class Aggregates {
     return Expr.call("HLL_COUNT.MERGE_PARTIAL", sketch);
   }
 
+  /** The count of what either of two sketches has. */
+  public static Expr countOfBoth(Expr one, Expr other) {
+    return Select.of(Expr.call("HLL_COUNT.MERGE", "tidemark_sketch"))
+        .from(From.unnest(Lists.of(List.of(one, other)), "tidemark_sketch"))
+        .value();
+  }
+
   public static Expr countOfSketch(Expr sketch) {
     return Expr.call("HLL_COUNT.EXTRACT", sketch);
   }

@@ -41,11 +41,20 @@ public final class Numbers {
     return Expr.call("IS_NAN", value).holds();
   }
 
-  /** True if two FLOAT64 totals differ by no more than the order of their additions explains. */
-  public static Condition isClose(Expr one, Expr other) {
+  /**
+   * True if two FLOAT64 totals differ by no more than the order of their additions explains.
+   *
+   * @param size the {@link #roundingOf} what was added
+   */
+  public static Condition isClose(Expr one, Expr other, Expr size) {
     Expr two = Sql.number(2);
     return abs(one.dividedBy(two).minus(other.dividedBy(two)))
-        .lt(Expr.of("5e-10").times(Expr.call("GREATEST", 1, abs(one))));
+        .lt(Expr.of("5e-10").times(abs(one)).plus(Choices.orZero(size)));
+  }
+
+  /** An aggregate of how far a total of these values can be off where they cancel out. */
+  public static Expr roundingOf(Expr value) {
+    return Aggregates.sum(Expr.of("1e-14").times(abs(Casts.number(value, TypeKind.FLOAT64))));
   }
 
   public static Expr negated(Expr value) {

@@ -143,6 +143,11 @@ public sealed interface Statement {
     return when(test, new Plain(Expr.of("RAISE USING MESSAGE = ", Texts.joined(pieces))));
   }
 
+  /** Makes a temporary table that is not dropped, because the script's result is read from it. */
+  static Statement result(String table, String columns) {
+    return new Plain(Expr.of("CREATE OR REPLACE TEMP TABLE ", table, " (", columns, ")"));
+  }
+
   static Statement require(Condition test, String message) {
     return new Plain(
         Expr.of(

@@ -15,12 +15,14 @@ import dev.tidemark.internal.delivery.plan.Watermark;
 import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Partition;
+import dev.tidemark.internal.model.Summary;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Casts;
 import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
@@ -56,7 +58,9 @@ public record Audit(Context context) {
   private static final Expr UNJUDGED = Sql.name("unjudged");
   private static final Row FINDING = new Row("finding");
 
-  /** A variable holds 1 MB, so only the first findings get examples. */
+  private static final String FINDINGS = "tidemark_findings";
+
+  /** Only the first findings of a table get examples. */
   private static final int EXAMPLES = 20;
 
   private static final int LONGEST_EXAMPLE = 1000;
@@ -76,7 +80,7 @@ public record Audit(Context context) {
 
   /** The script of {@code @audit_start} and {@code @audit_end}. */
   public Script script() {
-    return Script.of(ofParameters(false), Select.all(findings(false)).orderBy(TABLE, DAY));
+    return Script.of(ofParameters(false), Select.all(findings()).orderBy(TABLE, DAY));
   }
 
   /**
@@ -91,7 +95,7 @@ public record Audit(Context context) {
     return Script.of(
         ofParameters(true),
         Select.of(Jsons.jsonOf(header))
-            .unionAll(Select.of(Jsons.json(FINDING.whole())).from(findings(true))));
+            .unionAll(Select.of(Jsons.json(FINDING.whole())).from(findings())));
   }
 
   /**
@@ -110,12 +114,17 @@ public record Audit(Context context) {
         Statement.of(
             Statement.comment("A new schedule runs at once, perhaps before the consumer has."),
             Statement.when(
-                Condition.exists(context.watermark(), Sql.name(Watermark.COLUMN).isNotNull()),
-                body(start, Times.unknown(), false)),
-            Statement.setFrom(
-                Map.of(verdict, Aggregates.joinedDistinct(TABLE)),
-                findings(false),
-                UNJUDGED.isNull()),
+                Condition.exists(
+                        context.watermark(),
+                        Sql.name(Watermark.COLUMN).isNull(),
+                        Sql.name(Watermark.CREATED_AT)
+                            .gt(Times.minus(Times.now(), Duration.ofDays(2))))
+                    .not(),
+                body(start, Times.unknown(), false),
+                Statement.setFrom(
+                    Map.of(verdict, Aggregates.joinedDistinct(TABLE)),
+                    findings(),
+                    UNJUDGED.isNull())),
             Statement.raiseIf(
                 verdict.isNotNull(),
                 "The audit of " + address + " found rows that differ from their definition in ",
@@ -129,15 +138,37 @@ public record Audit(Context context) {
     return rule == null ? Zone.UTC : rule.zone();
   }
 
-  private static Variable found(boolean withExamples) {
-    return new Variable(
-        "tidemark_findings",
-        "ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING"
-            + (withExamples ? ", missing_row STRING, surplus_row STRING>>" : ">>"));
+  private static From findings() {
+    return FINDING.of(FINDINGS);
   }
 
-  private static From findings(boolean withExamples) {
-    return From.unnest(found(withExamples), FINDING.alias());
+  private static Statement note(Select findings) {
+    return Dml.insert(From.named(FINDINGS), List.of(), findings);
+  }
+
+  /**
+   * A view that was worked out from stored rows is compared with the source only as far as those
+   * are.
+   */
+  private static Statement inherit(AuditedBasis basis, Summary view, boolean withExamples) {
+    String name = basis.basis().table().brief();
+    Condition isDoubted =
+        Condition.exists(
+            From.named(FINDINGS),
+            TABLE.eq(Sql.string(name)),
+            Condition.all(UNJUDGED.isNotNull(), Texts.startsWith(UNJUDGED, AuditScope.VALUES).not())
+                .onlyIf(basis.isDefined(view)));
+    return note(
+        Select.of(
+                notJudged(
+                    Sql.string(view.table().brief()),
+                    Sql.string(
+                        "What it takes from rows of "
+                            + name
+                            + " that were not compared with the source, or that differ."),
+                    withExamples))
+            .from(From.unnest(Lists.of(List.of(Sql.ONE))))
+            .where(Condition.any(isDoubted, basis.reachesPastRange(view))));
   }
 
   private Statement ofParameters(boolean withExamples) {
@@ -160,13 +191,16 @@ public record Audit(Context context) {
       parts.add(new AuditedHistory(context, context.consumer().history()).part());
     }
     parts.add(new Part(target.asBasis().stage(), List.of(), List.of()));
+    List<Statement> inherited = new ArrayList<>();
     for (ViewPlan view : context.plan().views()) {
+      inherited.add(inherit(target.asBasis(), view.summary(), withExamples));
       if (view instanceof SessionsPlan plan) {
         AuditedSessions sessions = new AuditedSessions(context, target.asBasis(), plan);
         parts.add(sessions.part());
-        plan.rollups()
-            .forEach(
-                rollup -> parts.add(new AuditedRollup(context, sessions.asBasis(), rollup).part()));
+        for (RollupPlan rollup : plan.rollups()) {
+          parts.add(new AuditedRollup(context, sessions.asBasis(), rollup).part());
+          inherited.add(inherit(sessions.asBasis(), rollup.summary(), withExamples));
+        }
       } else {
         parts.add(new AuditedRollup(context, target.asBasis(), (RollupPlan) view).part());
       }
@@ -174,6 +208,10 @@ public record Audit(Context context) {
     return Statement.of(
         FIRST.set(start),
         LAST.set(end),
+        Statement.result(
+            FINDINGS,
+            "table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING"
+                + (withExamples ? ", missing_row STRING, surplus_row STRING" : "")),
         new Statement.Transaction(
             Statement.of(
                 Statement.section(
@@ -184,7 +222,8 @@ public record Audit(Context context) {
                 Statement.section(
                     "Compare. Equal rows cancel out, so a row with a wrong value is both missing"
                         + " and surplus.",
-                    found(withExamples).set(compare(parts, withExamples).array()))),
+                    note(compare(parts, withExamples)),
+                    Statement.of(inherited))),
             Condition.NONE));
   }
 
@@ -220,7 +259,7 @@ public record Audit(Context context) {
       if (excuse != null) {
         steps.add("excused", Select.of(Sql.STAR, excuse.as(UNJUDGED)).from(steps.input()));
         found.add(
-            Select.asStruct(notJudged(TABLE, UNJUDGED, withExamples))
+            Select.of(notJudged(TABLE, UNJUDGED, withExamples))
                 .from(steps.input())
                 .where(UNJUDGED.isNotNull())
                 .groupBy(TABLE, UNJUDGED));
@@ -236,7 +275,7 @@ public record Audit(Context context) {
                               Aggregates.min(Choices.only(side, TEXT)), LONGEST_EXAMPLE)))
               .toList();
       found.add(
-          Select.asStruct(
+          Select.of(
                   concat(
                       List.of(
                           TABLE,
@@ -251,8 +290,7 @@ public record Audit(Context context) {
     }
 
     for (Gap gap : parts.stream().flatMap(part -> part.gaps().stream()).toList()) {
-      Select row =
-          Select.asStruct(notJudged(Sql.string(gap.table().brief()), gap.what(), withExamples));
+      Select row = Select.of(notJudged(Sql.string(gap.table().brief()), gap.what(), withExamples));
       found.add(
           gap.applies().isAbsent()
               ? row

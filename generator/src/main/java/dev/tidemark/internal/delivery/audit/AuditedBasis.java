@@ -3,6 +3,7 @@ package dev.tidemark.internal.delivery.audit;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.delivery.core.Span;
+import dev.tidemark.internal.delivery.definition.RollupDefinition;
 import dev.tidemark.internal.delivery.plan.AuditScope;
 import dev.tidemark.internal.delivery.plan.ViewPlan;
 import dev.tidemark.internal.model.Basis;
@@ -37,12 +38,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param expected the temporary table of the definition's rows
  * @param defined the columns that it has; none if there is no such table
+ * @param rangeTime the column that the range is of; null if every row is compared
  */
 record AuditedBasis(
     Basis basis,
     String expected,
     List<Column> defined,
     Function<Row, Condition> isJudged,
+    @Nullable String rangeTime,
     List<? extends ViewPlan> views) {
   private Row row() {
     return Row.beside(basis.table().columns());
@@ -56,7 +59,26 @@ record AuditedBasis(
     return summary.reads(summary.measures().stream().filter(AuditScope::compares).toList());
   }
 
-  private boolean isDefined(Summary summary) {
+  /**
+   * True if the range leaves out some of the rows that the view's compared rows are made from; no
+   * condition if it never does.
+   */
+  Condition reachesPastRange(Summary view) {
+    if (rangeTime == null) {
+      return Condition.NONE;
+    }
+    if (view instanceof Rollup rollup
+        && rollup.hasPeriods()
+        && requireNonNull(rollup.time()).isNamed(rangeTime)) {
+      RollupDefinition periods = new RollupDefinition(rollup);
+      return Condition.any(
+          periods.period(Times.justBefore(Audit.FIRST)).eq(periods.period(Audit.FIRST)),
+          periods.period(Times.justAfter(Audit.LAST)).eq(periods.period(Audit.LAST)));
+    }
+    return Condition.any(Audit.FIRST.isNotNull(), Audit.LAST.isNotNull());
+  }
+
+  boolean isDefined(Summary summary) {
     List<Column> read = reads(summary);
     return defined.containsAll(read) && read.stream().noneMatch(Column::collates);
   }

@@ -42,7 +42,9 @@ record AuditedHistory(Context context, History history) {
     List<Audit.Gap> gaps =
         Stream.concat(
                 always.stream().map(gap -> new Audit.Gap(name, gap)),
-                judged.gapOfFormerMembers(history.table()))
+                Stream.concat(
+                    judged.gapOfFormerMembers(history.table()),
+                    judged.gapsOfConsumer(name).stream()))
             .toList();
     if (scope.obstacle() != null) {
       return new Audit.Part(Statement.NOTHING, List.of(), gaps);

@@ -89,6 +89,7 @@ record AuditedSessions(Context context, AuditedBasis target, SessionsPlan plan) 
             .filter(column -> exact.stream().anyMatch(column::isNamed))
             .toList(),
         AuditedSessions::isJudged,
+        Sessions.STARTED_AT,
         plan.rollups());
   }
 }

@@ -3,6 +3,7 @@ package dev.tidemark.internal.delivery.audit;
 import static dev.tidemark.internal.value.Sequences.append;
 import static dev.tidemark.internal.value.Sequences.concat;
 import static dev.tidemark.internal.value.Sequences.onlyIf;
+import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.State;
@@ -181,6 +182,7 @@ final class AuditedTarget {
   private List<Audit.Gap> gapsOfRows() {
     ObjectName name = consumer.target().name();
     List<Audit.Gap> gaps = new ArrayList<>(judged.gapOfFormerMembers(consumer.target()).toList());
+    gaps.addAll(judged.gapsOfConsumer(name));
     if (context.erases()) {
       gaps.add(
           new Audit.Gap(
@@ -258,6 +260,7 @@ final class AuditedTarget {
             ? List.of()
             : scope.compared().stream().map(BoundConsumer.Assignment::target).toList(),
         judged::has,
+        scope.rangeTime() == null ? null : requireNonNull(scope.rangeTime()).column().name(),
         context.plan().views());
   }
 

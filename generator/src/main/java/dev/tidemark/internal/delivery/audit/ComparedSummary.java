@@ -6,10 +6,12 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.internal.delivery.core.Aliases;
 import dev.tidemark.internal.delivery.definition.Definitions;
 import dev.tidemark.internal.delivery.plan.AuditScope;
+import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Summary;
 import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Condition;
@@ -69,7 +71,40 @@ final class ComparedSummary {
 
   /** The measures as the table would store them. */
   List<Expr> values() {
-    return Definitions.measures(summary, measures, unused -> true);
+    List<Expr> values = new ArrayList<>(Definitions.measures(summary, measures, unused -> true));
+    loose.values().stream()
+        .filter(each -> errorOf(each) == null)
+        .forEach(each -> values.add(rounding(each).as(helper(each.column().name()))));
+    return values;
+  }
+
+  private String helper(String measure) {
+    return "tidemark_loose_" + (List.copyOf(loose.keySet()).indexOf(measure) + 1);
+  }
+
+  /**
+   * That of the argument of a plain sum or average, and else of the FLOAT64 columns that the
+   * measure reads.
+   */
+  private Expr rounding(ComputedColumn measure) {
+    Measures.Call call = Measures.plainCall(measure.sql().text());
+    if (call != null) {
+      return call.aggregate() == Measures.Aggregate.SUM
+              || call.aggregate() == Measures.Aggregate.AVG
+          ? Numbers.roundingOf(Sql.value(new UserSql(call.argument(), measure.sql().at())))
+          : Sql.ZERO;
+    }
+    List<Column> columns = summary.basis().table().columns();
+    return columns.stream()
+        .filter(
+            column ->
+                column.kind() == TypeKind.FLOAT64
+                    && !column.isRepeated()
+                    && measure.sql().mentions(column.name()))
+        .map(
+            column -> Choices.orZero(Numbers.roundingOf(Row.beside(columns).column(column.name()))))
+        .reduce(Expr::plus)
+        .orElse(Sql.ZERO);
   }
 
   private static @Nullable Double errorOf(@Nullable ComputedColumn measure) {
@@ -118,7 +153,7 @@ final class ComparedSummary {
     }
     List<Expr> columns =
         new ArrayList<>(List.of(json(old, summary.keyNames(), old::column).as("tidemark_group")));
-    loose.keySet().forEach(name -> columns.add(Aggregates.min(shown(old, name)).as(name)));
+    loose.keySet().forEach(name -> columns.add(Aggregates.min(old.column(name)).as(name)));
     Select near = Select.of(columns).from(old.of(table)).where(isJudged).groupBy(1);
     String reason =
         loose.values().stream()
@@ -127,7 +162,8 @@ final class ComparedSummary {
                     errorOf(each) == null
                         ? "A FLOAT64 depends on the order of its additions, so a stored one that"
                             + " agrees in nine digits is right."
-                        : "A stored sketch is right if its count agrees within its own error.")
+                        : "A stored sketch is right if its count, and that of both sketches"
+                            + " together, agree within its own error.")
             .distinct()
             .collect(joining(" "));
     return new Audit.Side(
@@ -144,19 +180,23 @@ final class ComparedSummary {
   /** A stored value that is close enough stands in for the expected one. */
   private Expr nearest(String name) {
     Expr expected = shown(as.part(), name);
-    Expr stored = as.old().column(name);
+    Expr stored = shown(as.old(), name);
     Double error = errorOf(loose.get(name));
-    return !loose.containsKey(name)
-        ? expected
-        : Choices.choose(
-            error == null
-                ? Numbers.isClose(expected, stored)
-                : Numbers.abs(expected.minus(stored))
-                    .le(
-                        Sql.number(new BigDecimal(SKETCH_ERRORS * error, new MathContext(2)))
-                            .times(expected)),
-            stored,
-            expected);
+    if (error == null) {
+      return !loose.containsKey(name)
+          ? expected
+          : Choices.choose(
+              Numbers.isClose(expected, stored, as.part().column(helper(name))), stored, expected);
+    }
+    Function<Expr, Condition> isClose =
+        count ->
+            Numbers.abs(expected.minus(count))
+                .le(
+                    Sql.number(new BigDecimal(SKETCH_ERRORS * error, new MathContext(2)))
+                        .times(expected));
+    Expr both = Aggregates.countOfBoth(as.part().column(name), as.old().column(name));
+    return Choices.choose(
+        isClose.apply(stored), Choices.choose(isClose.apply(both), stored, both), expected);
   }
 
   private List<String> names() {

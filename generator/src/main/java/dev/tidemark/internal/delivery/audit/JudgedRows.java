@@ -3,10 +3,12 @@ package dev.tidemark.internal.delivery.audit;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.delivery.core.Context;
+import dev.tidemark.internal.delivery.core.ReportDifferences;
 import dev.tidemark.internal.delivery.core.Span;
 import dev.tidemark.internal.delivery.core.Target;
 import dev.tidemark.internal.delivery.plan.Arrival;
 import dev.tidemark.internal.delivery.plan.AuditScope;
+import dev.tidemark.internal.delivery.plan.KnownDifference;
 import dev.tidemark.internal.delivery.plan.RowTime;
 import dev.tidemark.internal.delivery.plan.Watermark;
 import dev.tidemark.internal.delivery.rows.RejectedRows;
@@ -16,6 +18,7 @@ import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.query.ChangeDoubts;
 import dev.tidemark.internal.query.DedupeSql;
 import dev.tidemark.internal.query.PartitionSql;
 import dev.tidemark.internal.sql.Choices;
@@ -225,6 +228,39 @@ final class JudgedRows {
 
   Condition isCovered(Row of) {
     return SourceOffsets.of(context).covers(column -> context.target().column(of, column));
+  }
+
+  /** What is not judged of the target or the history, because of where the consumer stands. */
+  List<Audit.Gap> gapsOfConsumer(ObjectName table) {
+    Table log = context.plan().runLog();
+    Condition hasRead =
+        log == null
+            ? Condition.exists(From.named(AuditedTarget.EXPECTED))
+            : Condition.exists(From.table(log.name()), Sql.name("rows_read").gt(0));
+    List<Audit.Gap> gaps =
+        new ArrayList<>(
+            List.of(
+                new Audit.Gap(
+                    table,
+                    Condition.all(hasRead.not(), Target.rowCount(consumer.target()).eq(0)),
+                    Sql.string("Its rows, because the consumer has delivered none yet."))));
+    Map<KnownDifference, String> doubts =
+        Map.of(
+            KnownDifference.RESTARTED_POSITIONS,
+            ChangeDoubts.RESTART_CAUSE,
+            KnownDifference.MISSING_FROM_SNAPSHOT,
+            ChangeDoubts.SNAPSHOT_CAUSE);
+    KnownDifference.of(context.plan()).stream()
+        .filter(doubts::containsKey)
+        .forEach(
+            cause ->
+                gaps.add(
+                    new Audit.Gap(
+                        table,
+                        Condition.exists(context.watermark(), ReportDifferences.isStored(cause)),
+                        Sql.string(
+                            "Which change of a key is its latest, because " + doubts.get(cause)))));
+    return gaps;
   }
 
   private Condition isInRange() {

@@ -37,6 +37,9 @@ public record AuditScope(
   /** Starts the message of an audit that can't run. */
   public static final String REFUSED = "The audit can't run: ";
 
+  /** Starts what is not judged of rows that are compared otherwise. */
+  public static final String VALUES = "The values of ";
+
   static AuditScope of(BoundConsumer consumer, Lineage lineage) {
     Map<String, Lineage.Reach> doubts = new LinkedHashMap<>();
     lineage.doubts().forEach((origin, applies) -> doubts.put(origin, lineage.of(applies)));
@@ -104,7 +107,7 @@ public record AuditScope(
   }
 
   private static String valuesOf(Stream<Column> columns) {
-    return "The values of " + Text.some(columns.map(Column::name).toList());
+    return VALUES + Text.some(columns.map(Column::name).toList());
   }
 
   /** False if another table decides which rows it counts. */
