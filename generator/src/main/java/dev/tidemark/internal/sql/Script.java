@@ -140,8 +140,13 @@ public record Script(String sql) {
                 " THEN RAISE; END IF;");
         return handled(body(attempt.body()), test);
       } else if (statement instanceof Statement.Handled handled) {
-        return handled(
-            body(handled.body()), Doc.lines(List.of(body(handled.onError()), Doc.text("RAISE;"))));
+        Doc body = body(handled.body());
+        Doc handler = Doc.lines(List.of(body(handled.onError()), Doc.text("RAISE;")));
+        // A whole commit is not indented once more.
+        return handled.body() instanceof Statement.Block block && !block.lasting().isEmpty()
+            ? Doc.lines(
+                List.of(Doc.text("BEGIN"), body, Doc.nested(Doc.text(HANDLER), handler, "END;")))
+            : handled(body, handler);
       }
       Statement.Explained explained = (Statement.Explained) statement;
       // It only adds a hint to an error. Unindented, it can come and go without moving other lines.

@@ -52,6 +52,11 @@ public interface Operator {
     return Statement.NOTHING;
   }
 
+  /** The same, but also when the staging has failed. */
+  default Statement onAnyFailure() {
+    return Statement.NOTHING;
+  }
+
   /** Runs once, after the last commit. */
   default Statement finish() {
     return Statement.NOTHING;

@@ -28,6 +28,7 @@ public final class Watermark {
   /** A replay leaves the watermark as it is, and so needs a trace of its own. */
   public static final String REPLAYED_AT = "replayed_at";
 
+  public static final String HELD_UNTIL = "held_until";
   public static final String UNLISTED_KEYS = "unlisted_keys";
   public static final String MEMBERS = "members";
   public static final String HAS_MISSED = "has_missed_a_change";
@@ -42,7 +43,8 @@ public final class Watermark {
             .time(SOURCE_CREATED_AT, "When the source that the watermark belongs to was created.")
             .time(
                 OVERWRITTEN_AT, "The watermark at which a call last found the source overwritten.")
-            .time(REPLAYED_AT, "When the last replay was written.");
+            .time(REPLAYED_AT, "When the last replay was written.")
+            .time(HELD_UNTIL, "Calls stop until then, for a script that reads the whole source.");
     columns.addAll(ofDifferences(consumer));
     columns.addAll(ofMembers(consumer));
     columns.addAll(RewritePlan.of(consumer).watermarkColumns());

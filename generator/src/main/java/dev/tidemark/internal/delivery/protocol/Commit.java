@@ -92,11 +92,16 @@ public final class Commit {
                 Variables.BUSY.holds(),
                 Variables.INTACT.holds().not().onlyIf(context.plan().viewState() != null)));
     Statement onFailure = each(Operator::onFailure);
-    return new Statement.Block(
-        Statement.of(
-            each(Operator::stage),
-            onFailure.isNothing() ? transaction : new Statement.Handled(transaction, onFailure)),
-        List.of(Variables.BUSY.holds()));
+    Statement commit =
+        new Statement.Block(
+            Statement.of(
+                each(Operator::stage),
+                onFailure.isNothing()
+                    ? transaction
+                    : new Statement.Handled(transaction, onFailure)),
+            List.of(Variables.BUSY.holds()));
+    Statement onAnyFailure = each(Operator::onAnyFailure);
+    return onAnyFailure.isNothing() ? commit : new Statement.Handled(commit, onAnyFailure);
   }
 
   /** A replay leaves the watermark as it is, so its own trace must be unchanged too. */
@@ -109,6 +114,8 @@ public final class Commit {
             Sql.name(Watermark.REPLAYED_AT).isSame(Variables.REPLAYED)),
         Statement.require(
             Sql.ROW_COUNT.eq(1),
-            context.stopped("another call moved the watermark first. No row was written twice.")));
+            context.stopped(
+                "another call moved the watermark first. No row was written twice. If this was a"
+                    + " replay, run it again, and it will hold the calls off.")));
   }
 }

@@ -24,6 +24,7 @@ import dev.tidemark.internal.delivery.sink.FollowLookups;
 import dev.tidemark.internal.delivery.sink.TargetOperator;
 import dev.tidemark.internal.delivery.sink.Withdraw;
 import dev.tidemark.internal.delivery.source.FormerMembers;
+import dev.tidemark.internal.delivery.source.HoldCalls;
 import dev.tidemark.internal.delivery.source.ReadSource;
 import dev.tidemark.internal.delivery.source.Restart;
 import dev.tidemark.internal.delivery.source.SourceGuard;
@@ -75,6 +76,7 @@ record Operators(Context context, Delta delta, TargetOperator target) {
 
   List<Operator> all() {
     List<Operator> operators = opening();
+    operators.add(0, new HoldCalls(context));
     operators.addAll(
         List.of(
             Operator.staging(target.recall()),
