@@ -48,7 +48,7 @@ final class ArrivalSql {
                     ? row.column(Partition.PSEUDO_COLUMN)
                     : new ShardSql(descriptor, row).start())
             : null;
-    this.rows = new EventRows(descriptor, steps);
+    this.rows = EventRows.measured(descriptor, steps);
   }
 
   /** The partitions that can hold rows profiled in a range; without an end, from its start on. */

@@ -1,14 +1,19 @@
 package dev.tidemark.internal.query;
 
+import static dev.tidemark.internal.value.Sequences.concat;
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.EventTime;
+import dev.tidemark.internal.model.RowCheck;
 import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Clocks;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
@@ -16,6 +21,8 @@ import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.sql.Times;
+import dev.tidemark.internal.syntax.Dependencies;
+import dev.tidemark.internal.syntax.Expressions;
 import dev.tidemark.internal.text.Text;
 import java.time.Instant;
 import java.util.HashSet;
@@ -26,6 +33,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +57,76 @@ public final class EventRows {
               .add(descriptor.computed(), each -> Sql.value(each.sql()), unused -> false);
           leaveOutErased(steps, descriptor.erasures(), UnaryOperator.identity());
         });
+  }
+
+  /**
+   * For a query that only measures. It works out nothing but the times and keys, and no row can
+   * make it fail.
+   */
+  static EventRows measured(Descriptor descriptor, Steps steps) {
+    Set<String> needed =
+        Dependencies.behind(
+            descriptor,
+            Stream.of(
+                    descriptor.clocks().stream().map(Clock::column),
+                    Stream.ofNullable(descriptor.dedupe())
+                        .flatMap(
+                            dedupe ->
+                                Stream.concat(
+                                    dedupe.key().stream(),
+                                    dedupe.orderBy().stream().map(Dedupe.SortKey::column))),
+                    descriptor.erasureKeys().stream())
+                .flatMap(each -> each)
+                .map(ColumnRef::root)
+                .toList());
+    return new EventRows(
+        descriptor,
+        steps,
+        () -> {
+          new ComputedSteps(descriptor, steps)
+              .add(
+                  descriptor.computed().stream()
+                      .filter(each -> needed.contains(Text.lower(each.column().name())))
+                      .toList(),
+                  each -> guarded(descriptor, each.sql()),
+                  unused -> false);
+          leaveOutErased(steps, descriptor.erasures(), UnaryOperator.identity());
+        });
+  }
+
+  /**
+   * What could fail even in its safe form is spared the rows that a consumer's check on its columns
+   * holds back.
+   */
+  private static Expr guarded(Descriptor descriptor, UserSql sql) {
+    UserSql safe = new UserSql(Expressions.safely(sql.text()), sql.at());
+    List<Column> absent =
+        concat(descriptor.columns(), descriptor.addedColumns()).stream()
+            .filter(
+                column ->
+                    !descriptor.columnsInUse().contains(column)
+                        || descriptor.isReplaced(column.name()))
+            .toList();
+    Condition passes =
+        Condition.all(
+            descriptor.consumers().stream()
+                .flatMap(each -> each.checks().stream())
+                .filter(check -> !check.keepsRow())
+                .map(RowCheck::sql)
+                .filter(
+                    check ->
+                        Expressions.canFail(safe.text())
+                            && !Expressions.canFail(check.text())
+                            && !check.mentions(Appends.COMMITTED_AT)
+                            && absent.stream().noneMatch(column -> check.mayRead(column.name()))
+                            && descriptor.columnsInUse().stream()
+                                .anyMatch(
+                                    column ->
+                                        check.mentions(column.name())
+                                            && sql.mentions(column.name())))
+                .map(Sql::condition)
+                .toList());
+    return Choices.only(passes, Sql.value(safe));
   }
 
   /** For a query that has its own way to add the computed columns and to leave out erased rows. */

@@ -46,7 +46,7 @@ public final class StatusQueries {
             sinceWatermark(table.name(), row),
             row.columns(Column.names(table.columnsInUse())),
             Condition.NONE);
-    Expr time = new EventRows(table, steps).time();
+    Expr time = EventRows.measured(table, steps).time();
     return steps
         .last(Aggregates.countRows())
         .where(isOn(day, time, requireNonNull(table.eventTime()).zone()))
