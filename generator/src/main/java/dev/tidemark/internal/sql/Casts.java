@@ -41,19 +41,36 @@ public final class Casts {
    */
   public static Expr fitted(Column type, Expr value) {
     Expr cast = Expr.of("SAFE_CAST(", value, " AS ", ColumnSql.valueType(type), ")");
+    Condition fits =
+        Condition.all(hasNoNullElement(cast, type), fits(type, cast).onlyIf(!type.isRepeated()));
+    return Choices.only(fits, cast);
+  }
+
+  /** No table can store an array with a NULL in it. */
+  private static Condition hasNoNullElement(Expr value, Column type) {
+    return type.isRepeated()
+        ? Condition.exists(From.unnest(value, "tidemark_item"), Sql.name("tidemark_item").isNull())
+            .not()
+        : Condition.all(
+            type.fields().stream()
+                .map(field -> hasNoNullElement(value.field(field.name()), field))
+                .toList());
+  }
+
+  /** True for a value within the length or the precision of a type that has one. */
+  public static Condition fits(Column type, Expr value) {
     ColumnType bounds = type.type();
-    if (type.isRepeated() || bounds.parameters().isEmpty()) {
-      return cast;
+    if (bounds.parameters().isEmpty()) {
+      return Condition.NONE;
     }
     if (!type.kind().isDecimal()) {
-      return Choices.only(Expr.call("LENGTH", cast).le(Sql.number(bounds.maxLength())), cast);
+      return Expr.call("LENGTH", value).le(Sql.number(bounds.maxLength()));
     }
     BigDecimal limit =
         BigDecimal.TEN
             .pow((int) bounds.wholeDigits())
             .subtract(BigDecimal.valueOf(5, (int) Math.min(38, bounds.scale() + 1)));
-    return Choices.only(
-        Numbers.abs(cast).lt(Expr.of("BIGNUMERIC '", limit.toPlainString(), "'")), cast);
+    return Numbers.abs(value).lt(Expr.of("BIGNUMERIC '", limit.toPlainString(), "'"));
   }
 
   /** Some value of the type, to stand in for NULL where values are compared. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.delivery.core.Context;
+import dev.tidemark.internal.delivery.plan.ChangeChecks;
 import dev.tidemark.internal.delivery.plan.ChangeLogPlan;
 import dev.tidemark.internal.delivery.rows.RowFlags;
 import dev.tidemark.internal.delivery.rows.RowOutcome;
@@ -15,6 +16,7 @@ import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.History;
+import dev.tidemark.internal.model.RowCheck;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.query.ChangeSteps;
@@ -88,8 +90,14 @@ public record LogDefinition(Context context) {
         Dependencies.beforeEventTime(
             source,
             Stream.of(
-                    consumer().spec().checks().stream()
-                        .filter(check -> !check.keepsRow())
+                    context.plan().validation().checks(RowCheck.Otherwise.SET_ASIDE).stream()
+                        .filter(check -> !ChangeChecks.isOwn(check))
+                        .map(
+                            check ->
+                                consumer().spec().checks().stream()
+                                    .filter(own -> own.name().equals(check.name()))
+                                    .findFirst()
+                                    .orElse(check))
                         .flatMap(check -> Reads.namesInRow(check.sql()).stream()),
                     context.plan().validation().unfollowed().stream()
                         .map(each -> each.column().name()),

@@ -103,7 +103,7 @@ public record ChangeChecks(BoundConsumer consumer, ChangeLog log) {
    * Each part that AND joins is judged on its own, so that a value which is left out excuses no
    * other.
    */
-  private RowCheck sparing(RowCheck check) {
+  RowCheck sparing(RowCheck check) {
     UserSql sql = check.sql();
     List<String> spared = new ArrayList<>();
     boolean isExcused = false;

@@ -20,6 +20,7 @@ import dev.tidemark.internal.query.ComputedSteps;
 import dev.tidemark.internal.syntax.Expressions;
 import dev.tidemark.internal.syntax.Reads;
 import dev.tidemark.internal.text.Text;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -37,6 +38,7 @@ import org.jspecify.annotations.Nullable;
  * @param followed those of them that a lookup gives. Such a value is NULL until its table is
  *     mended, since only a delivered row can be followed.
  * @param shown the columns of a row that is set aside, or named in an error
+ * @param showsOnlyTarget true if a row is set aside only where the target would have shown it
  * @param rejected the table of the rows that are set aside; null if none can be
  */
 public record Validation(
@@ -45,9 +47,10 @@ public record Validation(
     List<ComputedColumn> misfits,
     List<ComputedColumn> followed,
     List<Column> shown,
+    boolean showsOnlyTarget,
     @Nullable Table rejected) {
   public static final Validation NONE =
-      new Validation(false, List.of(), List.of(), List.of(), List.of(), null);
+      new Validation(false, List.of(), List.of(), List.of(), List.of(), false, null);
   public static final String FAILED_CHECKS = "failed_checks";
   public static final String SOURCE_ROW = "source_row";
   public static final String ROW_TIME = "row_time";
@@ -68,18 +71,17 @@ public record Validation(
     Descriptor source = consumer.source();
     ChangeLog log = source.changeLog();
     Predicate<UserSql> isEarly = earlyTest(consumer);
-    List<Check> checks =
-        (log == null ? consumer.spec().checks() : new ChangeChecks(consumer, log).all())
-            .stream()
-                .map(
-                    rule ->
-                        new Check(
-                            rule,
-                            isEarly.test(rule.sql()),
-                            Expressions.canFail(rule.sql().text())
-                                || (log != null && ChangeChecks.readsClocks(log, rule)),
-                            !rule.keepsRow() || !lineage.canVary(rule.sql())))
-                .toList();
+    List<Check> checks = new ArrayList<>();
+    for (RowCheck rule :
+        log == null ? consumer.spec().checks() : new ChangeChecks(consumer, log).all()) {
+      checks.add(
+          new Check(
+              rule,
+              isEarly.test(rule.sql()),
+              Expressions.canFail(rule.sql().text())
+                  || (log != null && ChangeChecks.readsClocks(log, rule)),
+              !rule.keepsRow() || !lineage.canVary(rule.sql())));
+    }
     List<ComputedColumn> misfits =
         lineage.computedInUse().stream()
             .filter(each -> ComputedSteps.canMisfit(source, each))
@@ -92,6 +94,18 @@ public record Validation(
         misfits.size() > followed.size()
             || checks.stream()
                 .anyMatch(check -> check.rule().otherwise() == RowCheck.Otherwise.SET_ASIDE);
+    List<RowCheck> stored =
+        new TargetChecks(consumer, lineage)
+            .all(misfits.stream().filter(each -> !followed.contains(each)).toList());
+    stored.forEach(
+        rule ->
+            checks.add(
+                new Check(
+                    log == null ? rule : new ChangeChecks(consumer, log).sparing(rule),
+                    false,
+                    true,
+                    true)));
+    boolean showsOnlyTarget = !setsAside && !stored.isEmpty();
     boolean isNeeded = source.erases() || !checks.isEmpty() || !misfits.isEmpty();
     return !isNeeded
         ? NONE
@@ -100,8 +114,22 @@ public record Validation(
             checks,
             misfits,
             followed,
-            shown(consumer, read),
-            setsAside ? table(consumer) : null);
+            shown(
+                consumer,
+                showsOnlyTarget
+                    ? read.stream().filter(column -> isCarried(consumer, column)).toList()
+                    : read),
+            showsOnlyTarget,
+            setsAside || showsOnlyTarget ? table(consumer) : null);
+  }
+
+  private static boolean isCarried(BoundConsumer consumer, Column column) {
+    ColumnRef carried = consumer.inTarget(ColumnRef.to(column));
+    return carried != null
+        && column
+            .missingFrom(List.of(column.withFields(carried.column().fields())), "")
+            .findAny()
+            .isEmpty();
   }
 
   private static Predicate<UserSql> earlyTest(BoundConsumer consumer) {
@@ -180,6 +208,7 @@ public record Validation(
             misfits,
             followed,
             shown,
+            showsOnlyTarget,
             rejected);
   }
 

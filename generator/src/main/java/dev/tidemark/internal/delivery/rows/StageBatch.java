@@ -5,6 +5,7 @@ import dev.tidemark.internal.delivery.core.Delta;
 import dev.tidemark.internal.delivery.core.Mode;
 import dev.tidemark.internal.delivery.core.Operator;
 import dev.tidemark.internal.delivery.core.Variables;
+import dev.tidemark.internal.delivery.plan.TargetChecks;
 import dev.tidemark.internal.delivery.plan.Validation;
 import dev.tidemark.internal.delivery.source.Redelivery;
 import dev.tidemark.internal.model.BoundConsumer;
@@ -41,6 +42,7 @@ public record StageBatch(Context context, String story, Statement batch) impleme
   public static final Variable UNFIT = Variables.text("unfit");
 
   private static final Variable MISFIT = Variables.text("misfit");
+  private static final Variable UNSTORED = Variables.text("unstored");
   private static final Variable STOPPER = Variables.text("stopper");
   private static final int LONGEST_EXAMPLE = 1000;
 
@@ -110,6 +112,14 @@ public record StageBatch(Context context, String story, Statement batch) impleme
                 first));
       }
     }
+    List<RowCheck> unstorable = unstorable();
+    if (!unstorable.isEmpty()) {
+      figures.put(
+          UNSTORED,
+          Choices.ifNull(
+              Aggregates.min(Choices.only(isNew, firstFailed(flags.named(unstorable, List.of())))),
+              UNSTORED));
+    }
     RowSteps rows = RowSteps.passed(context, null);
     boolean stops = validation.has(RowCheck.Otherwise.STOP);
     if (stops) {
@@ -137,6 +147,12 @@ public record StageBatch(Context context, String story, Statement batch) impleme
                 ". To go on, give that check else: set_aside, and apply. No row will be"
                     + " skipped.")
             .onlyIf(stops));
+  }
+
+  private List<RowCheck> unstorable() {
+    return context.plan().validation().checks(RowCheck.Otherwise.SET_ASIDE).stream()
+        .filter(check -> TargetChecks.isReported(context.consumer(), check))
+        .toList();
   }
 
   private static Expr firstFailed(Map<String, String> flags) {
@@ -167,6 +183,17 @@ public record StageBatch(Context context, String story, Statement batch) impleme
                 ". Mend that column and replay. Or, to set such rows aside without this"
                     + " error, add a check that they fail.")
             .onlyIf(!validation.unfollowed().isEmpty()),
+        Statement.raiseIf(
+                UNSTORED.isNotNull(),
+                address
+                    + " delivered its good rows, but set others aside in "
+                    + context.plan().rejectedName().brief()
+                    + " under ",
+                UNSTORED,
+                ": the target can't store their value, which is NULL or too large. Mend that column"
+                    + " and replay. Or, to set such rows aside without this error, add a check that"
+                    + " they fail.")
+            .onlyIf(!unstorable().isEmpty()),
         Statement.raiseIf(
                 UNFIT.isNotNull(),
                 address

@@ -1,0 +1,155 @@
+package dev.tidemark.internal.delivery.plan;
+
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.onlyIf;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ColumnRef;
+import dev.tidemark.internal.model.ComputedColumn;
+import dev.tidemark.internal.model.RowCheck;
+import dev.tidemark.internal.model.Unnest;
+import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.query.ComputedSteps;
+import dev.tidemark.internal.sql.Casts;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.syntax.Expressions;
+import dev.tidemark.internal.syntax.Identifiers;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The checks that a row's values can be stored. Without them, one row would fail the INSERT of
+ * every call.
+ */
+public record TargetChecks(BoundConsumer consumer, Lineage lineage) {
+  private static final String FITS = "fits_";
+  private static final String ELEMENTS = "no_null_in_";
+
+  /** Those that no one could have foreseen, and that a call therefore reports. */
+  public static boolean isReported(BoundConsumer consumer, RowCheck check) {
+    return check.name().startsWith(FITS)
+        && consumer.spec().checks().stream().noneMatch(own -> own.name().equals(check.name()));
+  }
+
+  /**
+   * @param misfits the computed columns whose values are tested before they get their types
+   */
+  List<RowCheck> all(List<ComputedColumn> misfits) {
+    List<RowCheck> checks = new ArrayList<>();
+    for (ComputedColumn each : misfits) {
+      add(
+          checks,
+          ELEMENTS + each.column().name(),
+          hasNoNullElement(ComputedSteps.unfitted(consumer.source(), each), each.column()),
+          each.sql(),
+          false);
+    }
+    for (BoundConsumer.Assignment each : consumer.assignments()) {
+      UserSql value =
+          each instanceof BoundConsumer.Computed computed
+              ? computed.sql()
+              : Expressions.userSql(
+                  Identifiers.column(alias(), ColumnRef.to(((BoundConsumer.Copied) each).from())),
+                  List.of(),
+                  each.target().at());
+      Column from = each instanceof BoundConsumer.Copied copied ? copied.from() : null;
+      if (isSettled(value)) {
+        String text = from == null ? Expressions.bracketed(value.text()) : value.text();
+        add(checks, FITS + each.name(), fits(text, from, each.target()), value, true);
+        add(
+            checks,
+            ELEMENTS + each.name(),
+            hasNoNullElement(text, each.target()).filter(unused -> from == null),
+            value,
+            true);
+      }
+    }
+    return checks;
+  }
+
+  private String alias() {
+    return consumer.target().column("t") == null ? "t" : "tidemark_row";
+  }
+
+  /** A check sees no element, and must give the same answer each time. */
+  private boolean isSettled(UserSql value) {
+    return Stream.concat(Stream.of(value), Stream.ofNullable(consumer.spec().where()))
+            .noneMatch(lineage::canVary)
+        && !value.readsWholeRow()
+        && Stream.concat(
+                consumer.positions().stream(),
+                Stream.ofNullable(consumer.unnest()).map(Unnest::item))
+            .noneMatch(column -> value.mayRead(column.name()));
+  }
+
+  private void add(
+      List<RowCheck> checks, String name, Stream<String> tests, UserSql value, boolean afterWhere) {
+    String test = tests.collect(joining(" AND "));
+    UserSql where = afterWhere ? consumer.spec().where() : null;
+    if (!test.isEmpty()
+        && Stream.concat(checks.stream(), consumer.spec().checks().stream())
+            .noneMatch(check -> check.name().equalsIgnoreCase(name))) {
+      String sql =
+          where == null
+              ? test
+              : "IF(" + Expressions.bracketed(where.text()) + ", " + test + ", TRUE)";
+      checks.add(
+          new RowCheck(
+              name,
+              Expressions.userSql(sql, List.of(), value.at()),
+              RowCheck.Otherwise.SET_ASIDE,
+              value.at()));
+    }
+  }
+
+  private static Stream<String> hasNoNullElement(String value, Column column) {
+    return column.isRepeated()
+        ? Stream.of(
+            "NOT EXISTS (SELECT 1 FROM UNNEST("
+                + value
+                + ") AS tidemark_item WHERE tidemark_item IS NULL)")
+        : column.fields().stream()
+            .flatMap(
+                field -> hasNoNullElement(value + "." + Identifiers.quote(field.name()), field));
+  }
+
+  /**
+   * @param from null for a value of the user's SQL
+   */
+  private static Stream<String> fits(String value, @Nullable Column from, Column to) {
+    if (to.isRepeated()) {
+      return Stream.empty();
+    }
+    String fields =
+        to.fields().stream()
+            .filter(field -> from != null && Column.find(from.fields(), field.name()) != null)
+            .flatMap(
+                field ->
+                    fits(
+                        value + "." + Identifiers.quote(field.name()),
+                        Column.find(requireNonNull(from).fields(), field.name()),
+                        field))
+            .collect(joining(" AND "));
+    boolean isBounded =
+        !to.type().parameters().isEmpty()
+            && !to.kind().isCalendar()
+            && (from == null || !from.type().equals(to.type()));
+    return concat(
+        onlyIf(
+            to.mode() == Column.Mode.REQUIRED
+                && (from == null || from.mode() != Column.Mode.REQUIRED),
+            value + " IS NOT NULL"),
+        onlyIf(!fields.isEmpty(), "(" + value + " IS NULL OR " + fields + ")"),
+        isBounded
+            ? List.of(
+                Expressions.compact(
+                    Casts.fits(to, Sql.value(new UserSql(value, to.at()))).isNotFalse().sql()))
+            : List.<String>of())
+        .stream();
+  }
+}
