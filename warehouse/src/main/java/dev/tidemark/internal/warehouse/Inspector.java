@@ -7,6 +7,7 @@ import dev.tidemark.internal.artifact.Ownership;
 import dev.tidemark.internal.delivery.plan.Bookkeeping;
 import dev.tidemark.internal.delivery.plan.ConsumerMark;
 import dev.tidemark.internal.model.DatasetName;
+import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
@@ -59,7 +60,8 @@ record Inspector(Client client, Workers workers, Console console) {
     project.tables().stream()
         .filter(table -> !table.managed() && !table.name().isWildcard())
         .forEach(table -> tables.add(table.name()));
-    // What a consumer has left there may hold hidden columns.
+    // What a consumer has left behind may hold hidden columns, or erased keys.
+    boolean erases = project.descriptors().stream().anyMatch(Descriptor::erases);
     Set<DatasetName> readable = project.readersDatasets();
     Map<DatasetName, List<Resource>> lists = workers.fetch(listable, client.metadata()::tables);
     lists.forEach(
@@ -73,7 +75,7 @@ record Inspector(Client client, Workers workers, Console console) {
                 || name.name().endsWith("_watermark")
                 || name.name().endsWith("_rejected")
                 || entry.child("labels").text(Bookkeeping.WORKING_LABEL) != null
-                || (readable.contains(dataset)
+                || ((erases || readable.contains(dataset))
                     && entry.child("labels").text(Ownership.WRITER_LABEL) != null)
                 || project.name().equals(entry.child("labels").text(Ownership.LABEL))) {
               tables.add(name);

@@ -89,6 +89,11 @@ public final class Findings {
         object instanceof ObjectName table ? table.brief() : object.datasetName().dataset());
   }
 
+  /** The same for what counts as drift until the user has dealt with it. */
+  public void warnOfDrift(String message) {
+    warnings.add(new Plan.Warning(object, message, true));
+  }
+
   public void warn(String message) {
     warnings.add(new Plan.Warning(object, message));
   }

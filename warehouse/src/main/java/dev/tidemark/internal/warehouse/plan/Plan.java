@@ -30,10 +30,17 @@ public record Plan(
     @Nullable Validation validation) {
 
   /** Something to know that stops nothing. */
-  public record Warning(Name object, String message) {}
+  public record Warning(Name object, String message, boolean isDrift) {
+    public Warning(Name object, String message) {
+      this(object, message, false);
+    }
+  }
 
   public boolean hasDrift() {
-    return !steps.isEmpty() || !refusals.isEmpty() || !orphans.isEmpty();
+    return !steps.isEmpty()
+        || !refusals.isEmpty()
+        || !orphans.isEmpty()
+        || warnings.stream().anyMatch(Warning::isDrift);
   }
 
   /**

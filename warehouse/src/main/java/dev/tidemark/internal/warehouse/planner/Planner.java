@@ -40,6 +40,7 @@ import dev.tidemark.internal.warehouse.planner.access.AccessPlanner;
 import dev.tidemark.internal.warehouse.planner.access.Leaks;
 import dev.tidemark.internal.warehouse.planner.access.StrayEntries;
 import dev.tidemark.internal.warehouse.planner.consumer.ConsumerReview;
+import dev.tidemark.internal.warehouse.planner.consumer.FormerTables;
 import dev.tidemark.internal.warehouse.planner.consumer.OldRows;
 import dev.tidemark.internal.warehouse.planner.consumer.Takeovers;
 import dev.tidemark.internal.warehouse.planner.consumer.Writers;
@@ -120,6 +121,7 @@ public final class Planner {
                     plan, selection.includes(Kind.PROCEDURE, plan.consumer().procedure())));
     new Leaks(project, live, expected, this::about)
         .check(orphans.stream().filter(each -> !dropped.contains(each.name())).toList());
+    new FormerTables(build, live).check(this::about);
     mentionUndescribed();
     StrayEntries.warn(build, live, steps, orphans, this::about);
     List<Step> ordered =

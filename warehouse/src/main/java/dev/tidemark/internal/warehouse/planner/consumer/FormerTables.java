@@ -1,0 +1,91 @@
+package dev.tidemark.internal.warehouse.planner.consumer;
+
+import static dev.tidemark.internal.value.Sequences.concat;
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.internal.artifact.Build;
+import dev.tidemark.internal.artifact.Ownership;
+import dev.tidemark.internal.delivery.plan.Bookkeeping;
+import dev.tidemark.internal.delivery.plan.ConsumerMark;
+import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.model.Name;
+import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.model.TableName;
+import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.rest.Resource;
+import dev.tidemark.internal.syntax.Identifiers;
+import dev.tidemark.internal.warehouse.live.Live;
+import dev.tidemark.internal.warehouse.plan.Findings;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The tables that an erasing consumer once wrote. No erasure reaches them any more. */
+public record FormerTables(Build build, Live live) {
+  private static final String WATERMARK = "_watermark";
+  private static final Set<TypeKind> TELLING =
+      EnumSet.of(TypeKind.STRING, TypeKind.BYTES, TypeKind.JSON, TypeKind.STRUCT);
+
+  public void check(Function<Name, Findings> about) {
+    Set<ObjectName> keptUp =
+        build.plans().all().stream()
+            .flatMap(plan -> concat(plan.consumer().results(), plan.bookkeeping()).stream())
+            .map(Table::name)
+            .collect(Collectors.toSet());
+    for (Descriptor source :
+        build.project().descriptors().stream().filter(Descriptor::erases).toList()) {
+      live.tables().keySet().stream()
+          .filter(name -> name.name().endsWith(WATERMARK))
+          .flatMap(watermark -> writtenFrom(source, watermark))
+          .filter(name -> !keptUp.contains(name) && mayReveal(source, name))
+          .sorted(Comparator.comparing(ObjectName::brief))
+          .forEach(
+              name ->
+                  about
+                      .apply(name)
+                      .warnOfDrift(
+                          "No consumer writes it any more, so a key that %s lists stays in it. To end that, run: DROP TABLE %s;"
+                              .formatted(source.erasureLists(), Identifiers.quote(name))));
+    }
+  }
+
+  /** The tables of the consumer with this watermark, if that read the source. */
+  private Stream<ObjectName> writtenFrom(Descriptor source, ObjectName watermark) {
+    ConsumerMark mark = ConsumerMark.read(live.table(watermark).text("description"));
+    TableName union = source.union();
+    boolean isOfUnion = mark != null && union != null && mark.reads(union);
+    if (mark == null || !(isOfUnion || mark.reads(source.table().id()))) {
+      return Stream.empty();
+    }
+    String stem = watermark.name().substring(0, watermark.name().length() - WATERMARK.length());
+    ObjectName procedure =
+        (isOfUnion ? requireNonNull(union).actual() : source.stem()).datasetName().object(stem);
+    String label = Ownership.writerLabel(procedure);
+    return live.tables().keySet().stream()
+        .filter(
+            name -> {
+              Resource labels = live.table(name).child("labels");
+              return label.equals(labels.text(Ownership.WRITER_LABEL))
+                  || name.equals(watermark.datasetName().object(stem + "_rejected"))
+                  || (labels.text(Bookkeeping.WORKING_LABEL) != null
+                      && name.datasetName().equals(watermark.datasetName())
+                      && name.name().startsWith(stem + "_"));
+            });
+  }
+
+  /** Totals by time alone name no one. */
+  private boolean mayReveal(Descriptor source, ObjectName table) {
+    return !"0".equals(live.table(table).text("numRows"))
+        && live.columnsOf(table).stream()
+            .anyMatch(
+                column ->
+                    TELLING.contains(column.kind())
+                        || column.isRepeated()
+                        || source.erasureKeys().stream()
+                            .anyMatch(key -> column.isNamed(key.column().name())));
+  }
+}
