@@ -7,6 +7,7 @@ import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -23,6 +24,7 @@ final class Builtins {
 
   final ZetaSQLBuiltinFunctionOptionsProto all;
   private final Set<FunctionSignatureId> operators = EnumSet.noneOf(FunctionSignatureId.class);
+  private final Set<String> paths = new HashSet<>();
   private final Map<String, List<FunctionSignatureId>> byName = new HashMap<>();
 
   Builtins(ZetaSQLBuiltinFunctionOptionsProto all, List<FunctionProtos.FunctionProto> functions) {
@@ -34,6 +36,7 @@ final class Builtins {
               .filter(Objects::nonNull)
               .toList();
       String name = function.getNamePath(function.getNamePathCount() - 1);
+      paths.add(Text.upper(String.join(".", function.getNamePathList())));
       if (name.startsWith("$")) {
         operators.addAll(ids);
       }
@@ -44,6 +47,11 @@ final class Builtins {
                       .computeIfAbsent(Text.lower(word), unused -> new ArrayList<>())
                       .addAll(ids));
     }
+  }
+
+  /** The name is in upper case, with its family. */
+  boolean has(String function) {
+    return paths.contains(function);
   }
 
   /** The operators, and each function whose name is a word of the SQL. */

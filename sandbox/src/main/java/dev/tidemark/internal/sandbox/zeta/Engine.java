@@ -6,8 +6,6 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
 import com.google.zetasql.LocalService;
-import com.google.zetasql.ZetaSQLOptions;
-import com.google.zetasql.ZetaSQLOptions.LanguageFeature;
 import com.google.zetasql.ZetaSQLOptionsProto.LanguageOptionsProto;
 import com.google.zetasql.ZetaSQLOptionsProto.ZetaSQLBuiltinFunctionOptionsProto;
 import com.google.zetasql.io.grpc.Status;
@@ -18,9 +16,6 @@ import dev.tidemark.internal.sandbox.process.Channel;
 import dev.tidemark.internal.sandbox.process.Launcher;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.EnumSet;
-import java.util.List;
-import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -28,8 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The running engine: its calls, its language, and the catalog of its built-in functions. */
 final class Engine {
-  static final List<LanguageFeature> PICOSECONDS =
-      List.of(LanguageFeature.FEATURE_TIMESTAMP_PRECISION, LanguageFeature.FEATURE_TIMESTAMP_PICOS);
   static final LocalService.DescriptorPoolListProto POOLS =
       LocalService.DescriptorPoolListProto.newBuilder()
           .addDefinitions(
@@ -59,7 +52,7 @@ final class Engine {
   private Engine(Channel channel) {
     this.channel = channel;
     this.language =
-        language(
+        Dialect.within(
             decode(
                 LanguageOptionsProto.parser(),
                 call(
@@ -100,25 +93,6 @@ final class Engine {
     return start(() -> Platform.current().require(""));
   }
 
-  private static LanguageOptionsProto language(LanguageOptionsProto most) {
-    Set<LanguageFeature> features = EnumSet.copyOf(most.getEnabledLanguageFeaturesList());
-    // BigQuery refuses a seventh fractional digit.
-    features.remove(LanguageFeature.FEATURE_TIMESTAMP_NANOS);
-    features.removeAll(PICOSECONDS);
-    features.addAll(
-        List.of(
-            LanguageFeature.FEATURE_CREATE_VIEWS_WITH_COLUMN_OPTIONS,
-            LanguageFeature.FEATURE_COLLATION_SUPPORT,
-            LanguageFeature.FEATURE_ALTER_COLUMN_SET_DATA_TYPE));
-    return most.toBuilder()
-        .clearEnabledLanguageFeatures()
-        .addAllEnabledLanguageFeatures(features)
-        .setProductMode(ZetaSQLOptions.ProductMode.PRODUCT_EXTERNAL)
-        .clearSupportedStatementKinds()
-        .addReservedKeywords("QUALIFY")
-        .build();
-  }
-
   /** For a request that always has the same answer. */
   ByteString remembered(String method, MessageLite request) {
     ByteString key = ByteString.copyFromUtf8(method).concat(request.toByteString());
@@ -148,7 +122,7 @@ final class Engine {
     if (code != Status.Code.INVALID_ARGUMENT && code != Status.Code.OUT_OF_RANGE) {
       throw new NotModelled("this, as its engine says: " + message);
     }
-    LackingFunctions.refuse(message);
+    BigQueryFunctions.refuseLacking(message);
     Matcher position = POSITION.matcher(message);
     int line = position.find() ? Integer.parseInt(position.group(1)) : 0;
     throw new SqlError(position.replaceAll(""), line);

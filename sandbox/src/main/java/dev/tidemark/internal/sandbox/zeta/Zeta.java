@@ -33,7 +33,7 @@ public final class Zeta {
     Engine.start(() -> launch);
   }
 
-  /** The statements of a script. */
+  /** The statements of a script, which may call no function that BigQuery lacks. */
   public static List<Tree> parse(String script) {
     Engine engine = Engine.get();
     ByteString reply =
@@ -44,13 +44,17 @@ public final class Zeta {
                 .setAllowScript(true)
                 .setOptions(engine.language)
                 .build());
-    return Tree.ofReply(LocalService.ParseResponse.getDescriptor(), reply, script.getBytes(UTF_8))
-        .children("parsed_script", "statement_list_node", "statement_list");
+    Tree root =
+        Tree.ofReply(LocalService.ParseResponse.getDescriptor(), reply, script.getBytes(UTF_8));
+    BigQueryFunctions.refuseOthers(root, engine.builtins);
+    return root.children("parsed_script", "statement_list_node", "statement_list");
   }
 
   /** Resolves a statement's names and types. The tree is built only if it is asked for. */
   public static Supplier<Tree> analyse(String sql, Scope scope) {
-    return analyse(sql, scope, options(scope));
+    Supplier<Tree> resolved = analyse(sql, scope, options(scope));
+    CorrelatedLimits.refuse(sql, resolved);
+    return resolved;
   }
 
   private static Supplier<Tree> analyse(String sql, Scope scope, AnalyzerOptionsProto options) {
@@ -63,7 +67,7 @@ public final class Zeta {
       request
           .getOptionsBuilder()
           .getLanguageOptionsBuilder()
-          .addAllEnabledLanguageFeatures(Engine.PICOSECONDS);
+          .addAllEnabledLanguageFeatures(Dialect.PICOSECONDS);
     }
     ByteString reply =
         scope.isEmpty()
