@@ -60,7 +60,8 @@ record BigQueryWarehouse(
     return new Planned() {
       @Override
       public Planned validated() {
-        return planned(build, live, explained(() -> Validator.validate(plan, client, workers)));
+        return planned(
+            build, live, explained(() -> Validator.validate(plan, build, live, client, workers)));
       }
 
       @Override

@@ -285,6 +285,14 @@ public record ConsumerSql(ConsumerPlan plan) {
         .collect(joining("\n\n"));
   }
 
+  /** The same queries one by one, by their tables. */
+  public Map<Table, String> definitions() {
+    Map<Table, String> queries = new LinkedHashMap<>();
+    Definitions.of(Context.of(plan, null))
+        .forEach((table, query) -> queries.put(table, query.sql()));
+    return queries;
+  }
+
   /** The query that gives a new watermark table its one row. */
   public String firstWatermark() {
     return Select.of(

@@ -96,7 +96,9 @@ final class PlanWording {
             + (done.unchecked().isEmpty()
                 ? "."
                 : ". Those of "
-                    + Text.count(done.unchecked().size(), "object")
+                    + Text.count(
+                        done.unchecked().stream().map(Plan.Warning::object).distinct().count(),
+                        "object")
                     + " could not be checked yet.")
             + (plan.steps().stream()
                     .anyMatch(step -> step.kind() == Kind.PROCEDURE || step.kind() == Kind.SCHEDULE)
