@@ -39,6 +39,7 @@ import dev.tidemark.internal.warehouse.plan.Step;
 import dev.tidemark.internal.warehouse.planner.access.AccessPlanner;
 import dev.tidemark.internal.warehouse.planner.access.Leaks;
 import dev.tidemark.internal.warehouse.planner.access.StrayEntries;
+import dev.tidemark.internal.warehouse.planner.consumer.Collations;
 import dev.tidemark.internal.warehouse.planner.consumer.ConsumerReview;
 import dev.tidemark.internal.warehouse.planner.consumer.FormerTables;
 import dev.tidemark.internal.warehouse.planner.consumer.OldRows;
@@ -119,6 +120,9 @@ public final class Planner {
             plan ->
                 review.check(
                     plan, selection.includes(Kind.PROCEDURE, plan.consumer().procedure())));
+    Collations collations = new Collations(live, expected, this::about);
+    collations.checkNew(build.plans().all());
+    plans.forEach(collations::checkLive);
     new Leaks(project, live, expected, this::about)
         .check(orphans.stream().filter(each -> !dropped.contains(each.name())).toList());
     new FormerTables(build, live).check(this::about);
