@@ -42,7 +42,7 @@ public final class Sandboxes {
             null,
             problems,
             unused -> {},
-            asIfLarge ? new Thresholds(0, 2) : Thresholds.DEFAULT);
+            asIfLarge ? new Thresholds(0, 2, 2) : Thresholds.DEFAULT);
     assertThat(problems.all())
         .filteredOn(problem -> problem.severity() == Problem.Severity.ERROR)
         .map(Problem::render)

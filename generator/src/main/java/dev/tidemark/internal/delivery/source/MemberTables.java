@@ -14,6 +14,7 @@ import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.Union;
 import dev.tidemark.internal.query.CommitTimeQueries;
 import dev.tidemark.internal.query.PartitionSql;
+import dev.tidemark.internal.sql.Casts;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Dml;
 import dev.tidemark.internal.sql.Expr;
@@ -28,15 +29,21 @@ import dev.tidemark.internal.sql.Structs;
 import dev.tidemark.internal.sql.Texts;
 import dev.tidemark.internal.sql.Times;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /**
  * The source of a union's consumer: its members end to end, each row with the name of its table.
+ *
+ * @param members all of them, or one of the {@link #groups}
  */
-record MemberTables(BoundConsumer consumer) implements SourceTables {
+record MemberTables(BoundConsumer consumer, List<Descriptor> members) implements SourceTables {
   /** The names that pseudo-columns get, since they can't keep their own in a subquery. */
   private static final Map<String, String> PSEUDO_COLUMNS =
       Map.of(
@@ -44,6 +51,35 @@ record MemberTables(BoundConsumer consumer) implements SourceTables {
           Appends.COMMITTED_AT,
           Partition.PSEUDO_COLUMN,
           "tidemark_partition");
+
+  MemberTables(BoundConsumer consumer) {
+    this(consumer, consumer.members());
+  }
+
+  /**
+   * The members, so many at a time. The first group's query gives the staged table its columns, so
+   * a member that brings a collation moves to the front.
+   */
+  List<MemberTables> groups(int size) {
+    Set<String> collated = new HashSet<>();
+    Set<Descriptor> ordered = new LinkedHashSet<>();
+    for (Descriptor member : members) {
+      if (collated.addAll(
+          member.table().columns().stream()
+              .filter(Column::collates)
+              .flatMap(column -> column.leaves(""))
+              .toList())) {
+        ordered.add(member);
+      }
+    }
+    ordered.addAll(members);
+    List<Descriptor> all = List.copyOf(ordered);
+    return IntStream.iterate(0, first -> first < all.size(), first -> first + size)
+        .mapToObj(
+            first ->
+                new MemberTables(consumer, all.subList(first, Math.min(first + size, all.size()))))
+        .toList();
+  }
 
   private Row row() {
     return Row.beside(consumer.source().columns());
@@ -108,9 +144,8 @@ record MemberTables(BoundConsumer consumer) implements SourceTables {
   /** The same for those tables of the members' datasets that meet a condition. */
   From inDatasets(String view, List<Expr> columns, Condition chosen) {
     Map<String, ObjectName> datasets = new LinkedHashMap<>();
-    consumer
-        .members()
-        .forEach(each -> datasets.putIfAbsent(each.table().id().written().dataset(), each.name()));
+    members.forEach(
+        each -> datasets.putIfAbsent(each.table().id().written().dataset(), each.name()));
     return Select.union(
             datasets.entrySet().stream()
                 .map(
@@ -151,12 +186,10 @@ record MemberTables(BoundConsumer consumer) implements SourceTables {
       Function<Descriptor, Condition> chosen,
       Condition filter) {
     boolean differ =
-        consumer.members().stream()
-            .anyMatch(
-                member ->
-                    !partsOf(member, columns).equals(partsOf(consumer.members().get(0), columns)));
+        members.stream()
+            .anyMatch(member -> !partsOf(member, columns).equals(partsOf(members.get(0), columns)));
     List<Select> queries = new ArrayList<>();
-    for (Descriptor member : consumer.members()) {
+    for (Descriptor member : members) {
       Map<String, Expr> values = valuesOf(member, columns);
       columns.stream()
           .map(Column::name)
@@ -209,12 +242,17 @@ record MemberTables(BoundConsumer consumer) implements SourceTables {
 
   /**
    * A table stores a NULL array as an empty one, so a member that lacks an array has an empty one.
+   * A whole group can lack a column.
    */
   @Override
   public Expr select(Column column) {
+    if (!column.isNamed(Union.SOURCE_TABLE)
+        && members.stream().allMatch(member -> Union.partOf(member, column) == null)) {
+      return Casts.nullOf(column).as(column.name());
+    }
     Expr own = row().column(column.name());
     return column.isRepeated()
-            && consumer.members().stream().anyMatch(member -> Union.partOf(member, column) == null)
+            && members.stream().anyMatch(member -> Union.partOf(member, column) == null)
         ? Lists.orEmpty(own).as(column.name())
         : own;
   }

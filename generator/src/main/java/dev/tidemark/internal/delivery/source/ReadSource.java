@@ -118,7 +118,7 @@ public record ReadSource(Context context, UnaryOperator<Select> staged, List<Str
   @Override
   public Statement stage() {
     boolean inPlace = context.source().isUpdatedInPlace();
-    Statement window = staged.apply(SourceRows.of(context).window()).into(context.staged());
+    Statement window = SourceRows.of(context).stage(rows -> staged.apply(rows.window()));
     if (inPlace) {
       window =
           new Statement.Handled(
@@ -166,7 +166,7 @@ public record ReadSource(Context context, UnaryOperator<Select> staged, List<Str
             ? new ReplayRange(context, replay).holds(source.row())
             : Condition.NONE;
     return new Statement.Explained(
-        staged.apply(source.snapshot(partitions)).into(context.staged()), Replay.NEW_COLUMN_HINT);
+        source.stage(rows -> staged.apply(rows.snapshot(partitions))), Replay.NEW_COLUMN_HINT);
   }
 
   public Statement count() {

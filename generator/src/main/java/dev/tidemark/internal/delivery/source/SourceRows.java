@@ -31,6 +31,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The queries that read a consumer's source: the declared columns that it needs, and no others. */
@@ -53,6 +54,25 @@ public record SourceRows(Context context, SourceTables tables, Row row) {
   /** The columns of the staged rows. */
   public List<String> names() {
     return append(Column.names(columns()), Appends.COMMITTED_AT);
+  }
+
+  /**
+   * Stages a query of the source, in several statements if a union has too many members for one.
+   */
+  Statement stage(Function<SourceRows, Select> query) {
+    int size = context.plan().thresholds().groupSize();
+    if (!(tables instanceof MemberTables union) || union.members().size() <= size) {
+      return query.apply(this).into(context.staged());
+    }
+    List<Statement> steps = new ArrayList<>();
+    for (MemberTables group : union.groups(size)) {
+      Select rows = query.apply(new SourceRows(context, group, row));
+      steps.add(
+          steps.isEmpty()
+              ? rows.into(context.staged())
+              : Dml.insert(From.named(context.staged()), List.of(), rows));
+    }
+    return Statement.of(steps);
   }
 
   /** The rows committed in {@code [tidemark_start, tidemark_end)}. */
