@@ -17,6 +17,16 @@ tests:
       - query: SELECT * FROM mart.weekly_revenue
         expect: {period: 2025-04-28, revenue: 25}
 
+  - name: an order is no revenue until a copy of it says when it was paid
+    steps:
+      - {at: 2025-05-02 15:00:00, insert: {id: a, country: US, total: 20}}
+      - {at: 2025-05-02 16:00:00, run: facts, query: SELECT * FROM mart.daily_revenue, expect: []}
+      - {at: 2025-05-04 15:00:00, insert: {id: a, country: US, total: 20, paid_at: 2025-05-03 15:00:00}}
+      - at: 2025-05-04 16:00:00
+        run: facts
+        query: SELECT * FROM mart.daily_revenue
+        expect: {period: 2025-05-03, country: US, orders: 1, revenue: 20}
+
   - name: without history, a day is complete once rows arrive seven days after it
     steps:
       - at: 2025-05-01 16:00:00

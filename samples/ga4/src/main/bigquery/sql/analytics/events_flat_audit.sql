@@ -8,9 +8,8 @@ DECLARE tidemark_first, tidemark_last, tidemark_end, tidemark_range_from, tidema
   tidemark_reach_through, tidemark_start_from, tidemark_start_through TIMESTAMP;
 DECLARE tidemark_known_shards, tidemark_suffixes, tidemark_found_shards, tidemark_shard_names, tidemark_changed_shards,
   tidemark_shards ARRAY<STRING>;
-DECLARE tidemark_copies_span_shards BOOL; DECLARE tidemark_changed_days, tidemark_shard_days ARRAY<DATE>;
+DECLARE tidemark_copies_span_shards, tidemark_doubted BOOL; DECLARE tidemark_changed_days, tidemark_shard_days ARRAY<DATE>;
 DECLARE tidemark_source_from, tidemark_source_through, tidemark_period_1_from, tidemark_period_1_through DATE;
-DECLARE tidemark_findings ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING>>;
 ASSERT @audit_start < @audit_end AS 'The range of an audit must end after it starts.';
 -- An end at the edge of the calendar is open, and NULL from here on.
 SET tidemark_first = IF(@audit_start > TIMESTAMP '0001-01-02 00:00:00+00', @audit_start, NULL);
@@ -209,70 +208,82 @@ BEGIN
   WHERE started_at BETWEEN tidemark_start_from AND tidemark_start_through;
 
   -- 5. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
-  SET tidemark_findings = ARRAY(
-    WITH sides AS (
-      SELECT 'analytics.flat_events' AS table_name, SAFE.DATE(timestamp, 'America/New_York') AS day, 1 AS tidemark_sign,
-        TO_JSON_STRING(target) AS row_text
-      FROM tidemark_expected AS target
-      UNION ALL SELECT 'analytics.flat_events', SAFE.DATE(timestamp, 'America/New_York'), -1, TO_JSON_STRING(target)
-      FROM tidemark_stored AS target
-      UNION ALL SELECT 'analytics.events_flat_rejected', SAFE.DATE(entry.row_time, 'America/New_York'), 1,
-        TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
-          JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))
-      FROM (
-        SELECT ARRAY_CONCAT(IF(tidemark_misfit_1, ['event_params_hash'], [])) AS failed_checks,
-          TO_JSON(STRUCT(t.event_timestamp, t.event_name, t.event_params, t.user_pseudo_id, t.stream_id, t.batch_page_id,
-              t.batch_ordering_id, t.batch_event_index, t.shard_date),
-            stringify_wide_numbers => TRUE) AS source_row,
-          t.committed_at, t.timestamp AS row_time
-        FROM tidemark_validated AS t WHERE tidemark_misfit_1) AS entry
-      WHERE SAFE_CAST(JSON_VALUE(entry.source_row['shard_date']) AS DATE) IN UNNEST(tidemark_shard_days)
-        AND (entry.row_time BETWEEN tidemark_range_from AND tidemark_range_through OR entry.row_time IS NULL)
-      UNION ALL SELECT 'analytics.events_flat_rejected', SAFE.DATE(entry.row_time, 'America/New_York'), -1,
-        TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
-          JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))
-      FROM `acme-prod.analytics.events_flat_rejected` AS entry
-      WHERE SAFE_CAST(JSON_VALUE(entry.source_row['shard_date']) AS DATE) IN UNNEST(tidemark_shard_days)
-        AND (entry.row_time BETWEEN tidemark_range_from AND tidemark_range_through OR entry.row_time IS NULL)
-      UNION ALL SELECT 'analytics.daily_users', period, 1, TO_JSON_STRING(STRUCT(period, users, events)) FROM tidemark_expected_1
-      UNION ALL SELECT 'analytics.daily_users', period, -1, TO_JSON_STRING(STRUCT(period, users, events))
-      FROM `acme-prod.analytics.daily_users` AS old
-      WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
-      UNION ALL SELECT 'analytics.events_flat_daily_users_parts', period, 1, TO_JSON_STRING(STRUCT(period, tidemark_rows, events))
-      FROM tidemark_expected_1 WHERE (SELECT COUNT(*) FROM `acme-prod.analytics.events_flat_daily_users_parts`) > 0
-      UNION ALL SELECT 'analytics.events_flat_daily_users_parts', period, -1,
-        TO_JSON_STRING(STRUCT(period, tidemark_rows, events))
-      FROM `acme-prod.analytics.events_flat_daily_users_parts` AS old
-      WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
-      UNION ALL SELECT 'analytics.sessions', SAFE.DATE(started_at, 'America/New_York'), 1,
-        TO_JSON_STRING(STRUCT(user_pseudo_id, session_id, started_at, ended_at, page_views))
-      FROM tidemark_expected_2
-      UNION ALL SELECT 'analytics.sessions', SAFE.DATE(started_at, 'America/New_York'), -1,
-        TO_JSON_STRING(STRUCT(user_pseudo_id, session_id, started_at, ended_at, page_views))
-      FROM `acme-prod.analytics.sessions` AS old
-      WHERE old.started_at BETWEEN tidemark_start_from AND tidemark_start_through OR old.started_at IS NULL),
-    unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
-    SELECT AS STRUCT table_name, day, SUM(GREATEST(excess, 0)), SUM(GREATEST(0 - excess, 0)), CAST(NULL AS STRING)
-    FROM unequal GROUP BY table_name, day
-    UNION ALL SELECT AS STRUCT 'analytics.flat_events', CAST(NULL AS DATE), CAST(NULL AS INT64), CAST(NULL AS INT64),
-      'The rows of the days whose shards have gone, or have changed since the last call.'
-    FROM UNNEST([1])
-    WHERE EXISTS (SELECT 1 FROM `acme-prod.analytics.flat_events` AS target
-      WHERE (timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR timestamp IS NULL)
-        AND NOT (target.shard_date IN UNNEST(tidemark_shard_days)))
-    UNION ALL SELECT AS STRUCT 'analytics.flat_events', CAST(NULL AS DATE), CAST(NULL AS INT64), CAST(NULL AS INT64),
-      'Which of a key\'s different copies should have won, because they tie and the source does not show the order of their commits.'
-    FROM UNNEST([1])
-    WHERE EXISTS (SELECT 1 FROM tidemark_defined AS target
-      WHERE (target.event_name IS NOT NULL OR target.event_timestamp IS NOT NULL OR target.user_pseudo_id IS NOT NULL
-          OR target.stream_id IS NOT NULL OR target.batch_page_id IS NOT NULL OR target.batch_ordering_id IS NOT NULL
-          OR target.batch_event_index IS NOT NULL OR target.event_params_hash IS NOT NULL)
-        AND target.shard_date IN UNNEST(tidemark_shard_days)
-        AND (timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR timestamp IS NULL)
-      GROUP BY target.event_name, target.event_timestamp, target.user_pseudo_id, target.stream_id, target.batch_page_id,
-        target.batch_ordering_id, target.batch_event_index, target.event_params_hash
-      HAVING COUNT(DISTINCT TO_JSON_STRING(STRUCT(timestamp, event_name, user_pseudo_id, page, shard_date, event_timestamp,
-        stream_id, batch_page_id, batch_ordering_id, batch_event_index, event_params_hash))) > 1));
+  CREATE TEMP TABLE tidemark_findings AS WITH sides AS (
+    SELECT 'analytics.flat_events' AS table_name, SAFE.DATE(timestamp, 'America/New_York') AS day, 1 AS tidemark_sign,
+      TO_JSON_STRING(target) AS row_text
+    FROM tidemark_expected AS target
+    UNION ALL SELECT 'analytics.flat_events', SAFE.DATE(timestamp, 'America/New_York'), -1, TO_JSON_STRING(target)
+    FROM tidemark_stored AS target
+    UNION ALL SELECT 'analytics.events_flat_rejected', SAFE.DATE(entry.row_time, 'America/New_York'), 1,
+      TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
+        JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))
+    FROM (
+      SELECT ARRAY_CONCAT(IF(tidemark_misfit_1, ['event_params_hash'], [])) AS failed_checks,
+        TO_JSON(STRUCT(t.event_timestamp, t.event_name, t.event_params, t.user_pseudo_id, t.stream_id, t.batch_page_id,
+            t.batch_ordering_id, t.batch_event_index, t.shard_date),
+          stringify_wide_numbers => TRUE) AS source_row,
+        t.committed_at, t.timestamp AS row_time
+      FROM tidemark_validated AS t WHERE tidemark_misfit_1) AS entry
+    WHERE SAFE_CAST(JSON_VALUE(entry.source_row['shard_date']) AS DATE) IN UNNEST(tidemark_shard_days)
+      AND (entry.row_time BETWEEN tidemark_range_from AND tidemark_range_through OR entry.row_time IS NULL)
+    UNION ALL SELECT 'analytics.events_flat_rejected', SAFE.DATE(entry.row_time, 'America/New_York'), -1,
+      TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
+        JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))
+    FROM `acme-prod.analytics.events_flat_rejected` AS entry
+    WHERE SAFE_CAST(JSON_VALUE(entry.source_row['shard_date']) AS DATE) IN UNNEST(tidemark_shard_days)
+      AND (entry.row_time BETWEEN tidemark_range_from AND tidemark_range_through OR entry.row_time IS NULL)
+    UNION ALL SELECT 'analytics.daily_users', period, 1, TO_JSON_STRING(STRUCT(period, users, events)) FROM tidemark_expected_1
+    UNION ALL SELECT 'analytics.daily_users', period, -1, TO_JSON_STRING(STRUCT(period, users, events))
+    FROM `acme-prod.analytics.daily_users` AS old
+    WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
+    UNION ALL SELECT 'analytics.events_flat_daily_users_parts', period, 1, TO_JSON_STRING(STRUCT(period, tidemark_rows, events))
+    FROM tidemark_expected_1 WHERE (SELECT COUNT(*) FROM `acme-prod.analytics.events_flat_daily_users_parts`) > 0
+    UNION ALL SELECT 'analytics.events_flat_daily_users_parts', period, -1, TO_JSON_STRING(STRUCT(period, tidemark_rows, events))
+    FROM `acme-prod.analytics.events_flat_daily_users_parts` AS old
+    WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
+    UNION ALL SELECT 'analytics.sessions', SAFE.DATE(started_at, 'America/New_York'), 1,
+      TO_JSON_STRING(STRUCT(user_pseudo_id, session_id, started_at, ended_at, page_views))
+    FROM tidemark_expected_2
+    UNION ALL SELECT 'analytics.sessions', SAFE.DATE(started_at, 'America/New_York'), -1,
+      TO_JSON_STRING(STRUCT(user_pseudo_id, session_id, started_at, ended_at, page_views))
+    FROM `acme-prod.analytics.sessions` AS old
+    WHERE old.started_at BETWEEN tidemark_start_from AND tidemark_start_through OR old.started_at IS NULL),
+  unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
+  SELECT table_name, day, SUM(GREATEST(excess, 0)) AS missing, SUM(GREATEST(0 - excess, 0)) AS surplus,
+    CAST(NULL AS STRING) AS unjudged
+  FROM unequal GROUP BY table_name, day;
+  INSERT INTO tidemark_findings (table_name, unjudged)
+  SELECT 'analytics.flat_events', 'The rows of the days whose shards have gone, or have changed since the last call.'
+  FROM UNNEST([1])
+  WHERE EXISTS (SELECT 1 FROM `acme-prod.analytics.flat_events` AS target
+    WHERE (timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR timestamp IS NULL)
+      AND NOT (target.shard_date IN UNNEST(tidemark_shard_days)))
+  UNION ALL SELECT 'analytics.flat_events', 'Its rows, because the consumer has delivered none yet.' FROM UNNEST([1])
+  WHERE NOT EXISTS (SELECT 1 FROM `acme-prod.analytics.events_flat_runs` WHERE rows_read > 0)
+    AND (SELECT COUNT(*) FROM `acme-prod.analytics.flat_events`) = 0
+  UNION ALL SELECT 'analytics.flat_events',
+    'Which of a key\'s different copies should have won, because they tie and the source does not show the order of their commits.'
+  FROM UNNEST([1])
+  WHERE EXISTS (SELECT 1 FROM tidemark_defined AS target
+    WHERE (target.event_name IS NOT NULL OR target.event_timestamp IS NOT NULL OR target.user_pseudo_id IS NOT NULL
+        OR target.stream_id IS NOT NULL OR target.batch_page_id IS NOT NULL OR target.batch_ordering_id IS NOT NULL
+        OR target.batch_event_index IS NOT NULL OR target.event_params_hash IS NOT NULL)
+      AND target.shard_date IN UNNEST(tidemark_shard_days)
+      AND (timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR timestamp IS NULL)
+    GROUP BY target.event_name, target.event_timestamp, target.user_pseudo_id, target.stream_id, target.batch_page_id,
+      target.batch_ordering_id, target.batch_event_index, target.event_params_hash
+    HAVING COUNT(DISTINCT TO_JSON_STRING(STRUCT(timestamp, event_name, user_pseudo_id, page, shard_date, event_timestamp,
+      stream_id, batch_page_id, batch_ordering_id, batch_event_index, event_params_hash))) > 1);
+  SET tidemark_doubted = (SELECT LOGICAL_OR(NOT STARTS_WITH(unjudged, 'The values of ')) FROM tidemark_findings
+    WHERE table_name = 'analytics.flat_events');
+  INSERT INTO tidemark_findings (table_name, unjudged)
+  SELECT DISTINCT name, 'What it takes from rows of analytics.flat_events that were not found equal to the source.'
+  FROM UNNEST([TIMESTAMP_SUB(tidemark_first, INTERVAL 1 MICROSECOND),
+      TIMESTAMP_ADD(tidemark_last, INTERVAL 1 MICROSECOND)]) AS edge
+    CROSS JOIN UNNEST([STRUCT('analytics.daily_users' AS name,
+        SAFE.DATE(edge, 'America/New_York') BETWEEN tidemark_period_1_from AND tidemark_period_1_through AS applies),
+      ('analytics.sessions', edge IS NOT NULL)])
+  WHERE tidemark_doubted OR applies;
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
@@ -282,4 +293,4 @@ DROP TABLE IF EXISTS _SESSION.tidemark_validated; DROP TABLE IF EXISTS _SESSION.
 DROP TABLE IF EXISTS _SESSION.tidemark_stored; DROP TABLE IF EXISTS _SESSION.tidemark_expected;
 DROP TABLE IF EXISTS _SESSION.tidemark_basis; DROP TABLE IF EXISTS _SESSION.tidemark_expected_1;
 DROP TABLE IF EXISTS _SESSION.tidemark_expected_2;
-SELECT * FROM UNNEST(tidemark_findings) AS finding ORDER BY table_name, day;
+SELECT * FROM tidemark_findings AS finding ORDER BY table_name, day;

@@ -12,10 +12,11 @@ DECLARE tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_
   tidemark_stop, tidemark_from, tidemark_through, tidemark_creation, tidemark_readable, tidemark_end, tidemark_first_stale_place,
   tidemark_last_stale_place, tidemark_first_place, tidemark_last_place, tidemark_first_partition, tidemark_last_partition,
   tidemark_first_start_day, tidemark_last_start_day, tidemark_first_spanned_day, tidemark_last_spanned_day TIMESTAMP;
+DECLARE tidemark_held_off, tidemark_copies_span_shards, tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_rewritten,
+  tidemark_afresh, tidemark_all, tidemark_busy, tidemark_differs, tidemark_intact, tidemark_rebuild,
+  tidemark_rebuild_sessions BOOL;
 DECLARE tidemark_known_shards, tidemark_facts, tidemark_stale, tidemark_suffixes, tidemark_found_shards, tidemark_shard_names,
   tidemark_changed_shards, tidemark_shards, tidemark_wanted, tidemark_missing ARRAY<STRING>;
-DECLARE tidemark_copies_span_shards, tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_rewritten, tidemark_afresh,
-  tidemark_all, tidemark_busy, tidemark_differs, tidemark_intact, tidemark_rebuild, tidemark_rebuild_sessions BOOL;
 DECLARE tidemark_keys, tidemark_billed, tidemark_read, tidemark_written, tidemark_removed, tidemark_rejected, tidemark_reread,
   tidemark_found, tidemark_held, tidemark_beaten, tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear,
   tidemark_slice, tidemark_sessions_written, tidemark_sessions_removed INT64;
@@ -27,16 +28,19 @@ DECLARE tidemark_first_part, tidemark_last_part, tidemark_first_rival, tidemark_
 DECLARE tidemark_tables ARRAY<STRUCT<name STRING, fingerprint STRING, is_delivered BOOL>>; DECLARE tidemark_sizes ARRAY<INT64>;
 ASSERT tidemark_version = '9eec7402cf40' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
 AS 'analytics_123456789.events_*:flat stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
-SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_known_shards, tidemark_copies_span_shards,
-  tidemark_keys, tidemark_every_key, tidemark_start, tidemark_created, tidemark_stays, tidemark_stopped, tidemark_rewritten,
-  tidemark_definition, tidemark_facts, tidemark_compared, tidemark_redefined, tidemark_checksum, tidemark_stale, tidemark_afresh,
-  tidemark_billed) = (
-  SELECT AS STRUCT watermark, replayed_at, replayed_at, IF(watermark IS NULL, [], shards), copies_span_shards, keys_count,
-    (keys_definition = '35d914c4e146' AND keys_watermark = watermark) IS NOT TRUE, IFNULL(watermark, created_at),
+SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_held_off, tidemark_known_shards,
+  tidemark_copies_span_shards, tidemark_keys, tidemark_every_key, tidemark_start, tidemark_created, tidemark_stays,
+  tidemark_stopped, tidemark_rewritten, tidemark_definition, tidemark_facts, tidemark_compared, tidemark_redefined,
+  tidemark_checksum, tidemark_stale, tidemark_afresh, tidemark_billed) = (
+  SELECT AS STRUCT watermark, replayed_at, replayed_at, tidemark_mode = 'call' AND held_until > CURRENT_TIMESTAMP(),
+    IF(watermark IS NULL, [], shards), copies_span_shards, keys_count,
+    (keys_definition = '5505f4790e2b' AND keys_watermark = watermark) IS NOT TRUE, IFNULL(watermark, created_at),
     source_created_at, tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE,
     (overwritten_at = watermark) IS TRUE, FALSE, '99839eb1becd', definition_facts, definition_compared, definition_changed_at,
     rollups_seal, ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0)
   FROM `acme-prod.analytics.events_flat_watermark`);
+ASSERT tidemark_held_off IS NOT TRUE
+AS 'analytics_123456789.events_*:flat stopped: a replay, a catch-up or a first call is under way. If that was cancelled, wait 6 hours or run: UPDATE `acme-prod.analytics.events_flat_watermark` SET held_until = NULL WHERE TRUE';
 SET (tidemark_suffixes, tidemark_found_shards) = (ARRAY(SELECT SUBSTR(table_name, 8)
     FROM `acme-prod.analytics_123456789.INFORMATION_SCHEMA.TABLES`
     WHERE STARTS_WITH(table_name, 'events_') AND REGEXP_CONTAINS(SUBSTR(table_name, 8), '^(fresh_|intraday_)?[0-9]{8}$')
@@ -103,6 +107,15 @@ IF tidemark_mode <> 'call' THEN
     IF(tidemark_stays, tidemark_watermark, tidemark_stop));
 END IF;
 WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
+  BEGIN
+  IF tidemark_mode <> 'call' OR tidemark_watermark IS NULL THEN
+    -- Reading the whole source holds the calls off, if the last such attempt did not commit or the target is large.
+    UPDATE `acme-prod.analytics.events_flat_watermark` SET held_until = IF(
+      held_until IS NOT NULL OR (SELECT COUNT(*) FROM `acme-prod.analytics.flat_events`) > 1000000,
+      TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 6 HOUR), CURRENT_TIMESTAMP())
+    WHERE TRUE;
+  END IF;
+
   -- 2. Read the shards that are new or have changed.
   SET tidemark_end = tidemark_stop;
   IF tidemark_mode = 'call' THEN
@@ -220,33 +233,27 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             FROM stored AS t),
           fitted AS (SELECT t.*, SAFE_CAST(t.tidemark_unfitted_1 AS INT64) AS event_params_hash FROM computed AS t)
           SELECT t.shard_date AS tidemark_part FROM fitted AS t
-          WHERE EXISTS (SELECT 1
+          WHERE IF(t.event_name IS NOT NULL OR t.event_timestamp IS NOT NULL OR t.user_pseudo_id IS NOT NULL
+              OR t.stream_id IS NOT NULL OR t.batch_page_id IS NOT NULL OR t.batch_ordering_id IS NOT NULL
+              OR t.batch_event_index IS NOT NULL OR t.event_params_hash IS NOT NULL,
+            LEFT(SHA256(TO_JSON_STRING((t.event_name, t.event_timestamp, t.user_pseudo_id, t.stream_id, t.batch_page_id,
+                t.batch_ordering_id, t.batch_event_index, t.event_params_hash))),
+              16),
+            NULL) IN (
+            SELECT IF(target.event_name IS NOT NULL OR target.event_timestamp IS NOT NULL OR target.user_pseudo_id IS NOT NULL
+                OR target.stream_id IS NOT NULL OR target.batch_page_id IS NOT NULL OR target.batch_ordering_id IS NOT NULL
+                OR target.batch_event_index IS NOT NULL OR target.event_params_hash IS NOT NULL,
+              LEFT(SHA256(TO_JSON_STRING((target.event_name, target.event_timestamp, target.user_pseudo_id, target.stream_id,
+                  target.batch_page_id, target.batch_ordering_id, target.batch_event_index, target.event_params_hash))),
+                16),
+              NULL)
             FROM (SELECT * FROM `acme-prod.analytics.flat_events` AS target
               WHERE (target.timestamp BETWEEN tidemark_first_stale_place AND tidemark_last_stale_place
                   OR target.timestamp IS NULL)
                 AND (DATE(target.timestamp, 'UTC') IN UNNEST(tidemark_stale_places) OR target.timestamp IS NULL)
                 AND (target.shard_date BETWEEN tidemark_first_part AND tidemark_last_part OR target.shard_date IS NULL)
                 AND (target.shard_date IN UNNEST(tidemark_parts) OR target.shard_date IS NULL)
-                AND target.shard_date IN UNNEST(tidemark_shard_days)) AS target
-            -- NULL equals NULL here, but a key that is wholly NULL matches nothing.
-            WHERE (t.event_name IS NOT NULL OR t.event_timestamp IS NOT NULL OR t.user_pseudo_id IS NOT NULL
-                OR t.stream_id IS NOT NULL OR t.batch_page_id IS NOT NULL OR t.batch_ordering_id IS NOT NULL
-                OR t.batch_event_index IS NOT NULL OR t.event_params_hash IS NOT NULL)
-              AND IFNULL(target.event_name, '') = IFNULL(t.event_name, '')
-              AND (target.event_name IS NULL) = (t.event_name IS NULL)
-              AND IFNULL(target.event_timestamp, 0) = IFNULL(t.event_timestamp, 0)
-              AND (target.event_timestamp IS NULL) = (t.event_timestamp IS NULL)
-              AND IFNULL(target.user_pseudo_id, '') = IFNULL(t.user_pseudo_id, '')
-              AND (target.user_pseudo_id IS NULL) = (t.user_pseudo_id IS NULL)
-              AND IFNULL(target.stream_id, '') = IFNULL(t.stream_id, '') AND (target.stream_id IS NULL) = (t.stream_id IS NULL)
-              AND IFNULL(target.batch_page_id, 0) = IFNULL(t.batch_page_id, 0)
-              AND (target.batch_page_id IS NULL) = (t.batch_page_id IS NULL)
-              AND IFNULL(target.batch_ordering_id, 0) = IFNULL(t.batch_ordering_id, 0)
-              AND (target.batch_ordering_id IS NULL) = (t.batch_ordering_id IS NULL)
-              AND IFNULL(target.batch_event_index, 0) = IFNULL(t.batch_event_index, 0)
-              AND (target.batch_event_index IS NULL) = (t.batch_event_index IS NULL)
-              AND IFNULL(target.event_params_hash, 0) = IFNULL(t.event_params_hash, 0)
-              AND (target.event_params_hash IS NULL) = (t.event_params_hash IS NULL))));
+                AND target.shard_date IN UNNEST(tidemark_shard_days)) AS target)));
       IF tidemark_found > 0 THEN
         INSERT INTO tidemark_source
         WITH stored AS (
@@ -276,30 +283,26 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SELECT t.event_timestamp, t.event_name, t.event_params, t.user_pseudo_id, t.stream_id, t.batch_page_id,
           t.batch_ordering_id, t.batch_event_index, t.shard_date, t.committed_at
         FROM fitted AS t
-        WHERE EXISTS (SELECT 1
+        WHERE IF(t.event_name IS NOT NULL OR t.event_timestamp IS NOT NULL OR t.user_pseudo_id IS NOT NULL
+            OR t.stream_id IS NOT NULL OR t.batch_page_id IS NOT NULL OR t.batch_ordering_id IS NOT NULL
+            OR t.batch_event_index IS NOT NULL OR t.event_params_hash IS NOT NULL,
+          LEFT(SHA256(TO_JSON_STRING((t.event_name, t.event_timestamp, t.user_pseudo_id, t.stream_id, t.batch_page_id,
+              t.batch_ordering_id, t.batch_event_index, t.event_params_hash))),
+            16),
+          NULL) IN (
+          SELECT IF(target.event_name IS NOT NULL OR target.event_timestamp IS NOT NULL OR target.user_pseudo_id IS NOT NULL
+              OR target.stream_id IS NOT NULL OR target.batch_page_id IS NOT NULL OR target.batch_ordering_id IS NOT NULL
+              OR target.batch_event_index IS NOT NULL OR target.event_params_hash IS NOT NULL,
+            LEFT(SHA256(TO_JSON_STRING((target.event_name, target.event_timestamp, target.user_pseudo_id, target.stream_id,
+                target.batch_page_id, target.batch_ordering_id, target.batch_event_index, target.event_params_hash))),
+              16),
+            NULL)
           FROM (SELECT * FROM `acme-prod.analytics.flat_events` AS target
             WHERE (target.timestamp BETWEEN tidemark_first_stale_place AND tidemark_last_stale_place OR target.timestamp IS NULL)
               AND (DATE(target.timestamp, 'UTC') IN UNNEST(tidemark_stale_places) OR target.timestamp IS NULL)
               AND (target.shard_date BETWEEN tidemark_first_part AND tidemark_last_part OR target.shard_date IS NULL)
               AND (target.shard_date IN UNNEST(tidemark_parts) OR target.shard_date IS NULL)
-              AND target.shard_date IN UNNEST(tidemark_shard_days)) AS target
-          WHERE (t.event_name IS NOT NULL OR t.event_timestamp IS NOT NULL OR t.user_pseudo_id IS NOT NULL
-              OR t.stream_id IS NOT NULL OR t.batch_page_id IS NOT NULL OR t.batch_ordering_id IS NOT NULL
-              OR t.batch_event_index IS NOT NULL OR t.event_params_hash IS NOT NULL)
-            AND IFNULL(target.event_name, '') = IFNULL(t.event_name, '') AND (target.event_name IS NULL) = (t.event_name IS NULL)
-            AND IFNULL(target.event_timestamp, 0) = IFNULL(t.event_timestamp, 0)
-            AND (target.event_timestamp IS NULL) = (t.event_timestamp IS NULL)
-            AND IFNULL(target.user_pseudo_id, '') = IFNULL(t.user_pseudo_id, '')
-            AND (target.user_pseudo_id IS NULL) = (t.user_pseudo_id IS NULL)
-            AND IFNULL(target.stream_id, '') = IFNULL(t.stream_id, '') AND (target.stream_id IS NULL) = (t.stream_id IS NULL)
-            AND IFNULL(target.batch_page_id, 0) = IFNULL(t.batch_page_id, 0)
-            AND (target.batch_page_id IS NULL) = (t.batch_page_id IS NULL)
-            AND IFNULL(target.batch_ordering_id, 0) = IFNULL(t.batch_ordering_id, 0)
-            AND (target.batch_ordering_id IS NULL) = (t.batch_ordering_id IS NULL)
-            AND IFNULL(target.batch_event_index, 0) = IFNULL(t.batch_event_index, 0)
-            AND (target.batch_event_index IS NULL) = (t.batch_event_index IS NULL)
-            AND IFNULL(target.event_params_hash, 0) = IFNULL(t.event_params_hash, 0)
-            AND (target.event_params_hash IS NULL) = (t.event_params_hash IS NULL));
+              AND target.shard_date IN UNNEST(tidemark_shard_days)) AS target);
         SET tidemark_reread = tidemark_reread + @@row_count;
       END IF;
     END IF;
@@ -389,7 +392,14 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     CREATE OR REPLACE TEMP TABLE tidemark_batch AS WITH passed AS (SELECT t.* EXCEPT (tidemark_misfit_1)
       FROM tidemark_validated AS t WHERE NOT tidemark_misfit_1)
     SELECT t.timestamp, t.event_name, t.user_pseudo_id, t.page, t.shard_date, t.event_timestamp, t.stream_id, t.batch_page_id,
-      t.batch_ordering_id, t.batch_event_index, t.event_params_hash
+      t.batch_ordering_id, t.batch_event_index, t.event_params_hash,
+      IF(t.event_name IS NOT NULL OR t.event_timestamp IS NOT NULL OR t.user_pseudo_id IS NOT NULL OR t.stream_id IS NOT NULL
+          OR t.batch_page_id IS NOT NULL OR t.batch_ordering_id IS NOT NULL OR t.batch_event_index IS NOT NULL
+          OR t.event_params_hash IS NOT NULL,
+        LEFT(SHA256(TO_JSON_STRING((t.event_name, t.event_timestamp, t.user_pseudo_id, t.stream_id, t.batch_page_id,
+            t.batch_ordering_id, t.batch_event_index, t.event_params_hash))),
+          16),
+        NULL) AS tidemark_key
     FROM passed AS t
     QUALIFY (t.event_name IS NULL AND t.event_timestamp IS NULL AND t.user_pseudo_id IS NULL AND t.stream_id IS NULL
         AND t.batch_page_id IS NULL AND t.batch_ordering_id IS NULL AND t.batch_event_index IS NULL
@@ -414,27 +424,16 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           AND batch.stream_id IS NULL AND batch.batch_page_id IS NULL AND batch.batch_ordering_id IS NULL
           AND batch.batch_event_index IS NULL AND batch.event_params_hash IS NULL)
         -- A row that leaves the range gives way to its key's winner, wherever that lies.
-        OR EXISTS (SELECT 1 FROM `acme-prod.analytics.flat_events` AS target
-          WHERE (timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all))
-            AND (batch.event_name IS NOT NULL OR batch.event_timestamp IS NOT NULL OR batch.user_pseudo_id IS NOT NULL
-              OR batch.stream_id IS NOT NULL OR batch.batch_page_id IS NOT NULL OR batch.batch_ordering_id IS NOT NULL
-              OR batch.batch_event_index IS NOT NULL OR batch.event_params_hash IS NOT NULL)
-            AND IFNULL(target.event_name, '') = IFNULL(batch.event_name, '')
-            AND (target.event_name IS NULL) = (batch.event_name IS NULL)
-            AND IFNULL(target.event_timestamp, 0) = IFNULL(batch.event_timestamp, 0)
-            AND (target.event_timestamp IS NULL) = (batch.event_timestamp IS NULL)
-            AND IFNULL(target.user_pseudo_id, '') = IFNULL(batch.user_pseudo_id, '')
-            AND (target.user_pseudo_id IS NULL) = (batch.user_pseudo_id IS NULL)
-            AND IFNULL(target.stream_id, '') = IFNULL(batch.stream_id, '')
-            AND (target.stream_id IS NULL) = (batch.stream_id IS NULL)
-            AND IFNULL(target.batch_page_id, 0) = IFNULL(batch.batch_page_id, 0)
-            AND (target.batch_page_id IS NULL) = (batch.batch_page_id IS NULL)
-            AND IFNULL(target.batch_ordering_id, 0) = IFNULL(batch.batch_ordering_id, 0)
-            AND (target.batch_ordering_id IS NULL) = (batch.batch_ordering_id IS NULL)
-            AND IFNULL(target.batch_event_index, 0) = IFNULL(batch.batch_event_index, 0)
-            AND (target.batch_event_index IS NULL) = (batch.batch_event_index IS NULL)
-            AND IFNULL(target.event_params_hash, 0) = IFNULL(batch.event_params_hash, 0)
-            AND (target.event_params_hash IS NULL) = (batch.event_params_hash IS NULL))) IS NOT TRUE;
+        OR batch.tidemark_key IN (
+          SELECT IF(target.event_name IS NOT NULL OR target.event_timestamp IS NOT NULL OR target.user_pseudo_id IS NOT NULL
+              OR target.stream_id IS NOT NULL OR target.batch_page_id IS NOT NULL OR target.batch_ordering_id IS NOT NULL
+              OR target.batch_event_index IS NOT NULL OR target.event_params_hash IS NOT NULL,
+            LEFT(SHA256(TO_JSON_STRING((target.event_name, target.event_timestamp, target.user_pseudo_id, target.stream_id,
+                target.batch_page_id, target.batch_ordering_id, target.batch_event_index, target.event_params_hash))),
+              16),
+            NULL)
+          FROM `acme-prod.analytics.flat_events` AS target
+          WHERE timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all))) IS NOT TRUE;
     END IF;
   END IF;
   BEGIN TRANSACTION;
@@ -475,7 +474,12 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         AND (DATE(target.timestamp, 'UTC') IN UNNEST(tidemark_stale_places) OR target.timestamp IS NULL)
         AND (target.shard_date BETWEEN tidemark_first_part AND tidemark_last_part OR target.shard_date IS NULL)
         AND (target.shard_date IN UNNEST(tidemark_parts) OR target.shard_date IS NULL)
-        AND target.shard_date IN UNNEST(tidemark_shard_days);
+        AND target.shard_date IN UNNEST(tidemark_shard_days)
+        AND IF(NOT REGEXP_CONTAINS(TO_JSON_STRING((
+          SELECT AS STRUCT * EXCEPT (timestamp, event_name, user_pseudo_id, page, shard_date, event_timestamp, stream_id,
+            batch_page_id, batch_ordering_id, batch_event_index, event_params_hash)
+          FROM UNNEST([target]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])'), TRUE,
+          ERROR('analytics.flat_events has values in a column that its consumer does not write, and a changed row would lose them. Declare that column again, or copy them aside and drop it.'));
       SET tidemark_removed = tidemark_removed + @@row_count;
       DELETE FROM `acme-prod.analytics.events_flat_keys` AS known
       WHERE (known.shard_date BETWEEN tidemark_first_part AND tidemark_last_part OR known.shard_date IS NULL)
@@ -596,10 +600,16 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     IF tidemark_every_key THEN
       -- The table of keys is new or out of step, so it is filled from the target.
       DELETE FROM `acme-prod.analytics.events_flat_keys` AS known WHERE TRUE;
-      INSERT INTO `acme-prod.analytics.events_flat_keys` (event_name, event_timestamp, user_pseudo_id, stream_id, batch_page_id,
-        batch_ordering_id, batch_event_index, event_params_hash, tidemark_event_time, shard_date, tidemark_place, _PARTITIONTIME)
-      SELECT event_name, event_timestamp, user_pseudo_id, stream_id, batch_page_id, batch_ordering_id, batch_event_index,
-        event_params_hash, timestamp, shard_date, timestamp,
+      INSERT INTO `acme-prod.analytics.events_flat_keys` (tidemark_key, tidemark_event_time, shard_date, tidemark_place,
+        _PARTITIONTIME)
+      SELECT IF(event_name IS NOT NULL OR event_timestamp IS NOT NULL OR user_pseudo_id IS NOT NULL OR stream_id IS NOT NULL
+            OR batch_page_id IS NOT NULL OR batch_ordering_id IS NOT NULL OR batch_event_index IS NOT NULL
+            OR event_params_hash IS NOT NULL,
+          LEFT(SHA256(TO_JSON_STRING((event_name, event_timestamp, user_pseudo_id, stream_id, batch_page_id, batch_ordering_id,
+              batch_event_index, event_params_hash))),
+            16),
+          NULL),
+        timestamp, shard_date, timestamp,
         -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
         TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(SAFE.TIMESTAMP_MICROS(event_timestamp), 'UTC'))), 4000), 0)),
           'UTC')
@@ -615,26 +625,15 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       IF tidemark_mode = 'catch_up' THEN
         -- A row that the target has lost is delivered again.
         DELETE FROM `acme-prod.analytics.events_flat_keys` AS known
-        WHERE NOT EXISTS (SELECT 1 FROM `acme-prod.analytics.flat_events` AS target
-          WHERE (known.event_name IS NOT NULL OR known.event_timestamp IS NOT NULL OR known.user_pseudo_id IS NOT NULL
-              OR known.stream_id IS NOT NULL OR known.batch_page_id IS NOT NULL OR known.batch_ordering_id IS NOT NULL
-              OR known.batch_event_index IS NOT NULL OR known.event_params_hash IS NOT NULL)
-            AND IFNULL(target.event_name, '') = IFNULL(known.event_name, '')
-            AND (target.event_name IS NULL) = (known.event_name IS NULL)
-            AND IFNULL(target.event_timestamp, 0) = IFNULL(known.event_timestamp, 0)
-            AND (target.event_timestamp IS NULL) = (known.event_timestamp IS NULL)
-            AND IFNULL(target.user_pseudo_id, '') = IFNULL(known.user_pseudo_id, '')
-            AND (target.user_pseudo_id IS NULL) = (known.user_pseudo_id IS NULL)
-            AND IFNULL(target.stream_id, '') = IFNULL(known.stream_id, '')
-            AND (target.stream_id IS NULL) = (known.stream_id IS NULL)
-            AND IFNULL(target.batch_page_id, 0) = IFNULL(known.batch_page_id, 0)
-            AND (target.batch_page_id IS NULL) = (known.batch_page_id IS NULL)
-            AND IFNULL(target.batch_ordering_id, 0) = IFNULL(known.batch_ordering_id, 0)
-            AND (target.batch_ordering_id IS NULL) = (known.batch_ordering_id IS NULL)
-            AND IFNULL(target.batch_event_index, 0) = IFNULL(known.batch_event_index, 0)
-            AND (target.batch_event_index IS NULL) = (known.batch_event_index IS NULL)
-            AND IFNULL(target.event_params_hash, 0) = IFNULL(known.event_params_hash, 0)
-            AND (target.event_params_hash IS NULL) = (known.event_params_hash IS NULL));
+        WHERE (known.tidemark_key IN (
+          SELECT IF(target.event_name IS NOT NULL OR target.event_timestamp IS NOT NULL OR target.user_pseudo_id IS NOT NULL
+              OR target.stream_id IS NOT NULL OR target.batch_page_id IS NOT NULL OR target.batch_ordering_id IS NOT NULL
+              OR target.batch_event_index IS NOT NULL OR target.event_params_hash IS NOT NULL,
+            LEFT(SHA256(TO_JSON_STRING((target.event_name, target.event_timestamp, target.user_pseudo_id, target.stream_id,
+                target.batch_page_id, target.batch_ordering_id, target.batch_event_index, target.event_params_hash))),
+              16),
+            NULL)
+          FROM `acme-prod.analytics.flat_events` AS target)) IS NOT TRUE;
       ELSEIF tidemark_mode = 'replay' THEN
         DELETE FROM `acme-prod.analytics.events_flat_keys` AS known
         WHERE (tidemark_place BETWEEN tidemark_from AND tidemark_through OR (tidemark_place IS NULL AND tidemark_all))
@@ -656,24 +655,24 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SET tidemark_copies_span_shards = EXISTS (SELECT 1
           FROM (SELECT *
             FROM (WITH passed AS (SELECT t.* EXCEPT (tidemark_misfit_1) FROM tidemark_validated AS t WHERE NOT tidemark_misfit_1)
-              SELECT t.event_name AS event_name, t.event_timestamp AS event_timestamp, t.user_pseudo_id AS user_pseudo_id,
-                t.stream_id AS stream_id, t.batch_page_id AS batch_page_id, t.batch_ordering_id AS batch_ordering_id,
-                t.batch_event_index AS batch_event_index, t.event_params_hash AS event_params_hash, t.shard_date AS shard_date
+              SELECT IF(t.event_name IS NOT NULL OR t.event_timestamp IS NOT NULL OR t.user_pseudo_id IS NOT NULL
+                    OR t.stream_id IS NOT NULL OR t.batch_page_id IS NOT NULL OR t.batch_ordering_id IS NOT NULL
+                    OR t.batch_event_index IS NOT NULL OR t.event_params_hash IS NOT NULL,
+                  LEFT(SHA256(TO_JSON_STRING((t.event_name, t.event_timestamp, t.user_pseudo_id, t.stream_id, t.batch_page_id,
+                      t.batch_ordering_id, t.batch_event_index, t.event_params_hash))),
+                    16),
+                  NULL) AS tidemark_key,
+                t.shard_date AS shard_date
               FROM passed AS t
               WHERE t.event_name IS NOT NULL OR t.event_timestamp IS NOT NULL OR t.user_pseudo_id IS NOT NULL
                 OR t.stream_id IS NOT NULL OR t.batch_page_id IS NOT NULL OR t.batch_ordering_id IS NOT NULL
                 OR t.batch_event_index IS NOT NULL OR t.event_params_hash IS NOT NULL)
-            UNION ALL SELECT event_name, event_timestamp, user_pseudo_id, stream_id, batch_page_id, batch_ordering_id,
-              batch_event_index, event_params_hash, shard_date
-            FROM `acme-prod.analytics.events_flat_keys` AS known
+            UNION ALL SELECT tidemark_key, shard_date FROM `acme-prod.analytics.events_flat_keys` AS known
             WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days))
-          GROUP BY event_name, event_timestamp, user_pseudo_id, stream_id, batch_page_id, batch_ordering_id, batch_event_index,
-            event_params_hash
-          HAVING COUNT(DISTINCT shard_date) > 1);
+          GROUP BY tidemark_key HAVING COUNT(DISTINCT shard_date) > 1);
       END IF;
       CREATE TEMP TABLE tidemark_change AS WITH rivals AS (
-        SELECT known.event_name, known.event_timestamp, known.user_pseudo_id, known.stream_id, known.batch_page_id,
-          known.batch_ordering_id, known.batch_event_index, known.event_params_hash,
+        SELECT known.tidemark_key,
           -- True if the known copy wins, by the same order as above. The last case is a tie.
           LOGICAL_OR(CASE
             WHEN tidemark_mode = 'replay' THEN FALSE
@@ -683,52 +682,15 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           END) AS tidemark_stands,
           ARRAY_AGG(STRUCT(_PARTITIONDATE AS tidemark_day, known.tidemark_event_time AS tidemark_place)) AS tidemark_beats
         FROM `acme-prod.analytics.events_flat_keys` AS known JOIN tidemark_batch AS batch
-          ON (batch.event_name IS NOT NULL OR batch.event_timestamp IS NOT NULL OR batch.user_pseudo_id IS NOT NULL
-              OR batch.stream_id IS NOT NULL OR batch.batch_page_id IS NOT NULL OR batch.batch_ordering_id IS NOT NULL
-              OR batch.batch_event_index IS NOT NULL OR batch.event_params_hash IS NOT NULL)
-            AND IFNULL(known.event_name, '') = IFNULL(batch.event_name, '')
-            AND (known.event_name IS NULL) = (batch.event_name IS NULL)
-            AND IFNULL(known.event_timestamp, 0) = IFNULL(batch.event_timestamp, 0)
-            AND (known.event_timestamp IS NULL) = (batch.event_timestamp IS NULL)
-            AND IFNULL(known.user_pseudo_id, '') = IFNULL(batch.user_pseudo_id, '')
-            AND (known.user_pseudo_id IS NULL) = (batch.user_pseudo_id IS NULL)
-            AND IFNULL(known.stream_id, '') = IFNULL(batch.stream_id, '')
-            AND (known.stream_id IS NULL) = (batch.stream_id IS NULL)
-            AND IFNULL(known.batch_page_id, 0) = IFNULL(batch.batch_page_id, 0)
-            AND (known.batch_page_id IS NULL) = (batch.batch_page_id IS NULL)
-            AND IFNULL(known.batch_ordering_id, 0) = IFNULL(batch.batch_ordering_id, 0)
-            AND (known.batch_ordering_id IS NULL) = (batch.batch_ordering_id IS NULL)
-            AND IFNULL(known.batch_event_index, 0) = IFNULL(batch.batch_event_index, 0)
-            AND (known.batch_event_index IS NULL) = (batch.batch_event_index IS NULL)
-            AND IFNULL(known.event_params_hash, 0) = IFNULL(batch.event_params_hash, 0)
-            AND (known.event_params_hash IS NULL) = (batch.event_params_hash IS NULL)
+          ON known.tidemark_key = batch.tidemark_key
         WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
-        GROUP BY 1, 2, 3, 4, 5, 6, 7, 8)
+        GROUP BY 1)
       SELECT 1 AS tidemark_sign, FALSE AS tidemark_whole, batch.*, rival.tidemark_beats
-      FROM tidemark_batch AS batch LEFT JOIN rivals AS rival
-        ON (rival.event_name IS NOT NULL OR rival.event_timestamp IS NOT NULL OR rival.user_pseudo_id IS NOT NULL
-            OR rival.stream_id IS NOT NULL OR rival.batch_page_id IS NOT NULL OR rival.batch_ordering_id IS NOT NULL
-            OR rival.batch_event_index IS NOT NULL OR rival.event_params_hash IS NOT NULL)
-          AND IFNULL(batch.event_name, '') = IFNULL(rival.event_name, '')
-          AND (batch.event_name IS NULL) = (rival.event_name IS NULL)
-          AND IFNULL(batch.event_timestamp, 0) = IFNULL(rival.event_timestamp, 0)
-          AND (batch.event_timestamp IS NULL) = (rival.event_timestamp IS NULL)
-          AND IFNULL(batch.user_pseudo_id, '') = IFNULL(rival.user_pseudo_id, '')
-          AND (batch.user_pseudo_id IS NULL) = (rival.user_pseudo_id IS NULL)
-          AND IFNULL(batch.stream_id, '') = IFNULL(rival.stream_id, '') AND (batch.stream_id IS NULL) = (rival.stream_id IS NULL)
-          AND IFNULL(batch.batch_page_id, 0) = IFNULL(rival.batch_page_id, 0)
-          AND (batch.batch_page_id IS NULL) = (rival.batch_page_id IS NULL)
-          AND IFNULL(batch.batch_ordering_id, 0) = IFNULL(rival.batch_ordering_id, 0)
-          AND (batch.batch_ordering_id IS NULL) = (rival.batch_ordering_id IS NULL)
-          AND IFNULL(batch.batch_event_index, 0) = IFNULL(rival.batch_event_index, 0)
-          AND (batch.batch_event_index IS NULL) = (rival.batch_event_index IS NULL)
-          AND IFNULL(batch.event_params_hash, 0) = IFNULL(rival.event_params_hash, 0)
-          AND (batch.event_params_hash IS NULL) = (rival.event_params_hash IS NULL)
+      FROM tidemark_batch AS batch LEFT JOIN rivals AS rival ON batch.tidemark_key = rival.tidemark_key
       WHERE rival.tidemark_stands IS NOT TRUE;
-      INSERT INTO `acme-prod.analytics.events_flat_keys` (event_name, event_timestamp, user_pseudo_id, stream_id, batch_page_id,
-        batch_ordering_id, batch_event_index, event_params_hash, tidemark_event_time, shard_date, tidemark_place, _PARTITIONTIME)
-      SELECT event_name, event_timestamp, user_pseudo_id, stream_id, batch_page_id, batch_ordering_id, batch_event_index,
-        event_params_hash, timestamp, shard_date, timestamp,
+      INSERT INTO `acme-prod.analytics.events_flat_keys` (tidemark_key, tidemark_event_time, shard_date, tidemark_place,
+        _PARTITIONTIME)
+      SELECT tidemark_key, timestamp, shard_date, timestamp,
         TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(SAFE.TIMESTAMP_MICROS(event_timestamp), 'UTC'))), 4000), 0)),
           'UTC')
       FROM tidemark_change AS winner
@@ -748,32 +710,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       IF tidemark_beaten > 0 THEN
         DELETE FROM `acme-prod.analytics.events_flat_keys` AS known
         WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
-          AND EXISTS (SELECT 1 FROM tidemark_change AS winner
-            WHERE ARRAY_LENGTH(tidemark_beats) > 0
-              AND (known.event_name IS NOT NULL OR known.event_timestamp IS NOT NULL OR known.user_pseudo_id IS NOT NULL
-                OR known.stream_id IS NOT NULL OR known.batch_page_id IS NOT NULL OR known.batch_ordering_id IS NOT NULL
-                OR known.batch_event_index IS NOT NULL OR known.event_params_hash IS NOT NULL)
-              AND IFNULL(winner.event_name, '') = IFNULL(known.event_name, '')
-              AND (winner.event_name IS NULL) = (known.event_name IS NULL)
-              AND IFNULL(winner.event_timestamp, 0) = IFNULL(known.event_timestamp, 0)
-              AND (winner.event_timestamp IS NULL) = (known.event_timestamp IS NULL)
-              AND IFNULL(winner.user_pseudo_id, '') = IFNULL(known.user_pseudo_id, '')
-              AND (winner.user_pseudo_id IS NULL) = (known.user_pseudo_id IS NULL)
-              AND IFNULL(winner.stream_id, '') = IFNULL(known.stream_id, '')
-              AND (winner.stream_id IS NULL) = (known.stream_id IS NULL)
-              AND IFNULL(winner.batch_page_id, 0) = IFNULL(known.batch_page_id, 0)
-              AND (winner.batch_page_id IS NULL) = (known.batch_page_id IS NULL)
-              AND IFNULL(winner.batch_ordering_id, 0) = IFNULL(known.batch_ordering_id, 0)
-              AND (winner.batch_ordering_id IS NULL) = (known.batch_ordering_id IS NULL)
-              AND IFNULL(winner.batch_event_index, 0) = IFNULL(known.batch_event_index, 0)
-              AND (winner.batch_event_index IS NULL) = (known.batch_event_index IS NULL)
-              AND IFNULL(winner.event_params_hash, 0) = IFNULL(known.event_params_hash, 0)
-              AND (winner.event_params_hash IS NULL) = (known.event_params_hash IS NULL));
-        INSERT INTO `acme-prod.analytics.events_flat_keys` (event_name, event_timestamp, user_pseudo_id, stream_id, batch_page_id,
-          batch_ordering_id, batch_event_index, event_params_hash, tidemark_event_time, shard_date, tidemark_place,
+          AND known.tidemark_key IN (SELECT winner.tidemark_key FROM tidemark_change AS winner
+            WHERE ARRAY_LENGTH(tidemark_beats) > 0);
+        INSERT INTO `acme-prod.analytics.events_flat_keys` (tidemark_key, tidemark_event_time, shard_date, tidemark_place,
           _PARTITIONTIME)
-        SELECT event_name, event_timestamp, user_pseudo_id, stream_id, batch_page_id, batch_ordering_id, batch_event_index,
-          event_params_hash, timestamp, shard_date, timestamp,
+        SELECT tidemark_key, timestamp, shard_date, timestamp,
           TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(SAFE.TIMESTAMP_MICROS(event_timestamp), 'UTC'))), 4000), 0)),
             'UTC')
         FROM tidemark_change AS winner
@@ -786,53 +727,25 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           SET (tidemark_first_place, tidemark_last_place, tidemark_places) = (
             SELECT AS STRUCT MIN(timestamp), MAX(timestamp), ARRAY_AGG(DISTINCT DATE(timestamp, 'UTC') IGNORE NULLS)
             FROM `acme-prod.analytics.flat_events` AS target
-            WHERE EXISTS (SELECT 1 FROM tidemark_change AS winner
-              WHERE ARRAY_LENGTH(tidemark_beats) > 0
-                AND (target.event_name IS NOT NULL OR target.event_timestamp IS NOT NULL OR target.user_pseudo_id IS NOT NULL
-                  OR target.stream_id IS NOT NULL OR target.batch_page_id IS NOT NULL OR target.batch_ordering_id IS NOT NULL
-                  OR target.batch_event_index IS NOT NULL OR target.event_params_hash IS NOT NULL)
-                AND IFNULL(winner.event_name, '') = IFNULL(target.event_name, '')
-                AND (winner.event_name IS NULL) = (target.event_name IS NULL)
-                AND IFNULL(winner.event_timestamp, 0) = IFNULL(target.event_timestamp, 0)
-                AND (winner.event_timestamp IS NULL) = (target.event_timestamp IS NULL)
-                AND IFNULL(winner.user_pseudo_id, '') = IFNULL(target.user_pseudo_id, '')
-                AND (winner.user_pseudo_id IS NULL) = (target.user_pseudo_id IS NULL)
-                AND IFNULL(winner.stream_id, '') = IFNULL(target.stream_id, '')
-                AND (winner.stream_id IS NULL) = (target.stream_id IS NULL)
-                AND IFNULL(winner.batch_page_id, 0) = IFNULL(target.batch_page_id, 0)
-                AND (winner.batch_page_id IS NULL) = (target.batch_page_id IS NULL)
-                AND IFNULL(winner.batch_ordering_id, 0) = IFNULL(target.batch_ordering_id, 0)
-                AND (winner.batch_ordering_id IS NULL) = (target.batch_ordering_id IS NULL)
-                AND IFNULL(winner.batch_event_index, 0) = IFNULL(target.batch_event_index, 0)
-                AND (winner.batch_event_index IS NULL) = (target.batch_event_index IS NULL)
-                AND IFNULL(winner.event_params_hash, 0) = IFNULL(target.event_params_hash, 0)
-                AND (winner.event_params_hash IS NULL) = (target.event_params_hash IS NULL)));
+            WHERE IF(target.event_name IS NOT NULL OR target.event_timestamp IS NOT NULL OR target.user_pseudo_id IS NOT NULL
+                OR target.stream_id IS NOT NULL OR target.batch_page_id IS NOT NULL OR target.batch_ordering_id IS NOT NULL
+                OR target.batch_event_index IS NOT NULL OR target.event_params_hash IS NOT NULL,
+              LEFT(SHA256(TO_JSON_STRING((target.event_name, target.event_timestamp, target.user_pseudo_id, target.stream_id,
+                  target.batch_page_id, target.batch_ordering_id, target.batch_event_index, target.event_params_hash))),
+                16),
+              NULL) IN (SELECT winner.tidemark_key FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0));
         END IF;
         INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, timestamp, user_pseudo_id)
         SELECT -1, FALSE, timestamp, user_pseudo_id FROM `acme-prod.analytics.flat_events` AS target
         WHERE (timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR timestamp IS NULL)
           AND (DATE(timestamp, 'UTC') IN UNNEST(tidemark_places) OR timestamp IS NULL)
-          AND EXISTS (SELECT 1 FROM tidemark_change AS winner
-            WHERE ARRAY_LENGTH(tidemark_beats) > 0
-              AND (target.event_name IS NOT NULL OR target.event_timestamp IS NOT NULL OR target.user_pseudo_id IS NOT NULL
-                OR target.stream_id IS NOT NULL OR target.batch_page_id IS NOT NULL OR target.batch_ordering_id IS NOT NULL
-                OR target.batch_event_index IS NOT NULL OR target.event_params_hash IS NOT NULL)
-              AND IFNULL(winner.event_name, '') = IFNULL(target.event_name, '')
-              AND (winner.event_name IS NULL) = (target.event_name IS NULL)
-              AND IFNULL(winner.event_timestamp, 0) = IFNULL(target.event_timestamp, 0)
-              AND (winner.event_timestamp IS NULL) = (target.event_timestamp IS NULL)
-              AND IFNULL(winner.user_pseudo_id, '') = IFNULL(target.user_pseudo_id, '')
-              AND (winner.user_pseudo_id IS NULL) = (target.user_pseudo_id IS NULL)
-              AND IFNULL(winner.stream_id, '') = IFNULL(target.stream_id, '')
-              AND (winner.stream_id IS NULL) = (target.stream_id IS NULL)
-              AND IFNULL(winner.batch_page_id, 0) = IFNULL(target.batch_page_id, 0)
-              AND (winner.batch_page_id IS NULL) = (target.batch_page_id IS NULL)
-              AND IFNULL(winner.batch_ordering_id, 0) = IFNULL(target.batch_ordering_id, 0)
-              AND (winner.batch_ordering_id IS NULL) = (target.batch_ordering_id IS NULL)
-              AND IFNULL(winner.batch_event_index, 0) = IFNULL(target.batch_event_index, 0)
-              AND (winner.batch_event_index IS NULL) = (target.batch_event_index IS NULL)
-              AND IFNULL(winner.event_params_hash, 0) = IFNULL(target.event_params_hash, 0)
-              AND (winner.event_params_hash IS NULL) = (target.event_params_hash IS NULL));
+          AND IF(target.event_name IS NOT NULL OR target.event_timestamp IS NOT NULL OR target.user_pseudo_id IS NOT NULL
+              OR target.stream_id IS NOT NULL OR target.batch_page_id IS NOT NULL OR target.batch_ordering_id IS NOT NULL
+              OR target.batch_event_index IS NOT NULL OR target.event_params_hash IS NOT NULL,
+            LEFT(SHA256(TO_JSON_STRING((target.event_name, target.event_timestamp, target.user_pseudo_id, target.stream_id,
+                target.batch_page_id, target.batch_ordering_id, target.batch_event_index, target.event_params_hash))),
+              16),
+            NULL) IN (SELECT winner.tidemark_key FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0);
       END IF;
     END IF;
 
@@ -848,35 +761,14 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         WHERE (timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all)
             OR (target.event_name IS NULL AND target.event_timestamp IS NULL AND target.user_pseudo_id IS NULL
               AND target.stream_id IS NULL AND target.batch_page_id IS NULL AND target.batch_ordering_id IS NULL
-              AND target.batch_event_index IS NULL AND target.event_params_hash IS NULL))
-          AND (target.shard_date IN UNNEST(tidemark_shard_days) OR (tidemark_all AND tidemark_allow_fewer))
-        UNION ALL SELECT -1, timestamp, event_name, user_pseudo_id, page, shard_date, event_timestamp, stream_id, batch_page_id,
-          batch_ordering_id, batch_event_index, event_params_hash
-        FROM `acme-prod.analytics.flat_events` AS target
-        WHERE (timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all)
-            OR (target.event_name IS NULL AND target.event_timestamp IS NULL AND target.user_pseudo_id IS NULL
-              AND target.stream_id IS NULL AND target.batch_page_id IS NULL AND target.batch_ordering_id IS NULL
-              AND target.batch_event_index IS NULL AND target.event_params_hash IS NULL)) IS NOT TRUE
-          AND EXISTS (SELECT 1 FROM tidemark_change AS winner
-            WHERE (target.event_name IS NOT NULL OR target.event_timestamp IS NOT NULL OR target.user_pseudo_id IS NOT NULL
+              AND target.batch_event_index IS NULL AND target.event_params_hash IS NULL)
+            OR IF(target.event_name IS NOT NULL OR target.event_timestamp IS NOT NULL OR target.user_pseudo_id IS NOT NULL
                 OR target.stream_id IS NOT NULL OR target.batch_page_id IS NOT NULL OR target.batch_ordering_id IS NOT NULL
-                OR target.batch_event_index IS NOT NULL OR target.event_params_hash IS NOT NULL)
-              AND IFNULL(winner.event_name, '') = IFNULL(target.event_name, '')
-              AND (winner.event_name IS NULL) = (target.event_name IS NULL)
-              AND IFNULL(winner.event_timestamp, 0) = IFNULL(target.event_timestamp, 0)
-              AND (winner.event_timestamp IS NULL) = (target.event_timestamp IS NULL)
-              AND IFNULL(winner.user_pseudo_id, '') = IFNULL(target.user_pseudo_id, '')
-              AND (winner.user_pseudo_id IS NULL) = (target.user_pseudo_id IS NULL)
-              AND IFNULL(winner.stream_id, '') = IFNULL(target.stream_id, '')
-              AND (winner.stream_id IS NULL) = (target.stream_id IS NULL)
-              AND IFNULL(winner.batch_page_id, 0) = IFNULL(target.batch_page_id, 0)
-              AND (winner.batch_page_id IS NULL) = (target.batch_page_id IS NULL)
-              AND IFNULL(winner.batch_ordering_id, 0) = IFNULL(target.batch_ordering_id, 0)
-              AND (winner.batch_ordering_id IS NULL) = (target.batch_ordering_id IS NULL)
-              AND IFNULL(winner.batch_event_index, 0) = IFNULL(target.batch_event_index, 0)
-              AND (winner.batch_event_index IS NULL) = (target.batch_event_index IS NULL)
-              AND IFNULL(winner.event_params_hash, 0) = IFNULL(target.event_params_hash, 0)
-              AND (winner.event_params_hash IS NULL) = (target.event_params_hash IS NULL))
+                OR target.batch_event_index IS NOT NULL OR target.event_params_hash IS NOT NULL,
+              LEFT(SHA256(TO_JSON_STRING((target.event_name, target.event_timestamp, target.user_pseudo_id, target.stream_id,
+                  target.batch_page_id, target.batch_ordering_id, target.batch_event_index, target.event_params_hash))),
+                16),
+              NULL) IN (SELECT winner.tidemark_key FROM tidemark_change AS winner))
           AND (target.shard_date IN UNNEST(tidemark_shard_days) OR (tidemark_all AND tidemark_allow_fewer))),
       spelt AS (SELECT side.*,
           TO_JSON_STRING(STRUCT(event_name, user_pseudo_id, shard_date, event_timestamp, stream_id, batch_page_id,
@@ -965,20 +857,6 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           || IF(tidemark_stays, ' Choose a range without them. Or, to remove them from the target too, give --allow-fewer.',
             ' A row that was loaded again with other values counts as lost. Copy aside any that you must keep, and give --allow-fewer.');
       END IF;
-      IF tidemark_changed > tidemark_updated THEN
-        ASSERT NOT EXISTS (SELECT 1
-          FROM (
-            SELECT * EXCEPT (timestamp, event_name, user_pseudo_id, page, shard_date, event_timestamp, stream_id, batch_page_id,
-              batch_ordering_id, batch_event_index, event_params_hash)
-            FROM `acme-prod.analytics.flat_events` AS target CROSS JOIN UNNEST([NULL]) AS tidemark_nothing
-            WHERE (timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR timestamp IS NULL)
-              AND SHA256(TO_JSON_STRING(STRUCT(timestamp, event_name, user_pseudo_id, page, shard_date, event_timestamp,
-                stream_id, batch_page_id, batch_ordering_id, batch_event_index, event_params_hash))) IN (SELECT tidemark_digest
-                FROM tidemark_differences WHERE tidemark_sign < 0 AND tidemark_outcome = 'rewrite')) AS tidemark_rest
-          WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE))
-            <> 'null')
-        AS 'The replay is refused: it would empty columns of analytics.flat_events that it doesn\'t write. Declare those columns again, or drop them.';
-      END IF;
       DELETE FROM tidemark_change WHERE TRUE;
       INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, timestamp, user_pseudo_id)
       SELECT tidemark_sign, FALSE, timestamp, user_pseudo_id FROM tidemark_differences;
@@ -1007,28 +885,19 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           DELETE FROM `acme-prod.analytics.flat_events` AS target
           WHERE (timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR timestamp IS NULL)
             AND (DATE(timestamp, 'UTC') IN UNNEST(tidemark_places) OR timestamp IS NULL)
-            AND EXISTS (SELECT 1 FROM tidemark_change AS winner
-              WHERE ARRAY_LENGTH(tidemark_beats) > 0
-                AND (target.event_name IS NOT NULL OR target.event_timestamp IS NOT NULL OR target.user_pseudo_id IS NOT NULL
-                  OR target.stream_id IS NOT NULL OR target.batch_page_id IS NOT NULL OR target.batch_ordering_id IS NOT NULL
-                  OR target.batch_event_index IS NOT NULL OR target.event_params_hash IS NOT NULL)
-                AND IFNULL(winner.event_name, '') = IFNULL(target.event_name, '')
-                AND (winner.event_name IS NULL) = (target.event_name IS NULL)
-                AND IFNULL(winner.event_timestamp, 0) = IFNULL(target.event_timestamp, 0)
-                AND (winner.event_timestamp IS NULL) = (target.event_timestamp IS NULL)
-                AND IFNULL(winner.user_pseudo_id, '') = IFNULL(target.user_pseudo_id, '')
-                AND (winner.user_pseudo_id IS NULL) = (target.user_pseudo_id IS NULL)
-                AND IFNULL(winner.stream_id, '') = IFNULL(target.stream_id, '')
-                AND (winner.stream_id IS NULL) = (target.stream_id IS NULL)
-                AND IFNULL(winner.batch_page_id, 0) = IFNULL(target.batch_page_id, 0)
-                AND (winner.batch_page_id IS NULL) = (target.batch_page_id IS NULL)
-                AND IFNULL(winner.batch_ordering_id, 0) = IFNULL(target.batch_ordering_id, 0)
-                AND (winner.batch_ordering_id IS NULL) = (target.batch_ordering_id IS NULL)
-                AND IFNULL(winner.batch_event_index, 0) = IFNULL(target.batch_event_index, 0)
-                AND (winner.batch_event_index IS NULL) = (target.batch_event_index IS NULL)
-                AND IFNULL(winner.event_params_hash, 0) = IFNULL(target.event_params_hash, 0)
-                AND (winner.event_params_hash IS NULL) = (target.event_params_hash IS NULL))
-            AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
+            AND IF(target.event_name IS NOT NULL OR target.event_timestamp IS NOT NULL OR target.user_pseudo_id IS NOT NULL
+                OR target.stream_id IS NOT NULL OR target.batch_page_id IS NOT NULL OR target.batch_ordering_id IS NOT NULL
+                OR target.batch_event_index IS NOT NULL OR target.event_params_hash IS NOT NULL,
+              LEFT(SHA256(TO_JSON_STRING((target.event_name, target.event_timestamp, target.user_pseudo_id, target.stream_id,
+                  target.batch_page_id, target.batch_ordering_id, target.batch_event_index, target.event_params_hash))),
+                16),
+              NULL) IN (SELECT winner.tidemark_key FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0)
+            AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice
+            AND IF(NOT REGEXP_CONTAINS(TO_JSON_STRING((
+              SELECT AS STRUCT * EXCEPT (timestamp, event_name, user_pseudo_id, page, shard_date, event_timestamp, stream_id,
+                batch_page_id, batch_ordering_id, batch_event_index, event_params_hash)
+              FROM UNNEST([target]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])'), TRUE,
+              ERROR('analytics.flat_events has values in a column that its consumer does not write, and a changed row would lose them. Declare that column again, or copy them aside and drop it.'));
           SET tidemark_removed = tidemark_removed + @@row_count;
         END IF;
         INSERT INTO `acme-prod.analytics.flat_events` (timestamp, event_name, user_pseudo_id, page, shard_date, event_timestamp,
@@ -1045,7 +914,13 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             AND SHA256(TO_JSON_STRING(STRUCT(timestamp, event_name, user_pseudo_id, page, shard_date, event_timestamp, stream_id,
               batch_page_id, batch_ordering_id, batch_event_index, event_params_hash))) IN (SELECT tidemark_digest
               FROM tidemark_differences WHERE tidemark_sign < 0 AND tidemark_outcome <> 'change')
-            AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
+            AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice
+            AND IF(NOT (tidemark_changed > tidemark_updated
+              AND REGEXP_CONTAINS(TO_JSON_STRING((
+                SELECT AS STRUCT * EXCEPT (timestamp, event_name, user_pseudo_id, page, shard_date, event_timestamp, stream_id,
+                  batch_page_id, batch_ordering_id, batch_event_index, event_params_hash)
+                FROM UNNEST([target]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])')), TRUE,
+              ERROR('The replay is refused: it would empty columns of analytics.flat_events that it doesn\'t write. Declare those columns again, or drop them.'));
         END IF;
         IF tidemark_updated > 0 THEN
           -- An update keeps the row's commit time, and the columns that the consumer doesn't write.
@@ -1133,7 +1008,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         FROM tidemark_totals_1 AS part WHERE RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice OR period IS NULL;
         DELETE FROM `acme-prod.analytics.daily_users` AS old
         WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-          AND ((period IN UNNEST(tidemark_periods) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice) OR period IS NULL);
+          AND ((period IN UNNEST(tidemark_periods) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice) OR period IS NULL)
+          AND IF(NOT REGEXP_CONTAINS(TO_JSON_STRING((SELECT AS STRUCT * EXCEPT (period, users, events)
+            FROM UNNEST([old]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])'), TRUE,
+            ERROR('analytics.daily_users has values in a column that its consumer does not write, and a changed row would lose them. Declare that column again, or copy them aside and drop it.'));
         INSERT INTO `acme-prod.analytics.daily_users` (period, users, events) SELECT period, users, events
         FROM tidemark_totals_1 AS part
         WHERE ((tidemark_rebuild OR period IN UNNEST(tidemark_periods)) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice)
@@ -1231,7 +1109,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             AND DATE(old.started_at, 'UTC') IN UNNEST(tidemark_start_days)
             AND IFNULL(RANGE_BUCKET(DATE(old.started_at, 'UTC'), tidemark_cuts), 0) = tidemark_slice
             AND EXISTS (SELECT 1 FROM tidemark_old_sessions_2 AS known
-              WHERE known.user_pseudo_id = old.user_pseudo_id AND known.started_at = old.started_at);
+              WHERE known.user_pseudo_id = old.user_pseudo_id AND known.started_at = old.started_at)
+            AND IF(NOT REGEXP_CONTAINS(TO_JSON_STRING((
+              SELECT AS STRUCT * EXCEPT (user_pseudo_id, session_id, started_at, ended_at, page_views)
+              FROM UNNEST([old]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])'), TRUE,
+              ERROR('analytics.sessions has values in a column that its consumer does not write, and a changed row would lose them. Declare that column again, or copy them aside and drop it.'));
         END IF;
         INSERT INTO `acme-prod.analytics.sessions` (user_pseudo_id, session_id, started_at, ended_at, page_views)
         SELECT user_pseudo_id, session_id, started_at, ended_at, page_views FROM tidemark_new_sessions_2
@@ -1274,9 +1156,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     SET tidemark_checksum = TO_HEX(SHA256(TO_JSON_STRING((tidemark_tables, tidemark_sizes, tidemark_held, tidemark_end,
       tidemark_next_replayed, (SELECT COUNT(*) FROM `acme-prod.analytics.events_flat_rollups`)))));
     UPDATE `acme-prod.analytics.events_flat_watermark` SET watermark = tidemark_end, replayed_at = tidemark_next_replayed,
-      shards = tidemark_known_shards, copies_span_shards = tidemark_copies_span_shards, keys_count = tidemark_keys,
-      keys_definition = '35d914c4e146', keys_watermark = tidemark_end, source_created_at = tidemark_created,
-      definition_facts = tidemark_facts, definition_compared = tidemark_compared, definition_changed_at = tidemark_redefined,
+      held_until = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL, NULL, held_until), shards = tidemark_known_shards,
+      copies_span_shards = tidemark_copies_span_shards, keys_count = tidemark_keys, keys_definition = '5505f4790e2b',
+      keys_watermark = tidemark_end, source_created_at = tidemark_created, definition_facts = tidemark_facts,
+      definition_compared = tidemark_compared, definition_changed_at = tidemark_redefined,
       differences = ARRAY_CONCAT(IF(tidemark_redefined IS NOT NULL, ['definition'], [])), rollups_seal = tidemark_checksum
     WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
     ASSERT @@row_count = 1
@@ -1302,6 +1185,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     DROP TABLE IF EXISTS _SESSION.tidemark_old_sessions_2; DROP TABLE IF EXISTS _SESSION.tidemark_new_sessions_2;
     DROP TABLE IF EXISTS _SESSION.tidemark_change_2;
   END IF;
+  EXCEPTION WHEN ERROR THEN
+    UPDATE `acme-prod.analytics.events_flat_watermark` SET held_until = CURRENT_TIMESTAMP()
+    WHERE held_until > CURRENT_TIMESTAMP();
+    RAISE;
+  END;
   SET (tidemark_watermark, tidemark_start, tidemark_every_key, tidemark_stopped, tidemark_rewritten, tidemark_stale,
     tidemark_afresh, tidemark_billed) = (tidemark_end, tidemark_end, FALSE, FALSE, FALSE, ARRAY<STRING>[], FALSE,
     IFNULL(@@script.bytes_billed, 0));

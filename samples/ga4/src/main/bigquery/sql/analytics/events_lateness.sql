@@ -10,8 +10,7 @@ OPTIONS (
 WITH computed AS (
   SELECT t.event_timestamp, t.event_name, t.event_params, t.user_pseudo_id, t.stream_id, t.batch_page_id, t.batch_ordering_id,
     t.batch_event_index,
-    SAFE_CAST(FARM_FINGERPRINT(TO_JSON_STRING(ARRAY(SELECT AS STRUCT p.key, p.value FROM UNNEST(t.event_params) AS p ORDER BY p.key))) AS INT64) AS event_params_hash,
-    CAST((SELECT ANY_VALUE(value.string_value) FROM UNNEST(event_params) WHERE key = 'page_location') AS STRING) AS page
+    SAFE_CAST(FARM_FINGERPRINT(TO_JSON_STRING(ARRAY(SELECT AS STRUCT p.key, p.value FROM UNNEST(t.event_params) AS p ORDER BY p.key))) AS INT64) AS event_params_hash
   FROM `acme-prod.analytics_123456789.events_*` AS t
   WHERE ((t._TABLE_SUFFIX >= FORMAT_DATE('%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_start, INTERVAL 3 DAY), 'America/New_York'))
         AND t._TABLE_SUFFIX

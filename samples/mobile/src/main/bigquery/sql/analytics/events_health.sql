@@ -91,6 +91,16 @@ IF (SELECT IFNULL(watermark, created_at) FROM `acme-prod.mart.events_purchases_w
     || 'The consumer purchases is more than 2 days behind.';
 END IF;
 
+SET tidemark_measure = (
+  SELECT SAFE_DIVIDE(SUM(rows_rejected), SUM(rows_read))
+  FROM `acme-prod.mart.events_purchases_runs`
+  WHERE kind IN ('backfill', 'append') AND delivered_at >= TIMESTAMP_SUB(tidemark_now, INTERVAL 1 DAY)
+);
+IF tidemark_measure > 0.001 THEN
+  SET tidemark_faults = tidemark_faults || ' '
+    || FORMAT('%.3f%%', 100 * tidemark_measure) || ' of the rows of the last day were set aside in mart.events_purchases_rejected; 0.1% is allowed.';
+END IF;
+
 IF (SELECT watermark FROM `acme-prod.mart.events_purchases_watermark`)
   < TIMESTAMP_SUB(tidemark_now, INTERVAL 3 DAY) THEN
   SET tidemark_faults = tidemark_faults || ' '

@@ -6,7 +6,6 @@
 
 DECLARE tidemark_first, tidemark_last, tidemark_end, tidemark_cutoff, tidemark_range_from, tidemark_range_through,
   tidemark_source_from, tidemark_source_through TIMESTAMP;
-DECLARE tidemark_findings ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING>>;
 ASSERT @audit_start < @audit_end AS 'The range of an audit must end after it starts.';
 -- An end at the edge of the calendar is open, and NULL from here on.
 SET tidemark_first = IF(@audit_start > TIMESTAMP '0001-01-02 00:00:00+00', @audit_start, NULL);
@@ -97,10 +96,13 @@ BEGIN
         AND NOT EXISTS (SELECT 1 FROM tidemark_doubtful AS known
           WHERE known.tidemark_key_1 = target.id)) IS TRUE AS tidemark_counts
     FROM tidemark_defined AS target
-      LEFT JOIN (SELECT DISTINCT TO_JSON_STRING(target) AS tidemark_held FROM tidemark_stored AS target)
+      LEFT JOIN (
+        SELECT DISTINCT TO_JSON_STRING(STRUCT(id, event, user_id, original_timestamp, sent_at, received_at, properties, context,
+          items, schema_version, ingested_at, timestamp, properties IS NULL AS tidemark_null_json)) AS tidemark_held
+        FROM tidemark_stored AS target)
       ON tidemark_held
         = TO_JSON_STRING(STRUCT(id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items,
-          schema_version, ingested_at, timestamp)))
+          schema_version, ingested_at, timestamp, properties IS NULL AS tidemark_null_json)))
   SELECT id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items, schema_version, ingested_at,
     timestamp
   FROM candidates AS target
@@ -111,20 +113,27 @@ BEGIN
         ORDER BY NOT (tidemark_held IS NOT NULL AND tidemark_counts), tidemark_counts) = 1);
 
   -- 3. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
-  SET tidemark_findings = ARRAY(
-    WITH sides AS (
-      SELECT 'mart.events' AS table_name, SAFE.DATE(received_at, 'Asia/Tokyo') AS day, 1 AS tidemark_sign,
-        TO_JSON_STRING(target) AS row_text
-      FROM tidemark_expected AS target
-      UNION ALL SELECT 'mart.events', SAFE.DATE(received_at, 'Asia/Tokyo'), -1, TO_JSON_STRING(target)
-      FROM tidemark_stored AS target),
-    unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
-    SELECT AS STRUCT table_name, day, SUM(GREATEST(excess, 0)), SUM(GREATEST(0 - excess, 0)), CAST(NULL AS STRING)
-    FROM unequal GROUP BY table_name, day
-    UNION ALL SELECT AS STRUCT 'mart.events', CAST(NULL AS DATE), CAST(NULL AS INT64), CAST(NULL AS INT64),
-      'The rows from before ' || FORMAT_TIMESTAMP('%F %R UTC', tidemark_cutoff, 'UTC')
-        || ', because the source\'s partitions expire.'
-    FROM UNNEST([1]) WHERE (tidemark_first >= tidemark_cutoff) IS NOT TRUE);
+  CREATE TEMP TABLE tidemark_findings AS WITH sides AS (
+    SELECT 'mart.events' AS table_name, SAFE.DATE(received_at, 'Asia/Tokyo') AS day, 1 AS tidemark_sign,
+      TO_JSON_STRING(STRUCT(id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items,
+        schema_version, ingested_at, timestamp, properties IS NULL AS tidemark_null_json)) AS row_text
+    FROM tidemark_expected AS target
+    UNION ALL SELECT 'mart.events', SAFE.DATE(received_at, 'Asia/Tokyo'), -1,
+      TO_JSON_STRING(STRUCT(id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items,
+        schema_version, ingested_at, timestamp, properties IS NULL AS tidemark_null_json))
+    FROM tidemark_stored AS target),
+  unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
+  SELECT table_name, day, SUM(GREATEST(excess, 0)) AS missing, SUM(GREATEST(0 - excess, 0)) AS surplus,
+    CAST(NULL AS STRING) AS unjudged
+  FROM unequal GROUP BY table_name, day;
+  INSERT INTO tidemark_findings (table_name, unjudged)
+  SELECT 'mart.events',
+    'The rows from before ' || FORMAT_TIMESTAMP('%F %R UTC', tidemark_cutoff, 'UTC')
+      || ', because the source\'s partitions expire.'
+  FROM UNNEST([1]) WHERE (tidemark_first >= tidemark_cutoff) IS NOT TRUE
+  UNION ALL SELECT 'mart.events', 'Its rows, because the consumer has delivered none yet.' FROM UNNEST([1])
+  WHERE NOT EXISTS (SELECT 1 FROM `acme-prod.mart.events_hourly_runs` WHERE rows_read > 0)
+    AND (SELECT COUNT(*) FROM `acme-prod.mart.events`) = 0;
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
@@ -132,4 +141,4 @@ EXCEPTION WHEN ERROR THEN
 END;
 DROP TABLE IF EXISTS _SESSION.tidemark_defined; DROP TABLE IF EXISTS _SESSION.tidemark_doubtful;
 DROP TABLE IF EXISTS _SESSION.tidemark_stored; DROP TABLE IF EXISTS _SESSION.tidemark_expected;
-SELECT * FROM UNNEST(tidemark_findings) AS finding ORDER BY table_name, day;
+SELECT * FROM tidemark_findings AS finding ORDER BY table_name, day;

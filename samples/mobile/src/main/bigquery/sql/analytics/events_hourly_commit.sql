@@ -11,25 +11,27 @@ BEGIN
 DECLARE tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_start, tidemark_created, tidemark_redefined,
   tidemark_stop, tidemark_from, tidemark_through, tidemark_creation, tidemark_readable, tidemark_end, tidemark_first_write,
   tidemark_last_write, tidemark_expiry, tidemark_below, tidemark_first_place, tidemark_last_place TIMESTAMP;
+DECLARE tidemark_held_off, tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_all, tidemark_busy, tidemark_settled,
+  tidemark_rewritten, tidemark_differs BOOL;
 DECLARE tidemark_keys, tidemark_billed, tidemark_read, tidemark_written, tidemark_removed, tidemark_shortfall, tidemark_suspected,
   tidemark_beaten, tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear INT64;
-DECLARE tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_all, tidemark_busy, tidemark_settled, tidemark_rewritten,
-  tidemark_differs BOOL;
 DECLARE tidemark_definition, tidemark_compared, tidemark_recovery STRING;
 DECLARE tidemark_facts, tidemark_wanted, tidemark_missing ARRAY<STRING>;
 DECLARE tidemark_written_to ARRAY<STRUCT<partition_id STRING>>; DECLARE tidemark_writes, tidemark_suspects ARRAY<TIMESTAMP>;
 DECLARE tidemark_first_day, tidemark_last_day DATE; DECLARE tidemark_days, tidemark_places ARRAY<DATE>;
 ASSERT tidemark_version = '1baf3a729663' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
 AS 'raw.events:hourly stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
-SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_keys, tidemark_every_key, tidemark_start,
-  tidemark_created, tidemark_stays, tidemark_stopped, tidemark_definition, tidemark_facts, tidemark_compared, tidemark_redefined,
-  tidemark_billed) = (
-  SELECT AS STRUCT watermark, replayed_at, replayed_at, keys_count,
-    (keys_definition = '02a8c9d715d1' AND keys_watermark = watermark) IS NOT TRUE, IFNULL(watermark, created_at),
+SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_held_off, tidemark_keys, tidemark_every_key,
+  tidemark_start, tidemark_created, tidemark_stays, tidemark_stopped, tidemark_definition, tidemark_facts, tidemark_compared,
+  tidemark_redefined, tidemark_billed) = (
+  SELECT AS STRUCT watermark, replayed_at, replayed_at, tidemark_mode = 'call' AND held_until > CURRENT_TIMESTAMP(), keys_count,
+    (keys_definition = 'd878a67aad05' AND keys_watermark = watermark) IS NOT TRUE, IFNULL(watermark, created_at),
     source_created_at, tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE,
     (overwritten_at = watermark) IS TRUE, 'b2757813a4c5', definition_facts, definition_compared, definition_changed_at,
     IFNULL(@@script.bytes_billed, 0)
   FROM `acme-prod.mart.events_hourly_watermark`);
+ASSERT tidemark_held_off IS NOT TRUE
+AS 'raw.events:hourly stopped: a replay, a catch-up or a first call is under way. If that was cancelled, wait 6 hours or run: UPDATE `acme-prod.mart.events_hourly_watermark` SET held_until = NULL WHERE TRUE';
 SET tidemark_every_key = tidemark_every_key
   OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.events_hourly_keys`)) IS NOT TRUE;
 ASSERT tidemark_start IS NOT NULL AS 'The watermark table has lost its row. Unless another consumer has taken over, restore it.';
@@ -77,6 +79,15 @@ IF tidemark_mode <> 'call' THEN
     IF(tidemark_stays, tidemark_watermark, tidemark_stop));
 END IF;
 WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
+  BEGIN
+  IF tidemark_mode <> 'call' OR tidemark_watermark IS NULL THEN
+    -- Reading the whole source holds the calls off, if the last such attempt did not commit or the target is large.
+    UPDATE `acme-prod.mart.events_hourly_watermark` SET held_until = IF(
+      held_until IS NOT NULL OR (SELECT COUNT(*) FROM `acme-prod.mart.events`) > 1000000,
+      TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 6 HOUR), CURRENT_TIMESTAMP())
+    WHERE TRUE;
+  END IF;
+
   -- 2. Read the rows that were committed since the watermark. APPENDS can't run in a transaction.
   SET tidemark_end = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL OR tidemark_stopped, tidemark_stop,
     LEAST(tidemark_stop, TIMESTAMP_TRUNC(TIMESTAMP_ADD(tidemark_start, INTERVAL 1 DAY), MILLISECOND, 'UTC')));
@@ -162,10 +173,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                   OR t.ingested_at <= tidemark_below) GROUP BY 1, 2;
               INSERT INTO tidemark_tally SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'), CAST(NULL AS BYTES), COUNT(*)
               FROM tidemark_source AS t
-              WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL
-                  OR t.ingested_at <= tidemark_below)
-                AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_writes) OR t.ingested_at IS NULL
-                  OR t.ingested_at <= tidemark_below) GROUP BY 1, 2;
+              WHERE TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_writes) OR t.ingested_at IS NULL
+                OR t.ingested_at <= tidemark_below GROUP BY 1, 2;
               INSERT INTO tidemark_tally SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'), CAST(NULL AS BYTES), -COUNT(*)
               FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
               WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL
@@ -178,7 +187,6 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             END WHILE;
             IF tidemark_suspected > 0 THEN
               -- The metadata can move without cause, so the rows themselves decide.
-              SET tidemark_settled = FALSE;
               BEGIN
                 INSERT INTO tidemark_tally
                 SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
@@ -187,18 +195,12 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                     IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
                     ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
                       FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-                    t.schema_version, t.ingested_at, t.properties IS NULL))),
+                    t.schema_version, t.ingested_at, t.properties IS NULL AS tidemark_null_json))),
                   COUNT(*)
                 FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
                 WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
                   AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
                 GROUP BY 1, 2;
-                SET tidemark_settled = TRUE;
-              EXCEPTION WHEN ERROR THEN
-                IF NOT REGEXP_CONTAINS(@@error.message,
-                  '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
-              END;
-              IF tidemark_settled THEN
                 INSERT INTO tidemark_tally
                 SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
                   SHA256(TO_JSON_STRING(STRUCT(t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
@@ -206,13 +208,15 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                     IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
                     ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
                       FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-                    t.schema_version, t.ingested_at, t.properties IS NULL))),
+                    t.schema_version, t.ingested_at, t.properties IS NULL AS tidemark_null_json))),
                   -COUNT(*)
                 FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
                 WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
                   AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
                 GROUP BY 1, 2;
-              ELSE
+              EXCEPTION WHEN ERROR THEN
+                IF NOT REGEXP_CONTAINS(@@error.message,
+                  '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
                 -- The past lacks a column that is new or renamed, so whole rows are compared, without their names.
                 INSERT INTO tidemark_tally
                 SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
@@ -228,7 +232,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                 WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
                   AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
                 GROUP BY 1, 2;
-              END IF;
+              END;
             END IF;
             SET tidemark_rewritten = (SELECT COUNT(*) > 0
               FROM (SELECT tidemark_part FROM tidemark_tally
@@ -314,7 +318,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties, t.context, t.items,
       t.schema_version, t.ingested_at,
       COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
-      t.committed_at
+      t.committed_at,
+      IF(t.id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING(t.id)), 16), NULL) AS tidemark_key
     FROM timed AS t
     QUALIFY t.id IS NULL
       OR ROW_NUMBER() OVER (PARTITION BY t.id
@@ -351,9 +356,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     IF tidemark_every_key THEN
       -- The table of keys is new or out of step, so it is filled from the target.
       DELETE FROM `acme-prod.mart.events_hourly_keys` AS known WHERE TRUE;
-      INSERT INTO `acme-prod.mart.events_hourly_keys` (id, received_at, ingested_at, tidemark_event_time, tidemark_place,
-        tidemark_hash, _PARTITIONTIME)
-      SELECT id, received_at, ingested_at, timestamp, received_at, FARM_FINGERPRINT(id),
+      INSERT INTO `acme-prod.mart.events_hourly_keys` (tidemark_key, received_at, ingested_at, tidemark_event_time,
+        tidemark_place, tidemark_hash, _PARTITIONTIME)
+      SELECT IF(id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING(id)), 16), NULL), received_at, ingested_at, timestamp, received_at,
+        FARM_FINGERPRINT(id),
         -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
         TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(received_at, 'UTC'))), 4000), 0)), 'UTC')
       FROM `acme-prod.mart.events` AS target
@@ -366,9 +372,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       IF tidemark_mode = 'catch_up' THEN
         -- A row that the target has lost is delivered again.
         DELETE FROM `acme-prod.mart.events_hourly_keys` AS known
-        WHERE NOT EXISTS (SELECT 1 FROM `acme-prod.mart.events` AS target
-          WHERE (target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL)
-            AND target.id = known.id);
+        WHERE (known.tidemark_key IN (SELECT IF(target.id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING(target.id)), 16), NULL)
+          FROM `acme-prod.mart.events` AS target
+          WHERE target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL)) IS NOT TRUE;
       ELSEIF tidemark_mode = 'replay' THEN
         DELETE FROM `acme-prod.mart.events_hourly_keys` AS known
         WHERE tidemark_place BETWEEN tidemark_from AND tidemark_through OR (tidemark_place IS NULL AND tidemark_all);
@@ -384,7 +390,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (DATE '1970-01-01', DATE '1980-12-13',
           GENERATE_DATE_ARRAY(DATE '1970-01-01', DATE '1980-12-13'));
       END IF;
-      CREATE TEMP TABLE tidemark_winners AS WITH rivals AS (SELECT known.id,
+      CREATE TEMP TABLE tidemark_winners AS WITH rivals AS (
+        SELECT known.tidemark_key,
           -- True if the known copy wins, by the same order as above. The last case is a tie.
           LOGICAL_OR(CASE
             WHEN known.received_at IS DISTINCT FROM batch.received_at
@@ -397,14 +404,15 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             ELSE tidemark_mode <> 'replay'
           END) AS tidemark_stands,
           ARRAY_AGG(STRUCT(_PARTITIONDATE AS tidemark_day, known.tidemark_place AS tidemark_place)) AS tidemark_beats
-        FROM `acme-prod.mart.events_hourly_keys` AS known JOIN tidemark_batch AS batch ON known.id = batch.id
+        FROM `acme-prod.mart.events_hourly_keys` AS known JOIN tidemark_batch AS batch ON known.tidemark_key = batch.tidemark_key
         WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
         GROUP BY 1)
-      SELECT batch.*, rival.tidemark_beats FROM tidemark_batch AS batch LEFT JOIN rivals AS rival ON batch.id = rival.id
+      SELECT batch.*, rival.tidemark_beats
+      FROM tidemark_batch AS batch LEFT JOIN rivals AS rival ON batch.tidemark_key = rival.tidemark_key
       WHERE rival.tidemark_stands IS NOT TRUE;
-      INSERT INTO `acme-prod.mart.events_hourly_keys` (id, received_at, ingested_at, tidemark_event_time, tidemark_place,
-        tidemark_hash, _PARTITIONTIME)
-      SELECT id, received_at, ingested_at, timestamp, received_at, FARM_FINGERPRINT(id),
+      INSERT INTO `acme-prod.mart.events_hourly_keys` (tidemark_key, received_at, ingested_at, tidemark_event_time,
+        tidemark_place, tidemark_hash, _PARTITIONTIME)
+      SELECT tidemark_key, received_at, ingested_at, timestamp, received_at, FARM_FINGERPRINT(id),
         TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(received_at, 'UTC'))), 4000), 0)), 'UTC')
       FROM tidemark_winners AS winner WHERE id IS NOT NULL AND (ARRAY_LENGTH(tidemark_beats) > 0) IS NOT TRUE;
       -- Those were the new keys. If that was not every winner, some may have beaten a known copy.
@@ -419,10 +427,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       IF tidemark_beaten > 0 THEN
         DELETE FROM `acme-prod.mart.events_hourly_keys` AS known
         WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
-          AND known.id IN (SELECT winner.id FROM tidemark_winners AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0);
-        INSERT INTO `acme-prod.mart.events_hourly_keys` (id, received_at, ingested_at, tidemark_event_time, tidemark_place,
-          tidemark_hash, _PARTITIONTIME)
-        SELECT id, received_at, ingested_at, timestamp, received_at, FARM_FINGERPRINT(id),
+          AND known.tidemark_key IN (SELECT winner.tidemark_key FROM tidemark_winners AS winner
+            WHERE ARRAY_LENGTH(tidemark_beats) > 0);
+        INSERT INTO `acme-prod.mart.events_hourly_keys` (tidemark_key, received_at, ingested_at, tidemark_event_time,
+          tidemark_place, tidemark_hash, _PARTITIONTIME)
+        SELECT tidemark_key, received_at, ingested_at, timestamp, received_at, FARM_FINGERPRINT(id),
           TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(received_at, 'UTC'))), 4000), 0)), 'UTC')
         FROM tidemark_winners AS winner WHERE id IS NOT NULL AND ARRAY_LENGTH(tidemark_beats) > 0;
         IF tidemark_mode = 'catch_up' THEN
@@ -452,7 +461,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           TO_JSON_STRING(STRUCT(id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items,
             schema_version, ingested_at)) AS tidemark_copied,
           SHA256(TO_JSON_STRING(STRUCT(id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items,
-            schema_version, ingested_at, timestamp))) AS tidemark_digest,
+            schema_version, ingested_at, timestamp, properties IS NULL AS tidemark_null_json))) AS tidemark_digest,
           (received_at BETWEEN tidemark_from AND tidemark_through OR (received_at IS NULL AND tidemark_all)
             OR id IS NOT NULL) IS TRUE AS tidemark_due
         FROM sides AS side),
@@ -519,20 +528,6 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           || IF(tidemark_stays, ' Choose a range without them. Or, to remove them from the target too, give --allow-fewer.',
             ' A row that was loaded again with other values counts as lost. Copy aside any that you must keep, and give --allow-fewer.');
       END IF;
-      IF tidemark_changed > tidemark_updated THEN
-        ASSERT NOT EXISTS (SELECT 1
-          FROM (
-            SELECT * EXCEPT (id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items,
-              schema_version, ingested_at, timestamp, committed_at)
-            FROM `acme-prod.mart.events` AS target CROSS JOIN UNNEST([NULL]) AS tidemark_nothing
-            WHERE (received_at BETWEEN tidemark_first_place AND tidemark_last_place OR received_at IS NULL)
-              AND SHA256(TO_JSON_STRING(STRUCT(id, event, user_id, original_timestamp, sent_at, received_at, properties, context,
-                items, schema_version, ingested_at, timestamp))) IN (SELECT tidemark_digest FROM tidemark_differences
-                WHERE tidemark_sign < 0 AND tidemark_outcome = 'rewrite')) AS tidemark_rest
-          WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE))
-            <> 'null')
-        AS 'The replay is refused: it would empty columns of mart.events that it doesn\'t write. Declare those columns again, or drop them.';
-      END IF;
     END IF;
 
     -- 9. Write mart.events.
@@ -542,7 +537,12 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           DELETE FROM `acme-prod.mart.events` AS target
           WHERE (received_at BETWEEN tidemark_first_place AND tidemark_last_place OR received_at IS NULL)
             AND (DATE(received_at, 'UTC') IN UNNEST(tidemark_places) OR received_at IS NULL)
-            AND target.id IN (SELECT winner.id FROM tidemark_winners AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0);
+            AND target.id IN (SELECT winner.id FROM tidemark_winners AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0)
+            AND IF(NOT REGEXP_CONTAINS(TO_JSON_STRING((
+              SELECT AS STRUCT * EXCEPT (id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items,
+                schema_version, ingested_at, timestamp, committed_at)
+              FROM UNNEST([target]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])'), TRUE,
+              ERROR('mart.events has values in a column that its consumer does not write, and a changed row would lose them. Declare that column again, or copy them aside and drop it.'));
           SET tidemark_removed = tidemark_removed + @@row_count;
         END IF;
         INSERT INTO `acme-prod.mart.events` (id, event, user_id, original_timestamp, sent_at, received_at, properties, context,
@@ -556,8 +556,14 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           DELETE FROM `acme-prod.mart.events` AS target
           WHERE (received_at BETWEEN tidemark_first_place AND tidemark_last_place OR received_at IS NULL)
             AND SHA256(TO_JSON_STRING(STRUCT(id, event, user_id, original_timestamp, sent_at, received_at, properties, context,
-              items, schema_version, ingested_at, timestamp))) IN (SELECT tidemark_digest FROM tidemark_differences
-              WHERE tidemark_sign < 0 AND tidemark_outcome <> 'change');
+              items, schema_version, ingested_at, timestamp, properties IS NULL AS tidemark_null_json))) IN (
+              SELECT tidemark_digest FROM tidemark_differences WHERE tidemark_sign < 0 AND tidemark_outcome <> 'change')
+            AND IF(NOT (tidemark_changed > tidemark_updated
+              AND REGEXP_CONTAINS(TO_JSON_STRING((
+                SELECT AS STRUCT * EXCEPT (id, event, user_id, original_timestamp, sent_at, received_at, properties, context,
+                  items, schema_version, ingested_at, timestamp, committed_at)
+                FROM UNNEST([target]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])')), TRUE,
+              ERROR('The replay is refused: it would empty columns of mart.events that it doesn\'t write. Declare those columns again, or drop them.'));
         END IF;
         IF tidemark_updated > 0 THEN
           -- An update keeps the row's commit time, and the columns that the consumer doesn't write.
@@ -572,7 +578,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             QUALIFY ROW_NUMBER() OVER (PARTITION BY tidemark_replaces) = 1)
           WHERE (received_at BETWEEN tidemark_first_place AND tidemark_last_place OR received_at IS NULL)
             AND SHA256(TO_JSON_STRING(STRUCT(id, event, user_id, original_timestamp, sent_at, received_at, properties, context,
-                items, schema_version, ingested_at, timestamp)))
+                items, schema_version, ingested_at, timestamp, properties IS NULL AS tidemark_null_json)))
               = tidemark_replaces;
         END IF;
         INSERT INTO `acme-prod.mart.events` (id, event, user_id, original_timestamp, sent_at, received_at, properties, context,
@@ -588,9 +594,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     SET tidemark_next_replayed = IF(tidemark_mode <> 'replay', tidemark_replayed,
       GREATEST(CURRENT_TIMESTAMP(), IFNULL(TIMESTAMP_ADD(tidemark_replayed, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP())));
     UPDATE `acme-prod.mart.events_hourly_watermark` SET watermark = tidemark_end, replayed_at = tidemark_next_replayed,
-      keys_count = tidemark_keys, keys_definition = '02a8c9d715d1', keys_watermark = tidemark_end,
-      source_created_at = tidemark_created, definition_facts = tidemark_facts, definition_compared = tidemark_compared,
-      definition_changed_at = tidemark_redefined,
+      held_until = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL, NULL, held_until), keys_count = tidemark_keys,
+      keys_definition = 'd878a67aad05', keys_watermark = tidemark_end, source_created_at = tidemark_created,
+      definition_facts = tidemark_facts, definition_compared = tidemark_compared, definition_changed_at = tidemark_redefined,
       differences = ARRAY_CONCAT(IF(tidemark_redefined IS NOT NULL, ['definition'], []))
     WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
     ASSERT @@row_count = 1 AS 'raw.events:hourly stopped: another call moved the watermark first. No row was written twice.';
@@ -610,6 +616,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     DROP TABLE IF EXISTS _SESSION.tidemark_batch; DROP TABLE IF EXISTS _SESSION.tidemark_winners;
     DROP TABLE IF EXISTS _SESSION.tidemark_differences;
   END IF;
+  EXCEPTION WHEN ERROR THEN
+    UPDATE `acme-prod.mart.events_hourly_watermark` SET held_until = CURRENT_TIMESTAMP() WHERE held_until > CURRENT_TIMESTAMP();
+    RAISE;
+  END;
   SET (tidemark_watermark, tidemark_start, tidemark_every_key, tidemark_stopped, tidemark_billed) = (tidemark_end, tidemark_end,
     FALSE, FALSE, IFNULL(@@script.bytes_billed, 0));
 END WHILE;

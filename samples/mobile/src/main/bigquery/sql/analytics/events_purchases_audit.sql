@@ -6,7 +6,6 @@
 
 DECLARE tidemark_first, tidemark_last, tidemark_end, tidemark_cutoff, tidemark_range_from, tidemark_range_through,
   tidemark_source_from, tidemark_source_through TIMESTAMP;
-DECLARE tidemark_findings ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING>>;
 ASSERT @audit_start < @audit_end AS 'The range of an audit must end after it starts.';
 -- An end at the edge of the calendar is open, and NULL from here on.
 SET tidemark_first = IF(@audit_start > TIMESTAMP '0001-01-02 00:00:00+00', @audit_start, NULL);
@@ -48,33 +47,47 @@ BEGIN
         FROM timed AS t
         QUALIFY tidemark_due OR (t.id IS NOT NULL AND LOGICAL_OR(tidemark_due) OVER (PARTITION BY t.id) IS TRUE)));
   END IF;
+  CREATE TEMP TABLE tidemark_validated AS WITH stored AS (SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at,
+      t.received_at,
+      IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
+      ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
+        FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
+      t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
+    FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+    WHERE t.ingested_at BETWEEN tidemark_source_from AND tidemark_source_through OR t.ingested_at IS NULL),
+  timed AS (SELECT t.*,
+      IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
+        SAFE.TIMESTAMP_SUB(t.received_at, INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND),
+        NULL) AS tidemark_corrected,
+      IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
+        t.original_timestamp, NULL) AS tidemark_uncorrected
+    FROM stored AS t),
+  events AS (SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.context, t.items, t.ingested_at,
+      COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
+      SAFE.DATE(COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at), 'Asia/Tokyo') AS event_date,
+      t.committed_at
+    FROM timed AS t),
+  checked_1 AS (SELECT t.*,
+      (IF((event = 'purchased'), (ABS(((SELECT SUM(item.price * item.quantity) FROM UNNEST(items) AS item))) < BIGNUMERIC '9999999999.995') IS NOT FALSE, TRUE)) IS NOT TRUE AS tidemark_fails_fits_total
+    FROM events AS t),
+  checked_2 AS (SELECT t.*,
+      IF(tidemark_fails_fits_total, FALSE,
+        (IF((event = 'purchased'), (LENGTH((context.country)) <= 2) IS NOT FALSE, TRUE)) IS NOT TRUE) AS tidemark_fails_fits_country
+    FROM checked_1 AS t)
+  SELECT t.* FROM checked_2 AS t;
   CREATE TEMP TABLE tidemark_defined AS
   SELECT target.* REPLACE (ROUND(CAST(target.total AS NUMERIC), 2) AS total, CAST(target.country AS STRING) AS country)
   FROM (
-    WITH stored AS (SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
-        IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
-        ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
-          FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-        t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
-      FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-      WHERE t.ingested_at BETWEEN tidemark_source_from AND tidemark_source_through OR t.ingested_at IS NULL),
-    timed AS (SELECT t.*,
-        IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
-          SAFE.TIMESTAMP_SUB(t.received_at, INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND),
-          NULL) AS tidemark_corrected,
-        IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
-          t.original_timestamp, NULL) AS tidemark_uncorrected
-      FROM stored AS t),
-    winners AS (SELECT t.*, IF((event = 'purchased'), 'deliver', 'leave_out') AS tidemark_verdict FROM timed AS t
+    WITH passed AS (SELECT t.* EXCEPT (tidemark_fails_fits_total, tidemark_fails_fits_country) FROM tidemark_validated AS t
+      WHERE NOT (tidemark_fails_fits_total OR tidemark_fails_fits_country)),
+    winners AS (SELECT t.*, IF((event = 'purchased'), 'deliver', 'leave_out') AS tidemark_verdict FROM passed AS t
       QUALIFY t.id IS NULL
         OR RANK() OVER (PARTITION BY t.id
-          ORDER BY t.received_at NULLS LAST, t.ingested_at NULLS LAST,
-            COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST, t.committed_at NULLS LAST) = 1)
+          ORDER BY t.received_at NULLS LAST, t.ingested_at NULLS LAST, t.timestamp NULLS LAST, t.committed_at NULLS LAST) = 1)
     SELECT t.id, t.user_id,
       IF(tidemark_verdict = 'deliver', (SELECT SUM(item.price * item.quantity) FROM UNNEST(items) AS item), NULL) AS total,
       IF(tidemark_verdict = 'deliver', context.country, NULL) AS country,
-      SAFE.DATE(COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at), 'Asia/Tokyo') AS event_date,
-      t.received_at, tidemark_verdict
+      t.event_date, t.received_at, tidemark_verdict
     FROM winners AS t) AS target;
   EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
     || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
@@ -105,25 +118,50 @@ BEGIN
         ORDER BY NOT (tidemark_held IS NOT NULL AND tidemark_counts), tidemark_counts) = 1);
 
   -- 3. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
-  SET tidemark_findings = ARRAY(
-    WITH sides AS (
-      SELECT 'mart.purchases' AS table_name, SAFE.DATE(received_at, 'Asia/Tokyo') AS day, 1 AS tidemark_sign,
-        TO_JSON_STRING(target) AS row_text
-      FROM tidemark_expected AS target
-      UNION ALL SELECT 'mart.purchases', SAFE.DATE(received_at, 'Asia/Tokyo'), -1, TO_JSON_STRING(target)
-      FROM tidemark_stored AS target),
-    unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
-    SELECT AS STRUCT table_name, day, SUM(GREATEST(excess, 0)), SUM(GREATEST(0 - excess, 0)), CAST(NULL AS STRING)
-    FROM unequal GROUP BY table_name, day
-    UNION ALL SELECT AS STRUCT 'mart.purchases', CAST(NULL AS DATE), CAST(NULL AS INT64), CAST(NULL AS INT64),
-      'The rows from before ' || FORMAT_TIMESTAMP('%F %R UTC', tidemark_cutoff, 'UTC')
-        || ', because the source\'s partitions expire.'
-    FROM UNNEST([1]) WHERE (tidemark_first >= tidemark_cutoff) IS NOT TRUE);
+  CREATE TEMP TABLE tidemark_findings AS WITH sides AS (
+    SELECT 'mart.purchases' AS table_name, SAFE.DATE(received_at, 'Asia/Tokyo') AS day, 1 AS tidemark_sign,
+      TO_JSON_STRING(target) AS row_text
+    FROM tidemark_expected AS target
+    UNION ALL SELECT 'mart.purchases', SAFE.DATE(received_at, 'Asia/Tokyo'), -1, TO_JSON_STRING(target)
+    FROM tidemark_stored AS target
+    UNION ALL SELECT 'mart.events_purchases_rejected', SAFE.DATE(entry.row_time, 'Asia/Tokyo'), 1,
+      TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
+        JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))
+    FROM (
+      SELECT ARRAY_CONCAT(IF(tidemark_fails_fits_total, ['fits_total'], []),
+          IF(tidemark_fails_fits_country, ['fits_country'], [])) AS failed_checks,
+        TO_JSON(STRUCT(t.id, t.user_id, t.received_at), stringify_wide_numbers => TRUE) AS source_row,
+        t.committed_at, t.received_at AS row_time
+      FROM tidemark_validated AS t WHERE tidemark_fails_fits_total OR tidemark_fails_fits_country) AS entry
+    WHERE entry.row_time BETWEEN tidemark_range_from AND tidemark_range_through OR entry.row_time IS NULL
+    UNION ALL SELECT 'mart.events_purchases_rejected', SAFE.DATE(entry.row_time, 'Asia/Tokyo'), -1,
+      TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
+        JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))
+    FROM `acme-prod.mart.events_purchases_rejected` AS entry
+    WHERE entry.row_time BETWEEN tidemark_range_from AND tidemark_range_through OR entry.row_time IS NULL),
+  unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
+  SELECT table_name, day, SUM(GREATEST(excess, 0)) AS missing, SUM(GREATEST(0 - excess, 0)) AS surplus,
+    CAST(NULL AS STRING) AS unjudged
+  FROM unequal GROUP BY table_name, day;
+  INSERT INTO tidemark_findings (table_name, unjudged)
+  SELECT 'mart.purchases',
+    'The rows from before ' || FORMAT_TIMESTAMP('%F %R UTC', tidemark_cutoff, 'UTC')
+      || ', because the source\'s partitions expire.'
+  FROM UNNEST([1]) WHERE (tidemark_first >= tidemark_cutoff) IS NOT TRUE
+  UNION ALL SELECT 'mart.events_purchases_rejected',
+    'The rows from before ' || FORMAT_TIMESTAMP('%F %R UTC', tidemark_cutoff, 'UTC')
+      || ', because the source\'s partitions expire.'
+  FROM UNNEST([1]) WHERE (tidemark_first >= tidemark_cutoff) IS NOT TRUE
+  UNION ALL SELECT 'mart.purchases', 'Its rows, because the consumer has delivered none yet.' FROM UNNEST([1])
+  WHERE NOT EXISTS (SELECT 1 FROM `acme-prod.mart.events_purchases_runs` WHERE rows_read > 0)
+    AND (SELECT COUNT(*) FROM `acme-prod.mart.purchases` AS t
+      WHERE t.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.received_at IS NULL) = 0;
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
   BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
 END;
-DROP TABLE IF EXISTS _SESSION.tidemark_defined; DROP TABLE IF EXISTS _SESSION.tidemark_doubtful;
-DROP TABLE IF EXISTS _SESSION.tidemark_stored; DROP TABLE IF EXISTS _SESSION.tidemark_expected;
-SELECT * FROM UNNEST(tidemark_findings) AS finding ORDER BY table_name, day;
+DROP TABLE IF EXISTS _SESSION.tidemark_validated; DROP TABLE IF EXISTS _SESSION.tidemark_defined;
+DROP TABLE IF EXISTS _SESSION.tidemark_doubtful; DROP TABLE IF EXISTS _SESSION.tidemark_stored;
+DROP TABLE IF EXISTS _SESSION.tidemark_expected;
+SELECT * FROM tidemark_findings AS finding ORDER BY table_name, day;

@@ -11,25 +11,28 @@ BEGIN
 DECLARE tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_start, tidemark_created, tidemark_redefined,
   tidemark_stop, tidemark_from, tidemark_through, tidemark_creation, tidemark_readable, tidemark_end, tidemark_first_write,
   tidemark_last_write, tidemark_expiry, tidemark_below, tidemark_first_place, tidemark_last_place TIMESTAMP;
-DECLARE tidemark_keys, tidemark_billed, tidemark_read, tidemark_written, tidemark_removed, tidemark_filtered, tidemark_shortfall,
-  tidemark_suspected, tidemark_beaten, tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear INT64;
-DECLARE tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_all, tidemark_busy, tidemark_settled, tidemark_rewritten,
-  tidemark_differs BOOL;
-DECLARE tidemark_definition, tidemark_compared, tidemark_recovery STRING;
+DECLARE tidemark_held_off, tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_all, tidemark_busy, tidemark_settled,
+  tidemark_rewritten, tidemark_differs BOOL;
+DECLARE tidemark_keys, tidemark_billed, tidemark_read, tidemark_written, tidemark_removed, tidemark_rejected, tidemark_filtered,
+  tidemark_shortfall, tidemark_suspected, tidemark_beaten, tidemark_changed, tidemark_updated, tidemark_lost,
+  tidemark_unclear INT64;
+DECLARE tidemark_definition, tidemark_compared, tidemark_recovery, tidemark_unstored STRING;
 DECLARE tidemark_facts, tidemark_wanted, tidemark_missing ARRAY<STRING>;
 DECLARE tidemark_written_to ARRAY<STRUCT<partition_id STRING>>; DECLARE tidemark_writes, tidemark_suspects ARRAY<TIMESTAMP>;
 DECLARE tidemark_first_day, tidemark_last_day DATE; DECLARE tidemark_days, tidemark_places ARRAY<DATE>;
 ASSERT tidemark_version = '19b3f169f0d2' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
 AS 'raw.events:purchases stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
-SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_keys, tidemark_every_key, tidemark_start,
-  tidemark_created, tidemark_stays, tidemark_stopped, tidemark_definition, tidemark_facts, tidemark_compared, tidemark_redefined,
-  tidemark_billed) = (
-  SELECT AS STRUCT watermark, replayed_at, replayed_at, keys_count,
-    (keys_definition = '02a8c9d715d1' AND keys_watermark = watermark) IS NOT TRUE, IFNULL(watermark, created_at),
+SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_held_off, tidemark_keys, tidemark_every_key,
+  tidemark_start, tidemark_created, tidemark_stays, tidemark_stopped, tidemark_definition, tidemark_facts, tidemark_compared,
+  tidemark_redefined, tidemark_billed) = (
+  SELECT AS STRUCT watermark, replayed_at, replayed_at, tidemark_mode = 'call' AND held_until > CURRENT_TIMESTAMP(), keys_count,
+    (keys_definition = 'd878a67aad05' AND keys_watermark = watermark) IS NOT TRUE, IFNULL(watermark, created_at),
     source_created_at, tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE,
     (overwritten_at = watermark) IS TRUE, '97b3d3c47185', definition_facts, definition_compared, definition_changed_at,
     IFNULL(@@script.bytes_billed, 0)
   FROM `acme-prod.mart.events_purchases_watermark`);
+ASSERT tidemark_held_off IS NOT TRUE
+AS 'raw.events:purchases stopped: a replay, a catch-up or a first call is under way. If that was cancelled, wait 6 hours or run: UPDATE `acme-prod.mart.events_purchases_watermark` SET held_until = NULL WHERE TRUE';
 SET tidemark_every_key = tidemark_every_key
   OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.events_purchases_keys`)) IS NOT TRUE;
 ASSERT tidemark_start IS NOT NULL AS 'The watermark table has lost its row. Unless another consumer has taken over, restore it.';
@@ -77,6 +80,17 @@ IF tidemark_mode <> 'call' THEN
     IF(tidemark_stays, tidemark_watermark, tidemark_stop));
 END IF;
 WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
+  BEGIN
+  IF tidemark_mode <> 'call' OR tidemark_watermark IS NULL THEN
+    -- Reading the whole source holds the calls off, if the last such attempt did not commit or the target is large.
+    UPDATE `acme-prod.mart.events_purchases_watermark` SET held_until = IF(held_until IS NOT NULL
+        OR (SELECT COUNT(*) FROM `acme-prod.mart.purchases` AS t
+          -- True for every row, in case the table requires a partition filter.
+          WHERE t.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.received_at IS NULL) > 1000000,
+      TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 6 HOUR), CURRENT_TIMESTAMP())
+    WHERE TRUE;
+  END IF;
+
   -- 2. Read the rows that were committed since the watermark. APPENDS can't run in a transaction.
   SET tidemark_end = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL OR tidemark_every_key OR tidemark_stopped,
     tidemark_stop, LEAST(tidemark_stop, TIMESTAMP_TRUNC(TIMESTAMP_ADD(tidemark_start, INTERVAL 1 DAY), MILLISECOND, 'UTC')));
@@ -98,13 +112,13 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
       t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
     FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-    -- True for every row, in case the table requires a partition filter.
     WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
       || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.';
     END;
   END IF;
-  SET (tidemark_read, tidemark_written, tidemark_removed, tidemark_filtered) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0, 0);
+  SET (tidemark_read, tidemark_written, tidemark_removed, tidemark_rejected, tidemark_filtered) = (
+    (SELECT COUNT(*) FROM tidemark_source), 0, 0, 0, 0);
   SET tidemark_busy = tidemark_read > 0 OR tidemark_mode <> 'call' OR tidemark_every_key;
   IF tidemark_mode = 'call' AND tidemark_watermark IS NOT NULL THEN
     BEGIN
@@ -179,9 +193,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                   OR t.ingested_at <= tidemark_below) GROUP BY 1, 2;
               INSERT INTO tidemark_tally SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'), CAST(NULL AS BYTES), COUNT(*)
               FROM tidemark_source AS t
-              WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL
-                  OR t.ingested_at <= tidemark_below)
-                AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_writes) OR t.ingested_at IS NULL
+              WHERE (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_writes) OR t.ingested_at IS NULL
                   OR t.ingested_at <= tidemark_below)
                 AND t.committed_at IS NOT NULL GROUP BY 1, 2;
               INSERT INTO tidemark_tally SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'), CAST(NULL AS BYTES), -COUNT(*)
@@ -196,7 +208,6 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             END WHILE;
             IF tidemark_suspected > 0 THEN
               -- The metadata can move without cause, so the rows themselves decide.
-              SET tidemark_settled = FALSE;
               BEGIN
                 INSERT INTO tidemark_tally
                 SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
@@ -210,12 +221,6 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                 WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
                   AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
                 GROUP BY 1, 2;
-                SET tidemark_settled = TRUE;
-              EXCEPTION WHEN ERROR THEN
-                IF NOT REGEXP_CONTAINS(@@error.message,
-                  '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
-              END;
-              IF tidemark_settled THEN
                 INSERT INTO tidemark_tally
                 SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
                   SHA256(TO_JSON_STRING(STRUCT(t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
@@ -228,7 +233,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                 WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
                   AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
                 GROUP BY 1, 2;
-              ELSE
+              EXCEPTION WHEN ERROR THEN
+                IF NOT REGEXP_CONTAINS(@@error.message,
+                  '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
                 -- The past lacks a column that is new or renamed, so whole rows are compared, without their names.
                 INSERT INTO tidemark_tally
                 SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
@@ -244,7 +251,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                 WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
                   AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
                 GROUP BY 1, 2;
-              END IF;
+              END;
             END IF;
             SET tidemark_rewritten = (SELECT COUNT(*) > 0
               FROM (SELECT tidemark_part FROM tidemark_tally
@@ -315,12 +322,13 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
 
   -- 5. Apply the descriptor to each row.
   --    It gains the event time timestamp, as in events_corrected.
+  --    If it fails fits_total or fits_country, it is set aside.
   --    Of the copies with one id, the first wins.
   --    It is left out unless it passes the consumer's 'where'.
   --    It gets the columns total, country from 'select'.
   IF tidemark_busy THEN
     BEGIN
-    CREATE OR REPLACE TEMP TABLE tidemark_batch AS WITH timed AS (SELECT t.*,
+    CREATE OR REPLACE TEMP TABLE tidemark_validated AS WITH timed AS (SELECT t.*,
         -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
         IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
           SAFE.TIMESTAMP_SUB(t.received_at, INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND),
@@ -329,22 +337,48 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
           t.original_timestamp, NULL) AS tidemark_uncorrected
       FROM tidemark_source AS t),
+    events AS (SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.context, t.items, t.ingested_at,
+        COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
+        SAFE.DATE(COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at), 'Asia/Tokyo') AS event_date,
+        t.committed_at
+      FROM timed AS t),
+    checked_1 AS (SELECT t.*,
+        (IF((event = 'purchased'), (ABS(((SELECT SUM(item.price * item.quantity) FROM UNNEST(items) AS item))) < BIGNUMERIC '9999999999.995') IS NOT FALSE, TRUE)) IS NOT TRUE AS tidemark_fails_fits_total
+      FROM events AS t),
+    checked_2 AS (SELECT t.*,
+        IF(tidemark_fails_fits_total, FALSE,
+          (IF((event = 'purchased'), (LENGTH((context.country)) <= 2) IS NOT FALSE, TRUE)) IS NOT TRUE) AS tidemark_fails_fits_country
+      FROM checked_1 AS t)
+    SELECT t.* FROM checked_2 AS t;
+    EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+      || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
+    END;
+    SET (tidemark_rejected, tidemark_unstored) = (
+      SELECT AS STRUCT COUNTIF((committed_at IS NOT NULL OR tidemark_mode <> 'call' OR tidemark_watermark IS NULL)
+          AND (tidemark_fails_fits_total OR tidemark_fails_fits_country)),
+        IFNULL(MIN(IF(committed_at IS NOT NULL OR tidemark_mode <> 'call' OR tidemark_watermark IS NULL,
+            IFNULL(IF(tidemark_fails_fits_total, 'fits_total', NULL), IF(tidemark_fails_fits_country, 'fits_country', NULL)),
+            NULL)),
+          tidemark_unstored)
+      FROM tidemark_validated AS t);
+    BEGIN
+    CREATE OR REPLACE TEMP TABLE tidemark_batch AS WITH passed AS (
+      SELECT t.* EXCEPT (tidemark_fails_fits_total, tidemark_fails_fits_country) FROM tidemark_validated AS t
+      WHERE NOT (tidemark_fails_fits_total OR tidemark_fails_fits_country)),
     winners AS (SELECT t.*,
         IF(t.committed_at IS NOT NULL OR tidemark_mode <> 'call' OR tidemark_watermark IS NULL,
           -- A row to recall is not part of this commit. At most, its key is added to the table of keys.
           IF((event = 'purchased'), 'deliver', 'leave_out'), 'recall') AS tidemark_verdict
-      FROM timed AS t
+      FROM passed AS t
       QUALIFY t.id IS NULL
         OR ROW_NUMBER() OVER (PARTITION BY t.id
-          ORDER BY t.received_at NULLS LAST, t.ingested_at NULLS LAST,
-            COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST, t.committed_at NULLS LAST) = 1)
+          ORDER BY t.received_at NULLS LAST, t.ingested_at NULLS LAST, t.timestamp NULLS LAST, t.committed_at NULLS LAST) = 1)
     SELECT t.id, t.user_id,
       IF(tidemark_verdict = 'deliver', (SELECT SUM(item.price * item.quantity) FROM UNNEST(items) AS item), NULL) AS total,
       IF(tidemark_verdict = 'deliver', context.country, NULL) AS country,
-      SAFE.DATE(COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at), 'Asia/Tokyo') AS event_date,
-      t.received_at, t.ingested_at,
-      COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS tidemark_event_time,
-      tidemark_verdict
+      t.event_date, t.received_at,
+      IF(t.id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING(t.id)), 16), NULL) AS tidemark_key,
+      t.ingested_at, t.timestamp AS tidemark_event_time, tidemark_verdict
     FROM winners AS t;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
       || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
@@ -376,16 +410,81 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       AS 'raw.events:purchases stopped: this is its first call, but its target already has rows. To make them agree with the source, run: tidemark replay raw.events:purchases --all';
     END IF;
 
-    -- 7. Compare the batch with the copies in mart.events_purchases_keys.
+    -- 7. Write the rows that are set aside to mart.events_purchases_rejected.
+    IF tidemark_mode = 'call' THEN
+      IF tidemark_rejected > 0 THEN
+        INSERT INTO `acme-prod.mart.events_purchases_rejected` (failed_checks, source_row, committed_at, row_time)
+        SELECT ARRAY_CONCAT(IF(tidemark_fails_fits_total, ['fits_total'], []),
+            IF(tidemark_fails_fits_country, ['fits_country'], [])) AS failed_checks,
+          TO_JSON(STRUCT(t.id, t.user_id, t.received_at), stringify_wide_numbers => TRUE) AS source_row,
+          t.committed_at, t.received_at AS row_time
+        FROM tidemark_validated AS t
+        WHERE (committed_at IS NOT NULL OR tidemark_mode <> 'call' OR tidemark_watermark IS NULL)
+          AND (tidemark_fails_fits_total OR tidemark_fails_fits_country);
+      END IF;
+    ELSE
+      CREATE TEMP TABLE tidemark_set_aside AS
+      SELECT ARRAY_CONCAT(IF(tidemark_fails_fits_total, ['fits_total'], []),
+          IF(tidemark_fails_fits_country, ['fits_country'], [])) AS failed_checks,
+        TO_JSON(STRUCT(t.id, t.user_id, t.received_at), stringify_wide_numbers => TRUE) AS source_row,
+        t.committed_at, t.received_at AS row_time
+      FROM tidemark_validated AS t WHERE tidemark_fails_fits_total OR tidemark_fails_fits_country;
+      -- An entry goes once its row has another outcome. If the source has lost the row, the entry is all that is left of it.
+      DELETE FROM `acme-prod.mart.events_purchases_rejected` AS entry
+      WHERE SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
+        JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) IN (SELECT tidemark_digest
+        FROM (SELECT tidemark_digest, SUM(tidemark_sign) AS tidemark_sign, LOGICAL_OR(tidemark_found) IS TRUE AS tidemark_traced
+          FROM (
+              SELECT 1 AS tidemark_sign,
+                SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
+                  JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) AS tidemark_digest,
+                SHA256(TO_JSON_STRING(JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE))) AS tidemark_origin
+              FROM tidemark_set_aside AS entry
+              WHERE entry.row_time BETWEEN tidemark_from AND tidemark_through OR (entry.row_time IS NULL AND tidemark_all)
+                OR entry.row_time IS NULL
+              UNION ALL SELECT -1 AS tidemark_sign,
+                SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
+                  JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) AS tidemark_digest,
+                SHA256(TO_JSON_STRING(JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE))) AS tidemark_origin
+              FROM `acme-prod.mart.events_purchases_rejected` AS entry
+              WHERE entry.row_time BETWEEN tidemark_from AND tidemark_through OR (entry.row_time IS NULL AND tidemark_all)
+                OR entry.row_time IS NULL)
+            LEFT JOIN (
+              SELECT DISTINCT SHA256(TO_JSON_STRING(JSON_STRIP_NULLS(
+                  TO_JSON(STRUCT(t.id, t.user_id, t.received_at), stringify_wide_numbers => TRUE),
+                  remove_empty => TRUE))) AS tidemark_origin,
+                TRUE AS tidemark_found
+              FROM tidemark_validated AS t)
+            USING (tidemark_origin) GROUP BY tidemark_digest)
+        WHERE tidemark_sign < 0 AND (tidemark_traced OR tidemark_allow_fewer));
+      INSERT INTO `acme-prod.mart.events_purchases_rejected` (failed_checks, source_row, committed_at, row_time) SELECT entry.*
+      FROM tidemark_set_aside AS entry
+        LEFT JOIN (
+          SELECT SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
+              JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) AS tidemark_digest,
+            COUNT(*) AS tidemark_entries
+          FROM `acme-prod.mart.events_purchases_rejected` AS entry GROUP BY 1)
+        ON tidemark_digest
+          = SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
+            JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row)))
+      WHERE entry.row_time BETWEEN tidemark_from AND tidemark_through OR (entry.row_time IS NULL AND tidemark_all)
+        OR entry.row_time IS NULL
+      QUALIFY ROW_NUMBER() OVER (
+          PARTITION BY SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
+            JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))))
+        > IFNULL(tidemark_entries, 0);
+    END IF;
+
+    -- 8. Compare the batch with the copies in mart.events_purchases_keys.
     --    A copy is found however far off it lies. That reads an 8-byte hash of every key so far.
     IF tidemark_every_key THEN
       -- The table of keys is new or out of step, so it is filled from the target.
       -- The target lacks part of the order. Its stand-in lets the delivered copy win there.
       DELETE FROM `acme-prod.mart.events_purchases_keys` AS known WHERE TRUE;
-      INSERT INTO `acme-prod.mart.events_purchases_keys` (id, received_at, ingested_at, tidemark_event_time, tidemark_place,
-        tidemark_delivered, tidemark_hash, _PARTITIONTIME)
-      SELECT id, received_at, TIMESTAMP '0001-01-01 00:00:00+00', TIMESTAMP '0001-01-01 00:00:00+00', received_at, TRUE,
-        FARM_FINGERPRINT(id),
+      INSERT INTO `acme-prod.mart.events_purchases_keys` (tidemark_key, received_at, ingested_at, tidemark_event_time,
+        tidemark_place, tidemark_delivered, tidemark_hash, _PARTITIONTIME)
+      SELECT IF(id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING(id)), 16), NULL), received_at, TIMESTAMP '0001-01-01 00:00:00+00',
+        TIMESTAMP '0001-01-01 00:00:00+00', received_at, TRUE, FARM_FINGERPRINT(id),
         -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
         TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(received_at, 'UTC'))), 4000), 0)), 'UTC')
       FROM `acme-prod.mart.purchases` AS target
@@ -399,9 +498,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         -- A row that the target has lost is delivered again.
         DELETE FROM `acme-prod.mart.events_purchases_keys` AS known
         WHERE known.tidemark_delivered IS NOT FALSE
-          AND NOT EXISTS (SELECT 1 FROM `acme-prod.mart.purchases` AS target
-            WHERE (target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL)
-              AND target.id = known.id);
+          AND (known.tidemark_key IN (SELECT IF(target.id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING(target.id)), 16), NULL)
+            FROM `acme-prod.mart.purchases` AS target
+            WHERE target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL)) IS NOT TRUE;
       ELSEIF tidemark_mode = 'replay' THEN
         DELETE FROM `acme-prod.mart.events_purchases_keys` AS known
         WHERE (known.tidemark_delivered IS NOT FALSE
@@ -419,7 +518,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (DATE '1970-01-01', DATE '1980-12-13',
           GENERATE_DATE_ARRAY(DATE '1970-01-01', DATE '1980-12-13'));
       END IF;
-      CREATE TEMP TABLE tidemark_winners AS WITH rivals AS (SELECT known.id,
+      CREATE TEMP TABLE tidemark_winners AS WITH rivals AS (
+        SELECT known.tidemark_key,
           -- True if the known copy wins, by the same order as above. The last case is a tie.
           LOGICAL_OR(CASE
             WHEN tidemark_verdict = 'recall' THEN TRUE
@@ -433,15 +533,17 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             ELSE tidemark_mode <> 'replay'
           END) AS tidemark_stands,
           ARRAY_AGG(STRUCT(_PARTITIONDATE AS tidemark_day, known.tidemark_place AS tidemark_place)) AS tidemark_beats
-        FROM `acme-prod.mart.events_purchases_keys` AS known JOIN tidemark_batch AS batch ON known.id = batch.id
+        FROM `acme-prod.mart.events_purchases_keys` AS known JOIN tidemark_batch AS batch
+          ON known.tidemark_key = batch.tidemark_key
         WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
         GROUP BY 1)
-      SELECT batch.*, rival.tidemark_beats FROM tidemark_batch AS batch LEFT JOIN rivals AS rival ON batch.id = rival.id
+      SELECT batch.*, rival.tidemark_beats
+      FROM tidemark_batch AS batch LEFT JOIN rivals AS rival ON batch.tidemark_key = rival.tidemark_key
       WHERE rival.tidemark_stands IS NOT TRUE;
       SET tidemark_filtered = tidemark_filtered + (SELECT COUNTIF(tidemark_verdict = 'leave_out') FROM tidemark_winners);
-      INSERT INTO `acme-prod.mart.events_purchases_keys` (id, received_at, ingested_at, tidemark_event_time, tidemark_place,
-        tidemark_delivered, tidemark_hash, _PARTITIONTIME)
-      SELECT id, received_at, ingested_at, tidemark_event_time, IF(tidemark_verdict = 'deliver', received_at, NULL),
+      INSERT INTO `acme-prod.mart.events_purchases_keys` (tidemark_key, received_at, ingested_at, tidemark_event_time,
+        tidemark_place, tidemark_delivered, tidemark_hash, _PARTITIONTIME)
+      SELECT tidemark_key, received_at, ingested_at, tidemark_event_time, IF(tidemark_verdict = 'deliver', received_at, NULL),
         tidemark_verdict = 'deliver', FARM_FINGERPRINT(id),
         TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(received_at, 'UTC'))), 4000), 0)), 'UTC')
       FROM tidemark_winners AS winner WHERE id IS NOT NULL AND (ARRAY_LENGTH(tidemark_beats) > 0) IS NOT TRUE;
@@ -457,10 +559,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       IF tidemark_beaten > 0 THEN
         DELETE FROM `acme-prod.mart.events_purchases_keys` AS known
         WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
-          AND known.id IN (SELECT winner.id FROM tidemark_winners AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0);
-        INSERT INTO `acme-prod.mart.events_purchases_keys` (id, received_at, ingested_at, tidemark_event_time, tidemark_place,
-          tidemark_delivered, tidemark_hash, _PARTITIONTIME)
-        SELECT id, received_at, ingested_at, tidemark_event_time, IF(tidemark_verdict = 'deliver', received_at, NULL),
+          AND known.tidemark_key IN (SELECT winner.tidemark_key FROM tidemark_winners AS winner
+            WHERE ARRAY_LENGTH(tidemark_beats) > 0);
+        INSERT INTO `acme-prod.mart.events_purchases_keys` (tidemark_key, received_at, ingested_at, tidemark_event_time,
+          tidemark_place, tidemark_delivered, tidemark_hash, _PARTITIONTIME)
+        SELECT tidemark_key, received_at, ingested_at, tidemark_event_time, IF(tidemark_verdict = 'deliver', received_at, NULL),
           tidemark_verdict = 'deliver', FARM_FINGERPRINT(id),
           TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(received_at, 'UTC'))), 4000), 0)), 'UTC')
         FROM tidemark_winners AS winner WHERE id IS NOT NULL AND ARRAY_LENGTH(tidemark_beats) > 0;
@@ -475,7 +578,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       END IF;
     END IF;
 
-    -- 8. Only in a replay: find the rows in which mart.purchases differs.
+    -- 9. Only in a replay: find the rows in which mart.purchases differs.
     IF tidemark_mode = 'replay' THEN
       CREATE TEMP TABLE tidemark_differences AS WITH sides AS (
         SELECT 1 AS tidemark_sign, id, user_id, ROUND(CAST(total AS NUMERIC), 2) AS total, CAST(country AS STRING) AS country,
@@ -558,27 +661,20 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           || IF(tidemark_stays, ' Choose a range without them. Or, to remove them from the target too, give --allow-fewer.',
             ' A row that was loaded again with other values counts as lost. Copy aside any that you must keep, and give --allow-fewer.');
       END IF;
-      IF tidemark_changed > tidemark_updated THEN
-        ASSERT NOT EXISTS (SELECT 1
-          FROM (SELECT * EXCEPT (id, user_id, total, country, event_date, received_at)
-            FROM `acme-prod.mart.purchases` AS target CROSS JOIN UNNEST([NULL]) AS tidemark_nothing
-            WHERE (received_at BETWEEN tidemark_first_place AND tidemark_last_place OR received_at IS NULL)
-              AND SHA256(TO_JSON_STRING(STRUCT(id, user_id, total, country, event_date, received_at))) IN (SELECT tidemark_digest
-                FROM tidemark_differences WHERE tidemark_sign < 0 AND tidemark_outcome = 'rewrite')) AS tidemark_rest
-          WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE))
-            <> 'null')
-        AS 'The replay is refused: it would empty columns of mart.purchases that it doesn\'t write. Declare those columns again, or drop them.';
-      END IF;
     END IF;
 
-    -- 9. Write mart.purchases.
+    -- 10. Write mart.purchases.
     IF tidemark_busy THEN
       IF tidemark_mode <> 'replay' THEN
         IF tidemark_beaten > 0 THEN
           DELETE FROM `acme-prod.mart.purchases` AS target
           WHERE (received_at BETWEEN tidemark_first_place AND tidemark_last_place OR received_at IS NULL)
             AND (DATE(received_at, 'UTC') IN UNNEST(tidemark_places) OR received_at IS NULL)
-            AND target.id IN (SELECT winner.id FROM tidemark_winners AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0);
+            AND target.id IN (SELECT winner.id FROM tidemark_winners AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0)
+            AND IF(NOT REGEXP_CONTAINS(TO_JSON_STRING((
+              SELECT AS STRUCT * EXCEPT (id, user_id, total, country, event_date, received_at)
+              FROM UNNEST([target]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])'), TRUE,
+              ERROR('mart.purchases has values in a column that its consumer does not write, and a changed row would lose them. Declare that column again, or copy them aside and drop it.'));
           SET tidemark_removed = tidemark_removed + @@row_count;
         END IF;
         BEGIN
@@ -594,7 +690,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           DELETE FROM `acme-prod.mart.purchases` AS target
           WHERE (received_at BETWEEN tidemark_first_place AND tidemark_last_place OR received_at IS NULL)
             AND SHA256(TO_JSON_STRING(STRUCT(id, user_id, total, country, event_date, received_at))) IN (SELECT tidemark_digest
-              FROM tidemark_differences WHERE tidemark_sign < 0 AND tidemark_outcome <> 'change');
+              FROM tidemark_differences WHERE tidemark_sign < 0 AND tidemark_outcome <> 'change')
+            AND IF(NOT (tidemark_changed > tidemark_updated
+              AND REGEXP_CONTAINS(TO_JSON_STRING((SELECT AS STRUCT * EXCEPT (id, user_id, total, country, event_date, received_at)
+                FROM UNNEST([target]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])')), TRUE,
+              ERROR('The replay is refused: it would empty columns of mart.purchases that it doesn\'t write. Declare those columns again, or drop them.'));
         END IF;
         IF tidemark_updated > 0 THEN
           -- An update keeps the row's commit time, and the columns that the consumer doesn't write.
@@ -617,14 +717,14 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       END IF;
     END IF;
 
-    -- 10. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
+    -- 11. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
     SET tidemark_keys = NULLIF((SELECT COUNT(*) FROM `acme-prod.mart.events_purchases_keys`), 0);
     SET tidemark_next_replayed = IF(tidemark_mode <> 'replay', tidemark_replayed,
       GREATEST(CURRENT_TIMESTAMP(), IFNULL(TIMESTAMP_ADD(tidemark_replayed, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP())));
     UPDATE `acme-prod.mart.events_purchases_watermark` SET watermark = tidemark_end, replayed_at = tidemark_next_replayed,
-      keys_count = tidemark_keys, keys_definition = '02a8c9d715d1', keys_watermark = tidemark_end,
-      source_created_at = tidemark_created, definition_facts = tidemark_facts, definition_compared = tidemark_compared,
-      definition_changed_at = tidemark_redefined,
+      held_until = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL, NULL, held_until), keys_count = tidemark_keys,
+      keys_definition = 'd878a67aad05', keys_watermark = tidemark_end, source_created_at = tidemark_created,
+      definition_facts = tidemark_facts, definition_compared = tidemark_compared, definition_changed_at = tidemark_redefined,
       differences = ARRAY_CONCAT(IF(tidemark_redefined IS NOT NULL, ['definition'], []))
     WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
     ASSERT @@row_count = 1 AS 'raw.events:purchases stopped: another call moved the watermark first. No row was written twice.';
@@ -633,8 +733,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     SELECT IF(tidemark_stays, tidemark_replay_start, tidemark_watermark), IF(tidemark_stays, tidemark_replay_end, tidemark_end),
       CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
       IF(tidemark_mode = 'call', IF(tidemark_watermark IS NULL, 'backfill', 'append'), IF(tidemark_stays, 'replay', 'catch_up')),
-      0, tidemark_read - tidemark_filtered - tidemark_written, tidemark_filtered, tidemark_removed,
-      @@script.bytes_billed - tidemark_billed;
+      tidemark_rejected, tidemark_read - tidemark_rejected - tidemark_filtered - tidemark_written, tidemark_filtered,
+      tidemark_removed, @@script.bytes_billed - tidemark_billed;
     COMMIT TRANSACTION;
   EXCEPTION WHEN ERROR THEN
     -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
@@ -642,12 +742,25 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   END;
   DROP TABLE IF EXISTS _SESSION.tidemark_source;
   IF tidemark_busy THEN
-    DROP TABLE IF EXISTS _SESSION.tidemark_batch; DROP TABLE IF EXISTS _SESSION.tidemark_winners;
+    DROP TABLE IF EXISTS _SESSION.tidemark_validated; DROP TABLE IF EXISTS _SESSION.tidemark_batch;
+    DROP TABLE IF EXISTS _SESSION.tidemark_set_aside; DROP TABLE IF EXISTS _SESSION.tidemark_winners;
     DROP TABLE IF EXISTS _SESSION.tidemark_differences;
   END IF;
+  EXCEPTION WHEN ERROR THEN
+    UPDATE `acme-prod.mart.events_purchases_watermark` SET held_until = CURRENT_TIMESTAMP()
+    WHERE held_until > CURRENT_TIMESTAMP();
+    RAISE;
+  END;
   SET (tidemark_watermark, tidemark_start, tidemark_every_key, tidemark_stopped, tidemark_billed) = (tidemark_end, tidemark_end,
     FALSE, FALSE, IFNULL(@@script.bytes_billed, 0));
 END WHILE;
+IF tidemark_mode = 'call' THEN
+  IF tidemark_unstored IS NOT NULL THEN
+    RAISE USING MESSAGE = 'raw.events:purchases delivered its good rows, but set others aside in mart.events_purchases_rejected under '
+      || tidemark_unstored
+      || ': the target can\'t store their value, which is NULL or too large. Mend that column and replay. Or, to set such rows aside without this error, add a check that they fail.';
+  END IF;
+END IF;
 IF tidemark_mode = 'call' AND tidemark_redefined IS NOT NULL THEN
   RAISE USING MESSAGE = 'raw.events:purchases delivers its new rows, but its definition has changed, and the earlier rows may not agree with it.'
     || ' To leave them as they are, write \'old_rows: keep\'. To correct them, run: tidemark replay raw.events:purchases --all';

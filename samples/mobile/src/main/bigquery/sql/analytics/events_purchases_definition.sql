@@ -23,17 +23,30 @@ timed AS (
     IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
       t.original_timestamp, NULL) AS tidemark_uncorrected
   FROM stored AS t),
+events AS (
+  SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.context, t.items, t.ingested_at,
+    COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
+    SAFE.DATE(COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at), 'Asia/Tokyo') AS event_date
+  FROM timed AS t),
+checked_1 AS (
+  SELECT t.*,
+    (IF((event = 'purchased'), (ABS(((SELECT SUM(item.price * item.quantity) FROM UNNEST(items) AS item))) < BIGNUMERIC '9999999999.995') IS NOT FALSE, TRUE)) IS NOT TRUE AS tidemark_fails_fits_total
+  FROM events AS t),
+checked_2 AS (
+  SELECT t.*,
+    IF(tidemark_fails_fits_total, FALSE,
+      (IF((event = 'purchased'), (LENGTH((context.country)) <= 2) IS NOT FALSE, TRUE)) IS NOT TRUE) AS tidemark_fails_fits_country
+  FROM checked_1 AS t),
+passed AS (
+  SELECT t.* EXCEPT (tidemark_fails_fits_total, tidemark_fails_fits_country)
+  FROM checked_2 AS t WHERE NOT (tidemark_fails_fits_total OR tidemark_fails_fits_country)),
 winners AS (
   SELECT t.*
-  FROM timed AS t
+  FROM passed AS t
   QUALIFY t.id IS NULL
     OR ROW_NUMBER() OVER (
-      PARTITION BY t.id
-      ORDER BY t.received_at NULLS LAST, t.ingested_at NULLS LAST,
-        COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST) = 1)
+      PARTITION BY t.id ORDER BY t.received_at NULLS LAST, t.ingested_at NULLS LAST, t.timestamp NULLS LAST) = 1)
 SELECT t.id, t.user_id,
   ROUND(CAST((SELECT SUM(item.price * item.quantity) FROM UNNEST(items) AS item) AS NUMERIC), 2) AS total,
-  context.country AS country,
-  SAFE.DATE(COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at), 'Asia/Tokyo') AS event_date,
-  t.received_at
+  context.country AS country, t.event_date, t.received_at
 FROM winners AS t WHERE (event = 'purchased');

@@ -14,8 +14,13 @@ WITH computed AS (
         -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
         UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
           || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
-        ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
-          || TO_JSON_STRING(datastream_metadata.sort_keys)))
+        IF(ARRAY_LENGTH(datastream_metadata.sort_keys) > 0,
+          ERROR('These sort_keys are not those of PostgreSQL, so their order is not known: '
+            || TO_JSON_STRING(datastream_metadata.sort_keys)
+            || '. Give change_position your own sql. For MySQL, add this under computed: {name: change_position, sql: '
+            || "\"LPAD(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], '[0-9]+$'), 10, '0')"
+            || " || LPAD(datastream_metadata.sort_keys[SAFE_OFFSET(2)], 12, '0')\"}"),
+          CAST(NULL AS STRING)))
     ) AS STRING) AS change_position
   FROM `acme-prod.raw.orders` AS t),
 parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM computed AS t)

@@ -4,9 +4,9 @@
 
 CREATE OR REPLACE PROCEDURE `acme-prod.raw.orders_sync`()
 OPTIONS (
-  description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.raw.orders] [target=acme-prod.mart.orders] [changes=b1bc8d0277dd] [mart.daily_revenue=b7fff762d229] [mart.daily_revenue periods=a708ff69326e] [mart.orders_history=c817c60351a0] [rows=7238b5f0af9d] [rules=1ad9ad6e4977] [grows=changes] [tidemark:orders]'
+  description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.raw.orders] [target=acme-prod.mart.orders] [changes=b2dd7da49617] [mart.daily_revenue=b7fff762d229] [mart.daily_revenue periods=a708ff69326e] [mart.orders_history=c817c60351a0] [rows=e9e2e79cbe23] [rules=1ad9ad6e4977] [grows=changes] [tidemark:orders]'
 )
 BEGIN
 DECLARE tidemark_counts ARRAY<INT64>;
-CALL `acme-prod.raw.orders_sync_commit`('6d042e118c24', 'call', NULL, NULL, FALSE, tidemark_counts);
+CALL `acme-prod.raw.orders_sync_commit`('0a99f200c7f9', 'call', NULL, NULL, FALSE, tidemark_counts);
 END;

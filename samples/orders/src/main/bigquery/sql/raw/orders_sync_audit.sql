@@ -5,8 +5,7 @@
 -- A change of any day can replace a row, so @audit_start and @audit_end narrow only the rollups' periods.
 
 DECLARE tidemark_first, tidemark_last, tidemark_end, tidemark_reach_from, tidemark_reach_through TIMESTAMP;
-DECLARE tidemark_period_1_from, tidemark_period_1_through DATE;
-DECLARE tidemark_findings ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING>>;
+DECLARE tidemark_period_1_from, tidemark_period_1_through DATE; DECLARE tidemark_doubted BOOL;
 ASSERT @audit_start < @audit_end AS 'The range of an audit must end after it starts.';
 -- An end at the edge of the calendar is open, and NULL from here on.
 SET tidemark_first = IF(@audit_start > TIMESTAMP '0001-01-02 00:00:00+00', @audit_start, NULL);
@@ -28,15 +27,19 @@ BEGIN
     FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)),
   checked_as_stored AS (SELECT t.*, (t.id IS NOT NULL) IS NOT TRUE AS tidemark_fails_change_key FROM stored AS t),
   computed AS (SELECT t.*,
-      CAST(IF(tidemark_fails_change_key, NULL,
-        (
-          IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
-            -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
-            UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
-              || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
-            ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
-              || TO_JSON_STRING(datastream_metadata.sort_keys)))
-        )) AS STRING) AS change_position
+      CAST((
+        IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
+          -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
+          UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
+            || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
+          IF(ARRAY_LENGTH(datastream_metadata.sort_keys) > 0,
+            ERROR('These sort_keys are not those of PostgreSQL, so their order is not known: '
+              || TO_JSON_STRING(datastream_metadata.sort_keys)
+              || '. Give change_position your own sql. For MySQL, add this under computed: {name: change_position, sql: '
+              || "\"LPAD(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], '[0-9]+$'), 10, '0')"
+              || " || LPAD(datastream_metadata.sort_keys[SAFE_OFFSET(2)], 12, '0')\"}"),
+            CAST(NULL AS STRING)))
+      ) AS STRING) AS change_position
     FROM checked_as_stored AS t),
   parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at
     FROM computed AS t),
@@ -60,12 +63,18 @@ BEGIN
             -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
             UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
               || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
-            ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
-              || TO_JSON_STRING(datastream_metadata.sort_keys)))
+            IF(ARRAY_LENGTH(datastream_metadata.sort_keys) > 0,
+              ERROR('These sort_keys are not those of PostgreSQL, so their order is not known: '
+                || TO_JSON_STRING(datastream_metadata.sort_keys)
+                || '. Give change_position your own sql. For MySQL, add this under computed: {name: change_position, sql: '
+                || "\"LPAD(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], '[0-9]+$'), 10, '0')"
+                || " || LPAD(datastream_metadata.sort_keys[SAFE_OFFSET(2)], 12, '0')\"}"),
+              CAST(NULL AS STRING)))
         ) AS STRING) AS change_position
       FROM stored AS t),
     marked AS (SELECT t.*, TO_JSON_STRING(t.id) AS tidemark_key,
         TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
+        SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time,
         (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
         -- Changes that agree in this are identical, however they came.
         IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')), TO_JSON_STRING(STRUCT(t.created_at)),
@@ -77,7 +86,8 @@ BEGIN
       SELECT t.* EXCEPT (tidemark_content, tidemark_stored),
         -- If changes tie, a write comes after a delete, and their values decide the rest.
         ROW_NUMBER() OVER (PARTITION BY t.tidemark_key
-          ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted, t.tidemark_content,
+          ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted,
+            IF(t.tidemark_deleted, t.tidemark_time, NULL), t.tidemark_content,
             t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
       FROM marked AS t),
     live AS (SELECT t.* FROM numbered AS t
@@ -104,12 +114,18 @@ BEGIN
           -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
           UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
             || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
-          ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
-            || TO_JSON_STRING(datastream_metadata.sort_keys)))
+          IF(ARRAY_LENGTH(datastream_metadata.sort_keys) > 0,
+            ERROR('These sort_keys are not those of PostgreSQL, so their order is not known: '
+              || TO_JSON_STRING(datastream_metadata.sort_keys)
+              || '. Give change_position your own sql. For MySQL, add this under computed: {name: change_position, sql: '
+              || "\"LPAD(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], '[0-9]+$'), 10, '0')"
+              || " || LPAD(datastream_metadata.sort_keys[SAFE_OFFSET(2)], 12, '0')\"}"),
+            CAST(NULL AS STRING)))
       ) AS STRING) AS change_position
     FROM stored AS t),
   marked AS (SELECT t.*, TO_JSON_STRING(t.id) AS tidemark_key,
       TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
+      SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time,
       (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
       IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')), TO_JSON_STRING(STRUCT(t.created_at)),
         TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at))) AS tidemark_content,
@@ -119,11 +135,14 @@ BEGIN
   numbered AS (
     SELECT t.* EXCEPT (tidemark_content, tidemark_stored),
       ROW_NUMBER() OVER (PARTITION BY t.tidemark_key
-        ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted, t.tidemark_content,
+        ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted,
+          IF(t.tidemark_deleted, t.tidemark_time, NULL), t.tidemark_content,
           t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
     FROM marked AS t),
-  states AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time FROM numbered AS t
-    QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key, t.tidemark_order)),
+  states AS (SELECT t.* FROM numbered AS t
+    QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key, t.tidemark_order)
+      -- A delete that ties with a later change still ends its version.
+      OR (t.tidemark_deleted AND t.tidemark_time < MAX(t.tidemark_time) OVER (PARTITION BY t.tidemark_key, t.tidemark_order))),
   parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM states AS t),
   events AS (
     SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
@@ -170,48 +189,63 @@ BEGIN
   HAVING period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL;
 
   -- 5. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
-  SET tidemark_findings = ARRAY(
-    WITH sides AS (
-      SELECT 'mart.orders' AS table_name, SAFE.DATE(event_time, 'UTC') AS day, 1 AS tidemark_sign,
-        TO_JSON_STRING(target) AS row_text
-      FROM tidemark_expected AS target
-      UNION ALL SELECT 'mart.orders', SAFE.DATE(event_time, 'UTC'), -1, TO_JSON_STRING(target) FROM tidemark_stored AS target
-      UNION ALL SELECT 'mart.orders_sync_rejected', SAFE.DATE(entry.row_time, 'UTC'), 1,
-        TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
-          JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))
-      FROM (
-        SELECT ARRAY_CONCAT(IF(tidemark_fails_change_key, ['change_key'], []),
-            IF(tidemark_fails_change_order, ['change_order'], [])) AS failed_checks,
-          TO_JSON(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at),
-            stringify_wide_numbers => TRUE) AS source_row,
-          t.committed_at, t.event_time AS row_time
-        FROM tidemark_validated AS t WHERE tidemark_fails_change_key OR tidemark_fails_change_order) AS entry
-      UNION ALL SELECT 'mart.orders_sync_rejected', SAFE.DATE(entry.row_time, 'UTC'), -1,
-        TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
-          JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))
-      FROM `acme-prod.mart.orders_sync_rejected` AS entry
-      UNION ALL SELECT 'mart.orders_history', SAFE.DATE(old.valid_from, 'UTC'), 1,
-        TO_JSON_STRING(STRUCT(id, status, total, created_at, event_time, valid_from, valid_to))
-      FROM tidemark_expected_versions AS old
-      UNION ALL SELECT 'mart.orders_history', SAFE.DATE(old.valid_from, 'UTC'), -1,
-        TO_JSON_STRING(STRUCT(id, status, total, created_at, event_time, valid_from, valid_to))
-      FROM `acme-prod.mart.orders_history` AS old
-      -- True for every row, in case the table requires a partition filter.
-      WHERE old.valid_from >= TIMESTAMP '0001-01-01 00:00:00+00' OR old.valid_from IS NULL
-      UNION ALL SELECT 'mart.daily_revenue', period, 1, TO_JSON_STRING(STRUCT(period, revenue)) FROM tidemark_expected_1
-      UNION ALL SELECT 'mart.daily_revenue', period, -1, TO_JSON_STRING(STRUCT(period, revenue))
-      FROM `acme-prod.mart.daily_revenue` AS old
-      WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
-      UNION ALL SELECT 'mart.orders_sync_daily_revenue_parts', period, 1,
-        TO_JSON_STRING(STRUCT(period, tidemark_rows, revenue, tidemark_count_revenue))
-      FROM tidemark_expected_1 WHERE (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_daily_revenue_parts`) > 0
-      UNION ALL SELECT 'mart.orders_sync_daily_revenue_parts', period, -1,
-        TO_JSON_STRING(STRUCT(period, tidemark_rows, revenue, tidemark_count_revenue))
-      FROM `acme-prod.mart.orders_sync_daily_revenue_parts` AS old
-      WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL),
-    unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
-    SELECT AS STRUCT table_name, day, SUM(GREATEST(excess, 0)), SUM(GREATEST(0 - excess, 0)), CAST(NULL AS STRING)
-    FROM unequal GROUP BY table_name, day);
+  CREATE TEMP TABLE tidemark_findings AS WITH sides AS (
+    SELECT 'mart.orders' AS table_name, SAFE.DATE(event_time, 'UTC') AS day, 1 AS tidemark_sign,
+      TO_JSON_STRING(target) AS row_text
+    FROM tidemark_expected AS target
+    UNION ALL SELECT 'mart.orders', SAFE.DATE(event_time, 'UTC'), -1, TO_JSON_STRING(target) FROM tidemark_stored AS target
+    UNION ALL SELECT 'mart.orders_sync_rejected', SAFE.DATE(entry.row_time, 'UTC'), 1,
+      TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
+        JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))
+    FROM (
+      SELECT ARRAY_CONCAT(IF(tidemark_fails_change_key, ['change_key'], []),
+          IF(tidemark_fails_change_order, ['change_order'], [])) AS failed_checks,
+        TO_JSON(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at),
+          stringify_wide_numbers => TRUE) AS source_row,
+        t.committed_at, t.event_time AS row_time
+      FROM tidemark_validated AS t WHERE tidemark_fails_change_key OR tidemark_fails_change_order) AS entry
+    UNION ALL SELECT 'mart.orders_sync_rejected', SAFE.DATE(entry.row_time, 'UTC'), -1,
+      TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
+        JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))
+    FROM `acme-prod.mart.orders_sync_rejected` AS entry
+    UNION ALL SELECT 'mart.orders_history', SAFE.DATE(old.valid_from, 'UTC'), 1,
+      TO_JSON_STRING(STRUCT(id, status, total, created_at, event_time, valid_from, valid_to))
+    FROM tidemark_expected_versions AS old
+    UNION ALL SELECT 'mart.orders_history', SAFE.DATE(old.valid_from, 'UTC'), -1,
+      TO_JSON_STRING(STRUCT(id, status, total, created_at, event_time, valid_from, valid_to))
+    FROM `acme-prod.mart.orders_history` AS old
+    -- True for every row, in case the table requires a partition filter.
+    WHERE old.valid_from >= TIMESTAMP '0001-01-01 00:00:00+00' OR old.valid_from IS NULL
+    UNION ALL SELECT 'mart.daily_revenue', period, 1, TO_JSON_STRING(STRUCT(period, revenue)) FROM tidemark_expected_1
+    UNION ALL SELECT 'mart.daily_revenue', period, -1, TO_JSON_STRING(STRUCT(period, revenue))
+    FROM `acme-prod.mart.daily_revenue` AS old
+    WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
+    UNION ALL SELECT 'mart.orders_sync_daily_revenue_parts', period, 1,
+      TO_JSON_STRING(STRUCT(period, tidemark_rows, revenue, tidemark_count_revenue))
+    FROM tidemark_expected_1 WHERE (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_daily_revenue_parts`) > 0
+    UNION ALL SELECT 'mart.orders_sync_daily_revenue_parts', period, -1,
+      TO_JSON_STRING(STRUCT(period, tidemark_rows, revenue, tidemark_count_revenue))
+    FROM `acme-prod.mart.orders_sync_daily_revenue_parts` AS old
+    WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL),
+  unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
+  SELECT table_name, day, SUM(GREATEST(excess, 0)) AS missing, SUM(GREATEST(0 - excess, 0)) AS surplus,
+    CAST(NULL AS STRING) AS unjudged
+  FROM unequal GROUP BY table_name, day;
+  INSERT INTO tidemark_findings (table_name, unjudged)
+  SELECT 'mart.orders', 'Its rows, because the consumer has delivered none yet.' FROM UNNEST([1])
+  WHERE NOT EXISTS (SELECT 1 FROM `acme-prod.mart.orders_sync_runs` WHERE rows_read > 0)
+    AND (SELECT COUNT(*) FROM `acme-prod.mart.orders`) = 0
+  UNION ALL SELECT 'mart.orders_history', 'Its rows, because the consumer has delivered none yet.' FROM UNNEST([1])
+  WHERE NOT EXISTS (SELECT 1 FROM `acme-prod.mart.orders_sync_runs` WHERE rows_read > 0)
+    AND (SELECT COUNT(*) FROM `acme-prod.mart.orders`) = 0;
+  SET tidemark_doubted = (SELECT LOGICAL_OR(NOT STARTS_WITH(unjudged, 'The values of ')) FROM tidemark_findings
+    WHERE table_name = 'mart.orders');
+  INSERT INTO tidemark_findings (table_name, unjudged)
+  SELECT DISTINCT name, 'What it takes from rows of mart.orders that were not found equal to the source.'
+  FROM UNNEST([TIMESTAMP_SUB(tidemark_first, INTERVAL 1 MICROSECOND),
+      TIMESTAMP_ADD(tidemark_last, INTERVAL 1 MICROSECOND)]) AS edge
+    CROSS JOIN UNNEST([STRUCT('mart.daily_revenue' AS name, FALSE AS applies)])
+  WHERE tidemark_doubted OR applies;
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
@@ -220,4 +254,4 @@ END;
 DROP TABLE IF EXISTS _SESSION.tidemark_validated; DROP TABLE IF EXISTS _SESSION.tidemark_expected;
 DROP TABLE IF EXISTS _SESSION.tidemark_stored; DROP TABLE IF EXISTS _SESSION.tidemark_expected_states;
 DROP TABLE IF EXISTS _SESSION.tidemark_expected_versions; DROP TABLE IF EXISTS _SESSION.tidemark_expected_1;
-SELECT * FROM UNNEST(tidemark_findings) AS finding ORDER BY table_name, day;
+SELECT * FROM tidemark_findings AS finding ORDER BY table_name, day;

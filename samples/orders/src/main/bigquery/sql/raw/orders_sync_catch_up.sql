@@ -5,5 +5,5 @@
 -- It keeps the remembered changes that the source has lost.
 
 DECLARE tidemark_counts ARRAY<INT64>;
-CALL `acme-prod.raw.orders_sync_commit`('6d042e118c24', 'catch_up', NULL, NULL, FALSE, tidemark_counts);
+CALL `acme-prod.raw.orders_sync_commit`('0a99f200c7f9', 'catch_up', NULL, NULL, FALSE, tidemark_counts);
 SELECT 0 AS rows_without_key;

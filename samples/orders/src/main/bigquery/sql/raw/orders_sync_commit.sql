@@ -11,13 +11,13 @@ BEGIN
 DECLARE tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_start, tidemark_created, tidemark_redefined,
   tidemark_stop, tidemark_creation, tidemark_readable, tidemark_end, tidemark_first_row_place, tidemark_last_row_place,
   tidemark_first_version_place, tidemark_last_version_place TIMESTAMP;
+DECLARE tidemark_held_off, tidemark_broken, tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_afresh, tidemark_all,
+  tidemark_busy, tidemark_rewritten, tidemark_differs, tidemark_intact, tidemark_rebuild BOOL;
 DECLARE tidemark_remembered, tidemark_billed, tidemark_read, tidemark_written, tidemark_removed, tidemark_rejected,
   tidemark_filtered, tidemark_tied, tidemark_reread, tidemark_shortfall, tidemark_suspected, tidemark_held,
   tidemark_first_hash_value, tidemark_last_hash_value, tidemark_known_changes, tidemark_first_key, tidemark_last_key,
   tidemark_key_count, tidemark_staying, tidemark_lost_changes, tidemark_changed, tidemark_slice, tidemark_versions_written,
   tidemark_versions_removed, tidemark_versions INT64;
-DECLARE tidemark_broken, tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_afresh, tidemark_all, tidemark_busy,
-  tidemark_settled, tidemark_rewritten, tidemark_differs, tidemark_intact, tidemark_rebuild BOOL;
 DECLARE tidemark_definition, tidemark_compared, tidemark_checksum, tidemark_recovery, tidemark_foreign STRING;
 DECLARE tidemark_facts, tidemark_stale, tidemark_wanted, tidemark_missing ARRAY<STRING>;
 DECLARE tidemark_written_to ARRAY<STRUCT<partition_id STRING>>;
@@ -26,20 +26,23 @@ DECLARE tidemark_sizes, tidemark_hash_values, tidemark_keys ARRAY<INT64>;
 DECLARE tidemark_first_day, tidemark_last_day, tidemark_first_period, tidemark_last_period DATE;
 DECLARE tidemark_days, tidemark_row_places, tidemark_cuts, tidemark_version_places, tidemark_history_cuts,
   tidemark_periods ARRAY<DATE>;
-ASSERT tidemark_version = '6d042e118c24' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
+ASSERT tidemark_version = '0a99f200c7f9' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
 AS 'raw.orders:sync stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
-SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_remembered, tidemark_broken, tidemark_every_key,
-  tidemark_start, tidemark_created, tidemark_stays, tidemark_stopped, tidemark_definition, tidemark_facts, tidemark_compared,
-  tidemark_redefined, tidemark_checksum, tidemark_stale, tidemark_afresh, tidemark_billed) = (
-  SELECT AS STRUCT watermark, replayed_at, replayed_at, changes_count,
+SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_held_off, tidemark_remembered, tidemark_broken,
+  tidemark_every_key, tidemark_start, tidemark_created, tidemark_stays, tidemark_stopped, tidemark_definition, tidemark_facts,
+  tidemark_compared, tidemark_redefined, tidemark_checksum, tidemark_stale, tidemark_afresh, tidemark_billed) = (
+  SELECT AS STRUCT watermark, replayed_at, replayed_at, tidemark_mode = 'call' AND held_until > CURRENT_TIMESTAMP(),
+    changes_count,
     (changes_watermark = watermark AND changes_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_changes`)
       AND (history_watermark = watermark OR (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`) = 0)) IS NOT TRUE,
-    (tidemark_mode = 'call' AND watermark IS NOT NULL AND changes_definition = 'b1bc8d0277dd'
+    (tidemark_mode = 'call' AND watermark IS NOT NULL AND changes_definition = 'b2dd7da49617'
       AND history_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`)) IS NOT TRUE,
     IFNULL(watermark, created_at), source_created_at, tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE,
     (overwritten_at = watermark) IS TRUE, '1ad9ad6e4977', definition_facts, definition_compared, definition_changed_at,
     rollups_seal, ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0)
   FROM `acme-prod.mart.orders_sync_watermark`);
+ASSERT tidemark_held_off IS NOT TRUE
+AS 'raw.orders:sync stopped: a replay, a catch-up or a first call is under way. If that was cancelled, wait 6 hours or run: UPDATE `acme-prod.mart.orders_sync_watermark` SET held_until = NULL WHERE TRUE';
 ASSERT tidemark_start IS NOT NULL AS 'The watermark table has lost its row. Unless another consumer has taken over, restore it.';
 -- Windows end on a whole millisecond, in case time travel is no more exact than that.
 SET tidemark_stop = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
@@ -79,6 +82,15 @@ IF tidemark_mode <> 'call' THEN
     IF(tidemark_stays, tidemark_watermark, tidemark_stop));
 END IF;
 WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
+  BEGIN
+  IF tidemark_mode <> 'call' OR tidemark_watermark IS NULL THEN
+    -- Reading the whole source holds the calls off, if the last such attempt did not commit or the target is large.
+    UPDATE `acme-prod.mart.orders_sync_watermark` SET held_until = IF(
+      held_until IS NOT NULL OR (SELECT COUNT(*) FROM `acme-prod.mart.orders`) > 1000000,
+      TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 6 HOUR), CURRENT_TIMESTAMP())
+    WHERE TRUE;
+  END IF;
+
   -- 2. Read the rows that were committed since the watermark. APPENDS can't run in a transaction.
   SET tidemark_end = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL OR tidemark_every_key OR tidemark_stopped,
     tidemark_stop, LEAST(tidemark_stop, TIMESTAMP_TRUNC(TIMESTAMP_ADD(tidemark_start, INTERVAL 1 DAY), MILLISECOND, 'UTC')));
@@ -163,7 +175,6 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             GROUP BY 1, 2;
             IF tidemark_suspected > 0 THEN
               -- The metadata can move without cause, so the rows themselves decide.
-              SET tidemark_settled = FALSE;
               BEGIN
                 INSERT INTO tidemark_tally
                 SELECT 0,
@@ -175,12 +186,6 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                   COUNT(*)
                 FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
                 GROUP BY 1, 2;
-                SET tidemark_settled = TRUE;
-              EXCEPTION WHEN ERROR THEN
-                IF NOT REGEXP_CONTAINS(@@error.message,
-                  '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
-              END;
-              IF tidemark_settled THEN
                 INSERT INTO tidemark_tally
                 SELECT 0,
                   SHA256(TO_JSON_STRING(STRUCT(IF(t.datastream_metadata IS NULL, NULL,
@@ -191,7 +196,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                   -COUNT(*)
                 FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
                 GROUP BY 1, 2;
-              ELSE
+              EXCEPTION WHEN ERROR THEN
+                IF NOT REGEXP_CONTAINS(@@error.message,
+                  '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
                 -- The past lacks a column that is new or renamed, so whole rows are compared, without their names.
                 INSERT INTO tidemark_tally
                 SELECT 0, SHA256(REGEXP_REPLACE(TO_JSON_STRING(t), r',"[^"]+":(?:null|\[])|"\w+":', '')), COUNT(*)
@@ -201,7 +208,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                 SELECT 0, SHA256(REGEXP_REPLACE(TO_JSON_STRING(t), r',"[^"]+":(?:null|\[])|"\w+":', '')), -COUNT(*)
                 FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
                 GROUP BY 1, 2;
-              END IF;
+              END;
             END IF;
             SET tidemark_rewritten = (SELECT COUNT(*) > 0
               FROM (SELECT tidemark_part FROM tidemark_tally GROUP BY tidemark_part, digest
@@ -278,15 +285,19 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         (t.id IS NOT NULL) IS NOT TRUE AS tidemark_fails_change_key
       FROM tidemark_source AS t),
     computed AS (SELECT t.*,
-        CAST(IF(tidemark_fails_change_key, NULL,
-          (
-            IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
-              -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
-              UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
-                || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
-              ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
-                || TO_JSON_STRING(datastream_metadata.sort_keys)))
-          )) AS STRING) AS change_position
+        CAST((
+          IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
+            -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
+            UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
+              || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
+            IF(ARRAY_LENGTH(datastream_metadata.sort_keys) > 0,
+              ERROR('These sort_keys are not those of PostgreSQL, so their order is not known: '
+                || TO_JSON_STRING(datastream_metadata.sort_keys)
+                || '. Give change_position your own sql. For MySQL, add this under computed: {name: change_position, sql: '
+                || "\"LPAD(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], '[0-9]+$'), 10, '0')"
+                || " || LPAD(datastream_metadata.sort_keys[SAFE_OFFSET(2)], 12, '0')\"}"),
+              CAST(NULL AS STRING)))
+        ) AS STRING) AS change_position
       FROM checked_as_stored AS t),
     parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at
       FROM computed AS t),
@@ -377,6 +388,15 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         WHERE (committed_at IS NOT NULL OR tidemark_mode <> 'call' OR tidemark_watermark IS NULL)
           AND (tidemark_fails_change_key OR tidemark_fails_change_order);
       END IF;
+      IF tidemark_every_key THEN
+        -- When every key is worked out again, a change that passes now loses its entry.
+        DELETE FROM `acme-prod.mart.orders_sync_rejected` AS entry
+        WHERE SHA256(TO_JSON_STRING(JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE))) IN (
+          SELECT SHA256(TO_JSON_STRING(JSON_STRIP_NULLS(
+            TO_JSON(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at), stringify_wide_numbers => TRUE),
+            remove_empty => TRUE)))
+          FROM tidemark_validated AS t WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order));
+      END IF;
     ELSE
       CREATE TEMP TABLE tidemark_set_aside AS
       SELECT ARRAY_CONCAT(IF(tidemark_fails_change_key, ['change_key'], []),
@@ -429,14 +449,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     --    That reads an 8-byte hash of each remembered change, and then the days that have those keys.
     --    Every change is remembered.
     IF tidemark_busy THEN
-      CREATE TEMP TABLE tidemark_touched AS SELECT DISTINCT tidemark_hash, CAST(NULL AS STRING) AS tidemark_in_source
-      FROM tidemark_batch;
-      IF tidemark_mode = 'replay' THEN
-        INSERT INTO tidemark_touched (tidemark_in_source)
-        SELECT TO_JSON_STRING((TO_JSON_STRING(t.id),
-          TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2))))
-        FROM tidemark_validated AS t;
-      END IF;
+      CREATE TEMP TABLE tidemark_touched AS SELECT DISTINCT tidemark_hash FROM tidemark_batch;
       -- A hash only chooses what to read. If two keys share one, both are worked out again.
       SET (tidemark_first_hash_value, tidemark_last_hash_value, tidemark_hash_values) = (
         SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value),
@@ -470,12 +483,18 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
               UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
                 || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
-              ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
-                || TO_JSON_STRING(datastream_metadata.sort_keys)))
+              IF(ARRAY_LENGTH(datastream_metadata.sort_keys) > 0,
+                ERROR('These sort_keys are not those of PostgreSQL, so their order is not known: '
+                  || TO_JSON_STRING(datastream_metadata.sort_keys)
+                  || '. Give change_position your own sql. For MySQL, add this under computed: {name: change_position, sql: '
+                  || "\"LPAD(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], '[0-9]+$'), 10, '0')"
+                  || " || LPAD(datastream_metadata.sort_keys[SAFE_OFFSET(2)], 12, '0')\"}"),
+                CAST(NULL AS STRING)))
           ) AS STRING) AS change_position
         FROM together AS t),
       marked AS (SELECT t.*, TO_JSON_STRING(t.id) AS tidemark_key,
           TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
+          SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time,
           (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
           -- Changes that agree in this are identical, however they came.
           IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')), TO_JSON_STRING(STRUCT(t.created_at)),
@@ -484,16 +503,16 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         FROM computed AS t
         WHERE t.id IS NOT NULL AND t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL),
       traced AS (SELECT t.*,
+          -- The source has lost this change.
           tidemark_mode = 'replay'
-            AND (TO_JSON_STRING((t.tidemark_key, t.tidemark_order)) IN (
-              SELECT tidemark_in_source FROM tidemark_touched)) IS NOT TRUE AS tidemark_gone
+            AND NOT (LOGICAL_OR(NOT tidemark_known) OVER (PARTITION BY t.tidemark_key, t.tidemark_order) IS TRUE) AS tidemark_gone
         FROM marked AS t),
       standing AS (SELECT t.* FROM traced AS t
         -- When the whole source is read, its changes replace the remembered ones of the same order.
         QUALIFY NOT tidemark_every_key
           OR LOGICAL_OR(NOT tidemark_known) OVER (PARTITION BY t.tidemark_key, t.tidemark_stored) IS TRUE
-          OR IF(tidemark_mode = 'replay', tidemark_gone AND tidemark_allow_fewer IS NOT TRUE,
-            NOT (LOGICAL_OR(NOT tidemark_known) OVER (PARTITION BY t.tidemark_key, t.tidemark_order) IS TRUE))),
+          OR (NOT (LOGICAL_OR(NOT tidemark_known) OVER (PARTITION BY t.tidemark_key, t.tidemark_order) IS TRUE)
+            AND (tidemark_gone AND tidemark_allow_fewer) IS NOT TRUE)),
       different AS (SELECT t.* FROM standing AS t
         -- Identical changes count once.
         QUALIFY ROW_NUMBER() OVER (PARTITION BY t.tidemark_key, t.tidemark_order, t.tidemark_deleted, t.tidemark_content
@@ -502,7 +521,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SELECT t.* EXCEPT (tidemark_content, tidemark_stored),
           -- If changes tie, a write comes after a delete, and their values decide the rest.
           ROW_NUMBER() OVER (PARTITION BY t.tidemark_key
-            ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted, t.tidemark_content,
+            ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted,
+              IF(t.tidemark_deleted, t.tidemark_time, NULL), t.tidemark_content,
               t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
         FROM different AS t)
       SELECT t.*,
@@ -540,10 +560,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
 
     -- 9. Work out the rows of those keys.
     IF tidemark_busy THEN
-      CREATE TEMP TABLE tidemark_states AS WITH states AS (SELECT t.*,
-          SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time
-        FROM tidemark_changes AS t
-        QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key, t.tidemark_order)),
+      CREATE TEMP TABLE tidemark_states AS WITH states AS (SELECT t.* FROM tidemark_changes AS t
+        QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key, t.tidemark_order)
+          -- A delete that ties with a later change still ends its version.
+          OR (t.tidemark_deleted
+            AND t.tidemark_time < MAX(t.tidemark_time) OVER (PARTITION BY t.tidemark_key, t.tidemark_order))),
       parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at
         FROM states AS t),
       events AS (
@@ -605,7 +626,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         FROM tidemark_change);
       IF tidemark_mode <> 'call' AND tidemark_broken AND tidemark_allow_fewer IS NOT TRUE THEN
         IF EXISTS (SELECT 1 FROM tidemark_change AS side
-          WHERE tidemark_sign < 0 AND NOT (TO_JSON_STRING(side.id) IN (SELECT tidemark_key FROM tidemark_changes))) THEN
+          WHERE tidemark_sign < 0 AND (TO_JSON_STRING(side.id) IN (SELECT tidemark_key FROM tidemark_changes)) IS NOT TRUE) THEN
           RAISE USING MESSAGE = IF(tidemark_mode = 'replay', 'The replay is refused: ', 'raw.orders:sync stopped: ')
             || 'neither the source nor mart.orders_sync_changes accounts for some rows of mart.orders.'
             || ' Copy aside any that you must keep, and replay with --allow-fewer.';
@@ -633,19 +654,6 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY tidemark_cut), 1900) = 0 ORDER BY tidemark_cut);
     END IF;
     IF tidemark_busy THEN
-      IF tidemark_removed > 0 AND tidemark_written > 0 THEN
-        -- A changed row is deleted and inserted, which would empty other columns.
-        IF EXISTS (SELECT 1
-          FROM (SELECT * EXCEPT (id, status, total, created_at, event_time, committed_at)
-            FROM `acme-prod.mart.orders` AS target CROSS JOIN UNNEST([NULL]) AS tidemark_nothing
-            WHERE (target.event_time BETWEEN tidemark_first_row_place AND tidemark_last_row_place OR target.event_time IS NULL)
-              AND (DATE(target.event_time, 'UTC') IN UNNEST(tidemark_row_places) OR target.event_time IS NULL)) AS tidemark_rest
-          WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE))
-            <> 'null') THEN
-          RAISE USING MESSAGE = 'mart.orders has values in columns that no descriptor declares,'
-            || ' and a changed row would lose them. Declare those columns again, or copy them aside and drop them.';
-        END IF;
-      END IF;
       SET tidemark_slice = 0;
       WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
         IF tidemark_removed > 0 THEN
@@ -656,7 +664,12 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
             AND IFNULL(RANGE_BUCKET(DATE(target.event_time, 'UTC'), tidemark_cuts), 0) = tidemark_slice
             AND SHA256(TO_JSON_STRING(STRUCT(id, status, total, created_at, event_time))) IN (SELECT tidemark_digest
-              FROM tidemark_change WHERE tidemark_sign < 0);
+              FROM tidemark_change WHERE tidemark_sign < 0)
+            AND IF(NOT (tidemark_written > 0
+              AND REGEXP_CONTAINS(TO_JSON_STRING((
+                SELECT AS STRUCT * EXCEPT (id, status, total, created_at, event_time, committed_at)
+                FROM UNNEST([target]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])')), TRUE,
+              ERROR('mart.orders has values in a column that its consumer does not write, and a changed row would lose them. Declare that column again, or copy them aside and drop it.'));
         END IF;
         IF tidemark_written > 0 THEN
           INSERT INTO `acme-prod.mart.orders` (id, status, total, created_at, event_time, committed_at)
@@ -722,7 +735,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0) FROM tidemark_history_change);
       IF tidemark_mode <> 'call' AND tidemark_broken AND tidemark_allow_fewer IS NOT TRUE THEN
         IF EXISTS (SELECT 1 FROM tidemark_history_change AS side
-          WHERE tidemark_sign < 0 AND NOT (TO_JSON_STRING(side.id) IN (SELECT tidemark_key FROM tidemark_changes))) THEN
+          WHERE tidemark_sign < 0 AND (TO_JSON_STRING(side.id) IN (SELECT tidemark_key FROM tidemark_changes)) IS NOT TRUE) THEN
           RAISE USING MESSAGE = IF(tidemark_mode = 'replay', 'The replay is refused: ', 'raw.orders:sync stopped: ')
             || 'neither the source nor mart.orders_sync_changes accounts for some rows of mart.orders_history.'
             || ' Copy aside any that you must keep, and replay with --allow-fewer.';
@@ -732,20 +745,6 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       IF tidemark_versions_written + tidemark_versions_removed > 1900 THEN
         SET tidemark_history_cuts = ARRAY(SELECT DATE(valid_from, 'UTC') AS tidemark_cut FROM tidemark_history_change GROUP BY 1
           QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY tidemark_cut), 1900) = 0 ORDER BY tidemark_cut);
-      END IF;
-      IF tidemark_versions_removed > 0 AND tidemark_versions_written > 0 THEN
-        IF EXISTS (SELECT 1
-          FROM (SELECT * EXCEPT (id, status, total, created_at, event_time, committed_at, valid_from, valid_to)
-            FROM `acme-prod.mart.orders_history` AS target CROSS JOIN UNNEST([NULL]) AS tidemark_nothing
-            WHERE (target.valid_from BETWEEN tidemark_first_version_place AND tidemark_last_version_place
-                OR target.valid_from IS NULL)
-              AND (DATE(target.valid_from, 'UTC') IN UNNEST(tidemark_version_places)
-                OR target.valid_from IS NULL)) AS tidemark_rest
-          WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE))
-            <> 'null') THEN
-          RAISE USING MESSAGE = 'mart.orders_history has values in columns that no descriptor declares,'
-            || ' and a changed row would lose them. Declare those columns again, or copy them aside and drop them.';
-        END IF;
       END IF;
       SET tidemark_slice = 0;
       WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_history_cuts) DO
@@ -758,7 +757,12 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
             AND IFNULL(RANGE_BUCKET(DATE(target.valid_from, 'UTC'), tidemark_history_cuts), 0) = tidemark_slice
             AND SHA256(TO_JSON_STRING(STRUCT(id, status, total, created_at, event_time, valid_from, valid_to))) IN (
-              SELECT tidemark_digest FROM tidemark_history_change WHERE tidemark_sign < 0);
+              SELECT tidemark_digest FROM tidemark_history_change WHERE tidemark_sign < 0)
+            AND IF(NOT (tidemark_versions_written > 0
+              AND REGEXP_CONTAINS(TO_JSON_STRING((
+                SELECT AS STRUCT * EXCEPT (id, status, total, created_at, event_time, committed_at, valid_from, valid_to)
+                FROM UNNEST([target]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])')), TRUE,
+              ERROR('mart.orders_history has values in a column that its consumer does not write, and a changed row would lose them. Declare that column again, or copy them aside and drop it.'));
         END IF;
         IF tidemark_versions_written > 0 THEN
           INSERT INTO `acme-prod.mart.orders_history` (id, status, total, created_at, event_time, committed_at, valid_from,
@@ -811,7 +815,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SELECT * FROM tidemark_totals_1 AS part WHERE RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice OR period IS NULL;
         DELETE FROM `acme-prod.mart.daily_revenue` AS old
         WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-          AND ((period IN UNNEST(tidemark_periods) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice) OR period IS NULL);
+          AND ((period IN UNNEST(tidemark_periods) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice) OR period IS NULL)
+          AND IF(NOT REGEXP_CONTAINS(TO_JSON_STRING((SELECT AS STRUCT * EXCEPT (period, revenue)
+            FROM UNNEST([old]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])'), TRUE,
+            ERROR('mart.daily_revenue has values in a column that its consumer does not write, and a changed row would lose them. Declare that column again, or copy them aside and drop it.'));
         INSERT INTO `acme-prod.mart.daily_revenue` (period, revenue) SELECT period, revenue FROM tidemark_totals_1 AS part
         WHERE ((tidemark_rebuild OR period IN UNNEST(tidemark_periods)) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice)
           OR period IS NULL;
@@ -837,7 +844,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     SET tidemark_checksum = TO_HEX(SHA256(TO_JSON_STRING((tidemark_tables, tidemark_sizes, tidemark_held, tidemark_end,
       tidemark_next_replayed, (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_rollups`)))));
     UPDATE `acme-prod.mart.orders_sync_watermark` SET watermark = tidemark_end, replayed_at = tidemark_next_replayed,
-      changes_count = tidemark_remembered, changes_definition = 'b1bc8d0277dd', changes_watermark = tidemark_end,
+      held_until = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL, NULL, held_until),
+      changes_count = tidemark_remembered, changes_definition = 'b2dd7da49617', changes_watermark = tidemark_end,
       history_watermark = tidemark_end, history_count = tidemark_versions, source_created_at = tidemark_created,
       definition_facts = tidemark_facts, definition_compared = tidemark_compared, definition_changed_at = tidemark_redefined,
       differences = ARRAY_CONCAT(IF(tidemark_redefined IS NOT NULL, ['definition'], [])), rollups_seal = tidemark_checksum
@@ -865,6 +873,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     DROP TABLE IF EXISTS _SESSION.tidemark_change; DROP TABLE IF EXISTS _SESSION.tidemark_set_aside;
     DROP TABLE IF EXISTS _SESSION.tidemark_totals_1;
   END IF;
+  EXCEPTION WHEN ERROR THEN
+    UPDATE `acme-prod.mart.orders_sync_watermark` SET held_until = CURRENT_TIMESTAMP() WHERE held_until > CURRENT_TIMESTAMP();
+    RAISE;
+  END;
   SET (tidemark_watermark, tidemark_start, tidemark_broken, tidemark_every_key, tidemark_stopped, tidemark_stale, tidemark_afresh,
     tidemark_billed) = (tidemark_end, tidemark_end, FALSE, FALSE, FALSE, ARRAY<STRING>[], FALSE,
     IFNULL(@@script.bytes_billed, 0));

@@ -16,14 +16,20 @@ computed AS (
         -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
         UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
           || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
-        ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
-          || TO_JSON_STRING(datastream_metadata.sort_keys)))
+        IF(ARRAY_LENGTH(datastream_metadata.sort_keys) > 0,
+          ERROR('These sort_keys are not those of PostgreSQL, so their order is not known: '
+            || TO_JSON_STRING(datastream_metadata.sort_keys)
+            || '. Give change_position your own sql. For MySQL, add this under computed: {name: change_position, sql: '
+            || "\"LPAD(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], '[0-9]+$'), 10, '0')"
+            || " || LPAD(datastream_metadata.sort_keys[SAFE_OFFSET(2)], 12, '0')\"}"),
+          CAST(NULL AS STRING)))
     ) AS STRING) AS change_position
   FROM stored AS t),
 marked AS (
   SELECT t.*,
     TO_JSON_STRING(t.id) AS tidemark_key,
     TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
+    SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time,
     (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
     -- Changes that agree in this are identical, however they came.
     IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')), TO_JSON_STRING(STRUCT(t.created_at)),
@@ -36,7 +42,8 @@ numbered AS (
     -- If changes tie, a write comes after a delete, and their values decide the rest.
     ROW_NUMBER() OVER (
       PARTITION BY t.tidemark_key
-      ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted, t.tidemark_content,
+      ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted,
+        IF(t.tidemark_deleted, t.tidemark_time, NULL), t.tidemark_content,
         t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
   FROM marked AS t),
 live AS (
@@ -65,14 +72,20 @@ computed AS (
         -- The two halves are hexadecimal and unpadded, and a backfilled row has none.
         UPPER(LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'(.+)/'), ''), 8, '0')
           || LPAD(IFNULL(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], r'/(.+)'), ''), 8, '0')),
-        ERROR('These sort_keys are not those of PostgreSQL. Give change_position your own sql: '
-          || TO_JSON_STRING(datastream_metadata.sort_keys)))
+        IF(ARRAY_LENGTH(datastream_metadata.sort_keys) > 0,
+          ERROR('These sort_keys are not those of PostgreSQL, so their order is not known: '
+            || TO_JSON_STRING(datastream_metadata.sort_keys)
+            || '. Give change_position your own sql. For MySQL, add this under computed: {name: change_position, sql: '
+            || "\"LPAD(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], '[0-9]+$'), 10, '0')"
+            || " || LPAD(datastream_metadata.sort_keys[SAFE_OFFSET(2)], 12, '0')\"}"),
+          CAST(NULL AS STRING)))
     ) AS STRING) AS change_position
   FROM stored AS t),
 marked AS (
   SELECT t.*,
     TO_JSON_STRING(t.id) AS tidemark_key,
     TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
+    SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time,
     (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
     -- Changes that agree in this are identical, however they came.
     IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')), TO_JSON_STRING(STRUCT(t.created_at)),
@@ -85,12 +98,16 @@ numbered AS (
     -- If changes tie, a write comes after a delete, and their values decide the rest.
     ROW_NUMBER() OVER (
       PARTITION BY t.tidemark_key
-      ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted, t.tidemark_content,
+      ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted,
+        IF(t.tidemark_deleted, t.tidemark_time, NULL), t.tidemark_content,
         t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
   FROM marked AS t),
 states AS (
-  SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time
-  FROM numbered AS t QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key, t.tidemark_order)),
+  SELECT t.*
+  FROM numbered AS t
+  QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key, t.tidemark_order)
+    -- A delete that ties with a later change still ends its version.
+    OR (t.tidemark_deleted AND t.tidemark_time < MAX(t.tidemark_time) OVER (PARTITION BY t.tidemark_key, t.tidemark_order))),
 parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM states AS t),
 events AS (
   SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,

@@ -6,7 +6,7 @@
 DECLARE tidemark_allow_fewer BOOL; DECLARE tidemark_counts ARRAY<INT64>;
 -- TRUE also removes the rows that the source has lost, as --allow-fewer does.
 SET tidemark_allow_fewer = FALSE;
-CALL `acme-prod.raw.orders_sync_commit`('6d042e118c24', 'replay', TIMESTAMP '0001-01-01 00:00:00+00',
+CALL `acme-prod.raw.orders_sync_commit`('0a99f200c7f9', 'replay', TIMESTAMP '0001-01-01 00:00:00+00',
   TIMESTAMP '9999-12-31 00:00:00+00', tidemark_allow_fewer, tidemark_counts);
 SELECT tidemark_counts[0] AS rows_removed, tidemark_counts[1] AS rows_written, tidemark_counts[2] AS rows_changed,
   tidemark_counts[3] AS versions_removed, tidemark_counts[4] AS versions_written;

@@ -10,9 +10,7 @@ DECLARE tidemark_shares STRUCT<beyond_buffer FLOAT64, unreadable FLOAT64, timele
 
 SET tidemark_shares = (
   WITH computed AS (
-    SELECT t.publish_time, t.data, t._PARTITIONTIME AS tidemark_partition,
-      CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id,
-      CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
+    SELECT t.publish_time, t.data, t._PARTITIONTIME AS tidemark_partition, CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id
     FROM `acme-prod.raw.scans` AS t
     WHERE t._PARTITIONTIME >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(tidemark_now, INTERVAL 1 DAY), DAY, 'UTC') OR t._PARTITIONTIME IS NULL),
   parsed AS (

@@ -8,9 +8,7 @@ OPTIONS (
   description = 'How late the rows of [tidemark_start, tidemark_end) were, by UTC day of arrival. [tidemark:pubsub]'
 ) AS
 WITH computed AS (
-  SELECT t.publish_time, t.data, t._PARTITIONTIME AS tidemark_partition,
-    CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id,
-    CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
+  SELECT t.publish_time, t.data, t._PARTITIONTIME AS tidemark_partition, CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id
   FROM `acme-prod.raw.scans` AS t
   WHERE (t._PARTITIONTIME >= TIMESTAMP_TRUNC(tidemark_start, DAY, 'UTC') AND t._PARTITIONTIME < tidemark_end)
     OR t._PARTITIONTIME IS NULL),

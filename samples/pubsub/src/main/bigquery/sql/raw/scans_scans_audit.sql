@@ -6,7 +6,6 @@
 
 DECLARE tidemark_first, tidemark_last, tidemark_end, tidemark_range_from, tidemark_range_through, tidemark_source_from,
   tidemark_source_through TIMESTAMP;
-DECLARE tidemark_findings ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING>>;
 ASSERT @audit_start < @audit_end AS 'The range of an audit must end after it starts.';
 -- An end at the edge of the calendar is open, and NULL from here on.
 SET tidemark_first = IF(@audit_start > TIMESTAMP '0001-01-02 00:00:00+00', @audit_start, NULL);
@@ -83,23 +82,26 @@ BEGIN
         ORDER BY NOT (tidemark_held IS NOT NULL AND tidemark_counts), tidemark_counts) = 1);
 
   -- 3. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
-  SET tidemark_findings = ARRAY(
-    WITH sides AS (
-      SELECT 'mart.scans' AS table_name, SAFE.DATE(timestamp, 'UTC') AS day, 1 AS tidemark_sign,
-        TO_JSON_STRING(target) AS row_text
-      FROM tidemark_expected AS target
-      UNION ALL SELECT 'mart.scans', SAFE.DATE(timestamp, 'UTC'), -1, TO_JSON_STRING(target) FROM tidemark_stored AS target),
-    unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
-    SELECT AS STRUCT table_name, day, SUM(GREATEST(excess, 0)), SUM(GREATEST(0 - excess, 0)), CAST(NULL AS STRING)
-    FROM unequal GROUP BY table_name, day
-    UNION ALL SELECT AS STRUCT 'mart.scans', CAST(NULL AS DATE), CAST(NULL AS INT64), CAST(NULL AS INT64),
-      'Which of a key\'s different copies should have won, because they tie and the source does not show the order of their commits.'
-    FROM UNNEST([1])
-    WHERE EXISTS (SELECT 1 FROM tidemark_defined AS target
-      WHERE target.scan_id IS NOT NULL AND (timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR timestamp IS NULL)
-      GROUP BY target.scan_id
-      HAVING COUNT(DISTINCT TO_JSON_STRING(STRUCT(subscription_name, message_id, publish_time, data, attributes, scan_id, parcel,
-        timestamp))) > 1));
+  CREATE TEMP TABLE tidemark_findings AS WITH sides AS (
+    SELECT 'mart.scans' AS table_name, SAFE.DATE(timestamp, 'UTC') AS day, 1 AS tidemark_sign, TO_JSON_STRING(target) AS row_text
+    FROM tidemark_expected AS target
+    UNION ALL SELECT 'mart.scans', SAFE.DATE(timestamp, 'UTC'), -1, TO_JSON_STRING(target) FROM tidemark_stored AS target),
+  unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
+  SELECT table_name, day, SUM(GREATEST(excess, 0)) AS missing, SUM(GREATEST(0 - excess, 0)) AS surplus,
+    CAST(NULL AS STRING) AS unjudged
+  FROM unequal GROUP BY table_name, day;
+  INSERT INTO tidemark_findings (table_name, unjudged)
+  SELECT 'mart.scans', 'Its rows, because the consumer has delivered none yet.' FROM UNNEST([1])
+  WHERE NOT EXISTS (SELECT 1 FROM `acme-prod.mart.scans_scans_runs` WHERE rows_read > 0)
+    AND (SELECT COUNT(*) FROM `acme-prod.mart.scans`) = 0
+  UNION ALL SELECT 'mart.scans',
+    'Which of a key\'s different copies should have won, because they tie and the source does not show the order of their commits.'
+  FROM UNNEST([1])
+  WHERE EXISTS (SELECT 1 FROM tidemark_defined AS target
+    WHERE target.scan_id IS NOT NULL AND (timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR timestamp IS NULL)
+    GROUP BY target.scan_id
+    HAVING COUNT(DISTINCT TO_JSON_STRING(STRUCT(subscription_name, message_id, publish_time, data, attributes, scan_id, parcel,
+      timestamp))) > 1);
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
@@ -107,4 +109,4 @@ EXCEPTION WHEN ERROR THEN
 END;
 DROP TABLE IF EXISTS _SESSION.tidemark_defined; DROP TABLE IF EXISTS _SESSION.tidemark_stored;
 DROP TABLE IF EXISTS _SESSION.tidemark_expected;
-SELECT * FROM UNNEST(tidemark_findings) AS finding ORDER BY table_name, day;
+SELECT * FROM tidemark_findings AS finding ORDER BY table_name, day;

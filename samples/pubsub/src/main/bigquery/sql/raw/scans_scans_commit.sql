@@ -11,25 +11,27 @@ BEGIN
 DECLARE tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_start, tidemark_created, tidemark_redefined,
   tidemark_stop, tidemark_from, tidemark_through, tidemark_creation, tidemark_readable, tidemark_end, tidemark_expiry,
   tidemark_first_place, tidemark_last_place TIMESTAMP;
+DECLARE tidemark_held_off, tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_all, tidemark_busy, tidemark_rewritten,
+  tidemark_differs BOOL;
 DECLARE tidemark_keys, tidemark_billed, tidemark_read, tidemark_written, tidemark_removed, tidemark_shortfall, tidemark_suspected,
   tidemark_beaten, tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear, tidemark_slice INT64;
-DECLARE tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_all, tidemark_busy, tidemark_settled, tidemark_rewritten,
-  tidemark_differs BOOL;
 DECLARE tidemark_definition, tidemark_compared, tidemark_recovery STRING;
 DECLARE tidemark_facts, tidemark_wanted, tidemark_missing ARRAY<STRING>;
 DECLARE tidemark_written_to ARRAY<STRUCT<partition_id STRING>>; DECLARE tidemark_first_day, tidemark_last_day DATE;
 DECLARE tidemark_days, tidemark_places, tidemark_cuts ARRAY<DATE>;
 ASSERT tidemark_version = '89a6294fbc2a' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
 AS 'raw.scans:scans stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
-SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_keys, tidemark_every_key, tidemark_start,
-  tidemark_created, tidemark_stays, tidemark_stopped, tidemark_definition, tidemark_facts, tidemark_compared, tidemark_redefined,
-  tidemark_billed) = (
-  SELECT AS STRUCT watermark, replayed_at, replayed_at, keys_count,
-    (keys_definition = '3160566d4f5e' AND keys_watermark = watermark) IS NOT TRUE, IFNULL(watermark, created_at),
+SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_held_off, tidemark_keys, tidemark_every_key,
+  tidemark_start, tidemark_created, tidemark_stays, tidemark_stopped, tidemark_definition, tidemark_facts, tidemark_compared,
+  tidemark_redefined, tidemark_billed) = (
+  SELECT AS STRUCT watermark, replayed_at, replayed_at, tidemark_mode = 'call' AND held_until > CURRENT_TIMESTAMP(), keys_count,
+    (keys_definition = '4fb50386f53c' AND keys_watermark = watermark) IS NOT TRUE, IFNULL(watermark, created_at),
     source_created_at, tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE,
     (overwritten_at = watermark) IS TRUE, '04de474cf8a0', definition_facts, definition_compared, definition_changed_at,
     IFNULL(@@script.bytes_billed, 0)
   FROM `acme-prod.mart.scans_scans_watermark`);
+ASSERT tidemark_held_off IS NOT TRUE
+AS 'raw.scans:scans stopped: a replay, a catch-up or a first call is under way. If that was cancelled, wait 6 hours or run: UPDATE `acme-prod.mart.scans_scans_watermark` SET held_until = NULL WHERE TRUE';
 SET tidemark_every_key = tidemark_every_key
   OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.scans_scans_keys`)) IS NOT TRUE;
 ASSERT tidemark_start IS NOT NULL AS 'The watermark table has lost its row. Unless another consumer has taken over, restore it.';
@@ -76,6 +78,15 @@ IF tidemark_mode <> 'call' THEN
     IF(tidemark_stays, tidemark_watermark, tidemark_stop));
 END IF;
 WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
+  BEGIN
+  IF tidemark_mode <> 'call' OR tidemark_watermark IS NULL THEN
+    -- Reading the whole source holds the calls off, if the last such attempt did not commit or the target is large.
+    UPDATE `acme-prod.mart.scans_scans_watermark` SET held_until = IF(
+      held_until IS NOT NULL OR (SELECT COUNT(*) FROM `acme-prod.mart.scans`) > 1000000,
+      TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 6 HOUR), CURRENT_TIMESTAMP())
+    WHERE TRUE;
+  END IF;
+
   -- 2. Read the rows that were committed since the watermark. APPENDS can't run in a transaction.
   SET tidemark_end = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL OR tidemark_stopped, tidemark_stop,
     LEAST(tidemark_stop, TIMESTAMP_TRUNC(TIMESTAMP_ADD(tidemark_start, INTERVAL 1 DAY), MILLISECOND, 'UTC')));
@@ -141,7 +152,6 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               AND (t._PARTITIONTIME < TIMESTAMP_TRUNC(tidemark_expiry, DAY, 'UTC')) IS NOT TRUE GROUP BY 1, 2;
             IF tidemark_suspected > 0 THEN
               -- The metadata can move without cause, so the rows themselves decide.
-              SET tidemark_settled = FALSE;
               BEGIN
                 INSERT INTO tidemark_tally
                 SELECT 0, SHA256(TO_JSON_STRING(STRUCT(t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes))),
@@ -149,19 +159,15 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                 FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
                 WHERE (t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL)
                   AND (t._PARTITIONTIME < TIMESTAMP_TRUNC(tidemark_expiry, DAY, 'UTC')) IS NOT TRUE GROUP BY 1, 2;
-                SET tidemark_settled = TRUE;
-              EXCEPTION WHEN ERROR THEN
-                IF NOT REGEXP_CONTAINS(@@error.message,
-                  '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
-              END;
-              IF tidemark_settled THEN
                 INSERT INTO tidemark_tally
                 SELECT 0, SHA256(TO_JSON_STRING(STRUCT(t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes))),
                   -COUNT(*)
                 FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
                 WHERE (t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL)
                   AND (t._PARTITIONTIME < TIMESTAMP_TRUNC(tidemark_expiry, DAY, 'UTC')) IS NOT TRUE GROUP BY 1, 2;
-              ELSE
+              EXCEPTION WHEN ERROR THEN
+                IF NOT REGEXP_CONTAINS(@@error.message,
+                  '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
                 -- The past lacks a column that is new or renamed, so whole rows are compared, without their names.
                 INSERT INTO tidemark_tally
                 SELECT 0, SHA256(REGEXP_REPLACE(TO_JSON_STRING(t), r',"[^"]+":(?:null|\[])|"\w+":', '')), COUNT(*)
@@ -173,7 +179,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                 FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
                 WHERE (t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL)
                   AND (t._PARTITIONTIME < TIMESTAMP_TRUNC(tidemark_expiry, DAY, 'UTC')) IS NOT TRUE GROUP BY 1, 2;
-              END IF;
+              END;
             END IF;
             SET tidemark_rewritten = (SELECT COUNT(*) > 0
               FROM (SELECT tidemark_part FROM tidemark_tally GROUP BY tidemark_part, digest
@@ -256,7 +262,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           1000)) AS INT64)) AS tidemark_original_at
       FROM computed AS t)
     SELECT t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, t.scan_id, t.parcel,
-      IFNULL(t.tidemark_original_at, t.publish_time) AS timestamp, t.committed_at
+      IFNULL(t.tidemark_original_at, t.publish_time) AS timestamp, t.committed_at,
+      IF(t.scan_id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING(t.scan_id)), 16), NULL) AS tidemark_key
     FROM parsed AS t
     QUALIFY t.scan_id IS NULL
       OR ROW_NUMBER() OVER (PARTITION BY t.scan_id
@@ -296,9 +303,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     IF tidemark_every_key THEN
       -- The table of keys is new or out of step, so it is filled from the target.
       DELETE FROM `acme-prod.mart.scans_scans_keys` AS known WHERE TRUE;
-      INSERT INTO `acme-prod.mart.scans_scans_keys` (scan_id, publish_time, tidemark_event_time, tidemark_place, tidemark_hash,
-        _PARTITIONTIME)
-      SELECT scan_id, publish_time, timestamp, timestamp, FARM_FINGERPRINT(scan_id),
+      INSERT INTO `acme-prod.mart.scans_scans_keys` (tidemark_key, publish_time, tidemark_event_time, tidemark_place,
+        tidemark_hash, _PARTITIONTIME)
+      SELECT IF(scan_id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING(scan_id)), 16), NULL), publish_time, timestamp, timestamp,
+        FARM_FINGERPRINT(scan_id),
         -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
         TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(timestamp, 'UTC'))), 4000), 0)), 'UTC')
       FROM `acme-prod.mart.scans` AS target
@@ -311,9 +319,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       IF tidemark_mode = 'catch_up' THEN
         -- A row that the target has lost is delivered again.
         DELETE FROM `acme-prod.mart.scans_scans_keys` AS known
-        WHERE NOT EXISTS (SELECT 1 FROM `acme-prod.mart.scans` AS target
-          WHERE (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
-            AND target.scan_id = known.scan_id);
+        WHERE (known.tidemark_key IN (
+          SELECT IF(target.scan_id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING(target.scan_id)), 16), NULL)
+          FROM `acme-prod.mart.scans` AS target
+          WHERE target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)) IS NOT TRUE;
       ELSEIF tidemark_mode = 'replay' THEN
         DELETE FROM `acme-prod.mart.scans_scans_keys` AS known
         WHERE tidemark_place BETWEEN tidemark_from AND tidemark_through OR (tidemark_place IS NULL AND tidemark_all);
@@ -330,7 +339,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           GENERATE_DATE_ARRAY(DATE '1970-01-01', DATE '1980-12-13'));
       END IF;
       CREATE TEMP TABLE tidemark_change AS WITH rivals AS (
-        SELECT known.scan_id,
+        SELECT known.tidemark_key,
           -- True if the known copy wins, by the same order as above. The last case is a tie.
           LOGICAL_OR(CASE
             WHEN known.publish_time IS DISTINCT FROM batch.publish_time
@@ -341,15 +350,15 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             ELSE tidemark_mode <> 'replay'
           END) AS tidemark_stands,
           ARRAY_AGG(STRUCT(_PARTITIONDATE AS tidemark_day, known.tidemark_event_time AS tidemark_place)) AS tidemark_beats
-        FROM `acme-prod.mart.scans_scans_keys` AS known JOIN tidemark_batch AS batch ON known.scan_id = batch.scan_id
+        FROM `acme-prod.mart.scans_scans_keys` AS known JOIN tidemark_batch AS batch ON known.tidemark_key = batch.tidemark_key
         WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
         GROUP BY 1)
       SELECT 1 AS tidemark_sign, batch.*, rival.tidemark_beats
-      FROM tidemark_batch AS batch LEFT JOIN rivals AS rival ON batch.scan_id = rival.scan_id
+      FROM tidemark_batch AS batch LEFT JOIN rivals AS rival ON batch.tidemark_key = rival.tidemark_key
       WHERE rival.tidemark_stands IS NOT TRUE;
-      INSERT INTO `acme-prod.mart.scans_scans_keys` (scan_id, publish_time, tidemark_event_time, tidemark_place, tidemark_hash,
-        _PARTITIONTIME)
-      SELECT scan_id, publish_time, timestamp, timestamp, FARM_FINGERPRINT(scan_id),
+      INSERT INTO `acme-prod.mart.scans_scans_keys` (tidemark_key, publish_time, tidemark_event_time, tidemark_place,
+        tidemark_hash, _PARTITIONTIME)
+      SELECT tidemark_key, publish_time, timestamp, timestamp, FARM_FINGERPRINT(scan_id),
         TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(timestamp, 'UTC'))), 4000), 0)), 'UTC')
       FROM tidemark_change AS winner WHERE scan_id IS NOT NULL AND (ARRAY_LENGTH(tidemark_beats) > 0) IS NOT TRUE;
       -- Those were the new keys. If that was not every winner, some may have beaten a known copy.
@@ -364,10 +373,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       IF tidemark_beaten > 0 THEN
         DELETE FROM `acme-prod.mart.scans_scans_keys` AS known
         WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
-          AND known.scan_id IN (SELECT winner.scan_id FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0);
-        INSERT INTO `acme-prod.mart.scans_scans_keys` (scan_id, publish_time, tidemark_event_time, tidemark_place, tidemark_hash,
-          _PARTITIONTIME)
-        SELECT scan_id, publish_time, timestamp, timestamp, FARM_FINGERPRINT(scan_id),
+          AND known.tidemark_key IN (SELECT winner.tidemark_key FROM tidemark_change AS winner
+            WHERE ARRAY_LENGTH(tidemark_beats) > 0);
+        INSERT INTO `acme-prod.mart.scans_scans_keys` (tidemark_key, publish_time, tidemark_event_time, tidemark_place,
+          tidemark_hash, _PARTITIONTIME)
+        SELECT tidemark_key, publish_time, timestamp, timestamp, FARM_FINGERPRINT(scan_id),
           TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(timestamp, 'UTC'))), 4000), 0)), 'UTC')
         FROM tidemark_change AS winner WHERE scan_id IS NOT NULL AND ARRAY_LENGTH(tidemark_beats) > 0;
         IF tidemark_mode = 'catch_up' THEN
@@ -467,20 +477,6 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           || IF(tidemark_stays, ' Choose a range without them. Or, to remove them from the target too, give --allow-fewer.',
             ' A row that was loaded again with other values counts as lost. Copy aside any that you must keep, and give --allow-fewer.');
       END IF;
-      IF tidemark_changed > tidemark_updated THEN
-        ASSERT NOT EXISTS (SELECT 1
-          FROM (
-            SELECT * EXCEPT (subscription_name, message_id, publish_time, data, attributes, scan_id, parcel, timestamp,
-              committed_at)
-            FROM `acme-prod.mart.scans` AS target CROSS JOIN UNNEST([NULL]) AS tidemark_nothing
-            WHERE (timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR timestamp IS NULL)
-              AND SHA256(TO_JSON_STRING(STRUCT(subscription_name, message_id, publish_time, data, attributes, scan_id, parcel,
-                timestamp))) IN (SELECT tidemark_digest FROM tidemark_differences
-                WHERE tidemark_sign < 0 AND tidemark_outcome = 'rewrite')) AS tidemark_rest
-          WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE))
-            <> 'null')
-        AS 'The replay is refused: it would empty columns of mart.scans that it doesn\'t write. Declare those columns again, or drop them.';
-      END IF;
       DELETE FROM tidemark_change WHERE TRUE;
       INSERT INTO tidemark_change (tidemark_sign, timestamp) SELECT tidemark_sign, timestamp FROM tidemark_differences;
     END IF;
@@ -499,7 +495,12 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           WHERE (timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR timestamp IS NULL)
             AND (DATE(timestamp, 'UTC') IN UNNEST(tidemark_places) OR timestamp IS NULL)
             AND target.scan_id IN (SELECT winner.scan_id FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0)
-            AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
+            AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice
+            AND IF(NOT REGEXP_CONTAINS(TO_JSON_STRING((
+              SELECT AS STRUCT * EXCEPT (subscription_name, message_id, publish_time, data, attributes, scan_id, parcel,
+                timestamp, committed_at)
+              FROM UNNEST([target]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])'), TRUE,
+              ERROR('mart.scans has values in a column that its consumer does not write, and a changed row would lose them. Declare that column again, or copy them aside and drop it.'));
           SET tidemark_removed = tidemark_removed + @@row_count;
         END IF;
         INSERT INTO `acme-prod.mart.scans` (subscription_name, message_id, publish_time, data, attributes, scan_id, parcel,
@@ -515,7 +516,13 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             AND SHA256(TO_JSON_STRING(STRUCT(subscription_name, message_id, publish_time, data, attributes, scan_id, parcel,
               timestamp))) IN (SELECT tidemark_digest FROM tidemark_differences
               WHERE tidemark_sign < 0 AND tidemark_outcome <> 'change')
-            AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
+            AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice
+            AND IF(NOT (tidemark_changed > tidemark_updated
+              AND REGEXP_CONTAINS(TO_JSON_STRING((
+                SELECT AS STRUCT * EXCEPT (subscription_name, message_id, publish_time, data, attributes, scan_id, parcel,
+                  timestamp, committed_at)
+                FROM UNNEST([target]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])')), TRUE,
+              ERROR('The replay is refused: it would empty columns of mart.scans that it doesn\'t write. Declare those columns again, or drop them.'));
         END IF;
         IF tidemark_updated > 0 THEN
           -- An update keeps the row's commit time, and the columns that the consumer doesn't write.
@@ -547,9 +554,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     SET tidemark_next_replayed = IF(tidemark_mode <> 'replay', tidemark_replayed,
       GREATEST(CURRENT_TIMESTAMP(), IFNULL(TIMESTAMP_ADD(tidemark_replayed, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP())));
     UPDATE `acme-prod.mart.scans_scans_watermark` SET watermark = tidemark_end, replayed_at = tidemark_next_replayed,
-      keys_count = tidemark_keys, keys_definition = '3160566d4f5e', keys_watermark = tidemark_end,
-      source_created_at = tidemark_created, definition_facts = tidemark_facts, definition_compared = tidemark_compared,
-      definition_changed_at = tidemark_redefined,
+      held_until = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL, NULL, held_until), keys_count = tidemark_keys,
+      keys_definition = '4fb50386f53c', keys_watermark = tidemark_end, source_created_at = tidemark_created,
+      definition_facts = tidemark_facts, definition_compared = tidemark_compared, definition_changed_at = tidemark_redefined,
       differences = ARRAY_CONCAT(IF(tidemark_redefined IS NOT NULL, ['definition'], []))
     WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
     ASSERT @@row_count = 1 AS 'raw.scans:scans stopped: another call moved the watermark first. No row was written twice.';
@@ -569,6 +576,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     DROP TABLE IF EXISTS _SESSION.tidemark_batch; DROP TABLE IF EXISTS _SESSION.tidemark_change;
     DROP TABLE IF EXISTS _SESSION.tidemark_differences;
   END IF;
+  EXCEPTION WHEN ERROR THEN
+    UPDATE `acme-prod.mart.scans_scans_watermark` SET held_until = CURRENT_TIMESTAMP() WHERE held_until > CURRENT_TIMESTAMP();
+    RAISE;
+  END;
   SET (tidemark_watermark, tidemark_start, tidemark_every_key, tidemark_stopped, tidemark_billed) = (tidemark_end, tidemark_end,
     FALSE, FALSE, IFNULL(@@script.bytes_billed, 0));
 END WHILE;

@@ -17,6 +17,7 @@ WITH arrived AS (
       AND t.ingested_at < TIMESTAMP_ADD(tidemark_end, INTERVAL 7 DAY))
     OR t.ingested_at IS NULL
   QUALIFY t.id IS NULL
-    OR ROW_NUMBER() OVER (PARTITION BY t.id ORDER BY t.ingested_at NULLS LAST, IFNULL(t.paid_at, t.ingested_at) NULLS LAST) = 1)
+    OR ROW_NUMBER() OVER (
+      PARTITION BY t.id ORDER BY t.paid_at NULLS LAST, t.ingested_at NULLS LAST, IFNULL(t.paid_at, t.ingested_at) NULLS LAST) = 1)
 SELECT *
 FROM arrived AS t WHERE t.timestamp >= tidemark_start AND t.timestamp < tidemark_end;

@@ -4,9 +4,9 @@
 
 CREATE OR REPLACE PROCEDURE `acme-prod.raw.orders_facts`()
 OPTIONS (
-  description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.raw.orders] [target=acme-prod.mart.orders] [mart.daily_revenue=71dc55f0c37a] [mart.daily_revenue periods=e021ee60838a] [mart.weekly_revenue=1ecee4622a4b] [mart.weekly_revenue periods=164cf4cde635] [rows=6e7e2a72ba4d] [rules=494839f1b8ec] [grows=keys] [tidemark:default]'
+  description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.raw.orders] [target=acme-prod.mart.orders] [mart.daily_revenue=2b891a0a6a47] [mart.daily_revenue periods=e021ee60838a] [mart.weekly_revenue=b9d903a55a53] [mart.weekly_revenue periods=164cf4cde635] [rows=6d23eb1bd04c] [rules=e6660a304139] [grows=keys] [tidemark:default]'
 )
 BEGIN
 DECLARE tidemark_counts ARRAY<INT64>;
-CALL `acme-prod.raw.orders_facts_commit`('d450492fd811', 'call', NULL, NULL, FALSE, tidemark_counts);
+CALL `acme-prod.raw.orders_facts_commit`('d87bf27ff77b', 'call', NULL, NULL, FALSE, tidemark_counts);
 END;

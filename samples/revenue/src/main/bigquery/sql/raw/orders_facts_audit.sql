@@ -7,7 +7,7 @@
 DECLARE tidemark_first, tidemark_last, tidemark_end, tidemark_range_from, tidemark_range_through, tidemark_source_from,
   tidemark_source_through, tidemark_reach_from, tidemark_reach_through TIMESTAMP;
 DECLARE tidemark_period_1_from, tidemark_period_1_through, tidemark_period_2_from, tidemark_period_2_through DATE;
-DECLARE tidemark_findings ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING>>;
+DECLARE tidemark_doubted BOOL;
 ASSERT @audit_start < @audit_end AS 'The range of an audit must end after it starts.';
 -- An end at the edge of the calendar is open, and NULL from here on.
 SET tidemark_first = IF(@audit_start > TIMESTAMP '0001-01-02 00:00:00+00', @audit_start, NULL);
@@ -44,7 +44,8 @@ BEGIN
   FROM stored AS t
   QUALIFY t.id IS NULL
     OR RANK() OVER (PARTITION BY t.id
-      ORDER BY t.ingested_at NULLS LAST, IFNULL(t.paid_at, t.ingested_at) NULLS LAST, t.committed_at NULLS LAST) = 1;
+      ORDER BY t.paid_at NULLS LAST, t.ingested_at NULLS LAST, IFNULL(t.paid_at, t.ingested_at) NULLS LAST,
+        t.committed_at NULLS LAST) = 1;
   EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
     || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
   END;
@@ -67,8 +68,8 @@ BEGIN
     IFNULL(SAFE.TIMESTAMP_ADD(tidemark_last, INTERVAL 8 DAY), TIMESTAMP '9999-12-31 23:59:59.999999+00'));
   -- A view is worked out from the definition's rows where those are judged, and from the stored ones elsewhere.
   CREATE TEMP TABLE tidemark_basis AS
-  SELECT country, total, timestamp FROM tidemark_expected AS t
-  UNION ALL SELECT country, total, timestamp FROM `acme-prod.mart.orders` AS t
+  SELECT country, total, paid_at, timestamp FROM tidemark_expected AS t
+  UNION ALL SELECT country, total, paid_at, timestamp FROM `acme-prod.mart.orders` AS t
   WHERE (timestamp BETWEEN tidemark_reach_from AND tidemark_reach_through OR timestamp IS NULL
       OR timestamp < TIMESTAMP '0001-01-02 00:00:00+00' OR timestamp >= TIMESTAMP '9999-12-31 00:00:00+00')
     AND (timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR timestamp IS NULL) IS NOT TRUE;
@@ -80,7 +81,7 @@ BEGIN
   CREATE TEMP TABLE tidemark_expected_1 AS
   SELECT SAFE.DATE(t.timestamp, 'America/New_York') AS period, t.country, CAST(COUNT(*) AS INT64) AS orders,
     CAST(SUM(total) AS NUMERIC) AS revenue, COUNT(*) AS tidemark_rows, COUNT(total) AS tidemark_count_revenue
-  FROM tidemark_basis AS t GROUP BY 1, 2
+  FROM tidemark_basis AS t WHERE (paid_at IS NOT NULL) GROUP BY 1, 2
   HAVING period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL;
 
   -- 4. Work out the rows that mart.weekly_revenue should have, for each period that the range touches.
@@ -90,43 +91,59 @@ BEGIN
   CREATE TEMP TABLE tidemark_expected_2 AS
   SELECT SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) AS period,
     CAST(SUM(total) AS NUMERIC) AS revenue, COUNT(*) AS tidemark_rows, COUNT(total) AS tidemark_count_revenue
-  FROM tidemark_basis AS t GROUP BY 1
+  FROM tidemark_basis AS t WHERE (paid_at IS NOT NULL) GROUP BY 1
   HAVING period BETWEEN tidemark_period_2_from AND tidemark_period_2_through OR period IS NULL;
 
   -- 5. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
-  SET tidemark_findings = ARRAY(
-    WITH sides AS (
-      SELECT 'mart.orders' AS table_name, SAFE.DATE(timestamp, 'America/New_York') AS day, 1 AS tidemark_sign,
-        TO_JSON_STRING(target) AS row_text
-      FROM tidemark_expected AS target
-      UNION ALL SELECT 'mart.orders', SAFE.DATE(timestamp, 'America/New_York'), -1, TO_JSON_STRING(target)
-      FROM tidemark_stored AS target
-      UNION ALL SELECT 'mart.daily_revenue', period, 1, TO_JSON_STRING(STRUCT(period, country, orders, revenue))
-      FROM tidemark_expected_1
-      UNION ALL SELECT 'mart.daily_revenue', period, -1, TO_JSON_STRING(STRUCT(period, country, orders, revenue))
-      FROM `acme-prod.mart.daily_revenue` AS old
-      WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
-      UNION ALL SELECT 'mart.orders_facts_daily_revenue_parts', period, 1,
-        TO_JSON_STRING(STRUCT(period, country, tidemark_rows, orders, revenue, tidemark_count_revenue))
-      FROM tidemark_expected_1 WHERE (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`) > 0
-      UNION ALL SELECT 'mart.orders_facts_daily_revenue_parts', period, -1,
-        TO_JSON_STRING(STRUCT(period, country, tidemark_rows, orders, revenue, tidemark_count_revenue))
-      FROM `acme-prod.mart.orders_facts_daily_revenue_parts` AS old
-      WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
-      UNION ALL SELECT 'mart.weekly_revenue', period, 1, TO_JSON_STRING(STRUCT(period, revenue)) FROM tidemark_expected_2
-      UNION ALL SELECT 'mart.weekly_revenue', period, -1, TO_JSON_STRING(STRUCT(period, revenue))
-      FROM `acme-prod.mart.weekly_revenue` AS old
-      WHERE period BETWEEN tidemark_period_2_from AND tidemark_period_2_through OR period IS NULL
-      UNION ALL SELECT 'mart.orders_facts_weekly_revenue_parts', period, 1,
-        TO_JSON_STRING(STRUCT(period, tidemark_rows, revenue, tidemark_count_revenue))
-      FROM tidemark_expected_2 WHERE (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_weekly_revenue_parts`) > 0
-      UNION ALL SELECT 'mart.orders_facts_weekly_revenue_parts', period, -1,
-        TO_JSON_STRING(STRUCT(period, tidemark_rows, revenue, tidemark_count_revenue))
-      FROM `acme-prod.mart.orders_facts_weekly_revenue_parts` AS old
-      WHERE period BETWEEN tidemark_period_2_from AND tidemark_period_2_through OR period IS NULL),
-    unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
-    SELECT AS STRUCT table_name, day, SUM(GREATEST(excess, 0)), SUM(GREATEST(0 - excess, 0)), CAST(NULL AS STRING)
-    FROM unequal GROUP BY table_name, day);
+  CREATE TEMP TABLE tidemark_findings AS WITH sides AS (
+    SELECT 'mart.orders' AS table_name, SAFE.DATE(timestamp, 'America/New_York') AS day, 1 AS tidemark_sign,
+      TO_JSON_STRING(target) AS row_text
+    FROM tidemark_expected AS target
+    UNION ALL SELECT 'mart.orders', SAFE.DATE(timestamp, 'America/New_York'), -1, TO_JSON_STRING(target)
+    FROM tidemark_stored AS target
+    UNION ALL SELECT 'mart.daily_revenue', period, 1, TO_JSON_STRING(STRUCT(period, country, orders, revenue))
+    FROM tidemark_expected_1
+    UNION ALL SELECT 'mart.daily_revenue', period, -1, TO_JSON_STRING(STRUCT(period, country, orders, revenue))
+    FROM `acme-prod.mart.daily_revenue` AS old
+    WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
+    UNION ALL SELECT 'mart.orders_facts_daily_revenue_parts', period, 1,
+      TO_JSON_STRING(STRUCT(period, country, tidemark_rows, orders, revenue, tidemark_count_revenue))
+    FROM tidemark_expected_1 WHERE (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`) > 0
+    UNION ALL SELECT 'mart.orders_facts_daily_revenue_parts', period, -1,
+      TO_JSON_STRING(STRUCT(period, country, tidemark_rows, orders, revenue, tidemark_count_revenue))
+    FROM `acme-prod.mart.orders_facts_daily_revenue_parts` AS old
+    WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
+    UNION ALL SELECT 'mart.weekly_revenue', period, 1, TO_JSON_STRING(STRUCT(period, revenue)) FROM tidemark_expected_2
+    UNION ALL SELECT 'mart.weekly_revenue', period, -1, TO_JSON_STRING(STRUCT(period, revenue))
+    FROM `acme-prod.mart.weekly_revenue` AS old
+    WHERE period BETWEEN tidemark_period_2_from AND tidemark_period_2_through OR period IS NULL
+    UNION ALL SELECT 'mart.orders_facts_weekly_revenue_parts', period, 1,
+      TO_JSON_STRING(STRUCT(period, tidemark_rows, revenue, tidemark_count_revenue))
+    FROM tidemark_expected_2 WHERE (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_weekly_revenue_parts`) > 0
+    UNION ALL SELECT 'mart.orders_facts_weekly_revenue_parts', period, -1,
+      TO_JSON_STRING(STRUCT(period, tidemark_rows, revenue, tidemark_count_revenue))
+    FROM `acme-prod.mart.orders_facts_weekly_revenue_parts` AS old
+    WHERE period BETWEEN tidemark_period_2_from AND tidemark_period_2_through OR period IS NULL),
+  unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
+  SELECT table_name, day, SUM(GREATEST(excess, 0)) AS missing, SUM(GREATEST(0 - excess, 0)) AS surplus,
+    CAST(NULL AS STRING) AS unjudged
+  FROM unequal GROUP BY table_name, day;
+  INSERT INTO tidemark_findings (table_name, unjudged)
+  SELECT 'mart.orders', 'Its rows, because the consumer has delivered none yet.' FROM UNNEST([1])
+  WHERE NOT EXISTS (SELECT 1 FROM `acme-prod.mart.orders_facts_runs` WHERE rows_read > 0)
+    AND (SELECT COUNT(*) FROM `acme-prod.mart.orders`) = 0;
+  SET tidemark_doubted = (SELECT LOGICAL_OR(NOT STARTS_WITH(unjudged, 'The values of ')) FROM tidemark_findings
+    WHERE table_name = 'mart.orders');
+  INSERT INTO tidemark_findings (table_name, unjudged)
+  SELECT DISTINCT name, 'What it takes from rows of mart.orders that were not found equal to the source.'
+  FROM UNNEST([TIMESTAMP_SUB(tidemark_first, INTERVAL 1 MICROSECOND),
+      TIMESTAMP_ADD(tidemark_last, INTERVAL 1 MICROSECOND)]) AS edge
+    CROSS JOIN UNNEST([STRUCT('mart.daily_revenue' AS name,
+        SAFE.DATE(edge, 'America/New_York') BETWEEN tidemark_period_1_from AND tidemark_period_1_through AS applies),
+      ('mart.weekly_revenue',
+        SAFE.DATE_TRUNC(SAFE.DATE(edge, 'America/New_York'), WEEK(MONDAY)) BETWEEN tidemark_period_2_from
+          AND tidemark_period_2_through)])
+  WHERE tidemark_doubted OR applies;
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
@@ -135,4 +152,4 @@ END;
 DROP TABLE IF EXISTS _SESSION.tidemark_defined; DROP TABLE IF EXISTS _SESSION.tidemark_stored;
 DROP TABLE IF EXISTS _SESSION.tidemark_expected; DROP TABLE IF EXISTS _SESSION.tidemark_basis;
 DROP TABLE IF EXISTS _SESSION.tidemark_expected_1; DROP TABLE IF EXISTS _SESSION.tidemark_expected_2;
-SELECT * FROM UNNEST(tidemark_findings) AS finding ORDER BY table_name, day;
+SELECT * FROM tidemark_findings AS finding ORDER BY table_name, day;

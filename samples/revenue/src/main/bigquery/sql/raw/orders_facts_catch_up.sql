@@ -5,5 +5,5 @@
 -- A row without a key can't be matched, so it stops if the source has one.
 
 DECLARE tidemark_counts ARRAY<INT64>;
-CALL `acme-prod.raw.orders_facts_commit`('d450492fd811', 'catch_up', NULL, NULL, FALSE, tidemark_counts);
+CALL `acme-prod.raw.orders_facts_commit`('d87bf27ff77b', 'catch_up', NULL, NULL, FALSE, tidemark_counts);
 SELECT 0 AS rows_without_key;

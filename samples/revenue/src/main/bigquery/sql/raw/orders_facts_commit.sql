@@ -11,27 +11,29 @@ BEGIN
 DECLARE tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_start, tidemark_created, tidemark_redefined,
   tidemark_stop, tidemark_from, tidemark_through, tidemark_creation, tidemark_readable, tidemark_end, tidemark_first_write,
   tidemark_last_write, tidemark_expiry, tidemark_below, tidemark_first_place, tidemark_last_place TIMESTAMP;
+DECLARE tidemark_held_off, tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_afresh, tidemark_all, tidemark_busy,
+  tidemark_settled, tidemark_rewritten, tidemark_differs, tidemark_intact, tidemark_rebuild BOOL;
 DECLARE tidemark_keys, tidemark_billed, tidemark_read, tidemark_written, tidemark_removed, tidemark_shortfall, tidemark_suspected,
   tidemark_held, tidemark_beaten, tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear, tidemark_slice INT64;
-DECLARE tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_afresh, tidemark_all, tidemark_busy, tidemark_settled,
-  tidemark_rewritten, tidemark_differs, tidemark_intact, tidemark_rebuild BOOL;
 DECLARE tidemark_definition, tidemark_compared, tidemark_checksum, tidemark_recovery, tidemark_foreign STRING;
 DECLARE tidemark_facts, tidemark_stale, tidemark_wanted, tidemark_missing ARRAY<STRING>;
 DECLARE tidemark_written_to ARRAY<STRUCT<partition_id STRING>>; DECLARE tidemark_writes, tidemark_suspects ARRAY<TIMESTAMP>;
 DECLARE tidemark_tables ARRAY<STRUCT<name STRING, fingerprint STRING, is_delivered BOOL>>; DECLARE tidemark_sizes ARRAY<INT64>;
 DECLARE tidemark_first_day, tidemark_last_day, tidemark_first_period, tidemark_last_period DATE;
 DECLARE tidemark_days, tidemark_places, tidemark_cuts, tidemark_periods ARRAY<DATE>;
-ASSERT tidemark_version = 'd450492fd811' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
+ASSERT tidemark_version = 'd87bf27ff77b' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
 AS 'raw.orders:facts stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
-SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_keys, tidemark_every_key, tidemark_start,
-  tidemark_created, tidemark_stays, tidemark_stopped, tidemark_definition, tidemark_facts, tidemark_compared, tidemark_redefined,
-  tidemark_checksum, tidemark_stale, tidemark_afresh, tidemark_billed) = (
-  SELECT AS STRUCT watermark, replayed_at, replayed_at, keys_count,
-    (keys_definition = 'b0e65f3d3849' AND keys_watermark = watermark) IS NOT TRUE, IFNULL(watermark, created_at),
+SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_held_off, tidemark_keys, tidemark_every_key,
+  tidemark_start, tidemark_created, tidemark_stays, tidemark_stopped, tidemark_definition, tidemark_facts, tidemark_compared,
+  tidemark_redefined, tidemark_checksum, tidemark_stale, tidemark_afresh, tidemark_billed) = (
+  SELECT AS STRUCT watermark, replayed_at, replayed_at, tidemark_mode = 'call' AND held_until > CURRENT_TIMESTAMP(), keys_count,
+    (keys_definition = 'f21b18f86dd5' AND keys_watermark = watermark) IS NOT TRUE, IFNULL(watermark, created_at),
     source_created_at, tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE,
-    (overwritten_at = watermark) IS TRUE, '86518b236aaf', definition_facts, definition_compared, definition_changed_at,
+    (overwritten_at = watermark) IS TRUE, '440b08d62f48', definition_facts, definition_compared, definition_changed_at,
     rollups_seal, ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0)
   FROM `acme-prod.mart.orders_facts_watermark`);
+ASSERT tidemark_held_off IS NOT TRUE
+AS 'raw.orders:facts stopped: a replay, a catch-up or a first call is under way. If that was cancelled, wait 6 hours or run: UPDATE `acme-prod.mart.orders_facts_watermark` SET held_until = NULL WHERE TRUE';
 SET tidemark_every_key = tidemark_every_key
   OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_keys`)) IS NOT TRUE;
 ASSERT tidemark_start IS NOT NULL AS 'The watermark table has lost its row. Unless another consumer has taken over, restore it.';
@@ -78,6 +80,15 @@ IF tidemark_mode <> 'call' THEN
     IF(tidemark_stays, tidemark_watermark, tidemark_stop));
 END IF;
 WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
+  BEGIN
+  IF tidemark_mode <> 'call' OR tidemark_watermark IS NULL THEN
+    -- Reading the whole source holds the calls off, if the last such attempt did not commit or the target is large.
+    UPDATE `acme-prod.mart.orders_facts_watermark` SET held_until = IF(
+      held_until IS NOT NULL OR (SELECT COUNT(*) FROM `acme-prod.mart.orders`) > 1000000,
+      TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 6 HOUR), CURRENT_TIMESTAMP())
+    WHERE TRUE;
+  END IF;
+
   -- 2. Read the rows that were committed since the watermark. APPENDS can't run in a transaction.
   SET tidemark_end = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL OR tidemark_stopped, tidemark_stop,
     LEAST(tidemark_stop, TIMESTAMP_TRUNC(TIMESTAMP_ADD(tidemark_start, INTERVAL 1 DAY), MILLISECOND, 'UTC')));
@@ -155,10 +166,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                   OR t.ingested_at <= tidemark_below) GROUP BY 1, 2;
               INSERT INTO tidemark_tally SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'), CAST(NULL AS BYTES), COUNT(*)
               FROM tidemark_source AS t
-              WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL
-                  OR t.ingested_at <= tidemark_below)
-                AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_writes) OR t.ingested_at IS NULL
-                  OR t.ingested_at <= tidemark_below) GROUP BY 1, 2;
+              WHERE TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_writes) OR t.ingested_at IS NULL
+                OR t.ingested_at <= tidemark_below GROUP BY 1, 2;
               INSERT INTO tidemark_tally SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'), CAST(NULL AS BYTES), -COUNT(*)
               FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
               WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL
@@ -171,7 +180,6 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             END WHILE;
             IF tidemark_suspected > 0 THEN
               -- The metadata can move without cause, so the rows themselves decide.
-              SET tidemark_settled = FALSE;
               BEGIN
                 INSERT INTO tidemark_tally
                 SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
@@ -180,12 +188,6 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                 WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
                   AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
                 GROUP BY 1, 2;
-                SET tidemark_settled = TRUE;
-              EXCEPTION WHEN ERROR THEN
-                IF NOT REGEXP_CONTAINS(@@error.message,
-                  '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
-              END;
-              IF tidemark_settled THEN
                 INSERT INTO tidemark_tally
                 SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
                   SHA256(TO_JSON_STRING(STRUCT(t.id, t.country, t.total, t.paid_at, t.ingested_at))), -COUNT(*)
@@ -193,7 +195,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                 WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
                   AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
                 GROUP BY 1, 2;
-              ELSE
+              EXCEPTION WHEN ERROR THEN
+                IF NOT REGEXP_CONTAINS(@@error.message,
+                  '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
                 -- The past lacks a column that is new or renamed, so whole rows are compared, without their names.
                 INSERT INTO tidemark_tally
                 SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
@@ -209,7 +213,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                 WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
                   AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
                 GROUP BY 1, 2;
-              END IF;
+              END;
             END IF;
             SET tidemark_rewritten = (SELECT COUNT(*) > 0
               FROM (SELECT tidemark_part FROM tidemark_tally
@@ -237,7 +241,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   -- 4. If the definition has changed, see whether the delivered rows still agree with it.
   IF tidemark_compared IS DISTINCT FROM tidemark_definition OR tidemark_redefined IS NOT NULL THEN
     -- A fact is a copied column, a rule's or a value's hash after =, or a limit on the rows after !.
-    SET tidemark_wanted = ['=cf0c947c72fb', 'timestamp=1839c0ebd1aa', 'id', 'country', 'total', 'paid_at', 'ingested_at'];
+    SET tidemark_wanted = ['=a6a6db7d8cb3', 'timestamp=1839c0ebd1aa', 'id', 'country', 'total', 'paid_at', 'ingested_at'];
     IF tidemark_watermark IS NULL OR ARRAY_LENGTH(tidemark_facts) = 0 OR (tidemark_mode = 'replay' AND tidemark_all) THEN
       SET (tidemark_facts, tidemark_compared, tidemark_redefined) = (tidemark_wanted, tidemark_definition, NULL);
     ELSEIF tidemark_mode = 'call' AND tidemark_compared IS DISTINCT FROM tidemark_definition THEN
@@ -282,11 +286,13 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   --    Of the copies with one id, the first wins.
   IF tidemark_busy THEN
     CREATE OR REPLACE TEMP TABLE tidemark_batch AS
-    SELECT t.id, t.country, t.total, t.paid_at, t.ingested_at, IFNULL(t.paid_at, t.ingested_at) AS timestamp, t.committed_at
+    SELECT t.id, t.country, t.total, t.paid_at, t.ingested_at, IFNULL(t.paid_at, t.ingested_at) AS timestamp, t.committed_at,
+      IF(t.id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING(t.id)), 16), NULL) AS tidemark_key
     FROM tidemark_source AS t
     QUALIFY t.id IS NULL
       OR ROW_NUMBER() OVER (PARTITION BY t.id
-        ORDER BY t.ingested_at NULLS LAST, IFNULL(t.paid_at, t.ingested_at) NULLS LAST, t.committed_at NULLS LAST) = 1;
+        ORDER BY t.paid_at NULLS LAST, t.ingested_at NULLS LAST, IFNULL(t.paid_at, t.ingested_at) NULLS LAST,
+          t.committed_at NULLS LAST) = 1;
     IF tidemark_mode = 'catch_up' THEN
       ASSERT NOT EXISTS (SELECT 1 FROM tidemark_batch AS batch WHERE batch.id IS NULL)
       AS 'Rows without a key can\'t be matched. Run: tidemark replay raw.orders:facts --all';
@@ -302,10 +308,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   BEGIN
     -- 6. Check that the tables are as the last commit left them.
     SET tidemark_tables = [
-      ('acme-prod.mart.daily_revenue', '71dc55f0c37a', TRUE),
-      ('acme-prod.mart.orders_facts_daily_revenue_parts', 'f07c7b35f670', FALSE),
-      ('acme-prod.mart.weekly_revenue', '1ecee4622a4b', TRUE),
-      ('acme-prod.mart.orders_facts_weekly_revenue_parts', 'a1399e5bc309', FALSE)];
+      ('acme-prod.mart.daily_revenue', '2b891a0a6a47', TRUE),
+      ('acme-prod.mart.orders_facts_daily_revenue_parts', 'a2a0135488d8', FALSE),
+      ('acme-prod.mart.weekly_revenue', 'b9d903a55a53', TRUE),
+      ('acme-prod.mart.orders_facts_weekly_revenue_parts', '1b9461ee76ba', FALSE)];
     SET (tidemark_held, tidemark_sizes) = ((SELECT COUNT(*) FROM `acme-prod.mart.orders`),
       [(SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`),
         (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`),
@@ -335,7 +341,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             ON rollup_table = name GROUP BY 1));
       IF NOT tidemark_busy THEN
         CREATE TEMP TABLE tidemark_change (tidemark_sign INT64, tidemark_whole BOOL, country STRING, total NUMERIC,
-          timestamp TIMESTAMP);
+          paid_at TIMESTAMP, timestamp TIMESTAMP);
       END IF;
       IF tidemark_foreign IS NOT NULL THEN
         RAISE USING MESSAGE = 'raw.orders:facts stopped: ' || tidemark_foreign
@@ -353,11 +359,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     IF tidemark_every_key THEN
       -- The table of keys is new or out of step, so it is filled from the target.
       DELETE FROM `acme-prod.mart.orders_facts_keys` AS known WHERE TRUE;
-      INSERT INTO `acme-prod.mart.orders_facts_keys` (id, ingested_at, tidemark_event_time, tidemark_place, tidemark_hash,
-        _PARTITIONTIME)
-      SELECT id, ingested_at, timestamp, timestamp, FARM_FINGERPRINT(id),
+      INSERT INTO `acme-prod.mart.orders_facts_keys` (tidemark_key, paid_at, ingested_at, tidemark_event_time, tidemark_place,
+        tidemark_hash, _PARTITIONTIME)
+      SELECT IF(id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING(id)), 16), NULL), paid_at, ingested_at, timestamp, timestamp,
         -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
-        TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(timestamp, 'UTC'))), 4000), 0)), 'UTC')
+        FARM_FINGERPRINT(id), TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(timestamp, 'UTC'))), 4000), 0)), 'UTC')
       FROM `acme-prod.mart.orders` AS target WHERE id IS NOT NULL;
       SET tidemark_keys = @@row_count;
       ASSERT tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_keys`)
@@ -367,7 +373,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       IF tidemark_mode = 'catch_up' THEN
         -- A row that the target has lost is delivered again.
         DELETE FROM `acme-prod.mart.orders_facts_keys` AS known
-        WHERE NOT EXISTS (SELECT 1 FROM `acme-prod.mart.orders` AS target WHERE target.id = known.id);
+        WHERE (known.tidemark_key IN (SELECT IF(target.id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING(target.id)), 16), NULL)
+          FROM `acme-prod.mart.orders` AS target)) IS NOT TRUE;
       ELSEIF tidemark_mode = 'replay' THEN
         DELETE FROM `acme-prod.mart.orders_facts_keys` AS known
         WHERE tidemark_place BETWEEN tidemark_from AND tidemark_through OR (tidemark_place IS NULL AND tidemark_all);
@@ -383,9 +390,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (DATE '1970-01-01', DATE '1980-12-13',
           GENERATE_DATE_ARRAY(DATE '1970-01-01', DATE '1980-12-13'));
       END IF;
-      CREATE TEMP TABLE tidemark_change AS WITH rivals AS (SELECT known.id,
+      CREATE TEMP TABLE tidemark_change AS WITH rivals AS (
+        SELECT known.tidemark_key,
           -- True if the known copy wins, by the same order as above. The last case is a tie.
           LOGICAL_OR(CASE
+            WHEN known.paid_at IS DISTINCT FROM batch.paid_at THEN batch.paid_at IS NULL OR known.paid_at < batch.paid_at
             WHEN known.ingested_at IS DISTINCT FROM batch.ingested_at
               THEN batch.ingested_at IS NULL OR known.ingested_at < batch.ingested_at
             WHEN tidemark_mode = 'replay' THEN FALSE
@@ -394,14 +403,15 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             ELSE tidemark_mode <> 'replay'
           END) AS tidemark_stands,
           ARRAY_AGG(STRUCT(_PARTITIONDATE AS tidemark_day, known.tidemark_event_time AS tidemark_place)) AS tidemark_beats
-        FROM `acme-prod.mart.orders_facts_keys` AS known JOIN tidemark_batch AS batch ON known.id = batch.id
+        FROM `acme-prod.mart.orders_facts_keys` AS known JOIN tidemark_batch AS batch ON known.tidemark_key = batch.tidemark_key
         WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
         GROUP BY 1)
       SELECT 1 AS tidemark_sign, FALSE AS tidemark_whole, batch.*, rival.tidemark_beats
-      FROM tidemark_batch AS batch LEFT JOIN rivals AS rival ON batch.id = rival.id WHERE rival.tidemark_stands IS NOT TRUE;
-      INSERT INTO `acme-prod.mart.orders_facts_keys` (id, ingested_at, tidemark_event_time, tidemark_place, tidemark_hash,
-        _PARTITIONTIME)
-      SELECT id, ingested_at, timestamp, timestamp, FARM_FINGERPRINT(id),
+      FROM tidemark_batch AS batch LEFT JOIN rivals AS rival ON batch.tidemark_key = rival.tidemark_key
+      WHERE rival.tidemark_stands IS NOT TRUE;
+      INSERT INTO `acme-prod.mart.orders_facts_keys` (tidemark_key, paid_at, ingested_at, tidemark_event_time, tidemark_place,
+        tidemark_hash, _PARTITIONTIME)
+      SELECT tidemark_key, paid_at, ingested_at, timestamp, timestamp, FARM_FINGERPRINT(id),
         TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(timestamp, 'UTC'))), 4000), 0)), 'UTC')
       FROM tidemark_change AS winner WHERE id IS NOT NULL AND (ARRAY_LENGTH(tidemark_beats) > 0) IS NOT TRUE;
       -- Those were the new keys. If that was not every winner, some may have beaten a known copy.
@@ -416,10 +426,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       IF tidemark_beaten > 0 THEN
         DELETE FROM `acme-prod.mart.orders_facts_keys` AS known
         WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
-          AND known.id IN (SELECT winner.id FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0);
-        INSERT INTO `acme-prod.mart.orders_facts_keys` (id, ingested_at, tidemark_event_time, tidemark_place, tidemark_hash,
-          _PARTITIONTIME)
-        SELECT id, ingested_at, timestamp, timestamp, FARM_FINGERPRINT(id),
+          AND known.tidemark_key IN (SELECT winner.tidemark_key FROM tidemark_change AS winner
+            WHERE ARRAY_LENGTH(tidemark_beats) > 0);
+        INSERT INTO `acme-prod.mart.orders_facts_keys` (tidemark_key, paid_at, ingested_at, tidemark_event_time, tidemark_place,
+          tidemark_hash, _PARTITIONTIME)
+        SELECT tidemark_key, paid_at, ingested_at, timestamp, timestamp, FARM_FINGERPRINT(id),
           TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(timestamp, 'UTC'))), 4000), 0)), 'UTC')
         FROM tidemark_change AS winner WHERE id IS NOT NULL AND ARRAY_LENGTH(tidemark_beats) > 0;
         IF tidemark_mode = 'catch_up' THEN
@@ -429,8 +440,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             FROM `acme-prod.mart.orders` AS target
             WHERE target.id IN (SELECT winner.id FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0));
         END IF;
-        INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, country, total, timestamp)
-        SELECT -1, FALSE, country, total, timestamp FROM `acme-prod.mart.orders` AS target
+        INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, country, total, paid_at, timestamp)
+        SELECT -1, FALSE, country, total, paid_at, timestamp FROM `acme-prod.mart.orders` AS target
         WHERE (timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR timestamp IS NULL)
           AND (DATE(timestamp, 'UTC') IN UNNEST(tidemark_places) OR timestamp IS NULL)
           AND target.id IN (SELECT winner.id FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0);
@@ -467,7 +478,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           -- Where the copied columns differ too, as when one is new, the key and the times say which event a row is of.
           IF(LOGICAL_OR(tidemark_sign < 0) OVER (PARTITION BY tidemark_origin) IS TRUE
               AND (tidemark_traced OR LOGICAL_OR(tidemark_sign > 0) OVER (PARTITION BY tidemark_origin) IS TRUE),
-            tidemark_origin, SHA256(TO_JSON_STRING(STRUCT('arrival', side.id, side.ingested_at)))) AS tidemark_guess
+            tidemark_origin, SHA256(TO_JSON_STRING(STRUCT('arrival', side.id, side.paid_at, side.ingested_at)))) AS tidemark_guess
         FROM traced AS side),
       paired AS (SELECT side.*,
           -- Without a key, a stored row is its own event if it has a copied value that none of those new rows has.
@@ -512,20 +523,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           || IF(tidemark_stays, ' Choose a range without them. Or, to remove them from the target too, give --allow-fewer.',
             ' A row that was loaded again with other values counts as lost. Copy aside any that you must keep, and give --allow-fewer.');
       END IF;
-      IF tidemark_changed > tidemark_updated THEN
-        ASSERT NOT EXISTS (SELECT 1
-          FROM (SELECT * EXCEPT (id, country, total, paid_at, ingested_at, timestamp, committed_at)
-            FROM `acme-prod.mart.orders` AS target CROSS JOIN UNNEST([NULL]) AS tidemark_nothing
-            WHERE (timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR timestamp IS NULL)
-              AND SHA256(TO_JSON_STRING(STRUCT(id, country, total, paid_at, ingested_at, timestamp))) IN (SELECT tidemark_digest
-                FROM tidemark_differences WHERE tidemark_sign < 0 AND tidemark_outcome = 'rewrite')) AS tidemark_rest
-          WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE))
-            <> 'null')
-        AS 'The replay is refused: it would empty columns of mart.orders that it doesn\'t write. Declare those columns again, or drop them.';
-      END IF;
       DELETE FROM tidemark_change WHERE TRUE;
-      INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, country, total, timestamp)
-      SELECT tidemark_sign, FALSE, country, total, timestamp FROM tidemark_differences;
+      INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, country, total, paid_at, timestamp)
+      SELECT tidemark_sign, FALSE, country, total, paid_at, timestamp FROM tidemark_differences;
       IF tidemark_removed > 0 THEN SET tidemark_afresh = TRUE; END IF;
     END IF;
 
@@ -548,7 +548,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           WHERE (timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR timestamp IS NULL)
             AND (DATE(timestamp, 'UTC') IN UNNEST(tidemark_places) OR timestamp IS NULL)
             AND target.id IN (SELECT winner.id FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0)
-            AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
+            AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice
+            AND IF(NOT REGEXP_CONTAINS(TO_JSON_STRING((
+              SELECT AS STRUCT * EXCEPT (id, country, total, paid_at, ingested_at, timestamp, committed_at)
+              FROM UNNEST([target]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])'), TRUE,
+              ERROR('mart.orders has values in a column that its consumer does not write, and a changed row would lose them. Declare that column again, or copy them aside and drop it.'));
           SET tidemark_removed = tidemark_removed + @@row_count;
         END IF;
         INSERT INTO `acme-prod.mart.orders` (id, country, total, paid_at, ingested_at, timestamp, committed_at)
@@ -561,7 +565,12 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           WHERE (timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR timestamp IS NULL)
             AND SHA256(TO_JSON_STRING(STRUCT(id, country, total, paid_at, ingested_at, timestamp))) IN (SELECT tidemark_digest
               FROM tidemark_differences WHERE tidemark_sign < 0 AND tidemark_outcome <> 'change')
-            AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
+            AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice
+            AND IF(NOT (tidemark_changed > tidemark_updated
+              AND REGEXP_CONTAINS(TO_JSON_STRING((
+                SELECT AS STRUCT * EXCEPT (id, country, total, paid_at, ingested_at, timestamp, committed_at)
+                FROM UNNEST([target]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])')), TRUE,
+              ERROR('The replay is refused: it would empty columns of mart.orders that it doesn\'t write. Declare those columns again, or drop them.'));
         END IF;
         IF tidemark_updated > 0 THEN
           -- An update keeps the row's commit time, and the columns that the consumer doesn't write.
@@ -585,8 +594,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     IF tidemark_afresh OR tidemark_written > 0 OR tidemark_removed > 0 THEN
       IF tidemark_afresh THEN
         -- To start afresh, the whole table is fed in as a change.
-        INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, country, total, timestamp)
-        SELECT 1, TRUE, country, total, timestamp FROM `acme-prod.mart.orders` AS t;
+        INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, country, total, paid_at, timestamp)
+        SELECT 1, TRUE, country, total, paid_at, timestamp FROM `acme-prod.mart.orders` AS t;
       END IF;
 
       -- 10. Keep up mart.daily_revenue. Each measure is added and subtracted.
@@ -600,10 +609,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           WHERE NOT tidemark_whole);
       END IF;
       IF tidemark_afresh THEN TRUNCATE TABLE `acme-prod.mart.orders_facts_daily_revenue_parts`; END IF;
+      BEGIN
       CREATE TEMP TABLE tidemark_totals_1 AS WITH parts AS (
         SELECT SAFE.DATE(t.timestamp, 'America/New_York') AS period, t.country, tidemark_sign, COUNT(*) AS tidemark_rows,
           COUNT(*) AS orders, SUM(total) AS revenue, COUNT(total) AS tidemark_count_revenue
-        FROM tidemark_change AS t WHERE tidemark_whole = tidemark_afresh GROUP BY 1, 2, 3
+        FROM tidemark_change AS t WHERE tidemark_whole = tidemark_afresh AND (paid_at IS NOT NULL) GROUP BY 1, 2, 3
         UNION ALL SELECT period, country, 1, tidemark_rows, orders, revenue, tidemark_count_revenue
         FROM `acme-prod.mart.orders_facts_daily_revenue_parts` AS old
         WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
@@ -612,6 +622,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         IF(SUM(tidemark_sign * tidemark_count_revenue) > 0, SUM(tidemark_sign * revenue), NULL) AS revenue,
         SUM(tidemark_sign * tidemark_count_revenue) AS tidemark_count_revenue
       FROM parts AS part GROUP BY 1, 2 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0;
+      EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+        || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
+      END;
       SET tidemark_slice = 0;
       WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
         DELETE FROM `acme-prod.mart.orders_facts_daily_revenue_parts` AS old
@@ -622,7 +635,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SELECT * FROM tidemark_totals_1 AS part WHERE RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice OR period IS NULL;
         DELETE FROM `acme-prod.mart.daily_revenue` AS old
         WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-          AND ((period IN UNNEST(tidemark_periods) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice) OR period IS NULL);
+          AND ((period IN UNNEST(tidemark_periods) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice) OR period IS NULL)
+          AND IF(NOT REGEXP_CONTAINS(TO_JSON_STRING((SELECT AS STRUCT * EXCEPT (period, country, orders, revenue)
+            FROM UNNEST([old]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])'), TRUE,
+            ERROR('mart.daily_revenue has values in a column that its consumer does not write, and a changed row would lose them. Declare that column again, or copy them aside and drop it.'));
         INSERT INTO `acme-prod.mart.daily_revenue` (period, country, orders, revenue) SELECT period, country, orders, revenue
         FROM tidemark_totals_1 AS part
         WHERE ((tidemark_rebuild OR period IN UNNEST(tidemark_periods)) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice)
@@ -641,10 +657,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           WHERE NOT tidemark_whole);
       END IF;
       IF tidemark_afresh THEN TRUNCATE TABLE `acme-prod.mart.orders_facts_weekly_revenue_parts`; END IF;
+      BEGIN
       CREATE TEMP TABLE tidemark_totals_2 AS WITH parts AS (
         SELECT SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) AS period, tidemark_sign,
           COUNT(*) AS tidemark_rows, SUM(total) AS revenue, COUNT(total) AS tidemark_count_revenue
-        FROM tidemark_change AS t WHERE tidemark_whole = tidemark_afresh GROUP BY 1, 2
+        FROM tidemark_change AS t WHERE tidemark_whole = tidemark_afresh AND (paid_at IS NOT NULL) GROUP BY 1, 2
         UNION ALL SELECT period, 1, tidemark_rows, revenue, tidemark_count_revenue
         FROM `acme-prod.mart.orders_facts_weekly_revenue_parts` AS old
         WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
@@ -653,6 +670,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         IF(SUM(tidemark_sign * tidemark_count_revenue) > 0, SUM(tidemark_sign * revenue), NULL) AS revenue,
         SUM(tidemark_sign * tidemark_count_revenue) AS tidemark_count_revenue
       FROM parts AS part GROUP BY 1 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0;
+      EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+        || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
+      END;
       SET tidemark_slice = 0;
       WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
         DELETE FROM `acme-prod.mart.orders_facts_weekly_revenue_parts` AS old
@@ -662,7 +682,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SELECT * FROM tidemark_totals_2 AS part WHERE RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice OR period IS NULL;
         DELETE FROM `acme-prod.mart.weekly_revenue` AS old
         WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-          AND ((period IN UNNEST(tidemark_periods) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice) OR period IS NULL);
+          AND ((period IN UNNEST(tidemark_periods) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice) OR period IS NULL)
+          AND IF(NOT REGEXP_CONTAINS(TO_JSON_STRING((SELECT AS STRUCT * EXCEPT (period, revenue)
+            FROM UNNEST([old]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])'), TRUE,
+            ERROR('mart.weekly_revenue has values in a column that its consumer does not write, and a changed row would lose them. Declare that column again, or copy them aside and drop it.'));
         INSERT INTO `acme-prod.mart.weekly_revenue` (period, revenue) SELECT period, revenue FROM tidemark_totals_2 AS part
         WHERE ((tidemark_rebuild OR period IN UNNEST(tidemark_periods)) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice)
           OR period IS NULL;
@@ -690,9 +713,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     SET tidemark_checksum = TO_HEX(SHA256(TO_JSON_STRING((tidemark_tables, tidemark_sizes, tidemark_held, tidemark_end,
       tidemark_next_replayed, (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_rollups`)))));
     UPDATE `acme-prod.mart.orders_facts_watermark` SET watermark = tidemark_end, replayed_at = tidemark_next_replayed,
-      keys_count = tidemark_keys, keys_definition = 'b0e65f3d3849', keys_watermark = tidemark_end,
-      source_created_at = tidemark_created, definition_facts = tidemark_facts, definition_compared = tidemark_compared,
-      definition_changed_at = tidemark_redefined,
+      held_until = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL, NULL, held_until), keys_count = tidemark_keys,
+      keys_definition = 'f21b18f86dd5', keys_watermark = tidemark_end, source_created_at = tidemark_created,
+      definition_facts = tidemark_facts, definition_compared = tidemark_compared, definition_changed_at = tidemark_redefined,
       differences = ARRAY_CONCAT(IF(tidemark_redefined IS NOT NULL, ['definition'], [])), rollups_seal = tidemark_checksum
     WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
     ASSERT @@row_count = 1 AS 'raw.orders:facts stopped: another call moved the watermark first. No row was written twice.';
@@ -712,6 +735,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     DROP TABLE IF EXISTS _SESSION.tidemark_change; DROP TABLE IF EXISTS _SESSION.tidemark_differences;
     DROP TABLE IF EXISTS _SESSION.tidemark_totals_1; DROP TABLE IF EXISTS _SESSION.tidemark_totals_2;
   END IF;
+  EXCEPTION WHEN ERROR THEN
+    UPDATE `acme-prod.mart.orders_facts_watermark` SET held_until = CURRENT_TIMESTAMP() WHERE held_until > CURRENT_TIMESTAMP();
+    RAISE;
+  END;
   SET (tidemark_watermark, tidemark_start, tidemark_every_key, tidemark_stopped, tidemark_stale, tidemark_afresh,
     tidemark_billed) = (tidemark_end, tidemark_end, FALSE, FALSE, ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0));
 END WHILE;

@@ -6,12 +6,13 @@
 SELECT t.id, t.country, t.total, t.paid_at, t.ingested_at, IFNULL(t.paid_at, t.ingested_at) AS timestamp
 FROM `acme-prod.raw.orders` AS t
 QUALIFY t.id IS NULL
-  OR ROW_NUMBER() OVER (PARTITION BY t.id ORDER BY t.ingested_at NULLS LAST, IFNULL(t.paid_at, t.ingested_at) NULLS LAST) = 1;
+  OR ROW_NUMBER() OVER (
+    PARTITION BY t.id ORDER BY t.paid_at NULLS LAST, t.ingested_at NULLS LAST, IFNULL(t.paid_at, t.ingested_at) NULLS LAST) = 1;
 
 -- mart.daily_revenue
 SELECT SAFE.DATE(t.timestamp, 'America/New_York') AS period, t.country, COUNT(*) AS orders, SUM(total) AS revenue
-FROM `acme-prod.mart.orders` AS t GROUP BY 1, 2;
+FROM `acme-prod.mart.orders` AS t WHERE (paid_at IS NOT NULL) GROUP BY 1, 2;
 
 -- mart.weekly_revenue
 SELECT SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) AS period, SUM(total) AS revenue
-FROM `acme-prod.mart.orders` AS t GROUP BY 1;
+FROM `acme-prod.mart.orders` AS t WHERE (paid_at IS NOT NULL) GROUP BY 1;

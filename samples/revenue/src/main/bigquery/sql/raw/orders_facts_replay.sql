@@ -7,6 +7,6 @@
 DECLARE tidemark_allow_fewer BOOL; DECLARE tidemark_counts ARRAY<INT64>;
 -- TRUE also removes the rows that the source has lost, as --allow-fewer does.
 SET tidemark_allow_fewer = FALSE;
-CALL `acme-prod.raw.orders_facts_commit`('d450492fd811', 'replay', @replay_start, @replay_end, tidemark_allow_fewer,
+CALL `acme-prod.raw.orders_facts_commit`('d87bf27ff77b', 'replay', @replay_start, @replay_end, tidemark_allow_fewer,
   tidemark_counts);
 SELECT tidemark_counts[0] AS rows_removed, tidemark_counts[1] AS rows_written, tidemark_counts[2] AS rows_changed;

@@ -15,6 +15,7 @@ WITH arrived AS (
   FROM `acme-prod.raw.orders` AS t
   WHERE t.ingested_at >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 37 DAY), DAY, 'UTC') OR t.ingested_at IS NULL
   QUALIFY t.id IS NULL
-    OR ROW_NUMBER() OVER (PARTITION BY t.id ORDER BY t.ingested_at NULLS LAST, IFNULL(t.paid_at, t.ingested_at) NULLS LAST) = 1)
+    OR ROW_NUMBER() OVER (
+      PARTITION BY t.id ORDER BY t.paid_at NULLS LAST, t.ingested_at NULLS LAST, IFNULL(t.paid_at, t.ingested_at) NULLS LAST) = 1)
 SELECT *
 FROM arrived AS t WHERE t.timestamp >= TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 30 DAY);

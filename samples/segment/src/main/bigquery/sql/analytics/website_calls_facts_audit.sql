@@ -11,7 +11,7 @@ DECLARE tidemark_known_members ARRAY<STRUCT<source_table STRING, created_at TIME
 DECLARE tidemark_members, tidemark_member_tables, tidemark_joining, tidemark_former ARRAY<STRING>;
 DECLARE tidemark_found_members ARRAY<STRUCT<source_table STRING, created_at TIMESTAMP>>;
 DECLARE tidemark_recreated, tidemark_behind STRING; DECLARE tidemark_period_1_from, tidemark_period_1_through DATE;
-DECLARE tidemark_findings ARRAY<STRUCT<table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING>>;
+DECLARE tidemark_doubted BOOL;
 ASSERT @audit_start < @audit_end AS 'The range of an audit must end after it starts.';
 -- An end at the edge of the calendar is open, and NULL from here on.
 SET tidemark_first = IF(@audit_start > TIMESTAMP '0001-01-02 00:00:00+00', @audit_start, NULL);
@@ -194,51 +194,66 @@ BEGIN
   WHERE started_at BETWEEN tidemark_start_from AND tidemark_start_through;
 
   -- 5. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
-  SET tidemark_findings = ARRAY(
-    WITH sides AS (
-      SELECT 'analytics.calls' AS table_name, SAFE.DATE(timestamp, 'UTC') AS day, 1 AS tidemark_sign,
-        TO_JSON_STRING(target) AS row_text
-      FROM tidemark_expected AS target
-      UNION ALL SELECT 'analytics.calls', SAFE.DATE(timestamp, 'UTC'), -1, TO_JSON_STRING(target) FROM tidemark_stored AS target
-      UNION ALL SELECT 'analytics.daily_calls', part.period, 1,
-        -- A stored sketch is right if its count agrees within its own error.
-        TO_JSON_STRING(STRUCT(part.period, part.source_table, part.calls,
-          IF(ABS(HLL_COUNT.EXTRACT(part.visitors) - old.visitors) <= 0.023 * HLL_COUNT.EXTRACT(part.visitors), old.visitors,
-            HLL_COUNT.EXTRACT(part.visitors)) AS visitors))
-      FROM tidemark_expected_1 AS part
-        LEFT JOIN (
-          SELECT TO_JSON_STRING(STRUCT(old.period, old.source_table)) AS tidemark_group,
-            MIN(HLL_COUNT.EXTRACT(old.visitors)) AS visitors
-          FROM `acme-prod.analytics.daily_calls` AS old
-          WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL GROUP BY 1) AS old
-        ON old.tidemark_group = TO_JSON_STRING(STRUCT(part.period, part.source_table))
-      UNION ALL SELECT 'analytics.daily_calls', period, -1,
-        TO_JSON_STRING(STRUCT(period, source_table, calls, HLL_COUNT.EXTRACT(visitors) AS visitors))
-      FROM `acme-prod.analytics.daily_calls` AS old
-      WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
-      UNION ALL SELECT 'analytics.website_calls_facts_daily_calls_parts', period, 1,
-        TO_JSON_STRING(STRUCT(period, source_table, tidemark_rows, calls))
-      FROM tidemark_expected_1 WHERE (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts`) > 0
-      UNION ALL SELECT 'analytics.website_calls_facts_daily_calls_parts', period, -1,
-        TO_JSON_STRING(STRUCT(period, source_table, tidemark_rows, calls))
-      FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old
-      WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
-      UNION ALL SELECT 'analytics.sessions', SAFE.DATE(started_at, 'UTC'), 1,
-        TO_JSON_STRING(STRUCT(anonymous_id, session_id, started_at, ended_at, pages, user_id))
-      FROM tidemark_expected_2
-      UNION ALL SELECT 'analytics.sessions', SAFE.DATE(started_at, 'UTC'), -1,
-        TO_JSON_STRING(STRUCT(anonymous_id, session_id, started_at, ended_at, pages, user_id))
-      FROM `acme-prod.analytics.sessions` AS old
-      WHERE old.started_at BETWEEN tidemark_start_from AND tidemark_start_through OR old.started_at IS NULL),
-    unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
-    SELECT AS STRUCT table_name, day, SUM(GREATEST(excess, 0)), SUM(GREATEST(0 - excess, 0)), CAST(NULL AS STRING)
-    FROM unequal GROUP BY table_name, day
-    UNION ALL SELECT AS STRUCT 'analytics.calls', CAST(NULL AS DATE), CAST(NULL AS INT64), CAST(NULL AS INT64),
-      'The rows of the tables that have left the union.'
-    FROM UNNEST([1])
-    WHERE EXISTS (SELECT 1 FROM `acme-prod.analytics.calls` AS target
-      WHERE (timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR timestamp IS NULL)
-        AND NOT ((target.source_table IN UNNEST(tidemark_former)) IS NOT TRUE)));
+  CREATE TEMP TABLE tidemark_findings AS WITH sides AS (
+    SELECT 'analytics.calls' AS table_name, SAFE.DATE(timestamp, 'UTC') AS day, 1 AS tidemark_sign,
+      TO_JSON_STRING(target) AS row_text
+    FROM tidemark_expected AS target
+    UNION ALL SELECT 'analytics.calls', SAFE.DATE(timestamp, 'UTC'), -1, TO_JSON_STRING(target) FROM tidemark_stored AS target
+    UNION ALL SELECT 'analytics.daily_calls', part.period, 1,
+      -- A stored sketch is right if its count, and that of both sketches together, agree within its own error.
+      TO_JSON_STRING(STRUCT(part.period, part.source_table, part.calls,
+        IF(ABS(HLL_COUNT.EXTRACT(part.visitors) - HLL_COUNT.EXTRACT(old.visitors)) <= 0.023 * HLL_COUNT.EXTRACT(part.visitors),
+          IF(ABS(HLL_COUNT.EXTRACT(part.visitors)
+                - (SELECT HLL_COUNT.MERGE(tidemark_sketch) FROM UNNEST([part.visitors, old.visitors]) AS tidemark_sketch))
+              <= 0.023 * HLL_COUNT.EXTRACT(part.visitors),
+            HLL_COUNT.EXTRACT(old.visitors),
+            (SELECT HLL_COUNT.MERGE(tidemark_sketch) FROM UNNEST([part.visitors, old.visitors]) AS tidemark_sketch)),
+          HLL_COUNT.EXTRACT(part.visitors)) AS visitors))
+    FROM tidemark_expected_1 AS part
+      LEFT JOIN (SELECT TO_JSON_STRING(STRUCT(old.period, old.source_table)) AS tidemark_group, MIN(old.visitors) AS visitors
+        FROM `acme-prod.analytics.daily_calls` AS old
+        WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL GROUP BY 1) AS old
+      ON old.tidemark_group = TO_JSON_STRING(STRUCT(part.period, part.source_table))
+    UNION ALL SELECT 'analytics.daily_calls', period, -1,
+      TO_JSON_STRING(STRUCT(period, source_table, calls, HLL_COUNT.EXTRACT(visitors) AS visitors))
+    FROM `acme-prod.analytics.daily_calls` AS old
+    WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
+    UNION ALL SELECT 'analytics.website_calls_facts_daily_calls_parts', period, 1,
+      TO_JSON_STRING(STRUCT(period, source_table, tidemark_rows, calls))
+    FROM tidemark_expected_1 WHERE (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts`) > 0
+    UNION ALL SELECT 'analytics.website_calls_facts_daily_calls_parts', period, -1,
+      TO_JSON_STRING(STRUCT(period, source_table, tidemark_rows, calls))
+    FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old
+    WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
+    UNION ALL SELECT 'analytics.sessions', SAFE.DATE(started_at, 'UTC'), 1,
+      TO_JSON_STRING(STRUCT(anonymous_id, session_id, started_at, ended_at, pages, user_id))
+    FROM tidemark_expected_2
+    UNION ALL SELECT 'analytics.sessions', SAFE.DATE(started_at, 'UTC'), -1,
+      TO_JSON_STRING(STRUCT(anonymous_id, session_id, started_at, ended_at, pages, user_id))
+    FROM `acme-prod.analytics.sessions` AS old
+    WHERE old.started_at BETWEEN tidemark_start_from AND tidemark_start_through OR old.started_at IS NULL),
+  unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
+  SELECT table_name, day, SUM(GREATEST(excess, 0)) AS missing, SUM(GREATEST(0 - excess, 0)) AS surplus,
+    CAST(NULL AS STRING) AS unjudged
+  FROM unequal GROUP BY table_name, day;
+  INSERT INTO tidemark_findings (table_name, unjudged)
+  SELECT 'analytics.calls', 'The rows of the tables that have left the union.' FROM UNNEST([1])
+  WHERE EXISTS (SELECT 1 FROM `acme-prod.analytics.calls` AS target
+    WHERE (timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR timestamp IS NULL)
+      AND NOT ((target.source_table IN UNNEST(tidemark_former)) IS NOT TRUE))
+  UNION ALL SELECT 'analytics.calls', 'Its rows, because the consumer has delivered none yet.' FROM UNNEST([1])
+  WHERE NOT EXISTS (SELECT 1 FROM `acme-prod.analytics.website_calls_facts_runs` WHERE rows_read > 0)
+    AND (SELECT COUNT(*) FROM `acme-prod.analytics.calls`) = 0;
+  SET tidemark_doubted = (SELECT LOGICAL_OR(NOT STARTS_WITH(unjudged, 'The values of ')) FROM tidemark_findings
+    WHERE table_name = 'analytics.calls');
+  INSERT INTO tidemark_findings (table_name, unjudged)
+  SELECT DISTINCT name, 'What it takes from rows of analytics.calls that were not found equal to the source.'
+  FROM UNNEST([TIMESTAMP_SUB(tidemark_first, INTERVAL 1 MICROSECOND),
+      TIMESTAMP_ADD(tidemark_last, INTERVAL 1 MICROSECOND)]) AS edge
+    CROSS JOIN UNNEST([STRUCT('analytics.daily_calls' AS name,
+        DATE(edge, 'UTC') BETWEEN tidemark_period_1_from AND tidemark_period_1_through AS applies),
+      ('analytics.sessions', edge IS NOT NULL)])
+  WHERE tidemark_doubted OR applies;
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
@@ -247,4 +262,4 @@ END;
 DROP TABLE IF EXISTS _SESSION.tidemark_defined; DROP TABLE IF EXISTS _SESSION.tidemark_stored;
 DROP TABLE IF EXISTS _SESSION.tidemark_expected; DROP TABLE IF EXISTS _SESSION.tidemark_basis;
 DROP TABLE IF EXISTS _SESSION.tidemark_expected_1; DROP TABLE IF EXISTS _SESSION.tidemark_expected_2;
-SELECT * FROM UNNEST(tidemark_findings) AS finding ORDER BY table_name, day;
+SELECT * FROM tidemark_findings AS finding ORDER BY table_name, day;

@@ -12,12 +12,12 @@ DECLARE tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_
   tidemark_earliest, tidemark_youngest, tidemark_stop, tidemark_from, tidemark_through, tidemark_creation, tidemark_readable,
   tidemark_end, tidemark_expiry, tidemark_first_place, tidemark_last_place, tidemark_first_partition, tidemark_last_partition,
   tidemark_first_start_day, tidemark_last_start_day, tidemark_first_spanned_day, tidemark_last_spanned_day TIMESTAMP;
+DECLARE tidemark_held_off, tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_afresh, tidemark_all, tidemark_busy,
+  tidemark_rewritten, tidemark_differs, tidemark_intact, tidemark_rebuild, tidemark_rebuild_sessions BOOL;
 DECLARE tidemark_known_members ARRAY<STRUCT<source_table STRING, created_at TIMESTAMP, watermark TIMESTAMP, has_missed_a_change BOOL>>;
 DECLARE tidemark_keys, tidemark_billed, tidemark_gained, tidemark_read, tidemark_written, tidemark_removed, tidemark_shortfall,
   tidemark_suspected, tidemark_held, tidemark_beaten, tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear,
   tidemark_slice, tidemark_sessions_written, tidemark_sessions_removed INT64;
-DECLARE tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_afresh, tidemark_all, tidemark_busy, tidemark_settled,
-  tidemark_rewritten, tidemark_differs, tidemark_intact, tidemark_rebuild, tidemark_rebuild_sessions BOOL;
 DECLARE tidemark_definition, tidemark_compared, tidemark_checksum, tidemark_recreated, tidemark_behind, tidemark_recovery,
   tidemark_foreign STRING;
 DECLARE tidemark_facts, tidemark_stale, tidemark_members, tidemark_member_tables, tidemark_joining, tidemark_former,
@@ -31,15 +31,17 @@ DECLARE tidemark_days, tidemark_places, tidemark_cuts, tidemark_periods, tidemar
   tidemark_spanned_days ARRAY<DATE>;
 ASSERT tidemark_version = '39e23d709feb' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
 AS 'analytics.website_calls:facts stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
-SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_known_members, tidemark_keys, tidemark_every_key,
-  tidemark_start, tidemark_created, tidemark_stays, tidemark_stopped, tidemark_definition, tidemark_facts, tidemark_compared,
-  tidemark_redefined, tidemark_checksum, tidemark_stale, tidemark_afresh, tidemark_billed) = (
-  SELECT AS STRUCT watermark, replayed_at, replayed_at, IF(watermark IS NULL, [], members), keys_count,
-    (keys_definition = '3374a67cb706' AND keys_watermark = watermark) IS NOT TRUE, IFNULL(watermark, created_at),
-    source_created_at, tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE,
+SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_held_off, tidemark_known_members, tidemark_keys,
+  tidemark_every_key, tidemark_start, tidemark_created, tidemark_stays, tidemark_stopped, tidemark_definition, tidemark_facts,
+  tidemark_compared, tidemark_redefined, tidemark_checksum, tidemark_stale, tidemark_afresh, tidemark_billed) = (
+  SELECT AS STRUCT watermark, replayed_at, replayed_at, tidemark_mode = 'call' AND held_until > CURRENT_TIMESTAMP(),
+    IF(watermark IS NULL, [], members), keys_count, (keys_definition = 'db79b9c240f8' AND keys_watermark = watermark) IS NOT TRUE,
+    IFNULL(watermark, created_at), source_created_at, tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE,
     (overwritten_at = watermark) IS TRUE, '48dd56f687fe', definition_facts, definition_compared, definition_changed_at,
     rollups_seal, ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0)
   FROM `acme-prod.analytics.website_calls_facts_watermark`);
+ASSERT tidemark_held_off IS NOT TRUE
+AS 'analytics.website_calls:facts stopped: a replay, a catch-up or a first call is under way. If that was cancelled, wait 6 hours or run: UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET held_until = NULL WHERE TRUE';
 SET tidemark_members = ['website.tracks', 'website.pages', 'website.identifies', 'website.groups'];
 SET tidemark_member_tables = ARRAY(SELECT REGEXP_EXTRACT(source_table, '[^.]+$') FROM UNNEST(tidemark_members) AS source_table);
 SET tidemark_found_members = ARRAY(SELECT AS STRUCT source_table, created_at
@@ -143,6 +145,15 @@ IF ARRAY_LENGTH(tidemark_former) > 0 AND NOT (tidemark_all AND tidemark_allow_fe
   END IF;
 END IF;
 WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
+  BEGIN
+  IF tidemark_mode <> 'call' OR tidemark_watermark IS NULL THEN
+    -- Reading the whole source holds the calls off, if the last such attempt did not commit or the target is large.
+    UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET held_until = IF(
+      held_until IS NOT NULL OR (SELECT COUNT(*) FROM `acme-prod.analytics.calls`) > 1000000,
+      TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 6 HOUR), CURRENT_TIMESTAMP())
+    WHERE TRUE;
+  END IF;
+
   -- 2. Read the rows that were committed since the watermark. APPENDS can't run in a transaction.
   SET tidemark_end = IF(tidemark_mode <> 'call' OR ARRAY_LENGTH(tidemark_joining) > 0 OR tidemark_stopped, tidemark_stop,
     LEAST(tidemark_stop, TIMESTAMP_TRUNC(TIMESTAMP_ADD(tidemark_start, INTERVAL 1 DAY), MILLISECOND, 'UTC')));
@@ -342,7 +353,6 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             GROUP BY 1, 2;
             IF tidemark_suspected > 0 THEN
               -- The metadata can move without cause, so the rows themselves decide.
-              SET tidemark_settled = FALSE;
               BEGIN
                 INSERT INTO tidemark_tally
                 SELECT 0,
@@ -371,12 +381,6 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                   AND (t.tidemark_partition
                     < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries[t.source_table])), DAY, 'UTC')) IS NOT TRUE
                 GROUP BY 1, 2;
-                SET tidemark_settled = TRUE;
-              EXCEPTION WHEN ERROR THEN
-                IF NOT REGEXP_CONTAINS(@@error.message,
-                  '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
-              END;
-              IF tidemark_settled THEN
                 INSERT INTO tidemark_tally
                 SELECT 0,
                   SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
@@ -401,7 +405,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                   AND (t.tidemark_partition
                     < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries[t.source_table])), DAY, 'UTC')) IS NOT TRUE
                 GROUP BY 1, 2;
-              ELSE
+              EXCEPTION WHEN ERROR THEN
+                IF NOT REGEXP_CONTAINS(@@error.message,
+                  '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
                 -- The past lacks a column that is new or renamed, so whole rows are compared, without their names.
                 INSERT INTO tidemark_tally
                 SELECT 0, SHA256(REGEXP_REPLACE(t.tidemark_whole_row, r',"[^"]+":(?:null|\[])|"\w+":', '')), COUNT(*)
@@ -442,7 +448,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                   AND (t.tidemark_partition
                     < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries[t.source_table])), DAY, 'UTC')) IS NOT TRUE
                 GROUP BY 1, 2;
-              END IF;
+              END;
             END IF;
             SET tidemark_rewritten = (SELECT COUNT(*) > 0
               FROM (SELECT tidemark_part FROM tidemark_tally GROUP BY tidemark_part, digest
@@ -540,7 +546,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       FROM tidemark_source AS t)
     SELECT t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.loaded_at,
       COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
-      t.committed_at
+      t.committed_at,
+      IF(t.id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING((t.source_table, t.id))), 16), NULL) AS tidemark_key
     FROM timed AS t
     QUALIFY t.id IS NULL
       OR ROW_NUMBER() OVER (PARTITION BY t.source_table, t.id
@@ -554,9 +561,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       DELETE FROM tidemark_batch AS batch
       WHERE (timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all) OR batch.id IS NULL
         -- A row that leaves the range gives way to its key's winner, wherever that lies.
-        OR EXISTS (SELECT 1 FROM `acme-prod.analytics.calls` AS target
-          WHERE (timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all))
-            AND target.source_table = batch.source_table AND target.id = batch.id)) IS NOT TRUE;
+        OR batch.tidemark_key IN (
+          SELECT IF(target.id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING((target.source_table, target.id))), 16), NULL)
+          FROM `acme-prod.analytics.calls` AS target
+          WHERE timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all))) IS NOT TRUE;
     END IF;
   END IF;
   BEGIN TRANSACTION;
@@ -616,10 +624,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     IF tidemark_every_key THEN
       -- The table of keys is new or out of step, so it is filled from the target.
       DELETE FROM `acme-prod.analytics.website_calls_facts_keys` AS known WHERE TRUE;
-      INSERT INTO `acme-prod.analytics.website_calls_facts_keys` (source_table, id, loaded_at, tidemark_event_time,
+      INSERT INTO `acme-prod.analytics.website_calls_facts_keys` (tidemark_key, source_table, loaded_at, tidemark_event_time,
         tidemark_place, tidemark_hash, _PARTITIONTIME)
-      SELECT source_table, id, loaded_at, timestamp, timestamp,
-        FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(source_table AS k1, id AS k2))),
+      SELECT IF(id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING((source_table, id))), 16), NULL), source_table, loaded_at, timestamp,
+        timestamp, FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(source_table AS k1, id AS k2))),
         -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
         TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(timestamp, 'UTC'))), 4000), 0)), 'UTC')
       FROM `acme-prod.analytics.calls` AS target WHERE id IS NOT NULL;
@@ -631,8 +639,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       IF tidemark_mode = 'catch_up' THEN
         -- A row that the target has lost is delivered again.
         DELETE FROM `acme-prod.analytics.website_calls_facts_keys` AS known
-        WHERE NOT EXISTS (SELECT 1 FROM `acme-prod.analytics.calls` AS target
-          WHERE target.source_table = known.source_table AND target.id = known.id);
+        WHERE (known.tidemark_key IN (
+          SELECT IF(target.id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING((target.source_table, target.id))), 16), NULL)
+          FROM `acme-prod.analytics.calls` AS target)) IS NOT TRUE;
       ELSEIF tidemark_mode = 'replay' THEN
         DELETE FROM `acme-prod.analytics.website_calls_facts_keys` AS known
         WHERE (tidemark_place BETWEEN tidemark_from AND tidemark_through OR (tidemark_place IS NULL AND tidemark_all))
@@ -651,7 +660,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           GENERATE_DATE_ARRAY(DATE '1970-01-01', DATE '1980-12-13'));
       END IF;
       CREATE TEMP TABLE tidemark_change AS WITH rivals AS (
-        SELECT known.source_table, known.id,
+        SELECT known.tidemark_key,
           -- True if the known copy wins, by the same order as above. The last case is a tie.
           LOGICAL_OR(CASE
             WHEN known.loaded_at IS DISTINCT FROM batch.loaded_at
@@ -663,15 +672,15 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           END) AS tidemark_stands,
           ARRAY_AGG(STRUCT(_PARTITIONDATE AS tidemark_day, known.tidemark_event_time AS tidemark_place)) AS tidemark_beats
         FROM `acme-prod.analytics.website_calls_facts_keys` AS known JOIN tidemark_batch AS batch
-          ON known.source_table = batch.source_table AND known.id = batch.id
+          ON known.tidemark_key = batch.tidemark_key
         WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
-        GROUP BY 1, 2)
+        GROUP BY 1)
       SELECT 1 AS tidemark_sign, FALSE AS tidemark_whole, batch.*, rival.tidemark_beats
-      FROM tidemark_batch AS batch LEFT JOIN rivals AS rival ON batch.source_table = rival.source_table AND batch.id = rival.id
+      FROM tidemark_batch AS batch LEFT JOIN rivals AS rival ON batch.tidemark_key = rival.tidemark_key
       WHERE rival.tidemark_stands IS NOT TRUE;
-      INSERT INTO `acme-prod.analytics.website_calls_facts_keys` (source_table, id, loaded_at, tidemark_event_time,
+      INSERT INTO `acme-prod.analytics.website_calls_facts_keys` (tidemark_key, source_table, loaded_at, tidemark_event_time,
         tidemark_place, tidemark_hash, _PARTITIONTIME)
-      SELECT source_table, id, loaded_at, timestamp, timestamp,
+      SELECT tidemark_key, source_table, loaded_at, timestamp, timestamp,
         FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(source_table AS k1, id AS k2))),
         TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(timestamp, 'UTC'))), 4000), 0)), 'UTC')
       FROM tidemark_change AS winner WHERE id IS NOT NULL AND (ARRAY_LENGTH(tidemark_beats) > 0) IS NOT TRUE;
@@ -687,11 +696,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       IF tidemark_beaten > 0 THEN
         DELETE FROM `acme-prod.analytics.website_calls_facts_keys` AS known
         WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
-          AND EXISTS (SELECT 1 FROM tidemark_change AS winner
-            WHERE ARRAY_LENGTH(tidemark_beats) > 0 AND winner.source_table = known.source_table AND winner.id = known.id);
-        INSERT INTO `acme-prod.analytics.website_calls_facts_keys` (source_table, id, loaded_at, tidemark_event_time,
+          AND known.tidemark_key IN (SELECT winner.tidemark_key FROM tidemark_change AS winner
+            WHERE ARRAY_LENGTH(tidemark_beats) > 0);
+        INSERT INTO `acme-prod.analytics.website_calls_facts_keys` (tidemark_key, source_table, loaded_at, tidemark_event_time,
           tidemark_place, tidemark_hash, _PARTITIONTIME)
-        SELECT source_table, id, loaded_at, timestamp, timestamp,
+        SELECT tidemark_key, source_table, loaded_at, timestamp, timestamp,
           FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(source_table AS k1, id AS k2))),
           TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(timestamp, 'UTC'))), 4000), 0)), 'UTC')
         FROM tidemark_change AS winner WHERE id IS NOT NULL AND ARRAY_LENGTH(tidemark_beats) > 0;
@@ -700,15 +709,15 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           SET (tidemark_first_place, tidemark_last_place, tidemark_places) = (
             SELECT AS STRUCT MIN(timestamp), MAX(timestamp), ARRAY_AGG(DISTINCT DATE(timestamp, 'UTC') IGNORE NULLS)
             FROM `acme-prod.analytics.calls` AS target
-            WHERE EXISTS (SELECT 1 FROM tidemark_change AS winner
-              WHERE ARRAY_LENGTH(tidemark_beats) > 0 AND winner.source_table = target.source_table AND winner.id = target.id));
+            WHERE IF(target.id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING((target.source_table, target.id))), 16), NULL) IN (
+              SELECT winner.tidemark_key FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0));
         END IF;
         INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, source_table, anonymous_id, timestamp)
         SELECT -1, FALSE, source_table, anonymous_id, timestamp FROM `acme-prod.analytics.calls` AS target
         WHERE (timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR timestamp IS NULL)
           AND (DATE(timestamp, 'UTC') IN UNNEST(tidemark_places) OR timestamp IS NULL)
-          AND EXISTS (SELECT 1 FROM tidemark_change AS winner
-            WHERE ARRAY_LENGTH(tidemark_beats) > 0 AND winner.source_table = target.source_table AND winner.id = target.id);
+          AND IF(target.id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING((target.source_table, target.id))), 16), NULL) IN (
+            SELECT winner.tidemark_key FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0);
       END IF;
     END IF;
 
@@ -721,15 +730,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         UNION ALL SELECT -1, source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at,
           timestamp, committed_at
         FROM `acme-prod.analytics.calls` AS target
-        WHERE (timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all) OR target.id IS NULL)
-          AND ((target.source_table IN UNNEST(tidemark_former)) IS NOT TRUE OR (tidemark_all AND tidemark_allow_fewer))
-        UNION ALL SELECT -1, source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at,
-          timestamp, committed_at
-        FROM `acme-prod.analytics.calls` AS target
-        WHERE (timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all)
-            OR target.id IS NULL) IS NOT TRUE
-          AND EXISTS (SELECT 1 FROM tidemark_change AS winner
-            WHERE winner.source_table = target.source_table AND winner.id = target.id)
+        WHERE (timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all) OR target.id IS NULL
+            OR IF(target.id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING((target.source_table, target.id))), 16), NULL) IN (
+              SELECT winner.tidemark_key FROM tidemark_change AS winner))
           AND ((target.source_table IN UNNEST(tidemark_former)) IS NOT TRUE OR (tidemark_all AND tidemark_allow_fewer))),
       spelt AS (SELECT side.*,
           TO_JSON_STRING(STRUCT(source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at,
@@ -810,20 +813,6 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           || IF(tidemark_stays, ' Choose a range without them. Or, to remove them from the target too, give --allow-fewer.',
             ' A row that was loaded again with other values counts as lost. Copy aside any that you must keep, and give --allow-fewer.');
       END IF;
-      IF tidemark_changed > tidemark_updated THEN
-        ASSERT NOT EXISTS (SELECT 1
-          FROM (
-            SELECT * EXCEPT (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at,
-              timestamp, committed_at)
-            FROM `acme-prod.analytics.calls` AS target CROSS JOIN UNNEST([NULL]) AS tidemark_nothing
-            WHERE (timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR timestamp IS NULL)
-              AND SHA256(TO_JSON_STRING(STRUCT(source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at,
-                loaded_at, timestamp))) IN (SELECT tidemark_digest FROM tidemark_differences
-                WHERE tidemark_sign < 0 AND tidemark_outcome = 'rewrite')) AS tidemark_rest
-          WHERE TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(tidemark_rest, stringify_wide_numbers => TRUE), remove_empty => TRUE))
-            <> 'null')
-        AS 'The replay is refused: it would empty columns of analytics.calls that it doesn\'t write. Declare those columns again, or drop them.';
-      END IF;
       DELETE FROM tidemark_change WHERE TRUE;
       INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, source_table, anonymous_id, timestamp)
       SELECT tidemark_sign, FALSE, source_table, anonymous_id, timestamp FROM tidemark_differences;
@@ -848,9 +837,14 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           DELETE FROM `acme-prod.analytics.calls` AS target
           WHERE (timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR timestamp IS NULL)
             AND (DATE(timestamp, 'UTC') IN UNNEST(tidemark_places) OR timestamp IS NULL)
-            AND EXISTS (SELECT 1 FROM tidemark_change AS winner
-              WHERE ARRAY_LENGTH(tidemark_beats) > 0 AND winner.source_table = target.source_table AND winner.id = target.id)
-            AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
+            AND IF(target.id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING((target.source_table, target.id))), 16), NULL) IN (
+              SELECT winner.tidemark_key FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0)
+            AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice
+            AND IF(NOT REGEXP_CONTAINS(TO_JSON_STRING((
+              SELECT AS STRUCT * EXCEPT (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at,
+                loaded_at, timestamp, committed_at)
+              FROM UNNEST([target]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])'), TRUE,
+              ERROR('analytics.calls has values in a column that its consumer does not write, and a changed row would lose them. Declare that column again, or copy them aside and drop it.'));
           SET tidemark_removed = tidemark_removed + @@row_count;
         END IF;
         INSERT INTO `acme-prod.analytics.calls` (source_table, id, anonymous_id, user_id, original_timestamp, sent_at,
@@ -867,7 +861,13 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             AND SHA256(TO_JSON_STRING(STRUCT(source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at,
               loaded_at, timestamp))) IN (SELECT tidemark_digest FROM tidemark_differences
               WHERE tidemark_sign < 0 AND tidemark_outcome <> 'change')
-            AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
+            AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice
+            AND IF(NOT (tidemark_changed > tidemark_updated
+              AND REGEXP_CONTAINS(TO_JSON_STRING((
+                SELECT AS STRUCT * EXCEPT (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at,
+                  loaded_at, timestamp, committed_at)
+                FROM UNNEST([target]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])')), TRUE,
+              ERROR('The replay is refused: it would empty columns of analytics.calls that it doesn\'t write. Declare those columns again, or drop them.'));
         END IF;
         IF tidemark_updated > 0 THEN
           -- An update keeps the row's commit time, and the columns that the consumer doesn't write.
@@ -968,7 +968,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         WHERE RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice OR period IS NULL;
         DELETE FROM `acme-prod.analytics.daily_calls` AS old
         WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-          AND ((period IN UNNEST(tidemark_periods) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice) OR period IS NULL);
+          AND ((period IN UNNEST(tidemark_periods) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice) OR period IS NULL)
+          AND IF(NOT REGEXP_CONTAINS(TO_JSON_STRING((SELECT AS STRUCT * EXCEPT (period, source_table, calls, visitors)
+            FROM UNNEST([old]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])'), TRUE,
+            ERROR('analytics.daily_calls has values in a column that its consumer does not write, and a changed row would lose them. Declare that column again, or copy them aside and drop it.'));
         INSERT INTO `acme-prod.analytics.daily_calls` (period, source_table, calls, visitors)
         SELECT period, source_table, calls, visitors FROM tidemark_totals_1 AS part
         WHERE ((tidemark_rebuild OR period IN UNNEST(tidemark_periods)) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice)
@@ -1066,7 +1069,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             AND DATE(old.started_at, 'UTC') IN UNNEST(tidemark_start_days)
             AND IFNULL(RANGE_BUCKET(DATE(old.started_at, 'UTC'), tidemark_cuts), 0) = tidemark_slice
             AND EXISTS (SELECT 1 FROM tidemark_old_sessions_2 AS known
-              WHERE known.anonymous_id = old.anonymous_id AND known.started_at = old.started_at);
+              WHERE known.anonymous_id = old.anonymous_id AND known.started_at = old.started_at)
+            AND IF(NOT REGEXP_CONTAINS(TO_JSON_STRING((
+              SELECT AS STRUCT * EXCEPT (anonymous_id, session_id, started_at, ended_at, pages, user_id)
+              FROM UNNEST([old]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])'), TRUE,
+              ERROR('analytics.sessions has values in a column that its consumer does not write, and a changed row would lose them. Declare that column again, or copy them aside and drop it.'));
         END IF;
         INSERT INTO `acme-prod.analytics.sessions` (anonymous_id, session_id, started_at, ended_at, pages, user_id)
         SELECT anonymous_id, session_id, started_at, ended_at, pages, user_id FROM tidemark_new_sessions_2
@@ -1111,9 +1118,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     SET tidemark_checksum = TO_HEX(SHA256(TO_JSON_STRING((tidemark_tables, tidemark_sizes, tidemark_held, tidemark_end,
       tidemark_next_replayed, (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_rollups`)))));
     UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET watermark = tidemark_end, replayed_at = tidemark_next_replayed,
-      members = tidemark_known_members, keys_count = tidemark_keys, keys_definition = '3374a67cb706',
-      keys_watermark = tidemark_end, source_created_at = tidemark_created, definition_facts = tidemark_facts,
-      definition_compared = tidemark_compared, definition_changed_at = tidemark_redefined,
+      held_until = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL, NULL, held_until), members = tidemark_known_members,
+      keys_count = tidemark_keys, keys_definition = 'db79b9c240f8', keys_watermark = tidemark_end,
+      source_created_at = tidemark_created, definition_facts = tidemark_facts, definition_compared = tidemark_compared,
+      definition_changed_at = tidemark_redefined,
       differences = ARRAY_CONCAT(IF(tidemark_redefined IS NOT NULL, ['definition'], [])), rollups_seal = tidemark_checksum
     WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
     ASSERT @@row_count = 1
@@ -1136,6 +1144,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     DROP TABLE IF EXISTS _SESSION.tidemark_moments_2; DROP TABLE IF EXISTS _SESSION.tidemark_old_sessions_2;
     DROP TABLE IF EXISTS _SESSION.tidemark_new_sessions_2; DROP TABLE IF EXISTS _SESSION.tidemark_change_2;
   END IF;
+  EXCEPTION WHEN ERROR THEN
+    UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET held_until = CURRENT_TIMESTAMP()
+    WHERE held_until > CURRENT_TIMESTAMP();
+    RAISE;
+  END;
   SET (tidemark_watermark, tidemark_start, tidemark_joining, tidemark_earliest, tidemark_every_key, tidemark_stopped,
     tidemark_stale, tidemark_afresh, tidemark_billed) = (tidemark_end, tidemark_end, ARRAY<STRING>[], tidemark_end, FALSE, FALSE,
     ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0));

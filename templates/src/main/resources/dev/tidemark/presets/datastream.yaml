@@ -23,7 +23,7 @@ computed:
             || '. Give change_position your own sql. For MySQL, add this under computed: {name: change_position, sql: '
             || "\"LPAD(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], '[0-9]+$'), 10, '0')"
             || " || LPAD(datastream_metadata.sort_keys[SAFE_OFFSET(2)], 12, '0')\"}"),
-          NULL))
+          CAST(NULL AS STRING)))
 event_time:
   original: none
   sent: none

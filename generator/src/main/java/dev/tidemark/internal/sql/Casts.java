@@ -1,7 +1,6 @@
 package dev.tidemark.internal.sql;
 
 import dev.tidemark.internal.model.Column;
-import dev.tidemark.internal.model.ColumnType;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.syntax.ColumnSql;
 import dev.tidemark.internal.syntax.Literals;
@@ -42,7 +41,11 @@ public final class Casts {
   public static Expr fitted(Column type, Expr value) {
     Expr cast = Expr.of("SAFE_CAST(", value, " AS ", ColumnSql.valueType(type), ")");
     Condition fits =
-        Condition.all(hasNoNullElement(cast, type), fits(type, cast).onlyIf(!type.isRepeated()));
+        Condition.all(
+            hasNoNullElement(cast, type),
+            type.isRepeated() || type.type().parameters().isEmpty()
+                ? Condition.NONE
+                : Expr.of(ColumnSql.fits(type, cast.sql())).holds());
     return Choices.only(fits, cast);
   }
 
@@ -55,22 +58,6 @@ public final class Casts {
             type.fields().stream()
                 .map(field -> hasNoNullElement(value.field(field.name()), field))
                 .toList());
-  }
-
-  /** True for a value within the length or the precision of a type that has one. */
-  public static Condition fits(Column type, Expr value) {
-    ColumnType bounds = type.type();
-    if (bounds.parameters().isEmpty()) {
-      return Condition.NONE;
-    }
-    if (!type.kind().isDecimal()) {
-      return Expr.call("LENGTH", value).le(Sql.number(bounds.maxLength()));
-    }
-    BigDecimal limit =
-        BigDecimal.TEN
-            .pow((int) bounds.wholeDigits())
-            .subtract(BigDecimal.valueOf(5, (int) Math.min(38, bounds.scale() + 1)));
-    return Numbers.abs(value).lt(Expr.of("BIGNUMERIC '", limit.toPlainString(), "'"));
   }
 
   /** Some value of the type, to stand in for NULL where values are compared. */

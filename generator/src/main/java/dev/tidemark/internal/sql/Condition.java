@@ -93,8 +93,14 @@ public final class Condition extends Expr {
     return exists(Select.of(Sql.ONE).from(rows).where(chosen));
   }
 
-  /** Fails the query if this holds, and is true otherwise. */
+  /** Fails the query unless this is false, and is true otherwise. */
   public Condition fails(String message) {
-    return call("IF", this, call("ERROR", Literals.string(message)), TRUE).holds();
+    return Expr.of(
+            "IF(",
+            not(),
+            ", TRUE,",
+            Doc.items(Doc.Style.WORDS, List.of("", "ERROR(" + Literals.string(message) + ")")),
+            ")")
+        .holds();
   }
 }

@@ -68,7 +68,7 @@ public final class Jsons {
 
   /** True if the row or STRUCT holds anything but NULLs and empty arrays. */
   public static Condition holdsAValue(Expr row) {
-    return json(withoutNulls(jsonValue(row))).ne(Sql.string("null"));
+    return Expr.of("REGEXP_CONTAINS(", json(row), ", r'\":([^n[]|\\[[^]])')").holds();
   }
 
   /** An empty array goes too, since that is what a table stores for NULL. */

@@ -68,7 +68,7 @@ final class Lifetimes {
     } else if (statement instanceof Statement.Explained explained) {
       return List.of(explained.body());
     } else if (statement instanceof Statement.Attempt attempt) {
-      return List.of(attempt.body());
+      return List.of(attempt.body(), attempt.otherwise());
     }
     return statement instanceof Statement.Section section ? List.of(section.body()) : List.of();
   }

@@ -138,7 +138,12 @@ public record Script(String sql) {
                 "IF ",
                 Texts.matches(Expr.of("@@error.message"), attempt.pattern()).not(),
                 " THEN RAISE; END IF;");
-        return handled(body(attempt.body()), test);
+        Doc body = body(attempt.body());
+        return handled(
+            body,
+            attempt.otherwise().isNothing()
+                ? test
+                : Doc.lines(List.of(test, body(attempt.otherwise()))));
       } else if (statement instanceof Statement.Handled handled) {
         Doc body = body(handled.body());
         Doc handler = Doc.lines(List.of(body(handled.onError()), Doc.text("RAISE;")));

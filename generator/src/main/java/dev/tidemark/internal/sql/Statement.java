@@ -47,8 +47,15 @@ public sealed interface Statement {
    */
   record Block(Statement body, List<Condition> lasting) implements Statement {}
 
-  /** Is only ended by an error whose message has the pattern. Any other is raised. */
-  record Attempt(Statement body, String pattern) implements Statement {}
+  /**
+   * Gives way to the other statement after an error whose message has the pattern. Any other is
+   * raised.
+   */
+  record Attempt(Statement body, String pattern, Statement otherwise) implements Statement {
+    public Attempt(Statement body, String pattern) {
+      this(body, pattern, NOTHING);
+    }
+  }
 
   /**
    * Takes effect as a whole, or not at all. It makes temporary tables only while the condition
@@ -143,9 +150,9 @@ public sealed interface Statement {
     return when(test, new Plain(Expr.of("RAISE USING MESSAGE = ", Texts.joined(pieces))));
   }
 
-  /** Makes a temporary table that is not dropped, because the script's result is read from it. */
-  static Statement result(String table, String columns) {
-    return new Plain(Expr.of("CREATE OR REPLACE TEMP TABLE ", table, " (", columns, ")"));
+  /** Fills a temporary table that is not dropped, because the script's result is read from it. */
+  static Statement result(String table, Select rows) {
+    return new Plain(Expr.of("CREATE TEMP TABLE ", table, " AS ", rows));
   }
 
   static Statement require(Condition test, String message) {

@@ -3,10 +3,12 @@ package dev.tidemark.internal.syntax;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ColumnType;
 import dev.tidemark.internal.model.Partition;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.text.Text;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -93,5 +95,18 @@ public final class ColumnSql {
       return "_PARTITIONDATE";
     }
     return partition.kind() == TypeKind.DATE ? column : "DATE(" + column + ")";
+  }
+
+  /** The test that a value is within the length or the precision that the column's type has. */
+  public static String fits(Column column, String value) {
+    ColumnType bounds = column.type();
+    if (!column.kind().isDecimal()) {
+      return "LENGTH(" + value + ") <= " + bounds.maxLength();
+    }
+    BigDecimal limit =
+        BigDecimal.TEN
+            .pow((int) bounds.wholeDigits())
+            .subtract(BigDecimal.valueOf(5, (int) Math.min(38, bounds.scale() + 1)));
+    return "ABS(" + value + ") < BIGNUMERIC '" + limit.toPlainString() + "'";
   }
 }

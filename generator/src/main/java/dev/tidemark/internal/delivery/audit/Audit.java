@@ -15,7 +15,6 @@ import dev.tidemark.internal.delivery.plan.Watermark;
 import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Partition;
-import dev.tidemark.internal.model.Summary;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.sql.Aggregates;
@@ -33,14 +32,17 @@ import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.sql.Structs;
 import dev.tidemark.internal.sql.Texts;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
 import dev.tidemark.internal.sql.Windows;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /**
  * Runs a consumer's definition, and compares each of its tables with the result. It writes nothing,
@@ -55,7 +57,12 @@ public record Audit(Context context) {
   private static final Expr TABLE = Sql.name("table_name");
   private static final Expr DAY = Sql.name("day");
   private static final Expr TEXT = Sql.name("row_text");
+  private static final Expr EXCUSE = Sql.name("excuse");
   private static final Expr UNJUDGED = Sql.name("unjudged");
+
+  /** The moment just before the range, or just after it; NULL where it is open. */
+  private static final Expr EDGE = Sql.name("edge");
+
   private static final Row FINDING = new Row("finding");
 
   private static final String FINDINGS = "tidemark_findings";
@@ -142,33 +149,67 @@ public record Audit(Context context) {
     return FINDING.of(FINDINGS);
   }
 
-  private static Statement note(Select findings) {
-    return Dml.insert(From.named(FINDINGS), List.of(), findings);
+  private static Statement note(Select gaps) {
+    return Dml.insert(From.named(FINDINGS), List.of(TABLE.sql(), UNJUDGED.sql()), gaps);
+  }
+
+  private static Statement noteGaps(List<Part> parts) {
+    List<Select> gaps = new ArrayList<>();
+    for (Gap gap : parts.stream().flatMap(part -> part.gaps().stream()).toList()) {
+      Select row = Select.of(Sql.string(gap.table().brief()), gap.what());
+      gaps.add(
+          gap.applies().isAbsent()
+              ? row
+              : row.from(From.unnest(Lists.of(List.of(Sql.ONE)))).where(gap.applies()));
+    }
+    return gaps.isEmpty() ? Statement.NOTHING : note(Select.union(gaps, false));
   }
 
   /**
    * A view that was worked out from stored rows is compared with the source only as far as those
    * are.
    */
-  private static Statement inherit(AuditedBasis basis, Summary view, boolean withExamples) {
+  private static Statement inherit(AuditedBasis basis) {
     String name = basis.basis().table().brief();
-    Condition isDoubted =
-        Condition.exists(
-            From.named(FINDINGS),
-            TABLE.eq(Sql.string(name)),
-            Condition.all(UNJUDGED.isNotNull(), Texts.startsWith(UNJUDGED, AuditScope.VALUES).not())
-                .onlyIf(basis.isDefined(view)));
-    return note(
-        Select.of(
-                notJudged(
-                    Sql.string(view.table().brief()),
-                    Sql.string(
-                        "What it takes from rows of "
-                            + name
-                            + " that were not compared with the source, or that differ."),
-                    withExamples))
-            .from(From.unnest(Lists.of(List.of(Sql.ONE))))
-            .where(Condition.any(isDoubted, basis.reachesPastRange(view))));
+    Variable doubted = Variables.flag("doubted");
+    Variable differs = Variables.flag("differs");
+    Map<Variable, Expr> figures =
+        new LinkedHashMap<>(
+            Map.of(doubted, Aggregates.any(Texts.startsWith(UNJUDGED, AuditScope.VALUES).not())));
+    List<Expr> views = new ArrayList<>();
+    for (ViewPlan view : basis.views()) {
+      boolean isDefined = basis.isDefined(view.summary());
+      if (!isDefined) {
+        figures.put(differs, Aggregates.countRows().gt(0));
+      }
+      Expr table = Sql.string(view.summary().table().brief());
+      Condition applies =
+          Condition.any(differs.holds().onlyIf(!isDefined), basis.reachesPastRange(view, EDGE));
+      applies = applies.isAbsent() ? Condition.FALSE : applies;
+      views.add(
+          views.isEmpty()
+              ? Structs.of(List.of(table.asGroup("name"), applies.asGroup("applies")))
+              : Structs.tuple(List.of(table, applies)));
+    }
+    Expr view = Sql.name("name");
+    return views.isEmpty()
+        ? Statement.NOTHING
+        : Statement.of(
+            Statement.setFrom(figures, From.named(FINDINGS), TABLE.eq(Sql.string(name))),
+            note(
+                Select.distinct(
+                        List.of(
+                            view,
+                            Sql.string(
+                                "What it takes from rows of "
+                                    + name
+                                    + " that were not found equal to the source.")))
+                    .from(
+                        From.unnest(
+                                Lists.of(List.of(Times.justBefore(FIRST), Times.justAfter(LAST))),
+                                EDGE.sql())
+                            .crossJoin(From.unnest(Lists.of(views))))
+                    .where(Condition.any(doubted.holds(), Sql.flag("applies")))));
   }
 
   private Statement ofParameters(boolean withExamples) {
@@ -192,15 +233,15 @@ public record Audit(Context context) {
     }
     parts.add(new Part(target.asBasis().stage(), List.of(), List.of()));
     List<Statement> inherited = new ArrayList<>();
+    inherited.add(inherit(target.asBasis()));
     for (ViewPlan view : context.plan().views()) {
-      inherited.add(inherit(target.asBasis(), view.summary(), withExamples));
       if (view instanceof SessionsPlan plan) {
         AuditedSessions sessions = new AuditedSessions(context, target.asBasis(), plan);
         parts.add(sessions.part());
         for (RollupPlan rollup : plan.rollups()) {
           parts.add(new AuditedRollup(context, sessions.asBasis(), rollup).part());
-          inherited.add(inherit(sessions.asBasis(), rollup.summary(), withExamples));
         }
+        inherited.add(inherit(sessions.asBasis()));
       } else {
         parts.add(new AuditedRollup(context, target.asBasis(), (RollupPlan) view).part());
       }
@@ -208,10 +249,6 @@ public record Audit(Context context) {
     return Statement.of(
         FIRST.set(start),
         LAST.set(end),
-        Statement.result(
-            FINDINGS,
-            "table_name STRING, day DATE, missing INT64, surplus INT64, unjudged STRING"
-                + (withExamples ? ", missing_row STRING, surplus_row STRING" : "")),
         new Statement.Transaction(
             Statement.of(
                 Statement.section(
@@ -222,7 +259,8 @@ public record Audit(Context context) {
                 Statement.section(
                     "Compare. Equal rows cancel out, so a row with a wrong value is both missing"
                         + " and surplus.",
-                    note(compare(parts, withExamples)),
+                    Statement.result(FINDINGS, compare(parts, withExamples)),
+                    noteGaps(parts),
                     Statement.of(inherited))),
             Condition.NONE));
   }
@@ -257,12 +295,12 @@ public record Audit(Context context) {
       Expr excuse =
           new KeptRows(context).excuse(TABLE, DAY, Windows.any(excess.lt(0), List.of(TABLE, DAY)));
       if (excuse != null) {
-        steps.add("excused", Select.of(Sql.STAR, excuse.as(UNJUDGED)).from(steps.input()));
+        steps.add("excused", Select.of(Sql.STAR, excuse.as(EXCUSE)).from(steps.input()));
         found.add(
-            Select.of(notJudged(TABLE, UNJUDGED, withExamples))
+            Select.of(notJudged(TABLE, EXCUSE, withExamples))
                 .from(steps.input())
-                .where(UNJUDGED.isNotNull())
-                .groupBy(TABLE, UNJUDGED));
+                .where(EXCUSE.isNotNull())
+                .groupBy(TABLE, EXCUSE));
       }
       Condition isEarly = Windows.number(List.of(TABLE), List.of(DAY)).le(Sql.number(EXAMPLES));
       List<Expr> examples =
@@ -276,33 +314,50 @@ public record Audit(Context context) {
               .toList();
       found.add(
           Select.of(
-                  concat(
-                      List.of(
-                          TABLE,
-                          DAY,
-                          Aggregates.sum(Choices.greatest(excess, Sql.ZERO)),
-                          Aggregates.sum(Choices.greatest(Sql.ZERO.minus(excess), Sql.ZERO)),
-                          Texts.UNKNOWN),
-                      examples))
+                  named(
+                      concat(
+                          List.of(
+                              TABLE,
+                              DAY,
+                              Aggregates.sum(Choices.greatest(excess, Sql.ZERO)),
+                              Aggregates.sum(Choices.greatest(Sql.ZERO.minus(excess), Sql.ZERO)),
+                              Texts.UNKNOWN),
+                          examples)))
               .from(steps.input())
-              .where(UNJUDGED.isNull().onlyIf(excuse != null))
+              .where(EXCUSE.isNull().onlyIf(excuse != null))
               .groupBy(TABLE, DAY));
     }
 
-    for (Gap gap : parts.stream().flatMap(part -> part.gaps().stream()).toList()) {
-      Select row = Select.of(notJudged(Sql.string(gap.table().brief()), gap.what(), withExamples));
-      found.add(
-          gap.applies().isAbsent()
-              ? row
-              : row.from(From.unnest(Lists.of(List.of(Sql.ONE)))).where(gap.applies()));
+    if (found.isEmpty()) {
+      found.add(Select.of(notJudged(Texts.UNKNOWN, Texts.UNKNOWN, withExamples)).none());
     }
     return steps.before(Select.union(found, false));
   }
 
   private static List<Expr> notJudged(Expr table, Expr what, boolean withExamples) {
     Expr noCount = Casts.number(Sql.NULL, TypeKind.INT64);
-    return concat(
-        List.of(table, Times.unknownDay(), noCount, noCount, what),
-        onlyIf(withExamples, Texts.UNKNOWN, Texts.UNKNOWN));
+    return named(
+        concat(
+            List.of(table, Times.unknownDay(), noCount, noCount, what),
+            onlyIf(withExamples, Texts.UNKNOWN, Texts.UNKNOWN)));
+  }
+
+  private static List<Expr> named(List<Expr> finding) {
+    List<String> names =
+        List.of(
+            TABLE.sql(),
+            DAY.sql(),
+            "missing",
+            "surplus",
+            UNJUDGED.sql(),
+            "missing_row",
+            "surplus_row");
+    return IntStream.range(0, finding.size())
+        .mapToObj(
+            i ->
+                finding.get(i).sql().equals(names.get(i))
+                    ? finding.get(i)
+                    : finding.get(i).asGroup(names.get(i)))
+        .toList();
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.internal.delivery.core.Span;
 import dev.tidemark.internal.delivery.definition.RollupDefinition;
 import dev.tidemark.internal.delivery.plan.AuditScope;
+import dev.tidemark.internal.delivery.plan.RollupPlan;
 import dev.tidemark.internal.delivery.plan.ViewPlan;
 import dev.tidemark.internal.model.Basis;
 import dev.tidemark.internal.model.Column;
@@ -63,19 +64,15 @@ record AuditedBasis(
    * True if the range leaves out some of the rows that the view's compared rows are made from; no
    * condition if it never does.
    */
-  Condition reachesPastRange(Summary view) {
+  Condition reachesPastRange(ViewPlan view, Expr edge) {
     if (rangeTime == null) {
       return Condition.NONE;
     }
-    if (view instanceof Rollup rollup
-        && rollup.hasPeriods()
-        && requireNonNull(rollup.time()).isNamed(rangeTime)) {
-      RollupDefinition periods = new RollupDefinition(rollup);
-      return Condition.any(
-          periods.period(Times.justBefore(Audit.FIRST)).eq(periods.period(Audit.FIRST)),
-          periods.period(Times.justAfter(Audit.LAST)).eq(periods.period(Audit.LAST)));
-    }
-    return Condition.any(Audit.FIRST.isNotNull(), Audit.LAST.isNotNull());
+    return view.summary() instanceof Rollup rollup
+            && rollup.hasPeriods()
+            && requireNonNull(rollup.time()).isNamed(rangeTime)
+        ? AuditedRollup.judged((RollupPlan) view).holds(new RollupDefinition(rollup).period(edge))
+        : edge.isNotNull();
   }
 
   boolean isDefined(Summary summary) {

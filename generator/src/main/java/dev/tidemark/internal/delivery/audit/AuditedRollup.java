@@ -52,7 +52,13 @@ final class AuditedRollup {
     this.compared = new ComparedSummary(rollup, context.as(), this::day);
     this.expected = "tidemark_expected_" + plan.position();
 
-    this.judged = Span.named("period_" + plan.position(), definition.periodKind());
+    this.judged = judged(plan);
+  }
+
+  /** The periods that are compared. */
+  static Span judged(RollupPlan plan) {
+    return Span.named(
+        "period_" + plan.position(), new RollupDefinition(plan.rollup()).periodKind());
   }
 
   Audit.Part part() {

@@ -3,7 +3,6 @@ package dev.tidemark.internal.delivery.core;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.sql.Condition;
-import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Lists;
@@ -27,16 +26,20 @@ public final class OtherValues {
    * Fails a DELETE at a row that has such a value, and is true otherwise. That costs no statement
    * of its own.
    */
-  public static Condition refuse(Table table, Predicate<String> isWritten, Row stored) {
-    Expr rest =
-        Select.asStruct(List.of(Row.BARE.allExcept(filled(table, isWritten))))
-            .from(From.unnest(Lists.of(List.of(stored.whole()))).crossJoin(PADDING))
-            .value();
-    return Jsons.holdsAValue(rest)
+  public static Condition refuse(
+      Table table, Predicate<String> isWritten, Row stored, Condition... when) {
+    return Condition.all(Condition.all(when), exist(table, isWritten, stored))
         .fails(
             table.brief()
                 + " has values in a column that its consumer does not write, and a changed row"
-                + " would lose them. Copy them aside, and drop or empty that column.");
+                + " would lose them. Declare that column again, or copy them aside and drop it.");
+  }
+
+  public static Condition exist(Table table, Predicate<String> isWritten, Row stored) {
+    return Jsons.holdsAValue(
+        Select.asStruct(List.of(Row.BARE.allExcept(filled(table, isWritten))))
+            .from(From.unnest(Lists.of(List.of(stored.whole()))).crossJoin(PADDING))
+            .value());
   }
 
   private static List<String> filled(Table table, Predicate<String> isWritten) {
@@ -44,19 +47,5 @@ public final class OtherValues {
         .filter(column -> isWritten.test(column.name()) || column.defaultValue().value() != null)
         .map(Column::name)
         .toList();
-  }
-
-  public static Condition exist(
-      Table table, Predicate<String> isWritten, Row stored, Condition chosen) {
-    Row rest = new Row("tidemark_rest");
-
-    From padded = stored.of(table.name()).crossJoin(PADDING);
-    return Condition.exists(
-        rest.of(
-            Select.of(Row.BARE.allExcept(filled(table, isWritten)))
-                .from(padded)
-                .where(chosen)
-                .rows()),
-        Jsons.holdsAValue(rest.whole()));
   }
 }

@@ -81,8 +81,11 @@ public record Copies(Context context, KeyPlan plan) {
     return part -> row.column(plan.partOfKey(part).inBatch());
   }
 
+  /** A key of which only the digest is known. */
+  private interface Digested extends Function<ColumnRef, Expr> {}
+
   public Function<ColumnRef, Expr> keyInKeys(Row row) {
-    return part -> row.column(plan.partOfKey(part).column().name());
+    return (Digested) part -> row.column(plan.partOfKey(part).column().name());
   }
 
   public Function<ColumnRef, Expr> keyInTarget(Row row) {
@@ -120,7 +123,9 @@ public record Copies(Context context, KeyPlan plan) {
       From rows,
       Function<ColumnRef, Expr> theirs,
       Condition chosen) {
-    List<ColumnRef> parts = plan.identity().key();
+    boolean isPlain =
+        dedupe().key().size() == 1 && !(key instanceof Digested) && !(theirs instanceof Digested);
+    List<ColumnRef> parts = (isPlain ? dedupe() : plan.identity()).key();
     return parts.size() == 1
         ? key.apply(parts.get(0))
             .isIn(Select.of(theirs.apply(parts.get(0))).from(rows).where(chosen))

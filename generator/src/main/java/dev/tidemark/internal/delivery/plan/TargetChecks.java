@@ -13,8 +13,7 @@ import dev.tidemark.internal.model.RowCheck;
 import dev.tidemark.internal.model.Unnest;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.query.ComputedSteps;
-import dev.tidemark.internal.sql.Casts;
-import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.syntax.ColumnSql;
 import dev.tidemark.internal.syntax.Expressions;
 import dev.tidemark.internal.syntax.Identifiers;
 import java.util.ArrayList;
@@ -145,11 +144,7 @@ public record TargetChecks(BoundConsumer consumer, Lineage lineage) {
                 && (from == null || from.mode() != Column.Mode.REQUIRED),
             value + " IS NOT NULL"),
         onlyIf(!fields.isEmpty(), "(" + value + " IS NULL OR " + fields + ")"),
-        isBounded
-            ? List.of(
-                Expressions.compact(
-                    Casts.fits(to, Sql.value(new UserSql(value, to.at()))).isNotFalse().sql()))
-            : List.<String>of())
+        isBounded ? List.of("(" + ColumnSql.fits(to, value) + ") IS NOT FALSE") : List.<String>of())
         .stream();
   }
 }

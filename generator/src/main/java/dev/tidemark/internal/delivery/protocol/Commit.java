@@ -114,8 +114,6 @@ public final class Commit {
             Sql.name(Watermark.REPLAYED_AT).isSame(Variables.REPLAYED)),
         Statement.require(
             Sql.ROW_COUNT.eq(1),
-            context.stopped(
-                "another call moved the watermark first. No row was written twice. If this was a"
-                    + " replay, run it again, and it will hold the calls off.")));
+            context.stopped("another call moved the watermark first. No row was written twice.")));
   }
 }

@@ -336,7 +336,7 @@ record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
     Condition hasWinner = winners.have(key, Condition.NONE);
     // BigQuery can't make a join of a correlated subquery after OR.
     List<Condition> stored =
-        copies.plan().identity().key().size() == 1
+        copies.plan().identity().key().size() == 1 || copies.dedupe().key().size() == 1
             ? List.of(Condition.all(target.everything(), Condition.any(always, hasWinner)))
             : List.of(
                 Condition.all(target.everything(), always),

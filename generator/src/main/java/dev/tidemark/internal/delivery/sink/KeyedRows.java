@@ -199,16 +199,9 @@ record KeyedRows(TouchedKeys touched, Delta delta, String noun, List<String> bou
   }
 
   Statement write() {
+    Condition losesNothing =
+        OtherValues.refuse(table(), columns()::contains, stored(), delta.come().isPositive());
     return Statement.of(
-        Statement.when(
-            Condition.all(delta.go().isPositive(), delta.come().isPositive()),
-            Statement.comment(
-                "A changed row is deleted and inserted, which would empty other columns."),
-            Statement.raiseIf(
-                OtherValues.exist(table(), columns()::contains, stored(), isInPlaces()),
-                table().brief() + " has values in columns that no descriptor declares,",
-                " and a changed row would lose them. Declare those columns again, or copy"
-                    + " them aside and drop them.")),
         delta.inSlices(
             Condition.NONE,
             slice ->
@@ -220,7 +213,8 @@ record KeyedRows(TouchedKeys touched, Delta delta, String noun, List<String> bou
                             isInPlaces(),
                             touched.mayHave(stored()),
                             slice.apply(stored()),
-                            Difference.goes(digest(Row.BARE), delta.table()))),
+                            Difference.goes(digest(Row.BARE), delta.table()),
+                            losesNothing)),
                     Statement.when(
                         delta.come().isPositive(),
                         context()

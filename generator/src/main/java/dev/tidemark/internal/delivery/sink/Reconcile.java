@@ -10,6 +10,7 @@ import dev.tidemark.internal.delivery.source.ReplayRange;
 import dev.tidemark.internal.delivery.source.Restart;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Choices;
@@ -92,20 +93,7 @@ record Reconcile(Differences differences) {
                         + " --allow-fewer."),
                 Sql.string(
                     " A row that was loaded again with other values counts as lost. Copy aside any"
-                        + " that you must keep, and give --allow-fewer."))),
-        Statement.when(
-            Variables.CHANGED.gt(UPDATED),
-            Statement.require(
-                OtherValues.exist(
-                        consumer.target(),
-                        consumer::writes,
-                        target().row(),
-                        isStored(Difference.REWRITE.holds()))
-                    .not(),
-                Replay.REFUSED
-                    + "it would empty columns of "
-                    + name
-                    + " that it doesn't write. Declare those columns again, or drop them.")));
+                        + " that you must keep, and give --allow-fewer."))));
   }
 
   /**
@@ -125,6 +113,7 @@ record Reconcile(Differences differences) {
 
   Statement write(Function<Row, Condition> slice) {
     Target target = target();
+    Table table = target.consumer().target();
     Row fresh = new Row("tidemark_new_row");
     Select updates =
         Select.of(Sql.name(Differences.REPLACES), fresh.whole())
@@ -134,7 +123,19 @@ record Reconcile(Differences differences) {
     return Statement.of(
         Statement.when(
             Variables.REMOVED.gt(UPDATED),
-            Dml.delete(target.rows(), isStored(NOT_IN_PLACE), slice.apply(Row.BARE))),
+            Dml.delete(
+                target.rows(),
+                isStored(NOT_IN_PLACE),
+                slice.apply(Row.BARE),
+                Condition.all(
+                        Variables.CHANGED.gt(UPDATED),
+                        OtherValues.exist(table, target.consumer()::writes, target.row()))
+                    .fails(
+                        Replay.REFUSED
+                            + "it would empty columns of "
+                            + table.brief()
+                            + " that it doesn't write. Declare those columns again, or drop"
+                            + " them."))),
         Statement.when(
             UPDATED.isPositive(),
             Statement.comment(

@@ -25,7 +25,7 @@ import java.util.Map;
  * that is killed can't end its hold, so a small one holds only after an attempt has failed.
  */
 public record HoldCalls(Context context) implements Operator {
-  private static final Variable UNTIL = Variables.time("held_until");
+  private static final Variable HELD_OFF = Variables.flag("held_off");
   private static final Expr STORED = Sql.name(Watermark.HELD_UNTIL);
 
   /** BigQuery ends a query after this long. */
@@ -40,14 +40,14 @@ public record HoldCalls(Context context) implements Operator {
 
   @Override
   public void declare(State state) {
-    state.reads.put(UNTIL, STORED);
+    state.reads.put(HELD_OFF, Condition.all(Mode.CALL.holds(), STORED.gt(Times.now())));
     state.writes.put(Watermark.HELD_UNTIL, Choices.choose(readsAll(), Sql.NULL, STORED));
   }
 
   @Override
   public Statement start() {
     return Statement.require(
-        Condition.all(Mode.CALL.holds(), UNTIL.gt(Times.now())).isNotTrue(),
+        HELD_OFF.isNotTrue(),
         context.stopped(
             "a replay, a catch-up or a first call is under way. If that was cancelled, wait "
                 + Durations.words(LONGEST)
@@ -62,21 +62,21 @@ public record HoldCalls(Context context) implements Operator {
   public Statement stage() {
     Condition holds =
         Condition.any(
-            UNTIL.isNotNull(), Target.rowCount(context.consumer().target()).gt(MANY_ROWS));
+            STORED.isNotNull(), Target.rowCount(context.consumer().target()).gt(MANY_ROWS));
     return Statement.when(
         readsAll(),
         Statement.comment(
-            "Reading the whole source holds the calls off, if the target is large or the last"
-                + " attempt did not commit."),
-        UNTIL.set(Choices.choose(holds, Times.plus(Times.now(), LONGEST), Times.now())),
-        Dml.update(context.watermark(), Map.of(Watermark.HELD_UNTIL, UNTIL)));
+            "Reading the whole source holds the calls off, if the last such attempt did not commit"
+                + " or the target is large."),
+        hold(Choices.choose(holds, Times.plus(Times.now(), LONGEST), Times.now()), Condition.NONE));
   }
 
   @Override
   public Statement onAnyFailure() {
-    return Statement.when(
-        readsAll(),
-        Dml.update(
-            context.watermark(), Map.of(Watermark.HELD_UNTIL, Times.now()), STORED.eq(UNTIL)));
+    return hold(Times.now(), STORED.gt(Times.now()));
+  }
+
+  private Statement hold(Expr until, Condition chosen) {
+    return Dml.update(context.watermark(), Map.of(Watermark.HELD_UNTIL, until), chosen);
   }
 }

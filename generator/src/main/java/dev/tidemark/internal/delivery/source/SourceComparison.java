@@ -4,6 +4,7 @@ import static dev.tidemark.internal.value.Sequences.append;
 import static dev.tidemark.internal.value.Sequences.concat;
 
 import dev.tidemark.internal.delivery.core.Context;
+import dev.tidemark.internal.delivery.core.PartitionSet;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ComputedColumn;
@@ -100,12 +101,14 @@ record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> 
   private Statement count() {
     SourceParts parts = parts();
     if (!parts.exist()) {
-      return count(Condition.NONE);
+      return count(Condition.NONE, Condition.NONE);
     }
     Row row = source().row();
     Variable below = Variable.of("tidemark_below", parts.column().kind());
     Expr time = row.column(parts.column());
     Expr highest = Times.last(parts.column().kind());
+    PartitionSet written = parts.named(SourceGlance.WRITTEN);
+    Condition always = Condition.any(time.isNull(), time.le(below));
     return Statement.of(
         Statement.comment(
             "Count the partitions that were written or have expired. If those don't explain the"
@@ -116,12 +119,8 @@ record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> 
             SETTLED.holds().not(),
             Statement.of(
                 count(
-                    parts
-                        .named(SourceGlance.WRITTEN)
-                        .holdsOr(
-                            time,
-                            parts.of(row::column),
-                            Condition.any(time.isNull(), time.le(below)))),
+                    written.holdsOr(time, parts.of(row::column), always),
+                    Condition.any(written.list().has(parts.of(row::column)), always)),
                 Statement.setAll(
                     List.of(below, SETTLED),
                     List.of(
@@ -134,14 +133,17 @@ record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> 
                                     .value())))))));
   }
 
-  private Statement count(Condition chosen) {
+  /**
+   * @param inWindow chooses the same rows of the window, where nothing is pruned
+   */
+  private Statement count(Condition chosen, Condition inWindow) {
     List<Column> columns = judging();
     SourceTables tables = source().tables();
     Digest none =
         unused -> Casts.nullOf(Column.of(DIGEST.sql(), TypeKind.BYTES, context.source().at()));
     return Statement.of(
         tally(1, read(tables::before, columns, chosen), columns, none, true).into(TABLE),
-        add(1, glance().window(chosen), columns, none),
+        add(1, glance().window(inWindow), columns, none),
         add(-1, read(tables::after, columns, chosen), columns, none));
   }
 
@@ -162,18 +164,13 @@ record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> 
     Digest bare = value -> Jsons.digestOf(Jsons.bareValues(value.apply(whole)));
     return Statement.of(
         Statement.comment("The metadata can move without cause, so the rows themselves decide."),
-        SETTLED.set(Condition.FALSE),
         new Statement.Attempt(
             Statement.of(
                 add(1, read(tables::before, read, chosen), read, declared),
-                SETTLED.set(Condition.TRUE)),
-            SourceRows.NO_PAST),
-        new Statement.Choice(
-            SETTLED.holds(),
-            Statement.of(
                 add(1, glance().window(chosen), read, declared)
                     .onlyIf(context.consumer().upstream() != null),
                 add(-1, read(tables::after, read, chosen), read, declared)),
+            SourceRows.NO_PAST,
             Statement.of(
                 Statement.comment(
                     "The past lacks a column that is new or renamed, so whole rows are compared,"

@@ -4,7 +4,6 @@ import dev.tidemark.internal.sandbox.billing.Charge;
 import dev.tidemark.internal.sandbox.billing.Weights;
 import dev.tidemark.internal.sandbox.storage.StoredTable;
 import dev.tidemark.internal.sandbox.storage.Transaction;
-import dev.tidemark.internal.sandbox.zeta.NotModelled;
 import dev.tidemark.internal.sandbox.zeta.Rows;
 import dev.tidemark.internal.sandbox.zeta.Scope;
 import dev.tidemark.internal.sandbox.zeta.SqlError;
@@ -120,7 +119,9 @@ final class Session {
   /** Must come before an update or delete. */
   void claim(StoredTable table) {
     if (transaction == null && table.holder != null) {
-      throw new NotModelled("DML that waits for another session's transaction");
+      // BigQuery would queue it first, which one thread can't.
+      throw new SqlError(
+          "Could not serialize access to table " + table.name + " due to concurrent update");
     }
     if (transaction != null && !transaction.claim(table)) {
       abandon();

@@ -145,8 +145,8 @@ class CopiesTest extends InBothZones {
         "{table: raw.t, columns: [{name: key, type: STRUCT<id INT64>}, {name: n, type: INT64},"
             + " {name: v, type: "
             + type
-            + "}], dedupe: {key: key.id, order_by: v}, appends: {consumers: {name: c, into:"
-            + " mart.t}}}\n"
+            + "}], dedupe: {key: key.id, order_by: v}, appends: {consumers: {name: c, into: mart.t,"
+            + " accept: remembered_keys}}}\n"
             + "---\n"
             + "{table: mart.t, columns: [{name: key, type: STRUCT<id INT64>}, {name: n, type:"
             + " INT64}]}",

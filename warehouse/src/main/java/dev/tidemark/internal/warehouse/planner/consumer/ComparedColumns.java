@@ -43,8 +43,7 @@ final class ComparedColumns {
     }
     plan.workingTables()
         .forEach(table -> table.columns().forEach(column -> add(table, column.name())));
-    Erasure erasure = consumer.source().erasure();
-    if (erasure != null) {
+    for (Erasure erasure : consumer.source().erasures()) {
       paths
           .computeIfAbsent(erasure.list(), unused -> new HashSet<>())
           .add(erasure.key().column().name());
