@@ -790,7 +790,6 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           FROM tidemark_change AS t CROSS JOIN UNNEST([DATE(t.event_time, 'UTC')]) AS tidemark_value WHERE NOT tidemark_whole);
       END IF;
       IF tidemark_afresh THEN TRUNCATE TABLE `acme-prod.mart.orders_sync_daily_revenue_parts`; END IF;
-      BEGIN
       CREATE TEMP TABLE tidemark_totals_1 AS WITH parts AS (
         SELECT DATE(t.event_time, 'UTC') AS period, tidemark_sign, COUNT(*) AS tidemark_rows, SUM(total) AS revenue,
           COUNT(total) AS tidemark_count_revenue
@@ -803,9 +802,6 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         IF(SUM(tidemark_sign * tidemark_count_revenue) > 0, SUM(tidemark_sign * revenue), NULL) AS revenue,
         SUM(tidemark_sign * tidemark_count_revenue) AS tidemark_count_revenue
       FROM parts AS part GROUP BY 1 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0;
-      EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-        || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-      END;
       SET tidemark_slice = 0;
       WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
         DELETE FROM `acme-prod.mart.orders_sync_daily_revenue_parts` AS old

@@ -609,7 +609,6 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           WHERE NOT tidemark_whole);
       END IF;
       IF tidemark_afresh THEN TRUNCATE TABLE `acme-prod.mart.orders_facts_daily_revenue_parts`; END IF;
-      BEGIN
       CREATE TEMP TABLE tidemark_totals_1 AS WITH parts AS (
         SELECT SAFE.DATE(t.timestamp, 'America/New_York') AS period, t.country, tidemark_sign, COUNT(*) AS tidemark_rows,
           COUNT(*) AS orders, SUM(total) AS revenue, COUNT(total) AS tidemark_count_revenue
@@ -622,9 +621,6 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         IF(SUM(tidemark_sign * tidemark_count_revenue) > 0, SUM(tidemark_sign * revenue), NULL) AS revenue,
         SUM(tidemark_sign * tidemark_count_revenue) AS tidemark_count_revenue
       FROM parts AS part GROUP BY 1, 2 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0;
-      EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-        || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-      END;
       SET tidemark_slice = 0;
       WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
         DELETE FROM `acme-prod.mart.orders_facts_daily_revenue_parts` AS old
@@ -657,7 +653,6 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           WHERE NOT tidemark_whole);
       END IF;
       IF tidemark_afresh THEN TRUNCATE TABLE `acme-prod.mart.orders_facts_weekly_revenue_parts`; END IF;
-      BEGIN
       CREATE TEMP TABLE tidemark_totals_2 AS WITH parts AS (
         SELECT SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) AS period, tidemark_sign,
           COUNT(*) AS tidemark_rows, SUM(total) AS revenue, COUNT(total) AS tidemark_count_revenue
@@ -670,9 +665,6 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         IF(SUM(tidemark_sign * tidemark_count_revenue) > 0, SUM(tidemark_sign * revenue), NULL) AS revenue,
         SUM(tidemark_sign * tidemark_count_revenue) AS tidemark_count_revenue
       FROM parts AS part GROUP BY 1 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0;
-      EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-        || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-      END;
       SET tidemark_slice = 0;
       WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
         DELETE FROM `acme-prod.mart.orders_facts_weekly_revenue_parts` AS old

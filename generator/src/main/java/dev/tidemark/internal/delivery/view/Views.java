@@ -9,6 +9,7 @@ import dev.tidemark.internal.delivery.plan.RollupPlan;
 import dev.tidemark.internal.delivery.plan.SessionsPlan;
 import dev.tidemark.internal.model.Summary;
 import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.query.PartitionSql;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Dml;
@@ -17,6 +18,7 @@ import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Variable;
+import dev.tidemark.internal.syntax.Expressions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -83,12 +85,15 @@ public final class Views {
     return Delta.WHOLE.eq(afresh);
   }
 
-  /** Adds a hint to errors, unless each expression only aggregates a column. */
+  /** Adds a hint to errors, unless each expression can't fail or only aggregates a column. */
   static Statement stage(Summary summary, String table, Select rows) {
     return Context.explained(
         summary
             .userSql()
-            .anyMatch(sql -> !sql.text().matches("(?i)\\w+\\((DISTINCT )?[\\w.*]+\\)")),
+            .map(UserSql::text)
+            .anyMatch(
+                sql ->
+                    Expressions.canFail(sql) && !sql.matches("(?i)\\w+\\((DISTINCT )?[\\w.*]+\\)")),
         new Statement.Stage(table, rows));
   }
 
