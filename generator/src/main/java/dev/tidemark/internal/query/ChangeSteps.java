@@ -158,7 +158,8 @@ public final class ChangeSteps {
     return sql == null ? Condition.NONE : Sql.value(sql).isTrue();
   }
 
-  private boolean needsTime() {
+  /** True if the changes have a {@link #TIME}. */
+  public boolean needsTime() {
     return use.isTimed()
         || order.canBeAbsent()
         || !log.positions().restarts().isEmpty()

@@ -86,7 +86,7 @@ final class MergedChanges {
     }
     changes.complete();
     if (inPlace) {
-      netOut(steps);
+      netOut(steps, changes);
     } else {
       leaveOutCopies(steps, changes);
     }
@@ -257,15 +257,18 @@ final class MergedChanges {
   }
 
   /** Turns a snapshot into the changes that lead to it. */
-  private void netOut(Steps steps) {
+  private void netOut(Steps steps, ChangeSteps changes) {
     Expr sign = row.column(ChangeSteps.SIGN);
+    Expr moment = Times.justBefore(Variables.END);
     List<Expr> gone =
-        List.of(
-            Sql.number(-1).as(ChangeSteps.SIGN),
-            Condition.TRUE.as(ChangeSteps.DELETED),
-            Condition.FALSE.as(KNOWN),
-            Times.unknown().as(Appends.COMMITTED_AT),
-            Times.justBefore(Variables.END).as(ChangeSteps.ORDER));
+        concat(
+            List.of(
+                Sql.number(-1).as(ChangeSteps.SIGN),
+                Condition.TRUE.as(ChangeSteps.DELETED),
+                Condition.FALSE.as(KNOWN),
+                Times.unknown().as(Appends.COMMITTED_AT),
+                moment.as(ChangeSteps.ORDER)),
+            onlyIf(changes.needsTime(), moment.as(ChangeSteps.TIME)));
     Condition isLatest =
         Windows.number(
                 List.of(row.column(ChangeSteps.KEY)),
