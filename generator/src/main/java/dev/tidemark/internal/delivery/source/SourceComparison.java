@@ -158,7 +158,12 @@ record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> 
             : Condition.NONE;
     SourceTables tables = source().tables();
     List<Column> read = context.plan().read();
-    Digest declared = value -> Jsons.digest(Jsons.exactly(read, value));
+    Digest declared =
+        value ->
+            Jsons.digest(
+                concat(
+                    read.stream().map(value).toList(),
+                    Jsons.nulls(read, column -> source().row().column(column.name()))));
     Column whole = Column.of(SourceTables.WHOLE_ROW, TypeKind.STRING, context.source().at());
     List<Column> any = append(judging(), whole);
     Digest bare = value -> Jsons.digestOf(Jsons.bareValues(value.apply(whole)));
