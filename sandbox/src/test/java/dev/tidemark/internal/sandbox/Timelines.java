@@ -73,6 +73,14 @@ public abstract class Timelines {
         + "]}\n";
   }
 
+  /** The finding for a summary whose target could not be judged in full. */
+  protected static String unjudged(String table) {
+    return "{table_name: "
+        + table
+        + ", missing: null, unjudged: 'What it takes from rows of mart.t that were not found equal"
+        + " to the source.'}";
+  }
+
   /** A step that replays all of history, and expects these counts. */
   protected static String replayAll(String expected) {
     return "- {script: t_c_replay, parameters: {replay_start: 0001-01-01, replay_end: 9999-12-31},"

@@ -238,7 +238,8 @@ class AuditCommandTest {
                               Instant.parse(end + "T00:00:00Z")),
                           statement -> {})
                       .values())
-              .isEmpty();
+              .as("the range ends within a day of the rollup")
+              .allMatch(finding -> finding.get(4).hasStringValue());
           return charges.stream().mapToLong(charge -> charge.processed(Weights.NONE)).sum();
         };
     assertThat(bytes.applyAsLong("2025-01-02"))
@@ -369,7 +370,7 @@ class AuditCommandTest {
     deployment.describe(checked.replace("name: c,", "name: d,")).converge("PRUNE");
     assertThat(sql("SELECT JSON_VALUE(source_row.id) FROM mart.t_d_rejected"))
         .containsExactly("stays");
-    assertThat(sql("SELECT id FROM mart.t_c_keys UNION ALL SELECT 'x' FROM mart.t_c_rejected"))
+    assertThat(sql("SELECT 'a key' FROM mart.t_c_keys UNION ALL SELECT 'x' FROM mart.t_c_rejected"))
         .isEmpty();
   }
 

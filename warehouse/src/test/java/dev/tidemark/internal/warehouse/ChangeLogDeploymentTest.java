@@ -107,7 +107,7 @@ class ChangeLogDeploymentTest {
 
     deployment.sql("UPDATE mart." + table + " SET note = 'mine' WHERE v = 'z'");
     deployment.sql("INSERT raw.t VALUES ('a', 4, 'u', 'w')");
-    String cause = "mart." + table + " has values in columns that no descriptor declares";
+    String cause = "mart." + table + " has values in a column that its consumer does not write";
     assertThatThrownBy(() -> deployment.call("c")).hasMessageContaining(cause);
     // A replay ends at the watermark, so it takes an edit to give it a row to write again.
     deployment.sql("UPDATE mart." + table + " SET op = 'edited' WHERE v = 'z'");
@@ -136,16 +136,17 @@ class ChangeLogDeploymentTest {
   }
 
   @Test
-  void afterATruncateTheErrorsOwnStepsGetTheConsumerGoing() {
-    deliver(LOG);
+  void aTruncateIsRememberedAfterTheLogHasLostIt() {
+    deliver(LOG.replace("name: c", "name: c, rewrites: keep"));
     deployment.sql("INSERT raw.t VALUES (NULL, 3, 't', NULL), ('c', 4, 'u', 'z')");
-    assertThatThrownBy(() -> deployment.call("c")).hasMessageContaining("--all --allow-fewer");
-    deployment.sql("DELETE raw.t WHERE lsn <= 3");
-    deployment.server.state.rows.advanceTo(deployment.server.state.rows.now().plusSeconds(120));
-    assertThat(replay(false, false)).contains("no longer has 2 of the changes", "will be refused");
-    assertThat(replay(true, false)).contains("1 row would come, 1 would go");
-    replay(true, true);
     deployment.call("c");
+    assertThat(rows("t")).containsExactly("cz");
+
+    deployment.sql("DELETE raw.t WHERE lsn <= 3");
+    deployment.sql("INSERT raw.t VALUES ('a', 2, 'u', 'y'), ('d', 1, 'u', 'x')");
+    deployment.call("c");
+    assertThat(rows("t")).containsExactly("cz");
+    replay(true, true);
     assertThat(rows("t")).containsExactly("cz");
   }
 

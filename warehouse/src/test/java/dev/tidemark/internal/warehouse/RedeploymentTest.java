@@ -221,9 +221,9 @@ class RedeploymentTest extends DeploymentTest {
     List.of("raw.t:email", "mart.u:email", "mart.d:paid").forEach(tag);
     assertThat(deployment.plan())
         .contains(
-            "t_c_keys", "Its column email gets values from raw.t.email",
+            "t_c_keys", "Its column tidemark_key gets values from raw.t.email",
             "t_c_d_parts", "Its column paid gets values from mart.d.paid");
-    List.of("mart.t_c_keys:email", "mart.t_c_d_parts:paid").forEach(tag);
+    List.of("mart.t_c_keys:tidemark_key", "mart.t_c_d_parts:paid").forEach(tag);
     assertThat(deployment.converge().plan()).doesNotContain("policy tag");
   }
 

@@ -66,7 +66,7 @@ class StatusTest extends DeploymentTest {
                 .toList()));
     server.pageSize(1);
     assertThat(status(null))
-        .containsPattern("raw.t:c +3h 1m +3h ago +2 +90 MiB +6d 20h +every 15m, failed")
+        .containsPattern("raw.t:c +3h 1m +3h ago +2 +110 MiB +6d 20h +every 15m, failed")
         .contains("failed: Quota exceeded at 04");
     assertThat(Doc.parse(deployment.status(null, ReportFormat.JSON)).list("consumers").get(0))
         .containsEntry("lag_s", "10860")

@@ -77,7 +77,8 @@ class AuditTest extends Timelines {
             + THREE_DAYS
             + audit(
                 "{table_name: mart.t, missing: null, unjudged: 'The rows from before 2025-05-02"
-                    + " 00:00 UTC, because the consumer has start: now.'}")
+                    + " 00:00 UTC, because the consumer has start: now.'}, "
+                    + unjudged("mart.daily"))
             + auditOf("2025-05-02", "2025-06-01", "")
             + "- {query: DELETE mart.t WHERE id = 'b'}\n"
             + auditOf(
@@ -112,7 +113,8 @@ class AuditTest extends Timelines {
             + auditOf("2025-05-04", "2025-06-01", "")
             + audit(
                 "{table_name: mart.t, missing: null}, {table_name: mart.t_c_rejected, missing:"
-                    + " null}"));
+                    + " null}, "
+                    + unjudged("mart.daily")));
   }
 
   @Test
@@ -170,7 +172,7 @@ class AuditTest extends Timelines {
             database
                 .run(
                     audit,
-                    Map.of("audit_start", Sandboxes.START, "audit_end", Replay.END_OF_ALL),
+                    Map.of("audit_start", Replay.START_OF_ALL, "audit_end", Replay.END_OF_ALL),
                     statement -> deliver.run())
                 .values())
         .isEmpty();

@@ -104,9 +104,9 @@ class ChangeLogTest extends Timelines {
         """
         - at: 2025-05-01 10:00:00
           insert: [{id: a, lsn: 1, v: x, w: 1}, {id: a, lsn: 2, v: x, w: 2}, {id: a, lsn: 3, v: y}, {lsn: 4, w: 1}, {id: a, w: 1}, {id: b, lsn: 1, op: d}]
-        - {at: 2025-05-01 11:00:00, run: c, query: SELECT * FROM mart.h, expect: {v: x, w: 2, valid_from: 1, valid_to: null}}
+        - {at: 2025-05-01 11:00:00, run: c, query: SELECT * FROM mart.h, expect: {v: x, w: 2, valid_from: 1, valid_to: 3}}
         - {query: SELECT failed_checks FROM mart.t_c_rejected, expect: [{failed_checks: [has_w]}, {failed_checks: [change_key]}, {failed_checks: [change_order]}]}
-        - {query: SELECT * FROM mart.t_c_runs, expect: {rows_read: 6, rows_written: 1, rows_rejected: 3, rows_duplicate: 1, rows_filtered: 1, rows_tied: 0}}
+        - {query: SELECT * FROM mart.t_c_runs, expect: {rows_read: 6, rows_written: 0, rows_rejected: 3, rows_duplicate: 2, rows_filtered: 1, rows_tied: 0}}
         """
             + audit(""));
   }
@@ -263,7 +263,8 @@ class ChangeLogTest extends Timelines {
         - {insert: {id: b, lsn: 2, op: d, v: u1}}
         - {at: 2025-05-01 12:00:00, run: c, query: SELECT * FROM mart.t, expect: []}
         - {query: SELECT * FROM raw.t_current, expect: []}
-        - {query: "SELECT lsn, v, w FROM mart.t_c_changes WHERE id = 'a'", expect: [{lsn: 1, v: null, w: 1}, {lsn: 3, v: null, w: null}]}
+        - {query: "SELECT lsn, v, w FROM mart.t_c_changes WHERE id = 'a'", expect: {lsn: 1, v: null, w: 1}}
+        - {query: "SELECT * FROM mart.t_c_changes AS t WHERE TO_JSON_STRING(t) LIKE '%u1%'", expect: []}
         - {script: t_c_replay, expect: {rows_written: 0, versions_written: 0}}
         """
             + audit(""));
@@ -276,8 +277,8 @@ class ChangeLogTest extends Timelines {
             ", unchanged_when: {v: v IS NULL, w: w IS NULL}",
             ", checks: {name: sound, sql: w BETWEEN 1 AND 9 AND v IS NOT NULL}"),
         """
-        - {at: 2025-05-01 10:00:00, insert: [{id: a, lsn: 1, v: x, w: 1}, {id: a, lsn: 2, w: 2}, {id: a, lsn: 3, w: -5}]}
-        - {at: 2025-05-01 11:00:00, run: c, query: SELECT * FROM mart.t, expect: {v: x, w: 2}}
+        - {at: 2025-05-01 10:00:00, insert: [{id: a, lsn: 1, v: x, w: 1}, {id: a, lsn: 2, w: 2}, {id: b, lsn: 1, v: x, w: 1}, {id: b, lsn: 2, w: -5}]}
+        - {at: 2025-05-01 11:00:00, run: c, query: SELECT * FROM mart.t, expect: {id: a, v: x, w: 2}}
         """);
   }
 
@@ -294,7 +295,7 @@ class ChangeLogTest extends Timelines {
         - {at: 2025-05-01 10:00:00, query: "INSERT raw.t (id, lsn, op, made) VALUES ('a', 1, 'u', '2025-04-01 00:00:00Z'), ('b', 1, 'u', '2025-04-01 00:00:00Z'), ('a', 2, 'd', '2025-04-02 00:00:00Z'), ('b', 2, 'd', '2025-04-03 00:00:00Z')"}
         - {at: 2025-05-01 11:00:00, run: c}
         - {query: "INSERT raw.t (id, lsn, op, made) VALUES ('a', 2, 'd', '2025-04-03 00:00:00Z'), ('b', 2, 'd', '2025-04-02 00:00:00Z')"}
-        - {at: 2025-05-01 12:00:00, run: c, query: "SELECT id, valid_to FROM mart.h", expect: [{id: a, valid_to: 2025-04-03 00:00:00}, {id: b, valid_to: 2025-04-03 00:00:00}]}
+        - {at: 2025-05-01 12:00:00, run: c, query: "SELECT id, valid_to FROM mart.h", expect: [{id: a, valid_to: 2025-04-02 00:00:00}, {id: b, valid_to: 2025-04-02 00:00:00}]}
         """);
   }
 }

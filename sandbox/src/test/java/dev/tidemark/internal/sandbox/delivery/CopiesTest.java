@@ -254,7 +254,7 @@ class CopiesTest extends InBothZones {
         """
         - {at: 2025-05-01 10:00:00, insert: {id: a, total: 20}}
         - {at: 2025-05-01 11:00:00, run: c, insert: {id: a, total: 20}}
-        - query: CREATE OR REPLACE TABLE mart.t_c_keys (id STRING, ingested_at TIMESTAMP, tidemark_event_time TIMESTAMP,
+        - query: CREATE OR REPLACE TABLE mart.t_c_keys (tidemark_key BYTES, ingested_at TIMESTAMP, tidemark_event_time TIMESTAMP,
             tidemark_hash INT64, tidemark_place TIMESTAMP) PARTITION BY _PARTITIONDATE OPTIONS (partition_expiration_days = 60)
         - {at: 2025-05-01 12:00:00, run: c, expect_error: Remove the partition expiry from mart.t_c_keys}
         """);

@@ -120,18 +120,18 @@ class LogPresetsTest extends Timelines {
   }
 
   @Test
-  void aTruncateStopsTheConsumerAndTheView() {
-    play(
-        "table: raw.t\nappends: {consumers: {name: c, into: mart.t}}\n" + ENVELOPE,
+  void aTruncateDeletesEveryKeyWhetherItsOlderChangesComeBeforeOrAfterIt() {
+    expectRows(
+        ENVELOPE,
         """
         - {at: 2025-05-01 10:00:00, insert: {op: c, source: {lsn: 1}, after: {id: 1}}}
         - {at: 2025-05-01 11:00:00, run: c}
-        - {insert: [{op: t, source: {lsn: 2}}, {op: c, source: {lsn: 3}, after: {id: 2}}]}
-        - {at: 2025-05-01 12:00:00, run: c, expect_error: its log records a truncate}
-        - {query: SELECT * FROM raw.t_current WHERE id = 1, expect_error: records a truncate}
-        - {script: t_c_replay, expect_error: its log records a truncate}
-        - {query: SELECT id FROM mart.t, expect: {id: 1}}
-        """);
+        - {insert: [{op: t, source: {lsn: 5}}, {op: c, source: {lsn: 6}, after: {id: 2}}]}
+        - {at: 2025-05-01 12:00:00, run: c, query: SELECT id FROM mart.t, expect: {id: 2}}
+        - {insert: [{op: u, source: {lsn: 2}, after: {id: 1}}, {op: c, source: {lsn: 3}, after: {id: 3}}]}
+        """,
+        "id",
+        "{id: 2}");
   }
 
   @Test
@@ -215,7 +215,7 @@ class LogPresetsTest extends Timelines {
             - {op: u, source: {lsn: 3}, before: {id: 2, body: secret}, after: {id: 2, body: other}}
         - {at: 2025-05-01 11:00:00, run: c}
         - {at: 2025-05-01 11:30:00, table: raw.erased, insert: {body: secret}}
-        - {at: 2025-05-01 12:00:00, run: c, query: "SELECT op, TO_JSON_STRING(t) LIKE '%secret%' AS leaks FROM mart.t_c_changes AS t", expect: [{op: d, leaks: false}, {op: u, leaks: false}]}
+        - {at: 2025-05-01 12:00:00, run: c, query: "SELECT op, TO_JSON_STRING(t) LIKE '%secret%' AS leaks FROM mart.t_c_changes AS t", expect: [{op: null, leaks: false}, {op: d, leaks: false}, {op: u, leaks: false}]}
         - {query: SELECT body FROM mart.h, expect: {body: other}}
         """
             + audit(""));

@@ -67,7 +67,8 @@ class LookupsTest extends Timelines {
             """
             + audit(
                 "{table_name: mart.t, missing: null, unjudged: 'The values of usd, which depend on"
-                    + " a frozen lookup.'}"));
+                    + " a frozen lookup.'}, "
+                    + unjudged("mart.r")));
   }
 
   @Test

@@ -170,8 +170,10 @@ class OldRowsTest extends Timelines {
 
     assertThat(ids()).containsExactly("a", "b");
     assertThat(script(build, "audit").values())
-        .singleElement()
-        .satisfies(row -> assertThat(row.get(4).getStringValue()).contains("old_rows: keep"));
+        .map(row -> row.get(4).getStringValue())
+        .satisfiesExactlyInAnyOrder(
+            target -> assertThat(target).contains("old_rows: keep"),
+            rollup -> assertThat(rollup).contains("not found equal to the source"));
   }
 
   @ParameterizedTest

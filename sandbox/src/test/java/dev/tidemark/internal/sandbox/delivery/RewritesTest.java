@@ -70,7 +70,8 @@ class RewritesTest extends Timelines {
             - {at: 2025-05-03 10:00:00, run: c, %s, expect: {n: 28}}
             """
                 .formatted(REVENUE)
-            + audit("{table_name: mart.t, missing: null, surplus: null}"));
+            + audit(
+                "{table_name: mart.t, missing: null, surplus: null}, " + unjudged("mart.daily")));
   }
 
   @ParameterizedTest

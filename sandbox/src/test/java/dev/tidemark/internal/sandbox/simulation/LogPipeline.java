@@ -89,28 +89,18 @@ record LogPipeline(Set<Trait> traits) {
    * @param asView true to leave out what only the consumer does
    */
   List<Version> versions(List<Change> changes, Set<String> erased, boolean asView) {
-    Predicate<Change> counts =
-        each ->
-            each.id() != null
-                && each.lsn() != null
-                && (each.deletes()
-                    || (!erased.contains(each.owner())
-                        && (asView || !has(Trait.CHECKS) || each.amount() > 0)));
-    // In a table, a row that does not count has still replaced the one before it.
+    Predicate<Change> isSetAside =
+        each -> !asView && has(Trait.CHECKS) && !each.deletes() && each.amount() <= 0;
     List<Change> sorted =
         changes.stream()
-            .map(each -> has(Trait.IN_PLACE) && !counts.test(each) ? each.asDelete() : each)
-            .filter(counts)
+            .filter(each -> each.id() != null && each.lsn() != null)
+            .map(each -> erased.contains(String.valueOf(each.owner())) ? each.asDelete() : each)
             .sorted(
                 Comparator.comparing(Change::id)
                     .thenComparing(Change::lsn)
                     .thenComparing(each -> !each.deletes())
-                    // Deletes at one position are copies, of which the first to arrive counts.
-                    .thenComparing(
-                        each -> each.deletes() ? each.committedAt() : Instant.MIN,
-                        Comparator.reverseOrder())
-                    .thenComparing(
-                        each -> each.deletes() ? each.at() : Instant.MIN, Comparator.reverseOrder())
+                    .thenComparing(each -> each.deletes() ? each.at() : Instant.MIN)
+                    .thenComparing(each -> !isSetAside.test(each))
                     .thenComparing(Change::tag))
             .toList();
     List<Version> versions = new ArrayList<>();
@@ -125,13 +115,24 @@ record LogPipeline(Set<Trait> traits) {
               : null;
       note =
           has(Trait.PARTIAL) && !change.deletes() && change.note() == null ? note : change.note();
-      if (next != null && next.lsn().equals(change.lsn())) {
+      // Of changes that tie, the last counts, and so does a delete that was made before another.
+      boolean endsVersion =
+          change.deletes()
+              && sorted.stream()
+                  .anyMatch(
+                      each ->
+                          each.id().equals(change.id())
+                              && each.lsn().equals(change.lsn())
+                              && each.at().isAfter(change.at()));
+      if (next != null && next.lsn().equals(change.lsn()) && !endsVersion) {
         continue;
       }
       clock =
           Collections.max(List.of(clock, has(Trait.IN_PLACE) ? change.committedAt() : change.at()));
       boolean shown =
-          !change.deletes() && (asView || !has(Trait.FILTERS) || change.status().equals("paid"));
+          !change.deletes()
+              && !isSetAside.test(change)
+              && (asView || !has(Trait.FILTERS) || change.status().equals("paid"));
       if (open != null
           && !(shown
               && open.row().status().equals(change.status())

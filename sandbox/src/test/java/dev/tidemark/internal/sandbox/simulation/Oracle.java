@@ -1,7 +1,9 @@
 package dev.tidemark.internal.sandbox.simulation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.hash.Hashing;
 import com.google.zetasql.ZetaSQLValue.ValueProto;
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.Kind;
@@ -19,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -99,6 +102,15 @@ public record Oracle(Pipeline pipeline, Set<String> erased, Map<String, Long> ra
     return key;
   }
 
+  /** Tables of keys store these digests, so the way to make one must never change. */
+  private static String digest(List<Object> key) {
+    List<String> parts =
+        key.stream().map(part -> part == null ? "null" : "\"" + part + "\"").toList();
+    String json =
+        parts.size() == 1 ? parts.get(0) : parts.stream().collect(joining(",\"\":", "{\"\":", "}"));
+    return Hashing.sha256().hashString(json, UTF_8).toString().substring(0, 32);
+  }
+
   private Comparator<Event> order() {
     return by(event -> pipeline.copies().byVersion() ? event.version() : null)
         .thenComparing(by(Event::ingestedAt))
@@ -135,10 +147,10 @@ public record Oracle(Pipeline pipeline, Set<String> erased, Map<String, Long> ra
     if (pipeline.copies() != null) {
       compare(
           "keys",
-          cells(database, "mart.t_copy_keys", "id", "tidemark_event_time"),
+          cells(database, "mart.t_copy_keys", "tidemark_key", "tidemark_event_time"),
           winners(source).stream()
               .filter(this::hasKey)
-              .map(each -> line(each.id(), each.time()))
+              .map(each -> line(digest(key(each)), each.time()))
               .toList(),
           faults);
     }
@@ -243,6 +255,7 @@ public record Oracle(Pipeline pipeline, Set<String> erased, Map<String, Long> ra
       case INT64_VALUE -> cell.getInt64Value();
       case DOUBLE_VALUE -> cell.getDoubleValue();
       case STRING_VALUE -> cell.getStringValue();
+      case BYTES_VALUE -> HexFormat.of().formatHex(cell.getBytesValue().toByteArray());
       case DATE_VALUE -> LocalDate.ofEpochDay(cell.getDateValue());
       case NUMERIC_VALUE -> decimal(cell.getNumericValue().toByteArray());
       default -> Types.instant(cell);

@@ -33,22 +33,24 @@ record ShapesOracle(Shapes shapes, List<Visit> source, Set<String> erased, List<
   /** A row of the target. */
   record Line(Visit visit, Long item, Integer offset) {}
 
+  private boolean isSetAside(Visit visit) {
+    return shapes.has(Shapes.Trait.CHECKS) && visit.n() % 7 == 3;
+  }
+
   private boolean isErased(Visit visit) {
     return visit.person() != null && erased.contains(visit.person());
   }
 
   /**
-   * A delete is asked no check, and outlasts an erasure. A table that has left is not read again,
-   * so no copy takes the place of its erased rows.
+   * In a log, the last change of a key wins even if it is erased or set aside. A table that has
+   * left is not read again, so no copy takes the place of its erased rows.
    */
   private List<Visit> winners() {
     boolean isLog = shapes.rows() == Shapes.Rows.LOG;
     Map<Object, Visit> best = new LinkedHashMap<>();
     for (Visit visit : source) {
       boolean counts =
-          (isLog && visit.deletes())
-              || ((!isErased(visit) || !(isLog || members.contains(visit.table())))
-                  && !(shapes.has(Shapes.Trait.CHECKS) && visit.n() % 7 == 3));
+          isLog || ((!isErased(visit) || !members.contains(visit.table())) && !isSetAside(visit));
       if (counts && !(isLog && visit.id() == null)) {
         best.merge(
             shapes.rows() == Shapes.Rows.ALL || visit.id() == null
@@ -62,6 +64,7 @@ record ShapesOracle(Shapes shapes, List<Visit> source, Set<String> erased, List<
         .filter(
             visit ->
                 !isErased(visit)
+                    && !isSetAside(visit)
                     && !(isLog && visit.deletes())
                     && !(shapes.has(Shapes.Trait.FILTERS) && visit.n() % 5 == 1))
         .toList();

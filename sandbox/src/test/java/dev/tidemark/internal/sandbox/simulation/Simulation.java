@@ -7,8 +7,12 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.KeyPlan;
+import dev.tidemark.internal.delivery.plan.KeyValue;
 import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.delivery.script.ConsumerSql;
+import dev.tidemark.internal.delivery.script.KeyMigration;
+import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.sandbox.Sandboxes;
 import dev.tidemark.internal.sandbox.script.Blueprint;
@@ -37,8 +41,8 @@ import java.util.stream.Stream;
  * Drives one seeded history of a consumer: calls, crashes, races and its scripts. After every
  * commit, each table is compared with an oracle in plain Java.
  *
- * <p>If the last release's procedure for the same descriptor is on file, it makes half of the
- * calls.
+ * <p>If the last release's procedure for the same descriptor is on file, it makes the first calls,
+ * and an upgrade follows.
  */
 abstract class Simulation {
   static final Map<String, Instant> ALL =
@@ -65,7 +69,9 @@ abstract class Simulation {
   int commitsChecked;
 
   private final Random turns;
-  private boolean hasRelease;
+
+  /** How many more calls the release makes; negative once it has been upgraded. */
+  private int releaseCalls = -1;
 
   /** The most statements that a script has taken so far. */
   private int longest = 90;
@@ -78,7 +84,8 @@ abstract class Simulation {
             new Blueprint(
                 build, new Zone(turns.nextBoolean() ? "Asia/Kolkata" : "America/Los_Angeles")),
             Sandboxes.START);
-    use(build);
+    this.build = build;
+    deployRelease();
   }
 
   /** Commits some rows to the source. */
@@ -154,25 +161,55 @@ abstract class Simulation {
     return plan().consumer().spec().at().source().text();
   }
 
-  private void use(Build next) {
-    build = next;
+  private void deployRelease() {
     String released = RELEASED.get(yaml());
-    hasRelease = released != null;
-    if (hasRelease) {
-      // An upgrade leaves this column of the release in place.
-      database.run(
-          "ALTER TABLE `%s` ADD COLUMN IF NOT EXISTS source_checked_at TIMESTAMP"
-              .formatted(plan().consumer().watermark()));
-      database.run(
-          released.replace(
-              plan().consumer().procedure() + "`()",
-              plan().consumer().procedure() + "_released`()"));
+    if (released == null) {
+      return;
     }
+    releaseCalls = 1 + turns.nextInt(3);
+    // An upgrade leaves this column of the release in place.
+    database.run(
+        "ALTER TABLE `%s` ADD COLUMN source_checked_at TIMESTAMP"
+            .formatted(plan().consumer().watermark()));
+    if (plan().target() instanceof KeyPlan keys) {
+      plainKeys(keys)
+          .forEach(
+              column ->
+                  database.run(
+                      "ALTER TABLE `%s` ADD COLUMN %s %s"
+                          .formatted(keys.table().name(), column.name(), column.kind())));
+    }
+    database.run(
+        released.replace(
+            plan().consumer().procedure() + "`()", plan().consumer().procedure() + "_released`()"));
+  }
+
+  /** The columns that the release has in its table of keys, where today's has digests. */
+  private static List<Column> plainKeys(KeyPlan keys) {
+    return keys.stored().stream()
+        .flatMap(
+            each ->
+                each.origin() instanceof KeyValue.Digest digest
+                    ? digest.parts().stream()
+                    : Stream.empty())
+        .map(KeyValue::column)
+        .filter(column -> keys.table().column(column.name()) == null)
+        .distinct()
+        .toList();
+  }
+
+  /** Does what apply does, before any of today's SQL runs. */
+  private void upgrade() {
+    if (releaseCalls >= 0 && plan().target() instanceof KeyPlan keys) {
+      new KeyMigration(plan(), keys, plainKeys(keys)).statements(plan()).forEach(database::run);
+    }
+    releaseCalls = -1;
   }
 
   /** Replaces the procedures with those of another version of the project. */
   void deploy(Build next) {
-    use(next);
+    upgrade();
+    build = next;
     next.deployed().stream()
         .filter(each -> each.kind() == Kind.PROCEDURE)
         .forEach(procedure -> database.run(procedure.sql()));
@@ -188,25 +225,31 @@ abstract class Simulation {
 
   /** The statement of the next call. */
   String nextCall() {
-    boolean released = hasRelease && turns.nextBoolean();
-    if (released) {
-      seen.add("the release");
-    }
-    return "CALL `" + plan().consumer().procedure() + (released ? "_released" : "") + "`()";
+    upgrade();
+    return "CALL `" + plan().consumer().procedure() + "`()";
   }
 
   String script(String suffix) {
+    upgrade();
     return Sandboxes.script(
         build, plan().script(suffix).dataset() + "/" + plan().script(suffix).name());
   }
 
   String repair(boolean ofRows) {
+    upgrade();
     ConsumerSql sql = new ConsumerSql(plan());
     return (ofRows ? sql.replayInline(plan().repair()) : sql.rebuild()).sql();
   }
 
   void call() {
-    run(nextCall());
+    if (releaseCalls > 0) {
+      // What the release gets wrong must have come right by the first commit after the upgrade.
+      releaseCalls--;
+      seen.add("the release");
+      database.run("CALL `" + plan().consumer().procedure() + "_released`()");
+    } else {
+      run(nextCall());
+    }
   }
 
   void run(String script) {
