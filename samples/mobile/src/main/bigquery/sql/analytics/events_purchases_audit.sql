@@ -67,26 +67,31 @@ BEGIN
       SAFE.DATE(COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at), 'Asia/Tokyo') AS event_date,
       t.committed_at
     FROM timed AS t),
-  checked_1 AS (SELECT t.*,
-      (IF((event = 'purchased'), (ABS(((SELECT SUM(item.price * item.quantity) FROM UNNEST(items) AS item))) < BIGNUMERIC '9999999999.995') IS NOT FALSE, TRUE)) IS NOT TRUE AS tidemark_fails_fits_total
-    FROM events AS t),
+  checked_1 AS (SELECT t.*, event = 'purchased' AS tidemark_wanted FROM events AS t),
   checked_2 AS (SELECT t.*,
+      IF(tidemark_wanted, (SELECT SUM(item.price * item.quantity) FROM UNNEST(items) AS item), NULL) AS tidemark_value_total,
+      IF(tidemark_wanted, context.country, NULL) AS tidemark_value_country
+    FROM checked_1 AS t),
+  checked_3 AS (SELECT t.*,
+      (IF(tidemark_wanted, (ABS(tidemark_value_total) < BIGNUMERIC '9999999999.995') IS NOT FALSE, TRUE)) IS NOT TRUE AS tidemark_fails_fits_total
+    FROM checked_2 AS t),
+  checked_4 AS (SELECT t.*,
       IF(tidemark_fails_fits_total, FALSE,
-        (IF((event = 'purchased'), (LENGTH((context.country)) <= 2) IS NOT FALSE, TRUE)) IS NOT TRUE) AS tidemark_fails_fits_country
-    FROM checked_1 AS t)
-  SELECT t.* FROM checked_2 AS t;
+        (IF(tidemark_wanted, (LENGTH(tidemark_value_country) <= 2) IS NOT FALSE, TRUE)) IS NOT TRUE) AS tidemark_fails_fits_country
+    FROM checked_3 AS t)
+  SELECT t.* FROM checked_4 AS t;
   CREATE TEMP TABLE tidemark_defined AS
   SELECT target.* REPLACE (ROUND(CAST(target.total AS NUMERIC), 2) AS total, CAST(target.country AS STRING) AS country)
   FROM (
     WITH passed AS (SELECT t.* EXCEPT (tidemark_fails_fits_total, tidemark_fails_fits_country) FROM tidemark_validated AS t
       WHERE NOT (tidemark_fails_fits_total OR tidemark_fails_fits_country)),
-    winners AS (SELECT t.*, IF((event = 'purchased'), 'deliver', 'leave_out') AS tidemark_verdict FROM passed AS t
+    winners AS (SELECT t.*, IF(tidemark_wanted, 'deliver', 'leave_out') AS tidemark_verdict FROM passed AS t
       QUALIFY t.id IS NULL
         OR RANK() OVER (PARTITION BY t.id
           ORDER BY t.received_at NULLS LAST, t.ingested_at NULLS LAST, t.timestamp NULLS LAST, t.committed_at NULLS LAST) = 1)
     SELECT t.id, t.user_id,
-      IF(tidemark_verdict = 'deliver', (SELECT SUM(item.price * item.quantity) FROM UNNEST(items) AS item), NULL) AS total,
-      IF(tidemark_verdict = 'deliver', context.country, NULL) AS country,
+      IF(tidemark_verdict = 'deliver', t.tidemark_value_total, NULL) AS total,
+      IF(tidemark_verdict = 'deliver', t.tidemark_value_country, NULL) AS country,
       t.event_date, t.received_at, tidemark_verdict
     FROM winners AS t) AS target;
   EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message

@@ -342,14 +342,19 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SAFE.DATE(COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at), 'Asia/Tokyo') AS event_date,
         t.committed_at
       FROM timed AS t),
-    checked_1 AS (SELECT t.*,
-        (IF((event = 'purchased'), (ABS(((SELECT SUM(item.price * item.quantity) FROM UNNEST(items) AS item))) < BIGNUMERIC '9999999999.995') IS NOT FALSE, TRUE)) IS NOT TRUE AS tidemark_fails_fits_total
-      FROM events AS t),
+    checked_1 AS (SELECT t.*, event = 'purchased' AS tidemark_wanted FROM events AS t),
     checked_2 AS (SELECT t.*,
+        IF(tidemark_wanted, (SELECT SUM(item.price * item.quantity) FROM UNNEST(items) AS item), NULL) AS tidemark_value_total,
+        IF(tidemark_wanted, context.country, NULL) AS tidemark_value_country
+      FROM checked_1 AS t),
+    checked_3 AS (SELECT t.*,
+        (IF(tidemark_wanted, (ABS(tidemark_value_total) < BIGNUMERIC '9999999999.995') IS NOT FALSE, TRUE)) IS NOT TRUE AS tidemark_fails_fits_total
+      FROM checked_2 AS t),
+    checked_4 AS (SELECT t.*,
         IF(tidemark_fails_fits_total, FALSE,
-          (IF((event = 'purchased'), (LENGTH((context.country)) <= 2) IS NOT FALSE, TRUE)) IS NOT TRUE) AS tidemark_fails_fits_country
-      FROM checked_1 AS t)
-    SELECT t.* FROM checked_2 AS t;
+          (IF(tidemark_wanted, (LENGTH(tidemark_value_country) <= 2) IS NOT FALSE, TRUE)) IS NOT TRUE) AS tidemark_fails_fits_country
+      FROM checked_3 AS t)
+    SELECT t.* FROM checked_4 AS t;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
       || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
     END;
@@ -368,14 +373,14 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     winners AS (SELECT t.*,
         IF(t.committed_at IS NOT NULL OR tidemark_mode <> 'call' OR tidemark_watermark IS NULL,
           -- A row to recall is not part of this commit. At most, its key is added to the table of keys.
-          IF((event = 'purchased'), 'deliver', 'leave_out'), 'recall') AS tidemark_verdict
+          IF(tidemark_wanted, 'deliver', 'leave_out'), 'recall') AS tidemark_verdict
       FROM passed AS t
       QUALIFY t.id IS NULL
         OR ROW_NUMBER() OVER (PARTITION BY t.id
           ORDER BY t.received_at NULLS LAST, t.ingested_at NULLS LAST, t.timestamp NULLS LAST, t.committed_at NULLS LAST) = 1)
     SELECT t.id, t.user_id,
-      IF(tidemark_verdict = 'deliver', (SELECT SUM(item.price * item.quantity) FROM UNNEST(items) AS item), NULL) AS total,
-      IF(tidemark_verdict = 'deliver', context.country, NULL) AS country,
+      IF(tidemark_verdict = 'deliver', t.tidemark_value_total, NULL) AS total,
+      IF(tidemark_verdict = 'deliver', t.tidemark_value_country, NULL) AS country,
       t.event_date, t.received_at,
       IF(t.id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING(t.id)), 16), NULL) AS tidemark_key,
       t.ingested_at, t.timestamp AS tidemark_event_time, tidemark_verdict

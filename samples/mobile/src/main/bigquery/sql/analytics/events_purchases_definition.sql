@@ -28,18 +28,24 @@ events AS (
     COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
     SAFE.DATE(COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at), 'Asia/Tokyo') AS event_date
   FROM timed AS t),
-checked_1 AS (
-  SELECT t.*,
-    (IF((event = 'purchased'), (ABS(((SELECT SUM(item.price * item.quantity) FROM UNNEST(items) AS item))) < BIGNUMERIC '9999999999.995') IS NOT FALSE, TRUE)) IS NOT TRUE AS tidemark_fails_fits_total
-  FROM events AS t),
+checked_1 AS (SELECT t.*, event = 'purchased' AS tidemark_wanted FROM events AS t),
 checked_2 AS (
   SELECT t.*,
-    IF(tidemark_fails_fits_total, FALSE,
-      (IF((event = 'purchased'), (LENGTH((context.country)) <= 2) IS NOT FALSE, TRUE)) IS NOT TRUE) AS tidemark_fails_fits_country
+    IF(tidemark_wanted, (SELECT SUM(item.price * item.quantity) FROM UNNEST(items) AS item), NULL) AS tidemark_value_total,
+    IF(tidemark_wanted, context.country, NULL) AS tidemark_value_country
   FROM checked_1 AS t),
+checked_3 AS (
+  SELECT t.*,
+    (IF(tidemark_wanted, (ABS(tidemark_value_total) < BIGNUMERIC '9999999999.995') IS NOT FALSE, TRUE)) IS NOT TRUE AS tidemark_fails_fits_total
+  FROM checked_2 AS t),
+checked_4 AS (
+  SELECT t.*,
+    IF(tidemark_fails_fits_total, FALSE,
+      (IF(tidemark_wanted, (LENGTH(tidemark_value_country) <= 2) IS NOT FALSE, TRUE)) IS NOT TRUE) AS tidemark_fails_fits_country
+  FROM checked_3 AS t),
 passed AS (
   SELECT t.* EXCEPT (tidemark_fails_fits_total, tidemark_fails_fits_country)
-  FROM checked_2 AS t WHERE NOT (tidemark_fails_fits_total OR tidemark_fails_fits_country)),
+  FROM checked_4 AS t WHERE NOT (tidemark_fails_fits_total OR tidemark_fails_fits_country)),
 winners AS (
   SELECT t.*
   FROM passed AS t
@@ -47,6 +53,6 @@ winners AS (
     OR ROW_NUMBER() OVER (
       PARTITION BY t.id ORDER BY t.received_at NULLS LAST, t.ingested_at NULLS LAST, t.timestamp NULLS LAST) = 1)
 SELECT t.id, t.user_id,
-  ROUND(CAST((SELECT SUM(item.price * item.quantity) FROM UNNEST(items) AS item) AS NUMERIC), 2) AS total,
-  context.country AS country, t.event_date, t.received_at
-FROM winners AS t WHERE (event = 'purchased');
+  ROUND(CAST(t.tidemark_value_total AS NUMERIC), 2) AS total,
+  t.tidemark_value_country AS country, t.event_date, t.received_at
+FROM winners AS t WHERE tidemark_wanted;

@@ -17,7 +17,9 @@ import dev.tidemark.internal.syntax.ColumnSql;
 import dev.tidemark.internal.syntax.Expressions;
 import dev.tidemark.internal.syntax.Identifiers;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,10 +37,29 @@ public record TargetChecks(BoundConsumer consumer, Lineage lineage) {
         && consumer.spec().checks().stream().noneMatch(own -> own.name().equals(check.name()));
   }
 
+  /** True for a row that passes {@code where} and every check before those of the target. */
+  public static final String WANTED = "tidemark_wanted";
+
+  /**
+   * The checks of the target's columns. They read what {@code where} and {@code select} give from
+   * columns that are filled ahead of them, and so do the later steps, so that each of the user's
+   * formulas stands once.
+   *
+   * @param where null if there is no {@link #WANTED}
+   * @param values the values from {@code select}, by the names of their columns
+   */
+  public record Ahead(List<RowCheck> checks, @Nullable UserSql where, Map<String, UserSql> values) {
+    public static final Ahead NONE = new Ahead(List.of(), null, Map.of());
+
+    public static String nameOf(BoundConsumer.Assignment assignment) {
+      return "tidemark_value_" + assignment.name();
+    }
+  }
+
   /**
    * @param misfits the computed columns whose values are tested before they get their types
    */
-  List<RowCheck> all(List<ComputedColumn> misfits) {
+  List<RowCheck> ofComputed(List<ComputedColumn> misfits) {
     List<RowCheck> checks = new ArrayList<>();
     for (ComputedColumn each : misfits) {
       add(
@@ -46,8 +67,24 @@ public record TargetChecks(BoundConsumer consumer, Lineage lineage) {
           ELEMENTS + each.column().name(),
           hasNoNullElement(ComputedSteps.unfitted(consumer.source(), each), each.column()),
           each.sql(),
-          false);
+          null);
     }
+    return checks;
+  }
+
+  /**
+   * @param earlier the checks whose names are taken
+   */
+  Ahead ofTarget(List<RowCheck> earlier) {
+    // A change is completed after its checks, and SQL that reads the whole row must not find more
+    // columns in it.
+    boolean canFill =
+        consumer.source().changeLog() == null
+            && consumer.expressions().stream().noneMatch(UserSql::readsWholeRow);
+    UserSql where = consumer.spec().where();
+    String wanted = where == null ? null : canFill ? WANTED : Expressions.bracketed(where.text());
+    List<RowCheck> checks = new ArrayList<>(earlier);
+    Map<String, UserSql> values = new LinkedHashMap<>();
     for (BoundConsumer.Assignment each : consumer.assignments()) {
       UserSql value =
           each instanceof BoundConsumer.Computed computed
@@ -57,18 +94,30 @@ public record TargetChecks(BoundConsumer consumer, Lineage lineage) {
                   List.of(),
                   each.target().at());
       Column from = each instanceof BoundConsumer.Copied copied ? copied.from() : null;
+      // An array with a NULL element could not be staged.
+      boolean isFilled =
+          canFill && from == null && hasNoNullElement("", each.target()).findAny().isEmpty();
+      String text =
+          isFilled
+              ? Identifiers.quote(Ahead.nameOf(each))
+              : from == null ? Expressions.bracketed(value.text()) : value.text();
+      int before = checks.size();
       if (isSettled(value)) {
-        String text = from == null ? Expressions.bracketed(value.text()) : value.text();
-        add(checks, FITS + each.name(), fits(text, from, each.target()), value, true);
+        add(checks, FITS + each.name(), fits(text, from, each.target()), value, wanted);
         add(
             checks,
             ELEMENTS + each.name(),
             hasNoNullElement(text, each.target()).filter(unused -> from == null),
             value,
-            true);
+            wanted);
+      }
+      if (isFilled && checks.size() > before) {
+        values.put(Ahead.nameOf(each), value);
       }
     }
-    return checks;
+    return checks.size() == earlier.size()
+        ? Ahead.NONE
+        : new Ahead(checks.subList(earlier.size(), checks.size()), canFill ? where : null, values);
   }
 
   private String alias() {
@@ -87,16 +136,17 @@ public record TargetChecks(BoundConsumer consumer, Lineage lineage) {
   }
 
   private void add(
-      List<RowCheck> checks, String name, Stream<String> tests, UserSql value, boolean afterWhere) {
+      List<RowCheck> checks,
+      String name,
+      Stream<String> tests,
+      UserSql value,
+      @Nullable String wanted) {
     String test = tests.collect(joining(" AND "));
-    UserSql where = afterWhere ? consumer.spec().where() : null;
+
     if (!test.isEmpty()
         && Stream.concat(checks.stream(), consumer.spec().checks().stream())
             .noneMatch(check -> check.name().equalsIgnoreCase(name))) {
-      String sql =
-          where == null
-              ? test
-              : "IF(" + Expressions.bracketed(where.text()) + ", " + test + ", TRUE)";
+      String sql = wanted == null ? test : "IF(" + wanted + ", " + test + ", TRUE)";
       checks.add(
           new RowCheck(
               name,

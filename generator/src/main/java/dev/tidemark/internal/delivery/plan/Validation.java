@@ -1,5 +1,6 @@
 package dev.tidemark.internal.delivery.plan;
 
+import static dev.tidemark.internal.value.Sequences.concat;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.model.Appends;
@@ -44,13 +45,15 @@ import org.jspecify.annotations.Nullable;
 public record Validation(
     boolean isNeeded,
     List<Check> checks,
+    TargetChecks.Ahead ahead,
     List<ComputedColumn> misfits,
     List<ComputedColumn> followed,
     List<Column> shown,
     boolean showsOnlyTarget,
     @Nullable Table rejected) {
   public static final Validation NONE =
-      new Validation(false, List.of(), List.of(), List.of(), List.of(), false, null);
+      new Validation(
+          false, List.of(), TargetChecks.Ahead.NONE, List.of(), List.of(), List.of(), false, null);
   public static final String FAILED_CHECKS = "failed_checks";
   public static final String SOURCE_ROW = "source_row";
   public static final String ROW_TIME = "row_time";
@@ -94,9 +97,11 @@ public record Validation(
         misfits.size() > followed.size()
             || checks.stream()
                 .anyMatch(check -> check.rule().otherwise() == RowCheck.Otherwise.SET_ASIDE);
-    List<RowCheck> stored =
-        new TargetChecks(consumer, lineage)
-            .all(misfits.stream().filter(each -> !followed.contains(each)).toList());
+    TargetChecks ofStorage = new TargetChecks(consumer, lineage);
+    List<RowCheck> ofComputed =
+        ofStorage.ofComputed(misfits.stream().filter(each -> !followed.contains(each)).toList());
+    TargetChecks.Ahead ahead = ofStorage.ofTarget(ofComputed);
+    List<RowCheck> stored = concat(ofComputed, ahead.checks());
     stored.forEach(
         rule ->
             checks.add(
@@ -112,6 +117,7 @@ public record Validation(
         : new Validation(
             true,
             checks,
+            ahead,
             misfits,
             followed,
             shown(
@@ -205,6 +211,7 @@ public record Validation(
         : new Validation(
             isNeeded,
             checks.stream().filter(each -> !each.rule().keepsRow()).toList(),
+            ahead,
             misfits,
             followed,
             shown,

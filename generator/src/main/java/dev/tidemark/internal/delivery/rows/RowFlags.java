@@ -5,6 +5,7 @@ import static dev.tidemark.internal.value.Sequences.prepend;
 
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.plan.ChangeChecks;
+import dev.tidemark.internal.delivery.plan.TargetChecks;
 import dev.tidemark.internal.delivery.plan.Validation;
 import dev.tidemark.internal.model.ChangeLog;
 import dev.tidemark.internal.model.ColumnRef;
@@ -226,6 +227,10 @@ public record RowFlags(Context context, Validation validation) {
         steps.add(Map.of(joined.get(joined.size() - 1), anyOf(holding)));
         holding = new ArrayList<>(joined.subList(joined.size() - 1, joined.size()));
       }
+      if (validation.ahead().checks().indexOf(check.rule()) == 0) {
+        steps.addAll(filledAhead(anyOf(holding).not()));
+        steps.add(new LinkedHashMap<>());
+      }
       if (check.canFail() && lastStepHolds) {
         steps.add(new LinkedHashMap<>());
         lastStepHolds = false;
@@ -247,6 +252,26 @@ public record RowFlags(Context context, Validation validation) {
       addStep.accept(steps.size() == 1 ? "" : "_" + (i + 1), steps.get(i));
     }
     return joined;
+  }
+
+  private List<Map<String, Expr>> filledAhead(Condition passes) {
+    UserSql where = validation.ahead().where();
+    Map<String, Expr> values = new LinkedHashMap<>();
+    validation
+        .ahead()
+        .values()
+        .forEach(
+            (name, sql) ->
+                values.put(
+                    name,
+                    Choices.only(
+                        where == null ? passes : Sql.flag(TargetChecks.WANTED),
+                        Sql.value(context.pinned(sql)))));
+    return where == null
+        ? List.of(values)
+        : List.of(
+            Map.of(TargetChecks.WANTED, Choices.only(passes, Sql.value(context.pinned(where)))),
+            values);
   }
 
   private Expr test(RowCheck check) {

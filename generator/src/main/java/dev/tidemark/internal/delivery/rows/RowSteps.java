@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.delivery.core.Context;
+import dev.tidemark.internal.delivery.plan.TargetChecks;
 import dev.tidemark.internal.delivery.plan.Validation;
 import dev.tidemark.internal.delivery.source.SourceRows;
 import dev.tidemark.internal.model.Appends;
@@ -61,6 +62,9 @@ public final class RowSteps {
   /** The values of the added columns, until a step has given them their names. */
   private final Map<String, Expr> unnamed;
 
+  /** The columns that already hold what {@code where} and {@code select} give. */
+  private TargetChecks.Ahead ahead;
+
   private Steps steps;
   private boolean named;
 
@@ -89,6 +93,7 @@ public final class RowSteps {
     this.consumer = context.consumer();
     this.source = consumer.source();
     this.flags = new RowFlags(context, validation);
+    this.ahead = validation.ahead();
     this.row = Row.beside(consumer.target().columns());
     this.steps = start.apply(row.equals(Row.T) ? Row.beside(source.columns()) : row);
     this.rows =
@@ -123,6 +128,7 @@ public final class RowSteps {
         new RowSteps(context, Validation.NONE, startingAt(Context.SOURCE, null), unused -> {});
     rows.steps = Steps.from(rows.row, RowFlags.TABLE);
     rows.named = true;
+    rows.ahead = context.plan().validation().ahead();
     rows.leaveOutFailures();
     return rows;
   }
@@ -349,7 +355,11 @@ public final class RowSteps {
 
   private Condition usersWhere() {
     UserSql where = consumer.spec().where();
-    return where == null ? Condition.NONE : Sql.condition(context.pinned(where));
+    return where == null
+        ? Condition.NONE
+        : ahead.where() != null
+            ? Sql.flag(TargetChecks.WANTED)
+            : Sql.condition(context.pinned(where));
   }
 
   /** Adds a step that keeps only the winners. */
@@ -439,7 +449,9 @@ public final class RowSteps {
       // A bare NULL would become an INT64 in the temporary table, so it is given the column's type.
       return computed.sql().text().equalsIgnoreCase("NULL")
           ? Casts.nullOf(computed.target())
-          : Sql.value(context.pinned(computed.sql()));
+          : ahead.values().containsKey(TargetChecks.Ahead.nameOf(computed))
+              ? row.column(TargetChecks.Ahead.nameOf(computed))
+              : Sql.value(context.pinned(computed.sql()));
     }
     Column from = ((BoundConsumer.Copied) assignment).from();
     Expr added = named ? null : unnamed.get(from.name());
