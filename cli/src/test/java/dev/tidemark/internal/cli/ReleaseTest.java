@@ -1,6 +1,7 @@
 package dev.tidemark.internal.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tidemark.internal.artifact.Build;
@@ -24,6 +25,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -102,12 +105,18 @@ class ReleaseTest {
               hashes
                   .keySet()
                   .removeAll(List.of(ConsumerMark.START, ConsumerMark.WITHIN, ConsumerMark.RULES));
-              assertThat(hashes)
-                  .isEqualTo(
+              Map<String, String> stored =
+                  new HashMap<>(
                       Pattern.compile("\\[([^\\[=]+)=(\\p{XDigit}{12})]")
                           .matcher(procedure)
                           .results()
                           .collect(Collectors.toMap(each -> each.group(1), each -> each.group(2))));
+              // The rules of change logs were corrected, so their keys must be worked out again.
+              if (plan.consumer().source().changeLog() != null
+                  && !plan.consumer().source().isUpdatedInPlace()) {
+                assertThat(hashes.remove("changes")).isNotEqualTo(stored.remove("changes"));
+              }
+              assertThat(hashes).isEqualTo(stored);
             });
   }
 
@@ -118,6 +127,11 @@ class ReleaseTest {
       Map<String, List<String>> before = columns(server);
       upgrade(project, server);
       Map<String, List<String>> after = columns(server);
+      // A digest has taken the place of this key.
+      before.computeIfPresent(
+          "acme-prod.mart.orders_facts_keys",
+          (name, columns) ->
+              columns.stream().filter(column -> !column.matches("(?s)(id|person) .*")).toList());
       assertThat(before)
           .isNotEmpty()
           .allSatisfy(
@@ -478,6 +492,77 @@ class ReleaseTest {
             .as(name)
             .allMatch(finding -> !finding.get(4).getStringValue().isEmpty());
       }
+    }
+  }
+
+  @Test
+  void theKeysThatItStoredCarryOverThoughEachStatementOfTheUpgradeIsCutOff() throws IOException {
+    try (TestServer server = deployed(KINDS)) {
+      Database rows = server.state.rows;
+      rows.run("INSERT `acme-prod.raw.rates` VALUES ('EUR', 2)");
+      feedEachKind(rows, 1);
+      rows.run("CALL `acme-prod.raw.orders_facts`()");
+      copy(RELEASES.resolve(KINDS), folder);
+      shell.succeeds("generate", folder.toString());
+      // Each statement on the table of keys takes effect, and then its apply learns nothing more.
+      AtomicBoolean isCutOff = new AtomicBoolean();
+      AtomicInteger attempts = new AtomicInteger();
+      server.inject(
+          request -> {
+            if (!request.isWrite()) {
+              return TestServer.Fault.NONE;
+            }
+            if (isCutOff.get()) {
+              return TestServer.Fault.DENIED;
+            }
+            isCutOff.set(request.toString().contains("tidemark_retired_") && attempts.get() < 3);
+            return TestServer.Fault.NONE;
+          });
+      for (; attempts.get() < 3; attempts.incrementAndGet()) {
+        isCutOff.set(false);
+        assertThat(
+                shell.run(
+                    "apply",
+                    folder.toString(),
+                    "--no-credentials",
+                    "--endpoint",
+                    server.endpoint()))
+            .isNotZero();
+        feedEachKind(rows, 2);
+        assertThatThrownBy(() -> rows.run("CALL `acme-prod.raw.orders_facts`()")).isNotNull();
+      }
+      isCutOff.set(false);
+      upgrade(KINDS, server);
+      // The key t was left out by where, so only the table of keys knows it.
+      rows.run(
+          "INSERT `acme-prod.raw.orders` (id, person, currency, n) VALUES ('t', 'ann', 'EUR', 5)");
+      feedEachKind(rows, 3);
+      rows.run("CALL `acme-prod.raw.orders_facts`()");
+      assertThat(select(server, "id, person", "orders"))
+          .containsExactlyInAnyOrder("(o1, ann)", "(o2, ann)", "(o3, ann)");
+      assertThat(
+              server.sql("SELECT TO_JSON_STRING(k) FROM `acme-prod.mart.orders_facts_keys` AS k"))
+          .hasSize(4)
+          .noneMatch(row -> row.contains("\"ann\"") || row.contains("retired"));
+    }
+  }
+
+  @Test
+  void aHistoryThatItGotWrongComesRightWithAPlainApplyAndACall() throws IOException {
+    try (TestServer server = deployed(KINDS)) {
+      Database rows = server.state.rows;
+      rows.run(
+          "INSERT `acme-prod.raw.changes` VALUES ('a', 1, FALSE, 1, '2025-02-01'), ('a', 2, TRUE,"
+              + " NULL, '2025-02-02'), ('a', 2, FALSE, 2, '2025-02-05')");
+      rows.advanceTo(rows.now().plus(Duration.ofHours(1)));
+      rows.run("CALL `acme-prod.raw.changes_sync`()");
+      assertThat(select(server, "n, DATE(valid_to)", "ticket_versions"))
+          .contains("(1, 2025-02-05)");
+      upgrade(KINDS, server);
+      rows.advanceTo(rows.now().plus(Duration.ofHours(1)));
+      rows.run("CALL `acme-prod.raw.changes_sync`()");
+      assertThat(select(server, "n, DATE(valid_to)", "ticket_versions"))
+          .containsExactlyInAnyOrder("(1, 2025-02-02)", "(2, NULL)");
     }
   }
 }
