@@ -12,6 +12,8 @@ import dev.tidemark.internal.sandbox.script.Database;
 import dev.tidemark.internal.sandbox.simulation.Oracle;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * What the simulation's audits don't reach: the gaps, ties, ranges, and values that are hard to
@@ -97,10 +99,11 @@ class AuditTest extends Timelines {
             """,
         THREE_DAYS
             + audit(
-                """
+"""
                 {table_name: mart.t, missing: null, unjudged: "The rows from before 2025-05-03 11:00 UTC, because the target's partitions expire."}, \
-                {table_name: mart.daily, missing: null, unjudged: 'The periods before 2025-05-04, because their rows expire.'}\
-                """));
+                {table_name: mart.daily, missing: null, unjudged: 'The periods before 2025-05-04, because their rows expire.'}, \
+"""
+                    + unjudged("mart.daily")));
   }
 
   @Test
@@ -110,10 +113,12 @@ class AuditTest extends Timelines {
             .replace("{by: ingested_at}", "{by: ingested_at, expire_after: 3d}"),
         THREE_DAYS.replace(
                 "- {at: 2025-05-03 10", "- {at: 2025-05-01 11:00:00, run: c}\n- {at: 2025-05-03 10")
-            + auditOf("2025-05-04", "2025-06-01", "")
+            + auditOf("2025-05-04", "2025-06-01", unjudged("mart.daily"))
             + audit(
-                "{table_name: mart.t, missing: null}, {table_name: mart.t_c_rejected, missing:"
-                    + " null}, "
+"""
+{table_name: mart.t, missing: null, unjudged: &why "The rows from before 2025-05-03 11:00 UTC, because the source's partitions expire."}, \
+{table_name: mart.t_c_rejected, missing: null, unjudged: *why}, \
+"""
                     + unjudged("mart.daily")));
   }
 
@@ -219,5 +224,66 @@ class AuditTest extends Timelines {
         - {query: DELETE FROM mart.t WHERE TRUE}
         - {script: t_c_audit, parameters: *range, expect: {table_name: mart.t, day: 2025-05-03, missing: 2, surplus: 0}}
         """);
+  }
+
+  private static final String SUMMED =
+      """
+      table: raw.t
+      columns: [{name: id, type: STRING}, {name: x, type: FLOAT64}, {name: seen, type: TIMESTAMP}]
+      event_time: {original: none, sent: none, received: seen}
+      appends:
+        consumers:
+          name: c
+          into: mart.t
+          partition_by: event_time
+          rollups: {into: mart.summed, every: %s, measures: {name: total, type: %s}}
+      """;
+  private static final String TWO_ROWS =
+      """
+      - {at: 2025-05-20 09:00:00, insert: [{id: a, x: 1e-12, seen: 2025-05-02}, {id: b, x: 2e-12, seen: 2025-05-19}]}
+      - {at: 2025-05-20 10:00:00, run: c}
+      """;
+
+  @ParameterizedTest
+  @ValueSource(strings = {"month", "none"})
+  void aPeriodThatReachesBeyondTheRangeIsNotCalledEqual(String every) {
+    play(
+        SUMMED.formatted(every, "INT64, sql: COUNT(*)"),
+        TWO_ROWS
+            + """
+            - {query: "DELETE mart.t WHERE id = 'a'"}
+            - {at: 2025-05-20 11:00:00, run: c, query: SELECT total FROM mart.summed, expect: {total: 1}}
+            - {script: t_c_audit, parameters: {audit_start: 2025-05-18, audit_end: 2025-05-21}, expect: {table_name: mart.summed}}
+            """);
+  }
+
+  @Test
+  void aTinyTotalIsHeldToItsOwnDigits() {
+    play(
+        SUMMED.formatted("none", "FLOAT64, sql: SUM(x)"),
+        TWO_ROWS
+            + audit("")
+            + "- {query: UPDATE mart.summed SET total = 4e-12 WHERE TRUE}\n"
+            + audit("{table_name: mart.summed, missing: 1, surplus: 1}"));
+  }
+
+  @Test
+  void aSketchOfAsManyOtherValuesDiffers() {
+    play(
+        SUMMED.formatted("none", "BYTES, sql: HLL_COUNT.INIT(id)"),
+        TWO_ROWS
+            + "- {query: \"UPDATE mart.summed SET total = (SELECT HLL_COUNT.INIT(id) FROM"
+            + " UNNEST(['y', 'z']) AS id) WHERE TRUE\"}\n"
+            + audit("{missing: 1, surplus: 1}"));
+  }
+
+  @Test
+  void aConsumerThatHasDeliveredNothingIsNotCalledEqual() {
+    play(
+        pipeline("none", ""),
+        "- {at: 2025-05-01 08:00:00}\n"
+            + audit("").replace("expect: []", "expect_error: has not delivered yet")
+            + "- {at: 2025-05-01 09:00:00, run: c}\n"
+            + audit("{table_name: mart.t, missing: null}"));
   }
 }

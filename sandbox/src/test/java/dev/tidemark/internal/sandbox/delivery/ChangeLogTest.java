@@ -106,7 +106,7 @@ class ChangeLogTest extends Timelines {
           insert: [{id: a, lsn: 1, v: x, w: 1}, {id: a, lsn: 2, v: x, w: 2}, {id: a, lsn: 3, v: y}, {lsn: 4, w: 1}, {id: a, w: 1}, {id: b, lsn: 1, op: d}]
         - {at: 2025-05-01 11:00:00, run: c, query: SELECT * FROM mart.h, expect: {v: x, w: 2, valid_from: 1, valid_to: 3}}
         - {query: SELECT failed_checks FROM mart.t_c_rejected, expect: [{failed_checks: [has_w]}, {failed_checks: [change_key]}, {failed_checks: [change_order]}]}
-        - {query: SELECT * FROM mart.t_c_runs, expect: {rows_read: 6, rows_written: 0, rows_rejected: 3, rows_duplicate: 2, rows_filtered: 1, rows_tied: 0}}
+        - {query: SELECT * FROM mart.t_c_runs, expect: {rows_read: 6, rows_written: 0, rows_rejected: 3, rows_duplicate: 1, rows_filtered: 2, rows_tied: 0}}
         """
             + audit(""));
   }

@@ -220,4 +220,187 @@ class LogPresetsTest extends Timelines {
         """
             + audit(""));
   }
+
+  private static final String FLAT_MYSQL =
+      """
+      preset: debezium
+      columns:
+        - {name: id, type: INT64}
+        - {name: v, type: STRING}
+        - {name: __op, type: STRING}
+        - {name: __deleted, type: STRING}
+        - {name: __source_ts_ms, type: INT64}
+        - {name: __source_file, type: STRING}
+        - {name: __source_pos, type: INT64}
+        - {name: __source_row, type: INT64}
+      """;
+  private static final String CONSUMER =
+      """
+      table: raw.t
+      managed: false
+      health: {quiet_for: none}
+      appends: {consumers: {name: c, into: mart.t}}
+      """;
+
+  /** The new primary numbers its files from 1 again, on 30 April. */
+  private static final String FAILOVER =
+      """
+      - {at: 2025-04-29 10:00:00, insert: {id: 1, v: before, __op: c, __deleted: 'false', __source_ts_ms: 1745920000000, __source_file: bin.000800, __source_pos: 4, __source_row: 0}}
+      - {at: 2025-04-29 11:00:00, run: c}
+      - {at: 2025-04-30 10:00:00, insert: {id: 1, v: after, __op: u, __deleted: 'false', __source_ts_ms: 1746006400000, __source_file: bin.000001, __source_pos: 4, __source_row: 0}}
+      """;
+
+  @Test
+  void positionsThatRunBackwardsStayReportedUntilTheFailoverIsNamed() {
+    play(
+        CONSUMER + FLAT_MYSQL + "change_log: {key: id}\n",
+        FAILOVER
+            + """
+            - {at: 2025-04-30 11:00:00, run: c, expect_error: restarted_at}
+            - {at: 2025-04-30 12:00:00, run: c, expect_error: restarted_at}
+            - {script: t_health, expect_error: restarted_at}
+            - {query: SELECT * FROM raw.t_current, expect_error: restarted_at}
+            """
+            + audit("{table_name: mart.t, missing: null}"));
+    expectRows(
+        FLAT_MYSQL + "change_log: {key: id, restarted_at: ['2025-04-30 00:00:00']}\n",
+        FAILOVER,
+        "v",
+        "[{v: after}]");
+  }
+
+  private static final String SNAPSHOTS =
+      """
+      preset: debezium
+      columns:
+        - {name: before, type: &row "STRUCT<id INT64, v STRING>"}
+        - {name: after, type: *row}
+        - {name: source, type: "STRUCT<lsn INT64, ts_ms INT64, snapshot STRING>"}
+        - {name: op, type: STRING}
+      change_log: {key: id}
+      """;
+
+  @Test
+  void aKeyThatALaterFullSnapshotLacksIsReportedUntilYouSayWhetherItWentOrStays() {
+    String steps =
+        """
+        - at: 2025-04-29 10:00:00
+          insert:
+            - {op: c, after: {id: 1}, source: {lsn: 1, ts_ms: 1745920000000}}
+            - {op: c, after: {id: 2}, source: {lsn: 2, ts_ms: 1745920000000}}
+        - {at: 2025-04-29 11:00:00, run: c}
+        - {at: 2025-04-30 10:00:00, insert: {op: r, after: {id: 2}, source: {lsn: 70, ts_ms: 1746006400000, snapshot: last}}}
+        """;
+    play(
+        CONSUMER + SNAPSHOTS,
+        steps
+            + """
+            - {at: 2025-04-30 11:00:00, run: c, expect_error: missing_from_snapshot}
+            - {script: t_health, expect_error: missing_from_snapshot}
+            - {query: SELECT * FROM raw.t_current, expect_error: missing_from_snapshot}
+            """);
+    expectRows(
+        SNAPSHOTS.replace("key: id", "key: id, missing_from_snapshot: delete"),
+        steps,
+        "id",
+        "[{id: 2}]");
+    expectRows(
+        SNAPSHOTS.replace("key: id", "key: id, missing_from_snapshot: keep"),
+        steps,
+        "id",
+        "[{id: 1}, {id: 2}]");
+  }
+
+  @Test
+  void anIncrementalSnapshotIsPlacedByItsTimeAndATombstoneIsNoChange() {
+    expectRows(
+        SNAPSHOTS,
+        """
+        - at: 2025-05-01 10:00:00
+          insert:
+            - {op: r, after: {id: 1, v: read}, source: {ts_ms: 1746090000000, snapshot: incremental}}
+            - {op: r, after: {id: 2, v: read}, source: {ts_ms: 1746090000000, snapshot: incremental}}
+            - {op: u, after: {id: 2, v: later}, source: {lsn: 9, ts_ms: 1746090005000}}
+            - {op: c, after: {id: 3, v: earlier}, source: {lsn: 1, ts_ms: 1746000000000}}
+            - {op: r, after: {id: 3, v: read}, source: {ts_ms: 1746090000000, snapshot: incremental}}
+            - {op: null}
+        - {at: 2025-05-01 11:00:00, run: c, query: SELECT * FROM mart.t_c_rejected, expect: []}
+        """,
+        "id, v",
+        "[{id: 1, v: read}, {id: 2, v: later}, {id: 3, v: read}]");
+  }
+
+  @Test
+  void aPlaceholderOfAnyTypeLeavesTheValueAsItWas() {
+    expectRows(
+        SNAPSHOTS.replace(
+            "v STRING", "uuids ARRAY<STRING>, numbers ARRAY<INT64>, image BYTES, doc JSON"),
+        """
+        - at: 2025-05-01 10:00:00
+          insert:
+            - {op: c, after: {id: 1, uuids: [u], numbers: [7], image: pixels, doc: {a: 1}}, source: {lsn: 1}}
+            - {op: u, after: {id: 1, uuids: [b68a35a7-17ad-35b3-af2a-ae46edb4545a], numbers: %s, image: __debezium_unavailable_value, doc: '"__debezium_unavailable_value"'}, source: {lsn: 2}}
+        """
+            .formatted("__debezium_unavailable_value".chars().boxed().toList()),
+        "uuids, numbers, image, doc",
+        "[{uuids: [u], numbers: [7], image: pixels, doc: {a: 1}}]");
+  }
+
+  @Test
+  void airbyteHasPlaceholdersToo() {
+    expectRows(
+        """
+        preset: airbyte
+        columns: [{name: id, type: INT64}, {name: v, type: STRING}, {name: _ab_cdc_lsn, type: NUMERIC}, {name: _ab_cdc_deleted_at, type: STRING}]
+        change_log: {key: id}
+        """,
+        "- {at: 2025-05-01 10:00:00, insert: [{id: 1, v: long, _ab_cdc_lsn: 1}, {id: 1, v:"
+            + " __debezium_unavailable_value, _ab_cdc_lsn: 2}]}\n",
+        "v",
+        "[{v: long}]");
+  }
+
+  /** The computed columns are those that the manual shows. */
+  @Test
+  void aFieldCanBeDecodedUnderItsOwnName() {
+    expectRows(
+        SNAPSHOTS.replace("v STRING", "total STRING, due_on INT64")
+            + """
+            computed:
+              - {name: total, type: NUMERIC, sql: CAST(after.total AS NUMERIC)}
+              - {name: due_on, type: DATE, sql: DATE_FROM_UNIX_DATE(after.due_on)}
+            """,
+        """
+        - at: 2025-05-01 10:00:00
+          insert:
+            - {op: c, after: {id: 1, total: '12.50', due_on: 20209}, source: {lsn: 1}}
+            - {op: u, after: {id: 1, total: __debezium_unavailable_value, due_on: 20210}, source: {lsn: 2}}
+        """,
+        "total, due_on",
+        "[{total: 12.5, due_on: 2025-05-02}]");
+  }
+
+  /** MySQL stamps a change when its statement begins, which may be long before its commit. */
+  @Test
+  void datastreamOrdersMySqlByThePositionThatItsErrorSuggests() {
+    String change =
+        "{id: %d, v: %s, datastream_metadata: {change_type: INSERT, source_timestamp: %d,"
+            + " sort_keys: ['%3$d', %s]}}";
+    expectRows(
+        DATASTREAM
+            + """
+            computed:
+              - name: change_position
+                sql: LPAD(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], '[0-9]+$'), 10, '0') || LPAD(datastream_metadata.sort_keys[SAFE_OFFSET(2)], 12, '0')
+            """,
+        "- {at: 2025-05-01 10:00:00, insert: "
+            + List.of(
+                change.formatted(1, "first", 1746080009000L, "bin.000002, '99'"),
+                change.formatted(1, "waited", 1746080001000L, "bin.000002, '100'"),
+                change.formatted(2, "streamed", 1746080001000L, "bin.000002, '50'"),
+                change.formatted(2, "backfilled", 1746090000000L, "'', '0'"))
+            + "}\n",
+        "v",
+        "[{v: waited}, {v: backfilled}]");
+  }
 }

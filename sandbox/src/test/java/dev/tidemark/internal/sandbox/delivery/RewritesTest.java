@@ -71,7 +71,9 @@ class RewritesTest extends Timelines {
             """
                 .formatted(REVENUE)
             + audit(
-                "{table_name: mart.t, missing: null, surplus: null}, " + unjudged("mart.daily")));
+                "{table_name: mart.t, missing: null, unjudged: 'The days on which it has rows that"
+                    + " the source lacks, because the consumer has rewrites: keep.'}, "
+                    + unjudged("mart.daily")));
   }
 
   @ParameterizedTest
