@@ -117,6 +117,22 @@ final class ScriptQuestions {
                     "2");
               }),
           new Question(
+              "Can a correlated subquery read a table that another subquery filters?",
+              "A lookup in a table that has erase.",
+              lab -> {
+                lab.run(
+                    "CREATE TABLE $.people AS SELECT who FROM UNNEST(['a', 'b']) AS who",
+                    "CREATE TABLE $.listed AS SELECT 'a' AS who");
+                return lab.gives(
+"""
+SELECT MIN((
+  SELECT MAX(p.who) FROM (SELECT * FROM $.people WHERE (who IN (SELECT who FROM $.listed)) IS NOT TRUE) AS p
+  WHERE p.who = t.who))
+FROM $.people AS t\
+""",
+                    "b");
+              }),
+          new Question(
               "Can a lookup with time travel take the latest rate before a row's own time?",
               "A followed lookup of that form, in your own SQL.",
               lab -> {

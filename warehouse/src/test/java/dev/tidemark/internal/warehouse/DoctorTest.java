@@ -129,6 +129,7 @@ class DoctorTest {
       4,000 partitions | GENERATE_ARRAY(2001, 4001) | GENERATE_ARRAY(0, 4001) | NO
       numRows | COMMIT | ROLLBACK | NO
       EXISTS under OR | OR EXISTS | OR ERROR('not a join') AND EXISTS | NO
+      another subquery filters | IS NOT TRUE | IS TRUE | NO
       the latest rate | q.day <= t.day | ERROR('not a join') | NO
       table function skip | OR t._PARTITIONTIME IS NULL | OR LENGTH(t.payload) = 0 | NO
       range of days in variables | OR t.happened IS NULL | OR t.payload IS NULL | NO
