@@ -1,10 +1,18 @@
 package dev.tidemark.internal.sandbox.delivery;
 
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.internal.sandbox.NeedsEngine;
 import dev.tidemark.internal.sandbox.Timelines;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -378,6 +386,35 @@ class LogPresetsTest extends Timelines {
         """,
         "total, due_on",
         "[{total: 12.5, due_on: 2025-05-02}]");
+  }
+
+  @Test
+  void theManualDecodesDecimalsFromBase64() throws IOException {
+    Matcher formula =
+        Pattern.compile("(?s)```sql\n(.*?)```")
+            .matcher(
+                Files.readString(Path.of(System.getProperty("tidemark.root"), "docs/changes.md")));
+    assertThat(formula.find()).isTrue();
+    List<String> totals =
+        List.of("0.00", "1.28", "-0.01", "-1.29", "99999999999999.99", "-99999999999999.99");
+    expectRows(
+        SNAPSHOTS.replace("v STRING", "total STRING")
+            + "computed:\n- name: total\n  type: NUMERIC\n  sql: |\n"
+            + formula.group(1).indent(4),
+        "- {at: 2025-05-01 10:00:00, insert: "
+            + totals.stream()
+                .map(
+                    total ->
+                        "{op: c, after: {id: %d, total: '%s'}, source: {lsn: 1}}"
+                            .formatted(
+                                totals.indexOf(total),
+                                Base64.getEncoder()
+                                    .encodeToString(
+                                        new BigDecimal(total).unscaledValue().toByteArray())))
+                .toList()
+            + "}\n",
+        "total",
+        totals.stream().map(total -> "{total: " + total + "}").toList().toString());
   }
 
   /** MySQL stamps a change when its statement begins, which may be long before its commit. */
