@@ -13,13 +13,16 @@ import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
+import dev.tidemark.internal.model.Risk;
 import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.UserSql;
+import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.syntax.Reads;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -163,28 +166,62 @@ public record WatchRules(BoundConsumer consumer, Plans plans, Project project, P
 
   /** A value that is looked up and then left alone would outlast the erasure of its row. */
   private void checkFrozen(UserSql sql) {
-    Stream<Descriptor> copied =
-        project.consumers().stream()
-            .filter(
-                each ->
-                    each.results().stream().anyMatch(table -> sql.lookups().contains(table.name())))
-            .map(BoundConsumer::source);
-    Set<ObjectName> own =
-        consumer.source().erasures().stream().map(Erasure::list).collect(Collectors.toSet());
-    Stream.concat(
-            project.descriptors().stream().filter(each -> sql.lookups().contains(each.name())),
-            copied)
-        .flatMap(each -> each.erasures().stream())
-        .filter(each -> !own.contains(each.list()))
+    refuseKeeping(
+        sql.at(),
+        sql.lookups().stream().flatMap(name -> erasing(name, new HashSet<>())),
+        "this lookup",
+        "write lookups: follow");
+  }
+
+  private void refuseKeeping(Location at, Stream<Erasure> erasures, String origin, String fix) {
+    erasures
         .limit(1)
         .forEach(
             each ->
-                problems.error(
-                    sql.at(),
-                    "%s would keep a value from this lookup after %s has erased its row"
-                        .formatted(consumer.address(), each.list().brief()),
-                    "write lookups: follow; or, if the value is of the row's own user, give this"
-                        + " table 'erase' with that list"));
+                Risk.ERASED_LOOKUP.refuse(
+                    consumer.spec().accepted(),
+                    problems,
+                    at,
+                    "%s would keep a value from %s after %s has erased its row"
+                        .formatted(consumer.address(), origin, each.list().brief()),
+                    fix));
+  }
+
+  /** The erasures that can take a value out of a table, its own included. */
+  private Stream<Erasure> erasing(ObjectName table, Set<ObjectName> seen) {
+    return !seen.add(table)
+        ? Stream.empty()
+        : Stream.concat(
+            project.descriptors().stream()
+                .filter(each -> each.name().equals(table))
+                .flatMap(each -> each.erasures().stream()),
+            writers(table)
+                .flatMap(
+                    writer ->
+                        Stream.concat(
+                            writer.sources().stream().map(Descriptor::name), lookedUp(writer)))
+                .flatMap(name -> erasing(name, seen)));
+  }
+
+  /** Those of them that reach it by a lookup, and so by no key of its own. */
+  private Stream<Erasure> erasingByLookup(ObjectName table, Set<ObjectName> seen) {
+    return !seen.add(table)
+        ? Stream.empty()
+        : writers(table)
+            .flatMap(
+                writer ->
+                    Stream.concat(
+                        lookedUp(writer).flatMap(name -> erasing(name, new HashSet<>())),
+                        erasingByLookup(writer.source().name(), seen)));
+  }
+
+  private Stream<BoundConsumer> writers(ObjectName table) {
+    return project.consumers().stream()
+        .filter(each -> each.results().stream().anyMatch(result -> result.name().equals(table)));
+  }
+
+  private Stream<ObjectName> lookedUp(BoundConsumer writer) {
+    return plans.of(writer).lineage().lookups().stream().flatMap(sql -> sql.lookups().stream());
   }
 
   /** Only a group by the key itself can be found again once its rows have expired. */
@@ -217,6 +254,13 @@ public record WatchRules(BoundConsumer consumer, Plans plans, Project project, P
 
   /** Following is not enough, since it misses the rows whose partitions have expired in between. */
   private void checkChain(BoundConsumer upstream) {
+    if (!plans.of(consumer).rewrites().looks()) {
+      refuseKeeping(
+          consumer.spec().at(),
+          erasingByLookup(consumer.source().name(), new HashSet<>()),
+          "a lookup further up",
+          "write rewrites: follow");
+    }
     for (Erasure above : upstream.source().erasures()) {
       ColumnRef key = upstream.inTarget(above.key());
       if (key != null

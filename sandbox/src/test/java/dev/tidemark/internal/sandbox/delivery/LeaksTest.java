@@ -92,4 +92,21 @@ class LeaksTest extends Timelines {
         """
             + audit(""));
   }
+
+  @Test
+  void aValueThatWasLookedUpMayNotBeKeptFurtherDownNorUnderAnErasureOfOnesOwn() {
+    String down =
+        LOOKUP
+            + "---\n"
+            + "{table: mart.t, columns: [{name: who, type: STRING}, {name: phone, type: STRING}],"
+            + " appends: {consumers: {name: d, into: mart.u, rewrites: keep}}}\n";
+    assertThatThrownBy(() -> Sandboxes.build(folder, down))
+        .hasMessageContaining("would keep a value from a lookup further up")
+        .hasMessageContaining("accept: [erased_lookup]");
+    Sandboxes.build(folder, down.replace("rewrites: keep", "rewrites: follow"));
+    String own = "erase: {key: who, listed_in: raw.gone}\n" + LOOKUP.replace("follow", "frozen");
+    assertThatThrownBy(() -> Sandboxes.build(folder, own))
+        .hasMessageContaining("would keep a value from this lookup");
+    Sandboxes.build(folder, own.replace("frozen", "frozen, accept: erased_lookup"));
+  }
 }
