@@ -2,6 +2,7 @@ package dev.tidemark.internal.delivery.core;
 
 import static dev.tidemark.internal.value.Sequences.concat;
 
+import dev.tidemark.internal.delivery.plan.DefinitionFacts;
 import dev.tidemark.internal.delivery.plan.KnownDifference;
 import dev.tidemark.internal.delivery.plan.Watermark;
 import dev.tidemark.internal.model.ConsumerSpec;
@@ -15,6 +16,7 @@ import dev.tidemark.internal.sql.Times;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Stores each {@link KnownDifference} with the commit, and ends a call with the first one's error.
@@ -26,11 +28,29 @@ public record ReportDifferences(Context context) implements Operator {
   private Map<KnownDifference, Condition> found() {
     Map<KnownDifference, Condition> found = new LinkedHashMap<>();
     found.put(KnownDifference.UNLISTED_KEY, Variables.UNLISTED.holds());
+    found.put(KnownDifference.ROWS_WITHOUT_KEY, lacksAKey());
     found.put(KnownDifference.DEFINITION, Variables.REDEFINED.isNotNull());
     found.put(KnownDifference.RESTARTED_POSITIONS, Variables.REWOUND.isNotNull());
     found.put(KnownDifference.MISSING_FROM_SNAPSHOT, Variables.OUTLIVED.holds());
     found.keySet().retainAll(KnownDifference.of(context.plan()));
     return found;
+  }
+
+  private Condition lacksAKey() {
+    return Condition.all(
+        Variables.REDEFINED.isNotNull(),
+        Variables.FACTS.has(Sql.string(DefinitionFacts.UNKNOWN)).not(),
+        Condition.any(
+            context.source().erasureKeys().stream()
+                .flatMap(key -> Stream.ofNullable(context.consumer().inTarget(key)))
+                .map(
+                    key ->
+                        Condition.any(
+                                context.plan().facts().about(key).stream()
+                                    .map(fact -> Variables.FACTS.has(Sql.string(fact)))
+                                    .toList())
+                            .not())
+                .toList()));
   }
 
   @Override

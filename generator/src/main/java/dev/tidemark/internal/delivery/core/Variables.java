@@ -85,6 +85,9 @@ public final class Variables {
   /** The watermark at which the definition last changed; NULL if every row agrees with it. */
   public static final Variable REDEFINED = time("redefined");
 
+  /** The facts of the definition that all delivered rows agree with. */
+  public static final Variable FACTS = texts("facts");
+
   /** The time of the first change that loses to a much older one; NULL if none does. */
   public static final Variable REWOUND = time("rewound_at");
 

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
@@ -181,6 +182,18 @@ public record DefinitionFacts(
                                 each.getKey().isEmpty() ? column : each.getKey() + " " + column))
             .toList(),
         given);
+  }
+
+  /** Those that say where a column or field of the target comes from. */
+  public List<String> about(ColumnRef column) {
+    String path = Text.lower(String.join(".", column.path()));
+    return all().stream()
+        .filter(
+            fact ->
+                fact.equals(path)
+                    || fact.endsWith(" " + path)
+                    || fact.startsWith(Text.lower(column.root()) + "="))
+        .toList();
   }
 
   public String hash() {

@@ -17,6 +17,7 @@ import java.util.List;
 public enum KnownDifference {
   DEFINITION,
   UNLISTED_KEY,
+  ROWS_WITHOUT_KEY,
   REWRITE,
   RESTARTED_POSITIONS,
   MISSING_FROM_SNAPSHOT;
@@ -35,6 +36,9 @@ public enum KnownDifference {
     return concat(
         onlyIf(consumer.spec().oldRows() != ConsumerSpec.OldRows.KEEP, DEFINITION),
         onlyIf(consumer.source().erases(), UNLISTED_KEY),
+        onlyIf(
+            consumer.source().erases() && consumer.spec().oldRows() == ConsumerSpec.OldRows.KEEP,
+            ROWS_WITHOUT_KEY),
         onlyIf(plan.rewrites().looks() && !plan.rewrites().follows(), REWRITE),
         onlyIf(log != null && log.doubtsPositions(), RESTARTED_POSITIONS),
         onlyIf(log != null && log.doubtsSnapshots(), MISSING_FROM_SNAPSHOT));
@@ -67,6 +71,16 @@ public enum KnownDifference {
               replays
                   ? " Or, to deliver them again, run: " + replay
                   : " They are not delivered again.");
+      case ROWS_WITHOUT_KEY ->
+          List.of(
+              consumer.address()
+                  + " delivers its new rows, but its earlier rows lack the key that it erases by,"
+                  + " so an erasure misses them.",
+              replays
+                  ? " To fill it in, run this, with --allow-fewer if a key is listed already: "
+                      + replay
+                  : " It can't be replayed, so add a consumer with a new target, and drop this"
+                      + " one.");
       case RESTARTED_POSITIONS ->
           List.of(
               consumer.address() + " delivers its new rows, but " + ChangeDoubts.RESTART_CAUSE,
@@ -83,6 +97,7 @@ public enum KnownDifference {
                       + " show.",
                   howToFollow(consumer),
                   " To keep every row that it was given, write 'rewrites: keep'."),
+              onlyIf(consumer.source().erases(), " Erasures wait until it goes on."),
               onlyIf(
                   replays,
                   " To agree with the source just this once, run: " + replay + " --allow-fewer"));

@@ -33,7 +33,7 @@ import java.util.List;
 
 /** Notices a change of the definition that would give other results for the delivered rows. */
 public record Redefinition(Context context) implements Operator {
-  private static final Variable STORED = Variables.texts("facts");
+  private static final Variable STORED = Variables.FACTS;
   private static final Variable WANTED = Variables.texts("wanted");
   private static final Variable MISSING = Variables.texts("missing");
   private static final Variable COMPARED = Variables.text("compared");
