@@ -50,6 +50,20 @@ public final class RollupColumnRules {
             "%s has a descriptor, which needs the column '%s' as %s"
                 .formatted(needed.brief(), column.name(), column.typeName()),
             "declare it there, or remove that descriptor to have the table generated");
+      } else if (own.mode() == Column.Mode.REQUIRED
+          && column.mode() != Column.Mode.REQUIRED
+          && (column.isNamed(Rollup.PERIOD)
+              || by.stream()
+                  .anyMatch(
+                      group ->
+                          group.column().isNamed(column.name())
+                              && (group.isNested()
+                                  || group.column().mode() != Column.Mode.REQUIRED)))) {
+        problems.error(
+            own.at(),
+            "'%s' can't be REQUIRED, because one row without it would stop every call"
+                .formatted(own.name()),
+            "remove the mode; to leave such rows out, give the " + noun + " a 'where'");
       }
     }
     if (declared != null) {

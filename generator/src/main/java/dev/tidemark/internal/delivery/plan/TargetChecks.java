@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -86,28 +87,34 @@ public record TargetChecks(BoundConsumer consumer, Lineage lineage) {
     List<RowCheck> checks = new ArrayList<>(earlier);
     Map<String, UserSql> values = new LinkedHashMap<>();
     for (BoundConsumer.Assignment each : consumer.assignments()) {
-      UserSql value =
-          each instanceof BoundConsumer.Computed computed
-              ? computed.sql()
-              : Expressions.userSql(
-                  Identifiers.column(alias(), ColumnRef.to(((BoundConsumer.Copied) each).from())),
-                  List.of(),
-                  each.target().at());
       Column from = each instanceof BoundConsumer.Copied copied ? copied.from() : null;
+      UserSql value =
+          from == null
+              ? ((BoundConsumer.Computed) each).sql()
+              : Expressions.userSql(
+                  Identifiers.column(alias(), ColumnRef.to(from)), List.of(), each.target().at());
+      boolean isOfElement =
+          Stream.ofNullable(consumer.unnest())
+              .flatMap(unnest -> unnest.columns().stream())
+              .anyMatch(column -> value.mayRead(column.name()));
       // An array with a NULL element could not be staged.
       boolean isFilled =
-          canFill && from == null && hasNoNullElement("", each.target()).findAny().isEmpty();
+          canFill
+              && from == null
+              && !isOfElement
+              && hasNoNullElement("", each.target()).findAny().isEmpty();
       String text =
           isFilled
               ? Identifiers.quote(Ahead.nameOf(each))
               : from == null ? Expressions.bracketed(value.text()) : value.text();
+      UnaryOperator<String> scope = isOfElement ? this::forEachElement : UnaryOperator.identity();
       int before = checks.size();
       if (isSettled(value)) {
-        add(checks, FITS + each.name(), fits(text, from, each.target()), value, wanted);
+        add(checks, FITS + each.name(), fits(text, from, each.target()).map(scope), value, wanted);
         add(
             checks,
             ELEMENTS + each.name(),
-            hasNoNullElement(text, each.target()).filter(unused -> from == null),
+            hasNoNullElement(text, each.target()).filter(unused -> from == null).map(scope),
             value,
             wanted);
       }
@@ -124,15 +131,22 @@ public record TargetChecks(BoundConsumer consumer, Lineage lineage) {
     return consumer.target().column("t") == null ? "t" : "tidemark_row";
   }
 
-  /** A check sees no element, and must give the same answer each time. */
+  /** A check must give the same answer each time. */
   private boolean isSettled(UserSql value) {
-    return Stream.concat(Stream.of(value), Stream.ofNullable(consumer.spec().where()))
-            .noneMatch(lineage::canVary)
-        && !value.readsWholeRow()
-        && Stream.concat(
-                consumer.positions().stream(),
-                Stream.ofNullable(consumer.unnest()).map(Unnest::item))
-            .noneMatch(column -> value.mayRead(column.name()));
+    return Stream.concat(Stream.of(value), consumer.filters().stream()).noneMatch(lineage::canVary)
+        && !value.readsWholeRow();
+  }
+
+  /** A row is delivered with all of its elements or with none. */
+  private String forEachElement(String test) {
+    Unnest unnest = requireNonNull(consumer.unnest());
+    return "NOT EXISTS (SELECT 1 FROM (SELECT %1$s.*, %2$s, %3$s FROM UNNEST(%4$s) AS %2$s WITH OFFSET AS %3$s) AS %1$s WHERE NOT (%5$s))"
+        .formatted(
+            alias(),
+            Identifiers.quote(unnest.item().name()),
+            Identifiers.quote(unnest.offset().name()),
+            unnest.array().text(),
+            test);
   }
 
   private void add(
@@ -172,8 +186,17 @@ public record TargetChecks(BoundConsumer consumer, Lineage lineage) {
    */
   private static Stream<String> fits(String value, @Nullable Column from, Column to) {
     if (to.isRepeated()) {
-      return Stream.empty();
+      return fitsAlone("tidemark_item", from, to)
+          .map(
+              test ->
+                  "NOT EXISTS (SELECT 1 FROM UNNEST(%s) AS tidemark_item WHERE NOT (%s))"
+                      .formatted(value, test));
     }
+    return fitsAlone(value, from, to);
+  }
+
+  /** The same for one value, even if the column has many. */
+  private static Stream<String> fitsAlone(String value, @Nullable Column from, Column to) {
     String fields =
         to.fields().stream()
             .filter(field -> from != null && Column.find(from.fields(), field.name()) != null)
