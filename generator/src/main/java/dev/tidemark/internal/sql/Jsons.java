@@ -178,7 +178,7 @@ public final class Jsons {
 
   /** The same by a name that each row has. */
   public static Expr timeIn(Expr json, Expr name) {
-    return Expr.call("TIMESTAMP_MICROS", Expr.call("INT64", Expr.of(json, "[", name, "]")));
+    return Expr.call("TIMESTAMP_MICROS", Expr.call("INT64", member(json, name)));
   }
 
   /** A row's JSON text without its names, and without the later columns that have no value. */
@@ -201,5 +201,14 @@ public final class Jsons {
 
   public static Expr toJson(Expr value) {
     return Expr.call("TO_JSON", value);
+  }
+
+  public static Expr member(Expr json, Expr name) {
+    return Expr.of(json, "[", name, "]");
+  }
+
+  /** The names of an object's own members. */
+  public static Expr namesIn(Expr json) {
+    return Expr.call("JSON_KEYS", json, "1");
   }
 }

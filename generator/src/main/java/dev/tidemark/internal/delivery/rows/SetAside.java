@@ -20,10 +20,12 @@ import dev.tidemark.internal.sql.Dml;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
+import dev.tidemark.internal.sql.Lists;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Texts;
 import dev.tidemark.internal.sql.Windows;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -150,6 +152,25 @@ public record SetAside(Context context) implements Operator {
     return Jsons.digestOf(Jsons.json(Jsons.withoutNulls(sourceRow)));
   }
 
+  /** The same, of those of today's columns that the sample has too; NULL if there is none. */
+  private Expr originLike(Expr sourceRow, Expr sample) {
+    Expr name = Sql.name("tidemark_name");
+    return Select.of(
+            Jsons.digestOf(
+                Aggregates.joinedDistinct(
+                    Texts.joined(
+                        name, Jsons.json(Jsons.withoutNulls(Jsons.member(sourceRow, name)))))))
+        .from(
+            From.unnest(
+                Lists.of(
+                    context.plan().validation().shown().stream()
+                        .map(column -> Sql.string(column.name()))
+                        .toList()),
+                name.sql()))
+        .where(Jsons.member(sample, name).isNotNull())
+        .value();
+  }
+
   /**
    * For each entry, the number by which the table has too few, as its sign, and whether it is
    * {@link #TRACED}.
@@ -161,15 +182,25 @@ public record SetAside(Context context) implements Operator {
             Select.of(
                     Sql.number(sign).as(Delta.SIGN),
                     digest().as(DIGEST),
-                    origin(RejectedRows.SOURCE_ROW).as(origin))
+                    originLike(RejectedRows.SOURCE_ROW, RejectedRows.SOURCE_ROW).as(origin))
                 .from(entries)
                 .where(isDue());
     RowSteps rows = RowSteps.passed(context, null);
     Condition found = Sql.flag("tidemark_found");
+    Expr sample = Sql.name("tidemark_sample");
+    Select samples =
+        Select.of(
+                Aggregates.present(RejectedRows.SOURCE_ROW)
+                    .noted("An entry has only the columns that the consumer read in its time.")
+                    .as(sample))
+            .from(table().rows())
+            .groupBy(List.of(Jsons.json(Jsons.namesIn(RejectedRows.SOURCE_ROW))));
     Select source =
         Select.distinct(
-                List.of(origin(table().sourceRow(rows)).as(origin), Condition.TRUE.as(found)))
-            .from(rows.row.of(RowFlags.TABLE));
+                List.of(
+                    originLike(table().sourceRow(rows), sample).as(origin),
+                    Condition.TRUE.as(found)))
+            .from(rows.row.of(RowFlags.TABLE).crossJoin(samples.rows()));
     return Select.of(
             DIGEST,
             Aggregates.sum(Delta.SIGN).as(Delta.SIGN),
