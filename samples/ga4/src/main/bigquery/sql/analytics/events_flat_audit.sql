@@ -253,7 +253,10 @@ BEGIN
     CAST(NULL AS STRING) AS unjudged
   FROM unequal GROUP BY table_name, day;
   INSERT INTO tidemark_findings (table_name, unjudged)
-  SELECT 'analytics.flat_events', 'The rows of the days whose shards have gone, or have changed since the last call.'
+  SELECT 'analytics.events_flat_rejected', 'Its rows, because the consumer has delivered none yet.' FROM UNNEST([1])
+  WHERE NOT EXISTS (SELECT 1 FROM `acme-prod.analytics.events_flat_runs` WHERE rows_read > 0)
+    AND (SELECT COUNT(*) FROM `acme-prod.analytics.flat_events`) = 0
+  UNION ALL SELECT 'analytics.flat_events', 'The rows of the days whose shards have gone, or have changed since the last call.'
   FROM UNNEST([1])
   WHERE EXISTS (SELECT 1 FROM `acme-prod.analytics.flat_events` AS target
     WHERE (timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR timestamp IS NULL)

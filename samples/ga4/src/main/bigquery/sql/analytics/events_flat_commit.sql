@@ -550,7 +550,13 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               SELECT 1 AS tidemark_sign,
                 SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
                   JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) AS tidemark_digest,
-                SHA256(TO_JSON_STRING(JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE))) AS tidemark_origin
+                (
+                  SELECT SHA256(STRING_AGG(DISTINCT tidemark_name
+                    || TO_JSON_STRING(JSON_STRIP_NULLS(entry.source_row[tidemark_name], remove_empty => TRUE)), ', ' ORDER BY tidemark_name
+                    || TO_JSON_STRING(JSON_STRIP_NULLS(entry.source_row[tidemark_name], remove_empty => TRUE))))
+                  FROM UNNEST(['event_timestamp', 'event_name', 'event_params', 'user_pseudo_id', 'stream_id', 'batch_page_id',
+                    'batch_ordering_id', 'batch_event_index', 'shard_date']) AS tidemark_name
+                  WHERE entry.source_row[tidemark_name] IS NOT NULL) AS tidemark_origin
               FROM tidemark_set_aside AS entry
               WHERE (entry.row_time BETWEEN tidemark_from AND tidemark_through OR (entry.row_time IS NULL AND tidemark_all)
                   OR entry.row_time IS NULL)
@@ -559,20 +565,38 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               UNION ALL SELECT -1 AS tidemark_sign,
                 SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
                   JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) AS tidemark_digest,
-                SHA256(TO_JSON_STRING(JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE))) AS tidemark_origin
+                (
+                  SELECT SHA256(STRING_AGG(DISTINCT tidemark_name
+                    || TO_JSON_STRING(JSON_STRIP_NULLS(entry.source_row[tidemark_name], remove_empty => TRUE)), ', ' ORDER BY tidemark_name
+                    || TO_JSON_STRING(JSON_STRIP_NULLS(entry.source_row[tidemark_name], remove_empty => TRUE))))
+                  FROM UNNEST(['event_timestamp', 'event_name', 'event_params', 'user_pseudo_id', 'stream_id', 'batch_page_id',
+                    'batch_ordering_id', 'batch_event_index', 'shard_date']) AS tidemark_name
+                  WHERE entry.source_row[tidemark_name] IS NOT NULL) AS tidemark_origin
               FROM `acme-prod.analytics.events_flat_rejected` AS entry
               WHERE (entry.row_time BETWEEN tidemark_from AND tidemark_through OR (entry.row_time IS NULL AND tidemark_all)
                   OR entry.row_time IS NULL)
                 AND (SAFE_CAST(JSON_VALUE(entry.source_row['shard_date']) AS DATE) IN UNNEST(tidemark_shard_days)
                   OR (tidemark_all AND tidemark_allow_fewer)))
             LEFT JOIN (
-              SELECT DISTINCT SHA256(TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(STRUCT(t.event_timestamp, t.event_name,
-                      t.event_params, t.user_pseudo_id, t.stream_id, t.batch_page_id, t.batch_ordering_id, t.batch_event_index,
-                      t.shard_date),
-                    stringify_wide_numbers => TRUE),
-                  remove_empty => TRUE))) AS tidemark_origin,
+              SELECT DISTINCT (
+                  SELECT SHA256(STRING_AGG(DISTINCT tidemark_name
+                    || TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(STRUCT(t.event_timestamp, t.event_name, t.event_params,
+                          t.user_pseudo_id, t.stream_id, t.batch_page_id, t.batch_ordering_id, t.batch_event_index, t.shard_date),
+                        stringify_wide_numbers => TRUE)[tidemark_name],
+                      remove_empty => TRUE)), ', ' ORDER BY tidemark_name
+                    || TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(STRUCT(t.event_timestamp, t.event_name, t.event_params,
+                          t.user_pseudo_id, t.stream_id, t.batch_page_id, t.batch_ordering_id, t.batch_event_index, t.shard_date),
+                        stringify_wide_numbers => TRUE)[tidemark_name],
+                      remove_empty => TRUE))))
+                  FROM UNNEST(['event_timestamp', 'event_name', 'event_params', 'user_pseudo_id', 'stream_id', 'batch_page_id',
+                    'batch_ordering_id', 'batch_event_index', 'shard_date']) AS tidemark_name
+                  WHERE tidemark_sample[tidemark_name] IS NOT NULL) AS tidemark_origin,
                 TRUE AS tidemark_found
-              FROM tidemark_validated AS t)
+              FROM tidemark_validated AS t
+                -- An entry has only the columns that the consumer read in its time.
+                CROSS JOIN (SELECT ANY_VALUE(entry.source_row HAVING MAX entry.source_row IS NOT NULL) AS tidemark_sample
+                  FROM `acme-prod.analytics.events_flat_rejected` AS entry
+                  GROUP BY TO_JSON_STRING(JSON_KEYS(entry.source_row, 1))))
             USING (tidemark_origin) GROUP BY tidemark_digest)
         WHERE tidemark_sign < 0 AND (tidemark_traced OR tidemark_allow_fewer));
       INSERT INTO `acme-prod.analytics.events_flat_rejected` (failed_checks, source_row, committed_at, row_time) SELECT entry.*

@@ -153,6 +153,10 @@ BEGIN
     'The rows from before ' || FORMAT_TIMESTAMP('%F %R UTC', tidemark_cutoff, 'UTC')
       || ', because the source\'s partitions expire.'
   FROM UNNEST([1]) WHERE (tidemark_first >= tidemark_cutoff) IS NOT TRUE
+  UNION ALL SELECT 'mart.events_purchases_rejected', 'Its rows, because the consumer has delivered none yet.' FROM UNNEST([1])
+  WHERE NOT EXISTS (SELECT 1 FROM `acme-prod.mart.events_purchases_runs` WHERE rows_read > 0)
+    AND (SELECT COUNT(*) FROM `acme-prod.mart.purchases` AS t
+      WHERE t.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.received_at IS NULL) = 0
   UNION ALL SELECT 'mart.events_purchases_rejected',
     'The rows from before ' || FORMAT_TIMESTAMP('%F %R UTC', tidemark_cutoff, 'UTC')
       || ', because the source\'s partitions expire.'

@@ -232,7 +232,10 @@ BEGIN
     CAST(NULL AS STRING) AS unjudged
   FROM unequal GROUP BY table_name, day;
   INSERT INTO tidemark_findings (table_name, unjudged)
-  SELECT 'mart.orders', 'Its rows, because the consumer has delivered none yet.' FROM UNNEST([1])
+  SELECT 'mart.orders_sync_rejected', 'Its rows, because the consumer has delivered none yet.' FROM UNNEST([1])
+  WHERE NOT EXISTS (SELECT 1 FROM `acme-prod.mart.orders_sync_runs` WHERE rows_read > 0)
+    AND (SELECT COUNT(*) FROM `acme-prod.mart.orders`) = 0
+  UNION ALL SELECT 'mart.orders', 'Its rows, because the consumer has delivered none yet.' FROM UNNEST([1])
   WHERE NOT EXISTS (SELECT 1 FROM `acme-prod.mart.orders_sync_runs` WHERE rows_read > 0)
     AND (SELECT COUNT(*) FROM `acme-prod.mart.orders`) = 0
   UNION ALL SELECT 'mart.orders_history', 'Its rows, because the consumer has delivered none yet.' FROM UNNEST([1])

@@ -414,19 +414,41 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               SELECT 1 AS tidemark_sign,
                 SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
                   JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) AS tidemark_digest,
-                SHA256(TO_JSON_STRING(JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE))) AS tidemark_origin
+                (
+                  SELECT SHA256(STRING_AGG(DISTINCT tidemark_name
+                    || TO_JSON_STRING(JSON_STRIP_NULLS(entry.source_row[tidemark_name], remove_empty => TRUE)), ', ' ORDER BY tidemark_name
+                    || TO_JSON_STRING(JSON_STRIP_NULLS(entry.source_row[tidemark_name], remove_empty => TRUE))))
+                  FROM UNNEST(['datastream_metadata', 'id', 'status', 'total', 'created_at']) AS tidemark_name
+                  WHERE entry.source_row[tidemark_name] IS NOT NULL) AS tidemark_origin
               FROM tidemark_set_aside AS entry
               UNION ALL SELECT -1 AS tidemark_sign,
                 SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
                   JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) AS tidemark_digest,
-                SHA256(TO_JSON_STRING(JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE))) AS tidemark_origin
+                (
+                  SELECT SHA256(STRING_AGG(DISTINCT tidemark_name
+                    || TO_JSON_STRING(JSON_STRIP_NULLS(entry.source_row[tidemark_name], remove_empty => TRUE)), ', ' ORDER BY tidemark_name
+                    || TO_JSON_STRING(JSON_STRIP_NULLS(entry.source_row[tidemark_name], remove_empty => TRUE))))
+                  FROM UNNEST(['datastream_metadata', 'id', 'status', 'total', 'created_at']) AS tidemark_name
+                  WHERE entry.source_row[tidemark_name] IS NOT NULL) AS tidemark_origin
               FROM `acme-prod.mart.orders_sync_rejected` AS entry)
             LEFT JOIN (
-              SELECT DISTINCT SHA256(TO_JSON_STRING(JSON_STRIP_NULLS(
-                  TO_JSON(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at), stringify_wide_numbers => TRUE),
-                  remove_empty => TRUE))) AS tidemark_origin,
+              SELECT DISTINCT (
+                  SELECT SHA256(STRING_AGG(DISTINCT tidemark_name
+                    || TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(
+                        STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at),
+                        stringify_wide_numbers => TRUE)[tidemark_name],
+                      remove_empty => TRUE)), ', ' ORDER BY tidemark_name
+                    || TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(
+                        STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at),
+                        stringify_wide_numbers => TRUE)[tidemark_name],
+                      remove_empty => TRUE))))
+                  FROM UNNEST(['datastream_metadata', 'id', 'status', 'total', 'created_at']) AS tidemark_name
+                  WHERE tidemark_sample[tidemark_name] IS NOT NULL) AS tidemark_origin,
                 TRUE AS tidemark_found
-              FROM tidemark_validated AS t)
+              FROM tidemark_validated AS t
+                -- An entry has only the columns that the consumer read in its time.
+                CROSS JOIN (SELECT ANY_VALUE(entry.source_row HAVING MAX entry.source_row IS NOT NULL) AS tidemark_sample
+                  FROM `acme-prod.mart.orders_sync_rejected` AS entry GROUP BY TO_JSON_STRING(JSON_KEYS(entry.source_row, 1))))
             USING (tidemark_origin) GROUP BY tidemark_digest)
         WHERE tidemark_sign < 0 AND (tidemark_traced OR tidemark_allow_fewer));
       INSERT INTO `acme-prod.mart.orders_sync_rejected` (failed_checks, source_row, committed_at, row_time) SELECT entry.*

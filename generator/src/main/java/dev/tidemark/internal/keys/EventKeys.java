@@ -182,7 +182,9 @@ public final class EventKeys {
                   + " place in `order_by`. Its `changed_at` places it instead."),
           Key.text(
               "snapshot_ends_when",
-              "A SQL condition that is true for the last row of a snapshot of the whole table."),
+              "A SQL condition that is true for the last row of a snapshot of the whole table. All"
+                  + " rows of such a snapshot must have the same position, and one without a"
+                  + " position does not count."),
           Key.of(
               "missing_from_snapshot",
               new Key.Keyword(ChangeLog.Missing.class),

@@ -133,7 +133,7 @@ public final class ChangeOrder {
 
   /** No condition if every change has one. */
   Condition hasPosition() {
-    return own().get(0).isNotNull().onlyIf(canBeAbsent());
+    return canBeAbsent() ? own().get(0).isNotNull() : Condition.NONE;
   }
 
   private List<Expr> timeInstead() {

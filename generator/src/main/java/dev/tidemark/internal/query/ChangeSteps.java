@@ -88,14 +88,14 @@ public final class ChangeSteps {
    * @param isTimed true if each change needs its {@link #TIME}
    * @param doubts true if it looks for {@link ChangeDoubts}
    * @param isSeen true if the changes say when they had arrived
-   * @param distrusted the columns whose values a change that is set aside does not hand on; null if
-   *     none is set aside
+   * @param distrusted the columns whose values a change that is set aside hands on only if they
+   *     pass these tests, and never if there are none; null if none is set aside
    */
   public record Use(
       boolean isTimed,
       boolean doubts,
       boolean isSeen,
-      @Nullable Set<String> distrusted,
+      @Nullable Map<String, List<UserSql>> distrusted,
       UnaryOperator<UserSql> pinned) {}
 
   public final ChangeOrder order;
@@ -251,8 +251,8 @@ public final class ChangeSteps {
     boolean probes = log.doubtsSnapshots() && use.doubts();
     Row all = new Row("tidemark_all");
     Condition ends =
-        all.column(ENDS_SNAPSHOT)
-            .holds()
+        Condition.all(
+                all.column(ENDS_SNAPSHOT).holds(), new ChangeOrder(log, all, true).hasPosition())
             .onlyIf(probes || (log.snapshotEndsWhen() != null && !log.doubtsSnapshots()));
     Condition reaches =
         Condition.any(all.column(TRUNCATES).holds().onlyIf(log.truncatedWhen() != null), ends);
@@ -389,11 +389,27 @@ public final class ChangeSteps {
     return Condition.any(isDeleted(), row.column(unchanged(partial)).holds()).not();
   }
 
-  /** True for a value that a check may have failed on, which later changes then lack. */
-  private Condition isDistrusted(ChangeLog.Partial partial) {
-    Set<String> names = use.distrusted();
-    return isSetAside()
-        .onlyIf(names != null && names.contains(Text.lower(partial.column().name())));
+  /** The columns whose values a check may have failed on, each with the flag that says so. */
+  private Map<ChangeLog.Partial, Expr> distrusted() {
+    Map<ChangeLog.Partial, Expr> flags = new LinkedHashMap<>();
+    for (ChangeLog.Partial each : log.partials()) {
+      List<UserSql> tests =
+          use.distrusted() == null ? null : use.distrusted().get(Text.lower(each.column().name()));
+      if (tests != null) {
+        flags.put(
+            each,
+            Condition.all(
+                isSetAside(),
+                tests.isEmpty()
+                    ? Condition.NONE
+                    : Condition.all(tests.stream().map(Sql::condition).toList()).isNotTrue()));
+      }
+    }
+    return flags;
+  }
+
+  private String distrusts(ChangeLog.Partial partial) {
+    return "tidemark_distrusts_" + (log.partials().indexOf(partial) + 1);
   }
 
   /** True for the last of its key's changes among those that meet the condition. */
@@ -439,20 +455,38 @@ public final class ChangeSteps {
    */
   public void settle(boolean everyState, List<ChangeLog.Partial> awaited) {
     Expr position = row.column(POSITION);
+    Map<ChangeLog.Partial, Expr> distrusted = distrusted();
     if (!log.partials().isEmpty()) {
-      steps.add(
-          "lives",
-          row.all(),
-          Windows.over(Aggregates.countIf(isDeleted()), List.of(row.column(KEY)), List.of(position))
-              .noted("No value outlasts a delete.")
-              .as(LIFE));
+      List<Expr> added =
+          new ArrayList<>(
+              List.of(
+                  row.all(),
+                  Windows.over(
+                          Aggregates.countIf(isDeleted()),
+                          List.of(row.column(KEY)),
+                          List.of(position))
+                      .noted("No value outlasts a delete.")
+                      .as(LIFE)));
+      distrusted.forEach((each, flag) -> added.add(flag.as(distrusts(each))));
+      steps.add("lives", steps.next(added));
     }
     List<Expr> life = List.of(row.column(KEY), row.column(LIFE));
     List<ComputedColumn> stale = source.computed().stream().filter(this::isWorkedOutAgain).toList();
     Condition hasNoRow =
         Condition.any(
             isDeleted(),
-            isSetAside().noted("A change that is set aside leaves its key without a row."));
+            isSetAside().noted("A change that is set aside leaves its key without a row."),
+            Condition.any(
+                distrusted.keySet().stream()
+                    .map(
+                        each ->
+                            Windows.latest(row.column(distrusts(each)), gives(each), life, position)
+                                .isTrue()
+                                .noted(
+                                    "So does one that takes over its "
+                                        + each.column().name()
+                                        + ", unless that passes the checks."))
+                    .toList()));
     boolean hides = everyState && !isSetAside().isAbsent();
     List<Expr> columns =
         new ArrayList<>(
@@ -470,9 +504,9 @@ public final class ChangeSteps {
       Expr value = row.column(each.column().name());
       columns.add(
           Windows.latest(
-                  isDistrusted(each).isAbsent()
-                      ? value
-                      : Choices.choose(isDistrusted(each), Sql.NULL, value),
+                  distrusted.containsKey(each)
+                      ? Choices.choose(row.column(distrusts(each)).holds(), Sql.NULL, value)
+                      : value,
                   gives(each),
                   life,
                   position)
@@ -484,13 +518,8 @@ public final class ChangeSteps {
                   awaited.stream()
                       .map(
                           each ->
-                              isDistrusted(each).isAbsent()
-                                  ? Windows.over(
-                                          Aggregates.any(gives(each)), life, List.of(position))
-                                      .holds()
-                                  : Windows.latest(
-                                          isDistrusted(each).not(), gives(each), life, position)
-                                      .isTrue())
+                              Windows.over(Aggregates.any(gives(each)), life, List.of(position))
+                                  .holds())
                       .toList())
               .noted("A row waits until the values of its REQUIRED columns have come.")
               .as(COMPLETE));

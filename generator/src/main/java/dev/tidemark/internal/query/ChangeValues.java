@@ -65,9 +65,15 @@ public record ChangeValues(Descriptor source, List<UserSql> guards, UnaryOperato
     for (ComputedColumn each : columns) {
       values.put(
           each,
-          !canFail(each) || isAmong(each, owners)
+          !canFail(each)
               ? Sql.value(pinned.apply(each.sql()))
-              : isAmong(each, deciding) ? ofDeciding(each, isSetAside) : ofRow(each, isSetAside));
+              : isAmong(each, owners)
+                  ? ComputedSteps.safelyIf(
+                      Condition.any(isSetAside, isSpared().onlyIf(!isSetAside.isAbsent())),
+                      pinned.apply(each.sql()))
+                  : isAmong(each, deciding)
+                      ? ofDeciding(each, isSetAside)
+                      : ofRow(each, isSetAside));
     }
     // The tests of a change's kind can read computed columns, which must then come first.
     boolean apart =
@@ -146,14 +152,14 @@ public record ChangeValues(Descriptor source, List<UserSql> guards, UnaryOperato
     return Expressions.canFail(safe)
         ? Choices.choose(isSetAside, Sql.NULL, Sql.value(sql))
         : Choices.choose(
-            Condition.any(
-                prepend(
-                    isSetAside,
-                    log().rowless().stream()
-                        .filter(each -> !readsComputed(each))
-                        .map(Sql::condition)
-                        .toList())),
+            Condition.any(isSetAside, isSpared()),
             Sql.value(new UserSql(safe, sql.at())),
             Sql.value(sql));
+  }
+
+  /** True for a change without a row, which passes every check. */
+  private Condition isSpared() {
+    return Condition.any(
+        log().rowless().stream().filter(each -> !readsComputed(each)).map(Sql::condition).toList());
   }
 }

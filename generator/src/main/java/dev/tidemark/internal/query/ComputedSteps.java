@@ -4,8 +4,12 @@ import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.sql.Casts;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.syntax.Expressions;
 import dev.tidemark.internal.syntax.Measures;
@@ -106,5 +110,13 @@ public final class ComputedSteps {
         yield given == null || !(given == column.kind() || given.widensTo(column.kind()));
       }
     };
+  }
+
+  /** For a value that a row must give if it can, even if a check holds that row back. */
+  public static Expr safelyIf(Condition isHeldBack, UserSql sql) {
+    String safe = Expressions.safely(sql.text());
+    return isHeldBack.isAbsent() || safe.equals(sql.text())
+        ? Sql.value(sql)
+        : Choices.choose(isHeldBack, Sql.value(new UserSql(safe, sql.at())), Sql.value(sql));
   }
 }

@@ -9,10 +9,13 @@ import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.text.Text;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Which of a table's columns a value is made from, through its computed columns. */
@@ -78,5 +81,33 @@ public final class Dependencies {
     return !sql.lookups().isEmpty()
         || !Reads.tables(sql, table.columns()).isEmpty()
         || Measures.firstUnrepeatable(sql.text()) != null;
+  }
+
+  /**
+   * The names that SQL on a change depends on, before the event time. A field of an envelope stands
+   * for the column that is made from it too, if a change can leave that out.
+   */
+  public static Set<String> ofChange(Descriptor table, UserSql sql) {
+    Set<String> fields = fieldsIn(sql);
+    return beforeEventTime(
+        table,
+        Stream.concat(
+                Reads.namesInRow(sql).stream(),
+                table.computed().stream()
+                    .filter(
+                        each ->
+                            requireNonNull(table.changeLog()).partials().stream()
+                                .anyMatch(partial -> partial.column().equals(each.column())))
+                    .filter(each -> !Collections.disjoint(fieldsIn(each.sql()), fields))
+                    .map(each -> each.column().name()))
+            .toList());
+  }
+
+  private static Set<String> fieldsIn(UserSql sql) {
+    List<Token> tokens = Lexer.tokens(sql.text());
+    return IntStream.range(1, tokens.size() - 1)
+        .filter(i -> tokens.get(i).is(".") && !tokens.get(i - 1).is("t"))
+        .mapToObj(i -> Text.lower(tokens.get(i - 1).value() + "." + tokens.get(i + 1).value()))
+        .collect(Collectors.toSet());
   }
 }

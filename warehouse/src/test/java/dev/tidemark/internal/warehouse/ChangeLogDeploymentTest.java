@@ -224,4 +224,27 @@ class ChangeLogDeploymentTest {
     replay(false, true);
     assertThat(rows("h")).containsExactly("ax", "ay", "bx");
   }
+
+  @Test
+  void aNewOrderStopsAtATruncateThatOnlyTheConsumerRemembers() {
+    String keeping = WITH_HISTORY.replace("name: c", "name: c, rewrites: keep");
+    deliver(keeping);
+    deployment.sql("INSERT raw.t VALUES (NULL, 3, 't', NULL), ('c', 4, 'u', 'z')");
+    deployment.call("c");
+    deployment
+        .describe(keeping.replace("order_by: lsn", "order_by: [lsn, op]"))
+        .converge()
+        .call("c");
+    assertThat(rows("t")).containsExactly("cz");
+
+    deployment.sql("DELETE raw.t WHERE op = 't'");
+    deployment.describe(keeping).converge();
+    assertThatThrownBy(() -> deployment.call("c"))
+        .hasMessageContaining("earlier states could come back");
+    deployment.sql("DELETE raw.t WHERE lsn < 3");
+    deployment.server.state.rows.advanceTo(deployment.server.state.rows.now().plusSeconds(3600));
+    replay(true, true);
+    deployment.call("c");
+    assertThat(rows("t")).containsExactly("cz");
+  }
 }

@@ -147,6 +147,7 @@ final class AuditedTarget {
                 new Audit.Side(name, 1, day, text(), row.of(EXPECTED), Condition.NONE),
                 new Audit.Side(name, -1, day, text(), row.of(STORED), Condition.NONE)));
     if (setsAside) {
+      gaps.add(judged.gapOfIdleConsumer(rejectedName));
       gaps.addAll(
           judged.gapsOfTimes(rejectedName, rejected.rows(), Condition.NONE, Validation.ROW_TIME));
       From entries = RejectedRows.ENTRY.of(rejected.entries(RowFlags.TABLE, Condition.NONE).rows());

@@ -231,19 +231,20 @@ final class JudgedRows {
   }
 
   /** What is not judged of the target or the history, because of where the consumer stands. */
-  List<Audit.Gap> gapsOfConsumer(ObjectName table) {
+  Audit.Gap gapOfIdleConsumer(ObjectName table) {
     Table log = context.plan().runLog();
     Condition hasRead =
         log == null
             ? Condition.exists(From.named(AuditedTarget.EXPECTED))
             : Condition.exists(From.table(log.name()), Sql.name("rows_read").gt(0));
-    List<Audit.Gap> gaps =
-        new ArrayList<>(
-            List.of(
-                new Audit.Gap(
-                    table,
-                    Condition.all(hasRead.not(), Target.rowCount(consumer.target()).eq(0)),
-                    Sql.string("Its rows, because the consumer has delivered none yet."))));
+    return new Audit.Gap(
+        table,
+        Condition.all(hasRead.not(), Target.rowCount(consumer.target()).eq(0)),
+        Sql.string("Its rows, because the consumer has delivered none yet."));
+  }
+
+  List<Audit.Gap> gapsOfConsumer(ObjectName table) {
+    List<Audit.Gap> gaps = new ArrayList<>(List.of(gapOfIdleConsumer(table)));
     Map<KnownDifference, String> doubts =
         Map.of(
             KnownDifference.RESTARTED_POSITIONS,

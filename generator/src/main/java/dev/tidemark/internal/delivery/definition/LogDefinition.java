@@ -1,11 +1,13 @@
 package dev.tidemark.internal.delivery.definition;
 
+import static dev.tidemark.internal.value.Sequences.concat;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.plan.ChangeChecks;
 import dev.tidemark.internal.delivery.plan.ChangeLogPlan;
+import dev.tidemark.internal.delivery.plan.Validation;
 import dev.tidemark.internal.delivery.rows.RowFlags;
 import dev.tidemark.internal.delivery.rows.RowOutcome;
 import dev.tidemark.internal.delivery.rows.RowSteps;
@@ -36,7 +38,10 @@ import dev.tidemark.internal.sql.Windows;
 import dev.tidemark.internal.syntax.Dependencies;
 import dev.tidemark.internal.syntax.Expressions;
 import dev.tidemark.internal.syntax.Reads;
+import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -82,34 +87,63 @@ public record LogDefinition(Context context) {
             context::pinned));
   }
 
-  /** The columns on whose values a change may have failed, and those that it then lacks. */
-  private Set<String> distrusted() {
+  /**
+   * The columns on whose values a change may have failed, each with the tests that would clear it;
+   * none if nothing can.
+   */
+  private Map<String, List<UserSql>> distrusted() {
     Descriptor source = context.source();
-    return Dependencies.behind(
-        source,
-        Dependencies.beforeEventTime(
-            source,
-            Stream.of(
-                    context.plan().validation().checks(RowCheck.Otherwise.SET_ASIDE).stream()
-                        .filter(check -> !ChangeChecks.isOwn(check))
-                        .map(
-                            check ->
-                                consumer().spec().checks().stream()
-                                    .filter(own -> own.name().equals(check.name()))
-                                    .findFirst()
-                                    .orElse(check))
-                        .flatMap(check -> Reads.namesInRow(check.sql()).stream()),
-                    context.plan().validation().unfollowed().stream()
-                        .map(each -> each.column().name()),
-                    source.computed().stream()
-                        .filter(
-                            each ->
-                                plan().log().partials().stream()
-                                        .anyMatch(partial -> partial.column().equals(each.column()))
-                                    && Expressions.canFail(each.sql().text()))
-                        .map(each -> each.column().name()))
-                .flatMap(each -> each)
-                .toList()));
+    Validation validation = context.plan().validation();
+    Set<String> unsure =
+        source.computed().stream()
+            .filter(each -> Expressions.canFail(each.sql().text()))
+            .map(each -> Text.lower(each.column().name()))
+            .collect(Collectors.toSet());
+    Set<String> always =
+        new HashSet<>(
+            Dependencies.behind(
+                source,
+                concat(
+                    validation.unfollowed().stream().map(each -> each.column().name()).toList(),
+                    plan().log().partials().stream()
+                        .map(each -> Text.lower(each.column().name()))
+                        .filter(unsure::contains)
+                        .toList())));
+    Map<String, List<UserSql>> tests = new HashMap<>();
+    for (RowCheck check :
+        validation.checks(RowCheck.Otherwise.SET_ASIDE).stream()
+            .filter(each -> !ChangeChecks.isOwn(each))
+            .toList()) {
+      UserSql sql =
+          consumer().spec().checks().stream()
+              .filter(own -> own.name().equals(check.name()))
+              .findFirst()
+              .orElse(check)
+              .sql();
+      for (String text : Expressions.conjuncts(sql.text())) {
+        UserSql part = Expressions.userSql(text, sql.lookups(), sql.at());
+        Set<String> read = Dependencies.behind(source, Dependencies.ofChange(source, part));
+        if (canRunAgain(part)) {
+          read.forEach(name -> tests.computeIfAbsent(name, unused -> new ArrayList<>()).add(part));
+        } else {
+          always.addAll(read);
+        }
+      }
+    }
+    always.forEach(name -> tests.put(name, List.of()));
+    return tests;
+  }
+
+  /** True if the test gives its first answer on a remembered change, and can't fail. */
+  private boolean canRunAgain(UserSql test) {
+    return !Expressions.canFail(test.text())
+        && !test.readsWholeRow()
+        && !test.mentions("t")
+        && !test.mentions("tidemark_row")
+        && !context.plan().lineage().canVary(test)
+        && context.source().addedColumns().stream().noneMatch(column -> test.mayRead(column.name()))
+        && Stream.ofNullable(context.source().eventTime())
+            .noneMatch(rule -> test.mayRead(rule.names().stored()));
   }
 
   /** Gives stored changes their computed columns, and says what each is. */

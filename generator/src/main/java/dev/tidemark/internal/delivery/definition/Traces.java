@@ -69,8 +69,25 @@ public record Traces(ChangeLogPlan plan, Steps steps, ChangeSteps changes) {
   }
 
   /** The position in a trace means nothing under another key or order. */
-  private Condition isReadable(Expr trace) {
+  private static Condition isReadable(ChangeLogPlan plan, Expr trace) {
     return Jsons.valueIn(trace, RULE, TypeKind.STRING).eq(Sql.string(plan.ofOrder()));
+  }
+
+  /**
+   * True if the table of changes has a trace from before the key or the order changed, and these
+   * rows, which the whole log gave, have none in its place.
+   */
+  public static Condition isLost(ChangeLogPlan plan, Row row, From merged) {
+    Expr trace = row.column(ChangeLogPlan.TRACE);
+    Expr subject =
+        Jsons.jsonOf(
+            Stream.of(KIND, word(ChangeSteps.KEY))
+                .map(name -> Jsons.valueIn(trace, name, TypeKind.STRING).as(name))
+                .toList());
+    return Condition.exists(
+        row.of(plan.table().name()),
+        isReadable(plan, trace).not(),
+        subject.isIn(Select.of(subject).from(merged)).not());
   }
 
   /** Adds all remembered traces to the marked changes of the source. */
@@ -80,7 +97,7 @@ public record Traces(ChangeLogPlan plan, Steps steps, ChangeSteps changes) {
           Select.of(concat(read(), row().columns(table())))
               .from(row().of(plan.table().name()))
               .where(
-                  isReadable(row().column(ChangeLogPlan.TRACE))
+                  isReadable(plan, row().column(ChangeLogPlan.TRACE))
                       .noted(
                           "An erased change and a truncate count even if the log has lost them."));
       steps.add("with_traces", Select.union(List.of(steps.passing(), remembered), true));
@@ -125,7 +142,7 @@ public record Traces(ChangeLogPlan plan, Steps steps, ChangeSteps changes) {
     Select traces =
         steps
             .next(concat(read(), List.of(trace), row.columns(concat(table(), names))))
-            .where(isReadable(trace));
+            .where(isReadable(plan, trace));
     // The last row of a snapshot stays as the change that it is.
     Select others =
         Select.of(

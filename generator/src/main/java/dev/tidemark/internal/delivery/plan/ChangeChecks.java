@@ -18,7 +18,6 @@ import dev.tidemark.internal.query.ChangeValues;
 import dev.tidemark.internal.syntax.Dependencies;
 import dev.tidemark.internal.syntax.Expressions;
 import dev.tidemark.internal.syntax.Identifiers;
-import dev.tidemark.internal.syntax.Reads;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -110,8 +109,7 @@ public record ChangeChecks(BoundConsumer consumer, ChangeLog log) {
     for (String part :
         log.partials().isEmpty() ? List.of(sql.text()) : Expressions.conjuncts(sql.text())) {
       Set<String> read =
-          Dependencies.beforeEventTime(
-              consumer.source(), Reads.namesInRow(Expressions.userSql(part, List.of(), sql.at())));
+          Dependencies.ofChange(consumer.source(), Expressions.userSql(part, List.of(), sql.at()));
       String lacks =
           new ChangeValues(consumer.source(), List.of(), UnaryOperator.identity())
               .lacking(read).stream()

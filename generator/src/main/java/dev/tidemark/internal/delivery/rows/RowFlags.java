@@ -170,9 +170,9 @@ public record RowFlags(Context context, Validation validation) {
             columns,
             each -> {
               Expr value = Sql.value(context.pinned(each.sql()));
-              return always.contains(each) || failedEarly.isAbsent()
-                  ? value
-                  : Choices.choose(failedEarly, Sql.NULL, value);
+              return always.contains(each)
+                  ? ComputedSteps.safelyIf(failedEarly, context.pinned(each.sql()))
+                  : failedEarly.isAbsent() ? value : Choices.choose(failedEarly, Sql.NULL, value);
             },
             validation.misfits()::contains);
   }

@@ -110,8 +110,27 @@ final class MergedChanges {
         touched.find(),
         new Revalidation(table).stage(),
         steps.last(columns).into(LogDefinition.MERGED),
+        guardTraces(),
         touched.shortlist(row, rows()),
         count());
+  }
+
+  private Statement guardTraces() {
+    return !table.plan().hasTraces()
+        ? Statement.NOTHING
+        : Statement.when(
+            Condition.all(
+                Variables.EVERY_KEY.holds(),
+                ReplayRange.ALLOW_FEWER.isNotTrue().onlyIf(context.replay() != null)),
+            Statement.raiseIf(
+                Traces.isLost(table.plan(), row, rows()),
+                context.stopped(
+                    "its key or order has changed, and it can't place an erased change, a truncate"
+                        + " or a snapshot that it remembers, so earlier states could come back."),
+                " Take that change back. Or delete from the log the changes that those replaced,"
+                    + " and run: "
+                    + Replay.command(context.consumer())
+                    + " --allow-fewer"));
   }
 
   private boolean allowsCleanUp() {

@@ -6,11 +6,11 @@ import static dev.tidemark.internal.value.Sequences.concat;
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.PartitionSet;
 import dev.tidemark.internal.delivery.core.Variables;
+import dev.tidemark.internal.model.ChangeLog;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ComputedColumn;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Partition;
-import dev.tidemark.internal.model.RowCheck;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Union;
 import dev.tidemark.internal.model.UserSql;
@@ -37,6 +37,7 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * Finds the partitions in which the source, at the end of a window, differs from its rows at the
@@ -238,7 +239,12 @@ record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> 
             ? List.of()
             : concat(
                 behindErasure().stream().map(ComputedColumn::sql).toList(),
-                context.consumer().spec().checks().stream().map(RowCheck::sql).toList());
+                context.plan().validation().checks().stream()
+                    .map(check -> check.rule().sql())
+                    .toList(),
+                Stream.ofNullable(context.source().changeLog())
+                    .flatMap(ChangeLog::userSql)
+                    .toList());
     return context.plan().read().stream()
         .filter(
             column ->

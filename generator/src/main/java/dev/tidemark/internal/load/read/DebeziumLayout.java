@@ -208,18 +208,13 @@ record DebeziumLayout(LogLayer layer) {
                     .toList()));
     readers.forEach(
         (name, read) -> {
-          boolean isOwn = own.keySet().stream().anyMatch(name::equalsIgnoreCase);
           List<String> tests =
               read.stream()
                   .flatMap(
                       field ->
                           Stream.ofNullable(
                               ToastValues.test(
-                                  isOwn
-                                      ? "after." + Identifiers.quote(field.name())
-                                      : Identifiers.quote(name),
-                                  field,
-                                  false)))
+                                  "after." + Identifiers.quote(field.name()), field, false)))
                   .toList();
           if (tests.isEmpty() || layer.decides(name)) {
             return;

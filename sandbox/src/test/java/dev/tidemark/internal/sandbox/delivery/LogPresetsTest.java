@@ -375,8 +375,8 @@ class LogPresetsTest extends Timelines {
         SNAPSHOTS.replace("v STRING", "total STRING, due_on INT64")
             + """
             computed:
-              - {name: total, type: NUMERIC, sql: CAST(after.total AS NUMERIC)}
-              - {name: due_on, type: DATE, sql: DATE_FROM_UNIX_DATE(after.due_on)}
+              - {name: total, type: NUMERIC, sql: after.total}
+              - {name: due_on, type: DATE, sql: SAFE.DATE_FROM_UNIX_DATE(after.due_on)}
             """,
         """
         - at: 2025-05-01 10:00:00
@@ -439,5 +439,36 @@ class LogPresetsTest extends Timelines {
             + "}\n",
         "v",
         "[{v: waited}, {v: backfilled}]");
+  }
+
+  @Test
+  void aSnapshotWithoutPositionsDeletesNothing() {
+    expectRows(
+        SNAPSHOTS.replace("key: id", "key: id, missing_from_snapshot: delete"),
+        "- {at: 2025-05-01 10:00:00, insert: [{op: r, after: {id: 1}, source: {ts_ms:"
+            + " 1746090000000}}, {op: r, after: {id: 2}, source: {ts_ms: 1746090001000, snapshot:"
+            + " last}}]}\n",
+        "id",
+        "[{id: 1}, {id: 2}]");
+  }
+
+  @Test
+  void aCheckOnAFieldOfTheEnvelopeSparesItsPlaceholderAndHoldsABadValueBack() {
+    play(
+        CONSUMER.replace("name: c,", "name: c, checks: {name: brief, sql: LENGTH(after.v) < 4},")
+            + SNAPSHOTS.replace("v STRING", "v STRING, who INT64")
+            + "erase: {key: who, listed_in: raw.gone}\n"
+            + "---\n"
+            + "{table: raw.gone, columns: {name: who, type: INT64}}\n",
+        """
+        - at: 2025-05-01 10:00:00
+          insert:
+            - {op: c, after: {id: 1, v: ok}, source: {lsn: 1}}
+            - {op: u, after: {id: 1, v: __debezium_unavailable_value}, source: {lsn: 2}}
+            - {op: c, after: {id: 2, v: lengthy}, source: {lsn: 3}}
+            - {op: u, after: {id: 2, v: __debezium_unavailable_value}, source: {lsn: 4}}
+        - {at: 2025-05-01 11:00:00, run: c, query: SELECT * FROM mart.t, expect: {id: 1, v: ok}}
+        """
+            + audit(""));
   }
 }

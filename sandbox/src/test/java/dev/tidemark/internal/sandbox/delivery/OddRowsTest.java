@@ -7,6 +7,7 @@ import dev.tidemark.internal.sandbox.Sandboxes;
 import dev.tidemark.internal.sandbox.Timelines;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** One odd row neither blocks the others nor is lost in silence. */
@@ -168,5 +169,70 @@ class OddRowsTest extends Timelines {
                 .formatted(REJECTED)
             + audit("")
             + replayAll("rows_written: 0"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "change_log: {key: seen, order_by: n}"})
+  void aCheckGuardsTheKeyToEraseByAndARejectedRowIsStillErased(String kind) {
+    play(
+        TABLE
+            + kind
+            + "\n"
+            + consumer("checks: {name: sound, sql: \"id != 'bad' AND n > 0\"}")
+            + """
+            computed: {name: who, type: INT64, sql: CAST(id AS INT64) + 1}
+            erase: {key: who, listed_in: raw.gone}
+            ---
+            {table: raw.gone, columns: {name: who, type: INT64}}
+            """,
+        """
+        - {at: 2025-05-01 09:00:00, insert: [{id: bad, n: 1, seen: 2025-04-01}, {id: '1', n: 0, seen: 2025-04-02}, {id: '5', n: 1, seen: 2025-04-03}]}
+        - {at: 2025-05-01 10:00:00, run: c, query: SELECT who FROM mart.t, expect: {who: 6}}
+        - {table: raw.gone, insert: {who: 2}}
+        - {at: 2025-05-01 11:00:00, run: c, query: SELECT STRING(source_row.id) AS id FROM mart.t_c_rejected, expect: {id: bad}}
+        """
+            + audit(""));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          unnest: {column: items, as: item} | {name: item, type: "STRUCT<code STRING(2)>"}, {name: item_offset, type: INT64}
+          unnest: {column: items, as: item}, select: {code: "NULLIF(t.item.code, 'long')"} | {name: code, type: STRING, mode: REQUIRED}, {name: item_offset, type: INT64}
+          where: id IS NOT NULL | {name: items, type: "ARRAY<STRUCT<code STRING(2)>>"}
+          """)
+  void anElementThatTheTargetCannotStoreSetsItsRowAside(String keys, String columns) {
+    play(
+        "table: raw.t\n"
+            + "columns: [{name: id, type: STRING}, {name: items, type: ARRAY<STRUCT<code"
+            + " STRING>>}]\n"
+            + consumer(keys)
+            + "---\n{table: mart.t, columns: [{name: id, type: STRING}, "
+            + columns
+            + "]}\n",
+        """
+        - {at: 2025-05-01 09:00:00, insert: [{id: a, items: [{code: ok}]}, {id: b, items: [{code: ok}, {code: long}]}]}
+        - {at: 2025-05-01 10:00:00, run: c, expect_error: under fits_}
+        - {query: SELECT id FROM mart.t, expect: {id: a}}
+        """
+            + audit(""));
+  }
+
+  @Test
+  void aRollupMayNotRequireAValueThatARowCanLack() {
+    assertThatThrownBy(
+            () ->
+                Sandboxes.build(
+                    folder,
+                    TABLE
+                        + consumer(
+                            "rollups: {into: mart.r, every: none, by: id, measures: {name: total,"
+                                + " type: INT64, sql: SUM(n)}}")
+                        + "---\n"
+                        + "{table: mart.r, columns: [{name: id, type: STRING, mode: REQUIRED},"
+                        + " {name: total, type: INT64}]}"))
+        .hasMessageContaining("'id' can't be REQUIRED");
   }
 }

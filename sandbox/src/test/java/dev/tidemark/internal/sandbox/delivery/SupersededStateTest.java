@@ -160,4 +160,24 @@ class SupersededStateTest extends Timelines {
             + "- {query: \"UPDATE mart.t SET doc = JSON 'null' WHERE TRUE\"}\n"
             + audit("{missing: 1, surplus: 1}"));
   }
+
+  @Test
+  void aValueIsTakenOverFromAChangeThatWasSetAsideOnlyIfItPassesItsOwnChecks() {
+    play(
+        LOG.replace("order_by: lsn", "order_by: lsn, unchanged_when: {owner: owner IS NULL}")
+            .replace(
+                "name: c,", "name: c, checks: {name: sound, sql: \"n > 0 AND owner != 'bad'\"},"),
+        deliver(
+                "[{id: a, lsn: 1, n: 1, owner: ann}, {id: a, lsn: 2, n: 0, owner: bob}, {id: b,"
+                    + " lsn: 1, n: 1, owner: ann}, {id: b, lsn: 2, n: 1, owner: bad}]",
+                "[{id: a, lsn: 3, n: 3}, {id: b, lsn: 3, n: 3}]",
+                true)
+            + """
+            - {query: SELECT * FROM mart.t, expect: &left {id: a, n: 3, owner: bob}}
+            - {query: SELECT * FROM mart.h WHERE valid_to IS NULL, expect: *left}
+            - {insert: {id: b, lsn: 4, n: 4, owner: cy}}
+            - {at: 2025-05-01 11:00:00, run: c, query: SELECT owner FROM mart.t, expect: [{owner: bob}, {owner: cy}]}
+            """
+            + audit(""));
+  }
 }
