@@ -410,38 +410,30 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       WHERE SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
         JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) IN (SELECT tidemark_digest
         FROM (SELECT tidemark_digest, SUM(tidemark_sign) AS tidemark_sign, LOGICAL_OR(tidemark_found) IS TRUE AS tidemark_traced
-          FROM (
-              SELECT 1 AS tidemark_sign,
-                SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
-                  JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) AS tidemark_digest,
+          FROM (SELECT *,
                 (
-                  SELECT SHA256(STRING_AGG(DISTINCT tidemark_name
-                    || TO_JSON_STRING(JSON_STRIP_NULLS(entry.source_row[tidemark_name], remove_empty => TRUE)), ', ' ORDER BY tidemark_name
-                    || TO_JSON_STRING(JSON_STRIP_NULLS(entry.source_row[tidemark_name], remove_empty => TRUE))))
+                  SELECT SHA256(STRING_AGG(tidemark_name
+                    || TO_JSON_STRING(JSON_STRIP_NULLS(source_row[tidemark_name], remove_empty => TRUE)) ORDER BY tidemark_name))
                   FROM UNNEST(['datastream_metadata', 'id', 'status', 'total', 'created_at']) AS tidemark_name
-                  WHERE entry.source_row[tidemark_name] IS NOT NULL) AS tidemark_origin
-              FROM tidemark_set_aside AS entry
-              UNION ALL SELECT -1 AS tidemark_sign,
-                SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
-                  JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) AS tidemark_digest,
-                (
-                  SELECT SHA256(STRING_AGG(DISTINCT tidemark_name
-                    || TO_JSON_STRING(JSON_STRIP_NULLS(entry.source_row[tidemark_name], remove_empty => TRUE)), ', ' ORDER BY tidemark_name
-                    || TO_JSON_STRING(JSON_STRIP_NULLS(entry.source_row[tidemark_name], remove_empty => TRUE))))
-                  FROM UNNEST(['datastream_metadata', 'id', 'status', 'total', 'created_at']) AS tidemark_name
-                  WHERE entry.source_row[tidemark_name] IS NOT NULL) AS tidemark_origin
-              FROM `acme-prod.mart.orders_sync_rejected` AS entry)
+                  WHERE source_row[tidemark_name] IS NOT NULL) AS tidemark_origin
+              FROM (
+                SELECT 1 AS tidemark_sign,
+                  SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
+                    JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) AS tidemark_digest,
+                  entry.source_row
+                FROM tidemark_set_aside AS entry
+                UNION ALL SELECT -1 AS tidemark_sign,
+                  SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
+                    JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) AS tidemark_digest,
+                  entry.source_row
+                FROM `acme-prod.mart.orders_sync_rejected` AS entry))
             LEFT JOIN (
               SELECT DISTINCT (
-                  SELECT SHA256(STRING_AGG(DISTINCT tidemark_name
+                  SELECT SHA256(STRING_AGG(tidemark_name
                     || TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(
                         STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at),
                         stringify_wide_numbers => TRUE)[tidemark_name],
-                      remove_empty => TRUE)), ', ' ORDER BY tidemark_name
-                    || TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(
-                        STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at),
-                        stringify_wide_numbers => TRUE)[tidemark_name],
-                      remove_empty => TRUE))))
+                      remove_empty => TRUE)) ORDER BY tidemark_name))
                   FROM UNNEST(['datastream_metadata', 'id', 'status', 'total', 'created_at']) AS tidemark_name
                   WHERE tidemark_sample[tidemark_name] IS NOT NULL) AS tidemark_origin,
                 TRUE AS tidemark_found

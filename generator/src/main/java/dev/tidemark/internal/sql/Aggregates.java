@@ -100,4 +100,8 @@ public final class Aggregates {
   public static Expr countOfSketch(Expr sketch) {
     return Expr.call("HLL_COUNT.EXTRACT", sketch);
   }
+
+  public static Expr joined(Expr text, Expr order) {
+    return Expr.of("STRING_AGG(", text, " ORDER BY ", order, ")");
+  }
 }

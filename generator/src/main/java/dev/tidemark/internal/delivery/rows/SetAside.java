@@ -9,6 +9,7 @@ import dev.tidemark.internal.delivery.core.Operator;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.delivery.plan.RowTime;
+import dev.tidemark.internal.delivery.plan.Validation;
 import dev.tidemark.internal.delivery.source.ReplayRange;
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.Column;
@@ -157,9 +158,10 @@ public record SetAside(Context context) implements Operator {
     Expr name = Sql.name("tidemark_name");
     return Select.of(
             Jsons.digestOf(
-                Aggregates.joinedDistinct(
+                Aggregates.joined(
                     Texts.joined(
-                        name, Jsons.json(Jsons.withoutNulls(Jsons.member(sourceRow, name)))))))
+                        name, Jsons.json(Jsons.withoutNulls(Jsons.member(sourceRow, name)))),
+                    name)))
         .from(
             From.unnest(
                 Lists.of(
@@ -179,15 +181,13 @@ public record SetAside(Context context) implements Operator {
     Expr origin = Sql.name("tidemark_origin");
     BiFunction<Integer, From, Select> side =
         (sign, entries) ->
-            Select.of(
-                    Sql.number(sign).as(Delta.SIGN),
-                    digest().as(DIGEST),
-                    originLike(RejectedRows.SOURCE_ROW, RejectedRows.SOURCE_ROW).as(origin))
+            Select.of(Sql.number(sign).as(Delta.SIGN), digest().as(DIGEST), RejectedRows.SOURCE_ROW)
                 .from(entries)
                 .where(isDue());
     RowSteps rows = RowSteps.passed(context, null);
     Condition found = Sql.flag("tidemark_found");
     Expr sample = Sql.name("tidemark_sample");
+    Expr held = Sql.name(Validation.SOURCE_ROW);
     Select samples =
         Select.of(
                 Aggregates.present(RejectedRows.SOURCE_ROW)
@@ -206,8 +206,9 @@ public record SetAside(Context context) implements Operator {
             Aggregates.sum(Delta.SIGN).as(Delta.SIGN),
             Aggregates.any(found).isTrue().as(TRACED))
         .from(
-            side.apply(1, ENTRY.of(FRESH))
-                .unionAll(side.apply(-1, table().rows()))
+            Select.of(Sql.STAR, originLike(held, held).as(origin))
+                .from(
+                    side.apply(1, ENTRY.of(FRESH)).unionAll(side.apply(-1, table().rows())).rows())
                 .rows()
                 .leftJoin(source.rows())
                 .using(origin))
