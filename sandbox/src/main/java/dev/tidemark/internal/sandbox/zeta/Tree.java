@@ -167,8 +167,12 @@ public final class Tree {
     for (Object value : fields.values()) {
       if (value instanceof Tree child) {
         children.add(child);
-      } else if (value instanceof List<?>) {
-        trees(value).forEach(children::add);
+      } else if (value instanceof List<?> list) {
+        for (Object each : list) {
+          if (each instanceof Tree child) {
+            children.add(child);
+          }
+        }
       }
     }
     return children;

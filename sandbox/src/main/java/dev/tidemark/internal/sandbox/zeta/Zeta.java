@@ -3,6 +3,8 @@ package dev.tidemark.internal.sandbox.zeta;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import com.google.zetasql.LocalService;
@@ -21,6 +23,15 @@ import java.util.stream.Collectors;
 
 /** The calls into ZetaSQL. Each depends only on its SQL and the scope that it is given. */
 public final class Zeta {
+  /** Each call of a procedure parses its body again. A tree is large, so few are kept. */
+  private static final Cache<String, List<Tree>> PARSED =
+      CacheBuilder.newBuilder()
+          .concurrencyLevel(1)
+          .maximumWeight(500_000)
+          .<String, List<Tree>>weigher((script, statements) -> script.length())
+          .softValues()
+          .build();
+
   private static final Pattern PRECISE_TIMESTAMP =
       Pattern.compile("(?i)TIMESTAMP\\s*\\(\\s*\\d+\\s*\\)");
   private static final Pattern UNREPEATABLE =
@@ -35,6 +46,15 @@ public final class Zeta {
 
   /** The statements of a script, which may call no function that BigQuery lacks. */
   public static List<Tree> parse(String script) {
+    List<Tree> statements = PARSED.getIfPresent(script);
+    if (statements == null) {
+      statements = parseAnew(script);
+      PARSED.put(script, statements);
+    }
+    return statements;
+  }
+
+  private static List<Tree> parseAnew(String script) {
     Engine engine = Engine.get();
     ByteString reply =
         engine.remembered(
