@@ -245,8 +245,8 @@ public final class Expressions {
   }
 
   /**
-   * The same SQL, but its casts and its functions that convert a value give NULL where they would
-   * fail.
+   * The same SQL, but its casts, its subscripts and its functions that convert a value give NULL
+   * where they would fail.
    */
   public static String safely(String sql) {
     List<Token> tokens = Lexer.tokens(sql);
@@ -258,7 +258,12 @@ public final class Expressions {
           && (i == 0 || !tokens.get(i - 1).is("."))) {
         text.insert(
             token.start(),
-            token.is("CAST") ? "SAFE_" : CONVERTS.matcher(token.value()).matches() ? "SAFE." : "");
+            token.is("CAST")
+                    || (i > 0
+                        && tokens.get(i - 1).is("[")
+                        && (token.is("OFFSET") || token.is("ORDINAL")))
+                ? "SAFE_"
+                : CONVERTS.matcher(token.value()).matches() ? "SAFE." : "");
       }
     }
     return text.toString();

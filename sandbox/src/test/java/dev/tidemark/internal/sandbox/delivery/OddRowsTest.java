@@ -180,7 +180,7 @@ class OddRowsTest extends Timelines {
             + "\n"
             + consumer("checks: {name: sound, sql: \"id != 'bad' AND n > 0\"}")
             + """
-            computed: {name: who, type: INT64, sql: CAST(id AS INT64) + 1}
+            computed: {name: who, type: INT64, sql: "CAST(SPLIT(id, 'bad')[OFFSET(0)] AS INT64) + LENGTH(REGEXP_EXTRACT_ALL(id, '[0-9]')[OFFSET(0)])"}
             erase: {key: who, listed_in: raw.gone}
             ---
             {table: raw.gone, columns: {name: who, type: INT64}}
