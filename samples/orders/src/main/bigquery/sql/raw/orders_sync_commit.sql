@@ -511,7 +511,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time,
           (datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')) IS TRUE AS tidemark_deleted,
           -- Changes that agree in this are identical, however they came.
-          IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')), TO_JSON_STRING(STRUCT(t.created_at)),
+          IF((datastream_metadata.change_type IN ('DELETE', 'UPDATE-DELETE')), '',
             TO_JSON_STRING(STRUCT(t.id, t.status, t.total, t.created_at))) AS tidemark_content,
           TO_JSON_STRING(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at)) AS tidemark_stored
         FROM computed AS t
@@ -529,7 +529,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             AND (tidemark_gone AND tidemark_allow_fewer) IS NOT TRUE)),
       different AS (SELECT t.* FROM standing AS t
         -- Identical changes count once.
-        QUALIFY ROW_NUMBER() OVER (PARTITION BY t.tidemark_key, t.tidemark_order, t.tidemark_deleted, t.tidemark_content
+        QUALIFY ROW_NUMBER() OVER (
+          PARTITION BY t.tidemark_key, t.tidemark_order, t.tidemark_deleted, t.tidemark_content,
+            IF(t.tidemark_deleted, t.tidemark_time, NULL)
           ORDER BY t.tidemark_stored, NOT tidemark_known, t.committed_at NULLS LAST) = 1),
       numbered AS (
         SELECT t.* EXCEPT (tidemark_content, tidemark_stored),

@@ -210,7 +210,7 @@ public final class ChangeSteps {
           (deletedWhen == null
                   ? asJson(content(source))
                   : Choices.choose(
-                      Sql.condition(deletedWhen), contentOfDelete(), asJson(content(source))))
+                      Sql.condition(deletedWhen), Sql.string(""), asJson(content(source))))
               .noted("Changes that agree in this are identical, however they came.")
               .as(CONTENT));
     }
@@ -317,16 +317,14 @@ public final class ChangeSteps {
         .toList();
   }
 
-  /** The values of the row that is gone make no difference, but the time of its going does. */
-  private Expr contentOfDelete() {
-    NeededValues times =
-        NeededValues.of(
-            source,
-            Stream.concat(source.clocks().stream(), Stream.ofNullable(log.changedAt()))
-                .map(Clock::column),
-            Stream.empty());
-    List<Column> columns = content(source).stream().filter(times::touches).toList();
-    return columns.isEmpty() ? Sql.string("") : asJson(columns);
+  /**
+   * What identical changes share. The values of a row that is gone make no difference, but the time
+   * of its going does.
+   */
+  public List<Expr> identity() {
+    return concat(
+        row.columns(List.of(KEY, ORDER, DELETED, CONTENT)),
+        onlyIf(needsTime(), Choices.only(isDeleted(), row.column(TIME))));
   }
 
   private static List<ColumnRef> arrivals(Descriptor source) {
@@ -417,6 +415,17 @@ public final class ChangeSteps {
     return row.column(POSITION).eq(lastThat(counts));
   }
 
+  /** The same, or a change that ties with it, and so takes its place if it is erased. */
+  private Condition mayBeLastThat(Condition counts) {
+    return erasingChanges(source).isEmpty()
+        ? isLastThat(counts)
+        : Windows.among(
+                Aggregates.max(Choices.only(counts, row.column(POSITION))),
+                row.column(KEY),
+                row.column(ORDER))
+            .eq(lastThat(counts));
+  }
+
   private Expr lastThat(Condition counts) {
     return Windows.among(
         Aggregates.max(Choices.only(counts, row.column(POSITION))), row.column(KEY));
@@ -430,11 +439,11 @@ public final class ChangeSteps {
     }
     // A later change can move a row without a position, and so it is kept apart from the others.
     Condition positioned = order.hasPosition();
-    List<Condition> reasons = new ArrayList<>(List.of(isLastThat(positioned)));
+    List<Condition> reasons = new ArrayList<>(List.of(mayBeLastThat(positioned)));
     if (!log.partials().isEmpty()) {
       reasons.add(isLastThat(isDeleted()));
       log.partials()
-          .forEach(each -> reasons.add(isLastThat(Condition.all(positioned, gives(each)))));
+          .forEach(each -> reasons.add(mayBeLastThat(Condition.all(positioned, gives(each)))));
     }
     return Condition.any(
         Condition.all(
@@ -442,7 +451,7 @@ public final class ChangeSteps {
                 .ge(Choices.orZero(lastThat(Condition.all(positioned, isDeleted()))))
                 .onlyIf(!log.partials().isEmpty()),
             Condition.any(reasons)),
-        isLastThat(positioned.not()).onlyIf(order.canBeAbsent()),
+        mayBeLastThat(positioned.not()).onlyIf(order.canBeAbsent()),
         row.column(KEY).isNull().onlyIf(log.reachesEveryKey()));
   }
 

@@ -264,15 +264,7 @@ final class MergedChanges {
         steps,
         "different",
         "Identical changes count once.",
-        Windows.number(
-                row.columns(
-                    List.of(
-                        ChangeSteps.KEY,
-                        ChangeSteps.ORDER,
-                        ChangeSteps.DELETED,
-                        ChangeSteps.CONTENT)),
-                order)
-            .eq(1));
+        Windows.number(changes.identity(), order).eq(1));
   }
 
   /** Turns a snapshot into the changes that lead to it. */

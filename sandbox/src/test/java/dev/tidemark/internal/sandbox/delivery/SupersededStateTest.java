@@ -180,4 +180,34 @@ class SupersededStateTest extends Timelines {
             """
             + audit(""));
   }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void ofTwoDeletesThatTieTheEarlierEndsTheVersion(boolean inOrder) {
+    play(
+        LOG.replace(
+            "order_by: lsn",
+            "order_by: lsn, changed_at: happened, metadata: happened, clock_tolerance: none"),
+        deliver(
+                "[{id: a, lsn: 1, happened: 2025-04-01}, {id: a, lsn: 2, op: d, n: 9, happened:"
+                    + " 2025-04-02}]",
+                "{id: a, lsn: 2, op: d, n: 1, happened: 2025-04-03}",
+                inOrder)
+            + "- {query: SELECT valid_to FROM mart.h, expect: {valid_to: 2025-04-02}}\n"
+            + audit(""));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"ann", "bob"})
+  void aChangeThatTiesWithAnErasedOneTakesItsPlaceWithoutAHistoryToo(String erased) {
+    play(
+        ERASING.replace(", history: {into: mart.h}", ""),
+        deliver("{id: a, lsn: 1, owner: ann}", "{id: a, lsn: 1, owner: bob}", true)
+            + """
+            - {table: raw.gone, insert: {owner: %s}}
+            - {at: 2025-05-01 11:00:00, run: c, query: SELECT id FROM mart.t, expect: {id: a}}
+            """
+                .formatted(erased)
+            + audit(""));
+  }
 }

@@ -36,6 +36,7 @@ final class PausedScript {
                     .containsAnyOf(
                         "concurrent update",
                         "moved the watermark first",
+                        "is under way",
                         "replaced while it was being read");
               }
             },

@@ -279,7 +279,15 @@ abstract class Simulation {
 
   /** Ends a script after so many statements, by an error or by a crash. True if it got that far. */
   boolean fail(String script, Map<String, Instant> parameters, int statements, boolean crashes) {
-    return Crash.after(observer -> run(script, parameters, observer), statements, crashes);
+    boolean reached =
+        Crash.after(observer -> run(script, parameters, observer), statements, crashes);
+    if (crashes) {
+      // A script that dies can't end its hold, so this stands for the wait.
+      database.run(
+          "UPDATE `%s` SET held_until = CURRENT_TIMESTAMP() WHERE held_until > CURRENT_TIMESTAMP()"
+              .formatted(plan().consumer().watermark()));
+    }
+    return reached;
   }
 
   boolean fail(String script) {
