@@ -43,7 +43,7 @@ public record RowFlags(Context context, Validation validation) {
    * More flags than this are joined into one before a check depends on them, so that the SQL grows
    * only as the checks do.
    */
-  private static final int MOST_GUARDS = 8;
+  private static final int MOST_GUARDS = 4;
 
   private static final String HELD = "tidemark_held_";
 
