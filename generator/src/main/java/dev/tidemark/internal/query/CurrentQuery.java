@@ -55,7 +55,7 @@ public final class CurrentQuery {
                   changes.complete();
                   changes.number();
                   new ChangeDoubts(source, steps).refuse();
-                  changes.settle(false, List.of());
+                  changes.states().settle(false, List.of());
                 })
             .added();
     Stream<String> shown = columns(source).stream().map(Column::name);

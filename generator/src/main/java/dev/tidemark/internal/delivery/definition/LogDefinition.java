@@ -254,7 +254,7 @@ public record LogDefinition(Context context) {
             changes.complete();
             changes.number();
           }
-          changes.settle(every, awaited);
+          changes.states().settle(every, awaited);
         };
     RowSteps rows =
         passed == null

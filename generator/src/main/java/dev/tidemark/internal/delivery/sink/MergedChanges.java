@@ -101,7 +101,7 @@ final class MergedChanges {
     if (table.plan().forgets()) {
       columns.add(
           Condition.any(
-                  changes.stillCounts(),
+                  changes.states().stillCounts(),
                   Sql.flag(ChangeDoubts.REWOUND).onlyIf(log().doubtsPositions()))
               .noted("Whatever comes later, only these changes can still decide the key's row.")
               .as(KEPT));
