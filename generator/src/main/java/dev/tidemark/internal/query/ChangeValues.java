@@ -151,10 +151,7 @@ public record ChangeValues(Descriptor source, List<UserSql> guards, UnaryOperato
     String safe = Expressions.safely(sql.text());
     return Expressions.canFail(safe)
         ? Choices.choose(isSetAside, Sql.NULL, Sql.value(sql))
-        : Choices.choose(
-            Condition.any(isSetAside, isSpared()),
-            Sql.value(new UserSql(safe, sql.at())),
-            Sql.value(sql));
+        : ComputedSteps.safelyIf(Condition.any(isSetAside, isSpared()), sql);
   }
 
   /** True for a change without a row, which passes every check. */

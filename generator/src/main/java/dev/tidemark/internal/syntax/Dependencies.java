@@ -40,7 +40,7 @@ public final class Dependencies {
   }
 
   /** These names of a row that has its event time, with that time's own inputs in place of it. */
-  public static Set<String> beforeEventTime(Descriptor table, Collection<String> columns) {
+  private static Set<String> beforeEventTime(Descriptor table, Collection<String> columns) {
     Set<String> names = new HashSet<>(columns);
     if (table.addedColumns().stream()
         .anyMatch(added -> columns.stream().anyMatch(added::isNamed))) {

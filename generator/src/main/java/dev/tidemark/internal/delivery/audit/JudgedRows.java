@@ -230,7 +230,6 @@ final class JudgedRows {
     return SourceOffsets.of(context).covers(column -> context.target().column(of, column));
   }
 
-  /** What is not judged of the target or the history, because of where the consumer stands. */
   Audit.Gap gapOfIdleConsumer(ObjectName table) {
     Table log = context.plan().runLog();
     Condition hasRead =
@@ -243,6 +242,7 @@ final class JudgedRows {
         Sql.string("Its rows, because the consumer has delivered none yet."));
   }
 
+  /** What is not judged of the target or the history, because of where the consumer stands. */
   List<Audit.Gap> gapsOfConsumer(ObjectName table) {
     List<Audit.Gap> gaps = new ArrayList<>(List.of(gapOfIdleConsumer(table)));
     Map<KnownDifference, String> doubts =

@@ -82,7 +82,7 @@ public record ChangeChecks(BoundConsumer consumer, ChangeLog log) {
   }
 
   private RowCheck present(String name, Stream<ColumnRef> columns, List<UserSql> excuses) {
-    String alias = consumer.target().column("t") == null ? "t" : "tidemark_row";
+    String alias = Validation.alias(consumer);
     String sql =
         columns
             .map(column -> Identifiers.column(alias, asStored(column)) + " IS NOT NULL")

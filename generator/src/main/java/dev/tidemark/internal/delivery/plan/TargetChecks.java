@@ -92,7 +92,9 @@ public record TargetChecks(BoundConsumer consumer, Lineage lineage) {
           from == null
               ? ((BoundConsumer.Computed) each).sql()
               : Expressions.userSql(
-                  Identifiers.column(alias(), ColumnRef.to(from)), List.of(), each.target().at());
+                  Identifiers.column(Validation.alias(consumer), ColumnRef.to(from)),
+                  List.of(),
+                  each.target().at());
       boolean isOfElement =
           Stream.ofNullable(consumer.unnest())
               .flatMap(unnest -> unnest.columns().stream())
@@ -127,10 +129,6 @@ public record TargetChecks(BoundConsumer consumer, Lineage lineage) {
         : new Ahead(checks.subList(earlier.size(), checks.size()), canFill ? where : null, values);
   }
 
-  private String alias() {
-    return consumer.target().column("t") == null ? "t" : "tidemark_row";
-  }
-
   /** A check must give the same answer each time. */
   private boolean isSettled(UserSql value) {
     return Stream.concat(Stream.of(value), consumer.filters().stream()).noneMatch(lineage::canVary)
@@ -142,7 +140,7 @@ public record TargetChecks(BoundConsumer consumer, Lineage lineage) {
     Unnest unnest = requireNonNull(consumer.unnest());
     return "NOT EXISTS (SELECT 1 FROM (SELECT %1$s.*, %2$s, %3$s FROM UNNEST(%4$s) AS %2$s WITH OFFSET AS %3$s) AS %1$s WHERE NOT (%5$s))"
         .formatted(
-            alias(),
+            Validation.alias(consumer),
             Identifiers.quote(unnest.item().name()),
             Identifiers.quote(unnest.offset().name()),
             unnest.array().text(),

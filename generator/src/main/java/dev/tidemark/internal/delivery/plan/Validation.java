@@ -129,6 +129,11 @@ public record Validation(
             setsAside || showsOnlyTarget ? table(consumer) : null);
   }
 
+  /** What the SQL of a check calls its row. */
+  static String alias(BoundConsumer consumer) {
+    return consumer.target().column("t") == null ? "t" : "tidemark_row";
+  }
+
   private static boolean isCarried(BoundConsumer consumer, Column column) {
     ColumnRef carried = consumer.inTarget(ColumnRef.to(column));
     return carried != null
