@@ -10,6 +10,7 @@ try {
   assert server.statements().any { it.contains('CALL `acme-prod.raw.t_copy`();') }
   assert new File(basedir, 'target/status.json').text.contains('"name": "raw.t:copy"')
   assert new File(basedir, 'target/tidemark/sources.yml').text.contains('t_corrected')
+  assert new File(basedir, 'target/audit.json').text.contains('"verdict": "partly_judged"')
   assert new File(basedir, 'target/audit.json').text.contains('the consumer has delivered none yet')
   assert new File(basedir, 'target/tidemark/graph.mmd').text.contains('raw.t:copy')
   assert log.contains('Nothing was sent. To go ahead, add -Dtidemark.yes.')

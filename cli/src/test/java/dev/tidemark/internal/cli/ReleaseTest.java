@@ -533,7 +533,7 @@ class ReleaseTest {
       }
       isCutOff.set(false);
       upgrade(KINDS, server);
-      // The key t was left out by where, so only the table of keys knows it.
+      // The key t was left out by where, so the target can't show that this is a copy.
       rows.run(
           "INSERT `acme-prod.raw.orders` (id, person, currency, n) VALUES ('t', 'ann', 'EUR', 5)");
       feedEachKind(rows, 3);
