@@ -21,6 +21,7 @@ import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.syntax.Reads;
+import dev.tidemark.internal.text.Text;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -40,9 +41,14 @@ public record WatchRules(BoundConsumer consumer, Plans plans, Project project, P
     for (BoundConsumer consumer : project.consumers()) {
       WatchRules rules = new WatchRules(consumer, plans, project, problems);
       rules.checkLookups();
+
       consumer.source().erasures().stream()
           .filter(each -> !each.isInherited())
           .forEach(each -> rules.checkErasure(new ErasurePlan(consumer), each));
+
+      if (consumer.source().erases() && consumer.outlivesTarget()) {
+        consumer.rollups().forEach(rules::checkOutlivingText);
+      }
       Stream.ofNullable(consumer.upstream()).forEach(rules::checkChain);
     }
   }
@@ -250,6 +256,42 @@ public record WatchRules(BoundConsumer consumer, Plans plans, Project project, P
                       message,
                       "only count '" + column.name() + "', or group by '" + key + "'"));
     }
+  }
+
+  /** Any text may be the user's own, and no erasure finds it once its row has expired. */
+  private void checkOutlivingText(Rollup rollup) {
+    ErasurePlan erasing = new ErasurePlan(consumer);
+    List<ColumnRef> keys = consumer.source().erasureKeys();
+    if (rollup.by().stream()
+        .anyMatch(group -> keys.stream().anyMatch(key -> erasing.holds(group, key)))) {
+      return;
+    }
+    // What is made from the key itself has an error of its own, which can't be accepted.
+    List<String> ofKeys =
+        keys.stream()
+            .flatMap(key -> erasing.revealing(key, plans.of(consumer).lineage()).stream())
+            .map(Column::name)
+            .toList();
+    Stream.concat(
+            rollup.by().stream()
+                .filter(group -> group.isNested() || !ofKeys.contains(group.root()))
+                .map(ColumnRef::column),
+            rollup.measures().stream()
+                .filter(each -> ofKeys.stream().noneMatch(each.sql()::mayRead))
+                .filter(each -> !Text.upper(each.sql().text()).strip().startsWith("HLL_COUNT."))
+                .map(ComputedColumn::column))
+        .filter(column -> ErasurePlan.TEXTS.contains(column.kind()))
+        .limit(1)
+        .forEach(
+            column ->
+                Risk.EXPIRED_GROUPS.refuse(
+                    consumer.spec().accepted(),
+                    problems,
+                    rollup.spec().at(),
+                    "%s would keep an erased user's '%s' once their rows have expired from %s"
+                        .formatted(
+                            rollup.table().brief(), column.name(), consumer.target().brief()),
+                    "if that can name a user, group by '" + keys.get(0) + "' too"));
   }
 
   /** Following is not enough, since it misses the rows whose partitions have expired in between. */

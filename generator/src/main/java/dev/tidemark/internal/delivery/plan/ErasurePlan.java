@@ -12,6 +12,10 @@ import java.util.Set;
 
 /** Where a consumer's tables hold the keys that rows are erased by. */
 public record ErasurePlan(BoundConsumer consumer) {
+  /** The types in which a value can name someone. */
+  public static final Set<TypeKind> TEXTS =
+      Set.of(TypeKind.STRING, TypeKind.BYTES, TypeKind.JSON, TypeKind.STRUCT);
+
   /** True if an erased row can have beaten a copy that bears another key, or none. */
   boolean erasesWinners() {
     Dedupe dedupe = consumer.source().dedupe();
@@ -39,8 +43,8 @@ public record ErasurePlan(BoundConsumer consumer) {
     String name = Text.lower(key.column().name());
     List<BoundConsumer.Assignment> derived =
         lineage.of(sql -> !lineage.looksUp(sql) && sql.mayRead(name)).assignments();
-    Set<TypeKind> telling =
-        EnumSet.of(TypeKind.STRING, TypeKind.BYTES, TypeKind.JSON, TypeKind.STRUCT, key.kind());
+    Set<TypeKind> telling = EnumSet.copyOf(TEXTS);
+    telling.add(key.kind());
     return consumer.assignments().stream()
         .filter(
             each ->

@@ -109,4 +109,31 @@ class LeaksTest extends Timelines {
         .hasMessageContaining("would keep a value from this lookup");
     Sandboxes.build(folder, own.replace("frozen", "frozen, accept: erased_lookup"));
   }
+
+  @Test
+  void aRollupThatOutlivesItsRowsMayNotKeepTextThatNoErasureCouldFind() {
+    String expiring =
+        """
+        table: raw.t
+        columns: [{name: who, type: STRING}, {name: phone, type: STRING}, {name: seen, type: TIMESTAMP}]
+        event_time: {original: none, sent: none, received: seen}
+        erase: {key: who, listed_in: raw.gone}
+        appends: {consumers: {name: c, into: mart.t, rollups: {into: mart.r, by: phone, measures: {name: n, type: INT64, sql: COUNT(*)}}}}
+        ---
+        table: mart.t
+        columns: [{name: who, type: STRING}, {name: phone, type: STRING}, {name: timestamp, type: TIMESTAMP}]
+        partition: {by: timestamp, expire_after: 3d}
+        """
+            + LIST;
+    String measured =
+        expiring
+            .replace("by: phone, ", "")
+            .replace("INT64, sql: COUNT(*)", "STRING, sql: MAX(phone)");
+    assertThatThrownBy(() -> Sandboxes.build(folder, expiring))
+        .hasMessageContaining("would keep an erased user's 'phone'");
+    assertThatThrownBy(() -> Sandboxes.build(folder, measured))
+        .hasMessageContaining("accept: [expired_groups]");
+    Sandboxes.build(folder, expiring.replace("by: phone", "by: [phone, who]"));
+    Sandboxes.build(folder, expiring.replace("name: c,", "name: c, accept: expired_groups,"));
+  }
 }

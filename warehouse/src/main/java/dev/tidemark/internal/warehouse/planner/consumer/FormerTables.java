@@ -7,18 +7,17 @@ import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.Ownership;
 import dev.tidemark.internal.delivery.plan.Bookkeeping;
 import dev.tidemark.internal.delivery.plan.ConsumerMark;
+import dev.tidemark.internal.delivery.plan.ErasurePlan;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TableName;
-import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.warehouse.live.Live;
 import dev.tidemark.internal.warehouse.plan.Findings;
 import java.util.Comparator;
-import java.util.EnumSet;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -27,8 +26,6 @@ import java.util.stream.Stream;
 /** The tables that an erasing consumer once wrote. No erasure reaches them any more. */
 public record FormerTables(Build build, Live live) {
   private static final String WATERMARK = "_watermark";
-  private static final Set<TypeKind> TELLING =
-      EnumSet.of(TypeKind.STRING, TypeKind.BYTES, TypeKind.JSON, TypeKind.STRUCT);
 
   public void check(Function<Name, Findings> about) {
     Set<ObjectName> keptUp =
@@ -83,7 +80,7 @@ public record FormerTables(Build build, Live live) {
         && live.columnsOf(table).stream()
             .anyMatch(
                 column ->
-                    TELLING.contains(column.kind())
+                    ErasurePlan.TEXTS.contains(column.kind())
                         || column.isRepeated()
                         || source.erasureKeys().stream()
                             .anyMatch(key -> column.isNamed(key.column().name())));
