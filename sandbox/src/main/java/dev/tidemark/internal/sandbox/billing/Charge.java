@@ -11,13 +11,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What one statement bills, table by table.
  *
- * @param rewrite null unless it is an UPDATE or a DELETE
+ * @param rewrite null unless it can update or delete
  */
 public record Charge(String sql, Scope scope, List<TableUse> uses, @Nullable Rewrite rewrite) {
   /** BigQuery bills at least this much for each table of a statement. */
@@ -30,13 +31,24 @@ public record Charge(String sql, Scope scope, List<TableUse> uses, @Nullable Rew
     return billedByTable(weights).values().stream().mapToLong(Long::longValue).sum();
   }
 
-  /** A statement that only counts is free. In any other, a counted table has its minimum too. */
+  /**
+   * A statement that only counts, or only drops partitions, is free. In any other, a counted table
+   * has its minimum too.
+   */
   public Map<String, Long> billedByTable(Weights weights) {
     Map<String, Long> bills = new LinkedHashMap<>();
-    if (uses.stream().anyMatch(use -> use.way() != TableUse.Way.COUNT)) {
+    if (uses.stream().anyMatch(use -> use.way() != TableUse.Way.COUNT) && !dropsPartitions()) {
       uses.forEach(use -> bills.computeIfAbsent(use.table(), table -> billed(table, weights)));
     }
     return bills;
+  }
+
+  private boolean dropsPartitions() {
+    TableSchema schema = rewrite == null ? null : scope.schema(rewrite.table());
+    return rewrite != null
+        && schema != null
+        && uses.size() == 1
+        && new Partitions(schema, uses.get(0).rows()).areDropped(sql, rewrite, scope);
   }
 
   /** The bytes without any minimum. */
@@ -100,11 +112,11 @@ public record Charge(String sql, Scope scope, List<TableUse> uses, @Nullable Rew
       String table, List<List<ValueProto>> rows, IntPredicate columns, Weights weights) {
     double sum = 0;
     for (List<ValueProto> row : rows) {
-      long bytes = 0;
-      for (int i = 0; i < row.size(); i++) {
-        bytes += columns.test(i) ? Sizes.of(row.get(i)) : 0;
-      }
-      sum += weights.of(table, row) * (double) bytes;
+      sum +=
+          weights.size(
+              table,
+              row,
+              IntStream.range(0, row.size()).filter(columns).mapToObj(row::get).toList());
     }
     return sum;
   }

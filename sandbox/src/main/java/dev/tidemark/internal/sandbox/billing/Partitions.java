@@ -30,11 +30,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A table's rows by partition. One without time partitions has a single one. */
+/** A table's rows by partition. One without partitions has a single one. */
 final class Partitions {
   private final TableSchema.@Nullable Partitioning partitioning;
   private final Rows rows;
-  private final Map<Optional<Instant>, List<List<ValueProto>>> byStart;
+  private final Map<Optional<Object>, List<List<ValueProto>>> byStart;
 
   Partitions(TableSchema schema, Rows rows) {
     this.partitioning = schema.partitioning();
@@ -45,8 +45,7 @@ final class Partitions {
         rows.values().stream()
             .collect(
                 Collectors.groupingBy(
-                    row ->
-                        Optional.ofNullable(by == null ? null : by.partitionOf(row.get(column)))));
+                    row -> by == null ? Optional.empty() : by.idOf(row.get(column))));
   }
 
   private int position(String column) {
@@ -67,21 +66,40 @@ final class Partitions {
 
   /** The rows of the partitions that any of the statement's scans of this table can't prune. */
   List<List<ValueProto>> selectedBy(String sql, String table, Scope scope) {
-    List<String> columns =
-        Stream.concat(
-                Stream.ofNullable(partitioning).map(TableSchema.Partitioning::column),
-                Stream.of(TableSchema.PARTITION_DATE))
-            .filter(name -> position(name) >= 0)
-            .toList();
+    List<String> columns = columns();
     if (partitioning == null) {
       return position(Partition.SUFFIX) < 0 ? rows.values() : inShards(sql, table, scope);
     }
-    List<Optional<Instant>> starts = List.copyOf(byStart.keySet());
-    return unpruned(
-            sql, table, scope, values(starts, columns), scan -> scan.pruning(Set.copyOf(columns)))
-        .stream()
+    List<Optional<Object>> starts = List.copyOf(byStart.keySet());
+    return unpruned(sql, table, scope, values(starts, columns), this::pruning).stream()
         .flatMap(each -> requireNonNull(byStart.get(starts.get(each))).stream())
         .toList();
+  }
+
+  private List<String> columns() {
+    return Stream.concat(
+            Stream.ofNullable(partitioning).map(TableSchema.Partitioning::column),
+            Stream.of(TableSchema.PARTITION_DATE))
+        .filter(name -> position(name) >= 0)
+        .toList();
+  }
+
+  private List<Tree> pruning(Scan scan) {
+    return scan.pruning(
+        Set.copyOf(columns()), partitioning != null && partitioning.range() != null);
+  }
+
+  /**
+   * True for a DELETE that has only conditions which prune, and that leaves no row in the
+   * partitions that they select. BigQuery drops those without reading them.
+   */
+  boolean areDropped(String sql, Charge.Rewrite rewrite, Scope scope) {
+    Tree statement = Zeta.parse(sql).get(0);
+    return partitioning != null
+        && statement.is("DeleteStatement")
+        && Scan.of(statement, rewrite.table()).stream()
+            .allMatch(scan -> pruning(scan).equals(scan.conditions()))
+        && selectedBy(sql, rewrite.table(), scope).size() == rewrite.rows().size();
   }
 
   /** A wildcard skips the shards that a constant filter on their suffix rules out. */
@@ -127,7 +145,7 @@ final class Partitions {
    * The values of the columns in each partition, after its number. BigQuery goes by a partition's
    * bounds and not by its rows, so a TIMESTAMP column gets those as well.
    */
-  private Rows values(List<Optional<Instant>> starts, List<String> columns) {
+  private Rows values(List<Optional<Object>> starts, List<String> columns) {
     List<Integer> positions = columns.stream().map(this::position).toList();
     List<Rows.Heading> headings =
         new ArrayList<>(List.of(new Rows.Heading("tidemark_partition", Types.INT64)));
@@ -146,6 +164,7 @@ final class Partitions {
       starts
           .get(i)
           .filter(unused -> hasBounds)
+          .map(Instant.class::cast)
           .ifPresent(
               start ->
                   Stream.of(start, lastMoment(start, by))

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.sandbox.billing;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+
 import dev.tidemark.internal.sandbox.zeta.Tree;
 import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
@@ -15,7 +17,9 @@ record Scan(String alias, List<Tree> conditions) {
 
   static List<Scan> of(Tree statement, String table) {
     List<Scan> scans = new ArrayList<>();
-    if (!statement.is("InsertStatement") && names(statement, "target_path", table)) {
+    if (statement.is("MergeStatement")) {
+      scans.addAll(ofMerge(statement, table));
+    } else if (!statement.is("InsertStatement") && names(statement, "target_path", table)) {
       scans.add(new Scan(aliasOf(statement), conjuncts(statement.children("where"))));
     }
     statement
@@ -32,6 +36,28 @@ record Scan(String alias, List<Tree> conditions) {
                                 new Scan(
                                     aliasOf(from),
                                     conjuncts(select.children("where_clause", "expression"))))));
+    return scans;
+  }
+
+  /** The target is read for the matches that ON allows, and for each NOT MATCHED BY SOURCE. */
+  private static List<Scan> ofMerge(Tree statement, String table) {
+    List<Scan> scans = new ArrayList<>();
+    List<Tree> on = conjuncts(statement.children("merge_condition"));
+    joined(statement.child("table_expression"))
+        .filter(from -> names(from, "path_expr", table))
+        .forEach(from -> scans.add(new Scan(aliasOf(from), List.of())));
+    if (!names(statement, "target_path", table)) {
+      return scans;
+    }
+    for (Tree clause : statement.children("when_clauses", "clause_list")) {
+      List<Tree> own = conjuncts(clause.children("search_condition"));
+      String match = clause.string("match_type");
+      if (match.equals("NOT_MATCHED_BY_SOURCE")) {
+        scans.add(new Scan(aliasOf(statement), own));
+      } else if (on.stream().noneMatch(each -> each.text().equalsIgnoreCase("FALSE"))) {
+        scans.add(new Scan(aliasOf(statement), match.equals("MATCHED") ? concat(on, own) : on));
+      }
+    }
     return scans;
   }
 
@@ -61,11 +87,12 @@ record Scan(String alias, List<Tree> conditions) {
 
   /**
    * The conditions in a form by which BigQuery documents that it prunes: comparisons of the column
-   * with values, and {@code DATE(column) IN UNNEST(...)} outside any OR.
+   * with values, and {@code DATE(column) IN UNNEST(...)} outside any OR. A column of integer ranges
+   * is listed bare.
    */
-  List<Tree> pruning(Set<String> columns) {
+  List<Tree> pruning(Set<String> columns, boolean isByRange) {
     return constant().stream()
-        .filter(each -> compares(each, columns) || listsDays(each, columns))
+        .filter(each -> compares(each, columns) || isListed(each, columns, isByRange))
         .toList();
   }
 
@@ -91,9 +118,9 @@ record Scan(String alias, List<Tree> conditions) {
     };
   }
 
-  private boolean listsDays(Tree condition, Set<String> columns) {
+  private boolean isListed(Tree condition, Set<String> columns, boolean isByRange) {
     return condition.is("InExpression")
-        && condition.child("lhs").children("arguments").size() == 1
+        && condition.child("lhs").children("arguments").size() == (isByRange ? 0 : 1)
         && isColumn(condition.child("lhs"), columns);
   }
 

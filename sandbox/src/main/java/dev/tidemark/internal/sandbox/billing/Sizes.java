@@ -4,10 +4,10 @@ import com.google.zetasql.ZetaSQLValue.ValueProto;
 import java.util.List;
 
 /** The logical sizes by which BigQuery bills values. */
-final class Sizes {
+public final class Sizes {
   private Sizes() {}
 
-  static long of(ValueProto value) {
+  public static long of(ValueProto value) {
     return switch (value.getValueCase()) {
       case VALUE_NOT_SET -> 0;
       case BOOL_VALUE -> 1;
@@ -22,7 +22,7 @@ final class Sizes {
     };
   }
 
-  static long of(List<ValueProto> values) {
+  public static long of(List<ValueProto> values) {
     long sum = 0;
     for (ValueProto value : values) {
       sum += of(value);

@@ -8,4 +8,9 @@ public interface Weights {
   Weights NONE = (table, row) -> 1;
 
   double of(String table, List<ValueProto> row);
+
+  /** The bytes that these cells of the row stand for. */
+  default double size(String table, List<ValueProto> row, List<ValueProto> cells) {
+    return of(table, row) * (double) Sizes.of(cells);
+  }
 }

@@ -1,6 +1,9 @@
 package dev.tidemark.internal.sandbox.script;
 
+import static dev.tidemark.internal.value.Sequences.onlyIf;
+
 import dev.tidemark.internal.model.Zone;
+import dev.tidemark.internal.sandbox.billing.Bill;
 import dev.tidemark.internal.sandbox.billing.Charge;
 import dev.tidemark.internal.sandbox.storage.StoredTable;
 import dev.tidemark.internal.sandbox.zeta.Rows;
@@ -10,6 +13,7 @@ import dev.tidemark.internal.sandbox.zeta.Tree;
 import dev.tidemark.internal.sandbox.zeta.Zeta;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -224,5 +228,21 @@ public final class Database {
     copy.tables.putAll(tables);
     copy.looked.addAll(looked);
     return copy;
+  }
+
+  /** Runs a script, and says what it has cost. */
+  public Bill billOf(String script) {
+    List<Charge> charges = new ArrayList<>();
+    List<String> jobs = new ArrayList<>();
+    biller = charges::add;
+    try {
+      run(
+          script,
+          Map.of(),
+          statement -> jobs.addAll(onlyIf(Bill.isJob(statement), statement.text())));
+    } finally {
+      biller = charge -> {};
+    }
+    return new Bill(charges, jobs);
   }
 }

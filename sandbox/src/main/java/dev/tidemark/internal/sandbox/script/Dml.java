@@ -7,6 +7,7 @@ import dev.tidemark.internal.sandbox.billing.Charge;
 import dev.tidemark.internal.sandbox.storage.StoredTable;
 import dev.tidemark.internal.sandbox.zeta.NotModelled;
 import dev.tidemark.internal.sandbox.zeta.Rows;
+import dev.tidemark.internal.sandbox.zeta.Scope;
 import dev.tidemark.internal.sandbox.zeta.SqlError;
 import dev.tidemark.internal.sandbox.zeta.TableSchema;
 import dev.tidemark.internal.sandbox.zeta.Tree;
@@ -16,7 +17,9 @@ import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.text.Text;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,15 +27,19 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
- * INSERT, UPDATE and DELETE. ZetaSQL finds the changes; defaults and constraints are applied here.
+ * INSERT, UPDATE, DELETE and MERGE. ZetaSQL finds the changes; defaults and constraints are applied
+ * here.
  */
 record Dml(Session session) {
 
   void execute(Tree statement) {
     StoredTable table = session.existingTable(statement.child("target_path").name());
     session.checkWritable(table);
-    boolean insert = statement.is("InsertStatement");
-    if (insert && table.schema.isByIngestionTime() && statement.find("column_list") == null) {
+    List<Tree> parts =
+        statement.is("MergeStatement") ? new Merge(statement).clauses() : List.of(statement);
+    if (table.schema.isByIngestionTime()
+        && parts.stream()
+            .anyMatch(part -> part.is("InsertStatement") && part.find("column_list") == null)) {
       throw new SqlError(
           "Omitting the INSERT column list is unsupported for the ingestion-time partitioned table "
               + table.name);
@@ -45,40 +52,57 @@ record Dml(Session session) {
     if (session.mode == Session.Mode.ANALYSE) {
       return;
     }
-    if (statement.is("MergeStatement")
-        || statement.descendants().anyMatch(node -> node.is("DefaultLiteral"))) {
-      throw new NotModelled(
-          statement.is("MergeStatement") ? "MERGE" : "the DEFAULT keyword in DML");
+    if (statement.descendants().anyMatch(node -> node.is("DefaultLiteral"))) {
+      throw new NotModelled("the DEFAULT keyword in DML");
     }
-    if (!insert) {
+    boolean mutates = parts.stream().anyMatch(part -> !part.is("InsertStatement"));
+    if (mutates) {
       session.claim(table);
     }
     session.database.meter(sql, binder.scope);
-    List<EvaluateModifyResponse.Row> changes = Zeta.modify(sql, binder.scope, !insert);
-    List<List<ValueProto>> cells =
-        changes.stream()
-            .map(EvaluateModifyResponse.Row::getCellList)
-            .filter(row -> !row.isEmpty())
-            .toList();
-    Rows written = new Rows(table.schema.headingsWithPseudoColumns(), cells);
-    if (insert) {
-      List<String> listed =
-          statement.children("column_list", "identifiers").stream()
-              .map(name -> Text.lower(name.name()))
-              .toList();
-      append(table, written, name -> listed.isEmpty() || listed.contains(Text.lower(name)));
-      session.bill(sql, binder, null);
-    } else {
-      Set<Long> removed =
+    Set<Long> removed = new HashSet<>();
+    List<StoredTable.Row> updated = new ArrayList<>();
+    List<StoredTable.Row> appended = new ArrayList<>();
+    for (Tree part : parts) {
+      Binder own = part.equals(statement) ? binder : new Binder(session);
+      StoredTable.Write write =
+          evaluate(table, part, part.equals(statement) ? sql : own.bind(part), own.scope);
+      if (!Collections.disjoint(removed, write.removed())) {
+        throw new SqlError("UPDATE/MERGE must match at most one source row for each target row");
+      }
+      removed.addAll(write.removed());
+      updated.addAll(write.updated());
+      appended.addAll(write.appended());
+    }
+    write(table, new StoredTable.Write(removed, updated, appended));
+    session.bill(sql, binder, mutates ? new Charge.Rewrite(table.name, removed) : null);
+    session.rowCount = (long) removed.size() + appended.size();
+  }
+
+  private StoredTable.Write evaluate(StoredTable table, Tree statement, String sql, Scope scope) {
+    boolean insert = statement.is("InsertStatement");
+    List<EvaluateModifyResponse.Row> changes = Zeta.modify(sql, scope, !insert);
+    Rows written =
+        new Rows(
+            table.schema.headingsWithPseudoColumns(),
+            changes.stream()
+                .map(EvaluateModifyResponse.Row::getCellList)
+                .filter(row -> !row.isEmpty())
+                .toList());
+    if (!insert) {
+      return new StoredTable.Write(
           changes.stream()
               .map(change -> change.getOldPrimaryKey(0).getInt64Value())
-              .collect(Collectors.toSet());
-      write(
-          table,
-          new StoredTable.Write(removed, completed(table, written, name -> true), List.of()));
-      session.bill(sql, binder, new Charge.Rewrite(table.name, removed));
+              .collect(Collectors.toSet()),
+          completed(table, written, name -> true),
+          List.of());
     }
-    session.rowCount = (long) changes.size();
+    List<String> listed =
+        statement.children("column_list", "identifiers").stream()
+            .map(name -> Text.lower(name.name()))
+            .toList();
+    return StoredTable.Write.append(
+        completed(table, written, name -> listed.isEmpty() || listed.contains(Text.lower(name))));
   }
 
   void truncate(Tree statement) {

@@ -40,6 +40,7 @@ record InformationSchema(Session session, String dataset) {
         new InformationSchema(session, table.substring(0, table.lastIndexOf('.')));
     return switch (view) {
       case "TABLES" -> schema.tables();
+      case "COLUMNS" -> schema.columns();
       case "TABLE_OPTIONS" -> schema.options();
       case "PARTITIONS" -> schema.partitions();
       default -> throw new NotModelled(path);
@@ -86,6 +87,23 @@ record InformationSchema(Session session, String dataset) {
         List.of(NAME, new Rows.Heading("creation_time", Types.TIMESTAMP)),
         session.database.creationTimes(dataset).entrySet().stream()
             .map(each -> List.of(Types.of(each.getKey()), Types.of(each.getValue())))
+            .toList());
+  }
+
+  private Rows columns() {
+    return new Rows(
+        List.of(
+            NAME,
+            new Rows.Heading("column_name", Types.STRING),
+            new Rows.Heading("is_hidden", Types.STRING)),
+        session.database.creationTimes(dataset).keySet().stream()
+            .flatMap(
+                name ->
+                    Stream.ofNullable(session.database.table(dataset + "." + name))
+                        .flatMap(table -> table.schema.columns().stream())
+                        .map(
+                            column ->
+                                List.of(Types.of(name), Types.of(column.name()), Types.of("NO"))))
             .toList());
   }
 

@@ -6,11 +6,10 @@ import dev.tidemark.internal.sandbox.storage.StoredTable;
 import dev.tidemark.internal.sandbox.zeta.SqlError;
 import dev.tidemark.internal.sandbox.zeta.TableSchema;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** BigQuery's limits on the time partitions that a statement writes, and that a table has. */
+/** BigQuery's limits on the partitions that a statement writes, and that a table has. */
 final class PartitionLimits {
   private static final int PER_STATEMENT = 4_000;
   private static final int PER_TABLE = 10_000;
@@ -42,7 +41,7 @@ final class PartitionLimits {
       Stream<StoredTable.Row> some,
       List<StoredTable.Row> more) {
     return Stream.concat(some, more.stream())
-        .map(row -> Optional.ofNullable(partitioning.partitionOf(row.cell(partitioning.column()))))
+        .map(row -> partitioning.idOf(row.cell(partitioning.column())))
         .distinct()
         .count();
   }

@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A table as its CREATE statement defines it. */
@@ -37,6 +38,7 @@ public record TableSchema(List<Definition> columns, @Nullable Partitioning parti
   public record Partitioning(
       String column,
       Partition.Granularity granularity,
+      Partition.@Nullable Range range,
       @Nullable Duration expiry,
       boolean requiresFilter) {
     public boolean isByIngestionTime() {
@@ -56,6 +58,7 @@ public record TableSchema(List<Definition> columns, @Nullable Partitioning parti
       return new Partitioning(
           column,
           granularity,
+          range,
           days == null
               ? expiry
               : days.matches("\\d+(\\.\\d+)?")
@@ -70,6 +73,17 @@ public record TableSchema(List<Definition> columns, @Nullable Partitioning parti
       Instant time = value.hasInt64Value() ? null : Types.instant(value);
       int year = time == null ? 0 : time.atOffset(ZoneOffset.UTC).getYear();
       return time == null || year < 1960 || year > 2159 ? null : granularity.truncate(time);
+    }
+
+    /** Equal for the values of one partition, be they times or whole numbers. */
+    public Optional<Object> idOf(ValueProto value) {
+      if (range == null) {
+        return Optional.ofNullable(partitionOf(value));
+      }
+      long number = value.getInt64Value();
+      return value.hasInt64Value() && number >= range.start() && number < range.end()
+          ? Optional.of((number - range.start()) / range.interval())
+          : Optional.empty();
     }
 
     public boolean isExpired(ValueProto value, Instant now) {
@@ -109,9 +123,22 @@ public record TableSchema(List<Definition> columns, @Nullable Partitioning parti
                 .filter(each -> each.name().equalsIgnoreCase(unit))
                 .findFirst()
                 .orElseThrow(() -> new SqlError("BigQuery can't partition by " + unit)),
+            rangeOf(expression),
             null,
             false)
         .with(statement);
+  }
+
+  private static Partition.@Nullable Range rangeOf(Tree expression) {
+    List<Long> bounds =
+        expression.children("arguments").stream()
+            .filter(argument -> argument.is("FunctionCall"))
+            .flatMap(array -> array.children("arguments").stream())
+            .map(number -> Long.parseLong(number.text()))
+            .toList();
+    return bounds.size() < 2
+        ? null
+        : new Partition.Range(bounds.get(0), bounds.get(1), bounds.size() > 2 ? bounds.get(2) : 1);
   }
 
   boolean requiresFilter() {

@@ -107,6 +107,8 @@ public final class Zeta {
   public static Set<String> columnsRead(String sql, Scope scope, String table) {
     Tree statement =
         analyse(sql, scope, options(scope).toBuilder().setPruneUnusedColumns(true).build()).get();
+    // The scan of a MERGE's target also lists the columns that it only writes.
+    Tree merged = statement.is("MergeStmt") ? statement.find("table_scan") : null;
     Tree inserted = statement.is("InsertStmt") ? statement.find("table_scan") : null;
     return statement
         .descendants()
@@ -114,8 +116,29 @@ public final class Zeta {
         .filter(
             scan ->
                 requireNonNull(scan.value("table", TableRefProto.parser())).getName().equals(table))
-        .flatMap(scan -> scan.children("column_list").stream())
+        .flatMap(
+            scan ->
+                scan.children("column_list").stream()
+                    .filter(
+                        column ->
+                            !scan.equals(merged)
+                                || referenced(statement).contains(column.string("column_id"))))
         .map(column -> column.string("name"))
+        .collect(Collectors.toSet());
+  }
+
+  private static Set<String> referenced(Tree statement) {
+    Set<Tree> written =
+        statement
+            .descendants()
+            .filter(node -> node.is("UpdateItem"))
+            .map(item -> item.child("target"))
+            .collect(Collectors.toSet());
+    return statement
+        .descendants()
+        .filter(node -> !written.contains(node))
+        .filter(node -> node.is("ColumnRef"))
+        .map(node -> node.child("column").string("column_id"))
         .collect(Collectors.toSet());
   }
 

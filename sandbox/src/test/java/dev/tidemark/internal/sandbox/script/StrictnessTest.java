@@ -114,7 +114,6 @@ class StrictnessTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "MERGE raw.t USING (SELECT 1) ON FALSE WHEN MATCHED THEN DELETE | MERGE",
         "EXECUTE IMMEDIATE \"SELECT 1\" | execute immediate",
         "ALTER TABLE raw.t ALTER COLUMN id DROP DEFAULT | ALTER TABLE",
         "BEGIN SELECT @@project_id; EXCEPTION WHEN ERROR THEN END | @@project_id",
