@@ -21,4 +21,8 @@ SELECT CAST(NULL AS TIMESTAMP) AS watermark,
   CAST(NULL AS INT64) AS changes_count,
   CAST(NULL AS TIMESTAMP) AS history_watermark,
   CAST(NULL AS INT64) AS history_count,
+  CAST(NULL AS STRING) AS index_definition,
+  CAST(NULL AS TIMESTAMP) AS index_watermark,
+  CAST(NULL AS INT64) AS index_count,
+  CAST(NULL AS INT64) AS index_unsettled,
   CAST(NULL AS STRING) AS rollups_seal;

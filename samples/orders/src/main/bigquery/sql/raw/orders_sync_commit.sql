@@ -11,38 +11,46 @@ BEGIN
 DECLARE tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_start, tidemark_created, tidemark_redefined,
   tidemark_stop, tidemark_creation, tidemark_readable, tidemark_end, tidemark_first_row_place, tidemark_last_row_place,
   tidemark_first_version_place, tidemark_last_version_place TIMESTAMP;
-DECLARE tidemark_held_off, tidemark_broken, tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_afresh, tidemark_all,
-  tidemark_busy, tidemark_rewritten, tidemark_differs, tidemark_intact, tidemark_rebuild BOOL;
-DECLARE tidemark_remembered, tidemark_billed, tidemark_read, tidemark_written, tidemark_removed, tidemark_rejected,
-  tidemark_filtered, tidemark_tied, tidemark_reread, tidemark_shortfall, tidemark_suspected, tidemark_held,
-  tidemark_first_hash_value, tidemark_last_hash_value, tidemark_known_changes, tidemark_first_key, tidemark_last_key,
-  tidemark_key_count, tidemark_staying, tidemark_lost_changes, tidemark_changed, tidemark_slice, tidemark_versions_written,
-  tidemark_versions_removed, tidemark_versions INT64;
+DECLARE tidemark_held_off, tidemark_broken, tidemark_every_key, tidemark_indexed, tidemark_stays, tidemark_stopped,
+  tidemark_afresh, tidemark_all, tidemark_busy, tidemark_rewritten, tidemark_differs, tidemark_intact, tidemark_all_keys,
+  tidemark_rebuild BOOL;
+DECLARE tidemark_remembered, tidemark_index_size, tidemark_unsettled_keys, tidemark_billed, tidemark_loose, tidemark_packed,
+  tidemark_read, tidemark_written, tidemark_removed, tidemark_rejected, tidemark_filtered, tidemark_tied, tidemark_reread,
+  tidemark_shortfall, tidemark_suspected, tidemark_held, tidemark_first_hash_value, tidemark_last_hash_value,
+  tidemark_known_changes, tidemark_first_key, tidemark_last_key, tidemark_key_count, tidemark_staying, tidemark_lost_changes,
+  tidemark_changed, tidemark_slice, tidemark_versions_written, tidemark_versions_removed, tidemark_versions INT64;
 DECLARE tidemark_definition, tidemark_compared, tidemark_checksum, tidemark_recovery, tidemark_foreign STRING;
 DECLARE tidemark_facts, tidemark_stale, tidemark_wanted, tidemark_missing ARRAY<STRING>;
 DECLARE tidemark_written_to ARRAY<STRUCT<partition_id STRING>>;
 DECLARE tidemark_tables ARRAY<STRUCT<name STRING, fingerprint STRING, is_delivered BOOL>>;
-DECLARE tidemark_sizes, tidemark_hash_values, tidemark_keys ARRAY<INT64>;
+DECLARE tidemark_sizes, tidemark_packs, tidemark_hash_values, tidemark_keys ARRAY<INT64>;
 DECLARE tidemark_first_day, tidemark_last_day, tidemark_first_period, tidemark_last_period DATE;
-DECLARE tidemark_days, tidemark_row_places, tidemark_cuts, tidemark_version_places, tidemark_history_cuts,
+DECLARE tidemark_row_places, tidemark_days, tidemark_cuts, tidemark_version_places, tidemark_history_cuts,
   tidemark_periods ARRAY<DATE>;
 ASSERT tidemark_version = '0a99f200c7f9' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
 AS 'raw.orders:sync stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
 SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_held_off, tidemark_remembered, tidemark_broken,
-  tidemark_every_key, tidemark_start, tidemark_created, tidemark_stays, tidemark_stopped, tidemark_definition, tidemark_facts,
-  tidemark_compared, tidemark_redefined, tidemark_checksum, tidemark_stale, tidemark_afresh, tidemark_billed) = (
+  tidemark_every_key, tidemark_indexed, tidemark_index_size, tidemark_unsettled_keys, tidemark_start, tidemark_created,
+  tidemark_stays, tidemark_stopped, tidemark_definition, tidemark_facts, tidemark_compared, tidemark_redefined, tidemark_checksum,
+  tidemark_stale, tidemark_afresh, tidemark_billed) = (
   SELECT AS STRUCT watermark, replayed_at, replayed_at, tidemark_mode = 'call' AND held_until > CURRENT_TIMESTAMP(),
     changes_count,
     (changes_watermark = watermark AND changes_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_changes`)
       AND (history_watermark = watermark OR (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`) = 0)) IS NOT TRUE,
     (tidemark_mode = 'call' AND watermark IS NOT NULL AND changes_definition = 'b2dd7da49617'
       AND history_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`)) IS NOT TRUE,
+    (index_watermark = watermark AND index_definition = '8b413d35a01f') IS TRUE, index_count, index_unsettled,
     IFNULL(watermark, created_at), source_created_at, tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE,
     (overwritten_at = watermark) IS TRUE, '1ad9ad6e4977', definition_facts, definition_compared, definition_changed_at,
     rollups_seal, ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0)
   FROM `acme-prod.mart.orders_sync_watermark`);
 ASSERT tidemark_held_off IS NOT TRUE
 AS 'raw.orders:sync stopped: a replay, a catch-up or a first call is under way. If that was cancelled, wait 6 hours or run: UPDATE `acme-prod.mart.orders_sync_watermark` SET held_until = NULL WHERE TRUE';
+IF tidemark_indexed THEN
+  SET (tidemark_loose, tidemark_packed) = ((SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_keys`),
+    (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_packs`));
+  SET tidemark_indexed = (tidemark_index_size = tidemark_loose + tidemark_packed) IS TRUE;
+END IF;
 ASSERT tidemark_start IS NOT NULL AS 'The watermark table has lost its row. Unless another consumer has taken over, restore it.';
 -- Windows end on a whole millisecond, in case time travel is no more exact than that.
 SET tidemark_stop = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
@@ -460,23 +468,70 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     END IF;
 
     -- 8. Put the batch's changes in order with the earlier ones of their keys, from mart.orders_sync_changes.
-    --    That reads an 8-byte hash of each remembered change, and then the days that have those keys.
+    --    That reads a hash of each remembered change, and then the days that have those keys.
     --    Every change is remembered.
     IF tidemark_busy THEN
+      SET tidemark_all_keys = tidemark_every_key
+        OR (NOT tidemark_indexed AND (tidemark_remembered > 1000000 OR tidemark_index_size > 0)) IS TRUE;
       CREATE TEMP TABLE tidemark_touched AS SELECT DISTINCT tidemark_hash FROM tidemark_batch;
+      SET (tidemark_first_day, tidemark_last_day) = (DATE '1970-01-01', DATE '1980-12-13');
+      IF tidemark_indexed THEN
+        IF NOT tidemark_all_keys THEN
+          -- A large log has tables of keys, which say where the changes and the rows of these keys lie.
+          CREATE TEMP TABLE tidemark_touched_keys AS
+          SELECT DISTINCT LEFT(SHA256(TO_JSON_STRING(tidemark_hash)), 16) AS tidemark_key, tidemark_hash FROM tidemark_touched;
+          SET tidemark_packs = ARRAY(SELECT tidemark_span.pack FROM `acme-prod.mart.orders_sync_packs`
+            WHERE tidemark_span IS NOT NULL);
+          -- A digest's first bits choose its bucket, and its head says which packs may have it. Only their tails are read.
+          CREATE TEMP TABLE tidemark_candidates AS
+          SELECT tidemark_pack, tidemark_bucket, tidemark_slot, batch.tidemark_key, batch.tidemark_hash
+          FROM tidemark_touched_keys AS batch CROSS JOIN UNNEST(GENERATE_ARRAY(0, 8)) AS tidemark_shift
+            JOIN `acme-prod.mart.orders_sync_packs`
+            ON tidemark_bucket = (CAST('0x1' || TO_HEX(LEFT(batch.tidemark_key, 3)) AS INT64) >> tidemark_shift)
+              AND STRPOS(tidemark_heads, SUBSTR(batch.tidemark_key, 4, 4)) > 0
+            CROSS JOIN UNNEST(GENERATE_ARRAY(0, DIV(LENGTH(tidemark_heads), 4) - 1)) AS tidemark_slot
+          WHERE tidemark_pack IN UNNEST(tidemark_packs)
+            AND SUBSTR(tidemark_heads, 4 * tidemark_slot + 1, 4) = SUBSTR(batch.tidemark_key, 4, 4);
+          SET tidemark_packs = ARRAY(SELECT DISTINCT tidemark_pack FROM tidemark_candidates);
+          CREATE TEMP TABLE tidemark_hits AS SELECT hit.*
+          FROM `acme-prod.mart.orders_sync_packs` AS pack JOIN tidemark_candidates AS hit USING (tidemark_pack, tidemark_bucket)
+          WHERE pack.tidemark_pack IN UNNEST(tidemark_packs)
+            AND SUBSTR(tidemark_tails, 9 * tidemark_slot + 1, 9) = RIGHT(hit.tidemark_key, 9);
+          SET tidemark_packs = ARRAY(SELECT DISTINCT tidemark_pack FROM tidemark_hits);
+          CREATE TEMP TABLE tidemark_entries AS
+          SELECT tidemark_hash, pack.tidemark_place[tidemark_slot].value AS tidemark_place
+          FROM `acme-prod.mart.orders_sync_packs` AS pack JOIN tidemark_hits AS hit USING (tidemark_pack, tidemark_bucket)
+          WHERE pack.tidemark_pack IN UNNEST(tidemark_packs)
+          UNION ALL SELECT tidemark_hash, known.tidemark_place
+          FROM `acme-prod.mart.orders_sync_keys` AS known JOIN tidemark_touched_keys AS hit USING (tidemark_key);
+          SET (tidemark_first_row_place, tidemark_last_row_place, tidemark_row_places) = (
+            SELECT AS STRUCT MIN(tidemark_place), MAX(tidemark_place),
+              ARRAY_AGG(DISTINCT DATE(tidemark_place, 'UTC') IGNORE NULLS)
+            FROM tidemark_entries WHERE tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched));
+          SET (tidemark_first_day, tidemark_last_day) = (
+            SELECT AS STRUCT MIN(DATE_FROM_UNIX_DATE(tidemark_day)), MAX(DATE_FROM_UNIX_DATE(tidemark_day))
+            FROM (SELECT pack.tidemark_day[tidemark_slot].value AS tidemark_day
+              FROM `acme-prod.mart.orders_sync_packs` AS pack JOIN tidemark_hits AS hit USING (tidemark_pack, tidemark_bucket)
+              WHERE pack.tidemark_pack IN UNNEST(tidemark_packs) AND tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched)
+              UNION ALL SELECT tidemark_day
+              FROM `acme-prod.mart.orders_sync_keys` AS known JOIN tidemark_touched_keys AS hit USING (tidemark_key)
+              WHERE tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched)));
+        END IF;
+      END IF;
       -- A hash only chooses what to read. If two keys share one, both are worked out again.
       SET (tidemark_first_hash_value, tidemark_last_hash_value, tidemark_hash_values) = (
         SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value),
           IF(COUNT(*) <= 1000 AND SUM(BYTE_LENGTH(TO_JSON_STRING(tidemark_value))) < 500000, ARRAY_AGG(tidemark_value LIMIT 1000),
             [])
-        FROM (SELECT DISTINCT tidemark_hash AS tidemark_value FROM tidemark_touched WHERE NOT tidemark_every_key));
+        FROM (SELECT DISTINCT tidemark_hash AS tidemark_value FROM tidemark_touched WHERE NOT tidemark_all_keys));
       SET (tidemark_first_day, tidemark_last_day, tidemark_days, tidemark_known_changes) = (
         SELECT AS STRUCT MIN(_PARTITIONDATE), MAX(_PARTITIONDATE), ARRAY_AGG(DISTINCT _PARTITIONDATE IGNORE NULLS), COUNT(*)
         FROM `acme-prod.mart.orders_sync_changes`
         WHERE (tidemark_watermark IS NOT NULL OR tidemark_mode <> 'call')
+          AND _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day
           AND (tidemark_first_hash_value IS NULL OR tidemark_hash BETWEEN tidemark_first_hash_value AND tidemark_last_hash_value)
           AND (ARRAY_LENGTH(tidemark_hash_values) = 0 OR tidemark_hash IN UNNEST(tidemark_hash_values))
-          AND (tidemark_every_key OR tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched)));
+          AND (tidemark_all_keys OR tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched)));
       CREATE TEMP TABLE tidemark_changes AS WITH together AS (
         SELECT t.committed_at,
           IF(t.datastream_metadata IS NULL, NULL,
@@ -488,7 +543,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
           AND (tidemark_first_hash_value IS NULL OR tidemark_hash BETWEEN tidemark_first_hash_value AND tidemark_last_hash_value)
           AND (ARRAY_LENGTH(tidemark_hash_values) = 0 OR tidemark_hash IN UNNEST(tidemark_hash_values))
-          AND (tidemark_every_key OR tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched))
+          AND (tidemark_all_keys OR tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched))
         UNION ALL SELECT t.committed_at, t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.tidemark_filed, FALSE
         FROM tidemark_batch AS t),
       computed AS (SELECT t.*,
@@ -550,12 +605,12 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value),
           IF(COUNT(*) <= 1000 AND SUM(BYTE_LENGTH(TO_JSON_STRING(tidemark_value))) < 500000, ARRAY_AGG(tidemark_value LIMIT 1000),
             [])
-        FROM (SELECT DISTINCT t.id AS tidemark_value FROM tidemark_changes AS t WHERE NOT tidemark_every_key));
+        FROM (SELECT DISTINCT t.id AS tidemark_value FROM tidemark_changes AS t WHERE NOT tidemark_all_keys));
       SET (tidemark_key_count, tidemark_staying, tidemark_tied, tidemark_lost_changes) = (
         SELECT AS STRUCT COUNT(DISTINCT tidemark_key), COUNTIF(tidemark_known), COUNTIF(tidemark_clashes), COUNTIF(tidemark_gone)
         FROM tidemark_changes);
       -- If a remembered change goes, those of these keys are all written again. Otherwise only the new ones are.
-      IF tidemark_every_key THEN
+      IF tidemark_all_keys THEN
         TRUNCATE TABLE `acme-prod.mart.orders_sync_changes`;
         SET tidemark_remembered = 0;
       ELSEIF tidemark_staying < tidemark_known_changes THEN
@@ -563,14 +618,14 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
           AND (tidemark_first_hash_value IS NULL OR tidemark_hash BETWEEN tidemark_first_hash_value AND tidemark_last_hash_value)
           AND (ARRAY_LENGTH(tidemark_hash_values) = 0 OR tidemark_hash IN UNNEST(tidemark_hash_values))
-          AND (tidemark_every_key OR tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched));
+          AND (tidemark_all_keys OR tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched));
         SET tidemark_remembered = tidemark_remembered - @@row_count;
       END IF;
       INSERT INTO `acme-prod.mart.orders_sync_changes` (tidemark_hash, committed_at, datastream_metadata, id, status, total,
         created_at, _PARTITIONTIME)
       SELECT FARM_FINGERPRINT(t.tidemark_key), t.committed_at, t.datastream_metadata, t.id, t.status, t.total, t.created_at,
         t.tidemark_filed
-      FROM tidemark_changes AS t WHERE NOT tidemark_known OR tidemark_every_key OR tidemark_staying < tidemark_known_changes;
+      FROM tidemark_changes AS t WHERE NOT tidemark_known OR tidemark_all_keys OR tidemark_staying < tidemark_known_changes;
       SET tidemark_remembered = tidemark_remembered + @@row_count;
     END IF;
 
@@ -606,17 +661,19 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     --    A row that differs is deleted, and its successor inserted.
     --    A statement can write 4,000 partitions, so scattered rows go in slices of 1,900 days.
     IF tidemark_busy THEN
-      -- Only the key and the partition column are read to find the partitions of these keys.
-      SET (tidemark_first_row_place, tidemark_last_row_place, tidemark_row_places) = (
-        SELECT AS STRUCT MIN(target.event_time), MAX(target.event_time),
-          ARRAY_AGG(DISTINCT DATE(target.event_time, 'UTC') IGNORE NULLS)
-        FROM `acme-prod.mart.orders` AS target
-        -- True for every row, in case the table requires a partition filter.
-        WHERE (target.event_time >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.event_time IS NULL)
-          AND (tidemark_first_key IS NULL OR target.id BETWEEN tidemark_first_key AND tidemark_last_key)
-          AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
-          AND (tidemark_every_key
-            OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (SELECT tidemark_hash FROM tidemark_touched)));
+      IF tidemark_all_keys OR NOT tidemark_indexed THEN
+        -- Only the key and the partition column are read to find the partitions of these keys.
+        SET (tidemark_first_row_place, tidemark_last_row_place, tidemark_row_places) = (
+          SELECT AS STRUCT MIN(target.event_time), MAX(target.event_time),
+            ARRAY_AGG(DISTINCT DATE(target.event_time, 'UTC') IGNORE NULLS)
+          FROM `acme-prod.mart.orders` AS target
+          -- True for every row, in case the table requires a partition filter.
+          WHERE (target.event_time >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.event_time IS NULL)
+            AND (tidemark_first_key IS NULL OR target.id BETWEEN tidemark_first_key AND tidemark_last_key)
+            AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
+            AND (tidemark_all_keys
+              OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (SELECT tidemark_hash FROM tidemark_touched)));
+      END IF;
       CREATE TEMP TABLE tidemark_change AS WITH wanted AS (SELECT batch.id, batch.status, batch.total, batch.created_at,
           batch.event_time, batch.committed_at
         FROM tidemark_states AS batch
@@ -628,8 +685,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           AND (DATE(target.event_time, 'UTC') IN UNNEST(tidemark_row_places) OR target.event_time IS NULL)
           AND (tidemark_first_key IS NULL OR target.id BETWEEN tidemark_first_key AND tidemark_last_key)
           AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
-          AND (tidemark_every_key
-            OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (SELECT tidemark_hash FROM tidemark_touched))),
+          AND (tidemark_all_keys OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (SELECT tidemark_hash FROM tidemark_touched))),
       hashed AS (SELECT side.*, SHA256(TO_JSON_STRING(STRUCT(id, status, total, created_at, event_time))) AS tidemark_digest
         FROM sides AS side)
       SELECT side.* FROM hashed AS side
@@ -696,7 +752,31 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       END WHILE;
     END IF;
 
-    -- 11. Write mart.orders_history. A new version starts with a change of status or total or created_at.
+    -- 11. If the log is large, note in mart.orders_sync_keys where each key's changes and row lie.
+    IF tidemark_busy THEN
+      IF tidemark_all_keys THEN
+        TRUNCATE TABLE `acme-prod.mart.orders_sync_keys`;
+        TRUNCATE TABLE `acme-prod.mart.orders_sync_packs`;
+        SET (tidemark_indexed, tidemark_index_size, tidemark_unsettled_keys) = (tidemark_remembered > 1000000, 0, 0);
+      END IF;
+      IF tidemark_indexed THEN
+        IF tidemark_all_keys THEN CREATE TEMP TABLE tidemark_entries (tidemark_hash INT64); END IF;
+        INSERT INTO `acme-prod.mart.orders_sync_keys` (tidemark_key, tidemark_day, tidemark_place)
+        SELECT DISTINCT LEFT(SHA256(TO_JSON_STRING(FARM_FINGERPRINT(t.tidemark_key))), 16),
+          UNIX_DATE(DATE(t.tidemark_filed, 'UTC')), tidemark_placed.tidemark_place
+        FROM tidemark_changes AS t
+          LEFT JOIN (SELECT TO_JSON_STRING(side.id) AS tidemark_key, side.event_time AS tidemark_place
+            FROM (SELECT batch.id, batch.status, batch.total, batch.created_at, batch.event_time, batch.committed_at
+              FROM tidemark_states AS batch
+              QUALIFY tidemark_verdict = 'deliver'
+                AND batch.tidemark_position
+                  = MAX(batch.tidemark_position) OVER (PARTITION BY batch.tidemark_key)) AS side) AS tidemark_placed
+          ON tidemark_placed.tidemark_key = t.tidemark_key
+        WHERE NOT tidemark_known OR tidemark_all_keys;
+      END IF;
+    END IF;
+
+    -- 12. Write mart.orders_history. A new version starts with a change of status or total or created_at.
     IF tidemark_busy THEN
       SET (tidemark_first_version_place, tidemark_last_version_place, tidemark_version_places) = (
         SELECT AS STRUCT MIN(target.valid_from), MAX(target.valid_from),
@@ -705,8 +785,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         WHERE (target.valid_from >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.valid_from IS NULL)
           AND (tidemark_first_key IS NULL OR target.id BETWEEN tidemark_first_key AND tidemark_last_key)
           AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
-          AND (tidemark_every_key
-            OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (SELECT tidemark_hash FROM tidemark_touched)));
+          AND (tidemark_all_keys OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (SELECT tidemark_hash FROM tidemark_touched)));
       CREATE TEMP TABLE tidemark_history_change AS WITH timed AS (
         SELECT batch.* EXCEPT (tidemark_time),
           -- Time never runs backwards, whatever the clocks say.
@@ -737,8 +816,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           AND (DATE(target.valid_from, 'UTC') IN UNNEST(tidemark_version_places) OR target.valid_from IS NULL)
           AND (tidemark_first_key IS NULL OR target.id BETWEEN tidemark_first_key AND tidemark_last_key)
           AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
-          AND (tidemark_every_key
-            OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (SELECT tidemark_hash FROM tidemark_touched))),
+          AND (tidemark_all_keys OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (SELECT tidemark_hash FROM tidemark_touched))),
       hashed AS (SELECT side.*,
           SHA256(TO_JSON_STRING(STRUCT(id, status, total, created_at, event_time, valid_from, valid_to))) AS tidemark_digest
         FROM sides AS side)
@@ -796,7 +874,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SELECT 1, TRUE, status, total, event_time FROM `acme-prod.mart.orders` AS t;
       END IF;
 
-      -- 12. Keep up mart.daily_revenue. Each measure is added and subtracted.
+      -- 13. Keep up mart.daily_revenue. Each measure is added and subtracted.
       SET tidemark_rebuild = 'acme-prod.mart.daily_revenue' IN UNNEST(tidemark_stale);
       IF tidemark_rebuild THEN TRUNCATE TABLE `acme-prod.mart.daily_revenue`;
       ELSE
@@ -838,8 +916,45 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       END WHILE;
     END IF;
 
-    -- 13. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
+    -- 14. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
     SET tidemark_versions = (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`);
+    IF tidemark_indexed AND tidemark_busy THEN
+      SET (tidemark_loose, tidemark_packed) = ((SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_keys`),
+        (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_packs`));
+      IF tidemark_loose > 1000000 AND (tidemark_packed = 0 OR DATE(tidemark_start, 'UTC') < DATE(tidemark_end, 'UTC')) THEN
+        -- Pack the loose keys, under unused numbers. A day with many gets its own pack, and the days between share one.
+        SET tidemark_packs = ARRAY(SELECT * FROM UNNEST(GENERATE_ARRAY(0, LEAST(tidemark_loose + tidemark_packed, 11997)))
+          EXCEPT DISTINCT SELECT tidemark_span.pack FROM `acme-prod.mart.orders_sync_packs` WHERE tidemark_span IS NOT NULL
+          ORDER BY 1);
+        INSERT INTO `acme-prod.mart.orders_sync_packs` (tidemark_pack, tidemark_bucket, tidemark_heads, tidemark_tails,
+          tidemark_key, tidemark_day, tidemark_place)
+        SELECT tidemark_pack, CAST('0x1' || TO_HEX(LEFT(tidemark_key, 3)) AS INT64) >> tidemark_shift,
+          STRING_AGG(SUBSTR(tidemark_key, 4, 4), b'' ORDER BY tidemark_slot),
+          STRING_AGG(RIGHT(tidemark_key, 9), b'' ORDER BY tidemark_slot), ARRAY_AGG(STRUCT(tidemark_key) ORDER BY tidemark_slot),
+          ARRAY_AGG(STRUCT(tidemark_day) ORDER BY tidemark_slot), ARRAY_AGG(STRUCT(tidemark_place) ORDER BY tidemark_slot)
+        FROM (SELECT known.*, TO_JSON_STRING(known) AS tidemark_slot FROM `acme-prod.mart.orders_sync_keys` AS known)
+          JOIN (
+            SELECT tidemark_day,
+              tidemark_packs[DENSE_RANK() OVER (ORDER BY run) - 1] AS tidemark_pack,
+              GREATEST(0, LEAST(8, 24 - CAST(CEIL(LOG(SUM(size) OVER (PARTITION BY run) / 64, 2)) AS INT64))) AS tidemark_shift
+            FROM (
+              SELECT tidemark_day, COUNT(*) AS size,
+                DIV(2 * SUM(COUNT(*)) OVER (ORDER BY tidemark_day) - COUNT(*),
+                  GREATEST(MAX(COUNT(*)) OVER (), DIV(tidemark_loose, 1998) + 1000001)) AS run
+              FROM `acme-prod.mart.orders_sync_keys` AS known GROUP BY 1))
+          USING (tidemark_day) GROUP BY 1, 2;
+        INSERT INTO `acme-prod.mart.orders_sync_packs` (tidemark_pack, tidemark_span)
+        SELECT tidemark_pack, (tidemark_pack, MIN(tidemark_day), MAX(tidemark_day))
+        FROM (SELECT tidemark_pack, pack.tidemark_day[tidemark_slot].value AS tidemark_day
+          FROM `acme-prod.mart.orders_sync_packs` AS pack
+            CROSS JOIN UNNEST(pack.tidemark_day) AS tidemark_each WITH OFFSET AS tidemark_slot
+          WHERE tidemark_pack IN UNNEST(tidemark_packs)) GROUP BY 1;
+        TRUNCATE TABLE `acme-prod.mart.orders_sync_keys`;
+        SET (tidemark_loose, tidemark_packed) = ((SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_keys`),
+          (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_packs`));
+      END IF;
+      SET tidemark_index_size = tidemark_loose + tidemark_packed;
+    END IF;
     SET tidemark_next_replayed = IF(tidemark_mode <> 'replay', tidemark_replayed,
       GREATEST(CURRENT_TIMESTAMP(), IFNULL(TIMESTAMP_ADD(tidemark_replayed, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP())));
     SET (tidemark_held, tidemark_sizes) = (tidemark_held + tidemark_written - tidemark_removed,
@@ -858,7 +973,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     UPDATE `acme-prod.mart.orders_sync_watermark` SET watermark = tidemark_end, replayed_at = tidemark_next_replayed,
       held_until = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL, NULL, held_until),
       changes_count = tidemark_remembered, changes_definition = 'b2dd7da49617', changes_watermark = tidemark_end,
-      history_watermark = tidemark_end, history_count = tidemark_versions, source_created_at = tidemark_created,
+      history_watermark = tidemark_end, history_count = tidemark_versions, index_count = tidemark_index_size,
+      index_unsettled = tidemark_unsettled_keys, index_definition = '8b413d35a01f',
+      index_watermark = IF(tidemark_indexed, tidemark_end, NULL), source_created_at = tidemark_created,
       definition_facts = tidemark_facts, definition_compared = tidemark_compared, definition_changed_at = tidemark_redefined,
       differences = ARRAY_CONCAT(IF(tidemark_redefined IS NOT NULL, ['definition'], [])), rollups_seal = tidemark_checksum
     WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
@@ -884,6 +1001,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   IF tidemark_busy OR NOT tidemark_intact THEN
     DROP TABLE IF EXISTS _SESSION.tidemark_change; DROP TABLE IF EXISTS _SESSION.tidemark_set_aside;
     DROP TABLE IF EXISTS _SESSION.tidemark_totals_1;
+  END IF;
+  IF tidemark_indexed THEN
+    DROP TABLE IF EXISTS _SESSION.tidemark_touched_keys; DROP TABLE IF EXISTS _SESSION.tidemark_candidates;
+    DROP TABLE IF EXISTS _SESSION.tidemark_hits; DROP TABLE IF EXISTS _SESSION.tidemark_entries;
   END IF;
   EXCEPTION WHEN ERROR THEN
     UPDATE `acme-prod.mart.orders_sync_watermark` SET held_until = CURRENT_TIMESTAMP() WHERE held_until > CURRENT_TIMESTAMP();

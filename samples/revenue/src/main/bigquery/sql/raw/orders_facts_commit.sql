@@ -13,30 +13,33 @@ DECLARE tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_
   tidemark_last_write, tidemark_expiry, tidemark_below, tidemark_first_place, tidemark_last_place TIMESTAMP;
 DECLARE tidemark_held_off, tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_afresh, tidemark_all, tidemark_busy,
   tidemark_settled, tidemark_rewritten, tidemark_differs, tidemark_intact, tidemark_rebuild BOOL;
-DECLARE tidemark_keys, tidemark_billed, tidemark_read, tidemark_written, tidemark_removed, tidemark_shortfall, tidemark_suspected,
-  tidemark_held, tidemark_beaten, tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear, tidemark_slice INT64;
+DECLARE tidemark_keys, tidemark_billed, tidemark_loose, tidemark_packed, tidemark_read, tidemark_written, tidemark_removed,
+  tidemark_shortfall, tidemark_suspected, tidemark_held, tidemark_records, tidemark_beaten, tidemark_changed, tidemark_updated,
+  tidemark_lost, tidemark_unclear, tidemark_slice INT64;
 DECLARE tidemark_definition, tidemark_compared, tidemark_checksum, tidemark_recovery, tidemark_foreign STRING;
 DECLARE tidemark_facts, tidemark_stale, tidemark_wanted, tidemark_missing ARRAY<STRING>;
 DECLARE tidemark_written_to ARRAY<STRUCT<partition_id STRING>>; DECLARE tidemark_writes, tidemark_suspects ARRAY<TIMESTAMP>;
-DECLARE tidemark_tables ARRAY<STRUCT<name STRING, fingerprint STRING, is_delivered BOOL>>; DECLARE tidemark_sizes ARRAY<INT64>;
-DECLARE tidemark_first_day, tidemark_last_day, tidemark_first_period, tidemark_last_period DATE;
-DECLARE tidemark_days, tidemark_places, tidemark_cuts, tidemark_periods ARRAY<DATE>;
-ASSERT tidemark_version = 'd87bf27ff77b' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
-AS 'raw.orders:facts stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
+DECLARE tidemark_loosened, tidemark_packs, tidemark_sizes ARRAY<INT64>;
+DECLARE tidemark_tables ARRAY<STRUCT<name STRING, fingerprint STRING, is_delivered BOOL>>;
+DECLARE tidemark_places, tidemark_cuts, tidemark_periods ARRAY<DATE>; DECLARE tidemark_first_period, tidemark_last_period DATE;
+IF (tidemark_version = 'd87bf27ff77b' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])) IS NOT TRUE THEN
+  RAISE USING MESSAGE = 'raw.orders:facts stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.'; END IF;
 SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_held_off, tidemark_keys, tidemark_every_key,
   tidemark_start, tidemark_created, tidemark_stays, tidemark_stopped, tidemark_definition, tidemark_facts, tidemark_compared,
   tidemark_redefined, tidemark_checksum, tidemark_stale, tidemark_afresh, tidemark_billed) = (
   SELECT AS STRUCT watermark, replayed_at, replayed_at, tidemark_mode = 'call' AND held_until > CURRENT_TIMESTAMP(), keys_count,
-    (keys_definition = 'f21b18f86dd5' AND keys_watermark = watermark) IS NOT TRUE, IFNULL(watermark, created_at),
+    (keys_definition = 'dc3d20690273' AND keys_watermark = watermark) IS NOT TRUE, IFNULL(watermark, created_at),
     source_created_at, tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE,
     (overwritten_at = watermark) IS TRUE, '440b08d62f48', definition_facts, definition_compared, definition_changed_at,
     rollups_seal, ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0)
   FROM `acme-prod.mart.orders_facts_watermark`);
-ASSERT tidemark_held_off IS NOT TRUE
-AS 'raw.orders:facts stopped: a replay, a catch-up or a first call is under way. If that was cancelled, wait 6 hours or run: UPDATE `acme-prod.mart.orders_facts_watermark` SET held_until = NULL WHERE TRUE';
-SET tidemark_every_key = tidemark_every_key
-  OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_keys`)) IS NOT TRUE;
-ASSERT tidemark_start IS NOT NULL AS 'The watermark table has lost its row. Unless another consumer has taken over, restore it.';
+IF tidemark_held_off THEN
+  RAISE USING MESSAGE = 'raw.orders:facts stopped: a replay, a catch-up or a first call is under way. If that was cancelled, wait 6 hours or run: UPDATE `acme-prod.mart.orders_facts_watermark` SET held_until = NULL WHERE TRUE'; END IF;
+SET (tidemark_loose, tidemark_packed) = ((SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_keys`),
+  (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_packs`));
+SET tidemark_every_key = tidemark_every_key OR (tidemark_keys = tidemark_loose + tidemark_packed) IS NOT TRUE;
+IF tidemark_start IS NULL THEN
+  RAISE USING MESSAGE = 'The watermark table has lost its row. Unless another consumer has taken over, restore it.'; END IF;
 -- Windows end on a whole millisecond, in case time travel is no more exact than that.
 SET tidemark_stop = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
 IF tidemark_mode = 'call' THEN
@@ -48,8 +51,8 @@ IF tidemark_mode = 'call' THEN
     SET tidemark_start = IF(tidemark_watermark IS NULL AND tidemark_created > tidemark_start, tidemark_created, tidemark_start);
   END IF;
   IF tidemark_watermark < TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 7 DAY) THEN
-    RAISE USING MESSAGE = 'raw.orders:facts stopped: its watermark is older than the 7 days of time travel.' || tidemark_recovery;
-  END IF;
+    RAISE USING MESSAGE = 'raw.orders:facts stopped: its watermark is older than the 7 days of time travel.'
+      || tidemark_recovery; END IF;
 END IF;
 
 -- 1. Only in a catch-up or a replay: choose the moment as of which the whole source is read.
@@ -117,8 +120,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       OR (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'orders')
         <> tidemark_created THEN
       RAISE USING MESSAGE = 'raw.orders:facts stopped: its source was recreated or swapped after the watermark.'
-        || tidemark_recovery;
-    END IF;
+        || tidemark_recovery; END IF;
     IF tidemark_watermark IS NOT NULL THEN
       -- The source should have the rows that it had, and those that it has gained.
       SET tidemark_shortfall = tidemark_read
@@ -304,28 +306,92 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           WHERE timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all))) IS NOT TRUE;
     END IF;
   END IF;
+
+  -- 6. If there are packed keys, drop the copies that lose to one.
+  --    That reads about 4 bytes of every key, unless the keys rise with time.
+  SET tidemark_loosened = [];
+  IF tidemark_packed > 0 AND NOT tidemark_every_key THEN
+    IF tidemark_mode <> 'call' THEN
+      SET tidemark_loosened = ARRAY(SELECT tidemark_span.pack FROM `acme-prod.mart.orders_facts_packs`
+        WHERE tidemark_span IS NOT NULL);
+    ELSEIF tidemark_busy THEN
+      SET tidemark_packs = ARRAY(SELECT DISTINCT tidemark_span.pack
+        FROM `acme-prod.mart.orders_facts_packs`
+          CROSS JOIN (
+            -- This rises with a sequence or a UUID of version 7, and is 0 for any other key.
+            SELECT DISTINCT COALESCE(SAFE_CAST(batch.id AS INT64) >> 20,
+              SAFE_CAST('0x' || REGEXP_EXTRACT(batch.id, '^(\\w{6})\\w\\w-\\w{4}-7') AS INT64), 0) AS tidemark_sought
+            FROM tidemark_batch AS batch)
+        WHERE tidemark_sought BETWEEN tidemark_span.first_rank AND tidemark_span.last_rank);
+      -- A digest's first bits choose its bucket, and its head says which packs may have it. Only their tails are read.
+      CREATE OR REPLACE TEMP TABLE tidemark_candidates AS
+      SELECT tidemark_pack, tidemark_bucket, tidemark_slot, batch.tidemark_key, batch.paid_at
+      FROM tidemark_batch AS batch CROSS JOIN UNNEST(GENERATE_ARRAY(0, 8)) AS tidemark_shift
+        JOIN `acme-prod.mart.orders_facts_packs`
+        ON tidemark_bucket = (CAST('0x1' || TO_HEX(LEFT(batch.tidemark_key, 3)) AS INT64) >> tidemark_shift)
+          AND STRPOS(tidemark_heads, SUBSTR(batch.tidemark_key, 4, 4)) > 0
+        CROSS JOIN UNNEST(GENERATE_ARRAY(0, DIV(LENGTH(tidemark_heads), 4) - 1)) AS tidemark_slot
+      WHERE tidemark_pack IN UNNEST(tidemark_packs)
+        AND SUBSTR(tidemark_heads, 4 * tidemark_slot + 1, 4) = SUBSTR(batch.tidemark_key, 4, 4);
+      SET tidemark_packs = ARRAY(SELECT DISTINCT tidemark_pack FROM tidemark_candidates);
+      CREATE OR REPLACE TEMP TABLE tidemark_hits AS SELECT hit.*, hit.paid_at > tidemark_latest_1_timestamp AS tidemark_later
+      FROM `acme-prod.mart.orders_facts_packs` AS pack JOIN tidemark_candidates AS hit USING (tidemark_pack, tidemark_bucket)
+      WHERE pack.tidemark_pack IN UNNEST(tidemark_packs)
+        AND SUBSTR(tidemark_tails, 9 * tidemark_slot + 1, 9) = RIGHT(hit.tidemark_key, 9);
+      -- A copy that comes after every key of its bucket has lost, so the order of its own key is not read.
+      SET tidemark_packs = ARRAY(SELECT DISTINCT tidemark_pack FROM tidemark_hits WHERE tidemark_later IS NOT TRUE);
+      DELETE FROM tidemark_batch
+      WHERE tidemark_key IN (SELECT tidemark_key FROM tidemark_hits WHERE tidemark_later
+        UNION ALL SELECT hit.tidemark_key
+        FROM `acme-prod.mart.orders_facts_packs` AS pack JOIN tidemark_hits AS hit USING (tidemark_pack, tidemark_bucket)
+          JOIN tidemark_batch AS batch ON batch.tidemark_key = hit.tidemark_key
+        WHERE pack.tidemark_pack IN UNNEST(tidemark_packs)
+          AND (pack.paid_at[tidemark_slot].value < batch.paid_at
+            OR (pack.paid_at[tidemark_slot].value = batch.paid_at
+              AND (pack.ingested_at[tidemark_slot].value < batch.ingested_at
+                OR (pack.ingested_at[tidemark_slot].value = batch.ingested_at
+                  AND pack.tidemark_event_time[tidemark_slot].value <= batch.timestamp)))));
+      SET tidemark_loosened = ARRAY_CONCAT(tidemark_loosened,
+        ARRAY(SELECT DISTINCT tidemark_pack FROM tidemark_hits WHERE tidemark_key IN (SELECT tidemark_key FROM tidemark_batch)));
+      DROP TABLE IF EXISTS _SESSION.tidemark_candidates; DROP TABLE IF EXISTS _SESSION.tidemark_hits;
+    END IF;
+  END IF;
   BEGIN TRANSACTION;
   BEGIN
-    -- 6. Check that the tables are as the last commit left them.
+    -- 7. Check that the tables are as the last commit left them.
     SET tidemark_tables = [
       ('acme-prod.mart.daily_revenue', '2b891a0a6a47', TRUE),
       ('acme-prod.mart.orders_facts_daily_revenue_parts', 'a2a0135488d8', FALSE),
       ('acme-prod.mart.weekly_revenue', 'b9d903a55a53', TRUE),
       ('acme-prod.mart.orders_facts_weekly_revenue_parts', '1b9461ee76ba', FALSE)];
-    SET (tidemark_held, tidemark_sizes) = ((SELECT COUNT(*) FROM `acme-prod.mart.orders`),
+    SET (tidemark_held, tidemark_records, tidemark_sizes) = ((SELECT COUNT(*) FROM `acme-prod.mart.orders`),
+      (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_rollups`),
       [(SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`),
         (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`),
         (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`),
         (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_weekly_revenue_parts`)]);
     SET tidemark_intact = tidemark_checksum
       IS NOT DISTINCT FROM TO_HEX(SHA256(TO_JSON_STRING((tidemark_tables, tidemark_sizes, tidemark_held, tidemark_watermark,
-        tidemark_replayed, (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_rollups`)))));
+        tidemark_replayed, tidemark_records))));
     IF tidemark_every_key OR tidemark_watermark IS NULL OR tidemark_read > 1900 OR tidemark_mode <> 'call'
       OR NOT tidemark_intact THEN
       -- There may be much to do, so the watermark is held now, and the loser of a race stops early.
       UPDATE `acme-prod.mart.orders_facts_watermark` SET watermark = watermark
       WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
-      ASSERT @@row_count = 1 AS 'raw.orders:facts stopped: another call moved the watermark first. No row was written twice.';
+      IF @@row_count IS DISTINCT FROM 1 THEN
+        RAISE USING MESSAGE = 'raw.orders:facts stopped: another call moved the watermark first. No row was written twice.'; END IF;
+    END IF;
+    IF ARRAY_LENGTH(tidemark_loosened) > 0 THEN
+      -- A pack never changes. If one of its keys must, all of them become loose again.
+      INSERT INTO `acme-prod.mart.orders_facts_keys` (tidemark_key, paid_at, ingested_at, tidemark_event_time, tidemark_place,
+        tidemark_day, tidemark_rank)
+      SELECT pack.tidemark_key[tidemark_slot].value, pack.paid_at[tidemark_slot].value, pack.ingested_at[tidemark_slot].value,
+        pack.tidemark_event_time[tidemark_slot].value, pack.tidemark_place[tidemark_slot].value,
+        pack.tidemark_day[tidemark_slot].value, pack.tidemark_rank[tidemark_slot].value
+      FROM `acme-prod.mart.orders_facts_packs` AS pack
+        CROSS JOIN UNNEST(pack.tidemark_key) AS tidemark_each WITH OFFSET AS tidemark_slot
+      WHERE tidemark_pack IN UNNEST(tidemark_loosened);
+      DELETE FROM `acme-prod.mart.orders_facts_packs` WHERE tidemark_pack IN UNNEST(tidemark_loosened);
     END IF;
     IF NOT tidemark_intact THEN
       -- A table that is new or changed is filled again. So is one that has gained or lost rows, or whose basis has.
@@ -346,28 +412,24 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       IF tidemark_foreign IS NOT NULL THEN
         RAISE USING MESSAGE = 'raw.orders:facts stopped: ' || tidemark_foreign
           || ' has rows that it did not write. Move them to another table. Or, to have them replaced, run:'
-          || ' INSERT INTO `acme-prod.mart.orders_facts_rollups` (rollup_table) VALUES (\'' || tidemark_foreign || '\');';
-      END IF;
+          || ' INSERT INTO `acme-prod.mart.orders_facts_rollups` (rollup_table) VALUES (\'' || tidemark_foreign || '\');'; END IF;
     END IF;
     IF tidemark_mode = 'call' AND tidemark_watermark IS NULL THEN
       ASSERT NOT EXISTS (SELECT 1 FROM `acme-prod.mart.orders` AS target)
       AS 'raw.orders:facts stopped: this is its first call, but its target already has rows. To make them agree with the source, run: tidemark replay raw.orders:facts --all';
     END IF;
 
-    -- 7. Compare the batch with the copies in mart.orders_facts_keys.
-    --    A copy is found however far off it lies. That reads an 8-byte hash of every key so far.
+    -- 8. Compare the batch with the copies in mart.orders_facts_keys.
     IF tidemark_every_key THEN
-      -- The table of keys is new or out of step, so it is filled from the target.
-      DELETE FROM `acme-prod.mart.orders_facts_keys` AS known WHERE TRUE;
+      -- The tables of keys are new or out of step, so they are filled from the target.
+      TRUNCATE TABLE `acme-prod.mart.orders_facts_keys`;
+      TRUNCATE TABLE `acme-prod.mart.orders_facts_packs`;
       INSERT INTO `acme-prod.mart.orders_facts_keys` (tidemark_key, paid_at, ingested_at, tidemark_event_time, tidemark_place,
-        tidemark_hash, _PARTITIONTIME)
+        tidemark_day, tidemark_rank)
       SELECT IF(id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING(id)), 16), NULL), paid_at, ingested_at, timestamp, timestamp,
-        -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
-        FARM_FINGERPRINT(id), TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(timestamp, 'UTC'))), 4000), 0)), 'UTC')
+        IFNULL(UNIX_DATE(DATE(timestamp, 'UTC')), 0),
+        COALESCE(SAFE_CAST(id AS INT64) >> 20, SAFE_CAST('0x' || REGEXP_EXTRACT(id, '^(\\w{6})\\w\\w-\\w{4}-7') AS INT64), 0)
       FROM `acme-prod.mart.orders` AS target WHERE id IS NOT NULL;
-      SET tidemark_keys = @@row_count;
-      ASSERT tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_keys`)
-      AS 'raw.orders:facts stopped: its table of keys loses rows. Remove the partition expiry from mart.orders_facts_keys.';
     END IF;
     IF tidemark_busy THEN
       IF tidemark_mode = 'catch_up' THEN
@@ -378,17 +440,6 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       ELSEIF tidemark_mode = 'replay' THEN
         DELETE FROM `acme-prod.mart.orders_facts_keys` AS known
         WHERE tidemark_place BETWEEN tidemark_from AND tidemark_through OR (tidemark_place IS NULL AND tidemark_all);
-      END IF;
-      IF tidemark_mode = 'call' AND tidemark_keys > 250000 THEN
-        -- The hash only chooses the days to read. The keys themselves decide.
-        SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (
-          SELECT AS STRUCT MIN(_PARTITIONDATE), MAX(_PARTITIONDATE), ARRAY_AGG(DISTINCT _PARTITIONDATE IGNORE NULLS)
-          FROM `acme-prod.mart.orders_facts_keys`
-          WHERE tidemark_hash IN (SELECT FARM_FINGERPRINT(id) FROM tidemark_batch AS batch));
-      ELSE
-        -- These are all of the table's 4,000 days. A few keys cost less to read than to search.
-        SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (DATE '1970-01-01', DATE '1980-12-13',
-          GENERATE_DATE_ARRAY(DATE '1970-01-01', DATE '1980-12-13'));
       END IF;
       CREATE TEMP TABLE tidemark_change AS WITH rivals AS (
         SELECT known.tidemark_key,
@@ -402,36 +453,32 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               THEN batch.timestamp IS NULL OR known.tidemark_event_time < batch.timestamp
             ELSE tidemark_mode <> 'replay'
           END) AS tidemark_stands,
-          ARRAY_AGG(STRUCT(_PARTITIONDATE AS tidemark_day, known.tidemark_event_time AS tidemark_place)) AS tidemark_beats
+          ARRAY_AGG(STRUCT(known.tidemark_event_time AS tidemark_place)) AS tidemark_beats
         FROM `acme-prod.mart.orders_facts_keys` AS known JOIN tidemark_batch AS batch ON known.tidemark_key = batch.tidemark_key
-        WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
         GROUP BY 1)
       SELECT 1 AS tidemark_sign, FALSE AS tidemark_whole, batch.*, rival.tidemark_beats
       FROM tidemark_batch AS batch LEFT JOIN rivals AS rival ON batch.tidemark_key = rival.tidemark_key
       WHERE rival.tidemark_stands IS NOT TRUE;
       INSERT INTO `acme-prod.mart.orders_facts_keys` (tidemark_key, paid_at, ingested_at, tidemark_event_time, tidemark_place,
-        tidemark_hash, _PARTITIONTIME)
-      SELECT tidemark_key, paid_at, ingested_at, timestamp, timestamp, FARM_FINGERPRINT(id),
-        TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(timestamp, 'UTC'))), 4000), 0)), 'UTC')
+        tidemark_day, tidemark_rank)
+      SELECT tidemark_key, paid_at, ingested_at, timestamp, timestamp, IFNULL(UNIX_DATE(DATE(timestamp, 'UTC')), 0),
+        COALESCE(SAFE_CAST(id AS INT64) >> 20, SAFE_CAST('0x' || REGEXP_EXTRACT(id, '^(\\w{6})\\w\\w-\\w{4}-7') AS INT64), 0)
       FROM tidemark_change AS winner WHERE id IS NOT NULL AND (ARRAY_LENGTH(tidemark_beats) > 0) IS NOT TRUE;
       -- Those were the new keys. If that was not every winner, some may have beaten a known copy.
       SET tidemark_beaten = (SELECT COUNT(*) FROM tidemark_change) - @@row_count;
       IF tidemark_beaten > 0 THEN
-        SET (tidemark_beaten, tidemark_first_day, tidemark_last_day, tidemark_days, tidemark_first_place, tidemark_last_place,
-          tidemark_places) = (SELECT AS STRUCT COUNT(*), MIN(tidemark_day), MAX(tidemark_day),
-            ARRAY_AGG(DISTINCT tidemark_day IGNORE NULLS), MIN(tidemark_place), MAX(tidemark_place),
-            ARRAY_AGG(DISTINCT DATE(tidemark_place, 'UTC') IGNORE NULLS)
+        SET (tidemark_beaten, tidemark_first_place, tidemark_last_place, tidemark_places) = (SELECT AS STRUCT COUNT(*),
+            MIN(tidemark_place), MAX(tidemark_place), ARRAY_AGG(DISTINCT DATE(tidemark_place, 'UTC') IGNORE NULLS)
           FROM tidemark_change CROSS JOIN UNNEST(tidemark_beats));
       END IF;
       IF tidemark_beaten > 0 THEN
         DELETE FROM `acme-prod.mart.orders_facts_keys` AS known
-        WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
-          AND known.tidemark_key IN (SELECT winner.tidemark_key FROM tidemark_change AS winner
-            WHERE ARRAY_LENGTH(tidemark_beats) > 0);
+        WHERE known.tidemark_key IN (SELECT winner.tidemark_key FROM tidemark_change AS winner
+          WHERE ARRAY_LENGTH(tidemark_beats) > 0);
         INSERT INTO `acme-prod.mart.orders_facts_keys` (tidemark_key, paid_at, ingested_at, tidemark_event_time, tidemark_place,
-          tidemark_hash, _PARTITIONTIME)
-        SELECT tidemark_key, paid_at, ingested_at, timestamp, timestamp, FARM_FINGERPRINT(id),
-          TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(timestamp, 'UTC'))), 4000), 0)), 'UTC')
+          tidemark_day, tidemark_rank)
+        SELECT tidemark_key, paid_at, ingested_at, timestamp, timestamp, IFNULL(UNIX_DATE(DATE(timestamp, 'UTC')), 0),
+          COALESCE(SAFE_CAST(id AS INT64) >> 20, SAFE_CAST('0x' || REGEXP_EXTRACT(id, '^(\\w{6})\\w\\w-\\w{4}-7') AS INT64), 0)
         FROM tidemark_change AS winner WHERE id IS NOT NULL AND ARRAY_LENGTH(tidemark_beats) > 0;
         IF tidemark_mode = 'catch_up' THEN
           -- A catch-up can't trust that each row is where a call put it.
@@ -448,7 +495,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       END IF;
     END IF;
 
-    -- 8. Only in a replay: find the rows in which mart.orders differs.
+    -- 9. Only in a replay: find the rows in which mart.orders differs.
     IF tidemark_mode = 'replay' THEN
       CREATE TEMP TABLE tidemark_differences AS WITH sides AS (
         SELECT 1 AS tidemark_sign, id, country, total, paid_at, ingested_at, timestamp, committed_at FROM tidemark_change AS batch
@@ -521,15 +568,14 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         RAISE USING MESSAGE = 'The replay is refused: ' || 'the source no longer has ' || CAST(tidemark_lost AS STRING)
           || ' of the rows of mart.orders. A clean-up or expiry took them, or they were edited.'
           || IF(tidemark_stays, ' Choose a range without them. Or, to remove them from the target too, give --allow-fewer.',
-            ' A row that was loaded again with other values counts as lost. Copy aside any that you must keep, and give --allow-fewer.');
-      END IF;
+            ' A row that was loaded again with other values counts as lost. Copy aside any that you must keep, and give --allow-fewer.'); END IF;
       DELETE FROM tidemark_change WHERE TRUE;
       INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, country, total, paid_at, timestamp)
       SELECT tidemark_sign, FALSE, country, total, paid_at, timestamp FROM tidemark_differences;
       IF tidemark_removed > 0 THEN SET tidemark_afresh = TRUE; END IF;
     END IF;
 
-    -- 9. Write mart.orders. A statement can write 4,000 partitions, so scattered rows go in slices of 1,900 days.
+    -- 10. Write mart.orders. A statement can write 4,000 partitions, so scattered rows go in slices of 1,900 days.
     SET tidemark_cuts = [];
     IF tidemark_read > 1900 OR tidemark_mode <> 'call' OR tidemark_afresh THEN
       IF tidemark_afresh THEN
@@ -598,7 +644,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SELECT 1, TRUE, country, total, paid_at, timestamp FROM `acme-prod.mart.orders` AS t;
       END IF;
 
-      -- 10. Keep up mart.daily_revenue. Each measure is added and subtracted.
+      -- 11. Keep up mart.daily_revenue. Each measure is added and subtracted.
       SET tidemark_rebuild = 'acme-prod.mart.daily_revenue' IN UNNEST(tidemark_stale);
       IF tidemark_rebuild THEN TRUNCATE TABLE `acme-prod.mart.daily_revenue`;
       ELSE
@@ -642,7 +688,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SET tidemark_slice = tidemark_slice + 1;
       END WHILE;
 
-      -- 11. Keep up mart.weekly_revenue. Each measure is added and subtracted.
+      -- 12. Keep up mart.weekly_revenue. Each measure is added and subtracted.
       SET tidemark_rebuild = 'acme-prod.mart.weekly_revenue' IN UNNEST(tidemark_stale);
       IF tidemark_rebuild THEN TRUNCATE TABLE `acme-prod.mart.weekly_revenue`;
       ELSE
@@ -685,32 +731,77 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       END WHILE;
     END IF;
 
-    -- 12. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
-    SET tidemark_keys = NULLIF((SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_keys`), 0);
+    -- 13. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
+    IF tidemark_busy OR tidemark_every_key OR tidemark_watermark IS NULL OR tidemark_read > 1900 OR tidemark_mode <> 'call'
+      OR NOT tidemark_intact THEN
+      SET (tidemark_loose, tidemark_packed, tidemark_held, tidemark_sizes) = (
+        (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_keys`), (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_packs`),
+        tidemark_held + tidemark_written - tidemark_removed,
+        [(SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`),
+          (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`),
+          (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`),
+          (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_weekly_revenue_parts`)]);
+    END IF;
+    IF tidemark_loose > 1000000 AND (tidemark_packed = 0 OR DATE(tidemark_start, 'UTC') < DATE(tidemark_end, 'UTC')) THEN
+      -- Pack the loose keys, under unused numbers. A day with many gets its own pack, and the days between share one.
+      SET tidemark_packs = ARRAY(SELECT * FROM UNNEST(GENERATE_ARRAY(0, LEAST(tidemark_loose + tidemark_packed, 11997)))
+        EXCEPT DISTINCT SELECT tidemark_span.pack FROM `acme-prod.mart.orders_facts_packs` WHERE tidemark_span IS NOT NULL
+        ORDER BY 1);
+      INSERT INTO `acme-prod.mart.orders_facts_packs` (tidemark_pack, tidemark_bucket, tidemark_heads, tidemark_tails,
+        tidemark_latest_1_timestamp, tidemark_key, paid_at, ingested_at, tidemark_event_time, tidemark_place, tidemark_day,
+        tidemark_rank)
+      SELECT tidemark_pack, CAST('0x1' || TO_HEX(LEFT(tidemark_key, 3)) AS INT64) >> tidemark_shift,
+        STRING_AGG(SUBSTR(tidemark_key, 4, 4), b'' ORDER BY tidemark_slot),
+        STRING_AGG(RIGHT(tidemark_key, 9), b'' ORDER BY tidemark_slot), IF(COUNT(paid_at) = COUNT(*), MAX(paid_at), NULL),
+        ARRAY_AGG(STRUCT(tidemark_key) ORDER BY tidemark_slot), ARRAY_AGG(STRUCT(paid_at) ORDER BY tidemark_slot),
+        ARRAY_AGG(STRUCT(ingested_at) ORDER BY tidemark_slot), ARRAY_AGG(STRUCT(tidemark_event_time) ORDER BY tidemark_slot),
+        ARRAY_AGG(STRUCT(tidemark_place) ORDER BY tidemark_slot), ARRAY_AGG(STRUCT(tidemark_day) ORDER BY tidemark_slot),
+        ARRAY_AGG(STRUCT(tidemark_rank) ORDER BY tidemark_slot)
+      FROM (SELECT known.*, TO_JSON_STRING(known) AS tidemark_slot FROM `acme-prod.mart.orders_facts_keys` AS known)
+        JOIN (
+          SELECT tidemark_day,
+            tidemark_packs[DENSE_RANK() OVER (ORDER BY run) - 1] AS tidemark_pack,
+            GREATEST(0, LEAST(8, 24 - CAST(CEIL(LOG(SUM(size) OVER (PARTITION BY run) / 64, 2)) AS INT64))) AS tidemark_shift
+          FROM (
+            SELECT tidemark_day, COUNT(*) AS size,
+              DIV(2 * SUM(COUNT(*)) OVER (ORDER BY tidemark_day) - COUNT(*),
+                GREATEST(MAX(COUNT(*)) OVER (), DIV(tidemark_loose, 1998) + 1000001)) AS run
+            FROM `acme-prod.mart.orders_facts_keys` AS known GROUP BY 1))
+        USING (tidemark_day) GROUP BY 1, 2;
+      INSERT INTO `acme-prod.mart.orders_facts_packs` (tidemark_pack, tidemark_span)
+      SELECT tidemark_pack, (tidemark_pack, MIN(tidemark_day), MAX(tidemark_day), MIN(tidemark_rank), MAX(tidemark_rank))
+      FROM (
+        SELECT tidemark_pack, pack.tidemark_day[tidemark_slot].value AS tidemark_day,
+          pack.tidemark_rank[tidemark_slot].value AS tidemark_rank
+        FROM `acme-prod.mart.orders_facts_packs` AS pack
+          CROSS JOIN UNNEST(pack.tidemark_day) AS tidemark_each WITH OFFSET AS tidemark_slot
+        WHERE tidemark_pack IN UNNEST(tidemark_packs)) GROUP BY 1;
+      TRUNCATE TABLE `acme-prod.mart.orders_facts_keys`;
+      SET (tidemark_loose, tidemark_packed) = ((SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_keys`),
+        (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_packs`));
+    END IF;
     SET tidemark_next_replayed = IF(tidemark_mode <> 'replay', tidemark_replayed,
       GREATEST(CURRENT_TIMESTAMP(), IFNULL(TIMESTAMP_ADD(tidemark_replayed, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP())));
-    SET (tidemark_held, tidemark_sizes) = (tidemark_held + tidemark_written - tidemark_removed,
-      [(SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`),
-        (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`),
-        (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`),
-        (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_weekly_revenue_parts`)]);
-    IF tidemark_intact AND (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_rollups`) = ARRAY_LENGTH(tidemark_sizes) THEN
+    IF tidemark_intact AND tidemark_records = ARRAY_LENGTH(tidemark_sizes) THEN
       TRUNCATE TABLE `acme-prod.mart.orders_facts_rollups`;
     ELSE
       DELETE FROM `acme-prod.mart.orders_facts_rollups` WHERE rollup_table IN (SELECT name FROM UNNEST(tidemark_tables));
+      SET tidemark_records = tidemark_records - @@row_count + ARRAY_LENGTH(tidemark_sizes);
     END IF;
     INSERT INTO `acme-prod.mart.orders_facts_rollups` (rollup_table, definition, watermark, row_count, target_count, replayed_at)
     SELECT name, fingerprint, tidemark_end, tidemark_sizes[place], tidemark_held, tidemark_next_replayed
     FROM UNNEST(tidemark_tables) AS kept WITH OFFSET AS place;
     SET tidemark_checksum = TO_HEX(SHA256(TO_JSON_STRING((tidemark_tables, tidemark_sizes, tidemark_held, tidemark_end,
-      tidemark_next_replayed, (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_rollups`)))));
+      tidemark_next_replayed, tidemark_records))));
     UPDATE `acme-prod.mart.orders_facts_watermark` SET watermark = tidemark_end, replayed_at = tidemark_next_replayed,
-      held_until = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL, NULL, held_until), keys_count = tidemark_keys,
-      keys_definition = 'f21b18f86dd5', keys_watermark = tidemark_end, source_created_at = tidemark_created,
-      definition_facts = tidemark_facts, definition_compared = tidemark_compared, definition_changed_at = tidemark_redefined,
+      held_until = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL, NULL, held_until),
+      keys_count = NULLIF(tidemark_loose + tidemark_packed, 0), keys_definition = 'dc3d20690273', keys_watermark = tidemark_end,
+      source_created_at = tidemark_created, definition_facts = tidemark_facts, definition_compared = tidemark_compared,
+      definition_changed_at = tidemark_redefined,
       differences = ARRAY_CONCAT(IF(tidemark_redefined IS NOT NULL, ['definition'], [])), rollups_seal = tidemark_checksum
     WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
-    ASSERT @@row_count = 1 AS 'raw.orders:facts stopped: another call moved the watermark first. No row was written twice.';
+    IF @@row_count IS DISTINCT FROM 1 THEN
+      RAISE USING MESSAGE = 'raw.orders:facts stopped: another call moved the watermark first. No row was written twice.'; END IF;
     INSERT INTO `acme-prod.mart.orders_facts_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind,
       rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed)
     SELECT IF(tidemark_stays, tidemark_replay_start, tidemark_watermark), IF(tidemark_stays, tidemark_replay_end, tidemark_end),
@@ -724,9 +815,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   END;
   DROP TABLE IF EXISTS _SESSION.tidemark_source; IF tidemark_busy THEN DROP TABLE IF EXISTS _SESSION.tidemark_batch; END IF;
   IF tidemark_busy OR NOT tidemark_intact THEN
-    DROP TABLE IF EXISTS _SESSION.tidemark_change; DROP TABLE IF EXISTS _SESSION.tidemark_differences;
-    DROP TABLE IF EXISTS _SESSION.tidemark_totals_1; DROP TABLE IF EXISTS _SESSION.tidemark_totals_2;
+    DROP TABLE IF EXISTS _SESSION.tidemark_change; DROP TABLE IF EXISTS _SESSION.tidemark_totals_1;
+    DROP TABLE IF EXISTS _SESSION.tidemark_totals_2;
   END IF;
+  IF tidemark_mode = 'replay' THEN DROP TABLE IF EXISTS _SESSION.tidemark_differences; END IF;
   EXCEPTION WHEN ERROR THEN
     UPDATE `acme-prod.mart.orders_facts_watermark` SET held_until = CURRENT_TIMESTAMP() WHERE held_until > CURRENT_TIMESTAMP();
     RAISE;
@@ -736,7 +828,6 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
 END WHILE;
 IF tidemark_mode = 'call' AND tidemark_redefined IS NOT NULL THEN
   RAISE USING MESSAGE = 'raw.orders:facts delivers its new rows, but its definition has changed, and the earlier rows may not agree with it.'
-    || ' To leave them as they are, write \'old_rows: keep\'. To correct them, run: tidemark replay raw.orders:facts --all';
-END IF;
+    || ' To leave them as they are, write \'old_rows: keep\'. To correct them, run: tidemark replay raw.orders:facts --all'; END IF;
 IF tidemark_mode = 'replay' THEN SET tidemark_counts = [tidemark_removed, tidemark_written, tidemark_changed]; END IF;
 END;

@@ -56,7 +56,8 @@ public final class ChangeOrder {
     this.isNamed = isNamed;
   }
 
-  private static List<Expr> stored(ChangeLog log, Function<ColumnRef, Expr> column) {
+  /** The values of a change's position. */
+  public static List<Expr> stored(ChangeLog log, Function<ColumnRef, Expr> column) {
     return log.orderBy().stream()
         .map(
             each ->
@@ -110,7 +111,7 @@ public final class ChangeOrder {
     return stored(log, row::column).get(0);
   }
 
-  private List<Expr> own() {
+  List<Expr> own() {
     return isNamed ? row.columns(List.copyOf(kinds().keySet())) : stored(log, row::column);
   }
 

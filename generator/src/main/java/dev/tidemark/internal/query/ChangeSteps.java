@@ -107,7 +107,7 @@ public final class ChangeSteps {
     this.steps = steps;
     this.row = steps.row();
     this.use = use;
-    this.order = new ChangeOrder(log, row, namesOrder());
+    this.order = new ChangeOrder(log, row, namesOrder(source));
   }
 
   /** The erasures that can take one change of a key, and leave others. */
@@ -131,8 +131,15 @@ public final class ChangeSteps {
         || !erasingChanges(source).isEmpty();
   }
 
-  private boolean namesOrder() {
-    return hasTraces(source) || log.positions().absentWhen() != null;
+  private static boolean namesOrder(Descriptor source) {
+    return hasTraces(source) || requireNonNull(source.changeLog()).positions().absentWhen() != null;
+  }
+
+  /** The first value of a marked change's position; NULL if it has none. */
+  public static Expr firstPosition(Descriptor source, Row row) {
+    return new ChangeOrder(requireNonNull(source.changeLog()), row, namesOrder(source))
+        .own()
+        .get(0);
   }
 
   /**
@@ -182,7 +189,7 @@ public final class ChangeSteps {
             List.of(
                 row.allExcept(steps.helpers()),
                 (truncates.isAbsent() ? key : Choices.choose(truncates, Sql.NULL, key)).as(KEY)));
-    if (namesOrder()) {
+    if (namesOrder(source)) {
       columns.addAll(order.named());
     } else if (!log.isInPlace() && log.positions().restarts().isEmpty()) {
       columns.add(order.text().as(ORDER));
@@ -236,7 +243,7 @@ public final class ChangeSteps {
                         .noted(
                             "An erased change counts as a delete, so that no earlier state shows in"
                                 + " its place.")));
-    if (namesOrder() || !log.positions().restarts().isEmpty()) {
+    if (namesOrder(source) || !log.positions().restarts().isEmpty()) {
       columns.add(order.text().as(ORDER));
       steps.add("ordered", steps.next(columns));
     }

@@ -104,4 +104,9 @@ public final class Aggregates {
   public static Expr joined(Expr text, Expr order) {
     return Expr.of("STRING_AGG(", text, " ORDER BY ", order, ")");
   }
+
+  /** The values, of which none may be NULL, in an order. */
+  public static Expr inOrder(Expr value, Expr order) {
+    return Expr.of("ARRAY_AGG(", value, " ORDER BY ", order, ")");
+  }
 }

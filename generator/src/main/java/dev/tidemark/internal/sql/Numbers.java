@@ -4,6 +4,7 @@ import dev.tidemark.internal.model.RoundingRule;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.syntax.Literals;
 import java.math.BigDecimal;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** BigQuery's functions on numbers. */
@@ -59,5 +60,37 @@ public final class Numbers {
 
   public static Expr negated(Expr value) {
     return Expr.of("-", value);
+  }
+
+  /** The whole part of a division. */
+  public static Expr quotient(Expr value, Expr divisor) {
+    return Expr.call("DIV", value, divisor);
+  }
+
+  /** The number without its last bits. */
+  public static Expr shifted(Expr value, Expr bits) {
+    return new Expr(Doc.of(value.beside(Expr.Binding.SUM), " >> ", bits), Expr.Binding.COMPARISON);
+  }
+
+  /** The bits that it takes to number so many things. */
+  public static Expr bitsFor(Expr count) {
+    return Expr.of("CAST(CEIL(LOG(", count, ", 2)) AS INT64)");
+  }
+
+  /**
+   * The same for equal keys. It rises by one for each million of a sequence, and for each 4.7 hours
+   * of a UUID of version 7. Any other key gives 0.
+   */
+  public static Expr rank(Expr key, TypeKind kind) {
+    Expr ofNumber =
+        shifted(
+            kind == TypeKind.INT64 ? key : Expr.of("SAFE_CAST(", key, " AS INT64)"),
+            Sql.number(20));
+    Expr ofUuid =
+        Expr.of("SAFE_CAST('0x' || ", Texts.extract(key, "^(\\w{6})\\w\\w-\\w{4}-7"), " AS INT64)");
+    return (kind == TypeKind.STRING
+            ? Choices.firstOf(List.of(ofNumber, ofUuid, Sql.ZERO))
+            : Choices.orZero(ofNumber))
+        .noted("This rises with a sequence or a UUID of version 7, and is 0 for any other key.");
   }
 }

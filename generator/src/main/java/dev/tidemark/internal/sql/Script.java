@@ -97,6 +97,8 @@ public record Script(String sql) {
     private Doc one(Statement statement) {
       if (statement instanceof Statement.Plain plain) {
         return Doc.of(plain.sql(), ";");
+      } else if (statement instanceof Statement.Raise raise) {
+        return Doc.of("RAISE USING MESSAGE = ", raise.message(), ";");
       } else if (statement instanceof Statement.Assign assign) {
         Doc names = Doc.list(assign.variables().stream().map(Variable::name).toList());
         return Doc.of(
@@ -167,6 +169,10 @@ public record Script(String sql) {
 
     private Doc choice(String word, Statement.Choice choice) {
       Doc opening = Doc.of(word, choice.test(), " THEN");
+      if (choice.otherwise().isNothing() && choice.then() instanceof Statement.Raise) {
+        // Like an ASSERT, a guard is a test and a message.
+        return Doc.nested(opening, Doc.of(one(choice.then()), " END IF;"), "");
+      }
       if (choice.otherwise().isNothing()) {
         return Doc.nested(opening, body(choice.then()), "END IF;");
       }

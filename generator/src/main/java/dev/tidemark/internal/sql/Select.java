@@ -132,6 +132,14 @@ public final class Select extends Part {
     return clause("LIMIT ", Doc.text("1"));
   }
 
+  /** Its rows that the other lacks. */
+  public Select except(Select other) {
+    return new Select(
+        Map.of(),
+        Doc.items(new Doc.Style("", "EXCEPT DISTINCT ", false, 0), doc(), other.doc()),
+        List.of());
+  }
+
   public Select unionAll(Select other) {
     return union(List.of(this, other), false);
   }

@@ -20,6 +20,9 @@ public sealed interface Statement {
   /** A statement that holds no other. */
   record Plain(Part sql) implements Statement {}
 
+  /** Fails with this message. */
+  record Raise(Expr message) implements Statement {}
+
   /** One line of comment. */
   record Comment(String text) implements Statement {}
 
@@ -147,7 +150,7 @@ public sealed interface Statement {
   }
 
   static Statement raiseIf(Condition test, Object... pieces) {
-    return when(test, new Plain(Expr.of("RAISE USING MESSAGE = ", Texts.joined(pieces))));
+    return when(test, new Raise(Texts.joined(pieces)));
   }
 
   /** Fills a temporary table that is not dropped, because the script's result is read from it. */
@@ -155,6 +158,7 @@ public sealed interface Statement {
     return new Plain(Expr.of("CREATE TEMP TABLE ", table, " AS ", rows));
   }
 
+  /** BigQuery runs an ASSERT as a job of its own, so a call's usual path has none. */
   static Statement require(Condition test, String message) {
     return new Plain(
         Expr.of(

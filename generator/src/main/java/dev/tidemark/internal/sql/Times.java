@@ -255,4 +255,9 @@ public final class Times {
         now(),
         Expr.of("INTERVAL CAST(CAST(", days, " AS FLOAT64) * 86400 AS INT64) SECOND"));
   }
+
+  /** The opposite of {@link #dayNumber}. */
+  public static Expr ofDayNumber(Expr number) {
+    return Expr.call("DATE_FROM_UNIX_DATE", number);
+  }
 }

@@ -87,4 +87,12 @@ public final class Windows {
         over(Expr.of("LAST_VALUE(", wrapped, " IGNORE NULLS)"), partition, List.of(order)),
         ").value");
   }
+
+  /** The aggregate of the rows that come before this one. */
+  public static Expr overEarlier(Expr aggregate, List<Expr> partition, Expr order) {
+    return over(
+        aggregate,
+        partition,
+        List.of(Expr.of(order, " ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING")));
+  }
 }

@@ -42,7 +42,9 @@ public final class Sandboxes {
             null,
             problems,
             unused -> {},
-            asIfLarge ? new Thresholds(0, 2, 2) : Thresholds.DEFAULT);
+            asIfLarge
+                ? new Thresholds(0, 2, 2, new Thresholds.Packing(0, 8, 1))
+                : Thresholds.DEFAULT);
     assertThat(problems.all())
         .filteredOn(problem -> problem.severity() == Problem.Severity.ERROR)
         .map(Problem::render)

@@ -13,7 +13,16 @@ import java.util.stream.Stream;
  * name, so one that a column has gets the reserved prefix.
  */
 public record Aliases(
-    Row target, Row batch, Row known, Row rival, Row winner, Row old, Row part, Row side) {
+    Row target,
+    Row batch,
+    Row known,
+    Row rival,
+    Row winner,
+    Row old,
+    Row part,
+    Row side,
+    Row pack,
+    Row hit) {
   static Aliases of(BoundConsumer consumer) {
     Set<String> columns =
         Stream.concat(
@@ -31,6 +40,8 @@ public record Aliases(
         free.apply("winner"),
         free.apply("old"),
         free.apply("part"),
-        free.apply("side"));
+        free.apply("side"),
+        free.apply("pack"),
+        free.apply("hit"));
   }
 }

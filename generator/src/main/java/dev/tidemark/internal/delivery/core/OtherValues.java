@@ -9,6 +9,8 @@ import dev.tidemark.internal.sql.Lists;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Texts;
+import dev.tidemark.internal.text.Text;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -47,5 +49,21 @@ public final class OtherValues {
         .filter(column -> isWritten.test(column.name()) || column.defaultValue().value() != null)
         .map(Column::name)
         .toList();
+  }
+
+  /** True if the live table has no such column at all. It reads no row. */
+  public static Condition areImpossible(Table table, Predicate<String> isWritten) {
+    return Condition.exists(
+            From.informationSchema(table.name(), "COLUMNS"),
+            Sql.name("table_name").eq(Sql.string(table.name().name())),
+            Sql.name("is_hidden").eq(Sql.string("NO")),
+            Texts.lowerCase(Sql.name("column_name"))
+                .isIn(
+                    Lists.of(
+                        filled(table, isWritten).stream()
+                            .map(name -> Sql.string(Text.lower(name)))
+                            .toList()))
+                .not())
+        .not();
   }
 }

@@ -21,8 +21,20 @@ public final class State {
   /** The values that variables have for the next window. */
   public final Map<Variable, Expr> next = new LinkedHashMap<>();
 
+  /**
+   * The counts of rows that are taken again, all in one statement, if a commit may have written.
+   */
+  public final Map<Variable, Expr> recounts = new LinkedHashMap<>();
+
   /** While one of these holds, the watermark is held before anything is written. */
   public final List<Condition> doubts = new ArrayList<>();
+
+  /**
+   * Conditions that stay as they are during a commit. A table that is made under one is dropped
+   * under it.
+   */
+  public final List<Condition> lasting =
+      new ArrayList<>(List.of(Variables.BUSY.holds(), Mode.REPLAY.holds()));
 
   public static State of(List<? extends Operator> operators) {
     State state = new State();

@@ -96,14 +96,16 @@ public record SessionsDefinition(Sessions sessions) {
                 groups(),
                 List.of(time()))));
     List<Expr> columns = new ArrayList<>(groups());
-    columns.add(
-        Jsons.idOf(append(groups(), Times.epoch(row.column(STARTED), Clock.Unit.MICROS)))
-            .as(Sessions.ID));
+    columns.add(id(groups(), row.column(STARTED)).as(Sessions.ID));
     columns.add(row.column(STARTED).as(Sessions.STARTED_AT));
     int keys = columns.size();
     columns.add(Aggregates.max(time()).as(Sessions.ENDED_AT));
     columns.addAll(values);
     return steps.last(columns).groupBy(keys);
+  }
+
+  public static Expr id(List<Expr> groups, Expr start) {
+    return Jsons.idOf(append(groups, Times.epoch(start, Clock.Unit.MICROS)));
   }
 
   /** For rows with the columns of the sessions. */

@@ -125,15 +125,15 @@ public record CallCost(int minimums, int passes, List<Read> reads) {
 
   private static List<Read> ofKeys(KeyPlan keys) {
     Table table = keys.table();
-    Read compared =
+    Read loose =
         new Read(
             table,
-            table.columns(),
-            keys.search() instanceof KeyPlan.Nearby nearby ? 1 + nearby.within().toDays() : 1,
-            null);
-    return keys.search() instanceof KeyPlan.ByHash
-        ? List.of(compared, new Read(table, named(table, KeyPlan.HASH), 0, Growth.KEYS))
-        : List.of(compared);
+            keys.stored().stream().map(KeyValue::column).toList(),
+            1,
+            keys.store().packed() == null ? Growth.KEYS : null);
+    return keys.store().packed() != null && keys.search() instanceof KeyPlan.Anywhere
+        ? List.of(loose, new Read(table, named(table, KeyStore.DAY), 0, Growth.KEYS))
+        : List.of(loose);
   }
 
   private static List<Read> ofKeyedRows(BoundConsumer consumer, Table table) {

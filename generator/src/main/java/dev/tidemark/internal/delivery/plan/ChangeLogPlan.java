@@ -1,5 +1,9 @@
 package dev.tidemark.internal.delivery.plan;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.optional;
+import static dev.tidemark.internal.value.Sequences.prepend;
+
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.ChangeLog;
@@ -14,6 +18,7 @@ import dev.tidemark.internal.query.ChangeDoubts;
 import dev.tidemark.internal.query.ChangeSteps;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A target with one row for each live key of a change log, or of a table that is updated in place.
@@ -22,6 +27,7 @@ import java.util.stream.Stream;
  *
  * @param forgets true if it forgets the changes that can never count again
  * @param setsAside true if it remembers the changes that fail a check too
+ * @param index null if it always searches the table of changes itself
  * @param ofOrder a hash of what a key and a position are made from
  */
 public record ChangeLogPlan(
@@ -30,6 +36,7 @@ public record ChangeLogPlan(
     boolean forgets,
     boolean setsAside,
     Table table,
+    @Nullable ChangeIndex index,
     String fingerprint,
     String ofOrder)
     implements TargetPlan {
@@ -97,12 +104,23 @@ public record ChangeLogPlan(
         forgets,
         setsAside,
         table,
+        ChangeIndex.of(consumer, log, forgets),
         hashes.ofChanges(
             forgets,
             Stream.of(ChangeSteps.SET_ASIDE, ChangeDoubts.SEEN, TRACE)
                 .filter(name -> table.column(name) != null)
                 .toList()),
         hashes.ofOrder());
+  }
+
+  /** For SQL that touches every key, and only reads. */
+  public ChangeLogPlan withoutIndex() {
+    return new ChangeLogPlan(consumer, log, forgets, setsAside, table, null, fingerprint, ofOrder);
+  }
+
+  @Override
+  public List<Table> tables() {
+    return prepend(table, index == null ? List.of() : index.store().tables());
   }
 
   public boolean hasTraces() {
@@ -137,7 +155,10 @@ public record ChangeLogPlan(
                             path ->
                                 new DerivedColumn(
                                     history.table().name(), path, consumer.target().name(), path)));
-    return Stream.concat(stored, versions).toList();
+    return concat(
+        stored.toList(),
+        versions.toList(),
+        index == null ? List.of() : index.derivedColumns(consumer, log).toList());
   }
 
   @Override
@@ -157,6 +178,7 @@ public record ChangeLogPlan(
       columns.time(HISTORY_WATERMARK, "The watermark that the history has kept up with.");
       columns.count(HISTORY_COUNT, "The rows that the history had then.");
     }
+    optional(index).forEach(each -> columns.addAll(each.watermarkColumns(consumer.spec().at())));
     return columns.list();
   }
 

@@ -119,7 +119,7 @@ public record ConsumerMark(
         .forEach(
             each -> fingerprints.put(MEMBER + Union.labelOf(each), hashes.ofMember(each, read)));
     List<Table> written = new ArrayList<>(consumer.results());
-    Stream.ofNullable(target.table()).forEach(written::add);
+    written.addAll(target.tables());
     for (ViewPlan view : ViewPlan.all(views)) {
       fingerprints.put(topicOf(view.summary()), view.kept().get(0).fingerprint());
       if (view.summary() instanceof Rollup rollup) {

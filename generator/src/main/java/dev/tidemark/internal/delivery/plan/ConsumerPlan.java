@@ -1,7 +1,6 @@
 package dev.tidemark.internal.delivery.plan;
 
 import static dev.tidemark.internal.value.Sequences.concat;
-import static dev.tidemark.internal.value.Sequences.optional;
 
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
@@ -164,7 +163,7 @@ public record ConsumerPlan(
   /** The tables that the consumer can fill again. */
   public List<Table> workingTables() {
     return concat(
-        optional(target.table()),
+        target.tables(),
         allViews().stream().flatMap(view -> Stream.ofNullable(view.workingTable())).toList());
   }
 

@@ -14,15 +14,15 @@ import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.TypeKind;
-import dev.tidemark.internal.problem.Location;
-import dev.tidemark.internal.text.Text;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,21 +47,24 @@ public record KeyPlan(
     @Nullable KeyValue part,
     List<KeyValue> stored,
     Search search,
-    Table table,
+    KeyStore store,
     String plainFingerprint)
     implements TargetPlan {
 
-  public static final String HASH = "tidemark_hash";
-  public static final String PLACE = "tidemark_place";
   public static final String DELIVERED = "tidemark_delivered";
   public static final String DEFINITION = "keys_definition";
   public static final String WATERMARK = "keys_watermark";
   public static final String COUNT = "keys_count";
 
-  /** Which partitions of the table of keys a call reads to find the copies of its batch. */
-  public sealed interface Search {}
+  /** Which packs a call reads to find the copies of its batch. */
+  public sealed interface Search {
+    /** The column of the target whose day a key is filed under, if it is filed by one. */
+    default @Nullable Column time() {
+      return null;
+    }
+  }
 
-  /** Copies share a time that is part of their key, so they lie in that time's partition. */
+  /** Copies share a time that is part of their key, so they are filed under the same day. */
   public record ByTimeInKey(Clock clock) implements Search {}
 
   /**
@@ -70,11 +73,11 @@ public record KeyPlan(
   public record Nearby(Column time, Duration within) implements Search {}
 
   /**
-   * Nothing says where a copy lies, so a hash of every key is read to learn which days to compare.
+   * Nothing says where a copy lies, so every pack is searched, unless the keys rise with time.
    *
    * @param time a column of the target that spreads the keys over the days, if it has one
    */
-  public record ByHash(@Nullable Column time) implements Search {}
+  public record Anywhere(@Nullable Column time) implements Search {}
 
   static KeyPlan of(BoundConsumer consumer, Dedupe dedupe, Fingerprints hashes) {
     Descriptor source = consumer.source();
@@ -139,7 +142,14 @@ public record KeyPlan(
         partition,
         stored,
         search,
-        table(consumer, stored.stream().map(KeyValue::column).toList(), search),
+        KeyStore.of(
+            consumer,
+            columns(consumer, stored, !(search instanceof ByTimeInKey) && !ranked(key).isEmpty()),
+            order.stream()
+                .limit(dedupe.keep() == Dedupe.Keep.FIRST ? 1 : 0)
+                .map(KeyValue::column)
+                .toList(),
+            key.values().stream().allMatch(KeyValue::hasOneSpelling)),
         hashes.ofKeys(layout, plain.stream().map(KeyValue::column).toList(), consumer.place()));
   }
 
@@ -150,7 +160,22 @@ public record KeyPlan(
 
   @Override
   public String fingerprint() {
-    return Fingerprints.hash(List.of(plainFingerprint, "digest"));
+    return Fingerprints.hash(List.of(plainFingerprint, "packed"));
+  }
+
+  /**
+   * The stored column that has this column of the target, if there is one. Unlike {@link
+   * KeyStore#PLACE}, it has a value for a row that was left out.
+   */
+  public Optional<String> holding(Column inTarget) {
+    return stored.stream()
+        .filter(
+            each ->
+                each.inTarget() != null
+                    && ColumnRef.to(inTarget).equals(each.inBatch())
+                    && each.column().type().equals(inTarget.type()))
+        .map(each -> each.column().name())
+        .findFirst();
   }
 
   /** The values that a batch has: those that are stored, and the parts of the key. */
@@ -194,35 +219,55 @@ public record KeyPlan(
     if (clock != null) {
       return new ByTimeInKey(clock);
     }
-    // Beyond a year, reading every hash costs less than reading every key in reach.
     return within != null && partition != null && within.toDays() <= 366
         ? new Nearby(partition.column(), within)
-        : new ByHash(partition != null ? partition.column() : consumer.eventTimeInTarget());
+        : new Anywhere(partition != null ? partition.column() : consumer.eventTimeInTarget());
   }
 
-  private static Table table(BoundConsumer consumer, List<Column> values, Search search) {
-    Location at = consumer.spec().at();
-    Columns columns = new Columns(at).addAll(values);
-    if (!(search instanceof ByTimeInKey)) {
-      columns.count(HASH, "A hash of the key, which narrows a search.");
-    }
+  private static List<KeyValue> ranked(Map<ColumnRef, KeyValue> key) {
+    return key.values().stream()
+        .filter(KeyValue::hasOneSpelling)
+        .filter(
+            part ->
+                part.column().kind().isDecimal()
+                    || Set.of(TypeKind.INT64, TypeKind.STRING).contains(part.column().kind()))
+        .toList();
+  }
+
+  /** The parts of the key that its {@link KeyStore#RANK} is made from. */
+  public List<KeyValue> ranked() {
+    return ranked(key);
+  }
+
+  private static List<Column> columns(
+      BoundConsumer consumer, List<KeyValue> stored, boolean isRanked) {
+    Columns columns =
+        new Columns(consumer.spec().at()).addAll(stored.stream().map(KeyValue::column).toList());
     if (consumer.place() != null) {
       columns.add(
-          PLACE, consumer.place().kind(), "The row's value of the target's partition column.");
+          KeyStore.PLACE,
+          consumer.place().kind(),
+          "The row's value of the target's partition column.");
     }
     if (consumer.leavesRowsOut()) {
       columns.add(DELIVERED, TypeKind.BOOL, "False if the row was left out of the target.");
     }
-    return Bookkeeping.working(
-        consumer,
-        "keys",
-        "The keys that "
-            + consumer.address()
-            + " has seen. Its partitions stand for days, folded into the "
-            + Text.number(Bookkeeping.FOLDED_DAYS)
-            + " that one statement can write.",
-        columns.list(),
-        Bookkeeping.foldedDays(at));
+    columns.count(KeyStore.DAY, "The row's day, counted from 1970; 0 if it has none.");
+    if (isRanked) {
+      columns.count(
+          KeyStore.RANK, "A coarse number that rises with a sequence or a UUID of version 7.");
+    }
+    return columns.list();
+  }
+
+  @Override
+  public Table table() {
+    return store.loose();
+  }
+
+  @Override
+  public List<Table> tables() {
+    return store.tables();
   }
 
   /**
@@ -267,18 +312,20 @@ public record KeyPlan(
   @Override
   public List<DerivedColumn> derivedColumns() {
     Descriptor source = consumer.source();
-    return stored.stream()
-        .flatMap(
-            value ->
-                value
-                    .reveals(source)
-                    .map(
-                        origin ->
-                            new DerivedColumn(
-                                table.name(),
-                                value.column().name(),
-                                source.name(),
-                                origin.toString())))
+    Stream<DerivedColumn> ranks =
+        ranked().stream()
+            .filter(unused -> store.spanned().contains(KeyStore.RANK))
+            .flatMap(part -> part.reveals(source))
+            .flatMap(origin -> store.derived(KeyStore.RANK, source, origin));
+    return Stream.concat(
+            stored.stream()
+                .flatMap(
+                    value ->
+                        value
+                            .reveals(source)
+                            .flatMap(
+                                origin -> store.derived(value.column().name(), source, origin))),
+            ranks)
         .toList();
   }
 
@@ -286,8 +333,8 @@ public record KeyPlan(
   public List<Column> watermarkColumns() {
     return new Columns(consumer.spec().at())
         .text(DEFINITION, "A hash of the key and order that the table of keys is for.")
-        .time(WATERMARK, "The watermark that the table of keys has kept up with.")
-        .count(COUNT, "The rows that the table of keys had then; NULL for none.")
+        .time(WATERMARK, "The watermark that the tables of keys have kept up with.")
+        .count(COUNT, "The rows that the tables of keys had then; NULL for none.")
         .list();
   }
 }

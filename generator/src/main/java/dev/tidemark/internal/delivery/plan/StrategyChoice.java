@@ -5,7 +5,7 @@ import static dev.tidemark.internal.value.Sequences.prepend;
 
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ComputedColumn;
-import dev.tidemark.internal.model.Rollup;
+import dev.tidemark.internal.model.Summary;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.syntax.Measures;
@@ -15,17 +15,17 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses the {@link AggregateStrategy} of each measure of a rollup. */
+/** Chooses the {@link AggregateStrategy} of each measure of a rollup, or of sessions. */
 final class StrategyChoice {
-  private final Rollup rollup;
+  private final Summary summary;
 
   /** The columns of the basis whose final values only the table itself has. */
   private final Set<Column> unsettled;
 
-  StrategyChoice(Rollup rollup) {
-    this.rollup = rollup;
-    this.unsettled = new HashSet<>(rollup.basis().table().columns());
-    rollup.basis().settled().forEach(unsettled::remove);
+  StrategyChoice(Summary summary) {
+    this.summary = summary;
+    this.unsettled = new HashSet<>(summary.basis().table().columns());
+    summary.basis().settled().forEach(unsettled::remove);
   }
 
   /**
@@ -34,7 +34,7 @@ final class StrategyChoice {
    */
   List<AggregateStrategy> choose(boolean rowsLeave, boolean mayHaveParts) {
     List<AggregateStrategy> best = new ArrayList<>();
-    rollup.spec().measures().forEach(measure -> best.add(best(measure, best.size() + 1)));
+    summary.measures().forEach(measure -> best.add(best(measure, best.size() + 1)));
     boolean averages =
         best.stream()
             .anyMatch(
@@ -82,7 +82,7 @@ final class StrategyChoice {
         TypeKind averaged =
             kind == TypeKind.NUMERIC
                 ? kind
-                : Measures.typeOf(call.argument(), rollup.basis().table().columns());
+                : Measures.typeOf(call.argument(), summary.basis().table().columns());
         yield averaged != null && isExact(averaged)
             ? new AggregateStrategy.Subtracted(measure, call, averaged, stem)
             : new AggregateStrategy.Recomputed(
@@ -101,18 +101,18 @@ final class StrategyChoice {
     if (measure.column().rounds()) {
       return "a type with parameters rounds its totals";
     }
-    List<UserSql> expressions = prepend(measure.sql(), optional(rollup.spec().where()));
+    List<UserSql> expressions = prepend(measure.sql(), optional(summary.where()));
     if (expressions.stream().anyMatch(sql -> !sql.lookups().isEmpty())) {
       return "the SQL reads another table";
     }
     // Beside a column called t, that name is the column.
     if (expressions.stream().anyMatch(UserSql::readsWholeRow)
-        && rollup.basis().table().column("t") == null) {
+        && summary.basis().table().column("t") == null) {
       return "the SQL reads the whole row";
     }
     return unsettled.isEmpty()
         ? null
-        : rollup.reads(List.of(measure)).stream()
+        : summary.reads(List.of(measure)).stream()
             .filter(unsettled::contains)
             .findFirst()
             .map(column -> "only the target has the final value of " + column.name())

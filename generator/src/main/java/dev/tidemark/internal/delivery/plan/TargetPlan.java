@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.plan;
 
+import static dev.tidemark.internal.value.Sequences.optional;
+
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.ChangeLog;
 import dev.tidemark.internal.model.Column;
@@ -28,6 +30,11 @@ public sealed interface TargetPlan permits TargetPlan.Append, KeyPlan, ChangeLog
   /** The table in which it remembers more than the target shows. */
   default @Nullable Table table() {
     return null;
+  }
+
+  /** That table, and those that serve to search it. */
+  default List<Table> tables() {
+    return optional(table());
   }
 
   /** A hash of what decides that table's rows. */

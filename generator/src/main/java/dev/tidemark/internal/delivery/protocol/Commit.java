@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.protocol;
 
+import static dev.tidemark.internal.value.Sequences.prepend;
+
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Operator;
 import dev.tidemark.internal.delivery.core.State;
@@ -85,6 +87,12 @@ public final class Commit {
                 Statement.section(
                     "Claim the watermark, which only one of two racing scripts can, and commit"
                         + " everything or nothing.",
+                    Statement.when(
+                        Condition.any(
+                            prepend(Variables.BUSY.holds(), state.doubts).stream()
+                                .distinct()
+                                .toList()),
+                        Statement.setAll(state.recounts)),
                     each(Operator::record),
                     claim(writes),
                     each(Operator::report))),
@@ -99,7 +107,7 @@ public final class Commit {
                 onFailure.isNothing()
                     ? transaction
                     : new Statement.Handled(transaction, onFailure)),
-            List.of(Variables.BUSY.holds()));
+            state.lasting);
     Statement onAnyFailure = each(Operator::onAnyFailure);
     return onAnyFailure.isNothing() ? commit : new Statement.Handled(commit, onAnyFailure);
   }
@@ -112,8 +120,8 @@ public final class Commit {
             values,
             Sql.name(Watermark.COLUMN).isSame(Variables.WATERMARK),
             Sql.name(Watermark.REPLAYED_AT).isSame(Variables.REPLAYED)),
-        Statement.require(
-            Sql.ROW_COUNT.eq(1),
+        Statement.raiseIf(
+            Sql.ROW_COUNT.isDistinctFrom(Sql.ONE),
             context.stopped("another call moved the watermark first. No row was written twice.")));
   }
 }

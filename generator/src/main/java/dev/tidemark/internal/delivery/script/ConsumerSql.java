@@ -112,10 +112,11 @@ public record ConsumerSql(ConsumerPlan plan) {
             .toList();
     return Script.ofProcedure(
         Statement.of(
-            Statement.require(
+            Statement.raiseIf(
                 Condition.all(
-                    VERSION.eq(Sql.string(plan.mark().stamp())),
-                    Mode.PARAMETER.isIn(Lists.of(modes))),
+                        VERSION.eq(Sql.string(plan.mark().stamp())),
+                        Mode.PARAMETER.isIn(Lists.of(modes)))
+                    .isNotTrue(),
                 context.stopped(
                     "its procedures and scripts are of different versions. Apply the project again,"
                         + " and use the scripts that it generates.")),

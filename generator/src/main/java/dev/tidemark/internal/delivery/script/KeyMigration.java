@@ -8,7 +8,9 @@ import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.definition.Copies;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.delivery.plan.KeyPlan;
+import dev.tidemark.internal.delivery.plan.KeyStore;
 import dev.tidemark.internal.delivery.plan.KeyValue;
+import dev.tidemark.internal.delivery.sink.KeySearch;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Dml;
@@ -23,14 +25,16 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /**
  * Puts digests in place of the keys in a table that release 0.3 has filled. Filling it again would
- * forget the keys that only it knows.
+ * forget the keys that only it knows. They stay loose, and the next call packs them.
  *
  * @param stored the columns that the table has now, which show how far an earlier attempt came
  */
 public record KeyMigration(ConsumerPlan plan, KeyPlan keys, List<Column> stored) {
+  private static final String HASH = "tidemark_hash";
   private static final String RETIRED = "tidemark_retired_";
 
   /**
@@ -66,14 +70,14 @@ public record KeyMigration(ConsumerPlan plan, KeyPlan keys, List<Column> stored)
         || (retiring.isEmpty() && Column.find(stored, keys.digest().column().name()) != null)) {
       return List.of();
     }
+    Function<KeyValue, Expr> plain =
+        part -> Sql.name(names.getOrDefault(part, part.column().name()));
     Copies copies = new Copies(Context.of(plan, null), keys);
     Map<String, Expr> values = new LinkedHashMap<>();
-    digests.forEach(
-        each ->
-            values.put(
-                each.column().name(),
-                copies.digest(
-                    each, part -> Sql.name(names.getOrDefault(part, part.column().name())))));
+    digests.forEach(each -> values.put(each.column().name(), copies.digest(each, plain)));
+    values.putAll(
+        new KeySearch(copies)
+            .filing(time -> Sql.name(keys.holding(time).orElse(KeyStore.PLACE)), plain));
     Statement fill =
         Statement.of(
             Dml.update(From.table(keys.table().name()), values),
@@ -86,7 +90,13 @@ public record KeyMigration(ConsumerPlan plan, KeyPlan keys, List<Column> stored)
     return concat(
         alter(renames),
         List.of(Script.of(new Statement.Transaction(fill, Condition.NONE), null).sql()),
-        alter(retiring.stream().map(part -> "DROP COLUMN " + names.get(part)).toList()));
+        alter(
+            concat(
+                    retiring.stream().map(names::get).toList(),
+                    onlyIf(Column.find(stored, HASH) != null, HASH))
+                .stream()
+                .map(name -> "DROP COLUMN " + name)
+                .toList()));
   }
 
   private List<String> alter(List<String> actions) {

@@ -99,7 +99,8 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
                     Statement.of(
                         SourceRows.of(context).recall(), Variables.REREAD.add(Sql.ROW_COUNT)),
                     Replay.NEW_COLUMN_HINT))
-            .onlyIf(!plan.log().isInPlace()));
+            .onlyIf(!plan.log().isInPlace()),
+        changes().ifIndexed(IndexedChanges::decide));
   }
 
   @Override
@@ -134,7 +135,7 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
                 : committed;
     List<Expr> columns = new ArrayList<>(rows.asStaged());
     columns.add(changes().hash(rows::stored).as(ChangeLogPlan.HASH));
-    columns.add(KeyTable.filed(Times.dayNumber(time, TypeKind.TIMESTAMP)).as(ChangeTable.FILED));
+    columns.add(ChangeTable.filed(Times.dayNumber(time, TypeKind.TIMESTAMP)).as(ChangeTable.FILED));
     if (plan.log().isInPlace()) {
       columns.addAll(
           List.of(
@@ -142,6 +143,7 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
               committed.as(ChangeSteps.ORDER),
               flags.isHeldBack().as(MergedChanges.HELD_BACK)));
     }
+    optional(changes().indexed()).forEach(each -> columns.addAll(each.superseded().inBatch(rows)));
     if (plan.setsAside()) {
       columns.add(flags.isSetAside().as(ChangeSteps.SET_ASIDE));
     }
@@ -212,19 +214,20 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
     KeyedRows target = target();
     KeyedRows history = history();
     Condition busy = Variables.BUSY.holds();
+    IndexedChanges indexed = changes().indexed();
     return Statement.of(
         Statement.section(
             "Put the batch's changes in order with the earlier ones of their keys, from "
                 + plan.table().brief()
                 + ".",
             List.of(
-                "That reads an 8-byte hash of each remembered change, and then the days that have"
-                    + " those keys.",
+                "That reads a hash of each remembered change, and then the days that have those"
+                    + " keys.",
                 plan.forgets()
                     ? "A change is forgotten once it can never count again."
                     : "Every change is remembered."),
             Statement.when(
-                busy, merged.stage(), new Revalidation(changes()).setAside(), merged.write())),
+                busy, merged.stage(delta), new Revalidation(changes()).setAside(), merged.write())),
         Statement.section(
             "Work out the rows of those keys.",
             Statement.when(busy, definition.statesOfMerged().into(STATES), tally())),
@@ -237,9 +240,18 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
                 busy,
                 target.stage(definition.current(STATES)),
                 refuseLosses(target),
-                context.inReplay(unused -> finishReplay(target))),
-            delta.cut(context, Condition.all(busy, target.areMany())),
-            Statement.when(busy, target.write())),
+                context.inReplay(unused -> finishReplay(target)),
+                changes().ifIndexed(each -> each.superseded().addTo(delta))),
+            delta.cut(
+                context,
+                Condition.all(
+                    busy,
+                    Condition.any(
+                        target.areMany(),
+                        indexed == null ? Condition.NONE : indexed.superseded().areMany()))),
+            Statement.when(
+                busy, target.write(), changes().ifIndexed(each -> each.superseded().count()))),
+        changes().ifIndexed(each -> each.write(merged, definition.current(STATES))),
         history == null
             ? Statement.NOTHING
             : Statement.section(
@@ -330,10 +342,13 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
 
   @Override
   public Statement preview(Replay replay) {
+    if (plan.index() != null) {
+      return new ApplyChanges(context, plan.withoutIndex(), delta).preview(replay);
+    }
     LogDefinition definition = new LogDefinition(context);
     KeyedRows history = history();
     return Statement.of(
-        new MergedChanges(changes()).stage(),
+        new MergedChanges(changes()).stage(delta),
         definition.statesOfMerged().into(STATES),
         target().stage(definition.current(STATES)),
         target().differences().into(Differences.TABLE),

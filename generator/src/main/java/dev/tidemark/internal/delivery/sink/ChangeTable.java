@@ -1,14 +1,17 @@
 package dev.tidemark.internal.delivery.sink;
 
 import static dev.tidemark.internal.value.Sequences.append;
+import static dev.tidemark.internal.value.Sequences.optional;
 
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Mode;
 import dev.tidemark.internal.delivery.core.Operator;
+import dev.tidemark.internal.delivery.core.PartitionSet;
 import dev.tidemark.internal.delivery.core.ReportDifferences;
 import dev.tidemark.internal.delivery.core.State;
 import dev.tidemark.internal.delivery.core.Target;
 import dev.tidemark.internal.delivery.core.Variables;
+import dev.tidemark.internal.delivery.plan.Bookkeeping;
 import dev.tidemark.internal.delivery.plan.ChangeLogPlan;
 import dev.tidemark.internal.delivery.plan.KnownDifference;
 import dev.tidemark.internal.delivery.plan.Watermark;
@@ -17,6 +20,8 @@ import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.History;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Partition;
+import dev.tidemark.internal.model.TypeKind;
+import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.query.ChangeSteps;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Choices;
@@ -29,10 +34,13 @@ import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Texts;
+import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
+import dev.tidemark.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The statements on the table of a {@link ChangeLogPlan}. */
 record ChangeTable(Context context, ChangeLogPlan plan) implements Operator {
@@ -52,6 +60,20 @@ record ChangeTable(Context context, ChangeLogPlan plan) implements Operator {
   static final Variable SIZE = Variables.count("remembered");
 
   private static final Variable VERSIONS = Variables.count("versions");
+
+  /** A pseudo-column, so that finding a hash's day reads no second column. */
+  static final Expr DAY = Sql.name("_PARTITIONDATE");
+
+  static final PartitionSet DAYS = PartitionSet.named("day", TypeKind.DATE, TypeKind.DATE);
+
+  /** The partition time of a change that belongs to that day. */
+  static Expr filed(Expr dayNumber) {
+    return Times.instant(Times.folded(dayNumber, Bookkeeping.FOLDED_DAYS), TypeKind.DATE, Zone.UTC)
+        .noted(
+            "This is no real date: the day is folded into the "
+                + Text.number(Bookkeeping.FOLDED_DAYS)
+                + " partitions that one statement can write.");
+  }
 
   ObjectName name() {
     return plan.table().name();
@@ -92,7 +114,8 @@ record ChangeTable(Context context, ChangeLogPlan plan) implements Operator {
       isWhole.add(Condition.any(State.keptUp(ChangeLogPlan.HISTORY_WATERMARK), versions.eq(0)));
       isCurrent.add(Sql.name(ChangeLogPlan.HISTORY_COUNT).eq(versions));
       state.writes.put(ChangeLogPlan.HISTORY_WATERMARK, Variables.END);
-      state.writes.put(ChangeLogPlan.HISTORY_COUNT, VERSIONS);
+      state.keep(VERSIONS, ChangeLogPlan.HISTORY_COUNT);
+      state.recounts.put(VERSIONS, versions);
     }
     state.reads.put(BROKEN, Condition.all(isWhole).isNotTrue());
     state.reads.put(Variables.EVERY_KEY, Condition.all(isCurrent).isNotTrue());
@@ -106,18 +129,37 @@ record ChangeTable(Context context, ChangeLogPlan plan) implements Operator {
     state.next.put(BROKEN, Condition.FALSE);
     state.next.put(Variables.EVERY_KEY, Condition.FALSE);
     state.doubts.add(Variables.BUSY.holds());
+    optional(indexed()).forEach(each -> each.declare(state));
   }
 
   @Override
   public Statement record() {
-    History history = context.consumer().history();
-    return history == null ? Statement.NOTHING : VERSIONS.set(Target.rowCount(history.table()));
+    return ifIndexed(IndexedChanges::record);
+  }
+
+  @Override
+  public Statement start() {
+    return ifIndexed(IndexedChanges::start);
+  }
+
+  /** Null if the log never has an index. */
+  @Nullable IndexedChanges indexed() {
+    return plan.index() == null ? null : new IndexedChanges(this, plan.index());
+  }
+
+  Statement ifIndexed(Function<IndexedChanges, Statement> statement) {
+    IndexedChanges indexed = indexed();
+    return indexed == null ? Statement.NOTHING : statement.apply(indexed);
+  }
+
+  /** For a marked change. One that bears on every key has the hash 0. */
+  Expr hashOfKey(Row row) {
+    Expr hash = Texts.fingerprint(row.column(ChangeSteps.KEY));
+    return plan.log().reachesEveryKey() ? Choices.orZero(hash) : hash;
   }
 
   Statement insert(Row row, From from, Condition... chosen) {
-    Expr hash = Texts.fingerprint(row.column(ChangeSteps.KEY));
-    List<Expr> cells =
-        new ArrayList<>(List.of(plan.log().reachesEveryKey() ? Choices.orZero(hash) : hash));
+    List<Expr> cells = new ArrayList<>(List.of(hashOfKey(row)));
     cells.addAll(row.columns(append(names().stream().skip(1).toList(), FILED)));
     return Statement.of(
         Dml.insert(

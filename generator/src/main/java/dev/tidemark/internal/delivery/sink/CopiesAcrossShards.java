@@ -20,7 +20,7 @@ import java.util.List;
  * needs no search of the others.
  */
 record CopiesAcrossShards(Copies copies) {
-  Statement note(KeySearch search) {
+  Statement note() {
     Context context = copies.context();
     KeyValue part = copies.plan().part();
     if (part == null || !context.plan().rewrites().tracksCopies()) {
@@ -38,8 +38,7 @@ record CopiesAcrossShards(Copies copies) {
             .where(DedupeSql.hasKey(copies.dedupe(), rows::stored));
     Select known =
         Select.of(values.stream().map(each -> Sql.name(each.column().name())).toList())
-            .from(new KeyTable(copies).rows())
-            .where(search.searched());
+            .from(new KeyTable(copies).rows());
     Select spanning =
         Select.of(Sql.ONE)
             .from(Select.all(all.rows()).unionAll(known).rows())

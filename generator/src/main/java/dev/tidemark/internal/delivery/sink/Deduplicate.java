@@ -11,7 +11,7 @@ import dev.tidemark.internal.delivery.core.PartitionSet;
 import dev.tidemark.internal.delivery.core.Target;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.definition.Copies;
-import dev.tidemark.internal.delivery.plan.KeyPlan;
+import dev.tidemark.internal.delivery.plan.KeyStore;
 import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.delivery.rows.RowOutcome;
 import dev.tidemark.internal.delivery.rows.RowSteps;
@@ -166,13 +166,18 @@ record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
   }
 
   @Override
+  public Statement stage() {
+    return new KeySearch(copies).stage();
+  }
+
+  @Override
   public Statement apply() {
     Context context = context();
     KeyTable keys = keys();
     Winners winners = winners();
     Target target = context.target();
     Row winner = context.as().winner();
-    KeySearch search = new KeySearch(copies);
+
     Condition beaten =
         Condition.all(inBeatenPlaces(), winners.beat(copies.keyInTarget(target.row())));
     Statement change =
@@ -194,14 +199,12 @@ record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
     return Statement.of(
         Statement.section(
             "Compare the batch with the copies in " + keys.name().brief() + ".",
-            List.of(search.story()),
             keys.mend(),
             Statement.when(
                 Variables.BUSY.holds(),
                 forget(),
-                search.findDays(),
-                new CopiesAcrossShards(copies).note(search),
-                winners.stage(),
+                new CopiesAcrossShards(copies).note(),
+                winners.stage(keys.rows()),
                 winners.tally(),
                 addKeys(winners, losers.onlyIf(atOnce)))),
         new WriteTarget(context, delta)
@@ -253,9 +256,9 @@ record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
     KeyTable keys = keys();
     Column place = context().consumer().place();
     Map<Variable, Expr> figures = new LinkedHashMap<>(Map.of(BEATEN, Aggregates.countRows()));
-    figures.putAll(KeySearch.DAYS.spanning(Winners.DAY, Winners.DAY));
+
     if (place != null) {
-      figures.putAll(spanning(place, Sql.name(KeyPlan.PLACE)));
+      figures.putAll(spanning(place, Sql.name(KeyStore.PLACE)));
     }
     return Statement.of(
         keys.add(winners, winners.beatNone()),
@@ -266,10 +269,7 @@ record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
         Statement.when(BEATEN.isPositive(), Statement.setFrom(figures, winners.beatenCopies())),
         Statement.when(
             BEATEN.isPositive(),
-            Dml.delete(
-                keys.rows(),
-                KeySearch.DAYS.holds(KeyTable.DAY),
-                winners.beat(copies.keyInKeys(context().as().known()))),
+            Dml.delete(keys.rows(), winners.beat(copies.keyInKeys(context().as().known()))),
             keys.add(winners, winners.beatAny()),
             losers));
   }
@@ -316,8 +316,7 @@ record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
   public Statement preview(Replay replay) {
     Winners winners = new Winners(copies, null);
     return Statement.of(
-        winners.preview(
-            keys().asMended(new KeysInRange(copies, replay).areForgotten().isNotTrue())),
+        winners.stage(keys().asMended(new KeysInRange(copies, replay).areForgotten().isNotTrue())),
         differences(replay, winners));
   }
 

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.sink;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Mode;
 import dev.tidemark.internal.delivery.core.Target;
@@ -115,7 +117,9 @@ record EarlierCopies(Copies copies) {
                 .map(part -> key.apply(part).as(copies.plan().partOfKey(part).column().name()))
                 .toList());
     return (fromKeys
-            ? parts.from(keys.rows()).where(keys.isErased())
+            ? parts
+                .from(keys.everyKey(concat(keys.identity(), keys.owners())))
+                .where(keys.isErased())
             : parts.from(target.rows()).where(target.everything(), context.isErased(target.row())))
         .into(ERASED_WINNERS);
   }

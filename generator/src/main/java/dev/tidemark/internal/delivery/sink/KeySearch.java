@@ -1,188 +1,238 @@
 package dev.tidemark.internal.delivery.sink;
 
+import static dev.tidemark.internal.value.Sequences.onlyIf;
+
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Mode;
-import dev.tidemark.internal.delivery.core.PartitionSet;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.definition.Copies;
-import dev.tidemark.internal.delivery.plan.Bookkeeping;
 import dev.tidemark.internal.delivery.plan.KeyPlan;
+import dev.tidemark.internal.delivery.plan.KeyStore;
 import dev.tidemark.internal.delivery.plan.KeyValue;
 import dev.tidemark.internal.model.Clock;
 import dev.tidemark.internal.model.Column;
-import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.TypeKind;
-import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Clocks;
 import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Dml;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
-import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Lists;
+import dev.tidemark.internal.sql.Numbers;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
-import dev.tidemark.internal.sql.Structs;
-import dev.tidemark.internal.sql.Texts;
 import dev.tidemark.internal.sql.Times;
-import dev.tidemark.internal.text.Text;
+import dev.tidemark.internal.sql.Variable;
 import dev.tidemark.internal.value.Durations;
-import java.time.Duration;
-import java.time.LocalDate;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
-/** Finds the partitions of the table of keys that can hold copies of the batch. */
-record KeySearch(Copies copies) {
-  static final PartitionSet DAYS = PartitionSet.named("day", TypeKind.DATE, TypeKind.DATE);
+/**
+ * Takes the copies that lose to a packed key out of the batch. It also chooses the packs to loosen,
+ * so that the rest of the commit needs only the loose keys. It runs before the transaction: if
+ * another commit changes the packs meanwhile, this one loses the watermark.
+ */
+public record KeySearch(Copies copies) {
+  static final Variable LOOSENED = Variable.arrayOf("tidemark_loosened", TypeKind.INT64);
+
+  /** True for a copy that comes after every key of the bucket in which it was found. */
+  private static final Condition IS_LATER = Sql.flag("tidemark_later");
+
+  private Context context() {
+    return copies.context();
+  }
 
   private KeyPlan.Search search() {
     return copies.plan().search();
   }
 
-  /** Says how far it reaches, for the header. */
-  String story() {
+  private PackedKeys packs() {
+    return new KeyTable(copies).packs();
+  }
+
+  /** Says how far it reaches. */
+  private String story() {
     return search() instanceof KeyPlan.ByTimeInKey byTime
-        ? "A copy is found however late it comes. Only the days of the batch's own "
-            + byTime.clock()
-            + " are read."
+        ? "Only the packs with the days of its own " + byTime.clock() + " are read."
         : search() instanceof KeyPlan.Nearby nearby
             ? "As dedupe.within says, a copy is sure to be found only if its "
                 + nearby.time().name()
                 + " is within "
                 + Durations.words(nearby.within())
                 + "."
-            : "A copy is found however far off it lies. That reads an 8-byte hash of every key so"
-                + " far.";
+            : "That reads about 4 bytes of every key, unless the keys rise with time.";
   }
 
-  /**
-   * The number of the day that a row is filed under. The row is one of a batch, or one of the
-   * target.
-   */
-  Expr dayOf(Row row, Function<KeyValue, Expr> value) {
+  /** The {@link KeyStore#DAY} and {@link KeyStore#RANK} of a row of a batch, or of the target. */
+  public Map<String, Expr> filing(Function<Column, Expr> column, Function<KeyValue, Expr> value) {
+    Map<String, Expr> cells =
+        new LinkedHashMap<>(Map.of(KeyStore.DAY, dayOf(column, value, Sql.ZERO)));
+    if (copies.plan().store().spanned().contains(KeyStore.RANK)) {
+      cells.put(KeyStore.RANK, rankOf(value));
+    }
+    return cells;
+  }
+
+  private Expr dayOf(
+      Function<Column, Expr> column, Function<KeyValue, Expr> value, Expr otherwise) {
     if (search() instanceof KeyPlan.ByTimeInKey byTime) {
       Clock clock = byTime.clock();
       Expr stored = value.apply(copies.plan().partOfKey(clock.column()));
-      return clock.column().kind().isCalendar()
-          ? Times.dayNumber(stored, clock.column().kind())
-          : Times.dayNumber(Clocks.read(clock, stored), TypeKind.TIMESTAMP);
+      return Choices.orZero(
+          clock.column().kind().isCalendar()
+              ? Times.dayNumber(stored, clock.column().kind())
+              : Times.dayNumber(Clocks.read(clock, stored), TypeKind.TIMESTAMP));
     }
-    Column time =
-        search() instanceof KeyPlan.Nearby nearby
-            ? nearby.time()
-            : ((KeyPlan.ByHash) search()).time();
+    Column time = search().time();
     return time == null
-        ? Times.dayNumber(Variables.END, TypeKind.TIMESTAMP)
-        : Times.dayNumber(row.column(time.name()), time.kind());
+        ? Times.dayNumber(Times.now(), TypeKind.TIMESTAMP)
+        : Choices.ifNull(Times.dayNumber(column.apply(time), time.kind()), otherwise);
   }
 
-  /**
-   * Equal keys must have equal hashes, so it leaves out the parts that can be equal and yet be
-   * spelt differently.
-   */
-  Expr hash(Function<KeyValue, Expr> value) {
-    List<ColumnRef> key = copies.dedupe().key();
-    List<KeyValue> parts =
-        key.stream()
-            .map(copies.plan()::partOfKey)
-            .filter(
-                part ->
-                    part.column().collation() == null && part.column().kind() != TypeKind.INTERVAL)
-            .toList();
-    if (parts.size() == 1 && parts.get(0).column().kind() == TypeKind.STRING && key.size() == 1) {
-      return Texts.fingerprint(value.apply(parts.get(0)));
-    }
-    Map<String, Expr> fields = new LinkedHashMap<>();
-    parts.forEach(part -> fields.put("k" + (fields.size() + 1), value.apply(part)));
-    return fields.isEmpty() ? Sql.ZERO : Texts.fingerprint(Jsons.json(Structs.of(fields)));
+  private Expr rankOf(Function<KeyValue, Expr> value) {
+    return copies.plan().ranked().stream()
+        .map(part -> Numbers.rank(value.apply(part), part.column().kind()))
+        .reduce(Expr::plus)
+        .orElseThrow();
   }
 
-  /** Sets {@link #DAYS}. Finding them bills more than reading a small table whole. */
-  Statement findDays() {
-    Row batch = copies.context().as().batch();
-    From rows = batch.of(Context.BATCH);
+  /** The packs that can hold copies of the batch. */
+  private Select inReach() {
+    Row batch = context().as().batch();
     Function<KeyValue, Expr> value = each -> batch.column(each.inBatch());
-    Statement find =
-        search() instanceof KeyPlan.Nearby nearby
-            ? around(nearby, batch.column(nearby.time().name()), rows)
-            : search() instanceof KeyPlan.ByTimeInKey
-                ? DAYS.setFrom(KeyTable.partitionOf(dayOf(batch, value)), rows)
-                : Statement.of(
-                    Statement.comment(
-                        "The hash only chooses the days to read. The keys themselves decide."),
-                    Statement.setFrom(
-                        DAYS.spanning(KeyTable.DAY, KeyTable.DAY),
-                        From.table(copies.plan().table().name()),
-                        Sql.name(KeyPlan.HASH)
-                            .isIn(
-                                Select.of(hash(each -> Row.BARE.column(each.inBatch())))
-                                    .from(rows))));
-    Expr first = Times.literal(LocalDate.EPOCH, TypeKind.DATE);
-    Expr last = Times.literal(LocalDate.EPOCH.plusDays(Bookkeeping.FOLDED_DAYS - 1), TypeKind.DATE);
-    Condition areMany = KeyTable.SIZE.gt(copies.context().plan().thresholds().fewKeys());
-    return new Statement.Choice(
-        Condition.all(Mode.CALL.holds(), areMany.onlyIf(!(search() instanceof KeyPlan.Nearby))),
-        find,
+    boolean byRank = search() instanceof KeyPlan.Anywhere;
+    if (byRank && copies.plan().ranked().isEmpty()) {
+      return packs().all();
+    }
+    Expr own =
+        byRank
+            ? rankOf(value)
+            : dayOf(
+                time -> batch.column(time.name()),
+                value,
+                Times.dayNumber(Variables.END, TypeKind.TIMESTAMP));
+    if (!(search() instanceof KeyPlan.Nearby nearby)) {
+      return packs()
+          .reaching(
+              byRank ? KeyStore.RANK : KeyStore.DAY,
+              Select.distinct(List.of(own.as(PackedKeys.SOUGHT))).from(batch.of(Context.BATCH)),
+              0);
+    }
+    // A DATE loses the time of day, and a local time can be off by an hour or so at a clock change.
+    long days =
+        nearby.within().minusNanos(1).toDays()
+            + (nearby.time().kind() == TypeKind.TIMESTAMP ? 1 : 2);
+    return packs()
+        .reaching(
+            KeyStore.DAY,
+            Select.distinct(List.of(own.as(PackedKeys.SOUGHT)))
+                .from(batch.of(Context.BATCH))
+                .unionAll(
+                    Select.of(
+                        Sql.ZERO.noted(
+                            "A row without that time counts as new. It is filed under day 0, which"
+                                + " is always read."))),
+            days);
+  }
+
+  Statement stage() {
+    Context context = context();
+    PackedKeys packs = packs();
+    if (!packs.exist()) {
+      return Statement.NOTHING;
+    }
+    KeyTable keys = new KeyTable(copies);
+    Row known = context.as().known();
+    Statement forgotten =
         Statement.of(
-            Statement.comment(
-                "These are all of the table's "
-                    + Text.number(Bookkeeping.FOLDED_DAYS)
-                    + " days."
-                    + (search() instanceof KeyPlan.Nearby
-                        ? ""
-                        : " A few keys cost less to read than to search.")),
-            Statement.setAll(DAYS.variables(), List.of(first, last, Times.days(first, last)))));
+            !context.erases()
+                ? Statement.NOTHING
+                : Statement.when(
+                    Variables.ERASING.holds(),
+                    alsoLoosen(packs.having(known, keys.owners(), keys.isErased()))),
+            !context.plan().rewrites().follows()
+                ? Statement.NOTHING
+                : Statement.when(
+                    context.redelivers(),
+                    alsoLoosen(packs.having(known, keys.origins(), keys.isRedelivered()))));
+    return Statement.section(
+        "If there are packed keys, drop the copies that lose to one.",
+        List.of(story()),
+        LOOSENED.set(Lists.EMPTY),
+        Statement.when(
+            Condition.all(PackedKeys.PACKED.isPositive(), Variables.EVERY_KEY.holds().not()),
+            new Statement.Choice(
+                Mode.CALL.holdsNot(),
+                LOOSENED.set(packs.all().array()),
+                Statement.of(
+                    forgotten,
+                    Statement.when(
+                        Variables.BUSY.holds(),
+                        new Statement.Block(dropLosers(!forgotten.isNothing()), List.of()))))));
+  }
+
+  private static Statement alsoLoosen(Select packs) {
+    return LOOSENED.set(Lists.joinedTo(LOOSENED, packs.array()));
   }
 
   /**
-   * A DATE loses the time of day, and a local time can be off by an hour or so at a clock change.
+   * @param forgets true if some packs may be loosened already, to lose keys
    */
-  private static Statement around(KeyPlan.Nearby nearby, Expr time, From rows) {
-    TypeKind kind = nearby.time().kind();
-    Duration reach = kind == TypeKind.TIMESTAMP ? nearby.within() : nearby.within().plusDays(1);
-    Expr instant = Choices.ifNull(Times.instant(time, kind, Zone.UTC), Variables.END);
-    Select spans =
-        Select.distinct(
-                List.of(
-                    Times.dayNumber(
-                            Choices.ifNull(
-                                Times.safeMinus(instant, reach), Times.literal(Times.FIRST)),
-                            TypeKind.TIMESTAMP)
-                        .as("first_day"),
-                    Times.dayNumber(
-                            Choices.ifNull(
-                                Times.safePlus(instant, reach), Times.literal(Times.LAST)),
-                            TypeKind.TIMESTAMP)
-                        .as("last_day")))
-            .from(rows);
+  private Statement dropLosers(boolean forgets) {
+    Context context = context();
+    PackedKeys packs = packs();
+    Row batch = context.as().batch();
+    Row hit = packs.hit();
+    KeyStore store = copies.plan().store();
+    List<KeyValue> first = copies.plan().order().subList(0, store.bounded().size());
+    Condition isLater =
+        Condition.all(
+            first.stream()
+                .map(each -> hit.column(each.inBatch()).gt(Sql.name(store.latest(each.column()))))
+                .toList());
+    Select beaten =
+        Select.of(hit.column(KeyStore.KEY))
+            .from(
+                packs
+                    .withBuckets()
+                    .join(batch.of(Context.BATCH))
+                    .on(batch.column(KeyStore.KEY).eq(hit.column(KeyStore.KEY))))
+            .where(
+                packs.areChosen(),
+                new CopyOrder(copies).isSureToWin(each -> packs.value(each.column().name())));
+    Select later = Select.of(PackedKeys.KEY).from(PackedKeys.HITS).where(IS_LATER);
+    Select scope = inReach();
     return Statement.of(
+        PackedKeys.PACKS.set(
+            (forgets
+                    ? Select.of(Sql.name("pack"))
+                        .from(scope.rows())
+                        .where(LOOSENED.has(Sql.name("pack")).not())
+                    : scope)
+                .array()),
+        packs.search(
+            batch,
+            Context.BATCH,
+            first.stream().map(each -> each.inBatch().root()).toList(),
+            onlyIf(!first.isEmpty(), isLater.as(IS_LATER))),
         Statement.comment(
-            "A row without that time counts as new. It is filed under day 0, which is always"
-                + " read."),
-        DAYS.setFrom(
-            KeyTable.partitionOf(Sql.name("day")),
-            spans
-                .rows()
-                .crossJoin(
-                    From.unnest(Lists.range(Sql.name("first_day"), Sql.name("last_day")), "day"))));
-  }
-
-  /**
-   * Selects those days. Day 0 of a nearby search stands apart, or it would stretch the range over
-   * all of history.
-   */
-  Condition searched() {
-    Condition dayZero =
-        KeyTable.DAY
-            .eq(Times.literal(LocalDate.EPOCH, TypeKind.DATE))
-            .onlyIf(search() instanceof KeyPlan.Nearby);
-    return Condition.all(
-        Condition.any(DAYS.inRange(KeyTable.DAY), dayZero),
-        Condition.any(DAYS.list().has(KeyTable.DAY), dayZero));
+                "A copy that comes after every key of its bucket has lost, so the order of its own"
+                    + " key is not read.")
+            .onlyIf(!first.isEmpty()),
+        packs.choose(IS_LATER.isNotTrue().onlyIf(!first.isEmpty())),
+        Statement.when(
+            Variables.COPIES_SPAN_SHARDS.holds().onlyIf(context.plan().rewrites().tracksCopies()),
+            Dml.delete(
+                From.named(Context.BATCH),
+                PackedKeys.KEY.isIn(first.isEmpty() ? beaten : later.unionAll(beaten)))),
+        alsoLoosen(
+            Select.distinct(List.of(PackedKeys.PACK))
+                .from(PackedKeys.HITS)
+                .where(PackedKeys.KEY.isIn(Select.of(PackedKeys.KEY).from(Context.BATCH)))));
   }
 }

@@ -8,21 +8,18 @@ import dev.tidemark.internal.delivery.core.State;
 import dev.tidemark.internal.delivery.core.Target;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.definition.Copies;
-import dev.tidemark.internal.delivery.plan.Bookkeeping;
 import dev.tidemark.internal.delivery.plan.KeyPlan;
+import dev.tidemark.internal.delivery.plan.KeyStore;
 import dev.tidemark.internal.delivery.plan.KeyValue;
 import dev.tidemark.internal.delivery.rows.RowOutcome;
+import dev.tidemark.internal.delivery.source.Redelivery;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Dedupe;
 import dev.tidemark.internal.model.Erasure;
 import dev.tidemark.internal.model.ObjectName;
-import dev.tidemark.internal.model.Partition;
-import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.UserSql;
-import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.query.DedupeSql;
-import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Dml;
@@ -33,41 +30,25 @@ import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
-import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
-import dev.tidemark.internal.text.Text;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
-/** The statements on the table of a {@link KeyPlan}. */
+/** The statements on the loose keys of a {@link KeyPlan}. */
 record KeyTable(Copies copies) implements Operator {
-  /** A pseudo-column, so that finding a hash's day reads no second column. */
-  static final Expr DAY = Sql.name("_PARTITIONDATE");
-
-  /** Its rows; NULL for none. */
-  static final Variable SIZE = Variables.count("keys");
+  /** The rows that its tables had after the last commit; NULL for none. */
+  private static final Variable SIZE = Variables.count("keys");
 
   /**
    * True if the table is new, was changed by hand, missed a commit, or was made for another key or
    * order.
    */
   private static final Variable STALE = Variables.EVERY_KEY;
-
-  static Expr partitionOf(Expr dayNumber) {
-    return Times.folded(dayNumber, Bookkeeping.FOLDED_DAYS);
-  }
-
-  /** The partition time of a row that belongs to that day. */
-  static Expr filed(Expr dayNumber) {
-    return Times.instant(partitionOf(dayNumber), TypeKind.DATE, Zone.UTC)
-        .noted(
-            "This is no real date: the day is folded into the "
-                + Text.number(Bookkeeping.FOLDED_DAYS)
-                + " partitions that one statement can write.");
-  }
 
   private Context context() {
     return copies.context();
@@ -81,6 +62,22 @@ record KeyTable(Copies copies) implements Operator {
     return copies.plan().table().name();
   }
 
+  PackedKeys packs() {
+    return new PackedKeys(context(), copies.plan().store());
+  }
+
+  /** These columns of the loose and the packed keys, for a statement before the transaction. */
+  From everyKey(List<String> columns) {
+    return known().of(packs().everyKey(columns.stream().distinct().toList()).rows());
+  }
+
+  /** The columns that tell keys apart. */
+  List<String> identity() {
+    return copies.plan().identity().key().stream()
+        .map(part -> copies.plan().partOfKey(part).column().name())
+        .toList();
+  }
+
   From rows() {
     return known().of(name());
   }
@@ -88,13 +85,16 @@ record KeyTable(Copies copies) implements Operator {
   @Override
   public void declare(State state) {
     Expr definition = Sql.string(copies.plan().fingerprint());
-    state.keep(SIZE, KeyPlan.COUNT);
+    state.reads.put(SIZE, Sql.name(KeyPlan.COUNT));
+    // Empty tables never count as sound, since they are cheap to fill again.
+    state.writes.put(KeyPlan.COUNT, Choices.nullIfZero(packs().size()));
     state.reads.put(
         STALE,
         Condition.all(Sql.name(KeyPlan.DEFINITION).eq(definition), State.keptUp(KeyPlan.WATERMARK))
             .isNotTrue());
     state.writes.put(KeyPlan.DEFINITION, definition);
     state.writes.put(KeyPlan.WATERMARK, Variables.END);
+    state.recounts.putAll(packs().counts());
     state.next.put(STALE, Condition.FALSE);
     state.doubts.add(STALE.holds());
   }
@@ -102,14 +102,26 @@ record KeyTable(Copies copies) implements Operator {
   /** A count is free only in a statement that reads nothing else. */
   @Override
   public Statement start() {
-    return STALE.set(
-        Condition.any(STALE.holds(), SIZE.eq(Aggregates.rowsOf(From.table(name()))).isNotTrue()));
+    return Statement.of(
+        Statement.setAll(packs().counts()),
+        STALE.set(Condition.any(STALE.holds(), SIZE.eq(packs().size()).isNotTrue())));
   }
 
-  /** An empty table never counts as sound, since it may be one whose partitions expire at once. */
+  @Override
+  public Statement apply() {
+    return packs().exist() ? packs().loosen(KeySearch.LOOSENED) : Statement.NOTHING;
+  }
+
+  /**
+   * Packs that were loosened to lose keys are packed again at once, and the others the next day.
+   */
   @Override
   public Statement record() {
-    return SIZE.set(Choices.nullIfZero(Aggregates.rowsOf(From.table(name()))));
+    return packs()
+        .packIfDue(
+            Condition.any(
+                Variables.ERASING.holds().onlyIf(context().erases()), context().redelivers()),
+            true);
   }
 
   Condition wasDelivered() {
@@ -126,7 +138,33 @@ record KeyTable(Copies copies) implements Operator {
         wasDelivered(),
         consumer.retention() == null || consumer.place() == null
             ? Condition.NONE
-            : context().target().hasExpired(known().column(KeyPlan.PLACE)).isNotTrue());
+            : context().target().hasExpired(known().column(KeyStore.PLACE)).isNotTrue());
+  }
+
+  /** The columns that {@link #isErased} reads. */
+  List<String> owners() {
+    return copies.plan().owners().values().stream()
+        .map(each -> each.column().name())
+        .distinct()
+        .toList();
+  }
+
+  /** True for a key whose row came from a partition that is delivered again. */
+  Condition isRedelivered() {
+    return new Redelivery(context()).has(copies.keyInKeys(known()));
+  }
+
+  /** The columns that {@link #isRedelivered} reads, or else the digest. */
+  List<String> origins() {
+    Set<String> names = new LinkedHashSet<>();
+    var unused =
+        new Redelivery(context())
+            .has(
+                part -> {
+                  names.add(copies.plan().partOfKey(part).column().name());
+                  return Sql.NULL;
+                });
+    return names.isEmpty() ? List.of(KeyStore.KEY) : List.copyOf(names);
   }
 
   Condition isErased() {
@@ -153,40 +191,30 @@ record KeyTable(Copies copies) implements Operator {
         Statement.when(
             STALE.holds(),
             Statement.comment(
-                "The table of keys is new or out of step, so it is filled from the target."),
+                "The tables of keys are new or out of step, so they are filled from the target."),
             Statement.comment(
                     "The target lacks part of the order. Its stand-in lets the "
                         + (copies.dedupe().keep() == Dedupe.Keep.FIRST ? "delivered" : "new")
                         + " copy win there.")
                 .onlyIf(isIncomplete),
-            Dml.delete(rows()),
+            packs().truncate(),
             insert(row, ofTarget(), each -> copies.inTarget(each, row))
                 .apply(
                     target.rows(),
                     Condition.all(
                         DedupeSql.hasKey(copies.dedupe(), copies.keyInTarget(row)),
-                        target.everything())),
-            SIZE.set(Sql.ROW_COUNT),
-            Statement.require(
-                SIZE.eq(Aggregates.rowsOf(From.table(name()))),
-                context()
-                    .stopped(
-                        "its table of keys loses rows. Remove the partition expiry from "
-                            + name().brief()
-                            + "."))),
+                        target.everything()))),
         Statement.when(Variables.ERASING.holds(), Dml.delete(rows(), isErased()))
             .onlyIf(context().erases()));
   }
 
-  /**
-   * Those of the rows that {@link #mend} would leave which meet the condition, without the hash.
-   */
+  /** Those of the rows that {@link #mend} would leave which meet the condition. */
   From asMended(Condition chosen) {
     Target target = context().target();
     Map<String, Expr> cells = ofTarget();
     Select all =
         Select.of(Sql.names(List.copyOf(cells.keySet())))
-            .from(From.table(name()))
+            .from(everyKey(List.copyOf(cells.keySet())))
             .where(STALE.holds().not())
             .unionAll(
                 Select.of(List.copyOf(cells.values()))
@@ -227,7 +255,7 @@ record KeyTable(Copies copies) implements Operator {
     Map<String, Expr> cells = new LinkedHashMap<>();
     copies.plan().stored().forEach(each -> cells.put(each.column().name(), value.apply(each)));
     if (context().consumer().place() != null) {
-      cells.put(KeyPlan.PLACE, place.apply(context().consumer().place()));
+      cells.put(KeyStore.PLACE, place.apply(context().consumer().place()));
     }
     if (context().consumer().leavesRowsOut()) {
       cells.put(KeyPlan.DELIVERED, delivered);
@@ -238,11 +266,7 @@ record KeyTable(Copies copies) implements Operator {
   /** The rows of one source row share their key, and give it once. */
   private BiFunction<From, Condition, Statement> insert(
       Row row, Map<String, Expr> cells, Function<KeyValue, Expr> value) {
-    KeySearch search = new KeySearch(copies);
-    if (copies.plan().table().column(KeyPlan.HASH) != null) {
-      cells.put(KeyPlan.HASH, search.hash(value));
-    }
-    cells.put(Partition.PSEUDO_COLUMN, filed(search.dayOf(row, value)));
+    cells.putAll(new KeySearch(copies).filing(time -> row.column(time.name()), value));
     List<Expr> values = List.copyOf(cells.values());
     Select select =
         context().consumer().positions().isEmpty() ? Select.of(values) : Select.distinct(values);

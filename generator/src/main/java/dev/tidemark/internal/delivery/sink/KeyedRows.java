@@ -86,8 +86,12 @@ record KeyedRows(TouchedKeys touched, Delta delta, String noun, List<String> bou
         : table().column(partition.columnName());
   }
 
-  private PartitionSet places(Column place) {
+  static PartitionSet places(String noun, Column place) {
     return PartitionSet.named(noun + "_place", place.kind(), TypeKind.DATE);
+  }
+
+  static Map<Variable, Expr> spanning(PartitionSet places, Expr value, Column place) {
+    return places.spanning(value, Times.day(value, place.kind()));
   }
 
   private Statement findPlaces() {
@@ -96,11 +100,12 @@ record KeyedRows(TouchedKeys touched, Delta delta, String noun, List<String> bou
       return Statement.NOTHING;
     }
     Expr value = stored().column(place.name());
-    return Statement.of(
+    return Statement.when(
+        touched.areUnplaced().onlyIf(bounds.isEmpty()),
         Statement.comment(
             "Only the key and the partition column are read to find the partitions of these keys."),
         Statement.setFrom(
-            places(place).spanning(value, Times.day(value, place.kind())),
+            spanning(places(noun, place), value, place),
             rows(),
             PartitionSql.everything(table(), stored()),
             touched.have(stored())));
@@ -110,7 +115,7 @@ record KeyedRows(TouchedKeys touched, Delta delta, String noun, List<String> bou
     Column place = place();
     return place == null
         ? PartitionSql.everything(table(), stored())
-        : places(place)
+        : places(noun, place)
             .holdsOrIsNull(
                 stored().column(place.name()),
                 Times.day(stored().column(place.name()), place.kind()));

@@ -6,6 +6,7 @@ import static dev.tidemark.internal.value.Sequences.onlyIf;
 import static dev.tidemark.internal.value.Sequences.prepend;
 
 import dev.tidemark.internal.delivery.core.Context;
+import dev.tidemark.internal.delivery.core.Delta;
 import dev.tidemark.internal.delivery.core.Mode;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.definition.LogDefinition;
@@ -77,8 +78,8 @@ final class MergedChanges {
     this.row = SourceRows.of(context).row();
   }
 
-  /** Stages and counts {@link LogDefinition#MERGED}, and writes nothing. */
-  Statement stage() {
+  /** Stages and counts {@link LogDefinition#MERGED}, and writes no change. */
+  Statement stage(Delta delta) {
     Steps steps = together();
     ChangeSteps changes = new LogDefinition(context).mark(steps, true);
     if (table.plan().hasTraces()) {
@@ -107,7 +108,7 @@ final class MergedChanges {
               .as(KEPT));
     }
     return Statement.of(
-        touched.find(),
+        touched.find(delta),
         new Revalidation(table).stage(),
         steps.last(columns).into(LogDefinition.MERGED),
         guardTraces(),
@@ -137,7 +138,11 @@ final class MergedChanges {
     return context.replay() != null && !ChangeSteps.erasingChanges(context.source()).isEmpty();
   }
 
-  private From rows() {
+  Row row() {
+    return row;
+  }
+
+  From rows() {
     return row.of(LogDefinition.MERGED);
   }
 
@@ -344,7 +349,7 @@ final class MergedChanges {
       if (context.replay() != null) {
         figures.put(
             ApplyChanges.LOST_CHANGES,
-            Aggregates.countIf(Condition.all(GONE, ENDED.not().onlyIf(allowsCleanUp()))));
+            Aggregates.countIf(Condition.all(GONE, isKept(), ENDED.not().onlyIf(allowsCleanUp()))));
       }
       if (log().doubtsPositions()) {
         figures.put(
@@ -387,14 +392,17 @@ final class MergedChanges {
                 someGo,
                 Dml.delete(From.table(table.name()), touched.haveChange()),
                 ChangeTable.SIZE.set(ChangeTable.SIZE.minus(Sql.ROW_COUNT)))),
-        table.insert(
-            row,
-            rows(),
-            isKept(),
-            KNOWN
-                .isNotNull()
-                .noted("The deletes that a truncate gives are not remembered.")
-                .onlyIf(log().reachesEveryKey()),
-            Condition.any(KNOWN.not(), touched.areAll(), someGo)));
+        table.insert(row, rows(), isWritten(Condition.any(touched.areAll(), someGo))));
+  }
+
+  /** True for a new change that is remembered, and for an earlier one while the condition holds. */
+  Condition isWritten(Condition again) {
+    return Condition.all(
+        isKept(),
+        KNOWN
+            .isNotNull()
+            .noted("The deletes that a truncate gives are not remembered.")
+            .onlyIf(log().reachesEveryKey()),
+        Condition.any(KNOWN.not(), again));
   }
 }

@@ -1,10 +1,13 @@
 package dev.tidemark.internal.delivery.sink;
 
 import dev.tidemark.internal.delivery.core.Context;
+import dev.tidemark.internal.delivery.core.Delta;
 import dev.tidemark.internal.delivery.core.Mode;
 import dev.tidemark.internal.delivery.core.PartitionSet;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.definition.Traces;
+import dev.tidemark.internal.delivery.plan.Bookkeeping;
+import dev.tidemark.internal.delivery.plan.ChangeIndex;
 import dev.tidemark.internal.delivery.plan.ChangeLogPlan;
 import dev.tidemark.internal.delivery.rows.RowFlags;
 import dev.tidemark.internal.model.ChangeLog;
@@ -22,9 +25,12 @@ import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.sql.Texts;
+import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +41,7 @@ record TouchedKeys(ChangeTable changes) {
   /** The remembered changes of those keys. */
   static final Variable KNOWN = Variables.count("known_changes");
 
-  private static final String TABLE = "tidemark_touched";
+  static final String TABLE = "tidemark_touched";
   private static final PartitionSet HASHES =
       PartitionSet.named("hash_value", TypeKind.INT64, TypeKind.INT64);
   private static final Expr HASH = Sql.name(ChangeLogPlan.HASH);
@@ -54,8 +60,9 @@ record TouchedKeys(ChangeTable changes) {
   }
 
   /** Finds them, and the partitions that have their remembered changes. */
-  Statement find() {
-    Map<Variable, Expr> figures = KeySearch.DAYS.spanning(KeyTable.DAY, KeyTable.DAY);
+  Statement find(Delta delta) {
+    IndexedChanges indexed = changes.indexed();
+    Map<Variable, Expr> figures = ChangeTable.DAYS.spanning(ChangeTable.DAY, ChangeTable.DAY);
     figures.put(KNOWN, Aggregates.countRows());
     boolean reachesAll = log().reachesEveryKey();
     Select hashes = Select.distinct(List.of(HASH)).from(Context.BATCH);
@@ -64,8 +71,10 @@ record TouchedKeys(ChangeTable changes) {
                 Condition.any(
                     Variables.EVERY_KEY.holds(),
                     Variables.OUTLIVED.holds().onlyIf(log().doubtsSnapshots()),
-                    Condition.exists(From.named(Context.BATCH), Sql.flag(REACHES_ALL))))
-            .onlyIf(reachesAll),
+                    Condition.exists(From.named(Context.BATCH), Sql.flag(REACHES_ALL))
+                        .onlyIf(reachesAll),
+                    indexed == null ? Condition.NONE : indexed.isDue()))
+            .onlyIf(reachesAll || indexed != null),
         (reachesAll
                 ? hashes.unionAll(
                     Select.of(
@@ -74,6 +83,7 @@ record TouchedKeys(ChangeTable changes) {
                 : hashes)
             .into(TABLE),
         addErased(),
+        changes.ifIndexed(each -> narrow(each.search(delta))),
         Statement.comment(
             "A hash only chooses what to read. If two keys share one, both are worked out again."),
         HASHES.setFewFrom(HASH, From.named(TABLE), areAll().not()),
@@ -81,13 +91,39 @@ record TouchedKeys(ChangeTable changes) {
             figures,
             From.table(changes.name()),
             Condition.any(Variables.WATERMARK.isNotNull(), Mode.CALL.holdsNot()),
+            ChangeTable.DAYS.inRange(ChangeTable.DAY).onlyIf(indexed != null),
             HASHES.mayHold(HASH),
             isAmong(HASH)));
   }
 
+  private Statement narrow(Statement search) {
+    return Statement.of(
+        Statement.setAll(
+            List.of(ChangeTable.DAYS.first(), ChangeTable.DAYS.last()),
+            Stream.of(0, Bookkeeping.FOLDED_DAYS - 1)
+                .map(day -> Times.literal(LocalDate.EPOCH.plusDays(day), TypeKind.DATE))
+                .toList()),
+        Statement.when(
+            IndexedChanges.IS_SOUND.holds(),
+            Statement.when(
+                areAll().not(),
+                Statement.comment(
+                    "A large log has tables of keys, which say where the changes and the rows of"
+                        + " these keys lie."),
+                search)));
+  }
+
+  /** True unless the index has given the places of their rows in the target. */
+  Condition areUnplaced() {
+    ChangeIndex index = changes.plan().index();
+    return Condition.any(areAll(), IndexedChanges.IS_SOUND.holds().not())
+        .onlyIf(index != null && index.place() != null);
+  }
+
   /** True if every key is touched. */
   Condition areAll() {
-    return (log().reachesEveryKey() ? ALL : Variables.EVERY_KEY).holds();
+    return (log().reachesEveryKey() || changes.plan().index() != null ? ALL : Variables.EVERY_KEY)
+        .holds();
   }
 
   private Statement addErased() {
@@ -115,7 +151,8 @@ record TouchedKeys(ChangeTable changes) {
 
   /** For a row of the table of changes. */
   Condition haveChange() {
-    return Condition.all(KeySearch.DAYS.holds(KeyTable.DAY), HASHES.mayHold(HASH), isAmong(HASH));
+    return Condition.all(
+        ChangeTable.DAYS.holds(ChangeTable.DAY), HASHES.mayHold(HASH), isAmong(HASH));
   }
 
   private @Nullable ColumnRef clustered() {

@@ -1,8 +1,8 @@
 package dev.tidemark.internal.delivery.sink;
 
 import static dev.tidemark.internal.value.Sequences.concat;
-import static dev.tidemark.internal.value.Sequences.prepend;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.delivery.core.Aliases;
 import dev.tidemark.internal.delivery.core.Context;
@@ -11,14 +11,11 @@ import dev.tidemark.internal.delivery.core.Mode;
 import dev.tidemark.internal.delivery.core.Target;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.definition.Copies;
-import dev.tidemark.internal.delivery.plan.KeyPlan;
-import dev.tidemark.internal.delivery.plan.KeyValue;
+import dev.tidemark.internal.delivery.plan.KeyStore;
 import dev.tidemark.internal.delivery.rows.RowOutcome;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ColumnRef;
-import dev.tidemark.internal.model.Dedupe;
-import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Condition;
@@ -26,7 +23,6 @@ import dev.tidemark.internal.sql.Dml;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Lists;
-import dev.tidemark.internal.sql.Numbers;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
@@ -34,11 +30,9 @@ import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.sql.Structs;
 import dev.tidemark.internal.sql.Windows;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,10 +41,7 @@ import org.jspecify.annotations.Nullable;
  * @param change the change that they serve as; null if they have a table of their own
  */
 record Winners(Copies copies, @Nullable Delta change) {
-  /** The day of the table of keys that a beaten copy is filed under. */
-  static final Expr DAY = Sql.name("tidemark_day");
-
-  /** For each known copy that a winner beats, that day and its place in the target. */
+  /** For each known copy that a winner beats, its place in the target. */
   private static final String BEATS = "tidemark_beats";
 
   private static final String RIVALS = "tidemark_rivals";
@@ -81,20 +72,13 @@ record Winners(Copies copies, @Nullable Delta change) {
     return areChange() ? Delta.COMES : RowOutcome.isDelivered(context());
   }
 
-  Statement stage() {
-    return stage(new KeyTable(copies).rows(), KeyTable.DAY, new KeySearch(copies).searched());
-  }
-
-  /** The same against rows that stand in for the table of keys. */
-  Statement preview(From known) {
-    return stage(known, Sql.NULL, Condition.NONE);
-  }
-
   /**
    * A key has several known copies if an earlier search was too narrow. They stand or fall
    * together.
+   *
+   * @param known the loose keys, or rows that stand in for them
    */
-  private Statement stage(From known, Expr day, Condition searched) {
+  Statement stage(From known) {
     Row rival = as().rival();
     List<Expr> key = key();
     Column place = context().consumer().place();
@@ -115,11 +99,11 @@ record Winners(Copies copies, @Nullable Delta change) {
                         key,
                         List.of(
                             Aggregates.any(Sql.flag(STANDS)).as(STANDS),
-                            whereabouts(DAY, as().known().column(KeyPlan.PLACE)))))
+                            whereabouts(as().known().column(KeyStore.PLACE)))))
                 .from(as().known().of(RIVALS))
             : pairs
-                .apply(List.of(verdict(Aggregates::any), whereabouts(day, placeOfKnown())))
-                .where(searched, isFirstElement());
+                .apply(List.of(verdict(Aggregates::any), whereabouts(placeOfKnown())))
+                .where(isFirstElement());
     Steps steps = Steps.from(rival, "rivals", byKey.groupBy(key.size()));
     List<Expr> columns = List.of(as().batch().all(), rival.column(BEATS));
     Statement winners =
@@ -137,18 +121,16 @@ record Winners(Copies copies, @Nullable Delta change) {
     Target target = context().target();
     Condition tooOld = Sql.flag("tidemark_too_old");
     Condition beaten =
-        Condition.all(Sql.flag(STANDS).not(), target.hasExpired(Sql.name(KeyPlan.PLACE)));
+        Condition.all(Sql.flag(STANDS).not(), target.hasExpired(Sql.name(KeyStore.PLACE)));
     return Statement.of(
         pairs
             .apply(
                 List.of(
-                    as().known().column(KeyPlan.PLACE),
-                    day.as(DAY),
+                    as().known().column(KeyStore.PLACE),
                     verdict(wins -> Windows.any(wins, key)),
                     target
                         .hasExpired(target.asStored(as().batch(), requireNonNull(place)))
                         .as(tooOld)))
-            .where(searched)
             .into(RIVALS),
         Statement.comment(
             "A row that has expired can't be taken out of its totals, so it stays in place of a"
@@ -185,69 +167,19 @@ record Winners(Copies copies, @Nullable Delta change) {
     Column place = context().consumer().place();
     return place == null
         ? null
-        : as().known()
-            .column(
-                copies.plan().stored().stream()
-                    .filter(
-                        each ->
-                            each.inTarget() != null
-                                && ColumnRef.to(place).equals(each.inBatch())
-                                && each.column().type().equals(place.type()))
-                    .map(each -> each.column().name())
-                    .findFirst()
-                    .orElse(KeyPlan.PLACE));
+        : as().known().column(copies.plan().holding(place).orElse(KeyStore.PLACE));
   }
 
-  private static Expr whereabouts(Expr day, @Nullable Expr place) {
+  private static Expr whereabouts(@Nullable Expr place) {
     return Aggregates.arrayOf(
-            Structs.of(
-                prepend(
-                    day.as(DAY),
-                    Stream.ofNullable(place).map(each -> each.as(KeyPlan.PLACE)).toList())))
+            Structs.of(List.of(requireNonNullElse(place, Sql.NULL).as(KeyStore.PLACE))))
         .as(BEATS);
   }
 
   private Expr verdict(Function<Expr, Condition> any) {
-    Map<Condition, Condition> outcomes = new LinkedHashMap<>();
-    if (copies.plan().recallsSource()) {
-      outcomes.put(RowOutcome.RECALL.orRevived(context()), Condition.TRUE);
-    }
-    for (KeyValue value : copies.plan().order()) {
-      // A replay works the event time out anew, so a delivered row must not beat its own self by
-      // it.
-      if (value.origin() instanceof KeyValue.EventTimeOfRow && context().replay() != null) {
-        outcomes.put(
-            Condition.all(Mode.REPLAY.holds(), new KeyTable(copies).wasDelivered()),
-            Condition.FALSE);
-      }
-      Expr old = as().known().column(value.column().name());
-      Expr young = as().batch().column(value.inBatch());
-      outcomes.put(old.isDistinctFrom(young), comesFirst(value.column().kind(), old, young));
-    }
-    return any.apply(Choices.firstThatHolds(outcomes, knownWinsTies()))
+    return any.apply(new CopyOrder(copies).knownWins())
         .noted("True if the known copy wins, by the same order as above. The last case is a tie.")
         .as(STANDS);
-  }
-
-  /** NaN sorts before every number, but compares with none. */
-  private Condition comesFirst(TypeKind kind, Expr old, Expr young) {
-    boolean first = copies.dedupe().keep() == Dedupe.Keep.FIRST;
-    Condition nan =
-        first ? Numbers.isNan(old) : Condition.all(Numbers.isNan(young), old.isNotNull());
-    return Condition.any(
-        young.isNull(),
-        first ? old.lt(young) : old.gt(young),
-        nan.onlyIf(kind == TypeKind.FLOAT64));
-  }
-
-  /**
-   * In a call, a tie is between an earlier commit and a later one. A replay writes its rows again.
-   * A catch-up mostly meets a row's own self, unless an update can tie with it.
-   */
-  private Condition knownWinsTies() {
-    return copies.dedupe().keep() == Dedupe.Keep.FIRST
-        ? Mode.REPLAY.holdsNot()
-        : copies.plan().dependsOnCommits() ? Condition.FALSE : Mode.CATCH_UP.holds();
   }
 
   /** Counts what has become of them. */

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.delivery.sink;
 
+import static dev.tidemark.internal.value.Sequences.concat;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.delivery.core.Context;
@@ -77,10 +78,6 @@ public record Withdraw(
         isFromThere());
   }
 
-  private Condition isForgotten(Copies copies) {
-    return again().has(copies.keyInKeys(context.as().known()));
-  }
-
   @Override
   public Statement stage() {
     Target target = context.target();
@@ -113,9 +110,11 @@ public record Withdraw(
     Target target = context.target();
     boolean fromKeys = context.consumer().leavesRowsOut();
     Row stale = fromKeys ? context.as().known() : target.row();
+    KeyTable keys = new KeyTable(copies);
     Select winners =
         fromKeys
-            ? Select.all(new KeyTable(copies).rows()).where(isForgotten(copies))
+            ? Select.all(keys.everyKey(concat(keys.identity(), keys.origins())))
+                .where(keys.isRedelivered())
             : Select.all(target.rows()).where(goes());
     Row row = SourceRows.of(context).row();
     Condition isRival =
@@ -157,7 +156,7 @@ public record Withdraw(
             Variables.REMOVED.add(Sql.ROW_COUNT),
             copies == null
                 ? Statement.NOTHING
-                : Dml.delete(new KeyTable(copies).rows(), isForgotten(copies)),
+                : Dml.delete(new KeyTable(copies).rows(), new KeyTable(copies).isRedelivered()),
             context.plan().rejected() == null
                 ? Statement.NOTHING
                 : Dml.delete(

@@ -46,8 +46,8 @@ public record HoldCalls(Context context) implements Operator {
 
   @Override
   public Statement start() {
-    return Statement.require(
-        HELD_OFF.isNotTrue(),
+    return Statement.raiseIf(
+        HELD_OFF.holds(),
         context.stopped(
             "a replay, a catch-up or a first call is under way. If that was cancelled, wait "
                 + Durations.words(LONGEST)

@@ -54,8 +54,8 @@ public record ReadSource(Context context, UnaryOperator<Select> staged, List<Str
     Duration timeTravel = context.plan().timeTravel();
     Variable since = context.consumer().backfills() ? Variables.WATERMARK : Variables.START;
     return Statement.of(
-        Statement.require(
-            Variables.START.isNotNull(),
+        Statement.raiseIf(
+            Variables.START.isNull(),
             "The watermark table has lost its row. Unless another consumer has taken over, restore"
                 + " it."),
         Statement.comment(

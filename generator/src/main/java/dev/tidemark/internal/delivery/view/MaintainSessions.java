@@ -46,6 +46,7 @@ import java.util.stream.Stream;
 final class MaintainSessions implements Operator {
   private static final Variable REBUILD = Variables.flag("rebuild_sessions");
 
+  private static final Variable MERGES = Variables.flag("merges_sessions");
   private final Context context;
   private final SessionsPlan plan;
   private final Sessions sessions;
@@ -91,6 +92,7 @@ final class MaintainSessions implements Operator {
   @Override
   public Statement apply() {
     return section(
+        true,
         Condition.any(plan.kept().stream().map(each -> Views.isStale(each.table())).toList()),
         Operator::apply);
   }
@@ -98,10 +100,11 @@ final class MaintainSessions implements Operator {
   /** It works every session out again. */
   @Override
   public Statement repair() {
-    return section(Condition.TRUE, Operator::repair);
+    return section(false, Condition.TRUE, Operator::repair);
   }
 
-  private Statement section(Condition rebuilds, Function<Operator, Statement> phase) {
+  private Statement section(
+      boolean mayMerge, Condition rebuilds, Function<Operator, Statement> phase) {
     Condition isLarge = own.come().plus(own.go()).gt(own.slices().size());
     return Statement.section(
         "Keep up the sessions in " + sessions.table().brief() + ".",
@@ -118,8 +121,16 @@ final class MaintainSessions implements Operator {
             Statement.of(
                 plan.kept().stream().map(each -> Dml.truncate(each.table().name())).toList())),
         stageMoments(),
-        stageOld(),
-        stageNew(),
+        findStarts(),
+        plan.merges() && mayMerge
+            ? Statement.of(
+                MERGES.set(
+                    Condition.all(REBUILD.holds().not(), merging().isPossible(ofTarget)).isTrue()),
+                new Statement.Choice(
+                    MERGES.holds(),
+                    merging().write(ofTarget, before, after),
+                    Statement.of(stageOld(), stageNew())))
+            : Statement.of(stageOld(), stageNew()),
         Statement.setAll(
             List.of(own.come(), own.go()),
             List.of(Aggregates.rowsOf(From.named(after)), Aggregates.rowsOf(From.named(before)))),
@@ -131,7 +142,7 @@ final class MaintainSessions implements Operator {
                     Select.of(own.unnamed(Sql.number(-1), Sql.names(own.names()))).from(before))
                 .into(own.table())),
         own.cut(isLarge, Condition.NONE),
-        own.inSlices(Condition.NONE, this::write),
+        own.inSlices(MERGES.holds().not().onlyIf(plan.merges() && mayMerge), this::write),
         recordSpans(),
         Views.keepUp(context, own, REBUILD.holds(), phase));
   }
@@ -155,20 +166,26 @@ final class MaintainSessions implements Operator {
   }
 
   private Statement stageOld() {
-    return Statement.of(
-        findStarts(),
-        Select.of(
-                old.columns(
-                    Stream.concat(bounds().stream(), own.names().stream()).distinct().toList()))
-            .from(stored())
-            .where(
-                starts().hasTimed(old),
-                Condition.exists(
-                    near.of(moments),
-                    sameGroup(definition.groupsIn(old)),
-                    definition.areClose(start(old), end(near)),
-                    definition.areClose(start(near), end(old))))
-            .into(before));
+    return Select.of(
+            old.columns(Stream.concat(bounds().stream(), own.names().stream()).distinct().toList()))
+        .from(stored())
+        .where(
+            starts().hasTimed(old),
+            Condition.exists(
+                near.of(moments),
+                sameGroup(definition.groupsIn(old)),
+                definition.areClose(start(old), end(near)),
+                definition.areClose(start(near), end(old))))
+        .into(before);
+  }
+
+  private MergeSessions merging() {
+    return new MergeSessions(context, plan, starts());
+  }
+
+  @Override
+  public Statement stage() {
+    return plan.merges() ? merging().prepare() : Statement.NOTHING;
   }
 
   private TimeReach starts() {

@@ -196,14 +196,7 @@ final class RollupTotals {
           combined.put(count, net(count));
         }
       } else if (strategy instanceof AggregateStrategy.Merged each) {
-        combined.put(
-            column.name(),
-            switch (each.aggregate()) {
-              case MIN -> Aggregates.min(value);
-              case MAX -> Aggregates.max(value);
-              case SKETCH -> Aggregates.mergedSketch(value);
-              default -> Aggregates.sum(value);
-            });
+        combined.put(column.name(), merged(each, Row.BARE));
       } else {
         combined.put(
             column.name(),
@@ -213,6 +206,17 @@ final class RollupTotals {
       }
     }
     return combined;
+  }
+
+  /** One value from those that parts of a group have. */
+  static Expr merged(AggregateStrategy.Merged measure, Row part) {
+    Expr value = part.column(measure.measure().column().name());
+    return switch (measure.aggregate()) {
+      case MIN -> Aggregates.min(value);
+      case MAX -> Aggregates.max(value);
+      case SKETCH -> Aggregates.mergedSketch(value);
+      default -> Aggregates.sum(value);
+    };
   }
 
   /** The sum of the rows that go, or its negative, need not fit where the total does. */

@@ -12,6 +12,7 @@ import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Lists;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
@@ -20,6 +21,7 @@ import dev.tidemark.internal.sql.Times;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /**
  * The partitions that some stretches of time reach into, in a table that is partitioned by its
@@ -109,5 +111,23 @@ record TimeReach(Basis basis, String noun) {
         ? Condition.all(
             days().inRange(column), days().list().has(Times.day(column, TypeKind.TIMESTAMP)))
         : has(row, Condition.NONE);
+  }
+
+  /** True if the days can't be more partitions than this. */
+  Condition areFew(int partitions) {
+    return Lists.length(days().list())
+        .le(
+            Sql.number(
+                partition().granularity() == Partition.Granularity.HOUR
+                    ? partitions / 24
+                    : partitions));
+  }
+
+  /** For a table that is partitioned by a TIMESTAMP. It selects every row of those days. */
+  Condition hasWholeDay(Row row) {
+    UnaryOperator<Expr> day = time -> Times.day(time, TypeKind.TIMESTAMP);
+    Expr own = day.apply(row.column(partition().columnName()));
+    return Condition.all(
+        own.between(day.apply(days().first()), day.apply(days().last())), days().list().has(own));
   }
 }

@@ -48,6 +48,7 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
   public static final Variable HELD = Variables.count("held");
 
   private static final Variable SIZES = Variable.arrayOf("tidemark_sizes", TypeKind.INT64);
+  private static final Variable RECORDS = Variables.count("records");
   private static final Variable CHECKSUM = Variables.text("checksum");
   private static final Variable FOREIGN = Variables.text("foreign");
   private static final Row KEPT = new Row("kept");
@@ -100,6 +101,13 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
       values.put(Variables.STALE, Variables.STALE.noElements());
       values.put(Variables.AFRESH, Condition.FALSE);
     }
+    // The target is not counted afresh, or rows that expire at once would go unnoticed.
+    stored.recounts.put(
+        HELD,
+        context.consumer().outlivesTarget()
+            ? Target.rowCount(delta.basis())
+            : HELD.plus(Variables.WRITTEN).minus(Variables.REMOVED));
+    stored.recounts.put(SIZES, sizes());
     stored.doubts.add(Variables.INTACT.holds().not());
   }
 
@@ -129,24 +137,21 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
                     .toList()));
   }
 
-  private Statement measure(Expr held) {
-    return Statement.setAll(
-        List.of(HELD, SIZES),
-        List.of(
-            held,
-            Lists.of(entries().stream().map(each -> Target.rowCount(each.table())).toList())));
+  private Expr sizes() {
+    return Lists.of(entries().stream().map(each -> Target.rowCount(each.table())).toList());
   }
 
   private Expr checksum(Variable watermark, Variable replayed) {
-    return Jsons.checksum(
-        List.of(tables(), SIZES, HELD, watermark, replayed, Target.rowCount(state)));
+    return Jsons.checksum(List.of(tables(), SIZES, HELD, watermark, replayed, RECORDS));
   }
 
   @Override
   public Statement inspect() {
     return Statement.of(
         list(),
-        measure(Target.rowCount(delta.basis())),
+        Statement.setAll(
+            List.of(HELD, RECORDS, SIZES),
+            List.of(Target.rowCount(delta.basis()), Target.rowCount(state), sizes())),
         Variables.INTACT.set(CHECKSUM.isSame(checksum(Variables.WATERMARK, Variables.REPLAYED))));
   }
 
@@ -257,10 +262,7 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
         .value();
   }
 
-  /**
-   * The target is not counted afresh, or rows that expire at once would go unnoticed. A view that
-   * is no longer described keeps its record, which shows whose its rows are.
-   */
+  /** A view that is no longer described keeps its record, which shows whose its rows are. */
   @Override
   public Statement record() {
     boolean expires = context.consumer().outlivesTarget();
@@ -281,16 +283,14 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
               Sql.name("place")));
     }
     return Statement.of(
-        measure(
-            expires
-                ? Target.rowCount(delta.basis())
-                : HELD.plus(Variables.WRITTEN).minus(Variables.REMOVED)),
         new Statement.Choice(
-            Condition.all(Variables.INTACT.holds(), Target.rowCount(state).eq(Lists.length(SIZES))),
+            Condition.all(Variables.INTACT.holds(), RECORDS.eq(Lists.length(SIZES))),
             Dml.truncate(state.name()),
-            Dml.delete(
-                From.table(state.name()),
-                Sql.name(ViewPlan.TABLE).isIn(Select.of(NAME).from(From.unnest(tables()))))),
+            Statement.of(
+                Dml.delete(
+                    From.table(state.name()),
+                    Sql.name(ViewPlan.TABLE).isIn(Select.of(NAME).from(From.unnest(tables())))),
+                RECORDS.set(RECORDS.minus(Sql.ROW_COUNT).plus(Lists.length(SIZES))))),
         Dml.insert(
             state.name(),
             state.columns().stream().map(Column::name).limit(row.size()).toList(),

@@ -41,6 +41,11 @@ public final class Views {
         Operator.applying(older),
         new Operator() {
           @Override
+          public Statement stage() {
+            return Statement.of(each(context, delta, Condition.NONE).map(Operator::stage).toList());
+          }
+
+          @Override
           public Statement apply() {
             return keepUp(context, delta, Condition.NONE, Operator::apply);
           }
@@ -59,13 +64,7 @@ public final class Views {
    */
   static Statement keepUp(
       Context context, Delta delta, Condition basisIsNew, Function<Operator, Statement> phase) {
-    Stream<Operator> views =
-        delta.views().stream()
-            .map(
-                view ->
-                    view instanceof RollupPlan rollup
-                        ? new MaintainRollup(context, rollup, delta, basisIsNew)
-                        : new MaintainSessions(context, (SessionsPlan) view, delta));
+    Stream<Operator> views = each(context, delta, basisIsNew);
     return Statement.when(
             Condition.any(Variables.AFRESH.holds(), delta.isNotEmpty()),
             Statement.when(
@@ -74,6 +73,15 @@ public final class Views {
                 delta.feed()),
             Statement.of(views.map(phase).toList()))
         .onlyIf(!delta.views().isEmpty());
+  }
+
+  private static Stream<Operator> each(Context context, Delta delta, Condition basisIsNew) {
+    return delta.views().stream()
+        .map(
+            view ->
+                view instanceof RollupPlan rollup
+                    ? new MaintainRollup(context, rollup, delta, basisIsNew)
+                    : new MaintainSessions(context, (SessionsPlan) view, delta));
   }
 
   static Condition isStale(Table table) {

@@ -248,15 +248,14 @@ class CopiesTest extends InBothZones {
   }
 
   @Test
-  void aCallStopsIfTheKeysExpire() {
+  void keysThatExpireAreFilledAgain() {
     play(
         orders("key: id", ""),
         """
         - {at: 2025-05-01 10:00:00, insert: {id: a, total: 20}}
         - {at: 2025-05-01 11:00:00, run: c, insert: {id: a, total: 20}}
-        - query: CREATE OR REPLACE TABLE mart.t_c_keys (tidemark_key BYTES, ingested_at TIMESTAMP, tidemark_event_time TIMESTAMP,
-            tidemark_hash INT64, tidemark_place TIMESTAMP) PARTITION BY _PARTITIONDATE OPTIONS (partition_expiration_days = 60)
-        - {at: 2025-05-01 12:00:00, run: c, expect_error: Remove the partition expiry from mart.t_c_keys}
+        - query: ALTER TABLE mart.t_c_keys SET OPTIONS (partition_expiration_days = 1)
+        - {at: 2025-05-04 12:00:00, run: c, query: SELECT id FROM mart.t, expect: {id: a}}
         """);
   }
 }

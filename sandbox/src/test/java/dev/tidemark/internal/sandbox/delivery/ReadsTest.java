@@ -106,9 +106,14 @@ class ReadsTest {
             + " HLL_COUNT.INIT(id)}");
     deliver("('a', 5, 0, '2025-01-01')");
     assertThat(deliver("('b', 9, 0, '2025-01-01')"))
-        .anyMatch(sql -> sql.contains("tidemark_hash IN"))
+        .anyMatch(sql -> sql.contains("tidemark_heads"))
         .noneMatch(ReadsTest::readsTarget);
-    assertThat(deliver("")).noneMatch(sql -> sql.contains("tidemark_hash") || readsTarget(sql));
+    assertThat(deliver(""))
+        .noneMatch(
+            sql ->
+                sql.contains("tidemark_heads")
+                    || sql.contains("tidemark_stands")
+                    || readsTarget(sql));
     assertThat(totals("total, most, HLL_COUNT.EXTRACT(ids)"))
         .containsExactly("(2025-01-01, 14, 9, 2)");
   }
@@ -120,23 +125,15 @@ class ReadsTest {
     deliver("('a', 1, 0, '2024-01-01'), ('b', 1, 0, '2024-06-01'), ('c', 1, 0, '2025-01-01')");
     database.run("INSERT raw.t (id, amount, happened) VALUES ('b', 2, '2024-06-01')");
     database.advanceTo(database.now().plus(Duration.ofHours(1)));
-    List<Integer> days = new ArrayList<>();
+    List<Integer> compared = new ArrayList<>();
     database.meterWith(
         (sql, scope) -> {
           if (sql.contains("AS tidemark_stands")) {
-            days.add(
-                (int)
-                    Zeta.query(
-                            "SELECT 1 + DATE_DIFF(tidemark_last_day, tidemark_first_day, DAY)",
-                            scope.withVariablesOnly())
-                        .values()
-                        .get(0)
-                        .get(0)
-                        .getInt64Value());
+            compared.add(scope.rows("acme-prod.mart.t_c_keys").values().size());
           }
         });
     database.run("CALL raw.t_c()");
-    assertThat(days).containsExactly(1);
+    assertThat(compared).containsExactly(1);
     assertThat(totals("total")).contains("(2024-06-01, 2)").hasSize(3);
   }
 
@@ -155,7 +152,8 @@ class ReadsTest {
             table: raw.t
             columns: [{name: id, type: STRING}, {name: amount, type: INT64}, {name: weight, type: FLOAT64}, {name: happened, type: TIMESTAMP}]
             event_time: {original: none, sent: none, received: happened}
-            appends: {consumers: {name: c, into: mart.t, partition_by: event_time, sessions: {into: mart.s, by: id, gap: 25h}}}
+            appends: {consumers: {name: c, into: mart.t, partition_by: event_time, sessions: {into: mart.s, by: id, gap: 25h,
+              measures: {name: amounts, type: INT64, sql: COUNT(DISTINCT amount)}}}}
             """);
     database.run(
         "INSERT raw.t (id, happened) SELECT 'robot', TIMESTAMP(day) FROM"

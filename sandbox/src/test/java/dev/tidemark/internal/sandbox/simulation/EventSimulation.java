@@ -124,7 +124,7 @@ final class EventSimulation extends Simulation {
     List<Table> tables =
         Stream.concat(
                 consumer.rollups().stream().map(Rollup::table), plan().workingTables().stream())
-            .filter(table -> exact || !table.name().name().endsWith("_keys"))
+            .filter(table -> exact || !table.name().name().matches(".*_(keys|packs)"))
             .toList();
     if (!tables.isEmpty()) {
       database.run(

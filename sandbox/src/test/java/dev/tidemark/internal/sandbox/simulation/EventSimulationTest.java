@@ -128,7 +128,8 @@ class EventSimulationTest {
           a group that empties | last | part.tidemark_rows) > 0 | part.tidemark_rows) >= 0 | rollup has too much
           a sum of no value | last | tidemark_count_total) > 0 | tidemark_count_total) >= 0 | rollup
           the days of a period | none | DATE(t.timestamp, 'UTC') IN UNNEST(tidemark_partitions) | DATE(t.timestamp, '+12') IN UNNEST(tidemark_partitions) | rollup
-          the search by hash | first | MIN(_PARTITIONDATE) | MAX(_PARTITIONDATE) | target has too much
+          the slot of a tail | first | 12 * tidemark_slot + 1 | 12 * 0 + 1 | target has too much
+          a copy after its bucket | last | pack.ingested_at[tidemark_slot].value > | pack.ingested_at[tidemark_slot].value < | target lacks
           the search by the time in a key | timed | DATE(batch.happened, 'UTC') | DATE(batch.ingested_at, 'UTC') | target has too much
           the order of copies | last | known.ingested_at > batch.ingested_at | known.ingested_at < batch.ingested_at | target lacks
           the place of a loser | last | MIN(tidemark_place) | MAX(tidemark_place) | target has too much
@@ -142,18 +143,5 @@ class EventSimulationTest {
     assertThat(Simulation.shows(symptom, seed -> new EventSimulation(broken, pipeline, seed)))
         .as(where)
         .isTrue();
-  }
-
-  @Test
-  void aHashNeverDecidesWhatIsACopy() {
-    Pipeline pipeline = pipeline("first", true);
-    Build colliding =
-        Sandboxes.withProcedureChanged(
-            Sandboxes.build(folder, pipeline.yaml(), true),
-            "FARM_FINGERPRINT(",
-            "0 * FARM_FINGERPRINT(");
-    EventSimulation simulation = new EventSimulation(colliding, pipeline, 3).prepared(false);
-    simulation.race(simulation.nextCall(), 0, simulation.nextCall(), 0);
-    assertThat(simulation.finish()).isEmpty();
   }
 }

@@ -25,7 +25,7 @@ class LogSimulationTest {
                   LogPipeline pipeline =
                       LogPipeline.random(Sandboxes.random(-1L - seed), seed % 4 == 3);
                   return new LogSimulation(
-                      Sandboxes.build(folder.resolve("p" + seed), pipeline.yaml(), seed % 3 == 2),
+                      Sandboxes.build(folder.resolve("p" + seed), pipeline.yaml(), seed % 3 != 1),
                       pipeline,
                       seed);
                 }))

@@ -147,7 +147,7 @@ public record Oracle(Pipeline pipeline, Set<String> erased, Map<String, Long> ra
     if (pipeline.copies() != null) {
       compare(
           "keys",
-          cells(database, "mart.t_copy_keys", "tidemark_key", "tidemark_event_time"),
+          keys(database),
           winners(source).stream()
               .filter(this::hasKey)
               .map(each -> line(digest(key(each)), each.time()))
@@ -271,6 +271,26 @@ public record Oracle(Pipeline pipeline, Set<String> erased, Map<String, Long> ra
   }
 
   /** An engine's running average can differ from a quotient in its last bit. */
+  /** The digest and the event time of each key, loose or packed. */
+  private static List<String> keys(Database database) {
+    List<String> keys =
+        new ArrayList<>(cells(database, "mart.t_copy_keys", "tidemark_key", "tidemark_event_time"));
+    for (StoredTable.Row bucket : rows(database, "mart.t_copy_packs")) {
+      for (int slot = 0;
+          slot < bucket.cell("tidemark_key").getArrayValue().getElementCount();
+          slot++) {
+        keys.add(
+            line(
+                packed(bucket, "tidemark_key", slot), packed(bucket, "tidemark_event_time", slot)));
+      }
+    }
+    return keys;
+  }
+
+  private static Object packed(StoredTable.Row bucket, String column, int slot) {
+    return value(bucket.cell(column).getArrayValue().getElement(slot).getStructValue().getField(0));
+  }
+
   static String line(Object... values) {
     return Arrays.stream(values)
         .map(

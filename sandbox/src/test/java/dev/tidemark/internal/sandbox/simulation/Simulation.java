@@ -1,5 +1,6 @@
 package dev.tidemark.internal.sandbox.simulation;
 
+import static dev.tidemark.internal.value.Sequences.append;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -13,6 +14,7 @@ import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.delivery.script.ConsumerSql;
 import dev.tidemark.internal.delivery.script.KeyMigration;
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.sandbox.Sandboxes;
 import dev.tidemark.internal.sandbox.script.Blueprint;
@@ -184,18 +186,20 @@ abstract class Simulation {
             plan().consumer().procedure() + "`()", plan().consumer().procedure() + "_released`()"));
   }
 
-  /** The columns that the release has in its table of keys, where today's has digests. */
+  /** The columns that the release has in its table of keys, and that today's lacks. */
   private static List<Column> plainKeys(KeyPlan keys) {
-    return keys.stored().stream()
-        .flatMap(
-            each ->
-                each.origin() instanceof KeyValue.Digest digest
-                    ? digest.parts().stream()
-                    : Stream.empty())
-        .map(KeyValue::column)
-        .filter(column -> keys.table().column(column.name()) == null)
-        .distinct()
-        .toList();
+    return append(
+        keys.stored().stream()
+            .flatMap(
+                each ->
+                    each.origin() instanceof KeyValue.Digest digest
+                        ? digest.parts().stream()
+                        : Stream.empty())
+            .map(KeyValue::column)
+            .filter(column -> keys.table().column(column.name()) == null)
+            .distinct()
+            .toList(),
+        Column.of("tidemark_hash", TypeKind.INT64, keys.table().id().at()));
   }
 
   /** Does what apply does, before any of today's SQL runs. */
