@@ -1,16 +1,23 @@
 package dev.tidemark.internal.benchmark;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A pipeline, as a descriptor and as the hourly run of a careful dbt user. That user passes the
- * hour's bounds in, lists the partitions to overwrite, and reads only the columns that are needed.
- * The sandbox runs no MERGE, so each stands here as the DELETE and INSERT that bill the same.
+ * A pipeline, as a descriptor and as the hourly run of a careful dbt user.
  *
+ * @param baseline the usual model, which looks back a fixed number of days
+ * @param exact the cheapest model that gets every row right; null if the usual one has no lookback
  * @param results the tables that both write, in the datasets mart and dbt
  * @param repeatedDays each of the last so many days has a row that comes again
  */
-record Contest(String name, String keys, String baseline, List<String> results, int repeatedDays) {
+record Contest(
+    String name,
+    String keys,
+    String baseline,
+    @Nullable String exact,
+    List<String> results,
+    int repeatedDays) {
   private static final String TABLE =
       """
       table: raw.orders
@@ -30,128 +37,86 @@ record Contest(String name, String keys, String baseline, List<String> results, 
       CONSUMER.formatted(
           ", sessions: {into: mart.sessions, by: user_id, gap: 30m, measures: [{name: total, type:"
               + " NUMERIC, sql: SUM(total)}]}");
+  private static final String DEDUPE = "dedupe: {key: id}\n";
+  private static final String RISING = "default dedupe of UUIDv7 keys, and totals";
   private static final String LOG =
-      "change_log: {key: id, order_by: lsn, deleted_when: op = 'd', changed_at: received_at}\n";
+      "change_log: {key: id, order_by: lsn, deleted_when: op = 'd', changed_at: sent_at}\n";
 
-  private static final String STORED =
-      "id, user_id, country, status, total, original_timestamp, sent_at, received_at";
-  private static final String TIME =
-      "TIMESTAMP_SUB(received_at, INTERVAL TIMESTAMP_DIFF(sent_at, original_timestamp, MICROSECOND)"
-          + " MICROSECOND)";
-  private static final String IS_NEW =
-      "received_at >= TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 HOUR)";
-  private static final String IS_FIRST =
-      " QUALIFY ROW_NUMBER() OVER (PARTITION BY id ORDER BY received_at) = 1";
-  private static final String INSERT =
-      "INSERT dbt.orders (%s, timestamp) SELECT %s, %s FROM raw.orders AS t WHERE "
-          .formatted(STORED, STORED, TIME);
-  private static final String APPEND = INSERT + IS_NEW + ";";
-  private static final String WEEK_OF_TOTALS =
-      """
-      DELETE dbt.daily WHERE period >= DATE(%1$s);
-      INSERT dbt.daily SELECT DATE(timestamp), country, SUM(total), COUNT(*) FROM dbt.orders
-      WHERE timestamp >= %1$s AND status = 'paid' GROUP BY 1, 2;\
-      """
-          .formatted(daysAgo(7));
-  private static final String THREE_DAYS_OF_SESSIONS =
-      """
-      DELETE dbt.sessions WHERE started_at >= %1$s;
-      INSERT dbt.sessions (user_id, session_id, started_at, ended_at, total)
-      SELECT user_id, TO_HEX(MD5(CONCAT(user_id, MIN(timestamp)))), MIN(timestamp), MAX(timestamp), SUM(total)
-      FROM (
-        SELECT *, COUNTIF(starts) OVER (PARTITION BY user_id ORDER BY timestamp) AS visit
-        FROM (
-          SELECT user_id, timestamp, total,
-            timestamp >= TIMESTAMP_ADD(LAG(timestamp) OVER (PARTITION BY user_id ORDER BY timestamp), INTERVAL 30 MINUTE) AS starts
-          FROM dbt.orders WHERE timestamp >= %1$s))
-      GROUP BY user_id, visit;\
-      """
-          .formatted(daysAgo(3));
-  private static final String MERGE_OF_CHANGES =
-      """
-      CREATE TEMP TABLE changes AS SELECT %1$s, lsn, op, %2$s AS timestamp FROM raw.orders WHERE %3$s
-      QUALIFY ROW_NUMBER() OVER (PARTITION BY id ORDER BY lsn DESC) = 1;
-      DELETE dbt.orders AS t WHERE EXISTS (SELECT 1 FROM changes WHERE changes.id = t.id AND changes.lsn > t.lsn);
-      INSERT dbt.orders (%1$s, lsn, op, timestamp) SELECT * FROM changes WHERE op <> 'd';\
-      """
-          .formatted(STORED, TIME, IS_NEW);
-
-  static final Contest TOTALS_ALONE =
-      new Contest(
-          "totals without dedupe", TOTALS, APPEND + WEEK_OF_TOTALS, List.of("orders", "daily"), 14);
-  static final Contest DEFAULT_DEDUPE =
-      new Contest(
-          "default dedupe and totals",
-          "dedupe: {key: id}\n" + TOTALS,
-          INSERT
-              + IS_NEW
-              + " AND NOT EXISTS (SELECT 1 FROM dbt.orders AS old WHERE old.id = t.id)"
-              + IS_FIRST
-              + ";"
-              + WEEK_OF_TOTALS,
-          List.of("orders", "daily"),
-          14);
-  static final Contest NEARBY =
-      new Contest(
-          "dedupe within 14 days, and totals",
-          "dedupe: {key: id, within: 14d}\n" + TOTALS,
-          INSERT
-              + IS_NEW
-              + " AND NOT EXISTS (SELECT 1 FROM dbt.orders AS old WHERE old.timestamp >= "
-              + daysAgo(14)
-              + " AND old.id = t.id)"
-              + IS_FIRST
-              + ";"
-              + WEEK_OF_TOTALS,
-          List.of("orders", "daily"),
-          14);
-  static final Contest TIME_IN_KEY = timeInKey("a time in the key, and totals", 14);
+  private static final List<String> WITH_TOTALS = List.of("orders", "daily");
 
   static final List<Contest> ALL =
       List.of(
-          TOTALS_ALONE,
-          DEFAULT_DEDUPE,
-          NEARBY,
-          TIME_IN_KEY,
+          withTotals("totals without dedupe", "", Baselines.APPEND, Baselines.APPEND, 14),
+          withTotals(
+              "default dedupe and totals",
+              DEDUPE,
+              Baselines.newKeys("TRUE"),
+              Baselines.newKeys("TRUE"),
+              14),
+          withTotals(
+              "dedupe within 14 days, and totals",
+              "dedupe: {key: id, within: 14d}\n",
+              Baselines.newKeys("t.timestamp >= " + Baselines.daysAgo(14)),
+              Baselines.newKeys("t.timestamp >= TIMESTAMP_SUB(earliest, INTERVAL 14 DAY)"),
+              14),
+          withTotals(
+              "a time in the key, and totals",
+              "dedupe: {key: [id, original_timestamp]}\n",
+              Baselines.WEEK_OF_ROWS,
+              Baselines.newKeys(
+                  "t.original_timestamp = s.original_timestamp AND t.timestamp >= earliest"),
+              14),
           new Contest(
               "sessions",
               SESSIONS,
-              APPEND + THREE_DAYS_OF_SESSIONS,
+              Baselines.APPEND + Baselines.sessionsFrom(Baselines.daysAgo(3)),
+              Baselines.APPEND + Baselines.sessionsFrom(Baselines.daysAgo(14)),
               List.of("orders", "sessions"),
               14),
-          new Contest(
-              "change log", LOG + CONSUMER.formatted(""), MERGE_OF_CHANGES, List.of("orders"), 14),
-          new Contest(
-              "change log, with updates to every day",
-              LOG + CONSUMER.formatted(""),
-              MERGE_OF_CHANGES,
-              List.of("orders"),
-              365));
+          log("change log", 14),
+          log("change log, with updates to every day", 365),
+          withTotals(
+              RISING,
+              DEDUPE,
+              Baselines.newKeys("TRUE"),
+              Baselines.newKeys("t.timestamp >= earliest"),
+              14),
+          withTotals(
+              "default dedupe, with copies of every day",
+              DEDUPE,
+              Baselines.newKeys("TRUE"),
+              Baselines.newKeys("TRUE"),
+              365),
+          withTotals(
+              "keep: last, with copies that win",
+              "dedupe: {key: id, keep: last}\n",
+              Baselines.MERGE_OF_LAST_COPIES,
+              Baselines.MERGE_OF_LAST_COPIES,
+              14));
 
-  private static Contest timeInKey(String name, int repeatedDays) {
-    String week =
-        "DELETE dbt.orders WHERE timestamp >= "
-            + daysAgo(7)
-            + ";"
-            + INSERT
-            + "received_at >= "
-            + daysAgo(7)
-            + " AND "
-            + TIME
-            + " >= "
-            + daysAgo(7)
-            + IS_FIRST
-            + ";";
+  private static Contest withTotals(
+      String name, String dedupe, String rows, String exactRows, int repeatedDays) {
     return new Contest(
         name,
-        "dedupe: {key: [id, original_timestamp]}\n" + TOTALS,
-        week + WEEK_OF_TOTALS,
-        List.of("orders", "daily"),
+        dedupe + TOTALS,
+        rows + Baselines.WEEK_OF_TOTALS,
+        Baselines.FIND_EARLIEST + exactRows + Baselines.TOUCHED_TOTALS,
+        WITH_TOTALS,
         repeatedDays);
   }
 
-  private static String daysAgo(int days) {
-    return "TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL " + days + " DAY), DAY)";
+  private static Contest log(String name, int repeatedDays) {
+    return new Contest(
+        name,
+        LOG + CONSUMER.formatted(""),
+        Baselines.MERGE_OF_CHANGES,
+        null,
+        List.of("orders"),
+        repeatedDays);
+  }
+
+  boolean hasRisingKeys() {
+    return name.equals(RISING);
   }
 
   boolean isLog() {

@@ -2,9 +2,7 @@ package dev.tidemark.internal.benchmark;
 
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.files.StagedFiles;
-import dev.tidemark.internal.problem.Problems;
-import dev.tidemark.internal.sandbox.billing.Charge;
-import dev.tidemark.internal.sandbox.script.Blueprint;
+import dev.tidemark.internal.sandbox.billing.Bill;
 import dev.tidemark.internal.sandbox.script.Database;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -12,7 +10,6 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
@@ -22,7 +19,7 @@ import java.util.stream.IntStream;
 final class RewriteCost {
   private static final int YEAR = 365;
   private static final Trial.Size LARGE = Trial.Size.of(YEAR, 1e8);
-  private static final Instant MIDNIGHT = Traffic.NOON.truncatedTo(ChronoUnit.DAYS);
+
   private static final String SHARDS = "acme-prod.analytics_123456789.events_";
   private static final String CALL = "CALL analytics.events_flat()";
 
@@ -47,36 +44,35 @@ final class RewriteCost {
   }
 
   private static void reportShards(Consumer<String> out) {
-    Build build = Build.of(Path.of("samples/ga4/src/main/bigquery"), null, new Problems());
-    Database database = new Database(new Blueprint(build), Traffic.LAST_CALL);
+    Build build = LARGE.build(Path.of("samples/ga4/src/main/bigquery"));
+    Database database = LARGE.database(build, Traffic.LAST_CALL);
     IntStream.rangeClosed(2, YEAR).forEach(age -> export(database, age));
     call(database, CALL);
-    LARGE.redeploy(build, database);
     export(database, 1);
-    List<Charge> exported = call(database, CALL);
-    List<Charge> idle = call(database, CALL);
+    Bill exported = call(database, CALL);
+    Bill idle = call(database, CALL);
     database.run("DROP TABLE `" + SHARDS + suffix(1) + "`");
     export(database, 1);
-    List<Charge> again = call(database, CALL);
-    List<Charge> baseline = Trial.charges(database, THREE_DAYS.formatted(SHARDS, suffix(3)));
+    Bill again = call(database, CALL);
+    Bill baseline = database.billOf(THREE_DAYS.formatted(SHARDS, suffix(3)));
     out.accept("The GA4 sample with hourly calls and one export a day, in MiB a day:");
     for (double rows : List.of(1e4, 1e6, 1e8)) {
-      double ours = Cost.mebibytes(exported, rows) + 23 * Cost.mebibytes(idle, rows);
+      double ours = new Scale(rows).mebibytes(exported) + 23 * new Scale(rows).mebibytes(idle);
       out.accept(
-          line(rows, ours, 24 * Cost.mebibytes(baseline, rows))
+          line(rows, ours, 24 * new Scale(rows).mebibytes(baseline))
               + String.format(
                   Locale.ROOT,
                   "; a call bills %,.0f idle, %,.0f for a new day and %,.0f for one that comes"
                       + " again",
-                  Cost.mebibytes(idle, rows),
-                  Cost.mebibytes(exported, rows),
-                  Cost.mebibytes(again, rows)));
+                  new Scale(rows).mebibytes(idle),
+                  new Scale(rows).mebibytes(exported),
+                  new Scale(rows).mebibytes(again)));
     }
-    Cost.profile(exported, 1e8, out);
+    Cost.profile(exported, new Scale(1e8), out);
   }
 
   private static String suffix(int age) {
-    return LocalDate.ofInstant(MIDNIGHT, ZoneOffset.UTC)
+    return LocalDate.ofInstant(Traffic.MIDNIGHT, ZoneOffset.UTC)
         .minusDays(age)
         .format(DateTimeFormatter.BASIC_ISO_DATE);
   }
@@ -104,31 +100,29 @@ final class RewriteCost {
     StagedFiles.write(
         folder.resolve("tables/orders.yaml"),
         contest.descriptor().replace("name: facts,", "name: facts, rewrites: follow,"));
-    Build build = Build.of(folder, null, new Problems());
-    Database database = new Database(new Blueprint(build), Traffic.LAST_CALL);
-    database.run(
-        "INSERT raw.orders VALUES " + String.join(", ", new Traffic(YEAR, false, 0).history));
-    call(database, "CALL raw.orders_facts()");
-    LARGE.redeploy(build, database);
+    Build build = LARGE.build(folder);
+    Database database = LARGE.database(build, Traffic.LAST_CALL);
+    Trial.insert(database, new Traffic(contest, Traffic.MIDNIGHT).history(YEAR));
+    call(database, Trial.CALL);
     database.run(
         """
         CREATE TEMP TABLE day AS SELECT * REPLACE (total + 1 AS total) FROM raw.orders WHERE DATE(received_at) = '%1$s';
         DELETE raw.orders WHERE DATE(received_at) = '%1$s';
         INSERT raw.orders SELECT * FROM day;
         """
-            .formatted(LocalDate.ofInstant(MIDNIGHT, ZoneOffset.UTC).minusDays(100)));
-    List<Charge> ours = call(database, "CALL raw.orders_facts()");
-    List<Charge> rebuild = Trial.charges(database, "SELECT * FROM raw.orders AS t");
+            .formatted(LocalDate.ofInstant(Traffic.MIDNIGHT, ZoneOffset.UTC).minusDays(100)));
+    Bill ours = call(database, Trial.CALL);
+    Bill rebuild = database.billOf("SELECT * FROM raw.orders AS t");
     out.accept(contest.name() + ", in MiB for one overwritten day of a year:");
     for (double rows : List.of(1e4, 1e6, 1e8)) {
-      out.accept(line(rows, Cost.mebibytes(ours, rows), Cost.mebibytes(rebuild, rows)));
+      out.accept(line(rows, new Scale(rows).mebibytes(ours), new Scale(rows).mebibytes(rebuild)));
     }
-    Cost.profile(ours, 1e8, out);
+    Cost.profile(ours, new Scale(1e8), out);
   }
 
-  private static List<Charge> call(Database database, String call) {
+  private static Bill call(Database database, String call) {
     database.advanceTo(database.now().plus(Duration.ofHours(1)));
-    return Trial.charges(database, call);
+    return database.billOf(call);
   }
 
   private static String line(double rowsPerDay, double ours, double theirs) {

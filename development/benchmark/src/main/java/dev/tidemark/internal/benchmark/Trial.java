@@ -1,109 +1,184 @@
 package dev.tidemark.internal.benchmark;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.Kind;
+import dev.tidemark.internal.delivery.plan.Thresholds;
 import dev.tidemark.internal.files.StagedFiles;
 import dev.tidemark.internal.problem.Problems;
-import dev.tidemark.internal.sandbox.billing.Charge;
+import dev.tidemark.internal.sandbox.billing.Bill;
 import dev.tidemark.internal.sandbox.script.Blueprint;
 import dev.tidemark.internal.sandbox.script.Database;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One hour of a contest in the sandbox. Both sides start from the same right tables.
+ * The last days of a contest in the sandbox. The baselines run its last hour, from the same right
+ * tables.
  *
- * @param wrong the share of the hour's rows that the baseline's last table gets wrong
+ * @param daily the first call of a day, which packs the keys
+ * @param weekly the first call of a week
+ * @param stored a query of all that the consumer remembers
+ * @param exact null if the contest has no such baseline
  */
-record Trial(List<Charge> ours, List<Charge> idle, List<Charge> baseline, double wrong) {
-  private static final String CALL = "CALL raw.orders_facts()";
+record Trial(
+    Bill usual,
+    Bill daily,
+    Bill weekly,
+    Bill idle,
+    Bill stored,
+    Run baseline,
+    @Nullable Run exact) {
+  static final String CALL = "CALL raw.orders_facts()";
+
+  /**
+   * What a baseline has cost.
+   *
+   * @param wrong the share of the hour's rows that its last table gets wrong
+   */
+  record Run(Bill bill, double wrong) {}
 
   /** A procedure does some things only for many rows, and the sandbox has few at any size. */
   record Size(int days, boolean manyInBatch, boolean manyKeys) {
     static Size of(int days, double rowsPerDay) {
-      return new Size(days, rowsPerDay / 24 > 2_000, rowsPerDay * days > 250_000);
+      Thresholds usual = Thresholds.DEFAULT;
+      return new Size(
+          days, rowsPerDay / 24 > usual.sliceSize(), rowsPerDay * days > usual.fewKeys());
     }
 
-    /** Replaces the procedures by those that act as they would at this size. */
-    void redeploy(Build build, Database database) {
+    Build build(Path folder) {
+      Thresholds usual = Thresholds.DEFAULT;
+      Thresholds.Packing packing = usual.packing();
+      return Build.of(
+          folder,
+          null,
+          new Problems(),
+          unused -> {},
+          new Thresholds(
+              manyKeys ? 0 : usual.fewKeys(),
+              usual.sliceSize(),
+              usual.groupSize(),
+              new Thresholds.Packing(24, packing.bucketSize(), packing.headBytes())));
+    }
+
+    /**
+     * Its procedures act as they would at this size. Far less than a tenth of a log is replaced in
+     * a week.
+     */
+    Database database(Build build, Instant createdAt) {
+      Database database = new Database(new Blueprint(build), createdAt);
       build.artifacts().stream()
           .filter(each -> each.kind() == Kind.PROCEDURE)
-          .forEach(each -> database.run(applyTo(each.sql())));
+          .forEach(
+              each ->
+                  database.run(
+                      each.sql()
+                          .replaceAll(
+                              "(read|removed|superseded) > " + Thresholds.DEFAULT.sliceSize(),
+                              manyInBatch ? "$1 > 0" : "$0")
+                          .replace("10 * tidemark_unsettled_keys", "0")));
+      return database;
     }
+  }
 
-    private String applyTo(String procedure) {
-      return procedure
-          .replaceAll("(?<!periods\\)) > 2000\\b", manyInBatch ? " > 0" : "$0")
-          .replaceAll(" > 250000\\b", manyKeys ? " > 0" : "$0");
-    }
+  /** The bill of an average call of the week. */
+  double mebibytes(Scale scale) {
+    return (161 * scale.mebibytes(usual) + 6 * scale.mebibytes(daily) + scale.mebibytes(weekly))
+        / 168;
   }
 
   static Trial of(Contest contest, Size size, Path folder) {
     StagedFiles.write(folder.resolve("tidemark.yaml"), "project: acme-prod\n");
     StagedFiles.write(folder.resolve("tables/orders.yaml"), contest.descriptor());
-    Build build = Build.of(folder, null, new Problems());
-    Database database =
-        new Database(new Blueprint(build), Traffic.LAST_CALL.minus(Duration.ofHours(1)));
-    Traffic traffic = new Traffic(size.days(), contest.isLog(), contest.repeatedDays());
-    database.run("INSERT raw.orders VALUES " + String.join(", ", traffic.history));
-    database.advanceTo(Traffic.LAST_CALL);
+    Build build = size.build(folder);
+    // Only a large log does anything once a week.
+    int played = contest.isLog() && size.manyKeys() ? 7 : 1;
+    Instant start = Traffic.MIDNIGHT.minus(Duration.ofDays(played));
+    Database database = size.database(build, start.minus(Duration.ofHours(1)));
+    Traffic traffic = new Traffic(contest, start);
+    insert(database, traffic.history(size.days()));
+    database.advanceTo(start.plus(Duration.ofMinutes(10)));
     database.run(CALL);
-    size.redeploy(build, database);
-    contest.results().forEach(table -> copyForBaseline(build, database, table));
-    database.run("INSERT raw.orders VALUES " + String.join(", ", traffic.hour));
-    database.advanceTo(Traffic.NOON);
-    List<Charge> ours = charges(database, CALL);
-    List<Charge> baseline = charges(database, contest.baseline());
-    double wrong = difference(database, contest.results().get(contest.results().size() - 1));
+    BiFunction<Instant, Integer, Bill> call =
+        (time, repeatedDays) -> {
+          database.advanceTo(time.minusSeconds(90));
+          insert(database, traffic.until(time, repeatedDays));
+          database.advanceTo(time);
+          return database.billOf(CALL);
+        };
+    List<Bill> firsts = new ArrayList<>();
+    for (int age = played - 1; age >= 0; age--) {
+      Instant midnight = Traffic.MIDNIGHT.minus(Duration.ofDays(age));
+      var unused = call.apply(midnight, Traffic.LATEST_DAYS);
+      firsts.add(
+          0,
+          call.apply(
+              midnight.plus(Duration.ofHours(1)),
+              age < 2 ? contest.repeatedDays() : Traffic.LATEST_DAYS));
+    }
+    var unused = call.apply(Traffic.LAST_CALL, contest.repeatedDays());
+    List.of("dbt", "exact")
+        .forEach(
+            dataset -> contest.results().forEach(table -> copy(build, database, table, dataset)));
+    Bill usual = call.apply(Traffic.NOON, contest.repeatedDays());
+    Run baseline = run(database, contest, "dbt", contest.baseline());
+    Run exact = contest.exact() == null ? null : run(database, contest, "exact", contest.exact());
     database.advanceTo(Traffic.NOON.plus(Duration.ofHours(1)));
-    return new Trial(ours, charges(database, CALL), baseline, wrong);
+    Bill stored =
+        database.billOf(
+            build.plans().all().get(0).target().tables().stream()
+                .map(table -> "SELECT * FROM `" + table.name() + "`;")
+                .collect(joining()));
+    return new Trial(
+        usual,
+        firsts.get(Math.min(1, played - 1)),
+        firsts.get(0),
+        database.billOf(CALL),
+        stored,
+        baseline,
+        exact);
   }
 
-  /** The baseline has no use for the time of a row's commit. */
-  private static void copyForBaseline(Build build, Database database, String table) {
+  static void insert(Database database, List<String> rows) {
+    database.run("INSERT raw.orders VALUES " + String.join(", ", rows));
+  }
+
+  /** A baseline has no use for the time of a row's commit. */
+  private static void copy(Build build, Database database, String table, String dataset) {
     String ddl =
         build.artifacts().stream()
             .filter(each -> each.path().equals("mart/" + table + ".sql"))
             .findFirst()
             .orElseThrow()
             .sql();
-    database.run(ddl.replace("acme-prod.mart.", "acme-prod.dbt."));
+    database.run(ddl.replace("acme-prod.mart.", "acme-prod." + dataset + "."));
     database.run(
-        "INSERT dbt."
-            + table
-            + " SELECT * "
-            + (table.equals("orders") ? "REPLACE (NULL AS committed_at) " : "")
-            + "FROM mart."
-            + table);
+        "INSERT %s.%s SELECT * %s FROM mart.%2$s"
+            .formatted(
+                dataset, table, table.equals("orders") ? "REPLACE (NULL AS committed_at)" : ""));
   }
 
-  static List<Charge> charges(Database database, String script) {
-    List<Charge> charges = new ArrayList<>();
-    database.billWith(charges::add);
-    database.run(script);
-    database.billWith(charge -> {});
-    return charges;
-  }
-
-  private static double difference(Database database, String table) {
+  private static Run run(Database database, Contest contest, String dataset, String sql) {
+    Bill bill = database.billOf(sql.replace("dbt.", dataset + "."));
+    String table = contest.results().get(contest.results().size() - 1);
     String group =
         switch (table) {
           case "daily" -> "period, country";
           case "sessions" -> "user_id, started_at";
           default -> "id, lsn";
         };
-    return database
-        .run(
-            """
-            SELECT CAST(SUM(ABS(off)) AS FLOAT64) FROM (
-              SELECT SUM(total) AS off FROM (SELECT %1$s, total FROM mart.%2$s UNION ALL SELECT %1$s, -total FROM dbt.%2$s) GROUP BY %1$s)
-            """
-                .formatted(group, table))
-        .values()
-        .get(0)
-        .get(0)
-        .getDoubleValue();
+    String difference =
+        """
+        SELECT CAST(SUM(ABS(off)) AS FLOAT64) FROM (
+          SELECT SUM(total) AS off FROM (SELECT %1$s, total FROM mart.%2$s UNION ALL SELECT %1$s, -total FROM %3$s.%2$s) GROUP BY %1$s)
+        """
+            .formatted(group, table, dataset);
+    return new Run(bill, database.run(difference).values().get(0).get(0).getDoubleValue());
   }
 }
