@@ -16,8 +16,7 @@ WITH computed AS (
   WHERE ((t._TABLE_SUFFIX >= FORMAT_DATE('%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_start, INTERVAL 3 DAY), 'America/New_York'))
         AND t._TABLE_SUFFIX
           <= FORMAT_DATE('%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND), 'America/New_York')))
-      OR (t._TABLE_SUFFIX
-          >= FORMAT_DATE('fresh_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_start, INTERVAL 3 DAY), 'America/New_York'))
+      OR (t._TABLE_SUFFIX >= FORMAT_DATE('fresh_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_start, INTERVAL 3 DAY), 'America/New_York'))
         AND t._TABLE_SUFFIX
           <= FORMAT_DATE('fresh_%E4Y%m%d', DATE(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND), 'America/New_York')))
       OR (t._TABLE_SUFFIX

@@ -14,12 +14,10 @@ ASSERT @audit_start < @audit_end AS 'The range of an audit must end after it sta
 -- An end at the edge of the calendar is open, and NULL from here on.
 SET tidemark_first = IF(@audit_start > TIMESTAMP '0001-01-02 00:00:00+00', @audit_start, NULL);
 SET tidemark_last = IF(@audit_end < TIMESTAMP '9999-12-31 00:00:00+00', TIMESTAMP_SUB(@audit_end, INTERVAL 1 MICROSECOND), NULL);
-BEGIN TRANSACTION;
-BEGIN
+BEGIN TRANSACTION; BEGIN
   -- 1. Read the watermark. The transaction writes nothing: it shows every table as one commit left it.
-  SET (tidemark_end, tidemark_known_shards, tidemark_copies_span_shards) = (
-    SELECT AS STRUCT watermark, IF(watermark IS NULL, [], shards), copies_span_shards
-    FROM `acme-prod.analytics.events_flat_watermark`);
+  SET (tidemark_end, tidemark_known_shards, tidemark_copies_span_shards) = (SELECT AS STRUCT watermark,
+      IF(watermark IS NULL, [], shards), copies_span_shards FROM `acme-prod.analytics.events_flat_watermark`);
   ASSERT tidemark_end IS NOT NULL
   AS 'The audit can\'t run: analytics_123456789.events_*:flat has not delivered yet. Call it once its lag has passed.';
   SET (tidemark_suffixes, tidemark_found_shards) = (ARRAY(SELECT SUBSTR(table_name, 8)
@@ -34,14 +32,12 @@ BEGIN
     SET tidemark_found_shards = ARRAY_CONCAT(tidemark_found_shards,
       ARRAY(SELECT SUBSTR(table_name, 8) || ' ' || IFNULL(version, 'empty')
         FROM UNNEST(tidemark_shard_names) AS table_name
-          LEFT JOIN (
-            SELECT table_name,
+          LEFT JOIN (SELECT table_name,
               CAST(IFNULL(MAX(UNIX_MICROS(last_modified_time)), 0) AS STRING) || ' '
                 || CAST(IFNULL(SUM(total_rows), 0) AS STRING) AS version
             FROM `acme-prod.analytics_123456789.INFORMATION_SCHEMA.PARTITIONS` WHERE table_name IN UNNEST(tidemark_shard_names)
             GROUP BY 1)
-          USING (table_name)));
-  END WHILE;
+          USING (table_name))); END WHILE;
   -- A day is read from its first shard that has rows. Its own comes first, since digits sort first.
   SET tidemark_found_shards = ARRAY(SELECT IFNULL(MIN(IF(NOT REGEXP_CONTAINS(entry, ' (0|empty)$'), entry, NULL)), MAX(entry))
     FROM UNNEST(tidemark_found_shards) AS entry GROUP BY SAFE.PARSE_DATE('%Y%m%d', REGEXP_EXTRACT(entry, '([0-9]{8})(?: |$)')));
@@ -63,14 +59,11 @@ BEGIN
   IF tidemark_first IS NOT NULL OR tidemark_last IS NOT NULL THEN
     -- Nothing bounds where the rows of the range lie, so their times and keys are read first, and no other column.
     SET (tidemark_source_from, tidemark_source_through) = (SELECT AS STRUCT MIN(tidemark_place), MAX(tidemark_place)
-      FROM (
-        WITH computed AS (SELECT t.*, t.shard_date AS tidemark_place,
+      FROM (WITH computed AS (SELECT t.*, t.shard_date AS tidemark_place,
             FARM_FINGERPRINT(TO_JSON_STRING(ARRAY(SELECT AS STRUCT p.key, p.value FROM UNNEST(t.event_params) AS p ORDER BY p.key))) AS tidemark_unfitted_1
           FROM (
-            SELECT SAFE.PARSE_DATE('%Y%m%d', RIGHT(t._TABLE_SUFFIX, 8)) AS shard_date,
-              t.event_timestamp, t.event_name,
-              ARRAY(
-                SELECT AS STRUCT tidemark_item1.key,
+            SELECT SAFE.PARSE_DATE('%Y%m%d', RIGHT(t._TABLE_SUFFIX, 8)) AS shard_date, t.event_timestamp, t.event_name,
+              ARRAY(SELECT AS STRUCT tidemark_item1.key,
                   IF(tidemark_item1.value IS NULL, NULL,
                     STRUCT(tidemark_item1.value.string_value, tidemark_item1.value.int_value, tidemark_item1.value.float_value,
                       tidemark_item1.value.double_value)) AS value
@@ -86,26 +79,20 @@ BEGIN
           (t.tidemark_received_at BETWEEN tidemark_range_from AND tidemark_range_through) IS NOT FALSE AS tidemark_due
         FROM parsed AS t
         QUALIFY tidemark_due
-          OR ((t.event_name IS NOT NULL OR t.event_timestamp IS NOT NULL OR t.user_pseudo_id IS NOT NULL
-              OR t.stream_id IS NOT NULL OR t.batch_page_id IS NOT NULL OR t.batch_ordering_id IS NOT NULL
-              OR t.batch_event_index IS NOT NULL OR t.event_params_hash IS NOT NULL)
-            AND LOGICAL_OR(tidemark_due) OVER (
-              PARTITION BY t.event_name, t.event_timestamp, t.user_pseudo_id, t.stream_id, t.batch_page_id, t.batch_ordering_id,
-                t.batch_event_index, t.event_params_hash) IS TRUE)));
-  END IF;
-  CREATE TEMP TABLE tidemark_validated AS WITH stored AS (
-    SELECT t.event_timestamp, t.event_name, t.event_params, t.user_pseudo_id, t.stream_id, t.batch_page_id, t.batch_ordering_id,
-      t.batch_event_index, t.shard_date, CAST(NULL AS TIMESTAMP) AS committed_at
+          OR ((t.event_name IS NOT NULL OR t.event_timestamp IS NOT NULL OR t.user_pseudo_id IS NOT NULL OR t.stream_id IS NOT NULL
+              OR t.batch_page_id IS NOT NULL OR t.batch_ordering_id IS NOT NULL OR t.batch_event_index IS NOT NULL
+              OR t.event_params_hash IS NOT NULL)
+            AND LOGICAL_OR(tidemark_due) OVER (PARTITION BY t.event_name, t.event_timestamp, t.user_pseudo_id, t.stream_id,
+                t.batch_page_id, t.batch_ordering_id, t.batch_event_index, t.event_params_hash) IS TRUE))); END IF;
+  CREATE TEMP TABLE tidemark_validated AS WITH stored AS (SELECT t.event_timestamp, t.event_name, t.event_params, t.user_pseudo_id,
+      t.stream_id, t.batch_page_id, t.batch_ordering_id, t.batch_event_index, t.shard_date, CAST(NULL AS TIMESTAMP) AS committed_at
     FROM (
-      SELECT SAFE.PARSE_DATE('%Y%m%d', RIGHT(t._TABLE_SUFFIX, 8)) AS shard_date,
-        t.event_timestamp, t.event_name,
-        ARRAY(
-          SELECT AS STRUCT tidemark_item1.key,
+      SELECT SAFE.PARSE_DATE('%Y%m%d', RIGHT(t._TABLE_SUFFIX, 8)) AS shard_date, t.event_timestamp, t.event_name,
+        ARRAY(SELECT AS STRUCT tidemark_item1.key,
             IF(tidemark_item1.value IS NULL, NULL,
               STRUCT(tidemark_item1.value.string_value, tidemark_item1.value.int_value, tidemark_item1.value.float_value,
                 tidemark_item1.value.double_value)) AS value
-          FROM UNNEST(t.event_params) AS tidemark_item1 WITH OFFSET AS tidemark_offset1
-          ORDER BY tidemark_offset1) AS event_params,
+          FROM UNNEST(t.event_params) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS event_params,
         t.user_pseudo_id, t.stream_id, t.batch_page_id, t.batch_ordering_id, t.batch_event_index
       FROM `acme-prod.analytics_123456789.events_*` AS t WHERE t._TABLE_SUFFIX IN UNNEST(tidemark_shards)) AS t
     WHERE t.shard_date BETWEEN tidemark_source_from AND tidemark_source_through OR t.shard_date IS NULL),
@@ -115,11 +102,9 @@ BEGIN
     FROM stored AS t),
   fitted AS (SELECT t.*, SAFE_CAST(t.tidemark_unfitted_1 AS INT64) AS event_params_hash FROM computed AS t),
   parsed AS (SELECT t.*, SAFE.TIMESTAMP_MICROS(t.event_timestamp) AS tidemark_received_at FROM fitted AS t),
-  events AS (
-    SELECT t.event_timestamp, t.event_name, t.event_params, t.user_pseudo_id, t.stream_id, t.batch_page_id, t.batch_ordering_id,
-      t.batch_event_index, t.shard_date, t.event_params_hash, t.page, t.tidemark_received_at AS timestamp, t.committed_at,
-      t.tidemark_received_at, t.tidemark_unfitted_1
-    FROM parsed AS t)
+  events AS (SELECT t.event_timestamp, t.event_name, t.event_params, t.user_pseudo_id, t.stream_id, t.batch_page_id,
+      t.batch_ordering_id, t.batch_event_index, t.shard_date, t.event_params_hash, t.page, t.tidemark_received_at AS timestamp,
+      t.committed_at, t.tidemark_received_at, t.tidemark_unfitted_1 FROM parsed AS t)
   SELECT t.* EXCEPT (tidemark_unfitted_1), t.event_params_hash IS NULL AND t.tidemark_unfitted_1 IS NOT NULL AS tidemark_misfit_1
   FROM events AS t;
   CREATE TEMP TABLE tidemark_defined AS WITH passed AS (SELECT t.* EXCEPT (tidemark_misfit_1) FROM tidemark_validated AS t
@@ -129,13 +114,11 @@ BEGIN
   FROM passed AS t
   QUALIFY (t.event_name IS NULL AND t.event_timestamp IS NULL AND t.user_pseudo_id IS NULL AND t.stream_id IS NULL
       AND t.batch_page_id IS NULL AND t.batch_ordering_id IS NULL AND t.batch_event_index IS NULL AND t.event_params_hash IS NULL)
-    OR RANK() OVER (
-      PARTITION BY t.event_name, t.event_timestamp, t.user_pseudo_id, t.stream_id, t.batch_page_id, t.batch_ordering_id,
-        t.batch_event_index, t.event_params_hash
+    OR RANK() OVER (PARTITION BY t.event_name, t.event_timestamp, t.user_pseudo_id, t.stream_id, t.batch_page_id,
+        t.batch_ordering_id, t.batch_event_index, t.event_params_hash
       ORDER BY t.timestamp NULLS LAST, t.committed_at NULLS LAST) = 1;
   EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-    || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
-  END;
+    || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.'; END;
   CREATE TEMP TABLE tidemark_stored AS
   SELECT timestamp, event_name, user_pseudo_id, page, shard_date, event_timestamp, stream_id, batch_page_id, batch_ordering_id,
     batch_event_index, event_params_hash
@@ -148,8 +131,8 @@ BEGIN
     FROM tidemark_defined AS target
       LEFT JOIN (SELECT DISTINCT TO_JSON_STRING(target) AS tidemark_held FROM tidemark_stored AS target)
       ON tidemark_held
-        = TO_JSON_STRING(STRUCT(timestamp, event_name, user_pseudo_id, page, shard_date, event_timestamp, stream_id,
-          batch_page_id, batch_ordering_id, batch_event_index, event_params_hash)))
+        = TO_JSON_STRING(STRUCT(timestamp, event_name, user_pseudo_id, page, shard_date, event_timestamp, stream_id, batch_page_id,
+          batch_ordering_id, batch_event_index, event_params_hash)))
   SELECT timestamp, event_name, user_pseudo_id, page, shard_date, event_timestamp, stream_id, batch_page_id, batch_ordering_id,
     batch_event_index, event_params_hash
   FROM candidates AS target
@@ -158,9 +141,8 @@ BEGIN
     AND ((target.event_name IS NULL AND target.event_timestamp IS NULL AND target.user_pseudo_id IS NULL
         AND target.stream_id IS NULL AND target.batch_page_id IS NULL AND target.batch_ordering_id IS NULL
         AND target.batch_event_index IS NULL AND target.event_params_hash IS NULL)
-      OR ROW_NUMBER() OVER (
-        PARTITION BY target.event_name, target.event_timestamp, target.user_pseudo_id, target.stream_id, target.batch_page_id,
-          target.batch_ordering_id, target.batch_event_index, target.event_params_hash
+      OR ROW_NUMBER() OVER (PARTITION BY target.event_name, target.event_timestamp, target.user_pseudo_id, target.stream_id,
+          target.batch_page_id, target.batch_ordering_id, target.batch_event_index, target.event_params_hash
         ORDER BY NOT (tidemark_held IS NOT NULL AND tidemark_counts), tidemark_counts) = 1);
   SET (tidemark_reach_from, tidemark_reach_through) = (
     IFNULL(SAFE.TIMESTAMP_SUB(tidemark_first, INTERVAL 2 DAY), TIMESTAMP '0001-01-01 00:00:00+00'),
@@ -181,16 +163,13 @@ BEGIN
   CREATE TEMP TABLE tidemark_expected_1 AS
   SELECT SAFE.DATE(t.timestamp, 'America/New_York') AS period, CAST(COUNT(DISTINCT user_pseudo_id) AS INT64) AS users,
     CAST(COUNT(*) AS INT64) AS events, COUNT(*) AS tidemark_rows
-  FROM tidemark_basis AS t GROUP BY 1
-  HAVING period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL;
+  FROM tidemark_basis AS t GROUP BY 1 HAVING period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL;
 
   -- 4. Work out the sessions that analytics.sessions should have, of those that start in the range.
   SET (tidemark_start_from, tidemark_start_through) = (IFNULL(tidemark_first, TIMESTAMP '0001-01-01 00:00:00+00'),
     IFNULL(tidemark_last, TIMESTAMP '9999-12-31 23:59:59.999999+00'));
   CREATE TEMP TABLE tidemark_expected_2 AS SELECT *
-  FROM (
-    WITH marked AS (
-      SELECT t.timestamp, t.event_name, t.user_pseudo_id,
+  FROM (WITH marked AS (SELECT t.timestamp, t.event_name, t.user_pseudo_id,
         -- A session starts unless the row before is less than 30 minutes away.
         (TIMESTAMP_DIFF(t.timestamp, LAG(t.timestamp) OVER (PARTITION BY t.user_pseudo_id ORDER BY t.timestamp), MICROSECOND)
           < 1800 * 1000000) IS NOT TRUE AS tidemark_starts
@@ -202,15 +181,13 @@ BEGIN
       FROM marked AS t)
     SELECT t.user_pseudo_id,
       TO_HEX(MD5(TO_JSON_STRING(t.user_pseudo_id) || ',' || TO_JSON_STRING(UNIX_MICROS(t.tidemark_started)))) AS session_id,
-      t.tidemark_started AS started_at, MAX(t.timestamp) AS ended_at,
-      CAST(COUNTIF(event_name = 'page_view') AS INT64) AS page_views
+      t.tidemark_started AS started_at, MAX(t.timestamp) AS ended_at, CAST(COUNTIF(event_name = 'page_view') AS INT64) AS page_views
     FROM placed AS t GROUP BY 1, 2, 3)
   WHERE started_at BETWEEN tidemark_start_from AND tidemark_start_through;
 
   -- 5. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
-  CREATE TEMP TABLE tidemark_findings AS WITH sides AS (
-    SELECT 'analytics.flat_events' AS table_name, SAFE.DATE(timestamp, 'America/New_York') AS day, 1 AS tidemark_sign,
-      TO_JSON_STRING(target) AS row_text
+  CREATE TEMP TABLE tidemark_findings AS WITH sides AS (SELECT 'analytics.flat_events' AS table_name,
+      SAFE.DATE(timestamp, 'America/New_York') AS day, 1 AS tidemark_sign, TO_JSON_STRING(target) AS row_text
     FROM tidemark_expected AS target
     UNION ALL SELECT 'analytics.flat_events', SAFE.DATE(timestamp, 'America/New_York'), -1, TO_JSON_STRING(target)
     FROM tidemark_stored AS target
@@ -242,16 +219,14 @@ BEGIN
     FROM `acme-prod.analytics.events_flat_daily_users_parts` AS old
     WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
     UNION ALL SELECT 'analytics.sessions', SAFE.DATE(started_at, 'America/New_York'), 1,
-      TO_JSON_STRING(STRUCT(user_pseudo_id, session_id, started_at, ended_at, page_views))
-    FROM tidemark_expected_2
+      TO_JSON_STRING(STRUCT(user_pseudo_id, session_id, started_at, ended_at, page_views)) FROM tidemark_expected_2
     UNION ALL SELECT 'analytics.sessions', SAFE.DATE(started_at, 'America/New_York'), -1,
       TO_JSON_STRING(STRUCT(user_pseudo_id, session_id, started_at, ended_at, page_views))
     FROM `acme-prod.analytics.sessions` AS old
     WHERE old.started_at BETWEEN tidemark_start_from AND tidemark_start_through OR old.started_at IS NULL),
   unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
   SELECT table_name, day, SUM(GREATEST(excess, 0)) AS missing, SUM(GREATEST(0 - excess, 0)) AS surplus,
-    CAST(NULL AS STRING) AS unjudged
-  FROM unequal GROUP BY table_name, day;
+    CAST(NULL AS STRING) AS unjudged FROM unequal GROUP BY table_name, day;
   INSERT INTO tidemark_findings (table_name, unjudged)
   SELECT 'analytics.events_flat_rejected', 'Its rows, because the consumer has delivered none yet.' FROM UNNEST([1])
   WHERE NOT EXISTS (SELECT 1 FROM `acme-prod.analytics.events_flat_runs` WHERE rows_read > 0)
@@ -275,14 +250,13 @@ BEGIN
       AND (timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR timestamp IS NULL)
     GROUP BY target.event_name, target.event_timestamp, target.user_pseudo_id, target.stream_id, target.batch_page_id,
       target.batch_ordering_id, target.batch_event_index, target.event_params_hash
-    HAVING COUNT(DISTINCT TO_JSON_STRING(STRUCT(timestamp, event_name, user_pseudo_id, page, shard_date, event_timestamp,
-      stream_id, batch_page_id, batch_ordering_id, batch_event_index, event_params_hash))) > 1);
+    HAVING COUNT(DISTINCT TO_JSON_STRING(STRUCT(timestamp, event_name, user_pseudo_id, page, shard_date, event_timestamp, stream_id,
+      batch_page_id, batch_ordering_id, batch_event_index, event_params_hash))) > 1);
   SET tidemark_doubted = (SELECT LOGICAL_OR(NOT STARTS_WITH(unjudged, 'The values of ')) FROM tidemark_findings
     WHERE table_name = 'analytics.flat_events');
   INSERT INTO tidemark_findings (table_name, unjudged)
   SELECT DISTINCT name, 'What it takes from rows of analytics.flat_events that were not found equal to the source.'
-  FROM UNNEST([TIMESTAMP_SUB(tidemark_first, INTERVAL 1 MICROSECOND),
-      TIMESTAMP_ADD(tidemark_last, INTERVAL 1 MICROSECOND)]) AS edge
+  FROM UNNEST([TIMESTAMP_SUB(tidemark_first, INTERVAL 1 MICROSECOND), TIMESTAMP_ADD(tidemark_last, INTERVAL 1 MICROSECOND)]) AS edge
     CROSS JOIN UNNEST([STRUCT('analytics.daily_users' AS name,
         SAFE.DATE(edge, 'America/New_York') BETWEEN tidemark_period_1_from AND tidemark_period_1_through AS applies),
       ('analytics.sessions', edge IS NOT NULL)])
@@ -290,8 +264,7 @@ BEGIN
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
-END;
+  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE; END;
 DROP TABLE IF EXISTS _SESSION.tidemark_validated; DROP TABLE IF EXISTS _SESSION.tidemark_defined;
 DROP TABLE IF EXISTS _SESSION.tidemark_stored; DROP TABLE IF EXISTS _SESSION.tidemark_expected;
 DROP TABLE IF EXISTS _SESSION.tidemark_basis; DROP TABLE IF EXISTS _SESSION.tidemark_expected_1;

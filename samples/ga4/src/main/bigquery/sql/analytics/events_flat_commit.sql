@@ -13,34 +13,35 @@ DECLARE tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_
   tidemark_last_stale_place, tidemark_first_place, tidemark_last_place, tidemark_first_partition, tidemark_last_partition,
   tidemark_first_start_day, tidemark_last_start_day, tidemark_first_spanned_day, tidemark_last_spanned_day TIMESTAMP;
 DECLARE tidemark_held_off, tidemark_copies_span_shards, tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_rewritten,
-  tidemark_afresh, tidemark_all, tidemark_busy, tidemark_differs, tidemark_intact, tidemark_rebuild,
-  tidemark_rebuild_sessions BOOL;
+  tidemark_afresh, tidemark_all, tidemark_busy, tidemark_differs, tidemark_only_own_columns_2, tidemark_intact, tidemark_rebuild,
+  tidemark_rebuild_sessions, tidemark_merges_sessions BOOL;
 DECLARE tidemark_known_shards, tidemark_facts, tidemark_stale, tidemark_suffixes, tidemark_found_shards, tidemark_shard_names,
   tidemark_changed_shards, tidemark_shards, tidemark_wanted, tidemark_missing ARRAY<STRING>;
-DECLARE tidemark_keys, tidemark_billed, tidemark_read, tidemark_written, tidemark_removed, tidemark_rejected, tidemark_reread,
-  tidemark_found, tidemark_held, tidemark_beaten, tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear,
-  tidemark_slice, tidemark_sessions_written, tidemark_sessions_removed INT64;
+DECLARE tidemark_keys, tidemark_billed, tidemark_loose, tidemark_packed, tidemark_read, tidemark_written, tidemark_removed,
+  tidemark_rejected, tidemark_reread, tidemark_found, tidemark_held, tidemark_records, tidemark_beaten, tidemark_changed,
+  tidemark_updated, tidemark_lost, tidemark_unclear, tidemark_slice, tidemark_sessions_written, tidemark_sessions_removed INT64;
+DECLARE tidemark_loosened, tidemark_packs, tidemark_sizes ARRAY<INT64>;
 DECLARE tidemark_definition, tidemark_compared, tidemark_checksum, tidemark_misfit, tidemark_foreign STRING;
-DECLARE tidemark_changed_days, tidemark_shard_days, tidemark_parts, tidemark_stale_places, tidemark_rivals, tidemark_days,
-  tidemark_places, tidemark_cuts, tidemark_periods, tidemark_partitions, tidemark_start_days, tidemark_spanned_days ARRAY<DATE>;
-DECLARE tidemark_first_part, tidemark_last_part, tidemark_first_rival, tidemark_last_rival, tidemark_first_day, tidemark_last_day,
-  tidemark_first_period, tidemark_last_period DATE;
-DECLARE tidemark_tables ARRAY<STRUCT<name STRING, fingerprint STRING, is_delivered BOOL>>; DECLARE tidemark_sizes ARRAY<INT64>;
-ASSERT tidemark_version = '9eec7402cf40' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
-AS 'analytics_123456789.events_*:flat stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
+DECLARE tidemark_changed_days, tidemark_shard_days, tidemark_parts, tidemark_stale_places, tidemark_rivals, tidemark_places,
+  tidemark_cuts, tidemark_periods, tidemark_partitions, tidemark_start_days, tidemark_spanned_days ARRAY<DATE>;
+DECLARE tidemark_first_part, tidemark_last_part, tidemark_first_rival, tidemark_last_rival, tidemark_first_period,
+  tidemark_last_period DATE;
+DECLARE tidemark_tables ARRAY<STRUCT<name STRING, fingerprint STRING, is_delivered BOOL>>;
+IF (tidemark_version = '9eec7402cf40' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])) IS NOT TRUE THEN
+  RAISE USING MESSAGE = 'analytics_123456789.events_*:flat stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
+END IF;
 SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_held_off, tidemark_known_shards,
-  tidemark_copies_span_shards, tidemark_keys, tidemark_every_key, tidemark_start, tidemark_created, tidemark_stays,
-  tidemark_stopped, tidemark_rewritten, tidemark_definition, tidemark_facts, tidemark_compared, tidemark_redefined,
-  tidemark_checksum, tidemark_stale, tidemark_afresh, tidemark_billed) = (
-  SELECT AS STRUCT watermark, replayed_at, replayed_at, tidemark_mode = 'call' AND held_until > CURRENT_TIMESTAMP(),
-    IF(watermark IS NULL, [], shards), copies_span_shards, keys_count,
-    (keys_definition = '5505f4790e2b' AND keys_watermark = watermark) IS NOT TRUE, IFNULL(watermark, created_at),
-    source_created_at, tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE,
-    (overwritten_at = watermark) IS TRUE, FALSE, '99839eb1becd', definition_facts, definition_compared, definition_changed_at,
-    rollups_seal, ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0)
-  FROM `acme-prod.analytics.events_flat_watermark`);
-ASSERT tidemark_held_off IS NOT TRUE
-AS 'analytics_123456789.events_*:flat stopped: a replay, a catch-up or a first call is under way. If that was cancelled, wait 6 hours or run: UPDATE `acme-prod.analytics.events_flat_watermark` SET held_until = NULL WHERE TRUE';
+  tidemark_copies_span_shards, tidemark_keys, tidemark_every_key, tidemark_loosened, tidemark_start, tidemark_created,
+  tidemark_stays, tidemark_stopped, tidemark_rewritten, tidemark_definition, tidemark_facts, tidemark_compared, tidemark_redefined,
+  tidemark_checksum, tidemark_stale, tidemark_afresh, tidemark_billed) = (SELECT AS STRUCT watermark, replayed_at, replayed_at,
+    tidemark_mode = 'call' AND held_until > CURRENT_TIMESTAMP(), IF(watermark IS NULL, [], shards), copies_span_shards, keys_count,
+    (keys_definition = 'ae5be772d963' AND keys_watermark = watermark) IS NOT TRUE, ARRAY<INT64>[], IFNULL(watermark, created_at),
+    source_created_at, tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE, (overwritten_at = watermark) IS TRUE,
+    FALSE, '99839eb1becd', definition_facts, definition_compared, definition_changed_at, rollups_seal, ARRAY<STRING>[], FALSE,
+    IFNULL(@@script.bytes_billed, 0) FROM `acme-prod.analytics.events_flat_watermark`);
+IF tidemark_held_off THEN
+  RAISE USING MESSAGE = 'analytics_123456789.events_*:flat stopped: a replay, a catch-up or a first call is under way. If that was cancelled, wait 6 hours or run: UPDATE `acme-prod.analytics.events_flat_watermark` SET held_until = NULL WHERE TRUE';
+END IF;
 SET (tidemark_suffixes, tidemark_found_shards) = (ARRAY(SELECT SUBSTR(table_name, 8)
     FROM `acme-prod.analytics_123456789.INFORMATION_SCHEMA.TABLES`
     WHERE STARTS_WITH(table_name, 'events_') AND REGEXP_CONTAINS(SUBSTR(table_name, 8), '^(fresh_|intraday_)?[0-9]{8}$')
@@ -53,14 +54,12 @@ WHILE ARRAY_LENGTH(tidemark_found_shards) < ARRAY_LENGTH(tidemark_suffixes) DO
   SET tidemark_found_shards = ARRAY_CONCAT(tidemark_found_shards,
     ARRAY(SELECT SUBSTR(table_name, 8) || ' ' || IFNULL(version, 'empty')
       FROM UNNEST(tidemark_shard_names) AS table_name
-        LEFT JOIN (
-          SELECT table_name,
+        LEFT JOIN (SELECT table_name,
             CAST(IFNULL(MAX(UNIX_MICROS(last_modified_time)), 0) AS STRING) || ' '
               || CAST(IFNULL(SUM(total_rows), 0) AS STRING) AS version
           FROM `acme-prod.analytics_123456789.INFORMATION_SCHEMA.PARTITIONS` WHERE table_name IN UNNEST(tidemark_shard_names)
           GROUP BY 1)
-        USING (table_name)));
-END WHILE;
+        USING (table_name))); END WHILE;
 -- A day is read from its first shard that has rows. Its own comes first, since digits sort first.
 SET tidemark_found_shards = ARRAY(SELECT IFNULL(MIN(IF(NOT REGEXP_CONTAINS(entry, ' (0|empty)$'), entry, NULL)), MAX(entry))
   FROM UNNEST(tidemark_found_shards) AS entry GROUP BY SAFE.PARSE_DATE('%Y%m%d', REGEXP_EXTRACT(entry, '([0-9]{8})(?: |$)')));
@@ -73,9 +72,11 @@ SET (tidemark_changed_shards, tidemark_changed_days, tidemark_shards, tidemark_s
     WHERE entry IN (SELECT entry FROM UNNEST(tidemark_known_shards) AS entry)),
   ARRAY(SELECT SAFE.PARSE_DATE('%Y%m%d', REGEXP_EXTRACT(entry, '([0-9]{8})(?: |$)')) FROM UNNEST(tidemark_found_shards) AS entry
     WHERE entry IN (SELECT entry FROM UNNEST(tidemark_known_shards) AS entry)));
-SET tidemark_every_key = tidemark_every_key
-  OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.analytics.events_flat_keys`)) IS NOT TRUE;
-ASSERT tidemark_start IS NOT NULL AS 'The watermark table has lost its row. Unless another consumer has taken over, restore it.';
+SET (tidemark_loose, tidemark_packed) = ((SELECT COUNT(*) FROM `acme-prod.analytics.events_flat_keys`),
+  (SELECT COUNT(*) FROM `acme-prod.analytics.events_flat_packs`));
+SET tidemark_every_key = tidemark_every_key OR (tidemark_keys = tidemark_loose + tidemark_packed) IS NOT TRUE;
+IF tidemark_start IS NULL THEN
+  RAISE USING MESSAGE = 'The watermark table has lost its row. Unless another consumer has taken over, restore it.'; END IF;
 -- Windows end on a whole millisecond, in case time travel is no more exact than that.
 SET tidemark_stop = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
 SET (tidemark_shard_days, tidemark_shards) = (ARRAY_CONCAT(tidemark_shard_days, tidemark_changed_days),
@@ -101,20 +102,16 @@ IF tidemark_mode <> 'call' THEN
     ASSERT tidemark_stays OR tidemark_all
     AS 'The replay is refused: the source is not as it was at the watermark. Call the consumer first; if it has stopped, replay with --all.';
     ASSERT tidemark_stays OR (tidemark_readable < tidemark_stop AND (tidemark_watermark <= tidemark_stop) IS NOT FALSE)
-    AS 'The replay is refused: the source was made only just now. Try again once the consumer\'s lag has passed.';
-  END IF;
+    AS 'The replay is refused: the source was made only just now. Try again once the consumer\'s lag has passed.'; END IF;
   SET (tidemark_start, tidemark_created, tidemark_stop) = (NULL, tidemark_creation,
-    IF(tidemark_stays, tidemark_watermark, tidemark_stop));
-END IF;
+    IF(tidemark_stays, tidemark_watermark, tidemark_stop)); END IF;
 WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   BEGIN
   IF tidemark_mode <> 'call' OR tidemark_watermark IS NULL THEN
     -- Reading the whole source holds the calls off, if the last such attempt did not commit or the target is large.
     UPDATE `acme-prod.analytics.events_flat_watermark` SET held_until = IF(
       held_until IS NOT NULL OR (SELECT COUNT(*) FROM `acme-prod.analytics.flat_events`) > 1000000,
-      TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 6 HOUR), CURRENT_TIMESTAMP())
-    WHERE TRUE;
-  END IF;
+      TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 6 HOUR), CURRENT_TIMESTAMP()) WHERE TRUE; END IF;
 
   -- 2. Read the shards that are new or have changed.
   SET tidemark_end = tidemark_stop;
@@ -124,10 +121,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       SELECT t.event_timestamp, t.event_name, t.event_params, t.user_pseudo_id, t.stream_id, t.batch_page_id, t.batch_ordering_id,
         t.batch_event_index, t.shard_date, CAST(NULL AS TIMESTAMP) AS committed_at
       FROM (
-        SELECT SAFE.PARSE_DATE('%Y%m%d', RIGHT(t._TABLE_SUFFIX, 8)) AS shard_date,
-          t.event_timestamp, t.event_name,
-          ARRAY(
-            SELECT AS STRUCT tidemark_item1.key,
+        SELECT SAFE.PARSE_DATE('%Y%m%d', RIGHT(t._TABLE_SUFFIX, 8)) AS shard_date, t.event_timestamp, t.event_name,
+          ARRAY(SELECT AS STRUCT tidemark_item1.key,
               IF(tidemark_item1.value IS NULL, NULL,
                 STRUCT(tidemark_item1.value.string_value, tidemark_item1.value.int_value, tidemark_item1.value.float_value,
                   tidemark_item1.value.double_value)) AS value
@@ -141,29 +136,23 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         CAST(NULL AS ARRAY<STRUCT<key STRING, value STRUCT<string_value STRING, int_value INT64, float_value FLOAT64, double_value FLOAT64>>>) AS event_params,
         CAST(NULL AS STRING) AS user_pseudo_id, CAST(NULL AS STRING) AS stream_id, CAST(NULL AS INT64) AS batch_page_id,
         CAST(NULL AS INT64) AS batch_ordering_id, CAST(NULL AS INT64) AS batch_event_index, CAST(NULL AS DATE) AS shard_date,
-        CAST(NULL AS TIMESTAMP) AS committed_at
-      FROM UNNEST([]);
-    END IF;
+        CAST(NULL AS TIMESTAMP) AS committed_at FROM UNNEST([]); END IF;
   ELSE
     BEGIN
     CREATE OR REPLACE TEMP TABLE tidemark_source AS
     SELECT t.event_timestamp, t.event_name, t.event_params, t.user_pseudo_id, t.stream_id, t.batch_page_id, t.batch_ordering_id,
       t.batch_event_index, t.shard_date, CAST(NULL AS TIMESTAMP) AS committed_at
     FROM (
-      SELECT SAFE.PARSE_DATE('%Y%m%d', RIGHT(t._TABLE_SUFFIX, 8)) AS shard_date,
-        t.event_timestamp, t.event_name,
-        ARRAY(
-          SELECT AS STRUCT tidemark_item1.key,
+      SELECT SAFE.PARSE_DATE('%Y%m%d', RIGHT(t._TABLE_SUFFIX, 8)) AS shard_date, t.event_timestamp, t.event_name,
+        ARRAY(SELECT AS STRUCT tidemark_item1.key,
             IF(tidemark_item1.value IS NULL, NULL,
               STRUCT(tidemark_item1.value.string_value, tidemark_item1.value.int_value, tidemark_item1.value.float_value,
                 tidemark_item1.value.double_value)) AS value
-          FROM UNNEST(t.event_params) AS tidemark_item1 WITH OFFSET AS tidemark_offset1
-          ORDER BY tidemark_offset1) AS event_params,
+          FROM UNNEST(t.event_params) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS event_params,
         t.user_pseudo_id, t.stream_id, t.batch_page_id, t.batch_ordering_id, t.batch_event_index
       FROM `acme-prod.analytics_123456789.events_*` AS t WHERE t._TABLE_SUFFIX IN UNNEST(tidemark_shards)) AS t;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-      || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.';
-    END;
+      || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.'; END;
   END IF;
   SET (tidemark_read, tidemark_written, tidemark_removed, tidemark_rejected, tidemark_reread) = (
     (SELECT COUNT(*) FROM tidemark_source), 0, 0, 0, 0);
@@ -175,30 +164,27 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       WHERE NOT (entry IN (SELECT SUBSTR(table_name, 8) FROM `acme-prod.analytics_123456789.INFORMATION_SCHEMA.TABLES`
         WHERE STARTS_WITH(table_name, 'events_') AND REGEXP_CONTAINS(SUBSTR(table_name, 8), '^(fresh_|intraday_)?[0-9]{8}$'))))
     AS 'analytics_123456789.events_*:flat stopped: a shard was replaced while it was being read. Call it again.';
-    SET (tidemark_rewritten, tidemark_first_part, tidemark_last_part, tidemark_parts) = (
-      SELECT AS STRUCT COUNT(*) > 0, MIN(tidemark_part),
+    SET (tidemark_rewritten, tidemark_first_part, tidemark_last_part, tidemark_parts) = (SELECT AS STRUCT COUNT(*) > 0,
+        MIN(tidemark_part),
         IFNULL(DATE(SAFE.TIMESTAMP_ADD(TIMESTAMP(MAX(tidemark_part), 'UTC'), INTERVAL 1 DAY), 'UTC'), DATE '9999-12-31'),
         ARRAY_AGG(DISTINCT tidemark_part IGNORE NULLS)
       FROM (SELECT SAFE.PARSE_DATE('%Y%m%d', REGEXP_EXTRACT(entry, '([0-9]{8})(?: |$)')) AS tidemark_part
         FROM UNNEST(tidemark_known_shards) AS entry
-        WHERE SAFE.PARSE_DATE('%Y%m%d', REGEXP_EXTRACT(entry, '([0-9]{8})(?: |$)')) IN UNNEST(tidemark_changed_days)));
-  END IF;
+        WHERE SAFE.PARSE_DATE('%Y%m%d', REGEXP_EXTRACT(entry, '([0-9]{8})(?: |$)')) IN UNNEST(tidemark_changed_days))); END IF;
 
   -- 4. Prepare to deliver those days again.
   IF tidemark_mode = 'catch_up' THEN
     -- A catch-up can't tell what it has missed, so it takes every partition for rewritten.
     SET tidemark_rewritten = TRUE;
-    SET (tidemark_first_part, tidemark_last_part, tidemark_parts) = (
-      SELECT AS STRUCT MIN(tidemark_part),
+    SET (tidemark_first_part, tidemark_last_part, tidemark_parts) = (SELECT AS STRUCT MIN(tidemark_part),
         IFNULL(DATE(SAFE.TIMESTAMP_ADD(TIMESTAMP(MAX(tidemark_part), 'UTC'), INTERVAL 1 DAY), 'UTC'), DATE '9999-12-31'),
         ARRAY_AGG(DISTINCT tidemark_part IGNORE NULLS)
       FROM (SELECT t.shard_date AS tidemark_part FROM tidemark_source AS t
-        UNION ALL SELECT target.shard_date FROM `acme-prod.analytics.flat_events` AS target));
-  END IF;
+        UNION ALL SELECT target.shard_date FROM `acme-prod.analytics.flat_events` AS target)); END IF;
   IF tidemark_rewritten THEN
     SET tidemark_busy = TRUE;
-    SET (tidemark_first_stale_place, tidemark_last_stale_place, tidemark_stale_places) = (
-      SELECT AS STRUCT MIN(timestamp), MAX(timestamp), ARRAY_AGG(DISTINCT DATE(timestamp, 'UTC') IGNORE NULLS)
+    SET (tidemark_first_stale_place, tidemark_last_stale_place, tidemark_stale_places) = (SELECT AS STRUCT MIN(timestamp),
+        MAX(timestamp), ARRAY_AGG(DISTINCT DATE(timestamp, 'UTC') IGNORE NULLS)
       FROM `acme-prod.analytics.flat_events` AS target
       WHERE (target.shard_date BETWEEN tidemark_first_part AND tidemark_last_part OR target.shard_date IS NULL)
         AND (target.shard_date IN UNNEST(tidemark_parts) OR target.shard_date IS NULL)
@@ -209,15 +195,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           MIN(tidemark_part),
           IFNULL(DATE(SAFE.TIMESTAMP_ADD(TIMESTAMP(MAX(tidemark_part), 'UTC'), INTERVAL 1 DAY), 'UTC'), DATE '9999-12-31'),
           ARRAY_AGG(DISTINCT tidemark_part IGNORE NULLS)
-        FROM (
-          WITH stored AS (
-            SELECT t.event_timestamp, t.event_name, t.event_params, t.user_pseudo_id, t.stream_id, t.batch_page_id,
-              t.batch_ordering_id, t.batch_event_index, t.shard_date, CAST(NULL AS TIMESTAMP) AS committed_at
+        FROM (WITH stored AS (SELECT t.event_timestamp, t.event_name, t.event_params, t.user_pseudo_id, t.stream_id,
+              t.batch_page_id, t.batch_ordering_id, t.batch_event_index, t.shard_date, CAST(NULL AS TIMESTAMP) AS committed_at
             FROM (
-              SELECT SAFE.PARSE_DATE('%Y%m%d', RIGHT(t._TABLE_SUFFIX, 8)) AS shard_date,
-                t.event_timestamp, t.event_name,
-                ARRAY(
-                  SELECT AS STRUCT tidemark_item1.key,
+              SELECT SAFE.PARSE_DATE('%Y%m%d', RIGHT(t._TABLE_SUFFIX, 8)) AS shard_date, t.event_timestamp, t.event_name,
+                ARRAY(SELECT AS STRUCT tidemark_item1.key,
                     IF(tidemark_item1.value IS NULL, NULL,
                       STRUCT(tidemark_item1.value.string_value, tidemark_item1.value.int_value, tidemark_item1.value.float_value,
                         tidemark_item1.value.double_value)) AS value
@@ -248,22 +230,18 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                 16),
               NULL)
             FROM (SELECT * FROM `acme-prod.analytics.flat_events` AS target
-              WHERE (target.timestamp BETWEEN tidemark_first_stale_place AND tidemark_last_stale_place
-                  OR target.timestamp IS NULL)
+              WHERE (target.timestamp BETWEEN tidemark_first_stale_place AND tidemark_last_stale_place OR target.timestamp IS NULL)
                 AND (DATE(target.timestamp, 'UTC') IN UNNEST(tidemark_stale_places) OR target.timestamp IS NULL)
                 AND (target.shard_date BETWEEN tidemark_first_part AND tidemark_last_part OR target.shard_date IS NULL)
                 AND (target.shard_date IN UNNEST(tidemark_parts) OR target.shard_date IS NULL)
                 AND target.shard_date IN UNNEST(tidemark_shard_days)) AS target)));
       IF tidemark_found > 0 THEN
         INSERT INTO tidemark_source
-        WITH stored AS (
-          SELECT t.event_timestamp, t.event_name, t.event_params, t.user_pseudo_id, t.stream_id, t.batch_page_id,
+        WITH stored AS (SELECT t.event_timestamp, t.event_name, t.event_params, t.user_pseudo_id, t.stream_id, t.batch_page_id,
             t.batch_ordering_id, t.batch_event_index, t.shard_date, CAST(NULL AS TIMESTAMP) AS committed_at
           FROM (
-            SELECT SAFE.PARSE_DATE('%Y%m%d', RIGHT(t._TABLE_SUFFIX, 8)) AS shard_date,
-              t.event_timestamp, t.event_name,
-              ARRAY(
-                SELECT AS STRUCT tidemark_item1.key,
+            SELECT SAFE.PARSE_DATE('%Y%m%d', RIGHT(t._TABLE_SUFFIX, 8)) AS shard_date, t.event_timestamp, t.event_name,
+              ARRAY(SELECT AS STRUCT tidemark_item1.key,
                   IF(tidemark_item1.value IS NULL, NULL,
                     STRUCT(tidemark_item1.value.string_value, tidemark_item1.value.int_value, tidemark_item1.value.float_value,
                       tidemark_item1.value.double_value)) AS value
@@ -280,8 +258,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             FARM_FINGERPRINT(TO_JSON_STRING(ARRAY(SELECT AS STRUCT p.key, p.value FROM UNNEST(t.event_params) AS p ORDER BY p.key))) AS tidemark_unfitted_1
           FROM stored AS t),
         fitted AS (SELECT t.*, SAFE_CAST(t.tidemark_unfitted_1 AS INT64) AS event_params_hash FROM computed AS t)
-        SELECT t.event_timestamp, t.event_name, t.event_params, t.user_pseudo_id, t.stream_id, t.batch_page_id,
-          t.batch_ordering_id, t.batch_event_index, t.shard_date, t.committed_at
+        SELECT t.event_timestamp, t.event_name, t.event_params, t.user_pseudo_id, t.stream_id, t.batch_page_id, t.batch_ordering_id,
+          t.batch_event_index, t.shard_date, t.committed_at
         FROM fitted AS t
         WHERE IF(t.event_name IS NOT NULL OR t.event_timestamp IS NOT NULL OR t.user_pseudo_id IS NOT NULL
             OR t.stream_id IS NOT NULL OR t.batch_page_id IS NOT NULL OR t.batch_ordering_id IS NOT NULL
@@ -303,10 +281,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               AND (target.shard_date BETWEEN tidemark_first_part AND tidemark_last_part OR target.shard_date IS NULL)
               AND (target.shard_date IN UNNEST(tidemark_parts) OR target.shard_date IS NULL)
               AND target.shard_date IN UNNEST(tidemark_shard_days)) AS target);
-        SET tidemark_reread = tidemark_reread + @@row_count;
-      END IF;
-    END IF;
-  END IF;
+        SET tidemark_reread = tidemark_reread + @@row_count; END IF;
+    END IF; END IF;
 
   -- 5. If the definition has changed, see whether the delivered rows still agree with it.
   IF tidemark_compared IS DISTINCT FROM tidemark_definition OR tidemark_redefined IS NOT NULL THEN
@@ -325,10 +301,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       IF NOT tidemark_differs AND ARRAY_LENGTH(tidemark_missing) > 0 THEN
         SET tidemark_differs = EXISTS (SELECT 1
           FROM (
-              SELECT SAFE.PARSE_DATE('%Y%m%d', RIGHT(t._TABLE_SUFFIX, 8)) AS shard_date,
-                t.event_timestamp, t.event_name,
-                ARRAY(
-                  SELECT AS STRUCT tidemark_item1.key,
+              SELECT SAFE.PARSE_DATE('%Y%m%d', RIGHT(t._TABLE_SUFFIX, 8)) AS shard_date, t.event_timestamp, t.event_name,
+                ARRAY(SELECT AS STRUCT tidemark_item1.key,
                     IF(tidemark_item1.value IS NULL, NULL,
                       STRUCT(tidemark_item1.value.string_value, tidemark_item1.value.int_value, tidemark_item1.value.float_value,
                         tidemark_item1.value.double_value)) AS value
@@ -343,14 +317,12 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           WHERE (t.shard_date >= DATE '0001-01-01' OR t.shard_date IS NULL) AND LOWER(tidemark_path) IN UNNEST(tidemark_missing));
       END IF;
       SET (tidemark_facts, tidemark_compared, tidemark_redefined) = (IF(tidemark_differs, tidemark_facts, tidemark_wanted),
-        tidemark_definition, IF(tidemark_differs, tidemark_watermark, NULL));
-    END IF;
+        tidemark_definition, IF(tidemark_differs, tidemark_watermark, NULL)); END IF;
     IF tidemark_busy THEN
       -- Only the facts that hold for both the old and the new rows stay.
-      SET (tidemark_facts, tidemark_compared) = (ARRAY(SELECT fact FROM UNNEST(tidemark_facts) AS fact
-          WHERE fact IN UNNEST(tidemark_wanted) OR REGEXP_CONTAINS(fact, '^!')),
-        IF(tidemark_compared = tidemark_definition, tidemark_definition, NULL));
-    END IF;
+      SET (tidemark_facts, tidemark_compared) = (
+        ARRAY(SELECT fact FROM UNNEST(tidemark_facts) AS fact WHERE fact IN UNNEST(tidemark_wanted) OR REGEXP_CONTAINS(fact, '^!')),
+        IF(tidemark_compared = tidemark_definition, tidemark_definition, NULL)); END IF;
   END IF;
 
   -- 6. Apply the descriptor to each row.
@@ -366,17 +338,13 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       FROM tidemark_source AS t),
     fitted AS (SELECT t.*, SAFE_CAST(t.tidemark_unfitted_1 AS INT64) AS event_params_hash FROM computed AS t),
     parsed AS (SELECT t.*, SAFE.TIMESTAMP_MICROS(t.event_timestamp) AS tidemark_received_at FROM fitted AS t),
-    events AS (
-      SELECT t.event_timestamp, t.event_name, t.event_params, t.user_pseudo_id, t.stream_id, t.batch_page_id, t.batch_ordering_id,
-        t.batch_event_index, t.shard_date, t.event_params_hash, t.page, t.tidemark_received_at AS timestamp, t.committed_at,
-        t.tidemark_received_at, t.tidemark_unfitted_1
-      FROM parsed AS t)
-    SELECT t.* EXCEPT (tidemark_unfitted_1),
-      t.event_params_hash IS NULL AND t.tidemark_unfitted_1 IS NOT NULL AS tidemark_misfit_1
+    events AS (SELECT t.event_timestamp, t.event_name, t.event_params, t.user_pseudo_id, t.stream_id, t.batch_page_id,
+        t.batch_ordering_id, t.batch_event_index, t.shard_date, t.event_params_hash, t.page, t.tidemark_received_at AS timestamp,
+        t.committed_at, t.tidemark_received_at, t.tidemark_unfitted_1 FROM parsed AS t)
+    SELECT t.* EXCEPT (tidemark_unfitted_1), t.event_params_hash IS NULL AND t.tidemark_unfitted_1 IS NOT NULL AS tidemark_misfit_1
     FROM events AS t;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-      || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-    END;
+      || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
     SET (tidemark_rejected, tidemark_misfit) = (
       SELECT AS STRUCT COUNTIF((committed_at IS NOT NULL OR tidemark_mode <> 'call' OR shard_date IN UNNEST(tidemark_changed_days)
             OR (tidemark_rewritten AND (shard_date BETWEEN tidemark_first_part AND tidemark_last_part OR shard_date IS NULL)
@@ -386,8 +354,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               OR (tidemark_rewritten AND (shard_date BETWEEN tidemark_first_part AND tidemark_last_part OR shard_date IS NULL)
                 AND (shard_date IN UNNEST(tidemark_parts) OR shard_date IS NULL) AND shard_date IN UNNEST(tidemark_shard_days)),
             IF(tidemark_misfit_1, 'event_params_hash', NULL), NULL)),
-          tidemark_misfit)
-      FROM tidemark_validated AS t);
+          tidemark_misfit) FROM tidemark_validated AS t);
     BEGIN
     CREATE OR REPLACE TEMP TABLE tidemark_batch AS WITH passed AS (SELECT t.* EXCEPT (tidemark_misfit_1)
       FROM tidemark_validated AS t WHERE NOT tidemark_misfit_1)
@@ -402,15 +369,12 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         NULL) AS tidemark_key
     FROM passed AS t
     QUALIFY (t.event_name IS NULL AND t.event_timestamp IS NULL AND t.user_pseudo_id IS NULL AND t.stream_id IS NULL
-        AND t.batch_page_id IS NULL AND t.batch_ordering_id IS NULL AND t.batch_event_index IS NULL
-        AND t.event_params_hash IS NULL)
-      OR ROW_NUMBER() OVER (
-        PARTITION BY t.event_name, t.event_timestamp, t.user_pseudo_id, t.stream_id, t.batch_page_id, t.batch_ordering_id,
-          t.batch_event_index, t.event_params_hash
+        AND t.batch_page_id IS NULL AND t.batch_ordering_id IS NULL AND t.batch_event_index IS NULL AND t.event_params_hash IS NULL)
+      OR ROW_NUMBER() OVER (PARTITION BY t.event_name, t.event_timestamp, t.user_pseudo_id, t.stream_id, t.batch_page_id,
+          t.batch_ordering_id, t.batch_event_index, t.event_params_hash
         ORDER BY t.timestamp NULLS LAST, t.committed_at NULLS LAST) = 1;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-      || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-    END;
+      || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
     IF tidemark_mode = 'catch_up' THEN
       ASSERT NOT EXISTS (SELECT 1 FROM tidemark_batch AS batch
         WHERE batch.event_name IS NULL AND batch.event_timestamp IS NULL AND batch.user_pseudo_id IS NULL
@@ -420,9 +384,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     ELSEIF tidemark_mode = 'replay' AND NOT tidemark_all THEN
       DELETE FROM tidemark_batch AS batch
       WHERE (timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all)
-        OR (batch.event_name IS NULL AND batch.event_timestamp IS NULL AND batch.user_pseudo_id IS NULL
-          AND batch.stream_id IS NULL AND batch.batch_page_id IS NULL AND batch.batch_ordering_id IS NULL
-          AND batch.batch_event_index IS NULL AND batch.event_params_hash IS NULL)
+        OR (batch.event_name IS NULL AND batch.event_timestamp IS NULL AND batch.user_pseudo_id IS NULL AND batch.stream_id IS NULL
+          AND batch.batch_page_id IS NULL AND batch.batch_ordering_id IS NULL AND batch.batch_event_index IS NULL
+          AND batch.event_params_hash IS NULL)
         -- A row that leaves the range gives way to its key's winner, wherever that lies.
         OR batch.tidemark_key IN (
           SELECT IF(target.event_name IS NOT NULL OR target.event_timestamp IS NOT NULL OR target.user_pseudo_id IS NOT NULL
@@ -433,37 +397,104 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               16),
             NULL)
           FROM `acme-prod.analytics.flat_events` AS target
-          WHERE timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all))) IS NOT TRUE;
-    END IF;
+          WHERE timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all))) IS NOT TRUE; END IF;
   END IF;
-  BEGIN TRANSACTION;
-  BEGIN
-    -- 7. Check that the tables are as the last commit left them.
+
+  -- 7. Drop the copies that lose to a packed key. Only the packs with the days of its own event_timestamp are read.
+  IF tidemark_packed > 0 AND NOT tidemark_every_key THEN
+    IF tidemark_mode <> 'call' THEN
+      SET tidemark_loosened = ARRAY(SELECT tidemark_span.pack FROM `acme-prod.analytics.events_flat_packs`
+        WHERE tidemark_span IS NOT NULL);
+    ELSE
+      IF tidemark_rewritten THEN
+        SET tidemark_loosened = ARRAY_CONCAT(tidemark_loosened,
+          ARRAY(SELECT DISTINCT tidemark_pack
+            FROM (SELECT tidemark_pack, pack.shard_date[tidemark_slot].value AS shard_date
+              FROM `acme-prod.analytics.events_flat_packs` AS pack
+                CROSS JOIN UNNEST(pack.shard_date) AS tidemark_each WITH OFFSET AS tidemark_slot) AS known
+            WHERE (known.shard_date BETWEEN tidemark_first_part AND tidemark_last_part OR known.shard_date IS NULL)
+              AND (known.shard_date IN UNNEST(tidemark_parts) OR known.shard_date IS NULL)
+              AND known.shard_date IN UNNEST(tidemark_shard_days))); END IF;
+      IF tidemark_busy THEN
+        SET tidemark_packs = ARRAY(SELECT pack
+          FROM (SELECT DISTINCT tidemark_span.pack
+            FROM `acme-prod.analytics.events_flat_packs`
+              CROSS JOIN (
+                SELECT DISTINCT IFNULL(UNIX_DATE(DATE(SAFE.TIMESTAMP_MICROS(batch.event_timestamp), 'UTC')), 0) AS tidemark_sought
+                FROM tidemark_batch AS batch)
+            WHERE tidemark_sought BETWEEN tidemark_span.first_day AND tidemark_span.last_day)
+          WHERE NOT (pack IN UNNEST(tidemark_loosened)));
+        -- A digest's first bits choose its bucket, and its head says which packs may have it. Only their tails are read.
+        CREATE OR REPLACE TEMP TABLE tidemark_candidates AS
+        SELECT tidemark_pack, tidemark_bucket, tidemark_slot, batch.tidemark_key, batch.timestamp
+        FROM tidemark_batch AS batch CROSS JOIN UNNEST(GENERATE_ARRAY(0, 8)) AS tidemark_shift
+          JOIN `acme-prod.analytics.events_flat_packs`
+          ON tidemark_bucket = (CAST('0x1' || TO_HEX(LEFT(batch.tidemark_key, 3)) AS INT64) >> tidemark_shift)
+            AND STRPOS(tidemark_heads, SUBSTR(batch.tidemark_key, 4, 4)) > 0
+          CROSS JOIN UNNEST(GENERATE_ARRAY(0, DIV(LENGTH(tidemark_heads), 4) - 1)) AS tidemark_slot
+        WHERE tidemark_pack IN UNNEST(tidemark_packs)
+          AND SUBSTR(tidemark_heads, 4 * tidemark_slot + 1, 4) = SUBSTR(batch.tidemark_key, 4, 4);
+        SET tidemark_packs = ARRAY(SELECT DISTINCT tidemark_pack FROM tidemark_candidates);
+        CREATE OR REPLACE TEMP TABLE tidemark_hits AS SELECT hit.*, hit.timestamp > tidemark_latest_1_timestamp AS tidemark_later
+        FROM `acme-prod.analytics.events_flat_packs` AS pack JOIN tidemark_candidates AS hit USING (tidemark_pack, tidemark_bucket)
+        WHERE pack.tidemark_pack IN UNNEST(tidemark_packs)
+          AND SUBSTR(tidemark_tails, 9 * tidemark_slot + 1, 9) = RIGHT(hit.tidemark_key, 9);
+        -- A copy that comes after every key of its bucket has lost, so the order of its own key is not read.
+        SET tidemark_packs = ARRAY(SELECT DISTINCT tidemark_pack FROM tidemark_hits WHERE tidemark_later IS NOT TRUE);
+        IF tidemark_copies_span_shards THEN
+          DELETE FROM tidemark_batch
+          WHERE tidemark_key IN (SELECT tidemark_key FROM tidemark_hits WHERE tidemark_later
+            UNION ALL SELECT hit.tidemark_key
+            FROM `acme-prod.analytics.events_flat_packs` AS pack JOIN tidemark_hits AS hit USING (tidemark_pack, tidemark_bucket)
+              JOIN tidemark_batch AS batch ON batch.tidemark_key = hit.tidemark_key
+            WHERE pack.tidemark_pack IN UNNEST(tidemark_packs)
+              AND pack.tidemark_event_time[tidemark_slot].value <= batch.timestamp); END IF;
+        SET tidemark_loosened = ARRAY_CONCAT(tidemark_loosened,
+          ARRAY(SELECT DISTINCT tidemark_pack FROM tidemark_hits WHERE tidemark_key IN (SELECT tidemark_key FROM tidemark_batch)));
+        DROP TABLE IF EXISTS _SESSION.tidemark_candidates; DROP TABLE IF EXISTS _SESSION.tidemark_hits; END IF;
+    END IF; END IF;
+  IF tidemark_busy THEN
+    SET tidemark_only_own_columns_2 = NOT EXISTS (SELECT 1 FROM `acme-prod.analytics.INFORMATION_SCHEMA.COLUMNS`
+      WHERE table_name = 'sessions' AND is_hidden = 'NO'
+        AND NOT (LOWER(column_name) IN UNNEST(['user_pseudo_id', 'session_id', 'started_at', 'ended_at', 'page_views']))); END IF;
+  BEGIN TRANSACTION; BEGIN
+    -- 8. Check that the tables are as the last commit left them.
     SET tidemark_tables = [
       ('acme-prod.analytics.daily_users', '7a1b89c90fac', TRUE),
       ('acme-prod.analytics.events_flat_daily_users_parts', 'd0baaa3ebacc', FALSE),
       ('acme-prod.analytics.sessions', '8263e8589efd', TRUE),
       ('acme-prod.analytics.events_flat_sessions_spans', '8263e8589efd', FALSE)];
-    SET (tidemark_held, tidemark_sizes) = ((SELECT COUNT(*) FROM `acme-prod.analytics.flat_events`),
+    SET (tidemark_held, tidemark_records, tidemark_sizes) = ((SELECT COUNT(*) FROM `acme-prod.analytics.flat_events`),
+      (SELECT COUNT(*) FROM `acme-prod.analytics.events_flat_rollups`),
       [(SELECT COUNT(*) FROM `acme-prod.analytics.daily_users`),
         (SELECT COUNT(*) FROM `acme-prod.analytics.events_flat_daily_users_parts`),
         (SELECT COUNT(*) FROM `acme-prod.analytics.sessions`),
         (SELECT COUNT(*) FROM `acme-prod.analytics.events_flat_sessions_spans`)]);
-    SET tidemark_intact = tidemark_checksum
-      IS NOT DISTINCT FROM TO_HEX(SHA256(TO_JSON_STRING((tidemark_tables, tidemark_sizes, tidemark_held, tidemark_watermark,
-        tidemark_replayed, (SELECT COUNT(*) FROM `acme-prod.analytics.events_flat_rollups`)))));
+    SET tidemark_intact = (tidemark_checksum
+      = TO_HEX(SHA256(TO_JSON_STRING((tidemark_tables, tidemark_sizes, tidemark_held, tidemark_watermark, tidemark_replayed,
+        tidemark_records))))) IS TRUE;
     IF tidemark_every_key OR tidemark_watermark IS NULL OR tidemark_read > 1900 OR tidemark_mode <> 'call' OR tidemark_rewritten
       OR NOT tidemark_intact THEN
       -- There may be much to do, so the watermark is held now, and the loser of a race stops early.
       UPDATE `acme-prod.analytics.events_flat_watermark` SET watermark = watermark
       WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
-      ASSERT @@row_count = 1
-      AS 'analytics_123456789.events_*:flat stopped: another call moved the watermark first. No row was written twice.';
-    END IF;
+      IF @@row_count IS DISTINCT FROM 1 THEN
+        RAISE USING MESSAGE = 'analytics_123456789.events_*:flat stopped: another call moved the watermark first. No row was written twice.';
+      END IF; END IF;
+    IF ARRAY_LENGTH(tidemark_loosened) > 0 THEN
+      -- A pack never changes. If one of its keys must, all of them become loose again.
+      INSERT INTO `acme-prod.analytics.events_flat_keys` (tidemark_key, tidemark_event_time, shard_date, tidemark_day)
+      SELECT pack.tidemark_key[tidemark_slot], pack.tidemark_event_time[tidemark_slot].value, pack.shard_date[tidemark_slot].value,
+        pack.tidemark_day[tidemark_slot]
+      FROM `acme-prod.analytics.events_flat_packs` AS pack
+        CROSS JOIN UNNEST(pack.tidemark_key) AS tidemark_each WITH OFFSET AS tidemark_slot
+      WHERE tidemark_pack IN UNNEST(tidemark_loosened);
+      DELETE FROM `acme-prod.analytics.events_flat_packs` WHERE tidemark_pack IN UNNEST(tidemark_loosened); END IF;
 
-    -- 8. Take back what was delivered from the rewritten partitions.
+    -- 9. Take back what was delivered from the rewritten partitions.
     IF tidemark_rewritten THEN
-      CREATE TEMP TABLE tidemark_withdrawn AS SELECT timestamp, user_pseudo_id FROM `acme-prod.analytics.flat_events` AS target
+      CREATE TEMP TABLE tidemark_withdrawn AS SELECT timestamp, event_name, user_pseudo_id
+      FROM `acme-prod.analytics.flat_events` AS target
       WHERE (target.timestamp BETWEEN tidemark_first_stale_place AND tidemark_last_stale_place OR target.timestamp IS NULL)
         AND (DATE(target.timestamp, 'UTC') IN UNNEST(tidemark_stale_places) OR target.timestamp IS NULL)
         AND (target.shard_date BETWEEN tidemark_first_part AND tidemark_last_part OR target.shard_date IS NULL)
@@ -490,8 +521,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           OR SAFE_CAST(JSON_VALUE(entry.source_row['shard_date']) AS DATE) IS NULL)
         AND (SAFE_CAST(JSON_VALUE(entry.source_row['shard_date']) AS DATE) IN UNNEST(tidemark_parts)
           OR SAFE_CAST(JSON_VALUE(entry.source_row['shard_date']) AS DATE) IS NULL)
-        AND SAFE_CAST(JSON_VALUE(entry.source_row['shard_date']) AS DATE) IN UNNEST(tidemark_shard_days);
-    END IF;
+        AND SAFE_CAST(JSON_VALUE(entry.source_row['shard_date']) AS DATE) IN UNNEST(tidemark_shard_days); END IF;
     IF NOT tidemark_intact THEN
       -- A table that is new or changed is filled again. So is one that has gained or lost rows, or whose basis has.
       SET (tidemark_stale, tidemark_afresh, tidemark_foreign) = (
@@ -505,20 +535,19 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           FROM UNNEST(tidemark_tables) AS kept WITH OFFSET AS place LEFT JOIN `acme-prod.analytics.events_flat_rollups` AS last
             ON rollup_table = name GROUP BY 1));
       IF NOT tidemark_busy THEN
-        CREATE TEMP TABLE tidemark_change (tidemark_sign INT64, tidemark_whole BOOL, timestamp TIMESTAMP, user_pseudo_id STRING);
-      END IF;
+        CREATE TEMP TABLE tidemark_change (tidemark_sign INT64, tidemark_whole BOOL, timestamp TIMESTAMP, event_name STRING,
+          user_pseudo_id STRING); END IF;
       IF tidemark_foreign IS NOT NULL THEN
         RAISE USING MESSAGE = 'analytics_123456789.events_*:flat stopped: ' || tidemark_foreign
           || ' has rows that it did not write. Move them to another table. Or, to have them replaced, run:'
           || ' INSERT INTO `acme-prod.analytics.events_flat_rollups` (rollup_table) VALUES (\'' || tidemark_foreign || '\');';
-      END IF;
-    END IF;
+      END IF; END IF;
     IF tidemark_mode = 'call' AND tidemark_watermark IS NULL THEN
       ASSERT NOT EXISTS (SELECT 1 FROM `acme-prod.analytics.flat_events` AS target)
       AS 'analytics_123456789.events_*:flat stopped: this is its first call, but its target already has rows. To make them agree with the source, run: tidemark replay "analytics_123456789.events_*:flat" --all';
     END IF;
 
-    -- 9. Write the rows that are set aside to analytics.events_flat_rejected.
+    -- 10. Write the rows that are set aside to analytics.events_flat_rejected.
     IF tidemark_mode = 'call' THEN
       IF tidemark_rejected > 0 THEN
         INSERT INTO `acme-prod.analytics.events_flat_rejected` (failed_checks, source_row, committed_at, row_time)
@@ -531,8 +560,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         WHERE (committed_at IS NOT NULL OR tidemark_mode <> 'call' OR shard_date IN UNNEST(tidemark_changed_days)
             OR (tidemark_rewritten AND (shard_date BETWEEN tidemark_first_part AND tidemark_last_part OR shard_date IS NULL)
               AND (shard_date IN UNNEST(tidemark_parts) OR shard_date IS NULL) AND shard_date IN UNNEST(tidemark_shard_days)))
-          AND tidemark_misfit_1;
-      END IF;
+          AND tidemark_misfit_1; END IF;
     ELSE
       CREATE TEMP TABLE tidemark_set_aside AS
       SELECT ARRAY_CONCAT(IF(tidemark_misfit_1, ['event_params_hash'], [])) AS failed_checks,
@@ -553,8 +581,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                   FROM UNNEST(['event_timestamp', 'event_name', 'event_params', 'user_pseudo_id', 'stream_id', 'batch_page_id',
                     'batch_ordering_id', 'batch_event_index', 'shard_date']) AS tidemark_name
                   WHERE source_row[tidemark_name] IS NOT NULL) AS tidemark_origin
-              FROM (
-                SELECT 1 AS tidemark_sign,
+              FROM (SELECT 1 AS tidemark_sign,
                   SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
                     JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) AS tidemark_digest,
                   entry.source_row
@@ -586,8 +613,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               FROM tidemark_validated AS t
                 -- An entry has only the columns that the consumer read in its time.
                 CROSS JOIN (SELECT ANY_VALUE(entry.source_row HAVING MAX entry.source_row IS NOT NULL) AS tidemark_sample
-                  FROM `acme-prod.analytics.events_flat_rejected` AS entry
-                  GROUP BY TO_JSON_STRING(JSON_KEYS(entry.source_row, 1))))
+                  FROM `acme-prod.analytics.events_flat_rejected` AS entry GROUP BY TO_JSON_STRING(JSON_KEYS(entry.source_row, 1))))
             USING (tidemark_origin) GROUP BY tidemark_digest)
         WHERE tidemark_sign < 0 AND (tidemark_traced OR tidemark_allow_fewer));
       INSERT INTO `acme-prod.analytics.events_flat_rejected` (failed_checks, source_row, committed_at, row_time) SELECT entry.*
@@ -607,16 +633,14 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       QUALIFY ROW_NUMBER() OVER (
           PARTITION BY SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
             JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))))
-        > IFNULL(tidemark_entries, 0);
-    END IF;
+        > IFNULL(tidemark_entries, 0); END IF;
 
-    -- 10. Compare the batch with the copies in analytics.events_flat_keys.
-    --    A copy is found however late it comes. Only the days of the batch's own event_timestamp are read.
+    -- 11. Compare the batch with the copies in analytics.events_flat_keys.
     IF tidemark_every_key THEN
-      -- The table of keys is new or out of step, so it is filled from the target.
-      DELETE FROM `acme-prod.analytics.events_flat_keys` AS known WHERE TRUE;
-      INSERT INTO `acme-prod.analytics.events_flat_keys` (tidemark_key, tidemark_event_time, shard_date, tidemark_place,
-        _PARTITIONTIME)
+      -- The tables of keys are new or out of step, so they are filled from the target.
+      TRUNCATE TABLE `acme-prod.analytics.events_flat_keys`;
+      TRUNCATE TABLE `acme-prod.analytics.events_flat_packs`;
+      INSERT INTO `acme-prod.analytics.events_flat_keys` (tidemark_key, tidemark_event_time, shard_date, tidemark_day)
       SELECT IF(event_name IS NOT NULL OR event_timestamp IS NOT NULL OR user_pseudo_id IS NOT NULL OR stream_id IS NOT NULL
             OR batch_page_id IS NOT NULL OR batch_ordering_id IS NOT NULL OR batch_event_index IS NOT NULL
             OR event_params_hash IS NOT NULL,
@@ -624,18 +648,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               batch_event_index, event_params_hash))),
             16),
           NULL),
-        timestamp, shard_date, timestamp,
-        -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
-        TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(SAFE.TIMESTAMP_MICROS(event_timestamp), 'UTC'))), 4000), 0)),
-          'UTC')
+        timestamp, shard_date, IFNULL(UNIX_DATE(DATE(SAFE.TIMESTAMP_MICROS(event_timestamp), 'UTC')), 0)
       FROM `acme-prod.analytics.flat_events` AS target
       WHERE event_name IS NOT NULL OR event_timestamp IS NOT NULL OR user_pseudo_id IS NOT NULL OR stream_id IS NOT NULL
         OR batch_page_id IS NOT NULL OR batch_ordering_id IS NOT NULL OR batch_event_index IS NOT NULL
-        OR event_params_hash IS NOT NULL;
-      SET tidemark_keys = @@row_count;
-      ASSERT tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.analytics.events_flat_keys`)
-      AS 'analytics_123456789.events_*:flat stopped: its table of keys loses rows. Remove the partition expiry from analytics.events_flat_keys.';
-    END IF;
+        OR event_params_hash IS NOT NULL; END IF;
     IF tidemark_busy THEN
       IF tidemark_mode = 'catch_up' THEN
         -- A row that the target has lost is delivered again.
@@ -647,24 +664,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             LEFT(SHA256(TO_JSON_STRING((target.event_name, target.event_timestamp, target.user_pseudo_id, target.stream_id,
                 target.batch_page_id, target.batch_ordering_id, target.batch_event_index, target.event_params_hash))),
               16),
-            NULL)
-          FROM `acme-prod.analytics.flat_events` AS target)) IS NOT TRUE;
+            NULL) FROM `acme-prod.analytics.flat_events` AS target)) IS NOT TRUE;
       ELSEIF tidemark_mode = 'replay' THEN
         DELETE FROM `acme-prod.analytics.events_flat_keys` AS known
-        WHERE (tidemark_place BETWEEN tidemark_from AND tidemark_through OR (tidemark_place IS NULL AND tidemark_all))
-          AND (known.shard_date IN UNNEST(tidemark_shard_days) OR (tidemark_all AND tidemark_allow_fewer));
-      END IF;
-      IF tidemark_mode = 'call' AND tidemark_keys > 250000 THEN
-        SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (
-          SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
-          FROM tidemark_batch AS batch
-            CROSS JOIN UNNEST([DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(SAFE.TIMESTAMP_MICROS(batch.event_timestamp),
-              'UTC'))), 4000), 0))]) AS tidemark_value);
-      ELSE
-        -- These are all of the table's 4,000 days. A few keys cost less to read than to search.
-        SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (DATE '1970-01-01', DATE '1980-12-13',
-          GENERATE_DATE_ARRAY(DATE '1970-01-01', DATE '1980-12-13'));
-      END IF;
+        WHERE (tidemark_event_time BETWEEN tidemark_from AND tidemark_through OR (tidemark_event_time IS NULL AND tidemark_all))
+          AND (known.shard_date IN UNNEST(tidemark_shard_days) OR (tidemark_all AND tidemark_allow_fewer)); END IF;
       IF tidemark_copies_span_shards IS NOT TRUE THEN
         -- Until a key has copies in two shards, a day that comes again needs no search of the others.
         SET tidemark_copies_span_shards = EXISTS (SELECT 1
@@ -682,32 +686,23 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               WHERE t.event_name IS NOT NULL OR t.event_timestamp IS NOT NULL OR t.user_pseudo_id IS NOT NULL
                 OR t.stream_id IS NOT NULL OR t.batch_page_id IS NOT NULL OR t.batch_ordering_id IS NOT NULL
                 OR t.batch_event_index IS NOT NULL OR t.event_params_hash IS NOT NULL)
-            UNION ALL SELECT tidemark_key, shard_date FROM `acme-prod.analytics.events_flat_keys` AS known
-            WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days))
-          GROUP BY tidemark_key HAVING COUNT(DISTINCT shard_date) > 1);
-      END IF;
-      CREATE TEMP TABLE tidemark_change AS WITH rivals AS (
-        SELECT known.tidemark_key,
+            UNION ALL SELECT tidemark_key, shard_date FROM `acme-prod.analytics.events_flat_keys` AS known) GROUP BY tidemark_key
+          HAVING COUNT(DISTINCT shard_date) > 1); END IF;
+      CREATE TEMP TABLE tidemark_change AS WITH rivals AS (SELECT known.tidemark_key,
           -- True if the known copy wins, by the same order as above. The last case is a tie.
           LOGICAL_OR(CASE
             WHEN tidemark_mode = 'replay' THEN FALSE
             WHEN known.tidemark_event_time IS DISTINCT FROM batch.timestamp
               THEN batch.timestamp IS NULL OR known.tidemark_event_time < batch.timestamp
-            ELSE tidemark_mode <> 'replay'
-          END) AS tidemark_stands,
-          ARRAY_AGG(STRUCT(_PARTITIONDATE AS tidemark_day, known.tidemark_event_time AS tidemark_place)) AS tidemark_beats
-        FROM `acme-prod.analytics.events_flat_keys` AS known JOIN tidemark_batch AS batch
-          ON known.tidemark_key = batch.tidemark_key
-        WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
+            ELSE tidemark_mode <> 'replay' END) AS tidemark_stands,
+          ARRAY_AGG(STRUCT(known.tidemark_event_time AS tidemark_place)) AS tidemark_beats
+        FROM `acme-prod.analytics.events_flat_keys` AS known JOIN tidemark_batch AS batch ON known.tidemark_key = batch.tidemark_key
         GROUP BY 1)
       SELECT 1 AS tidemark_sign, FALSE AS tidemark_whole, batch.*, rival.tidemark_beats
       FROM tidemark_batch AS batch LEFT JOIN rivals AS rival ON batch.tidemark_key = rival.tidemark_key
       WHERE rival.tidemark_stands IS NOT TRUE;
-      INSERT INTO `acme-prod.analytics.events_flat_keys` (tidemark_key, tidemark_event_time, shard_date, tidemark_place,
-        _PARTITIONTIME)
-      SELECT tidemark_key, timestamp, shard_date, timestamp,
-        TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(SAFE.TIMESTAMP_MICROS(event_timestamp), 'UTC'))), 4000), 0)),
-          'UTC')
+      INSERT INTO `acme-prod.analytics.events_flat_keys` (tidemark_key, tidemark_event_time, shard_date, tidemark_day)
+      SELECT tidemark_key, timestamp, shard_date, IFNULL(UNIX_DATE(DATE(SAFE.TIMESTAMP_MICROS(event_timestamp), 'UTC')), 0)
       FROM tidemark_change AS winner
       WHERE (event_name IS NOT NULL OR event_timestamp IS NOT NULL OR user_pseudo_id IS NOT NULL OR stream_id IS NOT NULL
           OR batch_page_id IS NOT NULL OR batch_ordering_id IS NOT NULL OR batch_event_index IS NOT NULL
@@ -716,22 +711,15 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       -- Those were the new keys. If that was not every winner, some may have beaten a known copy.
       SET tidemark_beaten = (SELECT COUNT(*) FROM tidemark_change) - @@row_count;
       IF tidemark_beaten > 0 THEN
-        SET (tidemark_beaten, tidemark_first_day, tidemark_last_day, tidemark_days, tidemark_first_place, tidemark_last_place,
-          tidemark_places) = (SELECT AS STRUCT COUNT(*), MIN(tidemark_day), MAX(tidemark_day),
-            ARRAY_AGG(DISTINCT tidemark_day IGNORE NULLS), MIN(tidemark_place), MAX(tidemark_place),
-            ARRAY_AGG(DISTINCT DATE(tidemark_place, 'UTC') IGNORE NULLS)
-          FROM tidemark_change CROSS JOIN UNNEST(tidemark_beats));
-      END IF;
+        SET (tidemark_beaten, tidemark_first_place, tidemark_last_place, tidemark_places) = (SELECT AS STRUCT COUNT(*),
+            MIN(tidemark_place), MAX(tidemark_place), ARRAY_AGG(DISTINCT DATE(tidemark_place, 'UTC') IGNORE NULLS)
+          FROM tidemark_change CROSS JOIN UNNEST(tidemark_beats)); END IF;
       IF tidemark_beaten > 0 THEN
         DELETE FROM `acme-prod.analytics.events_flat_keys` AS known
-        WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
-          AND known.tidemark_key IN (SELECT winner.tidemark_key FROM tidemark_change AS winner
-            WHERE ARRAY_LENGTH(tidemark_beats) > 0);
-        INSERT INTO `acme-prod.analytics.events_flat_keys` (tidemark_key, tidemark_event_time, shard_date, tidemark_place,
-          _PARTITIONTIME)
-        SELECT tidemark_key, timestamp, shard_date, timestamp,
-          TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(SAFE.TIMESTAMP_MICROS(event_timestamp), 'UTC'))), 4000), 0)),
-            'UTC')
+        WHERE known.tidemark_key IN (SELECT winner.tidemark_key FROM tidemark_change AS winner
+          WHERE ARRAY_LENGTH(tidemark_beats) > 0);
+        INSERT INTO `acme-prod.analytics.events_flat_keys` (tidemark_key, tidemark_event_time, shard_date, tidemark_day)
+        SELECT tidemark_key, timestamp, shard_date, IFNULL(UNIX_DATE(DATE(SAFE.TIMESTAMP_MICROS(event_timestamp), 'UTC')), 0)
         FROM tidemark_change AS winner
         WHERE (event_name IS NOT NULL OR event_timestamp IS NOT NULL OR user_pseudo_id IS NOT NULL OR stream_id IS NOT NULL
             OR batch_page_id IS NOT NULL OR batch_ordering_id IS NOT NULL OR batch_event_index IS NOT NULL
@@ -739,8 +727,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           AND ARRAY_LENGTH(tidemark_beats) > 0;
         IF tidemark_mode = 'catch_up' THEN
           -- A catch-up can't trust that each row is where a call put it.
-          SET (tidemark_first_place, tidemark_last_place, tidemark_places) = (
-            SELECT AS STRUCT MIN(timestamp), MAX(timestamp), ARRAY_AGG(DISTINCT DATE(timestamp, 'UTC') IGNORE NULLS)
+          SET (tidemark_first_place, tidemark_last_place, tidemark_places) = (SELECT AS STRUCT MIN(timestamp), MAX(timestamp),
+              ARRAY_AGG(DISTINCT DATE(timestamp, 'UTC') IGNORE NULLS)
             FROM `acme-prod.analytics.flat_events` AS target
             WHERE IF(target.event_name IS NOT NULL OR target.event_timestamp IS NOT NULL OR target.user_pseudo_id IS NOT NULL
                 OR target.stream_id IS NOT NULL OR target.batch_page_id IS NOT NULL OR target.batch_ordering_id IS NOT NULL
@@ -748,10 +736,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               LEFT(SHA256(TO_JSON_STRING((target.event_name, target.event_timestamp, target.user_pseudo_id, target.stream_id,
                   target.batch_page_id, target.batch_ordering_id, target.batch_event_index, target.event_params_hash))),
                 16),
-              NULL) IN (SELECT winner.tidemark_key FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0));
-        END IF;
-        INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, timestamp, user_pseudo_id)
-        SELECT -1, FALSE, timestamp, user_pseudo_id FROM `acme-prod.analytics.flat_events` AS target
+              NULL) IN (SELECT winner.tidemark_key FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0)); END IF;
+        INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, timestamp, event_name, user_pseudo_id)
+        SELECT -1, FALSE, timestamp, event_name, user_pseudo_id FROM `acme-prod.analytics.flat_events` AS target
         WHERE (timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR timestamp IS NULL)
           AND (DATE(timestamp, 'UTC') IN UNNEST(tidemark_places) OR timestamp IS NULL)
           AND IF(target.event_name IS NOT NULL OR target.event_timestamp IS NOT NULL OR target.user_pseudo_id IS NOT NULL
@@ -760,15 +747,13 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             LEFT(SHA256(TO_JSON_STRING((target.event_name, target.event_timestamp, target.user_pseudo_id, target.stream_id,
                 target.batch_page_id, target.batch_ordering_id, target.batch_event_index, target.event_params_hash))),
               16),
-            NULL) IN (SELECT winner.tidemark_key FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0);
-      END IF;
+            NULL) IN (SELECT winner.tidemark_key FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0); END IF;
     END IF;
 
-    -- 11. Only in a replay: find the rows in which analytics.flat_events differs.
+    -- 12. Only in a replay: find the rows in which analytics.flat_events differs.
     IF tidemark_mode = 'replay' THEN
-      CREATE TEMP TABLE tidemark_differences AS WITH sides AS (
-        SELECT 1 AS tidemark_sign, timestamp, event_name, user_pseudo_id, page, shard_date, event_timestamp, stream_id,
-          batch_page_id, batch_ordering_id, batch_event_index, event_params_hash
+      CREATE TEMP TABLE tidemark_differences AS WITH sides AS (SELECT 1 AS tidemark_sign, timestamp, event_name, user_pseudo_id,
+          page, shard_date, event_timestamp, stream_id, batch_page_id, batch_ordering_id, batch_event_index, event_params_hash
         FROM tidemark_change AS batch WHERE tidemark_sign > 0
         UNION ALL SELECT -1, timestamp, event_name, user_pseudo_id, page, shard_date, event_timestamp, stream_id, batch_page_id,
           batch_ordering_id, batch_event_index, event_params_hash
@@ -793,8 +778,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           (timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all) OR event_name IS NOT NULL
             OR event_timestamp IS NOT NULL OR user_pseudo_id IS NOT NULL OR stream_id IS NOT NULL OR batch_page_id IS NOT NULL
             OR batch_ordering_id IS NOT NULL OR batch_event_index IS NOT NULL
-            OR event_params_hash IS NOT NULL) IS TRUE AS tidemark_due
-        FROM sides AS side),
+            OR event_params_hash IS NOT NULL) IS TRUE AS tidemark_due FROM sides AS side),
       unequal AS (SELECT side.*, SHA256(tidemark_copied) AS tidemark_origin,
           COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_copied) AS tidemark_old
         FROM spelt AS side
@@ -803,8 +787,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           OR (tidemark_sign > 0
             AND ROW_NUMBER() OVER (PARTITION BY tidemark_digest, tidemark_sign)
               <= SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest))),
-      traced AS (
-        SELECT side.* EXCEPT (tidemark_old),
+      traced AS (SELECT side.* EXCEPT (tidemark_old),
           -- True if the source still has these rows, whether or not they are to be delivered.
           tidemark_old <= IFNULL(tidemark_in_source, 0)
             OR (tidemark_in_source IS NOT NULL
@@ -815,8 +798,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           LEFT JOIN (
             SELECT SHA256(TO_JSON_STRING(STRUCT(event_name, user_pseudo_id, shard_date, event_timestamp, stream_id, batch_page_id,
                 batch_ordering_id, batch_event_index))) AS tidemark_origin,
-              COUNT(*) AS tidemark_in_source
-            FROM tidemark_source AS t GROUP BY 1)
+              COUNT(*) AS tidemark_in_source FROM tidemark_source AS t GROUP BY 1)
           USING (tidemark_origin)),
       guessed AS (SELECT side.*,
           -- Where the copied columns differ too, as when one is new, the key and the times say which event a row is of.
@@ -836,8 +818,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                 AND side.stream_id IS NULL AND side.batch_page_id IS NULL AND side.batch_ordering_id IS NULL
                 AND side.batch_event_index IS NULL AND side.event_params_hash IS NULL
               QUALIFY MAX(tidemark_sign) OVER (PARTITION BY tidemark_guess, tidemark_value) < 0),
-            tidemark_origin, tidemark_guess) AS tidemark_event
-        FROM guessed AS side),
+            tidemark_origin, tidemark_guess) AS tidemark_event FROM guessed AS side),
       counted AS (SELECT side.*,
           COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_event) AS tidemark_old,
           COUNTIF(tidemark_sign > 0) OVER (PARTITION BY tidemark_event) AS tidemark_new,
@@ -852,18 +833,15 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               AND COUNT(DISTINCT IF(tidemark_sign > 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1
             THEN 'change'
           WHEN ROW_NUMBER() OVER (PARTITION BY tidemark_event, tidemark_sign) <= LEAST(tidemark_old, tidemark_new) THEN 'rewrite'
-          WHEN tidemark_sign > 0 THEN 'come' WHEN tidemark_traced THEN 'go' ELSE 'lost'
-        END AS tidemark_outcome
+          WHEN tidemark_sign > 0 THEN 'come' WHEN tidemark_traced THEN 'go' ELSE 'lost' END AS tidemark_outcome
       -- A row that moves across the edge of the range is corrected on both sides.
       FROM counted AS side WHERE tidemark_due OR (tidemark_touched AND tidemark_old > 0 AND tidemark_new > 0);
       SET (tidemark_written, tidemark_removed, tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear,
-        tidemark_first_place, tidemark_last_place) = (
-        SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0),
+        tidemark_first_place, tidemark_last_place) = (SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0),
           COUNTIF(tidemark_sign < 0 AND tidemark_outcome IN UNNEST(['change', 'rewrite'])),
           COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'change'), COUNTIF(tidemark_outcome = 'lost'),
           COUNTIF(tidemark_outcome = 'unclear'), MIN(IF(tidemark_sign < 0, timestamp, NULL)),
-          MAX(IF(tidemark_sign < 0, timestamp, NULL))
-        FROM tidemark_differences);
+          MAX(IF(tidemark_sign < 0, timestamp, NULL)) FROM tidemark_differences);
       ASSERT tidemark_unclear = 0
       AS 'The replay is refused: rows may have moved across the edge of the range, and nothing says which. Replay with --all.';
       IF tidemark_lost > 0 AND tidemark_allow_fewer IS NOT TRUE THEN
@@ -873,28 +851,24 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             ' A row that was loaded again with other values counts as lost. Copy aside any that you must keep, and give --allow-fewer.');
       END IF;
       DELETE FROM tidemark_change WHERE TRUE;
-      INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, timestamp, user_pseudo_id)
-      SELECT tidemark_sign, FALSE, timestamp, user_pseudo_id FROM tidemark_differences;
+      INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, timestamp, event_name, user_pseudo_id)
+      SELECT tidemark_sign, FALSE, timestamp, event_name, user_pseudo_id FROM tidemark_differences;
       IF tidemark_removed > 0 THEN SET tidemark_afresh = TRUE; END IF;
     END IF;
 
-    -- 12. Write analytics.flat_events. A statement can write 4,000 partitions, so scattered rows go in slices of 1,900 days.
+    -- 13. Write analytics.flat_events. A statement can write 4,000 partitions, so scattered rows go in slices of 1,900 days.
     IF tidemark_rewritten THEN
-      INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, timestamp, user_pseudo_id)
-      SELECT -1, FALSE, timestamp, user_pseudo_id FROM tidemark_withdrawn;
-    END IF;
+      INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, timestamp, event_name, user_pseudo_id)
+      SELECT -1, FALSE, timestamp, event_name, user_pseudo_id FROM tidemark_withdrawn; END IF;
     SET tidemark_cuts = [];
     IF tidemark_read > 1900 OR tidemark_mode <> 'call' OR tidemark_rewritten OR tidemark_afresh THEN
       IF tidemark_afresh THEN
         -- A row with the sign 0 stands for each day of the table, and counts in no total.
-        INSERT INTO tidemark_change (tidemark_sign, timestamp) SELECT 0, MIN(timestamp)
-        FROM `acme-prod.analytics.flat_events` AS t GROUP BY DATE(timestamp, 'UTC');
-      END IF;
+        INSERT INTO tidemark_change (tidemark_sign, timestamp) SELECT 0, MIN(timestamp) FROM `acme-prod.analytics.flat_events` AS t
+        GROUP BY DATE(timestamp, 'UTC'); END IF;
       SET tidemark_cuts = ARRAY(SELECT DATE(timestamp, 'UTC') AS tidemark_cut FROM tidemark_change GROUP BY 1
-        QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY tidemark_cut), 1900) = 0 ORDER BY tidemark_cut);
-    END IF;
-    SET tidemark_slice = 0;
-    WHILE tidemark_busy AND tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
+        QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY tidemark_cut), 1900) = 0 ORDER BY tidemark_cut); END IF;
+    SET tidemark_slice = 0; WHILE tidemark_busy AND tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
       IF tidemark_mode <> 'replay' THEN
         IF tidemark_beaten > 0 THEN
           DELETE FROM `acme-prod.analytics.flat_events` AS target
@@ -913,8 +887,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                 batch_page_id, batch_ordering_id, batch_event_index, event_params_hash)
               FROM UNNEST([target]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])'), TRUE,
               ERROR('analytics.flat_events has values in a column that its consumer does not write, and a changed row would lose them. Declare that column again, or copy them aside and drop it.'));
-          SET tidemark_removed = tidemark_removed + @@row_count;
-        END IF;
+          SET tidemark_removed = tidemark_removed + @@row_count; END IF;
         INSERT INTO `acme-prod.analytics.flat_events` (timestamp, event_name, user_pseudo_id, page, shard_date, event_timestamp,
           stream_id, batch_page_id, batch_ordering_id, batch_event_index, event_params_hash)
         SELECT timestamp, event_name, user_pseudo_id, page, shard_date, event_timestamp, stream_id, batch_page_id,
@@ -946,32 +919,27 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             batch_page_id = tidemark_new_row.batch_page_id, batch_ordering_id = tidemark_new_row.batch_ordering_id,
             batch_event_index = tidemark_new_row.batch_event_index, event_params_hash = tidemark_new_row.event_params_hash
           FROM (SELECT tidemark_replaces, tidemark_new_row FROM tidemark_differences AS tidemark_new_row
-            WHERE tidemark_sign > 0 AND tidemark_outcome = 'change'
-            QUALIFY ROW_NUMBER() OVER (PARTITION BY tidemark_replaces) = 1)
+            WHERE tidemark_sign > 0 AND tidemark_outcome = 'change' QUALIFY ROW_NUMBER() OVER (PARTITION BY tidemark_replaces) = 1)
           WHERE (timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR timestamp IS NULL)
             AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice
             AND SHA256(TO_JSON_STRING(STRUCT(timestamp, event_name, user_pseudo_id, page, shard_date, event_timestamp, stream_id,
                 batch_page_id, batch_ordering_id, batch_event_index, event_params_hash)))
-              = tidemark_replaces;
-        END IF;
+              = tidemark_replaces; END IF;
         INSERT INTO `acme-prod.analytics.flat_events` (timestamp, event_name, user_pseudo_id, page, shard_date, event_timestamp,
           stream_id, batch_page_id, batch_ordering_id, batch_event_index, event_params_hash)
         SELECT timestamp, event_name, user_pseudo_id, page, shard_date, event_timestamp, stream_id, batch_page_id,
           batch_ordering_id, batch_event_index, event_params_hash
         FROM tidemark_differences
         WHERE tidemark_sign > 0 AND tidemark_outcome <> 'change'
-          AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
-      END IF;
-      SET tidemark_slice = tidemark_slice + 1;
-    END WHILE;
+          AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice; END IF;
+      SET tidemark_slice = tidemark_slice + 1; END WHILE;
     IF tidemark_afresh OR tidemark_written > 0 OR tidemark_removed > 0 THEN
       IF tidemark_afresh THEN
         -- To start afresh, the whole table is fed in as a change.
-        INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, timestamp, user_pseudo_id)
-        SELECT 1, TRUE, timestamp, user_pseudo_id FROM `acme-prod.analytics.flat_events` AS t;
-      END IF;
+        INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, timestamp, event_name, user_pseudo_id)
+        SELECT 1, TRUE, timestamp, event_name, user_pseudo_id FROM `acme-prod.analytics.flat_events` AS t; END IF;
 
-      -- 13. Keep up analytics.daily_users.
+      -- 14. Keep up analytics.daily_users.
       --    The measure users is recomputed from the touched days of the target, because only a plain SUM, COUNT, COUNTIF, AVG, MIN, MAX or HLL_COUNT.INIT adds up.
       --    The measure events is added and subtracted.
       SET tidemark_rebuild = 'acme-prod.analytics.daily_users' IN UNNEST(tidemark_stale);
@@ -981,19 +949,17 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           TIMESTAMP '2160-01-01 00:00:00+00');
       ELSE
         -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
-        SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
-          SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
+        SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (SELECT AS STRUCT MIN(tidemark_value),
+            MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
           FROM tidemark_change AS t CROSS JOIN UNNEST([SAFE.DATE(t.timestamp, 'America/New_York')]) AS tidemark_value
           WHERE NOT tidemark_whole);
-        SET (tidemark_first_partition, tidemark_last_partition, tidemark_partitions) = (
-          SELECT AS STRUCT MIN(earliest), MAX(latest), ARRAY_AGG(DISTINCT day IGNORE NULLS)
+        SET (tidemark_first_partition, tidemark_last_partition, tidemark_partitions) = (SELECT AS STRUCT MIN(earliest), MAX(latest),
+            ARRAY_AGG(DISTINCT day IGNORE NULLS)
           FROM (
               SELECT SAFE.TIMESTAMP(period, 'America/New_York') AS earliest,
                 SAFE.TIMESTAMP_SUB(SAFE.TIMESTAMP(SAFE.DATE_ADD(period, INTERVAL 1 DAY), 'America/New_York'),
-                  INTERVAL 1 MICROSECOND) AS latest
-              FROM UNNEST(tidemark_periods) AS period)
-            CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day);
-      END IF;
+                  INTERVAL 1 MICROSECOND) AS latest FROM UNNEST(tidemark_periods) AS period)
+            CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day); END IF;
       IF tidemark_afresh THEN TRUNCATE TABLE `acme-prod.analytics.events_flat_daily_users_parts`; END IF;
       CREATE TEMP TABLE tidemark_totals_1 AS WITH parts AS (
         SELECT SAFE.DATE(t.timestamp, 'America/New_York') AS period, tidemark_sign, COUNT(*) AS tidemark_rows, NULL AS users,
@@ -1011,11 +977,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             OR t.timestamp < TIMESTAMP '1960-01-01 00:00:00+00' OR t.timestamp >= TIMESTAMP '2160-01-01 00:00:00+00')
           AND (tidemark_rebuild OR SAFE.DATE(t.timestamp, 'America/New_York') IN UNNEST(tidemark_periods)
             OR SAFE.DATE(t.timestamp, 'America/New_York') IS NULL) GROUP BY 1)
-      SELECT period, SUM(tidemark_sign * tidemark_rows) AS tidemark_rows, MAX(users) AS users,
-        SUM(tidemark_sign * events) AS events
+      SELECT period, SUM(tidemark_sign * tidemark_rows) AS tidemark_rows, MAX(users) AS users, SUM(tidemark_sign * events) AS events
       FROM parts AS part GROUP BY 1 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0;
-      SET tidemark_slice = 0;
-      WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
+      SET tidemark_slice = 0; WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
         DELETE FROM `acme-prod.analytics.events_flat_daily_users_parts` AS old
         WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
           AND ((period IN UNNEST(tidemark_periods) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice) OR period IS NULL);
@@ -1031,25 +995,23 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         FROM tidemark_totals_1 AS part
         WHERE ((tidemark_rebuild OR period IN UNNEST(tidemark_periods)) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice)
           OR period IS NULL;
-        SET tidemark_slice = tidemark_slice + 1;
-      END WHILE;
+        SET tidemark_slice = tidemark_slice + 1; END WHILE;
 
-      -- 14. Keep up the sessions in analytics.sessions.
+      -- 15. Keep up the sessions in analytics.sessions.
       --    Those that lie less than 30 minutes from a row that comes or goes are worked out again, from the days of the target that they span.
       SET tidemark_rebuild_sessions = 'acme-prod.analytics.sessions' IN UNNEST(tidemark_stale)
         OR 'acme-prod.analytics.events_flat_sessions_spans' IN UNNEST(tidemark_stale);
       IF tidemark_rebuild_sessions THEN
         TRUNCATE TABLE `acme-prod.analytics.sessions`;
-        TRUNCATE TABLE `acme-prod.analytics.events_flat_sessions_spans`;
-      END IF;
+        TRUNCATE TABLE `acme-prod.analytics.events_flat_sessions_spans`; END IF;
       -- Find the stretch of time that the change covers, for each user_pseudo_id and day.
-      CREATE TEMP TABLE tidemark_moments_2 AS
-      SELECT t.user_pseudo_id, MIN(t.timestamp) AS started_at, MAX(t.timestamp) AS ended_at FROM tidemark_change AS t
+      CREATE TEMP TABLE tidemark_moments_2 AS SELECT t.user_pseudo_id, MIN(t.timestamp) AS started_at, MAX(t.timestamp) AS ended_at
+      FROM tidemark_change AS t
       WHERE tidemark_whole = tidemark_rebuild_sessions AND t.user_pseudo_id IS NOT NULL AND t.timestamp IS NOT NULL
       GROUP BY 1, DATE(t.timestamp, 'UTC');
       -- A touched session began on a day near the change, or on one from which some session has run that far.
-      SET (tidemark_first_start_day, tidemark_last_start_day, tidemark_start_days) = (
-        SELECT AS STRUCT MIN(earliest), MAX(latest), ARRAY_AGG(DISTINCT day IGNORE NULLS)
+      SET (tidemark_first_start_day, tidemark_last_start_day, tidemark_start_days) = (SELECT AS STRUCT MIN(earliest), MAX(latest),
+          ARRAY_AGG(DISTINCT day IGNORE NULLS)
         FROM (
             SELECT TIMESTAMP_TRUNC(IFNULL(SAFE.TIMESTAMP_SUB(started_at, INTERVAL 30 MINUTE), TIMESTAMP '0001-01-01 00:00:00+00'),
                 DAY, 'UTC') AS earliest,
@@ -1059,65 +1021,110 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               TIMESTAMP_SUB(TIMESTAMP(SAFE.DATE_ADD(started_on, INTERVAL 1 DAY), 'UTC'), INTERVAL 1 MICROSECOND) AS latest
             FROM `acme-prod.analytics.events_flat_sessions_spans`
               JOIN (
-                SELECT DISTINCT DATE(IFNULL(SAFE.TIMESTAMP_SUB(started_at, INTERVAL 30 MINUTE),
-                    TIMESTAMP '0001-01-01 00:00:00+00'),
-                  'UTC') AS day
-                FROM tidemark_moments_2)
+                SELECT DISTINCT DATE(IFNULL(SAFE.TIMESTAMP_SUB(started_at, INTERVAL 30 MINUTE), TIMESTAMP '0001-01-01 00:00:00+00'),
+                  'UTC') AS day FROM tidemark_moments_2)
               ON started_on < day AND day <= ended_on)
           CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day);
-      CREATE TEMP TABLE tidemark_old_sessions_2 AS SELECT old.user_pseudo_id, old.started_at, old.ended_at
-      FROM `acme-prod.analytics.sessions` AS old
-      WHERE old.started_at BETWEEN tidemark_first_start_day AND tidemark_last_start_day
-        AND DATE(old.started_at, 'UTC') IN UNNEST(tidemark_start_days)
-        AND EXISTS (SELECT 1 FROM tidemark_moments_2 AS known
-          WHERE known.user_pseudo_id = old.user_pseudo_id
-            AND TIMESTAMP_DIFF(old.started_at, known.ended_at, MICROSECOND) < 1800 * 1000000
-            AND TIMESTAMP_DIFF(known.started_at, old.ended_at, MICROSECOND) < 1800 * 1000000);
-      SET (tidemark_first_spanned_day, tidemark_last_spanned_day, tidemark_spanned_days) = (
-        SELECT AS STRUCT MIN(earliest), MAX(latest), ARRAY_AGG(DISTINCT day IGNORE NULLS)
-        FROM (SELECT known.started_at AS earliest, known.ended_at AS latest
-            FROM (SELECT user_pseudo_id, started_at, ended_at FROM tidemark_moments_2
-              UNION ALL SELECT user_pseudo_id, started_at, ended_at FROM tidemark_old_sessions_2) AS known)
-          CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day);
-      BEGIN
-      CREATE TEMP TABLE tidemark_new_sessions_2 AS WITH marked AS (
-        SELECT t.timestamp, t.event_name, t.user_pseudo_id,
-          -- A session starts unless the row before is less than 30 minutes away.
-          (TIMESTAMP_DIFF(t.timestamp, LAG(t.timestamp) OVER (PARTITION BY t.user_pseudo_id ORDER BY t.timestamp), MICROSECOND)
-            < 1800 * 1000000) IS NOT TRUE AS tidemark_starts
-        FROM `acme-prod.analytics.flat_events` AS t
-        WHERE t.user_pseudo_id IS NOT NULL AND t.timestamp IS NOT NULL
-          AND t.timestamp BETWEEN tidemark_first_spanned_day AND tidemark_last_spanned_day
-          AND DATE(t.timestamp, 'UTC') IN UNNEST(tidemark_spanned_days)
-          AND EXISTS (SELECT 1
-            FROM (SELECT user_pseudo_id, started_at, ended_at FROM tidemark_moments_2
-              UNION ALL SELECT user_pseudo_id, started_at, ended_at FROM tidemark_old_sessions_2) AS known
-            WHERE known.user_pseudo_id = t.user_pseudo_id AND t.timestamp BETWEEN known.started_at AND known.ended_at)),
-      placed AS (SELECT t.*,
-          MAX(IF(tidemark_starts, t.timestamp, NULL)) OVER (PARTITION BY t.user_pseudo_id
-            ORDER BY t.timestamp) AS tidemark_started
-        FROM marked AS t)
-      SELECT t.user_pseudo_id,
-        TO_HEX(MD5(TO_JSON_STRING(t.user_pseudo_id) || ',' || TO_JSON_STRING(UNIX_MICROS(t.tidemark_started)))) AS session_id,
-        t.tidemark_started AS started_at, MAX(t.timestamp) AS ended_at, COUNTIF(event_name = 'page_view') AS page_views
-      FROM placed AS t GROUP BY 1, 2, 3;
-      EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-        || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-      END;
+      SET tidemark_merges_sessions = (NOT tidemark_rebuild_sessions AND tidemark_mode = 'call' AND tidemark_only_own_columns_2
+        AND tidemark_removed = 0 AND ARRAY_LENGTH(tidemark_start_days) <= 1900) IS TRUE;
+      IF tidemark_merges_sessions THEN
+        -- No row has left, so the new rows are merged into the stored sessions, and their days are written again whole.
+        BEGIN
+        CREATE TEMP TABLE tidemark_days_of_sessions_2 AS WITH pieces AS (SELECT old.user_pseudo_id, old.started_at, old.ended_at,
+            old.page_views, FALSE AS tidemark_new
+          FROM `acme-prod.analytics.sessions` AS old
+          WHERE DATE(old.started_at, 'UTC') BETWEEN DATE(tidemark_first_start_day, 'UTC') AND DATE(tidemark_last_start_day, 'UTC')
+            AND DATE(old.started_at, 'UTC') IN UNNEST(tidemark_start_days)
+          UNION ALL SELECT t.user_pseudo_id, t.timestamp, t.timestamp, COUNTIF(event_name = 'page_view'), TRUE
+          FROM tidemark_change AS t WHERE NOT tidemark_whole AND t.user_pseudo_id IS NOT NULL AND t.timestamp IS NOT NULL
+          GROUP BY 1, 2, 3),
+        marked AS (SELECT part.*,
+            (TIMESTAMP_DIFF(part.started_at,
+                MAX(part.ended_at) OVER (PARTITION BY part.user_pseudo_id
+                  ORDER BY part.started_at ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING),
+                MICROSECOND)
+              < 1800 * 1000000) IS NOT TRUE AS tidemark_starts FROM pieces AS part),
+        placed AS (SELECT part.*,
+            MAX(IF(tidemark_starts, part.started_at, NULL)) OVER (PARTITION BY part.user_pseudo_id
+              ORDER BY part.started_at) AS tidemark_started FROM marked AS part),
+        joined AS (SELECT part.user_pseudo_id, tidemark_started AS started_at, MAX(part.ended_at) AS ended_at,
+            SUM(part.page_views) AS page_views, LOGICAL_OR(part.tidemark_new) AS tidemark_new,
+            IF(LOGICAL_OR(part.tidemark_new),
+              ARRAY_AGG(IF(NOT part.tidemark_new, STRUCT(part.user_pseudo_id, part.started_at, part.ended_at, part.page_views),
+                NULL) IGNORE NULLS),
+              NULL) AS tidemark_replaced FROM placed AS part GROUP BY 1, 2)
+        SELECT part.*,
+          -- A NULL costs nothing to read, so the touched sessions are found cheaply.
+          IF(tidemark_new, STRUCT(part.user_pseudo_id, part.started_at, part.ended_at, part.page_views), NULL) AS tidemark_changed
+        FROM joined AS part;
+        EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+          || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
+        CREATE TEMP TABLE tidemark_new_sessions_2 AS
+        SELECT old.user_pseudo_id,
+          TO_HEX(MD5(TO_JSON_STRING(old.user_pseudo_id) || ',' || TO_JSON_STRING(UNIX_MICROS(old.started_at)))) AS session_id,
+          old.started_at, old.ended_at, old.page_views
+        FROM (SELECT tidemark_changed.* FROM tidemark_days_of_sessions_2 WHERE tidemark_changed IS NOT NULL) AS old;
+        CREATE TEMP TABLE tidemark_old_sessions_2 AS
+        SELECT old.user_pseudo_id,
+          TO_HEX(MD5(TO_JSON_STRING(old.user_pseudo_id) || ',' || TO_JSON_STRING(UNIX_MICROS(old.started_at)))) AS session_id,
+          old.started_at, old.ended_at, old.page_views
+        FROM tidemark_days_of_sessions_2 CROSS JOIN UNNEST(tidemark_replaced) AS old;
+        DELETE FROM `acme-prod.analytics.sessions` AS old
+        WHERE DATE(old.started_at, 'UTC') BETWEEN DATE(tidemark_first_start_day, 'UTC') AND DATE(tidemark_last_start_day, 'UTC')
+          AND DATE(old.started_at, 'UTC') IN UNNEST(tidemark_start_days);
+        INSERT INTO `acme-prod.analytics.sessions` (user_pseudo_id, session_id, started_at, ended_at, page_views)
+        SELECT old.user_pseudo_id,
+          TO_HEX(MD5(TO_JSON_STRING(old.user_pseudo_id) || ',' || TO_JSON_STRING(UNIX_MICROS(old.started_at)))) AS session_id,
+          old.started_at, old.ended_at, old.page_views FROM tidemark_days_of_sessions_2 AS old;
+      ELSE
+        CREATE TEMP TABLE tidemark_old_sessions_2 AS SELECT old.user_pseudo_id, old.started_at, old.ended_at
+        FROM `acme-prod.analytics.sessions` AS old
+        WHERE old.started_at BETWEEN tidemark_first_start_day AND tidemark_last_start_day
+          AND DATE(old.started_at, 'UTC') IN UNNEST(tidemark_start_days)
+          AND EXISTS (SELECT 1 FROM tidemark_moments_2 AS known
+            WHERE known.user_pseudo_id = old.user_pseudo_id
+              AND TIMESTAMP_DIFF(old.started_at, known.ended_at, MICROSECOND) < 1800 * 1000000
+              AND TIMESTAMP_DIFF(known.started_at, old.ended_at, MICROSECOND) < 1800 * 1000000);
+        SET (tidemark_first_spanned_day, tidemark_last_spanned_day, tidemark_spanned_days) = (SELECT AS STRUCT MIN(earliest),
+            MAX(latest), ARRAY_AGG(DISTINCT day IGNORE NULLS)
+          FROM (SELECT known.started_at AS earliest, known.ended_at AS latest
+              FROM (SELECT user_pseudo_id, started_at, ended_at FROM tidemark_moments_2
+                UNION ALL SELECT user_pseudo_id, started_at, ended_at FROM tidemark_old_sessions_2) AS known)
+            CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day);
+        BEGIN
+        CREATE TEMP TABLE tidemark_new_sessions_2 AS WITH marked AS (SELECT t.timestamp, t.event_name, t.user_pseudo_id,
+            -- A session starts unless the row before is less than 30 minutes away.
+            (TIMESTAMP_DIFF(t.timestamp, LAG(t.timestamp) OVER (PARTITION BY t.user_pseudo_id ORDER BY t.timestamp), MICROSECOND)
+              < 1800 * 1000000) IS NOT TRUE AS tidemark_starts
+          FROM `acme-prod.analytics.flat_events` AS t
+          WHERE t.user_pseudo_id IS NOT NULL AND t.timestamp IS NOT NULL
+            AND t.timestamp BETWEEN tidemark_first_spanned_day AND tidemark_last_spanned_day
+            AND DATE(t.timestamp, 'UTC') IN UNNEST(tidemark_spanned_days)
+            AND EXISTS (SELECT 1
+              FROM (SELECT user_pseudo_id, started_at, ended_at FROM tidemark_moments_2
+                UNION ALL SELECT user_pseudo_id, started_at, ended_at FROM tidemark_old_sessions_2) AS known
+              WHERE known.user_pseudo_id = t.user_pseudo_id AND t.timestamp BETWEEN known.started_at AND known.ended_at)),
+        placed AS (SELECT t.*,
+            MAX(IF(tidemark_starts, t.timestamp, NULL)) OVER (PARTITION BY t.user_pseudo_id
+              ORDER BY t.timestamp) AS tidemark_started FROM marked AS t)
+        SELECT t.user_pseudo_id,
+          TO_HEX(MD5(TO_JSON_STRING(t.user_pseudo_id) || ',' || TO_JSON_STRING(UNIX_MICROS(t.tidemark_started)))) AS session_id,
+          t.tidemark_started AS started_at, MAX(t.timestamp) AS ended_at, COUNTIF(event_name = 'page_view') AS page_views
+        FROM placed AS t GROUP BY 1, 2, 3;
+        EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+          || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
+      END IF;
       SET (tidemark_sessions_written, tidemark_sessions_removed) = ((SELECT COUNT(*) FROM tidemark_new_sessions_2),
         (SELECT COUNT(*) FROM tidemark_old_sessions_2));
       IF tidemark_sessions_written + tidemark_sessions_removed > 1900 THEN
         CREATE TEMP TABLE tidemark_change_2 AS
         SELECT 1 AS tidemark_sign, known.started_at FROM tidemark_new_sessions_2 AS known
-        UNION ALL SELECT -1, started_at FROM tidemark_old_sessions_2;
-      END IF;
+        UNION ALL SELECT -1, started_at FROM tidemark_old_sessions_2; END IF;
       SET tidemark_cuts = [];
       IF tidemark_sessions_written + tidemark_sessions_removed > 1900 THEN
         SET tidemark_cuts = ARRAY(SELECT DATE(started_at, 'UTC') AS tidemark_cut FROM tidemark_change_2 GROUP BY 1
-          QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY tidemark_cut), 1900) = 0 ORDER BY tidemark_cut);
-      END IF;
-      SET tidemark_slice = 0;
-      WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
+          QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY tidemark_cut), 1900) = 0 ORDER BY tidemark_cut); END IF;
+      SET tidemark_slice = 0; WHILE NOT tidemark_merges_sessions AND tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
         IF tidemark_sessions_removed > 0 THEN
           DELETE FROM `acme-prod.analytics.sessions` AS old
           WHERE old.started_at BETWEEN tidemark_first_start_day AND tidemark_last_start_day
@@ -1133,52 +1140,84 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         INSERT INTO `acme-prod.analytics.sessions` (user_pseudo_id, session_id, started_at, ended_at, page_views)
         SELECT user_pseudo_id, session_id, started_at, ended_at, page_views FROM tidemark_new_sessions_2
         WHERE IFNULL(RANGE_BUCKET(DATE(started_at, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
-        SET tidemark_slice = tidemark_slice + 1;
-      END WHILE;
+        SET tidemark_slice = tidemark_slice + 1; END WHILE;
       -- Note the days of each session that runs past midnight. A pair that is out of date only widens a search.
       INSERT INTO `acme-prod.analytics.events_flat_sessions_spans` (started_on, ended_on)
       SELECT DISTINCT DATE(started_at, 'UTC'), DATE(ended_at, 'UTC') FROM tidemark_new_sessions_2
       WHERE DATE(started_at, 'UTC') < DATE(ended_at, 'UTC')
         AND NOT EXISTS (SELECT 1 FROM `acme-prod.analytics.events_flat_sessions_spans`
-          WHERE started_on = DATE(started_at, 'UTC') AND ended_on = DATE(ended_at, 'UTC'));
-    END IF;
+          WHERE started_on = DATE(started_at, 'UTC') AND ended_on = DATE(ended_at, 'UTC')); END IF;
 
-    -- 15. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
+    -- 16. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
+    IF tidemark_busy OR tidemark_every_key OR NOT tidemark_intact THEN
+      SET (tidemark_loose, tidemark_packed, tidemark_held, tidemark_sizes) = (
+        (SELECT COUNT(*) FROM `acme-prod.analytics.events_flat_keys`),
+        (SELECT COUNT(*) FROM `acme-prod.analytics.events_flat_packs`), tidemark_held + tidemark_written - tidemark_removed,
+        [(SELECT COUNT(*) FROM `acme-prod.analytics.daily_users`),
+          (SELECT COUNT(*) FROM `acme-prod.analytics.events_flat_daily_users_parts`),
+          (SELECT COUNT(*) FROM `acme-prod.analytics.sessions`),
+          (SELECT COUNT(*) FROM `acme-prod.analytics.events_flat_sessions_spans`)]); END IF;
     -- A day that has no shard any more keeps its entry, as it keeps its rows.
     SET tidemark_known_shards = ARRAY(
       SELECT IF(tidemark_mode = 'replay' AND REGEXP_EXTRACT(entry, '^[^ ]+') IN UNNEST(tidemark_changed_shards),
-        REGEXP_EXTRACT(entry, '^[^ ]+'), entry)
-      FROM UNNEST(tidemark_found_shards) AS entry
+        REGEXP_EXTRACT(entry, '^[^ ]+'), entry) FROM UNNEST(tidemark_found_shards) AS entry
       UNION ALL SELECT entry FROM UNNEST(tidemark_known_shards) AS entry
       WHERE NOT (SAFE.PARSE_DATE('%Y%m%d', REGEXP_EXTRACT(entry, '([0-9]{8})(?: |$)')) IN UNNEST(tidemark_shard_days)));
-    SET tidemark_keys = NULLIF((SELECT COUNT(*) FROM `acme-prod.analytics.events_flat_keys`), 0);
+    IF tidemark_loose > 1000000
+      AND (tidemark_packed = 0 OR DATE(tidemark_start, 'UTC') < DATE(tidemark_end, 'UTC') OR tidemark_rewritten) THEN
+      -- Pack the loose keys, under unused numbers. A day with many gets its own pack, and the days between share one.
+      SET tidemark_packs = ARRAY(SELECT * FROM UNNEST(GENERATE_ARRAY(0, LEAST(tidemark_loose + tidemark_packed, 11997)))
+        EXCEPT DISTINCT SELECT tidemark_span.pack FROM `acme-prod.analytics.events_flat_packs` WHERE tidemark_span IS NOT NULL
+        ORDER BY 1);
+      INSERT INTO `acme-prod.analytics.events_flat_packs` (tidemark_pack, tidemark_bucket, tidemark_heads, tidemark_tails,
+        tidemark_latest_1_timestamp, tidemark_key, tidemark_event_time, shard_date, tidemark_day)
+      WITH days AS (SELECT tidemark_day, COUNT(*) AS size,
+          DIV(2 * SUM(COUNT(*)) OVER (ORDER BY tidemark_day) - COUNT(*),
+            GREATEST(MAX(COUNT(*)) OVER (), DIV(tidemark_loose, 1998) + 1000001)) AS run
+        FROM `acme-prod.analytics.events_flat_keys` AS known GROUP BY 1),
+      packs AS (SELECT tidemark_day,
+          tidemark_packs[DENSE_RANK() OVER (ORDER BY run) - 1] AS tidemark_pack,
+          GREATEST(0, LEAST(8, 24 - CAST(CEIL(LOG(SUM(size) OVER (PARTITION BY run) / 64, 2)) AS INT64))) AS tidemark_shift
+        FROM days)
+      SELECT tidemark_pack, CAST('0x1' || TO_HEX(LEFT(tidemark_key, 3)) AS INT64) >> tidemark_shift,
+        STRING_AGG(SUBSTR(tidemark_key, 4, 4), b'' ORDER BY tidemark_slot),
+        STRING_AGG(RIGHT(tidemark_key, 9), b'' ORDER BY tidemark_slot),
+        IF(COUNT(tidemark_event_time) = COUNT(*), MAX(tidemark_event_time), NULL), ARRAY_AGG(tidemark_key ORDER BY tidemark_slot),
+        ARRAY_AGG(STRUCT(tidemark_event_time) ORDER BY tidemark_slot), ARRAY_AGG(STRUCT(shard_date) ORDER BY tidemark_slot),
+        ARRAY_AGG(tidemark_day ORDER BY tidemark_slot)
+      FROM (SELECT known.*, TO_JSON_STRING(known) AS tidemark_slot FROM `acme-prod.analytics.events_flat_keys` AS known) JOIN packs
+        USING (tidemark_day) GROUP BY 1, 2;
+      INSERT INTO `acme-prod.analytics.events_flat_packs` (tidemark_pack, tidemark_span)
+      SELECT tidemark_pack, (tidemark_pack, MIN(pack.tidemark_day[tidemark_slot]), MAX(pack.tidemark_day[tidemark_slot]))
+      FROM `acme-prod.analytics.events_flat_packs` AS pack
+        CROSS JOIN UNNEST(pack.tidemark_day) AS tidemark_each WITH OFFSET AS tidemark_slot
+      WHERE tidemark_pack IN UNNEST(tidemark_packs) GROUP BY 1;
+      TRUNCATE TABLE `acme-prod.analytics.events_flat_keys`;
+      SET (tidemark_loose, tidemark_packed) = ((SELECT COUNT(*) FROM `acme-prod.analytics.events_flat_keys`),
+        (SELECT COUNT(*) FROM `acme-prod.analytics.events_flat_packs`)); END IF;
     SET tidemark_next_replayed = IF(tidemark_mode <> 'replay', tidemark_replayed,
       GREATEST(CURRENT_TIMESTAMP(), IFNULL(TIMESTAMP_ADD(tidemark_replayed, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP())));
-    SET (tidemark_held, tidemark_sizes) = (tidemark_held + tidemark_written - tidemark_removed,
-      [(SELECT COUNT(*) FROM `acme-prod.analytics.daily_users`),
-        (SELECT COUNT(*) FROM `acme-prod.analytics.events_flat_daily_users_parts`),
-        (SELECT COUNT(*) FROM `acme-prod.analytics.sessions`),
-        (SELECT COUNT(*) FROM `acme-prod.analytics.events_flat_sessions_spans`)]);
-    IF tidemark_intact AND (SELECT COUNT(*) FROM `acme-prod.analytics.events_flat_rollups`) = ARRAY_LENGTH(tidemark_sizes) THEN
+    IF tidemark_intact AND tidemark_records = ARRAY_LENGTH(tidemark_sizes) THEN
       TRUNCATE TABLE `acme-prod.analytics.events_flat_rollups`;
     ELSE
       DELETE FROM `acme-prod.analytics.events_flat_rollups` WHERE rollup_table IN (SELECT name FROM UNNEST(tidemark_tables));
-    END IF;
+      SET tidemark_records = tidemark_records - @@row_count + ARRAY_LENGTH(tidemark_sizes); END IF;
     INSERT INTO `acme-prod.analytics.events_flat_rollups` (rollup_table, definition, watermark, row_count, target_count,
       replayed_at)
     SELECT name, fingerprint, tidemark_end, tidemark_sizes[place], tidemark_held, tidemark_next_replayed
     FROM UNNEST(tidemark_tables) AS kept WITH OFFSET AS place;
     SET tidemark_checksum = TO_HEX(SHA256(TO_JSON_STRING((tidemark_tables, tidemark_sizes, tidemark_held, tidemark_end,
-      tidemark_next_replayed, (SELECT COUNT(*) FROM `acme-prod.analytics.events_flat_rollups`)))));
+      tidemark_next_replayed, tidemark_records))));
     UPDATE `acme-prod.analytics.events_flat_watermark` SET watermark = tidemark_end, replayed_at = tidemark_next_replayed,
       held_until = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL, NULL, held_until), shards = tidemark_known_shards,
-      copies_span_shards = tidemark_copies_span_shards, keys_count = tidemark_keys, keys_definition = '5505f4790e2b',
-      keys_watermark = tidemark_end, source_created_at = tidemark_created, definition_facts = tidemark_facts,
-      definition_compared = tidemark_compared, definition_changed_at = tidemark_redefined,
+      copies_span_shards = tidemark_copies_span_shards, keys_count = NULLIF(tidemark_loose + tidemark_packed, 0),
+      keys_definition = 'ae5be772d963', keys_watermark = tidemark_end, source_created_at = tidemark_created,
+      definition_facts = tidemark_facts, definition_compared = tidemark_compared, definition_changed_at = tidemark_redefined,
       differences = ARRAY_CONCAT(IF(tidemark_redefined IS NOT NULL, ['definition'], [])), rollups_seal = tidemark_checksum
     WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
-    ASSERT @@row_count = 1
-    AS 'analytics_123456789.events_*:flat stopped: another call moved the watermark first. No row was written twice.';
+    IF @@row_count IS DISTINCT FROM 1 THEN
+      RAISE USING MESSAGE = 'analytics_123456789.events_*:flat stopped: another call moved the watermark first. No row was written twice.';
+    END IF;
     INSERT INTO `acme-prod.analytics.events_flat_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind,
       rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed)
     SELECT IF(tidemark_stays, tidemark_replay_start, tidemark_watermark), IF(tidemark_stays, tidemark_replay_end, tidemark_end),
@@ -1189,32 +1228,27 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     COMMIT TRANSACTION;
   EXCEPTION WHEN ERROR THEN
     -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-    BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
-  END;
+    BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE; END;
   DROP TABLE IF EXISTS _SESSION.tidemark_source;
   IF tidemark_busy THEN DROP TABLE IF EXISTS _SESSION.tidemark_validated; DROP TABLE IF EXISTS _SESSION.tidemark_batch; END IF;
   IF tidemark_busy OR NOT tidemark_intact THEN
     DROP TABLE IF EXISTS _SESSION.tidemark_withdrawn; DROP TABLE IF EXISTS _SESSION.tidemark_change;
-    DROP TABLE IF EXISTS _SESSION.tidemark_set_aside; DROP TABLE IF EXISTS _SESSION.tidemark_differences;
-    DROP TABLE IF EXISTS _SESSION.tidemark_totals_1; DROP TABLE IF EXISTS _SESSION.tidemark_moments_2;
-    DROP TABLE IF EXISTS _SESSION.tidemark_old_sessions_2; DROP TABLE IF EXISTS _SESSION.tidemark_new_sessions_2;
-    DROP TABLE IF EXISTS _SESSION.tidemark_change_2;
-  END IF;
+    DROP TABLE IF EXISTS _SESSION.tidemark_set_aside; DROP TABLE IF EXISTS _SESSION.tidemark_totals_1;
+    DROP TABLE IF EXISTS _SESSION.tidemark_moments_2; DROP TABLE IF EXISTS _SESSION.tidemark_days_of_sessions_2;
+    DROP TABLE IF EXISTS _SESSION.tidemark_new_sessions_2; DROP TABLE IF EXISTS _SESSION.tidemark_old_sessions_2;
+    DROP TABLE IF EXISTS _SESSION.tidemark_change_2; END IF;
+  IF tidemark_mode = 'replay' THEN DROP TABLE IF EXISTS _SESSION.tidemark_differences; END IF;
   EXCEPTION WHEN ERROR THEN
-    UPDATE `acme-prod.analytics.events_flat_watermark` SET held_until = CURRENT_TIMESTAMP()
-    WHERE held_until > CURRENT_TIMESTAMP();
-    RAISE;
-  END;
-  SET (tidemark_watermark, tidemark_start, tidemark_every_key, tidemark_stopped, tidemark_rewritten, tidemark_stale,
-    tidemark_afresh, tidemark_billed) = (tidemark_end, tidemark_end, FALSE, FALSE, FALSE, ARRAY<STRING>[], FALSE,
-    IFNULL(@@script.bytes_billed, 0));
-END WHILE;
+    UPDATE `acme-prod.analytics.events_flat_watermark` SET held_until = CURRENT_TIMESTAMP() WHERE held_until > CURRENT_TIMESTAMP();
+    RAISE; END;
+  SET (tidemark_watermark, tidemark_start, tidemark_loosened, tidemark_every_key, tidemark_stopped, tidemark_rewritten,
+    tidemark_stale, tidemark_afresh, tidemark_billed) = (tidemark_end, tidemark_end, ARRAY<INT64>[], FALSE, FALSE, FALSE,
+    ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0)); END WHILE;
 IF tidemark_mode = 'call' THEN
   IF tidemark_misfit IS NOT NULL THEN
     RAISE USING MESSAGE = 'analytics_123456789.events_*:flat delivered its good rows, but set others aside in analytics.events_flat_rejected:'
       || ' a value does not fit the type of the computed column ' || tidemark_misfit
-      || '. Mend that column and replay. Or, to set such rows aside without this error, add a check that they fail.';
-  END IF;
+      || '. Mend that column and replay. Or, to set such rows aside without this error, add a check that they fail.'; END IF;
 END IF;
 IF tidemark_mode = 'call' AND tidemark_redefined IS NOT NULL THEN
   RAISE USING MESSAGE = 'analytics_123456789.events_*:flat delivers its new rows, but its definition has changed, and the earlier rows may not agree with it.'

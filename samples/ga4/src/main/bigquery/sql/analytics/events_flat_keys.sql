@@ -4,10 +4,10 @@ CREATE TABLE IF NOT EXISTS `acme-prod.analytics.events_flat_keys` (
   tidemark_key BYTES OPTIONS (description = 'A digest of the key.'),
   tidemark_event_time TIMESTAMP OPTIONS (description = 'When the event happened.'),
   shard_date DATE OPTIONS (description = 'The source\'s shard_date.'),
-  tidemark_place TIMESTAMP OPTIONS (description = 'The row\'s value of the target\'s partition column.')
+  tidemark_day INT64 OPTIONS (description = 'The row\'s day, counted from 1970; 0 if it has none.')
 )
 PARTITION BY _PARTITIONDATE
 OPTIONS (
-  description = 'The keys that analytics_123456789.events_*:flat has seen. Its partitions stand for days, folded into the 4,000 that one statement can write.',
+  description = 'The keys that analytics_123456789.events_*:flat has seen, and has not packed.',
   labels = [('tidemark_working_table', 'true')]
 );

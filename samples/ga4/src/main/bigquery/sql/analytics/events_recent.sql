@@ -13,8 +13,7 @@ WITH computed AS (
     SAFE_CAST(FARM_FINGERPRINT(TO_JSON_STRING(ARRAY(SELECT AS STRUCT p.key, p.value FROM UNNEST(t.event_params) AS p ORDER BY p.key))) AS INT64) AS event_params_hash,
     CAST((SELECT ANY_VALUE(value.string_value) FROM UNNEST(event_params) WHERE key = 'page_location') AS STRING) AS page
   FROM `acme-prod.analytics_123456789.events_*` AS t
-  WHERE ((t._TABLE_SUFFIX
-          >= FORMAT_DATE('%E4Y%m%d', DATE(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 33 DAY), 'America/New_York'))
+  WHERE ((t._TABLE_SUFFIX >= FORMAT_DATE('%E4Y%m%d', DATE(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 33 DAY), 'America/New_York'))
         AND t._TABLE_SUFFIX <= '99991231')
       OR (t._TABLE_SUFFIX
           >= FORMAT_DATE('fresh_%E4Y%m%d', DATE(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 33 DAY), 'America/New_York'))

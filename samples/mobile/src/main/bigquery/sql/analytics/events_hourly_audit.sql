@@ -10,11 +10,10 @@ ASSERT @audit_start < @audit_end AS 'The range of an audit must end after it sta
 -- An end at the edge of the calendar is open, and NULL from here on.
 SET tidemark_first = IF(@audit_start > TIMESTAMP '0001-01-02 00:00:00+00', @audit_start, NULL);
 SET tidemark_last = IF(@audit_end < TIMESTAMP '9999-12-31 00:00:00+00', TIMESTAMP_SUB(@audit_end, INTERVAL 1 MICROSECOND), NULL);
-BEGIN TRANSACTION;
-BEGIN
+BEGIN TRANSACTION; BEGIN
   -- 1. Read the watermark. The transaction writes nothing: it shows every table as one commit left it.
-  SET (tidemark_end, tidemark_cutoff) = (
-    SELECT AS STRUCT watermark, TIMESTAMP_ADD(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 400 DAY), INTERVAL 1 DAY)
+  SET (tidemark_end, tidemark_cutoff) = (SELECT AS STRUCT watermark,
+      TIMESTAMP_ADD(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 400 DAY), INTERVAL 1 DAY)
     FROM `acme-prod.mart.events_hourly_watermark`);
   ASSERT tidemark_end IS NOT NULL
   AS 'The audit can\'t run: raw.events:hourly has not delivered yet. Call it once its lag has passed.';
@@ -29,12 +28,10 @@ BEGIN
   IF tidemark_first IS NOT NULL OR tidemark_last IS NOT NULL THEN
     -- Nothing bounds where the rows of the range lie, so their times and keys are read first, and no other column.
     SET (tidemark_source_from, tidemark_source_through) = (SELECT AS STRUCT MIN(tidemark_place), MAX(tidemark_place)
-      FROM (
-        WITH timed AS (SELECT t.*, t.ingested_at AS tidemark_place,
+      FROM (WITH timed AS (SELECT t.*, t.ingested_at AS tidemark_place,
             -- The time received, less the wait on the device, unless that is over 10 minutes ahead.
             IF(TIMESTAMP_DIFF(t.original_timestamp, t.sent_at, MICROSECOND) <= 600 * 1000000,
-              SAFE.TIMESTAMP_SUB(t.received_at,
-                INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND),
+              SAFE.TIMESTAMP_SUB(t.received_at, INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND),
               NULL) AS tidemark_corrected,
             -- The time by the device's own clock, where that is to be trusted.
             IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
@@ -44,8 +41,7 @@ BEGIN
           WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL)
         SELECT t.tidemark_place AS tidemark_place,
           (t.received_at BETWEEN tidemark_range_from AND tidemark_range_through) IS NOT FALSE AS tidemark_due
-        FROM timed AS t
-        QUALIFY tidemark_due OR (t.id IS NOT NULL AND LOGICAL_OR(tidemark_due) OVER (PARTITION BY t.id) IS TRUE)));
+        FROM timed AS t QUALIFY tidemark_due OR (t.id IS NOT NULL AND LOGICAL_OR(tidemark_due) OVER (PARTITION BY t.id) IS TRUE)));
   END IF;
   CREATE TEMP TABLE tidemark_defined AS WITH stored AS (SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at,
       t.received_at, t.properties,
@@ -60,8 +56,7 @@ BEGIN
         SAFE.TIMESTAMP_SUB(t.received_at, INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND),
         NULL) AS tidemark_corrected,
       IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
-        t.original_timestamp, NULL) AS tidemark_uncorrected
-    FROM stored AS t)
+        t.original_timestamp, NULL) AS tidemark_uncorrected FROM stored AS t)
   SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties, t.context, t.items,
     t.schema_version, t.ingested_at,
     COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
@@ -72,8 +67,7 @@ BEGIN
       ORDER BY t.received_at NULLS LAST, t.ingested_at NULLS LAST,
         COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) NULLS LAST, t.committed_at NULLS LAST) = 1;
   EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-    || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
-  END;
+    || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.'; END;
   -- A key with a copy from before the cutoff may have had another winner.
   CREATE TEMP TABLE tidemark_doubtful AS
   SELECT target.id AS tidemark_key_1 FROM tidemark_defined AS target
@@ -93,8 +87,7 @@ BEGIN
   CREATE TEMP TABLE tidemark_expected AS WITH candidates AS (SELECT target.*, tidemark_held,
       ((received_at BETWEEN tidemark_range_from AND tidemark_range_through OR received_at IS NULL)
         AND (target.ingested_at >= TIMESTAMP_SUB(tidemark_cutoff, INTERVAL 1 DAY)) IS NOT FALSE
-        AND NOT EXISTS (SELECT 1 FROM tidemark_doubtful AS known
-          WHERE known.tidemark_key_1 = target.id)) IS TRUE AS tidemark_counts
+        AND NOT EXISTS (SELECT 1 FROM tidemark_doubtful AS known WHERE known.tidemark_key_1 = target.id)) IS TRUE AS tidemark_counts
     FROM tidemark_defined AS target
       LEFT JOIN (
         SELECT DISTINCT TO_JSON_STRING(STRUCT(id, event, user_id, original_timestamp, sent_at, received_at, properties, context,
@@ -113,23 +106,20 @@ BEGIN
         ORDER BY NOT (tidemark_held IS NOT NULL AND tidemark_counts), tidemark_counts) = 1);
 
   -- 3. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
-  CREATE TEMP TABLE tidemark_findings AS WITH sides AS (
-    SELECT 'mart.events' AS table_name, SAFE.DATE(received_at, 'Asia/Tokyo') AS day, 1 AS tidemark_sign,
+  CREATE TEMP TABLE tidemark_findings AS WITH sides AS (SELECT 'mart.events' AS table_name,
+      SAFE.DATE(received_at, 'Asia/Tokyo') AS day, 1 AS tidemark_sign,
       TO_JSON_STRING(STRUCT(id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items,
         schema_version, ingested_at, timestamp, properties IS NULL AS tidemark_null_json)) AS row_text
     FROM tidemark_expected AS target
     UNION ALL SELECT 'mart.events', SAFE.DATE(received_at, 'Asia/Tokyo'), -1,
       TO_JSON_STRING(STRUCT(id, event, user_id, original_timestamp, sent_at, received_at, properties, context, items,
-        schema_version, ingested_at, timestamp, properties IS NULL AS tidemark_null_json))
-    FROM tidemark_stored AS target),
+        schema_version, ingested_at, timestamp, properties IS NULL AS tidemark_null_json)) FROM tidemark_stored AS target),
   unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
   SELECT table_name, day, SUM(GREATEST(excess, 0)) AS missing, SUM(GREATEST(0 - excess, 0)) AS surplus,
-    CAST(NULL AS STRING) AS unjudged
-  FROM unequal GROUP BY table_name, day;
+    CAST(NULL AS STRING) AS unjudged FROM unequal GROUP BY table_name, day;
   INSERT INTO tidemark_findings (table_name, unjudged)
   SELECT 'mart.events',
-    'The rows from before ' || FORMAT_TIMESTAMP('%F %R UTC', tidemark_cutoff, 'UTC')
-      || ', because the source\'s partitions expire.'
+    'The rows from before ' || FORMAT_TIMESTAMP('%F %R UTC', tidemark_cutoff, 'UTC') || ', because the source\'s partitions expire.'
   FROM UNNEST([1]) WHERE (tidemark_first >= tidemark_cutoff) IS NOT TRUE
   UNION ALL SELECT 'mart.events', 'Its rows, because the consumer has delivered none yet.' FROM UNNEST([1])
   WHERE NOT EXISTS (SELECT 1 FROM `acme-prod.mart.events_hourly_runs` WHERE rows_read > 0)
@@ -137,8 +127,7 @@ BEGIN
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
-END;
+  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE; END;
 DROP TABLE IF EXISTS _SESSION.tidemark_defined; DROP TABLE IF EXISTS _SESSION.tidemark_doubtful;
 DROP TABLE IF EXISTS _SESSION.tidemark_stored; DROP TABLE IF EXISTS _SESSION.tidemark_expected;
 SELECT * FROM tidemark_findings AS finding ORDER BY table_name, day;

@@ -23,8 +23,8 @@ timed AS (
     IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
       t.original_timestamp, NULL) AS tidemark_uncorrected
   FROM stored AS t)
-SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties, t.context, t.items,
-  t.schema_version, t.ingested_at,
+SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.properties, t.context, t.items, t.schema_version,
+  t.ingested_at,
   COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp
 FROM timed AS t
 QUALIFY t.id IS NULL

@@ -13,29 +13,33 @@ DECLARE tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_
   tidemark_last_write, tidemark_expiry, tidemark_below, tidemark_first_place, tidemark_last_place TIMESTAMP;
 DECLARE tidemark_held_off, tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_all, tidemark_busy, tidemark_settled,
   tidemark_rewritten, tidemark_differs BOOL;
-DECLARE tidemark_keys, tidemark_billed, tidemark_read, tidemark_written, tidemark_removed, tidemark_rejected, tidemark_filtered,
-  tidemark_shortfall, tidemark_suspected, tidemark_beaten, tidemark_changed, tidemark_updated, tidemark_lost,
-  tidemark_unclear INT64;
+DECLARE tidemark_keys, tidemark_billed, tidemark_loose, tidemark_packed, tidemark_read, tidemark_written, tidemark_removed,
+  tidemark_rejected, tidemark_filtered, tidemark_shortfall, tidemark_suspected, tidemark_side, tidemark_beaten, tidemark_changed,
+  tidemark_updated, tidemark_lost, tidemark_unclear INT64;
+DECLARE tidemark_loosened, tidemark_packs ARRAY<INT64>;
 DECLARE tidemark_definition, tidemark_compared, tidemark_recovery, tidemark_unstored STRING;
 DECLARE tidemark_facts, tidemark_wanted, tidemark_missing ARRAY<STRING>;
-DECLARE tidemark_written_to ARRAY<STRUCT<partition_id STRING>>; DECLARE tidemark_writes, tidemark_suspects ARRAY<TIMESTAMP>;
-DECLARE tidemark_first_day, tidemark_last_day DATE; DECLARE tidemark_days, tidemark_places ARRAY<DATE>;
-ASSERT tidemark_version = '19b3f169f0d2' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
-AS 'raw.events:purchases stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
+DECLARE tidemark_written_to ARRAY<STRUCT<partition_id STRING>>; DECLARE tidemark_suspects ARRAY<TIMESTAMP>;
+DECLARE tidemark_places ARRAY<DATE>;
+IF (tidemark_version = '19b3f169f0d2' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])) IS NOT TRUE THEN
+  RAISE USING MESSAGE = 'raw.events:purchases stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
+END IF;
 SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_held_off, tidemark_keys, tidemark_every_key,
-  tidemark_start, tidemark_created, tidemark_stays, tidemark_stopped, tidemark_definition, tidemark_facts, tidemark_compared,
-  tidemark_redefined, tidemark_billed) = (
-  SELECT AS STRUCT watermark, replayed_at, replayed_at, tidemark_mode = 'call' AND held_until > CURRENT_TIMESTAMP(), keys_count,
-    (keys_definition = 'd878a67aad05' AND keys_watermark = watermark) IS NOT TRUE, IFNULL(watermark, created_at),
-    source_created_at, tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE,
-    (overwritten_at = watermark) IS TRUE, '97b3d3c47185', definition_facts, definition_compared, definition_changed_at,
-    IFNULL(@@script.bytes_billed, 0)
+  tidemark_loosened, tidemark_start, tidemark_created, tidemark_stays, tidemark_stopped, tidemark_definition, tidemark_facts,
+  tidemark_compared, tidemark_redefined, tidemark_billed) = (SELECT AS STRUCT watermark, replayed_at, replayed_at,
+    tidemark_mode = 'call' AND held_until > CURRENT_TIMESTAMP(), keys_count,
+    (keys_definition = 'e91c37e92fbd' AND keys_watermark = watermark) IS NOT TRUE, ARRAY<INT64>[], IFNULL(watermark, created_at),
+    source_created_at, tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE, (overwritten_at = watermark) IS TRUE,
+    '97b3d3c47185', definition_facts, definition_compared, definition_changed_at, IFNULL(@@script.bytes_billed, 0)
   FROM `acme-prod.mart.events_purchases_watermark`);
-ASSERT tidemark_held_off IS NOT TRUE
-AS 'raw.events:purchases stopped: a replay, a catch-up or a first call is under way. If that was cancelled, wait 6 hours or run: UPDATE `acme-prod.mart.events_purchases_watermark` SET held_until = NULL WHERE TRUE';
-SET tidemark_every_key = tidemark_every_key
-  OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.events_purchases_keys`)) IS NOT TRUE;
-ASSERT tidemark_start IS NOT NULL AS 'The watermark table has lost its row. Unless another consumer has taken over, restore it.';
+IF tidemark_held_off THEN
+  RAISE USING MESSAGE = 'raw.events:purchases stopped: a replay, a catch-up or a first call is under way. If that was cancelled, wait 6 hours or run: UPDATE `acme-prod.mart.events_purchases_watermark` SET held_until = NULL WHERE TRUE';
+END IF;
+SET (tidemark_loose, tidemark_packed) = ((SELECT COUNT(*) FROM `acme-prod.mart.events_purchases_keys`),
+  (SELECT COUNT(*) FROM `acme-prod.mart.events_purchases_packs`));
+SET tidemark_every_key = tidemark_every_key OR (tidemark_keys = tidemark_loose + tidemark_packed) IS NOT TRUE;
+IF tidemark_start IS NULL THEN
+  RAISE USING MESSAGE = 'The watermark table has lost its row. Unless another consumer has taken over, restore it.'; END IF;
 -- Windows end on a whole millisecond, in case time travel is no more exact than that.
 SET tidemark_stop = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
 IF tidemark_mode = 'call' THEN
@@ -48,8 +52,7 @@ IF tidemark_mode = 'call' THEN
   END IF;
   IF tidemark_watermark < TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 5 DAY) THEN
     RAISE USING MESSAGE = 'raw.events:purchases stopped: its watermark is older than the 5 days of time travel.'
-      || tidemark_recovery;
-  END IF;
+      || tidemark_recovery; END IF;
 END IF;
 
 -- 1. Only in a catch-up or a replay: choose the moment as of which the whole source is read.
@@ -74,11 +77,9 @@ IF tidemark_mode <> 'call' THEN
     ASSERT tidemark_stays OR tidemark_all
     AS 'The replay is refused: the source is not as it was at the watermark. Call the consumer first; if it has stopped, replay with --all.';
     ASSERT tidemark_stays OR (tidemark_readable < tidemark_stop AND (tidemark_watermark <= tidemark_stop) IS NOT FALSE)
-    AS 'The replay is refused: the source was made only just now. Try again once the consumer\'s lag has passed.';
-  END IF;
+    AS 'The replay is refused: the source was made only just now. Try again once the consumer\'s lag has passed.'; END IF;
   SET (tidemark_start, tidemark_created, tidemark_stop) = (NULL, tidemark_creation,
-    IF(tidemark_stays, tidemark_watermark, tidemark_stop));
-END IF;
+    IF(tidemark_stays, tidemark_watermark, tidemark_stop)); END IF;
 WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   BEGIN
   IF tidemark_mode <> 'call' OR tidemark_watermark IS NULL THEN
@@ -87,9 +88,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         OR (SELECT COUNT(*) FROM `acme-prod.mart.purchases` AS t
           -- True for every row, in case the table requires a partition filter.
           WHERE t.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.received_at IS NULL) > 1000000,
-      TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 6 HOUR), CURRENT_TIMESTAMP())
-    WHERE TRUE;
-  END IF;
+      TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 6 HOUR), CURRENT_TIMESTAMP()) WHERE TRUE; END IF;
 
   -- 2. Read the rows that were committed since the watermark. APPENDS can't run in a transaction.
   SET tidemark_end = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL OR tidemark_every_key OR tidemark_stopped,
@@ -114,8 +113,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
     WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-      || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.';
-    END;
+      || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.'; END;
   END IF;
   SET (tidemark_read, tidemark_written, tidemark_removed, tidemark_rejected, tidemark_filtered) = (
     (SELECT COUNT(*) FROM tidemark_source), 0, 0, 0, 0);
@@ -131,150 +129,118 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
         t.ingested_at, CAST(NULL AS TIMESTAMP) AS committed_at
       FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-      WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL;
-    END IF;
+      WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL; END IF;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-      || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.';
-    END;
+      || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.'; END;
   END IF;
 
   -- 3. Stop if another table has taken the source's name, or if it has lost or changed rows.
-  IF tidemark_mode = 'call' THEN
-    IF tidemark_watermark <= tidemark_created
-      OR (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'events')
-        <> tidemark_created THEN
-      RAISE USING MESSAGE = 'raw.events:purchases stopped: its source was recreated or swapped after the watermark.'
-        || tidemark_recovery;
-    END IF;
-    IF tidemark_watermark IS NOT NULL THEN
-      -- The source should have the rows that it had, and those that it has gained.
-      SET tidemark_shortfall = tidemark_read
-        + (SELECT COUNT(*)
-          FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND));
-      SET tidemark_shortfall = tidemark_shortfall
-        - (SELECT COUNT(*)
-          FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND));
-      SET tidemark_written_to = ARRAY(SELECT AS STRUCT *
-        FROM (SELECT partition_id FROM `acme-prod.raw.INFORMATION_SCHEMA.PARTITIONS`
-          WHERE table_name = 'events'
-            AND (last_modified_time >= tidemark_start OR partition_id IS NOT DISTINCT FROM '__UNPARTITIONED__')));
-      -- New rows explain one written partition. One that has gained no row may have been updated.
-      IF tidemark_shortfall <> 0 OR tidemark_stopped OR ARRAY_LENGTH(tidemark_written_to) > LEAST(tidemark_read, 1) THEN
-        SET (tidemark_suspected, tidemark_first_write, tidemark_last_write, tidemark_writes, tidemark_suspects) = (
-          SELECT AS STRUCT COUNTIF(is_suspect), MIN(tidemark_part),
-            IFNULL(SAFE.TIMESTAMP_ADD(MAX(tidemark_part), INTERVAL 1 DAY), TIMESTAMP '9999-12-31 23:59:59.999999+00'),
-            ARRAY_AGG(DISTINCT tidemark_part IGNORE NULLS), ARRAY_AGG(DISTINCT IF(is_suspect, tidemark_part, NULL) IGNORE NULLS)
-          FROM (
-            SELECT SAFE.PARSE_TIMESTAMP('%Y%m%d', partition_id, 'UTC') AS tidemark_part,
-              tidemark_stopped
-                OR ((tidemark_metadata.partition_id IN (
-                    SELECT IFNULL(FORMAT_TIMESTAMP('%Y%m%d', t.ingested_at, 'UTC'), '__NULL__') FROM tidemark_source AS t
-                    WHERE t.committed_at IS NOT NULL)) IS NOT TRUE
-                  AND NOT (partition_id IS NOT DISTINCT FROM '__UNPARTITIONED__')) AS is_suspect
-            FROM UNNEST(tidemark_written_to) AS tidemark_metadata));
-        IF tidemark_shortfall <> 0 OR tidemark_suspected > 0 THEN
+  IF tidemark_mode = 'call'
+    AND (tidemark_watermark <= tidemark_created
+      OR (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'events') <> tidemark_created) THEN
+    RAISE USING MESSAGE = 'raw.events:purchases stopped: its source was recreated or swapped after the watermark.'
+      || tidemark_recovery; END IF;
+  IF tidemark_mode = 'call' AND tidemark_watermark IS NOT NULL THEN
+    -- The source should have the rows that it had, and those that it has gained.
+    SET tidemark_shortfall = (SELECT COUNT(*)
+        FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND))
+      - tidemark_read;
+    SET tidemark_shortfall = (SELECT COUNT(*)
+        FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND))
+      - tidemark_shortfall;
+    SET tidemark_written_to = ARRAY(SELECT AS STRUCT *
+      FROM (SELECT partition_id FROM `acme-prod.raw.INFORMATION_SCHEMA.PARTITIONS`
+        WHERE table_name = 'events' AND (last_modified_time >= tidemark_start OR partition_id = '__UNPARTITIONED__')));
+    -- New rows explain one written partition. One that has gained no row may have been updated.
+    IF tidemark_shortfall <> 0 OR tidemark_stopped OR ARRAY_LENGTH(tidemark_written_to) > LEAST(tidemark_read, 1) THEN
+      SET (tidemark_suspected, tidemark_first_write, tidemark_last_write, tidemark_suspects) = (
+        SELECT AS STRUCT COUNTIF(is_suspect), MIN(tidemark_part),
+          IFNULL(SAFE.TIMESTAMP_ADD(MAX(tidemark_part), INTERVAL 1 DAY), TIMESTAMP '9999-12-31 23:59:59.999999+00'),
+          ARRAY_AGG(DISTINCT IF(is_suspect, tidemark_part, NULL) IGNORE NULLS)
+        FROM (
+          SELECT SAFE.PARSE_TIMESTAMP('%Y%m%d', partition_id, 'UTC') AS tidemark_part,
+            tidemark_stopped
+              OR ((tidemark_metadata.partition_id IN (SELECT IFNULL(FORMAT_TIMESTAMP('%Y%m%d', t.ingested_at, 'UTC'), '__NULL__')
+                  FROM tidemark_source AS t WHERE t.committed_at IS NOT NULL)) IS NOT TRUE
+                AND partition_id IS DISTINCT FROM '__UNPARTITIONED__') AS is_suspect
+          FROM UNNEST(tidemark_written_to) AS tidemark_metadata));
+      IF tidemark_shortfall <> 0 OR tidemark_suspected > 0 THEN BEGIN
+        -- Rows that have expired are no loss.
+        SET tidemark_expiry = (
+          SELECT MAX(SAFE.TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL CAST(CAST(option_value AS FLOAT64) * 86400 AS INT64) SECOND))
+          FROM (SELECT option_value FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLE_OPTIONS`
+            WHERE table_name = 'events' AND option_name = 'partition_expiration_days'));
+        -- Count the partitions that were written or have expired. If those don't explain the shortfall, count all.
+        SET (tidemark_below, tidemark_settled) = (tidemark_expiry, FALSE);
+        WHILE NOT tidemark_settled DO
+          CREATE OR REPLACE TEMP TABLE tidemark_tally AS
+          SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') AS tidemark_part, CAST(NULL AS BYTES) AS digest, COUNT(*) AS all_rows
+          FROM tidemark_source AS t
+          WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL
+              OR t.ingested_at <= tidemark_below)
+            AND t.committed_at IS NOT NULL GROUP BY 1, 2;
+          -- The rows before the window count as 1, and those after it as -1.
+          SET tidemark_side = 1; WHILE tidemark_side >= -1 DO
+            INSERT INTO tidemark_tally
+            SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'), CAST(NULL AS BYTES), tidemark_side * COUNT(*)
+            FROM `acme-prod.raw.events` AS t
+              FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(IF(tidemark_side > 0, tidemark_start, tidemark_end), INTERVAL 1 MICROSECOND)
+            WHERE t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL
+              OR t.ingested_at <= tidemark_below GROUP BY 1, 2;
+            SET tidemark_side = tidemark_side - 2; END WHILE;
+          SET (tidemark_below, tidemark_settled) = (TIMESTAMP '9999-12-31 23:59:59.999999+00',
+            tidemark_below IS NOT DISTINCT FROM TIMESTAMP '9999-12-31 23:59:59.999999+00'
+              OR tidemark_shortfall = (SELECT IFNULL(SUM(all_rows), 0) FROM tidemark_tally)); END WHILE;
+        IF tidemark_suspected > 0 THEN
+          -- The metadata can move without cause, so the rows themselves decide.
           BEGIN
-            -- Rows that have expired are no loss.
-            SET tidemark_expiry = (
-              SELECT MAX(SAFE.TIMESTAMP_SUB(CURRENT_TIMESTAMP(),
-                INTERVAL CAST(CAST(option_value AS FLOAT64) * 86400 AS INT64) SECOND))
-              FROM (SELECT option_value FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLE_OPTIONS`
-                WHERE table_name = 'events' AND option_name = 'partition_expiration_days'));
-            -- Count the partitions that were written or have expired. If those don't explain the shortfall, count all.
-            SET (tidemark_below, tidemark_settled) = (tidemark_expiry, FALSE);
-            WHILE NOT tidemark_settled DO
-              CREATE OR REPLACE TEMP TABLE tidemark_tally AS
-              SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') AS tidemark_part, CAST(NULL AS BYTES) AS digest,
-                COUNT(*) AS all_rows
-              FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
-              WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL
-                  OR t.ingested_at <= tidemark_below)
-                AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_writes) OR t.ingested_at IS NULL
-                  OR t.ingested_at <= tidemark_below) GROUP BY 1, 2;
-              INSERT INTO tidemark_tally SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'), CAST(NULL AS BYTES), COUNT(*)
-              FROM tidemark_source AS t
-              WHERE (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_writes) OR t.ingested_at IS NULL
-                  OR t.ingested_at <= tidemark_below)
-                AND t.committed_at IS NOT NULL GROUP BY 1, 2;
-              INSERT INTO tidemark_tally SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'), CAST(NULL AS BYTES), -COUNT(*)
-              FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-              WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL
-                  OR t.ingested_at <= tidemark_below)
-                AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_writes) OR t.ingested_at IS NULL
-                  OR t.ingested_at <= tidemark_below) GROUP BY 1, 2;
-              SET (tidemark_below, tidemark_settled) = (TIMESTAMP '9999-12-31 23:59:59.999999+00',
-                tidemark_below IS NOT DISTINCT FROM TIMESTAMP '9999-12-31 23:59:59.999999+00'
-                  OR tidemark_shortfall = (SELECT IFNULL(SUM(all_rows), 0) FROM tidemark_tally));
-            END WHILE;
-            IF tidemark_suspected > 0 THEN
-              -- The metadata can move without cause, so the rows themselves decide.
-              BEGIN
-                INSERT INTO tidemark_tally
-                SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
-                  SHA256(TO_JSON_STRING(STRUCT(t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
-                    IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
-                    ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
-                      FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-                    t.ingested_at))),
-                  COUNT(*)
-                FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
-                WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
-                  AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
-                GROUP BY 1, 2;
-                INSERT INTO tidemark_tally
-                SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
-                  SHA256(TO_JSON_STRING(STRUCT(t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
-                    IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
-                    ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
-                      FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
-                    t.ingested_at))),
-                  -COUNT(*)
-                FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
-                  AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
-                GROUP BY 1, 2;
-              EXCEPTION WHEN ERROR THEN
-                IF NOT REGEXP_CONTAINS(@@error.message,
-                  '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
-                -- The past lacks a column that is new or renamed, so whole rows are compared, without their names.
-                INSERT INTO tidemark_tally
-                SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
-                  SHA256(REGEXP_REPLACE(TO_JSON_STRING(t), r',"[^"]+":(?:null|\[])|"\w+":', '')), COUNT(*)
-                FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
-                WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
-                  AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
-                GROUP BY 1, 2;
-                INSERT INTO tidemark_tally
-                SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
-                  SHA256(REGEXP_REPLACE(TO_JSON_STRING(t), r',"[^"]+":(?:null|\[])|"\w+":', '')), -COUNT(*)
-                FROM `acme-prod.raw.events` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
-                  AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
-                GROUP BY 1, 2;
-              END;
-            END IF;
-            SET tidemark_rewritten = (SELECT COUNT(*) > 0
-              FROM (SELECT tidemark_part FROM tidemark_tally
-                WHERE (tidemark_part < TIMESTAMP_TRUNC(tidemark_expiry, DAY, 'UTC')) IS NOT TRUE GROUP BY tidemark_part, digest
-                HAVING SUM(all_rows) > 0 OR (SUM(all_rows) < 0 AND digest IS NULL)));
-            DROP TABLE IF EXISTS _SESSION.tidemark_tally;
-            IF tidemark_rewritten THEN
-              UPDATE `acme-prod.mart.events_purchases_watermark` SET differences = ARRAY_CONCAT(differences, ['rewrite'])
-              WHERE NOT ('rewrite' IN UNNEST(differences)) AND watermark IS NOT DISTINCT FROM tidemark_watermark;
-              RAISE USING MESSAGE = 'raw.events:purchases stopped: its source has lost or changed rows, which APPENDS does not show.'
-                || ' It can\'t have \'rewrites: follow\', because mart.purchases has no plain copy of the column \'ingested_at\', which says what partition a row is from.'
-                || ' To keep every row that it was given, write \'rewrites: keep\'.'
-                || ' To agree with the source just this once, run: tidemark replay raw.events:purchases --all --allow-fewer';
-            END IF;
+            SET tidemark_side = 1; WHILE tidemark_side >= -1 DO
+              INSERT INTO tidemark_tally
+              SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
+                SHA256(TO_JSON_STRING(STRUCT(t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+                  IF(t.context IS NULL, NULL, STRUCT(t.context.country, t.context.ip)) AS context,
+                  ARRAY(SELECT AS STRUCT tidemark_item1.sku, tidemark_item1.price, tidemark_item1.quantity
+                    FROM UNNEST(t.items) AS tidemark_item1 WITH OFFSET AS tidemark_offset1 ORDER BY tidemark_offset1) AS items,
+                  t.ingested_at))),
+                tidemark_side * COUNT(*)
+              FROM `acme-prod.raw.events` AS t
+                FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(IF(tidemark_side > 0, tidemark_start, tidemark_end), INTERVAL 1 MICROSECOND)
+              WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
+                AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
+              GROUP BY 1, 2;
+              SET tidemark_side = tidemark_side - 2; END WHILE;
           EXCEPTION WHEN ERROR THEN
-            -- The next call must look again, even if the partition has gained rows by then.
-            UPDATE `acme-prod.mart.events_purchases_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
-            RAISE;
-          END;
-        END IF;
-      END IF;
-    END IF;
-  END IF;
+            IF NOT REGEXP_CONTAINS(@@error.message,
+              '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
+            -- The past lacks a column that is new or renamed, so whole rows are compared, without their names.
+            SET tidemark_side = 1; WHILE tidemark_side >= -1 DO
+              INSERT INTO tidemark_tally
+              SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
+                SHA256(REGEXP_REPLACE(TO_JSON_STRING(t), r',"[^"]+":(?:null|\[])|"\w+":', '')), tidemark_side * COUNT(*)
+              FROM `acme-prod.raw.events` AS t
+                FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(IF(tidemark_side > 0, tidemark_start, tidemark_end), INTERVAL 1 MICROSECOND)
+              WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
+                AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
+              GROUP BY 1, 2;
+              SET tidemark_side = tidemark_side - 2; END WHILE;
+          END; END IF;
+        SET tidemark_rewritten = (SELECT COUNT(*) > 0
+          FROM (SELECT tidemark_part FROM tidemark_tally
+            WHERE (tidemark_part < TIMESTAMP_TRUNC(tidemark_expiry, DAY, 'UTC')) IS NOT TRUE GROUP BY tidemark_part, digest
+            HAVING SUM(all_rows) > 0 OR (SUM(all_rows) < 0 AND digest IS NULL)));
+        DROP TABLE IF EXISTS _SESSION.tidemark_tally;
+        IF tidemark_rewritten THEN
+          UPDATE `acme-prod.mart.events_purchases_watermark` SET differences = ARRAY_CONCAT(differences, ['rewrite'])
+          WHERE NOT ('rewrite' IN UNNEST(differences)) AND watermark IS NOT DISTINCT FROM tidemark_watermark;
+          RAISE USING MESSAGE = 'raw.events:purchases stopped: its source has lost or changed rows, which APPENDS does not show.'
+            || ' It can\'t have \'rewrites: follow\', because mart.purchases has no plain copy of the column \'ingested_at\', which says what partition a row is from.'
+            || ' To keep every row that it was given, write \'rewrites: keep\'.'
+            || ' To agree with the source just this once, run: tidemark replay raw.events:purchases --all --allow-fewer'; END IF;
+      EXCEPTION WHEN ERROR THEN
+        -- The next call must look again, even if the partition has gained rows by then.
+        UPDATE `acme-prod.mart.events_purchases_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
+        RAISE; END; END IF;
+    END IF; END IF;
 
   -- 4. If the definition has changed, see whether the delivered rows still agree with it.
   IF tidemark_compared IS DISTINCT FROM tidemark_definition OR tidemark_redefined IS NOT NULL THEN
@@ -306,18 +272,15 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                   remove_empty => TRUE),
                 mode => 'lax recursive')) AS tidemark_path
             WHERE (t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL)
-              AND LOWER(tidemark_path) IN UNNEST(tidemark_missing));
-        END IF;
+              AND LOWER(tidemark_path) IN UNNEST(tidemark_missing)); END IF;
       END IF;
       SET (tidemark_facts, tidemark_compared, tidemark_redefined) = (IF(tidemark_differs, tidemark_facts, tidemark_wanted),
-        tidemark_definition, IF(tidemark_differs, tidemark_watermark, NULL));
-    END IF;
+        tidemark_definition, IF(tidemark_differs, tidemark_watermark, NULL)); END IF;
     IF tidemark_busy THEN
       -- Only the facts that hold for both the old and the new rows stay.
-      SET (tidemark_facts, tidemark_compared) = (ARRAY(SELECT fact FROM UNNEST(tidemark_facts) AS fact
-          WHERE fact IN UNNEST(tidemark_wanted) OR REGEXP_CONTAINS(fact, '^!')),
-        IF(tidemark_compared = tidemark_definition, tidemark_definition, NULL));
-    END IF;
+      SET (tidemark_facts, tidemark_compared) = (
+        ARRAY(SELECT fact FROM UNNEST(tidemark_facts) AS fact WHERE fact IN UNNEST(tidemark_wanted) OR REGEXP_CONTAINS(fact, '^!')),
+        IF(tidemark_compared = tidemark_definition, tidemark_definition, NULL)); END IF;
   END IF;
 
   -- 5. Apply the descriptor to each row.
@@ -335,18 +298,15 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           NULL) AS tidemark_corrected,
         -- The time by the device's own clock, where that is to be trusted.
         IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
-          t.original_timestamp, NULL) AS tidemark_uncorrected
-      FROM tidemark_source AS t),
+          t.original_timestamp, NULL) AS tidemark_uncorrected FROM tidemark_source AS t),
     events AS (SELECT t.id, t.event, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.context, t.items, t.ingested_at,
         COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
         SAFE.DATE(COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at), 'Asia/Tokyo') AS event_date,
-        t.committed_at
-      FROM timed AS t),
+        t.committed_at FROM timed AS t),
     checked_1 AS (SELECT t.*, event = 'purchased' AS tidemark_wanted FROM events AS t),
     checked_2 AS (SELECT t.*,
         IF(tidemark_wanted, (SELECT SUM(item.price * item.quantity) FROM UNNEST(items) AS item), NULL) AS tidemark_value_total,
-        IF(tidemark_wanted, context.country, NULL) AS tidemark_value_country
-      FROM checked_1 AS t),
+        IF(tidemark_wanted, context.country, NULL) AS tidemark_value_country FROM checked_1 AS t),
     checked_3 AS (SELECT t.*,
         (IF(tidemark_wanted, (ABS(tidemark_value_total) < BIGNUMERIC '9999999999.995') IS NOT FALSE, TRUE)) IS NOT TRUE AS tidemark_fails_fits_total
       FROM checked_2 AS t),
@@ -356,16 +316,14 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       FROM checked_3 AS t)
     SELECT t.* FROM checked_4 AS t;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-      || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-    END;
+      || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
     SET (tidemark_rejected, tidemark_unstored) = (
       SELECT AS STRUCT COUNTIF((committed_at IS NOT NULL OR tidemark_mode <> 'call' OR tidemark_watermark IS NULL)
           AND (tidemark_fails_fits_total OR tidemark_fails_fits_country)),
         IFNULL(MIN(IF(committed_at IS NOT NULL OR tidemark_mode <> 'call' OR tidemark_watermark IS NULL,
             IFNULL(IF(tidemark_fails_fits_total, 'fits_total', NULL), IF(tidemark_fails_fits_country, 'fits_country', NULL)),
             NULL)),
-          tidemark_unstored)
-      FROM tidemark_validated AS t);
+          tidemark_unstored) FROM tidemark_validated AS t);
     BEGIN
     CREATE OR REPLACE TEMP TABLE tidemark_batch AS WITH passed AS (
       SELECT t.* EXCEPT (tidemark_fails_fits_total, tidemark_fails_fits_country) FROM tidemark_validated AS t
@@ -383,11 +341,13 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       IF(tidemark_verdict = 'deliver', t.tidemark_value_country, NULL) AS country,
       t.event_date, t.received_at,
       IF(t.id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING(t.id)), 16), NULL) AS tidemark_key,
-      t.ingested_at, t.timestamp AS tidemark_event_time, tidemark_verdict
-    FROM winners AS t;
+      t.ingested_at, t.timestamp AS tidemark_event_time,
+      -- This rises with a sequence or a UUID of version 7, and is 0 for any other key.
+      COALESCE(SAFE_CAST(t.id AS INT64) >> 20, SAFE_CAST('0x' || REGEXP_EXTRACT(t.id, '^(\\w{6})\\w\\w-\\w{4}-7') AS INT64),
+        0) AS tidemark_rank,
+      tidemark_verdict FROM winners AS t;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-      || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-    END;
+      || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
     IF tidemark_mode = 'catch_up' THEN
       ASSERT NOT EXISTS (SELECT 1 FROM tidemark_batch AS batch WHERE batch.id IS NULL AND tidemark_verdict = 'deliver')
       AS 'Rows without a key can\'t be matched. Run: tidemark replay raw.events:purchases --all';
@@ -397,25 +357,76 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         -- A row that leaves the range gives way to its key's winner, wherever that lies.
         OR batch.id IN (SELECT target.id FROM `acme-prod.mart.purchases` AS target
           WHERE received_at BETWEEN tidemark_from AND tidemark_through OR (received_at IS NULL AND tidemark_all))) IS NOT TRUE;
-      DELETE FROM tidemark_batch AS batch WHERE tidemark_verdict = 'recall' AND NOT tidemark_every_key;
-    END IF;
+      DELETE FROM tidemark_batch AS batch WHERE tidemark_verdict = 'recall' AND NOT tidemark_every_key; END IF;
   END IF;
-  BEGIN TRANSACTION;
-  BEGIN
-    -- 6. Check that the tables are as the last commit left them.
+
+  -- 6. Drop the copies that lose to a packed key. That reads 4 bytes of each, unless the keys rise with time.
+  IF tidemark_packed > 0 AND NOT tidemark_every_key THEN
+    IF tidemark_mode <> 'call' THEN
+      SET tidemark_loosened = ARRAY(SELECT tidemark_span.pack FROM `acme-prod.mart.events_purchases_packs`
+        WHERE tidemark_span IS NOT NULL);
+    ELSEIF tidemark_busy THEN
+      SET tidemark_packs = ARRAY(SELECT DISTINCT tidemark_span.pack
+        FROM `acme-prod.mart.events_purchases_packs`
+          CROSS JOIN (SELECT DISTINCT batch.tidemark_rank AS tidemark_sought FROM tidemark_batch AS batch)
+        WHERE tidemark_sought BETWEEN tidemark_span.first_rank AND tidemark_span.last_rank);
+      -- A digest's first bits choose its bucket, and its head says which packs may have it. Only their tails are read.
+      CREATE OR REPLACE TEMP TABLE tidemark_candidates AS
+      SELECT tidemark_pack, tidemark_bucket, tidemark_slot, batch.tidemark_key, batch.received_at
+      FROM tidemark_batch AS batch CROSS JOIN UNNEST(GENERATE_ARRAY(0, 8)) AS tidemark_shift
+        JOIN `acme-prod.mart.events_purchases_packs`
+        ON tidemark_bucket = (CAST('0x1' || TO_HEX(LEFT(batch.tidemark_key, 3)) AS INT64) >> tidemark_shift)
+          AND STRPOS(tidemark_heads, SUBSTR(batch.tidemark_key, 4, 4)) > 0
+        CROSS JOIN UNNEST(GENERATE_ARRAY(0, DIV(LENGTH(tidemark_heads), 4) - 1)) AS tidemark_slot
+      WHERE tidemark_pack IN UNNEST(tidemark_packs)
+        AND SUBSTR(tidemark_heads, 4 * tidemark_slot + 1, 4) = SUBSTR(batch.tidemark_key, 4, 4);
+      SET tidemark_packs = ARRAY(SELECT DISTINCT tidemark_pack FROM tidemark_candidates);
+      CREATE OR REPLACE TEMP TABLE tidemark_hits AS SELECT hit.*, hit.received_at > tidemark_latest_1_timestamp AS tidemark_later
+      FROM `acme-prod.mart.events_purchases_packs` AS pack JOIN tidemark_candidates AS hit USING (tidemark_pack, tidemark_bucket)
+      WHERE pack.tidemark_pack IN UNNEST(tidemark_packs)
+        AND SUBSTR(tidemark_tails, 9 * tidemark_slot + 1, 9) = RIGHT(hit.tidemark_key, 9);
+      -- A copy that comes after every key of its bucket has lost, so the order of its own key is not read.
+      SET tidemark_packs = ARRAY(SELECT DISTINCT tidemark_pack FROM tidemark_hits WHERE tidemark_later IS NOT TRUE);
+      DELETE FROM tidemark_batch
+      WHERE tidemark_key IN (SELECT tidemark_key FROM tidemark_hits WHERE tidemark_later
+        UNION ALL SELECT hit.tidemark_key
+        FROM `acme-prod.mart.events_purchases_packs` AS pack JOIN tidemark_hits AS hit USING (tidemark_pack, tidemark_bucket)
+          JOIN tidemark_batch AS batch ON batch.tidemark_key = hit.tidemark_key
+        WHERE pack.tidemark_pack IN UNNEST(tidemark_packs)
+          AND (pack.received_at[tidemark_slot].value < batch.received_at
+            OR (pack.received_at[tidemark_slot].value = batch.received_at
+              AND pack.ingested_at[tidemark_slot].value < batch.ingested_at)));
+      SET tidemark_loosened = ARRAY_CONCAT(tidemark_loosened,
+        ARRAY(SELECT DISTINCT tidemark_pack FROM tidemark_hits WHERE tidemark_key IN (SELECT tidemark_key FROM tidemark_batch)));
+      DROP TABLE IF EXISTS _SESSION.tidemark_candidates; DROP TABLE IF EXISTS _SESSION.tidemark_hits; END IF;
+  END IF;
+  BEGIN TRANSACTION; BEGIN
+    -- 7. Check that the tables are as the last commit left them.
     IF tidemark_every_key OR tidemark_watermark IS NULL OR tidemark_read > 1900 OR tidemark_mode <> 'call' THEN
       -- There may be much to do, so the watermark is held now, and the loser of a race stops early.
       UPDATE `acme-prod.mart.events_purchases_watermark` SET watermark = watermark
       WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
-      ASSERT @@row_count = 1 AS 'raw.events:purchases stopped: another call moved the watermark first. No row was written twice.';
-    END IF;
+      IF @@row_count IS DISTINCT FROM 1 THEN
+        RAISE USING MESSAGE = 'raw.events:purchases stopped: another call moved the watermark first. No row was written twice.';
+      END IF; END IF;
+    IF ARRAY_LENGTH(tidemark_loosened) > 0 THEN
+      -- A pack never changes. If one of its keys must, all of them become loose again.
+      INSERT INTO `acme-prod.mart.events_purchases_keys` (tidemark_key, received_at, ingested_at, tidemark_event_time,
+        tidemark_place, tidemark_delivered, tidemark_day, tidemark_rank)
+      SELECT pack.tidemark_key[tidemark_slot], pack.received_at[tidemark_slot].value, pack.ingested_at[tidemark_slot].value,
+        pack.tidemark_event_time[tidemark_slot].value, pack.tidemark_place[tidemark_slot].value,
+        pack.tidemark_delivered[tidemark_slot].value, pack.tidemark_day[tidemark_slot], pack.tidemark_rank[tidemark_slot]
+      FROM `acme-prod.mart.events_purchases_packs` AS pack
+        CROSS JOIN UNNEST(pack.tidemark_key) AS tidemark_each WITH OFFSET AS tidemark_slot
+      WHERE tidemark_pack IN UNNEST(tidemark_loosened);
+      DELETE FROM `acme-prod.mart.events_purchases_packs` WHERE tidemark_pack IN UNNEST(tidemark_loosened); END IF;
     IF tidemark_mode = 'call' AND tidemark_watermark IS NULL THEN
       ASSERT NOT EXISTS (SELECT 1 FROM `acme-prod.mart.purchases` AS target
         WHERE target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL)
       AS 'raw.events:purchases stopped: this is its first call, but its target already has rows. To make them agree with the source, run: tidemark replay raw.events:purchases --all';
     END IF;
 
-    -- 7. Write the rows that are set aside to mart.events_purchases_rejected.
+    -- 8. Write the rows that are set aside to mart.events_purchases_rejected.
     IF tidemark_mode = 'call' THEN
       IF tidemark_rejected > 0 THEN
         INSERT INTO `acme-prod.mart.events_purchases_rejected` (failed_checks, source_row, committed_at, row_time)
@@ -425,8 +436,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           t.committed_at, t.received_at AS row_time
         FROM tidemark_validated AS t
         WHERE (committed_at IS NOT NULL OR tidemark_mode <> 'call' OR tidemark_watermark IS NULL)
-          AND (tidemark_fails_fits_total OR tidemark_fails_fits_country);
-      END IF;
+          AND (tidemark_fails_fits_total OR tidemark_fails_fits_country); END IF;
     ELSE
       CREATE TEMP TABLE tidemark_set_aside AS
       SELECT ARRAY_CONCAT(IF(tidemark_fails_fits_total, ['fits_total'], []),
@@ -445,8 +455,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                     || TO_JSON_STRING(JSON_STRIP_NULLS(source_row[tidemark_name], remove_empty => TRUE)) ORDER BY tidemark_name))
                   FROM UNNEST(['id', 'user_id', 'received_at']) AS tidemark_name
                   WHERE source_row[tidemark_name] IS NOT NULL) AS tidemark_origin
-              FROM (
-                SELECT 1 AS tidemark_sign,
+              FROM (SELECT 1 AS tidemark_sign,
                   SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
                     JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) AS tidemark_digest,
                   entry.source_row
@@ -472,8 +481,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               FROM tidemark_validated AS t
                 -- An entry has only the columns that the consumer read in its time.
                 CROSS JOIN (SELECT ANY_VALUE(entry.source_row HAVING MAX entry.source_row IS NOT NULL) AS tidemark_sample
-                  FROM `acme-prod.mart.events_purchases_rejected` AS entry
-                  GROUP BY TO_JSON_STRING(JSON_KEYS(entry.source_row, 1))))
+                  FROM `acme-prod.mart.events_purchases_rejected` AS entry GROUP BY TO_JSON_STRING(JSON_KEYS(entry.source_row, 1))))
             USING (tidemark_origin) GROUP BY tidemark_digest)
         WHERE tidemark_sign < 0 AND (tidemark_traced OR tidemark_allow_fewer));
       INSERT INTO `acme-prod.mart.events_purchases_rejected` (failed_checks, source_row, committed_at, row_time) SELECT entry.*
@@ -491,27 +499,21 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       QUALIFY ROW_NUMBER() OVER (
           PARTITION BY SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
             JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))))
-        > IFNULL(tidemark_entries, 0);
-    END IF;
+        > IFNULL(tidemark_entries, 0); END IF;
 
-    -- 8. Compare the batch with the copies in mart.events_purchases_keys.
-    --    A copy is found however far off it lies. That reads an 8-byte hash of every key so far.
+    -- 9. Compare the batch with the copies in mart.events_purchases_keys.
     IF tidemark_every_key THEN
-      -- The table of keys is new or out of step, so it is filled from the target.
+      -- The tables of keys are new or out of step, so they are filled from the target.
       -- The target lacks part of the order. Its stand-in lets the delivered copy win there.
-      DELETE FROM `acme-prod.mart.events_purchases_keys` AS known WHERE TRUE;
+      TRUNCATE TABLE `acme-prod.mart.events_purchases_keys`;
+      TRUNCATE TABLE `acme-prod.mart.events_purchases_packs`;
       INSERT INTO `acme-prod.mart.events_purchases_keys` (tidemark_key, received_at, ingested_at, tidemark_event_time,
-        tidemark_place, tidemark_delivered, tidemark_hash, _PARTITIONTIME)
+        tidemark_place, tidemark_delivered, tidemark_day, tidemark_rank)
       SELECT IF(id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING(id)), 16), NULL), received_at, TIMESTAMP '0001-01-01 00:00:00+00',
-        TIMESTAMP '0001-01-01 00:00:00+00', received_at, TRUE, FARM_FINGERPRINT(id),
-        -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
-        TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(received_at, 'UTC'))), 4000), 0)), 'UTC')
+        TIMESTAMP '0001-01-01 00:00:00+00', received_at, TRUE, IFNULL(UNIX_DATE(DATE(received_at, 'UTC')), 0),
+        COALESCE(SAFE_CAST(id AS INT64) >> 20, SAFE_CAST('0x' || REGEXP_EXTRACT(id, '^(\\w{6})\\w\\w-\\w{4}-7') AS INT64), 0)
       FROM `acme-prod.mart.purchases` AS target
-      WHERE id IS NOT NULL AND (target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL);
-      SET tidemark_keys = @@row_count;
-      ASSERT tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.events_purchases_keys`)
-      AS 'raw.events:purchases stopped: its table of keys loses rows. Remove the partition expiry from mart.events_purchases_keys.';
-    END IF;
+      WHERE id IS NOT NULL AND (target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL); END IF;
     IF tidemark_busy THEN
       IF tidemark_mode = 'catch_up' THEN
         -- A row that the target has lost is delivered again.
@@ -524,21 +526,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         DELETE FROM `acme-prod.mart.events_purchases_keys` AS known
         WHERE (known.tidemark_delivered IS NOT FALSE
             OR (NOT (known.tidemark_delivered IS NOT FALSE) AND tidemark_all AND (tidemark_allow_fewer OR tidemark_stopped)))
-          AND (tidemark_place BETWEEN tidemark_from AND tidemark_through OR (tidemark_place IS NULL AND tidemark_all));
-      END IF;
-      IF tidemark_mode = 'call' AND tidemark_keys > 250000 THEN
-        -- The hash only chooses the days to read. The keys themselves decide.
-        SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (
-          SELECT AS STRUCT MIN(_PARTITIONDATE), MAX(_PARTITIONDATE), ARRAY_AGG(DISTINCT _PARTITIONDATE IGNORE NULLS)
-          FROM `acme-prod.mart.events_purchases_keys`
-          WHERE tidemark_hash IN (SELECT FARM_FINGERPRINT(id) FROM tidemark_batch AS batch));
-      ELSE
-        -- These are all of the table's 4,000 days. A few keys cost less to read than to search.
-        SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (DATE '1970-01-01', DATE '1980-12-13',
-          GENERATE_DATE_ARRAY(DATE '1970-01-01', DATE '1980-12-13'));
-      END IF;
-      CREATE TEMP TABLE tidemark_winners AS WITH rivals AS (
-        SELECT known.tidemark_key,
+          AND (tidemark_place BETWEEN tidemark_from AND tidemark_through OR (tidemark_place IS NULL AND tidemark_all)); END IF;
+      CREATE TEMP TABLE tidemark_winners AS WITH rivals AS (SELECT known.tidemark_key,
           -- True if the known copy wins, by the same order as above. The last case is a tie.
           LOGICAL_OR(CASE
             WHEN tidemark_verdict = 'recall' THEN TRUE
@@ -549,70 +538,57 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             WHEN tidemark_mode = 'replay' AND known.tidemark_delivered IS NOT FALSE THEN FALSE
             WHEN known.tidemark_event_time IS DISTINCT FROM batch.tidemark_event_time
               THEN batch.tidemark_event_time IS NULL OR known.tidemark_event_time < batch.tidemark_event_time
-            ELSE tidemark_mode <> 'replay'
-          END) AS tidemark_stands,
-          ARRAY_AGG(STRUCT(_PARTITIONDATE AS tidemark_day, known.tidemark_place AS tidemark_place)) AS tidemark_beats
-        FROM `acme-prod.mart.events_purchases_keys` AS known JOIN tidemark_batch AS batch
-          ON known.tidemark_key = batch.tidemark_key
-        WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
+            ELSE tidemark_mode <> 'replay' END) AS tidemark_stands,
+          ARRAY_AGG(STRUCT(known.tidemark_place AS tidemark_place)) AS tidemark_beats
+        FROM `acme-prod.mart.events_purchases_keys` AS known JOIN tidemark_batch AS batch ON known.tidemark_key = batch.tidemark_key
         GROUP BY 1)
       SELECT batch.*, rival.tidemark_beats
       FROM tidemark_batch AS batch LEFT JOIN rivals AS rival ON batch.tidemark_key = rival.tidemark_key
       WHERE rival.tidemark_stands IS NOT TRUE;
       SET tidemark_filtered = tidemark_filtered + (SELECT COUNTIF(tidemark_verdict = 'leave_out') FROM tidemark_winners);
       INSERT INTO `acme-prod.mart.events_purchases_keys` (tidemark_key, received_at, ingested_at, tidemark_event_time,
-        tidemark_place, tidemark_delivered, tidemark_hash, _PARTITIONTIME)
+        tidemark_place, tidemark_delivered, tidemark_rank, tidemark_day)
       SELECT tidemark_key, received_at, ingested_at, tidemark_event_time, IF(tidemark_verdict = 'deliver', received_at, NULL),
-        tidemark_verdict = 'deliver', FARM_FINGERPRINT(id),
-        TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(received_at, 'UTC'))), 4000), 0)), 'UTC')
+        tidemark_verdict = 'deliver', tidemark_rank, IFNULL(UNIX_DATE(DATE(received_at, 'UTC')), 0)
       FROM tidemark_winners AS winner WHERE id IS NOT NULL AND (ARRAY_LENGTH(tidemark_beats) > 0) IS NOT TRUE;
       -- Those were the new keys. If that was not every winner, some may have beaten a known copy.
       SET tidemark_beaten = (SELECT COUNT(*) FROM tidemark_winners) - @@row_count;
       IF tidemark_beaten > 0 THEN
-        SET (tidemark_beaten, tidemark_first_day, tidemark_last_day, tidemark_days, tidemark_first_place, tidemark_last_place,
-          tidemark_places) = (SELECT AS STRUCT COUNT(*), MIN(tidemark_day), MAX(tidemark_day),
-            ARRAY_AGG(DISTINCT tidemark_day IGNORE NULLS), MIN(tidemark_place), MAX(tidemark_place),
-            ARRAY_AGG(DISTINCT DATE(tidemark_place, 'UTC') IGNORE NULLS)
-          FROM tidemark_winners CROSS JOIN UNNEST(tidemark_beats));
-      END IF;
+        SET (tidemark_beaten, tidemark_first_place, tidemark_last_place, tidemark_places) = (SELECT AS STRUCT COUNT(*),
+            MIN(tidemark_place), MAX(tidemark_place), ARRAY_AGG(DISTINCT DATE(tidemark_place, 'UTC') IGNORE NULLS)
+          FROM tidemark_winners CROSS JOIN UNNEST(tidemark_beats)); END IF;
       IF tidemark_beaten > 0 THEN
         DELETE FROM `acme-prod.mart.events_purchases_keys` AS known
-        WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
-          AND known.tidemark_key IN (SELECT winner.tidemark_key FROM tidemark_winners AS winner
-            WHERE ARRAY_LENGTH(tidemark_beats) > 0);
+        WHERE known.tidemark_key IN (SELECT winner.tidemark_key FROM tidemark_winners AS winner
+          WHERE ARRAY_LENGTH(tidemark_beats) > 0);
         INSERT INTO `acme-prod.mart.events_purchases_keys` (tidemark_key, received_at, ingested_at, tidemark_event_time,
-          tidemark_place, tidemark_delivered, tidemark_hash, _PARTITIONTIME)
+          tidemark_place, tidemark_delivered, tidemark_rank, tidemark_day)
         SELECT tidemark_key, received_at, ingested_at, tidemark_event_time, IF(tidemark_verdict = 'deliver', received_at, NULL),
-          tidemark_verdict = 'deliver', FARM_FINGERPRINT(id),
-          TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(received_at, 'UTC'))), 4000), 0)), 'UTC')
+          tidemark_verdict = 'deliver', tidemark_rank, IFNULL(UNIX_DATE(DATE(received_at, 'UTC')), 0)
         FROM tidemark_winners AS winner WHERE id IS NOT NULL AND ARRAY_LENGTH(tidemark_beats) > 0;
         IF tidemark_mode = 'catch_up' THEN
           -- A catch-up can't trust that each row is where a call put it.
-          SET (tidemark_first_place, tidemark_last_place, tidemark_places) = (
-            SELECT AS STRUCT MIN(received_at), MAX(received_at), ARRAY_AGG(DISTINCT DATE(received_at, 'UTC') IGNORE NULLS)
+          SET (tidemark_first_place, tidemark_last_place, tidemark_places) = (SELECT AS STRUCT MIN(received_at), MAX(received_at),
+              ARRAY_AGG(DISTINCT DATE(received_at, 'UTC') IGNORE NULLS)
             FROM `acme-prod.mart.purchases` AS target
             WHERE (target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL)
-              AND target.id IN (SELECT winner.id FROM tidemark_winners AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0));
-        END IF;
-      END IF;
-    END IF;
+              AND target.id IN (SELECT winner.id FROM tidemark_winners AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0)); END IF;
+      END IF; END IF;
 
-    -- 9. Only in a replay: find the rows in which mart.purchases differs.
+    -- 10. Only in a replay: find the rows in which mart.purchases differs.
     IF tidemark_mode = 'replay' THEN
-      CREATE TEMP TABLE tidemark_differences AS WITH sides AS (
-        SELECT 1 AS tidemark_sign, id, user_id, ROUND(CAST(total AS NUMERIC), 2) AS total, CAST(country AS STRING) AS country,
-          event_date, received_at
+      CREATE TEMP TABLE tidemark_differences AS WITH sides AS (SELECT 1 AS tidemark_sign, id, user_id,
+          ROUND(CAST(total AS NUMERIC), 2) AS total, CAST(country AS STRING) AS country, event_date, received_at
         FROM tidemark_winners AS batch WHERE tidemark_verdict = 'deliver'
         UNION ALL SELECT -1, id, user_id, total, country, event_date, received_at FROM `acme-prod.mart.purchases` AS target
         WHERE (target.received_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.received_at IS NULL)
-          AND (received_at BETWEEN tidemark_from AND tidemark_through OR (received_at IS NULL AND tidemark_all)
-            OR target.id IS NULL OR target.id IN (SELECT winner.id FROM tidemark_winners AS winner))),
+          AND (received_at BETWEEN tidemark_from AND tidemark_through OR (received_at IS NULL AND tidemark_all) OR target.id IS NULL
+            OR target.id IN (SELECT winner.id FROM tidemark_winners AS winner))),
       spelt AS (SELECT side.*,
           TO_JSON_STRING(STRUCT(id, user_id, received_at)) AS tidemark_copied,
           SHA256(TO_JSON_STRING(STRUCT(id, user_id, total, country, event_date, received_at))) AS tidemark_digest,
           (received_at BETWEEN tidemark_from AND tidemark_through OR (received_at IS NULL AND tidemark_all)
-            OR id IS NOT NULL) IS TRUE AS tidemark_due
-        FROM sides AS side),
+            OR id IS NOT NULL) IS TRUE AS tidemark_due FROM sides AS side),
       unequal AS (SELECT side.*, SHA256(tidemark_copied) AS tidemark_origin,
           COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_copied) AS tidemark_old
         FROM spelt AS side
@@ -621,8 +597,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           OR (tidemark_sign > 0
             AND ROW_NUMBER() OVER (PARTITION BY tidemark_digest, tidemark_sign)
               <= SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest))),
-      traced AS (
-        SELECT side.* EXCEPT (tidemark_old),
+      traced AS (SELECT side.* EXCEPT (tidemark_old),
           -- True if the source still has these rows, whether or not they are to be delivered.
           tidemark_old <= IFNULL(tidemark_in_source, 0)
             OR (tidemark_in_source IS NOT NULL AND side.id IS NOT NULL) AS tidemark_traced
@@ -644,8 +619,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                 CROSS JOIN UNNEST(REGEXP_EXTRACT_ALL(tidemark_copied,
                   r'"[^"]+":(?:"(?:[^"\\]|\\.)*"|[-\dtf][^,}]*)')) AS tidemark_value
               WHERE side.id IS NULL QUALIFY MAX(tidemark_sign) OVER (PARTITION BY tidemark_guess, tidemark_value) < 0),
-            tidemark_origin, tidemark_guess) AS tidemark_event
-        FROM guessed AS side),
+            tidemark_origin, tidemark_guess) AS tidemark_event FROM guessed AS side),
       counted AS (SELECT side.*,
           COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_event) AS tidemark_old,
           COUNTIF(tidemark_sign > 0) OVER (PARTITION BY tidemark_event) AS tidemark_new,
@@ -660,18 +634,15 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               AND COUNT(DISTINCT IF(tidemark_sign > 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1
             THEN 'change'
           WHEN ROW_NUMBER() OVER (PARTITION BY tidemark_event, tidemark_sign) <= LEAST(tidemark_old, tidemark_new) THEN 'rewrite'
-          WHEN tidemark_sign > 0 THEN 'come' WHEN tidemark_traced THEN 'go' ELSE 'lost'
-        END AS tidemark_outcome
+          WHEN tidemark_sign > 0 THEN 'come' WHEN tidemark_traced THEN 'go' ELSE 'lost' END AS tidemark_outcome
       -- A row that moves across the edge of the range is corrected on both sides.
       FROM counted AS side WHERE tidemark_due OR (tidemark_touched AND tidemark_old > 0 AND tidemark_new > 0);
       SET (tidemark_written, tidemark_removed, tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear,
-        tidemark_first_place, tidemark_last_place) = (
-        SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0),
+        tidemark_first_place, tidemark_last_place) = (SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0),
           COUNTIF(tidemark_sign < 0 AND tidemark_outcome IN UNNEST(['change', 'rewrite'])),
           COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'change'), COUNTIF(tidemark_outcome = 'lost'),
           COUNTIF(tidemark_outcome = 'unclear'), MIN(IF(tidemark_sign < 0, received_at, NULL)),
-          MAX(IF(tidemark_sign < 0, received_at, NULL))
-        FROM tidemark_differences);
+          MAX(IF(tidemark_sign < 0, received_at, NULL)) FROM tidemark_differences);
       ASSERT tidemark_unclear = 0
       AS 'The replay is refused: rows may have moved across the edge of the range, and nothing says which. Replay with --all.';
       IF tidemark_lost > 0 AND tidemark_allow_fewer IS NOT TRUE THEN
@@ -679,10 +650,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           || ' of the rows of mart.purchases. A clean-up or expiry took them, or they were edited.'
           || IF(tidemark_stays, ' Choose a range without them. Or, to remove them from the target too, give --allow-fewer.',
             ' A row that was loaded again with other values counts as lost. Copy aside any that you must keep, and give --allow-fewer.');
-      END IF;
-    END IF;
+      END IF; END IF;
 
-    -- 10. Write mart.purchases.
+    -- 11. Write mart.purchases.
     IF tidemark_busy THEN
       IF tidemark_mode <> 'replay' THEN
         IF tidemark_beaten > 0 THEN
@@ -694,16 +664,14 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               SELECT AS STRUCT * EXCEPT (id, user_id, total, country, event_date, received_at)
               FROM UNNEST([target]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])'), TRUE,
               ERROR('mart.purchases has values in a column that its consumer does not write, and a changed row would lose them. Declare that column again, or copy them aside and drop it.'));
-          SET tidemark_removed = tidemark_removed + @@row_count;
-        END IF;
+          SET tidemark_removed = tidemark_removed + @@row_count; END IF;
         BEGIN
         INSERT INTO `acme-prod.mart.purchases` (id, user_id, total, country, event_date, received_at)
         SELECT id, user_id, total, country, event_date, received_at FROM tidemark_winners AS winner
         WHERE tidemark_verdict = 'deliver';
         SET tidemark_written = tidemark_written + @@row_count;
         EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-          || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-        END;
+          || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
       ELSE
         IF tidemark_removed > tidemark_updated THEN
           DELETE FROM `acme-prod.mart.purchases` AS target
@@ -721,32 +689,67 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             total = tidemark_new_row.total, country = tidemark_new_row.country, event_date = tidemark_new_row.event_date,
             received_at = tidemark_new_row.received_at
           FROM (SELECT tidemark_replaces, tidemark_new_row FROM tidemark_differences AS tidemark_new_row
-            WHERE tidemark_sign > 0 AND tidemark_outcome = 'change'
-            QUALIFY ROW_NUMBER() OVER (PARTITION BY tidemark_replaces) = 1)
+            WHERE tidemark_sign > 0 AND tidemark_outcome = 'change' QUALIFY ROW_NUMBER() OVER (PARTITION BY tidemark_replaces) = 1)
           WHERE (received_at BETWEEN tidemark_first_place AND tidemark_last_place OR received_at IS NULL)
-            AND SHA256(TO_JSON_STRING(STRUCT(id, user_id, total, country, event_date, received_at))) = tidemark_replaces;
-        END IF;
+            AND SHA256(TO_JSON_STRING(STRUCT(id, user_id, total, country, event_date, received_at))) = tidemark_replaces; END IF;
         BEGIN
         INSERT INTO `acme-prod.mart.purchases` (id, user_id, total, country, event_date, received_at)
         SELECT id, user_id, total, country, event_date, received_at FROM tidemark_differences
         WHERE tidemark_sign > 0 AND tidemark_outcome <> 'change';
         EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-          || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-        END;
-      END IF;
-    END IF;
+          || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
+      END IF; END IF;
 
-    -- 11. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
-    SET tidemark_keys = NULLIF((SELECT COUNT(*) FROM `acme-prod.mart.events_purchases_keys`), 0);
+    -- 12. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
+    IF tidemark_busy OR tidemark_every_key THEN
+      SET (tidemark_loose, tidemark_packed) = ((SELECT COUNT(*) FROM `acme-prod.mart.events_purchases_keys`),
+        (SELECT COUNT(*) FROM `acme-prod.mart.events_purchases_packs`)); END IF;
+    IF tidemark_loose > 1000000 AND (tidemark_packed = 0 OR DATE(tidemark_start, 'UTC') < DATE(tidemark_end, 'UTC')) THEN
+      -- Pack the loose keys, under unused numbers. A day with many gets its own pack, and the days between share one.
+      SET tidemark_packs = ARRAY(SELECT * FROM UNNEST(GENERATE_ARRAY(0, LEAST(tidemark_loose + tidemark_packed, 11997)))
+        EXCEPT DISTINCT SELECT tidemark_span.pack FROM `acme-prod.mart.events_purchases_packs` WHERE tidemark_span IS NOT NULL
+        ORDER BY 1);
+      INSERT INTO `acme-prod.mart.events_purchases_packs` (tidemark_pack, tidemark_bucket, tidemark_heads, tidemark_tails,
+        tidemark_latest_1_timestamp, tidemark_key, received_at, ingested_at, tidemark_event_time, tidemark_place,
+        tidemark_delivered, tidemark_day, tidemark_rank)
+      WITH days AS (SELECT tidemark_day, COUNT(*) AS size,
+          DIV(2 * SUM(COUNT(*)) OVER (ORDER BY tidemark_day) - COUNT(*),
+            GREATEST(MAX(COUNT(*)) OVER (), DIV(tidemark_loose, 1998) + 1000001)) AS run
+        FROM `acme-prod.mart.events_purchases_keys` AS known GROUP BY 1),
+      packs AS (SELECT tidemark_day,
+          tidemark_packs[DENSE_RANK() OVER (ORDER BY run) - 1] AS tidemark_pack,
+          GREATEST(0, LEAST(8, 24 - CAST(CEIL(LOG(SUM(size) OVER (PARTITION BY run) / 64, 2)) AS INT64))) AS tidemark_shift
+        FROM days)
+      SELECT tidemark_pack, CAST('0x1' || TO_HEX(LEFT(tidemark_key, 3)) AS INT64) >> tidemark_shift,
+        STRING_AGG(SUBSTR(tidemark_key, 4, 4), b'' ORDER BY tidemark_slot),
+        STRING_AGG(RIGHT(tidemark_key, 9), b'' ORDER BY tidemark_slot), IF(COUNT(received_at) = COUNT(*), MAX(received_at), NULL),
+        ARRAY_AGG(tidemark_key ORDER BY tidemark_slot), ARRAY_AGG(STRUCT(received_at) ORDER BY tidemark_slot),
+        ARRAY_AGG(STRUCT(ingested_at) ORDER BY tidemark_slot), ARRAY_AGG(STRUCT(tidemark_event_time) ORDER BY tidemark_slot),
+        ARRAY_AGG(STRUCT(tidemark_place) ORDER BY tidemark_slot), ARRAY_AGG(STRUCT(tidemark_delivered) ORDER BY tidemark_slot),
+        ARRAY_AGG(tidemark_day ORDER BY tidemark_slot), ARRAY_AGG(tidemark_rank ORDER BY tidemark_slot)
+      FROM (SELECT known.*, TO_JSON_STRING(known) AS tidemark_slot FROM `acme-prod.mart.events_purchases_keys` AS known) JOIN packs
+        USING (tidemark_day) GROUP BY 1, 2;
+      INSERT INTO `acme-prod.mart.events_purchases_packs` (tidemark_pack, tidemark_span)
+      SELECT tidemark_pack,
+        (tidemark_pack, MIN(pack.tidemark_day[tidemark_slot]), MAX(pack.tidemark_day[tidemark_slot]),
+          MIN(pack.tidemark_rank[tidemark_slot]), MAX(pack.tidemark_rank[tidemark_slot]))
+      FROM `acme-prod.mart.events_purchases_packs` AS pack
+        CROSS JOIN UNNEST(pack.tidemark_day) AS tidemark_each WITH OFFSET AS tidemark_slot
+      WHERE tidemark_pack IN UNNEST(tidemark_packs) GROUP BY 1;
+      TRUNCATE TABLE `acme-prod.mart.events_purchases_keys`;
+      SET (tidemark_loose, tidemark_packed) = ((SELECT COUNT(*) FROM `acme-prod.mart.events_purchases_keys`),
+        (SELECT COUNT(*) FROM `acme-prod.mart.events_purchases_packs`)); END IF;
     SET tidemark_next_replayed = IF(tidemark_mode <> 'replay', tidemark_replayed,
       GREATEST(CURRENT_TIMESTAMP(), IFNULL(TIMESTAMP_ADD(tidemark_replayed, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP())));
     UPDATE `acme-prod.mart.events_purchases_watermark` SET watermark = tidemark_end, replayed_at = tidemark_next_replayed,
-      held_until = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL, NULL, held_until), keys_count = tidemark_keys,
-      keys_definition = 'd878a67aad05', keys_watermark = tidemark_end, source_created_at = tidemark_created,
-      definition_facts = tidemark_facts, definition_compared = tidemark_compared, definition_changed_at = tidemark_redefined,
-      differences = ARRAY_CONCAT(IF(tidemark_redefined IS NOT NULL, ['definition'], []))
+      held_until = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL, NULL, held_until),
+      keys_count = NULLIF(tidemark_loose + tidemark_packed, 0), keys_definition = 'e91c37e92fbd', keys_watermark = tidemark_end,
+      source_created_at = tidemark_created, definition_facts = tidemark_facts, definition_compared = tidemark_compared,
+      definition_changed_at = tidemark_redefined, differences = ARRAY_CONCAT(IF(tidemark_redefined IS NOT NULL, ['definition'], []))
     WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
-    ASSERT @@row_count = 1 AS 'raw.events:purchases stopped: another call moved the watermark first. No row was written twice.';
+    IF @@row_count IS DISTINCT FROM 1 THEN
+      RAISE USING MESSAGE = 'raw.events:purchases stopped: another call moved the watermark first. No row was written twice.';
+    END IF;
     INSERT INTO `acme-prod.mart.events_purchases_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind,
       rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed)
     SELECT IF(tidemark_stays, tidemark_replay_start, tidemark_watermark), IF(tidemark_stays, tidemark_replay_end, tidemark_end),
@@ -757,29 +760,23 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     COMMIT TRANSACTION;
   EXCEPTION WHEN ERROR THEN
     -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-    BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
-  END;
+    BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE; END;
   DROP TABLE IF EXISTS _SESSION.tidemark_source;
   IF tidemark_busy THEN
     DROP TABLE IF EXISTS _SESSION.tidemark_validated; DROP TABLE IF EXISTS _SESSION.tidemark_batch;
-    DROP TABLE IF EXISTS _SESSION.tidemark_set_aside; DROP TABLE IF EXISTS _SESSION.tidemark_winners;
-    DROP TABLE IF EXISTS _SESSION.tidemark_differences;
-  END IF;
+    DROP TABLE IF EXISTS _SESSION.tidemark_set_aside; DROP TABLE IF EXISTS _SESSION.tidemark_winners; END IF;
+  IF tidemark_mode = 'replay' THEN DROP TABLE IF EXISTS _SESSION.tidemark_differences; END IF;
   EXCEPTION WHEN ERROR THEN
-    UPDATE `acme-prod.mart.events_purchases_watermark` SET held_until = CURRENT_TIMESTAMP()
-    WHERE held_until > CURRENT_TIMESTAMP();
-    RAISE;
-  END;
-  SET (tidemark_watermark, tidemark_start, tidemark_every_key, tidemark_stopped, tidemark_billed) = (tidemark_end, tidemark_end,
-    FALSE, FALSE, IFNULL(@@script.bytes_billed, 0));
-END WHILE;
+    UPDATE `acme-prod.mart.events_purchases_watermark` SET held_until = CURRENT_TIMESTAMP() WHERE held_until > CURRENT_TIMESTAMP();
+    RAISE; END;
+  SET (tidemark_watermark, tidemark_start, tidemark_loosened, tidemark_every_key, tidemark_stopped, tidemark_billed) = (
+    tidemark_end, tidemark_end, ARRAY<INT64>[], FALSE, FALSE, IFNULL(@@script.bytes_billed, 0)); END WHILE;
 IF tidemark_mode = 'call' THEN
   IF tidemark_unstored IS NOT NULL THEN
     RAISE USING MESSAGE = 'raw.events:purchases delivered its good rows, but set others aside in mart.events_purchases_rejected under '
       || tidemark_unstored
       || ': the target can\'t store their value, which is NULL or too large. Mend that column and replay. Or, to set such rows aside without this error, add a check that they fail.';
-  END IF;
-END IF;
+  END IF; END IF;
 IF tidemark_mode = 'call' AND tidemark_redefined IS NOT NULL THEN
   RAISE USING MESSAGE = 'raw.events:purchases delivers its new rows, but its definition has changed, and the earlier rows may not agree with it.'
     || ' To leave them as they are, write \'old_rows: keep\'. To correct them, run: tidemark replay raw.events:purchases --all';

@@ -17,8 +17,7 @@ WITH timed AS (
     IF(t.sent_at IS NULL AND IFNULL(TIMESTAMP_DIFF(t.original_timestamp, t.received_at, MICROSECOND), 0) <= 600 * 1000000,
       t.original_timestamp, NULL) AS tidemark_uncorrected
   FROM `acme-prod.raw.events` AS t
-  WHERE t.ingested_at >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 31 DAY), DAY, 'UTC')
-    OR t.ingested_at IS NULL),
+  WHERE t.ingested_at >= TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 31 DAY), DAY, 'UTC') OR t.ingested_at IS NULL),
 arrived AS (
   SELECT t.* EXCEPT (tidemark_corrected, tidemark_uncorrected),
     COALESCE(t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,

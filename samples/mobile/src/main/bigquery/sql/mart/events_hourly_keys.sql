@@ -5,11 +5,12 @@ CREATE TABLE IF NOT EXISTS `acme-prod.mart.events_hourly_keys` (
   received_at TIMESTAMP OPTIONS (description = 'The source\'s received_at.'),
   ingested_at TIMESTAMP OPTIONS (description = 'The source\'s ingested_at.'),
   tidemark_event_time TIMESTAMP OPTIONS (description = 'When the event happened.'),
-  tidemark_hash INT64 OPTIONS (description = 'A hash of the key, which narrows a search.'),
-  tidemark_place TIMESTAMP OPTIONS (description = 'The row\'s value of the target\'s partition column.')
+  tidemark_place TIMESTAMP OPTIONS (description = 'The row\'s value of the target\'s partition column.'),
+  tidemark_day INT64 OPTIONS (description = 'The row\'s day, counted from 1970; 0 if it has none.'),
+  tidemark_rank INT64 OPTIONS (description = 'A coarse number that rises with a sequence or a UUID of version 7.')
 )
 PARTITION BY _PARTITIONDATE
 OPTIONS (
-  description = 'The keys that raw.events:hourly has seen. Its partitions stand for days, folded into the 4,000 that one statement can write.',
+  description = 'The keys that raw.events:hourly has seen, and has not packed.',
   labels = [('tidemark_working_table', 'true')]
 );

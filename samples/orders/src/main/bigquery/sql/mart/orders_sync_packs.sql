@@ -10,12 +10,8 @@ CREATE TABLE IF NOT EXISTS `acme-prod.mart.orders_sync_packs` (
   tidemark_bucket INT64 OPTIONS (description = 'The first bits that the digests of this row share.'),
   tidemark_heads BYTES OPTIONS (description = 'The next few bytes of each digest, which narrow a search.'),
   tidemark_tails BYTES OPTIONS (description = 'The rest of each digest, which decides.'),
-  tidemark_key ARRAY<STRUCT<
-    value BYTES OPTIONS (description = 'A digest of the key\'s hash.')
-  >>,
-  tidemark_day ARRAY<STRUCT<
-    value INT64 OPTIONS (description = 'The partition that has some of the key\'s changes, as a number of days.')
-  >>,
+  tidemark_key ARRAY<BYTES> OPTIONS (description = 'A digest of the key\'s hash.'),
+  tidemark_day ARRAY<INT64> OPTIONS (description = 'The partition that has some of the key\'s changes, as a number of days.'),
   tidemark_place ARRAY<STRUCT<
     value TIMESTAMP OPTIONS (description = 'The row\'s value of the target\'s partition column; NULL if there is no row.')
   >>

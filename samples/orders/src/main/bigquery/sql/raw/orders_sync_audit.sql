@@ -10,8 +10,7 @@ ASSERT @audit_start < @audit_end AS 'The range of an audit must end after it sta
 -- An end at the edge of the calendar is open, and NULL from here on.
 SET tidemark_first = IF(@audit_start > TIMESTAMP '0001-01-02 00:00:00+00', @audit_start, NULL);
 SET tidemark_last = IF(@audit_end < TIMESTAMP '9999-12-31 00:00:00+00', TIMESTAMP_SUB(@audit_end, INTERVAL 1 MICROSECOND), NULL);
-BEGIN TRANSACTION;
-BEGIN
+BEGIN TRANSACTION; BEGIN
   -- 1. Read the watermark. The transaction writes nothing: it shows every table as one commit left it.
   SET tidemark_end = (SELECT watermark FROM `acme-prod.mart.orders_sync_watermark`);
   ASSERT tidemark_end IS NOT NULL
@@ -39,22 +38,17 @@ BEGIN
               || "\"LPAD(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], '[0-9]+$'), 10, '0')"
               || " || LPAD(datastream_metadata.sort_keys[SAFE_OFFSET(2)], 12, '0')\"}"),
             CAST(NULL AS STRING)))
-      ) AS STRING) AS change_position
-    FROM checked_as_stored AS t),
-  parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at
-    FROM computed AS t),
-  events AS (
-    SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
-      IFNULL(t.created_at, t.tidemark_received_at) AS event_time, t.committed_at, t.tidemark_fails_change_key
-    FROM parsed AS t),
+      ) AS STRING) AS change_position FROM checked_as_stored AS t),
+  parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM computed AS t),
+  events AS (SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
+      IFNULL(t.created_at, t.tidemark_received_at) AS event_time, t.committed_at, t.tidemark_fails_change_key FROM parsed AS t),
   checked AS (SELECT t.*,
       IF(tidemark_fails_change_key, FALSE,
         (t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL) IS NOT TRUE) AS tidemark_fails_change_order
     FROM events AS t)
   SELECT t.* FROM checked AS t;
   CREATE TEMP TABLE tidemark_expected AS SELECT id, status, total, created_at, event_time
-  FROM (
-    WITH passed AS (SELECT t.* EXCEPT (tidemark_fails_change_key, tidemark_fails_change_order) FROM tidemark_validated AS t
+  FROM (WITH passed AS (SELECT t.* EXCEPT (tidemark_fails_change_key, tidemark_fails_change_order) FROM tidemark_validated AS t
       WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order)),
     stored AS (SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.committed_at FROM passed AS t),
     computed AS (SELECT t.*,
@@ -70,8 +64,7 @@ BEGIN
                 || "\"LPAD(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], '[0-9]+$'), 10, '0')"
                 || " || LPAD(datastream_metadata.sort_keys[SAFE_OFFSET(2)], 12, '0')\"}"),
               CAST(NULL AS STRING)))
-        ) AS STRING) AS change_position
-      FROM stored AS t),
+        ) AS STRING) AS change_position FROM stored AS t),
     marked AS (SELECT t.*, TO_JSON_STRING(t.id) AS tidemark_key,
         TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
         SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time,
@@ -88,19 +81,15 @@ BEGIN
         ROW_NUMBER() OVER (PARTITION BY t.tidemark_key
           ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted,
             IF(t.tidemark_deleted, t.tidemark_time, NULL), t.tidemark_content,
-            t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
-      FROM marked AS t),
+            t.tidemark_stored DESC NULLS FIRST) AS tidemark_position FROM marked AS t),
     live AS (SELECT t.* FROM numbered AS t
       QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key) AND NOT t.tidemark_deleted),
     parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM live AS t),
-    events AS (
-      SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
-        IFNULL(t.created_at, t.tidemark_received_at) AS event_time, t.committed_at
-      FROM parsed AS t)
+    events AS (SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
+        IFNULL(t.created_at, t.tidemark_received_at) AS event_time, t.committed_at FROM parsed AS t)
     SELECT t.id, t.status, t.total, t.created_at, t.event_time, t.committed_at FROM events AS t) AS target;
   EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-    || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
-  END;
+    || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.'; END;
   CREATE TEMP TABLE tidemark_stored AS SELECT id, status, total, created_at, event_time FROM `acme-prod.mart.orders` AS target;
 
   -- 3. Work out the versions that mart.orders_history should have.
@@ -121,8 +110,7 @@ BEGIN
               || "\"LPAD(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], '[0-9]+$'), 10, '0')"
               || " || LPAD(datastream_metadata.sort_keys[SAFE_OFFSET(2)], 12, '0')\"}"),
             CAST(NULL AS STRING)))
-      ) AS STRING) AS change_position
-    FROM stored AS t),
+      ) AS STRING) AS change_position FROM stored AS t),
   marked AS (SELECT t.*, TO_JSON_STRING(t.id) AS tidemark_key,
       TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
       SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time,
@@ -137,30 +125,24 @@ BEGIN
       ROW_NUMBER() OVER (PARTITION BY t.tidemark_key
         ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted,
           IF(t.tidemark_deleted, t.tidemark_time, NULL), t.tidemark_content,
-          t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
-    FROM marked AS t),
+          t.tidemark_stored DESC NULLS FIRST) AS tidemark_position FROM marked AS t),
   states AS (SELECT t.* FROM numbered AS t
     QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key, t.tidemark_order)
       -- A delete that ties with a later change still ends its version.
       OR (t.tidemark_deleted AND t.tidemark_time < MAX(t.tidemark_time) OVER (PARTITION BY t.tidemark_key, t.tidemark_order))),
   parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at FROM states AS t),
-  events AS (
-    SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
+  events AS (SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
       IFNULL(t.created_at, t.tidemark_received_at) AS event_time, t.committed_at, t.tidemark_key, t.tidemark_position,
-      t.tidemark_deleted, t.tidemark_time
-    FROM parsed AS t),
+      t.tidemark_deleted, t.tidemark_time FROM parsed AS t),
   judged AS (SELECT t.*, IF(NOT tidemark_deleted, 'deliver', 'leave_out') AS tidemark_verdict FROM events AS t)
-  SELECT t.id, t.status, t.total, t.created_at, t.event_time, t.committed_at, t.tidemark_key, t.tidemark_position,
-    t.tidemark_time, tidemark_verdict
-  FROM judged AS t;
-  CREATE TEMP TABLE tidemark_expected_versions AS WITH timed AS (
-    SELECT batch.* EXCEPT (tidemark_time),
+  SELECT t.id, t.status, t.total, t.created_at, t.event_time, t.committed_at, t.tidemark_key, t.tidemark_position, t.tidemark_time,
+    tidemark_verdict FROM judged AS t;
+  CREATE TEMP TABLE tidemark_expected_versions AS WITH timed AS (SELECT batch.* EXCEPT (tidemark_time),
       -- Time never runs backwards, whatever the clocks say.
       MAX(IFNULL(batch.tidemark_time, TIMESTAMP '0001-01-01 00:00:00+00')) OVER (PARTITION BY batch.tidemark_key
         ORDER BY batch.tidemark_position) AS tidemark_time,
       -- The tracked values; NULL while the key has no row.
-      IF(tidemark_verdict = 'deliver', TO_JSON_STRING(STRUCT(batch.status, batch.total, batch.created_at)),
-        NULL) AS tidemark_values
+      IF(tidemark_verdict = 'deliver', TO_JSON_STRING(STRUCT(batch.status, batch.total, batch.created_at)), NULL) AS tidemark_values
     FROM tidemark_expected_states AS batch),
   compared AS (SELECT batch.*,
       batch.tidemark_values
@@ -168,8 +150,7 @@ BEGIN
           ORDER BY batch.tidemark_position) AS tidemark_starts,
       batch.tidemark_values
         IS DISTINCT FROM LEAD(batch.tidemark_values) OVER (PARTITION BY batch.tidemark_key
-          ORDER BY batch.tidemark_position) AS tidemark_ends
-    FROM timed AS batch)
+          ORDER BY batch.tidemark_position) AS tidemark_ends FROM timed AS batch)
   SELECT batch.id, batch.status, batch.total, batch.created_at, batch.event_time, batch.committed_at,
     MAX(IF(tidemark_starts, batch.tidemark_time, NULL)) OVER (PARTITION BY batch.tidemark_key
       ORDER BY batch.tidemark_position) AS valid_from,
@@ -189,10 +170,8 @@ BEGIN
   HAVING period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL;
 
   -- 5. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
-  CREATE TEMP TABLE tidemark_findings AS WITH sides AS (
-    SELECT 'mart.orders' AS table_name, SAFE.DATE(event_time, 'UTC') AS day, 1 AS tidemark_sign,
-      TO_JSON_STRING(target) AS row_text
-    FROM tidemark_expected AS target
+  CREATE TEMP TABLE tidemark_findings AS WITH sides AS (SELECT 'mart.orders' AS table_name, SAFE.DATE(event_time, 'UTC') AS day,
+      1 AS tidemark_sign, TO_JSON_STRING(target) AS row_text FROM tidemark_expected AS target
     UNION ALL SELECT 'mart.orders', SAFE.DATE(event_time, 'UTC'), -1, TO_JSON_STRING(target) FROM tidemark_stored AS target
     UNION ALL SELECT 'mart.orders_sync_rejected', SAFE.DATE(entry.row_time, 'UTC'), 1,
       TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
@@ -200,22 +179,18 @@ BEGIN
     FROM (
       SELECT ARRAY_CONCAT(IF(tidemark_fails_change_key, ['change_key'], []),
           IF(tidemark_fails_change_order, ['change_order'], [])) AS failed_checks,
-        TO_JSON(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at),
-          stringify_wide_numbers => TRUE) AS source_row,
+        TO_JSON(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at), stringify_wide_numbers => TRUE) AS source_row,
         t.committed_at, t.event_time AS row_time
       FROM tidemark_validated AS t WHERE tidemark_fails_change_key OR tidemark_fails_change_order) AS entry
     UNION ALL SELECT 'mart.orders_sync_rejected', SAFE.DATE(entry.row_time, 'UTC'), -1,
       TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
-        JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))
-    FROM `acme-prod.mart.orders_sync_rejected` AS entry
+        JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row)) FROM `acme-prod.mart.orders_sync_rejected` AS entry
     UNION ALL SELECT 'mart.orders_history', SAFE.DATE(old.valid_from, 'UTC'), 1,
-      TO_JSON_STRING(STRUCT(id, status, total, created_at, event_time, valid_from, valid_to))
-    FROM tidemark_expected_versions AS old
+      TO_JSON_STRING(STRUCT(id, status, total, created_at, event_time, valid_from, valid_to)) FROM tidemark_expected_versions AS old
     UNION ALL SELECT 'mart.orders_history', SAFE.DATE(old.valid_from, 'UTC'), -1,
       TO_JSON_STRING(STRUCT(id, status, total, created_at, event_time, valid_from, valid_to))
-    FROM `acme-prod.mart.orders_history` AS old
     -- True for every row, in case the table requires a partition filter.
-    WHERE old.valid_from >= TIMESTAMP '0001-01-01 00:00:00+00' OR old.valid_from IS NULL
+    FROM `acme-prod.mart.orders_history` AS old WHERE old.valid_from >= TIMESTAMP '0001-01-01 00:00:00+00' OR old.valid_from IS NULL
     UNION ALL SELECT 'mart.daily_revenue', period, 1, TO_JSON_STRING(STRUCT(period, revenue)) FROM tidemark_expected_1
     UNION ALL SELECT 'mart.daily_revenue', period, -1, TO_JSON_STRING(STRUCT(period, revenue))
     FROM `acme-prod.mart.daily_revenue` AS old
@@ -229,8 +204,7 @@ BEGIN
     WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL),
   unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
   SELECT table_name, day, SUM(GREATEST(excess, 0)) AS missing, SUM(GREATEST(0 - excess, 0)) AS surplus,
-    CAST(NULL AS STRING) AS unjudged
-  FROM unequal GROUP BY table_name, day;
+    CAST(NULL AS STRING) AS unjudged FROM unequal GROUP BY table_name, day;
   INSERT INTO tidemark_findings (table_name, unjudged)
   SELECT 'mart.orders_sync_rejected', 'Its rows, because the consumer has delivered none yet.' FROM UNNEST([1])
   WHERE NOT EXISTS (SELECT 1 FROM `acme-prod.mart.orders_sync_runs` WHERE rows_read > 0)
@@ -245,15 +219,13 @@ BEGIN
     WHERE table_name = 'mart.orders');
   INSERT INTO tidemark_findings (table_name, unjudged)
   SELECT DISTINCT name, 'What it takes from rows of mart.orders that were not found equal to the source.'
-  FROM UNNEST([TIMESTAMP_SUB(tidemark_first, INTERVAL 1 MICROSECOND),
-      TIMESTAMP_ADD(tidemark_last, INTERVAL 1 MICROSECOND)]) AS edge
+  FROM UNNEST([TIMESTAMP_SUB(tidemark_first, INTERVAL 1 MICROSECOND), TIMESTAMP_ADD(tidemark_last, INTERVAL 1 MICROSECOND)]) AS edge
     CROSS JOIN UNNEST([STRUCT('mart.daily_revenue' AS name, FALSE AS applies)])
   WHERE tidemark_doubted OR applies;
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
-END;
+  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE; END;
 DROP TABLE IF EXISTS _SESSION.tidemark_validated; DROP TABLE IF EXISTS _SESSION.tidemark_expected;
 DROP TABLE IF EXISTS _SESSION.tidemark_stored; DROP TABLE IF EXISTS _SESSION.tidemark_expected_states;
 DROP TABLE IF EXISTS _SESSION.tidemark_expected_versions; DROP TABLE IF EXISTS _SESSION.tidemark_expected_1;

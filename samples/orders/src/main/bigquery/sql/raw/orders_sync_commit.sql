@@ -11,14 +11,14 @@ BEGIN
 DECLARE tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_start, tidemark_created, tidemark_redefined,
   tidemark_stop, tidemark_creation, tidemark_readable, tidemark_end, tidemark_first_row_place, tidemark_last_row_place,
   tidemark_first_version_place, tidemark_last_version_place TIMESTAMP;
-DECLARE tidemark_held_off, tidemark_broken, tidemark_every_key, tidemark_indexed, tidemark_stays, tidemark_stopped,
-  tidemark_afresh, tidemark_all, tidemark_busy, tidemark_rewritten, tidemark_differs, tidemark_intact, tidemark_all_keys,
-  tidemark_rebuild BOOL;
-DECLARE tidemark_remembered, tidemark_index_size, tidemark_unsettled_keys, tidemark_billed, tidemark_loose, tidemark_packed,
-  tidemark_read, tidemark_written, tidemark_removed, tidemark_rejected, tidemark_filtered, tidemark_tied, tidemark_reread,
-  tidemark_shortfall, tidemark_suspected, tidemark_held, tidemark_first_hash_value, tidemark_last_hash_value,
-  tidemark_known_changes, tidemark_first_key, tidemark_last_key, tidemark_key_count, tidemark_staying, tidemark_lost_changes,
-  tidemark_changed, tidemark_slice, tidemark_versions_written, tidemark_versions_removed, tidemark_versions INT64;
+DECLARE tidemark_held_off, tidemark_broken, tidemark_every_key, tidemark_indexed, tidemark_stays, tidemark_stopped, tidemark_afresh,
+  tidemark_all, tidemark_busy, tidemark_rewritten, tidemark_differs, tidemark_intact, tidemark_all_keys, tidemark_rebuild BOOL;
+DECLARE tidemark_remembered, tidemark_versions, tidemark_index_size, tidemark_unsettled_keys, tidemark_billed, tidemark_loose,
+  tidemark_packed, tidemark_read, tidemark_written, tidemark_removed, tidemark_rejected, tidemark_filtered, tidemark_tied,
+  tidemark_reread, tidemark_shortfall, tidemark_suspected, tidemark_side, tidemark_held, tidemark_records,
+  tidemark_first_hash_value, tidemark_last_hash_value, tidemark_known_changes, tidemark_first_key, tidemark_last_key,
+  tidemark_key_count, tidemark_staying, tidemark_lost_changes, tidemark_changed, tidemark_slice, tidemark_versions_written,
+  tidemark_versions_removed INT64;
 DECLARE tidemark_definition, tidemark_compared, tidemark_checksum, tidemark_recovery, tidemark_foreign STRING;
 DECLARE tidemark_facts, tidemark_stale, tidemark_wanted, tidemark_missing ARRAY<STRING>;
 DECLARE tidemark_written_to ARRAY<STRUCT<partition_id STRING>>;
@@ -27,14 +27,14 @@ DECLARE tidemark_sizes, tidemark_packs, tidemark_hash_values, tidemark_keys ARRA
 DECLARE tidemark_first_day, tidemark_last_day, tidemark_first_period, tidemark_last_period DATE;
 DECLARE tidemark_row_places, tidemark_days, tidemark_cuts, tidemark_version_places, tidemark_history_cuts,
   tidemark_periods ARRAY<DATE>;
-ASSERT tidemark_version = '0a99f200c7f9' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
-AS 'raw.orders:sync stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
-SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_held_off, tidemark_remembered, tidemark_broken,
-  tidemark_every_key, tidemark_indexed, tidemark_index_size, tidemark_unsettled_keys, tidemark_start, tidemark_created,
-  tidemark_stays, tidemark_stopped, tidemark_definition, tidemark_facts, tidemark_compared, tidemark_redefined, tidemark_checksum,
-  tidemark_stale, tidemark_afresh, tidemark_billed) = (
-  SELECT AS STRUCT watermark, replayed_at, replayed_at, tidemark_mode = 'call' AND held_until > CURRENT_TIMESTAMP(),
-    changes_count,
+IF (tidemark_version = '0a99f200c7f9' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])) IS NOT TRUE THEN
+  RAISE USING MESSAGE = 'raw.orders:sync stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
+END IF;
+SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_held_off, tidemark_remembered, tidemark_versions,
+  tidemark_broken, tidemark_every_key, tidemark_indexed, tidemark_index_size, tidemark_unsettled_keys, tidemark_start,
+  tidemark_created, tidemark_stays, tidemark_stopped, tidemark_definition, tidemark_facts, tidemark_compared, tidemark_redefined,
+  tidemark_checksum, tidemark_stale, tidemark_afresh, tidemark_billed) = (SELECT AS STRUCT watermark, replayed_at, replayed_at,
+    tidemark_mode = 'call' AND held_until > CURRENT_TIMESTAMP(), changes_count, history_count,
     (changes_watermark = watermark AND changes_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_changes`)
       AND (history_watermark = watermark OR (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`) = 0)) IS NOT TRUE,
     (tidemark_mode = 'call' AND watermark IS NOT NULL AND changes_definition = 'b2dd7da49617'
@@ -42,16 +42,16 @@ SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_hel
     (index_watermark = watermark AND index_definition = '8b413d35a01f') IS TRUE, index_count, index_unsettled,
     IFNULL(watermark, created_at), source_created_at, tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE,
     (overwritten_at = watermark) IS TRUE, '1ad9ad6e4977', definition_facts, definition_compared, definition_changed_at,
-    rollups_seal, ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0)
-  FROM `acme-prod.mart.orders_sync_watermark`);
-ASSERT tidemark_held_off IS NOT TRUE
-AS 'raw.orders:sync stopped: a replay, a catch-up or a first call is under way. If that was cancelled, wait 6 hours or run: UPDATE `acme-prod.mart.orders_sync_watermark` SET held_until = NULL WHERE TRUE';
+    rollups_seal, ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0) FROM `acme-prod.mart.orders_sync_watermark`);
+IF tidemark_held_off THEN
+  RAISE USING MESSAGE = 'raw.orders:sync stopped: a replay, a catch-up or a first call is under way. If that was cancelled, wait 6 hours or run: UPDATE `acme-prod.mart.orders_sync_watermark` SET held_until = NULL WHERE TRUE';
+END IF;
 IF tidemark_indexed THEN
   SET (tidemark_loose, tidemark_packed) = ((SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_keys`),
     (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_packs`));
-  SET tidemark_indexed = (tidemark_index_size = tidemark_loose + tidemark_packed) IS TRUE;
-END IF;
-ASSERT tidemark_start IS NOT NULL AS 'The watermark table has lost its row. Unless another consumer has taken over, restore it.';
+  SET tidemark_indexed = (tidemark_index_size = tidemark_loose + tidemark_packed) IS TRUE; END IF;
+IF tidemark_start IS NULL THEN
+  RAISE USING MESSAGE = 'The watermark table has lost its row. Unless another consumer has taken over, restore it.'; END IF;
 -- Windows end on a whole millisecond, in case time travel is no more exact than that.
 SET tidemark_stop = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
 IF tidemark_mode = 'call' THEN
@@ -64,8 +64,7 @@ IF tidemark_mode = 'call' THEN
   END IF;
   IF tidemark_watermark < TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 7 DAY) THEN
     RAISE USING MESSAGE = 'raw.orders:sync stopped: its watermark is older than the 7 days of time travel.' || tidemark_recovery;
-  END IF;
-END IF;
+  END IF; END IF;
 
 -- 1. Only in a catch-up or a replay: choose the moment as of which the whole source is read.
 IF tidemark_mode <> 'call' THEN
@@ -84,20 +83,16 @@ IF tidemark_mode <> 'call' THEN
     ASSERT tidemark_stays OR tidemark_all
     AS 'The replay is refused: the source is not as it was at the watermark. Call the consumer first; if it has stopped, replay with --all.';
     ASSERT tidemark_stays OR (tidemark_readable < tidemark_stop AND (tidemark_watermark <= tidemark_stop) IS NOT FALSE)
-    AS 'The replay is refused: the source was made only just now. Try again once the consumer\'s lag has passed.';
-  END IF;
+    AS 'The replay is refused: the source was made only just now. Try again once the consumer\'s lag has passed.'; END IF;
   SET (tidemark_start, tidemark_created, tidemark_stop) = (NULL, tidemark_creation,
-    IF(tidemark_stays, tidemark_watermark, tidemark_stop));
-END IF;
+    IF(tidemark_stays, tidemark_watermark, tidemark_stop)); END IF;
 WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   BEGIN
   IF tidemark_mode <> 'call' OR tidemark_watermark IS NULL THEN
     -- Reading the whole source holds the calls off, if the last such attempt did not commit or the target is large.
     UPDATE `acme-prod.mart.orders_sync_watermark` SET held_until = IF(
       held_until IS NOT NULL OR (SELECT COUNT(*) FROM `acme-prod.mart.orders`) > 1000000,
-      TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 6 HOUR), CURRENT_TIMESTAMP())
-    WHERE TRUE;
-  END IF;
+      TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 6 HOUR), CURRENT_TIMESTAMP()) WHERE TRUE; END IF;
 
   -- 2. Read the rows that were committed since the watermark. APPENDS can't run in a transaction.
   SET tidemark_end = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL OR tidemark_every_key OR tidemark_stopped,
@@ -119,8 +114,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       t.id, t.status, t.total, t.created_at, CAST(NULL AS TIMESTAMP) AS committed_at
     FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-      || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.';
-    END;
+      || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.'; END;
   END IF;
   SET (tidemark_read, tidemark_written, tidemark_removed, tidemark_rejected, tidemark_filtered, tidemark_tied, tidemark_reread) = (
     (SELECT COUNT(*) FROM tidemark_source), 0, 0, 0, 0, 0, 0);
@@ -128,8 +122,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   IF tidemark_mode = 'call' AND tidemark_watermark IS NOT NULL AND tidemark_broken THEN
     UPDATE `acme-prod.mart.orders_sync_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
     RAISE USING MESSAGE = 'raw.orders:sync stopped: mart.orders_sync_changes is new or was changed, or the history has rows that it can\'t account for.'
-      || ' To work every key out again from the source, run: tidemark replay raw.orders:sync --all';
-  END IF;
+      || ' To work every key out again from the source, run: tidemark replay raw.orders:sync --all'; END IF;
   IF tidemark_mode = 'call' AND tidemark_watermark IS NOT NULL AND tidemark_every_key THEN
     -- The definition or the history has changed, so every key is worked out again, from the whole source too.
     BEGIN
@@ -141,104 +134,86 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
     SET tidemark_reread = tidemark_reread + @@row_count;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-      || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.';
-    END;
+      || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.'; END;
   END IF;
 
   -- 3. Stop if another table has taken the source's name, or if it has lost or changed rows.
-  IF tidemark_mode = 'call' THEN
-    IF tidemark_watermark <= tidemark_created
-      OR (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'orders')
-        <> tidemark_created THEN
-      RAISE USING MESSAGE = 'raw.orders:sync stopped: its source was recreated or swapped after the watermark.'
-        || tidemark_recovery;
-    END IF;
-    IF tidemark_watermark IS NOT NULL THEN
-      -- The source should have the rows that it had, and those that it has gained.
-      SET tidemark_shortfall = tidemark_read
-        + (SELECT COUNT(*)
-          FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND));
-      SET tidemark_shortfall = tidemark_shortfall
-        - (SELECT COUNT(*)
-          FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND));
-      SET tidemark_written_to = ARRAY(SELECT AS STRUCT *
-        FROM (SELECT partition_id FROM `acme-prod.raw.INFORMATION_SCHEMA.PARTITIONS`
-          WHERE table_name = 'orders' AND last_modified_time >= tidemark_start));
-      -- New rows explain one written partition. One that has gained no row may have been updated.
-      IF tidemark_shortfall <> 0 OR tidemark_stopped OR ARRAY_LENGTH(tidemark_written_to) > LEAST(tidemark_read, 1) THEN
-        SET tidemark_suspected = (SELECT COUNTIF(is_suspect)
-          FROM (SELECT tidemark_stopped OR tidemark_read = 0 AS is_suspect
-            FROM UNNEST(tidemark_written_to) AS tidemark_metadata));
-        IF tidemark_shortfall <> 0 OR tidemark_suspected > 0 THEN
-          BEGIN
-            -- Rows that have expired are no loss.
-            CREATE OR REPLACE TEMP TABLE tidemark_tally AS
-            SELECT 0 AS tidemark_part, CAST(NULL AS BYTES) AS digest, COUNT(*) AS all_rows
-            FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
-            GROUP BY 1, 2;
-            INSERT INTO tidemark_tally SELECT 0, CAST(NULL AS BYTES), COUNT(*) FROM tidemark_source AS t
-            WHERE t.committed_at IS NOT NULL GROUP BY 1, 2;
-            INSERT INTO tidemark_tally SELECT 0, CAST(NULL AS BYTES), -COUNT(*)
-            FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-            GROUP BY 1, 2;
-            IF tidemark_suspected > 0 THEN
-              -- The metadata can move without cause, so the rows themselves decide.
-              BEGIN
-                INSERT INTO tidemark_tally
-                SELECT 0,
-                  SHA256(TO_JSON_STRING(STRUCT(IF(t.datastream_metadata IS NULL, NULL,
-                      STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp,
-                        t.datastream_metadata.change_sequence_number, t.datastream_metadata.change_type,
-                        t.datastream_metadata.sort_keys)) AS datastream_metadata,
-                    t.id, t.status, t.total, t.created_at))),
-                  COUNT(*)
-                FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
-                GROUP BY 1, 2;
-                INSERT INTO tidemark_tally
-                SELECT 0,
-                  SHA256(TO_JSON_STRING(STRUCT(IF(t.datastream_metadata IS NULL, NULL,
-                      STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp,
-                        t.datastream_metadata.change_sequence_number, t.datastream_metadata.change_type,
-                        t.datastream_metadata.sort_keys)) AS datastream_metadata,
-                    t.id, t.status, t.total, t.created_at))),
-                  -COUNT(*)
-                FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                GROUP BY 1, 2;
-              EXCEPTION WHEN ERROR THEN
-                IF NOT REGEXP_CONTAINS(@@error.message,
-                  '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
-                -- The past lacks a column that is new or renamed, so whole rows are compared, without their names.
-                INSERT INTO tidemark_tally
-                SELECT 0, SHA256(REGEXP_REPLACE(TO_JSON_STRING(t), r',"[^"]+":(?:null|\[])|"\w+":', '')), COUNT(*)
-                FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
-                GROUP BY 1, 2;
-                INSERT INTO tidemark_tally
-                SELECT 0, SHA256(REGEXP_REPLACE(TO_JSON_STRING(t), r',"[^"]+":(?:null|\[])|"\w+":', '')), -COUNT(*)
-                FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                GROUP BY 1, 2;
-              END;
-            END IF;
-            SET tidemark_rewritten = (SELECT COUNT(*) > 0
-              FROM (SELECT tidemark_part FROM tidemark_tally GROUP BY tidemark_part, digest
-                HAVING SUM(all_rows) > 0 OR (SUM(all_rows) < 0 AND digest IS NULL)));
-            DROP TABLE IF EXISTS _SESSION.tidemark_tally;
-            IF tidemark_rewritten THEN
-              UPDATE `acme-prod.mart.orders_sync_watermark` SET differences = ARRAY_CONCAT(differences, ['rewrite'])
-              WHERE NOT ('rewrite' IN UNNEST(differences)) AND watermark IS NOT DISTINCT FROM tidemark_watermark;
-              RAISE USING MESSAGE = 'raw.orders:sync stopped: its source has lost or changed rows, which APPENDS does not show.'
-                || ' It can\'t have \'rewrites: follow\', because it remembers the changes of its log, and can\'t take one back.'
-                || ' To keep every row that it was given, write \'rewrites: keep\'.'
-                || ' To agree with the source just this once, run: tidemark replay raw.orders:sync --all --allow-fewer';
-            END IF;
-          EXCEPTION WHEN ERROR THEN
-            -- The next call must look again, even if the partition has gained rows by then.
-            UPDATE `acme-prod.mart.orders_sync_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
-            RAISE;
-          END;
-        END IF;
-      END IF;
-    END IF;
+  IF tidemark_mode = 'call'
+    AND (tidemark_watermark <= tidemark_created
+      OR (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'orders') <> tidemark_created) THEN
+    RAISE USING MESSAGE = 'raw.orders:sync stopped: its source was recreated or swapped after the watermark.' || tidemark_recovery;
   END IF;
+  IF tidemark_mode = 'call' AND tidemark_watermark IS NOT NULL THEN
+    -- The source should have the rows that it had, and those that it has gained.
+    SET tidemark_shortfall = (SELECT COUNT(*)
+        FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND))
+      - tidemark_read;
+    SET tidemark_shortfall = (SELECT COUNT(*)
+        FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND))
+      - tidemark_shortfall;
+    SET tidemark_written_to = ARRAY(SELECT AS STRUCT *
+      FROM (SELECT partition_id FROM `acme-prod.raw.INFORMATION_SCHEMA.PARTITIONS`
+        WHERE table_name = 'orders' AND last_modified_time >= tidemark_start));
+    -- New rows explain one written partition. One that has gained no row may have been updated.
+    IF tidemark_shortfall <> 0 OR tidemark_stopped OR ARRAY_LENGTH(tidemark_written_to) > LEAST(tidemark_read, 1) THEN
+      SET tidemark_suspected = (SELECT COUNTIF(is_suspect)
+        FROM (SELECT tidemark_stopped OR tidemark_read = 0 AS is_suspect FROM UNNEST(tidemark_written_to) AS tidemark_metadata));
+      IF tidemark_shortfall <> 0 OR tidemark_suspected > 0 THEN BEGIN
+        -- Rows that have expired are no loss.
+        CREATE OR REPLACE TEMP TABLE tidemark_tally AS
+        SELECT 0 AS tidemark_part, CAST(NULL AS BYTES) AS digest, COUNT(*) AS all_rows FROM tidemark_source AS t
+        WHERE t.committed_at IS NOT NULL GROUP BY 1, 2;
+        -- The rows before the window count as 1, and those after it as -1.
+        SET tidemark_side = 1; WHILE tidemark_side >= -1 DO
+          INSERT INTO tidemark_tally SELECT 0, CAST(NULL AS BYTES), tidemark_side * COUNT(*)
+          FROM `acme-prod.raw.orders` AS t
+            FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(IF(tidemark_side > 0, tidemark_start, tidemark_end), INTERVAL 1 MICROSECOND)
+          GROUP BY 1, 2;
+          SET tidemark_side = tidemark_side - 2; END WHILE;
+        IF tidemark_suspected > 0 THEN
+          -- The metadata can move without cause, so the rows themselves decide.
+          BEGIN
+            SET tidemark_side = 1; WHILE tidemark_side >= -1 DO
+              INSERT INTO tidemark_tally
+              SELECT 0,
+                SHA256(TO_JSON_STRING(STRUCT(IF(t.datastream_metadata IS NULL, NULL,
+                    STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp,
+                      t.datastream_metadata.change_sequence_number, t.datastream_metadata.change_type,
+                      t.datastream_metadata.sort_keys)) AS datastream_metadata,
+                  t.id, t.status, t.total, t.created_at))),
+                tidemark_side * COUNT(*)
+              FROM `acme-prod.raw.orders` AS t
+                FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(IF(tidemark_side > 0, tidemark_start, tidemark_end), INTERVAL 1 MICROSECOND)
+              GROUP BY 1, 2;
+              SET tidemark_side = tidemark_side - 2; END WHILE;
+          EXCEPTION WHEN ERROR THEN
+            IF NOT REGEXP_CONTAINS(@@error.message,
+              '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
+            -- The past lacks a column that is new or renamed, so whole rows are compared, without their names.
+            SET tidemark_side = 1; WHILE tidemark_side >= -1 DO
+              INSERT INTO tidemark_tally
+              SELECT 0, SHA256(REGEXP_REPLACE(TO_JSON_STRING(t), r',"[^"]+":(?:null|\[])|"\w+":', '')), tidemark_side * COUNT(*)
+              FROM `acme-prod.raw.orders` AS t
+                FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(IF(tidemark_side > 0, tidemark_start, tidemark_end), INTERVAL 1 MICROSECOND)
+              GROUP BY 1, 2;
+              SET tidemark_side = tidemark_side - 2; END WHILE;
+          END; END IF;
+        SET tidemark_rewritten = (SELECT COUNT(*) > 0
+          FROM (SELECT tidemark_part FROM tidemark_tally GROUP BY tidemark_part, digest
+            HAVING SUM(all_rows) > 0 OR (SUM(all_rows) < 0 AND digest IS NULL)));
+        DROP TABLE IF EXISTS _SESSION.tidemark_tally;
+        IF tidemark_rewritten THEN
+          UPDATE `acme-prod.mart.orders_sync_watermark` SET differences = ARRAY_CONCAT(differences, ['rewrite'])
+          WHERE NOT ('rewrite' IN UNNEST(differences)) AND watermark IS NOT DISTINCT FROM tidemark_watermark;
+          RAISE USING MESSAGE = 'raw.orders:sync stopped: its source has lost or changed rows, which APPENDS does not show.'
+            || ' It can\'t have \'rewrites: follow\', because it remembers the changes of its log, and can\'t take one back.'
+            || ' To keep every row that it was given, write \'rewrites: keep\'.'
+            || ' To agree with the source just this once, run: tidemark replay raw.orders:sync --all --allow-fewer'; END IF;
+      EXCEPTION WHEN ERROR THEN
+        -- The next call must look again, even if the partition has gained rows by then.
+        UPDATE `acme-prod.mart.orders_sync_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
+        RAISE; END; END IF;
+    END IF; END IF;
 
   -- 4. If the definition has changed, see whether the delivered rows still agree with it.
   IF tidemark_compared IS DISTINCT FROM tidemark_definition OR tidemark_redefined IS NOT NULL THEN
@@ -268,18 +243,15 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               CROSS JOIN UNNEST(JSON_KEYS(JSON_STRIP_NULLS(PARSE_JSON(TO_JSON_STRING(t), wide_number_mode => 'round'),
                   remove_empty => TRUE),
                 mode => 'lax recursive')) AS tidemark_path
-            WHERE LOWER(tidemark_path) IN UNNEST(tidemark_missing));
-        END IF;
+            WHERE LOWER(tidemark_path) IN UNNEST(tidemark_missing)); END IF;
       END IF;
       SET (tidemark_facts, tidemark_compared, tidemark_redefined) = (IF(tidemark_differs, tidemark_facts, tidemark_wanted),
-        tidemark_definition, IF(tidemark_differs, tidemark_watermark, NULL));
-    END IF;
+        tidemark_definition, IF(tidemark_differs, tidemark_watermark, NULL)); END IF;
     IF tidemark_busy THEN
       -- Only the facts that hold for both the old and the new rows stay.
-      SET (tidemark_facts, tidemark_compared) = (ARRAY(SELECT fact FROM UNNEST(tidemark_facts) AS fact
-          WHERE fact IN UNNEST(tidemark_wanted) OR REGEXP_CONTAINS(fact, '^!')),
-        IF(tidemark_compared = tidemark_definition, tidemark_definition, NULL));
-    END IF;
+      SET (tidemark_facts, tidemark_compared) = (
+        ARRAY(SELECT fact FROM UNNEST(tidemark_facts) AS fact WHERE fact IN UNNEST(tidemark_wanted) OR REGEXP_CONTAINS(fact, '^!')),
+        IF(tidemark_compared = tidemark_definition, tidemark_definition, NULL)); END IF;
   END IF;
 
   -- 5. Apply the descriptor to each row.
@@ -290,8 +262,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   IF tidemark_busy THEN
     BEGIN
     CREATE OR REPLACE TEMP TABLE tidemark_validated AS WITH checked_as_stored AS (SELECT t.*,
-        (t.id IS NOT NULL) IS NOT TRUE AS tidemark_fails_change_key
-      FROM tidemark_source AS t),
+        (t.id IS NOT NULL) IS NOT TRUE AS tidemark_fails_change_key FROM tidemark_source AS t),
     computed AS (SELECT t.*,
         CAST((
           IF(REGEXP_CONTAINS(ARRAY_TO_STRING(datastream_metadata.sort_keys, ' '), r'^\d+( [[:xdigit:]]{1,8}/[[:xdigit:]]{1,8})? *$'),
@@ -305,26 +276,21 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                 || "\"LPAD(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], '[0-9]+$'), 10, '0')"
                 || " || LPAD(datastream_metadata.sort_keys[SAFE_OFFSET(2)], 12, '0')\"}"),
               CAST(NULL AS STRING)))
-        ) AS STRING) AS change_position
-      FROM checked_as_stored AS t),
+        ) AS STRING) AS change_position FROM checked_as_stored AS t),
     parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at
       FROM computed AS t),
-    events AS (
-      SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
-        IFNULL(t.created_at, t.tidemark_received_at) AS event_time, t.committed_at, t.tidemark_fails_change_key
-      FROM parsed AS t),
+    events AS (SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
+        IFNULL(t.created_at, t.tidemark_received_at) AS event_time, t.committed_at, t.tidemark_fails_change_key FROM parsed AS t),
     checked AS (SELECT t.*,
         IF(tidemark_fails_change_key, FALSE,
           (t.datastream_metadata.source_timestamp IS NOT NULL AND t.change_position IS NOT NULL) IS NOT TRUE) AS tidemark_fails_change_order
       FROM events AS t)
     SELECT t.* FROM checked AS t;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-      || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-    END;
+      || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
     SET tidemark_rejected = (
       SELECT COUNTIF((committed_at IS NOT NULL OR tidemark_mode <> 'call' OR tidemark_watermark IS NULL)
-        AND (tidemark_fails_change_key OR tidemark_fails_change_order))
-      FROM tidemark_validated AS t);
+        AND (tidemark_fails_change_key OR tidemark_fails_change_order)) FROM tidemark_validated AS t);
     BEGIN
     CREATE OR REPLACE TEMP TABLE tidemark_batch AS
     SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.committed_at,
@@ -333,27 +299,27 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(t.event_time, 'UTC'))), 4000), 0)), 'UTC') AS tidemark_filed
     FROM tidemark_validated AS t WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order);
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-      || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-    END;
+      || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
   END IF;
-  BEGIN TRANSACTION;
-  BEGIN
+  BEGIN TRANSACTION; BEGIN
     -- 6. Check that the tables are as the last commit left them.
     SET tidemark_tables = [
       ('acme-prod.mart.daily_revenue', 'b7fff762d229', TRUE),
       ('acme-prod.mart.orders_sync_daily_revenue_parts', '16a98f95903d', FALSE)];
-    SET (tidemark_held, tidemark_sizes) = ((SELECT COUNT(*) FROM `acme-prod.mart.orders`),
+    SET (tidemark_held, tidemark_records, tidemark_sizes) = ((SELECT COUNT(*) FROM `acme-prod.mart.orders`),
+      (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_rollups`),
       [(SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`),
         (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_daily_revenue_parts`)]);
-    SET tidemark_intact = tidemark_checksum
-      IS NOT DISTINCT FROM TO_HEX(SHA256(TO_JSON_STRING((tidemark_tables, tidemark_sizes, tidemark_held, tidemark_watermark,
-        tidemark_replayed, (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_rollups`)))));
+    SET tidemark_intact = (tidemark_checksum
+      = TO_HEX(SHA256(TO_JSON_STRING((tidemark_tables, tidemark_sizes, tidemark_held, tidemark_watermark, tidemark_replayed,
+        tidemark_records))))) IS TRUE;
     IF tidemark_busy OR tidemark_watermark IS NULL OR tidemark_read > 1900 OR tidemark_mode <> 'call' OR tidemark_every_key
       OR NOT tidemark_intact THEN
       -- There may be much to do, so the watermark is held now, and the loser of a race stops early.
       UPDATE `acme-prod.mart.orders_sync_watermark` SET watermark = watermark
       WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
-      ASSERT @@row_count = 1 AS 'raw.orders:sync stopped: another call moved the watermark first. No row was written twice.';
+      IF @@row_count IS DISTINCT FROM 1 THEN
+        RAISE USING MESSAGE = 'raw.orders:sync stopped: another call moved the watermark first. No row was written twice.'; END IF;
     END IF;
     IF NOT tidemark_intact THEN
       -- A table that is new or changed is filled again. So is one that has gained or lost rows, or whose basis has.
@@ -369,13 +335,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             ON rollup_table = name GROUP BY 1));
       IF NOT tidemark_busy THEN
         CREATE TEMP TABLE tidemark_change (tidemark_sign INT64, tidemark_whole BOOL, status STRING, total NUMERIC,
-          event_time TIMESTAMP);
-      END IF;
+          event_time TIMESTAMP); END IF;
       IF tidemark_foreign IS NOT NULL THEN
         RAISE USING MESSAGE = 'raw.orders:sync stopped: ' || tidemark_foreign
           || ' has rows that it did not write. Move them to another table. Or, to have them replaced, run:'
-          || ' INSERT INTO `acme-prod.mart.orders_sync_rollups` (rollup_table) VALUES (\'' || tidemark_foreign || '\');';
-      END IF;
+          || ' INSERT INTO `acme-prod.mart.orders_sync_rollups` (rollup_table) VALUES (\'' || tidemark_foreign || '\');'; END IF;
     END IF;
     IF tidemark_mode = 'call' AND tidemark_watermark IS NULL THEN
       ASSERT NOT (EXISTS (SELECT 1 FROM `acme-prod.mart.orders` AS target)
@@ -394,8 +358,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           t.committed_at, t.event_time AS row_time
         FROM tidemark_validated AS t
         WHERE (committed_at IS NOT NULL OR tidemark_mode <> 'call' OR tidemark_watermark IS NULL)
-          AND (tidemark_fails_change_key OR tidemark_fails_change_order);
-      END IF;
+          AND (tidemark_fails_change_key OR tidemark_fails_change_order); END IF;
       IF tidemark_every_key THEN
         -- When every key is worked out again, a change that passes now loses its entry.
         DELETE FROM `acme-prod.mart.orders_sync_rejected` AS entry
@@ -403,14 +366,12 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           SELECT SHA256(TO_JSON_STRING(JSON_STRIP_NULLS(
             TO_JSON(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at), stringify_wide_numbers => TRUE),
             remove_empty => TRUE)))
-          FROM tidemark_validated AS t WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order));
-      END IF;
+          FROM tidemark_validated AS t WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order)); END IF;
     ELSE
       CREATE TEMP TABLE tidemark_set_aside AS
       SELECT ARRAY_CONCAT(IF(tidemark_fails_change_key, ['change_key'], []),
           IF(tidemark_fails_change_order, ['change_order'], [])) AS failed_checks,
-        TO_JSON(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at),
-          stringify_wide_numbers => TRUE) AS source_row,
+        TO_JSON(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at), stringify_wide_numbers => TRUE) AS source_row,
         t.committed_at, t.event_time AS row_time
       FROM tidemark_validated AS t WHERE tidemark_fails_change_key OR tidemark_fails_change_order;
       -- An entry goes once its row has another outcome. If the source has lost the row, the entry is all that is left of it.
@@ -424,22 +385,18 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                     || TO_JSON_STRING(JSON_STRIP_NULLS(source_row[tidemark_name], remove_empty => TRUE)) ORDER BY tidemark_name))
                   FROM UNNEST(['datastream_metadata', 'id', 'status', 'total', 'created_at']) AS tidemark_name
                   WHERE source_row[tidemark_name] IS NOT NULL) AS tidemark_origin
-              FROM (
-                SELECT 1 AS tidemark_sign,
+              FROM (SELECT 1 AS tidemark_sign,
                   SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
                     JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) AS tidemark_digest,
-                  entry.source_row
-                FROM tidemark_set_aside AS entry
+                  entry.source_row FROM tidemark_set_aside AS entry
                 UNION ALL SELECT -1 AS tidemark_sign,
                   SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
                     JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))) AS tidemark_digest,
-                  entry.source_row
-                FROM `acme-prod.mart.orders_sync_rejected` AS entry))
+                  entry.source_row FROM `acme-prod.mart.orders_sync_rejected` AS entry))
             LEFT JOIN (
               SELECT DISTINCT (
                   SELECT SHA256(STRING_AGG(tidemark_name
-                    || TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(
-                        STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at),
+                    || TO_JSON_STRING(JSON_STRIP_NULLS(TO_JSON(STRUCT(t.datastream_metadata, t.id, t.status, t.total, t.created_at),
                         stringify_wide_numbers => TRUE)[tidemark_name],
                       remove_empty => TRUE)) ORDER BY tidemark_name))
                   FROM UNNEST(['datastream_metadata', 'id', 'status', 'total', 'created_at']) AS tidemark_name
@@ -464,8 +421,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       QUALIFY ROW_NUMBER() OVER (
           PARTITION BY SHA256(TO_JSON_STRING(STRUCT(entry.failed_checks, entry.row_time,
             JSON_STRIP_NULLS(entry.source_row, remove_empty => TRUE) AS source_row))))
-        > IFNULL(tidemark_entries, 0);
-    END IF;
+        > IFNULL(tidemark_entries, 0); END IF;
 
     -- 8. Put the batch's changes in order with the earlier ones of their keys, from mart.orders_sync_changes.
     --    That reads a hash of each remembered change, and then the days that have those keys.
@@ -504,40 +460,36 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           WHERE pack.tidemark_pack IN UNNEST(tidemark_packs)
           UNION ALL SELECT tidemark_hash, known.tidemark_place
           FROM `acme-prod.mart.orders_sync_keys` AS known JOIN tidemark_touched_keys AS hit USING (tidemark_key);
-          SET (tidemark_first_row_place, tidemark_last_row_place, tidemark_row_places) = (
-            SELECT AS STRUCT MIN(tidemark_place), MAX(tidemark_place),
-              ARRAY_AGG(DISTINCT DATE(tidemark_place, 'UTC') IGNORE NULLS)
+          SET (tidemark_first_row_place, tidemark_last_row_place, tidemark_row_places) = (SELECT AS STRUCT MIN(tidemark_place),
+              MAX(tidemark_place), ARRAY_AGG(DISTINCT DATE(tidemark_place, 'UTC') IGNORE NULLS)
             FROM tidemark_entries WHERE tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched));
-          SET (tidemark_first_day, tidemark_last_day) = (
-            SELECT AS STRUCT MIN(DATE_FROM_UNIX_DATE(tidemark_day)), MAX(DATE_FROM_UNIX_DATE(tidemark_day))
-            FROM (SELECT pack.tidemark_day[tidemark_slot].value AS tidemark_day
+          SET (tidemark_first_day, tidemark_last_day) = (SELECT AS STRUCT MIN(DATE_FROM_UNIX_DATE(tidemark_day)),
+              MAX(DATE_FROM_UNIX_DATE(tidemark_day))
+            FROM (SELECT pack.tidemark_day[tidemark_slot] AS tidemark_day
               FROM `acme-prod.mart.orders_sync_packs` AS pack JOIN tidemark_hits AS hit USING (tidemark_pack, tidemark_bucket)
               WHERE pack.tidemark_pack IN UNNEST(tidemark_packs) AND tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched)
               UNION ALL SELECT tidemark_day
               FROM `acme-prod.mart.orders_sync_keys` AS known JOIN tidemark_touched_keys AS hit USING (tidemark_key)
-              WHERE tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched)));
-        END IF;
+              WHERE tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched))); END IF;
       END IF;
       -- A hash only chooses what to read. If two keys share one, both are worked out again.
-      SET (tidemark_first_hash_value, tidemark_last_hash_value, tidemark_hash_values) = (
-        SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value),
+      SET (tidemark_first_hash_value, tidemark_last_hash_value, tidemark_hash_values) = (SELECT AS STRUCT MIN(tidemark_value),
+          MAX(tidemark_value),
           IF(COUNT(*) <= 1000 AND SUM(BYTE_LENGTH(TO_JSON_STRING(tidemark_value))) < 500000, ARRAY_AGG(tidemark_value LIMIT 1000),
             [])
         FROM (SELECT DISTINCT tidemark_hash AS tidemark_value FROM tidemark_touched WHERE NOT tidemark_all_keys));
-      SET (tidemark_first_day, tidemark_last_day, tidemark_days, tidemark_known_changes) = (
-        SELECT AS STRUCT MIN(_PARTITIONDATE), MAX(_PARTITIONDATE), ARRAY_AGG(DISTINCT _PARTITIONDATE IGNORE NULLS), COUNT(*)
+      SET (tidemark_first_day, tidemark_last_day, tidemark_days, tidemark_known_changes) = (SELECT AS STRUCT MIN(_PARTITIONDATE),
+          MAX(_PARTITIONDATE), ARRAY_AGG(DISTINCT _PARTITIONDATE IGNORE NULLS), COUNT(*)
         FROM `acme-prod.mart.orders_sync_changes`
         WHERE (tidemark_watermark IS NOT NULL OR tidemark_mode <> 'call')
           AND _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day
           AND (tidemark_first_hash_value IS NULL OR tidemark_hash BETWEEN tidemark_first_hash_value AND tidemark_last_hash_value)
           AND (ARRAY_LENGTH(tidemark_hash_values) = 0 OR tidemark_hash IN UNNEST(tidemark_hash_values))
           AND (tidemark_all_keys OR tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched)));
-      CREATE TEMP TABLE tidemark_changes AS WITH together AS (
-        SELECT t.committed_at,
+      CREATE TEMP TABLE tidemark_changes AS WITH together AS (SELECT t.committed_at,
           IF(t.datastream_metadata IS NULL, NULL,
-            STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp,
-              t.datastream_metadata.change_sequence_number, t.datastream_metadata.change_type,
-              t.datastream_metadata.sort_keys)) AS datastream_metadata,
+            STRUCT(t.datastream_metadata.uuid, t.datastream_metadata.source_timestamp, t.datastream_metadata.change_sequence_number,
+              t.datastream_metadata.change_type, t.datastream_metadata.sort_keys)) AS datastream_metadata,
           t.id, t.status, t.total, t.created_at, t._PARTITIONTIME AS tidemark_filed, TRUE AS tidemark_known
         FROM `acme-prod.mart.orders_sync_changes` AS t
         WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
@@ -559,8 +511,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                   || "\"LPAD(REGEXP_EXTRACT(datastream_metadata.sort_keys[SAFE_OFFSET(1)], '[0-9]+$'), 10, '0')"
                   || " || LPAD(datastream_metadata.sort_keys[SAFE_OFFSET(2)], 12, '0')\"}"),
                 CAST(NULL AS STRING)))
-          ) AS STRING) AS change_position
-        FROM together AS t),
+          ) AS STRING) AS change_position FROM together AS t),
       marked AS (SELECT t.*, TO_JSON_STRING(t.id) AS tidemark_key,
           TO_JSON_STRING(STRUCT(t.datastream_metadata.source_timestamp AS k1, t.change_position AS k2)) AS tidemark_order,
           SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_time,
@@ -584,8 +535,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             AND (tidemark_gone AND tidemark_allow_fewer) IS NOT TRUE)),
       different AS (SELECT t.* FROM standing AS t
         -- Identical changes count once.
-        QUALIFY ROW_NUMBER() OVER (
-          PARTITION BY t.tidemark_key, t.tidemark_order, t.tidemark_deleted, t.tidemark_content,
+        QUALIFY ROW_NUMBER() OVER (PARTITION BY t.tidemark_key, t.tidemark_order, t.tidemark_deleted, t.tidemark_content,
             IF(t.tidemark_deleted, t.tidemark_time, NULL)
           ORDER BY t.tidemark_stored, NOT tidemark_known, t.committed_at NULLS LAST) = 1),
       numbered AS (
@@ -594,15 +544,12 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           ROW_NUMBER() OVER (PARTITION BY t.tidemark_key
             ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted,
               IF(t.tidemark_deleted, t.tidemark_time, NULL), t.tidemark_content,
-              t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
-        FROM different AS t)
+              t.tidemark_stored DESC NULLS FIRST) AS tidemark_position FROM different AS t)
       SELECT t.*,
         NOT tidemark_known
-          AND ROW_NUMBER() OVER (PARTITION BY t.tidemark_key, t.tidemark_order
-            ORDER BY NOT tidemark_known) > 1 AS tidemark_clashes
+          AND ROW_NUMBER() OVER (PARTITION BY t.tidemark_key, t.tidemark_order ORDER BY NOT tidemark_known) > 1 AS tidemark_clashes
       FROM numbered AS t;
-      SET (tidemark_first_key, tidemark_last_key, tidemark_keys) = (
-        SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value),
+      SET (tidemark_first_key, tidemark_last_key, tidemark_keys) = (SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value),
           IF(COUNT(*) <= 1000 AND SUM(BYTE_LENGTH(TO_JSON_STRING(tidemark_value))) < 500000, ARRAY_AGG(tidemark_value LIMIT 1000),
             [])
         FROM (SELECT DISTINCT t.id AS tidemark_value FROM tidemark_changes AS t WHERE NOT tidemark_all_keys));
@@ -619,34 +566,28 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           AND (tidemark_first_hash_value IS NULL OR tidemark_hash BETWEEN tidemark_first_hash_value AND tidemark_last_hash_value)
           AND (ARRAY_LENGTH(tidemark_hash_values) = 0 OR tidemark_hash IN UNNEST(tidemark_hash_values))
           AND (tidemark_all_keys OR tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched));
-        SET tidemark_remembered = tidemark_remembered - @@row_count;
-      END IF;
+        SET tidemark_remembered = tidemark_remembered - @@row_count; END IF;
       INSERT INTO `acme-prod.mart.orders_sync_changes` (tidemark_hash, committed_at, datastream_metadata, id, status, total,
         created_at, _PARTITIONTIME)
       SELECT FARM_FINGERPRINT(t.tidemark_key), t.committed_at, t.datastream_metadata, t.id, t.status, t.total, t.created_at,
         t.tidemark_filed
       FROM tidemark_changes AS t WHERE NOT tidemark_known OR tidemark_all_keys OR tidemark_staying < tidemark_known_changes;
-      SET tidemark_remembered = tidemark_remembered + @@row_count;
-    END IF;
+      SET tidemark_remembered = tidemark_remembered + @@row_count; END IF;
 
     -- 9. Work out the rows of those keys.
     IF tidemark_busy THEN
       CREATE TEMP TABLE tidemark_states AS WITH states AS (SELECT t.* FROM tidemark_changes AS t
         QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key, t.tidemark_order)
           -- A delete that ties with a later change still ends its version.
-          OR (t.tidemark_deleted
-            AND t.tidemark_time < MAX(t.tidemark_time) OVER (PARTITION BY t.tidemark_key, t.tidemark_order))),
+          OR (t.tidemark_deleted AND t.tidemark_time < MAX(t.tidemark_time) OVER (PARTITION BY t.tidemark_key, t.tidemark_order))),
       parsed AS (SELECT t.*, SAFE.TIMESTAMP_MILLIS(t.datastream_metadata.source_timestamp) AS tidemark_received_at
         FROM states AS t),
-      events AS (
-        SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
+      events AS (SELECT t.datastream_metadata, t.id, t.status, t.total, t.created_at, t.change_position,
           IFNULL(t.created_at, t.tidemark_received_at) AS event_time, t.committed_at, t.tidemark_key, t.tidemark_position,
-          t.tidemark_deleted, t.tidemark_time
-        FROM parsed AS t),
+          t.tidemark_deleted, t.tidemark_time FROM parsed AS t),
       judged AS (SELECT t.*, IF(NOT tidemark_deleted, 'deliver', 'leave_out') AS tidemark_verdict FROM events AS t)
       SELECT t.id, t.status, t.total, t.created_at, t.event_time, t.committed_at, t.tidemark_key, t.tidemark_position,
-        t.tidemark_time, tidemark_verdict
-      FROM judged AS t;
+        t.tidemark_time, tidemark_verdict FROM judged AS t;
       -- A key that is left without a row counts as filtered, and one without a new change as read.
       SET tidemark_filtered = tidemark_filtered
         + (tidemark_key_count
@@ -654,8 +595,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             FROM (SELECT 1 FROM tidemark_states
               QUALIFY tidemark_verdict = 'deliver'
                 AND tidemark_position = MAX(tidemark_position) OVER (PARTITION BY tidemark_key))));
-      SET tidemark_reread = tidemark_reread + GREATEST(0, tidemark_key_count - (SELECT COUNT(*) FROM tidemark_batch));
-    END IF;
+      SET tidemark_reread = tidemark_reread + GREATEST(0, tidemark_key_count - (SELECT COUNT(*) FROM tidemark_batch)); END IF;
 
     -- 10. Write mart.orders.
     --    A row that differs is deleted, and its successor inserted.
@@ -663,16 +603,14 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     IF tidemark_busy THEN
       IF tidemark_all_keys OR NOT tidemark_indexed THEN
         -- Only the key and the partition column are read to find the partitions of these keys.
-        SET (tidemark_first_row_place, tidemark_last_row_place, tidemark_row_places) = (
-          SELECT AS STRUCT MIN(target.event_time), MAX(target.event_time),
-            ARRAY_AGG(DISTINCT DATE(target.event_time, 'UTC') IGNORE NULLS)
+        SET (tidemark_first_row_place, tidemark_last_row_place, tidemark_row_places) = (SELECT AS STRUCT MIN(target.event_time),
+            MAX(target.event_time), ARRAY_AGG(DISTINCT DATE(target.event_time, 'UTC') IGNORE NULLS)
           FROM `acme-prod.mart.orders` AS target
           -- True for every row, in case the table requires a partition filter.
           WHERE (target.event_time >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.event_time IS NULL)
             AND (tidemark_first_key IS NULL OR target.id BETWEEN tidemark_first_key AND tidemark_last_key)
             AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
-            AND (tidemark_all_keys
-              OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (SELECT tidemark_hash FROM tidemark_touched)));
+            AND (tidemark_all_keys OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (SELECT tidemark_hash FROM tidemark_touched)));
       END IF;
       CREATE TEMP TABLE tidemark_change AS WITH wanted AS (SELECT batch.id, batch.status, batch.total, batch.created_at,
           batch.event_time, batch.committed_at
@@ -701,33 +639,28 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           WHERE tidemark_sign < 0 AND (TO_JSON_STRING(side.id) IN (SELECT tidemark_key FROM tidemark_changes)) IS NOT TRUE) THEN
           RAISE USING MESSAGE = IF(tidemark_mode = 'replay', 'The replay is refused: ', 'raw.orders:sync stopped: ')
             || 'neither the source nor mart.orders_sync_changes accounts for some rows of mart.orders.'
-            || ' Copy aside any that you must keep, and replay with --allow-fewer.';
-        END IF;
+            || ' Copy aside any that you must keep, and replay with --allow-fewer.'; END IF;
       END IF;
       IF tidemark_mode = 'replay' THEN
         SET tidemark_changed = (SELECT IFNULL(SUM(tidemark_pairs), 0)
-          FROM (SELECT LEAST(COUNTIF(tidemark_sign < 0), COUNTIF(tidemark_sign > 0)) AS tidemark_pairs
-            FROM tidemark_change AS side GROUP BY TO_JSON_STRING(side.id)));
+          FROM (SELECT LEAST(COUNTIF(tidemark_sign < 0), COUNTIF(tidemark_sign > 0)) AS tidemark_pairs FROM tidemark_change AS side
+            GROUP BY TO_JSON_STRING(side.id)));
         IF tidemark_removed > 0 THEN SET tidemark_afresh = TRUE; END IF;
         IF tidemark_lost_changes > 0 AND tidemark_allow_fewer IS NOT TRUE THEN
           RAISE USING MESSAGE = 'The replay is refused: ' || 'the source no longer has ' || CAST(tidemark_lost_changes AS STRING)
             || ' of the changes that were delivered. If they still count, give the source\'s partition its expire_after. If not, give --allow-fewer.';
-        END IF;
-      END IF;
+        END IF; END IF;
     END IF;
     SET tidemark_cuts = [];
     IF (tidemark_busy AND tidemark_written + tidemark_removed > 1900) OR tidemark_afresh THEN
       IF tidemark_afresh THEN
         -- A row with the sign 0 stands for each day of the table, and counts in no total.
         INSERT INTO tidemark_change (tidemark_sign, event_time) SELECT 0, MIN(event_time) FROM `acme-prod.mart.orders` AS t
-        GROUP BY DATE(event_time, 'UTC');
-      END IF;
+        GROUP BY DATE(event_time, 'UTC'); END IF;
       SET tidemark_cuts = ARRAY(SELECT DATE(event_time, 'UTC') AS tidemark_cut FROM tidemark_change GROUP BY 1
-        QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY tidemark_cut), 1900) = 0 ORDER BY tidemark_cut);
-    END IF;
+        QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY tidemark_cut), 1900) = 0 ORDER BY tidemark_cut); END IF;
     IF tidemark_busy THEN
-      SET tidemark_slice = 0;
-      WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
+      SET tidemark_slice = 0; WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
         IF tidemark_removed > 0 THEN
           DELETE FROM `acme-prod.mart.orders` AS target
           WHERE (target.event_time BETWEEN tidemark_first_row_place AND tidemark_last_row_place OR target.event_time IS NULL)
@@ -746,10 +679,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         IF tidemark_written > 0 THEN
           INSERT INTO `acme-prod.mart.orders` (id, status, total, created_at, event_time, committed_at)
           SELECT id, status, total, created_at, event_time, committed_at FROM tidemark_change
-          WHERE tidemark_sign > 0 AND IFNULL(RANGE_BUCKET(DATE(event_time, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
-        END IF;
-        SET tidemark_slice = tidemark_slice + 1;
-      END WHILE;
+          WHERE tidemark_sign > 0 AND IFNULL(RANGE_BUCKET(DATE(event_time, 'UTC'), tidemark_cuts), 0) = tidemark_slice; END IF;
+        SET tidemark_slice = tidemark_slice + 1; END WHILE;
     END IF;
 
     -- 11. If the log is large, note in mart.orders_sync_keys where each key's changes and row lie.
@@ -757,8 +688,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       IF tidemark_all_keys THEN
         TRUNCATE TABLE `acme-prod.mart.orders_sync_keys`;
         TRUNCATE TABLE `acme-prod.mart.orders_sync_packs`;
-        SET (tidemark_indexed, tidemark_index_size, tidemark_unsettled_keys) = (tidemark_remembered > 1000000, 0, 0);
-      END IF;
+        SET (tidemark_indexed, tidemark_index_size, tidemark_unsettled_keys) = (tidemark_remembered > 1000000, 0, 0); END IF;
       IF tidemark_indexed THEN
         IF tidemark_all_keys THEN CREATE TEMP TABLE tidemark_entries (tidemark_hash INT64); END IF;
         INSERT INTO `acme-prod.mart.orders_sync_keys` (tidemark_key, tidemark_day, tidemark_place)
@@ -772,8 +702,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                 AND batch.tidemark_position
                   = MAX(batch.tidemark_position) OVER (PARTITION BY batch.tidemark_key)) AS side) AS tidemark_placed
           ON tidemark_placed.tidemark_key = t.tidemark_key
-        WHERE NOT tidemark_known OR tidemark_all_keys;
-      END IF;
+        WHERE NOT tidemark_known OR tidemark_all_keys; END IF;
     END IF;
 
     -- 12. Write mart.orders_history. A new version starts with a change of status or total or created_at.
@@ -786,23 +715,20 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           AND (tidemark_first_key IS NULL OR target.id BETWEEN tidemark_first_key AND tidemark_last_key)
           AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
           AND (tidemark_all_keys OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (SELECT tidemark_hash FROM tidemark_touched)));
-      CREATE TEMP TABLE tidemark_history_change AS WITH timed AS (
-        SELECT batch.* EXCEPT (tidemark_time),
+      CREATE TEMP TABLE tidemark_history_change AS WITH timed AS (SELECT batch.* EXCEPT (tidemark_time),
           -- Time never runs backwards, whatever the clocks say.
           MAX(IFNULL(batch.tidemark_time, TIMESTAMP '0001-01-01 00:00:00+00')) OVER (PARTITION BY batch.tidemark_key
             ORDER BY batch.tidemark_position) AS tidemark_time,
           -- The tracked values; NULL while the key has no row.
           IF(tidemark_verdict = 'deliver', TO_JSON_STRING(STRUCT(batch.status, batch.total, batch.created_at)),
-            NULL) AS tidemark_values
-        FROM tidemark_states AS batch),
+            NULL) AS tidemark_values FROM tidemark_states AS batch),
       compared AS (SELECT batch.*,
           batch.tidemark_values
             IS DISTINCT FROM LAG(batch.tidemark_values) OVER (PARTITION BY batch.tidemark_key
               ORDER BY batch.tidemark_position) AS tidemark_starts,
           batch.tidemark_values
             IS DISTINCT FROM LEAD(batch.tidemark_values) OVER (PARTITION BY batch.tidemark_key
-              ORDER BY batch.tidemark_position) AS tidemark_ends
-        FROM timed AS batch),
+              ORDER BY batch.tidemark_position) AS tidemark_ends FROM timed AS batch),
       wanted AS (SELECT batch.id, batch.status, batch.total, batch.created_at, batch.event_time, batch.committed_at,
           MAX(IF(tidemark_starts, batch.tidemark_time, NULL)) OVER (PARTITION BY batch.tidemark_key
             ORDER BY batch.tidemark_position) AS valid_from,
@@ -811,8 +737,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       sides AS (SELECT 1 AS tidemark_sign, side.* FROM wanted AS side
         UNION ALL SELECT -1, id, status, total, created_at, event_time, committed_at, valid_from, valid_to
         FROM `acme-prod.mart.orders_history` AS target
-        WHERE (target.valid_from BETWEEN tidemark_first_version_place AND tidemark_last_version_place
-            OR target.valid_from IS NULL)
+        WHERE (target.valid_from BETWEEN tidemark_first_version_place AND tidemark_last_version_place OR target.valid_from IS NULL)
           AND (DATE(target.valid_from, 'UTC') IN UNNEST(tidemark_version_places) OR target.valid_from IS NULL)
           AND (tidemark_first_key IS NULL OR target.id BETWEEN tidemark_first_key AND tidemark_last_key)
           AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
@@ -825,23 +750,20 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         OR (tidemark_sign > 0
           AND ROW_NUMBER() OVER (PARTITION BY tidemark_digest, tidemark_sign)
             <= SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest));
-      SET (tidemark_versions_written, tidemark_versions_removed) = (
-        SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0) FROM tidemark_history_change);
+      SET (tidemark_versions_written, tidemark_versions_removed) = (SELECT AS STRUCT COUNTIF(tidemark_sign > 0),
+          COUNTIF(tidemark_sign < 0) FROM tidemark_history_change);
       IF tidemark_mode <> 'call' AND tidemark_broken AND tidemark_allow_fewer IS NOT TRUE THEN
         IF EXISTS (SELECT 1 FROM tidemark_history_change AS side
           WHERE tidemark_sign < 0 AND (TO_JSON_STRING(side.id) IN (SELECT tidemark_key FROM tidemark_changes)) IS NOT TRUE) THEN
           RAISE USING MESSAGE = IF(tidemark_mode = 'replay', 'The replay is refused: ', 'raw.orders:sync stopped: ')
             || 'neither the source nor mart.orders_sync_changes accounts for some rows of mart.orders_history.'
-            || ' Copy aside any that you must keep, and replay with --allow-fewer.';
-        END IF;
+            || ' Copy aside any that you must keep, and replay with --allow-fewer.'; END IF;
       END IF;
       SET tidemark_history_cuts = [];
       IF tidemark_versions_written + tidemark_versions_removed > 1900 THEN
         SET tidemark_history_cuts = ARRAY(SELECT DATE(valid_from, 'UTC') AS tidemark_cut FROM tidemark_history_change GROUP BY 1
-          QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY tidemark_cut), 1900) = 0 ORDER BY tidemark_cut);
-      END IF;
-      SET tidemark_slice = 0;
-      WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_history_cuts) DO
+          QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY tidemark_cut), 1900) = 0 ORDER BY tidemark_cut); END IF;
+      SET tidemark_slice = 0; WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_history_cuts) DO
         IF tidemark_versions_removed > 0 THEN
           DELETE FROM `acme-prod.mart.orders_history` AS target
           WHERE (target.valid_from BETWEEN tidemark_first_version_place AND tidemark_last_version_place
@@ -864,60 +786,63 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           SELECT id, status, total, created_at, event_time, committed_at, valid_from, valid_to FROM tidemark_history_change
           WHERE tidemark_sign > 0 AND IFNULL(RANGE_BUCKET(DATE(valid_from, 'UTC'), tidemark_history_cuts), 0) = tidemark_slice;
         END IF;
-        SET tidemark_slice = tidemark_slice + 1;
-      END WHILE;
+        SET tidemark_slice = tidemark_slice + 1; END WHILE;
     END IF;
     IF tidemark_afresh OR tidemark_written > 0 OR tidemark_removed > 0 THEN
       IF tidemark_afresh THEN
         -- To start afresh, the whole table is fed in as a change.
         INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, status, total, event_time)
-        SELECT 1, TRUE, status, total, event_time FROM `acme-prod.mart.orders` AS t;
-      END IF;
+        SELECT 1, TRUE, status, total, event_time FROM `acme-prod.mart.orders` AS t; END IF;
 
       -- 13. Keep up mart.daily_revenue. Each measure is added and subtracted.
       SET tidemark_rebuild = 'acme-prod.mart.daily_revenue' IN UNNEST(tidemark_stale);
-      IF tidemark_rebuild THEN TRUNCATE TABLE `acme-prod.mart.daily_revenue`;
-      ELSE
-        -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
-        SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
-          SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
-          FROM tidemark_change AS t CROSS JOIN UNNEST([DATE(t.event_time, 'UTC')]) AS tidemark_value WHERE NOT tidemark_whole);
-      END IF;
+      IF tidemark_rebuild THEN TRUNCATE TABLE `acme-prod.mart.daily_revenue`; END IF;
+      -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
+      SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (SELECT AS STRUCT MIN(tidemark_value),
+          MAX(tidemark_value), ARRAY_AGG(DISTINCT IF(NOT tidemark_whole, tidemark_value, NULL) IGNORE NULLS)
+        FROM tidemark_change AS t CROSS JOIN UNNEST([DATE(t.event_time, 'UTC')]) AS tidemark_value
+        WHERE NOT tidemark_whole OR tidemark_rebuild);
       IF tidemark_afresh THEN TRUNCATE TABLE `acme-prod.mart.orders_sync_daily_revenue_parts`; END IF;
-      CREATE TEMP TABLE tidemark_totals_1 AS WITH parts AS (
-        SELECT DATE(t.event_time, 'UTC') AS period, tidemark_sign, COUNT(*) AS tidemark_rows, SUM(total) AS revenue,
-          COUNT(total) AS tidemark_count_revenue
-        FROM tidemark_change AS t WHERE tidemark_whole = tidemark_afresh AND (status = 'paid') GROUP BY 1, 2
-        UNION ALL SELECT period, 1, tidemark_rows, revenue, tidemark_count_revenue
-        FROM `acme-prod.mart.orders_sync_daily_revenue_parts` AS old
-        WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-          AND (period IN UNNEST(tidemark_periods) OR period IS NULL))
-      SELECT period, SUM(tidemark_sign * tidemark_rows) AS tidemark_rows,
-        IF(SUM(tidemark_sign * tidemark_count_revenue) > 0, SUM(tidemark_sign * revenue), NULL) AS revenue,
-        SUM(tidemark_sign * tidemark_count_revenue) AS tidemark_count_revenue
-      FROM parts AS part GROUP BY 1 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0;
-      SET tidemark_slice = 0;
-      WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
-        DELETE FROM `acme-prod.mart.orders_sync_daily_revenue_parts` AS old
-        WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-          AND ((period IN UNNEST(tidemark_periods) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice) OR period IS NULL);
-        INSERT INTO `acme-prod.mart.orders_sync_daily_revenue_parts` (period, tidemark_rows, revenue, tidemark_count_revenue)
-        SELECT * FROM tidemark_totals_1 AS part WHERE RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice OR period IS NULL;
+      SET tidemark_slice = 0; WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
+        MERGE `acme-prod.mart.orders_sync_daily_revenue_parts` AS old USING (WITH parts AS (
+            SELECT DATE(t.event_time, 'UTC') AS period, tidemark_sign, COUNT(*) AS tidemark_rows, SUM(total) AS revenue,
+              COUNT(total) AS tidemark_count_revenue
+            FROM tidemark_change AS t WHERE tidemark_whole = tidemark_afresh AND (status = 'paid') GROUP BY 1, 2
+            UNION ALL SELECT period, 1, tidemark_rows, revenue, tidemark_count_revenue
+            FROM `acme-prod.mart.orders_sync_daily_revenue_parts` AS old
+            WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
+              AND (period IN UNNEST(tidemark_periods) OR period IS NULL))
+          SELECT period, SUM(tidemark_sign * tidemark_rows) AS tidemark_rows,
+            IF(SUM(tidemark_sign * tidemark_count_revenue) > 0, SUM(tidemark_sign * revenue), NULL) AS revenue,
+            SUM(tidemark_sign * tidemark_count_revenue) AS tidemark_count_revenue
+          FROM parts AS part GROUP BY 1 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0) ON FALSE
+        WHEN NOT MATCHED BY SOURCE AND (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
+          AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
+          AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice THEN DELETE
+        WHEN NOT MATCHED AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice THEN INSERT (period, tidemark_rows,
+            revenue, tidemark_count_revenue)
+          VALUES (period, tidemark_rows, revenue, tidemark_count_revenue);
         DELETE FROM `acme-prod.mart.daily_revenue` AS old
         WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-          AND ((period IN UNNEST(tidemark_periods) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice) OR period IS NULL)
+          AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
+          AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice
           AND IF(NOT REGEXP_CONTAINS(TO_JSON_STRING((SELECT AS STRUCT * EXCEPT (period, revenue)
             FROM UNNEST([old]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])'), TRUE,
             ERROR('mart.daily_revenue has values in a column that its consumer does not write, and a changed row would lose them. Declare that column again, or copy them aside and drop it.'));
-        INSERT INTO `acme-prod.mart.daily_revenue` (period, revenue) SELECT period, revenue FROM tidemark_totals_1 AS part
-        WHERE ((tidemark_rebuild OR period IN UNNEST(tidemark_periods)) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice)
-          OR period IS NULL;
-        SET tidemark_slice = tidemark_slice + 1;
-      END WHILE;
+        INSERT INTO `acme-prod.mart.daily_revenue` (period, revenue) SELECT period, revenue
+        FROM `acme-prod.mart.orders_sync_daily_revenue_parts` AS part
+        WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
+          AND (tidemark_rebuild OR period IN UNNEST(tidemark_periods) OR period IS NULL)
+          AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice;
+        SET tidemark_slice = tidemark_slice + 1; END WHILE;
     END IF;
 
     -- 14. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
-    SET tidemark_versions = (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`);
+    IF tidemark_busy OR NOT tidemark_intact THEN
+      SET (tidemark_versions, tidemark_held, tidemark_sizes) = ((SELECT COUNT(*) FROM `acme-prod.mart.orders_history`),
+        tidemark_held + tidemark_written - tidemark_removed,
+        [(SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`),
+          (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_daily_revenue_parts`)]); END IF;
     IF tidemark_indexed AND tidemark_busy THEN
       SET (tidemark_loose, tidemark_packed) = ((SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_keys`),
         (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_packs`));
@@ -928,58 +853,52 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           ORDER BY 1);
         INSERT INTO `acme-prod.mart.orders_sync_packs` (tidemark_pack, tidemark_bucket, tidemark_heads, tidemark_tails,
           tidemark_key, tidemark_day, tidemark_place)
+        WITH days AS (SELECT tidemark_day, COUNT(*) AS size,
+            DIV(2 * SUM(COUNT(*)) OVER (ORDER BY tidemark_day) - COUNT(*),
+              GREATEST(MAX(COUNT(*)) OVER (), DIV(tidemark_loose, 1998) + 1000001)) AS run
+          FROM `acme-prod.mart.orders_sync_keys` AS known GROUP BY 1),
+        packs AS (SELECT tidemark_day,
+            tidemark_packs[DENSE_RANK() OVER (ORDER BY run) - 1] AS tidemark_pack,
+            GREATEST(0, LEAST(8, 24 - CAST(CEIL(LOG(SUM(size) OVER (PARTITION BY run) / 64, 2)) AS INT64))) AS tidemark_shift
+          FROM days)
         SELECT tidemark_pack, CAST('0x1' || TO_HEX(LEFT(tidemark_key, 3)) AS INT64) >> tidemark_shift,
           STRING_AGG(SUBSTR(tidemark_key, 4, 4), b'' ORDER BY tidemark_slot),
-          STRING_AGG(RIGHT(tidemark_key, 9), b'' ORDER BY tidemark_slot), ARRAY_AGG(STRUCT(tidemark_key) ORDER BY tidemark_slot),
-          ARRAY_AGG(STRUCT(tidemark_day) ORDER BY tidemark_slot), ARRAY_AGG(STRUCT(tidemark_place) ORDER BY tidemark_slot)
-        FROM (SELECT known.*, TO_JSON_STRING(known) AS tidemark_slot FROM `acme-prod.mart.orders_sync_keys` AS known)
-          JOIN (
-            SELECT tidemark_day,
-              tidemark_packs[DENSE_RANK() OVER (ORDER BY run) - 1] AS tidemark_pack,
-              GREATEST(0, LEAST(8, 24 - CAST(CEIL(LOG(SUM(size) OVER (PARTITION BY run) / 64, 2)) AS INT64))) AS tidemark_shift
-            FROM (
-              SELECT tidemark_day, COUNT(*) AS size,
-                DIV(2 * SUM(COUNT(*)) OVER (ORDER BY tidemark_day) - COUNT(*),
-                  GREATEST(MAX(COUNT(*)) OVER (), DIV(tidemark_loose, 1998) + 1000001)) AS run
-              FROM `acme-prod.mart.orders_sync_keys` AS known GROUP BY 1))
+          STRING_AGG(RIGHT(tidemark_key, 9), b'' ORDER BY tidemark_slot), ARRAY_AGG(tidemark_key ORDER BY tidemark_slot),
+          ARRAY_AGG(tidemark_day ORDER BY tidemark_slot), ARRAY_AGG(STRUCT(tidemark_place) ORDER BY tidemark_slot)
+        FROM (SELECT known.*, TO_JSON_STRING(known) AS tidemark_slot FROM `acme-prod.mart.orders_sync_keys` AS known) JOIN packs
           USING (tidemark_day) GROUP BY 1, 2;
         INSERT INTO `acme-prod.mart.orders_sync_packs` (tidemark_pack, tidemark_span)
-        SELECT tidemark_pack, (tidemark_pack, MIN(tidemark_day), MAX(tidemark_day))
-        FROM (SELECT tidemark_pack, pack.tidemark_day[tidemark_slot].value AS tidemark_day
-          FROM `acme-prod.mart.orders_sync_packs` AS pack
-            CROSS JOIN UNNEST(pack.tidemark_day) AS tidemark_each WITH OFFSET AS tidemark_slot
-          WHERE tidemark_pack IN UNNEST(tidemark_packs)) GROUP BY 1;
+        SELECT tidemark_pack, (tidemark_pack, MIN(pack.tidemark_day[tidemark_slot]), MAX(pack.tidemark_day[tidemark_slot]))
+        FROM `acme-prod.mart.orders_sync_packs` AS pack
+          CROSS JOIN UNNEST(pack.tidemark_day) AS tidemark_each WITH OFFSET AS tidemark_slot
+        WHERE tidemark_pack IN UNNEST(tidemark_packs) GROUP BY 1;
         TRUNCATE TABLE `acme-prod.mart.orders_sync_keys`;
         SET (tidemark_loose, tidemark_packed) = ((SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_keys`),
-          (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_packs`));
-      END IF;
-      SET tidemark_index_size = tidemark_loose + tidemark_packed;
-    END IF;
+          (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_packs`)); END IF;
+      SET tidemark_index_size = tidemark_loose + tidemark_packed; END IF;
     SET tidemark_next_replayed = IF(tidemark_mode <> 'replay', tidemark_replayed,
       GREATEST(CURRENT_TIMESTAMP(), IFNULL(TIMESTAMP_ADD(tidemark_replayed, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP())));
-    SET (tidemark_held, tidemark_sizes) = (tidemark_held + tidemark_written - tidemark_removed,
-      [(SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`),
-        (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_daily_revenue_parts`)]);
-    IF tidemark_intact AND (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_rollups`) = ARRAY_LENGTH(tidemark_sizes) THEN
+    IF tidemark_intact AND tidemark_records = ARRAY_LENGTH(tidemark_sizes) THEN
       TRUNCATE TABLE `acme-prod.mart.orders_sync_rollups`;
     ELSE
       DELETE FROM `acme-prod.mart.orders_sync_rollups` WHERE rollup_table IN (SELECT name FROM UNNEST(tidemark_tables));
-    END IF;
+      SET tidemark_records = tidemark_records - @@row_count + ARRAY_LENGTH(tidemark_sizes); END IF;
     INSERT INTO `acme-prod.mart.orders_sync_rollups` (rollup_table, definition, watermark, row_count, target_count, replayed_at)
     SELECT name, fingerprint, tidemark_end, tidemark_sizes[place], tidemark_held, tidemark_next_replayed
     FROM UNNEST(tidemark_tables) AS kept WITH OFFSET AS place;
     SET tidemark_checksum = TO_HEX(SHA256(TO_JSON_STRING((tidemark_tables, tidemark_sizes, tidemark_held, tidemark_end,
-      tidemark_next_replayed, (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_rollups`)))));
+      tidemark_next_replayed, tidemark_records))));
     UPDATE `acme-prod.mart.orders_sync_watermark` SET watermark = tidemark_end, replayed_at = tidemark_next_replayed,
-      held_until = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL, NULL, held_until),
-      changes_count = tidemark_remembered, changes_definition = 'b2dd7da49617', changes_watermark = tidemark_end,
-      history_watermark = tidemark_end, history_count = tidemark_versions, index_count = tidemark_index_size,
-      index_unsettled = tidemark_unsettled_keys, index_definition = '8b413d35a01f',
-      index_watermark = IF(tidemark_indexed, tidemark_end, NULL), source_created_at = tidemark_created,
-      definition_facts = tidemark_facts, definition_compared = tidemark_compared, definition_changed_at = tidemark_redefined,
+      held_until = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL, NULL, held_until), changes_count = tidemark_remembered,
+      changes_definition = 'b2dd7da49617', changes_watermark = tidemark_end, history_watermark = tidemark_end,
+      history_count = tidemark_versions, index_count = tidemark_index_size, index_unsettled = tidemark_unsettled_keys,
+      index_definition = '8b413d35a01f', index_watermark = IF(tidemark_indexed, tidemark_end, NULL),
+      source_created_at = tidemark_created, definition_facts = tidemark_facts, definition_compared = tidemark_compared,
+      definition_changed_at = tidemark_redefined,
       differences = ARRAY_CONCAT(IF(tidemark_redefined IS NOT NULL, ['definition'], [])), rollups_seal = tidemark_checksum
     WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
-    ASSERT @@row_count = 1 AS 'raw.orders:sync stopped: another call moved the watermark first. No row was written twice.';
+    IF @@row_count IS DISTINCT FROM 1 THEN
+      RAISE USING MESSAGE = 'raw.orders:sync stopped: another call moved the watermark first. No row was written twice.'; END IF;
     INSERT INTO `acme-prod.mart.orders_sync_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind,
       rows_rejected, rows_duplicate, rows_filtered, rows_removed, rows_tied, bytes_billed)
     SELECT IF(tidemark_stays, tidemark_replay_start, tidemark_watermark), IF(tidemark_stays, tidemark_replay_end, tidemark_end),
@@ -990,36 +909,27 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     COMMIT TRANSACTION;
   EXCEPTION WHEN ERROR THEN
     -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-    BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
-  END;
+    BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE; END;
   DROP TABLE IF EXISTS _SESSION.tidemark_source;
   IF tidemark_busy THEN
     DROP TABLE IF EXISTS _SESSION.tidemark_validated; DROP TABLE IF EXISTS _SESSION.tidemark_batch;
     DROP TABLE IF EXISTS _SESSION.tidemark_touched; DROP TABLE IF EXISTS _SESSION.tidemark_changes;
-    DROP TABLE IF EXISTS _SESSION.tidemark_states; DROP TABLE IF EXISTS _SESSION.tidemark_history_change;
-  END IF;
+    DROP TABLE IF EXISTS _SESSION.tidemark_states; DROP TABLE IF EXISTS _SESSION.tidemark_history_change; END IF;
   IF tidemark_busy OR NOT tidemark_intact THEN
-    DROP TABLE IF EXISTS _SESSION.tidemark_change; DROP TABLE IF EXISTS _SESSION.tidemark_set_aside;
-    DROP TABLE IF EXISTS _SESSION.tidemark_totals_1;
-  END IF;
+    DROP TABLE IF EXISTS _SESSION.tidemark_change; DROP TABLE IF EXISTS _SESSION.tidemark_set_aside; END IF;
   IF tidemark_indexed THEN
     DROP TABLE IF EXISTS _SESSION.tidemark_touched_keys; DROP TABLE IF EXISTS _SESSION.tidemark_candidates;
-    DROP TABLE IF EXISTS _SESSION.tidemark_hits; DROP TABLE IF EXISTS _SESSION.tidemark_entries;
-  END IF;
+    DROP TABLE IF EXISTS _SESSION.tidemark_hits; DROP TABLE IF EXISTS _SESSION.tidemark_entries; END IF;
   EXCEPTION WHEN ERROR THEN
     UPDATE `acme-prod.mart.orders_sync_watermark` SET held_until = CURRENT_TIMESTAMP() WHERE held_until > CURRENT_TIMESTAMP();
-    RAISE;
-  END;
+    RAISE; END;
   SET (tidemark_watermark, tidemark_start, tidemark_broken, tidemark_every_key, tidemark_stopped, tidemark_stale, tidemark_afresh,
-    tidemark_billed) = (tidemark_end, tidemark_end, FALSE, FALSE, FALSE, ARRAY<STRING>[], FALSE,
-    IFNULL(@@script.bytes_billed, 0));
+    tidemark_billed) = (tidemark_end, tidemark_end, FALSE, FALSE, FALSE, ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0));
 END WHILE;
 IF tidemark_mode = 'call' AND tidemark_redefined IS NOT NULL THEN
   RAISE USING MESSAGE = 'raw.orders:sync delivers its new rows, but its definition has changed, and the earlier rows may not agree with it.'
-    || ' To correct them, run: tidemark replay raw.orders:sync --all';
-END IF;
+    || ' To correct them, run: tidemark replay raw.orders:sync --all'; END IF;
 IF tidemark_mode = 'replay' THEN
   SET tidemark_counts = [tidemark_removed, tidemark_written, tidemark_changed, tidemark_versions_removed,
-    tidemark_versions_written];
-END IF;
+    tidemark_versions_written]; END IF;
 END;

@@ -43,8 +43,7 @@ numbered AS (
     ROW_NUMBER() OVER (
       PARTITION BY t.tidemark_key
       ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted,
-        IF(t.tidemark_deleted, t.tidemark_time, NULL), t.tidemark_content,
-        t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
+        IF(t.tidemark_deleted, t.tidemark_time, NULL), t.tidemark_content, t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
   FROM marked AS t),
 live AS (
   SELECT t.*
@@ -99,8 +98,7 @@ numbered AS (
     ROW_NUMBER() OVER (
       PARTITION BY t.tidemark_key
       ORDER BY t.datastream_metadata.source_timestamp, t.change_position, NOT t.tidemark_deleted,
-        IF(t.tidemark_deleted, t.tidemark_time, NULL), t.tidemark_content,
-        t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
+        IF(t.tidemark_deleted, t.tidemark_time, NULL), t.tidemark_content, t.tidemark_stored DESC NULLS FIRST) AS tidemark_position
   FROM marked AS t),
 states AS (
   SELECT t.*
@@ -116,8 +114,7 @@ events AS (
   FROM parsed AS t),
 judged AS (SELECT t.*, IF(NOT tidemark_deleted, 'deliver', 'leave_out') AS tidemark_verdict FROM events AS t),
 outcomes AS (
-  SELECT t.id, t.status, t.total, t.created_at, t.event_time, t.tidemark_key, t.tidemark_position, t.tidemark_time,
-    tidemark_verdict
+  SELECT t.id, t.status, t.total, t.created_at, t.event_time, t.tidemark_key, t.tidemark_position, t.tidemark_time, tidemark_verdict
   FROM judged AS t),
 timed AS (
   SELECT batch.* EXCEPT (tidemark_time),

@@ -10,8 +10,7 @@ ASSERT @audit_start < @audit_end AS 'The range of an audit must end after it sta
 -- An end at the edge of the calendar is open, and NULL from here on.
 SET tidemark_first = IF(@audit_start > TIMESTAMP '0001-01-02 00:00:00+00', @audit_start, NULL);
 SET tidemark_last = IF(@audit_end < TIMESTAMP '9999-12-31 00:00:00+00', TIMESTAMP_SUB(@audit_end, INTERVAL 1 MICROSECOND), NULL);
-BEGIN TRANSACTION;
-BEGIN
+BEGIN TRANSACTION; BEGIN
   -- 1. Read the watermark. The transaction writes nothing: it shows every table as one commit left it.
   SET tidemark_end = (SELECT watermark FROM `acme-prod.mart.scans_scans_watermark`);
   ASSERT tidemark_end IS NOT NULL
@@ -29,45 +28,38 @@ BEGIN
       SELECT AS STRUCT MIN(IFNULL(tidemark_place, TIMESTAMP_TRUNC(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 DAY), DAY, 'UTC'))),
         -- A streamed row may get its partition at any moment.
         MAX(IFNULL(tidemark_place, TIMESTAMP '9999-12-31 23:59:59.999999+00'))
-      FROM (
-        WITH computed AS (SELECT t.*, t._PARTITIONTIME AS tidemark_place, CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id
+      FROM (WITH computed AS (SELECT t.*, t._PARTITIONTIME AS tidemark_place, CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id
           FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
           -- True for every row, in case the table requires a partition filter.
           WHERE t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL),
         parsed AS (SELECT t.*,
             SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC),
-              1000)) AS INT64)) AS tidemark_original_at
-          FROM computed AS t)
+              1000)) AS INT64)) AS tidemark_original_at FROM computed AS t)
         SELECT t.tidemark_place AS tidemark_place,
           (IFNULL(t.tidemark_original_at, t.publish_time) BETWEEN tidemark_range_from AND tidemark_range_through) IS NOT FALSE AS tidemark_due
         FROM parsed AS t
         QUALIFY tidemark_due OR (t.scan_id IS NOT NULL AND LOGICAL_OR(tidemark_due) OVER (PARTITION BY t.scan_id) IS TRUE)));
   END IF;
-  CREATE TEMP TABLE tidemark_defined AS WITH stored AS (
-    SELECT t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, CAST(NULL AS TIMESTAMP) AS committed_at
+  CREATE TEMP TABLE tidemark_defined AS WITH stored AS (SELECT t.subscription_name, t.message_id, t.publish_time, t.data,
+      t.attributes, CAST(NULL AS TIMESTAMP) AS committed_at
     FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
     WHERE t._PARTITIONTIME BETWEEN tidemark_source_from AND tidemark_source_through OR t._PARTITIONTIME IS NULL),
   computed AS (SELECT t.*, CAST(JSON_VALUE(data, '$.id') AS STRING) AS scan_id,
-      CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel
-    FROM stored AS t),
+      CAST(JSON_VALUE(data, '$.parcel') AS STRING) AS parcel FROM stored AS t),
   parsed AS (SELECT t.*,
       SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC),
-        1000)) AS INT64)) AS tidemark_original_at
-    FROM computed AS t)
+        1000)) AS INT64)) AS tidemark_original_at FROM computed AS t)
   SELECT t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, t.scan_id, t.parcel,
     IFNULL(t.tidemark_original_at, t.publish_time) AS timestamp, t.committed_at
   FROM parsed AS t
   QUALIFY t.scan_id IS NULL
     OR RANK() OVER (PARTITION BY t.scan_id
-      ORDER BY t.publish_time NULLS LAST, IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST,
-        t.committed_at NULLS LAST) = 1;
+      ORDER BY t.publish_time NULLS LAST, IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST, t.committed_at NULLS LAST) = 1;
   EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-    || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
-  END;
+    || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.'; END;
   CREATE TEMP TABLE tidemark_stored AS
   SELECT subscription_name, message_id, publish_time, data, attributes, scan_id, parcel, timestamp
-  FROM `acme-prod.mart.scans` AS target
-  WHERE timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR timestamp IS NULL;
+  FROM `acme-prod.mart.scans` AS target WHERE timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR timestamp IS NULL;
   CREATE TEMP TABLE tidemark_expected AS WITH candidates AS (SELECT target.*, tidemark_held,
       (timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR timestamp IS NULL) IS TRUE AS tidemark_counts
     FROM tidemark_defined AS target
@@ -82,14 +74,12 @@ BEGIN
         ORDER BY NOT (tidemark_held IS NOT NULL AND tidemark_counts), tidemark_counts) = 1);
 
   -- 3. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
-  CREATE TEMP TABLE tidemark_findings AS WITH sides AS (
-    SELECT 'mart.scans' AS table_name, SAFE.DATE(timestamp, 'UTC') AS day, 1 AS tidemark_sign, TO_JSON_STRING(target) AS row_text
-    FROM tidemark_expected AS target
+  CREATE TEMP TABLE tidemark_findings AS WITH sides AS (SELECT 'mart.scans' AS table_name, SAFE.DATE(timestamp, 'UTC') AS day,
+      1 AS tidemark_sign, TO_JSON_STRING(target) AS row_text FROM tidemark_expected AS target
     UNION ALL SELECT 'mart.scans', SAFE.DATE(timestamp, 'UTC'), -1, TO_JSON_STRING(target) FROM tidemark_stored AS target),
   unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
   SELECT table_name, day, SUM(GREATEST(excess, 0)) AS missing, SUM(GREATEST(0 - excess, 0)) AS surplus,
-    CAST(NULL AS STRING) AS unjudged
-  FROM unequal GROUP BY table_name, day;
+    CAST(NULL AS STRING) AS unjudged FROM unequal GROUP BY table_name, day;
   INSERT INTO tidemark_findings (table_name, unjudged)
   SELECT 'mart.scans', 'Its rows, because the consumer has delivered none yet.' FROM UNNEST([1])
   WHERE NOT EXISTS (SELECT 1 FROM `acme-prod.mart.scans_scans_runs` WHERE rows_read > 0)
@@ -105,8 +95,7 @@ BEGIN
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
-END;
+  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE; END;
 DROP TABLE IF EXISTS _SESSION.tidemark_defined; DROP TABLE IF EXISTS _SESSION.tidemark_stored;
 DROP TABLE IF EXISTS _SESSION.tidemark_expected;
 SELECT * FROM tidemark_findings AS finding ORDER BY table_name, day;

@@ -13,28 +13,31 @@ DECLARE tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_
   tidemark_first_place, tidemark_last_place TIMESTAMP;
 DECLARE tidemark_held_off, tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_all, tidemark_busy, tidemark_rewritten,
   tidemark_differs BOOL;
-DECLARE tidemark_keys, tidemark_billed, tidemark_read, tidemark_written, tidemark_removed, tidemark_shortfall, tidemark_suspected,
-  tidemark_beaten, tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear, tidemark_slice INT64;
-DECLARE tidemark_definition, tidemark_compared, tidemark_recovery STRING;
+DECLARE tidemark_keys, tidemark_billed, tidemark_loose, tidemark_packed, tidemark_read, tidemark_written, tidemark_removed,
+  tidemark_shortfall, tidemark_suspected, tidemark_side, tidemark_beaten, tidemark_changed, tidemark_updated, tidemark_lost,
+  tidemark_unclear, tidemark_slice INT64;
+DECLARE tidemark_loosened, tidemark_packs ARRAY<INT64>; DECLARE tidemark_definition, tidemark_compared, tidemark_recovery STRING;
 DECLARE tidemark_facts, tidemark_wanted, tidemark_missing ARRAY<STRING>;
-DECLARE tidemark_written_to ARRAY<STRUCT<partition_id STRING>>; DECLARE tidemark_first_day, tidemark_last_day DATE;
-DECLARE tidemark_days, tidemark_places, tidemark_cuts ARRAY<DATE>;
-ASSERT tidemark_version = '89a6294fbc2a' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
-AS 'raw.scans:scans stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
+DECLARE tidemark_written_to ARRAY<STRUCT<partition_id STRING>>; DECLARE tidemark_places, tidemark_cuts ARRAY<DATE>;
+IF (tidemark_version = '89a6294fbc2a' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])) IS NOT TRUE THEN
+  RAISE USING MESSAGE = 'raw.scans:scans stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
+END IF;
 SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_held_off, tidemark_keys, tidemark_every_key,
-  tidemark_start, tidemark_created, tidemark_stays, tidemark_stopped, tidemark_definition, tidemark_facts, tidemark_compared,
-  tidemark_redefined, tidemark_billed) = (
-  SELECT AS STRUCT watermark, replayed_at, replayed_at, tidemark_mode = 'call' AND held_until > CURRENT_TIMESTAMP(), keys_count,
-    (keys_definition = '4fb50386f53c' AND keys_watermark = watermark) IS NOT TRUE, IFNULL(watermark, created_at),
-    source_created_at, tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE,
-    (overwritten_at = watermark) IS TRUE, '04de474cf8a0', definition_facts, definition_compared, definition_changed_at,
-    IFNULL(@@script.bytes_billed, 0)
+  tidemark_loosened, tidemark_start, tidemark_created, tidemark_stays, tidemark_stopped, tidemark_definition, tidemark_facts,
+  tidemark_compared, tidemark_redefined, tidemark_billed) = (SELECT AS STRUCT watermark, replayed_at, replayed_at,
+    tidemark_mode = 'call' AND held_until > CURRENT_TIMESTAMP(), keys_count,
+    (keys_definition = '971f298da3b0' AND keys_watermark = watermark) IS NOT TRUE, ARRAY<INT64>[], IFNULL(watermark, created_at),
+    source_created_at, tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE, (overwritten_at = watermark) IS TRUE,
+    '04de474cf8a0', definition_facts, definition_compared, definition_changed_at, IFNULL(@@script.bytes_billed, 0)
   FROM `acme-prod.mart.scans_scans_watermark`);
-ASSERT tidemark_held_off IS NOT TRUE
-AS 'raw.scans:scans stopped: a replay, a catch-up or a first call is under way. If that was cancelled, wait 6 hours or run: UPDATE `acme-prod.mart.scans_scans_watermark` SET held_until = NULL WHERE TRUE';
-SET tidemark_every_key = tidemark_every_key
-  OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.scans_scans_keys`)) IS NOT TRUE;
-ASSERT tidemark_start IS NOT NULL AS 'The watermark table has lost its row. Unless another consumer has taken over, restore it.';
+IF tidemark_held_off THEN
+  RAISE USING MESSAGE = 'raw.scans:scans stopped: a replay, a catch-up or a first call is under way. If that was cancelled, wait 6 hours or run: UPDATE `acme-prod.mart.scans_scans_watermark` SET held_until = NULL WHERE TRUE';
+END IF;
+SET (tidemark_loose, tidemark_packed) = ((SELECT COUNT(*) FROM `acme-prod.mart.scans_scans_keys`),
+  (SELECT COUNT(*) FROM `acme-prod.mart.scans_scans_packs`));
+SET tidemark_every_key = tidemark_every_key OR (tidemark_keys = tidemark_loose + tidemark_packed) IS NOT TRUE;
+IF tidemark_start IS NULL THEN
+  RAISE USING MESSAGE = 'The watermark table has lost its row. Unless another consumer has taken over, restore it.'; END IF;
 -- Windows end on a whole millisecond, in case time travel is no more exact than that.
 SET tidemark_stop = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
 IF tidemark_mode = 'call' THEN
@@ -47,8 +50,7 @@ IF tidemark_mode = 'call' THEN
   END IF;
   IF tidemark_watermark < TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 7 DAY) THEN
     RAISE USING MESSAGE = 'raw.scans:scans stopped: its watermark is older than the 7 days of time travel.' || tidemark_recovery;
-  END IF;
-END IF;
+  END IF; END IF;
 
 -- 1. Only in a catch-up or a replay: choose the moment as of which the whole source is read.
 IF tidemark_mode <> 'call' THEN
@@ -72,20 +74,16 @@ IF tidemark_mode <> 'call' THEN
     ASSERT tidemark_stays OR tidemark_all
     AS 'The replay is refused: the source is not as it was at the watermark. Call the consumer first; if it has stopped, replay with --all.';
     ASSERT tidemark_stays OR (tidemark_readable < tidemark_stop AND (tidemark_watermark <= tidemark_stop) IS NOT FALSE)
-    AS 'The replay is refused: the source was made only just now. Try again once the consumer\'s lag has passed.';
-  END IF;
+    AS 'The replay is refused: the source was made only just now. Try again once the consumer\'s lag has passed.'; END IF;
   SET (tidemark_start, tidemark_created, tidemark_stop) = (NULL, tidemark_creation,
-    IF(tidemark_stays, tidemark_watermark, tidemark_stop));
-END IF;
+    IF(tidemark_stays, tidemark_watermark, tidemark_stop)); END IF;
 WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   BEGIN
   IF tidemark_mode <> 'call' OR tidemark_watermark IS NULL THEN
     -- Reading the whole source holds the calls off, if the last such attempt did not commit or the target is large.
     UPDATE `acme-prod.mart.scans_scans_watermark` SET held_until = IF(
       held_until IS NOT NULL OR (SELECT COUNT(*) FROM `acme-prod.mart.scans`) > 1000000,
-      TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 6 HOUR), CURRENT_TIMESTAMP())
-    WHERE TRUE;
-  END IF;
+      TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 6 HOUR), CURRENT_TIMESTAMP()) WHERE TRUE; END IF;
 
   -- 2. Read the rows that were committed since the watermark. APPENDS can't run in a transaction.
   SET tidemark_end = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL OR tidemark_stopped, tidemark_stop,
@@ -103,105 +101,89 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     -- True for every row, in case the table requires a partition filter.
     WHERE t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-      || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.';
-    END;
+      || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.'; END;
   END IF;
   SET (tidemark_read, tidemark_written, tidemark_removed) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0);
   SET tidemark_busy = tidemark_read > 0 OR tidemark_mode <> 'call';
 
   -- 3. Stop if another table has taken the source's name, or if it has lost or changed rows.
-  IF tidemark_mode = 'call' THEN
-    IF tidemark_watermark <= tidemark_created
-      OR (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'scans') <> tidemark_created THEN
-      RAISE USING MESSAGE = 'raw.scans:scans stopped: its source was recreated or swapped after the watermark.'
-        || tidemark_recovery;
-    END IF;
-    IF tidemark_watermark IS NOT NULL THEN
-      -- The source should have the rows that it had, and those that it has gained.
-      SET tidemark_shortfall = tidemark_read
-        + (SELECT COUNT(*)
-          FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND));
-      SET tidemark_shortfall = tidemark_shortfall
-        - (SELECT COUNT(*)
-          FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND));
-      SET tidemark_written_to = ARRAY(SELECT AS STRUCT *
-        FROM (SELECT partition_id FROM `acme-prod.raw.INFORMATION_SCHEMA.PARTITIONS`
-          WHERE table_name = 'scans' AND last_modified_time >= tidemark_start));
-      -- New rows explain one written partition. One that has gained no row may have been updated.
-      IF tidemark_shortfall <> 0 OR tidemark_stopped OR ARRAY_LENGTH(tidemark_written_to) > LEAST(tidemark_read, 1) THEN
-        SET tidemark_suspected = (SELECT COUNTIF(is_suspect)
-          FROM (SELECT tidemark_stopped OR tidemark_read = 0 AS is_suspect
-            FROM UNNEST(tidemark_written_to) AS tidemark_metadata));
-        IF tidemark_shortfall <> 0 OR tidemark_suspected > 0 THEN
-          BEGIN
-            -- Rows that have expired are no loss.
-            SET tidemark_expiry = (
-              SELECT MAX(SAFE.TIMESTAMP_SUB(CURRENT_TIMESTAMP(),
-                INTERVAL CAST(CAST(option_value AS FLOAT64) * 86400 AS INT64) SECOND))
-              FROM (SELECT option_value FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLE_OPTIONS`
-                WHERE table_name = 'scans' AND option_name = 'partition_expiration_days'));
-            CREATE OR REPLACE TEMP TABLE tidemark_tally AS
-            SELECT 0 AS tidemark_part, CAST(NULL AS BYTES) AS digest, COUNT(*) AS all_rows
-            FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
-            WHERE (t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL)
-              AND (t._PARTITIONTIME < TIMESTAMP_TRUNC(tidemark_expiry, DAY, 'UTC')) IS NOT TRUE GROUP BY 1, 2;
-            INSERT INTO tidemark_tally SELECT 0, CAST(NULL AS BYTES), COUNT(*) FROM tidemark_source AS t GROUP BY 1, 2;
-            INSERT INTO tidemark_tally SELECT 0, CAST(NULL AS BYTES), -COUNT(*)
-            FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-            WHERE (t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL)
-              AND (t._PARTITIONTIME < TIMESTAMP_TRUNC(tidemark_expiry, DAY, 'UTC')) IS NOT TRUE GROUP BY 1, 2;
-            IF tidemark_suspected > 0 THEN
-              -- The metadata can move without cause, so the rows themselves decide.
-              BEGIN
-                INSERT INTO tidemark_tally
-                SELECT 0, SHA256(TO_JSON_STRING(STRUCT(t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes))),
-                  COUNT(*)
-                FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
-                WHERE (t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL)
-                  AND (t._PARTITIONTIME < TIMESTAMP_TRUNC(tidemark_expiry, DAY, 'UTC')) IS NOT TRUE GROUP BY 1, 2;
-                INSERT INTO tidemark_tally
-                SELECT 0, SHA256(TO_JSON_STRING(STRUCT(t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes))),
-                  -COUNT(*)
-                FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                WHERE (t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL)
-                  AND (t._PARTITIONTIME < TIMESTAMP_TRUNC(tidemark_expiry, DAY, 'UTC')) IS NOT TRUE GROUP BY 1, 2;
-              EXCEPTION WHEN ERROR THEN
-                IF NOT REGEXP_CONTAINS(@@error.message,
-                  '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
-                -- The past lacks a column that is new or renamed, so whole rows are compared, without their names.
-                INSERT INTO tidemark_tally
-                SELECT 0, SHA256(REGEXP_REPLACE(TO_JSON_STRING(t), r',"[^"]+":(?:null|\[])|"\w+":', '')), COUNT(*)
-                FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
-                WHERE (t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL)
-                  AND (t._PARTITIONTIME < TIMESTAMP_TRUNC(tidemark_expiry, DAY, 'UTC')) IS NOT TRUE GROUP BY 1, 2;
-                INSERT INTO tidemark_tally
-                SELECT 0, SHA256(REGEXP_REPLACE(TO_JSON_STRING(t), r',"[^"]+":(?:null|\[])|"\w+":', '')), -COUNT(*)
-                FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                WHERE (t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL)
-                  AND (t._PARTITIONTIME < TIMESTAMP_TRUNC(tidemark_expiry, DAY, 'UTC')) IS NOT TRUE GROUP BY 1, 2;
-              END;
-            END IF;
-            SET tidemark_rewritten = (SELECT COUNT(*) > 0
-              FROM (SELECT tidemark_part FROM tidemark_tally GROUP BY tidemark_part, digest
-                HAVING SUM(all_rows) > 0 OR (SUM(all_rows) < 0 AND digest IS NULL)));
-            DROP TABLE IF EXISTS _SESSION.tidemark_tally;
-            IF tidemark_rewritten THEN
-              UPDATE `acme-prod.mart.scans_scans_watermark` SET differences = ARRAY_CONCAT(differences, ['rewrite'])
-              WHERE NOT ('rewrite' IN UNNEST(differences)) AND watermark IS NOT DISTINCT FROM tidemark_watermark;
-              RAISE USING MESSAGE = 'raw.scans:scans stopped: its source has lost or changed rows, which APPENDS does not show.'
-                || ' To deliver the changed partitions again, write \'rewrites: follow\' in the consumer, and apply.'
-                || ' To keep every row that it was given, write \'rewrites: keep\'.'
-                || ' To agree with the source just this once, run: tidemark replay raw.scans:scans --all --allow-fewer';
-            END IF;
-          EXCEPTION WHEN ERROR THEN
-            -- The next call must look again, even if the partition has gained rows by then.
-            UPDATE `acme-prod.mart.scans_scans_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
-            RAISE;
-          END;
-        END IF;
-      END IF;
-    END IF;
+  IF tidemark_mode = 'call'
+    AND (tidemark_watermark <= tidemark_created
+      OR (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'scans') <> tidemark_created) THEN
+    RAISE USING MESSAGE = 'raw.scans:scans stopped: its source was recreated or swapped after the watermark.' || tidemark_recovery;
   END IF;
+  IF tidemark_mode = 'call' AND tidemark_watermark IS NOT NULL THEN
+    -- The source should have the rows that it had, and those that it has gained.
+    SET tidemark_shortfall = (SELECT COUNT(*)
+        FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND))
+      - tidemark_read;
+    SET tidemark_shortfall = (SELECT COUNT(*)
+        FROM `acme-prod.raw.scans` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND))
+      - tidemark_shortfall;
+    SET tidemark_written_to = ARRAY(SELECT AS STRUCT *
+      FROM (SELECT partition_id FROM `acme-prod.raw.INFORMATION_SCHEMA.PARTITIONS`
+        WHERE table_name = 'scans' AND last_modified_time >= tidemark_start));
+    -- New rows explain one written partition. One that has gained no row may have been updated.
+    IF tidemark_shortfall <> 0 OR tidemark_stopped OR ARRAY_LENGTH(tidemark_written_to) > LEAST(tidemark_read, 1) THEN
+      SET tidemark_suspected = (SELECT COUNTIF(is_suspect)
+        FROM (SELECT tidemark_stopped OR tidemark_read = 0 AS is_suspect FROM UNNEST(tidemark_written_to) AS tidemark_metadata));
+      IF tidemark_shortfall <> 0 OR tidemark_suspected > 0 THEN BEGIN
+        -- Rows that have expired are no loss.
+        SET tidemark_expiry = (
+          SELECT MAX(SAFE.TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL CAST(CAST(option_value AS FLOAT64) * 86400 AS INT64) SECOND))
+          FROM (SELECT option_value FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLE_OPTIONS`
+            WHERE table_name = 'scans' AND option_name = 'partition_expiration_days'));
+        CREATE OR REPLACE TEMP TABLE tidemark_tally AS
+        SELECT 0 AS tidemark_part, CAST(NULL AS BYTES) AS digest, COUNT(*) AS all_rows FROM tidemark_source AS t GROUP BY 1, 2;
+        -- The rows before the window count as 1, and those after it as -1.
+        SET tidemark_side = 1; WHILE tidemark_side >= -1 DO
+          INSERT INTO tidemark_tally SELECT 0, CAST(NULL AS BYTES), tidemark_side * COUNT(*)
+          FROM `acme-prod.raw.scans` AS t
+            FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(IF(tidemark_side > 0, tidemark_start, tidemark_end), INTERVAL 1 MICROSECOND)
+          WHERE (t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL)
+            AND (t._PARTITIONTIME < TIMESTAMP_TRUNC(tidemark_expiry, DAY, 'UTC')) IS NOT TRUE GROUP BY 1, 2;
+          SET tidemark_side = tidemark_side - 2; END WHILE;
+        IF tidemark_suspected > 0 THEN
+          -- The metadata can move without cause, so the rows themselves decide.
+          BEGIN
+            SET tidemark_side = 1; WHILE tidemark_side >= -1 DO
+              INSERT INTO tidemark_tally
+              SELECT 0, SHA256(TO_JSON_STRING(STRUCT(t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes))),
+                tidemark_side * COUNT(*)
+              FROM `acme-prod.raw.scans` AS t
+                FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(IF(tidemark_side > 0, tidemark_start, tidemark_end), INTERVAL 1 MICROSECOND)
+              WHERE (t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL)
+                AND (t._PARTITIONTIME < TIMESTAMP_TRUNC(tidemark_expiry, DAY, 'UTC')) IS NOT TRUE GROUP BY 1, 2;
+              SET tidemark_side = tidemark_side - 2; END WHILE;
+          EXCEPTION WHEN ERROR THEN
+            IF NOT REGEXP_CONTAINS(@@error.message,
+              '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
+            -- The past lacks a column that is new or renamed, so whole rows are compared, without their names.
+            SET tidemark_side = 1; WHILE tidemark_side >= -1 DO
+              INSERT INTO tidemark_tally
+              SELECT 0, SHA256(REGEXP_REPLACE(TO_JSON_STRING(t), r',"[^"]+":(?:null|\[])|"\w+":', '')), tidemark_side * COUNT(*)
+              FROM `acme-prod.raw.scans` AS t
+                FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(IF(tidemark_side > 0, tidemark_start, tidemark_end), INTERVAL 1 MICROSECOND)
+              WHERE (t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL)
+                AND (t._PARTITIONTIME < TIMESTAMP_TRUNC(tidemark_expiry, DAY, 'UTC')) IS NOT TRUE GROUP BY 1, 2;
+              SET tidemark_side = tidemark_side - 2; END WHILE;
+          END; END IF;
+        SET tidemark_rewritten = (SELECT COUNT(*) > 0
+          FROM (SELECT tidemark_part FROM tidemark_tally GROUP BY tidemark_part, digest
+            HAVING SUM(all_rows) > 0 OR (SUM(all_rows) < 0 AND digest IS NULL)));
+        DROP TABLE IF EXISTS _SESSION.tidemark_tally;
+        IF tidemark_rewritten THEN
+          UPDATE `acme-prod.mart.scans_scans_watermark` SET differences = ARRAY_CONCAT(differences, ['rewrite'])
+          WHERE NOT ('rewrite' IN UNNEST(differences)) AND watermark IS NOT DISTINCT FROM tidemark_watermark;
+          RAISE USING MESSAGE = 'raw.scans:scans stopped: its source has lost or changed rows, which APPENDS does not show.'
+            || ' To deliver the changed partitions again, write \'rewrites: follow\' in the consumer, and apply.'
+            || ' To keep every row that it was given, write \'rewrites: keep\'.'
+            || ' To agree with the source just this once, run: tidemark replay raw.scans:scans --all --allow-fewer'; END IF;
+      EXCEPTION WHEN ERROR THEN
+        -- The next call must look again, even if the partition has gained rows by then.
+        UPDATE `acme-prod.mart.scans_scans_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
+        RAISE; END; END IF;
+    END IF; END IF;
 
   -- 4. If the definition has changed, see whether the delivered rows still agree with it.
   IF tidemark_compared IS DISTINCT FROM tidemark_definition OR tidemark_redefined IS NOT NULL THEN
@@ -234,18 +216,15 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                   remove_empty => TRUE),
                 mode => 'lax recursive')) AS tidemark_path
             WHERE (t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL)
-              AND LOWER(tidemark_path) IN UNNEST(tidemark_missing));
-        END IF;
+              AND LOWER(tidemark_path) IN UNNEST(tidemark_missing)); END IF;
       END IF;
       SET (tidemark_facts, tidemark_compared, tidemark_redefined) = (IF(tidemark_differs, tidemark_facts, tidemark_wanted),
-        tidemark_definition, IF(tidemark_differs, tidemark_watermark, NULL));
-    END IF;
+        tidemark_definition, IF(tidemark_differs, tidemark_watermark, NULL)); END IF;
     IF tidemark_busy THEN
       -- Only the facts that hold for both the old and the new rows stay.
-      SET (tidemark_facts, tidemark_compared) = (ARRAY(SELECT fact FROM UNNEST(tidemark_facts) AS fact
-          WHERE fact IN UNNEST(tidemark_wanted) OR REGEXP_CONTAINS(fact, '^!')),
-        IF(tidemark_compared = tidemark_definition, tidemark_definition, NULL));
-    END IF;
+      SET (tidemark_facts, tidemark_compared) = (
+        ARRAY(SELECT fact FROM UNNEST(tidemark_facts) AS fact WHERE fact IN UNNEST(tidemark_wanted) OR REGEXP_CONTAINS(fact, '^!')),
+        IF(tidemark_compared = tidemark_definition, tidemark_definition, NULL)); END IF;
   END IF;
 
   -- 5. Apply the descriptor to each row.
@@ -259,19 +238,20 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       FROM tidemark_source AS t),
     parsed AS (SELECT t.*,
         SAFE.TIMESTAMP_MICROS(SAFE_CAST(TRUNC(SAFE_MULTIPLY(SAFE_CAST(JSON_VALUE(t.data, '$.scanned_at') AS BIGNUMERIC),
-          1000)) AS INT64)) AS tidemark_original_at
-      FROM computed AS t)
+          1000)) AS INT64)) AS tidemark_original_at FROM computed AS t)
     SELECT t.subscription_name, t.message_id, t.publish_time, t.data, t.attributes, t.scan_id, t.parcel,
       IFNULL(t.tidemark_original_at, t.publish_time) AS timestamp, t.committed_at,
-      IF(t.scan_id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING(t.scan_id)), 16), NULL) AS tidemark_key
+      IF(t.scan_id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING(t.scan_id)), 16), NULL) AS tidemark_key,
+      -- This rises with a sequence or a UUID of version 7, and is 0 for any other key.
+      COALESCE(SAFE_CAST(t.scan_id AS INT64) >> 20,
+        SAFE_CAST('0x' || REGEXP_EXTRACT(t.scan_id, '^(\\w{6})\\w\\w-\\w{4}-7') AS INT64), 0) AS tidemark_rank
     FROM parsed AS t
     QUALIFY t.scan_id IS NULL
       OR ROW_NUMBER() OVER (PARTITION BY t.scan_id
         ORDER BY t.publish_time NULLS LAST, IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST,
           t.committed_at NULLS LAST) = 1;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-      || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-    END;
+      || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
     IF tidemark_mode = 'catch_up' THEN
       ASSERT NOT EXISTS (SELECT 1 FROM tidemark_batch AS batch WHERE batch.scan_id IS NULL)
       AS 'Rows without a key can\'t be matched. Run: tidemark replay raw.scans:scans --all';
@@ -280,66 +260,96 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       WHERE (timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all) OR batch.scan_id IS NULL
         -- A row that leaves the range gives way to its key's winner, wherever that lies.
         OR batch.scan_id IN (SELECT target.scan_id FROM `acme-prod.mart.scans` AS target
-          WHERE timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all))) IS NOT TRUE;
-    END IF;
+          WHERE timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all))) IS NOT TRUE; END IF;
   END IF;
-  BEGIN TRANSACTION;
-  BEGIN
-    -- 6. Check that the tables are as the last commit left them.
+
+  -- 6. Drop the copies that lose to a packed key. That reads 4 bytes of each, unless the keys rise with time.
+  IF tidemark_packed > 0 AND NOT tidemark_every_key THEN
+    IF tidemark_mode <> 'call' THEN
+      SET tidemark_loosened = ARRAY(SELECT tidemark_span.pack FROM `acme-prod.mart.scans_scans_packs`
+        WHERE tidemark_span IS NOT NULL);
+    ELSEIF tidemark_busy THEN
+      SET tidemark_packs = ARRAY(SELECT DISTINCT tidemark_span.pack
+        FROM `acme-prod.mart.scans_scans_packs`
+          CROSS JOIN (SELECT DISTINCT batch.tidemark_rank AS tidemark_sought FROM tidemark_batch AS batch)
+        WHERE tidemark_sought BETWEEN tidemark_span.first_rank AND tidemark_span.last_rank);
+      -- A digest's first bits choose its bucket, and its head says which packs may have it. Only their tails are read.
+      CREATE OR REPLACE TEMP TABLE tidemark_candidates AS
+      SELECT tidemark_pack, tidemark_bucket, tidemark_slot, batch.tidemark_key, batch.publish_time
+      FROM tidemark_batch AS batch CROSS JOIN UNNEST(GENERATE_ARRAY(0, 8)) AS tidemark_shift JOIN `acme-prod.mart.scans_scans_packs`
+        ON tidemark_bucket = (CAST('0x1' || TO_HEX(LEFT(batch.tidemark_key, 3)) AS INT64) >> tidemark_shift)
+          AND STRPOS(tidemark_heads, SUBSTR(batch.tidemark_key, 4, 4)) > 0
+        CROSS JOIN UNNEST(GENERATE_ARRAY(0, DIV(LENGTH(tidemark_heads), 4) - 1)) AS tidemark_slot
+      WHERE tidemark_pack IN UNNEST(tidemark_packs)
+        AND SUBSTR(tidemark_heads, 4 * tidemark_slot + 1, 4) = SUBSTR(batch.tidemark_key, 4, 4);
+      SET tidemark_packs = ARRAY(SELECT DISTINCT tidemark_pack FROM tidemark_candidates);
+      CREATE OR REPLACE TEMP TABLE tidemark_hits AS SELECT hit.*, hit.publish_time > tidemark_latest_1_timestamp AS tidemark_later
+      FROM `acme-prod.mart.scans_scans_packs` AS pack JOIN tidemark_candidates AS hit USING (tidemark_pack, tidemark_bucket)
+      WHERE pack.tidemark_pack IN UNNEST(tidemark_packs)
+        AND SUBSTR(tidemark_tails, 9 * tidemark_slot + 1, 9) = RIGHT(hit.tidemark_key, 9);
+      -- A copy that comes after every key of its bucket has lost, so the order of its own key is not read.
+      SET tidemark_packs = ARRAY(SELECT DISTINCT tidemark_pack FROM tidemark_hits WHERE tidemark_later IS NOT TRUE);
+      DELETE FROM tidemark_batch
+      WHERE tidemark_key IN (SELECT tidemark_key FROM tidemark_hits WHERE tidemark_later
+        UNION ALL SELECT hit.tidemark_key
+        FROM `acme-prod.mart.scans_scans_packs` AS pack JOIN tidemark_hits AS hit USING (tidemark_pack, tidemark_bucket)
+          JOIN tidemark_batch AS batch ON batch.tidemark_key = hit.tidemark_key
+        WHERE pack.tidemark_pack IN UNNEST(tidemark_packs)
+          AND (pack.publish_time[tidemark_slot].value < batch.publish_time
+            OR (pack.publish_time[tidemark_slot].value = batch.publish_time
+              AND pack.tidemark_event_time[tidemark_slot].value <= batch.timestamp)));
+      SET tidemark_loosened = ARRAY_CONCAT(tidemark_loosened,
+        ARRAY(SELECT DISTINCT tidemark_pack FROM tidemark_hits WHERE tidemark_key IN (SELECT tidemark_key FROM tidemark_batch)));
+      DROP TABLE IF EXISTS _SESSION.tidemark_candidates; DROP TABLE IF EXISTS _SESSION.tidemark_hits; END IF;
+  END IF;
+  BEGIN TRANSACTION; BEGIN
+    -- 7. Check that the tables are as the last commit left them.
     IF tidemark_every_key OR tidemark_watermark IS NULL OR tidemark_read > 1900 OR tidemark_mode <> 'call' THEN
       -- There may be much to do, so the watermark is held now, and the loser of a race stops early.
       UPDATE `acme-prod.mart.scans_scans_watermark` SET watermark = watermark
       WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
-      ASSERT @@row_count = 1 AS 'raw.scans:scans stopped: another call moved the watermark first. No row was written twice.';
+      IF @@row_count IS DISTINCT FROM 1 THEN
+        RAISE USING MESSAGE = 'raw.scans:scans stopped: another call moved the watermark first. No row was written twice.'; END IF;
     END IF;
+    IF ARRAY_LENGTH(tidemark_loosened) > 0 THEN
+      -- A pack never changes. If one of its keys must, all of them become loose again.
+      INSERT INTO `acme-prod.mart.scans_scans_keys` (tidemark_key, publish_time, tidemark_event_time, tidemark_day, tidemark_rank)
+      SELECT pack.tidemark_key[tidemark_slot], pack.publish_time[tidemark_slot].value,
+        pack.tidemark_event_time[tidemark_slot].value, pack.tidemark_day[tidemark_slot], pack.tidemark_rank[tidemark_slot]
+      FROM `acme-prod.mart.scans_scans_packs` AS pack
+        CROSS JOIN UNNEST(pack.tidemark_key) AS tidemark_each WITH OFFSET AS tidemark_slot
+      WHERE tidemark_pack IN UNNEST(tidemark_loosened);
+      DELETE FROM `acme-prod.mart.scans_scans_packs` WHERE tidemark_pack IN UNNEST(tidemark_loosened); END IF;
     IF tidemark_mode = 'call' AND tidemark_watermark IS NULL THEN
       ASSERT NOT EXISTS (SELECT 1 FROM `acme-prod.mart.scans` AS target
         WHERE target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
       AS 'raw.scans:scans stopped: this is its first call, but its target already has rows. To make them agree with the source, run: tidemark replay raw.scans:scans --all';
     END IF;
 
-    -- 7. Compare the batch with the copies in mart.scans_scans_keys.
-    --    A copy is found however far off it lies. That reads an 8-byte hash of every key so far.
+    -- 8. Compare the batch with the copies in mart.scans_scans_keys.
     IF tidemark_every_key THEN
-      -- The table of keys is new or out of step, so it is filled from the target.
-      DELETE FROM `acme-prod.mart.scans_scans_keys` AS known WHERE TRUE;
-      INSERT INTO `acme-prod.mart.scans_scans_keys` (tidemark_key, publish_time, tidemark_event_time, tidemark_place,
-        tidemark_hash, _PARTITIONTIME)
-      SELECT IF(scan_id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING(scan_id)), 16), NULL), publish_time, timestamp, timestamp,
-        FARM_FINGERPRINT(scan_id),
-        -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
-        TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(timestamp, 'UTC'))), 4000), 0)), 'UTC')
+      -- The tables of keys are new or out of step, so they are filled from the target.
+      TRUNCATE TABLE `acme-prod.mart.scans_scans_keys`;
+      TRUNCATE TABLE `acme-prod.mart.scans_scans_packs`;
+      INSERT INTO `acme-prod.mart.scans_scans_keys` (tidemark_key, publish_time, tidemark_event_time, tidemark_day, tidemark_rank)
+      SELECT IF(scan_id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING(scan_id)), 16), NULL), publish_time, timestamp,
+        IFNULL(UNIX_DATE(DATE(timestamp, 'UTC')), 0),
+        COALESCE(SAFE_CAST(scan_id AS INT64) >> 20, SAFE_CAST('0x' || REGEXP_EXTRACT(scan_id, '^(\\w{6})\\w\\w-\\w{4}-7') AS INT64),
+          0)
       FROM `acme-prod.mart.scans` AS target
-      WHERE scan_id IS NOT NULL AND (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL);
-      SET tidemark_keys = @@row_count;
-      ASSERT tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.mart.scans_scans_keys`)
-      AS 'raw.scans:scans stopped: its table of keys loses rows. Remove the partition expiry from mart.scans_scans_keys.';
-    END IF;
+      WHERE scan_id IS NOT NULL AND (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL); END IF;
     IF tidemark_busy THEN
       IF tidemark_mode = 'catch_up' THEN
         -- A row that the target has lost is delivered again.
         DELETE FROM `acme-prod.mart.scans_scans_keys` AS known
-        WHERE (known.tidemark_key IN (
-          SELECT IF(target.scan_id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING(target.scan_id)), 16), NULL)
+        WHERE (known.tidemark_key IN (SELECT IF(target.scan_id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING(target.scan_id)), 16), NULL)
           FROM `acme-prod.mart.scans` AS target
           WHERE target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)) IS NOT TRUE;
       ELSEIF tidemark_mode = 'replay' THEN
         DELETE FROM `acme-prod.mart.scans_scans_keys` AS known
-        WHERE tidemark_place BETWEEN tidemark_from AND tidemark_through OR (tidemark_place IS NULL AND tidemark_all);
+        WHERE tidemark_event_time BETWEEN tidemark_from AND tidemark_through OR (tidemark_event_time IS NULL AND tidemark_all);
       END IF;
-      IF tidemark_mode = 'call' AND tidemark_keys > 250000 THEN
-        -- The hash only chooses the days to read. The keys themselves decide.
-        SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (
-          SELECT AS STRUCT MIN(_PARTITIONDATE), MAX(_PARTITIONDATE), ARRAY_AGG(DISTINCT _PARTITIONDATE IGNORE NULLS)
-          FROM `acme-prod.mart.scans_scans_keys`
-          WHERE tidemark_hash IN (SELECT FARM_FINGERPRINT(scan_id) FROM tidemark_batch AS batch));
-      ELSE
-        -- These are all of the table's 4,000 days. A few keys cost less to read than to search.
-        SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (DATE '1970-01-01', DATE '1980-12-13',
-          GENERATE_DATE_ARRAY(DATE '1970-01-01', DATE '1980-12-13'));
-      END IF;
-      CREATE TEMP TABLE tidemark_change AS WITH rivals AS (
-        SELECT known.tidemark_key,
+      CREATE TEMP TABLE tidemark_change AS WITH rivals AS (SELECT known.tidemark_key,
           -- True if the known copy wins, by the same order as above. The last case is a tie.
           LOGICAL_OR(CASE
             WHEN known.publish_time IS DISTINCT FROM batch.publish_time
@@ -347,65 +357,51 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             WHEN tidemark_mode = 'replay' THEN FALSE
             WHEN known.tidemark_event_time IS DISTINCT FROM batch.timestamp
               THEN batch.timestamp IS NULL OR known.tidemark_event_time < batch.timestamp
-            ELSE tidemark_mode <> 'replay'
-          END) AS tidemark_stands,
-          ARRAY_AGG(STRUCT(_PARTITIONDATE AS tidemark_day, known.tidemark_event_time AS tidemark_place)) AS tidemark_beats
+            ELSE tidemark_mode <> 'replay' END) AS tidemark_stands,
+          ARRAY_AGG(STRUCT(known.tidemark_event_time AS tidemark_place)) AS tidemark_beats
         FROM `acme-prod.mart.scans_scans_keys` AS known JOIN tidemark_batch AS batch ON known.tidemark_key = batch.tidemark_key
-        WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
         GROUP BY 1)
       SELECT 1 AS tidemark_sign, batch.*, rival.tidemark_beats
       FROM tidemark_batch AS batch LEFT JOIN rivals AS rival ON batch.tidemark_key = rival.tidemark_key
       WHERE rival.tidemark_stands IS NOT TRUE;
-      INSERT INTO `acme-prod.mart.scans_scans_keys` (tidemark_key, publish_time, tidemark_event_time, tidemark_place,
-        tidemark_hash, _PARTITIONTIME)
-      SELECT tidemark_key, publish_time, timestamp, timestamp, FARM_FINGERPRINT(scan_id),
-        TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(timestamp, 'UTC'))), 4000), 0)), 'UTC')
+      INSERT INTO `acme-prod.mart.scans_scans_keys` (tidemark_key, publish_time, tidemark_event_time, tidemark_rank, tidemark_day)
+      SELECT tidemark_key, publish_time, timestamp, tidemark_rank, IFNULL(UNIX_DATE(DATE(timestamp, 'UTC')), 0)
       FROM tidemark_change AS winner WHERE scan_id IS NOT NULL AND (ARRAY_LENGTH(tidemark_beats) > 0) IS NOT TRUE;
       -- Those were the new keys. If that was not every winner, some may have beaten a known copy.
       SET tidemark_beaten = (SELECT COUNT(*) FROM tidemark_change) - @@row_count;
       IF tidemark_beaten > 0 THEN
-        SET (tidemark_beaten, tidemark_first_day, tidemark_last_day, tidemark_days, tidemark_first_place, tidemark_last_place,
-          tidemark_places) = (SELECT AS STRUCT COUNT(*), MIN(tidemark_day), MAX(tidemark_day),
-            ARRAY_AGG(DISTINCT tidemark_day IGNORE NULLS), MIN(tidemark_place), MAX(tidemark_place),
-            ARRAY_AGG(DISTINCT DATE(tidemark_place, 'UTC') IGNORE NULLS)
-          FROM tidemark_change CROSS JOIN UNNEST(tidemark_beats));
-      END IF;
+        SET (tidemark_beaten, tidemark_first_place, tidemark_last_place, tidemark_places) = (SELECT AS STRUCT COUNT(*),
+            MIN(tidemark_place), MAX(tidemark_place), ARRAY_AGG(DISTINCT DATE(tidemark_place, 'UTC') IGNORE NULLS)
+          FROM tidemark_change CROSS JOIN UNNEST(tidemark_beats)); END IF;
       IF tidemark_beaten > 0 THEN
         DELETE FROM `acme-prod.mart.scans_scans_keys` AS known
-        WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
-          AND known.tidemark_key IN (SELECT winner.tidemark_key FROM tidemark_change AS winner
-            WHERE ARRAY_LENGTH(tidemark_beats) > 0);
-        INSERT INTO `acme-prod.mart.scans_scans_keys` (tidemark_key, publish_time, tidemark_event_time, tidemark_place,
-          tidemark_hash, _PARTITIONTIME)
-        SELECT tidemark_key, publish_time, timestamp, timestamp, FARM_FINGERPRINT(scan_id),
-          TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(timestamp, 'UTC'))), 4000), 0)), 'UTC')
+        WHERE known.tidemark_key IN (SELECT winner.tidemark_key FROM tidemark_change AS winner
+          WHERE ARRAY_LENGTH(tidemark_beats) > 0);
+        INSERT INTO `acme-prod.mart.scans_scans_keys` (tidemark_key, publish_time, tidemark_event_time, tidemark_rank, tidemark_day)
+        SELECT tidemark_key, publish_time, timestamp, tidemark_rank, IFNULL(UNIX_DATE(DATE(timestamp, 'UTC')), 0)
         FROM tidemark_change AS winner WHERE scan_id IS NOT NULL AND ARRAY_LENGTH(tidemark_beats) > 0;
         IF tidemark_mode = 'catch_up' THEN
           -- A catch-up can't trust that each row is where a call put it.
-          SET (tidemark_first_place, tidemark_last_place, tidemark_places) = (
-            SELECT AS STRUCT MIN(timestamp), MAX(timestamp), ARRAY_AGG(DISTINCT DATE(timestamp, 'UTC') IGNORE NULLS)
+          SET (tidemark_first_place, tidemark_last_place, tidemark_places) = (SELECT AS STRUCT MIN(timestamp), MAX(timestamp),
+              ARRAY_AGG(DISTINCT DATE(timestamp, 'UTC') IGNORE NULLS)
             FROM `acme-prod.mart.scans` AS target
             WHERE (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
-              AND target.scan_id IN (SELECT winner.scan_id FROM tidemark_change AS winner
-                WHERE ARRAY_LENGTH(tidemark_beats) > 0));
+              AND target.scan_id IN (SELECT winner.scan_id FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0));
         END IF;
         IF tidemark_read > 1900 OR tidemark_mode <> 'call' THEN
           INSERT INTO tidemark_change (tidemark_sign, timestamp) SELECT -1, timestamp FROM `acme-prod.mart.scans` AS target
           WHERE (timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR timestamp IS NULL)
             AND (DATE(timestamp, 'UTC') IN UNNEST(tidemark_places) OR timestamp IS NULL)
             AND target.scan_id IN (SELECT winner.scan_id FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0);
-        END IF;
-      END IF;
+        END IF; END IF;
     END IF;
 
-    -- 8. Only in a replay: find the rows in which mart.scans differs.
+    -- 9. Only in a replay: find the rows in which mart.scans differs.
     IF tidemark_mode = 'replay' THEN
-      CREATE TEMP TABLE tidemark_differences AS WITH sides AS (
-        SELECT 1 AS tidemark_sign, subscription_name, message_id, publish_time, data, attributes, scan_id, parcel, timestamp,
-          committed_at
+      CREATE TEMP TABLE tidemark_differences AS WITH sides AS (SELECT 1 AS tidemark_sign, subscription_name, message_id,
+          publish_time, data, attributes, scan_id, parcel, timestamp, committed_at
         FROM tidemark_change AS batch WHERE tidemark_sign > 0
-        UNION ALL SELECT -1, subscription_name, message_id, publish_time, data, attributes, scan_id, parcel, timestamp,
-          committed_at
+        UNION ALL SELECT -1, subscription_name, message_id, publish_time, data, attributes, scan_id, parcel, timestamp, committed_at
         FROM `acme-prod.mart.scans` AS target
         WHERE (target.timestamp >= TIMESTAMP '0001-01-01 00:00:00+00' OR target.timestamp IS NULL)
           AND (timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all)
@@ -415,8 +411,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           SHA256(TO_JSON_STRING(STRUCT(subscription_name, message_id, publish_time, data, attributes, scan_id, parcel,
             timestamp))) AS tidemark_digest,
           (timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all)
-            OR scan_id IS NOT NULL) IS TRUE AS tidemark_due
-        FROM sides AS side),
+            OR scan_id IS NOT NULL) IS TRUE AS tidemark_due FROM sides AS side),
       unequal AS (SELECT side.*, SHA256(tidemark_copied) AS tidemark_origin FROM spelt AS side
         -- Equal rows cancel out. If the target has too many of a row, all go, since no DELETE can tell them apart.
         QUALIFY SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest) < 0
@@ -426,8 +421,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       traced AS (SELECT side.*,
           -- True if the source still has these rows, whether or not they are to be delivered.
           tidemark_origin IN (SELECT SHA256(TO_JSON_STRING(STRUCT(subscription_name, message_id, publish_time, data, attributes)))
-            FROM tidemark_source AS t) AS tidemark_traced
-        FROM unequal AS side),
+            FROM tidemark_source AS t) AS tidemark_traced FROM unequal AS side),
       guessed AS (SELECT side.*,
           -- Where the copied columns differ too, as when one is new, the key and the times say which event a row is of.
           IF(LOGICAL_OR(tidemark_sign < 0) OVER (PARTITION BY tidemark_origin) IS TRUE
@@ -441,8 +435,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                 CROSS JOIN UNNEST(REGEXP_EXTRACT_ALL(tidemark_copied,
                   r'"[^"]+":(?:"(?:[^"\\]|\\.)*"|[-\dtf][^,}]*)')) AS tidemark_value
               WHERE side.scan_id IS NULL QUALIFY MAX(tidemark_sign) OVER (PARTITION BY tidemark_guess, tidemark_value) < 0),
-            tidemark_origin, tidemark_guess) AS tidemark_event
-        FROM guessed AS side),
+            tidemark_origin, tidemark_guess) AS tidemark_event FROM guessed AS side),
       counted AS (SELECT side.*,
           COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_event) AS tidemark_old,
           COUNTIF(tidemark_sign > 0) OVER (PARTITION BY tidemark_event) AS tidemark_new,
@@ -457,18 +450,15 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               AND COUNT(DISTINCT IF(tidemark_sign > 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1
             THEN 'change'
           WHEN ROW_NUMBER() OVER (PARTITION BY tidemark_event, tidemark_sign) <= LEAST(tidemark_old, tidemark_new) THEN 'rewrite'
-          WHEN tidemark_sign > 0 THEN 'come' WHEN tidemark_traced THEN 'go' ELSE 'lost'
-        END AS tidemark_outcome
+          WHEN tidemark_sign > 0 THEN 'come' WHEN tidemark_traced THEN 'go' ELSE 'lost' END AS tidemark_outcome
       -- A row that moves across the edge of the range is corrected on both sides.
       FROM counted AS side WHERE tidemark_due OR (tidemark_touched AND tidemark_old > 0 AND tidemark_new > 0);
       SET (tidemark_written, tidemark_removed, tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear,
-        tidemark_first_place, tidemark_last_place) = (
-        SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0),
+        tidemark_first_place, tidemark_last_place) = (SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0),
           COUNTIF(tidemark_sign < 0 AND tidemark_outcome IN UNNEST(['change', 'rewrite'])),
           COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'change'), COUNTIF(tidemark_outcome = 'lost'),
           COUNTIF(tidemark_outcome = 'unclear'), MIN(IF(tidemark_sign < 0, timestamp, NULL)),
-          MAX(IF(tidemark_sign < 0, timestamp, NULL))
-        FROM tidemark_differences);
+          MAX(IF(tidemark_sign < 0, timestamp, NULL)) FROM tidemark_differences);
       ASSERT tidemark_unclear = 0
       AS 'The replay is refused: rows may have moved across the edge of the range, and nothing says which. Replay with --all.';
       IF tidemark_lost > 0 AND tidemark_allow_fewer IS NOT TRUE THEN
@@ -478,17 +468,14 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             ' A row that was loaded again with other values counts as lost. Copy aside any that you must keep, and give --allow-fewer.');
       END IF;
       DELETE FROM tidemark_change WHERE TRUE;
-      INSERT INTO tidemark_change (tidemark_sign, timestamp) SELECT tidemark_sign, timestamp FROM tidemark_differences;
-    END IF;
+      INSERT INTO tidemark_change (tidemark_sign, timestamp) SELECT tidemark_sign, timestamp FROM tidemark_differences; END IF;
 
-    -- 9. Write mart.scans. A statement can write 4,000 partitions, so scattered rows go in slices of 1,900 days.
+    -- 10. Write mart.scans. A statement can write 4,000 partitions, so scattered rows go in slices of 1,900 days.
     SET tidemark_cuts = [];
     IF tidemark_read > 1900 OR tidemark_mode <> 'call' THEN
       SET tidemark_cuts = ARRAY(SELECT DATE(timestamp, 'UTC') AS tidemark_cut FROM tidemark_change GROUP BY 1
-        QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY tidemark_cut), 1900) = 0 ORDER BY tidemark_cut);
-    END IF;
-    SET tidemark_slice = 0;
-    WHILE tidemark_busy AND tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
+        QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY tidemark_cut), 1900) = 0 ORDER BY tidemark_cut); END IF;
+    SET tidemark_slice = 0; WHILE tidemark_busy AND tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
       IF tidemark_mode <> 'replay' THEN
         IF tidemark_beaten > 0 THEN
           DELETE FROM `acme-prod.mart.scans` AS target
@@ -497,12 +484,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             AND target.scan_id IN (SELECT winner.scan_id FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0)
             AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice
             AND IF(NOT REGEXP_CONTAINS(TO_JSON_STRING((
-              SELECT AS STRUCT * EXCEPT (subscription_name, message_id, publish_time, data, attributes, scan_id, parcel,
-                timestamp, committed_at)
+              SELECT AS STRUCT * EXCEPT (subscription_name, message_id, publish_time, data, attributes, scan_id, parcel, timestamp,
+                committed_at)
               FROM UNNEST([target]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])'), TRUE,
               ERROR('mart.scans has values in a column that its consumer does not write, and a changed row would lose them. Declare that column again, or copy them aside and drop it.'));
-          SET tidemark_removed = tidemark_removed + @@row_count;
-        END IF;
+          SET tidemark_removed = tidemark_removed + @@row_count; END IF;
         INSERT INTO `acme-prod.mart.scans` (subscription_name, message_id, publish_time, data, attributes, scan_id, parcel,
           timestamp, committed_at)
         SELECT subscription_name, message_id, publish_time, data, attributes, scan_id, parcel, timestamp, committed_at
@@ -531,61 +517,87 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             attributes = tidemark_new_row.attributes, scan_id = tidemark_new_row.scan_id, parcel = tidemark_new_row.parcel,
             timestamp = tidemark_new_row.timestamp
           FROM (SELECT tidemark_replaces, tidemark_new_row FROM tidemark_differences AS tidemark_new_row
-            WHERE tidemark_sign > 0 AND tidemark_outcome = 'change'
-            QUALIFY ROW_NUMBER() OVER (PARTITION BY tidemark_replaces) = 1)
+            WHERE tidemark_sign > 0 AND tidemark_outcome = 'change' QUALIFY ROW_NUMBER() OVER (PARTITION BY tidemark_replaces) = 1)
           WHERE (timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR timestamp IS NULL)
             AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice
             AND SHA256(TO_JSON_STRING(STRUCT(subscription_name, message_id, publish_time, data, attributes, scan_id, parcel,
                 timestamp)))
-              = tidemark_replaces;
-        END IF;
+              = tidemark_replaces; END IF;
         INSERT INTO `acme-prod.mart.scans` (subscription_name, message_id, publish_time, data, attributes, scan_id, parcel,
           timestamp, committed_at)
         SELECT subscription_name, message_id, publish_time, data, attributes, scan_id, parcel, timestamp, committed_at
         FROM tidemark_differences
         WHERE tidemark_sign > 0 AND tidemark_outcome <> 'change'
-          AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
-      END IF;
-      SET tidemark_slice = tidemark_slice + 1;
-    END WHILE;
+          AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice; END IF;
+      SET tidemark_slice = tidemark_slice + 1; END WHILE;
 
-    -- 10. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
-    SET tidemark_keys = NULLIF((SELECT COUNT(*) FROM `acme-prod.mart.scans_scans_keys`), 0);
+    -- 11. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
+    IF tidemark_busy OR tidemark_every_key THEN
+      SET (tidemark_loose, tidemark_packed) = ((SELECT COUNT(*) FROM `acme-prod.mart.scans_scans_keys`),
+        (SELECT COUNT(*) FROM `acme-prod.mart.scans_scans_packs`)); END IF;
+    IF tidemark_loose > 1000000 AND (tidemark_packed = 0 OR DATE(tidemark_start, 'UTC') < DATE(tidemark_end, 'UTC')) THEN
+      -- Pack the loose keys, under unused numbers. A day with many gets its own pack, and the days between share one.
+      SET tidemark_packs = ARRAY(SELECT * FROM UNNEST(GENERATE_ARRAY(0, LEAST(tidemark_loose + tidemark_packed, 11997)))
+        EXCEPT DISTINCT SELECT tidemark_span.pack FROM `acme-prod.mart.scans_scans_packs` WHERE tidemark_span IS NOT NULL
+        ORDER BY 1);
+      INSERT INTO `acme-prod.mart.scans_scans_packs` (tidemark_pack, tidemark_bucket, tidemark_heads, tidemark_tails,
+        tidemark_latest_1_timestamp, tidemark_key, publish_time, tidemark_event_time, tidemark_day, tidemark_rank)
+      WITH days AS (SELECT tidemark_day, COUNT(*) AS size,
+          DIV(2 * SUM(COUNT(*)) OVER (ORDER BY tidemark_day) - COUNT(*),
+            GREATEST(MAX(COUNT(*)) OVER (), DIV(tidemark_loose, 1998) + 1000001)) AS run
+        FROM `acme-prod.mart.scans_scans_keys` AS known GROUP BY 1),
+      packs AS (SELECT tidemark_day,
+          tidemark_packs[DENSE_RANK() OVER (ORDER BY run) - 1] AS tidemark_pack,
+          GREATEST(0, LEAST(8, 24 - CAST(CEIL(LOG(SUM(size) OVER (PARTITION BY run) / 64, 2)) AS INT64))) AS tidemark_shift
+        FROM days)
+      SELECT tidemark_pack, CAST('0x1' || TO_HEX(LEFT(tidemark_key, 3)) AS INT64) >> tidemark_shift,
+        STRING_AGG(SUBSTR(tidemark_key, 4, 4), b'' ORDER BY tidemark_slot),
+        STRING_AGG(RIGHT(tidemark_key, 9), b'' ORDER BY tidemark_slot), IF(COUNT(publish_time) = COUNT(*), MAX(publish_time), NULL),
+        ARRAY_AGG(tidemark_key ORDER BY tidemark_slot), ARRAY_AGG(STRUCT(publish_time) ORDER BY tidemark_slot),
+        ARRAY_AGG(STRUCT(tidemark_event_time) ORDER BY tidemark_slot), ARRAY_AGG(tidemark_day ORDER BY tidemark_slot),
+        ARRAY_AGG(tidemark_rank ORDER BY tidemark_slot)
+      FROM (SELECT known.*, TO_JSON_STRING(known) AS tidemark_slot FROM `acme-prod.mart.scans_scans_keys` AS known) JOIN packs
+        USING (tidemark_day) GROUP BY 1, 2;
+      INSERT INTO `acme-prod.mart.scans_scans_packs` (tidemark_pack, tidemark_span)
+      SELECT tidemark_pack,
+        (tidemark_pack, MIN(pack.tidemark_day[tidemark_slot]), MAX(pack.tidemark_day[tidemark_slot]),
+          MIN(pack.tidemark_rank[tidemark_slot]), MAX(pack.tidemark_rank[tidemark_slot]))
+      FROM `acme-prod.mart.scans_scans_packs` AS pack
+        CROSS JOIN UNNEST(pack.tidemark_day) AS tidemark_each WITH OFFSET AS tidemark_slot
+      WHERE tidemark_pack IN UNNEST(tidemark_packs) GROUP BY 1;
+      TRUNCATE TABLE `acme-prod.mart.scans_scans_keys`;
+      SET (tidemark_loose, tidemark_packed) = ((SELECT COUNT(*) FROM `acme-prod.mart.scans_scans_keys`),
+        (SELECT COUNT(*) FROM `acme-prod.mart.scans_scans_packs`)); END IF;
     SET tidemark_next_replayed = IF(tidemark_mode <> 'replay', tidemark_replayed,
       GREATEST(CURRENT_TIMESTAMP(), IFNULL(TIMESTAMP_ADD(tidemark_replayed, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP())));
     UPDATE `acme-prod.mart.scans_scans_watermark` SET watermark = tidemark_end, replayed_at = tidemark_next_replayed,
-      held_until = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL, NULL, held_until), keys_count = tidemark_keys,
-      keys_definition = '4fb50386f53c', keys_watermark = tidemark_end, source_created_at = tidemark_created,
-      definition_facts = tidemark_facts, definition_compared = tidemark_compared, definition_changed_at = tidemark_redefined,
-      differences = ARRAY_CONCAT(IF(tidemark_redefined IS NOT NULL, ['definition'], []))
+      held_until = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL, NULL, held_until),
+      keys_count = NULLIF(tidemark_loose + tidemark_packed, 0), keys_definition = '971f298da3b0', keys_watermark = tidemark_end,
+      source_created_at = tidemark_created, definition_facts = tidemark_facts, definition_compared = tidemark_compared,
+      definition_changed_at = tidemark_redefined, differences = ARRAY_CONCAT(IF(tidemark_redefined IS NOT NULL, ['definition'], []))
     WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
-    ASSERT @@row_count = 1 AS 'raw.scans:scans stopped: another call moved the watermark first. No row was written twice.';
+    IF @@row_count IS DISTINCT FROM 1 THEN
+      RAISE USING MESSAGE = 'raw.scans:scans stopped: another call moved the watermark first. No row was written twice.'; END IF;
     INSERT INTO `acme-prod.mart.scans_scans_runs` (window_start, window_end, delivered_at, rows_read, rows_written, kind,
       rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed)
     SELECT IF(tidemark_stays, tidemark_replay_start, tidemark_watermark), IF(tidemark_stays, tidemark_replay_end, tidemark_end),
       CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
-      IF(tidemark_mode = 'call', IF(tidemark_watermark IS NULL, 'backfill', 'append'), IF(tidemark_stays, 'replay', 'catch_up')),
-      0, tidemark_read - tidemark_written, 0, tidemark_removed, @@script.bytes_billed - tidemark_billed;
+      IF(tidemark_mode = 'call', IF(tidemark_watermark IS NULL, 'backfill', 'append'), IF(tidemark_stays, 'replay', 'catch_up')), 0,
+      tidemark_read - tidemark_written, 0, tidemark_removed, @@script.bytes_billed - tidemark_billed;
     COMMIT TRANSACTION;
   EXCEPTION WHEN ERROR THEN
     -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-    BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
-  END;
+    BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE; END;
   DROP TABLE IF EXISTS _SESSION.tidemark_source;
-  IF tidemark_busy THEN
-    DROP TABLE IF EXISTS _SESSION.tidemark_batch; DROP TABLE IF EXISTS _SESSION.tidemark_change;
-    DROP TABLE IF EXISTS _SESSION.tidemark_differences;
-  END IF;
+  IF tidemark_busy THEN DROP TABLE IF EXISTS _SESSION.tidemark_batch; DROP TABLE IF EXISTS _SESSION.tidemark_change; END IF;
+  IF tidemark_mode = 'replay' THEN DROP TABLE IF EXISTS _SESSION.tidemark_differences; END IF;
   EXCEPTION WHEN ERROR THEN
     UPDATE `acme-prod.mart.scans_scans_watermark` SET held_until = CURRENT_TIMESTAMP() WHERE held_until > CURRENT_TIMESTAMP();
-    RAISE;
-  END;
-  SET (tidemark_watermark, tidemark_start, tidemark_every_key, tidemark_stopped, tidemark_billed) = (tidemark_end, tidemark_end,
-    FALSE, FALSE, IFNULL(@@script.bytes_billed, 0));
-END WHILE;
+    RAISE; END;
+  SET (tidemark_watermark, tidemark_start, tidemark_loosened, tidemark_every_key, tidemark_stopped, tidemark_billed) = (
+    tidemark_end, tidemark_end, ARRAY<INT64>[], FALSE, FALSE, IFNULL(@@script.bytes_billed, 0)); END WHILE;
 IF tidemark_mode = 'call' AND tidemark_redefined IS NOT NULL THEN
   RAISE USING MESSAGE = 'raw.scans:scans delivers its new rows, but its definition has changed, and the earlier rows may not agree with it.'
-    || ' To leave them as they are, write \'old_rows: keep\'. To correct them, run: tidemark replay raw.scans:scans --all';
-END IF;
+    || ' To leave them as they are, write \'old_rows: keep\'. To correct them, run: tidemark replay raw.scans:scans --all'; END IF;
 IF tidemark_mode = 'replay' THEN SET tidemark_counts = [tidemark_removed, tidemark_written, tidemark_changed]; END IF;
 END;

@@ -5,7 +5,6 @@ CREATE TABLE IF NOT EXISTS `acme-prod.mart.orders_facts_keys` (
   paid_at TIMESTAMP OPTIONS (description = 'The source\'s paid_at.'),
   ingested_at TIMESTAMP OPTIONS (description = 'The source\'s ingested_at.'),
   tidemark_event_time TIMESTAMP OPTIONS (description = 'When the event happened.'),
-  tidemark_place TIMESTAMP OPTIONS (description = 'The row\'s value of the target\'s partition column.'),
   tidemark_day INT64 OPTIONS (description = 'The row\'s day, counted from 1970; 0 if it has none.'),
   tidemark_rank INT64 OPTIONS (description = 'A coarse number that rises with a sequence or a UUID of version 7.')
 )

@@ -13,9 +13,7 @@ CREATE TABLE IF NOT EXISTS `acme-prod.mart.orders_facts_packs` (
   tidemark_heads BYTES OPTIONS (description = 'The next few bytes of each digest, which narrow a search.'),
   tidemark_tails BYTES OPTIONS (description = 'The rest of each digest, which decides.'),
   tidemark_latest_1_timestamp TIMESTAMP OPTIONS (description = 'The greatest paid_at of this row.'),
-  tidemark_key ARRAY<STRUCT<
-    value BYTES OPTIONS (description = 'A digest of the key.')
-  >>,
+  tidemark_key ARRAY<BYTES> OPTIONS (description = 'A digest of the key.'),
   paid_at ARRAY<STRUCT<
     value TIMESTAMP OPTIONS (description = 'The source\'s paid_at.')
   >>,
@@ -25,15 +23,8 @@ CREATE TABLE IF NOT EXISTS `acme-prod.mart.orders_facts_packs` (
   tidemark_event_time ARRAY<STRUCT<
     value TIMESTAMP OPTIONS (description = 'When the event happened.')
   >>,
-  tidemark_place ARRAY<STRUCT<
-    value TIMESTAMP OPTIONS (description = 'The row\'s value of the target\'s partition column.')
-  >>,
-  tidemark_day ARRAY<STRUCT<
-    value INT64 OPTIONS (description = 'The row\'s day, counted from 1970; 0 if it has none.')
-  >>,
-  tidemark_rank ARRAY<STRUCT<
-    value INT64 OPTIONS (description = 'A coarse number that rises with a sequence or a UUID of version 7.')
-  >>
+  tidemark_day ARRAY<INT64> OPTIONS (description = 'The row\'s day, counted from 1970; 0 if it has none.'),
+  tidemark_rank ARRAY<INT64> OPTIONS (description = 'A coarse number that rises with a sequence or a UUID of version 7.')
 )
 PARTITION BY RANGE_BUCKET(tidemark_pack, GENERATE_ARRAY(0, 3999, 1))
 OPTIONS (

@@ -85,9 +85,7 @@ usual AS (
   SELECT own.event_date,
     -- A backlog leaves a day short of rows, or a hole in it. A usual day has 4/5 of the rows of two earlier ones, and at most twice their silence.
     COUNTIF(4 * other.events <= 5 * own.events AND own.silence <= GREATEST(2 * other.silence, 15)) >= 2 AS is_usual
-  FROM listed AS own CROSS JOIN UNNEST(all_days) AS other
-  WHERE other.event_date < own.event_date AND other.age >= 10080
-  GROUP BY 1)
+  FROM listed AS own CROSS JOIN UNNEST(all_days) AS other WHERE other.event_date < own.event_date AND other.age >= 10080 GROUP BY 1)
 SELECT event_date,
   IFNULL(row_count, 0) AS row_count,
   expected_share,

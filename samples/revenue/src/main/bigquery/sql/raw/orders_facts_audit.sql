@@ -12,8 +12,7 @@ ASSERT @audit_start < @audit_end AS 'The range of an audit must end after it sta
 -- An end at the edge of the calendar is open, and NULL from here on.
 SET tidemark_first = IF(@audit_start > TIMESTAMP '0001-01-02 00:00:00+00', @audit_start, NULL);
 SET tidemark_last = IF(@audit_end < TIMESTAMP '9999-12-31 00:00:00+00', TIMESTAMP_SUB(@audit_end, INTERVAL 1 MICROSECOND), NULL);
-BEGIN TRANSACTION;
-BEGIN
+BEGIN TRANSACTION; BEGIN
   -- 1. Read the watermark. The transaction writes nothing: it shows every table as one commit left it.
   SET tidemark_end = (SELECT watermark FROM `acme-prod.mart.orders_facts_watermark`);
   ASSERT tidemark_end IS NOT NULL
@@ -28,14 +27,12 @@ BEGIN
   IF tidemark_first IS NOT NULL OR tidemark_last IS NOT NULL THEN
     -- Nothing bounds where the rows of the range lie, so their times and keys are read first, and no other column.
     SET (tidemark_source_from, tidemark_source_through) = (SELECT AS STRUCT MIN(tidemark_place), MAX(tidemark_place)
-      FROM (
-        SELECT t.ingested_at AS tidemark_place,
+      FROM (SELECT t.ingested_at AS tidemark_place,
           (IFNULL(t.paid_at, t.ingested_at) BETWEEN tidemark_range_from AND tidemark_range_through) IS NOT FALSE AS tidemark_due
         FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
         -- True for every row, in case the table requires a partition filter.
         WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL
-        QUALIFY tidemark_due OR (t.id IS NOT NULL AND LOGICAL_OR(tidemark_due) OVER (PARTITION BY t.id) IS TRUE)));
-  END IF;
+        QUALIFY tidemark_due OR (t.id IS NOT NULL AND LOGICAL_OR(tidemark_due) OVER (PARTITION BY t.id) IS TRUE))); END IF;
   CREATE TEMP TABLE tidemark_defined AS WITH stored AS (SELECT t.id, t.country, t.total, t.paid_at, t.ingested_at,
       CAST(NULL AS TIMESTAMP) AS committed_at
     FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
@@ -47,8 +44,7 @@ BEGIN
       ORDER BY t.paid_at NULLS LAST, t.ingested_at NULLS LAST, IFNULL(t.paid_at, t.ingested_at) NULLS LAST,
         t.committed_at NULLS LAST) = 1;
   EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-    || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
-  END;
+    || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.'; END;
   CREATE TEMP TABLE tidemark_stored AS SELECT id, country, total, paid_at, ingested_at, timestamp
   FROM `acme-prod.mart.orders` AS target
   WHERE timestamp BETWEEN tidemark_range_from AND tidemark_range_through OR timestamp IS NULL;
@@ -95,9 +91,8 @@ BEGIN
   HAVING period BETWEEN tidemark_period_2_from AND tidemark_period_2_through OR period IS NULL;
 
   -- 5. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
-  CREATE TEMP TABLE tidemark_findings AS WITH sides AS (
-    SELECT 'mart.orders' AS table_name, SAFE.DATE(timestamp, 'America/New_York') AS day, 1 AS tidemark_sign,
-      TO_JSON_STRING(target) AS row_text
+  CREATE TEMP TABLE tidemark_findings AS WITH sides AS (SELECT 'mart.orders' AS table_name,
+      SAFE.DATE(timestamp, 'America/New_York') AS day, 1 AS tidemark_sign, TO_JSON_STRING(target) AS row_text
     FROM tidemark_expected AS target
     UNION ALL SELECT 'mart.orders', SAFE.DATE(timestamp, 'America/New_York'), -1, TO_JSON_STRING(target)
     FROM tidemark_stored AS target
@@ -126,8 +121,7 @@ BEGIN
     WHERE period BETWEEN tidemark_period_2_from AND tidemark_period_2_through OR period IS NULL),
   unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
   SELECT table_name, day, SUM(GREATEST(excess, 0)) AS missing, SUM(GREATEST(0 - excess, 0)) AS surplus,
-    CAST(NULL AS STRING) AS unjudged
-  FROM unequal GROUP BY table_name, day;
+    CAST(NULL AS STRING) AS unjudged FROM unequal GROUP BY table_name, day;
   INSERT INTO tidemark_findings (table_name, unjudged)
   SELECT 'mart.orders', 'Its rows, because the consumer has delivered none yet.' FROM UNNEST([1])
   WHERE NOT EXISTS (SELECT 1 FROM `acme-prod.mart.orders_facts_runs` WHERE rows_read > 0)
@@ -136,8 +130,7 @@ BEGIN
     WHERE table_name = 'mart.orders');
   INSERT INTO tidemark_findings (table_name, unjudged)
   SELECT DISTINCT name, 'What it takes from rows of mart.orders that were not found equal to the source.'
-  FROM UNNEST([TIMESTAMP_SUB(tidemark_first, INTERVAL 1 MICROSECOND),
-      TIMESTAMP_ADD(tidemark_last, INTERVAL 1 MICROSECOND)]) AS edge
+  FROM UNNEST([TIMESTAMP_SUB(tidemark_first, INTERVAL 1 MICROSECOND), TIMESTAMP_ADD(tidemark_last, INTERVAL 1 MICROSECOND)]) AS edge
     CROSS JOIN UNNEST([STRUCT('mart.daily_revenue' AS name,
         SAFE.DATE(edge, 'America/New_York') BETWEEN tidemark_period_1_from AND tidemark_period_1_through AS applies),
       ('mart.weekly_revenue',
@@ -147,8 +140,7 @@ BEGIN
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
-END;
+  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE; END;
 DROP TABLE IF EXISTS _SESSION.tidemark_defined; DROP TABLE IF EXISTS _SESSION.tidemark_stored;
 DROP TABLE IF EXISTS _SESSION.tidemark_expected; DROP TABLE IF EXISTS _SESSION.tidemark_basis;
 DROP TABLE IF EXISTS _SESSION.tidemark_expected_1; DROP TABLE IF EXISTS _SESSION.tidemark_expected_2;

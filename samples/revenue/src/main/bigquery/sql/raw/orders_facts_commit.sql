@@ -14,27 +14,28 @@ DECLARE tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_
 DECLARE tidemark_held_off, tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_afresh, tidemark_all, tidemark_busy,
   tidemark_settled, tidemark_rewritten, tidemark_differs, tidemark_intact, tidemark_rebuild BOOL;
 DECLARE tidemark_keys, tidemark_billed, tidemark_loose, tidemark_packed, tidemark_read, tidemark_written, tidemark_removed,
-  tidemark_shortfall, tidemark_suspected, tidemark_held, tidemark_records, tidemark_beaten, tidemark_changed, tidemark_updated,
-  tidemark_lost, tidemark_unclear, tidemark_slice INT64;
+  tidemark_shortfall, tidemark_suspected, tidemark_side, tidemark_held, tidemark_records, tidemark_beaten, tidemark_changed,
+  tidemark_updated, tidemark_lost, tidemark_unclear, tidemark_slice INT64;
+DECLARE tidemark_loosened, tidemark_packs, tidemark_sizes ARRAY<INT64>;
 DECLARE tidemark_definition, tidemark_compared, tidemark_checksum, tidemark_recovery, tidemark_foreign STRING;
 DECLARE tidemark_facts, tidemark_stale, tidemark_wanted, tidemark_missing ARRAY<STRING>;
-DECLARE tidemark_written_to ARRAY<STRUCT<partition_id STRING>>; DECLARE tidemark_writes, tidemark_suspects ARRAY<TIMESTAMP>;
-DECLARE tidemark_loosened, tidemark_packs, tidemark_sizes ARRAY<INT64>;
+DECLARE tidemark_written_to ARRAY<STRUCT<partition_id STRING>>; DECLARE tidemark_suspects ARRAY<TIMESTAMP>;
 DECLARE tidemark_tables ARRAY<STRUCT<name STRING, fingerprint STRING, is_delivered BOOL>>;
 DECLARE tidemark_places, tidemark_cuts, tidemark_periods ARRAY<DATE>; DECLARE tidemark_first_period, tidemark_last_period DATE;
 IF (tidemark_version = 'd87bf27ff77b' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])) IS NOT TRUE THEN
-  RAISE USING MESSAGE = 'raw.orders:facts stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.'; END IF;
+  RAISE USING MESSAGE = 'raw.orders:facts stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
+END IF;
 SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_held_off, tidemark_keys, tidemark_every_key,
-  tidemark_start, tidemark_created, tidemark_stays, tidemark_stopped, tidemark_definition, tidemark_facts, tidemark_compared,
-  tidemark_redefined, tidemark_checksum, tidemark_stale, tidemark_afresh, tidemark_billed) = (
+  tidemark_loosened, tidemark_start, tidemark_created, tidemark_stays, tidemark_stopped, tidemark_definition, tidemark_facts,
+  tidemark_compared, tidemark_redefined, tidemark_checksum, tidemark_stale, tidemark_afresh, tidemark_billed) = (
   SELECT AS STRUCT watermark, replayed_at, replayed_at, tidemark_mode = 'call' AND held_until > CURRENT_TIMESTAMP(), keys_count,
-    (keys_definition = 'dc3d20690273' AND keys_watermark = watermark) IS NOT TRUE, IFNULL(watermark, created_at),
-    source_created_at, tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE,
-    (overwritten_at = watermark) IS TRUE, '440b08d62f48', definition_facts, definition_compared, definition_changed_at,
-    rollups_seal, ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0)
-  FROM `acme-prod.mart.orders_facts_watermark`);
+    (keys_definition = 'dc3d20690273' AND keys_watermark = watermark) IS NOT TRUE, ARRAY<INT64>[], IFNULL(watermark, created_at),
+    source_created_at, tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE, (overwritten_at = watermark) IS TRUE,
+    '440b08d62f48', definition_facts, definition_compared, definition_changed_at, rollups_seal, ARRAY<STRING>[], FALSE,
+    IFNULL(@@script.bytes_billed, 0) FROM `acme-prod.mart.orders_facts_watermark`);
 IF tidemark_held_off THEN
-  RAISE USING MESSAGE = 'raw.orders:facts stopped: a replay, a catch-up or a first call is under way. If that was cancelled, wait 6 hours or run: UPDATE `acme-prod.mart.orders_facts_watermark` SET held_until = NULL WHERE TRUE'; END IF;
+  RAISE USING MESSAGE = 'raw.orders:facts stopped: a replay, a catch-up or a first call is under way. If that was cancelled, wait 6 hours or run: UPDATE `acme-prod.mart.orders_facts_watermark` SET held_until = NULL WHERE TRUE';
+END IF;
 SET (tidemark_loose, tidemark_packed) = ((SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_keys`),
   (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_packs`));
 SET tidemark_every_key = tidemark_every_key OR (tidemark_keys = tidemark_loose + tidemark_packed) IS NOT TRUE;
@@ -51,9 +52,8 @@ IF tidemark_mode = 'call' THEN
     SET tidemark_start = IF(tidemark_watermark IS NULL AND tidemark_created > tidemark_start, tidemark_created, tidemark_start);
   END IF;
   IF tidemark_watermark < TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 7 DAY) THEN
-    RAISE USING MESSAGE = 'raw.orders:facts stopped: its watermark is older than the 7 days of time travel.'
-      || tidemark_recovery; END IF;
-END IF;
+    RAISE USING MESSAGE = 'raw.orders:facts stopped: its watermark is older than the 7 days of time travel.' || tidemark_recovery;
+  END IF; END IF;
 
 -- 1. Only in a catch-up or a replay: choose the moment as of which the whole source is read.
 IF tidemark_mode <> 'call' THEN
@@ -77,20 +77,16 @@ IF tidemark_mode <> 'call' THEN
     ASSERT tidemark_stays OR tidemark_all
     AS 'The replay is refused: the source is not as it was at the watermark. Call the consumer first; if it has stopped, replay with --all.';
     ASSERT tidemark_stays OR (tidemark_readable < tidemark_stop AND (tidemark_watermark <= tidemark_stop) IS NOT FALSE)
-    AS 'The replay is refused: the source was made only just now. Try again once the consumer\'s lag has passed.';
-  END IF;
+    AS 'The replay is refused: the source was made only just now. Try again once the consumer\'s lag has passed.'; END IF;
   SET (tidemark_start, tidemark_created, tidemark_stop) = (NULL, tidemark_creation,
-    IF(tidemark_stays, tidemark_watermark, tidemark_stop));
-END IF;
+    IF(tidemark_stays, tidemark_watermark, tidemark_stop)); END IF;
 WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   BEGIN
   IF tidemark_mode <> 'call' OR tidemark_watermark IS NULL THEN
     -- Reading the whole source holds the calls off, if the last such attempt did not commit or the target is large.
     UPDATE `acme-prod.mart.orders_facts_watermark` SET held_until = IF(
       held_until IS NOT NULL OR (SELECT COUNT(*) FROM `acme-prod.mart.orders`) > 1000000,
-      TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 6 HOUR), CURRENT_TIMESTAMP())
-    WHERE TRUE;
-  END IF;
+      TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 6 HOUR), CURRENT_TIMESTAMP()) WHERE TRUE; END IF;
 
   -- 2. Read the rows that were committed since the watermark. APPENDS can't run in a transaction.
   SET tidemark_end = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL OR tidemark_stopped, tidemark_stop,
@@ -108,137 +104,112 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     -- True for every row, in case the table requires a partition filter.
     WHERE t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-      || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.';
-    END;
+      || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.'; END;
   END IF;
   SET (tidemark_read, tidemark_written, tidemark_removed) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0);
   SET tidemark_busy = tidemark_read > 0 OR tidemark_mode <> 'call';
 
   -- 3. Stop if another table has taken the source's name, or if it has lost or changed rows.
-  IF tidemark_mode = 'call' THEN
-    IF tidemark_watermark <= tidemark_created
-      OR (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'orders')
-        <> tidemark_created THEN
-      RAISE USING MESSAGE = 'raw.orders:facts stopped: its source was recreated or swapped after the watermark.'
-        || tidemark_recovery; END IF;
-    IF tidemark_watermark IS NOT NULL THEN
-      -- The source should have the rows that it had, and those that it has gained.
-      SET tidemark_shortfall = tidemark_read
-        + (SELECT COUNT(*)
-          FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND));
-      SET tidemark_shortfall = tidemark_shortfall
-        - (SELECT COUNT(*)
-          FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND));
-      SET tidemark_written_to = ARRAY(SELECT AS STRUCT *
-        FROM (SELECT partition_id FROM `acme-prod.raw.INFORMATION_SCHEMA.PARTITIONS`
-          WHERE table_name = 'orders'
-            AND (last_modified_time >= tidemark_start OR partition_id IS NOT DISTINCT FROM '__UNPARTITIONED__')));
-      -- New rows explain one written partition. One that has gained no row may have been updated.
-      IF tidemark_shortfall <> 0 OR tidemark_stopped OR ARRAY_LENGTH(tidemark_written_to) > LEAST(tidemark_read, 1) THEN
-        SET (tidemark_suspected, tidemark_first_write, tidemark_last_write, tidemark_writes, tidemark_suspects) = (
-          SELECT AS STRUCT COUNTIF(is_suspect), MIN(tidemark_part),
-            IFNULL(SAFE.TIMESTAMP_ADD(MAX(tidemark_part), INTERVAL 1 DAY), TIMESTAMP '9999-12-31 23:59:59.999999+00'),
-            ARRAY_AGG(DISTINCT tidemark_part IGNORE NULLS), ARRAY_AGG(DISTINCT IF(is_suspect, tidemark_part, NULL) IGNORE NULLS)
-          FROM (
-            SELECT SAFE.PARSE_TIMESTAMP('%Y%m%d', partition_id, 'UTC') AS tidemark_part,
-              tidemark_stopped
-                OR ((tidemark_metadata.partition_id IN (
-                    SELECT IFNULL(FORMAT_TIMESTAMP('%Y%m%d', t.ingested_at, 'UTC'), '__NULL__')
-                    FROM tidemark_source AS t)) IS NOT TRUE
-                  AND NOT (partition_id IS NOT DISTINCT FROM '__UNPARTITIONED__')) AS is_suspect
-            FROM UNNEST(tidemark_written_to) AS tidemark_metadata));
-        IF tidemark_shortfall <> 0 OR tidemark_suspected > 0 THEN
-          BEGIN
-            -- Rows that have expired are no loss.
-            SET tidemark_expiry = (
-              SELECT MAX(SAFE.TIMESTAMP_SUB(CURRENT_TIMESTAMP(),
-                INTERVAL CAST(CAST(option_value AS FLOAT64) * 86400 AS INT64) SECOND))
-              FROM (SELECT option_value FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLE_OPTIONS`
-                WHERE table_name = 'orders' AND option_name = 'partition_expiration_days'));
-            -- Count the partitions that were written or have expired. If those don't explain the shortfall, count all.
-            SET (tidemark_below, tidemark_settled) = (tidemark_expiry, FALSE);
-            WHILE NOT tidemark_settled DO
-              CREATE OR REPLACE TEMP TABLE tidemark_tally AS
-              SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') AS tidemark_part, CAST(NULL AS BYTES) AS digest,
-                COUNT(*) AS all_rows
-              FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
-              WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL
-                  OR t.ingested_at <= tidemark_below)
-                AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_writes) OR t.ingested_at IS NULL
-                  OR t.ingested_at <= tidemark_below) GROUP BY 1, 2;
-              INSERT INTO tidemark_tally SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'), CAST(NULL AS BYTES), COUNT(*)
-              FROM tidemark_source AS t
-              WHERE TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_writes) OR t.ingested_at IS NULL
-                OR t.ingested_at <= tidemark_below GROUP BY 1, 2;
-              INSERT INTO tidemark_tally SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'), CAST(NULL AS BYTES), -COUNT(*)
-              FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-              WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL
-                  OR t.ingested_at <= tidemark_below)
-                AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_writes) OR t.ingested_at IS NULL
-                  OR t.ingested_at <= tidemark_below) GROUP BY 1, 2;
-              SET (tidemark_below, tidemark_settled) = (TIMESTAMP '9999-12-31 23:59:59.999999+00',
-                tidemark_below IS NOT DISTINCT FROM TIMESTAMP '9999-12-31 23:59:59.999999+00'
-                  OR tidemark_shortfall = (SELECT IFNULL(SUM(all_rows), 0) FROM tidemark_tally));
-            END WHILE;
-            IF tidemark_suspected > 0 THEN
-              -- The metadata can move without cause, so the rows themselves decide.
-              BEGIN
-                INSERT INTO tidemark_tally
-                SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
-                  SHA256(TO_JSON_STRING(STRUCT(t.id, t.country, t.total, t.paid_at, t.ingested_at))), COUNT(*)
-                FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
-                WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
-                  AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
-                GROUP BY 1, 2;
-                INSERT INTO tidemark_tally
-                SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
-                  SHA256(TO_JSON_STRING(STRUCT(t.id, t.country, t.total, t.paid_at, t.ingested_at))), -COUNT(*)
-                FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
-                  AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
-                GROUP BY 1, 2;
-              EXCEPTION WHEN ERROR THEN
-                IF NOT REGEXP_CONTAINS(@@error.message,
-                  '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
-                -- The past lacks a column that is new or renamed, so whole rows are compared, without their names.
-                INSERT INTO tidemark_tally
-                SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
-                  SHA256(REGEXP_REPLACE(TO_JSON_STRING(t), r',"[^"]+":(?:null|\[])|"\w+":', '')), COUNT(*)
-                FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND)
-                WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
-                  AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
-                GROUP BY 1, 2;
-                INSERT INTO tidemark_tally
-                SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
-                  SHA256(REGEXP_REPLACE(TO_JSON_STRING(t), r',"[^"]+":(?:null|\[])|"\w+":', '')), -COUNT(*)
-                FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
-                  AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
-                GROUP BY 1, 2;
-              END;
-            END IF;
-            SET tidemark_rewritten = (SELECT COUNT(*) > 0
-              FROM (SELECT tidemark_part FROM tidemark_tally
-                WHERE (tidemark_part < TIMESTAMP_TRUNC(tidemark_expiry, DAY, 'UTC')) IS NOT TRUE GROUP BY tidemark_part, digest
-                HAVING SUM(all_rows) > 0 OR (SUM(all_rows) < 0 AND digest IS NULL)));
-            DROP TABLE IF EXISTS _SESSION.tidemark_tally;
-            IF tidemark_rewritten THEN
-              UPDATE `acme-prod.mart.orders_facts_watermark` SET differences = ARRAY_CONCAT(differences, ['rewrite'])
-              WHERE NOT ('rewrite' IN UNNEST(differences)) AND watermark IS NOT DISTINCT FROM tidemark_watermark;
-              RAISE USING MESSAGE = 'raw.orders:facts stopped: its source has lost or changed rows, which APPENDS does not show.'
-                || ' To deliver the changed partitions again, write \'rewrites: follow\' in the consumer, and apply.'
-                || ' To keep every row that it was given, write \'rewrites: keep\'.'
-                || ' To agree with the source just this once, run: tidemark replay raw.orders:facts --all --allow-fewer';
-            END IF;
-          EXCEPTION WHEN ERROR THEN
-            -- The next call must look again, even if the partition has gained rows by then.
-            UPDATE `acme-prod.mart.orders_facts_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
-            RAISE;
-          END;
-        END IF;
-      END IF;
-    END IF;
+  IF tidemark_mode = 'call'
+    AND (tidemark_watermark <= tidemark_created
+      OR (SELECT creation_time FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLES` WHERE table_name = 'orders') <> tidemark_created) THEN
+    RAISE USING MESSAGE = 'raw.orders:facts stopped: its source was recreated or swapped after the watermark.' || tidemark_recovery;
   END IF;
+  IF tidemark_mode = 'call' AND tidemark_watermark IS NOT NULL THEN
+    -- The source should have the rows that it had, and those that it has gained.
+    SET tidemark_shortfall = (SELECT COUNT(*)
+        FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND))
+      - tidemark_read;
+    SET tidemark_shortfall = (SELECT COUNT(*)
+        FROM `acme-prod.raw.orders` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_start, INTERVAL 1 MICROSECOND))
+      - tidemark_shortfall;
+    SET tidemark_written_to = ARRAY(SELECT AS STRUCT *
+      FROM (SELECT partition_id FROM `acme-prod.raw.INFORMATION_SCHEMA.PARTITIONS`
+        WHERE table_name = 'orders' AND (last_modified_time >= tidemark_start OR partition_id = '__UNPARTITIONED__')));
+    -- New rows explain one written partition. One that has gained no row may have been updated.
+    IF tidemark_shortfall <> 0 OR tidemark_stopped OR ARRAY_LENGTH(tidemark_written_to) > LEAST(tidemark_read, 1) THEN
+      SET (tidemark_suspected, tidemark_first_write, tidemark_last_write, tidemark_suspects) = (
+        SELECT AS STRUCT COUNTIF(is_suspect), MIN(tidemark_part),
+          IFNULL(SAFE.TIMESTAMP_ADD(MAX(tidemark_part), INTERVAL 1 DAY), TIMESTAMP '9999-12-31 23:59:59.999999+00'),
+          ARRAY_AGG(DISTINCT IF(is_suspect, tidemark_part, NULL) IGNORE NULLS)
+        FROM (
+          SELECT SAFE.PARSE_TIMESTAMP('%Y%m%d', partition_id, 'UTC') AS tidemark_part,
+            tidemark_stopped
+              OR ((tidemark_metadata.partition_id IN (SELECT IFNULL(FORMAT_TIMESTAMP('%Y%m%d', t.ingested_at, 'UTC'), '__NULL__')
+                  FROM tidemark_source AS t)) IS NOT TRUE
+                AND partition_id IS DISTINCT FROM '__UNPARTITIONED__') AS is_suspect
+          FROM UNNEST(tidemark_written_to) AS tidemark_metadata));
+      IF tidemark_shortfall <> 0 OR tidemark_suspected > 0 THEN BEGIN
+        -- Rows that have expired are no loss.
+        SET tidemark_expiry = (
+          SELECT MAX(SAFE.TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL CAST(CAST(option_value AS FLOAT64) * 86400 AS INT64) SECOND))
+          FROM (SELECT option_value FROM `acme-prod.raw.INFORMATION_SCHEMA.TABLE_OPTIONS`
+            WHERE table_name = 'orders' AND option_name = 'partition_expiration_days'));
+        -- Count the partitions that were written or have expired. If those don't explain the shortfall, count all.
+        SET (tidemark_below, tidemark_settled) = (tidemark_expiry, FALSE);
+        WHILE NOT tidemark_settled DO
+          CREATE OR REPLACE TEMP TABLE tidemark_tally AS
+          SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') AS tidemark_part, CAST(NULL AS BYTES) AS digest, COUNT(*) AS all_rows
+          FROM tidemark_source AS t
+          WHERE t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL
+            OR t.ingested_at <= tidemark_below GROUP BY 1, 2;
+          -- The rows before the window count as 1, and those after it as -1.
+          SET tidemark_side = 1; WHILE tidemark_side >= -1 DO
+            INSERT INTO tidemark_tally
+            SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'), CAST(NULL AS BYTES), tidemark_side * COUNT(*)
+            FROM `acme-prod.raw.orders` AS t
+              FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(IF(tidemark_side > 0, tidemark_start, tidemark_end), INTERVAL 1 MICROSECOND)
+            WHERE t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL
+              OR t.ingested_at <= tidemark_below GROUP BY 1, 2;
+            SET tidemark_side = tidemark_side - 2; END WHILE;
+          SET (tidemark_below, tidemark_settled) = (TIMESTAMP '9999-12-31 23:59:59.999999+00',
+            tidemark_below IS NOT DISTINCT FROM TIMESTAMP '9999-12-31 23:59:59.999999+00'
+              OR tidemark_shortfall = (SELECT IFNULL(SUM(all_rows), 0) FROM tidemark_tally)); END WHILE;
+        IF tidemark_suspected > 0 THEN
+          -- The metadata can move without cause, so the rows themselves decide.
+          BEGIN
+            SET tidemark_side = 1; WHILE tidemark_side >= -1 DO
+              INSERT INTO tidemark_tally
+              SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
+                SHA256(TO_JSON_STRING(STRUCT(t.id, t.country, t.total, t.paid_at, t.ingested_at))), tidemark_side * COUNT(*)
+              FROM `acme-prod.raw.orders` AS t
+                FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(IF(tidemark_side > 0, tidemark_start, tidemark_end), INTERVAL 1 MICROSECOND)
+              WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
+                AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
+              GROUP BY 1, 2;
+              SET tidemark_side = tidemark_side - 2; END WHILE;
+          EXCEPTION WHEN ERROR THEN
+            IF NOT REGEXP_CONTAINS(@@error.message,
+              '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
+            -- The past lacks a column that is new or renamed, so whole rows are compared, without their names.
+            SET tidemark_side = 1; WHILE tidemark_side >= -1 DO
+              INSERT INTO tidemark_tally
+              SELECT TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC'),
+                SHA256(REGEXP_REPLACE(TO_JSON_STRING(t), r',"[^"]+":(?:null|\[])|"\w+":', '')), tidemark_side * COUNT(*)
+              FROM `acme-prod.raw.orders` AS t
+                FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(IF(tidemark_side > 0, tidemark_start, tidemark_end), INTERVAL 1 MICROSECOND)
+              WHERE (t.ingested_at BETWEEN tidemark_first_write AND tidemark_last_write OR t.ingested_at IS NULL)
+                AND (TIMESTAMP_TRUNC(t.ingested_at, DAY, 'UTC') IN UNNEST(tidemark_suspects) OR t.ingested_at IS NULL)
+              GROUP BY 1, 2;
+              SET tidemark_side = tidemark_side - 2; END WHILE;
+          END; END IF;
+        SET tidemark_rewritten = (SELECT COUNT(*) > 0
+          FROM (SELECT tidemark_part FROM tidemark_tally
+            WHERE (tidemark_part < TIMESTAMP_TRUNC(tidemark_expiry, DAY, 'UTC')) IS NOT TRUE GROUP BY tidemark_part, digest
+            HAVING SUM(all_rows) > 0 OR (SUM(all_rows) < 0 AND digest IS NULL)));
+        DROP TABLE IF EXISTS _SESSION.tidemark_tally;
+        IF tidemark_rewritten THEN
+          UPDATE `acme-prod.mart.orders_facts_watermark` SET differences = ARRAY_CONCAT(differences, ['rewrite'])
+          WHERE NOT ('rewrite' IN UNNEST(differences)) AND watermark IS NOT DISTINCT FROM tidemark_watermark;
+          RAISE USING MESSAGE = 'raw.orders:facts stopped: its source has lost or changed rows, which APPENDS does not show.'
+            || ' To deliver the changed partitions again, write \'rewrites: follow\' in the consumer, and apply.'
+            || ' To keep every row that it was given, write \'rewrites: keep\'.'
+            || ' To agree with the source just this once, run: tidemark replay raw.orders:facts --all --allow-fewer'; END IF;
+      EXCEPTION WHEN ERROR THEN
+        -- The next call must look again, even if the partition has gained rows by then.
+        UPDATE `acme-prod.mart.orders_facts_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
+        RAISE; END; END IF;
+    END IF; END IF;
 
   -- 4. If the definition has changed, see whether the delivered rows still agree with it.
   IF tidemark_compared IS DISTINCT FROM tidemark_definition OR tidemark_redefined IS NOT NULL THEN
@@ -269,18 +240,15 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                   remove_empty => TRUE),
                 mode => 'lax recursive')) AS tidemark_path
             WHERE (t.ingested_at >= TIMESTAMP '0001-01-01 00:00:00+00' OR t.ingested_at IS NULL)
-              AND LOWER(tidemark_path) IN UNNEST(tidemark_missing));
-        END IF;
+              AND LOWER(tidemark_path) IN UNNEST(tidemark_missing)); END IF;
       END IF;
       SET (tidemark_facts, tidemark_compared, tidemark_redefined) = (IF(tidemark_differs, tidemark_facts, tidemark_wanted),
-        tidemark_definition, IF(tidemark_differs, tidemark_watermark, NULL));
-    END IF;
+        tidemark_definition, IF(tidemark_differs, tidemark_watermark, NULL)); END IF;
     IF tidemark_busy THEN
       -- Only the facts that hold for both the old and the new rows stay.
-      SET (tidemark_facts, tidemark_compared) = (ARRAY(SELECT fact FROM UNNEST(tidemark_facts) AS fact
-          WHERE fact IN UNNEST(tidemark_wanted) OR REGEXP_CONTAINS(fact, '^!')),
-        IF(tidemark_compared = tidemark_definition, tidemark_definition, NULL));
-    END IF;
+      SET (tidemark_facts, tidemark_compared) = (
+        ARRAY(SELECT fact FROM UNNEST(tidemark_facts) AS fact WHERE fact IN UNNEST(tidemark_wanted) OR REGEXP_CONTAINS(fact, '^!')),
+        IF(tidemark_compared = tidemark_definition, tidemark_definition, NULL)); END IF;
   END IF;
 
   -- 5. Apply the descriptor to each row.
@@ -289,7 +257,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   IF tidemark_busy THEN
     CREATE OR REPLACE TEMP TABLE tidemark_batch AS
     SELECT t.id, t.country, t.total, t.paid_at, t.ingested_at, IFNULL(t.paid_at, t.ingested_at) AS timestamp, t.committed_at,
-      IF(t.id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING(t.id)), 16), NULL) AS tidemark_key
+      IF(t.id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING(t.id)), 16), NULL) AS tidemark_key,
+      -- This rises with a sequence or a UUID of version 7, and is 0 for any other key.
+      COALESCE(SAFE_CAST(t.id AS INT64) >> 20, SAFE_CAST('0x' || REGEXP_EXTRACT(t.id, '^(\\w{6})\\w\\w-\\w{4}-7') AS INT64),
+        0) AS tidemark_rank
     FROM tidemark_source AS t
     QUALIFY t.id IS NULL
       OR ROW_NUMBER() OVER (PARTITION BY t.id
@@ -303,13 +274,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       WHERE (timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all) OR batch.id IS NULL
         -- A row that leaves the range gives way to its key's winner, wherever that lies.
         OR batch.id IN (SELECT target.id FROM `acme-prod.mart.orders` AS target
-          WHERE timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all))) IS NOT TRUE;
-    END IF;
+          WHERE timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all))) IS NOT TRUE; END IF;
   END IF;
 
-  -- 6. If there are packed keys, drop the copies that lose to one.
-  --    That reads about 4 bytes of every key, unless the keys rise with time.
-  SET tidemark_loosened = [];
+  -- 6. Drop the copies that lose to a packed key. That reads 4 bytes of each, unless the keys rise with time.
   IF tidemark_packed > 0 AND NOT tidemark_every_key THEN
     IF tidemark_mode <> 'call' THEN
       SET tidemark_loosened = ARRAY(SELECT tidemark_span.pack FROM `acme-prod.mart.orders_facts_packs`
@@ -317,11 +285,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     ELSEIF tidemark_busy THEN
       SET tidemark_packs = ARRAY(SELECT DISTINCT tidemark_span.pack
         FROM `acme-prod.mart.orders_facts_packs`
-          CROSS JOIN (
-            -- This rises with a sequence or a UUID of version 7, and is 0 for any other key.
-            SELECT DISTINCT COALESCE(SAFE_CAST(batch.id AS INT64) >> 20,
-              SAFE_CAST('0x' || REGEXP_EXTRACT(batch.id, '^(\\w{6})\\w\\w-\\w{4}-7') AS INT64), 0) AS tidemark_sought
-            FROM tidemark_batch AS batch)
+          CROSS JOIN (SELECT DISTINCT batch.tidemark_rank AS tidemark_sought FROM tidemark_batch AS batch)
         WHERE tidemark_sought BETWEEN tidemark_span.first_rank AND tidemark_span.last_rank);
       -- A digest's first bits choose its bucket, and its head says which packs may have it. Only their tails are read.
       CREATE OR REPLACE TEMP TABLE tidemark_candidates AS
@@ -347,17 +311,12 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           JOIN tidemark_batch AS batch ON batch.tidemark_key = hit.tidemark_key
         WHERE pack.tidemark_pack IN UNNEST(tidemark_packs)
           AND (pack.paid_at[tidemark_slot].value < batch.paid_at
-            OR (pack.paid_at[tidemark_slot].value = batch.paid_at
-              AND (pack.ingested_at[tidemark_slot].value < batch.ingested_at
-                OR (pack.ingested_at[tidemark_slot].value = batch.ingested_at
-                  AND pack.tidemark_event_time[tidemark_slot].value <= batch.timestamp)))));
+            OR (pack.paid_at[tidemark_slot].value = batch.paid_at AND pack.ingested_at[tidemark_slot].value < batch.ingested_at)));
       SET tidemark_loosened = ARRAY_CONCAT(tidemark_loosened,
         ARRAY(SELECT DISTINCT tidemark_pack FROM tidemark_hits WHERE tidemark_key IN (SELECT tidemark_key FROM tidemark_batch)));
-      DROP TABLE IF EXISTS _SESSION.tidemark_candidates; DROP TABLE IF EXISTS _SESSION.tidemark_hits;
-    END IF;
+      DROP TABLE IF EXISTS _SESSION.tidemark_candidates; DROP TABLE IF EXISTS _SESSION.tidemark_hits; END IF;
   END IF;
-  BEGIN TRANSACTION;
-  BEGIN
+  BEGIN TRANSACTION; BEGIN
     -- 7. Check that the tables are as the last commit left them.
     SET tidemark_tables = [
       ('acme-prod.mart.daily_revenue', '2b891a0a6a47', TRUE),
@@ -370,9 +329,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`),
         (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`),
         (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_weekly_revenue_parts`)]);
-    SET tidemark_intact = tidemark_checksum
-      IS NOT DISTINCT FROM TO_HEX(SHA256(TO_JSON_STRING((tidemark_tables, tidemark_sizes, tidemark_held, tidemark_watermark,
-        tidemark_replayed, tidemark_records))));
+    SET tidemark_intact = (tidemark_checksum
+      = TO_HEX(SHA256(TO_JSON_STRING((tidemark_tables, tidemark_sizes, tidemark_held, tidemark_watermark, tidemark_replayed,
+        tidemark_records))))) IS TRUE;
     IF tidemark_every_key OR tidemark_watermark IS NULL OR tidemark_read > 1900 OR tidemark_mode <> 'call'
       OR NOT tidemark_intact THEN
       -- There may be much to do, so the watermark is held now, and the loser of a race stops early.
@@ -383,16 +342,14 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     END IF;
     IF ARRAY_LENGTH(tidemark_loosened) > 0 THEN
       -- A pack never changes. If one of its keys must, all of them become loose again.
-      INSERT INTO `acme-prod.mart.orders_facts_keys` (tidemark_key, paid_at, ingested_at, tidemark_event_time, tidemark_place,
-        tidemark_day, tidemark_rank)
-      SELECT pack.tidemark_key[tidemark_slot].value, pack.paid_at[tidemark_slot].value, pack.ingested_at[tidemark_slot].value,
-        pack.tidemark_event_time[tidemark_slot].value, pack.tidemark_place[tidemark_slot].value,
-        pack.tidemark_day[tidemark_slot].value, pack.tidemark_rank[tidemark_slot].value
+      INSERT INTO `acme-prod.mart.orders_facts_keys` (tidemark_key, paid_at, ingested_at, tidemark_event_time, tidemark_day,
+        tidemark_rank)
+      SELECT pack.tidemark_key[tidemark_slot], pack.paid_at[tidemark_slot].value, pack.ingested_at[tidemark_slot].value,
+        pack.tidemark_event_time[tidemark_slot].value, pack.tidemark_day[tidemark_slot], pack.tidemark_rank[tidemark_slot]
       FROM `acme-prod.mart.orders_facts_packs` AS pack
         CROSS JOIN UNNEST(pack.tidemark_key) AS tidemark_each WITH OFFSET AS tidemark_slot
       WHERE tidemark_pack IN UNNEST(tidemark_loosened);
-      DELETE FROM `acme-prod.mart.orders_facts_packs` WHERE tidemark_pack IN UNNEST(tidemark_loosened);
-    END IF;
+      DELETE FROM `acme-prod.mart.orders_facts_packs` WHERE tidemark_pack IN UNNEST(tidemark_loosened); END IF;
     IF NOT tidemark_intact THEN
       -- A table that is new or changed is filled again. So is one that has gained or lost rows, or whose basis has.
       SET (tidemark_stale, tidemark_afresh, tidemark_foreign) = (
@@ -407,8 +364,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             ON rollup_table = name GROUP BY 1));
       IF NOT tidemark_busy THEN
         CREATE TEMP TABLE tidemark_change (tidemark_sign INT64, tidemark_whole BOOL, country STRING, total NUMERIC,
-          paid_at TIMESTAMP, timestamp TIMESTAMP);
-      END IF;
+          paid_at TIMESTAMP, timestamp TIMESTAMP); END IF;
       IF tidemark_foreign IS NOT NULL THEN
         RAISE USING MESSAGE = 'raw.orders:facts stopped: ' || tidemark_foreign
           || ' has rows that it did not write. Move them to another table. Or, to have them replaced, run:'
@@ -424,13 +380,12 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       -- The tables of keys are new or out of step, so they are filled from the target.
       TRUNCATE TABLE `acme-prod.mart.orders_facts_keys`;
       TRUNCATE TABLE `acme-prod.mart.orders_facts_packs`;
-      INSERT INTO `acme-prod.mart.orders_facts_keys` (tidemark_key, paid_at, ingested_at, tidemark_event_time, tidemark_place,
-        tidemark_day, tidemark_rank)
-      SELECT IF(id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING(id)), 16), NULL), paid_at, ingested_at, timestamp, timestamp,
+      INSERT INTO `acme-prod.mart.orders_facts_keys` (tidemark_key, paid_at, ingested_at, tidemark_event_time, tidemark_day,
+        tidemark_rank)
+      SELECT IF(id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING(id)), 16), NULL), paid_at, ingested_at, timestamp,
         IFNULL(UNIX_DATE(DATE(timestamp, 'UTC')), 0),
         COALESCE(SAFE_CAST(id AS INT64) >> 20, SAFE_CAST('0x' || REGEXP_EXTRACT(id, '^(\\w{6})\\w\\w-\\w{4}-7') AS INT64), 0)
-      FROM `acme-prod.mart.orders` AS target WHERE id IS NOT NULL;
-    END IF;
+      FROM `acme-prod.mart.orders` AS target WHERE id IS NOT NULL; END IF;
     IF tidemark_busy THEN
       IF tidemark_mode = 'catch_up' THEN
         -- A row that the target has lost is delivered again.
@@ -439,10 +394,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           FROM `acme-prod.mart.orders` AS target)) IS NOT TRUE;
       ELSEIF tidemark_mode = 'replay' THEN
         DELETE FROM `acme-prod.mart.orders_facts_keys` AS known
-        WHERE tidemark_place BETWEEN tidemark_from AND tidemark_through OR (tidemark_place IS NULL AND tidemark_all);
+        WHERE tidemark_event_time BETWEEN tidemark_from AND tidemark_through OR (tidemark_event_time IS NULL AND tidemark_all);
       END IF;
-      CREATE TEMP TABLE tidemark_change AS WITH rivals AS (
-        SELECT known.tidemark_key,
+      CREATE TEMP TABLE tidemark_change AS WITH rivals AS (SELECT known.tidemark_key,
           -- True if the known copy wins, by the same order as above. The last case is a tie.
           LOGICAL_OR(CASE
             WHEN known.paid_at IS DISTINCT FROM batch.paid_at THEN batch.paid_at IS NULL OR known.paid_at < batch.paid_at
@@ -451,55 +405,49 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             WHEN tidemark_mode = 'replay' THEN FALSE
             WHEN known.tidemark_event_time IS DISTINCT FROM batch.timestamp
               THEN batch.timestamp IS NULL OR known.tidemark_event_time < batch.timestamp
-            ELSE tidemark_mode <> 'replay'
-          END) AS tidemark_stands,
+            ELSE tidemark_mode <> 'replay' END) AS tidemark_stands,
           ARRAY_AGG(STRUCT(known.tidemark_event_time AS tidemark_place)) AS tidemark_beats
         FROM `acme-prod.mart.orders_facts_keys` AS known JOIN tidemark_batch AS batch ON known.tidemark_key = batch.tidemark_key
         GROUP BY 1)
       SELECT 1 AS tidemark_sign, FALSE AS tidemark_whole, batch.*, rival.tidemark_beats
       FROM tidemark_batch AS batch LEFT JOIN rivals AS rival ON batch.tidemark_key = rival.tidemark_key
       WHERE rival.tidemark_stands IS NOT TRUE;
-      INSERT INTO `acme-prod.mart.orders_facts_keys` (tidemark_key, paid_at, ingested_at, tidemark_event_time, tidemark_place,
-        tidemark_day, tidemark_rank)
-      SELECT tidemark_key, paid_at, ingested_at, timestamp, timestamp, IFNULL(UNIX_DATE(DATE(timestamp, 'UTC')), 0),
-        COALESCE(SAFE_CAST(id AS INT64) >> 20, SAFE_CAST('0x' || REGEXP_EXTRACT(id, '^(\\w{6})\\w\\w-\\w{4}-7') AS INT64), 0)
+      INSERT INTO `acme-prod.mart.orders_facts_keys` (tidemark_key, paid_at, ingested_at, tidemark_event_time, tidemark_rank,
+        tidemark_day)
+      SELECT tidemark_key, paid_at, ingested_at, timestamp, tidemark_rank, IFNULL(UNIX_DATE(DATE(timestamp, 'UTC')), 0)
       FROM tidemark_change AS winner WHERE id IS NOT NULL AND (ARRAY_LENGTH(tidemark_beats) > 0) IS NOT TRUE;
       -- Those were the new keys. If that was not every winner, some may have beaten a known copy.
       SET tidemark_beaten = (SELECT COUNT(*) FROM tidemark_change) - @@row_count;
       IF tidemark_beaten > 0 THEN
         SET (tidemark_beaten, tidemark_first_place, tidemark_last_place, tidemark_places) = (SELECT AS STRUCT COUNT(*),
             MIN(tidemark_place), MAX(tidemark_place), ARRAY_AGG(DISTINCT DATE(tidemark_place, 'UTC') IGNORE NULLS)
-          FROM tidemark_change CROSS JOIN UNNEST(tidemark_beats));
-      END IF;
+          FROM tidemark_change CROSS JOIN UNNEST(tidemark_beats)); END IF;
       IF tidemark_beaten > 0 THEN
         DELETE FROM `acme-prod.mart.orders_facts_keys` AS known
         WHERE known.tidemark_key IN (SELECT winner.tidemark_key FROM tidemark_change AS winner
           WHERE ARRAY_LENGTH(tidemark_beats) > 0);
-        INSERT INTO `acme-prod.mart.orders_facts_keys` (tidemark_key, paid_at, ingested_at, tidemark_event_time, tidemark_place,
-          tidemark_day, tidemark_rank)
-        SELECT tidemark_key, paid_at, ingested_at, timestamp, timestamp, IFNULL(UNIX_DATE(DATE(timestamp, 'UTC')), 0),
-          COALESCE(SAFE_CAST(id AS INT64) >> 20, SAFE_CAST('0x' || REGEXP_EXTRACT(id, '^(\\w{6})\\w\\w-\\w{4}-7') AS INT64), 0)
+        INSERT INTO `acme-prod.mart.orders_facts_keys` (tidemark_key, paid_at, ingested_at, tidemark_event_time, tidemark_rank,
+          tidemark_day)
+        SELECT tidemark_key, paid_at, ingested_at, timestamp, tidemark_rank, IFNULL(UNIX_DATE(DATE(timestamp, 'UTC')), 0)
         FROM tidemark_change AS winner WHERE id IS NOT NULL AND ARRAY_LENGTH(tidemark_beats) > 0;
         IF tidemark_mode = 'catch_up' THEN
           -- A catch-up can't trust that each row is where a call put it.
-          SET (tidemark_first_place, tidemark_last_place, tidemark_places) = (
-            SELECT AS STRUCT MIN(timestamp), MAX(timestamp), ARRAY_AGG(DISTINCT DATE(timestamp, 'UTC') IGNORE NULLS)
+          SET (tidemark_first_place, tidemark_last_place, tidemark_places) = (SELECT AS STRUCT MIN(timestamp), MAX(timestamp),
+              ARRAY_AGG(DISTINCT DATE(timestamp, 'UTC') IGNORE NULLS)
             FROM `acme-prod.mart.orders` AS target
-            WHERE target.id IN (SELECT winner.id FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0));
-        END IF;
+            WHERE target.id IN (SELECT winner.id FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0)); END IF;
         INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, country, total, paid_at, timestamp)
         SELECT -1, FALSE, country, total, paid_at, timestamp FROM `acme-prod.mart.orders` AS target
         WHERE (timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR timestamp IS NULL)
           AND (DATE(timestamp, 'UTC') IN UNNEST(tidemark_places) OR timestamp IS NULL)
-          AND target.id IN (SELECT winner.id FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0);
-      END IF;
+          AND target.id IN (SELECT winner.id FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0); END IF;
     END IF;
 
     -- 9. Only in a replay: find the rows in which mart.orders differs.
     IF tidemark_mode = 'replay' THEN
-      CREATE TEMP TABLE tidemark_differences AS WITH sides AS (
-        SELECT 1 AS tidemark_sign, id, country, total, paid_at, ingested_at, timestamp, committed_at FROM tidemark_change AS batch
-        WHERE tidemark_sign > 0
+      CREATE TEMP TABLE tidemark_differences AS WITH sides AS (SELECT 1 AS tidemark_sign, id, country, total, paid_at, ingested_at,
+          timestamp, committed_at
+        FROM tidemark_change AS batch WHERE tidemark_sign > 0
         UNION ALL SELECT -1, id, country, total, paid_at, ingested_at, timestamp, committed_at
         FROM `acme-prod.mart.orders` AS target
         WHERE timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all) OR target.id IS NULL
@@ -508,8 +456,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           TO_JSON_STRING(STRUCT(id, country, total, paid_at, ingested_at)) AS tidemark_copied,
           SHA256(TO_JSON_STRING(STRUCT(id, country, total, paid_at, ingested_at, timestamp))) AS tidemark_digest,
           (timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all)
-            OR id IS NOT NULL) IS TRUE AS tidemark_due
-        FROM sides AS side),
+            OR id IS NOT NULL) IS TRUE AS tidemark_due FROM sides AS side),
       unequal AS (SELECT side.*, SHA256(tidemark_copied) AS tidemark_origin FROM spelt AS side
         -- Equal rows cancel out. If the target has too many of a row, all go, since no DELETE can tell them apart.
         QUALIFY SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest) < 0
@@ -519,8 +466,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       traced AS (SELECT side.*,
           -- True if the source still has these rows, whether or not they are to be delivered.
           tidemark_origin IN (SELECT SHA256(TO_JSON_STRING(STRUCT(id, country, total, paid_at, ingested_at)))
-            FROM tidemark_source AS t) AS tidemark_traced
-        FROM unequal AS side),
+            FROM tidemark_source AS t) AS tidemark_traced FROM unequal AS side),
       guessed AS (SELECT side.*,
           -- Where the copied columns differ too, as when one is new, the key and the times say which event a row is of.
           IF(LOGICAL_OR(tidemark_sign < 0) OVER (PARTITION BY tidemark_origin) IS TRUE
@@ -534,8 +480,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                 CROSS JOIN UNNEST(REGEXP_EXTRACT_ALL(tidemark_copied,
                   r'"[^"]+":(?:"(?:[^"\\]|\\.)*"|[-\dtf][^,}]*)')) AS tidemark_value
               WHERE side.id IS NULL QUALIFY MAX(tidemark_sign) OVER (PARTITION BY tidemark_guess, tidemark_value) < 0),
-            tidemark_origin, tidemark_guess) AS tidemark_event
-        FROM guessed AS side),
+            tidemark_origin, tidemark_guess) AS tidemark_event FROM guessed AS side),
       counted AS (SELECT side.*,
           COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_event) AS tidemark_old,
           COUNTIF(tidemark_sign > 0) OVER (PARTITION BY tidemark_event) AS tidemark_new,
@@ -550,25 +495,23 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               AND COUNT(DISTINCT IF(tidemark_sign > 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1
             THEN 'change'
           WHEN ROW_NUMBER() OVER (PARTITION BY tidemark_event, tidemark_sign) <= LEAST(tidemark_old, tidemark_new) THEN 'rewrite'
-          WHEN tidemark_sign > 0 THEN 'come' WHEN tidemark_traced THEN 'go' ELSE 'lost'
-        END AS tidemark_outcome
+          WHEN tidemark_sign > 0 THEN 'come' WHEN tidemark_traced THEN 'go' ELSE 'lost' END AS tidemark_outcome
       -- A row that moves across the edge of the range is corrected on both sides.
       FROM counted AS side WHERE tidemark_due OR (tidemark_touched AND tidemark_old > 0 AND tidemark_new > 0);
       SET (tidemark_written, tidemark_removed, tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear,
-        tidemark_first_place, tidemark_last_place) = (
-        SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0),
+        tidemark_first_place, tidemark_last_place) = (SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0),
           COUNTIF(tidemark_sign < 0 AND tidemark_outcome IN UNNEST(['change', 'rewrite'])),
           COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'change'), COUNTIF(tidemark_outcome = 'lost'),
           COUNTIF(tidemark_outcome = 'unclear'), MIN(IF(tidemark_sign < 0, timestamp, NULL)),
-          MAX(IF(tidemark_sign < 0, timestamp, NULL))
-        FROM tidemark_differences);
+          MAX(IF(tidemark_sign < 0, timestamp, NULL)) FROM tidemark_differences);
       ASSERT tidemark_unclear = 0
       AS 'The replay is refused: rows may have moved across the edge of the range, and nothing says which. Replay with --all.';
       IF tidemark_lost > 0 AND tidemark_allow_fewer IS NOT TRUE THEN
         RAISE USING MESSAGE = 'The replay is refused: ' || 'the source no longer has ' || CAST(tidemark_lost AS STRING)
           || ' of the rows of mart.orders. A clean-up or expiry took them, or they were edited.'
           || IF(tidemark_stays, ' Choose a range without them. Or, to remove them from the target too, give --allow-fewer.',
-            ' A row that was loaded again with other values counts as lost. Copy aside any that you must keep, and give --allow-fewer.'); END IF;
+            ' A row that was loaded again with other values counts as lost. Copy aside any that you must keep, and give --allow-fewer.');
+      END IF;
       DELETE FROM tidemark_change WHERE TRUE;
       INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, country, total, paid_at, timestamp)
       SELECT tidemark_sign, FALSE, country, total, paid_at, timestamp FROM tidemark_differences;
@@ -581,13 +524,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       IF tidemark_afresh THEN
         -- A row with the sign 0 stands for each day of the table, and counts in no total.
         INSERT INTO tidemark_change (tidemark_sign, timestamp) SELECT 0, MIN(timestamp) FROM `acme-prod.mart.orders` AS t
-        GROUP BY DATE(timestamp, 'UTC');
-      END IF;
+        GROUP BY DATE(timestamp, 'UTC'); END IF;
       SET tidemark_cuts = ARRAY(SELECT DATE(timestamp, 'UTC') AS tidemark_cut FROM tidemark_change GROUP BY 1
-        QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY tidemark_cut), 1900) = 0 ORDER BY tidemark_cut);
-    END IF;
-    SET tidemark_slice = 0;
-    WHILE tidemark_busy AND tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
+        QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY tidemark_cut), 1900) = 0 ORDER BY tidemark_cut); END IF;
+    SET tidemark_slice = 0; WHILE tidemark_busy AND tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
       IF tidemark_mode <> 'replay' THEN
         IF tidemark_beaten > 0 THEN
           DELETE FROM `acme-prod.mart.orders` AS target
@@ -599,8 +539,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               SELECT AS STRUCT * EXCEPT (id, country, total, paid_at, ingested_at, timestamp, committed_at)
               FROM UNNEST([target]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])'), TRUE,
               ERROR('mart.orders has values in a column that its consumer does not write, and a changed row would lose them. Declare that column again, or copy them aside and drop it.'));
-          SET tidemark_removed = tidemark_removed + @@row_count;
-        END IF;
+          SET tidemark_removed = tidemark_removed + @@row_count; END IF;
         INSERT INTO `acme-prod.mart.orders` (id, country, total, paid_at, ingested_at, timestamp, committed_at)
         SELECT id, country, total, paid_at, ingested_at, timestamp, committed_at FROM tidemark_change AS winner
         WHERE tidemark_sign > 0 AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
@@ -624,170 +563,155 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             total = tidemark_new_row.total, paid_at = tidemark_new_row.paid_at, ingested_at = tidemark_new_row.ingested_at,
             timestamp = tidemark_new_row.timestamp
           FROM (SELECT tidemark_replaces, tidemark_new_row FROM tidemark_differences AS tidemark_new_row
-            WHERE tidemark_sign > 0 AND tidemark_outcome = 'change'
-            QUALIFY ROW_NUMBER() OVER (PARTITION BY tidemark_replaces) = 1)
+            WHERE tidemark_sign > 0 AND tidemark_outcome = 'change' QUALIFY ROW_NUMBER() OVER (PARTITION BY tidemark_replaces) = 1)
           WHERE (timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR timestamp IS NULL)
             AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice
-            AND SHA256(TO_JSON_STRING(STRUCT(id, country, total, paid_at, ingested_at, timestamp))) = tidemark_replaces;
-        END IF;
+            AND SHA256(TO_JSON_STRING(STRUCT(id, country, total, paid_at, ingested_at, timestamp))) = tidemark_replaces; END IF;
         INSERT INTO `acme-prod.mart.orders` (id, country, total, paid_at, ingested_at, timestamp, committed_at)
         SELECT id, country, total, paid_at, ingested_at, timestamp, committed_at FROM tidemark_differences
         WHERE tidemark_sign > 0 AND tidemark_outcome <> 'change'
-          AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
-      END IF;
-      SET tidemark_slice = tidemark_slice + 1;
-    END WHILE;
+          AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice; END IF;
+      SET tidemark_slice = tidemark_slice + 1; END WHILE;
     IF tidemark_afresh OR tidemark_written > 0 OR tidemark_removed > 0 THEN
       IF tidemark_afresh THEN
         -- To start afresh, the whole table is fed in as a change.
         INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, country, total, paid_at, timestamp)
-        SELECT 1, TRUE, country, total, paid_at, timestamp FROM `acme-prod.mart.orders` AS t;
-      END IF;
+        SELECT 1, TRUE, country, total, paid_at, timestamp FROM `acme-prod.mart.orders` AS t; END IF;
 
       -- 11. Keep up mart.daily_revenue. Each measure is added and subtracted.
       SET tidemark_rebuild = 'acme-prod.mart.daily_revenue' IN UNNEST(tidemark_stale);
-      IF tidemark_rebuild THEN TRUNCATE TABLE `acme-prod.mart.daily_revenue`;
-      ELSE
-        -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
-        SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
-          SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
-          FROM tidemark_change AS t CROSS JOIN UNNEST([SAFE.DATE(t.timestamp, 'America/New_York')]) AS tidemark_value
-          WHERE NOT tidemark_whole);
-      END IF;
+      IF tidemark_rebuild THEN TRUNCATE TABLE `acme-prod.mart.daily_revenue`; END IF;
+      -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
+      SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (SELECT AS STRUCT MIN(tidemark_value),
+          MAX(tidemark_value), ARRAY_AGG(DISTINCT IF(NOT tidemark_whole, tidemark_value, NULL) IGNORE NULLS)
+        FROM tidemark_change AS t CROSS JOIN UNNEST([SAFE.DATE(t.timestamp, 'America/New_York')]) AS tidemark_value
+        WHERE NOT tidemark_whole OR tidemark_rebuild);
       IF tidemark_afresh THEN TRUNCATE TABLE `acme-prod.mart.orders_facts_daily_revenue_parts`; END IF;
-      CREATE TEMP TABLE tidemark_totals_1 AS WITH parts AS (
-        SELECT SAFE.DATE(t.timestamp, 'America/New_York') AS period, t.country, tidemark_sign, COUNT(*) AS tidemark_rows,
-          COUNT(*) AS orders, SUM(total) AS revenue, COUNT(total) AS tidemark_count_revenue
-        FROM tidemark_change AS t WHERE tidemark_whole = tidemark_afresh AND (paid_at IS NOT NULL) GROUP BY 1, 2, 3
-        UNION ALL SELECT period, country, 1, tidemark_rows, orders, revenue, tidemark_count_revenue
-        FROM `acme-prod.mart.orders_facts_daily_revenue_parts` AS old
-        WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-          AND (period IN UNNEST(tidemark_periods) OR period IS NULL))
-      SELECT period, country, SUM(tidemark_sign * tidemark_rows) AS tidemark_rows, SUM(tidemark_sign * orders) AS orders,
-        IF(SUM(tidemark_sign * tidemark_count_revenue) > 0, SUM(tidemark_sign * revenue), NULL) AS revenue,
-        SUM(tidemark_sign * tidemark_count_revenue) AS tidemark_count_revenue
-      FROM parts AS part GROUP BY 1, 2 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0;
-      SET tidemark_slice = 0;
-      WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
-        DELETE FROM `acme-prod.mart.orders_facts_daily_revenue_parts` AS old
-        WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-          AND ((period IN UNNEST(tidemark_periods) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice) OR period IS NULL);
-        INSERT INTO `acme-prod.mart.orders_facts_daily_revenue_parts` (period, country, tidemark_rows, orders, revenue,
-          tidemark_count_revenue)
-        SELECT * FROM tidemark_totals_1 AS part WHERE RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice OR period IS NULL;
+      SET tidemark_slice = 0; WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
+        MERGE `acme-prod.mart.orders_facts_daily_revenue_parts` AS old USING (WITH parts AS (
+            SELECT SAFE.DATE(t.timestamp, 'America/New_York') AS period, t.country, tidemark_sign, COUNT(*) AS tidemark_rows,
+              COUNT(*) AS orders, SUM(total) AS revenue, COUNT(total) AS tidemark_count_revenue
+            FROM tidemark_change AS t WHERE tidemark_whole = tidemark_afresh AND (paid_at IS NOT NULL) GROUP BY 1, 2, 3
+            UNION ALL SELECT period, country, 1, tidemark_rows, orders, revenue, tidemark_count_revenue
+            FROM `acme-prod.mart.orders_facts_daily_revenue_parts` AS old
+            WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
+              AND (period IN UNNEST(tidemark_periods) OR period IS NULL))
+          SELECT period, country, SUM(tidemark_sign * tidemark_rows) AS tidemark_rows, SUM(tidemark_sign * orders) AS orders,
+            IF(SUM(tidemark_sign * tidemark_count_revenue) > 0, SUM(tidemark_sign * revenue), NULL) AS revenue,
+            SUM(tidemark_sign * tidemark_count_revenue) AS tidemark_count_revenue
+          FROM parts AS part GROUP BY 1, 2 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0) ON FALSE
+        WHEN NOT MATCHED BY SOURCE AND (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
+          AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
+          AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice THEN DELETE
+        WHEN NOT MATCHED AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice THEN INSERT (period, country,
+            tidemark_rows, orders, revenue, tidemark_count_revenue)
+          VALUES (period, country, tidemark_rows, orders, revenue, tidemark_count_revenue);
         DELETE FROM `acme-prod.mart.daily_revenue` AS old
         WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-          AND ((period IN UNNEST(tidemark_periods) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice) OR period IS NULL)
+          AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
+          AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice
           AND IF(NOT REGEXP_CONTAINS(TO_JSON_STRING((SELECT AS STRUCT * EXCEPT (period, country, orders, revenue)
             FROM UNNEST([old]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])'), TRUE,
             ERROR('mart.daily_revenue has values in a column that its consumer does not write, and a changed row would lose them. Declare that column again, or copy them aside and drop it.'));
         INSERT INTO `acme-prod.mart.daily_revenue` (period, country, orders, revenue) SELECT period, country, orders, revenue
-        FROM tidemark_totals_1 AS part
-        WHERE ((tidemark_rebuild OR period IN UNNEST(tidemark_periods)) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice)
-          OR period IS NULL;
-        SET tidemark_slice = tidemark_slice + 1;
-      END WHILE;
+        FROM `acme-prod.mart.orders_facts_daily_revenue_parts` AS part
+        WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
+          AND (tidemark_rebuild OR period IN UNNEST(tidemark_periods) OR period IS NULL)
+          AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice;
+        SET tidemark_slice = tidemark_slice + 1; END WHILE;
 
       -- 12. Keep up mart.weekly_revenue. Each measure is added and subtracted.
       SET tidemark_rebuild = 'acme-prod.mart.weekly_revenue' IN UNNEST(tidemark_stale);
-      IF tidemark_rebuild THEN TRUNCATE TABLE `acme-prod.mart.weekly_revenue`;
-      ELSE
-        SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
-          SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
-          FROM tidemark_change AS t
-            CROSS JOIN UNNEST([SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY))]) AS tidemark_value
-          WHERE NOT tidemark_whole);
-      END IF;
+      IF tidemark_rebuild THEN TRUNCATE TABLE `acme-prod.mart.weekly_revenue`; END IF;
+      SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (SELECT AS STRUCT MIN(tidemark_value),
+          MAX(tidemark_value), ARRAY_AGG(DISTINCT IF(NOT tidemark_whole, tidemark_value, NULL) IGNORE NULLS)
+        FROM tidemark_change AS t
+          CROSS JOIN UNNEST([SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY))]) AS tidemark_value
+        WHERE NOT tidemark_whole OR tidemark_rebuild);
       IF tidemark_afresh THEN TRUNCATE TABLE `acme-prod.mart.orders_facts_weekly_revenue_parts`; END IF;
-      CREATE TEMP TABLE tidemark_totals_2 AS WITH parts AS (
-        SELECT SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) AS period, tidemark_sign,
-          COUNT(*) AS tidemark_rows, SUM(total) AS revenue, COUNT(total) AS tidemark_count_revenue
-        FROM tidemark_change AS t WHERE tidemark_whole = tidemark_afresh AND (paid_at IS NOT NULL) GROUP BY 1, 2
-        UNION ALL SELECT period, 1, tidemark_rows, revenue, tidemark_count_revenue
-        FROM `acme-prod.mart.orders_facts_weekly_revenue_parts` AS old
-        WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-          AND (period IN UNNEST(tidemark_periods) OR period IS NULL))
-      SELECT period, SUM(tidemark_sign * tidemark_rows) AS tidemark_rows,
-        IF(SUM(tidemark_sign * tidemark_count_revenue) > 0, SUM(tidemark_sign * revenue), NULL) AS revenue,
-        SUM(tidemark_sign * tidemark_count_revenue) AS tidemark_count_revenue
-      FROM parts AS part GROUP BY 1 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0;
-      SET tidemark_slice = 0;
-      WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
-        DELETE FROM `acme-prod.mart.orders_facts_weekly_revenue_parts` AS old
-        WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-          AND ((period IN UNNEST(tidemark_periods) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice) OR period IS NULL);
-        INSERT INTO `acme-prod.mart.orders_facts_weekly_revenue_parts` (period, tidemark_rows, revenue, tidemark_count_revenue)
-        SELECT * FROM tidemark_totals_2 AS part WHERE RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice OR period IS NULL;
+      SET tidemark_slice = 0; WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
+        MERGE `acme-prod.mart.orders_facts_weekly_revenue_parts` AS old USING (WITH parts AS (
+            SELECT SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY)) AS period, tidemark_sign,
+              COUNT(*) AS tidemark_rows, SUM(total) AS revenue, COUNT(total) AS tidemark_count_revenue
+            FROM tidemark_change AS t WHERE tidemark_whole = tidemark_afresh AND (paid_at IS NOT NULL) GROUP BY 1, 2
+            UNION ALL SELECT period, 1, tidemark_rows, revenue, tidemark_count_revenue
+            FROM `acme-prod.mart.orders_facts_weekly_revenue_parts` AS old
+            WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
+              AND (period IN UNNEST(tidemark_periods) OR period IS NULL))
+          SELECT period, SUM(tidemark_sign * tidemark_rows) AS tidemark_rows,
+            IF(SUM(tidemark_sign * tidemark_count_revenue) > 0, SUM(tidemark_sign * revenue), NULL) AS revenue,
+            SUM(tidemark_sign * tidemark_count_revenue) AS tidemark_count_revenue
+          FROM parts AS part GROUP BY 1 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0) ON FALSE
+        WHEN NOT MATCHED BY SOURCE AND (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
+          AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
+          AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice THEN DELETE
+        WHEN NOT MATCHED AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice THEN INSERT (period, tidemark_rows,
+            revenue, tidemark_count_revenue)
+          VALUES (period, tidemark_rows, revenue, tidemark_count_revenue);
         DELETE FROM `acme-prod.mart.weekly_revenue` AS old
         WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-          AND ((period IN UNNEST(tidemark_periods) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice) OR period IS NULL)
+          AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
+          AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice
           AND IF(NOT REGEXP_CONTAINS(TO_JSON_STRING((SELECT AS STRUCT * EXCEPT (period, revenue)
             FROM UNNEST([old]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])'), TRUE,
             ERROR('mart.weekly_revenue has values in a column that its consumer does not write, and a changed row would lose them. Declare that column again, or copy them aside and drop it.'));
-        INSERT INTO `acme-prod.mart.weekly_revenue` (period, revenue) SELECT period, revenue FROM tidemark_totals_2 AS part
-        WHERE ((tidemark_rebuild OR period IN UNNEST(tidemark_periods)) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice)
-          OR period IS NULL;
-        SET tidemark_slice = tidemark_slice + 1;
-      END WHILE;
+        INSERT INTO `acme-prod.mart.weekly_revenue` (period, revenue) SELECT period, revenue
+        FROM `acme-prod.mart.orders_facts_weekly_revenue_parts` AS part
+        WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
+          AND (tidemark_rebuild OR period IN UNNEST(tidemark_periods) OR period IS NULL)
+          AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice;
+        SET tidemark_slice = tidemark_slice + 1; END WHILE;
     END IF;
 
     -- 13. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
-    IF tidemark_busy OR tidemark_every_key OR tidemark_watermark IS NULL OR tidemark_read > 1900 OR tidemark_mode <> 'call'
-      OR NOT tidemark_intact THEN
+    IF tidemark_busy OR tidemark_every_key OR NOT tidemark_intact THEN
       SET (tidemark_loose, tidemark_packed, tidemark_held, tidemark_sizes) = (
         (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_keys`), (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_packs`),
         tidemark_held + tidemark_written - tidemark_removed,
         [(SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`),
           (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`),
           (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`),
-          (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_weekly_revenue_parts`)]);
-    END IF;
+          (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_weekly_revenue_parts`)]); END IF;
     IF tidemark_loose > 1000000 AND (tidemark_packed = 0 OR DATE(tidemark_start, 'UTC') < DATE(tidemark_end, 'UTC')) THEN
       -- Pack the loose keys, under unused numbers. A day with many gets its own pack, and the days between share one.
       SET tidemark_packs = ARRAY(SELECT * FROM UNNEST(GENERATE_ARRAY(0, LEAST(tidemark_loose + tidemark_packed, 11997)))
         EXCEPT DISTINCT SELECT tidemark_span.pack FROM `acme-prod.mart.orders_facts_packs` WHERE tidemark_span IS NOT NULL
         ORDER BY 1);
       INSERT INTO `acme-prod.mart.orders_facts_packs` (tidemark_pack, tidemark_bucket, tidemark_heads, tidemark_tails,
-        tidemark_latest_1_timestamp, tidemark_key, paid_at, ingested_at, tidemark_event_time, tidemark_place, tidemark_day,
-        tidemark_rank)
+        tidemark_latest_1_timestamp, tidemark_key, paid_at, ingested_at, tidemark_event_time, tidemark_day, tidemark_rank)
+      WITH days AS (SELECT tidemark_day, COUNT(*) AS size,
+          DIV(2 * SUM(COUNT(*)) OVER (ORDER BY tidemark_day) - COUNT(*),
+            GREATEST(MAX(COUNT(*)) OVER (), DIV(tidemark_loose, 1998) + 1000001)) AS run
+        FROM `acme-prod.mart.orders_facts_keys` AS known GROUP BY 1),
+      packs AS (SELECT tidemark_day,
+          tidemark_packs[DENSE_RANK() OVER (ORDER BY run) - 1] AS tidemark_pack,
+          GREATEST(0, LEAST(8, 24 - CAST(CEIL(LOG(SUM(size) OVER (PARTITION BY run) / 64, 2)) AS INT64))) AS tidemark_shift
+        FROM days)
       SELECT tidemark_pack, CAST('0x1' || TO_HEX(LEFT(tidemark_key, 3)) AS INT64) >> tidemark_shift,
         STRING_AGG(SUBSTR(tidemark_key, 4, 4), b'' ORDER BY tidemark_slot),
         STRING_AGG(RIGHT(tidemark_key, 9), b'' ORDER BY tidemark_slot), IF(COUNT(paid_at) = COUNT(*), MAX(paid_at), NULL),
-        ARRAY_AGG(STRUCT(tidemark_key) ORDER BY tidemark_slot), ARRAY_AGG(STRUCT(paid_at) ORDER BY tidemark_slot),
+        ARRAY_AGG(tidemark_key ORDER BY tidemark_slot), ARRAY_AGG(STRUCT(paid_at) ORDER BY tidemark_slot),
         ARRAY_AGG(STRUCT(ingested_at) ORDER BY tidemark_slot), ARRAY_AGG(STRUCT(tidemark_event_time) ORDER BY tidemark_slot),
-        ARRAY_AGG(STRUCT(tidemark_place) ORDER BY tidemark_slot), ARRAY_AGG(STRUCT(tidemark_day) ORDER BY tidemark_slot),
-        ARRAY_AGG(STRUCT(tidemark_rank) ORDER BY tidemark_slot)
-      FROM (SELECT known.*, TO_JSON_STRING(known) AS tidemark_slot FROM `acme-prod.mart.orders_facts_keys` AS known)
-        JOIN (
-          SELECT tidemark_day,
-            tidemark_packs[DENSE_RANK() OVER (ORDER BY run) - 1] AS tidemark_pack,
-            GREATEST(0, LEAST(8, 24 - CAST(CEIL(LOG(SUM(size) OVER (PARTITION BY run) / 64, 2)) AS INT64))) AS tidemark_shift
-          FROM (
-            SELECT tidemark_day, COUNT(*) AS size,
-              DIV(2 * SUM(COUNT(*)) OVER (ORDER BY tidemark_day) - COUNT(*),
-                GREATEST(MAX(COUNT(*)) OVER (), DIV(tidemark_loose, 1998) + 1000001)) AS run
-            FROM `acme-prod.mart.orders_facts_keys` AS known GROUP BY 1))
+        ARRAY_AGG(tidemark_day ORDER BY tidemark_slot), ARRAY_AGG(tidemark_rank ORDER BY tidemark_slot)
+      FROM (SELECT known.*, TO_JSON_STRING(known) AS tidemark_slot FROM `acme-prod.mart.orders_facts_keys` AS known) JOIN packs
         USING (tidemark_day) GROUP BY 1, 2;
       INSERT INTO `acme-prod.mart.orders_facts_packs` (tidemark_pack, tidemark_span)
-      SELECT tidemark_pack, (tidemark_pack, MIN(tidemark_day), MAX(tidemark_day), MIN(tidemark_rank), MAX(tidemark_rank))
-      FROM (
-        SELECT tidemark_pack, pack.tidemark_day[tidemark_slot].value AS tidemark_day,
-          pack.tidemark_rank[tidemark_slot].value AS tidemark_rank
-        FROM `acme-prod.mart.orders_facts_packs` AS pack
-          CROSS JOIN UNNEST(pack.tidemark_day) AS tidemark_each WITH OFFSET AS tidemark_slot
-        WHERE tidemark_pack IN UNNEST(tidemark_packs)) GROUP BY 1;
+      SELECT tidemark_pack,
+        (tidemark_pack, MIN(pack.tidemark_day[tidemark_slot]), MAX(pack.tidemark_day[tidemark_slot]),
+          MIN(pack.tidemark_rank[tidemark_slot]), MAX(pack.tidemark_rank[tidemark_slot]))
+      FROM `acme-prod.mart.orders_facts_packs` AS pack
+        CROSS JOIN UNNEST(pack.tidemark_day) AS tidemark_each WITH OFFSET AS tidemark_slot
+      WHERE tidemark_pack IN UNNEST(tidemark_packs) GROUP BY 1;
       TRUNCATE TABLE `acme-prod.mart.orders_facts_keys`;
       SET (tidemark_loose, tidemark_packed) = ((SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_keys`),
-        (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_packs`));
-    END IF;
+        (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_packs`)); END IF;
     SET tidemark_next_replayed = IF(tidemark_mode <> 'replay', tidemark_replayed,
       GREATEST(CURRENT_TIMESTAMP(), IFNULL(TIMESTAMP_ADD(tidemark_replayed, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP())));
     IF tidemark_intact AND tidemark_records = ARRAY_LENGTH(tidemark_sizes) THEN
       TRUNCATE TABLE `acme-prod.mart.orders_facts_rollups`;
     ELSE
       DELETE FROM `acme-prod.mart.orders_facts_rollups` WHERE rollup_table IN (SELECT name FROM UNNEST(tidemark_tables));
-      SET tidemark_records = tidemark_records - @@row_count + ARRAY_LENGTH(tidemark_sizes);
-    END IF;
+      SET tidemark_records = tidemark_records - @@row_count + ARRAY_LENGTH(tidemark_sizes); END IF;
     INSERT INTO `acme-prod.mart.orders_facts_rollups` (rollup_table, definition, watermark, row_count, target_count, replayed_at)
     SELECT name, fingerprint, tidemark_end, tidemark_sizes[place], tidemark_held, tidemark_next_replayed
     FROM UNNEST(tidemark_tables) AS kept WITH OFFSET AS place;
@@ -806,26 +730,21 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed)
     SELECT IF(tidemark_stays, tidemark_replay_start, tidemark_watermark), IF(tidemark_stays, tidemark_replay_end, tidemark_end),
       CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
-      IF(tidemark_mode = 'call', IF(tidemark_watermark IS NULL, 'backfill', 'append'), IF(tidemark_stays, 'replay', 'catch_up')),
-      0, tidemark_read - tidemark_written, 0, tidemark_removed, @@script.bytes_billed - tidemark_billed;
+      IF(tidemark_mode = 'call', IF(tidemark_watermark IS NULL, 'backfill', 'append'), IF(tidemark_stays, 'replay', 'catch_up')), 0,
+      tidemark_read - tidemark_written, 0, tidemark_removed, @@script.bytes_billed - tidemark_billed;
     COMMIT TRANSACTION;
   EXCEPTION WHEN ERROR THEN
     -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-    BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
-  END;
+    BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE; END;
   DROP TABLE IF EXISTS _SESSION.tidemark_source; IF tidemark_busy THEN DROP TABLE IF EXISTS _SESSION.tidemark_batch; END IF;
-  IF tidemark_busy OR NOT tidemark_intact THEN
-    DROP TABLE IF EXISTS _SESSION.tidemark_change; DROP TABLE IF EXISTS _SESSION.tidemark_totals_1;
-    DROP TABLE IF EXISTS _SESSION.tidemark_totals_2;
-  END IF;
+  IF tidemark_busy OR NOT tidemark_intact THEN DROP TABLE IF EXISTS _SESSION.tidemark_change; END IF;
   IF tidemark_mode = 'replay' THEN DROP TABLE IF EXISTS _SESSION.tidemark_differences; END IF;
   EXCEPTION WHEN ERROR THEN
     UPDATE `acme-prod.mart.orders_facts_watermark` SET held_until = CURRENT_TIMESTAMP() WHERE held_until > CURRENT_TIMESTAMP();
-    RAISE;
-  END;
-  SET (tidemark_watermark, tidemark_start, tidemark_every_key, tidemark_stopped, tidemark_stale, tidemark_afresh,
-    tidemark_billed) = (tidemark_end, tidemark_end, FALSE, FALSE, ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0));
-END WHILE;
+    RAISE; END;
+  SET (tidemark_watermark, tidemark_start, tidemark_loosened, tidemark_every_key, tidemark_stopped, tidemark_stale, tidemark_afresh,
+    tidemark_billed) = (tidemark_end, tidemark_end, ARRAY<INT64>[], FALSE, FALSE, ARRAY<STRING>[], FALSE,
+    IFNULL(@@script.bytes_billed, 0)); END WHILE;
 IF tidemark_mode = 'call' AND tidemark_redefined IS NOT NULL THEN
   RAISE USING MESSAGE = 'raw.orders:facts delivers its new rows, but its definition has changed, and the earlier rows may not agree with it.'
     || ' To leave them as they are, write \'old_rows: keep\'. To correct them, run: tidemark replay raw.orders:facts --all'; END IF;

@@ -16,8 +16,7 @@ ASSERT @audit_start < @audit_end AS 'The range of an audit must end after it sta
 -- An end at the edge of the calendar is open, and NULL from here on.
 SET tidemark_first = IF(@audit_start > TIMESTAMP '0001-01-02 00:00:00+00', @audit_start, NULL);
 SET tidemark_last = IF(@audit_end < TIMESTAMP '9999-12-31 00:00:00+00', TIMESTAMP_SUB(@audit_end, INTERVAL 1 MICROSECOND), NULL);
-BEGIN TRANSACTION;
-BEGIN
+BEGIN TRANSACTION; BEGIN
   -- 1. Read the watermark. The transaction writes nothing: it shows every table as one commit left it.
   SET (tidemark_end, tidemark_known_members) = (SELECT AS STRUCT watermark, IF(watermark IS NULL, [], members)
     FROM `acme-prod.analytics.website_calls_facts_watermark`);
@@ -58,8 +57,7 @@ BEGIN
       SELECT AS STRUCT MIN(IFNULL(tidemark_place, TIMESTAMP_TRUNC(TIMESTAMP_SUB(tidemark_end, INTERVAL 1 DAY), DAY, 'UTC'))),
         -- A streamed row may get its partition at any moment.
         MAX(IFNULL(tidemark_place, TIMESTAMP '9999-12-31 23:59:59.999999+00'))
-      FROM (
-        WITH timed AS (SELECT t.*, t.tidemark_partition AS tidemark_place,
+      FROM (WITH timed AS (SELECT t.*, t.tidemark_partition AS tidemark_place,
             -- The time received, less the wait on the device.
             SAFE.TIMESTAMP_SUB(t.received_at,
               INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND) AS tidemark_corrected,
@@ -75,8 +73,8 @@ BEGIN
               t.timestamp, t.loaded_at, t._PARTITIONTIME
             FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
             WHERE t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL
-            UNION ALL SELECT 'website.identifies', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-              t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME
+            UNION ALL SELECT 'website.identifies', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+              t.timestamp, t.loaded_at, t._PARTITIONTIME
             FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
             WHERE t._PARTITIONTIME >= TIMESTAMP '0001-01-01 00:00:00+00' OR t._PARTITIONTIME IS NULL
             UNION ALL SELECT 'website.groups', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
@@ -89,12 +87,10 @@ BEGIN
           (COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected,
             t.received_at) BETWEEN tidemark_range_from AND tidemark_range_through) IS NOT FALSE AS tidemark_due
         FROM timed AS t
-        QUALIFY tidemark_due
-          OR (t.id IS NOT NULL AND LOGICAL_OR(tidemark_due) OVER (PARTITION BY t.source_table, t.id) IS TRUE)));
+        QUALIFY tidemark_due OR (t.id IS NOT NULL AND LOGICAL_OR(tidemark_due) OVER (PARTITION BY t.source_table, t.id) IS TRUE)));
   END IF;
-  CREATE TEMP TABLE tidemark_defined AS WITH stored AS (
-    SELECT t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
-      t.loaded_at, CAST(NULL AS TIMESTAMP) AS committed_at
+  CREATE TEMP TABLE tidemark_defined AS WITH stored AS (SELECT t.source_table, t.id, t.anonymous_id, t.user_id,
+      t.original_timestamp, t.sent_at, t.received_at, t.timestamp, t.loaded_at, CAST(NULL AS TIMESTAMP) AS committed_at
     FROM (
       SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
         t.timestamp, t.loaded_at
@@ -116,8 +112,7 @@ BEGIN
   timed AS (SELECT t.*,
       SAFE.TIMESTAMP_SUB(t.received_at,
         INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND) AS tidemark_corrected,
-      IF(t.sent_at IS NULL, t.original_timestamp, NULL) AS tidemark_uncorrected
-    FROM stored AS t)
+      IF(t.sent_at IS NULL, t.original_timestamp, NULL) AS tidemark_uncorrected FROM stored AS t)
   SELECT t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.loaded_at,
     COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
     t.committed_at
@@ -128,8 +123,7 @@ BEGIN
         COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) DESC NULLS LAST,
         t.committed_at DESC NULLS LAST) = 1;
   EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-    || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.';
-  END;
+    || ' Hint: If a table has changed its columns or was made again since the watermark, or that is older than time travel, call the consumer first.'; END;
   CREATE TEMP TABLE tidemark_stored AS
   SELECT source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at, timestamp
   FROM `acme-prod.analytics.calls` AS target
@@ -174,9 +168,7 @@ BEGIN
   SET (tidemark_start_from, tidemark_start_through) = (IFNULL(tidemark_first, TIMESTAMP '0001-01-01 00:00:00+00'),
     IFNULL(tidemark_last, TIMESTAMP '9999-12-31 23:59:59.999999+00'));
   CREATE TEMP TABLE tidemark_expected_2 AS SELECT *
-  FROM (
-    WITH marked AS (
-      SELECT t.source_table, t.anonymous_id, t.user_id, t.timestamp,
+  FROM (WITH marked AS (SELECT t.source_table, t.anonymous_id, t.user_id, t.timestamp,
         -- A session starts unless the row before is less than 30 minutes away.
         (TIMESTAMP_DIFF(t.timestamp, LAG(t.timestamp) OVER (PARTITION BY t.anonymous_id ORDER BY t.timestamp), MICROSECOND)
           < 1800 * 1000000) IS NOT TRUE AS tidemark_starts
@@ -194,10 +186,8 @@ BEGIN
   WHERE started_at BETWEEN tidemark_start_from AND tidemark_start_through;
 
   -- 5. Compare. Equal rows cancel out, so a row with a wrong value is both missing and surplus.
-  CREATE TEMP TABLE tidemark_findings AS WITH sides AS (
-    SELECT 'analytics.calls' AS table_name, SAFE.DATE(timestamp, 'UTC') AS day, 1 AS tidemark_sign,
-      TO_JSON_STRING(target) AS row_text
-    FROM tidemark_expected AS target
+  CREATE TEMP TABLE tidemark_findings AS WITH sides AS (SELECT 'analytics.calls' AS table_name, SAFE.DATE(timestamp, 'UTC') AS day,
+      1 AS tidemark_sign, TO_JSON_STRING(target) AS row_text FROM tidemark_expected AS target
     UNION ALL SELECT 'analytics.calls', SAFE.DATE(timestamp, 'UTC'), -1, TO_JSON_STRING(target) FROM tidemark_stored AS target
     UNION ALL SELECT 'analytics.daily_calls', part.period, 1,
       -- A stored sketch is right if its count, and that of both sketches together, agree within its own error.
@@ -226,16 +216,14 @@ BEGIN
     FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old
     WHERE period BETWEEN tidemark_period_1_from AND tidemark_period_1_through OR period IS NULL
     UNION ALL SELECT 'analytics.sessions', SAFE.DATE(started_at, 'UTC'), 1,
-      TO_JSON_STRING(STRUCT(anonymous_id, session_id, started_at, ended_at, pages, user_id))
-    FROM tidemark_expected_2
+      TO_JSON_STRING(STRUCT(anonymous_id, session_id, started_at, ended_at, pages, user_id)) FROM tidemark_expected_2
     UNION ALL SELECT 'analytics.sessions', SAFE.DATE(started_at, 'UTC'), -1,
       TO_JSON_STRING(STRUCT(anonymous_id, session_id, started_at, ended_at, pages, user_id))
     FROM `acme-prod.analytics.sessions` AS old
     WHERE old.started_at BETWEEN tidemark_start_from AND tidemark_start_through OR old.started_at IS NULL),
   unequal AS (SELECT table_name, day, row_text, SUM(tidemark_sign) AS excess FROM sides GROUP BY 1, 2, 3 HAVING excess <> 0)
   SELECT table_name, day, SUM(GREATEST(excess, 0)) AS missing, SUM(GREATEST(0 - excess, 0)) AS surplus,
-    CAST(NULL AS STRING) AS unjudged
-  FROM unequal GROUP BY table_name, day;
+    CAST(NULL AS STRING) AS unjudged FROM unequal GROUP BY table_name, day;
   INSERT INTO tidemark_findings (table_name, unjudged)
   SELECT 'analytics.calls', 'The rows of the tables that have left the union.' FROM UNNEST([1])
   WHERE EXISTS (SELECT 1 FROM `acme-prod.analytics.calls` AS target
@@ -248,8 +236,7 @@ BEGIN
     WHERE table_name = 'analytics.calls');
   INSERT INTO tidemark_findings (table_name, unjudged)
   SELECT DISTINCT name, 'What it takes from rows of analytics.calls that were not found equal to the source.'
-  FROM UNNEST([TIMESTAMP_SUB(tidemark_first, INTERVAL 1 MICROSECOND),
-      TIMESTAMP_ADD(tidemark_last, INTERVAL 1 MICROSECOND)]) AS edge
+  FROM UNNEST([TIMESTAMP_SUB(tidemark_first, INTERVAL 1 MICROSECOND), TIMESTAMP_ADD(tidemark_last, INTERVAL 1 MICROSECOND)]) AS edge
     CROSS JOIN UNNEST([STRUCT('analytics.daily_calls' AS name,
         DATE(edge, 'UTC') BETWEEN tidemark_period_1_from AND tidemark_period_1_through AS applies),
       ('analytics.sessions', edge IS NOT NULL)])
@@ -257,8 +244,7 @@ BEGIN
   COMMIT TRANSACTION;
 EXCEPTION WHEN ERROR THEN
   -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
-END;
+  BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE; END;
 DROP TABLE IF EXISTS _SESSION.tidemark_defined; DROP TABLE IF EXISTS _SESSION.tidemark_stored;
 DROP TABLE IF EXISTS _SESSION.tidemark_expected; DROP TABLE IF EXISTS _SESSION.tidemark_basis;
 DROP TABLE IF EXISTS _SESSION.tidemark_expected_1; DROP TABLE IF EXISTS _SESSION.tidemark_expected_2;

@@ -13,35 +13,40 @@ DECLARE tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_
   tidemark_end, tidemark_expiry, tidemark_first_place, tidemark_last_place, tidemark_first_partition, tidemark_last_partition,
   tidemark_first_start_day, tidemark_last_start_day, tidemark_first_spanned_day, tidemark_last_spanned_day TIMESTAMP;
 DECLARE tidemark_held_off, tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_afresh, tidemark_all, tidemark_busy,
-  tidemark_rewritten, tidemark_differs, tidemark_intact, tidemark_rebuild, tidemark_rebuild_sessions BOOL;
+  tidemark_rewritten, tidemark_differs, tidemark_only_own_columns_2, tidemark_intact, tidemark_rebuild, tidemark_rebuild_sessions,
+  tidemark_merges_sessions BOOL;
 DECLARE tidemark_known_members ARRAY<STRUCT<source_table STRING, created_at TIMESTAMP, watermark TIMESTAMP, has_missed_a_change BOOL>>;
-DECLARE tidemark_keys, tidemark_billed, tidemark_gained, tidemark_read, tidemark_written, tidemark_removed, tidemark_shortfall,
-  tidemark_suspected, tidemark_held, tidemark_beaten, tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear,
-  tidemark_slice, tidemark_sessions_written, tidemark_sessions_removed INT64;
+DECLARE tidemark_keys, tidemark_billed, tidemark_loose, tidemark_packed, tidemark_gained, tidemark_read, tidemark_written,
+  tidemark_removed, tidemark_shortfall, tidemark_suspected, tidemark_side, tidemark_held, tidemark_records, tidemark_beaten,
+  tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear, tidemark_slice, tidemark_sessions_written,
+  tidemark_sessions_removed INT64;
+DECLARE tidemark_loosened, tidemark_packs, tidemark_sizes ARRAY<INT64>;
 DECLARE tidemark_definition, tidemark_compared, tidemark_checksum, tidemark_recreated, tidemark_behind, tidemark_recovery,
   tidemark_foreign STRING;
-DECLARE tidemark_facts, tidemark_stale, tidemark_members, tidemark_member_tables, tidemark_joining, tidemark_former,
-  tidemark_twins, tidemark_wanted, tidemark_missing ARRAY<STRING>;
+DECLARE tidemark_facts, tidemark_stale, tidemark_members, tidemark_member_tables, tidemark_joining, tidemark_former, tidemark_twins,
+  tidemark_wanted, tidemark_missing ARRAY<STRING>;
 DECLARE tidemark_found_members ARRAY<STRUCT<source_table STRING, created_at TIMESTAMP>>;
 DECLARE tidemark_starts, tidemark_expiries JSON;
 DECLARE tidemark_written_to ARRAY<STRUCT<source_table STRING, partition_id STRING>>;
-DECLARE tidemark_tables ARRAY<STRUCT<name STRING, fingerprint STRING, is_delivered BOOL>>; DECLARE tidemark_sizes ARRAY<INT64>;
-DECLARE tidemark_first_day, tidemark_last_day, tidemark_first_period, tidemark_last_period DATE;
-DECLARE tidemark_days, tidemark_places, tidemark_cuts, tidemark_periods, tidemark_partitions, tidemark_start_days,
+DECLARE tidemark_tables ARRAY<STRUCT<name STRING, fingerprint STRING, is_delivered BOOL>>;
+DECLARE tidemark_places, tidemark_cuts, tidemark_periods, tidemark_partitions, tidemark_start_days,
   tidemark_spanned_days ARRAY<DATE>;
-ASSERT tidemark_version = '39e23d709feb' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])
-AS 'analytics.website_calls:facts stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
+DECLARE tidemark_first_period, tidemark_last_period DATE;
+IF (tidemark_version = '39e23d709feb' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])) IS NOT TRUE THEN
+  RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its procedures and scripts are of different versions. Apply the project again, and use the scripts that it generates.';
+END IF;
 SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_held_off, tidemark_known_members, tidemark_keys,
-  tidemark_every_key, tidemark_start, tidemark_created, tidemark_stays, tidemark_stopped, tidemark_definition, tidemark_facts,
-  tidemark_compared, tidemark_redefined, tidemark_checksum, tidemark_stale, tidemark_afresh, tidemark_billed) = (
+  tidemark_every_key, tidemark_loosened, tidemark_start, tidemark_created, tidemark_stays, tidemark_stopped, tidemark_definition,
+  tidemark_facts, tidemark_compared, tidemark_redefined, tidemark_checksum, tidemark_stale, tidemark_afresh, tidemark_billed) = (
   SELECT AS STRUCT watermark, replayed_at, replayed_at, tidemark_mode = 'call' AND held_until > CURRENT_TIMESTAMP(),
-    IF(watermark IS NULL, [], members), keys_count, (keys_definition = 'db79b9c240f8' AND keys_watermark = watermark) IS NOT TRUE,
-    IFNULL(watermark, created_at), source_created_at, tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE,
-    (overwritten_at = watermark) IS TRUE, '48dd56f687fe', definition_facts, definition_compared, definition_changed_at,
-    rollups_seal, ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0)
-  FROM `acme-prod.analytics.website_calls_facts_watermark`);
-ASSERT tidemark_held_off IS NOT TRUE
-AS 'analytics.website_calls:facts stopped: a replay, a catch-up or a first call is under way. If that was cancelled, wait 6 hours or run: UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET held_until = NULL WHERE TRUE';
+    IF(watermark IS NULL, [], members), keys_count, (keys_definition = 'f057b0d4164e' AND keys_watermark = watermark) IS NOT TRUE,
+    ARRAY<INT64>[], IFNULL(watermark, created_at), source_created_at,
+    tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE, (overwritten_at = watermark) IS TRUE, '48dd56f687fe',
+    definition_facts, definition_compared, definition_changed_at, rollups_seal, ARRAY<STRING>[], FALSE,
+    IFNULL(@@script.bytes_billed, 0) FROM `acme-prod.analytics.website_calls_facts_watermark`);
+IF tidemark_held_off THEN
+  RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: a replay, a catch-up or a first call is under way. If that was cancelled, wait 6 hours or run: UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET held_until = NULL WHERE TRUE';
+END IF;
 SET tidemark_members = ['website.tracks', 'website.pages', 'website.identifies', 'website.groups'];
 SET tidemark_member_tables = ARRAY(SELECT REGEXP_EXTRACT(source_table, '[^.]+$') FROM UNNEST(tidemark_members) AS source_table);
 SET tidemark_found_members = ARRAY(SELECT AS STRUCT source_table, created_at
@@ -61,9 +66,11 @@ SET (tidemark_joining, tidemark_earliest, tidemark_youngest, tidemark_recreated,
 SET tidemark_created = tidemark_youngest;
 SET tidemark_former = ARRAY(SELECT source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry
   WHERE NOT (source_table IN UNNEST(tidemark_members)));
-SET tidemark_every_key = tidemark_every_key
-  OR (tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_keys`)) IS NOT TRUE;
-ASSERT tidemark_start IS NOT NULL AS 'The watermark table has lost its row. Unless another consumer has taken over, restore it.';
+SET (tidemark_loose, tidemark_packed) = ((SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_keys`),
+  (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_packs`));
+SET tidemark_every_key = tidemark_every_key OR (tidemark_keys = tidemark_loose + tidemark_packed) IS NOT TRUE;
+IF tidemark_start IS NULL THEN
+  RAISE USING MESSAGE = 'The watermark table has lost its row. Unless another consumer has taken over, restore it.'; END IF;
 -- Windows end on a whole millisecond, in case time travel is no more exact than that.
 SET tidemark_stop = TIMESTAMP_TRUNC(TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 MINUTE), MILLISECOND, 'UTC');
 IF tidemark_mode = 'call' THEN
@@ -73,16 +80,13 @@ IF tidemark_mode = 'call' THEN
   SET tidemark_stop = IF(tidemark_youngest < tidemark_stop, tidemark_stop, tidemark_start);
   IF tidemark_recreated IS NOT NULL THEN
     RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its member ' || tidemark_recreated
-      || ' was recreated or swapped after the watermark.' || tidemark_recovery;
-  END IF;
+      || ' was recreated or swapped after the watermark.' || tidemark_recovery; END IF;
   IF tidemark_earliest < TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 7 DAY) AND tidemark_earliest < tidemark_start THEN
     RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: a member has come back after more than the 7 days of time travel.'
-      || tidemark_recovery;
-  END IF;
+      || tidemark_recovery; END IF;
   IF tidemark_watermark < TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 7 DAY) THEN
     RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its watermark is older than the 7 days of time travel.'
-      || tidemark_recovery;
-  END IF;
+      || tidemark_recovery; END IF;
 END IF;
 
 -- 1. Only in a catch-up or a replay: choose the moment as of which the whole source is read.
@@ -108,16 +112,13 @@ IF tidemark_mode <> 'call' THEN
     ASSERT tidemark_stays OR tidemark_all
     AS 'The replay is refused: the source is not as it was at the watermark. Call the consumer first; if it has stopped, replay with --all.';
     ASSERT tidemark_stays OR (tidemark_readable < tidemark_stop AND (tidemark_watermark <= tidemark_stop) IS NOT FALSE)
-    AS 'The replay is refused: the source was made only just now. Try again once the consumer\'s lag has passed.';
-  END IF;
+    AS 'The replay is refused: the source was made only just now. Try again once the consumer\'s lag has passed.'; END IF;
   SET (tidemark_start, tidemark_created, tidemark_stop) = (NULL, tidemark_creation,
-    IF(tidemark_stays, tidemark_watermark, tidemark_stop));
-END IF;
+    IF(tidemark_stays, tidemark_watermark, tidemark_stop)); END IF;
 IF tidemark_behind IS NOT NULL AND tidemark_mode <> 'replay' THEN
   RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its member ' || tidemark_behind
     || ' has come back, and has missed an erasure, a replay or a change of the definition.'
-    || ' To bring it up to date, run: tidemark replay analytics.website_calls:facts --all';
-END IF;
+    || ' To bring it up to date, run: tidemark replay analytics.website_calls:facts --all'; END IF;
 IF ARRAY_LENGTH(tidemark_former) > 0 AND NOT (tidemark_all AND tidemark_allow_fewer)
   AND (ARRAY_LENGTH(tidemark_joining) = 0 AND tidemark_earliest = tidemark_watermark AND tidemark_recreated IS NULL
     AND tidemark_behind IS NULL) IS NOT TRUE THEN
@@ -141,8 +142,7 @@ IF ARRAY_LENGTH(tidemark_former) > 0 AND NOT (tidemark_all AND tidemark_allow_fe
     RAISE USING MESSAGE = IF(tidemark_mode = 'replay', 'The replay is refused: ', 'analytics.website_calls:facts stopped: ')
       || 'a member that joins would double the rows that analytics.calls has from ' || ARRAY_TO_STRING(tidemark_twins, ', ')
       || '. Keep the members as they were. Or, to remove all rows that no member has now, the archived ones too, run: '
-      || 'tidemark replay analytics.website_calls:facts --all --allow-fewer';
-  END IF;
+      || 'tidemark replay analytics.website_calls:facts --all --allow-fewer'; END IF;
 END IF;
 WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
   BEGIN
@@ -150,9 +150,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     -- Reading the whole source holds the calls off, if the last such attempt did not commit or the target is large.
     UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET held_until = IF(
       held_until IS NOT NULL OR (SELECT COUNT(*) FROM `acme-prod.analytics.calls`) > 1000000,
-      TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 6 HOUR), CURRENT_TIMESTAMP())
-    WHERE TRUE;
-  END IF;
+      TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 6 HOUR), CURRENT_TIMESTAMP()) WHERE TRUE; END IF;
 
   -- 2. Read the rows that were committed since the watermark. APPENDS can't run in a transaction.
   SET tidemark_end = IF(tidemark_mode <> 'call' OR ARRAY_LENGTH(tidemark_joining) > 0 OR tidemark_stopped, tidemark_stop,
@@ -193,29 +191,25 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           loaded_at)
         SELECT 'website.tracks', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
           t.loaded_at
-        FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
-      END IF;
+        FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND); END IF;
       IF 'website.pages' IN UNNEST(tidemark_joining) THEN
         INSERT INTO tidemark_source (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, timestamp,
           loaded_at)
         SELECT 'website.pages', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
           t.loaded_at
-        FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
-      END IF;
+        FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND); END IF;
       IF 'website.identifies' IN UNNEST(tidemark_joining) THEN
         INSERT INTO tidemark_source (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, timestamp,
           loaded_at)
         SELECT 'website.identifies', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
           t.loaded_at
-        FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
-      END IF;
+        FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND); END IF;
       IF 'website.groups' IN UNNEST(tidemark_joining) THEN
         INSERT INTO tidemark_source (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, timestamp,
           loaded_at)
         SELECT 'website.groups', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
           t.loaded_at
-        FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND);
-      END IF;
+        FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND); END IF;
     END IF;
   ELSE
     -- With no window to read, the table is taken as it was just before the next one starts.
@@ -238,239 +232,191 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
     ) AS t;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-      || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.';
-    END;
+      || ' Hint: If the source has just gained a column, wait for the lag. Before a replay, call the consumer.'; END;
   END IF;
   SET (tidemark_read, tidemark_written, tidemark_removed) = ((SELECT COUNT(*) FROM tidemark_source), 0, 0);
   SET tidemark_busy = tidemark_read > 0 OR tidemark_mode <> 'call';
 
   -- 3. Stop if another table has taken the source's name, or if it has lost or changed rows.
-  IF tidemark_mode = 'call' THEN
-    IF EXISTS (SELECT 1
+  IF tidemark_mode = 'call'
+    AND EXISTS (SELECT 1
       FROM UNNEST(tidemark_found_members) AS tidemark_member
         JOIN (SELECT 'website.' || table_name AS source_table, creation_time AS created_at
           FROM `acme-prod.website.INFORMATION_SCHEMA.TABLES`) AS tidemark_entry
         USING (source_table)
       WHERE tidemark_member.created_at <> tidemark_entry.created_at) THEN
-      RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its source was recreated or swapped after the watermark.'
-        || tidemark_recovery;
-    END IF;
-    IF tidemark_watermark IS NOT NULL THEN
-      -- The source should have the rows that it had, and those that it has gained.
-      SET tidemark_shortfall = tidemark_gained
-        + (SELECT COUNT(*)
+    RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its source was recreated or swapped after the watermark.'
+      || tidemark_recovery; END IF;
+  IF tidemark_mode = 'call' AND tidemark_watermark IS NOT NULL THEN
+    -- The source should have the rows that it had, and those that it has gained.
+    SET tidemark_shortfall = (SELECT COUNT(*)
+        FROM (
+          SELECT 'website.tracks' AS source_table
+          FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+          UNION ALL SELECT 'website.pages'
+          FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+          UNION ALL SELECT 'website.identifies'
+          FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+          UNION ALL SELECT 'website.groups'
+          FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
+        ) AS t
+        WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry))
+      - tidemark_gained;
+    SET tidemark_shortfall = (SELECT COUNT(*)
+        FROM (
+          SELECT 'website.tracks' AS source_table
+          FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.tracks']))
+          UNION ALL SELECT 'website.pages'
+          FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.pages']))
+          UNION ALL SELECT 'website.identifies'
+          FROM `acme-prod.website.identifies` AS t
+            FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.identifies']))
+          UNION ALL SELECT 'website.groups'
+          FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.groups']))
+        ) AS t
+        WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry))
+      - tidemark_shortfall;
+    SET tidemark_written_to = ARRAY(SELECT AS STRUCT *
+      FROM (SELECT *
+        FROM (SELECT 'website.' || table_name AS source_table, partition_id FROM `acme-prod.website.INFORMATION_SCHEMA.PARTITIONS`
+          WHERE table_name IN UNNEST(tidemark_member_tables) AND last_modified_time >= tidemark_earliest)
+        WHERE source_table IN UNNEST(tidemark_members)));
+    -- New rows explain one written partition. One that has gained no row may have been updated.
+    IF tidemark_shortfall <> 0 OR tidemark_stopped OR ARRAY_LENGTH(tidemark_written_to) > LEAST(tidemark_gained, 1) THEN
+      SET tidemark_suspected = (SELECT COUNTIF(is_suspect)
+        FROM (
+          SELECT tidemark_stopped
+            OR (tidemark_metadata.source_table IN (SELECT t.source_table FROM tidemark_source AS t
+              WHERE t.committed_at IS NOT NULL)) IS NOT TRUE AS is_suspect FROM UNNEST(tidemark_written_to) AS tidemark_metadata));
+      IF tidemark_shortfall <> 0 OR tidemark_suspected > 0 THEN BEGIN
+        -- Rows that have expired are no loss.
+        SET (tidemark_expiry, tidemark_expiries) = (
+          SELECT AS STRUCT MAX(SAFE.TIMESTAMP_SUB(CURRENT_TIMESTAMP(),
+              INTERVAL CAST(CAST(option_value AS FLOAT64) * 86400 AS INT64) SECOND)),
+            IF(COUNT(*) > 0,
+              JSON_OBJECT(ARRAY_AGG(source_table),
+                ARRAY_AGG(IFNULL(UNIX_MICROS(SAFE.TIMESTAMP_SUB(CURRENT_TIMESTAMP(),
+                    INTERVAL CAST(CAST(option_value AS FLOAT64) * 86400 AS INT64) SECOND)),
+                  0))),
+              NULL)
+          FROM (SELECT *
+            FROM (SELECT 'website.' || table_name AS source_table, option_value
+              FROM `acme-prod.website.INFORMATION_SCHEMA.TABLE_OPTIONS`
+              WHERE table_name IN UNNEST(tidemark_member_tables) AND option_name = 'partition_expiration_days')
+            WHERE source_table IN UNNEST(tidemark_members)));
+        CREATE OR REPLACE TEMP TABLE tidemark_tally AS
+        SELECT 0 AS tidemark_part, CAST(NULL AS BYTES) AS digest, COUNT(*) AS all_rows FROM tidemark_source AS t
+        WHERE t.committed_at IS NOT NULL GROUP BY 1, 2;
+        -- The rows before the window count as 1, and those after it as -1.
+        SET tidemark_side = 1; WHILE tidemark_side >= -1 DO
+          INSERT INTO tidemark_tally SELECT 0, CAST(NULL AS BYTES), tidemark_side * COUNT(*)
           FROM (
-            SELECT 'website.tracks' AS source_table
-            FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.tracks']))
-            UNION ALL SELECT 'website.pages'
-            FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.pages']))
-            UNION ALL SELECT 'website.identifies'
+            SELECT 'website.tracks' AS source_table, t._PARTITIONTIME AS tidemark_partition
+            FROM `acme-prod.website.tracks` AS t
+              FOR SYSTEM_TIME AS OF IF(tidemark_side > 0, TIMESTAMP_MICROS(INT64(tidemark_starts['website.tracks'])),
+                TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND))
+            UNION ALL SELECT 'website.pages', t._PARTITIONTIME
+            FROM `acme-prod.website.pages` AS t
+              FOR SYSTEM_TIME AS OF IF(tidemark_side > 0, TIMESTAMP_MICROS(INT64(tidemark_starts['website.pages'])),
+                TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND))
+            UNION ALL SELECT 'website.identifies', t._PARTITIONTIME
             FROM `acme-prod.website.identifies` AS t
-              FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.identifies']))
-            UNION ALL SELECT 'website.groups'
-            FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.groups']))
+              FOR SYSTEM_TIME AS OF IF(tidemark_side > 0, TIMESTAMP_MICROS(INT64(tidemark_starts['website.identifies'])),
+                TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND))
+            UNION ALL SELECT 'website.groups', t._PARTITIONTIME
+            FROM `acme-prod.website.groups` AS t
+              FOR SYSTEM_TIME AS OF IF(tidemark_side > 0, TIMESTAMP_MICROS(INT64(tidemark_starts['website.groups'])),
+                TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND))
           ) AS t
-          WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry));
-      SET tidemark_shortfall = tidemark_shortfall
-        - (SELECT COUNT(*)
-          FROM (
-            SELECT 'website.tracks' AS source_table
-            FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-            UNION ALL SELECT 'website.pages'
-            FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-            UNION ALL SELECT 'website.identifies'
-            FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-            UNION ALL SELECT 'website.groups'
-            FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-          ) AS t
-          WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry));
-      SET tidemark_written_to = ARRAY(SELECT AS STRUCT *
-        FROM (SELECT *
-          FROM (SELECT 'website.' || table_name AS source_table, partition_id
-            FROM `acme-prod.website.INFORMATION_SCHEMA.PARTITIONS`
-            WHERE table_name IN UNNEST(tidemark_member_tables) AND last_modified_time >= tidemark_earliest)
-          WHERE source_table IN UNNEST(tidemark_members)));
-      -- New rows explain one written partition. One that has gained no row may have been updated.
-      IF tidemark_shortfall <> 0 OR tidemark_stopped OR ARRAY_LENGTH(tidemark_written_to) > LEAST(tidemark_gained, 1) THEN
-        SET tidemark_suspected = (SELECT COUNTIF(is_suspect)
-          FROM (
-            SELECT tidemark_stopped
-              OR (tidemark_metadata.source_table IN (SELECT t.source_table FROM tidemark_source AS t
-                WHERE t.committed_at IS NOT NULL)) IS NOT TRUE AS is_suspect
-            FROM UNNEST(tidemark_written_to) AS tidemark_metadata));
-        IF tidemark_shortfall <> 0 OR tidemark_suspected > 0 THEN
+          WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
+            AND (t.tidemark_partition
+              < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries[t.source_table])), DAY, 'UTC')) IS NOT TRUE GROUP BY 1, 2;
+          SET tidemark_side = tidemark_side - 2; END WHILE;
+        IF tidemark_suspected > 0 THEN
+          -- The metadata can move without cause, so the rows themselves decide.
           BEGIN
-            -- Rows that have expired are no loss.
-            SET (tidemark_expiry, tidemark_expiries) = (
-              SELECT AS STRUCT MAX(SAFE.TIMESTAMP_SUB(CURRENT_TIMESTAMP(),
-                  INTERVAL CAST(CAST(option_value AS FLOAT64) * 86400 AS INT64) SECOND)),
-                IF(COUNT(*) > 0,
-                  JSON_OBJECT(ARRAY_AGG(source_table),
-                    ARRAY_AGG(IFNULL(UNIX_MICROS(SAFE.TIMESTAMP_SUB(CURRENT_TIMESTAMP(),
-                        INTERVAL CAST(CAST(option_value AS FLOAT64) * 86400 AS INT64) SECOND)),
-                      0))),
-                  NULL)
-              FROM (SELECT *
-                FROM (SELECT 'website.' || table_name AS source_table, option_value
-                  FROM `acme-prod.website.INFORMATION_SCHEMA.TABLE_OPTIONS`
-                  WHERE table_name IN UNNEST(tidemark_member_tables) AND option_name = 'partition_expiration_days')
-                WHERE source_table IN UNNEST(tidemark_members)));
-            CREATE OR REPLACE TEMP TABLE tidemark_tally AS
-            SELECT 0 AS tidemark_part, CAST(NULL AS BYTES) AS digest, COUNT(*) AS all_rows
-            FROM (
-              SELECT 'website.tracks' AS source_table, t._PARTITIONTIME AS tidemark_partition
-              FROM `acme-prod.website.tracks` AS t
-                FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.tracks']))
-              UNION ALL SELECT 'website.pages', t._PARTITIONTIME
-              FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.pages']))
-              UNION ALL SELECT 'website.identifies', t._PARTITIONTIME
-              FROM `acme-prod.website.identifies` AS t
-                FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.identifies']))
-              UNION ALL SELECT 'website.groups', t._PARTITIONTIME
-              FROM `acme-prod.website.groups` AS t
-                FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.groups']))
-            ) AS t
-            WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
-              AND (t.tidemark_partition
-                < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries[t.source_table])), DAY, 'UTC')) IS NOT TRUE
-            GROUP BY 1, 2;
-            INSERT INTO tidemark_tally SELECT 0, CAST(NULL AS BYTES), COUNT(*) FROM tidemark_source AS t
-            WHERE t.committed_at IS NOT NULL GROUP BY 1, 2;
-            INSERT INTO tidemark_tally SELECT 0, CAST(NULL AS BYTES), -COUNT(*)
-            FROM (
-              SELECT 'website.tracks' AS source_table, t._PARTITIONTIME AS tidemark_partition
-              FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-              UNION ALL SELECT 'website.pages', t._PARTITIONTIME
-              FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-              UNION ALL SELECT 'website.identifies', t._PARTITIONTIME
-              FROM `acme-prod.website.identifies` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-              UNION ALL SELECT 'website.groups', t._PARTITIONTIME
-              FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-            ) AS t
-            WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
-              AND (t.tidemark_partition
-                < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries[t.source_table])), DAY, 'UTC')) IS NOT TRUE
-            GROUP BY 1, 2;
-            IF tidemark_suspected > 0 THEN
-              -- The metadata can move without cause, so the rows themselves decide.
-              BEGIN
-                INSERT INTO tidemark_tally
-                SELECT 0,
-                  SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-                    t.received_at, t.timestamp, t.loaded_at))),
-                  COUNT(*)
-                FROM (
-                  SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-                    t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME AS tidemark_partition
-                  FROM `acme-prod.website.tracks` AS t
-                    FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.tracks']))
-                  UNION ALL SELECT 'website.pages', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-                    t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME
-                  FROM `acme-prod.website.pages` AS t
-                    FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.pages']))
-                  UNION ALL SELECT 'website.identifies', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-                    t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME
-                  FROM `acme-prod.website.identifies` AS t
-                    FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.identifies']))
-                  UNION ALL SELECT 'website.groups', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-                    t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME
-                  FROM `acme-prod.website.groups` AS t
-                    FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.groups']))
-                ) AS t
-                WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
-                  AND (t.tidemark_partition
-                    < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries[t.source_table])), DAY, 'UTC')) IS NOT TRUE
-                GROUP BY 1, 2;
-                INSERT INTO tidemark_tally
-                SELECT 0,
-                  SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-                    t.received_at, t.timestamp, t.loaded_at))),
-                  -COUNT(*)
-                FROM (
-                  SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-                    t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME AS tidemark_partition
-                  FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                  UNION ALL SELECT 'website.pages', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-                    t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME
-                  FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                  UNION ALL SELECT 'website.identifies', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-                    t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME
-                  FROM `acme-prod.website.identifies` AS t
-                    FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                  UNION ALL SELECT 'website.groups', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-                    t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME
-                  FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                ) AS t
-                WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
-                  AND (t.tidemark_partition
-                    < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries[t.source_table])), DAY, 'UTC')) IS NOT TRUE
-                GROUP BY 1, 2;
-              EXCEPTION WHEN ERROR THEN
-                IF NOT REGEXP_CONTAINS(@@error.message,
-                  '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
-                -- The past lacks a column that is new or renamed, so whole rows are compared, without their names.
-                INSERT INTO tidemark_tally
-                SELECT 0, SHA256(REGEXP_REPLACE(t.tidemark_whole_row, r',"[^"]+":(?:null|\[])|"\w+":', '')), COUNT(*)
-                FROM (
-                  SELECT 'website.tracks' AS source_table, t._PARTITIONTIME AS tidemark_partition,
-                    TO_JSON_STRING(t) AS tidemark_whole_row
-                  FROM `acme-prod.website.tracks` AS t
-                    FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.tracks']))
-                  UNION ALL SELECT 'website.pages', t._PARTITIONTIME, TO_JSON_STRING(t)
-                  FROM `acme-prod.website.pages` AS t
-                    FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.pages']))
-                  UNION ALL SELECT 'website.identifies', t._PARTITIONTIME, TO_JSON_STRING(t)
-                  FROM `acme-prod.website.identifies` AS t
-                    FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.identifies']))
-                  UNION ALL SELECT 'website.groups', t._PARTITIONTIME, TO_JSON_STRING(t)
-                  FROM `acme-prod.website.groups` AS t
-                    FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.groups']))
-                ) AS t
-                WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
-                  AND (t.tidemark_partition
-                    < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries[t.source_table])), DAY, 'UTC')) IS NOT TRUE
-                GROUP BY 1, 2;
-                INSERT INTO tidemark_tally
-                SELECT 0, SHA256(REGEXP_REPLACE(t.tidemark_whole_row, r',"[^"]+":(?:null|\[])|"\w+":', '')), -COUNT(*)
-                FROM (
-                  SELECT 'website.tracks' AS source_table, t._PARTITIONTIME AS tidemark_partition,
-                    TO_JSON_STRING(t) AS tidemark_whole_row
-                  FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                  UNION ALL SELECT 'website.pages', t._PARTITIONTIME, TO_JSON_STRING(t)
-                  FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                  UNION ALL SELECT 'website.identifies', t._PARTITIONTIME, TO_JSON_STRING(t)
-                  FROM `acme-prod.website.identifies` AS t
-                    FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                  UNION ALL SELECT 'website.groups', t._PARTITIONTIME, TO_JSON_STRING(t)
-                  FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND)
-                ) AS t
-                WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
-                  AND (t.tidemark_partition
-                    < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries[t.source_table])), DAY, 'UTC')) IS NOT TRUE
-                GROUP BY 1, 2;
-              END;
-            END IF;
-            SET tidemark_rewritten = (SELECT COUNT(*) > 0
-              FROM (SELECT tidemark_part FROM tidemark_tally GROUP BY tidemark_part, digest
-                HAVING SUM(all_rows) > 0 OR (SUM(all_rows) < 0 AND digest IS NULL)));
-            DROP TABLE IF EXISTS _SESSION.tidemark_tally;
-            IF tidemark_rewritten THEN
-              UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET differences = ARRAY_CONCAT(differences, ['rewrite'])
-              WHERE NOT ('rewrite' IN UNNEST(differences)) AND watermark IS NOT DISTINCT FROM tidemark_watermark;
-              RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its source has lost or changed rows, which APPENDS does not show.'
-                || ' To deliver the changed partitions again, write \'rewrites: follow\' in the consumer, and apply.'
-                || ' To keep every row that it was given, write \'rewrites: keep\'.'
-                || ' To agree with the source just this once, run: tidemark replay analytics.website_calls:facts --all --allow-fewer';
-            END IF;
+            SET tidemark_side = 1; WHILE tidemark_side >= -1 DO
+              INSERT INTO tidemark_tally
+              SELECT 0,
+                SHA256(TO_JSON_STRING(STRUCT(t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+                  t.received_at, t.timestamp, t.loaded_at))),
+                tidemark_side * COUNT(*)
+              FROM (
+                SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+                  t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME AS tidemark_partition
+                FROM `acme-prod.website.tracks` AS t
+                  FOR SYSTEM_TIME AS OF IF(tidemark_side > 0, TIMESTAMP_MICROS(INT64(tidemark_starts['website.tracks'])),
+                    TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND))
+                UNION ALL SELECT 'website.pages', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+                  t.timestamp, t.loaded_at, t._PARTITIONTIME
+                FROM `acme-prod.website.pages` AS t
+                  FOR SYSTEM_TIME AS OF IF(tidemark_side > 0, TIMESTAMP_MICROS(INT64(tidemark_starts['website.pages'])),
+                    TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND))
+                UNION ALL SELECT 'website.identifies', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
+                  t.received_at, t.timestamp, t.loaded_at, t._PARTITIONTIME
+                FROM `acme-prod.website.identifies` AS t
+                  FOR SYSTEM_TIME AS OF IF(tidemark_side > 0, TIMESTAMP_MICROS(INT64(tidemark_starts['website.identifies'])),
+                    TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND))
+                UNION ALL SELECT 'website.groups', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+                  t.timestamp, t.loaded_at, t._PARTITIONTIME
+                FROM `acme-prod.website.groups` AS t
+                  FOR SYSTEM_TIME AS OF IF(tidemark_side > 0, TIMESTAMP_MICROS(INT64(tidemark_starts['website.groups'])),
+                    TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND))
+              ) AS t
+              WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
+                AND (t.tidemark_partition
+                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries[t.source_table])), DAY, 'UTC')) IS NOT TRUE
+              GROUP BY 1, 2;
+              SET tidemark_side = tidemark_side - 2; END WHILE;
           EXCEPTION WHEN ERROR THEN
-            -- The next call must look again, even if the partition has gained rows by then.
-            UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
-            RAISE;
-          END;
+            IF NOT REGEXP_CONTAINS(@@error.message,
+              '(?i)snapshot time|time travel|not found|does not exist|unrecognized name') THEN RAISE; END IF;
+            -- The past lacks a column that is new or renamed, so whole rows are compared, without their names.
+            SET tidemark_side = 1; WHILE tidemark_side >= -1 DO
+              INSERT INTO tidemark_tally
+              SELECT 0, SHA256(REGEXP_REPLACE(t.tidemark_whole_row, r',"[^"]+":(?:null|\[])|"\w+":', '')), tidemark_side * COUNT(*)
+              FROM (
+                SELECT 'website.tracks' AS source_table, t._PARTITIONTIME AS tidemark_partition,
+                  TO_JSON_STRING(t) AS tidemark_whole_row
+                FROM `acme-prod.website.tracks` AS t
+                  FOR SYSTEM_TIME AS OF IF(tidemark_side > 0, TIMESTAMP_MICROS(INT64(tidemark_starts['website.tracks'])),
+                    TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND))
+                UNION ALL SELECT 'website.pages', t._PARTITIONTIME, TO_JSON_STRING(t)
+                FROM `acme-prod.website.pages` AS t
+                  FOR SYSTEM_TIME AS OF IF(tidemark_side > 0, TIMESTAMP_MICROS(INT64(tidemark_starts['website.pages'])),
+                    TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND))
+                UNION ALL SELECT 'website.identifies', t._PARTITIONTIME, TO_JSON_STRING(t)
+                FROM `acme-prod.website.identifies` AS t
+                  FOR SYSTEM_TIME AS OF IF(tidemark_side > 0, TIMESTAMP_MICROS(INT64(tidemark_starts['website.identifies'])),
+                    TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND))
+                UNION ALL SELECT 'website.groups', t._PARTITIONTIME, TO_JSON_STRING(t)
+                FROM `acme-prod.website.groups` AS t
+                  FOR SYSTEM_TIME AS OF IF(tidemark_side > 0, TIMESTAMP_MICROS(INT64(tidemark_starts['website.groups'])),
+                    TIMESTAMP_SUB(tidemark_end, INTERVAL 1 MICROSECOND))
+              ) AS t
+              WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
+                AND (t.tidemark_partition
+                  < TIMESTAMP_TRUNC(TIMESTAMP_MICROS(INT64(tidemark_expiries[t.source_table])), DAY, 'UTC')) IS NOT TRUE
+              GROUP BY 1, 2;
+              SET tidemark_side = tidemark_side - 2; END WHILE;
+          END; END IF;
+        SET tidemark_rewritten = (SELECT COUNT(*) > 0
+          FROM (SELECT tidemark_part FROM tidemark_tally GROUP BY tidemark_part, digest
+            HAVING SUM(all_rows) > 0 OR (SUM(all_rows) < 0 AND digest IS NULL)));
+        DROP TABLE IF EXISTS _SESSION.tidemark_tally;
+        IF tidemark_rewritten THEN
+          UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET differences = ARRAY_CONCAT(differences, ['rewrite'])
+          WHERE NOT ('rewrite' IN UNNEST(differences)) AND watermark IS NOT DISTINCT FROM tidemark_watermark;
+          RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: its source has lost or changed rows, which APPENDS does not show.'
+            || ' To deliver the changed partitions again, write \'rewrites: follow\' in the consumer, and apply.'
+            || ' To keep every row that it was given, write \'rewrites: keep\'.'
+            || ' To agree with the source just this once, run: tidemark replay analytics.website_calls:facts --all --allow-fewer';
         END IF;
-      END IF;
-    END IF;
-  END IF;
+      EXCEPTION WHEN ERROR THEN
+        -- The next call must look again, even if the partition has gained rows by then.
+        UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET overwritten_at = tidemark_watermark WHERE TRUE;
+        RAISE; END; END IF;
+    END IF; END IF;
 
   -- 4. If the definition has changed, see whether the delivered rows still agree with it.
   IF tidemark_compared IS DISTINCT FROM tidemark_definition OR tidemark_redefined IS NOT NULL THEN
@@ -501,36 +447,31 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SET tidemark_differs = EXISTS (SELECT 1
           FROM (
               SELECT 'website.tracks' AS source_table, TO_JSON_STRING(t) AS tidemark_whole_row
-              FROM `acme-prod.website.tracks` AS t
-                FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.tracks']))
+              FROM `acme-prod.website.tracks` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.tracks']))
               UNION ALL SELECT 'website.pages', TO_JSON_STRING(t)
               FROM `acme-prod.website.pages` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.pages']))
               UNION ALL SELECT 'website.identifies', TO_JSON_STRING(t)
               FROM `acme-prod.website.identifies` AS t
                 FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.identifies']))
               UNION ALL SELECT 'website.groups', TO_JSON_STRING(t)
-              FROM `acme-prod.website.groups` AS t
-                FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.groups']))
+              FROM `acme-prod.website.groups` AS t FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS(INT64(tidemark_starts['website.groups']))
             ) AS t
             CROSS JOIN UNNEST(JSON_KEYS(JSON_STRIP_NULLS(PARSE_JSON(t.tidemark_whole_row, wide_number_mode => 'round'),
                 remove_empty => TRUE),
               mode => 'lax recursive')) AS tidemark_path
           WHERE t.source_table IN (SELECT tidemark_entry.source_table FROM UNNEST(tidemark_known_members) AS tidemark_entry)
-            AND t.source_table || ' ' || LOWER(tidemark_path) IN UNNEST(tidemark_missing));
-      END IF;
+            AND t.source_table || ' ' || LOWER(tidemark_path) IN UNNEST(tidemark_missing)); END IF;
       SET (tidemark_facts, tidemark_compared, tidemark_redefined) = (IF(tidemark_differs, tidemark_facts,
           ARRAY_CONCAT(tidemark_wanted,
             ARRAY(SELECT fact FROM UNNEST(tidemark_facts) AS fact
               WHERE NOT ((REGEXP_EXTRACT(fact, '^[^ ]+') IN UNNEST(tidemark_former)) IS NOT TRUE)))),
-        tidemark_definition, IF(tidemark_differs, tidemark_watermark, NULL));
-    END IF;
+        tidemark_definition, IF(tidemark_differs, tidemark_watermark, NULL)); END IF;
     IF tidemark_busy THEN
       -- Only the facts that hold for both the old and the new rows stay.
       SET (tidemark_facts, tidemark_compared) = (ARRAY(SELECT fact FROM UNNEST(tidemark_facts) AS fact
           WHERE fact IN UNNEST(tidemark_wanted) OR REGEXP_CONTAINS(fact, '^!')
             OR NOT ((REGEXP_EXTRACT(fact, '^[^ ]+') IN UNNEST(tidemark_former)) IS NOT TRUE)),
-        IF(tidemark_compared = tidemark_definition, tidemark_definition, NULL));
-    END IF;
+        IF(tidemark_compared = tidemark_definition, tidemark_definition, NULL)); END IF;
   END IF;
 
   -- 5. Apply the descriptor to each row.
@@ -542,12 +483,16 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SAFE.TIMESTAMP_SUB(t.received_at,
           INTERVAL TIMESTAMP_DIFF(t.sent_at, t.original_timestamp, MICROSECOND) MICROSECOND) AS tidemark_corrected,
         -- The time by the device's own clock, where that is to be trusted.
-        IF(t.sent_at IS NULL, t.original_timestamp, NULL) AS tidemark_uncorrected
-      FROM tidemark_source AS t)
+        IF(t.sent_at IS NULL, t.original_timestamp, NULL) AS tidemark_uncorrected FROM tidemark_source AS t)
     SELECT t.source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.loaded_at,
       COALESCE(t.timestamp, t.tidemark_corrected, t.tidemark_uncorrected, t.received_at) AS timestamp,
       t.committed_at,
-      IF(t.id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING((t.source_table, t.id))), 16), NULL) AS tidemark_key
+      IF(t.id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING((t.source_table, t.id))), 16), NULL) AS tidemark_key,
+      -- This rises with a sequence or a UUID of version 7, and is 0 for any other key.
+      COALESCE(SAFE_CAST(t.source_table AS INT64) >> 20,
+          SAFE_CAST('0x' || REGEXP_EXTRACT(t.source_table, '^(\\w{6})\\w\\w-\\w{4}-7') AS INT64), 0)
+        + COALESCE(SAFE_CAST(t.id AS INT64) >> 20, SAFE_CAST('0x' || REGEXP_EXTRACT(t.id, '^(\\w{6})\\w\\w-\\w{4}-7') AS INT64),
+          0) AS tidemark_rank
     FROM timed AS t
     QUALIFY t.id IS NULL
       OR ROW_NUMBER() OVER (PARTITION BY t.source_table, t.id
@@ -564,33 +509,86 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         OR batch.tidemark_key IN (
           SELECT IF(target.id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING((target.source_table, target.id))), 16), NULL)
           FROM `acme-prod.analytics.calls` AS target
-          WHERE timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all))) IS NOT TRUE;
-    END IF;
+          WHERE timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all))) IS NOT TRUE; END IF;
   END IF;
-  BEGIN TRANSACTION;
-  BEGIN
-    -- 6. Check that the tables are as the last commit left them.
+
+  -- 6. Drop the copies that lose to a packed key. That reads 4 bytes of each, unless the keys rise with time.
+  IF tidemark_packed > 0 AND NOT tidemark_every_key THEN
+    IF tidemark_mode <> 'call' THEN
+      SET tidemark_loosened = ARRAY(SELECT tidemark_span.pack FROM `acme-prod.analytics.website_calls_facts_packs`
+        WHERE tidemark_span IS NOT NULL);
+    ELSEIF tidemark_busy THEN
+      SET tidemark_packs = ARRAY(SELECT DISTINCT tidemark_span.pack
+        FROM `acme-prod.analytics.website_calls_facts_packs`
+          CROSS JOIN (SELECT DISTINCT batch.tidemark_rank AS tidemark_sought FROM tidemark_batch AS batch)
+        WHERE tidemark_sought BETWEEN tidemark_span.first_rank AND tidemark_span.last_rank);
+      -- A digest's first bits choose its bucket, and its head says which packs may have it. Only their tails are read.
+      CREATE OR REPLACE TEMP TABLE tidemark_candidates AS SELECT tidemark_pack, tidemark_bucket, tidemark_slot, batch.tidemark_key
+      FROM tidemark_batch AS batch CROSS JOIN UNNEST(GENERATE_ARRAY(0, 8)) AS tidemark_shift
+        JOIN `acme-prod.analytics.website_calls_facts_packs`
+        ON tidemark_bucket = (CAST('0x1' || TO_HEX(LEFT(batch.tidemark_key, 3)) AS INT64) >> tidemark_shift)
+          AND STRPOS(tidemark_heads, SUBSTR(batch.tidemark_key, 4, 4)) > 0
+        CROSS JOIN UNNEST(GENERATE_ARRAY(0, DIV(LENGTH(tidemark_heads), 4) - 1)) AS tidemark_slot
+      WHERE tidemark_pack IN UNNEST(tidemark_packs)
+        AND SUBSTR(tidemark_heads, 4 * tidemark_slot + 1, 4) = SUBSTR(batch.tidemark_key, 4, 4);
+      SET tidemark_packs = ARRAY(SELECT DISTINCT tidemark_pack FROM tidemark_candidates);
+      CREATE OR REPLACE TEMP TABLE tidemark_hits AS SELECT hit.*
+      FROM `acme-prod.analytics.website_calls_facts_packs` AS pack JOIN tidemark_candidates AS hit
+        USING (tidemark_pack, tidemark_bucket)
+      WHERE pack.tidemark_pack IN UNNEST(tidemark_packs)
+        AND SUBSTR(tidemark_tails, 9 * tidemark_slot + 1, 9) = RIGHT(hit.tidemark_key, 9);
+      SET tidemark_packs = ARRAY(SELECT DISTINCT tidemark_pack FROM tidemark_hits);
+      DELETE FROM tidemark_batch
+      WHERE tidemark_key IN (SELECT hit.tidemark_key
+        FROM `acme-prod.analytics.website_calls_facts_packs` AS pack JOIN tidemark_hits AS hit
+          USING (tidemark_pack, tidemark_bucket) JOIN tidemark_batch AS batch ON batch.tidemark_key = hit.tidemark_key
+        WHERE pack.tidemark_pack IN UNNEST(tidemark_packs)
+          AND (pack.loaded_at[tidemark_slot].value > batch.loaded_at
+            OR (pack.loaded_at[tidemark_slot].value = batch.loaded_at
+              AND pack.tidemark_event_time[tidemark_slot].value > batch.timestamp)));
+      SET tidemark_loosened = ARRAY_CONCAT(tidemark_loosened,
+        ARRAY(SELECT DISTINCT tidemark_pack FROM tidemark_hits WHERE tidemark_key IN (SELECT tidemark_key FROM tidemark_batch)));
+      DROP TABLE IF EXISTS _SESSION.tidemark_candidates; DROP TABLE IF EXISTS _SESSION.tidemark_hits; END IF;
+  END IF;
+  IF tidemark_busy THEN
+    SET tidemark_only_own_columns_2 = NOT EXISTS (SELECT 1 FROM `acme-prod.analytics.INFORMATION_SCHEMA.COLUMNS`
+      WHERE table_name = 'sessions' AND is_hidden = 'NO'
+        AND NOT (LOWER(column_name) IN UNNEST(['anonymous_id', 'session_id', 'started_at', 'ended_at', 'pages', 'user_id'])));
+  END IF;
+  BEGIN TRANSACTION; BEGIN
+    -- 7. Check that the tables are as the last commit left them.
     SET tidemark_tables = [
       ('acme-prod.analytics.daily_calls', 'e7dc387ef167', TRUE),
       ('acme-prod.analytics.website_calls_facts_daily_calls_parts', '483ff19672d2', FALSE),
       ('acme-prod.analytics.sessions', 'de589562b3a3', TRUE),
       ('acme-prod.analytics.website_calls_facts_sessions_spans', 'de589562b3a3', FALSE)];
-    SET (tidemark_held, tidemark_sizes) = ((SELECT COUNT(*) FROM `acme-prod.analytics.calls`),
+    SET (tidemark_held, tidemark_records, tidemark_sizes) = ((SELECT COUNT(*) FROM `acme-prod.analytics.calls`),
+      (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_rollups`),
       [(SELECT COUNT(*) FROM `acme-prod.analytics.daily_calls`),
         (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts`),
         (SELECT COUNT(*) FROM `acme-prod.analytics.sessions`),
         (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_sessions_spans`)]);
-    SET tidemark_intact = tidemark_checksum
-      IS NOT DISTINCT FROM TO_HEX(SHA256(TO_JSON_STRING((tidemark_tables, tidemark_sizes, tidemark_held, tidemark_watermark,
-        tidemark_replayed, (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_rollups`)))));
+    SET tidemark_intact = (tidemark_checksum
+      = TO_HEX(SHA256(TO_JSON_STRING((tidemark_tables, tidemark_sizes, tidemark_held, tidemark_watermark, tidemark_replayed,
+        tidemark_records))))) IS TRUE;
     IF tidemark_every_key OR tidemark_watermark IS NULL OR tidemark_read > 1900 OR tidemark_mode <> 'call'
       OR NOT tidemark_intact THEN
       -- There may be much to do, so the watermark is held now, and the loser of a race stops early.
       UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET watermark = watermark
       WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
-      ASSERT @@row_count = 1
-      AS 'analytics.website_calls:facts stopped: another call moved the watermark first. No row was written twice.';
-    END IF;
+      IF @@row_count IS DISTINCT FROM 1 THEN
+        RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: another call moved the watermark first. No row was written twice.';
+      END IF; END IF;
+    IF ARRAY_LENGTH(tidemark_loosened) > 0 THEN
+      -- A pack never changes. If one of its keys must, all of them become loose again.
+      INSERT INTO `acme-prod.analytics.website_calls_facts_keys` (tidemark_key, source_table, loaded_at, tidemark_event_time,
+        tidemark_day, tidemark_rank)
+      SELECT pack.tidemark_key[tidemark_slot], pack.source_table[tidemark_slot].value, pack.loaded_at[tidemark_slot].value,
+        pack.tidemark_event_time[tidemark_slot].value, pack.tidemark_day[tidemark_slot], pack.tidemark_rank[tidemark_slot]
+      FROM `acme-prod.analytics.website_calls_facts_packs` AS pack
+        CROSS JOIN UNNEST(pack.tidemark_key) AS tidemark_each WITH OFFSET AS tidemark_slot
+      WHERE tidemark_pack IN UNNEST(tidemark_loosened);
+      DELETE FROM `acme-prod.analytics.website_calls_facts_packs` WHERE tidemark_pack IN UNNEST(tidemark_loosened); END IF;
     IF NOT tidemark_intact THEN
       -- A table that is new or changed is filled again. So is one that has gained or lost rows, or whose basis has.
       SET (tidemark_stale, tidemark_afresh, tidemark_foreign) = (
@@ -605,36 +603,31 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             LEFT JOIN `acme-prod.analytics.website_calls_facts_rollups` AS last ON rollup_table = name GROUP BY 1));
       IF NOT tidemark_busy THEN
         CREATE TEMP TABLE tidemark_change (tidemark_sign INT64, tidemark_whole BOOL, source_table STRING, anonymous_id STRING,
-          timestamp TIMESTAMP);
-      END IF;
+          user_id STRING, timestamp TIMESTAMP); END IF;
       IF tidemark_foreign IS NOT NULL THEN
         RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: ' || tidemark_foreign
           || ' has rows that it did not write. Move them to another table. Or, to have them replaced, run:'
           || ' INSERT INTO `acme-prod.analytics.website_calls_facts_rollups` (rollup_table) VALUES (\'' || tidemark_foreign
-          || '\');';
-      END IF;
+          || '\');'; END IF;
     END IF;
     IF tidemark_mode = 'call' AND tidemark_watermark IS NULL THEN
       ASSERT NOT EXISTS (SELECT 1 FROM `acme-prod.analytics.calls` AS target)
       AS 'analytics.website_calls:facts stopped: this is its first call, but its target already has rows. To make them agree with the source, run: tidemark replay analytics.website_calls:facts --all';
     END IF;
 
-    -- 7. Compare the batch with the copies in analytics.website_calls_facts_keys.
-    --    A copy is found however far off it lies. That reads an 8-byte hash of every key so far.
+    -- 8. Compare the batch with the copies in analytics.website_calls_facts_keys.
     IF tidemark_every_key THEN
-      -- The table of keys is new or out of step, so it is filled from the target.
-      DELETE FROM `acme-prod.analytics.website_calls_facts_keys` AS known WHERE TRUE;
+      -- The tables of keys are new or out of step, so they are filled from the target.
+      TRUNCATE TABLE `acme-prod.analytics.website_calls_facts_keys`;
+      TRUNCATE TABLE `acme-prod.analytics.website_calls_facts_packs`;
       INSERT INTO `acme-prod.analytics.website_calls_facts_keys` (tidemark_key, source_table, loaded_at, tidemark_event_time,
-        tidemark_place, tidemark_hash, _PARTITIONTIME)
+        tidemark_day, tidemark_rank)
       SELECT IF(id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING((source_table, id))), 16), NULL), source_table, loaded_at, timestamp,
-        timestamp, FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(source_table AS k1, id AS k2))),
-        -- This is no real date: the day is folded into the 4,000 partitions that one statement can write.
-        TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(timestamp, 'UTC'))), 4000), 0)), 'UTC')
-      FROM `acme-prod.analytics.calls` AS target WHERE id IS NOT NULL;
-      SET tidemark_keys = @@row_count;
-      ASSERT tidemark_keys = (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_keys`)
-      AS 'analytics.website_calls:facts stopped: its table of keys loses rows. Remove the partition expiry from analytics.website_calls_facts_keys.';
-    END IF;
+        IFNULL(UNIX_DATE(DATE(timestamp, 'UTC')), 0),
+        COALESCE(SAFE_CAST(source_table AS INT64) >> 20,
+            SAFE_CAST('0x' || REGEXP_EXTRACT(source_table, '^(\\w{6})\\w\\w-\\w{4}-7') AS INT64), 0)
+          + COALESCE(SAFE_CAST(id AS INT64) >> 20, SAFE_CAST('0x' || REGEXP_EXTRACT(id, '^(\\w{6})\\w\\w-\\w{4}-7') AS INT64), 0)
+      FROM `acme-prod.analytics.calls` AS target WHERE id IS NOT NULL; END IF;
     IF tidemark_busy THEN
       IF tidemark_mode = 'catch_up' THEN
         -- A row that the target has lost is delivered again.
@@ -644,88 +637,59 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           FROM `acme-prod.analytics.calls` AS target)) IS NOT TRUE;
       ELSEIF tidemark_mode = 'replay' THEN
         DELETE FROM `acme-prod.analytics.website_calls_facts_keys` AS known
-        WHERE (tidemark_place BETWEEN tidemark_from AND tidemark_through OR (tidemark_place IS NULL AND tidemark_all))
-          AND ((known.source_table IN UNNEST(tidemark_former)) IS NOT TRUE OR (tidemark_all AND tidemark_allow_fewer));
-      END IF;
-      IF tidemark_mode = 'call' AND tidemark_keys > 250000 THEN
-        -- The hash only chooses the days to read. The keys themselves decide.
-        SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (
-          SELECT AS STRUCT MIN(_PARTITIONDATE), MAX(_PARTITIONDATE), ARRAY_AGG(DISTINCT _PARTITIONDATE IGNORE NULLS)
-          FROM `acme-prod.analytics.website_calls_facts_keys`
-          WHERE tidemark_hash IN (SELECT FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(source_table AS k1, id AS k2)))
-            FROM tidemark_batch AS batch));
-      ELSE
-        -- These are all of the table's 4,000 days. A few keys cost less to read than to search.
-        SET (tidemark_first_day, tidemark_last_day, tidemark_days) = (DATE '1970-01-01', DATE '1980-12-13',
-          GENERATE_DATE_ARRAY(DATE '1970-01-01', DATE '1980-12-13'));
-      END IF;
-      CREATE TEMP TABLE tidemark_change AS WITH rivals AS (
-        SELECT known.tidemark_key,
+        WHERE (tidemark_event_time BETWEEN tidemark_from AND tidemark_through OR (tidemark_event_time IS NULL AND tidemark_all))
+          AND ((known.source_table IN UNNEST(tidemark_former)) IS NOT TRUE OR (tidemark_all AND tidemark_allow_fewer)); END IF;
+      CREATE TEMP TABLE tidemark_change AS WITH rivals AS (SELECT known.tidemark_key,
           -- True if the known copy wins, by the same order as above. The last case is a tie.
           LOGICAL_OR(CASE
-            WHEN known.loaded_at IS DISTINCT FROM batch.loaded_at
-              THEN batch.loaded_at IS NULL OR known.loaded_at > batch.loaded_at
+            WHEN known.loaded_at IS DISTINCT FROM batch.loaded_at THEN batch.loaded_at IS NULL OR known.loaded_at > batch.loaded_at
             WHEN tidemark_mode = 'replay' THEN FALSE
             WHEN known.tidemark_event_time IS DISTINCT FROM batch.timestamp
               THEN batch.timestamp IS NULL OR known.tidemark_event_time > batch.timestamp
-            ELSE tidemark_mode = 'catch_up'
-          END) AS tidemark_stands,
-          ARRAY_AGG(STRUCT(_PARTITIONDATE AS tidemark_day, known.tidemark_event_time AS tidemark_place)) AS tidemark_beats
+            ELSE tidemark_mode = 'catch_up' END) AS tidemark_stands,
+          ARRAY_AGG(STRUCT(known.tidemark_event_time AS tidemark_place)) AS tidemark_beats
         FROM `acme-prod.analytics.website_calls_facts_keys` AS known JOIN tidemark_batch AS batch
-          ON known.tidemark_key = batch.tidemark_key
-        WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
-        GROUP BY 1)
+          ON known.tidemark_key = batch.tidemark_key GROUP BY 1)
       SELECT 1 AS tidemark_sign, FALSE AS tidemark_whole, batch.*, rival.tidemark_beats
       FROM tidemark_batch AS batch LEFT JOIN rivals AS rival ON batch.tidemark_key = rival.tidemark_key
       WHERE rival.tidemark_stands IS NOT TRUE;
       INSERT INTO `acme-prod.analytics.website_calls_facts_keys` (tidemark_key, source_table, loaded_at, tidemark_event_time,
-        tidemark_place, tidemark_hash, _PARTITIONTIME)
-      SELECT tidemark_key, source_table, loaded_at, timestamp, timestamp,
-        FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(source_table AS k1, id AS k2))),
-        TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(timestamp, 'UTC'))), 4000), 0)), 'UTC')
+        tidemark_rank, tidemark_day)
+      SELECT tidemark_key, source_table, loaded_at, timestamp, tidemark_rank, IFNULL(UNIX_DATE(DATE(timestamp, 'UTC')), 0)
       FROM tidemark_change AS winner WHERE id IS NOT NULL AND (ARRAY_LENGTH(tidemark_beats) > 0) IS NOT TRUE;
       -- Those were the new keys. If that was not every winner, some may have beaten a known copy.
       SET tidemark_beaten = (SELECT COUNT(*) FROM tidemark_change) - @@row_count;
       IF tidemark_beaten > 0 THEN
-        SET (tidemark_beaten, tidemark_first_day, tidemark_last_day, tidemark_days, tidemark_first_place, tidemark_last_place,
-          tidemark_places) = (SELECT AS STRUCT COUNT(*), MIN(tidemark_day), MAX(tidemark_day),
-            ARRAY_AGG(DISTINCT tidemark_day IGNORE NULLS), MIN(tidemark_place), MAX(tidemark_place),
-            ARRAY_AGG(DISTINCT DATE(tidemark_place, 'UTC') IGNORE NULLS)
-          FROM tidemark_change CROSS JOIN UNNEST(tidemark_beats));
-      END IF;
+        SET (tidemark_beaten, tidemark_first_place, tidemark_last_place, tidemark_places) = (SELECT AS STRUCT COUNT(*),
+            MIN(tidemark_place), MAX(tidemark_place), ARRAY_AGG(DISTINCT DATE(tidemark_place, 'UTC') IGNORE NULLS)
+          FROM tidemark_change CROSS JOIN UNNEST(tidemark_beats)); END IF;
       IF tidemark_beaten > 0 THEN
         DELETE FROM `acme-prod.analytics.website_calls_facts_keys` AS known
-        WHERE _PARTITIONDATE BETWEEN tidemark_first_day AND tidemark_last_day AND _PARTITIONDATE IN UNNEST(tidemark_days)
-          AND known.tidemark_key IN (SELECT winner.tidemark_key FROM tidemark_change AS winner
-            WHERE ARRAY_LENGTH(tidemark_beats) > 0);
+        WHERE known.tidemark_key IN (SELECT winner.tidemark_key FROM tidemark_change AS winner
+          WHERE ARRAY_LENGTH(tidemark_beats) > 0);
         INSERT INTO `acme-prod.analytics.website_calls_facts_keys` (tidemark_key, source_table, loaded_at, tidemark_event_time,
-          tidemark_place, tidemark_hash, _PARTITIONTIME)
-        SELECT tidemark_key, source_table, loaded_at, timestamp, timestamp,
-          FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(source_table AS k1, id AS k2))),
-          TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(timestamp, 'UTC'))), 4000), 0)), 'UTC')
+          tidemark_rank, tidemark_day)
+        SELECT tidemark_key, source_table, loaded_at, timestamp, tidemark_rank, IFNULL(UNIX_DATE(DATE(timestamp, 'UTC')), 0)
         FROM tidemark_change AS winner WHERE id IS NOT NULL AND ARRAY_LENGTH(tidemark_beats) > 0;
         IF tidemark_mode = 'catch_up' THEN
           -- A catch-up can't trust that each row is where a call put it.
-          SET (tidemark_first_place, tidemark_last_place, tidemark_places) = (
-            SELECT AS STRUCT MIN(timestamp), MAX(timestamp), ARRAY_AGG(DISTINCT DATE(timestamp, 'UTC') IGNORE NULLS)
+          SET (tidemark_first_place, tidemark_last_place, tidemark_places) = (SELECT AS STRUCT MIN(timestamp), MAX(timestamp),
+              ARRAY_AGG(DISTINCT DATE(timestamp, 'UTC') IGNORE NULLS)
             FROM `acme-prod.analytics.calls` AS target
             WHERE IF(target.id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING((target.source_table, target.id))), 16), NULL) IN (
-              SELECT winner.tidemark_key FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0));
-        END IF;
-        INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, source_table, anonymous_id, timestamp)
-        SELECT -1, FALSE, source_table, anonymous_id, timestamp FROM `acme-prod.analytics.calls` AS target
+              SELECT winner.tidemark_key FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0)); END IF;
+        INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, source_table, anonymous_id, user_id, timestamp)
+        SELECT -1, FALSE, source_table, anonymous_id, user_id, timestamp FROM `acme-prod.analytics.calls` AS target
         WHERE (timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR timestamp IS NULL)
           AND (DATE(timestamp, 'UTC') IN UNNEST(tidemark_places) OR timestamp IS NULL)
           AND IF(target.id IS NOT NULL, LEFT(SHA256(TO_JSON_STRING((target.source_table, target.id))), 16), NULL) IN (
-            SELECT winner.tidemark_key FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0);
-      END IF;
+            SELECT winner.tidemark_key FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0); END IF;
     END IF;
 
-    -- 8. Only in a replay: find the rows in which analytics.calls differs.
+    -- 9. Only in a replay: find the rows in which analytics.calls differs.
     IF tidemark_mode = 'replay' THEN
-      CREATE TEMP TABLE tidemark_differences AS WITH sides AS (
-        SELECT 1 AS tidemark_sign, source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at,
-          timestamp, committed_at
+      CREATE TEMP TABLE tidemark_differences AS WITH sides AS (SELECT 1 AS tidemark_sign, source_table, id, anonymous_id, user_id,
+          original_timestamp, sent_at, received_at, loaded_at, timestamp, committed_at
         FROM tidemark_change AS batch WHERE tidemark_sign > 0
         UNION ALL SELECT -1, source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at,
           timestamp, committed_at
@@ -737,11 +701,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       spelt AS (SELECT side.*,
           TO_JSON_STRING(STRUCT(source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at,
             loaded_at)) AS tidemark_copied,
-          SHA256(TO_JSON_STRING(STRUCT(source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at,
-            loaded_at, timestamp))) AS tidemark_digest,
+          SHA256(TO_JSON_STRING(STRUCT(source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at,
+            timestamp))) AS tidemark_digest,
           (timestamp BETWEEN tidemark_from AND tidemark_through OR (timestamp IS NULL AND tidemark_all)
-            OR id IS NOT NULL) IS TRUE AS tidemark_due
-        FROM sides AS side),
+            OR id IS NOT NULL) IS TRUE AS tidemark_due FROM sides AS side),
       unequal AS (SELECT side.*, SHA256(tidemark_copied) AS tidemark_origin,
           COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_copied) AS tidemark_old
         FROM spelt AS side
@@ -750,8 +713,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           OR (tidemark_sign > 0
             AND ROW_NUMBER() OVER (PARTITION BY tidemark_digest, tidemark_sign)
               <= SUM(tidemark_sign) OVER (PARTITION BY tidemark_digest))),
-      traced AS (
-        SELECT side.* EXCEPT (tidemark_old),
+      traced AS (SELECT side.* EXCEPT (tidemark_old),
           -- True if the source still has these rows, whether or not they are to be delivered.
           tidemark_old <= IFNULL(tidemark_in_source, 0)
             OR (tidemark_in_source IS NOT NULL AND side.id IS NOT NULL) AS tidemark_traced
@@ -759,8 +721,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           LEFT JOIN (
             SELECT SHA256(TO_JSON_STRING(STRUCT(source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at,
                 loaded_at))) AS tidemark_origin,
-              COUNT(*) AS tidemark_in_source
-            FROM tidemark_source AS t GROUP BY 1)
+              COUNT(*) AS tidemark_in_source FROM tidemark_source AS t GROUP BY 1)
           USING (tidemark_origin)),
       guessed AS (SELECT side.*,
           -- Where the copied columns differ too, as when one is new, the key and the times say which event a row is of.
@@ -768,8 +729,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               AND (tidemark_traced OR LOGICAL_OR(tidemark_sign > 0) OVER (PARTITION BY tidemark_origin) IS TRUE),
             tidemark_origin,
             SHA256(TO_JSON_STRING(STRUCT('arrival', side.source_table, side.id, side.loaded_at,
-              side.received_at)))) AS tidemark_guess
-        FROM traced AS side),
+              side.received_at)))) AS tidemark_guess FROM traced AS side),
       paired AS (SELECT side.*,
           -- Without a key, a stored row is its own event if it has a copied value that none of those new rows has.
           IF(tidemark_origin IN (SELECT tidemark_origin
@@ -777,8 +737,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                 CROSS JOIN UNNEST(REGEXP_EXTRACT_ALL(tidemark_copied,
                   r'"[^"]+":(?:"(?:[^"\\]|\\.)*"|[-\dtf][^,}]*)')) AS tidemark_value
               WHERE side.id IS NULL QUALIFY MAX(tidemark_sign) OVER (PARTITION BY tidemark_guess, tidemark_value) < 0),
-            tidemark_origin, tidemark_guess) AS tidemark_event
-        FROM guessed AS side),
+            tidemark_origin, tidemark_guess) AS tidemark_event FROM guessed AS side),
       counted AS (SELECT side.*,
           COUNTIF(tidemark_sign < 0) OVER (PARTITION BY tidemark_event) AS tidemark_old,
           COUNTIF(tidemark_sign > 0) OVER (PARTITION BY tidemark_event) AS tidemark_new,
@@ -793,18 +752,15 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               AND COUNT(DISTINCT IF(tidemark_sign > 0, tidemark_digest, NULL)) OVER (PARTITION BY tidemark_event) = 1
             THEN 'change'
           WHEN ROW_NUMBER() OVER (PARTITION BY tidemark_event, tidemark_sign) <= LEAST(tidemark_old, tidemark_new) THEN 'rewrite'
-          WHEN tidemark_sign > 0 THEN 'come' WHEN tidemark_traced THEN 'go' ELSE 'lost'
-        END AS tidemark_outcome
+          WHEN tidemark_sign > 0 THEN 'come' WHEN tidemark_traced THEN 'go' ELSE 'lost' END AS tidemark_outcome
       -- A row that moves across the edge of the range is corrected on both sides.
       FROM counted AS side WHERE tidemark_due OR (tidemark_touched AND tidemark_old > 0 AND tidemark_new > 0);
       SET (tidemark_written, tidemark_removed, tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear,
-        tidemark_first_place, tidemark_last_place) = (
-        SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0),
+        tidemark_first_place, tidemark_last_place) = (SELECT AS STRUCT COUNTIF(tidemark_sign > 0), COUNTIF(tidemark_sign < 0),
           COUNTIF(tidemark_sign < 0 AND tidemark_outcome IN UNNEST(['change', 'rewrite'])),
           COUNTIF(tidemark_sign < 0 AND tidemark_outcome = 'change'), COUNTIF(tidemark_outcome = 'lost'),
           COUNTIF(tidemark_outcome = 'unclear'), MIN(IF(tidemark_sign < 0, timestamp, NULL)),
-          MAX(IF(tidemark_sign < 0, timestamp, NULL))
-        FROM tidemark_differences);
+          MAX(IF(tidemark_sign < 0, timestamp, NULL)) FROM tidemark_differences);
       ASSERT tidemark_unclear = 0
       AS 'The replay is refused: rows may have moved across the edge of the range, and nothing says which. Replay with --all.';
       IF tidemark_lost > 0 AND tidemark_allow_fewer IS NOT TRUE THEN
@@ -814,24 +770,21 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             ' A row that was loaded again with other values counts as lost. Copy aside any that you must keep, and give --allow-fewer.');
       END IF;
       DELETE FROM tidemark_change WHERE TRUE;
-      INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, source_table, anonymous_id, timestamp)
-      SELECT tidemark_sign, FALSE, source_table, anonymous_id, timestamp FROM tidemark_differences;
+      INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, source_table, anonymous_id, user_id, timestamp)
+      SELECT tidemark_sign, FALSE, source_table, anonymous_id, user_id, timestamp FROM tidemark_differences;
       IF tidemark_removed > 0 THEN SET tidemark_afresh = TRUE; END IF;
     END IF;
 
-    -- 9. Write analytics.calls. A statement can write 4,000 partitions, so scattered rows go in slices of 1,900 days.
+    -- 10. Write analytics.calls. A statement can write 4,000 partitions, so scattered rows go in slices of 1,900 days.
     SET tidemark_cuts = [];
     IF tidemark_read > 1900 OR tidemark_mode <> 'call' OR tidemark_afresh THEN
       IF tidemark_afresh THEN
         -- A row with the sign 0 stands for each day of the table, and counts in no total.
         INSERT INTO tidemark_change (tidemark_sign, timestamp) SELECT 0, MIN(timestamp) FROM `acme-prod.analytics.calls` AS t
-        GROUP BY DATE(timestamp, 'UTC');
-      END IF;
+        GROUP BY DATE(timestamp, 'UTC'); END IF;
       SET tidemark_cuts = ARRAY(SELECT DATE(timestamp, 'UTC') AS tidemark_cut FROM tidemark_change GROUP BY 1
-        QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY tidemark_cut), 1900) = 0 ORDER BY tidemark_cut);
-    END IF;
-    SET tidemark_slice = 0;
-    WHILE tidemark_busy AND tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
+        QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY tidemark_cut), 1900) = 0 ORDER BY tidemark_cut); END IF;
+    SET tidemark_slice = 0; WHILE tidemark_busy AND tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
       IF tidemark_mode <> 'replay' THEN
         IF tidemark_beaten > 0 THEN
           DELETE FROM `acme-prod.analytics.calls` AS target
@@ -845,12 +798,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                 loaded_at, timestamp, committed_at)
               FROM UNNEST([target]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])'), TRUE,
               ERROR('analytics.calls has values in a column that its consumer does not write, and a changed row would lose them. Declare that column again, or copy them aside and drop it.'));
-          SET tidemark_removed = tidemark_removed + @@row_count;
-        END IF;
-        INSERT INTO `acme-prod.analytics.calls` (source_table, id, anonymous_id, user_id, original_timestamp, sent_at,
-          received_at, loaded_at, timestamp, committed_at)
-        SELECT source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at, timestamp,
-          committed_at
+          SET tidemark_removed = tidemark_removed + @@row_count; END IF;
+        INSERT INTO `acme-prod.analytics.calls` (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at,
+          loaded_at, timestamp, committed_at)
+        SELECT source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at, timestamp, committed_at
         FROM tidemark_change AS winner
         WHERE tidemark_sign > 0 AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
         SET tidemark_written = tidemark_written + @@row_count;
@@ -877,32 +828,26 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             received_at = tidemark_new_row.received_at, loaded_at = tidemark_new_row.loaded_at,
             timestamp = tidemark_new_row.timestamp
           FROM (SELECT tidemark_replaces, tidemark_new_row FROM tidemark_differences AS tidemark_new_row
-            WHERE tidemark_sign > 0 AND tidemark_outcome = 'change'
-            QUALIFY ROW_NUMBER() OVER (PARTITION BY tidemark_replaces) = 1)
+            WHERE tidemark_sign > 0 AND tidemark_outcome = 'change' QUALIFY ROW_NUMBER() OVER (PARTITION BY tidemark_replaces) = 1)
           WHERE (timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR timestamp IS NULL)
             AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice
             AND SHA256(TO_JSON_STRING(STRUCT(source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at,
                 loaded_at, timestamp)))
-              = tidemark_replaces;
-        END IF;
-        INSERT INTO `acme-prod.analytics.calls` (source_table, id, anonymous_id, user_id, original_timestamp, sent_at,
-          received_at, loaded_at, timestamp, committed_at)
-        SELECT source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at, timestamp,
-          committed_at
+              = tidemark_replaces; END IF;
+        INSERT INTO `acme-prod.analytics.calls` (source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at,
+          loaded_at, timestamp, committed_at)
+        SELECT source_table, id, anonymous_id, user_id, original_timestamp, sent_at, received_at, loaded_at, timestamp, committed_at
         FROM tidemark_differences
         WHERE tidemark_sign > 0 AND tidemark_outcome <> 'change'
-          AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
-      END IF;
-      SET tidemark_slice = tidemark_slice + 1;
-    END WHILE;
+          AND IFNULL(RANGE_BUCKET(DATE(timestamp, 'UTC'), tidemark_cuts), 0) = tidemark_slice; END IF;
+      SET tidemark_slice = tidemark_slice + 1; END WHILE;
     IF tidemark_afresh OR tidemark_written > 0 OR tidemark_removed > 0 THEN
       IF tidemark_afresh THEN
         -- To start afresh, the whole table is fed in as a change.
-        INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, source_table, anonymous_id, timestamp)
-        SELECT 1, TRUE, source_table, anonymous_id, timestamp FROM `acme-prod.analytics.calls` AS t;
-      END IF;
+        INSERT INTO tidemark_change (tidemark_sign, tidemark_whole, source_table, anonymous_id, user_id, timestamp)
+        SELECT 1, TRUE, source_table, anonymous_id, user_id, timestamp FROM `acme-prod.analytics.calls` AS t; END IF;
 
-      -- 10. Keep up analytics.daily_calls.
+      -- 11. Keep up analytics.daily_calls.
       --    The measure calls is added and subtracted.
       --    The measure visitors is merged with the old totals, but recomputed from the touched days of the target if a row leaves.
       SET tidemark_rebuild = 'acme-prod.analytics.daily_calls' IN UNNEST(tidemark_stale);
@@ -912,17 +857,15 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           TIMESTAMP '2160-01-01 00:00:00+00');
       ELSE
         -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
-        SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (
-          SELECT AS STRUCT MIN(tidemark_value), MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
+        SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (SELECT AS STRUCT MIN(tidemark_value),
+            MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
           FROM tidemark_change AS t CROSS JOIN UNNEST([DATE(t.timestamp, 'UTC')]) AS tidemark_value WHERE NOT tidemark_whole);
-        SET (tidemark_first_partition, tidemark_last_partition, tidemark_partitions) = (
-          SELECT AS STRUCT MIN(earliest), MAX(latest), ARRAY_AGG(DISTINCT day IGNORE NULLS)
-          FROM (
-              SELECT TIMESTAMP(period, 'UTC') AS earliest,
+        SET (tidemark_first_partition, tidemark_last_partition, tidemark_partitions) = (SELECT AS STRUCT MIN(earliest), MAX(latest),
+            ARRAY_AGG(DISTINCT day IGNORE NULLS)
+          FROM (SELECT TIMESTAMP(period, 'UTC') AS earliest,
                 SAFE.TIMESTAMP_SUB(TIMESTAMP(SAFE.DATE_ADD(period, INTERVAL 1 DAY), 'UTC'), INTERVAL 1 MICROSECOND) AS latest
               FROM UNNEST(tidemark_periods) AS period)
-            CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day);
-      END IF;
+            CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day); END IF;
       IF tidemark_afresh THEN TRUNCATE TABLE `acme-prod.analytics.website_calls_facts_daily_calls_parts`; END IF;
       IF tidemark_removed > 0 AND NOT tidemark_afresh THEN
         CREATE TEMP TABLE tidemark_merged_1 AS SELECT t.source_table, t.anonymous_id, t.timestamp
@@ -935,12 +878,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           AND (tidemark_rebuild OR DATE(t.timestamp, 'UTC') IN UNNEST(tidemark_periods) OR DATE(t.timestamp, 'UTC') IS NULL);
       ELSE
         CREATE TEMP TABLE tidemark_merged_1 AS SELECT t.source_table, t.anonymous_id, t.timestamp FROM tidemark_change AS t
-        WHERE tidemark_whole = tidemark_afresh;
-      END IF;
+        WHERE tidemark_whole = tidemark_afresh; END IF;
       BEGIN
-      CREATE TEMP TABLE tidemark_totals_1 AS WITH parts AS (
-        SELECT DATE(t.timestamp, 'UTC') AS period, t.source_table, tidemark_sign, COUNT(*) AS tidemark_rows, COUNT(*) AS calls,
-          CAST(NULL AS BYTES) AS visitors
+      CREATE TEMP TABLE tidemark_totals_1 AS WITH parts AS (SELECT DATE(t.timestamp, 'UTC') AS period, t.source_table,
+          tidemark_sign, COUNT(*) AS tidemark_rows, COUNT(*) AS calls, CAST(NULL AS BYTES) AS visitors
         FROM tidemark_change AS t WHERE tidemark_whole = tidemark_afresh GROUP BY 1, 2, 3
         UNION ALL SELECT period, source_table, 1, tidemark_rows, calls, CAST(NULL AS BYTES)
         FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old
@@ -956,10 +897,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         HLL_COUNT.MERGE_PARTIAL(visitors) AS visitors
       FROM parts AS part GROUP BY 1, 2 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0;
       EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-        || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-      END;
-      SET tidemark_slice = 0;
-      WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
+        || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
+      SET tidemark_slice = 0; WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
         DELETE FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old
         WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
           AND ((period IN UNNEST(tidemark_periods) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice) OR period IS NULL);
@@ -976,25 +915,23 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SELECT period, source_table, calls, visitors FROM tidemark_totals_1 AS part
         WHERE ((tidemark_rebuild OR period IN UNNEST(tidemark_periods)) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice)
           OR period IS NULL;
-        SET tidemark_slice = tidemark_slice + 1;
-      END WHILE;
+        SET tidemark_slice = tidemark_slice + 1; END WHILE;
 
-      -- 11. Keep up the sessions in analytics.sessions.
+      -- 12. Keep up the sessions in analytics.sessions.
       --    Those that lie less than 30 minutes from a row that comes or goes are worked out again, from the days of the target that they span.
       SET tidemark_rebuild_sessions = 'acme-prod.analytics.sessions' IN UNNEST(tidemark_stale)
         OR 'acme-prod.analytics.website_calls_facts_sessions_spans' IN UNNEST(tidemark_stale);
       IF tidemark_rebuild_sessions THEN
         TRUNCATE TABLE `acme-prod.analytics.sessions`;
-        TRUNCATE TABLE `acme-prod.analytics.website_calls_facts_sessions_spans`;
-      END IF;
+        TRUNCATE TABLE `acme-prod.analytics.website_calls_facts_sessions_spans`; END IF;
       -- Find the stretch of time that the change covers, for each anonymous_id and day.
       CREATE TEMP TABLE tidemark_moments_2 AS SELECT t.anonymous_id, MIN(t.timestamp) AS started_at, MAX(t.timestamp) AS ended_at
       FROM tidemark_change AS t
       WHERE tidemark_whole = tidemark_rebuild_sessions AND t.anonymous_id IS NOT NULL AND t.timestamp IS NOT NULL
       GROUP BY 1, DATE(t.timestamp, 'UTC');
       -- A touched session began on a day near the change, or on one from which some session has run that far.
-      SET (tidemark_first_start_day, tidemark_last_start_day, tidemark_start_days) = (
-        SELECT AS STRUCT MIN(earliest), MAX(latest), ARRAY_AGG(DISTINCT day IGNORE NULLS)
+      SET (tidemark_first_start_day, tidemark_last_start_day, tidemark_start_days) = (SELECT AS STRUCT MIN(earliest), MAX(latest),
+          ARRAY_AGG(DISTINCT day IGNORE NULLS)
         FROM (
             SELECT TIMESTAMP_TRUNC(IFNULL(SAFE.TIMESTAMP_SUB(started_at, INTERVAL 30 MINUTE), TIMESTAMP '0001-01-01 00:00:00+00'),
                 DAY, 'UTC') AS earliest,
@@ -1004,65 +941,110 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               TIMESTAMP_SUB(TIMESTAMP(SAFE.DATE_ADD(started_on, INTERVAL 1 DAY), 'UTC'), INTERVAL 1 MICROSECOND) AS latest
             FROM `acme-prod.analytics.website_calls_facts_sessions_spans`
               JOIN (
-                SELECT DISTINCT DATE(IFNULL(SAFE.TIMESTAMP_SUB(started_at, INTERVAL 30 MINUTE),
-                    TIMESTAMP '0001-01-01 00:00:00+00'),
-                  'UTC') AS day
-                FROM tidemark_moments_2)
+                SELECT DISTINCT DATE(IFNULL(SAFE.TIMESTAMP_SUB(started_at, INTERVAL 30 MINUTE), TIMESTAMP '0001-01-01 00:00:00+00'),
+                  'UTC') AS day FROM tidemark_moments_2)
               ON started_on < day AND day <= ended_on)
           CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day);
-      CREATE TEMP TABLE tidemark_old_sessions_2 AS SELECT old.anonymous_id, old.started_at, old.ended_at
-      FROM `acme-prod.analytics.sessions` AS old
-      WHERE old.started_at BETWEEN tidemark_first_start_day AND tidemark_last_start_day
-        AND DATE(old.started_at, 'UTC') IN UNNEST(tidemark_start_days)
-        AND EXISTS (SELECT 1 FROM tidemark_moments_2 AS known
-          WHERE known.anonymous_id = old.anonymous_id
-            AND TIMESTAMP_DIFF(old.started_at, known.ended_at, MICROSECOND) < 1800 * 1000000
-            AND TIMESTAMP_DIFF(known.started_at, old.ended_at, MICROSECOND) < 1800 * 1000000);
-      SET (tidemark_first_spanned_day, tidemark_last_spanned_day, tidemark_spanned_days) = (
-        SELECT AS STRUCT MIN(earliest), MAX(latest), ARRAY_AGG(DISTINCT day IGNORE NULLS)
-        FROM (SELECT known.started_at AS earliest, known.ended_at AS latest
-            FROM (SELECT anonymous_id, started_at, ended_at FROM tidemark_moments_2
-              UNION ALL SELECT anonymous_id, started_at, ended_at FROM tidemark_old_sessions_2) AS known)
-          CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day);
-      BEGIN
-      CREATE TEMP TABLE tidemark_new_sessions_2 AS WITH marked AS (
-        SELECT t.source_table, t.anonymous_id, t.user_id, t.timestamp,
-          -- A session starts unless the row before is less than 30 minutes away.
-          (TIMESTAMP_DIFF(t.timestamp, LAG(t.timestamp) OVER (PARTITION BY t.anonymous_id ORDER BY t.timestamp), MICROSECOND)
-            < 1800 * 1000000) IS NOT TRUE AS tidemark_starts
-        FROM `acme-prod.analytics.calls` AS t
-        WHERE t.anonymous_id IS NOT NULL AND t.timestamp IS NOT NULL
-          AND t.timestamp BETWEEN tidemark_first_spanned_day AND tidemark_last_spanned_day
-          AND DATE(t.timestamp, 'UTC') IN UNNEST(tidemark_spanned_days)
-          AND EXISTS (SELECT 1
-            FROM (SELECT anonymous_id, started_at, ended_at FROM tidemark_moments_2
-              UNION ALL SELECT anonymous_id, started_at, ended_at FROM tidemark_old_sessions_2) AS known
-            WHERE known.anonymous_id = t.anonymous_id AND t.timestamp BETWEEN known.started_at AND known.ended_at)),
-      placed AS (SELECT t.*,
-          MAX(IF(tidemark_starts, t.timestamp, NULL)) OVER (PARTITION BY t.anonymous_id ORDER BY t.timestamp) AS tidemark_started
-        FROM marked AS t)
-      SELECT t.anonymous_id,
-        TO_HEX(MD5(TO_JSON_STRING(t.anonymous_id) || ',' || TO_JSON_STRING(UNIX_MICROS(t.tidemark_started)))) AS session_id,
-        t.tidemark_started AS started_at, MAX(t.timestamp) AS ended_at, COUNTIF(source_table = 'website.pages') AS pages,
-        MAX(user_id) AS user_id
-      FROM placed AS t GROUP BY 1, 2, 3;
-      EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-        || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.';
-      END;
+      SET tidemark_merges_sessions = (NOT tidemark_rebuild_sessions AND tidemark_mode = 'call' AND tidemark_only_own_columns_2
+        AND tidemark_removed = 0 AND ARRAY_LENGTH(tidemark_start_days) <= 1900) IS TRUE;
+      IF tidemark_merges_sessions THEN
+        -- No row has left, so the new rows are merged into the stored sessions, and their days are written again whole.
+        BEGIN
+        CREATE TEMP TABLE tidemark_days_of_sessions_2 AS WITH pieces AS (SELECT old.anonymous_id, old.started_at, old.ended_at,
+            old.pages, old.user_id, FALSE AS tidemark_new
+          FROM `acme-prod.analytics.sessions` AS old
+          WHERE DATE(old.started_at, 'UTC') BETWEEN DATE(tidemark_first_start_day, 'UTC') AND DATE(tidemark_last_start_day, 'UTC')
+            AND DATE(old.started_at, 'UTC') IN UNNEST(tidemark_start_days)
+          UNION ALL SELECT t.anonymous_id, t.timestamp, t.timestamp, COUNTIF(source_table = 'website.pages'), MAX(user_id), TRUE
+          FROM tidemark_change AS t WHERE NOT tidemark_whole AND t.anonymous_id IS NOT NULL AND t.timestamp IS NOT NULL
+          GROUP BY 1, 2, 3),
+        marked AS (SELECT part.*,
+            (TIMESTAMP_DIFF(part.started_at,
+                MAX(part.ended_at) OVER (PARTITION BY part.anonymous_id
+                  ORDER BY part.started_at ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING),
+                MICROSECOND)
+              < 1800 * 1000000) IS NOT TRUE AS tidemark_starts FROM pieces AS part),
+        placed AS (SELECT part.*,
+            MAX(IF(tidemark_starts, part.started_at, NULL)) OVER (PARTITION BY part.anonymous_id
+              ORDER BY part.started_at) AS tidemark_started FROM marked AS part),
+        joined AS (SELECT part.anonymous_id, tidemark_started AS started_at, MAX(part.ended_at) AS ended_at,
+            SUM(part.pages) AS pages, MAX(part.user_id) AS user_id, LOGICAL_OR(part.tidemark_new) AS tidemark_new,
+            IF(LOGICAL_OR(part.tidemark_new),
+              ARRAY_AGG(IF(NOT part.tidemark_new,
+                STRUCT(part.anonymous_id, part.started_at, part.ended_at, part.pages, part.user_id), NULL) IGNORE NULLS),
+              NULL) AS tidemark_replaced FROM placed AS part GROUP BY 1, 2)
+        SELECT part.*,
+          -- A NULL costs nothing to read, so the touched sessions are found cheaply.
+          IF(tidemark_new, STRUCT(part.anonymous_id, part.started_at, part.ended_at, part.pages, part.user_id),
+            NULL) AS tidemark_changed FROM joined AS part;
+        EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+          || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
+        CREATE TEMP TABLE tidemark_new_sessions_2 AS
+        SELECT old.anonymous_id,
+          TO_HEX(MD5(TO_JSON_STRING(old.anonymous_id) || ',' || TO_JSON_STRING(UNIX_MICROS(old.started_at)))) AS session_id,
+          old.started_at, old.ended_at, old.pages, old.user_id
+        FROM (SELECT tidemark_changed.* FROM tidemark_days_of_sessions_2 WHERE tidemark_changed IS NOT NULL) AS old;
+        CREATE TEMP TABLE tidemark_old_sessions_2 AS
+        SELECT old.anonymous_id,
+          TO_HEX(MD5(TO_JSON_STRING(old.anonymous_id) || ',' || TO_JSON_STRING(UNIX_MICROS(old.started_at)))) AS session_id,
+          old.started_at, old.ended_at, old.pages, old.user_id
+        FROM tidemark_days_of_sessions_2 CROSS JOIN UNNEST(tidemark_replaced) AS old;
+        DELETE FROM `acme-prod.analytics.sessions` AS old
+        WHERE DATE(old.started_at, 'UTC') BETWEEN DATE(tidemark_first_start_day, 'UTC') AND DATE(tidemark_last_start_day, 'UTC')
+          AND DATE(old.started_at, 'UTC') IN UNNEST(tidemark_start_days);
+        INSERT INTO `acme-prod.analytics.sessions` (anonymous_id, session_id, started_at, ended_at, pages, user_id)
+        SELECT old.anonymous_id,
+          TO_HEX(MD5(TO_JSON_STRING(old.anonymous_id) || ',' || TO_JSON_STRING(UNIX_MICROS(old.started_at)))) AS session_id,
+          old.started_at, old.ended_at, old.pages, old.user_id FROM tidemark_days_of_sessions_2 AS old;
+      ELSE
+        CREATE TEMP TABLE tidemark_old_sessions_2 AS SELECT old.anonymous_id, old.started_at, old.ended_at
+        FROM `acme-prod.analytics.sessions` AS old
+        WHERE old.started_at BETWEEN tidemark_first_start_day AND tidemark_last_start_day
+          AND DATE(old.started_at, 'UTC') IN UNNEST(tidemark_start_days)
+          AND EXISTS (SELECT 1 FROM tidemark_moments_2 AS known
+            WHERE known.anonymous_id = old.anonymous_id
+              AND TIMESTAMP_DIFF(old.started_at, known.ended_at, MICROSECOND) < 1800 * 1000000
+              AND TIMESTAMP_DIFF(known.started_at, old.ended_at, MICROSECOND) < 1800 * 1000000);
+        SET (tidemark_first_spanned_day, tidemark_last_spanned_day, tidemark_spanned_days) = (SELECT AS STRUCT MIN(earliest),
+            MAX(latest), ARRAY_AGG(DISTINCT day IGNORE NULLS)
+          FROM (SELECT known.started_at AS earliest, known.ended_at AS latest
+              FROM (SELECT anonymous_id, started_at, ended_at FROM tidemark_moments_2
+                UNION ALL SELECT anonymous_id, started_at, ended_at FROM tidemark_old_sessions_2) AS known)
+            CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day);
+        BEGIN
+        CREATE TEMP TABLE tidemark_new_sessions_2 AS WITH marked AS (SELECT t.source_table, t.anonymous_id, t.user_id, t.timestamp,
+            -- A session starts unless the row before is less than 30 minutes away.
+            (TIMESTAMP_DIFF(t.timestamp, LAG(t.timestamp) OVER (PARTITION BY t.anonymous_id ORDER BY t.timestamp), MICROSECOND)
+              < 1800 * 1000000) IS NOT TRUE AS tidemark_starts
+          FROM `acme-prod.analytics.calls` AS t
+          WHERE t.anonymous_id IS NOT NULL AND t.timestamp IS NOT NULL
+            AND t.timestamp BETWEEN tidemark_first_spanned_day AND tidemark_last_spanned_day
+            AND DATE(t.timestamp, 'UTC') IN UNNEST(tidemark_spanned_days)
+            AND EXISTS (SELECT 1
+              FROM (SELECT anonymous_id, started_at, ended_at FROM tidemark_moments_2
+                UNION ALL SELECT anonymous_id, started_at, ended_at FROM tidemark_old_sessions_2) AS known
+              WHERE known.anonymous_id = t.anonymous_id AND t.timestamp BETWEEN known.started_at AND known.ended_at)),
+        placed AS (SELECT t.*,
+            MAX(IF(tidemark_starts, t.timestamp, NULL)) OVER (PARTITION BY t.anonymous_id ORDER BY t.timestamp) AS tidemark_started
+          FROM marked AS t)
+        SELECT t.anonymous_id,
+          TO_HEX(MD5(TO_JSON_STRING(t.anonymous_id) || ',' || TO_JSON_STRING(UNIX_MICROS(t.tidemark_started)))) AS session_id,
+          t.tidemark_started AS started_at, MAX(t.timestamp) AS ended_at, COUNTIF(source_table = 'website.pages') AS pages,
+          MAX(user_id) AS user_id FROM placed AS t GROUP BY 1, 2, 3;
+        EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+          || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
+      END IF;
       SET (tidemark_sessions_written, tidemark_sessions_removed) = ((SELECT COUNT(*) FROM tidemark_new_sessions_2),
         (SELECT COUNT(*) FROM tidemark_old_sessions_2));
       IF tidemark_sessions_written + tidemark_sessions_removed > 1900 THEN
         CREATE TEMP TABLE tidemark_change_2 AS
         SELECT 1 AS tidemark_sign, known.started_at FROM tidemark_new_sessions_2 AS known
-        UNION ALL SELECT -1, started_at FROM tidemark_old_sessions_2;
-      END IF;
+        UNION ALL SELECT -1, started_at FROM tidemark_old_sessions_2; END IF;
       SET tidemark_cuts = [];
       IF tidemark_sessions_written + tidemark_sessions_removed > 1900 THEN
         SET tidemark_cuts = ARRAY(SELECT DATE(started_at, 'UTC') AS tidemark_cut FROM tidemark_change_2 GROUP BY 1
-          QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY tidemark_cut), 1900) = 0 ORDER BY tidemark_cut);
-      END IF;
-      SET tidemark_slice = 0;
-      WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
+          QUALIFY MOD(ROW_NUMBER() OVER (ORDER BY tidemark_cut), 1900) = 0 ORDER BY tidemark_cut); END IF;
+      SET tidemark_slice = 0; WHILE NOT tidemark_merges_sessions AND tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
         IF tidemark_sessions_removed > 0 THEN
           DELETE FROM `acme-prod.analytics.sessions` AS old
           WHERE old.started_at BETWEEN tidemark_first_start_day AND tidemark_last_start_day
@@ -1078,81 +1060,111 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         INSERT INTO `acme-prod.analytics.sessions` (anonymous_id, session_id, started_at, ended_at, pages, user_id)
         SELECT anonymous_id, session_id, started_at, ended_at, pages, user_id FROM tidemark_new_sessions_2
         WHERE IFNULL(RANGE_BUCKET(DATE(started_at, 'UTC'), tidemark_cuts), 0) = tidemark_slice;
-        SET tidemark_slice = tidemark_slice + 1;
-      END WHILE;
+        SET tidemark_slice = tidemark_slice + 1; END WHILE;
       -- Note the days of each session that runs past midnight. A pair that is out of date only widens a search.
       INSERT INTO `acme-prod.analytics.website_calls_facts_sessions_spans` (started_on, ended_on)
       SELECT DISTINCT DATE(started_at, 'UTC'), DATE(ended_at, 'UTC') FROM tidemark_new_sessions_2
       WHERE DATE(started_at, 'UTC') < DATE(ended_at, 'UTC')
         AND NOT EXISTS (SELECT 1 FROM `acme-prod.analytics.website_calls_facts_sessions_spans`
-          WHERE started_on = DATE(started_at, 'UTC') AND ended_on = DATE(ended_at, 'UTC'));
-    END IF;
+          WHERE started_on = DATE(started_at, 'UTC') AND ended_on = DATE(ended_at, 'UTC')); END IF;
 
-    -- 12. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
+    -- 13. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.
+    IF tidemark_busy OR tidemark_every_key OR NOT tidemark_intact THEN
+      SET (tidemark_loose, tidemark_packed, tidemark_held, tidemark_sizes) = (
+        (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_keys`),
+        (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_packs`), tidemark_held + tidemark_written - tidemark_removed,
+        [(SELECT COUNT(*) FROM `acme-prod.analytics.daily_calls`),
+          (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts`),
+          (SELECT COUNT(*) FROM `acme-prod.analytics.sessions`),
+          (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_sessions_spans`)]); END IF;
     -- A member that has left keeps its entry, which notes a commit that goes back to the others' earlier rows.
-    SET tidemark_known_members = ARRAY(
-      SELECT AS STRUCT source_table, created_at, tidemark_end AS watermark, FALSE AS has_missed_a_change
-      FROM UNNEST(tidemark_found_members) AS tidemark_member
+    SET tidemark_known_members = ARRAY(SELECT AS STRUCT source_table, created_at, tidemark_end AS watermark,
+        FALSE AS has_missed_a_change FROM UNNEST(tidemark_found_members) AS tidemark_member
       UNION ALL SELECT AS STRUCT source_table, created_at, watermark, has_missed_a_change OR tidemark_mode <> 'call'
       FROM UNNEST(tidemark_known_members) AS tidemark_entry
       WHERE source_table IN UNNEST(tidemark_former) AND NOT (tidemark_all AND tidemark_allow_fewer));
-    SET tidemark_keys = NULLIF((SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_keys`), 0);
+    IF tidemark_loose > 1000000 AND (tidemark_packed = 0 OR DATE(tidemark_start, 'UTC') < DATE(tidemark_end, 'UTC')) THEN
+      -- Pack the loose keys, under unused numbers. A day with many gets its own pack, and the days between share one.
+      SET tidemark_packs = ARRAY(SELECT * FROM UNNEST(GENERATE_ARRAY(0, LEAST(tidemark_loose + tidemark_packed, 11997)))
+        EXCEPT DISTINCT SELECT tidemark_span.pack FROM `acme-prod.analytics.website_calls_facts_packs`
+        WHERE tidemark_span IS NOT NULL
+        ORDER BY 1);
+      INSERT INTO `acme-prod.analytics.website_calls_facts_packs` (tidemark_pack, tidemark_bucket, tidemark_heads, tidemark_tails,
+        tidemark_key, source_table, loaded_at, tidemark_event_time, tidemark_day, tidemark_rank)
+      WITH days AS (SELECT tidemark_day, COUNT(*) AS size,
+          DIV(2 * SUM(COUNT(*)) OVER (ORDER BY tidemark_day) - COUNT(*),
+            GREATEST(MAX(COUNT(*)) OVER (), DIV(tidemark_loose, 1998) + 1000001)) AS run
+        FROM `acme-prod.analytics.website_calls_facts_keys` AS known GROUP BY 1),
+      packs AS (SELECT tidemark_day,
+          tidemark_packs[DENSE_RANK() OVER (ORDER BY run) - 1] AS tidemark_pack,
+          GREATEST(0, LEAST(8, 24 - CAST(CEIL(LOG(SUM(size) OVER (PARTITION BY run) / 64, 2)) AS INT64))) AS tidemark_shift
+        FROM days)
+      SELECT tidemark_pack, CAST('0x1' || TO_HEX(LEFT(tidemark_key, 3)) AS INT64) >> tidemark_shift,
+        STRING_AGG(SUBSTR(tidemark_key, 4, 4), b'' ORDER BY tidemark_slot),
+        STRING_AGG(RIGHT(tidemark_key, 9), b'' ORDER BY tidemark_slot), ARRAY_AGG(tidemark_key ORDER BY tidemark_slot),
+        ARRAY_AGG(STRUCT(source_table) ORDER BY tidemark_slot), ARRAY_AGG(STRUCT(loaded_at) ORDER BY tidemark_slot),
+        ARRAY_AGG(STRUCT(tidemark_event_time) ORDER BY tidemark_slot), ARRAY_AGG(tidemark_day ORDER BY tidemark_slot),
+        ARRAY_AGG(tidemark_rank ORDER BY tidemark_slot)
+      FROM (SELECT known.*, TO_JSON_STRING(known) AS tidemark_slot FROM `acme-prod.analytics.website_calls_facts_keys` AS known)
+        JOIN packs USING (tidemark_day) GROUP BY 1, 2;
+      INSERT INTO `acme-prod.analytics.website_calls_facts_packs` (tidemark_pack, tidemark_span)
+      SELECT tidemark_pack,
+        (tidemark_pack, MIN(pack.tidemark_day[tidemark_slot]), MAX(pack.tidemark_day[tidemark_slot]),
+          MIN(pack.tidemark_rank[tidemark_slot]), MAX(pack.tidemark_rank[tidemark_slot]))
+      FROM `acme-prod.analytics.website_calls_facts_packs` AS pack
+        CROSS JOIN UNNEST(pack.tidemark_day) AS tidemark_each WITH OFFSET AS tidemark_slot
+      WHERE tidemark_pack IN UNNEST(tidemark_packs) GROUP BY 1;
+      TRUNCATE TABLE `acme-prod.analytics.website_calls_facts_keys`;
+      SET (tidemark_loose, tidemark_packed) = ((SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_keys`),
+        (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_packs`)); END IF;
     SET tidemark_next_replayed = IF(tidemark_mode <> 'replay', tidemark_replayed,
       GREATEST(CURRENT_TIMESTAMP(), IFNULL(TIMESTAMP_ADD(tidemark_replayed, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP())));
-    SET (tidemark_held, tidemark_sizes) = (tidemark_held + tidemark_written - tidemark_removed,
-      [(SELECT COUNT(*) FROM `acme-prod.analytics.daily_calls`),
-        (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts`),
-        (SELECT COUNT(*) FROM `acme-prod.analytics.sessions`),
-        (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_sessions_spans`)]);
-    IF tidemark_intact
-      AND (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_rollups`) = ARRAY_LENGTH(tidemark_sizes) THEN
+    IF tidemark_intact AND tidemark_records = ARRAY_LENGTH(tidemark_sizes) THEN
       TRUNCATE TABLE `acme-prod.analytics.website_calls_facts_rollups`;
     ELSE
       DELETE FROM `acme-prod.analytics.website_calls_facts_rollups`
       WHERE rollup_table IN (SELECT name FROM UNNEST(tidemark_tables));
-    END IF;
+      SET tidemark_records = tidemark_records - @@row_count + ARRAY_LENGTH(tidemark_sizes); END IF;
     INSERT INTO `acme-prod.analytics.website_calls_facts_rollups` (rollup_table, definition, watermark, row_count, target_count,
       replayed_at)
     SELECT name, fingerprint, tidemark_end, tidemark_sizes[place], tidemark_held, tidemark_next_replayed
     FROM UNNEST(tidemark_tables) AS kept WITH OFFSET AS place;
     SET tidemark_checksum = TO_HEX(SHA256(TO_JSON_STRING((tidemark_tables, tidemark_sizes, tidemark_held, tidemark_end,
-      tidemark_next_replayed, (SELECT COUNT(*) FROM `acme-prod.analytics.website_calls_facts_rollups`)))));
+      tidemark_next_replayed, tidemark_records))));
     UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET watermark = tidemark_end, replayed_at = tidemark_next_replayed,
       held_until = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL, NULL, held_until), members = tidemark_known_members,
-      keys_count = tidemark_keys, keys_definition = 'db79b9c240f8', keys_watermark = tidemark_end,
+      keys_count = NULLIF(tidemark_loose + tidemark_packed, 0), keys_definition = 'f057b0d4164e', keys_watermark = tidemark_end,
       source_created_at = tidemark_created, definition_facts = tidemark_facts, definition_compared = tidemark_compared,
       definition_changed_at = tidemark_redefined,
       differences = ARRAY_CONCAT(IF(tidemark_redefined IS NOT NULL, ['definition'], [])), rollups_seal = tidemark_checksum
     WHERE watermark IS NOT DISTINCT FROM tidemark_watermark AND replayed_at IS NOT DISTINCT FROM tidemark_replayed;
-    ASSERT @@row_count = 1
-    AS 'analytics.website_calls:facts stopped: another call moved the watermark first. No row was written twice.';
+    IF @@row_count IS DISTINCT FROM 1 THEN
+      RAISE USING MESSAGE = 'analytics.website_calls:facts stopped: another call moved the watermark first. No row was written twice.';
+    END IF;
     INSERT INTO `acme-prod.analytics.website_calls_facts_runs` (window_start, window_end, delivered_at, rows_read, rows_written,
       kind, rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed)
     SELECT IF(tidemark_stays, tidemark_replay_start, tidemark_watermark), IF(tidemark_stays, tidemark_replay_end, tidemark_end),
       CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
-      IF(tidemark_mode = 'call', IF(tidemark_watermark IS NULL, 'backfill', 'append'), IF(tidemark_stays, 'replay', 'catch_up')),
-      0, tidemark_read - tidemark_written, 0, tidemark_removed, @@script.bytes_billed - tidemark_billed;
+      IF(tidemark_mode = 'call', IF(tidemark_watermark IS NULL, 'backfill', 'append'), IF(tidemark_stays, 'replay', 'catch_up')), 0,
+      tidemark_read - tidemark_written, 0, tidemark_removed, @@script.bytes_billed - tidemark_billed;
     COMMIT TRANSACTION;
   EXCEPTION WHEN ERROR THEN
     -- The rollback fails if the transaction has ended already, and the first error is the one to raise.
-    BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE;
-  END;
+    BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END; RAISE; END;
   DROP TABLE IF EXISTS _SESSION.tidemark_source; IF tidemark_busy THEN DROP TABLE IF EXISTS _SESSION.tidemark_batch; END IF;
   IF tidemark_busy OR NOT tidemark_intact THEN
-    DROP TABLE IF EXISTS _SESSION.tidemark_change; DROP TABLE IF EXISTS _SESSION.tidemark_differences;
-    DROP TABLE IF EXISTS _SESSION.tidemark_merged_1; DROP TABLE IF EXISTS _SESSION.tidemark_totals_1;
-    DROP TABLE IF EXISTS _SESSION.tidemark_moments_2; DROP TABLE IF EXISTS _SESSION.tidemark_old_sessions_2;
-    DROP TABLE IF EXISTS _SESSION.tidemark_new_sessions_2; DROP TABLE IF EXISTS _SESSION.tidemark_change_2;
-  END IF;
+    DROP TABLE IF EXISTS _SESSION.tidemark_change; DROP TABLE IF EXISTS _SESSION.tidemark_merged_1;
+    DROP TABLE IF EXISTS _SESSION.tidemark_totals_1; DROP TABLE IF EXISTS _SESSION.tidemark_moments_2;
+    DROP TABLE IF EXISTS _SESSION.tidemark_days_of_sessions_2; DROP TABLE IF EXISTS _SESSION.tidemark_new_sessions_2;
+    DROP TABLE IF EXISTS _SESSION.tidemark_old_sessions_2; DROP TABLE IF EXISTS _SESSION.tidemark_change_2; END IF;
+  IF tidemark_mode = 'replay' THEN DROP TABLE IF EXISTS _SESSION.tidemark_differences; END IF;
   EXCEPTION WHEN ERROR THEN
     UPDATE `acme-prod.analytics.website_calls_facts_watermark` SET held_until = CURRENT_TIMESTAMP()
     WHERE held_until > CURRENT_TIMESTAMP();
-    RAISE;
-  END;
-  SET (tidemark_watermark, tidemark_start, tidemark_joining, tidemark_earliest, tidemark_every_key, tidemark_stopped,
-    tidemark_stale, tidemark_afresh, tidemark_billed) = (tidemark_end, tidemark_end, ARRAY<STRING>[], tidemark_end, FALSE, FALSE,
-    ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0));
-END WHILE;
+    RAISE; END;
+  SET (tidemark_watermark, tidemark_start, tidemark_joining, tidemark_earliest, tidemark_loosened, tidemark_every_key,
+    tidemark_stopped, tidemark_stale, tidemark_afresh, tidemark_billed) = (tidemark_end, tidemark_end, ARRAY<STRING>[],
+    tidemark_end, ARRAY<INT64>[], FALSE, FALSE, ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0)); END WHILE;
 IF tidemark_mode = 'call' AND tidemark_redefined IS NOT NULL THEN
   RAISE USING MESSAGE = 'analytics.website_calls:facts delivers its new rows, but its definition has changed, and the earlier rows may not agree with it.'
     || ' To leave them as they are, write \'old_rows: keep\'. To correct them, run: tidemark replay analytics.website_calls:facts --all';

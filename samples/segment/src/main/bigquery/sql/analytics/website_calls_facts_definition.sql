@@ -10,14 +10,14 @@ WITH stored AS (
     SELECT 'website.tracks' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
       t.timestamp, t.loaded_at
     FROM `acme-prod.website.tracks` AS t
-    UNION ALL SELECT 'website.pages', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
-      t.timestamp, t.loaded_at
+    UNION ALL SELECT 'website.pages', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
+      t.loaded_at
     FROM `acme-prod.website.pages` AS t
     UNION ALL SELECT 'website.identifies', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
       t.timestamp, t.loaded_at
     FROM `acme-prod.website.identifies` AS t
-    UNION ALL SELECT 'website.groups', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
-      t.timestamp, t.loaded_at
+    UNION ALL SELECT 'website.groups', t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at, t.timestamp,
+      t.loaded_at
     FROM `acme-prod.website.groups` AS t
   ) AS t),
 timed AS (

@@ -17,6 +17,6 @@ FROM `acme-prod.analytics.website_pages_recent` AS t
 UNION ALL SELECT 'website.identifies' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
   t.received_at, t.loaded_at, t.timestamp, t.timestamp_source, t.clock_skew_ms, t.partition_time
 FROM `acme-prod.analytics.website_identifies_recent` AS t
-UNION ALL SELECT 'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at,
-  t.received_at, t.loaded_at, t.timestamp, t.timestamp_source, t.clock_skew_ms, t.partition_time
+UNION ALL SELECT 'website.groups' AS source_table, t.id, t.anonymous_id, t.user_id, t.original_timestamp, t.sent_at, t.received_at,
+  t.loaded_at, t.timestamp, t.timestamp_source, t.clock_skew_ms, t.partition_time
 FROM `acme-prod.analytics.website_groups_recent` AS t;

@@ -44,8 +44,7 @@ buckets AS (
       STRUCT('ingestion' AS leg, TIMESTAMP_DIFF(ingested_at, received_at, MICROSECOND) AS micros),
       STRUCT('skew' AS leg, ABS(TIMESTAMP_DIFF(received_at, sent_at, MICROSECOND)) AS micros),
       STRUCT('ahead' AS leg,
-        IF(arrived_at < TIMESTAMP_TRUNC(event_at, DAY, 'UTC'), TIMESTAMP_DIFF(event_at, arrived_at, MICROSECOND),
-          NULL) AS micros)])
+        IF(arrived_at < TIMESTAMP_TRUNC(event_at, DAY, 'UTC'), TIMESTAMP_DIFF(event_at, arrived_at, MICROSECOND), NULL) AS micros)])
   GROUP BY day, leg, bucket),
 ranked AS (
   SELECT *,

@@ -4,6 +4,7 @@ import dev.tidemark.internal.syntax.Literals;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** A BOOL value. One that is {@link #NONE} drops out of whatever it is a part of. */
 public final class Condition extends Expr {
@@ -11,7 +12,7 @@ public final class Condition extends Expr {
   public static final Condition TRUE = of(true);
   public static final Condition FALSE = of(false);
 
-  /** What AND or OR joins here, if either does. */
+  /** What AND or OR joins here, or what NOT denies. */
   private final List<Condition> operands;
 
   Condition(Doc doc, Binding binding) {
@@ -72,7 +73,20 @@ public final class Condition extends Expr {
   public Condition not() {
     return isAbsent()
         ? this
-        : new Condition(Doc.of("NOT ", beside(Binding.COMPARISON)), Binding.NOT);
+        : new Condition(Doc.of("NOT ", beside(Binding.COMPARISON)), Binding.NOT, List.of(this));
+  }
+
+  /** Its value, given those of the simple tests that it is made of. */
+  boolean holdsIf(Predicate<String> simple) {
+    if (operands.isEmpty()) {
+      return isAbsent() || simple.test(sql());
+    }
+    Predicate<Condition> holds = each -> each.holdsIf(simple);
+    return binding == Binding.AND
+        ? operands.stream().allMatch(holds)
+        : binding == Binding.OR
+            ? operands.stream().anyMatch(holds)
+            : operands.stream().noneMatch(holds);
   }
 
   /** This condition if the fact holds, and else none. */

@@ -61,6 +61,28 @@ public final class Dml {
                 .toList()));
   }
 
+  /**
+   * Puts some of the new rows in place of some of a table's, in one statement. The conditions may
+   * have no subquery.
+   */
+  public static Statement overwrite(
+      From table, Condition replaced, From rows, Condition inserted, List<String> columns) {
+    Doc names = Doc.of("(", Doc.list(Sql.names(columns)), ")");
+    return of(
+        Condition.NONE,
+        Doc.of("MERGE ", table, " USING ", rows, " ON FALSE"),
+        when("NOT MATCHED BY SOURCE", replaced, "DELETE"),
+        when(
+            "NOT MATCHED",
+            inserted,
+            Doc.items(Doc.Style.WORDS, Doc.of("INSERT ", names), Doc.of("VALUES ", names))));
+  }
+
+  private static Doc when(String match, Condition chosen, Object action) {
+    return Doc.of(
+        "WHEN " + match, chosen.isAbsent() ? "" : Doc.of(" AND ", chosen), " THEN ", action);
+  }
+
   /** BigQuery insists on a WHERE. */
   private static Condition always(Condition... chosen) {
     Condition all = Condition.all(chosen);

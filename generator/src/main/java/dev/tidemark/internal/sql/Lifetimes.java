@@ -29,6 +29,9 @@ final class Lifetimes {
       assigned.addAll(assign.variables());
     } else if (statement instanceof Statement.Call call) {
       assigned.add(call.result());
+    } else if (statement instanceof Statement.Counted loop) {
+      assigned.add(loop.counter());
+      visit(loop.body(), tests);
     } else if (statement instanceof Statement.Stage stage) {
       add(stage.table(), tests);
     } else if (statement instanceof Statement.Empty empty) {
@@ -57,7 +60,7 @@ final class Lifetimes {
     return tests == null || more.isAbsent() ? tests : append(tests, more);
   }
 
-  private static List<Statement> parts(Statement statement) {
+  static List<Statement> parts(Statement statement) {
     if (statement instanceof Statement.Sequence sequence) {
       return sequence.parts();
     } else if (statement instanceof Statement.Loop loop) {

@@ -58,10 +58,6 @@ public final class Numbers {
     return Aggregates.sum(Expr.of("1e-14").times(abs(Casts.number(value, TypeKind.FLOAT64))));
   }
 
-  public static Expr negated(Expr value) {
-    return Expr.of("-", value);
-  }
-
   /** The whole part of a division. */
   public static Expr quotient(Expr value, Expr divisor) {
     return Expr.call("DIV", value, divisor);

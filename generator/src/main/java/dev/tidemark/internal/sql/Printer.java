@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
 
 /** Lays SQL out in lines. Whatever fits on one line stands on one. */
 final class Printer {
-  static final int WIDTH = 130;
+  static final int WIDTH = 132;
 
   private static final List<String> INDENTS = IntStream.range(0, 32).mapToObj(" "::repeat).toList();
 
@@ -101,12 +101,15 @@ final class Printer {
                   : item.kind != Doc.Kind.APART && style != Doc.Style.CLAUSES);
       if (i > 0) {
         append(style.after);
-        // A plain GROUP BY may also end the last line of a long clause.
+        // A clause that says little may also end the last line of a long
+        // clause.
         boolean trails =
             isDense
                 && style == Doc.Style.CLAUSES
                 && item.isText()
-                && item.text.startsWith("GROUP BY");
+                && (item.text.startsWith("GROUP BY")
+                    || item.text.equals("WHERE TRUE")
+                    || (i + 1 == items.length && item.text.startsWith("FROM")));
         if ((mayShare || trails) && shares && fits(item, 1 + style.before.length() + rest)) {
           append(" ");
         } else {
@@ -127,15 +130,18 @@ final class Printer {
     }
   }
 
-  /** The width of a query's first clause, or only of its first column if that is a mere name. */
+  /** The width of a query's first clause, or only of its first column if that is short. */
   private static int widthOfStart(Doc doc) {
     if (doc.style.indent == 0 && doc.style.after.isEmpty() && doc.style != Doc.Style.LINES) {
       return widthOfStart(doc.parts[0]);
     }
+    if (doc.kind == Doc.Kind.JOINED && doc.parts[0].text.equals("WITH ")) {
+      return WIDTH / 5;
+    }
     return doc.kind == Doc.Kind.JOINED
             && doc.parts[1].kind == Doc.Kind.ITEMS
-            && doc.parts[1].parts[0].width <= 8
-        ? doc.parts[0].width + 9
+            && doc.parts[1].parts[0].width <= WIDTH / 3
+        ? doc.parts[0].width + doc.parts[1].parts[0].width + 1
         : doc.width;
   }
 
@@ -150,7 +156,14 @@ final class Printer {
     }
     write(body, indent + 2, isWord ? 0 : closing.length() + tail);
     if (isWord && !closing.isEmpty()) {
-      newLine(indent);
+      // In a script, the indentation shows a block, so its end may follow what stands last in it.
+      if (isDense
+          && out.indexOf("; END", lineStart) < 0
+          && column + 1 + closing.length() <= WIDTH) {
+        append(" ");
+      } else {
+        newLine(indent);
+      }
     }
     append(closing);
   }

@@ -134,6 +134,16 @@ public record Script(String sql) {
         return choice("IF ", choice);
       } else if (statement instanceof Statement.Loop loop) {
         return Doc.nested(Doc.of("WHILE ", loop.test(), " DO"), body(loop.body()), "END WHILE;");
+      } else if (statement instanceof Statement.Counted loop) {
+        Variable counter = loop.counter();
+        Expr step = Sql.number(Math.abs(loop.step()));
+        return Doc.nested(
+            Doc.of(one(counter.set(Sql.number(loop.first()))), " WHILE ", loop.test(), " DO"),
+            body(
+                Statement.of(
+                    loop.body(),
+                    counter.set(loop.step() > 0 ? counter.plus(step) : counter.minus(step)))),
+            "END WHILE;");
       } else if (statement instanceof Statement.Attempt attempt) {
         Doc test =
             Doc.of(
@@ -142,18 +152,19 @@ public record Script(String sql) {
                 " THEN RAISE; END IF;");
         Doc body = body(attempt.body());
         return handled(
+            "BEGIN",
             body,
             attempt.otherwise().isNothing()
                 ? test
                 : Doc.lines(List.of(test, body(attempt.otherwise()))));
       } else if (statement instanceof Statement.Handled handled) {
         Doc body = body(handled.body());
-        Doc handler = Doc.lines(List.of(body(handled.onError()), Doc.text("RAISE;")));
+        Doc handler = raising(handled.onError());
         // A whole commit is not indented once more.
         return handled.body() instanceof Statement.Block block && !block.lasting().isEmpty()
             ? Doc.lines(
                 List.of(Doc.text("BEGIN"), body, Doc.nested(Doc.text(HANDLER), handler, "END;")))
-            : handled(body, handler);
+            : handled("BEGIN", body, handler);
       }
       Statement.Explained explained = (Statement.Explained) statement;
       // It only adds a hint to an error. Unindented, it can come and go without moving other lines.
@@ -163,15 +174,16 @@ public record Script(String sql) {
               body(explained.body()),
               Doc.of(
                   HANDLER + " ",
-                  one(Statement.raise(Expr.of("@@error.message"), explained.hint()))),
-              Doc.text("END;")));
+                  one(Statement.raise(Expr.of("@@error.message"), explained.hint())),
+                  " END;")));
     }
 
     private Doc choice(String word, Statement.Choice choice) {
       Doc opening = Doc.of(word, choice.test(), " THEN");
-      if (choice.otherwise().isNothing() && choice.then() instanceof Statement.Raise) {
-        // Like an ASSERT, a guard is a test and a message.
-        return Doc.nested(opening, Doc.of(one(choice.then()), " END IF;"), "");
+      if (choice.otherwise().isNothing() && choice.then() instanceof Statement.Handled handled) {
+        Doc body = body(handled.body());
+        return Doc.of(
+            handled(Doc.of(opening, " BEGIN"), body, raising(handled.onError())), " END IF;");
       }
       if (choice.otherwise().isNothing()) {
         return Doc.nested(opening, body(choice.then()), "END IF;");
@@ -192,19 +204,23 @@ public record Script(String sql) {
       return lines.size() == 1 ? lines.get(0) : Doc.lines(lines);
     }
 
-    private static Doc handled(Doc body, Doc handler) {
+    private Doc raising(Statement onError) {
+      return Doc.lines(List.of(body(onError), Doc.text("RAISE;")));
+    }
+
+    private static Doc handled(Object opening, Doc body, Doc handler) {
       return Doc.lines(
           List.of(
-              Doc.nested(Doc.text("BEGIN"), Doc.lines(List.of(body)), ""),
+              Doc.nested(Doc.of(opening), Doc.lines(List.of(body)), ""),
               Doc.nested(Doc.text(HANDLER), handler, "END;")));
     }
 
     /** Rolls back before it raises, or BigQuery would leave the transaction open. */
     private void addTransaction(Statement body, List<Doc> lines) {
       inTransaction = true;
-      lines.add(Doc.text("BEGIN TRANSACTION;"));
       lines.add(
           handled(
+              "BEGIN TRANSACTION; BEGIN",
               Doc.lines(List.of(body(body), Doc.text("COMMIT TRANSACTION;"))),
               Doc.lines(
                   List.of(

@@ -44,6 +44,10 @@ public sealed interface Statement {
   /** WHILE. */
   record Loop(Condition test, Statement body) implements Statement {}
 
+  /** A loop that adds the step to its variable after each turn. */
+  record Counted(Variable counter, long first, long step, Condition test, Statement body)
+      implements Statement {}
+
   /**
    * Drops the tables of its body when that has ended. Those that exist only while one of the tests
    * holds are left alone otherwise.

@@ -236,6 +236,7 @@ class OutputFolderTest {
         .map(line -> line.substring(0, line.indexOf(' ')))
         .containsExactly(
             "/mart/my[[:space:]]t_c_keys.sql",
+            "/mart/my[[:space:]]t_c_packs.sql",
             "/mart/my[[:space:]]t_c_runs.sql",
             "/mart/my[[:space:]]t_c_watermark.sql",
             "/raw/my[[:space:]]t_c_audit.sql",

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.delivery.check;
 
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.delivery.plan.DerivedColumn;
 import dev.tidemark.internal.delivery.plan.Plans;
 import dev.tidemark.internal.model.BoundConsumer;
@@ -10,6 +11,7 @@ import dev.tidemark.internal.model.EventTime;
 import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.model.Summary;
+import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
@@ -22,6 +24,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -111,7 +114,14 @@ public final class LeakRules {
           .filter(measure -> !onlyCounts(measure.sql()))
           .forEach(measure -> mark(table, measure.column().name(), readBy(measure.sql(), basis)));
     }
-    for (DerivedColumn derived : plans.of(consumer).derivedColumns()) {
+    ConsumerPlan plan = plans.of(consumer);
+    // The tables that serve a search show no more than the one that they are of.
+    Set<ObjectName> repeating =
+        plan.target().tables().stream().skip(1).map(Table::name).collect(Collectors.toSet());
+    for (DerivedColumn derived : plan.derivedColumns()) {
+      if (repeating.contains(derived.table())) {
+        continue;
+      }
       mark(
           derived.table(),
           derived.column(),

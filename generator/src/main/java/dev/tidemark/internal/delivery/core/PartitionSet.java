@@ -2,6 +2,7 @@ package dev.tidemark.internal.delivery.core;
 
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.sql.Aggregates;
+import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
@@ -52,8 +53,13 @@ public record PartitionSet(Variable first, Variable last, Variable list) {
 
   /** Sets the variables from one value of these rows. */
   public Statement setFrom(Expr value, From rows, Condition... chosen) {
+    return setFrom(value, Condition.NONE, rows, chosen);
+  }
+
+  /** The same, but the list has the values of only some of those rows. */
+  public Statement setFrom(Expr value, Condition listed, From rows, Condition... chosen) {
     return Statement.setFrom(
-        spanning(VALUE, VALUE),
+        spanning(VALUE, Choices.only(listed, VALUE)),
         rows.crossJoin(From.unnest(Lists.of(List.of(value)), VALUE.sql())),
         chosen);
   }

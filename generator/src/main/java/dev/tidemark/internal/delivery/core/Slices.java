@@ -119,16 +119,13 @@ public record Slices(List<Column> times, boolean isHourly, Variable cuts, int si
   }
 
   /** The same, but a row without a time is in the first slice. */
-  Condition hasRow(Expr time, TypeKind kind) {
+  public Condition hasRow(Expr time, TypeKind kind) {
     return Choices.orZero(numberOf(time, kind)).eq(SLICE);
   }
 
   /** Runs the body for each slice, if the condition holds. */
   public Statement each(Condition due, Statement body) {
-    return Statement.of(
-        SLICE.set(Sql.ZERO),
-        new Statement.Loop(
-            Condition.all(due, SLICE.le(Lists.length(cuts))),
-            Statement.of(body, SLICE.add(Sql.ONE))));
+    return new Statement.Counted(
+        SLICE, 0, 1, Condition.all(due, SLICE.le(Lists.length(cuts))), body);
   }
 }

@@ -26,6 +26,9 @@ public final class State {
    */
   public final Map<Variable, Expr> recounts = new LinkedHashMap<>();
 
+  /** While one of these holds, a commit may write although it has no batch. */
+  public final List<Condition> mends = new ArrayList<>();
+
   /** While one of these holds, the watermark is held before anything is written. */
   public final List<Condition> doubts = new ArrayList<>();
 

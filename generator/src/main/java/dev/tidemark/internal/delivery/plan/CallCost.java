@@ -1,5 +1,6 @@
 package dev.tidemark.internal.delivery.plan;
 
+import static dev.tidemark.internal.value.Sequences.onlyIf;
 import static dev.tidemark.internal.value.Sequences.optional;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -22,18 +23,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a call of a consumer reads, as far as its descriptor says. It is meant for an estimate, and
- * supposes that no row is late or comes twice.
- *
- * @param minimums how often a small call pays BigQuery's minimum for a table
- * @param passes how often the new rows are read
+ * What a call of a consumer reads besides its new rows, as far as its descriptor says. It is meant
+ * for an estimate, and supposes that no row is late or comes twice.
  */
-public record CallCost(int minimums, int passes, List<Read> reads) {
+public record CallCost(List<Read> reads) {
   /** Why a call reads all of a table. */
   public enum Growth {
     KEYS(
-        "looks for copies among the hashes of every key",
-        "a time in dedupe.key, or dedupe.within, would bound that"),
+        "looks for copies among every key",
+        "a time in dedupe.key, dedupe.within or keys that rise with time would bound that"),
     CHANGES("looks for its keys among every row", "every change log does that"),
     TARGET("rewrites every row", "partition that table"),
     BASIS(
@@ -54,6 +52,7 @@ public record CallCost(int minimums, int passes, List<Read> reads) {
   /**
    * Some columns of a table.
    *
+   * @param columns none for the heads of its packed keys
    * @param days how many days of it are read, unless all of it is
    * @param growth null unless all of it is read
    */
@@ -63,20 +62,23 @@ public record CallCost(int minimums, int passes, List<Read> reads) {
     }
   }
 
-  static CallCost of(
-      BoundConsumer consumer, Watches watches, TargetPlan target, List<ViewPlan> views) {
+  static CallCost of(BoundConsumer consumer, TargetPlan target, List<ViewPlan> views) {
     List<Read> reads = new ArrayList<>();
-    int minimums = 6 + 2 * Math.max(0, consumer.members().size() - 1) + 2 * watches.tables().size();
-    int passes = 2;
     if (target instanceof ChangeLogPlan changes) {
-      minimums += consumer.history() == null ? 21 : 31;
-      passes += 6;
+      ChangeIndex index = changes.index();
       reads.add(
-          new Read(changes.table(), named(changes.table(), ChangeLogPlan.HASH), 0, Growth.CHANGES));
-      consumer.targetAndHistory().forEach(table -> reads.addAll(ofKeyedRows(consumer, table)));
+          index == null
+              ? new Read(
+                  changes.table(), named(changes.table(), ChangeLogPlan.HASH), 0, Growth.CHANGES)
+              : ofHeads(changes.table(), Growth.CHANGES));
+      for (Table table : consumer.targetAndHistory()) {
+        reads.addAll(
+            onlyIf(
+                index == null || index.place() == null || !table.equals(consumer.target()),
+                finding(consumer, table)));
+        reads.add(rewriting(table));
+      }
     } else if (target instanceof KeyPlan keys) {
-      minimums += 3;
-      passes += 2;
       reads.addAll(ofKeys(keys));
       if (target.replacesRowsOften()) {
         reads.add(rewriting(consumer.target()));
@@ -86,7 +88,6 @@ public record CallCost(int minimums, int passes, List<Read> reads) {
       if (!(view instanceof RollupPlan plan)) {
         continue;
       }
-      minimums += plan.parts() == null ? 4 : 7;
       reads.addAll(
           ofRollup(
               plan,
@@ -94,7 +95,6 @@ public record CallCost(int minimums, int passes, List<Read> reads) {
                   || !plan.rollup().basis().table().equals(consumer.target())));
     }
     for (Sessions sessions : consumer.sessions()) {
-      minimums += 14;
       Basis basis = sessions.basis();
       reads.add(
           new Read(
@@ -106,7 +106,6 @@ public record CallCost(int minimums, int passes, List<Read> reads) {
     List<Table> counted =
         new ArrayList<>(consumer.summaries().isEmpty() ? List.of() : List.of(consumer.target()));
     if (RewritePlan.of(consumer).looks()) {
-      minimums++;
       // A source is counted before and after the window.
       consumer.sources().forEach(source -> counted.addAll(List.of(source.table(), source.table())));
     }
@@ -120,7 +119,12 @@ public record CallCost(int minimums, int passes, List<Read> reads) {
                 Growth.COUNT));
       }
     }
-    return new CallCost(minimums, passes, List.copyOf(reads));
+    return new CallCost(List.copyOf(reads));
+  }
+
+  /** The packed keys have a head for about each row of that table. */
+  private static Read ofHeads(Table table, Growth growth) {
+    return new Read(table, List.of(), 0, growth);
   }
 
   private static List<Read> ofKeys(KeyPlan keys) {
@@ -132,18 +136,18 @@ public record CallCost(int minimums, int passes, List<Read> reads) {
             1,
             keys.store().packed() == null ? Growth.KEYS : null);
     return keys.store().packed() != null && keys.search() instanceof KeyPlan.Anywhere
-        ? List.of(loose, new Read(table, named(table, KeyStore.DAY), 0, Growth.KEYS))
+        ? List.of(loose, ofHeads(keys.consumer().target(), Growth.KEYS))
         : List.of(loose);
   }
 
-  private static List<Read> ofKeyedRows(BoundConsumer consumer, Table table) {
+  private static Read finding(BoundConsumer consumer, Table table) {
     List<Column> finding =
         Stream.concat(
                 requireNonNull(consumer.source().changeLog()).key().stream().map(ColumnRef::root),
                 Stream.ofNullable(table.partition()).map(Partition::columnName))
             .flatMap(name -> named(table, name).stream())
             .toList();
-    return List.of(new Read(table, finding, 0, Growth.CHANGES), rewriting(table));
+    return new Read(table, finding, 0, Growth.CHANGES);
   }
 
   private static Read rewriting(Table table) {

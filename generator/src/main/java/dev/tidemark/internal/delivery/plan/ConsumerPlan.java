@@ -89,7 +89,7 @@ public record ConsumerPlan(
         RunLog.table(consumer, validation),
         ViewPlan.stateTable(consumer),
         ConsumerMark.of(hashes, facts, read, watches, target, views),
-        CallCost.of(consumer, watches, target, views));
+        CallCost.of(consumer, target, views));
   }
 
   /** The procedure that does the work of calls, catch-ups and replays. */

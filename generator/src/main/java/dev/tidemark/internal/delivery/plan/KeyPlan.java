@@ -164,10 +164,14 @@ public record KeyPlan(
   }
 
   /**
-   * The stored column that has this column of the target, if there is one. Unlike {@link
-   * KeyStore#PLACE}, it has a value for a row that was left out.
+   * The column of the keys that has the target's partition column, or else its event time. A key
+   * that was left out may have a value there too.
    */
-  public Optional<String> holding(Column inTarget) {
+  public String holding(Column inTarget) {
+    return holding(stored, inTarget).orElse(KeyStore.PLACE);
+  }
+
+  private static Optional<String> holding(List<KeyValue> stored, Column inTarget) {
     return stored.stream()
         .filter(
             each ->
@@ -243,7 +247,7 @@ public record KeyPlan(
       BoundConsumer consumer, List<KeyValue> stored, boolean isRanked) {
     Columns columns =
         new Columns(consumer.spec().at()).addAll(stored.stream().map(KeyValue::column).toList());
-    if (consumer.place() != null) {
+    if (consumer.place() != null && holding(stored, consumer.place()).isEmpty()) {
       columns.add(
           KeyStore.PLACE,
           consumer.place().kind(),

@@ -3,6 +3,7 @@ package dev.tidemark.internal.delivery.plan;
 import static dev.tidemark.internal.value.Sequences.concat;
 import static dev.tidemark.internal.value.Sequences.optional;
 import static dev.tidemark.internal.value.Sequences.prepend;
+import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
@@ -17,6 +18,7 @@ import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.text.Text;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +50,7 @@ public record KeyStore(
   /** One row of each pack has only this, so that reading it bills nothing for the other rows. */
   public static final String SPAN = "tidemark_span";
 
-  /** An array can't hold NULL, so each value is this field of a STRUCT. */
+  /** An array can't hold NULL, so a value that can be NULL is this field of a STRUCT. */
   public static final String VALUE = "value";
 
   /** One statement can write them all, and the partition that any further packs share. */
@@ -100,12 +102,21 @@ public record KeyStore(
                 values.stream()
                     .map(
                         each ->
-                            Column.of(
-                                    each.name(),
-                                    ColumnType.of(TypeKind.STRUCT),
-                                    Column.Mode.REPEATED,
-                                    List.of(named(VALUE, each)),
-                                    at)
+                            (canBeNull(each.name())
+                                    ? Column.of(
+                                        each.name(),
+                                        ColumnType.of(TypeKind.STRUCT),
+                                        Column.Mode.REPEATED,
+                                        List.of(named(VALUE, each)),
+                                        at)
+                                    : Column.of(
+                                            each.name(),
+                                            each.type(),
+                                            Column.Mode.REPEATED,
+                                            List.of(),
+                                            at)
+                                        .withDescription(
+                                            requireNonNull(each.description().value())))
                                 .formerly(each.was()))
                     .toList());
     Table packed =
@@ -127,6 +138,10 @@ public record KeyStore(
                 Setting.unstated(),
                 at));
     return new KeyStore(loose, packs ? packed : null, values, bounded);
+  }
+
+  public static boolean canBeNull(String column) {
+    return !Set.of(KEY, DAY, RANK).contains(column);
   }
 
   private static Column named(String name, Column like) {
@@ -182,7 +197,7 @@ public record KeyStore(
   Stream<DerivedColumn> derived(String name, Descriptor source, ColumnRef origin) {
     List<String> inPacked =
         concat(
-            List.of(name + "." + VALUE),
+            List.of(canBeNull(name) ? name + "." + VALUE : name),
             name.equals(KEY) ? List.of(HEADS, TAILS) : List.of(),
             name.equals(RANK)
                 ? List.of(SPAN + "." + first(RANK), SPAN + "." + last(RANK))

@@ -88,10 +88,7 @@ public final class Commit {
                     "Claim the watermark, which only one of two racing scripts can, and commit"
                         + " everything or nothing.",
                     Statement.when(
-                        Condition.any(
-                            prepend(Variables.BUSY.holds(), state.doubts).stream()
-                                .distinct()
-                                .toList()),
+                        Condition.any(prepend(Variables.BUSY.holds(), state.mends)),
                         Statement.setAll(state.recounts)),
                     each(Operator::record),
                     claim(writes),

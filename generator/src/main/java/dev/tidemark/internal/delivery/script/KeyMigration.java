@@ -34,7 +34,9 @@ import java.util.function.Function;
  * @param stored the columns that the table has now, which show how far an earlier attempt came
  */
 public record KeyMigration(ConsumerPlan plan, KeyPlan keys, List<Column> stored) {
-  private static final String HASH = "tidemark_hash";
+  /** Columns of the release that today's table may lack. */
+  private static final List<String> FORMER = List.of("tidemark_hash", KeyStore.PLACE);
+
   private static final String RETIRED = "tidemark_retired_";
 
   /**
@@ -75,9 +77,7 @@ public record KeyMigration(ConsumerPlan plan, KeyPlan keys, List<Column> stored)
     Copies copies = new Copies(Context.of(plan, null), keys);
     Map<String, Expr> values = new LinkedHashMap<>();
     digests.forEach(each -> values.put(each.column().name(), copies.digest(each, plain)));
-    values.putAll(
-        new KeySearch(copies)
-            .filing(time -> Sql.name(keys.holding(time).orElse(KeyStore.PLACE)), plain));
+    values.putAll(new KeySearch(copies).filing(time -> Sql.name(keys.holding(time)), plain));
     Statement fill =
         Statement.of(
             Dml.update(From.table(keys.table().name()), values),
@@ -93,7 +93,12 @@ public record KeyMigration(ConsumerPlan plan, KeyPlan keys, List<Column> stored)
         alter(
             concat(
                     retiring.stream().map(names::get).toList(),
-                    onlyIf(Column.find(stored, HASH) != null, HASH))
+                    FORMER.stream()
+                        .filter(
+                            name ->
+                                Column.find(stored, name) != null
+                                    && keys.table().column(name) == null)
+                        .toList())
                 .stream()
                 .map(name -> "DROP COLUMN " + name)
                 .toList()));

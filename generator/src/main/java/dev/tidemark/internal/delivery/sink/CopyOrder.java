@@ -45,19 +45,20 @@ record CopyOrder(Copies copies) {
   }
 
   /**
-   * A shorter test for a call, which leaves a NULL or a NaN to {@link #knownWins}. There a tie is
-   * between an earlier commit and a later one.
+   * A shorter test for a call, which leaves a NULL, a NaN and all but two values to {@link
+   * #knownWins}. There a tie is between an earlier commit and a later one.
    */
   Condition isSureToWin(Function<KeyValue, Expr> known) {
     boolean first = copies.dedupe().keep() == Dedupe.Keep.FIRST;
-    List<KeyValue> order = copies.plan().order();
+    List<KeyValue> all = copies.plan().order();
+    List<KeyValue> order = all.subList(0, Math.min(2, all.size()));
     Condition wins = Condition.of(first);
     for (int i = order.size() - 1; i >= 0; i--) {
       Expr old = known.apply(order.get(i));
       Expr young = inBatch(order.get(i));
       wins =
           i == order.size() - 1
-              ? (first ? old.le(young) : old.gt(young))
+              ? (!first ? old.gt(young) : i == all.size() - 1 ? old.le(young) : old.lt(young))
               : Condition.any(
                   first ? old.lt(young) : old.gt(young), Condition.all(old.eq(young), wins));
     }

@@ -100,6 +100,7 @@ record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
     Context context = context();
     RowSteps rows = RowSteps.passed(context, null);
     Map<String, Expr> helpers = copies.helpers(rows, copies.plan().inBatch());
+    helpers.putAll(new KeySearch(copies).rank(part -> copies.inSource(part, rows)));
     Select batch;
     if (context.consumer().leavesRowsOut()) {
       rows.judge("winners", new EarlierCopies(copies).outcome(rows), copies.winner(rows));

@@ -65,17 +65,22 @@ public record KeySearch(Copies copies) {
                 + " is within "
                 + Durations.words(nearby.within())
                 + "."
-            : "That reads about 4 bytes of every key, unless the keys rise with time.";
+            : "That reads 4 bytes of each, unless the keys rise with time.";
   }
 
-  /** The {@link KeyStore#DAY} and {@link KeyStore#RANK} of a row of a batch, or of the target. */
+  /** The {@link KeyStore#DAY} and {@link KeyStore#RANK} of a row that is in no batch. */
   public Map<String, Expr> filing(Function<Column, Expr> column, Function<KeyValue, Expr> value) {
     Map<String, Expr> cells =
         new LinkedHashMap<>(Map.of(KeyStore.DAY, dayOf(column, value, Sql.ZERO)));
-    if (copies.plan().store().spanned().contains(KeyStore.RANK)) {
-      cells.put(KeyStore.RANK, rankOf(value));
-    }
+    cells.putAll(rank(value));
     return cells;
+  }
+
+  /** The rank under its name, if the keys have one. A batch has it as a column. */
+  Map<String, Expr> rank(Function<KeyValue, Expr> value) {
+    return copies.plan().store().spanned().contains(KeyStore.RANK)
+        ? Map.of(KeyStore.RANK, rankOf(value))
+        : Map.of();
   }
 
   private Expr dayOf(
@@ -111,7 +116,7 @@ public record KeySearch(Copies copies) {
     }
     Expr own =
         byRank
-            ? rankOf(value)
+            ? batch.column(KeyStore.RANK)
             : dayOf(
                 time -> batch.column(time.name()),
                 value,
@@ -161,9 +166,8 @@ public record KeySearch(Copies copies) {
                     context.redelivers(),
                     alsoLoosen(packs.having(known, keys.origins(), keys.isRedelivered()))));
     return Statement.section(
-        "If there are packed keys, drop the copies that lose to one.",
+        "Drop the copies that lose to a packed key.",
         List.of(story()),
-        LOOSENED.set(Lists.EMPTY),
         Statement.when(
             Condition.all(PackedKeys.PACKED.isPositive(), Variables.EVERY_KEY.holds().not()),
             new Statement.Choice(

@@ -95,8 +95,13 @@ record KeyTable(Copies copies) implements Operator {
     state.writes.put(KeyPlan.DEFINITION, definition);
     state.writes.put(KeyPlan.WATERMARK, Variables.END);
     state.recounts.putAll(packs().counts());
+    if (packs().exist()) {
+      List.of(state.reads, state.next)
+          .forEach(values -> values.put(KeySearch.LOOSENED, KeySearch.LOOSENED.noElements()));
+    }
     state.next.put(STALE, Condition.FALSE);
     state.doubts.add(STALE.holds());
+    state.mends.add(STALE.holds());
   }
 
   /** A count is free only in a statement that reads nothing else. */
@@ -138,7 +143,10 @@ record KeyTable(Copies copies) implements Operator {
         wasDelivered(),
         consumer.retention() == null || consumer.place() == null
             ? Condition.NONE
-            : context().target().hasExpired(known().column(KeyStore.PLACE)).isNotTrue());
+            : context()
+                .target()
+                .hasExpired(known().column(copies.plan().holding(consumer.place())))
+                .isNotTrue());
   }
 
   /** The columns that {@link #isErased} reads. */
@@ -238,13 +246,13 @@ record KeyTable(Copies copies) implements Operator {
     Row row = Row.BARE;
     Condition delivered = RowOutcome.isDelivered(context());
     Function<KeyValue, Expr> value = each -> row.column(each.inBatch());
-    return insert(
-            row,
-            cells(
-                value,
-                place -> Choices.only(delivered, context().target().asStored(row, place)),
-                delivered),
-            value)
+    Map<String, Expr> cells =
+        cells(
+            value,
+            place -> Choices.only(delivered, context().target().asStored(row, place)),
+            delivered);
+    new KeySearch(copies).rank(value).keySet().forEach(name -> cells.put(name, row.column(name)));
+    return insert(row, cells, value)
         .apply(
             winners.rows(),
             Condition.all(DedupeSql.hasKey(copies.dedupe(), copies.keyInBatch(row)), chosen));
@@ -254,8 +262,8 @@ record KeyTable(Copies copies) implements Operator {
       Function<KeyValue, Expr> value, Function<Column, Expr> place, Condition delivered) {
     Map<String, Expr> cells = new LinkedHashMap<>();
     copies.plan().stored().forEach(each -> cells.put(each.column().name(), value.apply(each)));
-    if (context().consumer().place() != null) {
-      cells.put(KeyStore.PLACE, place.apply(context().consumer().place()));
+    if (copies.plan().table().column(KeyStore.PLACE) != null) {
+      cells.put(KeyStore.PLACE, place.apply(requireNonNull(context().consumer().place())));
     }
     if (context().consumer().leavesRowsOut()) {
       cells.put(KeyPlan.DELIVERED, delivered);
@@ -266,7 +274,9 @@ record KeyTable(Copies copies) implements Operator {
   /** The rows of one source row share their key, and give it once. */
   private BiFunction<From, Condition, Statement> insert(
       Row row, Map<String, Expr> cells, Function<KeyValue, Expr> value) {
-    cells.putAll(new KeySearch(copies).filing(time -> row.column(time.name()), value));
+    new KeySearch(copies)
+        .filing(time -> row.column(time.name()), value)
+        .forEach(cells::putIfAbsent);
     List<Expr> values = List.copyOf(cells.values());
     Select select =
         context().consumer().positions().isEmpty() ? Select.of(values) : Select.distinct(values);

@@ -1,11 +1,12 @@
 package dev.tidemark.internal.delivery.sink;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Mode;
 import dev.tidemark.internal.delivery.core.Target;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.definition.Copies;
-import dev.tidemark.internal.delivery.plan.KeyStore;
 import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.delivery.rows.RowOutcome;
 import dev.tidemark.internal.delivery.source.ReplayRange;
@@ -141,7 +142,10 @@ record KeysInRange(Copies copies, Replay replay) {
                         ReplayRange.ALLOW_FEWER.holds(),
                         Variables.STOPPED.holds().onlyIf(context().plan().rewrites().looks())))
                 .onlyIf(context().consumer().leavesRowsOut())),
-        range().holds(() -> Sql.name(KeyStore.PLACE)),
+        range()
+            .holds(
+                () ->
+                    Sql.name(copies.plan().holding(requireNonNull(context().consumer().place())))),
         range().covers(copies.keyInKeys(known)),
         isUnspared(copies.keyInKeys(known)));
   }

@@ -27,6 +27,7 @@ import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.sql.Structs;
 import dev.tidemark.internal.sql.Texts;
 import dev.tidemark.internal.sql.Times;
@@ -152,7 +153,8 @@ record PackedKeys(Context context, KeyStore store) {
 
   /** A value of the packed key at hand. */
   Expr value(String column) {
-    return Lists.at(buckets().column(column), SLOT).field(KeyStore.VALUE);
+    Expr element = Lists.at(buckets().column(column), SLOT);
+    return KeyStore.canBeNull(column) ? element.field(KeyStore.VALUE) : element;
   }
 
   private Select unpacked(List<Expr> first, List<String> columns) {
@@ -298,16 +300,21 @@ record PackedKeys(Context context, KeyStore store) {
     Expr bits =
         Numbers.bitsFor(
             Windows.among(Aggregates.sum(size), run).dividedBy(Sql.number(packing().bucketSize())));
-    Select packs =
-        Select.of(
-                day,
-                Lists.at(PACKS, Windows.denseRank(List.of(), List.of(run)).minus(Sql.ONE)).as(PACK),
-                Choices.greatest(
-                        Sql.ZERO,
-                        Choices.least(
-                            Sql.number(widestShift()), Sql.number(8 * BUCKET_BYTES).minus(bits)))
-                    .as(SHIFT))
-            .from(days.rows());
+    Steps steps = Steps.from(Row.BARE, "days", days);
+    From packs =
+        steps.add(
+            "packs",
+            steps.next(
+                List.of(
+                    day,
+                    Lists.at(PACKS, Windows.denseRank(List.of(), List.of(run)).minus(Sql.ONE))
+                        .as(PACK),
+                    Choices.greatest(
+                            Sql.ZERO,
+                            Choices.least(
+                                Sql.number(widestShift()),
+                                Sql.number(8 * BUCKET_BYTES).minus(bits)))
+                        .as(SHIFT))));
     Map<String, Expr> cells = new LinkedHashMap<>(Map.of(KeyStore.PACK, PACK));
     cells.put(KeyStore.BUCKET, bucket(KEY));
     cells.put(KeyStore.HEADS, Bytes.joined(head(KEY), SLOT));
@@ -325,14 +332,19 @@ record PackedKeys(Context context, KeyStore store) {
             column ->
                 cells.put(
                     column.name(),
-                    Aggregates.inOrder(Structs.of(List.of(Sql.name(column.name()))), SLOT)));
+                    Aggregates.inOrder(
+                        KeyStore.canBeNull(column.name())
+                            ? Structs.of(List.of(Sql.name(column.name())))
+                            : Sql.name(column.name()),
+                        SLOT)));
     // Any order will do, if all columns of a bucket have the same.
     Select ordered = Select.of(known.all(), Jsons.json(known.whole()).as(SLOT)).from(loose);
     return Dml.insert(
         table(),
         List.copyOf(cells.keySet()),
-        Select.of(List.copyOf(cells.values()))
-            .from(ordered.rows().join(packs.rows()).using(day))
+        steps
+            .select(List.copyOf(cells.values()))
+            .from(ordered.rows().join(packs).using(day))
             .groupBy(2));
   }
 
@@ -341,14 +353,13 @@ record PackedKeys(Context context, KeyStore store) {
     store
         .spanned()
         .forEach(
-            name ->
-                span.addAll(
-                    List.of(Aggregates.min(Sql.name(name)), Aggregates.max(Sql.name(name)))));
+            name -> span.addAll(List.of(Aggregates.min(value(name)), Aggregates.max(value(name)))));
     return Dml.insert(
         table(),
         List.of(KeyStore.PACK, KeyStore.SPAN),
         Select.of(PACK, Structs.tuple(span))
-            .from(unpacked(List.of(PACK), store.spanned()).where(PACKS.has(PACK)).rows())
+            .from(slots(KeyStore.DAY))
+            .where(PACKS.has(PACK))
             .groupBy(1));
   }
 }

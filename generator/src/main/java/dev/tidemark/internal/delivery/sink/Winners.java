@@ -126,7 +126,9 @@ record Winners(Copies copies, @Nullable Delta change) {
         pairs
             .apply(
                 List.of(
-                    as().known().column(KeyStore.PLACE),
+                    Choices.only(
+                            new KeyTable(copies).wasDelivered(), requireNonNull(placeOfKnown()))
+                        .as(KeyStore.PLACE),
                     verdict(wins -> Windows.any(wins, key)),
                     target
                         .hasExpired(target.asStored(as().batch(), requireNonNull(place)))
@@ -162,12 +164,10 @@ record Winners(Copies copies, @Nullable Delta change) {
             .toList());
   }
 
-  /** Null if nothing says. A column that is compared anyway costs nothing more to read. */
+  /** Null if nothing says. */
   private @Nullable Expr placeOfKnown() {
     Column place = context().consumer().place();
-    return place == null
-        ? null
-        : as().known().column(copies.plan().holding(place).orElse(KeyStore.PLACE));
+    return place == null ? null : as().known().column(copies.plan().holding(place));
   }
 
   private static Expr whereabouts(@Nullable Expr place) {

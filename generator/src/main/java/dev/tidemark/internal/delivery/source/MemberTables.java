@@ -15,6 +15,7 @@ import dev.tidemark.internal.model.Union;
 import dev.tidemark.internal.query.CommitTimeQueries;
 import dev.tidemark.internal.query.PartitionSql;
 import dev.tidemark.internal.sql.Casts;
+import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Dml;
 import dev.tidemark.internal.sql.Expr;
@@ -160,6 +161,22 @@ record MemberTables(BoundConsumer consumer, List<Descriptor> members) implements
                 .toList(),
             false)
         .rows();
+  }
+
+  @Override
+  public Reading either(
+      Condition isBefore, List<Column> columns, Function<Descriptor, Condition> partitions) {
+    return known(
+        member ->
+            From.asOf(
+                member.name(),
+                row(),
+                Choices.choose(
+                    isBefore,
+                    MemberOffsets.beforeWindowOf(member),
+                    Times.justBefore(Variables.END))),
+        columns,
+        partitions);
   }
 
   @Override

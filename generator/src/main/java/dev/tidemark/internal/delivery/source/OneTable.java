@@ -68,6 +68,21 @@ record OneTable(BoundConsumer consumer) implements SourceTables {
   }
 
   @Override
+  public Reading either(
+      Condition isBefore, List<Column> columns, Function<Descriptor, Condition> partitions) {
+    Expr moment = Times.justBefore(Choices.choose(isBefore, Variables.START, Variables.END));
+    return reading(
+        From.asOf(
+            name(),
+            row(),
+            consumer.backfills() ? moment : Choices.greatest(moment, Variables.CREATED)),
+        Condition.all(
+            partitions.apply(consumer.source()),
+            Condition.any(isBefore.not(), Variables.START.gt(Variables.CREATED))
+                .onlyIf(!consumer.backfills())));
+  }
+
+  @Override
   public Reading appended(Expr start, Expr end, List<Column> columns, Condition partitions) {
     return reading(row().of(From.appends(name(), start, end)), partitions);
   }

@@ -2,6 +2,7 @@ package dev.tidemark.internal.delivery.source;
 
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Mode;
+import dev.tidemark.internal.delivery.core.PartitionSet;
 import dev.tidemark.internal.delivery.core.Target;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.plan.RewritePlan;
@@ -103,7 +104,7 @@ public record Redelivery(Context context) {
                             Statement.of(first, whole),
                             "If the source has just gained a column, call again after the lag."),
                         context.markStopped()),
-                    Statement.when(Mode.CALL.holds(), SourceGuard.stopIfSwapped(context)))));
+                    SourceGuard.stopIfSwapped(context))));
   }
 
   private Statement everyPartition() {

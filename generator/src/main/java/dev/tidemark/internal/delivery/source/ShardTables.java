@@ -56,6 +56,12 @@ record ShardTables(BoundConsumer consumer, Descriptor shards) implements SourceT
   }
 
   @Override
+  public Reading either(
+      Condition isBefore, List<Column> columns, Function<Descriptor, Condition> partitions) {
+    return after(columns, partitions);
+  }
+
+  @Override
   public Reading after(List<Column> columns, Function<Descriptor, Condition> partitions) {
     return snapshot(true, columns, partitions.apply(consumer.source()));
   }

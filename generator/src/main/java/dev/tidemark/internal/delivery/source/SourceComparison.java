@@ -22,7 +22,6 @@ import dev.tidemark.internal.sql.Dml;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
-import dev.tidemark.internal.sql.Numbers;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
@@ -46,6 +45,10 @@ import java.util.stream.Stream;
 record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> withComputed) {
   private static final String TABLE = "tidemark_tally";
   private static final Variable SETTLED = Variables.flag("settled");
+
+  /** 1 while the rows before the window are counted, and -1 for those after it. */
+  private static final Variable SIDE = Variables.count("side");
+
   private static final Expr DIGEST = Sql.name("digest");
   private static final Expr ROWS = Sql.name("all_rows");
 
@@ -102,7 +105,7 @@ record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> 
   private Statement count() {
     SourceParts parts = parts();
     if (!parts.exist()) {
-      return count(Condition.NONE, Condition.NONE);
+      return count(Condition.NONE);
     }
     Row row = source().row();
     Variable below = Variable.of("tidemark_below", parts.column().kind());
@@ -119,9 +122,7 @@ record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> 
         new Statement.Loop(
             SETTLED.holds().not(),
             Statement.of(
-                count(
-                    written.holdsOr(time, parts.of(row::column), always),
-                    Condition.any(written.list().has(parts.of(row::column)), always)),
+                count(Condition.any(written.inRange(time), always)),
                 Statement.setAll(
                     List.of(below, SETTLED),
                     List.of(
@@ -134,18 +135,25 @@ record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> 
                                     .value())))))));
   }
 
-  /**
-   * @param inWindow chooses the same rows of the window, where nothing is pruned
-   */
-  private Statement count(Condition chosen, Condition inWindow) {
+  private Statement count(Condition chosen) {
     List<Column> columns = judging();
-    SourceTables tables = source().tables();
     Digest none =
         unused -> Casts.nullOf(Column.of(DIGEST.sql(), TypeKind.BYTES, context.source().at()));
     return Statement.of(
-        tally(1, read(tables::before, columns, chosen), columns, none, true).into(TABLE),
-        add(1, glance().window(inWindow), columns, none),
-        add(-1, read(tables::after, columns, chosen), columns, none));
+        tally(false, glance().window(chosen), columns, none, true).into(TABLE),
+        addBothSides(chosen, columns, none));
+  }
+
+  /** One statement can't read a table at two moments. */
+  private Statement addBothSides(Condition chosen, List<Column> columns, Digest digest) {
+    return Statement.of(
+        Statement.comment("The rows before the window count as 1, and those after it as -1."),
+        new Statement.Counted(
+            SIDE,
+            1,
+            -2,
+            SIDE.ge(Sql.number(-1)),
+            add(true, read(columns, chosen), columns, digest)));
   }
 
   /**
@@ -157,7 +165,6 @@ record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> 
         parts().exist()
             ? parts().holds(glance().suspects(), source().row()::column)
             : Condition.NONE;
-    SourceTables tables = source().tables();
     List<Column> read = context.plan().read();
     Digest declared =
         value ->
@@ -172,31 +179,29 @@ record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> 
         Statement.comment("The metadata can move without cause, so the rows themselves decide."),
         new Statement.Attempt(
             Statement.of(
-                add(1, read(tables::before, read, chosen), read, declared),
-                add(1, glance().window(chosen), read, declared)
-                    .onlyIf(context.consumer().upstream() != null),
-                add(-1, read(tables::after, read, chosen), read, declared)),
+                addBothSides(chosen, read, declared),
+                add(false, glance().window(chosen), read, declared)
+                    .onlyIf(context.consumer().upstream() != null)),
             SourceRows.NO_PAST,
             Statement.of(
                 Statement.comment(
                     "The past lacks a column that is new or renamed, so whole rows are compared,"
                         + " without their names."),
-                add(1, read(tables::before, any, chosen), any, bare),
-                add(-1, read(tables::after, any, chosen), any, bare))));
+                addBothSides(chosen, any, bare))));
   }
 
   private Statement add(
-      int sign, SourceTables.Reading reading, List<Column> columns, Digest digest) {
-    return Dml.insert(From.named(TABLE), List.of(), tally(sign, reading, columns, digest, false));
+      boolean isSigned, SourceTables.Reading reading, List<Column> columns, Digest digest) {
+    return Dml.insert(
+        From.named(TABLE), List.of(), tally(isSigned, reading, columns, digest, false));
   }
 
   /**
    * Without a column that says so, the expired rows can only be left out as the tables are read.
    */
-  private SourceTables.Reading read(
-      BiFunction<List<Column>, Function<Descriptor, Condition>, SourceTables.Reading> moment,
-      List<Column> columns,
-      Condition chosen) {
+  private SourceTables.Reading read(List<Column> columns, Condition chosen) {
+    BiFunction<List<Column>, Function<Descriptor, Condition>, SourceTables.Reading> moment =
+        (some, partitions) -> source().tables().either(SIDE.isPositive(), some, partitions);
     Row row = source().row();
     Partition shared = context.source().table().partition();
     if (parts().exist()) {
@@ -256,7 +261,7 @@ record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> 
   }
 
   private Select tally(
-      int sign,
+      boolean isSigned,
       SourceTables.Reading reading,
       List<Column> columns,
       Digest digest,
@@ -268,7 +273,7 @@ record SourceComparison(Context context, BiFunction<Select, Set<String>, Steps> 
                 ? reading.column().apply(column.name())
                 : source().tables().select(column);
     boolean computes = !behindErasure().isEmpty();
-    UnaryOperator<Expr> signed = count -> sign > 0 ? count : Numbers.negated(count);
+    UnaryOperator<Expr> signed = count -> isSigned ? SIDE.times(count) : count;
     Map<Expr, Expr> values = new LinkedHashMap<>();
     values.put(SourceParts.PART, parts().exist() ? parts().of(row::column) : Sql.ZERO);
     values.put(DIGEST, digest.of(computes ? column -> row.column(column.name()) : stored));

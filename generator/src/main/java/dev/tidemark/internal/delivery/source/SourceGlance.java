@@ -74,13 +74,18 @@ record SourceGlance(Context context) {
             "ARRAY<STRUCT<"
                 + (isUnion() ? Union.SOURCE_TABLE + " STRING, " : "")
                 + "partition_id STRING>>");
-    Condition isStreamed = id.isSame(Sql.string("__UNPARTITIONED__")).onlyIf(parts.exist());
+    Expr buffer = Sql.string("__UNPARTITIONED__");
+    Condition isStreamed = id.eq(buffer).onlyIf(parts.exist());
     // A write within the lag counts too, since it hides the time of an earlier one in the window.
-    Condition isSuspect = Condition.any(doubted, Condition.all(gainedNone(id), isStreamed.not()));
+    Condition isSuspect =
+        Condition.any(
+            doubted,
+            Condition.all(gainedNone(id), id.isDistinctFrom(buffer).onlyIf(parts.exist())));
     Map<Variable, Expr> figures =
         new LinkedHashMap<>(Map.of(SUSPECTED, Aggregates.countIf(IS_SUSPECT)));
     figures.putAll(parts.spanning(WRITTEN));
     if (parts.exist()) {
+      figures.remove(parts.named(WRITTEN).list());
       figures.put(
           suspects().list(), Aggregates.distinctValues(Choices.only(IS_SUSPECT, SourceParts.PART)));
     }
@@ -88,8 +93,8 @@ record SourceGlance(Context context) {
     return Statement.of(
         Statement.comment(
             "The source should have the rows that it had, and those that it has gained."),
-        LOST.set(SourceOffsets.of(context).gained().plus(tables.before(List.of(), all).count())),
-        LOST.set(LOST.minus(tables.after(List.of(), all).count())),
+        LOST.set(tables.after(List.of(), all).count().minus(SourceOffsets.of(context).gained())),
+        LOST.set(tables.before(List.of(), all).count().minus(LOST)),
         written.set(
             Select.asStruct(List.of(Sql.STAR))
                 .from(

@@ -103,13 +103,14 @@ public record SourceGuard(Context context, BiFunction<Select, Set<String>, Steps
                 : plan().follows()
                     ? ". Find the partitions that have lost or changed rows."
                     : ", or if it has lost or changed rows."),
-        Statement.when(
-            Mode.CALL.holds(),
-            stopIfSwapped(context),
-            plan().looks()
-                ? Statement.when(
-                    Variables.WATERMARK.isNotNull().onlyIf(context.consumer().backfills()), look())
-                : Statement.NOTHING));
+        stopIfSwapped(context),
+        plan().looks()
+            ? Statement.when(
+                Condition.all(
+                    Mode.CALL.holds(),
+                    Variables.WATERMARK.isNotNull().onlyIf(context.consumer().backfills())),
+                look())
+            : Statement.NOTHING);
   }
 
   private Statement ofShards() {
@@ -129,7 +130,7 @@ public record SourceGuard(Context context, BiFunction<Select, Set<String>, Steps
 
   static Statement stopIfSwapped(Context context) {
     return ReadSource.stopIf(
-        SourceOffsets.of(context).wasSwapped(),
+        Condition.all(Mode.CALL.holds(), SourceOffsets.of(context).wasSwapped()),
         List.of(
             Sql.string(
                 context.stopped("its source was recreated or swapped after the watermark."))));

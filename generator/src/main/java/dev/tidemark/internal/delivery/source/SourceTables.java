@@ -62,6 +62,10 @@ public sealed interface SourceTables permits OneTable, MemberTables, ShardTables
   /** Their rows just before its end. */
   Reading after(List<Column> columns, Function<Descriptor, Condition> partitions);
 
+  /** Those of {@link #before} while the condition holds, and else those of {@link #after}. */
+  Reading either(
+      Condition isBefore, List<Column> columns, Function<Descriptor, Condition> partitions);
+
   /**
    * The rows of an INFORMATION_SCHEMA view about the tables, with these columns and the {@link
    * #labels}.

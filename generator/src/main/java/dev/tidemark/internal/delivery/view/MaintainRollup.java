@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.view;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Delta;
 import dev.tidemark.internal.delivery.core.Operator;
@@ -29,6 +31,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Brings one rollup up to date with a change of its basis. */
 record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition basisIsNew)
@@ -48,6 +51,10 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
     return new RollupWrite(context, plan, delta.slices(), definition()::isWhole);
   }
 
+  private RollupTotals totals() {
+    return new RollupTotals(context, plan, writer(), definition()::isWhole);
+  }
+
   private Row row() {
     return definition().row();
   }
@@ -56,7 +63,13 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
   public Statement apply() {
     return section(
         touched ->
-            touched.setFrom(definition().period(row()), delta.rows(row()), Delta.WHOLE.not()));
+            touched.setFrom(definition().period(row()), delta.rows(row()), Delta.WHOLE.not()),
+        touched ->
+            touched.setFrom(
+                definition().period(row()),
+                Delta.WHOLE.not(),
+                delta.rows(row()),
+                Condition.any(Delta.WHOLE.not(), REBUILD.holds())));
   }
 
   /**
@@ -84,13 +97,25 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
               Condition.any(
                   Delta.WHOLE.not(),
                   period.between(Choices.ifNull(first, period), Choices.ifNull(last, period))));
-        });
+        },
+        null);
   }
 
-  private Statement section(Function<PartitionSet, Statement> findPeriods) {
+  /**
+   * @param findRange the same, but it widens the range to every period in a rebuild; null if a
+   *     rebuild needs a temporary table
+   */
+  private Statement section(
+      Function<PartitionSet, Statement> findPeriods,
+      @Nullable Function<PartitionSet, Statement> findRange) {
     Table parts = plan.parts();
     RollupWrite writer = writer();
     boolean prunes = plan.prunes() && (!plan.recomputed().isEmpty() || rereadsMerged());
+    boolean throughParts =
+        findRange != null
+            && parts != null
+            && plan.subtracted().size() == plan.strategies().size()
+            && rollup().basis().table().expiry() == null;
     Statement periods =
         !rollup().hasPeriods()
             ? Statement.NOTHING
@@ -98,7 +123,7 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
                 Statement.comment(
                     "Only the periods of the change are written again, and always the period NULL,"
                         + " which a list can't hold."),
-                findPeriods.apply(writer.touched()),
+                (throughParts ? requireNonNull(findRange) : findPeriods).apply(writer.touched()),
                 prunes ? reachTouched() : Statement.NOTHING);
     OlderPeriods older =
         context.consumer().outlivesTarget() ? new OlderPeriods(context, plan, delta) : null;
@@ -110,15 +135,23 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
             REBUILD.holds(),
             Statement.of(
                 writer.empty(rollup().table()), prunes ? reach().everywhere() : Statement.NOTHING),
-            periods),
+            periods.onlyIf(!throughParts)),
+        periods.onlyIf(throughParts),
         parts == null
             ? Statement.NOTHING
             : Statement.when(Variables.AFRESH.holds(), writer.empty(parts)),
-        stageTotals(),
-        writer.write(
-            "",
-            Condition.any(REBUILD.holds(), writer.touched().list().has(Sql.name(Rollup.PERIOD)))
-                .onlyIf(!plan.onlyRecomputes())),
+        throughParts
+            ? writer.writeThroughParts(
+                totals()
+                    .of(totals().added(delta.rows(row()), Views.isWhole(Variables.AFRESH), false)),
+                REBUILD.holds())
+            : Statement.of(
+                stageTotals(),
+                writer.write(
+                    "",
+                    Condition.any(
+                            REBUILD.holds(), writer.touched().list().has(Sql.name(Rollup.PERIOD)))
+                        .onlyIf(!plan.onlyRecomputes()))),
         older == null ? Statement.NOTHING : older.keepUp());
   }
 
@@ -132,7 +165,7 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
 
   private Statement stageTotals() {
     RollupWrite writer = writer();
-    RollupTotals totals = new RollupTotals(context, plan, writer, definition()::isWhole);
+    RollupTotals totals = totals();
     From basis = row().of(rollup().basis().table().name());
     Condition inPeriods =
         Condition.all(

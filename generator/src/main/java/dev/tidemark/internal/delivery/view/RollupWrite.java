@@ -88,12 +88,7 @@ record RollupWrite(
                         Select.of(Row.BARE.allExcept(others))
                             .from(totals)
                             .where(orIsNull(inSlice)))),
-            delete(
-                rollup,
-                Condition.all(
-                    isTouched(rollup, inSlice),
-                    OtherValues.refuse(
-                        rollup, Set.copyOf(plan.rollup().columnNames())::contains, old()))),
+            deleteTouched(isTouched(rollup, inSlice)),
             Dml.insert(
                 rollup.name(),
                 plan.rollup().columnNames(),
@@ -101,6 +96,49 @@ record RollupWrite(
                     .from(totals)
                     .where(orIsNull(Condition.all(due, inSlice)))));
     return inSlice.isAbsent() ? body : slices.each(Condition.NONE, body);
+  }
+
+  /**
+   * The same for a rollup whose parts have all that it needs. That takes no temporary table. The
+   * range of periods must have all of them while it is rebuilt.
+   */
+  Statement writeThroughParts(Select totals, Condition rebuilds) {
+    Table parts = requireNonNull(plan.parts());
+    Table rollup = plan.rollup().table();
+    Condition inSlice =
+        slices.hasRow(PERIOD, definition().periodKind()).onlyIf(Delta.isSliced(plan));
+    Condition isDue =
+        Condition.all(
+                touched().inRangeOrIsNull(PERIOD),
+                Condition.any(rebuilds, touched().list().has(PERIOD), PERIOD.isNull()))
+            .onlyIf(plan.rollup().hasPeriods());
+    Statement body =
+        Statement.of(
+            Views.explained(
+                plan.rollup(),
+                Dml.overwrite(
+                    old().of(parts.name()),
+                    Condition.all(isTouched(parts, Condition.NONE), inSlice),
+                    totals.rows(),
+                    inSlice,
+                    Column.names(parts.columns()))),
+            deleteTouched(Condition.all(isTouched(rollup, Condition.NONE), inSlice)),
+            Dml.insert(
+                rollup.name(),
+                plan.rollup().columnNames(),
+                Select.of(finished(Row.BARE))
+                    .from(context.as().part().of(parts.name()))
+                    .where(isDue, inSlice)));
+    return inSlice.isAbsent() ? body : slices.each(Condition.NONE, body);
+  }
+
+  private Statement deleteTouched(Condition touched) {
+    Table rollup = plan.rollup().table();
+    return delete(
+        rollup,
+        Condition.all(
+            touched,
+            OtherValues.refuse(rollup, Set.copyOf(plan.rollup().columnNames())::contains, old())));
   }
 
   private Condition orIsNull(Condition test) {

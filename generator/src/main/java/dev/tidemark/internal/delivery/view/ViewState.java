@@ -108,7 +108,8 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
             ? Target.rowCount(delta.basis())
             : HELD.plus(Variables.WRITTEN).minus(Variables.REMOVED));
     stored.recounts.put(SIZES, sizes());
-    stored.doubts.add(Variables.INTACT.holds().not());
+    List.of(stored.doubts, stored.mends)
+        .forEach(tests -> tests.add(Variables.INTACT.holds().not()));
   }
 
   private Statement list() {
@@ -152,7 +153,8 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
         Statement.setAll(
             List.of(HELD, RECORDS, SIZES),
             List.of(Target.rowCount(delta.basis()), Target.rowCount(state), sizes())),
-        Variables.INTACT.set(CHECKSUM.isSame(checksum(Variables.WATERMARK, Variables.REPLAYED))));
+        Variables.INTACT.set(
+            CHECKSUM.eq(checksum(Variables.WATERMARK, Variables.REPLAYED)).isTrue()));
   }
 
   @Override

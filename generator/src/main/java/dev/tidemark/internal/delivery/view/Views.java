@@ -94,7 +94,7 @@ public final class Views {
   }
 
   /** Adds a hint to errors, unless each expression can't fail or only aggregates a column. */
-  static Statement stage(Summary summary, String table, Select rows) {
+  static Statement explained(Summary summary, Statement statement) {
     return Context.explained(
         summary
             .userSql()
@@ -102,7 +102,11 @@ public final class Views {
             .anyMatch(
                 sql ->
                     Expressions.canFail(sql) && !sql.matches("(?i)\\w+\\((DISTINCT )?[\\w.*]+\\)")),
-        new Statement.Stage(table, rows));
+        statement);
+  }
+
+  static Statement stage(Summary summary, String table, Select rows) {
+    return explained(summary, rows.into(table));
   }
 
   /**

@@ -1,10 +1,9 @@
 package dev.tidemark.internal.sandbox.billing;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.tidemark.internal.artifact.Build;
-import dev.tidemark.internal.delivery.plan.CallCost;
+import dev.tidemark.internal.delivery.script.UsualCall;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.sandbox.NeedsEngine;
 import dev.tidemark.internal.sandbox.Sandboxes;
@@ -72,6 +71,12 @@ class BillingTest extends Timelines {
           48 | DELETE raw.t WHERE id = 'none'
           108 | DELETE raw.t WHERE id = 'id11'
           120 | UPDATE raw.t SET total = total + 1 WHERE id = 'id41' AND happened >= '2025-02-04'
+          0 | DELETE raw.t WHERE happened >= '2025-02-03'
+          76 | DELETE raw.t WHERE happened >= '2025-02-04 01:30:00'
+          108 | DELETE raw.t WHERE happened >= '2025-02-04' AND total > 0
+          48 | MERGE raw.t USING (SELECT 'new' AS k) ON id = k WHEN NOT MATCHED THEN INSERT (id, total) VALUES (k, 1)
+          88 | MERGE raw.t USING (SELECT 'id41' AS k) ON id = k AND happened >= '2025-02-04' WHEN MATCHED THEN UPDATE SET total = 2
+          76 | MERGE raw.t USING (SELECT 1) ON FALSE WHEN NOT MATCHED BY SOURCE AND happened >= '2025-02-04' THEN DELETE
           """)
   void aStatementBillsItsColumnsInThePartitionsThatItCannotPrune(long expected, String sql) {
     Database database = Sandboxes.database(folder, TABLE);
@@ -110,7 +115,21 @@ class BillingTest extends Timelines {
   }
 
   @Test
-  void theRunLogHoldsASmallCallTo170MiBAndAnIdleOneTo50() {
+  void aCallWithDedupeAndARollupRunsFewJobs() {
+    Database database =
+        Sandboxes.database(folder, pipeline("{key: id}", "partition_by: event_time, " + DAILY));
+    List<Bill> calls = new ArrayList<>();
+    for (String rows : List.of("['a']", "['a', 'b']", "ARRAY<STRING>[]")) {
+      database.run("INSERT raw.t (id) SELECT * FROM UNNEST(" + rows + ")");
+      database.advanceTo(database.now().plus(Duration.ofHours(1)));
+      calls.add(database.billOf("CALL raw.t_c()"));
+    }
+    assertThat(calls.get(1).jobs()).hasSize(28);
+    assertThat(calls.get(2).jobs()).hasSize(16);
+  }
+
+  @Test
+  void theRunLogHoldsASmallCallTo150MiBAndAnIdleOneTo50() {
     play(
         pipeline("{key: id}", "partition_by: event_time, " + DAILY),
         """
@@ -120,7 +139,7 @@ class BillingTest extends Timelines {
         - {at: 2025-05-01 12:00:00, run: c}
         - at: 2025-05-01 13:00:00
           query: SELECT MAX(id) FROM raw.t; CALL raw.t_c(); SELECT rows_read, bytes_billed / 1048576 AS mib FROM mart.t_c_runs WHERE kind = 'append'
-          expect: [{rows_read: 2, mib: 170}, {rows_read: 0, mib: 50}]
+          expect: [{rows_read: 2, mib: 150}, {rows_read: 0, mib: 50}]
         """);
   }
 
@@ -138,7 +157,7 @@ class BillingTest extends Timelines {
         "change_log: {key: id, order_by: happened, changed_at: happened}\n"
             + "appends: {consumers: {name: c, into: mart.t, history: {into: mart.h}}}"
       })
-  void aPlansEstimateOfASmallCallIsWithinAFifthOfItsBill(String keys) {
+  void aPlansEstimateOfASmallCallIsWithinATableOfItsBill(String keys) {
     Database database =
         Sandboxes.database(
             folder,
@@ -156,8 +175,8 @@ class BillingTest extends Timelines {
               .mapToLong(Long::longValue)
               .sum();
     }
-    CallCost cost = Build.of(folder, null, new Problems()).plans().all().get(0).cost();
-    assertThat(10L * cost.minimums()).isCloseTo(billed, withinPercentage(20));
+    UsualCall usual = UsualCall.of(Build.of(folder, null, new Problems()).plans().all().get(0));
+    assertThat(10L * usual.minimums()).isBetween(billed, billed + 10);
   }
 
   @ParameterizedTest

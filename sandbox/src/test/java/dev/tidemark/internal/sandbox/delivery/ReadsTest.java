@@ -144,6 +144,31 @@ class ReadsTest {
   }
 
   @Test
+  void sessionsAreMergedWithoutTheTargetUnlessThatWouldLoseAValue() {
+    database =
+        Sandboxes.database(
+            folder,
+            """
+            table: raw.t
+            columns: [{name: id, type: STRING}, {name: amount, type: INT64}, {name: weight, type: FLOAT64}, {name: happened, type: TIMESTAMP}]
+            event_time: {original: none, sent: none, received: happened}
+            appends: {consumers: {name: c, into: mart.t, partition_by: event_time, sessions: {into: mart.s, by: id, gap: 30m,
+              measures: {name: total, type: INT64, sql: SUM(amount)}}}}
+            """);
+    deliver(
+        "('a', 1, 0, '2025-01-01 23:40:00Z'), ('a', 2, 0, '2025-01-02 00:20:00Z'), ('b', 4, 0,"
+            + " '2025-01-02 20:00:00Z')");
+    assertThat(deliver("('a', 8, 0, '2025-01-02 00:00:00Z')")).noneMatch(ReadsTest::readsTarget);
+    database.run(
+        "ALTER TABLE mart.s ADD COLUMN note STRING; UPDATE mart.s SET note = 'mine' WHERE id ="
+            + " 'b'");
+    deliver("('a', 16, 0, '2025-01-02 00:30:00Z')");
+    assertThat(
+            Sandboxes.strings(database, "SELECT FORMAT('%s %d %t', id, total, note) FROM mart.s"))
+        .containsExactlyInAnyOrder("a 27 NULL", "b 4 mine");
+  }
+
+  @Test
   void aLateRowReadsOnlyTheDaysOfItsOwnSessionHoweverLongAnotherIs() {
     database =
         Sandboxes.database(

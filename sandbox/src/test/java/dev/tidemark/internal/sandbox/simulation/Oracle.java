@@ -288,7 +288,8 @@ public record Oracle(Pipeline pipeline, Set<String> erased, Map<String, Long> ra
   }
 
   private static Object packed(StoredTable.Row bucket, String column, int slot) {
-    return value(bucket.cell(column).getArrayValue().getElement(slot).getStructValue().getField(0));
+    var element = bucket.cell(column).getArrayValue().getElement(slot);
+    return value(element.hasStructValue() ? element.getStructValue().getField(0) : element);
   }
 
   static String line(Object... values) {

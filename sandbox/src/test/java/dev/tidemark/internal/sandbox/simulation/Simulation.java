@@ -1,6 +1,6 @@
 package dev.tidemark.internal.sandbox.simulation;
 
-import static dev.tidemark.internal.value.Sequences.append;
+import static dev.tidemark.internal.value.Sequences.concat;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -9,6 +9,7 @@ import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.delivery.plan.KeyPlan;
+import dev.tidemark.internal.delivery.plan.KeyStore;
 import dev.tidemark.internal.delivery.plan.KeyValue;
 import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.delivery.script.ConsumerSql;
@@ -16,6 +17,7 @@ import dev.tidemark.internal.delivery.script.KeyMigration;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.TypeKind;
 import dev.tidemark.internal.model.Zone;
+import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.sandbox.Sandboxes;
 import dev.tidemark.internal.sandbox.script.Blueprint;
 import dev.tidemark.internal.sandbox.script.Database;
@@ -188,7 +190,9 @@ abstract class Simulation {
 
   /** The columns that the release has in its table of keys, and that today's lacks. */
   private static List<Column> plainKeys(KeyPlan keys) {
-    return append(
+    Location at = keys.table().id().at();
+    Column place = keys.consumer().place();
+    return concat(
         keys.stored().stream()
             .flatMap(
                 each ->
@@ -199,7 +203,10 @@ abstract class Simulation {
             .filter(column -> keys.table().column(column.name()) == null)
             .distinct()
             .toList(),
-        Column.of("tidemark_hash", TypeKind.INT64, keys.table().id().at()));
+        List.of(Column.of("tidemark_hash", TypeKind.INT64, at)),
+        place == null || keys.table().column(KeyStore.PLACE) != null
+            ? List.of()
+            : List.of(Column.of(KeyStore.PLACE, place.kind(), at)));
   }
 
   /** Does what apply does, before any of today's SQL runs. */

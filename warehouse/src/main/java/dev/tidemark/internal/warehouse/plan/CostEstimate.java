@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.delivery.plan.CallCost;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.script.UsualCall;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.TypeKind;
@@ -17,16 +18,19 @@ import java.util.stream.Stream;
 /** Estimates what a consumer's calls bill, from the sizes that its tables have now. */
 public final class CostEstimate {
   private static final long MINIMUM = 10L << 20;
+  private static final double HEAD_BYTES = 4.4;
   private static final Duration USUAL_INTERVAL = Duration.ofHours(1);
 
   private final BoundConsumer consumer;
   private final Live live;
   private final CallCost cost;
+  private final UsualCall usual;
 
   public CostEstimate(ConsumerPlan plan, Live live) {
     this.consumer = plan.consumer();
     this.live = live;
     this.cost = plan.cost();
+    this.usual = UsualCall.of(plan);
   }
 
   /**
@@ -34,8 +38,8 @@ public final class CostEstimate {
    * target.
    */
   public double replay() {
-    return cost.minimums() * MINIMUM
-        + (cost.passes() + 1) * ofSources(table -> figure(table, "numBytes"))
+    return usual.minimums() * MINIMUM
+        + (usual.passes() + 1) * ofSources(table -> figure(table, "numBytes"))
         + 2 * figure(live.table(consumer.target().name()), "numBytes");
   }
 
@@ -44,8 +48,8 @@ public final class CostEstimate {
     double arriving =
         ofSources(table -> figure(table, "numBytes") / days(table)) * interval.toSeconds() / 86_400;
     double bytes =
-        cost.minimums() * MINIMUM
-            + cost.passes() * arriving
+        usual.minimums() * MINIMUM
+            + usual.passes() * arriving
             + cost.reads().stream().mapToDouble(this::bytes).sum();
     boolean backfills = !live.tables().containsKey(consumer.watermark()) && consumer.backfills();
     String before = live.routine(consumer.procedure()).text("description");
@@ -53,7 +57,7 @@ public final class CostEstimate {
         consumer.address(),
         interval,
         Math.round(bytes),
-        backfills ? Math.round(cost.passes() * ofSources(table -> figure(table, "numBytes"))) : 0,
+        backfills ? Math.round(usual.passes() * ofSources(table -> figure(table, "numBytes"))) : 0,
         cost.reads().stream()
             .flatMap(
                 read ->
@@ -69,11 +73,14 @@ public final class CostEstimate {
   /** A table that has yet to be filled is taken to get a row for each of the source's. */
   private double bytes(CallCost.Read read) {
     Resource table = live.table(read.table().name());
-    double width = width(read.columns());
+    double width = read.columns().isEmpty() ? HEAD_BYTES : width(read.columns());
     if (figure(table, "numBytes") == 0) {
       return read.growth() == CallCost.Growth.TOTALS
           ? 0
           : width * ofSources(source -> figure(source, "numRows") * share(read, source));
+    }
+    if (read.columns().isEmpty()) {
+      return width * figure(table, "numRows");
     }
     double perRow = figure(table, "numBytes") / Math.max(1, figure(table, "numRows"));
     double fixed = read.table().columns().stream().mapToDouble(CostEstimate::fixedWidth).sum();
