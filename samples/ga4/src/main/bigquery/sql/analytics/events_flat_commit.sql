@@ -943,16 +943,16 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       --    The measure users is recomputed from the touched days of the target, because only a plain SUM, COUNT, COUNTIF, AVG, MIN, MAX or HLL_COUNT.INIT adds up.
       --    The measure events is added and subtracted.
       SET tidemark_rebuild = 'acme-prod.analytics.daily_users' IN UNNEST(tidemark_stale);
+      -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
+      SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (SELECT AS STRUCT MIN(tidemark_value),
+          MAX(tidemark_value), ARRAY_AGG(DISTINCT IF(NOT tidemark_whole, tidemark_value, NULL) IGNORE NULLS)
+        FROM tidemark_change AS t CROSS JOIN UNNEST([SAFE.DATE(t.timestamp, 'America/New_York')]) AS tidemark_value
+        WHERE NOT tidemark_whole OR tidemark_rebuild);
       IF tidemark_rebuild THEN
         TRUNCATE TABLE `acme-prod.analytics.daily_users`;
         SET (tidemark_first_partition, tidemark_last_partition) = (TIMESTAMP '1960-01-01 00:00:00+00',
           TIMESTAMP '2160-01-01 00:00:00+00');
       ELSE
-        -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
-        SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (SELECT AS STRUCT MIN(tidemark_value),
-            MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
-          FROM tidemark_change AS t CROSS JOIN UNNEST([SAFE.DATE(t.timestamp, 'America/New_York')]) AS tidemark_value
-          WHERE NOT tidemark_whole);
         SET (tidemark_first_partition, tidemark_last_partition, tidemark_partitions) = (SELECT AS STRUCT MIN(earliest), MAX(latest),
             ARRAY_AGG(DISTINCT day IGNORE NULLS)
           FROM (
@@ -980,21 +980,25 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       SELECT period, SUM(tidemark_sign * tidemark_rows) AS tidemark_rows, MAX(users) AS users, SUM(tidemark_sign * events) AS events
       FROM parts AS part GROUP BY 1 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0;
       SET tidemark_slice = 0; WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
-        DELETE FROM `acme-prod.analytics.events_flat_daily_users_parts` AS old
-        WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-          AND ((period IN UNNEST(tidemark_periods) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice) OR period IS NULL);
-        INSERT INTO `acme-prod.analytics.events_flat_daily_users_parts` (period, tidemark_rows, events) SELECT * EXCEPT (users)
-        FROM tidemark_totals_1 AS part WHERE RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice OR period IS NULL;
+        MERGE `acme-prod.analytics.events_flat_daily_users_parts` AS old USING (SELECT * EXCEPT (users)
+          FROM tidemark_totals_1 AS part) ON FALSE
+        WHEN NOT MATCHED BY SOURCE AND (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
+            AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
+            AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice
+          THEN DELETE
+        WHEN NOT MATCHED AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice
+          THEN INSERT (period, tidemark_rows, events) ROW;
         DELETE FROM `acme-prod.analytics.daily_users` AS old
         WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-          AND ((period IN UNNEST(tidemark_periods) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice) OR period IS NULL)
+          AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
+          AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice
           AND IF(NOT REGEXP_CONTAINS(TO_JSON_STRING((SELECT AS STRUCT * EXCEPT (period, users, events)
             FROM UNNEST([old]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])'), TRUE,
             ERROR('analytics.daily_users has values in a column that its consumer does not write, and a changed row would lose them. Declare that column again, or copy them aside and drop it.'));
         INSERT INTO `acme-prod.analytics.daily_users` (period, users, events) SELECT period, users, events
         FROM tidemark_totals_1 AS part
-        WHERE ((tidemark_rebuild OR period IN UNNEST(tidemark_periods)) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice)
-          OR period IS NULL;
+        WHERE (tidemark_rebuild OR period IN UNNEST(tidemark_periods) OR period IS NULL)
+          AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice;
         SET tidemark_slice = tidemark_slice + 1; END WHILE;
 
       -- 15. Keep up the sessions in analytics.sessions.
@@ -1026,15 +1030,18 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               ON started_on < day AND day <= ended_on)
           CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day);
       SET tidemark_merges_sessions = (NOT tidemark_rebuild_sessions AND tidemark_mode = 'call' AND tidemark_only_own_columns_2
-        AND tidemark_removed = 0 AND ARRAY_LENGTH(tidemark_start_days) <= 1900) IS TRUE;
+        AND tidemark_removed = 0 AND tidemark_last_start_day < TIMESTAMP '2160-01-01 00:00:00+00'
+        AND CAST(FLOOR(TIMESTAMP_DIFF(tidemark_last_start_day, tidemark_first_start_day, MILLISECOND) / 60000) AS INT64) < 2736000
+        AND CAST(FLOOR(TIMESTAMP_DIFF(tidemark_last_start_day, tidemark_first_start_day, MILLISECOND) / 60000) AS INT64)
+          < 2880 * ARRAY_LENGTH(tidemark_start_days)) IS TRUE;
       IF tidemark_merges_sessions THEN
         -- No row has left, so the new rows are merged into the stored sessions, and their days are written again whole.
         BEGIN
         CREATE TEMP TABLE tidemark_days_of_sessions_2 AS WITH pieces AS (SELECT old.user_pseudo_id, old.started_at, old.ended_at,
             old.page_views, FALSE AS tidemark_new
           FROM `acme-prod.analytics.sessions` AS old
-          WHERE DATE(old.started_at, 'UTC') BETWEEN DATE(tidemark_first_start_day, 'UTC') AND DATE(tidemark_last_start_day, 'UTC')
-            AND DATE(old.started_at, 'UTC') IN UNNEST(tidemark_start_days)
+          WHERE old.started_at >= tidemark_first_start_day
+            AND old.started_at < TIMESTAMP_ADD(TIMESTAMP_TRUNC(tidemark_last_start_day, DAY, 'UTC'), INTERVAL 1 DAY)
           UNION ALL SELECT t.user_pseudo_id, t.timestamp, t.timestamp, COUNTIF(event_name = 'page_view'), TRUE
           FROM tidemark_change AS t WHERE NOT tidemark_whole AND t.user_pseudo_id IS NOT NULL AND t.timestamp IS NOT NULL
           GROUP BY 1, 2, 3),
@@ -1070,8 +1077,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           old.started_at, old.ended_at, old.page_views
         FROM tidemark_days_of_sessions_2 CROSS JOIN UNNEST(tidemark_replaced) AS old;
         DELETE FROM `acme-prod.analytics.sessions` AS old
-        WHERE DATE(old.started_at, 'UTC') BETWEEN DATE(tidemark_first_start_day, 'UTC') AND DATE(tidemark_last_start_day, 'UTC')
-          AND DATE(old.started_at, 'UTC') IN UNNEST(tidemark_start_days);
+        WHERE old.started_at >= tidemark_first_start_day
+          AND old.started_at < TIMESTAMP_ADD(TIMESTAMP_TRUNC(tidemark_last_start_day, DAY, 'UTC'), INTERVAL 1 DAY);
         INSERT INTO `acme-prod.analytics.sessions` (user_pseudo_id, session_id, started_at, ended_at, page_views)
         SELECT old.user_pseudo_id,
           TO_HEX(MD5(TO_JSON_STRING(old.user_pseudo_id) || ',' || TO_JSON_STRING(UNIX_MICROS(old.started_at)))) AS session_id,
@@ -1188,7 +1195,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       FROM (SELECT known.*, TO_JSON_STRING(known) AS tidemark_slot FROM `acme-prod.analytics.events_flat_keys` AS known) JOIN packs
         USING (tidemark_day) GROUP BY 1, 2;
       INSERT INTO `acme-prod.analytics.events_flat_packs` (tidemark_pack, tidemark_span)
-      SELECT tidemark_pack, (tidemark_pack, MIN(pack.tidemark_day[tidemark_slot]), MAX(pack.tidemark_day[tidemark_slot]))
+      SELECT tidemark_pack,
+        (tidemark_pack, MIN(pack.tidemark_day[tidemark_slot]), MAX(pack.tidemark_day[tidemark_slot]), NULL, NULL)
       FROM `acme-prod.analytics.events_flat_packs` AS pack
         CROSS JOIN UNNEST(pack.tidemark_day) AS tidemark_each WITH OFFSET AS tidemark_slot
       WHERE tidemark_pack IN UNNEST(tidemark_packs) GROUP BY 1;

@@ -796,12 +796,12 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
 
       -- 13. Keep up mart.daily_revenue. Each measure is added and subtracted.
       SET tidemark_rebuild = 'acme-prod.mart.daily_revenue' IN UNNEST(tidemark_stale);
-      IF tidemark_rebuild THEN TRUNCATE TABLE `acme-prod.mart.daily_revenue`; END IF;
       -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
       SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (SELECT AS STRUCT MIN(tidemark_value),
           MAX(tidemark_value), ARRAY_AGG(DISTINCT IF(NOT tidemark_whole, tidemark_value, NULL) IGNORE NULLS)
         FROM tidemark_change AS t CROSS JOIN UNNEST([DATE(t.event_time, 'UTC')]) AS tidemark_value
         WHERE NOT tidemark_whole OR tidemark_rebuild);
+      IF tidemark_rebuild THEN TRUNCATE TABLE `acme-prod.mart.daily_revenue`; END IF;
       IF tidemark_afresh THEN TRUNCATE TABLE `acme-prod.mart.orders_sync_daily_revenue_parts`; END IF;
       SET tidemark_slice = 0; WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
         MERGE `acme-prod.mart.orders_sync_daily_revenue_parts` AS old USING (WITH parts AS (
@@ -817,11 +817,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             SUM(tidemark_sign * tidemark_count_revenue) AS tidemark_count_revenue
           FROM parts AS part GROUP BY 1 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0) ON FALSE
         WHEN NOT MATCHED BY SOURCE AND (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-          AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
-          AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice THEN DELETE
-        WHEN NOT MATCHED AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice THEN INSERT (period, tidemark_rows,
-            revenue, tidemark_count_revenue)
-          VALUES (period, tidemark_rows, revenue, tidemark_count_revenue);
+            AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
+            AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice
+          THEN DELETE
+        WHEN NOT MATCHED AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice
+          THEN INSERT (period, tidemark_rows, revenue, tidemark_count_revenue) ROW;
         DELETE FROM `acme-prod.mart.daily_revenue` AS old
         WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
           AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
@@ -868,7 +868,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         FROM (SELECT known.*, TO_JSON_STRING(known) AS tidemark_slot FROM `acme-prod.mart.orders_sync_keys` AS known) JOIN packs
           USING (tidemark_day) GROUP BY 1, 2;
         INSERT INTO `acme-prod.mart.orders_sync_packs` (tidemark_pack, tidemark_span)
-        SELECT tidemark_pack, (tidemark_pack, MIN(pack.tidemark_day[tidemark_slot]), MAX(pack.tidemark_day[tidemark_slot]))
+        SELECT tidemark_pack,
+          (tidemark_pack, MIN(pack.tidemark_day[tidemark_slot]), MAX(pack.tidemark_day[tidemark_slot]), NULL, NULL)
         FROM `acme-prod.mart.orders_sync_packs` AS pack
           CROSS JOIN UNNEST(pack.tidemark_day) AS tidemark_each WITH OFFSET AS tidemark_slot
         WHERE tidemark_pack IN UNNEST(tidemark_packs) GROUP BY 1;

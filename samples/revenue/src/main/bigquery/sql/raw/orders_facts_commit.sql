@@ -580,12 +580,12 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
 
       -- 11. Keep up mart.daily_revenue. Each measure is added and subtracted.
       SET tidemark_rebuild = 'acme-prod.mart.daily_revenue' IN UNNEST(tidemark_stale);
-      IF tidemark_rebuild THEN TRUNCATE TABLE `acme-prod.mart.daily_revenue`; END IF;
       -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
       SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (SELECT AS STRUCT MIN(tidemark_value),
           MAX(tidemark_value), ARRAY_AGG(DISTINCT IF(NOT tidemark_whole, tidemark_value, NULL) IGNORE NULLS)
         FROM tidemark_change AS t CROSS JOIN UNNEST([SAFE.DATE(t.timestamp, 'America/New_York')]) AS tidemark_value
         WHERE NOT tidemark_whole OR tidemark_rebuild);
+      IF tidemark_rebuild THEN TRUNCATE TABLE `acme-prod.mart.daily_revenue`; END IF;
       IF tidemark_afresh THEN TRUNCATE TABLE `acme-prod.mart.orders_facts_daily_revenue_parts`; END IF;
       SET tidemark_slice = 0; WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
         MERGE `acme-prod.mart.orders_facts_daily_revenue_parts` AS old USING (WITH parts AS (
@@ -601,11 +601,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             SUM(tidemark_sign * tidemark_count_revenue) AS tidemark_count_revenue
           FROM parts AS part GROUP BY 1, 2 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0) ON FALSE
         WHEN NOT MATCHED BY SOURCE AND (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-          AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
-          AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice THEN DELETE
-        WHEN NOT MATCHED AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice THEN INSERT (period, country,
-            tidemark_rows, orders, revenue, tidemark_count_revenue)
-          VALUES (period, country, tidemark_rows, orders, revenue, tidemark_count_revenue);
+            AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
+            AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice
+          THEN DELETE
+        WHEN NOT MATCHED AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice
+          THEN INSERT (period, country, tidemark_rows, orders, revenue, tidemark_count_revenue) ROW;
         DELETE FROM `acme-prod.mart.daily_revenue` AS old
         WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
           AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
@@ -622,12 +622,12 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
 
       -- 12. Keep up mart.weekly_revenue. Each measure is added and subtracted.
       SET tidemark_rebuild = 'acme-prod.mart.weekly_revenue' IN UNNEST(tidemark_stale);
-      IF tidemark_rebuild THEN TRUNCATE TABLE `acme-prod.mart.weekly_revenue`; END IF;
       SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (SELECT AS STRUCT MIN(tidemark_value),
           MAX(tidemark_value), ARRAY_AGG(DISTINCT IF(NOT tidemark_whole, tidemark_value, NULL) IGNORE NULLS)
         FROM tidemark_change AS t
           CROSS JOIN UNNEST([SAFE.DATE_TRUNC(SAFE.DATE(t.timestamp, 'America/New_York'), WEEK(MONDAY))]) AS tidemark_value
         WHERE NOT tidemark_whole OR tidemark_rebuild);
+      IF tidemark_rebuild THEN TRUNCATE TABLE `acme-prod.mart.weekly_revenue`; END IF;
       IF tidemark_afresh THEN TRUNCATE TABLE `acme-prod.mart.orders_facts_weekly_revenue_parts`; END IF;
       SET tidemark_slice = 0; WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
         MERGE `acme-prod.mart.orders_facts_weekly_revenue_parts` AS old USING (WITH parts AS (
@@ -643,11 +643,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             SUM(tidemark_sign * tidemark_count_revenue) AS tidemark_count_revenue
           FROM parts AS part GROUP BY 1 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0) ON FALSE
         WHEN NOT MATCHED BY SOURCE AND (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-          AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
-          AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice THEN DELETE
-        WHEN NOT MATCHED AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice THEN INSERT (period, tidemark_rows,
-            revenue, tidemark_count_revenue)
-          VALUES (period, tidemark_rows, revenue, tidemark_count_revenue);
+            AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
+            AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice
+          THEN DELETE
+        WHEN NOT MATCHED AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice
+          THEN INSERT (period, tidemark_rows, revenue, tidemark_count_revenue) ROW;
         DELETE FROM `acme-prod.mart.weekly_revenue` AS old
         WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
           AND (period IN UNNEST(tidemark_periods) OR period IS NULL)

@@ -851,15 +851,16 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       --    The measure calls is added and subtracted.
       --    The measure visitors is merged with the old totals, but recomputed from the touched days of the target if a row leaves.
       SET tidemark_rebuild = 'acme-prod.analytics.daily_calls' IN UNNEST(tidemark_stale);
+      -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
+      SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (SELECT AS STRUCT MIN(tidemark_value),
+          MAX(tidemark_value), ARRAY_AGG(DISTINCT IF(NOT tidemark_whole, tidemark_value, NULL) IGNORE NULLS)
+        FROM tidemark_change AS t CROSS JOIN UNNEST([DATE(t.timestamp, 'UTC')]) AS tidemark_value
+        WHERE NOT tidemark_whole OR tidemark_rebuild);
       IF tidemark_rebuild THEN
         TRUNCATE TABLE `acme-prod.analytics.daily_calls`;
         SET (tidemark_first_partition, tidemark_last_partition) = (TIMESTAMP '1960-01-01 00:00:00+00',
           TIMESTAMP '2160-01-01 00:00:00+00');
       ELSE
-        -- Only the periods of the change are written again, and always the period NULL, which a list can't hold.
-        SET (tidemark_first_period, tidemark_last_period, tidemark_periods) = (SELECT AS STRUCT MIN(tidemark_value),
-            MAX(tidemark_value), ARRAY_AGG(DISTINCT tidemark_value IGNORE NULLS)
-          FROM tidemark_change AS t CROSS JOIN UNNEST([DATE(t.timestamp, 'UTC')]) AS tidemark_value WHERE NOT tidemark_whole);
         SET (tidemark_first_partition, tidemark_last_partition, tidemark_partitions) = (SELECT AS STRUCT MIN(earliest), MAX(latest),
             ARRAY_AGG(DISTINCT day IGNORE NULLS)
           FROM (SELECT TIMESTAMP(period, 'UTC') AS earliest,
@@ -899,22 +900,25 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
         || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
       SET tidemark_slice = 0; WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
-        DELETE FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old
-        WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-          AND ((period IN UNNEST(tidemark_periods) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice) OR period IS NULL);
-        INSERT INTO `acme-prod.analytics.website_calls_facts_daily_calls_parts` (period, source_table, tidemark_rows, calls)
-        SELECT * EXCEPT (visitors) FROM tidemark_totals_1 AS part
-        WHERE RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice OR period IS NULL;
+        MERGE `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old USING (SELECT * EXCEPT (visitors)
+          FROM tidemark_totals_1 AS part) ON FALSE
+        WHEN NOT MATCHED BY SOURCE AND (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
+            AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
+            AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice
+          THEN DELETE
+        WHEN NOT MATCHED AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice
+          THEN INSERT (period, source_table, tidemark_rows, calls) ROW;
         DELETE FROM `acme-prod.analytics.daily_calls` AS old
         WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-          AND ((period IN UNNEST(tidemark_periods) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice) OR period IS NULL)
+          AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
+          AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice
           AND IF(NOT REGEXP_CONTAINS(TO_JSON_STRING((SELECT AS STRUCT * EXCEPT (period, source_table, calls, visitors)
             FROM UNNEST([old]) CROSS JOIN UNNEST([NULL]) AS tidemark_nothing)), r'":([^n[]|\[[^]])'), TRUE,
             ERROR('analytics.daily_calls has values in a column that its consumer does not write, and a changed row would lose them. Declare that column again, or copy them aside and drop it.'));
         INSERT INTO `acme-prod.analytics.daily_calls` (period, source_table, calls, visitors)
         SELECT period, source_table, calls, visitors FROM tidemark_totals_1 AS part
-        WHERE ((tidemark_rebuild OR period IN UNNEST(tidemark_periods)) AND RANGE_BUCKET(period, tidemark_cuts) = tidemark_slice)
-          OR period IS NULL;
+        WHERE (tidemark_rebuild OR period IN UNNEST(tidemark_periods) OR period IS NULL)
+          AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice;
         SET tidemark_slice = tidemark_slice + 1; END WHILE;
 
       -- 12. Keep up the sessions in analytics.sessions.
@@ -946,15 +950,18 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               ON started_on < day AND day <= ended_on)
           CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day);
       SET tidemark_merges_sessions = (NOT tidemark_rebuild_sessions AND tidemark_mode = 'call' AND tidemark_only_own_columns_2
-        AND tidemark_removed = 0 AND ARRAY_LENGTH(tidemark_start_days) <= 1900) IS TRUE;
+        AND tidemark_removed = 0 AND tidemark_last_start_day < TIMESTAMP '2160-01-01 00:00:00+00'
+        AND CAST(FLOOR(TIMESTAMP_DIFF(tidemark_last_start_day, tidemark_first_start_day, MILLISECOND) / 60000) AS INT64) < 2736000
+        AND CAST(FLOOR(TIMESTAMP_DIFF(tidemark_last_start_day, tidemark_first_start_day, MILLISECOND) / 60000) AS INT64)
+          < 2880 * ARRAY_LENGTH(tidemark_start_days)) IS TRUE;
       IF tidemark_merges_sessions THEN
         -- No row has left, so the new rows are merged into the stored sessions, and their days are written again whole.
         BEGIN
         CREATE TEMP TABLE tidemark_days_of_sessions_2 AS WITH pieces AS (SELECT old.anonymous_id, old.started_at, old.ended_at,
             old.pages, old.user_id, FALSE AS tidemark_new
           FROM `acme-prod.analytics.sessions` AS old
-          WHERE DATE(old.started_at, 'UTC') BETWEEN DATE(tidemark_first_start_day, 'UTC') AND DATE(tidemark_last_start_day, 'UTC')
-            AND DATE(old.started_at, 'UTC') IN UNNEST(tidemark_start_days)
+          WHERE old.started_at >= tidemark_first_start_day
+            AND old.started_at < TIMESTAMP_ADD(TIMESTAMP_TRUNC(tidemark_last_start_day, DAY, 'UTC'), INTERVAL 1 DAY)
           UNION ALL SELECT t.anonymous_id, t.timestamp, t.timestamp, COUNTIF(source_table = 'website.pages'), MAX(user_id), TRUE
           FROM tidemark_change AS t WHERE NOT tidemark_whole AND t.anonymous_id IS NOT NULL AND t.timestamp IS NOT NULL
           GROUP BY 1, 2, 3),
@@ -990,8 +997,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           old.started_at, old.ended_at, old.pages, old.user_id
         FROM tidemark_days_of_sessions_2 CROSS JOIN UNNEST(tidemark_replaced) AS old;
         DELETE FROM `acme-prod.analytics.sessions` AS old
-        WHERE DATE(old.started_at, 'UTC') BETWEEN DATE(tidemark_first_start_day, 'UTC') AND DATE(tidemark_last_start_day, 'UTC')
-          AND DATE(old.started_at, 'UTC') IN UNNEST(tidemark_start_days);
+        WHERE old.started_at >= tidemark_first_start_day
+          AND old.started_at < TIMESTAMP_ADD(TIMESTAMP_TRUNC(tidemark_last_start_day, DAY, 'UTC'), INTERVAL 1 DAY);
         INSERT INTO `acme-prod.analytics.sessions` (anonymous_id, session_id, started_at, ended_at, pages, user_id)
         SELECT old.anonymous_id,
           TO_HEX(MD5(TO_JSON_STRING(old.anonymous_id) || ',' || TO_JSON_STRING(UNIX_MICROS(old.started_at)))) AS session_id,

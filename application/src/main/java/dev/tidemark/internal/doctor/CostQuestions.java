@@ -34,7 +34,7 @@ final class CostQuestions {
           new Question(
               "Does a filter on a range of days in variables skip partitions, beside a list of days"
                   + " and under OR ... IS NULL?",
-              "The cost of rollups, the search for copies and the audit.",
+              "The cost of rollups, a change log and the audit.",
               lab -> readsFewDays(lab, "near", "2025-01-02")),
           Question.harmless(
               "Does that list also skip the days inside the range that it lacks?",
@@ -54,8 +54,33 @@ final class CostQuestions {
                     lab.bytesRead("SELECT MAX(payload) FROM $.wild_2"));
               }),
           new Question(
+              "Does a list in a variable skip the partitions of an integer range? Is a DELETE of"
+                  + " such listed partitions, or of a range of days, free?",
+              "The cost of packed keys and of sessions.",
+              lab -> {
+                lab.run(
+                    "CREATE TABLE $.packed (pack INT64, payload STRING) PARTITION BY"
+                        + " RANGE_BUCKET(pack, GENERATE_ARRAY(0, 3999, 1))",
+                    "INSERT $.packed SELECT pack, REPEAT('x', 1000) FROM UNNEST(GENERATE_ARRAY(0,"
+                        + " 99)) AS pack",
+                    "CREATE TABLE $.dated PARTITION BY DATE(day) AS SELECT day FROM " + DAYS);
+                return isATenth(
+                        lab.bytesRead(
+                            "DECLARE packs DEFAULT [0, 99]; SELECT MAX(payload) FROM $.packed WHERE"
+                                + " pack IN UNNEST(packs)"),
+                        lab.bytesRead("SELECT MAX(payload) FROM $.packed"))
+                    && lab.bytesRead(
+                            """
+                            DECLARE packs DEFAULT [0, 99];
+                            DECLARE last TIMESTAMP DEFAULT '2025-01-03 12:00:00Z';
+                            DELETE $.packed WHERE pack IN UNNEST(packs);
+                            DELETE $.dated WHERE day >= '2025-01-01 00:00:00Z' AND day < TIMESTAMP_TRUNC(last, DAY, 'UTC');\
+                            """)
+                        == 0;
+              }),
+          new Question(
               "Is _PARTITIONDATE free to read?",
-              "The cost of the search for copies.",
+              "The cost of a change log.",
               lab -> {
                 lab.run(
                     "CREATE TABLE $.hashes (n INT64) PARTITION BY _PARTITIONDATE",

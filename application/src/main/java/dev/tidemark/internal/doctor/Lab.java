@@ -7,6 +7,7 @@ import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.delivery.plan.AuditScope;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.delivery.plan.Replay;
+import dev.tidemark.internal.delivery.plan.Thresholds;
 import dev.tidemark.internal.delivery.script.ConsumerSql;
 import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.engine.PlanOptions;
@@ -14,8 +15,8 @@ import dev.tidemark.internal.engine.Query;
 import dev.tidemark.internal.engine.Warehouse;
 import dev.tidemark.internal.files.StagedFiles;
 import dev.tidemark.internal.model.DatasetName;
-import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Failure;
+import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.syntax.Identifiers;
 import java.io.IOException;
@@ -168,7 +169,11 @@ public final class Lab implements AutoCloseable {
 
   /** Applies descriptors in which {@code $} stands for the dataset. */
   Build apply(String descriptors) {
-    Build build = build(descriptors);
+    return apply(descriptors, Thresholds.DEFAULT);
+  }
+
+  Build apply(String descriptors, Thresholds thresholds) {
+    Build build = build(descriptors, thresholds);
     Warehouse.Planned plan = plan(build);
     if (plan.refusals() > 0) {
       throw Failure.toFix(plan.summary());
@@ -182,7 +187,7 @@ public final class Lab implements AutoCloseable {
         build, PlanOptions.covering(List.of(), console).with(PlanOptions.Permit.WIDEN, true));
   }
 
-  private Build build(String descriptors) {
+  private Build build(String descriptors, Thresholds thresholds) {
     try {
       Path folder = Files.createTempDirectory("tidemark-doctor");
       Path settings = folder.resolve("tidemark.yaml");
@@ -192,7 +197,7 @@ public final class Lab implements AutoCloseable {
             settings,
             "{name: doctor, project: '" + dataset.project() + "', location: '" + location + "'}");
         StagedFiles.write(tables, descriptors.replace("$", dataset.dataset()));
-        return Workspace.of(folder, null, null).build(console);
+        return Build.of(folder, null, new Problems(), unused -> {}, thresholds);
       } finally {
         Stream.of(settings, tables, folder.resolve("tables"), folder)
             .forEach(path -> path.toFile().delete());

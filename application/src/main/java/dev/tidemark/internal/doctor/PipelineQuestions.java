@@ -1,8 +1,10 @@
 package dev.tidemark.internal.doctor;
 
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.Thresholds;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The questions that are answered by applying descriptors, and by running what they generate. */
 final class PipelineQuestions {
@@ -110,6 +112,11 @@ appends:
               "Every consumer with change_log or under changes.",
               PipelineQuestions::followsALog),
           new Question(
+              "Do packed keys give the right rows through a copy that loses, one that wins, and a"
+                  + " later change of a log?",
+              "Every consumer with dedupe or change_log, once it has a million keys.",
+              PipelineQuestions::packsKeys),
+          new Question(
               "Does a union's consumer give the right elements, sessions and sketches through a"
                   + " late row and a member that joins? It reads time travel at a time from a"
                   + " JSON variable.",
@@ -165,6 +172,33 @@ appends:
     return lab.gives("SELECT body FROM $.live", "late")
         && lab.gives("SELECT body FROM $.versions ORDER BY id, valid_from", "first", "late", "gone")
         && lab.audit(consumer).size() == 1;
+  }
+
+  private static boolean packsKeys(Lab lab) {
+    String table =
+        """
+        table: $.%s
+        columns: [{name: id, type: STRING}, {name: n, type: INT64}, {name: seen, type: TIMESTAMP}]
+        event_time: {original: none, sent: none, received: seen}
+        %s: {key: id, order_by: n}
+        appends: {consumers: {name: c, into: $.%1$s_rows, lag: 5s, partition_by: event_time}}
+        """;
+    Thresholds usual = Thresholds.DEFAULT;
+    lab.apply(
+        table.formatted("sent", "dedupe") + "---\n" + table.formatted("edited", "change_log"),
+        new Thresholds(0, usual.sliceSize(), usual.groupSize(), usual.packing()));
+    for (String rows : List.of("('a', 2), ('b', 2)", "('a', 3), ('b', 1), ('c', 4)")) {
+      Stream.of("sent", "edited")
+          .forEach(
+              name ->
+                  lab.run(
+                      "INSERT $.%s SELECT *, TIMESTAMP '2025-05-01 10:00:00Z' FROM UNNEST(ARRAY<STRUCT<id STRING, n INT64>>[%s])"
+                          .formatted(name, rows)));
+      lab.pause(PAST_THE_LAG);
+      lab.run("CALL $.sent_c()", "CALL $.edited_c()");
+    }
+    return lab.gives("SELECT n FROM $.sent_rows ORDER BY id", "2", "1", "4")
+        && lab.gives("SELECT n FROM $.edited_rows ORDER BY id", "3", "2", "4");
   }
 
   private static boolean keepsShapes(Lab lab) {

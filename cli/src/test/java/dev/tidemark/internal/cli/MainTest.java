@@ -117,7 +117,7 @@ class MainTest {
                   (words + " DIR --env dev --no-credentials --endpoint " + server.endpoint())
                       .split(" ", -1));
       assertThat(remote.apply("plan --format json --fail-on-drift")).isEqualTo(1);
-      assertThat(Doc.parse(out.toString()).list("steps")).hasSize(13);
+      assertThat(Doc.parse(out.toString()).list("steps")).hasSize(14);
       assertThat(remote.apply("apply")).isZero();
       assertThat(out.toString())
           .startsWith("Applying to BigQuery project acme-prod (environment dev).");

@@ -127,11 +127,14 @@ class ReleaseTest {
       Map<String, List<String>> before = columns(server);
       upgrade(project, server);
       Map<String, List<String>> after = columns(server);
-      // A digest has taken the place of this key.
+      // A digest has taken the place of this key and its hash, and the event time is the place too.
       before.computeIfPresent(
           "acme-prod.mart.orders_facts_keys",
           (name, columns) ->
-              columns.stream().filter(column -> !column.matches("(?s)(id|person) .*")).toList());
+              columns.stream()
+                  .filter(
+                      column -> !column.matches("(?s)(id|person|tidemark_hash|tidemark_place) .*"))
+                  .toList());
       assertThat(before)
           .isNotEmpty()
           .allSatisfy(

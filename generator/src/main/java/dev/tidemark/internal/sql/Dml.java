@@ -72,15 +72,14 @@ public final class Dml {
         Condition.NONE,
         Doc.of("MERGE ", table, " USING ", rows, " ON FALSE"),
         when("NOT MATCHED BY SOURCE", replaced, "DELETE"),
-        when(
-            "NOT MATCHED",
-            inserted,
-            Doc.items(Doc.Style.WORDS, Doc.of("INSERT ", names), Doc.of("VALUES ", names))));
+        when("NOT MATCHED", inserted, Doc.of("INSERT ", names, " ROW")));
   }
 
   private static Doc when(String match, Condition chosen, Object action) {
-    return Doc.of(
-        "WHEN " + match, chosen.isAbsent() ? "" : Doc.of(" AND ", chosen), " THEN ", action);
+    return Doc.items(
+        Doc.Style.WORDS,
+        Doc.of("WHEN " + match, chosen.isAbsent() ? "" : Doc.of(" AND ", chosen)),
+        Doc.of("THEN ", action));
   }
 
   /** BigQuery insists on a WHERE. */

@@ -116,6 +116,8 @@ class DoctorTest {
       a member that joins | ('a', [8] | ('a', [9] | NO
       keep an expired one | WHERE n = 1 | WHERE n = 0 | NO
       a list of suffixes | IN UNNEST(suffixes) | IN UNNEST(suffixes) OR payload = '' | NO
+      Do packed keys | ('b', 1) | ('b', 5) | NO
+      an integer range | WHERE pack IN UNNEST(packs) | WHERE pack + 0 IN UNNEST(packs) | NO
       Does a change log give | 'late'), ('b' | 'other'), ('b' | NO
       an empty window | CURRENT_TIMESTAMP(), CURRENT_TIMESTAMP() | CURRENT_TIMESTAMP(), TIMESTAMP '2000-01-01' | no
       start afresh | CREATE OR REPLACE TABLE `DATASET.replaced` AS | INSERT `DATASET.replaced` | no

@@ -37,14 +37,14 @@ class OutlookTest extends DeploymentTest {
                 + " with an error until a replay. It adds mart.t.twice, with no value in the rows"
                 + " that are there.",
             "Access: No authorisation changes.",
-            "Cost: A call of raw.t:c every 1h bills about 110 MiB, which does not grow with"
+            "Cost: A call of raw.t:c every 1h bills about 130 MiB, which does not grow with"
                 + " history. Late rows and copies add to such an estimate.");
     assertThat(plan)
         .contains("total * 2", "--show-sql")
         .doesNotContain("CREATE OR REPLACE PROCEDURE");
     assertThat(plan.lines()).hasSizeLessThan(150);
     assertThat(deployment.plan(ReportFormat.JSON))
-        .contains("CREATE OR REPLACE PROCEDURE", "\"estimated_bytes\": 115343360");
+        .contains("CREATE OR REPLACE PROCEDURE", "\"estimated_bytes\": 136314880");
     assertThat(deployment.plan(ReportFormat.MARKDOWN))
         .contains("**Data:**", "```mermaid", "[(\"mart.t\")]:::changes", "[(\"mart.daily\")]\n")
         .doesNotContain("CREATE OR REPLACE PROCEDURE");
@@ -60,7 +60,7 @@ class OutlookTest extends DeploymentTest {
     deployment.describe(TABLE).converge();
     fill("raw.t");
     deployment.describe(TABLE.replace("name: c,", "name: c, lag: 2m,"));
-    // An hour has 1 GiB, which is read twice, and the minimums add 100 MiB.
+    // An hour has 1 GiB, which is read twice, and the minimums add 120 MiB.
     assertThat(deployment.plan()).contains("bills about 2.1 GiB, which does not grow");
 
     String distinct = TABLE.replace("COUNT(*)", "COUNT(DISTINCT id)");

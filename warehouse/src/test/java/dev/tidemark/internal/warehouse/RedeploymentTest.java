@@ -7,6 +7,7 @@ import dev.tidemark.internal.testserver.Doc;
 import dev.tidemark.internal.testserver.TestServer;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -212,18 +213,26 @@ class RedeploymentTest extends DeploymentTest {
             """)
         .converge();
     Consumer<String> tag =
-        place ->
-            deployment
-                .table(place.split(":", -1)[0])
-                .child("schema")
-                .field(place.split(":", -1)[1])
-                .put("policyTags", Doc.of("names", List.of("pii")));
+        place -> {
+          Doc field = deployment.table(place.split(":", -1)[0]).child("schema");
+          for (String name : place.split(":", -1)[1].split("\\.", -1)) {
+            field = field.field(name);
+          }
+          field.put("policyTags", Doc.of("names", List.of("pii")));
+        };
     List.of("raw.t:email", "mart.u:email", "mart.d:paid").forEach(tag);
     assertThat(deployment.plan())
         .contains(
-            "t_c_keys", "Its column tidemark_key gets values from raw.t.email",
-            "t_c_d_parts", "Its column paid gets values from mart.d.paid");
-    List.of("mart.t_c_keys:tidemark_key", "mart.t_c_d_parts:paid").forEach(tag);
+            "t_c_keys",
+            "Its column tidemark_key gets values from raw.t.email",
+            "t_c_packs",
+            "Its column tidemark_tails gets values from raw.t.email",
+            "t_c_d_parts",
+            "Its column paid gets values from mart.d.paid");
+    Pattern.compile("acme-prod.(\\S+): Its column (\\S+) gets")
+        .matcher(deployment.plan())
+        .results()
+        .forEach(warning -> tag.accept(warning.group(1) + ":" + warning.group(2)));
     assertThat(deployment.converge().plan()).doesNotContain("policy tag");
   }
 

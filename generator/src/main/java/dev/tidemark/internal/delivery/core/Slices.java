@@ -113,12 +113,7 @@ public record Slices(List<Column> times, boolean isHourly, Variable cuts, int si
     return Lists.bucket(unit(time, kind), cuts);
   }
 
-  /** True for a time of the current slice, and NULL for none. */
-  public Condition has(Expr time, TypeKind kind) {
-    return numberOf(time, kind).eq(SLICE);
-  }
-
-  /** The same, but a row without a time is in the first slice. */
+  /** True for a time of the current slice. A row without a time is in the first. */
   public Condition hasRow(Expr time, TypeKind kind) {
     return Choices.orZero(numberOf(time, kind)).eq(SLICE);
   }

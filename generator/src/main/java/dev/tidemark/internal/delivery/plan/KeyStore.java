@@ -41,6 +41,7 @@ public record KeyStore(
   /** A number that rises with the key, if that is a sequence or a UUID of version 7. */
   public static final String RANK = "tidemark_rank";
 
+  public static final List<String> SPANNABLE = List.of(DAY, RANK);
   public static final String PLACE = "tidemark_place";
   public static final String PACK = "tidemark_pack";
   public static final String BUCKET = "tidemark_bucket";
@@ -69,11 +70,11 @@ public record KeyStore(
             Partition.lasting(null, Partition.Granularity.DAY, at));
     Column pack = Column.described(PACK, TypeKind.INT64, at, "The number of the pack.");
     Columns span = new Columns(at).count("pack", "The number of the pack.");
-    spanned(loose)
-        .forEach(
-            name ->
-                span.count(first(name), "The least " + name + " of its keys.")
-                    .count(last(name), "The greatest " + name + " of its keys."));
+    // A STRUCT can't lose a field, so it has both, whatever the descriptor.
+    SPANNABLE.forEach(
+        name ->
+            span.count(first(name), "The least " + name + " of its keys.")
+                .count(last(name), "The greatest " + name + " of its keys."));
     Columns columns =
         new Columns(at)
             .addAll(
@@ -158,13 +159,9 @@ public record KeyStore(
         like.at());
   }
 
-  private static List<String> spanned(Table loose) {
-    return Stream.of(DAY, RANK).filter(name -> loose.column(name) != null).toList();
-  }
-
   /** The columns of which the span of a pack has the range. */
   public List<String> spanned() {
-    return spanned(loose);
+    return SPANNABLE.stream().filter(name -> loose.column(name) != null).toList();
   }
 
   public static String first(String spanned) {

@@ -56,10 +56,22 @@ public record UsualCall(int minimums, int passes) {
       minimums += read.size();
       boolean readsWindow = step.stages() != null && staged.isEmpty();
       passes +=
-          readsWindow || (!step.isExpression() && !Collections.disjoint(read, staged)) ? 1 : 0;
+          readsWindow
+                  || (!step.isExpression()
+                      && !Collections.disjoint(read, staged)
+                      && copies(step.sql(), plan.consumer().written()))
+              ? 1
+              : 0;
       staged.addAll(optional(step.stages()));
     }
     return new UsualCall(minimums, passes);
+  }
+
+  /** True if it selects all columns of some rows, or names most of these. */
+  private static boolean copies(String sql, List<String> columns) {
+    Set<String> names = Lexer.stream(sql).map(Token::value).collect(Collectors.toSet());
+    return sql.contains(".*")
+        || 3 * columns.stream().filter(names::contains).count() > 2L * columns.size();
   }
 
   /** Counting whole tables is free. */

@@ -350,10 +350,12 @@ record PackedKeys(Context context, KeyStore store) {
 
   private Statement insertSpans() {
     List<Expr> span = new ArrayList<>(List.of(PACK));
-    store
-        .spanned()
-        .forEach(
-            name -> span.addAll(List.of(Aggregates.min(value(name)), Aggregates.max(value(name)))));
+    for (String name : KeyStore.SPANNABLE) {
+      span.addAll(
+          store.spanned().contains(name)
+              ? List.of(Aggregates.min(value(name)), Aggregates.max(value(name)))
+              : List.of(Sql.NULL, Sql.NULL));
+    }
     return Dml.insert(
         table(),
         List.of(KeyStore.PACK, KeyStore.SPAN),

@@ -1,7 +1,5 @@
 package dev.tidemark.internal.delivery.view;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Delta;
 import dev.tidemark.internal.delivery.core.Operator;
@@ -31,7 +29,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** Brings one rollup up to date with a change of its basis. */
 record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition basisIsNew)
@@ -62,8 +59,7 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
   @Override
   public Statement apply() {
     return section(
-        touched ->
-            touched.setFrom(definition().period(row()), delta.rows(row()), Delta.WHOLE.not()),
+        true,
         touched ->
             touched.setFrom(
                 definition().period(row()),
@@ -79,6 +75,7 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
   @Override
   public Statement repair() {
     return section(
+        false,
         touched -> {
           Expr period = Sql.name(Rollup.PERIOD);
           Expr first = definition().period(Sql.parameter(AuditScope.START_PARAMETER));
@@ -97,22 +94,18 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
               Condition.any(
                   Delta.WHOLE.not(),
                   period.between(Choices.ifNull(first, period), Choices.ifNull(last, period))));
-        },
-        null);
+        });
   }
 
   /**
-   * @param findRange the same, but it widens the range to every period in a rebuild; null if a
-   *     rebuild needs a temporary table
+   * @param spansRebuild true if the range of periods that it finds has all of them in a rebuild
    */
-  private Statement section(
-      Function<PartitionSet, Statement> findPeriods,
-      @Nullable Function<PartitionSet, Statement> findRange) {
+  private Statement section(boolean spansRebuild, Function<PartitionSet, Statement> findPeriods) {
     Table parts = plan.parts();
     RollupWrite writer = writer();
     boolean prunes = plan.prunes() && (!plan.recomputed().isEmpty() || rereadsMerged());
     boolean throughParts =
-        findRange != null
+        spansRebuild
             && parts != null
             && plan.subtracted().size() == plan.strategies().size()
             && rollup().basis().table().expiry() == null;
@@ -123,20 +116,21 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
                 Statement.comment(
                     "Only the periods of the change are written again, and always the period NULL,"
                         + " which a list can't hold."),
-                (throughParts ? requireNonNull(findRange) : findPeriods).apply(writer.touched()),
-                prunes ? reachTouched() : Statement.NOTHING);
+                findPeriods.apply(writer.touched()));
+    Condition due =
+        Condition.any(REBUILD.holds(), writer.touched().list().has(Sql.name(Rollup.PERIOD)));
     OlderPeriods older =
         context.consumer().outlivesTarget() ? new OlderPeriods(context, plan, delta) : null;
     return Statement.section(
         "Keep up " + rollup().table().brief() + ".",
         story(),
         REBUILD.set(Condition.any(Views.isStale(rollup().table()), basisIsNew)),
+        periods,
         new Statement.Choice(
             REBUILD.holds(),
             Statement.of(
                 writer.empty(rollup().table()), prunes ? reach().everywhere() : Statement.NOTHING),
-            periods.onlyIf(!throughParts)),
-        periods.onlyIf(throughParts),
+            prunes && rollup().hasPeriods() ? reachTouched() : Statement.NOTHING),
         parts == null
             ? Statement.NOTHING
             : Statement.when(Variables.AFRESH.holds(), writer.empty(parts)),
@@ -144,14 +138,8 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
             ? writer.writeThroughParts(
                 totals()
                     .of(totals().added(delta.rows(row()), Views.isWhole(Variables.AFRESH), false)),
-                REBUILD.holds())
-            : Statement.of(
-                stageTotals(),
-                writer.write(
-                    "",
-                    Condition.any(
-                            REBUILD.holds(), writer.touched().list().has(Sql.name(Rollup.PERIOD)))
-                        .onlyIf(!plan.onlyRecomputes()))),
+                due)
+            : Statement.of(stageTotals(), writer.write("", due.onlyIf(!plan.onlyRecomputes()))),
         older == null ? Statement.NOTHING : older.keepUp());
   }
 

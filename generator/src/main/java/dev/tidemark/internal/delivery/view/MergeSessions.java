@@ -64,13 +64,16 @@ record MergeSessions(Context context, SessionsPlan plan, TimeReach starts) {
                     sessions().table(), Set.copyOf(sessions().columnNames())::contains)));
   }
 
-  /** Comes once the days are known. */
+  /**
+   * Comes once the days are known. Scattered ones cost less if only their touched sessions are
+   * written.
+   */
   Condition isPossible(Delta change) {
     return Condition.all(
         Mode.CALL.holds(),
         isSafe().holds(),
         change.go().isZero(),
-        starts.areFew(context.plan().thresholds().sliceSize()));
+        starts.isDense(context.plan().thresholds().sliceSize()));
   }
 
   /** The columns of a session, but for its id, which is made from them. */

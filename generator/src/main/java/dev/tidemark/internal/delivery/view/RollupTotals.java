@@ -133,7 +133,7 @@ final class RollupTotals {
                 (unused, list) ->
                     Select.of(concat(old.columns(plan.rollup().keyNames()), list))
                         .from(as.old().of(table.name()))
-                        .where(chosen, writer.isTouched(table, Condition.NONE))));
+                        .where(chosen, writer.isTouched(table))));
   }
 
   private static Map<String, Expr> ownSql(List<? extends AggregateStrategy> measures) {

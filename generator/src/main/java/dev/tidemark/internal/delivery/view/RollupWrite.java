@@ -61,84 +61,66 @@ record RollupWrite(
   }
 
   /**
-   * The period NULL is written again in each slice.
+   * Writes the totals that were staged.
    *
-   * @param due selects the other periods that go into the rollup itself
+   * @param due selects those that go into the rollup itself, besides the period NULL
    */
   Statement write(String noun, Condition due) {
-    Table parts = plan.parts();
-    Table rollup = plan.rollup().table();
     From totals = context.as().part().of(totals(noun));
-    Condition inSlice = slices.has(PERIOD, definition().periodKind()).onlyIf(Delta.isSliced(plan));
-    List<String> names = parts == null ? List.of() : Column.names(parts.columns());
     List<String> others =
         plan.strategies().stream()
             .filter(each -> !(each instanceof AggregateStrategy.Subtracted))
             .map(each -> each.measure().column().name())
             .toList();
-    Statement body =
-        Statement.of(
-            parts == null
-                ? Statement.NOTHING
-                : Statement.of(
-                    delete(parts, isTouched(parts, inSlice)),
-                    Dml.insert(
-                        parts.name(),
-                        names,
-                        Select.of(Row.BARE.allExcept(others))
-                            .from(totals)
-                            .where(orIsNull(inSlice)))),
-            deleteTouched(isTouched(rollup, inSlice)),
-            Dml.insert(
-                rollup.name(),
-                plan.rollup().columnNames(),
-                Select.of(finished(Row.BARE))
-                    .from(totals)
-                    .where(orIsNull(Condition.all(due, inSlice)))));
-    return inSlice.isAbsent() ? body : slices.each(Condition.NONE, body);
+    return write(
+        parts -> overwrite(parts, Select.of(Row.BARE.allExcept(others)).from(totals)),
+        totals,
+        orIsNull(due));
   }
 
   /**
-   * The same for a rollup whose parts have all that it needs. That takes no temporary table. The
-   * range of periods must have all of them while it is rebuilt.
+   * The same for a rollup whose parts have all that it needs, which saves the temporary table. The
+   * range of periods must have every period that is due.
    */
-  Statement writeThroughParts(Select totals, Condition rebuilds) {
-    Table parts = requireNonNull(plan.parts());
-    Table rollup = plan.rollup().table();
-    Condition inSlice =
-        slices.hasRow(PERIOD, definition().periodKind()).onlyIf(Delta.isSliced(plan));
-    Condition isDue =
-        Condition.all(
-                touched().inRangeOrIsNull(PERIOD),
-                Condition.any(rebuilds, touched().list().has(PERIOD), PERIOD.isNull()))
-            .onlyIf(plan.rollup().hasPeriods());
-    Statement body =
-        Statement.of(
-            Views.explained(
-                plan.rollup(),
-                Dml.overwrite(
-                    old().of(parts.name()),
-                    Condition.all(isTouched(parts, Condition.NONE), inSlice),
-                    totals.rows(),
-                    inSlice,
-                    Column.names(parts.columns()))),
-            deleteTouched(Condition.all(isTouched(rollup, Condition.NONE), inSlice)),
-            Dml.insert(
-                rollup.name(),
-                plan.rollup().columnNames(),
-                Select.of(finished(Row.BARE))
-                    .from(context.as().part().of(parts.name()))
-                    .where(isDue, inSlice)));
-    return inSlice.isAbsent() ? body : slices.each(Condition.NONE, body);
+  Statement writeThroughParts(Select totals, Condition due) {
+    return write(
+        parts -> Views.explained(plan.rollup(), overwrite(parts, totals)),
+        context.as().part().of(requireNonNull(plan.parts()).name()),
+        Condition.all(touched().inRangeOrIsNull(PERIOD), orIsNull(due))
+            .onlyIf(plan.rollup().hasPeriods()));
   }
 
-  private Statement deleteTouched(Condition touched) {
+  private Statement write(Function<Table, Statement> writeParts, From totals, Condition due) {
+    Table parts = plan.parts();
     Table rollup = plan.rollup().table();
-    return delete(
-        rollup,
-        Condition.all(
-            touched,
-            OtherValues.refuse(rollup, Set.copyOf(plan.rollup().columnNames())::contains, old())));
+    List<String> columns = plan.rollup().columnNames();
+    Statement body =
+        Statement.of(
+            parts == null ? Statement.NOTHING : writeParts.apply(parts),
+            delete(
+                rollup,
+                Condition.all(
+                    isTouched(rollup),
+                    inSlice(),
+                    OtherValues.refuse(rollup, Set.copyOf(columns)::contains, old()))),
+            Dml.insert(
+                rollup.name(),
+                columns,
+                Select.of(finished(Row.BARE)).from(totals).where(due, inSlice())));
+    return inSlice().isAbsent() ? body : slices.each(Condition.NONE, body);
+  }
+
+  private Statement overwrite(Table parts, Select totals) {
+    return Dml.overwrite(
+        old().of(parts.name()),
+        Condition.all(isTouched(parts), inSlice()),
+        totals.rows(),
+        inSlice(),
+        Column.names(parts.columns()));
+  }
+
+  private Condition inSlice() {
+    return slices.hasRow(PERIOD, definition().periodKind()).onlyIf(Delta.isSliced(plan));
   }
 
   private Condition orIsNull(Condition test) {
@@ -171,7 +153,7 @@ record RollupWrite(
   }
 
   /** Selects a table's stored rows of the touched periods. */
-  Condition isTouched(Table table, Condition inSlice) {
+  Condition isTouched(Table table) {
     return Condition.all(
         definition()
             .testStored(
@@ -179,7 +161,7 @@ record RollupWrite(
                 period ->
                     Condition.all(
                         touched().inRangeOrIsNull(period),
-                        orIsNull(Condition.all(touched().list().has(period), inSlice)),
+                        orIsNull(touched().list().has(period)),
                         covers.apply(period))),
         PartitionSql.ifRequired(table, Row.BARE).onlyIf(!plan.isByPeriod(table)));
   }

@@ -18,10 +18,10 @@ import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Times;
+import java.time.Duration;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 
 /**
  * The partitions that some stretches of time reach into, in a table that is partitioned by its
@@ -113,21 +113,26 @@ record TimeReach(Basis basis, String noun) {
         : has(row, Condition.NONE);
   }
 
-  /** True if the days can't be more partitions than this. */
-  Condition areFew(int partitions) {
-    return Lists.length(days().list())
-        .le(
-            Sql.number(
-                partition().granularity() == Partition.Granularity.HOUR
-                    ? partitions / 24
-                    : partitions));
+  /**
+   * For a table that is partitioned by a TIMESTAMP. True if the range has at most so many
+   * partitions, and the list has half of its days or more.
+   */
+  Condition isDense(int partitions) {
+    Expr minutes = Times.minutesBetween(days().last(), days().first());
+    return Condition.all(
+        days().last().lt(Times.literal(PAST_LAST, TypeKind.TIMESTAMP)),
+        minutes.lt(partitions * partition().granularity().length().toMinutes()),
+        minutes.lt(Sql.number(2 * 24 * 60).times(Lists.length(days().list()))));
   }
 
-  /** For a table that is partitioned by a TIMESTAMP. It selects every row of those days. */
+  /** Selects every row of the days of such a range, which must start at midnight. */
   Condition hasWholeDay(Row row) {
-    UnaryOperator<Expr> day = time -> Times.day(time, TypeKind.TIMESTAMP);
-    Expr own = day.apply(row.column(partition().columnName()));
+    Expr column = row.column(partition().columnName());
     return Condition.all(
-        own.between(day.apply(days().first()), day.apply(days().last())), days().list().has(own));
+        column.ge(days().first()),
+        column.lt(
+            Times.plus(
+                Times.startOf(Partition.Granularity.DAY, days().last(), Zone.UTC),
+                Duration.ofDays(1))));
   }
 }

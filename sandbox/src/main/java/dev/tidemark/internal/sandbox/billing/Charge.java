@@ -54,6 +54,7 @@ public record Charge(String sql, Scope scope, List<TableUse> uses, @Nullable Rew
   /** The bytes without any minimum. */
   public long processed(Weights weights) {
     return uses.stream()
+        .filter(unused -> !dropsPartitions())
         .map(TableUse::table)
         .distinct()
         .mapToLong(table -> processed(table, weights))

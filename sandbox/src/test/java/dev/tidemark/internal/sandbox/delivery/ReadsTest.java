@@ -1,6 +1,7 @@
 package dev.tidemark.internal.sandbox.delivery;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.internal.artifact.Build;
 import dev.tidemark.internal.sandbox.NeedsEngine;
@@ -162,10 +163,11 @@ class ReadsTest {
     database.run(
         "ALTER TABLE mart.s ADD COLUMN note STRING; UPDATE mart.s SET note = 'mine' WHERE id ="
             + " 'b'");
-    deliver("('a', 16, 0, '2025-01-02 00:30:00Z')");
+    assertThatThrownBy(() -> deliver("('b', 16, 0, '2025-01-02 20:10:00Z')"))
+        .hasMessageContaining("would lose them");
     assertThat(
             Sandboxes.strings(database, "SELECT FORMAT('%s %d %t', id, total, note) FROM mart.s"))
-        .containsExactlyInAnyOrder("a 27 NULL", "b 4 mine");
+        .containsExactlyInAnyOrder("a 11 NULL", "b 4 mine");
   }
 
   @Test

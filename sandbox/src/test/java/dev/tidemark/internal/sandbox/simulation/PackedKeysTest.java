@@ -132,7 +132,7 @@ class PackedKeysTest {
   void aCrashWhileKeysArePackedLosesNone(String rule) {
     start("INT64", rule);
     deliver(keys(1, 3, 5));
-    database.advanceTo(database.now().plus(Duration.ofHours(20)));
+    database.advanceTo(database.now().plus(Duration.ofHours(21)));
     int total = 3;
     for (String last :
         List.of("WITH days AS", "tidemark_span)", "TRUNCATE TABLE `acme-prod.mart.t_c_keys`")) {

@@ -99,9 +99,11 @@ final class SchemaDiff {
         refuseBoth(current, successor, parent);
       }
       if (column == null) {
-        leftBehind.add(current);
-        findings.warn(
-            "The column " + parent + current.name() + " is not in the descriptor. It is kept.");
+        if (!isGenerated(current)) {
+          leftBehind.add(current);
+          findings.warn(
+              "The column " + parent + current.name() + " is not in the descriptor. It is kept.");
+        }
         merged.add(new Merged(field, current));
       } else {
         merged.add(existing(column, current, field, parent));
@@ -163,13 +165,18 @@ final class SchemaDiff {
             : "");
   }
 
+  /** No descriptor can declare or rename such a column. */
+  private static boolean isGenerated(Column column) {
+    return column.name().startsWith("tidemark_");
+  }
+
   private void askIfRenamed(Column added, List<Column> leftBehind, String parent) {
     List<String> alike =
         leftBehind.stream()
             .filter(each -> ColumnSql.valueType(each).equals(ColumnSql.valueType(added)))
             .map(Column::name)
             .toList();
-    if (!alike.isEmpty() && added.was() == null) {
+    if (!alike.isEmpty() && added.was() == null && !isGenerated(added)) {
       findings.warn(
           "Is the new column "
               + parent
