@@ -38,10 +38,13 @@ public record KeyStore(
   /** The number of the day that a key is filed under. The keys of a day are packed together. */
   public static final String DAY = "tidemark_day";
 
-  /** A number that rises with the key, if that is a sequence or a UUID of version 7. */
+  /**
+   * A number that rises with the key, if that is a sequence or a UUID of version 7. The span of a
+   * log has the days of its rows instead.
+   */
   public static final String RANK = "tidemark_rank";
 
-  public static final List<String> SPANNABLE = List.of(DAY, RANK);
+  private static final List<String> SPANNABLE = List.of(DAY, RANK);
   public static final String PLACE = "tidemark_place";
   public static final String PACK = "tidemark_pack";
   public static final String BUCKET = "tidemark_bucket";
@@ -73,8 +76,8 @@ public record KeyStore(
     // A STRUCT can't lose a field, so it has both, whatever the descriptor.
     SPANNABLE.forEach(
         name ->
-            span.count(first(name), "The least " + name + " of its keys.")
-                .count(last(name), "The greatest " + name + " of its keys."));
+            span.count(first(name), "The least " + noun(name) + " of its keys.")
+                .count(last(name), "The greatest " + noun(name) + " of its keys."));
     Columns columns =
         new Columns(at)
             .addAll(
@@ -162,6 +165,10 @@ public record KeyStore(
   /** The columns of which the span of a pack has the range. */
   public List<String> spanned() {
     return SPANNABLE.stream().filter(name -> loose.column(name) != null).toList();
+  }
+
+  private static String noun(String spanned) {
+    return spanned.equals(RANK) ? RANK + ", or for a change log the day of the row," : spanned;
   }
 
   public static String first(String spanned) {

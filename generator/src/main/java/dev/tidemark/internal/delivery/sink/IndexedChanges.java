@@ -24,6 +24,7 @@ import dev.tidemark.internal.sql.Dml;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
+import dev.tidemark.internal.sql.Lists;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
@@ -35,6 +36,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * The statements on a {@link ChangeIndex}. A commit only adds entries. From time to time one
@@ -197,8 +199,7 @@ record IndexedChanges(ChangeTable changes, ChangeIndex index) implements Operato
             SOUGHT,
             prepend(ChangeLogPlan.HASH, superseded.bounds()),
             superseded.isLater(each -> Sql.name(index.store().latest(each)))),
-        packs.choose(),
-        superseded.byKey(entries).into(ENTRIES),
+        stageEntries(entries),
         superseded.withdraw(delta),
         place == null
             ? Statement.NOTHING
@@ -206,8 +207,45 @@ record IndexedChanges(ChangeTable changes, ChangeIndex index) implements Operato
                 KeyedRows.spanning(KeyedRows.places("row", place), Sql.name(KeyStore.PLACE), place),
                 From.named(ENTRIES),
                 isTouched),
-        packs.choose(isTouched).onlyIf(superseded.exist()),
+        packs.choose(isTouched).onlyIf(place != null),
         Statement.setFrom(ChangeTable.DAYS.spanning(Times.ofDayNumber(day)), days.rows()));
+  }
+
+  /**
+   * @param read the entries of the {@link PackedKeys#PACKS} and the loose ones
+   */
+  private Statement stageEntries(Select read) {
+    PackedKeys packs = packs();
+    Column place = index.place();
+    if (place == null) {
+      return Statement.of(packs.choose(), read.into(ENTRIES));
+    }
+    Variable plain =
+        new Variable("tidemark_packs_of_a_day", "ARRAY<STRUCT<pack INT64, day INT64>>");
+    Row pack = context().as().pack();
+    Expr day = Times.ofDayNumber(pack.column("day"));
+    Expr bounds =
+        Lists.of(
+            Stream.of(
+                    Times.instant(day, TypeKind.DATE, Zone.UTC),
+                    Choices.ifNull(
+                        Times.safeJustBefore(Times.endOfDay(day, Zone.UTC)),
+                        Times.literal(Times.LAST)))
+                .map(time -> Times.stored(time, place.kind(), Zone.UTC))
+                .toList());
+    Select implied =
+        Select.of(concat(List.of(HASH, Sql.name(KeyStore.PLACE)), superseded().flag()))
+            .from(
+                From.named(PackedKeys.HITS)
+                    .join(From.unnest(plain, pack.alias()))
+                    .on(pack.column("pack").eq(PackedKeys.PACK))
+                    .crossJoin(From.unnest(bounds, KeyStore.PLACE)));
+    return Statement.of(
+        Statement.comment("If the rows of a pack all lie in one day, their places are not read."),
+        plain.set(packs.ofOneRank().array()),
+        packs.choose(
+            PackedKeys.PACK.isIn(Select.of(Sql.name("pack")).from(From.unnest(plain))).not()),
+        superseded().byKey(read.unionAll(implied)).into(ENTRIES));
   }
 
   /**
@@ -219,13 +257,12 @@ record IndexedChanges(ChangeTable changes, ChangeIndex index) implements Operato
     PackedKeys packs = packs();
     Condition all = new TouchedKeys(changes).areAll();
     From entries = From.named(ENTRIES);
+    Select sought = Select.of(PackedKeys.KEY).from(SOUGHT);
     Statement settle =
         Statement.of(
+            Dml.delete(From.table(index.store().loose().name()), PackedKeys.KEY.isIn(sought)),
             packs.choose(),
-            packs.loosen(PackedKeys.PACKS),
-            Dml.delete(
-                From.table(index.store().loose().name()),
-                PackedKeys.KEY.isIn(Select.of(PackedKeys.KEY).from(SOUGHT))),
+            packs.loosen(PackedKeys.PACKS, packs.value(KeyStore.KEY).isIn(sought).not()),
             Dml.delete(entries).onlyIf(index.settles()),
             UNSETTLED.set(Sql.ZERO));
     return Statement.section(
@@ -294,7 +331,13 @@ record IndexedChanges(ChangeTable changes, ChangeIndex index) implements Operato
     return Statement.when(
         Condition.all(IS_SOUND.holds(), Variables.BUSY.holds()),
         Statement.setAll(packs().counts()),
-        packs().packIfDue(settles(), false),
+        packs()
+            .packIfDue(
+                settles(),
+                false,
+                index.place() == null
+                    ? null
+                    : Times.dayNumber(packs().value(KeyStore.PLACE), index.place().kind())),
         SIZE.set(packs().size()));
   }
 }

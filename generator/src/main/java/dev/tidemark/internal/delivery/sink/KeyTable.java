@@ -126,7 +126,10 @@ record KeyTable(Copies copies) implements Operator {
         .packIfDue(
             Condition.any(
                 Variables.ERASING.holds().onlyIf(context().erases()), context().redelivers()),
-            true);
+            true,
+            copies.plan().store().spanned().contains(KeyStore.RANK)
+                ? packs().value(KeyStore.RANK)
+                : null);
   }
 
   Condition wasDelivered() {

@@ -33,10 +33,10 @@ import dev.tidemark.internal.sql.Texts;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
 import dev.tidemark.internal.sql.Windows;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The statements on the packs of a {@link KeyStore}. A pack never changes: to change one of its
@@ -129,6 +129,14 @@ record PackedKeys(Context context, KeyStore store) {
   /** The numbers of all packs. */
   Select all() {
     return Select.of(SPAN.field("pack")).from(table()).where(SPAN.isNotNull());
+  }
+
+  /** The number and the rank of each pack whose keys all have the same one. */
+  Select ofOneRank() {
+    Expr rank = SPAN.field(KeyStore.first(KeyStore.RANK));
+    return Select.asStruct(List.of(SPAN.field("pack"), rank))
+        .from(table())
+        .where(rank.eq(SPAN.field(KeyStore.last(KeyStore.RANK))));
   }
 
   /** Those whose range of that column comes so near to one of the {@link #SOUGHT} values. */
@@ -228,8 +236,11 @@ record PackedKeys(Context context, KeyStore store) {
     return PACKS.has(buckets().column(KeyStore.PACK));
   }
 
-  /** Moves the keys of these packs to the loose table. Deleting whole partitions is free. */
-  Statement loosen(Variable packs) {
+  /**
+   * Moves the keys of these packs to the loose table, as far as they meet the conditions. Deleting
+   * whole partitions is free.
+   */
+  Statement loosen(Variable packs, Condition... kept) {
     List<String> columns = Column.names(store.values());
     return Statement.when(
         packs.hasAny(),
@@ -240,7 +251,7 @@ record PackedKeys(Context context, KeyStore store) {
             columns,
             Select.of(columns.stream().map(this::value).toList())
                 .from(slots(KeyStore.KEY))
-                .where(packs.has(PACK))),
+                .where(packs.has(PACK), Condition.all(kept))),
         Dml.delete(table(), packs.has(PACK)));
   }
 
@@ -249,8 +260,9 @@ record PackedKeys(Context context, KeyStore store) {
    * day, and whenever the condition holds.
    *
    * @param nullIsLatest true if a NULL comes after every value, so that its bucket has no greatest
+   * @param rank a packed key's {@link KeyStore#RANK}; null if the keys have none
    */
-  Statement packIfDue(Condition due, boolean nullIsLatest) {
+  Statement packIfDue(Condition due, boolean nullIsLatest, @Nullable Expr rank) {
     if (!exist()) {
       return Statement.NOTHING;
     }
@@ -266,7 +278,7 @@ record PackedKeys(Context context, KeyStore store) {
                 + " the days between share one."),
         PACKS.set(Select.all(From.unnest(numbers)).except(all()).orderBy(Sql.ONE).array()),
         insertBuckets(few, nullIsLatest),
-        insertSpans(),
+        insertSpans(rank),
         Dml.truncate(store.loose().name()),
         Statement.setAll(counts()));
   }
@@ -348,14 +360,14 @@ record PackedKeys(Context context, KeyStore store) {
             .groupBy(2));
   }
 
-  private Statement insertSpans() {
-    List<Expr> span = new ArrayList<>(List.of(PACK));
-    for (String name : KeyStore.SPANNABLE) {
-      span.addAll(
-          store.spanned().contains(name)
-              ? List.of(Aggregates.min(value(name)), Aggregates.max(value(name)))
-              : List.of(Sql.NULL, Sql.NULL));
-    }
+  private Statement insertSpans(@Nullable Expr rank) {
+    List<Expr> span =
+        List.of(
+            PACK,
+            Aggregates.min(value(KeyStore.DAY)),
+            Aggregates.max(value(KeyStore.DAY)),
+            rank == null ? Sql.NULL : Aggregates.min(rank),
+            rank == null ? Sql.NULL : Aggregates.max(rank));
     return Dml.insert(
         table(),
         List.of(KeyStore.PACK, KeyStore.SPAN),
