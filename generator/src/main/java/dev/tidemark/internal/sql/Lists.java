@@ -25,6 +25,11 @@ public final class Lists {
     return Expr.of(array, "[", position, "]");
   }
 
+  /** The same, but NULL past the end. */
+  public static Expr safeAt(Expr array, Expr position) {
+    return at(array, Expr.call("SAFE_OFFSET", position));
+  }
+
   public static Expr orEmpty(Expr array) {
     return Choices.ifNull(array, EMPTY);
   }

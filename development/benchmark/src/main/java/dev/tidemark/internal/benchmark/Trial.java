@@ -82,7 +82,13 @@ record Trial(
                           .replaceAll(
                               "(read|removed|superseded) > " + Thresholds.DEFAULT.sliceSize(),
                               manyInBatch ? "$1 > 0" : "$0")
-                          .replace("10 * tidemark_unsettled_keys", "0")));
+                          .replace("10 * tidemark_unsettled_keys", "0")
+                          .replace(
+                              "MAX(COUNT(*)) OVER ()",
+                              each.sql().contains("tidemark_settles")
+                                  ? "IF(tidemark_all_keys OR tidemark_settles, 1, MAX(COUNT(*))"
+                                      + " OVER ())"
+                                  : "MAX(COUNT(*)) OVER ()")));
       return database;
     }
   }

@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Target;
 import dev.tidemark.internal.delivery.core.Variables;
+import dev.tidemark.internal.delivery.plan.KeyPlan;
 import dev.tidemark.internal.delivery.plan.KeyStore;
 import dev.tidemark.internal.delivery.plan.Thresholds;
 import dev.tidemark.internal.model.Column;
@@ -161,7 +162,10 @@ record PackedKeys(Context context, KeyStore store) {
 
   /** A value of the packed key at hand. */
   Expr value(String column) {
-    Expr element = Lists.at(buckets().column(column), SLOT);
+    Expr array = buckets().column(column);
+    // The keys outlast a new 'where', so an older pack has no such flags.
+    Expr element =
+        column.equals(KeyPlan.DELIVERED) ? Lists.safeAt(array, SLOT) : Lists.at(array, SLOT);
     return KeyStore.canBeNull(column) ? element.field(KeyStore.VALUE) : element;
   }
 

@@ -3,6 +3,7 @@ package dev.tidemark.internal.sandbox.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.sandbox.NeedsEngine;
 import dev.tidemark.internal.sandbox.Sandboxes;
 import dev.tidemark.internal.sandbox.billing.Bill;
@@ -156,6 +157,27 @@ class PackedKeysTest {
     deliver(keys(1, 7, 5));
     assertThat(value("SELECT (COUNT(*), COUNT(DISTINCT id)) FROM mart.t")).isEqualTo("(7, 7)");
     assertThat(value("SELECT SUM(ARRAY_LENGTH(tidemark_key)) FROM mart.t_c_packs")).isEqualTo("7");
+  }
+
+  @Test
+  void packedKeysOutlastANewWhere() {
+    start("INT64", DEDUPE);
+    deliver(keys(1, 3, 5));
+    database.run(
+        "ALTER TABLE mart.t_c_keys ADD COLUMN tidemark_delivered BOOL; ALTER TABLE mart.t_c_packs"
+            + " ADD COLUMN tidemark_delivered ARRAY<STRUCT<value BOOL>>");
+    Sandboxes.build(
+            folder,
+            TABLE
+                .formatted("INT64", DEDUPE)
+                .replace("name: c,", "name: c, where: n > 1, old_rows: keep,"),
+            true)
+        .deployed()
+        .stream()
+        .filter(each -> each.kind() == Kind.PROCEDURE)
+        .forEach(procedure -> database.run(procedure.sql()));
+    deliver(keys(1, 1, 1) + " UNION ALL " + keys(2, 2, 2));
+    assertThat(value("SELECT ARRAY_AGG(n ORDER BY id) FROM mart.t")).isEqualTo("[2, 5]");
   }
 
   @Test

@@ -42,6 +42,7 @@ public record Outlook(Map<Effect, List<String>> effects, List<Call> calls) {
     STOPS_AT_REWRITES,
     REBUILT,
     LEFT_BEHIND,
+    KEYS_DIGESTED,
     RENAMED,
     WIDENED,
     COLUMN_ADDED,

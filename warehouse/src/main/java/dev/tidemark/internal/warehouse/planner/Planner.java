@@ -221,9 +221,13 @@ public final class Planner {
     if (live.tables().containsKey(consumer.target().name())) {
       Renames renames = new Renames(plan, live.markOf(consumer));
       if (plan.target() instanceof KeyPlan keys) {
-        new KeyMigration(plan, keys, live.columnsOf(keys.table().name()))
-            .statements(requireNonNullElse(renames.former(), plan))
-            .forEach(findings::statement);
+        List<String> migration =
+            new KeyMigration(plan, keys, live.columnsOf(keys.table().name()))
+                .statements(requireNonNullElse(renames.former(), plan));
+        migration.forEach(findings::statement);
+        if (!migration.isEmpty()) {
+          findings.expect(Outlook.Effect.KEYS_DIGESTED, keys.table().name().brief());
+        }
       }
       RenameStatements.of(renames).forEach(findings::statement);
       if (new OldRows(plan, live, renames.followed()).changesUnnoticed()) {

@@ -69,6 +69,8 @@ final class OutlookWording {
               + " source up by hand, write 'rewrites: keep' in its consumer.";
       case REBUILT -> "The next call builds all of %s anew.";
       case LEFT_BEHIND -> "Nothing keeps up %s any more.";
+      case KEYS_DIGESTED ->
+          "It rewrites %s once, to put digests in place of the keys, which can't be undone.";
       case RENAMED -> "It renames %s, and keeps the values.";
       case WIDENED -> "It widens %s, which can't be undone.";
       case COLUMN_ADDED -> "It adds %s, with no value in the rows that are there.";

@@ -53,6 +53,10 @@ final class SchemaDiff {
   private final Findings findings;
   private final Set<String> fixed;
   private final Set<String> unrenamable;
+
+  /** True if a call fills the table, so that a column which it leaves behind concerns no one. */
+  private final boolean isWorkingTable;
+
   private int widenings;
 
   /** A field as it is patched, and as it finally is. */
@@ -67,7 +71,9 @@ final class SchemaDiff {
       List<Resource> live,
       Set<String> fixed,
       Set<String> unrenamable,
+      boolean isWorkingTable,
       Findings findings) {
+    this.isWorkingTable = isWorkingTable;
     this.unrenamable = unrenamable;
     this.findings = findings;
     this.fixed = fixed;
@@ -99,7 +105,7 @@ final class SchemaDiff {
         refuseBoth(current, successor, parent);
       }
       if (column == null) {
-        if (!isGenerated(current)) {
+        if (!isWorkingTable && !isGenerated(current)) {
           leftBehind.add(current);
           findings.warn(
               "The column " + parent + current.name() + " is not in the descriptor. It is kept.");

@@ -2,6 +2,7 @@ package dev.tidemark.internal.warehouse.planner.diff;
 
 import static dev.tidemark.internal.value.Sequences.concat;
 
+import dev.tidemark.internal.delivery.plan.Bookkeeping;
 import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Partition;
@@ -52,7 +53,13 @@ final class TableDiff {
   List<Column> compare(boolean changeHistory, Migration migration) {
     List<Resource> fields = live.child("schema").list("fields");
     SchemaDiff schema =
-        new SchemaDiff(wanted.columns(), fields, fixedColumns(), unrenamable(), findings);
+        new SchemaDiff(
+            wanted.columns(),
+            fields,
+            fixedColumns(),
+            unrenamable(),
+            Bookkeeping.isFilledByACall(wanted),
+            findings);
     if (!schema.incompatible.isEmpty()) {
       findings.refusals.add(
           migration.refusal(
