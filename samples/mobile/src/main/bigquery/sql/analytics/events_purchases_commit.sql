@@ -415,7 +415,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         tidemark_place, tidemark_delivered, tidemark_day, tidemark_rank)
       SELECT pack.tidemark_key[tidemark_slot], pack.received_at[tidemark_slot].value, pack.ingested_at[tidemark_slot].value,
         pack.tidemark_event_time[tidemark_slot].value, pack.tidemark_place[tidemark_slot].value,
-        pack.tidemark_delivered[tidemark_slot].value, pack.tidemark_day[tidemark_slot], pack.tidemark_rank[tidemark_slot]
+        pack.tidemark_delivered[SAFE_OFFSET(tidemark_slot)].value, pack.tidemark_day[tidemark_slot],
+        pack.tidemark_rank[tidemark_slot]
       FROM `acme-prod.mart.events_purchases_packs` AS pack
         CROSS JOIN UNNEST(pack.tidemark_key) AS tidemark_each WITH OFFSET AS tidemark_slot
       WHERE tidemark_pack IN UNNEST(tidemark_loosened);

@@ -25,6 +25,7 @@ DECLARE tidemark_written_to ARRAY<STRUCT<partition_id STRING>>;
 DECLARE tidemark_tables ARRAY<STRUCT<name STRING, fingerprint STRING, is_delivered BOOL>>;
 DECLARE tidemark_sizes, tidemark_packs, tidemark_hash_values, tidemark_keys ARRAY<INT64>;
 DECLARE tidemark_first_day, tidemark_last_day, tidemark_first_period, tidemark_last_period DATE;
+DECLARE tidemark_packs_of_a_day ARRAY<STRUCT<pack INT64, day INT64>>;
 DECLARE tidemark_row_places, tidemark_days, tidemark_cuts, tidemark_version_places, tidemark_history_cuts,
   tidemark_periods ARRAY<DATE>;
 IF (tidemark_version = '0a99f200c7f9' AND tidemark_mode IN UNNEST(['call', 'catch_up', 'replay'])) IS NOT TRUE THEN
@@ -453,16 +454,28 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           FROM `acme-prod.mart.orders_sync_packs` AS pack JOIN tidemark_candidates AS hit USING (tidemark_pack, tidemark_bucket)
           WHERE pack.tidemark_pack IN UNNEST(tidemark_packs)
             AND SUBSTR(tidemark_tails, 9 * tidemark_slot + 1, 9) = RIGHT(hit.tidemark_key, 9);
-          SET tidemark_packs = ARRAY(SELECT DISTINCT tidemark_pack FROM tidemark_hits);
+          -- If the rows of a pack all lie in one day, their places are not read.
+          SET tidemark_packs_of_a_day = ARRAY(SELECT AS STRUCT tidemark_span.pack, tidemark_span.first_rank
+            FROM `acme-prod.mart.orders_sync_packs` WHERE tidemark_span.first_rank = tidemark_span.last_rank);
+          SET tidemark_packs = ARRAY(SELECT DISTINCT tidemark_pack FROM tidemark_hits
+            WHERE NOT (tidemark_pack IN (SELECT pack FROM UNNEST(tidemark_packs_of_a_day))));
           CREATE TEMP TABLE tidemark_entries AS
           SELECT tidemark_hash, pack.tidemark_place[tidemark_slot].value AS tidemark_place
           FROM `acme-prod.mart.orders_sync_packs` AS pack JOIN tidemark_hits AS hit USING (tidemark_pack, tidemark_bucket)
           WHERE pack.tidemark_pack IN UNNEST(tidemark_packs)
           UNION ALL SELECT tidemark_hash, known.tidemark_place
-          FROM `acme-prod.mart.orders_sync_keys` AS known JOIN tidemark_touched_keys AS hit USING (tidemark_key);
+          FROM `acme-prod.mart.orders_sync_keys` AS known JOIN tidemark_touched_keys AS hit USING (tidemark_key)
+          UNION ALL SELECT tidemark_hash, tidemark_place
+          FROM tidemark_hits JOIN UNNEST(tidemark_packs_of_a_day) AS pack ON pack.pack = tidemark_pack
+            CROSS JOIN UNNEST([TIMESTAMP(DATE_FROM_UNIX_DATE(pack.day), 'UTC'),
+              IFNULL(SAFE.TIMESTAMP_SUB(TIMESTAMP(SAFE.DATE_ADD(DATE_FROM_UNIX_DATE(pack.day), INTERVAL 1 DAY), 'UTC'),
+                  INTERVAL 1 MICROSECOND),
+                TIMESTAMP '9999-12-31 23:59:59.999999+00')]) AS tidemark_place;
           SET (tidemark_first_row_place, tidemark_last_row_place, tidemark_row_places) = (SELECT AS STRUCT MIN(tidemark_place),
               MAX(tidemark_place), ARRAY_AGG(DISTINCT DATE(tidemark_place, 'UTC') IGNORE NULLS)
             FROM tidemark_entries WHERE tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched));
+          SET tidemark_packs = ARRAY(SELECT DISTINCT tidemark_pack FROM tidemark_hits
+            WHERE tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched));
           SET (tidemark_first_day, tidemark_last_day) = (SELECT AS STRUCT MIN(DATE_FROM_UNIX_DATE(tidemark_day)),
               MAX(DATE_FROM_UNIX_DATE(tidemark_day))
             FROM (SELECT pack.tidemark_day[tidemark_slot] AS tidemark_day
@@ -869,7 +882,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           USING (tidemark_day) GROUP BY 1, 2;
         INSERT INTO `acme-prod.mart.orders_sync_packs` (tidemark_pack, tidemark_span)
         SELECT tidemark_pack,
-          (tidemark_pack, MIN(pack.tidemark_day[tidemark_slot]), MAX(pack.tidemark_day[tidemark_slot]), NULL, NULL)
+          (tidemark_pack, MIN(pack.tidemark_day[tidemark_slot]), MAX(pack.tidemark_day[tidemark_slot]),
+            MIN(UNIX_DATE(DATE(pack.tidemark_place[tidemark_slot].value, 'UTC'))),
+            MAX(UNIX_DATE(DATE(pack.tidemark_place[tidemark_slot].value, 'UTC'))))
         FROM `acme-prod.mart.orders_sync_packs` AS pack
           CROSS JOIN UNNEST(pack.tidemark_day) AS tidemark_each WITH OFFSET AS tidemark_slot
         WHERE tidemark_pack IN UNNEST(tidemark_packs) GROUP BY 1;

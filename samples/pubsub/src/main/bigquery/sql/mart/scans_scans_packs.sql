@@ -6,8 +6,8 @@ CREATE TABLE IF NOT EXISTS `acme-prod.mart.scans_scans_packs` (
     pack INT64 OPTIONS (description = 'The number of the pack.'),
     first_day INT64 OPTIONS (description = 'The least tidemark_day of its keys.'),
     last_day INT64 OPTIONS (description = 'The greatest tidemark_day of its keys.'),
-    first_rank INT64 OPTIONS (description = 'The least tidemark_rank of its keys.'),
-    last_rank INT64 OPTIONS (description = 'The greatest tidemark_rank of its keys.')
+    first_rank INT64 OPTIONS (description = 'The least tidemark_rank, or for a change log the day of the row, of its keys.'),
+    last_rank INT64 OPTIONS (description = 'The greatest tidemark_rank, or for a change log the day of the row, of its keys.')
   > OPTIONS (description = 'What the pack holds. Each pack has one row with this, and with no keys.'),
   tidemark_bucket INT64 OPTIONS (description = 'The first bits that the digests of this row share.'),
   tidemark_heads BYTES OPTIONS (description = 'The next few bytes of each digest, which narrow a search.'),

@@ -170,7 +170,12 @@ public final class ChangeOrder {
             Aggregates.max(rank),
             key,
             List.of(
-                Choices.choose(hasPosition(), Times.safePlus(time, MARGIN), time), hasPosition()));
+                Choices.choose(
+                    hasPosition(),
+                    Choices.ifNull(Times.safePlus(time, MARGIN), Times.literal(Times.LAST))
+                        .noted("A change without a time is older than no such row."),
+                    time),
+                hasPosition()));
     steps.add(
         "placed",
         row.all(),

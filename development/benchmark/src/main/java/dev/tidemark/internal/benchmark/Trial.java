@@ -69,7 +69,8 @@ record Trial(
 
     /**
      * Its procedures act as they would at this size. Far less than a tenth of a log is replaced in
-     * a week.
+     * a week. A log's days are equally large, though their synthetic rows differ in number, so each
+     * gets its own pack when many are packed at once.
      */
     Database database(Build build, Instant createdAt) {
       Database database = new Database(new Blueprint(build), createdAt);

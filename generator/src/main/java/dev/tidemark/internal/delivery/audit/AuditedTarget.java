@@ -250,7 +250,7 @@ final class AuditedTarget {
   }
 
   private Condition everyPartition() {
-    return target.everything().onlyIf(RowTime.ofPartition(consumer) == null);
+    return target.everything().onlyIf(RowTime.ofPartition(consumer) == null || !judged.isRanged());
   }
 
   AuditedBasis asBasis() {

@@ -206,6 +206,11 @@ final class JudgedRows {
   }
 
   /** For a row with the target's columns. */
+  /** True if {@link #has} filters by a time. */
+  boolean isRanged() {
+    return time != null;
+  }
+
   Condition has(Row of) {
     if (time == null) {
       return isCovered(of);

@@ -27,9 +27,15 @@ import org.jspecify.annotations.Nullable;
  * @param order the first value of a change's position; null unless a change that comes after all
  *     known ones decides its key's row alone
  * @param time the time of a change; null unless that must have risen too
+ * @param barrier the watermark's column for the order of the last change that bears on every key;
+ *     null unless a row without a position can come after such a change
  */
 public record ChangeIndex(
-    KeyStore store, @Nullable Column place, @Nullable Column order, @Nullable Column time) {
+    KeyStore store,
+    @Nullable Column place,
+    @Nullable Column order,
+    @Nullable Column time,
+    @Nullable Column barrier) {
   /** The hash of a key whose earlier entries, and perhaps changes, are out of date. */
   public static final String UNSETTLED = "tidemark_unsettled";
 
@@ -95,7 +101,17 @@ public record ChangeIndex(
           UNSETTLED, "The key's hash, if it has earlier entries that are yet to be deleted.");
     }
     return new ChangeIndex(
-        KeyStore.of(consumer, columns.list(), bounded, true), place, order, time);
+        KeyStore.of(consumer, columns.list(), bounded, true),
+        place,
+        order,
+        time,
+        kind == null || log.positions().absentWhen() == null || !log.reachesEveryKey()
+            ? null
+            : Column.described(
+                "index_barrier_" + Text.lower(kind.name()),
+                kind,
+                at,
+                "The position of the last truncate or end of a snapshot."));
   }
 
   /** Null if a stored copy of the value might compare otherwise than it sorts. */
@@ -112,7 +128,10 @@ public record ChangeIndex(
 
   /** What decides its entries, besides the definition of the changes. */
   public String fingerprint() {
-    return Fingerprints.hash(concat(Column.names(store.values()), Column.names(optional(place))));
+    return Fingerprints.hash(
+        concat(
+            Column.names(store.values()),
+            Column.names(concat(optional(place), optional(barrier)))));
   }
 
   Stream<DerivedColumn> derivedColumns(BoundConsumer consumer, ChangeLog log) {
@@ -146,6 +165,7 @@ public record ChangeIndex(
             UNSETTLED_COUNT,
             "How often a key has changed again since its old entries and changes were last"
                 + " deleted.")
+        .addAll(optional(barrier))
         .list();
   }
 }

@@ -89,6 +89,7 @@ record IndexedChanges(ChangeTable changes, ChangeIndex index) implements Operato
                 Sql.name(ChangeIndex.DEFINITION).eq(definition))
             .isTrue());
     state.lasting.add(IS_SOUND.holds());
+    superseded().declare(state);
     state.keep(SIZE, ChangeIndex.COUNT);
     state.keep(UNSETTLED, ChangeIndex.UNSETTLED_COUNT);
     state.writes.put(ChangeIndex.DEFINITION, definition);
@@ -280,11 +281,13 @@ record IndexedChanges(ChangeTable changes, ChangeIndex index) implements Operato
                 IS_SOUND.holds(),
                 new Statement.Choice(
                     all,
-                    new Statement.Empty(
-                        ENTRIES,
-                        List.of(
-                            Column.of(
-                                ChangeLogPlan.HASH, TypeKind.INT64, context().source().at()))),
+                    Statement.of(
+                        new Statement.Empty(
+                            ENTRIES,
+                            List.of(
+                                Column.of(
+                                    ChangeLogPlan.HASH, TypeKind.INT64, context().source().at()))),
+                        superseded().findBarrier(merged)),
                     Statement.when(settles(), settle).onlyIf(canSettle())),
                 insert(merged, current, Condition.any(all, settles())),
                 UNSETTLED

@@ -10,6 +10,7 @@ import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Delta;
 import dev.tidemark.internal.delivery.core.OtherValues;
 import dev.tidemark.internal.delivery.core.PartitionSet;
+import dev.tidemark.internal.delivery.core.State;
 import dev.tidemark.internal.delivery.core.Target;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.plan.ChangeIndex;
@@ -43,6 +44,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Deletes the rows of the keys whose new changes all come after the known ones. Such a key is then
@@ -68,6 +70,29 @@ record SupersededRows(ChangeTable changes, ChangeIndex index) {
   /** The names of the order and the time, in a batch and in the index. */
   List<String> bounds() {
     return Column.names(index.store().bounded());
+  }
+
+  /** Null if the index has no {@link ChangeIndex#barrier}. */
+  private @Nullable Variable barrier() {
+    return index.barrier() == null ? null : Variable.of("tidemark_barrier", index.barrier().kind());
+  }
+
+  void declare(State state) {
+    optional(barrier())
+        .forEach(barrier -> state.keep(barrier, requireNonNull(index.barrier()).name()));
+  }
+
+  /** Comes when every key is worked out, as it is whenever such a change arrives. */
+  Statement findBarrier(MergedChanges merged) {
+    Variable barrier = barrier();
+    return barrier == null
+        ? Statement.NOTHING
+        : Statement.setFrom(
+            Map.of(
+                barrier,
+                Aggregates.max(ChangeSteps.firstPosition(context().source(), merged.row()))),
+            merged.rows(),
+            merged.row().column(ChangeSteps.KEY).isNull());
   }
 
   /** Comes before the transaction. */
@@ -123,6 +148,8 @@ record SupersededRows(ChangeTable changes, ChangeIndex index) {
     }
 
     Row batch = context().as().batch();
+    Expr order = batch.column(bounds().get(0));
+    Variable barrier = barrier();
     return touched
         .leftJoin(
             Select.of(
@@ -134,7 +161,12 @@ record SupersededRows(ChangeTable changes, ChangeIndex index) {
                 .from(batch.of(Context.BATCH))
                 .where(IS_SAFE.holds(), settles.not())
                 .groupBy(1)
-                .having(Aggregates.countIf(batch.column(bounds().get(0)).isNull()).eq(0))
+                .having(
+                    Aggregates.countIf(
+                            Condition.any(
+                                order.isNull(),
+                                barrier == null ? Condition.NONE : order.le(barrier)))
+                        .eq(0))
                 .rows())
         .using(HASH);
   }

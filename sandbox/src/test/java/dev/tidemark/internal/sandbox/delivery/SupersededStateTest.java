@@ -210,4 +210,26 @@ class SupersededStateTest extends Timelines {
                 .formatted(erased)
             + audit(""));
   }
+
+  @Test
+  void aDeleteWithoutATimeBringsNoSnapshotBackAndATargetCanRequireAFilter() {
+    play(
+        """
+        table: raw.t
+        columns: [{name: id, type: INT64}, {name: lsn, type: INT64}, {name: op, type: STRING}, {name: at_db, type: TIMESTAMP}, {name: made, type: TIMESTAMP}]
+        change_log: {key: id, order_by: lsn, deleted_when: op = 'd', no_position_when: op = 'r', changed_at: at_db}
+        appends: {consumers: {name: c, into: raw.o}}
+        ---
+        table: raw.o
+        partition: {by: made, require_filter: true}
+        columns: [{name: id, type: INT64}, {name: made, type: TIMESTAMP}]
+        """,
+        """
+        - at: 2025-05-06 11:00:00
+          insert: [{id: 1, op: r, at_db: 2025-05-06 10:00:00}, {id: 1, op: u, lsn: 300, at_db: 2025-05-06 10:50:00}]
+        - {at: 2025-05-06 11:10:00, run: c, insert: {id: 1, op: d, lsn: 301}}
+        - {at: 2025-05-06 11:20:00, run: c, query: SELECT id FROM raw.o WHERE made IS NULL, expect: []}
+        """
+            + audit(""));
+  }
 }

@@ -201,6 +201,18 @@ class PackedKeysTest {
   }
 
   @Test
+  void aChangeFromBeforeATruncateSupersedesNoLaterSnapshot() {
+    start(
+        "INT64",
+        "change_log: {key: id, order_by: n, changed_at: happened, no_position_when: n = 0,"
+            + " truncated_when: id IS NULL}");
+    deliver(keys(2, 30, 200) + " UNION ALL SELECT NULL, 100, TIMESTAMP '2025-01-01 09:00:00Z'");
+    deliver("VALUES (1, 0, '2025-01-01 10:00:00Z')");
+    deliver("VALUES (1, 50, '2025-01-01 10:05:00Z')");
+    assertThat(value("SELECT n FROM mart.t WHERE id = 1")).isEqualTo("0");
+  }
+
+  @Test
   void aLaterChangeStillStopsAtAValueThatItWouldLose() {
     start("INT64", LOG);
     deliver(keys(1, 30, 5));
