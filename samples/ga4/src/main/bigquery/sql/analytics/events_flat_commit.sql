@@ -961,14 +961,27 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                   INTERVAL 1 MICROSECOND) AS latest FROM UNNEST(tidemark_periods) AS period)
             CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day); END IF;
       IF tidemark_afresh THEN TRUNCATE TABLE `acme-prod.analytics.events_flat_daily_users_parts`; END IF;
-      CREATE TEMP TABLE tidemark_totals_1 AS WITH parts AS (
-        SELECT SAFE.DATE(t.timestamp, 'America/New_York') AS period, tidemark_sign, COUNT(*) AS tidemark_rows, NULL AS users,
-          COUNT(*) AS events
-        FROM tidemark_change AS t WHERE tidemark_whole = tidemark_afresh GROUP BY 1, 2
-        UNION ALL SELECT period, 1, tidemark_rows, NULL, events FROM `acme-prod.analytics.events_flat_daily_users_parts` AS old
-        WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
+      SET tidemark_slice = 0; WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
+        MERGE `acme-prod.analytics.events_flat_daily_users_parts` AS old USING (WITH parts AS (
+            SELECT SAFE.DATE(t.timestamp, 'America/New_York') AS period, tidemark_sign, COUNT(*) AS tidemark_rows,
+              COUNT(*) AS events
+            FROM tidemark_change AS t WHERE tidemark_whole = tidemark_afresh GROUP BY 1, 2
+            UNION ALL SELECT period, 1, tidemark_rows, events FROM `acme-prod.analytics.events_flat_daily_users_parts` AS old
+            WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
+              AND (period IN UNNEST(tidemark_periods) OR period IS NULL))
+          SELECT period, SUM(tidemark_sign * tidemark_rows) AS tidemark_rows, SUM(tidemark_sign * events) AS events
+          FROM parts AS part GROUP BY 1 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0) ON FALSE
+        WHEN NOT MATCHED BY SOURCE AND (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
           AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
-        UNION ALL SELECT SAFE.DATE(t.timestamp, 'America/New_York') AS period, 1, NULL, COUNT(DISTINCT user_pseudo_id), NULL
+          AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice THEN DELETE
+        WHEN NOT MATCHED AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice THEN INSERT
+          (period, tidemark_rows, events) ROW;
+        SET tidemark_slice = tidemark_slice + 1; END WHILE;
+      CREATE TEMP TABLE tidemark_totals_1 AS WITH parts AS (SELECT period, tidemark_rows, NULL AS users, events
+        FROM `acme-prod.analytics.events_flat_daily_users_parts` AS old
+        WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
+          AND (tidemark_rebuild OR period IN UNNEST(tidemark_periods) OR period IS NULL)
+        UNION ALL SELECT SAFE.DATE(t.timestamp, 'America/New_York') AS period, NULL, COUNT(DISTINCT user_pseudo_id), NULL
         FROM `acme-prod.analytics.flat_events` AS t
         -- BigQuery keeps the rows with no time, and those before 1960 or after 2159, in two partitions that are always read.
         WHERE (t.timestamp BETWEEN tidemark_first_partition AND tidemark_last_partition OR t.timestamp IS NULL
@@ -977,17 +990,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             OR t.timestamp < TIMESTAMP '1960-01-01 00:00:00+00' OR t.timestamp >= TIMESTAMP '2160-01-01 00:00:00+00')
           AND (tidemark_rebuild OR SAFE.DATE(t.timestamp, 'America/New_York') IN UNNEST(tidemark_periods)
             OR SAFE.DATE(t.timestamp, 'America/New_York') IS NULL) GROUP BY 1)
-      SELECT period, SUM(tidemark_sign * tidemark_rows) AS tidemark_rows, MAX(users) AS users, SUM(tidemark_sign * events) AS events
-      FROM parts AS part GROUP BY 1 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0;
+      SELECT period, SUM(tidemark_rows) AS tidemark_rows, MAX(users) AS users, SUM(events) AS events FROM parts AS part GROUP BY 1
+      HAVING SUM(part.tidemark_rows) > 0;
       SET tidemark_slice = 0; WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
-        MERGE `acme-prod.analytics.events_flat_daily_users_parts` AS old USING (SELECT * EXCEPT (users)
-          FROM tidemark_totals_1 AS part) ON FALSE
-        WHEN NOT MATCHED BY SOURCE AND (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-            AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
-            AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice
-          THEN DELETE
-        WHEN NOT MATCHED AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice
-          THEN INSERT (period, tidemark_rows, events) ROW;
         DELETE FROM `acme-prod.analytics.daily_users` AS old
         WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
           AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
@@ -997,7 +1002,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             ERROR('analytics.daily_users has values in a column that its consumer does not write, and a changed row would lose them. Declare that column again, or copy them aside and drop it.'));
         INSERT INTO `acme-prod.analytics.daily_users` (period, users, events) SELECT period, users, events
         FROM tidemark_totals_1 AS part
-        WHERE (tidemark_rebuild OR period IN UNNEST(tidemark_periods) OR period IS NULL)
+        WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
+          AND (tidemark_rebuild OR period IN UNNEST(tidemark_periods) OR period IS NULL)
           AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice;
         SET tidemark_slice = tidemark_slice + 1; END WHILE;
 

@@ -601,11 +601,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             SUM(tidemark_sign * tidemark_count_revenue) AS tidemark_count_revenue
           FROM parts AS part GROUP BY 1, 2 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0) ON FALSE
         WHEN NOT MATCHED BY SOURCE AND (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-            AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
-            AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice
-          THEN DELETE
-        WHEN NOT MATCHED AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice
-          THEN INSERT (period, country, tidemark_rows, orders, revenue, tidemark_count_revenue) ROW;
+          AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
+          AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice THEN DELETE
+        WHEN NOT MATCHED AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice THEN INSERT
+          (period, country, tidemark_rows, orders, revenue, tidemark_count_revenue) ROW;
         DELETE FROM `acme-prod.mart.daily_revenue` AS old
         WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
           AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
@@ -643,11 +642,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             SUM(tidemark_sign * tidemark_count_revenue) AS tidemark_count_revenue
           FROM parts AS part GROUP BY 1 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0) ON FALSE
         WHEN NOT MATCHED BY SOURCE AND (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-            AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
-            AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice
-          THEN DELETE
-        WHEN NOT MATCHED AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice
-          THEN INSERT (period, tidemark_rows, revenue, tidemark_count_revenue) ROW;
+          AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
+          AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice THEN DELETE
+        WHEN NOT MATCHED AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice THEN INSERT
+          (period, tidemark_rows, revenue, tidemark_count_revenue) ROW;
         DELETE FROM `acme-prod.mart.weekly_revenue` AS old
         WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
           AND (period IN UNNEST(tidemark_periods) OR period IS NULL)

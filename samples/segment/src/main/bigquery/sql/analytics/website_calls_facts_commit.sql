@@ -868,6 +868,25 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
               FROM UNNEST(tidemark_periods) AS period)
             CROSS JOIN UNNEST(GENERATE_DATE_ARRAY(DATE(earliest, 'UTC'), DATE(latest, 'UTC'))) AS day); END IF;
       IF tidemark_afresh THEN TRUNCATE TABLE `acme-prod.analytics.website_calls_facts_daily_calls_parts`; END IF;
+      SET tidemark_slice = 0; WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
+        BEGIN
+        MERGE `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old USING (WITH parts AS (
+            SELECT DATE(t.timestamp, 'UTC') AS period, t.source_table, tidemark_sign, COUNT(*) AS tidemark_rows, COUNT(*) AS calls
+            FROM tidemark_change AS t WHERE tidemark_whole = tidemark_afresh GROUP BY 1, 2, 3
+            UNION ALL SELECT period, source_table, 1, tidemark_rows, calls
+            FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old
+            WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
+              AND (period IN UNNEST(tidemark_periods) OR period IS NULL))
+          SELECT period, source_table, SUM(tidemark_sign * tidemark_rows) AS tidemark_rows, SUM(tidemark_sign * calls) AS calls
+          FROM parts AS part GROUP BY 1, 2 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0) ON FALSE
+        WHEN NOT MATCHED BY SOURCE AND (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
+          AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
+          AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice THEN DELETE
+        WHEN NOT MATCHED AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice THEN INSERT
+          (period, source_table, tidemark_rows, calls) ROW;
+        EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+          || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
+        SET tidemark_slice = tidemark_slice + 1; END WHILE;
       IF tidemark_removed > 0 AND NOT tidemark_afresh THEN
         CREATE TEMP TABLE tidemark_merged_1 AS SELECT t.source_table, t.anonymous_id, t.timestamp
         FROM `acme-prod.analytics.calls` AS t
@@ -881,33 +900,23 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         CREATE TEMP TABLE tidemark_merged_1 AS SELECT t.source_table, t.anonymous_id, t.timestamp FROM tidemark_change AS t
         WHERE tidemark_whole = tidemark_afresh; END IF;
       BEGIN
-      CREATE TEMP TABLE tidemark_totals_1 AS WITH parts AS (SELECT DATE(t.timestamp, 'UTC') AS period, t.source_table,
-          tidemark_sign, COUNT(*) AS tidemark_rows, COUNT(*) AS calls, CAST(NULL AS BYTES) AS visitors
-        FROM tidemark_change AS t WHERE tidemark_whole = tidemark_afresh GROUP BY 1, 2, 3
-        UNION ALL SELECT period, source_table, 1, tidemark_rows, calls, CAST(NULL AS BYTES)
+      CREATE TEMP TABLE tidemark_totals_1 AS WITH parts AS (SELECT period, source_table, tidemark_rows, calls,
+          CAST(NULL AS BYTES) AS visitors
         FROM `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old
         WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-          AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
-        UNION ALL SELECT DATE(t.timestamp, 'UTC') AS period, t.source_table, 1, NULL, NULL, HLL_COUNT.INIT(anonymous_id)
+          AND (tidemark_rebuild OR period IN UNNEST(tidemark_periods) OR period IS NULL)
+        UNION ALL SELECT DATE(t.timestamp, 'UTC') AS period, t.source_table, NULL, NULL, HLL_COUNT.INIT(anonymous_id)
         FROM tidemark_merged_1 AS t GROUP BY 1, 2
-        UNION ALL SELECT period, source_table, 1, NULL, NULL, visitors FROM `acme-prod.analytics.daily_calls` AS old
+        UNION ALL SELECT period, source_table, NULL, NULL, visitors FROM `acme-prod.analytics.daily_calls` AS old
         WHERE tidemark_removed = 0 AND NOT tidemark_afresh
           AND (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
           AND (period IN UNNEST(tidemark_periods) OR period IS NULL))
-      SELECT period, source_table, SUM(tidemark_sign * tidemark_rows) AS tidemark_rows, SUM(tidemark_sign * calls) AS calls,
+      SELECT period, source_table, SUM(tidemark_rows) AS tidemark_rows, SUM(calls) AS calls,
         HLL_COUNT.MERGE_PARTIAL(visitors) AS visitors
-      FROM parts AS part GROUP BY 1, 2 HAVING SUM(tidemark_sign * part.tidemark_rows) > 0;
+      FROM parts AS part GROUP BY 1, 2 HAVING SUM(part.tidemark_rows) > 0;
       EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
         || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
       SET tidemark_slice = 0; WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
-        MERGE `acme-prod.analytics.website_calls_facts_daily_calls_parts` AS old USING (SELECT * EXCEPT (visitors)
-          FROM tidemark_totals_1 AS part) ON FALSE
-        WHEN NOT MATCHED BY SOURCE AND (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
-            AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
-            AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice
-          THEN DELETE
-        WHEN NOT MATCHED AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice
-          THEN INSERT (period, source_table, tidemark_rows, calls) ROW;
         DELETE FROM `acme-prod.analytics.daily_calls` AS old
         WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
           AND (period IN UNNEST(tidemark_periods) OR period IS NULL)
@@ -917,7 +926,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             ERROR('analytics.daily_calls has values in a column that its consumer does not write, and a changed row would lose them. Declare that column again, or copy them aside and drop it.'));
         INSERT INTO `acme-prod.analytics.daily_calls` (period, source_table, calls, visitors)
         SELECT period, source_table, calls, visitors FROM tidemark_totals_1 AS part
-        WHERE (tidemark_rebuild OR period IN UNNEST(tidemark_periods) OR period IS NULL)
+        WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
+          AND (tidemark_rebuild OR period IN UNNEST(tidemark_periods) OR period IS NULL)
           AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice;
         SET tidemark_slice = tidemark_slice + 1; END WHILE;
 

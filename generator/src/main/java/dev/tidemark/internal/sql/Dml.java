@@ -72,14 +72,12 @@ public final class Dml {
         Condition.NONE,
         Doc.of("MERGE ", table, " USING ", rows, " ON FALSE"),
         when("NOT MATCHED BY SOURCE", replaced, "DELETE"),
-        when("NOT MATCHED", inserted, Doc.of("INSERT ", names, " ROW")));
+        Doc.items(Doc.Style.WORDS, when("NOT MATCHED", inserted, "INSERT"), Doc.of(names, " ROW")));
   }
 
-  private static Doc when(String match, Condition chosen, Object action) {
-    return Doc.items(
-        Doc.Style.WORDS,
-        Doc.of("WHEN " + match, chosen.isAbsent() ? "" : Doc.of(" AND ", chosen)),
-        Doc.of("THEN ", action));
+  private static Doc when(String match, Condition chosen, String action) {
+    return Doc.of(
+        "WHEN " + match, chosen.isAbsent() ? "" : Doc.of(" AND ", chosen), " THEN " + action);
   }
 
   /** BigQuery insists on a WHERE. */

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.view;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Delta;
 import dev.tidemark.internal.delivery.core.Operator;
@@ -29,6 +31,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Brings one rollup up to date with a change of its basis. */
 record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition basisIsNew)
@@ -105,10 +108,7 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
     RollupWrite writer = writer();
     boolean prunes = plan.prunes() && (!plan.recomputed().isEmpty() || rereadsMerged());
     boolean throughParts =
-        spansRebuild
-            && parts != null
-            && plan.subtracted().size() == plan.strategies().size()
-            && rollup().basis().table().expiry() == null;
+        spansRebuild && parts != null && rollup().basis().table().expiry() == null;
     Statement periods =
         !rollup().hasPeriods()
             ? Statement.NOTHING
@@ -136,10 +136,11 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
             : Statement.when(Variables.AFRESH.holds(), writer.empty(parts)),
         throughParts
             ? writer.writeThroughParts(
-                totals()
-                    .of(totals().added(delta.rows(row()), Views.isWhole(Variables.AFRESH), false)),
-                due)
-            : Statement.of(stageTotals(), writer.write("", due.onlyIf(!plan.onlyRecomputes()))),
+                totals().ofParts(delta.rows(row()), Views.isWhole(Variables.AFRESH)),
+                stageTotals(writer.inRange(due))
+                    .onlyIf(plan.subtracted().size() < plan.strategies().size()),
+                writer.inRange(due))
+            : Statement.of(stageTotals(null), writer.write("", due.onlyIf(!plan.onlyRecomputes()))),
         older == null ? Statement.NOTHING : older.keepUp());
   }
 
@@ -151,7 +152,11 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
     return !plan.merged().isEmpty() && plan.rowsLeave();
   }
 
-  private Statement stageTotals() {
+  /**
+   * @param inParts the periods whose sums and counts the parts have already; null if the change
+   *     must be added here
+   */
+  private Statement stageTotals(@Nullable Condition inParts) {
     RollupWrite writer = writer();
     RollupTotals totals = totals();
     From basis = row().of(rollup().basis().table().name());
@@ -169,7 +174,10 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
       return writer.stage(
           "",
           totals.of(
-              totals.added(delta.rows(row()), due, true),
+              inParts == null
+                  ? totals.added(delta.rows(row()), due, true)
+                  : concat(
+                      totals.inParts(inParts), totals.from(plan.merged(), delta.rows(row()), due)),
               totals.stored(plan.merged(), Variables.AFRESH.holds().not()),
               totals.from(plan.recomputed(), basis, inPeriods)));
     }
@@ -184,7 +192,9 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
         writer.stage(
             "",
             totals.of(
-                totals.added(delta.rows(row()), due, false),
+                inParts == null
+                    ? totals.added(delta.rows(row()), due, false)
+                    : totals.inParts(inParts),
                 totals.from(plan.merged(), row().of(merged), Condition.NONE),
                 totals.stored(
                     plan.merged(),

@@ -1,6 +1,7 @@
 package dev.tidemark.internal.delivery.view;
 
 import static dev.tidemark.internal.value.Sequences.concat;
+import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.delivery.core.Aliases;
 import dev.tidemark.internal.delivery.core.Context;
@@ -34,6 +35,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -97,6 +99,25 @@ final class RollupTotals {
         parts == null ? List.of() : stored(parts, sums.keySet(), Condition.NONE));
   }
 
+  /** The new rows of the table of parts. */
+  Select ofParts(From change, Condition chosen) {
+    return of(plan.subtracted(), added(change, chosen, false));
+  }
+
+  /** The sums and counts that the table of parts has for these periods. */
+  List<Branch> inParts(Condition periods) {
+    Map<String, Expr> values = new LinkedHashMap<>();
+    RollupDefinition.sumsAndCounts(plan).keySet().forEach(name -> values.put(name, Sql.name(name)));
+    return List.of(
+        new Branch(
+            values,
+            false,
+            (unused, list) ->
+                Select.of(concat(Sql.names(plan.rollup().keyNames()), list))
+                    .from(as.old().of(requireNonNull(plan.parts()).name()))
+                    .where(periods)));
+  }
+
   /** These measures of some rows. */
   List<Branch> from(List<? extends AggregateStrategy> measures, From rows, Condition chosen) {
     return aggregated(ownSql(measures), false, rows, chosen);
@@ -144,25 +165,26 @@ final class RollupTotals {
   }
 
   @SafeVarargs
+  @SuppressWarnings("varargs") // The array is only read.
   final Select of(List<Branch>... groups) {
-    Map<String, Expr> combined = combined();
+    return of(plan.strategies(), Stream.of(groups).flatMap(List::stream).toList());
+  }
+
+  private Select of(List<? extends AggregateStrategy> strategies, List<Branch> branches) {
+    boolean signs = plan.parts() != null && branches.stream().anyMatch(Branch::isSigned);
+    UnaryOperator<Expr> net = value -> Aggregates.sum(signs ? Delta.SIGN.times(value) : value);
+    Map<String, Expr> combined = combined(strategies, name -> net.apply(Row.BARE.column(name)));
     Map<String, Expr> nulls = typedNulls();
     List<Select> queries = new ArrayList<>();
-    for (List<Branch> group : groups) {
-      for (Branch branch : group) {
-        boolean signs = plan.parts() != null;
-        List<Expr> list =
-            new ArrayList<>(signs && !branch.isSigned() ? List.of(Sql.ONE) : List.of());
-        for (String name : combined.keySet()) {
-          Expr value =
-              branch.values().getOrDefault(name, nulls.getOrDefault(Text.lower(name), Sql.NULL));
-          list.add(queries.isEmpty() ? value.as(name) : value);
-        }
-        queries.add(
-            branch
-                .query()
-                .apply(signs && branch.isSigned() ? List.of(Delta.SIGN) : List.of(), list));
+    for (Branch branch : branches) {
+      List<Expr> list = new ArrayList<>(signs && !branch.isSigned() ? List.of(Sql.ONE) : List.of());
+      for (String name : combined.keySet()) {
+        Expr value =
+            branch.values().getOrDefault(name, nulls.getOrDefault(Text.lower(name), Sql.NULL));
+        list.add(queries.isEmpty() ? Row.BARE.select(name, value) : value);
       }
+      queries.add(
+          branch.query().apply(signs && branch.isSigned() ? List.of(Delta.SIGN) : List.of(), list));
     }
     List<Expr> columns = new ArrayList<>(Row.BARE.columns(plan.rollup().keyNames()));
     combined.forEach((name, value) -> columns.add(value.as(name)));
@@ -170,17 +192,16 @@ final class RollupTotals {
     return RollupDefinition.grouped(
         steps.last(columns),
         plan.rollup().keyNames().size(),
-        Aggregates.sum(Delta.SIGN.times(as.part().column(RollupPlan.ROWS)))
-            .gt(0)
-            .onlyIf(plan.parts() != null));
+        net.apply(as.part().column(RollupPlan.ROWS)).gt(0).onlyIf(plan.parts() != null));
   }
 
   /** What makes one value of the branches' values, for each column after the groups. */
-  private Map<String, Expr> combined() {
+  private Map<String, Expr> combined(
+      List<? extends AggregateStrategy> strategies, Function<String, Expr> net) {
     Map<String, Expr> combined =
         new LinkedHashMap<>(
-            plan.parts() == null ? Map.of() : Map.of(RollupPlan.ROWS, net(RollupPlan.ROWS)));
-    for (AggregateStrategy strategy : plan.strategies()) {
+            plan.parts() == null ? Map.of() : Map.of(RollupPlan.ROWS, net.apply(RollupPlan.ROWS)));
+    for (AggregateStrategy strategy : strategies) {
       Column column = strategy.measure().column();
       Expr value = Row.BARE.column(column.name());
       if (strategy instanceof AggregateStrategy.Subtracted each) {
@@ -188,12 +209,12 @@ final class RollupTotals {
         combined.put(
             each.total(),
             Choices.only(
-                count == null ? Condition.NONE : net(count).gt(0),
+                count == null ? Condition.NONE : net.apply(count).gt(0),
                 canOverflow(each)
-                    ? Casts.number(net(each.total()), TypeKind.INT64)
-                    : net(each.total())));
+                    ? Casts.number(net.apply(each.total()), TypeKind.INT64)
+                    : net.apply(each.total())));
         if (count != null) {
-          combined.put(count, net(count));
+          combined.put(count, net.apply(count));
         }
       } else if (strategy instanceof AggregateStrategy.Merged each) {
         combined.put(column.name(), merged(each, Row.BARE));
@@ -223,10 +244,6 @@ final class RollupTotals {
   private static boolean canOverflow(AggregateStrategy.Subtracted measure) {
     return measure.call().aggregate() == Measures.Aggregate.SUM
         && measure.measure().column().kind() == TypeKind.INT64;
-  }
-
-  private Expr net(String column) {
-    return Aggregates.sum(Delta.SIGN.times(Row.BARE.column(column)));
   }
 
   /** A bare NULL is an INT64 wherever a branch wraps its select list, so other types are stated. */

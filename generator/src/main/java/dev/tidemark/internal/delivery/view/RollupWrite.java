@@ -72,42 +72,56 @@ record RollupWrite(
             .filter(each -> !(each instanceof AggregateStrategy.Subtracted))
             .map(each -> each.measure().column().name())
             .toList();
-    return write(
-        parts -> overwrite(parts, Select.of(Row.BARE.allExcept(others)).from(totals)),
-        totals,
-        orIsNull(due));
+    Table parts = plan.parts();
+    return inSlices(
+        parts == null
+            ? Statement.NOTHING
+            : overwrite(parts, Select.of(Row.BARE.allExcept(others)).from(totals)),
+        writeRollup(totals, orIsNull(due)));
   }
 
   /**
-   * The same for a rollup whose parts have all that it needs, which saves the temporary table. The
-   * range of periods must have every period that is due.
+   * The same, but the parts are written straight from the change, and the totals made from them.
+   *
+   * @param stageTotals nothing if the parts have all that the rollup needs
+   * @param periods selects those that are due, by a range
    */
-  Statement writeThroughParts(Select totals, Condition due) {
-    return write(
-        parts -> Views.explained(plan.rollup(), overwrite(parts, totals)),
-        context.as().part().of(requireNonNull(plan.parts()).name()),
-        Condition.all(touched().inRangeOrIsNull(PERIOD), orIsNull(due))
-            .onlyIf(plan.rollup().hasPeriods()));
+  Statement writeThroughParts(Select newParts, Statement stageTotals, Condition periods) {
+    Table parts = requireNonNull(plan.parts());
+    Statement merge = Views.explained(plan.rollup(), overwrite(parts, newParts));
+    Row part = context.as().part();
+    return stageTotals.isNothing()
+        ? inSlices(merge, writeRollup(part.of(parts.name()), periods))
+        : Statement.of(
+            inSlices(merge), stageTotals, inSlices(writeRollup(part.of(totals("")), periods)));
   }
 
-  private Statement write(Function<Table, Statement> writeParts, From totals, Condition due) {
-    Table parts = plan.parts();
+  /** Selects the periods of the range that meet the condition, and the period NULL. */
+  Condition inRange(Condition due) {
+    return Condition.all(touched().inRangeOrIsNull(PERIOD), orIsNull(due))
+        .onlyIf(plan.rollup().hasPeriods());
+  }
+
+  private Statement inSlices(Statement... body) {
+    return inSlice().isAbsent()
+        ? Statement.of(body)
+        : slices.each(Condition.NONE, Statement.of(body));
+  }
+
+  private Statement writeRollup(From totals, Condition due) {
     Table rollup = plan.rollup().table();
     List<String> columns = plan.rollup().columnNames();
-    Statement body =
-        Statement.of(
-            parts == null ? Statement.NOTHING : writeParts.apply(parts),
-            delete(
-                rollup,
-                Condition.all(
-                    isTouched(rollup),
-                    inSlice(),
-                    OtherValues.refuse(rollup, Set.copyOf(columns)::contains, old()))),
-            Dml.insert(
-                rollup.name(),
-                columns,
-                Select.of(finished(Row.BARE)).from(totals).where(due, inSlice())));
-    return inSlice().isAbsent() ? body : slices.each(Condition.NONE, body);
+    return Statement.of(
+        delete(
+            rollup,
+            Condition.all(
+                isTouched(rollup),
+                inSlice(),
+                OtherValues.refuse(rollup, Set.copyOf(columns)::contains, old()))),
+        Dml.insert(
+            rollup.name(),
+            columns,
+            Select.of(finished(Row.BARE)).from(totals).where(due, inSlice())));
   }
 
   private Statement overwrite(Table parts, Select totals) {
