@@ -156,7 +156,12 @@ class PackedKeysTest {
     deliver(keys(1, 7, 5));
     deliver(keys(1, 7, 5));
     assertThat(value("SELECT (COUNT(*), COUNT(DISTINCT id)) FROM mart.t")).isEqualTo("(7, 7)");
-    assertThat(value("SELECT SUM(ARRAY_LENGTH(tidemark_key)) FROM mart.t_c_packs")).isEqualTo("7");
+    assertThat(
+            value(
+                "SELECT (COUNT(*), COUNT(DISTINCT k), LOGICAL_OR(packed)) FROM (SELECT k, TRUE AS"
+                    + " packed FROM mart.t_c_packs, UNNEST(tidemark_key) AS k UNION ALL SELECT"
+                    + " tidemark_key, FALSE FROM mart.t_c_keys)"))
+        .isEqualTo("(7, 7, true)");
   }
 
   @Test
