@@ -54,6 +54,35 @@ class ReviewSizeTest {
         .allMatch(line -> line.length() <= 132 || line.contains("'"));
   }
 
+  @Test
+  void aVeryWideConsumerFitsInAProcedure() {
+    List<String> aggregates =
+        List.of("SUM(n + ", "MAX(n + ", "COUNT(DISTINCT n + ", "COUNTIF(n > ");
+    String descriptor =
+        """
+        table: raw.t
+        columns: [{name: id, type: STRING}, {name: n, type: INT64}, {name: received_at, type: TIMESTAMP}]
+        event_time: {original: none, sent: none}
+        dedupe: {key: id}
+        appends: {consumers: {name: c, into: mart.t, partition_by: event_time, checks: [%s], rollups: {into: mart.daily, measures: [%s]}}}
+        """
+            .formatted(
+                IntStream.range(0, 1500)
+                    .mapToObj(i -> "{name: c" + i + ", sql: 100 / n > " + i + "}")
+                    .collect(Collectors.joining(", ")),
+                IntStream.range(0, 1500)
+                    .mapToObj(
+                        i ->
+                            "{name: m"
+                                + i
+                                + ", type: INT64, sql: "
+                                + aggregates.get(i % 4)
+                                + i
+                                + ")}")
+                    .collect(Collectors.joining(", ")));
+    assertThat(build(descriptor)).extracting(Artifact::path).contains("raw/t_c_commit.sql");
+  }
+
   @ParameterizedTest
   @CsvSource({"INT64, COUNTIF(total > 100)", "NUMERIC, SUM(total * 2)", "NUMERIC, AVG(total)"})
   void aNewMeasureChangesFewLines(String type, String sql) throws IOException {

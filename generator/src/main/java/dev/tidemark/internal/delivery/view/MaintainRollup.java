@@ -39,6 +39,12 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
   /** True if every period of the rollup is written again. */
   private static final Variable REBUILD = Variables.flag("rebuild");
 
+  /**
+   * Totals that are made from the parts and other measures list the sums a second time. A wider
+   * rollup stages them once instead, because a procedure's length is limited.
+   */
+  private static final int MOST_LISTED_TWICE = 100;
+
   private Rollup rollup() {
     return plan.rollup();
   }
@@ -107,8 +113,12 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
     Table parts = plan.parts();
     RollupWrite writer = writer();
     boolean prunes = plan.prunes() && (!plan.recomputed().isEmpty() || rereadsMerged());
+    boolean hasOthers = plan.subtracted().size() < plan.strategies().size();
     boolean throughParts =
-        spansRebuild && parts != null && rollup().basis().table().expiry() == null;
+        spansRebuild
+            && parts != null
+            && rollup().basis().table().expiry() == null
+            && (!hasOthers || plan.strategies().size() <= MOST_LISTED_TWICE);
     Statement periods =
         !rollup().hasPeriods()
             ? Statement.NOTHING
@@ -137,8 +147,7 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
         throughParts
             ? writer.writeThroughParts(
                 totals().ofParts(delta.rows(row()), Views.isWhole(Variables.AFRESH)),
-                stageTotals(writer.inRange(due))
-                    .onlyIf(plan.subtracted().size() < plan.strategies().size()),
+                stageTotals(writer.inRange(due)).onlyIf(hasOthers),
                 writer.inRange(due))
             : Statement.of(stageTotals(null), writer.write("", due.onlyIf(!plan.onlyRecomputes()))),
         older == null ? Statement.NOTHING : older.keepUp());
