@@ -39,6 +39,9 @@ public record ChangeIndex(
   /** The hash of a key whose earlier entries, and perhaps changes, are out of date. */
   public static final String UNSETTLED = "tidemark_unsettled";
 
+  public static final String ROWLESS = "tidemark_rowless";
+  public static final String NOTED_AT = "tidemark_noted_at";
+
   public static final String DEFINITION = "index_definition";
   public static final String WATERMARK = "index_watermark";
   public static final String COUNT = "index_count";
@@ -91,10 +94,13 @@ public record ChangeIndex(
                 "The partition that has some of the key's changes, as a number of days.")
             .addAll(bounded);
     if (place != null) {
-      columns.add(
-          KeyStore.PLACE,
-          place.kind(),
-          "The row's value of the target's partition column; NULL if there is no row.");
+      columns
+          .add(
+              KeyStore.PLACE,
+              place.kind(),
+              "The row's value of the target's partition column; NULL if there is no row.")
+          .add(ROWLESS, TypeKind.BOOL, "TRUE if the key had no row then, and otherwise NULL.")
+          .time(NOTED_AT, "The watermark of this entry's commit; NULL for a key's first entries.");
     }
     if (forgets) {
       columns.count(

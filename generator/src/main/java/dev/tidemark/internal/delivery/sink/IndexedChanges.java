@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.sink;
 
+import static dev.tidemark.internal.delivery.sink.PromisedRows.SOUGHT;
+import static dev.tidemark.internal.delivery.sink.TouchedKeys.HASH;
 import static dev.tidemark.internal.value.Sequences.concat;
 import static dev.tidemark.internal.value.Sequences.onlyIf;
 import static dev.tidemark.internal.value.Sequences.optional;
@@ -49,15 +51,11 @@ record IndexedChanges(ChangeTable changes, ChangeIndex index) implements Operato
 
   private static final Variable SETTLES = Variables.flag("settles");
 
-  /** The temporary table of the touched keys, under their digests. */
-  private static final String SOUGHT = "tidemark_touched_keys";
-
   /** The temporary table of their entries. */
   static final String ENTRIES = "tidemark_entries";
 
   private static final Variable SIZE = Variables.count("index_size");
   private static final Variable UNSETTLED = Variables.count("unsettled_keys");
-  private static final Expr HASH = Sql.name(ChangeLogPlan.HASH);
 
   SupersededRows superseded() {
     return new SupersededRows(changes, index);
@@ -173,11 +171,7 @@ record IndexedChanges(ChangeTable changes, ChangeIndex index) implements Operato
                             known().columns(places),
                             superseded.isLater(each -> known().column(each.name()))))
                     .from(loose));
-    Select days =
-        Select.of(packs.value(KeyStore.DAY).as(day))
-            .from(packs.withBuckets())
-            .where(packs.areChosen(), isTouched)
-            .unionAll(Select.of(day).from(loose).where(isTouched));
+    PromisedRows promised = new PromisedRows(context(), index);
     Column place = index.place();
     return Statement.of(
         Statement.when(
@@ -209,7 +203,9 @@ record IndexedChanges(ChangeTable changes, ChangeIndex index) implements Operato
                 From.named(ENTRIES),
                 isTouched),
         packs.choose(isTouched).onlyIf(place != null),
-        Statement.setFrom(ChangeTable.DAYS.spanning(Times.ofDayNumber(day)), days.rows()));
+        promised.count(
+            promised.entries(prepend(KeyStore.DAY, promised.columns()), isTouched),
+            ChangeTable.DAYS.spanning(Times.ofDayNumber(day))));
   }
 
   /**
@@ -301,6 +297,7 @@ record IndexedChanges(ChangeTable changes, ChangeIndex index) implements Operato
     Map<String, Expr> cells = new LinkedHashMap<>(Map.of(KeyStore.KEY, digest(hash)));
     cells.put(KeyStore.DAY, Times.dayNumber(row.column(ChangeTable.FILED), TypeKind.TIMESTAMP));
     From rows = merged.rows();
+    Condition isKnown = hash.isIn(Select.of(HASH).from(ENTRIES));
     Column place = index.place();
     if (place != null) {
       Row side = context().as().side();
@@ -314,10 +311,13 @@ record IndexedChanges(ChangeTable changes, ChangeIndex index) implements Operato
           rows.leftJoin(placed.of(places.rows()))
               .on(placed.column(ChangeSteps.KEY).eq(row.column(ChangeSteps.KEY)));
       cells.put(KeyStore.PLACE, placed.column(KeyStore.PLACE));
+      cells.put(
+          ChangeIndex.ROWLESS,
+          Choices.only(placed.column(ChangeSteps.KEY).isNull(), Condition.TRUE));
+      cells.put(ChangeIndex.NOTED_AT, Choices.only(isKnown, Variables.END));
     }
     if (index.settles()) {
-      cells.put(
-          ChangeIndex.UNSETTLED, Choices.only(hash.isIn(Select.of(HASH).from(ENTRIES)), hash));
+      cells.put(ChangeIndex.UNSETTLED, Choices.only(isKnown, hash));
     }
     optional(index.order())
         .forEach(

@@ -100,15 +100,20 @@ record KeyedRows(TouchedKeys touched, Delta delta, String noun, List<String> bou
       return Statement.NOTHING;
     }
     Expr value = stored().column(place.name());
-    return Statement.when(
-        touched.areUnplaced().onlyIf(bounds.isEmpty()),
-        Statement.comment(
-            "Only the key and the partition column are read to find the partitions of these keys."),
-        Statement.setFrom(
-            spanning(places(noun, place), value, place),
-            rows(),
-            PartitionSql.everything(table(), stored()),
-            touched.have(stored())));
+    return Statement.of(
+        touched
+            .checkPlaces(Aggregates.rowsOf(rows(), isInPlaces(), touched.have(stored())))
+            .onlyIf(bounds.isEmpty()),
+        Statement.when(
+            touched.areUnplaced().onlyIf(bounds.isEmpty()),
+            Statement.comment(
+                "Only the key and the partition column are read to find the partitions of these"
+                    + " keys."),
+            Statement.setFrom(
+                spanning(places(noun, place), value, place),
+                rows(),
+                PartitionSql.everything(table(), stored()),
+                touched.have(stored()))));
   }
 
   private Condition isInPlaces() {

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.delivery.sink;
 
+import static dev.tidemark.internal.delivery.sink.TouchedKeys.HASH;
 import static dev.tidemark.internal.value.Sequences.concat;
 import static dev.tidemark.internal.value.Sequences.onlyIf;
 import static dev.tidemark.internal.value.Sequences.optional;
@@ -14,7 +15,6 @@ import dev.tidemark.internal.delivery.core.State;
 import dev.tidemark.internal.delivery.core.Target;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.plan.ChangeIndex;
-import dev.tidemark.internal.delivery.plan.ChangeLogPlan;
 import dev.tidemark.internal.delivery.plan.KeyStore;
 import dev.tidemark.internal.delivery.rows.RowFlags;
 import dev.tidemark.internal.delivery.rows.RowSteps;
@@ -54,7 +54,6 @@ record SupersededRows(ChangeTable changes, ChangeIndex index) {
   private static final Variable REMOVED = Variables.count("superseded");
   private static final Variable IS_SAFE = Variables.flag("only_own_columns");
   private static final Condition IS_LATER = Sql.flag("tidemark_later");
-  private static final Expr HASH = Sql.name(ChangeLogPlan.HASH);
 
   /** The temporary table of what the views need of those rows. */
   private static final String ROWS = "tidemark_superseded_rows";
@@ -221,6 +220,8 @@ record SupersededRows(ChangeTable changes, ChangeIndex index) {
         Condition.all(
             places.holdsOrIsNull(value, Times.day(value, place.kind())),
             new TouchedKeys(changes).keyOf(target.row()).isIn(Select.of(key).from(keys)));
+    Condition isSuperseded = HASH.isIn(Select.of(HASH).from(keys));
+    PromisedRows promised = new PromisedRows(context, index);
     boolean isHourly =
         requireNonNull(context.consumer().target().partition()).granularity()
             == Partition.Granularity.HOUR;
@@ -247,7 +248,17 @@ record SupersededRows(ChangeTable changes, ChangeIndex index) {
                 .onlyIf(!delta.views().isEmpty()),
             Dml.delete(target.rows(), goes),
             REMOVED.set(Sql.ROW_COUNT),
-            Dml.delete(From.named(TouchedKeys.TABLE), HASH.isIn(Select.of(HASH).from(keys)))));
+            PromisedRows.COUNT.set(Aggregates.rowsOf(From.named(keys))),
+            Statement.when(
+                REMOVED.lt(PromisedRows.COUNT),
+                Statement.comment(
+                    "Some of them may have had no row. If a row is still missing, all are worked"
+                        + " out in full."),
+                new PackedKeys(context, index.store()).choose(isSuperseded),
+                promised.count(promised.entries(promised.columns(), isSuperseded), Map.of())),
+            Statement.when(
+                REMOVED.ge(PromisedRows.COUNT),
+                Dml.delete(From.named(TouchedKeys.TABLE), isSuperseded))));
   }
 
   /** Adds those rows to the change, once that is staged and counted. */

@@ -44,7 +44,7 @@ record TouchedKeys(ChangeTable changes) {
   static final String TABLE = "tidemark_touched";
   private static final PartitionSet HASHES =
       PartitionSet.named("hash_value", TypeKind.INT64, TypeKind.INT64);
-  private static final Expr HASH = Sql.name(ChangeLogPlan.HASH);
+  static final Expr HASH = Sql.name(ChangeLogPlan.HASH);
 
   /** In a batch, true for a change that bears on every key. */
   static final String REACHES_ALL = "tidemark_reaches_all";
@@ -113,8 +113,23 @@ record TouchedKeys(ChangeTable changes) {
                 search)));
   }
 
-  /** True unless the index has given the places of their rows in the target. */
+  /** Comes before {@link #areUnplaced}, with a count of the rows that lie in the index's places. */
+  Statement checkPlaces(Expr found) {
+    return Statement.when(
+            Condition.all(lackPlaces().not(), PromisedRows.COUNT.isPositive()),
+            Statement.comment(
+                "A row that is not where the tables of keys say may have been moved by hand."),
+            PromisedRows.COUNT.set(PromisedRows.COUNT.minus(found)))
+        .onlyIf(!lackPlaces().isAbsent());
+  }
+
+  /** True unless the index has given the places of all their rows in the target. */
   Condition areUnplaced() {
+    return Condition.any(lackPlaces(), PromisedRows.COUNT.isPositive())
+        .onlyIf(!lackPlaces().isAbsent());
+  }
+
+  private Condition lackPlaces() {
     ChangeIndex index = changes.plan().index();
     return Condition.any(areAll(), IndexedChanges.IS_SOUND.holds().not())
         .onlyIf(index != null && index.place() != null);

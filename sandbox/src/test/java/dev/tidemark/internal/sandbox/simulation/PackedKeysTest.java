@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -225,6 +226,33 @@ class PackedKeysTest {
         "ALTER TABLE mart.t ADD COLUMN note STRING; UPDATE mart.t SET note = 'mine' WHERE id = 3");
     assertThatThrownBy(() -> deliver("VALUES (3, 6, '2025-01-09')"))
         .hasMessageContaining("would lose them");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"6, 6, 151", "4, 5, 150", "7, , 145"})
+  void aRowThatWasMovedByHandIsStillFound(int next, String left, int sum) {
+    start("INT64", "change_log: {key: id, order_by: n, deleted_when: n = 2 OR n = 7}");
+    deliver(keys(1, 30, 1));
+    deliver("VALUES (3, 2, '2025-01-01')");
+    deliver(keys(1, 30, 5));
+    database.run(
+        "UPDATE mart.t SET happened = '2024-06-01', timestamp = '2024-06-01' WHERE id = 3");
+    deliver("VALUES (3, %d, '2025-01-09')".formatted(next));
+    assertThat(Sandboxes.strings(database, "SELECT CAST(n AS STRING) FROM mart.t WHERE id = 3"))
+        .isEqualTo(Stream.ofNullable(left).toList());
+    assertThat(value("SELECT SUM(n) FROM mart.t")).isEqualTo(String.valueOf(sum));
+  }
+
+  @Test
+  void aKeyThatComesBackCausesNoSearchOfTheWholeTarget() {
+    start("INT64", "change_log: {key: id, order_by: n, deleted_when: n = 6}");
+    deliver(keys(1, 30, 5));
+    deliver("VALUES (3, 6, '2025-01-01'), (4, 6, '2025-01-02')");
+    Bill call = deliver("VALUES (3, 7, '2025-01-09'), (4, 6, '2025-01-02'), (5, 7, '2025-01-09')");
+    assertThat(call.charges()).noneMatch(charge -> charge.sql().contains("MIN(target.timestamp)"));
+    database.run("DELETE mart.t WHERE id = 3");
+    assertThat(deliver("VALUES (3, 8, '2025-01-09')").charges())
+        .anyMatch(charge -> charge.sql().contains("MIN(target.timestamp)"));
   }
 
   @Test
