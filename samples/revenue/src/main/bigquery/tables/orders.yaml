@@ -18,6 +18,7 @@ appends:
         - into: mart.daily_revenue
           every: day
           by: [country]
+          revisions: true
           where: paid_at IS NOT NULL
           measures:
             - {name: orders, type: INT64, sql: COUNT(*)}

@@ -17,6 +17,20 @@ tests:
       - query: SELECT * FROM mart.weekly_revenue
         expect: {period: 2025-04-28, revenue: 25}
 
+  - name: a Monday can be seen as it was reported on Tuesday, and as it is now
+    steps:
+      - {at: 2025-05-05 15:00:00, insert: {id: a, country: US, total: 20, paid_at: 2025-05-05 15:00:00}}
+      - {at: 2025-05-06 05:00:00, run: facts}
+      - {at: 2025-05-08 15:00:00, insert: {id: b, country: US, total: 5, paid_at: 2025-05-05 18:00:00}}
+      - at: 2025-05-08 16:00:00
+        run: facts
+        query: SELECT * FROM mart.daily_revenue_as_of('2025-05-06 13:00:00+00')
+        expect: {period: 2025-05-05, country: US, orders: 1, revenue: 20}
+      - query: SELECT revenue, revised_at, cause FROM mart.daily_revenue_revisions WHERE period = '2025-05-05'
+        expect:
+          - {revenue: 20, revised_at: 2025-05-06 05:00:00, cause: backfill}
+          - {revenue: 25, revised_at: 2025-05-08 16:00:00, cause: append}
+
   - name: an order is no revenue until a copy of it says when it was paid
     steps:
       - {at: 2025-05-02 15:00:00, insert: {id: a, country: US, total: 20}}

@@ -321,13 +321,14 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     SET tidemark_tables = [
       ('acme-prod.mart.daily_revenue', '2b891a0a6a47', TRUE),
       ('acme-prod.mart.orders_facts_daily_revenue_parts', 'a2a0135488d8', FALSE),
+      ('acme-prod.mart.daily_revenue_revisions', 'revisions', FALSE),
       ('acme-prod.mart.weekly_revenue', 'b9d903a55a53', TRUE),
       ('acme-prod.mart.orders_facts_weekly_revenue_parts', '1b9461ee76ba', FALSE)];
     SET (tidemark_held, tidemark_records, tidemark_sizes) = ((SELECT COUNT(*) FROM `acme-prod.mart.orders`),
       (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_rollups`),
       [(SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`),
         (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`),
-        (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`),
+        (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue_revisions`), (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`),
         (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_weekly_revenue_parts`)]);
     SET tidemark_intact = (tidemark_checksum
       = TO_HEX(SHA256(TO_JSON_STRING((tidemark_tables, tidemark_sizes, tidemark_held, tidemark_watermark, tidemark_replayed,
@@ -617,6 +618,32 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
           AND (tidemark_rebuild OR period IN UNNEST(tidemark_periods) OR period IS NULL)
           AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice;
+        -- Revise each group whose row, which has no number, differs from its last revision or is gone.
+        INSERT INTO `acme-prod.mart.daily_revenue_revisions` (period, country, orders, revenue, revised_at, cause, is_removed,
+          tidemark_group, tidemark_revision)
+        WITH sides AS (SELECT period, country, orders, revenue, is_removed, tidemark_group, tidemark_revision
+          FROM `acme-prod.mart.daily_revenue_revisions`
+          UNION ALL SELECT period, country, orders, revenue, FALSE, LEFT(SHA256(TO_JSON_STRING((period, country))), 16), NULL
+          FROM `acme-prod.mart.daily_revenue`),
+        due AS (SELECT *, TO_JSON_STRING(STRUCT(period, country, orders, revenue, is_removed)) AS tidemark_text FROM sides
+          WHERE (period BETWEEN IF(tidemark_afresh, DATE '0001-01-01', tidemark_first_period)
+                AND IF(tidemark_afresh, DATE '9999-12-31', tidemark_last_period)
+              OR period IS NULL)
+            AND (tidemark_afresh OR period IN UNNEST(tidemark_periods) OR period IS NULL)
+            AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice)
+        SELECT period, country, IF(tidemark_revision IS NULL, orders, NULL), IF(tidemark_revision IS NULL, revenue, NULL),
+          CURRENT_TIMESTAMP(),
+          CASE
+            WHEN tidemark_stays THEN 'replay' WHEN tidemark_mode <> 'call' THEN 'catch_up'
+            WHEN tidemark_watermark IS NULL THEN 'backfill'
+            WHEN tidemark_rebuild OR 'acme-prod.mart.daily_revenue_revisions' IN UNNEST(tidemark_stale) THEN 'rebuild' ELSE 'append'
+          END,
+          tidemark_revision IS NOT NULL, tidemark_group, IFNULL(MAX(tidemark_revision) OVER (PARTITION BY tidemark_group), 0) + 1
+        FROM due
+        QUALIFY ROW_NUMBER() OVER (PARTITION BY tidemark_group ORDER BY tidemark_revision DESC NULLS FIRST) = 1 AND NOT is_removed
+          AND (tidemark_revision IS NOT NULL
+            OR tidemark_text
+              IS DISTINCT FROM LEAD(tidemark_text) OVER (PARTITION BY tidemark_group ORDER BY tidemark_revision DESC NULLS FIRST));
         SET tidemark_slice = tidemark_slice + 1; END WHILE;
 
       -- 12. Keep up mart.weekly_revenue. Each measure is added and subtracted.
@@ -668,7 +695,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         tidemark_held + tidemark_written - tidemark_removed,
         [(SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue`),
           (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_daily_revenue_parts`),
-          (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`),
+          (SELECT COUNT(*) FROM `acme-prod.mart.daily_revenue_revisions`), (SELECT COUNT(*) FROM `acme-prod.mart.weekly_revenue`),
           (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_weekly_revenue_parts`)]); END IF;
     IF tidemark_loose > 1000000 AND (tidemark_packed = 0 OR DATE(tidemark_start, 'UTC') < DATE(tidemark_end, 'UTC')) THEN
       -- Pack the loose keys, under unused numbers. A day with many gets its own pack, and the days between share one.
@@ -728,8 +755,10 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed)
     SELECT IF(tidemark_stays, tidemark_replay_start, tidemark_watermark), IF(tidemark_stays, tidemark_replay_end, tidemark_end),
       CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
-      IF(tidemark_mode = 'call', IF(tidemark_watermark IS NULL, 'backfill', 'append'), IF(tidemark_stays, 'replay', 'catch_up')), 0,
-      tidemark_read - tidemark_written, 0, tidemark_removed, @@script.bytes_billed - tidemark_billed;
+      CASE
+        WHEN tidemark_stays THEN 'replay' WHEN tidemark_mode <> 'call' THEN 'catch_up'
+        WHEN tidemark_watermark IS NULL THEN 'backfill' ELSE 'append' END,
+      0, tidemark_read - tidemark_written, 0, tidemark_removed, @@script.bytes_billed - tidemark_billed;
     COMMIT TRANSACTION;
   EXCEPTION WHEN ERROR THEN
     -- The rollback fails if the transaction has ended already, and the first error is the one to raise.

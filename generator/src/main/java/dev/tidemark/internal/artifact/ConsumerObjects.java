@@ -1,9 +1,13 @@
 package dev.tidemark.internal.artifact;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.internal.delivery.definition.RevisionsDefinition;
 import dev.tidemark.internal.delivery.plan.ConsumerMark;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.delivery.plan.Promise;
 import dev.tidemark.internal.delivery.plan.Replay;
+import dev.tidemark.internal.delivery.plan.RollupPlan;
 import dev.tidemark.internal.delivery.plan.RowTime;
 import dev.tidemark.internal.delivery.script.ConsumerSql;
 import dev.tidemark.internal.model.Appends;
@@ -51,7 +55,18 @@ final class ConsumerObjects implements Feature {
     consumer
         .generatedTables()
         .forEach(table -> drafts.add(Storage.table(Ownership.writtenBy(consumer, table))));
-    plan.bookkeeping().forEach(table -> drafts.add(Storage.table(table).machinery()));
+    plan.bookkeeping()
+        .forEach(
+            table ->
+                drafts.add(
+                    Storage.table(
+                            plan.revisions().contains(table)
+                                ? Ownership.writtenBy(consumer, table)
+                                : table)
+                        .machinery()));
+    plan.rollups().stream()
+        .filter(each -> each.revisions() != null)
+        .forEach(each -> drafts.add(asOf(each, project)));
     Replay replay = plan.replay();
     if (replay != null) {
       drafts.add(
@@ -61,6 +76,21 @@ final class ConsumerObjects implements Feature {
       drafts.add(laidOut(catchUp(consumer), plan, sql.catchUp()));
     }
     return drafts;
+  }
+
+  private static Draft asOf(RollupPlan plan, Project project) {
+    Table revisions = requireNonNull(plan.revisions());
+    Table rollup = plan.rollup().table();
+    ObjectName name = rollup.name().routine("as_of");
+    String description = rollup.id().written().brief() + " as it stood at tidemark_at.";
+    return new Draft(
+            name,
+            "as_of",
+            plan.rollup().at(),
+            file -> new Artifact.TableFunction(name, List.of(), List.of(revisions.name()), file))
+        .note(description)
+        .with("options", Ownership.ofRoutine(project, description))
+        .with("query", new RevisionsDefinition(plan.rollup(), revisions).asOf().sql());
   }
 
   private static Draft watermark(ConsumerSql sql) {

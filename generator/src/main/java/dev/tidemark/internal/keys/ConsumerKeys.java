@@ -44,7 +44,12 @@ public final class ConsumerKeys {
               Key.sections(
                   "measures",
                   () -> MEASURE,
-                  "The figures of each group. You must give at least one."))
+                  "The figures of each group. You must give at least one."),
+              Key.flag(
+                      "revisions",
+                      "`true` keeps every value that the rollup has had in `<rollup>_revisions`,"
+                          + " and adds the table function `<rollup>_as_of`.")
+                  .byDefault("false"))
           .called("a rollup");
 
   public static final Section SESSIONS =

@@ -14,6 +14,7 @@ public record RollupSpec(
     List<Group> by,
     @Nullable UserSql where,
     List<ComputedColumn> measures,
+    boolean revisions,
     Location at) {
   /** The length of a period. */
   public enum Every {

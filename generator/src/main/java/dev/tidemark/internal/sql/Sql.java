@@ -42,6 +42,11 @@ public final class Sql {
   }
 
   /** A query parameter, without its {@code @}. */
+  /** Fails the statement that evaluates it. */
+  public static Expr error(Expr message) {
+    return Expr.call("ERROR", message);
+  }
+
   public static Expr parameter(String name) {
     return Expr.of("@", Identifiers.quote(name));
   }

@@ -200,4 +200,9 @@ public final class Measures {
         ? Double.valueOf(1.04 / Math.sqrt(Math.pow(2, Integer.parseInt(precision))))
         : null;
   }
+
+  /** True for a COUNT of plain columns, which shows none of their values. */
+  public static boolean onlyCounts(String measure) {
+    return measure.strip().matches("(?is)COUNT\\s*\\([\\w\\s.`*]*\\)");
+  }
 }

@@ -44,12 +44,24 @@ class ReviewSizeTest {
         .sum();
   }
 
+  /** The sample, before it asks for revisions. */
+  private static String revenue() throws IOException {
+    return Files.readString(REVENUE).replaceFirst(" *revisions: true.*\n", "");
+  }
+
+  @Test
+  void revisionsAddOneStatement() throws IOException {
+    Predicate<Artifact> ofConsumer = each -> each.path().startsWith("raw/orders_facts");
+    List<String> revised = lines(build(Files.readString(REVENUE)), ofConsumer);
+    assertThat(revised.size() - lines(build(revenue()), ofConsumer).size()).isBetween(1, 30);
+    assertThat(revised)
+        .filteredOn(line -> line.matches(" *(INSERT|MERGE|DELETE|UPDATE).*_revisions`.*"))
+        .hasSize(1);
+  }
+
   @Test
   void theRevenueSamplesConsumerIsShort() throws IOException {
-    assertThat(
-            lines(
-                build(Files.readString(REVENUE)),
-                each -> each.path().startsWith("raw/orders_facts")))
+    assertThat(lines(build(revenue()), each -> each.path().startsWith("raw/orders_facts")))
         .hasSizeBetween(1, 950)
         .allMatch(line -> line.length() <= 132 || line.contains("'"));
   }
@@ -86,7 +98,7 @@ class ReviewSizeTest {
   @ParameterizedTest
   @CsvSource({"INT64, COUNTIF(total > 100)", "NUMERIC, SUM(total * 2)", "NUMERIC, AVG(total)"})
   void aNewMeasureChangesFewLines(String type, String sql) throws IOException {
-    String before = Files.readString(REVENUE);
+    String before = revenue();
     assertThat(changedByMeasure(before, type, sql)).isBetween(1, 50);
   }
 
@@ -101,7 +113,7 @@ class ReviewSizeTest {
   })
   void aNewStrategyChangesMoreLinesOnce(String type, String first, String second)
       throws IOException {
-    String before = Files.readString(REVENUE);
+    String before = revenue();
     assertThat(changedByMeasure(before, type, first)).isBetween(1, 85);
     assertThat(changedByMeasure(withMeasure(before, "earlier", type, first), type, second))
         .isBetween(1, 50);

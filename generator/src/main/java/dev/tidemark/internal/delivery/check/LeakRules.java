@@ -15,6 +15,7 @@ import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
+import dev.tidemark.internal.syntax.Measures;
 import dev.tidemark.internal.syntax.Reads;
 import dev.tidemark.internal.text.Text;
 import java.util.Collection;
@@ -111,7 +112,7 @@ public final class LeakRules {
         mark(table, group.column().name(), of(basis).get(group.root()));
       }
       summary.measures().stream()
-          .filter(measure -> !onlyCounts(measure.sql()))
+          .filter(measure -> !Measures.onlyCounts(measure.sql().text()))
           .forEach(measure -> mark(table, measure.column().name(), readBy(measure.sql(), basis)));
     }
     ConsumerPlan plan = plans.of(consumer);
@@ -137,10 +138,6 @@ public final class LeakRules {
           .forEach(
               each -> mark(table.name(), each.column().name(), readBy(each.sql(), table.name())));
     }
-  }
-
-  static boolean onlyCounts(UserSql measure) {
-    return measure.text().strip().matches("(?is)COUNT\\s*\\([\\w\\s.`*]*\\)");
   }
 
   /** The event time is shown, and the column whose name it takes goes by another. */

@@ -8,12 +8,14 @@ import dev.tidemark.internal.delivery.plan.RollupPlan;
 import dev.tidemark.internal.delivery.plan.ViewPlan;
 import dev.tidemark.internal.model.Basis;
 import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Revisions;
 import dev.tidemark.internal.model.Risk;
 import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.model.Sessions;
 import dev.tidemark.internal.model.Summary;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.problem.Problems;
+import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.value.Durations;
 import java.time.Duration;
 import java.util.Set;
@@ -25,13 +27,13 @@ final class RollupRules {
 
   static void check(ConsumerPlan of, Problems problems) {
     BoundConsumer consumer = of.consumer();
-    if (consumer.summaries().size() + consumer.sessions().size() > ViewPlan.MAX_TABLES) {
+    if (ViewPlan.neededTables(consumer) > ViewPlan.MAX_TABLES) {
       problems.error(
           consumer.spec().at(),
           "a consumer can have "
               + ViewPlan.MAX_TABLES
-              + " rollups, of which a table of sessions counts as two, because BigQuery lets a"
-              + " transaction change 100 tables",
+              + " rollups, of which a table of sessions or a rollup with revisions counts as two,"
+              + " because BigQuery lets a transaction change 100 tables",
           "give the others to a second consumer");
     }
     if (consumer.outlivesTarget() && !consumer.spec().log()) {
@@ -83,6 +85,33 @@ final class RollupRules {
                 : partitionHint(consumer, rollup.basis()));
       }
       checkRetention(consumer, rollup, ofTarget ? consumer.retention() : null, problems);
+      if (plan.revisions() != null) {
+        checkRevisions(plan, problems);
+      }
+    }
+  }
+
+  private static void checkRevisions(RollupPlan plan, Problems problems) {
+    Rollup rollup = plan.rollup();
+    rollup.columnNames().stream()
+        .filter(name -> Revisions.COLUMNS.contains(Text.lower(name)))
+        .forEach(
+            name ->
+                problems.error(
+                    rollup.at(),
+                    "the revisions of "
+                        + rollup.table().brief()
+                        + " have a column '"
+                        + name
+                        + "' of their own",
+                    "give that group or measure another name"));
+    if (rollup.table().expiry() != null && !plan.isByPeriod(rollup.table())) {
+      problems.error(
+          rollup.at(),
+          "the revisions of "
+              + rollup.table().brief()
+              + " can't tell which of its rows have expired",
+          "partition it by period, or remove its expire_after");
     }
   }
 

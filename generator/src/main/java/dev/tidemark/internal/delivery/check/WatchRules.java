@@ -20,6 +20,7 @@ import dev.tidemark.internal.model.UserSql;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.syntax.Identifiers;
+import dev.tidemark.internal.syntax.Measures;
 import dev.tidemark.internal.syntax.Reads;
 import dev.tidemark.internal.text.Text;
 import java.util.HashMap;
@@ -49,6 +50,9 @@ public record WatchRules(BoundConsumer consumer, Plans plans, Project project, P
       if (consumer.source().erases() && consumer.outlivesTarget()) {
         consumer.rollups().forEach(rules::checkOutlivingText);
       }
+      consumer.rollups().stream()
+          .filter(each -> each.spec().revisions())
+          .forEach(rules::checkRevisedLookups);
       Stream.ofNullable(consumer.upstream()).forEach(rules::checkChain);
     }
   }
@@ -163,10 +167,28 @@ public record WatchRules(BoundConsumer consumer, Plans plans, Project project, P
           consumer.address() + " writes the list that it erases by",
           "list the keys in another table");
     }
-    if (consumer.outlivesTarget()) {
-      consumer.rollups().stream()
-          .filter(rollup -> rollup.by().stream().noneMatch(group -> erasing.holds(group, key)))
-          .forEach(rollup -> checkOutlivingRollup(rollup, erasing, key));
+    consumer.rollups().stream()
+        .filter(rollup -> consumer.outlivesTarget() || rollup.spec().revisions())
+        .filter(rollup -> erasing.groupsHolding(rollup, key).isEmpty())
+        .forEach(rollup -> checkOutlivingRollup(rollup, erasing, key));
+  }
+
+  /** Revisions keep a looked-up value after the rollup has followed its erasure. */
+  private void checkRevisedLookups(Rollup rollup) {
+    Lineage lineage = plans.of(consumer).lineage();
+    List<Column> read = rollup.reads(rollup.measures());
+    boolean readsLookup =
+        !rollup.basis().table().equals(consumer.target())
+            || lineage.of(lineage::looksUp).assignments().stream()
+                .anyMatch(each -> read.contains(each.target()));
+    if (rollup.table().columns().stream()
+        .anyMatch(column -> ErasurePlan.TEXTS.contains(column.kind()))) {
+      refuseKeeping(
+          rollup.at(),
+          erasingByLookup(
+              (readsLookup ? consumer.target().name() : consumer.source().name()), new HashSet<>()),
+          "a lookup in the revisions of " + rollup.table().brief(),
+          "remove 'revisions', or keep looked-up text out of this rollup");
     }
   }
 
@@ -230,31 +252,30 @@ public record WatchRules(BoundConsumer consumer, Plans plans, Project project, P
     return plans.of(writer).lineage().lookups().stream().flatMap(sql -> sql.lookups().stream());
   }
 
-  /** Only a group by the key itself can be found again once its rows have expired. */
+  /** Only a group by the key itself can be found again once its rows are gone. */
   private void checkOutlivingRollup(Rollup rollup, ErasurePlan erasing, ColumnRef inSource) {
     ColumnRef key = consumer.inTarget(inSource);
     String message =
-        "this could keep an erased key once its rows have expired from "
-            + consumer.target().brief();
-    List<Column> revealing = erasing.revealing(inSource, plans.of(consumer).lineage());
+        "this could keep an erased key "
+            + (consumer.outlivesTarget()
+                ? "once its rows have expired from " + consumer.target().brief()
+                : "in the revisions of " + rollup.table().brief());
+    List<String> revealing = erasing.revealingIn(rollup, inSource, plans.of(consumer).lineage());
     rollup.by().stream()
         .filter(
             group ->
-                !group.isNested()
-                    && revealing.stream().anyMatch(column -> column.isNamed(group.root())))
+                !group.isNested() && revealing.stream().anyMatch(group.root()::equalsIgnoreCase))
         .forEach(group -> problems.error(group.at(), message, "group by '" + key + "' too"));
     for (ComputedColumn measure : rollup.spec().measures()) {
       revealing.stream()
-          .filter(
-              column ->
-                  measure.sql().mayRead(column.name()) && !LeakRules.onlyCounts(measure.sql()))
+          .filter(name -> measure.sql().mayRead(name) && !Measures.onlyCounts(measure.sql().text()))
           .limit(1)
           .forEach(
-              column ->
+              name ->
                   problems.error(
                       measure.sql().at(),
                       message,
-                      "only count '" + column.name() + "', or group by '" + key + "'"));
+                      "only count '" + name + "', or group by '" + key + "'"));
     }
   }
 

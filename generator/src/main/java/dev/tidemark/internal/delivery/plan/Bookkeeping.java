@@ -21,8 +21,6 @@ public final class Bookkeeping {
    */
   public static final String WORKING_LABEL = "tidemark_working_table";
 
-  private static final String REMEMBERS = "changes";
-
   /** One statement can write this many partitions, however wrong the clocks of its rows are. */
   public static final int FOLDED_DAYS = 4000;
 
@@ -84,14 +82,20 @@ public final class Bookkeeping {
       List<Column> columns,
       Partition partition,
       String clusterBy) {
-    TableOptions options = consumer.optionsFor(description).withLabel(WORKING_LABEL, REMEMBERS);
+    TableOptions options = irreplaceable(consumer, description, "changes");
     return new Table(
         name(consumer, suffix), true, columns, partition, Setting.of(List.of(clusterBy)), options);
   }
 
+  /**
+   * The options of a table whose columns follow the descriptor, and that no call can fill again.
+   */
+  static TableOptions irreplaceable(BoundConsumer consumer, String description, String contents) {
+    return consumer.optionsFor(description).withLabel(WORKING_LABEL, contents);
+  }
+
   public static boolean isFilledByACall(Table table) {
-    return isWorkingTable(table)
-        && !Setting.of(REMEMBERS).equals(table.options().labels().get(WORKING_LABEL));
+    return Setting.of("true").equals(table.options().labels().get(WORKING_LABEL));
   }
 
   /** The columns that every release has given a table that is no working table. */

@@ -125,7 +125,7 @@ public record ConsumerMark(
       if (view.summary() instanceof Rollup rollup) {
         fingerprints.put(topicOf(rollup) + PERIODS, Fingerprints.ofPeriods(rollup));
       }
-      Stream.ofNullable(view.workingTable()).forEach(written::add);
+      view.watched().stream().skip(1).forEach(each -> written.add(each.table()));
     }
     Stream.of(
             consumer.source().columns().stream(),

@@ -167,11 +167,16 @@ public record ConsumerPlan(
         allViews().stream().flatMap(view -> Stream.ofNullable(view.workingTable())).toList());
   }
 
-  /** Every table beside the watermark. */
+  public List<Table> revisions() {
+    return rollups().stream().flatMap(each -> Stream.ofNullable(each.revisions())).toList();
+  }
+
+  /** Every table besides the watermark and the results. */
   public List<Table> bookkeeping() {
     return concat(
         Stream.of(runLog, viewState, rejected()).filter(Objects::nonNull).toList(),
-        workingTables());
+        workingTables(),
+        revisions());
   }
 
   /**

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.plan;
 
+import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.optional;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.model.BoundConsumer;
@@ -22,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rowsLeave true if a call can take a row out of its basis
  * @param needsNoBasis true if the rows of a change have every value that any of the measures reads
+ * @param revisions the table of every value that it has had; null if it keeps none
  */
 public record RollupPlan(
     Rollup rollup,
@@ -30,7 +33,8 @@ public record RollupPlan(
     List<AggregateStrategy> strategies,
     boolean needsNoBasis,
     List<Column> wanted,
-    List<Kept> kept)
+    List<Kept> kept,
+    @Nullable Table revisions)
     implements ViewPlan {
   /** The rows of a group. When the last one leaves, the group does too. */
   public static final String ROWS = "tidemark_rows";
@@ -67,7 +71,8 @@ public record RollupPlan(
         strategies,
         needsNoBasis,
         fed.isEmpty() ? List.of(rollup.basis().witness()) : rollup.reads(fed),
-        List.copyOf(kept));
+        List.copyOf(kept),
+        rollup.spec().revisions() ? RevisionsTable.of(consumer, rollup) : null);
   }
 
   private static <T> List<T> those(List<AggregateStrategy> strategies, Class<T> kind) {
@@ -109,6 +114,10 @@ public record RollupPlan(
   }
 
   public boolean isByPeriod(Table table) {
+    return isByPeriod(rollup, table);
+  }
+
+  static boolean isByPeriod(Rollup rollup, Table table) {
     Partition partition = table.partition();
     return rollup.hasPeriods()
         && partition != null
@@ -121,7 +130,23 @@ public record RollupPlan(
   }
 
   @Override
+  public List<Kept> watched() {
+    return concat(
+        kept, optional(revisions).stream().map(table -> new Kept(table, "revisions")).toList());
+  }
+
+  @Override
   public List<DerivedColumn> derivedColumns() {
+    return concat(
+        derivedInParts(),
+        revisions == null
+            ? List.of()
+            : rollup.columnNames().stream()
+                .map(name -> new DerivedColumn(revisions.name(), name, rollup.table().name(), name))
+                .toList());
+  }
+
+  private List<DerivedColumn> derivedInParts() {
     Table parts = parts();
     if (parts == null) {
       return List.of();
@@ -175,9 +200,7 @@ public record RollupPlan(
         "The sums and counts behind %s, which %s adds to and subtracts from."
             .formatted(rollup.spec().into().written().brief(), consumer.address()),
         columns,
-        partition == null
-                || !rollup.hasPeriods()
-                || !partition.columnName().equalsIgnoreCase(Rollup.PERIOD)
+        partition == null || !isByPeriod(rollup, rollup.table())
             ? null
             : Partition.lasting(columns.get(0), partition.granularity(), at));
   }

@@ -44,6 +44,11 @@ public sealed interface ViewPlan permits RollupPlan, SessionsPlan {
   /** The view's own table, and then the one in which it remembers more, if it has one. */
   List<Kept> kept();
 
+  /** The tables whose rows a commit counts, to notice what has happened to them since the last. */
+  default List<Kept> watched() {
+    return kept();
+  }
+
   /** The columns of the basis that it wants in the change. */
   List<Column> wanted();
 
@@ -54,11 +59,18 @@ public sealed interface ViewPlan permits RollupPlan, SessionsPlan {
     return kept().size() > 1 ? kept().get(1).table() : null;
   }
 
+  /** Sessions have a working table, and a rollup may have revisions. Its parts can be spared. */
+  static int neededTables(BoundConsumer consumer) {
+    return consumer.summaries().size()
+        + consumer.sessions().size()
+        + (int) consumer.rollups().stream().filter(each -> each.spec().revisions()).count();
+  }
+
   /** Those that hang on the target itself. */
   static List<ViewPlan> of(BoundConsumer consumer, boolean rowsLeave, Fingerprints hashes) {
     List<Summary> summaries = consumer.summaries();
     Map<ObjectName, List<RollupPlan>> byBasis = new HashMap<>();
-    int spareTables = MAX_TABLES - summaries.size() - consumer.sessions().size();
+    int spareTables = MAX_TABLES - neededTables(consumer);
     for (int i = 0; i < summaries.size(); i++) {
       if (summaries.get(i) instanceof Rollup rollup) {
         ObjectName basis = rollup.basis().table().name();

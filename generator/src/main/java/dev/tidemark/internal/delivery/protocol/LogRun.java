@@ -21,6 +21,7 @@ import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -49,17 +50,7 @@ public record LogRun(Context context, Table log, Entry entry) implements Operato
       Expr start =
           backfills ? Variables.WATERMARK : Choices.ifNull(Variables.START, Variables.WATERMARK);
       Condition stays = Restart.STAYS.holds().onlyIf(context.replay() != null);
-      Expr ofCall =
-          backfills
-              ? Choices.choose(Variables.FIRST, Sql.string("backfill"), Sql.string("append"))
-              : Sql.string("append");
-      Expr kind =
-          Choices.choose(
-              Mode.CALL.holds(),
-              ofCall,
-              stays.isAbsent()
-                  ? Mode.CATCH_UP.value()
-                  : Choices.choose(stays, Mode.REPLAY.value(), Mode.CATCH_UP.value()));
+      Expr kind = Restart.kindOfRun(context, Map.of());
       return stays.isAbsent()
           ? new Entry(kind, start, Variables.END)
           : new Entry(

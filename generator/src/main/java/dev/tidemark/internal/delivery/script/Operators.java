@@ -101,7 +101,7 @@ record Operators(Context context, Delta delta, TargetOperator target) {
       operators.add(new FollowLookups(context, context.plan().watches().lookups(), delta));
     }
     operators.addAll(Views.of(context, delta));
-    operators.add(Operator.applying(Views.eraseFromOlderPeriods(context)));
+    operators.add(Operator.applying(Views.eraseGroups(context)));
     return logged(operators, LogRun.Entry.of(context));
   }
 

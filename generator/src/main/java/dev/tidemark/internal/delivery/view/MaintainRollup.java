@@ -4,6 +4,7 @@ import static dev.tidemark.internal.value.Sequences.concat;
 
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Delta;
+import dev.tidemark.internal.delivery.core.Mode;
 import dev.tidemark.internal.delivery.core.Operator;
 import dev.tidemark.internal.delivery.core.PartitionSet;
 import dev.tidemark.internal.delivery.core.Variables;
@@ -54,7 +55,7 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
   }
 
   private RollupWrite writer() {
-    return new RollupWrite(context, plan, delta.slices(), definition()::isWhole);
+    return new RollupWrite(context, plan, delta.slices(), definition()::isWhole, "");
   }
 
   private RollupTotals totals() {
@@ -131,6 +132,7 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
         Condition.any(REBUILD.holds(), writer.touched().list().has(Sql.name(Rollup.PERIOD)));
     OlderPeriods older =
         context.consumer().outlivesTarget() ? new OlderPeriods(context, plan, delta) : null;
+    Statement revise = revise(spansRebuild);
     return Statement.section(
         "Keep up " + rollup().table().brief() + ".",
         story(),
@@ -148,9 +150,22 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
             ? writer.writeThroughParts(
                 totals().ofParts(delta.rows(row()), Views.isWhole(Variables.AFRESH)),
                 stageTotals(writer.inRange(due)).onlyIf(hasOthers),
-                writer.inRange(due))
-            : Statement.of(stageTotals(null), writer.write("", due.onlyIf(!plan.onlyRecomputes()))),
-        older == null ? Statement.NOTHING : older.keepUp());
+                writer.inRange(due),
+                revise.onlyIf(older == null))
+            : Statement.of(
+                stageTotals(null),
+                writer.write(due.onlyIf(!plan.onlyRecomputes()), revise.onlyIf(older == null))),
+        older == null ? Statement.NOTHING : Statement.of(older.keepUp(), writer.inSlices(revise)));
+  }
+
+  private Statement revise(boolean isCommit) {
+    if (plan.revisions() == null) {
+      return Statement.NOTHING;
+    }
+    AppendRevisions revisions =
+        new AppendRevisions(context, plan, plan.revisions(), delta.slices());
+    return revisions.write(
+        writer().touched(), isCommit ? revisions.cause(REBUILD.holds()) : Mode.REPLAY.value());
   }
 
   /**
@@ -177,11 +192,10 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
             definition().test(this::isDue));
     Condition due = Views.isWhole(Variables.AFRESH);
     if (plan.onlyRecomputes()) {
-      return writer.stage("", totals.recomputed(basis, inPeriods));
+      return writer.stage(totals.recomputed(basis, inPeriods));
     }
     if (!rereadsMerged()) {
       return writer.stage(
-          "",
           totals.of(
               inParts == null
                   ? totals.added(delta.rows(row()), due, true)
@@ -199,7 +213,6 @@ record MaintainRollup(Context context, RollupPlan plan, Delta delta, Condition b
             rows.from(basis).where(inPeriods).into(merged),
             rows.from(delta.rows(row())).where(due).into(merged)),
         writer.stage(
-            "",
             totals.of(
                 inParts == null
                     ? totals.added(delta.rows(row()), due, false)

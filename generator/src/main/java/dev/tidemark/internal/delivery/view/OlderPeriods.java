@@ -102,19 +102,18 @@ record OlderPeriods(Context context, RollupPlan plan, Delta delta) {
     if (plan.onlyRecomputes() && !plan.needsNoBasis()) {
       return Statement.NOTHING;
     }
-    RollupWrite writer = new RollupWrite(context, plan, delta.slices(), Expr::isNotNull);
+    RollupWrite writer = new RollupWrite(context, plan, delta.slices(), Expr::isNotNull, "older_");
     RollupTotals totals = new RollupTotals(context, plan, writer, this::isCounted);
     return Statement.of(
         writer.touched().setFrom(period, older, isCounted(period)),
         writer.stage(
-            "older_",
             totals.of(
                 totals.added(older, Condition.NONE, false),
                 totals.from(plan.merged(), older, Delta.COMES),
                 totals.from(
                     plan.needsNoBasis() ? plan.recomputed() : List.of(), older, IS_FIRST_CALL),
                 totals.stored(concat(plan.merged(), plan.recomputed()), Condition.NONE))),
-        writer.write("older_", Condition.NONE));
+        writer.write(Condition.NONE, Statement.NOTHING));
   }
 
   private Condition isCounted(Expr period) {

@@ -34,9 +34,14 @@ import java.util.function.Function;
  * Puts new totals in place of the touched periods of a rollup and of its parts.
  *
  * @param covers says which periods it may write at all
+ * @param noun tells its periods and totals from those of another write of the same rollup
  */
 record RollupWrite(
-    Context context, RollupPlan plan, Slices slices, Function<Expr, Condition> covers) {
+    Context context,
+    RollupPlan plan,
+    Slices slices,
+    Function<Expr, Condition> covers,
+    String noun) {
   private static final Expr PERIOD = Sql.name(Rollup.PERIOD);
 
   private RollupDefinition definition() {
@@ -46,27 +51,27 @@ record RollupWrite(
   /** The periods of the rows that came or went. */
   PartitionSet touched() {
     return PartitionSet.named(
-        plan.rollup().isHourly() ? "hour" : "period",
+        noun + (plan.rollup().isHourly() ? "hour" : "period"),
         definition().periodKind(),
         definition().periodKind());
   }
 
-  private String totals(String noun) {
+  private String totals() {
     return "tidemark_" + noun + "totals_" + plan.position();
   }
 
-  /** The noun tells these totals from others of the same rollup. */
-  Statement stage(String noun, Select totals) {
-    return Views.stage(plan.rollup(), totals(noun), totals);
+  Statement stage(Select totals) {
+    return Views.stage(plan.rollup(), totals(), totals);
   }
 
   /**
    * Writes the totals that were staged.
    *
    * @param due selects those that go into the rollup itself, besides the period NULL
+   * @param then follows each slice
    */
-  Statement write(String noun, Condition due) {
-    From totals = context.as().part().of(totals(noun));
+  Statement write(Condition due, Statement then) {
+    From totals = context.as().part().of(totals());
     List<String> others =
         plan.strategies().stream()
             .filter(each -> !(each instanceof AggregateStrategy.Subtracted))
@@ -77,7 +82,8 @@ record RollupWrite(
         parts == null
             ? Statement.NOTHING
             : overwrite(parts, Select.of(Row.BARE.allExcept(others)).from(totals)),
-        writeRollup(totals, orIsNull(due)));
+        writeRollup(totals, orIsNull(due)),
+        then);
   }
 
   /**
@@ -86,14 +92,15 @@ record RollupWrite(
    * @param stageTotals nothing if the parts have all that the rollup needs
    * @param periods selects those that are due, by a range
    */
-  Statement writeThroughParts(Select newParts, Statement stageTotals, Condition periods) {
+  Statement writeThroughParts(
+      Select newParts, Statement stageTotals, Condition periods, Statement then) {
     Table parts = requireNonNull(plan.parts());
     Statement merge = Views.explained(plan.rollup(), overwrite(parts, newParts));
     Row part = context.as().part();
     return stageTotals.isNothing()
-        ? inSlices(merge, writeRollup(part.of(parts.name()), periods))
+        ? inSlices(merge, writeRollup(part.of(parts.name()), periods), then)
         : Statement.of(
-            inSlices(merge), stageTotals, inSlices(writeRollup(part.of(totals("")), periods)));
+            inSlices(merge), stageTotals, inSlices(writeRollup(part.of(totals()), periods), then));
   }
 
   /** Selects the periods of the range that meet the condition, and the period NULL. */
@@ -102,8 +109,8 @@ record RollupWrite(
         .onlyIf(plan.rollup().hasPeriods());
   }
 
-  private Statement inSlices(Statement... body) {
-    return inSlice().isAbsent()
+  Statement inSlices(Statement... body) {
+    return inSlice().isAbsent() || Statement.of(body).isNothing()
         ? Statement.of(body)
         : slices.each(Condition.NONE, Statement.of(body));
   }

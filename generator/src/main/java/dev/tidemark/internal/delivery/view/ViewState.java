@@ -69,7 +69,7 @@ public record ViewState(Context context, Table state, Delta delta) implements Op
 
   private List<Entry> entries() {
     return context.plan().allViews().stream()
-        .flatMap(view -> view.kept().stream().map(kept -> new Entry(view, kept)))
+        .flatMap(view -> view.watched().stream().map(kept -> new Entry(view, kept)))
         .toList();
   }
 

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.delivery.view;
 
+import static dev.tidemark.internal.value.Sequences.optional;
+
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Delta;
 import dev.tidemark.internal.delivery.core.Operator;
@@ -7,6 +9,7 @@ import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.plan.ErasurePlan;
 import dev.tidemark.internal.delivery.plan.RollupPlan;
 import dev.tidemark.internal.delivery.plan.SessionsPlan;
+import dev.tidemark.internal.delivery.plan.ViewPlan;
 import dev.tidemark.internal.model.Summary;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.model.UserSql;
@@ -110,43 +113,45 @@ public final class Views {
   }
 
   /**
-   * Nothing can be subtracted from a period that has expired from the target, but a key's own
-   * groups can go.
+   * Deletes a listed key's own groups where they outlast its rows: in the periods that have expired
+   * from the target, and in revisions.
    */
-  public static Statement eraseFromOlderPeriods(Context context) {
+  public static Statement eraseGroups(Context context) {
     ErasurePlan erasure = context.plan().watches().erasure();
-    if (erasure == null || !context.consumer().outlivesTarget()) {
+    if (erasure == null) {
       return Statement.NOTHING;
     }
     Row old = context.as().old();
     List<Statement> deletes = new ArrayList<>();
+    List<Condition> due = new ArrayList<>(List.of(Variables.ERASING.holds()));
     for (RollupPlan plan : context.plan().rollups()) {
       Condition listed =
           Condition.any(
               context.source().erasures().stream()
                   .flatMap(
                       each ->
-                          plan.rollup().by().stream()
-                              .filter(group -> erasure.holds(group, each.key()))
+                          erasure.groupsHolding(plan.rollup(), each.key()).stream()
                               .map(
                                   group ->
                                       old.column(group.column().name())
                                           .isIn(context.pinned(each.keys()))))
                   .toList());
       if (!listed.isAbsent()) {
-        plan.kept()
+        // Revisions that were switched off for a while may have missed an erasure.
+        optional(plan.revisions()).forEach(table -> due.add(isStale(table)));
+        (context.consumer().outlivesTarget()
+                ? plan.watched().stream().map(ViewPlan.Kept::table).toList()
+                : optional(plan.revisions()))
             .forEach(
-                kept ->
+                table ->
                     deletes.add(
                         Dml.delete(
-                            old.of(kept.table().name()),
-                            PartitionSql.ifRequired(kept.table(), old),
-                            listed)));
+                            old.of(table.name()), PartitionSql.ifRequired(table, old), listed)));
       }
     }
     return Statement.section(
-            "Erase those keys' groups in the periods that have expired from the target.",
-            Statement.when(Variables.ERASING.holds(), Statement.of(deletes)))
+            "Erase those keys' groups where they outlast the target's rows.",
+            Statement.when(Condition.any(due), Statement.of(deletes)))
         .onlyIf(!deletes.isEmpty());
   }
 }

@@ -60,6 +60,7 @@ final class RollupReader {
             by,
             where,
             measures,
+            fields.flag("revisions"),
             fields.at("into"));
   }
 

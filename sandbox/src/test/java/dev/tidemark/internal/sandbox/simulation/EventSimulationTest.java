@@ -58,13 +58,15 @@ class EventSimulationTest {
                   EventSimulation simulation =
                       new EventSimulation(
                           Sandboxes.build(
-                              folder.resolve("p" + seed), pipeline.yaml(), seed % 4 >= 2),
+                              folder.resolve("p" + seed),
+                              Simulation.revised(pipeline.yaml()),
+                              seed % 4 >= 2),
                           pipeline,
                           seed);
                   simulation.audits = seed % 3 == 0 || seed % 6 == 1;
                   return simulation;
                 }))
-        .contains("target", "rollup", "rejected", "the release");
+        .contains("target", "rollup", "rejected", "the release", "revisions");
   }
 
   /** Tries each statement in turn, two at a time, until the call ends before that one. */

@@ -25,7 +25,10 @@ class LogSimulationTest {
                   LogPipeline pipeline =
                       LogPipeline.random(Sandboxes.random(-1L - seed), seed % 4 == 3);
                   return new LogSimulation(
-                      Sandboxes.build(folder.resolve("p" + seed), pipeline.yaml(), seed % 3 != 1),
+                      Sandboxes.build(
+                          folder.resolve("p" + seed),
+                          Simulation.revised(pipeline.yaml()),
+                          seed % 3 != 1),
                       pipeline,
                       seed);
                 }))

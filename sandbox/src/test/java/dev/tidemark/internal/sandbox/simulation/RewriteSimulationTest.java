@@ -36,7 +36,7 @@ class RewriteSimulationTest {
   }
 
   private Build build(int seed, String yaml) {
-    return Sandboxes.build(folder.resolve("p" + seed), yaml, seed % 5 == 4);
+    return Sandboxes.build(folder.resolve("p" + seed), Simulation.revised(yaml), seed % 5 == 4);
   }
 
   private static String yaml(Pipeline pipeline, String rule, String partition) {

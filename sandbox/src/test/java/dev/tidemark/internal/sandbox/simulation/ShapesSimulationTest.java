@@ -40,7 +40,9 @@ class ShapesSimulationTest {
             unused ->
                 change.apply(
                     Sandboxes.build(
-                        folder.resolve(name), edit.apply(shapes.yaml(members)), asIfLarge)));
+                        folder.resolve(name),
+                        edit.apply(revised(shapes.yaml(members))),
+                        asIfLarge)));
   }
 
   @Test
@@ -110,5 +112,10 @@ class ShapesSimulationTest {
                 }))
         .as(where)
         .isTrue();
+  }
+
+  /** Revisions may not keep a sketch of a key that can be erased. */
+  private static String revised(String yaml) {
+    return yaml.contains("erase:") && yaml.contains("HLL_COUNT") ? yaml : Simulation.revised(yaml);
   }
 }

@@ -73,6 +73,7 @@ abstract class Simulation {
   int commitsChecked;
 
   private final Random turns;
+  private final Reports reports = new Reports();
 
   /** How many more calls the release makes; negative once it has been upgraded. */
   private int releaseCalls = -1;
@@ -118,6 +119,12 @@ abstract class Simulation {
                   assertThatCode(() -> assertThat(simulation.play()).isEmpty())
                       .as("seed %d\n%s", seed, simulation.yaml())
                       .doesNotThrowAnyException();
+                  assertThat(simulation.reports.faults(simulation.database))
+                      .as("seed %d", seed)
+                      .isEmpty();
+                  if (simulation.reports.exist()) {
+                    simulation.seen.add("revisions");
+                  }
                   commits.addAndGet(simulation.commitsChecked);
                   return simulation.seen.stream();
                 })
@@ -132,6 +139,13 @@ abstract class Simulation {
    */
   static String unguarded(String yaml) {
     return yaml.replace("into: mart.t,", "into: mart.t, rewrites: keep,");
+  }
+
+  /** The same with revisions of its first rollup, unless the release is to make the first calls. */
+  static String revised(String yaml) {
+    return RELEASED.containsKey(yaml)
+        ? yaml
+        : yaml.replaceAll("(rollups: \\[?\\{)", "$1revisions: true, ");
   }
 
   /** True if one of thirty histories shows a fault that starts so. */
@@ -276,6 +290,7 @@ abstract class Simulation {
           if (statement.is("CommitStatement")) {
             faults.addAll(compare());
             commitsChecked++;
+            reports.take(database, plan().consumer());
             longest = Math.max(longest, Math.min(statements.get() + 5, 200));
           }
           statements.incrementAndGet();

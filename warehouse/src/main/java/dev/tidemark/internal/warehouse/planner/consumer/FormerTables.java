@@ -8,6 +8,8 @@ import dev.tidemark.internal.artifact.Ownership;
 import dev.tidemark.internal.delivery.plan.Bookkeeping;
 import dev.tidemark.internal.delivery.plan.ConsumerMark;
 import dev.tidemark.internal.delivery.plan.ErasurePlan;
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
@@ -16,8 +18,10 @@ import dev.tidemark.internal.model.TableName;
 import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.warehouse.live.Live;
+import dev.tidemark.internal.warehouse.plan.AlterTable;
 import dev.tidemark.internal.warehouse.plan.Findings;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -28,6 +32,12 @@ public record FormerTables(Build build, Live live) {
   private static final String WATERMARK = "_watermark";
 
   public void check(Function<Name, Findings> about) {
+    build.plans().all().stream()
+        .filter(plan -> plan.consumer().source().erases())
+        .forEach(
+            plan ->
+                plan.revisions()
+                    .forEach(table -> checkFormerColumns(plan.consumer(), table, about)));
     Set<ObjectName> keptUp =
         build.plans().all().stream()
             .flatMap(plan -> concat(plan.consumer().results(), plan.bookkeeping()).stream())
@@ -47,6 +57,42 @@ public record FormerTables(Build build, Live live) {
                       .warnOfDrift(
                           "No consumer writes it any more, so a key that %s lists stays in it. To end that, run: DROP TABLE %s;"
                               .formatted(source.erasureLists(), Identifiers.quote(name))));
+    }
+  }
+
+  /**
+   * A digest of each group stays beside its columns, so a group by the key takes the table with it.
+   */
+  private void checkFormerColumns(
+      BoundConsumer consumer, Table revisions, Function<Name, Findings> about) {
+    List<String> keys =
+        consumer.source().erasureKeys().stream()
+            .flatMap(
+                key -> Stream.concat(Stream.of(key), Stream.ofNullable(consumer.inTarget(key))))
+            .map(key -> key.column().name())
+            .toList();
+    String table = Identifiers.quote(revisions.name());
+    for (Column column : live.columnsOf(revisions.name())) {
+      boolean isKey = keys.stream().anyMatch(column::isNamed);
+      boolean isFormer =
+          revisions.columns().stream()
+              .noneMatch(
+                  each ->
+                      each.isNamed(column.name()) || column.name().equalsIgnoreCase(each.was()));
+      if (isFormer && (isKey || ErasurePlan.TEXTS.contains(column.kind()))) {
+        about
+            .apply(revisions.name())
+            .warnOfDrift(
+                "Its rollup no longer has the column %s, so a key that %s lists can stay in it. To end that, run: %s"
+                    .formatted(
+                        column.name(),
+                        consumer.source().erasureLists(),
+                        isKey
+                            ? "DROP TABLE " + table + ";"
+                            : AlterTable.withAction(
+                                revisions.name(),
+                                "DROP COLUMN " + Identifiers.quote(column.name()))));
+      }
     }
   }
 

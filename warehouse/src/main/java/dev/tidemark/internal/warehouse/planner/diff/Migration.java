@@ -1,5 +1,6 @@
 package dev.tidemark.internal.warehouse.planner.diff;
 
+import static dev.tidemark.internal.value.Sequences.concat;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.artifact.Artifact;
@@ -69,7 +70,9 @@ record Migration(Artifact ddl, Table table, Project project, Plans plans) {
     StringBuilder first = new StringBuilder();
     StringBuilder then = new StringBuilder();
     for (BoundConsumer consumer : project.consumers()) {
-      if (Stream.concat(consumer.results().stream(), plans.of(consumer).workingTables().stream())
+      if (Stream.concat(
+              consumer.results().stream(),
+              concat(plans.of(consumer).workingTables(), plans.of(consumer).revisions()).stream())
           .anyMatch(each -> each.name().equals(table.name()))) {
         Stream.of(consumer.procedure(), plans.of(consumer).commitProcedure())
             .forEach(

@@ -1,0 +1,64 @@
+package dev.tidemark.internal.delivery.definition;
+
+import static dev.tidemark.internal.value.Sequences.append;
+import static dev.tidemark.internal.value.Sequences.onlyIf;
+
+import dev.tidemark.internal.model.Revisions;
+import dev.tidemark.internal.model.Rollup;
+import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Select;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Texts;
+import dev.tidemark.internal.sql.Times;
+import dev.tidemark.internal.sql.Windows;
+import java.util.List;
+
+/** How a rollup is read from its revisions. */
+public record RevisionsDefinition(Rollup rollup, Table revisions) {
+  private static final Expr AT = Sql.name("tidemark_at");
+
+  /** True for the last of a group's revisions. */
+  private Condition isLatest() {
+    return Windows.number(
+            Sql.names(append(onlyIf(rollup.hasPeriods(), Rollup.PERIOD), Revisions.GROUP)),
+            List.of(Sql.name(Revisions.NUMBER).nullsLast(true)))
+        .eq(1);
+  }
+
+  /** The rollup as it stood at {@code tidemark_at}. */
+  public Select asOf() {
+    From rows = From.table(revisions.name());
+    Expr time = Sql.name(Revisions.REVISED_AT);
+    Expr cause = Sql.name(Revisions.CAUSE);
+    Expr message =
+        Texts.joined(
+            "The revisions of " + rollup.table().brief() + " begin at ",
+            Times.inUtc(time),
+            ", and say nothing of the time before.");
+    Expr known =
+        Select.of(
+                Choices.choose(
+                    Condition.all(AT.lt(time), cause.eq(Sql.string(Revisions.REBUILD))),
+                    Sql.error(message),
+                    AT))
+            .from(
+                Select.of(time, cause)
+                    .from(rows)
+                    .orderBy(time, Sql.name(Revisions.NUMBER), cause)
+                    .first()
+                    .rows())
+            .value();
+    return Select.of(Sql.names(rollup.columnNames()))
+        .from(rows)
+        .where(
+            time.le(known)
+                .noted(
+                    "Revisions that begin with a rebuild can't say what the rollup held before"
+                        + " it."))
+        .qualify(Condition.all(isLatest(), Sql.flag(Revisions.IS_REMOVED).not()));
+  }
+}
