@@ -204,7 +204,7 @@ public record ConsumerSql(ConsumerPlan plan) {
     return Script.of(
         Statement.of(
             arguments(replay),
-            new Commit(context, operators.opening()).open(),
+            new Commit(context, operators.ofPreview()).open(),
             Variables.END.set(Variables.STOP),
             operators.read().snapshot(),
             operators.read().count(),

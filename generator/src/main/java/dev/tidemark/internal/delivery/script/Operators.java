@@ -1,11 +1,13 @@
 package dev.tidemark.internal.delivery.script;
 
+import static dev.tidemark.internal.value.Sequences.append;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Delta;
 import dev.tidemark.internal.delivery.core.Operator;
 import dev.tidemark.internal.delivery.core.ReportDifferences;
+import dev.tidemark.internal.delivery.core.State;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.definition.Copies;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
@@ -58,7 +60,7 @@ record Operators(Context context, Delta delta, TargetOperator target) {
   }
 
   /** Those that find out where the consumer stands, and read the source. */
-  List<Operator> opening() {
+  private List<Operator> opening() {
     List<Operator> operators =
         new ArrayList<>(
             List.of(
@@ -74,13 +76,26 @@ record Operators(Context context, Delta delta, TargetOperator target) {
     return operators;
   }
 
+  private SourceGuard guard() {
+    return new SourceGuard(context, RowFlags.of(context)::withComputed);
+  }
+
+  /** A preview guards nothing, but its steps go by what the guard has stored. */
+  List<Operator> ofPreview() {
+    return append(
+        opening(),
+        new Operator() {
+          @Override
+          public void declare(State state) {
+            guard().declare(state);
+          }
+        });
+  }
+
   List<Operator> all() {
     List<Operator> operators = opening();
     operators.add(0, new HoldCalls(context));
-    operators.addAll(
-        List.of(
-            Operator.staging(target.recall()),
-            new SourceGuard(context, RowFlags.of(context)::withComputed)));
+    operators.addAll(List.of(Operator.staging(target.recall()), guard()));
     if (context.plan().rewrites().follows()) {
       operators.add(
           new Withdraw(
