@@ -30,7 +30,8 @@ record AuditResult(
     Instant watermark,
     @Nullable Instant judgedFrom,
     List<Resource> differences,
-    List<Resource> gaps) {
+    List<Resource> gaps,
+    Compared compared) {
   BoundConsumer consumer() {
     return plan.consumer();
   }
@@ -42,7 +43,7 @@ record AuditResult(
 
   static AuditResult of(ConsumerPlan plan, AuditRange range, List<Resource> rows) {
     Resource header =
-        rows.stream().filter(row -> row.text(TABLE) == null).findFirst().orElseThrow();
+        rows.stream().filter(row -> row.text("watermark") != null).findFirst().orElseThrow();
     List<Resource> findings =
         rows.stream()
             .filter(row -> row.text(TABLE) != null)
@@ -57,7 +58,8 @@ record AuditResult(
         Instant.parse(requireNonNull(header.text("watermark"))),
         judgedFrom == null ? null : Instant.parse(judgedFrom),
         findings.stream().filter(row -> row.text(UNJUDGED) == null).toList(),
-        findings.stream().filter(row -> row.text(UNJUDGED) != null).toList());
+        findings.stream().filter(row -> row.text(UNJUDGED) != null).toList(),
+        Compared.of(plan.consumer(), rows));
   }
 
   boolean differs() {
@@ -96,6 +98,7 @@ record AuditResult(
                   : of(table, gaps).isEmpty()
                       ? " equals its definition" + sketchesOf(table) + "."
                       : " can't be judged in full. No difference was found."));
+      compared.lines(table).forEach(line -> lines.add("    " + line));
       days.stream()
           .limit(MAX_DAYS_SHOWN)
           .forEach(
@@ -158,6 +161,8 @@ record AuditResult(
                         table ->
                             Json.object("table", table.name().toString())
                                 .with("verdict", verdict(of(table, differences), of(table, gaps)))
+                                .with("rows", compared.rowsAsJson(table))
+                                .with("totals", compared.totalsAsJson(table))
                                 .with(
                                     "days",
                                     of(table, differences).stream()

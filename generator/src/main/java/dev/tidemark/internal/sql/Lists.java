@@ -71,4 +71,9 @@ public final class Lists {
   public static Expr words(Expr text) {
     return Expr.call("SPLIT", text, "' '");
   }
+
+  /** The type is stated, so that it may be empty, and its elements may have a bare NULL. */
+  public static Expr typed(String elementType, List<? extends Expr> elements) {
+    return Expr.of("ARRAY<" + elementType + ">", of(elements));
+  }
 }

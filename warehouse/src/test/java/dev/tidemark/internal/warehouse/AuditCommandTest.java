@@ -90,6 +90,21 @@ class AuditCommandTest {
   }
 
   @Test
+  void itGivesTheRowsAndTotalsOfBothSides() {
+    sql("UPDATE mart.daily SET total = total + 100 WHERE period = '2025-02-02'");
+    assertThat(audit(null, null)).isEqualTo(1);
+    assertThat(told.toString())
+        .contains(
+            "Rows compared: 3 in the table, 3 by its definition",
+            "Total of total: 99 in the table, -1 by its definition");
+    audit(null, null, "json");
+    assertThat(told.toString().replaceAll("\\s", ""))
+        .contains("{\"measure\":\"total\",\"table\":\"99\",\"definition\":\"-1\"}");
+    assertThat(audit("2030-01-01", "2030-01-02")).isZero();
+    assertThat(told.toString()).contains("Rows compared: 0 in the table, 0 by its definition");
+  }
+
+  @Test
   void itNamesTheDayWithExamplesAndRepairsOnlyWhenToldTo() {
     assertThat(audit(null, null)).isZero();
     assertThat(told.toString())
@@ -118,6 +133,8 @@ class AuditCommandTest {
     assertThat(json.list("tables"))
         .map(table -> table.text("verdict") + table.list("days").size())
         .containsExactly("differs2", "equal0");
+    assertThat(json.list("tables").get(0).child("rows").count("table"))
+        .isEqualTo(json.list("tables").get(0).child("rows").count("definition") + 1);
     assertThat(audit("2025-02-02", "2025-02-11", "repair", "yes"))
         .as(() -> told.toString())
         .isZero();

@@ -76,7 +76,23 @@ public record Audit(Context context) {
   record Part(Statement preparation, List<Side> sides, List<Gap> gaps) {}
 
   /** The rows of a table (-1) or of its definition (1), each as the text that it is compared by. */
-  record Side(ObjectName table, int sign, Expr day, Expr text, From rows, Condition chosen) {}
+  record Side(
+      ObjectName table,
+      int sign,
+      Expr day,
+      Expr text,
+      From rows,
+      Condition chosen,
+      List<Expr> amounts) {
+    Side(ObjectName table, int sign, Expr day, Expr text, From rows, Condition chosen) {
+      this(table, sign, day, text, rows, chosen, List.of());
+    }
+
+    /** The same with the row's {@link AuditTotals#amount}s. */
+    Side adding(List<Expr> values) {
+      return new Side(table, sign, day, text, rows, chosen, values);
+    }
+  }
 
   /** Says what is not judged, if the condition holds. */
   record Gap(ObjectName table, Condition applies, Expr what) {
@@ -92,7 +108,8 @@ public record Audit(Context context) {
 
   /**
    * The same, but it gives rows of JSON: one with the {@code watermark} and the time that the
-   * target is {@code judged_from}, and one for each finding, with examples.
+   * target is {@code judged_from}, one for each finding, with examples, and those of {@link
+   * AuditTotals}.
    */
   public Script asJson() {
     List<Expr> header =
@@ -271,21 +288,20 @@ public record Audit(Context context) {
     for (Side side : parts.stream().flatMap(part -> part.sides().stream()).toList()) {
       Expr table = Sql.string(side.table().brief());
       Expr sign = Sql.number(side.sign());
+      List<Expr> cells =
+          sides.isEmpty()
+              ? List.of(
+                  table.as(TABLE), side.day().as(DAY), sign.as(Delta.SIGN), side.text().as(TEXT))
+              : List.of(table, side.day(), sign, side.text());
       sides.add(
-          (sides.isEmpty()
-                  ? Select.of(
-                      table.as(TABLE),
-                      side.day().as(DAY),
-                      sign.as(Delta.SIGN),
-                      side.text().as(TEXT))
-                  : Select.of(table, side.day(), sign, side.text()))
+          Select.of(concat(cells, onlyIf(withExamples, AuditTotals.column(side.amounts()))))
               .from(side.rows())
               .where(side.chosen()));
     }
     Steps steps = Steps.from(Row.BARE, "sides");
     if (!sides.isEmpty()) {
       Expr excess = Sql.name("excess");
-      steps.add("sides", Select.union(sides, false));
+      From all = steps.add("sides", Select.union(sides, false));
       steps.add(
           "unequal",
           Select.of(TABLE, DAY, TEXT, Aggregates.sum(Delta.SIGN).as(excess))
@@ -322,10 +338,16 @@ public record Audit(Context context) {
                               Aggregates.sum(Choices.greatest(excess, Sql.ZERO)),
                               Aggregates.sum(Choices.greatest(Sql.ZERO.minus(excess), Sql.ZERO)),
                               Texts.UNKNOWN),
-                          examples)))
+                          examples,
+                          onlyIf(withExamples, Texts.UNKNOWN))))
               .from(steps.input())
               .where(EXCUSE.isNull().onlyIf(excuse != null))
               .groupBy(TABLE, DAY));
+      if (withExamples) {
+        List<Expr> row = new ArrayList<>(notJudged(Texts.UNKNOWN, Texts.UNKNOWN, false));
+        row.addAll(List.of(Texts.UNKNOWN, Texts.UNKNOWN, AuditTotals.json(TABLE)));
+        found.add(AuditTotals.of(Select.of(row), TABLE, all));
+      }
     }
 
     if (found.isEmpty()) {
@@ -339,7 +361,7 @@ public record Audit(Context context) {
     return named(
         concat(
             List.of(table, Times.unknownDay(), noCount, noCount, what),
-            onlyIf(withExamples, Texts.UNKNOWN, Texts.UNKNOWN)));
+            onlyIf(withExamples, Texts.UNKNOWN, Texts.UNKNOWN, Texts.UNKNOWN)));
   }
 
   private static List<Expr> named(List<Expr> finding) {
@@ -351,7 +373,8 @@ public record Audit(Context context) {
             "surplus",
             UNJUDGED.sql(),
             "missing_row",
-            "surplus_row");
+            "surplus_row",
+            AuditTotals.COLUMN);
     return IntStream.range(0, finding.size())
         .mapToObj(
             i ->

@@ -123,14 +123,21 @@ final class ComparedSummary {
    */
   List<Audit.Side> sides(String expected, Condition isJudged) {
     return List.of(
-        expectedSide(expected, isJudged),
+        expectedSide(expected, isJudged).adding(amounts(loose.isEmpty() ? Row.BARE : as.part())),
         side(
-            summary.table().name(),
-            -1,
-            names(),
-            name -> shown(Row.BARE, name),
-            as.old().of(summary.table().name()),
-            isJudged));
+                summary.table().name(),
+                -1,
+                names(),
+                name -> shown(Row.BARE, name),
+                as.old().of(summary.table().name()),
+                isJudged)
+            .adding(amounts(Row.BARE)));
+  }
+
+  private List<Expr> amounts(Row row) {
+    return AuditTotals.summed(summary).stream()
+        .map(column -> AuditTotals.amount(row, column))
+        .toList();
   }
 
   Audit.Side side(
