@@ -13,6 +13,7 @@ import dev.tidemark.internal.model.DatasetName;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.model.Table;
 import dev.tidemark.internal.output.Workspace;
+import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.status.RowCounts;
 import dev.tidemark.internal.text.Text;
@@ -24,28 +25,43 @@ public final class RunConsumer {
 
   private RunConsumer() {}
 
-  public static void run(Workspace workspace, Service service, String address, FrontEnd console) {
+  /**
+   * Calls it once.
+   *
+   * @param maxBytes caps the search for a row that makes the call fail, and not the call itself
+   */
+  public static void run(
+      Workspace workspace, Service service, String address, String maxBytes, FrontEnd console) {
+    long cap = Inputs.bytes(maxBytes);
     Build build = workspace.build(console);
     Project project = build.project();
     BoundConsumer consumer = Inputs.parse("consumer", address, project::consumer);
     console.info("Calling " + consumer.address() + " in " + Service.target(project) + ".");
-    String call = ConsumerSql.callOf(consumer);
-    DatasetName dataset = consumer.procedure().datasetName();
     ConsumerPlan plan = build.plans().of(consumer);
-    Table log = plan.runLog();
     try (Warehouse warehouse = service.open(project, console)) {
-      if (log == null || warehouse.table(log.name()) == null) {
-        warehouse.execute(call, dataset);
-      } else {
-        String script =
-            "DECLARE tidemark_called TIMESTAMP DEFAULT CURRENT_TIMESTAMP();\n"
-                + call
-                + "\n"
-                + ProgressQuery.since(log.name(), "tidemark_called");
-        show(plan, warehouse.objects(Query.of(script, dataset)), console);
+      try {
+        call(plan, warehouse, console);
+      } catch (Failure failure) {
+        throw new FailedCall(plan, failure, console).explained(warehouse, cap);
       }
     }
     console.info("Called " + consumer.procedure() + ".");
+  }
+
+  private static void call(ConsumerPlan plan, Warehouse warehouse, FrontEnd console) {
+    String call = ConsumerSql.callOf(plan.consumer());
+    DatasetName dataset = plan.consumer().procedure().datasetName();
+    Table log = plan.runLog();
+    if (log == null || warehouse.table(log.name()) == null) {
+      warehouse.execute(call, dataset);
+    } else {
+      String script =
+          "DECLARE tidemark_called TIMESTAMP DEFAULT CURRENT_TIMESTAMP();\n"
+              + call
+              + "\n"
+              + ProgressQuery.since(log.name(), "tidemark_called");
+      show(plan, warehouse.objects(Query.of(script, dataset)), console);
+    }
   }
 
   private static void show(ConsumerPlan plan, List<Resource> windows, FrontEnd console) {

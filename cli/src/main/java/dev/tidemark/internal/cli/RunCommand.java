@@ -1,11 +1,19 @@
 package dev.tidemark.internal.cli;
 
 import dev.tidemark.internal.engine.FrontEnd;
+import dev.tidemark.internal.task.ProfileRequest;
 import dev.tidemark.internal.task.RunConsumer;
 import picocli.CommandLine.Command;
 
 @Command(description = "Call a consumer in BigQuery.")
 final class RunCommand extends ConsumerCommand {
+
+  @Option(
+      names = "--max-bytes",
+      paramLabel = "SIZE",
+      description =
+          "The most that the search for a failing row may bill (default: ${DEFAULT-VALUE}).")
+  String maxBytes = ProfileRequest.DEFAULT_MAX_BYTES;
 
   RunCommand(FrontEnd console) {
     super(console);
@@ -13,6 +21,6 @@ final class RunCommand extends ConsumerCommand {
 
   @Override
   public void run() {
-    RunConsumer.run(project.workspace(), service.service(), consumer, console);
+    RunConsumer.run(project.workspace(), service.service(), consumer, maxBytes, console);
   }
 }

@@ -59,4 +59,9 @@ public final class Failure extends RuntimeException {
   public String getMessage() {
     return String.valueOf(super.getMessage());
   }
+
+  /** The same with more text. */
+  public Failure followedBy(String text) {
+    return new Failure(exitStatus, getMessage() + text, getCause());
+  }
 }

@@ -148,7 +148,7 @@ public record Script(String sql) {
         Doc test =
             Doc.of(
                 "IF ",
-                Texts.matches(Expr.of("@@error.message"), attempt.pattern()).not(),
+                Texts.matches(Sql.ERROR_MESSAGE, attempt.pattern()).not(),
                 " THEN RAISE; END IF;");
         Doc body = body(attempt.body());
         return handled(
@@ -174,7 +174,7 @@ public record Script(String sql) {
               body(explained.body()),
               Doc.of(
                   HANDLER + " ",
-                  one(Statement.raise(Expr.of("@@error.message"), explained.hint())),
+                  one(Statement.raise(Sql.ERROR_MESSAGE, explained.hint())),
                   " END;")));
     }
 

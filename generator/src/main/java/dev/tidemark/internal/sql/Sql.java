@@ -20,6 +20,8 @@ public final class Sql {
   public static final Expr ONE = number(1);
 
   /** The rows that the statement before wrote or removed. */
+  public static final Expr ERROR_MESSAGE = Expr.of("@@error.message");
+
   public static final Expr ROW_COUNT = Expr.of("@@row_count");
 
   /** What the script has billed so far. */

@@ -290,4 +290,12 @@ public final class Expressions {
     parts.add(sql.substring(start).strip());
     return parts;
   }
+
+  /** The same, but not for an aggregate of a plain column, which no single row can make fail. */
+  public static boolean canFailOnARow(String sql) {
+    return canFail(sql)
+        && !sql.matches(
+            "(?i)(COUNT|COUNTIF|SUM|AVG|MIN|MAX|ANY_VALUE|APPROX_COUNT_DISTINCT|LOGICAL_OR|LOGICAL_AND)\\((DISTINCT"
+                + " )?[\\w.*]+\\)");
+  }
 }

@@ -3,6 +3,7 @@ package dev.tidemark.internal.maven;
 import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Failure;
+import dev.tidemark.internal.task.ProfileRequest;
 import dev.tidemark.internal.task.RunConsumer;
 import javax.inject.Inject;
 import org.apache.maven.plugins.annotations.Mojo;
@@ -27,6 +28,14 @@ public final class RunMojo extends ServiceMojo {
   @Nullable String consumer;
 
   /**
+   * The most that the search for a row that makes the call fail may bill.
+   *
+   * @since 0.4.0
+   */
+  @Parameter(property = "tidemark.maxBytes", defaultValue = ProfileRequest.DEFAULT_MAX_BYTES)
+  String maxBytes;
+
+  /**
    * Skips this goal.
    *
    * @since 0.1.0
@@ -49,6 +58,6 @@ public final class RunMojo extends ServiceMojo {
     if (consumer == null) {
       throw Failure.cannotRun("Name the consumer to call, with -Dtidemark.consumer=NAME.");
     }
-    RunConsumer.run(workspace, service(), consumer, console);
+    RunConsumer.run(workspace, service(), consumer, maxBytes, console);
   }
 }

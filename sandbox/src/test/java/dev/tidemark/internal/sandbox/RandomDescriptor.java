@@ -183,6 +183,7 @@ final class RandomDescriptor {
         "every: " + (hasTime ? oneOf("none", "hour", "day", "week", "month") : "none"),
         maybe("by: ", "uid", "[ok, day]", "meta.a", "ratio", "label"),
         rarely("where: ", "ok"),
+        i == 1 ? "revisions: true" : null,
         "measures: " + list(this::measure));
   }
 

@@ -160,7 +160,7 @@ final class Deployment implements AutoCloseable {
   String call(String consumer) {
     server.state.rows.advanceTo(server.state.rows.now().plusSeconds(3600));
     Recorder told = new Recorder();
-    RunConsumer.run(workspace, service(), consumer, told);
+    RunConsumer.run(workspace, service(), consumer, "100GiB", told);
     return told.toString();
   }
 

@@ -436,7 +436,7 @@ class PlanTest extends DeploymentTest {
     deployment.describe(CONSUMER).converge();
     server.sql("INSERT `acme-prod.raw.t` (id) VALUES ('a')");
     server.state.rows.advanceTo(server.state.rows.now().plusSeconds(3600));
-    RunConsumer.run(deployment.workspace, deployment.service(), "copy", new Recorder());
+    RunConsumer.run(deployment.workspace, deployment.service(), "copy", "100GiB", new Recorder());
     assertThat(server.sql("SELECT id FROM `acme-prod.mart.t`")).containsExactly("a");
   }
 }

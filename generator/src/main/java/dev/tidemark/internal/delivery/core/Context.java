@@ -40,6 +40,12 @@ public record Context(
   public static final String SOURCE = "tidemark_source";
 
   /** The temporary table of those rows after the user's logic. */
+  /** These begin the hints to an error of the user's SQL, by which a client can tell one. */
+  public static final String ROW_HINT = "If a row caused this";
+
+  public static final String LOOKUP_HINT =
+      "A lookup can't be worked out again for the delivered rows";
+
   public static final String BATCH = "tidemark_batch";
 
   public static Context of(ConsumerPlan plan, @Nullable Replay replay) {
@@ -166,7 +172,8 @@ public record Context(
         ? body
         : new Statement.Explained(
             body,
-            "If a row caused this, put a check on its stored columns first in 'checks', and apply."
-                + " The next call sets it aside and skips nothing.");
+            ROW_HINT
+                + ", 'tidemark run' names it. Put a check on its stored columns first in 'checks',"
+                + " and apply. The next call sets it aside and skips nothing.");
   }
 }

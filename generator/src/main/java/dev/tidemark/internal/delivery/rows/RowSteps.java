@@ -141,12 +141,8 @@ public final class RowSteps {
   }
 
   /** The rows as a check sees them, in a query that needs no variable and holds no check. */
-  public static RowSteps unchecked(Context context) {
-    return new RowSteps(
-            context.unpinned(),
-            Validation.NONE,
-            startingAt(Context.SOURCE, SourceRows.of(context).current(true)),
-            null)
+  public static RowSteps unchecked(Context context, Select read) {
+    return new RowSteps(context.unpinned(), Validation.NONE, startingAt(Context.SOURCE, read), null)
         .check(false, signs(context));
   }
 

@@ -3,6 +3,7 @@ package dev.tidemark.internal.delivery.script;
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.delivery.rows.RowSteps;
+import dev.tidemark.internal.delivery.source.SourceRows;
 import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
@@ -32,7 +33,8 @@ public final class Probes {
   public static Map<UserSql, String> of(ConsumerPlan plan) {
     BoundConsumer consumer = plan.consumer();
     // A check is probed on its own, so that its fault is blamed on nothing else.
-    RowSteps rows = RowSteps.unchecked(Context.of(plan, null));
+    Context context = Context.of(plan, null);
+    RowSteps rows = RowSteps.unchecked(context, SourceRows.of(context).current(true));
     Map<UserSql, String> probes = new LinkedHashMap<>();
     Stream.concat(
             consumer.spec().checks().stream().map(RowCheck::sql),

@@ -230,7 +230,8 @@ public record ApplyChanges(Context context, ChangeLogPlan plan, Delta delta)
                 busy, merged.stage(delta), new Revalidation(changes()).setAside(), merged.write())),
         Statement.section(
             "Work out the rows of those keys.",
-            Statement.when(busy, definition.statesOfMerged().into(STATES), tally())),
+            Statement.when(
+                busy, StageBatch.stage(context, STATES, definition.statesOfMerged()), tally())),
         Statement.section(
             context.target().title(),
             prepend(

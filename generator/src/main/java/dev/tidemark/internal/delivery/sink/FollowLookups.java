@@ -87,8 +87,7 @@ public record FollowLookups(Context context, LookupPlan plan, Delta delta) imple
             Variables.FOLLOWING.holds(),
             new Statement.Explained(
                 differing().into(TABLE),
-                "A lookup can't be worked out again for the delivered rows. Mend the other table,"
-                    + " and call again."),
+                Context.LOOKUP_HINT + ". Mend the other table, and call again."),
             Statement.setFrom(figures, From.named(TABLE)),
             Statement.when(
                 CHANGED.isPositive(),

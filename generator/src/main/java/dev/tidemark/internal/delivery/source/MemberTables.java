@@ -197,6 +197,15 @@ record MemberTables(BoundConsumer consumer, List<Descriptor> members) implements
         MemberOffsets.isUndelivered(label(), row().column(Appends.COMMITTED_AT)));
   }
 
+  @Override
+  public Reading committed(List<Column> columns) {
+    return reading(
+        member -> row().of(From.appends(member.name(), Variables.START, Variables.END)),
+        columns,
+        unused -> Condition.NONE,
+        Condition.NONE);
+  }
+
   private Reading reading(
       Function<Descriptor, From> table,
       List<Column> columns,

@@ -59,7 +59,7 @@ public record SourceRows(Context context, SourceTables tables, Row row) {
   /**
    * Stages a query of the source, in several statements if a union has too many members for one.
    */
-  Statement stage(Function<SourceRows, Select> query) {
+  public Statement stage(Function<SourceRows, Select> query) {
     int size = context.plan().thresholds().groupSize();
     if (!(tables instanceof MemberTables union) || union.members().size() <= size) {
       return query.apply(this).into(context.staged());
@@ -77,10 +77,17 @@ public record SourceRows(Context context, SourceTables tables, Row row) {
 
   /** The rows committed in {@code [tidemark_start, tidemark_end)}. */
   Select window() {
-    if (context.source().isUpdatedInPlace()) {
-      return changed();
-    }
-    SourceTables.Reading window = tables.window(withCommitTime(columns()));
+    return context.source().isUpdatedInPlace()
+        ? changed()
+        : appended(tables.window(withCommitTime(columns())));
+  }
+
+  /** The same, whichever of a union's members the consumer knows. */
+  public Select committed() {
+    return appended(tables.committed(withCommitTime(columns())));
+  }
+
+  private Select appended(SourceTables.Reading window) {
     return window.select(select(window.column().apply(CommitTimeQueries.COMMIT_TIME), Sql.ONE));
   }
 

@@ -83,4 +83,9 @@ public sealed interface SourceTables permits OneTable, MemberTables, ShardTables
 
   /** The columns that say which table a row is from. */
   List<ColumnRef> labels();
+
+  /** The same as {@link #window}, for a script that knows only its start and its end. */
+  default Reading committed(List<Column> columns) {
+    return window(columns);
+  }
 }

@@ -96,16 +96,10 @@ public final class Views {
     return Delta.WHOLE.eq(afresh);
   }
 
-  /** Adds a hint to errors, unless each expression can't fail or only aggregates a column. */
+  /** Adds a hint to errors that one row can cause. */
   static Statement explained(Summary summary, Statement statement) {
     return Context.explained(
-        summary
-            .userSql()
-            .map(UserSql::text)
-            .anyMatch(
-                sql ->
-                    Expressions.canFail(sql) && !sql.matches("(?i)\\w+\\((DISTINCT )?[\\w.*]+\\)")),
-        statement);
+        summary.userSql().map(UserSql::text).anyMatch(Expressions::canFailOnARow), statement);
   }
 
   static Statement stage(Summary summary, String table, Select rows) {

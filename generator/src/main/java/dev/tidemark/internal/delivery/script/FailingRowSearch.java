@@ -1,0 +1,225 @@
+package dev.tidemark.internal.delivery.script;
+
+import static dev.tidemark.internal.value.Sequences.prepend;
+
+import dev.tidemark.internal.delivery.core.Context;
+import dev.tidemark.internal.delivery.core.Variables;
+import dev.tidemark.internal.delivery.plan.ConsumerPlan;
+import dev.tidemark.internal.delivery.plan.Watermark;
+import dev.tidemark.internal.delivery.rows.RowFlags;
+import dev.tidemark.internal.delivery.rows.RowSteps;
+import dev.tidemark.internal.delivery.source.SourceRows;
+import dev.tidemark.internal.model.BoundConsumer;
+import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.Descriptor;
+import dev.tidemark.internal.sql.Aggregates;
+import dev.tidemark.internal.sql.Choices;
+import dev.tidemark.internal.sql.Condition;
+import dev.tidemark.internal.sql.Expr;
+import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Jsons;
+import dev.tidemark.internal.sql.Numbers;
+import dev.tidemark.internal.sql.Row;
+import dev.tidemark.internal.sql.Script;
+import dev.tidemark.internal.sql.Select;
+import dev.tidemark.internal.sql.Sql;
+import dev.tidemark.internal.sql.Statement;
+import dev.tidemark.internal.sql.Steps;
+import dev.tidemark.internal.sql.Texts;
+import dev.tidemark.internal.sql.Times;
+import dev.tidemark.internal.sql.Variable;
+import dev.tidemark.internal.syntax.Expressions;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * Finds a row on which the user's SQL fails, and the expression that does. BigQuery names neither,
+ * and can't catch one row's error, so the rows are halved until one is left. It only reads.
+ */
+public final class FailingRowSearch {
+  /** The fields of its one row of JSON. The first is a position among the {@link #suspects}. */
+  public static final String CULPRIT = "culprit";
+
+  public static final String ERROR = "error";
+  public static final String EXAMPLE = "example";
+
+  /** Begins the message of a search that has used up its bytes, as BigQuery's own does. */
+  public static final String OVER_CAP = "Query exceeded limit for bytes billed";
+
+  /** An error that says nothing about a row. */
+  private static final String OF_NO_ROW =
+      "(?i)bytes billed|quota|rate limit|resources exceeded|access denied|not found|unrecognized"
+          + " name";
+
+  private static final String LEFT = "tidemark_left";
+  private static final String DELIVERED = "tidemark_delivered";
+  private static final String TRIED = "tidemark_tried";
+  private static final Expr LOT = Sql.name("tidemark_lot");
+  private static final Variable LOW = Variables.count("low");
+  private static final Variable HIGH = Variables.count("high");
+  private static final Variable CUT = Variables.count("cut");
+  private static final Variable FAILS = Variables.flag("fails");
+  private static final Variable ANY_FAILED = Variables.flag("any_failed");
+  private static final Variable FOUND = Variables.count(CULPRIT);
+  private static final Variable MESSAGE = Variables.text(ERROR);
+  private static final Variable ROW = Variables.text(EXAMPLE);
+  private static final int LONGEST_EXAMPLE = 1000;
+
+  private final Context context;
+  private final List<Suspect> suspects;
+
+  public FailingRowSearch(ConsumerPlan plan) {
+    this.context = Context.of(plan, null).unpinned();
+    this.suspects = Suspect.of(context);
+  }
+
+  public List<Suspect> suspects() {
+    return suspects;
+  }
+
+  /** It tries the rows that wait for a call, and then all, since a lookup can fail on old ones. */
+  public Script script(long maxBytes) {
+    SourceRows source = SourceRows.of(context);
+    BoundConsumer consumer = context.consumer();
+    Variable isWhole = Variables.flag("is_whole");
+    Variable isLast = Variables.flag("is_last");
+    boolean hasWindow = consumer.shards() == null && !context.source().isUpdatedInPlace();
+    Expr watermark = Sql.name(Watermark.COLUMN);
+    Row row = source.row();
+    Expr lot = Numbers.shifted(Texts.fingerprint(Jsons.json(row.whole())), Sql.ONE);
+    Statement whole = source.stage(each -> each.current(true));
+    return Script.of(
+        Statement.of(
+            Statement.setFrom(
+                Map.of(
+                    Variables.START,
+                    Aggregates.min(
+                        consumer.backfills()
+                            ? watermark
+                            : Choices.ifNull(watermark, Sql.name(Watermark.CREATED_AT)))),
+                context.watermark()),
+            Statement.setAll(
+                List.of(Variables.END, FOUND, MESSAGE, ROW),
+                List.of(Times.now(), Sql.NULL, Sql.NULL, Sql.NULL)),
+            isWhole.set(hasWindow ? Variables.START.isNull() : Condition.TRUE),
+            new Statement.Loop(
+                Condition.any(isLast.holds(), ANY_FAILED.holds()).isNotTrue(),
+                Statement.of(
+                    hasWindow
+                        ? new Statement.Choice(
+                            isWhole.holds(), whole, source.stage(SourceRows::committed))
+                        : whole,
+                    Select.of(row.all(), lot.as(LOT)).from(row.of(context.staged())).into(LEFT),
+                    halve(maxBytes),
+                    Statement.setAll(List.of(isLast, isWhole), List.of(isWhole, Condition.TRUE)))),
+            Statement.when(LOW.isNotNull(), blame(), describe())),
+        Select.of(Jsons.jsonOf(List.of(FOUND.as(CULPRIT), MESSAGE.as(ERROR), ROW.as(EXAMPLE)))));
+  }
+
+  private static Select left(Condition... chosen) {
+    return Select.of(Row.BARE.allExcept(List.of(LOT.sql()))).from(LEFT).where(chosen);
+  }
+
+  private static Statement attempt(Statement body, Statement onError) {
+    return new Statement.Attempt(
+        body,
+        "",
+        Statement.of(
+            Statement.raiseIf(Texts.matches(Sql.ERROR_MESSAGE, OF_NO_ROW), Sql.ERROR_MESSAGE),
+            onError));
+  }
+
+  /** Leaves rows that are all alike and fail, or none. The first trial takes every row. */
+  private Statement halve(long maxBytes) {
+    // A ratio of totals can fail on a part of its group, so it is tried only if no row fails
+    // sooner.
+    Variable failsSooner = Variables.flag("fails_sooner");
+    Variable isDelivered = Variables.flag("is_delivered");
+    Select half = left(LOT.le(CUT));
+    Statement trial =
+        Statement.of(
+            context.plan().validation().isNeeded()
+                ? RowSteps.unvalidated(context, half).validated().into(RowFlags.TABLE)
+                : Statement.NOTHING,
+            RowSteps.passed(context, half).targetRows(Condition.NONE).into(DELIVERED),
+            isDelivered.set(Condition.TRUE),
+            Statement.when(
+                failsSooner.holds().isNotTrue(),
+                Statement.of(
+                    Suspect.ofTarget(context.consumer()).stream()
+                        .filter(
+                            each ->
+                                each.userSql()
+                                    .anyMatch(sql -> Expressions.canFailOnARow(sql.text())))
+                        .map(
+                            each ->
+                                Suspect.totals(each, From.named(DELIVERED), each.measures())
+                                    .into(TRIED))
+                        .toList())));
+    Map<Variable, Expr> bounds = new LinkedHashMap<>(Map.of(LOW, Aggregates.min(LOT)));
+    bounds.put(HIGH, Aggregates.max(LOT));
+    return Statement.of(
+        Statement.setAll(
+            List.of(LOW, HIGH, CUT), List.of(Sql.ZERO, Sql.ONE, Sql.number(Long.MAX_VALUE))),
+        new Statement.Loop(
+            Condition.any(LOW.lt(HIGH), Condition.all(LOW.eq(HIGH), FAILS.holds().not())),
+            Statement.of(
+                Statement.raiseIf(Sql.BYTES_BILLED.gt(maxBytes), OVER_CAP + "."),
+                Statement.setAll(
+                    List.of(FAILS, isDelivered), List.of(Condition.FALSE, Condition.FALSE)),
+                attempt(
+                    trial,
+                    Statement.setAll(
+                        List.of(FAILS, ANY_FAILED, failsSooner),
+                        List.of(
+                            Condition.TRUE,
+                            Condition.TRUE,
+                            Condition.any(failsSooner.holds(), isDelivered.holds().not())))),
+                Select.all(From.named(LEFT)).where(FAILS.eq(LOT.le(CUT))).into(LEFT),
+                Statement.setFrom(bounds, From.named(LEFT)),
+                CUT.set(LOW.plus(Numbers.quotient(HIGH.minus(LOW), Sql.number(2)))))));
+  }
+
+  private Statement blame() {
+    return Statement.of(
+        IntStream.range(0, suspects.size())
+            .mapToObj(
+                i ->
+                    Statement.when(
+                        FOUND.isNull(),
+                        attempt(
+                            suspects.get(i).trial().apply(left()).into(TRIED),
+                            Statement.setAll(
+                                List.of(FOUND, MESSAGE),
+                                List.of(Sql.number(i), Sql.ERROR_MESSAGE)))))
+            .toList());
+  }
+
+  /** It shows no hidden column, and no row that is erased or whose owner can't be worked out. */
+  private Statement describe() {
+    List<Descriptor> tables = prepend(context.source(), context.consumer().sources());
+    List<String> shown =
+        context.plan().read().stream()
+            .map(Column::name)
+            .filter(name -> tables.stream().allMatch(table -> table.expose().shows(name)))
+            // A long example is cut, so the likely causes come first.
+            .sorted(
+                Comparator.comparing(
+                    name -> suspects.stream().noneMatch(each -> each.sql().mentions(name))))
+            .toList();
+    Steps steps = RowFlags.of(context).withComputed(left(), context.source().erasureColumns());
+    Expr text = Texts.firstCharacters(Jsons.jsonOf(steps.row().columns(shown)), LONGEST_EXAMPLE);
+    return attempt(
+            ROW.set(
+                steps
+                    .last(Aggregates.min(text))
+                    .where(
+                        context.isErased(steps.row()::column).isNotTrue().onlyIf(context.erases()))
+                    .value()),
+            Statement.NOTHING)
+        .onlyIf(!shown.isEmpty());
+  }
+}
