@@ -4,6 +4,7 @@ import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.load.ProjectLoader;
 import dev.tidemark.internal.load.read.SchemaFile;
 import dev.tidemark.internal.model.ObjectName;
+import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.syntax.Token;
@@ -35,11 +36,17 @@ final class DdlReader {
     this.start = start;
   }
 
-  @Nullable Candidate table(Problems problems) {
+  @Nullable Candidate table(Placeholders placeholders, Problems problems) {
     sql.take("IF NOT EXISTS");
-    String path = sql.path();
-    ObjectName name =
-        ProjectLoader.tableName(path.contains(".") ? path : Candidate.DEFAULT_DATASET + "." + path);
+    String path = placeholders.fillName(sql.path());
+    ObjectName name;
+    try {
+      name =
+          ProjectLoader.tableName(
+              path.contains(".") ? path : Candidate.DEFAULT_DATASET + "." + path);
+    } catch (BadValue bad) {
+      throw placeholders.explain(path, bad);
+    }
     if (sql.take("CLONE")) {
       problems.warning(
           start,

@@ -120,7 +120,7 @@ final class DdlScript {
     if (sql.take("CREATE OR REPLACE") || sql.take("CREATE")) {
       count();
       if (!sql.tokens.peek(1).is("FUNCTION") && sql.take("TABLE")) {
-        return new DdlReader(sql, at).table(problems);
+        return new DdlReader(sql, at).table(placeholders, problems);
       }
       if (!sql.take("SCHEMA") && !sql.take("TEMP") && !sql.take("TEMPORARY")) {
         problems.warning(

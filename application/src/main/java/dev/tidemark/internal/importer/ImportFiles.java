@@ -15,8 +15,19 @@ import java.util.regex.Pattern;
 
 /** Tells each file's format by its content, and reads the tables in it. */
 public final class ImportFiles {
-  private static final Pattern TERRAFORM =
-      Pattern.compile("(?m)^\\s*+(resource|module)\\s++\"[\\w-]++\"\\s*+[\"{]");
+  /** A tool whose files are programs. The pattern's first group is where one gives itself away. */
+  private record Tool(String name, Pattern sign) {}
+
+  private static final List<Tool> TOOLS =
+      List.of(
+          new Tool(
+              "Terraform",
+              Pattern.compile("(?m)^\\s*+(resource|module)\\s++\"[\\w-]++\"\\s*+[\"{]")),
+          new Tool(
+              "Dataform",
+              Pattern.compile(
+                  "(?m)^\\h*+((?:config|declare\\()\\s*+\\{|(?:publish|operate)\\([\"'`])")));
+
   private static final Pattern CREATE =
       Pattern.compile("(?im)(^|;|\\*/)\\s*+CREATE\\s++(OR\\s++REPLACE\\s++)?TABLE\\s");
   private static final Pattern DOCUMENT =
@@ -58,15 +69,19 @@ public final class ImportFiles {
 
   private List<Candidate> tables(Source source, Path file, Problems problems) {
     String text = source.text();
-    Matcher terraform = TERRAFORM.matcher(text);
-    boolean document = DOCUMENT.matcher(text).find();
-    if (terraform.find() && !document) {
-      problems.error(
-          source.locate(terraform.start(1)),
-          "this is Terraform, whose tables only Terraform can work out",
-          "import the tables that it created from their live dataset, with import "
-              + datasetOption);
-      return List.of();
+    placeholders.startFile();
+    // Dataform's own files may have a key at the start of a line, as YAML does.
+    boolean document =
+        !Text.lower(source.name()).endsWith(".sqlx") && DOCUMENT.matcher(text).find();
+    for (Tool tool : TOOLS) {
+      Matcher sign = tool.sign().matcher(text);
+      if (!document && sign.find()) {
+        problems.error(
+            source.locate(sign.start(1)),
+            "this is %1$s, whose tables only %1$s can work out".formatted(tool.name()),
+            "import its tables from their live dataset, with import " + datasetOption);
+        return List.of();
+      }
     }
     DdlExport export = new DdlExport(placeholders, problems);
     boolean sql = Text.lower(source.name()).endsWith(".sql");

@@ -3,6 +3,7 @@ package dev.tidemark.internal.importer;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.document.Node;
+import dev.tidemark.internal.problem.BadValue;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.problem.Location;
 import dev.tidemark.internal.problem.Problems;
@@ -18,6 +19,7 @@ import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,15 +28,20 @@ public final class Placeholders {
   private static final String NAME = "[A-Za-z_][\\w.-]*+";
   private static final String QUOTED = "'[^'\\n]*+'|\"[^\"\\n]*+\"";
 
-  /** dbt's {@code var} and {@code env_var}, whose default is text or another variable. */
+  /** A piece of a Jinja expression that is no bracket. */
+  private static final String PIECE = QUOTED + "|[^'\"(){}\\n]";
+
+  /** An expression whose brackets are nested no more than three deep. */
+  private static final String EXPRESSION =
+      "(?:%1$s|\\((?:%1$s|\\((?:%1$s|\\((?:%1$s)*+\\))*+\\))*+\\))++".formatted(PIECE);
+
+  /** dbt's {@code var} and {@code env_var}, with any default. */
   private static final String CALL =
       "(?:env_)?var *+\\( *+['\"](?<called>"
           + NAME
           + ")['\"] *+(?:, *+(?:default *+= *+)?(?<default>"
-          + QUOTED
-          + "|"
-          + NAME
-          + ") *+)?\\)";
+          + EXPRESSION
+          + "))?\\)";
 
   private static final Pattern ANY =
       Pattern.compile(
@@ -50,6 +57,7 @@ public final class Placeholders {
 
   private final Map<String, String> values = new LinkedHashMap<>();
   private final Set<String> used = new HashSet<>();
+  private final Set<String> marked = new HashSet<>();
   private final Set<String> reported = new HashSet<>();
   private final UnaryOperator<String> option;
 
@@ -91,14 +99,53 @@ public final class Placeholders {
   }
 
   private @Nullable String valueOf(Matcher found) {
+    marked.add(nameOf(found));
     String given = given(nameOf(found));
     String otherwise = found.group("default");
     if (given != null || otherwise == null) {
       return given;
     }
-    return otherwise.matches(QUOTED)
-        ? otherwise.substring(1, otherwise.length() - 1)
-        : given(otherwise);
+    String fallback = otherwise.strip();
+    if (fallback.matches(QUOTED)) {
+      return fallback.substring(1, fallback.length() - 1);
+    }
+    // Another variable can be filled too. Only dbt can work anything else out.
+    Matcher inner = ANY.matcher("{{" + fallback + "}}");
+    return inner.matches() ? valueOf(inner) : null;
+  }
+
+  /** Each file has its own way to mark its placeholders. */
+  void startFile() {
+    marked.clear();
+  }
+
+  /**
+   * Fills the parts of a table's name that stand for a value without any sign, like PROJECT_ID, or
+   * in brackets. A name that the file marks as a placeholder elsewhere is text where it is bare.
+   */
+  String fillName(String path) {
+    return Stream.of(path.split("\\.", -1))
+        .map(part -> marked.contains(part) ? part : requireNonNullElse(given(bare(part)), part))
+        .collect(Collectors.joining("."));
+  }
+
+  /** The fault in a table's name, with the way to fill the part that looks like a placeholder. */
+  BadValue explain(String path, BadValue fault) {
+    return Stream.of(path.split("\\.", -1))
+        .filter(part -> fault.getMessage().contains("'" + part + "'"))
+        .filter(part -> bare(part).matches(NAME))
+        .findFirst()
+        .map(
+            part ->
+                new BadValue(
+                    fault.getMessage(),
+                    "%s; edit the name, or fill it in with %s"
+                        .formatted(fault.hint(), option.apply(bare(part) + "=VALUE"))))
+        .orElse(fault);
+  }
+
+  private static String bare(String part) {
+    return part.replaceFirst("^[<\\[](.+)[>\\]]$", "$1");
   }
 
   private @Nullable String given(String name) {

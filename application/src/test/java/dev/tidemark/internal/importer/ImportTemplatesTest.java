@@ -256,4 +256,69 @@ t,"CREATE TABLE `p-123456.d.t`\r
     descriptor("d/t").contains("A ${V}");
     assertThat(console.toString()).contains("d.u is left out");
   }
+
+  private static String sourceIn(String schema) {
+    return """
+    sources:
+      - name: s
+        schema: "%s"
+        tables: [{name: t, columns: [{name: door, data_type: string}]}]
+    """
+        .formatted(schema);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "'in_' ~ target.name",
+        "default=(target.name | replace(')', '')) ~ '_in'",
+        "env_var('OTHER', target.schema)"
+      })
+  void aDefaultThatOnlyDbtCanWorkOutIsNotNeededBesideAValue(String otherwise) {
+    String sources = sourceIn("{{ var('place', " + otherwise + ") }}");
+    assertThatThrownBy(() -> run("sources.yml", sources)).isInstanceOf(Failure.class);
+    assertThat(console.toString()).contains("sources.yml:3:", "--var place=VALUE");
+    run(List.of("place=lockers"), "sources.yml", sources);
+    descriptor("lockers/t").contains("name: door");
+  }
+
+  @Test
+  void aDefaultMayBeAnotherVariableWithItsOwn() {
+    run("sources.yml", sourceIn("{{ var('place', env_var('PLACE', 'lockers')) }}"));
+    descriptor("lockers/t").contains("name: door");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"`MY_PROJECT.DATASET.t`", "MY_PROJECT.DATASET.t", "`<MY_PROJECT>.[DATASET].t`"})
+  void aBareWordInATablesNameIsFilledAndAColumnOfThatNameStays(String name) {
+    String ddl = "CREATE TABLE " + name + " (DATASET STRING)";
+    assertThatThrownBy(() -> run("a.sql", ddl)).isInstanceOf(Failure.class);
+    assertThat(console.toString()).contains("a.sql:1:", "edit the name, or fill it in with --var ");
+    run(List.of("MY_PROJECT=acme-prod", "DATASET=shop"), "a.sql", ddl);
+    descriptor("shop/t").contains("table: shop.t", "name: DATASET");
+    assertThat(folder.resolve("project/tidemark.yaml")).content().contains("acme-prod");
+    assertThat(console.toString()).doesNotContain("No file has a placeholder");
+  }
+
+  @Test
+  void aBareWordIsTextWhereTheFileMarksItsPlaceholders() {
+    run(List.of("tenant=shop"), "a.sql", "CREATE TABLE ${tenant}.tenant (a STRING)");
+    descriptor("shop/tenant").contains("table: shop.tenant");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "a.sqlx | /* Tills. */\\nconfig {\\nschema: \"raw\",\\nname: \"tills\"\\n}",
+        "a.sqlx | -- Tills.\\nconfig { type: \"operations\" }\\nCREATE TABLE ${self()} (a INT64)",
+        "a.js | // Tills.\\ndeclare({schema: \"raw\", name: \"tills\"});"
+      })
+  void dataformIsNamedWithTheWayOn(String file, String text) {
+    assertThatThrownBy(() -> run(file, text.replace("\\n", "\n"))).isInstanceOf(Failure.class);
+    assertThat(console.toString())
+        .contains(file + ":2:1: error: this is Dataform", "import --dataset");
+    assertThat(folder.resolve("project")).doesNotExist();
+  }
 }
