@@ -118,21 +118,27 @@ final class Schemas {
 
   /** The columns of a schema or RECORD as SQL, for the sandbox that checks queries on it. */
   static String sql(Doc parent) {
-    return parent.list("fields").stream()
-        .map(
-            field -> {
-              String type =
-                  switch (field.text("type")) {
-                    case "RECORD" -> "STRUCT<" + sql(field) + ">";
-                    case "RANGE" -> "RANGE<" + field.child("rangeElementType").text("type") + ">";
-                    default -> SQL_NAMES.getOrDefault(field.text("type"), field.text("type"));
-                  };
-              return "`"
-                  + field.text("name")
-                  + "` "
-                  + (field.text("mode").equals("REPEATED") ? "ARRAY<" + type + ">" : type);
-            })
-        .collect(joining(", "));
+    return parent.list("fields").stream().map(Schemas::definition).collect(joining(", "));
+  }
+
+  private static String definition(Doc field) {
+    String parameters =
+        PARAMETERS.stream().filter(field::containsKey).map(field::text).collect(joining(", "));
+    String type =
+        switch (field.text("type")) {
+          case "RECORD" -> "STRUCT<" + sql(field) + ">";
+          case "RANGE" -> "RANGE<" + field.child("rangeElementType").text("type") + ">";
+          default ->
+              SQL_NAMES.getOrDefault(field.text("type"), field.text("type"))
+                  + (parameters.isEmpty() ? "" : "(" + parameters + ")");
+        };
+    String value = field.text("defaultValueExpression");
+    return "`%s` %s%s%s"
+        .formatted(
+            field.text("name"),
+            mode(field).equals("REPEATED") ? "ARRAY<" + type + ">" : type,
+            value.isEmpty() ? "" : " DEFAULT " + value,
+            mode(field).equals("REQUIRED") ? " NOT NULL" : "");
   }
 
   /** Refuses what tables.patch refuses. */

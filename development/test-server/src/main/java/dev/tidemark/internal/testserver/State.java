@@ -5,6 +5,8 @@ import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.model.Setting;
 import dev.tidemark.internal.sandbox.script.Blueprint;
 import dev.tidemark.internal.sandbox.script.Database;
+import dev.tidemark.internal.sandbox.storage.StoredTable;
+import dev.tidemark.internal.sandbox.zeta.TableSchema;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -15,7 +17,6 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -138,29 +139,17 @@ public final class State {
     objects.put(spelling(name), resource);
   }
 
-  /** Stores a table whose schema may have changed. Its rows are kept only if it gains columns. */
+  /** Stores a table whose schema may have changed. Its rows and their history stay. */
   void alter(String name, Doc table) {
     Options.checkClustering(table);
-    List<Doc> old = table(name).child("schema").list("fields");
-    List<Doc> fields = table.child("schema").list("fields");
-    Function<List<Doc>, String> sql = some -> Schemas.sql(Doc.of("fields", some));
-    boolean reshaped =
-        fields.size() < old.size()
-            || !sql.apply(fields.subList(0, old.size())).equals(sql.apply(old));
+    String before = Schemas.sql(table(name).child("schema"));
+    String after = Schemas.sql(table.child("schema"));
     store(tables, name, table);
-    if (!reshaped) {
-      fields.stream()
-          .skip(old.size())
-          .forEach(
-              field ->
-                  rows.run("ALTER TABLE `" + name + "` ADD COLUMN " + sql.apply(List.of(field))));
-    } else {
-      Doc time = table.child("timePartitioning");
-      String partitioning =
-          time.isEmpty() || time.containsKey("field") ? "" : " PARTITION BY _PARTITIONDATE";
-      rows.run(
-          "CREATE OR REPLACE TABLE `%s` (%s)%s"
-              .formatted(name, Schemas.sql(table.child("schema")), partitioning));
+    StoredTable stored = rows.table(spelling(name));
+    if (stored != null && !after.equals(before)) {
+      stored.alter(
+          new TableSchema(TableSchema.Definition.parse(after), stored.schema.partitioning()),
+          rows.now());
     }
   }
 

@@ -5,7 +5,6 @@ import static dev.tidemark.internal.value.Sequences.append;
 import dev.tidemark.internal.sandbox.storage.StoredTable;
 import dev.tidemark.internal.sandbox.zeta.NotModelled;
 import dev.tidemark.internal.sandbox.zeta.Rows;
-import dev.tidemark.internal.sandbox.zeta.Scope;
 import dev.tidemark.internal.sandbox.zeta.SqlError;
 import dev.tidemark.internal.sandbox.zeta.TableSchema;
 import dev.tidemark.internal.sandbox.zeta.Tree;
@@ -135,13 +134,8 @@ final class Ddl {
       if (!action.is("AddColumnAction")) {
         throw new NotModelled("ALTER TABLE with a " + action.label());
       }
-      Tree resolved =
-          Zeta.analyse(
-                  "CREATE TABLE added (" + action.child("column_definition").text() + ")",
-                  new Scope())
-              .get();
       TableSchema.Definition column =
-          TableSchema.Definition.of(resolved.children("column_definition_list").get(0));
+          TableSchema.Definition.parse(action.child("column_definition").text()).get(0);
       boolean exists =
           table.schema.columns().stream()
               .anyMatch(each -> each.name().equalsIgnoreCase(column.name()));

@@ -54,12 +54,8 @@ public final class StoredTable {
       return headings.stream().map(this::cell).toList();
     }
 
-    /** An array that was added later is empty, as a stored NULL array is. */
     private ValueProto cell(Rows.Heading heading) {
-      ValueProto value = cell(heading.name());
-      return heading.type().hasArrayType() && Types.isNull(value)
-          ? Types.stored(value, heading.type(), null, heading.name())
-          : value;
+      return Widening.to(heading.type(), cell(heading.name()));
     }
   }
 

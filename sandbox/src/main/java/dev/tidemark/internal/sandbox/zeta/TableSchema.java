@@ -33,6 +33,16 @@ public record TableSchema(List<Definition> columns, @Nullable Partitioning parti
           resolved.find("annotations"),
           value == null ? null : value.string("sql"));
     }
+
+    /** The columns of a list such as that of a CREATE TABLE. */
+    public static List<Definition> parse(String columns) {
+      return Zeta.analyse("CREATE TABLE t (" + columns + ")", new Scope())
+          .get()
+          .children("column_definition_list")
+          .stream()
+          .map(Definition::of)
+          .toList();
+    }
   }
 
   public record Partitioning(
