@@ -89,9 +89,8 @@ public final class Findings {
         object instanceof ObjectName table ? table.brief() : object.datasetName().dataset());
   }
 
-  /** The same for what counts as drift until the user has dealt with it. */
-  public void warnOfDrift(String message) {
-    warnings.add(new Plan.Warning(object, message, true));
+  public void warn(Plan.Topic topic, String message) {
+    warnings.add(new Plan.Warning(object, message, topic));
   }
 
   public void warn(String message) {

@@ -30,17 +30,30 @@ public record Plan(
     @Nullable Validation validation) {
 
   /** Something to know that stops nothing. */
-  public record Warning(Name object, String message, boolean isDrift) {
+  public record Warning(Name object, String message, Topic topic) {
     public Warning(Name object, String message) {
-      this(object, message, false);
+      this(object, message, Topic.OTHER);
     }
+  }
+
+  /** The kinds of warning that a plan treats in a way of their own. */
+  public enum Topic {
+    /** It counts as drift until the user has dealt with it. */
+    DRIFT,
+    /** A vendor has tables that no descriptor has. The plan opens with that. */
+    NEW_TABLES,
+    /** A source has columns that its consumers don't copy. */
+    UNCOPIED_COLUMNS,
+    /** A table has a column that its descriptor lacks, and keeps it. */
+    KEPT_COLUMN,
+    OTHER
   }
 
   public boolean hasDrift() {
     return !steps.isEmpty()
         || !refusals.isEmpty()
         || !orphans.isEmpty()
-        || warnings.stream().anyMatch(Warning::isDrift);
+        || warnings.stream().anyMatch(warning -> warning.topic() == Topic.DRIFT);
   }
 
   /**

@@ -15,6 +15,7 @@ import dev.tidemark.internal.rules.AddedColumnRules;
 import dev.tidemark.internal.syntax.ColumnSql;
 import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.warehouse.plan.Findings;
+import dev.tidemark.internal.warehouse.plan.Plan;
 import dev.tidemark.internal.warehouse.plan.Refusal;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -77,6 +78,7 @@ final class Assumptions {
               .toList();
       if (!leftOut.isEmpty()) {
         findings.warn(
+            Plan.Topic.UNCOPIED_COLUMNS,
             "Its consumers copy declared columns only, so they leave out: %s."
                 .formatted(Text.abbreviate(String.join(", ", leftOut), 400)));
       }

@@ -4,7 +4,6 @@ import static dev.tidemark.internal.value.Sequences.concat;
 import static dev.tidemark.internal.value.Sequences.optional;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.artifact.Artifact;
 import dev.tidemark.internal.artifact.Build;
@@ -26,10 +25,11 @@ import dev.tidemark.internal.model.ObjectName;
 import dev.tidemark.internal.model.Project;
 import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.syntax.Lexer;
-import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.warehouse.live.Live;
+import dev.tidemark.internal.warehouse.plan.Change;
 import dev.tidemark.internal.warehouse.plan.Expected;
 import dev.tidemark.internal.warehouse.plan.Findings;
+import dev.tidemark.internal.warehouse.plan.Names;
 import dev.tidemark.internal.warehouse.plan.Operation;
 import dev.tidemark.internal.warehouse.plan.Orphans;
 import dev.tidemark.internal.warehouse.plan.Outlook;
@@ -61,6 +61,8 @@ import java.util.stream.Stream;
  * Works out a plan from the wanted objects and the live ones. A pure function: it sends nothing.
  */
 public final class Planner {
+  private static final int MAX_NEW_TABLES = 12;
+
   private final Build build;
   private final Project project;
   private final Live live;
@@ -171,6 +173,7 @@ public final class Planner {
     if (artifact instanceof Artifact.Procedure procedure && !procedure.isCommit()) {
       carryOver(procedure.plan(), findings);
     }
+    boolean carriesOver = !findings.operations.isEmpty();
     Step.Action action =
         new ObjectDiff(project, build.plans(), live, expected, findings).compare(artifact);
     takeovers.addTo(findings);
@@ -211,7 +214,12 @@ public final class Planner {
               List.copyOf(findings.changes),
               List.copyOf(findings.operations),
               after,
-              expected.location(name)));
+              expected.location(name),
+              action == Step.Action.CREATE
+                  && !carriesOver
+                  && artifact.file().override() == null
+                  && findings.changes.stream()
+                      .allMatch(change -> change.type() == Change.Type.DEFINITION)));
     }
   }
 
@@ -293,33 +301,34 @@ public final class Planner {
 
   /**
    * A vendor adds a table for each new kind of event. That is worth knowing, but it is not drift.
+   * The newest come first.
    */
   private void mentionUndescribed() {
     live.undescribed().keySet().stream()
         .collect(
             Collectors.groupingBy(ObjectName::datasetName, LinkedHashMap::new, Collectors.toList()))
         .forEach(
-            (dataset, tables) ->
-                about(dataset)
-                    .warn(
-                        "It has tables that no descriptor has, and that look like a preset's: "
-                            + Text.abbreviate(
-                                tables.stream()
-                                    .map(
-                                        table ->
-                                            Shards.family(table.name())
-                                                + " ("
-                                                + requireNonNull(live.undescribed().get(table))
-                                                    .keyword()
-                                                + ")")
-                                    .distinct()
-                                    .sorted()
-                                    .collect(joining(", ")),
-                                400)
-                            + ". To add them, run import with "
-                            + options.spelling().apply(Flag.DATASET)
-                            + "="
-                            + dataset
-                            + "."));
+            (dataset, tables) -> {
+              List<String> names =
+                  tables.stream()
+                      .map(
+                          table ->
+                              "%s.%s (%s)"
+                                  .formatted(
+                                      table.dataset(),
+                                      Shards.family(table.name()),
+                                      requireNonNull(live.undescribed().get(table)).keyword()))
+                      .distinct()
+                      .toList();
+              about(dataset)
+                  .warn(
+                      Plan.Topic.NEW_TABLES,
+                      "No descriptor has %1$s, so no view or consumer reads %2$s. To add %2$s, run import with %3$s=%4$s."
+                          .formatted(
+                              Names.listed(names, MAX_NEW_TABLES),
+                              names.size() == 1 ? "it" : "them",
+                              options.spelling().apply(Flag.DATASET),
+                              dataset));
+            });
   }
 }

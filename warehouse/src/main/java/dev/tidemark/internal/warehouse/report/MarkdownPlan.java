@@ -25,12 +25,13 @@ public final class MarkdownPlan {
   private MarkdownPlan() {}
 
   public static String render(Plan plan, Graph graph, boolean fullSql) {
+    Digest digest = new Digest(plan, fullSql);
     List<String> blocks =
         new ArrayList<>(
             List.of(
                 "## Tidemark plan for " + code(PlanWording.scope(plan)),
                 "**" + PlanWording.summary(plan) + "**"));
-    OutlookWording.of(plan)
+    OutlookWording.opening(plan)
         .forEach((heading, text) -> blocks.add("**" + heading + ":** " + prose(text)));
     for (Refusal refusal : plan.refusals()) {
       blocks.add(
@@ -42,25 +43,27 @@ public final class MarkdownPlan {
         blocks.add(folded("Migration to run by hand", fenced("sql", refusal.migration())));
       }
     }
-    plan.warnings()
+    digest
+        .warnings()
         .forEach(
             warning ->
                 blocks.add(
                     "> **Warning** for %s: %s"
-                        .formatted(code(warning.object().toString()), prose(warning.message()))));
-    plan.orphans()
+                        .formatted(code(warning.object().toString()), prose(warning.text()))));
+    digest
+        .orphans()
         .forEach(
             orphan ->
                 blocks.add(
                     "> **Left over:** %s. %s"
-                        .formatted(code(orphan.toString()), prose(PlanWording.orphan(plan)))));
+                        .formatted(code(orphan.object().toString()), prose(orphan.text()))));
     Stream.ofNullable(PlanWording.validation(plan)).forEach(blocks::add);
     if (!PlanWording.unchecked(plan).isEmpty()) {
       blocks.add(
           folded(
               "Not checked",
-              PlanWording.unchecked(plan).stream()
-                  .map(each -> "- " + code(each.object().toString()) + ": " + prose(each.message()))
+              digest.unchecked().stream()
+                  .map(each -> "- " + code(each.object().toString()) + ": " + prose(each.text()))
                   .collect(joining("\n"))));
     }
     if (!plan.steps().isEmpty()) {
@@ -70,9 +73,15 @@ public final class MarkdownPlan {
         blocks.add(fenced("mermaid", Mermaid.of(changing)));
       }
       blocks.add("| Action | Object | Changes |\n|---|---|---|");
-      plan.steps().forEach(step -> blocks.add(row(step)));
-      plan.steps().forEach(step -> Stream.ofNullable(details(step, fullSql)).forEach(blocks::add));
-      Stream.ofNullable(PlanWording.omission(plan, fullSql))
+      digest.steps().forEach(step -> blocks.add(row(step)));
+      digest
+          .creations()
+          .forEach(
+              each -> blocks.add("| %s | %s |  |".formatted(each.title(), prose(each.names()))));
+      digest
+          .steps()
+          .forEach(step -> Stream.ofNullable(details(step, fullSql)).forEach(blocks::add));
+      Stream.ofNullable(PlanWording.omission(digest, fullSql))
           .map(MarkdownPlan::prose)
           .forEach(blocks::add);
     }
@@ -119,7 +128,7 @@ public final class MarkdownPlan {
             ? ""
             : "\n\n_"
                 + Text.count(omitted, "part")
-                + " left out to fit a comment. The text and JSON plans have everything._");
+                + " left out to fit a comment. The JSON plan has everything._");
   }
 
   private static String folded(String summary, String body) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.internal.delivery.plan.CallCost;
 import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.value.Durations;
+import dev.tidemark.internal.warehouse.plan.Names;
 import dev.tidemark.internal.warehouse.plan.Outlook;
 import dev.tidemark.internal.warehouse.plan.Plan;
 import java.util.Comparator;
@@ -18,6 +19,18 @@ final class OutlookWording {
   private static final int MAX_NAMED = 4;
 
   private OutlookWording() {}
+
+  /** What people read first: a vendor's new tables, which make no step, and then the rest. */
+  static Map<String, String> opening(Plan plan) {
+    Map<String, String> paragraphs = new LinkedHashMap<>();
+    plan.warnings().stream()
+        .filter(warning -> warning.topic() == Plan.Topic.NEW_TABLES)
+        .forEach(
+            warning ->
+                paragraphs.merge("New tables", warning.message(), (one, next) -> one + " " + next));
+    paragraphs.putAll(of(plan));
+    return paragraphs;
+  }
 
   /** By their headings; none for a plan without a step. */
   static Map<String, String> of(Plan plan) {
@@ -149,13 +162,6 @@ final class OutlookWording {
   }
 
   private static String listed(List<String> names) {
-    int named = names.size() > MAX_NAMED ? MAX_NAMED - 1 : names.size() - 1;
-    return named == 0
-        ? names.get(0)
-        : String.join(", ", names.subList(0, named))
-            + " and "
-            + (names.size() > MAX_NAMED
-                ? Text.number(names.size() - named) + " more"
-                : names.get(named));
+    return Names.listed(names, MAX_NAMED);
   }
 }

@@ -73,12 +73,17 @@ final class PlanWording {
   }
 
   /** Null unless a statement is left out. */
-  static @Nullable String omission(Plan plan, boolean fullSql) {
-    return plan.steps().stream()
+  static @Nullable String omission(Digest digest, boolean fullSql) {
+    String flag = digest.plan().options().spelling().apply(Flag.SHOW_SQL);
+    if (digest.foldsSteps()) {
+      return "The new objects are listed by kind. To see each with its SQL, add %s."
+          .formatted(flag);
+    }
+    return digest.steps().stream()
             .allMatch(step -> operations(step, fullSql).size() == step.operations().size())
         ? null
         : "Some objects are shown as differences or definitions. To see their whole SQL, add %s."
-            .formatted(plan.options().spelling().apply(Flag.SHOW_SQL));
+            .formatted(flag);
   }
 
   static String orphan(Plan plan) {

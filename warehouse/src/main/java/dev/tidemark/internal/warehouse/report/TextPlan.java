@@ -17,44 +17,45 @@ public final class TextPlan {
 
   /** Lists each step with its changes, but not with what is sent. */
   public static String summary(Plan plan) {
-    return render(plan, false, true);
+    return render(new Digest(plan, false), false, true);
   }
 
   public static String render(Plan plan, boolean fullSql) {
-    return render(plan, true, fullSql);
+    return render(new Digest(plan, fullSql), true, fullSql);
   }
 
-  private static String render(Plan plan, boolean details, boolean fullSql) {
+  private static String render(Digest digest, boolean details, boolean fullSql) {
+    Plan plan = digest.plan();
+    List<Step> steps = digest.steps();
     List<String> lines = new ArrayList<>(List.of("Plan for " + PlanWording.scope(plan)));
-    OutlookWording.of(plan)
+    OutlookWording.opening(plan)
         .forEach((heading, text) -> lines.addAll(List.of("", heading + ": " + text)));
-    for (Step step : plan.steps()) {
+    for (Step step : steps) {
       lines.addAll(
-          details || step.equals(plan.steps().get(0))
-              ? List.of("", step.title())
-              : List.of(step.title()));
+          details || step.equals(steps.get(0)) ? List.of("", step.title()) : List.of(step.title()));
       step.changes().forEach(change -> lines.add("  * " + change.describe()));
       if (details) {
         PlanWording.diff(step).forEach(line -> lines.add("    " + line));
         PlanWording.operations(step, fullSql).forEach(operation -> quote(operation.text(), lines));
       }
     }
-    Stream.of(PlanWording.omission(plan, fullSql), PlanWording.validation(plan))
+    digest
+        .creations()
+        .forEach(each -> lines.addAll(List.of("", each.title() + ": " + each.names())));
+    Stream.of(PlanWording.omission(digest, fullSql), PlanWording.validation(plan))
         .filter(Objects::nonNull)
         .forEach(line -> lines.addAll(List.of("", line)));
-    PlanWording.unchecked(plan)
-        .forEach(each -> lines.add("  not checked: " + each.object() + ": " + each.message()));
-    plan.warnings()
+    digest
+        .unchecked()
+        .forEach(each -> lines.add("  not checked: " + each.object() + ": " + each.text()));
+    digest
+        .warnings()
         .forEach(
-            warning ->
-                lines.addAll(
-                    List.of(
-                        "", "warning: " + warning.object().toString() + ": " + warning.message())));
-    plan.orphans()
+            each -> lines.addAll(List.of("", "warning: " + each.object() + ": " + each.text())));
+    digest
+        .orphans()
         .forEach(
-            orphan ->
-                lines.addAll(
-                    List.of("", "left over: " + orphan + ": " + PlanWording.orphan(plan))));
+            each -> lines.addAll(List.of("", "left over: " + each.object() + ": " + each.text())));
     for (Refusal refusal : plan.refusals()) {
       lines.addAll(
           List.of(

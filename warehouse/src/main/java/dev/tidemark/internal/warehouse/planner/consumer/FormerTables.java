@@ -20,6 +20,7 @@ import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.warehouse.live.Live;
 import dev.tidemark.internal.warehouse.plan.AlterTable;
 import dev.tidemark.internal.warehouse.plan.Findings;
+import dev.tidemark.internal.warehouse.plan.Plan;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -54,7 +55,8 @@ public record FormerTables(Build build, Live live) {
               name ->
                   about
                       .apply(name)
-                      .warnOfDrift(
+                      .warn(
+                          Plan.Topic.DRIFT,
                           "No consumer writes it any more, so a key that %s lists stays in it. To end that, run: DROP TABLE %s;"
                               .formatted(source.erasureLists(), Identifiers.quote(name))));
     }

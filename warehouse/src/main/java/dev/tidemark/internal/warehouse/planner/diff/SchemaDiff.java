@@ -19,6 +19,7 @@ import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.warehouse.plan.AlterTable;
 import dev.tidemark.internal.warehouse.plan.Change;
 import dev.tidemark.internal.warehouse.plan.Findings;
+import dev.tidemark.internal.warehouse.plan.Plan;
 import dev.tidemark.internal.warehouse.plan.Refusal;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -108,6 +109,7 @@ final class SchemaDiff {
         if (!isWorkingTable && !isGenerated(current)) {
           leftBehind.add(current);
           findings.warn(
+              Plan.Topic.KEPT_COLUMN,
               "The column " + parent + current.name() + " is not in the descriptor. It is kept.");
         }
         merged.add(new Merged(field, current));
