@@ -91,11 +91,13 @@ record Inspector(Client client, Workers workers, Console console) {
     SourceSurvey survey = new SourceSurvey(client, workers, project);
     Map<DatasetName, List<Resource>> sources = survey.list(lists);
     found.putAll(survey.shards(sources));
+    Map<ObjectName, Resource> routines = routines(listable, wanted);
     Live live =
         new Live(
             datasets,
             found,
-            routines(listable, wanted),
+            routines,
+            listed(lists, routines, wanted),
             Set.of(),
             survey.undescribed(sources, wanted),
             Map.of(),
@@ -113,6 +115,38 @@ record Inspector(Client client, Workers workers, Console console) {
                                   datasets.getOrDefault(name, Resource.EMPTY).text("location"))));
     }
     return live.withChangeHistory(new ChangeHistoryReader(client, workers).read(project, live));
+  }
+
+  /** A retired consumer may have written to a dataset that the project no longer names. */
+  private Map<DatasetName, Map<ObjectName, Resource>> listed(
+      Map<DatasetName, List<Resource>> lists,
+      Map<ObjectName, Resource> routines,
+      Set<Name> wanted) {
+    Set<DatasetName> datasets = new LinkedHashSet<>(lists.keySet());
+    routines.forEach(
+        (name, routine) -> {
+          ConsumerMark mark = ConsumerMark.read(routine.text("description"));
+          if (mark != null && !wanted.contains(name)) {
+            Live.resultsOf(name, mark).forEach(table -> datasets.add(table.datasetName()));
+          }
+        });
+    return workers.fetch(
+        datasets,
+        dataset -> {
+          List<Resource> entries =
+              lists.containsKey(dataset)
+                  ? lists.get(dataset)
+                  : SourceSurvey.orNull(() -> client.metadata().tables(dataset));
+          return entries == null
+              ? null
+              : entries.stream()
+                  .filter(entry -> "TABLE".equals(entry.text("type")))
+                  .collect(
+                      Collectors.toMap(
+                          entry -> SourceSurvey.nameOf(dataset, entry),
+                          entry -> entry,
+                          (one, again) -> one));
+        });
   }
 
   /** A target from before the writer's label is known only by the watermark beside it. */
@@ -178,6 +212,7 @@ record Inspector(Client client, Workers workers, Console console) {
             again(before.datasets(), datasets, client.metadata()::dataset),
             again(before.tables(), changed.apply(Kind.Home.TABLES), client.metadata()::table),
             again(before.routines(), changed.apply(Kind.Home.ROUTINES), client.metadata()::routine),
+            before.listed(),
             Set.of(),
             Map.of(),
             before.schedules(),

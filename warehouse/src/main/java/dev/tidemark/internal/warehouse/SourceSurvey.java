@@ -100,7 +100,7 @@ record SourceSurvey(Client client, Workers workers, Project project) {
         });
   }
 
-  private static ObjectName nameOf(DatasetName dataset, Resource entry) {
+  static ObjectName nameOf(DatasetName dataset, Resource entry) {
     return dataset.object(String.valueOf(entry.child("tableReference").text("tableId")));
   }
 

@@ -14,12 +14,14 @@ import dev.tidemark.internal.rest.TableResource;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The part of BigQuery that a project touches, at one moment.
  *
  * @param tables tables and views
+ * @param listed every table of the datasets that were listed, as its entry there
  * @param changeHistory the tables that have it on, among those that were asked about
  * @param undescribed tables beside the sources that look like a vendor's, and that no descriptor
  *     has
@@ -30,6 +32,7 @@ public record Live(
     Map<DatasetName, Resource> datasets,
     Map<ObjectName, Resource> tables,
     Map<ObjectName, Resource> routines,
+    Map<DatasetName, Map<ObjectName, Resource>> listed,
     Set<ObjectName> changeHistory,
     Map<ObjectName, Preset> undescribed,
     Map<ObjectName, List<Resource>> schedules,
@@ -40,6 +43,7 @@ public record Live(
         datasets,
         tables,
         routines,
+        listed,
         changeHistory,
         undescribed,
         requireNonNullElse(read, Map.of()),
@@ -48,7 +52,7 @@ public record Live(
 
   public Live withChangeHistory(Set<ObjectName> enabled) {
     return new Live(
-        datasets, tables, routines, enabled, undescribed, schedules, schedulesAreHidden);
+        datasets, tables, routines, listed, enabled, undescribed, schedules, schedulesAreHidden);
   }
 
   /** The mark of the consumer's procedure; null if that is not deployed. */
@@ -58,6 +62,31 @@ public record Live(
 
   public @Nullable ConsumerMark markOf(ObjectName procedure) {
     return ConsumerMark.read(routine(procedure).text("description"));
+  }
+
+  /** False if its dataset was listed without it. */
+  public boolean mayExist(ObjectName table) {
+    return !listed.containsKey(table.datasetName()) || !listing(table).isEmpty();
+  }
+
+  /** Empty unless the table was listed. */
+  public Resource listing(ObjectName table) {
+    return listed.getOrDefault(table.datasetName(), Map.of()).getOrDefault(table, Resource.EMPTY);
+  }
+
+  /** The tables that a procedure's mark says it writes, starting with its target. */
+  public static List<ObjectName> resultsOf(ObjectName procedure, ConsumerMark mark) {
+    String project =
+        mark.isFromFirstRelease()
+            ? procedure.project()
+            : mark.target().replaceFirst("(\\.[^.]*){2}$", "");
+    return Stream.concat(
+            Stream.of(mark.target()),
+            mark.fingerprints().keySet().stream().filter(ConsumerMark::isTable))
+        .map(name -> name.split("\\.", -1))
+        .filter(parts -> parts.length > 1)
+        .map(parts -> new ObjectName(project, parts[parts.length - 2], parts[parts.length - 1]))
+        .toList();
   }
 
   /** Where the object's dataset is; null if neither exists. */

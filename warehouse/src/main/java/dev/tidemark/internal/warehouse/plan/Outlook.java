@@ -1,12 +1,9 @@
 package dev.tidemark.internal.warehouse.plan;
 
-import static dev.tidemark.internal.value.Sequences.onlyIf;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.artifact.Kind;
 import dev.tidemark.internal.delivery.plan.CallCost;
-import dev.tidemark.internal.delivery.plan.ConsumerMark;
-import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.delivery.plan.Plans;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.ObjectName;
@@ -22,7 +19,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * What a plan means for the data, for access and for the bill.
@@ -85,13 +81,10 @@ public record Outlook(Map<Effect, List<String>> effects, List<Call> calls) {
       if (visible.contains(step.name()) && step.name() instanceof ObjectName table) {
         addOfTable(step, table.brief(), add);
       }
-      if (step.action() == Step.Action.DROP && step.name() instanceof ObjectName dropped) {
-        if (step.kind() == Kind.PROCEDURE) {
-          leftBehind(dropped, project, live)
-              .forEach(table -> add.accept(Effect.LEFT_BEHIND, table));
-        } else {
-          add.accept(Effect.DROPPED, dropped.brief());
-        }
+      if (step.action() == Step.Action.DROP
+          && step.kind() != Kind.PROCEDURE
+          && step.name() instanceof ObjectName dropped) {
+        add.accept(Effect.DROPPED, dropped.brief());
       }
       step.changes().stream()
           .filter(
@@ -137,25 +130,6 @@ public record Outlook(Map<Effect, List<String>> effects, List<Call> calls) {
         .filter(each -> !each.getValue().isEmpty())
         .forEach(each -> effects.put(each.getKey(), List.copyOf(each.getValue())));
     return new Outlook(effects, calls);
-  }
-
-  /** The tables of a procedure that goes, unless another consumer takes them over. */
-  private static Stream<String> leftBehind(ObjectName procedure, Project project, Live live) {
-    ConsumerMark mark = live.markOf(procedure);
-    Set<String> kept =
-        project.consumers().stream()
-            .flatMap(each -> each.results().stream())
-            .map(Table::brief)
-            .collect(Collectors.toSet());
-    return mark == null
-        ? onlyIf(
-            !procedure.name().endsWith(ConsumerPlan.COMMIT_SUFFIX),
-            "the tables of " + procedure.brief())
-            .stream()
-        : Stream.concat(
-                Stream.of(mark.target().replaceFirst(".*\\.(?=[^.]+\\.)", "")),
-                mark.fingerprints().keySet().stream().filter(ConsumerMark::isTable))
-            .filter(table -> !kept.contains(table));
   }
 
   private static void addOfTable(Step step, String table, BiConsumer<Effect, String> add) {

@@ -43,6 +43,7 @@ import dev.tidemark.internal.warehouse.planner.consumer.Collations;
 import dev.tidemark.internal.warehouse.planner.consumer.ConsumerReview;
 import dev.tidemark.internal.warehouse.planner.consumer.FormerTables;
 import dev.tidemark.internal.warehouse.planner.consumer.OldRows;
+import dev.tidemark.internal.warehouse.planner.consumer.Retirement;
 import dev.tidemark.internal.warehouse.planner.consumer.Takeovers;
 import dev.tidemark.internal.warehouse.planner.consumer.Writers;
 import dev.tidemark.internal.warehouse.planner.diff.ObjectDiff;
@@ -128,6 +129,7 @@ public final class Planner {
     new Leaks(project, live, expected, this::about)
         .check(orphans.stream().filter(each -> !dropped.contains(each.name())).toList());
     new FormerTables(build, live).check(this::about);
+    new Retirement(build, live, expected).check(pruning.selected(), dropped, this::about);
     mentionUndescribed();
     StrayEntries.warn(build, live, steps, orphans, this::about);
     List<Step> ordered =

@@ -37,20 +37,21 @@ record Pruning(
     return going().stream().map(Orphans.Orphan::name).collect(Collectors.toSet());
   }
 
+  List<Orphans.Orphan> selected() {
+    return orphans.stream().filter(this::isSelected).toList();
+  }
+
   /** The selected ones that stay. */
   List<Name> kept() {
     return options.allows(PlanOptions.Permit.PRUNE)
         ? List.of()
-        : orphans.stream().filter(this::isSelected).<Name>map(Orphans.Orphan::name).toList();
+        : selected().stream().<Name>map(Orphans.Orphan::name).toList();
   }
 
   /** A schedule goes with its procedure, whatever the selection. */
   private List<Orphans.Orphan> going() {
     Set<Name> calling =
-        orphans.stream()
-            .filter(this::isSelected)
-            .map(each -> Schedules.nameOf(each.name()))
-            .collect(Collectors.toSet());
+        selected().stream().map(each -> Schedules.nameOf(each.name())).collect(Collectors.toSet());
     return orphans.stream()
         .filter(
             each ->

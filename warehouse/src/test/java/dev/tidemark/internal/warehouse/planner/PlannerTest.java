@@ -79,7 +79,7 @@ class PlannerTest {
     new Transcript().report(problems);
     return Planner.plan(
         build,
-        new Live(datasets, tables, routines, Set.of(), Map.of(), Map.of(), false),
+        new Live(datasets, tables, routines, Map.of(), Set.of(), Map.of(), Map.of(), false),
         new PlanOptions(List.of(), Set.of(permits), Flag::name));
   }
 
