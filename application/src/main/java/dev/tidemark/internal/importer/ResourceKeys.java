@@ -96,7 +96,7 @@ record ResourceKeys(Node resource) {
             });
   }
 
-  private TableResource table() {
+  TableResource table() {
     return new TableResource(
         Resource.of(
             resource instanceof Node.Mapping keys

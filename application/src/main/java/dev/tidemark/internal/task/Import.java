@@ -10,9 +10,10 @@ import dev.tidemark.internal.files.FileNames;
 import dev.tidemark.internal.files.StagedFiles;
 import dev.tidemark.internal.importer.Candidate;
 import dev.tidemark.internal.importer.DescriptorText;
+import dev.tidemark.internal.importer.Drafts;
 import dev.tidemark.internal.importer.ProjectText;
 import dev.tidemark.internal.importer.Shards;
-import dev.tidemark.internal.load.ProjectLoader;
+import dev.tidemark.internal.importer.Siblings;
 import dev.tidemark.internal.load.read.ProjectFile;
 import dev.tidemark.internal.model.Dataset;
 import dev.tidemark.internal.model.DatasetName;
@@ -30,16 +31,22 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes descriptors for existing tables: for all of them, or after an error for none. */
 public final class Import {
+  /** If more tables than this are left alone for one reason, they are only counted. */
+  private static final int MAX_LEFT_ALONE = 5;
+
   private final ImportRequest request;
   private final FrontEnd console;
   private final Path folder;
+  private final @Nullable Drafts drafts;
   private final @Nullable Project existing;
   private final Problems problems = new Problems();
   private final ImportSource source;
@@ -52,16 +59,19 @@ public final class Import {
 
   private final List<String> notes = new ArrayList<>();
 
+  /** The notes on the tables that get no descriptor, by the reason. */
+  private final Map<String, List<String>> leftAlone = new LinkedHashMap<>();
+
+  private int joined;
+
   private Import(ImportRequest request, FrontEnd console) {
     this.request = request;
     this.console = console;
     this.source = new ImportSource(request, problems);
     this.folder = Workspace.projectFolder(request.into());
     // The project's own problems are for generate to report.
-    this.existing =
-        Files.exists(ProjectFile.in(folder))
-            ? ProjectLoader.load(folder, null, new Problems())
-            : null;
+    this.drafts = Files.exists(ProjectFile.in(folder)) ? new Drafts(folder) : null;
+    this.existing = drafts == null ? null : drafts.project();
     if (existing != null) {
       new Plans(existing, Thresholds.DEFAULT)
           .tables()
@@ -97,10 +107,15 @@ public final class Import {
             .filter(Objects::nonNull)
             .findFirst()
             .orElse(Init.PLACEHOLDER_PROJECT);
-    candidates.forEach(candidate -> add(candidate, project));
+    Set<String> overwritten =
+        candidates.stream()
+            .filter(unused -> request.force())
+            .map(Candidate::path)
+            .collect(Collectors.toSet());
+    candidates.forEach(candidate -> add(candidate, project, overwritten));
     warnOfDefaults();
     console.report(problems);
-    int count = files.size();
+    int count = files.size() + joined;
     if (existing == null && count > 0) {
       files.put(ProjectFile.in(folder), ProjectText.of(project, candidates, datasets));
       notes.add(
@@ -109,7 +124,18 @@ public final class Import {
                   ? ". Put your own project id in it."
                   : "."));
     }
+    if (drafts != null) {
+      files.putAll(drafts.files());
+    }
     StagedFiles.write(files, List.of());
+    leftAlone.forEach(
+        (reason, tables) ->
+            (tables.size() > MAX_LEFT_ALONE
+                    ? List.of(
+                        "Left %s alone: each %s."
+                            .formatted(Text.count(tables.size(), "table"), reason))
+                    : tables)
+                .forEach(note -> console.info(Text.oneLine(note))));
     notes.forEach(note -> console.info(Text.oneLine(note)));
     console.info(
         "Imported "
@@ -154,7 +180,7 @@ public final class Import {
     }
   }
 
-  private void add(Candidate candidate, String project) {
+  private void add(Candidate candidate, String project, Set<String> overwritten) {
     if (!candidate.hasValidName(problems)) {
       return;
     }
@@ -163,16 +189,39 @@ public final class Import {
             candidate.brief(),
             described.get(candidate.dataset() + "." + Shards.family(candidate.table())));
     if (!candidate.type().equals("TABLE")) {
-      notes.add(
-          "Left " + candidate.brief() + " alone: it is of the type " + candidate.type() + ".");
+      leaveAlone(candidate, "is of the type " + candidate.type(), "");
       return;
     }
     if (elsewhere != null
         && !(request.force() && elsewhere.source().name().equals(candidate.path()))) {
-      notes.add(
-          "Left " + candidate.brief() + " alone: it is already described at " + elsewhere + ".");
+      leaveAlone(candidate, "is already described", " at " + elsewhere);
       return;
     }
+    Siblings.Place place =
+        drafts == null || elsewhere != null
+            ? new Siblings.Apart("")
+            : new Siblings(drafts, candidate).place(project, overwritten);
+    if (place instanceof Siblings.Joined done) {
+      described.put(candidate.brief(), candidate.at());
+      notes.add(done.note());
+      joined++;
+    } else if (place instanceof Siblings.Undecided open) {
+      // A descriptor outside the union would end the plan's reminders, and the counts would be low.
+      Problems found = new Problems();
+      found.error(open.at(), open.reason(), open.hint());
+      source.passOver(candidate.brief(), found);
+    } else if (place instanceof Siblings.Apart apart) {
+      describe(candidate, project, apart.reason());
+    }
+  }
+
+  private void leaveAlone(Candidate candidate, String reason, String detail) {
+    leftAlone
+        .computeIfAbsent(reason, unused -> new ArrayList<>())
+        .add("Left %s alone: it %s%s.".formatted(candidate.brief(), reason, detail));
+  }
+
+  private void describe(Candidate candidate, String project, String remark) {
     boolean ownProject = candidate.project() == null || candidate.project().equals(project);
     Problems found = new Problems();
     DescriptorText text =
@@ -217,6 +266,7 @@ public final class Import {
             + (text.preset() == null ? "" : " with the preset " + text.preset().keyword())
             + (candidate.guessed()
                 ? ", as " + candidate.brief() + " for want of a full name."
-                : "."));
+                : ".")
+            + (remark.isEmpty() ? "" : " " + remark));
   }
 }

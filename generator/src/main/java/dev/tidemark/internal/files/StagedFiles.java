@@ -13,6 +13,8 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFilePermission;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -78,7 +80,12 @@ public final class StagedFiles {
                 byte[] bytes = requireNonNull(texts.get(entry.getKey())).getBytes(UTF_8);
                 temporaries.unlessStopping(
                     () ->
-                        attempt("write " + entry.getKey(), () -> create(entry.getValue(), bytes)));
+                        attempt(
+                            "write " + entry.getKey(),
+                            () -> {
+                              create(entry.getValue(), bytes);
+                              copyPermissions(entry.getKey(), entry.getValue());
+                            }));
               });
       // Once the first file is replaced, Ctrl-C waits for the rest.
       temporaries.unlessStopping(
@@ -124,6 +131,18 @@ public final class StagedFiles {
 
   private interface Operation {
     void run() throws IOException;
+  }
+
+  /** A file that is replaced keeps who may read and write it. */
+  private static void copyPermissions(Path old, Path staged) throws IOException {
+    PosixFileAttributeView view = Files.getFileAttributeView(staged, PosixFileAttributeView.class);
+    if (view != null && Files.isRegularFile(old, LinkOption.NOFOLLOW_LINKS)) {
+      Set<PosixFilePermission> wanted = Files.getPosixFilePermissions(old);
+      // Some mounts give all files one mode, and refuse to set any.
+      if (!wanted.equals(view.readAttributes().permissions())) {
+        view.setPermissions(wanted);
+      }
+    }
   }
 
   /** Files.write would ask the system again for each 8 KiB. */

@@ -1,5 +1,7 @@
 package dev.tidemark.internal.load;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.files.FileNames;
@@ -28,6 +30,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -38,6 +42,12 @@ public final class ProjectLoader {
   private ProjectLoader() {}
 
   public static Project load(Path directory, @Nullable String environment, Problems problems) {
+    return load(directory, environment, Map.of(), problems);
+  }
+
+  /** The project as it would be with these texts of descriptor files, by their paths from it. */
+  public static Project load(
+      Path directory, @Nullable String environment, Map<String, String> drafts, Problems problems) {
     Path folder = realPath(directory);
     ProjectFile file = ProjectFile.read(folder, environment, problems);
     if (Files.exists(folder.resolve("tidemark.yaml"))
@@ -45,16 +55,17 @@ public final class ProjectLoader {
       problems.error(
           Location.of("tidemark.yml"), "both tidemark.yaml and tidemark.yml exist", "keep one");
     }
+    Map<String, Path> paths = new TreeMap<>();
+    FileNames.listYaml(folder.resolve("tables"))
+        .forEach((name, path) -> paths.put("tables/" + name, path));
+    drafts.keySet().forEach(name -> paths.putIfAbsent(name, FileNames.resolve(folder, name)));
     List<DescriptorFile> files =
         withLookupsResolved(
-            folder,
             file,
-            List.copyOf(FileNames.listYaml(folder.resolve("tables")).entrySet()).parallelStream()
-                .map(
-                    entry ->
-                        DescriptorFile.read(
-                            folder, "tables/" + entry.getKey(), entry.getValue(), file))
-                .toList());
+            List.copyOf(paths.keySet()),
+            (name, project) ->
+                DescriptorFile.read(
+                    folder, name, requireNonNull(paths.get(name)), drafts.get(name), project));
     Set<Path> schemaFiles =
         files.stream().flatMap(each -> each.schemaFiles().stream()).collect(Collectors.toSet());
     List<Descriptor> descriptors = new ArrayList<>();
@@ -184,7 +195,11 @@ public final class ProjectLoader {
    * A ref() needs every descriptor, so the few files whose SQL names a table are read once more.
    */
   private static List<DescriptorFile> withLookupsResolved(
-      Path folder, ProjectFile project, List<DescriptorFile> files) {
+      ProjectFile project,
+      List<String> names,
+      BiFunction<String, ProjectFile, DescriptorFile> read) {
+    List<DescriptorFile> files =
+        names.parallelStream().map(name -> read.apply(name, project)).toList();
     Predicate<DescriptorFile> looksUp =
         file ->
             file.descriptors().stream()
@@ -198,11 +213,7 @@ public final class ProjectLoader {
             Catalog.of(
                 files.stream().flatMap(file -> file.descriptors().stream()).toList(), project));
     return files.parallelStream()
-        .map(
-            file ->
-                looksUp.test(file)
-                    ? DescriptorFile.read(folder, file.name(), file.path(), informed)
-                    : file)
+        .map(file -> looksUp.test(file) ? read.apply(file.name(), informed) : file)
         .toList();
   }
 }

@@ -24,7 +24,7 @@ public final class TrackedEvents {
     return hasMessages(table) && !hasAll(table) && !OTHER_CALLS.contains(table.name().name());
   }
 
-  private static boolean hasMessages(Descriptor table) {
+  public static boolean hasMessages(Descriptor table) {
     return table.table().column("id") != null && table.table().column("received_at") != null;
   }
 }

@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.document.Node;
 import dev.tidemark.internal.files.FileNames;
+import dev.tidemark.internal.files.TextFiles;
 import dev.tidemark.internal.keys.DescriptorKeys;
 import dev.tidemark.internal.keys.Fields;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.model.Preset;
 import dev.tidemark.internal.problem.Problems;
+import dev.tidemark.internal.problem.Source;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -26,9 +28,15 @@ public record DescriptorFile(
     Set<Path> schemaFiles,
     Problems problems) {
 
-  public static DescriptorFile read(Path folder, String name, Path path, ProjectFile project) {
+  /** A draft is read in place of the file. */
+  public static DescriptorFile read(
+      Path folder, String name, Path path, @Nullable String draft, ProjectFile project) {
     Problems problems = new Problems();
-    return of(folder, name, path, Documents.read(path, name, problems), project, problems);
+    List<Node> documents =
+        draft == null
+            ? Documents.read(path, name, problems)
+            : Documents.parse(new Source(name, TextFiles.normalise(draft)), problems);
+    return of(folder, name, path, documents, project, problems);
   }
 
   public static DescriptorFile of(

@@ -43,6 +43,7 @@ public record Outlook(Map<Effect, List<String>> effects, List<Call> calls) {
     WIDENED,
     COLUMN_ADDED,
     BACKFILLED,
+    JOINED,
     CREATED,
     GRANTED,
     EXPOSED,

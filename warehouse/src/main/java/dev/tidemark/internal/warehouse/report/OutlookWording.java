@@ -88,6 +88,7 @@ final class OutlookWording {
       case WIDENED -> "It widens %s, which can't be undone.";
       case COLUMN_ADDED -> "It adds %s, with no value in the rows that are there.";
       case BACKFILLED -> "The first call of %s delivers the rows that are there.";
+      case JOINED -> "The next call delivers the rows that are already in %s.";
       case CREATED -> "It creates %s.";
       case GRANTED -> "It authorises %s to read for whoever can query there.";
       case EXPOSED -> "Readers of authorised views newly see %s.";

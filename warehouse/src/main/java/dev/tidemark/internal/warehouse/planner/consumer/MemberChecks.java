@@ -14,6 +14,7 @@ import dev.tidemark.internal.syntax.Literals;
 import dev.tidemark.internal.text.Text;
 import dev.tidemark.internal.warehouse.live.Live;
 import dev.tidemark.internal.warehouse.plan.Findings;
+import dev.tidemark.internal.warehouse.plan.Outlook;
 import java.util.Set;
 
 /** Says what it means for the delivered rows when the members of a union's consumer change. */
@@ -35,6 +36,9 @@ record MemberChecks(ConsumerPlan plan, Live live) {
     Set<String> wanted = plan.mark().members().keySet();
     String joining = lacking(wanted, deployed.members().keySet());
     String leaving = lacking(deployed.members().keySet(), wanted);
+    wanted.stream()
+        .filter(member -> !deployed.members().containsKey(member))
+        .forEach(member -> procedure.expect(Outlook.Effect.JOINED, member));
     if (!joining.isEmpty()) {
       procedure.warn(
           "It gains "
