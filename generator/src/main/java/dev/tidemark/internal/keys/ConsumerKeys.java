@@ -140,7 +140,7 @@ public final class ConsumerKeys {
               Key.flag(
                       "of_union",
                       "`true` makes it [the union's"
-                          + " consumer](shapes.md#deliver-many-tables-into-one) even while only one"
+                          + " consumer](unions.md) even while only one"
                           + " member has it.")
                   .byDefault("false"),
               Key.duration(
