@@ -3,7 +3,9 @@
 CREATE TABLE IF NOT EXISTS `acme-prod.mart.orders_sync_keys` (
   tidemark_key BYTES OPTIONS (description = 'A digest of the key\'s hash.'),
   tidemark_day INT64 OPTIONS (description = 'The partition that has some of the key\'s changes, as a number of days.'),
-  tidemark_place TIMESTAMP OPTIONS (description = 'The row\'s value of the target\'s partition column; NULL if there is no row.')
+  tidemark_place TIMESTAMP OPTIONS (description = 'The row\'s value of the target\'s partition column; NULL if there is no row.'),
+  tidemark_rowless BOOL OPTIONS (description = 'TRUE if the key had no row then, and otherwise NULL.'),
+  tidemark_noted_at TIMESTAMP OPTIONS (description = 'The watermark of this entry\'s commit; NULL for a key\'s first entries.')
 )
 PARTITION BY _PARTITIONDATE
 OPTIONS (

@@ -16,6 +16,12 @@ CREATE TABLE IF NOT EXISTS `acme-prod.mart.orders_sync_packs` (
   tidemark_day ARRAY<INT64> OPTIONS (description = 'The partition that has some of the key\'s changes, as a number of days.'),
   tidemark_place ARRAY<STRUCT<
     value TIMESTAMP OPTIONS (description = 'The row\'s value of the target\'s partition column; NULL if there is no row.')
+  >>,
+  tidemark_rowless ARRAY<STRUCT<
+    value BOOL OPTIONS (description = 'TRUE if the key had no row then, and otherwise NULL.')
+  >>,
+  tidemark_noted_at ARRAY<STRUCT<
+    value TIMESTAMP OPTIONS (description = 'The watermark of this entry\'s commit; NULL for a key\'s first entries.')
   >>
 )
 PARTITION BY RANGE_BUCKET(tidemark_pack, GENERATE_ARRAY(0, 3999, 1))

@@ -15,7 +15,7 @@ DECLARE tidemark_held_off, tidemark_broken, tidemark_every_key, tidemark_indexed
   tidemark_all, tidemark_busy, tidemark_rewritten, tidemark_differs, tidemark_intact, tidemark_all_keys, tidemark_rebuild BOOL;
 DECLARE tidemark_remembered, tidemark_versions, tidemark_index_size, tidemark_unsettled_keys, tidemark_billed, tidemark_loose,
   tidemark_packed, tidemark_read, tidemark_written, tidemark_removed, tidemark_rejected, tidemark_filtered, tidemark_tied,
-  tidemark_reread, tidemark_shortfall, tidemark_suspected, tidemark_side, tidemark_held, tidemark_records,
+  tidemark_reread, tidemark_shortfall, tidemark_suspected, tidemark_side, tidemark_held, tidemark_records, tidemark_promised,
   tidemark_first_hash_value, tidemark_last_hash_value, tidemark_known_changes, tidemark_first_key, tidemark_last_key,
   tidemark_key_count, tidemark_staying, tidemark_lost_changes, tidemark_changed, tidemark_slice, tidemark_versions_written,
   tidemark_versions_removed INT64;
@@ -40,7 +40,7 @@ SET (tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_hel
       AND (history_watermark = watermark OR (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`) = 0)) IS NOT TRUE,
     (tidemark_mode = 'call' AND watermark IS NOT NULL AND changes_definition = 'b2dd7da49617'
       AND history_count = (SELECT COUNT(*) FROM `acme-prod.mart.orders_history`)) IS NOT TRUE,
-    (index_watermark = watermark AND index_definition = '8b413d35a01f') IS TRUE, index_count, index_unsettled,
+    (index_watermark = watermark AND index_definition = '3757e0f84570') IS TRUE, index_count, index_unsettled,
     IFNULL(watermark, created_at), source_created_at, tidemark_mode = 'replay' AND (overwritten_at = watermark) IS NOT TRUE,
     (overwritten_at = watermark) IS TRUE, '1ad9ad6e4977', definition_facts, definition_compared, definition_changed_at,
     rollups_seal, ARRAY<STRING>[], FALSE, IFNULL(@@script.bytes_billed, 0) FROM `acme-prod.mart.orders_sync_watermark`);
@@ -288,7 +288,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       FROM events AS t)
     SELECT t.* FROM checked AS t;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-      || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
+      || ' Hint: If a row caused this, \'tidemark run\' names it. Put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
     SET tidemark_rejected = (
       SELECT COUNTIF((committed_at IS NOT NULL OR tidemark_mode <> 'call' OR tidemark_watermark IS NULL)
         AND (tidemark_fails_change_key OR tidemark_fails_change_order)) FROM tidemark_validated AS t);
@@ -300,7 +300,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(t.event_time, 'UTC'))), 4000), 0)), 'UTC') AS tidemark_filed
     FROM tidemark_validated AS t WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order);
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-      || ' Hint: If a row caused this, put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
+      || ' Hint: If a row caused this, \'tidemark run\' names it. Put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
   END IF;
   BEGIN TRANSACTION; BEGIN
     -- 6. Check that the tables are as the last commit left them.
@@ -476,14 +476,19 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             FROM tidemark_entries WHERE tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched));
           SET tidemark_packs = ARRAY(SELECT DISTINCT tidemark_pack FROM tidemark_hits
             WHERE tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched));
-          SET (tidemark_first_day, tidemark_last_day) = (SELECT AS STRUCT MIN(DATE_FROM_UNIX_DATE(tidemark_day)),
-              MAX(DATE_FROM_UNIX_DATE(tidemark_day))
-            FROM (SELECT pack.tidemark_day[tidemark_slot] AS tidemark_day
-              FROM `acme-prod.mart.orders_sync_packs` AS pack JOIN tidemark_hits AS hit USING (tidemark_pack, tidemark_bucket)
-              WHERE pack.tidemark_pack IN UNNEST(tidemark_packs) AND tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched)
-              UNION ALL SELECT tidemark_day
-              FROM `acme-prod.mart.orders_sync_keys` AS known JOIN tidemark_touched_keys AS hit USING (tidemark_key)
-              WHERE tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched))); END IF;
+          SET (tidemark_first_day, tidemark_last_day, tidemark_promised) = (SELECT AS STRUCT MIN(DATE_FROM_UNIX_DATE(tidemark_day)),
+              MAX(DATE_FROM_UNIX_DATE(tidemark_day)), COUNT(DISTINCT IF(tidemark_lacks_row IS NOT TRUE, tidemark_hash, NULL))
+            FROM (SELECT *,
+                FIRST_VALUE(tidemark_rowless) OVER (PARTITION BY tidemark_hash
+                  ORDER BY tidemark_noted_at DESC NULLS LAST) AS tidemark_lacks_row
+              FROM (SELECT tidemark_hash, pack.tidemark_day[tidemark_slot] AS tidemark_day,
+                  pack.tidemark_noted_at[tidemark_slot].value AS tidemark_noted_at,
+                  pack.tidemark_rowless[tidemark_slot].value AS tidemark_rowless
+                FROM `acme-prod.mart.orders_sync_packs` AS pack JOIN tidemark_hits AS hit USING (tidemark_pack, tidemark_bucket)
+                WHERE pack.tidemark_pack IN UNNEST(tidemark_packs) AND tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched)
+                UNION ALL SELECT tidemark_hash, known.tidemark_day, known.tidemark_noted_at, known.tidemark_rowless
+                FROM `acme-prod.mart.orders_sync_keys` AS known JOIN tidemark_touched_keys AS hit USING (tidemark_key)
+                WHERE tidemark_hash IN (SELECT tidemark_hash FROM tidemark_touched)))); END IF;
       END IF;
       -- A hash only chooses what to read. If two keys share one, both are worked out again.
       SET (tidemark_first_hash_value, tidemark_last_hash_value, tidemark_hash_values) = (SELECT AS STRUCT MIN(tidemark_value),
@@ -589,6 +594,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
 
     -- 9. Work out the rows of those keys.
     IF tidemark_busy THEN
+      BEGIN
       CREATE TEMP TABLE tidemark_states AS WITH states AS (SELECT t.* FROM tidemark_changes AS t
         QUALIFY t.tidemark_position = MAX(t.tidemark_position) OVER (PARTITION BY t.tidemark_key, t.tidemark_order)
           -- A delete that ties with a later change still ends its version.
@@ -601,6 +607,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       judged AS (SELECT t.*, IF(NOT tidemark_deleted, 'deliver', 'leave_out') AS tidemark_verdict FROM events AS t)
       SELECT t.id, t.status, t.total, t.created_at, t.event_time, t.committed_at, t.tidemark_key, t.tidemark_position,
         t.tidemark_time, tidemark_verdict FROM judged AS t;
+      EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
+        || ' Hint: If a row caused this, \'tidemark run\' names it. Put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
       -- A key that is left without a row counts as filtered, and one without a new change as read.
       SET tidemark_filtered = tidemark_filtered
         + (tidemark_key_count
@@ -614,7 +622,17 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     --    A row that differs is deleted, and its successor inserted.
     --    A statement can write 4,000 partitions, so scattered rows go in slices of 1,900 days.
     IF tidemark_busy THEN
-      IF tidemark_all_keys OR NOT tidemark_indexed THEN
+      IF NOT (tidemark_all_keys OR NOT tidemark_indexed) AND tidemark_promised > 0 THEN
+        -- A row that is not where the tables of keys say may have been moved by hand.
+        SET tidemark_promised = tidemark_promised
+          - (SELECT COUNT(*) FROM `acme-prod.mart.orders` AS target
+            WHERE (target.event_time BETWEEN tidemark_first_row_place AND tidemark_last_row_place OR target.event_time IS NULL)
+              AND (DATE(target.event_time, 'UTC') IN UNNEST(tidemark_row_places) OR target.event_time IS NULL)
+              AND (tidemark_first_key IS NULL OR target.id BETWEEN tidemark_first_key AND tidemark_last_key)
+              AND (ARRAY_LENGTH(tidemark_keys) = 0 OR target.id IN UNNEST(tidemark_keys))
+              AND (tidemark_all_keys
+                OR FARM_FINGERPRINT(TO_JSON_STRING(target.id)) IN (SELECT tidemark_hash FROM tidemark_touched))); END IF;
+      IF tidemark_all_keys OR NOT tidemark_indexed OR tidemark_promised > 0 THEN
         -- Only the key and the partition column are read to find the partitions of these keys.
         SET (tidemark_first_row_place, tidemark_last_row_place, tidemark_row_places) = (SELECT AS STRUCT MIN(target.event_time),
             MAX(target.event_time), ARRAY_AGG(DISTINCT DATE(target.event_time, 'UTC') IGNORE NULLS)
@@ -704,9 +722,12 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SET (tidemark_indexed, tidemark_index_size, tidemark_unsettled_keys) = (tidemark_remembered > 1000000, 0, 0); END IF;
       IF tidemark_indexed THEN
         IF tidemark_all_keys THEN CREATE TEMP TABLE tidemark_entries (tidemark_hash INT64); END IF;
-        INSERT INTO `acme-prod.mart.orders_sync_keys` (tidemark_key, tidemark_day, tidemark_place)
+        INSERT INTO `acme-prod.mart.orders_sync_keys` (tidemark_key, tidemark_day, tidemark_place, tidemark_rowless,
+          tidemark_noted_at)
         SELECT DISTINCT LEFT(SHA256(TO_JSON_STRING(FARM_FINGERPRINT(t.tidemark_key))), 16),
-          UNIX_DATE(DATE(t.tidemark_filed, 'UTC')), tidemark_placed.tidemark_place
+          UNIX_DATE(DATE(t.tidemark_filed, 'UTC')), tidemark_placed.tidemark_place,
+          IF(tidemark_placed.tidemark_key IS NULL, TRUE, NULL),
+          IF(FARM_FINGERPRINT(t.tidemark_key) IN (SELECT tidemark_hash FROM tidemark_entries), tidemark_end, NULL)
         FROM tidemark_changes AS t
           LEFT JOIN (SELECT TO_JSON_STRING(side.id) AS tidemark_key, side.event_time AS tidemark_place
             FROM (SELECT batch.id, batch.status, batch.total, batch.created_at, batch.event_time, batch.committed_at
@@ -864,7 +885,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           EXCEPT DISTINCT SELECT tidemark_span.pack FROM `acme-prod.mart.orders_sync_packs` WHERE tidemark_span IS NOT NULL
           ORDER BY 1);
         INSERT INTO `acme-prod.mart.orders_sync_packs` (tidemark_pack, tidemark_bucket, tidemark_heads, tidemark_tails,
-          tidemark_key, tidemark_day, tidemark_place)
+          tidemark_key, tidemark_day, tidemark_place, tidemark_rowless, tidemark_noted_at)
         WITH days AS (SELECT tidemark_day, COUNT(*) AS size,
             DIV(2 * SUM(COUNT(*)) OVER (ORDER BY tidemark_day) - COUNT(*),
               GREATEST(MAX(COUNT(*)) OVER (), DIV(tidemark_loose, 1998) + 1000001)) AS run
@@ -876,7 +897,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SELECT tidemark_pack, CAST('0x1' || TO_HEX(LEFT(tidemark_key, 3)) AS INT64) >> tidemark_shift,
           STRING_AGG(SUBSTR(tidemark_key, 4, 4), b'' ORDER BY tidemark_slot),
           STRING_AGG(RIGHT(tidemark_key, 9), b'' ORDER BY tidemark_slot), ARRAY_AGG(tidemark_key ORDER BY tidemark_slot),
-          ARRAY_AGG(tidemark_day ORDER BY tidemark_slot), ARRAY_AGG(STRUCT(tidemark_place) ORDER BY tidemark_slot)
+          ARRAY_AGG(tidemark_day ORDER BY tidemark_slot), ARRAY_AGG(STRUCT(tidemark_place) ORDER BY tidemark_slot),
+          ARRAY_AGG(STRUCT(tidemark_rowless) ORDER BY tidemark_slot), ARRAY_AGG(STRUCT(tidemark_noted_at) ORDER BY tidemark_slot)
         FROM (SELECT known.*, TO_JSON_STRING(known) AS tidemark_slot FROM `acme-prod.mart.orders_sync_keys` AS known) JOIN packs
           USING (tidemark_day) GROUP BY 1, 2;
         INSERT INTO `acme-prod.mart.orders_sync_packs` (tidemark_pack, tidemark_span)
@@ -907,7 +929,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       held_until = IF(tidemark_mode <> 'call' OR tidemark_watermark IS NULL, NULL, held_until), changes_count = tidemark_remembered,
       changes_definition = 'b2dd7da49617', changes_watermark = tidemark_end, history_watermark = tidemark_end,
       history_count = tidemark_versions, index_count = tidemark_index_size, index_unsettled = tidemark_unsettled_keys,
-      index_definition = '8b413d35a01f', index_watermark = IF(tidemark_indexed, tidemark_end, NULL),
+      index_definition = '3757e0f84570', index_watermark = IF(tidemark_indexed, tidemark_end, NULL),
       source_created_at = tidemark_created, definition_facts = tidemark_facts, definition_compared = tidemark_compared,
       definition_changed_at = tidemark_redefined,
       differences = ARRAY_CONCAT(IF(tidemark_redefined IS NOT NULL, ['definition'], [])), rollups_seal = tidemark_checksum

@@ -618,7 +618,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
           AND (tidemark_rebuild OR period IN UNNEST(tidemark_periods) OR period IS NULL)
           AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice;
-        -- Revise each group whose row, which has no number, differs from its last revision or is gone.
+        -- Add a revision for each group that has changed or is gone. The rollup's own row has no number.
         INSERT INTO `acme-prod.mart.daily_revenue_revisions` (period, country, orders, revenue, revised_at, cause, is_removed,
           tidemark_group, tidemark_revision)
         WITH sides AS (SELECT period, country, orders, revenue, is_removed, tidemark_group, tidemark_revision
@@ -633,11 +633,12 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice)
         SELECT period, country, IF(tidemark_revision IS NULL, orders, NULL), IF(tidemark_revision IS NULL, revenue, NULL),
           CURRENT_TIMESTAMP(),
-          CASE
-            WHEN tidemark_stays THEN 'replay' WHEN tidemark_mode <> 'call' THEN 'catch_up'
-            WHEN tidemark_watermark IS NULL THEN 'backfill'
-            WHEN tidemark_rebuild OR 'acme-prod.mart.daily_revenue_revisions' IN UNNEST(tidemark_stale) THEN 'rebuild' ELSE 'append'
-          END,
+          IF(tidemark_mode = 'call',
+            IF(tidemark_watermark IS NULL, 'backfill',
+              CASE
+                WHEN tidemark_rebuild OR 'acme-prod.mart.daily_revenue_revisions' IN UNNEST(tidemark_stale) THEN 'rebuild'
+                ELSE 'append' END),
+            IF(tidemark_stays, 'replay', 'catch_up')),
           tidemark_revision IS NOT NULL, tidemark_group, IFNULL(MAX(tidemark_revision) OVER (PARTITION BY tidemark_group), 0) + 1
         FROM due
         QUALIFY ROW_NUMBER() OVER (PARTITION BY tidemark_group ORDER BY tidemark_revision DESC NULLS FIRST) = 1 AND NOT is_removed
@@ -755,10 +756,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       rows_rejected, rows_duplicate, rows_filtered, rows_removed, bytes_billed)
     SELECT IF(tidemark_stays, tidemark_replay_start, tidemark_watermark), IF(tidemark_stays, tidemark_replay_end, tidemark_end),
       CURRENT_TIMESTAMP(), tidemark_read, tidemark_written,
-      CASE
-        WHEN tidemark_stays THEN 'replay' WHEN tidemark_mode <> 'call' THEN 'catch_up'
-        WHEN tidemark_watermark IS NULL THEN 'backfill' ELSE 'append' END,
-      0, tidemark_read - tidemark_written, 0, tidemark_removed, @@script.bytes_billed - tidemark_billed;
+      IF(tidemark_mode = 'call', IF(tidemark_watermark IS NULL, 'backfill', 'append'), IF(tidemark_stays, 'replay', 'catch_up')), 0,
+      tidemark_read - tidemark_written, 0, tidemark_removed, @@script.bytes_billed - tidemark_billed;
     COMMIT TRANSACTION;
   EXCEPTION WHEN ERROR THEN
     -- The rollback fails if the transaction has ended already, and the first error is the one to raise.

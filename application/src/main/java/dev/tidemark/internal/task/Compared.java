@@ -2,7 +2,7 @@ package dev.tidemark.internal.task;
 
 import static dev.tidemark.internal.value.Sequences.prepend;
 
-import dev.tidemark.internal.delivery.audit.AuditTotals;
+import dev.tidemark.internal.delivery.plan.AuditFigures;
 import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.document.Json;
 import dev.tidemark.internal.model.BoundConsumer;
@@ -17,7 +17,7 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The rows and totals on both sides of an audit, from the rows of {@link AuditTotals}. */
+/** The rows and totals on both sides of an audit, from the rows of {@link AuditFigures}. */
 record Compared(BoundConsumer consumer, List<Resource> figures) {
   private static final int DEFINED = 1;
   private static final int STORED = -1;
@@ -26,7 +26,7 @@ record Compared(BoundConsumer consumer, List<Resource> figures) {
     return new Compared(
         consumer,
         rows.stream()
-            .flatMap(row -> Stream.ofNullable(row.text(AuditTotals.COLUMN)))
+            .flatMap(row -> Stream.ofNullable(row.text(AuditFigures.COLUMN)))
             .map(json -> Resource.of(Documents.json("an audit's totals", json)))
             .toList());
   }
@@ -37,25 +37,25 @@ record Compared(BoundConsumer consumer, List<Resource> figures) {
         .filter(
             each ->
                 table.brief().equals(each.text("table_name"))
-                    && each.count(AuditTotals.SIDE) == side
-                    && each.count(AuditTotals.PLACE) == place)
+                    && each.count(AuditFigures.SIDE) == side
+                    && each.count(AuditFigures.PLACE) == place)
         .findFirst();
   }
 
   private long rows(Table table, int side) {
-    return figure(table, side, 0).map(each -> each.count(AuditTotals.ROWS)).orElse(0L);
+    return figure(table, side, 0).map(each -> each.count(AuditFigures.ROWS)).orElse(0L);
   }
 
   /** It is text, since a reader of JSON may round a long number. */
   private String total(Table table, int side, int place) {
-    return figure(table, side, place).map(each -> each.text(AuditTotals.TOTAL)).orElse("0");
+    return figure(table, side, place).map(each -> each.text(AuditFigures.TOTAL)).orElse("0");
   }
 
   private <T> List<T> eachTotal(Table table, BiFunction<String, IntFunction<String>, T> shown) {
     List<Column> measures =
         consumer.summaries().stream()
             .filter(each -> each.table().name().equals(table.name()))
-            .flatMap(each -> AuditTotals.summed(each).stream())
+            .flatMap(each -> AuditFigures.summed(each).stream())
             .toList();
     return IntStream.range(0, measures.size())
         .mapToObj(i -> shown.apply(measures.get(i).name(), side -> total(table, side, i)))

@@ -5,7 +5,6 @@ import static dev.tidemark.internal.value.Sequences.onlyIf;
 import static dev.tidemark.internal.value.Sequences.optional;
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.delivery.script.FailingRowSearch;
 import dev.tidemark.internal.delivery.script.Suspect;
@@ -20,7 +19,6 @@ import dev.tidemark.internal.text.Text;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** Says where in the descriptor a call has failed, and on which row. */
 record FailedCall(ConsumerPlan plan, Failure failure, FrontEnd console) {
@@ -29,9 +27,7 @@ record FailedCall(ConsumerPlan plan, Failure failure, FrontEnd console) {
 
   /** The same failure, unless the user's SQL may have caused it. */
   Failure explained(Warehouse warehouse, long maxBytes) {
-    if (!warehouse.isRefusal(failure)
-        || Stream.of(Context.ROW_HINT, Context.LOOKUP_HINT)
-            .noneMatch(failure.getMessage()::contains)) {
+    if (!warehouse.isRefusal(failure) || !FailingRowSearch.mayExplain(failure.getMessage())) {
       return failure;
     }
     FailingRowSearch search = new FailingRowSearch(plan);

@@ -4,6 +4,7 @@ import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.task.ProfileRequest;
 import dev.tidemark.internal.task.RunConsumer;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(description = "Call a consumer in BigQuery.")
 final class RunCommand extends ConsumerCommand {

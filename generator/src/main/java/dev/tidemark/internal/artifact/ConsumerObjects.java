@@ -2,7 +2,6 @@ package dev.tidemark.internal.artifact;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.internal.delivery.definition.RevisionsDefinition;
 import dev.tidemark.internal.delivery.plan.ConsumerMark;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.delivery.plan.Promise;
@@ -90,7 +89,7 @@ final class ConsumerObjects implements Feature {
             file -> new Artifact.TableFunction(name, List.of(), List.of(revisions.name()), file))
         .note(description)
         .with("options", Ownership.ofRoutine(project, description))
-        .with("query", new RevisionsDefinition(plan.rollup(), revisions).asOf().sql());
+        .with("query", ConsumerSql.asOf(plan));
   }
 
   private static Draft watermark(ConsumerSql sql) {

@@ -88,8 +88,8 @@ public final class ConsumerKeys {
               Key.keyword(
                   "else",
                   RowCheck.Otherwise.SET_ASIDE,
-                  "`set_aside` puts a row that fails into `t_c_rejected`. `keep` delivers it and"
-                      + " counts it in the run log. `stop` fails the call."))
+                  "`set_aside` quarantines a row that fails in `t_c_rejected`. `keep` delivers it"
+                      + " and counts it in the run log. `stop` fails the call."))
           .called("a check");
 
   static final Section AUDIT =
@@ -166,13 +166,13 @@ public final class ConsumerKeys {
               Key.sections(
                   "checks",
                   () -> CHECK,
-                  "Conditions that each row must meet before it is compared with its copies or"
-                      + " delivered."),
+                  "Conditions that each row must meet before it is deduplicated or delivered. A row"
+                      + " that fails is quarantined."),
               Key.text(
                   "where",
                   "A SQL condition on one row. Rows for which it is not true are not delivered."
-                      + " With `dedupe`, it is asked of each key's winning copy, and with a change"
-                      + " log of each state of a key."),
+                      + " With `dedupe`, it applies to the row that is kept for each key, and with"
+                      + " a change log to each version of a row."),
               Key.section(
                   UNNEST,
                   "Gives the target a row for each element of an array. It comes after `where`, and"

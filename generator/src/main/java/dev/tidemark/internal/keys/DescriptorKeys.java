@@ -132,7 +132,7 @@ public final class DescriptorKeys {
                               .byDefault("0.1%"),
                           Key.share(
                                   "max_rejected",
-                                  "The check fails when a consumer has set aside more than this"
+                                  "The check fails when a consumer has quarantined more than this"
                                       + " share of the rows that it read in the last day.")
                               .byDefault("0.1%"),
                           Key.duration(

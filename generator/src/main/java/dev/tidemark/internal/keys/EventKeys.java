@@ -131,25 +131,27 @@ public final class EventKeys {
           Key.keyword(
               "nulls",
               Dedupe.Nulls.DISTINCT,
-              "With `distinct`, a row with NULL in any part of its key is a copy of no other. With"
+              "With `distinct`, a row with NULL in any part of its key is never a duplicate. With"
                   + " `equal`, NULL matches NULL, and only a key that is wholly NULL matches"
                   + " nothing."),
           Key.keyword(
-              "keep", Dedupe.Keep.FIRST, "Says whether the `first` or the `last` copy is kept."),
+              "keep",
+              Dedupe.Keep.FIRST,
+              "Says whether the `first` or the `last` of the duplicates is kept."),
           Key.texts(
               "order_by",
-              "The columns that put the copies in order. Unless you name some, it is the time"
+              "The columns that put duplicates in order. Unless you name some, it is the time"
                   + " received."),
           Key.duration(
               "within",
-              "Says that the copies of an event lie no further apart than this, in the time that a"
-                  + " consumer's target is partitioned by. The search then stops there. Without it,"
-                  + " a copy is found however far off it lies."),
+              "Says that the duplicates of an event lie no further apart than this, in the time"
+                  + " that a consumer's target is partitioned by. The search then stops there."
+                  + " Without it, a duplicate is found however far off it lies."),
           Key.keyword(
               "tie_break",
               Dedupe.TieBreak.TIME,
-              "`row` decides between copies whose times are all equal by a hash of the row, which"
-                  + " reads every column."));
+              "`row` decides between duplicates whose times are all equal by a hash of the row,"
+                  + " which reads every column."));
 
   static final Section CHANGE_LOG =
       Section.of(

@@ -6,6 +6,7 @@ import static dev.tidemark.internal.value.Sequences.onlyIf;
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Delta;
 import dev.tidemark.internal.delivery.core.Variables;
+import dev.tidemark.internal.delivery.plan.AuditFigures;
 import dev.tidemark.internal.delivery.plan.AuditScope;
 import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.delivery.plan.RollupPlan;
@@ -374,7 +375,7 @@ public record Audit(Context context) {
             UNJUDGED.sql(),
             "missing_row",
             "surplus_row",
-            AuditTotals.COLUMN);
+            AuditFigures.COLUMN);
     return IntStream.range(0, finding.size())
         .mapToObj(
             i ->

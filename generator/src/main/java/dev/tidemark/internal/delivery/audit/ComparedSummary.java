@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.internal.delivery.core.Aliases;
 import dev.tidemark.internal.delivery.definition.Definitions;
+import dev.tidemark.internal.delivery.plan.AuditFigures;
 import dev.tidemark.internal.delivery.plan.AuditScope;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.ComputedColumn;
@@ -135,7 +136,7 @@ final class ComparedSummary {
   }
 
   private List<Expr> amounts(Row row) {
-    return AuditTotals.summed(summary).stream()
+    return AuditFigures.summed(summary).stream()
         .map(column -> AuditTotals.amount(row, column))
         .toList();
   }

@@ -6,6 +6,7 @@ import dev.tidemark.internal.delivery.core.Operator;
 import dev.tidemark.internal.delivery.core.State;
 import dev.tidemark.internal.delivery.core.Tally;
 import dev.tidemark.internal.delivery.core.Variables;
+import dev.tidemark.internal.delivery.plan.RunLog;
 import dev.tidemark.internal.delivery.source.ReplayRange;
 import dev.tidemark.internal.delivery.source.Restart;
 import dev.tidemark.internal.model.Column;
@@ -21,7 +22,6 @@ import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -50,7 +50,7 @@ public record LogRun(Context context, Table log, Entry entry) implements Operato
       Expr start =
           backfills ? Variables.WATERMARK : Choices.ifNull(Variables.START, Variables.WATERMARK);
       Condition stays = Restart.STAYS.holds().onlyIf(context.replay() != null);
-      Expr kind = Restart.kindOfRun(context, Map.of());
+      Expr kind = Restart.kindOfRun(context, Sql.string(RunLog.APPEND));
       return stays.isAbsent()
           ? new Entry(kind, start, Variables.END)
           : new Entry(

@@ -12,10 +12,12 @@ import dev.tidemark.internal.delivery.core.Mode;
 import dev.tidemark.internal.delivery.core.Operator;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.definition.Definitions;
+import dev.tidemark.internal.delivery.definition.RevisionsDefinition;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.delivery.plan.DefinitionFacts;
 import dev.tidemark.internal.delivery.plan.Promise;
 import dev.tidemark.internal.delivery.plan.Replay;
+import dev.tidemark.internal.delivery.plan.RollupPlan;
 import dev.tidemark.internal.delivery.plan.Watermark;
 import dev.tidemark.internal.delivery.protocol.Commit;
 import dev.tidemark.internal.delivery.rows.SetAside;
@@ -337,6 +339,13 @@ public record ConsumerSql(ConsumerPlan plan) {
             late == null
                 ? LocalDate.of(9999, 12, 31)
                 : day.plusDays(late.toDays() + (late.isZero() ? 1 : 2)))
+        .sql();
+  }
+
+  /** The body of a rollup's table function {@code _as_of}. */
+  public static String asOf(RollupPlan rollup) {
+    return new RevisionsDefinition(rollup.rollup(), requireNonNull(rollup.revisions()))
+        .asOf()
         .sql();
   }
 }

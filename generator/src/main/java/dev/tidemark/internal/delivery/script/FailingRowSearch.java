@@ -76,6 +76,11 @@ public final class FailingRowSearch {
     this.suspects = Suspect.of(context);
   }
 
+  /** True if a call has marked its error as one of the user's SQL. */
+  public static boolean mayExplain(String error) {
+    return error.contains(Context.ROW_HINT) || error.contains(Context.LOOKUP_HINT);
+  }
+
   public List<Suspect> suspects() {
     return suspects;
   }

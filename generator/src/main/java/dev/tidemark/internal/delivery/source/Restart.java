@@ -14,9 +14,7 @@ import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 
 /** Finds the moment as of which a catch-up or a replay reads the whole source. */
 public record Restart(Context context) implements Operator {
@@ -29,19 +27,17 @@ public record Restart(Context context) implements Operator {
   /**
    * What the run log calls a commit. A replay that moves the watermark is a catch-up.
    *
-   * @param ofLaterCalls finer words for some of those that it calls an append
+   * @param ofLaterCalls the word for a call that is no backfill
    */
-  public static Expr kindOfRun(Context context, Map<Condition, Expr> ofLaterCalls) {
-    Map<Condition, Expr> kinds = new LinkedHashMap<>();
-    if (context.replay() != null) {
-      kinds.put(STAYS.holds(), Mode.REPLAY.value());
-    }
-    kinds.put(Mode.CALL.holdsNot(), Mode.CATCH_UP.value());
-    if (context.consumer().backfills()) {
-      kinds.put(Variables.FIRST, Sql.string("backfill"));
-    }
-    kinds.putAll(ofLaterCalls);
-    return Choices.firstThatHolds(kinds, Sql.string("append"));
+  public static Expr kindOfRun(Context context, Expr ofLaterCalls) {
+    return Choices.choose(
+        Mode.CALL.holds(),
+        context.consumer().backfills()
+            ? Choices.choose(Variables.FIRST, Sql.string("backfill"), ofLaterCalls)
+            : ofLaterCalls,
+        context.replay() == null
+            ? Mode.CATCH_UP.value()
+            : Choices.choose(STAYS.holds(), Mode.REPLAY.value(), Mode.CATCH_UP.value()));
   }
 
   @Override

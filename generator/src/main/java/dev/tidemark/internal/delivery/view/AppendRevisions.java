@@ -11,6 +11,7 @@ import dev.tidemark.internal.delivery.core.Span;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.definition.RollupDefinition;
 import dev.tidemark.internal.delivery.plan.RollupPlan;
+import dev.tidemark.internal.delivery.plan.RunLog;
 import dev.tidemark.internal.delivery.source.Restart;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.Revisions;
@@ -61,7 +62,7 @@ record AppendRevisions(Context context, RollupPlan plan, Table revisions, Slices
     if (context.plan().watches().lookups() != null) {
       causes.put(Condition.all(Variables.FOLLOWING.holds(), tookRows), Sql.string("lookup"));
     }
-    return Restart.kindOfRun(context, causes);
+    return Restart.kindOfRun(context, Choices.firstThatHolds(causes, Sql.string(RunLog.APPEND)));
   }
 
   /**

@@ -84,7 +84,8 @@ public record FormerTables(Build build, Live live) {
       if (isFormer && (isKey || ErasurePlan.TEXTS.contains(column.kind()))) {
         about
             .apply(revisions.name())
-            .warnOfDrift(
+            .warn(
+                Plan.Topic.DRIFT,
                 "Its rollup no longer has the column %s, so a key that %s lists can stay in it. To end that, run: %s"
                     .formatted(
                         column.name(),
