@@ -725,8 +725,17 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             OR batch_page_id IS NOT NULL OR batch_ordering_id IS NOT NULL OR batch_event_index IS NOT NULL
             OR event_params_hash IS NOT NULL)
           AND ARRAY_LENGTH(tidemark_beats) > 0;
-        IF tidemark_mode = 'catch_up' THEN
-          -- A catch-up can't trust that each row is where a call put it.
+        IF (SELECT COUNT(*) < tidemark_beaten FROM `acme-prod.analytics.flat_events` AS target
+          WHERE (timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR timestamp IS NULL)
+            AND (DATE(timestamp, 'UTC') IN UNNEST(tidemark_places) OR timestamp IS NULL)
+            AND IF(target.event_name IS NOT NULL OR target.event_timestamp IS NOT NULL OR target.user_pseudo_id IS NOT NULL
+                OR target.stream_id IS NOT NULL OR target.batch_page_id IS NOT NULL OR target.batch_ordering_id IS NOT NULL
+                OR target.batch_event_index IS NOT NULL OR target.event_params_hash IS NOT NULL,
+              LEFT(SHA256(TO_JSON_STRING((target.event_name, target.event_timestamp, target.user_pseudo_id, target.stream_id,
+                  target.batch_page_id, target.batch_ordering_id, target.batch_event_index, target.event_params_hash))),
+                16),
+              NULL) IN (SELECT winner.tidemark_key FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0)) THEN
+          -- A row may have been moved by hand, so the whole target is searched.
           SET (tidemark_first_place, tidemark_last_place, tidemark_places) = (SELECT AS STRUCT MIN(timestamp), MAX(timestamp),
               ARRAY_AGG(DISTINCT DATE(timestamp, 'UTC') IGNORE NULLS)
             FROM `acme-prod.analytics.flat_events` AS target
@@ -1207,8 +1216,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         CROSS JOIN UNNEST(pack.tidemark_day) AS tidemark_each WITH OFFSET AS tidemark_slot
       WHERE tidemark_pack IN UNNEST(tidemark_packs) GROUP BY 1;
       TRUNCATE TABLE `acme-prod.analytics.events_flat_keys`;
-      SET (tidemark_loose, tidemark_packed) = ((SELECT COUNT(*) FROM `acme-prod.analytics.events_flat_keys`),
-        (SELECT COUNT(*) FROM `acme-prod.analytics.events_flat_packs`)); END IF;
+      SET (tidemark_loose, tidemark_packed) = (0, (SELECT COUNT(*) FROM `acme-prod.analytics.events_flat_packs`)); END IF;
     SET tidemark_next_replayed = IF(tidemark_mode <> 'replay', tidemark_replayed,
       GREATEST(CURRENT_TIMESTAMP(), IFNULL(TIMESTAMP_ADD(tidemark_replayed, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP())));
     IF tidemark_intact AND tidemark_records = ARRAY_LENGTH(tidemark_sizes) THEN

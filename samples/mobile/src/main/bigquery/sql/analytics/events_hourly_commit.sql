@@ -425,8 +425,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SELECT tidemark_key, received_at, ingested_at, timestamp, received_at, tidemark_rank,
           IFNULL(UNIX_DATE(DATE(received_at, 'UTC')), 0)
         FROM tidemark_winners AS winner WHERE id IS NOT NULL AND ARRAY_LENGTH(tidemark_beats) > 0;
-        IF tidemark_mode = 'catch_up' THEN
-          -- A catch-up can't trust that each row is where a call put it.
+        IF (SELECT COUNT(*) < tidemark_beaten FROM `acme-prod.mart.events` AS target
+          WHERE (received_at BETWEEN tidemark_first_place AND tidemark_last_place OR received_at IS NULL)
+            AND (DATE(received_at, 'UTC') IN UNNEST(tidemark_places) OR received_at IS NULL)
+            AND target.id IN (SELECT winner.id FROM tidemark_winners AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0)) THEN
+          -- A row may have been moved by hand, so the whole target is searched.
           SET (tidemark_first_place, tidemark_last_place, tidemark_places) = (SELECT AS STRUCT MIN(received_at), MAX(received_at),
               ARRAY_AGG(DISTINCT DATE(received_at, 'UTC') IGNORE NULLS)
             FROM `acme-prod.mart.events` AS target
@@ -601,8 +604,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         CROSS JOIN UNNEST(pack.tidemark_day) AS tidemark_each WITH OFFSET AS tidemark_slot
       WHERE tidemark_pack IN UNNEST(tidemark_packs) GROUP BY 1;
       TRUNCATE TABLE `acme-prod.mart.events_hourly_keys`;
-      SET (tidemark_loose, tidemark_packed) = ((SELECT COUNT(*) FROM `acme-prod.mart.events_hourly_keys`),
-        (SELECT COUNT(*) FROM `acme-prod.mart.events_hourly_packs`)); END IF;
+      SET (tidemark_loose, tidemark_packed) = (0, (SELECT COUNT(*) FROM `acme-prod.mart.events_hourly_packs`)); END IF;
     SET tidemark_next_replayed = IF(tidemark_mode <> 'replay', tidemark_replayed,
       GREATEST(CURRENT_TIMESTAMP(), IFNULL(TIMESTAMP_ADD(tidemark_replayed, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP())));
     UPDATE `acme-prod.mart.events_hourly_watermark` SET watermark = tidemark_end, replayed_at = tidemark_next_replayed,

@@ -14,8 +14,8 @@ DECLARE tidemark_watermark, tidemark_replayed, tidemark_next_replayed, tidemark_
 DECLARE tidemark_held_off, tidemark_every_key, tidemark_stays, tidemark_stopped, tidemark_all, tidemark_busy, tidemark_settled,
   tidemark_rewritten, tidemark_differs BOOL;
 DECLARE tidemark_keys, tidemark_billed, tidemark_loose, tidemark_packed, tidemark_read, tidemark_written, tidemark_removed,
-  tidemark_rejected, tidemark_filtered, tidemark_shortfall, tidemark_suspected, tidemark_side, tidemark_beaten, tidemark_changed,
-  tidemark_updated, tidemark_lost, tidemark_unclear INT64;
+  tidemark_rejected, tidemark_filtered, tidemark_shortfall, tidemark_suspected, tidemark_side, tidemark_beaten, tidemark_promised,
+  tidemark_changed, tidemark_updated, tidemark_lost, tidemark_unclear INT64;
 DECLARE tidemark_loosened, tidemark_packs ARRAY<INT64>;
 DECLARE tidemark_definition, tidemark_compared, tidemark_recovery, tidemark_unstored STRING;
 DECLARE tidemark_facts, tidemark_wanted, tidemark_missing ARRAY<STRING>;
@@ -540,7 +540,8 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
             WHEN known.tidemark_event_time IS DISTINCT FROM batch.tidemark_event_time
               THEN batch.tidemark_event_time IS NULL OR known.tidemark_event_time < batch.tidemark_event_time
             ELSE tidemark_mode <> 'replay' END) AS tidemark_stands,
-          ARRAY_AGG(STRUCT(known.tidemark_place AS tidemark_place)) AS tidemark_beats
+          ARRAY_AGG(STRUCT(known.tidemark_place AS tidemark_place,
+            known.tidemark_delivered IS NOT FALSE AS tidemark_has_row)) AS tidemark_beats
         FROM `acme-prod.mart.events_purchases_keys` AS known JOIN tidemark_batch AS batch ON known.tidemark_key = batch.tidemark_key
         GROUP BY 1)
       SELECT batch.*, rival.tidemark_beats
@@ -555,8 +556,9 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       -- Those were the new keys. If that was not every winner, some may have beaten a known copy.
       SET tidemark_beaten = (SELECT COUNT(*) FROM tidemark_winners) - @@row_count;
       IF tidemark_beaten > 0 THEN
-        SET (tidemark_beaten, tidemark_first_place, tidemark_last_place, tidemark_places) = (SELECT AS STRUCT COUNT(*),
-            MIN(tidemark_place), MAX(tidemark_place), ARRAY_AGG(DISTINCT DATE(tidemark_place, 'UTC') IGNORE NULLS)
+        SET (tidemark_beaten, tidemark_first_place, tidemark_last_place, tidemark_places, tidemark_promised) = (
+          SELECT AS STRUCT COUNT(*), MIN(tidemark_place), MAX(tidemark_place),
+            ARRAY_AGG(DISTINCT DATE(tidemark_place, 'UTC') IGNORE NULLS), COUNTIF(tidemark_has_row)
           FROM tidemark_winners CROSS JOIN UNNEST(tidemark_beats)); END IF;
       IF tidemark_beaten > 0 THEN
         DELETE FROM `acme-prod.mart.events_purchases_keys` AS known
@@ -567,8 +569,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SELECT tidemark_key, received_at, ingested_at, tidemark_event_time, IF(tidemark_verdict = 'deliver', received_at, NULL),
           tidemark_verdict = 'deliver', tidemark_rank, IFNULL(UNIX_DATE(DATE(received_at, 'UTC')), 0)
         FROM tidemark_winners AS winner WHERE id IS NOT NULL AND ARRAY_LENGTH(tidemark_beats) > 0;
-        IF tidemark_mode = 'catch_up' THEN
-          -- A catch-up can't trust that each row is where a call put it.
+        IF (SELECT COUNT(*) < tidemark_promised FROM `acme-prod.mart.purchases` AS target
+          WHERE (received_at BETWEEN tidemark_first_place AND tidemark_last_place OR received_at IS NULL)
+            AND (DATE(received_at, 'UTC') IN UNNEST(tidemark_places) OR received_at IS NULL)
+            AND target.id IN (SELECT winner.id FROM tidemark_winners AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0)) THEN
+          -- A row may have been moved by hand, so the whole target is searched.
           SET (tidemark_first_place, tidemark_last_place, tidemark_places) = (SELECT AS STRUCT MIN(received_at), MAX(received_at),
               ARRAY_AGG(DISTINCT DATE(received_at, 'UTC') IGNORE NULLS)
             FROM `acme-prod.mart.purchases` AS target
@@ -738,8 +743,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         CROSS JOIN UNNEST(pack.tidemark_day) AS tidemark_each WITH OFFSET AS tidemark_slot
       WHERE tidemark_pack IN UNNEST(tidemark_packs) GROUP BY 1;
       TRUNCATE TABLE `acme-prod.mart.events_purchases_keys`;
-      SET (tidemark_loose, tidemark_packed) = ((SELECT COUNT(*) FROM `acme-prod.mart.events_purchases_keys`),
-        (SELECT COUNT(*) FROM `acme-prod.mart.events_purchases_packs`)); END IF;
+      SET (tidemark_loose, tidemark_packed) = (0, (SELECT COUNT(*) FROM `acme-prod.mart.events_purchases_packs`)); END IF;
     SET tidemark_next_replayed = IF(tidemark_mode <> 'replay', tidemark_replayed,
       GREATEST(CURRENT_TIMESTAMP(), IFNULL(TIMESTAMP_ADD(tidemark_replayed, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP())));
     UPDATE `acme-prod.mart.events_purchases_watermark` SET watermark = tidemark_end, replayed_at = tidemark_next_replayed,

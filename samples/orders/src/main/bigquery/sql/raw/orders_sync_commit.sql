@@ -910,8 +910,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           CROSS JOIN UNNEST(pack.tidemark_day) AS tidemark_each WITH OFFSET AS tidemark_slot
         WHERE tidemark_pack IN UNNEST(tidemark_packs) GROUP BY 1;
         TRUNCATE TABLE `acme-prod.mart.orders_sync_keys`;
-        SET (tidemark_loose, tidemark_packed) = ((SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_keys`),
-          (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_packs`)); END IF;
+        SET (tidemark_loose, tidemark_packed) = (0, (SELECT COUNT(*) FROM `acme-prod.mart.orders_sync_packs`)); END IF;
       SET tidemark_index_size = tidemark_loose + tidemark_packed; END IF;
     SET tidemark_next_replayed = IF(tidemark_mode <> 'replay', tidemark_replayed,
       GREATEST(CURRENT_TIMESTAMP(), IFNULL(TIMESTAMP_ADD(tidemark_replayed, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP())));

@@ -380,8 +380,12 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         INSERT INTO `acme-prod.mart.scans_scans_keys` (tidemark_key, publish_time, tidemark_event_time, tidemark_rank, tidemark_day)
         SELECT tidemark_key, publish_time, timestamp, tidemark_rank, IFNULL(UNIX_DATE(DATE(timestamp, 'UTC')), 0)
         FROM tidemark_change AS winner WHERE scan_id IS NOT NULL AND ARRAY_LENGTH(tidemark_beats) > 0;
-        IF tidemark_mode = 'catch_up' THEN
-          -- A catch-up can't trust that each row is where a call put it.
+        IF (SELECT COUNT(*) < tidemark_beaten FROM `acme-prod.mart.scans` AS target
+          WHERE (timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR timestamp IS NULL)
+            AND (DATE(timestamp, 'UTC') IN UNNEST(tidemark_places) OR timestamp IS NULL)
+            AND target.scan_id IN (SELECT winner.scan_id FROM tidemark_change AS winner
+              WHERE ARRAY_LENGTH(tidemark_beats) > 0)) THEN
+          -- A row may have been moved by hand, so the whole target is searched.
           SET (tidemark_first_place, tidemark_last_place, tidemark_places) = (SELECT AS STRUCT MIN(timestamp), MAX(timestamp),
               ARRAY_AGG(DISTINCT DATE(timestamp, 'UTC') IGNORE NULLS)
             FROM `acme-prod.mart.scans` AS target
@@ -566,8 +570,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         CROSS JOIN UNNEST(pack.tidemark_day) AS tidemark_each WITH OFFSET AS tidemark_slot
       WHERE tidemark_pack IN UNNEST(tidemark_packs) GROUP BY 1;
       TRUNCATE TABLE `acme-prod.mart.scans_scans_keys`;
-      SET (tidemark_loose, tidemark_packed) = ((SELECT COUNT(*) FROM `acme-prod.mart.scans_scans_keys`),
-        (SELECT COUNT(*) FROM `acme-prod.mart.scans_scans_packs`)); END IF;
+      SET (tidemark_loose, tidemark_packed) = (0, (SELECT COUNT(*) FROM `acme-prod.mart.scans_scans_packs`)); END IF;
     SET tidemark_next_replayed = IF(tidemark_mode <> 'replay', tidemark_replayed,
       GREATEST(CURRENT_TIMESTAMP(), IFNULL(TIMESTAMP_ADD(tidemark_replayed, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP())));
     UPDATE `acme-prod.mart.scans_scans_watermark` SET watermark = tidemark_end, replayed_at = tidemark_next_replayed,

@@ -431,8 +431,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           tidemark_day)
         SELECT tidemark_key, paid_at, ingested_at, timestamp, tidemark_rank, IFNULL(UNIX_DATE(DATE(timestamp, 'UTC')), 0)
         FROM tidemark_change AS winner WHERE id IS NOT NULL AND ARRAY_LENGTH(tidemark_beats) > 0;
-        IF tidemark_mode = 'catch_up' THEN
-          -- A catch-up can't trust that each row is where a call put it.
+        IF (SELECT COUNT(*) < tidemark_beaten FROM `acme-prod.mart.orders` AS target
+          WHERE (timestamp BETWEEN tidemark_first_place AND tidemark_last_place OR timestamp IS NULL)
+            AND (DATE(timestamp, 'UTC') IN UNNEST(tidemark_places) OR timestamp IS NULL)
+            AND target.id IN (SELECT winner.id FROM tidemark_change AS winner WHERE ARRAY_LENGTH(tidemark_beats) > 0)) THEN
+          -- A row may have been moved by hand, so the whole target is searched.
           SET (tidemark_first_place, tidemark_last_place, tidemark_places) = (SELECT AS STRUCT MIN(timestamp), MAX(timestamp),
               ARRAY_AGG(DISTINCT DATE(timestamp, 'UTC') IGNORE NULLS)
             FROM `acme-prod.mart.orders` AS target
@@ -729,8 +732,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         CROSS JOIN UNNEST(pack.tidemark_day) AS tidemark_each WITH OFFSET AS tidemark_slot
       WHERE tidemark_pack IN UNNEST(tidemark_packs) GROUP BY 1;
       TRUNCATE TABLE `acme-prod.mart.orders_facts_keys`;
-      SET (tidemark_loose, tidemark_packed) = ((SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_keys`),
-        (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_packs`)); END IF;
+      SET (tidemark_loose, tidemark_packed) = (0, (SELECT COUNT(*) FROM `acme-prod.mart.orders_facts_packs`)); END IF;
     SET tidemark_next_replayed = IF(tidemark_mode <> 'replay', tidemark_replayed,
       GREATEST(CURRENT_TIMESTAMP(), IFNULL(TIMESTAMP_ADD(tidemark_replayed, INTERVAL 1 MICROSECOND), CURRENT_TIMESTAMP())));
     IF tidemark_intact AND tidemark_records = ARRAY_LENGTH(tidemark_sizes) THEN

@@ -49,6 +49,11 @@ import java.util.function.Function;
 record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
   private static final Variable BEATEN = Variables.count("beaten");
 
+  /** The beaten copies that the target should have. */
+  private static Variable promised(Winners winners) {
+    return winners.hasRow().isAbsent() ? BEATEN : PromisedRows.COUNT;
+  }
+
   private Context context() {
     return copies.context();
   }
@@ -260,6 +265,9 @@ record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
 
     if (place != null) {
       figures.putAll(spanning(place, Sql.name(KeyStore.PLACE)));
+      if (!winners.hasRow().isAbsent()) {
+        figures.put(promised(winners), Aggregates.countIf(winners.hasRow()));
+      }
     }
     return Statement.of(
         keys.add(winners, winners.beatNone()),
@@ -285,16 +293,27 @@ record Deduplicate(Copies copies, Delta delta) implements TargetOperator {
   private Statement findMovedRows(Winners winners) {
     Target target = context().target();
     Column place = context().consumer().place();
-    return place == null
-        ? Statement.NOTHING
-        : Statement.when(
-            Mode.CATCH_UP.holds(),
-            Statement.comment("A catch-up can't trust that each row is where a call put it."),
-            Statement.setFrom(
-                spanning(place, Sql.name(place.name())),
-                target.rows(),
-                target.everything(),
-                winners.beat(copies.keyInTarget(target.row()))));
+    if (place == null) {
+      return Statement.NOTHING;
+    }
+    Function<ColumnRef, Expr> key = copies.keyInTarget(target.row());
+    Expr found =
+        context().consumer().unnest() == null
+            ? Aggregates.countRows()
+            : Aggregates.countDistinct(
+                Jsons.shortDigest(copies.dedupe().key().stream().map(key).toList()));
+    return Statement.when(
+        Select.of(found.lt(promised(winners)))
+            .from(target.rows())
+            .where(inBeatenPlaces(), winners.beat(key))
+            .value()
+            .holds(),
+        Statement.comment("A row may have been moved by hand, so the whole target is searched."),
+        Statement.setFrom(
+            spanning(place, Sql.name(place.name())),
+            target.rows(),
+            target.everything(),
+            winners.beat(key)));
   }
 
   private static PartitionSet places(Column place) {

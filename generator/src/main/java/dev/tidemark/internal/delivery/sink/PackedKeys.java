@@ -284,7 +284,7 @@ record PackedKeys(Context context, KeyStore store) {
         insertBuckets(few, nullIsLatest),
         insertSpans(rank),
         Dml.truncate(store.loose().name()),
-        Statement.setAll(counts()));
+        Statement.setAll(List.of(LOOSE, PACKED), List.of(Sql.ZERO, Aggregates.rowsOf(table()))));
   }
 
   private Statement insertBuckets(long few, boolean nullIsLatest) {

@@ -1,6 +1,7 @@
 package dev.tidemark.internal.delivery.sink;
 
 import static dev.tidemark.internal.value.Sequences.concat;
+import static dev.tidemark.internal.value.Sequences.prepend;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -46,6 +47,7 @@ record Winners(Copies copies, @Nullable Delta change) {
 
   private static final String RIVALS = "tidemark_rivals";
   private static final String STANDS = "tidemark_stands";
+  private static final Condition HAS_ROW = Sql.flag("tidemark_has_row");
 
   private Context context() {
     return copies.context();
@@ -99,10 +101,13 @@ record Winners(Copies copies, @Nullable Delta change) {
                         key,
                         List.of(
                             Aggregates.any(Sql.flag(STANDS)).as(STANDS),
-                            whereabouts(as().known().column(KeyStore.PLACE)))))
+                            whereabouts(as().known().column(KeyStore.PLACE), HAS_ROW))))
                 .from(as().known().of(RIVALS))
             : pairs
-                .apply(List.of(verdict(Aggregates::any), whereabouts(placeOfKnown())))
+                .apply(
+                    List.of(
+                        verdict(Aggregates::any),
+                        whereabouts(placeOfKnown(), new KeyTable(copies).hasRow())))
                 .where(isFirstElement());
     Steps steps = Steps.from(rival, "rivals", byKey.groupBy(key.size()));
     List<Expr> columns = List.of(as().batch().all(), rival.column(BEATS));
@@ -129,6 +134,7 @@ record Winners(Copies copies, @Nullable Delta change) {
                     Choices.only(
                             new KeyTable(copies).wasDelivered(), requireNonNull(placeOfKnown()))
                         .as(KeyStore.PLACE),
+                    new KeyTable(copies).hasRow().as(HAS_ROW),
                     verdict(wins -> Windows.any(wins, key)),
                     target
                         .hasExpired(target.asStored(as().batch(), requireNonNull(place)))
@@ -170,10 +176,19 @@ record Winners(Copies copies, @Nullable Delta change) {
     return place == null ? null : as().known().column(copies.plan().holding(place));
   }
 
-  private static Expr whereabouts(@Nullable Expr place) {
+  private Expr whereabouts(@Nullable Expr place, Condition hasRow) {
     return Aggregates.arrayOf(
-            Structs.of(List.of(requireNonNullElse(place, Sql.NULL).as(KeyStore.PLACE))))
+            Structs.of(
+                prepend(
+                    requireNonNullElse(place, Sql.NULL).as(KeyStore.PLACE),
+                    hasRow().isAbsent() ? List.of() : List.of(hasRow.as(HAS_ROW)))))
         .as(BEATS);
+  }
+
+  /** For one of the {@link #beatenCopies}; no condition if the target has a row for each key. */
+  Condition hasRow() {
+    return HAS_ROW.onlyIf(
+        context().consumer().place() != null && !new KeyTable(copies).hasRow().isAbsent());
   }
 
   private Expr verdict(Function<Expr, Condition> any) {

@@ -134,7 +134,7 @@ class EventSimulationTest {
           a copy after its bucket | last | pack.ingested_at[tidemark_slot].value > | pack.ingested_at[tidemark_slot].value < | target lacks
           the search by the time in a key | timed | DATE(batch.happened, 'UTC') | DATE(batch.ingested_at, 'UTC') | target has too much
           the order of copies | last | known.ingested_at > batch.ingested_at | known.ingested_at < batch.ingested_at | target lacks
-          the place of a loser | last | MIN(tidemark_place) | MAX(tidemark_place) | target has too much
+          the place of a loser | last | DATE(timestamp, 'UTC') IN UNNEST(tidemark_places) | DATE(timestamp, '+12') IN UNNEST(tidemark_places) | target has too much
           """)
   void theSimulationCatchesAPlantedFault(
       String where, String copies, String right, String wrong, String symptom) {

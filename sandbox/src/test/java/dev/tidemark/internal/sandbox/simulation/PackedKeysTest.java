@@ -244,6 +244,15 @@ class PackedKeysTest {
   }
 
   @Test
+  void aCopyThatWasMovedByHandIsStillReplaced() {
+    start("INT64", DEDUPE);
+    deliver(keys(1, 9, 5));
+    database.run("UPDATE mart.t SET timestamp = '2024-06-01' WHERE id = 3");
+    deliver("VALUES (3, 1, '2025-01-09')");
+    assertThat(value("SELECT ARRAY_AGG(n) FROM mart.t WHERE id = 3")).isEqualTo("[1]");
+  }
+
+  @Test
   void aKeyThatComesBackCausesNoSearchOfTheWholeTarget() {
     start("INT64", "change_log: {key: id, order_by: n, deleted_when: n = 6}");
     deliver(keys(1, 30, 5));
