@@ -334,8 +334,8 @@ record IndexedChanges(ChangeTable changes, ChangeIndex index) implements Operato
     return Statement.when(
         Condition.all(IS_SOUND.holds(), Variables.BUSY.holds()),
         Statement.setAll(packs().counts()),
-        packs()
-            .packIfDue(
+        new PackKeys(packs())
+            .ifDue(
                 settles(),
                 false,
                 index.place() == null

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.delivery.sink;
 
+import static dev.tidemark.internal.delivery.sink.PackedKeys.IS_LATER;
 import static dev.tidemark.internal.value.Sequences.onlyIf;
 
 import dev.tidemark.internal.delivery.core.Context;
@@ -41,8 +42,6 @@ public record KeySearch(Copies copies) {
   static final Variable LOOSENED = Variable.arrayOf("tidemark_loosened", TypeKind.INT64);
 
   /** True for a copy that comes after every key of the bucket in which it was found. */
-  private static final Condition IS_LATER = Sql.flag("tidemark_later");
-
   private Context context() {
     return copies.context();
   }

@@ -122,8 +122,8 @@ record KeyTable(Copies copies) implements Operator {
    */
   @Override
   public Statement record() {
-    return packs()
-        .packIfDue(
+    return new PackKeys(packs())
+        .ifDue(
             Condition.any(
                 Variables.ERASING.holds().onlyIf(context().erases()), context().redelivers()),
             true,

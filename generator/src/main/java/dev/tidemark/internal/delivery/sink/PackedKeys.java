@@ -13,31 +13,22 @@ import dev.tidemark.internal.delivery.plan.KeyStore;
 import dev.tidemark.internal.delivery.plan.Thresholds;
 import dev.tidemark.internal.model.Column;
 import dev.tidemark.internal.model.TypeKind;
-import dev.tidemark.internal.model.Zone;
-import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Bytes;
-import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Dml;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
-import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Lists;
 import dev.tidemark.internal.sql.Numbers;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Statement;
-import dev.tidemark.internal.sql.Steps;
-import dev.tidemark.internal.sql.Structs;
 import dev.tidemark.internal.sql.Texts;
-import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
-import dev.tidemark.internal.sql.Windows;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The statements on the packs of a {@link KeyStore}. A pack never changes: to change one of its
@@ -59,13 +50,16 @@ record PackedKeys(Context context, KeyStore store) {
   static final Expr PACK = Sql.name(KeyStore.PACK);
   static final Expr SOUGHT = Sql.name("tidemark_sought");
 
+  /** For a hit, true if what was sought comes after every key of its bucket. */
+  static final Condition IS_LATER = Sql.flag("tidemark_later");
+
   private static final String CANDIDATES = "tidemark_candidates";
   private static final Expr BUCKET = Sql.name(KeyStore.BUCKET);
   private static final Expr SPAN = Sql.name(KeyStore.SPAN);
-  private static final Expr SLOT = Sql.name("tidemark_slot");
-  private static final Expr SHIFT = Sql.name("tidemark_shift");
+  static final Expr SLOT = Sql.name("tidemark_slot");
+  static final Expr SHIFT = Sql.name("tidemark_shift");
   private static final int DIGEST_BYTES = 16;
-  private static final int BUCKET_BYTES = 3;
+  static final int BUCKET_BYTES = 3;
 
   boolean exist() {
     return store.packed() != null;
@@ -79,11 +73,11 @@ record PackedKeys(Context context, KeyStore store) {
     return context.as().hit();
   }
 
-  private From table() {
+  From table() {
     return From.table(requireNonNull(store.packed()).name());
   }
 
-  private Thresholds.Packing packing() {
+  Thresholds.Packing packing() {
     return context.plan().thresholds().packing();
   }
 
@@ -103,15 +97,15 @@ record PackedKeys(Context context, KeyStore store) {
     return Statement.of(store.tables().stream().map(table -> Dml.truncate(table.name())).toList());
   }
 
-  private static Expr bucket(Expr key) {
+  static Expr bucket(Expr key) {
     return Numbers.shifted(Bytes.number(key, BUCKET_BYTES), SHIFT);
   }
 
-  private int widestShift() {
+  int widestShift() {
     return 8 * BUCKET_BYTES - packing().fewestBits();
   }
 
-  private Expr head(Expr key) {
+  Expr head(Expr key) {
     return Bytes.part(key, Sql.number(BUCKET_BYTES + 1), packing().headBytes());
   }
 
@@ -119,7 +113,7 @@ record PackedKeys(Context context, KeyStore store) {
     return DIGEST_BYTES - BUCKET_BYTES - packing().headBytes();
   }
 
-  private Expr tail(Expr key) {
+  Expr tail(Expr key) {
     return Texts.lastCharacters(key, tailBytes());
   }
 
@@ -175,7 +169,7 @@ record PackedKeys(Context context, KeyStore store) {
   }
 
   /** A row for each packed key. It reads only that column. */
-  private From slots(String column) {
+  From slots(String column) {
     return buckets()
         .of(table())
         .crossJoin(From.numbered(buckets().column(column), "tidemark_each", SLOT.sql()));
@@ -257,127 +251,5 @@ record PackedKeys(Context context, KeyStore store) {
                 .from(slots(KeyStore.KEY))
                 .where(packs.has(PACK), Condition.all(kept))),
         Dml.delete(table(), packs.has(PACK)));
-  }
-
-  /**
-   * Comes once the rows are counted. It packs the loose keys if there are many. That happens once a
-   * day, and whenever the condition holds.
-   *
-   * @param nullIsLatest true if a NULL comes after every value, so that its bucket has no greatest
-   * @param rank a packed key's {@link KeyStore#RANK}; null if the keys have none
-   */
-  Statement packIfDue(Condition due, boolean nullIsLatest, @Nullable Expr rank) {
-    if (!exist()) {
-      return Statement.NOTHING;
-    }
-    long few = context.plan().thresholds().fewKeys();
-    Condition isNewDay =
-        Times.date(Variables.START, Zone.UTC).lt(Times.date(Variables.END, Zone.UTC));
-    Expr numbers =
-        Lists.range(Sql.ZERO, Choices.least(size(), Sql.number(3L * KeyStore.MOST_PACKS)));
-    return Statement.when(
-        Condition.all(LOOSE.gt(few), Condition.any(PACKED.isZero(), isNewDay, due)),
-        Statement.comment(
-            "Pack the loose keys, under unused numbers. A day with many gets its own pack, and"
-                + " the days between share one."),
-        PACKS.set(Select.all(From.unnest(numbers)).except(all()).orderBy(Sql.ONE).array()),
-        insertBuckets(few, nullIsLatest),
-        insertSpans(rank),
-        Dml.truncate(store.loose().name()),
-        Statement.setAll(List.of(LOOSE, PACKED), List.of(Sql.ZERO, Aggregates.rowsOf(table()))));
-  }
-
-  private Statement insertBuckets(long few, boolean nullIsLatest) {
-    Row known = context.as().known();
-    From loose = known.of(store.loose().name());
-    Expr day = Sql.name(KeyStore.DAY);
-    Expr size = Sql.name("size");
-    Expr run = Sql.name("run");
-    Expr count = Aggregates.countRows();
-    // The days are cut where the count of keys up to their middle passes a multiple of half of
-    // this.
-    Expr stride =
-        Choices.greatest(
-            Windows.among(Aggregates.max(count)),
-            Numbers.quotient(LOOSE, Sql.number(KeyStore.MOST_PACKS / 2 - 1))
-                .plus(Sql.number(few + 1)));
-    Select days =
-        Select.of(
-                day,
-                count.as(size),
-                Numbers.quotient(
-                        Sql.number(2)
-                            .times(Windows.over(Aggregates.sum(count), List.of(), List.of(day)))
-                            .minus(count),
-                        stride)
-                    .as(run))
-            .from(loose)
-            .groupBy(1);
-    Expr bits =
-        Numbers.bitsFor(
-            Windows.among(Aggregates.sum(size), run).dividedBy(Sql.number(packing().bucketSize())));
-    Steps steps = Steps.from(Row.BARE, "days", days);
-    From packs =
-        steps.add(
-            "packs",
-            steps.next(
-                List.of(
-                    day,
-                    Lists.at(PACKS, Windows.denseRank(List.of(), List.of(run)).minus(Sql.ONE))
-                        .as(PACK),
-                    Choices.greatest(
-                            Sql.ZERO,
-                            Choices.least(
-                                Sql.number(widestShift()),
-                                Sql.number(8 * BUCKET_BYTES).minus(bits)))
-                        .as(SHIFT))));
-    Map<String, Expr> cells = new LinkedHashMap<>(Map.of(KeyStore.PACK, PACK));
-    cells.put(KeyStore.BUCKET, bucket(KEY));
-    cells.put(KeyStore.HEADS, Bytes.joined(head(KEY), SLOT));
-    cells.put(KeyStore.TAILS, Bytes.joined(tail(KEY), SLOT));
-    for (Column column : store.bounded()) {
-      Expr value = Sql.name(column.name());
-      cells.put(
-          store.latest(column),
-          Choices.only(
-              Aggregates.count(value).eq(count).onlyIf(nullIsLatest), Aggregates.max(value)));
-    }
-    store
-        .values()
-        .forEach(
-            column ->
-                cells.put(
-                    column.name(),
-                    Aggregates.inOrder(
-                        KeyStore.canBeNull(column.name())
-                            ? Structs.of(List.of(Sql.name(column.name())))
-                            : Sql.name(column.name()),
-                        SLOT)));
-    // Any order will do, if all columns of a bucket have the same.
-    Select ordered = Select.of(known.all(), Jsons.json(known.whole()).as(SLOT)).from(loose);
-    return Dml.insert(
-        table(),
-        List.copyOf(cells.keySet()),
-        steps
-            .select(List.copyOf(cells.values()))
-            .from(ordered.rows().join(packs).using(day))
-            .groupBy(2));
-  }
-
-  private Statement insertSpans(@Nullable Expr rank) {
-    List<Expr> span =
-        List.of(
-            PACK,
-            Aggregates.min(value(KeyStore.DAY)),
-            Aggregates.max(value(KeyStore.DAY)),
-            rank == null ? Sql.NULL : Aggregates.min(rank),
-            rank == null ? Sql.NULL : Aggregates.max(rank));
-    return Dml.insert(
-        table(),
-        List.of(KeyStore.PACK, KeyStore.SPAN),
-        Select.of(PACK, Structs.tuple(span))
-            .from(slots(KeyStore.DAY))
-            .where(PACKS.has(PACK))
-            .groupBy(1));
   }
 }

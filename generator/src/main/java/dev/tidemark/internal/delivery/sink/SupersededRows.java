@@ -1,5 +1,6 @@
 package dev.tidemark.internal.delivery.sink;
 
+import static dev.tidemark.internal.delivery.sink.PackedKeys.IS_LATER;
 import static dev.tidemark.internal.delivery.sink.TouchedKeys.HASH;
 import static dev.tidemark.internal.value.Sequences.concat;
 import static dev.tidemark.internal.value.Sequences.onlyIf;
@@ -53,7 +54,6 @@ import org.jspecify.annotations.Nullable;
 record SupersededRows(ChangeTable changes, ChangeIndex index) {
   private static final Variable REMOVED = Variables.count("superseded");
   private static final Variable IS_SAFE = Variables.flag("only_own_columns");
-  private static final Condition IS_LATER = Sql.flag("tidemark_later");
 
   /** The temporary table of what the views need of those rows. */
   private static final String ROWS = "tidemark_superseded_rows";
