@@ -16,21 +16,27 @@ import org.jspecify.annotations.Nullable;
 public record Script(String sql) {
   /** BigQuery returns the rows of the last statement, so the result comes after the DROPs. */
   public static Script of(Statement body, @Nullable Select result) {
+    return ofPart(body, result, Statement.NOTHING);
+  }
+
+  /** The same for some steps of a whole, which may read variables that only its other steps set. */
+  public static Script ofPart(Statement body, @Nullable Select result, Statement whole) {
     return of(
         Statement.of(
             new Statement.Block(body, List.of()),
             result == null ? Statement.NOTHING : new Statement.Plain(result)),
+        whole,
         List.of());
   }
 
   /** The body of a procedure. */
   public static Script ofProcedure(Statement body, List<Variable> parameters) {
-    return of(new Statement.Block(body, List.of()), parameters);
+    return of(new Statement.Block(body, List.of()), Statement.NOTHING, parameters);
   }
 
-  private static Script of(Statement body, List<Variable> parameters) {
+  private static Script of(Statement body, Statement whole, List<Variable> parameters) {
     Map<String, List<String>> byType = new LinkedHashMap<>();
-    new Lifetimes(body, List.of())
+    new Lifetimes(Statement.of(body, whole), List.of())
         .assigned.stream()
             .filter(each -> !parameters.contains(each))
             .forEach(

@@ -164,6 +164,7 @@ final class RandomDescriptor {
                         maybe("else: ", "keep", "stop")))),
         rarely("unnest: ", "{column: items}", "{column: tags, as: tag}", "{column: payload.list}"),
         maybe("rollups: ", list(this::rollup), list(this::rollup)),
+        rarely("rewrites: ", "follow", "follow", "keep"),
         hasTime
             ? rarely(
                 "sessions: ",

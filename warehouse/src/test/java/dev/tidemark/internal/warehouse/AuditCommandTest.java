@@ -105,6 +105,15 @@ class AuditCommandTest {
   }
 
   @Test
+  void aConsumerThatFollowsRewritesAndLeavesRowsOutHasAPreview() {
+    deployment
+        .describe(ORDERS.replace("name: c,", "name: c, rewrites: follow, where: total > 0,"))
+        .converge();
+    assertThat(audit(null, null, "repair")).isEqualTo(1);
+    assertThat(told.toString()).contains("mart.t: 0 rows would come, 1 would go");
+  }
+
+  @Test
   void itNamesTheDayWithExamplesAndRepairsOnlyWhenToldTo() {
     assertThat(audit(null, null)).isZero();
     assertThat(told.toString())

@@ -203,7 +203,7 @@ public record ConsumerSql(ConsumerPlan plan) {
     Operators operators = Operators.of(plan, replay);
     Context context = operators.context();
     Variable result = Variables.texts("preview");
-    return Script.of(
+    return Script.ofPart(
         Statement.of(
             arguments(replay),
             new Commit(context, operators.ofPreview()).open(),
@@ -217,7 +217,8 @@ public record ConsumerSql(ConsumerPlan plan) {
                 new ReplayPreview(new Differences(context, replay, operators.delta()))
                     .query()
                     .array())),
-        Select.of(Sql.name("line")).from(From.unnest(result, "line")));
+        Select.of(Sql.name("line")).from(From.unnest(result, "line")),
+        new Commit(context, operators.all()).everyWindow(Operator::apply));
   }
 
   /** Writes the periods from {@code @audit_start} to {@code @audit_end} again from the target. */

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,9 +41,7 @@ class ShapesSimulationTest {
             unused ->
                 change.apply(
                     Sandboxes.build(
-                        folder.resolve(name),
-                        edit.apply(revised(shapes.yaml(members))),
-                        asIfLarge)));
+                        folder.resolve(name), edit.apply(revised(shapes, members)), asIfLarge)));
   }
 
   @Test
@@ -114,8 +113,15 @@ class ShapesSimulationTest {
         .isTrue();
   }
 
-  /** Revisions may not keep a sketch of a key that can be erased. */
-  private static String revised(String yaml) {
-    return yaml.contains("erase:") && yaml.contains("HLL_COUNT") ? yaml : Simulation.revised(yaml);
+  /** The release has no revisions, and they may not keep a sketch of a key that can be erased. */
+  private static String revised(Shapes shapes, int members) {
+    String yaml = shapes.yaml(members);
+    boolean startsReleased =
+        IntStream.rangeClosed(1, members)
+            .mapToObj(shapes::yaml)
+            .anyMatch(each -> Simulation.revised(each).equals(each));
+    return startsReleased || (yaml.contains("erase:") && yaml.contains("HLL_COUNT"))
+        ? yaml
+        : Simulation.revised(yaml);
   }
 }
