@@ -98,7 +98,8 @@ public record BoundConsumer(
 
   /** The address on a command line, where a shell would expand the star of daily shards. */
   public String argument() {
-    return shards() == null ? address() : '"' + address() + '"';
+    return (shards() == null ? address() : '"' + address() + '"')
+        + (spec.environment() == null ? "" : " --env " + spec.environment());
   }
 
   /** The target column that holds an unchanged copy of the named one, if any does. */

@@ -32,6 +32,7 @@ public record ConsumerSpec(
     boolean log,
     @Nullable Duration schedule,
     Set<Risk> accepted,
+    @Nullable String environment,
     Location at) {
 
   /** Whether the first call copies the rows that are already there. */

@@ -100,6 +100,7 @@ final class ConsumerReader {
         fields.flag("log"),
         fields.duration("schedule"),
         accepted,
+        naming.environment() == null ? null : naming.environment().name(),
         fields.at("name"));
   }
 
