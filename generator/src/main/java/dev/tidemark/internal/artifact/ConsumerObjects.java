@@ -86,7 +86,9 @@ final class ConsumerObjects implements Feature {
             name,
             "as_of",
             plan.rollup().at(),
-            file -> new Artifact.TableFunction(name, List.of(), List.of(revisions.name()), file))
+            file ->
+                new Artifact.TableFunction(
+                    name, List.of(), List.of(revisions.name(), rollup.name()), file))
         .note(description)
         .with("options", Ownership.ofRoutine(project, description))
         .with("query", ConsumerSql.asOf(plan));

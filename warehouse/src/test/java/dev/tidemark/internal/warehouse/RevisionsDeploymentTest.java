@@ -3,9 +3,12 @@ package dev.tidemark.internal.warehouse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tidemark.internal.task.RunReplay;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Revisions while their rollup is redeployed. */
 class RevisionsDeploymentTest extends DeploymentTest {
@@ -48,6 +51,8 @@ class RevisionsDeploymentTest extends DeploymentTest {
     deployment.describe(TOTALS.replace("revisions: true, ", "")).converge();
     Instant before = deliver("('ann', 1), ('bob', 2)");
     deployment.describe(TOTALS).converge();
+    assertThatThrownBy(() -> asOf(before, "total"))
+        .hasMessageContaining("begin with the next call");
     assertThat(asOf(deliver("('bob', 4)"), "total")).containsExactlyInAnyOrder("1", "6");
     assertThatThrownBy(() -> asOf(before, "total"))
         .hasMessageContaining("The revisions of mart.r begin at");
@@ -67,5 +72,47 @@ class RevisionsDeploymentTest extends DeploymentTest {
       assertThat(deployment.describe(erasing.replace(removed, "")).plan())
           .contains("DROP TABLE `acme-prod.mart.r_revisions`");
     }
+  }
+
+  @Test
+  void revisionsThatBeginWithAReplayRefuseAnEarlierTimeToo() {
+    deployment.describe(TOTALS.replace("revisions: true, ", "")).converge();
+    Instant before = deliver("('ann', 1), ('bob', 2)");
+    deployment.describe(TOTALS.replace("name: c,", "name: c, where: n > 1,")).converge();
+    deployment.server.state.rows.advanceTo(before.plusSeconds(60));
+    deployment.replay(new RunReplay.Request("c", null, null, true, false, true));
+    assertThatThrownBy(() -> asOf(before, "total"))
+        .hasMessageContaining("The revisions of mart.r begin at");
+  }
+
+  @Test
+  void revisionsWithAGapMustBeMovedAside() {
+    deployment.describe(TOTALS).converge();
+    deliver("('ann', 1)");
+    deployment.describe(TOTALS.replace("revisions: true, ", "")).converge();
+    assertThat(deployment.describe(TOTALS).refused())
+        .contains("while revisions were off", "RENAME TO `r_revisions_old`");
+  }
+
+  @Test
+  void aRenamedConsumerGoesOnWithTheRevisions() {
+    deployment.describe(TOTALS).converge();
+    Instant first = deliver("('ann', 1)");
+    deployment.describe(TOTALS.replace("name: c,", "name: d,"));
+    assertThat(deployment.plan("PRUNE"))
+        .doesNotContainPattern("(keeps up|results in) mart.r_revisions");
+    deployment.converge("PRUNE").sql("INSERT raw.t VALUES ('ann', 2)");
+    deployment.call("d");
+    assertThat(asOf(first, "total")).containsExactly("1");
+    assertThat(asOf(deployment.server.state.rows.now(), "total")).containsExactly("3");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"r", "sides"})
+  void aMeasureMayHaveTheNameOfATableOrAStep(String name) {
+    deployment.describe(TOTALS.replace("name: total", "name: " + name)).converge();
+    deliver("('ann', 1), ('bob', 2)");
+    assertThat(asOf(deliver("('bob', 4)"), name)).containsExactlyInAnyOrder("1", "6");
+    assertThat(deployment.sql("SELECT cause FROM mart.r_revisions AS t")).hasSize(3);
   }
 }

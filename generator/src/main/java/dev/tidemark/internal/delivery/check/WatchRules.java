@@ -47,14 +47,18 @@ public record WatchRules(BoundConsumer consumer, Plans plans, Project project, P
           .filter(each -> !each.isInherited())
           .forEach(each -> rules.checkErasure(new ErasurePlan(consumer), each));
 
-      if (consumer.source().erases() && consumer.outlivesTarget()) {
-        consumer.rollups().forEach(rules::checkOutlivingText);
+      if (consumer.source().erases()) {
+        consumer.rollups().stream().filter(rules::outlivesRows).forEach(rules::checkOutlivingText);
       }
       consumer.rollups().stream()
           .filter(each -> each.spec().revisions())
           .forEach(rules::checkRevisedLookups);
       Stream.ofNullable(consumer.upstream()).forEach(rules::checkChain);
     }
+  }
+
+  private boolean outlivesRows(Rollup rollup) {
+    return consumer.outlivesTarget() || rollup.spec().revisions();
   }
 
   private void checkLookups() {
@@ -168,7 +172,7 @@ public record WatchRules(BoundConsumer consumer, Plans plans, Project project, P
           "list the keys in another table");
     }
     consumer.rollups().stream()
-        .filter(rollup -> consumer.outlivesTarget() || rollup.spec().revisions())
+        .filter(this::outlivesRows)
         .filter(rollup -> erasing.groupsHolding(rollup, key).isEmpty())
         .forEach(rollup -> checkOutlivingRollup(rollup, erasing, key));
   }
@@ -279,19 +283,17 @@ public record WatchRules(BoundConsumer consumer, Plans plans, Project project, P
     }
   }
 
-  /** Any text may be the user's own, and no erasure finds it once its row has expired. */
+  /** Any text may be the user's own, and no erasure finds it once its row is gone. */
   private void checkOutlivingText(Rollup rollup) {
     ErasurePlan erasing = new ErasurePlan(consumer);
     List<ColumnRef> keys = consumer.source().erasureKeys();
-    if (rollup.by().stream()
-        .anyMatch(group -> keys.stream().anyMatch(key -> erasing.holds(group, key)))) {
+    if (keys.stream().anyMatch(key -> !erasing.groupsHolding(rollup, key).isEmpty())) {
       return;
     }
     // What is made from the key itself has an error of its own, which can't be accepted.
     List<String> ofKeys =
         keys.stream()
-            .flatMap(key -> erasing.revealing(key, plans.of(consumer).lineage()).stream())
-            .map(Column::name)
+            .flatMap(key -> erasing.revealingIn(rollup, key, plans.of(consumer).lineage()).stream())
             .toList();
     Stream.concat(
             rollup.by().stream()
@@ -305,14 +307,24 @@ public record WatchRules(BoundConsumer consumer, Plans plans, Project project, P
         .limit(1)
         .forEach(
             column ->
-                Risk.EXPIRED_GROUPS.refuse(
-                    consumer.spec().accepted(),
-                    problems,
-                    rollup.spec().at(),
-                    "%s would keep an erased user's '%s' once their rows have expired from %s"
-                        .formatted(
-                            rollup.table().brief(), column.name(), consumer.target().brief()),
-                    "if that can name a user, group by '" + keys.get(0) + "' too"));
+                refuseText(
+                    rollup, column, "if that can name a user, group by '" + keys.get(0) + "' too"));
+  }
+
+  private void refuseText(Rollup rollup, Column column, String fix) {
+    String keeps =
+        "%s would keep an erased user's '%s' ".formatted(rollup.table().brief(), column.name());
+    Set<Risk> accepted = consumer.spec().accepted();
+    if (consumer.outlivesTarget()) {
+      Risk.EXPIRED_GROUPS.refuse(
+          accepted,
+          problems,
+          rollup.at(),
+          keeps + "once their rows have expired from " + consumer.target().brief(),
+          fix);
+    } else {
+      Risk.REVISED_TEXT.refuse(accepted, problems, rollup.at(), keeps + "in its revisions", fix);
+    }
   }
 
   /** Following is not enough, since it misses the rows whose partitions have expired in between. */

@@ -3,13 +3,18 @@ package dev.tidemark.internal.delivery.definition;
 import static dev.tidemark.internal.value.Sequences.append;
 import static dev.tidemark.internal.value.Sequences.onlyIf;
 
+import dev.tidemark.internal.delivery.plan.RunLog;
 import dev.tidemark.internal.model.Revisions;
 import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.model.Table;
+import dev.tidemark.internal.query.PartitionSql;
+import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Lists;
+import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Texts;
@@ -19,6 +24,7 @@ import java.util.List;
 
 /** How a rollup is read from its revisions. */
 public record RevisionsDefinition(Rollup rollup, Table revisions) {
+  private static final Row ROW = new Row("tidemark_row");
   private static final Expr AT = Sql.name("tidemark_at");
 
   /** True for the last of a group's revisions. */
@@ -31,7 +37,7 @@ public record RevisionsDefinition(Rollup rollup, Table revisions) {
 
   /** The rollup as it stood at {@code tidemark_at}. */
   public Select asOf() {
-    From rows = From.table(revisions.name());
+    From rows = ROW.of(revisions.name());
     Expr time = Sql.name(Revisions.REVISED_AT);
     Expr cause = Sql.name(Revisions.CAUSE);
     Expr message =
@@ -42,7 +48,14 @@ public record RevisionsDefinition(Rollup rollup, Table revisions) {
     Expr known =
         Select.of(
                 Choices.choose(
-                    Condition.all(AT.lt(time), cause.eq(Sql.string(Revisions.REBUILD))),
+                    Condition.all(
+                        AT.lt(time),
+                        cause
+                            .isIn(
+                                Lists.of(
+                                    List.of(
+                                        Sql.string(RunLog.BACKFILL), Sql.string(RunLog.APPEND))))
+                            .not()),
                     Sql.error(message),
                     AT))
             .from(
@@ -52,13 +65,35 @@ public record RevisionsDefinition(Rollup rollup, Table revisions) {
                     .first()
                     .rows())
             .value();
+    Condition hasNone =
+        Select.of(
+                Choices.choose(
+                    Aggregates.countRows().eq(0),
+                    Sql.error(
+                        Sql.string(
+                            "The revisions of "
+                                + rollup.table().brief()
+                                + " begin with the next call.")),
+                    Condition.FALSE))
+            .from(rows)
+            .value()
+            .holds();
+    Select unrecorded =
+        Select.of(Sql.names(rollup.columnNames()))
+            .from(ROW.of(rollup.table().name()))
+            .where(
+                PartitionSql.ifRequired(rollup.table(), ROW),
+                hasNone.noted(
+                    "This gives no row. It only fails while the rollup has figures and no"
+                        + " revisions."));
     return Select.of(Sql.names(rollup.columnNames()))
         .from(rows)
         .where(
             time.le(known)
                 .noted(
-                    "Revisions that begin with a rebuild can't say what the rollup held before"
-                        + " it."))
-        .qualify(Condition.all(isLatest(), Sql.flag(Revisions.IS_REMOVED).not()));
+                    "Unless the revisions began with the rollup's first rows, it may have had"
+                        + " figures before."))
+        .qualify(Condition.all(isLatest(), Sql.flag(Revisions.IS_REMOVED).not()))
+        .unionAll(unrecorded);
   }
 }

@@ -125,6 +125,9 @@ public record ConsumerMark(
       if (view.summary() instanceof Rollup rollup) {
         fingerprints.put(topicOf(rollup) + PERIODS, Fingerprints.ofPeriods(rollup));
       }
+      if (view instanceof RollupPlan rollup && rollup.revisions() != null) {
+        fingerprints.put(rollup.revisions().brief(), Fingerprints.hash(List.of("revisions")));
+      }
       view.watched().stream().skip(1).forEach(each -> written.add(each.table()));
     }
     Stream.of(
@@ -171,7 +174,7 @@ public record ConsumerMark(
     return summary.table().brief();
   }
 
-  /** True for the topic of a summary or a history. */
+  /** True for the topic of a summary, of revisions or of a history. */
   public static boolean isTable(String topic) {
     return topic.contains(".") && !topic.endsWith(PERIODS) && !topic.startsWith(MEMBER);
   }

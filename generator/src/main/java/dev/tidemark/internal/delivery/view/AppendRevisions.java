@@ -24,7 +24,6 @@ import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Dml;
 import dev.tidemark.internal.sql.Expr;
-import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
@@ -89,22 +88,22 @@ record AppendRevisions(Context context, RollupPlan plan, Table revisions, Slices
     Expr group = Sql.name(Revisions.GROUP);
     Expr number = Sql.name(Revisions.NUMBER);
     Condition isRemoved = Sql.flag(Revisions.IS_REMOVED);
+    Row old = context.as().old();
     Select sides =
         Select.of(concat(own, List.of(isRemoved, group, number)))
-            .from(From.table(revisions.name()))
+            .from(old.of(revisions.name()))
             .unionAll(
                 Select.of(concat(own, List.of(Condition.FALSE, Jsons.shortDigest(keys), Sql.NULL)))
-                    .from(From.table(rollup.table().name()))
-                    .where(
-                        PartitionSql.ifRequired(rollup.table(), Row.BARE)
-                            .onlyIf(!plan.isByPeriod(rollup.table()))));
+                    .from(old.of(rollup.table().name()))
+                    .where(PartitionSql.ifRequired(rollup.table(), Row.BARE)));
     Expr text = Sql.name("tidemark_text");
-    Steps steps = Steps.from(Row.BARE, "sides", sides);
+    Steps steps = Steps.from(Row.BARE, "tidemark_sides", sides);
     List<Expr> compared =
         Jsons.exactly(
             revisions.columns().subList(0, own.size()), column -> Sql.name(column.name()));
     steps.add(
-        "due", steps.passing(Jsons.jsonOf(append(compared, isRemoved)).as(text)).where(isDue));
+        "tidemark_due",
+        steps.passing(Jsons.jsonOf(append(compared, isRemoved)).as(text)).where(isDue));
 
     List<Expr> cells =
         concat(

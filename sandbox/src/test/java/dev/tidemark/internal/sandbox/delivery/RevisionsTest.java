@@ -127,6 +127,8 @@ class RevisionsTest extends Timelines {
             - {table: raw.gone, insert: {status: gone}}
             - {at: 2025-05-01 12:00:00, run: c}
             - {at: 2025-05-01 13:00:00, run: c, query: SELECT status FROM mart.daily_revisions, expect: {status: stays}}
+            - {insert: {id: c, status: stays, total: 1}}
+            - {at: 2025-05-01 14:00:00, run: c, query: SELECT cause FROM mart.daily_revisions, expect: [{cause: backfill}, {cause: append}]}
             """);
   }
 }

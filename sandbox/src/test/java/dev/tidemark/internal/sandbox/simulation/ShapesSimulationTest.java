@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -41,7 +40,7 @@ class ShapesSimulationTest {
             unused ->
                 change.apply(
                     Sandboxes.build(
-                        folder.resolve(name), edit.apply(revised(shapes, members)), asIfLarge)));
+                        folder.resolve(name), edit.apply(shapes.yaml(members)), asIfLarge)));
   }
 
   @Test
@@ -57,7 +56,7 @@ class ShapesSimulationTest {
                       shapes,
                       "p" + seed,
                       seed % 5 == 4,
-                      UnaryOperator.identity(),
+                      seed < 4 ? UnaryOperator.identity() : ShapesSimulationTest::revised,
                       UnaryOperator.identity()),
                   seed);
             });
@@ -113,15 +112,8 @@ class ShapesSimulationTest {
         .isTrue();
   }
 
-  /** The release has no revisions, and they may not keep a sketch of a key that can be erased. */
-  private static String revised(Shapes shapes, int members) {
-    String yaml = shapes.yaml(members);
-    boolean startsReleased =
-        IntStream.rangeClosed(1, members)
-            .mapToObj(shapes::yaml)
-            .anyMatch(each -> Simulation.revised(each).equals(each));
-    return startsReleased || (yaml.contains("erase:") && yaml.contains("HLL_COUNT"))
-        ? yaml
-        : Simulation.revised(yaml);
+  /** Revisions may not keep a sketch of a key that can be erased. */
+  private static String revised(String yaml) {
+    return yaml.contains("erase:") && yaml.contains("HLL_COUNT") ? yaml : Simulation.revised(yaml);
   }
 }

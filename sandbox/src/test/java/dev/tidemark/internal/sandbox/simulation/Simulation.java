@@ -145,7 +145,9 @@ abstract class Simulation {
   static String revised(String yaml) {
     return RELEASED.containsKey(yaml)
         ? yaml
-        : yaml.replaceAll("(rollups: \\[?\\{)", "$1revisions: true, ");
+        : yaml.replaceAll("(rollups: \\[?\\{)", "$1revisions: true, ")
+            .replace("accept: rejected_rows", "accept: [rejected_rows]")
+            .replace("rejected_rows]", "rejected_rows, revised_text]");
   }
 
   /** True if one of thirty histories shows a fault that starts so. */

@@ -71,8 +71,8 @@ public record Retirement(Build build, Live live, Expected expected) {
   /** What it writes or once wrote, unless that is gone or another consumer takes it over. */
   private List<String> results(ObjectName procedure, ConsumerMark mark) {
     Set<String> kept =
-        build.project().consumers().stream()
-            .flatMap(each -> each.results().stream())
+        build.plans().all().stream()
+            .flatMap(each -> concat(each.consumer().results(), each.revisions()).stream())
             .map(Table::brief)
             .collect(Collectors.toSet());
     String label = Ownership.writerLabel(procedure);

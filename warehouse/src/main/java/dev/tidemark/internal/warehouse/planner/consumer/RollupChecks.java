@@ -7,13 +7,17 @@ import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Name;
 import dev.tidemark.internal.model.Partition;
+import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.model.Summary;
 import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.rest.TableResource;
+import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.value.Durations;
 import dev.tidemark.internal.warehouse.live.Live;
+import dev.tidemark.internal.warehouse.plan.AlterTable;
 import dev.tidemark.internal.warehouse.plan.Findings;
 import dev.tidemark.internal.warehouse.plan.Outlook;
+import dev.tidemark.internal.warehouse.plan.Refusal;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
@@ -69,12 +73,33 @@ record RollupChecks(ConsumerPlan plan, Live live, Function<Name, Findings> about
                     + " it from the whole of "
                     + rollup.basis().table().brief()
                     + "."
+                    + (exists && rollup instanceof Rollup each && each.spec().revisions()
+                        ? " Its revisions keep the earlier values, for anyone who can read them."
+                        : "")
                     + (consumer().retention() == null
                         ? ""
                         : " Periods of which rows may have expired there "
                             + (exists ? "keep their old figures." : "are left out.")));
       }
     }
+    plan.revisions().stream()
+        .filter(
+            table ->
+                !deployed.containsKey(table.brief())
+                    && live.table(table.name()).count("numRows") > 0)
+        .forEach(
+            table ->
+                about
+                    .apply(table.name())
+                    .refuse(
+                        Refusal.Reason.UNLIKE_DESCRIPTOR,
+                        "It has missed the changes made while revisions were off, so it would give"
+                            + " wrong figures for that time.",
+                        "Move it aside as below and apply again. The revisions then begin anew.",
+                        AlterTable.withAction(
+                            table.name(),
+                            "RENAME TO "
+                                + Identifiers.backticks(table.name().withSuffix("old").name()))));
     deployed.keySet().stream()
         .filter(topic -> !wanted.containsKey(topic) && ConsumerMark.isTable(topic))
         .forEach(
