@@ -42,7 +42,7 @@ public final class RunConsumer {
       try {
         call(plan, warehouse, console);
       } catch (Failure failure) {
-        throw new FailedCall(plan, failure, console).explained(warehouse, cap);
+        throw FailedCall.explained(plan, failure, warehouse, cap, console);
       }
     }
     console.info("Called " + consumer.procedure() + ".");

@@ -60,8 +60,8 @@ public final class Failure extends RuntimeException {
     return String.valueOf(super.getMessage());
   }
 
-  /** The same with more text. */
-  public Failure followedBy(String text) {
-    return new Failure(exitStatus, getMessage() + text, getCause());
+  /** The same in other words. */
+  public Failure saying(String message) {
+    return new Failure(exitStatus, message, getCause());
   }
 }

@@ -9,6 +9,7 @@ import dev.tidemark.internal.testserver.Recorder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What {@code run} says when the user's SQL fails on a row. */
 class FailedCallTest extends DeploymentTest {
@@ -100,5 +101,42 @@ class FailedCallTest extends DeploymentTest {
                 RunConsumer.run(
                     deployment.workspace, deployment.service(), "c", "1MiB", new Recorder()))
         .hasMessageContainingAll("would bill more than", "the computed column share");
+  }
+
+  private static final String SHARES =
+      "rollups: {into: mart.r, every: none, by: secret, measures: {name: m, type: FLOAT64, sql:"
+          + " %s}}";
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "dedupe: {key: id, keep: last, order_by: n}",
+        "change_log: {key: id, order_by: n}"
+      })
+  void aRowThatAnotherReplacesIsNotBlamed(String rule) {
+    deliverAndSpoil(rule, SHARES.formatted("SUM(1 / n)"));
+    deployment.sql(
+        "INSERT raw.t SELECT CAST(i AS STRING), 0, 'hush' FROM UNNEST(GENERATE_ARRAY(1, 9)) AS i");
+    assertThat(failure()).contains("the measure m of mart.r fails on this row", "\"id\":\"bad\"");
+  }
+
+  @Test
+  void noRowIsBlamedForARatioOfTotals() {
+    deliverAndSpoil("", SHARES.formatted("COUNT(*) / SUM(n)"));
+    deployment.sql("INSERT raw.t VALUES ('alone', 0, 'other')");
+    assertThat(failure())
+        .contains("the measure m of mart.r fails on the rows or the totals of a group")
+        .doesNotContain("\"id\"");
+  }
+
+  @Test
+  void theErrorQuotesNoHiddenValue() {
+    deployment
+        .describe(TABLE.formatted("expose: {except: secret}", "where: CAST(secret AS INT64) > 0"))
+        .converge();
+    deployment.sql("INSERT raw.t VALUES ('bad', 1, 'hush')");
+    assertThat(failure())
+        .contains("Bad int64 value", "the consumer's 'where' fails")
+        .doesNotContain("hush");
   }
 }

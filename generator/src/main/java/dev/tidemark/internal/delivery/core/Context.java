@@ -39,13 +39,12 @@ public record Context(
   /** The temporary table of the source's rows. */
   public static final String SOURCE = "tidemark_source";
 
-  /** The temporary table of those rows after the user's logic. */
   /** These begin the hints to an error of the user's SQL, by which a client can tell one. */
   public static final String ROW_HINT = "If a row caused this";
 
-  public static final String LOOKUP_HINT =
-      "A lookup can't be worked out again for the delivered rows";
+  public static final String LOOKUP_HINT = "A lookup fails for rows that were already delivered";
 
+  /** The temporary table of the source's rows after the user's logic. */
   public static final String BATCH = "tidemark_batch";
 
   public static Context of(ConsumerPlan plan, @Nullable Replay replay) {
@@ -173,7 +172,7 @@ public record Context(
         : new Statement.Explained(
             body,
             ROW_HINT
-                + ", 'tidemark run' names it. Put a check on its stored columns first in 'checks',"
-                + " and apply. The next call sets it aside and skips nothing.");
+                + ", 'tidemark run' names it. Correct the SQL, or add a check on stored columns"
+                + " that quarantines the row. Then generate and apply.");
   }
 }

@@ -1,16 +1,20 @@
 package dev.tidemark.internal.delivery.script;
 
 import static dev.tidemark.internal.value.Sequences.prepend;
+import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.core.Variables;
+import dev.tidemark.internal.delivery.definition.TargetDefinition;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.delivery.plan.Watermark;
 import dev.tidemark.internal.delivery.rows.RowFlags;
 import dev.tidemark.internal.delivery.rows.RowSteps;
 import dev.tidemark.internal.delivery.source.SourceRows;
+import dev.tidemark.internal.model.Appends;
 import dev.tidemark.internal.model.BoundConsumer;
 import dev.tidemark.internal.model.Column;
+import dev.tidemark.internal.model.ColumnRef;
 import dev.tidemark.internal.model.Descriptor;
 import dev.tidemark.internal.sql.Aggregates;
 import dev.tidemark.internal.sql.Choices;
@@ -28,6 +32,7 @@ import dev.tidemark.internal.sql.Steps;
 import dev.tidemark.internal.sql.Texts;
 import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Variable;
+import dev.tidemark.internal.sql.Windows;
 import dev.tidemark.internal.syntax.Expressions;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -44,7 +49,7 @@ public final class FailingRowSearch {
   public static final String CULPRIT = "culprit";
 
   public static final String ERROR = "error";
-  public static final String EXAMPLE = "example";
+  public static final String EXAMPLES = "examples";
 
   /** Begins the message of a search that has used up its bytes, as BigQuery's own does. */
   public static final String OVER_CAP = "Query exceeded limit for bytes billed";
@@ -65,8 +70,9 @@ public final class FailingRowSearch {
   private static final Variable ANY_FAILED = Variables.flag("any_failed");
   private static final Variable FOUND = Variables.count(CULPRIT);
   private static final Variable MESSAGE = Variables.text(ERROR);
-  private static final Variable ROW = Variables.text(EXAMPLE);
+  private static final Variable ROWS = Variables.texts(EXAMPLES);
   private static final int LONGEST_EXAMPLE = 1000;
+  private static final int MOST_EXAMPLES = 5;
 
   private final Context context;
   private final List<Suspect> suspects;
@@ -79,6 +85,16 @@ public final class FailingRowSearch {
   /** True if a call has marked its error as one of the user's SQL. */
   public static boolean mayExplain(String error) {
     return error.contains(Context.ROW_HINT) || error.contains(Context.LOOKUP_HINT);
+  }
+
+  private boolean isShown(String column) {
+    return prepend(context.source(), context.consumer().sources()).stream()
+        .allMatch(table -> table.expose().shows(column));
+  }
+
+  /** True if BigQuery's error could quote a value that is hidden. */
+  public boolean hidesAny() {
+    return !context.plan().read().stream().map(Column::name).allMatch(this::isShown);
   }
 
   public List<Suspect> suspects() {
@@ -94,7 +110,7 @@ public final class FailingRowSearch {
     boolean hasWindow = consumer.shards() == null && !context.source().isUpdatedInPlace();
     Expr watermark = Sql.name(Watermark.COLUMN);
     Row row = source.row();
-    Expr lot = Numbers.shifted(Texts.fingerprint(Jsons.json(row.whole())), Sql.ONE);
+    Expr lot = Numbers.shifted(Texts.fingerprint(identity(row)), Sql.ONE);
     Statement whole = source.stage(each -> each.current(true));
     return Script.of(
         Statement.of(
@@ -107,8 +123,8 @@ public final class FailingRowSearch {
                             : Choices.ifNull(watermark, Sql.name(Watermark.CREATED_AT)))),
                 context.watermark()),
             Statement.setAll(
-                List.of(Variables.END, FOUND, MESSAGE, ROW),
-                List.of(Times.now(), Sql.NULL, Sql.NULL, Sql.NULL)),
+                List.of(Variables.END, FOUND, MESSAGE, ROWS),
+                List.of(Times.now(), Sql.NULL, Sql.NULL, ROWS.noElements())),
             isWhole.set(hasWindow ? Variables.START.isNull() : Condition.TRUE),
             new Statement.Loop(
                 Condition.any(isLast.holds(), ANY_FAILED.holds()).isNotTrue(),
@@ -121,7 +137,26 @@ public final class FailingRowSearch {
                     halve(maxBytes),
                     Statement.setAll(List.of(isLast, isWhole), List.of(isWhole, Condition.TRUE)))),
             Statement.when(LOW.isNotNull(), blame(), describe())),
-        Select.of(Jsons.jsonOf(List.of(FOUND.as(CULPRIT), MESSAGE.as(ERROR), ROW.as(EXAMPLE)))));
+        Select.of(Jsons.jsonOf(List.of(FOUND.as(CULPRIT), MESSAGE.as(ERROR), ROWS.as(EXAMPLES)))));
+  }
+
+  /** The rows of a key stay together, so that one which another replaces is not blamed. */
+  private Expr identity(Row row) {
+    Descriptor source = context.source();
+    List<ColumnRef> key =
+        source.dedupe() != null
+            ? source.dedupe().key()
+            : source.changeLog() != null ? source.changeLog().key() : List.of();
+    Expr whole = Jsons.json(row.whole());
+    List<Expr> parts = key.stream().map(row::column).toList();
+    return key.isEmpty()
+            || key.stream()
+                .anyMatch(part -> Column.find(context.plan().read(), part.root()) == null)
+        ? whole
+        : Choices.choose(
+            Condition.any(parts.stream().map(Expr::isNull).toList()),
+            whole,
+            Texts.hex(Jsons.shortDigest(parts)));
   }
 
   private static Select left(Condition... chosen) {
@@ -137,7 +172,9 @@ public final class FailingRowSearch {
             onError));
   }
 
-  /** Leaves rows that are all alike and fail, or none. The first trial takes every row. */
+  /**
+   * Leaves the rows of one key or one value that fail, or none. The first trial takes every row.
+   */
   private Statement halve(long maxBytes) {
     // A ratio of totals can fail on a part of its group, so it is tried only if no row fails
     // sooner.
@@ -149,7 +186,8 @@ public final class FailingRowSearch {
             context.plan().validation().isNeeded()
                 ? RowSteps.unvalidated(context, half).validated().into(RowFlags.TABLE)
                 : Statement.NOTHING,
-            RowSteps.passed(context, half).targetRows(Condition.NONE).into(DELIVERED),
+            TargetDefinition.of(context, RowSteps.passed(context, half), TargetDefinition.Ties.ANY)
+                .into(DELIVERED),
             isDelivered.set(Condition.TRUE),
             Statement.when(
                 failsSooner.holds().isNotTrue(),
@@ -191,12 +229,13 @@ public final class FailingRowSearch {
   private Statement blame() {
     return Statement.of(
         IntStream.range(0, suspects.size())
+            .filter(i -> suspects.get(i).trial() != null)
             .mapToObj(
                 i ->
                     Statement.when(
                         FOUND.isNull(),
                         attempt(
-                            suspects.get(i).trial().apply(left()).into(TRIED),
+                            requireNonNull(suspects.get(i).trial()).apply(left()).into(TRIED),
                             Statement.setAll(
                                 List.of(FOUND, MESSAGE),
                                 List.of(Sql.number(i), Sql.ERROR_MESSAGE)))))
@@ -205,11 +244,11 @@ public final class FailingRowSearch {
 
   /** It shows no hidden column, and no row that is erased or whose owner can't be worked out. */
   private Statement describe() {
-    List<Descriptor> tables = prepend(context.source(), context.consumer().sources());
+
     List<String> shown =
         context.plan().read().stream()
             .map(Column::name)
-            .filter(name -> tables.stream().allMatch(table -> table.expose().shows(name)))
+            .filter(this::isShown)
             // A long example is cut, so the likely causes come first.
             .sorted(
                 Comparator.comparing(
@@ -217,14 +256,18 @@ public final class FailingRowSearch {
             .toList();
     Steps steps = RowFlags.of(context).withComputed(left(), context.source().erasureColumns());
     Expr text = Texts.firstCharacters(Jsons.jsonOf(steps.row().columns(shown)), LONGEST_EXAMPLE);
-    return attempt(
-            ROW.set(
-                steps
-                    .last(Aggregates.min(text))
-                    .where(
-                        context.isErased(steps.row()::column).isNotTrue().onlyIf(context.erases()))
-                    .value()),
-            Statement.NOTHING)
-        .onlyIf(!shown.isEmpty());
+    Condition noneIsErased =
+        context.erases()
+            ? Windows.any(context.isErased(steps.row()::column), List.of()).not()
+            : Condition.NONE;
+    Select examples =
+        steps
+            .last(text)
+            .qualify(
+                noneIsErased,
+                Windows.number(
+                        List.of(), List.of(steps.row().column(Appends.COMMITTED_AT).descending()))
+                    .le(Sql.number(MOST_EXAMPLES)));
+    return attempt(ROWS.set(examples.array()), Statement.NOTHING).onlyIf(!shown.isEmpty());
   }
 }

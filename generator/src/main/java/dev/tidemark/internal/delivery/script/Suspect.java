@@ -1,10 +1,12 @@
 package dev.tidemark.internal.delivery.script;
 
 import static dev.tidemark.internal.value.Sequences.append;
+import static dev.tidemark.internal.value.Sequences.concat;
 import static dev.tidemark.internal.value.Sequences.optional;
 
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.definition.Definitions;
+import dev.tidemark.internal.delivery.definition.TargetDefinition;
 import dev.tidemark.internal.delivery.plan.RollupPlan;
 import dev.tidemark.internal.delivery.plan.Validation;
 import dev.tidemark.internal.delivery.rows.RowFlags;
@@ -21,20 +23,30 @@ import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.syntax.Expressions;
+import dev.tidemark.internal.syntax.Measures;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One of the user's expressions that can fail on a row.
  *
  * @param name what a message calls its key
- * @param trial runs it on some rows of the source, and no later expression
+ * @param trial runs it on some rows of the source, and no later expression; null if it reads
+ *     sessions
+ * @param isOfOneRow false if it may fail on a group's totals, for which no one row is to blame
  */
-public record Suspect(String name, UserSql sql, UnaryOperator<Select> trial) {
+public record Suspect(
+    String name, UserSql sql, @Nullable UnaryOperator<Select> trial, boolean isOfOneRow) {
+  private Suspect(String name, UserSql sql, UnaryOperator<Select> trial) {
+    this(name, sql, trial, true);
+  }
+
   /** In the order in which a row meets them, so the first that fails on it is the one to blame. */
   static List<Suspect> of(Context context) {
     BoundConsumer consumer = context.consumer();
@@ -75,31 +87,47 @@ public record Suspect(String name, UserSql sql, UnaryOperator<Select> trial) {
                 }));
       }
     }
-    for (Summary summary : ofTarget(consumer)) {
-      UnaryOperator<Select> delivered =
-          rows -> RowSteps.unchecked(context, rows).targetRows(Condition.NONE);
-      String table = summary.table().brief();
-      optional(summary.where())
-          .forEach(
-              where ->
-                  all.add(
-                      new Suspect(
-                          "the 'where' of " + table,
-                          where,
-                          rows -> totals(summary, delivered.apply(rows).rows(), List.of()))));
-      summary
-          .measures()
-          .forEach(
-              measure ->
-                  all.add(
-                      new Suspect(
-                          "the measure " + measure.column().name() + " of " + table,
-                          measure.sql(),
-                          rows ->
-                              totals(summary, delivered.apply(rows).rows(), List.of(measure)))));
-    }
-    all.removeIf(each -> !Expressions.canFailOnARow(each.sql().text()));
+    consumer.summaries().forEach(summary -> all.addAll(ofSummary(context, summary)));
+    // A plain sum can overflow.
+    all.removeIf(
+        each ->
+            !Expressions.canFailOnARow(each.sql().text())
+                && !each.sql().text().matches("(?is)(SUM|AVG)\\(.*"));
     return all;
+  }
+
+  private static List<Suspect> ofSummary(Context context, Summary summary) {
+    Function<List<ComputedColumn>, @Nullable UnaryOperator<Select>> trial =
+        measures ->
+            ofTarget(context.consumer()).contains(summary)
+                ? rows ->
+                    totals(
+                        summary,
+                        TargetDefinition.of(
+                                context,
+                                RowSteps.unchecked(context, rows),
+                                TargetDefinition.Ties.ANY)
+                            .rows(),
+                        measures)
+                : null;
+    String table = summary.table().brief();
+    return concat(
+        optional(summary.where()).stream()
+            .map(
+                where ->
+                    new Suspect("the 'where' of " + table, where, trial.apply(List.of()), true))
+            .toList(),
+        summary.measures().stream()
+            .map(
+                measure ->
+                    new Suspect(
+                        "the measure " + measure.column().name() + " of " + table,
+                        measure.sql(),
+                        trial.apply(List.of(measure)),
+                        Measures.plainCall(
+                                measure.sql().text().replaceFirst("(?i)\\(\\s*DISTINCT\\b", "("))
+                            != null))
+            .toList());
   }
 
   private static Suspect ofCheck(Context context, Validation.Check check) {

@@ -87,7 +87,7 @@ public record FollowLookups(Context context, LookupPlan plan, Delta delta) imple
             Variables.FOLLOWING.holds(),
             new Statement.Explained(
                 differing().into(TABLE),
-                Context.LOOKUP_HINT + ". Mend the other table, and call again."),
+                Context.LOOKUP_HINT + ". Correct the other table, and call again."),
             Statement.setFrom(figures, From.named(TABLE)),
             Statement.when(
                 CHANGED.isPositive(),

@@ -142,7 +142,7 @@ class ChecksTest extends Timelines {
             + "}]}\n",
         POISON
             + """
-            - {at: 2025-05-01 11:00:00, run: b, expect_error: put a check on its stored columns first}
+            - {at: 2025-05-01 11:00:00, run: b, expect_error: add a check on stored columns}
             - {run: c, query: SELECT id FROM mart.t, expect: {id: a}}
             - {query: SELECT JSON_VALUE(source_row.id) AS id FROM mart.t_c_rejected, expect: {id: bad}}
             """
