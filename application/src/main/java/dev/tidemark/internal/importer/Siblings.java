@@ -45,16 +45,20 @@ public final class Siblings {
   private enum Content {
     ALL_EVENTS,
     ONE_EVENT,
-    OTHER_CALLS,
+    VIEWS,
+    IDENTITIES,
     PROFILES;
 
     static Content of(String table) {
       if (table.equals("users") || table.equals("accounts")) {
         return PROFILES;
       }
+      if (table.equals("pages") || table.equals("screens")) {
+        return VIEWS;
+      }
       return table.equals(TrackedEvents.TRACKS)
           ? ALL_EVENTS
-          : TrackedEvents.OTHER_CALLS.contains(table) ? OTHER_CALLS : ONE_EVENT;
+          : TrackedEvents.OTHER_CALLS.contains(table) ? IDENTITIES : ONE_EVENT;
     }
   }
 
