@@ -344,7 +344,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
     SELECT t.* EXCEPT (tidemark_unfitted_1), t.event_params_hash IS NULL AND t.tidemark_unfitted_1 IS NOT NULL AS tidemark_misfit_1
     FROM events AS t;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-      || ' Hint: If a row caused this, \'tidemark run\' names it. Put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
+      || ' Hint: If a row caused this, \'tidemark run\' names it. Correct the SQL, or add a check on stored columns that quarantines the row. Then generate and apply.'; END;
     SET (tidemark_rejected, tidemark_misfit) = (
       SELECT AS STRUCT COUNTIF((committed_at IS NOT NULL OR tidemark_mode <> 'call' OR shard_date IN UNNEST(tidemark_changed_days)
             OR (tidemark_rewritten AND (shard_date BETWEEN tidemark_first_part AND tidemark_last_part OR shard_date IS NULL)
@@ -374,7 +374,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           t.batch_ordering_id, t.batch_event_index, t.event_params_hash
         ORDER BY t.timestamp NULLS LAST, t.committed_at NULLS LAST) = 1;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-      || ' Hint: If a row caused this, \'tidemark run\' names it. Put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
+      || ' Hint: If a row caused this, \'tidemark run\' names it. Correct the SQL, or add a check on stored columns that quarantines the row. Then generate and apply.'; END;
     IF tidemark_mode = 'catch_up' THEN
       ASSERT NOT EXISTS (SELECT 1 FROM tidemark_batch AS batch
         WHERE batch.event_name IS NULL AND batch.event_timestamp IS NULL AND batch.user_pseudo_id IS NULL
@@ -1080,7 +1080,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           IF(tidemark_new, STRUCT(part.user_pseudo_id, part.started_at, part.ended_at, part.page_views), NULL) AS tidemark_changed
         FROM joined AS part;
         EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-          || ' Hint: If a row caused this, \'tidemark run\' names it. Put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
+          || ' Hint: If a row caused this, \'tidemark run\' names it. Correct the SQL, or add a check on stored columns that quarantines the row. Then generate and apply.'; END;
         CREATE TEMP TABLE tidemark_new_sessions_2 AS
         SELECT old.user_pseudo_id,
           TO_HEX(MD5(TO_JSON_STRING(old.user_pseudo_id) || ',' || TO_JSON_STRING(UNIX_MICROS(old.started_at)))) AS session_id,
@@ -1134,7 +1134,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           t.tidemark_started AS started_at, MAX(t.timestamp) AS ended_at, COUNTIF(event_name = 'page_view') AS page_views
         FROM placed AS t GROUP BY 1, 2, 3;
         EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-          || ' Hint: If a row caused this, \'tidemark run\' names it. Put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
+          || ' Hint: If a row caused this, \'tidemark run\' names it. Correct the SQL, or add a check on stored columns that quarantines the row. Then generate and apply.'; END;
       END IF;
       SET (tidemark_sessions_written, tidemark_sessions_removed) = ((SELECT COUNT(*) FROM tidemark_new_sessions_2),
         (SELECT COUNT(*) FROM tidemark_old_sessions_2));

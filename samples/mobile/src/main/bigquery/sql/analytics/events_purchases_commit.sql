@@ -316,7 +316,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       FROM checked_3 AS t)
     SELECT t.* FROM checked_4 AS t;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-      || ' Hint: If a row caused this, \'tidemark run\' names it. Put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
+      || ' Hint: If a row caused this, \'tidemark run\' names it. Correct the SQL, or add a check on stored columns that quarantines the row. Then generate and apply.'; END;
     SET (tidemark_rejected, tidemark_unstored) = (
       SELECT AS STRUCT COUNTIF((committed_at IS NOT NULL OR tidemark_mode <> 'call' OR tidemark_watermark IS NULL)
           AND (tidemark_fails_fits_total OR tidemark_fails_fits_country)),
@@ -347,7 +347,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         0) AS tidemark_rank,
       tidemark_verdict FROM winners AS t;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-      || ' Hint: If a row caused this, \'tidemark run\' names it. Put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
+      || ' Hint: If a row caused this, \'tidemark run\' names it. Correct the SQL, or add a check on stored columns that quarantines the row. Then generate and apply.'; END;
     IF tidemark_mode = 'catch_up' THEN
       ASSERT NOT EXISTS (SELECT 1 FROM tidemark_batch AS batch WHERE batch.id IS NULL AND tidemark_verdict = 'deliver')
       AS 'Rows without a key can\'t be matched. Run: tidemark replay raw.events:purchases --all';
@@ -677,7 +677,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         WHERE tidemark_verdict = 'deliver';
         SET tidemark_written = tidemark_written + @@row_count;
         EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-          || ' Hint: If a row caused this, \'tidemark run\' names it. Put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
+          || ' Hint: If a row caused this, \'tidemark run\' names it. Correct the SQL, or add a check on stored columns that quarantines the row. Then generate and apply.'; END;
       ELSE
         IF tidemark_removed > tidemark_updated THEN
           DELETE FROM `acme-prod.mart.purchases` AS target
@@ -703,7 +703,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         SELECT id, user_id, total, country, event_date, received_at FROM tidemark_differences
         WHERE tidemark_sign > 0 AND tidemark_outcome <> 'change';
         EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-          || ' Hint: If a row caused this, \'tidemark run\' names it. Put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
+          || ' Hint: If a row caused this, \'tidemark run\' names it. Correct the SQL, or add a check on stored columns that quarantines the row. Then generate and apply.'; END;
       END IF; END IF;
 
     -- 12. Claim the watermark, which only one of two racing scripts can, and commit everything or nothing.

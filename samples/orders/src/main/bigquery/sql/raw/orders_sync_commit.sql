@@ -288,7 +288,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       FROM events AS t)
     SELECT t.* FROM checked AS t;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-      || ' Hint: If a row caused this, \'tidemark run\' names it. Put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
+      || ' Hint: If a row caused this, \'tidemark run\' names it. Correct the SQL, or add a check on stored columns that quarantines the row. Then generate and apply.'; END;
     SET tidemark_rejected = (
       SELECT COUNTIF((committed_at IS NOT NULL OR tidemark_mode <> 'call' OR tidemark_watermark IS NULL)
         AND (tidemark_fails_change_key OR tidemark_fails_change_order)) FROM tidemark_validated AS t);
@@ -300,7 +300,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       TIMESTAMP(DATE_FROM_UNIX_DATE(IFNULL(MOD(ABS(UNIX_DATE(DATE(t.event_time, 'UTC'))), 4000), 0)), 'UTC') AS tidemark_filed
     FROM tidemark_validated AS t WHERE NOT (tidemark_fails_change_key OR tidemark_fails_change_order);
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-      || ' Hint: If a row caused this, \'tidemark run\' names it. Put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
+      || ' Hint: If a row caused this, \'tidemark run\' names it. Correct the SQL, or add a check on stored columns that quarantines the row. Then generate and apply.'; END;
   END IF;
   BEGIN TRANSACTION; BEGIN
     -- 6. Check that the tables are as the last commit left them.
@@ -608,7 +608,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
       SELECT t.id, t.status, t.total, t.created_at, t.event_time, t.committed_at, t.tidemark_key, t.tidemark_position,
         t.tidemark_time, tidemark_verdict FROM judged AS t;
       EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-        || ' Hint: If a row caused this, \'tidemark run\' names it. Put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
+        || ' Hint: If a row caused this, \'tidemark run\' names it. Correct the SQL, or add a check on stored columns that quarantines the row. Then generate and apply.'; END;
       -- A key that is left without a row counts as filtered, and one without a new change as read.
       SET tidemark_filtered = tidemark_filtered
         + (tidemark_key_count

@@ -251,7 +251,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         ORDER BY t.publish_time NULLS LAST, IFNULL(t.tidemark_original_at, t.publish_time) NULLS LAST,
           t.committed_at NULLS LAST) = 1;
     EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-      || ' Hint: If a row caused this, \'tidemark run\' names it. Put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
+      || ' Hint: If a row caused this, \'tidemark run\' names it. Correct the SQL, or add a check on stored columns that quarantines the row. Then generate and apply.'; END;
     IF tidemark_mode = 'catch_up' THEN
       ASSERT NOT EXISTS (SELECT 1 FROM tidemark_batch AS batch WHERE batch.scan_id IS NULL)
       AS 'Rows without a key can\'t be matched. Run: tidemark replay raw.scans:scans --all';

@@ -7,14 +7,21 @@ OPTIONS (
   description = 'mart.daily_revenue as it stood at tidemark_at. [tidemark:default]'
 ) AS
 SELECT period, country, orders, revenue
-FROM `acme-prod.mart.daily_revenue_revisions`
--- Revisions that begin with a rebuild can't say what the rollup held before it.
+FROM `acme-prod.mart.daily_revenue_revisions` AS tidemark_row
+-- Unless the revisions began with the rollup's first rows, it may have had figures before.
 WHERE revised_at
   <= (
-    SELECT IF(tidemark_at < revised_at AND cause = 'rebuild',
+    SELECT IF(tidemark_at < revised_at AND NOT (cause IN UNNEST(['backfill', 'append'])),
       ERROR('The revisions of mart.daily_revenue begin at ' || FORMAT_TIMESTAMP('%F %R UTC', revised_at, 'UTC')
         || ', and say nothing of the time before.'),
       tidemark_at)
     FROM (
-      SELECT revised_at, cause FROM `acme-prod.mart.daily_revenue_revisions` ORDER BY revised_at, tidemark_revision, cause LIMIT 1))
-QUALIFY ROW_NUMBER() OVER (PARTITION BY period, tidemark_group ORDER BY tidemark_revision DESC NULLS LAST) = 1 AND NOT is_removed;
+      SELECT revised_at, cause
+      FROM `acme-prod.mart.daily_revenue_revisions` AS tidemark_row ORDER BY revised_at, tidemark_revision, cause LIMIT 1))
+QUALIFY ROW_NUMBER() OVER (PARTITION BY period, tidemark_group ORDER BY tidemark_revision DESC NULLS LAST) = 1 AND NOT is_removed
+UNION ALL SELECT period, country, orders, revenue
+FROM `acme-prod.mart.daily_revenue` AS tidemark_row
+-- This gives no row. It only fails while the rollup has figures and no revisions.
+WHERE (
+  SELECT IF(COUNT(*) = 0, ERROR('The revisions of mart.daily_revenue begin with the next call.'), FALSE)
+  FROM `acme-prod.mart.daily_revenue_revisions` AS tidemark_row);

@@ -4,7 +4,7 @@
 
 CREATE OR REPLACE PROCEDURE `acme-prod.raw.orders_facts`()
 OPTIONS (
-  description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.raw.orders] [target=acme-prod.mart.orders] [mart.daily_revenue=2b891a0a6a47] [mart.daily_revenue periods=e021ee60838a] [mart.weekly_revenue=b9d903a55a53] [mart.weekly_revenue periods=164cf4cde635] [rows=6d23eb1bd04c] [rules=e6660a304139] [grows=keys] [tidemark:default]'
+  description = 'Delivers each committed row once. [tidemark_mark=2] [source=acme-prod.raw.orders] [target=acme-prod.mart.orders] [mart.daily_revenue=2b891a0a6a47] [mart.daily_revenue periods=e021ee60838a] [mart.daily_revenue_revisions=a1b6be360769] [mart.weekly_revenue=b9d903a55a53] [mart.weekly_revenue periods=164cf4cde635] [rows=6d23eb1bd04c] [rules=e6660a304139] [grows=keys] [tidemark:default]'
 )
 BEGIN
 DECLARE tidemark_counts ARRAY<INT64>;

@@ -624,11 +624,12 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         -- Add a revision for each group that has changed or is gone. The rollup's own row has no number.
         INSERT INTO `acme-prod.mart.daily_revenue_revisions` (period, country, orders, revenue, revised_at, cause, is_removed,
           tidemark_group, tidemark_revision)
-        WITH sides AS (SELECT period, country, orders, revenue, is_removed, tidemark_group, tidemark_revision
-          FROM `acme-prod.mart.daily_revenue_revisions`
+        WITH tidemark_sides AS (SELECT period, country, orders, revenue, is_removed, tidemark_group, tidemark_revision
+          FROM `acme-prod.mart.daily_revenue_revisions` AS old
           UNION ALL SELECT period, country, orders, revenue, FALSE, LEFT(SHA256(TO_JSON_STRING((period, country))), 16), NULL
-          FROM `acme-prod.mart.daily_revenue`),
-        due AS (SELECT *, TO_JSON_STRING(STRUCT(period, country, orders, revenue, is_removed)) AS tidemark_text FROM sides
+          FROM `acme-prod.mart.daily_revenue` AS old),
+        tidemark_due AS (SELECT *, TO_JSON_STRING(STRUCT(period, country, orders, revenue, is_removed)) AS tidemark_text
+          FROM tidemark_sides
           WHERE (period BETWEEN IF(tidemark_afresh, DATE '0001-01-01', tidemark_first_period)
                 AND IF(tidemark_afresh, DATE '9999-12-31', tidemark_last_period)
               OR period IS NULL)
@@ -643,7 +644,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
                 ELSE 'append' END),
             IF(tidemark_stays, 'replay', 'catch_up')),
           tidemark_revision IS NOT NULL, tidemark_group, IFNULL(MAX(tidemark_revision) OVER (PARTITION BY tidemark_group), 0) + 1
-        FROM due
+        FROM tidemark_due
         QUALIFY ROW_NUMBER() OVER (PARTITION BY tidemark_group ORDER BY tidemark_revision DESC NULLS FIRST) = 1 AND NOT is_removed
           AND (tidemark_revision IS NOT NULL
             OR tidemark_text

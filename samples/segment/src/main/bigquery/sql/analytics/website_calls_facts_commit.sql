@@ -889,7 +889,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         WHEN NOT MATCHED AND IFNULL(RANGE_BUCKET(period, tidemark_cuts), 0) = tidemark_slice THEN INSERT
           (period, source_table, tidemark_rows, calls) ROW;
         EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-          || ' Hint: If a row caused this, \'tidemark run\' names it. Put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
+          || ' Hint: If a row caused this, \'tidemark run\' names it. Correct the SQL, or add a check on stored columns that quarantines the row. Then generate and apply.'; END;
         SET tidemark_slice = tidemark_slice + 1; END WHILE;
       IF tidemark_removed > 0 AND NOT tidemark_afresh THEN
         CREATE TEMP TABLE tidemark_merged_1 AS SELECT t.source_table, t.anonymous_id, t.timestamp
@@ -919,7 +919,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
         HLL_COUNT.MERGE_PARTIAL(visitors) AS visitors
       FROM parts AS part GROUP BY 1, 2 HAVING SUM(part.tidemark_rows) > 0;
       EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-        || ' Hint: If a row caused this, \'tidemark run\' names it. Put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
+        || ' Hint: If a row caused this, \'tidemark run\' names it. Correct the SQL, or add a check on stored columns that quarantines the row. Then generate and apply.'; END;
       SET tidemark_slice = 0; WHILE tidemark_slice <= ARRAY_LENGTH(tidemark_cuts) DO
         DELETE FROM `acme-prod.analytics.daily_calls` AS old
         WHERE (period BETWEEN tidemark_first_period AND tidemark_last_period OR period IS NULL)
@@ -999,7 +999,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           IF(tidemark_new, STRUCT(part.anonymous_id, part.started_at, part.ended_at, part.pages, part.user_id),
             NULL) AS tidemark_changed FROM joined AS part;
         EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-          || ' Hint: If a row caused this, \'tidemark run\' names it. Put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
+          || ' Hint: If a row caused this, \'tidemark run\' names it. Correct the SQL, or add a check on stored columns that quarantines the row. Then generate and apply.'; END;
         CREATE TEMP TABLE tidemark_new_sessions_2 AS
         SELECT old.anonymous_id,
           TO_HEX(MD5(TO_JSON_STRING(old.anonymous_id) || ',' || TO_JSON_STRING(UNIX_MICROS(old.started_at)))) AS session_id,
@@ -1053,7 +1053,7 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           t.tidemark_started AS started_at, MAX(t.timestamp) AS ended_at, COUNTIF(source_table = 'website.pages') AS pages,
           MAX(user_id) AS user_id FROM placed AS t GROUP BY 1, 2, 3;
         EXCEPTION WHEN ERROR THEN RAISE USING MESSAGE = @@error.message
-          || ' Hint: If a row caused this, \'tidemark run\' names it. Put a check on its stored columns first in \'checks\', and apply. The next call sets it aside and skips nothing.'; END;
+          || ' Hint: If a row caused this, \'tidemark run\' names it. Correct the SQL, or add a check on stored columns that quarantines the row. Then generate and apply.'; END;
       END IF;
       SET (tidemark_sessions_written, tidemark_sessions_removed) = ((SELECT COUNT(*) FROM tidemark_new_sessions_2),
         (SELECT COUNT(*) FROM tidemark_old_sessions_2));

@@ -9,6 +9,7 @@ import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.delivery.plan.Replay;
 import dev.tidemark.internal.delivery.plan.Thresholds;
 import dev.tidemark.internal.delivery.script.ConsumerSql;
+import dev.tidemark.internal.document.Documents;
 import dev.tidemark.internal.engine.FrontEnd;
 import dev.tidemark.internal.engine.PlanOptions;
 import dev.tidemark.internal.engine.Query;
@@ -212,9 +213,14 @@ public final class Lab implements AutoCloseable {
     return warehouse.rows(Query.of(qualified(sql), dataset).with(ALL_OF_HISTORY));
   }
 
-  /** The rows of the consumer's audit of all history, as JSON. One of them is no finding. */
-  List<List<String>> audit(ConsumerPlan plan) {
-    return ofAllHistory(new ConsumerSql(plan).auditAsJson().sql());
+  /** How many findings the consumer's audit of all history has. Its other rows name no table. */
+  long findings(ConsumerPlan plan) {
+    return ofAllHistory(new ConsumerSql(plan).auditAsJson().sql()).stream()
+        .filter(
+            row ->
+                Resource.of(Documents.json("an audit's result", row.get(0))).text("table_name")
+                    != null)
+        .count();
   }
 
   /** Repairs all of the consumer's history, which is a replay. */

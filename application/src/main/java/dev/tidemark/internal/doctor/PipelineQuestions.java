@@ -155,7 +155,7 @@ appends:
         "UPDATE $.rates SET rate = 3 WHERE TRUE");
     return totalsAre(lab, "2025-05-01 3", "2025-05-02 30")
         && lab.gives("SELECT JSON_VALUE(source_row.id) FROM $.orders_facts_rejected", "bad")
-        && lab.audit(consumer).size() == 1
+        && lab.findings(consumer) == 0
         && repairs(lab, consumer);
   }
 
@@ -171,7 +171,7 @@ appends:
     }
     return lab.gives("SELECT body FROM $.live", "late")
         && lab.gives("SELECT body FROM $.versions ORDER BY id, valid_from", "first", "late", "gone")
-        && lab.audit(consumer).size() == 1;
+        && lab.findings(consumer) == 0;
   }
 
   private static boolean packsKeys(Lab lab) {
@@ -226,7 +226,7 @@ appends:
     lab.run("CALL $.shops_facts()");
     return lab.gives("SELECT total FROM $.visits ORDER BY buyer", "15", "16")
         && lab.gives("SELECT HLL_COUNT.EXTRACT(sketch) FROM $.buyers", "2")
-        && lab.audit(consumer).size() == 1;
+        && lab.findings(consumer) == 0;
   }
 
   private static boolean followsRewrites(Lab lab) {
@@ -250,9 +250,9 @@ appends:
 
   private static boolean repairs(Lab lab, ConsumerPlan consumer) {
     lab.run("DELETE $.facts WHERE id = 'late'");
-    boolean found = lab.audit(consumer).size() == 2;
+    boolean found = lab.findings(consumer) == 1;
     lab.repair(consumer);
-    return found && lab.audit(consumer).size() == 1;
+    return found && lab.findings(consumer) == 0;
   }
 
   private static void call(Lab lab, String... before) {

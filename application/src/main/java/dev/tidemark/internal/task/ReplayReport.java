@@ -40,7 +40,7 @@ record ReplayReport(ConsumerPlan plan, Project project, FrontEnd console) {
     for (Table each : concat(consumer().results(), optional(rejected))) {
       Resource table = requireNonNull(byName.get(each.brief()));
       console.info(
-          "  %s: %s would come, %s would go and %s would change."
+          "  %s: %s would be inserted, %s deleted and %s updated."
               .formatted(
                   each.brief(),
                   Text.count(table.count("come"), "row"),
@@ -92,7 +92,17 @@ record ReplayReport(ConsumerPlan plan, Project project, FrontEnd console) {
               Text.number(onlyRejected), rejected.brief(), console.spell(Flag.ALLOW_FEWER)));
     }
     mentionDownstream(target.count("go"), target.count("change"));
-    console.info("Nothing was changed. To write those rows, add " + console.spell(Flag.YES) + ".");
+    boolean differs =
+        tables.stream()
+            .anyMatch(each -> each.count("come") + each.count("go") + each.count("change") > 0);
+    console.info(
+        "Nothing was changed. "
+            + (differs
+                ? "To write those rows, add "
+                : "If calls report a changed definition, a replay of all history still ends that."
+                    + " To run it, add ")
+            + console.spell(Flag.YES)
+            + ".");
   }
 
   private void warnOfLoss(long lost, String what, boolean allowFewer) {
@@ -115,7 +125,7 @@ record ReplayReport(ConsumerPlan plan, Project project, FrontEnd console) {
     console.info(
         came + went + changed == 0
             ? "No row " + (consumer().history() == null ? "" : "of the target ") + "differs."
-            : "%s came, %s went and %s changed."
+            : "Inserted %s, deleted %s and updated %s."
                 .formatted(Text.count(came, "row"), Text.number(went), Text.number(changed)));
     mentionDownstream(went, changed);
   }

@@ -90,8 +90,8 @@ public final class RunConsumer {
     }
     console.info(
         windows.isEmpty()
-            ? "The run log has no new window. A consumer waits until a commit is older than its"
-                + " lag."
+            ? "Nothing was delivered yet. A consumer reads a row only once it is older than the"
+                + " consumer's 'lag'."
             : "Delivered "
                 + Text.count(
                     windows.stream().mapToLong(window -> window.count("rows_written")).sum(), "row")

@@ -353,7 +353,7 @@ class ReleaseTest {
       server.sql("UPDATE `acme-prod.mart.hourly` SET largest = 555 WHERE largest = 20");
       assertThat(upgrade(SHOP, server))
           .contains("to learn its keys")
-          .doesNotContain("rebuilds", "builds it", "makes of a row changes");
+          .doesNotContain("rebuilds", "builds it", "The logic of");
       callEach(server);
       assertThat(select(server, "id, total", "orders"))
           .containsExactlyInAnyOrder("(NULL, 1)", "(a, 20)", "(b, 5)", "(c, 7)", "(d, 100)");

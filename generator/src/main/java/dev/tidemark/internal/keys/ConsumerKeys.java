@@ -123,9 +123,9 @@ public final class ConsumerKeys {
                   + " `{table}`."),
           Key.texts(
               "track",
-              "The target's columns whose change starts a new version. Unless you name some, those"
-                  + " are all but the order, the times of arrival and of the change, and the"
-                  + " columns that `deleted_when` reads."));
+              "The target's columns whose change starts a new version. By default that is every"
+                  + " column, except those of `order_by` and `deleted_when` and the times at which"
+                  + " the change happened and arrived."));
 
   public static final Section CONSUMER =
       Section.of(

@@ -143,9 +143,9 @@ public final class DescriptorKeys {
                           Key.positiveDuration(
                               "max_lag",
                               "The check fails when a consumer's watermark is further than this"
-                                  + " behind the clock. The default is three intervals of its"
-                                  + " schedule plus its lag, but at least an hour, or else two"
-                                  + " days."),
+                                  + " behind the clock. With a schedule, the default is three"
+                                  + " intervals plus the consumer's `lag`, but at least an hour."
+                                  + " Without one, it is two days."),
                           Key.positiveDuration(
                               "schedule",
                               "BigQuery runs the check this often, as a scheduled query. It must be"

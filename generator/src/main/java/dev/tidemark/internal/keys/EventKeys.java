@@ -173,8 +173,8 @@ public final class EventKeys {
                   + " The column then keeps its earlier value."),
           Key.text(
               "truncated_when",
-              "A SQL condition that is true for a change that empties the whole table. It deletes"
-                  + " every key, and needs only its order."),
+              "A SQL condition that is true for a change that empties the whole table. Such a"
+                  + " change deletes every key. It needs a value of `order_by`, but no key."),
           Key.text(
               "ignored_when",
               "A SQL condition that is true for a row that is no change, such as a tombstone."),
@@ -185,8 +185,8 @@ public final class EventKeys {
           Key.text(
               "snapshot_ends_when",
               "A SQL condition that is true for the last row of a snapshot of the whole table. All"
-                  + " rows of such a snapshot must have the same position, and one without a"
-                  + " position does not count."),
+                  + " rows of such a snapshot must have the same position. A snapshot without a"
+                  + " position is not compared with the live keys."),
           Key.of(
               "missing_from_snapshot",
               new Key.Keyword(ChangeLog.Missing.class),

@@ -64,8 +64,8 @@ public final class TableKeys {
               Key.text("name", "The column's name."),
               Key.text(
                   "type",
-                  "The type of its values. The value is cast to it, unless it is a date or a"
-                      + " time."),
+                  "The type of its values. The value is cast to it. A date or a time is not, so the"
+                      + " SQL must give exactly that type."),
               Key.text(
                   "sql",
                   "A SQL expression on one row, which sees the stored columns and the computed ones"

@@ -110,7 +110,7 @@ class AuditCommandTest {
         .describe(ORDERS.replace("name: c,", "name: c, rewrites: follow, where: total > 0,"))
         .converge();
     assertThat(audit(null, null, "repair")).isEqualTo(1);
-    assertThat(told.toString()).contains("mart.t: 0 rows would come, 1 would go");
+    assertThat(told.toString()).contains("mart.t: 0 rows would be inserted, 1 deleted");
   }
 
   @Test
@@ -206,7 +206,7 @@ class AuditCommandTest {
     assertThat(status.toString())
         .contains("raw.t:c in 24h:", "1 rejected, 1 duplicate", "its definition has changed");
     assertThat(audit(null, null, "repair")).isEqualTo(1);
-    assertThat(told.toString()).contains("mart.t_c_rejected: 1 row would come");
+    assertThat(told.toString()).contains("mart.t_c_rejected: 1 row would be inserted");
     assertThat(audit(null, null, "repair", "yes")).as(() -> told.toString()).isZero();
     assertThat(sql("SELECT JSON_VALUE(source_row.id) FROM mart.t_c_rejected"))
         .containsExactlyInAnyOrder("c", "e");

@@ -64,9 +64,9 @@ class ChangeLogDeploymentTest {
     deployment.converge();
     assertThatThrownBy(() -> deployment.call("c")).hasMessageContaining("mart.t_c_changes is new");
     assertThat(replay(false, false))
-        .contains("mart.t: 0 rows would come, 1 would go and 0 would change.")
+        .contains("mart.t: 0 rows would be inserted, 1 deleted and 0 updated.")
         .doesNotContain("warning");
-    assertThat(replay(false, true)).contains("0 rows came, 1 went");
+    assertThat(replay(false, true)).contains("Inserted 0 rows, deleted 1");
     deployment.call("c");
     assertThat(rows("t")).containsExactly("ay");
   }
@@ -218,8 +218,8 @@ class ChangeLogDeploymentTest {
     deployment.sql("UPDATE mart.h SET v = 'edited' WHERE id = 'b'");
     assertThat(replay(false, false))
         .contains(
-            "mart.t: 0 rows would come, 0 would go and 0 would change.",
-            "mart.h: 0 rows would come, 0 would go and 1 would change.");
+            "mart.t: 0 rows would be inserted, 0 deleted and 0 updated.",
+            "mart.h: 0 rows would be inserted, 0 deleted and 1 updated.");
     assertThat(rows("h")).containsExactly("ax", "ay", "bedited");
     replay(false, true);
     assertThat(rows("h")).containsExactly("ax", "ay", "bx");

@@ -72,7 +72,7 @@ class ConsumerPlanReportTest extends DeploymentTest {
   void aNewConsumerIsShownByItsDefinition() {
     String second = CONSUMER.replace("name: c, into: mart.t", "name: d, into: mart.u");
     assertThat(deployment.describe(second).plan())
-        .contains("it has this definition", "+-- mart.u", "--show-sql")
+        .contains("it gets a definition", "+-- mart.u", "--show-sql")
         .doesNotContain("tidemark_source");
   }
 

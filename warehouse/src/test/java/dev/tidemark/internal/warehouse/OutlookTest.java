@@ -37,8 +37,8 @@ class OutlookTest extends DeploymentTest {
                 + " with an error until a replay. It adds mart.t.twice, with no value in the rows"
                 + " that are there.",
             "Access: No authorisation changes.",
-            "Cost: A call of raw.t:c every 1h bills about 130 MiB, which does not grow with"
-                + " history. Late rows and copies add to such an estimate.");
+            "Cost: If raw.t:c is called every 1h, each call bills about 130 MiB, which does not"
+                + " grow with history. Late rows and duplicates add to such an estimate.");
     assertThat(plan)
         .contains("total * 2", "--show-sql")
         .doesNotContain("CREATE OR REPLACE PROCEDURE");
@@ -85,7 +85,7 @@ class OutlookTest extends DeploymentTest {
         .contains(
             "Data: An expiry deletes rows of raw.t.",
             "Access: It authorises mart.t_corrected",
-            "Cost: No procedure is created or replaced.");
+            "Cost: What one call of a consumer bills stays the same.");
   }
 
   @Test

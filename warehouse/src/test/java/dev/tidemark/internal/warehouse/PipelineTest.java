@@ -102,12 +102,12 @@ class PipelineTest extends DeploymentTest {
     assertThat(replay(false))
         .contains(
             "where timestamp is from 2025-02-27T00:00:00Z",
-            "mart.t: 0 rows would come, 1 would go and 0 would change.",
-            "mart.daily: 0 rows would come, 0 would go and 1 would change.",
+            "mart.t: 0 rows would be inserted, 1 deleted and 0 updated.",
+            "mart.daily: 0 rows would be inserted, 0 deleted and 1 updated.",
             "The total of revenue in those periods would go from 3 to 2.",
             "Nothing was changed");
     assertThat(rollup("revenue")).containsExactlyInAnyOrder("(2025-02-27, 3)", "(2025-02-28, 4)");
-    assertThat(replay(true)).contains("0 rows came, 1 went and 0 changed.");
+    assertThat(replay(true)).contains("Inserted 0 rows, deleted 1 and updated 0.");
     assertThat(replay(true)).contains("No row differs.");
     assertThat(rollup("revenue")).containsExactlyInAnyOrder("(2025-02-27, 2)", "(2025-02-28, 4)");
   }
@@ -186,7 +186,8 @@ class PipelineTest extends DeploymentTest {
     server.sql("UPDATE `acme-prod.raw.t` SET note = 'filled' WHERE TRUE");
     assertThatThrownBy(() -> replay(true)).hasMessageContaining("wait for the lag");
     server.state.rows.advanceTo(server.state.rows.now().plusSeconds(61));
-    assertThat(replay(true)).contains("is called first", "0 rows came, 0 went and 2 changed.");
+    assertThat(replay(true))
+        .contains("is called first", "Inserted 0 rows, deleted 0 and updated 2.");
     assertThat(server.sql("SELECT id FROM `acme-prod.mart.t` WHERE note = 'filled'"))
         .containsExactlyInAnyOrder("a", "b");
   }
@@ -279,7 +280,7 @@ class PipelineTest extends DeploymentTest {
         .describe(newYork.replace("into: mart.t", "into: mart.t\n      where: total < 4"))
         .converge();
 
-    assertThat(replay(true)).contains("to before 2025-02-28T05:00:00Z", "1 went");
+    assertThat(replay(true)).contains("to before 2025-02-28T05:00:00Z", "deleted 1");
     assertThat(rollup("revenue")).containsExactly("(2025-02-27, 3)");
   }
 
@@ -291,7 +292,7 @@ class PipelineTest extends DeploymentTest {
 
     assertThat(deployment.replay(new RunReplay.Request("c", null, null, true, false, false)))
         .contains(
-            "mart.daily: 0 rows would come, 1 would go",
+            "mart.daily: 0 rows would be inserted, 1 deleted",
             "from 4 to nothing",
             "no longer has 1 of the rows");
     assertThatThrownBy(

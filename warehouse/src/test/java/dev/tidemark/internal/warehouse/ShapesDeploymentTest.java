@@ -160,7 +160,7 @@ class ShapesDeploymentTest {
         .converge();
     assertThat(replay(false, false))
         .contains(
-            "mart.s: 1 row would come, 0 would go and 1 would change",
+            "mart.s: 1 row would be inserted, 0 deleted and 1 updated",
             "The total of n in those periods would go from 1 to 2");
   }
 

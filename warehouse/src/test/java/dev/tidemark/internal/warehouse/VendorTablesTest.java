@@ -170,6 +170,14 @@ class VendorTablesTest extends DeploymentTest {
   }
 
   @Test
+  void aUnionOfPagesTakesNoCallsAboutIdentity() {
+    create(COLUMNS, "pages", "identifies", "aliases");
+    deployment.describe("table: [web.pages]\n" + UNION);
+    assertThat(imported()).contains("has no table of this kind of call");
+    assertThat(file).hasContent("table: [web.pages]\n" + UNION);
+  }
+
+  @Test
   void aUnionOfEventsTakesNoOtherCalls() {
     create(COLUMNS, "tracks", "identifies", "paid");
     deployment.describe("table: [web.paid]\n" + UNION);

@@ -30,8 +30,8 @@ public record CallCost(List<Read> reads) {
   /** Why a call reads all of a table. */
   public enum Growth {
     KEYS(
-        "looks for copies among every key",
-        "a time in dedupe.key, dedupe.within or keys that rise with time would bound that"),
+        "looks for duplicates among every key",
+        "to limit that, set dedupe.within, add a time to the key, or use keys that rise with time"),
     CHANGES("looks for its keys among every row", "every change log does that"),
     TARGET("rewrites every row", "partition that table"),
     BASIS(

@@ -1,5 +1,6 @@
 package dev.tidemark.internal.delivery.script;
 
+import static dev.tidemark.internal.delivery.script.Suspect.DELIVERED;
 import static dev.tidemark.internal.value.Sequences.prepend;
 import static java.util.Objects.requireNonNull;
 
@@ -60,7 +61,7 @@ public final class FailingRowSearch {
           + " name";
 
   private static final String LEFT = "tidemark_left";
-  private static final String DELIVERED = "tidemark_delivered";
+
   private static final String TRIED = "tidemark_tried";
   private static final Expr LOT = Sql.name("tidemark_lot");
   private static final Variable LOW = Variables.count("low");

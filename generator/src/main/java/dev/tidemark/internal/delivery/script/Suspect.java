@@ -6,7 +6,6 @@ import static dev.tidemark.internal.value.Sequences.optional;
 
 import dev.tidemark.internal.delivery.core.Context;
 import dev.tidemark.internal.delivery.definition.Definitions;
-import dev.tidemark.internal.delivery.definition.TargetDefinition;
 import dev.tidemark.internal.delivery.plan.RollupPlan;
 import dev.tidemark.internal.delivery.plan.Validation;
 import dev.tidemark.internal.delivery.rows.RowFlags;
@@ -43,6 +42,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record Suspect(
     String name, UserSql sql, @Nullable UnaryOperator<Select> trial, boolean isOfOneRow) {
+  /** The temporary table of what the rows that failed last would give the target. */
+  static final String DELIVERED = "tidemark_delivered";
+
   private Suspect(String name, UserSql sql, UnaryOperator<Select> trial) {
     this(name, sql, trial, true);
   }
@@ -100,15 +102,7 @@ public record Suspect(
     Function<List<ComputedColumn>, @Nullable UnaryOperator<Select>> trial =
         measures ->
             ofTarget(context.consumer()).contains(summary)
-                ? rows ->
-                    totals(
-                        summary,
-                        TargetDefinition.of(
-                                context,
-                                RowSteps.unchecked(context, rows),
-                                TargetDefinition.Ties.ANY)
-                            .rows(),
-                        measures)
+                ? rows -> totals(summary, From.named(DELIVERED), measures)
                 : null;
     String table = summary.table().brief();
     return concat(

@@ -63,6 +63,7 @@ class ShapesSimulationTest {
     assertThat(seen)
         .containsExactlyInAnyOrder(
             "the release",
+            "revisions",
             "a join",
             "a split",
             "exactly one gap",

@@ -47,14 +47,14 @@ public record Change(Type type, String subject, @Nullable String from, @Nullable
       case COLUMN_ROUNDING -> "rounding of " + subject + ": " + move;
       case OPTION ->
           ConsumerMark.read(from) != null && ConsumerMark.read(to) != null
-              ? "the mark in its description changes"
+              ? "the hashes that Tidemark keeps in its description change"
               : subject + ": " + move;
       case LABEL -> "label " + subject + ": " + move;
       case CLUSTERING -> "clustering: " + move + " (for new rows only)";
       case DEFINITION ->
           !subject.isEmpty()
               ? "its SQL differs"
-              : from == null ? "it has this definition" : "its definition differs";
+              : from == null ? "it gets a definition" : "its definition differs";
       case VIEW_COLUMNS -> "it would show other columns now";
       case ADOPT -> "it becomes this project's";
       case TAKE_OVER -> "it takes over " + from;

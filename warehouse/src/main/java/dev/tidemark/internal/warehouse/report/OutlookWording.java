@@ -104,7 +104,7 @@ final class OutlookWording {
   /** Those that newly grow come first, and then the dearest. */
   private static String cost(List<Outlook.Call> calls) {
     if (calls.isEmpty()) {
-      return "No procedure is created or replaced.";
+      return "What one call of a consumer bills stays the same.";
     }
     List<Outlook.Call> ordered =
         calls.stream()
@@ -127,7 +127,7 @@ final class OutlookWording {
                 + " in all, and "
                 + rest.stream().filter(call -> !call.growing().isEmpty()).count()
                 + " of those will grow with history.")
-        + " Late rows and copies add to such an estimate.";
+        + " Late rows and duplicates add to such an estimate.";
   }
 
   private static String call(Outlook.Call call) {
@@ -136,7 +136,7 @@ final class OutlookWording {
             .collect(
                 Collectors.groupingBy(
                     Outlook.Growing::cause, LinkedHashMap::new, Collectors.toList()));
-    return "A call of %s every %s bills about %s"
+    return "If %s is called every %s, each call bills about %s"
             .formatted(
                 call.consumer(),
                 Durations.brief(call.interval()),

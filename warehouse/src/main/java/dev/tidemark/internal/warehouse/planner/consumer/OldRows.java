@@ -271,10 +271,9 @@ public record OldRows(ConsumerPlan plan, Live live, @Nullable ConsumerMark deplo
     }
     return rows.equals(plan.mark().fingerprints().get(topic))
         ? null
-        : "What "
+        : "The logic of "
             + consumer().address()
-            + " makes of a row changes, but the rows that it has already delivered or left out stay"
-            + " as they are.";
+            + " changes, but the rows that it has already delivered or left out stay as they are.";
   }
 
   /**
