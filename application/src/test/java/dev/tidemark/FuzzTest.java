@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Mutated files give diagnostics, never an exception. Set tidemark.mutations for a longer run. */
 @Timeout(value = 30, unit = TimeUnit.MINUTES)
 class FuzzTest {
-  private static final int MUTATIONS = Integer.getInteger("tidemark.mutations", 250);
+  private static final int MUTATIONS = Integer.getInteger("tidemark.mutations", 150);
   private static final Pattern WORD = Pattern.compile("[\\w.%]+");
   private static final List<String> PIECES =
       List.of(

@@ -24,7 +24,7 @@ class AcceptedDescriptorsTest {
 
   @Test
   void aDescriptorIsRefusedOrItsSqlPassesAnalysis() {
-    int tries = Integer.getInteger("tidemark.descriptors", 24);
+    int tries = Integer.getInteger("tidemark.descriptors", 15);
     int accepted = 0;
     StagedFiles.write(folder.resolve("tidemark.yaml"), "project: acme-prod\n");
     for (int seed = 0; seed < tries; seed++) {

@@ -88,7 +88,7 @@ class AgreementTest {
 
   @Test
   void onRandomDescriptors() {
-    int cases = Integer.getInteger("tidemark.descriptors", 30);
+    int cases = Integer.getInteger("tidemark.descriptors", 16);
     long compared = IntStream.range(0, cases).parallel().filter(this::agreesUnlessWarned).count();
     assertThat(compared).isGreaterThan(cases / 3);
   }

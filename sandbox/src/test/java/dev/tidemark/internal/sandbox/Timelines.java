@@ -2,12 +2,22 @@ package dev.tidemark.internal.sandbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tidemark.internal.artifact.Build;
+import dev.tidemark.internal.engine.EngineLaunch;
+import dev.tidemark.internal.engine.SandboxEngine;
 import dev.tidemark.internal.files.StagedFiles;
+import dev.tidemark.internal.model.Zone;
 import dev.tidemark.internal.output.Workspace;
 import dev.tidemark.internal.problem.Failure;
+import dev.tidemark.internal.problem.Problems;
 import dev.tidemark.internal.task.RunTests;
+import dev.tidemark.internal.timeline.TestResult;
+import dev.tidemark.internal.timeline.Timeline;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Plays timelines whose outcome doesn't depend on a project's default time zone. */
@@ -23,6 +33,31 @@ public abstract class Timelines {
   public static final String DAILY =
       "rollups: {into: mart.daily, measures: [{name: orders, type: INT64, sql: COUNT(*)}, {name:"
           + " revenue, type: NUMERIC, sql: SUM(total)}]}";
+
+  /** Many timelines share their descriptors, whose SQL needs to pass analysis only once. */
+  private static final Set<String> ANALYSED = ConcurrentHashMap.newKeySet();
+
+  private static final class Unanalysed implements SandboxEngine {
+    private final LocalSandbox sandbox = new LocalSandbox();
+
+    @Override
+    public void start(EngineLaunch launch) {
+      sandbox.start(launch);
+    }
+
+    @Override
+    public void analyse(Build build, Problems problems, Consumer<String> activity) {}
+
+    @Override
+    public TestResult run(Build build, Timeline timeline, Zone zone) {
+      return sandbox.run(build, timeline, zone);
+    }
+
+    @Override
+    public List<String> query(String sql, int columns, List<List<String>> input) {
+      return sandbox.query(sql, columns, input);
+    }
+  }
 
   @TempDir protected Path folder;
 
@@ -55,13 +90,14 @@ public abstract class Timelines {
     try {
       RunTests.run(
           Workspace.of(folder, null, null),
-          LocalSandbox::new,
+          () -> ANALYSED.contains(descriptors) ? new Unanalysed() : new LocalSandbox(),
           new RunTests.Options(zone(), folder.resolve("report.xml"), false),
           console);
     } catch (Failure failure) {
       throw new AssertionError(console.toString(), failure);
     }
     assertThat(console.messages()).last().isEqualTo("1 passed, 0 failed");
+    ANALYSED.add(descriptors);
     return console.messages();
   }
 

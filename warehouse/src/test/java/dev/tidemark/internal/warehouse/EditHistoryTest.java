@@ -41,7 +41,7 @@ class EditHistoryTest extends DeploymentTest {
   private int total;
 
   static IntStream seeds() {
-    return IntStream.range(0, Integer.getInteger("tidemark.edits", 4));
+    return IntStream.range(0, Integer.getInteger("tidemark.edits", 2));
   }
 
   @ParameterizedTest

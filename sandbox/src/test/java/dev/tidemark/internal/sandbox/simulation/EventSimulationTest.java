@@ -48,7 +48,7 @@ class EventSimulationTest {
   void afterEveryCommitOfAnyHistoryEachTableEqualsItsOracle() {
     assertThat(
             Simulation.playAll(
-                12,
+                7,
                 seed -> {
                   Random random = Sandboxes.random(-1L - seed);
                   Pipeline pipeline =

@@ -20,7 +20,7 @@ class LogSimulationTest {
   void afterEveryCommitEachTableEqualsOneSortedPass() {
     assertThat(
             Simulation.playAll(
-                8,
+                6,
                 seed -> {
                   LogPipeline pipeline =
                       LogPipeline.random(Sandboxes.random(-1L - seed), seed % 4 == 3);

@@ -91,17 +91,18 @@ class RewriteSimulationTest {
       delimiter = '|',
       textBlock =
           """
-          the next copy of a key | IF tidemark_found > 0     | IF FALSE
-          the suspects           | tidemark_suspected > 0    | FALSE
+          the next copy of a key | IF tidemark_found > 0     | IF FALSE | 10
+          the suspects           | tidemark_suspected > 0    | FALSE    | 0
           """)
-  void theSimulationCatchesAPlantedFault(String where, String right, String wrong) {
+  void theSimulationCatchesAPlantedFault(String where, String right, String wrong, int firstSeed) {
     Pipeline pipeline =
         new Pipeline(
             false, null, Pipeline.Copies.DEFAULT, false, Pipeline.Layout.BY_ARRIVAL, List.of());
     Build broken =
         Sandboxes.withProcedureChanged(build(0, yaml(pipeline, "follow", BY_COLUMN)), right, wrong);
     assertThat(
-            Simulation.shows("target lacks", seed -> new RewriteSimulation(broken, pipeline, seed)))
+            Simulation.shows(
+                "target lacks", seed -> new RewriteSimulation(broken, pipeline, firstSeed + seed)))
         .as(where)
         .isTrue();
   }

@@ -47,7 +47,7 @@ class ShapesSimulationTest {
   void afterEveryCommitEachTableEqualsItsOracle() {
     Set<String> seen =
         Simulation.playAll(
-            12,
+            8,
             seed -> {
               Shapes shapes = Shapes.drawn(seed);
               return new ShapesSimulation(

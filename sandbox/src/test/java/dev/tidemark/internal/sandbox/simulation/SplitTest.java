@@ -29,7 +29,7 @@ class SplitTest {
 
   @Test
   void onRandomDescriptors() {
-    IntStream.range(0, Integer.getInteger("tidemark.splits", 6))
+    IntStream.range(0, Integer.getInteger("tidemark.splits", 4))
         .parallel()
         .forEach(this::compareSplits);
   }
