@@ -12,7 +12,7 @@ FROM `acme-prod.mart.daily_revenue_revisions` AS tidemark_row
 WHERE revised_at
   <= (
     SELECT IF(tidemark_at < revised_at AND NOT (cause IN UNNEST(['backfill', 'append'])),
-      ERROR('The revisions of mart.daily_revenue begin at ' || FORMAT_TIMESTAMP('%F %R UTC', revised_at, 'UTC')
+      ERROR('The revisions of mart.daily_revenue begin at ' || TO_JSON_STRING(revised_at)
         || ', and say nothing of the time before.'),
       tidemark_at)
     FROM (

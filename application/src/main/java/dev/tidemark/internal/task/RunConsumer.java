@@ -17,7 +17,9 @@ import dev.tidemark.internal.problem.Failure;
 import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.status.RowCounts;
 import dev.tidemark.internal.text.Text;
+import java.util.Collections;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** Calls a consumer in BigQuery, and says what it delivered. */
 public final class RunConsumer {
@@ -82,7 +84,15 @@ public final class RunConsumer {
               + Text.count(uncounted, "row")
               + " in full, because their period has expired from the target.");
     }
-    long rejected = windows.stream().mapToLong(window -> window.count(RunLog.REJECTED)).sum();
+    // A replay counts again what the call before it has set aside.
+    long rejected =
+        Collections.max(
+            windows.stream()
+                .collect(
+                    Collectors.partitioningBy(
+                        window -> "replay".equals(window.text("kind")),
+                        Collectors.summingLong(window -> window.count(RunLog.REJECTED))))
+                .values());
     if (rejected > 0) {
       console.warn(
           "warning: The call set %s aside in %s."

@@ -139,4 +139,14 @@ class FailedCallTest extends DeploymentTest {
         .contains("Bad int64 value", "the consumer's 'where' fails")
         .doesNotContain("hush");
   }
+
+  @Test
+  void aCheckGetsPastTheRowWhichIsCountedOnceThoughAReplayFollows() {
+    deliverAndSpoil(DIVIDES, "old_rows: replay");
+    assertThat(failure()).contains("add a check on stored columns");
+    deployment
+        .describe(TABLE.formatted(DIVIDES, "old_rows: replay, checks: {name: k, sql: n <> 0}"))
+        .converge();
+    assertThat(deployment.call("c")).contains("replay", "The call set 1 row aside");
+  }
 }

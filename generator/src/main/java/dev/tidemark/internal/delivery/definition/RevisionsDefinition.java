@@ -13,12 +13,12 @@ import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
+import dev.tidemark.internal.sql.Jsons;
 import dev.tidemark.internal.sql.Lists;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
 import dev.tidemark.internal.sql.Texts;
-import dev.tidemark.internal.sql.Times;
 import dev.tidemark.internal.sql.Windows;
 import java.util.List;
 
@@ -43,7 +43,7 @@ public record RevisionsDefinition(Rollup rollup, Table revisions) {
     Expr message =
         Texts.joined(
             "The revisions of " + rollup.table().brief() + " begin at ",
-            Times.inUtc(time),
+            Jsons.json(time),
             ", and say nothing of the time before.");
     Expr known =
         Select.of(
