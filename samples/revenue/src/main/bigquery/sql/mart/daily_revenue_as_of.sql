@@ -8,16 +8,16 @@ OPTIONS (
 ) AS
 SELECT period, country, orders, revenue
 FROM `acme-prod.mart.daily_revenue_revisions` AS tidemark_row
--- Unless the revisions began with the rollup's first rows, it may have had figures before.
+-- If the first revision has the number 0, the rollup may have had figures before it.
 WHERE revised_at
   <= (
-    SELECT IF(tidemark_at < revised_at AND NOT (cause IN UNNEST(['backfill', 'append'])),
+    SELECT IF(tidemark_at < revised_at AND tidemark_revision = 0,
       ERROR('The revisions of mart.daily_revenue begin at ' || TO_JSON_STRING(revised_at)
         || ', and say nothing of the time before.'),
       tidemark_at)
     FROM (
-      SELECT revised_at, cause
-      FROM `acme-prod.mart.daily_revenue_revisions` AS tidemark_row ORDER BY revised_at, tidemark_revision, cause LIMIT 1))
+      SELECT revised_at, tidemark_revision
+      FROM `acme-prod.mart.daily_revenue_revisions` AS tidemark_row ORDER BY revised_at, tidemark_revision LIMIT 1))
 QUALIFY ROW_NUMBER() OVER (PARTITION BY period, tidemark_group ORDER BY tidemark_revision DESC NULLS LAST) = 1 AND NOT is_removed
 UNION ALL SELECT period, country, orders, revenue
 FROM `acme-prod.mart.daily_revenue` AS tidemark_row

@@ -9,7 +9,7 @@ CREATE TABLE IF NOT EXISTS `acme-prod.mart.daily_revenue_revisions` (
   cause STRING OPTIONS (description = 'The run log\'s kind, or else rewrite, erasure, lookup or rebuild.'),
   is_removed BOOL OPTIONS (description = 'TRUE if the group disappeared. Its figures are then NULL.'),
   tidemark_group BYTES OPTIONS (description = 'A digest of the period and the group.'),
-  tidemark_revision INT64 OPTIONS (description = 'The number of this revision among those of its group, from 1.')
+  tidemark_revision INT64 OPTIONS (description = 'Orders the revisions of a group. The first is 1, or 0 if the group may have had figures before.')
 )
 PARTITION BY period
 OPTIONS (

@@ -639,11 +639,11 @@ WHILE (tidemark_start < tidemark_stop) IS NOT FALSE DO
           CURRENT_TIMESTAMP(),
           IF(tidemark_mode = 'call',
             IF(tidemark_watermark IS NULL, 'backfill',
-              CASE
-                WHEN tidemark_rebuild OR 'acme-prod.mart.daily_revenue_revisions' IN UNNEST(tidemark_stale) THEN 'rebuild'
-                ELSE 'append' END),
+              IF(tidemark_rebuild OR 'acme-prod.mart.daily_revenue_revisions' IN UNNEST(tidemark_stale), 'rebuild', 'append')),
             IF(tidemark_stays, 'replay', 'catch_up')),
-          tidemark_revision IS NOT NULL, tidemark_group, IFNULL(MAX(tidemark_revision) OVER (PARTITION BY tidemark_group), 0) + 1
+          tidemark_revision IS NOT NULL, tidemark_group,
+          IFNULL(MAX(tidemark_revision) OVER (PARTITION BY tidemark_group) + 1,
+            IF('acme-prod.mart.daily_revenue_revisions' IN UNNEST(tidemark_stale) AND tidemark_watermark IS NOT NULL, 0, 1))
         FROM tidemark_due
         QUALIFY ROW_NUMBER() OVER (PARTITION BY tidemark_group ORDER BY tidemark_revision DESC NULLS FIRST) = 1 AND NOT is_removed
           AND (tidemark_revision IS NOT NULL

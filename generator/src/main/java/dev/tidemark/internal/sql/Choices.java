@@ -38,6 +38,10 @@ public final class Choices {
   /** The outcome of the first test that holds. */
   public static Expr firstThatHolds(
       Map<Condition, ? extends Expr> outcomes, @Nullable Expr otherwise) {
+    if (outcomes.size() == 1 && otherwise != null) {
+      Map.Entry<Condition, ? extends Expr> only = outcomes.entrySet().iterator().next();
+      return choose(only.getKey(), only.getValue(), otherwise);
+    }
     List<Doc> cases = new ArrayList<>();
     outcomes.forEach(
         (test, outcome) ->

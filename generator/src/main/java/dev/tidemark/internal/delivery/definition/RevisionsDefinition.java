@@ -3,7 +3,6 @@ package dev.tidemark.internal.delivery.definition;
 import static dev.tidemark.internal.value.Sequences.append;
 import static dev.tidemark.internal.value.Sequences.onlyIf;
 
-import dev.tidemark.internal.delivery.plan.RunLog;
 import dev.tidemark.internal.model.Revisions;
 import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.model.Table;
@@ -14,7 +13,6 @@ import dev.tidemark.internal.sql.Condition;
 import dev.tidemark.internal.sql.Expr;
 import dev.tidemark.internal.sql.From;
 import dev.tidemark.internal.sql.Jsons;
-import dev.tidemark.internal.sql.Lists;
 import dev.tidemark.internal.sql.Row;
 import dev.tidemark.internal.sql.Select;
 import dev.tidemark.internal.sql.Sql;
@@ -39,31 +37,15 @@ public record RevisionsDefinition(Rollup rollup, Table revisions) {
   public Select asOf() {
     From rows = ROW.of(revisions.name());
     Expr time = Sql.name(Revisions.REVISED_AT);
-    Expr cause = Sql.name(Revisions.CAUSE);
+    Expr number = Sql.name(Revisions.NUMBER);
     Expr message =
         Texts.joined(
             "The revisions of " + rollup.table().brief() + " begin at ",
             Jsons.json(time),
             ", and say nothing of the time before.");
     Expr known =
-        Select.of(
-                Choices.choose(
-                    Condition.all(
-                        AT.lt(time),
-                        cause
-                            .isIn(
-                                Lists.of(
-                                    List.of(
-                                        Sql.string(RunLog.BACKFILL), Sql.string(RunLog.APPEND))))
-                            .not()),
-                    Sql.error(message),
-                    AT))
-            .from(
-                Select.of(time, cause)
-                    .from(rows)
-                    .orderBy(time, Sql.name(Revisions.NUMBER), cause)
-                    .first()
-                    .rows())
+        Select.of(Choices.choose(Condition.all(AT.lt(time), number.eq(0)), Sql.error(message), AT))
+            .from(Select.of(time, number).from(rows).orderBy(time, number).first().rows())
             .value();
     Condition hasNone =
         Select.of(
@@ -91,8 +73,8 @@ public record RevisionsDefinition(Rollup rollup, Table revisions) {
         .where(
             time.le(known)
                 .noted(
-                    "Unless the revisions began with the rollup's first rows, it may have had"
-                        + " figures before."))
+                    "If the first revision has the number 0, the rollup may have had figures before"
+                        + " it."))
         .qualify(Condition.all(isLatest(), Sql.flag(Revisions.IS_REMOVED).not()))
         .unionAll(unrecorded);
   }

@@ -43,7 +43,9 @@ final class RevisionsTable {
                 "TRUE if the group disappeared. Its figures are then NULL.")
             .add(Revisions.GROUP, TypeKind.BYTES, "A digest of the period and the group.")
             .count(
-                Revisions.NUMBER, "The number of this revision among those of its group, from 1.")
+                Revisions.NUMBER,
+                "Orders the revisions of a group. The first is 1, or 0 if the group may have had"
+                    + " figures before.")
             .list();
     Partition partition = table.partition();
     return new Table(

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** The table with a row for each commit of a consumer. */
 public final class RunLog {
   public static final String APPEND = "append";
-  public static final String BACKFILL = "backfill";
+
   public static final String UNCOUNTED = "rows_uncounted";
   public static final String REJECTED = "rows_rejected";
   public static final String DUPLICATE = "rows_duplicate";

@@ -6,7 +6,6 @@ import dev.tidemark.internal.delivery.core.Operator;
 import dev.tidemark.internal.delivery.core.State;
 import dev.tidemark.internal.delivery.core.Variables;
 import dev.tidemark.internal.delivery.plan.Replay;
-import dev.tidemark.internal.delivery.plan.RunLog;
 import dev.tidemark.internal.delivery.plan.Watermark;
 import dev.tidemark.internal.sql.Choices;
 import dev.tidemark.internal.sql.Condition;
@@ -34,7 +33,7 @@ public record Restart(Context context) implements Operator {
     return Choices.choose(
         Mode.CALL.holds(),
         context.consumer().backfills()
-            ? Choices.choose(Variables.FIRST, Sql.string(RunLog.BACKFILL), ofLaterCalls)
+            ? Choices.choose(Variables.FIRST, Sql.string("backfill"), ofLaterCalls)
             : ofLaterCalls,
         context.replay() == null
             ? Mode.CATCH_UP.value()

@@ -117,7 +117,8 @@ record AppendRevisions(Context context, RollupPlan plan, Table revisions, Slices
                 cause,
                 number.isNotNull(),
                 group,
-                Choices.orZero(Windows.among(Aggregates.max(number), group)).plus(Sql.ONE)));
+                Choices.ifNull(
+                    Windows.among(Aggregates.max(number), group).plus(Sql.ONE), firstNumber())));
     Condition isNews =
         Condition.all(
             Windows.number(List.of(group), List.of(number.descending())).eq(1),
@@ -135,5 +136,16 @@ record AppendRevisions(Context context, RollupPlan plan, Table revisions, Slices
             revisions.name(),
             Column.names(revisions.columns()),
             steps.last(cells).qualify(isNews)));
+  }
+
+  /**
+   * It is 0 if earlier commits did not keep the revisions, so that {@code _as_of} can refuse their
+   * time.
+   */
+  private Expr firstNumber() {
+    return Choices.choose(
+        Condition.all(Views.isStale(revisions), Variables.WATERMARK.isNotNull()),
+        Sql.ZERO,
+        Sql.ONE);
   }
 }
