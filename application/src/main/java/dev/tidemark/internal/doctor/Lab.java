@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.internal.artifact.Build;
+import dev.tidemark.internal.delivery.plan.AuditFigures;
 import dev.tidemark.internal.delivery.plan.AuditScope;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.delivery.plan.Replay;
@@ -218,7 +219,8 @@ public final class Lab implements AutoCloseable {
     return ofAllHistory(new ConsumerSql(plan).auditAsJson().sql()).stream()
         .filter(
             row ->
-                Resource.of(Documents.json("an audit's result", row.get(0))).text("table_name")
+                Resource.of(Documents.json("an audit's result", row.get(0)))
+                        .text(AuditFigures.TABLE)
                     != null)
         .count();
   }

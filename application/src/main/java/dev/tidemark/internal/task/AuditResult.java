@@ -5,6 +5,7 @@ import static dev.tidemark.internal.value.Sequences.optional;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tidemark.internal.delivery.plan.AuditFigures;
 import dev.tidemark.internal.delivery.plan.ConsumerPlan;
 import dev.tidemark.internal.document.Json;
 import dev.tidemark.internal.model.BoundConsumer;
@@ -36,7 +37,7 @@ record AuditResult(
     return plan.consumer();
   }
 
-  private static final String TABLE = "table_name";
+  private static final String TABLE = AuditFigures.TABLE;
   private static final String UNJUDGED = "unjudged";
   private static final int MAX_DAYS_SHOWN = 50;
   private static final int EXAMPLES_OF_A_TABLE = 3;

@@ -36,7 +36,7 @@ record Compared(BoundConsumer consumer, List<Resource> figures) {
     return figures.stream()
         .filter(
             each ->
-                table.brief().equals(each.text("table_name"))
+                table.brief().equals(each.text(AuditFigures.TABLE))
                     && each.count(AuditFigures.SIDE) == side
                     && each.count(AuditFigures.PLACE) == place)
         .findFirst();

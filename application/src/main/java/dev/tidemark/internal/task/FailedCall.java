@@ -63,7 +63,7 @@ final class FailedCall {
               .get(0);
     } catch (Failure stopped) {
       return candidates(
-          stopped.getMessage().contains("bytes billed")
+          stopped.getMessage().contains(FailingRowSearch.OVER_CAP)
               ? "The search for the row would bill more than "
                   + console.spell(Flag.MAX_BYTES)
                   + " allows."

@@ -54,12 +54,13 @@ final class ConsumerObjects implements Feature {
     consumer
         .generatedTables()
         .forEach(table -> drafts.add(Storage.table(Ownership.writtenBy(consumer, table))));
+    List<Table> revisions = plan.revisions();
     plan.bookkeeping()
         .forEach(
             table ->
                 drafts.add(
                     Storage.table(
-                            plan.revisions().contains(table)
+                            revisions.contains(table)
                                 ? Ownership.writtenBy(consumer, table)
                                 : table)
                         .machinery()));

@@ -19,9 +19,10 @@ public final class Sql {
   public static final Expr ZERO = number(0);
   public static final Expr ONE = number(1);
 
-  /** The rows that the statement before wrote or removed. */
+  /** In a handler, the error that it has caught. */
   public static final Expr ERROR_MESSAGE = Expr.of("@@error.message");
 
+  /** The rows that the statement before wrote or removed. */
   public static final Expr ROW_COUNT = Expr.of("@@row_count");
 
   /** What the script has billed so far. */
@@ -43,12 +44,12 @@ public final class Sql {
     return names.stream().map(Sql::name).toList();
   }
 
-  /** A query parameter, without its {@code @}. */
   /** Fails the statement that evaluates it. */
   public static Expr error(Expr message) {
     return Expr.call("ERROR", message);
   }
 
+  /** A query parameter, without its {@code @}. */
   public static Expr parameter(String name) {
     return Expr.of("@", Identifiers.quote(name));
   }

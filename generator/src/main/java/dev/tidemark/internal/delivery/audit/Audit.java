@@ -55,7 +55,7 @@ public record Audit(Context context) {
 
   static final Variable LAST = Variables.time("last");
 
-  private static final Expr TABLE = Sql.name("table_name");
+  private static final Expr TABLE = Sql.name(AuditFigures.TABLE);
   private static final Expr DAY = Sql.name("day");
   private static final Expr TEXT = Sql.name("row_text");
   private static final Expr EXCUSE = Sql.name("excuse");

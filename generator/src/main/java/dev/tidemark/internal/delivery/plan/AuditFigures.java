@@ -11,6 +11,9 @@ import java.util.stream.Stream;
 
 /** The figures by which an audit says how much it has compared. */
 public final class AuditFigures {
+  /** The table that a finding or a figure is about. */
+  public static final String TABLE = "table_name";
+
   /** In a row of the result, the JSON of one side's rows and of its total at one {@link #PLACE}. */
   public static final String COLUMN = "compared";
 

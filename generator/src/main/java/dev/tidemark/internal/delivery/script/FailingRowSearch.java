@@ -52,8 +52,8 @@ public final class FailingRowSearch {
   public static final String ERROR = "error";
   public static final String EXAMPLES = "examples";
 
-  /** Begins the message of a search that has used up its bytes, as BigQuery's own does. */
-  public static final String OVER_CAP = "Query exceeded limit for bytes billed";
+  /** Stands in the error of a search that has used up its bytes, as it does in BigQuery's own. */
+  public static final String OVER_CAP = "bytes billed";
 
   /** An error that says nothing about a row. */
   private static final String OF_NO_ROW =
@@ -211,7 +211,8 @@ public final class FailingRowSearch {
         new Statement.Loop(
             Condition.any(LOW.lt(HIGH), Condition.all(LOW.eq(HIGH), FAILS.holds().not())),
             Statement.of(
-                Statement.raiseIf(Sql.BYTES_BILLED.gt(maxBytes), OVER_CAP + "."),
+                Statement.raiseIf(
+                    Sql.BYTES_BILLED.gt(maxBytes), "Query exceeded limit for " + OVER_CAP + "."),
                 Statement.setAll(
                     List.of(FAILS, isDelivered), List.of(Condition.FALSE, Condition.FALSE)),
                 attempt(

@@ -41,7 +41,6 @@ import java.util.function.Function;
 public record KeySearch(Copies copies) {
   static final Variable LOOSENED = Variable.arrayOf("tidemark_loosened", TypeKind.INT64);
 
-  /** True for a copy that comes after every key of the bucket in which it was found. */
   private Context context() {
     return copies.context();
   }

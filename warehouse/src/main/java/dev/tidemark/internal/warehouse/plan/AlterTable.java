@@ -29,4 +29,9 @@ public final class AlterTable {
     return withActions(
         table, names.stream().map(name -> "DROP COLUMN " + Identifiers.quote(name)).toList());
   }
+
+  /** Renames the table to {@code <name>_old}. */
+  public static String moveAside(ObjectName table) {
+    return withAction(table, "RENAME TO " + Identifiers.backticks(table.withSuffix("old").name()));
+  }
 }

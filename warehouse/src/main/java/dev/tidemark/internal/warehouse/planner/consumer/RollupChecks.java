@@ -11,7 +11,6 @@ import dev.tidemark.internal.model.Rollup;
 import dev.tidemark.internal.model.Summary;
 import dev.tidemark.internal.rest.Resource;
 import dev.tidemark.internal.rest.TableResource;
-import dev.tidemark.internal.syntax.Identifiers;
 import dev.tidemark.internal.value.Durations;
 import dev.tidemark.internal.warehouse.live.Live;
 import dev.tidemark.internal.warehouse.plan.AlterTable;
@@ -96,10 +95,7 @@ record RollupChecks(ConsumerPlan plan, Live live, Function<Name, Findings> about
                         "It has missed the changes made while revisions were off, so it would give"
                             + " wrong figures for that time.",
                         "Move it aside as below and apply again. The revisions then begin anew.",
-                        AlterTable.withAction(
-                            table.name(),
-                            "RENAME TO "
-                                + Identifiers.backticks(table.name().withSuffix("old").name()))));
+                        AlterTable.moveAside(table.name())));
     deployed.keySet().stream()
         .filter(topic -> !wanted.containsKey(topic) && ConsumerMark.isTable(topic))
         .forEach(

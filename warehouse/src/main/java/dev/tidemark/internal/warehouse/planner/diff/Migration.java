@@ -59,9 +59,7 @@ record Migration(Artifact ddl, Table table, Project project, Plans plans) {
               + " another table, or move this one aside as below and apply again. The next"
               + " call then builds it from the target. Until you apply, calls fail and lose"
               + " nothing.",
-          AlterTable.withAction(
-              table.name(),
-              "RENAME TO " + Identifiers.backticks(table.name().withSuffix("old").name())));
+          AlterTable.moveAside(table.name()));
     }
     String remedy =
         "Change the descriptor back, or stop whatever loads the table and migrate by hand as below."
@@ -94,10 +92,7 @@ record Migration(Artifact ddl, Table table, Project project, Plans plans) {
   private String sql(Resource live) {
     String name = Identifiers.quote(table.name());
     ObjectName old = table.name().withSuffix("old");
-    StringBuilder sql =
-        new StringBuilder(
-            AlterTable.withAction(table.name(), "RENAME TO " + Identifiers.backticks(old.name()))
-                + "\n");
+    StringBuilder sql = new StringBuilder(AlterTable.moveAside(table.name()) + "\n");
     if (new TableResource(live).requiresFilter()) {
       sql.append(AlterTable.setOption(old, "require_partition_filter", "FALSE")).append('\n');
     }
