@@ -92,6 +92,8 @@ class RevisionsDeploymentTest extends DeploymentTest {
     deployment.describe(TOTALS.replace("revisions: true, ", "")).converge();
     assertThat(deployment.describe(TOTALS).refused())
         .contains("while revisions were off", "RENAME TO `r_revisions_old`");
+    assertThat(deployment.describe(TOTALS.replace("name: c,", "name: d,")).refused("PRUNE"))
+        .contains("while revisions were off");
   }
 
   @Test

@@ -10,6 +10,7 @@ import dev.tidemark.internal.warehouse.plan.Expected;
 import dev.tidemark.internal.warehouse.plan.Findings;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * Runs every check of a consumer against what is deployed. One that is not selected can still have
@@ -39,6 +40,8 @@ public record ConsumerReview(
         new OldRows(plan, live, new Renames(plan, writers.lastWriter(consumer)).followed())
             .warn(about.apply(consumer.target().name()));
       }
+      Stream.ofNullable(writers.lastWriter(consumer))
+          .forEach(new RollupChecks(plan, live, about)::checkRevisions);
       checks.checkRemembered(about);
       checks.warnOfOtherColumns(about);
       consumer.sources().forEach(source -> new Protection(plan, source.name(), live).check(about));

@@ -81,21 +81,6 @@ record RollupChecks(ConsumerPlan plan, Live live, Function<Name, Findings> about
                             + (exists ? "keep their old figures." : "are left out.")));
       }
     }
-    plan.revisions().stream()
-        .filter(
-            table ->
-                !deployed.containsKey(table.brief())
-                    && live.table(table.name()).count("numRows") > 0)
-        .forEach(
-            table ->
-                about
-                    .apply(table.name())
-                    .refuse(
-                        Refusal.Reason.UNLIKE_DESCRIPTOR,
-                        "It has missed the changes made while revisions were off, so it would give"
-                            + " wrong figures for that time.",
-                        "Move it aside as below and apply again. The revisions then begin anew.",
-                        AlterTable.moveAside(table.name())));
     deployed.keySet().stream()
         .filter(topic -> !wanted.containsKey(topic) && ConsumerMark.isTable(topic))
         .forEach(
@@ -146,5 +131,24 @@ record RollupChecks(ConsumerPlan plan, Live live, Function<Name, Findings> about
   private boolean mayHoldFigures(Summary rollup, boolean keptUp) {
     Resource table = live.tables().get(rollup.table().name());
     return table != null && (keptUp || !"0".equals(table.text("numRows")));
+  }
+
+  /** The last writer may be this consumer under an earlier name. */
+  void checkRevisions(ConsumerMark lastWriter) {
+    plan.revisions().stream()
+        .filter(
+            table ->
+                !lastWriter.fingerprints().containsKey(table.brief())
+                    && live.table(table.name()).count("numRows") > 0)
+        .forEach(
+            table ->
+                about
+                    .apply(table.name())
+                    .refuse(
+                        Refusal.Reason.UNLIKE_DESCRIPTOR,
+                        "It has missed the changes made while revisions were off, so it would give"
+                            + " wrong figures for that time.",
+                        "Move it aside as below and apply again. The revisions then begin anew.",
+                        AlterTable.moveAside(table.name())));
   }
 }
